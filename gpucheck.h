@@ -1,0 +1,1851 @@
+/* Assembled by `make gpucheck.h`. Edit the parts, not this file. */
+#ifndef GPUC_INTERNAL
+#define GPUC_INTERNAL static
+#endif
+/* gpucheck: write a GPU kernel test once, and run it on every OpenCL, CUDA, HIP and Level Zero device.
+ *
+ *     #define GPUCHECK_MAIN        in one file; or GPUCHECK_IMPLEMENTATION, and call gpuc_main yourself
+ *     #include "gpucheck.h"
+ *
+ * The interface comes first and the implementation after it. Each part opens with its path in the project.
+ * Copyright (c) 2027 The gpucheck authors. SPDX-License-Identifier: MIT */
+#ifndef GPUCHECK_H
+#define GPUCHECK_H
+
+#define GPUCHECK_VERSION_MAJOR 0
+#define GPUCHECK_VERSION_MINOR 1
+#define GPUCHECK_VERSION_PATCH 0
+#define GPUCHECK_VERSION "0.1.0"
+
+
+/* ==== src/api/public/tests.h ==== */
+/* Tests, rows and fixtures. */
+#ifndef GPUC_API_PUBLIC_TESTS_H
+#define GPUC_API_PUBLIC_TESTS_H
+
+
+/* ==== src/api/public/values.h ==== */
+/* How the macros learn a value's type: _Generic in C, templates in C++. Tests need none of these names. */
+#ifndef GPUC_API_PUBLIC_VALUES_H
+#define GPUC_API_PUBLIC_VALUES_H
+
+
+/* ==== src/verify/types.h ==== */
+/* Element types and tolerances. */
+#ifndef GPUC_VERIFY_TYPES_H
+#define GPUC_VERIFY_TYPES_H
+
+
+/* ==== src/os/compiler.h ==== */
+/* What differs between compilers, and between C and C++. */
+#ifndef GPUC_OS_COMPILER_H
+#define GPUC_OS_COMPILER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Marks what the parts share. The assembled header makes it static. */
+#ifndef GPUC_INTERNAL
+#define GPUC_INTERNAL extern
+#endif
+
+#ifdef __cplusplus
+#define GPUC_API extern "C"
+#define GPUC_CAST(type, value) static_cast<type>(value)
+#define GPUC_NULL nullptr
+#define GPUC_ALIGNOF(type) alignof(type)
+#define GPUC_ZEROED \
+    {               \
+    }
+#else
+#define GPUC_API extern
+#define GPUC_CAST(type, value) ((type)(value))
+#define GPUC_NULL NULL
+#define GPUC_ALIGNOF(type) _Alignof(type)
+#define GPUC_ZEROED \
+    {               \
+        0           \
+    }
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#define GPUC_PRINTF(format_at, first_at)
+#define GPUC_MAYBE_UNUSED
+#define GPUC_EXTENSION
+#else
+#ifdef __MINGW32__
+#define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__gnu_printf__, format_at, first_at)))
+#else
+#define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__printf__, format_at, first_at)))
+#endif
+#define GPUC_MAYBE_UNUSED __attribute__((__unused__))
+#define GPUC_EXTENSION __extension__
+#endif
+
+/* Opens the definition of a function that runs before main. */
+#if defined(__cplusplus)
+#define GPUC_AT_START(function)                                             \
+    static void function(void);                                             \
+    [[maybe_unused]] static const bool function##_ran = (function(), true); \
+    static void function(void)
+#elif defined(_MSC_VER) && !defined(__clang__)
+#pragma section(".CRT$XCU", read)
+#define GPUC_AT_START(function)                                                                 \
+    static void function(void);                                                                 \
+    __declspec(allocate(".CRT$XCU")) static void (*volatile function##_entry)(void) = function; \
+    static void function(void)
+#else
+#define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)
+#endif
+
+#define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Any function; cast it to its real type before the call. */
+typedef void (*gpuc_function)(void);
+
+#endif
+
+typedef enum {
+    GPUC_TYPE_BYTES, /* a struct, or anything else that is not a number */
+    GPUC_TYPE_I8,
+    GPUC_TYPE_U8,
+    GPUC_TYPE_I16,
+    GPUC_TYPE_U16,
+    GPUC_TYPE_I32,
+    GPUC_TYPE_U32,
+    GPUC_TYPE_I64,
+    GPUC_TYPE_U64,
+    GPUC_TYPE_HALF,
+    GPUC_TYPE_BF16,
+    GPUC_TYPE_FLOAT,
+    GPUC_TYPE_DOUBLE,
+    GPUC_TYPE_LONG_DOUBLE /* for expected values only */
+} gpuc_type;
+
+typedef struct {
+    gpuc_type type;
+    size_t size;
+} gpuc_element;
+
+typedef struct {
+    uint16_t bits;
+} gpuc_half;
+
+typedef struct {
+    uint16_t bits;
+} gpuc_bf16;
+
+/* Rounded once, to nearest even. */
+GPUC_API gpuc_half gpuc_to_half(double value);
+GPUC_API gpuc_bf16 gpuc_to_bf16(double value);
+GPUC_API float gpuc_from_half(gpuc_half value);
+GPUC_API float gpuc_from_bf16(gpuc_bf16 value);
+
+/* One number of any type but bytes, exactly as it was given. */
+typedef struct {
+    gpuc_type type;
+    unsigned char bytes[16];
+} gpuc_number;
+
+typedef enum {
+    GPUC_WITHIN_EQUAL,
+    GPUC_WITHIN_BITS,
+    GPUC_WITHIN_ULP,
+    GPUC_WITHIN_ABS,
+    GPUC_WITHIN_REL,
+    GPUC_WITHIN_CLOSE
+} gpuc_tolerance_kind;
+
+typedef struct {
+    gpuc_tolerance_kind kind;
+    double ulp, rel, abs;
+} gpuc_tolerance;
+
+/* The default: the expected value, rounded once to the element's type. */
+GPUC_API gpuc_tolerance gpuc_equal(void);
+/* Also tells +0 from -0, and one NaN from another. */
+GPUC_API gpuc_tolerance gpuc_bits(void);
+GPUC_API gpuc_tolerance gpuc_ulp(double ulp);
+GPUC_API gpuc_tolerance gpuc_abs(double abs);
+GPUC_API gpuc_tolerance gpuc_rel(double rel);
+/* Allows abs + rel * the expected magnitude. */
+GPUC_API gpuc_tolerance gpuc_close(double rel, double abs);
+
+#endif
+
+#define GPUC_HERE __FILE__, __LINE__
+#define GPUC_FIRST(first, ...) first
+#define GPUC_SECOND(first, second, ...) second
+
+GPUC_API gpuc_element gpuc_element_of(gpuc_type type, size_t size);
+
+GPUC_API gpuc_number gpuc_number_signed(long long value);
+GPUC_API gpuc_number gpuc_number_unsigned(unsigned long long value);
+GPUC_API gpuc_number gpuc_number_half(gpuc_half value);
+GPUC_API gpuc_number gpuc_number_bf16(gpuc_bf16 value);
+GPUC_API gpuc_number gpuc_number_float(float value);
+GPUC_API gpuc_number gpuc_number_double(double value);
+GPUC_API gpuc_number gpuc_number_long_double(long double value);
+/* Has the type bytes, and holds the address as a uint64_t. */
+GPUC_API gpuc_number gpuc_number_pointer(const volatile void *value);
+
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+
+template <class Value> constexpr gpuc_type gpuc_type_of()
+{
+    using Plain = std::remove_cv_t<Value>;
+    if constexpr (std::is_enum_v<Plain>) {
+        return gpuc_type_of<std::underlying_type_t<Plain>>();
+    } else if constexpr (std::is_integral_v<Plain> && sizeof(Plain) <= 8) {
+        constexpr int doublings = (sizeof(Plain) > 1) + (sizeof(Plain) > 2) + (sizeof(Plain) > 4);
+        return static_cast<gpuc_type>(GPUC_TYPE_I8 + 2 * doublings + std::is_unsigned_v<Plain>);
+    } else {
+        return std::is_same_v<Plain, gpuc_half>     ? GPUC_TYPE_HALF
+               : std::is_same_v<Plain, gpuc_bf16>   ? GPUC_TYPE_BF16
+               : std::is_same_v<Plain, float>       ? GPUC_TYPE_FLOAT
+               : std::is_same_v<Plain, double>      ? GPUC_TYPE_DOUBLE
+               : std::is_same_v<Plain, long double> ? GPUC_TYPE_LONG_DOUBLE
+                                                    : GPUC_TYPE_BYTES;
+    }
+}
+
+template <class Value> gpuc_element gpuc_element_for()
+{
+    if constexpr (std::is_void_v<Value>) {
+        return {GPUC_TYPE_BYTES, 0};
+    } else {
+        static_assert(std::is_trivially_copyable_v<Value>, "a device takes only plain data");
+        return {gpuc_type_of<Value>(), sizeof(Value)};
+    }
+}
+
+template <class Value> gpuc_element gpuc_element_behind(const Value *)
+{
+    return gpuc_element_for<Value>();
+}
+
+template <class Value> gpuc_number gpuc_number_of(Value value)
+{
+    if constexpr (std::is_enum_v<Value>)
+        return gpuc_number_of(static_cast<std::underlying_type_t<Value>>(value));
+    else if constexpr (std::is_same_v<Value, gpuc_half>)
+        return gpuc_number_half(value);
+    else if constexpr (std::is_same_v<Value, gpuc_bf16>)
+        return gpuc_number_bf16(value);
+    else if constexpr (std::is_same_v<Value, float>)
+        return gpuc_number_float(value);
+    else if constexpr (std::is_same_v<Value, double>)
+        return gpuc_number_double(value);
+    else if constexpr (std::is_same_v<Value, long double>)
+        return gpuc_number_long_double(value);
+    else if constexpr (std::is_integral_v<Value> && sizeof(Value) <= 8 && std::is_signed_v<Value>)
+        return gpuc_number_signed(value);
+    else if constexpr (std::is_integral_v<Value> && sizeof(Value) <= 8)
+        return gpuc_number_unsigned(value);
+    else
+        return gpuc_number_pointer(value);
+}
+}
+
+#define GPUC_ELEMENT(type) gpuc_element_for<type>()
+#define GPUC_ELEMENT_BEHIND(pointer) gpuc_element_behind(pointer)
+#define GPUC_NUMBER(value) gpuc_number_of(value)
+#else
+/* The comma drops qualifiers and turns an array into a pointer. */
+#define GPUC_TYPEOF(value) __typeof__((void)0, (value))
+
+/* clang-format off */
+#define GPUC_TYPE_OF(value) _Generic((value),                                   \
+    _Bool: GPUC_TYPE_U8,                                                        \
+    char: ((char)-1 < 1 ? GPUC_TYPE_I8 : GPUC_TYPE_U8),                         \
+    signed char: GPUC_TYPE_I8, unsigned char: GPUC_TYPE_U8,                     \
+    short: GPUC_TYPE_I16, unsigned short: GPUC_TYPE_U16,                        \
+    int: GPUC_TYPE_I32, unsigned: GPUC_TYPE_U32,                                \
+    long: (sizeof(long) == 8 ? GPUC_TYPE_I64 : GPUC_TYPE_I32),                  \
+    unsigned long: (sizeof(long) == 8 ? GPUC_TYPE_U64 : GPUC_TYPE_U32),         \
+    long long: GPUC_TYPE_I64, unsigned long long: GPUC_TYPE_U64,                \
+    gpuc_half: GPUC_TYPE_HALF, gpuc_bf16: GPUC_TYPE_BF16,                       \
+    float: GPUC_TYPE_FLOAT, double: GPUC_TYPE_DOUBLE,                           \
+    long double: GPUC_TYPE_LONG_DOUBLE,                                         \
+    default: GPUC_TYPE_BYTES)
+
+/* The conditional promotes small integers and bit-fields, and leaves pointers and structs alone. */
+#define GPUC_NUMBER(value) _Generic(1 ? (value) : (value),                                              \
+    int: gpuc_number_signed, long: gpuc_number_signed, long long: gpuc_number_signed,                   \
+    unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
+    unsigned long long: gpuc_number_unsigned,                                                           \
+    gpuc_half: gpuc_number_half, gpuc_bf16: gpuc_number_bf16,                                           \
+    float: gpuc_number_float, double: gpuc_number_double, long double: gpuc_number_long_double,         \
+    default: gpuc_number_pointer)(value)
+
+/* Behind a void pointer there are bytes of no size, which take on the buffer's own type. */
+typedef struct { char unused; } gpuc_untyped;
+#define GPUC_TARGET(pointer) \
+    (*_Generic((pointer), void *: (gpuc_untyped *)0, const void *: (gpuc_untyped *)0, default: (pointer)))
+#define GPUC_ELEMENT_BEHIND(pointer) gpuc_element_of(GPUC_TYPE_OF(GPUC_TARGET(pointer)), \
+    _Generic(GPUC_TARGET(pointer), gpuc_untyped: 0, default: sizeof(GPUC_TARGET(pointer))))
+/* clang-format on */
+
+#define GPUC_ELEMENT(type) gpuc_element_of(GPUC_TYPE_OF(*(type *)0), sizeof(type))
+#endif
+
+#endif
+
+/* Runs the tests as the command line asks, and returns the exit code. Workers are this program run again, so
+ * it must add the same tests each time. */
+GPUC_API int gpuc_main(int argc, char **argv);
+
+/* How to make a fixture's fields. The functions are for C++. */
+typedef struct {
+    size_t size, alignment;
+    void (*construct)(void *self);
+    void (*destroy)(void *self);
+} gpuc_layout;
+
+typedef struct gpuc_fixture {
+    const char *name;
+    const char *file;
+    int line;
+    struct gpuc_fixture *base;
+    gpuc_layout base_layout;
+    void (*setup)(void *self);
+    void (*teardown)(void *self);
+} gpuc_fixture;
+
+typedef struct {
+    const char *suite;
+    const char *name;
+    const char *file;
+    int line;
+    bool host_only;
+    void (*body)(const void *row, void *self);
+    const void *rows; /* with a count of 0: one case, which gets this pointer as it is */
+    size_t row_size, row_count;
+    gpuc_fixture *fixture;
+    gpuc_layout layout;
+} gpuc_test;
+
+/* Adds a test at run time: before gpuc_main, or in a GPUC_ADD_TESTS block. The struct and its strings are
+ * copied; the rows are not. */
+GPUC_API void gpuc_add_test(const gpuc_test *test);
+/* A device test with one case, and zeros elsewhere. */
+GPUC_API gpuc_test gpuc_test_of(const char *suite, const char *name,
+                                void (*body)(const void *data, void *self), const void *data);
+
+GPUC_API void gpuc_add_adder(void (*adder)(void));
+GPUC_API void gpuc_add_fixture(const gpuc_fixture *fixture);
+GPUC_API void *gpuc_base_at(const char *file, int line, const gpuc_fixture *fixture, size_t size);
+
+/* Calls `function(pointer)` when the test ends, however it ends: last first, before the teardown of the
+ * fixture around it, and with the device idle. */
+GPUC_API void gpuc_defer(void (*function)(void *), void *pointer);
+
+/* This test's own seed: it depends only on --seed and the test's name. */
+GPUC_API uint64_t gpuc_seed(void);
+
+#ifdef __cplusplus
+extern "C++" {
+#include <new>
+
+template <class Fields> static void gpuc_construct(void *self)
+{
+    ::new (self) Fields();
+}
+
+template <class Fields> static void gpuc_destroy(void *self)
+{
+    static_cast<Fields *>(self)->~Fields();
+}
+
+template <class Row, size_t Count> constexpr size_t gpuc_row_count(const Row (&)[Count])
+{
+    return Count;
+}
+}
+#define GPUC_LAYOUT(type)                                                     \
+    {                                                                         \
+        sizeof(type), alignof(type), gpuc_construct<type>, gpuc_destroy<type> \
+    }
+#define GPUC_ROW_COUNT(type, rows) gpuc_row_count<type>(rows)
+#else
+#define GPUC_LAYOUT(type)                        \
+    {                                            \
+        sizeof(type), _Alignof(type), NULL, NULL \
+    }
+/* Compiles only if the rows have that type. */
+#define GPUC_ROW_COUNT(type, rows) \
+    _Generic(&(rows)[0], type * : GPUC_COUNT_OF(rows), type const * : GPUC_COUNT_OF(rows))
+#endif
+#define GPUC_NO_LAYOUT             \
+    {                              \
+        0, 0, GPUC_NULL, GPUC_NULL \
+    }
+
+/* Registers the function `id`, called with `arguments`, and opens its definition. */
+#define GPUC_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                         \
+    static void id parameters;                                                                           \
+    static void id##_call(const void *gpuc_row GPUC_MAYBE_UNUSED, void *gpuc_self GPUC_MAYBE_UNUSED)     \
+    {                                                                                                    \
+        id arguments;                                                                                    \
+    }                                                                                                    \
+    GPUC_AT_START(id##_add)                                                                              \
+    {                                                                                                    \
+        static const gpuc_test gpuc_added = {suite, name, GPUC_HERE, host_only, id##_call, __VA_ARGS__}; \
+        gpuc_add_test(&gpuc_added);                                                                      \
+    }                                                                                                    \
+    static void id parameters
+
+/* Runs once on each device. */
+#define GPUC_TEST(suite, name)                                                                      \
+    GPUC_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, false, (void), (), GPUC_NULL, 0, 0, \
+                     GPUC_NULL, GPUC_NO_LAYOUT)
+
+/* Runs once, with no device. */
+#define GPUC_HOST_TEST(suite, name)                                                                \
+    GPUC_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, true, (void), (), GPUC_NULL, 0, 0, \
+                     GPUC_NULL, GPUC_NO_LAYOUT)
+
+/* Runs for each row of a static array, which it sees as `param`. */
+#define GPUC_TEST_EACH(suite, name, type, rows)                                                        \
+    GPUC_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, false,                                 \
+                     (type const *param GPUC_MAYBE_UNUSED), (GPUC_CAST(type const *, gpuc_row)), rows, \
+                     sizeof(type), GPUC_ROW_COUNT(type, rows), GPUC_NULL, GPUC_NO_LAYOUT)
+
+/* Runs on each device between the fixture's setup and teardown, and sees its fields as `self`. */
+#define GPUC_TEST_F(fixture, name)                                                               \
+    GPUC_DEFINE_TEST(gpuc_##fixture##_test_##name, #fixture, #name, false,                       \
+                     (struct gpuc_fields_of_##fixture * self GPUC_MAYBE_UNUSED),                 \
+                     (GPUC_CAST(struct gpuc_fields_of_##fixture *, gpuc_self)), GPUC_NULL, 0, 0, \
+                     &gpuc_fixture_of_##fixture, GPUC_LAYOUT(struct gpuc_fields_of_##fixture))
+
+/* GPUC_FIXTURE(f) { fields }; */
+#define GPUC_FIXTURE(fixture)                                                  \
+    GPUC_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = {        \
+        #fixture, GPUC_HERE, GPUC_NULL, GPUC_NO_LAYOUT, GPUC_NULL, GPUC_NULL}; \
+    struct gpuc_fields_of_##fixture
+
+/* A fixture that is set up after `base` and torn down before it. */
+#define GPUC_FIXTURE_ON(fixture, base)                                                            \
+    GPUC_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = {                           \
+        #fixture,  GPUC_HERE, &gpuc_fixture_of_##base, GPUC_LAYOUT(struct gpuc_fields_of_##base), \
+        GPUC_NULL, GPUC_NULL};                                                                    \
+    struct gpuc_fields_of_##fixture
+
+/* The fields of any fixture that the running test is built on. */
+#define GPUC_BASE(fixture)                       \
+    GPUC_CAST(struct gpuc_fields_of_##fixture *, \
+              gpuc_base_at(GPUC_HERE, &gpuc_fixture_of_##fixture, sizeof(struct gpuc_fields_of_##fixture)))
+
+#define GPUC_DEFINE_STEP(id, fixture, step, fields) \
+    static void id(fields *self);                   \
+    static void id##_call(void *gpuc_self)          \
+    {                                               \
+        id(GPUC_CAST(fields *, gpuc_self));         \
+    }                                               \
+    GPUC_AT_START(id##_add)                         \
+    {                                               \
+        fixture.step = id##_call;                   \
+        gpuc_add_fixture(&fixture);                 \
+    }                                               \
+    static void id(fields *self GPUC_MAYBE_UNUSED)
+
+#define GPUC_SETUP(fixture)                                                     \
+    GPUC_DEFINE_STEP(gpuc_setup_of_##fixture, gpuc_fixture_of_##fixture, setup, \
+                     struct gpuc_fields_of_##fixture)
+#define GPUC_TEARDOWN(fixture)                                                        \
+    GPUC_DEFINE_STEP(gpuc_teardown_of_##fixture, gpuc_fixture_of_##fixture, teardown, \
+                     struct gpuc_fields_of_##fixture)
+
+/* GPUC_ADD_TESTS(name) { ... } runs as gpuc_main starts, to call gpuc_add_test. */
+#define GPUC_ADD_TESTS(name)                  \
+    static void gpuc_adder_of_##name(void);   \
+    GPUC_AT_START(gpuc_adder_of_##name##_add) \
+    {                                         \
+        gpuc_add_adder(gpuc_adder_of_##name); \
+    }                                         \
+    static void gpuc_adder_of_##name(void)
+
+#endif
+
+
+/* ==== src/api/public/checks.h ==== */
+/* Checks on host values, skips, and what a test needs. REQUIRE, SKIP and NEEDS return from their function. */
+#ifndef GPUC_API_PUBLIC_CHECKS_H
+#define GPUC_API_PUBLIC_CHECKS_H
+
+
+/* ==== backends/backend.h ==== */
+/* The contract between gpucheck and a vendor API. Built-in backends and plug-ins fill the same table.
+ *
+ * For every slot:
+ * - It runs in a worker process, except list_drivers. Calls come one at a time, from any thread, and the
+ *   context that owns their handles has been activated on that thread.
+ * - It returns GPUC_OK only if every vendor call that it made succeeded. Otherwise it writes the cause to
+ *   `log`, naming the vendor's call and error, and leaves nothing to release.
+ * - It copies what it keeps of its arguments. What it returns lives as long as the handle that it describes.
+ * - It is required, unless it says what NULL means. */
+#ifndef GPUC_BACKEND_H
+#define GPUC_BACKEND_H
+
+/* Goes up with every change to the layout or meaning of anything in this part. */
+#define GPUC_BACKEND_VERSION 1
+
+typedef enum {
+    GPUC_OK,
+    GPUC_ABSENT,   /* no such library, hardware, compiler or feature: a skip. Say what to install */
+    GPUC_REJECTED, /* the request is at fault and the device is sound: the test fails */
+    GPUC_BROKEN    /* the driver failed or its state is unknown: the test fails and the worker is replaced */
+} gpuc_status;
+
+/* Takes a slot's explanation, in as many pieces as it likes. */
+typedef struct gpuc_log gpuc_log;
+struct gpuc_log {
+    void (*print)(gpuc_log *log, const char *format, ...) GPUC_PRINTF(2, 3);
+};
+
+/* Devices */
+
+/* What a kernel built with no options can use, and what the backend can do. */
+typedef enum {
+    GPUC_FP16 = 1 << 0, /* arithmetic on half; loads and stores of it need nothing */
+    GPUC_FP64 = 1 << 1,
+    GPUC_INT64 = 1 << 2,
+    GPUC_INT64_ATOMICS = 1 << 3,
+    GPUC_DENORMALS = 1 << 4, /* for float */
+    GPUC_IMAGES = 1 << 5,
+    GPUC_DEVICE_GLOBALS = 1 << 6,
+    GPUC_LINEAR_IDS = 1 << 7, /* get_global_linear_id and get_local_linear_id */
+    GPUC_SUB_GROUPS = 1 << 8,
+    GPUC_UNEVEN_GROUPS = 1 << 9,  /* a group size that does not divide the range */
+    GPUC_SHARED_MEMORY = 1 << 10, /* one address for host and device */
+    GPUC_CACHE_PREFERENCE = 1 << 11
+} gpuc_capability;
+
+typedef enum { GPUC_DEVICE_OTHER, GPUC_DEVICE_CPU, GPUC_DEVICE_GPU } gpuc_device_kind;
+
+/* Arrives zeroed, with empty strings. Version numbers are times ten: 12 is 1.2. */
+typedef struct {
+    const char *id;      /* "cuda:0"; gpucheck sets it */
+    const char *backend; /* "cuda"; gpucheck sets it */
+    const char *name;
+    const char *vendor;
+    const char *platform;
+    const char *driver_version;
+    const char *api_version; /* as the driver words it */
+    gpuc_device_kind kind;
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;
+    uint64_t local_memory_bytes;
+    uint64_t max_group_items;
+    uint64_t max_group_size[3];
+    uint32_t view_alignment; /* in bytes, a power of two: what the offset of a view must be a multiple of */
+
+    /* The rest may wait for describe_features. */
+    uint32_t capabilities;     /* of gpuc_capability */
+    uint32_t opencl_c_version; /* the lowest of language, device and platform; 0 with no such compiler */
+    const char *extensions;    /* OpenCL C's, between spaces */
+    const char *platform_extensions; /* between spaces */
+    const char *opencl_c_features;   /* "__opencl_c_int64" and the like; empty before OpenCL 3.0 */
+} gpuc_device_info;
+
+typedef struct {
+    const char *driver;  /* a name from list_drivers; NULL for all that the vendor's loader finds */
+    const char *library; /* the user's own library file, to load in place of the usual one; or NULL */
+    bool validate;       /* turn on the vendor's validation layer, if it has one */
+} gpuc_driver_desc;
+
+/* Memory */
+
+typedef enum {
+    GPUC_MEMORY_DEVICE,
+    GPUC_MEMORY_SHARED, /* needs GPUC_SHARED_MEMORY; the host may touch it while the queues are idle */
+    GPUC_MEMORY_STAGING /* host memory that transfers are fastest with; GPUC_ABSENT if malloc's is as good */
+} gpuc_memory_kind;
+
+typedef struct {
+    void *memory;
+    size_t offset;
+    size_t bytes; /* never 0 */
+} gpuc_region;
+
+typedef enum { GPUC_FROM_REGION, GPUC_TO_REGION } gpuc_direction;
+
+/* These four have OpenCL's numbers. */
+typedef enum {
+    GPUC_CHANNELS_R = 0x10B0,
+    GPUC_CHANNELS_A,
+    GPUC_CHANNELS_RG,
+    GPUC_CHANNELS_RA,
+    GPUC_CHANNELS_RGB,
+    GPUC_CHANNELS_RGBA,
+    GPUC_CHANNELS_BGRA,
+    GPUC_CHANNELS_ARGB,
+    GPUC_CHANNELS_INTENSITY,
+    GPUC_CHANNELS_LUMINANCE,
+    GPUC_CHANNELS_RX,
+    GPUC_CHANNELS_RGX,
+    GPUC_CHANNELS_RGBX
+} gpuc_channels;
+
+typedef enum {
+    GPUC_SNORM_INT8 = 0x10D0,
+    GPUC_SNORM_INT16,
+    GPUC_UNORM_INT8,
+    GPUC_UNORM_INT16,
+    GPUC_UNORM_SHORT_565,
+    GPUC_UNORM_SHORT_555,
+    GPUC_UNORM_INT_101010,
+    GPUC_SIGNED_INT8,
+    GPUC_SIGNED_INT16,
+    GPUC_SIGNED_INT32,
+    GPUC_UNSIGNED_INT8,
+    GPUC_UNSIGNED_INT16,
+    GPUC_UNSIGNED_INT32,
+    GPUC_HALF_FLOAT,
+    GPUC_FLOAT
+} gpuc_channel_type;
+
+typedef enum {
+    GPUC_ADDRESS_NONE = 0x1130,
+    GPUC_ADDRESS_CLAMP_TO_EDGE,
+    GPUC_ADDRESS_CLAMP,
+    GPUC_ADDRESS_REPEAT,
+    GPUC_ADDRESS_MIRRORED_REPEAT
+} gpuc_addressing;
+
+typedef enum { GPUC_FILTER_NEAREST = 0x1140, GPUC_FILTER_LINEAR } gpuc_filtering;
+
+typedef struct {
+    gpuc_channels channels;
+    gpuc_channel_type channel_type;
+    size_t width, height;
+} gpuc_image_desc;
+
+typedef struct {
+    bool normalized;
+    gpuc_addressing addressing;
+    gpuc_filtering filtering;
+} gpuc_sampler_desc;
+
+/* Programs */
+
+typedef enum { GPUC_OPENCL_C, GPUC_CUDA_CPP, GPUC_SPIRV, GPUC_PTX, GPUC_CUBIN, GPUC_HSACO } gpuc_language;
+
+typedef struct {
+    gpuc_language language;
+    const char *code; /* a NUL follows it. OpenCL C and CUDA C++ open with a #line that names the source */
+    size_t size;
+    const char *options; /* the user's, never NULL; double quotes keep spaces in a word */
+    const char *folder;  /* absolute, where #include "..." looks first; it may hold spaces; or NULL */
+} gpuc_program_desc;
+
+typedef enum {
+    GPUC_PARAMETER_UNKNOWN, /* anything of the right size fits */
+    GPUC_PARAMETER_BUFFER,
+    GPUC_PARAMETER_LOCAL,
+    GPUC_PARAMETER_INTEGER,
+    GPUC_PARAMETER_REAL,
+    GPUC_PARAMETER_BYTES, /* a struct or a vector */
+    GPUC_PARAMETER_IMAGE,
+    GPUC_PARAMETER_SAMPLER
+} gpuc_parameter_kind;
+
+/* Through typedefs, as far as the backend can tell. */
+typedef struct {
+    gpuc_parameter_kind kind;
+    size_t size;      /* of a value; 0 if unknown */
+    const char *name; /* or NULL */
+    const char *type; /* as the source spells it, or NULL */
+} gpuc_parameter;
+
+/* Arrives zeroed. */
+typedef struct {
+    size_t parameter_count;
+    const gpuc_parameter *parameters; /* NULL if not even the count is known */
+    uint64_t max_group_items;
+    uint64_t required_group[3]; /* zeros if the kernel names none */
+    uint64_t group_multiple;    /* the warp or SIMD width; 0 if unknown */
+    uint64_t local_bytes;       /* declared in the kernel */
+    uint64_t private_bytes;
+    uint32_t registers; /* 0 if unknown */
+} gpuc_kernel_info;
+
+typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
+
+/* Launches */
+
+typedef enum {
+    GPUC_PASS_VALUE,  /* `size` bytes at `value` */
+    GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
+    GPUC_PASS_SHARED, /* `handle` is an address inside shared memory */
+    GPUC_PASS_LOCAL,  /* `size` bytes. CUDA C++ has no such parameter: it is then an extra last argument,
+                         and sizes `extern __shared__` */
+    GPUC_PASS_IMAGE,
+    GPUC_PASS_SAMPLER
+} gpuc_passing;
+
+typedef struct {
+    gpuc_passing passing;
+    void *handle;
+    const void *value;
+    size_t size;
+} gpuc_launch_argument;
+
+/* Unused dimensions have a size and group of 1 and an offset of 0. */
+typedef struct {
+    uint32_t dimensions;
+    uint64_t size[3];  /* work-items, each at least 1; exactly this many must run */
+    uint64_t group[3]; /* divides `size` unless GPUC_UNEVEN_GROUPS; zeros only with `chooses_groups` */
+    uint64_t offset[3];
+    const gpuc_launch_argument *arguments; /* already checked against gpuc_kernel_info */
+    size_t argument_count;
+} gpuc_launch_desc;
+
+typedef enum {
+    GPUC_HANDLE_DEVICE, /* for `native` only, and the handle is a context */
+    GPUC_HANDLE_CONTEXT,
+    GPUC_HANDLE_QUEUE,
+    GPUC_HANDLE_MEMORY,
+    GPUC_HANDLE_SHARED_MEMORY,
+    GPUC_HANDLE_STAGING_MEMORY,
+    GPUC_HANDLE_VIEW,
+    GPUC_HANDLE_IMAGE,
+    GPUC_HANDLE_SAMPLER,
+    GPUC_HANDLE_PROGRAM,
+    GPUC_HANDLE_KERNEL
+} gpuc_handle_kind;
+
+typedef struct {
+    uint32_t version;    /* GPUC_BACKEND_VERSION; first in every version */
+    const char *name;    /* lower case; device ids are "name:0" and up */
+    bool chooses_groups; /* the driver picks a group size where the test gives none */
+
+    /* Names the drivers that can be opened apart, so that one's crash spares the others. It runs in the
+     * supervisor and must load nothing. NULL, or no name, means one driver, opened as NULL. */
+    void (*list_drivers)(void (*found)(void *listener, const char *driver), void *listener);
+    /* Loads the driver for the rest of the process. GPUC_ABSENT, with all that was tried, if there is no
+     * library or no hardware behind it, however the vendor spells that. */
+    gpuc_status (*open)(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log);
+    /* Quick: it makes no context and compiles nothing. */
+    gpuc_status (*describe)(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log);
+    /* Adds what is slow to find out, once, when a test first asks. NULL if describe gives everything. */
+    gpuc_status (*describe_features)(void *context, gpuc_device_info *info, gpuc_log *log);
+
+    /* The primary context is the one that the vendor's own libraries use, where the API has such a thing. */
+    gpuc_status (*create_context)(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log);
+    /* Makes it current on the calling thread. NULL if the API has no current context. */
+    gpuc_status (*activate)(void *context, gpuc_log *log);
+    /* Runs its commands in order. */
+    gpuc_status (*create_queue)(void *context, void **queue, gpuc_log *log);
+    /* Blocks until all that was queued is done, and reports any of it that failed. */
+    gpuc_status (*finish)(void *queue, gpuc_log *log);
+    /* The same for queues that the user made natively. NULL if the API cannot wait for them. */
+    gpuc_status (*finish_context)(void *context, gpuc_log *log);
+
+    /* Contents are undefined. Shared and staging memory's handle is its host address. GPUC_REJECTED if
+     * there is no room. */
+    gpuc_status (*allocate)(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log);
+    /* The native handle of part of some device memory. NULL if memory handles are device addresses. */
+    gpuc_status (*create_view)(void *context, gpuc_region region, void **view, gpuc_log *log);
+    /* These four queue a command on device memory and need not wait: `host` stays valid and untouched
+     * until the queue is finished. */
+    gpuc_status (*write)(void *queue, gpuc_region to, const void *host, gpuc_log *log);
+    gpuc_status (*read)(void *queue, gpuc_region from, void *host, gpuc_log *log);
+    gpuc_status (*copy)(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
+    /* Repeats four bytes; offset and size are multiples of four. NULL or GPUC_ABSENT: gpucheck writes. */
+    gpuc_status (*fill)(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
+
+    /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format that the device lacks. */
+    gpuc_status (*create_image)(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log);
+    gpuc_status (*create_sampler)(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                  gpuc_log *log);
+    /* Queues a copy of the whole image, in rows with no padding. */
+    gpuc_status (*copy_image)(void *queue, void *image, const gpuc_image_desc *desc, gpuc_direction direction,
+                              gpuc_region region, gpuc_log *log);
+
+    /* GPUC_REJECTED, with the compiler's log, means only that a working compiler refused this source or
+     * these options. A language or compiler that is missing is GPUC_ABSENT. */
+    gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
+    /* Called with the queues idle, before a later test uses the program: its variables must then hold their
+     * initial values. Its kernels stay valid. Near free for a program with no variables. */
+    gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
+    /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
+     */
+    gpuc_status (*create_kernel)(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
+                                 gpuc_log *log);
+    /* Queues a copy of a whole program-scope variable, which all of the program's kernels share.
+     * GPUC_REJECTED if there is none, or if its size is not the region's. NULL without GPUC_DEVICE_GLOBALS.
+     */
+    gpuc_status (*copy_global)(void *queue, void *program, const char *name, gpuc_direction direction,
+                               gpuc_region region, gpuc_log *log);
+    /* NULL without GPUC_CACHE_PREFERENCE. */
+    gpuc_status (*set_cache_preference)(void *kernel, gpuc_cache_preference preference, gpuc_log *log);
+    /* Queues it. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
+    gpuc_status (*launch)(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log);
+
+    /* Called with the queues idle, and on what a handle contains before the handle itself. */
+    gpuc_status (*release)(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log);
+
+    /* The vendor's handle for a device, context, queue or kernel. Those of memory, views, images and
+     * samplers are the vendor's own already. */
+    void *(*native)(gpuc_handle_kind kind, void *handle);
+    /* A vendor function by its exported or extension name, or NULL. */
+    gpuc_function (*symbol)(void *context, const char *name);
+    /* "CL_INVALID_VALUE" for -30, or NULL. Success is 0 in every API. */
+    const char *(*error_name)(void *context, int64_t code);
+} gpuc_backend;
+
+/* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. */
+GPUC_API const gpuc_backend *gpuc_plugin_backend(void);
+/* Compiles a backend in. Call it before gpuc_main. */
+GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
+
+#endif
+
+typedef enum { GPUC_IS_EQ, GPUC_IS_NE, GPUC_IS_LT, GPUC_IS_LE, GPUC_IS_GT, GPUC_IS_GE } gpuc_relation;
+
+/* Each returns whether it held. A `required` one that does not also stops the test. */
+GPUC_API bool gpuc_check_at(const char *file, int line, bool required, bool holds, const char *text);
+GPUC_API bool gpuc_check_numbers_at(const char *file, int line, bool required, gpuc_relation relation,
+                                    gpuc_number a, gpuc_number b, const char *a_text, const char *b_text);
+GPUC_API bool gpuc_check_strings_at(const char *file, int line, bool required, const char *a, const char *b,
+                                    const char *a_text, const char *b_text);
+
+GPUC_API void gpuc_fail_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+GPUC_API void gpuc_note_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+GPUC_API void gpuc_skip_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+
+/* Whether the test has skipped, or failed in a way that makes its later operations do nothing. */
+GPUC_API bool gpuc_stopped(void);
+
+/* Each returns whether the test may go on. */
+GPUC_API bool gpuc_needs_at(const char *file, int line, uint32_t capabilities);
+GPUC_API bool gpuc_needs_backend_at(const char *file, int line, const char *backends);
+GPUC_API bool gpuc_needs_extension_at(const char *file, int line, const char *extension);
+GPUC_API bool gpuc_needs_fresh_process_at(const char *file, int line);
+GPUC_API bool gpuc_needs_device_alone_at(const char *file, int line);
+GPUC_API void gpuc_timeout_at(const char *file, int line, double seconds);
+
+#define GPUC_RETURN_UNLESS(holds) \
+    do {                          \
+        if (!(holds)) return;     \
+    } while (0)
+#define GPUC_RELATE(required, relation, a, b, a_text, b_text) \
+    gpuc_check_numbers_at(GPUC_HERE, required, relation, GPUC_NUMBER(a), GPUC_NUMBER(b), a_text, b_text)
+
+#define GPUC_EXPECT(...) gpuc_check_at(GPUC_HERE, false, !!(__VA_ARGS__), #__VA_ARGS__)
+#define GPUC_EXPECT_EQ(a, b) GPUC_RELATE(false, GPUC_IS_EQ, a, b, #a, #b)
+#define GPUC_EXPECT_NE(a, b) GPUC_RELATE(false, GPUC_IS_NE, a, b, #a, #b)
+#define GPUC_EXPECT_LT(a, b) GPUC_RELATE(false, GPUC_IS_LT, a, b, #a, #b)
+#define GPUC_EXPECT_LE(a, b) GPUC_RELATE(false, GPUC_IS_LE, a, b, #a, #b)
+#define GPUC_EXPECT_GT(a, b) GPUC_RELATE(false, GPUC_IS_GT, a, b, #a, #b)
+#define GPUC_EXPECT_GE(a, b) GPUC_RELATE(false, GPUC_IS_GE, a, b, #a, #b)
+#define GPUC_EXPECT_STREQ(a, b) gpuc_check_strings_at(GPUC_HERE, false, a, b, #a, #b)
+
+#define GPUC_REQUIRE(...) GPUC_RETURN_UNLESS(gpuc_check_at(GPUC_HERE, true, !!(__VA_ARGS__), #__VA_ARGS__))
+#define GPUC_REQUIRE_EQ(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_EQ, a, b, #a, #b))
+#define GPUC_REQUIRE_NE(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_NE, a, b, #a, #b))
+#define GPUC_REQUIRE_LT(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_LT, a, b, #a, #b))
+#define GPUC_REQUIRE_LE(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_LE, a, b, #a, #b))
+#define GPUC_REQUIRE_GT(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_GT, a, b, #a, #b))
+#define GPUC_REQUIRE_GE(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_GE, a, b, #a, #b))
+#define GPUC_REQUIRE_STREQ(a, b) GPUC_RETURN_UNLESS(gpuc_check_strings_at(GPUC_HERE, true, a, b, #a, #b))
+
+#define GPUC_FAIL(...) gpuc_fail_at(GPUC_HERE, __VA_ARGS__)
+#define GPUC_NOTE(...) gpuc_note_at(GPUC_HERE, __VA_ARGS__)
+#define GPUC_SKIP(...)                        \
+    do {                                      \
+        gpuc_skip_at(GPUC_HERE, __VA_ARGS__); \
+        return;                               \
+    } while (0)
+
+/* Capabilities may be joined with |. */
+#define GPUC_NEEDS(capabilities) \
+    GPUC_RETURN_UNLESS(gpuc_needs_at(GPUC_HERE, GPUC_CAST(uint32_t, capabilities)))
+/* One backend, or any of a list: "cuda,hip". */
+#define GPUC_NEEDS_BACKEND(backends) GPUC_RETURN_UNLESS(gpuc_needs_backend_at(GPUC_HERE, backends))
+#define GPUC_NEEDS_EXTENSION(extension) GPUC_RETURN_UNLESS(gpuc_needs_extension_at(GPUC_HERE, extension))
+
+/* Where these two do not yet hold, the test stops and is started again so that they do. Put them first. */
+#define GPUC_NEEDS_FRESH_PROCESS() GPUC_RETURN_UNLESS(gpuc_needs_fresh_process_at(GPUC_HERE))
+#define GPUC_NEEDS_DEVICE_ALONE() GPUC_RETURN_UNLESS(gpuc_needs_device_alone_at(GPUC_HERE))
+
+/* This test's time limit, in place of --timeout. */
+#define GPUC_TIMEOUT(seconds) gpuc_timeout_at(GPUC_HERE, seconds)
+
+#endif
+
+
+/* ==== src/api/public/launch.h ==== */
+/* Ranges, arguments and launches. */
+#ifndef GPUC_API_PUBLIC_LAUNCH_H
+#define GPUC_API_PUBLIC_LAUNCH_H
+
+
+/* ==== src/api/public/buffers.h ==== */
+/* Buffers: making, filling, reading and verifying them. */
+#ifndef GPUC_API_PUBLIC_BUFFERS_H
+#define GPUC_API_PUBLIC_BUFFERS_H
+
+
+/* ==== src/api/public/kernels.h ==== */
+/* Sources and the kernels in them. */
+#ifndef GPUC_API_PUBLIC_KERNELS_H
+#define GPUC_API_PUBLIC_KERNELS_H
+
+typedef struct {
+    const char *name; /* what build logs call it */
+    const char *file; /* where it was declared */
+    int line;
+    gpuc_language language;
+    const char *code; /* NULL: read `path`, whose ending gives the language */
+    size_t size;
+    const char *path; /* with code, optional: the file that it came from, whose folder has its includes */
+} gpuc_source;
+
+typedef struct gpuc_kernel gpuc_kernel;
+
+/* A copy that the running test owns. */
+GPUC_API const gpuc_source *gpuc_source_at(const char *file, int line, const char *name,
+                                           gpuc_language language, const void *code, size_t size);
+GPUC_API const gpuc_source *gpuc_source_printf_at(const char *file, int line, const char *name,
+                                                  gpuc_language language, const char *format, ...)
+    GPUC_PRINTF(5, 6);
+
+GPUC_API gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *source, const char *name,
+                                     const char *options);
+GPUC_API void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source,
+                                   const char *options);
+GPUC_API void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *source,
+                                         const char *options, const char *in_log);
+
+/* Its limits and parameters. Never NULL. */
+GPUC_API const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel);
+GPUC_API void gpuc_prefer_cache_at(const char *file, int line, gpuc_kernel *kernel,
+                                   gpuc_cache_preference preference);
+
+/* An array of one, so that the name is a pointer, as that of a source made at run time is. */
+#define GPUC_DEFINE_SOURCE(variable, name, language, code, size, path)        \
+    GPUC_EXTENSION GPUC_MAYBE_UNUSED static const gpuc_source variable[1] = { \
+        {name, GPUC_HERE, language, code, size, path}}
+
+#define GPUC_SOURCE(id, text) \
+    GPUC_DEFINE_SOURCE(gpuc_source_of_##id, #id, GPUC_OPENCL_C, "" text, sizeof(text) - 1, GPUC_NULL)
+#define GPUC_SOURCE_CUDA(id, text) \
+    GPUC_DEFINE_SOURCE(gpuc_source_of_##id, #id, GPUC_CUDA_CPP, "" text, sizeof(text) - 1, GPUC_NULL)
+/* The path starts at the folder of the file that holds this line. */
+#define GPUC_SOURCE_FILE(id, path) \
+    GPUC_DEFINE_SOURCE(gpuc_source_of_##id, path, GPUC_OPENCL_C, GPUC_NULL, 0, path)
+
+/* These two declare a source inside a test. */
+#define GPUC_SOURCE_PRINTF(id, language, ...)      \
+    const gpuc_source *const gpuc_source_of_##id = \
+        gpuc_source_printf_at(GPUC_HERE, #id, language, __VA_ARGS__)
+#define GPUC_SOURCE_BYTES(id, language, code, size) \
+    const gpuc_source *const gpuc_source_of_##id = gpuc_source_at(GPUC_HERE, #id, language, code, size)
+
+/* GPUC_KERNEL(id, "name") or GPUC_KERNEL(id, "name", "options") */
+#define GPUC_KERNEL(id, ...)                                                   \
+    gpuc_kernel_at(GPUC_HERE, gpuc_source_of_##id, GPUC_FIRST(__VA_ARGS__, 0), \
+                   GPUC_SECOND(__VA_ARGS__, "", 0))
+
+#define GPUC_EXPECT_BUILD(id, options) gpuc_expect_build_at(GPUC_HERE, gpuc_source_of_##id, options)
+#define GPUC_EXPECT_BUILD_ERROR(id, options, in_log) \
+    gpuc_expect_build_error_at(GPUC_HERE, gpuc_source_of_##id, options, in_log)
+
+/* Checks that the driver takes it. It lasts until the test ends. */
+#define GPUC_PREFER_CACHE(kernel, preference) gpuc_prefer_cache_at(GPUC_HERE, kernel, preference)
+
+#endif
+
+typedef struct gpuc_buffer gpuc_buffer;
+
+typedef enum {
+    GPUC_GUARDED = 0,
+    GPUC_NO_GUARDS = 1 << 0,
+    GPUC_HOST_VISIBLE = 1 << 1, /* in shared memory */
+    GPUC_LOOSE_PADDING = 1 << 2 /* a kernel may write between the rows, as storing a float3 does */
+} gpuc_buffer_flag;
+
+GPUC_API gpuc_buffer *gpuc_buffer_at(const char *file, int line, gpuc_element element, int64_t count,
+                                     uint32_t flags);
+GPUC_API gpuc_buffer *gpuc_matrix_at(const char *file, int line, gpuc_element element, int64_t rows,
+                                     int64_t columns, int64_t pitch, uint32_t flags);
+GPUC_API gpuc_buffer *gpuc_buffer_from_at(const char *file, int line, gpuc_element element, gpuc_element from,
+                                          const void *values, int64_t count);
+GPUC_API gpuc_buffer *gpuc_slice_at(const char *file, int line, gpuc_buffer *buffer, int64_t first,
+                                    int64_t count);
+GPUC_API gpuc_buffer *gpuc_global_at(const char *file, int line, const gpuc_source *source, const char *name,
+                                     gpuc_element element, int64_t count);
+GPUC_API gpuc_buffer *gpuc_image_at(const char *file, int line, gpuc_element element, gpuc_channels channels,
+                                    gpuc_channel_type channel_type, int64_t width, int64_t height);
+
+GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
+/* What reports call it, in place of the text that the test passed it by. The name is copied. */
+GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+
+/* `text` is the buffer as the test spelled it. */
+GPUC_API void gpuc_fill_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                 gpuc_element from, const void *values, int64_t count);
+GPUC_API void gpuc_fill_random_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                  gpuc_number low, gpuc_number high);
+GPUC_API const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                  gpuc_element as);
+GPUC_API void gpuc_expect_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                   gpuc_element want, const void *values, const char *values_text,
+                                   int64_t count, gpuc_tolerance tolerance);
+/* The opposite: it fails if every element matches. */
+GPUC_API void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                      gpuc_element want, const void *values, const char *values_text,
+                                      int64_t count, gpuc_tolerance tolerance);
+GPUC_API void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,
+                                    gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance);
+
+/* Carries the values of an expression to a buffer or a comparison, a piece at a time. */
+typedef struct {
+    int64_t first, end; /* the indices to work out next */
+    void *values;       /* where they go */
+    void *state;
+} gpuc_stream;
+
+GPUC_API gpuc_stream gpuc_fill_stream_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
+GPUC_API gpuc_stream gpuc_expect_stream_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                           const char *want_text, gpuc_tolerance tolerance);
+/* Takes the last piece, and returns whether it wants another. */
+GPUC_API bool gpuc_stream_next(gpuc_stream *stream, gpuc_element element);
+
+#ifdef __cplusplus
+extern "C++" {
+template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression expression)
+{
+    using Value = decltype(expression(0));
+    while (gpuc_stream_next(&stream, gpuc_element_for<Value>())) {
+        Value *to = static_cast<Value *>(stream.values);
+        for (int64_t index = stream.first, end = stream.end; index < end; index++)
+            *to++ = expression(index);
+    }
+}
+}
+#define GPUC_STREAM(stream, i, expression) \
+    gpuc_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); })
+#else
+/* Tests are built at -O0, where `register` still keeps the loop out of memory. */
+#define GPUC_STREAM(stream, i, expression)                                  \
+    do {                                                                    \
+        gpuc_stream gpuc_piece = stream;                                    \
+        register int64_t i = 0;                                             \
+        typedef GPUC_TYPEOF(expression) gpuc_value;                         \
+        while (gpuc_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) {   \
+            register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values; \
+            register const int64_t gpuc_end = gpuc_piece.end;               \
+            for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
+                *gpuc_to++ = (expression);                                  \
+        }                                                                   \
+    } while (0)
+#endif
+
+#define GPUC_I64(value) GPUC_CAST(int64_t, value)
+#define GPUC_TOLERANCE_AFTER(...) GPUC_SECOND(__VA_ARGS__, gpuc_equal(), 0)
+
+#define GPUC_BUFFER(type, count) gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_GUARDED)
+/* No guards, so on OpenCL it is no sub-buffer and can be divided. */
+#define GPUC_BUFFER_PLAIN(type, count) \
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_NO_GUARDS)
+/* gpuc_native_buffer gives an address that the host can use too, after gpuc_sync. */
+#define GPUC_BUFFER_SHARED(type, count) \
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_HOST_VISIBLE)
+#define GPUC_BUFFER_FROM(type, pointer, count) \
+    gpuc_buffer_from_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_ELEMENT_BEHIND(pointer), pointer, GPUC_I64(count))
+/* Row-major, with rows `pitch` elements apart. The padding is guard, and indices leave it out. */
+#define GPUC_MATRIX(type, rows, columns, pitch)                                                       \
+    gpuc_matrix_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(rows), GPUC_I64(columns), GPUC_I64(pitch), \
+                   GPUC_GUARDED)
+/* A program-scope variable, by its name in the source. */
+#define GPUC_GLOBAL(id, name, type, count) \
+    gpuc_global_at(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_I64(count))
+/* A 2-D image, filled and checked as a buffer of its stored channels. */
+#define GPUC_IMAGE(type, channels, channel_type, width, height) \
+    gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_I64(width), GPUC_I64(height))
+/* The same memory, not a copy. */
+#define gpuc_slice(buffer, first, count) gpuc_slice_at(GPUC_HERE, buffer, GPUC_I64(first), GPUC_I64(count))
+
+#define GPUC_FILL(buffer, i, ...) \
+    GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, (__VA_ARGS__))
+#define GPUC_FILL_ARRAY(buffer, pointer, count) \
+    gpuc_fill_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, GPUC_I64(count))
+#define GPUC_FILL_RANDOM(buffer, low, high) \
+    gpuc_fill_random_at(GPUC_HERE, buffer, #buffer, GPUC_NUMBER(low), GPUC_NUMBER(high))
+/* A snapshot that the test owns. Never NULL. */
+#define GPUC_READ(type, buffer) \
+    GPUC_CAST(type const *, gpuc_read_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT(type)))
+
+/* Each takes a tolerance as an optional last argument. */
+#define GPUC_EXPECT_EACH(buffer, i, ...)                                                                    \
+    GPUC_STREAM(                                                                                            \
+        gpuc_expect_stream_at(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, GPUC_TOLERANCE_AFTER(__VA_ARGS__)), \
+        i, GPUC_FIRST(__VA_ARGS__, 0))
+#define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                       \
+    gpuc_expect_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, #pointer, \
+                         GPUC_I64(GPUC_FIRST(__VA_ARGS__, 0)), GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+#define GPUC_EXPECT_BUFFER(got, ...)                                                      \
+    gpuc_expect_buffer_at(GPUC_HERE, got, #got, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                          GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+
+#endif
+
+/* Counts work-items, on every backend. */
+typedef struct {
+    uint32_t dimensions;
+    bool has_group;
+    int64_t size[3], group[3], offset[3];
+} gpuc_range;
+
+GPUC_API gpuc_range gpuc_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z);
+GPUC_API gpuc_range gpuc_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z);
+GPUC_API gpuc_range gpuc_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z);
+
+#define gpuc_1d(x) gpuc_range_of(1, GPUC_I64(x), 1, 1)
+#define gpuc_2d(x, y) gpuc_range_of(2, GPUC_I64(x), GPUC_I64(y), 1)
+#define gpuc_3d(x, y, z) gpuc_range_of(3, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+/* Numbers past the range's dimensions are ignored. */
+#define gpuc_group(range, x, y, z) gpuc_range_with_group(range, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+#define gpuc_offset(range, x, y, z) gpuc_range_with_offset(range, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+
+typedef enum {
+    GPUC_ARG_VALUE, /* `pointer` leads to it */
+    GPUC_ARG_BUFFER,
+    GPUC_ARG_LOCAL,
+    GPUC_ARG_NATIVE,
+    GPUC_ARG_SAMPLER,
+    GPUC_ARG_HOST_POINTER, /* a mistake, unless it is NULL */
+    GPUC_ARG_READY         /* only for gpuc_arg_of: the value is a gpuc_arg already */
+} gpuc_arg_kind;
+
+typedef struct {
+    gpuc_arg_kind kind;
+    gpuc_element element;
+    const void *pointer;
+    gpuc_sampler_desc sampler;
+} gpuc_arg;
+
+GPUC_API gpuc_arg gpuc_local(size_t bytes);
+/* A value of any type of that size. It is read at the launch. */
+GPUC_API gpuc_arg gpuc_bytes(const void *pointer, size_t size);
+/* The vendor's own buffer handle or device address, or NULL. */
+GPUC_API gpuc_arg gpuc_native_arg(void *handle);
+GPUC_API gpuc_arg gpuc_sampler(bool normalized, gpuc_addressing addressing, gpuc_filtering filtering);
+/* `value` leads to a variable that holds the argument. */
+GPUC_API gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value);
+
+/* `text` is the range and the arguments as the test spelled them, between commas; or NULL. */
+GPUC_API void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char *text,
+                             gpuc_range range, const gpuc_arg *arguments, size_t count);
+
+#ifdef __cplusplus
+extern "C++" {
+template <class Value> gpuc_arg gpuc_arg_for(const Value &value)
+{
+    constexpr gpuc_arg_kind kind = std::is_same_v<Value, gpuc_arg>        ? GPUC_ARG_READY
+                                   : std::is_same_v<Value, gpuc_buffer *> ? GPUC_ARG_BUFFER
+                                   : std::is_pointer_v<Value>             ? GPUC_ARG_HOST_POINTER
+                                                                          : GPUC_ARG_VALUE;
+    if constexpr (std::is_null_pointer_v<Value>)
+        return gpuc_native_arg(value);
+    else
+        return gpuc_arg_of(kind, gpuc_element_for<Value>(), &value);
+}
+
+template <class... Values>
+void gpuc_launch_with(const char *file, int line, gpuc_kernel *kernel, const char *text, gpuc_range range,
+                      Values... values)
+{
+    const gpuc_arg arguments[] = {gpuc_arg_for(values)..., gpuc_arg()};
+    gpuc_launch_at(file, line, kernel, text, range, arguments, sizeof...(values));
+}
+}
+#define GPUC_LAUNCH(kernel, ...) gpuc_launch_with(GPUC_HERE, kernel, #__VA_ARGS__, __VA_ARGS__)
+#else
+/* clang-format off */
+#define GPUC_ARG(value) gpuc_arg_of(                                                                    \
+    _Generic((value), gpuc_arg: GPUC_ARG_READY, gpuc_buffer *: GPUC_ARG_BUFFER,                         \
+             void *: GPUC_ARG_HOST_POINTER, default: GPUC_ARG_VALUE),                                   \
+    GPUC_ELEMENT(GPUC_TYPEOF(value)), (GPUC_TYPEOF(value)[1]){value})
+
+/* GPUC_ARGS_n(range, n arguments) wraps each argument. */
+#define GPUC_ARGS_0(r)
+#define GPUC_ARGS_1(r, a) GPUC_ARG(a),
+#define GPUC_ARGS_2(r, a, ...) GPUC_ARG(a), GPUC_ARGS_1(r, __VA_ARGS__)
+#define GPUC_ARGS_3(r, a, ...) GPUC_ARG(a), GPUC_ARGS_2(r, __VA_ARGS__)
+#define GPUC_ARGS_4(r, a, ...) GPUC_ARG(a), GPUC_ARGS_3(r, __VA_ARGS__)
+#define GPUC_ARGS_5(r, a, ...) GPUC_ARG(a), GPUC_ARGS_4(r, __VA_ARGS__)
+#define GPUC_ARGS_6(r, a, ...) GPUC_ARG(a), GPUC_ARGS_5(r, __VA_ARGS__)
+#define GPUC_ARGS_7(r, a, ...) GPUC_ARG(a), GPUC_ARGS_6(r, __VA_ARGS__)
+#define GPUC_ARGS_8(r, a, ...) GPUC_ARG(a), GPUC_ARGS_7(r, __VA_ARGS__)
+#define GPUC_ARGS_9(r, a, ...) GPUC_ARG(a), GPUC_ARGS_8(r, __VA_ARGS__)
+#define GPUC_ARGS_10(r, a, ...) GPUC_ARG(a), GPUC_ARGS_9(r, __VA_ARGS__)
+#define GPUC_ARGS_11(r, a, ...) GPUC_ARG(a), GPUC_ARGS_10(r, __VA_ARGS__)
+#define GPUC_ARGS_12(r, a, ...) GPUC_ARG(a), GPUC_ARGS_11(r, __VA_ARGS__)
+#define GPUC_ARGS_13(r, a, ...) GPUC_ARG(a), GPUC_ARGS_12(r, __VA_ARGS__)
+#define GPUC_ARGS_14(r, a, ...) GPUC_ARG(a), GPUC_ARGS_13(r, __VA_ARGS__)
+#define GPUC_ARGS_15(r, a, ...) GPUC_ARG(a), GPUC_ARGS_14(r, __VA_ARGS__)
+#define GPUC_ARGS_16(r, a, ...) GPUC_ARG(a), GPUC_ARGS_15(r, __VA_ARGS__)
+#define GPUC_ARGS_17(r, a, ...) GPUC_ARG(a), GPUC_ARGS_16(r, __VA_ARGS__)
+#define GPUC_ARGS_18(r, a, ...) GPUC_ARG(a), GPUC_ARGS_17(r, __VA_ARGS__)
+#define GPUC_ARGS_19(r, a, ...) GPUC_ARG(a), GPUC_ARGS_18(r, __VA_ARGS__)
+#define GPUC_ARGS_20(r, a, ...) GPUC_ARG(a), GPUC_ARGS_19(r, __VA_ARGS__)
+#define GPUC_ARGS_21(r, a, ...) GPUC_ARG(a), GPUC_ARGS_20(r, __VA_ARGS__)
+#define GPUC_ARGS_22(r, a, ...) GPUC_ARG(a), GPUC_ARGS_21(r, __VA_ARGS__)
+#define GPUC_ARGS_23(r, a, ...) GPUC_ARG(a), GPUC_ARGS_22(r, __VA_ARGS__)
+#define GPUC_ARGS_24(r, a, ...) GPUC_ARG(a), GPUC_ARGS_23(r, __VA_ARGS__)
+#define GPUC_ARGS_25(r, a, ...) GPUC_ARG(a), GPUC_ARGS_24(r, __VA_ARGS__)
+#define GPUC_ARGS_26(r, a, ...) GPUC_ARG(a), GPUC_ARGS_25(r, __VA_ARGS__)
+#define GPUC_ARGS_27(r, a, ...) GPUC_ARG(a), GPUC_ARGS_26(r, __VA_ARGS__)
+#define GPUC_ARGS_28(r, a, ...) GPUC_ARG(a), GPUC_ARGS_27(r, __VA_ARGS__)
+#define GPUC_ARGS_29(r, a, ...) GPUC_ARG(a), GPUC_ARGS_28(r, __VA_ARGS__)
+#define GPUC_ARGS_30(r, a, ...) GPUC_ARG(a), GPUC_ARGS_29(r, __VA_ARGS__)
+#define GPUC_ARGS_31(r, a, ...) GPUC_ARG(a), GPUC_ARGS_30(r, __VA_ARGS__)
+#define GPUC_ARGS_32(r, a, ...) GPUC_ARG(a), GPUC_ARGS_31(r, __VA_ARGS__)
+#define GPUC_PICK_COUNT(r, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, \
+    a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, count, ...) count
+#define GPUC_ARG_COUNT(...) GPUC_PICK_COUNT(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, \
+    19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0)
+/* clang-format on */
+#define GPUC_ARGS_NAMED(count) GPUC_ARGS_##count
+#define GPUC_ARGS(count) GPUC_ARGS_NAMED(count)
+
+/* GPUC_LAUNCH(kernel, range, up to 32 arguments) */
+#define GPUC_LAUNCH(kernel, ...)                                                                          \
+    gpuc_launch_at(GPUC_HERE, kernel, #__VA_ARGS__, GPUC_FIRST(__VA_ARGS__, 0),                           \
+                   (const gpuc_arg[]){GPUC_ARGS(GPUC_ARG_COUNT(__VA_ARGS__))(__VA_ARGS__) gpuc_local(0)}, \
+                   GPUC_ARG_COUNT(__VA_ARGS__))
+#endif
+
+#endif
+
+
+/* ==== src/api/public/device.h ==== */
+/* The running test's device: its facts, further contexts and queues, and the vendor's own API. */
+#ifndef GPUC_API_PUBLIC_DEVICE_H
+#define GPUC_API_PUBLIC_DEVICE_H
+
+/* Never NULL. */
+GPUC_API const gpuc_device_info *gpuc_device(void);
+/* Whether it has all of these gpuc_capability bits. */
+GPUC_API bool gpuc_has(uint32_t capabilities);
+
+/* Waits for the whole device and inspects every guard. */
+GPUC_API void gpuc_sync(void);
+
+/* A queue belongs to a context. Buffers and kernels are made in the current queue's context, and launches go
+ * to the current queue. Work in two queues may overlap until gpuc_sync, a fill or a check. */
+typedef struct gpuc_queue gpuc_queue;
+
+GPUC_API gpuc_queue *gpuc_current_queue(void);
+/* Another queue in the current context. */
+GPUC_API gpuc_queue *gpuc_new_queue(void);
+/* The queue of another context on the same device. */
+GPUC_API gpuc_queue *gpuc_new_context(void);
+GPUC_API void gpuc_use_queue(gpuc_queue *queue);
+
+/* The vendor's handles. Once a test has taken one, each fill is finished before it returns. */
+GPUC_API void *gpuc_native_device(void);
+GPUC_API void *gpuc_native_context(void);
+GPUC_API void *gpuc_native_queue(void);
+GPUC_API void *gpuc_native_buffer(gpuc_buffer *buffer);
+GPUC_API void *gpuc_native_kernel(gpuc_kernel *kernel);
+/* Never NULL: a missing function fails the test, and a stand-in that returns -1 takes its place. */
+GPUC_API gpuc_function gpuc_symbol(const char *name);
+
+GPUC_API bool gpuc_check_call_at(const char *file, int line, bool required, int64_t got, int64_t want,
+                                 const char *text);
+
+/* Requires success, and names the vendor's error. */
+#define GPUC_CALL(...) \
+    GPUC_RETURN_UNLESS(gpuc_check_call_at(GPUC_HERE, true, GPUC_I64(__VA_ARGS__), 0, #__VA_ARGS__))
+#define GPUC_EXPECT_ERROR(call, code) \
+    gpuc_check_call_at(GPUC_HERE, false, GPUC_I64(call), GPUC_I64(code), #call)
+
+#endif
+
+#endif
+
+#if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
+#define GPUC_IMPLEMENTED
+
+/* ==== src/base/hash.c ==== */
+
+/* ==== src/base/hash.h ==== */
+/* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
+#ifndef GPUC_BASE_HASH_H
+#define GPUC_BASE_HASH_H
+
+/* A bijection in which every input bit reaches every output bit. */
+GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
+GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
+
+#endif
+
+/* The constants are those of SplitMix64 (Steele, Lea and Flood). */
+uint64_t gpuc_mix(uint64_t bits)
+{
+    bits += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
+
+uint64_t gpuc_hash_string(uint64_t seed, const char *string)
+{
+    uint64_t hash = gpuc_mix(seed);
+    for (; *string; string++)
+        hash = gpuc_mix(hash ^ (unsigned char)*string);
+    return hash;
+}
+
+/* ==== src/base/log.c ==== */
+
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+#ifndef GPUC_BASE_LOG_H
+#define GPUC_BASE_LOG_H
+
+
+/* ==== src/base/text.h ==== */
+/* Growing text, and small questions about strings. */
+#ifndef GPUC_BASE_TEXT_H
+#define GPUC_BASE_TEXT_H
+
+#include <stdarg.h>
+
+/* Starts zeroed. It may hold any bytes, and once `data` is set a NUL follows them. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} gpuc_text;
+
+GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
+/* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
+GPUC_INTERNAL void gpuc_text_printf(gpuc_text *text, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
+    GPUC_PRINTF(2, 0);
+/* Like %.*Lg, with a decimal point in every locale. */
+GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
+/* Never NULL. */
+GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
+GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
+/* Leaves the text empty and usable. */
+GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
+
+GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
+GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of the space-separated `words`. */
+GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* ASCII only, whatever the locale. */
+GPUC_INTERNAL char gpuc_lower(char letter);
+
+#endif
+
+typedef struct {
+    gpuc_log log; /* first, so that `print` can find the text */
+    gpuc_text text;
+} gpuc_text_log;
+
+/* Empty. Free its text when done. */
+GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+#endif
+
+GPUC_PRINTF(2, 3) static void gpuc_text_log_print(gpuc_log *log, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&((gpuc_text_log *)(void *)log)->text, format, arguments);
+    va_end(arguments);
+}
+
+gpuc_text_log gpuc_new_text_log(void)
+{
+    const gpuc_text_log log = {{gpuc_text_log_print}, {NULL, 0, 0}};
+    return log;
+}
+
+/* ==== src/base/memory.c ==== */
+
+/* ==== src/base/memory.h ==== */
+/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
+ * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
+#ifndef GPUC_BASE_MEMORY_H
+#define GPUC_BASE_MEMORY_H
+
+/* Zeroed; release it with free. */
+GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
+#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
+
+/* A copy with a NUL after it. */
+GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
+GPUC_INTERNAL char *gpuc_copy_string(const char *string);
+
+/* Makes room for `needed` items, at least doubling. New items are zeroed. */
+GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
+
+/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
+#define GPUC_LIST(type)  \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+#define GPUC_PUSH(type, list)                                                                             \
+    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
+     &(list).items[(list).count++])
+
+#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *gpuc_or_abort(void *memory)
+{
+    if (memory) return memory;
+    fputs("gpucheck: out of memory\n", stderr);
+    abort();
+}
+
+void *gpuc_allocate(size_t count, size_t size)
+{
+    return gpuc_or_abort(calloc(count ? count : 1, size ? size : 1));
+}
+
+char *gpuc_copy_bytes(const void *bytes, size_t size)
+{
+    char *copy = GPUC_NEW(char, size + 1);
+    if (size) memcpy(copy, bytes, size);
+    return copy;
+}
+
+char *gpuc_copy_string(const char *string)
+{
+    return gpuc_copy_bytes(string, strlen(string));
+}
+
+void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size)
+{
+    if (needed <= *capacity) return items;
+    const size_t grown = GPUC_MAX(needed, 2 * *capacity + 4);
+    char *larger = (char *)gpuc_or_abort(grown <= SIZE_MAX / size ? realloc(items, grown * size) : NULL);
+    memset(larger + *capacity * size, 0, (grown - *capacity) * size);
+    *capacity = grown;
+    return larger;
+}
+
+/* ==== src/base/text.c ==== */
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Lengthens the text and returns where the new bytes go. */
+static char *gpuc_text_extend(gpuc_text *text, size_t size)
+{
+    text->data = (char *)gpuc_reserve(text->data, &text->capacity, text->size + size + 1, 1);
+    text->size += size;
+    text->data[text->size] = '\0';
+    return text->data + text->size - size;
+}
+
+void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size)
+{
+    char *end = gpuc_text_extend(text, size);
+    if (size) memcpy(end, bytes, size);
+}
+
+void gpuc_text_put(gpuc_text *text, const char *string)
+{
+    gpuc_text_append(text, string, strlen(string));
+}
+
+void gpuc_text_printf(gpuc_text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
+{
+    char usual[256];
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(usual, sizeof usual, format, arguments);
+    if (length < 0)
+        gpuc_text_put(text, format);
+    else if ((size_t)length < sizeof usual)
+        gpuc_text_append(text, usual, (size_t)length);
+    else
+        vsnprintf(gpuc_text_extend(text, (size_t)length), (size_t)length + 1, format, again);
+    va_end(again);
+}
+
+void gpuc_text_real(gpuc_text *text, long double value, int digits)
+{
+    char number[96];
+    snprintf(number, sizeof number, "%.*Lg", digits, value);
+    const char *separator = localeconv()->decimal_point;
+    const char *at = strstr(number, separator);
+    if (at)
+        gpuc_text_printf(text, "%.*s.%s", (int)(at - number), number, at + strlen(separator));
+    else
+        gpuc_text_put(text, number);
+}
+
+const char *gpuc_text_string(const gpuc_text *text)
+{
+    return text->data ? text->data : "";
+}
+
+void gpuc_text_truncate(gpuc_text *text, size_t size)
+{
+    if (size >= text->size) return;
+    text->size = size;
+    text->data[size] = '\0';
+}
+
+void gpuc_text_free(gpuc_text *text)
+{
+    free(text->data);
+    memset(text, 0, sizeof *text);
+}
+
+bool gpuc_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool gpuc_ends_with(const char *string, const char *suffix)
+{
+    const size_t length = strlen(string), tail = strlen(suffix);
+    return length >= tail && strcmp(string + length - tail, suffix) == 0;
+}
+
+bool gpuc_has_word(const char *words, const char *word)
+{
+    const size_t length = strlen(word);
+    if (length == 0) return false;
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
+    return false;
+}
+
+char gpuc_lower(char letter)
+{
+    if (letter < 'A' || letter > 'Z') return letter;
+    return (char)(letter - 'A' + 'a');
+}
+
+/* ==== src/os/file.c ==== */
+
+/* ==== src/os/file.h ==== */
+/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
+#ifndef GPUC_OS_FILE_H
+#define GPUC_OS_FILE_H
+
+typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
+typedef GPUC_LIST(char *) gpuc_names;
+
+/* Follows links. */
+GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
+/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
+GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Adds the folder's entries, without . and .., in byte order. */
+GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Appends the absolute form of a path that exists, with links resolved. */
+GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
+/* Appends the absolute path of the running program. */
+GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
+
+GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
+/* Where the last component starts. */
+GPUC_INTERNAL const char *gpuc_path_name(const char *path);
+
+#endif
+
+/* ==== src/os/system.h ==== */
+/* Libraries, the environment, the clock and the one lock. */
+#ifndef GPUC_OS_SYSTEM_H
+#define GPUC_OS_SYSTEM_H
+
+/* Picks between two values, such as a library's file names. */
+#ifdef _WIN32
+#define GPUC_OS_PICK(on_unix, on_windows) on_windows
+#else
+#define GPUC_OS_PICK(on_unix, on_windows) on_unix
+#endif
+
+/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
+ * drivers leave threads and exit handlers behind. */
+GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
+/* NULL if the library lacks it. */
+GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
+
+/* A NULL value removes the variable. */
+GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
+
+/* Serialises the threads of a test. Not recursive. */
+GPUC_INTERNAL void gpuc_os_lock(void);
+GPUC_INTERNAL void gpuc_os_unlock(void);
+
+#endif
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file) return false;
+    char block[16384];
+    size_t total = 0, got;
+    do {
+        got = fread(block, 1, sizeof block, file);
+        gpuc_text_append(contents, block, got);
+        total += got;
+    } while (got == sizeof block && total <= limit);
+    const int error = ferror(file) ? errno : total > limit ? EFBIG : 0;
+    fclose(file);
+    errno = error;
+    return error == 0;
+}
+
+void gpuc_names_free(gpuc_names *names)
+{
+    for (size_t i = 0; i < names->count; i++)
+        free(names->items[i]);
+    free(names->items);
+    memset(names, 0, sizeof *names);
+}
+
+static bool gpuc_is_separator(char letter)
+{
+    return letter == '/' || GPUC_OS_PICK(false, letter == '\\');
+}
+
+bool gpuc_path_is_absolute(const char *path)
+{
+    return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, path[0] && path[1] == ':');
+}
+
+const char *gpuc_path_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && !gpuc_is_separator(name[-1]))
+        name--;
+    return name;
+}
+
+/* ==== src/os/float_mode.c ==== */
+
+/* ==== src/os/float_mode.h ==== */
+/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
+#ifndef GPUC_OS_FLOAT_MODE_H
+#define GPUC_OS_FLOAT_MODE_H
+
+typedef struct {
+    uint64_t vector_control;
+    uint16_t x87_control;
+} gpuc_float_mode;
+
+/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
+GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
+GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
+
+#endif
+
+/* fenv.h lives in libm, which a bare `cc test.c` does not link, and it cannot undo flush-to-zero. */
+#if defined(__x86_64__) || defined(__i386__)
+gpuc_float_mode gpuc_os_standard_float_mode(void)
+{
+    const gpuc_float_mode standard = {0x1f80, 0x037f};
+    gpuc_float_mode old;
+    uint32_t mxcsr;
+    __asm__ volatile("stmxcsr %0\n\tfnstcw %1" : "=m"(mxcsr), "=m"(old.x87_control) : : "memory");
+    old.vector_control = mxcsr;
+    gpuc_os_restore_float_mode(standard);
+    return old;
+}
+
+void gpuc_os_restore_float_mode(gpuc_float_mode mode)
+{
+    const uint32_t mxcsr = (uint32_t)mode.vector_control;
+    __asm__ volatile("ldmxcsr %0\n\tfnclex\n\tfldcw %1" : : "m"(mxcsr), "m"(mode.x87_control) : "memory");
+}
+#elif defined(__aarch64__)
+gpuc_float_mode gpuc_os_standard_float_mode(void)
+{
+    const gpuc_float_mode standard = {0, 0};
+    gpuc_float_mode old = standard;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(old.vector_control) : : "memory");
+    gpuc_os_restore_float_mode(standard);
+    return old;
+}
+
+void gpuc_os_restore_float_mode(gpuc_float_mode mode)
+{
+    __asm__ volatile("msr fpcr, %0" : : "r"(mode.vector_control) : "memory");
+}
+#else
+#error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
+#endif
+
+/* ==== src/os/posix/file.c ==== */
+
+#ifndef _WIN32
+
+/* ==== src/os/posix/posix.h ==== */
+/* POSIX calls that strict C hides. A feature macro cannot bring them back once the user has included a
+ * libc header, so they are declared again here. */
+#ifndef GPUC_OS_POSIX_H
+#define GPUC_OS_POSIX_H
+
+#include <stdlib.h>
+#include <sys/types.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifndef __cplusplus
+extern int setenv(const char *, const char *, int);
+extern int unsetenv(const char *);
+extern char *realpath(const char *, char *);
+#endif
+
+#ifdef CLOCK_MONOTONIC
+#define GPUC_CLOCK_MONOTONIC CLOCK_MONOTONIC
+#else
+#define GPUC_CLOCK_MONOTONIC 1
+extern int clock_gettime(int, struct timespec *);
+#endif
+
+#endif
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+
+gpuc_path_kind gpuc_os_path_kind(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) return GPUC_PATH_MISSING;
+    if (S_ISDIR(status.st_mode)) return GPUC_PATH_FOLDER;
+    return S_ISREG(status.st_mode) ? GPUC_PATH_FILE : GPUC_PATH_OTHER;
+}
+
+static int gpuc_by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool gpuc_os_list_folder(const char *path, gpuc_names *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder) return false;
+    const size_t first = names->count;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            *GPUC_PUSH(char *, *names) = gpuc_copy_string(entry->d_name);
+    closedir(folder);
+    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+    return true;
+}
+
+bool gpuc_os_real_path(const char *path, gpuc_text *real)
+{
+    char *resolved = realpath(path, NULL);
+    if (!resolved) return false;
+    gpuc_text_put(real, resolved);
+    free(resolved);
+    return true;
+}
+
+bool gpuc_os_program_path(gpuc_text *path)
+{
+    return gpuc_os_real_path("/proc/self/exe", path);
+}
+#endif
+
+/* ==== src/os/posix/system.c ==== */
+
+#ifndef _WIN32
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+void *gpuc_os_library(const char *name, gpuc_text *why)
+{
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (!library) gpuc_text_put(why, dlerror());
+    return library;
+}
+
+gpuc_function gpuc_os_symbol(void *library, const char *name)
+{
+    /* ISO C has no cast from an object pointer to a function pointer. */
+    void *address = dlsym(library, name);
+    gpuc_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+void gpuc_os_set_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+int64_t gpuc_os_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(GPUC_CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static pthread_mutex_t gpuc_os_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void gpuc_os_lock(void)
+{
+    pthread_mutex_lock(&gpuc_os_mutex);
+}
+
+void gpuc_os_unlock(void)
+{
+    pthread_mutex_unlock(&gpuc_os_mutex);
+}
+#endif
+#endif
+
+#if defined(GPUCHECK_MAIN) && !defined(GPUC_HAS_MAIN)
+#define GPUC_HAS_MAIN
+int main(int argc, char **argv)
+{
+    return gpuc_main(argc, argv);
+}
+#endif

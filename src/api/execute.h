@@ -1,0 +1,44 @@
+/* Runs one case in this process: fixtures, body, clean-up and the last look at the device. */
+#ifndef GPUC_API_EXECUTE_H
+#define GPUC_API_EXECUTE_H
+
+#include "src/api/registry.h"
+#include "src/device/session.h"
+
+typedef enum {
+    GPUC_EVENT_FAILURE, /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
+    GPUC_EVENT_SKIP,    /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_NOTE,
+    GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
+                            */
+    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+} gpuc_event;
+
+/* Hears each event at once, one call at a time, on the thread that caused it. */
+GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
+
+typedef enum {
+    GPUC_FRESH_PROCESS = 1 << 0, /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1   /* no other test runs on this device meanwhile */
+} gpuc_condition;
+
+typedef struct {
+    const gpuc_case *test_case;
+    gpuc_session *session; /* NULL for a host test */
+    uint64_t seed;
+    uint32_t conditions; /* the gpuc_condition bits that hold */
+} gpuc_execution;
+
+/* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
+typedef struct {
+    uint32_t unmet;    /* it stopped for want of these conditions: run it again with them, unless it failed */
+    bool spent_worker; /* the process or the device can no longer be trusted, or the test had it fresh */
+} gpuc_outcome;
+
+GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
+
+/* Runs a small kernel, or only a transfer if the device has no compiler, to tell a dying device from a bad
+ * test. It reports through the listener, as a case does. */
+GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
+
+#endif

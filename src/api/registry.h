@@ -1,0 +1,23 @@
+/* The program's list of tests, as the runner sees it. */
+#ifndef GPUC_API_REGISTRY_H
+#define GPUC_API_REGISTRY_H
+
+#include "src/api/public/tests.h"
+
+typedef struct {
+    const char *name;    /* "suite.name" or "suite.name/3" */
+    size_t suite_length; /* of the part before the dot */
+    const gpuc_test *test;
+    size_t row;
+} gpuc_case;
+
+typedef struct {
+    const gpuc_case *items;
+    size_t count;
+} gpuc_cases;
+
+/* Runs the GPUC_ADD_TESTS blocks and gives every case, in the order of registration. Names may repeat. The
+ * list is made once, and lives as long as the process. */
+GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
+
+#endif

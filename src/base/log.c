@@ -1,0 +1,15 @@
+#include "src/base/log.h"
+
+GPUC_PRINTF(2, 3) static void gpuc_text_log_print(gpuc_log *log, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&((gpuc_text_log *)(void *)log)->text, format, arguments);
+    va_end(arguments);
+}
+
+gpuc_text_log gpuc_new_text_log(void)
+{
+    const gpuc_text_log log = {{gpuc_text_log_print}, {NULL, 0, 0}};
+    return log;
+}

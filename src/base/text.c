@@ -1,0 +1,106 @@
+#include "src/base/text.h"
+#include "src/base/memory.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Lengthens the text and returns where the new bytes go. */
+static char *gpuc_text_extend(gpuc_text *text, size_t size)
+{
+    text->data = (char *)gpuc_reserve(text->data, &text->capacity, text->size + size + 1, 1);
+    text->size += size;
+    text->data[text->size] = '\0';
+    return text->data + text->size - size;
+}
+
+void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size)
+{
+    char *end = gpuc_text_extend(text, size);
+    if (size) memcpy(end, bytes, size);
+}
+
+void gpuc_text_put(gpuc_text *text, const char *string)
+{
+    gpuc_text_append(text, string, strlen(string));
+}
+
+void gpuc_text_printf(gpuc_text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
+{
+    char usual[256];
+    va_list again;
+    va_copy(again, arguments);
+    const int length = vsnprintf(usual, sizeof usual, format, arguments);
+    if (length < 0)
+        gpuc_text_put(text, format);
+    else if ((size_t)length < sizeof usual)
+        gpuc_text_append(text, usual, (size_t)length);
+    else
+        vsnprintf(gpuc_text_extend(text, (size_t)length), (size_t)length + 1, format, again);
+    va_end(again);
+}
+
+void gpuc_text_real(gpuc_text *text, long double value, int digits)
+{
+    char number[96];
+    snprintf(number, sizeof number, "%.*Lg", digits, value);
+    const char *separator = localeconv()->decimal_point;
+    const char *at = strstr(number, separator);
+    if (at)
+        gpuc_text_printf(text, "%.*s.%s", (int)(at - number), number, at + strlen(separator));
+    else
+        gpuc_text_put(text, number);
+}
+
+const char *gpuc_text_string(const gpuc_text *text)
+{
+    return text->data ? text->data : "";
+}
+
+void gpuc_text_truncate(gpuc_text *text, size_t size)
+{
+    if (size >= text->size) return;
+    text->size = size;
+    text->data[size] = '\0';
+}
+
+void gpuc_text_free(gpuc_text *text)
+{
+    free(text->data);
+    memset(text, 0, sizeof *text);
+}
+
+bool gpuc_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool gpuc_ends_with(const char *string, const char *suffix)
+{
+    const size_t length = strlen(string), tail = strlen(suffix);
+    return length >= tail && strcmp(string + length - tail, suffix) == 0;
+}
+
+bool gpuc_has_word(const char *words, const char *word)
+{
+    const size_t length = strlen(word);
+    if (length == 0) return false;
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
+    return false;
+}
+
+char gpuc_lower(char letter)
+{
+    if (letter < 'A' || letter > 'Z') return letter;
+    return (char)(letter - 'A' + 'a');
+}

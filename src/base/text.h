@@ -1,0 +1,37 @@
+/* Growing text, and small questions about strings. */
+#ifndef GPUC_BASE_TEXT_H
+#define GPUC_BASE_TEXT_H
+
+#include "src/os/compiler.h"
+
+#include <stdarg.h>
+
+/* Starts zeroed. It may hold any bytes, and once `data` is set a NUL follows them. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} gpuc_text;
+
+GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
+/* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
+GPUC_INTERNAL void gpuc_text_printf(gpuc_text *text, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
+    GPUC_PRINTF(2, 0);
+/* Like %.*Lg, with a decimal point in every locale. */
+GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
+/* Never NULL. */
+GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
+GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
+/* Leaves the text empty and usable. */
+GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
+
+GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
+GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of the space-separated `words`. */
+GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* ASCII only, whatever the locale. */
+GPUC_INTERNAL char gpuc_lower(char letter);
+
+#endif

@@ -1,0 +1,25 @@
+/* One opened device, kept for all the tests of a worker. */
+#ifndef GPUC_DEVICE_SESSION_H
+#define GPUC_DEVICE_SESSION_H
+
+#include "backends/backend.h"
+#include "src/base/text.h"
+
+typedef struct gpuc_session gpuc_session;
+
+typedef struct {
+    const gpuc_backend *backend;
+    void *driver;    /* from backend->open */
+    uint32_t device; /* within that driver */
+    const char *id;  /* "opencl:2" */
+} gpuc_session_desc;
+
+/* Makes the primary context and its queue. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
+/* Releases everything. False, with the reason, if the driver objects. */
+GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
+
+/* Zeroed, with empty strings: what `describe` expects. */
+GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
+
+#endif

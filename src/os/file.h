@@ -1,0 +1,27 @@
+/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
+#ifndef GPUC_OS_FILE_H
+#define GPUC_OS_FILE_H
+
+#include "src/base/memory.h"
+#include "src/base/text.h"
+
+typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
+typedef GPUC_LIST(char *) gpuc_names;
+
+/* Follows links. */
+GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
+/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
+GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Adds the folder's entries, without . and .., in byte order. */
+GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Appends the absolute form of a path that exists, with links resolved. */
+GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
+/* Appends the absolute path of the running program. */
+GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
+
+GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
+/* Where the last component starts. */
+GPUC_INTERNAL const char *gpuc_path_name(const char *path);
+
+#endif

@@ -1,0 +1,49 @@
+#include "src/os/file.h"
+
+#ifndef _WIN32
+#include "src/os/posix/posix.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <sys/stat.h>
+
+gpuc_path_kind gpuc_os_path_kind(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) return GPUC_PATH_MISSING;
+    if (S_ISDIR(status.st_mode)) return GPUC_PATH_FOLDER;
+    return S_ISREG(status.st_mode) ? GPUC_PATH_FILE : GPUC_PATH_OTHER;
+}
+
+static int gpuc_by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool gpuc_os_list_folder(const char *path, gpuc_names *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder) return false;
+    const size_t first = names->count;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            *GPUC_PUSH(char *, *names) = gpuc_copy_string(entry->d_name);
+    closedir(folder);
+    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+    return true;
+}
+
+bool gpuc_os_real_path(const char *path, gpuc_text *real)
+{
+    char *resolved = realpath(path, NULL);
+    if (!resolved) return false;
+    gpuc_text_put(real, resolved);
+    free(resolved);
+    return true;
+}
+
+bool gpuc_os_program_path(gpuc_text *path)
+{
+    return gpuc_os_real_path("/proc/self/exe", path);
+}
+#endif

@@ -1,0 +1,24 @@
+/* POSIX calls that strict C hides. A feature macro cannot bring them back once the user has included a
+ * libc header, so they are declared again here. */
+#ifndef GPUC_OS_POSIX_H
+#define GPUC_OS_POSIX_H
+
+#include <stdlib.h>
+#include <sys/types.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifndef __cplusplus
+extern int setenv(const char *, const char *, int);
+extern int unsetenv(const char *);
+extern char *realpath(const char *, char *);
+#endif
+
+#ifdef CLOCK_MONOTONIC
+#define GPUC_CLOCK_MONOTONIC CLOCK_MONOTONIC
+#else
+#define GPUC_CLOCK_MONOTONIC 1
+extern int clock_gettime(int, struct timespec *);
+#endif
+
+#endif

@@ -1,0 +1,52 @@
+#include "src/os/system.h"
+
+#ifndef _WIN32
+#include "src/os/posix/posix.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+void *gpuc_os_library(const char *name, gpuc_text *why)
+{
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (!library) gpuc_text_put(why, dlerror());
+    return library;
+}
+
+gpuc_function gpuc_os_symbol(void *library, const char *name)
+{
+    /* ISO C has no cast from an object pointer to a function pointer. */
+    void *address = dlsym(library, name);
+    gpuc_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+void gpuc_os_set_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+int64_t gpuc_os_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(GPUC_CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static pthread_mutex_t gpuc_os_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void gpuc_os_lock(void)
+{
+    pthread_mutex_lock(&gpuc_os_mutex);
+}
+
+void gpuc_os_unlock(void)
+{
+    pthread_mutex_unlock(&gpuc_os_mutex);
+}
+#endif

@@ -1,0 +1,30 @@
+/* Libraries, the environment, the clock and the one lock. */
+#ifndef GPUC_OS_SYSTEM_H
+#define GPUC_OS_SYSTEM_H
+
+#include "src/base/text.h"
+
+/* Picks between two values, such as a library's file names. */
+#ifdef _WIN32
+#define GPUC_OS_PICK(on_unix, on_windows) on_windows
+#else
+#define GPUC_OS_PICK(on_unix, on_windows) on_unix
+#endif
+
+/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
+ * drivers leave threads and exit handlers behind. */
+GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
+/* NULL if the library lacks it. */
+GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
+
+/* A NULL value removes the variable. */
+GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
+
+/* Serialises the threads of a test. Not recursive. */
+GPUC_INTERNAL void gpuc_os_lock(void);
+GPUC_INTERNAL void gpuc_os_unlock(void);
+
+#endif

@@ -1,0 +1,33 @@
+/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
+ * the floating-point mode. */
+#ifndef GPUC_VERIFY_NUMBER_H
+#define GPUC_VERIFY_NUMBER_H
+
+#include "src/base/text.h"
+#include "src/verify/types.h"
+
+/* "float", "uint8_t", "bytes". */
+GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
+/* 0 for bytes. */
+GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
+GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
+
+/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
+ * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
+ * cannot hold. Neither type is bytes. */
+GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                  size_t count);
+
+typedef enum {
+    GPUC_ORDER_LESS = 1,
+    GPUC_ORDER_EQUAL = 2,
+    GPUC_ORDER_GREATER = 4,
+    GPUC_ORDER_NONE = 8
+} gpuc_order;
+
+/* By exact value, whatever the two types. A NaN has no order. */
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+/* With the fewest digits that tell it from its neighbours. */
+GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
+
+#endif

@@ -1,0 +1,19 @@
+/* Seeded input. An element depends only on the stream and its index, on every platform. */
+#ifndef GPUC_VERIFY_RANDOM_H
+#define GPUC_VERIFY_RANDOM_H
+
+#include "src/base/text.h"
+#include "src/verify/types.h"
+
+typedef struct {
+    gpuc_type type; /* not bytes */
+    uint64_t stream;
+    gpuc_number low, high; /* inclusive */
+} gpuc_uniform;
+
+/* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
+GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why);
+/* Writes elements first .. first + count - 1. */
+GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
+
+#endif

@@ -1,0 +1,42 @@
+"""Builds the C programs and libraries that tests run, once for each version of their inputs."""
+
+import fcntl
+import hashlib
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build" / "tests"
+DEPS = ROOT / ".deps"
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
+
+
+def is_current(output: Path, inputs: Sequence[Path]) -> bool:
+    return output.exists() and all(path.stat().st_mtime_ns < output.stat().st_mtime_ns for path in inputs)
+
+
+def compile_c(name: str, sources: Sequence[str | Path], flags: Sequence[str] = (), compiler: str = "cc") -> Path:
+    """Sources start at the project's root. Flags come after them, so they may name libraries."""
+    paths = [ROOT / source for source in sources]
+    language = ["-std=c++17"] if "++" in compiler else ["-std=c11"]
+    command = [compiler, *language, *WARNINGS, f"-I{ROOT}", *map(str, paths), *flags]
+    output = BUILD / hashlib.sha256(repr(command).encode()).hexdigest()[:10] / name
+    output.parent.mkdir(parents=True, exist_ok=True)
+    headers = [ROOT / "gpucheck.h", *(header for path in paths for header in path.parent.glob("*.h"))]
+    with open(output.parent / "lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not is_current(output, paths + headers):
+            done = subprocess.run([*command, "-o", str(output)], capture_output=True, text=True)
+            if done.returncode != 0:
+                raise AssertionError(f"{' '.join(command)}\n{done.stderr}")
+    return output
+
+
+def program(source: str, *flags: str, compiler: str = "cc") -> Path:
+    """A test program whose one source defines GPUCHECK_MAIN, or has a main of its own."""
+    return compile_c(Path(source).stem, [source], flags, compiler)
+
+
+def library(name: str, sources: Sequence[str], *flags: str) -> Path:
+    return compile_c(name, sources, ["-shared", "-fPIC", *flags])

@@ -1,0 +1,44 @@
+"""Runs a test program as a user would, and reads its output."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from support.building import ROOT
+from support.runtimes import POCL, Variables
+
+
+@dataclass
+class Run:
+    code: int
+    output: str
+
+    def counts(self) -> tuple[int, int, int]:
+        """Passed, failed and skipped, from the last line."""
+        found = re.search(r"^(\d+) passed, (\d+) failed, (\d+) skipped\n\Z", self.output, re.M)
+        assert found, f"no closing line in:\n{self.output}"
+        return int(found[1]), int(found[2]), int(found[3])
+
+    def reports(self, verdict: str) -> dict[str, str]:
+        """For FAIL or SKIP: each test's heading and the indented lines below it, by the test's name."""
+        found: dict[str, str] = {}
+        for report in re.finditer(rf"^{verdict} ([^\s:]+).*\n(?:  .*\n)*", self.output, re.M):
+            found[report[1]] = found.get(report[1], "") + report[0]
+        return found
+
+    def assert_passed(self) -> None:
+        assert self.code == 0 and self.counts()[0] > 0 and self.counts()[1] == 0, f"exit {self.code}:\n{self.output}"
+
+
+def environment(variables: Variables) -> Variables:
+    ours = ("GPUCHECK_", "GTEST_")
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | variables
+
+
+def run(*command: str | Path, env: Variables = POCL, cwd: Path = ROOT, timeout: float = 600) -> Run:
+    """Standard output and error arrive together."""
+    done = subprocess.run([str(word) for word in command], env=environment(env), cwd=cwd, timeout=timeout,
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return Run(done.returncode, done.stdout.decode(errors="replace"))
