@@ -1276,6 +1276,30 @@ GPUC_API bool gpuc_check_call_at(const char *file, int line, bool required, int6
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
 
+/* ==== backends/builtin.c ==== */
+
+/* ==== backends/builtin.h ==== */
+/* The backends that come with gpucheck. */
+#ifndef GPUC_BACKENDS_BUILTIN_H
+#define GPUC_BACKENDS_BUILTIN_H
+
+/* In the order in which devices are listed; NULL past the last. */
+GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index);
+
+#endif
+
+typedef const gpuc_backend *(*gpuc_backend_getter)(void);
+
+/* In this order: opencl, cuda, hip, level-zero. */
+static const gpuc_backend_getter gpuc_builtin_getters[] = {
+    NULL,
+};
+
+GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index)
+{
+    return index + 1 < GPUC_COUNT_OF(gpuc_builtin_getters) ? gpuc_builtin_getters[index]() : NULL;
+}
+
 /* ==== src/base/hash.c ==== */
 
 /* ==== src/base/hash.h ==== */

@@ -1,0 +1,13 @@
+#include "backends/builtin.h"
+
+typedef const gpuc_backend *(*gpuc_backend_getter)(void);
+
+/* In this order: opencl, cuda, hip, level-zero. */
+static const gpuc_backend_getter gpuc_builtin_getters[] = {
+    NULL,
+};
+
+GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index)
+{
+    return index + 1 < GPUC_COUNT_OF(gpuc_builtin_getters) ? gpuc_builtin_getters[index]() : NULL;
+}
