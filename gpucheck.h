@@ -1578,7 +1578,42 @@ char gpuc_lower(char letter)
     return (char)(letter - 'A' + 'a');
 }
 
-/* ==== src/os/file.c ==== */
+/* ==== src/compile/clang.c ==== */
+
+/* ==== src/compile/clang.h ==== */
+/* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
+#ifndef GPUC_COMPILE_CLANG_H
+#define GPUC_COMPILE_CLANG_H
+
+/* The paths last for the rest of the process. */
+typedef struct {
+    const char *path;
+    const char *companion; /* NULL if none was asked for */
+} gpuc_clang;
+
+/* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
+ * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
+GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
+
+/* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
+ * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
+ * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
+ * crashes. */
+GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
+                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
+
+/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
+ */
+GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
+                                             gpuc_text *output, gpuc_log *log);
+
+#endif
+
+/* ==== src/compile/options.h ==== */
+/* A kernel compiler's options, as words. */
+#ifndef GPUC_COMPILE_OPTIONS_H
+#define GPUC_COMPILE_OPTIONS_H
+
 
 /* ==== src/os/file.h ==== */
 /* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
@@ -1605,6 +1640,173 @@ GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
 GPUC_INTERNAL const char *gpuc_path_name(const char *path);
 
 #endif
+
+/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
+ * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
+GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds a copy of one word. */
+GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+#endif
+
+/* ==== src/os/run.h ==== */
+/* Running a tool, such as a compiler, to its end. No shell is involved, and any thread may do it. */
+#ifndef GPUC_OS_RUN_H
+#define GPUC_OS_RUN_H
+
+/* Starts zeroed. Free both texts when done. */
+typedef struct {
+    int exit_code; /* minus the signal's number, if one ended it */
+    gpuc_text output;
+    gpuc_text errors;
+} gpuc_tool_result;
+
+/* Appends the path of a program on PATH. */
+GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
+/* `command` ends with NULL; its first word is a path, or a name on PATH. False, with the reason in errno, if
+ * the tool could not be started or followed to its end. */
+GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
+                                    gpuc_tool_result *result);
+
+#endif
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Before 14, clang lacks OpenCL C 3.0. */
+enum { GPUC_OLDEST_CLANG = 14, GPUC_NEWEST_CLANG = 40 };
+
+static bool gpuc_find_versioned_tool(const char *name, int version, gpuc_text *path)
+{
+    char versioned[64];
+    snprintf(versioned, sizeof versioned, "%s-%d", name, version);
+    gpuc_text_truncate(path, 0);
+    return gpuc_os_find_tool(version < GPUC_OLDEST_CLANG ? name : versioned, path);
+}
+
+gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log)
+{
+    gpuc_text path = GPUC_ZEROED, other = GPUC_ZEROED;
+    for (int version = GPUC_NEWEST_CLANG; version >= GPUC_OLDEST_CLANG - 1; version--) {
+        if (!gpuc_find_versioned_tool("clang", version, &path)) continue;
+        if (companion && !gpuc_find_versioned_tool(companion, version, &other)) continue;
+        clang->path = path.data;
+        clang->companion = other.data;
+        return GPUC_OK;
+    }
+    gpuc_text_free(&path);
+    gpuc_text_free(&other);
+    log->print(log, "install clang %d or later", GPUC_OLDEST_CLANG);
+    if (companion) log->print(log, " and %s of the same version", companion);
+    log->print(log, ", on PATH\n");
+    return GPUC_ABSENT;
+}
+
+/* clang's driver may exit with 1 after the compiler proper has crashed. */
+static bool gpuc_llvm_tool_crashed(const gpuc_tool_result *result)
+{
+    const char *errors = gpuc_text_string(&result->errors);
+    return result->exit_code != 1 || strstr(errors, "PLEASE submit a bug report") ||
+           strstr(errors, "error in backend") || strstr(errors, "command failed due to signal");
+}
+
+gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size, gpuc_text *output,
+                               gpuc_log *log)
+{
+    gpuc_tool_result result = GPUC_ZEROED;
+    gpuc_status status = GPUC_BROKEN;
+    if (!gpuc_os_run_tool(command, input, size, &result)) {
+        log->print(log, "cannot run %s: %s\n", command[0], strerror(errno));
+    } else if (result.exit_code == 0 && result.output.size > 0) {
+        gpuc_text_append(output, result.output.data, result.output.size);
+        status = GPUC_OK;
+    } else {
+        log->print(log, "%s", gpuc_text_string(&result.errors));
+        if (gpuc_llvm_tool_crashed(&result))
+            log->print(log, "%s made nothing, and ended with %s %d\n", command[0],
+                       result.exit_code < 0 ? "signal" : "exit code",
+                       GPUC_MAX(result.exit_code, -result.exit_code));
+        else
+            status = GPUC_REJECTED;
+    }
+    gpuc_text_free(&result.output);
+    gpuc_text_free(&result.errors);
+    return status;
+}
+
+static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *const *target,
+                                       const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log)
+{
+    gpuc_names command = GPUC_ZEROED;
+    gpuc_add_word(&command, clang->path);
+    gpuc_split_options("-x cl -fno-crash-diagnostics -fno-color-diagnostics -o - -", &command);
+    for (; *target; target++)
+        gpuc_add_word(&command, *target);
+    if (desc->folder) {
+        gpuc_add_word(&command, "-I");
+        gpuc_add_word(&command, desc->folder);
+    }
+    gpuc_status status = GPUC_REJECTED;
+    if (gpuc_split_options(desc->options, &command)) {
+        *GPUC_PUSH(char *, command) = NULL;
+        status = gpuc_run_llvm_tool((const char *const *)command.items, desc->code, desc->size, output, log);
+    } else {
+        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
+    }
+    gpuc_names_free(&command);
+    return status;
+}
+
+gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
+                           gpuc_text *output, gpuc_log *log)
+{
+    gpuc_status status = gpuc_run_clang_once(clang, target, desc, output, log);
+    if (status != GPUC_REJECTED) return status;
+
+    /* A refusal says something of the source only if this clang takes a faultless one. */
+    static const char faultless[] = "kernel void empty(void) {}\n";
+    const gpuc_program_desc probe = {GPUC_OPENCL_C, faultless, sizeof faultless - 1, "", NULL};
+    gpuc_text_log ignored = gpuc_new_text_log();
+    if (gpuc_run_clang_once(clang, target, &probe, &ignored.text, &ignored.log) != GPUC_OK) {
+        log->print(log, "%s cannot build for this device: install a later clang\n", clang->path);
+        status = GPUC_ABSENT;
+    }
+    gpuc_text_free(&ignored.text);
+    return status;
+}
+
+/* ==== src/compile/options.c ==== */
+
+#include <string.h>
+
+void gpuc_add_word(gpuc_names *words, const char *word)
+{
+    *GPUC_PUSH(char *, *words) = gpuc_copy_string(word);
+}
+
+bool gpuc_split_options(const char *options, gpuc_names *words)
+{
+    static const char spaces[] = " \t\r\n\f\v";
+    gpuc_text word = GPUC_ZEROED;
+    bool quoted = false;
+    for (const char *at = options; *(at += strspn(at, spaces));) {
+        for (; *at && (quoted || !strchr(spaces, *at)); at++) {
+            if (*at == '"') {
+                quoted = !quoted;
+                continue;
+            }
+            if (at[0] == '\\' && at[1] == '"') at++;
+            gpuc_text_append(&word, at, 1);
+        }
+        gpuc_add_word(words, gpuc_text_string(&word));
+        gpuc_text_truncate(&word, 0);
+    }
+    gpuc_text_free(&word);
+    return !quoted;
+}
+
+/* ==== src/os/file.c ==== */
 
 /* ==== src/os/system.h ==== */
 /* Libraries, the environment, the clock and the one lock. */
@@ -1810,6 +2012,120 @@ bool gpuc_os_real_path(const char *path, gpuc_text *real)
 bool gpuc_os_program_path(gpuc_text *path)
 {
     return gpuc_os_real_path("/proc/self/exe", path);
+}
+#endif
+
+/* ==== src/os/posix/run.c ==== */
+
+#ifndef _WIN32
+
+#include <errno.h>
+#include <poll.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#ifndef __cplusplus
+extern char **environ;
+#endif
+
+enum { GPUC_TOOL_STREAMS = 3 };
+
+bool gpuc_os_find_tool(const char *name, gpuc_text *path)
+{
+    const size_t start = path->size;
+    for (const char *folder = getenv("PATH"); folder && *(folder += strspn(folder, ":"));) {
+        const size_t length = strcspn(folder, ":");
+        gpuc_text_printf(path, "%.*s/%s", (int)length, folder, name);
+        const char *file = path->data + start;
+        if (access(file, X_OK) == 0 && gpuc_os_path_kind(file) == GPUC_PATH_FILE) return true;
+        gpuc_text_truncate(path, start);
+        folder += length;
+    }
+    return false;
+}
+
+/* The streams are sockets: unlike a pipe, one can be written after the tool has gone without a SIGPIPE.
+ * Returns an errno value. */
+static int gpuc_start_tool(const char *const *command, struct pollfd *ours, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error) return error;
+    int theirs[GPUC_TOOL_STREAMS], made = 0;
+    while (made < GPUC_TOOL_STREAMS && !error) {
+        int ends[2];
+        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+            error = errno;
+            break;
+        }
+        ours[made].fd = ends[0];
+        theirs[made] = ends[1];
+        error = posix_spawn_file_actions_adddup2(&actions, ends[1], made++);
+    }
+    if (!error) error = posix_spawnp(child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
+    while (made > 0)
+        close(theirs[--made]);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static void gpuc_close_tool_stream(struct pollfd *stream)
+{
+    if (stream->fd >= 0) close(stream->fd);
+    stream->fd = -1;
+}
+
+/* Feeds and drains at once, so that neither side can block the other. Returns an errno value. */
+static int gpuc_talk_to_tool(struct pollfd *streams, const char *input, size_t left, gpuc_tool_result *result)
+{
+    while (streams[1].fd >= 0 || streams[2].fd >= 0) {
+        if (left == 0) gpuc_close_tool_stream(&streams[0]);
+        if (poll(streams, GPUC_TOOL_STREAMS, -1) < 0) {
+            if (errno == EINTR) continue;
+            return errno;
+        }
+        if (streams[0].revents) {
+            const ssize_t sent = send(streams[0].fd, input, left, MSG_NOSIGNAL | MSG_DONTWAIT);
+            if (sent >= 0) {
+                input += sent;
+                left -= (size_t)sent;
+            } else if (errno != EINTR && errno != EAGAIN) {
+                left = 0; /* It has stopped reading, and its exit code will say why. */
+            }
+        }
+        for (int i = 1; i < GPUC_TOOL_STREAMS; i++) {
+            if (!streams[i].revents) continue;
+            char block[16384];
+            const ssize_t got = read(streams[i].fd, block, sizeof block);
+            if (got < 0 && errno != EINTR) return errno;
+            if (got == 0) gpuc_close_tool_stream(&streams[i]);
+            if (got > 0) gpuc_text_append(i == 1 ? &result->output : &result->errors, block, (size_t)got);
+        }
+    }
+    return 0;
+}
+
+bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
+                      gpuc_tool_result *result)
+{
+    struct pollfd streams[GPUC_TOOL_STREAMS] = {{-1, POLLOUT, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}};
+    pid_t child = 0;
+    int error = gpuc_start_tool(command, streams, &child);
+    const bool started = error == 0;
+    if (started) error = gpuc_talk_to_tool(streams, (const char *)input, input_size, result);
+    for (int i = 0; i < GPUC_TOOL_STREAMS; i++)
+        gpuc_close_tool_stream(&streams[i]);
+    int status = 0;
+    while (started && waitpid(child, &status, 0) < 0) {
+        if (errno == EINTR) continue;
+        error = errno;
+        break;
+    }
+    result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    errno = error;
+    return error == 0;
 }
 #endif
 

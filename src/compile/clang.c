@@ -1,0 +1,110 @@
+#include "src/compile/clang.h"
+#include "src/base/log.h"
+#include "src/compile/options.h"
+#include "src/os/run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Before 14, clang lacks OpenCL C 3.0. */
+enum { GPUC_OLDEST_CLANG = 14, GPUC_NEWEST_CLANG = 40 };
+
+static bool gpuc_find_versioned_tool(const char *name, int version, gpuc_text *path)
+{
+    char versioned[64];
+    snprintf(versioned, sizeof versioned, "%s-%d", name, version);
+    gpuc_text_truncate(path, 0);
+    return gpuc_os_find_tool(version < GPUC_OLDEST_CLANG ? name : versioned, path);
+}
+
+gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log)
+{
+    gpuc_text path = GPUC_ZEROED, other = GPUC_ZEROED;
+    for (int version = GPUC_NEWEST_CLANG; version >= GPUC_OLDEST_CLANG - 1; version--) {
+        if (!gpuc_find_versioned_tool("clang", version, &path)) continue;
+        if (companion && !gpuc_find_versioned_tool(companion, version, &other)) continue;
+        clang->path = path.data;
+        clang->companion = other.data;
+        return GPUC_OK;
+    }
+    gpuc_text_free(&path);
+    gpuc_text_free(&other);
+    log->print(log, "install clang %d or later", GPUC_OLDEST_CLANG);
+    if (companion) log->print(log, " and %s of the same version", companion);
+    log->print(log, ", on PATH\n");
+    return GPUC_ABSENT;
+}
+
+/* clang's driver may exit with 1 after the compiler proper has crashed. */
+static bool gpuc_llvm_tool_crashed(const gpuc_tool_result *result)
+{
+    const char *errors = gpuc_text_string(&result->errors);
+    return result->exit_code != 1 || strstr(errors, "PLEASE submit a bug report") ||
+           strstr(errors, "error in backend") || strstr(errors, "command failed due to signal");
+}
+
+gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size, gpuc_text *output,
+                               gpuc_log *log)
+{
+    gpuc_tool_result result = GPUC_ZEROED;
+    gpuc_status status = GPUC_BROKEN;
+    if (!gpuc_os_run_tool(command, input, size, &result)) {
+        log->print(log, "cannot run %s: %s\n", command[0], strerror(errno));
+    } else if (result.exit_code == 0 && result.output.size > 0) {
+        gpuc_text_append(output, result.output.data, result.output.size);
+        status = GPUC_OK;
+    } else {
+        log->print(log, "%s", gpuc_text_string(&result.errors));
+        if (gpuc_llvm_tool_crashed(&result))
+            log->print(log, "%s made nothing, and ended with %s %d\n", command[0],
+                       result.exit_code < 0 ? "signal" : "exit code",
+                       GPUC_MAX(result.exit_code, -result.exit_code));
+        else
+            status = GPUC_REJECTED;
+    }
+    gpuc_text_free(&result.output);
+    gpuc_text_free(&result.errors);
+    return status;
+}
+
+static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *const *target,
+                                       const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log)
+{
+    gpuc_names command = GPUC_ZEROED;
+    gpuc_add_word(&command, clang->path);
+    gpuc_split_options("-x cl -fno-crash-diagnostics -fno-color-diagnostics -o - -", &command);
+    for (; *target; target++)
+        gpuc_add_word(&command, *target);
+    if (desc->folder) {
+        gpuc_add_word(&command, "-I");
+        gpuc_add_word(&command, desc->folder);
+    }
+    gpuc_status status = GPUC_REJECTED;
+    if (gpuc_split_options(desc->options, &command)) {
+        *GPUC_PUSH(char *, command) = NULL;
+        status = gpuc_run_llvm_tool((const char *const *)command.items, desc->code, desc->size, output, log);
+    } else {
+        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
+    }
+    gpuc_names_free(&command);
+    return status;
+}
+
+gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
+                           gpuc_text *output, gpuc_log *log)
+{
+    gpuc_status status = gpuc_run_clang_once(clang, target, desc, output, log);
+    if (status != GPUC_REJECTED) return status;
+
+    /* A refusal says something of the source only if this clang takes a faultless one. */
+    static const char faultless[] = "kernel void empty(void) {}\n";
+    const gpuc_program_desc probe = {GPUC_OPENCL_C, faultless, sizeof faultless - 1, "", NULL};
+    gpuc_text_log ignored = gpuc_new_text_log();
+    if (gpuc_run_clang_once(clang, target, &probe, &ignored.text, &ignored.log) != GPUC_OK) {
+        log->print(log, "%s cannot build for this device: install a later clang\n", clang->path);
+        status = GPUC_ABSENT;
+    }
+    gpuc_text_free(&ignored.text);
+    return status;
+}

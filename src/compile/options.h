@@ -1,0 +1,13 @@
+/* A kernel compiler's options, as words. */
+#ifndef GPUC_COMPILE_OPTIONS_H
+#define GPUC_COMPILE_OPTIONS_H
+
+#include "src/os/file.h"
+
+/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
+ * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
+GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds a copy of one word. */
+GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+#endif
