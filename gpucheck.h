@@ -2537,6 +2537,970 @@ void gpuc_os_unlock(void)
     pthread_mutex_unlock(&gpuc_os_mutex);
 }
 #endif
+
+/* ==== src/verify/compare.c ==== */
+
+/* ==== src/verify/compare.h ==== */
+/* The comparator. It takes a buffer in pieces, in order, and keeps only what its report needs. */
+#ifndef GPUC_VERIFY_COMPARE_H
+#define GPUC_VERIFY_COMPARE_H
+
+typedef struct {
+    int64_t first, count;
+} gpuc_index_run;
+
+/* Elements that passed, yet equal their poison, which an integer, a struct or a 16-bit real can do by chance.
+ * One that does so again under the flipped poison was never written. Ascending, and capped in size. */
+typedef GPUC_LIST(gpuc_index_run) gpuc_suspects;
+
+typedef struct {
+    gpuc_element got;
+    gpuc_element want;
+    bool want_nothing; /* only look for poison, as reading a buffer does */
+    gpuc_tolerance tolerance;
+    int64_t count;
+    int64_t columns; /* if not 0, places are given as row and column */
+
+    bool got_was_poisoned;  /* false if the host filled all of it: then only the reals are searched */
+    bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
+    bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
+    gpuc_suspects *suspects;
+
+    const char *got_name;
+    const char *want_name;
+} gpuc_comparison_desc;
+
+typedef struct gpuc_comparison gpuc_comparison;
+
+/* NULL, with the reason, if it cannot be made: no elements, a negative or NaN tolerance, or types and a
+ * tolerance that do not go together. */
+GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why);
+/* The next `count` elements. `want` is NULL with `want_nothing`. */
+GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
+                                        size_t count);
+
+typedef struct {
+    int64_t mismatches; /* unwritten ones, and any that were never fed, included */
+    int64_t unwritten;
+    int64_t unexpected_nans; /* other than poison itself */
+} gpuc_comparison_result;
+
+/* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
+ * "y: 24 of 1000 elements differ from 1.5 * i (allowed: 1 ulp)", then the details. */
+GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report);
+
+#endif
+
+/* ==== src/verify/number.h ==== */
+/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
+ * the floating-point mode. */
+#ifndef GPUC_VERIFY_NUMBER_H
+#define GPUC_VERIFY_NUMBER_H
+
+/* "float", "uint8_t", "bytes". */
+GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
+/* 0 for bytes. */
+GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
+GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
+
+/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
+ * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
+ * cannot hold. Neither type is bytes. */
+GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                  size_t count);
+
+typedef enum {
+    GPUC_ORDER_LESS = 1,
+    GPUC_ORDER_EQUAL = 2,
+    GPUC_ORDER_GREATER = 4,
+    GPUC_ORDER_NONE = 8
+} gpuc_order;
+
+/* By exact value, whatever the two types. A NaN has no order. */
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+/* With the fewest digits that tell it from its neighbours. */
+GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
+
+#endif
+
+/* ==== src/verify/poison.h ==== */
+/* What a new buffer holds, so that an element that nothing wrote can be told from a result. */
+#ifndef GPUC_VERIFY_POISON_H
+#define GPUC_VERIFY_POISON_H
+
+/* Poison is these four bytes, repeated from the buffer's start, so a device can fill it in. For the real
+ * types each element is a signalling NaN. A test's second run uses the flipped one. */
+GPUC_INTERNAL uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped);
+/* `to` is at the start of an element. */
+GPUC_INTERNAL void gpuc_poison_fill(gpuc_type type, bool flipped, void *to, size_t bytes);
+
+/* An element holds poison, or a NaN that arithmetic made of it, if its bits under `mask` are `bits`. For a
+ * struct they stand for each eight of its bytes. */
+typedef struct {
+    uint64_t bits, mask;
+    uint64_t untouched; /* as it was filled in */
+} gpuc_poison;
+
+GPUC_INTERNAL gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped);
+
+#endif
+
+/* ==== src/verify/rule.h ==== */
+/* Whether one element matches its expected value. Poison is not its concern. */
+#ifndef GPUC_VERIFY_RULE_H
+#define GPUC_VERIFY_RULE_H
+
+
+/* ==== src/verify/exact.h ==== */
+/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
+#ifndef GPUC_VERIFY_EXACT_H
+#define GPUC_VERIFY_EXACT_H
+
+typedef struct {
+    const char *name;
+    size_t size;
+    int fraction_bits; /* 0 unless it is a real */
+    int max_exponent;
+    bool is_signed;
+} gpuc_format;
+
+GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+/* The bits of +infinity, for a real of at most 64 bits. */
+GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
+/* The first bytes, at most eight, of an element at any address. */
+GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
+
+typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
+
+/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
+ * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
+typedef struct {
+    uint64_t high, low;
+    int exponent;
+    bool negative;
+    gpuc_exact_kind kind;
+} gpuc_exact;
+
+/* magnitude * 2^scale */
+GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
+GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
+
+typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
+
+/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
+GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
+GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
+/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
+GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
+                                         uint64_t *bits);
+
+/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
+typedef struct {
+    int count;
+    struct {
+        int64_t digits;
+        int scale;
+    } terms[28];
+} gpuc_exact_sum;
+
+GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
+/* Adds |a * b|. */
+GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
+/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
+/* The total of a - b. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
+
+#endif
+
+typedef struct {
+    gpuc_element got, want;
+    gpuc_tolerance_kind kind;
+    gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
+} gpuc_rule;
+
+/* False, with the reason, if the types and the tolerance do not go together. */
+GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
+                                  const gpuc_tolerance *tolerance, gpuc_text *why);
+GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
+
+/* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
+ * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
+ * if no tolerance of this kind would do. */
+GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
+
+#endif
+
+#include <stdlib.h>
+
+struct gpuc_comparison {
+    gpuc_comparison_desc desc;
+    gpuc_rule rule;
+    gpuc_comparison_result result;
+    gpuc_text first;
+    int64_t fed;
+    size_t suspect;
+};
+
+gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_rule rule;
+    if (desc->count <= 0) {
+        gpuc_text_put(why, "there are no elements to compare");
+        return NULL;
+    }
+    if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &desc->tolerance, why))
+        return NULL;
+    gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
+    comparison->desc = *desc;
+    comparison->rule = rule;
+    return comparison;
+}
+
+static bool gpuc_is_unwritten(gpuc_comparison *comparison, gpuc_element element, const void *value,
+                              bool passes)
+{
+    const gpuc_poison poison = gpuc_poison_of(element, comparison->desc.flipped);
+    gpuc_suspects *suspects = comparison->desc.suspects;
+    if ((gpuc_load_bits(value, element.size) & poison.mask) != poison.bits) return false;
+    if (!passes || element.type >= GPUC_TYPE_FLOAT) return true;
+    if (!comparison->desc.flipped) {
+        GPUC_PUSH(gpuc_index_run, *suspects)->first = comparison->fed;
+        return false;
+    }
+    while (comparison->suspect < suspects->count &&
+           suspects->items[comparison->suspect].first < comparison->fed)
+        comparison->suspect++;
+    return comparison->suspect < suspects->count &&
+           suspects->items[comparison->suspect].first == comparison->fed;
+}
+
+void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want, size_t count)
+{
+    const gpuc_rule *rule = &comparison->rule;
+    for (size_t i = 0; i < count; i++, comparison->fed++) {
+        const char *is = (const char *)got + i * rule->got.size;
+        const char *ought = want ? (const char *)want + i * rule->want.size : is;
+        const bool passes = gpuc_rule_accepts(rule, is, ought);
+        const bool unwritten =
+            ((comparison->desc.got_was_poisoned || gpuc_type_is_real(rule->got.type)) &&
+             gpuc_is_unwritten(comparison, rule->got, is, passes)) ||
+            (comparison->desc.want_was_poisoned && gpuc_is_unwritten(comparison, rule->want, ought, passes));
+        comparison->result.unwritten += unwritten;
+        if ((passes && !unwritten) || comparison->result.mismatches++) continue;
+        gpuc_text_printf(&comparison->first, "at %lld: got ", (long long)comparison->fed);
+        if (rule->got.type == GPUC_TYPE_BYTES) continue;
+        gpuc_number_spell(&comparison->first, rule->got.type, is);
+        gpuc_text_put(&comparison->first, ", want ");
+        gpuc_number_spell(&comparison->first, rule->want.type, ought);
+        gpuc_text_put(&comparison->first, ", error ");
+        gpuc_text_real(&comparison->first, (long double)gpuc_rule_error(rule, is, ought), 3);
+    }
+}
+
+gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
+{
+    gpuc_comparison_result result = comparison->result;
+    const gpuc_comparison_desc *desc = &comparison->desc;
+    result.mismatches += llabs(desc->count - comparison->fed);
+    if (result.mismatches) {
+        gpuc_text_printf(report, "%s: %lld of %lld elements differ from %s\n", desc->got_name,
+                         (long long)result.mismatches, (long long)desc->count,
+                         desc->want_nothing ? "a result" : desc->want_name);
+        if (result.unwritten)
+            gpuc_text_printf(report, "%lld were never written\n", (long long)result.unwritten);
+        gpuc_text_put(report, gpuc_text_string(&comparison->first));
+    }
+    gpuc_text_free(&comparison->first);
+    free(comparison);
+    return result;
+}
+
+/* ==== src/verify/exact.c ==== */
+
+/* ==== src/os/bits.h ==== */
+/* Finding bits in a word, which must not be 0. */
+#ifndef GPUC_OS_BITS_H
+#define GPUC_OS_BITS_H
+
+#if defined(_MSC_VER) && !defined(__clang__)
+static inline int gpuc_highest_bit(uint64_t word)
+{
+    int at = 0;
+    for (int step = 32; step; step /= 2)
+        if (word >> (at + step)) at += step;
+    return at;
+}
+#define gpuc_lowest_bit(word) gpuc_highest_bit((word) & (0 - (word)))
+#else
+#define gpuc_highest_bit(word) (63 - __builtin_clzll(word))
+#define gpuc_lowest_bit(word) __builtin_ctzll(word)
+#endif
+
+#endif
+
+#include <float.h>
+#include <string.h>
+
+enum { GPUC_EXPONENT_OF_INFINITY = 1 << 20 };
+
+const gpuc_format *gpuc_format_of(gpuc_type type)
+{
+    static const gpuc_format formats[] = {
+        {"bytes", 0, 0, 0, false},
+        {"int8_t", 1, 0, 0, true},
+        {"uint8_t", 1, 0, 0, false},
+        {"int16_t", 2, 0, 0, true},
+        {"uint16_t", 2, 0, 0, false},
+        {"int32_t", 4, 0, 0, true},
+        {"uint32_t", 4, 0, 0, false},
+        {"int64_t", 8, 0, 0, true},
+        {"uint64_t", 8, 0, 0, false},
+        {"gpuc_half", 2, 10, 15, true},
+        {"gpuc_bf16", 2, 7, 127, true},
+        {"float", 4, 23, 127, true},
+        {"double", 8, 52, 1023, true},
+        {"long double", sizeof(long double), LDBL_MANT_DIG - 1, LDBL_MAX_EXP - 1, true},
+    };
+    return &formats[type];
+}
+
+uint64_t gpuc_infinity_bits(const gpuc_format *format)
+{
+    return (uint64_t)(2 * format->max_exponent + 1) << format->fraction_bits;
+}
+
+uint64_t gpuc_load_bits(const void *element, size_t size)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, element, size < 8 ? size : 8);
+    return bits;
+}
+
+gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale)
+{
+    const int top = magnitude ? gpuc_highest_bit(magnitude) : 0;
+    const gpuc_exact value = {magnitude << (63 - top), 0, scale + top, negative, GPUC_EXACT_FINITE};
+    return value;
+}
+
+/* From a real's fields, with the fraction at the top of high:low. */
+static gpuc_exact gpuc_exact_from_fields(bool negative, int biased, int bias, uint64_t high, uint64_t low)
+{
+    const uint64_t top = UINT64_C(1) << 63;
+    gpuc_exact value = {top | high >> 1, high << 63 | low >> 1, biased - bias, negative, GPUC_EXACT_FINITE};
+    if (biased > 2 * bias) {
+        value.kind = high | low ? GPUC_EXACT_NAN : GPUC_EXACT_INFINITE;
+        value.exponent = GPUC_EXPONENT_OF_INFINITY;
+    } else if (biased == 0) {
+        value = high ? gpuc_exact_scaled(negative, high, -bias - 63)
+                     : gpuc_exact_scaled(negative, low, -bias - 127);
+        if (high && low) {
+            const int shift = 63 - gpuc_highest_bit(high);
+            value.high |= low >> 1 >> (63 - shift);
+            value.low = low << shift;
+        }
+    }
+    return value;
+}
+
+/* The x87's 80 bits, whose leading digit is stored, or IEEE's 128. */
+static gpuc_exact gpuc_exact_from_extended(const gpuc_format *format, const unsigned char *bytes)
+{
+    const uint64_t low = gpuc_load_bits(bytes, 8), high = gpuc_load_bits(bytes + 8, format->size - 8);
+    const int bias = format->max_exponent;
+    if (format->fraction_bits == 63)
+        return gpuc_exact_from_fields(high >> 15 & 1, (int)(high & 0x7fff), bias, low << 1, 0);
+    return gpuc_exact_from_fields(high >> 63, (int)(high >> 48 & 0x7fff), bias, high << 16 | low >> 48,
+                                  low << 16);
+}
+
+gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
+{
+    const gpuc_format *format = gpuc_format_of(type);
+    if (format->size > 8) return gpuc_exact_from_extended(format, (const unsigned char *)element);
+    const size_t size = format->size ? format->size : 8; /* a pointer's address has the type bytes */
+    const uint64_t bits = gpuc_load_bits(element, size), sign = UINT64_C(1) << (8 * size - 1);
+    const bool negative = format->is_signed && (bits & sign);
+    if (!format->fraction_bits) return gpuc_exact_scaled(negative, negative ? 2 * sign - bits : bits, 0);
+    return gpuc_exact_from_fields(negative, (int)((bits & ~sign) >> format->fraction_bits),
+                                  format->max_exponent, bits << (64 - format->fraction_bits), 0);
+}
+
+/* The magnitude, rounded to a count of 2^scale. The count must be below 2^64 before it is rounded. */
+static uint64_t gpuc_exact_count(const gpuc_exact *value, int scale, gpuc_rounding rounding)
+{
+    if (!value->high) return 0;
+    const int kept = value->exponent - scale + 1;
+    const uint64_t half = UINT64_C(1) << 63, count = kept > 0 ? value->high >> (64 - kept) : 0;
+    const uint64_t rest = kept < 0 ? 1 : kept == 64 ? value->low : value->high << kept | (value->low != 0);
+    if (rounding == GPUC_ROUND_NEAREST) return count + (rest > half || (rest == half && (count & 1)));
+    return count + (rest && rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP));
+}
+
+uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding)
+{
+    const gpuc_format *format = gpuc_format_of(type);
+    const int fraction = format->fraction_bits, least = 1 - format->max_exponent;
+    const uint64_t sign = (uint64_t)value->negative << (8 * format->size - 1);
+    const uint64_t infinity = gpuc_infinity_bits(format);
+    if (value->kind == GPUC_EXACT_NAN)
+        return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);
+    if (!value->high) return sign;
+    if (value->exponent > format->max_exponent) {
+        const bool away = rounding == GPUC_ROUND_NEAREST || value->kind == GPUC_EXACT_INFINITE ||
+                          rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP);
+        return sign | (infinity - !away);
+    }
+    /* The leading digit, and any carry from rounding, add themselves to the exponent field. */
+    const int exponent = GPUC_MAX(value->exponent, least);
+    return sign | (((uint64_t)(exponent - least) << fraction) +
+                   gpuc_exact_count(value, exponent - fraction, rounding));
+}
+
+double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding)
+{
+    const uint64_t bits = gpuc_exact_to_real(value, GPUC_TYPE_DOUBLE, rounding);
+    double result;
+    memcpy(&result, &bits, sizeof result);
+    return result;
+}
+
+bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding, uint64_t *bits)
+{
+    const gpuc_format *format = gpuc_format_of(type);
+    *bits = 0;
+    if (value->high && value->exponent > 63) return false;
+    const uint64_t magnitude = gpuc_exact_count(value, 0, rounding);
+    const uint64_t most = UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
+    *bits = value->negative ? 0 - magnitude : magnitude;
+    if (!magnitude) return !value->high || value->exponent < 0;
+    return value->negative ? format->is_signed && magnitude - 1 <= most : magnitude <= most;
+}
+
+/* Adds digits * 2^scale as terms of 32 bits, keeping the terms in falling order of scale. */
+static void gpuc_exact_add_digits(gpuc_exact_sum *sum, uint64_t digits, int scale, bool negative)
+{
+    for (; digits; digits >>= 32, scale += 32) {
+        const int64_t part = (int64_t)(digits & UINT32_MAX);
+        if (!part) continue;
+        int at = sum->count++;
+        for (; at > 0 && sum->terms[at - 1].scale < scale; at--)
+            sum->terms[at] = sum->terms[at - 1];
+        sum->terms[at].digits = negative ? -part : part;
+        sum->terms[at].scale = scale;
+    }
+}
+
+void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract)
+{
+    gpuc_exact_add_digits(sum, value->high, value->exponent - 63, value->negative != subtract);
+    if (value->low)
+        gpuc_exact_add_digits(sum, value->low, value->exponent - 127, value->negative != subtract);
+}
+
+void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b)
+{
+    const uint64_t parts[4] = {b->high >> 32, b->high & UINT32_MAX, b->low >> 32, b->low & UINT32_MAX};
+    for (int i = 0; i < (b->low ? 4 : 2); i++) {
+        const int scale = a->exponent + b->exponent - 62 - 32 * i;
+        gpuc_exact_add_digits(sum, (a->high >> 32) * parts[i], scale, false);
+        gpuc_exact_add_digits(sum, (a->high & UINT32_MAX) * parts[i], scale - 32, false);
+    }
+}
+
+gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum)
+{
+    int64_t total = 0;
+    int scale = 0;
+    for (int i = 0; i < sum->count; i++) {
+        if (total) {
+            /* Once the total outgrows 62 bits, all the terms that are left, under 2^37, cannot turn it. */
+            const int gap = scale - sum->terms[i].scale;
+            if (gpuc_highest_bit((uint64_t)(total < 0 ? -total : total)) + gap > 61) break;
+            total *= INT64_C(1) << gap;
+        }
+        total += sum->terms[i].digits;
+        scale = sum->terms[i].scale;
+    }
+    return gpuc_exact_scaled(total < 0, (uint64_t)(total < 0 ? -total : total), scale);
+}
+
+gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b)
+{
+    gpuc_exact_sum sum;
+    sum.count = 0;
+    gpuc_exact_add(&sum, a, false);
+    gpuc_exact_add(&sum, b, true);
+    return gpuc_exact_total(&sum);
+}
+
+/* ==== src/verify/number.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *gpuc_type_name(gpuc_type type)
+{
+    return gpuc_format_of(type)->name;
+}
+
+size_t gpuc_type_size(gpuc_type type)
+{
+    return gpuc_format_of(type)->size;
+}
+
+bool gpuc_type_is_real(gpuc_type type)
+{
+    return type >= GPUC_TYPE_HALF;
+}
+
+/* Exact, where a long double is wider than a double. */
+static long double gpuc_to_long_double(gpuc_type type, const void *element)
+{
+    const gpuc_exact value = gpuc_exact_from(type, element);
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    volatile long double result;
+    uint64_t bits;
+    if (type == GPUC_TYPE_LONG_DOUBLE) {
+        long double copy;
+        memcpy(&copy, element, sizeof copy);
+        result = copy;
+    } else if (gpuc_type_is_real(type)) {
+        result = (long double)gpuc_exact_to_double(&value, GPUC_ROUND_NEAREST);
+    } else {
+        gpuc_exact_to_integer(&value, type, GPUC_ROUND_TO_ZERO, &bits);
+        result = value.negative ? (long double)(int64_t)bits : (long double)bits;
+    }
+    gpuc_os_restore_float_mode(mode);
+    return result;
+}
+
+static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, const void *from)
+{
+    if (to_type == GPUC_TYPE_LONG_DOUBLE) {
+        const long double wide = gpuc_to_long_double(from_type, from);
+        memcpy(to, &wide, sizeof wide);
+        return true;
+    }
+    const gpuc_exact value = gpuc_exact_from(from_type, from);
+    uint64_t bits;
+    if (gpuc_type_is_real(to_type))
+        bits = gpuc_exact_to_real(&value, to_type, GPUC_ROUND_NEAREST);
+    else if (!gpuc_exact_to_integer(&value, to_type, GPUC_ROUND_TO_ZERO, &bits) &&
+             gpuc_type_is_real(from_type))
+        return false;
+    memcpy(to, &bits, gpuc_type_size(to_type));
+    return true;
+}
+
+size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
+    if (to_type == from_type) {
+        if (count) memmove(to, from, count * to_size);
+        return count;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
+                              (const char *)from + i * from_size))
+            return i;
+    return count;
+}
+
+gpuc_half gpuc_to_half(double value)
+{
+    gpuc_half result = {0};
+    gpuc_convert_one(GPUC_TYPE_HALF, &result, GPUC_TYPE_DOUBLE, &value);
+    return result;
+}
+
+gpuc_bf16 gpuc_to_bf16(double value)
+{
+    gpuc_bf16 result = {0};
+    gpuc_convert_one(GPUC_TYPE_BF16, &result, GPUC_TYPE_DOUBLE, &value);
+    return result;
+}
+
+float gpuc_from_half(gpuc_half value)
+{
+    float result = 0;
+    gpuc_convert_one(GPUC_TYPE_FLOAT, &result, GPUC_TYPE_HALF, &value);
+    return result;
+}
+
+float gpuc_from_bf16(gpuc_bf16 value)
+{
+    float result = 0;
+    gpuc_convert_one(GPUC_TYPE_FLOAT, &result, GPUC_TYPE_BF16, &value);
+    return result;
+}
+
+gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
+{
+    const gpuc_exact left = gpuc_exact_from(a->type, a->bytes), right = gpuc_exact_from(b->type, b->bytes);
+    if (left.kind == GPUC_EXACT_NAN || right.kind == GPUC_EXACT_NAN) return GPUC_ORDER_NONE;
+    const gpuc_exact difference = gpuc_exact_difference(&left, &right);
+    if (!difference.high) return GPUC_ORDER_EQUAL;
+    return difference.negative ? GPUC_ORDER_LESS : GPUC_ORDER_GREATER;
+}
+
+static bool gpuc_digits_suffice(gpuc_type type, const gpuc_exact *value, long double wide, int digits)
+{
+    char spelling[64];
+    snprintf(spelling, sizeof spelling, "%.*Lg", digits, wide);
+    /* An exponent is no saving in a number such as 1000. */
+    if (value->exponent < 53 && strchr(spelling, '+')) return false;
+    gpuc_exact again;
+    if (type == GPUC_TYPE_LONG_DOUBLE) {
+        const long double read = strtold(spelling, NULL);
+        again = gpuc_exact_from(type, &read);
+    } else {
+        const double read = strtod(spelling, NULL);
+        uint64_t bits = 0;
+        gpuc_convert(type, &bits, GPUC_TYPE_DOUBLE, &read, 1);
+        again = gpuc_exact_from(type, &bits);
+    }
+    return !gpuc_exact_difference(value, &again).high;
+}
+
+void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value)
+{
+    const gpuc_exact exact = gpuc_exact_from(type, value);
+    const char *sign = exact.negative ? "-" : "";
+    if (exact.kind != GPUC_EXACT_FINITE || !exact.high) {
+        gpuc_text_printf(text, "%s%s", sign,
+                         !exact.high                    ? "0"
+                         : exact.kind == GPUC_EXACT_NAN ? "nan"
+                                                        : "inf");
+    } else if (!gpuc_type_is_real(type)) {
+        gpuc_text_printf(text, type == GPUC_TYPE_BYTES ? "%s0x%llx" : "%s%llu", sign,
+                         (unsigned long long)(exact.high >> (63 - exact.exponent)));
+    } else {
+        const long double wide = gpuc_to_long_double(type, value);
+        const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+        int digits = 1;
+        while (digits < 36 && !gpuc_digits_suffice(type, &exact, wide, digits))
+            digits++;
+        gpuc_text_real(text, wide, digits);
+        gpuc_os_restore_float_mode(mode);
+    }
+}
+
+/* ==== src/verify/poison.c ==== */
+
+#include <string.h>
+
+/* Every element of a buffer holds the same, so a slice may start anywhere. The integers are far from 0, from
+ * their limits and from text. A struct's bytes are huge as any real, so that a sum into a field goes wrong.
+ */
+uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped)
+{
+    const uint32_t flip = flipped ? UINT32_MAX : 0;
+    switch (type) {
+    case GPUC_TYPE_BYTES: return 0xf5f5f5f5 ^ flip;
+    case GPUC_TYPE_I8:
+    case GPUC_TYPE_U8: return 0x9d9d9d9d ^ flip;
+    case GPUC_TYPE_I16:
+    case GPUC_TYPE_U16: return 0x9db79db7 ^ flip;
+    /* A real stays a signalling NaN: only its payload flips. */
+    case GPUC_TYPE_HALF: return 0x7d6b7d6b ^ (flip & 0x01ff01ff);
+    case GPUC_TYPE_BF16: return 0x7fad7fad ^ (flip & 0x003f003f);
+    case GPUC_TYPE_FLOAT: return 0x7fadc693 ^ (flip & 0x003fffff);
+    case GPUC_TYPE_DOUBLE: return 0x7ff5c693 ^ (flip & 0x0007ffff);
+    default: return 0x9db7c693 ^ flip;
+    }
+}
+
+void gpuc_poison_fill(gpuc_type type, bool flipped, void *to, size_t bytes)
+{
+    enum { SOURCE_IN_CACHE = 16384 };
+    const uint32_t pattern = gpuc_poison_pattern(type, flipped);
+    if (bytes) memcpy(to, &pattern, GPUC_MIN(bytes, sizeof pattern));
+    for (size_t done = sizeof pattern, step; done < bytes; done += step) {
+        step = GPUC_MIN(GPUC_MIN(done, (size_t)SOURCE_IN_CACHE), bytes - done);
+        memcpy((char *)to + done, to, step);
+    }
+}
+
+gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped)
+{
+    const int fraction = gpuc_format_of(element.type)->fraction_bits;
+    gpuc_poison poison;
+    poison.mask = element.size < 8 ? (UINT64_C(1) << 8 * element.size) - 1 : UINT64_MAX;
+    poison.untouched = gpuc_poison_pattern(element.type, flipped) * UINT64_C(0x100000001) & poison.mask;
+    /* Arithmetic sets the quiet bit, and may change the sign. */
+    if (fraction && fraction < 63) poison.mask = poison.mask >> 1 & ~(UINT64_C(1) << (fraction - 1));
+    poison.bits = poison.untouched & poison.mask;
+    return poison;
+}
+
+/* ==== src/verify/random.c ==== */
+
+/* ==== src/verify/random.h ==== */
+/* Seeded input. An element depends only on the stream and its index, on every platform. */
+#ifndef GPUC_VERIFY_RANDOM_H
+#define GPUC_VERIFY_RANDOM_H
+
+typedef struct {
+    gpuc_type type; /* not bytes */
+    uint64_t stream;
+    gpuc_number low, high; /* inclusive */
+} gpuc_uniform;
+
+/* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
+GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why);
+/* Writes elements first .. first + count - 1. */
+GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
+
+#endif
+
+#include <string.h>
+
+/* The values to choose from: the integers from `first` to `last`, each times 2^scale. */
+typedef struct {
+    uint64_t first, last;
+    int scale;
+} gpuc_grid;
+
+/* Moves a bound inward to a value of the type. False if it lies outside the type's range. */
+static bool gpuc_uniform_bound(gpuc_type type, const gpuc_number *bound, gpuc_rounding inward,
+                               gpuc_exact *moved)
+{
+    const gpuc_exact value = gpuc_exact_from(bound->type, bound->bytes);
+    uint64_t bits;
+    bool fits;
+    if (gpuc_type_is_real(type)) {
+        bits = gpuc_exact_to_real(&value, type, GPUC_ROUND_NEAREST);
+        fits = gpuc_exact_from(type, &bits).kind == GPUC_EXACT_FINITE;
+        bits = gpuc_exact_to_real(&value, type, inward);
+    } else {
+        fits = gpuc_exact_to_integer(&value, type, inward, &bits);
+    }
+    *moved = gpuc_exact_from(type, &bits);
+    return fits && bound->type != GPUC_TYPE_BYTES;
+}
+
+/* Returns what is wrong with the bounds, or NULL. */
+static const char *gpuc_uniform_grid(const gpuc_uniform *uniform, gpuc_grid *grid)
+{
+    gpuc_type counted_in = uniform->type;
+    gpuc_exact low, high;
+    memset(grid, 0, sizeof *grid);
+    if (!gpuc_uniform_bound(uniform->type, &uniform->low, GPUC_ROUND_UP, &low) ||
+        !gpuc_uniform_bound(uniform->type, &uniform->high, GPUC_ROUND_DOWN, &high))
+        return "is not within the finite range of";
+    if (gpuc_exact_difference(&high, &low).negative) return "holds no value of";
+    if (gpuc_type_is_real(uniform->type)) {
+        /* As fine as a double is at the larger bound, so that each point is a double, with no rounding. */
+        grid->scale = GPUC_MAX(low.high ? low.exponent : -1022, high.high ? high.exponent : -1022);
+        grid->scale = GPUC_MAX(grid->scale, -1022) - 52;
+        low.exponent -= grid->scale;
+        high.exponent -= grid->scale;
+        counted_in = GPUC_TYPE_I64;
+    }
+    gpuc_exact_to_integer(&low, counted_in, GPUC_ROUND_UP, &grid->first);
+    gpuc_exact_to_integer(&high, counted_in, GPUC_ROUND_DOWN, &grid->last);
+    return NULL;
+}
+
+bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why)
+{
+    gpuc_grid grid;
+    const char *fault = gpuc_uniform_grid(uniform, &grid);
+    if (!fault) return true;
+    gpuc_text_put(why, "the range from ");
+    gpuc_number_spell(why, uniform->low.type, uniform->low.bytes);
+    gpuc_text_put(why, " to ");
+    gpuc_number_spell(why, uniform->high.type, uniform->high.bytes);
+    gpuc_text_printf(why, " %s %s", fault, gpuc_type_name(uniform->type));
+    return false;
+}
+
+static uint64_t gpuc_high_product(uint64_t a, uint64_t b)
+{
+    const uint64_t middle = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) +
+           (((a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX)) >> 32);
+}
+
+void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to)
+{
+    const size_t size = gpuc_type_size(uniform->type);
+    gpuc_grid grid;
+    gpuc_uniform_grid(uniform, &grid);
+    const uint64_t span = grid.last - grid.first + 1, start = gpuc_mix(uniform->stream) + (uint64_t)first;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t random = gpuc_mix((start + i) * UINT64_C(0x9e3779b97f4a7c15));
+        uint64_t bits = grid.first + (span ? gpuc_high_product(random, span) : random);
+        if (gpuc_type_is_real(uniform->type)) {
+            const gpuc_exact value = gpuc_exact_scaled(bits >> 63, bits >> 63 ? 0 - bits : bits, grid.scale);
+            bits = gpuc_exact_to_real(&value, uniform->type, GPUC_ROUND_NEAREST);
+        }
+        memcpy((char *)to + i * size, &bits, size);
+    }
+}
+
+/* ==== src/verify/rule.c ==== */
+
+#include <float.h>
+#include <string.h>
+
+static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
+{
+    const gpuc_tolerance tolerance = {kind, ulp, rel, abs};
+    return tolerance;
+}
+
+gpuc_tolerance gpuc_equal(void)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_EQUAL, 0, 0, 0);
+}
+
+gpuc_tolerance gpuc_bits(void)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_BITS, 0, 0, 0);
+}
+
+gpuc_tolerance gpuc_ulp(double ulp)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_ULP, ulp, 0, 0);
+}
+
+gpuc_tolerance gpuc_abs(double abs)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_ABS, 0, 0, abs);
+}
+
+gpuc_tolerance gpuc_rel(double rel)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_REL, 0, rel, 0);
+}
+
+gpuc_tolerance gpuc_close(double rel, double abs)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_CLOSE, 0, rel, abs);
+}
+
+static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text *why)
+{
+    *margin = gpuc_exact_from(GPUC_TYPE_DOUBLE, given);
+    if (margin->kind != GPUC_EXACT_NAN && !(margin->negative && margin->high)) return true;
+    gpuc_text_put(why, "a tolerance cannot be negative or NaN, and this one is ");
+    gpuc_number_spell(why, GPUC_TYPE_DOUBLE, given);
+    return false;
+}
+
+bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const gpuc_tolerance *tolerance,
+                    gpuc_text *why)
+{
+    const gpuc_tolerance_kind kind = tolerance->kind;
+    const bool close = kind == GPUC_WITHIN_CLOSE;
+    memset(rule, 0, sizeof *rule);
+    rule->got = got;
+    rule->want = want;
+    rule->kind = kind;
+    if (got.type == GPUC_TYPE_LONG_DOUBLE) {
+        gpuc_text_put(why, "long double is for expected values only: no device has it");
+        return false;
+    }
+    if (got.type == GPUC_TYPE_BYTES || want.type == GPUC_TYPE_BYTES) {
+        if (got.type != want.type || got.size != want.size || !got.size) {
+            gpuc_text_printf(why, "cannot compare elements of %s (size %zu) with %s (size %zu)",
+                             gpuc_type_name(got.type), got.size, gpuc_type_name(want.type), want.size);
+            return false;
+        }
+        if (kind <= GPUC_WITHIN_BITS) return true;
+        gpuc_text_put(why, "structs are compared as bytes, so they take no tolerance");
+        return false;
+    }
+    return (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
+           ((kind != GPUC_WITHIN_REL && !close) || gpuc_take_margin(&rule->rel, &tolerance->rel, why)) &&
+           ((kind != GPUC_WITHIN_ABS && !close) || gpuc_take_margin(&rule->abs, &tolerance->abs, why));
+}
+
+/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
+ * that are nearest the expected one: at a power of two, the smaller gap. */
+static int gpuc_ulp_scale(gpuc_type type, const gpuc_exact *want)
+{
+    const gpuc_format *format = gpuc_format_of(type);
+    if (!format->fraction_bits) return 0;
+    const int least = 1 - format->max_exponent;
+    const int exponent = want->high ? want->exponent - !(want->high << 1 | want->low) : least;
+    return GPUC_MIN(GPUC_MAX(exponent, least), format->max_exponent) - format->fraction_bits;
+}
+
+/* Whether the two have a distance that a tolerance can cover. */
+static bool gpuc_rule_can_measure(const gpuc_rule *rule, const gpuc_exact *got, const gpuc_exact *want)
+{
+    uint64_t unused;
+    if (got->kind != GPUC_EXACT_FINITE || want->kind != GPUC_EXACT_FINITE) return false;
+    return gpuc_type_is_real(rule->got.type) ||
+           gpuc_exact_to_integer(want, rule->got.type, GPUC_ROUND_TO_ZERO, &unused);
+}
+
+static void gpuc_add_allowance(const gpuc_rule *rule, const gpuc_exact *want, gpuc_exact_sum *sum)
+{
+    if (rule->ulp.high) {
+        gpuc_exact ulps = rule->ulp;
+        ulps.exponent += gpuc_ulp_scale(rule->got.type, want);
+        gpuc_exact_add(sum, &ulps, false);
+    }
+    if (rule->abs.high) gpuc_exact_add(sum, &rule->abs, false);
+    if (rule->rel.high) gpuc_exact_add_product(sum, &rule->rel, want);
+}
+
+bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
+{
+    const gpuc_type type = rule->got.type;
+    if (type == rule->want.type) {
+        if (memcmp(got, want, rule->got.size) == 0) return true;
+        if (type == GPUC_TYPE_BYTES || rule->kind == GPUC_WITHIN_BITS) return false;
+    }
+    const gpuc_exact is = gpuc_exact_from(type, got), ought = gpuc_exact_from(rule->want.type, want);
+    if (gpuc_type_is_real(type) && (rule->kind <= GPUC_WITHIN_BITS || is.kind != GPUC_EXACT_FINITE)) {
+        const uint64_t bits = gpuc_load_bits(got, rule->got.size);
+        const uint64_t rounded = gpuc_exact_to_real(&ought, type, GPUC_ROUND_NEAREST);
+        if (bits == rounded || rule->kind == GPUC_WITHIN_BITS) return bits == rounded;
+        if (is.kind == GPUC_EXACT_NAN) return ought.kind == GPUC_EXACT_NAN;
+        return !is.high && !gpuc_exact_from(type, &rounded).high;
+    }
+    if (!gpuc_rule_can_measure(rule, &is, &ought)) return false;
+
+    gpuc_exact_sum room;
+    const bool below = gpuc_exact_difference(&is, &ought).negative;
+    room.count = 0;
+    gpuc_exact_add(&room, &is, !below);
+    gpuc_exact_add(&room, &ought, below);
+    gpuc_add_allowance(rule, &ought, &room);
+    return !gpuc_exact_total(&room).negative;
+}
+
+double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
+{
+    if (rule->got.type == GPUC_TYPE_BYTES) return DBL_MAX;
+    const gpuc_exact is = gpuc_exact_from(rule->got.type, got),
+                     ought = gpuc_exact_from(rule->want.type, want);
+    if (!gpuc_rule_can_measure(rule, &is, &ought)) return DBL_MAX;
+    const gpuc_exact distance = gpuc_exact_difference(&is, &ought);
+    if (!distance.high) return 0;
+
+    gpuc_exact unit = ought;
+    if (rule->kind == GPUC_WITHIN_CLOSE) {
+        gpuc_exact_sum allowance;
+        allowance.count = 0;
+        gpuc_add_allowance(rule, &ought, &allowance);
+        unit = gpuc_exact_total(&allowance);
+    } else if (rule->kind != GPUC_WITHIN_REL) {
+        unit = gpuc_exact_scaled(false, 1,
+                                 rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule->got.type, &ought));
+    }
+    if (!unit.high) return DBL_MAX;
+    const gpuc_exact error =
+        gpuc_exact_scaled(false, distance.high / (unit.high >> 32), distance.exponent - unit.exponent - 32);
+    return gpuc_exact_to_double(&error, GPUC_ROUND_TO_ZERO);
+}
 #endif
 
 #if defined(GPUCHECK_MAIN) && !defined(GPUC_HAS_MAIN)

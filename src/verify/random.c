@@ -1,0 +1,92 @@
+#include "src/verify/random.h"
+#include "src/base/hash.h"
+#include "src/base/memory.h"
+#include "src/os/float_mode.h"
+#include "src/verify/exact.h"
+#include "src/verify/number.h"
+
+#include <string.h>
+
+/* The values to choose from: the integers from `first` to `last`, each times 2^scale. */
+typedef struct {
+    uint64_t first, last;
+    int scale;
+} gpuc_grid;
+
+/* Moves a bound inward to a value of the type. False if it lies outside the type's range. */
+static bool gpuc_uniform_bound(gpuc_type type, const gpuc_number *bound, gpuc_rounding inward,
+                               gpuc_exact *moved)
+{
+    const gpuc_exact value = gpuc_exact_from(bound->type, bound->bytes);
+    uint64_t bits;
+    bool fits;
+    if (gpuc_type_is_real(type)) {
+        bits = gpuc_exact_to_real(&value, type, GPUC_ROUND_NEAREST);
+        fits = gpuc_exact_from(type, &bits).kind == GPUC_EXACT_FINITE;
+        bits = gpuc_exact_to_real(&value, type, inward);
+    } else {
+        fits = gpuc_exact_to_integer(&value, type, inward, &bits);
+    }
+    *moved = gpuc_exact_from(type, &bits);
+    return fits && bound->type != GPUC_TYPE_BYTES;
+}
+
+/* Returns what is wrong with the bounds, or NULL. */
+static const char *gpuc_uniform_grid(const gpuc_uniform *uniform, gpuc_grid *grid)
+{
+    gpuc_type counted_in = uniform->type;
+    gpuc_exact low, high;
+    memset(grid, 0, sizeof *grid);
+    if (!gpuc_uniform_bound(uniform->type, &uniform->low, GPUC_ROUND_UP, &low) ||
+        !gpuc_uniform_bound(uniform->type, &uniform->high, GPUC_ROUND_DOWN, &high))
+        return "is not within the finite range of";
+    if (gpuc_exact_difference(&high, &low).negative) return "holds no value of";
+    if (gpuc_type_is_real(uniform->type)) {
+        /* As fine as a double is at the larger bound, so that each point is a double, with no rounding. */
+        grid->scale = GPUC_MAX(low.high ? low.exponent : -1022, high.high ? high.exponent : -1022);
+        grid->scale = GPUC_MAX(grid->scale, -1022) - 52;
+        low.exponent -= grid->scale;
+        high.exponent -= grid->scale;
+        counted_in = GPUC_TYPE_I64;
+    }
+    gpuc_exact_to_integer(&low, counted_in, GPUC_ROUND_UP, &grid->first);
+    gpuc_exact_to_integer(&high, counted_in, GPUC_ROUND_DOWN, &grid->last);
+    return NULL;
+}
+
+bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why)
+{
+    gpuc_grid grid;
+    const char *fault = gpuc_uniform_grid(uniform, &grid);
+    if (!fault) return true;
+    gpuc_text_put(why, "the range from ");
+    gpuc_number_spell(why, uniform->low.type, uniform->low.bytes);
+    gpuc_text_put(why, " to ");
+    gpuc_number_spell(why, uniform->high.type, uniform->high.bytes);
+    gpuc_text_printf(why, " %s %s", fault, gpuc_type_name(uniform->type));
+    return false;
+}
+
+static uint64_t gpuc_high_product(uint64_t a, uint64_t b)
+{
+    const uint64_t middle = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) +
+           (((a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX)) >> 32);
+}
+
+void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to)
+{
+    const size_t size = gpuc_type_size(uniform->type);
+    gpuc_grid grid;
+    gpuc_uniform_grid(uniform, &grid);
+    const uint64_t span = grid.last - grid.first + 1, start = gpuc_mix(uniform->stream) + (uint64_t)first;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t random = gpuc_mix((start + i) * UINT64_C(0x9e3779b97f4a7c15));
+        uint64_t bits = grid.first + (span ? gpuc_high_product(random, span) : random);
+        if (gpuc_type_is_real(uniform->type)) {
+            const gpuc_exact value = gpuc_exact_scaled(bits >> 63, bits >> 63 ? 0 - bits : bits, grid.scale);
+            bits = gpuc_exact_to_real(&value, uniform->type, GPUC_ROUND_NEAREST);
+        }
+        memcpy((char *)to + i * size, &bits, size);
+    }
+}

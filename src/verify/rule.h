@@ -1,0 +1,24 @@
+/* Whether one element matches its expected value. Poison is not its concern. */
+#ifndef GPUC_VERIFY_RULE_H
+#define GPUC_VERIFY_RULE_H
+
+#include "src/base/text.h"
+#include "src/verify/exact.h"
+
+typedef struct {
+    gpuc_element got, want;
+    gpuc_tolerance_kind kind;
+    gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
+} gpuc_rule;
+
+/* False, with the reason, if the types and the tolerance do not go together. */
+GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
+                                  const gpuc_tolerance *tolerance, gpuc_text *why);
+GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
+
+/* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
+ * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
+ * if no tolerance of this kind would do. */
+GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
+
+#endif
