@@ -1,0 +1,154 @@
+/* Buffers, images and samplers, and the commands that move their contents. */
+#include "backends/opencl/context.h"
+
+static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
+                                       void **buffer, gpuc_log *log)
+{
+    int32_t error = GPUC_CL_SUCCESS;
+    *buffer =
+        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, NULL, &error);
+    return gpuc_cl_check_made(*buffer, error, "clCreateBuffer", log);
+}
+
+gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log)
+{
+    return gpuc_cl_check(context->api->ReleaseMemObject(buffer), "clReleaseMemObject", log);
+}
+
+static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_t bytes, void **memory,
+                                           gpuc_log *log)
+{
+    const gpuc_cl_device *device = context->device;
+    if (!(device->info.capabilities & GPUC_SHARED_MEMORY)) {
+        log->print(log, "the device has neither fine-grained SVM nor unified shared memory\n");
+        return GPUC_ABSENT;
+    }
+    if (device->usm.allocate) {
+        int32_t error = GPUC_CL_SUCCESS;
+        *memory = device->usm.allocate(context->native, device->id, NULL, bytes, 0, &error);
+        return gpuc_cl_check_made(*memory, error, "clSharedMemAllocINTEL", log);
+    }
+    *memory = context->api->SVMAlloc(context->native,
+                                     GPUC_CL_MEM_READ_WRITE | GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0);
+    if (*memory) return GPUC_OK;
+    log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
+    return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log)
+{
+    if (context->device->usm.allocate)
+        return gpuc_cl_check(context->device->usm.release(context->native, memory), "clMemBlockingFreeINTEL",
+                             log);
+    context->api->SVMFree(context->native, memory);
+    return GPUC_OK;
+}
+
+/* A mapped buffer is how OpenCL hands out pinned memory. */
+static gpuc_status gpuc_cl_allocate_staging(gpuc_cl_context *context, size_t bytes, void **memory,
+                                            gpuc_log *log)
+{
+    if (!context->device->is_discrete) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
+    gpuc_cl_mapping mapping = {NULL, NULL};
+    GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, &mapping.buffer, log));
+    int32_t error = GPUC_CL_SUCCESS;
+    mapping.host =
+        context->api->EnqueueMapBuffer(context->own_queue->native, mapping.buffer, true,
+                                       GPUC_CL_MAP_READ | GPUC_CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
+    const gpuc_status status = gpuc_cl_check_made(mapping.host, error, "clEnqueueMapBuffer", log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, mapping.buffer, log));
+    *GPUC_PUSH(gpuc_cl_mapping, context->staging) = mapping;
+    *memory = mapping.host;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log)
+{
+    gpuc_cl_mapping *mapping = context->staging.items;
+    while (mapping->host != host)
+        mapping++;
+    void *buffer = mapping->buffer;
+    *mapping = context->staging.items[--context->staging.count];
+    gpuc_status status = GPUC_CL_ENQUEUE(context->own_queue, log, EnqueueUnmapMemObject, buffer, host);
+    if (status == GPUC_OK) status = gpuc_cl_finish(context->own_queue, log);
+    return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, buffer, log));
+}
+
+gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    if (kind == GPUC_MEMORY_SHARED) return gpuc_cl_allocate_shared(owner, bytes, memory, log);
+    if (kind == GPUC_MEMORY_STAGING) return gpuc_cl_allocate_staging(owner, bytes, memory, log);
+    return gpuc_cl_make_buffer(owner, 0, bytes, memory, log);
+}
+
+gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
+{
+    const gpuc_cl_buffer_region part = {region.offset, region.bytes};
+    int32_t error = GPUC_CL_SUCCESS;
+    *view = ((gpuc_cl_context *)context)
+                ->api->CreateSubBuffer(region.memory, GPUC_CL_MEM_READ_WRITE,
+                                       GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part, &error);
+    return gpuc_cl_check_made(*view, error, "clCreateSubBuffer", log);
+}
+
+gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueWriteBuffer, to.memory, false, to.offset, to.bytes, host);
+}
+
+gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueReadBuffer, from.memory, false, from.offset, from.bytes, host);
+}
+
+gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBuffer, from.memory, to.memory, from.offset, to.offset,
+                           to.bytes);
+}
+
+gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    if (own->context->device->version < 12 || !own->api->EnqueueFillBuffer) return GPUC_ABSENT;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueFillBuffer, to.memory, &pattern, sizeof pattern, to.offset,
+                           to.bytes);
+}
+
+gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log)
+{
+    const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
+    const gpuc_cl_image_format format = {(uint32_t)desc->channels, (uint32_t)desc->channel_type};
+    int32_t error = GPUC_CL_SUCCESS;
+    *image = owner->api->CreateImage2D(owner->native, GPUC_CL_MEM_READ_WRITE, &format, desc->width,
+                                       desc->height, 0, NULL, &error);
+    const gpuc_status status = gpuc_cl_check_made(*image, error, "clCreateImage2D", log);
+    return error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
+}
+
+gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                   gpuc_log *log)
+{
+    const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
+    int32_t error = GPUC_CL_SUCCESS;
+    *sampler = owner->api->CreateSampler(owner->native, desc->normalized, (uint32_t)desc->addressing,
+                                         (uint32_t)desc->filtering, &error);
+    return gpuc_cl_check_made(*sampler, error, "clCreateSampler", log);
+}
+
+gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
+                               gpuc_direction direction, gpuc_region region, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const size_t origin[3] = {0, 0, 0}, extent[3] = {desc->width, desc->height, 1};
+    if (direction == GPUC_FROM_REGION)
+        return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBufferToImage, region.memory, image, region.offset,
+                               origin, extent);
+    return GPUC_CL_ENQUEUE(own, log, EnqueueCopyImageToBuffer, image, region.memory, origin, extent,
+                           region.offset);
+}

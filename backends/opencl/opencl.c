@@ -1,0 +1,83 @@
+#include "backends/opencl/opencl.h"
+
+#include "backends/opencl/program.h"
+#include "src/os/system.h"
+
+static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    switch (kind) {
+    case GPUC_HANDLE_CONTEXT: return gpuc_cl_release_context((gpuc_cl_context *)handle, log);
+    case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
+    case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
+    case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
+    case GPUC_HANDLE_SAMPLER:
+        return gpuc_cl_check(owner->api->ReleaseSampler(handle), "clReleaseSampler", log);
+    case GPUC_HANDLE_PROGRAM: return gpuc_cl_release_program((gpuc_cl_program *)handle, log);
+    case GPUC_HANDLE_KERNEL: return gpuc_cl_release_kernel((gpuc_cl_kernel *)handle, log);
+    default: return gpuc_cl_release_buffer(owner, handle, log);
+    }
+}
+
+static void *gpuc_cl_native(gpuc_handle_kind kind, void *handle)
+{
+    switch (kind) {
+    case GPUC_HANDLE_DEVICE: return ((gpuc_cl_context *)handle)->device->id;
+    case GPUC_HANDLE_CONTEXT: return ((gpuc_cl_context *)handle)->native;
+    case GPUC_HANDLE_QUEUE: return ((gpuc_cl_queue *)handle)->native;
+    case GPUC_HANDLE_PROGRAM: return ((gpuc_cl_program *)handle)->native;
+    case GPUC_HANDLE_KERNEL: return ((gpuc_cl_kernel *)handle)->native;
+    default: return handle;
+    }
+}
+
+static gpuc_function gpuc_cl_symbol(void *context, const char *name)
+{
+    const gpuc_cl_device *device = ((gpuc_cl_context *)context)->device;
+    const gpuc_function exported = gpuc_os_symbol(device->library, name);
+    return exported ? exported : gpuc_cl_extension(device, name);
+}
+
+static gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    (void)queue, (void)program, (void)log;
+    return GPUC_OK;
+}
+
+const gpuc_backend *gpuc_opencl_backend(void)
+{
+    static const gpuc_backend backend = {
+        GPUC_BACKEND_VERSION,
+        "opencl",
+        true, /* chooses_groups */
+        gpuc_cl_list_drivers,
+        gpuc_cl_open,
+        gpuc_cl_describe,
+        NULL, /* describe_features */
+        gpuc_cl_create_context,
+        NULL, /* activate */
+        gpuc_cl_create_queue,
+        gpuc_cl_finish,
+        NULL, /* finish_context */
+        gpuc_cl_allocate,
+        gpuc_cl_create_view,
+        gpuc_cl_write,
+        gpuc_cl_read,
+        gpuc_cl_copy,
+        gpuc_cl_fill,
+        gpuc_cl_create_image,
+        gpuc_cl_create_sampler,
+        gpuc_cl_copy_image,
+        gpuc_cl_build,
+        gpuc_cl_reset_program,
+        gpuc_cl_create_kernel,
+        NULL, /* copy_global */
+        NULL, /* set_cache_preference */
+        gpuc_cl_launch,
+        gpuc_cl_release,
+        gpuc_cl_native,
+        gpuc_cl_symbol,
+        gpuc_cl_error_name,
+    };
+    return &backend;
+}

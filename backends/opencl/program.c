@@ -1,0 +1,222 @@
+/* Builds a program: its options, its language version and its log. */
+#include "backends/opencl/program.h"
+
+#include "src/compile/options.h"
+#include "src/os/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log)
+{
+    void *program = *native;
+    *native = NULL;
+    return program ? gpuc_cl_check(api->ReleaseProgram(program), "clReleaseProgram", log) : GPUC_OK;
+}
+
+static void gpuc_cl_add_option(gpuc_text *options, const char *word)
+{
+    const char *quote = strpbrk(word, " \t") ? "\"" : "";
+    /* Compilers look for the flag before they look for quotes. */
+    const size_t bare = !*quote || word[0] != '-' ? 0 : strchr(word, '=') ? strcspn(word, "=") + 1 : 2;
+    gpuc_text_printf(options, " %.*s%s%s%s", (int)bare, word, quote, word + bare, quote);
+}
+
+/* Drivers split a path at its spaces, some even between quotes, so such a path goes by an alias. */
+static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
+{
+    gpuc_cl_folder folder;
+    if (!strpbrk(path, " \t\"'")) {
+        gpuc_text_printf(&program->options, " -I %s", path);
+    } else if (gpuc_os_alias_folder(path,
+                                    &folder.alias)) { /* a compiler, too, passes over a missing folder */
+        folder.path = gpuc_copy_string(path);
+        *GPUC_PUSH(gpuc_cl_folder, program->folders) = folder;
+        gpuc_text_printf(&program->options, " -I %s", folder.alias.path);
+    }
+}
+
+static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
+                                        gpuc_log *log)
+{
+    gpuc_names words = GPUC_ZEROED;
+    const bool closed = gpuc_split_options(desc->options, &words);
+    if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
+    if (!program->is_spirv) {
+        if (program->context->device->version >= 12)
+            gpuc_cl_add_option(&program->options, "-cl-kernel-arg-info");
+        if (desc->folder) gpuc_cl_add_folder(program, desc->folder);
+    }
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (gpuc_starts_with(word, "-cl-std=")) {
+            free(program->user_standard);
+            program->user_standard = gpuc_copy_string(word);
+        } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
+            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
+        } else {
+            gpuc_cl_add_option(&program->options, word);
+        }
+    }
+    gpuc_names_free(&words);
+    return closed ? GPUC_OK : GPUC_REJECTED;
+}
+
+/* Appends the compiler's log, with the folders under their own names. */
+static gpuc_status gpuc_cl_take_build_log(const gpuc_cl_program *program, void *native, gpuc_text *out,
+                                          gpuc_log *log)
+{
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, program->context->device->id, 0, GPUC_OK,
+                           log};
+    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    for (const char *at = text; *at; at++) {
+        for (size_t i = 0; i < program->folders.count; i++) {
+            const gpuc_cl_folder *folder = &program->folders.items[i];
+            if (!gpuc_starts_with(at, folder->alias.path) || at[strlen(folder->alias.path)] != '/') continue;
+            gpuc_text_put(out, folder->path);
+            at += strlen(folder->alias.path);
+            break;
+        }
+        gpuc_text_append(out, at, 1);
+    }
+    free(text);
+    return query.status;
+}
+
+static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const char *prefix,
+                                        const char *suffix, void **native, gpuc_log *log)
+{
+    const gpuc_cl_context *context = program->context;
+    int32_t error = GPUC_CL_SUCCESS;
+    if (program->is_spirv) {
+        *native =
+            context->device->load_spirv(context->native, program->code.data, program->code.size, &error);
+        return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
+    }
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_printf(&source, "%s%s\n\n%s", prefix, gpuc_text_string(&program->code), suffix);
+    /* Mesa 22.3 and NVIDIA key their own caches on this text and not on the files that it includes. */
+    if (strstr(source.data, "include"))
+        gpuc_text_printf(&source, "/* %lld */\n", (long long)gpuc_os_nanoseconds());
+    const char *text = source.data;
+    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &source.size, &error);
+    gpuc_text_free(&source);
+    return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
+                                                                                           : GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
+                            void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_make_program(program, prefix, suffix, native, log));
+    gpuc_text options = GPUC_ZEROED;
+    gpuc_text_printf(&options, "%s%s", program->standard, gpuc_text_string(&program->options));
+    const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
+                                                     gpuc_text_string(&options), NULL, NULL);
+    gpuc_text_free(&options);
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+
+    gpuc_status status = GPUC_REJECTED;
+    gpuc_text_truncate(refusal, 0);
+    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS) {
+        if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
+            gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
+        status = gpuc_cl_worse(status, gpuc_cl_take_build_log(program, *native, refusal, log));
+    } else {
+        status = gpuc_cl_check(error, "clBuildProgram", log);
+    }
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
+}
+
+/* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
+ * `pipe` is a keyword and pointers are generic; and two runtimes have features under CL2.0 only. */
+static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
+{
+    static const char *const plain[] = {"", NULL};
+    static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
+    static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
+    static const char *const hidden_2[] = {"", "-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
+    const gpuc_cl_device *device = program->context->device;
+    if (program->is_spirv) return plain;
+    if (device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL) return hidden_2;
+    if (device->version >= 30) return from_3;
+    return device->info.opencl_c_version >= 20 ? from_2 : plain;
+}
+
+static size_t gpuc_cl_count_errors(const gpuc_text *refusal)
+{
+    size_t count = 0;
+    for (const char *at = gpuc_text_string(refusal); (at = strstr(at, "error:")) != NULL; at++)
+        count++;
+    return count;
+}
+
+/* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
+static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
+{
+    const char *const chosen[] = {program->user_standard, NULL};
+    gpuc_text nearest = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    gpuc_status status = GPUC_REJECTED;
+    for (const char *const *standard = chosen[0] ? chosen : gpuc_cl_standards(program);
+         *standard && status == GPUC_REJECTED; standard++) {
+        program->standard = *standard;
+        status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
+        const size_t errors = gpuc_cl_count_errors(&refusal);
+        if (nearest.size > 0 && (errors == 0 || errors >= gpuc_cl_count_errors(&nearest))) continue;
+        gpuc_text_truncate(&nearest, 0);
+        gpuc_text_put(&nearest, gpuc_text_string(&refusal));
+    }
+    if (status == GPUC_REJECTED)
+        log->print(log, "%s",
+                   nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
+    gpuc_text_free(&nearest);
+    gpuc_text_free(&refusal);
+    return status;
+}
+
+gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_status status = GPUC_OK;
+    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
+    for (size_t i = 0; i < program->folders.count; i++) {
+        gpuc_os_close_alias(&program->folders.items[i].alias);
+        free(program->folders.items[i].path);
+    }
+    for (size_t i = 0; i < program->types.count; i++)
+        free(program->types.items[i].name);
+    free(program->folders.items);
+    free(program->types.items);
+    free(program->kernels.items);
+    free(program->user_standard);
+    gpuc_text_free(&program->code);
+    gpuc_text_free(&program->options);
+    free(program);
+    return status;
+}
+
+static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_language language)
+{
+    if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
+    if (language == GPUC_SPIRV) return device->load_spirv ? NULL : "the driver does not run SPIR-V";
+    return "OpenCL runs only OpenCL C and SPIR-V";
+}
+
+gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    const char *lack = gpuc_cl_why_no_compiler(owner->device, desc->language);
+    if (lack) {
+        log->print(log, "%s\n", lack);
+        return GPUC_ABSENT;
+    }
+    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
+    made->api = owner->api;
+    made->context = owner;
+    made->is_spirv = desc->language == GPUC_SPIRV;
+    gpuc_text_append(&made->code, desc->code, desc->size);
+    gpuc_status status = gpuc_cl_take_options(made, desc, log);
+    if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
+    *program = made;
+    return GPUC_OK;
+}

@@ -1,0 +1,86 @@
+/* Programs, their variables and their kernels. */
+#ifndef GPUC_OPENCL_PROGRAM_H
+#define GPUC_OPENCL_PROGRAM_H
+
+#include "backends/opencl/context.h"
+#include "src/os/file.h"
+
+typedef struct gpuc_cl_program gpuc_cl_program;
+
+typedef struct {
+    gpuc_cl_program *program;
+    char *name;
+    void *native;
+    void *wrapper; /* on GPUC_CL_OLD_POCL, what runs in its place if the program has variables */
+    gpuc_parameter *parameters;
+    size_t parameter_count;
+    gpuc_names strings; /* that the parameters point to */
+} gpuc_cl_kernel;
+
+typedef struct {
+    gpuc_alias alias;
+    char *path;
+} gpuc_cl_folder;
+
+typedef struct {
+    char *name;
+    gpuc_parameter_kind kind;
+    size_t size;
+} gpuc_cl_type;
+
+/* A program's writable variables. See variables.c. */
+typedef struct {
+    bool present;
+    bool all_named; /* else only a new build resets them */
+    gpuc_names names;
+    uint64_t *sizes;
+    gpuc_text prefix, suffix; /* the generated code around the source */
+    void *native;             /* the program with that code */
+    void *accessor;
+    void *state; /* their initial values, one after another; on GPUC_CL_OLD_POCL, their current ones */
+} gpuc_cl_variables;
+
+struct gpuc_cl_program {
+    const gpuc_cl_api *api;
+    gpuc_cl_context *context;
+    bool is_spirv;
+    gpuc_text code;
+    gpuc_text options;                 /* without -cl-std */
+    char *user_standard;               /* the user's -cl-std, or NULL */
+    const char *standard;              /* the -cl-std that the code was built with, or "" */
+    GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
+    void *native;
+    GPUC_LIST(gpuc_cl_kernel *) kernels;
+    GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
+    gpuc_cl_variables variables;
+};
+
+GPUC_INTERNAL gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program,
+                                        gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log);
+/* Builds the program's code between two pieces of OpenCL C. A refusal goes to `refusal` and not to `log`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
+                                          const char *suffix, void **native, gpuc_text *refusal,
+                                          gpuc_log *log);
+/* These two take NULL, and leave it. */
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name,
+                                              void **native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names,
+                                               gpuc_log *log);
+/* Questions to a kernel, its group or its arguments. */
+GPUC_INTERNAL gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject,
+                                                 void *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
+                                       const void *value, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+
+#endif
