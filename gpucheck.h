@@ -1288,10 +1288,22 @@ GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index);
 
 #endif
 
+
+/* ==== backends/opencl/opencl.h ==== */
+/* The OpenCL backend, for every platform from 1.1 on. */
+#ifndef GPUC_OPENCL_H
+#define GPUC_OPENCL_H
+
+/* Its `native` also gives the cl_program of a GPUC_HANDLE_PROGRAM, and `open` may be called again. */
+GPUC_INTERNAL const gpuc_backend *gpuc_opencl_backend(void);
+
+#endif
+
 typedef const gpuc_backend *(*gpuc_backend_getter)(void);
 
 /* In this order: opencl, cuda, hip, level-zero. */
 static const gpuc_backend_getter gpuc_builtin_getters[] = {
+    gpuc_opencl_backend,
     NULL,
 };
 
@@ -1300,42 +1312,769 @@ GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index)
     return index + 1 < GPUC_COUNT_OF(gpuc_builtin_getters) ? gpuc_builtin_getters[index]() : NULL;
 }
 
-/* ==== src/base/hash.c ==== */
+/* ==== backends/opencl/calls.c ==== */
 
-/* ==== src/base/hash.h ==== */
-/* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
-#ifndef GPUC_BASE_HASH_H
-#define GPUC_BASE_HASH_H
+/* ==== backends/opencl/calls.h ==== */
+/* Judging what OpenCL calls return. A driver may claim success and do nothing, so answers are checked too. */
+#ifndef GPUC_OPENCL_CALLS_H
+#define GPUC_OPENCL_CALLS_H
 
-/* A bijection in which every input bit reaches every output bit. */
-GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
-GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
+
+/* ==== backends/opencl/api.h ==== */
+/* The OpenCL calls that gpucheck makes. Every object is a void pointer here. A test compares these
+ * declarations with Khronos's headers. */
+#ifndef GPUC_OPENCL_API_H
+#define GPUC_OPENCL_API_H
+
+
+/* ==== backends/opencl/constants.h ==== */
+/* The OpenCL numbers that gpucheck uses: GPUC_CL_X is CL_X. A test compares them with Khronos's headers. */
+#ifndef GPUC_OPENCL_CONSTANTS_H
+#define GPUC_OPENCL_CONSTANTS_H
+
+#define GPUC_CL_ERRORS(X)                             \
+    X(SUCCESS, 0)                                     \
+    X(DEVICE_NOT_FOUND, -1)                           \
+    X(DEVICE_NOT_AVAILABLE, -2)                       \
+    X(COMPILER_NOT_AVAILABLE, -3)                     \
+    X(MEM_OBJECT_ALLOCATION_FAILURE, -4)              \
+    X(OUT_OF_RESOURCES, -5)                           \
+    X(OUT_OF_HOST_MEMORY, -6)                         \
+    X(PROFILING_INFO_NOT_AVAILABLE, -7)               \
+    X(MEM_COPY_OVERLAP, -8)                           \
+    X(IMAGE_FORMAT_MISMATCH, -9)                      \
+    X(IMAGE_FORMAT_NOT_SUPPORTED, -10)                \
+    X(BUILD_PROGRAM_FAILURE, -11)                     \
+    X(MAP_FAILURE, -12)                               \
+    X(MISALIGNED_SUB_BUFFER_OFFSET, -13)              \
+    X(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, -14) \
+    X(COMPILE_PROGRAM_FAILURE, -15)                   \
+    X(LINKER_NOT_AVAILABLE, -16)                      \
+    X(LINK_PROGRAM_FAILURE, -17)                      \
+    X(DEVICE_PARTITION_FAILED, -18)                   \
+    X(KERNEL_ARG_INFO_NOT_AVAILABLE, -19)             \
+    X(INVALID_VALUE, -30)                             \
+    X(INVALID_DEVICE_TYPE, -31)                       \
+    X(INVALID_PLATFORM, -32)                          \
+    X(INVALID_DEVICE, -33)                            \
+    X(INVALID_CONTEXT, -34)                           \
+    X(INVALID_QUEUE_PROPERTIES, -35)                  \
+    X(INVALID_COMMAND_QUEUE, -36)                     \
+    X(INVALID_HOST_PTR, -37)                          \
+    X(INVALID_MEM_OBJECT, -38)                        \
+    X(INVALID_IMAGE_FORMAT_DESCRIPTOR, -39)           \
+    X(INVALID_IMAGE_SIZE, -40)                        \
+    X(INVALID_SAMPLER, -41)                           \
+    X(INVALID_BINARY, -42)                            \
+    X(INVALID_BUILD_OPTIONS, -43)                     \
+    X(INVALID_PROGRAM, -44)                           \
+    X(INVALID_PROGRAM_EXECUTABLE, -45)                \
+    X(INVALID_KERNEL_NAME, -46)                       \
+    X(INVALID_KERNEL_DEFINITION, -47)                 \
+    X(INVALID_KERNEL, -48)                            \
+    X(INVALID_ARG_INDEX, -49)                         \
+    X(INVALID_ARG_VALUE, -50)                         \
+    X(INVALID_ARG_SIZE, -51)                          \
+    X(INVALID_KERNEL_ARGS, -52)                       \
+    X(INVALID_WORK_DIMENSION, -53)                    \
+    X(INVALID_WORK_GROUP_SIZE, -54)                   \
+    X(INVALID_WORK_ITEM_SIZE, -55)                    \
+    X(INVALID_GLOBAL_OFFSET, -56)                     \
+    X(INVALID_EVENT_WAIT_LIST, -57)                   \
+    X(INVALID_EVENT, -58)                             \
+    X(INVALID_OPERATION, -59)                         \
+    X(INVALID_GL_OBJECT, -60)                         \
+    X(INVALID_BUFFER_SIZE, -61)                       \
+    X(INVALID_MIP_LEVEL, -62)                         \
+    X(INVALID_GLOBAL_WORK_SIZE, -63)                  \
+    X(INVALID_PROPERTY, -64)                          \
+    X(INVALID_IMAGE_DESCRIPTOR, -65)                  \
+    X(INVALID_COMPILER_OPTIONS, -66)                  \
+    X(INVALID_LINKER_OPTIONS, -67)                    \
+    X(INVALID_DEVICE_PARTITION_COUNT, -68)            \
+    X(INVALID_PIPE_SIZE, -69)                         \
+    X(INVALID_DEVICE_QUEUE, -70)                      \
+    X(INVALID_SPEC_ID, -71)                           \
+    X(MAX_SIZE_RESTRICTION_EXCEEDED, -72)             \
+    X(PLATFORM_NOT_FOUND_KHR, -1001)
+
+#define GPUC_CL_CONSTANTS(X)                                                    \
+    X(PLATFORM_VERSION, 0x0901)                                                 \
+    X(PLATFORM_NAME, 0x0902)                                                    \
+    X(PLATFORM_EXTENSIONS, 0x0904)                                              \
+    X(DEVICE_TYPE, 0x1000)                                                      \
+    X(DEVICE_TYPE_CPU, 1 << 1)                                                  \
+    X(DEVICE_TYPE_GPU, 1 << 2)                                                  \
+    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002)                                         \
+    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                                       \
+    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                       \
+    X(DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                                        \
+    X(DEVICE_IMAGE_SUPPORT, 0x1016)                                             \
+    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                        \
+    X(DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                                       \
+    X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                                          \
+    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                           \
+    X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                                            \
+    X(DEVICE_COMPILER_AVAILABLE, 0x1028)                                        \
+    X(DEVICE_NAME, 0x102B)                                                      \
+    X(DEVICE_VENDOR, 0x102C)                                                    \
+    X(DRIVER_VERSION, 0x102D)                                                   \
+    X(DEVICE_PROFILE, 0x102E)                                                   \
+    X(DEVICE_VERSION, 0x102F)                                                   \
+    X(DEVICE_EXTENSIONS, 0x1030)                                                \
+    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035 /* deprecated */)                      \
+    X(DEVICE_OPENCL_C_VERSION, 0x103D)                                          \
+    X(DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104D)                                  \
+    X(DEVICE_SVM_CAPABILITIES, 0x1053)                                          \
+    X(DEVICE_IL_VERSION, 0x105B)                                                \
+    X(DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, 0x1065)                            \
+    X(DEVICE_OPENCL_C_FEATURES, 0x106F)                                         \
+    X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)               \
+    X(FP_DENORM, 1 << 0)                                                        \
+    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                     \
+    X(MEM_READ_WRITE, 1 << 0)                                                   \
+    X(MEM_ALLOC_HOST_PTR, 1 << 4)                                               \
+    X(MEM_SVM_FINE_GRAIN_BUFFER, (1 << 10) /* used by cl_svm_mem_flags only */) \
+    X(MAP_READ, 1 << 0)                                                         \
+    X(MAP_WRITE, 1 << 1)                                                        \
+    X(BUFFER_CREATE_TYPE_REGION, 0x1220)                                        \
+    X(PROGRAM_BINARY_SIZES, 0x1165)                                             \
+    X(PROGRAM_BINARIES, 0x1166)                                                 \
+    X(PROGRAM_BUILD_LOG, 0x1183)                                                \
+    X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)                         \
+    X(KERNEL_FUNCTION_NAME, 0x1190)                                             \
+    X(KERNEL_NUM_ARGS, 0x1191)                                                  \
+    X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                                     \
+    X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                                      \
+    X(KERNEL_ARG_TYPE_NAME, 0x1198)                                             \
+    X(KERNEL_ARG_NAME, 0x119A)                                                  \
+    X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                                         \
+    X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                                      \
+    X(KERNEL_ARG_ADDRESS_PRIVATE, 0x119E)                                       \
+    X(KERNEL_ARG_ACCESS_WRITE_ONLY, 0x11A1)                                     \
+    X(KERNEL_ARG_ACCESS_READ_WRITE, 0x11A2)                                     \
+    X(KERNEL_ARG_ACCESS_NONE, 0x11A3)                                           \
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                                           \
+    X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)                                   \
+    X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                            \
+    X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
+    X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
+    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
+    X(COMPLETE, 0x0)
+
+#define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),
+enum { GPUC_CL_ERRORS(GPUC_CL_AS_ENUMERATOR) GPUC_CL_CONSTANTS(GPUC_CL_AS_ENUMERATOR) };
+
+#define GPUC_CL_DEVICE_TYPE_ALL 0xFFFFFFFFu
 
 #endif
 
-/* The constants are those of SplitMix64 (Steele, Lea and Flood). */
-uint64_t gpuc_mix(uint64_t bits)
+typedef struct {
+    uint32_t image_channel_order;
+    uint32_t image_channel_data_type;
+} gpuc_cl_image_format;
+
+typedef struct {
+    size_t origin;
+    size_t size;
+} gpuc_cl_buffer_region;
+
+typedef struct {
+    uint32_t version;
+    char name[64];
+} gpuc_cl_name_version;
+
+/* What queries end with: the room for the answer, the answer and its size. */
+#define GPUC_CL_ANSWER size_t, void *, size_t *
+/* What commands end with: the events to wait for and the command's own. */
+#define GPUC_CL_EVENTS uint32_t, void *const *, void **
+
+/* X(result, name after "cl", parameters). OpenCL 1.1 has all of these. */
+#define GPUC_CL_CORE_CALLS(X)                                                                                \
+    X(int32_t, GetPlatformIDs, (uint32_t, void **, uint32_t *))                                              \
+    X(int32_t, GetPlatformInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                          \
+    X(int32_t, GetDeviceIDs, (void *, uint64_t, uint32_t, void **, uint32_t *))                              \
+    X(int32_t, GetDeviceInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
+    X(void *, GetExtensionFunctionAddress, (const char *))                                                   \
+    X(void *, CreateContext,                                                                                 \
+      (const intptr_t *, uint32_t, void *const *, void (*)(const char *, const void *, size_t, void *),      \
+       void *, int32_t *))                                                                                   \
+    X(int32_t, ReleaseContext, (void *))                                                                     \
+    X(void *, CreateCommandQueue, (void *, void *, uint64_t, int32_t *))                                     \
+    X(int32_t, ReleaseCommandQueue, (void *))                                                                \
+    X(int32_t, Finish, (void *))                                                                             \
+    X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
+    X(int32_t, ReleaseEvent, (void *))                                                                       \
+    X(void *, CreateBuffer, (void *, uint64_t, size_t, void *, int32_t *))                                   \
+    X(void *, CreateSubBuffer, (void *, uint64_t, uint32_t, const void *, int32_t *))                        \
+    X(void *, CreateImage2D,                                                                                 \
+      (void *, uint64_t, const gpuc_cl_image_format *, size_t, size_t, size_t, void *, int32_t *))           \
+    X(int32_t, ReleaseMemObject, (void *))                                                                   \
+    X(void *, CreateSampler, (void *, uint32_t, uint32_t, uint32_t, int32_t *))                              \
+    X(int32_t, ReleaseSampler, (void *))                                                                     \
+    X(int32_t, EnqueueWriteBuffer, (void *, void *, uint32_t, size_t, size_t, const void *, GPUC_CL_EVENTS)) \
+    X(int32_t, EnqueueReadBuffer, (void *, void *, uint32_t, size_t, size_t, void *, GPUC_CL_EVENTS))        \
+    X(int32_t, EnqueueCopyBuffer, (void *, void *, void *, size_t, size_t, size_t, GPUC_CL_EVENTS))          \
+    X(int32_t, EnqueueCopyBufferToImage,                                                                     \
+      (void *, void *, void *, size_t, const size_t *, const size_t *, GPUC_CL_EVENTS))                      \
+    X(int32_t, EnqueueCopyImageToBuffer,                                                                     \
+      (void *, void *, void *, const size_t *, const size_t *, size_t, GPUC_CL_EVENTS))                      \
+    X(void *, EnqueueMapBuffer,                                                                              \
+      (void *, void *, uint32_t, uint64_t, size_t, size_t, GPUC_CL_EVENTS, int32_t *))                       \
+    X(int32_t, EnqueueUnmapMemObject, (void *, void *, void *, GPUC_CL_EVENTS))                              \
+    X(int32_t, EnqueueNDRangeKernel,                                                                         \
+      (void *, void *, uint32_t, const size_t *, const size_t *, const size_t *, GPUC_CL_EVENTS))            \
+    X(void *, CreateProgramWithSource, (void *, uint32_t, const char **, const size_t *, int32_t *))         \
+    X(int32_t, BuildProgram,                                                                                 \
+      (void *, uint32_t, void *const *, const char *, void (*)(void *, void *), void *))                     \
+    X(int32_t, GetProgramInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                           \
+    X(int32_t, GetProgramBuildInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                              \
+    X(int32_t, ReleaseProgram, (void *))                                                                     \
+    X(void *, CreateKernel, (void *, const char *, int32_t *))                                               \
+    X(int32_t, CreateKernelsInProgram, (void *, uint32_t, void **, uint32_t *))                              \
+    X(int32_t, GetKernelInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
+    X(int32_t, GetKernelWorkGroupInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                           \
+    X(int32_t, SetKernelArg, (void *, uint32_t, size_t, const void *))                                       \
+    X(int32_t, ReleaseKernel, (void *))
+
+/* Later versions added these. A loader has them whatever the platform, so check its version as well. */
+#define GPUC_CL_LATER_CALLS(X)                                                                            \
+    X(void *, GetExtensionFunctionAddressForPlatform, (void *, const char *))                             \
+    X(int32_t, GetKernelArgInfo, (void *, uint32_t, uint32_t, GPUC_CL_ANSWER))                            \
+    X(int32_t, EnqueueFillBuffer, (void *, void *, const void *, size_t, size_t, size_t, GPUC_CL_EVENTS)) \
+    X(void *, SVMAlloc, (void *, uint64_t, size_t, uint32_t))                                             \
+    X(void, SVMFree, (void *, void *))                                                                    \
+    X(int32_t, SetKernelArgSVMPointer, (void *, uint32_t, const void *))                                  \
+    X(void *, CreateProgramWithIL, (void *, const void *, size_t, int32_t *))
+
+/* A platform or driver hands these out by name. */
+#define GPUC_CL_EXTENSION_CALLS(X)                                                                  \
+    X(int32_t, IcdGetPlatformIDsKHR, (uint32_t, void **, uint32_t *))                               \
+    X(void *, CreateProgramWithILKHR, (void *, const void *, size_t, int32_t *))                    \
+    X(void *, SharedMemAllocINTEL, (void *, void *, const uint64_t *, size_t, uint32_t, int32_t *)) \
+    X(int32_t, MemBlockingFreeINTEL, (void *, void *))                                              \
+    X(int32_t, SetKernelArgMemPointerINTEL, (void *, uint32_t, const void *))
+
+#define GPUC_CL_CALLS(X) GPUC_CL_CORE_CALLS(X) GPUC_CL_LATER_CALLS(X) GPUC_CL_EXTENSION_CALLS(X)
+
+#define GPUC_CL_AS_TYPE(result, name, parameters) typedef result(*gpuc_cl##name) parameters;
+GPUC_CL_CALLS(GPUC_CL_AS_TYPE)
+
+#define GPUC_CL_AS_FIELD(result, name, parameters) gpuc_cl##name name;
+typedef struct {
+    GPUC_CL_CORE_CALLS(GPUC_CL_AS_FIELD)
+    GPUC_CL_LATER_CALLS(GPUC_CL_AS_FIELD)
+} gpuc_cl_api;
+
+#endif
+
+/* Returns any status but GPUC_OK. */
+#define GPUC_CL_TRY(step)                             \
+    do {                                              \
+        const gpuc_status gpuc_tried = (step);        \
+        if (gpuc_tried != GPUC_OK) return gpuc_tried; \
+    } while (0)
+
+GPUC_INTERNAL const char *gpuc_cl_error_name(void *context, int64_t code);
+
+/* Any error is the driver's fault. */
+GPUC_INTERNAL gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log);
+/* For a call that carries the user's sizes, arguments or code, where some errors are the user's fault. */
+GPUC_INTERNAL gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log);
+/* The same, for a call that makes an object. */
+GPUC_INTERNAL gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call,
+                                             gpuc_log *log);
+/* For a sequence that goes on after a failure. */
+GPUC_INTERNAL gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other);
+
+typedef enum {
+    GPUC_CL_OF_PLATFORM,
+    GPUC_CL_OF_DEVICE,
+    GPUC_CL_OF_PROGRAM,
+    GPUC_CL_OF_BUILD,
+    GPUC_CL_OF_KERNEL,
+    GPUC_CL_OF_GROUP,
+    GPUC_CL_OF_ARGUMENT
+} gpuc_cl_subject;
+
+/* Questions to one object. After a failure the rest answer zero or "", so one look at `status` serves all. */
+typedef struct {
+    const gpuc_cl_api *api;
+    gpuc_cl_subject subject;
+    void *object;
+    void *device;      /* for a build or a group */
+    uint32_t argument; /* for an argument */
+    gpuc_status status;
+    gpuc_log *log;
+} gpuc_cl_query;
+
+/* An answer of any size, with a NUL after it, for the caller to free. `size` may be NULL. */
+GPUC_INTERNAL char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size);
+/* An answer of exactly this size. */
+GPUC_INTERNAL void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size);
+GPUC_INTERNAL uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name);
+GPUC_INTERNAL uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name);
+GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
+
+#endif
+
+
+/* ==== src/base/memory.h ==== */
+/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
+ * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
+#ifndef GPUC_BASE_MEMORY_H
+#define GPUC_BASE_MEMORY_H
+
+/* Zeroed; release it with free. */
+GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
+#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
+
+/* A copy with a NUL after it. */
+GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
+GPUC_INTERNAL char *gpuc_copy_string(const char *string);
+
+/* Makes room for `needed` items, at least doubling. New items are zeroed. */
+GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
+
+/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
+#define GPUC_LIST(type)  \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+#define GPUC_PUSH(type, list)                                                                             \
+    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
+     &(list).items[(list).count++])
+
+#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif
+
+const char *gpuc_cl_error_name(void *context, int64_t code)
 {
-    bits += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ (bits >> 31);
+#define GPUC_CL_AS_NAMED(name, value) {value, "CL_" #name},
+    static const struct {
+        int32_t code;
+        const char *name;
+    } errors[] = {GPUC_CL_ERRORS(GPUC_CL_AS_NAMED)};
+    (void)context;
+    for (size_t i = 0; i < GPUC_COUNT_OF(errors); i++)
+        if (errors[i].code == code) return errors[i].name;
+    return NULL;
 }
 
-uint64_t gpuc_hash_string(uint64_t seed, const char *string)
+gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log)
 {
-    uint64_t hash = gpuc_mix(seed);
-    for (; *string; string++)
-        hash = gpuc_mix(hash ^ (unsigned char)*string);
-    return hash;
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+    const char *name = gpuc_cl_error_name(NULL, error);
+    log->print(log, "%s: %s (%d)\n", call, name ? name : "unknown error", (int)error);
+    return GPUC_BROKEN;
 }
 
-/* ==== src/base/log.c ==== */
+gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log)
+{
+    if (gpuc_cl_check(error, call, log) == GPUC_OK) return GPUC_OK;
+    switch (error) {
+    case GPUC_CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case GPUC_CL_INVALID_VALUE:
+    case GPUC_CL_INVALID_BUFFER_SIZE:
+    case GPUC_CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
+    case GPUC_CL_INVALID_IMAGE_SIZE:
+    case GPUC_CL_INVALID_MEM_OBJECT:
+    case GPUC_CL_INVALID_SAMPLER:
+    case GPUC_CL_INVALID_ARG_INDEX:
+    case GPUC_CL_INVALID_ARG_VALUE:
+    case GPUC_CL_INVALID_ARG_SIZE:
+    case GPUC_CL_INVALID_WORK_GROUP_SIZE:
+    case GPUC_CL_INVALID_WORK_ITEM_SIZE:
+    case GPUC_CL_INVALID_GLOBAL_OFFSET:
+    case GPUC_CL_INVALID_GLOBAL_WORK_SIZE: return GPUC_REJECTED;
+    default: return GPUC_BROKEN;
+    }
+}
 
-/* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
-#ifndef GPUC_BASE_LOG_H
-#define GPUC_BASE_LOG_H
+gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
+    if (object) return GPUC_OK;
+    log->print(log, "%s reported success and made nothing\n", call);
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other)
+{
+    return GPUC_MAX(one, other);
+}
+
+static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, size_t room, void *answer,
+                                  size_t *size)
+{
+    const gpuc_cl_api *api = query->api;
+    void *object = query->object;
+    switch (query->subject) {
+    case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
+    case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_GROUP:
+        return api->GetKernelWorkGroupInfo(object, query->device, name, room, answer, size);
+    default: return api->GetKernelArgInfo(object, query->argument, name, room, answer, size);
+    }
+}
+
+/* With no `answer` it returns the answer's size. */
+static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
+{
+    static const char *const calls[] = {
+        "clGetPlatformInfo", "clGetDeviceInfo",          "clGetProgramInfo",  "clGetProgramBuildInfo",
+        "clGetKernelInfo",   "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
+    if (query->status != GPUC_OK) return 0;
+    size_t size = SIZE_MAX;
+    const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
+    if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
+    query->status = GPUC_BROKEN;
+    query->log->print(query->log, "query 0x%X of ", (unsigned)name);
+    if (gpuc_cl_check(error, calls[query->subject], query->log) == GPUC_OK)
+        query->log->print(query->log, "%s reported success and gave no answer\n", calls[query->subject]);
+    return 0;
+}
+
+char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size)
+{
+    const size_t room = gpuc_cl_put_query(query, name, NULL, 0);
+    char *answer = GPUC_NEW(char, room + 1);
+    if (room > 0) gpuc_cl_put_query(query, name, answer, room);
+    if (size) *size = query->status == GPUC_OK ? room : 0;
+    return answer;
+}
+
+void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size)
+{
+    gpuc_cl_put_query(query, name, answer, size);
+}
+
+uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name)
+{
+    uint32_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name)
+{
+    uint64_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name)
+{
+    size_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+/* ==== backends/opencl/context.c ==== */
+
+/* ==== backends/opencl/context.h ==== */
+/* Contexts, queues, and the memory that they hold and move. */
+#ifndef GPUC_OPENCL_CONTEXT_H
+#define GPUC_OPENCL_CONTEXT_H
+
+
+/* ==== backends/opencl/driver.h ==== */
+/* Finding and loading OpenCL drivers, and describing their devices. */
+#ifndef GPUC_OPENCL_DRIVER_H
+#define GPUC_OPENCL_DRIVER_H
+
+/* Runtimes that do more or less than they report. */
+typedef enum {
+    GPUC_CL_AS_REPORTED,
+    GPUC_CL_NVIDIA,   /* 580: has program-scope variables and reports none; its binaries are PTX */
+    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds CL2.0; only logs faults; hangs on SPIR-V */
+    GPUC_CL_OLD_POCL  /* 3.1: builds variables under CL2.0 only, and gives each kernel a copy of its own */
+} gpuc_cl_runtime;
+
+typedef struct {
+    const gpuc_cl_api *api;
+    void *library; /* that `api` came from */
+    void *platform;
+    void *id;
+
+    /* The rest is set by gpuc_cl_examine. */
+    bool examined;
+    gpuc_device_info info;
+    gpuc_cl_runtime runtime;
+    uint32_t version; /* the lower of the device's and the platform's, times ten */
+    size_t max_parameter_bytes;
+    bool has_compiler;
+    bool is_discrete;
+    gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
+    struct {
+        gpuc_clSharedMemAllocINTEL allocate; /* where NULL, shared memory is fine-grained SVM */
+        gpuc_clMemBlockingFreeINTEL release;
+        gpuc_clSetKernelArgMemPointerINTEL pass;
+    } usm;
+} gpuc_cl_device;
+
+typedef struct gpuc_cl_driver gpuc_cl_driver;
+struct gpuc_cl_driver {
+    gpuc_cl_api api;
+    GPUC_LIST(gpuc_cl_device) devices;
+    gpuc_cl_driver *previous;
+};
+
+GPUC_INTERNAL void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener);
+GPUC_INTERNAL gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                                       gpuc_log *log);
+/* An extension function of the device's platform, or NULL. */
+GPUC_INTERNAL gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name);
+#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
+
+/* Sets an environment variable for the length of a call. The second takes what the first returned. */
+GPUC_INTERNAL char *gpuc_cl_swap_variable(const char *name, const char *value);
+GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info,
+                                           gpuc_log *log);
+
+#endif
+
+/* ==== src/os/alias.h ==== */
+/* Plain names for folders and scratch files, for drivers that take a path and nothing else. An alias holds no
+ * space or quote, works in this process only, and leaves nothing behind when the process dies. */
+#ifndef GPUC_OS_ALIAS_H
+#define GPUC_OS_ALIAS_H
+
+typedef struct {
+    intptr_t handle;
+    char path[272];
+} gpuc_alias;
+
+/* These two leave their reason in errno. */
+GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
+GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
+GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
+
+#endif
+
+typedef struct gpuc_cl_context gpuc_cl_context;
+
+typedef struct {
+    void *event;
+    const char *call;
+} gpuc_cl_command;
+
+typedef struct {
+    const gpuc_cl_api *api;
+    gpuc_cl_context *context;
+    void *native;
+    void *event; /* where the next command leaves its event for gpuc_cl_queued */
+    GPUC_LIST(gpuc_cl_command) pending;
+} gpuc_cl_queue;
+
+typedef struct {
+    void *host;
+    void *buffer;
+} gpuc_cl_mapping;
+
+struct gpuc_cl_context {
+    const gpuc_cl_api *api;
+    const gpuc_cl_device *device;
+    void *native;
+    gpuc_cl_queue *own_queue;
+    GPUC_LIST(gpuc_cl_mapping) staging;
+    gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
+};
+
+GPUC_INTERNAL gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context,
+                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log);
+/* Makes `own_queue`, for the backend's own commands, unless it is there. */
+GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
+
+/* Queues a command and keeps its event, since clFinish need not report a command that failed. */
+#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                        \
+    gpuc_cl_queued(queue, (queue)->api->name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
+                   "cl" #name, log)
+GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call,
+                                         gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
+                                           gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, void **image,
+                                               gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
+                                             gpuc_direction direction, gpuc_region region, gpuc_log *log);
+
+#endif
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
+
+static gpuc_status gpuc_cl_make_context(gpuc_cl_context *context, gpuc_log *log)
+{
+    /* The device implies its platform, which the loader does not know if it was started with other drivers.
+     */
+    int32_t error = GPUC_CL_SUCCESS;
+    context->native = context->api->CreateContext(NULL, 1, &context->device->id, NULL, NULL, &error);
+    return gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK ? GPUC_OK
+                                                                                         : GPUC_BROKEN;
+}
+
+/* Oclgrind reports a kernel's faults only in a log, which each context opens for itself. */
+static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
+{
+    if (!gpuc_os_alias_new_file(&context->fault_log)) {
+        log->print(log, "cannot make a file for Oclgrind's log: %s\n", strerror(errno));
+        return GPUC_BROKEN;
+    }
+    char *saved = gpuc_cl_swap_variable("OCLGRIND_LOG", context->fault_log.path);
+    const gpuc_status status = gpuc_cl_make_context(context, log);
+    gpuc_cl_restore_variable("OCLGRIND_LOG", saved);
+    if (status != GPUC_OK) gpuc_os_close_alias(&context->fault_log);
+    return status;
+}
+
+static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
+{
+    FILE *file = fopen(context->fault_log.path, "rb");
+    if (!file) {
+        log->print(log, "cannot read Oclgrind's log: %s\n", strerror(errno));
+        return GPUC_BROKEN;
+    }
+    char entries[GPUC_CL_FAULT_BYTES_SHOWN];
+    const size_t size = fread(entries, 1, sizeof entries, file);
+    fclose(file);
+    if (size == 0) return GPUC_OK;
+    log->print(log, "Oclgrind reports:%.*s%s\n", (int)size, entries, size == sizeof entries ? "..." : "");
+    /* It falls silent after a number of entries, so the next test needs a new process. */
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
+{
+    (void)primary;
+    gpuc_cl_device *chosen = &((gpuc_cl_driver *)driver)->devices.items[device];
+    GPUC_CL_TRY(gpuc_cl_examine(chosen, log));
+    gpuc_cl_context *made = GPUC_NEW(gpuc_cl_context, 1);
+    made->api = chosen->api;
+    made->device = chosen;
+    const gpuc_status status = chosen->runtime == GPUC_CL_OCLGRIND ? gpuc_cl_make_logged_context(made, log)
+                                                                   : gpuc_cl_make_context(made, log);
+    if (status == GPUC_OK)
+        *context = made;
+    else
+        free(made);
+    return status;
+}
+
+gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
+{
+    gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
+    status = gpuc_cl_worse(
+        status, gpuc_cl_check(context->api->ReleaseContext(context->native), "clReleaseContext", log));
+    if (context->fault_log.path[0]) gpuc_os_close_alias(&context->fault_log);
+    free(context->staging.items);
+    free(context);
+    return status;
+}
+
+gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    int32_t error = GPUC_CL_SUCCESS;
+    void *native = owner->api->CreateCommandQueue(owner->native, owner->device->id, 0, &error);
+    GPUC_CL_TRY(gpuc_cl_check_made(native, error, "clCreateCommandQueue", log));
+    gpuc_cl_queue *made = GPUC_NEW(gpuc_cl_queue, 1);
+    made->api = owner->api;
+    made->context = owner;
+    made->native = native;
+    *queue = made;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log)
+{
+    void *queue = context->own_queue;
+    if (!queue) GPUC_CL_TRY(gpuc_cl_create_queue(context, &queue, log));
+    context->own_queue = (gpuc_cl_queue *)queue;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log)
+{
+    gpuc_status status = queue->pending.count > 0 ? gpuc_cl_finish(queue, log) : GPUC_OK;
+    status = gpuc_cl_worse(
+        status, gpuc_cl_check(queue->api->ReleaseCommandQueue(queue->native), "clReleaseCommandQueue", log));
+    free(queue->pending.items);
+    free(queue);
+    return status;
+}
+
+gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call, gpuc_log *log)
+{
+    const gpuc_cl_command command = {queue->event, call};
+    queue->event = NULL;
+    GPUC_CL_TRY(gpuc_cl_check_made(command.event, error, call, log));
+    *GPUC_PUSH(gpuc_cl_command, queue->pending) = command;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_command *command, gpuc_log *log)
+{
+    int32_t state = INT32_MAX;
+    GPUC_CL_TRY(gpuc_cl_check(
+        api->GetEventInfo(command->event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL),
+        "clGetEventInfo", log));
+    if (state == GPUC_CL_COMPLETE) return GPUC_OK;
+    if (state > 0) {
+        log->print(log, "clFinish returned, yet the command of %s is not reported done\n", command->call);
+        return GPUC_BROKEN;
+    }
+    log->print(log, "a command failed after it was queued by ");
+    return gpuc_cl_check(state, command->call, log);
+}
+
+gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const gpuc_cl_api *api = own->api;
+    gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
+    for (size_t i = 0; i < own->pending.count; i++) {
+        if (status == GPUC_OK) status = gpuc_cl_check_done(api, &own->pending.items[i], log);
+        const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
+        if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
+    }
+    own->pending.count = 0;
+    if (status == GPUC_OK && own->context->fault_log.path[0])
+        return gpuc_cl_check_fault_log(own->context, log);
+    return status;
+}
+
+/* ==== backends/opencl/describe.c ==== */
+/* What a device is, and what works on it under the language versions that program.c picks. */
 
 
 /* ==== src/base/text.h ==== */
@@ -1375,6 +2114,1504 @@ GPUC_INTERNAL char gpuc_lower(char letter);
 
 #endif
 
+#include <stdlib.h>
+#include <string.h>
+
+/* 12 for "OpenCL C 1.2 PoCL"; 0 if there is no number. */
+static uint32_t gpuc_cl_version_in(const char *text)
+{
+    text += strcspn(text, "0123456789");
+    if (!text[0] || text[1] != '.' || text[2] < '0' || text[2] > '9') return 0;
+    return (uint32_t)((text[0] - '0') * 10 + (text[2] - '0'));
+}
+
+/* Intel pads its names with spaces. */
+static char *gpuc_cl_ask_trimmed(gpuc_cl_query *query, uint32_t name)
+{
+    char *text = gpuc_cl_ask(query, name, NULL);
+    const size_t start = strspn(text, " ");
+    size_t size = strlen(text + start);
+    while (size > 0 && text[start + size - 1] == ' ')
+        size--;
+    memmove(text, text + start, size);
+    text[size] = '\0';
+    return text;
+}
+
+static uint32_t gpuc_cl_ask_version(gpuc_cl_query *query, uint32_t name)
+{
+    char *text = gpuc_cl_ask(query, name, NULL);
+    const uint32_t version = gpuc_cl_version_in(text);
+    free(text);
+    return version;
+}
+
+static bool gpuc_cl_answer_holds(gpuc_cl_query *query, uint32_t name, const char *part)
+{
+    char *text = gpuc_cl_ask(query, name, NULL);
+    const bool holds = strstr(text, part) != NULL;
+    free(text);
+    return holds;
+}
+
+static char *gpuc_cl_ask_features(gpuc_cl_query *query)
+{
+    size_t size = 0;
+    char *list = gpuc_cl_ask(query, GPUC_CL_DEVICE_OPENCL_C_FEATURES, &size);
+    gpuc_text words = GPUC_ZEROED;
+    for (size_t at = 0; at + sizeof(gpuc_cl_name_version) <= size; at += sizeof(gpuc_cl_name_version))
+        gpuc_text_printf(&words, "%s%.64s", at > 0 ? " " : "",
+                         list + at + offsetof(gpuc_cl_name_version, name));
+    free(list);
+    return words.data ? words.data : gpuc_copy_string("");
+}
+
+static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
+{
+    /* Oclgrind claims every type at once, and runs on the CPU. */
+    const uint64_t type = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_TYPE);
+    if (type & GPUC_CL_DEVICE_TYPE_GPU) info->kind = GPUC_DEVICE_GPU;
+    if (type & GPUC_CL_DEVICE_TYPE_CPU) info->kind = GPUC_DEVICE_CPU;
+    info->compute_units = gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_MAX_COMPUTE_UNITS);
+    info->memory_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->max_buffer_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    info->local_memory_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_LOCAL_MEM_SIZE);
+    info->max_group_items = gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    const uint32_t alignment_bits = gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+    info->view_alignment = GPUC_MAX(alignment_bits / 8, 1U);
+
+    size_t size = 0, sides[3] = {1, 1, 1};
+    char *reported = gpuc_cl_ask(query, GPUC_CL_DEVICE_MAX_WORK_ITEM_SIZES, &size);
+    memcpy(sides, reported, GPUC_MIN(size, sizeof sides));
+    free(reported);
+    for (size_t i = 0; i < 3; i++)
+        info->max_group_size[i] = sides[i];
+}
+
+static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables)
+{
+    if (strcmp(info->platform, "NVIDIA CUDA") == 0) return GPUC_CL_NVIDIA;
+    if (strcmp(info->platform, "Oclgrind") == 0) return GPUC_CL_OCLGRIND;
+    const bool is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
+    return is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
+                                                                          : GPUC_CL_AS_REPORTED;
+}
+
+static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
+{
+    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory") &&
+        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0) {
+        device->usm.release = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
+        device->usm.pass = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
+        if (device->usm.release && device->usm.pass)
+            device->usm.allocate = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
+    }
+    return device->usm.allocate || (device->version >= 20 && device->api->SVMAlloc &&
+                                    (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
+                                     GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
+}
+
+static gpuc_clCreateProgramWithIL gpuc_cl_find_spirv(gpuc_cl_query *query, const gpuc_cl_device *device)
+{
+    const bool in_core = device->version >= 21;
+    if (device->runtime == GPUC_CL_OCLGRIND ||
+        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")) ||
+        !gpuc_cl_answer_holds(query, GPUC_CL_DEVICE_IL_VERSION, "SPIR-V"))
+        return NULL;
+    return in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
+}
+
+static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *device, uint32_t language)
+{
+    const char *extensions = device->info.extensions, *features = device->info.opencl_c_features;
+    const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
+    const bool variables =
+        (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
+    device->runtime = gpuc_cl_runtime_of(&device->info, variables);
+    const bool builds_2 = device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL;
+
+    uint32_t found = 0;
+    if (gpuc_has_word(extensions, "cl_khr_fp16")) found |= GPUC_FP16;
+    if (gpuc_has_word(extensions, "cl_khr_fp64")) found |= GPUC_FP64;
+    if (gpuc_cl_answer_holds(query, GPUC_CL_DEVICE_PROFILE, "FULL") ||
+        gpuc_has_word(extensions, "cles_khr_int64") || gpuc_has_word(features, "__opencl_c_int64"))
+        found |= GPUC_INT64;
+    if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
+    if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
+        found |= GPUC_DENORMALS;
+    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT)) found |= GPUC_IMAGES;
+    if (variables || builds_2 || (is_3 && device->runtime == GPUC_CL_NVIDIA)) found |= GPUC_DEVICE_GLOBALS;
+    if (is_2 || is_3 || builds_2) found |= GPUC_LINEAR_IDS;
+    if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
+        ((is_2 || is_3) && gpuc_has_word(extensions, "cl_khr_subgroups")))
+        found |= GPUC_SUB_GROUPS;
+    if (is_2 || (is_3 && gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)))
+        found |= GPUC_UNEVEN_GROUPS;
+    if (gpuc_cl_find_shared_memory(query, device)) found |= GPUC_SHARED_MEMORY;
+    return found;
+}
+
+gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
+{
+    if (device->examined) return GPUC_OK;
+    gpuc_device_info *info = &device->info;
+    gpuc_cl_query query = {device->api, GPUC_CL_OF_PLATFORM, device->platform, NULL, 0, GPUC_OK, log};
+    info->platform = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_NAME);
+    info->platform_extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_EXTENSIONS);
+    const uint32_t platform_version = gpuc_cl_ask_version(&query, GPUC_CL_PLATFORM_VERSION);
+
+    query.subject = GPUC_CL_OF_DEVICE;
+    query.object = device->id;
+    info->name = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_NAME);
+    info->vendor = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VENDOR);
+    info->driver_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DRIVER_VERSION);
+    info->api_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VERSION);
+    info->extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_EXTENSIONS);
+    device->version = GPUC_MIN(platform_version, gpuc_cl_version_in(info->api_version));
+    info->opencl_c_features = device->version >= 30 ? gpuc_cl_ask_features(&query) : "";
+    gpuc_cl_ask_limits(&query, info);
+
+    const uint32_t language = gpuc_cl_ask_version(&query, GPUC_CL_DEVICE_OPENCL_C_VERSION);
+    device->has_compiler = gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_COMPILER_AVAILABLE) != 0;
+    info->opencl_c_version = device->has_compiler ? GPUC_MIN(language, device->version) : 0;
+    info->capabilities = gpuc_cl_ask_capabilities(&query, device, language);
+    device->max_parameter_bytes = gpuc_cl_ask_size(&query, GPUC_CL_DEVICE_MAX_PARAMETER_SIZE);
+    device->is_discrete = !gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_HOST_UNIFIED_MEMORY);
+    device->load_spirv = gpuc_cl_find_spirv(&query, device);
+    device->examined = query.status == GPUC_OK;
+    return query.status;
+}
+
+gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
+{
+    gpuc_cl_device *described = &((gpuc_cl_driver *)driver)->devices.items[device];
+    GPUC_CL_TRY(gpuc_cl_examine(described, log));
+    described->info.id = info->id;
+    described->info.backend = info->backend;
+    *info = described->info;
+    return GPUC_OK;
+}
+
+/* ==== backends/opencl/driver.c ==== */
+
+
+/* ==== src/os/system.h ==== */
+/* Libraries, the environment, the clock and the one lock. */
+#ifndef GPUC_OS_SYSTEM_H
+#define GPUC_OS_SYSTEM_H
+
+/* Picks between two values, such as a library's file names. */
+#ifdef _WIN32
+#define GPUC_OS_PICK(on_unix, on_windows) on_windows
+#else
+#define GPUC_OS_PICK(on_unix, on_windows) on_unix
+#endif
+
+/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
+ * drivers leave threads and exit handlers behind. */
+GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
+/* NULL if the library lacks it. */
+GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
+
+/* A NULL value removes the variable. */
+GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
+
+/* Serialises the threads of a test. Not recursive. */
+GPUC_INTERNAL void gpuc_os_lock(void);
+GPUC_INTERNAL void gpuc_os_unlock(void);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Every driver that was opened: they stay for the rest of the process. */
+static gpuc_cl_driver *gpuc_cl_last_driver;
+
+static gpuc_function gpuc_cl_as_function(void *address)
+{
+    gpuc_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name)
+{
+    const gpuc_cl_api *api = device->api;
+    return gpuc_cl_as_function(device->version >= 12 && api->GetExtensionFunctionAddressForPlatform
+                                   ? api->GetExtensionFunctionAddressForPlatform(device->platform, name)
+                                   : api->GetExtensionFunctionAddress(name));
+}
+
+static void *gpuc_cl_load(const char *name, const char *advice, gpuc_log *log)
+{
+    gpuc_text why = GPUC_ZEROED;
+    void *library = gpuc_os_library(name, &why);
+    if (!library) log->print(log, "cannot load %s: %s%s\n", name, gpuc_text_string(&why), advice);
+    gpuc_text_free(&why);
+    return library;
+}
+
+static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
+{
+#define GPUC_CL_AS_NAME(result, name, parameters) "cl" #name,
+    static const char *const core[] = {GPUC_CL_CORE_CALLS(GPUC_CL_AS_NAME)};
+    for (size_t i = 0; i < GPUC_COUNT_OF(core); i++) {
+        if (gpuc_os_symbol(library, core[i])) continue;
+        log->print(log, "the library is neither an ICD nor a whole OpenCL 1.1: it lacks %s\n", core[i]);
+        return GPUC_BROKEN;
+    }
+#define GPUC_CL_AS_BINDING(result, name, parameters) \
+    api->name = (gpuc_cl##name)gpuc_os_symbol(library, "cl" #name);
+    GPUC_CL_CORE_CALLS(GPUC_CL_AS_BINDING)
+    GPUC_CL_LATER_CALLS(GPUC_CL_AS_BINDING)
+    return GPUC_OK;
+}
+
+/* NULL if the library is no ICD. */
+static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
+{
+    const gpuc_clGetExtensionFunctionAddress find =
+        (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
+    return find ? (gpuc_clIcdGetPlatformIDsKHR)gpuc_cl_as_function(find("clIcdGetPlatformIDsKHR")) : NULL;
+}
+
+char *gpuc_cl_swap_variable(const char *name, const char *value)
+{
+    const char *current = getenv(name);
+    char *saved = current ? gpuc_copy_string(current) : NULL;
+    gpuc_os_set_variable(name, value);
+    return saved;
+}
+
+void gpuc_cl_restore_variable(const char *name, char *saved)
+{
+    gpuc_os_set_variable(name, saved);
+    free(saved);
+}
+
+/* A loader reads these variables once, at its first call: ocl-icd the first, Khronos's both. What it returns
+ * is of no use, since it hides a driver's errors and may have been started before with other drivers. */
+static void gpuc_cl_start_loader(const gpuc_cl_api *api, const char *icd)
+{
+    char *vendors = gpuc_cl_swap_variable("OCL_ICD_VENDORS", icd);
+    char *filenames = gpuc_cl_swap_variable("OCL_ICD_FILENAMES", icd);
+    uint32_t count = 0;
+    api->GetPlatformIDs(0, NULL, &count);
+    gpuc_cl_restore_variable("OCL_ICD_VENDORS", vendors);
+    gpuc_cl_restore_variable("OCL_ICD_FILENAMES", filenames);
+}
+
+static gpuc_status gpuc_cl_check_count(uint32_t count, int32_t error, const char *call, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_check(error, call, log));
+    if (count != UINT32_MAX) return GPUC_OK;
+    log->print(log, "%s reported success and gave no count\n", call);
+    return GPUC_BROKEN;
+}
+
+static gpuc_status gpuc_cl_add_devices(gpuc_cl_driver *driver, void *library, void *platform, gpuc_log *log)
+{
+    const gpuc_cl_api *api = &driver->api;
+    uint32_t count = UINT32_MAX;
+    int32_t error = api->GetDeviceIDs(platform, GPUC_CL_DEVICE_TYPE_ALL, 0, NULL, &count);
+    if (error == GPUC_CL_DEVICE_NOT_FOUND || (error == GPUC_CL_SUCCESS && count == 0)) return GPUC_OK;
+    GPUC_CL_TRY(gpuc_cl_check_count(count, error, "clGetDeviceIDs", log));
+    void **ids = GPUC_NEW(void *, count);
+    error = api->GetDeviceIDs(platform, GPUC_CL_DEVICE_TYPE_ALL, count, ids, NULL);
+    const gpuc_status status = gpuc_cl_check_made(ids[count - 1], error, "clGetDeviceIDs", log);
+    for (uint32_t i = 0; status == GPUC_OK && i < count; i++) {
+        gpuc_cl_device *device = GPUC_PUSH(gpuc_cl_device, driver->devices);
+        device->api = api;
+        device->library = library;
+        device->platform = platform;
+        device->id = ids[i];
+    }
+    free(ids);
+    return status;
+}
+
+static gpuc_status gpuc_cl_add_platforms(gpuc_cl_driver *driver, void *library, gpuc_clGetPlatformIDs list,
+                                         gpuc_log *log)
+{
+    uint32_t count = UINT32_MAX;
+    int32_t error = list(0, NULL, &count);
+    if (error == GPUC_CL_PLATFORM_NOT_FOUND_KHR || (error == GPUC_CL_SUCCESS && count == 0)) return GPUC_OK;
+    GPUC_CL_TRY(gpuc_cl_check_count(count, error, "clGetPlatformIDs", log));
+    void **platforms = GPUC_NEW(void *, count);
+    error = list(count, platforms, NULL);
+    gpuc_status status = gpuc_cl_check_made(platforms[count - 1], error, "clGetPlatformIDs", log);
+    for (uint32_t i = 0; status == GPUC_OK && i < count; i++)
+        status = gpuc_cl_add_devices(driver, library, platforms[i], log);
+    free(platforms);
+    return status == GPUC_OK ? GPUC_OK : GPUC_BROKEN;
+}
+
+/* The user's own library takes the place of the ICD or of the loader, whichever it is. */
+static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver_desc *desc, gpuc_log *log)
+{
+    const char *icd = desc->driver;
+    void *loader = NULL;
+    if (desc->library) {
+        void *own = gpuc_cl_load(desc->library, "", log);
+        if (!own) return GPUC_BROKEN;
+        if (gpuc_cl_icd_entry(own))
+            icd = desc->library;
+        else
+            loader = own;
+    }
+    gpuc_clGetPlatformIDs list = NULL;
+    if (icd && !loader) {
+        /* Loaded here first, since a loader drops a driver without saying why. */
+        void *library = gpuc_cl_load(icd, "", log);
+        if (!library) return GPUC_ABSENT;
+        list = gpuc_cl_icd_entry(library);
+        if (!list) {
+            log->print(log, "%s is no OpenCL ICD: it lacks clIcdGetPlatformIDsKHR\n", icd);
+            return GPUC_BROKEN;
+        }
+    }
+    if (!loader)
+        loader = gpuc_cl_load(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"),
+                              "; install an OpenCL loader, such as ocl-icd-libopencl1", log);
+    if (!loader) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_bind(&driver->api, loader, log));
+    if (list) gpuc_cl_start_loader(&driver->api, icd);
+    GPUC_CL_TRY(gpuc_cl_add_platforms(driver, loader, list ? list : driver->api.GetPlatformIDs, log));
+    if (driver->devices.count > 0) return GPUC_OK;
+    if (list)
+        log->print(log, "%s has no device\n", icd);
+    else
+        log->print(log, "the OpenCL loader found no device; pocl-opencl-icd gives one that needs no GPU\n");
+    return GPUC_ABSENT;
+}
+
+gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
+{
+    gpuc_cl_driver *opened = GPUC_NEW(gpuc_cl_driver, 1);
+    const gpuc_status status = gpuc_cl_load_driver(opened, desc, log);
+    if (status != GPUC_OK) {
+        free(opened->devices.items);
+        free(opened);
+        return status;
+    }
+    opened->previous = gpuc_cl_last_driver;
+    gpuc_cl_last_driver = opened;
+    *driver = opened;
+    *device_count = (uint32_t)opened->devices.count;
+    return GPUC_OK;
+}
+
+/* ==== backends/opencl/icds.c ==== */
+/* Names the installed drivers as ocl-icd and Khronos's loader find them, without loading any. */
+
+
+/* ==== src/os/file.h ==== */
+/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
+#ifndef GPUC_OS_FILE_H
+#define GPUC_OS_FILE_H
+
+typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
+typedef GPUC_LIST(char *) gpuc_names;
+
+/* Follows links. */
+GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
+/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
+GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Adds the folder's entries, without . and .., in byte order. */
+GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Appends the absolute form of a path that exists, with links resolved. */
+GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
+/* Appends the absolute path of the running program. */
+GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
+
+GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
+/* Where the last component starts. */
+GPUC_INTERNAL const char *gpuc_path_name(const char *path);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_CL_ICD_FILE_LIMIT = 1 << 16 };
+
+static bool gpuc_cl_is_same_library(const char *one, const char *other)
+{
+    /* The system's search may resolve a bare name to the other path. */
+    if (strcmp(one, gpuc_path_name(other)) == 0 || strcmp(gpuc_path_name(one), other) == 0) return true;
+    gpuc_text real = GPUC_ZEROED, other_real = GPUC_ZEROED;
+    const bool same = gpuc_os_real_path(one, &real) && gpuc_os_real_path(other, &other_real)
+                          ? strcmp(real.data, other_real.data) == 0
+                          : strcmp(one, other) == 0;
+    gpuc_text_free(&real);
+    gpuc_text_free(&other_real);
+    return same;
+}
+
+static void gpuc_cl_add_library(gpuc_names *libraries, const char *name, size_t size)
+{
+    while (size > 0 && (name[size - 1] == ' ' || name[size - 1] == '\t'))
+        size--;
+    char *library = gpuc_copy_bytes(name, size);
+    bool wanted = size > 0;
+    for (size_t i = 0; wanted && i < libraries->count; i++)
+        wanted = !gpuc_cl_is_same_library(libraries->items[i], library);
+    if (wanted)
+        *GPUC_PUSH(char *, *libraries) = library;
+    else
+        free(library);
+}
+
+/* A NULL folder leaves the name as it is. */
+static bool gpuc_cl_read_icd_file(gpuc_names *libraries, const char *folder, const char *name)
+{
+    gpuc_text path = GPUC_ZEROED, contents = GPUC_ZEROED;
+    if (folder) gpuc_text_printf(&path, "%s/", folder);
+    gpuc_text_put(&path, name);
+    const bool readable = gpuc_os_read_file(path.data, GPUC_CL_ICD_FILE_LIMIT, &contents);
+    if (readable) {
+        const char *line = gpuc_text_string(&contents);
+        if (gpuc_starts_with(line, "\xEF\xBB\xBF")) line += 3;
+        line += strspn(line, " \t\r\n");
+        gpuc_cl_add_library(libraries, line, strcspn(line, "\r\n"));
+    }
+    gpuc_text_free(&path);
+    gpuc_text_free(&contents);
+    return readable;
+}
+
+static bool gpuc_cl_read_icd_folder(gpuc_names *libraries, const char *folder)
+{
+    gpuc_names files = GPUC_ZEROED;
+    const bool readable = gpuc_os_list_folder(folder, &files);
+    for (size_t i = 0; i < files.count; i++)
+        if (gpuc_ends_with(files.items[i], ".icd")) gpuc_cl_read_icd_file(libraries, folder, files.items[i]);
+    gpuc_names_free(&files);
+    return readable;
+}
+
+static const char *gpuc_cl_setting(const char *variable, const char *usual)
+{
+    const char *value = getenv(variable);
+    return value && *value ? value : usual;
+}
+
+static void gpuc_cl_find_libraries(gpuc_names *libraries)
+{
+    for (const char *list = gpuc_cl_setting("OCL_ICD_FILENAMES", ""); *list; list += *list == ':') {
+        const size_t size = strcspn(list, ":");
+        gpuc_cl_add_library(libraries, list, size);
+        list += size;
+    }
+    const char *folder = gpuc_cl_setting("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+    const char *choice = gpuc_cl_setting("OCL_ICD_VENDORS", NULL);
+    if (gpuc_cl_read_icd_folder(libraries, choice ? choice : folder) || !choice) return;
+    if (!gpuc_ends_with(choice, ".icd"))
+        gpuc_cl_add_library(libraries, choice, strlen(choice));
+    else if (strchr(choice, '/') || !gpuc_cl_read_icd_file(libraries, folder, choice))
+        gpuc_cl_read_icd_file(libraries, NULL, choice);
+}
+
+void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener)
+{
+    /* Windows keeps its drivers in the registry, where only its loader looks. */
+    if (GPUC_OS_PICK(false, true)) return;
+    gpuc_names libraries = GPUC_ZEROED;
+    gpuc_cl_find_libraries(&libraries);
+    for (size_t i = 0; i < libraries.count; i++)
+        found(listener, libraries.items[i]);
+    gpuc_names_free(&libraries);
+}
+
+/* ==== backends/opencl/kernel.c ==== */
+/* Creates and launches kernels. */
+
+/* ==== backends/opencl/program.h ==== */
+/* Programs, their variables and their kernels. */
+#ifndef GPUC_OPENCL_PROGRAM_H
+#define GPUC_OPENCL_PROGRAM_H
+
+
+/* ==== src/compile/spirv.h ==== */
+/* What a SPIR-V module says of its own kernels. */
+#ifndef GPUC_COMPILE_SPIRV_H
+#define GPUC_COMPILE_SPIRV_H
+
+typedef struct {
+    const char *name;
+    gpuc_parameter *parameters; /* never NULL */
+    size_t parameter_count;
+    uint64_t required_group[3]; /* zeros if the kernel names none */
+    uint32_t function;
+    char *type_names;
+} gpuc_spirv_kernel;
+
+typedef struct {
+    GPUC_LIST(gpuc_spirv_kernel) kernels;
+    bool has_variables;   /* at program scope, that a kernel can change */
+    bool asks_dimensions; /* some kernel calls get_work_dim */
+    uint32_t *words;      /* a copy of the module, which the names point into */
+    size_t size;          /* of that, in bytes */
+} gpuc_spirv;
+
+/* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
+GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
+/* NULL if there is none; then the log lists those there are. */
+GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
+                                                              gpuc_log *log);
+GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
+
+#endif
+
+typedef struct gpuc_cl_program gpuc_cl_program;
+
+typedef struct {
+    gpuc_cl_program *program;
+    char *name;
+    void *native;
+    void *wrapper; /* on GPUC_CL_OLD_POCL, what runs in its place if the program has variables */
+    gpuc_parameter *parameters;
+    size_t parameter_count;
+    gpuc_names strings; /* that the parameters point to */
+} gpuc_cl_kernel;
+
+typedef struct {
+    gpuc_alias alias;
+    char *path;
+} gpuc_cl_folder;
+
+typedef struct {
+    char *name;
+    gpuc_parameter_kind kind;
+    size_t size;
+} gpuc_cl_type;
+
+/* A program's writable variables. See variables.c. */
+typedef struct {
+    bool present;
+    bool all_named; /* else only a new build resets them */
+    gpuc_names names;
+    uint64_t *sizes;
+    gpuc_text prefix, suffix; /* the generated code around the source */
+    void *native;             /* the program with that code */
+    void *accessor;
+    void *state; /* their initial values, one after another; on GPUC_CL_OLD_POCL, their current ones */
+} gpuc_cl_variables;
+
+struct gpuc_cl_program {
+    const gpuc_cl_api *api;
+    gpuc_cl_context *context;
+    bool is_spirv;
+    gpuc_spirv spirv;
+    gpuc_text code;
+    gpuc_text options;                 /* without -cl-std */
+    char *user_standard;               /* the user's -cl-std, or NULL */
+    const char *standard;              /* the -cl-std that the code was built with, or "" */
+    GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
+    void *native;
+    GPUC_LIST(gpuc_cl_kernel *) kernels;
+    GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
+    gpuc_cl_variables variables;
+};
+
+GPUC_INTERNAL gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program,
+                                        gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log);
+/* Builds the program's code between two pieces of OpenCL C. A refusal goes to `refusal` and not to `log`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
+                                          const char *suffix, void **native, gpuc_text *refusal,
+                                          gpuc_log *log);
+/* These two take NULL, and leave it. */
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name,
+                                              void **native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names,
+                                               gpuc_log *log);
+/* Questions to a kernel, its group or its arguments. */
+GPUC_INTERNAL gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject,
+                                                 void *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
+                                       const void *value, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+
+#endif
+
+#include <stdlib.h>
+
+gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject, void *kernel,
+                                   gpuc_log *log)
+{
+    const gpuc_cl_query query = {program->api, subject, kernel, program->context->device->id, 0,
+                                 GPUC_OK,      log};
+    return query;
+}
+
+gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name, void **native,
+                                gpuc_log *log)
+{
+    int32_t error = GPUC_CL_SUCCESS;
+    *native = api->CreateKernel(program, name, &error);
+    const gpuc_status status = gpuc_cl_check_made(*native, error, "clCreateKernel", log);
+    return error == GPUC_CL_INVALID_KERNEL_NAME ? GPUC_REJECTED : status;
+}
+
+gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log)
+{
+    void *kernel = *native;
+    *native = NULL;
+    return kernel ? gpuc_cl_check(api->ReleaseKernel(kernel), "clReleaseKernel", log) : GPUC_OK;
+}
+
+/* CL_PROGRAM_KERNEL_NAMES would need OpenCL 1.2. */
+gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names, gpuc_log *log)
+{
+    const gpuc_cl_api *api = program->api;
+    uint32_t count = 0;
+    GPUC_CL_TRY(gpuc_cl_check(api->CreateKernelsInProgram(program->native, 0, NULL, &count),
+                              "clCreateKernelsInProgram", log));
+    if (count == 0) return GPUC_OK;
+    void **kernels = GPUC_NEW(void *, count);
+    const int32_t error = api->CreateKernelsInProgram(program->native, count, kernels, NULL);
+    gpuc_status status = gpuc_cl_check_made(kernels[count - 1], error, "clCreateKernelsInProgram", log);
+    if (status != GPUC_OK) count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, kernels[i], log);
+        *GPUC_PUSH(char *, *names) = gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
+        status =
+            gpuc_cl_worse(status, gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(api, &kernels[i], log)));
+    }
+    free(kernels);
+    return status;
+}
+
+static gpuc_status gpuc_cl_refuse_name(const gpuc_cl_program *program, const char *name, gpuc_log *log)
+{
+    gpuc_names names = GPUC_ZEROED;
+    const gpuc_status status = gpuc_cl_list_kernels(program, &names, log);
+    log->print(log, "there is no kernel named %s; the program has:", name);
+    for (size_t i = 0; i < names.count; i++)
+        if (!gpuc_starts_with(names.items[i], "gpuc_")) log->print(log, " %s", names.items[i]);
+    log->print(log, "%s\n", names.count > 0 ? "" : " none");
+    gpuc_names_free(&names);
+    return gpuc_cl_worse(status, GPUC_REJECTED);
+}
+
+static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_info *info, gpuc_log *log)
+{
+    gpuc_cl_query query = gpuc_cl_kernel_query(kernel->program, GPUC_CL_OF_GROUP, kernel->native, log);
+    size_t required[3] = {0, 0, 0};
+    gpuc_cl_ask_into(&query, GPUC_CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required, sizeof required);
+    for (size_t i = 0; i < 3; i++)
+        info->required_group[i] = required[i];
+    info->max_group_items = gpuc_cl_ask_size(&query, GPUC_CL_KERNEL_WORK_GROUP_SIZE);
+    info->group_multiple = gpuc_cl_ask_size(&query, GPUC_CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+    info->local_bytes = gpuc_cl_ask_ulong(&query, GPUC_CL_KERNEL_LOCAL_MEM_SIZE);
+    info->private_bytes = gpuc_cl_ask_ulong(&query, GPUC_CL_KERNEL_PRIVATE_MEM_SIZE);
+    query.subject = GPUC_CL_OF_KERNEL;
+    kernel->parameter_count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
+    GPUC_CL_TRY(query.status);
+    kernel->parameters = GPUC_NEW(gpuc_parameter, kernel->parameter_count + 1);
+    info->parameter_count = kernel->parameter_count;
+    info->parameters = kernel->parameters;
+    return gpuc_cl_find_parameters(kernel, log);
+}
+
+gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
+                                  gpuc_log *log)
+{
+    gpuc_cl_program *owner = (gpuc_cl_program *)program;
+    void *native = NULL;
+    gpuc_status status = gpuc_cl_make_kernel(owner->api, owner->native, name, &native, log);
+    if (status != GPUC_OK) return status == GPUC_REJECTED ? gpuc_cl_refuse_name(owner, name, log) : status;
+    gpuc_cl_kernel *made = GPUC_NEW(gpuc_cl_kernel, 1);
+    made->program = owner;
+    made->name = gpuc_copy_string(name);
+    made->native = native;
+    *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
+    status = gpuc_cl_describe_kernel(made, info, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
+    *kernel = made;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    gpuc_cl_program *program = kernel->program;
+    gpuc_cl_kernel **entry = program->kernels.items;
+    while (*entry != kernel)
+        entry++;
+    *entry = program->kernels.items[--program->kernels.count];
+    gpuc_status status = gpuc_cl_drop_kernel(program->api, &kernel->native, log);
+    status = gpuc_cl_worse(status, gpuc_cl_drop_kernel(program->api, &kernel->wrapper, log));
+    gpuc_names_free(&kernel->strings);
+    free(kernel->parameters);
+    free(kernel->name);
+    free(kernel);
+    return status;
+}
+
+static gpuc_status gpuc_cl_check_passed(int32_t error, const char *call, size_t index, gpuc_log *log)
+{
+    if (error != GPUC_CL_SUCCESS) log->print(log, "argument %zu: ", index + 1);
+    return gpuc_cl_check_request(error, call, log);
+}
+
+gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size, const void *value,
+                         gpuc_log *log)
+{
+    return gpuc_cl_check_passed(api->SetKernelArg(kernel, (uint32_t)index, size, value), "clSetKernelArg",
+                                index, log);
+}
+
+static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_device *device, void *kernel, size_t index,
+                                         const gpuc_launch_argument *argument, gpuc_log *log)
+{
+    const gpuc_cl_api *api = device->api;
+    switch (argument->passing) {
+    case GPUC_PASS_VALUE: return gpuc_cl_pass(api, kernel, index, argument->size, argument->value, log);
+    case GPUC_PASS_LOCAL: return gpuc_cl_pass(api, kernel, index, argument->size, NULL, log);
+    case GPUC_PASS_SHARED:
+        if (device->usm.allocate)
+            return gpuc_cl_check_passed(device->usm.pass(kernel, (uint32_t)index, argument->handle),
+                                        "clSetKernelArgMemPointerINTEL", index, log);
+        return gpuc_cl_check_passed(api->SetKernelArgSVMPointer(kernel, (uint32_t)index, argument->handle),
+                                    "clSetKernelArgSVMPointer", index, log);
+    default: return gpuc_cl_pass(api, kernel, index, sizeof argument->handle, &argument->handle, log);
+    }
+}
+
+static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
+                               gpuc_log *log)
+{
+    size_t offset[3], size[3], group[3];
+    for (size_t i = 0; i < 3; i++) {
+        offset[i] = (size_t)desc->offset[i];
+        size[i] = (size_t)desc->size[i];
+        group[i] = (size_t)desc->group[i];
+    }
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
+                           group[0] ? group : NULL);
+}
+
+gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const gpuc_cl_kernel *launched = (const gpuc_cl_kernel *)kernel;
+    void *native = launched->native;
+    for (size_t i = 0; i < desc->argument_count; i++)
+        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context->device, native, i, &desc->arguments[i], log));
+    return gpuc_cl_run(own, native, desc, log);
+}
+
+/* ==== backends/opencl/memory.c ==== */
+/* Buffers, images and samplers, and the commands that move their contents. */
+
+static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
+                                       void **buffer, gpuc_log *log)
+{
+    int32_t error = GPUC_CL_SUCCESS;
+    *buffer =
+        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, NULL, &error);
+    return gpuc_cl_check_made(*buffer, error, "clCreateBuffer", log);
+}
+
+gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log)
+{
+    return gpuc_cl_check(context->api->ReleaseMemObject(buffer), "clReleaseMemObject", log);
+}
+
+static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_t bytes, void **memory,
+                                           gpuc_log *log)
+{
+    const gpuc_cl_device *device = context->device;
+    if (!(device->info.capabilities & GPUC_SHARED_MEMORY)) {
+        log->print(log, "the device has neither fine-grained SVM nor unified shared memory\n");
+        return GPUC_ABSENT;
+    }
+    if (device->usm.allocate) {
+        int32_t error = GPUC_CL_SUCCESS;
+        *memory = device->usm.allocate(context->native, device->id, NULL, bytes, 0, &error);
+        return gpuc_cl_check_made(*memory, error, "clSharedMemAllocINTEL", log);
+    }
+    *memory = context->api->SVMAlloc(context->native,
+                                     GPUC_CL_MEM_READ_WRITE | GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0);
+    if (*memory) return GPUC_OK;
+    log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
+    return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log)
+{
+    if (context->device->usm.allocate)
+        return gpuc_cl_check(context->device->usm.release(context->native, memory), "clMemBlockingFreeINTEL",
+                             log);
+    context->api->SVMFree(context->native, memory);
+    return GPUC_OK;
+}
+
+/* A mapped buffer is how OpenCL hands out pinned memory. */
+static gpuc_status gpuc_cl_allocate_staging(gpuc_cl_context *context, size_t bytes, void **memory,
+                                            gpuc_log *log)
+{
+    if (!context->device->is_discrete) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
+    gpuc_cl_mapping mapping = {NULL, NULL};
+    GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, &mapping.buffer, log));
+    int32_t error = GPUC_CL_SUCCESS;
+    mapping.host =
+        context->api->EnqueueMapBuffer(context->own_queue->native, mapping.buffer, true,
+                                       GPUC_CL_MAP_READ | GPUC_CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
+    const gpuc_status status = gpuc_cl_check_made(mapping.host, error, "clEnqueueMapBuffer", log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, mapping.buffer, log));
+    *GPUC_PUSH(gpuc_cl_mapping, context->staging) = mapping;
+    *memory = mapping.host;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log)
+{
+    gpuc_cl_mapping *mapping = context->staging.items;
+    while (mapping->host != host)
+        mapping++;
+    void *buffer = mapping->buffer;
+    *mapping = context->staging.items[--context->staging.count];
+    gpuc_status status = GPUC_CL_ENQUEUE(context->own_queue, log, EnqueueUnmapMemObject, buffer, host);
+    if (status == GPUC_OK) status = gpuc_cl_finish(context->own_queue, log);
+    return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, buffer, log));
+}
+
+gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    if (kind == GPUC_MEMORY_SHARED) return gpuc_cl_allocate_shared(owner, bytes, memory, log);
+    if (kind == GPUC_MEMORY_STAGING) return gpuc_cl_allocate_staging(owner, bytes, memory, log);
+    return gpuc_cl_make_buffer(owner, 0, bytes, memory, log);
+}
+
+gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
+{
+    const gpuc_cl_buffer_region part = {region.offset, region.bytes};
+    int32_t error = GPUC_CL_SUCCESS;
+    *view = ((gpuc_cl_context *)context)
+                ->api->CreateSubBuffer(region.memory, GPUC_CL_MEM_READ_WRITE,
+                                       GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part, &error);
+    return gpuc_cl_check_made(*view, error, "clCreateSubBuffer", log);
+}
+
+gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueWriteBuffer, to.memory, false, to.offset, to.bytes, host);
+}
+
+gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueReadBuffer, from.memory, false, from.offset, from.bytes, host);
+}
+
+gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBuffer, from.memory, to.memory, from.offset, to.offset,
+                           to.bytes);
+}
+
+gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    if (own->context->device->version < 12 || !own->api->EnqueueFillBuffer) return GPUC_ABSENT;
+    return GPUC_CL_ENQUEUE(own, log, EnqueueFillBuffer, to.memory, &pattern, sizeof pattern, to.offset,
+                           to.bytes);
+}
+
+gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log)
+{
+    const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
+    const gpuc_cl_image_format format = {(uint32_t)desc->channels, (uint32_t)desc->channel_type};
+    int32_t error = GPUC_CL_SUCCESS;
+    *image = owner->api->CreateImage2D(owner->native, GPUC_CL_MEM_READ_WRITE, &format, desc->width,
+                                       desc->height, 0, NULL, &error);
+    const gpuc_status status = gpuc_cl_check_made(*image, error, "clCreateImage2D", log);
+    return error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
+}
+
+gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                   gpuc_log *log)
+{
+    const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
+    int32_t error = GPUC_CL_SUCCESS;
+    *sampler = owner->api->CreateSampler(owner->native, desc->normalized, (uint32_t)desc->addressing,
+                                         (uint32_t)desc->filtering, &error);
+    return gpuc_cl_check_made(*sampler, error, "clCreateSampler", log);
+}
+
+gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
+                               gpuc_direction direction, gpuc_region region, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const size_t origin[3] = {0, 0, 0}, extent[3] = {desc->width, desc->height, 1};
+    if (direction == GPUC_FROM_REGION)
+        return GPUC_CL_ENQUEUE(own, log, EnqueueCopyBufferToImage, region.memory, image, region.offset,
+                               origin, extent);
+    return GPUC_CL_ENQUEUE(own, log, EnqueueCopyImageToBuffer, image, region.memory, origin, extent,
+                           region.offset);
+}
+
+/* ==== backends/opencl/opencl.c ==== */
+
+/* `describe` gives these too. This serves a backend that borrows the compiler, and keeps its own name. */
+static gpuc_status gpuc_cl_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+{
+    const gpuc_device_info *own = &((gpuc_cl_context *)context)->device->info;
+    (void)log;
+    info->capabilities = own->capabilities;
+    info->opencl_c_version = own->opencl_c_version;
+    info->extensions = own->extensions;
+    info->platform_extensions = own->platform_extensions;
+    info->opencl_c_features = own->opencl_c_features;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    switch (kind) {
+    case GPUC_HANDLE_CONTEXT: return gpuc_cl_release_context((gpuc_cl_context *)handle, log);
+    case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
+    case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
+    case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
+    case GPUC_HANDLE_SAMPLER:
+        return gpuc_cl_check(owner->api->ReleaseSampler(handle), "clReleaseSampler", log);
+    case GPUC_HANDLE_PROGRAM: return gpuc_cl_release_program((gpuc_cl_program *)handle, log);
+    case GPUC_HANDLE_KERNEL: return gpuc_cl_release_kernel((gpuc_cl_kernel *)handle, log);
+    default: return gpuc_cl_release_buffer(owner, handle, log);
+    }
+}
+
+static void *gpuc_cl_native(gpuc_handle_kind kind, void *handle)
+{
+    switch (kind) {
+    case GPUC_HANDLE_DEVICE: return ((gpuc_cl_context *)handle)->device->id;
+    case GPUC_HANDLE_CONTEXT: return ((gpuc_cl_context *)handle)->native;
+    case GPUC_HANDLE_QUEUE: return ((gpuc_cl_queue *)handle)->native;
+    case GPUC_HANDLE_PROGRAM: return ((gpuc_cl_program *)handle)->native;
+    case GPUC_HANDLE_KERNEL: return ((gpuc_cl_kernel *)handle)->native;
+    default: return handle;
+    }
+}
+
+static gpuc_function gpuc_cl_symbol(void *context, const char *name)
+{
+    const gpuc_cl_device *device = ((gpuc_cl_context *)context)->device;
+    const gpuc_function exported = gpuc_os_symbol(device->library, name);
+    return exported ? exported : gpuc_cl_extension(device, name);
+}
+
+static gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    (void)queue, (void)program, (void)log;
+    return GPUC_OK;
+}
+
+const gpuc_backend *gpuc_opencl_backend(void)
+{
+    static const gpuc_backend backend = {
+        GPUC_BACKEND_VERSION,
+        "opencl",
+        true, /* chooses_groups */
+        gpuc_cl_list_drivers,
+        gpuc_cl_open,
+        gpuc_cl_describe,
+        gpuc_cl_describe_features,
+        gpuc_cl_create_context,
+        NULL, /* activate */
+        gpuc_cl_create_queue,
+        gpuc_cl_finish,
+        NULL, /* finish_context */
+        gpuc_cl_allocate,
+        gpuc_cl_create_view,
+        gpuc_cl_write,
+        gpuc_cl_read,
+        gpuc_cl_copy,
+        gpuc_cl_fill,
+        gpuc_cl_create_image,
+        gpuc_cl_create_sampler,
+        gpuc_cl_copy_image,
+        gpuc_cl_build,
+        gpuc_cl_reset_program,
+        gpuc_cl_create_kernel,
+        NULL, /* copy_global */
+        NULL, /* set_cache_preference */
+        gpuc_cl_launch,
+        gpuc_cl_release,
+        gpuc_cl_native,
+        gpuc_cl_symbol,
+        gpuc_cl_error_name,
+    };
+    return &backend;
+}
+
+/* ==== backends/opencl/parameters.c ==== */
+/* Finds the kind and size of a kernel's parameters. Drivers cannot be left to check them: PoCL takes a value
+ * of any size for a typedef or a struct, and none tells an int from a float. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
+{
+    static const struct {
+        const char *name;
+        gpuc_parameter_kind kind;
+        size_t size;
+    } scalars[] = {{"char", GPUC_PARAMETER_INTEGER, 1}, {"short", GPUC_PARAMETER_INTEGER, 2},
+                   {"int", GPUC_PARAMETER_INTEGER, 4},  {"long", GPUC_PARAMETER_INTEGER, 8},
+                   {"half", GPUC_PARAMETER_REAL, 2},    {"float", GPUC_PARAMETER_REAL, 4},
+                   {"double", GPUC_PARAMETER_REAL, 8}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(scalars); i++) {
+        const char *type = parameter->type;
+        if (scalars[i].kind == GPUC_PARAMETER_INTEGER)
+            type += gpuc_starts_with(type, "unsigned ") ? strlen("unsigned ") : *type == 'u';
+        if (!gpuc_starts_with(type, scalars[i].name)) continue;
+        const char *suffix = type + strlen(scalars[i].name);
+        if (*suffix && !gpuc_has_word("2 3 4 8 16", suffix)) continue;
+        const size_t lanes = *suffix ? strtoul(suffix, NULL, 10) : 1;
+        parameter->kind = lanes == 1 ? scalars[i].kind : GPUC_PARAMETER_BYTES;
+        parameter->size = scalars[i].size * (lanes == 3 ? 4 : lanes);
+        return true;
+    }
+    return false;
+}
+
+static gpuc_status gpuc_cl_ask_parameter(gpuc_cl_kernel *kernel, uint32_t index, gpuc_log *log)
+{
+    gpuc_parameter *parameter = &kernel->parameters[index];
+    gpuc_cl_query query = gpuc_cl_kernel_query(kernel->program, GPUC_CL_OF_ARGUMENT, kernel->native, log);
+    query.argument = index;
+    parameter->name = *GPUC_PUSH(char *, kernel->strings) =
+        gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL);
+    parameter->type = *GPUC_PUSH(char *, kernel->strings) =
+        gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL);
+    const uint32_t space = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (gpuc_starts_with(parameter->type, "image") &&
+        gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER) != GPUC_CL_KERNEL_ARG_ACCESS_NONE)
+        parameter->kind = GPUC_PARAMETER_IMAGE;
+    else if (strcmp(parameter->type, "sampler_t") == 0)
+        parameter->kind = GPUC_PARAMETER_SAMPLER;
+    else if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL)
+        parameter->kind = GPUC_PARAMETER_LOCAL;
+    else if (space != GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE)
+        parameter->kind = GPUC_PARAMETER_BUFFER;
+    else
+        gpuc_cl_resolve_built_in(parameter);
+    return query.status;
+}
+
+/* The compiler answers in a kernel's required group size, so nothing has to run: the first side is the size,
+ * and the second is 1 for an integer or enum, 2 for a real and 3 for the rest. */
+static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
+{
+    gpuc_text probes = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    gpuc_text_put(&probes, "#define GPUC_CLASS(type) __builtin_classify_type(*(__global type *)0)\n");
+    for (size_t i = first; i < end; i++) {
+        const char *type = program->types.items[i].name;
+        gpuc_text_printf(
+            &probes,
+            "__kernel __attribute__((reqd_work_group_size(sizeof(%s), GPUC_CLASS(%s) == 8 ? 2 : "
+            "GPUC_CLASS(%s) >= 1 && GPUC_CLASS(%s) <= 3 ? 1 : 3, 1))) void gpuc_probe_%zu(void) {}\n",
+            type, type, type, type, i);
+    }
+    void *native = NULL;
+    gpuc_status status = gpuc_cl_compile(program, "", probes.data, &native, &refusal, log);
+    gpuc_text_free(&probes);
+    gpuc_text_free(&refusal);
+    for (size_t i = first; status == GPUC_OK && i < end; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "gpuc_probe_%zu", i);
+        gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_GROUP, NULL, log);
+        query.status = gpuc_cl_make_kernel(program->api, native, name, &query.object, log);
+        size_t sides[3] = {0, 0, 0};
+        gpuc_cl_ask_into(&query, GPUC_CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sides, sizeof sides);
+        gpuc_cl_type *type = &program->types.items[i];
+        type->size = sides[0];
+        if (sides[1] > 0)
+            type->kind = sides[1] == 1   ? GPUC_PARAMETER_INTEGER
+                         : sides[1] == 2 ? GPUC_PARAMETER_REAL
+                                         : GPUC_PARAMETER_BYTES;
+        if (gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log)) != GPUC_OK)
+            status = GPUC_BROKEN;
+    }
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &native, log));
+}
+
+/* Adds it, unresolved, the first time. */
+static const gpuc_cl_type *gpuc_cl_named_type(gpuc_cl_program *program, const char *name)
+{
+    for (size_t i = 0; i < program->types.count; i++)
+        if (strcmp(program->types.items[i].name, name) == 0) return &program->types.items[i];
+    gpuc_cl_type *type = GPUC_PUSH(gpuc_cl_type, program->types);
+    type->name = gpuc_copy_string(name);
+    return type;
+}
+
+static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    gpuc_cl_program *program = kernel->program;
+    const size_t first = program->types.count;
+    for (size_t i = 0; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].kind == GPUC_PARAMETER_UNKNOWN)
+            gpuc_cl_named_type(program, kernel->parameters[i].type);
+    const size_t end = program->types.count;
+    const gpuc_status together = end > first ? gpuc_cl_probe_types(program, first, end, log) : GPUC_OK;
+    if (together == GPUC_BROKEN) return GPUC_BROKEN;
+    /* A type that cannot be probed, such as a sampler's typedef, stays unknown and must not hide the others.
+     */
+    for (size_t i = first; together != GPUC_OK && end - first > 1 && i < end; i++)
+        if (gpuc_cl_probe_types(program, i, i + 1, log) == GPUC_BROKEN) return GPUC_BROKEN;
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        gpuc_parameter *parameter = &kernel->parameters[i];
+        if (parameter->kind != GPUC_PARAMETER_UNKNOWN) continue;
+        const gpuc_cl_type *type = gpuc_cl_named_type(program, parameter->type);
+        parameter->kind = type->kind;
+        parameter->size = type->size;
+    }
+    return GPUC_OK;
+}
+
+/* OpenCL 1.1 has no query for this, but what clSetKernelArg refuses tells pointers from values, and sizes. */
+static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
+{
+    const gpuc_clSetKernelArg set = kernel->program->api->SetKernelArg;
+    const size_t limit = kernel->program->context->device->max_parameter_bytes;
+    gpuc_parameter *parameter = &kernel->parameters[index];
+    if (set(kernel->native, index, 1, NULL) == GPUC_CL_SUCCESS)
+        parameter->kind = GPUC_PARAMETER_LOCAL;
+    else if (set(kernel->native, index, sizeof(void *), NULL) == GPUC_CL_SUCCESS)
+        parameter->kind = GPUC_PARAMETER_BUFFER;
+    if (parameter->kind != GPUC_PARAMETER_UNKNOWN) return;
+    char *zeros = GPUC_NEW(char, limit);
+    int32_t error = GPUC_CL_INVALID_ARG_SIZE;
+    size_t size = 0;
+    while (error == GPUC_CL_INVALID_ARG_SIZE && size < limit)
+        error = set(kernel->native, index, ++size, zeros);
+    free(zeros);
+    if (error == GPUC_CL_SUCCESS) parameter->size = size;
+    if (error == GPUC_CL_INVALID_MEM_OBJECT) parameter->kind = GPUC_PARAMETER_IMAGE;
+    if (error == GPUC_CL_INVALID_SAMPLER) parameter->kind = GPUC_PARAMETER_SAMPLER;
+}
+
+static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_spirv_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
+    if (!declared) return GPUC_REJECTED;
+    memcpy(kernel->parameters, declared->parameters,
+           GPUC_MIN(declared->parameter_count, kernel->parameter_count) * sizeof(gpuc_parameter));
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_cl_program *program = kernel->program;
+    if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
+    const bool can_ask = program->context->device->version >= 12 && program->api->GetKernelArgInfo;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        if (can_ask)
+            GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
+        else
+            gpuc_cl_try_parameter(kernel, i);
+    }
+    return can_ask ? gpuc_cl_resolve_named_types(kernel, log) : GPUC_OK;
+}
+
+/* ==== backends/opencl/program.c ==== */
+/* Builds a program: its options, its language version and its log. */
+
+
+/* ==== src/compile/options.h ==== */
+/* A kernel compiler's options, as words. */
+#ifndef GPUC_COMPILE_OPTIONS_H
+#define GPUC_COMPILE_OPTIONS_H
+
+/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
+ * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
+GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds a copy of one word. */
+GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log)
+{
+    void *program = *native;
+    *native = NULL;
+    return program ? gpuc_cl_check(api->ReleaseProgram(program), "clReleaseProgram", log) : GPUC_OK;
+}
+
+static void gpuc_cl_add_option(gpuc_text *options, const char *word)
+{
+    const char *quote = strpbrk(word, " \t") ? "\"" : "";
+    /* Compilers look for the flag before they look for quotes. */
+    const size_t bare = !*quote || word[0] != '-' ? 0 : strchr(word, '=') ? strcspn(word, "=") + 1 : 2;
+    gpuc_text_printf(options, " %.*s%s%s%s", (int)bare, word, quote, word + bare, quote);
+}
+
+/* Drivers split a path at its spaces, some even between quotes, so such a path goes by an alias. */
+static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
+{
+    gpuc_cl_folder folder;
+    if (!strpbrk(path, " \t\"'")) {
+        gpuc_text_printf(&program->options, " -I %s", path);
+    } else if (gpuc_os_alias_folder(path,
+                                    &folder.alias)) { /* a compiler, too, passes over a missing folder */
+        folder.path = gpuc_copy_string(path);
+        *GPUC_PUSH(gpuc_cl_folder, program->folders) = folder;
+        gpuc_text_printf(&program->options, " -I %s", folder.alias.path);
+    }
+}
+
+static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
+                                        gpuc_log *log)
+{
+    gpuc_names words = GPUC_ZEROED;
+    const bool closed = gpuc_split_options(desc->options, &words);
+    if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
+    if (!program->is_spirv) {
+        if (program->context->device->version >= 12)
+            gpuc_cl_add_option(&program->options, "-cl-kernel-arg-info");
+        if (desc->folder) gpuc_cl_add_folder(program, desc->folder);
+    }
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (gpuc_starts_with(word, "-cl-std=")) {
+            free(program->user_standard);
+            program->user_standard = gpuc_copy_string(word);
+        } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
+            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
+        } else {
+            gpuc_cl_add_option(&program->options, word);
+        }
+    }
+    gpuc_names_free(&words);
+    return closed ? GPUC_OK : GPUC_REJECTED;
+}
+
+/* Appends the compiler's log, with the folders under their own names. */
+static gpuc_status gpuc_cl_take_build_log(const gpuc_cl_program *program, void *native, gpuc_text *out,
+                                          gpuc_log *log)
+{
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, program->context->device->id, 0, GPUC_OK,
+                           log};
+    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    for (const char *at = text; *at; at++) {
+        for (size_t i = 0; i < program->folders.count; i++) {
+            const gpuc_cl_folder *folder = &program->folders.items[i];
+            if (!gpuc_starts_with(at, folder->alias.path) || at[strlen(folder->alias.path)] != '/') continue;
+            gpuc_text_put(out, folder->path);
+            at += strlen(folder->alias.path);
+            break;
+        }
+        gpuc_text_append(out, at, 1);
+    }
+    free(text);
+    return query.status;
+}
+
+static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const char *prefix,
+                                        const char *suffix, void **native, gpuc_log *log)
+{
+    const gpuc_cl_context *context = program->context;
+    int32_t error = GPUC_CL_SUCCESS;
+    if (program->is_spirv) {
+        *native =
+            context->device->load_spirv(context->native, program->code.data, program->code.size, &error);
+        return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
+    }
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_printf(&source, "%s%s\n\n%s", prefix, gpuc_text_string(&program->code), suffix);
+    /* Mesa 22.3 and NVIDIA key their own caches on this text and not on the files that it includes. */
+    if (strstr(source.data, "include"))
+        gpuc_text_printf(&source, "/* %lld */\n", (long long)gpuc_os_nanoseconds());
+    const char *text = source.data;
+    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &source.size, &error);
+    gpuc_text_free(&source);
+    return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
+                                                                                           : GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
+                            void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_make_program(program, prefix, suffix, native, log));
+    gpuc_text options = GPUC_ZEROED;
+    gpuc_text_printf(&options, "%s%s", program->standard, gpuc_text_string(&program->options));
+    const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
+                                                     gpuc_text_string(&options), NULL, NULL);
+    gpuc_text_free(&options);
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+
+    gpuc_status status = GPUC_REJECTED;
+    gpuc_text_truncate(refusal, 0);
+    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS) {
+        if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
+            gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
+        status = gpuc_cl_worse(status, gpuc_cl_take_build_log(program, *native, refusal, log));
+    } else {
+        status = gpuc_cl_check(error, "clBuildProgram", log);
+    }
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
+}
+
+/* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
+ * `pipe` is a keyword and pointers are generic; and two runtimes have features under CL2.0 only. */
+static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
+{
+    static const char *const plain[] = {"", NULL};
+    static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
+    static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
+    static const char *const hidden_2[] = {"", "-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
+    const gpuc_cl_device *device = program->context->device;
+    if (program->is_spirv) return plain;
+    if (device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL) return hidden_2;
+    if (device->version >= 30) return from_3;
+    return device->info.opencl_c_version >= 20 ? from_2 : plain;
+}
+
+static size_t gpuc_cl_count_errors(const gpuc_text *refusal)
+{
+    size_t count = 0;
+    for (const char *at = gpuc_text_string(refusal); (at = strstr(at, "error:")) != NULL; at++)
+        count++;
+    return count;
+}
+
+/* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
+static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
+{
+    const char *const chosen[] = {program->user_standard, NULL};
+    gpuc_text nearest = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    gpuc_status status = GPUC_REJECTED;
+    for (const char *const *standard = chosen[0] ? chosen : gpuc_cl_standards(program);
+         *standard && status == GPUC_REJECTED; standard++) {
+        program->standard = *standard;
+        status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
+        const size_t errors = gpuc_cl_count_errors(&refusal);
+        if (nearest.size > 0 && (errors == 0 || errors >= gpuc_cl_count_errors(&nearest))) continue;
+        gpuc_text_truncate(&nearest, 0);
+        gpuc_text_put(&nearest, gpuc_text_string(&refusal));
+    }
+    if (status == GPUC_REJECTED)
+        log->print(log, "%s",
+                   nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
+    gpuc_text_free(&nearest);
+    gpuc_text_free(&refusal);
+    return status;
+}
+
+gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_status status = GPUC_OK;
+    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
+    for (size_t i = 0; i < program->folders.count; i++) {
+        gpuc_os_close_alias(&program->folders.items[i].alias);
+        free(program->folders.items[i].path);
+    }
+    for (size_t i = 0; i < program->types.count; i++)
+        free(program->types.items[i].name);
+    free(program->folders.items);
+    free(program->types.items);
+    free(program->kernels.items);
+    free(program->user_standard);
+    gpuc_spirv_free(&program->spirv);
+    gpuc_text_free(&program->code);
+    gpuc_text_free(&program->options);
+    free(program);
+    return status;
+}
+
+static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_language language)
+{
+    if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
+    if (language == GPUC_SPIRV) return device->load_spirv ? NULL : "the driver does not run SPIR-V";
+    return "OpenCL runs only OpenCL C and SPIR-V";
+}
+
+gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    const char *lack = gpuc_cl_why_no_compiler(owner->device, desc->language);
+    if (lack) {
+        log->print(log, "%s\n", lack);
+        return GPUC_ABSENT;
+    }
+    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
+    made->api = owner->api;
+    made->context = owner;
+    made->is_spirv = desc->language == GPUC_SPIRV;
+    gpuc_text_append(&made->code, desc->code, desc->size);
+    gpuc_status status = gpuc_cl_take_options(made, desc, log);
+    if (status == GPUC_OK && made->is_spirv)
+        status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
+    if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
+    *program = made;
+    return GPUC_OK;
+}
+
+/* ==== src/base/hash.c ==== */
+
+/* ==== src/base/hash.h ==== */
+/* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
+#ifndef GPUC_BASE_HASH_H
+#define GPUC_BASE_HASH_H
+
+/* A bijection in which every input bit reaches every output bit. */
+GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
+GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
+
+#endif
+
+/* The constants are those of SplitMix64 (Steele, Lea and Flood). */
+uint64_t gpuc_mix(uint64_t bits)
+{
+    bits += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ (bits >> 31);
+}
+
+uint64_t gpuc_hash_string(uint64_t seed, const char *string)
+{
+    uint64_t hash = gpuc_mix(seed);
+    for (; *string; string++)
+        hash = gpuc_mix(hash ^ (unsigned char)*string);
+    return hash;
+}
+
+/* ==== src/base/log.c ==== */
+
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+#ifndef GPUC_BASE_LOG_H
+#define GPUC_BASE_LOG_H
+
 typedef struct {
     gpuc_log log; /* first, so that `print` can find the text */
     gpuc_text text;
@@ -1400,39 +3637,6 @@ gpuc_text_log gpuc_new_text_log(void)
 }
 
 /* ==== src/base/memory.c ==== */
-
-/* ==== src/base/memory.h ==== */
-/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
- * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
-#ifndef GPUC_BASE_MEMORY_H
-#define GPUC_BASE_MEMORY_H
-
-/* Zeroed; release it with free. */
-GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
-#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
-
-/* A copy with a NUL after it. */
-GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
-GPUC_INTERNAL char *gpuc_copy_string(const char *string);
-
-/* Makes room for `needed` items, at least doubling. New items are zeroed. */
-GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
-
-/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
-#define GPUC_LIST(type)  \
-    struct {             \
-        type *items;     \
-        size_t count;    \
-        size_t capacity; \
-    }
-#define GPUC_PUSH(type, list)                                                                             \
-    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
-     &(list).items[(list).count++])
-
-#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
-
-#endif
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -1609,46 +3813,6 @@ GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const v
 
 #endif
 
-/* ==== src/compile/options.h ==== */
-/* A kernel compiler's options, as words. */
-#ifndef GPUC_COMPILE_OPTIONS_H
-#define GPUC_COMPILE_OPTIONS_H
-
-
-/* ==== src/os/file.h ==== */
-/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
-#ifndef GPUC_OS_FILE_H
-#define GPUC_OS_FILE_H
-
-typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
-typedef GPUC_LIST(char *) gpuc_names;
-
-/* Follows links. */
-GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
-/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
-GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
-/* Adds the folder's entries, without . and .., in byte order. */
-GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
-GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
-/* Appends the absolute form of a path that exists, with links resolved. */
-GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
-/* Appends the absolute path of the running program. */
-GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
-
-GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
-/* Where the last component starts. */
-GPUC_INTERNAL const char *gpuc_path_name(const char *path);
-
-#endif
-
-/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
- * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
-GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
-/* Adds a copy of one word. */
-GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
-
-#endif
-
 /* ==== src/os/run.h ==== */
 /* Running a tool, such as a compiler, to its end. No shell is involved, and any thread may do it. */
 #ifndef GPUC_OS_RUN_H
@@ -1807,37 +3971,6 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
 }
 
 /* ==== src/compile/spirv.c ==== */
-
-/* ==== src/compile/spirv.h ==== */
-/* What a SPIR-V module says of its own kernels. */
-#ifndef GPUC_COMPILE_SPIRV_H
-#define GPUC_COMPILE_SPIRV_H
-
-typedef struct {
-    const char *name;
-    gpuc_parameter *parameters; /* never NULL */
-    size_t parameter_count;
-    uint64_t required_group[3]; /* zeros if the kernel names none */
-    uint32_t function;
-    char *type_names;
-} gpuc_spirv_kernel;
-
-typedef struct {
-    GPUC_LIST(gpuc_spirv_kernel) kernels;
-    bool has_variables;   /* at program scope, that a kernel can change */
-    bool asks_dimensions; /* some kernel calls get_work_dim */
-    uint32_t *words;      /* a copy of the module, which the names point into */
-    size_t size;          /* of that, in bytes */
-} gpuc_spirv;
-
-/* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
-GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
-/* NULL if there is none; then the log lists those there are. */
-GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
-                                                              gpuc_log *log);
-GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
-
-#endif
 
 #include <stdlib.h>
 #include <string.h>
@@ -2165,36 +4298,6 @@ void gpuc_spirv_free(gpuc_spirv *module)
 
 /* ==== src/os/file.c ==== */
 
-/* ==== src/os/system.h ==== */
-/* Libraries, the environment, the clock and the one lock. */
-#ifndef GPUC_OS_SYSTEM_H
-#define GPUC_OS_SYSTEM_H
-
-/* Picks between two values, such as a library's file names. */
-#ifdef _WIN32
-#define GPUC_OS_PICK(on_unix, on_windows) on_windows
-#else
-#define GPUC_OS_PICK(on_unix, on_windows) on_unix
-#endif
-
-/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
- * drivers leave threads and exit handlers behind. */
-GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
-/* NULL if the library lacks it. */
-GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
-
-/* A NULL value removes the variable. */
-GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
-
-/* Never goes back; its zero is arbitrary. */
-GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
-
-/* Serialises the threads of a test. Not recursive. */
-GPUC_INTERNAL void gpuc_os_lock(void);
-GPUC_INTERNAL void gpuc_os_unlock(void);
-
-#endif
-
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -2297,7 +4400,7 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
 #endif
 
-/* ==== src/os/posix/file.c ==== */
+/* ==== src/os/posix/alias.c ==== */
 
 #ifndef _WIN32
 
@@ -2326,6 +4429,46 @@ extern int clock_gettime(int, struct timespec *);
 #endif
 
 #endif
+
+#include <fcntl.h>
+#include <stdio.h>
+
+#ifndef __cplusplus
+extern int fileno(FILE *);
+#endif
+
+static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
+{
+    if (descriptor < 0) return false;
+    fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    alias->handle = descriptor;
+    snprintf(alias->path, sizeof alias->path, "/proc/self/fd/%d", descriptor);
+    return true;
+}
+
+bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias)
+{
+    return gpuc_os_alias_descriptor(open(folder, O_RDONLY), alias);
+}
+
+bool gpuc_os_alias_new_file(gpuc_alias *alias)
+{
+    FILE *file = tmpfile();
+    if (!file) return false;
+    const bool made = gpuc_os_alias_descriptor(dup(fileno(file)), alias);
+    fclose(file);
+    return made;
+}
+
+void gpuc_os_close_alias(const gpuc_alias *alias)
+{
+    close((int)alias->handle);
+}
+#endif
+
+/* ==== src/os/posix/file.c ==== */
+
+#ifndef _WIN32
 
 #include <dirent.h>
 #include <string.h>

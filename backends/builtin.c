@@ -1,9 +1,12 @@
 #include "backends/builtin.h"
 
+#include "backends/opencl/opencl.h"
+
 typedef const gpuc_backend *(*gpuc_backend_getter)(void);
 
 /* In this order: opencl, cuda, hip, level-zero. */
 static const gpuc_backend_getter gpuc_builtin_getters[] = {
+    gpuc_opencl_backend,
     NULL,
 };
 

@@ -3,6 +3,19 @@
 #include "backends/opencl/program.h"
 #include "src/os/system.h"
 
+/* `describe` gives these too. This serves a backend that borrows the compiler, and keeps its own name. */
+static gpuc_status gpuc_cl_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+{
+    const gpuc_device_info *own = &((gpuc_cl_context *)context)->device->info;
+    (void)log;
+    info->capabilities = own->capabilities;
+    info->opencl_c_version = own->opencl_c_version;
+    info->extensions = own->extensions;
+    info->platform_extensions = own->platform_extensions;
+    info->opencl_c_features = own->opencl_c_features;
+    return GPUC_OK;
+}
+
 static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
@@ -53,7 +66,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_list_drivers,
         gpuc_cl_open,
         gpuc_cl_describe,
-        NULL, /* describe_features */
+        gpuc_cl_describe_features,
         gpuc_cl_create_context,
         NULL, /* activate */
         gpuc_cl_create_queue,

@@ -148,10 +148,19 @@ static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
     if (error == GPUC_CL_INVALID_SAMPLER) parameter->kind = GPUC_PARAMETER_SAMPLER;
 }
 
+static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_spirv_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
+    if (!declared) return GPUC_REJECTED;
+    memcpy(kernel->parameters, declared->parameters,
+           GPUC_MIN(declared->parameter_count, kernel->parameter_count) * sizeof(gpuc_parameter));
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
-    if (program->is_spirv) return GPUC_OK;
+    if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
     const bool can_ask = program->context->device->version >= 12 && program->api->GetKernelArgInfo;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         if (can_ask)

@@ -188,6 +188,7 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->types.items);
     free(program->kernels.items);
     free(program->user_standard);
+    gpuc_spirv_free(&program->spirv);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
     free(program);
@@ -215,6 +216,8 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->is_spirv = desc->language == GPUC_SPIRV;
     gpuc_text_append(&made->code, desc->code, desc->size);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
+    if (status == GPUC_OK && made->is_spirv)
+        status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
     if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;

@@ -3,6 +3,7 @@
 #define GPUC_OPENCL_PROGRAM_H
 
 #include "backends/opencl/context.h"
+#include "src/compile/spirv.h"
 #include "src/os/file.h"
 
 typedef struct gpuc_cl_program gpuc_cl_program;
@@ -44,6 +45,7 @@ struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
     bool is_spirv;
+    gpuc_spirv spirv;
     gpuc_text code;
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */
