@@ -770,8 +770,8 @@ typedef struct {
     /* GPUC_REJECTED, with the compiler's log, means only that a working compiler refused this source or
      * these options. A language or compiler that is missing is GPUC_ABSENT. */
     gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
-    /* Called with the queues idle, before a later test uses the program: its variables must then hold their
-     * initial values. Its kernels stay valid. Near free for a program with no variables. */
+    /* Called before a later test uses the program, with none of its kernels queued: its variables get their
+     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
     /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
      */
@@ -1646,6 +1646,14 @@ GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, s
 #define GPUC_PUSH(type, list)                                                                             \
     ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
      &(list).items[(list).count++])
+
+/* Takes items out of a list, and keeps the order of the rest. */
+#define GPUC_REMOVE(list, first, removed) \
+    gpuc_remove((list).items, &(list).count, first, removed, sizeof *(list).items)
+GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
+
+/* The least one that is at least `size`. */
+GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
 
 #define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -3575,7 +3583,1402 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     return GPUC_OK;
 }
 
-/* ==== src/base/hash.c ==== */
+/* ==== src/api/arguments.c ==== */
+
+/* ==== src/api/arguments.h ==== */
+/* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
+#ifndef GPUC_API_ARGUMENTS_H
+#define GPUC_API_ARGUMENTS_H
+
+
+/* ==== src/api/storage.h ==== */
+/* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
+#ifndef GPUC_API_STORAGE_H
+#define GPUC_API_STORAGE_H
+
+
+/* ==== src/api/running.h ==== */
+/* The test that is running: its state, what it owns, and how operations report to it. */
+#ifndef GPUC_API_RUNNING_H
+#define GPUC_API_RUNNING_H
+
+
+/* ==== src/api/execute.h ==== */
+/* Runs one case in this process: fixtures, body, clean-up and the last look at the device. */
+#ifndef GPUC_API_EXECUTE_H
+#define GPUC_API_EXECUTE_H
+
+
+/* ==== src/api/registry.h ==== */
+/* The program's list of tests, as the runner sees it. */
+#ifndef GPUC_API_REGISTRY_H
+#define GPUC_API_REGISTRY_H
+
+typedef struct {
+    const char *name;    /* "suite.name" or "suite.name/3" */
+    size_t suite_length; /* of the part before the dot */
+    const gpuc_test *test;
+    size_t row;
+} gpuc_case;
+
+typedef struct {
+    const gpuc_case *items;
+    size_t count;
+} gpuc_cases;
+
+/* Runs the GPUC_ADD_TESTS blocks and gives every case, in the order of registration. Names may repeat. The
+ * list is made once, and lives as long as the process. */
+GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
+
+/* A fixture declared in a header has a copy in each file that includes it, and its steps in any of them. */
+GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b);
+GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
+
+#endif
+
+/* ==== src/device/session.h ==== */
+/* One opened device, kept for all the tests of a worker. */
+#ifndef GPUC_DEVICE_SESSION_H
+#define GPUC_DEVICE_SESSION_H
+
+typedef struct gpuc_session gpuc_session;
+
+typedef struct {
+    const gpuc_backend *backend;
+    void *driver;    /* from backend->open */
+    uint32_t device; /* within that driver */
+    const char *id;  /* "opencl:2" */
+    bool trace;      /* name each call into the backend on standard error */
+} gpuc_session_desc;
+
+/* Makes the primary context and its queue. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
+/* Releases everything. False, with the reason, if the driver objects. */
+GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
+
+/* Zeroed, with empty strings: what `describe` expects. */
+GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
+
+#endif
+
+typedef enum {
+    GPUC_EVENT_FAILURE, /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
+    GPUC_EVENT_SKIP,    /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_NOTE,
+    GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
+                            */
+    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+} gpuc_event;
+
+/* Hears each event at once, one call at a time, on the thread that caused it. */
+GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
+
+typedef enum {
+    GPUC_FRESH_PROCESS = 1 << 0, /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1   /* no other test runs on this device meanwhile */
+} gpuc_condition;
+
+typedef struct {
+    const gpuc_case *test_case;
+    gpuc_session *session; /* NULL for a host test */
+    uint64_t seed;
+    uint32_t conditions; /* the gpuc_condition bits that hold */
+} gpuc_execution;
+
+/* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
+typedef struct {
+    uint32_t unmet;    /* it stopped for want of these conditions: run it again with them, unless it failed */
+    bool spent_worker; /* the process or the device can no longer be trusted, or the test had it fresh */
+} gpuc_outcome;
+
+GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
+
+/* Runs a small kernel, or only a transfer if the device has no compiler, to tell a dying device from a bad
+ * test. It reports through the listener, as a case does. */
+GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
+
+#endif
+
+/* ==== src/device/device.h ==== */
+/* An open device, as the api sees it: contexts, queues and the outcome of calls into the backend.
+ *
+ * The first call that fails is kept in the session. Until the api has reported and cleared it, and for good
+ * once the device is broken, every function in src/device does nothing and returns false or NULL. */
+#ifndef GPUC_DEVICE_DEVICE_H
+#define GPUC_DEVICE_DEVICE_H
+
+
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+#ifndef GPUC_BASE_LOG_H
+#define GPUC_BASE_LOG_H
+
+typedef struct {
+    gpuc_log log; /* first, so that `print` can find the text */
+    gpuc_text text;
+} gpuc_text_log;
+
+/* Empty. Free its text when done. */
+GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+#endif
+
+typedef struct gpuc_context gpuc_context;
+typedef struct gpuc_block gpuc_block;
+typedef struct gpuc_parcel gpuc_parcel;
+typedef struct gpuc_program gpuc_program;
+
+typedef struct {
+    gpuc_context *context;
+    void *handle;
+    bool busy;
+    bool transferring; /* some of its work is not a launch, and launches in other queues must wait for it */
+    void *test_handle; /* what the api last gave out for it */
+} gpuc_device_queue;
+
+struct gpuc_context {
+    gpuc_session *session;
+    void *handle;
+    gpuc_device_queue queue; /* transfers go here */
+    GPUC_LIST(gpuc_device_queue *) more_queues;
+    GPUC_LIST(gpuc_block *) spare_blocks;
+    GPUC_LIST(gpuc_parcel *) spare_parcels;
+    GPUC_LIST(gpuc_parcel *) travelling_parcels; /* the queue may still read or write these */
+    size_t travelling_bytes;
+    GPUC_LIST(gpuc_program *) programs; /* most recently used last */
+};
+
+struct gpuc_session {
+    const gpuc_backend *backend;
+    void *driver;
+    uint32_t device;
+    char *id;
+    bool trace;
+    gpuc_device_info info;
+    bool features_known;
+
+    GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
+    gpuc_context *active;               /* NULL whenever the thread may have changed */
+    uint64_t test_number;
+    uint64_t transfer_number;
+
+    gpuc_status status;
+    bool broken;
+    gpuc_text_log log;
+};
+
+/* Keeps a slot's status, and returns whether it succeeded. Only `may` lets GPUC_ABSENT become a skip. */
+GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
+GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
+/* Forgets a failure that has been dealt with. */
+GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
+
+/* Comes before each call into the backend: it activates the context and, under --trace, names the call. */
+GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL bool gpuc_activate(gpuc_context *context);
+/* Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle);
+
+/* With the facts that are slow to find out. */
+GPUC_INTERNAL const gpuc_device_info *gpuc_device_features(gpuc_session *session);
+
+GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
+GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
+
+/* Marks it as busy with a transfer, and gives its handle. */
+GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
+/* Waits for what gpucheck has queued there. */
+GPUC_INTERNAL bool gpuc_finish(gpuc_device_queue *queue);
+/* The same for every queue but `except`, which may be NULL. */
+GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except);
+/* Also waits for what a test queued through the vendor's API. */
+GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
+
+/* With the device idle: drops the contexts and queues that a test added, and trims what is kept. */
+GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
+
+#endif
+
+/* ==== src/verify/compare.h ==== */
+/* The comparator. It takes a buffer in pieces, in order, and keeps only what its report needs. */
+#ifndef GPUC_VERIFY_COMPARE_H
+#define GPUC_VERIFY_COMPARE_H
+
+typedef struct {
+    int64_t first, count;
+} gpuc_index_run;
+
+/* Elements that passed, yet equal their poison, which an integer, a struct or a 16-bit real can do by chance.
+ * One that does so again under the flipped poison was never written. Ascending, and capped in size. */
+typedef GPUC_LIST(gpuc_index_run) gpuc_suspects;
+
+typedef struct {
+    gpuc_element got;
+    gpuc_element want;
+    bool want_nothing; /* only look for poison, as reading a buffer does */
+    gpuc_tolerance tolerance;
+    int64_t count;
+    int64_t columns; /* if not 0, places are given as row and column */
+
+    bool got_was_poisoned;  /* false if the host filled all of it: then only the reals are searched */
+    bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
+    bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
+    gpuc_suspects *suspects;
+
+    const char *got_name;
+    const char *want_name;
+} gpuc_comparison_desc;
+
+typedef struct gpuc_comparison gpuc_comparison;
+
+/* NULL, with the reason, if it cannot be made: no elements, a negative or NaN tolerance, or types and a
+ * tolerance that do not go together. */
+GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why);
+/* The next `count` elements. `want` is NULL with `want_nothing`. */
+GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
+                                        size_t count);
+
+typedef struct {
+    int64_t mismatches; /* unwritten ones, and any that were never fed, included */
+    int64_t unwritten;
+    int64_t unexpected_nans; /* other than poison itself */
+} gpuc_comparison_result;
+
+/* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
+ * "y: 24 of 1000 elements differ from 1.5 * i (allowed: 1 ulp)", then the details. */
+GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report);
+
+#endif
+
+typedef struct {
+    const char *file;
+    int line;
+} gpuc_place;
+
+typedef struct {
+    uint64_t number; /* from 1 within the test; 0 for none */
+    const char *kernel;
+    gpuc_place place;
+} gpuc_launch_record;
+
+typedef enum {
+    GPUC_OWNED_BUFFER,
+    GPUC_OWNED_KERNEL,
+    GPUC_OWNED_QUEUE,
+    GPUC_OWNED_STREAM,
+    GPUC_OWNED_OTHER
+} gpuc_owned_kind;
+
+typedef struct {
+    gpuc_owned_kind kind;
+    void *object;
+    void (*drop)(void *object); /* or NULL */
+} gpuc_owned;
+
+typedef struct {
+    void (*function)(void *);
+    void *pointer;
+} gpuc_deferred;
+
+typedef struct {
+    const gpuc_fixture *fixture;
+    void *self;
+} gpuc_live_fixture;
+
+/* The suspects of one look at one buffer, carried from a test's first run to its second. */
+typedef struct {
+    uint64_t look;
+    gpuc_suspects suspects;
+} gpuc_doubt;
+
+typedef struct {
+    GPUC_LIST(gpuc_doubt) looks;
+    size_t last_found;
+    bool in_a_read;
+} gpuc_doubts;
+
+typedef struct gpuc_storage gpuc_storage;
+
+typedef struct {
+    const gpuc_execution *execution;
+    gpuc_session *session; /* NULL in a host test */
+    gpuc_device_queue *queue;
+    uint64_t seed;
+    uint64_t random_fills;
+
+    gpuc_place place;  /* of the operation under way */
+    const char *doing; /* "the launch", for a driver's failure in it */
+
+    uint64_t failures;
+    bool checked;
+    bool skipped;
+    bool stopped;
+    bool used_fresh_process;
+    gpuc_outcome outcome;
+
+    bool flipped; /* this is the second run */
+    bool muted;   /* the first run failed, and this one only looks for reads of unwritten elements */
+    gpuc_doubts *doubts;
+
+    GPUC_LIST(gpuc_owned) owned;
+    GPUC_LIST(gpuc_deferred) deferred;
+    GPUC_LIST(gpuc_live_fixture) fixtures;
+    GPUC_LIST(gpuc_storage *) storages;
+    GPUC_LIST(gpuc_storage *) exposed; /* those whose guards are due for inspection */
+
+    bool has_globals;
+    bool native; /* the test can reach the device behind our back */
+    gpuc_launch_record last_launch;
+    uint64_t launches_waited_for;
+    uint32_t early_inspections;
+} gpuc_running;
+
+/* Every public function runs between one of these and gpuc_leave, which hold the lock. A NULL file means the
+ * test's own place. NULL if no test is running, which fails the run. */
+GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
+/* Also NULL if the test has stopped, or has no device. */
+GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
+/* Turns a failure that the session has kept into the test's failure or skip. */
+GPUC_INTERNAL void gpuc_leave(void);
+
+GPUC_INTERNAL void gpuc_begin_running(gpuc_running *test);
+/* With the lock held. Drops all that the test owns, last first. */
+GPUC_INTERNAL void gpuc_end_running(gpuc_running *test);
+
+/* Whether device operations may go on. In a host test it is a failure to ask. */
+GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
+
+GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
+/* Puts the operation's place before the text, and indents its later lines. */
+GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
+GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
+/* Fails, and makes the test's later operations do nothing. Returns false. */
+GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
+/* Returns false. */
+GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
+
+/* A handle is a number that no other test gets, so one kept from an earlier test is noticed, not followed. */
+GPUC_INTERNAL void *gpuc_own(gpuc_running *test, gpuc_owned_kind kind, void *object, void (*drop)(void *));
+/* NULL if the handle is not one of this test's. */
+GPUC_INTERNAL void *gpuc_peek_owned(const gpuc_running *test, gpuc_owned_kind kind, const void *handle);
+/* The same, but NULL also stops the test. */
+GPUC_INTERNAL void *gpuc_find_owned(gpuc_running *test, gpuc_owned_kind kind, const void *handle,
+                                    const char *text);
+GPUC_INTERNAL void gpuc_drop_owned(gpuc_running *test, const void *handle);
+/* Zeroed memory that lasts until the test ends. */
+GPUC_INTERNAL void *gpuc_own_memory(gpuc_running *test, size_t bytes);
+
+/* Appends one of the arguments in a macro's text, counting from 0. */
+GPUC_INTERNAL void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index);
+/* "launch 2, of scale at blas.c:15" */
+GPUC_INTERNAL void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch);
+
+#endif
+
+/* ==== src/device/block.h ==== */
+/* Device memory. Small blocks are reused, since allocating can cost more than a whole test. */
+#ifndef GPUC_DEVICE_BLOCK_H
+#define GPUC_DEVICE_BLOCK_H
+
+struct gpuc_block {
+    gpuc_context *context;
+    void *memory;
+    size_t capacity;
+    bool shared;
+    bool reusable; /* clear it when a test gets the vendor's handle, which it could keep or alter */
+    gpuc_region viewed;
+    void *view;
+};
+
+typedef enum {
+    GPUC_BLOCK_ROOMY, /* it may be larger than asked */
+    GPUC_BLOCK_EXACT,
+    GPUC_BLOCK_SHARED
+} gpuc_block_kind;
+
+GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
+/* With the device idle. Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
+GPUC_INTERNAL void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes);
+
+GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
+/* Whether a kernel can be given the block from this offset on. */
+GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
+/* The vendor's handle for part of a block. If `*owned` is then set, release it as a view. */
+GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned);
+/* The same, but the block keeps it, for one part at a time. */
+GPUC_INTERNAL void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes);
+
+GPUC_INTERNAL bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from);
+/* False with no failure kept if the device cannot. */
+GPUC_INTERNAL bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern);
+
+#endif
+
+/* ==== src/device/parcel.h ==== */
+/* Host memory on its way to or from a block. Transfers are queued, so that a test needs only one wait. */
+#ifndef GPUC_DEVICE_PARCEL_H
+#define GPUC_DEVICE_PARCEL_H
+
+struct gpuc_parcel {
+    gpuc_context *context;
+    char *data;
+    size_t bytes;
+    size_t capacity;
+    bool staging; /* the backend's memory, not malloc's */
+    bool travelling;
+    uint64_t receipt; /* planted at both ends before a read, which must overwrite it */
+};
+
+GPUC_INTERNAL gpuc_parcel *gpuc_take_parcel(gpuc_context *context, size_t bytes);
+/* It is not reused until its queue has finished. Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_return_parcel(gpuc_parcel *parcel);
+
+/* Queues a write, and returns the parcel. */
+GPUC_INTERNAL bool gpuc_send_parcel(gpuc_parcel *parcel, gpuc_block *to, size_t offset);
+/* Queues a read. What a driver leaves of a parcel too small for a receipt is `filler`, repeated. */
+GPUC_INTERNAL gpuc_parcel *gpuc_order_parcel(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler);
+/* Waits for it. A driver that reports success and delivers nothing is broken. */
+GPUC_INTERNAL bool gpuc_receive_parcel(gpuc_parcel *parcel);
+
+GPUC_INTERNAL void gpuc_parcels_arrived(gpuc_context *context);
+GPUC_INTERNAL void gpuc_trim_parcels(gpuc_context *context, size_t kept_bytes);
+
+#endif
+
+/* ==== src/device/program.h ==== */
+/* Programs and kernels, kept from test to test so that a source is built once in each worker. */
+#ifndef GPUC_DEVICE_PROGRAM_H
+#define GPUC_DEVICE_PROGRAM_H
+
+typedef struct {
+    const char *name; /* for build logs */
+    gpuc_language language;
+    const char *code;
+    size_t size;
+    const char *folder; /* empty if there is none */
+} gpuc_code;
+
+typedef struct {
+    gpuc_program *program;
+    char *name;
+    void *handle;
+    gpuc_kernel_info info;
+    bool has_preference;
+    void *test_handle; /* what the api last gave out for it */
+} gpuc_built_kernel;
+
+struct gpuc_program {
+    gpuc_context *context;
+    gpuc_code code; /* these strings lie in `strings` */
+    const char *options;
+    gpuc_text strings;
+    gpuc_status status; /* a refusal is kept too, with its log */
+    char *log;
+    void *handle;
+    GPUC_LIST(gpuc_built_kernel *) kernels;
+    bool given_out;       /* a test had a native kernel, and may have left arguments or attributes on it */
+    uint64_t test_number; /* of its last use */
+};
+
+GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
+/* Builds it, or finds it and puts it back as it was built. See its `status`. NULL if the driver failed. */
+GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
+                                             const char *options);
+/* The build of this code, with any options, that the running test used last; or NULL. */
+GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
+GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
+GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
+
+#endif
+
+/* ==== src/verify/guard.h ==== */
+/* What lies around a buffer and between its rows, so that a stray write shows.
+ *
+ * Two buffers' guards differ in every element, so copying one overrun onto another shows too. Around reals
+ * they are signalling NaNs: any arithmetic changes one, and a stray read spreads to the result. */
+#ifndef GPUC_VERIFY_GUARD_H
+#define GPUC_VERIFY_GUARD_H
+
+typedef struct {
+    gpuc_type type;
+    uint32_t phase; /* consecutive numbers give different patterns */
+} gpuc_guard;
+
+/* `offset` is in bytes from the buffer's first element, and negative before it. */
+GPUC_INTERNAL void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes);
+
+typedef struct {
+    int64_t bytes;       /* how many changed */
+    int64_t first, last; /* their offsets */
+} gpuc_guard_damage;
+
+/* Adds to `damage`. Go in ascending order. */
+GPUC_INTERNAL void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, size_t bytes,
+                                      gpuc_guard_damage *damage);
+
+#endif
+
+/* A launch that was given the storage, and how the test spelled that argument. */
+typedef struct {
+    gpuc_launch_record launch;
+    const char *arguments;
+    size_t index;
+} gpuc_use;
+
+struct gpuc_storage {
+    gpuc_element element;
+    int64_t count;
+    int64_t columns, pitch; /* a flat buffer is one row */
+    bool is_matrix;
+    bool loose_padding;
+    size_t guard_bytes; /* on each side */
+    size_t bytes;       /* between the guards */
+    gpuc_guard guard;
+    uint32_t poison;
+    gpuc_block *block;
+
+    /* An image or a device global lives elsewhere, and the block is how values get there and back. */
+    void *image;
+    gpuc_image_desc image_desc;
+    gpuc_program *program;
+    char *global;
+
+    uint32_t ordinal;
+    uint32_t looks;
+    gpuc_place made;
+    char *name; /* or NULL */
+
+    bool fresh;    /* the block holds nothing yet: a whole fill spares it the poison */
+    bool poisoned; /* the host has not filled all of it */
+    bool native;   /* the test has the vendor's handle */
+    bool exposed;
+    bool damaged;
+    uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
+    gpuc_use first_use, last_use; /* since then */
+
+    bool keeps_snapshot;
+    gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */
+    gpuc_parcel *back_guard;
+};
+
+/* What a gpuc_buffer handle stands for. */
+typedef struct {
+    gpuc_storage *storage; /* NULL in a stopped test */
+    gpuc_element element;
+    int64_t first, count;
+    void *view;
+    void *owned_view;
+    gpuc_storage *stand_in; /* the copy that kernels get where no view can start */
+} gpuc_span;
+
+typedef struct {
+    gpuc_element element;
+    int64_t rows, columns, pitch;
+    bool is_matrix;
+    uint32_t flags; /* of gpuc_buffer_flag */
+} gpuc_storage_desc;
+
+/* The test owns it. NULL after a failure. */
+GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
+                                             const gpuc_storage_desc *desc);
+
+/* NULL if `test` is, or has stopped. It stops if the handle is not one of its buffers. */
+GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
+
+/* Small enough that moving all of it, guards too, costs no more than moving a part. */
+GPUC_INTERNAL bool gpuc_is_small(const gpuc_storage *storage);
+/* In bytes from the first element. The index may be `count`. */
+GPUC_INTERNAL size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index);
+/* From a span's first element to the end of its last, or of all the storage. */
+GPUC_INTERNAL gpuc_region gpuc_span_region(const gpuc_span *span);
+GPUC_INTERNAL bool gpuc_is_whole(const gpuc_span *span);
+/* The vendor's handle. The span must start where a view can. */
+GPUC_INTERNAL void *gpuc_span_view(gpuc_span *span);
+/* The name that the test gave it, or else `text`. */
+GPUC_INTERNAL const char *gpuc_span_name(const gpuc_span *span, const char *text);
+
+/* Copies between the block and the image or global. Does nothing for other storage. */
+GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
+
+#endif
+
+typedef struct {
+    const gpuc_built_kernel *kernel;
+    const char *text; /* or NULL */
+    const gpuc_arg *arguments;
+    size_t count;
+} gpuc_call;
+
+/* False, with the test stopped, if they do not. */
+GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
+/* Stops the test with a message that names this argument and its parameter. Returns false. */
+GPUC_INTERNAL bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index,
+                                        const char *format, ...) GPUC_PRINTF(4, 5);
+
+/* NULL unless the argument is one of the test's buffers. */
+GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
+GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index);
+
+#endif
+
+/* ==== src/verify/number.h ==== */
+/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
+ * the floating-point mode. */
+#ifndef GPUC_VERIFY_NUMBER_H
+#define GPUC_VERIFY_NUMBER_H
+
+/* "float", "uint8_t", "bytes". */
+GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
+/* 0 for bytes. */
+GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
+GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
+
+/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
+ * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
+ * cannot hold. Neither type is bytes. */
+GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                  size_t count);
+
+typedef enum {
+    GPUC_ORDER_LESS = 1,
+    GPUC_ORDER_EQUAL = 2,
+    GPUC_ORDER_GREATER = 4,
+    GPUC_ORDER_NONE = 8
+} gpuc_order;
+
+/* By exact value, whatever the two types. A NaN has no order. */
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+/* With the fewest digits that tell it from its neighbours. */
+GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
+
+#endif
+
+#include <inttypes.h>
+#include <string.h>
+
+static gpuc_arg gpuc_make_arg(gpuc_arg_kind kind, size_t size, const void *pointer)
+{
+    const gpuc_arg argument = {
+        kind, {GPUC_TYPE_BYTES, size}, pointer, {false, GPUC_ADDRESS_NONE, GPUC_FILTER_NEAREST}};
+    return argument;
+}
+
+gpuc_arg gpuc_local(size_t bytes)
+{
+    return gpuc_make_arg(GPUC_ARG_LOCAL, bytes, NULL);
+}
+
+gpuc_arg gpuc_bytes(const void *pointer, size_t size)
+{
+    return gpuc_make_arg(GPUC_ARG_VALUE, size, pointer);
+}
+
+gpuc_arg gpuc_native_arg(void *handle)
+{
+    return gpuc_make_arg(GPUC_ARG_NATIVE, 0, handle);
+}
+
+gpuc_arg gpuc_sampler(bool normalized, gpuc_addressing addressing, gpuc_filtering filtering)
+{
+    gpuc_arg argument = gpuc_make_arg(GPUC_ARG_SAMPLER, 0, NULL);
+    const gpuc_sampler_desc sampler = {normalized, addressing, filtering};
+    argument.sampler = sampler;
+    return argument;
+}
+
+gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value)
+{
+    if (kind == GPUC_ARG_READY) return *(const gpuc_arg *)value;
+    gpuc_arg argument = gpuc_make_arg(kind, element.size, value);
+    argument.element = element;
+    if (kind != GPUC_ARG_VALUE) memcpy(&argument.pointer, value, sizeof argument.pointer);
+    if (kind == GPUC_ARG_HOST_POINTER && !argument.pointer) argument.kind = GPUC_ARG_NATIVE;
+    return argument;
+}
+
+gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument)
+{
+    return argument->kind == GPUC_ARG_BUFFER
+               ? (gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, argument->pointer)
+               : NULL;
+}
+
+static const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
+{
+    static const gpuc_parameter unknown = {GPUC_PARAMETER_UNKNOWN, 0, NULL, NULL};
+    const gpuc_kernel_info *info = &call->kernel->info;
+    return info->parameters && index < info->parameter_count ? &info->parameters[index] : &unknown;
+}
+
+gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index)
+{
+    return gpuc_parameter_at(call, index)->kind;
+}
+
+static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
+{
+    const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
+    gpuc_text_printf(to, "parameter %zu", index);
+    if (parameter->type || parameter->name)
+        gpuc_text_printf(to, " (%s%s%s)", parameter->type ? parameter->type : "",
+                         parameter->type && parameter->name ? " " : "",
+                         parameter->name ? parameter->name : "");
+}
+
+bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index, const char *format, ...)
+{
+    gpuc_text message = GPUC_ZEROED;
+    gpuc_text_printf(&message, "%s: ", call->kernel->name);
+    gpuc_put_parameter(&message, call, index);
+    gpuc_text_put(&message, call->text ? " cannot take " : " cannot take its argument");
+    if (call->text) gpuc_put_argument(&message, call->text, index + 1);
+    gpuc_text_put(&message, ": ");
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    gpuc_stop(test, "%s", message.data);
+    gpuc_text_free(&message);
+    return false;
+}
+
+static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
+{
+    if (value.type == GPUC_TYPE_LONG_DOUBLE || (parameter->size && parameter->size != value.size))
+        return false;
+    const bool raw = value.type == GPUC_TYPE_BYTES, real = gpuc_type_is_real(value.type);
+    switch (parameter->kind) {
+    case GPUC_PARAMETER_UNKNOWN: return true;
+    case GPUC_PARAMETER_INTEGER: return !real;
+    case GPUC_PARAMETER_REAL: return raw || real;
+    /* The 16-bit reals are structs in CUDA C++. */
+    case GPUC_PARAMETER_BYTES: return raw || (real && value.size == 2);
+    default: return false;
+    }
+}
+
+static bool gpuc_argument_fits(const gpuc_arg *argument, const gpuc_span *span,
+                               const gpuc_parameter *parameter)
+{
+    const gpuc_parameter_kind kind = parameter->kind;
+    const bool may_be_handle =
+        kind == GPUC_PARAMETER_UNKNOWN && (parameter->size == 0 || parameter->size == sizeof(void *));
+    switch (argument->kind) {
+    case GPUC_ARG_VALUE: return gpuc_value_fits(argument->element, parameter);
+    case GPUC_ARG_BUFFER:
+        return may_be_handle || kind == (span->storage->image ? GPUC_PARAMETER_IMAGE : GPUC_PARAMETER_BUFFER);
+    case GPUC_ARG_LOCAL: return may_be_handle || kind == GPUC_PARAMETER_LOCAL;
+    case GPUC_ARG_SAMPLER: return may_be_handle || kind == GPUC_PARAMETER_SAMPLER;
+    case GPUC_ARG_NATIVE:
+        return may_be_handle || kind == GPUC_PARAMETER_BUFFER ||
+               (argument->pointer && (kind == GPUC_PARAMETER_IMAGE || kind == GPUC_PARAMETER_SAMPLER));
+    default: return false;
+    }
+}
+
+static bool gpuc_refuse_kind(gpuc_running *test, const gpuc_call *call, size_t index, const gpuc_span *span)
+{
+    static const char *const wanted[] = {"a value",    "a buffer",      "gpuc_local(bytes)",
+                                         "an integer", "a real number", "a struct or vector",
+                                         "an image",   "a sampler"};
+    static const char *const given[] = {"a value",        "a buffer",
+                                        "local memory",   "a native handle",
+                                        "a sampler",      "a host pointer; gpuc_native_arg passes a device's",
+                                        "not an argument"};
+    const gpuc_arg *argument = &call->arguments[index];
+    const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
+    gpuc_text both = GPUC_ZEROED;
+    gpuc_text_put(&both, wanted[parameter->kind]);
+    if (parameter->size &&
+        (parameter->kind == GPUC_PARAMETER_UNKNOWN ||
+         (parameter->kind >= GPUC_PARAMETER_INTEGER && parameter->kind <= GPUC_PARAMETER_BYTES)))
+        gpuc_text_printf(&both, " of %zu bytes", parameter->size);
+    gpuc_text_printf(&both, ", and this is %s",
+                     span && span->storage->image ? "an image" : given[argument->kind]);
+    if (argument->kind == GPUC_ARG_VALUE) gpuc_text_printf(&both, " of %zu bytes", argument->element.size);
+    if (argument->kind == GPUC_ARG_VALUE && argument->element.type != GPUC_TYPE_BYTES)
+        gpuc_text_printf(&both, " (%s)", gpuc_type_name(argument->element.type));
+    gpuc_refuse_argument(test, call, index, "it needs %s", both.data);
+    gpuc_text_free(&both);
+    return false;
+}
+
+static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_t index)
+{
+    const gpuc_arg *argument = &call->arguments[index];
+    const gpuc_span *span = gpuc_argument_span(test, argument);
+    const char *fault = NULL;
+    if (argument->kind == GPUC_ARG_BUFFER && !span)
+        fault = argument->pointer ? "it is not a buffer of this test; what a test makes ends with it"
+                                  : "it is NULL, not a buffer";
+    else if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
+        fault = "it has no bytes";
+    else if (span && span->storage->block->context != test->queue->context)
+        fault = "the buffer belongs to another context";
+    else if (span && span->storage->global)
+        fault = "kernels reach a device global by its name";
+    else if (span && span->storage->image && !gpuc_is_whole(span))
+        fault = "an image can only be passed whole";
+    if (fault) return gpuc_refuse_argument(test, call, index, "%s", fault);
+    return gpuc_argument_fits(argument, span, gpuc_parameter_at(call, index)) ||
+           gpuc_refuse_kind(test, call, index, span);
+}
+
+static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
+{
+    const gpuc_kernel_info *info = &call->kernel->info;
+    const gpuc_language language = call->kernel->program->code.language;
+    const bool has_local_parameters = language == GPUC_OPENCL_C || language == GPUC_SPIRV;
+    const bool sizes_shared =
+        !has_local_parameters && call->count && call->arguments[call->count - 1].kind == GPUC_ARG_LOCAL;
+    const size_t count = call->count - sizes_shared;
+    if (!info->parameters || count == info->parameter_count) return true;
+    gpuc_text missing = GPUC_ZEROED;
+    if (count < info->parameter_count) {
+        gpuc_text_put(&missing, ": there is none for ");
+        gpuc_put_parameter(&missing, call, count);
+    }
+    gpuc_stop(test, "%s takes %zu argument%s, not %zu%s", call->kernel->name, info->parameter_count,
+              info->parameter_count == 1 ? "" : "s", count, gpuc_text_string(&missing));
+    gpuc_text_free(&missing);
+    return false;
+}
+
+bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
+{
+    if (!gpuc_check_count(test, call)) return false;
+    const uint64_t limit = test->session->info.local_memory_bytes;
+    uint64_t room = limit - GPUC_MIN(call->kernel->info.local_bytes, limit);
+    for (size_t index = 0; index < call->count; index++) {
+        if (!gpuc_check_argument(test, call, index)) return false;
+        if (gpuc_parameter_kind_at(call, index) != GPUC_PARAMETER_LOCAL || limit == 0) continue;
+        const size_t bytes = call->arguments[index].element.size;
+        if (bytes == 0 || bytes > room)
+            return gpuc_refuse_argument(
+                test, call, index, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
+                bytes, room);
+        room -= bytes;
+    }
+    return true;
+}
+
+/* ==== src/api/buffers.c ==== */
+/* Making buffers of each kind. */
+
+/* ==== src/api/inspect.h ==== */
+/* Waiting for the device, and inspecting the guards that a launch could have reached. */
+#ifndef GPUC_API_INSPECT_H
+#define GPUC_API_INSPECT_H
+
+/* Waits for all the test's work but that in `except`, which needs no wait if the next command goes there too.
+ */
+GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except);
+
+/* Makes its guards due for inspection. */
+GPUC_INTERNAL void gpuc_expose(gpuc_running *test, gpuc_storage *storage);
+/* Waits for all work, and fails the test for each guard that is due and has changed. False if the device
+ * failed. */
+GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
+/* At a test's end, also one that stopped: every guard that any launch came after. */
+GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
+
+/* Appends the name that the test gave it or last launched it by, or else where it was made. */
+GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
+
+#endif
+
+/* ==== src/api/needs.h ==== */
+/* Skipping for want of a capability, which some operations do by themselves. */
+#ifndef GPUC_API_NEEDS_H
+#define GPUC_API_NEEDS_H
+
+/* Returns whether the test may go on. */
+GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
+
+#endif
+
+/* ==== src/api/sources.h ==== */
+/* From a source, as a test declares it, to a built program. */
+#ifndef GPUC_API_SOURCES_H
+#define GPUC_API_SOURCES_H
+
+/* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
+ * working folder is. On failure `found` lists the places tried. */
+GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
+
+/* Reads the file, if it is in one. The code lasts until the test ends. */
+GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
+
+/* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
+GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
+                                            const char *options);
+GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
+                                              const char *options);
+
+/* Appends the compiler's log, and quotes the lines that its errors point at. */
+GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
+
+#endif
+
+/* ==== src/api/transfer.h ==== */
+/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
+ * Callers see them packed; the padding between rows is put in and taken out here. */
+#ifndef GPUC_API_TRANSFER_H
+#define GPUC_API_TRANSFER_H
+
+typedef struct {
+    gpuc_storage *storage;
+    int64_t next, end;
+    gpuc_parcel *parcel; /* holds the window, whose first element is at `data` */
+    char *data;
+    int64_t window_first, window_end;
+    gpuc_parcel *coming;        /* a reader's next window, already on its way */
+    gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
+} gpuc_cursor;
+
+/* Gives fresh storage its guards and poison. */
+GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
+
+GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first,
+                                             int64_t count);
+/* How many elements may go to `*to`. 0 at the end, or after a failure. */
+GPUC_INTERNAL size_t gpuc_writer_room(gpuc_cursor *writer, void **to);
+GPUC_INTERNAL void gpuc_writer_advance(gpuc_cursor *writer, size_t count);
+
+/* Takes over the snapshot, if the storage has kept one. */
+GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
+/* How many elements are at `*from`; add those used to `next`. 0 at the end, or after a failure. */
+GPUC_INTERNAL size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from);
+
+GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
+
+/* Inspects the padding in all of a storage's bytes, as they lie on the device. */
+GPUC_INTERNAL void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes,
+                                        gpuc_guard_damage *damage);
+
+#endif
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_drop_span(void *object)
+{
+    gpuc_span *span = (gpuc_span *)object;
+    if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
+    free(span);
+}
+
+/* A stopped test still gets a buffer, with no storage, so that its size and a read of it stay usable. */
+static gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
+                                  int64_t first, int64_t count)
+{
+    if (!test) return NULL;
+    gpuc_span *span = GPUC_NEW(gpuc_span, 1);
+    span->storage = storage;
+    span->element = element;
+    span->first = first;
+    span->count = GPUC_MAX(count, 0);
+    return (gpuc_buffer *)gpuc_own(test, GPUC_OWNED_BUFFER, span, gpuc_drop_span);
+}
+
+static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
+{
+    return a > 0 && b > 0 && a <= INT64_MAX / b ? a * b : 0;
+}
+
+static gpuc_buffer *gpuc_new_buffer(const char *file, int line, const gpuc_storage_desc *desc)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = NULL;
+    if (test && gpuc_can_use_device(test, "making a buffer") &&
+        (!(desc->flags & GPUC_HOST_VISIBLE) || gpuc_need(test, GPUC_SHARED_MEMORY)))
+        storage = gpuc_new_storage(test, test->queue->context, desc);
+    gpuc_buffer *buffer =
+        gpuc_own_span(test, storage, desc->element, 0, gpuc_product_or_zero(desc->rows, desc->columns));
+    gpuc_leave();
+    return buffer;
+}
+
+gpuc_buffer *gpuc_buffer_at(const char *file, int line, gpuc_element element, int64_t count, uint32_t flags)
+{
+    const gpuc_storage_desc desc = {element, 1, count, count, false, flags};
+    return gpuc_new_buffer(file, line, &desc);
+}
+
+gpuc_buffer *gpuc_matrix_at(const char *file, int line, gpuc_element element, int64_t rows, int64_t columns,
+                            int64_t pitch, uint32_t flags)
+{
+    const gpuc_storage_desc desc = {element, rows, columns, pitch, true, flags};
+    return gpuc_new_buffer(file, line, &desc);
+}
+
+gpuc_buffer *gpuc_buffer_from_at(const char *file, int line, gpuc_element element, gpuc_element from,
+                                 const void *values, int64_t count)
+{
+    gpuc_buffer *buffer = gpuc_buffer_at(file, line, element, count, GPUC_GUARDED);
+    gpuc_fill_array_at(file, line, buffer, "the new buffer", from, values, count);
+    return buffer;
+}
+
+gpuc_buffer *gpuc_slice_at(const char *file, int line, gpuc_buffer *buffer, int64_t first, int64_t count)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    const gpuc_span *whole = test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
+                                                                       "what gpuc_slice was given")
+                                  : NULL;
+    gpuc_buffer *slice = NULL;
+    if (whole) {
+        const bool fits = first >= 0 && count >= 1 && count <= whole->count - first;
+        if (!fits)
+            gpuc_stop(test,
+                      "a slice of %" PRId64 " elements from %" PRId64
+                      " must have at least one, and lie within the buffer's %" PRId64,
+                      count, first, whole->count);
+        slice = gpuc_own_span(test, fits ? whole->storage : NULL, whole->element,
+                              fits ? whole->first + first : 0, count);
+    }
+    gpuc_leave();
+    return slice;
+}
+
+static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
+                                         const gpuc_storage_desc *desc)
+{
+    gpuc_code code;
+    if (!gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
+    gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
+    if (!program) program = gpuc_build_source(test, source, "");
+    gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
+    if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
+        return NULL;
+    test->has_globals = true;
+    storage->program = program;
+    storage->global = gpuc_copy_string(name);
+    storage->name = gpuc_copy_string(name);
+    return gpuc_mirror(storage, GPUC_TO_REGION) ? storage : NULL;
+}
+
+gpuc_buffer *gpuc_global_at(const char *file, int line, const gpuc_source *source, const char *name,
+                            gpuc_element element, int64_t count)
+{
+    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_GUARDED};
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = test && gpuc_can_use_device(test, "reaching a device global")
+                                ? gpuc_global_storage(test, source, name, &desc)
+                                : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
+    gpuc_leave();
+    return buffer;
+}
+
+/* 0 for a format that there is not. */
+static int64_t gpuc_pixel_bytes(gpuc_channels channels, gpuc_channel_type type)
+{
+    static const uint8_t channel_counts[] = {1, 1, 2, 2, 3, 4, 4, 4, 1, 1, 2, 3, 4};
+    static const uint8_t type_bytes[] = {1, 2, 1, 2, 2, 2, 4, 1, 2, 4, 1, 2, 4, 2, 4};
+    const size_t order = (size_t)channels - GPUC_CHANNELS_R, kind = (size_t)type - GPUC_SNORM_INT8;
+    if (order >= sizeof channel_counts || kind >= sizeof type_bytes) return 0;
+    const bool packed = type >= GPUC_UNORM_SHORT_565 && type <= GPUC_UNORM_INT_101010;
+    return (int64_t)type_bytes[kind] * (packed ? 1 : channel_counts[order]);
+}
+
+static gpuc_storage *gpuc_image_storage(gpuc_running *test, const gpuc_image_desc *image_desc,
+                                        const gpuc_storage_desc *desc)
+{
+    gpuc_context *context = test->queue->context;
+    gpuc_session *session = test->session;
+    if (desc->rows < 1 || desc->columns < 1) {
+        gpuc_stop(test,
+                  "an image needs a width, a height, a known format, and a type that divides its pixel");
+        return NULL;
+    }
+    gpuc_storage *storage = gpuc_need(test, GPUC_IMAGES) ? gpuc_new_storage(test, context, desc) : NULL;
+    void *image = NULL;
+    if (!storage ||
+        !gpuc_about_to(context, "create an image of %zu x %zu", image_desc->width, image_desc->height) ||
+        !gpuc_may(session,
+                  session->backend->create_image(context->handle, image_desc, &image, &session->log.log)))
+        return NULL;
+    storage->image = image;
+    storage->image_desc = *image_desc;
+    return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
+}
+
+gpuc_buffer *gpuc_image_at(const char *file, int line, gpuc_element element, gpuc_channels channels,
+                           gpuc_channel_type channel_type, int64_t width, int64_t height)
+{
+    const int64_t pixel = gpuc_pixel_bytes(channels, channel_type), size = (int64_t)element.size;
+    const int64_t columns = size && pixel % size == 0 ? gpuc_product_or_zero(width, pixel / size) : 0;
+    const gpuc_image_desc image_desc = {channels, channel_type, (size_t)width, (size_t)height};
+    const gpuc_storage_desc desc = {element, height, columns, columns, true, GPUC_GUARDED};
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = test && gpuc_can_use_device(test, "making an image")
+                                ? gpuc_image_storage(test, &image_desc, &desc)
+                                : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, gpuc_product_or_zero(height, columns));
+    gpuc_leave();
+    return buffer;
+}
+
+int64_t gpuc_count(gpuc_buffer *buffer)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_span *span = test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
+                                                                      "what gpuc_count was given")
+                                 : NULL;
+    const int64_t count = span ? span->count : 0;
+    gpuc_leave();
+    return count;
+}
+
+void gpuc_name_buffer(gpuc_buffer *buffer, const char *name)
+{
+    const gpuc_span *span = gpuc_find_span(gpuc_enter_device(NULL, 0, "naming a buffer"), buffer, name);
+    if (span) {
+        free(span->storage->name);
+        span->storage->name = gpuc_copy_string(name);
+    }
+    gpuc_leave();
+}
+
+/* ==== src/api/build_log.c ==== */
+/* Leads from a compiler's message to the line that it means, in the file where that line was typed. */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_QUOTED_LINES = 3, GPUC_LARGEST_HOST_FILE = 16 << 20 };
+
+static const char *gpuc_nth_line(const char *text, long number)
+{
+    for (; text && number > 1; number--) {
+        text = strchr(text, '\n');
+        if (text) text++;
+    }
+    return text;
+}
+
+/* The line of the host file that holds this text, within or after the source's declaration; or 0. */
+static long gpuc_host_line(const gpuc_source *source, const char *text)
+{
+    gpuc_text path = GPUC_ZEROED, host = GPUC_ZEROED, opening = GPUC_ZEROED;
+    long number = 0;
+    gpuc_text_printf(&opening, "(%s,", source->name);
+    if (source->file && gpuc_locate(source->file, gpuc_path_name(source->file), &path) &&
+        gpuc_os_read_file(path.data, GPUC_LARGEST_HOST_FILE, &host)) {
+        const char *declaration = strstr(host.data, opening.data);
+        const char *found = declaration ? strstr(declaration, text) : NULL;
+        for (const char *at = host.data; found && at <= found; at++)
+            number += at == host.data || at[-1] == '\n';
+    }
+    gpuc_text_free(&path);
+    gpuc_text_free(&host);
+    gpuc_text_free(&opening);
+    return number;
+}
+
+static void gpuc_quote_line(gpuc_text *to, const gpuc_source *source, const gpuc_code *code, long number)
+{
+    const char *line = gpuc_nth_line(code->code, number);
+    if (!line) return;
+    line += strspn(line, " \t");
+    char *text = gpuc_copy_bytes(line, GPUC_MIN(strcspn(line, "\r\n"), 200));
+    const long host_line = *text && !source->path ? gpuc_host_line(source, text) : 0;
+    gpuc_text_printf(to, "\nline %ld of %s", number, code->name);
+    if (host_line) gpuc_text_printf(to, " is at %s:%ld", source->file, host_line);
+    gpuc_text_printf(to, ": %s", text);
+    free(text);
+}
+
+void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program)
+{
+    const gpuc_code *code = &program->code;
+    const size_t name_length = strlen(code->name);
+    gpuc_text_put(to, *program->log ? program->log : "the compiler gave no log");
+    long last = 0;
+    int quoted = 0;
+    /* clang writes NAME:LINE: and NVRTC writes NAME(LINE): */
+    for (const char *at = program->log;
+         name_length && quoted < GPUC_MOST_QUOTED_LINES && (at = strstr(at, code->name)) != NULL; at++) {
+        const char *after = at + name_length;
+        const long number = *after == ':' || *after == '(' ? strtol(after + 1, NULL, 10) : 0;
+        if (number <= last) continue;
+        gpuc_quote_line(to, source, code, number);
+        last = number;
+        quoted++;
+    }
+}
+
+/* ==== src/api/checks.c ==== */
+/* Checks on host values, and a test's own messages. */
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Counts a check, and returns the test if it must now report a failure. Call gpuc_leave afterwards. */
+static gpuc_running *gpuc_enter_check(const char *file, int line, bool required, bool holds)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (!test || test->stopped) return NULL;
+    test->checked = true;
+    test->stopped = required && !holds;
+    return holds ? NULL : test;
+}
+
+bool gpuc_check_at(const char *file, int line, bool required, bool holds, const char *text)
+{
+    gpuc_running *test = gpuc_enter_check(file, line, required, holds);
+    if (test) gpuc_fail(test, "expected %s", text);
+    gpuc_leave();
+    return holds;
+}
+
+/* Leaves out a line that would only say "3 is 3". */
+static void gpuc_put_operand(gpuc_text *to, const char *text, gpuc_text *value)
+{
+    if (strcmp(text, value->data) != 0) gpuc_text_printf(to, "\n%s is %s", text, value->data);
+    gpuc_text_free(value);
+}
+
+static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *number)
+{
+    gpuc_text value = GPUC_ZEROED;
+    uint64_t address;
+    memcpy(&address, number->bytes, sizeof address);
+    if (number->type != GPUC_TYPE_BYTES)
+        gpuc_number_spell(&value, number->type, number->bytes);
+    else
+        gpuc_text_printf(&value, address ? "0x%" PRIx64 : "NULL", address);
+    gpuc_put_operand(to, text, &value);
+}
+
+bool gpuc_check_numbers_at(const char *file, int line, bool required, gpuc_relation relation, gpuc_number a,
+                           gpuc_number b, const char *a_text, const char *b_text)
+{
+    static const struct {
+        const char *sign;
+        int orders;
+    } relations[] = {{"==", GPUC_ORDER_EQUAL},  {"!=", ~GPUC_ORDER_EQUAL},
+                     {"<", GPUC_ORDER_LESS},    {"<=", GPUC_ORDER_LESS | GPUC_ORDER_EQUAL},
+                     {">", GPUC_ORDER_GREATER}, {">=", GPUC_ORDER_GREATER | GPUC_ORDER_EQUAL}};
+    gpuc_number left = a, right = b;
+    if (left.type == GPUC_TYPE_BYTES) left.type = GPUC_TYPE_U64;
+    if (right.type == GPUC_TYPE_BYTES) right.type = GPUC_TYPE_U64;
+    const bool holds = (relations[relation].orders & (int)gpuc_number_order(&left, &right)) != 0;
+
+    gpuc_running *test = gpuc_enter_check(file, line, required, holds);
+    if (test) {
+        gpuc_text values = GPUC_ZEROED;
+        gpuc_put_number(&values, a_text, &a);
+        gpuc_put_number(&values, b_text, &b);
+        gpuc_fail(test, "expected %s %s %s%s", a_text, relations[relation].sign, b_text,
+                  gpuc_text_string(&values));
+        gpuc_text_free(&values);
+    }
+    gpuc_leave();
+    return holds;
+}
+
+static void gpuc_put_string(gpuc_text *to, const char *text, const char *string)
+{
+    gpuc_text value = GPUC_ZEROED;
+    gpuc_text_put(&value, string ? "\"" : "NULL");
+    for (const char *at = string; at && *at; at++) {
+        static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+        const char *escaped = strchr(special, *at);
+        if (escaped)
+            gpuc_text_printf(&value, "\\%c", letters[escaped - special]);
+        else
+            gpuc_text_append(&value, at, 1);
+    }
+    if (string) gpuc_text_put(&value, "\"");
+    gpuc_put_operand(to, text, &value);
+}
+
+bool gpuc_check_strings_at(const char *file, int line, bool required, const char *a, const char *b,
+                           const char *a_text, const char *b_text)
+{
+    const bool holds = a && b ? strcmp(a, b) == 0 : a == b;
+    gpuc_running *test = gpuc_enter_check(file, line, required, holds);
+    if (test) {
+        gpuc_text values = GPUC_ZEROED;
+        gpuc_put_string(&values, a_text, a);
+        gpuc_put_string(&values, b_text, b);
+        gpuc_fail(test, "expected %s to equal %s%s", a_text, b_text, gpuc_text_string(&values));
+        gpuc_text_free(&values);
+    }
+    gpuc_leave();
+    return holds;
+}
+
+GPUC_PRINTF(4, 0)
+static void gpuc_say(gpuc_event event, const char *file, int line, const char *format, va_list arguments)
+{
+    gpuc_text message = GPUC_ZEROED;
+    gpuc_text_vprintf(&message, format, arguments);
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
+    if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
+    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->flipped)
+        gpuc_emit_at(event, test->place, message.data);
+    gpuc_leave();
+    gpuc_text_free(&message);
+}
+
+void gpuc_fail_at(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_say(GPUC_EVENT_FAILURE, file, line, format, arguments);
+    va_end(arguments);
+}
+
+void gpuc_note_at(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_say(GPUC_EVENT_NOTE, file, line, format, arguments);
+    va_end(arguments);
+}
+
+void gpuc_skip_at(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_say(GPUC_EVENT_SKIP, file, line, format, arguments);
+    va_end(arguments);
+}
+
+static void gpuc_put_error(gpuc_text *to, const gpuc_running *test, int64_t code)
+{
+    const char *name =
+        code && test->session ? test->session->backend->error_name(test->queue->context->handle, code) : NULL;
+    if (name)
+        gpuc_text_printf(to, "%s (%" PRId64 ")", name, code);
+    else
+        gpuc_text_printf(to, code ? "%" PRId64 : "success", code);
+}
+
+bool gpuc_check_call_at(const char *file, int line, bool required, int64_t got, int64_t want,
+                        const char *text)
+{
+    gpuc_running *test = gpuc_enter_check(file, line, required, got == want);
+    if (test) {
+        gpuc_text codes = GPUC_ZEROED;
+        gpuc_put_error(&codes, test, got);
+        gpuc_text_put(&codes, ", not ");
+        gpuc_put_error(&codes, test, want);
+        gpuc_fail(test, "%s returned %s", text, codes.data);
+        gpuc_text_free(&codes);
+    }
+    gpuc_leave();
+    return got == want;
+}
+
+/* ==== src/api/execute.c ==== */
 
 /* ==== src/base/hash.h ==== */
 /* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
@@ -3587,6 +4990,2680 @@ GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
 GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
 
 #endif
+
+/* ==== src/os/float_mode.h ==== */
+/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
+#ifndef GPUC_OS_FLOAT_MODE_H
+#define GPUC_OS_FLOAT_MODE_H
+
+typedef struct {
+    uint64_t vector_control;
+    uint16_t x87_control;
+} gpuc_float_mode;
+
+/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
+GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
+GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
+
+#endif
+
+#include <stdlib.h>
+
+void gpuc_defer(void (*function)(void *), void *pointer)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_deferred deferred = {function, pointer};
+    if (test) *GPUC_PUSH(gpuc_deferred, test->deferred) = deferred;
+    gpuc_leave();
+}
+
+uint64_t gpuc_seed(void)
+{
+    const gpuc_running *test = gpuc_enter(NULL, 0);
+    const uint64_t seed = test ? test->seed : 0;
+    gpuc_leave();
+    return seed;
+}
+
+void *gpuc_base_at(const char *file, int line, const gpuc_fixture *fixture, size_t size)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    void *self = NULL;
+    for (size_t i = 0; test && i < test->fixtures.count; i++)
+        if (gpuc_same_fixture(test->fixtures.items[i].fixture, fixture)) self = test->fixtures.items[i].self;
+    if (test && !self) {
+        gpuc_stop(test, "the fixture %s is not set up: this test is not built on it", fixture->name);
+        self = gpuc_own_memory(test, size);
+    }
+    gpuc_leave();
+    return self;
+}
+
+/* Clean-up code may free what a kernel still uses, so it waits for the device, even in a stopped test. */
+static void gpuc_wait_before_clean_up(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    test->doing = "waiting for the device";
+    if (test->session) gpuc_wait_for_all(test, NULL);
+    gpuc_leave();
+}
+
+static void gpuc_run_deferred(size_t kept)
+{
+    for (;;) {
+        gpuc_running *test = gpuc_enter(NULL, 0);
+        gpuc_deferred next = GPUC_ZEROED;
+        const bool more = test->deferred.count > kept;
+        if (more) next = test->deferred.items[--test->deferred.count];
+        gpuc_leave();
+        if (!more) return;
+        gpuc_wait_before_clean_up();
+        next.function(next.pointer);
+    }
+}
+
+typedef struct {
+    bool may_go_on;
+    size_t deferred;
+} gpuc_checkpoint;
+
+static gpuc_checkpoint gpuc_take_checkpoint(void)
+{
+    const gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_checkpoint checkpoint = {!test->stopped && !test->failures, test->deferred.count};
+    gpuc_leave();
+    return checkpoint;
+}
+
+static void gpuc_run_body(const gpuc_case *test_case, void *self)
+{
+    const gpuc_test *test = test_case->test;
+    const gpuc_checkpoint before = gpuc_take_checkpoint();
+    if (!before.may_go_on) return;
+    test->body(test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows,
+               self);
+    gpuc_run_deferred(before.deferred);
+}
+
+static void *gpuc_make_fields(const gpuc_fixture *fixture, const gpuc_layout *layout)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    char *memory = (char *)gpuc_own_memory(test, layout->size + layout->alignment);
+    const gpuc_live_fixture live = {fixture, memory + (0 - (uintptr_t)memory) % layout->alignment};
+    *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
+    gpuc_leave();
+    if (layout->construct) layout->construct(live.self);
+    return live.self;
+}
+
+/* Sets up the fixture `depth` steps below the test's own, runs what is built on it, and tears it down. */
+static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
+{
+    const gpuc_fixture *declared = test_case->test->fixture;
+    const gpuc_layout *layout = &test_case->test->layout;
+    for (size_t step = 0; step < depth; step++, declared = declared->base)
+        layout = &declared->base_layout;
+    const gpuc_checkpoint before = gpuc_take_checkpoint();
+    if (!before.may_go_on) return;
+
+    const gpuc_fixture fixture = gpuc_complete_fixture(declared);
+    void *self = gpuc_make_fields(declared, layout);
+    if (fixture.setup) fixture.setup(self);
+    if (depth)
+        gpuc_run_fixture(test_case, depth - 1);
+    else
+        gpuc_run_body(test_case, self);
+    if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
+    if (fixture.teardown) fixture.teardown(self);
+    gpuc_run_deferred(before.deferred);
+    if (layout->destroy) layout->destroy(self);
+}
+
+static void gpuc_run_once(gpuc_running *test)
+{
+    const gpuc_case *test_case = test->execution->test_case;
+    gpuc_os_standard_float_mode();
+    gpuc_begin_running(test);
+    gpuc_enter(NULL, 0);
+    test->doing = "making the device current";
+    if (test->session && test->session->broken)
+        gpuc_stop(test, "the device was lost in an earlier test");
+    else if (test->session)
+        gpuc_activate(test->queue->context);
+    gpuc_leave();
+
+    if (test_case->test->fixture) {
+        size_t depth = 0;
+        for (const gpuc_fixture *base = test_case->test->fixture->base; base; base = base->base)
+            depth++;
+        gpuc_run_fixture(test_case, depth);
+    } else {
+        gpuc_run_body(test_case, NULL);
+    }
+    gpuc_run_deferred(0);
+
+    gpuc_enter(NULL, 0);
+    if (test->session) gpuc_inspect_last(test);
+    for (size_t i = 0; i < test->owned.count; i++)
+        if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
+            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element");
+    if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
+    gpuc_end_running(test);
+    gpuc_leave();
+}
+
+gpuc_outcome gpuc_execute(const gpuc_execution *execution)
+{
+    gpuc_doubts doubts = GPUC_ZEROED;
+    gpuc_running first = GPUC_ZEROED;
+    first.execution = execution;
+    first.session = execution->session;
+    first.queue = first.session ? &first.session->contexts.items[0]->queue : NULL;
+    first.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
+    first.doubts = &doubts;
+    gpuc_running second = first;
+    gpuc_run_once(&first);
+
+    gpuc_outcome outcome = first.outcome;
+    const bool undecided = first.failures ? doubts.in_a_read : !first.stopped;
+    if (doubts.looks.count && undecided && !outcome.spent_worker) {
+        second.flipped = true;
+        second.muted = first.failures > 0;
+        gpuc_run_once(&second);
+        outcome = second.outcome;
+    }
+    outcome.spent_worker |= first.used_fresh_process;
+    for (size_t i = 0; i < doubts.looks.count; i++)
+        free(doubts.looks.items[i].suspects.items);
+    free(doubts.looks.items);
+    return outcome;
+}
+
+/* ==== src/api/expect.c ==== */
+
+/* ==== src/api/expect.h ==== */
+/* Looking at a buffer's elements: to compare them, or to read them. */
+#ifndef GPUC_API_EXPECT_H
+#define GPUC_API_EXPECT_H
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
+    gpuc_tolerance tolerance;
+
+    const gpuc_span *want_span; /* if they are in a buffer */
+    uint64_t key;
+    gpuc_text want_name;
+    gpuc_suspects suspects;
+    bool had_suspects; /* in the first run */
+    gpuc_cursor reader;
+    gpuc_comparison *comparison;
+} gpuc_look;
+
+GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
+                                     gpuc_tolerance tolerance);
+/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
+GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
+/* Compares the next `count` elements. */
+GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
+/* Fails the test if any differed. */
+GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
+/* Call it however the look ended. */
+GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
+
+#endif
+
+/* ==== src/api/fill.h ==== */
+/* Filling a buffer from the host, a piece at a time. */
+#ifndef GPUC_API_FILL_H
+#define GPUC_API_FILL_H
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    gpuc_cursor writer;
+} gpuc_filling;
+
+/* Values with no type of their own, behind a void pointer, take the buffer's. */
+GPUC_INTERNAL gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise);
+
+/* Each returns false once the test cannot go on. Close the writer however it ends. */
+GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from);
+/* The last piece ends the fill. */
+GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from,
+                                  const void *values, size_t count);
+
+#endif
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The second run makes the same looks in the same order, so the search starts where the last one ended. */
+static gpuc_suspects *gpuc_earlier_suspects(gpuc_doubts *doubts, uint64_t key)
+{
+    for (size_t step = 0; step < doubts->looks.count; step++) {
+        const size_t at = (doubts->last_found + step) % doubts->looks.count;
+        if (doubts->looks.items[at].look != key) continue;
+        doubts->last_found = at;
+        return &doubts->looks.items[at].suspects;
+    }
+    return NULL;
+}
+
+static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!gpuc_prepare(test, storage)) return false;
+    if (gpuc_is_small(storage)) {
+        storage->keeps_snapshot = true;
+        gpuc_expose(test, storage);
+    }
+    return !(storage->image || storage->global) ||
+           (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
+}
+
+bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
+{
+    const gpuc_span *span = look->span;
+    gpuc_storage *storage = span->storage;
+    look->name = gpuc_span_name(span, look->name);
+    look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
+    gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
+    look->had_suspects = earlier != NULL;
+
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = span->element;
+    desc.want = want;
+    desc.want_nothing = !look->want_text;
+    desc.tolerance = look->tolerance;
+    desc.count = span->count;
+    desc.columns = storage->is_matrix && gpuc_is_whole(span) ? storage->columns : 0;
+    desc.got_was_poisoned = storage->poisoned;
+    desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
+    desc.flipped = test->flipped;
+    desc.suspects = earlier ? earlier : &look->suspects;
+    desc.got_name = look->name;
+    desc.want_name = gpuc_text_string(&look->want_name);
+    gpuc_text why = GPUC_ZEROED;
+    look->comparison = gpuc_comparison_begin(&desc, &why);
+    if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
+    gpuc_text_free(&why);
+
+    if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
+    if (look->want_span && !gpuc_ready_to_read(test, look->want_span->storage)) return false;
+    if (!gpuc_inspect(test)) return false;
+    look->reader = gpuc_start_reading(storage, span->first, span->count);
+    return true;
+}
+
+bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        const void *got = NULL;
+        const size_t ready = gpuc_reader_peek(&look->reader, &got), piece = GPUC_MIN(ready, count - done);
+        if (piece == 0) return false;
+        gpuc_comparison_feed(look->comparison, got, (const char *)values + done * want.size, piece);
+        look->reader.next += (int64_t)piece;
+        done += piece;
+    }
+    return true;
+}
+
+/* A GPU's arithmetic drops a NaN's payload, so the comparator cannot always see that it came from poison. */
+static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
+{
+    enum { GPUC_MOST_NAMED = 4 };
+    int named = 0;
+    for (size_t i = 0; i < test->storages.count && named < GPUC_MOST_NAMED; i++) {
+        const gpuc_storage *storage = test->storages.items[i];
+        if (!storage->poisoned || !storage->last_use.launch.number ||
+            !gpuc_type_is_real(storage->element.type))
+            continue;
+        gpuc_text_put(
+            report,
+            named++ ? ", "
+                    : "\na kernel gets NaN if it reads past a buffer, or from one that is unfilled (here: ");
+        gpuc_put_storage_name(report, storage);
+    }
+    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer");
+}
+
+static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *report)
+{
+    gpuc_comparison *comparison = look->comparison;
+    look->comparison = NULL;
+    return gpuc_comparison_end(comparison, report);
+}
+
+void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
+{
+    const bool is_read = !look->want_text;
+    gpuc_text report = GPUC_ZEROED;
+    const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
+    test->checked |= !is_read;
+    if (result.mismatches) {
+        if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        const bool muted = test->muted;
+        test->muted = muted && !(is_read && look->had_suspects);
+        gpuc_fail(test, "%s", report.data);
+        test->muted = muted;
+    } else if (look->suspects.count && !test->flipped) {
+        const gpuc_doubt doubt = {look->key, look->suspects};
+        *GPUC_PUSH(gpuc_doubt, test->doubts->looks) = doubt;
+        test->doubts->in_a_read |= is_read;
+        look->suspects.items = NULL;
+    }
+    gpuc_text_free(&report);
+}
+
+void gpuc_close_look(gpuc_look *look)
+{
+    gpuc_text unused = GPUC_ZEROED;
+    if (look->comparison) gpuc_end_comparison(look, &unused);
+    gpuc_text_free(&unused);
+    gpuc_text_free(&look->want_name);
+    gpuc_close_cursor(&look->reader);
+    free(look->suspects.items);
+}
+
+gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
+                       gpuc_tolerance tolerance)
+{
+    gpuc_look look = GPUC_ZEROED;
+    look.span = span;
+    look.name = name;
+    look.want_text = want_text;
+    look.tolerance = tolerance;
+    return look;
+}
+
+static bool gpuc_same_length(gpuc_running *test, const gpuc_look *look, int64_t count)
+{
+    if (count == look->span->count) return true;
+    gpuc_text want = GPUC_ZEROED;
+    gpuc_put_argument(&want, look->want_text, 0);
+    gpuc_fail(test, "%s has %" PRId64 " elements and %s has %" PRId64 "; gpuc_slice gives a part",
+              gpuc_span_name(look->span, look->name), look->span->count, gpuc_text_string(&want), count);
+    gpuc_text_free(&want);
+    return false;
+}
+
+static bool gpuc_compare_array(gpuc_running *test, gpuc_look *look, gpuc_element given, const void *values,
+                               int64_t count)
+{
+    if (!look->span || !gpuc_same_length(test, look, count)) return false;
+    if (!values) return gpuc_stop(test, "%s is NULL", look->want_text);
+    const gpuc_element want = gpuc_element_or(given, look->span->element);
+    return gpuc_start_look(test, look, want) && gpuc_compare_with(look, want, values, (size_t)count);
+}
+
+void gpuc_expect_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                          gpuc_element want, const void *values, const char *values_text, int64_t count,
+                          gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
+    if (gpuc_compare_array(test, &look, want, values, count)) gpuc_judge_look(test, &look);
+    gpuc_close_look(&look);
+    gpuc_leave();
+}
+
+void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                             gpuc_element want, const void *values, const char *values_text, int64_t count,
+                             gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
+    if (gpuc_compare_array(test, &look, want, values, count)) {
+        gpuc_text unused = GPUC_ZEROED;
+        test->checked = true;
+        if (gpuc_end_comparison(&look, &unused).mismatches == 0)
+            gpuc_fail(test, "%s matches %s, and was expected not to", look.name, values_text);
+        gpuc_text_free(&unused);
+    }
+    gpuc_close_look(&look);
+    gpuc_leave();
+}
+
+static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
+{
+    const gpuc_span *want = look->want_span;
+    if (want->storage == look->span->storage && want->first == look->span->first) {
+        gpuc_fail(test, "%s is compared with itself", look->name);
+        return;
+    }
+    if (!gpuc_start_look(test, look, want->element)) return;
+    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first, want->count);
+    const void *values = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
+                       gpuc_compare_with(look, want->element, values, count);)
+        reader.next += (int64_t)count;
+    if (reader.next == reader.end) gpuc_judge_look(test, look);
+    gpuc_close_cursor(&reader);
+}
+
+void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,
+                           gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, got, got_text), got_text, want_text, tolerance);
+    look.want_span = gpuc_find_span(test, want, want_text);
+    if (look.span && look.want_span && gpuc_same_length(test, &look, look.want_span->count))
+        gpuc_compare_buffers(test, &look);
+    gpuc_close_look(&look);
+    gpuc_leave();
+}
+
+/* Bits may be read as an integer of their size, unsigned if they are a real's; and vectors as what they hold.
+ */
+static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
+{
+    if (held.type == GPUC_TYPE_BYTES || as.type == GPUC_TYPE_BYTES)
+        return (uint64_t)count * held.size % as.size == 0;
+    if (held.size != as.size || gpuc_type_is_real(as.type)) return held.type == as.type;
+    return !gpuc_type_is_real(held.type) || (as.type - GPUC_TYPE_I8) % 2 == 1;
+}
+
+static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char *text, char *copy)
+{
+    gpuc_look look = gpuc_look_at(span, text, NULL, gpuc_equal());
+    if (gpuc_start_look(test, &look, span->element)) {
+        const void *got = NULL;
+        for (size_t count; (count = gpuc_reader_peek(&look.reader, &got)) != 0;
+             look.reader.next += (int64_t)count) {
+            memcpy(copy + (size_t)(look.reader.next - span->first) * span->element.size, got,
+                   count * span->element.size);
+            gpuc_comparison_feed(look.comparison, got, NULL, count);
+        }
+        if (look.reader.next == look.reader.end) gpuc_judge_look(test, &look);
+    }
+    gpuc_close_look(&look);
+}
+
+const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
+{
+    enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
+    static long double nothing[4096];
+    gpuc_running *test = gpuc_enter(file, line);
+    const gpuc_span *span =
+        test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    char *copy = NULL;
+    if (span) {
+        const bool readable = gpuc_can_read_as(span->element, as, span->count);
+        const size_t size = readable ? span->element.size : GPUC_MAX(span->element.size, as.size);
+        if ((uint64_t)span->count < SIZE_MAX / 2 / size)
+            copy = (char *)calloc((size_t)span->count * size + GPUC_COPY_ALIGNMENT, 1);
+        gpuc_own(test, GPUC_OWNED_OTHER, copy, free);
+        if (copy) copy += (0 - (uintptr_t)copy) % GPUC_COPY_ALIGNMENT;
+        if (!readable)
+            gpuc_stop(test, "%s holds %s, and cannot be read as %s", text, gpuc_type_name(span->element.type),
+                      gpuc_type_name(as.type));
+        else if (!copy)
+            gpuc_stop(test, "there is no host memory for a copy of %s", text);
+        else if (gpuc_can_use_device(test, "reading a buffer"))
+            gpuc_read_into(test, span, text, copy);
+    }
+    gpuc_leave();
+    return copy ? (const void *)copy : nothing;
+}
+
+/* ==== src/api/fill.c ==== */
+
+/* ==== src/verify/random.h ==== */
+/* Seeded input. An element depends only on the stream and its index, on every platform. */
+#ifndef GPUC_VERIFY_RANDOM_H
+#define GPUC_VERIFY_RANDOM_H
+
+typedef struct {
+    gpuc_type type; /* not bytes */
+    uint64_t stream;
+    gpuc_number low, high; /* inclusive */
+} gpuc_uniform;
+
+/* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
+GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why);
+/* Writes elements first .. first + count - 1. */
+GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
+
+#endif
+
+#include <inttypes.h>
+#include <string.h>
+
+gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise)
+{
+    return given.size ? given : otherwise;
+}
+
+bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from)
+{
+    const gpuc_span *span = filling->span;
+    gpuc_storage *storage = span->storage;
+    const gpuc_element to = span->element;
+    if ((to.type == GPUC_TYPE_BYTES || from.type == GPUC_TYPE_BYTES) &&
+        (to.type != from.type || to.size != from.size))
+        return gpuc_stop(test, "%s holds %s (%zu bytes each), and cannot be filled with %s (%zu bytes each)",
+                         filling->name, gpuc_type_name(to.type), to.size, gpuc_type_name(from.type),
+                         from.size);
+    /* A fill writes the padding anew, which would hide a stray write there. */
+    if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
+    if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
+    if (!gpuc_is_whole(span) && !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    filling->writer = gpuc_start_writing(test, storage, span->first, span->count);
+    return test->session->status == GPUC_OK;
+}
+
+static bool gpuc_end_filling(gpuc_running *test, const gpuc_filling *filling)
+{
+    gpuc_storage *storage = filling->span->storage;
+    if (gpuc_is_whole(filling->span)) storage->poisoned = false;
+    return gpuc_mirror(storage, GPUC_FROM_REGION) &&
+           (!test->native || gpuc_finish(&storage->block->context->queue));
+}
+
+bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from, const void *values,
+                    size_t count)
+{
+    gpuc_cursor *writer = &filling->writer;
+    const gpuc_type type = filling->span->element.type;
+    for (size_t done = 0; done < count;) {
+        void *to = NULL;
+        const size_t room = gpuc_writer_room(writer, &to), piece = GPUC_MIN(room, count - done);
+        if (piece == 0) return false;
+        const char *next = (const char *)values + done * from.size;
+        size_t converted = piece;
+        if (type == GPUC_TYPE_BYTES)
+            memcpy(to, next, piece * from.size);
+        else
+            converted = gpuc_convert(type, to, from.type, next, piece);
+        if (converted < piece) {
+            gpuc_text value = GPUC_ZEROED;
+            gpuc_number_spell(&value, from.type, next + converted * from.size);
+            gpuc_stop(test, "%s holds %s, and element %" PRId64 " cannot be %s", filling->name,
+                      gpuc_type_name(type), writer->next + (int64_t)converted - filling->span->first,
+                      value.data);
+            gpuc_text_free(&value);
+            return false;
+        }
+        gpuc_writer_advance(writer, piece);
+        done += piece;
+    }
+    return test->session->status == GPUC_OK &&
+           (writer->next < writer->end || gpuc_end_filling(test, filling));
+}
+
+static void gpuc_fill_array(gpuc_running *test, gpuc_filling *filling, gpuc_element from, const void *values,
+                            int64_t count)
+{
+    if (count != filling->span->count)
+        gpuc_stop(test, "%s has %" PRId64 " elements, and cannot be filled with %" PRId64, filling->name,
+                  filling->span->count, count);
+    else if (!values)
+        gpuc_stop(test, "%s cannot be filled from NULL", filling->name);
+    else if (gpuc_start_filling(test, filling, from))
+        gpuc_fill_with(test, filling, from, values, (size_t)count);
+}
+
+void gpuc_fill_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element from,
+                        const void *values, int64_t count)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    if (filling.span)
+        gpuc_fill_array(test, &filling, gpuc_element_or(from, filling.span->element), values, count);
+    gpuc_close_cursor(&filling.writer);
+    gpuc_leave();
+}
+
+static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const gpuc_uniform *uniform)
+{
+    gpuc_text why = GPUC_ZEROED;
+    if (uniform->type == GPUC_TYPE_BYTES || uniform->low.type == GPUC_TYPE_BYTES ||
+        uniform->high.type == GPUC_TYPE_BYTES)
+        gpuc_stop(test, "%s cannot be filled at random: its elements and the bounds must be numbers",
+                  filling->name);
+    else if (!gpuc_uniform_check(uniform, &why))
+        gpuc_stop(test, "%s cannot be filled at random: %s", filling->name, gpuc_text_string(&why));
+    gpuc_text_free(&why);
+    if (test->stopped || !gpuc_start_filling(test, filling, filling->span->element)) return;
+
+    gpuc_cursor *writer = &filling->writer;
+    void *to = NULL;
+    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
+        gpuc_uniform_fill(uniform, writer->next - filling->span->first, room, to);
+    gpuc_end_filling(test, filling);
+}
+
+void gpuc_fill_random_at(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_number low,
+                         gpuc_number high)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    if (filling.span) {
+        const gpuc_uniform uniform = {filling.span->element.type, gpuc_mix(test->seed + test->random_fills++),
+                                      low, high};
+        gpuc_fill_uniform(test, &filling, &uniform);
+    }
+    gpuc_leave();
+}
+
+/* ==== src/api/health.c ==== */
+/* The smallest test that a working device passes. */
+
+GPUC_SOURCE(gpuc_health, "kernel void next(global int *v) { v[get_global_id(0)] += 1; }\n");
+
+static void gpuc_health_body(const void *row GPUC_MAYBE_UNUSED, void *self GPUC_MAYBE_UNUSED)
+{
+    const int32_t before[] = {1, 2, 3, 4}, after[] = {2, 3, 4, 5};
+    gpuc_buffer *v = GPUC_BUFFER_FROM(int32_t, before, 4);
+    GPUC_EXPECT_ARRAY(v, before, 4);
+    GPUC_LAUNCH(GPUC_KERNEL(gpuc_health, "next"), gpuc_1d(4), v);
+    GPUC_EXPECT_ARRAY(v, after, 4);
+}
+
+gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
+{
+    const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
+    const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
+    const gpuc_execution execution = {&test_case, session, 0, 0};
+    return gpuc_execute(&execution);
+}
+
+/* ==== src/api/inspect.c ==== */
+
+#include <inttypes.h>
+
+bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
+{
+    return test->native ? gpuc_finish_device(test->session) : gpuc_finish_others(test->session, except);
+}
+
+void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
+{
+    if (storage->exposed) return;
+    storage->exposed = true;
+    *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
+}
+
+void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage)
+{
+    if (storage->name)
+        gpuc_text_put(to, storage->name);
+    else if (storage->last_use.arguments)
+        gpuc_put_argument(to, storage->last_use.arguments, storage->last_use.index + 1);
+    else
+        gpuc_text_printf(to, "the buffer made at %s:%d", storage->made.file, storage->made.line);
+}
+
+static int64_t gpuc_element_at(const gpuc_storage *storage, int64_t offset)
+{
+    const int64_t size = (int64_t)storage->element.size;
+    return offset >= 0 ? offset / size : -((size - 1 - offset) / size);
+}
+
+static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc_storage *storage)
+{
+    const gpuc_launch_record *first = &storage->first_use.launch, *last = &storage->last_use.launch;
+    if (first->number > storage->sound_after) {
+        gpuc_text_put(to,
+                      first->number == last->number ? "\nwritten by " : "\nwritten by one of those from ");
+        gpuc_put_launch(to, first);
+        if (first->number != last->number) {
+            gpuc_text_put(to, " to ");
+            gpuc_put_launch(to, last);
+        }
+        if (storage->native) gpuc_text_put(to, ", or through the native handle");
+    } else if (storage->native) {
+        gpuc_text_put(to, "\nwritten through the native handle");
+    } else if (test->last_launch.number) {
+        gpuc_text_put(to, "\nno launch was given it since it was last whole; the last was ");
+        gpuc_put_launch(to, &test->last_launch);
+    } else {
+        gpuc_text_put(to, "\nnothing was launched, so the driver's transfers are at fault");
+    }
+}
+
+/* `found` holds the zone's bytes, from offset `zone` on; NULL for padding. */
+static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const char *where,
+                               const gpuc_guard_damage *damage, const char *found, int64_t zone)
+{
+    if (damage->bytes == 0) return;
+    const int64_t first = gpuc_element_at(storage, damage->first),
+                  last = gpuc_element_at(storage, damage->last);
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_put_storage_name(&report, storage);
+    gpuc_text_printf(&report, ": written %s, at element%s %" PRId64, where, first == last ? "" : "s", first);
+    if (first != last) gpuc_text_printf(&report, "..%" PRId64, last);
+    gpuc_text_printf(&report, " of %zu (%" PRId64 " guard bytes changed, from byte offset %" PRId64 ")",
+                     storage->bytes / storage->element.size, damage->bytes, damage->first);
+    if (storage->is_matrix && first >= 0)
+        gpuc_text_printf(&report,
+                         "\nthe first is at row %" PRId64 ", column %" PRId64 " of %" PRId64 " x %" PRId64
+                         ", with rows %" PRId64 " apart",
+                         first / storage->pitch, first % storage->pitch, storage->count / storage->columns,
+                         storage->columns, storage->pitch);
+    if (found && storage->element.type != GPUC_TYPE_BYTES) {
+        gpuc_text_printf(&report, "\nat %" PRId64 ": found ", first);
+        gpuc_number_spell(&report, storage->element.type,
+                          found + (first * (int64_t)storage->element.size - zone));
+    }
+    gpuc_put_culprit(&report, test, storage);
+    gpuc_text_printf(&report, "\nthe buffer was made at %s:%d", storage->made.file, storage->made.line);
+
+    const gpuc_place operation = test->place;
+    if (storage->first_use.launch.number > storage->sound_after)
+        test->place = storage->first_use.launch.place;
+    gpuc_fail(test, "%s", report.data);
+    test->place = operation;
+    gpuc_text_free(&report);
+    storage->damaged = true;
+    test->outcome.spent_worker =
+        true; /* on a CPU the stray write may have gone further, into our own memory */
+}
+
+static void gpuc_order_guards(gpuc_storage *storage)
+{
+    const size_t guard = storage->guard_bytes;
+    if (gpuc_is_small(storage)) {
+        storage->snapshot = gpuc_order_parcel(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
+    } else if (guard) {
+        storage->snapshot = gpuc_order_parcel(storage->block, 0, guard, 0);
+        storage->back_guard = gpuc_order_parcel(storage->block, guard + storage->bytes, guard, 0);
+    }
+}
+
+static void gpuc_inspect_zone(gpuc_running *test, gpuc_storage *storage, const char *where, const char *found,
+                              int64_t zone)
+{
+    gpuc_guard_damage damage = GPUC_ZEROED;
+    gpuc_guard_inspect(storage->guard, zone, found, storage->guard_bytes, &damage);
+    gpuc_report_damage(test, storage, where, &damage, found, zone);
+}
+
+static void gpuc_inspect_all_padding(gpuc_running *test, gpuc_storage *storage)
+{
+    if (storage->pitch == storage->columns || storage->loose_padding) return;
+    gpuc_guard_damage damage = GPUC_ZEROED;
+    if (gpuc_is_small(storage)) {
+        gpuc_inspect_padding(storage, storage->snapshot->data + storage->guard_bytes, &damage);
+    } else {
+        gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
+        reader.padding = &damage;
+        const void *unused = NULL;
+        for (size_t count; (count = gpuc_reader_peek(&reader, &unused)) != 0;)
+            reader.next += (int64_t)count;
+        gpuc_close_cursor(&reader);
+    }
+    gpuc_report_damage(test, storage, "between its rows", &damage, NULL, 0);
+}
+
+static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
+{
+    if (storage->snapshot && !gpuc_receive_parcel(storage->snapshot)) return false;
+    if (storage->back_guard && !gpuc_receive_parcel(storage->back_guard)) return false;
+    if (!storage->damaged) {
+        if (storage->snapshot) {
+            const char *front = storage->snapshot->data;
+            const char *back = storage->back_guard ? storage->back_guard->data
+                                                   : front + storage->guard_bytes + storage->bytes;
+            gpuc_inspect_zone(test, storage, "before its start", front, -(int64_t)storage->guard_bytes);
+            gpuc_inspect_zone(test, storage, "past its end", back, (int64_t)storage->bytes);
+        }
+        gpuc_inspect_all_padding(test, storage);
+    }
+    storage->sound_after = test->last_launch.number;
+    gpuc_return_parcel(storage->back_guard);
+    storage->back_guard = NULL;
+    if (!storage->keeps_snapshot) {
+        gpuc_return_parcel(storage->snapshot);
+        storage->snapshot = NULL;
+    }
+    return test->session->status == GPUC_OK;
+}
+
+bool gpuc_inspect(gpuc_running *test)
+{
+    enum { GPUC_INSPECTED_AT_ONCE = 64 };
+    gpuc_session *session = test->session;
+    const gpuc_device_queue *transfers =
+        session->contexts.count == 1 ? &session->contexts.items[0]->queue : NULL;
+    if (!gpuc_wait_for_all(test, transfers)) return false;
+
+    gpuc_storage **exposed = test->exposed.items;
+    size_t still_exposed = 0;
+    for (size_t first = 0; first < test->exposed.count; first += GPUC_INSPECTED_AT_ONCE) {
+        const size_t end = GPUC_MIN(first + GPUC_INSPECTED_AT_ONCE, test->exposed.count);
+        for (size_t i = first; i < end; i++)
+            gpuc_order_guards(exposed[i]);
+        if (!gpuc_finish_others(session, NULL)) return false;
+        test->launches_waited_for = test->last_launch.number;
+        for (size_t i = first; i < end; i++) {
+            if (!gpuc_inspect_storage(test, exposed[i])) return false;
+            exposed[i]->exposed = exposed[i]->native;
+            if (exposed[i]->exposed) exposed[still_exposed++] = exposed[i];
+        }
+    }
+    test->exposed.count = still_exposed;
+    if (!gpuc_finish_others(session, NULL)) return false;
+    test->launches_waited_for = test->last_launch.number;
+    return true;
+}
+
+void gpuc_inspect_last(gpuc_running *test)
+{
+    gpuc_session *session = test->session;
+    test->doing = "waiting for the device";
+    /* A library can use the primary context with no handle from us, and its fault must not reach the next
+     * test. */
+    if (session->backend->finish_context && !test->native && !gpuc_finish_device(session)) return;
+    test->exposed.count = 0;
+    for (size_t i = 0; i < test->storages.count; i++) {
+        gpuc_storage *storage = test->storages.items[i];
+        gpuc_return_parcel(storage->snapshot);
+        gpuc_return_parcel(storage->back_guard);
+        storage->snapshot = storage->back_guard = NULL;
+        storage->exposed = storage->keeps_snapshot = false;
+        if (!storage->fresh && (test->native || storage->sound_after < test->last_launch.number))
+            gpuc_expose(test, storage);
+    }
+    /* What the test owns is about to be freed, so the queues must be idle even after a refusal. */
+    if (!gpuc_inspect(test) && !session->broken) gpuc_must(session, GPUC_BROKEN);
+}
+
+/* ==== src/api/kernels.c ==== */
+/* Kernels, and checks on builds. */
+
+#include <string.h>
+
+gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *source, const char *name,
+                            const char *options)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
+    gpuc_program *program = test ? gpuc_build_source(test, source, options) : NULL;
+    gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
+    if (kernel && gpuc_peek_owned(test, GPUC_OWNED_KERNEL, kernel->test_handle) != kernel)
+        kernel->test_handle = gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL);
+    gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source, const char *options)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "the build");
+    if (test && gpuc_build_source(test, source, options)) test->checked = true;
+    gpuc_leave();
+}
+
+void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *source, const char *options,
+                                const char *in_log)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "the build");
+    const gpuc_program *program = test ? gpuc_try_source(test, source, options) : NULL;
+    if (program) test->checked = true;
+    if (program && program->status == GPUC_OK) {
+        gpuc_fail(test, "%s builds, and was expected not to", source->name);
+    } else if (program && in_log && !strstr(program->log, in_log)) {
+        gpuc_text log = GPUC_ZEROED;
+        gpuc_put_build_log(&log, source, program);
+        gpuc_fail(test, "%s does not build, as expected, but its log lacks \"%s\"\n%s", source->name, in_log,
+                  log.data);
+        gpuc_text_free(&log);
+    }
+    gpuc_leave();
+}
+
+const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
+{
+    static const gpuc_kernel_info none = GPUC_ZEROED;
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_built_kernel *built =
+        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
+                                                          "what gpuc_kernel_attributes was given")
+             : NULL;
+    gpuc_leave();
+    return built ? &built->info : &none;
+}
+
+void gpuc_prefer_cache_at(const char *file, int line, gpuc_kernel *kernel, gpuc_cache_preference preference)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "setting the cache preference");
+    gpuc_built_kernel *built =
+        test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel") : NULL;
+    if (built && gpuc_need(test, GPUC_CACHE_PREFERENCE) && gpuc_set_cache_preference(built, preference))
+        test->checked = true;
+    gpuc_leave();
+}
+
+/* ==== src/api/launch.c ==== */
+/* Launching: the arguments become the backend's, and their buffers become due for inspection. */
+
+/* ==== src/api/range.h ==== */
+/* From a range, as a test gives it, to one that a backend can launch. */
+#ifndef GPUC_API_RANGE_H
+#define GPUC_API_RANGE_H
+
+/* Sets the dimensions, size, group and offset. False, with the test stopped, if the kernel cannot run so. */
+GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel,
+                                      const gpuc_range *range, gpuc_launch_desc *desc);
+
+#endif
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
+
+typedef struct {
+    gpuc_context *context;
+    void *handle;
+} gpuc_owned_sampler;
+
+static void gpuc_drop_sampler(void *object)
+{
+    gpuc_owned_sampler *sampler = (gpuc_owned_sampler *)object;
+    gpuc_release(sampler->context, GPUC_HANDLE_SAMPLER, sampler->handle);
+    free(sampler);
+}
+
+static void *gpuc_new_sampler(gpuc_running *test, const gpuc_sampler_desc *desc)
+{
+    gpuc_session *session = test->session;
+    gpuc_owned_sampler made = {test->queue->context, NULL};
+    if (!gpuc_need(test, GPUC_IMAGES) || !gpuc_about_to(made.context, "create sampler") ||
+        !gpuc_may(session, session->backend->create_sampler(made.context->handle, desc, &made.handle,
+                                                            &session->log.log)))
+        return NULL;
+    gpuc_own(test, GPUC_OWNED_OTHER, gpuc_copy_bytes(&made, sizeof made), gpuc_drop_sampler);
+    return made.handle;
+}
+
+static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpuc_use *use)
+{
+    if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
+    storage->last_use = *use;
+    gpuc_expose(test, storage);
+}
+
+/* Inspecting after every launch would cost a wait each. It is enough to inspect when a buffer goes on to a
+ * launch from another line, and only so often in a test, for a stray write to be traced to its line. */
+static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
+{
+    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->queue->context->more_queues.count ||
+        test->native)
+        return true;
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        const gpuc_launch_record *last = span ? &span->storage->last_use.launch : NULL;
+        if (!last || last->number <= span->storage->sound_after) continue;
+        if (last->kernel == call->kernel->name && last->place.line == test->place.line) continue;
+        test->early_inspections++;
+        return gpuc_inspect(test);
+    }
+    return true;
+}
+
+/* Each build of a source has variables of its own, so a global that the test holds follows the launches. */
+static bool gpuc_move_globals(gpuc_running *test, gpuc_program *program)
+{
+    for (size_t i = 0; test->has_globals && i < test->storages.count; i++) {
+        gpuc_storage *storage = test->storages.items[i];
+        if (!storage->global || storage->program == program ||
+            storage->program->context != program->context ||
+            !gpuc_same_code(&storage->program->code, &program->code))
+            continue;
+        if (!gpuc_wait_for_all(test, &program->context->queue) || !gpuc_mirror(storage, GPUC_TO_REGION))
+            return false;
+        storage->program = program;
+        if (!gpuc_mirror(storage, GPUC_FROM_REGION)) return false;
+    }
+    return true;
+}
+
+static bool gpuc_overlaps_another(const gpuc_running *test, const gpuc_call *call, size_t index)
+{
+    const gpuc_span *span = gpuc_argument_span(test, &call->arguments[index]);
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
+        if (other && other != span && other->storage == span->storage &&
+            other->first < span->first + span->count && span->first < other->first + other->count)
+            return true;
+    }
+    return false;
+}
+
+/* Where a view cannot start at a slice, the kernel gets a guarded copy, which is copied back afterwards. */
+static gpuc_storage *gpuc_stand_in_for(gpuc_running *test, const gpuc_call *call, size_t index,
+                                       gpuc_span *span)
+{
+    gpuc_context *context = test->queue->context;
+    const gpuc_region region = gpuc_span_region(span);
+    if (gpuc_overlaps_another(test, call, index)) {
+        gpuc_refuse_argument(
+            test, call, index,
+            "on this device, a slice that overlaps another argument must start at a multiple of %" PRIu32
+            " bytes",
+            test->session->info.view_alignment);
+        return NULL;
+    }
+    if (!span->stand_in) {
+        const int64_t count = (int64_t)(region.bytes / span->element.size);
+        const gpuc_storage_desc desc = {span->element, 1, count, count, false, GPUC_GUARDED};
+        span->stand_in = gpuc_new_storage(test, context, &desc);
+    }
+    gpuc_storage *copy = span->stand_in;
+    if (!copy || !gpuc_prepare(test, copy) || !gpuc_wait_for_all(test, &context->queue)) return NULL;
+    copy->poisoned = span->storage->poisoned;
+    return gpuc_copy_region(context, gpuc_region_of(copy->block, copy->guard_bytes, copy->bytes), region)
+               ? copy
+               : NULL;
+}
+
+static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
+                             gpuc_launch_argument *passed)
+{
+    gpuc_span *span = gpuc_argument_span(test, &call->arguments[use->index]);
+    gpuc_storage *storage = span->storage;
+    if (!gpuc_prepare(test, storage)) return false;
+    gpuc_record_use(test, storage, use);
+    passed->passing = storage->image           ? GPUC_PASS_IMAGE
+                      : storage->block->shared ? GPUC_PASS_SHARED
+                                               : GPUC_PASS_MEMORY;
+    if (storage->image) {
+        passed->handle = storage->image;
+    } else if (gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
+        passed->handle = gpuc_span_view(span);
+    } else {
+        gpuc_storage *copy = gpuc_stand_in_for(test, call, use->index, span);
+        if (!copy) return false;
+        gpuc_record_use(test, copy, use);
+        passed->handle = gpuc_main_view(copy->block, copy->guard_bytes, copy->bytes);
+    }
+    return passed->handle != NULL;
+}
+
+static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
+                      gpuc_launch_argument *passed)
+{
+    const gpuc_arg *argument = &call->arguments[use->index];
+    const gpuc_parameter_kind kind = gpuc_parameter_kind_at(call, use->index);
+    switch (argument->kind) {
+    case GPUC_ARG_BUFFER: return gpuc_pass_buffer(test, call, use, passed);
+    case GPUC_ARG_SAMPLER:
+        passed->passing = GPUC_PASS_SAMPLER;
+        passed->handle = gpuc_new_sampler(test, &argument->sampler);
+        return passed->handle != NULL;
+    case GPUC_ARG_NATIVE:
+        passed->passing = kind == GPUC_PARAMETER_IMAGE     ? GPUC_PASS_IMAGE
+                          : kind == GPUC_PARAMETER_SAMPLER ? GPUC_PASS_SAMPLER
+                                                           : GPUC_PASS_MEMORY;
+        passed->handle = (void *)(uintptr_t)argument->pointer;
+        return true;
+    default:
+        passed->passing = argument->kind == GPUC_ARG_LOCAL ? GPUC_PASS_LOCAL : GPUC_PASS_VALUE;
+        passed->value = argument->pointer;
+        passed->size = argument->element.size;
+        return true;
+    }
+}
+
+static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
+                              const gpuc_launch_desc *desc)
+{
+    gpuc_session *session = test->session;
+    gpuc_device_queue *queue = test->queue, *transfers = &queue->context->queue;
+    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return;
+    if (!gpuc_about_to(queue->context,
+                       "launch %s over %" PRIu64 " x %" PRIu64 " x %" PRIu64 " in groups of %" PRIu64
+                       " x %" PRIu64 " x %" PRIu64,
+                       record->kernel, desc->size[0], desc->size[1], desc->size[2], desc->group[0],
+                       desc->group[1], desc->group[2]))
+        return;
+    queue->busy = true;
+    const gpuc_status status =
+        session->backend->launch(queue->handle, call->kernel->handle, desc, &session->log.log);
+    test->last_launch = *record;
+    if (!gpuc_may(session, status)) return;
+    test->checked = true;
+
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        const gpuc_storage *copy = span ? span->stand_in : NULL;
+        if (copy && (queue == transfers || gpuc_finish(queue)))
+            gpuc_copy_region(queue->context, gpuc_span_region(span),
+                             gpuc_region_of(copy->block, copy->guard_bytes, copy->bytes));
+    }
+}
+
+static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gpuc_range *range)
+{
+    gpuc_launch_desc desc = GPUC_ZEROED;
+    if (call->kernel->program->context != test->queue->context) {
+        gpuc_stop(test, "%s was made in another context than the current queue's", call->kernel->name);
+        return;
+    }
+    if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
+    if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
+
+    gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
+    gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place}, call->text, 0};
+    while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
+        use.index++;
+    desc.arguments = passed;
+    desc.argument_count = call->count;
+    if (use.index == call->count) gpuc_queue_launch(test, call, &use.launch, &desc);
+    free(passed);
+}
+
+void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char *text, gpuc_range range,
+                    const gpuc_arg *arguments, size_t count)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "the launch");
+    const gpuc_call call = {
+        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel")
+             : NULL,
+        text, arguments, count};
+    if (call.kernel) gpuc_launch_call(test, &call, &range);
+    gpuc_leave();
+}
+
+/* ==== src/api/native.c ==== */
+/* Further queues and contexts, and the vendor's own handles. */
+
+#include <inttypes.h>
+
+void gpuc_sync(void)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "waiting for the device");
+    if (test && (test->native || gpuc_finish_device(test->session))) gpuc_inspect(test);
+    gpuc_leave();
+}
+
+static gpuc_queue *gpuc_leave_with_queue(gpuc_running *test, gpuc_device_queue *queue)
+{
+    if (queue && gpuc_peek_owned(test, GPUC_OWNED_QUEUE, queue->test_handle) != queue)
+        queue->test_handle = gpuc_own(test, GPUC_OWNED_QUEUE, queue, NULL);
+    gpuc_queue *handle = queue ? (gpuc_queue *)queue->test_handle : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+gpuc_queue *gpuc_current_queue(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (test) gpuc_can_use_device(test, "a queue");
+    return gpuc_leave_with_queue(test, test ? test->queue : NULL);
+}
+
+gpuc_queue *gpuc_new_queue(void)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "making a queue");
+    return gpuc_leave_with_queue(test, test ? gpuc_add_queue(test->queue->context) : NULL);
+}
+
+gpuc_queue *gpuc_new_context(void)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "making a context");
+    gpuc_context *context = test ? gpuc_add_context(test->session) : NULL;
+    return gpuc_leave_with_queue(test, context ? &context->queue : NULL);
+}
+
+/* Works in a stopped test too, so that a teardown finds its own context. */
+void gpuc_use_queue(gpuc_queue *queue)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_device_queue *found = test ? (gpuc_device_queue *)gpuc_find_owned(test, GPUC_OWNED_QUEUE, queue,
+                                                                           "what gpuc_use_queue was given")
+                                    : NULL;
+    if (found) {
+        test->queue = found;
+        test->doing = "making the context current";
+        gpuc_activate(found->context);
+    }
+    gpuc_leave();
+}
+
+/* From here on the test can reach the device behind our back. A stopped test gets real handles too, since
+ * the native calls that follow still run. */
+static gpuc_running *gpuc_enter_native(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
+    if (!test->native) gpuc_finish_others(test->session, NULL);
+    test->native = true;
+    gpuc_activate(test->queue->context);
+    return test;
+}
+
+static void *gpuc_native_handle(gpuc_handle_kind kind)
+{
+    const gpuc_running *test = gpuc_enter_native();
+    void *handle =
+        test ? test->session->backend->native(kind, kind == GPUC_HANDLE_QUEUE ? test->queue->handle
+                                                                              : test->queue->context->handle)
+             : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+void *gpuc_native_device(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_DEVICE);
+}
+
+void *gpuc_native_context(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_CONTEXT);
+}
+
+void *gpuc_native_queue(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_QUEUE);
+}
+
+static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    if (storage->global || (storage->image && !gpuc_is_whole(span))) {
+        gpuc_stop(test, "a device global, or a part of an image, has no native handle");
+        return NULL;
+    }
+    if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
+        gpuc_stop(test,
+                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
+                  " bytes",
+                  test->session->info.view_alignment);
+        return NULL;
+    }
+    if (!gpuc_prepare(test, storage) || !gpuc_finish_others(test->session, NULL)) return NULL;
+    storage->native = true;
+    storage->block->reusable = false;
+    gpuc_expose(test, storage);
+    return storage->image ? storage->image : gpuc_span_view(span);
+}
+
+void *gpuc_native_buffer(gpuc_buffer *buffer)
+{
+    gpuc_running *test = gpuc_enter_native();
+    gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
+                                                          "what gpuc_native_buffer was given")
+                           : NULL;
+    void *handle = span && span->storage ? gpuc_give_out(test, span) : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+void *gpuc_native_kernel(gpuc_kernel *kernel)
+{
+    gpuc_running *test = gpuc_enter_native();
+    const gpuc_built_kernel *built =
+        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
+                                                          "what gpuc_native_kernel was given")
+             : NULL;
+    void *handle = NULL;
+    if (built && gpuc_finish_others(test->session, NULL)) {
+        built->program->given_out = true;
+        handle = test->session->backend->native(GPUC_HANDLE_KERNEL, built->handle);
+    }
+    gpuc_leave();
+    return handle;
+}
+
+static int gpuc_missing_function(void)
+{
+    return -1;
+}
+
+gpuc_function gpuc_symbol(const char *name)
+{
+    gpuc_running *test = gpuc_enter_native();
+    const gpuc_function function =
+        test ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
+    if (test && !function)
+        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend, name);
+    gpuc_leave();
+    return function ? function : (gpuc_function)gpuc_missing_function;
+}
+
+/* ==== src/api/needs.c ==== */
+/* What a test asks of its device and of the runner. */
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+const gpuc_device_info *gpuc_device(void)
+{
+    static gpuc_device_info none;
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (test) gpuc_can_use_device(test, "asking about the device");
+    if (!none.id) none = gpuc_blank_device_info();
+    const gpuc_device_info *info = test && test->session ? gpuc_device_features(test->session) : &none;
+    gpuc_leave();
+    return info;
+}
+
+bool gpuc_has(uint32_t capabilities)
+{
+    return (gpuc_device()->capabilities & capabilities) == capabilities;
+}
+
+bool gpuc_need(gpuc_running *test, uint32_t capabilities)
+{
+    static const char *const names[] = {"half-precision arithmetic",
+                                        "double precision",
+                                        "64-bit integers",
+                                        "64-bit atomics",
+                                        "denormal floats",
+                                        "images",
+                                        "program-scope variables",
+                                        "get_global_linear_id",
+                                        "sub-groups",
+                                        "groups that do not divide the range",
+                                        "memory shared with the host",
+                                        "a cache preference"};
+    if (capabilities == 0 || capabilities >> GPUC_COUNT_OF(names))
+        return gpuc_stop(test, "%#" PRIx32 " is not a set of capabilities", capabilities);
+    const uint32_t missing = capabilities & ~gpuc_device_features(test->session)->capabilities;
+    if (test->session->status != GPUC_OK) return false;
+    for (size_t bit = 0; bit < GPUC_COUNT_OF(names); bit++)
+        if (missing >> bit & 1) return gpuc_skip(test, "the device lacks %s", names[bit]);
+    return true;
+}
+
+bool gpuc_needs_at(const char *file, int line, uint32_t capabilities)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    const bool met = test && gpuc_need(test, capabilities);
+    gpuc_leave();
+    return met;
+}
+
+/* A name in another case, or with spaces or an underscore, must not skip the test everywhere. */
+static bool gpuc_lists_backend(const char *backends, const char *backend)
+{
+    gpuc_text words = GPUC_ZEROED;
+    for (const char *at = backends; *at; at++)
+        gpuc_text_printf(&words, "%c",
+                         *at == ','                            ? ' '
+                         : *at == '_' && !strchr(backend, '_') ? '-'
+                                                               : gpuc_lower(*at));
+    const bool listed = gpuc_has_word(gpuc_text_string(&words), backend);
+    gpuc_text_free(&words);
+    return listed;
+}
+
+bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
+                              gpuc_skip(test, "it needs the %s backend", backends));
+    gpuc_leave();
+    return met;
+}
+
+bool gpuc_needs_extension_at(const char *file, int line, const char *extension)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    bool met = false;
+    if (test) {
+        const gpuc_device_info *info = gpuc_device_features(test->session);
+        met = gpuc_has_word(info->extensions, extension) ||
+              gpuc_has_word(info->platform_extensions, extension) ||
+              gpuc_has_word(info->opencl_c_features, extension);
+        if (!met && test->session->status == GPUC_OK) gpuc_skip(test, "the device lacks %s", extension);
+    }
+    gpuc_leave();
+    return met;
+}
+
+static bool gpuc_needs_condition(const char *file, int line, gpuc_condition condition)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test && !test->stopped && !(test->execution->conditions & (uint32_t)condition)) {
+        test->outcome.unmet |= (uint32_t)condition;
+        test->stopped = true;
+    }
+    const bool met = test && !test->stopped;
+    if (met && condition == GPUC_FRESH_PROCESS) test->used_fresh_process = true;
+    gpuc_leave();
+    return met;
+}
+
+bool gpuc_needs_fresh_process_at(const char *file, int line)
+{
+    return gpuc_needs_condition(file, line, GPUC_FRESH_PROCESS);
+}
+
+bool gpuc_needs_device_alone_at(const char *file, int line)
+{
+    return gpuc_needs_condition(file, line, GPUC_DEVICE_ALONE);
+}
+
+void gpuc_timeout_at(const char *file, int line, double seconds)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test && seconds >= 0.001 && seconds <= 1e7) {
+        char milliseconds[24];
+        snprintf(milliseconds, sizeof milliseconds, "%" PRId64, (int64_t)(seconds * 1000));
+        gpuc_emit(GPUC_EVENT_TIME_LIMIT, milliseconds);
+    } else if (test) {
+        gpuc_stop(test, "a time limit must be between 0.001 and 10000000 seconds");
+    }
+    gpuc_leave();
+}
+
+/* ==== src/api/range.c ==== */
+
+#include <inttypes.h>
+
+#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+
+gpuc_range gpuc_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z)
+{
+    const gpuc_range range = {dimensions, false, {x, y, z}, {1, 1, 1}, {0, 0, 0}};
+    return range;
+}
+
+gpuc_range gpuc_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z)
+{
+    range.has_group = true;
+    range.group[0] = x;
+    range.group[1] = y;
+    range.group[2] = z;
+    return range;
+}
+
+gpuc_range gpuc_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z)
+{
+    range.offset[0] = x;
+    range.offset[1] = y;
+    range.offset[2] = z;
+    return range;
+}
+
+/* A limit of 0 is one that the backend does not know. */
+static uint64_t gpuc_within(uint64_t value, uint64_t limit)
+{
+    return limit ? GPUC_MIN(value, limit) : value;
+}
+
+/* A group that divides the range, so that no item runs beyond it. */
+static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
+                              gpuc_launch_desc *desc)
+{
+    enum { GPUC_USUAL_GROUP = 256 };
+    uint64_t room =
+        gpuc_within(gpuc_within(GPUC_USUAL_GROUP, kernel->max_group_items), device->max_group_items);
+    for (size_t d = 0; d < 3; d++) {
+        uint64_t group = gpuc_within(GPUC_MIN(room, desc->size[d]), device->max_group_size[d]);
+        while (group > 1 && desc->size[d] % group)
+            group--;
+        desc->group[d] = group;
+        room /= GPUC_MAX(group, 1);
+    }
+}
+
+static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel,
+                             const gpuc_launch_desc *desc)
+{
+    const gpuc_device_info *device = &test->session->info;
+    const uint64_t *group = desc->group, *size = desc->size, *required = kernel->info.required_group;
+    const uint64_t most =
+        gpuc_within(gpuc_within(UINT32_MAX, kernel->info.max_group_items), device->max_group_items);
+    uint64_t room = most;
+    bool uneven = false;
+    for (size_t d = 0; d < 3; d++) {
+        if (required[0] && group[d] != required[d])
+            return gpuc_stop(test, "%s requires groups of " GPUC_TRIPLE ", not " GPUC_TRIPLE, kernel->name,
+                             required[0], required[1], required[2], group[0], group[1], group[2]);
+        if (group[d] > gpuc_within(room, device->max_group_size[d]))
+            return gpuc_stop(test,
+                             "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
+                             " items here, within " GPUC_TRIPLE,
+                             group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
+                             device->max_group_size[1], device->max_group_size[2]);
+        room /= group[d];
+        uneven |= size[d] % group[d] != 0;
+    }
+    if (!uneven || gpuc_device_features(test->session)->capabilities & GPUC_UNEVEN_GROUPS) return true;
+    if (test->session->status != GPUC_OK) return false;
+    return gpuc_stop(
+        test, "groups of " GPUC_TRIPLE " do not divide the range, " GPUC_TRIPLE ", which counts work-items",
+        group[0], group[1], group[2], size[0], size[1], size[2]);
+}
+
+bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, const gpuc_range *range,
+                        gpuc_launch_desc *desc)
+{
+    if (range->dimensions < 1 || range->dimensions > 3)
+        return gpuc_stop(test, "a range has 1 to 3 dimensions, not %" PRIu32, range->dimensions);
+    desc->dimensions = range->dimensions;
+    uint64_t room = SIZE_MAX;
+    for (size_t d = 0; d < 3; d++) {
+        const bool used = d < range->dimensions;
+        const int64_t size = used ? range->size[d] : 1, offset = used ? range->offset[d] : 0;
+        const int64_t group = used && range->has_group ? range->group[d] : 1;
+        if (size < 1 || group < 1 || offset < 0 || (uint64_t)size > room ||
+            (uint64_t)offset > SIZE_MAX - (uint64_t)size)
+            return gpuc_stop(test,
+                             "dimension %zu of the range has %" PRId64 " items, groups of %" PRId64
+                             " and an offset of %" PRId64
+                             ": sizes start at 1 and offsets at 0, and all must fit in a size_t",
+                             d, size, group, offset);
+        room /= (uint64_t)size;
+        desc->size[d] = (uint64_t)size;
+        desc->offset[d] = (uint64_t)offset;
+        desc->group[d] = range->has_group ? (uint64_t)group : kernel->info.required_group[d];
+    }
+    if (desc->group[0]) return gpuc_check_group(test, kernel, desc);
+    if (!test->session->backend->chooses_groups) gpuc_choose_group(&test->session->info, &kernel->info, desc);
+    return true;
+}
+
+/* ==== src/api/registry.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct {
+    GPUC_LIST(gpuc_test) tests;
+    GPUC_LIST(gpuc_function) adders;
+    GPUC_LIST(const gpuc_fixture *) fixtures;
+    GPUC_LIST(gpuc_case) cases;
+    gpuc_text names;
+    bool closed;
+} gpuc_registry;
+
+void gpuc_add_test(const gpuc_test *test)
+{
+    if (gpuc_registry.closed || !test->suite || !test->name || !test->body) {
+        fputs(
+            "gpucheck: gpuc_add_test needs a suite, a name and a body, and must come before the tests run\n",
+            stderr);
+        exit(2);
+    }
+    gpuc_test *added = GPUC_PUSH(gpuc_test, gpuc_registry.tests);
+    *added = *test;
+    added->suite = gpuc_copy_string(test->suite);
+    added->name = gpuc_copy_string(test->name);
+    added->file = test->file ? gpuc_copy_string(test->file) : NULL;
+}
+
+gpuc_test gpuc_test_of(const char *suite, const char *name, void (*body)(const void *data, void *self),
+                       const void *data)
+{
+    gpuc_test test = GPUC_ZEROED;
+    test.suite = suite;
+    test.name = name;
+    test.body = body;
+    test.rows = data;
+    return test;
+}
+
+void gpuc_add_adder(void (*adder)(void))
+{
+    *GPUC_PUSH(gpuc_function, gpuc_registry.adders) = adder;
+}
+
+void gpuc_add_fixture(const gpuc_fixture *fixture)
+{
+    *GPUC_PUSH(const gpuc_fixture *, gpuc_registry.fixtures) = fixture;
+}
+
+bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b)
+{
+    return a->line == b->line && strcmp(a->name, b->name) == 0 &&
+           strcmp(gpuc_path_name(a->file), gpuc_path_name(b->file)) == 0;
+}
+
+/* Whether `other` may lend its steps. Only a header can declare one fixture in several files. */
+static bool gpuc_shares_steps(const gpuc_fixture *fixture, const gpuc_fixture *other)
+{
+    const char *ending = strrchr(fixture->file, '.');
+    return gpuc_same_fixture(fixture, other) &&
+           !(ending && gpuc_has_word(".c .cc .cpp .cxx .cu .hip", ending));
+}
+
+gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture)
+{
+    gpuc_fixture complete = *fixture;
+    for (size_t i = 0; i < gpuc_registry.fixtures.count && !(complete.setup && complete.teardown); i++) {
+        const gpuc_fixture *other = gpuc_registry.fixtures.items[i];
+        if (!gpuc_shares_steps(fixture, other)) continue;
+        if (!complete.setup) complete.setup = other->setup;
+        if (!complete.teardown) complete.teardown = other->teardown;
+    }
+    return complete;
+}
+
+static void gpuc_add_cases(const gpuc_test *test)
+{
+    const size_t suite_length = strlen(test->suite);
+    for (size_t row = 0; row < GPUC_MAX(test->row_count, 1); row++) {
+        const gpuc_case added = {NULL, suite_length, test, row};
+        *GPUC_PUSH(gpuc_case, gpuc_registry.cases) = added;
+        if (test->row_count)
+            gpuc_text_printf(&gpuc_registry.names, "%s.%s/%zu%c", test->suite, test->name, row, 0);
+        else
+            gpuc_text_printf(&gpuc_registry.names, "%s.%s%c", test->suite, test->name, 0);
+    }
+}
+
+gpuc_cases gpuc_all_cases(void)
+{
+    if (!gpuc_registry.closed) {
+        for (size_t i = 0; i < gpuc_registry.adders.count; i++)
+            gpuc_registry.adders.items[i]();
+        gpuc_registry.closed = true;
+        for (size_t i = 0; i < gpuc_registry.tests.count; i++)
+            gpuc_add_cases(&gpuc_registry.tests.items[i]);
+        const char *name = gpuc_registry.names.data;
+        for (size_t i = 0; i < gpuc_registry.cases.count; i++, name += strlen(name) + 1)
+            gpuc_registry.cases.items[i].name = name;
+    }
+    const gpuc_cases cases = {gpuc_registry.cases.items, gpuc_registry.cases.count};
+    return cases;
+}
+
+/* ==== src/api/running.c ==== */
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_FAILURES_SHOWN = 20 };
+
+static void (*gpuc_event_listener)(gpuc_event event, const char *text);
+static gpuc_running *gpuc_running_now;
+static uintptr_t gpuc_first_handle = 1;
+
+void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text))
+{
+    gpuc_event_listener = listener;
+}
+
+void gpuc_emit(gpuc_event event, const char *text)
+{
+    /* Before gpuc_main nobody listens, and a check made there must not be lost. */
+    static gpuc_text unheard;
+    if (!gpuc_event_listener) {
+        if (!unheard.size) gpuc_text_put(&unheard, text);
+        return;
+    }
+    if (unheard.size) gpuc_event_listener(GPUC_EVENT_STRAY, unheard.data);
+    gpuc_text_free(&unheard);
+    if (text) gpuc_event_listener(event, text);
+}
+
+void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
+{
+    gpuc_text message = GPUC_ZEROED;
+    if (place.file) gpuc_text_printf(&message, "%s:%d: ", place.file, place.line);
+    for (;;) {
+        const size_t length = strcspn(text, "\n");
+        gpuc_text_append(&message, text, length);
+        text += length + strspn(text + length, "\n");
+        if (!*text) break;
+        gpuc_text_put(&message, "\n  ");
+    }
+    gpuc_emit(event, message.data);
+    gpuc_text_free(&message);
+}
+
+GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format, va_list arguments)
+{
+    if (++test->failures > GPUC_MOST_FAILURES_SHOWN + 1 || test->muted) return;
+    gpuc_text text = GPUC_ZEROED;
+    if (test->failures > GPUC_MOST_FAILURES_SHOWN)
+        gpuc_text_put(&text, "one more failure; no later ones are shown");
+    else
+        gpuc_text_vprintf(&text, format, arguments);
+    gpuc_emit_at(GPUC_EVENT_FAILURE, test->place, gpuc_text_string(&text));
+    gpuc_text_free(&text);
+}
+
+void gpuc_fail(gpuc_running *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_vfail(test, format, arguments);
+    va_end(arguments);
+}
+
+bool gpuc_stop(gpuc_running *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!test->stopped) gpuc_vfail(test, format, arguments);
+    va_end(arguments);
+    test->stopped = true;
+    return false;
+}
+
+bool gpuc_skip(gpuc_running *test, const char *format, ...)
+{
+    if (test->stopped) return false;
+    gpuc_text reason = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&reason, format, arguments);
+    va_end(arguments);
+    const gpuc_place nowhere = {NULL, 0};
+    gpuc_emit_at(GPUC_EVENT_SKIP, nowhere, gpuc_text_string(&reason));
+    gpuc_text_free(&reason);
+    test->skipped = test->stopped = true;
+    return false;
+}
+
+gpuc_running *gpuc_enter(const char *file, int line)
+{
+    gpuc_os_lock();
+    gpuc_running *test = gpuc_running_now;
+    const gpuc_place place = {file, line};
+    if (!test) {
+        gpuc_emit_at(
+            GPUC_EVENT_STRAY, place,
+            "gpucheck was used while no test was running: before one began, or by a thread that outlived it");
+        return NULL;
+    }
+    test->place = place;
+    if (!file) {
+        test->place.file = test->execution->test_case->test->file;
+        test->place.line = test->execution->test_case->test->line;
+    }
+    if (test->session) test->session->active = NULL;
+    return test;
+}
+
+bool gpuc_can_use_device(gpuc_running *test, const char *doing)
+{
+    if (!test->session) return gpuc_stop(test, "a host test has no device, which %s needs", doing);
+    test->doing = doing;
+    return !test->stopped;
+}
+
+gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    return test && gpuc_can_use_device(test, doing) ? test : NULL;
+}
+
+/* A driver's failure is reported even after a skip: it may be that of an earlier launch. */
+static void gpuc_report_session(gpuc_running *test)
+{
+    gpuc_session *session = test->session;
+    if (session->status == GPUC_OK) return;
+    gpuc_text *log = &session->log.text;
+    if (session->status == GPUC_ABSENT) {
+        gpuc_skip(test, "%s", gpuc_text_string(log));
+    } else {
+        const uint64_t unfinished = test->last_launch.number - test->launches_waited_for;
+        if (session->broken && unfinished) {
+            gpuc_text_put(log, unfinished == 1 ? "\nthe device was running " : "\nthe last work queued was ");
+            gpuc_put_launch(log, &test->last_launch);
+        }
+        gpuc_fail(test, "%s failed: %s", test->doing, gpuc_text_string(log));
+    }
+    test->stopped = true;
+    test->outcome.spent_worker |= session->broken;
+    gpuc_clear_status(session);
+}
+
+void gpuc_leave(void)
+{
+    gpuc_running *test = gpuc_running_now;
+    if (test && test->session) {
+        if (test->session->active) gpuc_activate(test->queue->context);
+        gpuc_report_session(test);
+    }
+    gpuc_os_unlock();
+}
+
+bool gpuc_stopped(void)
+{
+    gpuc_os_lock();
+    const bool stopped = !gpuc_running_now || gpuc_running_now->stopped;
+    gpuc_os_unlock();
+    return stopped;
+}
+
+void gpuc_begin_running(gpuc_running *test)
+{
+    gpuc_os_lock();
+    gpuc_emit(GPUC_EVENT_STRAY, NULL);
+    gpuc_running_now = test;
+    gpuc_os_unlock();
+}
+
+void gpuc_end_running(gpuc_running *test)
+{
+    if (test->session) gpuc_report_session(test);
+    test->doing = "releasing what the test made";
+    for (size_t i = test->owned.count; i-- > 0;)
+        if (test->owned.items[i].drop) test->owned.items[i].drop(test->owned.items[i].object);
+    gpuc_first_handle += test->owned.count;
+    if (test->session) {
+        gpuc_session_end_test(test->session);
+        gpuc_report_session(test);
+    }
+    free(test->owned.items);
+    free(test->deferred.items);
+    free(test->fixtures.items);
+    free(test->storages.items);
+    free(test->exposed.items);
+    gpuc_running_now = NULL;
+}
+
+void *gpuc_own(gpuc_running *test, gpuc_owned_kind kind, void *object, void (*drop)(void *))
+{
+    const gpuc_owned owned = {kind, object, drop};
+    *GPUC_PUSH(gpuc_owned, test->owned) = owned;
+    return (void *)(gpuc_first_handle + test->owned.count - 1);
+}
+
+void *gpuc_peek_owned(const gpuc_running *test, gpuc_owned_kind kind, const void *handle)
+{
+    const uintptr_t index = (uintptr_t)handle - gpuc_first_handle;
+    return index < test->owned.count && test->owned.items[index].kind == kind
+               ? test->owned.items[index].object
+               : NULL;
+}
+
+void *gpuc_find_owned(gpuc_running *test, gpuc_owned_kind kind, const void *handle, const char *text)
+{
+    static const char *const kinds[] = {"buffer", "kernel", "queue", "loop"};
+    void *object = gpuc_peek_owned(test, kind, handle);
+    if (!object)
+        gpuc_stop(test,
+                  handle ? "%s is not a %s of this test; what a test makes ends with it"
+                         : "%s is NULL, not a %s",
+                  text, kinds[kind]);
+    return object;
+}
+
+void gpuc_drop_owned(gpuc_running *test, const void *handle)
+{
+    gpuc_owned *owned = &test->owned.items[(uintptr_t)handle - gpuc_first_handle];
+    owned->drop(owned->object);
+    owned->object = NULL;
+    owned->drop = NULL;
+    if (owned == &test->owned.items[test->owned.count - 1]) test->owned.count--;
+}
+
+void *gpuc_own_memory(gpuc_running *test, size_t bytes)
+{
+    void *memory = gpuc_allocate(bytes, 1);
+    gpuc_own(test, GPUC_OWNED_OTHER, memory, free);
+    return memory;
+}
+
+/* Like the preprocessor, it splits at commas outside parentheses and quotes. */
+void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
+{
+    const size_t start = to->size;
+    int depth = 0;
+    char quote = 0;
+    for (const char *at = arguments; *at; at++) {
+        const size_t length = quote && *at == '\\' && at[1] ? 2 : 1;
+        if (quote || *at == '"' || *at == '\'') {
+            if (!quote)
+                quote = *at;
+            else if (*at == quote)
+                quote = 0;
+        } else if (*at == ',' && depth == 0) {
+            if (index-- == 0) break;
+            continue;
+        } else {
+            depth += (*at == '(') - (*at == ')');
+        }
+        if (index == 0 && (*at != ' ' || to->size > start)) gpuc_text_append(to, at, length);
+        at += length - 1;
+    }
+}
+
+void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch)
+{
+    gpuc_text_printf(to, "launch %" PRIu64 ", of %s at %s:%d", launch->number, launch->kernel,
+                     launch->place.file, launch->place.line);
+}
+
+/* ==== src/api/sources.c ==== */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_SOURCE = 256 << 20 };
+
+static bool gpuc_try_path(gpuc_text *found, gpuc_text *tried, const char *base, size_t base_length,
+                          const char *rest)
+{
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%.*s%s", (int)base_length, base, rest);
+    const bool exists = gpuc_os_real_path(path.data, found);
+    gpuc_text_printf(tried, "%s%s", tried->size ? ", " : "", path.data);
+    gpuc_text_free(&path);
+    return exists;
+}
+
+/* A relative __FILE__ starts where the compiler ran, which is usually the program's folder or one above it.
+ */
+bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
+{
+    gpuc_text beside = GPUC_ZEROED, program = GPUC_ZEROED, tried = GPUC_ZEROED;
+    if (declared_in && !gpuc_path_is_absolute(path))
+        gpuc_text_append(&beside, declared_in, (size_t)(gpuc_path_name(declared_in) - declared_in));
+    gpuc_text_put(&beside, path);
+    const char *folders = gpuc_os_program_path(&program) ? program.data : "";
+    const size_t own_folder = (size_t)(gpuc_path_name(folders) - folders);
+
+    bool exists = false;
+    for (size_t end = gpuc_path_is_absolute(beside.data) ? 0 : own_folder; end > 0 && !exists; end--)
+        if (folders[end - 1] == folders[own_folder - 1])
+            exists = gpuc_try_path(found, &tried, folders, end, beside.data);
+    if (!exists) exists = gpuc_try_path(found, &tried, "", 0, beside.data);
+    if (!exists && strcmp(beside.data, path) != 0)
+        exists = gpuc_try_path(found, &tried, folders, own_folder, path) ||
+                 gpuc_try_path(found, &tried, "", 0, path);
+    if (!exists) gpuc_text_put(found, tried.data);
+    gpuc_text_free(&beside);
+    gpuc_text_free(&program);
+    gpuc_text_free(&tried);
+    return exists;
+}
+
+static bool gpuc_language_of(const char *path, gpuc_language *language)
+{
+    static const struct {
+        const char *ending;
+        gpuc_language language;
+    } endings[] = {{".cl", GPUC_OPENCL_C}, {".cu", GPUC_CUDA_CPP}, {".hip", GPUC_CUDA_CPP},
+                   {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},     {".cubin", GPUC_CUBIN},
+                   {".hsaco", GPUC_HSACO}};
+    char ending[8] = "";
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && dot[i] && i + 1 < sizeof ending; i++)
+        ending[i] = gpuc_lower(dot[i]);
+    for (size_t i = 0; i < GPUC_COUNT_OF(endings); i++) {
+        *language = endings[i].language;
+        if (strcmp(ending, endings[i].ending) == 0) return true;
+    }
+    return false;
+}
+
+/* A path that a source names. It is looked up, and read, once in a process. */
+typedef struct {
+    char *declared_in, *path;
+    gpuc_text folder;
+    gpuc_text contents;
+} gpuc_source_file;
+
+static const gpuc_source_file *gpuc_open_source_file(gpuc_running *test, const gpuc_source *source)
+{
+    static GPUC_LIST(gpuc_source_file) files;
+    const char *declared_in = source->code || !source->file ? "" : source->file;
+    for (size_t i = files.count; i-- > 0;) {
+        const gpuc_source_file *file = &files.items[i];
+        if (strcmp(file->path, source->path) == 0 && strcmp(file->declared_in, declared_in) == 0 &&
+            (source->code || file->contents.data))
+            return file;
+    }
+
+    gpuc_source_file file = GPUC_ZEROED;
+    if (source->code ? !gpuc_os_real_path(source->path, &file.folder)
+                     : !gpuc_locate(declared_in, source->path, &file.folder))
+        gpuc_stop(test, "%s is not found; tried %s", source->path,
+                  source->code ? source->path : file.folder.data);
+    else if (!source->code && !gpuc_os_read_file(file.folder.data, GPUC_LARGEST_SOURCE, &file.contents))
+        gpuc_stop(test, "%s cannot be read: %s", file.folder.data,
+                  errno == EFBIG ? "it is larger than 256 MiB" : strerror(errno));
+    if (test->stopped) {
+        gpuc_text_free(&file.folder);
+        gpuc_text_free(&file.contents);
+        return NULL;
+    }
+    gpuc_text_truncate(&file.folder,
+                       GPUC_MAX((size_t)(gpuc_path_name(file.folder.data) - file.folder.data) - 1, 1));
+    file.declared_in = gpuc_copy_string(declared_in);
+    file.path = gpuc_copy_string(source->path);
+    gpuc_source_file *kept = GPUC_PUSH(gpuc_source_file, files);
+    *kept = file;
+    return kept;
+}
+
+bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
+{
+    const gpuc_code given = {source->name, source->language, source->code, source->size, ""};
+    *code = given;
+    if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
+    if (!source->code && !gpuc_language_of(source->path, &code->language))
+        return gpuc_stop(test, "%s must end in .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco", source->path);
+    if (source->path) {
+        const gpuc_source_file *file = gpuc_open_source_file(test, source);
+        if (!file) return false;
+        code->folder = file->folder.data;
+        if (!source->code) {
+            code->code = file->contents.data;
+            code->size = file->contents.size;
+        }
+    }
+    if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
+        return true;
+
+    /* A byte order mark is no longer first once the #line is there. */
+    if (code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
+        code->code += 3;
+        code->size -= 3;
+    }
+    if (code->size && code->code[code->size - 1] == '\0') code->size--;
+    if (memchr(code->code, 0, code->size))
+        return gpuc_stop(test, "%s holds a NUL byte, as a file saved as UTF-16 does; save it as UTF-8",
+                         source->name);
+    return true;
+}
+
+gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source, const char *options)
+{
+    gpuc_code code;
+    if (!gpuc_load_source(test, source, &code)) return NULL;
+    gpuc_program *program = gpuc_get_program(test->queue->context, &code, options ? options : "");
+    if (!program || program->status != GPUC_ABSENT) return program;
+    gpuc_skip(test, "%s", program->log);
+    return NULL;
+}
+
+gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, const char *options)
+{
+    gpuc_program *program = gpuc_try_source(test, source, options);
+    if (!program || program->status == GPUC_OK) return program;
+    gpuc_text log = GPUC_ZEROED;
+    gpuc_put_build_log(&log, source, program);
+    gpuc_stop(test, "%s does not build%s%s\n%s", source->name, *program->options ? " with " : "",
+              program->options, log.data);
+    gpuc_text_free(&log);
+    return NULL;
+}
+
+const gpuc_source *gpuc_source_at(const char *file, int line, const char *name, gpuc_language language,
+                                  const void *code, size_t size)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_source *source = NULL;
+    if (test) {
+        source = (gpuc_source *)gpuc_own_memory(test, sizeof *source + size + 1 + strlen(name) + 1);
+        char *copy = (char *)(source + 1);
+        if (code) memcpy(copy, code, size);
+        memcpy(copy + size + 1, name, strlen(name) + 1);
+        const gpuc_source made = {copy + size + 1, file, line, language, code ? copy : NULL, size, NULL};
+        *source = made;
+    }
+    gpuc_leave();
+    return source;
+}
+
+const gpuc_source *gpuc_source_printf_at(const char *file, int line, const char *name, gpuc_language language,
+                                         const char *format, ...)
+{
+    gpuc_text code = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&code, format, arguments);
+    va_end(arguments);
+    const gpuc_source *source = gpuc_source_at(file, line, name, language, code.data, code.size);
+    gpuc_text_free(&code);
+    return source;
+}
+
+/* ==== src/api/storage.c ==== */
+
+/* ==== src/verify/poison.h ==== */
+/* What a new buffer holds, so that an element that nothing wrote can be told from a result. */
+#ifndef GPUC_VERIFY_POISON_H
+#define GPUC_VERIFY_POISON_H
+
+/* Poison is these four bytes, repeated from the buffer's start, so a device can fill it in. For the real
+ * types each element is a signalling NaN. A test's second run uses the flipped one. */
+GPUC_INTERNAL uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped);
+/* `to` is at the start of an element. */
+GPUC_INTERNAL void gpuc_poison_fill(gpuc_type type, bool flipped, void *to, size_t bytes);
+
+/* An element holds poison, or a NaN that arithmetic made of it, if its bits under `mask` are `bits`. For a
+ * struct they stand for each eight of its bytes. */
+typedef struct {
+    uint64_t bits, mask;
+    uint64_t untouched; /* as it was filled in */
+} gpuc_poison;
+
+GPUC_INTERNAL gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped);
+
+#endif
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    GPUC_SMALL_STORAGE = 32 << 10,
+    GPUC_NARROW_GUARD = 4 << 10,
+    GPUC_WIDE_GUARD = 64 << 10,
+    GPUC_LARGEST_STEP = 16 << 20 /* an element, or a row's padding, must fit in a transfer */
+};
+
+static void gpuc_drop_storage(void *object)
+{
+    gpuc_storage *storage = (gpuc_storage *)object;
+    gpuc_return_parcel(storage->snapshot);
+    gpuc_return_parcel(storage->back_guard);
+    gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
+    gpuc_return_block(storage->block);
+    free(storage->global);
+    free(storage->name);
+    free(storage);
+}
+
+static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
+{
+    const size_t size = desc->element.size;
+    if (size == 0 || size > GPUC_LARGEST_STEP || desc->element.type == GPUC_TYPE_LONG_DOUBLE)
+        return gpuc_stop(test, "a buffer's elements must be of 1 byte to 16 MiB, and not long double");
+    if (!desc->is_matrix && desc->columns < 1)
+        return gpuc_stop(test, "a buffer needs at least one element, not %" PRId64, desc->columns);
+    if (desc->rows < 1 || desc->columns < 1 || desc->pitch < desc->columns ||
+        (uint64_t)(desc->pitch - desc->columns) > GPUC_LARGEST_STEP / size)
+        return gpuc_stop(test,
+                         "a matrix of %" PRId64 " x %" PRId64 " with rows %" PRId64
+                         " apart cannot be: it needs a row and a column, and "
+                         "rows at least their length apart, with at most 16 MiB between them",
+                         desc->rows, desc->columns, desc->pitch);
+    const uint64_t device_limit = test->session->info.max_buffer_bytes;
+    const uint64_t limit = GPUC_MIN(device_limit ? device_limit : UINT64_MAX, (uint64_t)SIZE_MAX / 2);
+    if ((uint64_t)desc->pitch > limit / size / (uint64_t)desc->rows)
+        return gpuc_stop(test,
+                         "%" PRId64 " x %" PRId64
+                         " elements of %zu bytes are more than the device's largest buffer, %" PRIu64
+                         " bytes",
+                         desc->rows, desc->pitch, size, limit);
+    return true;
+}
+
+gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const gpuc_storage_desc *desc)
+{
+    if (!gpuc_check_shape(test, desc)) return NULL;
+    const size_t bytes = (size_t)(desc->rows * desc->pitch) * desc->element.size;
+    const size_t usual_guard = bytes <= GPUC_SMALL_STORAGE ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
+    const size_t guard_bytes =
+        desc->flags & GPUC_NO_GUARDS ? 0 : GPUC_MAX(usual_guard, test->session->info.view_alignment);
+    const gpuc_block_kind kind = desc->flags & GPUC_HOST_VISIBLE ? GPUC_BLOCK_SHARED
+                                 : guard_bytes                   ? GPUC_BLOCK_ROOMY
+                                                                 : GPUC_BLOCK_EXACT;
+    gpuc_block *block = gpuc_take_block(context, kind, bytes + 2 * guard_bytes);
+    if (!block) return NULL;
+
+    gpuc_storage *storage = GPUC_NEW(gpuc_storage, 1);
+    storage->element = desc->element;
+    storage->count = desc->rows * desc->columns;
+    storage->columns = desc->columns;
+    storage->pitch = desc->pitch;
+    storage->is_matrix = desc->is_matrix;
+    storage->loose_padding = (desc->flags & GPUC_LOOSE_PADDING) != 0;
+    storage->guard_bytes = guard_bytes;
+    storage->bytes = bytes;
+    storage->ordinal = (uint32_t)test->storages.count;
+    storage->guard.type = desc->element.type;
+    storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
+    storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
+    storage->block = block;
+    storage->made = test->place;
+    storage->fresh = storage->poisoned = true;
+    *GPUC_PUSH(gpuc_storage *, test->storages) = storage;
+    gpuc_own(test, GPUC_OWNED_OTHER, storage, gpuc_drop_storage);
+    return storage;
+}
+
+gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
+{
+    return test && !test->stopped ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text)
+                                  : NULL;
+}
+
+bool gpuc_is_small(const gpuc_storage *storage)
+{
+    return storage->bytes <= GPUC_SMALL_STORAGE;
+}
+
+size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index)
+{
+    return (size_t)(index / storage->columns * storage->pitch + index % storage->columns) *
+           storage->element.size;
+}
+
+bool gpuc_is_whole(const gpuc_span *span)
+{
+    return span->count == span->storage->count;
+}
+
+gpuc_region gpuc_span_region(const gpuc_span *span)
+{
+    const gpuc_storage *storage = span->storage;
+    const size_t start = gpuc_offset_of(storage, span->first);
+    const size_t end = gpuc_is_whole(span)
+                           ? storage->bytes
+                           : gpuc_offset_of(storage, span->first + span->count - 1) + storage->element.size;
+    return gpuc_region_of(storage->block, storage->guard_bytes + start, end - start);
+}
+
+void *gpuc_span_view(gpuc_span *span)
+{
+    if (span->view) return span->view;
+    const gpuc_region region = gpuc_span_region(span);
+    gpuc_block *block = span->storage->block;
+    span->view = gpuc_is_whole(span) ? gpuc_main_view(block, region.offset, region.bytes)
+                                     : gpuc_new_view(block, region.offset, region.bytes, &span->owned_view);
+    return span->view;
+}
+
+const char *gpuc_span_name(const gpuc_span *span, const char *text)
+{
+    return span->storage->name && gpuc_is_whole(span) ? span->storage->name : text;
+}
+
+bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction)
+{
+    if (!storage->image && !storage->global) return true;
+    gpuc_context *context = storage->block->context;
+    gpuc_session *session = context->session;
+    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to",
+                       storage->image ? "an image" : storage->global))
+        return false;
+    const gpuc_region region = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes);
+    void *queue = gpuc_transfer_queue(context);
+    return gpuc_may(session,
+                    storage->image
+                        ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
+                                                       region, &session->log.log)
+                        : session->backend->copy_global(queue, storage->program->handle, storage->global,
+                                                        direction, region, &session->log.log));
+}
+
+/* ==== src/api/stream.c ==== */
+/* The library's half of GPUC_FILL and GPUC_EXPECT_EACH. The test's expression runs between calls, with the
+ * lock free, so it may use gpucheck too. */
+
+#include <stdlib.h>
+
+enum { GPUC_STREAM_BYTES = 64 << 10, GPUC_STREAM_ALIGNMENT = 128 };
+
+typedef struct {
+    gpuc_place place;
+    bool fills;
+    gpuc_filling filling;
+    gpuc_look look;
+    char *memory;
+} gpuc_stream_state;
+
+static void gpuc_drop_stream(void *object)
+{
+    gpuc_stream_state *state = (gpuc_stream_state *)object;
+    gpuc_close_cursor(&state->filling.writer);
+    gpuc_close_look(&state->look);
+    free(state->memory);
+    free(state);
+}
+
+/* With no `want_text`, it fills. */
+static gpuc_stream gpuc_open_stream(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                    const char *want_text, gpuc_tolerance tolerance)
+{
+    gpuc_stream stream = GPUC_ZEROED;
+    gpuc_running *test = gpuc_enter_device(file, line, want_text ? "checking a buffer" : "filling a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, text);
+    if (span) {
+        gpuc_stream_state *state = GPUC_NEW(gpuc_stream_state, 1);
+        state->place = test->place;
+        state->fills = !want_text;
+        state->filling.span = span;
+        state->filling.name = text;
+        state->look = gpuc_look_at(span, text, want_text, tolerance);
+        stream.state = gpuc_own(test, GPUC_OWNED_STREAM, state, gpuc_drop_stream);
+    }
+    gpuc_leave();
+    return stream;
+}
+
+gpuc_stream gpuc_fill_stream_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    return gpuc_open_stream(file, line, buffer, text, NULL, gpuc_equal());
+}
+
+gpuc_stream gpuc_expect_stream_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                  const char *want_text, gpuc_tolerance tolerance)
+{
+    return gpuc_open_stream(file, line, buffer, text, want_text, tolerance);
+}
+
+static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_stream *stream,
+                             gpuc_element element)
+{
+    const int64_t count = state->look.span->count;
+    const int64_t piece = GPUC_MIN((int64_t)GPUC_MAX(GPUC_STREAM_BYTES / element.size, 1), count);
+    const size_t done = (size_t)(stream->end - stream->first);
+    if (!state->memory) {
+        if (!(state->fills ? gpuc_start_filling(test, &state->filling, element)
+                           : gpuc_start_look(test, &state->look, element)))
+            return false;
+        state->memory = GPUC_NEW(char, (size_t)piece *element.size + GPUC_STREAM_ALIGNMENT);
+        stream->values = state->memory + (0 - (uintptr_t)state->memory) % GPUC_STREAM_ALIGNMENT;
+    } else if (!(state->fills ? gpuc_fill_with(test, &state->filling, element, stream->values, done)
+                              : gpuc_compare_with(&state->look, element, stream->values, done))) {
+        return false;
+    }
+    stream->first = stream->end;
+    stream->end += GPUC_MIN(piece, count - stream->first);
+    if (stream->first == count && !state->fills) gpuc_judge_look(test, &state->look);
+    return stream->first < count;
+}
+
+bool gpuc_stream_next(gpuc_stream *stream, gpuc_element element)
+{
+    if (!stream->state) return false;
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_stream_state *state =
+        test ? (gpuc_stream_state *)gpuc_find_owned(test, GPUC_OWNED_STREAM, stream->state,
+                                                    "a thread's GPUC_FILL or GPUC_EXPECT_EACH")
+             : NULL;
+    bool more = false;
+    if (state) {
+        test->place = state->place;
+        more = gpuc_can_use_device(test, state->fills ? "filling a buffer" : "checking a buffer") &&
+               gpuc_step_stream(test, state, stream, element);
+        if (!more) gpuc_drop_owned(test, stream->state);
+    }
+    gpuc_leave();
+    return more;
+}
+
+/* ==== src/api/transfer.c ==== */
+
+#include <string.h>
+
+enum { GPUC_WINDOW_BYTES = 2 << 20 };
+
+/* Where a window that starts at `first` ends. It takes in the padding after its last element. */
+static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
+{
+    const gpuc_storage *storage = cursor->storage;
+    const int64_t place =
+        (int64_t)((gpuc_offset_of(storage, first) + GPUC_WINDOW_BYTES) / storage->element.size);
+    const int64_t reach =
+        place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
+    return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
+}
+
+static size_t gpuc_bytes_between(const gpuc_storage *storage, int64_t first, int64_t end)
+{
+    return gpuc_offset_of(storage, end) - gpuc_offset_of(storage, first);
+}
+
+static gpuc_cursor gpuc_cursor_over(gpuc_storage *storage, int64_t first, int64_t count)
+{
+    gpuc_cursor cursor = GPUC_ZEROED;
+    cursor.storage = storage;
+    cursor.next = cursor.window_first = cursor.window_end = first;
+    cursor.end = first + count;
+    return cursor;
+}
+
+void gpuc_close_cursor(gpuc_cursor *cursor)
+{
+    gpuc_return_parcel(cursor->parcel);
+    gpuc_return_parcel(cursor->coming);
+    cursor->parcel = cursor->coming = NULL;
+}
+
+/* The part of one row that lies in a window. Offsets are bytes from the window's start. */
+typedef struct {
+    size_t packed, spread, bytes, padding;
+} gpuc_row_part;
+
+static gpuc_row_part gpuc_row_in_window(const gpuc_storage *storage, int64_t first, int64_t end, int64_t row)
+{
+    const size_t size = storage->element.size;
+    const int64_t row_end = (row + 1) * storage->columns;
+    const int64_t from = GPUC_MAX(first, row_end - storage->columns), to = GPUC_MIN(end, row_end);
+    const gpuc_row_part part = {(size_t)(from - first) * size, gpuc_bytes_between(storage, first, from),
+                                (size_t)(to - from) * size,
+                                to == row_end ? (size_t)(storage->pitch - storage->columns) * size : 0};
+    return part;
+}
+
+static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
+{
+    if (storage->pitch == storage->columns) return;
+    const size_t start = gpuc_offset_of(storage, first);
+    for (int64_t row = (end - 1) / storage->columns; row >= first / storage->columns; row--) {
+        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const size_t after = part.spread + part.bytes;
+        memmove(data + part.spread, data + part.packed, part.bytes);
+        gpuc_guard_fill(storage->guard, (int64_t)(start + after), data + after, part.padding);
+    }
+}
+
+static void gpuc_inspect_rows(const gpuc_storage *storage, const char *data, int64_t first, int64_t end,
+                              gpuc_guard_damage *damage)
+{
+    if (storage->pitch == storage->columns || storage->loose_padding) return;
+    const size_t start = gpuc_offset_of(storage, first);
+    for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
+        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const size_t after = part.spread + part.bytes;
+        gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
+    }
+}
+
+void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes, gpuc_guard_damage *damage)
+{
+    gpuc_inspect_rows(storage, bytes, 0, storage->count, damage);
+}
+
+static void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
+{
+    if (storage->pitch == storage->columns) return;
+    for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
+        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        memmove(data + part.packed, data + part.spread, part.bytes);
+    }
+}
+
+static bool gpuc_send_guard(gpuc_storage *storage, int64_t offset)
+{
+    if (storage->guard_bytes == 0) return true;
+    gpuc_parcel *parcel = gpuc_take_parcel(storage->block->context, storage->guard_bytes);
+    if (!parcel) return false;
+    gpuc_guard_fill(storage->guard, offset, parcel->data, storage->guard_bytes);
+    return gpuc_send_parcel(parcel, storage->block, (size_t)(offset + (int64_t)storage->guard_bytes));
+}
+
+static bool gpuc_send_guards(gpuc_storage *storage)
+{
+    storage->fresh = false;
+    return gpuc_send_guard(storage, -(int64_t)storage->guard_bytes) &&
+           gpuc_send_guard(storage, (int64_t)storage->bytes);
+}
+
+gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first, int64_t count)
+{
+    if (storage->fresh) storage->sound_after = test->last_launch.number;
+    if (count < storage->count)
+        gpuc_prepare(test, storage);
+    else if (storage->fresh && !gpuc_is_small(storage))
+        gpuc_send_guards(storage);
+    return gpuc_cursor_over(storage, first, count);
+}
+
+size_t gpuc_writer_room(gpuc_cursor *writer, void **to)
+{
+    const gpuc_storage *storage = writer->storage;
+    if (writer->next == writer->end) return 0;
+    if (!writer->parcel) {
+        /* Small fresh storage goes in one write, with its guards. */
+        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
+        writer->window_first = writer->next;
+        writer->window_end = gpuc_window_end(writer, writer->next);
+        writer->parcel =
+            gpuc_take_parcel(storage->block->context,
+                             gpuc_bytes_between(storage, writer->next, writer->window_end) + 2 * margin);
+        if (!writer->parcel) return 0;
+        writer->data = writer->parcel->data + margin;
+    }
+    *to = writer->data + (size_t)(writer->next - writer->window_first) * storage->element.size;
+    return (size_t)(writer->window_end - writer->next);
+}
+
+void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
+{
+    gpuc_storage *storage = writer->storage;
+    writer->next += (int64_t)count;
+    if (writer->next < writer->window_end) return;
+    gpuc_spread_rows(storage, writer->data, writer->window_first, writer->window_end);
+    const size_t margin = (size_t)(writer->data - writer->parcel->data);
+    gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->parcel->data, margin);
+    gpuc_guard_fill(storage->guard, (int64_t)storage->bytes,
+                    writer->parcel->data + writer->parcel->bytes - margin, margin);
+    gpuc_send_parcel(writer->parcel, storage->block,
+                     storage->guard_bytes + gpuc_offset_of(storage, writer->window_first) - margin);
+    writer->parcel = NULL;
+    storage->fresh = false;
+}
+
+bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!storage->fresh) return true;
+    storage->sound_after = test->last_launch.number;
+    /* A fill comes in fours of bytes. What it writes past the end, the back guard then covers. */
+    const size_t rounded = (storage->bytes + 3) / 4 * 4;
+    if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
+        rounded <= storage->bytes + storage->guard_bytes &&
+        gpuc_fill_block(storage->block, storage->guard_bytes, rounded, storage->poison))
+        return gpuc_send_guards(storage);
+
+    gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
+    void *to = NULL;
+    for (size_t room; (room = gpuc_writer_room(&writer, &to)) != 0; gpuc_writer_advance(&writer, room))
+        gpuc_poison_fill(storage->element.type, test->flipped, to, room * storage->element.size);
+    return test->session->status == GPUC_OK;
+}
+
+gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
+{
+    gpuc_cursor reader = gpuc_cursor_over(storage, first, count);
+    if (storage->keeps_snapshot && storage->snapshot) {
+        reader.parcel = storage->snapshot;
+        reader.data = reader.parcel->data + storage->guard_bytes + gpuc_offset_of(storage, first);
+        reader.window_end = reader.end;
+        gpuc_pack_rows(storage, reader.data, first, reader.end);
+        storage->snapshot = NULL;
+    }
+    storage->keeps_snapshot = false;
+    return reader;
+}
+
+static gpuc_parcel *gpuc_order_window(const gpuc_cursor *reader, int64_t first)
+{
+    const gpuc_storage *storage = reader->storage;
+    if (first == reader->end) return NULL;
+    return gpuc_order_parcel(storage->block, storage->guard_bytes + gpuc_offset_of(storage, first),
+                             gpuc_bytes_between(storage, first, gpuc_window_end(reader, first)),
+                             storage->poison);
+}
+
+static bool gpuc_next_window(gpuc_cursor *reader)
+{
+    gpuc_return_parcel(reader->parcel);
+    reader->parcel = reader->coming ? reader->coming : gpuc_order_window(reader, reader->next);
+    reader->coming = NULL;
+    if (!reader->parcel || !gpuc_receive_parcel(reader->parcel)) return false;
+    reader->data = reader->parcel->data;
+    reader->window_first = reader->next;
+    reader->window_end = gpuc_window_end(reader, reader->next);
+    reader->coming = gpuc_order_window(reader, reader->window_end);
+    if (reader->padding)
+        gpuc_inspect_rows(reader->storage, reader->data, reader->window_first, reader->window_end,
+                          reader->padding);
+    gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end);
+    return true;
+}
+
+size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from)
+{
+    if (reader->next == reader->end || (reader->next == reader->window_end && !gpuc_next_window(reader)))
+        return 0;
+    *from = reader->data + (size_t)(reader->next - reader->window_first) * reader->storage->element.size;
+    return (size_t)(reader->window_end - reader->next);
+}
+
+/* ==== src/api/values.c ==== */
+
+#include <string.h>
+
+gpuc_element gpuc_element_of(gpuc_type type, size_t size)
+{
+    const gpuc_element element = {type, size};
+    return element;
+}
+
+static gpuc_number gpuc_number_holding(gpuc_type type, const void *value, size_t size)
+{
+    gpuc_number number = {type, {0}};
+    memcpy(number.bytes, value, size);
+    return number;
+}
+
+gpuc_number gpuc_number_signed(long long value)
+{
+    return gpuc_number_holding(GPUC_TYPE_I64, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_unsigned(unsigned long long value)
+{
+    return gpuc_number_holding(GPUC_TYPE_U64, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_half(gpuc_half value)
+{
+    return gpuc_number_holding(GPUC_TYPE_HALF, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_bf16(gpuc_bf16 value)
+{
+    return gpuc_number_holding(GPUC_TYPE_BF16, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_float(float value)
+{
+    return gpuc_number_holding(GPUC_TYPE_FLOAT, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_double(double value)
+{
+    return gpuc_number_holding(GPUC_TYPE_DOUBLE, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_long_double(long double value)
+{
+    return gpuc_number_holding(GPUC_TYPE_LONG_DOUBLE, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_pointer(const volatile void *value)
+{
+    const uint64_t address = (uintptr_t)value;
+    return gpuc_number_holding(GPUC_TYPE_BYTES, &address, sizeof address);
+}
+
+/* ==== src/base/hash.c ==== */
 
 /* The constants are those of SplitMix64 (Steele, Lea and Flood). */
 uint64_t gpuc_mix(uint64_t bits)
@@ -3606,21 +7683,6 @@ uint64_t gpuc_hash_string(uint64_t seed, const char *string)
 }
 
 /* ==== src/base/log.c ==== */
-
-/* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
-#ifndef GPUC_BASE_LOG_H
-#define GPUC_BASE_LOG_H
-
-typedef struct {
-    gpuc_log log; /* first, so that `print` can find the text */
-    gpuc_text text;
-} gpuc_text_log;
-
-/* Empty. Free its text when done. */
-GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
-
-#endif
 
 GPUC_PRINTF(2, 3) static void gpuc_text_log_print(gpuc_log *log, const char *format, ...)
 {
@@ -3674,6 +7736,22 @@ void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size)
     memset(larger + *capacity * size, 0, (grown - *capacity) * size);
     *capacity = grown;
     return larger;
+}
+
+void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size)
+{
+    *count -= removed;
+    if (removed)
+        memmove((char *)items + first * size, (char *)items + (first + removed) * size,
+                (*count - first) * size);
+}
+
+size_t gpuc_power_of_two_above(size_t size)
+{
+    size_t power = 1;
+    while (power < size)
+        power *= 2;
+    return power;
 }
 
 /* ==== src/base/text.c ==== */
@@ -4296,6 +8374,690 @@ void gpuc_spirv_free(gpuc_spirv *module)
     memset(module, 0, sizeof *module);
 }
 
+/* ==== src/device/block.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20, GPUC_MOST_SPARE_BLOCKS = 128 };
+
+gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes)
+{
+    gpuc_session *session = context->session;
+    const bool reusable = kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK;
+    const size_t capacity = reusable ? gpuc_power_of_two_above(bytes) : bytes;
+    for (size_t i = context->spare_blocks.count; reusable && i-- > 0;) {
+        gpuc_block *spare = context->spare_blocks.items[i];
+        if (spare->capacity != capacity) continue;
+        GPUC_REMOVE(context->spare_blocks, i, 1);
+        return spare;
+    }
+
+    void *memory = NULL;
+    const bool shared = kind == GPUC_BLOCK_SHARED;
+    if (!gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
+        return NULL;
+    const gpuc_status status =
+        session->backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE,
+                                   capacity, &memory, &session->log.log);
+    if (!(shared ? gpuc_may(session, status) : gpuc_must(session, status))) return NULL;
+    gpuc_block *block = GPUC_NEW(gpuc_block, 1);
+    block->context = context;
+    block->memory = memory;
+    block->capacity = capacity;
+    block->shared = shared;
+    block->reusable = reusable;
+    return block;
+}
+
+static void gpuc_destroy_block(gpuc_block *block)
+{
+    gpuc_release(block->context, GPUC_HANDLE_VIEW, block->view);
+    gpuc_release(block->context, block->shared ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
+                 block->memory);
+    free(block);
+}
+
+void gpuc_return_block(gpuc_block *block)
+{
+    if (!block) return;
+    if (block->reusable)
+        *GPUC_PUSH(gpuc_block *, block->context->spare_blocks) = block;
+    else
+        gpuc_destroy_block(block);
+}
+
+void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
+{
+    size_t dropped = context->spare_blocks.count;
+    for (size_t kept = 0; dropped && kept < GPUC_MOST_SPARE_BLOCKS; dropped--, kept++) {
+        const size_t capacity = context->spare_blocks.items[dropped - 1]->capacity;
+        if (capacity > kept_bytes) break;
+        kept_bytes -= capacity;
+    }
+    for (size_t i = 0; i < dropped; i++)
+        gpuc_destroy_block(context->spare_blocks.items[i]);
+    GPUC_REMOVE(context->spare_blocks, 0, dropped);
+}
+
+gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
+{
+    const gpuc_region region = {block->memory, offset, bytes};
+    return region;
+}
+
+static bool gpuc_is_address(const gpuc_block *block)
+{
+    return block->shared || !block->context->session->backend->create_view;
+}
+
+bool gpuc_can_view(const gpuc_block *block, size_t offset)
+{
+    return gpuc_is_address(block) || offset % GPUC_MAX(block->context->session->info.view_alignment, 1) == 0;
+}
+
+void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned)
+{
+    gpuc_session *session = block->context->session;
+    if (gpuc_is_address(block) || bytes == block->capacity)
+        return (void *)((uintptr_t)block->memory + offset);
+    void *view = NULL;
+    if (!gpuc_about_to(block->context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
+        !gpuc_must(session,
+                   session->backend->create_view(block->context->handle, gpuc_region_of(block, offset, bytes),
+                                                 &view, &session->log.log)))
+        return NULL;
+    return *owned = view;
+}
+
+void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
+{
+    if (block->view && block->viewed.offset == offset && block->viewed.bytes == bytes) return block->view;
+    gpuc_release(block->context, GPUC_HANDLE_VIEW, block->view);
+    block->view = NULL;
+    block->viewed = gpuc_region_of(block, offset, bytes);
+    return gpuc_new_view(block, offset, bytes, &block->view);
+}
+
+bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from)
+{
+    gpuc_session *session = context->session;
+    if (!gpuc_about_to(context, "copy %zu bytes from %p to %p", to.bytes, from.memory, to.memory))
+        return false;
+    return gpuc_must(session,
+                     session->backend->copy(gpuc_transfer_queue(context), to, from, &session->log.log));
+}
+
+bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)
+{
+    gpuc_context *context = block->context;
+    gpuc_session *session = context->session;
+    if (block->shared || !session->backend->fill) return false;
+    if (!gpuc_about_to(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
+    const gpuc_status status = session->backend->fill(
+        gpuc_transfer_queue(context), gpuc_region_of(block, offset, bytes), pattern, &session->log.log);
+    if (status != GPUC_ABSENT) return gpuc_must(session, status);
+    gpuc_clear_status(session);
+    return false;
+}
+
+/* ==== src/device/calls.c ==== */
+/* The way into the backend and back, and waiting. */
+
+#include <stdio.h>
+
+bool gpuc_may(gpuc_session *session, gpuc_status status)
+{
+    if (status == GPUC_OK) {
+        gpuc_text_truncate(&session->log.text, 0);
+        return true;
+    }
+    session->status = status == GPUC_ABSENT || status == GPUC_REJECTED ? status : GPUC_BROKEN;
+    session->broken |= session->status == GPUC_BROKEN;
+    if (session->trace) fprintf(stderr, "%s:   %s\n", session->id, gpuc_text_string(&session->log.text));
+    return false;
+}
+
+bool gpuc_must(gpuc_session *session, gpuc_status status)
+{
+    return gpuc_may(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
+}
+
+void gpuc_clear_status(gpuc_session *session)
+{
+    session->status = GPUC_OK;
+    gpuc_text_truncate(&session->log.text, 0);
+}
+
+bool gpuc_activate(gpuc_context *context)
+{
+    gpuc_session *session = context->session;
+    if (session->broken || session->status != GPUC_OK) return false;
+    if (session->active == context || !context->handle || !session->backend->activate) return true;
+    session->active = context;
+    return gpuc_must(session, session->backend->activate(context->handle, &session->log.log));
+}
+
+bool gpuc_about_to(gpuc_context *context, const char *format, ...)
+{
+    if (!gpuc_activate(context)) return false;
+    if (!context->session->trace) return true;
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", context->session->id);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return true;
+}
+
+void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
+{
+    static const char *const kinds[] = {"device",        "context",        "queue", "memory",
+                                        "shared memory", "staging memory", "view",  "image",
+                                        "sampler",       "program",        "kernel"};
+    gpuc_session *session = context->session;
+    if (!handle || !gpuc_about_to(context, "release %s %p", kinds[kind], handle)) return;
+    if (session->backend->release(context->handle, kind, handle, &session->log.log) != GPUC_OK)
+        gpuc_must(session, GPUC_BROKEN);
+}
+
+void *gpuc_transfer_queue(gpuc_context *context)
+{
+    context->queue.busy = context->queue.transferring = true;
+    return context->queue.handle;
+}
+
+bool gpuc_finish(gpuc_device_queue *queue)
+{
+    gpuc_context *context = queue->context;
+    gpuc_session *session = context->session;
+    if (!queue->busy) return !session->broken && session->status == GPUC_OK;
+    if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
+    /* Whatever the backend calls it, a wait that failed leaves commands in an unknown state. */
+    if (session->backend->finish(queue->handle, &session->log.log) != GPUC_OK)
+        return gpuc_must(session, GPUC_BROKEN);
+    queue->busy = queue->transferring = false;
+    if (queue == &context->queue) gpuc_parcels_arrived(context);
+    return true;
+}
+
+static bool gpuc_finish_queues(gpuc_context *context, const gpuc_device_queue *except, bool even_if_idle)
+{
+    for (size_t i = 0; i <= context->more_queues.count; i++) {
+        gpuc_device_queue *queue = i ? context->more_queues.items[i - 1] : &context->queue;
+        queue->busy |= even_if_idle;
+        if (queue != except && !gpuc_finish(queue)) return false;
+    }
+    return true;
+}
+
+bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except)
+{
+    for (size_t i = 0; i < session->contexts.count; i++)
+        if (!gpuc_finish_queues(session->contexts.items[i], except, false)) return false;
+    return !session->broken && session->status == GPUC_OK;
+}
+
+bool gpuc_finish_device(gpuc_session *session)
+{
+    for (size_t i = 0; i < session->contexts.count; i++) {
+        gpuc_context *context = session->contexts.items[i];
+        if (!gpuc_finish_queues(context, NULL, true)) return false;
+        if (!session->backend->finish_context) continue;
+        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
+        if (session->backend->finish_context(context->handle, &session->log.log) != GPUC_OK)
+            return gpuc_must(session, GPUC_BROKEN);
+    }
+    return true;
+}
+
+/* ==== src/device/parcel.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_SMALLEST_PARCEL = 16 << 10, GPUC_MOST_TRAVELLING_BYTES = 12 << 20 };
+
+static gpuc_parcel *gpuc_new_parcel(gpuc_context *context, size_t capacity)
+{
+    gpuc_session *session = context->session;
+    void *memory = NULL;
+    if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", capacity)) return NULL;
+    const gpuc_status status = session->backend->allocate(context->handle, GPUC_MEMORY_STAGING, capacity,
+                                                          &memory, &session->log.log);
+    if (!gpuc_must(session, status == GPUC_ABSENT ? GPUC_OK : status)) return NULL;
+    gpuc_parcel *parcel = GPUC_NEW(gpuc_parcel, 1);
+    parcel->context = context;
+    parcel->staging = status == GPUC_OK;
+    parcel->data = parcel->staging ? (char *)memory : GPUC_NEW(char, capacity);
+    parcel->capacity = capacity;
+    return parcel;
+}
+
+gpuc_parcel *gpuc_take_parcel(gpuc_context *context, size_t bytes)
+{
+    if (context->travelling_bytes >= GPUC_MOST_TRAVELLING_BYTES && !gpuc_finish(&context->queue)) return NULL;
+    const size_t capacity = gpuc_power_of_two_above(GPUC_MAX(bytes, (size_t)GPUC_SMALLEST_PARCEL));
+    gpuc_parcel *parcel = NULL;
+    for (size_t i = context->spare_parcels.count; !parcel && i-- > 0;) {
+        if (context->spare_parcels.items[i]->capacity != capacity) continue;
+        parcel = context->spare_parcels.items[i];
+        GPUC_REMOVE(context->spare_parcels, i, 1);
+    }
+    if (!parcel) parcel = gpuc_new_parcel(context, capacity);
+    if (parcel) {
+        parcel->bytes = bytes;
+        parcel->travelling = false;
+    }
+    return parcel;
+}
+
+void gpuc_return_parcel(gpuc_parcel *parcel)
+{
+    if (!parcel) return;
+    gpuc_context *context = parcel->context;
+    if (parcel->travelling && context->queue.busy) {
+        *GPUC_PUSH(gpuc_parcel *, context->travelling_parcels) = parcel;
+        context->travelling_bytes += parcel->capacity;
+    } else {
+        *GPUC_PUSH(gpuc_parcel *, context->spare_parcels) = parcel;
+    }
+}
+
+void gpuc_parcels_arrived(gpuc_context *context)
+{
+    while (context->travelling_parcels.count)
+        *GPUC_PUSH(gpuc_parcel *, context->spare_parcels) =
+            context->travelling_parcels.items[--context->travelling_parcels.count];
+    context->travelling_bytes = 0;
+}
+
+void gpuc_trim_parcels(gpuc_context *context, size_t kept_bytes)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < context->spare_parcels.count; i++) {
+        gpuc_parcel *parcel = context->spare_parcels.items[i];
+        if (parcel->capacity <= kept_bytes) {
+            kept_bytes -= parcel->capacity;
+            context->spare_parcels.items[kept++] = parcel;
+            continue;
+        }
+        if (parcel->staging)
+            gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, parcel->data);
+        else
+            free(parcel->data);
+        free(parcel);
+    }
+    context->spare_parcels.count = kept;
+}
+
+static bool gpuc_transfer(gpuc_parcel *parcel, gpuc_direction direction, gpuc_block *block, size_t offset)
+{
+    gpuc_context *context = block->context;
+    gpuc_session *session = context->session;
+    const bool writes = direction == GPUC_TO_REGION;
+    if (block->shared) {
+        if (!gpuc_finish_others(session, NULL)) return false;
+        char *shared = (char *)block->memory + offset;
+        memcpy(writes ? shared : parcel->data, writes ? parcel->data : shared, parcel->bytes);
+        return true;
+    }
+    if (!gpuc_about_to(context, "%s %zu bytes at %zu of %p", writes ? "write" : "read", parcel->bytes, offset,
+                       block->memory))
+        return false;
+    parcel->travelling = true;
+    void *queue = gpuc_transfer_queue(context);
+    const gpuc_region region = gpuc_region_of(block, offset, parcel->bytes);
+    return gpuc_must(session, writes
+                                  ? session->backend->write(queue, region, parcel->data, &session->log.log)
+                                  : session->backend->read(queue, region, parcel->data, &session->log.log));
+}
+
+bool gpuc_send_parcel(gpuc_parcel *parcel, gpuc_block *to, size_t offset)
+{
+    const bool sent = gpuc_transfer(parcel, GPUC_TO_REGION, to, offset);
+    gpuc_return_parcel(parcel);
+    return sent;
+}
+
+gpuc_parcel *gpuc_order_parcel(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
+{
+    gpuc_parcel *parcel = gpuc_take_parcel(from->context, bytes);
+    if (!parcel) return NULL;
+    const size_t size = sizeof parcel->receipt;
+    if (bytes >= 2 * size) {
+        parcel->receipt = gpuc_mix(~from->context->session->transfer_number++);
+        memcpy(parcel->data, &parcel->receipt, size);
+        memcpy(parcel->data + bytes - size, &parcel->receipt, size);
+    } else {
+        const uint32_t fillers[] = {filler, filler, filler, filler};
+        memcpy(parcel->data, fillers, sizeof fillers);
+    }
+    if (gpuc_transfer(parcel, GPUC_FROM_REGION, from, offset)) return parcel;
+    gpuc_return_parcel(parcel);
+    return NULL;
+}
+
+bool gpuc_receive_parcel(gpuc_parcel *parcel)
+{
+    gpuc_session *session = parcel->context->session;
+    if (!gpuc_finish(&parcel->context->queue)) return false;
+    const size_t size = sizeof parcel->receipt;
+    if (parcel->bytes < 2 * size ||
+        (memcmp(parcel->data, &parcel->receipt, size) != 0 &&
+         memcmp(parcel->data + parcel->bytes - size, &parcel->receipt, size) != 0)) {
+        parcel->travelling = false;
+        return true;
+    }
+    gpuc_text_printf(&session->log.text,
+                     "the driver reported a read of %zu bytes as done, but did not deliver them",
+                     parcel->bytes);
+    parcel->context->queue.busy = true;
+    return gpuc_must(session, GPUC_BROKEN);
+}
+
+/* ==== src/device/program.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
+{
+    return a->size == b->size && a->language == b->language && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->folder, b->folder) == 0 && memcmp(a->code, b->code, a->size) == 0;
+}
+
+static void gpuc_keep_code(gpuc_program *program, const gpuc_code *code, const char *options)
+{
+    gpuc_text *strings = &program->strings;
+    gpuc_text_printf(strings, "%s%c%s%c%s%c", code->name, 0, code->folder, 0, options, 0);
+    gpuc_text_append(strings, code->code, code->size);
+    program->code = *code;
+    program->code.name = strings->data;
+    program->code.folder = program->code.name + strlen(code->name) + 1;
+    program->options = program->code.folder + strlen(code->folder) + 1;
+    program->code.code = program->options + strlen(options) + 1;
+}
+
+static gpuc_status gpuc_build(gpuc_program *program)
+{
+    gpuc_session *session = program->context->session;
+    const gpuc_code *code = &program->code;
+    gpuc_text text = GPUC_ZEROED;
+    if (code->language == GPUC_OPENCL_C || code->language == GPUC_CUDA_CPP) {
+        gpuc_text_put(&text, "#line 1 \"");
+        for (const char *letter = code->name; *letter; letter++)
+            gpuc_text_append(&text, strchr("\"\\\r\n", *letter) ? "_" : letter, 1);
+        gpuc_text_put(&text, "\"\n");
+    }
+    gpuc_text_append(&text, code->code, code->size);
+    const gpuc_program_desc desc = {code->language, text.data, text.size, program->options,
+                                    *code->folder ? code->folder : NULL};
+    void *handle = NULL;
+    const gpuc_status status =
+        session->backend->build(program->context->handle, &desc, &handle, &session->log.log);
+    if (status == GPUC_OK) program->handle = handle;
+    gpuc_text_free(&text);
+    return status;
+}
+
+static gpuc_program *gpuc_new_program(gpuc_context *context, const gpuc_code *code, const char *options)
+{
+    gpuc_session *session = context->session;
+    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
+    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
+    *GPUC_PUSH(gpuc_program *, context->programs) = program;
+    program->context = context;
+    program->test_number = session->test_number;
+    gpuc_keep_code(program, code, options);
+    program->status = gpuc_build(program);
+    program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
+    gpuc_may(session, program->status);
+    if (session->broken) return NULL;
+    gpuc_clear_status(session);
+    return program;
+}
+
+static bool gpuc_reset_program(gpuc_program *program)
+{
+    gpuc_context *context = program->context;
+    gpuc_session *session = context->session;
+    if (program->test_number == session->test_number || !program->handle) return true;
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gpuc_built_kernel *kernel = program->kernels.items[i];
+        if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
+    }
+    if (!gpuc_about_to(context, "reset program %s", program->code.name)) return false;
+    return gpuc_must(session, session->backend->reset_program(gpuc_transfer_queue(context), program->handle,
+                                                              &session->log.log));
+}
+
+gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
+{
+    for (size_t i = context->programs.count; i-- > 0;) {
+        gpuc_program *program = context->programs.items[i];
+        if (strcmp(program->options, options) != 0 || !gpuc_same_code(&program->code, code)) continue;
+        if (!gpuc_reset_program(program)) return NULL;
+        program->test_number = context->session->test_number;
+        GPUC_REMOVE(context->programs, i, 1);
+        *GPUC_PUSH(gpuc_program *, context->programs) = program;
+        return program;
+    }
+    return gpuc_new_program(context, code, options);
+}
+
+gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
+{
+    for (size_t i = context->programs.count; i-- > 0;) {
+        gpuc_program *program = context->programs.items[i];
+        if (program->test_number != context->session->test_number) break;
+        if (program->handle && gpuc_same_code(&program->code, code)) return program;
+    }
+    return NULL;
+}
+
+gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
+{
+    gpuc_session *session = program->context->session;
+    for (size_t i = program->kernels.count; i-- > 0;)
+        if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
+    gpuc_built_kernel made = GPUC_ZEROED;
+    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
+        !gpuc_may(session, session->backend->create_kernel(program->handle, name, &made.handle, &made.info,
+                                                           &session->log.log)))
+        return NULL;
+    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
+    *kernel = made;
+    kernel->program = program;
+    kernel->name = gpuc_copy_string(name);
+    *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
+    return kernel;
+}
+
+bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
+{
+    gpuc_session *session = kernel->program->context->session;
+    if (!gpuc_about_to(kernel->program->context, "set cache preference %d on %s", (int)preference,
+                       kernel->name) ||
+        !gpuc_may(session,
+                  session->backend->set_cache_preference(kernel->handle, preference, &session->log.log)))
+        return false;
+    kernel->has_preference = preference != GPUC_PREFER_NONE;
+    return true;
+}
+
+void gpuc_trim_programs(gpuc_context *context, size_t kept)
+{
+    const size_t count = context->programs.count;
+    context->programs.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        gpuc_program *program = context->programs.items[i];
+        if (count - i <= kept && !program->given_out) {
+            context->programs.items[context->programs.count++] = program;
+            continue;
+        }
+        for (size_t k = 0; k < program->kernels.count; k++) {
+            gpuc_release(context, GPUC_HANDLE_KERNEL, program->kernels.items[k]->handle);
+            free(program->kernels.items[k]->name);
+            free(program->kernels.items[k]);
+        }
+        gpuc_release(context, GPUC_HANDLE_PROGRAM, program->handle);
+        gpuc_text_free(&program->strings);
+        free(program->kernels.items);
+        free(program->log);
+        free(program);
+    }
+}
+
+/* ==== src/device/session.c ==== */
+/* The lives of a session, its contexts and their queues. */
+
+#include <stdlib.h>
+
+gpuc_device_info gpuc_blank_device_info(void)
+{
+    gpuc_device_info info = GPUC_ZEROED;
+    info.id = info.backend = info.name = info.vendor = info.platform = info.driver_version =
+        info.api_version = "";
+    info.extensions = info.platform_extensions = info.opencl_c_features = "";
+    return info;
+}
+
+const gpuc_device_info *gpuc_device_features(gpuc_session *session)
+{
+    gpuc_context *context = session->contexts.items[0];
+    if (!session->features_known && gpuc_about_to(context, "describe features"))
+        session->features_known = gpuc_must(
+            session, session->backend->describe_features(context->handle, &session->info, &session->log.log));
+    return &session->info;
+}
+
+static bool gpuc_start_queue(gpuc_context *context, gpuc_device_queue *queue)
+{
+    gpuc_session *session = context->session;
+    void *handle = NULL;
+    queue->context = context;
+    if (!gpuc_about_to(context, "create queue") ||
+        !gpuc_must(session, session->backend->create_queue(context->handle, &handle, &session->log.log)))
+        return false;
+    queue->handle = handle;
+    return true;
+}
+
+gpuc_device_queue *gpuc_add_queue(gpuc_context *context)
+{
+    gpuc_device_queue started = GPUC_ZEROED;
+    if (!gpuc_start_queue(context, &started)) return NULL;
+    gpuc_device_queue *queue = GPUC_NEW(gpuc_device_queue, 1);
+    *queue = started;
+    *GPUC_PUSH(gpuc_device_queue *, context->more_queues) = queue;
+    return queue;
+}
+
+gpuc_context *gpuc_add_context(gpuc_session *session)
+{
+    const bool primary = session->contexts.count == 0;
+    gpuc_context *context = GPUC_NEW(gpuc_context, 1);
+    context->session = session;
+    if (!gpuc_about_to(context, "create context") ||
+        !gpuc_may(session, session->backend->create_context(session->driver, session->device, primary,
+                                                            &context->handle, &session->log.log))) {
+        free(context);
+        return NULL;
+    }
+    session->active = NULL;
+    *GPUC_PUSH(gpuc_context *, session->contexts) = context;
+    if (gpuc_start_queue(context, &context->queue)) return context;
+    gpuc_must(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
+    return NULL;
+}
+
+static void gpuc_drop_more_queues(gpuc_context *context)
+{
+    while (context->more_queues.count) {
+        gpuc_device_queue *queue = context->more_queues.items[--context->more_queues.count];
+        gpuc_release(context, GPUC_HANDLE_QUEUE, queue->handle);
+        free(queue);
+    }
+}
+
+static void gpuc_drop_last_context(gpuc_session *session)
+{
+    gpuc_context *context = session->contexts.items[--session->contexts.count];
+    gpuc_trim_programs(context, 0);
+    gpuc_trim_blocks(context, 0);
+    gpuc_trim_parcels(context, 0);
+    gpuc_drop_more_queues(context);
+    gpuc_release(context, GPUC_HANDLE_QUEUE, context->queue.handle);
+    gpuc_release(context, GPUC_HANDLE_CONTEXT, context->handle);
+    session->active = NULL;
+    free(context->more_queues.items);
+    free(context->spare_blocks.items);
+    free(context->spare_parcels.items);
+    free(context->travelling_parcels.items);
+    free(context->programs.items);
+    free(context);
+}
+
+void gpuc_session_end_test(gpuc_session *session)
+{
+    enum { GPUC_KEPT_PROGRAMS = 64, GPUC_KEPT_DEVICE_BYTES = 64 << 20, GPUC_KEPT_HOST_BYTES = 32 << 20 };
+    session->test_number++;
+    if (session->broken) return;
+    while (session->contexts.count > 1)
+        gpuc_drop_last_context(session);
+    gpuc_context *context = session->contexts.items[0];
+    gpuc_drop_more_queues(context);
+    gpuc_trim_programs(context, GPUC_KEPT_PROGRAMS);
+    gpuc_trim_blocks(context, GPUC_KEPT_DEVICE_BYTES);
+    gpuc_trim_parcels(context, GPUC_KEPT_HOST_BYTES);
+}
+
+gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
+{
+    gpuc_session *session = GPUC_NEW(gpuc_session, 1);
+    session->backend = desc->backend;
+    session->driver = desc->driver;
+    session->device = desc->device;
+    session->id = gpuc_copy_string(desc->id);
+    session->trace = desc->trace;
+    session->features_known = !desc->backend->describe_features;
+    session->log = gpuc_new_text_log();
+    session->info = gpuc_blank_device_info();
+    if (gpuc_must(session,
+                  desc->backend->describe(desc->driver, desc->device, &session->info, &session->log.log)) &&
+        gpuc_add_context(session)) {
+        session->info.id = session->id;
+        session->info.backend = desc->backend->name;
+        return session;
+    }
+    gpuc_session_close(session, why);
+    return NULL;
+}
+
+bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
+{
+    /* A broken driver may still touch what it was given, so that stays allocated, and known to leak checkers.
+     */
+    static GPUC_LIST(gpuc_session *) abandoned;
+    const bool was_broken = session->broken;
+    session->active = NULL;
+    while (session->contexts.count && !was_broken)
+        gpuc_drop_last_context(session);
+    const bool closed = session->status == GPUC_OK;
+    if (!closed) gpuc_text_put(why, gpuc_text_string(&session->log.text));
+    if (was_broken) {
+        *GPUC_PUSH(gpuc_session *, abandoned) = session;
+        return closed;
+    }
+    gpuc_text_free(&session->log.text);
+    free(session->contexts.items);
+    free(session->id);
+    free(session);
+    return closed;
+}
+
 /* ==== src/os/file.c ==== */
 
 #include <errno.h>
@@ -4347,22 +9109,6 @@ const char *gpuc_path_name(const char *path)
 }
 
 /* ==== src/os/float_mode.c ==== */
-
-/* ==== src/os/float_mode.h ==== */
-/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
-#ifndef GPUC_OS_FLOAT_MODE_H
-#define GPUC_OS_FLOAT_MODE_H
-
-typedef struct {
-    uint64_t vector_control;
-    uint16_t x87_control;
-} gpuc_float_mode;
-
-/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
-GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
-GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
-
-#endif
 
 /* fenv.h lives in libm, which a bare `cc test.c` does not link, and it cannot undo flush-to-zero. */
 #if defined(__x86_64__) || defined(__i386__)
@@ -4682,111 +9428,6 @@ void gpuc_os_unlock(void)
 #endif
 
 /* ==== src/verify/compare.c ==== */
-
-/* ==== src/verify/compare.h ==== */
-/* The comparator. It takes a buffer in pieces, in order, and keeps only what its report needs. */
-#ifndef GPUC_VERIFY_COMPARE_H
-#define GPUC_VERIFY_COMPARE_H
-
-typedef struct {
-    int64_t first, count;
-} gpuc_index_run;
-
-/* Elements that passed, yet equal their poison, which an integer, a struct or a 16-bit real can do by chance.
- * One that does so again under the flipped poison was never written. Ascending, and capped in size. */
-typedef GPUC_LIST(gpuc_index_run) gpuc_suspects;
-
-typedef struct {
-    gpuc_element got;
-    gpuc_element want;
-    bool want_nothing; /* only look for poison, as reading a buffer does */
-    gpuc_tolerance tolerance;
-    int64_t count;
-    int64_t columns; /* if not 0, places are given as row and column */
-
-    bool got_was_poisoned;  /* false if the host filled all of it: then only the reals are searched */
-    bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
-    bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
-    gpuc_suspects *suspects;
-
-    const char *got_name;
-    const char *want_name;
-} gpuc_comparison_desc;
-
-typedef struct gpuc_comparison gpuc_comparison;
-
-/* NULL, with the reason, if it cannot be made: no elements, a negative or NaN tolerance, or types and a
- * tolerance that do not go together. */
-GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why);
-/* The next `count` elements. `want` is NULL with `want_nothing`. */
-GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
-                                        size_t count);
-
-typedef struct {
-    int64_t mismatches; /* unwritten ones, and any that were never fed, included */
-    int64_t unwritten;
-    int64_t unexpected_nans; /* other than poison itself */
-} gpuc_comparison_result;
-
-/* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
- * "y: 24 of 1000 elements differ from 1.5 * i (allowed: 1 ulp)", then the details. */
-GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report);
-
-#endif
-
-/* ==== src/verify/number.h ==== */
-/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
- * the floating-point mode. */
-#ifndef GPUC_VERIFY_NUMBER_H
-#define GPUC_VERIFY_NUMBER_H
-
-/* "float", "uint8_t", "bytes". */
-GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
-/* 0 for bytes. */
-GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
-GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
-
-/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
- * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
- * cannot hold. Neither type is bytes. */
-GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                  size_t count);
-
-typedef enum {
-    GPUC_ORDER_LESS = 1,
-    GPUC_ORDER_EQUAL = 2,
-    GPUC_ORDER_GREATER = 4,
-    GPUC_ORDER_NONE = 8
-} gpuc_order;
-
-/* By exact value, whatever the two types. A NaN has no order. */
-GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
-/* With the fewest digits that tell it from its neighbours. */
-GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
-
-#endif
-
-/* ==== src/verify/poison.h ==== */
-/* What a new buffer holds, so that an element that nothing wrote can be told from a result. */
-#ifndef GPUC_VERIFY_POISON_H
-#define GPUC_VERIFY_POISON_H
-
-/* Poison is these four bytes, repeated from the buffer's start, so a device can fill it in. For the real
- * types each element is a signalling NaN. A test's second run uses the flipped one. */
-GPUC_INTERNAL uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped);
-/* `to` is at the start of an element. */
-GPUC_INTERNAL void gpuc_poison_fill(gpuc_type type, bool flipped, void *to, size_t bytes);
-
-/* An element holds poison, or a NaN that arithmetic made of it, if its bits under `mask` are `bits`. For a
- * struct they stand for each eight of its bytes. */
-typedef struct {
-    uint64_t bits, mask;
-    uint64_t untouched; /* as it was filled in */
-} gpuc_poison;
-
-GPUC_INTERNAL gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped);
-
-#endif
 
 /* ==== src/verify/rule.h ==== */
 /* Whether one element matches its expected value. Poison is not its concern. */
@@ -5178,6 +9819,68 @@ gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b)
     return gpuc_exact_total(&sum);
 }
 
+/* ==== src/verify/guard.c ==== */
+
+#include <string.h>
+
+/* The period, in elements, is a prime, so that no usual stride maps the pattern onto itself; and it is below
+ * 64, the number of bf16's signalling NaNs. */
+enum {
+    GPUC_GUARD_PERIOD = 61,
+    GPUC_GUARD_RUN = GPUC_GUARD_PERIOD * 72,
+    GPUC_GUARD_TABLE = GPUC_GUARD_RUN + GPUC_GUARD_PERIOD * 8
+};
+
+static uint64_t gpuc_guard_element(gpuc_type type, uint64_t step)
+{
+    switch (type) {
+    case GPUC_TYPE_HALF: return 0xfc01 + 3 * step;
+    case GPUC_TYPE_BF16: return 0xff81 + step;
+    case GPUC_TYPE_FLOAT: return 0xff818181 + 0x010101 * step;
+    case GPUC_TYPE_DOUBLE: return UINT64_C(0xfff1818181818181) + UINT64_C(0x010101010101) * step;
+    default:
+        return 0x83 + 2 * (step * 23 % GPUC_GUARD_PERIOD); /* far from the small values that tests write */
+    }
+}
+
+/* The next GPUC_GUARD_RUN bytes of the pattern, after which it repeats. */
+static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
+{
+    static unsigned char tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_TABLE];
+    const bool real = gpuc_type_is_real(guard.type);
+    const size_t unit = real ? gpuc_type_size(guard.type) : 1;
+    unsigned char *table = tables[real ? guard.type : GPUC_TYPE_BYTES];
+    if (!table[0])
+        for (size_t at = 0; at < GPUC_GUARD_TABLE; at++)
+            table[at] = (unsigned char)(gpuc_guard_element(guard.type, at / unit % GPUC_GUARD_PERIOD) >>
+                                        at % unit * 8);
+    const int64_t period = GPUC_GUARD_PERIOD * (int64_t)unit;
+    return table + (offset % period + period + guard.phase * (int64_t)unit) % period;
+}
+
+void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes)
+{
+    const unsigned char *run = gpuc_guard_run(guard, offset);
+    for (size_t done = 0; done < bytes; done += GPUC_GUARD_RUN)
+        memcpy((char *)to + done, run, GPUC_MIN(bytes - done, (size_t)GPUC_GUARD_RUN));
+}
+
+void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, size_t bytes,
+                        gpuc_guard_damage *damage)
+{
+    const unsigned char *run = gpuc_guard_run(guard, offset);
+    for (size_t done = 0; done < bytes; done += GPUC_GUARD_RUN) {
+        const unsigned char *part = (const unsigned char *)found + done;
+        const size_t length = GPUC_MIN(bytes - done, (size_t)GPUC_GUARD_RUN);
+        if (memcmp(part, run, length) == 0) continue;
+        for (size_t at = 0; at < length; at++) {
+            if (part[at] == run[at]) continue;
+            damage->last = offset + (int64_t)(done + at);
+            if (damage->bytes++ == 0) damage->first = damage->last;
+        }
+    }
+}
+
 /* ==== src/verify/number.c ==== */
 
 #include <stdio.h>
@@ -5380,24 +10083,6 @@ gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped)
 }
 
 /* ==== src/verify/random.c ==== */
-
-/* ==== src/verify/random.h ==== */
-/* Seeded input. An element depends only on the stream and its index, on every platform. */
-#ifndef GPUC_VERIFY_RANDOM_H
-#define GPUC_VERIFY_RANDOM_H
-
-typedef struct {
-    gpuc_type type; /* not bytes */
-    uint64_t stream;
-    gpuc_number low, high; /* inclusive */
-} gpuc_uniform;
-
-/* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
-GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why);
-/* Writes elements first .. first + count - 1. */
-GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
-
-#endif
 
 #include <string.h>
 

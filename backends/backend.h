@@ -292,8 +292,8 @@ typedef struct {
     /* GPUC_REJECTED, with the compiler's log, means only that a working compiler refused this source or
      * these options. A language or compiler that is missing is GPUC_ABSENT. */
     gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
-    /* Called with the queues idle, before a later test uses the program: its variables must then hold their
-     * initial values. Its kernels stay valid. Near free for a program with no variables. */
+    /* Called before a later test uses the program, with none of its kernels queued: its variables get their
+     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
     /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
      */

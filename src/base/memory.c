@@ -37,3 +37,19 @@ void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size)
     *capacity = grown;
     return larger;
 }
+
+void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size)
+{
+    *count -= removed;
+    if (removed)
+        memmove((char *)items + first * size, (char *)items + (first + removed) * size,
+                (*count - first) * size);
+}
+
+size_t gpuc_power_of_two_above(size_t size)
+{
+    size_t power = 1;
+    while (power < size)
+        power *= 2;
+    return power;
+}

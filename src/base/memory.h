@@ -27,6 +27,14 @@ GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, s
     ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
      &(list).items[(list).count++])
 
+/* Takes items out of a list, and keeps the order of the rest. */
+#define GPUC_REMOVE(list, first, removed) \
+    gpuc_remove((list).items, &(list).count, first, removed, sizeof *(list).items)
+GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
+
+/* The least one that is at least `size`. */
+GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
+
 #define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
 

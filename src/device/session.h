@@ -12,6 +12,7 @@ typedef struct {
     void *driver;    /* from backend->open */
     uint32_t device; /* within that driver */
     const char *id;  /* "opencl:2" */
+    bool trace;      /* name each call into the backend on standard error */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */

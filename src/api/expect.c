@@ -1,0 +1,277 @@
+#include "src/api/expect.h"
+#include "src/api/fill.h"
+#include "src/api/inspect.h"
+#include "src/verify/number.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The second run makes the same looks in the same order, so the search starts where the last one ended. */
+static gpuc_suspects *gpuc_earlier_suspects(gpuc_doubts *doubts, uint64_t key)
+{
+    for (size_t step = 0; step < doubts->looks.count; step++) {
+        const size_t at = (doubts->last_found + step) % doubts->looks.count;
+        if (doubts->looks.items[at].look != key) continue;
+        doubts->last_found = at;
+        return &doubts->looks.items[at].suspects;
+    }
+    return NULL;
+}
+
+static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!gpuc_prepare(test, storage)) return false;
+    if (gpuc_is_small(storage)) {
+        storage->keeps_snapshot = true;
+        gpuc_expose(test, storage);
+    }
+    return !(storage->image || storage->global) ||
+           (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
+}
+
+bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
+{
+    const gpuc_span *span = look->span;
+    gpuc_storage *storage = span->storage;
+    look->name = gpuc_span_name(span, look->name);
+    look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
+    gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
+    look->had_suspects = earlier != NULL;
+
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = span->element;
+    desc.want = want;
+    desc.want_nothing = !look->want_text;
+    desc.tolerance = look->tolerance;
+    desc.count = span->count;
+    desc.columns = storage->is_matrix && gpuc_is_whole(span) ? storage->columns : 0;
+    desc.got_was_poisoned = storage->poisoned;
+    desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
+    desc.flipped = test->flipped;
+    desc.suspects = earlier ? earlier : &look->suspects;
+    desc.got_name = look->name;
+    desc.want_name = gpuc_text_string(&look->want_name);
+    gpuc_text why = GPUC_ZEROED;
+    look->comparison = gpuc_comparison_begin(&desc, &why);
+    if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
+    gpuc_text_free(&why);
+
+    if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
+    if (look->want_span && !gpuc_ready_to_read(test, look->want_span->storage)) return false;
+    if (!gpuc_inspect(test)) return false;
+    look->reader = gpuc_start_reading(storage, span->first, span->count);
+    return true;
+}
+
+bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count)
+{
+    for (size_t done = 0; done < count;) {
+        const void *got = NULL;
+        const size_t ready = gpuc_reader_peek(&look->reader, &got), piece = GPUC_MIN(ready, count - done);
+        if (piece == 0) return false;
+        gpuc_comparison_feed(look->comparison, got, (const char *)values + done * want.size, piece);
+        look->reader.next += (int64_t)piece;
+        done += piece;
+    }
+    return true;
+}
+
+/* A GPU's arithmetic drops a NaN's payload, so the comparator cannot always see that it came from poison. */
+static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
+{
+    enum { GPUC_MOST_NAMED = 4 };
+    int named = 0;
+    for (size_t i = 0; i < test->storages.count && named < GPUC_MOST_NAMED; i++) {
+        const gpuc_storage *storage = test->storages.items[i];
+        if (!storage->poisoned || !storage->last_use.launch.number ||
+            !gpuc_type_is_real(storage->element.type))
+            continue;
+        gpuc_text_put(
+            report,
+            named++ ? ", "
+                    : "\na kernel gets NaN if it reads past a buffer, or from one that is unfilled (here: ");
+        gpuc_put_storage_name(report, storage);
+    }
+    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer");
+}
+
+static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *report)
+{
+    gpuc_comparison *comparison = look->comparison;
+    look->comparison = NULL;
+    return gpuc_comparison_end(comparison, report);
+}
+
+void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
+{
+    const bool is_read = !look->want_text;
+    gpuc_text report = GPUC_ZEROED;
+    const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
+    test->checked |= !is_read;
+    if (result.mismatches) {
+        if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        const bool muted = test->muted;
+        test->muted = muted && !(is_read && look->had_suspects);
+        gpuc_fail(test, "%s", report.data);
+        test->muted = muted;
+    } else if (look->suspects.count && !test->flipped) {
+        const gpuc_doubt doubt = {look->key, look->suspects};
+        *GPUC_PUSH(gpuc_doubt, test->doubts->looks) = doubt;
+        test->doubts->in_a_read |= is_read;
+        look->suspects.items = NULL;
+    }
+    gpuc_text_free(&report);
+}
+
+void gpuc_close_look(gpuc_look *look)
+{
+    gpuc_text unused = GPUC_ZEROED;
+    if (look->comparison) gpuc_end_comparison(look, &unused);
+    gpuc_text_free(&unused);
+    gpuc_text_free(&look->want_name);
+    gpuc_close_cursor(&look->reader);
+    free(look->suspects.items);
+}
+
+gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
+                       gpuc_tolerance tolerance)
+{
+    gpuc_look look = GPUC_ZEROED;
+    look.span = span;
+    look.name = name;
+    look.want_text = want_text;
+    look.tolerance = tolerance;
+    return look;
+}
+
+static bool gpuc_same_length(gpuc_running *test, const gpuc_look *look, int64_t count)
+{
+    if (count == look->span->count) return true;
+    gpuc_text want = GPUC_ZEROED;
+    gpuc_put_argument(&want, look->want_text, 0);
+    gpuc_fail(test, "%s has %" PRId64 " elements and %s has %" PRId64 "; gpuc_slice gives a part",
+              gpuc_span_name(look->span, look->name), look->span->count, gpuc_text_string(&want), count);
+    gpuc_text_free(&want);
+    return false;
+}
+
+static bool gpuc_compare_array(gpuc_running *test, gpuc_look *look, gpuc_element given, const void *values,
+                               int64_t count)
+{
+    if (!look->span || !gpuc_same_length(test, look, count)) return false;
+    if (!values) return gpuc_stop(test, "%s is NULL", look->want_text);
+    const gpuc_element want = gpuc_element_or(given, look->span->element);
+    return gpuc_start_look(test, look, want) && gpuc_compare_with(look, want, values, (size_t)count);
+}
+
+void gpuc_expect_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                          gpuc_element want, const void *values, const char *values_text, int64_t count,
+                          gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
+    if (gpuc_compare_array(test, &look, want, values, count)) gpuc_judge_look(test, &look);
+    gpuc_close_look(&look);
+    gpuc_leave();
+}
+
+void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                             gpuc_element want, const void *values, const char *values_text, int64_t count,
+                             gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
+    if (gpuc_compare_array(test, &look, want, values, count)) {
+        gpuc_text unused = GPUC_ZEROED;
+        test->checked = true;
+        if (gpuc_end_comparison(&look, &unused).mismatches == 0)
+            gpuc_fail(test, "%s matches %s, and was expected not to", look.name, values_text);
+        gpuc_text_free(&unused);
+    }
+    gpuc_close_look(&look);
+    gpuc_leave();
+}
+
+static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
+{
+    const gpuc_span *want = look->want_span;
+    if (want->storage == look->span->storage && want->first == look->span->first) {
+        gpuc_fail(test, "%s is compared with itself", look->name);
+        return;
+    }
+    if (!gpuc_start_look(test, look, want->element)) return;
+    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first, want->count);
+    const void *values = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
+                       gpuc_compare_with(look, want->element, values, count);)
+        reader.next += (int64_t)count;
+    if (reader.next == reader.end) gpuc_judge_look(test, look);
+    gpuc_close_cursor(&reader);
+}
+
+void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,
+                           gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, got, got_text), got_text, want_text, tolerance);
+    look.want_span = gpuc_find_span(test, want, want_text);
+    if (look.span && look.want_span && gpuc_same_length(test, &look, look.want_span->count))
+        gpuc_compare_buffers(test, &look);
+    gpuc_close_look(&look);
+    gpuc_leave();
+}
+
+/* Bits may be read as an integer of their size, unsigned if they are a real's; and vectors as what they hold.
+ */
+static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
+{
+    if (held.type == GPUC_TYPE_BYTES || as.type == GPUC_TYPE_BYTES)
+        return (uint64_t)count * held.size % as.size == 0;
+    if (held.size != as.size || gpuc_type_is_real(as.type)) return held.type == as.type;
+    return !gpuc_type_is_real(held.type) || (as.type - GPUC_TYPE_I8) % 2 == 1;
+}
+
+static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char *text, char *copy)
+{
+    gpuc_look look = gpuc_look_at(span, text, NULL, gpuc_equal());
+    if (gpuc_start_look(test, &look, span->element)) {
+        const void *got = NULL;
+        for (size_t count; (count = gpuc_reader_peek(&look.reader, &got)) != 0;
+             look.reader.next += (int64_t)count) {
+            memcpy(copy + (size_t)(look.reader.next - span->first) * span->element.size, got,
+                   count * span->element.size);
+            gpuc_comparison_feed(look.comparison, got, NULL, count);
+        }
+        if (look.reader.next == look.reader.end) gpuc_judge_look(test, &look);
+    }
+    gpuc_close_look(&look);
+}
+
+const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
+{
+    enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
+    static long double nothing[4096];
+    gpuc_running *test = gpuc_enter(file, line);
+    const gpuc_span *span =
+        test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    char *copy = NULL;
+    if (span) {
+        const bool readable = gpuc_can_read_as(span->element, as, span->count);
+        const size_t size = readable ? span->element.size : GPUC_MAX(span->element.size, as.size);
+        if ((uint64_t)span->count < SIZE_MAX / 2 / size)
+            copy = (char *)calloc((size_t)span->count * size + GPUC_COPY_ALIGNMENT, 1);
+        gpuc_own(test, GPUC_OWNED_OTHER, copy, free);
+        if (copy) copy += (0 - (uintptr_t)copy) % GPUC_COPY_ALIGNMENT;
+        if (!readable)
+            gpuc_stop(test, "%s holds %s, and cannot be read as %s", text, gpuc_type_name(span->element.type),
+                      gpuc_type_name(as.type));
+        else if (!copy)
+            gpuc_stop(test, "there is no host memory for a copy of %s", text);
+        else if (gpuc_can_use_device(test, "reading a buffer"))
+            gpuc_read_into(test, span, text, copy);
+    }
+    gpuc_leave();
+    return copy ? (const void *)copy : nothing;
+}

@@ -1,0 +1,33 @@
+/* Looking at a buffer's elements: to compare them, or to read them. */
+#ifndef GPUC_API_EXPECT_H
+#define GPUC_API_EXPECT_H
+
+#include "src/api/transfer.h"
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
+    gpuc_tolerance tolerance;
+
+    const gpuc_span *want_span; /* if they are in a buffer */
+    uint64_t key;
+    gpuc_text want_name;
+    gpuc_suspects suspects;
+    bool had_suspects; /* in the first run */
+    gpuc_cursor reader;
+    gpuc_comparison *comparison;
+} gpuc_look;
+
+GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
+                                     gpuc_tolerance tolerance);
+/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
+GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
+/* Compares the next `count` elements. */
+GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
+/* Fails the test if any differed. */
+GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
+/* Call it however the look ended. */
+GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
+
+#endif

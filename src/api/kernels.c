@@ -1,0 +1,65 @@
+/* Kernels, and checks on builds. */
+#include "src/api/needs.h"
+#include "src/api/sources.h"
+
+#include <string.h>
+
+gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *source, const char *name,
+                            const char *options)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
+    gpuc_program *program = test ? gpuc_build_source(test, source, options) : NULL;
+    gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
+    if (kernel && gpuc_peek_owned(test, GPUC_OWNED_KERNEL, kernel->test_handle) != kernel)
+        kernel->test_handle = gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL);
+    gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source, const char *options)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "the build");
+    if (test && gpuc_build_source(test, source, options)) test->checked = true;
+    gpuc_leave();
+}
+
+void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *source, const char *options,
+                                const char *in_log)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "the build");
+    const gpuc_program *program = test ? gpuc_try_source(test, source, options) : NULL;
+    if (program) test->checked = true;
+    if (program && program->status == GPUC_OK) {
+        gpuc_fail(test, "%s builds, and was expected not to", source->name);
+    } else if (program && in_log && !strstr(program->log, in_log)) {
+        gpuc_text log = GPUC_ZEROED;
+        gpuc_put_build_log(&log, source, program);
+        gpuc_fail(test, "%s does not build, as expected, but its log lacks \"%s\"\n%s", source->name, in_log,
+                  log.data);
+        gpuc_text_free(&log);
+    }
+    gpuc_leave();
+}
+
+const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
+{
+    static const gpuc_kernel_info none = GPUC_ZEROED;
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    const gpuc_built_kernel *built =
+        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
+                                                          "what gpuc_kernel_attributes was given")
+             : NULL;
+    gpuc_leave();
+    return built ? &built->info : &none;
+}
+
+void gpuc_prefer_cache_at(const char *file, int line, gpuc_kernel *kernel, gpuc_cache_preference preference)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "setting the cache preference");
+    gpuc_built_kernel *built =
+        test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel") : NULL;
+    if (built && gpuc_need(test, GPUC_CACHE_PREFERENCE) && gpuc_set_cache_preference(built, preference))
+        test->checked = true;
+    gpuc_leave();
+}

@@ -1,0 +1,128 @@
+/* What a test asks of its device and of the runner. */
+#include "src/api/needs.h"
+#include "src/api/public/device.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+const gpuc_device_info *gpuc_device(void)
+{
+    static gpuc_device_info none;
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (test) gpuc_can_use_device(test, "asking about the device");
+    if (!none.id) none = gpuc_blank_device_info();
+    const gpuc_device_info *info = test && test->session ? gpuc_device_features(test->session) : &none;
+    gpuc_leave();
+    return info;
+}
+
+bool gpuc_has(uint32_t capabilities)
+{
+    return (gpuc_device()->capabilities & capabilities) == capabilities;
+}
+
+bool gpuc_need(gpuc_running *test, uint32_t capabilities)
+{
+    static const char *const names[] = {"half-precision arithmetic",
+                                        "double precision",
+                                        "64-bit integers",
+                                        "64-bit atomics",
+                                        "denormal floats",
+                                        "images",
+                                        "program-scope variables",
+                                        "get_global_linear_id",
+                                        "sub-groups",
+                                        "groups that do not divide the range",
+                                        "memory shared with the host",
+                                        "a cache preference"};
+    if (capabilities == 0 || capabilities >> GPUC_COUNT_OF(names))
+        return gpuc_stop(test, "%#" PRIx32 " is not a set of capabilities", capabilities);
+    const uint32_t missing = capabilities & ~gpuc_device_features(test->session)->capabilities;
+    if (test->session->status != GPUC_OK) return false;
+    for (size_t bit = 0; bit < GPUC_COUNT_OF(names); bit++)
+        if (missing >> bit & 1) return gpuc_skip(test, "the device lacks %s", names[bit]);
+    return true;
+}
+
+bool gpuc_needs_at(const char *file, int line, uint32_t capabilities)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    const bool met = test && gpuc_need(test, capabilities);
+    gpuc_leave();
+    return met;
+}
+
+/* A name in another case, or with spaces or an underscore, must not skip the test everywhere. */
+static bool gpuc_lists_backend(const char *backends, const char *backend)
+{
+    gpuc_text words = GPUC_ZEROED;
+    for (const char *at = backends; *at; at++)
+        gpuc_text_printf(&words, "%c",
+                         *at == ','                            ? ' '
+                         : *at == '_' && !strchr(backend, '_') ? '-'
+                                                               : gpuc_lower(*at));
+    const bool listed = gpuc_has_word(gpuc_text_string(&words), backend);
+    gpuc_text_free(&words);
+    return listed;
+}
+
+bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
+                              gpuc_skip(test, "it needs the %s backend", backends));
+    gpuc_leave();
+    return met;
+}
+
+bool gpuc_needs_extension_at(const char *file, int line, const char *extension)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    bool met = false;
+    if (test) {
+        const gpuc_device_info *info = gpuc_device_features(test->session);
+        met = gpuc_has_word(info->extensions, extension) ||
+              gpuc_has_word(info->platform_extensions, extension) ||
+              gpuc_has_word(info->opencl_c_features, extension);
+        if (!met && test->session->status == GPUC_OK) gpuc_skip(test, "the device lacks %s", extension);
+    }
+    gpuc_leave();
+    return met;
+}
+
+static bool gpuc_needs_condition(const char *file, int line, gpuc_condition condition)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test && !test->stopped && !(test->execution->conditions & (uint32_t)condition)) {
+        test->outcome.unmet |= (uint32_t)condition;
+        test->stopped = true;
+    }
+    const bool met = test && !test->stopped;
+    if (met && condition == GPUC_FRESH_PROCESS) test->used_fresh_process = true;
+    gpuc_leave();
+    return met;
+}
+
+bool gpuc_needs_fresh_process_at(const char *file, int line)
+{
+    return gpuc_needs_condition(file, line, GPUC_FRESH_PROCESS);
+}
+
+bool gpuc_needs_device_alone_at(const char *file, int line)
+{
+    return gpuc_needs_condition(file, line, GPUC_DEVICE_ALONE);
+}
+
+void gpuc_timeout_at(const char *file, int line, double seconds)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    if (test && seconds >= 0.001 && seconds <= 1e7) {
+        char milliseconds[24];
+        snprintf(milliseconds, sizeof milliseconds, "%" PRId64, (int64_t)(seconds * 1000));
+        gpuc_emit(GPUC_EVENT_TIME_LIMIT, milliseconds);
+    } else if (test) {
+        gpuc_stop(test, "a time limit must be between 0.001 and 10000000 seconds");
+    }
+    gpuc_leave();
+}

@@ -1,0 +1,94 @@
+/* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
+#ifndef GPUC_API_STORAGE_H
+#define GPUC_API_STORAGE_H
+
+#include "src/api/public/buffers.h"
+#include "src/api/running.h"
+#include "src/device/block.h"
+#include "src/device/parcel.h"
+#include "src/device/program.h"
+#include "src/verify/guard.h"
+
+/* A launch that was given the storage, and how the test spelled that argument. */
+typedef struct {
+    gpuc_launch_record launch;
+    const char *arguments;
+    size_t index;
+} gpuc_use;
+
+struct gpuc_storage {
+    gpuc_element element;
+    int64_t count;
+    int64_t columns, pitch; /* a flat buffer is one row */
+    bool is_matrix;
+    bool loose_padding;
+    size_t guard_bytes; /* on each side */
+    size_t bytes;       /* between the guards */
+    gpuc_guard guard;
+    uint32_t poison;
+    gpuc_block *block;
+
+    /* An image or a device global lives elsewhere, and the block is how values get there and back. */
+    void *image;
+    gpuc_image_desc image_desc;
+    gpuc_program *program;
+    char *global;
+
+    uint32_t ordinal;
+    uint32_t looks;
+    gpuc_place made;
+    char *name; /* or NULL */
+
+    bool fresh;    /* the block holds nothing yet: a whole fill spares it the poison */
+    bool poisoned; /* the host has not filled all of it */
+    bool native;   /* the test has the vendor's handle */
+    bool exposed;
+    bool damaged;
+    uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
+    gpuc_use first_use, last_use; /* since then */
+
+    bool keeps_snapshot;
+    gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */
+    gpuc_parcel *back_guard;
+};
+
+/* What a gpuc_buffer handle stands for. */
+typedef struct {
+    gpuc_storage *storage; /* NULL in a stopped test */
+    gpuc_element element;
+    int64_t first, count;
+    void *view;
+    void *owned_view;
+    gpuc_storage *stand_in; /* the copy that kernels get where no view can start */
+} gpuc_span;
+
+typedef struct {
+    gpuc_element element;
+    int64_t rows, columns, pitch;
+    bool is_matrix;
+    uint32_t flags; /* of gpuc_buffer_flag */
+} gpuc_storage_desc;
+
+/* The test owns it. NULL after a failure. */
+GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
+                                             const gpuc_storage_desc *desc);
+
+/* NULL if `test` is, or has stopped. It stops if the handle is not one of its buffers. */
+GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
+
+/* Small enough that moving all of it, guards too, costs no more than moving a part. */
+GPUC_INTERNAL bool gpuc_is_small(const gpuc_storage *storage);
+/* In bytes from the first element. The index may be `count`. */
+GPUC_INTERNAL size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index);
+/* From a span's first element to the end of its last, or of all the storage. */
+GPUC_INTERNAL gpuc_region gpuc_span_region(const gpuc_span *span);
+GPUC_INTERNAL bool gpuc_is_whole(const gpuc_span *span);
+/* The vendor's handle. The span must start where a view can. */
+GPUC_INTERNAL void *gpuc_span_view(gpuc_span *span);
+/* The name that the test gave it, or else `text`. */
+GPUC_INTERNAL const char *gpuc_span_name(const gpuc_span *span, const char *text);
+
+/* Copies between the block and the image or global. Does nothing for other storage. */
+GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
+
+#endif

@@ -1,0 +1,111 @@
+/* The way into the backend and back, and waiting. */
+#include "src/device/device.h"
+#include "src/device/parcel.h"
+
+#include <stdio.h>
+
+bool gpuc_may(gpuc_session *session, gpuc_status status)
+{
+    if (status == GPUC_OK) {
+        gpuc_text_truncate(&session->log.text, 0);
+        return true;
+    }
+    session->status = status == GPUC_ABSENT || status == GPUC_REJECTED ? status : GPUC_BROKEN;
+    session->broken |= session->status == GPUC_BROKEN;
+    if (session->trace) fprintf(stderr, "%s:   %s\n", session->id, gpuc_text_string(&session->log.text));
+    return false;
+}
+
+bool gpuc_must(gpuc_session *session, gpuc_status status)
+{
+    return gpuc_may(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
+}
+
+void gpuc_clear_status(gpuc_session *session)
+{
+    session->status = GPUC_OK;
+    gpuc_text_truncate(&session->log.text, 0);
+}
+
+bool gpuc_activate(gpuc_context *context)
+{
+    gpuc_session *session = context->session;
+    if (session->broken || session->status != GPUC_OK) return false;
+    if (session->active == context || !context->handle || !session->backend->activate) return true;
+    session->active = context;
+    return gpuc_must(session, session->backend->activate(context->handle, &session->log.log));
+}
+
+bool gpuc_about_to(gpuc_context *context, const char *format, ...)
+{
+    if (!gpuc_activate(context)) return false;
+    if (!context->session->trace) return true;
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: ", context->session->id);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return true;
+}
+
+void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
+{
+    static const char *const kinds[] = {"device",        "context",        "queue", "memory",
+                                        "shared memory", "staging memory", "view",  "image",
+                                        "sampler",       "program",        "kernel"};
+    gpuc_session *session = context->session;
+    if (!handle || !gpuc_about_to(context, "release %s %p", kinds[kind], handle)) return;
+    if (session->backend->release(context->handle, kind, handle, &session->log.log) != GPUC_OK)
+        gpuc_must(session, GPUC_BROKEN);
+}
+
+void *gpuc_transfer_queue(gpuc_context *context)
+{
+    context->queue.busy = context->queue.transferring = true;
+    return context->queue.handle;
+}
+
+bool gpuc_finish(gpuc_device_queue *queue)
+{
+    gpuc_context *context = queue->context;
+    gpuc_session *session = context->session;
+    if (!queue->busy) return !session->broken && session->status == GPUC_OK;
+    if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
+    /* Whatever the backend calls it, a wait that failed leaves commands in an unknown state. */
+    if (session->backend->finish(queue->handle, &session->log.log) != GPUC_OK)
+        return gpuc_must(session, GPUC_BROKEN);
+    queue->busy = queue->transferring = false;
+    if (queue == &context->queue) gpuc_parcels_arrived(context);
+    return true;
+}
+
+static bool gpuc_finish_queues(gpuc_context *context, const gpuc_device_queue *except, bool even_if_idle)
+{
+    for (size_t i = 0; i <= context->more_queues.count; i++) {
+        gpuc_device_queue *queue = i ? context->more_queues.items[i - 1] : &context->queue;
+        queue->busy |= even_if_idle;
+        if (queue != except && !gpuc_finish(queue)) return false;
+    }
+    return true;
+}
+
+bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except)
+{
+    for (size_t i = 0; i < session->contexts.count; i++)
+        if (!gpuc_finish_queues(session->contexts.items[i], except, false)) return false;
+    return !session->broken && session->status == GPUC_OK;
+}
+
+bool gpuc_finish_device(gpuc_session *session)
+{
+    for (size_t i = 0; i < session->contexts.count; i++) {
+        gpuc_context *context = session->contexts.items[i];
+        if (!gpuc_finish_queues(context, NULL, true)) return false;
+        if (!session->backend->finish_context) continue;
+        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
+        if (session->backend->finish_context(context->handle, &session->log.log) != GPUC_OK)
+            return gpuc_must(session, GPUC_BROKEN);
+    }
+    return true;
+}

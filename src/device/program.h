@@ -1,0 +1,47 @@
+/* Programs and kernels, kept from test to test so that a source is built once in each worker. */
+#ifndef GPUC_DEVICE_PROGRAM_H
+#define GPUC_DEVICE_PROGRAM_H
+
+#include "src/device/device.h"
+
+typedef struct {
+    const char *name; /* for build logs */
+    gpuc_language language;
+    const char *code;
+    size_t size;
+    const char *folder; /* empty if there is none */
+} gpuc_code;
+
+typedef struct {
+    gpuc_program *program;
+    char *name;
+    void *handle;
+    gpuc_kernel_info info;
+    bool has_preference;
+    void *test_handle; /* what the api last gave out for it */
+} gpuc_built_kernel;
+
+struct gpuc_program {
+    gpuc_context *context;
+    gpuc_code code; /* these strings lie in `strings` */
+    const char *options;
+    gpuc_text strings;
+    gpuc_status status; /* a refusal is kept too, with its log */
+    char *log;
+    void *handle;
+    GPUC_LIST(gpuc_built_kernel *) kernels;
+    bool given_out;       /* a test had a native kernel, and may have left arguments or attributes on it */
+    uint64_t test_number; /* of its last use */
+};
+
+GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
+/* Builds it, or finds it and puts it back as it was built. See its `status`. NULL if the driver failed. */
+GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
+                                             const char *options);
+/* The build of this code, with any options, that the running test used last; or NULL. */
+GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
+GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
+GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
+
+#endif

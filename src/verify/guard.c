@@ -1,0 +1,63 @@
+#include "src/verify/guard.h"
+#include "src/base/memory.h"
+#include "src/verify/number.h"
+
+#include <string.h>
+
+/* The period, in elements, is a prime, so that no usual stride maps the pattern onto itself; and it is below
+ * 64, the number of bf16's signalling NaNs. */
+enum {
+    GPUC_GUARD_PERIOD = 61,
+    GPUC_GUARD_RUN = GPUC_GUARD_PERIOD * 72,
+    GPUC_GUARD_TABLE = GPUC_GUARD_RUN + GPUC_GUARD_PERIOD * 8
+};
+
+static uint64_t gpuc_guard_element(gpuc_type type, uint64_t step)
+{
+    switch (type) {
+    case GPUC_TYPE_HALF: return 0xfc01 + 3 * step;
+    case GPUC_TYPE_BF16: return 0xff81 + step;
+    case GPUC_TYPE_FLOAT: return 0xff818181 + 0x010101 * step;
+    case GPUC_TYPE_DOUBLE: return UINT64_C(0xfff1818181818181) + UINT64_C(0x010101010101) * step;
+    default:
+        return 0x83 + 2 * (step * 23 % GPUC_GUARD_PERIOD); /* far from the small values that tests write */
+    }
+}
+
+/* The next GPUC_GUARD_RUN bytes of the pattern, after which it repeats. */
+static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
+{
+    static unsigned char tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_TABLE];
+    const bool real = gpuc_type_is_real(guard.type);
+    const size_t unit = real ? gpuc_type_size(guard.type) : 1;
+    unsigned char *table = tables[real ? guard.type : GPUC_TYPE_BYTES];
+    if (!table[0])
+        for (size_t at = 0; at < GPUC_GUARD_TABLE; at++)
+            table[at] = (unsigned char)(gpuc_guard_element(guard.type, at / unit % GPUC_GUARD_PERIOD) >>
+                                        at % unit * 8);
+    const int64_t period = GPUC_GUARD_PERIOD * (int64_t)unit;
+    return table + (offset % period + period + guard.phase * (int64_t)unit) % period;
+}
+
+void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes)
+{
+    const unsigned char *run = gpuc_guard_run(guard, offset);
+    for (size_t done = 0; done < bytes; done += GPUC_GUARD_RUN)
+        memcpy((char *)to + done, run, GPUC_MIN(bytes - done, (size_t)GPUC_GUARD_RUN));
+}
+
+void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, size_t bytes,
+                        gpuc_guard_damage *damage)
+{
+    const unsigned char *run = gpuc_guard_run(guard, offset);
+    for (size_t done = 0; done < bytes; done += GPUC_GUARD_RUN) {
+        const unsigned char *part = (const unsigned char *)found + done;
+        const size_t length = GPUC_MIN(bytes - done, (size_t)GPUC_GUARD_RUN);
+        if (memcmp(part, run, length) == 0) continue;
+        for (size_t at = 0; at < length; at++) {
+            if (part[at] == run[at]) continue;
+            damage->last = offset + (int64_t)(done + at);
+            if (damage->bytes++ == 0) damage->first = damage->last;
+        }
+    }
+}

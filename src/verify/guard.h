@@ -1,0 +1,27 @@
+/* What lies around a buffer and between its rows, so that a stray write shows.
+ *
+ * Two buffers' guards differ in every element, so copying one overrun onto another shows too. Around reals
+ * they are signalling NaNs: any arithmetic changes one, and a stray read spreads to the result. */
+#ifndef GPUC_VERIFY_GUARD_H
+#define GPUC_VERIFY_GUARD_H
+
+#include "src/verify/types.h"
+
+typedef struct {
+    gpuc_type type;
+    uint32_t phase; /* consecutive numbers give different patterns */
+} gpuc_guard;
+
+/* `offset` is in bytes from the buffer's first element, and negative before it. */
+GPUC_INTERNAL void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes);
+
+typedef struct {
+    int64_t bytes;       /* how many changed */
+    int64_t first, last; /* their offsets */
+} gpuc_guard_damage;
+
+/* Adds to `damage`. Go in ascending order. */
+GPUC_INTERNAL void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, size_t bytes,
+                                      gpuc_guard_damage *damage);
+
+#endif
