@@ -1,0 +1,133 @@
+#include "src/os/signals.h"
+
+#ifndef _WIN32
+#include "src/os/file.h"
+#include "src/os/posix/signal_calls.h"
+
+#include <string.h>
+
+void gpuc_set_signal(int number, void (*handler)(int))
+{
+    gpuc_signal_action action;
+    memset(&action, 0, sizeof action);
+    GPUC_SIGNAL_HANDLER(action) = handler;
+    sigaction(number, &action, NULL);
+}
+
+void gpuc_unblock_signals(sigset_t *before)
+{
+    sigset_t none;
+    memset(&none, 0, sizeof none);
+    sigprocmask(GPUC_SIG_SETMASK, &none, before);
+}
+
+static volatile sig_atomic_t gpuc_interrupting_signal;
+
+static void gpuc_note_interruption(int number)
+{
+    gpuc_interrupting_signal = number;
+    if (number == SIGINT) gpuc_set_signal(number, SIG_DFL);
+}
+
+void gpuc_os_supervise(bool on)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
+    static gpuc_signal_action before[GPUC_COUNT_OF(numbers)];
+    static sigset_t blocked_before;
+    static bool is_on;
+    if (on == is_on) return;
+    is_on = on;
+    for (size_t i = 0; i < GPUC_COUNT_OF(numbers); i++) {
+        const int number = numbers[i];
+        sigaction(number, on ? NULL : &before[i], on ? &before[i] : NULL);
+        if (!on || (number == SIGHUP && GPUC_SIGNAL_HANDLER(before[i]) == SIG_IGN)) continue; /* nohup */
+        if (number == SIGCHLD)
+            gpuc_set_signal(number, SIG_DFL);
+        else
+            gpuc_set_signal(number,
+                            number == SIGPIPE || number == SIGXFSZ ? SIG_IGN : gpuc_note_interruption);
+    }
+    if (on)
+        gpuc_unblock_signals(&blocked_before);
+    else
+        sigprocmask(GPUC_SIG_SETMASK, &blocked_before, NULL);
+}
+
+int gpuc_os_interruption(void)
+{
+    return gpuc_interrupting_signal ? 128 + gpuc_interrupting_signal : 0;
+}
+
+/* PoCL 3.1 and 7.1 step over any division by zero, so that kernels may do it, and the LLVM inside them
+ * swallows signals that do not come again by themselves. Kernels may run on any thread, so the place of the
+ * instruction tells the host's division from a kernel's. */
+
+typedef struct {
+    uintptr_t first, end;
+} gpuc_code_range;
+
+/* How siginfo_t begins. */
+typedef struct {
+    int number, error, cause;
+    void *address;
+} gpuc_fault;
+
+typedef void (*gpuc_fault_handler)(int number, gpuc_fault *fault, void *context);
+
+static GPUC_LIST(gpuc_code_range) gpuc_host_code;
+static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL};
+static gpuc_fault_handler gpuc_driver_handlers[GPUC_COUNT_OF(gpuc_fault_signals)];
+
+void gpuc_os_note_host_code(void)
+{
+    gpuc_text maps = GPUC_ZEROED;
+    if (gpuc_host_code.count == 0 && gpuc_os_read_file("/proc/self/maps", SIZE_MAX, &maps))
+        for (char *line = maps.data; line && line[1]; line = strchr(line, '\n')) {
+            gpuc_code_range range;
+            range.first = (uintptr_t)strtoull(line, &line, 16);
+            range.end = (uintptr_t)strtoull(line + 1, &line, 16);
+            if (line[3] == 'x') *GPUC_PUSH(gpuc_code_range, gpuc_host_code) = range;
+        }
+    gpuc_text_free(&maps);
+}
+
+static bool gpuc_is_host_code(uintptr_t address)
+{
+    for (size_t i = 0; i < gpuc_host_code.count; i++)
+        if (address >= gpuc_host_code.items[i].first && address < gpuc_host_code.items[i].end) return true;
+    return false;
+}
+
+static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
+{
+    const bool was_sent = fault->cause <= 0;
+    if (was_sent || (number == SIGFPE && gpuc_is_host_code((uintptr_t)fault->address))) {
+        gpuc_set_signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+        if (gpuc_fault_signals[i] == number) gpuc_driver_handlers[i](number, fault, context);
+}
+
+void gpuc_os_expose_faults(void)
+{
+    static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS, SIGABRT};
+    static bool looked;
+    gpuc_signal_action action;
+    /* LLVM takes all of them at once, so one tells of the rest. */
+    if (looked && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
+    looked = true;
+    for (size_t i = 0; i < GPUC_COUNT_OF(fatal); i++)
+        gpuc_set_signal(fatal[i], SIG_DFL);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++) {
+        /* Only once: a later handler may hand back to ours, and the two would go round for ever. */
+        if (gpuc_driver_handlers[i] || sigaction(gpuc_fault_signals[i], NULL, &action) != 0) continue;
+        if (GPUC_SIGNAL_HANDLER(action) == SIG_DFL || GPUC_SIGNAL_HANDLER(action) == SIG_IGN) continue;
+        gpuc_driver_handlers[i] = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
+        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_screen_fault;
+        action.sa_flags |= GPUC_SA_SIGINFO;
+        sigaction(gpuc_fault_signals[i], &action, NULL);
+    }
+}
+#endif

@@ -1,0 +1,18 @@
+/* Interruptions, and crashes that a driver would hide. */
+#ifndef GPUC_OS_SIGNALS_H
+#define GPUC_OS_SIGNALS_H
+
+#include "src/os/compiler.h"
+
+/* While on, a first Ctrl-C or request to end is only noted, a failed write is only an error, and children
+ * can be waited for. Turning it off puts back what was there. */
+GPUC_INTERNAL void gpuc_os_supervise(bool on);
+/* The exit code that suits the interruption, or 0 if there was none. */
+GPUC_INTERNAL int gpuc_os_interruption(void);
+
+/* Call it before a driver loads: the code that is in the process now is the host's. */
+GPUC_INTERNAL void gpuc_os_note_host_code(void);
+/* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
+GPUC_INTERNAL void gpuc_os_expose_faults(void);
+
+#endif

@@ -1,0 +1,125 @@
+/* What a run found: all that reporters know. */
+#ifndef GPUC_REPORT_RESULTS_H
+#define GPUC_REPORT_RESULTS_H
+
+#include "backends/backend.h"
+#include "src/base/memory.h"
+#include "src/base/text.h"
+
+/* A later one outranks an earlier. */
+typedef enum {
+    GPUC_VERDICT_NOT_RUN, /* not yet, or the run was cut short */
+    GPUC_VERDICT_PASSED,
+    GPUC_VERDICT_SKIPPED,
+    GPUC_VERDICT_FAILED,
+    GPUC_VERDICT_CRASHED, /* or it ended its process */
+    GPUC_VERDICT_TIMED_OUT,
+    GPUC_VERDICT_COUNT
+} gpuc_test_verdict;
+
+typedef struct {
+    size_t of[GPUC_VERDICT_COUNT];
+} gpuc_verdict_counts;
+
+enum { GPUC_EXIT_PASSED = 0, GPUC_EXIT_FAILED = 1, GPUC_EXIT_REFUSED = 2, GPUC_EXIT_NOTHING_RAN = 77 };
+
+/* A driver that was tried. */
+typedef struct {
+    const char *backend;
+    size_t backend_index;
+    char *name;         /* from list_drivers, or NULL */
+    gpuc_status status; /* GPUC_ABSENT if it has no device */
+    gpuc_text log;      /* why it is absent or broken */
+} gpuc_run_driver;
+
+typedef struct {
+    gpuc_device_info info; /* without what describe_features adds */
+    size_t driver;         /* in the run's list */
+    uint32_t index;        /* within that driver */
+    bool selected;
+    gpuc_verdict_counts counts;
+} gpuc_run_device;
+
+typedef struct {
+    const char *name; /* "suite.name" */
+    size_t suite_length;
+    const char *file;
+    int line;
+    bool host_only;
+    size_t case_index;
+    const char *operand; /* the one file that a replay needs, or NULL for all that were given */
+} gpuc_run_test;
+
+typedef struct {
+    gpuc_test_verdict verdict; /* what it argues for; GPUC_VERDICT_NOT_RUN for a note */
+    char *text;                /* any bytes; later lines may be indented; no last newline */
+} gpuc_result_message;
+
+/* One test on one device, once. */
+typedef struct {
+    const gpuc_run_test *test;
+    gpuc_run_device *device; /* NULL for a host test, and for a test skipped for want of any device */
+    gpuc_test_verdict verdict;
+    bool finished;
+    uint32_t repetition; /* from 0 */
+    uint64_t seed;       /* the --seed that replays it */
+    int64_t nanoseconds;
+    GPUC_LIST(gpuc_result_message) messages;
+    size_t messages_left_out;
+    gpuc_text
+        output; /* standard output and error, any bytes. A pass's is dropped once it has been reported */
+} gpuc_test_result;
+
+typedef struct gpuc_run gpuc_run;
+
+/* Put it first in a struct of your own. Any function may be NULL. */
+typedef struct gpuc_reporter gpuc_reporter;
+struct gpuc_reporter {
+    /* The devices are known, and the results are laid out. */
+    void (*begin)(gpuc_reporter *self, const gpuc_run *run);
+    /* Each finished result, in the order of the run's list whatever the order of finishing. */
+    void (*result)(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result);
+    /* Whenever the runner is about to wait: the time to flush. */
+    void (*progress)(gpuc_reporter *self, const gpuc_run *run);
+    /* False, with the reason, if the report could not be written. */
+    bool (*end)(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why);
+};
+
+struct gpuc_run {
+    const char *program;
+    gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
+    gpuc_text variables;                     /* those obeyed, likewise */
+    uint64_t seed;
+    uint32_t repetitions;
+    GPUC_LIST(gpuc_run_driver) drivers;
+    GPUC_LIST(gpuc_run_device) devices;
+    GPUC_LIST(gpuc_run_test) tests;      /* the selected ones */
+    GPUC_LIST(gpuc_test_result) results; /* by repetition, then test, then device */
+    GPUC_LIST(char *) errors;            /* what fails the run and belongs to no test */
+    GPUC_LIST(gpuc_reporter *) reporters;
+    gpuc_verdict_counts counts, host_counts; /* of finished results */
+    size_t finished, reported;
+    int64_t started, nanoseconds;
+    bool empty_shard, lacks_device, refused;
+    int interruption; /* its exit code, or 0 */
+};
+
+/* Failed, crashed and timed out together. */
+GPUC_INTERNAL size_t gpuc_count_failures(const gpuc_verdict_counts *counts);
+/* Copies the text, and raises the result's verdict to `verdict`. */
+GPUC_INTERNAL void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text);
+/* Forgets an attempt that does not count. */
+GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
+/* Appends the command that runs it again. */
+GPUC_INTERNAL void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line);
+
+GPUC_INTERNAL void gpuc_run_error(gpuc_run *run, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL void gpuc_run_begin(gpuc_run *run);
+/* With nothing against it, the result is a pass. */
+GPUC_INTERNAL void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result);
+GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
+/* Reports what is left, and ends each report. Results that never finished fail the run. */
+GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
+GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
+
+#endif

@@ -1,0 +1,139 @@
+#include "src/runner/in_process.h"
+#include "src/os/signals.h"
+#include "src/os/system.h"
+#include "src/runner/opening.h"
+#include "src/runner/seat.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    gpuc_session *session;
+    gpuc_text trouble; /* why there is none */
+} gpuc_local_device;
+
+static struct {
+    gpuc_run *run; /* NULL once it is over */
+    gpuc_test_result *result;
+    uint64_t process;
+    gpuc_open_driver *drivers; /* by backend */
+    gpuc_local_device *devices;
+} gpuc_here;
+
+static void gpuc_hear_event_here(gpuc_event event, const char *text)
+{
+    if (event != GPUC_EVENT_STRAY) {
+        gpuc_record_event(gpuc_here.result, event, text);
+    } else if (gpuc_here.run) {
+        gpuc_run_error(gpuc_here.run, "something was done while no test ran\n%s", text);
+    } else {
+        fprintf(stderr, "gpucheck: something was done after the last test\n  %s\n", text);
+        _Exit(GPUC_EXIT_FAILED);
+    }
+}
+
+static void gpuc_catch_exit(void)
+{
+    if (!gpuc_here.run || gpuc_os_process_id() != gpuc_here.process) return;
+    if (gpuc_here.result)
+        gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
+    gpuc_run_end(gpuc_here.run);
+    _Exit(GPUC_EXIT_FAILED);
+}
+
+/* A process can open one named driver of a backend, or all of them. */
+static bool gpuc_needs_all_drivers(const gpuc_run *run, const gpuc_run_device *device)
+{
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_run_device *other = &run->devices.items[i];
+        if (other->selected && other->info.backend == device->info.backend && other->driver != device->driver)
+            return true;
+    }
+    return false;
+}
+
+/* Among all drivers its place is unknown: it is the one with its names, after as many twins as before. */
+static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_device *device,
+                                       const gpuc_open_driver *driver)
+{
+    const uint64_t identity = gpuc_device_identity(&device->info);
+    size_t twins = 0;
+    for (const gpuc_run_device *other = run->devices.items; other < device; other++)
+        twins +=
+            other->info.backend == device->info.backend && gpuc_device_identity(&other->info) == identity;
+    uint32_t index = 0;
+    gpuc_text ignored = GPUC_ZEROED; /* a device that cannot be described is not this one */
+    for (gpuc_device_info info; index < driver->device_count; index++)
+        if (gpuc_describe_device_at(driver, index, &info, &ignored) &&
+            gpuc_device_identity(&info) == identity && twins-- == 0)
+            break;
+    gpuc_text_free(&ignored);
+    return index;
+}
+
+static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run *run,
+                                    const gpuc_run_device *device, gpuc_text *why)
+{
+    const gpuc_run_driver *found = &run->drivers.items[device->driver];
+    gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
+    const bool all = gpuc_needs_all_drivers(run, device);
+    gpuc_text_put(why, "not run: the device could not be opened: ");
+    if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
+        return NULL;
+    const uint32_t index = all ? gpuc_find_device_again(run, device, driver) : device->index;
+    if (index < driver->device_count) return gpuc_open_device_at(driver, index, device->info.id, why);
+    gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
+    return NULL;
+}
+
+static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result)
+{
+    gpuc_local_device *local =
+        result->device ? &gpuc_here.devices[result->device - run->devices.items] : NULL;
+    if (local && !local->trouble.size)
+        local->session = gpuc_open_here(options, run, result->device, &local->trouble);
+    if (local && !local->session) {
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, local->trouble.data);
+        return;
+    }
+    const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
+    const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
+                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE};
+    gpuc_os_expose_faults();
+    const int64_t start = gpuc_os_nanoseconds();
+    const gpuc_outcome outcome = gpuc_execute(&execution);
+    result->nanoseconds = gpuc_os_nanoseconds() - start;
+    if (gpuc_os_process_id() != gpuc_here.process) _Exit(EXIT_FAILURE); /* a test's child */
+    if (outcome.unmet)
+        gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
+                        "it needs a fresh process: with --in-process, run it alone");
+}
+
+void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
+{
+    gpuc_here.run = run;
+    gpuc_here.process = gpuc_os_process_id();
+    gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
+    gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
+    gpuc_set_listener(gpuc_hear_event_here);
+    if (atexit(gpuc_catch_exit) != 0 || at_quick_exit(gpuc_catch_exit) != 0)
+        gpuc_run_error(run, "cannot watch for a test that exits");
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (run->results.items[i].finished) continue;
+        gpuc_here.result = &run->results.items[i];
+        gpuc_run_one_here(options, run, gpuc_here.result);
+        gpuc_run_finish_result(run, gpuc_here.result);
+        gpuc_here.result = NULL;
+        gpuc_run_progress(run);
+    }
+    for (size_t i = 0; i < run->devices.count; i++) {
+        gpuc_local_device *local = &gpuc_here.devices[i];
+        gpuc_text_truncate(&local->trouble, 0);
+        if (local->session && !gpuc_session_close(local->session, &local->trouble))
+            gpuc_run_error(run, "%s failed while shutting down\n%s", run->devices.items[i].info.id,
+                           gpuc_text_string(&local->trouble));
+    }
+    gpuc_os_lock();
+    gpuc_here.run = NULL;
+    gpuc_os_unlock();
+}

@@ -1,0 +1,10 @@
+/* --in-process: the tests run where a debugger is looking. */
+#ifndef GPUC_RUNNER_IN_PROCESS_H
+#define GPUC_RUNNER_IN_PROCESS_H
+
+#include "src/runner/options.h"
+
+/* Both arguments must live as long as the process. */
+GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
+
+#endif

@@ -1,0 +1,234 @@
+#include "src/runner/link.h"
+#include "src/base/hash.h"
+#include "src/os/system.h"
+#include "src/runner/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GPUC_LINK_SECOND INT64_C(1000000000)
+#define GPUC_KEPT_OUTPUT ((size_t)16384) /* at each end */
+enum { GPUC_TICK_MILLISECONDS = 25 };
+
+static struct {
+    GPUC_LIST(gpuc_link *) all;
+    GPUC_LIST(gpuc_child *) awaited;
+    int64_t clock, last_read, next_look;
+} gpuc_links;
+
+int64_t gpuc_link_clock(void)
+{
+    return gpuc_links.clock;
+}
+
+static void gpuc_advance_link_clock(void)
+{
+    const int64_t now = gpuc_os_nanoseconds();
+    if (gpuc_links.last_read) gpuc_links.clock += GPUC_MIN(now - gpuc_links.last_read, GPUC_LINK_SECOND / 4);
+    gpuc_links.last_read = now;
+}
+
+int64_t gpuc_start_limit(const gpuc_options *options)
+{
+    return options->timeout ? GPUC_MAX(options->timeout, 5 * GPUC_LINK_SECOND) : 0;
+}
+
+gpuc_link *gpuc_link_start(void)
+{
+    gpuc_link *link = GPUC_NEW(gpuc_link, 1);
+    *GPUC_PUSH(gpuc_link *, gpuc_links.all) = link;
+    /* Both outer bytes are ones that UTF-8 never holds, whatever the byte order. */
+    link->mark = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
+    gpuc_text_put(&link->ending, "could not be started: ");
+    link->child = gpuc_os_start_child(&link->ending);
+    if (link->child) gpuc_text_truncate(&link->ending, 0);
+    link->ended = !link->child;
+    link->departure = GPUC_LEFT_BADLY;
+    return link;
+}
+
+void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size, int64_t limit)
+{
+    gpuc_text message = GPUC_ZEROED;
+    command.mark = link->mark;
+    command.cases = gpuc_hash_of_cases();
+    command.size = (uint32_t)size;
+    gpuc_text_append(&message, &command, sizeof command);
+    gpuc_text_append(&message, payload, size);
+    if (!link->ended) gpuc_os_tell_child(link->child, message.data, message.size);
+    gpuc_text_free(&message);
+    link->since = gpuc_links.clock;
+    link->limit = limit;
+}
+
+void gpuc_link_kill(gpuc_link *link)
+{
+    if (link->killed) return;
+    if (link->child) gpuc_os_kill_child(link->child);
+    link->killed = true;
+    link->departure = GPUC_LEFT_KILLED;
+    link->killed_at = gpuc_links.clock;
+}
+
+void gpuc_link_abort(gpuc_link *link, const char *how)
+{
+    gpuc_link_kill(link);
+    link->departure = GPUC_LEFT_BADLY;
+    gpuc_text_truncate(&link->ending, 0);
+    gpuc_text_put(&link->ending, how);
+}
+
+static void gpuc_link_listen(gpuc_link *link)
+{
+    if (link->parsed) {
+        memmove(link->heard.data, link->heard.data + link->parsed, link->heard.size - link->parsed);
+        gpuc_text_truncate(&link->heard, link->heard.size - link->parsed);
+        link->parsed = 0;
+    }
+    /* One that is talking is alive, unless its children do the talking. */
+    if (gpuc_os_hear_child(link->child, &link->heard) && gpuc_links.clock < gpuc_links.next_look) return;
+    gpuc_text how = GPUC_ZEROED;
+    const gpuc_child_state state = gpuc_os_child_state(link->child, link->killed ? &how : &link->ending);
+    gpuc_text_free(&how);
+    if (state == GPUC_CHILD_ALIVE) return;
+    link->ended = true;
+    if (!link->killed && state == GPUC_CHILD_SUCCEEDED) link->departure = GPUC_LEFT_WELL;
+    for (int reads = 0; reads < 32 && gpuc_os_hear_child(link->child, &link->heard); reads++) {
+    }
+}
+
+void gpuc_links_wait(void)
+{
+    int milliseconds = GPUC_TICK_MILLISECONDS;
+    gpuc_links.awaited.count = 0;
+    for (size_t i = 0; i < gpuc_links.all.count; i++) {
+        const gpuc_link *link = gpuc_links.all.items[i];
+        if (!link->ended) *GPUC_PUSH(gpuc_child *, gpuc_links.awaited) = link->child;
+    }
+    if (!gpuc_links.awaited.count) milliseconds = 0;
+    gpuc_os_await_children(gpuc_links.awaited.items, gpuc_links.awaited.count, milliseconds);
+    gpuc_advance_link_clock();
+    for (size_t i = 0; i < gpuc_links.all.count; i++)
+        if (!gpuc_links.all.items[i]->ended) gpuc_link_listen(gpuc_links.all.items[i]);
+    if (gpuc_links.clock >= gpuc_links.next_look)
+        gpuc_links.next_look = gpuc_links.clock + GPUC_LINK_SECOND / 20;
+}
+
+static void gpuc_link_trim_output(gpuc_link *link)
+{
+    gpuc_text *output = &link->output;
+    if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
+    link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
+    memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
+            GPUC_KEPT_OUTPUT);
+    gpuc_text_truncate(output, 2 * GPUC_KEPT_OUTPUT);
+}
+
+/* Moves output aside, up to the next mark or what may be the start of one. */
+static void gpuc_link_skip_output(gpuc_link *link)
+{
+    const char *first = gpuc_text_string(&link->heard) + link->parsed;
+    const char *end = first + (link->heard.size - link->parsed), *at = first;
+    while ((at = (const char *)memchr(at, *(const unsigned char *)&link->mark, (size_t)(end - at))) != NULL &&
+           memcmp(at, &link->mark, GPUC_MIN((size_t)(end - at), sizeof link->mark)) != 0)
+        at++;
+    const size_t size = (size_t)((at ? at : end) - first);
+    if (!size) return;
+    gpuc_text_append(&link->output, first, size);
+    link->parsed += size;
+    if (link->output.size > 8 * GPUC_KEPT_OUTPUT) gpuc_link_trim_output(link);
+}
+
+static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
+{
+    do {
+        gpuc_link_skip_output(link);
+        const size_t left = link->heard.size - link->parsed;
+        if (left < sizeof *frame) return false;
+        memcpy(frame, link->heard.data + link->parsed, sizeof *frame);
+        if (left < sizeof *frame + frame->size) return false;
+        if (link->text_is_whole) gpuc_text_truncate(&link->text, 0);
+        gpuc_text_append(&link->text, link->heard.data + link->parsed + sizeof *frame, frame->size);
+        link->parsed += sizeof *frame + frame->size;
+        link->text_is_whole = frame->kind != GPUC_FRAME_PIECE;
+    } while (!link->text_is_whole || link->killed || frame->kind >= GPUC_FRAME_GONE);
+    return true;
+}
+
+static void gpuc_link_time_out(gpuc_link *link)
+{
+    gpuc_text_put(&link->ending, "timed out after ");
+    gpuc_text_real(&link->ending, (long double)link->limit / GPUC_LINK_SECOND, 10);
+    gpuc_text_put(&link->ending, " s");
+    gpuc_link_kill(link);
+    link->departure = GPUC_LEFT_TIMED_OUT;
+}
+
+bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
+{
+    if (link->said_so) return false;
+    if (gpuc_link_parse(link, frame)) return true;
+    if (!link->ended && !link->killed) {
+        if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
+        return false;
+    }
+    /* A process that is stuck inside a driver may never die. */
+    if (!link->ended && gpuc_links.clock - link->killed_at < 10 * GPUC_LINK_SECOND) return false;
+    const gpuc_frame gone = {0, link->departure, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
+    *frame = gone;
+    gpuc_text_truncate(&link->text, 0);
+    gpuc_text_put(&link->text, gpuc_text_string(&link->ending));
+    link->said_so = true;
+    return true;
+}
+
+gpuc_text gpuc_link_take_output(gpuc_link *link)
+{
+    gpuc_text taken = GPUC_ZEROED;
+    if (!link->output.size) return taken;
+    gpuc_link_trim_output(link);
+    const size_t head = link->dropped ? GPUC_KEPT_OUTPUT : link->output.size;
+    gpuc_text_append(&taken, link->output.data, head);
+    if (link->dropped)
+        gpuc_text_printf(&taken, "\n[%llu bytes left out]\n", (unsigned long long)link->dropped);
+    gpuc_text_append(&taken, link->output.data + head, link->output.size - head);
+    gpuc_text_truncate(&link->output, 0);
+    link->dropped = 0;
+    return taken;
+}
+
+void gpuc_link_put_output(gpuc_link *link, gpuc_text *to)
+{
+    gpuc_text output = gpuc_link_take_output(link);
+    if (output.size) gpuc_text_put(to, "\noutput:\n  ");
+    gpuc_put_defused(to, gpuc_text_string(&output), output.size, "  ");
+    gpuc_text_free(&output);
+}
+
+void gpuc_link_free(gpuc_link *link)
+{
+    size_t at = 0;
+    while (gpuc_links.all.items[at] != link)
+        at++;
+    gpuc_links.all.items[at] = gpuc_links.all.items[--gpuc_links.all.count];
+    if (link->child) gpuc_os_free_child(link->child);
+    gpuc_text_free(&link->text);
+    gpuc_text_free(&link->heard);
+    gpuc_text_free(&link->output);
+    gpuc_text_free(&link->ending);
+    free(link);
+}
+
+void gpuc_links_close(void)
+{
+    for (size_t i = 0; i < gpuc_links.all.count; i++)
+        gpuc_link_kill(gpuc_links.all.items[i]);
+    while (gpuc_links.all.count) {
+        gpuc_links_wait();
+        gpuc_frame frame;
+        for (size_t i = gpuc_links.all.count; i-- > 0;) {
+            gpuc_link *link = gpuc_links.all.items[i];
+            if (link->said_so || gpuc_link_next(link, &frame)) gpuc_link_free(link);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+#include "src/runner/main.h"
+#include "src/interface.h"
+#include "src/os/signals.h"
+#include "src/os/system.h"
+#include "src/os/terminal.h"
+#include "src/runner/in_process.h"
+#include "src/runner/plan.h"
+#include "src/runner/supervisor.h"
+#include "src/runner/worker.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Kept to the end of the process, for exit handlers and late threads. */
+static struct {
+    gpuc_options options;
+    gpuc_run run;
+    gpuc_scouts scouts;
+    bool has_begun;
+} gpuc_program_run;
+
+/* Frees the text. */
+static int gpuc_print_listing(gpuc_text *text, int exit_code, gpuc_text *why)
+{
+    if (!gpuc_os_print(text)) gpuc_text_printf(why, "cannot write to standard output: %s", strerror(errno));
+    gpuc_text_free(text);
+    return exit_code;
+}
+
+static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, const gpuc_main_hooks *hooks,
+                           gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    if (options->help) {
+        gpuc_text_printf(&text, "usage: %s [flags]%s%s\n\n", run->program, hooks->usage ? " " : "",
+                         hooks->usage ? hooks->usage : "\nRuns this program's tests on every device.");
+        gpuc_put_flag_help(&text);
+        gpuc_text_put(&text, "\nEach flag is also a variable: --in-process is GPUCHECK_IN_PROCESS=1.\n"
+                             "Exit codes: 0 passed, 1 failed, 2 cannot run as asked, 77 nothing ran.\n");
+    } else {
+        gpuc_text_put(&text, "gpucheck " GPUCHECK_VERSION "\n");
+    }
+    return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
+}
+
+static int gpuc_print_tests(const gpuc_run *run, gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    for (size_t i = 0; i < run->tests.count; i++) {
+        gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
+        gpuc_text_put(&text, "\n");
+    }
+    return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
+}
+
+static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_device_list(&text, run);
+    int exit_code = run->devices.count ? GPUC_EXIT_PASSED : GPUC_EXIT_NOTHING_RAN;
+    if (run->errors.count) exit_code = GPUC_EXIT_FAILED;
+    return gpuc_print_listing(&text, gpuc_os_interruption() ? gpuc_os_interruption() : exit_code, why);
+}
+
+static void gpuc_choose_reporters(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
+{
+    const gpuc_console_desc desc = {options->color, options->verbose, options->in_process};
+    gpuc_reporter *own = hooks->reporter ? hooks->reporter(options) : NULL;
+    /* The one on standard output goes last, so that its last line ends the run. */
+    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_console_reporter(&desc);
+}
+
+static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
+{
+    for (size_t i = 0; i < run->tests.count; i++)
+        if (!run->tests.items[i].host_only) return true;
+    return options->device || options->plugins.count || options->libraries.count;
+}
+
+static int gpuc_run_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    gpuc_scouts *scouts = &gpuc_program_run.scouts;
+    if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
+        return GPUC_EXIT_REFUSED;
+    if (!gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
+    if (gpuc_os_interruption()) run->lacks_device = false;
+    gpuc_run_begin(run);
+    for (size_t i = 0; i < run->results.count && run->lacks_device; i++) {
+        if (run->results.items[i].test->host_only) continue;
+        gpuc_result_add(&run->results.items[i], GPUC_VERDICT_SKIPPED, "no device was found");
+        gpuc_run_finish_result(run, &run->results.items[i]);
+    }
+    if (!options->in_process) gpuc_supervise(options, run, scouts);
+    gpuc_links_close();
+    if (options->in_process && !gpuc_os_interruption()) {
+        gpuc_os_supervise(false);
+        gpuc_run_in_process(options, run);
+    }
+    run->interruption = gpuc_os_interruption();
+    gpuc_run_end(run);
+    return gpuc_run_exit_code(run);
+}
+
+static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                               gpuc_text *why)
+{
+    for (size_t i = 0; i < options->operands.count && !why->size; i++) {
+        const char *word = options->operands.items[i];
+        if (hooks->operand)
+            hooks->operand(word, why);
+        else
+            gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter", word);
+        gpuc_text_put(&run->replay_operands,
+                      word[0] == '-' && !strstr(gpuc_text_string(&run->replay_operands), " -- ") ? " -- "
+                                                                                                 : " ");
+        gpuc_os_quote(&run->replay_operands, word);
+    }
+}
+
+static void gpuc_hear_early_event(gpuc_event event, const char *text)
+{
+    if (event == GPUC_EVENT_STRAY)
+        gpuc_run_error(&gpuc_program_run.run, "something was done while no test ran\n%s", text);
+}
+
+/* With a reason in `why`, the exit code is 2 whatever this returns. */
+static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks, gpuc_text *why)
+{
+    gpuc_options *options = &gpuc_program_run.options;
+    gpuc_run *run = &gpuc_program_run.run;
+    run->started = gpuc_os_nanoseconds();
+    run->program = argc > 0 ? argv[0] : "";
+    if (!gpuc_read_options(argc, argv, hooks->flag, options, why)) return GPUC_EXIT_REFUSED;
+    if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
+    if (hooks->configure) hooks->configure(options, why);
+    gpuc_set_listener(gpuc_hear_early_event);
+    gpuc_take_operands(options, hooks, run, why);
+    if (why->size) return GPUC_EXIT_REFUSED;
+    gpuc_all_cases();
+    if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
+    run->seed = options->seed;
+    run->repetitions = options->repeat;
+    run->variables = options->variables;
+    run->replay_flags = options->replay_flags;
+    if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
+    /* A listing exits 0, so one that a forgotten variable asked for must say so. */
+    if ((options->list || options->list_devices) && options->variables.size)
+        fprintf(stderr, "from the environment:%s\n", options->variables.data);
+    if (options->list && !options->list_devices) return gpuc_print_tests(run, why);
+    gpuc_os_supervise(true);
+    if (options->list_devices)
+        return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
+                                                                          : GPUC_EXIT_REFUSED;
+    gpuc_choose_reporters(options, hooks, run);
+    return gpuc_run_tests(options, run, why);
+}
+
+static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_defused(&text, why->data, why->size, "");
+    if (options->variables.size)
+        gpuc_text_printf(&text, "\nfrom the environment:%s", options->variables.data);
+    fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&text));
+    gpuc_text_free(&text);
+}
+
+int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
+{
+    gpuc_text why = GPUC_ZEROED;
+    int exit_code = GPUC_EXIT_REFUSED;
+    gpuc_os_secure_streams();
+    if (gpuc_program_run.has_begun) {
+        /* Its workers would stop at the first call, and never come to this one. */
+        gpuc_text_put(&why, "gpuc_main can be called only once in a process");
+    } else {
+        gpuc_program_run.has_begun = true;
+        exit_code = gpuc_do_as_asked(argc, argv, hooks, &why);
+        gpuc_links_close();
+    }
+    if (why.size) {
+        gpuc_print_refusal(&gpuc_program_run.options, &why);
+        exit_code = GPUC_EXIT_REFUSED;
+    }
+    gpuc_text_free(&why);
+    gpuc_os_supervise(false);
+    if (gpuc_os_has_parent()) exit(GPUC_EXIT_REFUSED);
+    return hooks->exit_code ? hooks->exit_code(&gpuc_program_run.run, exit_code) : exit_code;
+}
+
+int gpuc_main(int argc, char **argv)
+{
+    const gpuc_main_hooks none = GPUC_ZEROED;
+    return gpuc_main_with(argc, argv, &none);
+}

@@ -1,0 +1,65 @@
+#include "src/runner/opening.h"
+#include "src/base/log.h"
+#include "src/device/drivers.h"
+#include "src/os/signals.h"
+
+size_t gpuc_linked_backend_count(void)
+{
+    size_t count = 0;
+    while (gpuc_linked_backend(count))
+        count++;
+    return count;
+}
+
+const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why)
+{
+    const size_t linked = gpuc_linked_backend_count();
+    if (index < linked) return gpuc_linked_backend(index);
+    if (index - linked < options->plugins.count)
+        return gpuc_load_plugin(options->plugins.items[index - linked], why);
+    gpuc_text_put(why, "the program has other backends when it is run again");
+    return NULL;
+}
+
+static void gpuc_explain_status(gpuc_status status, gpuc_text_log *log, gpuc_text *why)
+{
+    if (status != GPUC_OK) gpuc_text_put(why, log->text.size ? log->text.data : "the backend gave no reason");
+    gpuc_text_free(&log->text);
+}
+
+gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, const char *name,
+                                gpuc_open_driver *driver, gpuc_text *why)
+{
+    if (driver->is_open) return GPUC_OK;
+    driver->backend = gpuc_backend_at(options, backend, why);
+    if (!driver->backend) return GPUC_BROKEN;
+    gpuc_os_note_host_code();
+    const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
+    gpuc_text_log log = gpuc_new_text_log();
+    const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
+    gpuc_explain_status(status, &log, why);
+    driver->is_open = status == GPUC_OK;
+    return status;
+}
+
+bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gpuc_device_info *info,
+                             gpuc_text *why)
+{
+    *info = gpuc_blank_device_info();
+    if (device >= driver->device_count) {
+        gpuc_text_put(why, "the device is gone");
+        return false;
+    }
+    gpuc_text_log log = gpuc_new_text_log();
+    const gpuc_status status = driver->backend->describe(driver->handle, device, info, &log.log);
+    gpuc_explain_status(status, &log, why);
+    if (status != GPUC_OK) *info = gpuc_blank_device_info();
+    return status == GPUC_OK;
+}
+
+gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
+                                  gpuc_text *why)
+{
+    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id};
+    return gpuc_session_open(&desc, why);
+}

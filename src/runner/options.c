@@ -1,0 +1,277 @@
+#include "src/runner/options.h"
+#include "src/base/hash.h"
+#include "src/os/process.h"
+#include "src/os/system.h"
+#include "src/os/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Reads digits, and moves past them. */
+static bool gpuc_take_digits(const char **at, uint64_t most, uint64_t *number)
+{
+    const char *first = *at;
+    for (*number = 0; **at >= '0' && **at <= '9'; ++*at) {
+        const uint64_t digit = (uint64_t)(**at - '0');
+        if (*number > (most - digit) / 10) return false;
+        *number = *number * 10 + digit;
+    }
+    return *at > first;
+}
+
+/* Each of these reads a value into its member. It returns NULL, or what it expected. */
+
+static const char *gpuc_option_switch(const char *value, void *member)
+{
+    char word[8] = {0};
+    for (size_t i = 0; value[i] && i + 1 < sizeof word; i++)
+        word[i] = (char)(value[i] == ' ' ? '_' : gpuc_lower(value[i]));
+    *(bool *)member = gpuc_has_word("1 true yes on", word);
+    return *(bool *)member || gpuc_has_word("0 false no off", word) ? NULL : "1 or 0";
+}
+
+static const char *gpuc_option_text(const char *value, void *member)
+{
+    *(const char **)member = value;
+    return *value ? NULL : "a value";
+}
+
+static const char *gpuc_option_list(const char *value, void *member)
+{
+    return gpuc_option_text(value, GPUC_PUSH(const char *, *(gpuc_option_values *)member));
+}
+
+static const char *gpuc_option_library(const char *value, void *member)
+{
+    const char *sign = strchr(value, '=');
+    return sign && sign > value && sign[1] ? gpuc_option_list(value, member) : "BACKEND=FILE";
+}
+
+static const char *gpuc_option_count(const char *value, void *member)
+{
+    uint64_t count;
+    if (!gpuc_take_digits(&value, 10000000, &count) || *value || !count)
+        return "a whole number from 1 to 10000000";
+    *(uint32_t *)member = (uint32_t)count;
+    return NULL;
+}
+
+static const char *gpuc_option_seed(const char *value, void *member)
+{
+    const bool read = gpuc_take_digits(&value, UINT64_MAX, (uint64_t *)member);
+    return read && !*value ? NULL : "a whole number from 0 to 18446744073709551615";
+}
+
+static const char *gpuc_option_seconds(const char *value, void *member)
+{
+    static const char expected[] = "seconds, such as 90 or 0.5";
+    uint64_t whole = 0;
+    if (*value != '.' && !gpuc_take_digits(&value, 1000000000, &whole)) return expected;
+    int64_t nanoseconds = (int64_t)whole * 1000000000;
+    if (value[0] == '.' && value[1])
+        for (int64_t unit = 1000000000; *++value >= '0' && *value <= '9';)
+            nanoseconds += (*value - '0') * (unit = GPUC_MAX(unit / 10, 1));
+    *(int64_t *)member = nanoseconds;
+    return *value ? expected : NULL;
+}
+
+static const char *gpuc_option_shard(const char *value, void *member)
+{
+    uint64_t index, count;
+    if (!gpuc_take_digits(&value, UINT32_MAX, &index) || *value++ != '/' ||
+        !gpuc_take_digits(&value, UINT32_MAX, &count) || *value || index < 1 || index > count)
+        return "K/N, with K from 1 to N";
+    const gpuc_shard shard = {(uint32_t)index - 1, (uint32_t)count};
+    *(gpuc_shard *)member = shard;
+    return NULL;
+}
+
+static const char *gpuc_option_color(const char *value, void *member)
+{
+    bool on = strcmp(value, "always") == 0;
+    const bool automatic = strcmp(value, "auto") == 0;
+    if (!automatic && !on && strcmp(value, "never") != 0 && gpuc_option_switch(value, &on))
+        return "auto, always or never";
+    *(gpuc_color_choice *)member = automatic ? GPUC_COLOR_AUTO : on ? GPUC_COLOR_ALWAYS : GPUC_COLOR_NEVER;
+    return NULL;
+}
+
+enum {
+    GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
+    GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
+    GPUC_FLAG_VALUE_OPTIONAL = 4
+};
+
+typedef struct {
+    const char *name;
+    const char *value; /* for --help; NULL for a switch */
+    const char *(*read)(const char *value, void *member);
+    size_t member;
+    unsigned traits;
+    const char *help;
+} gpuc_flag;
+
+#define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
+static const gpuc_flag gpuc_flags[] = {
+    {"filter", "PATTERNS", GPUC_INTO(text, filter), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
+    {"device", "LIST", GPUC_INTO(text, device), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
+    {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
+    {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
+    {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one for each processor)"},
+    {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
+    {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
+    {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
+    {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
+    {"isolate", NULL, GPUC_INTO(switch, isolate), 0, "give each test a new process"},
+    {"in-process", NULL, GPUC_INTO(switch, in_process), 0, "for debuggers: no workers and no time limits"},
+    {"plugin", "FILE", GPUC_INTO(list, plugins), GPUC_FLAG_REPLAYED, "add the backend in a shared library"},
+    {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
+     "load FILE in place of the vendor's library"},
+    {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
+    {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
+    {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
+    {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
+    {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
+};
+
+void gpuc_put_flag_help(gpuc_text *to)
+{
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
+        const gpuc_flag *flag = &gpuc_flags[i];
+        const size_t first = to->size;
+        gpuc_text_printf(to, "  --%s", flag->name);
+        if (flag->value) gpuc_text_printf(to, "=%s", flag->value);
+        gpuc_text_printf(to, "%*s %s\n", (int)(first + 25) - (int)to->size, "", flag->help);
+    }
+}
+
+static void gpuc_note_setting(gpuc_text *line, const char *prefix, const char *name, const char *value)
+{
+    gpuc_text_printf(line, " %s%s%s", prefix, name, value ? "=" : "");
+    if (value) gpuc_os_quote(line, value);
+}
+
+/* `spelling` is the flag or variable as the user wrote it. */
+static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const char *value,
+                            gpuc_options *options, gpuc_text *why)
+{
+    const char *expected = flag->read(value ? value : "1", (char *)options + flag->member);
+    if (expected)
+        gpuc_text_printf(why, "%.*s expects %s, not \"%s\"", (int)strcspn(spelling, "="), spelling, expected,
+                         value ? value : "");
+    if (flag->traits & GPUC_FLAG_REPLAYED) gpuc_note_setting(&options->replay_flags, "--", flag->name, value);
+    return !expected;
+}
+
+static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gpuc_text *why)
+{
+    char name[48] = "GPUCHECK_";
+    char *end = name + strlen(name);
+    for (const char *at = flag->name; *at; at++)
+        *end++ = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
+    const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : getenv(name);
+    if (!value || !*value) return true;
+    gpuc_note_setting(&options->variables, "", name, value);
+    /* In the same shell, the one test of a replay would fall outside this shard. */
+    if (flag->read == gpuc_option_shard) gpuc_text_put(&options->replay_flags, " --shard=1/1");
+    return gpuc_apply_flag(flag, name, value, options, why);
+}
+
+/* How many letters must be added, dropped or changed; only the first 31 of each count. */
+static size_t gpuc_flag_distance(const char *typed, size_t length, const char *name)
+{
+    size_t row[32];
+    length = GPUC_MIN(length, GPUC_COUNT_OF(row) - 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *name; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t changed = diagonal + (gpuc_lower(typed[j - 1]) != *name);
+            diagonal = row[j];
+            row[j] = GPUC_MIN(changed, GPUC_MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
+{
+    if (strcmp(word, "-h") == 0) word = "--help";
+    const char *name = word + strspn(word, "-");
+    const size_t length = strcspn(name, "=");
+    const gpuc_flag *nearest = gpuc_flags;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
+        const bool begins = strncmp(gpuc_flags[i].name, name, length) == 0;
+        if (begins && name == word + 2 && !gpuc_flags[i].name[length]) return &gpuc_flags[i];
+        const size_t distance = begins ? 0 : gpuc_flag_distance(name, length, gpuc_flags[i].name);
+        if (distance < least) {
+            least = distance;
+            nearest = &gpuc_flags[i];
+        }
+    }
+    gpuc_text_printf(why, "unknown flag %.*s; the nearest is --%s, and --help lists them all",
+                     (int)strcspn(word, "="), word, nearest->name);
+    return NULL;
+}
+
+/* Returns how many words it took, or 0. */
+static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_options *options, gpuc_text *why)
+{
+    const gpuc_flag *flag = gpuc_find_flag(words[0], why);
+    if (!flag) return 0;
+    given[flag - gpuc_flags] = true;
+    const char *value = strchr(words[0], '=');
+    const bool apart = !value && flag->value && !(flag->traits & GPUC_FLAG_VALUE_OPTIONAL);
+    if (apart && (count < 2 || gpuc_starts_with(words[1], "--"))) {
+        gpuc_text_printf(why, "%s needs a value: --%s=%s", words[0], flag->name, flag->value);
+        return 0;
+    }
+    if (value) value++;
+    return gpuc_apply_flag(flag, words[0], apart ? words[1] : value, options, why) ? 1 + apart : 0;
+}
+
+bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                       gpuc_options *options, gpuc_text *why)
+{
+    bool given[GPUC_COUNT_OF(gpuc_flags)] = {false}, only_operands = false;
+    memset(options, 0, sizeof *options);
+    options->timeout = INT64_C(60000000000);
+    options->repeat = 1;
+    options->seed = gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
+    for (int at = 1; at < argc;) {
+        if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
+            *GPUC_PUSH(const char *, options->operands) = argv[at++];
+        } else if (strcmp(argv[at], "--") == 0) {
+            only_operands = true;
+            at++;
+        } else {
+            int taken = own_flag ? own_flag(argv + at, argc - at, why) : 0;
+            if (why->size) return false;
+            for (int i = 0; i < taken; i++) {
+                gpuc_text_put(&options->replay_flags, " ");
+                gpuc_os_quote(&options->replay_flags, argv[at + i]);
+            }
+            if (!taken) taken = gpuc_take_flag(argv + at, argc - at, given, options, why);
+            if (!taken) return false;
+            at += taken;
+        }
+    }
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
+        if (!given[i] && !gpuc_apply_variable(&gpuc_flags[i], options, why)) return false;
+    if (options->isolate && options->in_process)
+        gpuc_text_put(why, "--isolate and --in-process exclude each other");
+    return !why->size;
+}
+
+const char *gpuc_library_for(const gpuc_options *options, const char *backend)
+{
+    for (size_t i = options->libraries.count; i-- > 0;) {
+        const char *value = options->libraries.items[i];
+        if (gpuc_starts_with(value, backend) && value[strlen(backend)] == '=')
+            return value + strlen(backend) + 1;
+    }
+    return NULL;
+}

@@ -1,0 +1,36 @@
+/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+#ifndef GPUC_RUNNER_OPTIONS_H
+#define GPUC_RUNNER_OPTIONS_H
+
+#include "src/report/console.h"
+
+typedef GPUC_LIST(const char *) gpuc_option_values;
+
+typedef struct {
+    uint32_t index, count; /* from 0; a count of 0 means no sharding */
+} gpuc_shard;
+
+typedef struct {
+    const char *filter, *device; /* NULL for all */
+    gpuc_shard shard;
+    bool list, list_devices, help, version;
+    uint32_t jobs;   /* 0: as many as there are processors */
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    uint64_t seed;
+    uint32_t repeat;
+    bool shuffle, isolate, in_process, validate, verbose;
+    gpuc_color_choice color;
+    gpuc_option_values plugins, libraries, operands;
+    gpuc_text variables;    /* those obeyed: quoted, each after a space */
+    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+} gpuc_options;
+
+/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. False, with the reason, on bad input. */
+GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                                     gpuc_options *options, gpuc_text *why);
+GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
+/* The FILE of the last --library=BACKEND=FILE, or NULL. */
+GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
+
+#endif

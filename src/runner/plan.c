@@ -1,0 +1,181 @@
+#include "src/runner/plan.h"
+#include "src/base/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_RESULTS = 10000000 };
+
+/* Only the last star is ever retried, so the time is at most the product of the lengths. */
+static bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+{
+    const char *star = NULL, *resume = name;
+    while (*name) {
+        if (pattern < end && *pattern == '*') {
+            star = ++pattern;
+            resume = name;
+        } else if (pattern < end && (*pattern == '?' || *pattern == *name)) {
+            pattern++;
+            name++;
+        } else if (star) {
+            pattern = star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    while (pattern < end && *pattern == '*')
+        pattern++;
+    return pattern == end;
+}
+
+static bool gpuc_any_pattern_matches(const char *patterns, const char *end, const char *name)
+{
+    while (patterns < end) {
+        const char *colon = (const char *)memchr(patterns, ':', (size_t)(end - patterns));
+        if (gpuc_pattern_matches(patterns, colon ? colon : end, name)) return true;
+        if (!colon) break;
+        patterns = colon + 1;
+    }
+    return false;
+}
+
+static bool gpuc_filter_matches(const char *filter, const char *name)
+{
+    const char *dash = filter + strcspn(filter, "-");
+    if (dash > filter && !gpuc_any_pattern_matches(filter, dash, name)) return false;
+    return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
+}
+
+static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
+{
+    const size_t size = 2 * cases.count + 1;
+    const gpuc_case **table = GPUC_NEW(const gpuc_case *, size);
+    for (size_t i = 0; i < cases.count && !why->size; i++) {
+        const gpuc_case *added = &cases.items[i];
+        size_t at = (size_t)(gpuc_hash_string(0, added->name) % size);
+        while (table[at] && strcmp(table[at]->name, added->name) != 0)
+            at = (at + 1) % size;
+        if (table[at]) {
+            const gpuc_test *both[] = {table[at]->test, added->test};
+            gpuc_text_printf(why, "two tests are named %s", added->name);
+            for (size_t k = 0; k < 2; k++)
+                if (both[k]->file && both[k]->line)
+                    gpuc_text_printf(why, "\n  one is at %s:%d", both[k]->file, both[k]->line);
+        }
+        table[at] = added;
+    }
+    free(table);
+    return !why->size;
+}
+
+bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                       gpuc_text *why)
+{
+    const gpuc_cases cases = gpuc_all_cases();
+    if (!gpuc_names_are_unique(cases, why)) return false;
+    /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
+    const char *filter = options->filter;
+    bool is_name = false;
+    for (size_t i = 0; filter && i < cases.count && !is_name; i++)
+        is_name = strcmp(filter, cases.items[i].name) == 0;
+    size_t matched = 0;
+    for (size_t i = 0; i < cases.count; i++) {
+        const gpuc_case *found = &cases.items[i];
+        if (filter &&
+            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found->name)))
+            continue;
+        if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
+        const gpuc_run_test test = {found->name,
+                                    found->suite_length,
+                                    found->test->file,
+                                    found->test->line,
+                                    found->test->host_only,
+                                    i,
+                                    hooks->operand_of ? hooks->operand_of(found) : NULL};
+        *GPUC_PUSH(gpuc_run_test, run->tests) = test;
+    }
+    run->empty_shard = matched && !run->tests.count;
+    if (filter && !matched)
+        gpuc_text_printf(why, "the filter \"%s\" matches none of the %zu tests; --list names them", filter,
+                         cases.count);
+    return !why->size;
+}
+
+typedef struct {
+    uint64_t suite_key, key;
+    const gpuc_run_test *test;
+} gpuc_turn;
+
+static int gpuc_by_turn(const void *a, const void *b)
+{
+    const gpuc_turn *x = (const gpuc_turn *)a, *y = (const gpuc_turn *)b;
+    if (x->suite_key != y->suite_key) return x->suite_key < y->suite_key ? -1 : 1;
+    return (x->key > y->key) - (x->key < y->key);
+}
+
+/* By hashes of the names, so that a narrower filter keeps the order of what is left. */
+static void gpuc_shuffle_turns(gpuc_turn *turns, size_t count, uint64_t seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *suite = gpuc_copy_bytes(turns[i].test->name, turns[i].test->suite_length);
+        turns[i].suite_key = gpuc_hash_string(seed, suite);
+        turns[i].key = gpuc_hash_string(seed, turns[i].test->name);
+        free(suite);
+    }
+    qsort(turns, count, sizeof *turns, gpuc_by_turn);
+}
+
+static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_device *device,
+                             uint32_t repetition)
+{
+    gpuc_test_result *result = &run->results.items[run->results.count++];
+    result->test = test;
+    result->device = device;
+    result->repetition = repetition;
+    result->seed = run->seed + repetition;
+}
+
+bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    size_t devices = 0;
+    uint64_t total = 0;
+    for (size_t i = 0; i < run->devices.count; i++)
+        devices += run->devices.items[i].selected;
+    for (size_t i = 0; i < run->tests.count; i++) {
+        total += (uint64_t)run->repetitions * (run->tests.items[i].host_only ? 1 : GPUC_MAX(devices, 1));
+        if (!run->tests.items[i].host_only && !devices) run->lacks_device = true;
+    }
+    if (total > GPUC_MOST_RESULTS) {
+        gpuc_text_printf(why, "tests, devices and --repeat make %llu results, and one run holds at most %d",
+                         (unsigned long long)total, GPUC_MOST_RESULTS);
+        return false;
+    }
+    run->results.items = GPUC_NEW(gpuc_test_result, (size_t)total);
+    run->results.capacity = (size_t)total;
+    gpuc_turn *turns = GPUC_NEW(gpuc_turn, run->tests.count);
+    for (size_t i = 0; i < run->tests.count; i++)
+        turns[i].test = &run->tests.items[i];
+    for (uint32_t repetition = 0; repetition < run->repetitions; repetition++) {
+        if (options->shuffle) gpuc_shuffle_turns(turns, run->tests.count, run->seed + repetition);
+        for (size_t i = 0; i < run->tests.count; i++) {
+            const gpuc_run_test *test = turns[i].test;
+            if (test->host_only || !devices) gpuc_plan_result(run, test, NULL, repetition);
+            for (size_t k = 0; k < run->devices.count && !test->host_only; k++)
+                if (run->devices.items[k].selected)
+                    gpuc_plan_result(run, test, &run->devices.items[k], repetition);
+        }
+    }
+    free(turns);
+    return true;
+}
+
+uint64_t gpuc_hash_of_cases(void)
+{
+    static uint64_t hash;
+    const gpuc_cases cases = gpuc_all_cases();
+    if (hash) return hash;
+    for (size_t i = 0; i < cases.count; i++)
+        hash = gpuc_hash_string(hash + cases.items[i].test->host_only, cases.items[i].name);
+    return hash;
+}

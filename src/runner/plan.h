@@ -1,0 +1,15 @@
+/* Which tests run on which devices, and in what order. */
+#ifndef GPUC_RUNNER_PLAN_H
+#define GPUC_RUNNER_PLAN_H
+
+#include "src/runner/main.h"
+
+/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
+GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                                     gpuc_text *why);
+/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
+GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
+
+#endif
