@@ -8612,6 +8612,81 @@ bool gpuc_finish_device(gpuc_session *session)
     return true;
 }
 
+/* ==== src/device/drivers.c ==== */
+
+/* ==== src/device/drivers.h ==== */
+/* The list of backends: the built-in ones, then those of gpuc_add_backend. Plug-ins come after them. */
+#ifndef GPUC_DEVICE_DRIVERS_H
+#define GPUC_DEVICE_DRIVERS_H
+
+/* NULL past the end. */
+GPUC_INTERNAL const gpuc_backend *gpuc_linked_backend(size_t index);
+/* False, with the reason, for another version, a bad name or a required slot that is empty. */
+GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why);
+/* Loads and checks it. NULL on failure, with the reason. */
+GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
+
+#endif
+
+#include <string.h>
+
+static GPUC_LIST(const gpuc_backend *) gpuc_added_backends;
+
+void gpuc_add_backend(const gpuc_backend *backend)
+{
+    /* NULL would end the list; this is refused when it is checked. */
+    static const gpuc_backend empty = GPUC_ZEROED;
+    *GPUC_PUSH(const gpuc_backend *, gpuc_added_backends) = backend ? backend : &empty;
+}
+
+const gpuc_backend *gpuc_linked_backend(size_t index)
+{
+    size_t builtin = 0;
+    while (gpuc_builtin_backend(builtin))
+        builtin++;
+    if (index < builtin) return gpuc_builtin_backend(index);
+    return index - builtin < gpuc_added_backends.count ? gpuc_added_backends.items[index - builtin] : NULL;
+}
+
+#define GPUC_REQUIRED_SLOTS(X)                                                                            \
+    X(open)                                                                                               \
+    X(describe) X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) X(build) \
+        X(reset_program) X(create_kernel) X(launch) X(release) X(native) X(symbol) X(error_name)
+
+bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why)
+{
+    if (backend->version != GPUC_BACKEND_VERSION) {
+        gpuc_text_printf(why,
+                         "it is for version %u of the backend interface, and this program has version %d",
+                         (unsigned)backend->version, GPUC_BACKEND_VERSION);
+        return false;
+    }
+    const char *name = backend->name;
+    if (!name || !*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")]) {
+        gpuc_text_put(why, "its name must be made of lower-case letters, digits, - and _");
+        return false;
+    }
+    size_t missing = 0;
+#define GPUC_CHECK_SLOT(slot) \
+    if (!backend->slot) gpuc_text_printf(why, "%s " #slot, missing++ ? "," : "it lacks required slots:");
+    GPUC_REQUIRED_SLOTS(GPUC_CHECK_SLOT)
+    return missing == 0;
+}
+
+const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why)
+{
+    /* A bare name means the file here, if there is one: the system's search would pass it by. */
+    gpuc_text real = GPUC_ZEROED;
+    void *library = gpuc_os_library(gpuc_os_real_path(path, &real) ? real.data : path, why);
+    gpuc_text_free(&real);
+    if (!library) return NULL;
+    const gpuc_function entry = gpuc_os_symbol(library, "gpuc_plugin_backend");
+    const gpuc_backend *backend = entry ? ((const gpuc_backend *(*)(void))entry)() : NULL;
+    if (!backend)
+        gpuc_text_put(why, entry ? "its gpuc_plugin_backend returned NULL" : "it has no gpuc_plugin_backend");
+    return backend && gpuc_check_backend(backend, why) ? backend : NULL;
+}
+
 /* ==== src/device/parcel.c ==== */
 
 #include <stdlib.h>
@@ -9261,6 +9336,376 @@ bool gpuc_os_program_path(gpuc_text *path)
 }
 #endif
 
+/* ==== src/os/posix/process.c ==== */
+
+/* ==== src/os/process.h ==== */
+/* Running this program again as a child, and both ends of the conversation with it. */
+#ifndef GPUC_OS_PROCESS_H
+#define GPUC_OS_PROCESS_H
+
+typedef struct gpuc_child gpuc_child;
+
+/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
+ * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
+GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
+/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
+GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
+/* Returns early when one of them has something to say, or on an interruption. */
+GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
+
+typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
+
+/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
+GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
+/* With all that it started. */
+GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
+
+/* In the child. */
+
+GPUC_INTERNAL bool gpuc_os_has_parent(void);
+/* Waits for exactly that many bytes. */
+GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
+/* Up to this many bytes arrive in one piece, whatever other threads print. */
+#define GPUC_OS_WHOLE_MESSAGE 4096
+GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
+/* Flushes standard output and error, and points them at the parent again. */
+GPUC_INTERNAL void gpuc_os_reclaim_output(void);
+
+/* In any process. */
+
+GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
+/* How many this process may use. */
+GPUC_INTERNAL uint32_t gpuc_os_processors(void);
+GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+
+#endif
+
+#ifndef _WIN32
+
+/* ==== src/os/posix/descriptors.h ==== */
+/* What the POSIX parts share about file descriptors. */
+#ifndef GPUC_OS_POSIX_DESCRIPTORS_H
+#define GPUC_OS_POSIX_DESCRIPTORS_H
+
+/* Waits for room if it must, but not for long after an interruption. */
+GPUC_INTERNAL bool gpuc_write_fully(int descriptor, const void *bytes, size_t size);
+
+#endif
+
+/* ==== src/os/posix/signal_calls.h ==== */
+/* The part of <signal.h> that strict C hides, as Linux lays it out. */
+#ifndef GPUC_OS_POSIX_SIGNAL_CALLS_H
+#define GPUC_OS_POSIX_SIGNAL_CALLS_H
+
+#include <signal.h>
+#include <spawn.h> /* for sigset_t */
+
+#ifdef SA_NOCLDSTOP
+typedef struct sigaction gpuc_signal_action;
+#define GPUC_SIGNAL_HANDLER(action) (action).sa_handler
+#define GPUC_SA_SIGINFO SA_SIGINFO
+#define GPUC_SIG_SETMASK SIG_SETMASK
+#else
+typedef struct {
+    void (*handler)(int);
+    sigset_t sa_mask;
+    int sa_flags;
+    void (*restorer)(void);
+} gpuc_signal_action;
+#define GPUC_SIGNAL_HANDLER(action) (action).handler
+#define GPUC_SA_SIGINFO 4
+#define GPUC_SIG_SETMASK 2
+extern int sigaction(int, const gpuc_signal_action *, gpuc_signal_action *);
+extern int sigprocmask(int, const sigset_t *, sigset_t *);
+extern int kill(pid_t, int);
+#endif
+
+/* These two are safe in a signal handler, and between fork and exec. */
+GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
+GPUC_INTERNAL void gpuc_unblock_signals(sigset_t *before);
+
+#endif
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#ifndef __cplusplus
+extern char **environ;
+#endif
+#ifndef CPU_COUNT
+extern int sched_getaffinity(pid_t, size_t, void *);
+#define GPUC_PROCESSOR_SET void
+#else
+#define GPUC_PROCESSOR_SET cpu_set_t
+#endif
+/* Linux's numbers, which strict C hides. */
+enum { GPUC_F_SETOWN = 8, GPUC_F_SETSIG = 10, GPUC_F_DUPFD_CLOEXEC = 1030, GPUC_O_ASYNC = 020000 };
+
+/* Nothing is written to the lifeline: its closing kills the child's process group. */
+enum { GPUC_PIPE_COMMANDS, GPUC_PIPE_REPORTS, GPUC_PIPE_LIFELINE, GPUC_PIPE_COUNT };
+#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+
+struct gpuc_child {
+    pid_t id;
+    int pipes[GPUC_PIPE_COUNT];
+    bool hung_up, reaped;
+};
+
+/* How this process began. The lists end with NULL; the environment's first place is for the child's mark. */
+static struct {
+    gpuc_names arguments, environment;
+    gpuc_text folder;
+    bool has_parent;
+    int pipes[GPUC_PIPE_COUNT];
+} gpuc_origin;
+
+/* Runs before main and the user's constructors, which may change all this or start programs of their own. */
+__attribute__((__constructor__(101))) static void gpuc_note_origin(void)
+{
+    char *mark = getenv(GPUC_CHILD_VARIABLE);
+    if (mark) {
+        gpuc_origin.has_parent = true;
+        for (int i = 0; i < GPUC_PIPE_COUNT; i++) {
+            gpuc_origin.pipes[i] = (int)strtol(mark, &mark, 10);
+            if (gpuc_origin.pipes[i] <= 2 || fcntl(gpuc_origin.pipes[i], F_SETFD, FD_CLOEXEC) != 0)
+                gpuc_origin.has_parent = false;
+        }
+        unsetenv(GPUC_CHILD_VARIABLE);
+        if (gpuc_origin.has_parent) return;
+    }
+    gpuc_text words = GPUC_ZEROED;
+    if (gpuc_os_read_file("/proc/self/cmdline", SIZE_MAX, &words))
+        for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
+            *GPUC_PUSH(char *, gpuc_origin.arguments) = gpuc_copy_string(words.data + at);
+    gpuc_text_free(&words);
+    *GPUC_PUSH(char *, gpuc_origin.arguments) = NULL;
+    *GPUC_PUSH(char *, gpuc_origin.environment) = NULL;
+    for (char **entry = environ; entry && *entry; entry++)
+        *GPUC_PUSH(char *, gpuc_origin.environment) = gpuc_copy_string(*entry);
+    *GPUC_PUSH(char *, gpuc_origin.environment) = NULL;
+    gpuc_os_real_path(".", &gpuc_origin.folder);
+}
+
+/* Both ends are moved clear of the low numbers, which tests and shells use freely. */
+static bool gpuc_open_pipe(int *reader, int *writer)
+{
+    int ends[2];
+    if (pipe(ends) != 0) return false;
+    *reader = fcntl(ends[0], GPUC_F_DUPFD_CLOEXEC, 32);
+    *writer = fcntl(ends[1], GPUC_F_DUPFD_CLOEXEC, 32);
+    close(ends[0]);
+    close(ends[1]);
+    return *reader >= 0 && *writer >= 0;
+}
+
+static void gpuc_close_pipes(const int *pipes)
+{
+    for (int i = 0; i < GPUC_PIPE_COUNT; i++)
+        if (pipes[i] >= 0) close(pipes[i]);
+}
+
+/* Between fork and exec, so it may not allocate. */
+static void gpuc_become_child(const char *program, const int *pipes, pid_t parent)
+{
+    static const char excuse[] = "gpucheck: cannot run this program again in its first working folder\n";
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
+    fcntl(pipes[GPUC_PIPE_LIFELINE], GPUC_F_SETOWN, -getpid());
+    fcntl(pipes[GPUC_PIPE_LIFELINE], GPUC_F_SETSIG, SIGKILL);
+    fcntl(pipes[GPUC_PIPE_LIFELINE], F_SETFL, GPUC_O_ASYNC);
+    for (int number = 1; number < 32; number++)
+        gpuc_set_signal(number, SIG_DFL);
+    gpuc_unblock_signals(NULL);
+    for (int i = 0; i < GPUC_PIPE_COUNT; i++)
+        fcntl(pipes[i], F_SETFD, 0);
+    dup2(pipes[GPUC_PIPE_REPORTS], 1);
+    dup2(pipes[GPUC_PIPE_REPORTS], 2);
+    close(0);
+    if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
+        (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))
+        execve(program, gpuc_origin.arguments.items, gpuc_origin.environment.items);
+    gpuc_write_fully(2, excuse, sizeof excuse - 1);
+    _exit(127);
+}
+
+gpuc_child *gpuc_os_start_child(gpuc_text *why)
+{
+    gpuc_child ours = {-1, {-1, -1, -1}, false, false};
+    int theirs[GPUC_PIPE_COUNT] = {-1, -1, -1};
+    char mark[96];
+    gpuc_text program = GPUC_ZEROED;
+    /* The real path keeps the process's name; the link still works once a rebuild has replaced the file. */
+    if (!gpuc_os_program_path(&program)) gpuc_text_put(&program, "/proc/self/exe");
+    if (gpuc_open_pipe(&theirs[GPUC_PIPE_COMMANDS], &ours.pipes[GPUC_PIPE_COMMANDS]) &&
+        gpuc_open_pipe(&ours.pipes[GPUC_PIPE_REPORTS], &theirs[GPUC_PIPE_REPORTS]) &&
+        gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE])) {
+        const pid_t parent = getpid();
+        snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
+        gpuc_origin.environment.items[0] = mark;
+        ours.id = fork();
+        if (ours.id == 0) gpuc_become_child(program.data, theirs, parent);
+        gpuc_origin.environment.items[0] = NULL;
+    }
+    if (ours.id < 0) gpuc_text_put(why, strerror(errno));
+    gpuc_text_free(&program);
+    gpuc_close_pipes(theirs);
+    if (ours.id < 0) {
+        gpuc_close_pipes(ours.pipes);
+        return NULL;
+    }
+    fcntl(ours.pipes[GPUC_PIPE_REPORTS], F_SETFL, O_NONBLOCK);
+    gpuc_child *child = GPUC_NEW(gpuc_child, 1);
+    *child = ours;
+    return child;
+}
+
+void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size)
+{
+    gpuc_write_fully(child->pipes[GPUC_PIPE_COMMANDS], bytes, size);
+}
+
+bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard)
+{
+    static char bytes[1 << 16];
+    const ssize_t size = read(child->pipes[GPUC_PIPE_REPORTS], bytes, sizeof bytes);
+    if (size == 0) child->hung_up = true;
+    if (size > 0) gpuc_text_append(heard, bytes, (size_t)size);
+    return size > 0;
+}
+
+void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds)
+{
+    struct pollfd *pipes = GPUC_NEW(struct pollfd, count);
+    for (size_t i = 0; i < count; i++) {
+        /* A process closes its files a moment before it can be reaped. */
+        if (children[i]->hung_up) milliseconds = GPUC_MIN(milliseconds, 1);
+        pipes[i].fd = children[i]->hung_up ? -1 : children[i]->pipes[GPUC_PIPE_REPORTS];
+        pipes[i].events = POLLIN;
+    }
+    poll(pipes, (nfds_t)count, milliseconds);
+    free(pipes);
+}
+
+static void gpuc_describe_signal(int number, gpuc_text *how)
+{
+    static const struct {
+        int number;
+        const char *name;
+    } known[] = {{SIGSEGV, "SIGSEGV (a bad address)"},
+                 {SIGBUS, "SIGBUS (a bad address)"},
+                 {SIGABRT, "SIGABRT (an abort or a failed assert)"},
+                 {SIGFPE, "SIGFPE (an arithmetic fault, such as a division by zero)"},
+                 {SIGILL, "SIGILL (an illegal instruction)"},
+                 {SIGKILL, "SIGKILL (killed, perhaps for want of memory)"},
+                 {SIGXCPU, "SIGXCPU (the limit on processor time)"},
+                 {SIGXFSZ, "SIGXFSZ (the limit on file size)"},
+                 {SIGTRAP, "SIGTRAP"},
+                 {SIGPIPE, "SIGPIPE"},
+                 {SIGALRM, "SIGALRM"},
+                 {SIGQUIT, "SIGQUIT"},
+                 {SIGTERM, "SIGTERM"},
+                 {SIGINT, "SIGINT"}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(known); i++)
+        if (known[i].number == number) {
+            gpuc_text_printf(how, "crashed with %s", known[i].name);
+            return;
+        }
+    gpuc_text_printf(how, "crashed with signal %d", number);
+}
+
+gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
+{
+    int status = 0;
+    const pid_t found = waitpid(child->id, &status, WNOHANG);
+    if (found == 0) return GPUC_CHILD_ALIVE;
+    child->reaped = true;
+    kill(-child->id, SIGKILL);
+    if (found < 0)
+        gpuc_text_put(how, "ended, and another thread took its status");
+    else if (WIFSIGNALED(status))
+        gpuc_describe_signal(WTERMSIG(status), how);
+    else
+        gpuc_text_printf(how, "exited with code %d", WEXITSTATUS(status));
+    return found > 0 && status == 0 ? GPUC_CHILD_SUCCEEDED : GPUC_CHILD_FAILED;
+}
+
+void gpuc_os_kill_child(gpuc_child *child)
+{
+    if (child->reaped) return;
+    kill(child->id, SIGKILL); /* it may not have made its group yet, or may have left it */
+    kill(-child->id, SIGKILL);
+}
+
+void gpuc_os_free_child(gpuc_child *child)
+{
+    gpuc_os_kill_child(child);
+    gpuc_close_pipes(child->pipes);
+    free(child);
+}
+
+bool gpuc_os_has_parent(void)
+{
+    return gpuc_origin.has_parent;
+}
+
+bool gpuc_os_hear_parent(void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = read(gpuc_origin.pipes[GPUC_PIPE_COMMANDS], (char *)bytes + done, size - done);
+        if (got > 0)
+            done += (size_t)got;
+        else if (got == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+bool gpuc_os_tell_parent(const void *bytes, size_t size)
+{
+    return gpuc_write_fully(gpuc_origin.pipes[GPUC_PIPE_REPORTS], bytes, size);
+}
+
+void gpuc_os_reclaim_output(void)
+{
+    fflush(stdout);
+    fflush(stderr);
+    dup2(gpuc_origin.pipes[GPUC_PIPE_REPORTS], 1);
+    dup2(gpuc_origin.pipes[GPUC_PIPE_REPORTS], 2);
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return (uint64_t)getpid();
+}
+
+uint32_t gpuc_os_processors(void)
+{
+    unsigned long allowed[128] = {0};
+    uint32_t count = 0;
+    if (sched_getaffinity(0, sizeof allowed, (GPUC_PROCESSOR_SET *)(void *)allowed) == 0)
+        for (size_t i = 0; i < GPUC_COUNT_OF(allowed); i++)
+            count += (uint32_t)__builtin_popcountl(allowed[i]);
+    return GPUC_MAX(count, 1);
+}
+
+bool gpuc_os_has_sanitizer(void)
+{
+    gpuc_text why = GPUC_ZEROED;
+    void *program = gpuc_os_library(NULL, &why);
+    gpuc_text_free(&why);
+    return program && gpuc_os_symbol(program, "__sanitizer_set_report_path");
+}
+#endif
+
 /* ==== src/os/posix/run.c ==== */
 
 #ifndef _WIN32
@@ -9375,6 +9820,156 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
 }
 #endif
 
+/* ==== src/os/posix/signals.c ==== */
+
+/* ==== src/os/signals.h ==== */
+/* Interruptions, and crashes that a driver would hide. */
+#ifndef GPUC_OS_SIGNALS_H
+#define GPUC_OS_SIGNALS_H
+
+/* While on, a first Ctrl-C or request to end is only noted, a failed write is only an error, and children
+ * can be waited for. Turning it off puts back what was there. */
+GPUC_INTERNAL void gpuc_os_supervise(bool on);
+/* The exit code that suits the interruption, or 0 if there was none. */
+GPUC_INTERNAL int gpuc_os_interruption(void);
+
+/* Call it before a driver loads: the code that is in the process now is the host's. */
+GPUC_INTERNAL void gpuc_os_note_host_code(void);
+/* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
+GPUC_INTERNAL void gpuc_os_expose_faults(void);
+
+#endif
+
+#ifndef _WIN32
+
+#include <string.h>
+
+void gpuc_set_signal(int number, void (*handler)(int))
+{
+    gpuc_signal_action action;
+    memset(&action, 0, sizeof action);
+    GPUC_SIGNAL_HANDLER(action) = handler;
+    sigaction(number, &action, NULL);
+}
+
+void gpuc_unblock_signals(sigset_t *before)
+{
+    sigset_t none;
+    memset(&none, 0, sizeof none);
+    sigprocmask(GPUC_SIG_SETMASK, &none, before);
+}
+
+static volatile sig_atomic_t gpuc_interrupting_signal;
+
+static void gpuc_note_interruption(int number)
+{
+    gpuc_interrupting_signal = number;
+    if (number == SIGINT) gpuc_set_signal(number, SIG_DFL);
+}
+
+void gpuc_os_supervise(bool on)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
+    static gpuc_signal_action before[GPUC_COUNT_OF(numbers)];
+    static sigset_t blocked_before;
+    static bool is_on;
+    if (on == is_on) return;
+    is_on = on;
+    for (size_t i = 0; i < GPUC_COUNT_OF(numbers); i++) {
+        const int number = numbers[i];
+        sigaction(number, on ? NULL : &before[i], on ? &before[i] : NULL);
+        if (!on || (number == SIGHUP && GPUC_SIGNAL_HANDLER(before[i]) == SIG_IGN)) continue; /* nohup */
+        if (number == SIGCHLD)
+            gpuc_set_signal(number, SIG_DFL);
+        else
+            gpuc_set_signal(number,
+                            number == SIGPIPE || number == SIGXFSZ ? SIG_IGN : gpuc_note_interruption);
+    }
+    if (on)
+        gpuc_unblock_signals(&blocked_before);
+    else
+        sigprocmask(GPUC_SIG_SETMASK, &blocked_before, NULL);
+}
+
+int gpuc_os_interruption(void)
+{
+    return gpuc_interrupting_signal ? 128 + gpuc_interrupting_signal : 0;
+}
+
+/* PoCL 3.1 and 7.1 step over any division by zero, so that kernels may do it, and the LLVM inside them
+ * swallows signals that do not come again by themselves. Kernels may run on any thread, so the place of the
+ * instruction tells the host's division from a kernel's. */
+
+typedef struct {
+    uintptr_t first, end;
+} gpuc_code_range;
+
+/* How siginfo_t begins. */
+typedef struct {
+    int number, error, cause;
+    void *address;
+} gpuc_fault;
+
+typedef void (*gpuc_fault_handler)(int number, gpuc_fault *fault, void *context);
+
+static GPUC_LIST(gpuc_code_range) gpuc_host_code;
+static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL};
+static gpuc_fault_handler gpuc_driver_handlers[GPUC_COUNT_OF(gpuc_fault_signals)];
+
+void gpuc_os_note_host_code(void)
+{
+    gpuc_text maps = GPUC_ZEROED;
+    if (gpuc_host_code.count == 0 && gpuc_os_read_file("/proc/self/maps", SIZE_MAX, &maps))
+        for (char *line = maps.data; line && line[1]; line = strchr(line, '\n')) {
+            gpuc_code_range range;
+            range.first = (uintptr_t)strtoull(line, &line, 16);
+            range.end = (uintptr_t)strtoull(line + 1, &line, 16);
+            if (line[3] == 'x') *GPUC_PUSH(gpuc_code_range, gpuc_host_code) = range;
+        }
+    gpuc_text_free(&maps);
+}
+
+static bool gpuc_is_host_code(uintptr_t address)
+{
+    for (size_t i = 0; i < gpuc_host_code.count; i++)
+        if (address >= gpuc_host_code.items[i].first && address < gpuc_host_code.items[i].end) return true;
+    return false;
+}
+
+static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
+{
+    const bool was_sent = fault->cause <= 0;
+    if (was_sent || (number == SIGFPE && gpuc_is_host_code((uintptr_t)fault->address))) {
+        gpuc_set_signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++)
+        if (gpuc_fault_signals[i] == number) gpuc_driver_handlers[i](number, fault, context);
+}
+
+void gpuc_os_expose_faults(void)
+{
+    static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS, SIGABRT};
+    static bool looked;
+    gpuc_signal_action action;
+    /* LLVM takes all of them at once, so one tells of the rest. */
+    if (looked && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
+    looked = true;
+    for (size_t i = 0; i < GPUC_COUNT_OF(fatal); i++)
+        gpuc_set_signal(fatal[i], SIG_DFL);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++) {
+        /* Only once: a later handler may hand back to ours, and the two would go round for ever. */
+        if (gpuc_driver_handlers[i] || sigaction(gpuc_fault_signals[i], NULL, &action) != 0) continue;
+        if (GPUC_SIGNAL_HANDLER(action) == SIG_DFL || GPUC_SIGNAL_HANDLER(action) == SIG_IGN) continue;
+        gpuc_driver_handlers[i] = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
+        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_screen_fault;
+        action.sa_flags |= GPUC_SA_SIGINFO;
+        sigaction(gpuc_fault_signals[i], &action, NULL);
+    }
+}
+#endif
+
 /* ==== src/os/posix/system.c ==== */
 
 #ifndef _WIN32
@@ -9426,6 +10021,3290 @@ void gpuc_os_unlock(void)
     pthread_mutex_unlock(&gpuc_os_mutex);
 }
 #endif
+
+/* ==== src/os/posix/terminal.c ==== */
+
+/* ==== src/os/terminal.h ==== */
+/* The standard streams. */
+#ifndef GPUC_OS_TERMINAL_H
+#define GPUC_OS_TERMINAL_H
+
+/* Plugs any that is closed, so that no file opened later takes its place. */
+GPUC_INTERNAL void gpuc_os_secure_streams(void);
+/* The width of standard output, or 0 if it is not a terminal that understands escape codes. */
+GPUC_INTERNAL size_t gpuc_os_terminal_columns(void);
+/* Writes all of it to standard output, after what stdio holds. A failure leaves its reason in errno. */
+GPUC_INTERNAL bool gpuc_os_print(const gpuc_text *text);
+/* Appends a word so that the user's shell reads it back unchanged. */
+GPUC_INTERNAL void gpuc_os_quote(gpuc_text *line, const char *word);
+
+#endif
+
+#ifndef _WIN32
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+bool gpuc_write_fully(int descriptor, const void *bytes, size_t size)
+{
+    struct pollfd room = {descriptor, POLLOUT, 0};
+    for (size_t done = 0; done < size;) {
+        const bool hurried = gpuc_os_interruption() != 0;
+        if (hurried && poll(&room, 1, 1000) == 0) {
+            errno = EINTR;
+            return false;
+        }
+        const ssize_t written =
+            write(descriptor, (const char *)bytes + done, hurried ? GPUC_MIN(size - done, 512) : size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&room, 1, 1000);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+void gpuc_os_secure_streams(void)
+{
+    for (int descriptor = 0; descriptor <= 2; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0) return;
+}
+
+size_t gpuc_os_terminal_columns(void)
+{
+    const char *kind = getenv("TERM");
+    struct winsize size;
+    if (ioctl(1, TIOCGWINSZ, &size) != 0 || (kind && strcmp(kind, "dumb") == 0)) return 0;
+    return size.ws_col ? size.ws_col : 80;
+}
+
+bool gpuc_os_print(const gpuc_text *text)
+{
+    fflush(stdout);
+    return gpuc_write_fully(1, text->data, text->size);
+}
+
+void gpuc_os_quote(gpuc_text *line, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (*word && word[strspn(word, plain)] == '\0') {
+        gpuc_text_put(line, word);
+        return;
+    }
+    gpuc_text_put(line, "'");
+    for (const char *at = word; *at; at++)
+        if (*at == '\'')
+            gpuc_text_put(line, "'\\''");
+        else if ((unsigned char)*at < ' ' || *at == 0x7f)
+            gpuc_text_printf(line, "'$'\\%03o''", (unsigned)*at);
+        else
+            gpuc_text_append(line, at, 1);
+    gpuc_text_put(line, "'");
+}
+#endif
+
+/* ==== src/report/console.c ==== */
+
+/* ==== src/report/console.h ==== */
+/* The report that people read. */
+#ifndef GPUC_REPORT_CONSOLE_H
+#define GPUC_REPORT_CONSOLE_H
+
+
+/* ==== src/report/results.h ==== */
+/* What a run found: all that reporters know. */
+#ifndef GPUC_REPORT_RESULTS_H
+#define GPUC_REPORT_RESULTS_H
+
+/* A later one outranks an earlier. */
+typedef enum {
+    GPUC_VERDICT_NOT_RUN, /* not yet, or the run was cut short */
+    GPUC_VERDICT_PASSED,
+    GPUC_VERDICT_SKIPPED,
+    GPUC_VERDICT_FAILED,
+    GPUC_VERDICT_CRASHED, /* or it ended its process */
+    GPUC_VERDICT_TIMED_OUT,
+    GPUC_VERDICT_COUNT
+} gpuc_test_verdict;
+
+typedef struct {
+    size_t of[GPUC_VERDICT_COUNT];
+} gpuc_verdict_counts;
+
+enum { GPUC_EXIT_PASSED = 0, GPUC_EXIT_FAILED = 1, GPUC_EXIT_REFUSED = 2, GPUC_EXIT_NOTHING_RAN = 77 };
+
+/* A driver that was tried. */
+typedef struct {
+    const char *backend;
+    size_t backend_index;
+    char *name;         /* from list_drivers, or NULL */
+    gpuc_status status; /* GPUC_ABSENT if it has no device */
+    gpuc_text log;      /* why it is absent or broken */
+} gpuc_run_driver;
+
+typedef struct {
+    gpuc_device_info info; /* without what describe_features adds */
+    size_t driver;         /* in the run's list */
+    uint32_t index;        /* within that driver */
+    bool selected;
+    gpuc_verdict_counts counts;
+} gpuc_run_device;
+
+typedef struct {
+    const char *name; /* "suite.name" */
+    size_t suite_length;
+    const char *file;
+    int line;
+    bool host_only;
+    size_t case_index;
+    const char *operand; /* the one file that a replay needs, or NULL for all that were given */
+} gpuc_run_test;
+
+typedef struct {
+    gpuc_test_verdict verdict; /* what it argues for; GPUC_VERDICT_NOT_RUN for a note */
+    char *text;                /* any bytes; later lines may be indented; no last newline */
+} gpuc_result_message;
+
+/* One test on one device, once. */
+typedef struct {
+    const gpuc_run_test *test;
+    gpuc_run_device *device; /* NULL for a host test, and for a test skipped for want of any device */
+    gpuc_test_verdict verdict;
+    bool finished;
+    uint32_t repetition; /* from 0 */
+    uint64_t seed;       /* the --seed that replays it */
+    int64_t nanoseconds;
+    GPUC_LIST(gpuc_result_message) messages;
+    size_t messages_left_out;
+    gpuc_text
+        output; /* standard output and error, any bytes. A pass's is dropped once it has been reported */
+} gpuc_test_result;
+
+typedef struct gpuc_run gpuc_run;
+
+/* Put it first in a struct of your own. Any function may be NULL. */
+typedef struct gpuc_reporter gpuc_reporter;
+struct gpuc_reporter {
+    /* The devices are known, and the results are laid out. */
+    void (*begin)(gpuc_reporter *self, const gpuc_run *run);
+    /* Each finished result, in the order of the run's list whatever the order of finishing. */
+    void (*result)(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result);
+    /* Whenever the runner is about to wait: the time to flush. */
+    void (*progress)(gpuc_reporter *self, const gpuc_run *run);
+    /* False, with the reason, if the report could not be written. */
+    bool (*end)(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why);
+};
+
+struct gpuc_run {
+    const char *program;
+    gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
+    gpuc_text variables;                     /* those obeyed, likewise */
+    uint64_t seed;
+    uint32_t repetitions;
+    GPUC_LIST(gpuc_run_driver) drivers;
+    GPUC_LIST(gpuc_run_device) devices;
+    GPUC_LIST(gpuc_run_test) tests;      /* the selected ones */
+    GPUC_LIST(gpuc_test_result) results; /* by repetition, then test, then device */
+    GPUC_LIST(char *) errors;            /* what fails the run and belongs to no test */
+    GPUC_LIST(gpuc_reporter *) reporters;
+    gpuc_verdict_counts counts, host_counts; /* of finished results */
+    size_t finished, reported;
+    int64_t started, nanoseconds;
+    bool empty_shard, lacks_device, refused;
+    int interruption; /* its exit code, or 0 */
+};
+
+/* Failed, crashed and timed out together. */
+GPUC_INTERNAL size_t gpuc_count_failures(const gpuc_verdict_counts *counts);
+/* Copies the text, and raises the result's verdict to `verdict`. */
+GPUC_INTERNAL void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text);
+/* Forgets an attempt that does not count. */
+GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
+/* Appends the command that runs it again. */
+GPUC_INTERNAL void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line);
+
+GPUC_INTERNAL void gpuc_run_error(gpuc_run *run, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL void gpuc_run_begin(gpuc_run *run);
+/* With nothing against it, the result is a pass. */
+GPUC_INTERNAL void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result);
+GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
+/* Reports what is left, and ends each report. Results that never finished fail the run. */
+GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
+GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
+
+#endif
+
+typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color_choice;
+
+typedef struct {
+    gpuc_color_choice color;
+    bool verbose;
+    bool shares_output; /* tests print to the same place, so there is no progress line */
+} gpuc_console_desc;
+
+/* There is one, and it lives as long as the process. */
+GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc);
+
+/* Appends text that cannot steer a terminal or pose as a line of the report: control bytes and bad UTF-8
+ * become \xNN, and each later line starts with `indent`. With no indent, newlines are escaped too. */
+GPUC_INTERNAL void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent);
+/* Appends a line for each device, and what came of each driver that gave none. */
+GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
+
+#endif
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The length of the printable character at `at`, or 0. */
+static size_t gpuc_printable_length(const unsigned char *at, size_t left)
+{
+    if (*at < 0x80) return (*at >= ' ' && *at != 0x7f) || *at == '\t';
+    const size_t length = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
+    if (*at < 0xc2 || *at > 0xf4 || length > left) return 0;
+    uint32_t code = *at & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (at[i] & 0x3fu);
+    }
+    static const uint32_t lowest[] = {0xa0, 0x800, 0x10000};
+    return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+}
+
+void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent)
+{
+    while (indent && size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
+        size--;
+    for (size_t at = 0; at < size; at++) {
+        const size_t first = at;
+        for (size_t length = 1; at < size && length; at += length)
+            length = gpuc_printable_length((const unsigned char *)bytes + at, size - at);
+        gpuc_text_append(to, bytes + first, at - first);
+        if (at == size) break;
+        if (indent && bytes[at] == '\n')
+            gpuc_text_printf(to, "\n%s", indent);
+        else if (!indent || bytes[at] != '\r' || bytes[at + 1] != '\n')
+            gpuc_text_printf(to, "\\x%02x", (unsigned char)bytes[at]);
+    }
+}
+
+static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phrase)
+{
+    gpuc_text_put(to, before);
+    gpuc_put_defused(to, phrase, strlen(phrase), NULL);
+}
+
+/* Ends the line too. */
+static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines, const char *indent)
+{
+    gpuc_text_put(to, before);
+    gpuc_put_defused(to, lines, strlen(lines), indent);
+    gpuc_text_put(to, "\n");
+}
+
+static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
+{
+    gpuc_text_put(to, device->info.id);
+    gpuc_put_phrase(to, " (", device->info.name);
+    gpuc_text_put(to, ")");
+}
+
+static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run)
+{
+    for (size_t i = 0; i < run->drivers.count; i++) {
+        const gpuc_run_driver *driver = &run->drivers.items[i];
+        if (driver->status == GPUC_OK) continue;
+        gpuc_text_printf(to, "  %s", driver->backend);
+        if (driver->name) gpuc_put_phrase(to, ", ", driver->name);
+        gpuc_put_lines(
+            to, driver->status == GPUC_ABSENT ? ": " : ": broken: ", gpuc_text_string(&driver->log), "    ");
+    }
+}
+
+void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
+{
+    static const char *const kinds[] = {"other", "CPU", "GPU"};
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_device_info *info = &run->devices.items[i].info;
+        if (!run->devices.items[i].selected) continue;
+        gpuc_text_put(to, info->id);
+        gpuc_put_phrase(to, "  ", info->name);
+        gpuc_text_printf(to, "\n  %s, %u compute units, %llu MiB", kinds[(size_t)info->kind % 3],
+                         (unsigned)info->compute_units, (unsigned long long)(info->memory_bytes >> 20));
+        if (*info->platform) gpuc_put_phrase(to, "; ", info->platform);
+        if (*info->driver_version) gpuc_put_phrase(to, "; driver ", info->driver_version);
+        if (*info->api_version) gpuc_put_phrase(to, "; ", info->api_version);
+        gpuc_text_put(to, "\n");
+    }
+    gpuc_text tried = GPUC_ZEROED;
+    gpuc_put_drivers_tried(&tried, run);
+    if (tried.size) gpuc_text_printf(to, "no device from:\n%s", tried.data);
+    gpuc_text_free(&tried);
+}
+
+static struct {
+    gpuc_reporter reporter;
+    bool colored, verbose;
+    size_t columns; /* 0 if there is no progress line */
+    bool shows_progress;
+    int64_t progress_due;
+    int error; /* of the first write that failed */
+    gpuc_text text;
+} gpuc_console;
+
+#define GPUC_RED "1;31"
+#define GPUC_GREEN "32"
+#define GPUC_YELLOW "33"
+
+static void gpuc_console_paint(const char *color, const char *words)
+{
+    if (gpuc_console.colored && color)
+        gpuc_text_printf(&gpuc_console.text, "\033[%sm%s\033[0m", color, words);
+    else
+        gpuc_text_put(&gpuc_console.text, words);
+}
+
+static void gpuc_console_flush(void)
+{
+    if (gpuc_console.text.size && !gpuc_console.error && !gpuc_os_print(&gpuc_console.text))
+        gpuc_console.error = errno;
+    gpuc_text_truncate(&gpuc_console.text, 0);
+}
+
+static void gpuc_console_erase_progress(void)
+{
+    if (gpuc_console.shows_progress) gpuc_text_put(&gpuc_console.text, "\r\033[K");
+    gpuc_console.shows_progress = false;
+}
+
+static void gpuc_put_duration(gpuc_text *to, int64_t nanoseconds)
+{
+    const bool brief = nanoseconds < 1000000000;
+    const long long hundredths = nanoseconds / (brief ? 10000 : 10000000);
+    gpuc_text_printf(to, "%lld.%02lld %s", hundredths / 100, hundredths % 100, brief ? "ms" : "s");
+}
+
+static void gpuc_console_counts(const gpuc_verdict_counts *counts)
+{
+    const size_t numbers[] = {counts->of[GPUC_VERDICT_PASSED], gpuc_count_failures(counts),
+                              counts->of[GPUC_VERDICT_SKIPPED]};
+    static const char *const words[] = {"passed", "failed", "skipped"};
+    static const char *const colors[] = {GPUC_GREEN, GPUC_RED, GPUC_YELLOW};
+    for (size_t i = 0; i < 3; i++) {
+        gpuc_text count = GPUC_ZEROED;
+        gpuc_text_printf(&count, "%zu %s", numbers[i], words[i]);
+        gpuc_console_paint(numbers[i] ? colors[i] : NULL, count.data);
+        gpuc_text_put(&gpuc_console.text, i < 2 ? ", " : "\n");
+        gpuc_text_free(&count);
+    }
+}
+
+static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+{
+    (void)self;
+    gpuc_text *to = &gpuc_console.text;
+    size_t devices = 0;
+    for (size_t i = 0; i < run->devices.count; i++)
+        devices += run->devices.items[i].selected;
+    gpuc_text_printf(to, "gpucheck: %zu test%s", run->tests.count, run->tests.count == 1 ? "" : "s");
+    if (devices) gpuc_text_printf(to, " on %zu device%s", devices, devices == 1 ? "" : "s");
+    if (run->repetitions > 1) gpuc_text_printf(to, ", %u times", (unsigned)run->repetitions);
+    gpuc_text_printf(to, ", seed %llu\n", (unsigned long long)run->seed);
+    if (run->variables.size) gpuc_put_lines(to, "from the environment:", run->variables.data, NULL);
+    if (gpuc_console.verbose) gpuc_put_device_list(to, run);
+    gpuc_console_flush();
+}
+
+static void gpuc_console_details(const gpuc_run *run, const gpuc_test_result *result)
+{
+    gpuc_text *to = &gpuc_console.text;
+    const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
+    for (size_t i = 0; i < result->messages.count; i++) {
+        const gpuc_result_message *message = &result->messages.items[i];
+        const char *label = "  ";
+        if (message->verdict == GPUC_VERDICT_NOT_RUN) label = "  note: ";
+        if (message->verdict == GPUC_VERDICT_SKIPPED && failed) label = "  skipped: ";
+        gpuc_put_lines(to, label, message->text, "  ");
+    }
+    if (result->messages_left_out)
+        gpuc_text_printf(to, "  and %zu more messages\n", result->messages_left_out);
+    if (result->output.size && (failed || gpuc_console.verbose)) {
+        gpuc_text_put(to, "  output:\n    ");
+        gpuc_put_defused(to, result->output.data, result->output.size, "    ");
+        gpuc_text_put(to, "\n");
+    }
+    if (!failed) return;
+    gpuc_text replay = GPUC_ZEROED;
+    gpuc_result_replay(run, result, &replay);
+    gpuc_put_lines(to, "  replay: ", replay.data, NULL);
+    gpuc_text_free(&replay);
+}
+
+static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+{
+    (void)self;
+    gpuc_text *to = &gpuc_console.text;
+    const bool passed = result->verdict == GPUC_VERDICT_PASSED;
+    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
+    if (passed && gpuc_console.columns && !gpuc_console.verbose && !result->messages.count) return;
+    gpuc_console_erase_progress();
+    if (passed)
+        gpuc_console_paint(GPUC_GREEN, "PASS");
+    else if (result->verdict == GPUC_VERDICT_SKIPPED)
+        gpuc_console_paint(GPUC_YELLOW, "SKIP");
+    else
+        gpuc_console_paint(GPUC_RED, "FAIL");
+    gpuc_put_phrase(to, " ", result->test->name);
+    gpuc_text_put(to, result->device ? " on " : " on host");
+    if (result->device && passed) gpuc_text_put(to, result->device->info.id);
+    if (result->device && !passed) gpuc_put_device_name(to, result->device);
+    if (gpuc_console.verbose) {
+        gpuc_text_put(to, " in ");
+        gpuc_put_duration(to, result->nanoseconds);
+    }
+    gpuc_text_put(to, "\n");
+    gpuc_console_details(run, result);
+    if (to->size > 1 << 16) gpuc_console_flush();
+}
+
+static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
+{
+    (void)self;
+    gpuc_text *to = &gpuc_console.text;
+    const bool due = !gpuc_console.shows_progress || run->nanoseconds >= gpuc_console.progress_due;
+    if (gpuc_console.columns && due && run->reported < run->results.count) {
+        gpuc_console_erase_progress();
+        const size_t first = to->size, failures = gpuc_count_failures(&run->counts);
+        gpuc_text_printf(to, "[%zu/%zu] %lld s", run->finished, run->results.count,
+                         (long long)(run->nanoseconds / 1000000000));
+        if (failures) gpuc_text_printf(to, ", %zu failed", failures);
+        gpuc_put_phrase(to, "  ", run->results.items[run->reported].test->name);
+        /* A line that wrapped could not be erased. */
+        size_t end = GPUC_MIN(to->size, first + gpuc_console.columns - 1);
+        while ((to->data[end] & 0xc0) == 0x80)
+            end--;
+        gpuc_text_truncate(to, end);
+        gpuc_console.shows_progress = true;
+        gpuc_console.progress_due = run->nanoseconds + 100000000;
+    }
+    gpuc_console_flush();
+}
+
+static void gpuc_console_summary(const gpuc_run *run)
+{
+    gpuc_text *to = &gpuc_console.text;
+    for (size_t i = 0; i < run->devices.count; i++) {
+        if (!run->devices.items[i].selected) continue;
+        gpuc_put_device_name(to, &run->devices.items[i]);
+        gpuc_text_put(to, ": ");
+        gpuc_console_counts(&run->devices.items[i].counts);
+    }
+    const gpuc_verdict_counts none = GPUC_ZEROED;
+    if (memcmp(&run->host_counts, &none, sizeof none) != 0) {
+        gpuc_text_put(to, "host: ");
+        gpuc_console_counts(&run->host_counts);
+    }
+    if (run->lacks_device) {
+        gpuc_console_paint(GPUC_YELLOW, "no device");
+        gpuc_text_put(to, " was found, so no device test ran. Tried:\n");
+        gpuc_put_drivers_tried(to, run);
+    } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
+        gpuc_console_paint(GPUC_YELLOW, "nothing ran");
+        if (!run->tests.count)
+            gpuc_text_put(to, ": there are no tests\n");
+        else
+            gpuc_text_printf(to, ": every %stest skipped\n",
+                             run->counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
+    }
+    if (run->errors.count) {
+        gpuc_console_paint(GPUC_RED, "the run failed");
+        gpuc_text_printf(to, ": %zu error%s outside the tests\n", run->errors.count,
+                         run->errors.count == 1 ? "" : "s");
+    }
+    gpuc_console_counts(&run->counts);
+}
+
+static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
+{
+    (void)self;
+    gpuc_console_erase_progress();
+    for (size_t i = 0; i < run->errors.count; i++) {
+        gpuc_console_paint(GPUC_RED, "ERROR");
+        gpuc_put_lines(&gpuc_console.text, " ", run->errors.items[i], "  ");
+    }
+    gpuc_text_put(&gpuc_console.text, "\n");
+    gpuc_console_summary(run);
+    gpuc_console_flush();
+    if (gpuc_console.error)
+        gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
+    return !gpuc_console.error;
+}
+
+gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
+{
+    const gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
+                                    gpuc_console_end};
+    const size_t columns = gpuc_os_terminal_columns();
+    const char *no_color = getenv("NO_COLOR");
+    gpuc_console.reporter = reporter;
+    gpuc_console.verbose = desc->verbose;
+    gpuc_console.columns = desc->shares_output ? 0 : columns;
+    gpuc_console.colored = desc->color == GPUC_COLOR_ALWAYS ||
+                           (desc->color == GPUC_COLOR_AUTO && columns && !(no_color && *no_color));
+    return &gpuc_console.reporter;
+}
+
+/* ==== src/report/results.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_MESSAGES = 100 };
+
+size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
+{
+    return counts->of[GPUC_VERDICT_FAILED] + counts->of[GPUC_VERDICT_CRASHED] +
+           counts->of[GPUC_VERDICT_TIMED_OUT];
+}
+
+void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text)
+{
+    if (verdict > result->verdict) {
+        result->verdict = verdict; /* and the reason for a verdict is always kept */
+    } else if (result->messages.count >= GPUC_MOST_MESSAGES) {
+        result->messages_left_out++;
+        return;
+    }
+    const gpuc_result_message message = {verdict, gpuc_copy_string(text)};
+    *GPUC_PUSH(gpuc_result_message, result->messages) = message;
+}
+
+void gpuc_result_reset(gpuc_test_result *result)
+{
+    while (result->messages.count)
+        free(result->messages.items[--result->messages.count].text);
+    result->messages_left_out = 0;
+    result->verdict = GPUC_VERDICT_NOT_RUN;
+    gpuc_text_free(&result->output);
+}
+
+void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line)
+{
+    gpuc_os_quote(line, run->program);
+    gpuc_text_put(line, " --filter=");
+    gpuc_os_quote(line, result->test->name);
+    if (result->device) gpuc_text_printf(line, " --device=%s", result->device->info.id);
+    gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
+                     gpuc_text_string(&run->replay_flags));
+    if (result->test->operand) {
+        gpuc_text_put(line, result->test->operand[0] == '-' ? " -- " : " ");
+        gpuc_os_quote(line, result->test->operand);
+    } else {
+        gpuc_text_put(line, gpuc_text_string(&run->replay_operands));
+    }
+}
+
+void gpuc_run_error(gpuc_run *run, const char *format, ...)
+{
+    if (run->errors.count >= GPUC_MOST_MESSAGES) return;
+    gpuc_text text = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    *GPUC_PUSH(char *, run->errors) = text.data;
+}
+
+void gpuc_run_begin(gpuc_run *run)
+{
+    for (size_t i = 0; i < run->reporters.count; i++)
+        if (run->reporters.items[i]->begin) run->reporters.items[i]->begin(run->reporters.items[i], run);
+}
+
+static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
+{
+    for (size_t i = 0; i < run->reporters.count; i++)
+        if (run->reporters.items[i]->result)
+            run->reporters.items[i]->result(run->reporters.items[i], run, result);
+    if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
+}
+
+void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
+{
+    if (result->verdict == GPUC_VERDICT_NOT_RUN) result->verdict = GPUC_VERDICT_PASSED;
+    result->finished = true;
+    run->finished++;
+    run->counts.of[result->verdict]++;
+    if (result->device) result->device->counts.of[result->verdict]++;
+    if (result->test->host_only) run->host_counts.of[result->verdict]++;
+    while (run->reported < run->results.count && run->results.items[run->reported].finished)
+        gpuc_report_result(run, &run->results.items[run->reported++]);
+}
+
+void gpuc_run_progress(gpuc_run *run)
+{
+    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    for (size_t i = 0; i < run->reporters.count; i++)
+        if (run->reporters.items[i]->progress)
+            run->reporters.items[i]->progress(run->reporters.items[i], run);
+}
+
+void gpuc_run_end(gpuc_run *run)
+{
+    /* A test that was cut short keeps a failure that it already had. */
+    for (size_t i = run->reported; i < run->results.count; i++) {
+        gpuc_test_result *result = &run->results.items[i];
+        if (result->finished) continue;
+        if (result->verdict >= GPUC_VERDICT_FAILED)
+            gpuc_run_finish_result(run, result);
+        else
+            gpuc_result_reset(result);
+    }
+    for (; run->reported < run->results.count; run->reported++)
+        if (run->results.items[run->reported].finished)
+            gpuc_report_result(run, &run->results.items[run->reported]);
+    if (run->interruption || run->finished < run->results.count)
+        gpuc_run_error(run, "the run was %s: %zu of %zu tests did not finish",
+                       run->interruption ? "interrupted" : "cut short", run->results.count - run->finished,
+                       run->results.count);
+    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    for (size_t i = 0; i < run->reporters.count; i++) {
+        gpuc_reporter *reporter = run->reporters.items[i];
+        gpuc_text why = GPUC_ZEROED;
+        if (reporter->end && !reporter->end(reporter, run, &why)) {
+            fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&why));
+            run->refused = true;
+        }
+        gpuc_text_free(&why);
+    }
+}
+
+int gpuc_run_exit_code(const gpuc_run *run)
+{
+    if (run->interruption) return run->interruption;
+    if (run->refused) return GPUC_EXIT_REFUSED;
+    if (run->errors.count || gpuc_count_failures(&run->counts)) return GPUC_EXIT_FAILED;
+    if (run->empty_shard) return GPUC_EXIT_PASSED;
+    size_t passed = run->counts.of[GPUC_VERDICT_PASSED];
+    for (size_t i = 0; i < run->tests.count; i++)
+        if (!run->tests.items[i].host_only) {
+            passed -= run->host_counts.of[GPUC_VERDICT_PASSED];
+            break;
+        }
+    return passed ? GPUC_EXIT_PASSED : GPUC_EXIT_NOTHING_RAN;
+}
+
+/* ==== src/runner/device_choice.c ==== */
+
+/* ==== src/runner/device_choice.h ==== */
+/* The meaning of --device. A NULL choice is every device. */
+#ifndef GPUC_RUNNER_DEVICE_CHOICE_H
+#define GPUC_RUNNER_DEVICE_CHOICE_H
+
+/* Whether it could mean a device of `backend` numbered `first` or higher. `backends` names them all. */
+GPUC_INTERNAL bool gpuc_choice_reaches(const char *choice, const gpuc_names *backends, const char *backend,
+                                       size_t first);
+/* Marks the run's devices. False, with the reason, if some part of the choice matches none. */
+GPUC_INTERNAL bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_run *run,
+                                       gpuc_text *why);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+/* One part of the list: devices `first` to `last` of a backend, or else a part of a name. */
+typedef struct {
+    gpuc_text word; /* in lower case */
+    const char *backend;
+    bool numbered;
+    unsigned long first, last;
+} gpuc_device_term;
+
+static void gpuc_put_lowered(gpuc_text *to, const char *text, size_t size)
+{
+    gpuc_text_append(to, text, size);
+    for (size_t i = to->size - size; i < to->size; i++)
+        to->data[i] = gpuc_lower(to->data[i]);
+}
+
+static bool gpuc_read_id_range(const char *at, gpuc_device_term *term)
+{
+    char *end;
+    if (at[0] != ':' || at[1] < '0' || at[1] > '9') return false;
+    term->first = term->last = strtoul(at + 1, &end, 10);
+    if (end[0] == '-' && end[1] >= '0' && end[1] <= '9') term->last = strtoul(end + 1, &end, 10);
+    return term->numbered = !*end;
+}
+
+/* Takes the next part off the list, which becomes NULL after the last. */
+static void gpuc_take_device_term(const char **list, const gpuc_names *backends, gpuc_device_term *term)
+{
+    const char *first = *list + strspn(*list, " ");
+    size_t size = strcspn(first, ",");
+    *list = first[size] ? first + size + 1 : NULL;
+    while (size && first[size - 1] == ' ')
+        size--;
+    gpuc_text_truncate(&term->word, 0);
+    gpuc_put_lowered(&term->word, first, size);
+    term->backend = NULL;
+    term->numbered = false;
+    for (size_t i = 0; i < backends->count && !term->backend; i++) {
+        if (!gpuc_starts_with(term->word.data, backends->items[i])) continue;
+        const char *rest = term->word.data + strlen(backends->items[i]);
+        if (!*rest || gpuc_read_id_range(rest, term)) term->backend = backends->items[i];
+    }
+}
+
+bool gpuc_choice_reaches(const char *choice, const gpuc_names *backends, const char *backend, size_t first)
+{
+    gpuc_device_term term = GPUC_ZEROED;
+    bool reaches = !choice;
+    while (choice && !reaches) {
+        gpuc_take_device_term(&choice, backends, &term);
+        reaches =
+            !term.backend || (strcmp(term.backend, backend) == 0 && (!term.numbered || term.last >= first));
+    }
+    gpuc_text_free(&term.word);
+    return reaches;
+}
+
+static bool gpuc_term_matches(const gpuc_device_term *term, const gpuc_device_info *info)
+{
+    if (term->backend) {
+        const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
+        return strcmp(term->backend, info->backend) == 0 &&
+               (!term->numbered || (number >= term->first && number <= term->last));
+    }
+    gpuc_text names = GPUC_ZEROED;
+    gpuc_put_lowered(&names, info->name, strlen(info->name));
+    gpuc_text_put(&names, ",");
+    gpuc_put_lowered(&names, info->platform, strlen(info->platform));
+    const bool matches = term->word.size && strstr(names.data, term->word.data);
+    gpuc_text_free(&names);
+    return matches;
+}
+
+bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_run *run, gpuc_text *why)
+{
+    gpuc_device_term term = GPUC_ZEROED;
+    for (size_t i = 0; i < run->devices.count; i++)
+        run->devices.items[i].selected = !choice;
+    while (choice) {
+        gpuc_take_device_term(&choice, backends, &term);
+        size_t matched = 0;
+        for (size_t i = 0; i < run->devices.count; i++)
+            if (gpuc_term_matches(&term, &run->devices.items[i].info)) {
+                run->devices.items[i].selected = true;
+                matched++;
+            }
+        if (why->size || (matched && (!term.numbered || matched > term.last - term.first))) continue;
+        gpuc_text_printf(why, "--device: \"%s\" %s", term.word.data,
+                         matched ? "goes past the last device" : "matches no device");
+    }
+    gpuc_text_free(&term.word);
+    return !why->size;
+}
+
+/* ==== src/runner/discovery.c ==== */
+
+/* ==== src/runner/discovery.h ==== */
+/* Finding the devices, with a worker for each driver. */
+#ifndef GPUC_RUNNER_DISCOVERY_H
+#define GPUC_RUNNER_DISCOVERY_H
+
+
+/* ==== src/runner/link.h ==== */
+/* The supervisor's end of a worker: its frames, its output and its time limit. */
+#ifndef GPUC_RUNNER_LINK_H
+#define GPUC_RUNNER_LINK_H
+
+
+/* ==== src/runner/options.h ==== */
+/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+#ifndef GPUC_RUNNER_OPTIONS_H
+#define GPUC_RUNNER_OPTIONS_H
+
+typedef GPUC_LIST(const char *) gpuc_option_values;
+
+typedef struct {
+    uint32_t index, count; /* from 0; a count of 0 means no sharding */
+} gpuc_shard;
+
+typedef struct {
+    const char *filter, *device; /* NULL for all */
+    gpuc_shard shard;
+    bool list, list_devices, help, version;
+    uint32_t jobs;   /* 0: as many as there are processors */
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    uint64_t seed;
+    uint32_t repeat;
+    bool shuffle, isolate, in_process, validate, trace, verbose;
+    gpuc_color_choice color;
+    gpuc_option_values plugins, libraries, operands;
+    gpuc_text variables;    /* those obeyed: quoted, each after a space */
+    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+} gpuc_options;
+
+/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. False, with the reason, on bad input. */
+GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                                     gpuc_options *options, gpuc_text *why);
+GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
+/* The FILE of the last --library=BACKEND=FILE, or NULL. */
+GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
+
+#endif
+
+/* ==== src/runner/protocol.h ==== */
+/* What the supervisor and a worker say to each other.
+ *
+ * A worker's frames travel in one stream with all that it prints, so output belongs to the test whose end
+ * comes next, with no need to wait for the supervisor between tests. A frame begins with a random mark. */
+#ifndef GPUC_RUNNER_PROTOCOL_H
+#define GPUC_RUNNER_PROTOCOL_H
+
+/* The supervisor sends the next command only after the last frame of the answer. */
+typedef enum {
+    GPUC_COMMAND_NAME,     /* load a plug-in: DRIVER frames, then DONE with its name */
+    GPUC_COMMAND_DESCRIBE, /* open the driver named in the payload: DEVICE frames, then DONE */
+    GPUC_COMMAND_USE, /* open that driver and the device whose id follows it, or nothing for the host: DONE */
+    GPUC_COMMAND_CHECK, /* the health check: events, then DONE */
+    GPUC_COMMAND_RUN,   /* the payload is jobs: events and an END for each, until one is the last */
+    GPUC_COMMAND_QUIT   /* DONE, and exit */
+} gpuc_command_kind;
+
+#define GPUC_NO_BACKEND UINT32_MAX
+#define GPUC_NO_JOB UINT32_MAX
+
+typedef struct {
+    uint64_t mark;
+    uint64_t cases;    /* gpuc_hash_of_cases */
+    uint64_t identity; /* of the device */
+    uint32_t kind, backend, device;
+    uint32_t size; /* of the payload */
+} gpuc_command;
+
+typedef struct {
+    uint64_t seed;
+    uint32_t job; /* the result's place in the run */
+    uint32_t case_index;
+    uint64_t conditions;
+} gpuc_job;
+
+/* They fit a command into 4 KiB. */
+enum { GPUC_MOST_JOBS = 160 };
+
+typedef enum {
+    GPUC_FRAME_PIECE,  /* the start of the next frame's text */
+    GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
+    GPUC_FRAME_DRIVER, /* a name from list_drivers */
+    GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
+    GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
+    GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
+    GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_departure, and the text says how */
+} gpuc_frame_kind;
+
+/* An END's flags, above the unmet gpuc_condition bits. */
+enum { GPUC_END_UNMET = 0x3f, GPUC_END_SPENT = 0x40, GPUC_END_LAST = 0x80 };
+
+typedef struct {
+    uint64_t mark;
+    int64_t value;
+    uint32_t job;
+    uint8_t kind, flags;
+    uint16_t size; /* of the text that follows */
+} gpuc_frame;
+
+GPUC_INTERNAL void gpuc_pack_device(const gpuc_device_info *info, gpuc_text *packed);
+/* Its strings are copies, never freed. */
+GPUC_INTERNAL gpuc_device_info gpuc_unpack_device(const gpuc_text *packed);
+/* Equal for the same device under the same driver. */
+GPUC_INTERNAL uint64_t gpuc_device_identity(const gpuc_device_info *info);
+
+#endif
+
+typedef enum { GPUC_LEFT_WELL, GPUC_LEFT_BADLY, GPUC_LEFT_TIMED_OUT, GPUC_LEFT_KILLED } gpuc_departure;
+
+typedef struct {
+    int64_t since, limit; /* by gpuc_link_clock; its owner sets them. A limit of 0 is none */
+    gpuc_text text;       /* of the last frame */
+
+    gpuc_child *child; /* NULL if it could not be started */
+    uint64_t mark;
+    gpuc_text heard, output, ending;
+    size_t parsed;
+    uint64_t dropped;
+    int64_t killed_at;
+    bool text_is_whole, killed, ended, said_so;
+    gpuc_departure departure;
+} gpuc_link;
+
+/* Never NULL: a worker that cannot be started is gone at once. */
+GPUC_INTERNAL gpuc_link *gpuc_link_start(void);
+/* Starts the time limit anew. `command` needs no mark, hash or size. */
+GPUC_INTERNAL void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size,
+                                  int64_t limit);
+/* Waits a short while for news from any worker. */
+GPUC_INTERNAL void gpuc_links_wait(void);
+/* The next frame, if one has come. GPUC_FRAME_GONE is the last: free the link then. */
+GPUC_INTERNAL bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame);
+/* Moves out what it printed before the last frame: the start and the end, if there was a flood. */
+GPUC_INTERNAL gpuc_text gpuc_link_take_output(gpuc_link *link);
+/* Appends that output, indented under a heading, if there is any. */
+GPUC_INTERNAL void gpuc_link_put_output(gpuc_link *link, gpuc_text *to);
+/* No frame but GPUC_FRAME_GONE follows. */
+GPUC_INTERNAL void gpuc_link_kill(gpuc_link *link);
+/* The same, but it counts as a bad end, told by `how`. */
+GPUC_INTERNAL void gpuc_link_abort(gpuc_link *link, const char *how);
+GPUC_INTERNAL void gpuc_link_free(gpuc_link *link);
+/* Kills, waits for and frees all that are left. */
+GPUC_INTERNAL void gpuc_links_close(void);
+
+/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, when workers are too.
+ */
+GPUC_INTERNAL int64_t gpuc_link_clock(void);
+/* For a worker's start and end, which a short --timeout was not meant for. */
+GPUC_INTERNAL int64_t gpuc_start_limit(const gpuc_options *options);
+
+#endif
+
+/* The worker that found a driver's devices, which can stay to serve one of them. */
+typedef struct {
+    gpuc_link *link; /* NULL once it is gone or taken */
+    int64_t cost;    /* how long it took, in nanoseconds */
+    bool answered;
+    GPUC_LIST(gpuc_device_info) devices;
+} gpuc_scout;
+
+typedef GPUC_LIST(gpuc_scout) gpuc_scouts;
+
+/* Fills the run's drivers and devices, and adds a scout for each driver. A broken driver that may have been
+ * chosen is an error of the run. False, with the reason, if the options ask for what is not there. */
+GPUC_INTERNAL bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts,
+                                 gpuc_text *why);
+
+#endif
+
+/* ==== src/runner/opening.h ==== */
+/* Opening a driver in this process: a worker, or an --in-process run. */
+#ifndef GPUC_RUNNER_OPENING_H
+#define GPUC_RUNNER_OPENING_H
+
+typedef struct {
+    const gpuc_backend *backend;
+    void *handle; /* from backend->open */
+    uint32_t device_count;
+    bool is_open, trace;
+} gpuc_open_driver;
+
+GPUC_INTERNAL size_t gpuc_linked_backend_count(void);
+/* Indexes go on from the linked backends to the plug-ins, which this loads. NULL on failure, with the reason.
+ */
+GPUC_INTERNAL const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why);
+/* Does nothing if it is open already. `name` may be NULL. */
+GPUC_INTERNAL gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, const char *name,
+                                              gpuc_open_driver *driver, gpuc_text *why);
+GPUC_INTERNAL bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device,
+                                           gpuc_device_info *info, gpuc_text *why);
+/* NULL on failure, with the reason. `id` must outlive the session. */
+GPUC_INTERNAL gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device,
+                                                const char *id, gpuc_text *why);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const gpuc_options *options;
+    gpuc_run *run;
+    gpuc_scouts *scouts;
+    gpuc_names backends;
+    gpuc_text *why;
+} gpuc_discovery;
+
+/* For the run's lifetime, since its drivers and devices point at them. */
+static gpuc_discovery gpuc_the_discovery;
+
+/* For the backend whose name comes next. */
+static void gpuc_note_driver(void *listener, const char *name)
+{
+    gpuc_discovery *discovery = (gpuc_discovery *)listener;
+    gpuc_run_driver *driver = GPUC_PUSH(gpuc_run_driver, discovery->run->drivers);
+    memset(driver, 0, sizeof *driver);
+    driver->backend_index = discovery->backends.count;
+    driver->name = name && *name ? gpuc_copy_string(name) : NULL;
+}
+
+/* Follows its drivers, which begin at `first`. */
+static void gpuc_note_backend(gpuc_discovery *discovery, const char *name, size_t first)
+{
+    gpuc_run *run = discovery->run;
+    for (size_t i = 0; i < discovery->backends.count; i++)
+        if (strcmp(discovery->backends.items[i], name) == 0)
+            gpuc_text_printf(discovery->why, "two backends are named %s", name);
+    /* The user's own library stands for all of them. */
+    while (run->drivers.count > first && gpuc_library_for(discovery->options, name))
+        free(run->drivers.items[--run->drivers.count].name);
+    if (run->drivers.count == first) gpuc_note_driver(discovery, NULL);
+    char *copy = gpuc_copy_string(name);
+    *GPUC_PUSH(char *, discovery->backends) = copy;
+    for (size_t i = first; i < run->drivers.count; i++)
+        run->drivers.items[i].backend = copy;
+}
+
+static void gpuc_list_linked_backend(gpuc_discovery *discovery, const gpuc_backend *backend)
+{
+    gpuc_text flaw = GPUC_ZEROED;
+    const size_t first = discovery->run->drivers.count;
+    if (gpuc_check_backend(backend, &flaw)) {
+        if (backend->list_drivers) backend->list_drivers(gpuc_note_driver, discovery);
+        gpuc_note_backend(discovery, backend->name, first);
+    } else {
+        gpuc_text_printf(discovery->why, "cannot use a backend given to gpuc_add_backend: %s", flaw.data);
+    }
+    gpuc_text_free(&flaw);
+}
+
+static void gpuc_list_plugin(gpuc_discovery *discovery, const char *path)
+{
+    gpuc_link *link = gpuc_link_start();
+    const size_t first = discovery->run->drivers.count;
+    const gpuc_command command = {0, 0, 0, GPUC_COMMAND_NAME, (uint32_t)discovery->backends.count, 0, 0};
+    gpuc_link_send(link, command, NULL, 0, gpuc_start_limit(discovery->options));
+    gpuc_frame frame = GPUC_ZEROED;
+    while (frame.kind != GPUC_FRAME_DONE && frame.kind != GPUC_FRAME_GONE) {
+        if (gpuc_os_interruption()) return;
+        if (!gpuc_link_next(link, &frame))
+            gpuc_links_wait();
+        else if (frame.kind == GPUC_FRAME_DRIVER)
+            gpuc_note_driver(discovery, link->text.data);
+    }
+    if (frame.kind == GPUC_FRAME_DONE && frame.value == GPUC_OK) {
+        gpuc_note_backend(discovery, link->text.data, first);
+    } else {
+        gpuc_text_printf(discovery->why, "cannot use the plug-in %s: %s%s", path,
+                         frame.kind == GPUC_FRAME_GONE ? "the worker that loaded it " : "", link->text.data);
+        gpuc_link_put_output(link, discovery->why);
+    }
+    gpuc_link_kill(link);
+}
+
+static void gpuc_check_library_flags(gpuc_discovery *discovery)
+{
+    const gpuc_option_values *libraries = &discovery->options->libraries;
+    gpuc_text known = GPUC_ZEROED;
+    for (size_t i = 0; i < discovery->backends.count; i++)
+        gpuc_text_printf(&known, " %s", discovery->backends.items[i]);
+    for (size_t i = 0; i < libraries->count && !discovery->why->size; i++) {
+        char *backend = gpuc_copy_bytes(libraries->items[i], strcspn(libraries->items[i], "="));
+        if (strchr(backend, ' ') || !gpuc_has_word(gpuc_text_string(&known), backend))
+            gpuc_text_printf(discovery->why, "--library: no backend is named \"%s\"; there are:%s", backend,
+                             gpuc_text_string(&known));
+        free(backend);
+    }
+    gpuc_text_free(&known);
+}
+
+/* Drops the drivers that --device rules out. */
+static void gpuc_send_scouts(gpuc_discovery *discovery)
+{
+    gpuc_run *run = discovery->run;
+    size_t kept = 0;
+    for (size_t i = 0; i < run->drivers.count; i++) {
+        const gpuc_run_driver driver = run->drivers.items[i];
+        if (!gpuc_choice_reaches(discovery->options->device, &discovery->backends, driver.backend, 0)) {
+            free(driver.name);
+            continue;
+        }
+        run->drivers.items[kept++] = driver;
+        gpuc_link *link = gpuc_link_start();
+        GPUC_PUSH(gpuc_scout, *discovery->scouts)->link = link;
+        const gpuc_command command = {0, 0, 0, GPUC_COMMAND_DESCRIBE, (uint32_t)driver.backend_index, 0, 0};
+        gpuc_link_send(link, command, driver.name, driver.name ? strlen(driver.name) : 0,
+                       gpuc_start_limit(discovery->options));
+    }
+    run->drivers.count = kept;
+}
+
+static void gpuc_hear_scout(gpuc_scout *scout, gpuc_run_driver *driver)
+{
+    gpuc_link *link = scout->link;
+    gpuc_frame frame;
+    while (!scout->answered && gpuc_link_next(link, &frame)) {
+        if (frame.kind == GPUC_FRAME_DEVICE)
+            *GPUC_PUSH(gpuc_device_info, scout->devices) = gpuc_unpack_device(&link->text);
+        if (frame.kind != GPUC_FRAME_DONE && frame.kind != GPUC_FRAME_GONE) continue;
+        const bool gone = frame.kind == GPUC_FRAME_GONE;
+        scout->answered = true;
+        scout->cost = gpuc_link_clock() - link->since;
+        link->limit = 0;
+        driver->status = gone || frame.value > GPUC_ABSENT ? GPUC_BROKEN : (gpuc_status)frame.value;
+        if (driver->status == GPUC_OK) return;
+        gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", link->text.data);
+        if (driver->status == GPUC_BROKEN) gpuc_link_put_output(link, &driver->log);
+        gpuc_link_kill(link);
+        scout->link = NULL;
+    }
+}
+
+static bool gpuc_await_scouts(gpuc_discovery *discovery)
+{
+    for (bool waiting = true; waiting;) {
+        gpuc_links_wait();
+        if (gpuc_os_interruption()) return false;
+        waiting = false;
+        for (size_t i = 0; i < discovery->scouts->count; i++) {
+            gpuc_hear_scout(&discovery->scouts->items[i], &discovery->run->drivers.items[i]);
+            if (!discovery->scouts->items[i].answered) waiting = true;
+        }
+    }
+    return true;
+}
+
+/* `number` is that of its first device. */
+static void gpuc_judge_driver(gpuc_discovery *discovery, const gpuc_run_driver *driver, size_t number)
+{
+    const gpuc_options *options = discovery->options;
+    const char *library = gpuc_library_for(options, driver->backend);
+    if (driver->status == GPUC_BROKEN &&
+        gpuc_choice_reaches(options->device, &discovery->backends, driver->backend, number))
+        gpuc_run_error(discovery->run, "%s%s%s failed at discovery\n%s", driver->backend,
+                       driver->name ? " driver " : "", driver->name ? driver->name : "", driver->log.data);
+    if (driver->status == GPUC_ABSENT && library && !discovery->why->size)
+        gpuc_text_printf(discovery->why, "--library: %s gives no %s device: %s", library, driver->backend,
+                         driver->log.data);
+}
+
+static void gpuc_number_devices(gpuc_discovery *discovery)
+{
+    gpuc_run *run = discovery->run;
+    size_t number = 0;
+    for (size_t i = 0; i < run->drivers.count; i++) {
+        const gpuc_run_driver *driver = &run->drivers.items[i];
+        const gpuc_scout *scout = &discovery->scouts->items[i];
+        if (i > 0 && driver[-1].backend != driver->backend) number = 0;
+        gpuc_judge_driver(discovery, driver, number);
+        for (size_t k = 0; k < scout->devices.count; k++) {
+            gpuc_text id = GPUC_ZEROED;
+            gpuc_text_printf(&id, "%s:%zu", driver->backend, number++);
+            gpuc_run_device *device = GPUC_PUSH(gpuc_run_device, run->devices);
+            device->info = scout->devices.items[k];
+            device->info.id = id.data;
+            device->info.backend = driver->backend;
+            device->driver = i;
+            device->index = (uint32_t)k;
+        }
+    }
+}
+
+static void gpuc_apply_device_choice(gpuc_discovery *discovery)
+{
+    gpuc_run *run = discovery->run;
+    gpuc_text *why = discovery->why;
+    if (gpuc_choose_devices(discovery->options->device, &discovery->backends, run, why)) return;
+    if (run->errors.count) {
+        /* What was asked for may well be behind the broken driver, so the user made no mistake. */
+        gpuc_run_error(run, "%s", why->data);
+        gpuc_text_truncate(why, 0);
+        return;
+    }
+    for (size_t i = 0; i < run->devices.count; i++)
+        run->devices.items[i].selected = true;
+    gpuc_text_put(why, run->devices.count ? ". These were found:\n" : "\n");
+    gpuc_put_device_list(why, run);
+}
+
+bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts, gpuc_text *why)
+{
+    gpuc_discovery *discovery = &gpuc_the_discovery;
+    const gpuc_discovery fresh = {options, run, scouts, {NULL, 0, 0}, why};
+    *discovery = fresh;
+    for (size_t i = 0; gpuc_linked_backend(i) && !why->size; i++)
+        gpuc_list_linked_backend(discovery, gpuc_linked_backend(i));
+    for (size_t i = 0; i < options->plugins.count && !why->size; i++)
+        gpuc_list_plugin(discovery, options->plugins.items[i]);
+    if (!gpuc_os_interruption()) gpuc_check_library_flags(discovery);
+    if (why->size) return false;
+    if (!gpuc_os_interruption()) gpuc_send_scouts(discovery);
+    if (!gpuc_await_scouts(discovery)) {
+        run->drivers.count = 0;
+        return true;
+    }
+    gpuc_number_devices(discovery);
+    if (!why->size) gpuc_apply_device_choice(discovery);
+    return !why->size;
+}
+
+/* ==== src/runner/in_process.c ==== */
+
+/* ==== src/runner/in_process.h ==== */
+/* --in-process: the tests run where a debugger is looking. */
+#ifndef GPUC_RUNNER_IN_PROCESS_H
+#define GPUC_RUNNER_IN_PROCESS_H
+
+/* Both arguments must live as long as the process. */
+GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
+
+#endif
+
+/* ==== src/runner/seat.h ==== */
+/* One worker in the service of a lane: what it was asked, and what its answers mean for the results. */
+#ifndef GPUC_RUNNER_SEAT_H
+#define GPUC_RUNNER_SEAT_H
+
+
+/* ==== src/runner/lane.h ==== */
+/* The work of one device, or of the host: who takes which tests, and when another worker would pay. */
+#ifndef GPUC_RUNNER_LANE_H
+#define GPUC_RUNNER_LANE_H
+
+/* Places in a lane's list of jobs. */
+typedef struct {
+    size_t next, end;
+} gpuc_stretch;
+
+typedef struct {
+    uint32_t job; /* the result's place in the run */
+    uint32_t conditions;
+} gpuc_lane_job;
+
+typedef struct {
+    gpuc_run_device *device; /* NULL for the host */
+    GPUC_LIST(gpuc_lane_job) jobs;
+    GPUC_LIST(gpuc_stretch) unclaimed; /* the last is taken first */
+    struct {
+        GPUC_LIST(gpuc_lane_job) jobs;
+        size_t next;
+    } fresh, alone;           /* tests that asked for conditions wait here until the rest are done */
+    size_t waiting;           /* jobs not yet sent to any worker, apart from those in `alone` */
+    size_t ended;             /* tests that ran */
+    int64_t busy, start_cost; /* in nanoseconds: of those tests, and of the last worker's start */
+    uint32_t losses;          /* workers lost to tests since the device was last seen to work */
+    uint32_t false_starts;    /* workers in a row that never got as far as a test */
+    bool is_full;             /* its driver refused a further worker */
+} gpuc_lane;
+
+/* Takes whole suites from the front, until it has `wanted` jobs or more. Empty if none is left. */
+GPUC_INTERNAL gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted);
+/* Gives back jobs that were claimed and not sent. */
+GPUC_INTERNAL void gpuc_lane_release(gpuc_lane *lane, gpuc_stretch *stretch);
+/* Queues a job that must wait for its conditions. */
+GPUC_INTERNAL void gpuc_lane_defer(gpuc_lane *lane, gpuc_lane_job job);
+/* Whether `workers`, whose tests have now run for `running` nanoseconds in all, should get another. */
+GPUC_INTERNAL bool gpuc_lane_wants_help(const gpuc_lane *lane, size_t workers, int64_t running);
+/* Fails all that has not been claimed. */
+GPUC_INTERNAL void gpuc_lane_retire(gpuc_lane *lane, gpuc_run *run, const char *reason);
+GPUC_INTERNAL void gpuc_lane_free(gpuc_lane *lane);
+
+#endif
+
+typedef enum {
+    GPUC_SEAT_STARTING,
+    GPUC_SEAT_CHECKING,
+    GPUC_SEAT_IDLE,
+    GPUC_SEAT_RUNNING,
+    GPUC_SEAT_LEAVING,
+    GPUC_SEAT_EMPTY
+} gpuc_seat_state;
+
+typedef struct {
+    const gpuc_options *options;
+    gpuc_run *run;
+    gpuc_lane *lane;
+    gpuc_link *link;
+    gpuc_seat_state state;
+    gpuc_stretch claim;  /* its `next` is the running job */
+    size_t sent;         /* of the claim's first jobs, how many the worker has */
+    gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
+    bool has_extra;
+    size_t batch_size;
+    int64_t head_start; /* what its start cost before it came to this seat */
+    bool is_helper;     /* the lane had a worker already */
+    bool is_used, said_goodbye;
+    gpuc_text trouble; /* why its start or its health check failed */
+} gpuc_seat;
+
+/* Takes over the link, whose worker may have the driver open already. */
+GPUC_INTERNAL void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link);
+/* These three need an idle seat. This one sends the first jobs of its claim. */
+GPUC_INTERNAL void gpuc_seat_run_claim(gpuc_seat *seat);
+GPUC_INTERNAL void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job);
+GPUC_INTERNAL void gpuc_seat_dismiss(gpuc_seat *seat);
+/* Acts on all that the worker has said. An empty seat has given back its work and freed its link; its
+ * `trouble` is the owner's to free. */
+GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);
+
+/* What an event means for the result of the test that caused it. */
+GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text);
+
+#endif
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct {
+    gpuc_session *session;
+    gpuc_text trouble; /* why there is none */
+} gpuc_local_device;
+
+static struct {
+    gpuc_run *run; /* NULL once it is over */
+    gpuc_test_result *result;
+    uint64_t process;
+    gpuc_open_driver *drivers; /* by backend */
+    gpuc_local_device *devices;
+} gpuc_here;
+
+static void gpuc_hear_event_here(gpuc_event event, const char *text)
+{
+    if (event != GPUC_EVENT_STRAY) {
+        gpuc_record_event(gpuc_here.result, event, text);
+    } else if (gpuc_here.run) {
+        gpuc_run_error(gpuc_here.run, "something was done while no test ran\n%s", text);
+    } else {
+        fprintf(stderr, "gpucheck: something was done after the last test\n  %s\n", text);
+        _Exit(GPUC_EXIT_FAILED);
+    }
+}
+
+static void gpuc_catch_exit(void)
+{
+    if (!gpuc_here.run || gpuc_os_process_id() != gpuc_here.process) return;
+    if (gpuc_here.result)
+        gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
+    gpuc_run_end(gpuc_here.run);
+    _Exit(GPUC_EXIT_FAILED);
+}
+
+/* A process can open one named driver of a backend, or all of them. */
+static bool gpuc_needs_all_drivers(const gpuc_run *run, const gpuc_run_device *device)
+{
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_run_device *other = &run->devices.items[i];
+        if (other->selected && other->info.backend == device->info.backend && other->driver != device->driver)
+            return true;
+    }
+    return false;
+}
+
+/* Among all drivers its place is unknown: it is the one with its names, after as many twins as before. */
+static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_device *device,
+                                       const gpuc_open_driver *driver)
+{
+    const uint64_t identity = gpuc_device_identity(&device->info);
+    size_t twins = 0;
+    for (const gpuc_run_device *other = run->devices.items; other < device; other++)
+        twins +=
+            other->info.backend == device->info.backend && gpuc_device_identity(&other->info) == identity;
+    uint32_t index = 0;
+    gpuc_text ignored = GPUC_ZEROED; /* a device that cannot be described is not this one */
+    for (gpuc_device_info info; index < driver->device_count; index++)
+        if (gpuc_describe_device_at(driver, index, &info, &ignored) &&
+            gpuc_device_identity(&info) == identity && twins-- == 0)
+            break;
+    gpuc_text_free(&ignored);
+    return index;
+}
+
+static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run *run,
+                                    const gpuc_run_device *device, gpuc_text *why)
+{
+    const gpuc_run_driver *found = &run->drivers.items[device->driver];
+    gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
+    const bool all = gpuc_needs_all_drivers(run, device);
+    gpuc_text_put(why, "not run: the device could not be opened: ");
+    if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
+        return NULL;
+    const uint32_t index = all ? gpuc_find_device_again(run, device, driver) : device->index;
+    if (index < driver->device_count) return gpuc_open_device_at(driver, index, device->info.id, why);
+    gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
+    return NULL;
+}
+
+static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result)
+{
+    gpuc_local_device *local =
+        result->device ? &gpuc_here.devices[result->device - run->devices.items] : NULL;
+    if (local && !local->trouble.size)
+        local->session = gpuc_open_here(options, run, result->device, &local->trouble);
+    if (local && !local->session) {
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, local->trouble.data);
+        return;
+    }
+    const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
+    const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
+                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE};
+    gpuc_os_expose_faults();
+    const int64_t start = gpuc_os_nanoseconds();
+    const gpuc_outcome outcome = gpuc_execute(&execution);
+    result->nanoseconds = gpuc_os_nanoseconds() - start;
+    if (gpuc_os_process_id() != gpuc_here.process) _Exit(EXIT_FAILURE); /* a test's child */
+    if (outcome.unmet)
+        gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
+                        "it needs a fresh process: with --in-process, run it alone");
+}
+
+void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
+{
+    gpuc_here.run = run;
+    gpuc_here.process = gpuc_os_process_id();
+    gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
+    gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
+    gpuc_set_listener(gpuc_hear_event_here);
+    if (atexit(gpuc_catch_exit) != 0 || at_quick_exit(gpuc_catch_exit) != 0)
+        gpuc_run_error(run, "cannot watch for a test that exits");
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (run->results.items[i].finished) continue;
+        gpuc_here.result = &run->results.items[i];
+        gpuc_run_one_here(options, run, gpuc_here.result);
+        gpuc_run_finish_result(run, gpuc_here.result);
+        gpuc_here.result = NULL;
+        gpuc_run_progress(run);
+    }
+    for (size_t i = 0; i < run->devices.count; i++) {
+        gpuc_local_device *local = &gpuc_here.devices[i];
+        gpuc_text_truncate(&local->trouble, 0);
+        if (local->session && !gpuc_session_close(local->session, &local->trouble))
+            gpuc_run_error(run, "%s failed while shutting down\n%s", run->devices.items[i].info.id,
+                           gpuc_text_string(&local->trouble));
+    }
+    gpuc_os_lock();
+    gpuc_here.run = NULL;
+    gpuc_os_unlock();
+}
+
+/* ==== src/runner/lane.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Even a quick start has to compile its programs again. */
+#define GPUC_LEAST_START_COST 100000000
+
+static bool gpuc_same_suite(const gpuc_run *run, const gpuc_lane_job *a, const gpuc_lane_job *b)
+{
+    const gpuc_run_test *x = run->results.items[a->job].test, *y = run->results.items[b->job].test;
+    return x->suite_length == y->suite_length && memcmp(x->name, y->name, x->suite_length) == 0;
+}
+
+gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted)
+{
+    gpuc_stretch claimed = {0, 0};
+    if (!lane->unclaimed.count) return claimed;
+    gpuc_stretch *front = &lane->unclaimed.items[lane->unclaimed.count - 1];
+    const gpuc_lane_job *jobs = lane->jobs.items;
+    claimed.next = front->next;
+    claimed.end = GPUC_MIN(front->next + wanted, front->end);
+    while (claimed.end < front->end && gpuc_same_suite(run, &jobs[claimed.end - 1], &jobs[claimed.end]))
+        claimed.end++;
+    front->next = claimed.end;
+    if (front->next == front->end) lane->unclaimed.count--;
+    return claimed;
+}
+
+void gpuc_lane_release(gpuc_lane *lane, gpuc_stretch *stretch)
+{
+    if (stretch->next < stretch->end) *GPUC_PUSH(gpuc_stretch, lane->unclaimed) = *stretch;
+    stretch->end = stretch->next;
+}
+
+void gpuc_lane_defer(gpuc_lane *lane, gpuc_lane_job job)
+{
+    if (job.conditions & GPUC_DEVICE_ALONE) {
+        *GPUC_PUSH(gpuc_lane_job, lane->alone.jobs) = job;
+    } else {
+        *GPUC_PUSH(gpuc_lane_job, lane->fresh.jobs) = job;
+        lane->waiting++;
+    }
+}
+
+bool gpuc_lane_wants_help(const gpuc_lane *lane, size_t workers, int64_t running)
+{
+    if (lane->is_full || !lane->waiting) return false;
+    if (lane->fresh.next < lane->fresh.jobs.count) return true; /* that one costs a start in any case */
+    /* The first test's compile makes all look slow, so first let the work cost as much as a start would. */
+    const double cost = (double)GPUC_MAX(lane->start_cost, GPUC_LEAST_START_COST);
+    const double spent = (double)(lane->busy + running), each = spent / (double)(lane->ended + workers);
+    return spent > cost * (double)workers && each * (double)lane->waiting > 2 * cost * (double)workers;
+}
+
+static void gpuc_fail_jobs(gpuc_run *run, const gpuc_lane_job *jobs, size_t next, size_t end,
+                           const char *reason)
+{
+    for (; next < end; next++) {
+        gpuc_result_add(&run->results.items[jobs[next].job], GPUC_VERDICT_FAILED, reason);
+        gpuc_run_finish_result(run, &run->results.items[jobs[next].job]);
+    }
+}
+
+void gpuc_lane_retire(gpuc_lane *lane, gpuc_run *run, const char *reason)
+{
+    while (lane->unclaimed.count) {
+        const gpuc_stretch stretch = lane->unclaimed.items[--lane->unclaimed.count];
+        gpuc_fail_jobs(run, lane->jobs.items, stretch.next, stretch.end, reason);
+    }
+    gpuc_fail_jobs(run, lane->fresh.jobs.items, lane->fresh.next, lane->fresh.jobs.count, reason);
+    gpuc_fail_jobs(run, lane->alone.jobs.items, lane->alone.next, lane->alone.jobs.count, reason);
+    lane->fresh.next = lane->fresh.jobs.count;
+    lane->alone.next = lane->alone.jobs.count;
+    lane->waiting = 0;
+}
+
+void gpuc_lane_free(gpuc_lane *lane)
+{
+    free(lane->jobs.items);
+    free(lane->unclaimed.items);
+    free(lane->fresh.jobs.items);
+    free(lane->alone.jobs.items);
+}
+
+/* ==== src/runner/link.c ==== */
+
+/* ==== src/runner/plan.h ==== */
+/* Which tests run on which devices, and in what order. */
+#ifndef GPUC_RUNNER_PLAN_H
+#define GPUC_RUNNER_PLAN_H
+
+
+/* ==== src/runner/main.h ==== */
+/* gpuc_main for a program that takes more than the common flags. */
+#ifndef GPUC_RUNNER_MAIN_H
+#define GPUC_RUNNER_MAIN_H
+
+/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
+ * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
+typedef struct {
+    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
+     */
+    int (*flag)(char *const *words, int count, gpuc_text *why);
+    /* The command line has been read, and the options may be changed. */
+    void (*configure)(gpuc_options *options, gpuc_text *why);
+    /* Each word that is no flag, in order. Without this hook such words are refused. */
+    void (*operand)(const char *word, gpuc_text *why);
+    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
+    const char *(*operand_of)(const gpuc_case *test_case);
+    /* A reporter to take the console's place, or NULL. */
+    gpuc_reporter *(*reporter)(const gpuc_options *options);
+    /* Has the last word. A run that was refused, or only listed something, has no results. */
+    int (*exit_code)(const gpuc_run *run, int usual);
+    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
+    const char *usage;
+} gpuc_main_hooks;
+
+GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
+
+#endif
+
+/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
+GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                                     gpuc_text *why);
+/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
+GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GPUC_LINK_SECOND INT64_C(1000000000)
+#define GPUC_KEPT_OUTPUT ((size_t)16384) /* at each end */
+enum { GPUC_TICK_MILLISECONDS = 25 };
+
+static struct {
+    GPUC_LIST(gpuc_link *) all;
+    GPUC_LIST(gpuc_child *) awaited;
+    int64_t clock, last_read, next_look;
+} gpuc_links;
+
+int64_t gpuc_link_clock(void)
+{
+    return gpuc_links.clock;
+}
+
+static void gpuc_advance_link_clock(void)
+{
+    const int64_t now = gpuc_os_nanoseconds();
+    if (gpuc_links.last_read) gpuc_links.clock += GPUC_MIN(now - gpuc_links.last_read, GPUC_LINK_SECOND / 4);
+    gpuc_links.last_read = now;
+}
+
+int64_t gpuc_start_limit(const gpuc_options *options)
+{
+    return options->timeout ? GPUC_MAX(options->timeout, 5 * GPUC_LINK_SECOND) : 0;
+}
+
+gpuc_link *gpuc_link_start(void)
+{
+    gpuc_link *link = GPUC_NEW(gpuc_link, 1);
+    *GPUC_PUSH(gpuc_link *, gpuc_links.all) = link;
+    /* Both outer bytes are ones that UTF-8 never holds, whatever the byte order. */
+    link->mark = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
+    gpuc_text_put(&link->ending, "could not be started: ");
+    link->child = gpuc_os_start_child(&link->ending);
+    if (link->child) gpuc_text_truncate(&link->ending, 0);
+    link->ended = !link->child;
+    link->departure = GPUC_LEFT_BADLY;
+    return link;
+}
+
+void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size, int64_t limit)
+{
+    gpuc_text message = GPUC_ZEROED;
+    command.mark = link->mark;
+    command.cases = gpuc_hash_of_cases();
+    command.size = (uint32_t)size;
+    gpuc_text_append(&message, &command, sizeof command);
+    gpuc_text_append(&message, payload, size);
+    if (!link->ended) gpuc_os_tell_child(link->child, message.data, message.size);
+    gpuc_text_free(&message);
+    link->since = gpuc_links.clock;
+    link->limit = limit;
+}
+
+void gpuc_link_kill(gpuc_link *link)
+{
+    if (link->killed) return;
+    if (link->child) gpuc_os_kill_child(link->child);
+    link->killed = true;
+    link->departure = GPUC_LEFT_KILLED;
+    link->killed_at = gpuc_links.clock;
+}
+
+void gpuc_link_abort(gpuc_link *link, const char *how)
+{
+    gpuc_link_kill(link);
+    link->departure = GPUC_LEFT_BADLY;
+    gpuc_text_truncate(&link->ending, 0);
+    gpuc_text_put(&link->ending, how);
+}
+
+static void gpuc_link_listen(gpuc_link *link)
+{
+    if (link->parsed) {
+        memmove(link->heard.data, link->heard.data + link->parsed, link->heard.size - link->parsed);
+        gpuc_text_truncate(&link->heard, link->heard.size - link->parsed);
+        link->parsed = 0;
+    }
+    /* One that is talking is alive, unless its children do the talking. */
+    if (gpuc_os_hear_child(link->child, &link->heard) && gpuc_links.clock < gpuc_links.next_look) return;
+    gpuc_text how = GPUC_ZEROED;
+    const gpuc_child_state state = gpuc_os_child_state(link->child, link->killed ? &how : &link->ending);
+    gpuc_text_free(&how);
+    if (state == GPUC_CHILD_ALIVE) return;
+    link->ended = true;
+    if (!link->killed && state == GPUC_CHILD_SUCCEEDED) link->departure = GPUC_LEFT_WELL;
+    for (int reads = 0; reads < 32 && gpuc_os_hear_child(link->child, &link->heard); reads++) {
+    }
+}
+
+void gpuc_links_wait(void)
+{
+    int milliseconds = GPUC_TICK_MILLISECONDS;
+    gpuc_links.awaited.count = 0;
+    for (size_t i = 0; i < gpuc_links.all.count; i++) {
+        const gpuc_link *link = gpuc_links.all.items[i];
+        if (!link->ended) *GPUC_PUSH(gpuc_child *, gpuc_links.awaited) = link->child;
+    }
+    if (!gpuc_links.awaited.count) milliseconds = 0;
+    gpuc_os_await_children(gpuc_links.awaited.items, gpuc_links.awaited.count, milliseconds);
+    gpuc_advance_link_clock();
+    for (size_t i = 0; i < gpuc_links.all.count; i++)
+        if (!gpuc_links.all.items[i]->ended) gpuc_link_listen(gpuc_links.all.items[i]);
+    if (gpuc_links.clock >= gpuc_links.next_look)
+        gpuc_links.next_look = gpuc_links.clock + GPUC_LINK_SECOND / 20;
+}
+
+static void gpuc_link_trim_output(gpuc_link *link)
+{
+    gpuc_text *output = &link->output;
+    if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
+    link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
+    memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
+            GPUC_KEPT_OUTPUT);
+    gpuc_text_truncate(output, 2 * GPUC_KEPT_OUTPUT);
+}
+
+/* Moves output aside, up to the next mark or what may be the start of one. */
+static void gpuc_link_skip_output(gpuc_link *link)
+{
+    const char *first = gpuc_text_string(&link->heard) + link->parsed;
+    const char *end = first + (link->heard.size - link->parsed), *at = first;
+    while ((at = (const char *)memchr(at, *(const unsigned char *)&link->mark, (size_t)(end - at))) != NULL &&
+           memcmp(at, &link->mark, GPUC_MIN((size_t)(end - at), sizeof link->mark)) != 0)
+        at++;
+    const size_t size = (size_t)((at ? at : end) - first);
+    if (!size) return;
+    gpuc_text_append(&link->output, first, size);
+    link->parsed += size;
+    if (link->output.size > 8 * GPUC_KEPT_OUTPUT) gpuc_link_trim_output(link);
+}
+
+static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
+{
+    do {
+        gpuc_link_skip_output(link);
+        const size_t left = link->heard.size - link->parsed;
+        if (left < sizeof *frame) return false;
+        memcpy(frame, link->heard.data + link->parsed, sizeof *frame);
+        if (left < sizeof *frame + frame->size) return false;
+        if (link->text_is_whole) gpuc_text_truncate(&link->text, 0);
+        gpuc_text_append(&link->text, link->heard.data + link->parsed + sizeof *frame, frame->size);
+        link->parsed += sizeof *frame + frame->size;
+        link->text_is_whole = frame->kind != GPUC_FRAME_PIECE;
+    } while (!link->text_is_whole || link->killed || frame->kind >= GPUC_FRAME_GONE);
+    return true;
+}
+
+static void gpuc_link_time_out(gpuc_link *link)
+{
+    gpuc_text_put(&link->ending, "timed out after ");
+    gpuc_text_real(&link->ending, (long double)link->limit / GPUC_LINK_SECOND, 10);
+    gpuc_text_put(&link->ending, " s");
+    gpuc_link_kill(link);
+    link->departure = GPUC_LEFT_TIMED_OUT;
+}
+
+bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
+{
+    if (link->said_so) return false;
+    if (gpuc_link_parse(link, frame)) return true;
+    if (!link->ended && !link->killed) {
+        if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
+        return false;
+    }
+    /* A process that is stuck inside a driver may never die. */
+    if (!link->ended && gpuc_links.clock - link->killed_at < 10 * GPUC_LINK_SECOND) return false;
+    const gpuc_frame gone = {0, link->departure, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
+    *frame = gone;
+    gpuc_text_truncate(&link->text, 0);
+    gpuc_text_put(&link->text, gpuc_text_string(&link->ending));
+    link->said_so = true;
+    return true;
+}
+
+gpuc_text gpuc_link_take_output(gpuc_link *link)
+{
+    gpuc_text taken = GPUC_ZEROED;
+    if (!link->output.size) return taken;
+    gpuc_link_trim_output(link);
+    const size_t head = link->dropped ? GPUC_KEPT_OUTPUT : link->output.size;
+    gpuc_text_append(&taken, link->output.data, head);
+    if (link->dropped)
+        gpuc_text_printf(&taken, "\n[%llu bytes left out]\n", (unsigned long long)link->dropped);
+    gpuc_text_append(&taken, link->output.data + head, link->output.size - head);
+    gpuc_text_truncate(&link->output, 0);
+    link->dropped = 0;
+    return taken;
+}
+
+void gpuc_link_put_output(gpuc_link *link, gpuc_text *to)
+{
+    gpuc_text output = gpuc_link_take_output(link);
+    if (output.size) gpuc_text_put(to, "\noutput:\n  ");
+    gpuc_put_defused(to, gpuc_text_string(&output), output.size, "  ");
+    gpuc_text_free(&output);
+}
+
+void gpuc_link_free(gpuc_link *link)
+{
+    size_t at = 0;
+    while (gpuc_links.all.items[at] != link)
+        at++;
+    gpuc_links.all.items[at] = gpuc_links.all.items[--gpuc_links.all.count];
+    if (link->child) gpuc_os_free_child(link->child);
+    gpuc_text_free(&link->text);
+    gpuc_text_free(&link->heard);
+    gpuc_text_free(&link->output);
+    gpuc_text_free(&link->ending);
+    free(link);
+}
+
+void gpuc_links_close(void)
+{
+    for (size_t i = 0; i < gpuc_links.all.count; i++)
+        gpuc_link_kill(gpuc_links.all.items[i]);
+    while (gpuc_links.all.count) {
+        gpuc_links_wait();
+        gpuc_frame frame;
+        for (size_t i = gpuc_links.all.count; i-- > 0;) {
+            gpuc_link *link = gpuc_links.all.items[i];
+            if (link->said_so || gpuc_link_next(link, &frame)) gpuc_link_free(link);
+        }
+    }
+}
+
+/* ==== src/runner/main.c ==== */
+
+/* ==== src/runner/supervisor.h ==== */
+/* Hands the run's tests out to workers. */
+#ifndef GPUC_RUNNER_SUPERVISOR_H
+#define GPUC_RUNNER_SUPERVISOR_H
+
+/* Returns when every result is finished and every worker has shut down, or on an interruption. */
+GPUC_INTERNAL void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts);
+
+#endif
+
+/* ==== src/runner/worker.h ==== */
+/* The process that loads a driver and runs tests. */
+#ifndef GPUC_RUNNER_WORKER_H
+#define GPUC_RUNNER_WORKER_H
+
+/* Obeys the supervisor, and then ends the process: what follows gpuc_main runs only once. */
+GPUC_INTERNAL void gpuc_serve_as_worker(const gpuc_options *options);
+
+#endif
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Kept to the end of the process, for exit handlers and late threads. */
+static struct {
+    gpuc_options options;
+    gpuc_run run;
+    gpuc_scouts scouts;
+    bool has_begun;
+} gpuc_program_run;
+
+/* Frees the text. */
+static int gpuc_print_listing(gpuc_text *text, int exit_code, gpuc_text *why)
+{
+    if (!gpuc_os_print(text)) gpuc_text_printf(why, "cannot write to standard output: %s", strerror(errno));
+    gpuc_text_free(text);
+    return exit_code;
+}
+
+static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, const gpuc_main_hooks *hooks,
+                           gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    if (options->help) {
+        gpuc_text_printf(&text, "usage: %s [flags]%s%s\n\n", run->program, hooks->usage ? " " : "",
+                         hooks->usage ? hooks->usage : "\nRuns this program's tests on every device.");
+        gpuc_put_flag_help(&text);
+        gpuc_text_put(&text, "\nEach flag is also a variable: --in-process is GPUCHECK_IN_PROCESS=1.\n"
+                             "Exit codes: 0 passed, 1 failed, 2 cannot run as asked, 77 nothing ran.\n");
+    } else {
+        gpuc_text_put(&text, "gpucheck " GPUCHECK_VERSION "\n");
+    }
+    return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
+}
+
+static int gpuc_print_tests(const gpuc_run *run, gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    for (size_t i = 0; i < run->tests.count; i++) {
+        gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
+        gpuc_text_put(&text, "\n");
+    }
+    return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
+}
+
+static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_device_list(&text, run);
+    int exit_code = run->devices.count ? GPUC_EXIT_PASSED : GPUC_EXIT_NOTHING_RAN;
+    if (run->errors.count) exit_code = GPUC_EXIT_FAILED;
+    return gpuc_print_listing(&text, gpuc_os_interruption() ? gpuc_os_interruption() : exit_code, why);
+}
+
+static void gpuc_choose_reporters(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
+{
+    const gpuc_console_desc desc = {options->color, options->verbose, options->in_process};
+    gpuc_reporter *own = hooks->reporter ? hooks->reporter(options) : NULL;
+    /* The one on standard output goes last, so that its last line ends the run. */
+    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_console_reporter(&desc);
+}
+
+static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
+{
+    for (size_t i = 0; i < run->tests.count; i++)
+        if (!run->tests.items[i].host_only) return true;
+    return options->device || options->plugins.count || options->libraries.count;
+}
+
+static int gpuc_run_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    gpuc_scouts *scouts = &gpuc_program_run.scouts;
+    if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
+        return GPUC_EXIT_REFUSED;
+    if (!gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
+    if (gpuc_os_interruption()) run->lacks_device = false;
+    gpuc_run_begin(run);
+    for (size_t i = 0; i < run->results.count && run->lacks_device; i++) {
+        if (run->results.items[i].test->host_only) continue;
+        gpuc_result_add(&run->results.items[i], GPUC_VERDICT_SKIPPED, "no device was found");
+        gpuc_run_finish_result(run, &run->results.items[i]);
+    }
+    if (!options->in_process) gpuc_supervise(options, run, scouts);
+    gpuc_links_close();
+    if (options->in_process && !gpuc_os_interruption()) {
+        gpuc_os_supervise(false);
+        gpuc_run_in_process(options, run);
+    }
+    run->interruption = gpuc_os_interruption();
+    gpuc_run_end(run);
+    return gpuc_run_exit_code(run);
+}
+
+static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                               gpuc_text *why)
+{
+    for (size_t i = 0; i < options->operands.count && !why->size; i++) {
+        const char *word = options->operands.items[i];
+        if (hooks->operand)
+            hooks->operand(word, why);
+        else
+            gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter", word);
+        gpuc_text_put(&run->replay_operands,
+                      word[0] == '-' && !strstr(gpuc_text_string(&run->replay_operands), " -- ") ? " -- "
+                                                                                                 : " ");
+        gpuc_os_quote(&run->replay_operands, word);
+    }
+}
+
+static void gpuc_hear_early_event(gpuc_event event, const char *text)
+{
+    if (event == GPUC_EVENT_STRAY)
+        gpuc_run_error(&gpuc_program_run.run, "something was done while no test ran\n%s", text);
+}
+
+/* With a reason in `why`, the exit code is 2 whatever this returns. */
+static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks, gpuc_text *why)
+{
+    gpuc_options *options = &gpuc_program_run.options;
+    gpuc_run *run = &gpuc_program_run.run;
+    run->started = gpuc_os_nanoseconds();
+    run->program = argc > 0 ? argv[0] : "";
+    if (!gpuc_read_options(argc, argv, hooks->flag, options, why)) return GPUC_EXIT_REFUSED;
+    if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
+    if (hooks->configure) hooks->configure(options, why);
+    gpuc_set_listener(gpuc_hear_early_event);
+    gpuc_take_operands(options, hooks, run, why);
+    if (why->size) return GPUC_EXIT_REFUSED;
+    gpuc_all_cases();
+    if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
+    run->seed = options->seed;
+    run->repetitions = options->repeat;
+    run->variables = options->variables;
+    run->replay_flags = options->replay_flags;
+    if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
+    /* A listing exits 0, so one that a forgotten variable asked for must say so. */
+    if ((options->list || options->list_devices) && options->variables.size)
+        fprintf(stderr, "from the environment:%s\n", options->variables.data);
+    if (options->list && !options->list_devices) return gpuc_print_tests(run, why);
+    gpuc_os_supervise(true);
+    if (options->list_devices)
+        return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
+                                                                          : GPUC_EXIT_REFUSED;
+    gpuc_choose_reporters(options, hooks, run);
+    return gpuc_run_tests(options, run, why);
+}
+
+static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_defused(&text, why->data, why->size, "");
+    if (options->variables.size)
+        gpuc_text_printf(&text, "\nfrom the environment:%s", options->variables.data);
+    fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&text));
+    gpuc_text_free(&text);
+}
+
+int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
+{
+    gpuc_text why = GPUC_ZEROED;
+    int exit_code = GPUC_EXIT_REFUSED;
+    gpuc_os_secure_streams();
+    if (gpuc_program_run.has_begun) {
+        /* Its workers would stop at the first call, and never come to this one. */
+        gpuc_text_put(&why, "gpuc_main can be called only once in a process");
+    } else {
+        gpuc_program_run.has_begun = true;
+        exit_code = gpuc_do_as_asked(argc, argv, hooks, &why);
+        gpuc_links_close();
+    }
+    if (why.size) {
+        gpuc_print_refusal(&gpuc_program_run.options, &why);
+        exit_code = GPUC_EXIT_REFUSED;
+    }
+    gpuc_text_free(&why);
+    gpuc_os_supervise(false);
+    if (gpuc_os_has_parent()) exit(GPUC_EXIT_REFUSED);
+    return hooks->exit_code ? hooks->exit_code(&gpuc_program_run.run, exit_code) : exit_code;
+}
+
+int gpuc_main(int argc, char **argv)
+{
+    const gpuc_main_hooks none = GPUC_ZEROED;
+    return gpuc_main_with(argc, argv, &none);
+}
+
+/* ==== src/runner/opening.c ==== */
+
+size_t gpuc_linked_backend_count(void)
+{
+    size_t count = 0;
+    while (gpuc_linked_backend(count))
+        count++;
+    return count;
+}
+
+const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why)
+{
+    const size_t linked = gpuc_linked_backend_count();
+    if (index < linked) return gpuc_linked_backend(index);
+    if (index - linked < options->plugins.count)
+        return gpuc_load_plugin(options->plugins.items[index - linked], why);
+    gpuc_text_put(why, "the program has other backends when it is run again");
+    return NULL;
+}
+
+static void gpuc_explain_status(gpuc_status status, gpuc_text_log *log, gpuc_text *why)
+{
+    if (status != GPUC_OK) gpuc_text_put(why, log->text.size ? log->text.data : "the backend gave no reason");
+    gpuc_text_free(&log->text);
+}
+
+gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, const char *name,
+                                gpuc_open_driver *driver, gpuc_text *why)
+{
+    if (driver->is_open) return GPUC_OK;
+    driver->backend = gpuc_backend_at(options, backend, why);
+    if (!driver->backend) return GPUC_BROKEN;
+    gpuc_os_note_host_code();
+    const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
+    gpuc_text_log log = gpuc_new_text_log();
+    const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
+    gpuc_explain_status(status, &log, why);
+    driver->trace = options->trace;
+    driver->is_open = status == GPUC_OK;
+    return status;
+}
+
+bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gpuc_device_info *info,
+                             gpuc_text *why)
+{
+    *info = gpuc_blank_device_info();
+    if (device >= driver->device_count) {
+        gpuc_text_put(why, "the device is gone");
+        return false;
+    }
+    gpuc_text_log log = gpuc_new_text_log();
+    const gpuc_status status = driver->backend->describe(driver->handle, device, info, &log.log);
+    gpuc_explain_status(status, &log, why);
+    if (status != GPUC_OK) *info = gpuc_blank_device_info();
+    return status == GPUC_OK;
+}
+
+gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
+                                  gpuc_text *why)
+{
+    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, driver->trace};
+    return gpuc_session_open(&desc, why);
+}
+
+/* ==== src/runner/options.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Reads digits, and moves past them. */
+static bool gpuc_take_digits(const char **at, uint64_t most, uint64_t *number)
+{
+    const char *first = *at;
+    for (*number = 0; **at >= '0' && **at <= '9'; ++*at) {
+        const uint64_t digit = (uint64_t)(**at - '0');
+        if (*number > (most - digit) / 10) return false;
+        *number = *number * 10 + digit;
+    }
+    return *at > first;
+}
+
+/* Each of these reads a value into its member. It returns NULL, or what it expected. */
+
+static const char *gpuc_option_switch(const char *value, void *member)
+{
+    char word[8] = {0};
+    for (size_t i = 0; value[i] && i + 1 < sizeof word; i++)
+        word[i] = (char)(value[i] == ' ' ? '_' : gpuc_lower(value[i]));
+    *(bool *)member = gpuc_has_word("1 true yes on", word);
+    return *(bool *)member || gpuc_has_word("0 false no off", word) ? NULL : "1 or 0";
+}
+
+static const char *gpuc_option_text(const char *value, void *member)
+{
+    *(const char **)member = value;
+    return *value ? NULL : "a value";
+}
+
+static const char *gpuc_option_list(const char *value, void *member)
+{
+    return gpuc_option_text(value, GPUC_PUSH(const char *, *(gpuc_option_values *)member));
+}
+
+static const char *gpuc_option_library(const char *value, void *member)
+{
+    const char *sign = strchr(value, '=');
+    return sign && sign > value && sign[1] ? gpuc_option_list(value, member) : "BACKEND=FILE";
+}
+
+static const char *gpuc_option_count(const char *value, void *member)
+{
+    uint64_t count;
+    if (!gpuc_take_digits(&value, 10000000, &count) || *value || !count)
+        return "a whole number from 1 to 10000000";
+    *(uint32_t *)member = (uint32_t)count;
+    return NULL;
+}
+
+static const char *gpuc_option_seed(const char *value, void *member)
+{
+    const bool read = gpuc_take_digits(&value, UINT64_MAX, (uint64_t *)member);
+    return read && !*value ? NULL : "a whole number from 0 to 18446744073709551615";
+}
+
+static const char *gpuc_option_seconds(const char *value, void *member)
+{
+    static const char expected[] = "seconds, such as 90 or 0.5";
+    uint64_t whole = 0;
+    if (*value != '.' && !gpuc_take_digits(&value, 1000000000, &whole)) return expected;
+    int64_t nanoseconds = (int64_t)whole * 1000000000;
+    if (value[0] == '.' && value[1])
+        for (int64_t unit = 1000000000; *++value >= '0' && *value <= '9';)
+            nanoseconds += (*value - '0') * (unit = GPUC_MAX(unit / 10, 1));
+    *(int64_t *)member = nanoseconds;
+    return *value ? expected : NULL;
+}
+
+static const char *gpuc_option_shard(const char *value, void *member)
+{
+    uint64_t index, count;
+    if (!gpuc_take_digits(&value, UINT32_MAX, &index) || *value++ != '/' ||
+        !gpuc_take_digits(&value, UINT32_MAX, &count) || *value || index < 1 || index > count)
+        return "K/N, with K from 1 to N";
+    const gpuc_shard shard = {(uint32_t)index - 1, (uint32_t)count};
+    *(gpuc_shard *)member = shard;
+    return NULL;
+}
+
+static const char *gpuc_option_color(const char *value, void *member)
+{
+    bool on = strcmp(value, "always") == 0;
+    const bool automatic = strcmp(value, "auto") == 0;
+    if (!automatic && !on && strcmp(value, "never") != 0 && gpuc_option_switch(value, &on))
+        return "auto, always or never";
+    *(gpuc_color_choice *)member = automatic ? GPUC_COLOR_AUTO : on ? GPUC_COLOR_ALWAYS : GPUC_COLOR_NEVER;
+    return NULL;
+}
+
+enum {
+    GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
+    GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
+    GPUC_FLAG_VALUE_OPTIONAL = 4
+};
+
+typedef struct {
+    const char *name;
+    const char *value; /* for --help; NULL for a switch */
+    const char *(*read)(const char *value, void *member);
+    size_t member;
+    unsigned traits;
+    const char *help;
+} gpuc_flag;
+
+#define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
+static const gpuc_flag gpuc_flags[] = {
+    {"filter", "PATTERNS", GPUC_INTO(text, filter), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
+    {"device", "LIST", GPUC_INTO(text, device), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
+    {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
+    {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
+    {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one for each processor)"},
+    {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
+    {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
+    {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
+    {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
+    {"isolate", NULL, GPUC_INTO(switch, isolate), 0, "give each test a new process"},
+    {"in-process", NULL, GPUC_INTO(switch, in_process), 0, "for debuggers: no workers and no time limits"},
+    {"plugin", "FILE", GPUC_INTO(list, plugins), GPUC_FLAG_REPLAYED, "add the backend in a shared library"},
+    {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
+     "load FILE in place of the vendor's library"},
+    {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
+    {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
+    {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
+    {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
+    {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
+    {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
+};
+
+void gpuc_put_flag_help(gpuc_text *to)
+{
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
+        const gpuc_flag *flag = &gpuc_flags[i];
+        const size_t first = to->size;
+        gpuc_text_printf(to, "  --%s", flag->name);
+        if (flag->value) gpuc_text_printf(to, "=%s", flag->value);
+        gpuc_text_printf(to, "%*s %s\n", (int)(first + 25) - (int)to->size, "", flag->help);
+    }
+}
+
+static void gpuc_note_setting(gpuc_text *line, const char *prefix, const char *name, const char *value)
+{
+    gpuc_text_printf(line, " %s%s%s", prefix, name, value ? "=" : "");
+    if (value) gpuc_os_quote(line, value);
+}
+
+/* `spelling` is the flag or variable as the user wrote it. */
+static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const char *value,
+                            gpuc_options *options, gpuc_text *why)
+{
+    const char *expected = flag->read(value ? value : "1", (char *)options + flag->member);
+    if (expected)
+        gpuc_text_printf(why, "%.*s expects %s, not \"%s\"", (int)strcspn(spelling, "="), spelling, expected,
+                         value ? value : "");
+    if (flag->traits & GPUC_FLAG_REPLAYED) gpuc_note_setting(&options->replay_flags, "--", flag->name, value);
+    return !expected;
+}
+
+static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gpuc_text *why)
+{
+    char name[48] = "GPUCHECK_";
+    char *end = name + strlen(name);
+    for (const char *at = flag->name; *at; at++)
+        *end++ = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
+    const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : getenv(name);
+    if (!value || !*value) return true;
+    gpuc_note_setting(&options->variables, "", name, value);
+    /* In the same shell, the one test of a replay would fall outside this shard. */
+    if (flag->read == gpuc_option_shard) gpuc_text_put(&options->replay_flags, " --shard=1/1");
+    return gpuc_apply_flag(flag, name, value, options, why);
+}
+
+/* How many letters must be added, dropped or changed; only the first 31 of each count. */
+static size_t gpuc_flag_distance(const char *typed, size_t length, const char *name)
+{
+    size_t row[32];
+    length = GPUC_MIN(length, GPUC_COUNT_OF(row) - 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *name; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t changed = diagonal + (gpuc_lower(typed[j - 1]) != *name);
+            diagonal = row[j];
+            row[j] = GPUC_MIN(changed, GPUC_MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
+{
+    if (strcmp(word, "-h") == 0) word = "--help";
+    const char *name = word + strspn(word, "-");
+    const size_t length = strcspn(name, "=");
+    const gpuc_flag *nearest = gpuc_flags;
+    size_t least = SIZE_MAX;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
+        const bool begins = strncmp(gpuc_flags[i].name, name, length) == 0;
+        if (begins && name == word + 2 && !gpuc_flags[i].name[length]) return &gpuc_flags[i];
+        const size_t distance = begins ? 0 : gpuc_flag_distance(name, length, gpuc_flags[i].name);
+        if (distance < least) {
+            least = distance;
+            nearest = &gpuc_flags[i];
+        }
+    }
+    gpuc_text_printf(why, "unknown flag %.*s; the nearest is --%s, and --help lists them all",
+                     (int)strcspn(word, "="), word, nearest->name);
+    return NULL;
+}
+
+/* Returns how many words it took, or 0. */
+static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_options *options, gpuc_text *why)
+{
+    const gpuc_flag *flag = gpuc_find_flag(words[0], why);
+    if (!flag) return 0;
+    given[flag - gpuc_flags] = true;
+    const char *value = strchr(words[0], '=');
+    const bool apart = !value && flag->value && !(flag->traits & GPUC_FLAG_VALUE_OPTIONAL);
+    if (apart && (count < 2 || gpuc_starts_with(words[1], "--"))) {
+        gpuc_text_printf(why, "%s needs a value: --%s=%s", words[0], flag->name, flag->value);
+        return 0;
+    }
+    if (value) value++;
+    return gpuc_apply_flag(flag, words[0], apart ? words[1] : value, options, why) ? 1 + apart : 0;
+}
+
+bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                       gpuc_options *options, gpuc_text *why)
+{
+    bool given[GPUC_COUNT_OF(gpuc_flags)] = {false}, only_operands = false;
+    memset(options, 0, sizeof *options);
+    options->timeout = INT64_C(60000000000);
+    options->repeat = 1;
+    options->seed = gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
+    for (int at = 1; at < argc;) {
+        if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
+            *GPUC_PUSH(const char *, options->operands) = argv[at++];
+        } else if (strcmp(argv[at], "--") == 0) {
+            only_operands = true;
+            at++;
+        } else {
+            int taken = own_flag ? own_flag(argv + at, argc - at, why) : 0;
+            if (why->size) return false;
+            for (int i = 0; i < taken; i++) {
+                gpuc_text_put(&options->replay_flags, " ");
+                gpuc_os_quote(&options->replay_flags, argv[at + i]);
+            }
+            if (!taken) taken = gpuc_take_flag(argv + at, argc - at, given, options, why);
+            if (!taken) return false;
+            at += taken;
+        }
+    }
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
+        if (!given[i] && !gpuc_apply_variable(&gpuc_flags[i], options, why)) return false;
+    if (options->isolate && options->in_process)
+        gpuc_text_put(why, "--isolate and --in-process exclude each other");
+    return !why->size;
+}
+
+const char *gpuc_library_for(const gpuc_options *options, const char *backend)
+{
+    for (size_t i = options->libraries.count; i-- > 0;) {
+        const char *value = options->libraries.items[i];
+        if (gpuc_starts_with(value, backend) && value[strlen(backend)] == '=')
+            return value + strlen(backend) + 1;
+    }
+    return NULL;
+}
+
+/* ==== src/runner/plan.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_RESULTS = 10000000 };
+
+/* Only the last star is ever retried, so the time is at most the product of the lengths. */
+static bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+{
+    const char *star = NULL, *resume = name;
+    while (*name) {
+        if (pattern < end && *pattern == '*') {
+            star = ++pattern;
+            resume = name;
+        } else if (pattern < end && (*pattern == '?' || *pattern == *name)) {
+            pattern++;
+            name++;
+        } else if (star) {
+            pattern = star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    while (pattern < end && *pattern == '*')
+        pattern++;
+    return pattern == end;
+}
+
+static bool gpuc_any_pattern_matches(const char *patterns, const char *end, const char *name)
+{
+    while (patterns < end) {
+        const char *colon = (const char *)memchr(patterns, ':', (size_t)(end - patterns));
+        if (gpuc_pattern_matches(patterns, colon ? colon : end, name)) return true;
+        if (!colon) break;
+        patterns = colon + 1;
+    }
+    return false;
+}
+
+static bool gpuc_filter_matches(const char *filter, const char *name)
+{
+    const char *dash = filter + strcspn(filter, "-");
+    if (dash > filter && !gpuc_any_pattern_matches(filter, dash, name)) return false;
+    return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
+}
+
+static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
+{
+    const size_t size = 2 * cases.count + 1;
+    const gpuc_case **table = GPUC_NEW(const gpuc_case *, size);
+    for (size_t i = 0; i < cases.count && !why->size; i++) {
+        const gpuc_case *added = &cases.items[i];
+        size_t at = (size_t)(gpuc_hash_string(0, added->name) % size);
+        while (table[at] && strcmp(table[at]->name, added->name) != 0)
+            at = (at + 1) % size;
+        if (table[at]) {
+            const gpuc_test *both[] = {table[at]->test, added->test};
+            gpuc_text_printf(why, "two tests are named %s", added->name);
+            for (size_t k = 0; k < 2; k++)
+                if (both[k]->file && both[k]->line)
+                    gpuc_text_printf(why, "\n  one is at %s:%d", both[k]->file, both[k]->line);
+        }
+        table[at] = added;
+    }
+    free(table);
+    return !why->size;
+}
+
+bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                       gpuc_text *why)
+{
+    const gpuc_cases cases = gpuc_all_cases();
+    if (!gpuc_names_are_unique(cases, why)) return false;
+    /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
+    const char *filter = options->filter;
+    bool is_name = false;
+    for (size_t i = 0; filter && i < cases.count && !is_name; i++)
+        is_name = strcmp(filter, cases.items[i].name) == 0;
+    size_t matched = 0;
+    for (size_t i = 0; i < cases.count; i++) {
+        const gpuc_case *found = &cases.items[i];
+        if (filter &&
+            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found->name)))
+            continue;
+        if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
+        const gpuc_run_test test = {found->name,
+                                    found->suite_length,
+                                    found->test->file,
+                                    found->test->line,
+                                    found->test->host_only,
+                                    i,
+                                    hooks->operand_of ? hooks->operand_of(found) : NULL};
+        *GPUC_PUSH(gpuc_run_test, run->tests) = test;
+    }
+    run->empty_shard = matched && !run->tests.count;
+    if (filter && !matched)
+        gpuc_text_printf(why, "the filter \"%s\" matches none of the %zu tests; --list names them", filter,
+                         cases.count);
+    return !why->size;
+}
+
+typedef struct {
+    uint64_t suite_key, key;
+    const gpuc_run_test *test;
+} gpuc_turn;
+
+static int gpuc_by_turn(const void *a, const void *b)
+{
+    const gpuc_turn *x = (const gpuc_turn *)a, *y = (const gpuc_turn *)b;
+    if (x->suite_key != y->suite_key) return x->suite_key < y->suite_key ? -1 : 1;
+    return (x->key > y->key) - (x->key < y->key);
+}
+
+/* By hashes of the names, so that a narrower filter keeps the order of what is left. */
+static void gpuc_shuffle_turns(gpuc_turn *turns, size_t count, uint64_t seed)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *suite = gpuc_copy_bytes(turns[i].test->name, turns[i].test->suite_length);
+        turns[i].suite_key = gpuc_hash_string(seed, suite);
+        turns[i].key = gpuc_hash_string(seed, turns[i].test->name);
+        free(suite);
+    }
+    qsort(turns, count, sizeof *turns, gpuc_by_turn);
+}
+
+static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_device *device,
+                             uint32_t repetition)
+{
+    gpuc_test_result *result = &run->results.items[run->results.count++];
+    result->test = test;
+    result->device = device;
+    result->repetition = repetition;
+    result->seed = run->seed + repetition;
+}
+
+bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    size_t devices = 0;
+    uint64_t total = 0;
+    for (size_t i = 0; i < run->devices.count; i++)
+        devices += run->devices.items[i].selected;
+    for (size_t i = 0; i < run->tests.count; i++) {
+        total += (uint64_t)run->repetitions * (run->tests.items[i].host_only ? 1 : GPUC_MAX(devices, 1));
+        if (!run->tests.items[i].host_only && !devices) run->lacks_device = true;
+    }
+    if (total > GPUC_MOST_RESULTS) {
+        gpuc_text_printf(why, "tests, devices and --repeat make %llu results, and one run holds at most %d",
+                         (unsigned long long)total, GPUC_MOST_RESULTS);
+        return false;
+    }
+    run->results.items = GPUC_NEW(gpuc_test_result, (size_t)total);
+    run->results.capacity = (size_t)total;
+    gpuc_turn *turns = GPUC_NEW(gpuc_turn, run->tests.count);
+    for (size_t i = 0; i < run->tests.count; i++)
+        turns[i].test = &run->tests.items[i];
+    for (uint32_t repetition = 0; repetition < run->repetitions; repetition++) {
+        if (options->shuffle) gpuc_shuffle_turns(turns, run->tests.count, run->seed + repetition);
+        for (size_t i = 0; i < run->tests.count; i++) {
+            const gpuc_run_test *test = turns[i].test;
+            if (test->host_only || !devices) gpuc_plan_result(run, test, NULL, repetition);
+            for (size_t k = 0; k < run->devices.count && !test->host_only; k++)
+                if (run->devices.items[k].selected)
+                    gpuc_plan_result(run, test, &run->devices.items[k], repetition);
+        }
+    }
+    free(turns);
+    return true;
+}
+
+uint64_t gpuc_hash_of_cases(void)
+{
+    static uint64_t hash;
+    const gpuc_cases cases = gpuc_all_cases();
+    if (hash) return hash;
+    for (size_t i = 0; i < cases.count; i++)
+        hash = gpuc_hash_string(hash + cases.items[i].test->host_only, cases.items[i].name);
+    return hash;
+}
+
+/* ==== src/runner/protocol.c ==== */
+
+#include <string.h>
+
+#define GPUC_DEVICE_STRINGS(info)                                                                   \
+    {                                                                                               \
+        &(info).name, &(info).vendor, &(info).platform, &(info).driver_version, &(info).api_version \
+    }
+
+void gpuc_pack_device(const gpuc_device_info *info, gpuc_text *packed)
+{
+    const char *const *strings[] = GPUC_DEVICE_STRINGS(*info);
+    gpuc_text_append(packed, info, sizeof *info);
+    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++) {
+        if (*strings[i]) gpuc_text_put(packed, *strings[i]);
+        gpuc_text_append(packed, "", 1);
+    }
+}
+
+gpuc_device_info gpuc_unpack_device(const gpuc_text *packed)
+{
+    gpuc_device_info info = GPUC_ZEROED;
+    size_t at = GPUC_MIN(sizeof info, packed->size);
+    memcpy(&info, gpuc_text_string(packed), at);
+    info.id = info.backend = info.extensions = info.platform_extensions = info.opencl_c_features = "";
+    const char **strings[] = GPUC_DEVICE_STRINGS(info);
+    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++) {
+        *strings[i] = gpuc_copy_string(at < packed->size ? packed->data + at : "");
+        at += strlen(*strings[i]) + 1;
+    }
+    return info;
+}
+
+uint64_t gpuc_device_identity(const gpuc_device_info *info)
+{
+    const char *const *strings[] = GPUC_DEVICE_STRINGS(*info);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++)
+        hash = gpuc_hash_string(hash, *strings[i] ? *strings[i] : "");
+    return hash;
+}
+
+/* ==== src/runner/seat.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+/* After this many, a new worker checks the device before it gets a test. */
+enum { GPUC_SUSPICIOUS_LOSSES = 3 };
+
+static const char *gpuc_seat_place(const gpuc_seat *seat)
+{
+    return seat->lane->device ? seat->lane->device->info.id : "host";
+}
+
+static void gpuc_seat_command(gpuc_seat *seat, gpuc_seat_state state, gpuc_command_kind kind,
+                              const void *payload, size_t size, int64_t limit)
+{
+    const gpuc_run_device *device = seat->lane->device;
+    gpuc_command command = {0, 0, 0, (uint32_t)kind, GPUC_NO_BACKEND, 0, 0};
+    if (device && kind == GPUC_COMMAND_USE) {
+        command.identity = gpuc_device_identity(&device->info);
+        command.backend = (uint32_t)seat->run->drivers.items[device->driver].backend_index;
+        command.device = device->index;
+    }
+    seat->state = state;
+    gpuc_link_send(seat->link, command, payload, size, limit);
+}
+
+void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link)
+{
+    const gpuc_run_device *device = seat->lane->device;
+    const char *driver = device ? seat->run->drivers.items[device->driver].name : NULL;
+    gpuc_text names = GPUC_ZEROED;
+    gpuc_text_printf(&names, "%s%c%s", driver ? driver : "", '\0', gpuc_seat_place(seat));
+    seat->link = link;
+    seat->batch_size = 1;
+    gpuc_seat_command(seat, GPUC_SEAT_STARTING, GPUC_COMMAND_USE, names.data, names.size,
+                      gpuc_start_limit(seat->options));
+    gpuc_text_free(&names);
+}
+
+static void gpuc_seat_send_jobs(gpuc_seat *seat, const gpuc_lane_job *jobs, size_t count)
+{
+    gpuc_job batch[GPUC_MOST_JOBS];
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_test_result *result = &seat->run->results.items[jobs[i].job];
+        const gpuc_job job = {result->seed, jobs[i].job, (uint32_t)result->test->case_index,
+                              jobs[i].conditions};
+        batch[i] = job;
+    }
+    seat->is_used = true;
+    gpuc_seat_command(seat, GPUC_SEAT_RUNNING, GPUC_COMMAND_RUN, batch, count * sizeof *batch,
+                      seat->options->timeout);
+}
+
+void gpuc_seat_run_claim(gpuc_seat *seat)
+{
+    seat->sent = GPUC_MIN(seat->batch_size, seat->claim.end - seat->claim.next);
+    seat->lane->waiting -= seat->sent;
+    gpuc_seat_send_jobs(seat, &seat->lane->jobs.items[seat->claim.next], seat->sent);
+}
+
+void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job)
+{
+    seat->extra = job;
+    seat->has_extra = true;
+    gpuc_seat_send_jobs(seat, &job, 1);
+}
+
+void gpuc_seat_dismiss(gpuc_seat *seat)
+{
+    gpuc_lane_release(seat->lane, &seat->claim);
+    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0, gpuc_start_limit(seat->options));
+}
+
+/* For a worker that is past trusting: how it would end says nothing new. */
+static void gpuc_seat_evict(gpuc_seat *seat)
+{
+    gpuc_lane_release(seat->lane, &seat->claim);
+    gpuc_link_kill(seat->link);
+    seat->state = GPUC_SEAT_LEAVING;
+}
+
+static gpuc_lane_job gpuc_seat_job(const gpuc_seat *seat)
+{
+    return seat->has_extra ? seat->extra : seat->lane->jobs.items[seat->claim.next];
+}
+
+static void gpuc_seat_error(gpuc_seat *seat, const char *what)
+{
+    gpuc_text details = GPUC_ZEROED;
+    gpuc_text_put(&details, gpuc_text_string(&seat->link->text));
+    gpuc_link_put_output(seat->link, &details);
+    gpuc_run_error(seat->run, "a worker on %s %s\n%s", gpuc_seat_place(seat), what, details.data);
+    gpuc_text_free(&details);
+}
+
+void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
+{
+    if (event == GPUC_EVENT_TIME_LIMIT) return;
+    gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
+    if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
+    if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
+    gpuc_result_add(result, verdict, text);
+}
+
+static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
+{
+    const char *text = seat->link->text.data;
+    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_STRAY;
+    if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
+        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
+        if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
+            const long long milliseconds = strtoll(text, NULL, 10);
+            seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
+        }
+    } else if (is_against && seat->state == GPUC_SEAT_CHECKING) {
+        if (!seat->trouble.size) gpuc_text_printf(&seat->trouble, "the health check failed: %s", text);
+    } else if (is_against) {
+        const bool known = frame->job < seat->run->results.count;
+        gpuc_run_error(seat->run, "on %s, %s%s\n%s", gpuc_seat_place(seat),
+                       known ? "a check failed after the end of " : "something was done while no test ran",
+                       known ? seat->run->results.items[frame->job].test->name : "", text);
+    }
+}
+
+/* UBSan and TSan report a fault and carry on. */
+static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
+{
+    for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
+        if (strstr(output->data + at, ": runtime error: ") ||
+            strstr(output->data + at, "WARNING: ThreadSanitizer"))
+            return gpuc_os_has_sanitizer();
+    return false;
+}
+
+/* The running job is over. Returns whether it failed. */
+static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unmet)
+{
+    gpuc_lane_job job = gpuc_seat_job(seat);
+    gpuc_test_result *result = &seat->run->results.items[job.job];
+    if (!seat->has_extra) {
+        seat->claim.next++;
+        seat->sent--;
+    }
+    seat->has_extra = false;
+    seat->lane->ended++;
+    seat->lane->busy += nanoseconds;
+    result->nanoseconds = nanoseconds;
+    result->output = gpuc_link_take_output(seat->link);
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_holds_sanitizer_report(&result->output))
+        gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
+    if (unmet && !(unmet & ~job.conditions))
+        gpuc_result_add(result, GPUC_VERDICT_FAILED,
+                        "it stopped for want of conditions that it had been given");
+    const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
+    if (unmet && !failed) {
+        gpuc_result_reset(result);
+        job.conditions |= unmet;
+        gpuc_lane_defer(seat->lane, job);
+    } else {
+        gpuc_run_finish_result(seat->run, result);
+    }
+    return failed;
+}
+
+static void gpuc_seat_end_batch(gpuc_seat *seat)
+{
+    /* Batches grow while they are quick enough to be finished. */
+    seat->batch_size = seat->sent ? 1 : GPUC_MIN(2 * seat->batch_size, (size_t)GPUC_MOST_JOBS);
+    seat->lane->waiting += seat->sent;
+    seat->sent = 0;
+    seat->link->limit = 0;
+    seat->state = GPUC_SEAT_IDLE;
+}
+
+static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
+{
+    const bool was_fresh = gpuc_seat_job(seat).conditions & GPUC_FRESH_PROCESS;
+    const bool failed = gpuc_seat_end_job(seat, frame->value, frame->flags & GPUC_END_UNMET);
+    const bool spent = frame->flags & GPUC_END_SPENT;
+    seat->link->since = gpuc_link_clock();
+    seat->link->limit = seat->options->timeout;
+    if (!failed) seat->lane->losses = 0;
+    if (!(frame->flags & GPUC_END_LAST) && seat->sent) return;
+    gpuc_seat_end_batch(seat);
+    if (spent && failed) {
+        seat->lane->losses++;
+        gpuc_seat_evict(seat);
+    } else if (spent || was_fresh) {
+        gpuc_seat_dismiss(seat);
+    }
+}
+
+static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
+{
+    gpuc_lane *lane = seat->lane;
+    const bool checked = seat->state == GPUC_SEAT_CHECKING;
+    if (status == GPUC_REJECTED && seat->is_helper) {
+        /* A GPU in exclusive mode, or short of memory, has room for no further context. */
+        lane->is_full = true;
+        gpuc_seat_evict(seat);
+    } else if (status != GPUC_OK || seat->trouble.size) {
+        if (!seat->trouble.size)
+            gpuc_text_put(&seat->trouble,
+                          checked ? "the health check lost the device" : seat->link->text.data);
+        gpuc_link_put_output(seat->link, &seat->trouble);
+        gpuc_seat_evict(seat);
+    } else if (!checked && lane->device && lane->losses >= GPUC_SUSPICIOUS_LOSSES) {
+        seat->is_used = true;
+        gpuc_seat_command(seat, GPUC_SEAT_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
+                          2 * gpuc_start_limit(seat->options));
+    } else {
+        gpuc_text chatter = gpuc_link_take_output(seat->link);
+        gpuc_text_free(&chatter);
+        if (checked) lane->losses = 0;
+        if (!checked) lane->start_cost = seat->head_start + gpuc_link_clock() - seat->link->since;
+        lane->false_starts = 0;
+        seat->link->limit = 0;
+        seat->state = GPUC_SEAT_IDLE;
+    }
+}
+
+static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
+{
+    gpuc_link *link = seat->link;
+    if (seat->state == GPUC_SEAT_RUNNING) {
+        const bool late = departure == GPUC_LEFT_TIMED_OUT;
+        gpuc_text reason = GPUC_ZEROED;
+        gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
+        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job],
+                        late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED, reason.data);
+        gpuc_text_free(&reason);
+        gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
+        gpuc_seat_end_batch(seat);
+        seat->lane->losses++;
+    } else if (seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING) {
+        gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
+                         seat->state == GPUC_SEAT_STARTING ? "a new worker" : "the health check",
+                         link->text.data);
+        gpuc_link_put_output(link, &seat->trouble);
+    } else if (seat->state == GPUC_SEAT_IDLE) {
+        gpuc_seat_error(seat, "ended between tests");
+    } else if (departure != GPUC_LEFT_KILLED) {
+        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_holds_sanitizer_report(&link->output))
+            gpuc_seat_error(seat, "failed while shutting down");
+    }
+    gpuc_lane_release(seat->lane, &seat->claim);
+    gpuc_link_free(link);
+    seat->link = NULL;
+    seat->state = GPUC_SEAT_EMPTY;
+}
+
+void gpuc_seat_hear(gpuc_seat *seat)
+{
+    gpuc_frame frame;
+    while (seat->link && gpuc_link_next(seat->link, &frame)) {
+        const gpuc_seat_state state = seat->state;
+        if (frame.kind == GPUC_FRAME_GONE) {
+            gpuc_seat_hear_gone(seat, (gpuc_departure)frame.value);
+        } else if (frame.kind == GPUC_FRAME_EVENT) {
+            gpuc_seat_hear_event(seat, &frame);
+        } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
+                   frame.job == gpuc_seat_job(seat).job) {
+            gpuc_seat_hear_end(seat, &frame);
+        } else if (frame.kind == GPUC_FRAME_DONE &&
+                   (state == GPUC_SEAT_STARTING || state == GPUC_SEAT_CHECKING)) {
+            gpuc_seat_hear_ready(seat, (gpuc_status)frame.value);
+        } else if (frame.kind == GPUC_FRAME_DONE && state == GPUC_SEAT_LEAVING) {
+            seat->said_goodbye = true;
+            if (frame.value != GPUC_OK) gpuc_seat_error(seat, "failed while shutting down");
+        } else {
+            gpuc_link_abort(seat->link, "had its memory overwritten");
+        }
+    }
+}
+
+/* ==== src/runner/supervisor.c ==== */
+
+#include <stdlib.h>
+
+enum {
+    GPUC_MOST_FALSE_STARTS = 2,
+    GPUC_USUAL_WORKERS = 8 /* on one device, unless --jobs asks for more: each holds a context's memory */
+};
+
+typedef struct {
+    const gpuc_options *options;
+    gpuc_run *run;
+    gpuc_scouts *scouts;
+    gpuc_lane *lanes; /* one for each device, then the host's */
+    size_t lane_count;
+    GPUC_LIST(gpuc_seat) seats;
+    size_t jobs;
+} gpuc_supervisor;
+
+typedef struct {
+    size_t seats, starting, running;
+    int64_t running_time;
+} gpuc_head_count;
+
+/* Of one lane, or of all. */
+static gpuc_head_count gpuc_count_heads(const gpuc_supervisor *self, const gpuc_lane *lane)
+{
+    gpuc_head_count count = {0, 0, 0, 0};
+    for (size_t i = 0; i < self->seats.count; i++) {
+        const gpuc_seat *seat = &self->seats.items[i];
+        if (lane && seat->lane != lane) continue;
+        count.seats++;
+        count.starting += seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING;
+        count.running += seat->state == GPUC_SEAT_RUNNING;
+        if (seat->state == GPUC_SEAT_RUNNING) count.running_time += gpuc_link_clock() - seat->link->since;
+    }
+    return count;
+}
+
+static void gpuc_fill_lanes(gpuc_supervisor *self)
+{
+    gpuc_run *run = self->run;
+    for (size_t i = 0; i < run->results.count; i++) {
+        const gpuc_test_result *result = &run->results.items[i];
+        if (result->finished) continue;
+        gpuc_lane *lane =
+            &self->lanes[result->device ? (size_t)(result->device - run->devices.items) : run->devices.count];
+        const gpuc_lane_job job = {(uint32_t)i, self->options->isolate ? (uint32_t)GPUC_FRESH_PROCESS : 0};
+        lane->device = result->device;
+        if (job.conditions)
+            gpuc_lane_defer(lane, job);
+        else
+            *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
+    }
+    for (size_t i = 0; i < self->lane_count; i++) {
+        gpuc_stretch all = {0, self->lanes[i].jobs.count};
+        self->lanes[i].waiting += all.end;
+        gpuc_lane_release(&self->lanes[i], &all);
+    }
+}
+
+static void gpuc_dismiss_spare_scouts(gpuc_supervisor *self)
+{
+    for (size_t driver = 0; driver < self->scouts->count; driver++) {
+        gpuc_scout *scout = &self->scouts->items[driver];
+        bool needed = false;
+        for (size_t i = 0; i < self->lane_count; i++)
+            if (self->lanes[i].device && self->lanes[i].device->driver == driver) needed = true;
+        if (needed || !scout->link) continue;
+        gpuc_link_kill(scout->link);
+        scout->link = NULL;
+    }
+}
+
+static void gpuc_add_seat(gpuc_supervisor *self, gpuc_lane *lane, bool is_helper)
+{
+    gpuc_scout *scout = lane->device ? &self->scouts->items[lane->device->driver] : NULL;
+    gpuc_link *link = scout ? scout->link : NULL;
+    gpuc_seat seat = GPUC_ZEROED;
+    seat.options = self->options;
+    seat.run = self->run;
+    seat.lane = lane;
+    seat.is_helper = is_helper;
+    if (link) {
+        seat.head_start = scout->cost;
+        scout->link = NULL;
+    }
+    gpuc_seat_open(&seat, link ? link : gpuc_link_start());
+    *GPUC_PUSH(gpuc_seat, self->seats) = seat;
+}
+
+/* Takes the back half of the longest claim that another worker has not been sent. */
+static gpuc_stretch gpuc_share_claim(gpuc_supervisor *self, const gpuc_lane *lane)
+{
+    gpuc_stretch taken = {0, 0}, *longest = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < self->seats.count; i++) {
+        gpuc_seat *seat = &self->seats.items[i];
+        const size_t unsent = seat->claim.end - seat->claim.next - seat->sent;
+        if (seat->lane != lane || unsent <= most) continue;
+        most = unsent;
+        longest = &seat->claim;
+    }
+    if (!longest) return taken;
+    taken.end = longest->end;
+    taken.next = longest->end -= (most + 1) / 2;
+    return taken;
+}
+
+/* The lane whose tests want the device alone and may now have it. One card may be behind several ids, so they
+ * run after all the others, one at a time. */
+static gpuc_lane *gpuc_lane_to_run_alone(gpuc_supervisor *self)
+{
+    gpuc_lane *found = NULL;
+    for (size_t i = self->lane_count; i-- > 0;) {
+        if (self->lanes[i].waiting) return NULL;
+        if (self->lanes[i].alone.next < self->lanes[i].alone.jobs.count) found = &self->lanes[i];
+    }
+    return found;
+}
+
+static bool gpuc_can_take(const gpuc_seat *seat, gpuc_lane_job job)
+{
+    return !seat->is_used || !(job.conditions & GPUC_FRESH_PROCESS);
+}
+
+static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
+{
+    gpuc_lane *lane = seat->lane;
+    if (seat->claim.next == seat->claim.end) seat->claim = gpuc_lane_claim(lane, self->run, seat->batch_size);
+    if (seat->claim.next == seat->claim.end && !seat->is_used && lane->fresh.next < lane->fresh.jobs.count) {
+        lane->waiting--;
+        gpuc_seat_run_extra(seat, lane->fresh.jobs.items[lane->fresh.next++]);
+        return;
+    }
+    if (seat->claim.next == seat->claim.end) seat->claim = gpuc_share_claim(self, lane);
+    if (seat->claim.next < seat->claim.end) {
+        gpuc_seat_run_claim(seat);
+    } else if (lane != gpuc_lane_to_run_alone(self) || gpuc_count_heads(self, lane).seats > 1 ||
+               !gpuc_can_take(seat, lane->alone.jobs.items[lane->alone.next])) {
+        gpuc_seat_dismiss(seat);
+    } else if (self->seats.count == 1) {
+        gpuc_seat_run_extra(seat, lane->alone.jobs.items[lane->alone.next++]);
+    }
+}
+
+static void gpuc_hire_workers(gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
+        if (self->lanes[i].waiting && !gpuc_count_heads(self, &self->lanes[i]).seats)
+            gpuc_add_seat(self, &self->lanes[i], false);
+    /* One start at a time for each device: NVIDIA's driver makes them queue anyway. */
+    for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++) {
+        gpuc_lane *lane = &self->lanes[i];
+        const gpuc_head_count heads = gpuc_count_heads(self, lane);
+        if (!heads.seats || heads.starting || lane->false_starts) continue;
+        if (lane->device && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
+        if (gpuc_lane_wants_help(lane, heads.seats, heads.running_time)) gpuc_add_seat(self, lane, true);
+    }
+    gpuc_lane *alone = self->seats.count ? NULL : gpuc_lane_to_run_alone(self);
+    if (alone) gpuc_add_seat(self, alone, false);
+}
+
+/* A worker never got as far as a test. */
+static void gpuc_note_false_start(gpuc_supervisor *self, gpuc_lane *lane, const char *trouble)
+{
+    if (++lane->false_starts < GPUC_MOST_FALSE_STARTS || gpuc_count_heads(self, lane).seats) {
+        gpuc_run_error(self->run, "a worker on %s could not start work\n%s",
+                       lane->device ? lane->device->info.id : "host", trouble);
+        return;
+    }
+    gpuc_text reason = GPUC_ZEROED;
+    /* Each remaining test carries a copy. */
+    gpuc_text_printf(&reason, "not run: %s: %.1000s",
+                     lane->device ? "the device was retired" : "no worker starts", trouble);
+    gpuc_lane_retire(lane, self->run, reason.data);
+    gpuc_text_free(&reason);
+}
+
+static void gpuc_hear_seats(gpuc_supervisor *self)
+{
+    for (size_t i = self->seats.count; i-- > 0;) {
+        gpuc_seat_hear(&self->seats.items[i]);
+        if (self->seats.items[i].state != GPUC_SEAT_EMPTY) continue;
+        gpuc_seat gone = self->seats.items[i];
+        self->seats.items[i] = self->seats.items[--self->seats.count];
+        if (gone.trouble.size) gpuc_note_false_start(self, gone.lane, gone.trouble.data);
+        gpuc_text_free(&gone.trouble);
+    }
+}
+
+void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts)
+{
+    gpuc_supervisor self = {options, run, scouts, NULL, run->devices.count + 1, {NULL, 0, 0}, 0};
+    self.jobs = options->jobs ? options->jobs : gpuc_os_processors();
+    self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
+    gpuc_fill_lanes(&self);
+    gpuc_dismiss_spare_scouts(&self);
+    while (!gpuc_os_interruption()) {
+        for (size_t i = 0; i < self.seats.count; i++)
+            if (self.seats.items[i].state == GPUC_SEAT_IDLE) gpuc_employ_seat(&self, &self.seats.items[i]);
+        gpuc_hire_workers(&self);
+        if (!self.seats.count) break;
+        gpuc_run_progress(run);
+        gpuc_links_wait();
+        gpuc_hear_seats(&self);
+    }
+    for (size_t i = 0; i < self.seats.count; i++)
+        gpuc_text_free(&self.seats.items[i].trouble);
+    for (size_t i = 0; i < self.lane_count; i++)
+        gpuc_lane_free(&self.lanes[i]);
+    free(self.lanes);
+    free(self.seats.items);
+}
+
+/* ==== src/runner/worker.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
+#define GPUC_BATCH_NANOSECONDS 20000000
+enum { GPUC_LONGEST_EVENT = 1 << 18, GPUC_MOST_DEVICES = 4096 };
+
+static struct {
+    uint64_t mark, process;
+    uint32_t job;
+    gpuc_open_driver driver;
+    gpuc_session *session;
+    char *device_id;
+} gpuc_this_worker;
+
+static void gpuc_abandon_work(void)
+{
+    fputs("gpucheck: this worker's pipes to the supervisor were closed, by a test or a library\n", stderr);
+    _Exit(EXIT_FAILURE);
+}
+
+static void gpuc_send_frame(gpuc_frame frame, const char *text, size_t size)
+{
+    char message[GPUC_OS_WHOLE_MESSAGE];
+    const uint8_t kind = frame.kind;
+    frame.mark = gpuc_this_worker.mark;
+    do {
+        frame.size = (uint16_t)GPUC_MIN(size, sizeof message - sizeof frame);
+        frame.kind = frame.size < size ? (uint8_t)GPUC_FRAME_PIECE : kind;
+        memcpy(message, &frame, sizeof frame);
+        memcpy(message + sizeof frame, text, frame.size);
+        if (!gpuc_os_tell_parent(message, sizeof frame + frame.size)) gpuc_abandon_work();
+        text += frame.size;
+        size -= frame.size;
+    } while (size);
+}
+
+static void gpuc_send_answer(gpuc_frame_kind kind, int64_t value, const char *text, size_t size)
+{
+    const gpuc_frame frame = {0, value, GPUC_NO_JOB, (uint8_t)kind, 0, 0};
+    gpuc_send_frame(frame, text, size);
+}
+
+static bool gpuc_is_forked_copy(void)
+{
+    return gpuc_os_process_id() != gpuc_this_worker.process;
+}
+
+static void gpuc_send_event(gpuc_event event, const char *text)
+{
+    /* A test's child may fail it, and that is all. */
+    if ((event == GPUC_EVENT_SKIP || event == GPUC_EVENT_TIME_LIMIT) && gpuc_is_forked_copy()) return;
+    const gpuc_frame frame = {
+        0, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job, GPUC_FRAME_EVENT, 0, 0};
+    const size_t size = strlen(text);
+    gpuc_send_frame(frame, text, GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
+}
+
+static void gpuc_send_driver_name(void *listener, const char *driver)
+{
+    (void)listener;
+    gpuc_send_answer(GPUC_FRAME_DRIVER, 0, driver, strlen(driver));
+}
+
+static gpuc_status gpuc_name_plugin(const gpuc_options *options, const gpuc_command *command,
+                                    gpuc_text *answer)
+{
+    const gpuc_backend *backend = gpuc_backend_at(options, command->backend, answer);
+    if (!backend) return GPUC_REJECTED;
+    if (backend->list_drivers) backend->list_drivers(gpuc_send_driver_name, NULL);
+    gpuc_text_put(answer, backend->name);
+    return GPUC_OK;
+}
+
+/* A device that cannot be described keeps its place, so that the ids after it stay the same. */
+static gpuc_status gpuc_send_devices(gpuc_text *why)
+{
+    const uint32_t count = gpuc_this_worker.driver.device_count;
+    if (count == 0 || count > GPUC_MOST_DEVICES) {
+        gpuc_text_printf(why, "it has %u devices", (unsigned)count);
+        return count ? GPUC_BROKEN : GPUC_ABSENT;
+    }
+    gpuc_status status = GPUC_OK;
+    for (uint32_t device = 0; device < count; device++) {
+        gpuc_device_info info;
+        gpuc_text packed = GPUC_ZEROED;
+        if (!gpuc_describe_device_at(&gpuc_this_worker.driver, device, &info, why)) {
+            gpuc_text_printf(why, " (its device %u)\n", (unsigned)device);
+            info.name = "not described";
+            status = GPUC_BROKEN;
+        }
+        gpuc_pack_device(&info, &packed);
+        gpuc_send_answer(GPUC_FRAME_DEVICE, 0, packed.data, packed.size);
+        gpuc_text_free(&packed);
+    }
+    return status;
+}
+
+static gpuc_status gpuc_use_device(const gpuc_command *command, const char *id, gpuc_text *why)
+{
+    gpuc_device_info info;
+    if (!gpuc_describe_device_at(&gpuc_this_worker.driver, command->device, &info, why)) return GPUC_BROKEN;
+    if (gpuc_device_identity(&info) != command->identity) {
+        gpuc_text_printf(why, "another device or driver has taken its place: %s, driver %s", info.name,
+                         info.driver_version);
+        return GPUC_BROKEN;
+    }
+    gpuc_this_worker.device_id = gpuc_copy_string(id);
+    gpuc_this_worker.session =
+        gpuc_open_device_at(&gpuc_this_worker.driver, command->device, gpuc_this_worker.device_id, why);
+    return gpuc_this_worker.session ? GPUC_OK : GPUC_REJECTED;
+}
+
+static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_command *command,
+                                       const char *payload, gpuc_text *why)
+{
+    if (command->kind == GPUC_COMMAND_USE && command->cases != gpuc_hash_of_cases()) {
+        gpuc_text_put(
+            why, "the program has other tests when it is run again: it must add the same ones each time");
+        return GPUC_BROKEN;
+    }
+    if (command->backend == GPUC_NO_BACKEND) return GPUC_OK;
+    const gpuc_status status = gpuc_open_driver_at(options, command->backend, *payload ? payload : NULL,
+                                                   &gpuc_this_worker.driver, why);
+    if (status != GPUC_OK) return status;
+    if (command->kind == GPUC_COMMAND_DESCRIBE) return gpuc_send_devices(why);
+    return gpuc_use_device(command, payload + strlen(payload) + 1, why);
+}
+
+static void gpuc_run_batch(const gpuc_job *jobs, size_t count)
+{
+    const gpuc_cases cases = gpuc_all_cases();
+    const int64_t batch_start = gpuc_os_nanoseconds();
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_execution execution = {&cases.items[jobs[i].case_index], gpuc_this_worker.session,
+                                          jobs[i].seed, (uint32_t)jobs[i].conditions};
+        gpuc_this_worker.job = jobs[i].job;
+        gpuc_os_expose_faults();
+        const int64_t start = gpuc_os_nanoseconds();
+        const gpuc_outcome outcome = gpuc_execute(&execution);
+        const int64_t end = gpuc_os_nanoseconds();
+        if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
+        gpuc_os_reclaim_output();
+        const bool last =
+            i + 1 == count || outcome.spent_worker || end - batch_start > GPUC_BATCH_NANOSECONDS;
+        const uint32_t flags =
+            outcome.unmet | (outcome.spent_worker ? GPUC_END_SPENT : 0) | (last ? GPUC_END_LAST : 0);
+        const gpuc_frame frame = {0, end - start, jobs[i].job, GPUC_FRAME_END, (uint8_t)flags, 0};
+        gpuc_send_frame(frame, "", 0);
+        if (last) return;
+    }
+}
+
+static gpuc_status gpuc_obey(const gpuc_options *options, const gpuc_command *command, const char *payload,
+                             gpuc_text *answer)
+{
+    gpuc_session *session = gpuc_this_worker.session;
+    switch (command->kind) {
+    case GPUC_COMMAND_NAME: return gpuc_name_plugin(options, command, answer);
+    case GPUC_COMMAND_CHECK: return gpuc_execute_health_check(session).spent_worker ? GPUC_BROKEN : GPUC_OK;
+    case GPUC_COMMAND_QUIT: return !session || gpuc_session_close(session, answer) ? GPUC_OK : GPUC_BROKEN;
+    default: return gpuc_prepare_worker(options, command, payload, answer);
+    }
+}
+
+void gpuc_serve_as_worker(const gpuc_options *options)
+{
+    gpuc_command command;
+    /* What a test printed must be out before it crashes. */
+    fflush(stdout);
+    setvbuf(stdout, NULL, _IONBF, 0);
+    gpuc_this_worker.process = gpuc_os_process_id();
+    do {
+        if (!gpuc_os_hear_parent(&command, sizeof command)) gpuc_abandon_work();
+        void *payload = gpuc_allocate((size_t)command.size + 2, 1);
+        if (!gpuc_os_hear_parent(payload, command.size)) gpuc_abandon_work();
+        if (!gpuc_this_worker.mark) {
+            gpuc_this_worker.mark = command.mark;
+            gpuc_this_worker.job = GPUC_NO_JOB;
+            gpuc_set_listener(gpuc_send_event);
+        }
+        if (command.kind == GPUC_COMMAND_RUN) {
+            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job));
+        } else {
+            gpuc_text answer = GPUC_ZEROED;
+            const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);
+            gpuc_send_answer(GPUC_FRAME_DONE, status, gpuc_text_string(&answer), answer.size);
+            gpuc_text_free(&answer);
+        }
+        free(payload);
+    } while (command.kind != GPUC_COMMAND_QUIT);
+    /* Not _Exit: drivers, sanitizers and coverage tools have work to do at exit. */
+    exit(EXIT_SUCCESS);
+}
 
 /* ==== src/verify/compare.c ==== */
 

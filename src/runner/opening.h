@@ -9,7 +9,7 @@ typedef struct {
     const gpuc_backend *backend;
     void *handle; /* from backend->open */
     uint32_t device_count;
-    bool is_open;
+    bool is_open, trace;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);

@@ -18,7 +18,7 @@ typedef struct {
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, verbose;
+    bool shuffle, isolate, in_process, validate, trace, verbose;
     gpuc_color_choice color;
     gpuc_option_values plugins, libraries, operands;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
