@@ -1,6 +1,8 @@
 /* Creates and launches kernels. */
 #include "backends/opencl/program.h"
 
+#include "backends/opencl/variables.h"
+
 #include <stdlib.h>
 
 gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject, void *kernel,
@@ -81,6 +83,17 @@ static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_i
     return gpuc_cl_find_parameters(kernel, log);
 }
 
+static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_cl_program *program = kernel->program;
+    gpuc_text name = GPUC_ZEROED;
+    gpuc_text_printf(&name, GPUC_CL_WRAPPER_PREFIX "%s", kernel->name);
+    const gpuc_status status =
+        gpuc_cl_make_kernel(program->api, program->variables.wrapped, name.data, &kernel->wrapper, log);
+    gpuc_text_free(&name);
+    return status;
+}
+
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                   gpuc_log *log)
 {
@@ -94,6 +107,7 @@ gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel
     made->native = native;
     *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
     status = gpuc_cl_describe_kernel(made, info, log);
+    if (status == GPUC_OK && owner->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
     *kernel = made;
     return GPUC_OK;
@@ -158,12 +172,27 @@ static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_la
                            group[0] ? group : NULL);
 }
 
+static gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                       const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
+    const size_t extra = kernel->parameter_count;
+    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
+                             &kernel->program->variables.state, log));
+    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
+        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
+        GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
+    }
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
     const gpuc_cl_kernel *launched = (const gpuc_cl_kernel *)kernel;
-    void *native = launched->native;
+    void *native = launched->wrapper ? launched->wrapper : launched->native;
     for (size_t i = 0; i < desc->argument_count; i++)
         GPUC_CL_TRY(gpuc_cl_pass_argument(own->context->device, native, i, &desc->arguments[i], log));
-    return gpuc_cl_run(own, native, desc, log);
+    return launched->wrapper ? gpuc_cl_run_wrapped(own, launched, desc, log)
+                             : gpuc_cl_run(own, native, desc, log);
 }

@@ -1,6 +1,6 @@
 #include "backends/opencl/opencl.h"
 
-#include "backends/opencl/program.h"
+#include "backends/opencl/variables.h"
 #include "src/os/system.h"
 
 /* `describe` gives these too. This serves a backend that borrows the compiler, and keeps its own name. */
@@ -51,12 +51,6 @@ static gpuc_function gpuc_cl_symbol(void *context, const char *name)
     return exported ? exported : gpuc_cl_extension(device, name);
 }
 
-static gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
-{
-    (void)queue, (void)program, (void)log;
-    return GPUC_OK;
-}
-
 const gpuc_backend *gpuc_opencl_backend(void)
 {
     static const gpuc_backend backend = {
@@ -84,7 +78,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_build,
         gpuc_cl_reset_program,
         gpuc_cl_create_kernel,
-        NULL, /* copy_global */
+        gpuc_cl_copy_global,
         NULL, /* set_cache_preference */
         gpuc_cl_launch,
         gpuc_cl_release,

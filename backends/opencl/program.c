@@ -1,6 +1,7 @@
 /* Builds a program: its options, its language version and its log. */
 #include "backends/opencl/program.h"
 
+#include "backends/opencl/variables.h"
 #include "src/compile/options.h"
 #include "src/os/system.h"
 
@@ -14,19 +15,26 @@ gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log
     return program ? gpuc_cl_check(api->ReleaseProgram(program), "clReleaseProgram", log) : GPUC_OK;
 }
 
-static void gpuc_cl_add_option(gpuc_text *options, const char *word)
+/* Each driver reads quotes in its own way, and rusticl 22.3 crashes on a quoted space. */
+static bool gpuc_cl_is_plain_word(const char *word)
 {
-    const char *quote = strpbrk(word, " \t") ? "\"" : "";
-    /* Compilers look for the flag before they look for quotes. */
-    const size_t bare = !*quote || word[0] != '-' ? 0 : strchr(word, '=') ? strcspn(word, "=") + 1 : 2;
-    gpuc_text_printf(options, " %.*s%s%s%s", (int)bare, word, quote, word + bare, quote);
+    return !strpbrk(word, " \t\"'\\");
 }
 
-/* Drivers split a path at its spaces, some even between quotes, so such a path goes by an alias. */
+static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
+{
+    const size_t name = strcspn(definition, "=");
+    if (gpuc_cl_is_plain_word(definition))
+        gpuc_text_printf(&program->options, " -D%s", definition);
+    else if (!program->is_spirv)
+        gpuc_text_printf(&program->code, "#define %.*s %s\n", (int)name, definition,
+                         definition[name] ? definition + name + 1 : "1");
+}
+
 static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
 {
     gpuc_cl_folder folder;
-    if (!strpbrk(path, " \t\"'")) {
+    if (gpuc_cl_is_plain_word(path)) {
         gpuc_text_printf(&program->options, " -I %s", path);
     } else if (gpuc_os_alias_folder(path,
                                     &folder.alias)) { /* a compiler, too, passes over a missing folder */
@@ -43,8 +51,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     const bool closed = gpuc_split_options(desc->options, &words);
     if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
     if (!program->is_spirv) {
-        if (program->context->device->version >= 12)
-            gpuc_cl_add_option(&program->options, "-cl-kernel-arg-info");
+        if (program->context->device->version >= 12) gpuc_text_put(&program->options, " -cl-kernel-arg-info");
         if (desc->folder) gpuc_cl_add_folder(program, desc->folder);
     }
     for (size_t i = 0; i < words.count; i++) {
@@ -54,8 +61,10 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             program->user_standard = gpuc_copy_string(word);
         } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
+        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
+            gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
         } else {
-            gpuc_cl_add_option(&program->options, word);
+            gpuc_text_printf(&program->options, " %s", word);
         }
     }
     gpuc_names_free(&words);
@@ -176,7 +185,7 @@ static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log 
 
 gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
 {
-    gpuc_status status = GPUC_OK;
+    gpuc_status status = gpuc_cl_release_variables(program, log);
     status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
     for (size_t i = 0; i < program->folders.count; i++) {
         gpuc_os_close_alias(&program->folders.items[i].alias);
@@ -214,11 +223,12 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->api = owner->api;
     made->context = owner;
     made->is_spirv = desc->language == GPUC_SPIRV;
-    gpuc_text_append(&made->code, desc->code, desc->size);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
+    gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && made->is_spirv)
         status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
     if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
+    if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;
     return GPUC_OK;

@@ -29,16 +29,15 @@ typedef struct {
     size_t size;
 } gpuc_cl_type;
 
-/* A program's writable variables. See variables.c. */
+/* A program's writable variables. */
 typedef struct {
-    bool present;
-    bool all_named; /* else only a new build resets them */
     gpuc_names names;
+    bool all_named; /* else only a new build resets them */
     uint64_t *sizes;
     gpuc_text prefix, suffix; /* the generated code around the source */
-    void *native;             /* the program with that code */
     void *accessor;
-    void *state; /* their initial values, one after another; on GPUC_CL_OLD_POCL, their current ones */
+    void *wrapped; /* on GPUC_CL_OLD_POCL, the build that has the wrappers */
+    void *state;   /* their initial values, one after another; with wrappers, their current ones */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {
@@ -46,7 +45,7 @@ struct gpuc_cl_program {
     gpuc_cl_context *context;
     bool is_spirv;
     gpuc_spirv spirv;
-    gpuc_text code;
+    gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */

@@ -1,0 +1,92 @@
+/* Learns from the compiler which writable variables a program has, whatever macro or file declared them. */
+#include "backends/opencl/variables.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_cl_add_variable(gpuc_cl_variables *variables, const char *name, size_t size)
+{
+    char *copy = gpuc_copy_bytes(name, size);
+    for (size_t i = 0; i < variables->names.count; i++) {
+        if (strcmp(variables->names.items[i], copy) != 0) continue;
+        variables->all_named = false; /* one of the two belongs to a function */
+        free(copy);
+        return;
+    }
+    *GPUC_PUSH(char *, variables->names) = copy;
+}
+
+/* Puts every variable in one read-only section, so that Clang objects to each writable one by name. It comes
+ * to gpuc_last after all others: without that name the list was cut short, or this is no Clang. */
+static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log *log)
+{
+    static const char prefix[] =
+        "#define constant const __constant\n#define __constant const __constant\n"
+        "#pragma clang attribute push(__attribute__((section(\"gpuc\"))), apply_to = variable(is_global))\n"
+        "constant int gpuc_first = 0;\n";
+    static const char suffix[] = "__global int gpuc_last;\n#pragma clang attribute pop\n";
+    static const char objection[] = "' causes a section type conflict";
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_text refusal = GPUC_ZEROED;
+    void *native = NULL;
+    const gpuc_status status = gpuc_cl_compile(program, prefix, suffix, &native, &refusal, log);
+    const char *text = gpuc_text_string(&refusal);
+    variables->all_named = strstr(text, "'gpuc_last' causes") != NULL;
+    for (const char *end = text; (end = strstr(end, objection)) != NULL; end++) {
+        const char *name = end;
+        while (name > text && name[-1] != '\'')
+            name--;
+        if (!gpuc_starts_with(name, "gpuc_last'"))
+            gpuc_cl_add_variable(variables, name, (size_t)(end - name));
+    }
+    gpuc_text_free(&refusal);
+    return status == GPUC_BROKEN ? status : gpuc_cl_drop_program(program->api, &native, log);
+}
+
+/* A variable is a line such as ".visible .global .align 4 .b8 table[16] = {1, 2};". */
+static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line)
+{
+    bool is_global = false;
+    for (line += strspn(line, " \t"); *line == '.' || (*line >= '0' && *line <= '9');
+         line += strspn(line, " \t")) {
+        if (gpuc_starts_with(line, ".param") || gpuc_starts_with(line, ".samplerref")) return;
+        is_global = is_global || gpuc_starts_with(line, ".global");
+        line += strcspn(line, " \t\n");
+    }
+    const size_t size = strcspn(line, " \t\n[=;");
+    if (!is_global || gpuc_starts_with(line, "$str") || gpuc_starts_with(line, "_$_str")) return;
+    if (memchr(line, '$', size))
+        variables->all_named = false;
+    else
+        gpuc_cl_add_variable(variables, line, size);
+}
+
+static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, program->native, NULL, 0, GPUC_OK, log};
+    char *ptx = GPUC_NEW(char, gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES) + 1);
+    gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &ptx, sizeof ptx);
+    for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
+        gpuc_cl_read_ptx_line(&program->variables, ++line);
+    free(ptx);
+    return query.status;
+}
+
+gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_cl_variables *variables = &program->variables;
+    variables->all_named = !program->spirv.has_variables;
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
+    if (program->is_spirv || !(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        /* There is no source to add to, or nothing to find. */
+    } else if (device->runtime == GPUC_CL_NVIDIA) {
+        query.status = gpuc_cl_names_from_ptx(program, log);
+    } else if (device->runtime == GPUC_CL_AS_REPORTED
+                   ? !strstr(program->standard, "CL1.") &&
+                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0
+                   : strstr(program->standard, "CL2.") != NULL) {
+        query.status = gpuc_cl_names_from_errors(program, log);
+    }
+    return query.status;
+}

@@ -1,0 +1,247 @@
+#include "backends/opencl/variables.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_CL_ALL_VARIABLES = -1, GPUC_CL_ACCESSOR_ITEMS = 64 };
+
+static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
+{
+    return program->context->device->runtime == GPUC_CL_OLD_POCL;
+}
+
+/* Variable i is on line i + 1 of "gpuc_variable", so that an error tells which one is out of reach. */
+static void gpuc_cl_write_accessor(gpuc_cl_variables *variables)
+{
+    gpuc_text *code = &variables->suffix;
+    gpuc_text_printf(
+        code,
+        "__global uchar *gpuc_move(__global uchar *gpuc_at, __global uchar *gpuc_own, ulong gpuc_size, int "
+        "gpuc_step) {\n"
+        "if (gpuc_step == %d) {\n"
+        "if (get_global_linear_id() == 0) *(__global ulong *)gpuc_at = gpuc_size;\n"
+        "return gpuc_at + 8;\n}\n"
+        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
+        "for (size_t gpuc_i = get_global_linear_id(); gpuc_i < gpuc_size; gpuc_i += gpuc_items) {\n"
+        "if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i]; else gpuc_at[gpuc_i] = "
+        "gpuc_own[gpuc_i];\n}\n"
+        "return gpuc_at + gpuc_size;\n}\n"
+        "void gpuc_move_all(__global uchar *gpuc_at, int gpuc_only, int gpuc_step) {\n"
+        "#line 1 \"gpuc_variable\"\n",
+        GPUC_CL_MEASURE, GPUC_CL_LOAD);
+    for (size_t i = 0; i < variables->names.count; i++)
+        gpuc_text_printf(code,
+                         "if (gpuc_only < 0 || gpuc_only == %zu) gpuc_at = gpuc_move(gpuc_at, (__global "
+                         "uchar *)&%s, sizeof %s, gpuc_step);\n",
+                         i, variables->names.items[i], variables->names.items[i]);
+    gpuc_text_put(code, "#line 1 \"gpuc_generated\"\n}\n"
+                        "__kernel void gpuc_access(__global uchar *gpuc_at, ulong gpuc_offset, int "
+                        "gpuc_only, int gpuc_step) {\n"
+                        "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
+}
+
+/* A function's static variables cannot be named from outside it. Returns whether there were any. */
+static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *refusal)
+{
+    const size_t count = variables->names.count;
+    variables->names.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        char place[48];
+        snprintf(place, sizeof place, "gpuc_variable:%zu:", i + 1);
+        if (strstr(refusal, place))
+            free(variables->names.items[i]);
+        else
+            variables->names.items[variables->names.count++] = variables->names.items[i];
+    }
+    if (variables->names.count == count) return false;
+    variables->all_named = false;
+    return true;
+}
+
+static gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *program, void **native,
+                                             gpuc_text *refusal, gpuc_log *log)
+{
+    const gpuc_cl_variables *variables = &program->variables;
+    return gpuc_cl_compile(program, gpuc_text_string(&variables->prefix),
+                           gpuc_text_string(&variables->suffix), native, refusal, log);
+}
+
+/* The user's code has built already, so a refusal here must not pass for the build error that a test expects.
+ */
+static gpuc_status gpuc_cl_blame_generated(gpuc_status status, gpuc_text *refusal, gpuc_log *log)
+{
+    if (status == GPUC_REJECTED)
+        log->print(log, "the code that reaches the program's variables did not build:\n%s",
+                   gpuc_text_string(refusal));
+    gpuc_text_free(refusal);
+    return status == GPUC_REJECTED ? GPUC_BROKEN : status;
+}
+
+static gpuc_status gpuc_cl_build_accessor(gpuc_cl_program *program, void **native, gpuc_log *log)
+{
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_text refusal = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    do {
+        if (gpuc_cl_needs_wrappers(program) && !variables->all_named) {
+            log->print(log, "this PoCL cannot keep a function's static variable: move it to program scope, "
+                            "or use a newer PoCL\n");
+            status = GPUC_ABSENT;
+            break;
+        }
+        gpuc_text_truncate(&variables->suffix, 0);
+        gpuc_cl_write_accessor(variables);
+        status = gpuc_cl_needs_wrappers(program) ? gpuc_cl_write_wrappers(program, log) : GPUC_OK;
+        if (status == GPUC_OK) status = gpuc_cl_compile_generated(program, native, &refusal, log);
+    } while (status == GPUC_REJECTED && gpuc_cl_forget_refused(variables, gpuc_text_string(&refusal)));
+    return gpuc_cl_blame_generated(status, &refusal, log);
+}
+
+static gpuc_status gpuc_cl_access(gpuc_cl_queue *queue, const gpuc_cl_program *program, gpuc_cl_step step,
+                                  int32_t only, void *memory, uint64_t offset, gpuc_log *log)
+{
+    void *accessor = program->variables.accessor;
+    const int32_t step_number = (int32_t)step;
+    const size_t items = GPUC_CL_ACCESSOR_ITEMS;
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 0, sizeof memory, &memory, log));
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 1, sizeof offset, &offset, log));
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 2, sizeof only, &only, log));
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 3, sizeof step_number, &step_number, log));
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, accessor, 1, NULL, &items, NULL);
+}
+
+static gpuc_status gpuc_cl_access_state(gpuc_cl_queue *queue, const gpuc_cl_program *program,
+                                        gpuc_cl_step step, gpuc_log *log)
+{
+    GPUC_CL_TRY(
+        gpuc_cl_access(queue, program, step, GPUC_CL_ALL_VARIABLES, program->variables.state, 0, log));
+    return gpuc_cl_finish(queue, log);
+}
+
+/* Where variable `index` starts in the state; for their count, the state's size. */
+static size_t gpuc_cl_state_offset(const gpuc_cl_variables *variables, size_t index)
+{
+    uint64_t offset = 0;
+    for (size_t i = 0; i < index; i++)
+        offset += variables->sizes[i];
+    return (size_t)offset;
+}
+
+static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_context *context = program->context;
+    gpuc_cl_variables *variables = &program->variables;
+    const size_t count = variables->names.count;
+    GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
+    variables->sizes = GPUC_NEW(uint64_t, count);
+    gpuc_region sizes = {NULL, 0, count * sizeof(uint64_t)};
+    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, sizes.bytes, &sizes.memory, log));
+    gpuc_status status = gpuc_cl_access(context->own_queue, program, GPUC_CL_MEASURE, GPUC_CL_ALL_VARIABLES,
+                                        sizes.memory, 0, log);
+    if (status == GPUC_OK) status = gpuc_cl_read(context->own_queue, sizes, variables->sizes, log);
+    status = gpuc_cl_worse(status, gpuc_cl_finish(context->own_queue, log));
+    GPUC_CL_TRY(gpuc_cl_worse(status, gpuc_cl_release_buffer(context, sizes.memory, log)));
+    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, gpuc_cl_state_offset(variables, count),
+                                 &variables->state, log));
+    return gpuc_cl_access_state(context->own_queue, program, GPUC_CL_STORE, log);
+}
+
+/* Moves the program and its kernels over to a new build, which it takes. */
+static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, gpuc_log *log)
+{
+    const gpuc_cl_api *api = program->api;
+    gpuc_cl_variables *variables = &program->variables;
+    void **slot = gpuc_cl_needs_wrappers(program) ? &variables->wrapped : &program->native;
+    const gpuc_status dropped = gpuc_cl_drop_program(api, slot, log);
+    *slot = native;
+    GPUC_CL_TRY(dropped);
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gpuc_cl_kernel *kernel = program->kernels.items[i];
+        GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &kernel->native, log));
+        GPUC_CL_TRY(gpuc_cl_make_kernel(api, native, kernel->name, &kernel->native, log));
+    }
+    GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &variables->accessor, log));
+    return variables->names.count > 0
+               ? gpuc_cl_make_kernel(api, native, "gpuc_access", &variables->accessor, log)
+               : GPUC_OK;
+}
+
+gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
+    if (program->variables.names.count == 0) return GPUC_OK;
+    void *native = NULL;
+    GPUC_CL_TRY(gpuc_cl_build_accessor(program, &native, log));
+    gpuc_status status = gpuc_cl_adopt_build(program, native, log);
+    if (status == GPUC_OK && program->variables.names.count > 0)
+        status = gpuc_cl_save_variables(program, log);
+    return status == GPUC_OK ? GPUC_OK : GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_status status = gpuc_cl_drop_kernel(program->api, &variables->accessor, log);
+    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &variables->wrapped, log));
+    if (variables->state)
+        status = gpuc_cl_worse(status, gpuc_cl_release_buffer(program->context, variables->state, log));
+    gpuc_names_free(&variables->names);
+    gpuc_text_free(&variables->prefix);
+    gpuc_text_free(&variables->suffix);
+    free(variables->sizes);
+    return status;
+}
+
+gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    gpuc_cl_program *own = (gpuc_cl_program *)program;
+    if (own->variables.all_named) {
+        if (!own->variables.state) return GPUC_OK;
+        /* With wrappers nothing ever changes the accessor's own copy. */
+        return gpuc_cl_access_state((gpuc_cl_queue *)queue, own,
+                                    own->variables.wrapped ? GPUC_CL_STORE : GPUC_CL_LOAD, log);
+    }
+    void *native = NULL;
+    gpuc_text refusal = GPUC_ZEROED;
+    GPUC_CL_TRY(
+        gpuc_cl_blame_generated(gpuc_cl_compile_generated(own, &native, &refusal, log), &refusal, log));
+    return gpuc_cl_adopt_build(own, native, log) == GPUC_OK ? GPUC_OK : GPUC_BROKEN;
+}
+
+static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
+{
+    const gpuc_names *names = &program->variables.names;
+    if (program->is_spirv || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        log->print(log, "%s\n",
+                   program->is_spirv ? "OpenCL cannot reach the variables of a SPIR-V module"
+                                     : "the device has no program-scope variables");
+        return GPUC_ABSENT;
+    }
+    log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
+    for (size_t i = 0; i < names->count; i++)
+        log->print(log, " %s", names->items[i]);
+    log->print(log, "%s\n", names->count > 0 ? "" : " none");
+    return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                gpuc_region region, gpuc_log *log)
+{
+    const gpuc_cl_program *own = (const gpuc_cl_program *)program;
+    const gpuc_cl_variables *variables = &own->variables;
+    size_t index = 0;
+    while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
+        index++;
+    if (index == variables->names.count) return gpuc_cl_refuse_variable(own, name, log);
+    if (variables->sizes[index] != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, (size_t)variables->sizes[index], region.bytes);
+        return GPUC_REJECTED;
+    }
+    const bool inward = direction == GPUC_FROM_REGION;
+    if (!variables->wrapped)
+        return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
+                              (int32_t)index, region.memory, region.offset, log);
+    const gpuc_region kept = {variables->state, gpuc_cl_state_offset(variables, index), region.bytes};
+    return gpuc_cl_copy(queue, inward ? kept : region, inward ? region : kept, log);
+}

@@ -1,0 +1,24 @@
+/* Program-scope variables, which OpenCL has no call for. A program that has any is built again with a
+ * generated kernel that copies them, before any of its own kernels runs. */
+#ifndef GPUC_OPENCL_VARIABLES_H
+#define GPUC_OPENCL_VARIABLES_H
+
+#include "backends/opencl/program.h"
+
+/* What generated kernels are told to do. */
+typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_cl_step;
+
+#define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
+
+/* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
+GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
+/* Adds a wrapper for each kernel to `prefix` and `suffix`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
+
+#endif

@@ -1,0 +1,63 @@
+/* PoCL 3.1 compiles a kernel into a library of its own for each group size, with a private copy of the
+ * program's variables that outlives the program. So the variables live in a buffer, and a kernel runs inside
+ * a wrapper, launched three times over the same range: to load that copy, to run, and to store it. */
+#include "backends/opencl/variables.h"
+
+#include <stdlib.h>
+
+static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
+{
+    const uint32_t space = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    const uint32_t access = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER);
+    char *type = gpuc_cl_ask(query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL);
+    if (access == GPUC_CL_KERNEL_ARG_ACCESS_WRITE_ONLY) gpuc_text_put(code, "__write_only ");
+    if (access == GPUC_CL_KERNEL_ARG_ACCESS_READ_WRITE) gpuc_text_put(code, "__read_write ");
+    if (access != GPUC_CL_KERNEL_ARG_ACCESS_NONE || space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE)
+        gpuc_text_put(code, type);
+    else if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL)
+        gpuc_text_put(code, "__local void *");
+    else
+        gpuc_text_put(code,
+                      space == GPUC_CL_KERNEL_ARG_ADDRESS_CONSTANT ? "__constant void *" : "__global void *");
+    gpuc_text_printf(code, " gpuc_%u, ", (unsigned)query->argument);
+    free(type);
+}
+
+static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *name, gpuc_log *log)
+{
+    gpuc_text *code = &program->variables.suffix;
+    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_GROUP, NULL, log);
+    GPUC_CL_TRY(gpuc_cl_make_kernel(program->api, program->native, name, &query.object, log));
+    /* PoCL takes as a kernel's local variables those whose symbols start with its name and a dot. */
+    if (gpuc_cl_ask_ulong(&query, GPUC_CL_KERNEL_LOCAL_MEM_SIZE) > 0) {
+        gpuc_text_printf(&program->variables.prefix,
+                         "#define %s(...) %s(__VA_ARGS__) __asm__(\"" GPUC_CL_WRAPPER_PREFIX
+                         "%s.body\"); __kernel void %s(__VA_ARGS__)\n",
+                         name, name, name, name);
+        gpuc_text_printf(code, "#undef %s\n", name);
+    }
+    query.subject = GPUC_CL_OF_KERNEL;
+    const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
+    query.subject = GPUC_CL_OF_ARGUMENT;
+    gpuc_text_printf(code, "__kernel void " GPUC_CL_WRAPPER_PREFIX "%s(", name);
+    for (query.argument = 0; query.argument < count; query.argument++)
+        gpuc_cl_write_parameter(code, &query);
+    gpuc_text_printf(code,
+                     "__global uchar *gpuc_at, int gpuc_step) {\n"
+                     "if (gpuc_step != %d) gpuc_move_all(gpuc_at, -1, gpuc_step); else %s(",
+                     GPUC_CL_RUN, name);
+    for (uint32_t i = 0; i < count; i++)
+        gpuc_text_printf(code, "%sgpuc_%u", i > 0 ? ", " : "", (unsigned)i);
+    gpuc_text_put(code, ");\n}\n");
+    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+}
+
+gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_names kernels = GPUC_ZEROED;
+    gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
+    for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
+        status = gpuc_cl_write_wrapper(program, kernels.items[i], log);
+    gpuc_names_free(&kernels);
+    return status;
+}
