@@ -2247,7 +2247,9 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
     if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
         found |= GPUC_DENORMALS;
-    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT)) found |= GPUC_IMAGES;
+    /* Clover 22.3 claims images, and aborts while it compiles a kernel that reads one. */
+    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && strcmp(device->info.platform, "Clover") != 0)
+        found |= GPUC_IMAGES;
     if (variables || builds_2 || (is_3 && device->runtime == GPUC_CL_NVIDIA)) found |= GPUC_DEVICE_GLOBALS;
     if (is_2 || is_3 || builds_2) found |= GPUC_LINEAR_IDS;
     if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
@@ -2699,16 +2701,15 @@ typedef struct {
     size_t size;
 } gpuc_cl_type;
 
-/* A program's writable variables. See variables.c. */
+/* A program's writable variables. */
 typedef struct {
-    bool present;
-    bool all_named; /* else only a new build resets them */
     gpuc_names names;
+    bool all_named; /* else only a new build resets them */
     uint64_t *sizes;
     gpuc_text prefix, suffix; /* the generated code around the source */
-    void *native;             /* the program with that code */
     void *accessor;
-    void *state; /* their initial values, one after another; on GPUC_CL_OLD_POCL, their current ones */
+    void *wrapped; /* on GPUC_CL_OLD_POCL, the build that has the wrappers */
+    void *state;   /* their initial values, one after another; with wrappers, their current ones */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {
@@ -2716,7 +2717,7 @@ struct gpuc_cl_program {
     gpuc_cl_context *context;
     bool is_spirv;
     gpuc_spirv spirv;
-    gpuc_text code;
+    gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */
@@ -2754,6 +2755,31 @@ GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_l
                                          gpuc_log *log);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+
+#endif
+
+
+/* ==== backends/opencl/variables.h ==== */
+/* Program-scope variables, which OpenCL has no call for. A program that has any is built again with a
+ * generated kernel that copies them, before any of its own kernels runs. */
+#ifndef GPUC_OPENCL_VARIABLES_H
+#define GPUC_OPENCL_VARIABLES_H
+
+/* What generated kernels are told to do. */
+typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_cl_step;
+
+#define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
+
+/* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
+GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
+/* Adds a wrapper for each kernel to `prefix` and `suffix`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
 
 #endif
 
@@ -2837,6 +2863,17 @@ static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_i
     return gpuc_cl_find_parameters(kernel, log);
 }
 
+static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_cl_program *program = kernel->program;
+    gpuc_text name = GPUC_ZEROED;
+    gpuc_text_printf(&name, GPUC_CL_WRAPPER_PREFIX "%s", kernel->name);
+    const gpuc_status status =
+        gpuc_cl_make_kernel(program->api, program->variables.wrapped, name.data, &kernel->wrapper, log);
+    gpuc_text_free(&name);
+    return status;
+}
+
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                   gpuc_log *log)
 {
@@ -2850,6 +2887,7 @@ gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel
     made->native = native;
     *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
     status = gpuc_cl_describe_kernel(made, info, log);
+    if (status == GPUC_OK && owner->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
     *kernel = made;
     return GPUC_OK;
@@ -2914,14 +2952,29 @@ static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_la
                            group[0] ? group : NULL);
 }
 
+static gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                       const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
+    const size_t extra = kernel->parameter_count;
+    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
+                             &kernel->program->variables.state, log));
+    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
+        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
+        GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
+    }
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
     const gpuc_cl_kernel *launched = (const gpuc_cl_kernel *)kernel;
-    void *native = launched->native;
+    void *native = launched->wrapper ? launched->wrapper : launched->native;
     for (size_t i = 0; i < desc->argument_count; i++)
         GPUC_CL_TRY(gpuc_cl_pass_argument(own->context->device, native, i, &desc->arguments[i], log));
-    return gpuc_cl_run(own, native, desc, log);
+    return launched->wrapper ? gpuc_cl_run_wrapped(own, launched, desc, log)
+                             : gpuc_cl_run(own, native, desc, log);
 }
 
 /* ==== backends/opencl/memory.c ==== */
@@ -3129,12 +3182,6 @@ static gpuc_function gpuc_cl_symbol(void *context, const char *name)
     return exported ? exported : gpuc_cl_extension(device, name);
 }
 
-static gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
-{
-    (void)queue, (void)program, (void)log;
-    return GPUC_OK;
-}
-
 const gpuc_backend *gpuc_opencl_backend(void)
 {
     static const gpuc_backend backend = {
@@ -3162,7 +3209,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_build,
         gpuc_cl_reset_program,
         gpuc_cl_create_kernel,
-        NULL, /* copy_global */
+        gpuc_cl_copy_global,
         NULL, /* set_cache_preference */
         gpuc_cl_launch,
         gpuc_cl_release,
@@ -3373,19 +3420,26 @@ gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log
     return program ? gpuc_cl_check(api->ReleaseProgram(program), "clReleaseProgram", log) : GPUC_OK;
 }
 
-static void gpuc_cl_add_option(gpuc_text *options, const char *word)
+/* Each driver reads quotes in its own way, and rusticl 22.3 crashes on a quoted space. */
+static bool gpuc_cl_is_plain_word(const char *word)
 {
-    const char *quote = strpbrk(word, " \t") ? "\"" : "";
-    /* Compilers look for the flag before they look for quotes. */
-    const size_t bare = !*quote || word[0] != '-' ? 0 : strchr(word, '=') ? strcspn(word, "=") + 1 : 2;
-    gpuc_text_printf(options, " %.*s%s%s%s", (int)bare, word, quote, word + bare, quote);
+    return !strpbrk(word, " \t\"'\\");
 }
 
-/* Drivers split a path at its spaces, some even between quotes, so such a path goes by an alias. */
+static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
+{
+    const size_t name = strcspn(definition, "=");
+    if (gpuc_cl_is_plain_word(definition))
+        gpuc_text_printf(&program->options, " -D%s", definition);
+    else if (!program->is_spirv)
+        gpuc_text_printf(&program->code, "#define %.*s %s\n", (int)name, definition,
+                         definition[name] ? definition + name + 1 : "1");
+}
+
 static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
 {
     gpuc_cl_folder folder;
-    if (!strpbrk(path, " \t\"'")) {
+    if (gpuc_cl_is_plain_word(path)) {
         gpuc_text_printf(&program->options, " -I %s", path);
     } else if (gpuc_os_alias_folder(path,
                                     &folder.alias)) { /* a compiler, too, passes over a missing folder */
@@ -3402,8 +3456,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     const bool closed = gpuc_split_options(desc->options, &words);
     if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
     if (!program->is_spirv) {
-        if (program->context->device->version >= 12)
-            gpuc_cl_add_option(&program->options, "-cl-kernel-arg-info");
+        if (program->context->device->version >= 12) gpuc_text_put(&program->options, " -cl-kernel-arg-info");
         if (desc->folder) gpuc_cl_add_folder(program, desc->folder);
     }
     for (size_t i = 0; i < words.count; i++) {
@@ -3413,8 +3466,10 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             program->user_standard = gpuc_copy_string(word);
         } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
+        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
+            gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
         } else {
-            gpuc_cl_add_option(&program->options, word);
+            gpuc_text_printf(&program->options, " %s", word);
         }
     }
     gpuc_names_free(&words);
@@ -3535,7 +3590,7 @@ static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log 
 
 gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
 {
-    gpuc_status status = GPUC_OK;
+    gpuc_status status = gpuc_cl_release_variables(program, log);
     status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
     for (size_t i = 0; i < program->folders.count; i++) {
         gpuc_os_close_alias(&program->folders.items[i].alias);
@@ -3573,14 +3628,420 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->api = owner->api;
     made->context = owner;
     made->is_spirv = desc->language == GPUC_SPIRV;
-    gpuc_text_append(&made->code, desc->code, desc->size);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
+    gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && made->is_spirv)
         status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
     if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
+    if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;
     return GPUC_OK;
+}
+
+/* ==== backends/opencl/variable_names.c ==== */
+/* Learns from the compiler which writable variables a program has, whatever macro or file declared them. */
+
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_cl_add_variable(gpuc_cl_variables *variables, const char *name, size_t size)
+{
+    char *copy = gpuc_copy_bytes(name, size);
+    for (size_t i = 0; i < variables->names.count; i++) {
+        if (strcmp(variables->names.items[i], copy) != 0) continue;
+        variables->all_named = false; /* one of the two belongs to a function */
+        free(copy);
+        return;
+    }
+    *GPUC_PUSH(char *, variables->names) = copy;
+}
+
+/* Puts every variable in one read-only section, so that Clang objects to each writable one by name. It comes
+ * to gpuc_last after all others: without that name the list was cut short, or this is no Clang. */
+static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log *log)
+{
+    static const char prefix[] =
+        "#define constant const __constant\n#define __constant const __constant\n"
+        "#pragma clang attribute push(__attribute__((section(\"gpuc\"))), apply_to = variable(is_global))\n"
+        "constant int gpuc_first = 0;\n";
+    static const char suffix[] = "__global int gpuc_last;\n#pragma clang attribute pop\n";
+    static const char objection[] = "' causes a section type conflict";
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_text refusal = GPUC_ZEROED;
+    void *native = NULL;
+    const gpuc_status status = gpuc_cl_compile(program, prefix, suffix, &native, &refusal, log);
+    const char *text = gpuc_text_string(&refusal);
+    variables->all_named = strstr(text, "'gpuc_last' causes") != NULL;
+    for (const char *end = text; (end = strstr(end, objection)) != NULL; end++) {
+        const char *name = end;
+        while (name > text && name[-1] != '\'')
+            name--;
+        if (!gpuc_starts_with(name, "gpuc_last'"))
+            gpuc_cl_add_variable(variables, name, (size_t)(end - name));
+    }
+    gpuc_text_free(&refusal);
+    return status == GPUC_BROKEN ? status : gpuc_cl_drop_program(program->api, &native, log);
+}
+
+/* A variable is a line such as ".visible .global .align 4 .b8 table[16] = {1, 2};". */
+static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line)
+{
+    bool is_global = false;
+    for (line += strspn(line, " \t"); *line == '.' || (*line >= '0' && *line <= '9');
+         line += strspn(line, " \t")) {
+        if (gpuc_starts_with(line, ".param") || gpuc_starts_with(line, ".samplerref")) return;
+        is_global = is_global || gpuc_starts_with(line, ".global");
+        line += strcspn(line, " \t\n");
+    }
+    const size_t size = strcspn(line, " \t\n[=;");
+    if (!is_global || gpuc_starts_with(line, "$str") || gpuc_starts_with(line, "_$_str")) return;
+    if (memchr(line, '$', size))
+        variables->all_named = false;
+    else
+        gpuc_cl_add_variable(variables, line, size);
+}
+
+static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, program->native, NULL, 0, GPUC_OK, log};
+    char *ptx = GPUC_NEW(char, gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES) + 1);
+    gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &ptx, sizeof ptx);
+    for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
+        gpuc_cl_read_ptx_line(&program->variables, ++line);
+    free(ptx);
+    return query.status;
+}
+
+gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_cl_variables *variables = &program->variables;
+    variables->all_named = !program->spirv.has_variables;
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
+    if (program->is_spirv || !(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        /* There is no source to add to, or nothing to find. */
+    } else if (device->runtime == GPUC_CL_NVIDIA) {
+        query.status = gpuc_cl_names_from_ptx(program, log);
+    } else if (device->runtime == GPUC_CL_AS_REPORTED
+                   ? !strstr(program->standard, "CL1.") &&
+                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0
+                   : strstr(program->standard, "CL2.") != NULL) {
+        query.status = gpuc_cl_names_from_errors(program, log);
+    }
+    return query.status;
+}
+
+/* ==== backends/opencl/variables.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_CL_ALL_VARIABLES = -1, GPUC_CL_ACCESSOR_ITEMS = 64 };
+
+static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
+{
+    return program->context->device->runtime == GPUC_CL_OLD_POCL;
+}
+
+/* Variable i is on line i + 1 of "gpuc_variable", so that an error tells which one is out of reach. */
+static void gpuc_cl_write_accessor(gpuc_cl_variables *variables)
+{
+    gpuc_text *code = &variables->suffix;
+    gpuc_text_printf(
+        code,
+        "__global uchar *gpuc_move(__global uchar *gpuc_at, __global uchar *gpuc_own, ulong gpuc_size, int "
+        "gpuc_step) {\n"
+        "if (gpuc_step == %d) {\n"
+        "if (get_global_linear_id() == 0) *(__global ulong *)gpuc_at = gpuc_size;\n"
+        "return gpuc_at + 8;\n}\n"
+        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
+        "for (size_t gpuc_i = get_global_linear_id(); gpuc_i < gpuc_size; gpuc_i += gpuc_items) {\n"
+        "if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i]; else gpuc_at[gpuc_i] = "
+        "gpuc_own[gpuc_i];\n}\n"
+        "return gpuc_at + gpuc_size;\n}\n"
+        "void gpuc_move_all(__global uchar *gpuc_at, int gpuc_only, int gpuc_step) {\n"
+        "#line 1 \"gpuc_variable\"\n",
+        GPUC_CL_MEASURE, GPUC_CL_LOAD);
+    for (size_t i = 0; i < variables->names.count; i++)
+        gpuc_text_printf(code,
+                         "if (gpuc_only < 0 || gpuc_only == %zu) gpuc_at = gpuc_move(gpuc_at, (__global "
+                         "uchar *)&%s, sizeof %s, gpuc_step);\n",
+                         i, variables->names.items[i], variables->names.items[i]);
+    gpuc_text_put(code, "#line 1 \"gpuc_generated\"\n}\n"
+                        "__kernel void gpuc_access(__global uchar *gpuc_at, ulong gpuc_offset, int "
+                        "gpuc_only, int gpuc_step) {\n"
+                        "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
+}
+
+/* A function's static variables cannot be named from outside it. Returns whether there were any. */
+static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *refusal)
+{
+    const size_t count = variables->names.count;
+    variables->names.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        char place[48];
+        snprintf(place, sizeof place, "gpuc_variable:%zu:", i + 1);
+        if (strstr(refusal, place))
+            free(variables->names.items[i]);
+        else
+            variables->names.items[variables->names.count++] = variables->names.items[i];
+    }
+    if (variables->names.count == count) return false;
+    variables->all_named = false;
+    return true;
+}
+
+static gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *program, void **native,
+                                             gpuc_text *refusal, gpuc_log *log)
+{
+    const gpuc_cl_variables *variables = &program->variables;
+    return gpuc_cl_compile(program, gpuc_text_string(&variables->prefix),
+                           gpuc_text_string(&variables->suffix), native, refusal, log);
+}
+
+/* The user's code has built already, so a refusal here must not pass for the build error that a test expects.
+ */
+static gpuc_status gpuc_cl_blame_generated(gpuc_status status, gpuc_text *refusal, gpuc_log *log)
+{
+    if (status == GPUC_REJECTED)
+        log->print(log, "the code that reaches the program's variables did not build:\n%s",
+                   gpuc_text_string(refusal));
+    gpuc_text_free(refusal);
+    return status == GPUC_REJECTED ? GPUC_BROKEN : status;
+}
+
+static gpuc_status gpuc_cl_build_accessor(gpuc_cl_program *program, void **native, gpuc_log *log)
+{
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_text refusal = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    do {
+        if (gpuc_cl_needs_wrappers(program) && !variables->all_named) {
+            log->print(log, "this PoCL cannot keep a function's static variable: move it to program scope, "
+                            "or use a newer PoCL\n");
+            status = GPUC_ABSENT;
+            break;
+        }
+        gpuc_text_truncate(&variables->suffix, 0);
+        gpuc_cl_write_accessor(variables);
+        status = gpuc_cl_needs_wrappers(program) ? gpuc_cl_write_wrappers(program, log) : GPUC_OK;
+        if (status == GPUC_OK) status = gpuc_cl_compile_generated(program, native, &refusal, log);
+    } while (status == GPUC_REJECTED && gpuc_cl_forget_refused(variables, gpuc_text_string(&refusal)));
+    return gpuc_cl_blame_generated(status, &refusal, log);
+}
+
+static gpuc_status gpuc_cl_access(gpuc_cl_queue *queue, const gpuc_cl_program *program, gpuc_cl_step step,
+                                  int32_t only, void *memory, uint64_t offset, gpuc_log *log)
+{
+    void *accessor = program->variables.accessor;
+    const int32_t step_number = (int32_t)step;
+    const size_t items = GPUC_CL_ACCESSOR_ITEMS;
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 0, sizeof memory, &memory, log));
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 1, sizeof offset, &offset, log));
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 2, sizeof only, &only, log));
+    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 3, sizeof step_number, &step_number, log));
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, accessor, 1, NULL, &items, NULL);
+}
+
+static gpuc_status gpuc_cl_access_state(gpuc_cl_queue *queue, const gpuc_cl_program *program,
+                                        gpuc_cl_step step, gpuc_log *log)
+{
+    GPUC_CL_TRY(
+        gpuc_cl_access(queue, program, step, GPUC_CL_ALL_VARIABLES, program->variables.state, 0, log));
+    return gpuc_cl_finish(queue, log);
+}
+
+/* Where variable `index` starts in the state; for their count, the state's size. */
+static size_t gpuc_cl_state_offset(const gpuc_cl_variables *variables, size_t index)
+{
+    uint64_t offset = 0;
+    for (size_t i = 0; i < index; i++)
+        offset += variables->sizes[i];
+    return (size_t)offset;
+}
+
+static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_context *context = program->context;
+    gpuc_cl_variables *variables = &program->variables;
+    const size_t count = variables->names.count;
+    GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
+    variables->sizes = GPUC_NEW(uint64_t, count);
+    gpuc_region sizes = {NULL, 0, count * sizeof(uint64_t)};
+    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, sizes.bytes, &sizes.memory, log));
+    gpuc_status status = gpuc_cl_access(context->own_queue, program, GPUC_CL_MEASURE, GPUC_CL_ALL_VARIABLES,
+                                        sizes.memory, 0, log);
+    if (status == GPUC_OK) status = gpuc_cl_read(context->own_queue, sizes, variables->sizes, log);
+    status = gpuc_cl_worse(status, gpuc_cl_finish(context->own_queue, log));
+    GPUC_CL_TRY(gpuc_cl_worse(status, gpuc_cl_release_buffer(context, sizes.memory, log)));
+    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, gpuc_cl_state_offset(variables, count),
+                                 &variables->state, log));
+    return gpuc_cl_access_state(context->own_queue, program, GPUC_CL_STORE, log);
+}
+
+/* Moves the program and its kernels over to a new build, which it takes. */
+static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, gpuc_log *log)
+{
+    const gpuc_cl_api *api = program->api;
+    gpuc_cl_variables *variables = &program->variables;
+    void **slot = gpuc_cl_needs_wrappers(program) ? &variables->wrapped : &program->native;
+    const gpuc_status dropped = gpuc_cl_drop_program(api, slot, log);
+    *slot = native;
+    GPUC_CL_TRY(dropped);
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gpuc_cl_kernel *kernel = program->kernels.items[i];
+        GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &kernel->native, log));
+        GPUC_CL_TRY(gpuc_cl_make_kernel(api, native, kernel->name, &kernel->native, log));
+    }
+    GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &variables->accessor, log));
+    return variables->names.count > 0
+               ? gpuc_cl_make_kernel(api, native, "gpuc_access", &variables->accessor, log)
+               : GPUC_OK;
+}
+
+gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
+    if (program->variables.names.count == 0) return GPUC_OK;
+    void *native = NULL;
+    GPUC_CL_TRY(gpuc_cl_build_accessor(program, &native, log));
+    gpuc_status status = gpuc_cl_adopt_build(program, native, log);
+    if (status == GPUC_OK && program->variables.names.count > 0)
+        status = gpuc_cl_save_variables(program, log);
+    return status == GPUC_OK ? GPUC_OK : GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_status status = gpuc_cl_drop_kernel(program->api, &variables->accessor, log);
+    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &variables->wrapped, log));
+    if (variables->state)
+        status = gpuc_cl_worse(status, gpuc_cl_release_buffer(program->context, variables->state, log));
+    gpuc_names_free(&variables->names);
+    gpuc_text_free(&variables->prefix);
+    gpuc_text_free(&variables->suffix);
+    free(variables->sizes);
+    return status;
+}
+
+gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    gpuc_cl_program *own = (gpuc_cl_program *)program;
+    if (own->variables.all_named) {
+        if (!own->variables.state) return GPUC_OK;
+        /* With wrappers nothing ever changes the accessor's own copy. */
+        return gpuc_cl_access_state((gpuc_cl_queue *)queue, own,
+                                    own->variables.wrapped ? GPUC_CL_STORE : GPUC_CL_LOAD, log);
+    }
+    void *native = NULL;
+    gpuc_text refusal = GPUC_ZEROED;
+    GPUC_CL_TRY(
+        gpuc_cl_blame_generated(gpuc_cl_compile_generated(own, &native, &refusal, log), &refusal, log));
+    return gpuc_cl_adopt_build(own, native, log) == GPUC_OK ? GPUC_OK : GPUC_BROKEN;
+}
+
+static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
+{
+    const gpuc_names *names = &program->variables.names;
+    if (program->is_spirv || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        log->print(log, "%s\n",
+                   program->is_spirv ? "OpenCL cannot reach the variables of a SPIR-V module"
+                                     : "the device has no program-scope variables");
+        return GPUC_ABSENT;
+    }
+    log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
+    for (size_t i = 0; i < names->count; i++)
+        log->print(log, " %s", names->items[i]);
+    log->print(log, "%s\n", names->count > 0 ? "" : " none");
+    return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                gpuc_region region, gpuc_log *log)
+{
+    const gpuc_cl_program *own = (const gpuc_cl_program *)program;
+    const gpuc_cl_variables *variables = &own->variables;
+    size_t index = 0;
+    while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
+        index++;
+    if (index == variables->names.count) return gpuc_cl_refuse_variable(own, name, log);
+    if (variables->sizes[index] != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, (size_t)variables->sizes[index], region.bytes);
+        return GPUC_REJECTED;
+    }
+    const bool inward = direction == GPUC_FROM_REGION;
+    if (!variables->wrapped)
+        return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
+                              (int32_t)index, region.memory, region.offset, log);
+    const gpuc_region kept = {variables->state, gpuc_cl_state_offset(variables, index), region.bytes};
+    return gpuc_cl_copy(queue, inward ? kept : region, inward ? region : kept, log);
+}
+
+/* ==== backends/opencl/wrappers.c ==== */
+/* PoCL 3.1 compiles a kernel into a library of its own for each group size, with a private copy of the
+ * program's variables that outlives the program. So the variables live in a buffer, and a kernel runs inside
+ * a wrapper, launched three times over the same range: to load that copy, to run, and to store it. */
+
+#include <stdlib.h>
+
+static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
+{
+    const uint32_t space = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    const uint32_t access = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER);
+    char *type = gpuc_cl_ask(query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL);
+    if (access == GPUC_CL_KERNEL_ARG_ACCESS_WRITE_ONLY) gpuc_text_put(code, "__write_only ");
+    if (access == GPUC_CL_KERNEL_ARG_ACCESS_READ_WRITE) gpuc_text_put(code, "__read_write ");
+    if (access != GPUC_CL_KERNEL_ARG_ACCESS_NONE || space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE)
+        gpuc_text_put(code, type);
+    else if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL)
+        gpuc_text_put(code, "__local void *");
+    else
+        gpuc_text_put(code,
+                      space == GPUC_CL_KERNEL_ARG_ADDRESS_CONSTANT ? "__constant void *" : "__global void *");
+    gpuc_text_printf(code, " gpuc_%u, ", (unsigned)query->argument);
+    free(type);
+}
+
+static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *name, gpuc_log *log)
+{
+    gpuc_text *code = &program->variables.suffix;
+    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_GROUP, NULL, log);
+    GPUC_CL_TRY(gpuc_cl_make_kernel(program->api, program->native, name, &query.object, log));
+    /* PoCL takes as a kernel's local variables those whose symbols start with its name and a dot. */
+    if (gpuc_cl_ask_ulong(&query, GPUC_CL_KERNEL_LOCAL_MEM_SIZE) > 0) {
+        gpuc_text_printf(&program->variables.prefix,
+                         "#define %s(...) %s(__VA_ARGS__) __asm__(\"" GPUC_CL_WRAPPER_PREFIX
+                         "%s.body\"); __kernel void %s(__VA_ARGS__)\n",
+                         name, name, name, name);
+        gpuc_text_printf(code, "#undef %s\n", name);
+    }
+    query.subject = GPUC_CL_OF_KERNEL;
+    const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
+    query.subject = GPUC_CL_OF_ARGUMENT;
+    gpuc_text_printf(code, "__kernel void " GPUC_CL_WRAPPER_PREFIX "%s(", name);
+    for (query.argument = 0; query.argument < count; query.argument++)
+        gpuc_cl_write_parameter(code, &query);
+    gpuc_text_printf(code,
+                     "__global uchar *gpuc_at, int gpuc_step) {\n"
+                     "if (gpuc_step != %d) gpuc_move_all(gpuc_at, -1, gpuc_step); else %s(",
+                     GPUC_CL_RUN, name);
+    for (uint32_t i = 0; i < count; i++)
+        gpuc_text_printf(code, "%sgpuc_%u", i > 0 ? ", " : "", (unsigned)i);
+    gpuc_text_put(code, ");\n}\n");
+    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+}
+
+gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_names kernels = GPUC_ZEROED;
+    gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
+    for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
+        status = gpuc_cl_write_wrapper(program, kernels.items[i], log);
+    gpuc_names_free(&kernels);
+    return status;
 }
 
 /* ==== src/api/arguments.c ==== */
