@@ -1648,8 +1648,8 @@ GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, s
      &(list).items[(list).count++])
 
 /* Takes items out of a list, and keeps the order of the rest. */
-#define GPUC_REMOVE(list, first, removed) \
-    gpuc_remove((list).items, &(list).count, first, removed, sizeof *(list).items)
+#define GPUC_REMOVE(type, list, first, removed) \
+    gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
 GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
 
 /* The least one that is at least `size`. */
@@ -6247,7 +6247,7 @@ static void gpuc_inspect_all_padding(gpuc_running *test, gpuc_storage *storage)
 {
     if (storage->pitch == storage->columns || storage->loose_padding) return;
     gpuc_guard_damage damage = GPUC_ZEROED;
-    if (gpuc_is_small(storage)) {
+    if (gpuc_is_small(storage) && storage->snapshot) {
         gpuc_inspect_padding(storage, storage->snapshot->data + storage->guard_bytes, &damage);
     } else {
         gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
@@ -8850,7 +8850,7 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
     for (size_t i = context->spare_blocks.count; reusable && i-- > 0;) {
         gpuc_block *spare = context->spare_blocks.items[i];
         if (spare->capacity != capacity) continue;
-        GPUC_REMOVE(context->spare_blocks, i, 1);
+        GPUC_REMOVE(gpuc_block *, context->spare_blocks, i, 1);
         return spare;
     }
 
@@ -8898,7 +8898,7 @@ void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
     }
     for (size_t i = 0; i < dropped; i++)
         gpuc_destroy_block(context->spare_blocks.items[i]);
-    GPUC_REMOVE(context->spare_blocks, 0, dropped);
+    GPUC_REMOVE(gpuc_block *, context->spare_blocks, 0, dropped);
 }
 
 gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
@@ -9179,7 +9179,7 @@ gpuc_parcel *gpuc_take_parcel(gpuc_context *context, size_t bytes)
     for (size_t i = context->spare_parcels.count; !parcel && i-- > 0;) {
         if (context->spare_parcels.items[i]->capacity != capacity) continue;
         parcel = context->spare_parcels.items[i];
-        GPUC_REMOVE(context->spare_parcels, i, 1);
+        GPUC_REMOVE(gpuc_parcel *, context->spare_parcels, i, 1);
     }
     if (!parcel) parcel = gpuc_new_parcel(context, capacity);
     if (parcel) {
@@ -9376,7 +9376,7 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
         if (strcmp(program->options, options) != 0 || !gpuc_same_code(&program->code, code)) continue;
         if (!gpuc_reset_program(program)) return NULL;
         program->test_number = context->session->test_number;
-        GPUC_REMOVE(context->programs, i, 1);
+        GPUC_REMOVE(gpuc_program *, context->programs, i, 1);
         *GPUC_PUSH(gpuc_program *, context->programs) = program;
         return program;
     }

@@ -115,7 +115,7 @@ static void gpuc_inspect_all_padding(gpuc_running *test, gpuc_storage *storage)
 {
     if (storage->pitch == storage->columns || storage->loose_padding) return;
     gpuc_guard_damage damage = GPUC_ZEROED;
-    if (gpuc_is_small(storage)) {
+    if (gpuc_is_small(storage) && storage->snapshot) {
         gpuc_inspect_padding(storage, storage->snapshot->data + storage->guard_bytes, &damage);
     } else {
         gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);

@@ -28,8 +28,8 @@ GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, s
      &(list).items[(list).count++])
 
 /* Takes items out of a list, and keeps the order of the rest. */
-#define GPUC_REMOVE(list, first, removed) \
-    gpuc_remove((list).items, &(list).count, first, removed, sizeof *(list).items)
+#define GPUC_REMOVE(type, list, first, removed) \
+    gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
 GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
 
 /* The least one that is at least `size`. */

@@ -13,7 +13,7 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
     for (size_t i = context->spare_blocks.count; reusable && i-- > 0;) {
         gpuc_block *spare = context->spare_blocks.items[i];
         if (spare->capacity != capacity) continue;
-        GPUC_REMOVE(context->spare_blocks, i, 1);
+        GPUC_REMOVE(gpuc_block *, context->spare_blocks, i, 1);
         return spare;
     }
 
@@ -61,7 +61,7 @@ void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
     }
     for (size_t i = 0; i < dropped; i++)
         gpuc_destroy_block(context->spare_blocks.items[i]);
-    GPUC_REMOVE(context->spare_blocks, 0, dropped);
+    GPUC_REMOVE(gpuc_block *, context->spare_blocks, 0, dropped);
 }
 
 gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)

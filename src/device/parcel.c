@@ -31,7 +31,7 @@ gpuc_parcel *gpuc_take_parcel(gpuc_context *context, size_t bytes)
     for (size_t i = context->spare_parcels.count; !parcel && i-- > 0;) {
         if (context->spare_parcels.items[i]->capacity != capacity) continue;
         parcel = context->spare_parcels.items[i];
-        GPUC_REMOVE(context->spare_parcels, i, 1);
+        GPUC_REMOVE(gpuc_parcel *, context->spare_parcels, i, 1);
     }
     if (!parcel) parcel = gpuc_new_parcel(context, capacity);
     if (parcel) {

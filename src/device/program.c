@@ -81,7 +81,7 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
         if (strcmp(program->options, options) != 0 || !gpuc_same_code(&program->code, code)) continue;
         if (!gpuc_reset_program(program)) return NULL;
         program->test_number = context->session->test_number;
-        GPUC_REMOVE(context->programs, i, 1);
+        GPUC_REMOVE(gpuc_program *, context->programs, i, 1);
         *GPUC_PUSH(gpuc_program *, context->programs) = program;
         return program;
     }
