@@ -1289,6 +1289,15 @@ GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index);
 #endif
 
 
+/* ==== backends/level_zero/level_zero.h ==== */
+/* The backend for oneAPI Level Zero. */
+#ifndef GPUC_LEVEL_ZERO_H
+#define GPUC_LEVEL_ZERO_H
+
+GPUC_INTERNAL const gpuc_backend *gpuc_level_zero_backend(void);
+
+#endif
+
 /* ==== backends/opencl/opencl.h ==== */
 /* The OpenCL backend, for every platform from 1.1 on. */
 #ifndef GPUC_OPENCL_H
@@ -1304,12 +1313,1789 @@ typedef const gpuc_backend *(*gpuc_backend_getter)(void);
 /* In this order: opencl, cuda, hip, level-zero. */
 static const gpuc_backend_getter gpuc_builtin_getters[] = {
     gpuc_opencl_backend,
+    gpuc_level_zero_backend,
     NULL,
 };
 
 GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index)
 {
     return index + 1 < GPUC_COUNT_OF(gpuc_builtin_getters) ? gpuc_builtin_getters[index]() : NULL;
+}
+
+/* ==== backends/level_zero/compile.c ==== */
+
+/* ==== backends/level_zero/compile.h ==== */
+/* OpenCL C to SPIR-V, which is all that a Level Zero driver takes. */
+#ifndef GPUC_LEVEL_ZERO_COMPILE_H
+#define GPUC_LEVEL_ZERO_COMPILE_H
+
+
+/* ==== backends/level_zero/driver.h ==== */
+/* The Level Zero loader, its errors and its devices. */
+#ifndef GPUC_LEVEL_ZERO_DRIVER_H
+#define GPUC_LEVEL_ZERO_DRIVER_H
+
+
+/* ==== backends/level_zero/api.h ==== */
+/* The part of Level Zero's C interface that gpucheck uses. gpuc_ze_x is the vendor's ze_x_t, GPUC_ZE_X is
+ * ZE_X, and fields keep their names: a test relies on that to compare all of it with the real header. */
+#ifndef GPUC_LEVEL_ZERO_API_H
+#define GPUC_LEVEL_ZERO_API_H
+
+typedef uint32_t gpuc_ze_result;
+typedef void *gpuc_ze_driver_handle, *gpuc_ze_device_handle, *gpuc_ze_context_handle,
+    *gpuc_ze_command_list_handle, *gpuc_ze_event_handle, *gpuc_ze_image_handle, *gpuc_ze_sampler_handle,
+    *gpuc_ze_module_handle, *gpuc_ze_module_build_log_handle, *gpuc_ze_kernel_handle;
+
+/* Each is ZE_RESULT_ERROR_ and its name. */
+#define GPUC_ZE_ERRORS(X)                         \
+    X(DEVICE_LOST, 0x70000001)                    \
+    X(OUT_OF_HOST_MEMORY, 0x70000002)             \
+    X(OUT_OF_DEVICE_MEMORY, 0x70000003)           \
+    X(MODULE_BUILD_FAILURE, 0x70000004)           \
+    X(MODULE_LINK_FAILURE, 0x70000005)            \
+    X(DEVICE_REQUIRES_RESET, 0x70000006)          \
+    X(DEVICE_IN_LOW_POWER_STATE, 0x70000007)      \
+    X(INSUFFICIENT_PERMISSIONS, 0x70010000)       \
+    X(NOT_AVAILABLE, 0x70010001)                  \
+    X(DEPENDENCY_UNAVAILABLE, 0x70020000)         \
+    X(UNINITIALIZED, 0x78000001)                  \
+    X(UNSUPPORTED_VERSION, 0x78000002)            \
+    X(UNSUPPORTED_FEATURE, 0x78000003)            \
+    X(INVALID_ARGUMENT, 0x78000004)               \
+    X(INVALID_NULL_HANDLE, 0x78000005)            \
+    X(HANDLE_OBJECT_IN_USE, 0x78000006)           \
+    X(INVALID_NULL_POINTER, 0x78000007)           \
+    X(INVALID_SIZE, 0x78000008)                   \
+    X(UNSUPPORTED_SIZE, 0x78000009)               \
+    X(UNSUPPORTED_ALIGNMENT, 0x7800000a)          \
+    X(INVALID_SYNCHRONIZATION_OBJECT, 0x7800000b) \
+    X(INVALID_ENUMERATION, 0x7800000c)            \
+    X(UNSUPPORTED_ENUMERATION, 0x7800000d)        \
+    X(UNSUPPORTED_IMAGE_FORMAT, 0x7800000e)       \
+    X(INVALID_NATIVE_BINARY, 0x7800000f)          \
+    X(INVALID_GLOBAL_NAME, 0x78000010)            \
+    X(INVALID_KERNEL_NAME, 0x78000011)            \
+    X(INVALID_FUNCTION_NAME, 0x78000012)          \
+    X(INVALID_GROUP_SIZE_DIMENSION, 0x78000013)   \
+    X(INVALID_GLOBAL_WIDTH_DIMENSION, 0x78000014) \
+    X(INVALID_KERNEL_ARGUMENT_INDEX, 0x78000015)  \
+    X(INVALID_KERNEL_ARGUMENT_SIZE, 0x78000016)   \
+    X(INVALID_KERNEL_ATTRIBUTE_VALUE, 0x78000017) \
+    X(INVALID_MODULE_UNLINKED, 0x78000018)        \
+    X(INVALID_COMMAND_LIST_TYPE, 0x78000019)      \
+    X(OVERLAPPING_REGIONS, 0x7800001a)            \
+    X(UNKNOWN, 0x7ffffffe)
+#define GPUC_ZE_AS_CONSTANT(name, value) GPUC_ZE_RESULT_ERROR_##name = value,
+enum { GPUC_ZE_ERRORS(GPUC_ZE_AS_CONSTANT) GPUC_ZE_RESULT_NOT_READY = 1 };
+
+enum {
+    GPUC_ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES = 0x1,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES = 0x3,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES = 0x4,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES = 0x5,
+    GPUC_ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES = 0x6,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES = 0x7,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES = 0x8,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES = 0xa,
+    GPUC_ZE_STRUCTURE_TYPE_CONTEXT_DESC = 0xd,
+    GPUC_ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC = 0xe,
+    GPUC_ZE_STRUCTURE_TYPE_IMAGE_DESC = 0x13,
+    GPUC_ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC = 0x15,
+    GPUC_ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC = 0x16,
+    GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC = 0x1b,
+    GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC = 0x1d,
+    GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES = 0x1e,
+    GPUC_ZE_STRUCTURE_TYPE_SAMPLER_DESC = 0x1f,
+
+    GPUC_ZE_DEVICE_TYPE_GPU = 1,
+    GPUC_ZE_DEVICE_TYPE_CPU = 2,
+    GPUC_ZE_DEVICE_TYPE_VPU = 5,
+    GPUC_ZE_DEVICE_MODULE_FLAG_FP16 = 1,
+    GPUC_ZE_DEVICE_MODULE_FLAG_FP64 = 2,
+    GPUC_ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS = 4,
+    GPUC_ZE_DEVICE_FP_FLAG_DENORM = 1,
+    GPUC_ZE_MEMORY_ACCESS_CAP_FLAG_RW = 1,
+
+    GPUC_ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE = 1,
+    GPUC_ZE_COMMAND_QUEUE_FLAG_IN_ORDER = 2,
+    GPUC_ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS = 1,
+    GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS = 2,
+
+    GPUC_ZE_IMAGE_FLAG_KERNEL_WRITE = 1,
+    GPUC_ZE_IMAGE_TYPE_2D = 2,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_8 = 0,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_16 = 1,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_32 = 2,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_8_8 = 3,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8 = 4,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_16_16 = 5,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16 = 6,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_32_32 = 7,
+    GPUC_ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32 = 8,
+    GPUC_ZE_IMAGE_FORMAT_TYPE_UINT = 0,
+    GPUC_ZE_IMAGE_FORMAT_TYPE_SINT = 1,
+    GPUC_ZE_IMAGE_FORMAT_TYPE_UNORM = 2,
+    GPUC_ZE_IMAGE_FORMAT_TYPE_SNORM = 3,
+    GPUC_ZE_IMAGE_FORMAT_TYPE_FLOAT = 4,
+    GPUC_ZE_IMAGE_FORMAT_SWIZZLE_R = 0,
+    GPUC_ZE_IMAGE_FORMAT_SWIZZLE_G = 1,
+    GPUC_ZE_IMAGE_FORMAT_SWIZZLE_B = 2,
+    GPUC_ZE_IMAGE_FORMAT_SWIZZLE_A = 3,
+    GPUC_ZE_IMAGE_FORMAT_SWIZZLE_0 = 4,
+    GPUC_ZE_IMAGE_FORMAT_SWIZZLE_1 = 5,
+    GPUC_ZE_SAMPLER_ADDRESS_MODE_NONE = 0,
+    GPUC_ZE_SAMPLER_ADDRESS_MODE_REPEAT = 1,
+    GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP = 2,
+    GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER = 3,
+    GPUC_ZE_SAMPLER_ADDRESS_MODE_MIRROR = 4,
+    GPUC_ZE_SAMPLER_FILTER_MODE_LINEAR = 1,
+
+    GPUC_ZE_MODULE_FORMAT_IL_SPIRV = 0,
+    GPUC_ZE_MODULE_FORMAT_NATIVE = 1,
+    GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST = 1,
+    GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE = 2,
+    GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED = 4,
+    GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM = 1,
+    GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA = 2
+};
+
+#define GPUC_ZE_GLOBAL_OFFSET_EXP_NAME "ZE_experimental_global_offset"
+
+/* How nearly every struct opens. */
+#define GPUC_ZE_TAGGED \
+    uint32_t stype;    \
+    const void *pNext
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint8_t uuid[16];
+    uint32_t driverVersion;
+} gpuc_ze_driver_properties;
+
+typedef struct {
+    char name[256];
+    uint32_t version;
+} gpuc_ze_driver_extension_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t type, vendorId, deviceId, flags, subdeviceId, coreClockRate;
+    uint64_t maxMemAllocSize;
+    uint32_t maxHardwareContexts, maxCommandQueuePriority, numThreadsPerEU, physicalEUSimdWidth;
+    uint32_t numEUsPerSubslice, numSubslicesPerSlice, numSlices;
+    uint64_t timerResolution;
+    uint32_t timestampValidBits, kernelTimestampValidBits;
+    uint8_t uuid[16];
+    char name[256];
+} gpuc_ze_device_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t maxTotalGroupSize, maxGroupSizeX, maxGroupSizeY, maxGroupSizeZ;
+    uint32_t maxGroupCountX, maxGroupCountY, maxGroupCountZ;
+    uint32_t maxSharedLocalMemory, numSubGroupSizes, subGroupSizes[8];
+} gpuc_ze_device_compute_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t spirvVersionSupported, flags, fp16flags, fp32flags, fp64flags, maxArgumentsSize,
+        printfBufferSize;
+    uint8_t nativeKernelSupported[16];
+} gpuc_ze_device_module_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t flags;
+    size_t maxMemoryFillPatternSize;
+    uint32_t numQueues;
+} gpuc_ze_command_queue_group_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t flags, maxClockRate, maxBusWidth;
+    uint64_t totalSize;
+    char name[256];
+} gpuc_ze_device_memory_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t hostAllocCapabilities, deviceAllocCapabilities, sharedSingleDeviceAllocCapabilities;
+    uint32_t sharedCrossDeviceAllocCapabilities, sharedSystemAllocCapabilities;
+} gpuc_ze_device_memory_access_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t maxImageDims1D, maxImageDims2D, maxImageDims3D;
+    uint64_t maxImageBufferSize;
+    uint32_t maxImageArraySlices, maxSamplers, maxReadImageArgs, maxWriteImageArgs;
+} gpuc_ze_device_image_properties;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t flags;
+} gpuc_ze_context_desc, gpuc_ze_host_mem_alloc_desc;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t flags, ordinal;
+} gpuc_ze_device_mem_alloc_desc;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t ordinal, index, flags, mode, priority;
+} gpuc_ze_command_queue_desc;
+
+typedef struct {
+    uint32_t layout, type, x, y, z, w;
+} gpuc_ze_image_format;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t flags, type;
+    gpuc_ze_image_format format;
+    uint64_t width;
+    uint32_t height, depth, arraylevels, miplevels;
+} gpuc_ze_image_desc;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t addressMode, filterMode;
+    uint8_t isNormalized;
+} gpuc_ze_sampler_desc;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t format;
+    size_t inputSize;
+    const uint8_t *pInputModule;
+    const char *pBuildFlags;
+    const void *pConstants;
+} gpuc_ze_module_desc;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t flags;
+    const char *pKernelName;
+} gpuc_ze_kernel_desc;
+
+typedef struct {
+    GPUC_ZE_TAGGED;
+    uint32_t numKernelArgs, requiredGroupSizeX, requiredGroupSizeY, requiredGroupSizeZ;
+    uint32_t requiredNumSubGroups, requiredSubgroupSize, maxSubgroupSize, maxNumSubgroups;
+    uint32_t localMemSize, privateMemSize, spillMemSize;
+    uint8_t uuid[32];
+} gpuc_ze_kernel_properties;
+
+typedef struct {
+    uint32_t groupCountX, groupCountY, groupCountZ;
+} gpuc_ze_group_count;
+
+typedef struct gpuc_ze_image_region gpuc_ze_image_region;
+
+/* Every command ends with the events to signal and to wait for. In-order lists need none. */
+#define GPUC_ZE_EVENTS gpuc_ze_event_handle, uint32_t, gpuc_ze_event_handle *
+#define GPUC_ZE_NO_EVENTS NULL, 0, NULL
+
+/* Name, whether every loader has it, parameters. Each returns a gpuc_ze_result. */
+#define GPUC_ZE_CALLS(X)                                                                                     \
+    X(zeInit, true, (uint32_t))                                                                              \
+    X(zeDriverGet, true, (uint32_t *, gpuc_ze_driver_handle *))                                              \
+    X(zeDriverGetApiVersion, true, (gpuc_ze_driver_handle, uint32_t *))                                      \
+    X(zeDriverGetProperties, true, (gpuc_ze_driver_handle, gpuc_ze_driver_properties *))                     \
+    X(zeDriverGetExtensionProperties, true,                                                                  \
+      (gpuc_ze_driver_handle, uint32_t *, gpuc_ze_driver_extension_properties *))                            \
+    X(zeDriverGetExtensionFunctionAddress, true, (gpuc_ze_driver_handle, const char *, void **))             \
+    X(zeDeviceGet, true, (gpuc_ze_driver_handle, uint32_t *, gpuc_ze_device_handle *))                       \
+    X(zeDeviceGetProperties, true, (gpuc_ze_device_handle, gpuc_ze_device_properties *))                     \
+    X(zeDeviceGetComputeProperties, true, (gpuc_ze_device_handle, gpuc_ze_device_compute_properties *))      \
+    X(zeDeviceGetModuleProperties, true, (gpuc_ze_device_handle, gpuc_ze_device_module_properties *))        \
+    X(zeDeviceGetCommandQueueGroupProperties, true,                                                          \
+      (gpuc_ze_device_handle, uint32_t *, gpuc_ze_command_queue_group_properties *))                         \
+    X(zeDeviceGetMemoryProperties, true,                                                                     \
+      (gpuc_ze_device_handle, uint32_t *, gpuc_ze_device_memory_properties *))                               \
+    X(zeDeviceGetMemoryAccessProperties, true,                                                               \
+      (gpuc_ze_device_handle, gpuc_ze_device_memory_access_properties *))                                    \
+    X(zeDeviceGetImageProperties, true, (gpuc_ze_device_handle, gpuc_ze_device_image_properties *))          \
+    X(zeContextCreate, true,                                                                                 \
+      (gpuc_ze_driver_handle, const gpuc_ze_context_desc *, gpuc_ze_context_handle *))                       \
+    X(zeContextGetStatus, true, (gpuc_ze_context_handle))                                                    \
+    X(zeContextDestroy, true, (gpuc_ze_context_handle))                                                      \
+    X(zeCommandListCreateImmediate, true,                                                                    \
+      (gpuc_ze_context_handle, gpuc_ze_device_handle, const gpuc_ze_command_queue_desc *,                    \
+       gpuc_ze_command_list_handle *))                                                                       \
+    X(zeCommandListHostSynchronize, false, (gpuc_ze_command_list_handle, uint64_t))                          \
+    X(zeCommandListDestroy, true, (gpuc_ze_command_list_handle))                                             \
+    X(zeCommandListAppendMemoryCopy, true,                                                                   \
+      (gpuc_ze_command_list_handle, void *, const void *, size_t, GPUC_ZE_EVENTS))                           \
+    X(zeCommandListAppendMemoryFill, true,                                                                   \
+      (gpuc_ze_command_list_handle, void *, const void *, size_t, size_t, GPUC_ZE_EVENTS))                   \
+    X(zeCommandListAppendImageCopyToMemory, true,                                                            \
+      (gpuc_ze_command_list_handle, void *, gpuc_ze_image_handle, const gpuc_ze_image_region *,              \
+       GPUC_ZE_EVENTS))                                                                                      \
+    X(zeCommandListAppendImageCopyFromMemory, true,                                                          \
+      (gpuc_ze_command_list_handle, gpuc_ze_image_handle, const void *, const gpuc_ze_image_region *,        \
+       GPUC_ZE_EVENTS))                                                                                      \
+    X(zeCommandListAppendLaunchKernel, true,                                                                 \
+      (gpuc_ze_command_list_handle, gpuc_ze_kernel_handle, const gpuc_ze_group_count *, GPUC_ZE_EVENTS))     \
+    X(zeMemAllocDevice, true,                                                                                \
+      (gpuc_ze_context_handle, const gpuc_ze_device_mem_alloc_desc *, size_t, size_t, gpuc_ze_device_handle, \
+       void **))                                                                                             \
+    X(zeMemAllocShared, true,                                                                                \
+      (gpuc_ze_context_handle, const gpuc_ze_device_mem_alloc_desc *, const gpuc_ze_host_mem_alloc_desc *,   \
+       size_t, size_t, gpuc_ze_device_handle, void **))                                                      \
+    X(zeMemAllocHost, true,                                                                                  \
+      (gpuc_ze_context_handle, const gpuc_ze_host_mem_alloc_desc *, size_t, size_t, void **))                \
+    X(zeMemFree, true, (gpuc_ze_context_handle, void *))                                                     \
+    X(zeImageCreate, true,                                                                                   \
+      (gpuc_ze_context_handle, gpuc_ze_device_handle, const gpuc_ze_image_desc *, gpuc_ze_image_handle *))   \
+    X(zeImageDestroy, true, (gpuc_ze_image_handle))                                                          \
+    X(zeSamplerCreate, true,                                                                                 \
+      (gpuc_ze_context_handle, gpuc_ze_device_handle, const gpuc_ze_sampler_desc *,                          \
+       gpuc_ze_sampler_handle *))                                                                            \
+    X(zeSamplerDestroy, true, (gpuc_ze_sampler_handle))                                                      \
+    X(zeModuleCreate, true,                                                                                  \
+      (gpuc_ze_context_handle, gpuc_ze_device_handle, const gpuc_ze_module_desc *, gpuc_ze_module_handle *,  \
+       gpuc_ze_module_build_log_handle *))                                                                   \
+    X(zeModuleGetNativeBinary, true, (gpuc_ze_module_handle, size_t *, uint8_t *))                           \
+    X(zeModuleGetGlobalPointer, true, (gpuc_ze_module_handle, const char *, size_t *, void **))              \
+    X(zeModuleDestroy, true, (gpuc_ze_module_handle))                                                        \
+    X(zeModuleBuildLogGetString, true, (gpuc_ze_module_build_log_handle, size_t *, char *))                  \
+    X(zeModuleBuildLogDestroy, true, (gpuc_ze_module_build_log_handle))                                      \
+    X(zeKernelCreate, true, (gpuc_ze_module_handle, const gpuc_ze_kernel_desc *, gpuc_ze_kernel_handle *))   \
+    X(zeKernelGetProperties, true, (gpuc_ze_kernel_handle, gpuc_ze_kernel_properties *))                     \
+    X(zeKernelSetIndirectAccess, true, (gpuc_ze_kernel_handle, uint32_t))                                    \
+    X(zeKernelSetCacheConfig, true, (gpuc_ze_kernel_handle, uint32_t))                                       \
+    X(zeKernelSetArgumentValue, true, (gpuc_ze_kernel_handle, uint32_t, size_t, const void *))               \
+    X(zeKernelSuggestGroupSize, true,                                                                        \
+      (gpuc_ze_kernel_handle, uint32_t, uint32_t, uint32_t, uint32_t *, uint32_t *, uint32_t *))             \
+    X(zeKernelSetGroupSize, true, (gpuc_ze_kernel_handle, uint32_t, uint32_t, uint32_t))                     \
+    X(zeKernelSetGlobalOffsetExp, false, (gpuc_ze_kernel_handle, uint32_t, uint32_t, uint32_t))              \
+    X(zeKernelDestroy, true, (gpuc_ze_kernel_handle))
+
+/* From libocloc, the OpenCL C compiler that comes with Intel's driver. */
+typedef int (*gpuc_ocloc_invoke)(unsigned, const char **, uint32_t, const uint8_t **, const uint64_t *,
+                                 const char **, uint32_t, const uint8_t **, const uint64_t *, const char **,
+                                 uint32_t *, uint8_t ***, uint64_t **, char ***);
+typedef int (*gpuc_ocloc_free_output)(uint32_t *, uint8_t ***, uint64_t **, char ***);
+
+#endif
+
+/* ==== src/base/memory.h ==== */
+/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
+ * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
+#ifndef GPUC_BASE_MEMORY_H
+#define GPUC_BASE_MEMORY_H
+
+/* Zeroed; release it with free. */
+GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
+#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
+
+/* A copy with a NUL after it. */
+GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
+GPUC_INTERNAL char *gpuc_copy_string(const char *string);
+
+/* Makes room for `needed` items, at least doubling. New items are zeroed. */
+GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
+
+/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
+#define GPUC_LIST(type)  \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+#define GPUC_PUSH(type, list)                                                                             \
+    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
+     &(list).items[(list).count++])
+
+/* Takes items out of a list, and keeps the order of the rest. */
+#define GPUC_REMOVE(type, list, first, removed) \
+    gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
+GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
+
+/* The least one that is at least `size`. */
+GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
+
+#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif
+
+/* ==== src/compile/clang.h ==== */
+/* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
+#ifndef GPUC_COMPILE_CLANG_H
+#define GPUC_COMPILE_CLANG_H
+
+
+/* ==== src/base/text.h ==== */
+/* Growing text, and small questions about strings. */
+#ifndef GPUC_BASE_TEXT_H
+#define GPUC_BASE_TEXT_H
+
+#include <stdarg.h>
+
+/* Starts zeroed. It may hold any bytes, and once `data` is set a NUL follows them. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} gpuc_text;
+
+GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
+/* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
+GPUC_INTERNAL void gpuc_text_printf(gpuc_text *text, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
+    GPUC_PRINTF(2, 0);
+/* Like %.*Lg, with a decimal point in every locale. */
+GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
+/* Never NULL. */
+GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
+GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
+/* Leaves the text empty and usable. */
+GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
+
+GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
+GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of the space-separated `words`. */
+GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* ASCII only, whatever the locale. */
+GPUC_INTERNAL char gpuc_lower(char letter);
+
+#endif
+
+/* The paths last for the rest of the process. */
+typedef struct {
+    const char *path;
+    const char *companion; /* NULL if none was asked for */
+} gpuc_clang;
+
+/* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
+ * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
+GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
+
+/* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
+ * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
+ * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
+ * crashes. */
+GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
+                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
+
+/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
+ */
+GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
+                                             gpuc_text *output, gpuc_log *log);
+
+/* OpenCL C that any working compiler takes. */
+GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
+
+#endif
+
+enum { GPUC_ZE_INTEL = 0x8086 };
+
+#define GPUC_ZE_AS_FIELD(name, required, parameters) gpuc_ze_result(*name) parameters;
+typedef struct {
+    void *library;
+    GPUC_ZE_CALLS(GPUC_ZE_AS_FIELD)
+} gpuc_ze_loader;
+
+/* Filled by gpuc_ze_open. */
+GPUC_INTERNAL gpuc_ze_loader *gpuc_ze(void);
+
+typedef struct {
+    gpuc_ze_driver_handle driver;
+    gpuc_ze_device_handle handle;
+    gpuc_ze_device_properties properties;
+    gpuc_ze_device_compute_properties compute;
+    uint32_t api_version, spirv_version; /* the major number is in the upper half */
+    uint32_t capabilities, max_image_size, queue_group;
+    uint64_t memory_bytes;
+    bool has_offsets, has_fills;
+    char vendor[16], driver_version[16], api_name[32];
+
+    bool ocloc_fails;
+    gpuc_clang clang;
+    gpuc_text extensions, features;
+} gpuc_ze_device;
+
+typedef struct {
+    gpuc_ze_device *device;
+    gpuc_ze_context_handle handle;
+} gpuc_ze_context;
+
+/* Any error is GPUC_BROKEN. */
+GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call, gpuc_log *log);
+#define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(gpuc_ze()->call(__VA_ARGS__), #call, log)
+/* For calls that pass on what a test asked for: a refused argument or size is GPUC_REJECTED. */
+GPUC_INTERNAL gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_log *log);
+#define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(gpuc_ze()->call(__VA_ARGS__), #call, log)
+
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                                       gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info,
+                                           gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, void **context,
+                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_function gpuc_ze_symbol(void *context, const char *name);
+GPUC_INTERNAL const char *gpuc_ze_error_name(void *context, int64_t code);
+
+#endif
+
+/* By Intel's libocloc if it knows the device, else by clang and llvm-spirv. Appends the module. */
+GPUC_INTERNAL gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                          gpuc_text *spirv, gpuc_log *log);
+/* A slot of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log);
+
+#endif
+
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+#ifndef GPUC_BASE_LOG_H
+#define GPUC_BASE_LOG_H
+
+typedef struct {
+    gpuc_log log; /* first, so that `print` can find the text */
+    gpuc_text text;
+} gpuc_text_log;
+
+/* Empty. Free its text when done. */
+GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+#endif
+
+/* ==== src/compile/spirv.h ==== */
+/* What a SPIR-V module says of its own kernels. */
+#ifndef GPUC_COMPILE_SPIRV_H
+#define GPUC_COMPILE_SPIRV_H
+
+typedef struct {
+    const char *name;
+    gpuc_parameter *parameters; /* never NULL */
+    size_t parameter_count;
+    uint64_t required_group[3]; /* zeros if the kernel names none */
+    uint32_t function;
+    char *type_names;
+} gpuc_spirv_kernel;
+
+typedef struct {
+    GPUC_LIST(gpuc_spirv_kernel) kernels;
+    bool has_variables;   /* at program scope, that a kernel can change */
+    bool asks_dimensions; /* some kernel calls get_work_dim */
+    uint32_t *words;      /* a copy of the module, which the names point into */
+    size_t size;          /* of that, in bytes */
+} gpuc_spirv;
+
+/* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
+GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
+/* NULL if there is none; then the log lists those there are. */
+GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
+                                                              gpuc_log *log);
+GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
+
+#endif
+
+/* ==== src/os/system.h ==== */
+/* Libraries, the environment, the clock and the one lock. */
+#ifndef GPUC_OS_SYSTEM_H
+#define GPUC_OS_SYSTEM_H
+
+/* Picks between two values, such as a library's file names. */
+#ifdef _WIN32
+#define GPUC_OS_PICK(on_unix, on_windows) on_windows
+#else
+#define GPUC_OS_PICK(on_unix, on_windows) on_unix
+#endif
+
+/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
+ * drivers leave threads and exit handlers behind. */
+GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
+/* NULL if the library lacks it. */
+GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
+
+/* A NULL value removes the variable. */
+GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
+
+/* Serialises the threads of a test. Not recursive. */
+GPUC_INTERNAL void gpuc_os_lock(void);
+GPUC_INTERNAL void gpuc_os_unlock(void);
+
+#endif
+
+#include <stdio.h>
+#include <string.h>
+
+/* Level Zero cannot say whether a device has these. Only ocloc, which knows each device, offers them. */
+#define GPUC_ZE_IF_OCLOC (UINT32_C(1) << 31)
+
+/* OpenCL C's extensions and features, each with the capabilities that it needs. */
+static const struct {
+    const char *name;
+    uint32_t needs;
+} gpuc_ze_features[] = {
+    {"cl_khr_byte_addressable_store", 0},
+    {"cl_khr_global_int32_base_atomics", 0},
+    {"cl_khr_global_int32_extended_atomics", 0},
+    {"cl_khr_local_int32_base_atomics", 0},
+    {"cl_khr_local_int32_extended_atomics", 0},
+    {"cl_khr_int64_base_atomics", GPUC_INT64_ATOMICS},
+    {"cl_khr_int64_extended_atomics", GPUC_INT64_ATOMICS},
+    {"cl_khr_fp16", GPUC_FP16},
+    {"cl_khr_fp64", GPUC_FP64},
+    {"cl_khr_subgroups", GPUC_SUB_GROUPS},
+    {"cl_khr_subgroup_ballot", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_clustered_reduce", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_extended_types", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_non_uniform_arithmetic", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_non_uniform_vote", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_shuffle", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_shuffle_relative", GPUC_ZE_IF_OCLOC},
+    {"cl_intel_required_subgroup_size", GPUC_ZE_IF_OCLOC},
+    {"cl_intel_subgroups", GPUC_ZE_IF_OCLOC},
+    {"__opencl_c_atomic_order_acq_rel", 0},
+    {"__opencl_c_atomic_order_seq_cst", 0},
+    {"__opencl_c_atomic_scope_device", 0},
+    {"__opencl_c_fp64", GPUC_FP64},
+    {"__opencl_c_generic_address_space", 0},
+    {"__opencl_c_images", GPUC_IMAGES},
+    {"__opencl_c_int64", GPUC_INT64},
+    {"__opencl_c_program_scope_global_variables", GPUC_DEVICE_GLOBALS},
+    {"__opencl_c_read_write_images", GPUC_IMAGES},
+    {"__opencl_c_subgroups", GPUC_SUB_GROUPS},
+    {"__opencl_c_work_group_collective_functions", 0},
+};
+
+static struct {
+    bool tried;
+    gpuc_ocloc_invoke invoke;
+    gpuc_ocloc_free_output free_output;
+} gpuc_ocloc;
+
+static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
+{
+    if (device->properties.vendorId != GPUC_ZE_INTEL || device->ocloc_fails) return false;
+    if (!gpuc_ocloc.tried) {
+        gpuc_text why = GPUC_ZEROED;
+        void *library = gpuc_os_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &why);
+        gpuc_text_free(&why);
+        gpuc_ocloc.tried = true;
+        if (!library) return false;
+        gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
+        gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
+    }
+    return gpuc_ocloc.invoke && gpuc_ocloc.free_output;
+}
+
+static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                     gpuc_text *spirv, gpuc_log *log)
+{
+    const int refused_source = -11, refused_options = -43;
+    char id[16];
+    snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
+    gpuc_text options = GPUC_ZEROED;
+    if (desc->folder) gpuc_text_printf(&options, "-I \"%s\" ", desc->folder);
+    gpuc_text_printf(&options, "%s%s", strstr(desc->options, "-cl-std=") ? "" : "-cl-std=CL3.0 ",
+                     desc->options);
+    const char *file = "kernel.cl";
+    const char *command[] = {"ocloc",     "compile", "-q", "-file",    file,
+                             "-spv_only", "-device", id,   "-options", options.data};
+    const uint8_t *source = (const uint8_t *)desc->code;
+    const uint64_t size = desc->size + 1;
+    uint32_t count = 0;
+    uint8_t **outputs = NULL;
+    uint64_t *sizes = NULL;
+    char **names = NULL;
+    const int error = gpuc_ocloc.invoke(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
+                                        NULL, NULL, &count, &outputs, &sizes, &names);
+    const size_t before = spirv->size;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!error && gpuc_ends_with(names[i], ".spv")) gpuc_text_append(spirv, outputs[i], (size_t)sizes[i]);
+        if (error && gpuc_ends_with(names[i], ".log"))
+            log->print(log, "%.*s\n", (int)sizes[i], (const char *)outputs[i]);
+    }
+    if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
+    gpuc_text_free(&options);
+    if (spirv->size > before) return GPUC_OK;
+    if (error == refused_source || error == refused_options) return GPUC_REJECTED;
+    log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);
+    return GPUC_BROKEN;
+}
+
+/* An ocloc that is older than the device, or lacks its front end, refuses everything. */
+static gpuc_status gpuc_ze_try_ocloc(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
+                                     gpuc_log *log)
+{
+    gpuc_text_log said = gpuc_new_text_log(), ignored = gpuc_new_text_log();
+    const gpuc_status status = gpuc_ze_run_ocloc(device, desc, spirv, &said.log);
+    const gpuc_program_desc faultless = gpuc_faultless_program();
+    device->ocloc_fails = status && gpuc_ze_run_ocloc(device, &faultless, &ignored.text, &ignored.log);
+    if (status && !device->ocloc_fails) log->print(log, "%s", gpuc_text_string(&said.text));
+    gpuc_text_free(&said.text);
+    gpuc_text_free(&ignored.text);
+    return status;
+}
+
+static gpuc_status gpuc_ze_translate(const gpuc_ze_device *device, const gpuc_text *bitcode, gpuc_text *spirv,
+                                     gpuc_log *log)
+{
+    /* llvm-spirv 14 and 15 know nothing later than 1.4. */
+    char version[32];
+    snprintf(version, sizeof version, "--spirv-max-version=1.%u",
+             (unsigned)GPUC_MIN(device->spirv_version & 0xffff, 4));
+    const char *command[] = {device->clang.companion,
+                             version,
+                             "--preserve-ocl-kernel-arg-type-metadata-through-string",
+                             "-o",
+                             "-",
+                             NULL};
+    /* clang has accepted the source, so a refusal here is no fault of it. */
+    return gpuc_run_llvm_tool(command, bitcode->data, bitcode->size, spirv, log) ? GPUC_BROKEN : GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
+                                     gpuc_log *log)
+{
+    if (!device->clang.path && gpuc_find_clang("llvm-spirv", &device->clang, log)) {
+        log->print(log,
+                   "or, for an Intel GPU, a libocloc that knows it: Level Zero has no OpenCL C compiler\n");
+        return GPUC_ABSENT;
+    }
+    gpuc_text features = GPUC_ZEROED, bitcode = GPUC_ZEROED;
+    gpuc_text_put(&features, "-cl-ext=-all");
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
+        if (!(gpuc_ze_features[i].needs & ~device->capabilities))
+            gpuc_text_printf(&features, ",+%s", gpuc_ze_features[i].name);
+    /* Optimising is left to the driver: LLVM's passes make integers of odd widths, which SPIR-V lacks. As
+     * nothing is inlined, inline functions need GNU's rule to get a body. */
+    const char *target[] = {"-target",
+                            "spir64",
+                            "-c",
+                            "-emit-llvm",
+                            "-cl-std=CL3.0",
+                            "-Xclang",
+                            features.data,
+                            "-Xclang",
+                            "-disable-llvm-passes",
+                            "-fgnu89-inline",
+                            "-fno-discard-value-names",
+                            "-D__OPENCL_VERSION__=300",
+                            device->capabilities & GPUC_IMAGES ? "-D__IMAGE_SUPPORT__=1"
+                                                               : "-U__IMAGE_SUPPORT__",
+                            NULL};
+    gpuc_status status = gpuc_run_clang(&device->clang, target, desc, &bitcode, log);
+    if (!status) status = gpuc_ze_translate(device, &bitcode, spirv, log);
+    gpuc_text_free(&features);
+    gpuc_text_free(&bitcode);
+    return status;
+}
+
+gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
+                            gpuc_log *log)
+{
+    if (gpuc_ze_uses_ocloc(device)) {
+        const gpuc_status status = gpuc_ze_try_ocloc(device, desc, spirv, log);
+        if (!device->ocloc_fails) return status;
+    }
+    return gpuc_ze_run_clang(device, desc, spirv, log);
+}
+
+/* Each feature that the compiler has becomes a kernel, whose name tells of it. */
+static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_spirv *module, gpuc_log *log)
+{
+    gpuc_text source = GPUC_ZEROED, spirv = GPUC_ZEROED;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
+        gpuc_text_printf(&source, "#ifdef %s\nkernel void has_%s(void) {}\n#endif\n",
+                         gpuc_ze_features[i].name, gpuc_ze_features[i].name);
+    const gpuc_program_desc desc = {GPUC_OPENCL_C, source.data, source.size, "", NULL};
+    gpuc_status status = gpuc_ze_compile(device, &desc, &spirv, log);
+    if (!status) status = gpuc_spirv_read(spirv.data, spirv.size, module, log);
+    gpuc_text_free(&source);
+    gpuc_text_free(&spirv);
+    return status;
+}
+
+static bool gpuc_ze_probe_found(const gpuc_spirv *module, const char *feature)
+{
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (strcmp(module->kernels.items[i].name + strlen("has_"), feature) == 0) return true;
+    return false;
+}
+
+/* A feature is listed only if both the device and the compiler have it. */
+gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+{
+    gpuc_ze_device *device = ((gpuc_ze_context *)context)->device;
+    gpuc_spirv module;
+    const gpuc_status status =
+        device->spirv_version ? gpuc_ze_probe_features(device, &module, log) : GPUC_ABSENT;
+    if (status) return status == GPUC_ABSENT ? GPUC_OK : GPUC_BROKEN;
+
+    const uint32_t offered = device->capabilities | (gpuc_ze_uses_ocloc(device) ? GPUC_ZE_IF_OCLOC : 0);
+    uint32_t probed = 0, found = 0;
+    gpuc_text_truncate(&device->extensions, 0);
+    gpuc_text_truncate(&device->features, 0);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++) {
+        const char *name = gpuc_ze_features[i].name;
+        probed |= gpuc_ze_features[i].needs;
+        if (gpuc_ze_features[i].needs & ~offered || !gpuc_ze_probe_found(&module, name)) continue;
+        found |= gpuc_ze_features[i].needs;
+        gpuc_text *list = name[0] == '_' ? &device->features : &device->extensions;
+        gpuc_text_printf(list, "%s%s", list->size ? " " : "", name);
+    }
+    gpuc_spirv_free(&module);
+    info->capabilities = device->capabilities & (found | ~probed);
+    info->opencl_c_version = 30;
+    info->extensions = gpuc_text_string(&device->extensions);
+    info->opencl_c_features = gpuc_text_string(&device->features);
+    return GPUC_OK;
+}
+
+/* ==== backends/level_zero/driver.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef GPUC_LIST(gpuc_ze_device) gpuc_ze_devices;
+
+/* Of drivers, and of one driver's devices. */
+#define GPUC_ZE_MOST_LISTED 256U
+
+gpuc_ze_loader *gpuc_ze(void)
+{
+    static gpuc_ze_loader loader;
+    return &loader;
+}
+
+const char *gpuc_ze_error_name(void *context, int64_t code)
+{
+#define GPUC_ZE_AS_CASE(name, value) \
+    case value: return "ZE_RESULT_ERROR_" #name;
+    (void)context;
+    switch (code) {
+        GPUC_ZE_ERRORS(GPUC_ZE_AS_CASE)
+    case 0: return "ZE_RESULT_SUCCESS";
+    case GPUC_ZE_RESULT_NOT_READY: return "ZE_RESULT_NOT_READY";
+    default: return NULL;
+    }
+}
+
+gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call, gpuc_log *log)
+{
+    if (result == 0) return GPUC_OK;
+    const char *name = gpuc_ze_error_name(NULL, result);
+    log->print(log, "%s: %s (0x%x)\n", call, name ? name : "an unknown error", (unsigned)result);
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_ze_check(result, call, log);
+    const bool too_large = result == GPUC_ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY ||
+                           result == GPUC_ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+    const bool invalid =
+        result >= GPUC_ZE_RESULT_ERROR_INVALID_ARGUMENT && result <= GPUC_ZE_RESULT_ERROR_OVERLAPPING_REGIONS;
+    return too_large || invalid ? GPUC_REJECTED : status;
+}
+
+/* The user's library is either a loader, or a driver to put under the usual loader. */
+static gpuc_status gpuc_ze_find_loader(const char *own, gpuc_log *log)
+{
+    gpuc_text why = GPUC_ZEROED;
+    const char *usual = GPUC_OS_PICK("libze_loader.so.1", "ze_loader.dll");
+    void *library = gpuc_os_library(own ? own : usual, &why);
+    if (own && !library) {
+        log->print(log, "cannot load %s\n", gpuc_text_string(&why));
+        gpuc_text_free(&why);
+        return GPUC_BROKEN;
+    }
+    if (own && !gpuc_os_symbol(library, "zelLoaderGetVersions")) {
+        if (!gpuc_os_symbol(library, "zeGetGlobalProcAddrTable") || strchr(own, ',')) {
+            log->print(log, "%s is not a Level Zero loader, or a driver with no comma in its path\n", own);
+            return GPUC_BROKEN;
+        }
+        gpuc_os_set_variable("ZE_ENABLE_ALT_DRIVERS", own);
+        library = gpuc_os_library(usual, &why);
+    }
+    if (!library) log->print(log, "%s; install the Level Zero loader and a driver\n", gpuc_text_string(&why));
+    gpuc_text_free(&why);
+    gpuc_ze()->library = library;
+    return library ? GPUC_OK : GPUC_ABSENT;
+}
+
+static gpuc_status gpuc_ze_load_calls(gpuc_log *log)
+{
+#define GPUC_ZE_AS_ROW(name, required, parameters) {#name, required, offsetof(gpuc_ze_loader, name)},
+    static const struct {
+        const char *name;
+        bool required;
+        size_t offset;
+    } calls[] = {GPUC_ZE_CALLS(GPUC_ZE_AS_ROW)};
+    for (size_t i = 0; i < GPUC_COUNT_OF(calls); i++) {
+        const gpuc_function function = gpuc_os_symbol(gpuc_ze()->library, calls[i].name);
+        memcpy((char *)gpuc_ze() + calls[i].offset, &function, sizeof function);
+        if (function || !calls[i].required) continue;
+        log->print(log, "the Level Zero loader lacks %s\n", calls[i].name);
+        return GPUC_BROKEN;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_add_devices(gpuc_ze_driver_handle driver, gpuc_ze_devices *devices, gpuc_log *log)
+{
+    gpuc_ze_device_handle handles[GPUC_ZE_MOST_LISTED];
+    uint32_t count = 0;
+    /* Intel's driver (22.43) crashes if asked for more devices than it has. */
+    if (GPUC_ZE_MUST(log, zeDeviceGet, driver, &count, NULL)) return GPUC_BROKEN;
+    count = GPUC_MIN(count, GPUC_ZE_MOST_LISTED);
+    if (GPUC_ZE_MUST(log, zeDeviceGet, driver, &count, handles)) return GPUC_BROKEN;
+    for (uint32_t i = 0; i < count; i++) {
+        gpuc_ze_device device = GPUC_ZEROED;
+        device.driver = driver;
+        device.handle = handles[i];
+        device.properties.stype = GPUC_ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES;
+        if (GPUC_ZE_MUST(log, zeDeviceGetProperties, device.handle, &device.properties)) return GPUC_BROKEN;
+        /* A neural processor runs graphs, not kernels. */
+        if (device.properties.type != GPUC_ZE_DEVICE_TYPE_VPU) *GPUC_PUSH(gpuc_ze_device, *devices) = device;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_find_devices(gpuc_ze_devices *devices, gpuc_log *log)
+{
+    gpuc_ze_driver_handle drivers[GPUC_ZE_MOST_LISTED];
+    uint32_t count = 0;
+    const gpuc_ze_result result = gpuc_ze()->zeInit(0);
+    if (result != GPUC_ZE_RESULT_ERROR_UNINITIALIZED) {
+        if (gpuc_ze_check(result, "zeInit", log) || GPUC_ZE_MUST(log, zeDriverGet, &count, NULL))
+            return GPUC_BROKEN;
+        count = GPUC_MIN(count, GPUC_ZE_MOST_LISTED);
+        if (GPUC_ZE_MUST(log, zeDriverGet, &count, drivers)) return GPUC_BROKEN;
+        for (uint32_t i = 0; i < count; i++)
+            if (gpuc_ze_add_devices(drivers[i], devices, log)) return GPUC_BROKEN;
+    }
+    if (devices->count) return GPUC_OK;
+    log->print(log, "the Level Zero loader found no driver with a device\n");
+    return GPUC_ABSENT;
+}
+
+gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
+{
+    if (desc->validate) {
+        /* Not ZE_ENABLE_HANDLE_LIFETIME: with it, loader 1.33 refuses every launch on an immediate list. */
+        gpuc_os_set_variable("ZE_ENABLE_VALIDATION_LAYER", "1");
+        gpuc_os_set_variable("ZE_ENABLE_PARAMETER_VALIDATION", "1");
+    }
+    gpuc_ze_devices devices = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_find_loader(desc->library, log);
+    if (!status) status = gpuc_ze_load_calls(log);
+    if (!status) status = gpuc_ze_find_devices(&devices, log);
+    if (status) {
+        free(devices.items);
+        return status;
+    }
+    *driver = devices.items;
+    *device_count = (uint32_t)devices.count;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_query_driver(gpuc_ze_device *device, gpuc_log *log)
+{
+    gpuc_ze_driver_properties properties = GPUC_ZEROED;
+    properties.stype = GPUC_ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES;
+    uint32_t count = 0;
+    if (GPUC_ZE_MUST(log, zeDriverGetProperties, device->driver, &properties) ||
+        GPUC_ZE_MUST(log, zeDriverGetApiVersion, device->driver, &device->api_version) ||
+        GPUC_ZE_MUST(log, zeDriverGetExtensionProperties, device->driver, &count, NULL))
+        return GPUC_BROKEN;
+    /* The number is opaque, but this is how Intel packs it. */
+    const unsigned version = properties.driverVersion, api = device->api_version;
+    snprintf(device->driver_version, sizeof device->driver_version, "%u.%u.%u", version >> 24,
+             version >> 16 & 0xff, version & 0xffff);
+    snprintf(device->api_name, sizeof device->api_name, "Level Zero %u.%u", api >> 16, api & 0xffff);
+
+    gpuc_ze_driver_extension_properties *extensions = GPUC_NEW(gpuc_ze_driver_extension_properties, count);
+    const gpuc_status status =
+        GPUC_ZE_MUST(log, zeDriverGetExtensionProperties, device->driver, &count, extensions);
+    for (uint32_t i = 0; !status && i < count; i++)
+        if (strcmp(extensions[i].name, GPUC_ZE_GLOBAL_OFFSET_EXP_NAME) == 0)
+            device->has_offsets = gpuc_ze()->zeKernelSetGlobalOffsetExp != NULL;
+    free(extensions);
+    return status;
+}
+
+static gpuc_status gpuc_ze_query_memory(gpuc_ze_device *device, gpuc_log *log)
+{
+    uint32_t count = 0;
+    if (GPUC_ZE_MUST(log, zeDeviceGetMemoryProperties, device->handle, &count, NULL)) return GPUC_BROKEN;
+    gpuc_ze_device_memory_properties *memories = GPUC_NEW(gpuc_ze_device_memory_properties, count);
+    for (uint32_t i = 0; i < count; i++)
+        memories[i].stype = GPUC_ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES;
+    const gpuc_status status =
+        GPUC_ZE_MUST(log, zeDeviceGetMemoryProperties, device->handle, &count, memories);
+    device->memory_bytes = 0;
+    for (uint32_t i = 0; !status && i < count; i++)
+        device->memory_bytes += memories[i].totalSize;
+    free(memories);
+    return status;
+}
+
+static gpuc_status gpuc_ze_query_queues(gpuc_ze_device *device, gpuc_log *log)
+{
+    uint32_t count = 0, at = 0;
+    if (GPUC_ZE_MUST(log, zeDeviceGetCommandQueueGroupProperties, device->handle, &count, NULL))
+        return GPUC_BROKEN;
+    gpuc_ze_command_queue_group_properties *groups = GPUC_NEW(gpuc_ze_command_queue_group_properties, count);
+    for (uint32_t i = 0; i < count; i++)
+        groups[i].stype = GPUC_ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
+    const gpuc_status status =
+        GPUC_ZE_MUST(log, zeDeviceGetCommandQueueGroupProperties, device->handle, &count, groups);
+    while (at < count && !(groups[at].flags & GPUC_ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+        at++;
+    device->queue_group = at;
+    device->has_fills = at < count && groups[at].maxMemoryFillPatternSize >= sizeof(uint32_t);
+    free(groups);
+    if (status || at < count) return status;
+    log->print(log, "%s has no queue that runs kernels\n", device->properties.name);
+    return GPUC_BROKEN;
+}
+
+static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *log)
+{
+    gpuc_ze_device_module_properties module = GPUC_ZEROED;
+    gpuc_ze_device_memory_access_properties access = GPUC_ZEROED;
+    gpuc_ze_device_image_properties images = GPUC_ZEROED;
+    module.stype = GPUC_ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES;
+    access.stype = GPUC_ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES;
+    images.stype = GPUC_ZE_STRUCTURE_TYPE_DEVICE_IMAGE_PROPERTIES;
+    device->compute.stype = GPUC_ZE_STRUCTURE_TYPE_DEVICE_COMPUTE_PROPERTIES;
+    if (GPUC_ZE_MUST(log, zeDeviceGetComputeProperties, device->handle, &device->compute) ||
+        GPUC_ZE_MUST(log, zeDeviceGetModuleProperties, device->handle, &module) ||
+        GPUC_ZE_MUST(log, zeDeviceGetMemoryAccessProperties, device->handle, &access) ||
+        GPUC_ZE_MUST(log, zeDeviceGetImageProperties, device->handle, &images))
+        return GPUC_BROKEN;
+    device->spirv_version = module.spirvVersionSupported;
+    device->max_image_size = images.maxImageDims2D;
+
+    uint32_t found = GPUC_INT64 | GPUC_DEVICE_GLOBALS | GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
+    if (module.flags & GPUC_ZE_DEVICE_MODULE_FLAG_FP16) found |= GPUC_FP16;
+    if (module.flags & GPUC_ZE_DEVICE_MODULE_FLAG_FP64) found |= GPUC_FP64;
+    if (module.flags & GPUC_ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) found |= GPUC_INT64_ATOMICS;
+    if (module.fp32flags & GPUC_ZE_DEVICE_FP_FLAG_DENORM) found |= GPUC_DENORMALS;
+    if (images.maxImageDims2D) found |= GPUC_IMAGES;
+    if (device->compute.numSubGroupSizes) found |= GPUC_SUB_GROUPS;
+    if (access.sharedSingleDeviceAllocCapabilities & GPUC_ZE_MEMORY_ACCESS_CAP_FLAG_RW)
+        found |= GPUC_SHARED_MEMORY;
+    device->capabilities = found;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_query(gpuc_ze_device *device, gpuc_log *log)
+{
+    if (device->capabilities) return GPUC_OK;
+    const bool failed = gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
+                        gpuc_ze_query_queues(device, log) || gpuc_ze_query_capabilities(device, log);
+    return failed ? GPUC_BROKEN : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)
+{
+    gpuc_ze_device *device = (gpuc_ze_device *)driver + index;
+    if (gpuc_ze_query(device, log)) return GPUC_BROKEN;
+    const gpuc_ze_device_properties *properties = &device->properties;
+    snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)properties->vendorId);
+    info->name = properties->name;
+    info->vendor = properties->vendorId == GPUC_ZE_INTEL ? "Intel" : device->vendor;
+    info->platform = "Level Zero";
+    info->driver_version = device->driver_version;
+    info->api_version = device->api_name;
+    if (properties->type == GPUC_ZE_DEVICE_TYPE_GPU) info->kind = GPUC_DEVICE_GPU;
+    if (properties->type == GPUC_ZE_DEVICE_TYPE_CPU) info->kind = GPUC_DEVICE_CPU;
+    info->compute_units =
+        properties->numSlices * properties->numSubslicesPerSlice * properties->numEUsPerSubslice;
+    info->memory_bytes = device->memory_bytes;
+    info->max_buffer_bytes = properties->maxMemAllocSize;
+    info->local_memory_bytes = device->compute.maxSharedLocalMemory;
+    info->max_group_items = device->compute.maxTotalGroupSize;
+    info->max_group_size[0] = device->compute.maxGroupSizeX;
+    info->max_group_size[1] = device->compute.maxGroupSizeY;
+    info->max_group_size[2] = device->compute.maxGroupSizeZ;
+    info->view_alignment = 1;
+    info->capabilities = device->capabilities;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, void **context, gpuc_log *log)
+{
+    (void)primary;
+    const gpuc_ze_context_desc desc = {GPUC_ZE_STRUCTURE_TYPE_CONTEXT_DESC, NULL, 0};
+    gpuc_ze_context made = {(gpuc_ze_device *)driver + index, NULL};
+    if (gpuc_ze_query(made.device, log) ||
+        GPUC_ZE_MUST(log, zeContextCreate, made.device->driver, &desc, &made.handle))
+        return GPUC_BROKEN;
+    *context = gpuc_copy_bytes(&made, sizeof made);
+    return GPUC_OK;
+}
+
+gpuc_function gpuc_ze_symbol(void *context, const char *name)
+{
+    gpuc_function function = gpuc_os_symbol(gpuc_ze()->library, name);
+    gpuc_ze_driver_handle driver = ((gpuc_ze_context *)context)->device->driver;
+    void *address = NULL;
+    if (!function && gpuc_ze()->zeDriverGetExtensionFunctionAddress(driver, name, &address) == 0)
+        memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+/* ==== backends/level_zero/level_zero.c ==== */
+
+/* ==== backends/level_zero/program.h ==== */
+/* Level Zero modules, their variables and kernels, and launches. */
+#ifndef GPUC_LEVEL_ZERO_PROGRAM_H
+#define GPUC_LEVEL_ZERO_PROGRAM_H
+
+typedef struct gpuc_ze_kernel gpuc_ze_kernel;
+
+typedef struct {
+    gpuc_ze_context *context;
+    gpuc_ze_module_handle module;
+    gpuc_spirv spirv;
+    uint8_t *binary; /* the driver's own form, once a reset has needed it */
+    size_t binary_size;
+    gpuc_ze_kernel *kernels;
+} gpuc_ze_program;
+
+struct gpuc_ze_kernel {
+    gpuc_ze_program *program;
+    gpuc_ze_kernel_handle handle;
+    const gpuc_spirv_kernel *spirv;
+    gpuc_ze_kernel *next;
+};
+
+GPUC_INTERNAL gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log);
+
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program,
+                                        gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference,
+                                                       gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+#endif
+
+/* ==== backends/level_zero/queue.h ==== */
+/* Level Zero queues, and the memory and images that they move. */
+#ifndef GPUC_LEVEL_ZERO_QUEUE_H
+#define GPUC_LEVEL_ZERO_QUEUE_H
+
+typedef struct {
+    gpuc_ze_context *context;
+    gpuc_ze_command_list_handle list; /* an immediate one */
+    bool synchronous;
+} gpuc_ze_queue;
+
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
+                                           gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image,
+                                               gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
+                                             gpuc_direction direction, gpuc_region region, gpuc_log *log);
+
+#endif
+
+#include <stdlib.h>
+
+static void *gpuc_ze_native(gpuc_handle_kind kind, void *handle)
+{
+    if (kind == GPUC_HANDLE_DEVICE) return ((gpuc_ze_context *)handle)->device->handle;
+    if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_ze_context *)handle)->handle;
+    if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_ze_queue *)handle)->list;
+    return kind == GPUC_HANDLE_KERNEL ? ((gpuc_ze_kernel *)handle)->handle : handle;
+}
+
+static gpuc_status gpuc_ze_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
+{
+    if (kind == GPUC_HANDLE_PROGRAM) return gpuc_ze_release_program((gpuc_ze_program *)handle, log);
+    if (kind == GPUC_HANDLE_KERNEL) return gpuc_ze_release_kernel((gpuc_ze_kernel *)handle, log);
+    if (kind == GPUC_HANDLE_IMAGE) return GPUC_ZE_MUST(log, zeImageDestroy, handle);
+    if (kind == GPUC_HANDLE_SAMPLER) return GPUC_ZE_MUST(log, zeSamplerDestroy, handle);
+    if (kind != GPUC_HANDLE_CONTEXT && kind != GPUC_HANDLE_QUEUE)
+        return GPUC_ZE_MUST(log, zeMemFree, ((gpuc_ze_context *)context)->handle, handle);
+    void *native = gpuc_ze_native(kind, handle);
+    free(handle);
+    return kind == GPUC_HANDLE_QUEUE ? GPUC_ZE_MUST(log, zeCommandListDestroy, native)
+                                     : GPUC_ZE_MUST(log, zeContextDestroy, native);
+}
+
+const gpuc_backend *gpuc_level_zero_backend(void)
+{
+    static gpuc_backend backend;
+    backend.version = GPUC_BACKEND_VERSION;
+    backend.name = "level-zero";
+    backend.chooses_groups = true;
+    backend.open = gpuc_ze_open;
+    backend.describe = gpuc_ze_describe;
+    backend.describe_features = gpuc_ze_describe_features;
+    backend.create_context = gpuc_ze_create_context;
+    backend.create_queue = gpuc_ze_create_queue;
+    backend.finish = gpuc_ze_finish;
+    backend.allocate = gpuc_ze_allocate;
+    backend.write = gpuc_ze_write;
+    backend.read = gpuc_ze_read;
+    backend.copy = gpuc_ze_copy;
+    backend.fill = gpuc_ze_fill;
+    backend.create_image = gpuc_ze_create_image;
+    backend.create_sampler = gpuc_ze_create_sampler;
+    backend.copy_image = gpuc_ze_copy_image;
+    backend.build = gpuc_ze_build;
+    backend.reset_program = gpuc_ze_reset_program;
+    backend.create_kernel = gpuc_ze_create_kernel;
+    backend.copy_global = gpuc_ze_copy_global;
+    backend.set_cache_preference = gpuc_ze_set_cache_preference;
+    backend.launch = gpuc_ze_launch;
+    backend.release = gpuc_ze_release;
+    backend.native = gpuc_ze_native;
+    backend.symbol = gpuc_ze_symbol;
+    backend.error_name = gpuc_ze_error_name;
+    return &backend;
+}
+
+/* ==== backends/level_zero/program.c ==== */
+
+/* ==== src/compile/options.h ==== */
+/* A kernel compiler's options, as words. */
+#ifndef GPUC_COMPILE_OPTIONS_H
+#define GPUC_COMPILE_OPTIONS_H
+
+
+/* ==== src/os/file.h ==== */
+/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
+#ifndef GPUC_OS_FILE_H
+#define GPUC_OS_FILE_H
+
+typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
+typedef GPUC_LIST(char *) gpuc_names;
+
+/* Follows links. */
+GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
+/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
+GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Adds the folder's entries, without . and .., in byte order. */
+GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Appends the absolute form of a path that exists, with links resolved. */
+GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
+/* Appends the absolute path of the running program. */
+GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
+
+GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
+/* Where the last component starts. */
+GPUC_INTERNAL const char *gpuc_path_name(const char *path);
+
+#endif
+
+/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
+ * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
+GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds a copy of one word. */
+GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
+{
+    size_t size = 0;
+    if (GPUC_ZE_MUST(log, zeModuleBuildLogGetString, build_log, &size, NULL)) return GPUC_BROKEN;
+    char *text = GPUC_NEW(char, size + 1);
+    const gpuc_status status = GPUC_ZE_MUST(log, zeModuleBuildLogGetString, build_log, &size, text);
+    if (*text) log->print(log, "%s\n", text);
+    free(text);
+    return status;
+}
+
+static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t format, const void *bytes,
+                                         size_t size, const char *flags, gpuc_log *log)
+{
+    const gpuc_ze_context *context = program->context;
+    const gpuc_ze_module_desc desc = {
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, flags, NULL};
+    gpuc_ze_module_handle module = NULL;
+    gpuc_ze_module_build_log_handle build_log = NULL;
+    const gpuc_ze_result result =
+        gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
+    gpuc_status status = gpuc_ze_check(result, "zeModuleCreate", log);
+    if (!status) program->module = module;
+    if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
+        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
+        status = GPUC_REJECTED;
+    if (!build_log) return status;
+    if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
+    return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
+}
+
+static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                 gpuc_text *flags)
+{
+    if (desc->language == GPUC_SPIRV) gpuc_text_put(flags, desc->options);
+    if (device->properties.vendorId != GPUC_ZE_INTEL) return;
+    /* Without it, Intel's driver (22.43) finds no variable by name. */
+    gpuc_text_put(flags, " -ze-take-global-address");
+    /* Options such as -cl-denorms-are-zero act after SPIR-V, and Intel's driver takes them as they are. */
+    gpuc_names words = GPUC_ZEROED;
+    if (desc->language == GPUC_OPENCL_C) gpuc_split_options(desc->options, &words);
+    for (size_t i = 0; i < words.count; i++)
+        if (gpuc_starts_with(words.items[i], "-cl-") && !strchr(words.items[i], '='))
+            gpuc_text_printf(flags, " %s", words.items[i]);
+    gpuc_names_free(&words);
+}
+
+/* `spirv` is the source itself, or what gpuc_ze_compile made of it. */
+static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_desc *desc, const void *spirv,
+                                size_t size, void **loaded, gpuc_log *log)
+{
+    gpuc_ze_program *program = GPUC_NEW(gpuc_ze_program, 1);
+    program->context = context;
+    gpuc_text flags = GPUC_ZEROED;
+    gpuc_ze_module_flags(context->device, desc, &flags);
+    gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
+    if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
+    if (!status)
+        status = gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, program->spirv.words, size,
+                                       gpuc_text_string(&flags), log);
+    gpuc_text_free(&flags);
+    if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
+    *loaded = program;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_ze_context *self = (gpuc_ze_context *)context;
+    if (!self->device->spirv_version || (desc->language != GPUC_OPENCL_C && desc->language != GPUC_SPIRV)) {
+        log->print(log, self->device->spirv_version ? "Level Zero takes only OpenCL C and SPIR-V\n"
+                                                    : "this device takes no SPIR-V\n");
+        return GPUC_ABSENT;
+    }
+    if (desc->language == GPUC_SPIRV) return gpuc_ze_load(self, desc, desc->code, desc->size, program, log);
+    gpuc_text spirv = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_compile(self->device, desc, &spirv, log);
+    if (!status) status = gpuc_ze_load(self, desc, spirv.data, spirv.size, program, log);
+    gpuc_text_free(&spirv);
+    return status;
+}
+
+static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *log)
+{
+    gpuc_ze_module_handle module = program->module;
+    program->module = NULL;
+    return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_ze_destroy_module(program, log);
+    gpuc_spirv_free(&program->spirv);
+    free(program->binary);
+    free(program);
+    return status;
+}
+
+static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_ze_kernel_desc desc = {GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, kernel->spirv->name};
+    gpuc_ze_kernel_handle handle = NULL;
+    const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
+    if (status) return status;
+    kernel->handle = handle;
+    /* Else only the memory that arguments point to is sure to be there, not that behind a stored pointer. */
+    return GPUC_ZE_MUST(log, zeKernelSetIndirectAccess, handle,
+                        GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+                            GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+                            GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+}
+
+static gpuc_status gpuc_ze_close_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    gpuc_ze_kernel_handle handle = kernel->handle;
+    kernel->handle = NULL;
+    return handle ? GPUC_ZE_MUST(log, zeKernelDestroy, handle) : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    gpuc_ze_kernel **link = &kernel->program->kernels;
+    while (*link != kernel)
+        link = &(*link)->next;
+    *link = kernel->next;
+    const gpuc_status status = gpuc_ze_close_kernel(kernel, log);
+    free(kernel);
+    return status;
+}
+
+gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
+                                  gpuc_log *log)
+{
+    gpuc_ze_program *self = (gpuc_ze_program *)program;
+    const gpuc_spirv_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
+    if (!spirv) return GPUC_REJECTED;
+    gpuc_ze_kernel *made = GPUC_NEW(gpuc_ze_kernel, 1);
+    made->program = self;
+    made->spirv = spirv;
+    made->next = self->kernels;
+    self->kernels = made;
+    gpuc_ze_kernel_properties properties = GPUC_ZEROED;
+    properties.stype = GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES;
+    gpuc_status status = gpuc_ze_open_kernel(made, log);
+    if (!status) status = GPUC_ZE_MUST(log, zeKernelGetProperties, made->handle, &properties);
+    if (status) return gpuc_ze_release_kernel(made, log) ? GPUC_BROKEN : status;
+
+    const uint64_t on_device = self->context->device->compute.maxTotalGroupSize;
+    const uint64_t in_sub_groups = (uint64_t)properties.maxSubgroupSize * properties.maxNumSubgroups;
+    info->parameter_count = spirv->parameter_count;
+    info->parameters = spirv->parameters;
+    info->max_group_items = in_sub_groups ? GPUC_MIN(in_sub_groups, on_device) : on_device;
+    memcpy(info->required_group, spirv->required_group, sizeof info->required_group);
+    info->group_multiple = properties.maxSubgroupSize;
+    info->local_bytes = properties.localMemSize;
+    info->private_bytes = (uint64_t)properties.privateMemSize + properties.spillMemSize;
+    *kernel = made;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
+{
+    if (program->binary) return GPUC_OK;
+    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
+        return GPUC_BROKEN;
+    program->binary = GPUC_NEW(uint8_t, program->binary_size);
+    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
+                        program->binary);
+}
+
+/* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
+gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    (void)queue;
+    gpuc_ze_program *self = (gpuc_ze_program *)program;
+    if (!self->spirv.has_variables) return GPUC_OK;
+    if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
+    for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
+        if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) ||
+        gpuc_ze_create_module(self, GPUC_ZE_MODULE_FORMAT_NATIVE, self->binary, self->binary_size, "", log))
+        return GPUC_BROKEN;
+    for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
+        if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                gpuc_region region, gpuc_log *log)
+{
+    gpuc_region variable = GPUC_ZEROED;
+    const gpuc_status status =
+        GPUC_ZE_ASK(log, zeModuleGetGlobalPointer, ((gpuc_ze_program *)program)->module, name,
+                    &variable.bytes, &variable.memory);
+    if (status == GPUC_REJECTED) log->print(log, "the program exports no variable named %s\n", name);
+    if (status) return status;
+    if (variable.bytes != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, variable.bytes, region.bytes);
+        return GPUC_REJECTED;
+    }
+    return direction == GPUC_TO_REGION ? gpuc_ze_copy(queue, region, variable, log)
+                                       : gpuc_ze_copy(queue, variable, region, log);
+}
+
+gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
+{
+    /* No flag is the driver's own, even split. */
+    uint32_t flags = 0;
+    if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
+    if (preference == GPUC_PREFER_L1) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA;
+    return GPUC_ZE_ASK(log, zeKernelSetCacheConfig, ((gpuc_ze_kernel *)kernel)->handle, flags);
+}
+
+static gpuc_status gpuc_ze_set_arguments(gpuc_ze_kernel_handle kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log)
+{
+    for (uint32_t i = 0; i < desc->argument_count; i++) {
+        const gpuc_launch_argument *argument = &desc->arguments[i];
+        const bool sized = argument->passing == GPUC_PASS_VALUE || argument->passing == GPUC_PASS_LOCAL;
+        const void *value = !sized && argument->handle ? &argument->handle : NULL;
+        if (argument->passing == GPUC_PASS_VALUE) value = argument->value;
+        const gpuc_status status = GPUC_ZE_ASK(log, zeKernelSetArgumentValue, kernel, i,
+                                               sized ? argument->size : sizeof(void *), value);
+        if (!status) continue;
+        log->print(log, "for argument %u\n", (unsigned)i + 1);
+        return status;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_check_range(const gpuc_ze_kernel *kernel, const gpuc_launch_desc *desc,
+                                       gpuc_log *log)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (desc->size[axis] <= UINT32_MAX && desc->offset[axis] <= UINT32_MAX - desc->size[axis] + 1)
+            continue;
+        log->print(log, "Level Zero counts work-items in 32 bits, and this range goes past that\n");
+        return GPUC_REJECTED;
+    }
+    if ((desc->offset[0] || desc->offset[1] || desc->offset[2]) &&
+        !kernel->program->context->device->has_offsets) {
+        log->print(log, "a range with an offset needs a driver with " GPUC_ZE_GLOBAL_OFFSET_EXP_NAME "\n");
+        return GPUC_ABSENT;
+    }
+    if (kernel->program->spirv.asks_dimensions && desc->dimensions > 1 &&
+        desc->size[desc->dimensions - 1] == 1) {
+        log->print(
+            log, "the program calls get_work_dim, and Level Zero cannot count a last dimension of size 1\n");
+        return GPUC_ABSENT;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_set_groups(const gpuc_ze_kernel *kernel, const gpuc_launch_desc *desc,
+                                      gpuc_ze_group_count *groups, gpuc_log *log)
+{
+    const gpuc_ze_device_compute_properties *limits = &kernel->program->context->device->compute;
+    const uint32_t most[3] = {limits->maxGroupCountX, limits->maxGroupCountY, limits->maxGroupCountZ};
+
+    uint32_t size[3], group[3];
+    for (int axis = 0; axis < 3; axis++) {
+        size[axis] = (uint32_t)desc->size[axis];
+        group[axis] = (uint32_t)desc->group[axis];
+    }
+    if (!group[0] && GPUC_ZE_MUST(log, zeKernelSuggestGroupSize, kernel->handle, size[0], size[1], size[2],
+                                  &group[0], &group[1], &group[2]))
+        return GPUC_BROKEN;
+    for (int axis = 0; axis < 3; axis++) {
+        if (group[axis] && size[axis] % group[axis] == 0 && size[axis] / group[axis] <= most[axis]) continue;
+        log->print(log, "%u work-items do not make whole groups of %u, or make more than %u\n",
+                   (unsigned)size[axis], (unsigned)group[axis], (unsigned)most[axis]);
+        return GPUC_REJECTED;
+    }
+    groups->groupCountX = size[0] / group[0];
+    groups->groupCountY = size[1] / group[1];
+    groups->groupCountZ = size[2] / group[2];
+    return GPUC_ZE_ASK(log, zeKernelSetGroupSize, kernel->handle, group[0], group[1], group[2]);
+}
+
+gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    const gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    const bool has_offsets = self->program->context->device->has_offsets;
+    gpuc_ze_group_count groups = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_check_range(self, desc, log);
+    if (!status) status = gpuc_ze_set_groups(self, desc, &groups, log);
+    if (!status) status = gpuc_ze_set_arguments(self->handle, desc, log);
+    if (!status && has_offsets)
+        status = GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, (uint32_t)desc->offset[0],
+                              (uint32_t)desc->offset[1], (uint32_t)desc->offset[2]);
+    if (status) return status;
+    status = GPUC_ZE_ASK(log, zeCommandListAppendLaunchKernel, ((gpuc_ze_queue *)queue)->list, self->handle,
+                         &groups, GPUC_ZE_NO_EVENTS);
+    /* The kernel would keep its offset for a launch through the native handle. */
+    if (has_offsets && GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, 0, 0, 0))
+        return GPUC_BROKEN;
+    return status;
+}
+
+/* ==== backends/level_zero/queue.c ==== */
+
+/* A plain command list may overlap its commands. Both kinds here keep their order with no barriers, so the
+ * user's own commands on the native handle do too: an in-order list, new in Level Zero 1.7, or else one on
+ * which each command ends before its call returns. */
+gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
+{
+    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false};
+    const gpuc_ze_device *device = made.context->device;
+    made.synchronous = device->api_version < (1 << 16 | 7) || !gpuc_ze()->zeCommandListHostSynchronize;
+    gpuc_ze_command_queue_desc desc = GPUC_ZEROED;
+    desc.stype = GPUC_ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC;
+    desc.ordinal = device->queue_group;
+    desc.flags = made.synchronous ? 0 : GPUC_ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+    desc.mode =
+        made.synchronous ? GPUC_ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS : GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+    if (GPUC_ZE_MUST(log, zeCommandListCreateImmediate, made.context->handle, device->handle, &desc,
+                     &made.list))
+        return GPUC_BROKEN;
+    *queue = gpuc_copy_bytes(&made, sizeof made);
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log)
+{
+    const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
+    return self->synchronous ? GPUC_ZE_MUST(log, zeContextGetStatus, self->context->handle)
+                             : GPUC_ZE_MUST(log, zeCommandListHostSynchronize, self->list, UINT64_MAX);
+}
+
+gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
+{
+    const size_t alignment = 128; /* that of long16 */
+    const gpuc_ze_context *self = (gpuc_ze_context *)context;
+    const gpuc_ze_device_mem_alloc_desc device = {GPUC_ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC, NULL, 0, 0};
+    const gpuc_ze_host_mem_alloc_desc host = {GPUC_ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, NULL, 0};
+    if (kind == GPUC_MEMORY_STAGING)
+        return GPUC_ZE_ASK(log, zeMemAllocHost, self->handle, &host, bytes, alignment, memory);
+    if (kind == GPUC_MEMORY_SHARED)
+        return GPUC_ZE_ASK(log, zeMemAllocShared, self->handle, &device, &host, bytes, alignment,
+                           self->device->handle, memory);
+    return GPUC_ZE_ASK(log, zeMemAllocDevice, self->handle, &device, bytes, alignment, self->device->handle,
+                       memory);
+}
+
+static void *gpuc_ze_address(gpuc_region region)
+{
+    return (char *)region.memory + region.offset;
+}
+
+gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    const gpuc_region to = {host, 0, from.bytes};
+    return gpuc_ze_copy(queue, to, from, log);
+}
+
+gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+{
+    return GPUC_ZE_MUST(log, zeCommandListAppendMemoryCopy, ((gpuc_ze_queue *)queue)->list,
+                        gpuc_ze_address(to), host, to.bytes, GPUC_ZE_NO_EVENTS);
+}
+
+gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+{
+    return gpuc_ze_write(queue, to, gpuc_ze_address(from), log);
+}
+
+gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+{
+    const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
+    if (!self->context->device->has_fills) return GPUC_ABSENT;
+    return GPUC_ZE_MUST(log, zeCommandListAppendMemoryFill, self->list, gpuc_ze_address(to), &pattern,
+                        sizeof pattern, to.bytes, GPUC_ZE_NO_EVENTS);
+}
+
+/* Only the orders whose meaning the specification's swizzles leave in no doubt. */
+static bool gpuc_ze_find_format(const gpuc_image_desc *desc, gpuc_ze_image_format *format)
+{
+    static const struct {
+        gpuc_channel_type channel_type;
+        uint32_t type, width; /* 0, 1 and 2 stand for 8, 16 and 32 bits */
+    } types[] = {{GPUC_SNORM_INT8, GPUC_ZE_IMAGE_FORMAT_TYPE_SNORM, 0},
+                 {GPUC_SNORM_INT16, GPUC_ZE_IMAGE_FORMAT_TYPE_SNORM, 1},
+                 {GPUC_UNORM_INT8, GPUC_ZE_IMAGE_FORMAT_TYPE_UNORM, 0},
+                 {GPUC_UNORM_INT16, GPUC_ZE_IMAGE_FORMAT_TYPE_UNORM, 1},
+                 {GPUC_SIGNED_INT8, GPUC_ZE_IMAGE_FORMAT_TYPE_SINT, 0},
+                 {GPUC_SIGNED_INT16, GPUC_ZE_IMAGE_FORMAT_TYPE_SINT, 1},
+                 {GPUC_SIGNED_INT32, GPUC_ZE_IMAGE_FORMAT_TYPE_SINT, 2},
+                 {GPUC_UNSIGNED_INT8, GPUC_ZE_IMAGE_FORMAT_TYPE_UINT, 0},
+                 {GPUC_UNSIGNED_INT16, GPUC_ZE_IMAGE_FORMAT_TYPE_UINT, 1},
+                 {GPUC_UNSIGNED_INT32, GPUC_ZE_IMAGE_FORMAT_TYPE_UINT, 2},
+                 {GPUC_HALF_FLOAT, GPUC_ZE_IMAGE_FORMAT_TYPE_FLOAT, 1},
+                 {GPUC_FLOAT, GPUC_ZE_IMAGE_FORMAT_TYPE_FLOAT, 2}};
+    static const uint32_t layouts[3][3] = {
+        {GPUC_ZE_IMAGE_FORMAT_LAYOUT_8, GPUC_ZE_IMAGE_FORMAT_LAYOUT_8_8, GPUC_ZE_IMAGE_FORMAT_LAYOUT_8_8_8_8},
+        {GPUC_ZE_IMAGE_FORMAT_LAYOUT_16, GPUC_ZE_IMAGE_FORMAT_LAYOUT_16_16,
+         GPUC_ZE_IMAGE_FORMAT_LAYOUT_16_16_16_16},
+        {GPUC_ZE_IMAGE_FORMAT_LAYOUT_32, GPUC_ZE_IMAGE_FORMAT_LAYOUT_32_32,
+         GPUC_ZE_IMAGE_FORMAT_LAYOUT_32_32_32_32}};
+    const bool reversed = desc->channels == GPUC_CHANNELS_BGRA;
+    const bool four = reversed || desc->channels == GPUC_CHANNELS_RGBA;
+    const bool two = desc->channels == GPUC_CHANNELS_RG;
+    if (!four && !two && desc->channels != GPUC_CHANNELS_R) return false;
+    format->x = reversed ? GPUC_ZE_IMAGE_FORMAT_SWIZZLE_B : GPUC_ZE_IMAGE_FORMAT_SWIZZLE_R;
+    format->y = four || two ? GPUC_ZE_IMAGE_FORMAT_SWIZZLE_G : GPUC_ZE_IMAGE_FORMAT_SWIZZLE_0;
+    format->z = reversed ? GPUC_ZE_IMAGE_FORMAT_SWIZZLE_R
+                : four   ? GPUC_ZE_IMAGE_FORMAT_SWIZZLE_B
+                         : GPUC_ZE_IMAGE_FORMAT_SWIZZLE_0;
+    format->w = four ? GPUC_ZE_IMAGE_FORMAT_SWIZZLE_A : GPUC_ZE_IMAGE_FORMAT_SWIZZLE_1;
+    for (size_t i = 0; i < GPUC_COUNT_OF(types); i++) {
+        if (types[i].channel_type != desc->channel_type) continue;
+        format->type = types[i].type;
+        format->layout = layouts[types[i].width][four ? 2 : two];
+        return true;
+    }
+    return false;
+}
+
+gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log)
+{
+    const gpuc_ze_context *self = (gpuc_ze_context *)context;
+    gpuc_ze_image_desc native = GPUC_ZEROED;
+    if (!gpuc_ze_find_format(desc, &native.format)) {
+        log->print(log, "Level Zero images are R, RG, RGBA or BGRA, with channels of 8, 16 or 32 bits\n");
+        return GPUC_ABSENT;
+    }
+    if (GPUC_MAX(desc->width, desc->height) > self->device->max_image_size) {
+        log->print(log, "an image has at most %u pixels a side on this device\n",
+                   (unsigned)self->device->max_image_size);
+        return GPUC_REJECTED;
+    }
+    native.stype = GPUC_ZE_STRUCTURE_TYPE_IMAGE_DESC;
+    native.flags = GPUC_ZE_IMAGE_FLAG_KERNEL_WRITE;
+    native.type = GPUC_ZE_IMAGE_TYPE_2D;
+    native.width = desc->width;
+    native.height = (uint32_t)desc->height;
+    native.depth = 1;
+    const gpuc_ze_result result =
+        gpuc_ze()->zeImageCreate(self->handle, self->device->handle, &native, image);
+    const gpuc_status status = gpuc_ze_check_request(result, "zeImageCreate", log);
+    return result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT ? GPUC_ABSENT : status;
+}
+
+gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                   gpuc_log *log)
+{
+    const gpuc_ze_context *self = (gpuc_ze_context *)context;
+    gpuc_ze_sampler_desc native = {GPUC_ZE_STRUCTURE_TYPE_SAMPLER_DESC, NULL,
+                                   GPUC_ZE_SAMPLER_ADDRESS_MODE_NONE, 0, desc->normalized};
+    /* The two APIs mean different things by "clamp". */
+    if (desc->addressing == GPUC_ADDRESS_CLAMP_TO_EDGE)
+        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP;
+    if (desc->addressing == GPUC_ADDRESS_CLAMP)
+        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
+    if (desc->addressing == GPUC_ADDRESS_REPEAT) native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_REPEAT;
+    if (desc->addressing == GPUC_ADDRESS_MIRRORED_REPEAT)
+        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_MIRROR;
+    if (desc->filtering == GPUC_FILTER_LINEAR) native.filterMode = GPUC_ZE_SAMPLER_FILTER_MODE_LINEAR;
+    return GPUC_ZE_ASK(log, zeSamplerCreate, self->handle, self->device->handle, &native, sampler);
+}
+
+gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
+                               gpuc_direction direction, gpuc_region region, gpuc_log *log)
+{
+    (void)desc;
+    gpuc_ze_command_list_handle list = ((gpuc_ze_queue *)queue)->list;
+    void *memory = gpuc_ze_address(region);
+    return direction == GPUC_TO_REGION ? GPUC_ZE_MUST(log, zeCommandListAppendImageCopyToMemory, list, memory,
+                                                      image, NULL, GPUC_ZE_NO_EVENTS)
+                                       : GPUC_ZE_MUST(log, zeCommandListAppendImageCopyFromMemory, list,
+                                                      image, memory, NULL, GPUC_ZE_NO_EVENTS);
 }
 
 /* ==== backends/opencl/calls.c ==== */
@@ -1615,48 +3401,6 @@ GPUC_INTERNAL void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *a
 GPUC_INTERNAL uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name);
 GPUC_INTERNAL uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name);
 GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
-
-#endif
-
-
-/* ==== src/base/memory.h ==== */
-/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
- * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
-#ifndef GPUC_BASE_MEMORY_H
-#define GPUC_BASE_MEMORY_H
-
-/* Zeroed; release it with free. */
-GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
-#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
-
-/* A copy with a NUL after it. */
-GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
-GPUC_INTERNAL char *gpuc_copy_string(const char *string);
-
-/* Makes room for `needed` items, at least doubling. New items are zeroed. */
-GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
-
-/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
-#define GPUC_LIST(type)  \
-    struct {             \
-        type *items;     \
-        size_t count;    \
-        size_t capacity; \
-    }
-#define GPUC_PUSH(type, list)                                                                             \
-    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
-     &(list).items[(list).count++])
-
-/* Takes items out of a list, and keeps the order of the rest. */
-#define GPUC_REMOVE(type, list, first, removed) \
-    gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
-GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
-
-/* The least one that is at least `size`. */
-GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
-
-#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 #endif
 
@@ -2084,44 +3828,6 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
 /* ==== backends/opencl/describe.c ==== */
 /* What a device is, and what works on it under the language versions that program.c picks. */
 
-
-/* ==== src/base/text.h ==== */
-/* Growing text, and small questions about strings. */
-#ifndef GPUC_BASE_TEXT_H
-#define GPUC_BASE_TEXT_H
-
-#include <stdarg.h>
-
-/* Starts zeroed. It may hold any bytes, and once `data` is set a NUL follows them. */
-typedef struct {
-    char *data;
-    size_t size;
-    size_t capacity;
-} gpuc_text;
-
-GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
-GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
-/* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
-GPUC_INTERNAL void gpuc_text_printf(gpuc_text *text, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
-    GPUC_PRINTF(2, 0);
-/* Like %.*Lg, with a decimal point in every locale. */
-GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
-/* Never NULL. */
-GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
-GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
-/* Leaves the text empty and usable. */
-GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
-
-GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
-GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
-/* Whether `word` is one of the space-separated `words`. */
-GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
-/* ASCII only, whatever the locale. */
-GPUC_INTERNAL char gpuc_lower(char letter);
-
-#endif
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -2303,37 +4009,6 @@ gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *in
 }
 
 /* ==== backends/opencl/driver.c ==== */
-
-
-/* ==== src/os/system.h ==== */
-/* Libraries, the environment, the clock and the one lock. */
-#ifndef GPUC_OS_SYSTEM_H
-#define GPUC_OS_SYSTEM_H
-
-/* Picks between two values, such as a library's file names. */
-#ifdef _WIN32
-#define GPUC_OS_PICK(on_unix, on_windows) on_windows
-#else
-#define GPUC_OS_PICK(on_unix, on_windows) on_unix
-#endif
-
-/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
- * drivers leave threads and exit handlers behind. */
-GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
-/* NULL if the library lacks it. */
-GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
-
-/* A NULL value removes the variable. */
-GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
-
-/* Never goes back; its zero is arbitrary. */
-GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
-
-/* Serialises the threads of a test. Not recursive. */
-GPUC_INTERNAL void gpuc_os_lock(void);
-GPUC_INTERNAL void gpuc_os_unlock(void);
-
-#endif
 
 #include <stdlib.h>
 #include <string.h>
@@ -2518,33 +4193,6 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
 /* ==== backends/opencl/icds.c ==== */
 /* Names the installed drivers as ocl-icd and Khronos's loader find them, without loading any. */
 
-
-/* ==== src/os/file.h ==== */
-/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
-#ifndef GPUC_OS_FILE_H
-#define GPUC_OS_FILE_H
-
-typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
-typedef GPUC_LIST(char *) gpuc_names;
-
-/* Follows links. */
-GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
-/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
-GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
-/* Adds the folder's entries, without . and .., in byte order. */
-GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
-GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
-/* Appends the absolute form of a path that exists, with links resolved. */
-GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
-/* Appends the absolute path of the running program. */
-GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
-
-GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
-/* Where the last component starts. */
-GPUC_INTERNAL const char *gpuc_path_name(const char *path);
-
-#endif
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -2645,38 +4293,6 @@ void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), voi
 /* Programs, their variables and their kernels. */
 #ifndef GPUC_OPENCL_PROGRAM_H
 #define GPUC_OPENCL_PROGRAM_H
-
-
-/* ==== src/compile/spirv.h ==== */
-/* What a SPIR-V module says of its own kernels. */
-#ifndef GPUC_COMPILE_SPIRV_H
-#define GPUC_COMPILE_SPIRV_H
-
-typedef struct {
-    const char *name;
-    gpuc_parameter *parameters; /* never NULL */
-    size_t parameter_count;
-    uint64_t required_group[3]; /* zeros if the kernel names none */
-    uint32_t function;
-    char *type_names;
-} gpuc_spirv_kernel;
-
-typedef struct {
-    GPUC_LIST(gpuc_spirv_kernel) kernels;
-    bool has_variables;   /* at program scope, that a kernel can change */
-    bool asks_dimensions; /* some kernel calls get_work_dim */
-    uint32_t *words;      /* a copy of the module, which the names point into */
-    size_t size;          /* of that, in bytes */
-} gpuc_spirv;
-
-/* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
-GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
-/* NULL if there is none; then the log lists those there are. */
-GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
-                                                              gpuc_log *log);
-GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
-
-#endif
 
 typedef struct gpuc_cl_program gpuc_cl_program;
 
@@ -3395,20 +5011,6 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 
 /* ==== backends/opencl/program.c ==== */
 /* Builds a program: its options, its language version and its log. */
-
-
-/* ==== src/compile/options.h ==== */
-/* A kernel compiler's options, as words. */
-#ifndef GPUC_COMPILE_OPTIONS_H
-#define GPUC_COMPILE_OPTIONS_H
-
-/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
- * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
-GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
-/* Adds a copy of one word. */
-GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
-
-#endif
 
 #include <stdlib.h>
 #include <string.h>
@@ -4167,22 +5769,6 @@ GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
  * once the device is broken, every function in src/device does nothing and returns false or NULL. */
 #ifndef GPUC_DEVICE_DEVICE_H
 #define GPUC_DEVICE_DEVICE_H
-
-
-/* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
-#ifndef GPUC_BASE_LOG_H
-#define GPUC_BASE_LOG_H
-
-typedef struct {
-    gpuc_log log; /* first, so that `print` can find the text */
-    gpuc_text text;
-} gpuc_text_log;
-
-/* Empty. Free its text when done. */
-GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
-
-#endif
 
 typedef struct gpuc_context gpuc_context;
 typedef struct gpuc_block gpuc_block;
@@ -8323,35 +9909,6 @@ char gpuc_lower(char letter)
 
 /* ==== src/compile/clang.c ==== */
 
-/* ==== src/compile/clang.h ==== */
-/* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
-#ifndef GPUC_COMPILE_CLANG_H
-#define GPUC_COMPILE_CLANG_H
-
-/* The paths last for the rest of the process. */
-typedef struct {
-    const char *path;
-    const char *companion; /* NULL if none was asked for */
-} gpuc_clang;
-
-/* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
- * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
-GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
-
-/* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
- * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
- * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
- * crashes. */
-GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
-                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
-
-/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
- */
-GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
-                                             gpuc_text *output, gpuc_log *log);
-
-#endif
-
 /* ==== src/os/run.h ==== */
 /* Running a tool, such as a compiler, to its end. No shell is involved, and any thread may do it. */
 #ifndef GPUC_OS_RUN_H
@@ -8461,6 +10018,13 @@ static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *cons
     return status;
 }
 
+gpuc_program_desc gpuc_faultless_program(void)
+{
+    static const char source[] = "kernel void empty(void) {}\n";
+    const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
+    return desc;
+}
+
 gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
                            gpuc_text *output, gpuc_log *log)
 {
@@ -8468,8 +10032,7 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
     if (status != GPUC_REJECTED) return status;
 
     /* A refusal says something of the source only if this clang takes a faultless one. */
-    static const char faultless[] = "kernel void empty(void) {}\n";
-    const gpuc_program_desc probe = {GPUC_OPENCL_C, faultless, sizeof faultless - 1, "", NULL};
+    const gpuc_program_desc probe = gpuc_faultless_program();
     gpuc_text_log ignored = gpuc_new_text_log();
     if (gpuc_run_clang_once(clang, target, &probe, &ignored.text, &ignored.log) != GPUC_OK) {
         log->print(log, "%s cannot build for this device: install a later clang\n", clang->path);

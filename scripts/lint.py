@@ -12,7 +12,8 @@ STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-
 AS_C = ["-x", "c", "-std=c11", "-Wstrict-prototypes", "-Wmissing-prototypes"]
 AS_CPP = ["-x", "c++", "-std=c++17"]
 # Stand-in drivers and the checks of our declarations include the vendors' headers.
-VENDOR = ["-isystem", ".deps/cuda/targets/x86_64-linux/include", "-D__HIP_PLATFORM_AMD__"]
+VENDOR = ["-isystem", ".deps/cuda/targets/x86_64-linux/include", "-D__HIP_PLATFORM_AMD__",
+          "-isystem", ".deps/unified-runtime/include"]
 
 
 def tidy(path: Path) -> list[str]:

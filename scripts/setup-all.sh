@@ -16,6 +16,19 @@ install_from_conda() {
     echo "$*" > "$folder/.installed"
 }
 
+# unpack_from_debian FOLDER PACKAGE...
+unpack_from_debian() {
+    folder=$deps/$1
+    shift
+    [ "$(cat "$folder/.installed" 2>/dev/null)" != "$*" ] || return 0
+    echo "unpacking Debian packages, in $folder: $*"
+    rm -rf "$folder"
+    mkdir "$folder"
+    apt-cache show "$@" >/dev/null 2>&1 || $([ "$(id -u)" = 0 ] || echo sudo) apt-get update -qq
+    (cd "$folder" && apt-get download -qq "$@" && for deb in *.deb; do dpkg -x "$deb" . && rm "$deb"; done)
+    echo "$*" > "$folder/.installed"
+}
+
 # Tools
 install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev locales
 
@@ -32,3 +45,9 @@ install_from_conda hip hip-runtime-amd=6.3.3
 # Level Zero, and clang's routes from OpenCL C
 install_packages libze-dev clang-15 llvm-spirv-15 libclc-15 spirv-tools
 install_from_conda level-zero level-zero
+# Intel's GPU driver and libocloc. Installed, they would add a platform to every OpenCL program's list.
+install_packages libclang-cpp14
+unpack_from_debian intel-gpu intel-opencl-icd libigc1 libigdfcl1 libigdgmm12 libopencl-clang14 libllvmspirvlib14
+
+# The example plug-in. Unified Runtime's interface changes from release to release.
+install_from_conda unified-runtime intel-cmplr-lib-ur=2025.3 intel-sycl-rt=2025.3

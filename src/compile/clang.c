@@ -91,6 +91,13 @@ static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *cons
     return status;
 }
 
+gpuc_program_desc gpuc_faultless_program(void)
+{
+    static const char source[] = "kernel void empty(void) {}\n";
+    const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
+    return desc;
+}
+
 gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
                            gpuc_text *output, gpuc_log *log)
 {
@@ -98,8 +105,7 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
     if (status != GPUC_REJECTED) return status;
 
     /* A refusal says something of the source only if this clang takes a faultless one. */
-    static const char faultless[] = "kernel void empty(void) {}\n";
-    const gpuc_program_desc probe = {GPUC_OPENCL_C, faultless, sizeof faultless - 1, "", NULL};
+    const gpuc_program_desc probe = gpuc_faultless_program();
     gpuc_text_log ignored = gpuc_new_text_log();
     if (gpuc_run_clang_once(clang, target, &probe, &ignored.text, &ignored.log) != GPUC_OK) {
         log->print(log, "%s cannot build for this device: install a later clang\n", clang->path);

@@ -27,4 +27,7 @@ GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *co
 GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
                                              gpuc_text *output, gpuc_log *log);
 
+/* OpenCL C that any working compiler takes. */
+GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
+
 #endif

@@ -1,0 +1,232 @@
+#include "backends/level_zero/compile.h"
+#include "src/base/log.h"
+#include "src/compile/spirv.h"
+#include "src/os/system.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Level Zero cannot say whether a device has these. Only ocloc, which knows each device, offers them. */
+#define GPUC_ZE_IF_OCLOC (UINT32_C(1) << 31)
+
+/* OpenCL C's extensions and features, each with the capabilities that it needs. */
+static const struct {
+    const char *name;
+    uint32_t needs;
+} gpuc_ze_features[] = {
+    {"cl_khr_byte_addressable_store", 0},
+    {"cl_khr_global_int32_base_atomics", 0},
+    {"cl_khr_global_int32_extended_atomics", 0},
+    {"cl_khr_local_int32_base_atomics", 0},
+    {"cl_khr_local_int32_extended_atomics", 0},
+    {"cl_khr_int64_base_atomics", GPUC_INT64_ATOMICS},
+    {"cl_khr_int64_extended_atomics", GPUC_INT64_ATOMICS},
+    {"cl_khr_fp16", GPUC_FP16},
+    {"cl_khr_fp64", GPUC_FP64},
+    {"cl_khr_subgroups", GPUC_SUB_GROUPS},
+    {"cl_khr_subgroup_ballot", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_clustered_reduce", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_extended_types", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_non_uniform_arithmetic", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_non_uniform_vote", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_shuffle", GPUC_ZE_IF_OCLOC},
+    {"cl_khr_subgroup_shuffle_relative", GPUC_ZE_IF_OCLOC},
+    {"cl_intel_required_subgroup_size", GPUC_ZE_IF_OCLOC},
+    {"cl_intel_subgroups", GPUC_ZE_IF_OCLOC},
+    {"__opencl_c_atomic_order_acq_rel", 0},
+    {"__opencl_c_atomic_order_seq_cst", 0},
+    {"__opencl_c_atomic_scope_device", 0},
+    {"__opencl_c_fp64", GPUC_FP64},
+    {"__opencl_c_generic_address_space", 0},
+    {"__opencl_c_images", GPUC_IMAGES},
+    {"__opencl_c_int64", GPUC_INT64},
+    {"__opencl_c_program_scope_global_variables", GPUC_DEVICE_GLOBALS},
+    {"__opencl_c_read_write_images", GPUC_IMAGES},
+    {"__opencl_c_subgroups", GPUC_SUB_GROUPS},
+    {"__opencl_c_work_group_collective_functions", 0},
+};
+
+static struct {
+    bool tried;
+    gpuc_ocloc_invoke invoke;
+    gpuc_ocloc_free_output free_output;
+} gpuc_ocloc;
+
+static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
+{
+    if (device->properties.vendorId != GPUC_ZE_INTEL || device->ocloc_fails) return false;
+    if (!gpuc_ocloc.tried) {
+        gpuc_text why = GPUC_ZEROED;
+        void *library = gpuc_os_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &why);
+        gpuc_text_free(&why);
+        gpuc_ocloc.tried = true;
+        if (!library) return false;
+        gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
+        gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
+    }
+    return gpuc_ocloc.invoke && gpuc_ocloc.free_output;
+}
+
+static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                     gpuc_text *spirv, gpuc_log *log)
+{
+    const int refused_source = -11, refused_options = -43;
+    char id[16];
+    snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
+    gpuc_text options = GPUC_ZEROED;
+    if (desc->folder) gpuc_text_printf(&options, "-I \"%s\" ", desc->folder);
+    gpuc_text_printf(&options, "%s%s", strstr(desc->options, "-cl-std=") ? "" : "-cl-std=CL3.0 ",
+                     desc->options);
+    const char *file = "kernel.cl";
+    const char *command[] = {"ocloc",     "compile", "-q", "-file",    file,
+                             "-spv_only", "-device", id,   "-options", options.data};
+    const uint8_t *source = (const uint8_t *)desc->code;
+    const uint64_t size = desc->size + 1;
+    uint32_t count = 0;
+    uint8_t **outputs = NULL;
+    uint64_t *sizes = NULL;
+    char **names = NULL;
+    const int error = gpuc_ocloc.invoke(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
+                                        NULL, NULL, &count, &outputs, &sizes, &names);
+    const size_t before = spirv->size;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!error && gpuc_ends_with(names[i], ".spv")) gpuc_text_append(spirv, outputs[i], (size_t)sizes[i]);
+        if (error && gpuc_ends_with(names[i], ".log"))
+            log->print(log, "%.*s\n", (int)sizes[i], (const char *)outputs[i]);
+    }
+    if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
+    gpuc_text_free(&options);
+    if (spirv->size > before) return GPUC_OK;
+    if (error == refused_source || error == refused_options) return GPUC_REJECTED;
+    log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);
+    return GPUC_BROKEN;
+}
+
+/* An ocloc that is older than the device, or lacks its front end, refuses everything. */
+static gpuc_status gpuc_ze_try_ocloc(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
+                                     gpuc_log *log)
+{
+    gpuc_text_log said = gpuc_new_text_log(), ignored = gpuc_new_text_log();
+    const gpuc_status status = gpuc_ze_run_ocloc(device, desc, spirv, &said.log);
+    const gpuc_program_desc faultless = gpuc_faultless_program();
+    device->ocloc_fails = status && gpuc_ze_run_ocloc(device, &faultless, &ignored.text, &ignored.log);
+    if (status && !device->ocloc_fails) log->print(log, "%s", gpuc_text_string(&said.text));
+    gpuc_text_free(&said.text);
+    gpuc_text_free(&ignored.text);
+    return status;
+}
+
+static gpuc_status gpuc_ze_translate(const gpuc_ze_device *device, const gpuc_text *bitcode, gpuc_text *spirv,
+                                     gpuc_log *log)
+{
+    /* llvm-spirv 14 and 15 know nothing later than 1.4. */
+    char version[32];
+    snprintf(version, sizeof version, "--spirv-max-version=1.%u",
+             (unsigned)GPUC_MIN(device->spirv_version & 0xffff, 4));
+    const char *command[] = {device->clang.companion,
+                             version,
+                             "--preserve-ocl-kernel-arg-type-metadata-through-string",
+                             "-o",
+                             "-",
+                             NULL};
+    /* clang has accepted the source, so a refusal here is no fault of it. */
+    return gpuc_run_llvm_tool(command, bitcode->data, bitcode->size, spirv, log) ? GPUC_BROKEN : GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
+                                     gpuc_log *log)
+{
+    if (!device->clang.path && gpuc_find_clang("llvm-spirv", &device->clang, log)) {
+        log->print(log,
+                   "or, for an Intel GPU, a libocloc that knows it: Level Zero has no OpenCL C compiler\n");
+        return GPUC_ABSENT;
+    }
+    gpuc_text features = GPUC_ZEROED, bitcode = GPUC_ZEROED;
+    gpuc_text_put(&features, "-cl-ext=-all");
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
+        if (!(gpuc_ze_features[i].needs & ~device->capabilities))
+            gpuc_text_printf(&features, ",+%s", gpuc_ze_features[i].name);
+    /* Optimising is left to the driver: LLVM's passes make integers of odd widths, which SPIR-V lacks. As
+     * nothing is inlined, inline functions need GNU's rule to get a body. */
+    const char *target[] = {"-target",
+                            "spir64",
+                            "-c",
+                            "-emit-llvm",
+                            "-cl-std=CL3.0",
+                            "-Xclang",
+                            features.data,
+                            "-Xclang",
+                            "-disable-llvm-passes",
+                            "-fgnu89-inline",
+                            "-fno-discard-value-names",
+                            "-D__OPENCL_VERSION__=300",
+                            device->capabilities & GPUC_IMAGES ? "-D__IMAGE_SUPPORT__=1"
+                                                               : "-U__IMAGE_SUPPORT__",
+                            NULL};
+    gpuc_status status = gpuc_run_clang(&device->clang, target, desc, &bitcode, log);
+    if (!status) status = gpuc_ze_translate(device, &bitcode, spirv, log);
+    gpuc_text_free(&features);
+    gpuc_text_free(&bitcode);
+    return status;
+}
+
+gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
+                            gpuc_log *log)
+{
+    if (gpuc_ze_uses_ocloc(device)) {
+        const gpuc_status status = gpuc_ze_try_ocloc(device, desc, spirv, log);
+        if (!device->ocloc_fails) return status;
+    }
+    return gpuc_ze_run_clang(device, desc, spirv, log);
+}
+
+/* Each feature that the compiler has becomes a kernel, whose name tells of it. */
+static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_spirv *module, gpuc_log *log)
+{
+    gpuc_text source = GPUC_ZEROED, spirv = GPUC_ZEROED;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
+        gpuc_text_printf(&source, "#ifdef %s\nkernel void has_%s(void) {}\n#endif\n",
+                         gpuc_ze_features[i].name, gpuc_ze_features[i].name);
+    const gpuc_program_desc desc = {GPUC_OPENCL_C, source.data, source.size, "", NULL};
+    gpuc_status status = gpuc_ze_compile(device, &desc, &spirv, log);
+    if (!status) status = gpuc_spirv_read(spirv.data, spirv.size, module, log);
+    gpuc_text_free(&source);
+    gpuc_text_free(&spirv);
+    return status;
+}
+
+static bool gpuc_ze_probe_found(const gpuc_spirv *module, const char *feature)
+{
+    for (size_t i = 0; i < module->kernels.count; i++)
+        if (strcmp(module->kernels.items[i].name + strlen("has_"), feature) == 0) return true;
+    return false;
+}
+
+/* A feature is listed only if both the device and the compiler have it. */
+gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+{
+    gpuc_ze_device *device = ((gpuc_ze_context *)context)->device;
+    gpuc_spirv module;
+    const gpuc_status status =
+        device->spirv_version ? gpuc_ze_probe_features(device, &module, log) : GPUC_ABSENT;
+    if (status) return status == GPUC_ABSENT ? GPUC_OK : GPUC_BROKEN;
+
+    const uint32_t offered = device->capabilities | (gpuc_ze_uses_ocloc(device) ? GPUC_ZE_IF_OCLOC : 0);
+    uint32_t probed = 0, found = 0;
+    gpuc_text_truncate(&device->extensions, 0);
+    gpuc_text_truncate(&device->features, 0);
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++) {
+        const char *name = gpuc_ze_features[i].name;
+        probed |= gpuc_ze_features[i].needs;
+        if (gpuc_ze_features[i].needs & ~offered || !gpuc_ze_probe_found(&module, name)) continue;
+        found |= gpuc_ze_features[i].needs;
+        gpuc_text *list = name[0] == '_' ? &device->features : &device->extensions;
+        gpuc_text_printf(list, "%s%s", list->size ? " " : "", name);
+    }
+    gpuc_spirv_free(&module);
+    info->capabilities = device->capabilities & (found | ~probed);
+    info->opencl_c_version = 30;
+    info->extensions = gpuc_text_string(&device->extensions);
+    info->opencl_c_features = gpuc_text_string(&device->features);
+    return GPUC_OK;
+}

@@ -1,0 +1,306 @@
+#include "backends/level_zero/program.h"
+#include "backends/level_zero/compile.h"
+#include "backends/level_zero/queue.h"
+#include "src/compile/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
+{
+    size_t size = 0;
+    if (GPUC_ZE_MUST(log, zeModuleBuildLogGetString, build_log, &size, NULL)) return GPUC_BROKEN;
+    char *text = GPUC_NEW(char, size + 1);
+    const gpuc_status status = GPUC_ZE_MUST(log, zeModuleBuildLogGetString, build_log, &size, text);
+    if (*text) log->print(log, "%s\n", text);
+    free(text);
+    return status;
+}
+
+static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t format, const void *bytes,
+                                         size_t size, const char *flags, gpuc_log *log)
+{
+    const gpuc_ze_context *context = program->context;
+    const gpuc_ze_module_desc desc = {
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, flags, NULL};
+    gpuc_ze_module_handle module = NULL;
+    gpuc_ze_module_build_log_handle build_log = NULL;
+    const gpuc_ze_result result =
+        gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
+    gpuc_status status = gpuc_ze_check(result, "zeModuleCreate", log);
+    if (!status) program->module = module;
+    if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
+        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
+        status = GPUC_REJECTED;
+    if (!build_log) return status;
+    if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
+    return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
+}
+
+static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                 gpuc_text *flags)
+{
+    if (desc->language == GPUC_SPIRV) gpuc_text_put(flags, desc->options);
+    if (device->properties.vendorId != GPUC_ZE_INTEL) return;
+    /* Without it, Intel's driver (22.43) finds no variable by name. */
+    gpuc_text_put(flags, " -ze-take-global-address");
+    /* Options such as -cl-denorms-are-zero act after SPIR-V, and Intel's driver takes them as they are. */
+    gpuc_names words = GPUC_ZEROED;
+    if (desc->language == GPUC_OPENCL_C) gpuc_split_options(desc->options, &words);
+    for (size_t i = 0; i < words.count; i++)
+        if (gpuc_starts_with(words.items[i], "-cl-") && !strchr(words.items[i], '='))
+            gpuc_text_printf(flags, " %s", words.items[i]);
+    gpuc_names_free(&words);
+}
+
+/* `spirv` is the source itself, or what gpuc_ze_compile made of it. */
+static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_desc *desc, const void *spirv,
+                                size_t size, void **loaded, gpuc_log *log)
+{
+    gpuc_ze_program *program = GPUC_NEW(gpuc_ze_program, 1);
+    program->context = context;
+    gpuc_text flags = GPUC_ZEROED;
+    gpuc_ze_module_flags(context->device, desc, &flags);
+    gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
+    if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
+    if (!status)
+        status = gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, program->spirv.words, size,
+                                       gpuc_text_string(&flags), log);
+    gpuc_text_free(&flags);
+    if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
+    *loaded = program;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_ze_context *self = (gpuc_ze_context *)context;
+    if (!self->device->spirv_version || (desc->language != GPUC_OPENCL_C && desc->language != GPUC_SPIRV)) {
+        log->print(log, self->device->spirv_version ? "Level Zero takes only OpenCL C and SPIR-V\n"
+                                                    : "this device takes no SPIR-V\n");
+        return GPUC_ABSENT;
+    }
+    if (desc->language == GPUC_SPIRV) return gpuc_ze_load(self, desc, desc->code, desc->size, program, log);
+    gpuc_text spirv = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_compile(self->device, desc, &spirv, log);
+    if (!status) status = gpuc_ze_load(self, desc, spirv.data, spirv.size, program, log);
+    gpuc_text_free(&spirv);
+    return status;
+}
+
+static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *log)
+{
+    gpuc_ze_module_handle module = program->module;
+    program->module = NULL;
+    return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_ze_destroy_module(program, log);
+    gpuc_spirv_free(&program->spirv);
+    free(program->binary);
+    free(program);
+    return status;
+}
+
+static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_ze_kernel_desc desc = {GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, kernel->spirv->name};
+    gpuc_ze_kernel_handle handle = NULL;
+    const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
+    if (status) return status;
+    kernel->handle = handle;
+    /* Else only the memory that arguments point to is sure to be there, not that behind a stored pointer. */
+    return GPUC_ZE_MUST(log, zeKernelSetIndirectAccess, handle,
+                        GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+                            GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+                            GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+}
+
+static gpuc_status gpuc_ze_close_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    gpuc_ze_kernel_handle handle = kernel->handle;
+    kernel->handle = NULL;
+    return handle ? GPUC_ZE_MUST(log, zeKernelDestroy, handle) : GPUC_OK;
+}
+
+gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
+{
+    gpuc_ze_kernel **link = &kernel->program->kernels;
+    while (*link != kernel)
+        link = &(*link)->next;
+    *link = kernel->next;
+    const gpuc_status status = gpuc_ze_close_kernel(kernel, log);
+    free(kernel);
+    return status;
+}
+
+gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
+                                  gpuc_log *log)
+{
+    gpuc_ze_program *self = (gpuc_ze_program *)program;
+    const gpuc_spirv_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
+    if (!spirv) return GPUC_REJECTED;
+    gpuc_ze_kernel *made = GPUC_NEW(gpuc_ze_kernel, 1);
+    made->program = self;
+    made->spirv = spirv;
+    made->next = self->kernels;
+    self->kernels = made;
+    gpuc_ze_kernel_properties properties = GPUC_ZEROED;
+    properties.stype = GPUC_ZE_STRUCTURE_TYPE_KERNEL_PROPERTIES;
+    gpuc_status status = gpuc_ze_open_kernel(made, log);
+    if (!status) status = GPUC_ZE_MUST(log, zeKernelGetProperties, made->handle, &properties);
+    if (status) return gpuc_ze_release_kernel(made, log) ? GPUC_BROKEN : status;
+
+    const uint64_t on_device = self->context->device->compute.maxTotalGroupSize;
+    const uint64_t in_sub_groups = (uint64_t)properties.maxSubgroupSize * properties.maxNumSubgroups;
+    info->parameter_count = spirv->parameter_count;
+    info->parameters = spirv->parameters;
+    info->max_group_items = in_sub_groups ? GPUC_MIN(in_sub_groups, on_device) : on_device;
+    memcpy(info->required_group, spirv->required_group, sizeof info->required_group);
+    info->group_multiple = properties.maxSubgroupSize;
+    info->local_bytes = properties.localMemSize;
+    info->private_bytes = (uint64_t)properties.privateMemSize + properties.spillMemSize;
+    *kernel = made;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
+{
+    if (program->binary) return GPUC_OK;
+    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
+        return GPUC_BROKEN;
+    program->binary = GPUC_NEW(uint8_t, program->binary_size);
+    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
+                        program->binary);
+}
+
+/* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
+gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    (void)queue;
+    gpuc_ze_program *self = (gpuc_ze_program *)program;
+    if (!self->spirv.has_variables) return GPUC_OK;
+    if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
+    for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
+        if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) ||
+        gpuc_ze_create_module(self, GPUC_ZE_MODULE_FORMAT_NATIVE, self->binary, self->binary_size, "", log))
+        return GPUC_BROKEN;
+    for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
+        if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                gpuc_region region, gpuc_log *log)
+{
+    gpuc_region variable = GPUC_ZEROED;
+    const gpuc_status status =
+        GPUC_ZE_ASK(log, zeModuleGetGlobalPointer, ((gpuc_ze_program *)program)->module, name,
+                    &variable.bytes, &variable.memory);
+    if (status == GPUC_REJECTED) log->print(log, "the program exports no variable named %s\n", name);
+    if (status) return status;
+    if (variable.bytes != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, variable.bytes, region.bytes);
+        return GPUC_REJECTED;
+    }
+    return direction == GPUC_TO_REGION ? gpuc_ze_copy(queue, region, variable, log)
+                                       : gpuc_ze_copy(queue, variable, region, log);
+}
+
+gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
+{
+    /* No flag is the driver's own, even split. */
+    uint32_t flags = 0;
+    if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
+    if (preference == GPUC_PREFER_L1) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA;
+    return GPUC_ZE_ASK(log, zeKernelSetCacheConfig, ((gpuc_ze_kernel *)kernel)->handle, flags);
+}
+
+static gpuc_status gpuc_ze_set_arguments(gpuc_ze_kernel_handle kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log)
+{
+    for (uint32_t i = 0; i < desc->argument_count; i++) {
+        const gpuc_launch_argument *argument = &desc->arguments[i];
+        const bool sized = argument->passing == GPUC_PASS_VALUE || argument->passing == GPUC_PASS_LOCAL;
+        const void *value = !sized && argument->handle ? &argument->handle : NULL;
+        if (argument->passing == GPUC_PASS_VALUE) value = argument->value;
+        const gpuc_status status = GPUC_ZE_ASK(log, zeKernelSetArgumentValue, kernel, i,
+                                               sized ? argument->size : sizeof(void *), value);
+        if (!status) continue;
+        log->print(log, "for argument %u\n", (unsigned)i + 1);
+        return status;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_check_range(const gpuc_ze_kernel *kernel, const gpuc_launch_desc *desc,
+                                       gpuc_log *log)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        if (desc->size[axis] <= UINT32_MAX && desc->offset[axis] <= UINT32_MAX - desc->size[axis] + 1)
+            continue;
+        log->print(log, "Level Zero counts work-items in 32 bits, and this range goes past that\n");
+        return GPUC_REJECTED;
+    }
+    if ((desc->offset[0] || desc->offset[1] || desc->offset[2]) &&
+        !kernel->program->context->device->has_offsets) {
+        log->print(log, "a range with an offset needs a driver with " GPUC_ZE_GLOBAL_OFFSET_EXP_NAME "\n");
+        return GPUC_ABSENT;
+    }
+    if (kernel->program->spirv.asks_dimensions && desc->dimensions > 1 &&
+        desc->size[desc->dimensions - 1] == 1) {
+        log->print(
+            log, "the program calls get_work_dim, and Level Zero cannot count a last dimension of size 1\n");
+        return GPUC_ABSENT;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_ze_set_groups(const gpuc_ze_kernel *kernel, const gpuc_launch_desc *desc,
+                                      gpuc_ze_group_count *groups, gpuc_log *log)
+{
+    const gpuc_ze_device_compute_properties *limits = &kernel->program->context->device->compute;
+    const uint32_t most[3] = {limits->maxGroupCountX, limits->maxGroupCountY, limits->maxGroupCountZ};
+
+    uint32_t size[3], group[3];
+    for (int axis = 0; axis < 3; axis++) {
+        size[axis] = (uint32_t)desc->size[axis];
+        group[axis] = (uint32_t)desc->group[axis];
+    }
+    if (!group[0] && GPUC_ZE_MUST(log, zeKernelSuggestGroupSize, kernel->handle, size[0], size[1], size[2],
+                                  &group[0], &group[1], &group[2]))
+        return GPUC_BROKEN;
+    for (int axis = 0; axis < 3; axis++) {
+        if (group[axis] && size[axis] % group[axis] == 0 && size[axis] / group[axis] <= most[axis]) continue;
+        log->print(log, "%u work-items do not make whole groups of %u, or make more than %u\n",
+                   (unsigned)size[axis], (unsigned)group[axis], (unsigned)most[axis]);
+        return GPUC_REJECTED;
+    }
+    groups->groupCountX = size[0] / group[0];
+    groups->groupCountY = size[1] / group[1];
+    groups->groupCountZ = size[2] / group[2];
+    return GPUC_ZE_ASK(log, zeKernelSetGroupSize, kernel->handle, group[0], group[1], group[2]);
+}
+
+gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    const gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
+    const bool has_offsets = self->program->context->device->has_offsets;
+    gpuc_ze_group_count groups = GPUC_ZEROED;
+    gpuc_status status = gpuc_ze_check_range(self, desc, log);
+    if (!status) status = gpuc_ze_set_groups(self, desc, &groups, log);
+    if (!status) status = gpuc_ze_set_arguments(self->handle, desc, log);
+    if (!status && has_offsets)
+        status = GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, (uint32_t)desc->offset[0],
+                              (uint32_t)desc->offset[1], (uint32_t)desc->offset[2]);
+    if (status) return status;
+    status = GPUC_ZE_ASK(log, zeCommandListAppendLaunchKernel, ((gpuc_ze_queue *)queue)->list, self->handle,
+                         &groups, GPUC_ZE_NO_EVENTS);
+    /* The kernel would keep its offset for a launch through the native handle. */
+    if (has_offsets && GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, 0, 0, 0))
+        return GPUC_BROKEN;
+    return status;
+}
