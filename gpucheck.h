@@ -3098,7 +3098,25 @@ gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *
                                                       image, memory, NULL, GPUC_ZE_NO_EVENTS);
 }
 
-/* ==== backends/opencl/calls.c ==== */
+/* ==== backends/opencl/build_log.c ==== */
+
+/* ==== backends/opencl/program.h ==== */
+/* Programs, their variables and their kernels. */
+#ifndef GPUC_OPENCL_PROGRAM_H
+#define GPUC_OPENCL_PROGRAM_H
+
+
+/* ==== backends/opencl/context.h ==== */
+/* Contexts, queues, and the memory that they hold and move. */
+#ifndef GPUC_OPENCL_CONTEXT_H
+#define GPUC_OPENCL_CONTEXT_H
+
+
+/* ==== backends/opencl/driver.h ==== */
+/* Finding and loading OpenCL drivers, and describing their devices. */
+#ifndef GPUC_OPENCL_DRIVER_H
+#define GPUC_OPENCL_DRIVER_H
+
 
 /* ==== backends/opencl/calls.h ==== */
 /* Judging what OpenCL calls return. A driver may claim success and do nothing, so answers are checked too. */
@@ -3290,6 +3308,7 @@ typedef struct {
     X(int32_t, ReleaseCommandQueue, (void *))                                                                \
     X(int32_t, Finish, (void *))                                                                             \
     X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
+    X(int32_t, WaitForEvents, (uint32_t, void *const *))                                                     \
     X(int32_t, ReleaseEvent, (void *))                                                                       \
     X(void *, CreateBuffer, (void *, uint64_t, size_t, void *, int32_t *))                                   \
     X(void *, CreateSubBuffer, (void *, uint64_t, uint32_t, const void *, int32_t *))                        \
@@ -3403,144 +3422,6 @@ GPUC_INTERNAL uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name);
 GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
 
 #endif
-
-const char *gpuc_cl_error_name(void *context, int64_t code)
-{
-#define GPUC_CL_AS_NAMED(name, value) {value, "CL_" #name},
-    static const struct {
-        int32_t code;
-        const char *name;
-    } errors[] = {GPUC_CL_ERRORS(GPUC_CL_AS_NAMED)};
-    (void)context;
-    for (size_t i = 0; i < GPUC_COUNT_OF(errors); i++)
-        if (errors[i].code == code) return errors[i].name;
-    return NULL;
-}
-
-gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log)
-{
-    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
-    const char *name = gpuc_cl_error_name(NULL, error);
-    log->print(log, "%s: %s (%d)\n", call, name ? name : "unknown error", (int)error);
-    return GPUC_BROKEN;
-}
-
-gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log)
-{
-    if (gpuc_cl_check(error, call, log) == GPUC_OK) return GPUC_OK;
-    switch (error) {
-    case GPUC_CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case GPUC_CL_INVALID_VALUE:
-    case GPUC_CL_INVALID_BUFFER_SIZE:
-    case GPUC_CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
-    case GPUC_CL_INVALID_IMAGE_SIZE:
-    case GPUC_CL_INVALID_MEM_OBJECT:
-    case GPUC_CL_INVALID_SAMPLER:
-    case GPUC_CL_INVALID_ARG_INDEX:
-    case GPUC_CL_INVALID_ARG_VALUE:
-    case GPUC_CL_INVALID_ARG_SIZE:
-    case GPUC_CL_INVALID_WORK_GROUP_SIZE:
-    case GPUC_CL_INVALID_WORK_ITEM_SIZE:
-    case GPUC_CL_INVALID_GLOBAL_OFFSET:
-    case GPUC_CL_INVALID_GLOBAL_WORK_SIZE: return GPUC_REJECTED;
-    default: return GPUC_BROKEN;
-    }
-}
-
-gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call, gpuc_log *log)
-{
-    GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
-    if (object) return GPUC_OK;
-    log->print(log, "%s reported success and made nothing\n", call);
-    return GPUC_BROKEN;
-}
-
-gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other)
-{
-    return GPUC_MAX(one, other);
-}
-
-static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, size_t room, void *answer,
-                                  size_t *size)
-{
-    const gpuc_cl_api *api = query->api;
-    void *object = query->object;
-    switch (query->subject) {
-    case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
-    case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_GROUP:
-        return api->GetKernelWorkGroupInfo(object, query->device, name, room, answer, size);
-    default: return api->GetKernelArgInfo(object, query->argument, name, room, answer, size);
-    }
-}
-
-/* With no `answer` it returns the answer's size. */
-static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
-{
-    static const char *const calls[] = {
-        "clGetPlatformInfo", "clGetDeviceInfo",          "clGetProgramInfo",  "clGetProgramBuildInfo",
-        "clGetKernelInfo",   "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
-    if (query->status != GPUC_OK) return 0;
-    size_t size = SIZE_MAX;
-    const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
-    if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
-    query->status = GPUC_BROKEN;
-    query->log->print(query->log, "query 0x%X of ", (unsigned)name);
-    if (gpuc_cl_check(error, calls[query->subject], query->log) == GPUC_OK)
-        query->log->print(query->log, "%s reported success and gave no answer\n", calls[query->subject]);
-    return 0;
-}
-
-char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size)
-{
-    const size_t room = gpuc_cl_put_query(query, name, NULL, 0);
-    char *answer = GPUC_NEW(char, room + 1);
-    if (room > 0) gpuc_cl_put_query(query, name, answer, room);
-    if (size) *size = query->status == GPUC_OK ? room : 0;
-    return answer;
-}
-
-void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size)
-{
-    gpuc_cl_put_query(query, name, answer, size);
-}
-
-uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name)
-{
-    uint32_t answer = 0;
-    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
-    return answer;
-}
-
-uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name)
-{
-    uint64_t answer = 0;
-    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
-    return answer;
-}
-
-size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name)
-{
-    size_t answer = 0;
-    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
-    return answer;
-}
-
-/* ==== backends/opencl/context.c ==== */
-
-/* ==== backends/opencl/context.h ==== */
-/* Contexts, queues, and the memory that they hold and move. */
-#ifndef GPUC_OPENCL_CONTEXT_H
-#define GPUC_OPENCL_CONTEXT_H
-
-
-/* ==== backends/opencl/driver.h ==== */
-/* Finding and loading OpenCL drivers, and describing their devices. */
-#ifndef GPUC_OPENCL_DRIVER_H
-#define GPUC_OPENCL_DRIVER_H
 
 /* Runtimes that do more or less than they report. */
 typedef enum {
@@ -3678,6 +3559,285 @@ GPUC_INTERNAL gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpu
 
 #endif
 
+typedef struct gpuc_cl_program gpuc_cl_program;
+
+typedef struct {
+    gpuc_cl_program *program;
+    char *name;
+    void *native;
+    void *wrapper; /* on GPUC_CL_OLD_POCL, what runs in its place if the program has variables */
+    gpuc_parameter *parameters;
+    size_t parameter_count;
+    gpuc_names strings; /* that the parameters point to */
+} gpuc_cl_kernel;
+
+typedef struct {
+    gpuc_alias alias;
+    char *path;
+} gpuc_cl_folder;
+
+typedef struct {
+    char *name;
+    gpuc_parameter_kind kind;
+    size_t size;
+} gpuc_cl_type;
+
+/* A program's writable variables. */
+typedef struct {
+    gpuc_names names;
+    bool all_named; /* else only a new build resets them */
+    uint64_t *sizes;
+    gpuc_text prefix, suffix; /* the generated code around the source */
+    void *accessor;
+    void *wrapped; /* on GPUC_CL_OLD_POCL, the build that has the wrappers */
+    void *state;   /* their initial values, one after another; with wrappers, their current ones */
+} gpuc_cl_variables;
+
+struct gpuc_cl_program {
+    const gpuc_cl_api *api;
+    gpuc_cl_context *context;
+    bool is_spirv;
+    gpuc_spirv spirv;
+    gpuc_text code;                    /* after the macros that could not go as options */
+    gpuc_text options;                 /* without -cl-std */
+    char *user_standard;               /* the user's -cl-std, or NULL */
+    const char *standard;              /* the -cl-std that the code was built with, or "" */
+    GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
+    void *native;
+    GPUC_LIST(gpuc_cl_kernel *) kernels;
+    GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
+    gpuc_cl_variables variables;
+};
+
+GPUC_INTERNAL gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program,
+                                        gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log);
+/* Builds the program's code between two pieces of OpenCL C. A refusal goes to `refusal` and not to `log`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
+                                          const char *suffix, void **native, gpuc_text *refusal,
+                                          gpuc_log *log);
+/* Appends the log of a build of `source`, with files and lines as the user knows them. */
+GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
+                                                 const char *source, gpuc_text *out, gpuc_log *log);
+/* These two take NULL, and leave it. */
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name,
+                                              void **native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names,
+                                               gpuc_log *log);
+/* Questions to a kernel, its group or its arguments. */
+GPUC_INTERNAL gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject,
+                                                 void *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
+                                       const void *value, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A #line in the source. Asked for lines in rising order, as a log mostly has them, it reads the source once.
+ */
+typedef struct {
+    const char *next;
+    unsigned long next_number;
+    const char *name; /* NULL before the first #line */
+    unsigned long shift;
+} gpuc_cl_line_map;
+
+static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigned long line, gpuc_text *out)
+{
+    if (!map->next || line < map->next_number) {
+        const gpuc_cl_line_map start = {source, 1, NULL, 0};
+        *map = start;
+    }
+    for (; map->next_number < line && *map->next; map->next_number++) {
+        if (gpuc_starts_with(map->next, "#line ")) {
+            char *rest = NULL;
+            map->shift = strtoul(map->next + strlen("#line "), &rest, 10) - (map->next_number + 1);
+            if (gpuc_starts_with(rest, " \"")) map->name = rest + 2;
+        }
+        map->next += strcspn(map->next, "\n");
+        map->next += *map->next != '\0';
+    }
+    if (map->name)
+        gpuc_text_printf(out, "%.*s:%lu", (int)strcspn(map->name, "\"\n"), map->name, line + map->shift);
+    return map->name != NULL;
+}
+
+/* Returns what follows the alias, or `text` if it starts with none. */
+static const char *gpuc_cl_put_folder(const gpuc_cl_program *program, const char *text, gpuc_text *out)
+{
+    for (size_t i = 0; i < program->folders.count; i++) {
+        const gpuc_cl_folder *folder = &program->folders.items[i];
+        if (!gpuc_starts_with(text, folder->alias.path) || text[strlen(folder->alias.path)] != '/') continue;
+        gpuc_text_put(out, folder->path);
+        return text + strlen(folder->alias.path);
+    }
+    return text;
+}
+
+gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native, const char *source,
+                                   gpuc_text *out, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
+    gpuc_cl_line_map map = {NULL, 0, NULL, 0};
+    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    for (const char *at = text; *at;) {
+        /* Oclgrind 21.10 pays no heed to #line. */
+        if (device->runtime == GPUC_CL_OCLGRIND && gpuc_starts_with(at, "input.cl:")) {
+            char *rest = NULL;
+            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen("input.cl:"), &rest, 10), out)) {
+                at = rest;
+                continue;
+            }
+        }
+        at = gpuc_cl_put_folder(program, at, out);
+        gpuc_text_append(out, at++, 1);
+    }
+    free(text);
+    return query.status;
+}
+
+/* ==== backends/opencl/calls.c ==== */
+
+const char *gpuc_cl_error_name(void *context, int64_t code)
+{
+#define GPUC_CL_AS_NAMED(name, value) {value, "CL_" #name},
+    static const struct {
+        int32_t code;
+        const char *name;
+    } errors[] = {GPUC_CL_ERRORS(GPUC_CL_AS_NAMED)};
+    (void)context;
+    for (size_t i = 0; i < GPUC_COUNT_OF(errors); i++)
+        if (errors[i].code == code) return errors[i].name;
+    return NULL;
+}
+
+gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log)
+{
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+    const char *name = gpuc_cl_error_name(NULL, error);
+    log->print(log, "%s: %s (%d)\n", call, name ? name : "unknown error", (int)error);
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log)
+{
+    if (gpuc_cl_check(error, call, log) == GPUC_OK) return GPUC_OK;
+    switch (error) {
+    case GPUC_CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case GPUC_CL_INVALID_VALUE:
+    case GPUC_CL_INVALID_BUFFER_SIZE:
+    case GPUC_CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
+    case GPUC_CL_INVALID_IMAGE_SIZE:
+    case GPUC_CL_INVALID_MEM_OBJECT:
+    case GPUC_CL_INVALID_SAMPLER:
+    case GPUC_CL_INVALID_ARG_INDEX:
+    case GPUC_CL_INVALID_ARG_VALUE:
+    case GPUC_CL_INVALID_ARG_SIZE:
+    case GPUC_CL_INVALID_WORK_GROUP_SIZE:
+    case GPUC_CL_INVALID_WORK_ITEM_SIZE:
+    case GPUC_CL_INVALID_GLOBAL_OFFSET:
+    case GPUC_CL_INVALID_GLOBAL_WORK_SIZE: return GPUC_REJECTED;
+    default: return GPUC_BROKEN;
+    }
+}
+
+gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
+    if (object) return GPUC_OK;
+    log->print(log, "%s reported success and made nothing\n", call);
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other)
+{
+    return GPUC_MAX(one, other);
+}
+
+static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, size_t room, void *answer,
+                                  size_t *size)
+{
+    const gpuc_cl_api *api = query->api;
+    void *object = query->object;
+    switch (query->subject) {
+    case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
+    case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_GROUP:
+        return api->GetKernelWorkGroupInfo(object, query->device, name, room, answer, size);
+    default: return api->GetKernelArgInfo(object, query->argument, name, room, answer, size);
+    }
+}
+
+/* With no `answer` it returns the answer's size. */
+static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
+{
+    static const char *const calls[] = {
+        "clGetPlatformInfo", "clGetDeviceInfo",          "clGetProgramInfo",  "clGetProgramBuildInfo",
+        "clGetKernelInfo",   "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
+    if (query->status != GPUC_OK) return 0;
+    size_t size = SIZE_MAX;
+    const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
+    if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
+    query->status = GPUC_BROKEN;
+    query->log->print(query->log, "query 0x%X of ", (unsigned)name);
+    if (gpuc_cl_check(error, calls[query->subject], query->log) == GPUC_OK)
+        query->log->print(query->log, "%s reported success and gave no answer\n", calls[query->subject]);
+    return 0;
+}
+
+char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size)
+{
+    const size_t room = gpuc_cl_put_query(query, name, NULL, 0);
+    char *answer = GPUC_NEW(char, room + 1);
+    if (room > 0) gpuc_cl_put_query(query, name, answer, room);
+    if (size) *size = query->status == GPUC_OK ? room : 0;
+    return answer;
+}
+
+void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size)
+{
+    gpuc_cl_put_query(query, name, answer, size);
+}
+
+uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name)
+{
+    uint32_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name)
+{
+    uint64_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name)
+{
+    size_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+/* ==== backends/opencl/context.c ==== */
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -3794,12 +3954,21 @@ gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call
     return GPUC_OK;
 }
 
+static gpuc_status gpuc_cl_ask_state(const gpuc_cl_api *api, void *event, int32_t *state, gpuc_log *log)
+{
+    const int32_t error =
+        api->GetEventInfo(event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state, NULL);
+    return gpuc_cl_check(error, "clGetEventInfo", log);
+}
+
 static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_command *command, gpuc_log *log)
 {
     int32_t state = INT32_MAX;
-    GPUC_CL_TRY(gpuc_cl_check(
-        api->GetEventInfo(command->event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL),
-        "clGetEventInfo", log));
+    GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
+    if (state > 0) { /* rusticl 22.3 can return from clFinish before it has marked earlier commands done */
+        GPUC_CL_TRY(gpuc_cl_check(api->WaitForEvents(1, &command->event), "clWaitForEvents", log));
+        GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
+    }
     if (state == GPUC_CL_COMPLETE) return GPUC_OK;
     if (state > 0) {
         log->print(log, "clFinish returned, yet the command of %s is not reported done\n", command->call);
@@ -4288,91 +4457,6 @@ void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), voi
 
 /* ==== backends/opencl/kernel.c ==== */
 /* Creates and launches kernels. */
-
-/* ==== backends/opencl/program.h ==== */
-/* Programs, their variables and their kernels. */
-#ifndef GPUC_OPENCL_PROGRAM_H
-#define GPUC_OPENCL_PROGRAM_H
-
-typedef struct gpuc_cl_program gpuc_cl_program;
-
-typedef struct {
-    gpuc_cl_program *program;
-    char *name;
-    void *native;
-    void *wrapper; /* on GPUC_CL_OLD_POCL, what runs in its place if the program has variables */
-    gpuc_parameter *parameters;
-    size_t parameter_count;
-    gpuc_names strings; /* that the parameters point to */
-} gpuc_cl_kernel;
-
-typedef struct {
-    gpuc_alias alias;
-    char *path;
-} gpuc_cl_folder;
-
-typedef struct {
-    char *name;
-    gpuc_parameter_kind kind;
-    size_t size;
-} gpuc_cl_type;
-
-/* A program's writable variables. */
-typedef struct {
-    gpuc_names names;
-    bool all_named; /* else only a new build resets them */
-    uint64_t *sizes;
-    gpuc_text prefix, suffix; /* the generated code around the source */
-    void *accessor;
-    void *wrapped; /* on GPUC_CL_OLD_POCL, the build that has the wrappers */
-    void *state;   /* their initial values, one after another; with wrappers, their current ones */
-} gpuc_cl_variables;
-
-struct gpuc_cl_program {
-    const gpuc_cl_api *api;
-    gpuc_cl_context *context;
-    bool is_spirv;
-    gpuc_spirv spirv;
-    gpuc_text code;                    /* after the macros that could not go as options */
-    gpuc_text options;                 /* without -cl-std */
-    char *user_standard;               /* the user's -cl-std, or NULL */
-    const char *standard;              /* the -cl-std that the code was built with, or "" */
-    GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
-    void *native;
-    GPUC_LIST(gpuc_cl_kernel *) kernels;
-    GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
-    gpuc_cl_variables variables;
-};
-
-GPUC_INTERNAL gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program,
-                                        gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log);
-/* Builds the program's code between two pieces of OpenCL C. A refusal goes to `refusal` and not to `log`. */
-GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
-                                          const char *suffix, void **native, gpuc_text *refusal,
-                                          gpuc_log *log);
-/* These two take NULL, and leave it. */
-GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log);
-
-GPUC_INTERNAL gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name,
-                                              void **native, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names,
-                                               gpuc_log *log);
-/* Questions to a kernel, its group or its arguments. */
-GPUC_INTERNAL gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject,
-                                                 void *kernel, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
-                                                gpuc_kernel_info *info, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
-                                       const void *value, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
-                                         gpuc_log *log);
-
-GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
-
-#endif
 
 
 /* ==== backends/opencl/variables.h ==== */
@@ -5010,7 +5094,7 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 }
 
 /* ==== backends/opencl/program.c ==== */
-/* Builds a program: its options, its language version and its log. */
+/* Builds a program, with its options and under a language version that suits it. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -5078,53 +5162,25 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     return closed ? GPUC_OK : GPUC_REJECTED;
 }
 
-/* Appends the compiler's log, with the folders under their own names. */
-static gpuc_status gpuc_cl_take_build_log(const gpuc_cl_program *program, void *native, gpuc_text *out,
-                                          gpuc_log *log)
-{
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, program->context->device->id, 0, GPUC_OK,
-                           log};
-    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
-    for (const char *at = text; *at; at++) {
-        for (size_t i = 0; i < program->folders.count; i++) {
-            const gpuc_cl_folder *folder = &program->folders.items[i];
-            if (!gpuc_starts_with(at, folder->alias.path) || at[strlen(folder->alias.path)] != '/') continue;
-            gpuc_text_put(out, folder->path);
-            at += strlen(folder->alias.path);
-            break;
-        }
-        gpuc_text_append(out, at, 1);
-    }
-    free(text);
-    return query.status;
-}
-
-static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const char *prefix,
-                                        const char *suffix, void **native, gpuc_log *log)
+static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gpuc_text *code, void **native,
+                                        gpuc_log *log)
 {
     const gpuc_cl_context *context = program->context;
+    const char *text = code->data;
     int32_t error = GPUC_CL_SUCCESS;
     if (program->is_spirv) {
-        *native =
-            context->device->load_spirv(context->native, program->code.data, program->code.size, &error);
+        *native = context->device->load_spirv(context->native, text, code->size, &error);
         return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
     }
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_text_printf(&source, "%s%s\n\n%s", prefix, gpuc_text_string(&program->code), suffix);
-    /* Mesa 22.3 and NVIDIA key their own caches on this text and not on the files that it includes. */
-    if (strstr(source.data, "include"))
-        gpuc_text_printf(&source, "/* %lld */\n", (long long)gpuc_os_nanoseconds());
-    const char *text = source.data;
-    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &source.size, &error);
-    gpuc_text_free(&source);
+    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &code->size, &error);
     return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
                                                                                            : GPUC_BROKEN;
 }
 
-gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
-                            void **native, gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code, void **native,
+                                         gpuc_text *refusal, gpuc_log *log)
 {
-    GPUC_CL_TRY(gpuc_cl_make_program(program, prefix, suffix, native, log));
+    GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
     gpuc_text options = GPUC_ZEROED;
     gpuc_text_printf(&options, "%s%s", program->standard, gpuc_text_string(&program->options));
     const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
@@ -5134,18 +5190,33 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
 
     gpuc_status status = GPUC_REJECTED;
     gpuc_text_truncate(refusal, 0);
-    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS) {
-        if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
-            gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
-        status = gpuc_cl_worse(status, gpuc_cl_take_build_log(program, *native, refusal, log));
-    } else {
+    if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
+        gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
+    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS)
+        status = gpuc_cl_worse(status, gpuc_cl_read_build_log(program, *native, code->data, refusal, log));
+    else
         status = gpuc_cl_check(error, "clBuildProgram", log);
-    }
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
 }
 
+gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
+                            void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, native, refusal, log);
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
+    /* The second line end stops a final backslash from joining the suffix on. */
+    if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
+    /* Mesa 22.3 keys its own cache on this text and not on the files that it includes; others may too. */
+    if (strstr(source.data, "include"))
+        gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
+    const gpuc_status status = gpuc_cl_compile_whole(program, &source, native, refusal, log);
+    gpuc_text_free(&source);
+    return status;
+}
+
 /* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
- * `pipe` is a keyword and pointers are generic; and two runtimes have features under CL2.0 only. */
+ * pointers are generic; and two runtimes have features under CL2.0 only. */
 static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
 {
     static const char *const plain[] = {"", NULL};

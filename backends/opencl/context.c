@@ -116,12 +116,21 @@ gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call
     return GPUC_OK;
 }
 
+static gpuc_status gpuc_cl_ask_state(const gpuc_cl_api *api, void *event, int32_t *state, gpuc_log *log)
+{
+    const int32_t error =
+        api->GetEventInfo(event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state, NULL);
+    return gpuc_cl_check(error, "clGetEventInfo", log);
+}
+
 static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_command *command, gpuc_log *log)
 {
     int32_t state = INT32_MAX;
-    GPUC_CL_TRY(gpuc_cl_check(
-        api->GetEventInfo(command->event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL),
-        "clGetEventInfo", log));
+    GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
+    if (state > 0) { /* rusticl 22.3 can return from clFinish before it has marked earlier commands done */
+        GPUC_CL_TRY(gpuc_cl_check(api->WaitForEvents(1, &command->event), "clWaitForEvents", log));
+        GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
+    }
     if (state == GPUC_CL_COMPLETE) return GPUC_OK;
     if (state > 0) {
         log->print(log, "clFinish returned, yet the command of %s is not reported done\n", command->call);

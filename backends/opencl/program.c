@@ -1,4 +1,4 @@
-/* Builds a program: its options, its language version and its log. */
+/* Builds a program, with its options and under a language version that suits it. */
 #include "backends/opencl/program.h"
 
 #include "backends/opencl/variables.h"
@@ -71,53 +71,25 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     return closed ? GPUC_OK : GPUC_REJECTED;
 }
 
-/* Appends the compiler's log, with the folders under their own names. */
-static gpuc_status gpuc_cl_take_build_log(const gpuc_cl_program *program, void *native, gpuc_text *out,
-                                          gpuc_log *log)
-{
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, program->context->device->id, 0, GPUC_OK,
-                           log};
-    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
-    for (const char *at = text; *at; at++) {
-        for (size_t i = 0; i < program->folders.count; i++) {
-            const gpuc_cl_folder *folder = &program->folders.items[i];
-            if (!gpuc_starts_with(at, folder->alias.path) || at[strlen(folder->alias.path)] != '/') continue;
-            gpuc_text_put(out, folder->path);
-            at += strlen(folder->alias.path);
-            break;
-        }
-        gpuc_text_append(out, at, 1);
-    }
-    free(text);
-    return query.status;
-}
-
-static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const char *prefix,
-                                        const char *suffix, void **native, gpuc_log *log)
+static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gpuc_text *code, void **native,
+                                        gpuc_log *log)
 {
     const gpuc_cl_context *context = program->context;
+    const char *text = code->data;
     int32_t error = GPUC_CL_SUCCESS;
     if (program->is_spirv) {
-        *native =
-            context->device->load_spirv(context->native, program->code.data, program->code.size, &error);
+        *native = context->device->load_spirv(context->native, text, code->size, &error);
         return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
     }
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_text_printf(&source, "%s%s\n\n%s", prefix, gpuc_text_string(&program->code), suffix);
-    /* Mesa 22.3 and NVIDIA key their own caches on this text and not on the files that it includes. */
-    if (strstr(source.data, "include"))
-        gpuc_text_printf(&source, "/* %lld */\n", (long long)gpuc_os_nanoseconds());
-    const char *text = source.data;
-    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &source.size, &error);
-    gpuc_text_free(&source);
+    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &code->size, &error);
     return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
                                                                                            : GPUC_BROKEN;
 }
 
-gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
-                            void **native, gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code, void **native,
+                                         gpuc_text *refusal, gpuc_log *log)
 {
-    GPUC_CL_TRY(gpuc_cl_make_program(program, prefix, suffix, native, log));
+    GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
     gpuc_text options = GPUC_ZEROED;
     gpuc_text_printf(&options, "%s%s", program->standard, gpuc_text_string(&program->options));
     const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
@@ -127,18 +99,33 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
 
     gpuc_status status = GPUC_REJECTED;
     gpuc_text_truncate(refusal, 0);
-    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS) {
-        if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
-            gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
-        status = gpuc_cl_worse(status, gpuc_cl_take_build_log(program, *native, refusal, log));
-    } else {
+    if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
+        gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
+    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS)
+        status = gpuc_cl_worse(status, gpuc_cl_read_build_log(program, *native, code->data, refusal, log));
+    else
         status = gpuc_cl_check(error, "clBuildProgram", log);
-    }
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
 }
 
+gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
+                            void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, native, refusal, log);
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
+    /* The second line end stops a final backslash from joining the suffix on. */
+    if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
+    /* Mesa 22.3 keys its own cache on this text and not on the files that it includes; others may too. */
+    if (strstr(source.data, "include"))
+        gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
+    const gpuc_status status = gpuc_cl_compile_whole(program, &source, native, refusal, log);
+    gpuc_text_free(&source);
+    return status;
+}
+
 /* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
- * `pipe` is a keyword and pointers are generic; and two runtimes have features under CL2.0 only. */
+ * pointers are generic; and two runtimes have features under CL2.0 only. */
 static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
 {
     static const char *const plain[] = {"", NULL};

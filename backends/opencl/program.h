@@ -63,6 +63,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
                                           const char *suffix, void **native, gpuc_text *refusal,
                                           gpuc_log *log);
+/* Appends the log of a build of `source`, with files and lines as the user knows them. */
+GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
+                                                 const char *source, gpuc_text *out, gpuc_log *log);
 /* These two take NULL, and leave it. */
 GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log);

@@ -1,0 +1,68 @@
+#include "backends/opencl/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A #line in the source. Asked for lines in rising order, as a log mostly has them, it reads the source once.
+ */
+typedef struct {
+    const char *next;
+    unsigned long next_number;
+    const char *name; /* NULL before the first #line */
+    unsigned long shift;
+} gpuc_cl_line_map;
+
+static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigned long line, gpuc_text *out)
+{
+    if (!map->next || line < map->next_number) {
+        const gpuc_cl_line_map start = {source, 1, NULL, 0};
+        *map = start;
+    }
+    for (; map->next_number < line && *map->next; map->next_number++) {
+        if (gpuc_starts_with(map->next, "#line ")) {
+            char *rest = NULL;
+            map->shift = strtoul(map->next + strlen("#line "), &rest, 10) - (map->next_number + 1);
+            if (gpuc_starts_with(rest, " \"")) map->name = rest + 2;
+        }
+        map->next += strcspn(map->next, "\n");
+        map->next += *map->next != '\0';
+    }
+    if (map->name)
+        gpuc_text_printf(out, "%.*s:%lu", (int)strcspn(map->name, "\"\n"), map->name, line + map->shift);
+    return map->name != NULL;
+}
+
+/* Returns what follows the alias, or `text` if it starts with none. */
+static const char *gpuc_cl_put_folder(const gpuc_cl_program *program, const char *text, gpuc_text *out)
+{
+    for (size_t i = 0; i < program->folders.count; i++) {
+        const gpuc_cl_folder *folder = &program->folders.items[i];
+        if (!gpuc_starts_with(text, folder->alias.path) || text[strlen(folder->alias.path)] != '/') continue;
+        gpuc_text_put(out, folder->path);
+        return text + strlen(folder->alias.path);
+    }
+    return text;
+}
+
+gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native, const char *source,
+                                   gpuc_text *out, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
+    gpuc_cl_line_map map = {NULL, 0, NULL, 0};
+    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    for (const char *at = text; *at;) {
+        /* Oclgrind 21.10 pays no heed to #line. */
+        if (device->runtime == GPUC_CL_OCLGRIND && gpuc_starts_with(at, "input.cl:")) {
+            char *rest = NULL;
+            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen("input.cl:"), &rest, 10), out)) {
+                at = rest;
+                continue;
+            }
+        }
+        at = gpuc_cl_put_folder(program, at, out);
+        gpuc_text_append(out, at++, 1);
+    }
+    free(text);
+    return query.status;
+}

@@ -1,0 +1,238 @@
+/* An OpenCL ICD that is PoCL with faults added. Its variables start with FAULTY_, or with what -DPREFIX gives,
+ * so that two builds can differ in one run.
+ *
+ *   MODE=error     the chosen call fails                 MODE=crash    it raises SIGSEGV
+ *   MODE=sticky    it fails, and so do all after it      MODE=hang     it never returns
+ *   MODE=nothing   it reports success and does nothing   MODE=late     it runs; then events report a failure
+ *   AT=N           chooses the Nth call in LOG, which is once in a whole run
+ *   AT=clFinish    chooses every call of that name
+ *   KERNEL=name    chooses the first clFinish after each launch of that kernel
+ *   LOG=file       gets a line for the loading and for each call: the process, then the call
+ *   WRONG_ELEMENT  flips a bit in the middle of what is read back
+ *   NO_DEVICES     hides the device
+ *   NAME=text      renames the platform and the device
+ *   ABORT_ON_LOAD  aborts in the constructor
+ *
+ * In a child that was forked after the loading every call fails, as CUDA's do. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifndef PREFIX
+#define PREFIX "FAULTY_"
+#endif
+#define SETTING(name) getenv(PREFIX name)
+
+/* X(call, the number of the parameter that takes its error; 0 if it returns the error) */
+#define CALLS(X) \
+    X(clGetPlatformInfo, 0) X(clGetDeviceIDs, 0) X(clGetDeviceInfo, 0) X(clCreateContext, 6) \
+    X(clReleaseContext, 0) X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0) X(clFinish, 0) \
+    X(clGetEventInfo, 0) X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) X(clCreateSubBuffer, 5) \
+    X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5) X(clReleaseSampler, 0) \
+    X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0) X(clEnqueueCopyBuffer, 0) X(clEnqueueFillBuffer, 0) \
+    X(clEnqueueCopyBufferToImage, 0) X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10) \
+    X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0) X(clCreateProgramWithSource, 5) \
+    X(clCreateProgramWithBinary, 7) X(clBuildProgram, 0) X(clGetProgramInfo, 0) X(clGetProgramBuildInfo, 0) \
+    X(clReleaseProgram, 0) X(clCreateKernel, 3) X(clCreateKernelsInProgram, 0) X(clGetKernelInfo, 0) \
+    X(clGetKernelArgInfo, 0) X(clGetKernelWorkGroupInfo, 0) X(clSetKernelArg, 0) X(clReleaseKernel, 0)
+
+enum { LOG_LINE_BYTES = 48, MOST_PARAMETERS = 10 };
+
+typedef enum { FORWARD, FAIL, PRETEND } treatment;
+
+static cl_icd_dispatch pocl; /* PoCL's own functions, with the lasting faults in place */
+static cl_icd_dispatch sound;
+static cl_platform_id platform;
+static pid_t loading_process;
+static bool stuck, armed, failing_late;
+
+/* Returns the line's number, or 0 with no log. Lines have one length, so the file counts for all processes. */
+static long record(const char *event)
+{
+    const char *path = SETTING("LOG");
+    if (!path) return 0;
+    /* gpucheck sets this variable only while the loader starts, and makes calls of its own. */
+    const char *caller = getenv("OCL_ICD_FILENAMES") ? "loader" : "";
+    char line[LOG_LINE_BYTES + 1];
+    snprintf(line, sizeof line, "%-10u %-29.29s %-6s\n", (unsigned)getpid(), event, caller);
+    const int file = open(path, O_WRONLY | O_APPEND | O_CREAT, 0600);
+    if (file < 0 || write(file, line, LOG_LINE_BYTES) != LOG_LINE_BYTES) abort();
+    const off_t end = lseek(file, 0, SEEK_CUR);
+    close(file);
+    return end / LOG_LINE_BYTES;
+}
+
+static bool is_chosen(const char *call)
+{
+    const long number = record(call);
+    const char *at = SETTING("AT");
+    if (at) return strcmp(at, call) == 0 || (number > 0 && strtol(at, NULL, 10) == number);
+    if (!armed || strcmp(call, "clFinish") != 0) return false;
+    armed = false;
+    return true;
+}
+
+static treatment treat(const char *call)
+{
+    const bool chosen = is_chosen(call);
+    const char *mode = SETTING("MODE");
+    if (stuck || getpid() != loading_process) return FAIL;
+    if (!chosen || !mode) return FORWARD;
+    if (strcmp(mode, "crash") == 0) {
+        signal(SIGSEGV, SIG_DFL);
+        raise(SIGSEGV);
+    }
+    if (strcmp(mode, "hang") == 0)
+        for (;;) pause();
+    stuck = strcmp(mode, "sticky") == 0;
+    failing_late = strcmp(mode, "late") == 0;
+    if (failing_late) return FORWARD;
+    return strcmp(mode, "nothing") == 0 ? PRETEND : FAIL;
+}
+
+/* Every parameter in CALLS is a pointer or an integer, so on 64-bit Linux one signature can forward them all. */
+#define WORDS intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g, intptr_t h, intptr_t i, intptr_t j
+typedef intptr_t (*any_call)(WORDS);
+typedef void (*any_function)(void);
+
+static intptr_t intercept(const char *call, any_function real, int error_at, const intptr_t *w)
+{
+    const treatment chosen = treat(call);
+    if (chosen == FORWARD) return ((any_call)real)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9]);
+    const cl_int error = chosen == FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    if (error_at == 0) return error;
+    if (w[error_at - 1]) *(cl_int *)w[error_at - 1] = error;
+    return 0;
+}
+
+#define AS_INTERCEPTOR(call, error_at) \
+    static intptr_t faulty_##call(WORDS) \
+    { \
+        const intptr_t words[MOST_PARAMETERS] = {a, b, c, d, e, f, g, h, i, j}; \
+        return intercept(#call, (any_function)pocl.call, error_at, words); \
+    }
+CALLS(AS_INTERCEPTOR)
+
+static cl_int answer_name(size_t room, void *answer, size_t *size)
+{
+    const char *name = SETTING("NAME");
+    if (!name) abort();
+    if (answer && room <= strlen(name)) return CL_INVALID_VALUE;
+    if (answer) memcpy(answer, name, strlen(name) + 1);
+    if (size) *size = strlen(name) + 1;
+    return CL_SUCCESS;
+}
+
+static cl_int platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *answer, size_t *size)
+{
+    if (name == CL_PLATFORM_NAME && SETTING("NAME")) return answer_name(room, answer, size);
+    return sound.clGetPlatformInfo(id, name, room, answer, size);
+}
+
+static cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void *answer, size_t *size)
+{
+    if (name == CL_DEVICE_NAME && SETTING("NAME")) return answer_name(room, answer, size);
+    return sound.clGetDeviceInfo(id, name, room, answer, size);
+}
+
+static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count)
+{
+    return SETTING("NO_DEVICES") ? CL_DEVICE_NOT_FOUND : sound.clGetDeviceIDs(id, type, room, ids, count);
+}
+
+static cl_int event_info(cl_event event, cl_event_info name, size_t room, void *answer, size_t *size)
+{
+    const cl_int error = sound.clGetEventInfo(event, name, room, answer, size);
+    if (failing_late && name == CL_EVENT_COMMAND_EXECUTION_STATUS) *(cl_int *)answer = CL_OUT_OF_RESOURCES;
+    return error;
+}
+
+static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+                          void *host, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    const bool wrong = SETTING("WRONG_ELEMENT") != NULL;
+    const cl_int error = sound.clEnqueueReadBuffer(queue, buffer, blocks || wrong, offset, size, host, waits, wait_list, event);
+    if (wrong) ((unsigned char *)host)[size / 2] ^= 1;
+    return error;
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
+                     const size_t *size, const size_t *group, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    const char *chosen = SETTING("KERNEL");
+    char name[256] = "";
+    sound.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
+    if (chosen && strcmp(chosen, name) == 0) armed = true;
+    return sound.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, waits, wait_list, event);
+}
+
+static void *open_pocl(void)
+{
+    char name[256];
+    FILE *icd = fopen("/etc/OpenCL/vendors/pocl.icd", "r");
+    if (!icd || fscanf(icd, "%255s", name) != 1) abort();
+    fclose(icd);
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (!library) abort();
+    return library;
+}
+
+/* All of PoCL's objects point to one table, so changing it catches every call. One process takes one build. */
+static void take_over_pocl(void)
+{
+    cl_api_clGetExtensionFunctionAddress find;
+    cl_api_clGetPlatformIDs list;
+    *(void **)&find = dlsym(open_pocl(), "clGetExtensionFunctionAddress");
+    *(void **)&list = find("clIcdGetPlatformIDsKHR");
+    if (list(1, &platform, NULL) != CL_SUCCESS) abort();
+    cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
+    const uintptr_t into_page = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
+    if (mprotect((char *)table - into_page, into_page + sizeof *table, PROT_READ | PROT_WRITE) != 0) abort();
+
+    pocl = sound = *table;
+    pocl.clGetPlatformInfo = platform_info;
+    pocl.clGetDeviceInfo = device_info;
+    pocl.clGetDeviceIDs = device_ids;
+    pocl.clGetEventInfo = event_info;
+    pocl.clEnqueueReadBuffer = read_buffer;
+    pocl.clEnqueueNDRangeKernel = launch;
+#define AS_PATCH(call, error_at) table->call = (cl_api_##call)(any_function)faulty_##call;
+    CALLS(AS_PATCH)
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    loading_process = getpid();
+    record("load");
+    if (SETTING("ABORT_ON_LOAD")) abort();
+}
+
+static cl_int list_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *count)
+{
+    const treatment chosen = treat("clIcdGetPlatformIDsKHR");
+    if (chosen != FORWARD) return chosen == FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    if (!platform) take_over_pocl();
+    if (room > 0) platforms[0] = platform;
+    if (count) *count = 1;
+    return CL_SUCCESS;
+}
+
+void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    any_function function = NULL;
+    if (strcmp(func_name, "clIcdGetPlatformIDsKHR") == 0) function = (any_function)list_platforms;
+    if (strcmp(func_name, "clGetPlatformInfo") == 0) function = (any_function)faulty_clGetPlatformInfo;
+    void *address;
+    memcpy(&address, &function, sizeof address);
+    return address;
+}
