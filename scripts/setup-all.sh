@@ -29,6 +29,20 @@ unpack_from_debian() {
     echo "$*" > "$folder/.installed"
 }
 
+# Debian's piglit unpacks to 2 GB, so this takes only its OpenCL tests, their tester and its runner.
+unpack_piglit() {
+    [ ! -e "$deps/piglit" ] || return 0
+    echo "unpacking part of Debian's piglit, in $deps/piglit"
+    scratch=$(mktemp -d "$deps/piglit.XXXXXX")
+    (cd "$scratch" && apt-get download -qq piglit)
+    dpkg-deb --fsys-tarfile "$scratch"/piglit_*.deb | tar -x -C "$scratch" --wildcards ./usr/bin/piglit \
+        '*/piglit/framework' '*/piglit/tests/__init__.py' '*/piglit/tests/cl.xml.gz' '*/piglit/tests/cl/program' \
+        '*/piglit/generated_tests/cl' '*/piglit/bin/cl-program-tester' '*/libpiglitutil.so.0' '*/libpiglitutil_cl.so.0'
+    mv "$scratch"/usr/bin/piglit "$scratch"/usr/lib/*/piglit/
+    mv "$scratch"/usr/lib/*/piglit "$deps/piglit"
+    rm -rf "$scratch"
+}
+
 # Tools
 install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev locales
 
@@ -51,3 +65,7 @@ unpack_from_debian intel-gpu intel-opencl-icd libigc1 libigdfcl1 libigdgmm12 lib
 
 # The example plug-in. Unified Runtime's interface changes from release to release.
 install_from_conda unified-runtime intel-cmplr-lib-ur=2025.3 intel-sycl-rt=2025.3
+
+# piglit's corpus
+install_packages python3-mako python3-six
+unpack_piglit

@@ -21,4 +21,6 @@
 
 #include "src/api/public/device.h"
 
+#include "src/api/public/files.h"
+
 #endif

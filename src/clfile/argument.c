@@ -1,0 +1,158 @@
+/* The value of an arg_in or arg_out key. */
+#include "src/clfile/numbers.h"
+#include "src/verify/number.h"
+
+#include <string.h>
+
+size_t gpuc_clf_bytes(const gpuc_clf_argument *argument)
+{
+    return argument->count * argument->stored_lanes * argument->lane.size;
+}
+
+static bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    static const char names[] = "char uchar short ushort int uint long ulong half float double";
+    static const gpuc_type reals[] = {GPUC_TYPE_HALF, GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE};
+    static const size_t widths[] = {1, 2, 3, 4, 8, 16};
+    if (!reader->size) return gpuc_clf_expected(reader, "a type");
+    size_t letters = 0;
+    while (letters < reader->size && reader->word[letters] > '9')
+        letters++;
+    const int name = gpuc_clf_find(reader->word, letters, names);
+    const int width = 1 + gpuc_clf_find(reader->word + letters, reader->size - letters, "2 3 4 8 16");
+    if (name < 0 && argument->kind != GPUC_CLF_VALUE) return gpuc_clf_unknown(reader, "type", names);
+    if (name < 0) return gpuc_clf_expected(reader, "buffer, image, sampler or a type");
+    if (width == 0 && letters < reader->size) return gpuc_clf_expected(reader, "a width of 2, 3, 4, 8 or 16");
+    argument->lane.type = name < 8 ? (gpuc_type)(GPUC_TYPE_I8 + name) : reals[name - 8];
+    argument->lane.size = gpuc_type_size(argument->lane.type);
+    argument->lanes = widths[width];
+    argument->stored_lanes = argument->lanes == 3 ? 4 : argument->lanes;
+    argument->count = 1;
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+/* Multiplies the count of elements, within the limit on a buffer's size. */
+static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *argument, size_t *extent)
+{
+    uint64_t value;
+    if (!gpuc_clf_whole(reader, "a count", 1, GPUC_CLF_MAX_BUFFER / gpuc_clf_bytes(argument), &value))
+        return gpuc_clf_refuse(reader, " (an argument holds up to %d GiB)", GPUC_CLF_MAX_BUFFER >> 30);
+    *extent = (size_t)value;
+    argument->count *= *extent;
+    return true;
+}
+
+static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const gpuc_clf_data data = (gpuc_clf_data)(1 + gpuc_clf_find(reader->word, reader->size, "repeat random null"));
+    const bool listed = data == GPUC_CLF_LISTED || data == GPUC_CLF_REPEAT;
+    if ((!listed && argument->output) || (data == GPUC_CLF_NULL && argument->kind == GPUC_CLF_IMAGE) ||
+        (data != GPUC_CLF_LISTED && data != GPUC_CLF_NULL && argument->kind == GPUC_CLF_VALUE))
+        return gpuc_clf_expected(reader, "values");
+    if (data != GPUC_CLF_LISTED) gpuc_clf_advance(reader);
+    argument->data = data;
+    argument->values = reader->word;
+    if (!listed) return true;
+    for (; gpuc_clf_is_value(reader, argument->lane.type); gpuc_clf_advance(reader))
+        argument->value_count++;
+    if (!reader->size || gpuc_clf_find(reader->word, reader->size, "tolerance image_type") >= 0) return true;
+    gpuc_clf_expected(reader, "a value");
+    return gpuc_clf_refuse(reader, " (the type is %s)", gpuc_type_name(argument->lane.type));
+}
+
+static bool gpuc_clf_check_count(gpuc_clf_reader *reader, const gpuc_clf_argument *argument)
+{
+    const size_t given = argument->value_count, room = argument->count * argument->lanes;
+    if (argument->data == GPUC_CLF_LISTED && given != room)
+        return gpuc_clf_refuse(reader, "expected %zu value%s, not %zu", room, room == 1 ? "" : "s", given);
+    if (argument->data == GPUC_CLF_REPEAT && (given == 0 || given > room))
+        return gpuc_clf_refuse(reader, "expected 1 to %zu values to repeat, not %zu", room, given);
+    return true;
+}
+
+static bool gpuc_clf_parse_field(gpuc_clf_reader *reader, const char *field, const char *choices, int *place)
+{
+    return gpuc_clf_require(reader, field) && gpuc_clf_choose(reader, field, choices, place);
+}
+
+/* Here and for samplers, the choices are in the order of their enum. */
+static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    gpuc_image_desc *image = &argument->image;
+    int order, type;
+    if (!gpuc_clf_require(reader, "image_type") || !gpuc_clf_require(reader, "2d") ||
+        !gpuc_clf_require(reader, "image_width") || !gpuc_clf_parse_extent(reader, argument, &image->width) ||
+        !gpuc_clf_require(reader, "image_height") || !gpuc_clf_parse_extent(reader, argument, &image->height) ||
+        !gpuc_clf_parse_field(reader, "image_channel_order",
+                              "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx", &order) ||
+        !gpuc_clf_parse_field(reader, "image_channel_data_type",
+                              "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 "
+                              "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "
+                              "unsigned_int16 unsigned_int32 half_float float",
+                              &type))
+        return false;
+    image->channels = (gpuc_channels)(GPUC_CHANNELS_R + order);
+    image->channel_type = (gpuc_channel_type)(GPUC_SNORM_INT8 + type);
+    return true;
+}
+
+static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *sampler)
+{
+    int addressing, filtering;
+    if (!gpuc_clf_require(reader, "normalized_coords") || !gpuc_clf_boolean(reader, &sampler->normalized) ||
+        !gpuc_clf_parse_field(reader, "addressing_mode", "none clamp_to_edge clamp repeat mirrored_repeat",
+                              &addressing) ||
+        !gpuc_clf_parse_field(reader, "filter_mode", "nearest linear", &filtering))
+        return false;
+    sampler->addressing = (gpuc_addressing)(GPUC_ADDRESS_NONE + addressing);
+    sampler->filtering = (gpuc_filtering)(GPUC_FILTER_NEAREST + filtering);
+    return true;
+}
+
+static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const bool real = gpuc_type_is_real(argument->lane.type);
+    gpuc_clf_reader unit = *reader;
+    gpuc_clf_advance(&unit);
+    const bool in_ulp = gpuc_clf_accept(&unit, "ulp");
+    if (in_ulp && !real) return gpuc_clf_refuse(reader, "a tolerance in ulp needs a floating-point type");
+    if (real && !in_ulp) {
+        const char first = gpuc_lower(reader->word[*reader->word == '+']);
+        if (!gpuc_clf_is_value(reader, GPUC_TYPE_DOUBLE) || first == '-' || first == 'n')
+            return gpuc_clf_expected(reader, "a tolerance from 0 up");
+        argument->tolerance = gpuc_abs(gpuc_clf_real(reader));
+    } else {
+        uint64_t whole;
+        if (!gpuc_clf_whole(reader, "a whole tolerance", 0, UINT64_MAX, &whole)) return false;
+        /* A double must not round it up. */
+        const double bound = (double)(whole >> 53 ? whole >> 11 << 11 : whole);
+        if (whole) argument->tolerance = in_ulp ? gpuc_ulp(bound) : gpuc_abs(bound);
+    }
+    *reader = unit;
+    return true;
+}
+
+bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    uint64_t index;
+    if (!gpuc_clf_whole(reader, "a parameter's index", 0, GPUC_CLF_MAX_INDEX, &index)) return false;
+    argument->index = (size_t)index;
+    argument->tolerance = gpuc_equal();
+    const gpuc_clf_kind kind = (gpuc_clf_kind)(1 + gpuc_clf_find(reader->word, reader->size, "buffer image sampler"));
+    if (argument->output && kind != GPUC_CLF_BUFFER && kind != GPUC_CLF_IMAGE)
+        return gpuc_clf_expected(reader, "buffer or image in arg_out");
+    argument->kind = kind;
+    if (kind != GPUC_CLF_VALUE) gpuc_clf_advance(reader);
+    if (kind == GPUC_CLF_SAMPLER) return gpuc_clf_parse_sampler(reader, &argument->sampler);
+
+    size_t length;
+    if (!gpuc_clf_parse_type(reader, argument)) return false;
+    if (kind == GPUC_CLF_BUFFER && !(gpuc_clf_require(reader, "[") && gpuc_clf_parse_extent(reader, argument, &length) &&
+                                     gpuc_clf_require(reader, "]")))
+        return false;
+    if (!gpuc_clf_parse_data(reader, argument)) return false;
+    if (kind == GPUC_CLF_IMAGE && !gpuc_clf_parse_image(reader, argument)) return false;
+    if (!gpuc_clf_check_count(reader, argument)) return false;
+    return !argument->output || !gpuc_clf_accept(reader, "tolerance") || gpuc_clf_parse_tolerance(reader, argument);
+}

@@ -1,0 +1,13 @@
+/* Finds test files, and adds their tests to the program. */
+#ifndef GPUC_CLFILE_COLLECT_H
+#define GPUC_CLFILE_COLLECT_H
+
+#include "src/clfile/format.h"
+
+/* Notes a file or a folder, from the working folder, and returns how many files that makes. What cannot be
+ * read counts, and will fail. `config` is as for gpuc_clf_load. */
+GPUC_INTERNAL size_t gpuc_clf_collect(const char *path, const char *config);
+/* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
+GPUC_INTERNAL void gpuc_clf_add_tests(void);
+
+#endif

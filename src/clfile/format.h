@@ -1,0 +1,89 @@
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
+#ifndef GPUC_CLFILE_FORMAT_H
+#define GPUC_CLFILE_FORMAT_H
+
+#include "src/api/public/launch.h"
+#include "src/base/memory.h"
+#include "src/clfile/words.h"
+
+enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
+#define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL } gpuc_clf_data;
+
+/* One arg_in or arg_out. */
+typedef struct {
+    int line;
+    bool output;
+    size_t index;
+    gpuc_clf_kind kind;
+    gpuc_clf_data data;
+    gpuc_element lane;
+    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
+    size_t count;               /* of elements */
+    const char *values;
+    size_t value_count;
+    gpuc_tolerance tolerance;
+    gpuc_image_desc image;
+    gpuc_sampler_desc sampler;
+} gpuc_clf_argument;
+
+typedef struct gpuc_clf_file gpuc_clf_file;
+
+typedef struct {
+    const gpuc_clf_file *file;
+    int line;
+    const char *name;   /* or NULL */
+    const char *kernel; /* NULL only in the defaults */
+    gpuc_range range;
+    bool expect_fail;
+    size_t first_argument, argument_count;
+} gpuc_clf_test;
+
+typedef enum {
+    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
+    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
+    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
+} gpuc_clf_form;
+
+/* Strings are NULL where the file gives none. */
+struct gpuc_clf_file {
+    gpuc_text path; /* as messages give it */
+    gpuc_text text;
+    char *values; /* owns the strings below */
+    gpuc_text error;
+    int error_line;
+
+    bool has_block;
+    gpuc_clf_test defaults;
+    uint64_t version_min, version_max;
+    const char *platform_regex, *device_regex;
+    const char *platform_extensions, *device_extensions, *device_features;
+    const char *build_options;
+    bool needs_images, expect_build_fail;
+
+    int program_line; /* of the key or section that gives the program; 0 with none */
+    bool program_is_binary;
+    const char *program_name; /* a file's, or NULL for part of `text` */
+    size_t program_start, program_size;
+
+    /* Loading adds these. */
+    gpuc_text program;      /* unless all of `text` is the program */
+    gpuc_text program_path; /* absolute: of the file that holds it */
+    gpuc_source source;
+
+    GPUC_LIST(gpuc_clf_test) tests;
+    GPUC_LIST(gpuc_clf_argument) arguments;
+};
+
+GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
+/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
+GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
+GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
+
+/* `output` is set already. It stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
+
+#endif

@@ -1,0 +1,147 @@
+#include "src/clfile/numbers.h"
+#include "src/base/hash.h"
+#include "src/os/float_mode.h"
+#include "src/verify/number.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* 16 or more if it is none. */
+static unsigned gpuc_clf_digit(char letter)
+{
+    if (letter >= '0' && letter <= '9') return (unsigned)(letter - '0');
+    return (unsigned char)(letter | 0x20) >= 'a' ? (unsigned char)(letter | 0x20) - 'a' + 10u : 16;
+}
+
+static const char *gpuc_clf_after_sign(const char *at)
+{
+    return at + (*at == '-' || *at == '+');
+}
+
+static bool gpuc_clf_is_hex(const char *at)
+{
+    return at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
+}
+
+/* Gives two's complement. False also if the magnitude needs more than 64 bits. */
+static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
+{
+    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
+    const unsigned base = gpuc_clf_is_hex(at) ? 16 : *at == '0' ? 8 : 10;
+    if (base == 16) at += 2;
+    *bits = 0;
+    if (at == end) return false;
+    for (; at < end; at++) {
+        const unsigned digit = gpuc_clf_digit(*at);
+        if (digit >= base || (*bits >> 59 && *bits > (UINT64_MAX - digit) / base)) return false;
+        *bits = *bits * base + digit;
+    }
+    if (*reader->word == '-') *bits = 0 - *bits;
+    return true;
+}
+
+static size_t gpuc_clf_pass_digits(const char **at, unsigned base)
+{
+    const char *start = *at;
+    while (gpuc_clf_digit(**at) < base)
+        ++*at;
+    return (size_t)(*at - start);
+}
+
+/* Where the real number that starts the word ends, before any suffix; NULL if there is none. */
+static const char *gpuc_clf_real_end(const gpuc_clf_reader *reader)
+{
+    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
+    if (*at > '9') return gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") < 0 ? NULL : end;
+    const unsigned base = gpuc_clf_is_hex(at) ? 16 : 10;
+    if (base == 16) at += 2;
+    size_t digits = gpuc_clf_pass_digits(&at, base);
+    if (*at == '.') {
+        at++;
+        digits += gpuc_clf_pass_digits(&at, base);
+    }
+    if (!digits) return NULL;
+    if (gpuc_lower(*at) != (base == 16 ? 'p' : 'e')) return at;
+    at = gpuc_clf_after_sign(at + 1);
+    return gpuc_clf_pass_digits(&at, 10) ? at : NULL;
+}
+
+bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
+{
+    if (gpuc_type_is_real(type)) {
+        const char *end = gpuc_clf_real_end(reader);
+        return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
+    }
+    uint64_t bits;
+    const bool is_unsigned = (type - GPUC_TYPE_I8) % 2 == 1;
+    return gpuc_clf_integer(reader, &bits) && !(is_unsigned && *reader->word == '-');
+}
+
+double gpuc_clf_real(const gpuc_clf_reader *reader)
+{
+    const char *end = gpuc_clf_real_end(reader);
+    const char *point = (const char *)memchr(reader->word, '.', reader->size);
+    gpuc_text local = GPUC_ZEROED;
+    gpuc_text_append(&local, reader->word, (size_t)((point ? point : end) - reader->word));
+    if (point) {
+        gpuc_text_put(&local, localeconv()->decimal_point);
+        gpuc_text_append(&local, point + 1, (size_t)(end - point - 1));
+    }
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    double value;
+    if (gpuc_lower(*end) == 'f') {
+        const float narrow = strtof(local.data, NULL);
+        gpuc_convert(GPUC_TYPE_DOUBLE, &value, GPUC_TYPE_FLOAT, &narrow, 1);
+    } else {
+        value = strtod(local.data, NULL);
+    }
+    gpuc_os_restore_float_mode(mode);
+    gpuc_text_free(&local);
+    return value;
+}
+
+bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most, uint64_t *value)
+{
+    if (gpuc_clf_integer(reader, value) && *reader->word != '-' && *value >= least && *value <= most) {
+        gpuc_clf_advance(reader);
+        return true;
+    }
+    gpuc_text wanted = GPUC_ZEROED;
+    gpuc_text_printf(&wanted, "%s from %llu", what, (unsigned long long)least);
+    gpuc_text_printf(&wanted, most < INT64_MAX ? " to %llu" : " up", (unsigned long long)most);
+    gpuc_clf_expected(reader, wanted.data);
+    gpuc_text_free(&wanted);
+    return false;
+}
+
+/* A random real lies from -1 to 1; a random integer is any. */
+static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, uint64_t random, void *to)
+{
+    if (gpuc_type_is_real(type)) {
+        const double value = reader ? gpuc_clf_real(reader) : (double)(random >> 11) * 0x1p-52 - 1;
+        gpuc_convert(type, to, GPUC_TYPE_DOUBLE, &value, 1);
+    } else {
+        uint64_t bits = random;
+        if (reader) gpuc_clf_integer(reader, &bits);
+        gpuc_convert(type, to, GPUC_TYPE_U64, &bits, 1);
+    }
+}
+
+void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to)
+{
+    char *bytes = (char *)to;
+    const size_t size = argument->lane.size, lanes = argument->lanes, total = argument->count * lanes;
+    const bool random = argument->data == GPUC_CLF_RANDOM;
+    size_t done = random ? total : argument->value_count;
+    gpuc_clf_reader reader = gpuc_clf_read(argument->values, NULL);
+    for (size_t i = 0; i < done; i++, gpuc_clf_advance(&reader))
+        gpuc_clf_convert_one(random ? NULL : &reader, argument->lane.type, gpuc_mix(gpuc_mix(seed) + i),
+                             bytes + i * size);
+    for (; done < total; done *= 2)
+        memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(bytes + element * stride * size, bytes + element * lanes * size, lanes * size);
+        memset(bytes + (element * stride + lanes) * size, 0, size);
+    }
+}

@@ -1,0 +1,17 @@
+/* The numbers of a test file: their spelling, and their values in any locale. */
+#ifndef GPUC_CLFILE_NUMBERS_H
+#define GPUC_CLFILE_NUMBERS_H
+
+#include "src/clfile/format.h"
+
+/* Whether the word is a value of that type. */
+GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
+/* Of a word that is a value of a real type. */
+GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
+/* Passes a whole number within the bounds, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
+                                  uint64_t *value);
+/* Writes all of the argument's elements, `stride` lanes apart. */
+GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to);
+
+#endif

@@ -1,0 +1,128 @@
+#include "src/clfile/words.h"
+#include "src/base/memory.h"
+
+#include <string.h>
+
+enum { GPUC_CLF_SHOWN = 40 };
+
+bool gpuc_clf_is_blank(char letter)
+{
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
+{
+    gpuc_clf_reader reader = {string, 0, why};
+    gpuc_clf_advance(&reader);
+    return reader;
+}
+
+void gpuc_clf_advance(gpuc_clf_reader *reader)
+{
+    const char *at = reader->word + reader->size;
+    while (gpuc_clf_is_blank(*at))
+        at++;
+    reader->word = at;
+    while (*at && *at != '[' && *at != ']' && !gpuc_clf_is_blank(*at))
+        at++;
+    reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
+}
+
+int gpuc_clf_find(const char *word, size_t size, const char *choices)
+{
+    for (int place = 0; choices; place++) {
+        size_t same = 0;
+        while (same < size && choices[same] > ' ' && gpuc_lower(word[same]) == choices[same])
+            same++;
+        if (same == size && choices[same] <= ' ') return place;
+        choices = strchr(choices + same, ' ');
+        if (choices) choices++;
+    }
+    return -1;
+}
+
+bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word)
+{
+    if (gpuc_clf_find(reader->word, reader->size, word) < 0) return false;
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(reader->why, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* Spells out what is not ASCII, since a no-break space or a typeset minus looks right. */
+static void gpuc_clf_quote(const gpuc_clf_reader *reader)
+{
+    gpuc_text_put(reader->why, "\"");
+    for (size_t i = 0; i < reader->size && i < GPUC_CLF_SHOWN; i++) {
+        const unsigned char byte = (unsigned char)reader->word[i];
+        gpuc_text_printf(reader->why, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+    }
+    gpuc_text_put(reader->why, reader->size > GPUC_CLF_SHOWN ? "...\"" : "\"");
+}
+
+bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)
+{
+    gpuc_clf_refuse(reader, "expected %s, %s", what, reader->size ? "not " : "but the line ends");
+    if (reader->size) gpuc_clf_quote(reader);
+    return false;
+}
+
+/* How many letters must be added, dropped or changed. Neither is longer than GPUC_CLF_SHOWN. */
+static size_t gpuc_clf_distance(const char *typed, size_t typed_size, const char *known, size_t known_size)
+{
+    size_t row[GPUC_CLF_SHOWN + 1];
+    for (size_t k = 0; k <= known_size; k++)
+        row[k] = k;
+    for (size_t t = 0; t < typed_size; t++) {
+        size_t diagonal = row[0]++;
+        for (size_t k = 0; k < known_size; k++) {
+            const size_t changed = diagonal + (gpuc_lower(typed[t]) != known[k]);
+            diagonal = row[k + 1];
+            row[k + 1] = GPUC_MIN(changed, GPUC_MIN(row[k], diagonal) + 1);
+        }
+    }
+    return row[known_size];
+}
+
+bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices)
+{
+    gpuc_clf_reader nearest = gpuc_clf_read(choices, NULL);
+    size_t least = SIZE_MAX;
+    for (gpuc_clf_reader choice = nearest; choice.size; gpuc_clf_advance(&choice)) {
+        const size_t distance =
+            gpuc_clf_distance(reader->word, GPUC_MIN(reader->size, GPUC_CLF_SHOWN), choice.word, choice.size);
+        if (distance < least) nearest = choice;
+        least = GPUC_MIN(least, distance);
+    }
+    gpuc_clf_refuse(reader, "unknown %s ", what);
+    gpuc_clf_quote(reader);
+    return gpuc_clf_refuse(reader, "; the nearest is %.*s", (int)nearest.size, nearest.word);
+}
+
+bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word)
+{
+    return gpuc_clf_accept(reader, word) || gpuc_clf_expected(reader, word);
+}
+
+bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices, int *place)
+{
+    *place = gpuc_clf_find(reader->word, reader->size, choices);
+    if (!reader->size) return gpuc_clf_refuse(reader, "the line ends before the %s", what);
+    if (*place < 0) return gpuc_clf_unknown(reader, what, choices);
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
+{
+    *value = gpuc_clf_accept(reader, "true 1");
+    return *value || gpuc_clf_accept(reader, "false 0") || gpuc_clf_expected(reader, "true or false");
+}

@@ -1,0 +1,12 @@
+/* POSIX extended regular expressions. */
+#ifndef GPUC_OS_REGEX_H
+#define GPUC_OS_REGEX_H
+
+#include "src/base/text.h"
+
+typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_regex_result;
+
+/* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
+GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why);
+
+#endif
