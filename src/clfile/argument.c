@@ -45,7 +45,8 @@ static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *ar
 
 static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
-    const gpuc_clf_data data = (gpuc_clf_data)(1 + gpuc_clf_find(reader->word, reader->size, "repeat random null"));
+    const gpuc_clf_data data =
+        (gpuc_clf_data)(1 + gpuc_clf_find(reader->word, reader->size, "repeat random null"));
     const bool listed = data == GPUC_CLF_LISTED || data == GPUC_CLF_REPEAT;
     if ((!listed && argument->output) || (data == GPUC_CLF_NULL && argument->kind == GPUC_CLF_IMAGE) ||
         (data != GPUC_CLF_LISTED && data != GPUC_CLF_NULL && argument->kind == GPUC_CLF_VALUE))
@@ -83,7 +84,8 @@ static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *arg
     int order, type;
     if (!gpuc_clf_require(reader, "image_type") || !gpuc_clf_require(reader, "2d") ||
         !gpuc_clf_require(reader, "image_width") || !gpuc_clf_parse_extent(reader, argument, &image->width) ||
-        !gpuc_clf_require(reader, "image_height") || !gpuc_clf_parse_extent(reader, argument, &image->height) ||
+        !gpuc_clf_require(reader, "image_height") ||
+        !gpuc_clf_parse_extent(reader, argument, &image->height) ||
         !gpuc_clf_parse_field(reader, "image_channel_order",
                               "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx", &order) ||
         !gpuc_clf_parse_field(reader, "image_channel_data_type",
@@ -139,7 +141,8 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
     if (!gpuc_clf_whole(reader, "a parameter's index", 0, GPUC_CLF_MAX_INDEX, &index)) return false;
     argument->index = (size_t)index;
     argument->tolerance = gpuc_equal();
-    const gpuc_clf_kind kind = (gpuc_clf_kind)(1 + gpuc_clf_find(reader->word, reader->size, "buffer image sampler"));
+    const gpuc_clf_kind kind =
+        (gpuc_clf_kind)(1 + gpuc_clf_find(reader->word, reader->size, "buffer image sampler"));
     if (argument->output && kind != GPUC_CLF_BUFFER && kind != GPUC_CLF_IMAGE)
         return gpuc_clf_expected(reader, "buffer or image in arg_out");
     argument->kind = kind;
@@ -148,11 +151,13 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
 
     size_t length;
     if (!gpuc_clf_parse_type(reader, argument)) return false;
-    if (kind == GPUC_CLF_BUFFER && !(gpuc_clf_require(reader, "[") && gpuc_clf_parse_extent(reader, argument, &length) &&
-                                     gpuc_clf_require(reader, "]")))
+    if (kind == GPUC_CLF_BUFFER &&
+        !(gpuc_clf_require(reader, "[") && gpuc_clf_parse_extent(reader, argument, &length) &&
+          gpuc_clf_require(reader, "]")))
         return false;
     if (!gpuc_clf_parse_data(reader, argument)) return false;
     if (kind == GPUC_CLF_IMAGE && !gpuc_clf_parse_image(reader, argument)) return false;
     if (!gpuc_clf_check_count(reader, argument)) return false;
-    return !argument->output || !gpuc_clf_accept(reader, "tolerance") || gpuc_clf_parse_tolerance(reader, argument);
+    return !argument->output || !gpuc_clf_accept(reader, "tolerance") ||
+           gpuc_clf_parse_tolerance(reader, argument);
 }

@@ -24,7 +24,8 @@ static void gpuc_clf_note(gpuc_clf_file *file, bool named)
     gpuc_clf_found *found = GPUC_PUSH(gpuc_clf_found, gpuc_clf_pending);
     found->file = file;
     found->named = named;
-    if (!gpuc_os_real_path(file->path.data, &found->real_path)) gpuc_text_put(&found->real_path, file->path.data);
+    if (!gpuc_os_real_path(file->path.data, &found->real_path))
+        gpuc_text_put(&found->real_path, file->path.data);
 }
 
 static void gpuc_clf_note_fault(const char *path, const char *why)
@@ -137,7 +138,8 @@ static size_t gpuc_clf_weed(gpuc_clf_found *found, size_t count)
         const gpuc_clf_found key = {found[i].file->program_path, NULL, false, false};
         if (!found[i].file->program_name || found[i].file->error.size) continue;
         gpuc_clf_found *program = (gpuc_clf_found *)bsearch(&key, found, kept, sizeof key, gpuc_clf_by_path);
-        if (program) program->dropped = !program->named && !program->file->values && !program->file->error.size;
+        if (program)
+            program->dropped = !program->named && !program->file->values && !program->file->error.size;
     }
     return kept;
 }

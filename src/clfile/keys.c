@@ -64,23 +64,29 @@ static bool gpuc_clf_take_three(gpuc_clf_reader *reader, int64_t numbers[3])
 }
 
 /* An index may come twice only as a buffer that is filled and then checked. */
-static bool gpuc_clf_check_pair(gpuc_clf_reader *reader, const gpuc_clf_argument *first, const gpuc_clf_argument *second)
+static bool gpuc_clf_check_pair(gpuc_clf_reader *reader, const gpuc_clf_argument *first,
+                                const gpuc_clf_argument *second)
 {
-    const char *fault = first->output == second->output                                     ? "is given twice"
-                        : first->kind != GPUC_CLF_BUFFER || second->kind != GPUC_CLF_BUFFER ? "is both in and out, as only a buffer can be"
-                        : gpuc_clf_bytes(first) != gpuc_clf_bytes(second) ? "has another size in arg_in than in arg_out"
-                                                                          : NULL;
-    return !fault || gpuc_clf_refuse(reader, "argument %zu %s: see line %d", first->index, fault, first->line);
+    const char *fault = first->output == second->output ? "is given twice"
+                        : first->kind != GPUC_CLF_BUFFER || second->kind != GPUC_CLF_BUFFER
+                            ? "is both in and out, as only a buffer can be"
+                        : gpuc_clf_bytes(first) != gpuc_clf_bytes(second)
+                            ? "has another size in arg_in than in arg_out"
+                            : NULL;
+    return !fault ||
+           gpuc_clf_refuse(reader, "argument %zu %s: see line %d", first->index, fault, first->line);
 }
 
-static bool gpuc_clf_take_argument(gpuc_clf_file *file, gpuc_clf_test *test, gpuc_clf_reader *reader, bool output, int line)
+static bool gpuc_clf_take_argument(gpuc_clf_file *file, gpuc_clf_test *test, gpuc_clf_reader *reader,
+                                   bool output, int line)
 {
     gpuc_clf_argument *argument = GPUC_PUSH(gpuc_clf_argument, file->arguments);
     argument->line = line;
     argument->output = output;
     test->argument_count++;
     if (!gpuc_clf_parse_argument(reader, argument)) return false;
-    for (const gpuc_clf_argument *other = &file->arguments.items[test->first_argument]; other < argument; other++)
+    for (const gpuc_clf_argument *other = &file->arguments.items[test->first_argument]; other < argument;
+         other++)
         if (other->index == argument->index && !gpuc_clf_check_pair(reader, other, argument)) return false;
     return true;
 }
@@ -114,8 +120,10 @@ static bool gpuc_clf_take_test_key(gpuc_clf_test *test, gpuc_clf_key key, gpuc_c
 static bool gpuc_clf_take_file_key(gpuc_clf_file *file, gpuc_clf_key key, gpuc_clf_reader *reader, int line)
 {
     switch (key) {
-    case GPUC_CLF_VERSION_MIN: return gpuc_clf_whole(reader, "a version times ten", 0, 99, &file->version_min);
-    case GPUC_CLF_VERSION_MAX: return gpuc_clf_whole(reader, "a version times ten", 10, 99, &file->version_max);
+    case GPUC_CLF_VERSION_MIN:
+        return gpuc_clf_whole(reader, "a version times ten", 0, 99, &file->version_min);
+    case GPUC_CLF_VERSION_MAX:
+        return gpuc_clf_whole(reader, "a version times ten", 10, 99, &file->version_max);
     case GPUC_CLF_PLATFORM_REGEX: return gpuc_clf_take_regex(reader, &file->platform_regex);
     case GPUC_CLF_DEVICE_REGEX: return gpuc_clf_take_regex(reader, &file->device_regex);
     case GPUC_CLF_PLATFORM_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->platform_extensions);
@@ -125,7 +133,8 @@ static bool gpuc_clf_take_file_key(gpuc_clf_file *file, gpuc_clf_key key, gpuc_c
     case GPUC_CLF_EXPECT_BUILD_FAIL: return gpuc_clf_boolean(reader, &file->expect_build_fail);
     case GPUC_CLF_BUILD_OPTIONS: return gpuc_clf_take_rest(reader, &file->build_options);
     default:
-        if (file->program_line && (!file->program_name || file->program_is_binary != (key == GPUC_CLF_BINARY_FILE)))
+        if (file->program_line &&
+            (!file->program_name || file->program_is_binary != (key == GPUC_CLF_BINARY_FILE)))
             return gpuc_clf_refuse(reader, "line %d gave the program already", file->program_line);
         file->program_line = line;
         file->program_is_binary = key == GPUC_CLF_BINARY_FILE;
@@ -140,12 +149,14 @@ bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char
     const gpuc_clf_key key = (gpuc_clf_key)place;
     const bool in_test = file->tests.count > 0;
     if (in_test ? key >= GPUC_CLF_VERSION_MIN : key <= GPUC_CLF_ARG_OUT)
-        return gpuc_clf_refuse(reader, "%.*s belongs in %s", (int)reader->size, reader->word, in_test ? "[config]" : "a [test]");
+        return gpuc_clf_refuse(reader, "%.*s belongs in %s", (int)reader->size, reader->word,
+                               in_test ? "[config]" : "a [test]");
     *reader = gpuc_clf_read(value, reader->why);
     if (!reader->size) return gpuc_clf_expected(reader, "a value");
 
     gpuc_clf_test *test = in_test ? &file->tests.items[file->tests.count - 1] : &file->defaults;
-    const bool taken = key <= GPUC_CLF_ARG_OUT      ? gpuc_clf_take_argument(file, test, reader, key == GPUC_CLF_ARG_OUT, line)
+    const bool taken = key <= GPUC_CLF_ARG_OUT
+                           ? gpuc_clf_take_argument(file, test, reader, key == GPUC_CLF_ARG_OUT, line)
                        : key < GPUC_CLF_VERSION_MIN ? gpuc_clf_take_test_key(test, key, reader)
                                                     : gpuc_clf_take_file_key(file, key, reader, line);
     if (!taken) return false;

@@ -7,6 +7,7 @@
 GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
 /* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
  * key. The file keeps pointers into the value. */
-GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value, int line);
+GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
+                                      int line);
 
 #endif

@@ -16,12 +16,14 @@ static bool gpuc_clf_read_file(gpuc_clf_file *file, const char *path, gpuc_text 
     /* Opening a pipe would wait for ever. */
     const bool special = gpuc_os_path_kind(path) == GPUC_PATH_OTHER;
     gpuc_text_free(&file->program_path);
-    if (!special && gpuc_os_read_file(path, GPUC_CLF_MAX_FILE, contents) && gpuc_os_real_path(path, &file->program_path))
+    if (!special && gpuc_os_read_file(path, GPUC_CLF_MAX_FILE, contents) &&
+        gpuc_os_real_path(path, &file->program_path))
         return true;
     if (!special && errno == EFBIG)
         gpuc_text_printf(&file->error, "%s is over the limit of %d MiB", path, GPUC_CLF_MAX_FILE >> 20);
     else
-        gpuc_text_printf(&file->error, "cannot read %s: %s", path, special ? "not a regular file" : strerror(errno));
+        gpuc_text_printf(&file->error, "cannot read %s: %s", path,
+                         special ? "not a regular file" : strerror(errno));
     gpuc_text_free(contents);
     return false;
 }
@@ -33,10 +35,10 @@ static bool gpuc_clf_choose_binary(gpuc_clf_file *file)
     gpuc_source *source = &file->source;
     const bool is_elf = source->size > GPUC_ELF_MACHINE_AT && gpuc_starts_with(source->code, "\177ELF");
     const int machine = is_elf ? (unsigned char)source->code[GPUC_ELF_MACHINE_AT] : 0;
-    source->language = machine == GPUC_ELF_CUDA                               ? GPUC_CUBIN
-                       : machine == GPUC_ELF_AMDGPU                           ? GPUC_HSACO
+    source->language = machine == GPUC_ELF_CUDA                             ? GPUC_CUBIN
+                       : machine == GPUC_ELF_AMDGPU                         ? GPUC_HSACO
                        : gpuc_starts_with(source->code, "\x03\x02\x23\x07") ? GPUC_SPIRV
-                                                                              : GPUC_PTX;
+                                                                            : GPUC_PTX;
     if (source->language != GPUC_PTX || strstr(source->code, ".version")) return true;
     gpuc_text_put(&file->error, "the binary is not SPIR-V, PTX, a cubin or an AMD code object");
     return false;
@@ -54,7 +56,8 @@ static bool gpuc_clf_read_named_program(gpuc_clf_file *file)
 {
     gpuc_text path = GPUC_ZEROED;
     const char *own = file->program_path.data;
-    if (!gpuc_path_is_absolute(file->program_name)) gpuc_text_append(&path, own, (size_t)(gpuc_path_name(own) - own));
+    if (!gpuc_path_is_absolute(file->program_name))
+        gpuc_text_append(&path, own, (size_t)(gpuc_path_name(own) - own));
     gpuc_text_put(&path, file->program_name);
     const bool read = gpuc_clf_read_file(file, path.data, &file->program);
     gpuc_text_free(&path);
@@ -90,7 +93,9 @@ static bool gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_cl
 gpuc_clf_file *gpuc_clf_load(const char *path, const char *config)
 {
     const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
-    const gpuc_clf_form form = config ? GPUC_CLF_BESIDE : ending == GPUC_CLF_PROGRAM_TEST ? GPUC_CLF_ALONE : GPUC_CLF_EMBEDDED;
+    const gpuc_clf_form form = config                            ? GPUC_CLF_BESIDE
+                               : ending == GPUC_CLF_PROGRAM_TEST ? GPUC_CLF_ALONE
+                                                                 : GPUC_CLF_EMBEDDED;
     gpuc_clf_file *file = gpuc_clf_new(config ? config : path);
     if (!gpuc_clf_read_file(file, file->path.data, &file->text)) return file;
     if (!config && ending == GPUC_CLF_OTHER)

@@ -5,7 +5,13 @@
 #include "src/clfile/format.h"
 
 /* The first two are the usual ones, which a suite's name leaves out. */
-typedef enum { GPUC_CLF_CL, GPUC_CLF_PROGRAM_TEST, GPUC_CLF_CU, GPUC_CLF_HIP, GPUC_CLF_OTHER } gpuc_clf_ending;
+typedef enum {
+    GPUC_CLF_CL,
+    GPUC_CLF_PROGRAM_TEST,
+    GPUC_CLF_CU,
+    GPUC_CLF_HIP,
+    GPUC_CLF_OTHER
+} gpuc_clf_ending;
 
 GPUC_INTERNAL gpuc_clf_ending gpuc_clf_ending_of(const char *path);
 

@@ -35,7 +35,8 @@ static bool gpuc_clf_is_letter(char letter)
 static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end, bool has_minus)
 {
     static const char operators[] = "+-*=<>!&|^~";
-    static const char *const spoken[] = {"plus", "minus", "times", "eq", "lt", "gt", "not", "and", "or", "xor", "tilde"};
+    static const char *const spoken[] = {"plus", "minus", "times", "eq",  "lt",   "gt",
+                                         "not",  "and",   "or",    "xor", "tilde"};
     const size_t empty = to->size;
     for (const char *at = start; at < end;) {
         const char *word = at;
@@ -43,7 +44,9 @@ static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end
             at++;
         size_t size = (size_t)(at - word);
         if (!size) {
-            const bool hyphen = *at == '-' && (!has_minus || (at > start && gpuc_clf_is_letter(at[-1]) && gpuc_clf_is_letter(at[1])));
+            const bool hyphen =
+                *at == '-' &&
+                (!has_minus || (at > start && gpuc_clf_is_letter(at[-1]) && gpuc_clf_is_letter(at[1])));
             const char *sign = strchr(operators, *at++);
             if (!sign || hyphen) continue;
             word = spoken[sign - operators];

@@ -12,6 +12,7 @@ GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
 GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
                                   uint64_t *value);
 /* Writes all of the argument's elements, `stride` lanes apart. */
-GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to);
+GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed,
+                                    void *to);
 
 #endif

@@ -13,7 +13,8 @@ typedef struct {
     const char *raw;        /* where the current line starts */
     char newline;
     int line;
-    char *joined, *free_space; /* in file->values: the current line with its continuations, and what follows */
+    char *joined,
+        *free_space; /* in file->values: the current line with its continuations, and what follows */
     GPUC_LIST(const char *) continuations; /* where each starts in `joined` */
     gpuc_clf_section section;
     bool has_config;
@@ -40,8 +41,8 @@ static char *gpuc_clf_take_line(gpuc_clf_parser *parser)
     const char *end = (const char *)memchr(start, parser->newline, (size_t)(parser->end - start));
     parser->next = end ? end + 1 : parser->end;
     parser->line++;
-    end = (const char *)memchr(start, '#', (size_t)(parser->next - start));
-    if (!end) end = parser->next;
+    const char *comment = (const char *)memchr(start, '#', (size_t)(parser->next - start));
+    end = comment ? comment : parser->next;
     while (end > start && gpuc_clf_is_blank(end[-1]))
         end--;
     char *copy = parser->free_space;
@@ -78,7 +79,8 @@ static bool gpuc_clf_join_continuations(gpuc_clf_parser *parser)
         gpuc_clf_reader next = gpuc_clf_read(line, NULL);
         if (next.size) *GPUC_PUSH(const char *, parser->continuations) = line;
         if (gpuc_clf_is_header(line) || (gpuc_clf_split_key(&next) && gpuc_clf_is_key(next.word, next.size)))
-            return gpuc_clf_refuse_at(parser, parser->line - 1, "the \\ that ends this line would swallow the next key or section");
+            return gpuc_clf_refuse_at(parser, parser->line - 1,
+                                      "the \\ that ends this line would swallow the next key or section");
     }
     while (parser->free_space > parser->joined && gpuc_clf_is_blank(parser->free_space[-1]))
         *--parser->free_space = '\0';
@@ -92,7 +94,8 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
     if (!gpuc_clf_join_continuations(parser)) return false;
     *reader = gpuc_clf_read(parser->joined, reader->why);
     parser->file->error_line = line;
-    if (*reader->word == '>') return gpuc_clf_refuse(reader, "this line is quoted, as in a mail: remove the >");
+    if (*reader->word == '>')
+        return gpuc_clf_refuse(reader, "this line is quoted, as in a mail: remove the >");
     const char *value = gpuc_clf_split_key(reader);
     if (parser->section == GPUC_CLF_NO_SECTION) return gpuc_clf_expected(reader, "[config]");
     if (!value) {
@@ -115,7 +118,8 @@ static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
     file->error_line = parser->line;
     gpuc_clf_advance(reader);
     if (!gpuc_clf_choose(reader, "section", "config test program", &section) ||
-        (section == GPUC_CLF_IN_PROGRAM && !gpuc_clf_choose(reader, "kind of program", "source binary", &binary)) ||
+        (section == GPUC_CLF_IN_PROGRAM &&
+         !gpuc_clf_choose(reader, "kind of program", "source binary", &binary)) ||
         !gpuc_clf_require(reader, "]"))
         return false;
     parser->section = section == GPUC_CLF_IN_PROGRAM ? GPUC_CLF_PROGRAM : GPUC_CLF_KEYS;
@@ -131,7 +135,8 @@ static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
         test->name = NULL;
         test->first_argument = file->arguments.count;
     } else {
-        if (file->program_line) return gpuc_clf_refuse(reader, "line %d gave the program already", file->program_line);
+        if (file->program_line)
+            return gpuc_clf_refuse(reader, "line %d gave the program already", file->program_line);
         file->program_line = parser->line;
         file->program_is_binary = binary == 1;
         file->program_start = (size_t)(parser->next - file->text.data);
@@ -168,8 +173,10 @@ static bool gpuc_clf_check_no_block(gpuc_clf_parser *parser, const char *opening
         gpuc_clf_reader reader = gpuc_clf_read(at + 1, NULL);
         if (!gpuc_clf_accept(&reader, "config test") || *reader.word != ']') continue;
         if (opening && opening < at)
-            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, opening), "no !*/ closes the block that opens here");
-        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at), "no /*! opens a block before this section");
+            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, opening),
+                                      "no !*/ closes the block that opens here");
+        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at),
+                                  "no /*! opens a block before this section");
     }
     return true;
 }
@@ -193,15 +200,20 @@ static bool gpuc_clf_check_whole(gpuc_clf_parser *parser, gpuc_clf_form form)
     gpuc_clf_file *file = parser->file;
     if (!parser->has_config) return gpuc_clf_refuse_at(parser, file->defaults.line, "there is no [config]");
     if (form == GPUC_CLF_ALONE && !file->program_line)
-        return gpuc_clf_refuse_at(parser, file->defaults.line, "there is no program: give program_source_file or [program source]");
+        return gpuc_clf_refuse_at(parser, file->defaults.line,
+                                  "there is no program: give program_source_file or [program source]");
     if (form != GPUC_CLF_ALONE && file->program_line)
-        return gpuc_clf_refuse_at(parser, file->program_line, "only a .program_test file that runs alone can give a program");
+        return gpuc_clf_refuse_at(parser, file->program_line,
+                                  "only a .program_test file that runs alone can give a program");
     if (file->expect_build_fail && (file->tests.count || file->defaults.kernel))
-        return gpuc_clf_refuse_at(parser, file->defaults.line, "expect_build_fail rules out kernel_name and [test]");
+        return gpuc_clf_refuse_at(parser, file->defaults.line,
+                                  "expect_build_fail rules out kernel_name and [test]");
     for (size_t i = 0; i < file->tests.count; i++) {
         gpuc_clf_test *test = &file->tests.items[i];
         if (!test->kernel) test->kernel = file->defaults.kernel;
-        if (!test->kernel) return gpuc_clf_refuse_at(parser, test->line, "neither this [test] nor [config] has a kernel_name");
+        if (!test->kernel)
+            return gpuc_clf_refuse_at(parser, test->line,
+                                      "neither this [test] nor [config] has a kernel_name");
     }
     return true;
 }
@@ -216,7 +228,8 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
     parser.newline = strchr(parser.next, '\r') && !strchr(parser.next, '\n') ? '\r' : '\n';
     const char *zero = parser.next + strlen(parser.next);
     if (zero < parser.end)
-        return gpuc_clf_refuse_at(&parser, gpuc_clf_line_of(&parser, zero), "this is not text, or not UTF-8: it holds a zero byte");
+        return gpuc_clf_refuse_at(&parser, gpuc_clf_line_of(&parser, zero),
+                                  "this is not text, or not UTF-8: it holds a zero byte");
     if (form == GPUC_CLF_EMBEDDED) {
         file->program_start = (size_t)(parser.next - file->text.data);
         file->program_size = (size_t)(parser.end - parser.next);

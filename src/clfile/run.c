@@ -1,5 +1,6 @@
 #include "src/clfile/run.h"
 #include "src/api/public/device.h"
+#include "src/api/public/tests.h"
 #include "src/clfile/numbers.h"
 #include "src/os/regex.h"
 
@@ -14,15 +15,18 @@ static void gpuc_clf_need_match(const gpuc_clf_file *file, const char *pattern, 
 {
     gpuc_text why = GPUC_ZEROED;
     const gpuc_regex_result result = pattern ? gpuc_os_regex_search(pattern, name, &why) : GPUC_REGEX_FOUND;
-    if (result == GPUC_REGEX_ABSENT) gpuc_skip_at(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
+    if (result == GPUC_REGEX_ABSENT)
+        gpuc_skip_at(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
     if (result == GPUC_REGEX_MALFORMED) gpuc_fail_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
     gpuc_text_free(&why);
 }
 
-static void gpuc_clf_need_words(const gpuc_clf_file *file, const char *needed, const char *prefix, const char *present)
+static void gpuc_clf_need_words(const gpuc_clf_file *file, const char *needed, const char *prefix,
+                                const char *present)
 {
     gpuc_text word = GPUC_ZEROED;
-    for (gpuc_clf_reader reader = gpuc_clf_read(needed ? needed : "", NULL); reader.size && !gpuc_stopped(); gpuc_clf_advance(&reader)) {
+    for (gpuc_clf_reader reader = gpuc_clf_read(needed ? needed : "", NULL); reader.size && !gpuc_stopped();
+         gpuc_clf_advance(&reader)) {
         gpuc_text_truncate(&word, 0);
         gpuc_text_put(&word, gpuc_starts_with(reader.word, prefix) ? "" : prefix);
         gpuc_text_append(&word, reader.word, reader.size);
@@ -37,20 +41,24 @@ static void gpuc_clf_check_gates(const gpuc_clf_file *file, const gpuc_device_in
     gpuc_clf_need_match(file, file->device_regex, device->name);
     gpuc_clf_need_words(file, file->platform_extensions, "", device->platform_extensions);
     gpuc_clf_need_words(file, file->device_extensions, "", device->extensions);
-    if (*device->opencl_c_features) gpuc_clf_need_words(file, file->device_features, "__opencl_c_", device->opencl_c_features);
+    if (*device->opencl_c_features)
+        gpuc_clf_need_words(file, file->device_features, "__opencl_c_", device->opencl_c_features);
     if (file->needs_images) gpuc_needs_at(GPUC_CLF_CONFIG(file), GPUC_IMAGES);
 }
 
 /* The file's options, and the language version that piglit would choose. */
-static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device_info *device, gpuc_text *options)
+static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device_info *device,
+                                    gpuc_text *options)
 {
     gpuc_text_put(options, file->build_options ? file->build_options : "");
     /* With no compiler it is the build that skips, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
     const uint64_t most = file->version_max ? file->version_max : GPUC_MAX(file->version_min, 20);
-    const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version), least = (unsigned)file->version_min;
+    const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version),
+                   least = (unsigned)file->version_min;
     if (version < least)
-        gpuc_skip_at(GPUC_CLF_CONFIG(file), "needs OpenCL C %u.%u, not %u.%u", least / 10, least % 10, version / 10, version % 10);
+        gpuc_skip_at(GPUC_CLF_CONFIG(file), "needs OpenCL C %u.%u, not %u.%u", least / 10, least % 10,
+                     version / 10, version % 10);
     if (version > 10 && !strstr(options->data, "-cl-std"))
         gpuc_text_printf(options, "%s-cl-std=CL%u.%u", options->size ? " " : "", version / 10, version % 10);
 }
@@ -79,47 +87,56 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
 {
     if (gpuc_stopped()) return NULL;
     char *values = (char *)malloc(gpuc_clf_bytes(argument));
-    if (!gpuc_check_at(path, argument->line, true, values != NULL, "the host has memory for these values")) return NULL;
+    if (!values) {
+        gpuc_check_at(path, argument->line, true, false, "the host has memory for these values");
+        return NULL;
+    }
     gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
     gpuc_defer(free, values);
     return values;
 }
 
 /* Its type is that of arg_out, if there is one; arg_in then gives only bytes. */
-static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot)
+static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gpuc_clf_argument *shape)
 {
-    const gpuc_clf_argument *shape = slot->out ? slot->out : slot->in;
     const gpuc_image_desc *image = &shape->image;
     const bool filled = slot->in && slot->in->data != GPUC_CLF_NULL;
     const int64_t count = (int64_t)shape->count, stored = (int64_t)shape->stored_lanes;
     slot->stride = shape->stored_lanes;
     if (shape->kind == GPUC_CLF_IMAGE) {
-        slot->buffer = gpuc_image_at(path, shape->line, shape->lane, image->channels, image->channel_type, (int64_t)image->width, (int64_t)image->height);
+        slot->buffer = gpuc_image_at(path, shape->line, shape->lane, image->channels, image->channel_type,
+                                     (int64_t)image->width, (int64_t)image->height);
     } else if (shape->lanes > 1 && !(filled && shape->lanes == 3)) {
         slot->stride = shape->lanes;
-        slot->buffer = gpuc_matrix_at(path, shape->line, shape->lane, count, (int64_t)shape->lanes, stored, GPUC_LOOSE_PADDING);
+        slot->buffer = gpuc_matrix_at(path, shape->line, shape->lane, count, (int64_t)shape->lanes, stored,
+                                      GPUC_LOOSE_PADDING);
     } else {
         slot->buffer = gpuc_buffer_at(path, shape->line, shape->lane, count * stored, GPUC_GUARDED);
     }
     snprintf(slot->name, sizeof slot->name, "argument %u", (unsigned)shape->index);
     gpuc_name_buffer(slot->buffer, slot->name);
     const char *values = filled ? gpuc_clf_values(path, slot->in, slot->in->stored_lanes) : NULL;
-    if (values) gpuc_fill_array_at(path, slot->in->line, slot->buffer, slot->name, shape->lane, values, count * stored);
+    if (values)
+        gpuc_fill_array_at(path, slot->in->line, slot->buffer, slot->name, shape->lane, values,
+                           count * stored);
 }
 
 static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, const gpuc_parameter *parameter)
 {
     const gpuc_clf_argument *in = slot->in;
-    if (slot->out || (in->data != GPUC_CLF_NULL && (in->kind == GPUC_CLF_BUFFER || in->kind == GPUC_CLF_IMAGE))) {
-        gpuc_clf_make_buffer(path, slot);
+    if (slot->out ||
+        (in->data != GPUC_CLF_NULL && (in->kind == GPUC_CLF_BUFFER || in->kind == GPUC_CLF_IMAGE))) {
+        gpuc_clf_make_buffer(path, slot, slot->out ? slot->out : in);
         return gpuc_arg_of(GPUC_ARG_BUFFER, gpuc_element_of(GPUC_TYPE_BYTES, sizeof(void *)), &slot->buffer);
     }
-    if (in->kind == GPUC_CLF_SAMPLER) return gpuc_sampler(in->sampler.normalized, in->sampler.addressing, in->sampler.filtering);
+    if (in->kind == GPUC_CLF_SAMPLER)
+        return gpuc_sampler(in->sampler.normalized, in->sampler.addressing, in->sampler.filtering);
     const size_t bytes = gpuc_clf_bytes(in);
     if (in->data != GPUC_CLF_NULL) return gpuc_bytes(gpuc_clf_values(path, in, in->stored_lanes), bytes);
     if (in->kind == GPUC_CLF_VALUE) return gpuc_local(bytes);
     /* piglit gives every local buffer 8 bytes, so files may count on that many. */
-    return parameter && parameter->kind == GPUC_PARAMETER_LOCAL ? gpuc_local(GPUC_MAX(bytes, 8)) : gpuc_native_arg(NULL);
+    return parameter && parameter->kind == GPUC_PARAMETER_LOCAL ? gpuc_local(GPUC_MAX(bytes, 8))
+                                                                : gpuc_native_arg(NULL);
 }
 
 static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, bool expect_fail)
@@ -134,25 +151,31 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
         for (size_t element = 0; element < out->count && !gpuc_stopped(); element++)
             memcpy(want + (4 * element + 3) * size, got + (4 * element + 3) * size, size);
     }
-    (expect_fail ? gpuc_expect_mismatch_at : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, out->lane, want, "arg_out", (int64_t)(out->count * slot->stride), out->tolerance);
+    (expect_fail ? gpuc_expect_mismatch_at
+                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, out->lane, want,
+                                         "arg_out", (int64_t)(out->count * slot->stride), out->tolerance);
 }
 
-static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots, gpuc_arg *arguments, size_t count)
+static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots,
+                            gpuc_arg *arguments, size_t count)
 {
     const char *path = test->file->path.data;
     const gpuc_kernel_info *info = gpuc_kernel_attributes(kernel);
     for (size_t i = 0; i < count; i++) {
-        const gpuc_parameter *parameter = info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
+        const gpuc_parameter *parameter =
+            info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
         if (!slots[i].in && !slots[i].out) {
             const char *name = parameter && parameter->name ? parameter->name : "unnamed";
-            gpuc_fail_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name, test->kernel);
+            gpuc_fail_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name,
+                         test->kernel);
             return;
         }
         arguments[i] = gpuc_clf_make_argument(path, &slots[i], parameter);
     }
     const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
     const uint32_t dimensions = test->range.dimensions;
-    gpuc_range range = gpuc_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
+    gpuc_range range =
+        gpuc_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
     range = gpuc_range_with_offset(range, offset[0], offset[1], offset[2]);
     if (test->range.has_group) range = gpuc_range_with_group(range, group[0], group[1], group[2]);
     gpuc_launch_at(path, test->line, kernel, NULL, range, arguments, count);
@@ -162,7 +185,8 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
         if (slots[i].out) gpuc_clf_check_output(path, &slots[i], test->expect_fail);
         outputs += slots[i].out != NULL;
     }
-    if (!outputs && test->expect_fail) gpuc_fail_at(path, test->line, "expect_test_fail needs an arg_out to differ");
+    if (!outputs && test->expect_fail)
+        gpuc_fail_at(path, test->line, "expect_test_fail needs an arg_out to differ");
     if (!outputs) gpuc_note_at(path, test->line, "this test has no arg_out, so no output was checked");
 }
 
@@ -182,7 +206,8 @@ static void gpuc_clf_run_kernel(const gpuc_clf_test *test, gpuc_kernel *kernel)
     free(arguments);
 }
 
-static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_info *device, const char *options)
+static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_info *device,
+                                   const char *options)
 {
     const gpuc_clf_file *file = test->file;
     const char *path = file->path.data;
@@ -190,7 +215,8 @@ static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_
         gpuc_expect_build_error_at(path, test->line, &file->source, options, "");
     else if (test == &file->defaults)
         gpuc_expect_build_at(path, test->line, &file->source, options);
-    gpuc_kernel *kernel = test->kernel ? gpuc_kernel_at(path, test->line, &file->source, test->kernel, options) : NULL;
+    gpuc_kernel *kernel =
+        test->kernel ? gpuc_kernel_at(path, test->line, &file->source, test->kernel, options) : NULL;
     if (test == &file->defaults || gpuc_stopped()) return;
     if (gpuc_clf_group_fits(&test->range, device))
         gpuc_clf_run_kernel(test, kernel);

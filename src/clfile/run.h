@@ -4,7 +4,8 @@
 
 #include "src/clfile/format.h"
 
-/* The body of a gpuc_test whose data is a gpuc_clf_test: one of a file's tests, or its defaults to build it. */
+/* The body of a gpuc_test whose data is a gpuc_clf_test: one of a file's tests, or its defaults to build it.
+ */
 GPUC_INTERNAL void gpuc_clf_run(const void *data, void *self);
 
 #endif

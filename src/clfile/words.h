@@ -28,7 +28,8 @@ GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, c
 
 /* Each of these passes a word, or refuses. */
 GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
-GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices, int *place);
+GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
+                                   int *place);
 GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
 
 #endif

@@ -7,6 +7,7 @@
 typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_regex_result;
 
 /* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
-GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why);
+GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
+                                                     gpuc_text *why);
 
 #endif
