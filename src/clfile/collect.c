@@ -1,6 +1,7 @@
 #include "src/clfile/collect.h"
 #include "src/api/public/checks.h"
 #include "src/api/public/files.h"
+#include "src/api/sources.h"
 #include "src/clfile/load.h"
 #include "src/clfile/names.h"
 #include "src/clfile/run.h"
@@ -32,6 +33,7 @@ static void gpuc_clf_note_fault(const char *path, const char *why)
 {
     gpuc_clf_file *file = gpuc_clf_new(path);
     gpuc_text_put(&file->error, why);
+    file->is_folder = true;
     gpuc_clf_note(file, true);
 }
 
@@ -98,6 +100,7 @@ static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_cl
     added.file = test->file->path.data;
     added.line = test->line;
     added.host_only = refused;
+    added.stands_for = !refused ? GPUC_ITSELF : test->file->is_folder ? GPUC_ANY_TEST : GPUC_ITS_SUITE;
     gpuc_add_test(&added);
 }
 
@@ -169,10 +172,15 @@ void gpuc_clf_add_tests(void)
     free(found);
 }
 
-void gpuc_add_files_at(const char *file, int line, const char *path)
+void gpuc_add_files_at(const char *file, const char *path)
 {
-    (void)file;
-    (void)line;
+    gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
     if (!gpuc_clf_pending.count) gpuc_add_adder(gpuc_clf_add_tests);
-    if (!gpuc_clf_collect(path, NULL)) gpuc_clf_note_fault(path, "this folder holds no test file");
+    if (!gpuc_locate(file, path, &found))
+        gpuc_text_printf(&why, "it is not found; tried %s", found.data);
+    else if (!gpuc_clf_collect(found.data, NULL))
+        gpuc_text_printf(&why, "%s holds no test file", found.data);
+    if (why.size) gpuc_clf_note_fault(path, why.data);
+    gpuc_text_free(&found);
+    gpuc_text_free(&why);
 }

@@ -54,6 +54,7 @@ struct gpuc_clf_file {
     char *values; /* owns the strings below */
     gpuc_text error;
     int error_line;
+    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
 
     bool has_block;
     gpuc_clf_test defaults;

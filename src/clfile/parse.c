@@ -230,9 +230,8 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
     if (zero < parser.end)
         return gpuc_clf_refuse_at(&parser, gpuc_clf_line_of(&parser, zero),
                                   "this is not text, or not UTF-8: it holds a zero byte");
+    if (!gpuc_clf_read(parser.next, NULL).size) return gpuc_clf_refuse_at(&parser, 1, "the file is empty");
     if (form == GPUC_CLF_EMBEDDED) {
-        file->program_start = (size_t)(parser.next - file->text.data);
-        file->program_size = (size_t)(parser.end - parser.next);
         if (!gpuc_clf_find_block(&parser)) return false;
         if (!file->has_block) return true;
     }

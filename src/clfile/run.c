@@ -46,6 +46,13 @@ static void gpuc_clf_check_gates(const gpuc_clf_file *file, const gpuc_device_in
     if (file->needs_images) gpuc_needs_at(GPUC_CLF_CONFIG(file), GPUC_IMAGES);
 }
 
+static unsigned gpuc_clf_version_limit;
+
+void gpuc_clf_limit_version(unsigned version)
+{
+    gpuc_clf_version_limit = version;
+}
+
 /* The file's options, and the language version that piglit would choose. */
 static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device_info *device,
                                     gpuc_text *options)
@@ -53,7 +60,8 @@ static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device
     gpuc_text_put(options, file->build_options ? file->build_options : "");
     /* With no compiler it is the build that skips, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
-    const uint64_t most = file->version_max ? file->version_max : GPUC_MAX(file->version_min, 20);
+    uint64_t most = gpuc_clf_version_limit ? gpuc_clf_version_limit : GPUC_MAX(file->version_min, 20);
+    if (file->version_max) most = GPUC_MIN(most, file->version_max);
     const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version),
                    least = (unsigned)file->version_min;
     if (version < least)
@@ -221,7 +229,7 @@ static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_
     if (gpuc_clf_group_fits(&test->range, device))
         gpuc_clf_run_kernel(test, kernel);
     else
-        gpuc_skip_at(path, test->line, "local_size is above the device's limits");
+        gpuc_skip_at(path, test->line, GPUC_CLF_GROUP_TOO_LARGE);
 }
 
 void gpuc_clf_run(const void *data, void *self GPUC_MAYBE_UNUSED)

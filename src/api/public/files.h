@@ -6,9 +6,9 @@
 
 /* Adds the tests of a file, or of every test file below a folder. Call it before gpuc_main, or in a
  * GPUC_ADD_TESTS block. A relative path starts at the folder of `file`. */
-GPUC_API void gpuc_add_files_at(const char *file, int line, const char *path);
+GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
-#define gpuc_add_files(path) gpuc_add_files_at(GPUC_HERE, path)
+#define gpuc_add_files(path) gpuc_add_files_at(__FILE__, path)
 
 /* The same, outside any function: GPUC_TEST_FILES(kernels, "kernels/"); */
 #define GPUC_TEST_FILES(id, path)     \

@@ -1,0 +1,42 @@
+/* The gpucheck program: runs declarative test files. */
+#define GPUCHECK_IMPLEMENTATION
+#include "gpucheck.h"
+
+#include "piglit.h"
+
+static void require_files(gpuc_options *options, gpuc_text *why)
+{
+    if (!options->operands.count && !options->list_devices)
+        gpuc_text_put(why, "name a test file, or a folder of them; --help says more");
+    gpuc_add_adder(gpuc_clf_add_tests);
+}
+
+static void add_files(const char *path, gpuc_text *why)
+{
+    if (gpuc_os_path_kind(path) == GPUC_PATH_MISSING)
+        gpuc_text_printf(why, "%s: %s", path, strerror(errno));
+    else if (!gpuc_clf_collect(path, NULL))
+        gpuc_text_printf(why, "%s holds no test file", path);
+}
+
+/* A suite with a / in its name has it because of some other file, which a replay then needs too. */
+static const char *file_to_replay(const gpuc_case *test_case)
+{
+    return memchr(test_case->name, '/', test_case->suite_length) ? NULL : test_case->test->file;
+}
+
+int main(int argc, char **argv)
+{
+    gpuc_main_hooks hooks = {0};
+    if (speaks_piglit(argc, argv)) {
+        hooks = piglit_hooks();
+    } else {
+        hooks.configure = require_files;
+        hooks.operand = add_files;
+        hooks.operand_of = file_to_replay;
+        hooks.usage = "FILE|FOLDER...\n"
+                      "Runs the tests in .cl, .program_test, .cu and .hip files on every device.\n"
+                      "With --piglit, or named cl-program-tester, it stands in for that program.";
+    }
+    return gpuc_main_with(argc, argv, &hooks);
+}
