@@ -15,7 +15,7 @@ static void add_files(const char *path, gpuc_text *why)
 {
     if (gpuc_os_path_kind(path) == GPUC_PATH_MISSING)
         gpuc_text_printf(why, "%s: %s", path, strerror(errno));
-    else if (!gpuc_clf_collect(path, NULL))
+    else if (!gpuc_clf_collect(path))
         gpuc_text_printf(why, "%s holds no test file", path);
 }
 

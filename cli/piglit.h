@@ -7,6 +7,7 @@ static const char *const piglit_words[] = {"skip", "pass", "fail"};
 
 static struct {
     const char *config, *platform, *device, *version;
+    gpuc_clf_file *file;
     bool version_too_new;
     bool any_opencl_device; /* nothing was chosen, so that having none is a skip */
 } piglit;
@@ -40,11 +41,14 @@ static void piglit_take_variable(const char **value, const char *name, gpuc_opti
 
 static void piglit_limit_version(const char *text, gpuc_text *why)
 {
-    if (strlen(text) != 3 || text[0] < '1' || text[0] > '9' || text[1] != '.' || text[2] < '0' || text[2] > '9') {
+    if (strlen(text) != 3 || text[0] < '1' || text[0] > '9' || text[1] != '.' || text[2] < '0' ||
+        text[2] > '9') {
         gpuc_text_printf(why, "-version expects a number such as 1.2, not \"%s\"", text);
         return;
     }
-    gpuc_clf_limit_version(10u * (unsigned)(text[0] - '0') + (unsigned)(text[2] - '0'));
+    const unsigned version = 10u * (unsigned)(text[0] - '0') + (unsigned)(text[2] - '0');
+    if (!piglit.file->version_max || piglit.file->version_max > version) piglit.file->version_max = version;
+    piglit.version_too_new = version > 20;
 }
 
 static void piglit_configure(gpuc_options *options, gpuc_text *why)
@@ -52,17 +56,17 @@ static void piglit_configure(gpuc_options *options, gpuc_text *why)
     piglit_take_variable(&piglit.platform, "PIGLIT_CL_PLATFORM", options);
     piglit_take_variable(&piglit.device, "PIGLIT_CL_DEVICE", options);
     piglit_take_variable(&piglit.version, "PIGLIT_CL_VERSION", options);
-    if (piglit.version) piglit_limit_version(piglit.version, why);
-    if (why->size || options->list_devices) return;
+    if (options->list_devices) return;
     if (options->operands.count != 1 || gpuc_os_path_kind(options->operands.items[0]) == GPUC_PATH_FOLDER) {
         gpuc_text_put(why, "piglit's protocol takes exactly one test file");
         return;
     }
-    gpuc_clf_collect(options->operands.items[0], piglit.config);
+    piglit.file = gpuc_clf_load(options->operands.items[0], piglit.config);
+    gpuc_clf_note(piglit.file, true);
     gpuc_clf_add_tests();
     /* A malformed file fails whatever the devices are. */
-    if (gpuc_all_cases().items[0].test->host_only) return;
-    piglit.version_too_new = piglit.version && strcmp(piglit.version, "2.0") > 0;
+    if (piglit.file->error.size) return;
+    if (piglit.version) piglit_limit_version(piglit.version, why);
     if (piglit.version_too_new) gpuc_text_put(why, "piglit skips every test for a -version above 2.0");
     piglit.any_opencl_device = !options->device && !piglit.platform && !piglit.device;
     if (!options->device) options->device = "opencl";
@@ -75,7 +79,7 @@ static void piglit_pass_operand(const char *word GPUC_MAYBE_UNUSED, gpuc_text *w
 static void piglit_choose_devices(gpuc_run *run, gpuc_text *why)
 {
     const gpuc_run_device *first = NULL;
-    if (!piglit.platform && !piglit.device) return;
+    if ((!piglit.platform && !piglit.device) || piglit.file->error.size) return;
     const char *platform = piglit.platform ? piglit.platform : "", *name = piglit.device ? piglit.device : "";
     for (size_t i = 0; i < run->devices.count; i++) {
         gpuc_run_device *device = &run->devices.items[i];
@@ -85,7 +89,10 @@ static void piglit_choose_devices(gpuc_run *run, gpuc_text *why)
                                        strcmp(device->info.platform, first->info.platform) == 0));
         if (device->selected && !first) first = device;
     }
-    if (!first) gpuc_text_printf(why, "no device's name starts with \"%s\" on a platform whose name starts with \"%s\"", name, platform);
+    if (!first)
+        gpuc_text_printf(why,
+                         "no device's name starts with \"%s\" on a platform whose name starts with \"%s\"",
+                         name, platform);
 }
 
 static void piglit_put_subtest(gpuc_text *to, const char *name, size_t repeats, piglit_result result)
@@ -151,13 +158,13 @@ static bool piglit_had_nothing_to_run(const gpuc_run *run)
 static int piglit_finish(const gpuc_run *run, int usual)
 {
     if (usual == GPUC_EXIT_PASSED && !run->results.count && !run->empty_shard) return usual;
-    const bool skipped = usual == GPUC_EXIT_NOTHING_RAN || run->empty_shard || (usual == GPUC_EXIT_REFUSED && piglit_had_nothing_to_run(run));
-    const piglit_result result = skipped ? PIGLIT_SKIP : usual == GPUC_EXIT_PASSED ? PIGLIT_PASS : PIGLIT_FAIL;
+    const bool skipped = usual == GPUC_EXIT_NOTHING_RAN || run->empty_shard ||
+                         (usual == GPUC_EXIT_REFUSED && piglit_had_nothing_to_run(run));
+    const piglit_result result = skipped                     ? PIGLIT_SKIP
+                                 : usual == GPUC_EXIT_PASSED ? PIGLIT_PASS
+                                                             : PIGLIT_FAIL;
     gpuc_text lines = {0};
-    if (run->results.count) {
-        const gpuc_clf_file *file = ((const gpuc_clf_test *)gpuc_all_cases().items[0].test->rows)->file;
-        if (piglit_has_subtests(run, file)) piglit_put_subtests(&lines, run, file);
-    }
+    if (piglit_has_subtests(run, piglit.file)) piglit_put_subtests(&lines, run, piglit.file);
     gpuc_text_printf(&lines, "PIGLIT: {\"result\": \"%s\" }\n", piglit_words[result]);
     const bool printed = gpuc_os_print(&lines);
     gpuc_text_free(&lines);

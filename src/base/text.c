@@ -104,3 +104,20 @@ char gpuc_lower(char letter)
     if (letter < 'A' || letter > 'Z') return letter;
     return (char)(letter - 'A' + 'a');
 }
+
+size_t gpuc_edit_distance(const char *typed, size_t length, const char *name)
+{
+    size_t row[32];
+    length = GPUC_MIN(length, GPUC_COUNT_OF(row) - 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *name && *name != ' '; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t changed = diagonal + (gpuc_lower(typed[j - 1]) != *name);
+            diagonal = row[j];
+            row[j] = GPUC_MIN(changed, GPUC_MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}

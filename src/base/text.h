@@ -33,5 +33,8 @@ GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
 /* ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
+/* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
+ * case. Only the first 31 that were typed count. */
+GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const char *name);
 
 #endif

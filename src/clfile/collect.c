@@ -14,13 +14,12 @@
 typedef struct {
     gpuc_text real_path;
     gpuc_clf_file *file;
-    bool named; /* and not only met in a folder */
-    bool dropped;
+    bool named, dropped;
 } gpuc_clf_found;
 
 static GPUC_LIST(gpuc_clf_found) gpuc_clf_pending;
 
-static void gpuc_clf_note(gpuc_clf_file *file, bool named)
+void gpuc_clf_note(gpuc_clf_file *file, bool named)
 {
     gpuc_clf_found *found = GPUC_PUSH(gpuc_clf_found, gpuc_clf_pending);
     found->file = file;
@@ -77,13 +76,13 @@ static void gpuc_clf_search(const char *folder, const gpuc_clf_ancestor *parent)
     gpuc_text_free(&self.real_path);
 }
 
-size_t gpuc_clf_collect(const char *path, const char *config)
+size_t gpuc_clf_collect(const char *path)
 {
     const size_t before = gpuc_clf_pending.count;
-    if (!config && gpuc_os_path_kind(path) == GPUC_PATH_FOLDER)
+    if (gpuc_os_path_kind(path) == GPUC_PATH_FOLDER)
         gpuc_clf_search(path, NULL);
     else
-        gpuc_clf_note(gpuc_clf_load(path, config), true);
+        gpuc_clf_note(gpuc_clf_load(path, NULL), true);
     return gpuc_clf_pending.count - before;
 }
 
@@ -178,7 +177,7 @@ void gpuc_add_files_at(const char *file, const char *path)
     if (!gpuc_clf_pending.count) gpuc_add_adder(gpuc_clf_add_tests);
     if (!gpuc_locate(file, path, &found))
         gpuc_text_printf(&why, "it is not found; tried %s", found.data);
-    else if (!gpuc_clf_collect(found.data, NULL))
+    else if (!gpuc_clf_collect(found.data))
         gpuc_text_printf(&why, "%s holds no test file", found.data);
     if (why.size) gpuc_clf_note_fault(path, why.data);
     gpuc_text_free(&found);

@@ -46,13 +46,6 @@ static void gpuc_clf_check_gates(const gpuc_clf_file *file, const gpuc_device_in
     if (file->needs_images) gpuc_needs_at(GPUC_CLF_CONFIG(file), GPUC_IMAGES);
 }
 
-static unsigned gpuc_clf_version_limit;
-
-void gpuc_clf_limit_version(unsigned version)
-{
-    gpuc_clf_version_limit = version;
-}
-
 /* The file's options, and the language version that piglit would choose. */
 static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device_info *device,
                                     gpuc_text *options)
@@ -60,7 +53,7 @@ static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device
     gpuc_text_put(options, file->build_options ? file->build_options : "");
     /* With no compiler it is the build that skips, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
-    uint64_t most = gpuc_clf_version_limit ? gpuc_clf_version_limit : GPUC_MAX(file->version_min, 20);
+    uint64_t most = GPUC_MAX(file->version_min, 20);
     if (file->version_max) most = GPUC_MIN(most, file->version_max);
     const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version),
                    least = (unsigned)file->version_min;

@@ -8,9 +8,6 @@
  */
 GPUC_INTERNAL void gpuc_clf_run(const void *data, void *self);
 
-/* The highest OpenCL C version to build with, times ten. Otherwise it is 2.0, unless a file needs more. */
-GPUC_INTERNAL GPUC_MAYBE_UNUSED void gpuc_clf_limit_version(unsigned version);
-
 /* The reason of the one skip that is a test's own, and not its whole file's. */
 #define GPUC_CLF_GROUP_TOO_LARGE "local_size is above the device's limits"
 

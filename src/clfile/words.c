@@ -75,30 +75,12 @@ bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)
     return false;
 }
 
-/* How many letters must be added, dropped or changed. Neither is longer than GPUC_CLF_SHOWN. */
-static size_t gpuc_clf_distance(const char *typed, size_t typed_size, const char *known, size_t known_size)
-{
-    size_t row[GPUC_CLF_SHOWN + 1];
-    for (size_t k = 0; k <= known_size; k++)
-        row[k] = k;
-    for (size_t t = 0; t < typed_size; t++) {
-        size_t diagonal = row[0]++;
-        for (size_t k = 0; k < known_size; k++) {
-            const size_t changed = diagonal + (gpuc_lower(typed[t]) != known[k]);
-            diagonal = row[k + 1];
-            row[k + 1] = GPUC_MIN(changed, GPUC_MIN(row[k], diagonal) + 1);
-        }
-    }
-    return row[known_size];
-}
-
 bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices)
 {
     gpuc_clf_reader nearest = gpuc_clf_read(choices, NULL);
     size_t least = SIZE_MAX;
     for (gpuc_clf_reader choice = nearest; choice.size; gpuc_clf_advance(&choice)) {
-        const size_t distance =
-            gpuc_clf_distance(reader->word, GPUC_MIN(reader->size, GPUC_CLF_SHOWN), choice.word, choice.size);
+        const size_t distance = gpuc_edit_distance(reader->word, reader->size, choice.word);
         if (distance < least) nearest = choice;
         least = GPUC_MIN(least, distance);
     }

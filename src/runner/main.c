@@ -79,12 +79,14 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
     return options->device || options->plugins.count || options->libraries.count;
 }
 
-static int gpuc_run_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                          gpuc_text *why)
 {
     gpuc_scouts *scouts = &gpuc_program_run.scouts;
     if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
         return GPUC_EXIT_REFUSED;
-    if (!gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
+    if (hooks->choose_devices) hooks->choose_devices(run, why);
+    if (why->size || !gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
     gpuc_run_begin(run);
     for (size_t i = 0; i < run->results.count && run->lacks_device; i++) {
@@ -154,7 +156,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
         return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
                                                                           : GPUC_EXIT_REFUSED;
     gpuc_choose_reporters(options, hooks, run);
-    return gpuc_run_tests(options, run, why);
+    return gpuc_run_tests(options, hooks, run, why);
 }
 
 static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)

@@ -18,6 +18,8 @@ typedef struct {
     void (*operand)(const char *word, gpuc_text *why);
     /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
     const char *(*operand_of)(const gpuc_case *test_case);
+    /* May unselect some of the devices that were found. */
+    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
     /* A reporter to take the console's place, or NULL. */
     gpuc_reporter *(*reporter)(const gpuc_options *options);
     /* Has the last word. A run that was refused, or only listed something, has no results. */

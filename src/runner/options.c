@@ -179,24 +179,6 @@ static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gp
     return gpuc_apply_flag(flag, name, value, options, why);
 }
 
-/* How many letters must be added, dropped or changed; only the first 31 of each count. */
-static size_t gpuc_flag_distance(const char *typed, size_t length, const char *name)
-{
-    size_t row[32];
-    length = GPUC_MIN(length, GPUC_COUNT_OF(row) - 1);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            const size_t changed = diagonal + (gpuc_lower(typed[j - 1]) != *name);
-            diagonal = row[j];
-            row[j] = GPUC_MIN(changed, GPUC_MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
 {
     if (strcmp(word, "-h") == 0) word = "--help";
@@ -207,7 +189,7 @@ static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
         const bool begins = strncmp(gpuc_flags[i].name, name, length) == 0;
         if (begins && name == word + 2 && !gpuc_flags[i].name[length]) return &gpuc_flags[i];
-        const size_t distance = begins ? 0 : gpuc_flag_distance(name, length, gpuc_flags[i].name);
+        const size_t distance = begins ? 0 : gpuc_edit_distance(name, length, gpuc_flags[i].name);
         if (distance < least) {
             least = distance;
             nearest = &gpuc_flags[i];

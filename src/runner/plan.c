@@ -40,10 +40,27 @@ static bool gpuc_any_pattern_matches(const char *patterns, const char *end, cons
     return false;
 }
 
-static bool gpuc_filter_matches(const char *filter, const char *name)
+/* Whether some name that starts with the prefix would match one of the patterns. */
+static bool gpuc_any_pattern_reaches(const char *patterns, const char *end, const char *prefix, size_t size)
 {
+    for (const char *at = patterns; at < end; at += strcspn(at, ":-") + 1) {
+        size_t same = 0;
+        while (same < size && (at[same] == '?' || at[same] == prefix[same]))
+            same++;
+        if (same == size || at[same] == '*') return true;
+    }
+    return false;
+}
+
+static bool gpuc_filter_matches(const char *filter, const gpuc_case *test_case)
+{
+    const char *name = test_case->name;
+    const gpuc_stands_for stands_for = test_case->test->stands_for;
+    const size_t known = stands_for == GPUC_ITS_SUITE ? test_case->suite_length + 1 : 0;
     const char *dash = filter + strcspn(filter, "-");
-    if (dash > filter && !gpuc_any_pattern_matches(filter, dash, name)) return false;
+    const bool chosen = stands_for == GPUC_ITSELF ? gpuc_any_pattern_matches(filter, dash, name)
+                                                  : gpuc_any_pattern_reaches(filter, dash, name, known);
+    if (dash > filter && !chosen) return false;
     return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
 }
 
@@ -82,8 +99,7 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const gpuc_case *found = &cases.items[i];
-        if (filter &&
-            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found->name)))
+        if (filter && (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found)))
             continue;
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
         const gpuc_run_test test = {found->name,

@@ -25,12 +25,16 @@ typedef struct gpuc_fixture {
     void (*teardown)(void *self);
 } gpuc_fixture;
 
+/* A test can report that others could not be added. A filter that might have chosen those then chooses it. */
+typedef enum { GPUC_ITSELF, GPUC_ITS_SUITE, GPUC_ANY_TEST } gpuc_stands_for;
+
 typedef struct {
     const char *suite;
     const char *name;
     const char *file;
     int line;
     bool host_only;
+    gpuc_stands_for stands_for;
     void (*body)(const void *row, void *self);
     const void *rows; /* with a count of 0: one case, which gets this pointer as it is */
     size_t row_size, row_count;
@@ -95,17 +99,18 @@ template <class Row, size_t Count> constexpr size_t gpuc_row_count(const Row (&)
     }
 
 /* Registers the function `id`, called with `arguments`, and opens its definition. */
-#define GPUC_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                         \
-    static void id parameters;                                                                           \
-    static void id##_call(const void *gpuc_row GPUC_MAYBE_UNUSED, void *gpuc_self GPUC_MAYBE_UNUSED)     \
-    {                                                                                                    \
-        id arguments;                                                                                    \
-    }                                                                                                    \
-    GPUC_AT_START(id##_add)                                                                              \
-    {                                                                                                    \
-        static const gpuc_test gpuc_added = {suite, name, GPUC_HERE, host_only, id##_call, __VA_ARGS__}; \
-        gpuc_add_test(&gpuc_added);                                                                      \
-    }                                                                                                    \
+#define GPUC_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                     \
+    static void id parameters;                                                                       \
+    static void id##_call(const void *gpuc_row GPUC_MAYBE_UNUSED, void *gpuc_self GPUC_MAYBE_UNUSED) \
+    {                                                                                                \
+        id arguments;                                                                                \
+    }                                                                                                \
+    GPUC_AT_START(id##_add)                                                                          \
+    {                                                                                                \
+        static const gpuc_test gpuc_added = {suite,       name,      GPUC_HERE,  host_only,          \
+                                             GPUC_ITSELF, id##_call, __VA_ARGS__};                   \
+        gpuc_add_test(&gpuc_added);                                                                  \
+    }                                                                                                \
     static void id parameters
 
 /* Runs once on each device. */
