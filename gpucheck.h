@@ -315,12 +315,16 @@ typedef struct gpuc_fixture {
     void (*teardown)(void *self);
 } gpuc_fixture;
 
+/* A test can report that others could not be added. A filter that might have chosen those then chooses it. */
+typedef enum { GPUC_ITSELF, GPUC_ITS_SUITE, GPUC_ANY_TEST } gpuc_stands_for;
+
 typedef struct {
     const char *suite;
     const char *name;
     const char *file;
     int line;
     bool host_only;
+    gpuc_stands_for stands_for;
     void (*body)(const void *row, void *self);
     const void *rows; /* with a count of 0: one case, which gets this pointer as it is */
     size_t row_size, row_count;
@@ -385,17 +389,18 @@ template <class Row, size_t Count> constexpr size_t gpuc_row_count(const Row (&)
     }
 
 /* Registers the function `id`, called with `arguments`, and opens its definition. */
-#define GPUC_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                         \
-    static void id parameters;                                                                           \
-    static void id##_call(const void *gpuc_row GPUC_MAYBE_UNUSED, void *gpuc_self GPUC_MAYBE_UNUSED)     \
-    {                                                                                                    \
-        id arguments;                                                                                    \
-    }                                                                                                    \
-    GPUC_AT_START(id##_add)                                                                              \
-    {                                                                                                    \
-        static const gpuc_test gpuc_added = {suite, name, GPUC_HERE, host_only, id##_call, __VA_ARGS__}; \
-        gpuc_add_test(&gpuc_added);                                                                      \
-    }                                                                                                    \
+#define GPUC_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                     \
+    static void id parameters;                                                                       \
+    static void id##_call(const void *gpuc_row GPUC_MAYBE_UNUSED, void *gpuc_self GPUC_MAYBE_UNUSED) \
+    {                                                                                                \
+        id arguments;                                                                                \
+    }                                                                                                \
+    GPUC_AT_START(id##_add)                                                                          \
+    {                                                                                                \
+        static const gpuc_test gpuc_added = {suite,       name,      GPUC_HERE,  host_only,          \
+                                             GPUC_ITSELF, id##_call, __VA_ARGS__};                   \
+        gpuc_add_test(&gpuc_added);                                                                  \
+    }                                                                                                \
     static void id parameters
 
 /* Runs once on each device. */
@@ -1271,6 +1276,28 @@ GPUC_API bool gpuc_check_call_at(const char *file, int line, bool required, int6
 
 #endif
 
+
+/* ==== src/api/public/files.h ==== */
+/* Declarative tests: kernel files that state their own inputs and results. */
+#ifndef GPUC_API_PUBLIC_FILES_H
+#define GPUC_API_PUBLIC_FILES_H
+
+/* Adds the tests of a file, or of every test file below a folder. Call it before gpuc_main, or in a
+ * GPUC_ADD_TESTS block. A relative path starts at the folder of `file`. */
+GPUC_API void gpuc_add_files_at(const char *file, const char *path);
+
+#define gpuc_add_files(path) gpuc_add_files_at(__FILE__, path)
+
+/* The same, outside any function: GPUC_TEST_FILES(kernels, "kernels/"); */
+#define GPUC_TEST_FILES(id, path)     \
+    GPUC_AT_START(gpuc_files_of_##id) \
+    {                                 \
+        gpuc_add_files(path);         \
+    }                                 \
+    struct gpuc_files_end_of_##id
+
+#endif
+
 #endif
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
@@ -1762,6 +1789,9 @@ GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
 /* ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
+/* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
+ * case. Only the first 31 that were typed count. */
+GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const char *name);
 
 #endif
 
@@ -9978,6 +10008,1762 @@ char gpuc_lower(char letter)
     return (char)(letter - 'A' + 'a');
 }
 
+size_t gpuc_edit_distance(const char *typed, size_t length, const char *name)
+{
+    size_t row[32];
+    length = GPUC_MIN(length, GPUC_COUNT_OF(row) - 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *name && *name != ' '; name++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t changed = diagonal + (gpuc_lower(typed[j - 1]) != *name);
+            diagonal = row[j];
+            row[j] = GPUC_MIN(changed, GPUC_MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+/* ==== src/clfile/argument.c ==== */
+/* The value of an arg_in or arg_out key. */
+
+/* ==== src/clfile/numbers.h ==== */
+/* The numbers of a test file: their spelling, and their values in any locale. */
+#ifndef GPUC_CLFILE_NUMBERS_H
+#define GPUC_CLFILE_NUMBERS_H
+
+
+/* ==== src/clfile/format.h ==== */
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
+#ifndef GPUC_CLFILE_FORMAT_H
+#define GPUC_CLFILE_FORMAT_H
+
+
+/* ==== src/clfile/words.h ==== */
+/* Reads a test file's values word by word, in any letter case, and words what is wrong with them. */
+#ifndef GPUC_CLFILE_WORDS_H
+#define GPUC_CLFILE_WORDS_H
+
+/* A word ends at a blank; a square bracket is a word of its own. */
+typedef struct {
+    const char *word; /* the current one, in a string; where an error lies */
+    size_t size;      /* 0 at the string's end */
+    gpuc_text *why;
+} gpuc_clf_reader;
+
+GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
+/* At the first word. */
+GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
+GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
+/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
+GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
+/* Passes the word if it is this one. */
+GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
+
+/* These return false, with the reason. */
+GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
+/* Names the nearest of the choices. */
+GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
+
+/* Each of these passes a word, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
+GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
+                                   int *place);
+GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
+
+#endif
+
+enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
+#define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL } gpuc_clf_data;
+
+/* One arg_in or arg_out. */
+typedef struct {
+    int line;
+    bool output;
+    size_t index;
+    gpuc_clf_kind kind;
+    gpuc_clf_data data;
+    gpuc_element lane;
+    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
+    size_t count;               /* of elements */
+    const char *values;
+    size_t value_count;
+    gpuc_tolerance tolerance;
+    gpuc_image_desc image;
+    gpuc_sampler_desc sampler;
+} gpuc_clf_argument;
+
+typedef struct gpuc_clf_file gpuc_clf_file;
+
+typedef struct {
+    const gpuc_clf_file *file;
+    int line;
+    const char *name;   /* or NULL */
+    const char *kernel; /* NULL only in the defaults */
+    gpuc_range range;
+    bool expect_fail;
+    size_t first_argument, argument_count;
+} gpuc_clf_test;
+
+typedef enum {
+    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
+    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
+    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
+} gpuc_clf_form;
+
+/* Strings are NULL where the file gives none. */
+struct gpuc_clf_file {
+    gpuc_text path; /* as messages give it */
+    gpuc_text text;
+    char *values; /* owns the strings below */
+    gpuc_text error;
+    int error_line;
+    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
+
+    bool has_block;
+    gpuc_clf_test defaults;
+    uint64_t version_min, version_max;
+    const char *platform_regex, *device_regex;
+    const char *platform_extensions, *device_extensions, *device_features;
+    const char *build_options;
+    bool needs_images, expect_build_fail;
+
+    int program_line; /* of the key or section that gives the program; 0 with none */
+    bool program_is_binary;
+    const char *program_name; /* a file's, or NULL for part of `text` */
+    size_t program_start, program_size;
+
+    /* Loading adds these. */
+    gpuc_text program;      /* unless all of `text` is the program */
+    gpuc_text program_path; /* absolute: of the file that holds it */
+    gpuc_source source;
+
+    GPUC_LIST(gpuc_clf_test) tests;
+    GPUC_LIST(gpuc_clf_argument) arguments;
+};
+
+GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
+/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
+GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
+GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
+
+/* `output` is set already. It stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
+
+#endif
+
+/* Whether the word is a value of that type. */
+GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
+/* Of a word that is a value of a real type. */
+GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
+/* Passes a whole number within the bounds, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
+                                  uint64_t *value);
+/* Writes all of the argument's elements, `stride` lanes apart. */
+GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed,
+                                    void *to);
+
+#endif
+
+#include <string.h>
+
+size_t gpuc_clf_bytes(const gpuc_clf_argument *argument)
+{
+    return argument->count * argument->stored_lanes * argument->lane.size;
+}
+
+static bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    static const char names[] = "char uchar short ushort int uint long ulong half float double";
+    static const gpuc_type reals[] = {GPUC_TYPE_HALF, GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE};
+    static const size_t widths[] = {1, 2, 3, 4, 8, 16};
+    if (!reader->size) return gpuc_clf_expected(reader, "a type");
+    size_t letters = 0;
+    while (letters < reader->size && reader->word[letters] > '9')
+        letters++;
+    const int name = gpuc_clf_find(reader->word, letters, names);
+    const int width = 1 + gpuc_clf_find(reader->word + letters, reader->size - letters, "2 3 4 8 16");
+    if (name < 0 && argument->kind != GPUC_CLF_VALUE) return gpuc_clf_unknown(reader, "type", names);
+    if (name < 0) return gpuc_clf_expected(reader, "buffer, image, sampler or a type");
+    if (width == 0 && letters < reader->size) return gpuc_clf_expected(reader, "a width of 2, 3, 4, 8 or 16");
+    argument->lane.type = name < 8 ? (gpuc_type)(GPUC_TYPE_I8 + name) : reals[name - 8];
+    argument->lane.size = gpuc_type_size(argument->lane.type);
+    argument->lanes = widths[width];
+    argument->stored_lanes = argument->lanes == 3 ? 4 : argument->lanes;
+    argument->count = 1;
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+/* Multiplies the count of elements, within the limit on a buffer's size. */
+static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *argument, size_t *extent)
+{
+    uint64_t value;
+    if (!gpuc_clf_whole(reader, "a count", 1, GPUC_CLF_MAX_BUFFER / gpuc_clf_bytes(argument), &value))
+        return gpuc_clf_refuse(reader, " (an argument holds up to %d GiB)", GPUC_CLF_MAX_BUFFER >> 30);
+    *extent = (size_t)value;
+    argument->count *= *extent;
+    return true;
+}
+
+static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const gpuc_clf_data data =
+        (gpuc_clf_data)(1 + gpuc_clf_find(reader->word, reader->size, "repeat random null"));
+    const bool listed = data == GPUC_CLF_LISTED || data == GPUC_CLF_REPEAT;
+    if ((!listed && argument->output) || (data == GPUC_CLF_NULL && argument->kind == GPUC_CLF_IMAGE) ||
+        (data != GPUC_CLF_LISTED && data != GPUC_CLF_NULL && argument->kind == GPUC_CLF_VALUE))
+        return gpuc_clf_expected(reader, "values");
+    if (data != GPUC_CLF_LISTED) gpuc_clf_advance(reader);
+    argument->data = data;
+    argument->values = reader->word;
+    if (!listed) return true;
+    for (; gpuc_clf_is_value(reader, argument->lane.type); gpuc_clf_advance(reader))
+        argument->value_count++;
+    if (!reader->size || gpuc_clf_find(reader->word, reader->size, "tolerance image_type") >= 0) return true;
+    gpuc_clf_expected(reader, "a value");
+    return gpuc_clf_refuse(reader, " (the type is %s)", gpuc_type_name(argument->lane.type));
+}
+
+static bool gpuc_clf_check_count(gpuc_clf_reader *reader, const gpuc_clf_argument *argument)
+{
+    const size_t given = argument->value_count, room = argument->count * argument->lanes;
+    if (argument->data == GPUC_CLF_LISTED && given != room)
+        return gpuc_clf_refuse(reader, "expected %zu value%s, not %zu", room, room == 1 ? "" : "s", given);
+    if (argument->data == GPUC_CLF_REPEAT && (given == 0 || given > room))
+        return gpuc_clf_refuse(reader, "expected 1 to %zu values to repeat, not %zu", room, given);
+    return true;
+}
+
+static bool gpuc_clf_parse_field(gpuc_clf_reader *reader, const char *field, const char *choices, int *place)
+{
+    return gpuc_clf_require(reader, field) && gpuc_clf_choose(reader, field, choices, place);
+}
+
+/* Here and for samplers, the choices are in the order of their enum. */
+static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    gpuc_image_desc *image = &argument->image;
+    int order, type;
+    if (!gpuc_clf_require(reader, "image_type") || !gpuc_clf_require(reader, "2d") ||
+        !gpuc_clf_require(reader, "image_width") || !gpuc_clf_parse_extent(reader, argument, &image->width) ||
+        !gpuc_clf_require(reader, "image_height") ||
+        !gpuc_clf_parse_extent(reader, argument, &image->height) ||
+        !gpuc_clf_parse_field(reader, "image_channel_order",
+                              "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx", &order) ||
+        !gpuc_clf_parse_field(reader, "image_channel_data_type",
+                              "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 "
+                              "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "
+                              "unsigned_int16 unsigned_int32 half_float float",
+                              &type))
+        return false;
+    image->channels = (gpuc_channels)(GPUC_CHANNELS_R + order);
+    image->channel_type = (gpuc_channel_type)(GPUC_SNORM_INT8 + type);
+    return true;
+}
+
+static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *sampler)
+{
+    int addressing, filtering;
+    if (!gpuc_clf_require(reader, "normalized_coords") || !gpuc_clf_boolean(reader, &sampler->normalized) ||
+        !gpuc_clf_parse_field(reader, "addressing_mode", "none clamp_to_edge clamp repeat mirrored_repeat",
+                              &addressing) ||
+        !gpuc_clf_parse_field(reader, "filter_mode", "nearest linear", &filtering))
+        return false;
+    sampler->addressing = (gpuc_addressing)(GPUC_ADDRESS_NONE + addressing);
+    sampler->filtering = (gpuc_filtering)(GPUC_FILTER_NEAREST + filtering);
+    return true;
+}
+
+static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const bool real = gpuc_type_is_real(argument->lane.type);
+    gpuc_clf_reader unit = *reader;
+    gpuc_clf_advance(&unit);
+    const bool in_ulp = gpuc_clf_accept(&unit, "ulp");
+    if (in_ulp && !real) return gpuc_clf_refuse(reader, "a tolerance in ulp needs a floating-point type");
+    if (real && !in_ulp) {
+        const char first = gpuc_lower(reader->word[*reader->word == '+']);
+        if (!gpuc_clf_is_value(reader, GPUC_TYPE_DOUBLE) || first == '-' || first == 'n')
+            return gpuc_clf_expected(reader, "a tolerance from 0 up");
+        argument->tolerance = gpuc_abs(gpuc_clf_real(reader));
+    } else {
+        uint64_t whole;
+        if (!gpuc_clf_whole(reader, "a whole tolerance", 0, UINT64_MAX, &whole)) return false;
+        /* A double must not round it up. */
+        const double bound = (double)(whole >> 53 ? whole >> 11 << 11 : whole);
+        if (whole) argument->tolerance = in_ulp ? gpuc_ulp(bound) : gpuc_abs(bound);
+    }
+    *reader = unit;
+    return true;
+}
+
+bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    uint64_t index;
+    if (!gpuc_clf_whole(reader, "a parameter's index", 0, GPUC_CLF_MAX_INDEX, &index)) return false;
+    argument->index = (size_t)index;
+    argument->tolerance = gpuc_equal();
+    const gpuc_clf_kind kind =
+        (gpuc_clf_kind)(1 + gpuc_clf_find(reader->word, reader->size, "buffer image sampler"));
+    if (argument->output && kind != GPUC_CLF_BUFFER && kind != GPUC_CLF_IMAGE)
+        return gpuc_clf_expected(reader, "buffer or image in arg_out");
+    argument->kind = kind;
+    if (kind != GPUC_CLF_VALUE) gpuc_clf_advance(reader);
+    if (kind == GPUC_CLF_SAMPLER) return gpuc_clf_parse_sampler(reader, &argument->sampler);
+
+    size_t length;
+    if (!gpuc_clf_parse_type(reader, argument)) return false;
+    if (kind == GPUC_CLF_BUFFER &&
+        !(gpuc_clf_require(reader, "[") && gpuc_clf_parse_extent(reader, argument, &length) &&
+          gpuc_clf_require(reader, "]")))
+        return false;
+    if (!gpuc_clf_parse_data(reader, argument)) return false;
+    if (kind == GPUC_CLF_IMAGE && !gpuc_clf_parse_image(reader, argument)) return false;
+    if (!gpuc_clf_check_count(reader, argument)) return false;
+    return !argument->output || !gpuc_clf_accept(reader, "tolerance") ||
+           gpuc_clf_parse_tolerance(reader, argument);
+}
+
+/* ==== src/clfile/collect.c ==== */
+
+/* ==== src/clfile/collect.h ==== */
+/* Finds test files, and adds their tests to the program. */
+#ifndef GPUC_CLFILE_COLLECT_H
+#define GPUC_CLFILE_COLLECT_H
+
+/* Notes a file or a folder, from the working folder, and returns how many files that makes. What cannot be
+ * read counts, and will fail. */
+GPUC_INTERNAL size_t gpuc_clf_collect(const char *path);
+/* Notes, and takes over, a file that is loaded already. It is `named` unless it was only met in a folder. */
+GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool named);
+/* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
+GPUC_INTERNAL void gpuc_clf_add_tests(void);
+
+#endif
+
+/* ==== src/clfile/load.h ==== */
+/* Reads a test file and its program from disk. */
+#ifndef GPUC_CLFILE_LOAD_H
+#define GPUC_CLFILE_LOAD_H
+
+/* The first two are the usual ones, which a suite's name leaves out. */
+typedef enum {
+    GPUC_CLF_CL,
+    GPUC_CLF_PROGRAM_TEST,
+    GPUC_CLF_CU,
+    GPUC_CLF_HIP,
+    GPUC_CLF_OTHER
+} gpuc_clf_ending;
+
+GPUC_INTERNAL gpuc_clf_ending gpuc_clf_ending_of(const char *path);
+
+/* `config` is a .program_test file that stands in for the program's own block, or NULL. Never NULL: a file
+ * that cannot be used has an `error`. */
+GPUC_INTERNAL gpuc_clf_file *gpuc_clf_load(const char *path, const char *config);
+
+#endif
+
+/* ==== src/clfile/names.h ==== */
+/* Names for files and tests that are safe in filters, CSV and command lines. */
+#ifndef GPUC_CLFILE_NAMES_H
+#define GPUC_CLFILE_NAMES_H
+
+typedef struct {
+    gpuc_text text;
+    const char *source; /* what it is made from */
+    size_t repeats;     /* set below: how many earlier ones had the same text */
+    bool clashes;       /* and whether any other has */
+} gpuc_clf_name;
+
+GPUC_INTERNAL void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count);
+/* Sources are the absolute paths of different files. Folders go in front only of names that would clash. */
+GPUC_INTERNAL void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count);
+/* Sources are the names of one file's tests, or NULL. */
+GPUC_INTERNAL void gpuc_clf_name_tests(gpuc_clf_name *names, size_t count);
+
+#endif
+
+/* ==== src/clfile/run.h ==== */
+/* Runs a parsed test through the public interface. */
+#ifndef GPUC_CLFILE_RUN_H
+#define GPUC_CLFILE_RUN_H
+
+/* The body of a gpuc_test whose data is a gpuc_clf_test: one of a file's tests, or its defaults to build it.
+ */
+GPUC_INTERNAL void gpuc_clf_run(const void *data, void *self);
+
+/* The reason of the one skip that is a test's own, and not its whole file's. */
+#define GPUC_CLF_GROUP_TOO_LARGE "local_size is above the device's limits"
+
+#endif
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gpuc_text real_path;
+    gpuc_clf_file *file;
+    bool named, dropped;
+} gpuc_clf_found;
+
+static GPUC_LIST(gpuc_clf_found) gpuc_clf_pending;
+
+void gpuc_clf_note(gpuc_clf_file *file, bool named)
+{
+    gpuc_clf_found *found = GPUC_PUSH(gpuc_clf_found, gpuc_clf_pending);
+    found->file = file;
+    found->named = named;
+    if (!gpuc_os_real_path(file->path.data, &found->real_path))
+        gpuc_text_put(&found->real_path, file->path.data);
+}
+
+static void gpuc_clf_note_fault(const char *path, const char *why)
+{
+    gpuc_clf_file *file = gpuc_clf_new(path);
+    gpuc_text_put(&file->error, why);
+    file->is_folder = true;
+    gpuc_clf_note(file, true);
+}
+
+/* Most CUDA and HIP files are no tests. */
+static void gpuc_clf_note_if_test(const char *path)
+{
+    const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
+    if (ending == GPUC_CLF_OTHER) return;
+    gpuc_clf_file *file = gpuc_clf_load(path, NULL);
+    if (ending <= GPUC_CLF_PROGRAM_TEST || file->has_block || file->error.size)
+        gpuc_clf_note(file, false);
+    else
+        gpuc_clf_free(file);
+}
+
+typedef struct gpuc_clf_ancestor {
+    gpuc_text real_path;
+    const struct gpuc_clf_ancestor *parent;
+} gpuc_clf_ancestor;
+
+static void gpuc_clf_search(const char *folder, const gpuc_clf_ancestor *parent)
+{
+    gpuc_clf_ancestor self = {GPUC_ZEROED, parent};
+    gpuc_names entries = GPUC_ZEROED;
+    bool enter = gpuc_os_real_path(folder, &self.real_path) && gpuc_os_list_folder(folder, &entries);
+    if (!enter) gpuc_clf_note_fault(folder, strerror(errno));
+    /* A link may lead back up. */
+    for (; parent && enter; parent = parent->parent)
+        enter = strcmp(parent->real_path.data, self.real_path.data) != 0;
+    for (size_t i = 0; i < entries.count && enter; i++) {
+        if (entries.items[i][0] == '.') continue;
+        gpuc_text path = GPUC_ZEROED;
+        gpuc_text_printf(&path, "%s%s%s", folder, *gpuc_path_name(folder) ? "/" : "", entries.items[i]);
+        if (gpuc_os_path_kind(path.data) == GPUC_PATH_FOLDER)
+            gpuc_clf_search(path.data, &self);
+        else
+            gpuc_clf_note_if_test(path.data);
+        gpuc_text_free(&path);
+    }
+    gpuc_names_free(&entries);
+    gpuc_text_free(&self.real_path);
+}
+
+size_t gpuc_clf_collect(const char *path)
+{
+    const size_t before = gpuc_clf_pending.count;
+    if (gpuc_os_path_kind(path) == GPUC_PATH_FOLDER)
+        gpuc_clf_search(path, NULL);
+    else
+        gpuc_clf_note(gpuc_clf_load(path, NULL), true);
+    return gpuc_clf_pending.count - before;
+}
+
+static void gpuc_clf_fail(const void *data, void *self GPUC_MAYBE_UNUSED)
+{
+    const gpuc_clf_file *file = ((const gpuc_clf_test *)data)->file;
+    gpuc_fail_at(file->path.data, GPUC_MAX(file->error_line, 1), "%s", file->error.data);
+}
+
+static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_clf_test *test)
+{
+    const bool refused = test->file->error.size > 0;
+    gpuc_test added = gpuc_test_of(suite, name, refused ? gpuc_clf_fail : gpuc_clf_run, test);
+    added.file = test->file->path.data;
+    added.line = test->line;
+    added.host_only = refused;
+    added.stands_for = !refused ? GPUC_ITSELF : test->file->is_folder ? GPUC_ANY_TEST : GPUC_ITS_SUITE;
+    gpuc_add_test(&added);
+}
+
+static void gpuc_clf_add_file(const char *suite, const gpuc_clf_file *file)
+{
+    const size_t count = file->error.size ? 0 : file->tests.count;
+    if (!count) gpuc_clf_add_test(suite, file->error.size ? "malformed" : "build", &file->defaults);
+    gpuc_clf_name *names = GPUC_NEW(gpuc_clf_name, count);
+    for (size_t i = 0; i < count; i++)
+        names[i].source = file->tests.items[i].name;
+    gpuc_clf_name_tests(names, count);
+    for (size_t i = 0; i < count; i++) {
+        gpuc_clf_add_test(suite, names[i].text.data, &file->tests.items[i]);
+        gpuc_text_free(&names[i].text);
+    }
+    free(names);
+}
+
+static int gpuc_clf_by_path(const void *a, const void *b)
+{
+    return strcmp(((const gpuc_clf_found *)a)->real_path.data, ((const gpuc_clf_found *)b)->real_path.data);
+}
+
+/* Keeps one of each file, and leaves out a program with no block that a .program_test builds its own way. */
+static size_t gpuc_clf_weed(gpuc_clf_found *found, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!kept || gpuc_clf_by_path(&found[kept - 1], &found[i]) != 0) {
+            found[kept++] = found[i];
+            continue;
+        }
+        found[kept - 1].named |= found[i].named;
+        gpuc_clf_free(found[i].file);
+        gpuc_text_free(&found[i].real_path);
+    }
+    for (size_t i = 0; i < kept; i++) {
+        const gpuc_clf_found key = {found[i].file->program_path, NULL, false, false};
+        if (!found[i].file->program_name || found[i].file->error.size) continue;
+        gpuc_clf_found *program = (gpuc_clf_found *)bsearch(&key, found, kept, sizeof key, gpuc_clf_by_path);
+        if (program)
+            program->dropped = !program->named && !program->file->values && !program->file->error.size;
+    }
+    return kept;
+}
+
+void gpuc_clf_add_tests(void)
+{
+    gpuc_clf_found *found = gpuc_clf_pending.items;
+    if (!found) return;
+    qsort(found, gpuc_clf_pending.count, sizeof *found, gpuc_clf_by_path);
+    const size_t count = gpuc_clf_weed(found, gpuc_clf_pending.count);
+    memset(&gpuc_clf_pending, 0, sizeof gpuc_clf_pending);
+    gpuc_clf_name *suites = GPUC_NEW(gpuc_clf_name, count);
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!found[i].dropped) suites[used++].source = found[i].real_path.data;
+    gpuc_clf_name_suites(suites, used);
+    for (size_t i = 0, next = 0; i < count; i++) {
+        if (found[i].dropped) {
+            gpuc_clf_free(found[i].file);
+        } else {
+            gpuc_clf_add_file(suites[next].text.data, found[i].file);
+            gpuc_text_free(&suites[next++].text);
+        }
+        gpuc_text_free(&found[i].real_path);
+    }
+    free(suites);
+    free(found);
+}
+
+void gpuc_add_files_at(const char *file, const char *path)
+{
+    gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
+    if (!gpuc_clf_pending.count) gpuc_add_adder(gpuc_clf_add_tests);
+    if (!gpuc_locate(file, path, &found))
+        gpuc_text_printf(&why, "it is not found; tried %s", found.data);
+    else if (!gpuc_clf_collect(found.data))
+        gpuc_text_printf(&why, "%s holds no test file", found.data);
+    if (why.size) gpuc_clf_note_fault(path, why.data);
+    gpuc_text_free(&found);
+    gpuc_text_free(&why);
+}
+
+/* ==== src/clfile/keys.c ==== */
+
+/* ==== src/clfile/keys.h ==== */
+/* What the keys of [config] and [test] mean. */
+#ifndef GPUC_CLFILE_KEYS_H
+#define GPUC_CLFILE_KEYS_H
+
+GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
+/* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
+ * key. The file keeps pointers into the value. */
+GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
+                                      int line);
+
+#endif
+
+/* ==== src/os/regex.h ==== */
+/* POSIX extended regular expressions. */
+#ifndef GPUC_OS_REGEX_H
+#define GPUC_OS_REGEX_H
+
+typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_regex_result;
+
+/* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
+GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
+                                                     gpuc_text *why);
+
+#endif
+
+#include <string.h>
+
+static const char gpuc_clf_keys[] =
+    "arg_in arg_out name kernel_name dimensions global_size local_size global_offset expect_test_fail "
+    "clc_version_min clc_version_max platform_regex device_regex require_platform_extensions "
+    "require_device_extensions require_device_features need_image_support expect_build_fail build_options "
+    "program_source_file program_binary_file";
+
+typedef enum {
+    GPUC_CLF_ARG_IN, /* two for [test] alone */
+    GPUC_CLF_ARG_OUT,
+    GPUC_CLF_NAME, /* for both */
+    GPUC_CLF_KERNEL_NAME,
+    GPUC_CLF_DIMENSIONS,
+    GPUC_CLF_GLOBAL_SIZE,
+    GPUC_CLF_LOCAL_SIZE,
+    GPUC_CLF_GLOBAL_OFFSET,
+    GPUC_CLF_EXPECT_TEST_FAIL,
+    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
+    GPUC_CLF_VERSION_MAX,
+    GPUC_CLF_PLATFORM_REGEX,
+    GPUC_CLF_DEVICE_REGEX,
+    GPUC_CLF_PLATFORM_EXTENSIONS,
+    GPUC_CLF_DEVICE_EXTENSIONS,
+    GPUC_CLF_DEVICE_FEATURES,
+    GPUC_CLF_NEED_IMAGES,
+    GPUC_CLF_EXPECT_BUILD_FAIL,
+    GPUC_CLF_BUILD_OPTIONS,
+    GPUC_CLF_SOURCE_FILE,
+    GPUC_CLF_BINARY_FILE
+} gpuc_clf_key;
+
+bool gpuc_clf_is_key(const char *word, size_t size)
+{
+    return gpuc_clf_find(word, size, gpuc_clf_keys) >= 0;
+}
+
+static bool gpuc_clf_take_rest(gpuc_clf_reader *reader, const char **text)
+{
+    *text = reader->word;
+    *reader = gpuc_clf_read(*text + strlen(*text), reader->why);
+    return true;
+}
+
+static bool gpuc_clf_take_regex(gpuc_clf_reader *reader, const char **pattern)
+{
+    if (gpuc_os_regex_search(reader->word, "", reader->why) == GPUC_REGEX_MALFORMED)
+        return gpuc_clf_refuse(reader, " in this regular expression");
+    return gpuc_clf_take_rest(reader, pattern);
+}
+
+static bool gpuc_clf_take_three(gpuc_clf_reader *reader, int64_t numbers[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t number;
+        if (!gpuc_clf_whole(reader, "three numbers", 0, INT64_MAX, &number)) return false;
+        numbers[axis] = (int64_t)number;
+    }
+    return true;
+}
+
+/* An index may come twice only as a buffer that is filled and then checked. */
+static bool gpuc_clf_check_pair(gpuc_clf_reader *reader, const gpuc_clf_argument *first,
+                                const gpuc_clf_argument *second)
+{
+    const char *fault = first->output == second->output ? "is given twice"
+                        : first->kind != GPUC_CLF_BUFFER || second->kind != GPUC_CLF_BUFFER
+                            ? "is both in and out, as only a buffer can be"
+                        : gpuc_clf_bytes(first) != gpuc_clf_bytes(second)
+                            ? "has another size in arg_in than in arg_out"
+                            : NULL;
+    return !fault ||
+           gpuc_clf_refuse(reader, "argument %zu %s: see line %d", first->index, fault, first->line);
+}
+
+static bool gpuc_clf_take_argument(gpuc_clf_file *file, gpuc_clf_test *test, gpuc_clf_reader *reader,
+                                   bool output, int line)
+{
+    gpuc_clf_argument *argument = GPUC_PUSH(gpuc_clf_argument, file->arguments);
+    argument->line = line;
+    argument->output = output;
+    test->argument_count++;
+    if (!gpuc_clf_parse_argument(reader, argument)) return false;
+    for (const gpuc_clf_argument *other = &file->arguments.items[test->first_argument]; other < argument;
+         other++)
+        if (other->index == argument->index && !gpuc_clf_check_pair(reader, other, argument)) return false;
+    return true;
+}
+
+static bool gpuc_clf_take_test_key(gpuc_clf_test *test, gpuc_clf_key key, gpuc_clf_reader *reader)
+{
+    gpuc_range *range = &test->range;
+    uint64_t dimensions;
+    switch (key) {
+    case GPUC_CLF_NAME:
+        if (strpbrk(reader->word, "/%")) return gpuc_clf_refuse(reader, "a name cannot hold / or %%");
+        return gpuc_clf_take_rest(reader, &test->name);
+    case GPUC_CLF_KERNEL_NAME:
+        test->kernel = NULL;
+        return gpuc_clf_accept(reader, "null") || gpuc_clf_take_rest(reader, &test->kernel);
+    case GPUC_CLF_DIMENSIONS:
+        if (!gpuc_clf_whole(reader, "dimensions", 1, 3, &dimensions)) return false;
+        range->dimensions = (uint32_t)dimensions;
+        return true;
+    case GPUC_CLF_GLOBAL_SIZE: return gpuc_clf_take_three(reader, range->size);
+    case GPUC_CLF_LOCAL_SIZE:
+        range->has_group = !gpuc_clf_accept(reader, "null");
+        return !range->has_group || gpuc_clf_take_three(reader, range->group);
+    case GPUC_CLF_GLOBAL_OFFSET:
+        memset(range->offset, 0, sizeof range->offset);
+        return gpuc_clf_accept(reader, "null") || gpuc_clf_take_three(reader, range->offset);
+    default: return gpuc_clf_boolean(reader, &test->expect_fail);
+    }
+}
+
+static bool gpuc_clf_take_file_key(gpuc_clf_file *file, gpuc_clf_key key, gpuc_clf_reader *reader, int line)
+{
+    switch (key) {
+    case GPUC_CLF_VERSION_MIN:
+        return gpuc_clf_whole(reader, "a version times ten", 0, 99, &file->version_min);
+    case GPUC_CLF_VERSION_MAX:
+        return gpuc_clf_whole(reader, "a version times ten", 10, 99, &file->version_max);
+    case GPUC_CLF_PLATFORM_REGEX: return gpuc_clf_take_regex(reader, &file->platform_regex);
+    case GPUC_CLF_DEVICE_REGEX: return gpuc_clf_take_regex(reader, &file->device_regex);
+    case GPUC_CLF_PLATFORM_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->platform_extensions);
+    case GPUC_CLF_DEVICE_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->device_extensions);
+    case GPUC_CLF_DEVICE_FEATURES: return gpuc_clf_take_rest(reader, &file->device_features);
+    case GPUC_CLF_NEED_IMAGES: return gpuc_clf_boolean(reader, &file->needs_images);
+    case GPUC_CLF_EXPECT_BUILD_FAIL: return gpuc_clf_boolean(reader, &file->expect_build_fail);
+    case GPUC_CLF_BUILD_OPTIONS: return gpuc_clf_take_rest(reader, &file->build_options);
+    default:
+        if (file->program_line &&
+            (!file->program_name || file->program_is_binary != (key == GPUC_CLF_BINARY_FILE)))
+            return gpuc_clf_refuse(reader, "line %d gave the program already", file->program_line);
+        file->program_line = line;
+        file->program_is_binary = key == GPUC_CLF_BINARY_FILE;
+        return gpuc_clf_take_rest(reader, &file->program_name);
+    }
+}
+
+bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value, int line)
+{
+    const int place = gpuc_clf_find(reader->word, reader->size, gpuc_clf_keys);
+    if (place < 0) return gpuc_clf_unknown(reader, "key", gpuc_clf_keys);
+    const gpuc_clf_key key = (gpuc_clf_key)place;
+    const bool in_test = file->tests.count > 0;
+    if (in_test ? key >= GPUC_CLF_VERSION_MIN : key <= GPUC_CLF_ARG_OUT)
+        return gpuc_clf_refuse(reader, "%.*s belongs in %s", (int)reader->size, reader->word,
+                               in_test ? "[config]" : "a [test]");
+    *reader = gpuc_clf_read(value, reader->why);
+    if (!reader->size) return gpuc_clf_expected(reader, "a value");
+
+    gpuc_clf_test *test = in_test ? &file->tests.items[file->tests.count - 1] : &file->defaults;
+    const bool taken = key <= GPUC_CLF_ARG_OUT
+                           ? gpuc_clf_take_argument(file, test, reader, key == GPUC_CLF_ARG_OUT, line)
+                       : key < GPUC_CLF_VERSION_MIN ? gpuc_clf_take_test_key(test, key, reader)
+                                                    : gpuc_clf_take_file_key(file, key, reader, line);
+    if (!taken) return false;
+    if (file->version_max && file->version_max < file->version_min)
+        return gpuc_clf_refuse(reader, "clc_version_max is below clc_version_min");
+    return !reader->size || gpuc_clf_expected(reader, "the end of the line");
+}
+
+/* ==== src/clfile/load.c ==== */
+
+#include <errno.h>
+#include <string.h>
+
+gpuc_clf_ending gpuc_clf_ending_of(const char *path)
+{
+    const char *dot = strrchr(gpuc_path_name(path), '.');
+    const int place = dot ? gpuc_clf_find(dot, strlen(dot), ".cl .program_test .cu .hip") : -1;
+    return place < 0 ? GPUC_CLF_OTHER : (gpuc_clf_ending)place;
+}
+
+static bool gpuc_clf_read_file(gpuc_clf_file *file, const char *path, gpuc_text *contents)
+{
+    /* Opening a pipe would wait for ever. */
+    const bool special = gpuc_os_path_kind(path) == GPUC_PATH_OTHER;
+    gpuc_text_free(&file->program_path);
+    if (!special && gpuc_os_read_file(path, GPUC_CLF_MAX_FILE, contents) &&
+        gpuc_os_real_path(path, &file->program_path))
+        return true;
+    if (!special && errno == EFBIG)
+        gpuc_text_printf(&file->error, "%s is over the limit of %d MiB", path, GPUC_CLF_MAX_FILE >> 20);
+    else
+        gpuc_text_printf(&file->error, "cannot read %s: %s", path,
+                         special ? "not a regular file" : strerror(errno));
+    gpuc_text_free(contents);
+    return false;
+}
+
+/* By its first bytes, since these files have no telling names. */
+static bool gpuc_clf_choose_binary(gpuc_clf_file *file)
+{
+    enum { GPUC_ELF_MACHINE_AT = 18, GPUC_ELF_CUDA = 190, GPUC_ELF_AMDGPU = 224 };
+    gpuc_source *source = &file->source;
+    const bool is_elf = source->size > GPUC_ELF_MACHINE_AT && gpuc_starts_with(source->code, "\177ELF");
+    const int machine = is_elf ? (unsigned char)source->code[GPUC_ELF_MACHINE_AT] : 0;
+    source->language = machine == GPUC_ELF_CUDA                             ? GPUC_CUBIN
+                       : machine == GPUC_ELF_AMDGPU                         ? GPUC_HSACO
+                       : gpuc_starts_with(source->code, "\x03\x02\x23\x07") ? GPUC_SPIRV
+                                                                            : GPUC_PTX;
+    if (source->language != GPUC_PTX || strstr(source->code, ".version")) return true;
+    gpuc_text_put(&file->error, "the binary is not SPIR-V, PTX, a cubin or an AMD code object");
+    return false;
+}
+
+/* Blank lines in front keep the line numbers of build logs right. */
+static void gpuc_clf_cut_program(gpuc_clf_file *file)
+{
+    for (int line = 0; line < file->program_line && !file->program_is_binary; line++)
+        gpuc_text_put(&file->program, "\n");
+    gpuc_text_append(&file->program, file->text.data + file->program_start, file->program_size);
+}
+
+static bool gpuc_clf_read_named_program(gpuc_clf_file *file)
+{
+    gpuc_text path = GPUC_ZEROED;
+    const char *own = file->program_path.data;
+    if (!gpuc_path_is_absolute(file->program_name))
+        gpuc_text_append(&path, own, (size_t)(gpuc_path_name(own) - own));
+    gpuc_text_put(&path, file->program_name);
+    const bool read = gpuc_clf_read_file(file, path.data, &file->program);
+    gpuc_text_free(&path);
+    return read;
+}
+
+static bool gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
+{
+    file->error_line = file->program_line;
+    if (form == GPUC_CLF_BESIDE) {
+        file->program_is_binary = gpuc_clf_ending_of(path) == GPUC_CLF_OTHER;
+        if (!gpuc_clf_read_file(file, path, &file->program)) return false;
+    } else if (file->program_name) {
+        path = file->program_name;
+        if (!gpuc_clf_read_named_program(file)) return false;
+    } else if (form == GPUC_CLF_ALONE) {
+        gpuc_clf_cut_program(file);
+    }
+    const gpuc_text *program = form == GPUC_CLF_EMBEDDED ? &file->text : &file->program;
+    const size_t mark = gpuc_starts_with(program->data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0;
+    const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
+    gpuc_source *source = &file->source;
+    source->file = file->path.data;
+    source->line = file->defaults.line;
+    source->path = file->program_path.data;
+    source->name = file->program_name || form == GPUC_CLF_BESIDE ? source->path : source->file;
+    source->language = ending == GPUC_CLF_CU || ending == GPUC_CLF_HIP ? GPUC_CUDA_CPP : GPUC_OPENCL_C;
+    source->code = program->data + mark;
+    source->size = program->size - mark;
+    return !file->program_is_binary || gpuc_clf_choose_binary(file);
+}
+
+gpuc_clf_file *gpuc_clf_load(const char *path, const char *config)
+{
+    const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
+    const gpuc_clf_form form = config                            ? GPUC_CLF_BESIDE
+                               : ending == GPUC_CLF_PROGRAM_TEST ? GPUC_CLF_ALONE
+                                                                 : GPUC_CLF_EMBEDDED;
+    gpuc_clf_file *file = gpuc_clf_new(config ? config : path);
+    if (!gpuc_clf_read_file(file, file->path.data, &file->text)) return file;
+    if (!config && ending == GPUC_CLF_OTHER)
+        gpuc_text_put(&file->error, "a test file's name ends in .cl, .program_test, .cu or .hip");
+    else if (gpuc_clf_parse(file, form))
+        gpuc_clf_load_program(file, path, form);
+    return file;
+}
+
+/* ==== src/clfile/names.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+static int gpuc_clf_by_text(const void *a, const void *b)
+{
+    const gpuc_clf_name *left = *(gpuc_clf_name *const *)a, *right = *(gpuc_clf_name *const *)b;
+    const int order = strcmp(left->text.data, right->text.data);
+    return order ? order : (left > right) - (left < right);
+}
+
+void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count)
+{
+    gpuc_clf_name **sorted = (gpuc_clf_name **)gpuc_allocate(count, sizeof(void *));
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &names[i];
+    qsort(sorted, count, sizeof(void *), gpuc_clf_by_text);
+    for (size_t i = 0; i < count; i++) {
+        sorted[i]->clashes = i > 0 && strcmp(sorted[i - 1]->text.data, sorted[i]->text.data) == 0;
+        sorted[i]->repeats = sorted[i]->clashes ? sorted[i - 1]->repeats + 1 : 0;
+        if (sorted[i]->clashes) sorted[i - 1]->clashes = true;
+    }
+    free(sorted);
+}
+
+static bool gpuc_clf_is_letter(char letter)
+{
+    return gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z';
+}
+
+/* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
+static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end, bool has_minus)
+{
+    static const char operators[] = "+-*=<>!&|^~";
+    static const char *const spoken[] = {"plus", "minus", "times", "eq",  "lt",   "gt",
+                                         "not",  "and",   "or",    "xor", "tilde"};
+    const size_t empty = to->size;
+    for (const char *at = start; at < end;) {
+        const char *word = at;
+        while (at < end && (gpuc_clf_is_letter(*at) || (*at >= '0' && *at <= '9') || *at == '_'))
+            at++;
+        size_t size = (size_t)(at - word);
+        if (!size) {
+            const bool hyphen =
+                *at == '-' &&
+                (!has_minus || (at > start && gpuc_clf_is_letter(at[-1]) && gpuc_clf_is_letter(at[1])));
+            const char *sign = strchr(operators, *at++);
+            if (!sign || hyphen) continue;
+            word = spoken[sign - operators];
+            size = strlen(word);
+        }
+        if (to->size > empty) gpuc_text_put(to, "_");
+        gpuc_text_append(to, word, size);
+    }
+    if (to->size == empty) gpuc_text_put(to, "unnamed");
+}
+
+static void gpuc_clf_number_repeats(gpuc_clf_name *names, size_t count)
+{
+    gpuc_clf_find_repeats(names, count);
+    for (size_t i = 0; i < count; i++)
+        if (names[i].repeats) gpuc_text_printf(&names[i].text, "/%zu", names[i].repeats + 1);
+}
+
+void gpuc_clf_name_tests(gpuc_clf_name *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *source = names[i].source ? names[i].source : "";
+        gpuc_clf_put_words(&names[i].text, source, source + strlen(source), true);
+    }
+    gpuc_clf_number_repeats(names, count);
+}
+
+/* Puts the last of the folders in front. */
+static void gpuc_clf_add_folder(gpuc_clf_name *name, const char *folders)
+{
+    const char *folder = gpuc_path_name(folders);
+    gpuc_text longer = GPUC_ZEROED;
+    gpuc_clf_put_words(&longer, folder, folder + strlen(folder), false);
+    gpuc_text_printf(&longer, "/%s", name->text.data);
+    gpuc_text_free(&name->text);
+    name->text = longer;
+}
+
+/* Drops the last component, and the separator before it. */
+static void gpuc_clf_go_up(gpuc_text *path)
+{
+    const size_t size = (size_t)(gpuc_path_name(path->data) - path->data);
+    gpuc_text_truncate(path, size ? size - 1 : 0);
+}
+
+void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
+{
+    gpuc_text *folders = GPUC_NEW(gpuc_text, count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = gpuc_path_name(names[i].source);
+        const bool usual = gpuc_clf_ending_of(name) <= GPUC_CLF_PROGRAM_TEST;
+        gpuc_clf_put_words(&names[i].text, name, usual ? strrchr(name, '.') : name + strlen(name), false);
+        gpuc_text_put(&folders[i], names[i].source);
+        gpuc_clf_go_up(&folders[i]);
+    }
+    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would part them. */
+    gpuc_clf_name *places = GPUC_NEW(gpuc_clf_name, count);
+    for (size_t i = 0; i < count; i++)
+        gpuc_text_printf(&places[i].text, "%s/%s", folders[i].data, names[i].text.data);
+    gpuc_clf_find_repeats(places, count);
+    for (size_t i = 0; i < count; i++) {
+        if (places[i].repeats) gpuc_text_printf(&names[i].text, "/%zu", places[i].repeats + 1);
+        gpuc_text_free(&places[i].text);
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        gpuc_clf_find_repeats(names, count);
+        for (size_t i = 0; i < count; i++) {
+            if (!names[i].clashes || !folders[i].size) continue;
+            gpuc_clf_add_folder(&names[i], folders[i].data);
+            gpuc_clf_go_up(&folders[i]);
+            grew = true;
+        }
+    }
+    gpuc_clf_number_repeats(names, count);
+    for (size_t i = 0; i < count; i++)
+        gpuc_text_free(&folders[i]);
+    free(folders);
+    free(places);
+}
+
+/* ==== src/clfile/numbers.c ==== */
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* 16 or more if it is none. */
+static unsigned gpuc_clf_digit(char letter)
+{
+    if (letter >= '0' && letter <= '9') return (unsigned)(letter - '0');
+    return (unsigned char)(letter | 0x20) >= 'a' ? (unsigned char)(letter | 0x20) - 'a' + 10u : 16;
+}
+
+static const char *gpuc_clf_after_sign(const char *at)
+{
+    return at + (*at == '-' || *at == '+');
+}
+
+static bool gpuc_clf_is_hex(const char *at)
+{
+    return at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
+}
+
+/* Gives two's complement. False also if the magnitude needs more than 64 bits. */
+static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
+{
+    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
+    const unsigned base = gpuc_clf_is_hex(at) ? 16 : *at == '0' ? 8 : 10;
+    if (base == 16) at += 2;
+    *bits = 0;
+    if (at == end) return false;
+    for (; at < end; at++) {
+        const unsigned digit = gpuc_clf_digit(*at);
+        if (digit >= base || (*bits >> 59 && *bits > (UINT64_MAX - digit) / base)) return false;
+        *bits = *bits * base + digit;
+    }
+    if (*reader->word == '-') *bits = 0 - *bits;
+    return true;
+}
+
+static size_t gpuc_clf_pass_digits(const char **at, unsigned base)
+{
+    const char *start = *at;
+    while (gpuc_clf_digit(**at) < base)
+        ++*at;
+    return (size_t)(*at - start);
+}
+
+/* Where the real number that starts the word ends, before any suffix; NULL if there is none. */
+static const char *gpuc_clf_real_end(const gpuc_clf_reader *reader)
+{
+    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
+    if (*at > '9') return gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") < 0 ? NULL : end;
+    const unsigned base = gpuc_clf_is_hex(at) ? 16 : 10;
+    if (base == 16) at += 2;
+    size_t digits = gpuc_clf_pass_digits(&at, base);
+    if (*at == '.') {
+        at++;
+        digits += gpuc_clf_pass_digits(&at, base);
+    }
+    if (!digits) return NULL;
+    if (gpuc_lower(*at) != (base == 16 ? 'p' : 'e')) return at;
+    at = gpuc_clf_after_sign(at + 1);
+    return gpuc_clf_pass_digits(&at, 10) ? at : NULL;
+}
+
+bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
+{
+    if (gpuc_type_is_real(type)) {
+        const char *end = gpuc_clf_real_end(reader);
+        return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
+    }
+    uint64_t bits;
+    const bool is_unsigned = (type - GPUC_TYPE_I8) % 2 == 1;
+    return gpuc_clf_integer(reader, &bits) && !(is_unsigned && *reader->word == '-');
+}
+
+double gpuc_clf_real(const gpuc_clf_reader *reader)
+{
+    const char *end = gpuc_clf_real_end(reader);
+    const char *point = (const char *)memchr(reader->word, '.', reader->size);
+    gpuc_text local = GPUC_ZEROED;
+    gpuc_text_append(&local, reader->word, (size_t)((point ? point : end) - reader->word));
+    if (point) {
+        gpuc_text_put(&local, localeconv()->decimal_point);
+        gpuc_text_append(&local, point + 1, (size_t)(end - point - 1));
+    }
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    double value;
+    if (gpuc_lower(*end) == 'f') {
+        const float narrow = strtof(local.data, NULL);
+        gpuc_convert(GPUC_TYPE_DOUBLE, &value, GPUC_TYPE_FLOAT, &narrow, 1);
+    } else {
+        value = strtod(local.data, NULL);
+    }
+    gpuc_os_restore_float_mode(mode);
+    gpuc_text_free(&local);
+    return value;
+}
+
+bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most, uint64_t *value)
+{
+    if (gpuc_clf_integer(reader, value) && *reader->word != '-' && *value >= least && *value <= most) {
+        gpuc_clf_advance(reader);
+        return true;
+    }
+    gpuc_text wanted = GPUC_ZEROED;
+    gpuc_text_printf(&wanted, "%s from %llu", what, (unsigned long long)least);
+    gpuc_text_printf(&wanted, most < INT64_MAX ? " to %llu" : " up", (unsigned long long)most);
+    gpuc_clf_expected(reader, wanted.data);
+    gpuc_text_free(&wanted);
+    return false;
+}
+
+/* A random real lies from -1 to 1; a random integer is any. */
+static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, uint64_t random, void *to)
+{
+    if (gpuc_type_is_real(type)) {
+        const double value = reader ? gpuc_clf_real(reader) : (double)(random >> 11) * 0x1p-52 - 1;
+        gpuc_convert(type, to, GPUC_TYPE_DOUBLE, &value, 1);
+    } else {
+        uint64_t bits = random;
+        if (reader) gpuc_clf_integer(reader, &bits);
+        gpuc_convert(type, to, GPUC_TYPE_U64, &bits, 1);
+    }
+}
+
+void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to)
+{
+    char *bytes = (char *)to;
+    const size_t size = argument->lane.size, lanes = argument->lanes, total = argument->count * lanes;
+    const bool random = argument->data == GPUC_CLF_RANDOM;
+    size_t done = random ? total : argument->value_count;
+    gpuc_clf_reader reader = gpuc_clf_read(argument->values, NULL);
+    for (size_t i = 0; i < done; i++, gpuc_clf_advance(&reader))
+        gpuc_clf_convert_one(random ? NULL : &reader, argument->lane.type, gpuc_mix(gpuc_mix(seed) + i),
+                             bytes + i * size);
+    for (; done < total; done *= 2)
+        memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(bytes + element * stride * size, bytes + element * lanes * size, lanes * size);
+        memset(bytes + (element * stride + lanes) * size, 0, size);
+    }
+}
+
+/* ==== src/clfile/parse.c ==== */
+/* A test file's block, lines and sections. */
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { GPUC_CLF_NO_SECTION, GPUC_CLF_KEYS, GPUC_CLF_PROGRAM } gpuc_clf_section;
+
+typedef struct {
+    gpuc_clf_file *file;
+    gpuc_clf_reader reader;
+    const char *next, *end; /* what is left of the configuration */
+    const char *raw;        /* where the current line starts */
+    char newline;
+    int line;
+    char *joined,
+        *free_space; /* in file->values: the current line with its continuations, and what follows */
+    GPUC_LIST(const char *) continuations; /* where each starts in `joined` */
+    gpuc_clf_section section;
+    bool has_config;
+} gpuc_clf_parser;
+
+static int gpuc_clf_line_of(const gpuc_clf_parser *parser, const char *place)
+{
+    int line = 1;
+    for (const char *at = parser->file->text.data; at < place; at++)
+        line += *at == parser->newline;
+    return line;
+}
+
+static bool gpuc_clf_refuse_at(gpuc_clf_parser *parser, int line, const char *why)
+{
+    parser->file->error_line = line;
+    return gpuc_clf_refuse(&parser->reader, "%s", why);
+}
+
+/* Appends the next line to `joined`, without its comment and last blanks, and gives where it starts. */
+static char *gpuc_clf_take_line(gpuc_clf_parser *parser)
+{
+    const char *start = parser->raw = parser->next;
+    const char *end = (const char *)memchr(start, parser->newline, (size_t)(parser->end - start));
+    parser->next = end ? end + 1 : parser->end;
+    parser->line++;
+    const char *comment = (const char *)memchr(start, '#', (size_t)(parser->next - start));
+    end = comment ? comment : parser->next;
+    while (end > start && gpuc_clf_is_blank(end[-1]))
+        end--;
+    char *copy = parser->free_space;
+    memcpy(copy, start, (size_t)(end - start));
+    parser->free_space += end - start;
+    *parser->free_space = '\0';
+    return copy;
+}
+
+/* Shaped like "[words]". */
+static bool gpuc_clf_is_header(const char *line)
+{
+    gpuc_clf_reader reader = gpuc_clf_read(line, NULL);
+    if (!gpuc_clf_accept(&reader, "[") || gpuc_lower(*reader.word) < 'a') return false;
+    const char *end = strchr(reader.word, ']');
+    return end && !end[1];
+}
+
+/* Makes the line's key the reader's word, and gives what follows the colon; NULL if it has no such shape. */
+static const char *gpuc_clf_split_key(gpuc_clf_reader *reader)
+{
+    const char *colon = (const char *)memchr(reader->word, ':', reader->size);
+    if (colon) reader->size = (size_t)(colon - reader->word);
+    gpuc_clf_reader after = *reader;
+    gpuc_clf_advance(&after);
+    return *after.word == ':' ? after.word + 1 : NULL;
+}
+
+static bool gpuc_clf_join_continuations(gpuc_clf_parser *parser)
+{
+    for (const char *line = parser->joined; parser->free_space > line && parser->free_space[-1] == '\\';) {
+        parser->free_space--;
+        line = gpuc_clf_take_line(parser);
+        gpuc_clf_reader next = gpuc_clf_read(line, NULL);
+        if (next.size) *GPUC_PUSH(const char *, parser->continuations) = line;
+        if (gpuc_clf_is_header(line) || (gpuc_clf_split_key(&next) && gpuc_clf_is_key(next.word, next.size)))
+            return gpuc_clf_refuse_at(parser, parser->line - 1,
+                                      "the \\ that ends this line would swallow the next key or section");
+    }
+    while (parser->free_space > parser->joined && gpuc_clf_is_blank(parser->free_space[-1]))
+        *--parser->free_space = '\0';
+    return true;
+}
+
+static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
+{
+    const int line = parser->line;
+    gpuc_clf_reader *reader = &parser->reader;
+    if (!gpuc_clf_join_continuations(parser)) return false;
+    *reader = gpuc_clf_read(parser->joined, reader->why);
+    parser->file->error_line = line;
+    if (*reader->word == '>')
+        return gpuc_clf_refuse(reader, "this line is quoted, as in a mail: remove the >");
+    const char *value = gpuc_clf_split_key(reader);
+    if (parser->section == GPUC_CLF_NO_SECTION) return gpuc_clf_expected(reader, "[config]");
+    if (!value) {
+        gpuc_clf_expected(reader, "\"key: value\" or \"[section]\"");
+        return gpuc_clf_refuse(reader, "; a line that goes on must end in \\");
+    }
+    parser->free_space++;
+    if (gpuc_clf_apply_key(parser->file, reader, value, line)) return true;
+    for (size_t i = 0; i < parser->continuations.count; i++)
+        parser->file->error_line += parser->continuations.items[i] <= reader->word;
+    return false;
+}
+
+static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
+{
+    enum { GPUC_CLF_IN_CONFIG, GPUC_CLF_IN_TEST, GPUC_CLF_IN_PROGRAM };
+    gpuc_clf_file *file = parser->file;
+    gpuc_clf_reader *reader = &parser->reader;
+    int section, binary = 0;
+    file->error_line = parser->line;
+    gpuc_clf_advance(reader);
+    if (!gpuc_clf_choose(reader, "section", "config test program", &section) ||
+        (section == GPUC_CLF_IN_PROGRAM &&
+         !gpuc_clf_choose(reader, "kind of program", "source binary", &binary)) ||
+        !gpuc_clf_require(reader, "]"))
+        return false;
+    parser->section = section == GPUC_CLF_IN_PROGRAM ? GPUC_CLF_PROGRAM : GPUC_CLF_KEYS;
+    if (section == GPUC_CLF_IN_CONFIG) {
+        if (parser->has_config) return gpuc_clf_refuse(reader, "a file has only one [config]");
+        parser->has_config = true;
+        file->defaults.line = parser->line;
+    } else if (section == GPUC_CLF_IN_TEST) {
+        if (!parser->has_config) return gpuc_clf_refuse(reader, "[config] must come before any [test]");
+        gpuc_clf_test *test = GPUC_PUSH(gpuc_clf_test, file->tests);
+        *test = file->defaults;
+        test->line = parser->line;
+        test->name = NULL;
+        test->first_argument = file->arguments.count;
+    } else {
+        if (file->program_line)
+            return gpuc_clf_refuse(reader, "line %d gave the program already", file->program_line);
+        file->program_line = parser->line;
+        file->program_is_binary = binary == 1;
+        file->program_start = (size_t)(parser->next - file->text.data);
+    }
+    return true;
+}
+
+static bool gpuc_clf_parse_lines(gpuc_clf_parser *parser)
+{
+    gpuc_clf_file *file = parser->file;
+    while (parser->next < parser->end) {
+        parser->continuations.count = 0;
+        parser->joined = gpuc_clf_take_line(parser);
+        parser->reader = gpuc_clf_read(parser->joined, &file->error);
+        if (gpuc_clf_is_header(parser->joined)) {
+            if (!gpuc_clf_parse_header(parser)) return false;
+        } else if (parser->section == GPUC_CLF_PROGRAM) {
+            file->program_size += (size_t)(parser->next - parser->raw);
+        } else if (parser->reader.size && !gpuc_clf_parse_key(parser)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A program with no block is only built, so one whose block has lost a mark must not count as such. */
+static bool gpuc_clf_check_no_block(gpuc_clf_parser *parser, const char *opening)
+{
+    for (const char *at = parser->next; (at = strchr(at, '[')) != NULL; at++) {
+        const char *before = at;
+        while (before > parser->next && before[-1] != parser->newline && strchr(" \t>/*!", before[-1]))
+            before--;
+        if (before > parser->next && before[-1] != parser->newline) continue;
+        gpuc_clf_reader reader = gpuc_clf_read(at + 1, NULL);
+        if (!gpuc_clf_accept(&reader, "config test") || *reader.word != ']') continue;
+        if (opening && opening < at)
+            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, opening),
+                                      "no !*/ closes the block that opens here");
+        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at),
+                                  "no /*! opens a block before this section");
+    }
+    return true;
+}
+
+/* Narrows the parser to the block, or to nothing. */
+static bool gpuc_clf_find_block(gpuc_clf_parser *parser)
+{
+    const char *opening = strstr(parser->next, "/*!"), *closing = NULL;
+    for (const char *at = opening ? opening + 3 : parser->end; (at = strstr(at, "!*/")) != NULL; at++)
+        closing = at;
+    parser->file->has_block = closing != NULL;
+    if (!closing) return gpuc_clf_check_no_block(parser, opening);
+    parser->line = gpuc_clf_line_of(parser, opening) - 1;
+    parser->next = opening + 3;
+    parser->end = closing;
+    return true;
+}
+
+static bool gpuc_clf_check_whole(gpuc_clf_parser *parser, gpuc_clf_form form)
+{
+    gpuc_clf_file *file = parser->file;
+    if (!parser->has_config) return gpuc_clf_refuse_at(parser, file->defaults.line, "there is no [config]");
+    if (form == GPUC_CLF_ALONE && !file->program_line)
+        return gpuc_clf_refuse_at(parser, file->defaults.line,
+                                  "there is no program: give program_source_file or [program source]");
+    if (form != GPUC_CLF_ALONE && file->program_line)
+        return gpuc_clf_refuse_at(parser, file->program_line,
+                                  "only a .program_test file that runs alone can give a program");
+    if (file->expect_build_fail && (file->tests.count || file->defaults.kernel))
+        return gpuc_clf_refuse_at(parser, file->defaults.line,
+                                  "expect_build_fail rules out kernel_name and [test]");
+    for (size_t i = 0; i < file->tests.count; i++) {
+        gpuc_clf_test *test = &file->tests.items[i];
+        if (!test->kernel) test->kernel = file->defaults.kernel;
+        if (!test->kernel)
+            return gpuc_clf_refuse_at(parser, test->line,
+                                      "neither this [test] nor [config] has a kernel_name");
+    }
+    return true;
+}
+
+bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
+{
+    gpuc_clf_parser parser = GPUC_ZEROED;
+    parser.file = file;
+    parser.reader.why = &file->error;
+    parser.next = file->text.data + (gpuc_starts_with(file->text.data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0);
+    parser.end = file->text.data + file->text.size;
+    parser.newline = strchr(parser.next, '\r') && !strchr(parser.next, '\n') ? '\r' : '\n';
+    const char *zero = parser.next + strlen(parser.next);
+    if (zero < parser.end)
+        return gpuc_clf_refuse_at(&parser, gpuc_clf_line_of(&parser, zero),
+                                  "this is not text, or not UTF-8: it holds a zero byte");
+    if (!gpuc_clf_read(parser.next, NULL).size) return gpuc_clf_refuse_at(&parser, 1, "the file is empty");
+    if (form == GPUC_CLF_EMBEDDED) {
+        if (!gpuc_clf_find_block(&parser)) return false;
+        if (!file->has_block) return true;
+    }
+    file->defaults.line = parser.line + 1;
+    file->values = parser.free_space = GPUC_NEW(char, (size_t)(parser.end - parser.next) + 2);
+    const bool parsed = gpuc_clf_parse_lines(&parser) && gpuc_clf_check_whole(&parser, form);
+    free(parser.continuations.items);
+    return parsed;
+}
+
+gpuc_clf_file *gpuc_clf_new(const char *path)
+{
+    static const gpuc_range one_item = {1, true, {1, 1, 1}, {1, 1, 1}, {0, 0, 0}};
+    gpuc_clf_file *file = GPUC_NEW(gpuc_clf_file, 1);
+    gpuc_text_put(&file->path, path);
+    gpuc_text_put(&file->text, "");
+    file->defaults.file = file;
+    file->defaults.line = 1;
+    file->defaults.range = one_item;
+    return file;
+}
+
+void gpuc_clf_free(gpuc_clf_file *file)
+{
+    gpuc_text_free(&file->path);
+    gpuc_text_free(&file->text);
+    gpuc_text_free(&file->error);
+    gpuc_text_free(&file->program);
+    gpuc_text_free(&file->program_path);
+    free(file->values);
+    free(file->tests.items);
+    free(file->arguments.items);
+    free(file);
+}
+
+/* ==== src/clfile/run.c ==== */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The skips below belong to the whole file, so they point at its [config]. */
+#define GPUC_CLF_CONFIG(file) (file)->path.data, (file)->defaults.line
+
+static void gpuc_clf_need_match(const gpuc_clf_file *file, const char *pattern, const char *name)
+{
+    gpuc_text why = GPUC_ZEROED;
+    const gpuc_regex_result result = pattern ? gpuc_os_regex_search(pattern, name, &why) : GPUC_REGEX_FOUND;
+    if (result == GPUC_REGEX_ABSENT)
+        gpuc_skip_at(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
+    if (result == GPUC_REGEX_MALFORMED) gpuc_fail_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
+    gpuc_text_free(&why);
+}
+
+static void gpuc_clf_need_words(const gpuc_clf_file *file, const char *needed, const char *prefix,
+                                const char *present)
+{
+    gpuc_text word = GPUC_ZEROED;
+    for (gpuc_clf_reader reader = gpuc_clf_read(needed ? needed : "", NULL); reader.size && !gpuc_stopped();
+         gpuc_clf_advance(&reader)) {
+        gpuc_text_truncate(&word, 0);
+        gpuc_text_put(&word, gpuc_starts_with(reader.word, prefix) ? "" : prefix);
+        gpuc_text_append(&word, reader.word, reader.size);
+        if (!gpuc_has_word(present, word.data)) gpuc_skip_at(GPUC_CLF_CONFIG(file), "needs %s", word.data);
+    }
+    gpuc_text_free(&word);
+}
+
+static void gpuc_clf_check_gates(const gpuc_clf_file *file, const gpuc_device_info *device)
+{
+    gpuc_clf_need_match(file, file->platform_regex, device->platform);
+    gpuc_clf_need_match(file, file->device_regex, device->name);
+    gpuc_clf_need_words(file, file->platform_extensions, "", device->platform_extensions);
+    gpuc_clf_need_words(file, file->device_extensions, "", device->extensions);
+    if (*device->opencl_c_features)
+        gpuc_clf_need_words(file, file->device_features, "__opencl_c_", device->opencl_c_features);
+    if (file->needs_images) gpuc_needs_at(GPUC_CLF_CONFIG(file), GPUC_IMAGES);
+}
+
+/* The file's options, and the language version that piglit would choose. */
+static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device_info *device,
+                                    gpuc_text *options)
+{
+    gpuc_text_put(options, file->build_options ? file->build_options : "");
+    /* With no compiler it is the build that skips, and says what to install. */
+    if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
+    uint64_t most = GPUC_MAX(file->version_min, 20);
+    if (file->version_max) most = GPUC_MIN(most, file->version_max);
+    const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version),
+                   least = (unsigned)file->version_min;
+    if (version < least)
+        gpuc_skip_at(GPUC_CLF_CONFIG(file), "needs OpenCL C %u.%u, not %u.%u", least / 10, least % 10,
+                     version / 10, version % 10);
+    if (version > 10 && !strstr(options->data, "-cl-std"))
+        gpuc_text_printf(options, "%s-cl-std=CL%u.%u", options->size ? " " : "", version / 10, version % 10);
+}
+
+static bool gpuc_clf_group_fits(const gpuc_range *range, const gpuc_device_info *device)
+{
+    uint64_t room = device->max_group_items;
+    for (int axis = 0; axis < 3 && range->has_group; axis++) {
+        const uint64_t size = (uint64_t)GPUC_MAX(range->group[axis], 1);
+        if (size > device->max_group_size[axis] || size > room) return false;
+        room /= size;
+    }
+    return true;
+}
+
+/* What a test gives for one parameter. */
+typedef struct {
+    const gpuc_clf_argument *in, *out;
+    gpuc_buffer *buffer;
+    size_t stride; /* how many of the buffer's elements make one of the argument's */
+    char name[24];
+} gpuc_clf_slot;
+
+/* The test owns them. NULL if it has stopped. */
+static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument, size_t stride)
+{
+    if (gpuc_stopped()) return NULL;
+    char *values = (char *)malloc(gpuc_clf_bytes(argument));
+    if (!values) {
+        gpuc_check_at(path, argument->line, true, false, "the host has memory for these values");
+        return NULL;
+    }
+    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
+    gpuc_defer(free, values);
+    return values;
+}
+
+/* Its type is that of arg_out, if there is one; arg_in then gives only bytes. */
+static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gpuc_clf_argument *shape)
+{
+    const gpuc_image_desc *image = &shape->image;
+    const bool filled = slot->in && slot->in->data != GPUC_CLF_NULL;
+    const int64_t count = (int64_t)shape->count, stored = (int64_t)shape->stored_lanes;
+    slot->stride = shape->stored_lanes;
+    if (shape->kind == GPUC_CLF_IMAGE) {
+        slot->buffer = gpuc_image_at(path, shape->line, shape->lane, image->channels, image->channel_type,
+                                     (int64_t)image->width, (int64_t)image->height);
+    } else if (shape->lanes > 1 && !(filled && shape->lanes == 3)) {
+        slot->stride = shape->lanes;
+        slot->buffer = gpuc_matrix_at(path, shape->line, shape->lane, count, (int64_t)shape->lanes, stored,
+                                      GPUC_LOOSE_PADDING);
+    } else {
+        slot->buffer = gpuc_buffer_at(path, shape->line, shape->lane, count * stored, GPUC_GUARDED);
+    }
+    snprintf(slot->name, sizeof slot->name, "argument %u", (unsigned)shape->index);
+    gpuc_name_buffer(slot->buffer, slot->name);
+    const char *values = filled ? gpuc_clf_values(path, slot->in, slot->in->stored_lanes) : NULL;
+    if (values)
+        gpuc_fill_array_at(path, slot->in->line, slot->buffer, slot->name, shape->lane, values,
+                           count * stored);
+}
+
+static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, const gpuc_parameter *parameter)
+{
+    const gpuc_clf_argument *in = slot->in;
+    if (slot->out ||
+        (in->data != GPUC_CLF_NULL && (in->kind == GPUC_CLF_BUFFER || in->kind == GPUC_CLF_IMAGE))) {
+        gpuc_clf_make_buffer(path, slot, slot->out ? slot->out : in);
+        return gpuc_arg_of(GPUC_ARG_BUFFER, gpuc_element_of(GPUC_TYPE_BYTES, sizeof(void *)), &slot->buffer);
+    }
+    if (in->kind == GPUC_CLF_SAMPLER)
+        return gpuc_sampler(in->sampler.normalized, in->sampler.addressing, in->sampler.filtering);
+    const size_t bytes = gpuc_clf_bytes(in);
+    if (in->data != GPUC_CLF_NULL) return gpuc_bytes(gpuc_clf_values(path, in, in->stored_lanes), bytes);
+    if (in->kind == GPUC_CLF_VALUE) return gpuc_local(bytes);
+    /* piglit gives every local buffer 8 bytes, so files may count on that many. */
+    return parameter && parameter->kind == GPUC_PARAMETER_LOCAL ? gpuc_local(GPUC_MAX(bytes, 8))
+                                                                : gpuc_native_arg(NULL);
+}
+
+static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, bool expect_fail)
+{
+    const gpuc_clf_argument *out = slot->out;
+    char *want = gpuc_clf_values(path, out, slot->stride);
+    if (!want) return;
+    if (slot->stride != out->lanes) {
+        /* The fourth lane of three is never compared. */
+        const size_t size = out->lane.size;
+        const char *got = (const char *)gpuc_read_at(path, out->line, slot->buffer, slot->name, out->lane);
+        for (size_t element = 0; element < out->count && !gpuc_stopped(); element++)
+            memcpy(want + (4 * element + 3) * size, got + (4 * element + 3) * size, size);
+    }
+    (expect_fail ? gpuc_expect_mismatch_at
+                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, out->lane, want,
+                                         "arg_out", (int64_t)(out->count * slot->stride), out->tolerance);
+}
+
+static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots,
+                            gpuc_arg *arguments, size_t count)
+{
+    const char *path = test->file->path.data;
+    const gpuc_kernel_info *info = gpuc_kernel_attributes(kernel);
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_parameter *parameter =
+            info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
+        if (!slots[i].in && !slots[i].out) {
+            const char *name = parameter && parameter->name ? parameter->name : "unnamed";
+            gpuc_fail_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name,
+                         test->kernel);
+            return;
+        }
+        arguments[i] = gpuc_clf_make_argument(path, &slots[i], parameter);
+    }
+    const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
+    const uint32_t dimensions = test->range.dimensions;
+    gpuc_range range =
+        gpuc_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
+    range = gpuc_range_with_offset(range, offset[0], offset[1], offset[2]);
+    if (test->range.has_group) range = gpuc_range_with_group(range, group[0], group[1], group[2]);
+    gpuc_launch_at(path, test->line, kernel, NULL, range, arguments, count);
+
+    size_t outputs = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (slots[i].out) gpuc_clf_check_output(path, &slots[i], test->expect_fail);
+        outputs += slots[i].out != NULL;
+    }
+    if (!outputs && test->expect_fail)
+        gpuc_fail_at(path, test->line, "expect_test_fail needs an arg_out to differ");
+    if (!outputs) gpuc_note_at(path, test->line, "this test has no arg_out, so no output was checked");
+}
+
+static void gpuc_clf_run_kernel(const gpuc_clf_test *test, gpuc_kernel *kernel)
+{
+    const gpuc_clf_argument *given = test->file->arguments.items;
+    const size_t end = test->first_argument + test->argument_count;
+    size_t count = gpuc_kernel_attributes(kernel)->parameter_count;
+    for (size_t i = test->first_argument; i < end; i++)
+        count = GPUC_MAX(count, given[i].index + 1);
+    gpuc_clf_slot *slots = GPUC_NEW(gpuc_clf_slot, count);
+    gpuc_arg *arguments = GPUC_NEW(gpuc_arg, count);
+    for (size_t i = test->first_argument; i < end; i++)
+        *(given[i].output ? &slots[given[i].index].out : &slots[given[i].index].in) = &given[i];
+    gpuc_clf_launch(test, kernel, slots, arguments, count);
+    gpuc_defer(free, slots);
+    free(arguments);
+}
+
+static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_info *device,
+                                   const char *options)
+{
+    const gpuc_clf_file *file = test->file;
+    const char *path = file->path.data;
+    if (file->expect_build_fail)
+        gpuc_expect_build_error_at(path, test->line, &file->source, options, "");
+    else if (test == &file->defaults)
+        gpuc_expect_build_at(path, test->line, &file->source, options);
+    gpuc_kernel *kernel =
+        test->kernel ? gpuc_kernel_at(path, test->line, &file->source, test->kernel, options) : NULL;
+    if (test == &file->defaults || gpuc_stopped()) return;
+    if (gpuc_clf_group_fits(&test->range, device))
+        gpuc_clf_run_kernel(test, kernel);
+    else
+        gpuc_skip_at(path, test->line, GPUC_CLF_GROUP_TOO_LARGE);
+}
+
+void gpuc_clf_run(const void *data, void *self GPUC_MAYBE_UNUSED)
+{
+    const gpuc_clf_test *test = (const gpuc_clf_test *)data;
+    const gpuc_device_info *device = gpuc_device();
+    gpuc_text options = GPUC_ZEROED;
+    gpuc_clf_check_gates(test->file, device);
+    gpuc_clf_choose_options(test->file, device, &options);
+    if (!gpuc_stopped()) gpuc_clf_build_and_run(test, device, options.data);
+    gpuc_text_free(&options);
+}
+
+/* ==== src/clfile/words.c ==== */
+
+#include <string.h>
+
+enum { GPUC_CLF_SHOWN = 40 };
+
+bool gpuc_clf_is_blank(char letter)
+{
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
+{
+    gpuc_clf_reader reader = {string, 0, why};
+    gpuc_clf_advance(&reader);
+    return reader;
+}
+
+void gpuc_clf_advance(gpuc_clf_reader *reader)
+{
+    const char *at = reader->word + reader->size;
+    while (gpuc_clf_is_blank(*at))
+        at++;
+    reader->word = at;
+    while (*at && *at != '[' && *at != ']' && !gpuc_clf_is_blank(*at))
+        at++;
+    reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
+}
+
+int gpuc_clf_find(const char *word, size_t size, const char *choices)
+{
+    for (int place = 0; choices; place++) {
+        size_t same = 0;
+        while (same < size && choices[same] > ' ' && gpuc_lower(word[same]) == choices[same])
+            same++;
+        if (same == size && choices[same] <= ' ') return place;
+        choices = strchr(choices + same, ' ');
+        if (choices) choices++;
+    }
+    return -1;
+}
+
+bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word)
+{
+    if (gpuc_clf_find(reader->word, reader->size, word) < 0) return false;
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(reader->why, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* Spells out what is not ASCII, since a no-break space or a typeset minus looks right. */
+static void gpuc_clf_quote(const gpuc_clf_reader *reader)
+{
+    gpuc_text_put(reader->why, "\"");
+    for (size_t i = 0; i < reader->size && i < GPUC_CLF_SHOWN; i++) {
+        const unsigned char byte = (unsigned char)reader->word[i];
+        gpuc_text_printf(reader->why, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+    }
+    gpuc_text_put(reader->why, reader->size > GPUC_CLF_SHOWN ? "...\"" : "\"");
+}
+
+bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)
+{
+    gpuc_clf_refuse(reader, "expected %s, %s", what, reader->size ? "not " : "but the line ends");
+    if (reader->size) gpuc_clf_quote(reader);
+    return false;
+}
+
+bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices)
+{
+    gpuc_clf_reader nearest = gpuc_clf_read(choices, NULL);
+    size_t least = SIZE_MAX;
+    for (gpuc_clf_reader choice = nearest; choice.size; gpuc_clf_advance(&choice)) {
+        const size_t distance = gpuc_edit_distance(reader->word, reader->size, choice.word);
+        if (distance < least) nearest = choice;
+        least = GPUC_MIN(least, distance);
+    }
+    gpuc_clf_refuse(reader, "unknown %s ", what);
+    gpuc_clf_quote(reader);
+    return gpuc_clf_refuse(reader, "; the nearest is %.*s", (int)nearest.size, nearest.word);
+}
+
+bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word)
+{
+    return gpuc_clf_accept(reader, word) || gpuc_clf_expected(reader, word);
+}
+
+bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices, int *place)
+{
+    *place = gpuc_clf_find(reader->word, reader->size, choices);
+    if (!reader->size) return gpuc_clf_refuse(reader, "the line ends before the %s", what);
+    if (*place < 0) return gpuc_clf_unknown(reader, what, choices);
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
+{
+    *value = gpuc_clf_accept(reader, "true 1");
+    return *value || gpuc_clf_accept(reader, "false 0") || gpuc_clf_expected(reader, "true or false");
+}
+
 /* ==== src/compile/clang.c ==== */
 
 /* ==== src/os/run.h ==== */
@@ -11798,6 +13584,54 @@ bool gpuc_os_has_sanitizer(void)
     void *program = gpuc_os_library(NULL, &why);
     gpuc_text_free(&why);
     return program && gpuc_os_symbol(program, "__sanitizer_set_report_path");
+}
+#endif
+
+/* ==== src/os/posix/regex.c ==== */
+
+#ifndef _WIN32
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GPUC_REGEX_LIMIT 256ul
+
+/* glibc copies what is repeated, so nested repeats take time and memory by their product; and it can
+ * overflow the stack on a back-reference, which POSIX's extended syntax lacks anyway. */
+static bool gpuc_regex_is_tame(const char *pattern)
+{
+    unsigned long copies = 1;
+    for (const char *at = pattern; *at && copies <= GPUC_REGEX_LIMIT; at++) {
+        if (*at == '\\' && at[1] >= '1' && at[1] <= '9') return false;
+        if (at > pattern && strchr("*+?", *at) && strchr(")}*+?", at[-1])) copies *= 4;
+        if (*at != '{') continue;
+        char *end;
+        const unsigned long least = strtoul(at + 1, &end, 10);
+        const unsigned long most = *end == ',' ? strtoul(end + 1, NULL, 10) : 0;
+        copies *= GPUC_MIN(GPUC_MAX(least, most), GPUC_REGEX_LIMIT) + 1;
+    }
+    return copies <= GPUC_REGEX_LIMIT && strlen(pattern) <= GPUC_REGEX_LIMIT;
+}
+
+gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
+{
+    if (!gpuc_regex_is_tame(pattern)) {
+        gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
+        return GPUC_REGEX_MALFORMED;
+    }
+    regex_t compiled;
+    int status = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
+    if (status == 0) {
+        status = regexec(&compiled, subject, 0, NULL, 0);
+        regfree(&compiled);
+    }
+    if (status == 0) return GPUC_REGEX_FOUND;
+    if (status == REG_NOMATCH) return GPUC_REGEX_ABSENT;
+    char reason[128];
+    regerror(status, NULL, reason, sizeof reason);
+    gpuc_text_put(why, reason);
+    return GPUC_REGEX_MALFORMED;
 }
 #endif
 
@@ -13688,6 +15522,8 @@ typedef struct {
     void (*operand)(const char *word, gpuc_text *why);
     /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
     const char *(*operand_of)(const gpuc_case *test_case);
+    /* May unselect some of the devices that were found. */
+    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
     /* A reporter to take the console's place, or NULL. */
     gpuc_reporter *(*reporter)(const gpuc_options *options);
     /* Has the last word. A run that was refused, or only listed something, has no results. */
@@ -14033,12 +15869,14 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
     return options->device || options->plugins.count || options->libraries.count;
 }
 
-static int gpuc_run_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                          gpuc_text *why)
 {
     gpuc_scouts *scouts = &gpuc_program_run.scouts;
     if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
         return GPUC_EXIT_REFUSED;
-    if (!gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
+    if (hooks->choose_devices) hooks->choose_devices(run, why);
+    if (why->size || !gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
     gpuc_run_begin(run);
     for (size_t i = 0; i < run->results.count && run->lacks_device; i++) {
@@ -14108,7 +15946,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
         return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
                                                                           : GPUC_EXIT_REFUSED;
     gpuc_choose_reporters(options, hooks, run);
-    return gpuc_run_tests(options, run, why);
+    return gpuc_run_tests(options, hooks, run, why);
 }
 
 static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
@@ -14391,24 +16229,6 @@ static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gp
     return gpuc_apply_flag(flag, name, value, options, why);
 }
 
-/* How many letters must be added, dropped or changed; only the first 31 of each count. */
-static size_t gpuc_flag_distance(const char *typed, size_t length, const char *name)
-{
-    size_t row[32];
-    length = GPUC_MIN(length, GPUC_COUNT_OF(row) - 1);
-    for (size_t j = 0; j <= length; j++)
-        row[j] = j;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-        for (size_t j = 1; j <= length; j++) {
-            const size_t changed = diagonal + (gpuc_lower(typed[j - 1]) != *name);
-            diagonal = row[j];
-            row[j] = GPUC_MIN(changed, GPUC_MIN(row[j], row[j - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
 {
     if (strcmp(word, "-h") == 0) word = "--help";
@@ -14419,7 +16239,7 @@ static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
         const bool begins = strncmp(gpuc_flags[i].name, name, length) == 0;
         if (begins && name == word + 2 && !gpuc_flags[i].name[length]) return &gpuc_flags[i];
-        const size_t distance = begins ? 0 : gpuc_flag_distance(name, length, gpuc_flags[i].name);
+        const size_t distance = begins ? 0 : gpuc_edit_distance(name, length, gpuc_flags[i].name);
         if (distance < least) {
             least = distance;
             nearest = &gpuc_flags[i];
@@ -14530,10 +16350,27 @@ static bool gpuc_any_pattern_matches(const char *patterns, const char *end, cons
     return false;
 }
 
-static bool gpuc_filter_matches(const char *filter, const char *name)
+/* Whether some name that starts with the prefix would match one of the patterns. */
+static bool gpuc_any_pattern_reaches(const char *patterns, const char *end, const char *prefix, size_t size)
 {
+    for (const char *at = patterns; at < end; at += strcspn(at, ":-") + 1) {
+        size_t same = 0;
+        while (same < size && (at[same] == '?' || at[same] == prefix[same]))
+            same++;
+        if (same == size || at[same] == '*') return true;
+    }
+    return false;
+}
+
+static bool gpuc_filter_matches(const char *filter, const gpuc_case *test_case)
+{
+    const char *name = test_case->name;
+    const gpuc_stands_for stands_for = test_case->test->stands_for;
+    const size_t known = stands_for == GPUC_ITS_SUITE ? test_case->suite_length + 1 : 0;
     const char *dash = filter + strcspn(filter, "-");
-    if (dash > filter && !gpuc_any_pattern_matches(filter, dash, name)) return false;
+    const bool chosen = stands_for == GPUC_ITSELF ? gpuc_any_pattern_matches(filter, dash, name)
+                                                  : gpuc_any_pattern_reaches(filter, dash, name, known);
+    if (dash > filter && !chosen) return false;
     return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
 }
 
@@ -14572,8 +16409,7 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const gpuc_case *found = &cases.items[i];
-        if (filter &&
-            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found->name)))
+        if (filter && (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found)))
             continue;
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
         const gpuc_run_test test = {found->name,

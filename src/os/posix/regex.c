@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_REGEX_LIMIT = 256 };
+#define GPUC_REGEX_LIMIT 256ul
 
 /* glibc copies what is repeated, so nested repeats take time and memory by their product; and it can
  * overflow the stack on a back-reference, which POSIX's extended syntax lacks anyway. */
@@ -29,7 +29,7 @@ static bool gpuc_regex_is_tame(const char *pattern)
 gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
 {
     if (!gpuc_regex_is_tame(pattern)) {
-        gpuc_text_printf(why, "it has a back-reference, or more than %d bytes or repeats", GPUC_REGEX_LIMIT);
+        gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
         return GPUC_REGEX_MALFORMED;
     }
     regex_t compiled;
