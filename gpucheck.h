@@ -1954,6 +1954,8 @@ GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
 GPUC_INTERNAL void gpuc_os_unlock(void);
+/* By any thread. */
+GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 #endif
 
@@ -12529,9 +12531,10 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
     return index - builtin < gpuc_added_backends.count ? gpuc_added_backends.items[index - builtin] : NULL;
 }
 
-#define GPUC_REQUIRED_SLOTS(X)                                                                            \
-    X(open)                                                                                               \
-    X(describe) X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) X(build) \
+#define GPUC_REQUIRED_SLOTS(X)                                                                \
+    X(open)                                                                                   \
+    X(describe)                                                                               \
+    X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) X(build) \
         X(reset_program) X(create_kernel) X(launch) X(release) X(native) X(symbol) X(error_name)
 
 bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why)
@@ -13762,7 +13765,7 @@ GPUC_INTERNAL void gpuc_os_supervise(bool on);
 /* The exit code that suits the interruption, or 0 if there was none. */
 GPUC_INTERNAL int gpuc_os_interruption(void);
 
-/* Call it before a driver loads: the code that is in the process now is the host's. */
+/* Call it once on the tests' thread, before a driver loads: the code in the process now is the host's. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);
@@ -13771,6 +13774,7 @@ GPUC_INTERNAL void gpuc_os_expose_faults(void);
 
 #ifndef _WIN32
 
+#include <pthread.h>
 #include <string.h>
 
 void gpuc_set_signal(int number, void (*handler)(int))
@@ -13826,8 +13830,9 @@ int gpuc_os_interruption(void)
 }
 
 /* PoCL 3.1 and 7.1 step over any division by zero, so that kernels may do it, and the LLVM inside them
- * swallows signals that do not come again by themselves. Kernels may run on any thread, so the place of the
- * instruction tells the host's division from a kernel's. */
+ * swallows signals that do not come again by themselves. A division is the host's if its code was
+ * there before the driver, or if the test's thread made it outside gpucheck's calls: inside them, PoCL's
+ * "basic" device runs kernels on that thread. */
 
 typedef struct {
     uintptr_t first, end;
@@ -13842,13 +13847,15 @@ typedef struct {
 typedef void (*gpuc_fault_handler)(int number, gpuc_fault *fault, void *context);
 
 static GPUC_LIST(gpuc_code_range) gpuc_host_code;
+static pthread_t gpuc_test_thread;
 static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL};
 static gpuc_fault_handler gpuc_driver_handlers[GPUC_COUNT_OF(gpuc_fault_signals)];
 
 void gpuc_os_note_host_code(void)
 {
     gpuc_text maps = GPUC_ZEROED;
-    if (gpuc_host_code.count == 0 && gpuc_os_read_file("/proc/self/maps", SIZE_MAX, &maps))
+    gpuc_test_thread = pthread_self();
+    if (gpuc_os_read_file("/proc/self/maps", SIZE_MAX, &maps))
         for (char *line = maps.data; line && line[1]; line = strchr(line, '\n')) {
             gpuc_code_range range;
             range.first = (uintptr_t)strtoull(line, &line, 16);
@@ -13862,7 +13869,7 @@ static bool gpuc_is_host_code(uintptr_t address)
 {
     for (size_t i = 0; i < gpuc_host_code.count; i++)
         if (address >= gpuc_host_code.items[i].first && address < gpuc_host_code.items[i].end) return true;
-    return false;
+    return pthread_equal(pthread_self(), gpuc_test_thread) && !gpuc_os_is_locked();
 }
 
 static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
@@ -13948,6 +13955,11 @@ void gpuc_os_lock(void)
 void gpuc_os_unlock(void)
 {
     pthread_mutex_unlock(&gpuc_os_mutex);
+}
+
+bool gpuc_os_is_locked(void)
+{
+    return pthread_mutex_trylock(&gpuc_os_mutex) != 0 || pthread_mutex_unlock(&gpuc_os_mutex) != 0;
 }
 #endif
 
@@ -14251,7 +14263,8 @@ static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run)
         const gpuc_run_driver *driver = &run->drivers.items[i];
         if (driver->status == GPUC_OK) continue;
         gpuc_text_printf(to, "  %s", driver->backend);
-        if (driver->name) gpuc_put_phrase(to, ", ", driver->name);
+        if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
+            gpuc_put_phrase(to, ", ", driver->name);
         gpuc_put_lines(
             to, driver->status == GPUC_ABSENT ? ": " : ": broken: ", gpuc_text_string(&driver->log), "    ");
     }
@@ -14772,7 +14785,7 @@ typedef struct {
     const char *filter, *device; /* NULL for all */
     gpuc_shard shard;
     bool list, list_devices, help, version;
-    uint32_t jobs;   /* 0: as many as there are processors */
+    uint32_t jobs;   /* 0: one for each processor or device */
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
@@ -14831,6 +14844,8 @@ typedef struct {
 
 /* They fit a command into 4 KiB. */
 enum { GPUC_MOST_JOBS = 160 };
+/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
+#define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
 
 typedef enum {
     GPUC_FRAME_PIECE,  /* the start of the next frame's text */
@@ -15220,7 +15235,7 @@ typedef struct {
     int64_t busy, start_cost; /* in nanoseconds: of those tests, and of the last worker's start */
     uint32_t losses;          /* workers lost to tests since the device was last seen to work */
     uint32_t false_starts;    /* workers in a row that never got as far as a test */
-    bool is_full;             /* its driver refused a further worker */
+    bool is_full;             /* there was no room for a further worker */
 } gpuc_lane;
 
 /* Takes whole suites from the front, until it has `wanted` jobs or more. Empty if none is left. */
@@ -15256,7 +15271,7 @@ typedef struct {
     size_t sent;         /* of the claim's first jobs, how many the worker has */
     gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
     bool has_extra;
-    size_t batch_size;
+    size_t batch_size, batch_ended;
     int64_t head_start; /* what its start cost before it came to this seat */
     bool is_helper;     /* the lane had a worker already */
     bool is_used, said_goodbye;
@@ -15269,6 +15284,8 @@ GPUC_INTERNAL void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link);
 GPUC_INTERNAL void gpuc_seat_run_claim(gpuc_seat *seat);
 GPUC_INTERNAL void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job);
 GPUC_INTERNAL void gpuc_seat_dismiss(gpuc_seat *seat);
+/* Kills a worker that has no job, where its way of ending would say nothing new. */
+GPUC_INTERNAL void gpuc_seat_evict(gpuc_seat *seat);
 /* Acts on all that the worker has said. An empty seat has given back its work and freed its link; its
  * `trouble` is the owner's to free. */
 GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);
@@ -15389,6 +15406,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_here.process = gpuc_os_process_id();
     gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
+    gpuc_os_note_host_code();
     gpuc_set_listener(gpuc_hear_event_here);
     if (atexit(gpuc_catch_exit) != 0 || at_quick_exit(gpuc_catch_exit) != 0)
         gpuc_run_error(run, "cannot watch for a test that exits");
@@ -15898,15 +15916,15 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
 static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                                gpuc_text *why)
 {
+    for (size_t i = 0; i < options->operands.count && !run->replay_operands.size; i++)
+        if (options->operands.items[i][0] == '-') gpuc_text_put(&run->replay_operands, " --");
     for (size_t i = 0; i < options->operands.count && !why->size; i++) {
         const char *word = options->operands.items[i];
         if (hooks->operand)
             hooks->operand(word, why);
         else
             gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter", word);
-        gpuc_text_put(&run->replay_operands,
-                      word[0] == '-' && !strstr(gpuc_text_string(&run->replay_operands), " -- ") ? " -- "
-                                                                                                 : " ");
+        gpuc_text_put(&run->replay_operands, " ");
         gpuc_os_quote(&run->replay_operands, word);
     }
 }
@@ -15938,7 +15956,8 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->replay_flags = options->replay_flags;
     if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
-    if ((options->list || options->list_devices) && options->variables.size)
+    if (strstr(gpuc_text_string(&options->variables), " GPUCHECK_LIST") &&
+        (options->list || options->list_devices))
         fprintf(stderr, "from the environment:%s\n", options->variables.data);
     if (options->list && !options->list_devices) return gpuc_print_tests(run, why);
     gpuc_os_supervise(true);
@@ -16020,7 +16039,6 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     if (driver->is_open) return GPUC_OK;
     driver->backend = gpuc_backend_at(options, backend, why);
     if (!driver->backend) return GPUC_BROKEN;
-    gpuc_os_note_host_code();
     const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
     gpuc_text_log log = gpuc_new_text_log();
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
@@ -16168,7 +16186,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
-    {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one for each processor)"},
+    {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
@@ -16598,6 +16616,7 @@ static void gpuc_seat_send_jobs(gpuc_seat *seat, const gpuc_lane_job *jobs, size
         batch[i] = job;
     }
     seat->is_used = true;
+    seat->batch_ended = 0;
     gpuc_seat_command(seat, GPUC_SEAT_RUNNING, GPUC_COMMAND_RUN, batch, count * sizeof *batch,
                       seat->options->timeout);
 }
@@ -16622,8 +16641,7 @@ void gpuc_seat_dismiss(gpuc_seat *seat)
     gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0, gpuc_start_limit(seat->options));
 }
 
-/* For a worker that is past trusting: how it would end says nothing new. */
-static void gpuc_seat_evict(gpuc_seat *seat)
+void gpuc_seat_evict(gpuc_seat *seat)
 {
     gpuc_lane_release(seat->lane, &seat->claim);
     gpuc_link_kill(seat->link);
@@ -16693,6 +16711,7 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         seat->sent--;
     }
     seat->has_extra = false;
+    seat->batch_ended++;
     seat->lane->ended++;
     seat->lane->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
@@ -16716,7 +16735,7 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
 static void gpuc_seat_end_batch(gpuc_seat *seat)
 {
     /* Batches grow while they are quick enough to be finished. */
-    seat->batch_size = seat->sent ? 1 : GPUC_MIN(2 * seat->batch_size, (size_t)GPUC_MOST_JOBS);
+    seat->batch_size = GPUC_MIN(2 * seat->batch_ended, (size_t)GPUC_MOST_JOBS);
     seat->lane->waiting += seat->sent;
     seat->sent = 0;
     seat->link->limit = 0;
@@ -16731,9 +16750,16 @@ static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
     seat->link->since = gpuc_link_clock();
     seat->link->limit = seat->options->timeout;
     if (!failed) seat->lane->losses = 0;
-    if (!(frame->flags & GPUC_END_LAST) && seat->sent) return;
+    const bool goes_on = !(frame->flags & GPUC_END_LAST);
+    if (goes_on && !seat->sent && seat->claim.next < seat->claim.end) {
+        seat->lane->waiting--;
+        seat->sent = 1;
+    }
+    if (goes_on && seat->sent) return;
     gpuc_seat_end_batch(seat);
-    if (spent && failed) {
+    if (goes_on) {
+        gpuc_seat_evict(seat); /* its next job has gone to another worker */
+    } else if (spent && failed) {
         seat->lane->losses++;
         gpuc_seat_evict(seat);
     } else if (spent || was_fresh) {
@@ -16783,6 +16809,8 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
         gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
         gpuc_seat_end_batch(seat);
         seat->lane->losses++;
+    } else if (seat->is_helper && !link->child) {
+        seat->lane->is_full = true; /* of processes or descriptors */
     } else if (seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING) {
         gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
                          seat->state == GPUC_SEAT_STARTING ? "a new worker" : "the health check",
@@ -16798,6 +16826,15 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
     gpuc_link_free(link);
     seat->link = NULL;
     seat->state = GPUC_SEAT_EMPTY;
+}
+
+/* A slow test ends its batch, so what follows it can be shared out now. If the worker was only starved of
+ * processor time it will go on after all: gpuc_seat_hear_end copes with that. */
+static void gpuc_seat_recall_batch(gpuc_seat *seat)
+{
+    if (seat->sent < 2 || gpuc_link_clock() - seat->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
+    seat->lane->waiting += seat->sent - 1;
+    seat->sent = 1;
 }
 
 void gpuc_seat_hear(gpuc_seat *seat)
@@ -16822,6 +16859,7 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_link_abort(seat->link, "had its memory overwritten");
         }
     }
+    gpuc_seat_recall_batch(seat);
 }
 
 /* ==== src/runner/supervisor.c ==== */
@@ -16883,6 +16921,16 @@ static void gpuc_fill_lanes(gpuc_supervisor *self)
         self->lanes[i].waiting += all.end;
         gpuc_lane_release(&self->lanes[i], &all);
     }
+}
+
+/* No device waits for another: its worker mostly sleeps. */
+static size_t gpuc_usual_jobs(const gpuc_supervisor *self)
+{
+    const size_t processors = gpuc_os_processors();
+    size_t lanes = 0;
+    for (size_t i = 0; i < self->lane_count; i++)
+        lanes += self->lanes[i].waiting > 0;
+    return GPUC_MAX(lanes, processors);
 }
 
 static void gpuc_dismiss_spare_scouts(gpuc_supervisor *self)
@@ -16970,6 +17018,18 @@ static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
     }
 }
 
+static void gpuc_employ_seats(gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->seats.count; i++) {
+        gpuc_seat *seat = &self->seats.items[i];
+        if (seat->state == GPUC_SEAT_IDLE) gpuc_employ_seat(self, seat);
+        /* The run does not wait for help that came too late. */
+        if (seat->state == GPUC_SEAT_STARTING && seat->is_helper && !seat->lane->waiting &&
+            !gpuc_count_heads(self, seat->lane).running)
+            gpuc_seat_evict(seat);
+    }
+}
+
 static void gpuc_hire_workers(gpuc_supervisor *self)
 {
     for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
@@ -17018,13 +17078,12 @@ static void gpuc_hear_seats(gpuc_supervisor *self)
 void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts)
 {
     gpuc_supervisor self = {options, run, scouts, NULL, run->devices.count + 1, {NULL, 0, 0}, 0};
-    self.jobs = options->jobs ? options->jobs : gpuc_os_processors();
     self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
     gpuc_fill_lanes(&self);
+    self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
     gpuc_dismiss_spare_scouts(&self);
     while (!gpuc_os_interruption()) {
-        for (size_t i = 0; i < self.seats.count; i++)
-            if (self.seats.items[i].state == GPUC_SEAT_IDLE) gpuc_employ_seat(&self, &self.seats.items[i]);
+        gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;
         gpuc_run_progress(run);
@@ -17045,8 +17104,6 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
 #include <stdlib.h>
 #include <string.h>
 
-/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
-#define GPUC_BATCH_NANOSECONDS 20000000
 enum { GPUC_LONGEST_EVENT = 1 << 18, GPUC_MOST_DEVICES = 4096 };
 
 static struct {
@@ -17214,6 +17271,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
     fflush(stdout);
     setvbuf(stdout, NULL, _IONBF, 0);
     gpuc_this_worker.process = gpuc_os_process_id();
+    gpuc_os_note_host_code();
     do {
         if (!gpuc_os_hear_parent(&command, sizeof command)) gpuc_abandon_work();
         void *payload = gpuc_allocate((size_t)command.size + 2, 1);

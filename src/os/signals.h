@@ -10,7 +10,7 @@ GPUC_INTERNAL void gpuc_os_supervise(bool on);
 /* The exit code that suits the interruption, or 0 if there was none. */
 GPUC_INTERNAL int gpuc_os_interruption(void);
 
-/* Call it before a driver loads: the code that is in the process now is the host's. */
+/* Call it once on the tests' thread, before a driver loads: the code in the process now is the host's. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);

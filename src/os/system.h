@@ -26,5 +26,7 @@ GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
 GPUC_INTERNAL void gpuc_os_unlock(void);
+/* By any thread. */
+GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 #endif

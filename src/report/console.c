@@ -64,7 +64,8 @@ static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run)
         const gpuc_run_driver *driver = &run->drivers.items[i];
         if (driver->status == GPUC_OK) continue;
         gpuc_text_printf(to, "  %s", driver->backend);
-        if (driver->name) gpuc_put_phrase(to, ", ", driver->name);
+        if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
+            gpuc_put_phrase(to, ", ", driver->name);
         gpuc_put_lines(
             to, driver->status == GPUC_ABSENT ? ": " : ": broken: ", gpuc_text_string(&driver->log), "    ");
     }

@@ -115,6 +115,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_here.process = gpuc_os_process_id();
     gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
+    gpuc_os_note_host_code();
     gpuc_set_listener(gpuc_hear_event_here);
     if (atexit(gpuc_catch_exit) != 0 || at_quick_exit(gpuc_catch_exit) != 0)
         gpuc_run_error(run, "cannot watch for a test that exits");

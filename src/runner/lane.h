@@ -27,7 +27,7 @@ typedef struct {
     int64_t busy, start_cost; /* in nanoseconds: of those tests, and of the last worker's start */
     uint32_t losses;          /* workers lost to tests since the device was last seen to work */
     uint32_t false_starts;    /* workers in a row that never got as far as a test */
-    bool is_full;             /* its driver refused a further worker */
+    bool is_full;             /* there was no room for a further worker */
 } gpuc_lane;
 
 /* Takes whole suites from the front, until it has `wanted` jobs or more. Empty if none is left. */

@@ -108,15 +108,15 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
 static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                                gpuc_text *why)
 {
+    for (size_t i = 0; i < options->operands.count && !run->replay_operands.size; i++)
+        if (options->operands.items[i][0] == '-') gpuc_text_put(&run->replay_operands, " --");
     for (size_t i = 0; i < options->operands.count && !why->size; i++) {
         const char *word = options->operands.items[i];
         if (hooks->operand)
             hooks->operand(word, why);
         else
             gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter", word);
-        gpuc_text_put(&run->replay_operands,
-                      word[0] == '-' && !strstr(gpuc_text_string(&run->replay_operands), " -- ") ? " -- "
-                                                                                                 : " ");
+        gpuc_text_put(&run->replay_operands, " ");
         gpuc_os_quote(&run->replay_operands, word);
     }
 }
@@ -148,7 +148,8 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->replay_flags = options->replay_flags;
     if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
-    if ((options->list || options->list_devices) && options->variables.size)
+    if (strstr(gpuc_text_string(&options->variables), " GPUCHECK_LIST") &&
+        (options->list || options->list_devices))
         fprintf(stderr, "from the environment:%s\n", options->variables.data);
     if (options->list && !options->list_devices) return gpuc_print_tests(run, why);
     gpuc_os_supervise(true);

@@ -1,7 +1,6 @@
 #include "src/runner/opening.h"
 #include "src/base/log.h"
 #include "src/device/drivers.h"
-#include "src/os/signals.h"
 
 size_t gpuc_linked_backend_count(void)
 {
@@ -33,7 +32,6 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     if (driver->is_open) return GPUC_OK;
     driver->backend = gpuc_backend_at(options, backend, why);
     if (!driver->backend) return GPUC_BROKEN;
-    gpuc_os_note_host_code();
     const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
     gpuc_text_log log = gpuc_new_text_log();
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);

@@ -14,7 +14,7 @@ typedef struct {
     const char *filter, *device; /* NULL for all */
     gpuc_shard shard;
     bool list, list_devices, help, version;
-    uint32_t jobs;   /* 0: as many as there are processors */
+    uint32_t jobs;   /* 0: one for each processor or device */
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;

@@ -37,6 +37,8 @@ typedef struct {
 
 /* They fit a command into 4 KiB. */
 enum { GPUC_MOST_JOBS = 160 };
+/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
+#define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
 
 typedef enum {
     GPUC_FRAME_PIECE,  /* the start of the next frame's text */

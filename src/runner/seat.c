@@ -48,6 +48,7 @@ static void gpuc_seat_send_jobs(gpuc_seat *seat, const gpuc_lane_job *jobs, size
         batch[i] = job;
     }
     seat->is_used = true;
+    seat->batch_ended = 0;
     gpuc_seat_command(seat, GPUC_SEAT_RUNNING, GPUC_COMMAND_RUN, batch, count * sizeof *batch,
                       seat->options->timeout);
 }
@@ -72,8 +73,7 @@ void gpuc_seat_dismiss(gpuc_seat *seat)
     gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0, gpuc_start_limit(seat->options));
 }
 
-/* For a worker that is past trusting: how it would end says nothing new. */
-static void gpuc_seat_evict(gpuc_seat *seat)
+void gpuc_seat_evict(gpuc_seat *seat)
 {
     gpuc_lane_release(seat->lane, &seat->claim);
     gpuc_link_kill(seat->link);
@@ -143,6 +143,7 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         seat->sent--;
     }
     seat->has_extra = false;
+    seat->batch_ended++;
     seat->lane->ended++;
     seat->lane->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
@@ -166,7 +167,7 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
 static void gpuc_seat_end_batch(gpuc_seat *seat)
 {
     /* Batches grow while they are quick enough to be finished. */
-    seat->batch_size = seat->sent ? 1 : GPUC_MIN(2 * seat->batch_size, (size_t)GPUC_MOST_JOBS);
+    seat->batch_size = GPUC_MIN(2 * seat->batch_ended, (size_t)GPUC_MOST_JOBS);
     seat->lane->waiting += seat->sent;
     seat->sent = 0;
     seat->link->limit = 0;
@@ -181,9 +182,16 @@ static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
     seat->link->since = gpuc_link_clock();
     seat->link->limit = seat->options->timeout;
     if (!failed) seat->lane->losses = 0;
-    if (!(frame->flags & GPUC_END_LAST) && seat->sent) return;
+    const bool goes_on = !(frame->flags & GPUC_END_LAST);
+    if (goes_on && !seat->sent && seat->claim.next < seat->claim.end) {
+        seat->lane->waiting--;
+        seat->sent = 1;
+    }
+    if (goes_on && seat->sent) return;
     gpuc_seat_end_batch(seat);
-    if (spent && failed) {
+    if (goes_on) {
+        gpuc_seat_evict(seat); /* its next job has gone to another worker */
+    } else if (spent && failed) {
         seat->lane->losses++;
         gpuc_seat_evict(seat);
     } else if (spent || was_fresh) {
@@ -233,6 +241,8 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
         gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
         gpuc_seat_end_batch(seat);
         seat->lane->losses++;
+    } else if (seat->is_helper && !link->child) {
+        seat->lane->is_full = true; /* of processes or descriptors */
     } else if (seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING) {
         gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
                          seat->state == GPUC_SEAT_STARTING ? "a new worker" : "the health check",
@@ -248,6 +258,15 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
     gpuc_link_free(link);
     seat->link = NULL;
     seat->state = GPUC_SEAT_EMPTY;
+}
+
+/* A slow test ends its batch, so what follows it can be shared out now. If the worker was only starved of
+ * processor time it will go on after all: gpuc_seat_hear_end copes with that. */
+static void gpuc_seat_recall_batch(gpuc_seat *seat)
+{
+    if (seat->sent < 2 || gpuc_link_clock() - seat->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
+    seat->lane->waiting += seat->sent - 1;
+    seat->sent = 1;
 }
 
 void gpuc_seat_hear(gpuc_seat *seat)
@@ -272,4 +291,5 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_link_abort(seat->link, "had its memory overwritten");
         }
     }
+    gpuc_seat_recall_batch(seat);
 }

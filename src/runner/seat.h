@@ -24,7 +24,7 @@ typedef struct {
     size_t sent;         /* of the claim's first jobs, how many the worker has */
     gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
     bool has_extra;
-    size_t batch_size;
+    size_t batch_size, batch_ended;
     int64_t head_start; /* what its start cost before it came to this seat */
     bool is_helper;     /* the lane had a worker already */
     bool is_used, said_goodbye;
@@ -37,6 +37,8 @@ GPUC_INTERNAL void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link);
 GPUC_INTERNAL void gpuc_seat_run_claim(gpuc_seat *seat);
 GPUC_INTERNAL void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job);
 GPUC_INTERNAL void gpuc_seat_dismiss(gpuc_seat *seat);
+/* Kills a worker that has no job, where its way of ending would say nothing new. */
+GPUC_INTERNAL void gpuc_seat_evict(gpuc_seat *seat);
 /* Acts on all that the worker has said. An empty seat has given back its work and freed its link; its
  * `trouble` is the owner's to free. */
 GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);

@@ -61,6 +61,16 @@ static void gpuc_fill_lanes(gpuc_supervisor *self)
     }
 }
 
+/* No device waits for another: its worker mostly sleeps. */
+static size_t gpuc_usual_jobs(const gpuc_supervisor *self)
+{
+    const size_t processors = gpuc_os_processors();
+    size_t lanes = 0;
+    for (size_t i = 0; i < self->lane_count; i++)
+        lanes += self->lanes[i].waiting > 0;
+    return GPUC_MAX(lanes, processors);
+}
+
 static void gpuc_dismiss_spare_scouts(gpuc_supervisor *self)
 {
     for (size_t driver = 0; driver < self->scouts->count; driver++) {
@@ -146,6 +156,18 @@ static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
     }
 }
 
+static void gpuc_employ_seats(gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->seats.count; i++) {
+        gpuc_seat *seat = &self->seats.items[i];
+        if (seat->state == GPUC_SEAT_IDLE) gpuc_employ_seat(self, seat);
+        /* The run does not wait for help that came too late. */
+        if (seat->state == GPUC_SEAT_STARTING && seat->is_helper && !seat->lane->waiting &&
+            !gpuc_count_heads(self, seat->lane).running)
+            gpuc_seat_evict(seat);
+    }
+}
+
 static void gpuc_hire_workers(gpuc_supervisor *self)
 {
     for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
@@ -194,13 +216,12 @@ static void gpuc_hear_seats(gpuc_supervisor *self)
 void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts)
 {
     gpuc_supervisor self = {options, run, scouts, NULL, run->devices.count + 1, {NULL, 0, 0}, 0};
-    self.jobs = options->jobs ? options->jobs : gpuc_os_processors();
     self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
     gpuc_fill_lanes(&self);
+    self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
     gpuc_dismiss_spare_scouts(&self);
     while (!gpuc_os_interruption()) {
-        for (size_t i = 0; i < self.seats.count; i++)
-            if (self.seats.items[i].state == GPUC_SEAT_IDLE) gpuc_employ_seat(&self, &self.seats.items[i]);
+        gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;
         gpuc_run_progress(run);

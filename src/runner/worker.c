@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
-#define GPUC_BATCH_NANOSECONDS 20000000
 enum { GPUC_LONGEST_EVENT = 1 << 18, GPUC_MOST_DEVICES = 4096 };
 
 static struct {
@@ -179,6 +177,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
     fflush(stdout);
     setvbuf(stdout, NULL, _IONBF, 0);
     gpuc_this_worker.process = gpuc_os_process_id();
+    gpuc_os_note_host_code();
     do {
         if (!gpuc_os_hear_parent(&command, sizeof command)) gpuc_abandon_work();
         void *payload = gpuc_allocate((size_t)command.size + 2, 1);

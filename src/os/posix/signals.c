@@ -3,7 +3,9 @@
 #ifndef _WIN32
 #include "src/os/file.h"
 #include "src/os/posix/signal_calls.h"
+#include "src/os/system.h"
 
+#include <pthread.h>
 #include <string.h>
 
 void gpuc_set_signal(int number, void (*handler)(int))
@@ -59,8 +61,9 @@ int gpuc_os_interruption(void)
 }
 
 /* PoCL 3.1 and 7.1 step over any division by zero, so that kernels may do it, and the LLVM inside them
- * swallows signals that do not come again by themselves. Kernels may run on any thread, so the place of the
- * instruction tells the host's division from a kernel's. */
+ * swallows signals that do not come again by themselves. A division is the host's if its code was
+ * there before the driver, or if the test's thread made it outside gpucheck's calls: inside them, PoCL's
+ * "basic" device runs kernels on that thread. */
 
 typedef struct {
     uintptr_t first, end;
@@ -75,13 +78,15 @@ typedef struct {
 typedef void (*gpuc_fault_handler)(int number, gpuc_fault *fault, void *context);
 
 static GPUC_LIST(gpuc_code_range) gpuc_host_code;
+static pthread_t gpuc_test_thread;
 static const int gpuc_fault_signals[] = {SIGFPE, SIGSEGV, SIGBUS, SIGILL};
 static gpuc_fault_handler gpuc_driver_handlers[GPUC_COUNT_OF(gpuc_fault_signals)];
 
 void gpuc_os_note_host_code(void)
 {
     gpuc_text maps = GPUC_ZEROED;
-    if (gpuc_host_code.count == 0 && gpuc_os_read_file("/proc/self/maps", SIZE_MAX, &maps))
+    gpuc_test_thread = pthread_self();
+    if (gpuc_os_read_file("/proc/self/maps", SIZE_MAX, &maps))
         for (char *line = maps.data; line && line[1]; line = strchr(line, '\n')) {
             gpuc_code_range range;
             range.first = (uintptr_t)strtoull(line, &line, 16);
@@ -95,7 +100,7 @@ static bool gpuc_is_host_code(uintptr_t address)
 {
     for (size_t i = 0; i < gpuc_host_code.count; i++)
         if (address >= gpuc_host_code.items[i].first && address < gpuc_host_code.items[i].end) return true;
-    return false;
+    return pthread_equal(pthread_self(), gpuc_test_thread) && !gpuc_os_is_locked();
 }
 
 static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)

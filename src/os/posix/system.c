@@ -49,4 +49,9 @@ void gpuc_os_unlock(void)
 {
     pthread_mutex_unlock(&gpuc_os_mutex);
 }
+
+bool gpuc_os_is_locked(void)
+{
+    return pthread_mutex_trylock(&gpuc_os_mutex) != 0 || pthread_mutex_unlock(&gpuc_os_mutex) != 0;
+}
 #endif

@@ -1,0 +1,214 @@
+"""Flags, variables, the choice of tests and devices, exit codes and the console's text."""
+
+import os
+import pty
+import re
+import shutil
+import subprocess
+
+from support.building import ROOT, library
+from support.running import run
+from support.runtimes import POCL
+from support.scripted import ScriptedCase, notes, order, plugin
+
+FOUR = "a.x=pass a.slow=pass b.c=pass b.d-e:f*=pass"
+
+
+class Flags(ScriptedCase):
+    def listed(self, *flags: str) -> list[str]:
+        return self.play(FOUR, "--list", *flags).output.split()
+
+    def test_filters(self) -> None:
+        self.assertEqual(self.listed("--filter=a.*:b.c-*.slow"), ["a.x", "b.c"])
+        self.assertEqual(self.listed("--filter", "-a.*:*f*"), ["b.c"])
+        self.assertEqual(self.listed("--filter=?.?"), ["a.x", "b.c"])
+        self.assertEqual(self.listed("--filter=b.d-e:f*"), ["b.d-e:f*"])
+
+    def test_a_filter_that_matches_nothing_is_refused(self) -> None:
+        self.expect(self.play(FOUR, "--filter=a.y"), 2, None, '"a.y"')
+        self.expect(self.play(FOUR, GPUCHECK_FILTER="a.y"), 2, None, '"a.y"', "GPUCHECK_FILTER=a.y")
+
+    def test_shards_cover_each_test_once_and_may_be_empty(self) -> None:
+        self.assertCountEqual([name for k in "123" for name in self.listed(f"--shard={k}/3")], self.listed())
+        self.expect(self.play(FOUR, "--filter=a.x", "--shard=2/2"), 0, (0, 0, 0))
+
+    def test_bad_input_is_refused(self) -> None:
+        for flag, text in [("--fliter=x", "nearest is --filter"), ("--list-dev", "nearest is --list-devices"),
+                           ("-jobs=2", "nearest is --jobs"), ("--jobs=0", '"0"'), ("--jobs", "needs a value"),
+                           ("--timeout=0,5", '"0,5"'), ("--timeout=-1", '"-1"'), ("--shard=0/2", "K/N"),
+                           ("--shard=3/2", "K/N"), ("--seed=18446744073709551616", "whole number"),
+                           ("--filter=", "a value"), ("--color=red", "never"), ("--library=x", "BACKEND=FILE"),
+                           ("a.x", '"a.x"'), ("--repeat=10000000", "at most")]:
+            with self.subTest(flag):
+                self.expect(self.play(FOUR, flag), 2, None, text)
+        self.expect(self.play(FOUR, GPUCHECK_SHUFFLE="maybe"), 2, None, "GPUCHECK_SHUFFLE expects")
+        self.expect(self.play("a.x=pass a.y=pass a.x=pass", "--filter=a.y"), 2, None, "two tests are named a.x")
+
+    def test_variables_are_shown_and_yield_to_flags(self) -> None:
+        result = self.play(FOUR, "--seed=4", GPUCHECK_FILTER="a.*", GPUCHECK_SEED="5", GPUCHECK_VERSION="9")
+        self.expect(result, 0, (2, 0, 0), "seed 4\nfrom the environment: GPUCHECK_FILTER='a.*'\n")
+        self.expect(self.play(FOUR, GPUCHECK_LIST="1"), 0, None, "GPUCHECK_LIST=1")
+
+    def test_the_manual_names_every_flag(self) -> None:
+        flags = re.findall(r"^  (--[a-z-]+)", self.play("", "--help").output, re.M)
+        self.assertIn("--in-process", flags)
+        manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+        self.assertEqual([flag for flag in flags if f"`{flag}" not in manual], [])
+        self.assertRegex(self.play("", "--version").output, r"^gpucheck \d+\.\d+\.\d+\n$")
+
+    def test_listing_loads_no_driver(self) -> None:
+        result = self.play("a.x@pass", "--list", f"--plugin={plugin()}", SCRIPTED_FAULT="open:crash")
+        self.assertEqual((result.code, result.output, self.lines("log")), (0, "a.x\n", []))
+
+    def test_repetitions_have_seeds_that_replay(self) -> None:
+        result = self.play("a.x=seed,fail", "--repeat=3", "--seed=7")
+        self.assertEqual(re.findall(r"--seed=(\d+)", result.output), ["7", "8", "9"])
+        self.assertEqual(len(set(notes(result, "seed"))), 3)
+        self.assertEqual(notes(self.play("a.x=seed", "--seed=9"), "seed"), notes(result, "seed")[2:])
+
+    def test_shuffling_follows_the_seed_and_keeps_suites_together(self) -> None:
+        plan = " ".join(f"{suite}.t{i}=pass" for suite in "abc" for i in range(5))
+        first, again, other = (order(self.play(plan, "--shuffle", f"--seed={seed}")) for seed in (1, 1, 2))
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+        self.assertCountEqual(first, order(self.play(plan)))
+        self.assertRegex("".join(name[0] for name in first), r"^(?:(.)\1{4}){3}$")
+
+
+class ExitCodes(ScriptedCase):
+    def test_each_verdict_counts_and_a_failure_outranks_a_skip(self) -> None:
+        self.expect(self.play("a.p@pass a.s@skip a.f@fail,skip"), 1, (1, 1, 1),
+                    "SKIP a.s on fake:0 (Card a0)\n  not today\n", "fake:0 (Card a0): 1 passed, 1 failed, 1 skipped")
+
+    def test_nothing_ran(self) -> None:
+        self.expect(self.play("a.s@skip"), 77, (0, 0, 1))
+        self.expect(self.play("a.s@skip a.h=pass"), 77, (1, 0, 1), "every device test skipped")
+        self.expect(self.play(""), 77, (0, 0, 0))
+        self.expect(self.play("a.d@pass a.h=pass", SCRIPTED_DRIVERS="a0"), 77, (1, 0, 1), "Tried:", "opencl", "a0")
+        self.expect(self.play("", "--list-devices", SCRIPTED_DRIVERS="a0"), 77, None, "0 devices")
+
+    def test_host_tests_need_no_driver(self) -> None:
+        self.expect(self.play("a.h=pass"), 0, (1, 0, 0))
+        self.assertEqual(self.lines("log"), [])
+
+
+class Devices(ScriptedCase):
+    def chosen(self, *flags: str, **more: str) -> list[str]:
+        result = self.play("a.x@name", *flags, SCRIPTED_DRIVERS="a1 z0 b2", **more)
+        result.assert_passed()
+        return notes(result, "fake:")
+
+    def test_choices(self) -> None:
+        everything = ["0 is Card a0", "1 is Card b0", "2 is Card b1"]
+        self.assertEqual(self.chosen(), everything)
+        self.assertEqual(self.chosen("--device=fake:1-2"), everything[1:])
+        self.assertEqual(self.chosen("--device=CARD B1, fake:0"), everything[::2])
+        self.assertEqual(self.chosen("--device=make-believe"), everything)
+        self.assertEqual(self.chosen(GPUCHECK_DEVICE="fake:1"), everything[1:2])
+        self.assertEqual(self.chosen("--in-process"), everything)
+        self.assertEqual(self.chosen("--in-process", "--device=fake:2"), everything[2:])
+
+    def test_each_part_must_match(self) -> None:
+        for choice in ["fake:9", "fake:0-1", "fake,opencl", "fake,", "Card q"]:
+            with self.subTest(choice):
+                self.expect(self.play("a.x@pass", f"--device={choice}"), 2, None, "--device", "fake:0  Card a0")
+
+    def test_a_backend_that_is_ruled_out_is_not_opened(self) -> None:
+        self.expect(self.play("a.x@pass", "--device=opencl:0", **POCL), 0, (1, 0, 0))
+        self.assertEqual(self.lines("log"), [])
+
+    def test_a_broken_driver_fails_the_run_and_spares_the_others(self) -> None:
+        for fault, text in [("b:open:crash", "SIGSEGV"), ("b:open:error", "scripted trouble in open")]:
+            more = {"SCRIPTED_DRIVERS": "a1 b1", "SCRIPTED_FAULT": fault}
+            self.expect(self.play("a.x@pass", **more), 1, (1, 0, 0), "b1 failed at discovery", text, "last words")
+            self.expect(self.play("", "--list-devices", **more), 1, None, "fake:0  Card a0", text)
+            self.expect(self.play("a.x@pass", "--device=fake:0", **more), 0, (1, 0, 0))
+            self.expect(self.play("a.x@pass", "--device=fake:1", **more), 1)
+        self.expect(self.play("a.x@pass", SCRIPTED_FAULT="describe:error"), 1, (0, 1, 0), "trouble in describe")
+
+    def test_a_broken_driver_may_have_shifted_the_ids_after_it(self) -> None:
+        self.expect(self.play("a.x@pass", "--device=fake:0", SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT="a:open:crash"), 1)
+
+    def test_plugins_load_in_workers_only(self) -> None:
+        process = self.start("a.x@name", f"--plugin={plugin()}", "--device=plugged", more={"SCRIPTED_DRIVERS": "a1 b1"})
+        self.expect(self.finish(process), 0, (2, 0, 0), "plugged:1 is Card b0")
+        self.assertNotIn(str(process.pid), [line.split()[2] for line in self.lines("log")])
+        shutil.copy(plugin(), self.folder)
+        self.expect(self.play("a.x@pass", "--plugin=plugged.so", "--in-process"), 0, (2, 0, 0))
+
+    def test_bad_backends_are_refused(self) -> None:
+        flag = f"--plugin={plugin()}"
+        for flaw, text in [("version", "of the backend interface"), ("slot", "lacks required slots: launch")]:
+            self.expect(self.play("a.x@pass", flag, SCRIPTED_FLAW=flaw, NO_SCRIPTED_BACKEND="1"), 2, None, text)
+            self.expect(self.play("a.x@pass", SCRIPTED_FLAW=flaw), 2, None, text, "gpuc_add_backend")
+        self.expect(self.play("a.x@pass", flag, flag), 2, None, "two backends are named plugged")
+        self.expect(self.play("a.x@pass", "--plugin=missing.so"), 2, None, "missing.so")
+        other = library("divider.so", ["tests/programs/divider.c"])
+        self.expect(self.play("a.x@pass", f"--plugin={other}"), 2, None, "no gpuc_plugin_backend")
+
+    def test_library_and_validate_reach_the_backend(self) -> None:
+        self.expect(self.play("a.x@fail", "--library=fake=/dev/null", "--validate"), 1, (0, 1, 0),
+                    "--library=fake=/dev/null --validate\n")
+        self.assertEqual(self.lines("log")[0].split()[:2], ["validated-open", "all"])
+        self.expect(self.play("a.x@pass", "--library=fake=/missing", **POCL), 2, None, "/missing")
+        self.expect(self.play("a.x@pass", "--library=fak=/dev/null"), 2, None, '"fak"')
+
+
+class Console(ScriptedCase):
+    def on_terminal(self, plan: str, **more: str) -> str:
+        ours, theirs = pty.openpty()
+        process = self.start(plan, more={"TERM": "xterm", "NO_COLOR": ""} | more, stdout=theirs)
+        os.close(theirs)
+        seen = b""
+        with open(ours, "rb", buffering=0) as terminal, self.assertRaises(OSError):
+            while True:
+                seen += terminal.read(4096)
+        process.wait()
+        return seen.decode()
+
+    def test_a_terminal_gets_colour_and_progress(self) -> None:
+        seen = self.on_terminal("a.p=pass a.f=fail")
+        self.assertIn("[0/2]", seen)
+        self.assertIn("\r\033[K\033[1;31mFAIL\033[0m a.f", seen)
+        self.assertNotIn("PASS", seen)
+        self.assertNotRegex(self.on_terminal("a.f=fail", NO_COLOR="1"), r"\033\[[\d;]*m")
+        self.assertNotIn("\033", self.on_terminal("a.f=fail", TERM="dumb"))
+        self.assertIn("\033[1;31m", self.play("a.f=fail", "--color").output)
+
+    def test_output_goes_with_its_own_test(self) -> None:
+        plan = " ".join(f"a.t{i}={'print' if i % 2 else 'fail'}" for i in range(50)) + " a.last=print,fail"
+        result = self.play(plan)
+        self.assertEqual(result.output.count("some output"), 1)
+        self.assertIn("  output:\n    some output\n  replay: ", result.reports("FAIL")["a.last"])
+        self.assertEqual(self.play(plan, "--verbose").output.count("some output"), 26)
+
+    def test_a_test_cannot_steer_the_terminal_or_forge_a_line(self) -> None:
+        result = self.play("a.x=escapes")
+        self.expect(result, 1, (0, 1, 0), r"\x1b[2J\x0d", r"\xff\xc2\x9b é", r"bell\x07")
+        self.assertEqual(order(result), ["a.x on host"])
+
+    def test_the_replay_line_pastes_into_a_shell(self) -> None:
+        home = self.folder / "a b'é $x"
+        home.mkdir()
+        program, added = shutil.copy(self.program, home), shutil.copy(plugin(), home)
+        variables = self.variables("a.ok@pass b.it's-$(odd)*@seed,fail", {"GPUCHECK_SHARD": "2/2"})
+        first = run(program, f"--plugin={added}", "--device=plugged", env=variables)
+        line = re.findall(r"^  replay: (.*)", first.output, re.M)[0]
+        again = run("sh", "-c", line, env=variables)
+        self.expect(again, 1, (0, 1, 0))
+        self.assertEqual(notes(again, "seed"), notes(first, "seed"))
+
+    def test_output_that_cannot_be_written_is_exit_2(self) -> None:
+        with open("/dev/full", "w") as full:
+            for flags in [[], ["--list"]]:
+                result = self.finish(self.start("a.x=pass", *flags, stdout=full, stderr=subprocess.PIPE))
+                self.expect(result, 2, None, "No space left")
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.expect(self.finish(self.start("a.x=pass", stdout=writer, stderr=subprocess.PIPE)), 2, None, "Broken pipe")
+        os.close(writer)
+
+    def test_closed_streams_leave_the_verdict_alone(self) -> None:
+        for closing in ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"]:
+            for plan, code in [("a.x@print", 0), ("a.x@print,fail", 1)]:
+                self.expect(run("sh", "-c", f'"$0" {closing}', self.program, env=self.variables(plan, {})), code)

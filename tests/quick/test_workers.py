@@ -1,0 +1,193 @@
+"""Isolation, recovery and scheduling: a bad test or driver costs what it should, and no more."""
+
+import os
+import shutil
+import signal
+
+from support.building import library
+from support.runtimes import POCL
+from support.scripted import ScriptedCase, notes, order
+
+
+def passing(count: int, suite: str, action: str = "@transfer") -> str:
+    return " ".join(f"{suite}.t{i}{action}" for i in range(count))
+
+
+class BadTests(ScriptedCase):
+    def blame(self, action: str, *flags: str) -> str:
+        """The bad test is in the middle of a batch."""
+        result = self.play(f"{passing(10, 'a')} b.bad@{action} {passing(10, 'c')}", *flags)
+        self.expect(result, 1, (20, 1, 0))
+        self.assertNotIn("ERROR", result.output)
+        return result.reports("FAIL")["b.bad"]
+
+    def test_a_crash_keeps_earlier_failures_and_output(self) -> None:
+        self.assertRegex(self.blame("fail,segv"), r"(?s)as planned.*SIGSEGV.*no newline yet.*replay: ")
+
+    def test_exits(self) -> None:
+        for action in ["exit", "_exit", "quick_exit", "skip,exit"]:
+            self.assertIn("exited with code 0", self.blame(action))
+
+    def test_exit_in_process(self) -> None:
+        for action in ["exit", "quick_exit"]:
+            self.expect(self.play(f"a.x=pass a.y={action} a.z=pass", "--in-process"), 1, (1, 1, 0), "1 of 3 tests")
+
+    def test_time_limits(self) -> None:
+        self.assertIn("timed out after 0.5 s", self.blame("mark,hang", "--timeout=0.5"))
+        self.expect_marked_processes_gone()
+        self.assertIn("timed out after 0.125 s", self.blame("hasty,babble"))
+        self.expect(self.play("a.x=patient,nap a.y=hang", "--timeout=0.2"), 1, (1, 1, 0), "after 0.2 s")
+
+    def test_a_flood_is_cut_in_the_middle(self) -> None:
+        report = self.blame("flood,fail")
+        self.assertRegex(report, r"(?s)the first line.*bytes left out.*the last line")
+        self.assertLess(len(report), 40000)
+
+    def test_descriptors(self) -> None:
+        self.assertIn("were closed", self.blame("close-high"))
+        self.blame("close-all")
+        self.blame("scribble,fail")
+        self.expect(self.play("a.x=scribble a.y=close-output a.z=print,fail"), 1, (2, 1, 0), "some output")
+
+    def test_children(self) -> None:
+        self.assertIn("exited", self.blame("child-returns"))
+        self.assertIn("in the child", self.blame("child-fails"))
+        self.assertIn("SIGSEGV", self.blame("child-hangs,segv"))
+        self.expect(self.play("a.x=child-hangs,nap a.y=child-skips"), 0, (2, 0, 0))
+        self.expect_marked_processes_gone()
+
+    def test_a_check_after_the_last_test_fails_the_run(self) -> None:
+        self.expect(self.play("a.x=late"), 1, (1, 0, 0), "while no test ran")
+        self.expect(self.play("a.x=late", "--in-process"), 1, None, "after the last test")
+
+    def test_many_bad_tests_do_not_retire_a_sound_device(self) -> None:
+        self.expect(self.play(f"{passing(12, 'a', '@segv')} b.x@transfer"), 1, (1, 12, 0))
+
+
+class BadDrivers(ScriptedCase):
+    def test_a_device_that_keeps_dying_is_retired(self) -> None:
+        for kind in ["error", "crash"]:
+            result = self.play(f"a.x@transfer a.y@trigger {passing(30, 'b')} c.host=pass", "--jobs=1",
+                               SCRIPTED_FAULT=f"finish:{kind}", SCRIPTED_TRIGGER=self.trigger())
+            self.expect(result, 1)
+            self.assertRegex(result.reports("FAIL")["b.t29"], "retired: the health check")
+            self.assertEqual(sum(result.counts()), 33)
+            self.assertIn("PASS c.host", result.output)
+        self.assertLessEqual(sum(line.startswith("context") for line in self.lines("log")), 10)
+
+    def test_a_device_that_cannot_start_fails_its_tests(self) -> None:
+        for kind, text in [("error", "trouble in context"), ("refuse", "trouble in context"), ("crash", "SIGSEGV")]:
+            result = self.play(passing(3, "a"), SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT=f"b:context:{kind}")
+            self.expect(result, 1, (3, 3, 0))
+            self.assertIn(text, result.reports("FAIL")["a.t2"])
+
+    def test_a_new_worker_must_see_the_same_device_and_tests(self) -> None:
+        plan = "a.x@trigger,segv a.y@pass"
+        self.expect(self.play(plan, SCRIPTED_FAULT="swap", SCRIPTED_TRIGGER=self.trigger()), 1, (0, 2, 0), "Impostor")
+        self.expect(self.play(plan, GROWS="1", SCRIPTED_TRIGGER=self.trigger()), 1, (0, 2, 0), "other tests")
+
+    def test_trouble_at_shutdown_fails_the_run(self) -> None:
+        for fault, text in [("release:crash", "SIGSEGV"), ("release:error", "trouble in release"),
+                            ("exit:crash", "SIGSEGV"), ("exit:error", "code 9")]:
+            self.expect(self.play("a.x@transfer", SCRIPTED_FAULT=fault), 1, (1, 0, 0), "shutting down", text)
+        self.expect(self.play("a.x@transfer", "--in-process", SCRIPTED_FAULT="release:error"), 1, (1, 0, 0))
+
+    def test_a_refused_further_worker_is_no_error(self) -> None:
+        result = self.play(f"a.x@trigger {passing(4, 'a', '@nap')}", "--jobs=4", SCRIPTED_FAULT="context:refuse",
+                           SCRIPTED_TRIGGER=self.trigger())
+        self.expect(result, 0, (5, 0, 0))
+        self.assertEqual(sum(line.startswith("context") for line in self.lines("log")), 2)
+
+
+class Surroundings(ScriptedCase):
+    def test_an_interruption_reports_what_finished(self) -> None:
+        for number in [signal.SIGINT, signal.SIGTERM]:
+            (self.folder / "marks").unlink(missing_ok=True)
+            process = self.start("a.p=pass a.f=fail,mark,hang a.never=pass", "--jobs=1")
+            self.wait_until(lambda: bool(self.lines("marks")))
+            process.send_signal(number)
+            self.expect(self.finish(process), 128 + number, (1, 1, 0), "interrupted: 1 of 3", "as planned")
+            self.expect_marked_processes_gone()
+
+    def test_nothing_outlives_a_killed_supervisor(self) -> None:
+        process = self.start("a.x@child-hangs,mark,hang")
+        self.wait_until(lambda: len(self.lines("marks")) == 2)
+        process.kill()
+        self.expect_marked_processes_gone()
+
+    def test_signals_that_the_parent_ignored_or_blocked(self) -> None:
+        def deafen() -> None:
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+            signal.signal(signal.SIGUSR1, signal.SIG_IGN)
+            signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+
+        process = self.start(f"a.p=pass a.x=raise{signal.SIGUSR1:d} a.y=raise{signal.SIGTERM:d}", preexec_fn=deafen)
+        result = self.finish(process)
+        self.expect(result, 1, (1, 2, 0), "SIGTERM")
+        self.assertNotIn("ERROR", result.output)
+
+    def test_a_new_worker_starts_where_the_program_did(self) -> None:
+        self.assertEqual(notes(self.play("a.x=wander,segv a.y=place"), "in"), [f"{self.folder}, trail none"])
+        self.assertEqual(notes(self.play("a.y=place", IN_MAIN="wander"), "in"), ["/, trail once"])
+
+    def test_a_program_that_is_rebuilt_during_its_run(self) -> None:
+        self.program = shutil.copy(self.program, self.folder / "copy")
+        process = self.start("a.x=mark,hang a.y=pass", "--jobs=1")
+        self.wait_until(lambda: bool(self.lines("marks")))
+        self.program.unlink()
+        os.kill(int(self.lines("marks")[0]), signal.SIGKILL)
+        self.expect(self.finish(process), 1, (1, 1, 0), "SIGKILL")
+
+    def test_the_supervisor_opens_no_driver_and_its_scout_stays_to_work(self) -> None:
+        process = self.start("a.x@pid a.y@pid")
+        workers = set(notes(self.finish(process), "pid"))
+        self.assertEqual({line.split()[2] for line in self.lines("log")}, workers)
+        self.assertEqual(len(workers - {str(process.pid)}), 1)
+
+
+class PoclSignals(ScriptedCase):
+    def test_host_faults_fail_and_kernels_may_divide_by_zero(self) -> None:
+        actions = ["divide", "divide-thread", "divide-library"]
+        actions += [f"raise{number:d}" for number in (signal.SIGQUIT, signal.SIGXCPU, signal.SIGXFSZ, signal.SIGSEGV)]
+        plan = "a.kernel@divide-kernel " + " ".join(f"b.t{i}@{action}" for i, action in enumerate(actions))
+        divider = str(library("divider.so", ["tests/programs/divider.c"]))
+        result = self.play(plan, "--device=opencl", DIVIDER=divider, **POCL)
+        self.expect(result, 1, (1, 7, 0), "PASS a.kernel")
+        self.assertEqual(result.output.count("SIGFPE"), 3)
+        self.expect(self.play("a.x@divide-kernel", "--device=opencl", POCL_DEVICES="basic", **POCL), 0, (1, 0, 0))
+
+    def test_a_driver_that_main_started(self) -> None:
+        result = self.play("a.x@segv a.y@divide-kernel a.z=divide", "--device=opencl", IN_MAIN="opencl", **POCL)
+        self.expect(result, 1, (1, 2, 0), "PASS a.y", "SIGFPE")
+
+
+class Scheduling(ScriptedCase):
+    def test_slow_tests_get_more_workers_and_results_keep_their_order(self) -> None:
+        result = self.play("a.w@pass a.x@meet a.y@meet a.z@pass", "--jobs=2", "--timeout=20")
+        self.expect(result, 0, (4, 0, 0))
+        self.assertEqual([line[2] for line in order(result)], list("wxyz"))
+
+    def test_one_job_means_one_test_at_a_time(self) -> None:
+        self.expect(self.play("a.x@meet a.y=meet", "--jobs=1", "--timeout=0.5"), 1, (1, 1, 0))
+
+    def test_isolation(self) -> None:
+        self.assertEqual(len(set(notes(self.play(passing(5, "a", "@pid"), "--isolate"), "pid"))), 5)
+
+    def test_a_fresh_process(self) -> None:
+        result = self.play("a.w@pid a.x@pid,fresh a.y@pid,fresh a.z@pid", "--jobs=1")
+        self.expect(result, 0, (4, 0, 0))
+        pids = notes(result, "pid")
+        self.assertEqual((len(pids), len(set(pids)), pids[0]), (4, 3, pids[3]))
+        self.expect(self.play("a.x@fresh", "--in-process"), 0, (1, 0, 0))
+        self.expect(self.play("a.w@pass a.x@fresh", "--in-process"), 0, (1, 0, 1))
+
+    def test_the_device_alone(self) -> None:
+        result = self.play("a.x@alone a.y@share a.z@fresh,alone b.h=share", "--jobs=4", SCRIPTED_DRIVERS="a2")
+        self.expect(result, 0, (7, 0, 0))
+
+    def test_100000_tests_in_flat_memory(self) -> None:
+        result = self.play("", "--jobs=1", MANY="100000")
+        self.assertEqual((result.code, result.counts()), (0, (100000, 0, 0)))
+        early, late = map(int, notes(result, "resident"))
+        self.assertLess(late - early, 512)
+        self.assertEqual(len(self.play("", "--list", MANY="100000").output.split()), 100000)

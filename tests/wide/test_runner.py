@@ -1,0 +1,89 @@
+"""The runner's slower cases: hung drivers, stopped readers, sanitizers, locales and several real drivers."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+from support.runtimes import OPENCL
+from support.scripted import ScriptedCase, is_running, notes, plugin, scripted_program
+
+
+class Hangs(ScriptedCase):
+    def test_a_driver_that_hangs_anywhere_is_timed_out(self) -> None:
+        places = {"open": (1, 0, 0), "context": (1, 1, 0), "finish": (1, 1, 0), "release": (2, 0, 0), "exit": (2, 0, 0)}
+        started = {place: self.start("a.x@transfer", "--timeout=2",
+                                     more={"SCRIPTED_DRIVERS": "a1 b1", "SCRIPTED_FAULT": f"b:{place}:hang"})
+                   for place in places}
+        for place, counts in places.items():
+            with self.subTest(place):
+                self.expect(self.finish(started[place]), 1, counts, "timed out after", "last words")
+        self.assertFalse([line for line in self.lines("log") if is_running(int(line.split()[2]))])
+
+    def test_an_interruption_during_discovery(self) -> None:
+        process = self.start("a.x@pass", more={"SCRIPTED_FAULT": "open:hang"})
+        self.wait_until(lambda: bool(self.lines("log")))
+        process.send_signal(signal.SIGINT)
+        self.expect(self.finish(process), 130, (0, 0, 0), "interrupted")
+
+    def test_time_stands_still_while_the_supervisor_is_stopped(self) -> None:
+        process = self.start("a.x=mark,nap,flood", "--timeout=2")
+        self.wait_until(lambda: bool(self.lines("marks")))
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(3)
+        process.send_signal(signal.SIGCONT)
+        self.expect(self.finish(process), 0, (1, 0, 0))
+
+    def test_a_slow_reader_of_a_non_blocking_pipe_gets_everything(self) -> None:
+        reader, writer = os.pipe()
+        os.set_blocking(writer, False)
+        process = self.start("", "--timeout=1", more={"MANY": "20000"}, stdout=writer)
+        os.close(writer)
+        time.sleep(2)
+        with open(reader) as pipe:
+            self.assertEqual(pipe.read().count("PASS "), 20000)
+        self.assertEqual(process.wait(), 0)
+
+
+class Sanitizers(ScriptedCase):
+    MIXED = "a.p@transfer a.f@escapes a.c@_exit a.s@skip a.n@fresh a.l@alone a.b@flood a.h=hasty,hang"
+
+    def expect_clean_runs(self) -> None:
+        result = self.play(self.MIXED, f"--plugin={plugin()}", "--device=plugged", "--shuffle", "--verbose")
+        self.expect(result, 1, (4, 3, 1))
+        self.assertNotRegex(result.output, "Sanitizer|runtime error|ERROR")
+        for flags, code in [(["--in-process"], 0), (["--list-devices"], 0), (["--device=none"], 2), (["--lst"], 2)]:
+            result = self.play("a.p@transfer", *flags)
+            self.expect(result, code)
+            self.assertNotRegex(result.output, "Sanitizer|runtime error")
+
+    def test_address_and_undefined(self) -> None:
+        self.program = scripted_program("-g", "-fsanitize=address,undefined")
+        self.expect_clean_runs()
+        self.expect(self.play("a.x=leak"), 1, (1, 0, 0), "shutting down", "LeakSanitizer")
+        self.expect(self.play("a.x=overflow a.y=pass"), 1, (1, 1, 0), "signed integer overflow")
+        self.expect(self.play("a.x=segv a.y=pass"), 1, (1, 1, 0), "AddressSanitizer")
+
+
+class Environments(ScriptedCase):
+    def test_a_decimal_comma(self) -> None:
+        subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8"], check=True)
+        result = self.play("a.x=nap a.y=hang", "--timeout=0.75", "--verbose", IN_MAIN="locale",
+                           LOCPATH=str(self.folder), LC_ALL="de_DE.UTF-8")
+        self.expect(result, 1, (1, 1, 0), "after 0.75 s")
+        self.assertRegex(result.output, r"PASS a.x on host in \d+\.\d\d ms")
+
+    def test_ids_of_two_real_drivers_are_the_same_in_process(self) -> None:
+        for name in ["pocl", "rusticl"]:
+            shutil.copy(OPENCL[name]["OCL_ICD_VENDORS"], self.folder)
+        both = OPENCL["rusticl"] | {"OCL_ICD_VENDORS": str(self.folder)}
+        usual, here = (notes(self.play("a.x@name,transfer", "--device=opencl", *flags, **both), "opencl:")
+                       for flags in ([], ["--in-process"]))
+        self.assertEqual(len(usual), 2)
+        self.assertEqual(here, usual)
+
+    def test_pocl_7_hides_no_host_fault(self) -> None:
+        result = self.play(f"a.k@divide-kernel a.x@divide a.y@divide-kernel,raise{signal.SIGQUIT:d}", "--device=opencl",
+                           **OPENCL["pocl7"])
+        self.expect(result, 1, (1, 2, 0), "SIGFPE", "SIGQUIT")
