@@ -1,0 +1,2 @@
+/* Found only through -I. */
+#define FROM_FAR 300
