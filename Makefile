@@ -2,6 +2,7 @@
 # setup-all, test-all       every runtime, vendor header and tool; the wider tests on them
 # test-gpu                  the tests that need an NVIDIA GPU
 # corpus, fuzz              all of piglit's files against their baseline; libFuzzer on their parser
+# conformance               what a backend must do, on this machine's devices; ARGS="--device=hip"
 # lint, format              clang-format, clang-tidy, mypy and strict warnings
 
 CFLAGS ?= -O2 -g
@@ -35,6 +36,10 @@ build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. cli/main.c $(LDFLAGS) -o $@
 
+build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels/*.h) gpucheck.h
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) -I. $(filter %.c,$^) -o $@
+
 setup:
 	@sh scripts/setup.sh
 
@@ -67,6 +72,9 @@ build/fuzz/clfile: tests/fuzz/clfile.c $(PARSER) $(HEADERS)
 fuzz: build/fuzz/clfile
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=5 -artifact_prefix=$<- $<.corpus tests/fuzz \
 		.deps/piglit/tests/cl/program
+
+conformance: build/conformance
+	build/conformance $(ARGS)
 
 lint: gpucheck.h
 	$(PYTHON) scripts/lint.py

@@ -22,7 +22,8 @@ GPUC_TEST(cuda_cpp, wide_scalars)
 {
     gpuc_buffer *whole = GPUC_BUFFER(int64_t, 1), *real = GPUC_BUFFER(double, 1);
     GPUC_FILL(whole, i, 1);
-    GPUC_LAUNCH(GPUC_KERNEL(core_cu, "wide_scalars"), gpuc_1d(1), (int8_t)2, INT64_C(1) << 60, 1.0F, 0x1p-50, whole, real);
+    GPUC_LAUNCH(GPUC_KERNEL(core_cu, "wide_scalars"), gpuc_1d(1), (int8_t)2, INT64_C(1) << 60, 1.0F, 0x1p-50,
+                whole, real);
     GPUC_EXPECT_EACH(whole, i, (INT64_C(1) << 60) + 3);
     GPUC_EXPECT_EACH(real, i, 1 + 0x1p-50);
 }
@@ -52,7 +53,8 @@ TEST_IN_BOTH(structs)
     static const record records[] = {{1, 20, {0, 0, 300}, 4000}, {5, 60, {0, 0, 700}, 8000}};
     const int32_t want[] = {9, 4321, 8765, sizeof(record)};
     gpuc_buffer *out = GPUC_BUFFER(int32_t, 4);
-    GPUC_LAUNCH(CORE("structs"), gpuc_1d(1), (int8_t)9, records[0], GPUC_BUFFER_FROM(record, records, 2), out);
+    GPUC_LAUNCH(CORE("structs"), gpuc_1d(1), (int8_t)9, records[0], GPUC_BUFFER_FROM(record, records, 2),
+                out);
     GPUC_EXPECT_ARRAY(out, want, 4);
 }
 

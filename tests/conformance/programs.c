@@ -23,7 +23,8 @@ TEST_IN_BOTH(include_folders)
 {
     char options[4096];
     const int folder = (int)(strlen(__FILE__) - strlen("programs.c"));
-    snprintf(options, sizeof options, "-DWITH_FAR -DVALUE=FROM_FAR -I \"%.*skernels/extra\"", folder, __FILE__);
+    snprintf(options, sizeof options, "-DWITH_FAR -DVALUE=FROM_FAR -I \"%.*skernels/extra\"", folder,
+             __FILE__);
     expect_value(in, options, 300);
 }
 
@@ -31,7 +32,8 @@ TEST_IN_BOTH(build_errors_name_their_line)
 {
     const char *options = "-DWITH_MISTAKE -DVALUE=1";
     gpuc_expect_build_error_at(GPUC_HERE, in->options, options, "no_such_name");
-    gpuc_expect_build_error_at(GPUC_HERE, in->options, options, in->language == GPUC_OPENCL_C ? "options.cl:5" : "options.cu:5");
+    gpuc_expect_build_error_at(GPUC_HERE, in->options, options,
+                               in->language == GPUC_OPENCL_C ? "options.cl:5" : "options.cu:5");
     expect_value(in, "-DVALUE=1", 1); /* the device is still sound */
 }
 
@@ -72,7 +74,9 @@ TEST_IN_BOTH(parameters)
     GPUC_REQUIRE(!info->parameters || info->parameter_count == 9);
     for (size_t i = 0; info->parameters && i < 9; i++) {
         const gpuc_parameter *parameter = &info->parameters[i];
-        const gpuc_parameter_kind kind = i == 1 ? GPUC_PARAMETER_BUFFER : i == 4 ? GPUC_PARAMETER_REAL : GPUC_PARAMETER_INTEGER;
+        const gpuc_parameter_kind kind = i == 1   ? GPUC_PARAMETER_BUFFER
+                                         : i == 4 ? GPUC_PARAMETER_REAL
+                                                  : GPUC_PARAMETER_INTEGER;
         if (parameter->kind != GPUC_PARAMETER_UNKNOWN) GPUC_EXPECT_EQ(parameter->kind, kind);
         if (parameter->size) GPUC_EXPECT_EQ(parameter->size, sizes[i]);
     }
@@ -81,7 +85,8 @@ TEST_IN_BOTH(parameters)
 TEST_IN_BOTH(cache_preference)
 {
     GPUC_NEEDS(GPUC_CACHE_PREFERENCE);
-    const gpuc_cache_preference all[] = {GPUC_PREFER_L1, GPUC_PREFER_LOCAL, GPUC_PREFER_EQUAL, GPUC_PREFER_NONE};
+    const gpuc_cache_preference all[] = {GPUC_PREFER_L1, GPUC_PREFER_LOCAL, GPUC_PREFER_EQUAL,
+                                         GPUC_PREFER_NONE};
     gpuc_buffer *values = zeros(64);
     for (int i = 0; i < 4; i++) {
         GPUC_PREFER_CACHE(CORE("add"), all[i]);
@@ -161,7 +166,8 @@ TEST_IN_BOTH(globals_are_apart_in_a_second_context)
 GPUC_TEST(cuda_cpp, globals_in_constant_memory_and_a_namespace)
 {
     GPUC_NEEDS(GPUC_DEVICE_GLOBALS);
-    gpuc_buffer *factor = GPUC_GLOBAL(globals_cu, "tuning::factor", int32_t, 1), *out = GPUC_BUFFER(int32_t, 1);
+    gpuc_buffer *factor = GPUC_GLOBAL(globals_cu, "tuning::factor", int32_t, 1),
+                *out = GPUC_BUFFER(int32_t, 1);
     GPUC_EXPECT_EACH(factor, i, 3);
     GPUC_FILL(factor, i, 8);
     GPUC_LAUNCH(GPUC_KERNEL(globals_cu, "report_factor"), gpuc_1d(1), out);

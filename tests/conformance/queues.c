@@ -75,7 +75,8 @@ GPUC_TEST(native, queues_share_their_device_and_context)
 
 static void fill_with_opencl(void *buffer, const int32_t *values, size_t bytes)
 {
-    typedef int (*write_call)(void *, void *, unsigned, size_t, size_t, const void *, unsigned, void *, void *);
+    typedef int (*write_call)(void *, void *, unsigned, size_t, size_t, const void *, unsigned, void *,
+                              void *);
     const write_call write = (write_call)gpuc_symbol("clEnqueueWriteBuffer");
     GPUC_EXPECT_ERROR(write(gpuc_native_queue(), NULL, 0, 0, bytes, values, 0, NULL, NULL), -38);
     GPUC_CALL(write(gpuc_native_queue(), buffer, 0, 0, bytes, values, 0, NULL, NULL));
@@ -113,6 +114,7 @@ GPUC_TEST(native, level_zero_calls_reach_the_context)
         uint32_t flags;
     } host_memory = {0x16, NULL, 0}; /* ze_host_mem_alloc_desc_t */
     void *memory = NULL;
-    GPUC_CALL(((allocate_call)gpuc_symbol("zeMemAllocHost"))(gpuc_native_context(), &host_memory, 64, 8, &memory));
+    GPUC_CALL(
+        ((allocate_call)gpuc_symbol("zeMemAllocHost"))(gpuc_native_context(), &host_memory, 64, 8, &memory));
     GPUC_CALL(((free_call)gpuc_symbol("zeMemFree"))(gpuc_native_context(), memory));
 }
