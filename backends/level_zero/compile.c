@@ -74,7 +74,9 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
     gpuc_text options = GPUC_ZEROED;
-    if (desc->folder) gpuc_text_printf(&options, "-I \"%s\" ", desc->folder);
+    /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
+    if (desc->folder)
+        gpuc_text_printf(&options, "-s \"%s/gpucheck-source.cl\" -I \"%s\" ", desc->folder, desc->folder);
     gpuc_text_printf(&options, "%s%s", strstr(desc->options, "-cl-std=") ? "" : "-cl-std=CL3.0 ",
                      desc->options);
     const char *file = "kernel.cl";

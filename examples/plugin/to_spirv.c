@@ -49,14 +49,16 @@ static gpuc_status compile(const gpuc_program_desc *desc, FILE **files, gpuc_log
     snprintf(options, sizeof options, "@/dev/fd/%d", fileno(files[OPTIONS]));
     fprintf(files[OPTIONS],
             "-x cl -cl-std=CL3.0 -target spir64 -c -emit-llvm -Xclang -disable-llvm-passes "
-            "-fgnu89-inline -fno-crash-diagnostics -o - - %s",
+            "-fgnu89-inline -fno-crash-diagnostics -o - %s",
             desc->options);
     fwrite(desc->code, 1, desc->size, files[SOURCE]);
     if (fflush(files[OPTIONS]) || fflush(files[SOURCE])) {
         log->print(log, "cannot write a temporary file\n");
         return GPUC_BROKEN;
     }
-    char *clang[] = {"clang" LLVM_SUFFIX, options, "-I", (char *)(desc->folder ? desc->folder : "."), NULL};
+    /* Not "-": clang would then look for headers in the working folder before the source's. */
+    char *clang[] = {"clang" LLVM_SUFFIX, "-I", (char *)(desc->folder ? desc->folder : "."), options,
+                     "/dev/stdin",        NULL};
     char *translator[] = {"llvm-spirv" LLVM_SUFFIX, "--spirv-max-version=1.2", "-o", "-", NULL};
     int code = run(clang, files[SOURCE], files[BITCODE], files[ERRORS]);
     const bool refused = code == 1;

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Before 14, clang lacks OpenCL C 3.0. */
@@ -68,6 +69,26 @@ gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, si
     return status;
 }
 
+/* For a source on standard input, #include "..." looks first in clang's working folder, so that must be the
+ * source's. The user's -I folders still start at ours. */
+static void gpuc_clang_work_in(const char *folder, gpuc_names *command)
+{
+    for (size_t i = 1; i < command->count; i++) {
+        char **word = &command->items[i];
+        const bool joined = gpuc_starts_with(*word, "-I") && (*word)[2];
+        if (!joined && strcmp(word[-1], "-I") != 0) continue;
+        gpuc_text absolute = GPUC_ZEROED;
+        gpuc_text_put(&absolute, joined ? "-I" : "");
+        if (gpuc_os_real_path(*word + absolute.size, &absolute)) {
+            free(*word);
+            *word = gpuc_copy_string(absolute.data);
+        }
+        gpuc_text_free(&absolute);
+    }
+    gpuc_split_options("-Xclang -working-directory -Xclang", command);
+    gpuc_add_word(command, folder);
+}
+
 static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *const *target,
                                        const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log)
 {
@@ -82,6 +103,7 @@ static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *cons
     }
     gpuc_status status = GPUC_REJECTED;
     if (gpuc_split_options(desc->options, &command)) {
+        if (desc->folder) gpuc_clang_work_in(desc->folder, &command);
         *GPUC_PUSH(char *, command) = NULL;
         status = gpuc_run_llvm_tool((const char *const *)command.items, desc->code, desc->size, output, log);
     } else {
