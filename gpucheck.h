@@ -1684,6 +1684,7 @@ typedef struct gpuc_ze_image_region gpuc_ze_image_region;
     X(zeModuleCreate, true,                                                                                  \
       (gpuc_ze_context_handle, gpuc_ze_device_handle, const gpuc_ze_module_desc *, gpuc_ze_module_handle *,  \
        gpuc_ze_module_build_log_handle *))                                                                   \
+    X(zeModuleDynamicLink, true, (uint32_t, gpuc_ze_module_handle *, gpuc_ze_module_build_log_handle *))     \
     X(zeModuleGetNativeBinary, true, (gpuc_ze_module_handle, size_t *, uint8_t *))                           \
     X(zeModuleGetGlobalPointer, true, (gpuc_ze_module_handle, const char *, size_t *, void **))              \
     X(zeModuleDestroy, true, (gpuc_ze_module_handle))                                                        \
@@ -2030,7 +2031,9 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
     gpuc_text options = GPUC_ZEROED;
-    if (desc->folder) gpuc_text_printf(&options, "-I \"%s\" ", desc->folder);
+    /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
+    if (desc->folder)
+        gpuc_text_printf(&options, "-s \"%s/gpucheck-source.cl\" -I \"%s\" ", desc->folder, desc->folder);
     gpuc_text_printf(&options, "%s%s", strstr(desc->options, "-cl-std=") ? "" : "-cl-std=CL3.0 ",
                      desc->options);
     const char *file = "kernel.cl";
@@ -2052,7 +2055,7 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     }
     if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
-    if (spirv->size > before) return GPUC_OK;
+    if (!error && spirv->size > before) return GPUC_OK;
     if (error == refused_source || error == refused_options) return GPUC_REJECTED;
     log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);
     return GPUC_BROKEN;
@@ -2669,6 +2672,19 @@ static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build
     return status;
 }
 
+/* Takes the log, if the call gave one. */
+static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
+                                       gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
+{
+    gpuc_status status = gpuc_ze_check(result, call, log);
+    if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
+        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
+        status = GPUC_REJECTED;
+    if (!build_log) return status;
+    if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
+    return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
+}
+
 static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t format, const void *bytes,
                                          size_t size, const char *flags, gpuc_log *log)
 {
@@ -2676,17 +2692,15 @@ static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t form
     const gpuc_ze_module_desc desc = {
         GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, flags, NULL};
     gpuc_ze_module_handle module = NULL;
-    gpuc_ze_module_build_log_handle build_log = NULL;
-    const gpuc_ze_result result =
+    gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
+    gpuc_ze_result result =
         gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
-    gpuc_status status = gpuc_ze_check(result, "zeModuleCreate", log);
-    if (!status) program->module = module;
-    if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
-        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
-        status = GPUC_REJECTED;
-    if (!build_log) return status;
-    if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
-    return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
+    if (result == 0) program->module = module;
+    const gpuc_status status = gpuc_ze_check_build(result, "zeModuleCreate", build_log, log);
+    if (status) return status;
+    /* A module that calls an undefined function is made all the same. Only linking refuses it. */
+    result = gpuc_ze()->zeModuleDynamicLink(1, &module, &link_log);
+    return gpuc_ze_check_build(result, "zeModuleDynamicLink", link_log, log);
 }
 
 static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
@@ -11791,6 +11805,7 @@ GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *inpu
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Before 14, clang lacks OpenCL C 3.0. */
@@ -11854,6 +11869,26 @@ gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, si
     return status;
 }
 
+/* For a source on standard input, #include "..." looks first in clang's working folder, so that must be the
+ * source's. The user's -I folders still start at ours. */
+static void gpuc_clang_work_in(const char *folder, gpuc_names *command)
+{
+    for (size_t i = 1; i < command->count; i++) {
+        char **word = &command->items[i];
+        const bool joined = gpuc_starts_with(*word, "-I") && (*word)[2];
+        if (!joined && strcmp(word[-1], "-I") != 0) continue;
+        gpuc_text absolute = GPUC_ZEROED;
+        gpuc_text_put(&absolute, joined ? "-I" : "");
+        if (gpuc_os_real_path(*word + absolute.size, &absolute)) {
+            free(*word);
+            *word = gpuc_copy_string(absolute.data);
+        }
+        gpuc_text_free(&absolute);
+    }
+    gpuc_split_options("-Xclang -working-directory -Xclang", command);
+    gpuc_add_word(command, folder);
+}
+
 static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *const *target,
                                        const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log)
 {
@@ -11868,6 +11903,7 @@ static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *cons
     }
     gpuc_status status = GPUC_REJECTED;
     if (gpuc_split_options(desc->options, &command)) {
+        if (desc->folder) gpuc_clang_work_in(desc->folder, &command);
         *GPUC_PUSH(char *, command) = NULL;
         status = gpuc_run_llvm_tool((const char *const *)command.items, desc->code, desc->size, output, log);
     } else {

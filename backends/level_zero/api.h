@@ -320,6 +320,7 @@ typedef struct gpuc_ze_image_region gpuc_ze_image_region;
     X(zeModuleCreate, true,                                                                                  \
       (gpuc_ze_context_handle, gpuc_ze_device_handle, const gpuc_ze_module_desc *, gpuc_ze_module_handle *,  \
        gpuc_ze_module_build_log_handle *))                                                                   \
+    X(zeModuleDynamicLink, true, (uint32_t, gpuc_ze_module_handle *, gpuc_ze_module_build_log_handle *))     \
     X(zeModuleGetNativeBinary, true, (gpuc_ze_module_handle, size_t *, uint8_t *))                           \
     X(zeModuleGetGlobalPointer, true, (gpuc_ze_module_handle, const char *, size_t *, void **))              \
     X(zeModuleDestroy, true, (gpuc_ze_module_handle))                                                        \

@@ -98,7 +98,7 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     }
     if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
-    if (spirv->size > before) return GPUC_OK;
+    if (!error && spirv->size > before) return GPUC_OK;
     if (error == refused_source || error == refused_options) return GPUC_REJECTED;
     log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);
     return GPUC_BROKEN;

@@ -17,6 +17,19 @@ static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build
     return status;
 }
 
+/* Takes the log, if the call gave one. */
+static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
+                                       gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
+{
+    gpuc_status status = gpuc_ze_check(result, call, log);
+    if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
+        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
+        status = GPUC_REJECTED;
+    if (!build_log) return status;
+    if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
+    return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
+}
+
 static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t format, const void *bytes,
                                          size_t size, const char *flags, gpuc_log *log)
 {
@@ -24,17 +37,15 @@ static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t form
     const gpuc_ze_module_desc desc = {
         GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, flags, NULL};
     gpuc_ze_module_handle module = NULL;
-    gpuc_ze_module_build_log_handle build_log = NULL;
-    const gpuc_ze_result result =
+    gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
+    gpuc_ze_result result =
         gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
-    gpuc_status status = gpuc_ze_check(result, "zeModuleCreate", log);
-    if (!status) program->module = module;
-    if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
-        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
-        status = GPUC_REJECTED;
-    if (!build_log) return status;
-    if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
-    return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
+    if (result == 0) program->module = module;
+    const gpuc_status status = gpuc_ze_check_build(result, "zeModuleCreate", build_log, log);
+    if (status) return status;
+    /* A module that calls an undefined function is made all the same. Only linking refuses it. */
+    result = gpuc_ze()->zeModuleDynamicLink(1, &module, &link_log);
+    return gpuc_ze_check_build(result, "zeModuleDynamicLink", link_log, log);
 }
 
 static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,

@@ -1,5 +1,5 @@
 /* Calls every slot of the Level Zero backend, and stops at the first that does not succeed. It looks at no
- * result, so it suits a driver that runs nothing. */
+ * result, so it suits a driver that runs nothing. Given `features`, it lists the device's instead. */
 #define GPUCHECK_IMPLEMENTATION
 #include "gpucheck.h"
 
@@ -108,6 +108,7 @@ int main(int argc, char **argv)
         SLOT(describe_features, context, &info);
         printf("%s, OpenCL C %u: %s %s\n", info.name, info.opencl_c_version, info.extensions,
                info.opencl_c_features);
+        return 0;
     }
     SLOT(create_queue, context, &queue);
     use_memory();

@@ -22,7 +22,7 @@ class InFolder(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def run_tests(self, env: Variables, *flags: str) -> Run:
-        return run(program(SOURCE), "--no-cache", *flags, env=env, cwd=self.folder)
+        return run(program(SOURCE), *flags, env=env, cwd=self.folder)
 
 
 class StandIn(InFolder):
@@ -133,19 +133,22 @@ class Faults(unittest.TestCase):
 
 
 class IntelDriver(InFolder):
+    def assert_accepts_every_slot(self, env: Variables) -> str:
+        """Returns the device's features."""
+        self.assertIn("every slot succeeded", run(program(SLOTS), env=env, cwd=self.folder).output)
+        return run(program(SLOTS), "features", env=env, cwd=self.folder).output
+
     def test_it_accepts_every_slot(self) -> None:
         for loader in LOADERS:
-            done = run(program(SLOTS), "features", env=intel_without_hardware(loader) | {"PATH": ""}, cwd=self.folder)
-            self.assertRegex(done.output, r"(?s)Intel.*cl_intel_subgroups.*every slot succeeded")
-            self.assertNotIn("cl_khr_fp64", done.output)
+            features = self.assert_accepts_every_slot(intel_without_hardware(loader) | {"PATH": ""})
+            self.assertRegex(features, "Intel.*cl_intel_subgroups")
+            self.assertNotIn("cl_khr_fp64", features)
 
     def test_it_accepts_clangs_modules(self) -> None:
-        (self.folder / "libocloc.so").write_text("Unloadable, so that clang is used.")
+        (self.folder / "libocloc.so").write_text("This cannot be loaded, so clang is used.")
         env = intel_without_hardware()
         env["LD_LIBRARY_PATH"] = f"{self.folder}:{env['LD_LIBRARY_PATH']}"
-        done = run(program(SLOTS), "features", env=env, cwd=self.folder)
-        self.assertIn("every slot succeeded", done.output)
-        self.assertNotIn("cl_intel_subgroups", done.output)
+        self.assertNotIn("cl_intel_subgroups", self.assert_accepts_every_slot(env))
 
     def test_it_describes_kernels_and_refuses_bad_ones(self) -> None:
         self.run_tests(intel_without_hardware(), "--filter=good.parameters:good.missing_function").assert_passed()

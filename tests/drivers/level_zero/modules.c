@@ -63,6 +63,17 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
     return ZE_RESULT_SUCCESS;
 }
 
+/* OpenCL has linked it already. */
+static ze_result_t link_modules(uint32_t count, ze_module_handle_t *modules,
+                                ze_module_build_log_handle_t *log_handle)
+{
+    MAY_FAIL(zeModuleDynamicLink);
+    REQUIRE(count == 1 && log_handle);
+    const object *self = live(MODULE, *modules);
+    *log_handle = create(BUILD_LOG, self->parent, sizeof(build_log));
+    return ZE_RESULT_SUCCESS;
+}
+
 static ze_result_t get_native_binary(ze_module_handle_t handle, size_t *size, uint8_t *binary)
 {
     MAY_FAIL(zeModuleGetNativeBinary);
@@ -124,6 +135,7 @@ static ze_result_t destroy_log(ze_module_build_log_handle_t handle)
 TABLE(Module, module)
 {
     table->pfnCreate = create_module;
+    table->pfnDynamicLink = link_modules;
     table->pfnGetNativeBinary = get_native_binary;
     table->pfnGetGlobalPointer = get_global_pointer;
     table->pfnDestroy = destroy_module;
