@@ -12567,11 +12567,11 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
     return index - builtin < gpuc_added_backends.count ? gpuc_added_backends.items[index - builtin] : NULL;
 }
 
-#define GPUC_REQUIRED_SLOTS(X)                                                                \
-    X(open)                                                                                   \
-    X(describe)                                                                               \
-    X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) X(build) \
-        X(reset_program) X(create_kernel) X(launch) X(release) X(native) X(symbol) X(error_name)
+// clang-format off
+#define GPUC_REQUIRED_SLOTS(X) \
+    X(open) X(describe) X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) \
+    X(build) X(reset_program) X(create_kernel) X(launch) X(release) X(native) X(symbol) X(error_name)
+// clang-format on
 
 bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why)
 {
@@ -16895,7 +16895,7 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_link_abort(seat->link, "had its memory overwritten");
         }
     }
-    gpuc_seat_recall_batch(seat);
+    if (seat->link) gpuc_seat_recall_batch(seat);
 }
 
 /* ==== src/runner/supervisor.c ==== */
@@ -17029,9 +17029,13 @@ static gpuc_lane *gpuc_lane_to_run_alone(gpuc_supervisor *self)
     return found;
 }
 
-static bool gpuc_can_take(const gpuc_seat *seat, gpuc_lane_job job)
+static bool gpuc_stays_to_run_alone(gpuc_supervisor *self, const gpuc_seat *seat)
 {
-    return !seat->is_used || !(job.conditions & GPUC_FRESH_PROCESS);
+    const gpuc_lane *lane = seat->lane;
+    if (!lane->alone.jobs.items || lane != gpuc_lane_to_run_alone(self) ||
+        gpuc_count_heads(self, lane).seats > 1)
+        return false;
+    return !seat->is_used || !(lane->alone.jobs.items[lane->alone.next].conditions & GPUC_FRESH_PROCESS);
 }
 
 static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
@@ -17046,8 +17050,7 @@ static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
     if (seat->claim.next == seat->claim.end) seat->claim = gpuc_share_claim(self, lane);
     if (seat->claim.next < seat->claim.end) {
         gpuc_seat_run_claim(seat);
-    } else if (lane != gpuc_lane_to_run_alone(self) || gpuc_count_heads(self, lane).seats > 1 ||
-               !gpuc_can_take(seat, lane->alone.jobs.items[lane->alone.next])) {
+    } else if (!gpuc_stays_to_run_alone(self, seat)) {
         gpuc_seat_dismiss(seat);
     } else if (self->seats.count == 1) {
         gpuc_seat_run_extra(seat, lane->alone.jobs.items[lane->alone.next++]);

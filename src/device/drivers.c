@@ -23,11 +23,11 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
     return index - builtin < gpuc_added_backends.count ? gpuc_added_backends.items[index - builtin] : NULL;
 }
 
-#define GPUC_REQUIRED_SLOTS(X)                                                                \
-    X(open)                                                                                   \
-    X(describe)                                                                               \
-    X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) X(build) \
-        X(reset_program) X(create_kernel) X(launch) X(release) X(native) X(symbol) X(error_name)
+// clang-format off
+#define GPUC_REQUIRED_SLOTS(X) \
+    X(open) X(describe) X(create_context) X(create_queue) X(finish) X(allocate) X(write) X(read) X(copy) \
+    X(build) X(reset_program) X(create_kernel) X(launch) X(release) X(native) X(symbol) X(error_name)
+// clang-format on
 
 bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why)
 {

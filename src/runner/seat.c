@@ -291,5 +291,5 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_link_abort(seat->link, "had its memory overwritten");
         }
     }
-    gpuc_seat_recall_batch(seat);
+    if (seat->link) gpuc_seat_recall_batch(seat);
 }

@@ -26,6 +26,12 @@ GPUC_SOURCE(division, "kernel void divide(global int *v, int by) { v[0] = 7 / by
 static volatile int zero, seven = 7;
 static void *volatile held;
 
+static const char *setting(const char *name)
+{
+    const char *value = getenv(name);
+    return value ? value : "";
+}
+
 static void hang(void)
 {
     for (;;)
@@ -34,7 +40,7 @@ static void hang(void)
 
 static void leave_mark(const char *variable)
 {
-    FILE *file = fopen(getenv(variable), "a");
+    FILE *file = fopen(setting(variable), "a");
     if (!file) abort();
     fprintf(file, "%d\n", (int)getpid());
     fclose(file);
@@ -129,8 +135,8 @@ static void show_memory(void)
 /* Every test that takes this lock meanwhile makes the exclusive one fail. */
 static void hold_lock(int kind)
 {
-    const int file = open(getenv("MARKS"), O_CREAT | O_RDWR, 0600);
-    GPUC_EXPECT_EQ(flock(file, kind | LOCK_NB), 0);
+    const int file = open(setting("MARKS"), O_CREAT | O_RDWR, 0600);
+    GPUC_EXPECT(flock(file, kind | LOCK_NB) == 0);
     usleep(150000);
     close(file);
 }
@@ -140,7 +146,7 @@ static void meet(void)
 {
     leave_mark("MARKS");
     for (int lines = 0; lines < 2; usleep(1000)) {
-        FILE *file = fopen(getenv("MARKS"), "r");
+        FILE *file = fopen(setting("MARKS"), "r");
         lines = 0;
         for (int letter; (letter = fgetc(file)) != EOF;)
             lines += letter == '\n';
@@ -164,7 +170,7 @@ static int tests_run;
 static void need_fresh(void)
 {
     GPUC_NEEDS_FRESH_PROCESS();
-    GPUC_EXPECT_EQ(tests_run, 0);
+    GPUC_EXPECT(tests_run == 0);
 }
 
 static void need_alone(void)
@@ -260,11 +266,11 @@ static void add(const char *suite, const char *name, const char *sign)
 int main(int argc, char **argv)
 {
     char suite[64], name[64];
-    if (getenv("IN_MAIN")) act(getenv("IN_MAIN"));
+    act(setting("IN_MAIN"));
     if (!getenv("NO_SCRIPTED_BACKEND")) gpuc_add_backend(gpuc_plugin_backend());
     static char *plan;
-    plan = strdup(getenv("PLAN") ? getenv("PLAN") : "");
-    const long many = getenv("MANY") ? strtol(getenv("MANY"), NULL, 10) : 0;
+    plan = strdup(setting("PLAN"));
+    const long many = strtol(setting("MANY"), NULL, 10);
     for (long i = 0; i < many; i++) {
         snprintf(suite, sizeof suite, "many%ld", i / 100);
         snprintf(name, sizeof name, "t%ld", i);
@@ -272,7 +278,6 @@ int main(int argc, char **argv)
     }
     for (const char *word = strtok(plan, " "); word; word = strtok(NULL, " "))
         if (sscanf(word, "%63[^.].%63[^=@]", suite, name) == 2) add(suite, name, strpbrk(word, "=@"));
-    if (getenv("SCRIPTED_TRIGGER") && getenv("GROWS") && access(getenv("SCRIPTED_TRIGGER"), F_OK) == 0)
-        add("one", "more", "=pass");
+    if (getenv("GROWS") && access(setting("SCRIPTED_TRIGGER"), F_OK) == 0) add("one", "more", "=pass");
     return gpuc_main(argc, argv);
 }

@@ -200,8 +200,8 @@ class Console(ScriptedCase):
 
     def test_output_that_cannot_be_written_is_exit_2(self) -> None:
         with open("/dev/full", "w") as full:
-            for flags in [[], ["--list"]]:
-                result = self.finish(self.start("a.x=pass", *flags, stdout=full, stderr=subprocess.PIPE))
+            for flag in ["--verbose", "--list"]:
+                result = self.finish(self.start("a.x=pass", flag, stdout=full, stderr=subprocess.PIPE))
                 self.expect(result, 2, None, "No space left")
         reader, writer = os.pipe()
         os.close(reader)

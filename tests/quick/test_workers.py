@@ -33,10 +33,10 @@ class BadTests(ScriptedCase):
             self.expect(self.play(f"a.x=pass a.y={action} a.z=pass", "--in-process"), 1, (1, 1, 0), "1 of 3 tests")
 
     def test_time_limits(self) -> None:
-        self.assertIn("timed out after 0.5 s", self.blame("mark,hang", "--timeout=0.5"))
+        self.assertIn("timed out after 1 s", self.blame("mark,hang", "--timeout=1"))
         self.expect_marked_processes_gone()
         self.assertIn("timed out after 0.125 s", self.blame("hasty,babble"))
-        self.expect(self.play("a.x=patient,nap a.y=hang", "--timeout=0.2"), 1, (1, 1, 0), "after 0.2 s")
+        self.expect(self.play("a.x=patient,nap,nap,nap,nap a.y=hang", "--timeout=1"), 1, (1, 1, 0), "after 1 s")
 
     def test_a_flood_is_cut_in_the_middle(self) -> None:
         report = self.blame("flood,fail")

@@ -1,13 +1,15 @@
 """The runner's slower cases: hung drivers, stopped readers, sanitizers, locales and several real drivers."""
 
 import os
+import random
+import re
 import shutil
 import signal
 import subprocess
 import time
 
 from support.runtimes import OPENCL
-from support.scripted import ScriptedCase, is_running, notes, plugin, scripted_program
+from support.scripted import ScriptedCase, is_running, notes, order, plugin, scripted_program
 
 
 class Hangs(ScriptedCase):
@@ -65,6 +67,28 @@ class Sanitizers(ScriptedCase):
         self.expect(self.play("a.x=overflow a.y=pass"), 1, (1, 1, 0), "signed integer overflow")
         self.expect(self.play("a.x=segv a.y=pass"), 1, (1, 1, 0), "AddressSanitizer")
 
+    def test_threads(self) -> None:
+        self.program = scripted_program("-g", "-fsanitize=thread")
+        self.expect_clean_runs()
+
+
+class Mixtures(ScriptedCase):
+    VERDICTS = {"pass": "PASS", "print": "PASS", "fresh": "PASS", "alone": "PASS", "nap": "PASS", "skip": "SKIP",
+                "fail": "FAIL", "segv": "FAIL", "exit": "FAIL", "hasty,hang": "FAIL", "fresh,segv": "FAIL"}
+    WEIGHTS = [200, 20, 4, 1, 2, 10, 10, 6, 3, 1, 2]
+
+    def test_every_test_gets_its_own_verdict_once(self) -> None:
+        for seed in range(6):
+            chance = random.Random(seed)
+            actions = chance.choices(list(self.VERDICTS), self.WEIGHTS, k=150)
+            tests = [(f"s{i // 20}.t{i}", chance.choice("@@="), action) for i, action in enumerate(actions)]
+            result = self.play(" ".join(map("".join, tests)), f"--jobs={1 + seed}", SCRIPTED_DRIVERS="a1 b1")
+            wanted = [(self.VERDICTS[action], f"{name} on {place}") for name, sign, action in tests
+                      for place in (["fake:0", "fake:1"] if sign == "@" else ["host"])]
+            verdicts = re.findall(r"^(PASS|FAIL|SKIP) ", result.output, re.M)
+            self.assertEqual(list(zip(verdicts, order(result))), wanted)
+            self.assertNotIn("ERROR", result.output)
+
 
 class Environments(ScriptedCase):
     def test_a_decimal_comma(self) -> None:
@@ -78,8 +102,8 @@ class Environments(ScriptedCase):
         for name in ["pocl", "rusticl"]:
             shutil.copy(OPENCL[name]["OCL_ICD_VENDORS"], self.folder)
         both = OPENCL["rusticl"] | {"OCL_ICD_VENDORS": str(self.folder)}
-        usual, here = (notes(self.play("a.x@name,transfer", "--device=opencl", *flags, **both), "opencl:")
-                       for flags in ([], ["--in-process"]))
+        usual, here = (notes(self.play("a.x@name,transfer", "--device=opencl", flag, **both), "opencl:")
+                       for flag in ("--in-process=0", "--in-process"))
         self.assertEqual(len(usual), 2)
         self.assertEqual(here, usual)
 
