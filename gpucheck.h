@@ -13343,9 +13343,8 @@ extern int sigprocmask(int, const sigset_t *, sigset_t *);
 extern int kill(pid_t, int);
 #endif
 
-/* These two are safe in a signal handler, and between fork and exec. */
+/* Safe in a signal handler, and between fork and exec. */
 GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
-GPUC_INTERNAL void gpuc_unblock_signals(sigset_t *before);
 
 #endif
 
@@ -13444,7 +13443,6 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
     fcntl(pipes[GPUC_PIPE_LIFELINE], F_SETFL, GPUC_O_ASYNC);
     for (int number = 1; number < 32; number++)
         gpuc_set_signal(number, SIG_DFL);
-    gpuc_unblock_signals(NULL);
     for (int i = 0; i < GPUC_PIPE_COUNT; i++)
         fcntl(pipes[i], F_SETFD, 0);
     dup2(pipes[GPUC_PIPE_REPORTS], 1);
@@ -13821,13 +13819,6 @@ void gpuc_set_signal(int number, void (*handler)(int))
     sigaction(number, &action, NULL);
 }
 
-void gpuc_unblock_signals(sigset_t *before)
-{
-    sigset_t none;
-    memset(&none, 0, sizeof none);
-    sigprocmask(GPUC_SIG_SETMASK, &none, before);
-}
-
 static volatile sig_atomic_t gpuc_interrupting_signal;
 
 static void gpuc_note_interruption(int number)
@@ -13840,7 +13831,7 @@ void gpuc_os_supervise(bool on)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
     static gpuc_signal_action before[GPUC_COUNT_OF(numbers)];
-    static sigset_t blocked_before;
+    static sigset_t blocked_before, none;
     static bool is_on;
     if (on == is_on) return;
     is_on = on;
@@ -13854,10 +13845,8 @@ void gpuc_os_supervise(bool on)
             gpuc_set_signal(number,
                             number == SIGPIPE || number == SIGXFSZ ? SIG_IGN : gpuc_note_interruption);
     }
-    if (on)
-        gpuc_unblock_signals(&blocked_before);
-    else
-        sigprocmask(GPUC_SIG_SETMASK, &blocked_before, NULL);
+    /* Children inherit the empty mask. */
+    sigprocmask(GPUC_SIG_SETMASK, on ? &none : &blocked_before, on ? &blocked_before : NULL);
 }
 
 int gpuc_os_interruption(void)

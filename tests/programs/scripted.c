@@ -114,7 +114,7 @@ static void close_from(int first, int end)
 
 static void wander(void)
 {
-    if (chdir("/") != 0 || setenv("TRAIL", getenv("TRAIL") ? "twice" : "once", 1) != 0) abort();
+    if (chdir("..") != 0 || setenv("TRAIL", getenv("TRAIL") ? "twice" : "once", 1) != 0) abort();
 }
 
 static void show_place(void)

@@ -128,7 +128,7 @@ class Surroundings(ScriptedCase):
 
     def test_a_new_worker_starts_where_the_program_did(self) -> None:
         self.assertEqual(notes(self.play("a.x=wander,segv a.y=place"), "in"), [f"{self.folder}, trail none"])
-        self.assertEqual(notes(self.play("a.y=place", IN_MAIN="wander"), "in"), ["/, trail once"])
+        self.assertEqual(notes(self.play("a.y=place", IN_MAIN="wander"), "in"), [f"{self.folder.parent}, trail once"])
 
     def test_a_program_that_is_rebuilt_during_its_run(self) -> None:
         self.program = shutil.copy(self.program, self.folder / "copy")

@@ -101,7 +101,6 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
     fcntl(pipes[GPUC_PIPE_LIFELINE], F_SETFL, GPUC_O_ASYNC);
     for (int number = 1; number < 32; number++)
         gpuc_set_signal(number, SIG_DFL);
-    gpuc_unblock_signals(NULL);
     for (int i = 0; i < GPUC_PIPE_COUNT; i++)
         fcntl(pipes[i], F_SETFD, 0);
     dup2(pipes[GPUC_PIPE_REPORTS], 1);

@@ -27,8 +27,7 @@ extern int sigprocmask(int, const sigset_t *, sigset_t *);
 extern int kill(pid_t, int);
 #endif
 
-/* These two are safe in a signal handler, and between fork and exec. */
+/* Safe in a signal handler, and between fork and exec. */
 GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
-GPUC_INTERNAL void gpuc_unblock_signals(sigset_t *before);
 
 #endif

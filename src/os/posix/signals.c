@@ -16,13 +16,6 @@ void gpuc_set_signal(int number, void (*handler)(int))
     sigaction(number, &action, NULL);
 }
 
-void gpuc_unblock_signals(sigset_t *before)
-{
-    sigset_t none;
-    memset(&none, 0, sizeof none);
-    sigprocmask(GPUC_SIG_SETMASK, &none, before);
-}
-
 static volatile sig_atomic_t gpuc_interrupting_signal;
 
 static void gpuc_note_interruption(int number)
@@ -35,7 +28,7 @@ void gpuc_os_supervise(bool on)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
     static gpuc_signal_action before[GPUC_COUNT_OF(numbers)];
-    static sigset_t blocked_before;
+    static sigset_t blocked_before, none;
     static bool is_on;
     if (on == is_on) return;
     is_on = on;
@@ -49,10 +42,8 @@ void gpuc_os_supervise(bool on)
             gpuc_set_signal(number,
                             number == SIGPIPE || number == SIGXFSZ ? SIG_IGN : gpuc_note_interruption);
     }
-    if (on)
-        gpuc_unblock_signals(&blocked_before);
-    else
-        sigprocmask(GPUC_SIG_SETMASK, &blocked_before, NULL);
+    /* Children inherit the empty mask. */
+    sigprocmask(GPUC_SIG_SETMASK, on ? &none : &blocked_before, on ? &blocked_before : NULL);
 }
 
 int gpuc_os_interruption(void)
