@@ -1,5 +1,5 @@
-/* An OpenCL ICD that is PoCL with faults added. Its variables start with FAULTY_, or with what -DPREFIX gives,
- * so that two builds can differ in one run.
+/* An OpenCL ICD that is PoCL with faults added. Its variables start with FAULTY_, or with what -DPREFIX
+ * gives, so that two builds can differ in one run.
  *
  *   MODE=error     the chosen call fails                 MODE=crash    it raises SIGSEGV
  *   MODE=sticky    it fails, and so do all after it      MODE=hang     it never returns
@@ -16,6 +16,7 @@
  * In a child that was forked after the loading every call fails, as CUDA's do. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl_icd.h>
 
 #include <dlfcn.h>
@@ -34,17 +35,23 @@
 #define SETTING(name) getenv(PREFIX name)
 
 /* X(call, the number of the parameter that takes its error; 0 if it returns the error) */
-#define CALLS(X) \
-    X(clGetPlatformInfo, 0) X(clGetDeviceIDs, 0) X(clGetDeviceInfo, 0) X(clCreateContext, 6) \
-    X(clReleaseContext, 0) X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0) X(clFinish, 0) \
-    X(clGetEventInfo, 0) X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) X(clCreateSubBuffer, 5) \
-    X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5) X(clReleaseSampler, 0) \
-    X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0) X(clEnqueueCopyBuffer, 0) X(clEnqueueFillBuffer, 0) \
-    X(clEnqueueCopyBufferToImage, 0) X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10) \
-    X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0) X(clCreateProgramWithSource, 5) \
-    X(clCreateProgramWithBinary, 7) X(clBuildProgram, 0) X(clGetProgramInfo, 0) X(clGetProgramBuildInfo, 0) \
-    X(clReleaseProgram, 0) X(clCreateKernel, 3) X(clCreateKernelsInProgram, 0) X(clGetKernelInfo, 0) \
-    X(clGetKernelArgInfo, 0) X(clGetKernelWorkGroupInfo, 0) X(clSetKernelArg, 0) X(clReleaseKernel, 0)
+#define CALLS(X)                                                                                            \
+    X(clGetPlatformInfo, 0)                                                                                 \
+    X(clGetDeviceIDs, 0) X(clGetDeviceInfo, 0) X(clCreateContext, 6) X(clReleaseContext, 0)                 \
+        X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0) X(clFinish, 0) X(clGetEventInfo, 0)          \
+            X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) X(clCreateSubBuffer, 5)         \
+                X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5) X(clReleaseSampler, 0) \
+                    X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0) X(clEnqueueCopyBuffer, 0)          \
+                        X(clEnqueueFillBuffer, 0) X(clEnqueueCopyBufferToImage, 0)                          \
+                            X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10)                      \
+                                X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0)                  \
+                                    X(clCreateProgramWithSource, 5) X(clCreateProgramWithBinary, 7)         \
+                                        X(clBuildProgram, 0) X(clGetProgramInfo, 0)                         \
+                                            X(clGetProgramBuildInfo, 0) X(clReleaseProgram, 0)              \
+                                                X(clCreateKernel, 3) X(clCreateKernelsInProgram, 0)         \
+                                                    X(clGetKernelInfo, 0) X(clGetKernelArgInfo, 0)          \
+                                                        X(clGetKernelWorkGroupInfo, 0) X(clSetKernelArg, 0) \
+                                                            X(clReleaseKernel, 0)
 
 enum { LOG_LINE_BYTES = 48, MOST_PARAMETERS = 10 };
 
@@ -56,7 +63,8 @@ static cl_platform_id platform;
 static pid_t loading_process;
 static bool stuck, armed, failing_late;
 
-/* Returns the line's number, or 0 with no log. Lines have one length, so the file counts for all processes. */
+/* Returns the line's number, or 0 with no log. Lines have one length, so the file counts for all processes.
+ */
 static long record(const char *event)
 {
     const char *path = SETTING("LOG");
@@ -93,33 +101,38 @@ static treatment treat(const char *call)
         raise(SIGSEGV);
     }
     if (strcmp(mode, "hang") == 0)
-        for (;;) pause();
+        for (;;)
+            pause();
     stuck = strcmp(mode, "sticky") == 0;
     failing_late = strcmp(mode, "late") == 0;
     if (failing_late) return FORWARD;
     return strcmp(mode, "nothing") == 0 ? PRETEND : FAIL;
 }
 
-/* Every parameter in CALLS is a pointer or an integer, so on 64-bit Linux one signature can forward them all. */
-#define WORDS intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g, intptr_t h, intptr_t i, intptr_t j
+/* Every parameter in CALLS is a pointer or an integer, so on 64-bit Linux one signature can forward them all.
+ */
+#define WORDS                                                                                       \
+    intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g, intptr_t h, \
+        intptr_t i, intptr_t j
 typedef intptr_t (*any_call)(WORDS);
 typedef void (*any_function)(void);
 
 static intptr_t intercept(const char *call, any_function real, int error_at, const intptr_t *w)
 {
     const treatment chosen = treat(call);
-    if (chosen == FORWARD) return ((any_call)real)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9]);
+    if (chosen == FORWARD)
+        return ((any_call)real)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9]);
     const cl_int error = chosen == FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
     if (error_at == 0) return error;
     if (w[error_at - 1]) *(cl_int *)w[error_at - 1] = error;
     return 0;
 }
 
-#define AS_INTERCEPTOR(call, error_at) \
-    static intptr_t faulty_##call(WORDS) \
-    { \
+#define AS_INTERCEPTOR(call, error_at)                                          \
+    static intptr_t faulty_##call(WORDS)                                        \
+    {                                                                           \
         const intptr_t words[MOST_PARAMETERS] = {a, b, c, d, e, f, g, h, i, j}; \
-        return intercept(#call, (any_function)pocl.call, error_at, words); \
+        return intercept(#call, (any_function)pocl.call, error_at, words);      \
     }
 CALLS(AS_INTERCEPTOR)
 
@@ -145,7 +158,8 @@ static cl_int device_info(cl_device_id id, cl_device_info name, size_t room, voi
     return sound.clGetDeviceInfo(id, name, room, answer, size);
 }
 
-static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids, cl_uint *count)
+static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids,
+                         cl_uint *count)
 {
     return SETTING("NO_DEVICES") ? CL_DEVICE_NOT_FOUND : sound.clGetDeviceIDs(id, type, room, ids, count);
 }
@@ -161,19 +175,22 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
                           void *host, cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
     const bool wrong = SETTING("WRONG_ELEMENT") != NULL;
-    const cl_int error = sound.clEnqueueReadBuffer(queue, buffer, blocks || wrong, offset, size, host, waits, wait_list, event);
+    const cl_int error = sound.clEnqueueReadBuffer(queue, buffer, blocks || wrong, offset, size, host, waits,
+                                                   wait_list, event);
     if (wrong) ((unsigned char *)host)[size / 2] ^= 1;
     return error;
 }
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,
-                     const size_t *size, const size_t *group, cl_uint waits, const cl_event *wait_list, cl_event *event)
+                     const size_t *size, const size_t *group, cl_uint waits, const cl_event *wait_list,
+                     cl_event *event)
 {
     const char *chosen = SETTING("KERNEL");
     char name[256] = "";
     sound.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     if (chosen && strcmp(chosen, name) == 0) armed = true;
-    return sound.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, waits, wait_list, event);
+    return sound.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, waits, wait_list,
+                                        event);
 }
 
 static void *open_pocl(void)
@@ -187,7 +204,8 @@ static void *open_pocl(void)
     return library;
 }
 
-/* All of PoCL's objects point to one table, so changing it catches every call. One process takes one build. */
+/* All of PoCL's objects point to one table, so changing it catches every call. One process takes one build.
+ */
 static void take_over_pocl(void)
 {
     cl_api_clGetExtensionFunctionAddress find;

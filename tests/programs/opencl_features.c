@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-GPUC_SOURCE(typed,
+GPUC_SOURCE(
+    typed,
     "typedef float real;\n"
     "typedef struct { int a, b, c; } triple;\n"
     "enum mode { OFF, ON };\n"
@@ -17,7 +18,7 @@ GPUC_SOURCE(typed,
 static const int triple[] = {1, 2, 3};
 static const float vector[] = {0, 0, 10, 0};
 
-#define LAUNCH_TYPED(out, x, triple_bytes, mode, spare) \
+#define LAUNCH_TYPED(out, x, triple_bytes, mode, spare)                                                   \
     GPUC_LAUNCH(GPUC_KERNEL(typed, "mix_up"), gpuc_1d(1), out, x, gpuc_bytes(triple, triple_bytes), mode, \
                 gpuc_bytes(vector, sizeof vector), spare)
 
@@ -46,7 +47,7 @@ GPUC_TEST(refused, short_struct)
 GPUC_TEST(refused, buffer_for_local)
 {
     gpuc_buffer *out = GPUC_BUFFER(float, 1);
- LAUNCH_TYPED(out, 0.5f, sizeof triple, 1, out);
+    LAUNCH_TYPED(out, 0.5f, sizeof triple, 1, out);
 }
 
 GPUC_TEST(refused, kernel_name)
@@ -64,7 +65,8 @@ GPUC_TEST(build, log_names_the_line)
 /* Runs a kernel that sets *out to an expression that is 1 if all is well. */
 static void expect_one(const char *declarations, const char *expression, const char *options)
 {
-    GPUC_SOURCE_PRINTF(one, GPUC_OPENCL_C, "%s\nkernel void one(global int *out) { *out = %s; }\n", declarations, expression);
+    GPUC_SOURCE_PRINTF(one, GPUC_OPENCL_C, "%s\nkernel void one(global int *out) { *out = %s; }\n",
+                       declarations, expression);
     gpuc_buffer *out = GPUC_BUFFER(int, 1);
     GPUC_LAUNCH(GPUC_KERNEL(one, "one", options), gpuc_1d(1), out);
     GPUC_EXPECT_EACH(out, i, 1);
@@ -80,7 +82,8 @@ GPUC_TEST(build, takes_code_that_only_1_2_allows)
 /* The runner of this program writes the kernel and its headers. */
 GPUC_TEST(includes, are_found)
 {
-    const gpuc_source source = {"outer.cl", __FILE__, __LINE__, GPUC_OPENCL_C, NULL, 0, getenv("KERNEL_FILE")};
+    const gpuc_source source = {"outer.cl",           __FILE__, __LINE__, GPUC_OPENCL_C, NULL, 0,
+                                getenv("KERNEL_FILE")};
     gpuc_buffer *out = GPUC_BUFFER(int, 1);
     GPUC_LAUNCH(gpuc_kernel_at(GPUC_HERE, &source, "sum", getenv("KERNEL_OPTIONS")), gpuc_1d(1), out);
     GPUC_EXPECT_EACH(out, i, 3);
@@ -92,11 +95,14 @@ typedef struct {
 } claim;
 
 static const claim claims[] = {
-    {GPUC_FP16, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable", "(half)(get_global_size(0) + 1) * (half)0.5f == (half)1"},
+    {GPUC_FP16, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable",
+     "(half)(get_global_size(0) + 1) * (half)0.5f == (half)1"},
     {GPUC_FP64, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable", "get_global_size(0) + 1e-12 > 1.0"},
     {GPUC_INT64, "", "(ulong)get_global_size(0) << 40 > 1"},
-    {GPUC_INT64_ATOMICS, "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
-     "void add(global long *sum) { atom_add(sum, 1); }", "1"},
+    {GPUC_INT64_ATOMICS,
+     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+     "void add(global long *sum) { atom_add(sum, 1); }",
+     "1"},
     {GPUC_DENORMALS, "", "as_int(as_float(2 * (int)get_global_size(0)) * 0.5f)"},
     {GPUC_LINEAR_IDS, "", "get_global_linear_id() + get_local_linear_id() + 1"},
     {GPUC_SUB_GROUPS, "", "sub_group_reduce_add(1)"},
@@ -130,10 +136,10 @@ GPUC_TEST(memory, is_shared_with_the_host)
 }
 
 GPUC_SOURCE(pictures,
-    "kernel void shift(read_only image2d_t from, sampler_t edge, write_only image2d_t to) {\n"
-    "    int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
-    "    write_imagef(to, at, read_imagef(from, edge, at + (int2)(1, 0)));\n"
-    "}\n");
+            "kernel void shift(read_only image2d_t from, sampler_t edge, write_only image2d_t to) {\n"
+            "    int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
+            "    write_imagef(to, at, read_imagef(from, edge, at + (int2)(1, 0)));\n"
+            "}\n");
 
 GPUC_TEST(memory, holds_images)
 {

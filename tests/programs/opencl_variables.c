@@ -2,7 +2,8 @@
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
-GPUC_SOURCE(state,
+GPUC_SOURCE(
+    state,
     "#define DECLARE(name) global int name##_total = 40\n"
     "typedef struct { int counter; float weight; } item;\n"
     "global int counter = 5;\n"

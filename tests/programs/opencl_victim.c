@@ -3,6 +3,7 @@
 #include "gpucheck.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 GPUC_SOURCE(work, "kernel void add(global int *values, int amount) { values[get_global_id(0)] += amount; }\n"
                   "kernel void trap(void) {}\n");
@@ -33,7 +34,14 @@ GPUC_TEST_EACH(then, sound, int, amounts)
     add_and_check(*param);
 }
 
-GPUC_HOST_TEST(host, sees_the_users_variables)
+GPUC_HOST_TEST(host, passes)
 {
+    GPUC_EXPECT_EQ(amounts[0], 1);
+}
+
+GPUC_TEST(environment, is_restored)
+{
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    GPUC_EXPECT(vendors && strstr(vendors, ".icd"));
     GPUC_EXPECT(getenv("OCL_ICD_FILENAMES") == NULL);
 }

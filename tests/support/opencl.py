@@ -1,0 +1,84 @@
+"""What every OpenCL runtime must do, and the faulty driver."""
+
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from support.building import library, program
+from support.running import Run, run
+from support.runtimes import OPENCL, Variables
+
+VICTIM = "tests/programs/opencl_victim.c"
+
+
+def faulty_driver(prefix: str = "FAULTY_") -> Path:
+    return library("libfaulty_opencl.so", ["tests/drivers/faulty_opencl.c"], f'-DPREFIX="{prefix}"')
+
+
+def run_victim(*flags: str, **settings: str) -> Run:
+    """Runs sound tests with the faulty driver as the only one. Settings are its variables, less the prefix."""
+    variables = {f"FAULTY_{name}": value for name, value in settings.items()}
+    return run(program(VICTIM), "--device=opencl", "--jobs=1", *flags,
+               env={"OCL_ICD_VENDORS": str(faulty_driver())} | variables, timeout=120)
+
+
+def read_calls(log: Path) -> list[list[str]]:
+    """From the faulty driver's log: the process, the call, and "loader" if that made it."""
+    return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
+
+
+def scratch_folder(test: unittest.TestCase) -> Path:
+    folder = tempfile.TemporaryDirectory()
+    test.addCleanup(folder.cleanup)
+    return Path(folder.name)
+
+
+def run_features(runtime: str, tests: str, variables: Variables | None = None) -> Run:
+    return run(program("tests/programs/opencl_features.c"), "--device=opencl", "--jobs=1", f"--filter={tests}",
+               env=OPENCL[runtime] | (variables or {}))
+
+
+def check_parameters(test: unittest.TestCase, runtime: str) -> None:
+    wanted = {"double_for_real": "4 bytes", "int_for_real": "a real number", "short_struct": "12 bytes",
+              "buffer_for_local": "parameter 5", "kernel_name": "mix_up"}
+    if runtime == "clover":  # OpenCL 1.1 tells sizes and not kinds
+        del wanted["int_for_real"]
+    done = run_features(runtime, ":".join(["parameters.*", *(f"refused.{name}" for name in wanted)]))
+    test.assertEqual(done.counts(), (1, len(wanted), 0), done.output)
+    for name, words in wanted.items():
+        test.assertIn(words, done.reports("FAIL")[f"refused.{name}"])
+
+
+def check_includes(test: unittest.TestCase, runtime: str) -> None:
+    home = scratch_folder(test) / "a b é"
+    (home / "far off").mkdir(parents=True)
+    (home / "sum.cl").write_text('#include "near.h"\n#include "far.h"\n'
+                                 "kernel void sum(global int *out) { *out = NEAR + FAR; }\n")
+    (home / "far off" / "far.h").write_text("#define FAR 2\n")
+    variables = {"KERNEL_FILE": str(home / "sum.cl"), "KERNEL_OPTIONS": f'-I "{home}/far off"'}
+
+    def run_with(header: str) -> Run:
+        (home / "near.h").write_text(header)
+        return run_features(runtime, "includes.*", variables)
+
+    run_with("#define NEAR 1\n").assert_passed()
+    test.assertIn("got 7", run_with("#define NEAR 5\n").output, "a driver's cache must not hide the change")
+    test.assertIn(f"{home}/near.h:2", run_with("#define NEAR 1\nno_such_type x(void);\n").output)
+
+
+def check_variables(test: unittest.TestCase, runtime: str) -> None:
+    done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--jobs=1", "--repeat=2",
+               env=OPENCL[runtime])
+    expected = {"pocl": (8, 4, 2), "rusticl": (0, 0, 14), "clover": (0, 0, 14)}.get(runtime, (10, 4, 0))
+    test.assertEqual(done.counts(), expected, done.output)
+    if expected[1]:
+        test.assertRegex(done.reports("FAIL")["refused.name"], "named countr; the program has:.* counter")
+        test.assertIn("4000 bytes, not 3996", done.reports("FAIL")["refused.size"])
+
+
+def write_spirv(path: Path) -> None:
+    source = b"kernel void times(global int *values, int factor) { values[get_global_id(0)] *= factor; }"
+    bitcode = subprocess.check_output("clang-15 -c -x cl -cl-std=CL1.2 -target spir64 -O0 -emit-llvm -o - -".split(),
+                                      input=source)
+    subprocess.run(["llvm-spirv-15", "--spirv-max-version=1.0", "-o", str(path)], input=bitcode, check=True)
