@@ -30,6 +30,7 @@ struct gpuc_cl_context {
     const gpuc_cl_device *device;
     void *native;
     gpuc_cl_queue *own_queue;
+    bool compiler_works;
     GPUC_LIST(gpuc_cl_mapping) staging;
     gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
 };

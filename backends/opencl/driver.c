@@ -48,11 +48,15 @@ static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
     return GPUC_OK;
 }
 
+static gpuc_clGetExtensionFunctionAddress gpuc_cl_function_finder(void *library)
+{
+    return (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
+}
+
 /* NULL if the library is no ICD. */
 static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
 {
-    const gpuc_clGetExtensionFunctionAddress find =
-        (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
+    const gpuc_clGetExtensionFunctionAddress find = gpuc_cl_function_finder(library);
     return find ? (gpuc_clIcdGetPlatformIDsKHR)gpuc_cl_as_function(find("clIcdGetPlatformIDsKHR")) : NULL;
 }
 
@@ -140,10 +144,11 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
         else
             loader = own;
     }
+    void *library = NULL;
     gpuc_clGetPlatformIDs list = NULL;
     if (icd && !loader) {
         /* Loaded here first, since a loader drops a driver without saying why. */
-        void *library = gpuc_cl_load(icd, "", log);
+        library = gpuc_cl_load(icd, "", log);
         if (!library) return GPUC_ABSENT;
         list = gpuc_cl_icd_entry(library);
         if (!list) {
@@ -156,7 +161,11 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
                               "; install an OpenCL loader, such as ocl-icd-libopencl1", log);
     if (!loader) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_bind(&driver->api, loader, log));
-    if (list) gpuc_cl_start_loader(&driver->api, icd);
+    if (list) {
+        gpuc_cl_start_loader(&driver->api, icd);
+        /* The loader cannot tell which OpenCL 1.1 driver a KHR function is wanted from. */
+        driver->api.GetExtensionFunctionAddress = gpuc_cl_function_finder(library);
+    }
     GPUC_CL_TRY(gpuc_cl_add_platforms(driver, loader, list ? list : driver->api.GetPlatformIDs, log));
     if (driver->devices.count > 0) return GPUC_OK;
     if (list)

@@ -147,6 +147,26 @@ static size_t gpuc_cl_count_errors(const gpuc_text *refusal)
     return count;
 }
 
+/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. */
+static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *log)
+{
+    if (context->compiler_works) return GPUC_OK;
+    gpuc_cl_program trial = GPUC_ZEROED;
+    trial.api = context->api;
+    trial.context = context;
+    trial.standard = "";
+    gpuc_text refusal = GPUC_ZEROED;
+    const gpuc_status status =
+        gpuc_cl_compile(&trial, "", "__kernel void gpuc_nothing(void) {}\n", &trial.native, &refusal, log);
+    gpuc_text_free(&refusal);
+    if (status != GPUC_OK) {
+        log->print(log, "the driver cannot build even an empty kernel\n");
+        return GPUC_BROKEN;
+    }
+    context->compiler_works = true;
+    return gpuc_cl_drop_program(trial.api, &trial.native, log);
+}
+
 /* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
 static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
@@ -167,7 +187,8 @@ static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log 
                    nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
     gpuc_text_free(&nearest);
     gpuc_text_free(&refusal);
-    return status;
+    if (status != GPUC_REJECTED || program->is_spirv) return status;
+    return gpuc_cl_worse(status, gpuc_cl_prove_compiler(program->context, log));
 }
 
 gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)

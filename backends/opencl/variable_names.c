@@ -54,7 +54,8 @@ static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line
         line += strcspn(line, " \t\n");
     }
     const size_t size = strcspn(line, " \t\n[=;");
-    if (!is_global || gpuc_starts_with(line, "$str") || gpuc_starts_with(line, "_$_str")) return;
+    /* The compiler's own strings and tables never change. */
+    if (!is_global || *line == '$' || gpuc_starts_with(line, "_$") || gpuc_starts_with(line, "__")) return;
     if (memchr(line, '$', size))
         variables->all_named = false;
     else

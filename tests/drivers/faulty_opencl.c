@@ -9,6 +9,7 @@
  *   KERNEL=name    chooses the first clFinish after each launch of that kernel
  *   LOG=file       gets a line for the loading and for each call: the process, then the call
  *   WRONG_ELEMENT  flips a bit in the middle of what is read back
+ *   NO_BUILDS      refuses every program, as a compiler that lacks its own files does
  *   NO_DEVICES     hides the device
  *   NAME=text      renames the platform and the device
  *   ABORT_ON_LOAD  aborts in the constructor
@@ -37,10 +38,11 @@
 /* X(call, the number of the parameter that takes its error; 0 if it returns the error) */
 #define CALLS(X)                                                                                            \
     X(clGetPlatformInfo, 0)                                                                                 \
-    X(clGetDeviceIDs, 0) X(clGetDeviceInfo, 0) X(clCreateContext, 6) X(clReleaseContext, 0)                 \
-        X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0) X(clFinish, 0) X(clGetEventInfo, 0)          \
-            X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) X(clCreateSubBuffer, 5)         \
-                X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5) X(clReleaseSampler, 0) \
+    X(clGetDeviceIDs, 0)                                                                                    \
+    X(clGetDeviceInfo, 0) X(clCreateContext, 6) X(clReleaseContext, 0) X(clCreateCommandQueue, 4)           \
+        X(clReleaseCommandQueue, 0) X(clFinish, 0) X(clGetEventInfo, 0) X(clWaitForEvents, 0)               \
+            X(clReleaseEvent, 0) X(clCreateBuffer, 5) X(clCreateSubBuffer, 5) X(clCreateImage2D, 8)         \
+                X(clReleaseMemObject, 0) X(clCreateSampler, 5) X(clReleaseSampler, 0)                       \
                     X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0) X(clEnqueueCopyBuffer, 0)          \
                         X(clEnqueueFillBuffer, 0) X(clEnqueueCopyBufferToImage, 0)                          \
                             X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10)                      \
@@ -164,6 +166,13 @@ static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, c
     return SETTING("NO_DEVICES") ? CL_DEVICE_NOT_FOUND : sound.clGetDeviceIDs(id, type, room, ids, count);
 }
 
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                    void (*notify)(cl_program, void *), void *listener)
+{
+    const cl_int error = sound.clBuildProgram(program, count, devices, options, notify, listener);
+    return SETTING("NO_BUILDS") ? CL_BUILD_PROGRAM_FAILURE : error;
+}
+
 static cl_int event_info(cl_event event, cl_event_info name, size_t room, void *answer, size_t *size)
 {
     const cl_int error = sound.clGetEventInfo(event, name, room, answer, size);
@@ -221,6 +230,7 @@ static void take_over_pocl(void)
     pocl.clGetPlatformInfo = platform_info;
     pocl.clGetDeviceInfo = device_info;
     pocl.clGetDeviceIDs = device_ids;
+    pocl.clBuildProgram = build;
     pocl.clGetEventInfo = event_info;
     pocl.clEnqueueReadBuffer = read_buffer;
     pocl.clEnqueueNDRangeKernel = launch;

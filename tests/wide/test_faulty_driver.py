@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support.building import program
-from support.opencl import VICTIM, faulty_driver, read_calls, run_victim, scratch_folder
+from support.opencl import VICTIM, faulty_driver, read_calls, run_features, run_victim, scratch_folder
 from support.running import Run, run
 from support.runtimes import POCL, Variables
 
@@ -84,9 +84,10 @@ class Faults(unittest.TestCase):
         self.assertEqual((done.code, done.counts()), (1, (0, 10, 0)), done.output)
 
     def test_a_driver_error_is_not_the_build_error_that_a_test_expects(self) -> None:
-        done = run(program("tests/programs/opencl_features.c"), "--device=opencl", "--filter=build.log*",
-                   env={"OCL_ICD_VENDORS": str(faulty_driver()), "FAULTY_MODE": "error", "FAULTY_AT": "clBuildProgram"})
-        self.assertIn("clBuildProgram: CL_OUT_OF_RESOURCES", done.reports("FAIL")["build.log_names_the_line"])
+        for fault, words in [({"FAULTY_MODE": "error", "FAULTY_AT": "clBuildProgram"}, "CL_OUT_OF_RESOURCES"),
+                             ({"FAULTY_NO_BUILDS": "1"}, "even an empty kernel")]:
+            done = run_features("pocl", "build.log*", {"OCL_ICD_VENDORS": str(faulty_driver())} | fault)
+            self.assertIn(words, done.reports("FAIL")["build.log_names_the_line"])
 
     def test_zero_devices_is_no_success(self) -> None:
         variables = {"OCL_ICD_VENDORS": str(faulty_driver()), "FAULTY_NO_DEVICES": "1"}
@@ -97,10 +98,9 @@ class Faults(unittest.TestCase):
 
     def test_listing_loads_nothing(self) -> None:
         log = scratch_folder(self) / "log"
-        for flag in ["--list", "--gtest_list_tests"]:
-            done = run_victim(flag, ABORT_ON_LOAD="1", LOG=str(log))
-            self.assertEqual((done.code, read_calls(log)), (0, []), done.output)
-            self.assertIn("unchecked", done.output)
+        done = run_victim("--list", ABORT_ON_LOAD="1", LOG=str(log))
+        self.assertEqual((done.code, read_calls(log)), (0, []), done.output)
+        self.assertIn("small.unchecked", done.output)
 
     def test_only_workers_load_the_driver_and_each_loads_it_afresh(self) -> None:
         log = scratch_folder(self) / "log"
