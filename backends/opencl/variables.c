@@ -11,34 +11,52 @@ static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
     return program->context->device->runtime == GPUC_CL_OLD_POCL;
 }
 
+/* Each work-item takes a share of one variable. */
+static void gpuc_cl_write_mover(gpuc_text *code)
+{
+    gpuc_text_printf(
+        code,
+        "__global uchar *gpuc_move(__global uchar *gpuc_at, __global uchar *gpuc_own, ulong gpuc_size,\n"
+        "                          int gpuc_step) {\n"
+        "size_t gpuc_i = get_global_linear_id();\n"
+        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
+        "if (gpuc_step == %d) {\n"
+        "  if (gpuc_i == 0) *(__global ulong *)gpuc_at = gpuc_size;\n"
+        "  return gpuc_at + 8;\n"
+        "}\n"
+        "#ifdef GPUC_REBASE\n"
+        "if (gpuc_size %% 8 == 0) for (; gpuc_i < gpuc_size / 8; gpuc_i += gpuc_items) {\n"
+        "  const bool gpuc_in = gpuc_step == %d;\n"
+        "  const ulong gpuc_word = as_ulong(vload8(gpuc_i, gpuc_in ? gpuc_at : gpuc_own));\n"
+        "  vstore8(as_uchar8(GPUC_REBASE(gpuc_word, gpuc_in)), gpuc_i, gpuc_in ? gpuc_own : gpuc_at);\n"
+        "} else\n"
+        "#endif\n"
+        "for (; gpuc_i < gpuc_size; gpuc_i += gpuc_items) {\n"
+        "  if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i];\n"
+        "  else gpuc_at[gpuc_i] = gpuc_own[gpuc_i];\n"
+        "}\n"
+        "return gpuc_at + gpuc_size;\n"
+        "}\n",
+        GPUC_CL_MEASURE, GPUC_CL_LOAD, GPUC_CL_LOAD);
+}
+
 /* Variable i is on line i + 1 of "gpuc_variable", so that an error tells which one is out of reach. */
 static void gpuc_cl_write_accessor(gpuc_cl_variables *variables)
 {
     gpuc_text *code = &variables->suffix;
-    gpuc_text_printf(
-        code,
-        "__global uchar *gpuc_move(__global uchar *gpuc_at, __global uchar *gpuc_own, ulong gpuc_size, int "
-        "gpuc_step) {\n"
-        "if (gpuc_step == %d) {\n"
-        "if (get_global_linear_id() == 0) *(__global ulong *)gpuc_at = gpuc_size;\n"
-        "return gpuc_at + 8;\n}\n"
-        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
-        "for (size_t gpuc_i = get_global_linear_id(); gpuc_i < gpuc_size; gpuc_i += gpuc_items) {\n"
-        "if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i]; else gpuc_at[gpuc_i] = "
-        "gpuc_own[gpuc_i];\n}\n"
-        "return gpuc_at + gpuc_size;\n}\n"
-        "void gpuc_move_all(__global uchar *gpuc_at, int gpuc_only, int gpuc_step) {\n"
-        "#line 1 \"gpuc_variable\"\n",
-        GPUC_CL_MEASURE, GPUC_CL_LOAD);
+    gpuc_cl_write_mover(code);
+    gpuc_text_put(code, "void gpuc_move_all(__global uchar *gpuc_at, int gpuc_only, int gpuc_step) {\n"
+                        "#line 1 \"gpuc_variable\"\n");
     for (size_t i = 0; i < variables->names.count; i++)
         gpuc_text_printf(code,
-                         "if (gpuc_only < 0 || gpuc_only == %zu) gpuc_at = gpuc_move(gpuc_at, (__global "
-                         "uchar *)&%s, sizeof %s, gpuc_step);\n",
+                         "if (gpuc_only < 0 || gpuc_only == %zu) "
+                         "gpuc_at = gpuc_move(gpuc_at, (__global uchar *)&%s, sizeof %s, gpuc_step);\n",
                          i, variables->names.items[i], variables->names.items[i]);
-    gpuc_text_put(code, "#line 1 \"gpuc_generated\"\n}\n"
-                        "__kernel void gpuc_access(__global uchar *gpuc_at, ulong gpuc_offset, int "
-                        "gpuc_only, int gpuc_step) {\n"
-                        "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
+    gpuc_text_put(code,
+                  "#line 1 \"gpuc_generated\"\n}\n"
+                  "__kernel void gpuc_access(__global uchar *gpuc_at, ulong gpuc_offset, int gpuc_only,\n"
+                  "                          int gpuc_step) {\n"
+                  "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
 }
 
 /* A function's static variables cannot be named from outside it. Returns whether there were any. */
@@ -91,6 +109,7 @@ static gpuc_status gpuc_cl_build_accessor(gpuc_cl_program *program, void **nativ
             break;
         }
         gpuc_text_truncate(&variables->suffix, 0);
+        if (gpuc_cl_needs_wrappers(program)) gpuc_cl_write_rebase(variables);
         gpuc_cl_write_accessor(variables);
         status = gpuc_cl_needs_wrappers(program) ? gpuc_cl_write_wrappers(program, log) : GPUC_OK;
         if (status == GPUC_OK) status = gpuc_cl_compile_generated(program, native, &refusal, log);

@@ -12,6 +12,8 @@ typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_
 
 /* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
 GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
+/* Adds GPUC_REBASE to `suffix`, which lets one variable point to another where kernels have wrappers. */
+GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
 

@@ -5,6 +5,25 @@
 
 #include <stdlib.h>
 
+/* An address in one copy means nothing in the next, so the buffer holds an offset from an unlikely number. */
+void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
+{
+    gpuc_text_put(
+        &variables->suffix,
+        "#define GPUC_REBASE gpuc_rebase\n"
+        "#define GPUC_TRY(variable) \\\n"
+        "  gpuc_shift = (ulong)&variable - gpuc_tag; \\\n"
+        "  if (gpuc_in && gpuc_word - gpuc_tag < sizeof variable) return gpuc_word + gpuc_shift; \\\n"
+        "  if (!gpuc_in && gpuc_word - (ulong)&variable < sizeof variable) return gpuc_word - gpuc_shift; "
+        "\\\n"
+        "  gpuc_tag += sizeof variable;\n"
+        "ulong gpuc_rebase(ulong gpuc_word, bool gpuc_in) {\n"
+        "ulong gpuc_tag = 0x6D1F9A53C7E20000, gpuc_shift;\n");
+    for (size_t i = 0; i < variables->names.count; i++)
+        gpuc_text_printf(&variables->suffix, "GPUC_TRY(%s)\n", variables->names.items[i]);
+    gpuc_text_put(&variables->suffix, "return gpuc_word;\n}\n");
+}
+
 static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
 {
     const uint32_t space = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
