@@ -14,7 +14,7 @@ typedef struct {
 
 static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigned long line, gpuc_text *out)
 {
-    if (!map->next || line < map->next_number) {
+    if (line < map->next_number) {
         const gpuc_cl_line_map start = {source, 1, NULL, 0};
         *map = start;
     }
@@ -49,7 +49,7 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    gpuc_cl_line_map map = {NULL, 0, NULL, 0};
+    gpuc_cl_line_map map = {source, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
     for (const char *at = text; *at;) {
         /* Oclgrind 21.10 pays no heed to #line. */

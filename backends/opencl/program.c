@@ -131,10 +131,14 @@ static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
     static const char *const plain[] = {"", NULL};
     static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
     static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
-    static const char *const hidden_2[] = {"", "-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
+    static const char *const oclgrind[] = {"", "-cl-std=CL2.0", NULL};
+    /* Under CL2.0, PoCL 3.1 has no generic pointers, and without this macro no vload for other pointers. */
+    static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
+                                           NULL};
     const gpuc_cl_device *device = program->context->device;
     if (program->is_spirv) return plain;
-    if (device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL) return hidden_2;
+    if (device->runtime == GPUC_CL_OCLGRIND) return oclgrind;
+    if (device->runtime == GPUC_CL_OLD_POCL) return old_pocl;
     if (device->version >= 30) return from_3;
     return device->info.opencl_c_version >= 20 ? from_2 : plain;
 }

@@ -39,21 +39,20 @@
 #define CALLS(X)                                                                                            \
     X(clGetPlatformInfo, 0)                                                                                 \
     X(clGetDeviceIDs, 0)                                                                                    \
-    X(clGetDeviceInfo, 0) X(clCreateContext, 6) X(clReleaseContext, 0) X(clCreateCommandQueue, 4)           \
-        X(clReleaseCommandQueue, 0) X(clFinish, 0) X(clGetEventInfo, 0) X(clWaitForEvents, 0)               \
-            X(clReleaseEvent, 0) X(clCreateBuffer, 5) X(clCreateSubBuffer, 5) X(clCreateImage2D, 8)         \
-                X(clReleaseMemObject, 0) X(clCreateSampler, 5) X(clReleaseSampler, 0)                       \
-                    X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0) X(clEnqueueCopyBuffer, 0)          \
-                        X(clEnqueueFillBuffer, 0) X(clEnqueueCopyBufferToImage, 0)                          \
-                            X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10)                      \
-                                X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0)                  \
-                                    X(clCreateProgramWithSource, 5) X(clCreateProgramWithBinary, 7)         \
-                                        X(clBuildProgram, 0) X(clGetProgramInfo, 0)                         \
-                                            X(clGetProgramBuildInfo, 0) X(clReleaseProgram, 0)              \
-                                                X(clCreateKernel, 3) X(clCreateKernelsInProgram, 0)         \
-                                                    X(clGetKernelInfo, 0) X(clGetKernelArgInfo, 0)          \
-                                                        X(clGetKernelWorkGroupInfo, 0) X(clSetKernelArg, 0) \
-                                                            X(clReleaseKernel, 0)
+    X(clGetDeviceInfo, 0)                                                                                   \
+    X(clCreateContext, 6) X(clReleaseContext, 0) X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0)     \
+        X(clFinish, 0) X(clGetEventInfo, 0) X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) \
+            X(clCreateSubBuffer, 5) X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5)    \
+                X(clReleaseSampler, 0) X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0)                 \
+                    X(clEnqueueCopyBuffer, 0) X(clEnqueueFillBuffer, 0) X(clEnqueueCopyBufferToImage, 0)    \
+                        X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10)                          \
+                            X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0)                      \
+                                X(clCreateProgramWithSource, 5) X(clCreateProgramWithBinary, 7)             \
+                                    X(clBuildProgram, 0) X(clGetProgramInfo, 0) X(clGetProgramBuildInfo, 0) \
+                                        X(clReleaseProgram, 0) X(clCreateKernel, 3)                         \
+                                            X(clCreateKernelsInProgram, 0) X(clGetKernelInfo, 0)            \
+                                                X(clGetKernelArgInfo, 0) X(clGetKernelWorkGroupInfo, 0)     \
+                                                    X(clSetKernelArg, 0) X(clReleaseKernel, 0)
 
 enum { LOG_LINE_BYTES = 48, MOST_PARAMETERS = 10 };
 
@@ -217,8 +216,8 @@ static void *open_pocl(void)
  */
 static void take_over_pocl(void)
 {
-    cl_api_clGetExtensionFunctionAddress find;
-    cl_api_clGetPlatformIDs list;
+    void *(*find)(const char *);
+    cl_int (*list)(cl_uint, cl_platform_id *, cl_uint *);
     *(void **)&find = dlsym(open_pocl(), "clGetExtensionFunctionAddress");
     *(void **)&list = find("clIcdGetPlatformIDsKHR");
     if (list(1, &platform, NULL) != CL_SUCCESS) abort();
@@ -234,7 +233,7 @@ static void take_over_pocl(void)
     pocl.clGetEventInfo = event_info;
     pocl.clEnqueueReadBuffer = read_buffer;
     pocl.clEnqueueNDRangeKernel = launch;
-#define AS_PATCH(call, error_at) table->call = (cl_api_##call)(any_function)faulty_##call;
+#define AS_PATCH(call, error_at) table->call = (__typeof__(table->call))(any_function)faulty_##call;
     CALLS(AS_PATCH)
 }
 

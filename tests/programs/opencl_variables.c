@@ -2,29 +2,28 @@
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
-GPUC_SOURCE(
-    state,
-    "#define DECLARE(name) global int name##_total = 40\n"
-    "typedef struct { int counter; float weight; } item;\n"
-    "global int counter = 5;\n"
-    "static int hidden;\n"
-    "DECLARE(pasted);\n"
-    "item items[2] = {{1, 0.5f}, {2, 1.5f}};\n"
-    "global int *global last = &items[1].counter;\n"
-    "int cells[1000];\n"
-    "constant int table[2] = {7, 8};\n"
-    "global const int fixed = 3;\n"
-    "kernel void bump(int by) { counter += by; hidden++; pasted_total++; *last += table[1]; }\n"
-    "kernel void report(global int *out) {\n"
-    "    out[0] = counter; out[1] = hidden; out[2] = pasted_total; out[3] = items[1].counter + fixed;\n"
-    "}\n"
-    "kernel void mirror(local int *spare) {\n"
-    "    local int tile[10];\n"
-    "    size_t i = get_local_id(0);\n"
-    "    tile[i] = spare[i] = cells[get_global_id(0)];\n"
-    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "    cells[get_global_id(0)] = tile[9 - i] + spare[9 - i];\n"
-    "}\n");
+GPUC_SOURCE(state,
+            "#define DECLARE(name) global int name##_total = 40\n"
+            "typedef struct { int counter; float weight; } item;\n"
+            "global int counter = 5;\n"
+            "static int hidden;\n"
+            "DECLARE(pasted);\n"
+            "item items[2] = {{1, 0.5f}, {2, 1.5f}};\n"
+            "global int *global last = &items[1].counter;\n"
+            "int cells[1000];\n"
+            "constant int table[2] = {7, 8};\n"
+            "global const int fixed = 3;\n"
+            "kernel void bump(int by) { counter += by; hidden++; pasted_total++; *last += table[1]; }\n"
+            "kernel void report(global int *out) {\n"
+            "    vstore4((int4)(counter, hidden, pasted_total, items[1].counter + fixed), 0, out);\n"
+            "}\n"
+            "kernel void mirror(local int *spare) {\n"
+            "    local int tile[10];\n"
+            "    size_t i = get_local_id(0);\n"
+            "    tile[i] = spare[i] = cells[get_global_id(0)];\n"
+            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+            "    cells[get_global_id(0)] = tile[9 - i] + spare[9 - i];\n"
+            "}\n");
 
 static void expect_report(int counter, int bumps)
 {
