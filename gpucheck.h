@@ -3566,6 +3566,7 @@ struct gpuc_cl_context {
     const gpuc_cl_device *device;
     void *native;
     gpuc_cl_queue *own_queue;
+    bool compiler_works;
     GPUC_LIST(gpuc_cl_mapping) staging;
     gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
 };
@@ -3702,7 +3703,7 @@ typedef struct {
 
 static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigned long line, gpuc_text *out)
 {
-    if (!map->next || line < map->next_number) {
+    if (line < map->next_number) {
         const gpuc_cl_line_map start = {source, 1, NULL, 0};
         *map = start;
     }
@@ -3737,7 +3738,7 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    gpuc_cl_line_map map = {NULL, 0, NULL, 0};
+    gpuc_cl_line_map map = {source, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
     for (const char *at = text; *at;) {
         /* Oclgrind 21.10 pays no heed to #line. */
@@ -4271,11 +4272,15 @@ static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
     return GPUC_OK;
 }
 
+static gpuc_clGetExtensionFunctionAddress gpuc_cl_function_finder(void *library)
+{
+    return (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
+}
+
 /* NULL if the library is no ICD. */
 static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
 {
-    const gpuc_clGetExtensionFunctionAddress find =
-        (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
+    const gpuc_clGetExtensionFunctionAddress find = gpuc_cl_function_finder(library);
     return find ? (gpuc_clIcdGetPlatformIDsKHR)gpuc_cl_as_function(find("clIcdGetPlatformIDsKHR")) : NULL;
 }
 
@@ -4363,10 +4368,11 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
         else
             loader = own;
     }
+    void *library = NULL;
     gpuc_clGetPlatformIDs list = NULL;
     if (icd && !loader) {
         /* Loaded here first, since a loader drops a driver without saying why. */
-        void *library = gpuc_cl_load(icd, "", log);
+        library = gpuc_cl_load(icd, "", log);
         if (!library) return GPUC_ABSENT;
         list = gpuc_cl_icd_entry(library);
         if (!list) {
@@ -4379,7 +4385,11 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
                               "; install an OpenCL loader, such as ocl-icd-libopencl1", log);
     if (!loader) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_bind(&driver->api, loader, log));
-    if (list) gpuc_cl_start_loader(&driver->api, icd);
+    if (list) {
+        gpuc_cl_start_loader(&driver->api, icd);
+        /* The loader cannot tell which OpenCL 1.1 driver a KHR function is wanted from. */
+        driver->api.GetExtensionFunctionAddress = gpuc_cl_function_finder(library);
+    }
     GPUC_CL_TRY(gpuc_cl_add_platforms(driver, loader, list ? list : driver->api.GetPlatformIDs, log));
     if (driver->devices.count > 0) return GPUC_OK;
     if (list)
@@ -4518,6 +4528,8 @@ typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_
 
 /* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
 GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
+/* Adds GPUC_REBASE to `suffix`, which lets one variable point to another where kernels have wrappers. */
+GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
 
@@ -5268,10 +5280,14 @@ static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
     static const char *const plain[] = {"", NULL};
     static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
     static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
-    static const char *const hidden_2[] = {"", "-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
+    static const char *const oclgrind[] = {"", "-cl-std=CL2.0", NULL};
+    /* Under CL2.0, PoCL 3.1 has no generic pointers, and without this macro no vload for other pointers. */
+    static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
+                                           NULL};
     const gpuc_cl_device *device = program->context->device;
     if (program->is_spirv) return plain;
-    if (device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL) return hidden_2;
+    if (device->runtime == GPUC_CL_OCLGRIND) return oclgrind;
+    if (device->runtime == GPUC_CL_OLD_POCL) return old_pocl;
     if (device->version >= 30) return from_3;
     return device->info.opencl_c_version >= 20 ? from_2 : plain;
 }
@@ -5282,6 +5298,26 @@ static size_t gpuc_cl_count_errors(const gpuc_text *refusal)
     for (const char *at = gpuc_text_string(refusal); (at = strstr(at, "error:")) != NULL; at++)
         count++;
     return count;
+}
+
+/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. */
+static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *log)
+{
+    if (context->compiler_works) return GPUC_OK;
+    gpuc_cl_program trial = GPUC_ZEROED;
+    trial.api = context->api;
+    trial.context = context;
+    trial.standard = "";
+    gpuc_text refusal = GPUC_ZEROED;
+    const gpuc_status status =
+        gpuc_cl_compile(&trial, "", "__kernel void gpuc_nothing(void) {}\n", &trial.native, &refusal, log);
+    gpuc_text_free(&refusal);
+    if (status != GPUC_OK) {
+        log->print(log, "the driver cannot build even an empty kernel\n");
+        return GPUC_BROKEN;
+    }
+    context->compiler_works = true;
+    return gpuc_cl_drop_program(trial.api, &trial.native, log);
 }
 
 /* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
@@ -5304,7 +5340,8 @@ static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log 
                    nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
     gpuc_text_free(&nearest);
     gpuc_text_free(&refusal);
-    return status;
+    if (status != GPUC_REJECTED || program->is_spirv) return status;
+    return gpuc_cl_worse(status, gpuc_cl_prove_compiler(program->context, log));
 }
 
 gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
@@ -5414,7 +5451,8 @@ static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line
         line += strcspn(line, " \t\n");
     }
     const size_t size = strcspn(line, " \t\n[=;");
-    if (!is_global || gpuc_starts_with(line, "$str") || gpuc_starts_with(line, "_$_str")) return;
+    /* The compiler's own strings and tables never change. */
+    if (!is_global || *line == '$' || gpuc_starts_with(line, "_$") || gpuc_starts_with(line, "__")) return;
     if (memchr(line, '$', size))
         variables->all_named = false;
     else
@@ -5464,34 +5502,54 @@ static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
     return program->context->device->runtime == GPUC_CL_OLD_POCL;
 }
 
+/* Each work-item takes a share of one variable. */
+static void gpuc_cl_write_mover(gpuc_text *code)
+{
+    gpuc_text_printf(
+        code,
+        "__global uchar *gpuc_move(__global uchar *gpuc_at, __global uchar *gpuc_own, ulong gpuc_size,\n"
+        "                          int gpuc_step) {\n"
+        "size_t gpuc_i = get_global_linear_id();\n"
+        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
+        "if (gpuc_step == %d) {\n"
+        "  if (gpuc_i == 0) *(__global ulong *)gpuc_at = gpuc_size;\n"
+        "  return gpuc_at + 8;\n"
+        "}\n"
+        "#ifdef GPUC_REBASE\n"
+        "typedef __global struct __attribute__((packed)) { ulong gpuc_bits; } *gpuc_words;\n"
+        "const bool gpuc_in = gpuc_step == %d;\n"
+        "gpuc_words gpuc_from = (gpuc_words)(gpuc_in ? gpuc_at : gpuc_own);\n"
+        "gpuc_words gpuc_to = (gpuc_words)(gpuc_in ? gpuc_own : gpuc_at);\n"
+        "if (gpuc_size %% 8 == 0) for (; gpuc_i < gpuc_size / 8; gpuc_i += gpuc_items) {\n"
+        "  gpuc_to[gpuc_i].gpuc_bits = GPUC_REBASE(gpuc_from[gpuc_i].gpuc_bits, gpuc_in);\n"
+        "} else\n"
+        "#endif\n"
+        "for (; gpuc_i < gpuc_size; gpuc_i += gpuc_items) {\n"
+        "  if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i];\n"
+        "  else gpuc_at[gpuc_i] = gpuc_own[gpuc_i];\n"
+        "}\n"
+        "return gpuc_at + gpuc_size;\n"
+        "}\n",
+        GPUC_CL_MEASURE, GPUC_CL_LOAD, GPUC_CL_LOAD);
+}
+
 /* Variable i is on line i + 1 of "gpuc_variable", so that an error tells which one is out of reach. */
 static void gpuc_cl_write_accessor(gpuc_cl_variables *variables)
 {
     gpuc_text *code = &variables->suffix;
-    gpuc_text_printf(
-        code,
-        "__global uchar *gpuc_move(__global uchar *gpuc_at, __global uchar *gpuc_own, ulong gpuc_size, int "
-        "gpuc_step) {\n"
-        "if (gpuc_step == %d) {\n"
-        "if (get_global_linear_id() == 0) *(__global ulong *)gpuc_at = gpuc_size;\n"
-        "return gpuc_at + 8;\n}\n"
-        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
-        "for (size_t gpuc_i = get_global_linear_id(); gpuc_i < gpuc_size; gpuc_i += gpuc_items) {\n"
-        "if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i]; else gpuc_at[gpuc_i] = "
-        "gpuc_own[gpuc_i];\n}\n"
-        "return gpuc_at + gpuc_size;\n}\n"
-        "void gpuc_move_all(__global uchar *gpuc_at, int gpuc_only, int gpuc_step) {\n"
-        "#line 1 \"gpuc_variable\"\n",
-        GPUC_CL_MEASURE, GPUC_CL_LOAD);
+    gpuc_cl_write_mover(code);
+    gpuc_text_put(code, "void gpuc_move_all(__global uchar *gpuc_at, int gpuc_only, int gpuc_step) {\n"
+                        "#line 1 \"gpuc_variable\"\n");
     for (size_t i = 0; i < variables->names.count; i++)
         gpuc_text_printf(code,
-                         "if (gpuc_only < 0 || gpuc_only == %zu) gpuc_at = gpuc_move(gpuc_at, (__global "
-                         "uchar *)&%s, sizeof %s, gpuc_step);\n",
+                         "if (gpuc_only < 0 || gpuc_only == %zu) "
+                         "gpuc_at = gpuc_move(gpuc_at, (__global uchar *)&%s, sizeof %s, gpuc_step);\n",
                          i, variables->names.items[i], variables->names.items[i]);
-    gpuc_text_put(code, "#line 1 \"gpuc_generated\"\n}\n"
-                        "__kernel void gpuc_access(__global uchar *gpuc_at, ulong gpuc_offset, int "
-                        "gpuc_only, int gpuc_step) {\n"
-                        "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
+    gpuc_text_put(code,
+                  "#line 1 \"gpuc_generated\"\n}\n"
+                  "__kernel void gpuc_access(__global uchar *gpuc_at, ulong gpuc_offset, int gpuc_only,\n"
+                  "                          int gpuc_step) {\n"
+                  "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
 }
 
 /* A function's static variables cannot be named from outside it. Returns whether there were any. */
@@ -5544,6 +5602,7 @@ static gpuc_status gpuc_cl_build_accessor(gpuc_cl_program *program, void **nativ
             break;
         }
         gpuc_text_truncate(&variables->suffix, 0);
+        if (gpuc_cl_needs_wrappers(program)) gpuc_cl_write_rebase(variables);
         gpuc_cl_write_accessor(variables);
         status = gpuc_cl_needs_wrappers(program) ? gpuc_cl_write_wrappers(program, log) : GPUC_OK;
         if (status == GPUC_OK) status = gpuc_cl_compile_generated(program, native, &refusal, log);
@@ -5705,6 +5764,25 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
  * a wrapper, launched three times over the same range: to load that copy, to run, and to store it. */
 
 #include <stdlib.h>
+
+/* An address in one copy means nothing in the next, so the buffer holds an offset from an unlikely number. */
+void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
+{
+    gpuc_text_put(
+        &variables->suffix,
+        "#define GPUC_REBASE gpuc_rebase\n"
+        "#define GPUC_TRY(variable) \\\n"
+        "  gpuc_shift = (ulong)&variable - gpuc_tag; \\\n"
+        "  if (gpuc_in && gpuc_word - gpuc_tag < sizeof variable) return gpuc_word + gpuc_shift; \\\n"
+        "  if (!gpuc_in && gpuc_word - (ulong)&variable < sizeof variable) return gpuc_word - gpuc_shift; "
+        "\\\n"
+        "  gpuc_tag += sizeof variable;\n"
+        "ulong gpuc_rebase(ulong gpuc_word, bool gpuc_in) {\n"
+        "ulong gpuc_tag = 0x6D1F9A53C7E20000, gpuc_shift;\n");
+    for (size_t i = 0; i < variables->names.count; i++)
+        gpuc_text_printf(&variables->suffix, "GPUC_TRY(%s)\n", variables->names.items[i]);
+    gpuc_text_put(&variables->suffix, "return gpuc_word;\n}\n");
+}
 
 static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
 {

@@ -36,23 +36,20 @@
 #define SETTING(name) getenv(PREFIX name)
 
 /* X(call, the number of the parameter that takes its error; 0 if it returns the error) */
-#define CALLS(X)                                                                                            \
-    X(clGetPlatformInfo, 0)                                                                                 \
-    X(clGetDeviceIDs, 0)                                                                                    \
-    X(clGetDeviceInfo, 0)                                                                                   \
-    X(clCreateContext, 6) X(clReleaseContext, 0) X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0)     \
-        X(clFinish, 0) X(clGetEventInfo, 0) X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) \
-            X(clCreateSubBuffer, 5) X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5)    \
-                X(clReleaseSampler, 0) X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0)                 \
-                    X(clEnqueueCopyBuffer, 0) X(clEnqueueFillBuffer, 0) X(clEnqueueCopyBufferToImage, 0)    \
-                        X(clEnqueueCopyImageToBuffer, 0) X(clEnqueueMapBuffer, 10)                          \
-                            X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0)                      \
-                                X(clCreateProgramWithSource, 5) X(clCreateProgramWithBinary, 7)             \
-                                    X(clBuildProgram, 0) X(clGetProgramInfo, 0) X(clGetProgramBuildInfo, 0) \
-                                        X(clReleaseProgram, 0) X(clCreateKernel, 3)                         \
-                                            X(clCreateKernelsInProgram, 0) X(clGetKernelInfo, 0)            \
-                                                X(clGetKernelArgInfo, 0) X(clGetKernelWorkGroupInfo, 0)     \
-                                                    X(clSetKernelArg, 0) X(clReleaseKernel, 0)
+/* clang-format off */
+#define CALLS(X) \
+    X(clGetPlatformInfo, 0) X(clGetDeviceIDs, 0) X(clGetDeviceInfo, 0) X(clCreateContext, 6) \
+    X(clReleaseContext, 0) X(clCreateCommandQueue, 4) X(clReleaseCommandQueue, 0) X(clFinish, 0) \
+    X(clGetEventInfo, 0) X(clWaitForEvents, 0) X(clReleaseEvent, 0) X(clCreateBuffer, 5) \
+    X(clCreateSubBuffer, 5) X(clCreateImage2D, 8) X(clReleaseMemObject, 0) X(clCreateSampler, 5) \
+    X(clReleaseSampler, 0) X(clEnqueueWriteBuffer, 0) X(clEnqueueReadBuffer, 0) X(clEnqueueCopyBuffer, 0) \
+    X(clEnqueueFillBuffer, 0) X(clEnqueueCopyBufferToImage, 0) X(clEnqueueCopyImageToBuffer, 0) \
+    X(clEnqueueMapBuffer, 10) X(clEnqueueUnmapMemObject, 0) X(clEnqueueNDRangeKernel, 0) \
+    X(clCreateProgramWithSource, 5) X(clCreateProgramWithBinary, 7) X(clBuildProgram, 0) \
+    X(clGetProgramInfo, 0) X(clGetProgramBuildInfo, 0) X(clReleaseProgram, 0) X(clCreateKernel, 3) \
+    X(clCreateKernelsInProgram, 0) X(clGetKernelInfo, 0) X(clGetKernelArgInfo, 0) \
+    X(clGetKernelWorkGroupInfo, 0) X(clSetKernelArg, 0) X(clReleaseKernel, 0)
+/* clang-format on */
 
 enum { LOG_LINE_BYTES = 48, MOST_PARAMETERS = 10 };
 

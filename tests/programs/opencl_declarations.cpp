@@ -51,22 +51,20 @@ SAME_NUMBER(GPUC_CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_ALL)
 SAME_NUMBER(GPUC_CL_DEVICE_IL_VERSION, CL_DEVICE_IL_VERSION_KHR)
 
 // backend.h's numbers go to the driver as they are.
-#define CHANNELS(X)                                                                         \
-    X(R, R)                                                                                 \
-    X(A, A)                                                                                 \
-    X(RG, RG)                                                                               \
-    X(RA, RA) X(RGB, RGB) X(RGBA, RGBA) X(BGRA, BGRA) X(ARGB, ARGB) X(INTENSITY, INTENSITY) \
-        X(LUMINANCE, LUMINANCE) X(RX, Rx) X(RGX, RGx) X(RGBX, RGBx)
+/* clang-format off */
+#define CHANNELS(X) \
+    X(R, R) X(A, A) X(RG, RG) X(RA, RA) X(RGB, RGB) X(RGBA, RGBA) X(BGRA, BGRA) X(ARGB, ARGB) \
+    X(INTENSITY, INTENSITY) X(LUMINANCE, LUMINANCE) X(RX, Rx) X(RGX, RGx) X(RGBX, RGBx)
+/* clang-format on */
 #define SAME_CHANNELS(own, theirs) SAME_NUMBER(GPUC_CHANNELS_##own, CL_##theirs)
 CHANNELS(SAME_CHANNELS)
-#define SAME_NAMES(X)                                                                                       \
-    X(SNORM_INT8)                                                                                           \
-    X(SNORM_INT16)                                                                                          \
-    X(UNORM_INT8)                                                                                           \
-    X(UNORM_INT16) X(UNORM_SHORT_565) X(UNORM_SHORT_555) X(UNORM_INT_101010) X(SIGNED_INT8) X(SIGNED_INT16) \
-        X(SIGNED_INT32) X(UNSIGNED_INT8) X(UNSIGNED_INT16) X(UNSIGNED_INT32) X(HALF_FLOAT) X(FLOAT)         \
-            X(ADDRESS_NONE) X(ADDRESS_CLAMP_TO_EDGE) X(ADDRESS_CLAMP) X(ADDRESS_REPEAT)                     \
-                X(ADDRESS_MIRRORED_REPEAT) X(FILTER_NEAREST) X(FILTER_LINEAR)
+/* clang-format off */
+#define SAME_NAMES(X) \
+    X(SNORM_INT8) X(SNORM_INT16) X(UNORM_INT8) X(UNORM_INT16) X(UNORM_SHORT_565) X(UNORM_SHORT_555) \
+    X(UNORM_INT_101010) X(SIGNED_INT8) X(SIGNED_INT16) X(SIGNED_INT32) X(UNSIGNED_INT8) X(UNSIGNED_INT16) \
+    X(UNSIGNED_INT32) X(HALF_FLOAT) X(FLOAT) X(ADDRESS_NONE) X(ADDRESS_CLAMP_TO_EDGE) X(ADDRESS_CLAMP) \
+    X(ADDRESS_REPEAT) X(ADDRESS_MIRRORED_REPEAT) X(FILTER_NEAREST) X(FILTER_LINEAR)
+/* clang-format on */
 #define SAME_NAME(name) SAME_NUMBER(GPUC_##name, CL_##name)
 SAME_NAMES(SAME_NAME)
 
