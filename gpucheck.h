@@ -1316,6 +1316,16 @@ GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index);
 #endif
 
 
+/* ==== backends/cuda/cuda.h ==== */
+/* CUDA's driver API and HIP: one implementation, with a table of names and numbers for each. */
+#ifndef GPUC_BACKENDS_CUDA_H
+#define GPUC_BACKENDS_CUDA_H
+
+GPUC_INTERNAL const gpuc_backend *gpuc_cuda_backend(void);
+GPUC_INTERNAL const gpuc_backend *gpuc_hip_backend(void);
+
+#endif
+
 /* ==== backends/level_zero/level_zero.h ==== */
 /* The backend for oneAPI Level Zero. */
 #ifndef GPUC_LEVEL_ZERO_H
@@ -1339,14 +1349,3624 @@ typedef const gpuc_backend *(*gpuc_backend_getter)(void);
 
 /* In this order: opencl, cuda, hip, level-zero. */
 static const gpuc_backend_getter gpuc_builtin_getters[] = {
-    gpuc_opencl_backend,
-    gpuc_level_zero_backend,
-    NULL,
+    gpuc_opencl_backend, gpuc_cuda_backend, gpuc_hip_backend, gpuc_level_zero_backend, NULL,
 };
 
 GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index)
 {
     return index + 1 < GPUC_COUNT_OF(gpuc_builtin_getters) ? gpuc_builtin_getters[index]() : NULL;
+}
+
+/* ==== backends/cuda/amd_metadata.c ==== */
+/* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
+
+/* ==== backends/cuda/image.h ==== */
+/* What compiled code holds, read from the code itself: PTX, a cubin or an AMD code object. */
+#ifndef GPUC_CUDA_IMAGE_H
+#define GPUC_CUDA_IMAGE_H
+
+
+/* ==== src/os/file.h ==== */
+/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
+#ifndef GPUC_OS_FILE_H
+#define GPUC_OS_FILE_H
+
+
+/* ==== src/base/memory.h ==== */
+/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
+ * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
+#ifndef GPUC_BASE_MEMORY_H
+#define GPUC_BASE_MEMORY_H
+
+/* Zeroed; release it with free. */
+GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
+#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
+
+/* A copy with a NUL after it. */
+GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
+GPUC_INTERNAL char *gpuc_copy_string(const char *string);
+
+/* Makes room for `needed` items, at least doubling. New items are zeroed. */
+GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
+
+/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
+#define GPUC_LIST(type)  \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+#define GPUC_PUSH(type, list)                                                                             \
+    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
+     &(list).items[(list).count++])
+
+/* Takes items out of a list, and keeps the order of the rest. */
+#define GPUC_REMOVE(type, list, first, removed) \
+    gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
+GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
+
+/* The least one that is at least `size`. */
+GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
+
+#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif
+
+/* ==== src/base/text.h ==== */
+/* Growing text, and small questions about strings. */
+#ifndef GPUC_BASE_TEXT_H
+#define GPUC_BASE_TEXT_H
+
+#include <stdarg.h>
+
+/* Starts zeroed. It may hold any bytes, and once `data` is set a NUL follows them. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} gpuc_text;
+
+GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
+/* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
+GPUC_INTERNAL void gpuc_text_printf(gpuc_text *text, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
+    GPUC_PRINTF(2, 0);
+/* Like %.*Lg, with a decimal point in every locale. */
+GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
+/* Never NULL. */
+GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
+GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
+/* Leaves the text empty and usable. */
+GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
+
+GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
+GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of the space-separated `words`. */
+GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* ASCII only, whatever the locale. */
+GPUC_INTERNAL char gpuc_lower(char letter);
+/* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
+ * case. Only the first 31 that were typed count. */
+GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const char *name);
+
+#endif
+
+typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
+typedef GPUC_LIST(char *) gpuc_names;
+
+/* Follows links. */
+GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
+/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
+GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Adds the folder's entries, without . and .., in byte order. */
+GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Appends the absolute form of a path that exists, with links resolved. */
+GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
+/* Appends the absolute path of the running program. */
+GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
+
+GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
+/* Where the last component starts. */
+GPUC_INTERNAL const char *gpuc_path_name(const char *path);
+
+#endif
+
+typedef struct {
+    char *symbol;
+    bool has_parameters; /* false if not even their number is known */
+    bool is_probed;      /* their kinds are those of its C++ declaration */
+    GPUC_LIST(gpuc_parameter) parameters;
+    uint64_t constant_pointers[4]; /* a bit for each of the first parameters that points to `constant` */
+    uint64_t required_group[3];
+} gpuc_cu_entry;
+
+/* Starts zeroed. */
+typedef struct {
+    GPUC_LIST(gpuc_cu_entry) entries;
+    gpuc_names variables; /* the source's own, by symbol */
+    gpuc_names imports;   /* functions that PTX declares and does not define */
+    gpuc_names strings;   /* what the parameters' names and types point to */
+    bool is_ptx;
+    bool is_opaque;   /* a container that only the driver can read */
+    bool is_writable; /* a kernel can change a variable */
+} gpuc_cu_image;
+
+/* False if the code is damaged. */
+GPUC_INTERNAL bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image);
+GPUC_INTERNAL void gpuc_cu_free_image(gpuc_cu_image *image);
+GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol);
+GPUC_INTERNAL bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind);
+GPUC_INTERNAL bool gpuc_cu_takes_images(const gpuc_cu_entry *entry);
+GPUC_INTERNAL bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter);
+
+/* Appends "ns::sum" for _ZN2ns3sumEPf. False for a template, whose arguments are left out, and for what it
+ * cannot read, which is appended as it is. */
+GPUC_INTERNAL bool gpuc_cu_source_name(const char *symbol, gpuc_text *name);
+/* Whether `name` is the symbol or its name in the source. */
+GPUC_INTERNAL bool gpuc_cu_is_named(const char *symbol, const char *name);
+
+/* For the readers of each format. */
+GPUC_INTERNAL bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image);
+GPUC_INTERNAL bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image);
+GPUC_INTERNAL void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size, bool writable);
+GPUC_INTERNAL const char *gpuc_cu_keep_string(gpuc_cu_image *image, const char *bytes, size_t size);
+GPUC_INTERNAL void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter);
+
+#endif
+
+#include <string.h>
+
+typedef struct {
+    const uint8_t *at, *end;
+    bool damaged;
+} gpuc_pack;
+
+typedef struct {
+    uint64_t number;   /* its value, or the length of a string, an array or a map */
+    uint64_t children; /* how many of the values that follow belong to it */
+    const char *string;
+} gpuc_pack_value;
+
+static const uint8_t *gpuc_pack_take(gpuc_pack *pack, uint64_t size)
+{
+    if (size > (size_t)(pack->end - pack->at)) pack->damaged = true;
+    if (pack->damaged) return NULL;
+    pack->at += size;
+    return pack->at - size;
+}
+
+static uint64_t gpuc_pack_number(gpuc_pack *pack, unsigned size)
+{
+    const uint8_t *bytes = gpuc_pack_take(pack, size);
+    uint64_t number = 0;
+    for (unsigned i = 0; bytes && i < size; i++)
+        number = number << 8 | bytes[i];
+    return number;
+}
+
+static gpuc_pack_value gpuc_pack_next(gpuc_pack *pack)
+{
+    gpuc_pack_value value = GPUC_ZEROED;
+    const unsigned tag = (unsigned)gpuc_pack_number(pack, 1);
+    if (tag < 0xc0)
+        value.number = tag < 0x80 ? tag : tag < 0xa0 ? tag & 15 : tag & 31;
+    else if (tag >= 0xca && tag <= 0xd3)
+        value.number = gpuc_pack_number(pack, 1U << (tag & 3));
+    else if (tag >= 0xd9 && tag <= 0xdb)
+        value.number = gpuc_pack_number(pack, 1U << (tag - 0xd9));
+    else if (tag >= 0xdc && tag <= 0xdf)
+        value.number = gpuc_pack_number(pack, 2U << (tag & 1));
+    else if (tag > 0xc3 && tag < 0xe0)
+        pack->damaged = true;
+
+    if (tag >> 5 == 5 || (tag >= 0xd9 && tag <= 0xdb))
+        value.string = (const char *)gpuc_pack_take(pack, value.number);
+    if (tag >> 4 == 9 || tag == 0xdc || tag == 0xdd) value.children = value.number;
+    if (tag >> 4 == 8 || tag == 0xde || tag == 0xdf) value.children = 2 * value.number;
+    return value;
+}
+
+static void gpuc_pack_skip(gpuc_pack *pack, uint64_t count)
+{
+    for (; count > 0 && !pack->damaged; count--)
+        count += gpuc_pack_next(pack).children;
+}
+
+static bool gpuc_pack_is(gpuc_pack_value value, const char *string)
+{
+    return value.string && value.number == strlen(string) && memcmp(value.string, string, value.number) == 0;
+}
+
+static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_cu_image *image)
+{
+    return value.string ? gpuc_cu_keep_string(image, value.string, value.number) : NULL;
+}
+
+static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
+{
+    if (strcmp(passing, "global_buffer") == 0) return GPUC_PARAMETER_BUFFER;
+    if (strcmp(passing, "dynamic_shared_pointer") == 0) return GPUC_PARAMETER_LOCAL;
+    if (strcmp(passing, "image") == 0) return GPUC_PARAMETER_IMAGE;
+    if (strcmp(passing, "sampler") == 0) return GPUC_PARAMETER_SAMPLER;
+    if (type && gpuc_has_word("half float double", type)) return GPUC_PARAMETER_REAL;
+    if (type && gpuc_has_word("char uchar short ushort int uint long ulong", type))
+        return GPUC_PARAMETER_INTEGER;
+    return GPUC_PARAMETER_UNKNOWN;
+}
+
+static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_cu_image *image)
+{
+    gpuc_parameter parameter = GPUC_ZEROED;
+    const char *passing = NULL;
+    bool constant = false;
+    for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
+        const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
+        if (gpuc_pack_is(key, ".size")) parameter.size = value.number;
+        if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, image);
+        if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, image);
+        if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, image);
+        if (gpuc_pack_is(key, ".address_space")) constant = gpuc_pack_is(value, "constant");
+        gpuc_pack_skip(pack, value.children);
+    }
+    if (!passing) pack->damaged = true;
+    if (!passing || gpuc_starts_with(passing, "hidden_")) return;
+    parameter.kind = gpuc_amd_kind(passing, parameter.type);
+    if (constant) gpuc_cu_mark_constant(entry, entry->parameters.count);
+    *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+}
+
+static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
+{
+    gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
+    entry->has_parameters = true;
+    for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
+        const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
+        if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
+            entry->symbol = gpuc_copy_bytes(value.string, value.number);
+        for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
+            if (gpuc_pack_is(key, ".args"))
+                gpuc_amd_read_parameter(pack, entry, image);
+            else if (gpuc_pack_is(key, ".reqd_workgroup_size") && i < 3)
+                entry->required_group[i] = gpuc_pack_next(pack).number;
+            else
+                gpuc_pack_skip(pack, 1);
+        }
+    }
+    if (!entry->symbol) pack->damaged = true;
+}
+
+bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image)
+{
+    gpuc_pack pack = {(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
+    for (uint64_t left = gpuc_pack_next(&pack).children / 2; left > 0 && !pack.damaged; left--) {
+        const gpuc_pack_value key = gpuc_pack_next(&pack), value = gpuc_pack_next(&pack);
+        for (uint64_t i = 0; i < value.children && !pack.damaged; i++) {
+            if (gpuc_pack_is(key, "amdhsa.kernels"))
+                gpuc_amd_read_kernel(&pack, image);
+            else
+                gpuc_pack_skip(&pack, 1);
+        }
+    }
+    return !pack.damaged;
+}
+
+/* ==== backends/cuda/comgr.c ==== */
+/* OpenCL C to an AMD code object by comgr, the compiler library under HIP. */
+
+/* ==== backends/cuda/compile.h ==== */
+/* From source to the bytes that the driver loads. Nothing here needs a context, or a device but its name. */
+#ifndef GPUC_CUDA_COMPILE_H
+#define GPUC_CUDA_COMPILE_H
+
+
+/* ==== backends/cuda/device.h ==== */
+/* The driver, its devices, contexts and queues. */
+#ifndef GPUC_CUDA_DEVICE_H
+#define GPUC_CUDA_DEVICE_H
+
+
+/* ==== backends/cuda/api.h ==== */
+/* What we use of the vendors' libraries. tests/programs/cuda_declarations.cpp holds each row against their
+ * headers. Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
+#ifndef GPUC_CUDA_API_H
+#define GPUC_CUDA_API_H
+
+/* clang-format off */
+
+/* Field, CUDA's symbol, HIP's symbol, parameters. A bare name that has a _v2 is an older ABI. */
+#define GPUC_CU_CALLS(X)                                                                                     \
+    X(init, cuInit, hipInit, (unsigned))                                                                     \
+    X(version, cuDriverGetVersion, hipRuntimeGetVersion, (int *))                                            \
+    X(device_count, cuDeviceGetCount, hipGetDeviceCount, (int *))                                            \
+    X(device, cuDeviceGet, hipDeviceGet, (int *, int))                                                       \
+    X(device_name, cuDeviceGetName, hipDeviceGetName, (char *, int, int))                                    \
+    X(device_attribute, cuDeviceGetAttribute, hipDeviceGetAttribute, (int *, int, int))                      \
+    X(device_memory, cuDeviceTotalMem_v2, hipDeviceTotalMem, (size_t *, int))                                \
+    X(retain_primary, cuDevicePrimaryCtxRetain, hipDevicePrimaryCtxRetain, (void **, int))                   \
+    X(release_primary, cuDevicePrimaryCtxRelease_v2, hipDevicePrimaryCtxRelease, (int))                      \
+    X(wait_for_device, cuCtxSynchronize, hipDeviceSynchronize, (void))                                       \
+    X(create_stream, cuStreamCreate, hipStreamCreateWithFlags, (void **, unsigned))                          \
+    X(destroy_stream, cuStreamDestroy_v2, hipStreamDestroy, (void *))                                        \
+    X(wait_for_stream, cuStreamSynchronize, hipStreamSynchronize, (void *))                                  \
+    X(allocate, cuMemAlloc_v2, hipMalloc, (void **, size_t))                                                 \
+    X(allocate_managed, cuMemAllocManaged, hipMallocManaged, (void **, size_t, unsigned))                    \
+    X(allocate_pinned, cuMemHostAlloc, hipHostMalloc, (void **, size_t, unsigned))                           \
+    X(release, cuMemFree_v2, hipFree, (void *))                                                              \
+    X(release_pinned, cuMemFreeHost, hipHostFree, (void *))                                                  \
+    X(to_device, cuMemcpyHtoDAsync_v2, hipMemcpyHtoDAsync, (void *, const void *, size_t, void *))           \
+    X(to_host, cuMemcpyDtoHAsync_v2, hipMemcpyDtoHAsync, (void *, void *, size_t, void *))                   \
+    X(copy, cuMemcpyDtoDAsync_v2, hipMemcpyDtoDAsync, (void *, void *, size_t, void *))                      \
+    X(fill, cuMemsetD32Async, hipMemsetD32Async, (void *, unsigned, size_t, void *))                         \
+    X(load, cuModuleLoadDataEx, hipModuleLoadDataEx, (void **, const void *, unsigned, int *, void **))      \
+    X(unload, cuModuleUnload, hipModuleUnload, (void *))                                                     \
+    X(function, cuModuleGetFunction, hipModuleGetFunction, (void **, void *, const char *))                  \
+    X(variable, cuModuleGetGlobal_v2, hipModuleGetGlobal, (void **, size_t *, void *, const char *))         \
+    X(function_attribute, cuFuncGetAttribute, hipFuncGetAttribute, (int *, int, void *))                     \
+    X(prefer_cache, cuFuncSetCacheConfig, hipFuncSetCacheConfig, (void *, int))                              \
+    X(launch, cuLaunchKernel, hipModuleLaunchKernel,                                                         \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **))
+
+/* One vendor's alone. The last rows of each came with later versions and may be missing. */
+#define GPUC_CU_CUDA_CALLS(X)                                                                                \
+    X(error_string, cuGetErrorName, , (int, const char **))                                                  \
+    X(create_context, cuCtxCreate_v2, , (void **, unsigned, int))                                            \
+    X(destroy_context, cuCtxDestroy_v2, , (void *))                                                          \
+    X(pop_context, cuCtxPopCurrent_v2, , (void **))                                                          \
+    X(set_context, cuCtxSetCurrent, , (void *))                                                              \
+    X(set_function_attribute, cuFuncSetAttribute, , (void *, int, int))                                      \
+    X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
+#define GPUC_CU_HIP_CALLS(X)                                                                                 \
+    X(set_device, , hipSetDevice, (int))                                                                     \
+    X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
+    X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
+
+#define GPUC_CU_RTC_CALLS(X)                                                                                 \
+    X(create, nvrtcCreateProgram, hiprtcCreateProgram,                                                       \
+      (void **, const char *, const char *, int, const char *const *, const char *const *))                  \
+    X(destroy, nvrtcDestroyProgram, hiprtcDestroyProgram, (void **))                                         \
+    X(add_name, nvrtcAddNameExpression, hiprtcAddNameExpression, (void *, const char *))                     \
+    X(compile, nvrtcCompileProgram, hiprtcCompileProgram, (void *, int, const char *const *))                \
+    X(lowered_name, nvrtcGetLoweredName, hiprtcGetLoweredName, (void *, const char *, const char **))        \
+    X(log_size, nvrtcGetProgramLogSize, hiprtcGetProgramLogSize, (void *, size_t *))                         \
+    X(log, nvrtcGetProgramLog, hiprtcGetProgramLog, (void *, char *))                                        \
+    X(code_size, nvrtcGetCUBINSize, hiprtcGetCodeSize, (void *, size_t *))                                   \
+    X(code, nvrtcGetCUBIN, hiprtcGetCode, (void *, char *))
+#define GPUC_CU_NVRTC_CALLS(X)                                                                               \
+    X(ptx_size, nvrtcGetPTXSize, , (void *, size_t *))                                                       \
+    X(ptx, nvrtcGetPTX, , (void *, char *))                                                                  \
+    X(target_count, nvrtcGetNumSupportedArchs, , (int *))                                                    \
+    X(targets, nvrtcGetSupportedArchs, , (int *))
+
+typedef struct { uint64_t handle; } gpuc_comgr_handle;
+#define GPUC_COMGR_CALLS(X)                                                                                  \
+    X(create_data, , amd_comgr_create_data, (int, gpuc_comgr_handle *))                                      \
+    X(release_data, , amd_comgr_release_data, (gpuc_comgr_handle))                                           \
+    X(set_data, , amd_comgr_set_data, (gpuc_comgr_handle, size_t, const char *))                             \
+    X(name_data, , amd_comgr_set_data_name, (gpuc_comgr_handle, const char *))                               \
+    X(get_data, , amd_comgr_get_data, (gpuc_comgr_handle, size_t *, char *))                                 \
+    X(create_set, , amd_comgr_create_data_set, (gpuc_comgr_handle *))                                        \
+    X(destroy_set, , amd_comgr_destroy_data_set, (gpuc_comgr_handle))                                        \
+    X(add_to_set, , amd_comgr_data_set_add, (gpuc_comgr_handle, gpuc_comgr_handle))                          \
+    X(take_from_set, , amd_comgr_action_data_get_data, (gpuc_comgr_handle, int, size_t, gpuc_comgr_handle *)) \
+    X(create_action, , amd_comgr_create_action_info, (gpuc_comgr_handle *))                                  \
+    X(destroy_action, , amd_comgr_destroy_action_info, (gpuc_comgr_handle))                                  \
+    X(set_target, , amd_comgr_action_info_set_isa_name, (gpuc_comgr_handle, const char *))                   \
+    X(set_language, , amd_comgr_action_info_set_language, (gpuc_comgr_handle, int))                          \
+    X(set_options, , amd_comgr_action_info_set_option_list, (gpuc_comgr_handle, const char *const *, size_t)) \
+    X(set_logging, , amd_comgr_action_info_set_logging, (gpuc_comgr_handle, bool))                           \
+    X(act, , amd_comgr_do_action, (int, gpuc_comgr_handle, gpuc_comgr_handle, gpuc_comgr_handle))
+
+/* Our name, then CUDA's number and name, then HIP's. */
+#define GPUC_CU_ATTRIBUTES(X)                                                                                \
+    X(GROUP_ITEMS, 1, MAX_THREADS_PER_BLOCK, 56, MaxThreadsPerBlock)                                         \
+    X(GROUP_X, 2, MAX_BLOCK_DIM_X, 26, MaxBlockDimX)                                                         \
+    X(GROUP_Y, 3, MAX_BLOCK_DIM_Y, 27, MaxBlockDimY)                                                         \
+    X(GROUP_Z, 4, MAX_BLOCK_DIM_Z, 28, MaxBlockDimZ)                                                         \
+    X(GRID_X, 5, MAX_GRID_DIM_X, 29, MaxGridDimX)                                                            \
+    X(GRID_Y, 6, MAX_GRID_DIM_Y, 30, MaxGridDimY)                                                            \
+    X(GRID_Z, 7, MAX_GRID_DIM_Z, 31, MaxGridDimZ)                                                            \
+    X(USUAL_LOCAL_BYTES, 8, MAX_SHARED_MEMORY_PER_BLOCK, 74, MaxSharedMemoryPerBlock)                        \
+    X(LOCAL_BYTES, 97, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 74, MaxSharedMemoryPerBlock)                       \
+    X(WARP, 10, WARP_SIZE, 87, WarpSize)                                                                     \
+    X(UNITS, 16, MULTIPROCESSOR_COUNT, 63, MultiprocessorCount)                                              \
+    X(MAJOR, 75, COMPUTE_CAPABILITY_MAJOR, 23, ComputeCapabilityMajor)                                       \
+    X(MINOR, 76, COMPUTE_CAPABILITY_MINOR, 61, ComputeCapabilityMinor)                                       \
+    X(MANAGED, 83, MANAGED_MEMORY, 24, ManagedMemory)
+
+/* clang-format on */
+
+#define GPUC_CU_AS_ENUMERATOR(ours, cuda, cuda_name, hip, hip_name) GPUC_CU_##ours,
+enum { GPUC_CU_ATTRIBUTES(GPUC_CU_AS_ENUMERATOR) GPUC_CU_ATTRIBUTE_COUNT };
+
+/* The same in both APIs, where both have them. */
+enum {
+    GPUC_CU_INVALID_VALUE = 1,
+    GPUC_CU_OUT_OF_MEMORY = 2,
+    GPUC_CU_INVALID_CONFIGURATION = 9,
+    GPUC_CU_STUB_LIBRARY = 34,
+    GPUC_CU_NO_DEVICE = 100,
+    GPUC_CU_INVALID_DEVICE = 101,
+    GPUC_CU_INVALID_IMAGE = 200,
+    GPUC_CU_NO_BINARY_FOR_GPU = 209,
+    GPUC_CU_INVALID_PTX = 218,
+    GPUC_CU_UNSUPPORTED_PTX_VERSION = 222,
+    GPUC_CU_INVALID_SOURCE = 300,
+    GPUC_CU_NOT_FOUND = 500,
+    GPUC_CU_OUT_OF_RESOURCES = 701,
+
+    GPUC_CU_FUNCTION_GROUP_ITEMS = 0,
+    GPUC_CU_FUNCTION_LOCAL_BYTES = 1,
+    GPUC_CU_FUNCTION_PRIVATE_BYTES = 3,
+    GPUC_CU_FUNCTION_REGISTERS = 4,
+    GPUC_CU_FUNCTION_DYNAMIC_BYTES = 8,
+    GPUC_CU_JIT_ERRORS = 5,
+    GPUC_CU_JIT_ERRORS_SIZE = 6,
+    GPUC_CU_ATTACH_GLOBAL = 1,
+
+    GPUC_CU_RTC_INVALID_OPTION = 5,
+    GPUC_CU_RTC_COMPILATION = 6,
+
+    /* Where hipDeviceProp_t keeps gcnArchName. Each layout belongs to one symbol, for good. */
+    GPUC_CU_TARGET_AT_5 = 396,
+    GPUC_CU_TARGET_AT_6 = 1160,
+    GPUC_CU_PROPERTIES_BYTES = 2048
+};
+
+enum {
+    GPUC_COMGR_ERROR = 1,
+    GPUC_COMGR_OPENCL_1_2 = 1,
+    GPUC_COMGR_OPENCL_2_0 = 2,
+    GPUC_COMGR_SOURCE = 1,
+    GPUC_COMGR_LOG = 5,
+    GPUC_COMGR_EXECUTABLE = 8
+};
+/* Compile with the device libraries, link, generate code, link. comgr 3 numbers them anew. */
+#define GPUC_COMGR_2_STEPS 15, 4, 6, 9
+#define GPUC_COMGR_3_STEPS 12, 3, 4, 7
+
+#define GPUC_CU_AS_FIELD(field, cuda, hip, parameters) int(*field) parameters;
+#define GPUC_CU_AS_CUDA_NAME(field, cuda, hip, parameters) #cuda,
+#define GPUC_CU_AS_HIP_NAME(field, cuda, hip, parameters) #hip,
+
+/* Each is a row of function pointers, after the names that they were loaded by. */
+typedef struct {
+    const char *const *names;
+    GPUC_CU_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_CUDA_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_HIP_CALLS(GPUC_CU_AS_FIELD)
+} gpuc_cu_calls;
+
+typedef struct {
+    const char *const *names;
+    GPUC_CU_RTC_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_NVRTC_CALLS(GPUC_CU_AS_FIELD)
+} gpuc_cu_rtc_calls;
+
+typedef struct {
+    const char *const *names;
+    GPUC_COMGR_CALLS(GPUC_CU_AS_FIELD)
+} gpuc_comgr_calls;
+
+/* The symbol behind a field of one of those. */
+#define GPUC_CU_NAME(calls, field) \
+    (calls).names[(size_t)((const char *)&(calls).field - (const char *)&(calls)) / sizeof(gpuc_function) - 1]
+
+#endif
+
+typedef struct gpuc_cu_device gpuc_cu_device;
+typedef struct gpuc_cu_rtc gpuc_cu_rtc;
+typedef struct gpuc_cu_route gpuc_cu_route;
+
+typedef struct {
+    bool hip;
+    void *library;
+    gpuc_cu_calls calls;
+    int major, minor;
+    char version[32];
+    gpuc_cu_device *devices;
+} gpuc_cu_driver;
+
+struct gpuc_cu_device {
+    const gpuc_cu_driver *driver;
+    int ordinal, handle;
+    char name[256];
+    char target[256]; /* "sm_90", or "gfx90a:sramecc+:xnack-"; empty until the device is described */
+    char api_version[320];
+    size_t memory_bytes;
+    int limits[GPUC_CU_ATTRIBUTE_COUNT];
+    /* The compilers of CUDA C++ and OpenCL C, looked for when first needed. */
+    gpuc_cu_rtc *rtc;
+    gpuc_cu_route *route;
+};
+
+typedef struct {
+    const gpuc_cu_driver *driver;
+    gpuc_cu_device *device;
+    void *handle;
+    bool primary;
+} gpuc_cu_context;
+
+typedef struct {
+    const gpuc_cu_driver *driver;
+    void *stream;
+} gpuc_cu_queue;
+
+/* GPUC_BROKEN, with the call and its error in the log, for any result but success. */
+GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result,
+                                        gpuc_log *log);
+#define GPUC_CU_CHECK(driver, field, result, log) \
+    gpuc_cu_check(driver, GPUC_CU_NAME((driver)->calls, field), result, log)
+#define GPUC_CU_CALL(driver, field, arguments, log) \
+    GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log)
+
+GPUC_INTERNAL gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver,
+                                       uint32_t *device_count, gpuc_log *log);
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *info,
+                                           gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context,
+                                                 gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_activate(void *context, gpuc_log *log);
+GPUC_INTERNAL const char *gpuc_cu_error_name(void *context, int64_t code);
+
+#endif
+
+/* Adds the user's options as words, and the source's folder. "-D X" becomes "-DX". */
+GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words,
+                                               gpuc_log *log);
+/* The last word that starts with `prefix`, or NULL. */
+GPUC_INTERNAL const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix);
+
+/* CUDA C++, by NVRTC or hipRTC. Templates are instantiated for each of `names`. `symbols` gets one for each
+ * name, empty where the compiler cannot tell. */
+GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                              const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
+                                              gpuc_log *log);
+
+/* Appends C++ to a source. It compiles to an empty kernel, whose symbol spells out the parameters of
+ * `kernel`. */
+GPUC_INTERNAL void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel);
+/* Sets the parameters of `entry` to what that probe found. False if the image lacks it. */
+GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry);
+
+/* What every OpenCL C compiler here has. */
+#define GPUC_CU_EXTENSIONS                                                        \
+    "cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics " \
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "       \
+    "cl_khr_local_int32_extended_atomics"
+
+/* A way to compile OpenCL C for one device. */
+struct gpuc_cu_route {
+    gpuc_status (*compile)(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                           gpuc_log *log);
+    void *compiler;
+    const char *name;
+    const char *extensions;
+    uint32_t version;
+    uint32_t capabilities; /* beyond those that every device has */
+    bool has_signed_ids;   /* its code reads the range as 32-bit integers */
+    bool is_proven;
+    gpuc_status status; /* of the search for it, and later of its self-test */
+    gpuc_text problem;  /* why that is not GPUC_OK */
+};
+
+/* Each fills the route and returns GPUC_OK, or says why not. */
+GPUC_INTERNAL gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                                     gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                              gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                             gpuc_log *log);
+
+/* Appends the source, after OpenCL C that has its work-item functions read GPUC_CU_RANGE_VARIABLE. */
+GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
+
+/* The device's route, which is looked for the first time. */
+GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
+
+/* HIP cannot size a `local` parameter, so a kernel that has one is launched through another, named with this
+ * prefix, that takes addresses as `uint`. */
+#define GPUC_CU_WRAPPER "gpuc_with_locals_"
+
+#endif
+
+/* ==== backends/cuda/library.h ==== */
+/* Finds a vendor's library and loads one of the tables in api.h from it. */
+#ifndef GPUC_CUDA_LIBRARY_H
+#define GPUC_CUDA_LIBRARY_H
+
+/* Adds each place where `file` may be: the system's search path, beside `neighbour` if that is not NULL, and
+ * the toolkit's folders. */
+GPUC_INTERNAL void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file,
+                                      gpuc_function neighbour);
+
+/* NULL if it cannot be loaded or lacks a function, with a line about that in `tried`. `names` has one for
+ * each function in `calls`; those that are empty or among the `optional` words may be missing. */
+GPUC_INTERNAL void *gpuc_cu_load_library(const char *path, const char *const *names, const char *optional,
+                                         void *calls, size_t size, gpuc_text *tried);
+
+/* Appends the folder of the library that holds the function, with a slash after it. */
+GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
+
+#endif
+
+/* ==== src/compile/options.h ==== */
+/* A kernel compiler's options, as words. */
+#ifndef GPUC_COMPILE_OPTIONS_H
+#define GPUC_COMPILE_OPTIONS_H
+
+/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
+ * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
+GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds a copy of one word. */
+GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+#endif
+
+/* ==== src/os/system.h ==== */
+/* Libraries, the environment, the clock and the one lock. */
+#ifndef GPUC_OS_SYSTEM_H
+#define GPUC_OS_SYSTEM_H
+
+/* Picks between two values, such as a library's file names. */
+#ifdef _WIN32
+#define GPUC_OS_PICK(on_unix, on_windows) on_windows
+#else
+#define GPUC_OS_PICK(on_unix, on_windows) on_unix
+#endif
+
+/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
+ * drivers leave threads and exit handlers behind. */
+GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
+/* NULL if the library lacks it. */
+GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
+/* The file of the library that holds a function, or NULL. */
+GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
+
+/* A NULL value removes the variable. */
+GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
+
+/* Serialises the threads of a test. Not recursive. */
+GPUC_INTERNAL void gpuc_os_lock(void);
+GPUC_INTERNAL void gpuc_os_unlock(void);
+/* By any thread. */
+GPUC_INTERNAL bool gpuc_os_is_locked(void);
+
+#endif
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gpuc_comgr_calls calls;
+    const int *steps;
+    gpuc_text target;
+} gpuc_comgr;
+
+/* After a call fails, the later ones are left out. */
+typedef struct {
+    const gpuc_comgr_calls *calls;
+    gpuc_status status;
+    gpuc_log *log;
+} gpuc_comgr_job;
+
+static void gpuc_comgr_check(gpuc_comgr_job *job, const char *call, int result)
+{
+    if (result == 0) return;
+    job->log->print(job->log, "%s: error %d\n", call, result);
+    job->status = GPUC_BROKEN;
+}
+#define GPUC_COMGR_ALWAYS(job, field, arguments) \
+    gpuc_comgr_check(job, GPUC_CU_NAME(*(job)->calls, field), (job)->calls->field arguments)
+#define GPUC_COMGR(job, field, arguments) ((job)->status ? (void)0 : GPUC_COMGR_ALWAYS(job, field, arguments))
+
+static void gpuc_comgr_take(gpuc_comgr_job *job, gpuc_comgr_handle set, int kind, gpuc_text *text)
+{
+    gpuc_comgr_handle data = {0};
+    size_t size = 0;
+    GPUC_COMGR(job, take_from_set, (set, kind, 0, &data));
+    GPUC_COMGR(job, get_data, (data, &size, NULL));
+    char *bytes = GPUC_NEW(char, size + 1);
+    GPUC_COMGR(job, get_data, (data, &size, bytes));
+    gpuc_text_append(text, bytes, size);
+    free(bytes);
+    if (data.handle) GPUC_COMGR_ALWAYS(job, release_data, (data));
+}
+
+/* Replaces `set` with the step's results. */
+static void gpuc_comgr_step(gpuc_comgr_job *job, int step, gpuc_comgr_handle action, gpuc_comgr_handle *set)
+{
+    gpuc_comgr_handle results = {0};
+    GPUC_COMGR(job, create_set, (&results));
+    if (job->status) return;
+    const int result = job->calls->act(step, action, *set, results);
+    if (result == GPUC_COMGR_ERROR) {
+        gpuc_text errors = GPUC_ZEROED;
+        gpuc_comgr_take(job, results, GPUC_COMGR_LOG, &errors);
+        job->log->print(job->log, "%s", errors.data);
+        gpuc_text_free(&errors);
+        if (!job->status) job->status = GPUC_REJECTED;
+    } else {
+        gpuc_comgr_check(job, GPUC_CU_NAME(*job->calls, act), result);
+    }
+    GPUC_COMGR_ALWAYS(job, destroy_set, (*set));
+    *set = results;
+}
+
+static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *source,
+                                    const gpuc_names *options, gpuc_text *code, gpuc_log *log)
+{
+    gpuc_comgr_job job = {&comgr->calls, GPUC_OK, log};
+    gpuc_comgr_handle data = {0}, set = {0}, action = {0};
+    const char *standard = gpuc_cu_find_option(options, "-cl-std=");
+    const bool old = standard && strstr(standard, "1.");
+    GPUC_COMGR(&job, create_data, (GPUC_COMGR_SOURCE, &data));
+    GPUC_COMGR(&job, set_data, (data, source->size, source->data));
+    GPUC_COMGR(&job, name_data, (data, "kernels.cl"));
+    GPUC_COMGR(&job, create_set, (&set));
+    GPUC_COMGR(&job, add_to_set, (set, data));
+    GPUC_COMGR(&job, create_action, (&action));
+    GPUC_COMGR(&job, set_target, (action, comgr->target.data));
+    GPUC_COMGR(&job, set_language, (action, old ? GPUC_COMGR_OPENCL_1_2 : GPUC_COMGR_OPENCL_2_0));
+    GPUC_COMGR(&job, set_logging, (action, true));
+    for (size_t i = 0; i < 4; i++) {
+        /* The first option is the level of optimisation, which generating code takes too. */
+        const size_t count = i == 0 ? options->count : i == 2;
+        GPUC_COMGR(&job, set_options, (action, (const char *const *)options->items, count));
+        gpuc_comgr_step(&job, comgr->steps[i], action, &set);
+    }
+    gpuc_text_truncate(code, 0);
+    gpuc_comgr_take(&job, set, GPUC_COMGR_EXECUTABLE, code);
+    if (action.handle) GPUC_COMGR_ALWAYS(&job, destroy_action, (action));
+    if (set.handle) GPUC_COMGR_ALWAYS(&job, destroy_set, (set));
+    if (data.handle) GPUC_COMGR_ALWAYS(&job, release_data, (data));
+    return job.status;
+}
+
+/* ROCm's runtime gives every `local` parameter four bytes when HIP launches the kernel, whatever is passed.
+ */
+static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry)
+{
+    const uint64_t *group = entry->required_group;
+    gpuc_text call = GPUC_ZEROED;
+    gpuc_text_put(source, "\n\n__kernel ");
+    if (group[0])
+        gpuc_text_printf(source,
+                         "__attribute__((reqd_work_group_size(%" PRIu64 ", %" PRIu64 ", %" PRIu64 "))) ",
+                         group[0], group[1], group[2]);
+    gpuc_text_printf(source, "void " GPUC_CU_WRAPPER "%s(", entry->symbol);
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        const gpuc_parameter *parameter = &entry->parameters.items[i];
+        const bool local = parameter->kind == GPUC_PARAMETER_LOCAL;
+        const char *type = local ? "uint" : parameter->type ? parameter->type : "?";
+        if (parameter->kind == GPUC_PARAMETER_BUFFER)
+            type = gpuc_cu_is_constant(entry, i) ? "__constant void *" : "__global void *";
+        gpuc_text_printf(source, "%s%s gpuc_%zu", i ? ", " : "", type, i);
+        gpuc_text_printf(&call, "%s%sgpuc_%zu", i ? ", " : "", local ? "(__local void *)(size_t)" : "", i);
+    }
+    gpuc_text_printf(source, ") { %s(%s); }\n", entry->symbol, call.data);
+    gpuc_text_free(&call);
+}
+
+static bool gpuc_comgr_add_wrappers(gpuc_text *source, const gpuc_text *code)
+{
+    const size_t size = source->size;
+    gpuc_cu_image image = GPUC_ZEROED;
+    const bool sound = gpuc_cu_read_image(code, &image);
+    for (size_t i = 0; sound && i < image.entries.count; i++) {
+        const gpuc_cu_entry *entry = &image.entries.items[i];
+        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL) && !gpuc_cu_takes_images(entry))
+            gpuc_comgr_put_wrapper(source, entry);
+    }
+    gpuc_cu_free_image(&image);
+    return source->size > size;
+}
+
+static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                            gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_names options = GPUC_ZEROED;
+    gpuc_split_options("-O3 -cl-kernel-arg-info -cl-uniform-work-group-size -Xclang -finclude-default-header",
+                       &options);
+    gpuc_cu_put_ranged_source(&source, desc);
+    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
+    if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, log);
+    if (!status && gpuc_comgr_add_wrappers(&source, code) &&
+        gpuc_comgr_build(comgr, &source, &options, code, log)) {
+        log->print(log, "the source builds, but not the kernels that pass it its local memory\n");
+        status = GPUC_BROKEN;
+    }
+    gpuc_text_free(&source);
+    gpuc_names_free(&options);
+    return status;
+}
+
+gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+{
+    static const char *const names[] = {GPUC_COMGR_CALLS(GPUC_CU_AS_HIP_NAME)};
+    static const int steps[][4] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
+    const gpuc_cu_driver *driver = device->driver;
+    /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
+    const bool third = driver->major * 100 + driver->minor >= 604;
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_cu_add_places(&places, true,
+                       third ? GPUC_OS_PICK("libamd_comgr.so.3", "amd_comgr_3.dll")
+                             : GPUC_OS_PICK("libamd_comgr.so.2", "amd_comgr_2.dll"),
+                       (gpuc_function)driver->calls.init);
+    gpuc_comgr comgr = {GPUC_ZEROED, steps[third], GPUC_ZEROED};
+    gpuc_text tried = GPUC_ZEROED;
+    bool found = false;
+    for (size_t i = 0; i < places.count && !found; i++)
+        found = gpuc_cu_load_library(places.items[i], names, "", &comgr.calls, sizeof comgr.calls, &tried) !=
+                NULL;
+    if (!found) log->print(log, "%s", tried.data);
+    gpuc_text_free(&tried);
+    gpuc_names_free(&places);
+    if (!found) return GPUC_ABSENT;
+
+    gpuc_text_printf(&comgr.target, "amdgcn-amd-amdhsa--%s", device->target);
+    route->compile = gpuc_cu_compile_by_comgr;
+    route->compiler = memcpy(GPUC_NEW(gpuc_comgr, 1), &comgr, sizeof comgr);
+    route->name = "comgr";
+    route->extensions =
+        GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16";
+    route->version = 20;
+    route->capabilities = GPUC_FP16;
+    return GPUC_OK;
+}
+
+/* ==== backends/cuda/cuda.c ==== */
+/* The two tables, and the slots that are little more than one call. */
+
+/* ==== backends/cuda/program.h ==== */
+/* Programs and kernels. A program's module is loaded anew to reset its variables, and replaced to add an
+ * instance of a template, so a kernel looks its function up again whenever the module has changed. */
+#ifndef GPUC_CUDA_PROGRAM_H
+#define GPUC_CUDA_PROGRAM_H
+
+
+/* ==== backends/cuda/ptx.h ==== */
+/* PTX as text: what it declares, and the changes that let CUDA launch what was compiled for OpenCL. */
+#ifndef GPUC_CUDA_PTX_H
+#define GPUC_CUDA_PTX_H
+
+/* OpenCL C reads what CUDA and HIP do not tell a kernel from this variable: 64-bit words, in the order of
+ * the %envreg registers that NVIDIA's OpenCL has them in. A range too large for one grid is launched in
+ * parts. */
+#define GPUC_CU_RANGE_VARIABLE "gpuc_launch"
+typedef struct {
+    uint64_t first_group[3]; /* of this part */
+    uint64_t first_id[3];    /* of this part, with the range's offset */
+    uint64_t groups[3];      /* of the whole range */
+    uint64_t dimensions;
+} gpuc_cu_range;
+
+/* Where a note on an earlier kernel starts. Notes are comments that keep what PTX has no place for:
+ *     parameter KERNEL INDEX NAME TYPE
+ *     group KERNEL X Y Z */
+#define GPUC_PTX_NOTE "\n//gpuc "
+
+/* False if it is no PTX. */
+GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image);
+
+/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory.
+ * False, with the reason in `log`, for a use of those or of %envreg that it does not know. */
+GPUC_INTERNAL bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log);
+
+#endif
+
+typedef struct {
+    gpuc_text code;
+    gpuc_cu_image image;
+    void *handle;
+} gpuc_cu_module;
+
+typedef struct gpuc_cu_kernel gpuc_cu_kernel;
+
+typedef struct {
+    gpuc_cu_context *context;
+    gpuc_language language;
+    gpuc_cu_module module;
+    GPUC_LIST(void *) retired; /* replaced modules, to which the running test may hold pointers */
+    GPUC_LIST(gpuc_cu_kernel *) kernels;
+    bool is_changed; /* its variables may not have their initial values */
+
+    /* OpenCL C only */
+    void *range_address; /* NULL if no kernel asks for its range */
+    gpuc_cu_range range; /* what is there */
+    const gpuc_cu_queue *last_queue;
+
+    /* CUDA C++ only */
+    char *source, *options, *folder;
+    gpuc_names instances; /* the names that the module was compiled with */
+    gpuc_names instance_symbols;
+    bool is_probed;
+} gpuc_cu_program;
+
+struct gpuc_cu_kernel {
+    gpuc_cu_program *program;
+    char *symbol;
+    void *function;
+    GPUC_LIST(gpuc_parameter) parameters;
+    bool has_parameters;
+    size_t static_bytes;
+    size_t allowed_dynamic_bytes; /* as last set on `function` */
+    gpuc_cache_preference preference;
+};
+
+/* Reads the module's code and loads it. The driver's refusal of code that we compiled is its own fault. */
+GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module,
+                                              gpuc_log *log);
+/* Frees its memory; the handle is the caller's to unload. */
+GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
+/* Finds the range variable and every kernel in the program's present module. */
+GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log);
+/* Builds with no self-test. */
+GPUC_INTERNAL gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc,
+                                                void **program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
+
+/* CUDA C++: makes sure that the module has this kernel, with its parameters known, or this variable. `symbol`
+ * lasts until the next call. */
+GPUC_INTERNAL gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                              const char **symbol, gpuc_log *log);
+
+/* GPUC_OK once OpenCL C has been seen to get its ids, offsets and local memory right on this device. */
+GPUC_INTERNAL gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log);
+
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference,
+                                                       gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpuc_status gpuc_cu_open_cuda(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
+                                     gpuc_log *log)
+{
+    return gpuc_cu_open(false, desc, driver, count, log);
+}
+
+static gpuc_status gpuc_cu_open_hip(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
+                                    gpuc_log *log)
+{
+    return gpuc_cu_open(true, desc, driver, count, log);
+}
+
+static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+{
+    const gpuc_cu_route *route = gpuc_cu_find_route(((gpuc_cu_context *)context)->device);
+    if (route->status == GPUC_ABSENT) return GPUC_OK;
+    if (route->status) {
+        log->print(log, "%s", route->problem.data);
+        return GPUC_BROKEN;
+    }
+    info->capabilities |= route->capabilities;
+    info->opencl_c_version = route->version;
+    info->extensions = route->extensions;
+    return GPUC_OK;
+}
+
+/* Not a non-blocking one, so that it keeps its order with the default stream of a user's library. */
+static gpuc_status gpuc_cu_create_queue(void *context, void **queue, gpuc_log *log)
+{
+    gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL};
+    if (GPUC_CU_CALL(made.driver, create_stream, (&made.stream, 0), log)) return GPUC_BROKEN;
+    *queue = memcpy(GPUC_NEW(gpuc_cu_queue, 1), &made, sizeof made);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_finish(void *queue, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, wait_for_stream, (on->stream), log);
+}
+
+static gpuc_status gpuc_cu_finish_context(void *context, gpuc_log *log)
+{
+    return GPUC_CU_CALL(((gpuc_cu_context *)context)->driver, wait_for_device, (), log);
+}
+
+static gpuc_status gpuc_cu_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
+                                    gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    int result;
+    if (kind == GPUC_MEMORY_DEVICE)
+        GPUC_CU_CHECK(driver, allocate, result = driver->calls.allocate(memory, bytes), log);
+    else if (kind == GPUC_MEMORY_SHARED)
+        GPUC_CU_CHECK(driver, allocate_managed,
+                      result = driver->calls.allocate_managed(memory, bytes, GPUC_CU_ATTACH_GLOBAL), log);
+    else
+        GPUC_CU_CHECK(driver, allocate_pinned, result = driver->calls.allocate_pinned(memory, bytes, 0), log);
+    return result == 0 ? GPUC_OK : result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
+}
+
+static void *gpuc_cu_address(gpuc_region region)
+{
+    return (char *)region.memory + region.offset;
+}
+
+static gpuc_status gpuc_cu_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, to_device, (gpuc_cu_address(to), host, to.bytes, on->stream), log);
+}
+
+static gpuc_status gpuc_cu_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, to_host, (host, gpuc_cu_address(from), from.bytes, on->stream), log);
+}
+
+static gpuc_status gpuc_cu_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, copy, (gpuc_cu_address(to), gpuc_cu_address(from), to.bytes, on->stream),
+                        log);
+}
+
+static gpuc_status gpuc_cu_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, fill, (gpuc_cu_address(to), pattern, to.bytes / 4, on->stream), log);
+}
+
+static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_cu_context *owner = (gpuc_cu_context *)context;
+    const gpuc_status status = desc->language == GPUC_OPENCL_C ? gpuc_cu_prove_route(owner, log) : GPUC_OK;
+    return status ? status : gpuc_cu_build_program(owner, desc, program, log);
+}
+
+static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
+{
+    const gpuc_cu_context *owner = (const gpuc_cu_context *)context;
+    const gpuc_cu_driver *driver = owner->driver;
+    gpuc_status status = GPUC_OK;
+    switch (kind) {
+    case GPUC_HANDLE_MEMORY:
+    case GPUC_HANDLE_SHARED_MEMORY: return GPUC_CU_CALL(driver, release, (handle), log);
+    case GPUC_HANDLE_STAGING_MEMORY: return GPUC_CU_CALL(driver, release_pinned, (handle), log);
+    case GPUC_HANDLE_PROGRAM: return gpuc_cu_release_program((gpuc_cu_program *)handle, log);
+    case GPUC_HANDLE_KERNEL: gpuc_cu_release_kernel((gpuc_cu_kernel *)handle); return GPUC_OK;
+    case GPUC_HANDLE_QUEUE:
+        status = GPUC_CU_CALL(driver, destroy_stream, (((gpuc_cu_queue *)handle)->stream), log);
+        break;
+    case GPUC_HANDLE_CONTEXT:
+        status = owner->primary ? GPUC_CU_CALL(driver, release_primary, (owner->device->handle), log)
+                                : GPUC_CU_CALL(driver, destroy_context, (owner->handle), log);
+        break;
+    default: return GPUC_OK;
+    }
+    free(handle);
+    return status;
+}
+
+static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
+{
+    if (kind == GPUC_HANDLE_DEVICE) return (void *)(intptr_t)((gpuc_cu_context *)handle)->device->handle;
+    if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_cu_context *)handle)->handle;
+    if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
+    if (kind != GPUC_HANDLE_KERNEL) return handle;
+    /* The test may launch it, or set its attributes. */
+    gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
+    kernel->program->is_changed = true;
+    return kernel->function;
+}
+
+static gpuc_function gpuc_cu_symbol(void *context, const char *name)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    return gpuc_os_symbol(driver->library, name);
+}
+
+/* clang-format off */
+#define GPUC_CU_BACKEND(name, open)                                                                          \
+    {GPUC_BACKEND_VERSION, name, false, NULL, open, gpuc_cu_describe, gpuc_cu_describe_features,             \
+     gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue, gpuc_cu_finish, gpuc_cu_finish_context, \
+     gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
+     gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
+     gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
+     gpuc_cu_error_name}
+/* clang-format on */
+
+const gpuc_backend *gpuc_cuda_backend(void)
+{
+    static const gpuc_backend backend = GPUC_CU_BACKEND("cuda", gpuc_cu_open_cuda);
+    return &backend;
+}
+
+const gpuc_backend *gpuc_hip_backend(void)
+{
+    static const gpuc_backend backend = GPUC_CU_BACKEND("hip", gpuc_cu_open_hip);
+    return &backend;
+}
+
+/* ==== backends/cuda/device.c ==== */
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *gpuc_cu_name_of_error(const gpuc_cu_driver *driver, int code)
+{
+    const char *name = NULL;
+    if (!driver->hip) return driver->calls.error_string(code, &name) == 0 ? name : NULL;
+    /* The one function that does not return an int. */
+    const char *(*get)(int) = (const char *(*)(int))gpuc_os_symbol(driver->library, "hipGetErrorName");
+    return get ? get(code) : NULL;
+}
+
+const char *gpuc_cu_error_name(void *context, int64_t code)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    return code < 0 || code > INT_MAX ? NULL : gpuc_cu_name_of_error(driver, (int)code);
+}
+
+gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result, gpuc_log *log)
+{
+    if (result == 0) return GPUC_OK;
+    const char *name = gpuc_cu_name_of_error(driver, result);
+    log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
+    return GPUC_BROKEN;
+}
+
+static bool gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
+{
+#define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
+    static const char *const cuda_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    static const char *const hip_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_HIP_NAME)};
+    static const char *const hip_files[] = {GPUC_OS_PICK("libamdhip64.so.7", "amdhip64_7.dll"),
+                                            GPUC_OS_PICK("libamdhip64.so.6", "amdhip64_6.dll"),
+                                            GPUC_OS_PICK("libamdhip64.so.5", "amdhip64.dll")};
+    gpuc_names places = GPUC_ZEROED;
+    if (library || !driver->hip)
+        gpuc_add_word(&places, library ? library : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll"));
+    for (size_t i = 0; !library && driver->hip && i < GPUC_COUNT_OF(hip_files); i++)
+        gpuc_cu_add_places(&places, true, hip_files[i], NULL);
+
+    gpuc_text tried = GPUC_ZEROED;
+    for (size_t i = 0; i < places.count && !driver->library; i++)
+        driver->library = gpuc_cu_load_library(places.items[i], driver->hip ? hip_names : cuda_names,
+                                               "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
+                                               &driver->calls, sizeof driver->calls, &tried);
+    if (!driver->library) log->print(log, "%s", tried.data);
+    gpuc_text_free(&tried);
+    gpuc_names_free(&places);
+    return driver->library != NULL;
+}
+
+static gpuc_status gpuc_cu_start(gpuc_cu_driver *driver, int *count, gpuc_log *log)
+{
+    int result = driver->calls.init(0), version = 0;
+    gpuc_status status = GPUC_CU_CHECK(driver, init, result, log);
+    if (!status)
+        status = GPUC_CU_CHECK(driver, device_count, result = driver->calls.device_count(count), log);
+    /* With no hardware, HIP 5.2 says "invalid device", and the toolkit's libcuda that it is a stub. */
+    if (result == GPUC_CU_NO_DEVICE ||
+        result == (driver->hip ? GPUC_CU_INVALID_DEVICE : GPUC_CU_STUB_LIBRARY))
+        return GPUC_ABSENT;
+    if (!status && *count <= 0) {
+        log->print(log, "%s found no device\n", GPUC_CU_NAME(driver->calls, device_count));
+        return GPUC_ABSENT;
+    }
+    if (!status) status = GPUC_CU_CALL(driver, version, (&version), log);
+    driver->major = version / (driver->hip ? 10000000 : 1000);
+    driver->minor = version / (driver->hip ? 100000 : 10) % 100;
+    snprintf(driver->version, sizeof driver->version, "%d.%d", driver->major, driver->minor);
+    return status;
+}
+
+gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                         gpuc_log *log)
+{
+    gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
+    int count = 0;
+    opened->hip = hip;
+    const gpuc_status status =
+        gpuc_cu_load_driver(opened, desc->library, log) ? gpuc_cu_start(opened, &count, log) : GPUC_ABSENT;
+    if (status) {
+        free(opened);
+        return status;
+    }
+    opened->devices = GPUC_NEW(gpuc_cu_device, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        opened->devices[i].driver = opened;
+        opened->devices[i].ordinal = i;
+    }
+    *driver = opened;
+    *device_count = (uint32_t)count;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_find_amd_target(gpuc_cu_device *device, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = device->driver;
+    uint64_t properties[GPUC_CU_PROPERTIES_BYTES / 8] = GPUC_ZEROED;
+    const bool recent = driver->calls.properties_6 != NULL;
+    if (recent ? GPUC_CU_CALL(driver, properties_6, (properties, device->ordinal), log)
+               : GPUC_CU_CALL(driver, properties_5, (properties, device->ordinal), log))
+        return GPUC_BROKEN;
+    const char *target = (const char *)properties + (recent ? GPUC_CU_TARGET_AT_6 : GPUC_CU_TARGET_AT_5);
+    if (!gpuc_starts_with(target, "gfx")) {
+        log->print(log, "hipGetDeviceProperties gave no gfx name for the device\n");
+        return GPUC_BROKEN;
+    }
+    memcpy(device->target, target, sizeof device->target - 1);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
+{
+#define GPUC_CU_AS_NUMBERS(ours, cuda, cuda_name, hip, hip_name) {cuda, hip},
+    static const int attributes[][2] = {GPUC_CU_ATTRIBUTES(GPUC_CU_AS_NUMBERS)};
+    const gpuc_cu_driver *driver = device->driver;
+    int *limits = device->limits;
+    if (device->target[0]) return GPUC_OK;
+    if (GPUC_CU_CALL(driver, device, (&device->handle, device->ordinal), log) ||
+        GPUC_CU_CALL(driver, device_name, (device->name, (int)sizeof device->name - 1, device->handle),
+                     log) ||
+        GPUC_CU_CALL(driver, device_memory, (&device->memory_bytes, device->handle), log))
+        return GPUC_BROKEN;
+    for (size_t i = 0; i < GPUC_COUNT_OF(attributes); i++)
+        if (GPUC_CU_CALL(driver, device_attribute, (&limits[i], attributes[i][driver->hip], device->handle),
+                         log))
+            return GPUC_BROKEN;
+    limits[GPUC_CU_LOCAL_BYTES] = GPUC_MAX(limits[GPUC_CU_LOCAL_BYTES], limits[GPUC_CU_USUAL_LOCAL_BYTES]);
+    if (!driver->hip)
+        snprintf(device->target, sizeof device->target, "sm_%d%d", limits[GPUC_CU_MAJOR],
+                 limits[GPUC_CU_MINOR]);
+    else if (gpuc_cu_find_amd_target(device, log))
+        return GPUC_BROKEN;
+    snprintf(device->api_version, sizeof device->api_version, "%s %s, %s", driver->hip ? "HIP" : "CUDA",
+             driver->version, device->target);
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
+{
+    const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
+    gpuc_cu_device *found = &opened->devices[device];
+    if (gpuc_cu_query_device(found, log)) return GPUC_BROKEN;
+    info->name = found->name;
+    info->vendor = opened->hip ? "AMD" : "NVIDIA";
+    info->platform = opened->hip ? "HIP" : "CUDA";
+    info->driver_version = opened->version;
+    info->api_version = found->api_version;
+    info->kind = GPUC_DEVICE_GPU;
+    info->compute_units = (uint32_t)found->limits[GPUC_CU_UNITS];
+    info->memory_bytes = info->max_buffer_bytes = found->memory_bytes;
+    info->local_memory_bytes = (uint32_t)found->limits[GPUC_CU_LOCAL_BYTES];
+    info->max_group_items = (uint32_t)found->limits[GPUC_CU_GROUP_ITEMS];
+    for (int i = 0; i < 3; i++)
+        info->max_group_size[i] = (uint32_t)found->limits[GPUC_CU_GROUP_X + i];
+    info->view_alignment = 256;
+    info->capabilities = GPUC_FP64 | GPUC_INT64 | GPUC_INT64_ATOMICS | GPUC_DENORMALS | GPUC_DEVICE_GLOBALS |
+                         GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
+    if (found->limits[GPUC_CU_MANAGED]) info->capabilities |= GPUC_SHARED_MEMORY;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
+{
+    const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
+    gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || opened->hip};
+    if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
+    /* HIP has one context for each device. A new one of CUDA's starts out current, in place of the caller's.
+     */
+    if (made.primary ? GPUC_CU_CALL(opened, retain_primary, (&made.handle, made.device->handle), log)
+                     : GPUC_CU_CALL(opened, create_context, (&made.handle, 0, made.device->handle), log))
+        return GPUC_BROKEN;
+    if (!made.primary && GPUC_CU_CALL(opened, pop_context, (&made.handle), log)) return GPUC_BROKEN;
+    *context = memcpy(GPUC_NEW(gpuc_cu_context, 1), &made, sizeof made);
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
+{
+    const gpuc_cu_context *wanted = (const gpuc_cu_context *)context;
+    const gpuc_cu_driver *driver = wanted->driver;
+    return driver->hip ? GPUC_CU_CALL(driver, set_device, (wanted->device->ordinal), log)
+                       : GPUC_CU_CALL(driver, set_context, (wanted->handle), log);
+}
+
+/* ==== backends/cuda/elf.c ==== */
+/* The kernels and variables of a cubin or an AMD code object. The drivers are given no size with the code, so
+ * this is also what keeps them from reading past the end of a file that was cut short. */
+
+#include <string.h>
+
+enum {
+    GPUC_ELF_AMD = 224,
+    GPUC_ELF_SYMBOLS = 2,
+    GPUC_ELF_NOTES = 7,
+    GPUC_ELF_NO_BITS = 8,
+    GPUC_ELF_DYNAMIC_SYMBOLS = 11,
+    GPUC_ELF_OBJECT = 1,
+    GPUC_ELF_FUNCTION = 2,
+    GPUC_ELF_CUDA_OBJECT = 13,
+    GPUC_ELF_CUDA_ENTRY = 0x10,
+    GPUC_ELF_AMD_METADATA = 32
+};
+
+typedef struct {
+    uint32_t name, type;
+    uint64_t flags, address, offset, size;
+    uint32_t link, info;
+    uint64_t alignment, entry_size;
+} gpuc_elf_section;
+
+typedef struct {
+    uint32_t name;
+    uint8_t info, other;
+    uint16_t section;
+    uint64_t value, size;
+} gpuc_elf_symbol;
+
+typedef struct {
+    uint8_t identity[16];
+    uint16_t type, machine;
+    uint32_t version;
+    uint64_t entry, segments_at, sections_at;
+    uint32_t flags;
+    uint16_t size, segment_size, segment_count, section_size, section_count, names;
+} gpuc_elf_header;
+
+typedef struct {
+    const char *code;
+    size_t size;
+    gpuc_elf_header header;
+} gpuc_elf;
+
+static bool gpuc_elf_holds(const gpuc_elf *elf, uint64_t offset, uint64_t size)
+{
+    return offset <= elf->size && size <= elf->size - offset;
+}
+
+/* Empty if there is none. */
+static gpuc_elf_section gpuc_elf_section_at(const gpuc_elf *elf, size_t index)
+{
+    gpuc_elf_section section = GPUC_ZEROED;
+    if (index < elf->header.section_count)
+        memcpy(&section, elf->code + elf->header.sections_at + index * sizeof section, sizeof section);
+    return section;
+}
+
+/* Safe for any offset, since a NUL follows the code. */
+static const char *gpuc_elf_string(const gpuc_elf *elf, size_t table, uint32_t offset)
+{
+    const gpuc_elf_section strings = gpuc_elf_section_at(elf, table);
+    return gpuc_elf_holds(elf, strings.offset, offset) ? elf->code + strings.offset + offset : "";
+}
+
+static void gpuc_elf_read_symbols(const gpuc_elf *elf, gpuc_elf_section table, gpuc_cu_image *image)
+{
+    const bool amd = elf->header.machine == GPUC_ELF_AMD;
+    gpuc_elf_symbol symbol;
+    for (size_t at = 0; at + sizeof symbol <= table.size; at += sizeof symbol) {
+        memcpy(&symbol, elf->code + table.offset + at, sizeof symbol);
+        const char *name = gpuc_elf_string(elf, table.link, symbol.name);
+        const char *home =
+            gpuc_elf_string(elf, elf->header.names, gpuc_elf_section_at(elf, symbol.section).name);
+        const int type = symbol.info & 15;
+        if (!amd && type == GPUC_ELF_FUNCTION && symbol.other & GPUC_ELF_CUDA_ENTRY)
+            GPUC_PUSH(gpuc_cu_entry, image->entries)->symbol = gpuc_copy_string(name);
+        if ((type != GPUC_ELF_OBJECT && type != GPUC_ELF_CUDA_OBJECT) || gpuc_ends_with(name, ".kd"))
+            continue;
+        const bool writable = gpuc_starts_with(home, ".nv.global") || gpuc_starts_with(home, ".data") ||
+                              gpuc_starts_with(home, ".bss");
+        const bool exported = symbol.info >> 4 != 0;
+        if (writable || strcmp(home, ".nv.constant3") == 0 || (exported && strcmp(home, ".rodata") == 0))
+            gpuc_cu_add_variable(image, name, strlen(name), writable);
+    }
+}
+
+static bool gpuc_elf_read_notes(const gpuc_elf *elf, gpuc_elf_section notes, gpuc_cu_image *image)
+{
+    uint32_t note[3]; /* the sizes of its owner's name and of its contents, and its type */
+    for (uint64_t at = 0; at + sizeof note <= notes.size;) {
+        memcpy(note, elf->code + notes.offset + at, sizeof note);
+        const uint64_t contents = at + sizeof note + (note[0] + (uint64_t)3) / 4 * 4;
+        if (contents + note[1] > notes.size) return false;
+        if (note[2] == GPUC_ELF_AMD_METADATA &&
+            !gpuc_cu_read_amd_metadata(elf->code + notes.offset + contents, note[1], image))
+            return false;
+        at = contents + (note[1] + (uint64_t)3) / 4 * 4;
+    }
+    return true;
+}
+
+bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
+{
+    gpuc_elf elf = GPUC_ZEROED;
+    elf.code = code;
+    elf.size = size;
+    const gpuc_elf_header *header = &elf.header;
+    if (size < sizeof *header) return false;
+    memcpy(&elf.header, code, sizeof *header);
+    if (header->section_size != sizeof(gpuc_elf_section) ||
+        !gpuc_elf_holds(&elf, header->sections_at, (uint64_t)header->section_count * header->section_size) ||
+        !gpuc_elf_holds(&elf, header->segments_at, (uint64_t)header->segment_count * header->segment_size))
+        return false;
+
+    gpuc_elf_section symbols = GPUC_ZEROED;
+    for (size_t i = 0; i < header->section_count; i++) {
+        const gpuc_elf_section section = gpuc_elf_section_at(&elf, i);
+        /* A cubin has types of its own for memory that takes no room in the file. */
+        if (section.type == GPUC_ELF_NO_BITS || section.type > GPUC_ELF_DYNAMIC_SYMBOLS) continue;
+        if (!gpuc_elf_holds(&elf, section.offset, section.size)) return false;
+        if (section.type == GPUC_ELF_SYMBOLS || (section.type == GPUC_ELF_DYNAMIC_SYMBOLS && !symbols.size))
+            symbols = section;
+        if (section.type == GPUC_ELF_NOTES && header->machine == GPUC_ELF_AMD &&
+            !gpuc_elf_read_notes(&elf, section, image))
+            return false;
+    }
+    gpuc_elf_read_symbols(&elf, symbols, image);
+    return true;
+}
+
+/* ==== backends/cuda/image.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image)
+{
+    const char *start = gpuc_text_string(code);
+    /* hipcc --genco bundles one code object for each target, all with the same contents. */
+    const size_t search = gpuc_starts_with(start, "__CLANG_OFFLOAD_BUNDLE__") ? code->size : 1;
+    for (size_t at = 0; at < search; at++)
+        if (gpuc_starts_with(start + at, "\177ELF"))
+            return gpuc_cu_read_elf(start + at, code->size - at, image);
+    /* A compressed bundle, or NVIDIA's fatbin. */
+    if (gpuc_starts_with(start, "CCOB") || gpuc_starts_with(start, "\x50\xed\x55\xba"))
+        return image->is_opaque = image->is_writable = true;
+    return gpuc_ptx_read(start, image);
+}
+
+void gpuc_cu_free_image(gpuc_cu_image *image)
+{
+    for (size_t i = 0; i < image->entries.count; i++) {
+        free(image->entries.items[i].symbol);
+        free(image->entries.items[i].parameters.items);
+    }
+    free(image->entries.items);
+    gpuc_names_free(&image->variables);
+    gpuc_names_free(&image->imports);
+    gpuc_names_free(&image->strings);
+    memset(image, 0, sizeof *image);
+}
+
+gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol)
+{
+    for (size_t i = 0; i < image->entries.count; i++)
+        if (strcmp(image->entries.items[i].symbol, symbol) == 0) return &image->entries.items[i];
+    return NULL;
+}
+
+bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind)
+{
+    for (size_t i = 0; i < entry->parameters.count; i++)
+        if (entry->parameters.items[i].kind == kind) return true;
+    return false;
+}
+
+bool gpuc_cu_takes_images(const gpuc_cu_entry *entry)
+{
+    return gpuc_cu_has_parameter(entry, GPUC_PARAMETER_IMAGE) ||
+           gpuc_cu_has_parameter(entry, GPUC_PARAMETER_SAMPLER);
+}
+
+bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter)
+{
+    return parameter / 64 < GPUC_COUNT_OF(entry->constant_pointers) &&
+           entry->constant_pointers[parameter / 64] >> parameter % 64 & 1;
+}
+
+void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size, bool writable)
+{
+    /* String literals, and the tables and marks that compilers and we add. */
+    static const char *const made_up[] = {".",       "$",      "_$",       "__cudart",      "__hip",
+                                          "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", "gpuc_launch"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
+        if (gpuc_starts_with(symbol, made_up[i])) return;
+    *GPUC_PUSH(char *, image->variables) = gpuc_copy_bytes(symbol, size);
+    image->is_writable |= writable;
+}
+
+const char *gpuc_cu_keep_string(gpuc_cu_image *image, const char *bytes, size_t size)
+{
+    return *GPUC_PUSH(char *, image->strings) = gpuc_copy_bytes(bytes, size);
+}
+
+void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter)
+{
+    if (parameter / 64 < GPUC_COUNT_OF(entry->constant_pointers))
+        entry->constant_pointers[parameter / 64] |= (uint64_t)1 << parameter % 64;
+}
+
+bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
+{
+    const size_t start = name->size;
+    const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
+    const char *at = mangled ? symbol + 2 + nested : "";
+    do {
+        if (*at == 'L') at++;
+        char *word;
+        const size_t size = *at >= '1' && *at <= '9' ? strtoul(at, &word, 10) : 0;
+        if (size == 0 || size > strlen(word)) break;
+        at = word + size;
+        /* The source has no name for an unnamed namespace, or for the one that NVRTC puts statics in. */
+        if (gpuc_starts_with(word, "_GLOBAL__N") || gpuc_starts_with(word, "_INTERNAL_")) continue;
+        if (name->size > start) gpuc_text_put(name, "::");
+        gpuc_text_append(name, word, size);
+    } while (nested);
+    if (name->size > start) return nested ? *at == 'E' : *at != 'I';
+    gpuc_text_put(name, symbol);
+    return !mangled;
+}
+
+bool gpuc_cu_is_named(const char *symbol, const char *name)
+{
+    gpuc_text plain = GPUC_ZEROED;
+    if (gpuc_starts_with(name, "::")) name += 2;
+    const bool same =
+        strcmp(symbol, name) == 0 || (gpuc_cu_source_name(symbol, &plain) && strcmp(plain.data, name) == 0);
+    gpuc_text_free(&plain);
+    return same;
+}
+
+/* ==== backends/cuda/instances.c ==== */
+/* CUDA C++ is compiled again when a test names a kernel: with probes, to learn its parameters, and with the
+ * name, in case it is an instance of a template that the module lacks. */
+
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+#ifndef GPUC_BASE_LOG_H
+#define GPUC_BASE_LOG_H
+
+typedef struct {
+    gpuc_log log; /* first, so that `print` can find the text */
+    gpuc_text text;
+} gpuc_text_log;
+
+/* Empty. Free its text when done. */
+GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    void *from, *to;
+    size_t size;
+} gpuc_cu_move;
+typedef GPUC_LIST(gpuc_cu_move) gpuc_cu_moves;
+
+static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, gpuc_cu_moves *moves,
+                                      gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    const gpuc_names *variables = &program->module.image.variables;
+    for (size_t i = 0; i < variables->count; i++) {
+        gpuc_cu_move *move = GPUC_PUSH(gpuc_cu_move, *moves);
+        size_t size = 0;
+        int result =
+            driver->calls.variable(&move->from, &move->size, program->module.handle, variables->items[i]);
+        if (result == 0) result = driver->calls.variable(&move->to, &size, to, variables->items[i]);
+        if (result != 0 && result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
+        if (result == 0 && size == move->size) continue;
+        log->print(
+            log, "the value of %s would be lost: name each instance of a template before the first launch\n",
+            variables->items[i]);
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+/* A variable that points into another must point into that one's successor. */
+static void gpuc_cu_relocate(char *bytes, size_t size, const gpuc_cu_moves *moves)
+{
+    for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
+        uintptr_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        for (size_t i = 0; i < moves->count; i++) {
+            const uintptr_t offset = word - (uintptr_t)moves->items[i].from;
+            const uintptr_t moved = (uintptr_t)moves->items[i].to + offset;
+            if (offset < moves->items[i].size) memcpy(bytes + at, &moved, sizeof moved);
+        }
+    }
+}
+
+static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    gpuc_cu_moves moves = GPUC_ZEROED;
+    gpuc_status status = gpuc_cu_plan_moves(program, to, &moves, log);
+    if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+    for (size_t i = 0; i < moves.count && !status; i++) {
+        const gpuc_cu_move *move = &moves.items[i];
+        char *bytes = GPUC_NEW(char, move->size + 1);
+        status = GPUC_CU_CALL(driver, to_host, (bytes, move->from, move->size, NULL), log);
+        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+        gpuc_cu_relocate(bytes, move->size, &moves);
+        if (!status) status = GPUC_CU_CALL(driver, to_device, (move->to, bytes, move->size, NULL), log);
+        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+        free(bytes);
+    }
+    free(moves.items);
+    return status;
+}
+
+/* On success the two modules have changed places. */
+static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_module *next, gpuc_log *log)
+{
+    gpuc_status status = gpuc_cu_load_module(program, next, log);
+    if (status) return status;
+    if (program->is_changed) status = gpuc_cu_move_variables(program, next->handle, log);
+    *GPUC_PUSH(void *, program->retired) = status ? next->handle : program->module.handle;
+    if (status) return status;
+
+    const gpuc_cu_module last = program->module;
+    for (size_t i = 0; i < last.image.entries.count; i++) {
+        gpuc_cu_entry *known = &last.image.entries.items[i],
+                      *entry = gpuc_cu_find_entry(&next->image, known->symbol);
+        if (!entry || !known->is_probed || entry->is_probed) continue;
+        const gpuc_cu_entry unprobed = *entry;
+        *entry = *known;
+        *known = unprobed;
+    }
+    program->module = *next;
+    *next = last;
+    return gpuc_cu_bind_program(program, log);
+}
+
+/* Compiles the source with the program's instances and a probe for each of `kernels`. */
+static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names *kernels,
+                                     gpuc_cu_module *module, gpuc_names *symbols, gpuc_log *log)
+{
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_put(&source, program->source);
+    for (size_t i = 0; i < kernels->count; i++)
+        gpuc_cu_add_probe(&source, i, kernels->items[i]);
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, source.data, source.size, program->options,
+                                    program->folder};
+    gpuc_status status = gpuc_cu_compile_cpp(program->context->device, &desc, &program->instances, symbols,
+                                             &module->code, log);
+    if (!status && !gpuc_cu_read_image(&module->code, &module->image)) {
+        log->print(log, "the compiler's output is damaged\n");
+        status = GPUC_BROKEN;
+    }
+    gpuc_text_free(&source);
+    return status;
+}
+
+/* One compile serves all kernels with a plain name. An overloaded one spoils it, and then each gets its own.
+ */
+static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
+{
+    const gpuc_cu_image *image = &program->module.image;
+    gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    GPUC_LIST(gpuc_cu_entry *) entries = GPUC_ZEROED;
+    for (size_t i = 0; i < image->entries.count; i++) {
+        gpuc_text name = GPUC_ZEROED;
+        if (gpuc_cu_source_name(image->entries.items[i].symbol, &name)) {
+            gpuc_add_word(&kernels, name.data);
+            *GPUC_PUSH(gpuc_cu_entry *, entries) = &image->entries.items[i];
+        }
+        gpuc_text_free(&name);
+    }
+    gpuc_cu_module probed = GPUC_ZEROED;
+    gpuc_text_log errors = gpuc_new_text_log();
+    const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, &symbols, &errors.log);
+    for (size_t i = 0; i < entries.count && !status; i++)
+        gpuc_cu_read_probe(&probed.image, i, entries.items[i]);
+    if (status == GPUC_BROKEN) log->print(log, "%s", errors.text.data);
+    program->is_probed = true;
+    gpuc_text_free(&errors.text);
+    gpuc_cu_free_module(&probed);
+    gpuc_names_free(&kernels);
+    gpuc_names_free(&symbols);
+    free(entries.items);
+    return status == GPUC_BROKEN ? status : GPUC_OK;
+}
+
+/* hipRTC 5.2 finds a symbol only if the name is spelled as its demangler would: not for put<unsigned>. */
+static const char *gpuc_cu_guess_symbol(const gpuc_cu_image *before, const gpuc_cu_image *after,
+                                        const char *name)
+{
+    const char *added = "";
+    size_t count = 0;
+    for (size_t i = 0; i < after->entries.count; i++) {
+        const char *symbol = after->entries.items[i].symbol;
+        if (gpuc_cu_is_named(symbol, name)) return symbol;
+        if (strstr(symbol, "gpuc_probe") || gpuc_cu_find_entry(before, symbol)) continue;
+        added = symbol;
+        count++;
+    }
+    return count == 1 ? added : "";
+}
+
+static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                        gpuc_log *log)
+{
+    gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    gpuc_cu_module next = GPUC_ZEROED;
+    if (is_kernel) gpuc_add_word(&kernels, name);
+    gpuc_status status = gpuc_cu_recompile(program, &kernels, &next, &symbols, log);
+    const char *found = status ? "" : symbols.items[symbols.count - 1];
+    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.image, &next.image, name);
+    char *symbol = gpuc_copy_string(found);
+    gpuc_cu_entry *loaded = gpuc_cu_find_entry(&program->module.image, symbol);
+    gpuc_cu_entry *entry = loaded ? loaded : gpuc_cu_find_entry(&next.image, symbol);
+    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.image, 0, entry))))) {
+        log->print(log, "the compiler gave no symbol for %s\n", name);
+        status = GPUC_REJECTED;
+    }
+    if (!status && !loaded) status = gpuc_cu_replace_module(program, &next, log);
+    if (!status) gpuc_add_word(&program->instance_symbols, symbol);
+    free(symbol);
+    gpuc_cu_free_module(&next);
+    gpuc_names_free(&kernels);
+    gpuc_names_free(&symbols);
+    return status;
+}
+
+gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                const char **symbol, gpuc_log *log)
+{
+    const gpuc_cu_image *image = &program->module.image;
+    for (size_t i = 0; is_kernel && i < image->entries.count; i++) {
+        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
+        if (!program->is_probed && gpuc_cu_probe_all(program, log)) return GPUC_BROKEN;
+        *symbol = image->entries.items[i].symbol;
+        if (image->entries.items[i].is_probed) return GPUC_OK;
+    }
+
+    gpuc_names *instances = &program->instances;
+    gpuc_text expression = GPUC_ZEROED;
+    gpuc_text_printf(&expression, "%s%s", is_kernel ? "" : "&", name);
+    size_t index = 0;
+    while (index < instances->count && strcmp(instances->items[index], expression.data) != 0)
+        index++;
+    gpuc_status status = GPUC_OK;
+    if (index == instances->count) {
+        gpuc_add_word(instances, expression.data);
+        status = gpuc_cu_add_instance(program, name, is_kernel, log);
+        if (status) free(instances->items[--instances->count]);
+    }
+    gpuc_text_free(&expression);
+    if (!status) *symbol = program->instance_symbols.items[index];
+    return status;
+}
+
+/* ==== backends/cuda/kernel.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
+{
+    gpuc_cu_kernel *chosen = (gpuc_cu_kernel *)kernel;
+    chosen->preference = preference;
+    return GPUC_CU_CALL(chosen->program->context->driver, prefer_cache, (chosen->function, (int)preference),
+                        log);
+}
+
+gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = kernel->program->context->driver;
+    const int result =
+        driver->calls.function(&kernel->function, kernel->program->module.handle, kernel->symbol);
+    kernel->allowed_dynamic_bytes = 0;
+    if (GPUC_CU_CHECK(driver, function, result, log))
+        return result == GPUC_CU_NOT_FOUND ? GPUC_REJECTED : GPUC_BROKEN;
+    return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
+}
+
+void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
+{
+    gpuc_cu_program *program = kernel->program;
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (program->kernels.items[i] == kernel)
+            program->kernels.items[i] = program->kernels.items[--program->kernels.count];
+    free(kernel->parameters.items);
+    free(kernel->symbol);
+    free(kernel);
+}
+
+static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted, gpuc_log *log)
+{
+    gpuc_text names = GPUC_ZEROED;
+    for (size_t i = 0; i < image->entries.count; i++) {
+        const char *symbol = image->entries.items[i].symbol;
+        if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, GPUC_CU_WRAPPER)) continue;
+        gpuc_text_put(&names, names.size ? ", " : "");
+        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_printf(&names, "<...> (%s)", symbol);
+    }
+    log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
+               names.size ? names.data : "none");
+    gpuc_text_free(&names);
+}
+
+/* `entry` stays NULL for code that only the driver can read. */
+static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *name,
+                                        const gpuc_cu_entry **entry, gpuc_log *log)
+{
+    const gpuc_cu_image *image = &program->module.image;
+    gpuc_status status = GPUC_OK;
+    if (program->language == GPUC_CUDA_CPP) {
+        const char *symbol = NULL;
+        status = gpuc_cu_instantiate(program, name, true, &symbol, log);
+        if (!status) *entry = gpuc_cu_find_entry(image, symbol);
+    } else if (!image->is_opaque) {
+        size_t count = 0;
+        for (size_t i = 0; i < image->entries.count; i++)
+            if (gpuc_cu_is_named(image->entries.items[i].symbol, name) && count++ == 0)
+                *entry = &image->entries.items[i];
+        if (count != 1) status = GPUC_REJECTED;
+    }
+    if (status == GPUC_REJECTED) gpuc_cu_list_kernels(image, name, log);
+    return status;
+}
+
+/* From CUDA 12.4 on, the driver tells a cubin's sizes. It ends the list with "invalid value". */
+static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = kernel->program->context->driver;
+    kernel->has_parameters = driver->calls.parameter_info != NULL;
+    for (size_t offset, size; kernel->has_parameters;) {
+        const int result =
+            driver->calls.parameter_info(kernel->function, kernel->parameters.count, &offset, &size);
+        if (result == GPUC_CU_INVALID_VALUE) break;
+        if (GPUC_CU_CHECK(driver, parameter_info, result, log)) return GPUC_BROKEN;
+        GPUC_PUSH(gpuc_parameter, kernel->parameters)->size = size;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu_entry *entry,
+                                           gpuc_kernel_info *info, gpuc_log *log)
+{
+    static const int attributes[] = {GPUC_CU_FUNCTION_GROUP_ITEMS, GPUC_CU_FUNCTION_LOCAL_BYTES,
+                                     GPUC_CU_FUNCTION_PRIVATE_BYTES, GPUC_CU_FUNCTION_REGISTERS};
+    static const gpuc_parameter none = GPUC_ZEROED;
+    const gpuc_cu_context *context = kernel->program->context;
+    int values[GPUC_COUNT_OF(attributes)];
+    for (size_t i = 0; i < GPUC_COUNT_OF(attributes); i++)
+        if (GPUC_CU_CALL(context->driver, function_attribute, (&values[i], attributes[i], kernel->function),
+                         log))
+            return GPUC_BROKEN;
+    kernel->has_parameters = entry && entry->has_parameters;
+    for (size_t i = 0; entry && i < entry->parameters.count; i++)
+        *GPUC_PUSH(gpuc_parameter, kernel->parameters) = entry->parameters.items[i];
+    if (!kernel->has_parameters && gpuc_cu_ask_parameters(kernel, log)) return GPUC_BROKEN;
+
+    info->parameter_count = kernel->parameters.count;
+    if (kernel->has_parameters)
+        info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
+    if (entry) memcpy(info->required_group, entry->required_group, sizeof info->required_group);
+    info->max_group_items = (uint32_t)values[0];
+    info->local_bytes = kernel->static_bytes = (uint32_t)values[1];
+    info->private_bytes = (uint32_t)values[2];
+    info->registers = (uint32_t)values[3];
+    info->group_multiple = (uint32_t)context->device->limits[GPUC_CU_WARP];
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
+                                  gpuc_log *log)
+{
+    gpuc_cu_program *owner = (gpuc_cu_program *)program;
+    const gpuc_cu_entry *entry = NULL;
+    gpuc_status status = gpuc_cu_choose_entry(owner, name, &entry, log);
+    if (status) return status;
+    const bool has_locals = entry && gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL);
+    if ((entry && gpuc_cu_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {
+        log->print(log, "%s takes images, samplers or a binary's local memory, which only OpenCL can pass\n",
+                   name);
+        return GPUC_ABSENT;
+    }
+
+    gpuc_text symbol = GPUC_ZEROED;
+    gpuc_text_printf(&symbol, "%s%s", has_locals && owner->context->driver->hip ? GPUC_CU_WRAPPER : "",
+                     entry ? entry->symbol : name);
+    gpuc_cu_kernel *made = *GPUC_PUSH(gpuc_cu_kernel *, owner->kernels) = GPUC_NEW(gpuc_cu_kernel, 1);
+    made->program = owner;
+    made->symbol = symbol.data;
+    status = gpuc_cu_bind_kernel(made, log);
+    if (!status) status = gpuc_cu_describe_kernel(made, entry, info, log);
+    if (status)
+        gpuc_cu_release_kernel(made);
+    else
+        *kernel = made;
+    return status;
+}
+
+/* ==== backends/cuda/launch.c ==== */
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a `local` parameter: enough for a long16. */
+enum { GPUC_CU_LOCAL_ALIGNMENT = 128 };
+
+typedef struct {
+    const gpuc_cu_queue *queue;
+    gpuc_cu_kernel *kernel;
+    const gpuc_launch_desc *desc;
+    void **arguments;
+    size_t dynamic_bytes;
+    uint64_t most_groups[3]; /* in one grid */
+    gpuc_cu_range range;
+} gpuc_cu_launch_plan;
+
+/* `words` holds what the arguments point to. Hosts are little-endian, so one can stand for a `uint` too. */
+static gpuc_status gpuc_cu_place_arguments(gpuc_cu_launch_plan *plan, uint64_t *words, gpuc_log *log)
+{
+    const gpuc_cu_kernel *kernel = plan->kernel;
+    const gpuc_cu_device *device = kernel->program->context->device;
+    const bool opencl = kernel->program->language == GPUC_OPENCL_C;
+    const size_t limit = (size_t)device->limits[GPUC_CU_LOCAL_BYTES];
+    /* On HIP it is an address, and dynamic memory follows the kernel's own. Adapted PTX takes an offset. */
+    const size_t start = device->driver->hip ? kernel->static_bytes : 0;
+    for (size_t i = 0; i < plan->desc->argument_count; i++) {
+        const gpuc_launch_argument *argument = &plan->desc->arguments[i];
+        words[i] = (uintptr_t)argument->handle;
+        plan->arguments[i] =
+            argument->passing == GPUC_PASS_VALUE ? (void *)(uintptr_t)argument->value : &words[i];
+        if (argument->passing != GPUC_PASS_LOCAL) continue;
+        if (!opencl && i + 1 < plan->desc->argument_count) {
+            log->print(log,
+                       "gpuc_local must come last, where it sizes the kernel's extern __shared__ array\n");
+            return GPUC_REJECTED;
+        }
+        if (opencl) plan->dynamic_bytes += (0 - start - plan->dynamic_bytes) % GPUC_CU_LOCAL_ALIGNMENT;
+        words[i] = start + plan->dynamic_bytes;
+        plan->dynamic_bytes += GPUC_MIN(argument->size, limit + 1);
+        if (kernel->static_bytes + plan->dynamic_bytes <= limit) continue;
+        log->print(log, "with %zu bytes more, the kernel needs more local memory than the device's %zu\n",
+                   argument->size, limit);
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+/* Past 48 KiB, CUDA wants to be asked first. */
+static gpuc_status gpuc_cu_allow_dynamic_bytes(gpuc_cu_kernel *kernel, size_t bytes, gpuc_log *log)
+{
+    const gpuc_cu_device *device = kernel->program->context->device;
+    if (bytes <= kernel->allowed_dynamic_bytes ||
+        kernel->static_bytes + bytes <= (size_t)device->limits[GPUC_CU_USUAL_LOCAL_BYTES])
+        return GPUC_OK;
+    const int result = device->driver->calls.set_function_attribute(
+        kernel->function, GPUC_CU_FUNCTION_DYNAMIC_BYTES, (int)bytes);
+    if (result == 0) kernel->allowed_dynamic_bytes = bytes;
+    if (!GPUC_CU_CHECK(device->driver, set_function_attribute, result, log)) return GPUC_OK;
+    return result == GPUC_CU_INVALID_VALUE ? GPUC_REJECTED : GPUC_BROKEN;
+}
+
+static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
+    const gpuc_launch_desc *desc = plan->desc;
+    const gpuc_cu_device *device = plan->kernel->program->context->device;
+    const bool opencl = plan->kernel->program->language == GPUC_OPENCL_C;
+    plan->range.dimensions = desc->dimensions;
+    for (int d = 0; d < 3; d++) {
+        const uint64_t groups = plan->range.groups[d] = desc->size[d] / desc->group[d];
+        uint64_t most = (uint32_t)device->limits[GPUC_CU_GRID_X + d];
+        /* AMD's grid counts work-items, in 32 bits. */
+        if (device->driver->hip) most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
+        plan->most_groups[d] = most = GPUC_MAX(most, 1);
+        const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
+        if (!opencl && desc->offset[d])
+            log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
+        else if (!opencl && groups > most)
+            log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
+                       most);
+        else if (opencl && device->route->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
+            log->print(log, "%s keeps an offset in 31 bits, and this range needs more in %c\n",
+                       device->route->name, "xyz"[d]);
+        else
+            continue;
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
+    gpuc_cu_program *program = plan->kernel->program;
+    const gpuc_cu_queue *queue = plan->queue;
+    if (!program->range_address) return GPUC_OK;
+    /* There is one variable for all queues, so they take turns. */
+    if (program->last_queue && program->last_queue != queue &&
+        GPUC_CU_CALL(queue->driver, wait_for_device, (), log))
+        return GPUC_BROKEN;
+    program->last_queue = queue;
+    if (memcmp(&program->range, &plan->range, sizeof plan->range) == 0) return GPUC_OK;
+    program->range = plan->range;
+    /* Both APIs have read pageable memory by the time that they return. */
+    return GPUC_CU_CALL(queue->driver, to_device,
+                        (program->range_address, &plan->range, sizeof plan->range, queue->stream), log);
+}
+
+static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = plan->queue->driver;
+    gpuc_cu_range *range = &plan->range;
+    unsigned grid[3], group[3];
+    for (int d = 0; d < 3; d++) {
+        grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
+        group[d] = (unsigned)plan->desc->group[d];
+        range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
+    }
+    if (gpuc_cu_send_range(plan, log)) return GPUC_BROKEN;
+    const int result =
+        driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                             (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
+    if (!GPUC_CU_CHECK(driver, launch, result, log)) return GPUC_OK;
+    return result == GPUC_CU_INVALID_VALUE || result == GPUC_CU_INVALID_CONFIGURATION ||
+                   result == GPUC_CU_OUT_OF_RESOURCES
+               ? GPUC_REJECTED
+               : GPUC_BROKEN;
+}
+
+static bool gpuc_cu_next_part(gpuc_cu_launch_plan *plan)
+{
+    for (int d = 0; d < 3; d++) {
+        plan->range.first_group[d] += plan->most_groups[d];
+        if (plan->range.first_group[d] < plan->range.groups[d]) return true;
+        plan->range.first_group[d] = 0;
+    }
+    return false;
+}
+
+gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    gpuc_cu_launch_plan plan = GPUC_ZEROED;
+    plan.queue = (const gpuc_cu_queue *)queue;
+    plan.kernel = (gpuc_cu_kernel *)kernel;
+    plan.desc = desc;
+    plan.arguments = GPUC_NEW(void *, desc->argument_count + 1);
+    uint64_t *words = GPUC_NEW(uint64_t, desc->argument_count + 1);
+    gpuc_cu_program *program = plan.kernel->program;
+    program->is_changed |= program->module.image.is_writable;
+
+    gpuc_status status = gpuc_cu_plan_range(&plan, log);
+    if (!status) status = gpuc_cu_place_arguments(&plan, words, log);
+    if (!status) status = gpuc_cu_allow_dynamic_bytes(plan.kernel, plan.dynamic_bytes, log);
+    for (bool more = true; more && !status; more = gpuc_cu_next_part(&plan))
+        status = gpuc_cu_launch_part(&plan, log);
+    free(words);
+    free(plan.arguments);
+    return status;
+}
+
+/* ==== backends/cuda/libclc.c ==== */
+/* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
+
+/* ==== src/compile/clang.h ==== */
+/* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
+#ifndef GPUC_COMPILE_CLANG_H
+#define GPUC_COMPILE_CLANG_H
+
+/* The paths last for the rest of the process. */
+typedef struct {
+    const char *path;
+    const char *companion; /* NULL if none was asked for */
+} gpuc_clang;
+
+/* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
+ * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
+GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
+
+/* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
+ * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
+ * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
+ * crashes. */
+GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
+                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
+
+/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
+ */
+GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
+                                             gpuc_text *output, gpuc_log *log);
+
+/* OpenCL C that any working compiler takes. */
+GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
+
+#endif
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gpuc_clang clang;
+    gpuc_text library;
+} gpuc_cu_libclc;
+
+/* The operands of the metadata node that `key` names in a line of LLVM IR, or NULL. */
+static const char *gpuc_cu_ir_node(const char *line, const char *key)
+{
+    const char *use = strstr(line, key);
+    if (!use || use > line + strcspn(line, "\n")) return NULL;
+    char head[48];
+    snprintf(head, sizeof head, "\n!%lu = !{", strtoul(use + strlen(key), NULL, 10));
+    const char *node = strstr(line, head);
+    return node ? node + strlen(head) : NULL;
+}
+
+/* The next quoted string of a node, up to its closing quote; NULL after the last. */
+static const char *gpuc_cu_ir_string(const char *at, int *size)
+{
+    if (!at || *(at += strcspn(at, "\"\n")) != '"') return NULL;
+    *size = (int)strcspn(at + 1, "\"\n");
+    return at + 1;
+}
+
+/* LLVM 15 keeps a required group size, and the parameters' names, in its IR but not in PTX. */
+static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
+{
+    for (const char *line = ir; (line = strstr(line, "\ndefine ")) != NULL;) {
+        const char *kernel = strchr(++line, '@');
+        if (!kernel) break;
+        const int size = (int)strcspn(++kernel, "(");
+        const char *group = gpuc_cu_ir_node(line, "!reqd_work_group_size !");
+        if (group) gpuc_text_printf(code, GPUC_PTX_NOTE "group %.*s", size, kernel);
+        for (char *end; group && (group = strstr(group, "i32 ")) != NULL; group = *end == ',' ? end : NULL)
+            gpuc_text_printf(code, " %lu", strtoul(group + 4, &end, 10));
+
+        const char *name = gpuc_cu_ir_node(line, "!kernel_arg_name !");
+        const char *type = gpuc_cu_ir_node(line, "!kernel_arg_type !");
+        int name_size = 0, type_size = 0;
+        for (unsigned i = 0; (name = gpuc_cu_ir_string(name, &name_size)) != NULL &&
+                             (type = gpuc_cu_ir_string(type, &type_size)) != NULL;
+             i++, name += name_size + 1, type += type_size + 1)
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %.*s %u %.*s %.*s", size, kernel, i, name_size,
+                             name, type_size, type);
+    }
+    gpuc_text_put(code, "\n");
+}
+
+/* A built-in function's symbol is mangled. What else is undefined is the source's fault, at the load. */
+static gpuc_status gpuc_cu_check_built_ins(const gpuc_text *code, gpuc_log *log)
+{
+    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    gpuc_cu_read_image(code, &image);
+    for (size_t i = 0; i < image.imports.count && !status; i++) {
+        const char *symbol = image.imports.items[i];
+        if (!gpuc_starts_with(symbol, "_Z") && !gpuc_starts_with(symbol, "__") &&
+            strcmp(symbol, "printf") != 0)
+            continue;
+        gpuc_text name = GPUC_ZEROED;
+        gpuc_cu_source_name(symbol, &name);
+        log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
+        gpuc_text_free(&name);
+        status = GPUC_ABSENT;
+    }
+    gpuc_cu_free_image(&image);
+    return status;
+}
+
+static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                            gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_cu_libclc *libclc = (const gpuc_cu_libclc *)device->route->compiler;
+    /* The driver compiles PTX for any later device, and every clang knows these. */
+    const int major = device->limits[GPUC_CU_MAJOR];
+    const char *arch = major >= 8 ? "-march=sm_80" : major == 7 ? "-march=sm_70" : "-march=sm_50";
+    /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
+#define GPUC_CU_CLANG_TARGET                                                                           \
+    "-target", "nvptx64-unknown-nvcl", arch, "-S", "-cl-std=CL3.0", "-Xclang",                         \
+        "-cl-ext=+__opencl_c_program_scope_global_variables,+cl_khr_int64_base_atomics,+cl_khr_int64_" \
+        "extended_atomics"
+    const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
+    const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
+                                  "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};
+    gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED;
+    gpuc_cu_put_ranged_source(&source, desc);
+    const gpuc_program_desc ranged = {GPUC_OPENCL_C, source.data, source.size, desc->options, desc->folder};
+    gpuc_status status = gpuc_run_clang(&libclc->clang, to_ir, &ranged, &ir, log);
+    if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
+    if (!status) status = gpuc_cu_check_built_ins(code, log);
+    if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
+    gpuc_text_free(&source);
+    gpuc_text_free(&ir);
+    return status;
+}
+
+/* Under the prefix that clang is installed in, or else the system's. */
+static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
+{
+    static const char *const folders[] = {"lib/clc", "lib64/clc", "share/clc"};
+    const int bin = (int)(gpuc_path_name(libclc->clang.path) - libclc->clang.path);
+    for (size_t i = 0; i < 2 * GPUC_COUNT_OF(folders); i++) {
+        const bool own = i < GPUC_COUNT_OF(folders);
+        gpuc_text_truncate(&libclc->library, 0);
+        gpuc_text_printf(&libclc->library, "%.*s%s%s/nvptx64--nvidiacl.bc", own ? bin : 0, libclc->clang.path,
+                         own ? "../" : "/usr/", folders[i % GPUC_COUNT_OF(folders)]);
+        if (gpuc_os_path_kind(libclc->library.data) == GPUC_PATH_FILE) return true;
+    }
+    gpuc_text_free(&libclc->library);
+    return false;
+}
+
+gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+{
+    (void)device;
+    gpuc_cu_libclc libclc = GPUC_ZEROED;
+    if (gpuc_find_clang(NULL, &libclc.clang, log)) return GPUC_ABSENT;
+    if (!gpuc_cu_find_libclc_file(&libclc)) {
+        log->print(log, "install libclc: there is no clc/nvptx64--nvidiacl.bc for %s\n", libclc.clang.path);
+        return GPUC_ABSENT;
+    }
+    route->compile = gpuc_cu_compile_by_clang;
+    route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
+    route->name = "clang and libclc";
+    route->extensions = GPUC_CU_EXTENSIONS;
+    route->version = 12;
+    return GPUC_OK;
+}
+
+/* ==== backends/cuda/library.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder)
+{
+    const char *file = gpuc_os_library_file(function);
+    if (!file || !gpuc_os_real_path(file, folder)) return false;
+    gpuc_text_truncate(folder, (size_t)(gpuc_path_name(folder->data) - folder->data));
+    return true;
+}
+
+static void gpuc_cu_add_file(gpuc_names *places, const char *root, const char *folder, const char *file)
+{
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s%s%s", root, folder, file);
+    if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_add_word(places, path.data);
+    gpuc_text_free(&path);
+}
+
+static void gpuc_cu_add_toolkit(gpuc_names *places, const char *root, const char *file)
+{
+    if (!root || !*root) return;
+    gpuc_cu_add_file(places, root, GPUC_OS_PICK("/lib64/", "/bin/x64/"), file);
+    gpuc_cu_add_file(places, root, GPUC_OS_PICK("/lib/", "/bin/"), file);
+}
+
+/* Such as /usr/local/cuda and /usr/local/cuda-12.4. */
+static void gpuc_cu_add_toolkits_in(gpuc_names *places, const char *parent, const char *stem,
+                                    const char *file)
+{
+    gpuc_names entries = GPUC_ZEROED;
+    gpuc_text root = GPUC_ZEROED;
+    gpuc_os_list_folder(parent, &entries);
+    for (size_t i = 0; i < entries.count; i++) {
+        if (!gpuc_starts_with(entries.items[i], stem)) continue;
+        gpuc_text_truncate(&root, 0);
+        gpuc_text_printf(&root, "%s/%s", parent, entries.items[i]);
+        gpuc_cu_add_toolkit(places, root.data, file);
+    }
+    gpuc_text_free(&root);
+    gpuc_names_free(&entries);
+}
+
+void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file, gpuc_function neighbour)
+{
+    gpuc_text folder = GPUC_ZEROED;
+    if (neighbour && gpuc_cu_library_folder(neighbour, &folder))
+        gpuc_cu_add_file(places, folder.data, "", file);
+    gpuc_text_free(&folder);
+    gpuc_cu_add_toolkit(places, getenv(hip ? "HIP_PATH" : "CUDA_HOME"), file);
+    gpuc_cu_add_toolkit(places, getenv(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
+    gpuc_add_word(places, file);
+    gpuc_cu_add_toolkit(places, getenv("CONDA_PREFIX"), file);
+    gpuc_cu_add_toolkits_in(places, "/usr/local", hip ? "rocm" : "cuda", file);
+    gpuc_cu_add_toolkits_in(places, "/opt", hip ? "rocm" : "cuda", file);
+}
+
+void *gpuc_cu_load_library(const char *path, const char *const *names, const char *optional, void *calls,
+                           size_t size, gpuc_text *tried)
+{
+    void *library = gpuc_os_library(path, tried);
+    memcpy(calls, &names, sizeof names);
+    for (size_t at = sizeof names; library && at < size; at += sizeof(gpuc_function), names++) {
+        const gpuc_function function = **names ? gpuc_os_symbol(library, *names) : NULL;
+        memcpy((char *)calls + at, &function, sizeof function);
+        if (function || !**names || gpuc_has_word(optional, *names)) continue;
+        gpuc_text_printf(tried, "%s lacks %s", path, *names);
+        library = NULL;
+    }
+    if (!library) gpuc_text_put(tried, "\n");
+    return library;
+}
+
+/* ==== backends/cuda/nvidia_opencl.c ==== */
+/* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
+
+/* ==== backends/opencl/api.h ==== */
+/* The OpenCL calls that gpucheck makes. Every object is a void pointer here. A test compares these
+ * declarations with Khronos's headers. */
+#ifndef GPUC_OPENCL_API_H
+#define GPUC_OPENCL_API_H
+
+
+/* ==== backends/opencl/constants.h ==== */
+/* The OpenCL numbers that gpucheck uses: GPUC_CL_X is CL_X. A test compares them with Khronos's headers. */
+#ifndef GPUC_OPENCL_CONSTANTS_H
+#define GPUC_OPENCL_CONSTANTS_H
+
+#define GPUC_CL_ERRORS(X)                             \
+    X(SUCCESS, 0)                                     \
+    X(DEVICE_NOT_FOUND, -1)                           \
+    X(DEVICE_NOT_AVAILABLE, -2)                       \
+    X(COMPILER_NOT_AVAILABLE, -3)                     \
+    X(MEM_OBJECT_ALLOCATION_FAILURE, -4)              \
+    X(OUT_OF_RESOURCES, -5)                           \
+    X(OUT_OF_HOST_MEMORY, -6)                         \
+    X(PROFILING_INFO_NOT_AVAILABLE, -7)               \
+    X(MEM_COPY_OVERLAP, -8)                           \
+    X(IMAGE_FORMAT_MISMATCH, -9)                      \
+    X(IMAGE_FORMAT_NOT_SUPPORTED, -10)                \
+    X(BUILD_PROGRAM_FAILURE, -11)                     \
+    X(MAP_FAILURE, -12)                               \
+    X(MISALIGNED_SUB_BUFFER_OFFSET, -13)              \
+    X(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, -14) \
+    X(COMPILE_PROGRAM_FAILURE, -15)                   \
+    X(LINKER_NOT_AVAILABLE, -16)                      \
+    X(LINK_PROGRAM_FAILURE, -17)                      \
+    X(DEVICE_PARTITION_FAILED, -18)                   \
+    X(KERNEL_ARG_INFO_NOT_AVAILABLE, -19)             \
+    X(INVALID_VALUE, -30)                             \
+    X(INVALID_DEVICE_TYPE, -31)                       \
+    X(INVALID_PLATFORM, -32)                          \
+    X(INVALID_DEVICE, -33)                            \
+    X(INVALID_CONTEXT, -34)                           \
+    X(INVALID_QUEUE_PROPERTIES, -35)                  \
+    X(INVALID_COMMAND_QUEUE, -36)                     \
+    X(INVALID_HOST_PTR, -37)                          \
+    X(INVALID_MEM_OBJECT, -38)                        \
+    X(INVALID_IMAGE_FORMAT_DESCRIPTOR, -39)           \
+    X(INVALID_IMAGE_SIZE, -40)                        \
+    X(INVALID_SAMPLER, -41)                           \
+    X(INVALID_BINARY, -42)                            \
+    X(INVALID_BUILD_OPTIONS, -43)                     \
+    X(INVALID_PROGRAM, -44)                           \
+    X(INVALID_PROGRAM_EXECUTABLE, -45)                \
+    X(INVALID_KERNEL_NAME, -46)                       \
+    X(INVALID_KERNEL_DEFINITION, -47)                 \
+    X(INVALID_KERNEL, -48)                            \
+    X(INVALID_ARG_INDEX, -49)                         \
+    X(INVALID_ARG_VALUE, -50)                         \
+    X(INVALID_ARG_SIZE, -51)                          \
+    X(INVALID_KERNEL_ARGS, -52)                       \
+    X(INVALID_WORK_DIMENSION, -53)                    \
+    X(INVALID_WORK_GROUP_SIZE, -54)                   \
+    X(INVALID_WORK_ITEM_SIZE, -55)                    \
+    X(INVALID_GLOBAL_OFFSET, -56)                     \
+    X(INVALID_EVENT_WAIT_LIST, -57)                   \
+    X(INVALID_EVENT, -58)                             \
+    X(INVALID_OPERATION, -59)                         \
+    X(INVALID_GL_OBJECT, -60)                         \
+    X(INVALID_BUFFER_SIZE, -61)                       \
+    X(INVALID_MIP_LEVEL, -62)                         \
+    X(INVALID_GLOBAL_WORK_SIZE, -63)                  \
+    X(INVALID_PROPERTY, -64)                          \
+    X(INVALID_IMAGE_DESCRIPTOR, -65)                  \
+    X(INVALID_COMPILER_OPTIONS, -66)                  \
+    X(INVALID_LINKER_OPTIONS, -67)                    \
+    X(INVALID_DEVICE_PARTITION_COUNT, -68)            \
+    X(INVALID_PIPE_SIZE, -69)                         \
+    X(INVALID_DEVICE_QUEUE, -70)                      \
+    X(INVALID_SPEC_ID, -71)                           \
+    X(MAX_SIZE_RESTRICTION_EXCEEDED, -72)             \
+    X(PLATFORM_NOT_FOUND_KHR, -1001)
+
+#define GPUC_CL_CONSTANTS(X)                                                    \
+    X(PLATFORM_VERSION, 0x0901)                                                 \
+    X(PLATFORM_NAME, 0x0902)                                                    \
+    X(PLATFORM_EXTENSIONS, 0x0904)                                              \
+    X(DEVICE_TYPE, 0x1000)                                                      \
+    X(DEVICE_TYPE_CPU, 1 << 1)                                                  \
+    X(DEVICE_TYPE_GPU, 1 << 2)                                                  \
+    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002)                                         \
+    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                                       \
+    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                       \
+    X(DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                                        \
+    X(DEVICE_IMAGE_SUPPORT, 0x1016)                                             \
+    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                        \
+    X(DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                                       \
+    X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                                          \
+    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                           \
+    X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                                            \
+    X(DEVICE_COMPILER_AVAILABLE, 0x1028)                                        \
+    X(DEVICE_NAME, 0x102B)                                                      \
+    X(DEVICE_VENDOR, 0x102C)                                                    \
+    X(DRIVER_VERSION, 0x102D)                                                   \
+    X(DEVICE_PROFILE, 0x102E)                                                   \
+    X(DEVICE_VERSION, 0x102F)                                                   \
+    X(DEVICE_EXTENSIONS, 0x1030)                                                \
+    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035 /* deprecated */)                      \
+    X(DEVICE_OPENCL_C_VERSION, 0x103D)                                          \
+    X(DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104D)                                  \
+    X(DEVICE_SVM_CAPABILITIES, 0x1053)                                          \
+    X(DEVICE_IL_VERSION, 0x105B)                                                \
+    X(DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, 0x1065)                            \
+    X(DEVICE_OPENCL_C_FEATURES, 0x106F)                                         \
+    X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)               \
+    X(FP_DENORM, 1 << 0)                                                        \
+    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                     \
+    X(MEM_READ_WRITE, 1 << 0)                                                   \
+    X(MEM_ALLOC_HOST_PTR, 1 << 4)                                               \
+    X(MEM_SVM_FINE_GRAIN_BUFFER, (1 << 10) /* used by cl_svm_mem_flags only */) \
+    X(MAP_READ, 1 << 0)                                                         \
+    X(MAP_WRITE, 1 << 1)                                                        \
+    X(BUFFER_CREATE_TYPE_REGION, 0x1220)                                        \
+    X(PROGRAM_BINARY_SIZES, 0x1165)                                             \
+    X(PROGRAM_BINARIES, 0x1166)                                                 \
+    X(PROGRAM_BUILD_LOG, 0x1183)                                                \
+    X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)                         \
+    X(KERNEL_FUNCTION_NAME, 0x1190)                                             \
+    X(KERNEL_NUM_ARGS, 0x1191)                                                  \
+    X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                                     \
+    X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                                      \
+    X(KERNEL_ARG_TYPE_NAME, 0x1198)                                             \
+    X(KERNEL_ARG_NAME, 0x119A)                                                  \
+    X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                                         \
+    X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                                      \
+    X(KERNEL_ARG_ADDRESS_PRIVATE, 0x119E)                                       \
+    X(KERNEL_ARG_ACCESS_WRITE_ONLY, 0x11A1)                                     \
+    X(KERNEL_ARG_ACCESS_READ_WRITE, 0x11A2)                                     \
+    X(KERNEL_ARG_ACCESS_NONE, 0x11A3)                                           \
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                                           \
+    X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)                                   \
+    X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                            \
+    X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
+    X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
+    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
+    X(COMPLETE, 0x0)
+
+#define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),
+enum { GPUC_CL_ERRORS(GPUC_CL_AS_ENUMERATOR) GPUC_CL_CONSTANTS(GPUC_CL_AS_ENUMERATOR) };
+
+#define GPUC_CL_DEVICE_TYPE_ALL 0xFFFFFFFFu
+
+#endif
+
+typedef struct {
+    uint32_t image_channel_order;
+    uint32_t image_channel_data_type;
+} gpuc_cl_image_format;
+
+typedef struct {
+    size_t origin;
+    size_t size;
+} gpuc_cl_buffer_region;
+
+typedef struct {
+    uint32_t version;
+    char name[64];
+} gpuc_cl_name_version;
+
+/* What queries end with: the room for the answer, the answer and its size. */
+#define GPUC_CL_ANSWER size_t, void *, size_t *
+/* What commands end with: the events to wait for and the command's own. */
+#define GPUC_CL_EVENTS uint32_t, void *const *, void **
+
+/* X(result, name after "cl", parameters). OpenCL 1.1 has all of these. */
+#define GPUC_CL_CORE_CALLS(X)                                                                                \
+    X(int32_t, GetPlatformIDs, (uint32_t, void **, uint32_t *))                                              \
+    X(int32_t, GetPlatformInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                          \
+    X(int32_t, GetDeviceIDs, (void *, uint64_t, uint32_t, void **, uint32_t *))                              \
+    X(int32_t, GetDeviceInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
+    X(void *, GetExtensionFunctionAddress, (const char *))                                                   \
+    X(void *, CreateContext,                                                                                 \
+      (const intptr_t *, uint32_t, void *const *, void (*)(const char *, const void *, size_t, void *),      \
+       void *, int32_t *))                                                                                   \
+    X(int32_t, ReleaseContext, (void *))                                                                     \
+    X(void *, CreateCommandQueue, (void *, void *, uint64_t, int32_t *))                                     \
+    X(int32_t, ReleaseCommandQueue, (void *))                                                                \
+    X(int32_t, Finish, (void *))                                                                             \
+    X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
+    X(int32_t, WaitForEvents, (uint32_t, void *const *))                                                     \
+    X(int32_t, ReleaseEvent, (void *))                                                                       \
+    X(void *, CreateBuffer, (void *, uint64_t, size_t, void *, int32_t *))                                   \
+    X(void *, CreateSubBuffer, (void *, uint64_t, uint32_t, const void *, int32_t *))                        \
+    X(void *, CreateImage2D,                                                                                 \
+      (void *, uint64_t, const gpuc_cl_image_format *, size_t, size_t, size_t, void *, int32_t *))           \
+    X(int32_t, ReleaseMemObject, (void *))                                                                   \
+    X(void *, CreateSampler, (void *, uint32_t, uint32_t, uint32_t, int32_t *))                              \
+    X(int32_t, ReleaseSampler, (void *))                                                                     \
+    X(int32_t, EnqueueWriteBuffer, (void *, void *, uint32_t, size_t, size_t, const void *, GPUC_CL_EVENTS)) \
+    X(int32_t, EnqueueReadBuffer, (void *, void *, uint32_t, size_t, size_t, void *, GPUC_CL_EVENTS))        \
+    X(int32_t, EnqueueCopyBuffer, (void *, void *, void *, size_t, size_t, size_t, GPUC_CL_EVENTS))          \
+    X(int32_t, EnqueueCopyBufferToImage,                                                                     \
+      (void *, void *, void *, size_t, const size_t *, const size_t *, GPUC_CL_EVENTS))                      \
+    X(int32_t, EnqueueCopyImageToBuffer,                                                                     \
+      (void *, void *, void *, const size_t *, const size_t *, size_t, GPUC_CL_EVENTS))                      \
+    X(void *, EnqueueMapBuffer,                                                                              \
+      (void *, void *, uint32_t, uint64_t, size_t, size_t, GPUC_CL_EVENTS, int32_t *))                       \
+    X(int32_t, EnqueueUnmapMemObject, (void *, void *, void *, GPUC_CL_EVENTS))                              \
+    X(int32_t, EnqueueNDRangeKernel,                                                                         \
+      (void *, void *, uint32_t, const size_t *, const size_t *, const size_t *, GPUC_CL_EVENTS))            \
+    X(void *, CreateProgramWithSource, (void *, uint32_t, const char **, const size_t *, int32_t *))         \
+    X(int32_t, BuildProgram,                                                                                 \
+      (void *, uint32_t, void *const *, const char *, void (*)(void *, void *), void *))                     \
+    X(int32_t, GetProgramInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                           \
+    X(int32_t, GetProgramBuildInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                              \
+    X(int32_t, ReleaseProgram, (void *))                                                                     \
+    X(void *, CreateKernel, (void *, const char *, int32_t *))                                               \
+    X(int32_t, CreateKernelsInProgram, (void *, uint32_t, void **, uint32_t *))                              \
+    X(int32_t, GetKernelInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
+    X(int32_t, GetKernelWorkGroupInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                           \
+    X(int32_t, SetKernelArg, (void *, uint32_t, size_t, const void *))                                       \
+    X(int32_t, ReleaseKernel, (void *))
+
+/* Later versions added these. A loader has them whatever the platform, so check its version as well. */
+#define GPUC_CL_LATER_CALLS(X)                                                                            \
+    X(void *, GetExtensionFunctionAddressForPlatform, (void *, const char *))                             \
+    X(int32_t, GetKernelArgInfo, (void *, uint32_t, uint32_t, GPUC_CL_ANSWER))                            \
+    X(int32_t, EnqueueFillBuffer, (void *, void *, const void *, size_t, size_t, size_t, GPUC_CL_EVENTS)) \
+    X(void *, SVMAlloc, (void *, uint64_t, size_t, uint32_t))                                             \
+    X(void, SVMFree, (void *, void *))                                                                    \
+    X(int32_t, SetKernelArgSVMPointer, (void *, uint32_t, const void *))                                  \
+    X(void *, CreateProgramWithIL, (void *, const void *, size_t, int32_t *))
+
+/* A platform or driver hands these out by name. */
+#define GPUC_CL_EXTENSION_CALLS(X)                                                                  \
+    X(int32_t, IcdGetPlatformIDsKHR, (uint32_t, void **, uint32_t *))                               \
+    X(void *, CreateProgramWithILKHR, (void *, const void *, size_t, int32_t *))                    \
+    X(void *, SharedMemAllocINTEL, (void *, void *, const uint64_t *, size_t, uint32_t, int32_t *)) \
+    X(int32_t, MemBlockingFreeINTEL, (void *, void *))                                              \
+    X(int32_t, SetKernelArgMemPointerINTEL, (void *, uint32_t, const void *))
+
+#define GPUC_CL_CALLS(X) GPUC_CL_CORE_CALLS(X) GPUC_CL_LATER_CALLS(X) GPUC_CL_EXTENSION_CALLS(X)
+
+#define GPUC_CL_AS_TYPE(result, name, parameters) typedef result(*gpuc_cl##name) parameters;
+GPUC_CL_CALLS(GPUC_CL_AS_TYPE)
+
+#define GPUC_CL_AS_FIELD(result, name, parameters) gpuc_cl##name name;
+typedef struct {
+    GPUC_CL_CORE_CALLS(GPUC_CL_AS_FIELD)
+    GPUC_CL_LATER_CALLS(GPUC_CL_AS_FIELD)
+} gpuc_cl_api;
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    void *context;
+    gpuc_clGetProgramInfo program_info;
+    gpuc_clCreateKernel create_kernel;
+    gpuc_clGetKernelArgInfo parameter_info;
+    gpuc_clReleaseKernel release_kernel;
+} gpuc_cu_opencl;
+
+static bool gpuc_cu_take_ptx(const gpuc_cu_opencl *opencl, void *program, gpuc_text *code)
+{
+    size_t size = 0;
+    if (opencl->program_info(program, GPUC_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != 0)
+        return false;
+    char *ptx = GPUC_NEW(char, size + 1);
+    const bool taken = opencl->program_info(program, GPUC_CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL) == 0;
+    gpuc_text_put(code, ptx);
+    free(ptx);
+    return taken;
+}
+
+/* PTX has each parameter's kind and size, through typedefs too. Names only make messages better. */
+static bool gpuc_cu_note_names(const gpuc_cu_opencl *opencl, void *program, const gpuc_cu_entry *entry,
+                               gpuc_text *code)
+{
+    int32_t error = 0;
+    void *kernel = opencl->create_kernel(program, entry->symbol, &error);
+    for (uint32_t i = 0; kernel && i < entry->parameters.count; i++) {
+        char name[256] = "", type[256] = "";
+        if (opencl->parameter_info(kernel, i, GPUC_CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) == 0 &&
+            *name &&
+            opencl->parameter_info(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) == 0)
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %u %s %s\n", entry->symbol, (unsigned)i, name,
+                             type);
+    }
+    return !kernel || opencl->release_kernel(kernel) == 0;
+}
+
+static gpuc_status gpuc_cu_compile_by_opencl(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                             gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_backend *backend = gpuc_opencl_backend();
+    const gpuc_cu_opencl *opencl = (const gpuc_cu_opencl *)device->route->compiler;
+    void *built = NULL;
+    const gpuc_status status = backend->build(opencl->context, desc, &built, log);
+    if (status) return status;
+
+    void *program = backend->native(GPUC_HANDLE_PROGRAM, built);
+    gpuc_cu_image image = GPUC_ZEROED;
+    bool sound = gpuc_cu_take_ptx(opencl, program, code) && gpuc_cu_read_image(code, &image);
+    for (size_t i = 0; sound && i < image.entries.count; i++)
+        sound = gpuc_cu_note_names(opencl, program, &image.entries.items[i], code);
+    gpuc_cu_free_image(&image);
+    if (!sound) log->print(log, "NVIDIA's OpenCL built the program, but gave no PTX for it\n");
+    return backend->release(opencl->context, GPUC_HANDLE_PROGRAM, built, log) || !sound ? GPUC_BROKEN
+                                                                                        : GPUC_OK;
+}
+
+/* Any device of the same model will do, since it only compiles. */
+static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, gpuc_device_info *info, void **context,
+                                     gpuc_log *log)
+{
+    const gpuc_backend *backend = gpuc_opencl_backend();
+    const gpuc_driver_desc desc = {GPUC_OS_PICK("libnvidia-opencl.so.1", NULL), NULL, false};
+    gpuc_text why = GPUC_ZEROED;
+    /* WSL and Jetson lack it, which is no fault of theirs. */
+    const bool installed = !desc.driver || gpuc_os_library(desc.driver, &why);
+    if (!installed) log->print(log, "%s\n", why.data);
+    gpuc_text_free(&why);
+
+    void *driver = NULL;
+    uint32_t count = 0;
+    gpuc_status status = installed ? backend->open(&desc, &driver, &count, log) : GPUC_ABSENT;
+    for (uint32_t i = 0; !status && i < count; i++) {
+        status = backend->describe(driver, i, info, log);
+        if (!status && gpuc_starts_with(device->name, info->name))
+            return backend->create_context(driver, i, true, context, log);
+    }
+    if (!status) log->print(log, "NVIDIA's OpenCL has no device named %s\n", device->name);
+    return status ? status : GPUC_ABSENT;
+}
+
+gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+{
+    const gpuc_backend *backend = gpuc_opencl_backend();
+    gpuc_device_info info = GPUC_ZEROED;
+    gpuc_cu_opencl opencl = GPUC_ZEROED;
+    const gpuc_status status = gpuc_cu_open_twin(device, &info, &opencl.context, log);
+    if (status) return status;
+    opencl.program_info = (gpuc_clGetProgramInfo)backend->symbol(opencl.context, "clGetProgramInfo");
+    opencl.create_kernel = (gpuc_clCreateKernel)backend->symbol(opencl.context, "clCreateKernel");
+    opencl.parameter_info = (gpuc_clGetKernelArgInfo)backend->symbol(opencl.context, "clGetKernelArgInfo");
+    opencl.release_kernel = (gpuc_clReleaseKernel)backend->symbol(opencl.context, "clReleaseKernel");
+    if (!opencl.program_info || !opencl.create_kernel || !opencl.parameter_info || !opencl.release_kernel) {
+        log->print(log, "NVIDIA's OpenCL lacks functions of OpenCL 1.2\n");
+        return GPUC_BROKEN;
+    }
+    route->compile = gpuc_cu_compile_by_opencl;
+    route->compiler = memcpy(GPUC_NEW(gpuc_cu_opencl, 1), &opencl, sizeof opencl);
+    route->name = "NVIDIA's OpenCL compiler";
+    route->extensions = GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
+    route->version = 12;
+    route->has_signed_ids = true;
+    return GPUC_OK;
+}
+
+/* ==== backends/cuda/probe.c ==== */
+/* Neither compiler tells the types of a kernel's parameters, and an extern "C" symbol has none. So a template
+ * turns each into a number, size * 8 + kind, and these end up in the symbol of an empty kernel. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
+{
+    if (index == 0)
+        gpuc_text_printf(source,
+                         "\n\n#line 1 \"gpucheck's probe\"\n"
+                         "template <unsigned...> struct gpuc_codes {};\n"
+                         "template <class gpuc_t> struct gpuc_kind {\n"
+                         "    enum { gpuc_is = __is_class(gpuc_t) || __is_union(gpuc_t) ? %d : %d };\n"
+                         "};\n"
+                         "template <class gpuc_t> struct gpuc_kind<gpuc_t *> { enum { gpuc_is = %d }; };\n"
+                         "template <> struct gpuc_kind<float> { enum { gpuc_is = %d }; };\n"
+                         "template <> struct gpuc_kind<double> : gpuc_kind<float> {};\n"
+                         "#ifdef __HIP__\n"
+                         "template <> struct gpuc_kind<_Float16> : gpuc_kind<float> {};\n"
+                         "#endif\n"
+                         "template <class... gpuc_t> __device__\n"
+                         "gpuc_codes<(sizeof(gpuc_t) * 8 + gpuc_kind<gpuc_t>::gpuc_is)...> "
+                         "gpuc_codes_of(void (*)(gpuc_t...));\n"
+                         "template <int, class> __global__ void gpuc_probe() {}\n",
+                         GPUC_PARAMETER_BYTES, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BUFFER,
+                         GPUC_PARAMETER_REAL);
+    gpuc_text_printf(source, "template __global__ void gpuc_probe<%zu, decltype(gpuc_codes_of(%s))>();\n",
+                     index, kernel);
+}
+
+bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry)
+{
+    char prefix[64];
+    const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
+    for (size_t i = 0; i < image->entries.count; i++) {
+        char *at = image->entries.items[i].symbol;
+        if (!gpuc_starts_with(at, prefix)) continue;
+        entry->has_parameters = entry->is_probed = true;
+        entry->parameters.count = 0;
+        for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
+            const size_t code = strtoul(at + 2, &at, 10);
+            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), code / 8, NULL, NULL};
+            *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+        }
+        return true;
+    }
+    return false;
+}
+
+/* ==== backends/cuda/program.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_cu_module *module,
+                                     void **handle, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    const bool adapts = program->language == GPUC_OPENCL_C && !driver->hip;
+    gpuc_text adapted = GPUC_ZEROED;
+    if (adapts && !gpuc_ptx_adapt(module->code.data, &adapted, log)) {
+        gpuc_text_free(&adapted);
+        return GPUC_ABSENT;
+    }
+    char errors[4096] = "";
+    int options[] = {GPUC_CU_JIT_ERRORS, GPUC_CU_JIT_ERRORS_SIZE};
+    void *values[] = {errors, (void *)(sizeof errors - 1)};
+    const int result = driver->calls.load(handle, adapts ? adapted.data : module->code.data,
+                                          driver->hip ? 0 : 2, options, values);
+    gpuc_text_free(&adapted);
+    if (!GPUC_CU_CHECK(driver, load, result, log)) return GPUC_OK;
+    if (*errors) log->print(log, "%s\n", errors);
+
+    const bool compiled = program->language == GPUC_OPENCL_C || program->language == GPUC_CUDA_CPP;
+    if (result == GPUC_CU_UNSUPPORTED_PTX_VERSION || (result == GPUC_CU_NO_BINARY_FOR_GPU && !compiled)) {
+        log->print(log, "the code is for another device than %s, or needs a later driver\n",
+                   program->context->device->target);
+        return GPUC_ABSENT;
+    }
+    /* Compilers leave some faults of a source, such as an undefined function, for the driver to find in PTX.
+     */
+    const bool invalid = result == GPUC_CU_INVALID_IMAGE || result == GPUC_CU_INVALID_SOURCE;
+    return result == GPUC_CU_INVALID_PTX || (invalid && !compiled) ? GPUC_REJECTED : GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
+{
+    if (module->image.entries.count > 0 || gpuc_cu_read_image(&module->code, &module->image))
+        return gpuc_cu_load_code(program, module, &module->handle, log);
+    log->print(log, "the code is cut short or damaged, or is not %s\n",
+               program->context->driver->hip ? "a code object" : "PTX or a cubin");
+    return GPUC_REJECTED;
+}
+
+void gpuc_cu_free_module(gpuc_cu_module *module)
+{
+    gpuc_text_free(&module->code);
+    gpuc_cu_free_image(&module->image);
+}
+
+gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    for (size_t i = 0; i < program->kernels.count; i++)
+        if (gpuc_cu_bind_kernel(program->kernels.items[i], log)) return GPUC_BROKEN;
+    if (program->language != GPUC_OPENCL_C) return GPUC_OK;
+
+    size_t size = 0;
+    memset(&program->range, 0, sizeof program->range);
+    const int result = driver->calls.variable(&program->range_address, &size, program->module.handle,
+                                              GPUC_CU_RANGE_VARIABLE);
+    if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
+    program->range_address = NULL;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_unload_all(gpuc_cu_program *program, gpuc_log *log)
+{
+    gpuc_status status = GPUC_OK;
+    if (program->module.handle) *GPUC_PUSH(void *, program->retired) = program->module.handle;
+    for (size_t i = 0; i < program->retired.count; i++)
+        if (GPUC_CU_CALL(program->context->driver, unload, (program->retired.items[i]), log))
+            status = GPUC_BROKEN;
+    program->retired.count = 0;
+    program->module.handle = NULL;
+    return status;
+}
+
+gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cu_unload_all(program, log);
+    gpuc_cu_free_module(&program->module);
+    gpuc_names_free(&program->instances);
+    gpuc_names_free(&program->instance_symbols);
+    free(program->retired.items);
+    free(program->kernels.items);
+    free(program->source);
+    free(program->options);
+    free(program->folder);
+    free(program);
+    return status;
+}
+
+static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_program_desc *desc, gpuc_log *log)
+{
+    gpuc_cu_device *device = program->context->device;
+    gpuc_text *code = &program->module.code;
+    const bool hip = device->driver->hip;
+    if (desc->language == GPUC_OPENCL_C) return device->route->compile(device, desc, code, log);
+    if (desc->language == GPUC_CUDA_CPP) {
+        program->source = gpuc_copy_bytes(desc->code, desc->size);
+        program->options = gpuc_copy_string(desc->options);
+        program->folder = desc->folder ? gpuc_copy_string(desc->folder) : NULL;
+        return gpuc_cu_compile_cpp(device, desc, &program->instances, &program->instance_symbols, code, log);
+    }
+    if (desc->language == GPUC_SPIRV || hip != (desc->language == GPUC_HSACO)) {
+        log->print(log, "%s\n",
+                   hip ? "HIP runs no binary but AMD code objects"
+                       : "CUDA runs no binary but PTX and cubins");
+        return GPUC_ABSENT;
+    }
+    const size_t mark = desc->language == GPUC_PTX && gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0;
+    gpuc_text_append(code, desc->code + mark, desc->size - mark);
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc, void **program,
+                                  gpuc_log *log)
+{
+    gpuc_cu_program *made = GPUC_NEW(gpuc_cu_program, 1);
+    made->context = context;
+    made->language = desc->language;
+    gpuc_status status = gpuc_cu_make_code(made, desc, log);
+    if (!status) status = gpuc_cu_load_module(made, &made->module, log);
+    if (!status) status = gpuc_cu_bind_program(made, log);
+    if (status) return gpuc_cu_release_program(made, log) ? GPUC_BROKEN : status;
+    *program = made;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
+{
+    (void)queue;
+    gpuc_cu_program *used = (gpuc_cu_program *)program;
+    used->last_queue = NULL;
+    if (!used->is_changed) return GPUC_OK;
+    used->is_changed = false;
+    if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))
+        return GPUC_BROKEN;
+    return gpuc_cu_bind_program(used, log);
+}
+
+static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *name, void **address,
+                                         size_t *size, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    const gpuc_names *variables = &program->module.image.variables;
+    const char *symbol = program->module.image.is_opaque ? name : NULL;
+    for (size_t i = 0; i < variables->count && !symbol; i++)
+        if (gpuc_cu_is_named(variables->items[i], name)) symbol = variables->items[i];
+    if (!symbol && program->language == GPUC_CUDA_CPP) {
+        const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
+        if (status) return status;
+    }
+    const int result =
+        symbol ? driver->calls.variable(address, size, program->module.handle, symbol) : (int)GPUC_CU_NOT_FOUND;
+    if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
+    log->print(log, "the program has no variable named %s that the host can reach\n", name);
+    return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                gpuc_region region, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    gpuc_cu_program *owner = (gpuc_cu_program *)program;
+    void *variable = NULL, *memory = (char *)region.memory + region.offset;
+    size_t size = 0;
+    const gpuc_status status = gpuc_cu_find_variable(owner, name, &variable, &size, log);
+    if (status) return status;
+    if (size != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, size, region.bytes);
+        return GPUC_REJECTED;
+    }
+    const bool writes = direction == GPUC_FROM_REGION;
+    owner->is_changed |= writes;
+    return GPUC_CU_CALL(on->driver, copy,
+                        (writes ? variable : memory, writes ? memory : variable, size, on->stream), log);
+}
+
+/* ==== backends/cuda/ptx.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A word, a directive with its dot, a string or one other character. Empty at the end. */
+typedef struct {
+    const char *start, *end;
+} gpuc_ptx_token;
+
+static bool gpuc_ptx_in_word(char letter)
+{
+    const char lower = gpuc_lower(letter);
+    return (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9') || letter == '_' ||
+           letter == '$';
+}
+
+static gpuc_ptx_token gpuc_ptx_token_at(const char *at)
+{
+    for (;;) {
+        while (*at && (unsigned char)*at <= ' ')
+            at++;
+        if (at[0] != '/' || (at[1] != '/' && at[1] != '*')) break;
+        const char *close = at[1] == '/' ? "\n" : "*/", *end = strstr(at + 2, close);
+        at = end ? end + strlen(close) : at + strlen(at);
+    }
+    gpuc_ptx_token token = {at, *at ? at + 1 : at};
+    if (*at == '"') {
+        token.end += strcspn(token.end, "\"\n");
+        if (*token.end) token.end++;
+    } else if (*at == '.' || *at == '%' || gpuc_ptx_in_word(*at)) {
+        while (gpuc_ptx_in_word(*token.end))
+            token.end++;
+    }
+    return token;
+}
+
+static gpuc_ptx_token gpuc_ptx_after(gpuc_ptx_token token)
+{
+    return gpuc_ptx_token_at(token.end);
+}
+
+static size_t gpuc_ptx_size(gpuc_ptx_token token)
+{
+    return (size_t)(token.end - token.start);
+}
+
+static bool gpuc_ptx_is(gpuc_ptx_token token, const char *word)
+{
+    return *token.start == *word && strncmp(token.start, word, gpuc_ptx_size(token)) == 0 &&
+           word[gpuc_ptx_size(token)] == '\0';
+}
+
+/* The first token from here on that starts with one of `marks`, or the end. */
+static gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks)
+{
+    while (!strchr(marks, *token.start))
+        token = gpuc_ptx_after(token);
+    return token;
+}
+
+/* The name that a declaration gives, after its directives, their numbers and a function's result. */
+static gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token)
+{
+    for (;; token = gpuc_ptx_after(token)) {
+        if (*token.start == '(') token = gpuc_ptx_find(token, ")");
+        if (!*token.start || !strchr(".)0123456789", *token.start)) return token;
+    }
+}
+
+/* Reading */
+
+/* From ".param" to the comma or bracket after it. */
+static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_pointers, gpuc_cu_entry *entry)
+{
+    gpuc_parameter *parameter = GPUC_PUSH(gpuc_parameter, entry->parameters);
+    for (; !strchr(",)", *token.start); token = gpuc_ptx_after(token)) {
+        const char *word = token.start;
+        if (word[0] == '.' && word[1] && strchr("usfb", word[1]) && word[2] >= '1' && word[2] <= '9') {
+            parameter->size = strtoul(word + 2, NULL, 10) / 8;
+            if (word[1] == 'f')
+                parameter->kind = GPUC_PARAMETER_REAL;
+            else if (word[1] != 'b' && (marks_pointers || parameter->size < 8))
+                parameter->kind = GPUC_PARAMETER_INTEGER;
+        } else if (*word == '[') {
+            parameter->size *= strtoul(word + 1, NULL, 0);
+            parameter->kind = GPUC_PARAMETER_BYTES;
+        }
+        if (gpuc_ptx_is(token, ".ptr")) parameter->kind = GPUC_PARAMETER_BUFFER;
+        if (gpuc_ptx_is(token, ".const")) gpuc_cu_mark_constant(entry, entry->parameters.count - 1);
+        if (gpuc_ptx_is(token, ".shared")) parameter->kind = GPUC_PARAMETER_LOCAL;
+        if (gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref"))
+            parameter->kind = GPUC_PARAMETER_IMAGE;
+        if (gpuc_ptx_is(token, ".samplerref")) parameter->kind = GPUC_PARAMETER_SAMPLER;
+    }
+    return token;
+}
+
+/* One to three numbers, with commas between them or not. */
+static void gpuc_ptx_read_group(gpuc_ptx_token token, gpuc_cu_entry *entry)
+{
+    for (size_t i = 0; i < 3; i++) {
+        const uint64_t size = strtoull(token.start, NULL, 0);
+        entry->required_group[i] = size ? size : 1;
+        if (size) token = gpuc_ptx_after(token);
+        if (*token.start == ',') token = gpuc_ptx_after(token);
+    }
+}
+
+/* From a kernel's name to its body. */
+static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_pointers, gpuc_cu_image *image)
+{
+    if (*gpuc_ptx_find(token, "{;").start == ';') return token;
+    gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
+    entry->symbol = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
+    entry->has_parameters = true;
+    for (; !strchr("{", *gpuc_ptx_after(token).start); token = gpuc_ptx_after(token)) {
+        if (gpuc_ptx_is(token, ".param")) token = gpuc_ptx_read_parameter(token, marks_pointers, entry);
+        if (gpuc_ptx_is(token, ".reqntid")) gpuc_ptx_read_group(gpuc_ptx_after(token), entry);
+        if (*gpuc_ptx_after(token).start == '{') break;
+    }
+    return token;
+}
+
+static void gpuc_ptx_read_note(const char *note, gpuc_cu_image *image)
+{
+    const gpuc_ptx_token kind = gpuc_ptx_token_at(note), kernel = gpuc_ptx_after(kind);
+    const gpuc_ptx_token number = gpuc_ptx_after(kernel), name = gpuc_ptx_after(number);
+    char *symbol = gpuc_copy_bytes(kernel.start, gpuc_ptx_size(kernel));
+    gpuc_cu_entry *entry = gpuc_cu_find_entry(image, symbol);
+    const size_t index = strtoul(number.start, NULL, 10);
+    free(symbol);
+    if (entry && gpuc_ptx_is(kind, "group")) {
+        gpuc_ptx_read_group(number, entry);
+    } else if (entry && index < entry->parameters.count && *name.end == ' ') {
+        entry->parameters.items[index].name = gpuc_cu_keep_string(image, name.start, gpuc_ptx_size(name));
+        entry->parameters.items[index].type =
+            gpuc_cu_keep_string(image, name.end + 1, strcspn(name.end + 1, "\n"));
+    }
+}
+
+bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
+{
+    /* Only PTX for OpenCL marks every pointer as one. */
+    bool marks_pointers = false;
+    size_t depth = 0;
+    for (gpuc_ptx_token token = gpuc_ptx_token_at(ptx); *token.start; token = gpuc_ptx_after(token)) {
+        if (*token.start == '{') depth++;
+        if (*token.start == '}' && depth > 0) depth--;
+        if (gpuc_ptx_is(token, ".version")) image->is_ptx = true;
+        if (gpuc_ptx_is(token, "texmode_independent")) marks_pointers = true;
+        if (*token.start != '.') continue;
+        const bool global = gpuc_ptx_is(token, ".global");
+        /* Inside a function a declaration has white space before it, unlike the .global of ld.global. */
+        if ((global || gpuc_ptx_is(token, ".const")) &&
+            (depth == 0 || (token.start[-1] <= ' ' && gpuc_ptx_is(gpuc_ptx_after(token), ".align")))) {
+            token = gpuc_ptx_declared(token);
+            gpuc_cu_add_variable(image, token.start, gpuc_ptx_size(token), global);
+        } else if (gpuc_ptx_is(token, ".entry")) {
+            token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, image);
+        } else if (gpuc_ptx_is(token, ".extern") && gpuc_ptx_is(gpuc_ptx_after(token), ".func")) {
+            token = gpuc_ptx_declared(token);
+            *GPUC_PUSH(char *, image->imports) = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
+        }
+    }
+    for (const char *note = ptx; (note = strstr(note, GPUC_PTX_NOTE)) != NULL;)
+        gpuc_ptx_read_note(note += strlen(GPUC_PTX_NOTE), image);
+    return image->is_ptx;
+}
+
+/* Adapting. Nothing adds a line, so that the driver's errors give the lines of the original. */
+
+typedef struct {
+    const char *copied; /* the text before this is in `output` */
+    gpuc_text *output;
+    gpuc_text locals; /* the names of the current kernel's `local` pointers, between spaces */
+} gpuc_ptx_editor;
+
+/* Copies up to `from` and leaves out from there to `to`. */
+static void gpuc_ptx_cut(gpuc_ptx_editor *editor, const char *from, const char *to)
+{
+    gpuc_text_append(editor->output, editor->copied, (size_t)(from - editor->copied));
+    editor->copied = to;
+}
+
+static bool gpuc_ptx_is_local(const gpuc_ptx_editor *editor, gpuc_ptx_token token)
+{
+    for (const char *at = gpuc_text_string(&editor->locals); *at; at = strchr(at, ' ') + 1)
+        if (strncmp(at, token.start, gpuc_ptx_size(token)) == 0 && at[gpuc_ptx_size(token)] == ' ')
+            return true;
+    return false;
+}
+
+/* "mov.b32 %r1, %envreg3;" and "ld.param.u64 %rd1, [k_param_0];". Returns the last token that it dealt with.
+ */
+static gpuc_ptx_token gpuc_ptx_adapt_read(gpuc_ptx_editor *editor, gpuc_ptx_token opcode)
+{
+    const bool load = gpuc_ptx_is(opcode, "ld");
+    const gpuc_ptx_token type = gpuc_ptx_after(load ? gpuc_ptx_after(opcode) : opcode);
+    const gpuc_ptx_token target = gpuc_ptx_after(type), source = gpuc_ptx_after(gpuc_ptx_after(target));
+    const int size = (int)gpuc_ptx_size(target);
+    const bool wide = gpuc_ptx_is(type, ".u64") || gpuc_ptx_is(type, ".b64");
+    if (!wide && !gpuc_ptx_is(type, ".u32") && !gpuc_ptx_is(type, ".b32")) return opcode;
+
+    if (!load && !wide && gpuc_ptx_size(source) == 8 && gpuc_starts_with(source.start, "%envreg")) {
+        gpuc_ptx_cut(editor, opcode.start, source.end);
+        gpuc_text_printf(editor->output, "ld.const.b32 %.*s, [" GPUC_CU_RANGE_VARIABLE "+%d]", size,
+                         target.start, (source.start[7] - '0') * 8);
+        return source;
+    }
+    const gpuc_ptx_token name = gpuc_ptx_after(source);
+    if (!load || *source.start != '[' || !gpuc_starts_with(name.end, "];") ||
+        !gpuc_ptx_is_local(editor, name))
+        return opcode;
+    const int bits = wide ? 64 : 32;
+    gpuc_ptx_cut(editor, name.end + 2, name.end + 2);
+    gpuc_text_printf(editor->output,
+                     " { .reg .b%d %%gpuc; mov.u%d %%gpuc, gpuc_local; add.u%d %.*s, %.*s, %%gpuc; }", bits,
+                     bits, bits, size, target.start, size, target.start);
+    return name;
+}
+
+bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
+{
+    gpuc_ptx_editor editor = {ptx, adapted, GPUC_ZEROED};
+    gpuc_ptx_token token = gpuc_ptx_token_at(ptx);
+    for (; *token.start && !gpuc_ptx_is(token, ".metadata_section"); token = gpuc_ptx_after(token)) {
+        if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
+            token = gpuc_ptx_adapt_read(&editor, token);
+        } else if (gpuc_ptx_is(token, ".address_size")) {
+            token = gpuc_ptx_after(token);
+            gpuc_ptx_cut(&editor, token.end, token.end);
+            gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
+            if (strstr(ptx, "%envreg"))
+                gpuc_text_printf(adapted, " .const .align 8 .b8 " GPUC_CU_RANGE_VARIABLE "[%zu];",
+                                 sizeof(gpuc_cu_range));
+        } else if (gpuc_ptx_is(token, ".entry")) {
+            gpuc_text_truncate(&editor.locals, 0);
+        } else if (gpuc_ptx_is(token, ".ptr") && gpuc_ptx_is(gpuc_ptx_after(token), ".shared")) {
+            /* Driver 580 refuses the mark, with CUDA_ERROR_INVALID_IMAGE and an empty log. */
+            const gpuc_ptx_token name = gpuc_ptx_declared(token);
+            gpuc_ptx_cut(&editor, token.start, name.start);
+            gpuc_text_printf(&editor.locals, "%.*s ", (int)gpuc_ptx_size(name), name.start);
+            token = name;
+        } else if (gpuc_ptx_is(token, ".extern")) {
+            token = gpuc_ptx_after(token);
+        } else if (gpuc_ptx_is(token, ".func") && gpuc_ptx_is(gpuc_ptx_declared(token), "vprintf")) {
+            /* Driver 580 crashes on the declaration as its own OpenCL compiler writes it. */
+            gpuc_ptx_cut(&editor, token.start, token.start);
+            gpuc_text_put(adapted, ".extern ");
+        } else if (gpuc_starts_with(token.start, "%envreg") || gpuc_ptx_is_local(&editor, token)) {
+            log->print(log, "this OpenCL compiler's PTX uses %.*s in a way that cannot be adapted to CUDA\n",
+                       (int)gpuc_ptx_size(token), token.start);
+            gpuc_text_free(&editor.locals);
+            return false;
+        }
+    }
+    gpuc_ptx_cut(&editor, token.start, token.start);
+    gpuc_text_free(&editor.locals);
+    return true;
+}
+
+/* ==== backends/cuda/route.c ==== */
+/* Chooses a device's OpenCL C compiler, and holds what the two that are built on clang share. */
+
+void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
+{
+    /* The variable is weak so that the compiler does not take its zeros for granted. */
+    gpuc_text_put(
+        source,
+        "__attribute__((weak, visibility(\"protected\"))) __constant ulong " GPUC_CU_RANGE_VARIABLE
+        "[10] = {0};\n"
+        "#define GPUC_QUERY static inline __attribute__((unused, always_inline))\n"
+        "#define GPUC_RANGE(at, beyond) (gpuc_d < 3 ? " GPUC_CU_RANGE_VARIABLE "[at + gpuc_d] : beyond)\n"
+        "GPUC_QUERY uint gpuc_work_dim(void) { return (uint)" GPUC_CU_RANGE_VARIABLE "[9]; }\n"
+        "GPUC_QUERY size_t gpuc_local_size(uint gpuc_d) { return gpuc_d < 3 ? get_local_size(gpuc_d) : 1; }\n"
+        "GPUC_QUERY size_t gpuc_num_groups(uint gpuc_d) { return GPUC_RANGE(6, 1); }\n"
+        "GPUC_QUERY size_t gpuc_group_id(uint gpuc_d) { return GPUC_RANGE(0, 0) + get_group_id(gpuc_d); }\n"
+        "GPUC_QUERY size_t gpuc_global_size(uint gpuc_d) { return GPUC_RANGE(6, 1) * "
+        "gpuc_local_size(gpuc_d); }\n"
+        "GPUC_QUERY size_t gpuc_global_offset(uint gpuc_d) {\n"
+        "    return GPUC_RANGE(3, 0) - GPUC_RANGE(0, 0) * get_local_size(gpuc_d); }\n"
+        "GPUC_QUERY size_t gpuc_global_id(uint gpuc_d) {\n"
+        "    return GPUC_RANGE(3, 0) + get_group_id(gpuc_d) * get_local_size(gpuc_d) + get_local_id(gpuc_d); "
+        "}\n"
+        "#define GPUC_INDEX(d) (gpuc_global_id(d) - gpuc_global_offset(d))\n"
+        "GPUC_QUERY size_t gpuc_global_linear_id(void) {\n"
+        "    return (GPUC_INDEX(2) * gpuc_global_size(1) + GPUC_INDEX(1)) * gpuc_global_size(0) + "
+        "GPUC_INDEX(0); }\n"
+        "GPUC_QUERY size_t gpuc_local_linear_id(void) {\n"
+        "    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + "
+        "get_local_id(0); }\n");
+    static const char *const queries[] = {"work_dim",  "local_size",       "num_groups",
+                                          "group_id",  "global_size",      "global_offset",
+                                          "global_id", "global_linear_id", "local_linear_id"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(queries); i++)
+        gpuc_text_printf(source, "#define get_%s gpuc_%s\n", queries[i], queries[i]);
+    gpuc_text_append(source, desc->code, desc->size);
+}
+
+gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
+{
+    if (device->route) return device->route;
+    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
+    gpuc_text_log log = gpuc_new_text_log();
+    const bool hip = device->driver->hip;
+    gpuc_text_printf(&log.text, "OpenCL C needs %s\n",
+                     hip ? "comgr, which comes with ROCm"
+                         : "NVIDIA's OpenCL driver, or else clang and libclc");
+    route->status = (hip ? gpuc_cu_find_comgr : gpuc_cu_find_nvidia_opencl)(device, route, &log.log);
+    if (!hip && route->status == GPUC_ABSENT) route->status = gpuc_cu_find_libclc(device, route, &log.log);
+    route->problem = log.text;
+    return route;
+}
+
+/* ==== backends/cuda/rtc.c ==== */
+/* CUDA C++ through NVRTC and hipRTC. */
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct gpuc_cu_rtc {
+    gpuc_cu_rtc_calls calls;
+    bool is_found;
+    gpuc_text tried;
+    gpuc_text target; /* as an option */
+    gpuc_names includes;
+};
+
+gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
+{
+    gpuc_names given = GPUC_ZEROED;
+    if (desc->folder) {
+        gpuc_add_word(&given, "-I");
+        gpuc_add_word(&given, desc->folder);
+    }
+    const bool closed = gpuc_split_options(desc->options, &given);
+    if (!closed) log->print(log, "a double quote is left open in the options: %s\n", desc->options);
+    for (size_t i = 0; i < given.count; i++) {
+        gpuc_text word = GPUC_ZEROED;
+        gpuc_text_put(&word, given.items[i]);
+        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
+            gpuc_text_put(&word, given.items[++i]);
+        gpuc_add_word(words, gpuc_text_string(&word));
+        gpuc_text_free(&word);
+    }
+    gpuc_names_free(&given);
+    return closed ? GPUC_OK : GPUC_REJECTED;
+}
+
+const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix)
+{
+    for (size_t i = words->count; i-- > 0;)
+        if (gpuc_starts_with(words->items[i], prefix)) return words->items[i];
+    return NULL;
+}
+
+/* Machine code if NVRTC knows the device. Else PTX for the newest older one, which the driver compiles. */
+static bool gpuc_cu_choose_nvidia_target(const gpuc_cu_device *device, gpuc_cu_rtc *rtc)
+{
+    const int wanted = device->limits[GPUC_CU_MAJOR] * 10 + device->limits[GPUC_CU_MINOR];
+    int known[256], count = 0, best = 0;
+    if (rtc->calls.target_count(&count) || count > (int)GPUC_COUNT_OF(known) || rtc->calls.targets(known))
+        count = 0;
+    for (int i = 0; i < count; i++)
+        if (known[i] <= wanted) best = GPUC_MAX(best, known[i]);
+    if (best)
+        gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
+    return best != 0;
+}
+
+/* Where toolkits, conda and pip keep cuda_fp16.h, seen from NVRTC's folder. */
+static void gpuc_cu_find_nvidia_headers(gpuc_cu_rtc *rtc)
+{
+    static const char *const folders[] = {"../include", "../../include", "../../cuda_runtime/include"};
+    gpuc_text home = GPUC_ZEROED, option = GPUC_ZEROED;
+    const bool known = gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home);
+    for (size_t i = 0; known && i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
+        gpuc_text_truncate(&option, 0);
+        gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home.data, folders[i]);
+        if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
+        gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
+        gpuc_add_word(&rtc->includes, option.data);
+        gpuc_text_put(&option, "cccl");
+        gpuc_add_word(&rtc->includes, option.data);
+    }
+    gpuc_text_free(&home);
+    gpuc_text_free(&option);
+}
+
+static void gpuc_cu_list_rtc_places(const gpuc_cu_driver *driver, gpuc_names *places)
+{
+    char file[64];
+    if (driver->hip) {
+        snprintf(file, sizeof file, GPUC_OS_PICK("libhiprtc.so.%d", "hiprtc%04d.dll"),
+                 GPUC_OS_PICK(driver->major, driver->major * 100 + driver->minor));
+        gpuc_cu_add_places(places, true, file, (gpuc_function)driver->calls.init);
+        /* Early in ROCm 5 it is part of the runtime. */
+        const char *runtime = gpuc_os_library_file((gpuc_function)driver->calls.init);
+        if (runtime) gpuc_add_word(places, runtime);
+        return;
+    }
+    /* A driver cannot load the output of a later major version. All of 11.2 to 11.8 are named 11.2. */
+    for (int major = driver->major; major >= 11; major--) {
+        snprintf(file, sizeof file, GPUC_OS_PICK("libnvrtc.so.%d%s", "nvrtc64_%d%s_0.dll"), major,
+                 major == 11 ? GPUC_OS_PICK(".2", "2") : GPUC_OS_PICK("", "0"));
+        gpuc_cu_add_places(places, false, file, NULL);
+    }
+}
+
+static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device)
+{
+#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
+    static const char *const cuda_names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    static const char *const hip_names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
+    const bool hip = device->driver->hip;
+    gpuc_cu_rtc *rtc = GPUC_NEW(gpuc_cu_rtc, 1);
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_cu_list_rtc_places(device->driver, &places);
+    for (size_t i = 0; i < places.count && !rtc->is_found; i++) {
+        if (!gpuc_cu_load_library(places.items[i], hip ? hip_names : cuda_names, "", &rtc->calls,
+                                  sizeof rtc->calls, &rtc->tried))
+            continue;
+        rtc->is_found = hip || gpuc_cu_choose_nvidia_target(device, rtc);
+        if (!rtc->is_found)
+            gpuc_text_printf(&rtc->tried, "%s cannot build for %s\n", places.items[i], device->target);
+    }
+    gpuc_names_free(&places);
+    if (hip) gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
+    if (!hip && rtc->is_found) gpuc_cu_find_nvidia_headers(rtc);
+    return rtc;
+}
+
+static gpuc_status gpuc_cu_rtc_check(const char *call, int result, gpuc_log *log)
+{
+    if (result != 0) log->print(log, "%s: error %d\n", call, result);
+    return result == 0 ? GPUC_OK : GPUC_BROKEN;
+}
+#define GPUC_CU_RTC_CALL(rtc, field, arguments, log) \
+    gpuc_cu_rtc_check(GPUC_CU_NAME((rtc)->calls, field), (rtc)->calls.field arguments, log)
+
+/* Appends a program's code or log. Returns the compiler's error. */
+static int gpuc_cu_rtc_fetch(void *program, int (*measure)(void *, size_t *), int (*get)(void *, char *),
+                             gpuc_text *text)
+{
+    size_t size = 0;
+    int result = measure(program, &size);
+    if (result != 0 || size == 0) return result;
+    char *bytes = GPUC_NEW(char, size + 1);
+    result = get(program, bytes);
+    gpuc_text_append(text, bytes, size);
+    free(bytes);
+    return result;
+}
+
+static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, const gpuc_names *options,
+                                     gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_cu_rtc_calls *calls = &rtc->calls;
+    int result = calls->compile(program, (int)options->count, (const char *const *)options->items);
+    if (result != 0) {
+        gpuc_text errors = GPUC_ZEROED;
+        gpuc_cu_rtc_fetch(program, calls->log_size, calls->log, &errors);
+        log->print(log, "%s", gpuc_text_string(&errors));
+        gpuc_text_free(&errors);
+        if (result == GPUC_CU_RTC_COMPILATION || result == GPUC_CU_RTC_INVALID_OPTION) return GPUC_REJECTED;
+        return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, compile), result, log);
+    }
+    result = gpuc_cu_rtc_fetch(program, calls->code_size, calls->code, code);
+    if (result == 0 && code->size == 0 && calls->ptx)
+        result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
+    return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
+}
+
+static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                       gpuc_names *words, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cu_option_words(desc, words, log);
+    if (!gpuc_cu_find_option(words, "-arch") && !gpuc_cu_find_option(words, "--gpu-architecture") &&
+        !gpuc_cu_find_option(words, "--offload-arch"))
+        gpuc_add_word(words, rtc->target.data);
+    if (!gpuc_cu_find_option(words, "-std") && !gpuc_cu_find_option(words, "--std"))
+        gpuc_add_word(words, "-std=c++17");
+    for (size_t i = 0; i < rtc->includes.count; i++)
+        gpuc_add_word(words, rtc->includes.items[i]);
+    return status;
+}
+
+static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
+                                       const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
+                                       gpuc_log *log)
+{
+    /* What kernels need of these is built in, and the files are for host compilers. */
+    static const char *const headers[] = {"cuda_runtime.h", "hip/hip_runtime.h"}, *const empty[] = {"\n",
+                                                                                                    "\n"};
+    gpuc_names options = GPUC_ZEROED;
+    void *program = NULL;
+    gpuc_status status = gpuc_cu_rtc_options(rtc, desc, &options, log);
+    if (!status)
+        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, "kernels.cu", 2, empty, headers), log);
+    for (size_t i = 0; i < names->count && !status; i++)
+        status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
+    if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, code, log);
+    for (size_t i = 0; i < names->count && !status; i++) {
+        const char *symbol = NULL;
+        const bool known = rtc->calls.lowered_name(program, names->items[i], &symbol) == 0 && symbol;
+        gpuc_add_word(symbols, known ? symbol : "");
+    }
+    if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
+    gpuc_names_free(&options);
+    return status;
+}
+
+/* A refusal says something of the source only if the compiler takes a faultless one. */
+static bool gpuc_cu_rtc_works(const gpuc_cu_rtc *rtc)
+{
+    static const char faultless[] = "__global__ void empty() {}\n";
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, faultless, sizeof faultless - 1, "", NULL};
+    gpuc_names none = GPUC_ZEROED;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    const bool works = gpuc_cu_rtc_compile(rtc, &desc, &none, &none, &ignored.text, &ignored.log) == GPUC_OK;
+    gpuc_text_free(&ignored.text);
+    return works;
+}
+
+gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
+{
+    const char *compiler =
+        device->driver->hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later";
+    if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device);
+    if (!device->rtc->is_found) {
+        log->print(log, "CUDA C++ needs %s: install it, or set %s to its toolkit's folder\n%s", compiler,
+                   device->driver->hip ? "ROCM_PATH" : "CUDA_HOME", gpuc_text_string(&device->rtc->tried));
+        return GPUC_ABSENT;
+    }
+    const gpuc_status status = gpuc_cu_rtc_compile(device->rtc, desc, names, symbols, code, log);
+    if (status != GPUC_REJECTED || gpuc_cu_rtc_works(device->rtc)) return status;
+    log->print(log, "this version of %s, cannot build for %s\n", compiler, device->target);
+    return GPUC_ABSENT;
+}
+
+/* ==== backends/cuda/self_test.c ==== */
+/* OpenCL C runs here by conventions that no vendor documents, so a kernel must first show that they hold. */
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* It runs on 6 x 6 x 10 items in groups of 2 x 3 x 2. Each writes six words for each dimension, and six more.
+ */
+enum {
+    GPUC_CU_PROOF_ITEMS = 360,
+    GPUC_CU_PROOF_GROUP = 12,
+    GPUC_CU_PROOF_WORDS = 24,
+    GPUC_CU_PROOF_SEED = 77
+};
+static const char gpuc_cu_proof[] =
+    "kernel void proof(global uint *out, local uint *a, constant uint *seed, local uint *b, uint last) {\n"
+    "    local uint c[12];\n"
+    "    const size_t own = (get_local_id(2) * 3 + get_local_id(1)) * 2 + get_local_id(0);\n"
+    "    size_t item = 0;\n"
+    "    for (uint d = 3; d-- > 0;) item = item * 6 + get_global_id(d) - get_global_offset(d);\n"
+    "    a[own] = 100 + own, b[own] = 200 + own, c[own] = 300 + own;\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    if (item >= 360) return;\n"
+    "    out += item * 24;\n"
+    "    for (uint d = 0; d < 3; d++, out += 6) {\n"
+    "        out[0] = get_global_id(d), out[1] = get_global_size(d), out[2] = get_global_offset(d);\n"
+    "        out[3] = get_group_id(d), out[4] = get_num_groups(d), out[5] = get_local_size(d);\n"
+    "    }\n"
+    "    out[0] = get_work_dim(), out[1] = a[last - own], out[2] = b[last - own], out[3] = c[last - own];\n"
+    "    out[4] = *seed, out[5] = last;\n"
+    "}\n";
+
+static bool gpuc_cu_proof_holds(const gpuc_launch_desc *desc, const uint32_t *got, gpuc_log *log)
+{
+    for (uint64_t item = 0; item < GPUC_CU_PROOF_ITEMS; item++) {
+        uint64_t want[GPUC_CU_PROOF_WORDS], rest = item, own = 0, stride = 1;
+        for (size_t d = 0; d < 3; rest /= desc->size[d], stride *= desc->group[d], d++) {
+            const uint64_t at = rest % desc->size[d], group = desc->group[d];
+            const uint64_t ids[] = {at + desc->offset[d], desc->size[d],         desc->offset[d],
+                                    at / group,           desc->size[d] / group, group};
+            memcpy(want + 6 * d, ids, sizeof ids);
+            own += at % group * stride;
+        }
+        const uint64_t last = GPUC_CU_PROOF_GROUP - 1, other = last - own;
+        const uint64_t tail[] = {3, 100 + other, 200 + other, 300 + other, GPUC_CU_PROOF_SEED, last};
+        memcpy(want + 18, tail, sizeof tail);
+        for (size_t i = 0; i < GPUC_CU_PROOF_WORDS; i++, got++) {
+            if (*got == want[i]) continue;
+            log->print(log, "work-item %" PRIu64 " has %" PRIu32 " in word %zu, not %" PRIu64 "\n", item,
+                       *got, i, want[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uint32_t *memory, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = context->driver;
+    const size_t words = (size_t)GPUC_CU_PROOF_ITEMS * GPUC_CU_PROOF_WORDS,
+                 local = GPUC_CU_PROOF_GROUP * sizeof(uint32_t);
+    const uint32_t last = GPUC_CU_PROOF_GROUP - 1;
+    const gpuc_launch_argument arguments[] = {{GPUC_PASS_MEMORY, memory, NULL, 0},
+                                              {GPUC_PASS_LOCAL, NULL, NULL, local},
+                                              {GPUC_PASS_MEMORY, memory + words, NULL, 0},
+                                              {GPUC_PASS_LOCAL, NULL, NULL, local},
+                                              {GPUC_PASS_VALUE, NULL, &last, sizeof last}};
+    const gpuc_launch_desc desc = {
+        3, {6, 6, 10}, {2, 3, 2}, {5, 700, 90000}, arguments, GPUC_COUNT_OF(arguments)};
+    gpuc_cu_queue queue = {driver, NULL};
+    gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
+
+    /* A small grid has it launched in parts. */
+    int *grid = &context->device->limits[GPUC_CU_GRID_X], real[3];
+    memcpy(real, grid, sizeof real);
+    grid[0] = 2, grid[1] = 1, grid[2] = 3;
+    if (!status) status = gpuc_cu_launch(&queue, kernel, &desc, log);
+    memcpy(grid, real, sizeof real);
+
+    uint32_t *got = GPUC_NEW(uint32_t, words);
+    if (!status) status = GPUC_CU_CALL(driver, to_host, (got, memory, words * sizeof *got, NULL), log);
+    if (GPUC_CU_CALL(driver, wait_for_device, (), log)) status = GPUC_BROKEN;
+    if (!status && !gpuc_cu_proof_holds(&desc, got, log)) status = GPUC_REJECTED;
+    free(got);
+    return status;
+}
+
+static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_cu_proof, sizeof gpuc_cu_proof - 1, "", NULL};
+    const size_t bytes = ((size_t)GPUC_CU_PROOF_ITEMS * GPUC_CU_PROOF_WORDS + 1) * sizeof(uint32_t);
+    gpuc_kernel_info info = GPUC_ZEROED;
+    void *program = NULL, *kernel = NULL, *memory = NULL;
+    gpuc_status status = gpuc_cu_build_program(context, &desc, &program, log);
+    /* So that is a compiler which cannot build for this device. */
+    if (status == GPUC_REJECTED) return GPUC_ABSENT;
+    if (!status) status = gpuc_cu_create_kernel(program, "proof", &kernel, &info, log);
+    if (!status) status = GPUC_CU_CALL(context->driver, allocate, (&memory, bytes), log);
+    if (!status) status = gpuc_cu_run_proof(context, kernel, (uint32_t *)memory, log);
+    if (memory && GPUC_CU_CALL(context->driver, release, (memory), log)) status = GPUC_BROKEN;
+    if (kernel) gpuc_cu_release_kernel((gpuc_cu_kernel *)kernel);
+    if (program && gpuc_cu_release_program((gpuc_cu_program *)program, log)) status = GPUC_BROKEN;
+    /* Wrong results may as well be the driver's fault as ours, and must not pass for a skip. */
+    return status == GPUC_REJECTED ? GPUC_BROKEN : status;
+}
+
+gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log)
+{
+    gpuc_cu_route *route = gpuc_cu_find_route(context->device);
+    if (!route->status && !route->is_proven) {
+        gpuc_text_log proof = gpuc_new_text_log();
+        gpuc_text_printf(&proof.text, "OpenCL C through %s failed its self-test on this device\n",
+                         route->name);
+        route->status = gpuc_cu_test_route(context, &proof.log);
+        route->is_proven = !route->status;
+        gpuc_text_free(&route->problem);
+        route->problem = proof.text;
+    }
+    if (route->status) log->print(log, "%s", route->problem.data);
+    return route->status;
 }
 
 /* ==== backends/level_zero/compile.c ==== */
@@ -1709,120 +5329,6 @@ typedef int (*gpuc_ocloc_free_output)(uint32_t *, uint8_t ***, uint64_t **, char
 
 #endif
 
-/* ==== src/base/memory.h ==== */
-/* The harness's own bookkeeping memory. Running out of it aborts, which the supervisor reports as a crash.
- * Sizes that a user chose go through malloc instead, so that a refusal is an ordinary failure. */
-#ifndef GPUC_BASE_MEMORY_H
-#define GPUC_BASE_MEMORY_H
-
-/* Zeroed; release it with free. */
-GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);
-#define GPUC_NEW(type, count) ((type *)gpuc_allocate(count, sizeof(type)))
-
-/* A copy with a NUL after it. */
-GPUC_INTERNAL char *gpuc_copy_bytes(const void *bytes, size_t size);
-GPUC_INTERNAL char *gpuc_copy_string(const char *string);
-
-/* Makes room for `needed` items, at least doubling. New items are zeroed. */
-GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, size_t size);
-
-/* A growing array that starts zeroed. GPUC_PUSH gives a pointer to one more item, at the end. */
-#define GPUC_LIST(type)  \
-    struct {             \
-        type *items;     \
-        size_t count;    \
-        size_t capacity; \
-    }
-#define GPUC_PUSH(type, list)                                                                             \
-    ((list).items = (type *)gpuc_reserve((list).items, &(list).capacity, (list).count + 1, sizeof(type)), \
-     &(list).items[(list).count++])
-
-/* Takes items out of a list, and keeps the order of the rest. */
-#define GPUC_REMOVE(type, list, first, removed) \
-    gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
-GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
-
-/* The least one that is at least `size`. */
-GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
-
-#define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define GPUC_MAX(a, b) ((a) > (b) ? (a) : (b))
-
-#endif
-
-/* ==== src/compile/clang.h ==== */
-/* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
-#ifndef GPUC_COMPILE_CLANG_H
-#define GPUC_COMPILE_CLANG_H
-
-
-/* ==== src/base/text.h ==== */
-/* Growing text, and small questions about strings. */
-#ifndef GPUC_BASE_TEXT_H
-#define GPUC_BASE_TEXT_H
-
-#include <stdarg.h>
-
-/* Starts zeroed. It may hold any bytes, and once `data` is set a NUL follows them. */
-typedef struct {
-    char *data;
-    size_t size;
-    size_t capacity;
-} gpuc_text;
-
-GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
-GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
-/* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
-GPUC_INTERNAL void gpuc_text_printf(gpuc_text *text, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
-    GPUC_PRINTF(2, 0);
-/* Like %.*Lg, with a decimal point in every locale. */
-GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
-/* Never NULL. */
-GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
-GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
-/* Leaves the text empty and usable. */
-GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
-
-GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
-GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
-/* Whether `word` is one of the space-separated `words`. */
-GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
-/* ASCII only, whatever the locale. */
-GPUC_INTERNAL char gpuc_lower(char letter);
-/* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
- * case. Only the first 31 that were typed count. */
-GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const char *name);
-
-#endif
-
-/* The paths last for the rest of the process. */
-typedef struct {
-    const char *path;
-    const char *companion; /* NULL if none was asked for */
-} gpuc_clang;
-
-/* The newest clang-N on PATH, or else clang. A `companion`, such as "llvm-spirv", must be there with the same
- * ending, since LLVM's tools cannot read a later version's output. GPUC_ABSENT says what to install. */
-GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log);
-
-/* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
- * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
- * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
- * crashes. */
-GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
-                                         const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
-
-/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
- */
-GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
-                                             gpuc_text *output, gpuc_log *log);
-
-/* OpenCL C that any working compiler takes. */
-GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
-
-#endif
-
 enum { GPUC_ZE_INTEL = 0x8086 };
 
 #define GPUC_ZE_AS_FIELD(name, required, parameters) gpuc_ze_result(*name) parameters;
@@ -1882,21 +5388,6 @@ GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_i
 
 #endif
 
-/* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
-#ifndef GPUC_BASE_LOG_H
-#define GPUC_BASE_LOG_H
-
-typedef struct {
-    gpuc_log log; /* first, so that `print` can find the text */
-    gpuc_text text;
-} gpuc_text_log;
-
-/* Empty. Free its text when done. */
-GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
-
-#endif
-
 /* ==== src/compile/spirv.h ==== */
 /* What a SPIR-V module says of its own kernels. */
 #ifndef GPUC_COMPILE_SPIRV_H
@@ -1925,38 +5416,6 @@ GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_s
 GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
                                                               gpuc_log *log);
 GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
-
-#endif
-
-/* ==== src/os/system.h ==== */
-/* Libraries, the environment, the clock and the one lock. */
-#ifndef GPUC_OS_SYSTEM_H
-#define GPUC_OS_SYSTEM_H
-
-/* Picks between two values, such as a library's file names. */
-#ifdef _WIN32
-#define GPUC_OS_PICK(on_unix, on_windows) on_windows
-#else
-#define GPUC_OS_PICK(on_unix, on_windows) on_unix
-#endif
-
-/* Binds locally. NULL on failure, with the system's reason added to `why`. Libraries stay loaded, since
- * drivers leave threads and exit handlers behind. */
-GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
-/* NULL if the library lacks it. */
-GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
-
-/* A NULL value removes the variable. */
-GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
-
-/* Never goes back; its zero is arbitrary. */
-GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
-
-/* Serialises the threads of a test. Not recursive. */
-GPUC_INTERNAL void gpuc_os_lock(void);
-GPUC_INTERNAL void gpuc_os_unlock(void);
-/* By any thread. */
-GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 #endif
 
@@ -2618,46 +6077,6 @@ const gpuc_backend *gpuc_level_zero_backend(void)
 
 /* ==== backends/level_zero/program.c ==== */
 
-/* ==== src/compile/options.h ==== */
-/* A kernel compiler's options, as words. */
-#ifndef GPUC_COMPILE_OPTIONS_H
-#define GPUC_COMPILE_OPTIONS_H
-
-
-/* ==== src/os/file.h ==== */
-/* Files and folders. Paths are UTF-8. A call that fails leaves its reason in errno. */
-#ifndef GPUC_OS_FILE_H
-#define GPUC_OS_FILE_H
-
-typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
-typedef GPUC_LIST(char *) gpuc_names;
-
-/* Follows links. */
-GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
-/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
-GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
-/* Adds the folder's entries, without . and .., in byte order. */
-GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
-GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
-/* Appends the absolute form of a path that exists, with links resolved. */
-GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
-/* Appends the absolute path of the running program. */
-GPUC_INTERNAL bool gpuc_os_program_path(gpuc_text *path);
-
-GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
-/* Where the last component starts. */
-GPUC_INTERNAL const char *gpuc_path_name(const char *path);
-
-#endif
-
-/* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
- * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
-GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
-/* Adds a copy of one word. */
-GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
-
-#endif
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -3168,256 +6587,6 @@ gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *
 /* Judging what OpenCL calls return. A driver may claim success and do nothing, so answers are checked too. */
 #ifndef GPUC_OPENCL_CALLS_H
 #define GPUC_OPENCL_CALLS_H
-
-
-/* ==== backends/opencl/api.h ==== */
-/* The OpenCL calls that gpucheck makes. Every object is a void pointer here. A test compares these
- * declarations with Khronos's headers. */
-#ifndef GPUC_OPENCL_API_H
-#define GPUC_OPENCL_API_H
-
-
-/* ==== backends/opencl/constants.h ==== */
-/* The OpenCL numbers that gpucheck uses: GPUC_CL_X is CL_X. A test compares them with Khronos's headers. */
-#ifndef GPUC_OPENCL_CONSTANTS_H
-#define GPUC_OPENCL_CONSTANTS_H
-
-#define GPUC_CL_ERRORS(X)                             \
-    X(SUCCESS, 0)                                     \
-    X(DEVICE_NOT_FOUND, -1)                           \
-    X(DEVICE_NOT_AVAILABLE, -2)                       \
-    X(COMPILER_NOT_AVAILABLE, -3)                     \
-    X(MEM_OBJECT_ALLOCATION_FAILURE, -4)              \
-    X(OUT_OF_RESOURCES, -5)                           \
-    X(OUT_OF_HOST_MEMORY, -6)                         \
-    X(PROFILING_INFO_NOT_AVAILABLE, -7)               \
-    X(MEM_COPY_OVERLAP, -8)                           \
-    X(IMAGE_FORMAT_MISMATCH, -9)                      \
-    X(IMAGE_FORMAT_NOT_SUPPORTED, -10)                \
-    X(BUILD_PROGRAM_FAILURE, -11)                     \
-    X(MAP_FAILURE, -12)                               \
-    X(MISALIGNED_SUB_BUFFER_OFFSET, -13)              \
-    X(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, -14) \
-    X(COMPILE_PROGRAM_FAILURE, -15)                   \
-    X(LINKER_NOT_AVAILABLE, -16)                      \
-    X(LINK_PROGRAM_FAILURE, -17)                      \
-    X(DEVICE_PARTITION_FAILED, -18)                   \
-    X(KERNEL_ARG_INFO_NOT_AVAILABLE, -19)             \
-    X(INVALID_VALUE, -30)                             \
-    X(INVALID_DEVICE_TYPE, -31)                       \
-    X(INVALID_PLATFORM, -32)                          \
-    X(INVALID_DEVICE, -33)                            \
-    X(INVALID_CONTEXT, -34)                           \
-    X(INVALID_QUEUE_PROPERTIES, -35)                  \
-    X(INVALID_COMMAND_QUEUE, -36)                     \
-    X(INVALID_HOST_PTR, -37)                          \
-    X(INVALID_MEM_OBJECT, -38)                        \
-    X(INVALID_IMAGE_FORMAT_DESCRIPTOR, -39)           \
-    X(INVALID_IMAGE_SIZE, -40)                        \
-    X(INVALID_SAMPLER, -41)                           \
-    X(INVALID_BINARY, -42)                            \
-    X(INVALID_BUILD_OPTIONS, -43)                     \
-    X(INVALID_PROGRAM, -44)                           \
-    X(INVALID_PROGRAM_EXECUTABLE, -45)                \
-    X(INVALID_KERNEL_NAME, -46)                       \
-    X(INVALID_KERNEL_DEFINITION, -47)                 \
-    X(INVALID_KERNEL, -48)                            \
-    X(INVALID_ARG_INDEX, -49)                         \
-    X(INVALID_ARG_VALUE, -50)                         \
-    X(INVALID_ARG_SIZE, -51)                          \
-    X(INVALID_KERNEL_ARGS, -52)                       \
-    X(INVALID_WORK_DIMENSION, -53)                    \
-    X(INVALID_WORK_GROUP_SIZE, -54)                   \
-    X(INVALID_WORK_ITEM_SIZE, -55)                    \
-    X(INVALID_GLOBAL_OFFSET, -56)                     \
-    X(INVALID_EVENT_WAIT_LIST, -57)                   \
-    X(INVALID_EVENT, -58)                             \
-    X(INVALID_OPERATION, -59)                         \
-    X(INVALID_GL_OBJECT, -60)                         \
-    X(INVALID_BUFFER_SIZE, -61)                       \
-    X(INVALID_MIP_LEVEL, -62)                         \
-    X(INVALID_GLOBAL_WORK_SIZE, -63)                  \
-    X(INVALID_PROPERTY, -64)                          \
-    X(INVALID_IMAGE_DESCRIPTOR, -65)                  \
-    X(INVALID_COMPILER_OPTIONS, -66)                  \
-    X(INVALID_LINKER_OPTIONS, -67)                    \
-    X(INVALID_DEVICE_PARTITION_COUNT, -68)            \
-    X(INVALID_PIPE_SIZE, -69)                         \
-    X(INVALID_DEVICE_QUEUE, -70)                      \
-    X(INVALID_SPEC_ID, -71)                           \
-    X(MAX_SIZE_RESTRICTION_EXCEEDED, -72)             \
-    X(PLATFORM_NOT_FOUND_KHR, -1001)
-
-#define GPUC_CL_CONSTANTS(X)                                                    \
-    X(PLATFORM_VERSION, 0x0901)                                                 \
-    X(PLATFORM_NAME, 0x0902)                                                    \
-    X(PLATFORM_EXTENSIONS, 0x0904)                                              \
-    X(DEVICE_TYPE, 0x1000)                                                      \
-    X(DEVICE_TYPE_CPU, 1 << 1)                                                  \
-    X(DEVICE_TYPE_GPU, 1 << 2)                                                  \
-    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002)                                         \
-    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                                       \
-    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                       \
-    X(DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                                        \
-    X(DEVICE_IMAGE_SUPPORT, 0x1016)                                             \
-    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                        \
-    X(DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                                       \
-    X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                                          \
-    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                           \
-    X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                                            \
-    X(DEVICE_COMPILER_AVAILABLE, 0x1028)                                        \
-    X(DEVICE_NAME, 0x102B)                                                      \
-    X(DEVICE_VENDOR, 0x102C)                                                    \
-    X(DRIVER_VERSION, 0x102D)                                                   \
-    X(DEVICE_PROFILE, 0x102E)                                                   \
-    X(DEVICE_VERSION, 0x102F)                                                   \
-    X(DEVICE_EXTENSIONS, 0x1030)                                                \
-    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035 /* deprecated */)                      \
-    X(DEVICE_OPENCL_C_VERSION, 0x103D)                                          \
-    X(DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104D)                                  \
-    X(DEVICE_SVM_CAPABILITIES, 0x1053)                                          \
-    X(DEVICE_IL_VERSION, 0x105B)                                                \
-    X(DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, 0x1065)                            \
-    X(DEVICE_OPENCL_C_FEATURES, 0x106F)                                         \
-    X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)               \
-    X(FP_DENORM, 1 << 0)                                                        \
-    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                     \
-    X(MEM_READ_WRITE, 1 << 0)                                                   \
-    X(MEM_ALLOC_HOST_PTR, 1 << 4)                                               \
-    X(MEM_SVM_FINE_GRAIN_BUFFER, (1 << 10) /* used by cl_svm_mem_flags only */) \
-    X(MAP_READ, 1 << 0)                                                         \
-    X(MAP_WRITE, 1 << 1)                                                        \
-    X(BUFFER_CREATE_TYPE_REGION, 0x1220)                                        \
-    X(PROGRAM_BINARY_SIZES, 0x1165)                                             \
-    X(PROGRAM_BINARIES, 0x1166)                                                 \
-    X(PROGRAM_BUILD_LOG, 0x1183)                                                \
-    X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)                         \
-    X(KERNEL_FUNCTION_NAME, 0x1190)                                             \
-    X(KERNEL_NUM_ARGS, 0x1191)                                                  \
-    X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                                     \
-    X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                                      \
-    X(KERNEL_ARG_TYPE_NAME, 0x1198)                                             \
-    X(KERNEL_ARG_NAME, 0x119A)                                                  \
-    X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                                         \
-    X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                                      \
-    X(KERNEL_ARG_ADDRESS_PRIVATE, 0x119E)                                       \
-    X(KERNEL_ARG_ACCESS_WRITE_ONLY, 0x11A1)                                     \
-    X(KERNEL_ARG_ACCESS_READ_WRITE, 0x11A2)                                     \
-    X(KERNEL_ARG_ACCESS_NONE, 0x11A3)                                           \
-    X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                                           \
-    X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)                                   \
-    X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                            \
-    X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
-    X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
-    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
-    X(COMPLETE, 0x0)
-
-#define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),
-enum { GPUC_CL_ERRORS(GPUC_CL_AS_ENUMERATOR) GPUC_CL_CONSTANTS(GPUC_CL_AS_ENUMERATOR) };
-
-#define GPUC_CL_DEVICE_TYPE_ALL 0xFFFFFFFFu
-
-#endif
-
-typedef struct {
-    uint32_t image_channel_order;
-    uint32_t image_channel_data_type;
-} gpuc_cl_image_format;
-
-typedef struct {
-    size_t origin;
-    size_t size;
-} gpuc_cl_buffer_region;
-
-typedef struct {
-    uint32_t version;
-    char name[64];
-} gpuc_cl_name_version;
-
-/* What queries end with: the room for the answer, the answer and its size. */
-#define GPUC_CL_ANSWER size_t, void *, size_t *
-/* What commands end with: the events to wait for and the command's own. */
-#define GPUC_CL_EVENTS uint32_t, void *const *, void **
-
-/* X(result, name after "cl", parameters). OpenCL 1.1 has all of these. */
-#define GPUC_CL_CORE_CALLS(X)                                                                                \
-    X(int32_t, GetPlatformIDs, (uint32_t, void **, uint32_t *))                                              \
-    X(int32_t, GetPlatformInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                          \
-    X(int32_t, GetDeviceIDs, (void *, uint64_t, uint32_t, void **, uint32_t *))                              \
-    X(int32_t, GetDeviceInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
-    X(void *, GetExtensionFunctionAddress, (const char *))                                                   \
-    X(void *, CreateContext,                                                                                 \
-      (const intptr_t *, uint32_t, void *const *, void (*)(const char *, const void *, size_t, void *),      \
-       void *, int32_t *))                                                                                   \
-    X(int32_t, ReleaseContext, (void *))                                                                     \
-    X(void *, CreateCommandQueue, (void *, void *, uint64_t, int32_t *))                                     \
-    X(int32_t, ReleaseCommandQueue, (void *))                                                                \
-    X(int32_t, Finish, (void *))                                                                             \
-    X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
-    X(int32_t, WaitForEvents, (uint32_t, void *const *))                                                     \
-    X(int32_t, ReleaseEvent, (void *))                                                                       \
-    X(void *, CreateBuffer, (void *, uint64_t, size_t, void *, int32_t *))                                   \
-    X(void *, CreateSubBuffer, (void *, uint64_t, uint32_t, const void *, int32_t *))                        \
-    X(void *, CreateImage2D,                                                                                 \
-      (void *, uint64_t, const gpuc_cl_image_format *, size_t, size_t, size_t, void *, int32_t *))           \
-    X(int32_t, ReleaseMemObject, (void *))                                                                   \
-    X(void *, CreateSampler, (void *, uint32_t, uint32_t, uint32_t, int32_t *))                              \
-    X(int32_t, ReleaseSampler, (void *))                                                                     \
-    X(int32_t, EnqueueWriteBuffer, (void *, void *, uint32_t, size_t, size_t, const void *, GPUC_CL_EVENTS)) \
-    X(int32_t, EnqueueReadBuffer, (void *, void *, uint32_t, size_t, size_t, void *, GPUC_CL_EVENTS))        \
-    X(int32_t, EnqueueCopyBuffer, (void *, void *, void *, size_t, size_t, size_t, GPUC_CL_EVENTS))          \
-    X(int32_t, EnqueueCopyBufferToImage,                                                                     \
-      (void *, void *, void *, size_t, const size_t *, const size_t *, GPUC_CL_EVENTS))                      \
-    X(int32_t, EnqueueCopyImageToBuffer,                                                                     \
-      (void *, void *, void *, const size_t *, const size_t *, size_t, GPUC_CL_EVENTS))                      \
-    X(void *, EnqueueMapBuffer,                                                                              \
-      (void *, void *, uint32_t, uint64_t, size_t, size_t, GPUC_CL_EVENTS, int32_t *))                       \
-    X(int32_t, EnqueueUnmapMemObject, (void *, void *, void *, GPUC_CL_EVENTS))                              \
-    X(int32_t, EnqueueNDRangeKernel,                                                                         \
-      (void *, void *, uint32_t, const size_t *, const size_t *, const size_t *, GPUC_CL_EVENTS))            \
-    X(void *, CreateProgramWithSource, (void *, uint32_t, const char **, const size_t *, int32_t *))         \
-    X(int32_t, BuildProgram,                                                                                 \
-      (void *, uint32_t, void *const *, const char *, void (*)(void *, void *), void *))                     \
-    X(int32_t, GetProgramInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                           \
-    X(int32_t, GetProgramBuildInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                              \
-    X(int32_t, ReleaseProgram, (void *))                                                                     \
-    X(void *, CreateKernel, (void *, const char *, int32_t *))                                               \
-    X(int32_t, CreateKernelsInProgram, (void *, uint32_t, void **, uint32_t *))                              \
-    X(int32_t, GetKernelInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                            \
-    X(int32_t, GetKernelWorkGroupInfo, (void *, void *, uint32_t, GPUC_CL_ANSWER))                           \
-    X(int32_t, SetKernelArg, (void *, uint32_t, size_t, const void *))                                       \
-    X(int32_t, ReleaseKernel, (void *))
-
-/* Later versions added these. A loader has them whatever the platform, so check its version as well. */
-#define GPUC_CL_LATER_CALLS(X)                                                                            \
-    X(void *, GetExtensionFunctionAddressForPlatform, (void *, const char *))                             \
-    X(int32_t, GetKernelArgInfo, (void *, uint32_t, uint32_t, GPUC_CL_ANSWER))                            \
-    X(int32_t, EnqueueFillBuffer, (void *, void *, const void *, size_t, size_t, size_t, GPUC_CL_EVENTS)) \
-    X(void *, SVMAlloc, (void *, uint64_t, size_t, uint32_t))                                             \
-    X(void, SVMFree, (void *, void *))                                                                    \
-    X(int32_t, SetKernelArgSVMPointer, (void *, uint32_t, const void *))                                  \
-    X(void *, CreateProgramWithIL, (void *, const void *, size_t, int32_t *))
-
-/* A platform or driver hands these out by name. */
-#define GPUC_CL_EXTENSION_CALLS(X)                                                                  \
-    X(int32_t, IcdGetPlatformIDsKHR, (uint32_t, void **, uint32_t *))                               \
-    X(void *, CreateProgramWithILKHR, (void *, const void *, size_t, int32_t *))                    \
-    X(void *, SharedMemAllocINTEL, (void *, void *, const uint64_t *, size_t, uint32_t, int32_t *)) \
-    X(int32_t, MemBlockingFreeINTEL, (void *, void *))                                              \
-    X(int32_t, SetKernelArgMemPointerINTEL, (void *, uint32_t, const void *))
-
-#define GPUC_CL_CALLS(X) GPUC_CL_CORE_CALLS(X) GPUC_CL_LATER_CALLS(X) GPUC_CL_EXTENSION_CALLS(X)
-
-#define GPUC_CL_AS_TYPE(result, name, parameters) typedef result(*gpuc_cl##name) parameters;
-GPUC_CL_CALLS(GPUC_CL_AS_TYPE)
-
-#define GPUC_CL_AS_FIELD(result, name, parameters) gpuc_cl##name name;
-typedef struct {
-    GPUC_CL_CORE_CALLS(GPUC_CL_AS_FIELD)
-    GPUC_CL_LATER_CALLS(GPUC_CL_AS_FIELD)
-} gpuc_cl_api;
-
-#endif
 
 /* Returns any status but GPUC_OK. */
 #define GPUC_CL_TRY(step)                             \
@@ -14031,6 +17200,15 @@ gpuc_function gpuc_os_symbol(void *library, const char *name)
     gpuc_function function;
     memcpy(&function, &address, sizeof function);
     return function;
+}
+
+const char *gpuc_os_library_file(gpuc_function function)
+{
+    /* Strict C hides dladdr and its Dl_info, which is four pointers with the file first. */
+    int (*locate)(gpuc_function, const char **) =
+        (int (*)(gpuc_function, const char **))gpuc_os_symbol(dlopen(NULL, RTLD_NOW), "dladdr");
+    const char *info[4] = GPUC_ZEROED;
+    return locate && locate(function, info) ? info[0] : NULL;
 }
 
 void gpuc_os_set_variable(const char *name, const char *value)

@@ -16,6 +16,8 @@
 GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
 /* NULL if the library lacks it. */
 GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
+/* The file of the library that holds a function, or NULL. */
+GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);

@@ -23,6 +23,15 @@ gpuc_function gpuc_os_symbol(void *library, const char *name)
     return function;
 }
 
+const char *gpuc_os_library_file(gpuc_function function)
+{
+    /* Strict C hides dladdr and its Dl_info, which is four pointers with the file first. */
+    int (*locate)(gpuc_function, const char **) =
+        (int (*)(gpuc_function, const char **))gpuc_os_symbol(dlopen(NULL, RTLD_NOW), "dladdr");
+    const char *info[4] = GPUC_ZEROED;
+    return locate && locate(function, info) ? info[0] : NULL;
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     if (value)

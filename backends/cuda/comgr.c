@@ -1,0 +1,189 @@
+/* OpenCL C to an AMD code object by comgr, the compiler library under HIP. */
+#include "backends/cuda/compile.h"
+#include "backends/cuda/library.h"
+#include "src/compile/options.h"
+#include "src/os/system.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gpuc_comgr_calls calls;
+    const int *steps;
+    gpuc_text target;
+} gpuc_comgr;
+
+/* After a call fails, the later ones are left out. */
+typedef struct {
+    const gpuc_comgr_calls *calls;
+    gpuc_status status;
+    gpuc_log *log;
+} gpuc_comgr_job;
+
+static void gpuc_comgr_check(gpuc_comgr_job *job, const char *call, int result)
+{
+    if (result == 0) return;
+    job->log->print(job->log, "%s: error %d\n", call, result);
+    job->status = GPUC_BROKEN;
+}
+#define GPUC_COMGR_ALWAYS(job, field, arguments) \
+    gpuc_comgr_check(job, GPUC_CU_NAME(*(job)->calls, field), (job)->calls->field arguments)
+#define GPUC_COMGR(job, field, arguments) ((job)->status ? (void)0 : GPUC_COMGR_ALWAYS(job, field, arguments))
+
+static void gpuc_comgr_take(gpuc_comgr_job *job, gpuc_comgr_handle set, int kind, gpuc_text *text)
+{
+    gpuc_comgr_handle data = {0};
+    size_t size = 0;
+    GPUC_COMGR(job, take_from_set, (set, kind, 0, &data));
+    GPUC_COMGR(job, get_data, (data, &size, NULL));
+    char *bytes = GPUC_NEW(char, size + 1);
+    GPUC_COMGR(job, get_data, (data, &size, bytes));
+    gpuc_text_append(text, bytes, size);
+    free(bytes);
+    if (data.handle) GPUC_COMGR_ALWAYS(job, release_data, (data));
+}
+
+/* Replaces `set` with the step's results. */
+static void gpuc_comgr_step(gpuc_comgr_job *job, int step, gpuc_comgr_handle action, gpuc_comgr_handle *set)
+{
+    gpuc_comgr_handle results = {0};
+    GPUC_COMGR(job, create_set, (&results));
+    if (job->status) return;
+    const int result = job->calls->act(step, action, *set, results);
+    if (result == GPUC_COMGR_ERROR) {
+        gpuc_text errors = GPUC_ZEROED;
+        gpuc_comgr_take(job, results, GPUC_COMGR_LOG, &errors);
+        job->log->print(job->log, "%s", errors.data);
+        gpuc_text_free(&errors);
+        if (!job->status) job->status = GPUC_REJECTED;
+    } else {
+        gpuc_comgr_check(job, GPUC_CU_NAME(*job->calls, act), result);
+    }
+    GPUC_COMGR_ALWAYS(job, destroy_set, (*set));
+    *set = results;
+}
+
+static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *source,
+                                    const gpuc_names *options, gpuc_text *code, gpuc_log *log)
+{
+    gpuc_comgr_job job = {&comgr->calls, GPUC_OK, log};
+    gpuc_comgr_handle data = {0}, set = {0}, action = {0};
+    const char *standard = gpuc_cu_find_option(options, "-cl-std=");
+    const bool old = standard && strstr(standard, "1.");
+    GPUC_COMGR(&job, create_data, (GPUC_COMGR_SOURCE, &data));
+    GPUC_COMGR(&job, set_data, (data, source->size, source->data));
+    GPUC_COMGR(&job, name_data, (data, "kernels.cl"));
+    GPUC_COMGR(&job, create_set, (&set));
+    GPUC_COMGR(&job, add_to_set, (set, data));
+    GPUC_COMGR(&job, create_action, (&action));
+    GPUC_COMGR(&job, set_target, (action, comgr->target.data));
+    GPUC_COMGR(&job, set_language, (action, old ? GPUC_COMGR_OPENCL_1_2 : GPUC_COMGR_OPENCL_2_0));
+    GPUC_COMGR(&job, set_logging, (action, true));
+    for (size_t i = 0; i < 4; i++) {
+        /* The first option is the level of optimisation, which generating code takes too. */
+        const size_t count = i == 0 ? options->count : i == 2;
+        GPUC_COMGR(&job, set_options, (action, (const char *const *)options->items, count));
+        gpuc_comgr_step(&job, comgr->steps[i], action, &set);
+    }
+    gpuc_text_truncate(code, 0);
+    gpuc_comgr_take(&job, set, GPUC_COMGR_EXECUTABLE, code);
+    if (action.handle) GPUC_COMGR_ALWAYS(&job, destroy_action, (action));
+    if (set.handle) GPUC_COMGR_ALWAYS(&job, destroy_set, (set));
+    if (data.handle) GPUC_COMGR_ALWAYS(&job, release_data, (data));
+    return job.status;
+}
+
+/* ROCm's runtime gives every `local` parameter four bytes when HIP launches the kernel, whatever is passed.
+ */
+static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry)
+{
+    const uint64_t *group = entry->required_group;
+    gpuc_text call = GPUC_ZEROED;
+    gpuc_text_put(source, "\n\n__kernel ");
+    if (group[0])
+        gpuc_text_printf(source,
+                         "__attribute__((reqd_work_group_size(%" PRIu64 ", %" PRIu64 ", %" PRIu64 "))) ",
+                         group[0], group[1], group[2]);
+    gpuc_text_printf(source, "void " GPUC_CU_WRAPPER "%s(", entry->symbol);
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        const gpuc_parameter *parameter = &entry->parameters.items[i];
+        const bool local = parameter->kind == GPUC_PARAMETER_LOCAL;
+        const char *type = local ? "uint" : parameter->type ? parameter->type : "?";
+        if (parameter->kind == GPUC_PARAMETER_BUFFER)
+            type = gpuc_cu_is_constant(entry, i) ? "__constant void *" : "__global void *";
+        gpuc_text_printf(source, "%s%s gpuc_%zu", i ? ", " : "", type, i);
+        gpuc_text_printf(&call, "%s%sgpuc_%zu", i ? ", " : "", local ? "(__local void *)(size_t)" : "", i);
+    }
+    gpuc_text_printf(source, ") { %s(%s); }\n", entry->symbol, call.data);
+    gpuc_text_free(&call);
+}
+
+static bool gpuc_comgr_add_wrappers(gpuc_text *source, const gpuc_text *code)
+{
+    const size_t size = source->size;
+    gpuc_cu_image image = GPUC_ZEROED;
+    const bool sound = gpuc_cu_read_image(code, &image);
+    for (size_t i = 0; sound && i < image.entries.count; i++) {
+        const gpuc_cu_entry *entry = &image.entries.items[i];
+        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL) && !gpuc_cu_takes_images(entry))
+            gpuc_comgr_put_wrapper(source, entry);
+    }
+    gpuc_cu_free_image(&image);
+    return source->size > size;
+}
+
+static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                            gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_names options = GPUC_ZEROED;
+    gpuc_split_options("-O3 -cl-kernel-arg-info -cl-uniform-work-group-size -Xclang -finclude-default-header",
+                       &options);
+    gpuc_cu_put_ranged_source(&source, desc);
+    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
+    if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, log);
+    if (!status && gpuc_comgr_add_wrappers(&source, code) &&
+        gpuc_comgr_build(comgr, &source, &options, code, log)) {
+        log->print(log, "the source builds, but not the kernels that pass it its local memory\n");
+        status = GPUC_BROKEN;
+    }
+    gpuc_text_free(&source);
+    gpuc_names_free(&options);
+    return status;
+}
+
+gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+{
+    static const char *const names[] = {GPUC_COMGR_CALLS(GPUC_CU_AS_HIP_NAME)};
+    static const int steps[][4] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
+    const gpuc_cu_driver *driver = device->driver;
+    /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
+    const bool third = driver->major * 100 + driver->minor >= 604;
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_cu_add_places(&places, true,
+                       third ? GPUC_OS_PICK("libamd_comgr.so.3", "amd_comgr_3.dll")
+                             : GPUC_OS_PICK("libamd_comgr.so.2", "amd_comgr_2.dll"),
+                       (gpuc_function)driver->calls.init);
+    gpuc_comgr comgr = {GPUC_ZEROED, steps[third], GPUC_ZEROED};
+    gpuc_text tried = GPUC_ZEROED;
+    bool found = false;
+    for (size_t i = 0; i < places.count && !found; i++)
+        found = gpuc_cu_load_library(places.items[i], names, "", &comgr.calls, sizeof comgr.calls, &tried) !=
+                NULL;
+    if (!found) log->print(log, "%s", tried.data);
+    gpuc_text_free(&tried);
+    gpuc_names_free(&places);
+    if (!found) return GPUC_ABSENT;
+
+    gpuc_text_printf(&comgr.target, "amdgcn-amd-amdhsa--%s", device->target);
+    route->compile = gpuc_cu_compile_by_comgr;
+    route->compiler = memcpy(GPUC_NEW(gpuc_comgr, 1), &comgr, sizeof comgr);
+    route->name = "comgr";
+    route->extensions =
+        GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16";
+    route->version = 20;
+    route->capabilities = GPUC_FP16;
+    return GPUC_OK;
+}

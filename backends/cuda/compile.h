@@ -1,0 +1,65 @@
+/* From source to the bytes that the driver loads. Nothing here needs a context, or a device but its name. */
+#ifndef GPUC_CUDA_COMPILE_H
+#define GPUC_CUDA_COMPILE_H
+
+#include "backends/cuda/device.h"
+#include "backends/cuda/image.h"
+
+/* Adds the user's options as words, and the source's folder. "-D X" becomes "-DX". */
+GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words,
+                                               gpuc_log *log);
+/* The last word that starts with `prefix`, or NULL. */
+GPUC_INTERNAL const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix);
+
+/* CUDA C++, by NVRTC or hipRTC. Templates are instantiated for each of `names`. `symbols` gets one for each
+ * name, empty where the compiler cannot tell. */
+GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                              const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
+                                              gpuc_log *log);
+
+/* Appends C++ to a source. It compiles to an empty kernel, whose symbol spells out the parameters of
+ * `kernel`. */
+GPUC_INTERNAL void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel);
+/* Sets the parameters of `entry` to what that probe found. False if the image lacks it. */
+GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry);
+
+/* What every OpenCL C compiler here has. */
+#define GPUC_CU_EXTENSIONS                                                        \
+    "cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics " \
+    "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "       \
+    "cl_khr_local_int32_extended_atomics"
+
+/* A way to compile OpenCL C for one device. */
+struct gpuc_cu_route {
+    gpuc_status (*compile)(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                           gpuc_log *log);
+    void *compiler;
+    const char *name;
+    const char *extensions;
+    uint32_t version;
+    uint32_t capabilities; /* beyond those that every device has */
+    bool has_signed_ids;   /* its code reads the range as 32-bit integers */
+    bool is_proven;
+    gpuc_status status; /* of the search for it, and later of its self-test */
+    gpuc_text problem;  /* why that is not GPUC_OK */
+};
+
+/* Each fills the route and returns GPUC_OK, or says why not. */
+GPUC_INTERNAL gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                                     gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                              gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                             gpuc_log *log);
+
+/* Appends the source, after OpenCL C that has its work-item functions read GPUC_CU_RANGE_VARIABLE. */
+GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
+
+/* The device's route, which is looked for the first time. */
+GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
+
+/* HIP cannot size a `local` parameter, so a kernel that has one is launched through another, named with this
+ * prefix, that takes addresses as `uint`. */
+#define GPUC_CU_WRAPPER "gpuc_with_locals_"
+
+#endif

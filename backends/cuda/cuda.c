@@ -1,0 +1,170 @@
+/* The two tables, and the slots that are little more than one call. */
+#include "backends/cuda/cuda.h"
+#include "backends/cuda/compile.h"
+#include "backends/cuda/program.h"
+#include "src/os/system.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static gpuc_status gpuc_cu_open_cuda(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
+                                     gpuc_log *log)
+{
+    return gpuc_cu_open(false, desc, driver, count, log);
+}
+
+static gpuc_status gpuc_cu_open_hip(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
+                                    gpuc_log *log)
+{
+    return gpuc_cu_open(true, desc, driver, count, log);
+}
+
+static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+{
+    const gpuc_cu_route *route = gpuc_cu_find_route(((gpuc_cu_context *)context)->device);
+    if (route->status == GPUC_ABSENT) return GPUC_OK;
+    if (route->status) {
+        log->print(log, "%s", route->problem.data);
+        return GPUC_BROKEN;
+    }
+    info->capabilities |= route->capabilities;
+    info->opencl_c_version = route->version;
+    info->extensions = route->extensions;
+    return GPUC_OK;
+}
+
+/* Not a non-blocking one, so that it keeps its order with the default stream of a user's library. */
+static gpuc_status gpuc_cu_create_queue(void *context, void **queue, gpuc_log *log)
+{
+    gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL};
+    if (GPUC_CU_CALL(made.driver, create_stream, (&made.stream, 0), log)) return GPUC_BROKEN;
+    *queue = memcpy(GPUC_NEW(gpuc_cu_queue, 1), &made, sizeof made);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_finish(void *queue, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, wait_for_stream, (on->stream), log);
+}
+
+static gpuc_status gpuc_cu_finish_context(void *context, gpuc_log *log)
+{
+    return GPUC_CU_CALL(((gpuc_cu_context *)context)->driver, wait_for_device, (), log);
+}
+
+static gpuc_status gpuc_cu_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
+                                    gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    int result;
+    if (kind == GPUC_MEMORY_DEVICE)
+        GPUC_CU_CHECK(driver, allocate, result = driver->calls.allocate(memory, bytes), log);
+    else if (kind == GPUC_MEMORY_SHARED)
+        GPUC_CU_CHECK(driver, allocate_managed,
+                      result = driver->calls.allocate_managed(memory, bytes, GPUC_CU_ATTACH_GLOBAL), log);
+    else
+        GPUC_CU_CHECK(driver, allocate_pinned, result = driver->calls.allocate_pinned(memory, bytes, 0), log);
+    return result == 0 ? GPUC_OK : result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
+}
+
+static void *gpuc_cu_address(gpuc_region region)
+{
+    return (char *)region.memory + region.offset;
+}
+
+static gpuc_status gpuc_cu_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, to_device, (gpuc_cu_address(to), host, to.bytes, on->stream), log);
+}
+
+static gpuc_status gpuc_cu_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, to_host, (host, gpuc_cu_address(from), from.bytes, on->stream), log);
+}
+
+static gpuc_status gpuc_cu_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, copy, (gpuc_cu_address(to), gpuc_cu_address(from), to.bytes, on->stream),
+                        log);
+}
+
+static gpuc_status gpuc_cu_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    return GPUC_CU_CALL(on->driver, fill, (gpuc_cu_address(to), pattern, to.bytes / 4, on->stream), log);
+}
+
+static gpuc_status gpuc_cu_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_cu_context *owner = (gpuc_cu_context *)context;
+    const gpuc_status status = desc->language == GPUC_OPENCL_C ? gpuc_cu_prove_route(owner, log) : GPUC_OK;
+    return status ? status : gpuc_cu_build_program(owner, desc, program, log);
+}
+
+static gpuc_status gpuc_cu_release(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log)
+{
+    const gpuc_cu_context *owner = (const gpuc_cu_context *)context;
+    const gpuc_cu_driver *driver = owner->driver;
+    gpuc_status status = GPUC_OK;
+    switch (kind) {
+    case GPUC_HANDLE_MEMORY:
+    case GPUC_HANDLE_SHARED_MEMORY: return GPUC_CU_CALL(driver, release, (handle), log);
+    case GPUC_HANDLE_STAGING_MEMORY: return GPUC_CU_CALL(driver, release_pinned, (handle), log);
+    case GPUC_HANDLE_PROGRAM: return gpuc_cu_release_program((gpuc_cu_program *)handle, log);
+    case GPUC_HANDLE_KERNEL: gpuc_cu_release_kernel((gpuc_cu_kernel *)handle); return GPUC_OK;
+    case GPUC_HANDLE_QUEUE:
+        status = GPUC_CU_CALL(driver, destroy_stream, (((gpuc_cu_queue *)handle)->stream), log);
+        break;
+    case GPUC_HANDLE_CONTEXT:
+        status = owner->primary ? GPUC_CU_CALL(driver, release_primary, (owner->device->handle), log)
+                                : GPUC_CU_CALL(driver, destroy_context, (owner->handle), log);
+        break;
+    default: return GPUC_OK;
+    }
+    free(handle);
+    return status;
+}
+
+static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
+{
+    if (kind == GPUC_HANDLE_DEVICE) return (void *)(intptr_t)((gpuc_cu_context *)handle)->device->handle;
+    if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_cu_context *)handle)->handle;
+    if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
+    if (kind != GPUC_HANDLE_KERNEL) return handle;
+    /* The test may launch it, or set its attributes. */
+    gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
+    kernel->program->is_changed = true;
+    return kernel->function;
+}
+
+static gpuc_function gpuc_cu_symbol(void *context, const char *name)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    return gpuc_os_symbol(driver->library, name);
+}
+
+/* clang-format off */
+#define GPUC_CU_BACKEND(name, open)                                                                          \
+    {GPUC_BACKEND_VERSION, name, false, NULL, open, gpuc_cu_describe, gpuc_cu_describe_features,             \
+     gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue, gpuc_cu_finish, gpuc_cu_finish_context, \
+     gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
+     gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
+     gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
+     gpuc_cu_error_name}
+/* clang-format on */
+
+const gpuc_backend *gpuc_cuda_backend(void)
+{
+    static const gpuc_backend backend = GPUC_CU_BACKEND("cuda", gpuc_cu_open_cuda);
+    return &backend;
+}
+
+const gpuc_backend *gpuc_hip_backend(void)
+{
+    static const gpuc_backend backend = GPUC_CU_BACKEND("hip", gpuc_cu_open_hip);
+    return &backend;
+}

@@ -1,0 +1,191 @@
+#include "backends/cuda/device.h"
+#include "backends/cuda/library.h"
+#include "src/compile/options.h"
+#include "src/os/system.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *gpuc_cu_name_of_error(const gpuc_cu_driver *driver, int code)
+{
+    const char *name = NULL;
+    if (!driver->hip) return driver->calls.error_string(code, &name) == 0 ? name : NULL;
+    /* The one function that does not return an int. */
+    const char *(*get)(int) = (const char *(*)(int))gpuc_os_symbol(driver->library, "hipGetErrorName");
+    return get ? get(code) : NULL;
+}
+
+const char *gpuc_cu_error_name(void *context, int64_t code)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    return code < 0 || code > INT_MAX ? NULL : gpuc_cu_name_of_error(driver, (int)code);
+}
+
+gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result, gpuc_log *log)
+{
+    if (result == 0) return GPUC_OK;
+    const char *name = gpuc_cu_name_of_error(driver, result);
+    log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
+    return GPUC_BROKEN;
+}
+
+static bool gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
+{
+#define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
+    static const char *const cuda_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    static const char *const hip_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_HIP_NAME)};
+    static const char *const hip_files[] = {GPUC_OS_PICK("libamdhip64.so.7", "amdhip64_7.dll"),
+                                            GPUC_OS_PICK("libamdhip64.so.6", "amdhip64_6.dll"),
+                                            GPUC_OS_PICK("libamdhip64.so.5", "amdhip64.dll")};
+    gpuc_names places = GPUC_ZEROED;
+    if (library || !driver->hip)
+        gpuc_add_word(&places, library ? library : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll"));
+    for (size_t i = 0; !library && driver->hip && i < GPUC_COUNT_OF(hip_files); i++)
+        gpuc_cu_add_places(&places, true, hip_files[i], NULL);
+
+    gpuc_text tried = GPUC_ZEROED;
+    for (size_t i = 0; i < places.count && !driver->library; i++)
+        driver->library = gpuc_cu_load_library(places.items[i], driver->hip ? hip_names : cuda_names,
+                                               "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
+                                               &driver->calls, sizeof driver->calls, &tried);
+    if (!driver->library) log->print(log, "%s", tried.data);
+    gpuc_text_free(&tried);
+    gpuc_names_free(&places);
+    return driver->library != NULL;
+}
+
+static gpuc_status gpuc_cu_start(gpuc_cu_driver *driver, int *count, gpuc_log *log)
+{
+    int result = driver->calls.init(0), version = 0;
+    gpuc_status status = GPUC_CU_CHECK(driver, init, result, log);
+    if (!status)
+        status = GPUC_CU_CHECK(driver, device_count, result = driver->calls.device_count(count), log);
+    /* With no hardware, HIP 5.2 says "invalid device", and the toolkit's libcuda that it is a stub. */
+    if (result == GPUC_CU_NO_DEVICE ||
+        result == (driver->hip ? GPUC_CU_INVALID_DEVICE : GPUC_CU_STUB_LIBRARY))
+        return GPUC_ABSENT;
+    if (!status && *count <= 0) {
+        log->print(log, "%s found no device\n", GPUC_CU_NAME(driver->calls, device_count));
+        return GPUC_ABSENT;
+    }
+    if (!status) status = GPUC_CU_CALL(driver, version, (&version), log);
+    driver->major = version / (driver->hip ? 10000000 : 1000);
+    driver->minor = version / (driver->hip ? 100000 : 10) % 100;
+    snprintf(driver->version, sizeof driver->version, "%d.%d", driver->major, driver->minor);
+    return status;
+}
+
+gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                         gpuc_log *log)
+{
+    gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
+    int count = 0;
+    opened->hip = hip;
+    const gpuc_status status =
+        gpuc_cu_load_driver(opened, desc->library, log) ? gpuc_cu_start(opened, &count, log) : GPUC_ABSENT;
+    if (status) {
+        free(opened);
+        return status;
+    }
+    opened->devices = GPUC_NEW(gpuc_cu_device, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        opened->devices[i].driver = opened;
+        opened->devices[i].ordinal = i;
+    }
+    *driver = opened;
+    *device_count = (uint32_t)count;
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_find_amd_target(gpuc_cu_device *device, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = device->driver;
+    uint64_t properties[GPUC_CU_PROPERTIES_BYTES / 8] = GPUC_ZEROED;
+    const bool recent = driver->calls.properties_6 != NULL;
+    if (recent ? GPUC_CU_CALL(driver, properties_6, (properties, device->ordinal), log)
+               : GPUC_CU_CALL(driver, properties_5, (properties, device->ordinal), log))
+        return GPUC_BROKEN;
+    const char *target = (const char *)properties + (recent ? GPUC_CU_TARGET_AT_6 : GPUC_CU_TARGET_AT_5);
+    if (!gpuc_starts_with(target, "gfx")) {
+        log->print(log, "hipGetDeviceProperties gave no gfx name for the device\n");
+        return GPUC_BROKEN;
+    }
+    memcpy(device->target, target, sizeof device->target - 1);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
+{
+#define GPUC_CU_AS_NUMBERS(ours, cuda, cuda_name, hip, hip_name) {cuda, hip},
+    static const int attributes[][2] = {GPUC_CU_ATTRIBUTES(GPUC_CU_AS_NUMBERS)};
+    const gpuc_cu_driver *driver = device->driver;
+    int *limits = device->limits;
+    if (device->target[0]) return GPUC_OK;
+    if (GPUC_CU_CALL(driver, device, (&device->handle, device->ordinal), log) ||
+        GPUC_CU_CALL(driver, device_name, (device->name, (int)sizeof device->name - 1, device->handle),
+                     log) ||
+        GPUC_CU_CALL(driver, device_memory, (&device->memory_bytes, device->handle), log))
+        return GPUC_BROKEN;
+    for (size_t i = 0; i < GPUC_COUNT_OF(attributes); i++)
+        if (GPUC_CU_CALL(driver, device_attribute, (&limits[i], attributes[i][driver->hip], device->handle),
+                         log))
+            return GPUC_BROKEN;
+    limits[GPUC_CU_LOCAL_BYTES] = GPUC_MAX(limits[GPUC_CU_LOCAL_BYTES], limits[GPUC_CU_USUAL_LOCAL_BYTES]);
+    if (!driver->hip)
+        snprintf(device->target, sizeof device->target, "sm_%d%d", limits[GPUC_CU_MAJOR],
+                 limits[GPUC_CU_MINOR]);
+    else if (gpuc_cu_find_amd_target(device, log))
+        return GPUC_BROKEN;
+    snprintf(device->api_version, sizeof device->api_version, "%s %s, %s", driver->hip ? "HIP" : "CUDA",
+             driver->version, device->target);
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
+{
+    const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
+    gpuc_cu_device *found = &opened->devices[device];
+    if (gpuc_cu_query_device(found, log)) return GPUC_BROKEN;
+    info->name = found->name;
+    info->vendor = opened->hip ? "AMD" : "NVIDIA";
+    info->platform = opened->hip ? "HIP" : "CUDA";
+    info->driver_version = opened->version;
+    info->api_version = found->api_version;
+    info->kind = GPUC_DEVICE_GPU;
+    info->compute_units = (uint32_t)found->limits[GPUC_CU_UNITS];
+    info->memory_bytes = info->max_buffer_bytes = found->memory_bytes;
+    info->local_memory_bytes = (uint32_t)found->limits[GPUC_CU_LOCAL_BYTES];
+    info->max_group_items = (uint32_t)found->limits[GPUC_CU_GROUP_ITEMS];
+    for (int i = 0; i < 3; i++)
+        info->max_group_size[i] = (uint32_t)found->limits[GPUC_CU_GROUP_X + i];
+    info->view_alignment = 256;
+    info->capabilities = GPUC_FP64 | GPUC_INT64 | GPUC_INT64_ATOMICS | GPUC_DENORMALS | GPUC_DEVICE_GLOBALS |
+                         GPUC_LINEAR_IDS | GPUC_CACHE_PREFERENCE;
+    if (found->limits[GPUC_CU_MANAGED]) info->capabilities |= GPUC_SHARED_MEMORY;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
+{
+    const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
+    gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || opened->hip};
+    if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
+    /* HIP has one context for each device. A new one of CUDA's starts out current, in place of the caller's.
+     */
+    if (made.primary ? GPUC_CU_CALL(opened, retain_primary, (&made.handle, made.device->handle), log)
+                     : GPUC_CU_CALL(opened, create_context, (&made.handle, 0, made.device->handle), log))
+        return GPUC_BROKEN;
+    if (!made.primary && GPUC_CU_CALL(opened, pop_context, (&made.handle), log)) return GPUC_BROKEN;
+    *context = memcpy(GPUC_NEW(gpuc_cu_context, 1), &made, sizeof made);
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
+{
+    const gpuc_cu_context *wanted = (const gpuc_cu_context *)context;
+    const gpuc_cu_driver *driver = wanted->driver;
+    return driver->hip ? GPUC_CU_CALL(driver, set_device, (wanted->device->ordinal), log)
+                       : GPUC_CU_CALL(driver, set_context, (wanted->handle), log);
+}

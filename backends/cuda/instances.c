@@ -1,0 +1,212 @@
+/* CUDA C++ is compiled again when a test names a kernel: with probes, to learn its parameters, and with the
+ * name, in case it is an instance of a template that the module lacks. */
+#include "backends/cuda/compile.h"
+#include "backends/cuda/program.h"
+#include "src/base/log.h"
+#include "src/compile/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    void *from, *to;
+    size_t size;
+} gpuc_cu_move;
+typedef GPUC_LIST(gpuc_cu_move) gpuc_cu_moves;
+
+static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, gpuc_cu_moves *moves,
+                                      gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    const gpuc_names *variables = &program->module.image.variables;
+    for (size_t i = 0; i < variables->count; i++) {
+        gpuc_cu_move *move = GPUC_PUSH(gpuc_cu_move, *moves);
+        size_t size = 0;
+        int result =
+            driver->calls.variable(&move->from, &move->size, program->module.handle, variables->items[i]);
+        if (result == 0) result = driver->calls.variable(&move->to, &size, to, variables->items[i]);
+        if (result != 0 && result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
+        if (result == 0 && size == move->size) continue;
+        log->print(
+            log, "the value of %s would be lost: name each instance of a template before the first launch\n",
+            variables->items[i]);
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+/* A variable that points into another must point into that one's successor. */
+static void gpuc_cu_relocate(char *bytes, size_t size, const gpuc_cu_moves *moves)
+{
+    for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
+        uintptr_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        for (size_t i = 0; i < moves->count; i++) {
+            const uintptr_t offset = word - (uintptr_t)moves->items[i].from;
+            const uintptr_t moved = (uintptr_t)moves->items[i].to + offset;
+            if (offset < moves->items[i].size) memcpy(bytes + at, &moved, sizeof moved);
+        }
+    }
+}
+
+static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *to, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    gpuc_cu_moves moves = GPUC_ZEROED;
+    gpuc_status status = gpuc_cu_plan_moves(program, to, &moves, log);
+    if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+    for (size_t i = 0; i < moves.count && !status; i++) {
+        const gpuc_cu_move *move = &moves.items[i];
+        char *bytes = GPUC_NEW(char, move->size + 1);
+        status = GPUC_CU_CALL(driver, to_host, (bytes, move->from, move->size, NULL), log);
+        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+        gpuc_cu_relocate(bytes, move->size, &moves);
+        if (!status) status = GPUC_CU_CALL(driver, to_device, (move->to, bytes, move->size, NULL), log);
+        if (!status) status = GPUC_CU_CALL(driver, wait_for_device, (), log);
+        free(bytes);
+    }
+    free(moves.items);
+    return status;
+}
+
+/* On success the two modules have changed places. */
+static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_module *next, gpuc_log *log)
+{
+    gpuc_status status = gpuc_cu_load_module(program, next, log);
+    if (status) return status;
+    if (program->is_changed) status = gpuc_cu_move_variables(program, next->handle, log);
+    *GPUC_PUSH(void *, program->retired) = status ? next->handle : program->module.handle;
+    if (status) return status;
+
+    const gpuc_cu_module last = program->module;
+    for (size_t i = 0; i < last.image.entries.count; i++) {
+        gpuc_cu_entry *known = &last.image.entries.items[i],
+                      *entry = gpuc_cu_find_entry(&next->image, known->symbol);
+        if (!entry || !known->is_probed || entry->is_probed) continue;
+        const gpuc_cu_entry unprobed = *entry;
+        *entry = *known;
+        *known = unprobed;
+    }
+    program->module = *next;
+    *next = last;
+    return gpuc_cu_bind_program(program, log);
+}
+
+/* Compiles the source with the program's instances and a probe for each of `kernels`. */
+static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names *kernels,
+                                     gpuc_cu_module *module, gpuc_names *symbols, gpuc_log *log)
+{
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_put(&source, program->source);
+    for (size_t i = 0; i < kernels->count; i++)
+        gpuc_cu_add_probe(&source, i, kernels->items[i]);
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, source.data, source.size, program->options,
+                                    program->folder};
+    gpuc_status status = gpuc_cu_compile_cpp(program->context->device, &desc, &program->instances, symbols,
+                                             &module->code, log);
+    if (!status && !gpuc_cu_read_image(&module->code, &module->image)) {
+        log->print(log, "the compiler's output is damaged\n");
+        status = GPUC_BROKEN;
+    }
+    gpuc_text_free(&source);
+    return status;
+}
+
+/* One compile serves all kernels with a plain name. An overloaded one spoils it, and then each gets its own.
+ */
+static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
+{
+    const gpuc_cu_image *image = &program->module.image;
+    gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    GPUC_LIST(gpuc_cu_entry *) entries = GPUC_ZEROED;
+    for (size_t i = 0; i < image->entries.count; i++) {
+        gpuc_text name = GPUC_ZEROED;
+        if (gpuc_cu_source_name(image->entries.items[i].symbol, &name)) {
+            gpuc_add_word(&kernels, name.data);
+            *GPUC_PUSH(gpuc_cu_entry *, entries) = &image->entries.items[i];
+        }
+        gpuc_text_free(&name);
+    }
+    gpuc_cu_module probed = GPUC_ZEROED;
+    gpuc_text_log errors = gpuc_new_text_log();
+    const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, &symbols, &errors.log);
+    for (size_t i = 0; i < entries.count && !status; i++)
+        gpuc_cu_read_probe(&probed.image, i, entries.items[i]);
+    if (status == GPUC_BROKEN) log->print(log, "%s", errors.text.data);
+    program->is_probed = true;
+    gpuc_text_free(&errors.text);
+    gpuc_cu_free_module(&probed);
+    gpuc_names_free(&kernels);
+    gpuc_names_free(&symbols);
+    free(entries.items);
+    return status == GPUC_BROKEN ? status : GPUC_OK;
+}
+
+/* hipRTC 5.2 finds a symbol only if the name is spelled as its demangler would: not for put<unsigned>. */
+static const char *gpuc_cu_guess_symbol(const gpuc_cu_image *before, const gpuc_cu_image *after,
+                                        const char *name)
+{
+    const char *added = "";
+    size_t count = 0;
+    for (size_t i = 0; i < after->entries.count; i++) {
+        const char *symbol = after->entries.items[i].symbol;
+        if (gpuc_cu_is_named(symbol, name)) return symbol;
+        if (strstr(symbol, "gpuc_probe") || gpuc_cu_find_entry(before, symbol)) continue;
+        added = symbol;
+        count++;
+    }
+    return count == 1 ? added : "";
+}
+
+static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                        gpuc_log *log)
+{
+    gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    gpuc_cu_module next = GPUC_ZEROED;
+    if (is_kernel) gpuc_add_word(&kernels, name);
+    gpuc_status status = gpuc_cu_recompile(program, &kernels, &next, &symbols, log);
+    const char *found = status ? "" : symbols.items[symbols.count - 1];
+    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.image, &next.image, name);
+    char *symbol = gpuc_copy_string(found);
+    gpuc_cu_entry *loaded = gpuc_cu_find_entry(&program->module.image, symbol);
+    gpuc_cu_entry *entry = loaded ? loaded : gpuc_cu_find_entry(&next.image, symbol);
+    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.image, 0, entry))))) {
+        log->print(log, "the compiler gave no symbol for %s\n", name);
+        status = GPUC_REJECTED;
+    }
+    if (!status && !loaded) status = gpuc_cu_replace_module(program, &next, log);
+    if (!status) gpuc_add_word(&program->instance_symbols, symbol);
+    free(symbol);
+    gpuc_cu_free_module(&next);
+    gpuc_names_free(&kernels);
+    gpuc_names_free(&symbols);
+    return status;
+}
+
+gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                const char **symbol, gpuc_log *log)
+{
+    const gpuc_cu_image *image = &program->module.image;
+    for (size_t i = 0; is_kernel && i < image->entries.count; i++) {
+        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
+        if (!program->is_probed && gpuc_cu_probe_all(program, log)) return GPUC_BROKEN;
+        *symbol = image->entries.items[i].symbol;
+        if (image->entries.items[i].is_probed) return GPUC_OK;
+    }
+
+    gpuc_names *instances = &program->instances;
+    gpuc_text expression = GPUC_ZEROED;
+    gpuc_text_printf(&expression, "%s%s", is_kernel ? "" : "&", name);
+    size_t index = 0;
+    while (index < instances->count && strcmp(instances->items[index], expression.data) != 0)
+        index++;
+    gpuc_status status = GPUC_OK;
+    if (index == instances->count) {
+        gpuc_add_word(instances, expression.data);
+        status = gpuc_cu_add_instance(program, name, is_kernel, log);
+        if (status) free(instances->items[--instances->count]);
+    }
+    gpuc_text_free(&expression);
+    if (!status) *symbol = program->instance_symbols.items[index];
+    return status;
+}

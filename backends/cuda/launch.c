@@ -1,0 +1,161 @@
+#include "backends/cuda/compile.h"
+#include "backends/cuda/program.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Of a `local` parameter: enough for a long16. */
+enum { GPUC_CU_LOCAL_ALIGNMENT = 128 };
+
+typedef struct {
+    const gpuc_cu_queue *queue;
+    gpuc_cu_kernel *kernel;
+    const gpuc_launch_desc *desc;
+    void **arguments;
+    size_t dynamic_bytes;
+    uint64_t most_groups[3]; /* in one grid */
+    gpuc_cu_range range;
+} gpuc_cu_launch_plan;
+
+/* `words` holds what the arguments point to. Hosts are little-endian, so one can stand for a `uint` too. */
+static gpuc_status gpuc_cu_place_arguments(gpuc_cu_launch_plan *plan, uint64_t *words, gpuc_log *log)
+{
+    const gpuc_cu_kernel *kernel = plan->kernel;
+    const gpuc_cu_device *device = kernel->program->context->device;
+    const bool opencl = kernel->program->language == GPUC_OPENCL_C;
+    const size_t limit = (size_t)device->limits[GPUC_CU_LOCAL_BYTES];
+    /* On HIP it is an address, and dynamic memory follows the kernel's own. Adapted PTX takes an offset. */
+    const size_t start = device->driver->hip ? kernel->static_bytes : 0;
+    for (size_t i = 0; i < plan->desc->argument_count; i++) {
+        const gpuc_launch_argument *argument = &plan->desc->arguments[i];
+        words[i] = (uintptr_t)argument->handle;
+        plan->arguments[i] =
+            argument->passing == GPUC_PASS_VALUE ? (void *)(uintptr_t)argument->value : &words[i];
+        if (argument->passing != GPUC_PASS_LOCAL) continue;
+        if (!opencl && i + 1 < plan->desc->argument_count) {
+            log->print(log,
+                       "gpuc_local must come last, where it sizes the kernel's extern __shared__ array\n");
+            return GPUC_REJECTED;
+        }
+        if (opencl) plan->dynamic_bytes += (0 - start - plan->dynamic_bytes) % GPUC_CU_LOCAL_ALIGNMENT;
+        words[i] = start + plan->dynamic_bytes;
+        plan->dynamic_bytes += GPUC_MIN(argument->size, limit + 1);
+        if (kernel->static_bytes + plan->dynamic_bytes <= limit) continue;
+        log->print(log, "with %zu bytes more, the kernel needs more local memory than the device's %zu\n",
+                   argument->size, limit);
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+/* Past 48 KiB, CUDA wants to be asked first. */
+static gpuc_status gpuc_cu_allow_dynamic_bytes(gpuc_cu_kernel *kernel, size_t bytes, gpuc_log *log)
+{
+    const gpuc_cu_device *device = kernel->program->context->device;
+    if (bytes <= kernel->allowed_dynamic_bytes ||
+        kernel->static_bytes + bytes <= (size_t)device->limits[GPUC_CU_USUAL_LOCAL_BYTES])
+        return GPUC_OK;
+    const int result = device->driver->calls.set_function_attribute(
+        kernel->function, GPUC_CU_FUNCTION_DYNAMIC_BYTES, (int)bytes);
+    if (result == 0) kernel->allowed_dynamic_bytes = bytes;
+    if (!GPUC_CU_CHECK(device->driver, set_function_attribute, result, log)) return GPUC_OK;
+    return result == GPUC_CU_INVALID_VALUE ? GPUC_REJECTED : GPUC_BROKEN;
+}
+
+static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
+    const gpuc_launch_desc *desc = plan->desc;
+    const gpuc_cu_device *device = plan->kernel->program->context->device;
+    const bool opencl = plan->kernel->program->language == GPUC_OPENCL_C;
+    plan->range.dimensions = desc->dimensions;
+    for (int d = 0; d < 3; d++) {
+        const uint64_t groups = plan->range.groups[d] = desc->size[d] / desc->group[d];
+        uint64_t most = (uint32_t)device->limits[GPUC_CU_GRID_X + d];
+        /* AMD's grid counts work-items, in 32 bits. */
+        if (device->driver->hip) most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
+        plan->most_groups[d] = most = GPUC_MAX(most, 1);
+        const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
+        if (!opencl && desc->offset[d])
+            log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
+        else if (!opencl && groups > most)
+            log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
+                       most);
+        else if (opencl && device->route->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
+            log->print(log, "%s keeps an offset in 31 bits, and this range needs more in %c\n",
+                       device->route->name, "xyz"[d]);
+        else
+            continue;
+        return GPUC_REJECTED;
+    }
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
+    gpuc_cu_program *program = plan->kernel->program;
+    const gpuc_cu_queue *queue = plan->queue;
+    if (!program->range_address) return GPUC_OK;
+    /* There is one variable for all queues, so they take turns. */
+    if (program->last_queue && program->last_queue != queue &&
+        GPUC_CU_CALL(queue->driver, wait_for_device, (), log))
+        return GPUC_BROKEN;
+    program->last_queue = queue;
+    if (memcmp(&program->range, &plan->range, sizeof plan->range) == 0) return GPUC_OK;
+    program->range = plan->range;
+    /* Both APIs have read pageable memory by the time that they return. */
+    return GPUC_CU_CALL(queue->driver, to_device,
+                        (program->range_address, &plan->range, sizeof plan->range, queue->stream), log);
+}
+
+static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = plan->queue->driver;
+    gpuc_cu_range *range = &plan->range;
+    unsigned grid[3], group[3];
+    for (int d = 0; d < 3; d++) {
+        grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
+        group[d] = (unsigned)plan->desc->group[d];
+        range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
+    }
+    if (gpuc_cu_send_range(plan, log)) return GPUC_BROKEN;
+    const int result =
+        driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+                             (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
+    if (!GPUC_CU_CHECK(driver, launch, result, log)) return GPUC_OK;
+    return result == GPUC_CU_INVALID_VALUE || result == GPUC_CU_INVALID_CONFIGURATION ||
+                   result == GPUC_CU_OUT_OF_RESOURCES
+               ? GPUC_REJECTED
+               : GPUC_BROKEN;
+}
+
+static bool gpuc_cu_next_part(gpuc_cu_launch_plan *plan)
+{
+    for (int d = 0; d < 3; d++) {
+        plan->range.first_group[d] += plan->most_groups[d];
+        if (plan->range.first_group[d] < plan->range.groups[d]) return true;
+        plan->range.first_group[d] = 0;
+    }
+    return false;
+}
+
+gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    gpuc_cu_launch_plan plan = GPUC_ZEROED;
+    plan.queue = (const gpuc_cu_queue *)queue;
+    plan.kernel = (gpuc_cu_kernel *)kernel;
+    plan.desc = desc;
+    plan.arguments = GPUC_NEW(void *, desc->argument_count + 1);
+    uint64_t *words = GPUC_NEW(uint64_t, desc->argument_count + 1);
+    gpuc_cu_program *program = plan.kernel->program;
+    program->is_changed |= program->module.image.is_writable;
+
+    gpuc_status status = gpuc_cu_plan_range(&plan, log);
+    if (!status) status = gpuc_cu_place_arguments(&plan, words, log);
+    if (!status) status = gpuc_cu_allow_dynamic_bytes(plan.kernel, plan.dynamic_bytes, log);
+    for (bool more = true; more && !status; more = gpuc_cu_next_part(&plan))
+        status = gpuc_cu_launch_part(&plan, log);
+    free(words);
+    free(plan.arguments);
+    return status;
+}

@@ -1,0 +1,137 @@
+/* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
+#include "backends/cuda/compile.h"
+#include "backends/cuda/ptx.h"
+#include "src/compile/clang.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    gpuc_clang clang;
+    gpuc_text library;
+} gpuc_cu_libclc;
+
+/* The operands of the metadata node that `key` names in a line of LLVM IR, or NULL. */
+static const char *gpuc_cu_ir_node(const char *line, const char *key)
+{
+    const char *use = strstr(line, key);
+    if (!use || use > line + strcspn(line, "\n")) return NULL;
+    char head[48];
+    snprintf(head, sizeof head, "\n!%lu = !{", strtoul(use + strlen(key), NULL, 10));
+    const char *node = strstr(line, head);
+    return node ? node + strlen(head) : NULL;
+}
+
+/* The next quoted string of a node, up to its closing quote; NULL after the last. */
+static const char *gpuc_cu_ir_string(const char *at, int *size)
+{
+    if (!at || *(at += strcspn(at, "\"\n")) != '"') return NULL;
+    *size = (int)strcspn(at + 1, "\"\n");
+    return at + 1;
+}
+
+/* LLVM 15 keeps a required group size, and the parameters' names, in its IR but not in PTX. */
+static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
+{
+    for (const char *line = ir; (line = strstr(line, "\ndefine ")) != NULL;) {
+        const char *kernel = strchr(++line, '@');
+        if (!kernel) break;
+        const int size = (int)strcspn(++kernel, "(");
+        const char *group = gpuc_cu_ir_node(line, "!reqd_work_group_size !");
+        if (group) gpuc_text_printf(code, GPUC_PTX_NOTE "group %.*s", size, kernel);
+        for (char *end; group && (group = strstr(group, "i32 ")) != NULL; group = *end == ',' ? end : NULL)
+            gpuc_text_printf(code, " %lu", strtoul(group + 4, &end, 10));
+
+        const char *name = gpuc_cu_ir_node(line, "!kernel_arg_name !");
+        const char *type = gpuc_cu_ir_node(line, "!kernel_arg_type !");
+        int name_size = 0, type_size = 0;
+        for (unsigned i = 0; (name = gpuc_cu_ir_string(name, &name_size)) != NULL &&
+                             (type = gpuc_cu_ir_string(type, &type_size)) != NULL;
+             i++, name += name_size + 1, type += type_size + 1)
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %.*s %u %.*s %.*s", size, kernel, i, name_size,
+                             name, type_size, type);
+    }
+    gpuc_text_put(code, "\n");
+}
+
+/* A built-in function's symbol is mangled. What else is undefined is the source's fault, at the load. */
+static gpuc_status gpuc_cu_check_built_ins(const gpuc_text *code, gpuc_log *log)
+{
+    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    gpuc_cu_read_image(code, &image);
+    for (size_t i = 0; i < image.imports.count && !status; i++) {
+        const char *symbol = image.imports.items[i];
+        if (!gpuc_starts_with(symbol, "_Z") && !gpuc_starts_with(symbol, "__") &&
+            strcmp(symbol, "printf") != 0)
+            continue;
+        gpuc_text name = GPUC_ZEROED;
+        gpuc_cu_source_name(symbol, &name);
+        log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
+        gpuc_text_free(&name);
+        status = GPUC_ABSENT;
+    }
+    gpuc_cu_free_image(&image);
+    return status;
+}
+
+static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                            gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_cu_libclc *libclc = (const gpuc_cu_libclc *)device->route->compiler;
+    /* The driver compiles PTX for any later device, and every clang knows these. */
+    const int major = device->limits[GPUC_CU_MAJOR];
+    const char *arch = major >= 8 ? "-march=sm_80" : major == 7 ? "-march=sm_70" : "-march=sm_50";
+    /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
+#define GPUC_CU_CLANG_TARGET                                                                           \
+    "-target", "nvptx64-unknown-nvcl", arch, "-S", "-cl-std=CL3.0", "-Xclang",                         \
+        "-cl-ext=+__opencl_c_program_scope_global_variables,+cl_khr_int64_base_atomics,+cl_khr_int64_" \
+        "extended_atomics"
+    const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
+    const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
+                                  "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};
+    gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED;
+    gpuc_cu_put_ranged_source(&source, desc);
+    const gpuc_program_desc ranged = {GPUC_OPENCL_C, source.data, source.size, desc->options, desc->folder};
+    gpuc_status status = gpuc_run_clang(&libclc->clang, to_ir, &ranged, &ir, log);
+    if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
+    if (!status) status = gpuc_cu_check_built_ins(code, log);
+    if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
+    gpuc_text_free(&source);
+    gpuc_text_free(&ir);
+    return status;
+}
+
+/* Under the prefix that clang is installed in, or else the system's. */
+static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
+{
+    static const char *const folders[] = {"lib/clc", "lib64/clc", "share/clc"};
+    const int bin = (int)(gpuc_path_name(libclc->clang.path) - libclc->clang.path);
+    for (size_t i = 0; i < 2 * GPUC_COUNT_OF(folders); i++) {
+        const bool own = i < GPUC_COUNT_OF(folders);
+        gpuc_text_truncate(&libclc->library, 0);
+        gpuc_text_printf(&libclc->library, "%.*s%s%s/nvptx64--nvidiacl.bc", own ? bin : 0, libclc->clang.path,
+                         own ? "../" : "/usr/", folders[i % GPUC_COUNT_OF(folders)]);
+        if (gpuc_os_path_kind(libclc->library.data) == GPUC_PATH_FILE) return true;
+    }
+    gpuc_text_free(&libclc->library);
+    return false;
+}
+
+gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+{
+    (void)device;
+    gpuc_cu_libclc libclc = GPUC_ZEROED;
+    if (gpuc_find_clang(NULL, &libclc.clang, log)) return GPUC_ABSENT;
+    if (!gpuc_cu_find_libclc_file(&libclc)) {
+        log->print(log, "install libclc: there is no clc/nvptx64--nvidiacl.bc for %s\n", libclc.clang.path);
+        return GPUC_ABSENT;
+    }
+    route->compile = gpuc_cu_compile_by_clang;
+    route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
+    route->name = "clang and libclc";
+    route->extensions = GPUC_CU_EXTENSIONS;
+    route->version = 12;
+    return GPUC_OK;
+}

@@ -1,0 +1,82 @@
+/* Programs and kernels. A program's module is loaded anew to reset its variables, and replaced to add an
+ * instance of a template, so a kernel looks its function up again whenever the module has changed. */
+#ifndef GPUC_CUDA_PROGRAM_H
+#define GPUC_CUDA_PROGRAM_H
+
+#include "backends/cuda/device.h"
+#include "backends/cuda/image.h"
+#include "backends/cuda/ptx.h"
+
+typedef struct {
+    gpuc_text code;
+    gpuc_cu_image image;
+    void *handle;
+} gpuc_cu_module;
+
+typedef struct gpuc_cu_kernel gpuc_cu_kernel;
+
+typedef struct {
+    gpuc_cu_context *context;
+    gpuc_language language;
+    gpuc_cu_module module;
+    GPUC_LIST(void *) retired; /* replaced modules, to which the running test may hold pointers */
+    GPUC_LIST(gpuc_cu_kernel *) kernels;
+    bool is_changed; /* its variables may not have their initial values */
+
+    /* OpenCL C only */
+    void *range_address; /* NULL if no kernel asks for its range */
+    gpuc_cu_range range; /* what is there */
+    const gpuc_cu_queue *last_queue;
+
+    /* CUDA C++ only */
+    char *source, *options, *folder;
+    gpuc_names instances; /* the names that the module was compiled with */
+    gpuc_names instance_symbols;
+    bool is_probed;
+} gpuc_cu_program;
+
+struct gpuc_cu_kernel {
+    gpuc_cu_program *program;
+    char *symbol;
+    void *function;
+    GPUC_LIST(gpuc_parameter) parameters;
+    bool has_parameters;
+    size_t static_bytes;
+    size_t allowed_dynamic_bytes; /* as last set on `function` */
+    gpuc_cache_preference preference;
+};
+
+/* Reads the module's code and loads it. The driver's refusal of code that we compiled is its own fault. */
+GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module,
+                                              gpuc_log *log);
+/* Frees its memory; the handle is the caller's to unload. */
+GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
+/* Finds the range variable and every kernel in the program's present module. */
+GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log);
+/* Builds with no self-test. */
+GPUC_INTERNAL gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc,
+                                                void **program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
+
+/* CUDA C++: makes sure that the module has this kernel, with its parameters known, or this variable. `symbol`
+ * lasts until the next call. */
+GPUC_INTERNAL gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                              const char **symbol, gpuc_log *log);
+
+/* GPUC_OK once OpenCL C has been seen to get its ids, offsets and local memory right on this device. */
+GPUC_INTERNAL gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log);
+
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference,
+                                                       gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+#endif
