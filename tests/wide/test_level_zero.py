@@ -12,6 +12,7 @@ from support.building import ROOT, program
 from support.level_zero import LOADERS, intel_without_hardware, stand_in, stand_in_library
 from support.running import Run, run
 from support.runtimes import NO_OPENCL, Variables
+from support.suites import assert_conforms, conformance
 
 SOURCE = "tests/programs/level_zero.c"
 SLOTS = "tests/programs/level_zero_slots.c"
@@ -62,6 +63,17 @@ class StandIn(InFolder):
         self.assertEqual(optional & bare, set())
         self.assertIn("__opencl_c_int64", bare)
         self.assertNotIn("cl_intel_subgroups", full)
+
+
+class Conformance(unittest.TestCase):
+    NEVER = ["cuda_cpp.*", "native.vendor_calls_reach_buffers", "*.uneven_groups"]
+
+    def test_current_loader_and_clang(self) -> None:
+        assert_conforms(run(conformance(), "--jobs=1", env=stand_in("current")), self.NEVER)
+
+    def test_debians_loader_and_ocloc(self) -> None:
+        """The GPU that the stand-in claims to be has no doubles."""
+        assert_conforms(run(conformance(), "--jobs=1", env=stand_in("debian", ocloc=True)), [*self.NEVER, "*.fp64"])
 
 
 class Loading(InFolder):
