@@ -13,7 +13,7 @@ AS_C = ["-x", "c", "-std=c11", "-Wstrict-prototypes", "-Wmissing-prototypes"]
 AS_CPP = ["-x", "c++", "-std=c++17"]
 # Stand-in drivers and the checks of our declarations include the vendors' headers.
 VENDOR = ["-isystem", ".deps/cuda/targets/x86_64-linux/include", "-D__HIP_PLATFORM_AMD__",
-          "-isystem", ".deps/unified-runtime/include"]
+          "-isystem", ".deps/unified-runtime/include", "-fdouble-square-bracket-attributes"]
 
 
 def tidy(path: Path) -> list[str]:

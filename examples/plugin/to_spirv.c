@@ -11,6 +11,8 @@
 #define LLVM_SUFFIX "-15"
 #endif
 
+static char clang_name[] = "clang" LLVM_SUFFIX, translator_name[] = "llvm-spirv" LLVM_SUFFIX;
+
 extern char **environ;
 
 enum { SOURCE, OPTIONS, BITCODE, MODULE, ERRORS, FILE_COUNT };
@@ -57,9 +59,9 @@ static gpuc_status compile(const gpuc_program_desc *desc, FILE **files, gpuc_log
         return GPUC_BROKEN;
     }
     /* Not "-": clang would then look for headers in the working folder before the source's. */
-    char *clang[] = {"clang" LLVM_SUFFIX, "-I", (char *)(desc->folder ? desc->folder : "."), options,
-                     "/dev/stdin",        NULL};
-    char *translator[] = {"llvm-spirv" LLVM_SUFFIX, "--spirv-max-version=1.2", "-o", "-", NULL};
+    char *clang[] = {clang_name, "-I",         (char *)(desc->folder ? desc->folder : "."),
+                     options,    "/dev/stdin", NULL};
+    char *translator[] = {translator_name, "--spirv-max-version=1.2", "-o", "-", NULL};
     int code = run(clang, files[SOURCE], files[BITCODE], files[ERRORS]);
     const bool refused = code == 1;
     if (code == 0) code = run(translator, files[BITCODE], files[MODULE], files[ERRORS]);

@@ -68,6 +68,14 @@ static gpuc_status check(ur_result_t result, const char *call, gpuc_status failu
     MUST(urKernelGetGroupInfo, kernel->handle, device, UR_KERNEL_GROUP_INFO_##name, sizeof(value), &(value), \
          NULL)
 #define NO_EVENTS 0, NULL, NULL
+/* Logs the answer to a query for text, which wants to be given its exact size. */
+#define PRINT_TEXT(query, ...)                                                                  \
+    do {                                                                                        \
+        size_t size = 0;                                                                        \
+        char *text = MUST(query, __VA_ARGS__, 0, NULL, &size) ? NULL : calloc(size + 1, 1);     \
+        if (text && !MUST(query, __VA_ARGS__, size, text, NULL)) log->print(log, "%s\n", text); \
+        free(text);                                                                             \
+    } while (0)
 
 /* gpucheck reports a worker that aborts. */
 static void *copy_of(const void *bytes, size_t size)
@@ -209,19 +217,21 @@ static gpuc_status fill_memory(void *queue, gpuc_region to, uint32_t pattern, gp
 
 /* Programs and kernels */
 
+/* Changes the program's handle only on success. */
 static gpuc_status load(ur_program *program, gpuc_log *log)
 {
     const ur_context *context = program->context;
+    ur_program_handle_t handle;
     gpuc_status status =
-        ASK(urProgramCreateWithIL, context->handle, program->spirv, program->size, NULL, &program->handle);
+        ASK(urProgramCreateWithIL, context->handle, program->spirv, program->size, NULL, &handle);
     if (status) return status;
-    status = ASK(urProgramBuild, context->handle, program->handle, "");
-    if (!status) return GPUC_OK;
-    static char text[65536];
-    if (!MUST(urProgramGetBuildInfo, program->handle, context->device, UR_PROGRAM_BUILD_INFO_LOG, sizeof text,
-              text, NULL))
-        log->print(log, "%s\n", text);
-    return MUST(urProgramRelease, program->handle) ? GPUC_BROKEN : status;
+    status = ASK(urProgramBuild, context->handle, handle, "");
+    if (!status) {
+        program->handle = handle;
+        return GPUC_OK;
+    }
+    PRINT_TEXT(urProgramGetBuildInfo, handle, context->device, UR_PROGRAM_BUILD_INFO_LOG);
+    return MUST(urProgramRelease, handle) ? GPUC_BROKEN : status;
 }
 
 static gpuc_status build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
@@ -250,11 +260,10 @@ static gpuc_status build(void *context, const gpuc_program_desc *desc, void **pr
 static gpuc_status reset_program(void *queue, void *program, gpuc_log *log)
 {
     (void)queue;
-    ur_program *self = program, fresh = *self;
+    ur_program *self = program;
     if (!self->has_variables) return GPUC_OK;
-    if (load(&fresh, log)) return GPUC_BROKEN;
     ur_program_handle_t stale = self->handle;
-    self->handle = fresh.handle;
+    if (load(self, log)) return GPUC_BROKEN;
     for (ur_kernel *kernel = self->kernels; kernel; kernel = kernel->next) {
         ur_kernel_handle_t old = kernel->handle;
         if (MUST(urKernelCreate, self->handle, kernel->name, &kernel->handle) || MUST(urKernelRelease, old))
@@ -286,9 +295,8 @@ static gpuc_status create_kernel(void *program, const char *name, void **kernel,
     ur_kernel made = {.program = self, .next = self->kernels};
     const gpuc_status status = ASK(urKernelCreate, self->handle, name, &made.handle);
     if (status) {
-        static char names[65536];
-        if (!MUST(urProgramGetInfo, self->handle, UR_PROGRAM_INFO_KERNEL_NAMES, sizeof names, names, NULL))
-            log->print(log, "there is no kernel named %s; the program has %s\n", name, names);
+        log->print(log, "there is no kernel named %s; the program has ", name);
+        PRINT_TEXT(urProgramGetInfo, self->handle, UR_PROGRAM_INFO_KERNEL_NAMES);
         return status;
     }
     if (describe_kernel(&made, info, log)) {

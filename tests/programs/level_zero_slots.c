@@ -1,8 +1,10 @@
 /* Calls every slot of the Level Zero backend, and stops at the first that does not succeed. It looks at no
  * result, so it suits a driver that runs nothing. Given `features`, it lists the device's instead. */
+#undef GPUC_IMPLEMENTED /* The linter sets it, and this program needs the internals. */
 #define GPUCHECK_IMPLEMENTATION
 #include "gpucheck.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,19 +19,28 @@ static const char source[] =
     "}\n";
 
 static const gpuc_backend *backend;
-static gpuc_text_log said;
+static gpuc_log said;
 static void *context, *queue;
+
+GPUC_PRINTF(2, 3) static void print(gpuc_log *log, const char *format, ...)
+{
+    (void)log;
+    va_list arguments;
+    va_start(arguments, format);
+    vprintf(format, arguments);
+    va_end(arguments);
+}
 
 static void expect(gpuc_status got, gpuc_status want, const char *slot)
 {
     static const char *const names[] = {"ok", "absent", "rejected", "broken"};
     if (got == want) return;
-    printf("%s: %s: %s\n", slot, names[got], gpuc_text_string(&said.text));
+    printf("%s: %s\n", slot, names[got]);
     fflush(stdout);
     _Exit(1);
 }
 
-#define SLOT(name, ...) expect(backend->name(__VA_ARGS__, &said.log), GPUC_OK, #name)
+#define SLOT(name, ...) expect(backend->name(__VA_ARGS__, &said), GPUC_OK, #name)
 
 static void launch(void *kernel, void *memory, void *shared, void *image, void *sampler)
 {
@@ -59,7 +70,7 @@ static void use_program(void *memory, void *shared, void *image, void *sampler)
         SLOT(copy_global, queue, program, "counter", GPUC_FROM_REGION, word);
         launch(kernel, memory, shared, image, sampler);
     }
-    expect(backend->copy_global(queue, program, "missing", GPUC_TO_REGION, word, &said.log), GPUC_REJECTED,
+    expect(backend->copy_global(queue, program, "missing", GPUC_TO_REGION, word, &said), GPUC_REJECTED,
            "copy_global");
     SLOT(release, context, GPUC_HANDLE_KERNEL, kernel);
     SLOT(release, context, GPUC_HANDLE_PROGRAM, program);
@@ -100,7 +111,7 @@ int main(int argc, char **argv)
     void *driver;
     uint32_t count;
     backend = gpuc_level_zero_backend();
-    said = gpuc_new_text_log();
+    said.print = print;
     SLOT(open, &desc, &driver, &count);
     SLOT(describe, driver, 0, &info);
     SLOT(create_context, driver, 0, true, &context);

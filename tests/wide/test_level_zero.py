@@ -141,7 +141,7 @@ class Faults(unittest.TestCase):
             with self.subTest(call):
                 loader = stand_in("current") if call == "zeCommandListHostSynchronize" else env
                 done = run(program(SLOTS), env=loader | {"STAND_IN_FAIL": call})
-                self.assertRegex(done.output, rf"(?s)^\w+: broken: .*{call}: ZE_RESULT_ERROR_DEVICE_LOST")
+                self.assertRegex(done.output, rf"(?s){call}: ZE_RESULT_ERROR_DEVICE_LOST.*\w+: broken\n$")
 
 
 class IntelDriver(InFolder):
