@@ -1,5 +1,7 @@
 #include "src/verify/number.h"
+#include "src/base/memory.h"
 #include "src/os/float_mode.h"
+#include "src/os/lanes.h"
 #include "src/verify/exact.h"
 
 #include <stdio.h>
@@ -60,6 +62,63 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
+/* The next step on the way between two types, which runs through int64_t, double and float. */
+static gpuc_step gpuc_next_step(gpuc_type to, gpuc_type *from)
+{
+    const gpuc_type at = *from;
+    if (at <= GPUC_TYPE_U32) {
+        *from = GPUC_TYPE_I64;
+        return (gpuc_step)(GPUC_STEP_I8_TO_64 + (at - GPUC_TYPE_I8));
+    }
+    if (at <= GPUC_TYPE_U64 && to <= GPUC_TYPE_U32) {
+        *from = to;
+        return (gpuc_step)(GPUC_STEP_64_TO_8 + (to - GPUC_TYPE_I8) / 2);
+    }
+    if (at == GPUC_TYPE_FLOAT && (to == GPUC_TYPE_HALF || to == GPUC_TYPE_BF16)) {
+        *from = to;
+        return to == GPUC_TYPE_HALF ? GPUC_STEP_FLOAT_TO_HALF : GPUC_STEP_FLOAT_TO_BF16;
+    }
+    if (at == GPUC_TYPE_DOUBLE) {
+        *from = to <= GPUC_TYPE_U64 ? GPUC_TYPE_I64 : GPUC_TYPE_FLOAT;
+        if (to <= GPUC_TYPE_U64) return GPUC_STEP_DOUBLE_TO_I64;
+        return to == GPUC_TYPE_FLOAT ? GPUC_STEP_DOUBLE_TO_FLOAT : GPUC_STEP_DOUBLE_TO_ODD_FLOAT;
+    }
+    *from = at == GPUC_TYPE_HALF || at == GPUC_TYPE_BF16 ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
+    return (gpuc_step)(GPUC_STEP_I64_TO_DOUBLE + (at - GPUC_TYPE_I64));
+}
+
+static bool gpuc_same_bits(gpuc_type a, gpuc_type b)
+{
+    return a == b || (a == GPUC_TYPE_I64 && b == GPUC_TYPE_U64) || (a == GPUC_TYPE_U64 && b == GPUC_TYPE_I64);
+}
+
+/* Whether integers, `narrow` in their own type, came from the int64_t values `wide` with nothing lost. */
+static bool gpuc_lanes_fit(gpuc_type type, const void *narrow, const void *wide, void *spare, size_t count)
+{
+    if (type == GPUC_TYPE_I64) return true;
+    if (type == GPUC_TYPE_U64) return gpuc_lanes_convert(GPUC_STEP_U64_TO_DOUBLE, spare, wide, count);
+    gpuc_lanes_convert(gpuc_next_step(GPUC_TYPE_I64, &type), spare, narrow, count);
+    return memcmp(spare, wide, count * 8) == 0;
+}
+
+bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    uint64_t between[2][GPUC_MOST_CONVERTED];
+    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
+    const bool must_fit = from_type >= GPUC_TYPE_HALF && to_type < GPUC_TYPE_HALF;
+    if (gpuc_same_bits(to_type, from_type)) memcpy(to, from, count * gpuc_type_size(to_type));
+    for (int turn = 0; !gpuc_same_bits(to_type, from_type); turn ^= 1) {
+        const gpuc_step step = gpuc_next_step(to_type, &from_type);
+        void *next = gpuc_same_bits(to_type, from_type) ? to : between[turn];
+        if (!gpuc_lanes_convert(step, next, from, count)) return false;
+        if (next == to && must_fit)
+            return gpuc_lanes_fit(to_type, to, step == GPUC_STEP_DOUBLE_TO_I64 ? to : from, between[turn],
+                                  count);
+        from = next;
+    }
+    return true;
+}
+
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
@@ -67,10 +126,17 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         if (count) memmove(to, from, count * to_size);
         return count;
     }
-    for (size_t i = 0; i < count; i++)
-        if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
-                              (const char *)from + i * from_size))
-            return i;
+    const size_t in_lanes = count >= 64 && gpuc_lanes_available() ? count / 64 * 64 : 0;
+    for (size_t at = 0, end; at < count; at = end) {
+        end = at < in_lanes ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_lanes) : count;
+        if (at < in_lanes && gpuc_convert_in_lanes(to_type, (char *)to + at * to_size, from_type,
+                                                   (const char *)from + at * from_size, end - at))
+            continue;
+        for (size_t i = at; i < end; i++)
+            if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
+                                  (const char *)from + i * from_size))
+                return i;
+    }
     return count;
 }
 

@@ -14,9 +14,15 @@ GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
 
 /* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
  * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
- * cannot hold. Neither type is bytes. */
+ * cannot hold. Neither type is bytes, and the arrays do not overlap. */
 GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
                                   size_t count);
+
+enum { GPUC_MOST_CONVERTED = 2048 };
+
+/* The same with vector lanes alone, for a count that suits them. False if they cannot do it. */
+GPUC_INTERNAL bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                         size_t count);
 
 typedef enum {
     GPUC_ORDER_LESS = 1,

@@ -1,7 +1,7 @@
 #include "src/verify/random.h"
 #include "src/base/hash.h"
 #include "src/base/memory.h"
-#include "src/os/float_mode.h"
+#include "src/os/lanes.h"
 #include "src/verify/exact.h"
 #include "src/verify/number.h"
 
@@ -76,14 +76,29 @@ static uint64_t gpuc_high_product(uint64_t a, uint64_t b)
 
 void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to)
 {
+    const uint64_t stride = UINT64_C(0x9e3779b97f4a7c15);
     const size_t size = gpuc_type_size(uniform->type);
+    const bool real = gpuc_type_is_real(uniform->type);
     gpuc_grid grid;
     gpuc_uniform_grid(uniform, &grid);
-    const uint64_t span = grid.last - grid.first + 1, start = gpuc_mix(uniform->stream) + (uint64_t)first;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t random = gpuc_mix((start + i) * UINT64_C(0x9e3779b97f4a7c15));
+    const uint64_t span = grid.last - grid.first + 1;
+    const uint64_t state = (gpuc_mix(uniform->stream) + (uint64_t)first) * stride;
+    const gpuc_exact exact_unit = gpuc_exact_scaled(false, 1, grid.scale);
+    const double unit = gpuc_exact_to_double(&exact_unit, GPUC_ROUND_NEAREST);
+
+    size_t i = 0;
+    for (const size_t in_lanes = gpuc_lanes_available() ? count / 64 * 64 : 0; i < in_lanes;) {
+        uint64_t drawn[GPUC_MOST_CONVERTED];
+        const size_t part = GPUC_MIN(in_lanes - i, GPUC_COUNT_OF(drawn));
+        gpuc_lanes_draw(state + i * stride, stride, grid.first, span, real ? &unit : NULL, drawn, part);
+        gpuc_convert(uniform->type, (char *)to + i * size, real ? GPUC_TYPE_DOUBLE : GPUC_TYPE_I64, drawn,
+                     part);
+        i += part;
+    }
+    for (; i < count; i++) {
+        const uint64_t random = gpuc_mix(state + i * stride);
         uint64_t bits = grid.first + (span ? gpuc_high_product(random, span) : random);
-        if (gpuc_type_is_real(uniform->type)) {
+        if (real) {
             const gpuc_exact value = gpuc_exact_scaled(bits >> 63, bits >> 63 ? 0 - bits : bits, grid.scale);
             bits = gpuc_exact_to_real(&value, uniform->type, GPUC_ROUND_NEAREST);
         }

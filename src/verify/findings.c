@@ -1,0 +1,243 @@
+#include "src/verify/findings.h"
+#include "src/verify/number.h"
+#include "src/verify/poison.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const gpuc_findings *findings;
+    const gpuc_comparison_desc *desc;
+    const gpuc_rule *rule;
+    gpuc_text *text;
+} gpuc_account;
+
+static void gpuc_tell_real(gpuc_text *text, const char *before, double value, const char *after)
+{
+    gpuc_text_put(text, before);
+    gpuc_number_spell(text, GPUC_TYPE_DOUBLE, &value);
+    gpuc_text_put(text, after);
+}
+
+static void gpuc_tell_heading(const gpuc_account *account)
+{
+    const gpuc_comparison_desc *desc = account->desc;
+    const gpuc_tolerance *tolerance = &desc->tolerance;
+    gpuc_text *text = account->text;
+    gpuc_text_printf(text, "%s: %lld of %lld elements ", desc->got_name,
+                     (long long)account->findings->result.mismatches, (long long)desc->count);
+    if (desc->want_nothing) {
+        gpuc_text_put(text, "hold no result");
+        return;
+    }
+    gpuc_text_printf(text, "differ from %s", desc->want_name);
+    switch (tolerance->kind) {
+    case GPUC_WITHIN_EQUAL: break;
+    case GPUC_WITHIN_BITS: gpuc_text_put(text, " (allowed: the same bits)"); break;
+    case GPUC_WITHIN_ULP: gpuc_tell_real(text, " (allowed: ", tolerance->ulp, " ulp)"); break;
+    case GPUC_WITHIN_ABS: gpuc_tell_real(text, " (allowed: ", tolerance->abs, " absolute)"); break;
+    case GPUC_WITHIN_REL: gpuc_tell_real(text, " (allowed: ", tolerance->rel, " relative)"); break;
+    case GPUC_WITHIN_CLOSE:
+        gpuc_tell_real(text, " (allowed: ", tolerance->rel, " relative");
+        gpuc_tell_real(text, " + ", tolerance->abs, " absolute)");
+        break;
+    }
+}
+
+static void gpuc_tell_place(const gpuc_account *account, const char *before, int64_t index)
+{
+    const long long columns = account->desc->columns, at = index;
+    if (columns)
+        gpuc_text_printf(account->text, "%srow %lld, column %lld", before, at / columns, at % columns);
+    else
+        gpuc_text_printf(account->text, "%s%lld", before, at);
+}
+
+static void gpuc_tell_run(const gpuc_account *account, const char *before, int64_t first, int64_t last)
+{
+    gpuc_tell_place(account, before, first);
+    if (last > first) gpuc_tell_place(account, account->desc->columns ? " to " : "..", last);
+}
+
+/* Among many wrong bytes, some equal poison by chance. */
+static bool gpuc_holes_are_chance(const gpuc_account *account, const gpuc_holes *holes, gpuc_element element)
+{
+    return element.size <= 2 && holes->count < 2 * holes->run_count &&
+           16 * holes->count <= account->findings->result.mismatches;
+}
+
+static void gpuc_tell_holes(const gpuc_account *account, int side)
+{
+    const gpuc_holes *holes = &account->findings->holes[side];
+    const int64_t shown = GPUC_MIN(holes->run_count, (int64_t)GPUC_COUNT_OF(holes->runs));
+    if (!holes->count ||
+        gpuc_holes_are_chance(account, holes, side ? account->rule->want : account->rule->got))
+        return;
+    const char *before = holes->count == 1 ? "\nelement " : "\nelements ";
+    if (account->desc->columns) before = holes->count == 1 ? "\nthe element at " : "\nthe elements at ";
+    for (int64_t i = 0; i < shown; i++, before = account->desc->columns ? "; " : ", ")
+        gpuc_tell_run(account, before, holes->runs[i].first, holes->runs[i].first + holes->runs[i].count - 1);
+    if (holes->run_count > shown)
+        gpuc_text_printf(account->text, " and others, %lld in all,", (long long)holes->count);
+    if (side) gpuc_text_printf(account->text, " of %s", account->desc->want_name);
+    gpuc_text_printf(account->text, " %s never written", holes->count == 1 ? "was" : "were");
+}
+
+static void gpuc_tell_layout(const gpuc_account *account)
+{
+    const gpuc_findings *findings = account->findings;
+    const int64_t first = findings->first.index, stride = findings->stride,
+                  wrong = findings->result.mismatches;
+    if (wrong < 2 || wrong == account->desc->count || findings->last - first != (wrong - 1) * stride) return;
+    if (stride == 1 && wrong > findings->result.unwritten) {
+        const bool tail = findings->last == account->desc->count - 1;
+        gpuc_tell_run(account, tail ? "\nonly the tail is wrong: " : "\nonly one run is wrong: ", first,
+                      findings->last);
+    } else if (stride > 1 && wrong > 2) {
+        gpuc_text_printf(account->text, "\nthe mismatches have a stride of %lld", (long long)stride);
+        gpuc_tell_place(account, ", from ", first);
+        gpuc_tell_place(account, " to ", findings->last);
+    }
+}
+
+static void gpuc_tell_patterns(const gpuc_account *account)
+{
+    const gpuc_findings *findings = account->findings;
+    const int64_t written = findings->result.mismatches - findings->result.unwritten;
+    if (findings->made_of_poison)
+        gpuc_text_printf(account->text, "\n%lld %s made from poison: the likely cause is an unfilled input",
+                         (long long)findings->made_of_poison,
+                         findings->made_of_poison == 1 ? "is a NaN" : "are NaNs");
+    gpuc_tell_layout(account);
+    if (written > 1 && !findings->some_not_zero) {
+        gpuc_text_printf(account->text, "\nthe %s are all zeros",
+                         findings->result.unwritten ? "other wrong elements" : "wrong elements");
+        return;
+    }
+    for (int side = 0; side < 2; side++)
+        if (findings->neighbours[side] > 2 && findings->shifted[side] == findings->neighbours[side])
+            gpuc_text_printf(account->text,
+                             "\nthe result looks shifted by one: element i holds what i %c 1 should",
+                             side ? '+' : '-');
+}
+
+static void gpuc_tell_value(const gpuc_account *account, gpuc_element element, const unsigned char *value,
+                            size_t offset, bool may_be_poison)
+{
+    const uint64_t bits = gpuc_load_bits(value, element.size);
+    const gpuc_poison poison = gpuc_poison_of(element, account->desc->flipped);
+    if (element.type == GPUC_TYPE_BYTES) {
+        const size_t shown = GPUC_MIN(element.size - offset, (size_t)8);
+        for (size_t i = 0; i < shown; i++)
+            gpuc_text_printf(account->text, i ? " %02x" : "%02x", value[i]);
+        if (may_be_poison && value[0] == (poison.bits & 0xff)) gpuc_text_put(account->text, " (poison)");
+    } else if (may_be_poison && element.size <= 8 && bits == poison.untouched) {
+        gpuc_text_put(account->text, "poison");
+    } else {
+        gpuc_number_spell(account->text, element.type, value);
+    }
+}
+
+static void gpuc_tell_sample(const gpuc_account *account, const char *before, const gpuc_sample *sample)
+{
+    static const char *const units[] = {" ulp", " ulp", " ulp", "", " relative", " times what is allowed"};
+    const gpuc_rule *rule = account->rule;
+    const gpuc_findings *findings = account->findings;
+    const bool real = gpuc_type_is_real(rule->got.type);
+    bool poison[2];
+    for (int side = 0; side < 2; side++) {
+        const gpuc_holes *holes = &findings->holes[side];
+        poison[side] = holes->count && holes->runs[0].first <= sample->index &&
+                       !gpuc_holes_are_chance(account, holes, side ? rule->want : rule->got);
+    }
+    gpuc_tell_place(account, before, sample->index);
+    if (rule->got.type == GPUC_TYPE_BYTES) {
+        gpuc_text_printf(account->text, ", from byte %zu", sample->offset);
+        poison[0] = account->desc->got_was_poisoned;
+    }
+    gpuc_text_put(account->text, ": got ");
+    gpuc_tell_value(account, rule->got, sample->got, sample->offset, poison[0]);
+    if (account->desc->want_nothing) return;
+    gpuc_text_put(account->text, ", want ");
+    gpuc_tell_value(account, rule->want, sample->want, sample->offset, poison[1]);
+    if (sample->error < 0 || rule->got.type == GPUC_TYPE_BYTES) return;
+
+    uint64_t rounded = 0;
+    const gpuc_exact want = gpuc_exact_from(rule->want.type, sample->want);
+    if (!real && !gpuc_exact_to_integer(&want, rule->got.type, GPUC_ROUND_TO_ZERO, &rounded)) {
+        gpuc_text_printf(account->text, ", which %s cannot hold", gpuc_type_name(rule->got.type));
+        return;
+    }
+    if (sample->error < DBL_MAX) {
+        gpuc_text_put(account->text, ", off by ");
+        gpuc_text_real(account->text, (long double)sample->error, 7);
+        gpuc_text_put(account->text, real || rule->kind > GPUC_WITHIN_ABS ? units[rule->kind] : "");
+    }
+    rounded = 0;
+    gpuc_convert(rule->got.type, &rounded, rule->want.type, sample->want, 1);
+    const int digits = 2 * (int)rule->got.size;
+    gpuc_text_printf(account->text, " (bits 0x%0*llx and 0x%0*llx)", digits,
+                     (unsigned long long)gpuc_load_bits(sample->got, rule->got.size), digits,
+                     (unsigned long long)rounded);
+}
+
+static double gpuc_three_digits(double value)
+{
+    char spelling[32];
+    snprintf(spelling, sizeof spelling, "%.3g", value);
+    return strtod(spelling, NULL);
+}
+
+/* The error is an estimate, so the rule itself says how far it must be rounded up. */
+static void gpuc_tell_what_would_pass(const gpuc_account *account)
+{
+    const gpuc_sample *worst = &account->findings->worst;
+    const gpuc_rule *rule = account->rule;
+    gpuc_tolerance wider = account->desc->tolerance;
+    if (wider.kind <= GPUC_WITHIN_BITS)
+        wider.kind = gpuc_type_is_real(rule->got.type) ? GPUC_WITHIN_ULP : GPUC_WITHIN_ABS;
+    const bool close = wider.kind == GPUC_WITHIN_CLOSE;
+    double error = worst->error;
+    for (int tries = 0; tries < 32 && error < 1e30; tries++, error *= 1.001) {
+        gpuc_rule trial;
+        wider.ulp = gpuc_three_digits(error);
+        wider.rel = close ? gpuc_three_digits(error * account->desc->tolerance.rel) : wider.ulp;
+        wider.abs = close ? gpuc_three_digits(error * account->desc->tolerance.abs) : wider.ulp;
+        if (!gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text)) return;
+        if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
+        static const char *const calls[] = {"\ngpuc_ulp(", "\ngpuc_abs(", "\ngpuc_rel(", "\ngpuc_close("};
+        gpuc_tell_real(account->text, calls[wider.kind - GPUC_WITHIN_ULP], wider.rel, "");
+        if (close) gpuc_tell_real(account->text, ", ", wider.abs, "");
+        gpuc_text_put(account->text, ") would have passed");
+        return;
+    }
+}
+
+void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
+                          const gpuc_rule *rule, gpuc_text *report)
+{
+    const gpuc_account account = {findings, desc, rule, report};
+    const bool complete = findings->fed == desc->count && !findings->unsure_past_cap;
+    gpuc_tell_heading(&account);
+    if (findings->fed != desc->count)
+        gpuc_text_printf(report, "\n%lld elements were compared, not %lld", (long long)findings->fed,
+                         (long long)desc->count);
+    if (findings->unsure_past_cap) {
+        gpuc_tell_place(&account, "\nat least one element from ",
+                        desc->suspects->items[desc->suspects->count - 1].first);
+        gpuc_text_put(
+            report,
+            " on was never written, or else changes from run to run: check smaller slices to find it");
+    }
+    if (findings->first.index < 0) return;
+    gpuc_tell_holes(&account, 0);
+    gpuc_tell_holes(&account, 1);
+    if (complete) gpuc_tell_patterns(&account);
+    gpuc_tell_sample(&account, "\nat ", &findings->first);
+    if (findings->worst.index > findings->first.index)
+        gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
+    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison)
+        gpuc_tell_what_would_pass(&account);
+}

@@ -1,0 +1,42 @@
+"""The comparator agrees with MPFR, however it is compiled and whatever the rounding mode."""
+
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+from support.building import ROOT, compile_c, is_current
+from support.running import run
+
+PARTS = [*sorted(ROOT.glob("src/verify/*.c")), "src/os/lanes.c", "src/os/float_mode.c", "src/base/text.c",
+         "src/base/memory.c", "src/base/hash.c"]
+
+
+class Oracle(unittest.TestCase):
+    cases: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        judge = compile_c("judge", ["tests/programs/oracle/judge.c"], ["-O2", "-lmpfr"])
+        cls.cases = judge.with_name("cases")
+        if not is_current(cls.cases, [judge]):
+            cls.cases.write_bytes(subprocess.run([judge], check=True, capture_output=True).stdout)
+
+    def agrees(self, compiler: str, *flags: str) -> None:
+        done = run(compile_c("check", ["tests/programs/oracle/check.c", *PARTS], [*flags, "-lm"], compiler), self.cases)
+        self.assertEqual(done.code, 0, done.output)
+        cases, passing, _, faults = map(int, re.findall(r"\d+", done.output))
+        self.assertEqual(faults, 0)
+        self.assertGreater(min(passing, cases - passing), 1_000_000, done.output)
+
+    def test_each_compiler_and_optimisation(self) -> None:
+        for compiler in ("gcc", "clang"):
+            for flags in (["-O0"], ["-O2"], ["-O2", "-ffast-math", "-ffp-contract=fast", "-march=native"]):
+                with self.subTest(compiler=compiler, flags=flags):
+                    self.agrees(compiler, *flags)
+
+    def test_without_vectors(self) -> None:
+        self.agrees("gcc", "-O1", "-DGPUCHECK_NO_VECTORS")
+
+    def test_under_sanitizers(self) -> None:
+        self.agrees("clang", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
