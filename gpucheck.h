@@ -160,6 +160,7 @@ typedef enum {
 typedef struct {
     gpuc_tolerance_kind kind;
     double ulp, rel, abs;
+    bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
 } gpuc_tolerance;
 
 /* The default: the expected value, rounded once to the element's type. */
@@ -9220,7 +9221,8 @@ typedef struct {
 } gpuc_index_run;
 
 /* Elements that passed, yet equal their poison, which an integer, a struct or a 16-bit real can do by chance.
- * One that does so again under the flipped poison was never written. Ascending, and capped in size. */
+ * One that does so again under the flipped poison was never written. Ascending, and at most 32 MiB:
+ * suspects.h says what happens past that. */
 typedef GPUC_LIST(gpuc_index_run) gpuc_suspects;
 
 typedef struct {
@@ -9253,6 +9255,8 @@ typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;
     int64_t unexpected_nans; /* other than poison itself */
+    bool zeros_would_pass; /* the tolerance covers every expected value, and they are not all 0: worth a note
+                            */
 } gpuc_comparison_result;
 
 /* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
@@ -9648,9 +9652,15 @@ GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
 
 /* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
  * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
- * cannot hold. Neither type is bytes. */
+ * cannot hold. Neither type is bytes, and the arrays do not overlap. */
 GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
                                   size_t count);
+
+enum { GPUC_MOST_CONVERTED = 2048 };
+
+/* The same with vector lanes alone, for a count that suits them. False if they cannot do it. */
+GPUC_INTERNAL bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                         size_t count);
 
 typedef enum {
     GPUC_ORDER_LESS = 1,
@@ -16388,6 +16398,429 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
 #endif
 
+/* ==== src/os/lanes.c ==== */
+
+/* ==== src/os/lanes.h ==== */
+/* Loops over arrays in the processor's vector lanes. They are assembly, so they cost nothing to compile, are
+ * as quick at -O0 as at -O2, and are out of reach of -ffast-math. Each sets the floating-point mode that it
+ * needs. Counts are multiples of 64, and not 0; addresses need no alignment. */
+#ifndef GPUC_OS_LANES_H
+#define GPUC_OS_LANES_H
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUCHECK_NO_VECTORS)
+#define GPUC_LANES_AVX2
+#endif
+
+/* Nothing else here may be called if this is false. */
+GPUC_INTERNAL bool gpuc_lanes_available(void);
+
+typedef enum {
+    GPUC_STEP_I8_TO_64,
+    GPUC_STEP_U8_TO_64,
+    GPUC_STEP_I16_TO_64,
+    GPUC_STEP_U16_TO_64,
+    GPUC_STEP_I32_TO_64,
+    GPUC_STEP_U32_TO_64,
+    GPUC_STEP_I64_TO_DOUBLE,
+    GPUC_STEP_U64_TO_DOUBLE,
+    GPUC_STEP_HALF_TO_FLOAT,
+    GPUC_STEP_BF16_TO_FLOAT,
+    GPUC_STEP_FLOAT_TO_DOUBLE,
+    GPUC_STEP_DOUBLE_TO_FLOAT,
+    GPUC_STEP_DOUBLE_TO_ODD_FLOAT, /* keeps enough for the next rounding to be right */
+    GPUC_STEP_DOUBLE_TO_I64,
+    GPUC_STEP_FLOAT_TO_HALF,
+    GPUC_STEP_FLOAT_TO_BF16,
+    GPUC_STEP_64_TO_8,
+    GPUC_STEP_64_TO_16,
+    GPUC_STEP_64_TO_32
+} gpuc_step;
+
+/* Between integers and doubles it returns false, having written nonsense, if a value is beyond 2^51. */
+GPUC_INTERNAL bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count);
+
+/* For each i, first + (gpuc_mix(state + i * stride) * span >> 64), where a span of 0 stands for 2^64. With a
+ * `unit`, that is taken as signed and stored as a double, times the unit. */
+GPUC_INTERNAL void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span,
+                                   const double *unit, uint64_t *to, size_t count);
+
+enum { GPUC_MOST_MARKS = 16384 };
+
+/* A bit for each element. The words mean nothing while the count is 0. */
+typedef struct {
+    size_t count;
+    uint64_t words[GPUC_MOST_MARKS / 64];
+} gpuc_marks;
+
+/* Marks the elements, of 1, 2, 4 or 8 bytes, whose bits under `mask` are `bits`. */
+GPUC_INTERNAL void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask,
+                                   uint64_t bits, gpuc_marks *found);
+
+/* The same value in every lane. */
+typedef struct {
+    unsigned char bytes[32];
+} gpuc_lanes_row;
+
+/* How results and expected values lie in memory. Lanes have the wider of the two types, or float. */
+typedef enum {
+    GPUC_PAIR_8,
+    GPUC_PAIR_16,
+    GPUC_PAIR_32,
+    GPUC_PAIR_64,
+    GPUC_PAIR_I32_AND_64,
+    GPUC_PAIR_HALF,
+    GPUC_PAIR_BF16,
+    GPUC_PAIR_FLOAT,
+    GPUC_PAIR_DOUBLE,
+    GPUC_PAIR_FLOAT_AND_DOUBLE
+} gpuc_pairing;
+
+/* Sorts pairs into those that surely pass, those that are surely wrong, and the rest. */
+typedef struct {
+    gpuc_pairing pairing;
+    gpuc_lanes_row sign;        /* the top bit */
+    gpuc_lanes_row least, most; /* nothing is sure of an expected value outside these */
+
+    /* Integers are made signed by an exclusive or with `bias`, as `least` and `most` already are. They pass
+     * up to the distance `reach`, which has its top bit flipped. */
+    gpuc_lanes_row bias, reach;
+
+    /* A real's magnitude is that of the expected value, raised to `floor`; `less` is then taken from its
+     * bits, and those of `keep` are kept. It passes if distance * gain <= magnitude * slope + offset, with
+     * every rounding against it. It is wrong if distance * lesser_gain > the same + slack. */
+    gpuc_lanes_row floor, less, keep, gain, slope, offset, lesser_gain, slack;
+    /* Its error is distance / (magnitude * error_slope + error_offset). */
+    gpuc_lanes_row error_slope, error_offset;
+    gpuc_lanes_row huge; /* errors stop here, and no wider allowance is trusted */
+
+    gpuc_lanes_row worst; /* out: each lane's largest error among the wrong; for integers, as `reach` is */
+    size_t wrong_nans;    /* out */
+} gpuc_lanes_filter;
+
+/* `open` gets the pairs that do not surely pass. Only reals may leave out `wrong`, which is quicker, and
+ * takes no notice of `least`. */
+GPUC_INTERNAL void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
+                                   gpuc_marks *open, gpuc_marks *wrong);
+
+#endif
+
+#ifdef GPUC_LANES_AVX2
+/* clang-format off */
+
+/* Operands are in AT&T's order: the result comes last. */
+enum { GPUC_MXCSR_NEAREST = 0x1f80, GPUC_MXCSR_DOWN = 0x3f80, GPUC_MXCSR_TO_ZERO = 0x7f80 };
+
+#define GPUC_ASM_CLOBBERS                                                                                    \
+    "rax", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", \
+    "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
+/* Puts a 64-bit constant all over a register. */
+#define GPUC_ASM_SPREAD(constant, n)                                                                         \
+    "movabs $" #constant ", %%rax; vmovq %%rax, %%xmm" #n "; vpbroadcastq %%xmm" #n ", %%ymm" #n "\n"
+
+/* Returns the mode that was in force. */
+static uint32_t gpuc_swap_mxcsr(uint32_t mode)
+{
+    uint32_t old;
+    __asm__ volatile("stmxcsr %0; ldmxcsr %1" : "=m"(old) : "m"(mode) : "memory");
+    return old;
+}
+
+bool gpuc_lanes_available(void)
+{
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
+        return false;
+    /* Valgrind rounds to nearest whatever the mode, and then the filter would accept too much. */
+    uint32_t bits = 0x7fffffff;
+    const uint32_t mode = gpuc_swap_mxcsr(GPUC_MXCSR_DOWN);
+    __asm__ volatile("vmovd %0, %%xmm0; vcvtdq2ps %%xmm0, %%xmm0; vmovd %%xmm0, %0" : "+r"(bits) : : "xmm0");
+    gpuc_swap_mxcsr(mode);
+    return bits == 0x4effffff;
+}
+
+/* Any bit that `body` sets in ymm15 refuses the conversion. */
+#define GPUC_ASM_CONVERT(lanes, setup, body)                                                                 \
+    __asm__ volatile("vpxor %%xmm15, %%xmm15, %%xmm15\n" setup                                               \
+                     ".p2align 4\n1:\n" body                                                                 \
+                     "add $" #lanes ", %[i]; cmp %[count], %[i]; jb 1b\n"                                    \
+                     "vptest %%ymm15, %%ymm15; setz %[exact]; vzeroupper"                                    \
+                     : [i] "+&r"(i), [exact] "=r"(exact)                                                     \
+                     : [to] "r"(to), [from] "r"(from), [count] "r"(count)                                    \
+                     : GPUC_ASM_CLOBBERS);                                                                   \
+    break
+#define GPUC_ASM_FROM(size) " (%[from],%[i]," #size ")"
+#define GPUC_ASM_TO(size) " (%[to],%[i]," #size ")\n"
+#define GPUC_ASM_TO_64(widen, size)                                                                          \
+    GPUC_ASM_CONVERT(4, "", widen GPUC_ASM_FROM(size) ", %%ymm0; vmovdqu %%ymm0," GPUC_ASM_TO(8))
+/* Near 1.5 * 2^52, which is in ymm1, a double's bits count in ones. */
+#define GPUC_ASM_MAGIC GPUC_ASM_SPREAD(0x4338000000000000, 1)
+#define GPUC_ASM_CHECK_MAGIC                                                                                 \
+    "vpxor %%ymm1, %%ymm0, %%ymm2; vpsrlq $52, %%ymm2, %%ymm2; vpor %%ymm2, %%ymm15, %%ymm15\n"
+#define GPUC_ASM_TO_DOUBLE(check)                                                                            \
+    GPUC_ASM_CONVERT(4, GPUC_ASM_MAGIC, check                                                                \
+        "vpaddq" GPUC_ASM_FROM(8) ", %%ymm1, %%ymm0\n" GPUC_ASM_CHECK_MAGIC                                  \
+        "vsubpd %%ymm1, %%ymm0, %%ymm0; vmovupd %%ymm0," GPUC_ASM_TO(8))
+/* The low halves of the four lanes of ymm`n`, in xmm`n`. */
+#define GPUC_ASM_HALVE(n) "vextractf128 $1, %%ymm" #n ", %%xmm7; vshufps $0x88, %%xmm7, %%xmm" #n ", %%xmm" #n "\n"
+#define GPUC_ASM_FROM_64(setup, store)                                                                       \
+    GPUC_ASM_CONVERT(4, setup, "vmovdqu" GPUC_ASM_FROM(8) ", %%ymm0\n" GPUC_ASM_HALVE(0) store)
+
+bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count)
+{
+    const uint32_t mode = gpuc_swap_mxcsr(step == GPUC_STEP_DOUBLE_TO_ODD_FLOAT ? GPUC_MXCSR_TO_ZERO
+                                                                                : GPUC_MXCSR_NEAREST);
+    size_t i = 0;
+    bool exact = false;
+    switch (step) {
+    case GPUC_STEP_I8_TO_64: GPUC_ASM_TO_64("vpmovsxbq", 1);
+    case GPUC_STEP_U8_TO_64: GPUC_ASM_TO_64("vpmovzxbq", 1);
+    case GPUC_STEP_I16_TO_64: GPUC_ASM_TO_64("vpmovsxwq", 2);
+    case GPUC_STEP_U16_TO_64: GPUC_ASM_TO_64("vpmovzxwq", 2);
+    case GPUC_STEP_I32_TO_64: GPUC_ASM_TO_64("vpmovsxdq", 4);
+    case GPUC_STEP_U32_TO_64: GPUC_ASM_TO_64("vpmovzxdq", 4);
+    case GPUC_STEP_I64_TO_DOUBLE: GPUC_ASM_TO_DOUBLE("");
+    case GPUC_STEP_U64_TO_DOUBLE:
+        GPUC_ASM_TO_DOUBLE("vmovdqu" GPUC_ASM_FROM(8) ", %%ymm2; vpsrlq $63, %%ymm2, %%ymm2\n"
+                           "vpor %%ymm2, %%ymm15, %%ymm15\n");
+    case GPUC_STEP_HALF_TO_FLOAT:
+        GPUC_ASM_CONVERT(8, "", "vcvtph2ps" GPUC_ASM_FROM(2) ", %%ymm0; vmovups %%ymm0," GPUC_ASM_TO(4));
+    case GPUC_STEP_BF16_TO_FLOAT: /* the product with 1 quiets a NaN */
+        GPUC_ASM_CONVERT(8, GPUC_ASM_SPREAD(0x3f8000003f800000, 1),
+            "vpmovzxwd" GPUC_ASM_FROM(2) ", %%ymm0; vpslld $16, %%ymm0, %%ymm0\n"
+            "vmulps %%ymm1, %%ymm0, %%ymm0; vmovups %%ymm0," GPUC_ASM_TO(4));
+    case GPUC_STEP_FLOAT_TO_DOUBLE:
+        GPUC_ASM_CONVERT(4, "", "vcvtps2pd" GPUC_ASM_FROM(4) ", %%ymm0; vmovupd %%ymm0," GPUC_ASM_TO(8));
+    case GPUC_STEP_DOUBLE_TO_FLOAT:
+        GPUC_ASM_CONVERT(4, "", "vcvtpd2psy" GPUC_ASM_FROM(8) ", %%xmm0; vmovups %%xmm0," GPUC_ASM_TO(4));
+    case GPUC_STEP_DOUBLE_TO_ODD_FLOAT: /* the last bit is set if anything was cut off */
+        GPUC_ASM_CONVERT(4, "",
+            "vcvtpd2psy" GPUC_ASM_FROM(8) ", %%xmm0; vcvtps2pd %%xmm0, %%ymm1\n"
+            "vcmpneqpd" GPUC_ASM_FROM(8) ", %%ymm1, %%ymm1\n" GPUC_ASM_HALVE(1)
+            "vpsrld $31, %%xmm1, %%xmm1; vpor %%xmm1, %%xmm0, %%xmm0; vmovups %%xmm0," GPUC_ASM_TO(4));
+    case GPUC_STEP_DOUBLE_TO_I64:
+        GPUC_ASM_CONVERT(4, GPUC_ASM_MAGIC,
+            "vroundpd $3," GPUC_ASM_FROM(8) ", %%ymm0; vaddpd %%ymm1, %%ymm0, %%ymm0\n" GPUC_ASM_CHECK_MAGIC
+            "vpsubq %%ymm1, %%ymm0, %%ymm0; vmovdqu %%ymm0," GPUC_ASM_TO(8));
+    case GPUC_STEP_FLOAT_TO_HALF:
+        GPUC_ASM_CONVERT(8, "",
+            "vmovups" GPUC_ASM_FROM(4) ", %%ymm0; vcvtps2ph $0, %%ymm0, %%xmm0; vmovdqu %%xmm0," GPUC_ASM_TO(2));
+    case GPUC_STEP_FLOAT_TO_BF16: /* adds 0x7fff and the last bit that stays; a NaN is quieted instead */
+        GPUC_ASM_CONVERT(8, GPUC_ASM_SPREAD(0x00007fff00007fff, 3) GPUC_ASM_SPREAD(0x0040000000400000, 4),
+            "vmovups" GPUC_ASM_FROM(4) ", %%ymm0; vpslld $15, %%ymm0, %%ymm1; vpsrld $31, %%ymm1, %%ymm1\n"
+            "vpaddd %%ymm3, %%ymm1, %%ymm1; vpaddd %%ymm0, %%ymm1, %%ymm1\n"
+            "vcmpunordps %%ymm0, %%ymm0, %%ymm2; vpor %%ymm4, %%ymm0, %%ymm0\n"
+            "vblendvps %%ymm2, %%ymm0, %%ymm1, %%ymm0; vpsrld $16, %%ymm0, %%ymm0\n"
+            "vextracti128 $1, %%ymm0, %%xmm1; vpackusdw %%xmm1, %%xmm0, %%xmm0; vmovdqu %%xmm0," GPUC_ASM_TO(2));
+    case GPUC_STEP_64_TO_8:
+        GPUC_ASM_FROM_64(GPUC_ASM_SPREAD(0x0c080400, 1), "vpshufb %%xmm1, %%xmm0, %%xmm0; vmovd %%xmm0," GPUC_ASM_TO(1));
+    case GPUC_STEP_64_TO_16:
+        GPUC_ASM_FROM_64(GPUC_ASM_SPREAD(0x0d0c090805040100, 1),
+                         "vpshufb %%xmm1, %%xmm0, %%xmm0; vmovq %%xmm0," GPUC_ASM_TO(2));
+    case GPUC_STEP_64_TO_32: GPUC_ASM_FROM_64("", "vmovdqu %%xmm0," GPUC_ASM_TO(4));
+    }
+    gpuc_swap_mxcsr(mode);
+    return exact;
+}
+
+#define GPUC_ASM_STIR(shift) "mov %%rdx, %%rax; shr $" #shift ", %%rax; xor %%rax, %%rdx\n"
+
+void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span, const double *unit,
+                     uint64_t *to, size_t count)
+{
+    const uint64_t factors[2] = {UINT64_C(0xbf58476d1ce4e5b9), UINT64_C(0x94d049bb133111eb)};
+    const uint64_t *end = to + count;
+    const uint32_t mode = gpuc_swap_mxcsr(GPUC_MXCSR_NEAREST);
+    state += UINT64_C(0x9e3779b97f4a7c15);
+    __asm__ volatile(
+        "vpxor %%xmm1, %%xmm1, %%xmm1\n"
+        ".p2align 4\n1: mov %[state], %%rdx; add %[stride], %[state]\n"
+        GPUC_ASM_STIR(30) "imul (%[factors]), %%rdx\n" GPUC_ASM_STIR(27) "imul 8(%[factors]), %%rdx\n" GPUC_ASM_STIR(31)
+        "test %[span], %[span]; jz 2f; mulx %[span], %%rax, %%rdx\n"
+        "2: add %[first], %%rdx; mov %%rdx, (%[to]); test %[unit], %[unit]; jz 3f\n"
+        "vcvtsi2sd %%rdx, %%xmm1, %%xmm0; vmulsd (%[unit]), %%xmm0, %%xmm0; vmovsd %%xmm0, (%[to])\n"
+        "3: add $8, %[to]; cmp %[end], %[to]; jb 1b"
+        : [state] "+&r"(state), [to] "+&r"(to)
+        : [stride] "r"(stride), [first] "r"(first), [span] "r"(span), [unit] "r"(unit), [factors] "r"(factors),
+          [end] "r"(end)
+        : "rdx", GPUC_ASM_CLOBBERS);
+    gpuc_swap_mxcsr(mode);
+}
+
+/* Gathers a bit from each lane of ymm`n`, in eax. */
+#define GPUC_ASM_BITS_1(n) "vpmovmskb %%ymm" #n ", %%eax\n"
+#define GPUC_ASM_BITS_2(n)                                                                                   \
+    "vextracti128 $1, %%ymm" #n ", %%xmm7; vpacksswb %%xmm7, %%xmm" #n ", %%xmm7; vpmovmskb %%xmm7, %%eax\n"
+#define GPUC_ASM_BITS_4(n) "vmovmskps %%ymm" #n ", %%eax\n"
+#define GPUC_ASM_BITS_8(n) "vmovmskpd %%ymm" #n ", %%eax\n"
+/* Marks gather in a register, which is stored and counted after each 64 elements. */
+#define GPUC_ASM_MARK(size, n, word) GPUC_ASM_BITS_##size(n) "shlx %[i], %%rax, %%rax; or %%rax, %%" #word "\n"
+#define GPUC_ASM_KEEP(word, marks)                                                                           \
+    "mov %[i], %%rax; shr $3, %%rax; mov %%" #word ", (%[" #marks "],%%rax)\n"                               \
+    "popcnt %%" #word ", %%rax; add %%rax, (%[" #marks "])\n"
+#define GPUC_ASM_WORDS(size, body, keep)                                                                     \
+    ".p2align 4\n1: xor %%r8d, %%r8d; xor %%r9d, %%r9d\n"                                                    \
+    "2:\n" body "add $32/" #size ", %[i]; test $63, %[i]; jnz 2b\n"                                          \
+    keep "cmp %[count], %[i]; jb 1b\n"
+
+#define GPUC_ASM_FIND(size, b)                                                                               \
+    __asm__ volatile("vmovq %[mask], %%xmm1; vpbroadcast" b " %%xmm1, %%ymm1\n"                              \
+                     "vmovq %[bits], %%xmm2; vpbroadcast" b " %%xmm2, %%ymm2\n"                              \
+                     GPUC_ASM_WORDS(size,                                                                    \
+                         "prefetcht1 16384(%[from],%[i]," #size ")\n"                                        \
+                         "vpand" GPUC_ASM_FROM(size) ", %%ymm1, %%ymm0\n"                                    \
+                         "vpcmpeq" b " %%ymm2, %%ymm0, %%ymm0\n" GPUC_ASM_MARK(size, 0, r8),                 \
+                         GPUC_ASM_KEEP(r8, found)) "vzeroupper"                                              \
+                     : [i] "+&r"(i)                                                                          \
+                     : [from] "r"(elements), [count] "r"(count), [mask] "r"(mask), [bits] "r"(bits),         \
+                       [found] "r"(found)                                                                    \
+                     : "r8", "r9", GPUC_ASM_CLOBBERS)
+
+void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask, uint64_t bits,
+                     gpuc_marks *found)
+{
+    size_t i = 0;
+    found->count = 0;
+    switch (size) {
+    case 1: GPUC_ASM_FIND(1, "b"); break;
+    case 2: GPUC_ASM_FIND(2, "w"); break;
+    case 4: GPUC_ASM_FIND(4, "d"); break;
+    default: GPUC_ASM_FIND(8, "q"); break;
+    }
+}
+
+#define GPUC_ASM_ROW(name) " %c[" #name "](%[filter])"
+#define GPUC_ASM_FIELD(name) [name] "i"(offsetof(gpuc_lanes_filter, name))
+/* Each loads lanes from one side into ymm`n`. */
+#define GPUC_ASM_LOAD(how, size, side, n) how " (%[" #side "],%[i]," #size "), %%ymm" #n "\n"
+#define GPUC_ASM_LOAD_BOTH(how, size) GPUC_ASM_LOAD(how, size, got, 0) GPUC_ASM_LOAD(how, size, want, 1)
+#define GPUC_ASM_LOAD_WIDENED(how) GPUC_ASM_LOAD(how, 4, got, 0) GPUC_ASM_LOAD("vmovdqu", 8, want, 1)
+/* `body` loads the result into ymm0 and the expected value into ymm1. The worst errors gather in ymm15. */
+#define GPUC_ASM_SORT(size, start, body, store)                                                              \
+    __asm__ volatile("vmovdqu" GPUC_ASM_ROW(sign) ", %%ymm14; vpxor %%xmm13, %%xmm13, %%xmm13\n"             \
+                     "vmovdqa %%ymm" #start ", %%ymm15\n" GPUC_ASM_WORDS(size, body, store)                  \
+                     "vmovdqu %%ymm15," GPUC_ASM_ROW(worst) "; vzeroupper"                                   \
+                     : [i] "+&r"(i), [nans] "+&r"(nans)                                                      \
+                     : [got] "r"(got), [want] "r"(want), [count] "r"(count), [filter] "r"(filter),           \
+                       [open] "r"(open), [wrong] "r"(wrong), GPUC_ASM_FIELD(sign), GPUC_ASM_FIELD(least),    \
+                       GPUC_ASM_FIELD(most), GPUC_ASM_FIELD(bias), GPUC_ASM_FIELD(reach), GPUC_ASM_FIELD(floor), \
+                       GPUC_ASM_FIELD(less), GPUC_ASM_FIELD(keep), GPUC_ASM_FIELD(gain), GPUC_ASM_FIELD(slope), \
+                       GPUC_ASM_FIELD(offset), GPUC_ASM_FIELD(lesser_gain), GPUC_ASM_FIELD(slack),           \
+                       GPUC_ASM_FIELD(error_slope), GPUC_ASM_FIELD(error_offset), GPUC_ASM_FIELD(huge),      \
+                       GPUC_ASM_FIELD(worst)                                                                 \
+                     : "r8", "r9", GPUC_ASM_CLOBBERS)
+#define GPUC_ASM_KEEP_BOTH GPUC_ASM_KEEP(r8, open) GPUC_ASM_KEEP(r9, wrong)
+
+#define GPUC_ASM_INTEGERS(size, got_size, b, load)                                                           \
+    GPUC_ASM_SORT(size, 14, load                                                                             \
+        "vpxor" GPUC_ASM_ROW(bias) ", %%ymm0, %%ymm0; vpxor" GPUC_ASM_ROW(bias) ", %%ymm1, %%ymm1\n"         \
+        "prefetcht0 2048(%[got],%[i]," #got_size "); prefetcht0 2048(%[want],%[i]," #size ")\n"              \
+        /* ymm2: the distance, with its top bit flipped */                                                   \
+        "vpsub" b " %%ymm1, %%ymm0, %%ymm2; vpcmpgt" b " %%ymm0, %%ymm1, %%ymm3\n"                           \
+        "vpxor %%ymm3, %%ymm2, %%ymm2; vpsub" b " %%ymm3, %%ymm2, %%ymm2; vpxor %%ymm14, %%ymm2, %%ymm2\n"   \
+        /* ymm3: too far; ymm4: out of range */                                                              \
+        "vpcmpgt" b GPUC_ASM_ROW(reach) ", %%ymm2, %%ymm3\n"                                                 \
+        "vmovdqu" GPUC_ASM_ROW(least) ", %%ymm4; vpcmpgt" b " %%ymm1, %%ymm4, %%ymm4\n"                      \
+        "vpcmpgt" b GPUC_ASM_ROW(most) ", %%ymm1, %%ymm5; vpor %%ymm5, %%ymm4, %%ymm4\n"                     \
+        "vpor %%ymm3, %%ymm4, %%ymm5; vptest %%ymm5, %%ymm5; jz 3f\n" GPUC_ASM_MARK(size, 5, r8)             \
+        "vpandn %%ymm3, %%ymm4, %%ymm3\n" GPUC_ASM_MARK(size, 3, r9)                                         \
+        "vpblendvb %%ymm3, %%ymm2, %%ymm14, %%ymm2; vpcmpgt" b " %%ymm15, %%ymm2, %%ymm3\n"                  \
+        "vpblendvb %%ymm3, %%ymm2, %%ymm15, %%ymm15\n3:\n", GPUC_ASM_KEEP_BOTH)
+
+/* Rounding is downward. Leaves in ymm2 the distance, negated; in ymm3 the magnitude; in ymm4 the allowance; and
+ * in ymm5 the lanes that are neither within it nor the same infinity. */
+#define GPUC_ASM_MEASURE(p, b)                                                                               \
+    "vsub" p " %%ymm1, %%ymm0, %%ymm2; vsub" p " %%ymm0, %%ymm1, %%ymm3; vmin" p " %%ymm3, %%ymm2, %%ymm2\n" \
+    "vandn" p " %%ymm1, %%ymm14, %%ymm3; vmax" p GPUC_ASM_ROW(floor) ", %%ymm3, %%ymm3\n"                    \
+    "vmin" p GPUC_ASM_ROW(most) ", %%ymm3, %%ymm3\n"                                                         \
+    "vpsub" b GPUC_ASM_ROW(less) ", %%ymm3, %%ymm3; vpand" GPUC_ASM_ROW(keep) ", %%ymm3, %%ymm3\n"           \
+    "vmovups" GPUC_ASM_ROW(offset) ", %%ymm4; vfmadd231" p GPUC_ASM_ROW(slope) ", %%ymm3, %%ymm4\n"          \
+    "vmovaps %%ymm4, %%ymm5; vfmadd231" p GPUC_ASM_ROW(gain) ", %%ymm2, %%ymm5\n"                            \
+    "vcmpnge" p " %%ymm13, %%ymm5, %%ymm5; vcmpneq" p " %%ymm0, %%ymm1, %%ymm6; vpand %%ymm6, %%ymm5, %%ymm5\n"
+
+#define GPUC_ASM_REALS_AND_WRONG(size, p, b, load)                                                           \
+    GPUC_ASM_SORT(size, 13, load GPUC_ASM_MEASURE(p, b)                                                      \
+        /* ymm6: out of range */                                                                             \
+        "vcmpnge" p GPUC_ASM_ROW(least) ", %%ymm1, %%ymm6; vcmpnle" p GPUC_ASM_ROW(most) ", %%ymm1, %%ymm7\n" \
+        "vpor %%ymm7, %%ymm6, %%ymm6; vpor %%ymm6, %%ymm5, %%ymm7\n" GPUC_ASM_MARK(size, 7, r8)              \
+        /* ymm5: wrong */                                                                                    \
+        "vcmplt" p GPUC_ASM_ROW(huge) ", %%ymm4, %%ymm5; vpandn %%ymm5, %%ymm6, %%ymm5\n"                    \
+        "vadd" p GPUC_ASM_ROW(slack) ", %%ymm4, %%ymm4\n"                                                    \
+        "vfmadd231" p GPUC_ASM_ROW(lesser_gain) ", %%ymm2, %%ymm4\n"                                         \
+        "vcmpnge" p " %%ymm13, %%ymm4, %%ymm4; vpand %%ymm4, %%ymm5, %%ymm5\n" GPUC_ASM_MARK(size, 5, r9)    \
+        "vcmpunord" p " %%ymm0, %%ymm0, %%ymm0; vpand %%ymm5, %%ymm0, %%ymm0\n" GPUC_ASM_BITS_##size(0)      \
+        "popcnt %%eax, %%eax; add %%rax, %[nans]\n"                                                          \
+        /* the error; a minimum with a NaN is the operand written first */                                   \
+        "vmovups" GPUC_ASM_ROW(error_offset) ", %%ymm4\n"                                                    \
+        "vfmadd231" p GPUC_ASM_ROW(error_slope) ", %%ymm3, %%ymm4; vdiv" p " %%ymm4, %%ymm2, %%ymm2\n"       \
+        "vpandn %%ymm2, %%ymm14, %%ymm2; vmin" p GPUC_ASM_ROW(huge) ", %%ymm2, %%ymm2\n"                     \
+        "vpand %%ymm5, %%ymm2, %%ymm2; vmax" p " %%ymm2, %%ymm15, %%ymm15\n", GPUC_ASM_KEEP_BOTH)
+
+#define GPUC_ASM_REALS(size, p, b, load)                                                                     \
+    if (wrong) GPUC_ASM_REALS_AND_WRONG(size, p, b, load);                                                   \
+    else GPUC_ASM_SORT(size, 13, load GPUC_ASM_MEASURE(p, b) GPUC_ASM_MARK(size, 5, r8), GPUC_ASM_KEEP(r8, open))
+
+void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
+                     gpuc_marks *open, gpuc_marks *wrong)
+{
+    const uint32_t mode = gpuc_swap_mxcsr(GPUC_MXCSR_DOWN);
+    size_t i = 0, nans = 0;
+    open->count = 0;
+    if (wrong) wrong->count = 0;
+    switch (filter->pairing) {
+    case GPUC_PAIR_8: GPUC_ASM_INTEGERS(1, 1, "b", GPUC_ASM_LOAD_BOTH("vmovdqu", 1)); break;
+    case GPUC_PAIR_16: GPUC_ASM_INTEGERS(2, 2, "w", GPUC_ASM_LOAD_BOTH("vmovdqu", 2)); break;
+    case GPUC_PAIR_32: GPUC_ASM_INTEGERS(4, 4, "d", GPUC_ASM_LOAD_BOTH("vmovdqu", 4)); break;
+    case GPUC_PAIR_64: GPUC_ASM_INTEGERS(8, 8, "q", GPUC_ASM_LOAD_BOTH("vmovdqu", 8)); break;
+    case GPUC_PAIR_I32_AND_64: GPUC_ASM_INTEGERS(8, 4, "q", GPUC_ASM_LOAD_WIDENED("vpmovsxdq")); break;
+    case GPUC_PAIR_HALF: GPUC_ASM_REALS(4, "ps", "d", GPUC_ASM_LOAD_BOTH("vcvtph2ps", 2)); break;
+    case GPUC_PAIR_BF16:
+        GPUC_ASM_REALS(4, "ps", "d", GPUC_ASM_LOAD_BOTH("vpmovzxwd", 2)
+                       "vpslld $16, %%ymm0, %%ymm0; vpslld $16, %%ymm1, %%ymm1\n");
+        break;
+    case GPUC_PAIR_FLOAT: GPUC_ASM_REALS(4, "ps", "d", GPUC_ASM_LOAD_BOTH("vmovups", 4)); break;
+    case GPUC_PAIR_DOUBLE: GPUC_ASM_REALS(8, "pd", "q", GPUC_ASM_LOAD_BOTH("vmovupd", 8)); break;
+    case GPUC_PAIR_FLOAT_AND_DOUBLE: GPUC_ASM_REALS(8, "pd", "q", GPUC_ASM_LOAD_WIDENED("vcvtps2pd")); break;
+    }
+    filter->wrong_nans = nans;
+    gpuc_swap_mxcsr(mode);
+}
+
+/* clang-format on */
+#else
+#include <stdlib.h>
+
+bool gpuc_lanes_available(void)
+{
+    return false;
+}
+
+bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count)
+{
+    (void)step, (void)to, (void)from, (void)count;
+    abort();
+}
+
+void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span, const double *unit,
+                     uint64_t *to, size_t count)
+{
+    (void)state, (void)stride, (void)first, (void)span, (void)unit, (void)to, (void)count;
+    abort();
+}
+
+void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask, uint64_t bits,
+                     gpuc_marks *found)
+{
+    (void)elements, (void)size, (void)count, (void)mask, (void)bits, (void)found;
+    abort();
+}
+
+void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
+                     gpuc_marks *open, gpuc_marks *wrong)
+{
+    (void)filter, (void)got, (void)want, (void)count, (void)open, (void)wrong;
+    abort();
+}
+#endif
+
 /* ==== src/os/posix/alias.c ==== */
 
 #ifndef _WIN32
@@ -20581,6 +21014,39 @@ void gpuc_serve_as_worker(const gpuc_options *options)
 
 /* ==== src/verify/compare.c ==== */
 
+/* ==== src/os/bits.h ==== */
+/* Finding bits in a word, which must not be 0. */
+#ifndef GPUC_OS_BITS_H
+#define GPUC_OS_BITS_H
+
+#if defined(_MSC_VER) && !defined(__clang__)
+static inline int gpuc_highest_bit(uint64_t word)
+{
+    int at = 0;
+    for (int step = 32; step; step /= 2)
+        if (word >> (at + step)) at += step;
+    return at;
+}
+#define gpuc_lowest_bit(word) gpuc_highest_bit((word) & (0 - (word)))
+#else
+#define gpuc_highest_bit(word) (63 - __builtin_clzll(word))
+#define gpuc_lowest_bit(word) __builtin_ctzll(word)
+#endif
+
+#endif
+
+/* ==== src/verify/tally.h ==== */
+/* A comparison under way, and how its mismatches are added to its findings. */
+#ifndef GPUC_VERIFY_TALLY_H
+#define GPUC_VERIFY_TALLY_H
+
+
+/* ==== src/verify/findings.h ==== */
+/* What a comparison learns of its mismatches, and the report that is made of it. */
+#ifndef GPUC_VERIFY_FINDINGS_H
+#define GPUC_VERIFY_FINDINGS_H
+
+
 /* ==== src/verify/rule.h ==== */
 /* Whether one element matches its expected value. Poison is not its concern. */
 #ifndef GPUC_VERIFY_RULE_H
@@ -20653,6 +21119,7 @@ typedef struct {
     gpuc_element got, want;
     gpuc_tolerance_kind kind;
     gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
+    bool ulp_away_from_zero;
 } gpuc_rule;
 
 /* False, with the reason, if the types and the tolerance do not go together. */
@@ -20667,113 +21134,366 @@ GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, con
 
 #endif
 
-#include <stdlib.h>
+typedef struct {
+    int64_t index;
+    double error;
+    size_t offset; /* a struct is kept from its first wrong byte */
+    unsigned char got[16], want[16];
+} gpuc_sample;
+
+/* Elements that hold poison. Only the first few runs are kept. */
+typedef struct {
+    int64_t count, run_count;
+    int64_t end; /* of the last run */
+    gpuc_index_run runs[4];
+} gpuc_holes;
+
+typedef struct {
+    gpuc_comparison_result result;
+    int64_t fed;
+
+    int64_t last;
+    int64_t stride; /* divides every mismatch's distance from the first */
+    gpuc_sample first;
+    gpuc_sample worst; /* of those that are not poison; its index is negative while there is none */
+
+    gpuc_holes holes[2];    /* in the result, and in the expected values */
+    int64_t made_of_poison; /* NaNs that arithmetic made of it */
+    bool unsure_past_cap;   /* the suspects that could not be listed changed between the runs */
+
+    bool some_not_zero;
+    /* Of the first mismatches: how many had a neighbour before and after, and matched its expected value. */
+    int64_t neighbours[2], shifted[2];
+} gpuc_findings;
+
+GPUC_INTERNAL void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
+                                        const gpuc_rule *rule, gpuc_text *report);
+
+#endif
+
+/* ==== src/verify/sieve.h ==== */
+/* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
+ * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
+#ifndef GPUC_VERIFY_SIEVE_H
+#define GPUC_VERIFY_SIEVE_H
+
+typedef struct {
+    const gpuc_rule *rule;
+    bool has_lanes;
+    gpuc_type lane_type; /* bytes, if there is no filter */
+    size_t lane_size;
+    gpuc_type fed_as[2]; /* what the filter loads its lanes from, on each side */
+    size_t block;        /* the most elements at a time: a multiple of 64 */
+    bool can_find_wrong;
+    gpuc_lanes_filter filter;
+    unsigned char *scratch;
+
+    gpuc_marks open;  /* all that may not pass */
+    gpuc_marks wrong; /* some of those, which surely do not */
+    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
+} gpuc_sieve;
+
+/* For a zeroed sieve, and a comparison of `count` elements. */
+GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
+GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
+
+/* Arrays of numbers are padded with zeros to a multiple of 64. `want` may be `got`. Wrong elements are looked
+ * for only on request. */
+GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
+                                  bool find_wrong);
+/* Grows with the largest error among the wrong elements. */
+GPUC_INTERNAL uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve);
+/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat them throughout. */
+GPUC_INTERNAL void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *elements,
+                                   size_t count, uint64_t mask, uint64_t bits, gpuc_marks *found);
+
+#endif
+
+/* ==== src/verify/suspects.h ==== */
+/* Tells poison that was never overwritten from data that equals it by chance, over two runs of a test. */
+#ifndef GPUC_VERIFY_SUSPECTS_H
+#define GPUC_VERIFY_SUSPECTS_H
+
+/* Past the list's cap, the first run keeps only a fingerprint of where the suspects are, and the second looks
+ * for the first run's poison again. If the same elements hold it, all were written, since the buffer began
+ * with other bits this time. The fingerprint is the list's last entry, with a negative count. */
+typedef struct {
+    gpuc_suspects *list;
+    bool flipped;
+    size_t next;
+    int64_t listed_below; /* where the fingerprint takes over */
+    uint64_t fingerprint;
+} gpuc_suspicion;
+
+GPUC_INTERNAL void gpuc_suspicion_start(gpuc_suspicion *suspicion, gpuc_suspects *list, bool flipped);
+/* Takes, in ascending order, each element that passes while it holds poison on the `sides` (1 for the result,
+ * 2 for the expected value). Returns whether it was never written. */
+GPUC_INTERNAL bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides);
+/* False if an element past the cap may never have been written. */
+GPUC_INTERNAL bool gpuc_suspicion_finish(gpuc_suspicion *suspicion);
+
+#endif
+
+/* The rule itself sees this many mismatches, so no verdict rests on the sieve calling something wrong. */
+enum { GPUC_MISMATCHES_STUDIED = 64 };
+
+/* The result, or the expected values. */
+typedef struct {
+    gpuc_element element;
+    bool searched; /* for poison */
+    gpuc_poison poison;
+    const unsigned char *block;
+    gpuc_marks poisoned;
+    unsigned char padded[64 * 16]; /* a copy of a short block */
+    unsigned char *worst_block;    /* a copy of the block in which the sieve found the largest error */
+} gpuc_side;
 
 struct gpuc_comparison {
     gpuc_comparison_desc desc;
     gpuc_rule rule;
-    gpuc_comparison_result result;
-    gpuc_text first;
-    int64_t fed;
-    size_t suspect;
+    gpuc_sieve sieve;
+    gpuc_suspicion suspicion;
+    gpuc_findings findings; /* its `fed` is where the block starts */
+    gpuc_side sides[2];
+    size_t count; /* in the block */
+
+    unsigned char *zeros; /* a block of them, for as long as they would have passed */
+    bool wants_more_than_zeros;
+
+    gpuc_sample worst_poisoned; /* among short integers */
+    uint64_t worst_rank;
+    int64_t worst_start;
+    size_t worst_count;
+    gpuc_marks worst_marks;
 };
+
+#define GPUC_SIDE_AT(side, i) ((side)->block + (i) * (side)->element.size)
+
+/* Adds elements first .. end - 1, which hold poison on the `sides`. */
+GPUC_INTERNAL void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t first,
+                                       int64_t end);
+/* Among many wrong ones, some equal poison by chance. */
+GPUC_INTERNAL bool gpuc_is_short_integer(gpuc_element element);
+/* `poisoned` has a bit for each side that holds poison, or a NaN made of it. */
+GPUC_INTERNAL void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned);
+/* Counts at once all that the sieve found wrong. */
+GPUC_INTERNAL void gpuc_note_wrong(gpuc_comparison *comparison);
+GPUC_INTERNAL void gpuc_finish_tally(gpuc_comparison *comparison);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_side_start(gpuc_side *side, gpuc_element element, bool was_poisoned, bool flipped)
+{
+    side->element = element;
+    side->searched =
+        (was_poisoned || gpuc_type_is_real(element.type)) && element.type != GPUC_TYPE_LONG_DOUBLE;
+    side->poison = gpuc_poison_of(element, flipped);
+}
 
 gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
 {
+    const gpuc_tolerance tolerance = desc->want_nothing ? gpuc_equal() : desc->tolerance;
     gpuc_rule rule;
     if (desc->count <= 0) {
         gpuc_text_put(why, "there are no elements to compare");
         return NULL;
     }
-    if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &desc->tolerance, why))
+    if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why))
         return NULL;
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
     comparison->desc = *desc;
     comparison->rule = rule;
+    comparison->findings.first.index = comparison->findings.worst.index = comparison->worst_poisoned.index =
+        -1;
+    gpuc_sieve_start(&comparison->sieve, &comparison->rule, desc->count);
+    gpuc_suspicion_start(&comparison->suspicion, desc->suspects, desc->flipped);
+    gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
+    gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
+    if (desc->want_nothing) comparison->sides[1].searched = false;
+    if (rule.abs.high) comparison->zeros = GPUC_NEW(unsigned char, comparison->sieve.block *rule.got.size);
     return comparison;
 }
 
-static bool gpuc_is_unwritten(gpuc_comparison *comparison, gpuc_element element, const void *value,
-                              bool passes)
+static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigned poisoned)
 {
-    const gpuc_poison poison = gpuc_poison_of(element, comparison->desc.flipped);
-    gpuc_suspects *suspects = comparison->desc.suspects;
-    if ((gpuc_load_bits(value, element.size) & poison.mask) != poison.bits) return false;
-    if (!passes || element.type >= GPUC_TYPE_FLOAT) return true;
-    if (!comparison->desc.flipped) {
-        GPUC_PUSH(gpuc_index_run, *suspects)->first = comparison->fed;
-        return false;
+    const gpuc_side *sides = comparison->sides;
+    /* A float or a double does not equal its poison by chance. */
+    bool passes = !((poisoned & 1) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
+                  !((poisoned & 2) && sides[1].element.type >= GPUC_TYPE_FLOAT);
+    if (passes && open)
+        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i));
+    if (passes && poisoned)
+        passes = !gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + (int64_t)i, poisoned);
+    if (!passes) gpuc_note_mismatch(comparison, i, poisoned);
+}
+
+/* Returns how many elements hold poison, leaving out the few short integers that do so by chance. */
+static size_t gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
+{
+    const gpuc_sieve *sieve = &comparison->sieve;
+    const bool real = side->element.type >= GPUC_TYPE_HALF;
+    const bool may_have_nans = sieve->identical || sieve->open.count > sieve->wrong.count ||
+                               (sieve->wrong.count && sieve->filter.wrong_nans);
+    side->poisoned.count = 0;
+    if (!side->searched || (real && !may_have_nans)) return 0;
+    gpuc_sieve_find(sieve, side->element, side->block, comparison->count, side->poison.mask,
+                    side->poison.bits, &side->poisoned);
+    const bool chance =
+        gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= sieve->wrong.count;
+    return chance ? 0 : side->poisoned.count;
+}
+
+/* Whether a hole that is already known covers the whole block. */
+static bool gpuc_hole_goes_on(const gpuc_comparison *comparison, int at)
+{
+    const gpuc_side *side = &comparison->sides[at];
+    const gpuc_holes *holes = &comparison->findings.holes[at];
+    return holes->end == comparison->findings.fed && comparison->count >= 64 && holes->count &&
+           gpuc_load_bits(side->block, side->element.size) == side->poison.untouched &&
+           memcmp(side->block, GPUC_SIDE_AT(side, 1), (comparison->count - 1) * side->element.size) == 0;
+}
+
+/* Random bytes equal poison often, so a block that is otherwise right gets a loop of its own. */
+static void gpuc_suspect_poisoned(gpuc_comparison *comparison)
+{
+    const uint64_t *words = comparison->sides[0].poisoned.words, *word = words;
+    for (size_t left = comparison->sides[0].poisoned.count; left; word++) {
+        for (uint64_t bits = *word; bits; bits &= bits - 1, left--) {
+            const int64_t i = (word - words) * 64 + gpuc_lowest_bit(bits);
+            if (gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + i, 1))
+                gpuc_note_mismatch(comparison, (size_t)i, 1);
+        }
     }
-    while (comparison->suspect < suspects->count &&
-           suspects->items[comparison->suspect].first < comparison->fed)
-        comparison->suspect++;
-    return comparison->suspect < suspects->count &&
-           suspects->items[comparison->suspect].first == comparison->fed;
+}
+
+static void gpuc_compare_block(gpuc_comparison *comparison)
+{
+    static const gpuc_marks none = {0, {0}};
+    gpuc_sieve *sieve = &comparison->sieve;
+    gpuc_side *sides = comparison->sides;
+    const size_t count = comparison->count;
+    const int64_t start = comparison->findings.fed;
+    const int64_t mismatches = comparison->findings.result.mismatches;
+    const int holes =
+        mismatches ? gpuc_hole_goes_on(comparison, 0) + 2 * gpuc_hole_goes_on(comparison, 1) : 0;
+    if (holes) {
+        gpuc_note_unwritten(comparison, (unsigned)holes, start, start + (int64_t)count);
+        return;
+    }
+    gpuc_sieve_run(sieve, sides[0].block, sides[1].block, count, mismatches >= GPUC_MISMATCHES_STUDIED);
+    size_t poisoned = gpuc_find_poison(comparison, sides);
+    const bool twins =
+        sieve->identical && sides[0].searched && sides[0].element.type == sides[1].element.type;
+    sides[1].poisoned.count = 0;
+    if (!twins || sides[0].poisoned.count) poisoned += gpuc_find_poison(comparison, sides + 1);
+    if (poisoned) sieve->wrong.count = 0;
+    if (sieve->wrong.count) gpuc_note_wrong(comparison);
+    if (sieve->wrong.count == count) return;
+    if (sieve->open.count == sieve->wrong.count && !sides[1].poisoned.count) {
+        if (!sides[0].poisoned.count) return;
+        if (!sieve->open.count && sides[0].element.type < GPUC_TYPE_FLOAT) {
+            gpuc_suspect_poisoned(comparison);
+            return;
+        }
+    }
+
+    const uint64_t *open = (sieve->open.count ? &sieve->open : &none)->words;
+    const uint64_t *wrong = (sieve->wrong.count ? &sieve->wrong : &none)->words;
+    const uint64_t *in_got = (sides[0].poisoned.count ? &sides[0].poisoned : &none)->words;
+    const uint64_t *in_want = (sides[1].poisoned.count ? &sides[1].poisoned : &none)->words;
+    for (size_t word = 0; word * 64 < count; word++) {
+        for (uint64_t left = (open[word] | in_got[word] | in_want[word]) & ~wrong[word]; left;
+             left &= left - 1) {
+            const int bit = gpuc_lowest_bit(left);
+            const size_t i = word * 64 + (size_t)bit;
+            if (i >= count) return;
+            gpuc_judge(comparison, i, open[word] >> bit & 1,
+                       (unsigned)((in_got[word] >> bit & 1) | (in_want[word] >> bit & 1) << 1));
+        }
+    }
+}
+
+/* An absolute margin above the whole signal lets a kernel that writes only zeros pass. */
+static void gpuc_try_zeros(gpuc_comparison *comparison)
+{
+    const gpuc_side *want = &comparison->sides[1];
+    const gpuc_marks *open = &comparison->sieve.open;
+    const size_t count = comparison->count, size = want->element.size;
+    gpuc_sieve_run(&comparison->sieve, comparison->zeros, want->block, count, false);
+    for (size_t i = 0; open->count && i < count; i++) {
+        if (!(open->words[i / 64] >> i % 64 & 1)) continue;
+        if (gpuc_rule_accepts(&comparison->rule, comparison->zeros, GPUC_SIDE_AT(want, i))) continue;
+        free(comparison->zeros);
+        comparison->zeros = NULL;
+        return;
+    }
+    if (comparison->wants_more_than_zeros) return;
+    const bool all_alike = memcmp(want->block, want->block + size, (count - 1) * size) == 0;
+    for (size_t i = 0; i < (all_alike ? 1 : count) && !comparison->wants_more_than_zeros; i++)
+        comparison->wants_more_than_zeros =
+            gpuc_exact_from(want->element.type, GPUC_SIDE_AT(want, i)).high != 0;
+}
+
+/* Points a side at the next block. Lanes read whole groups of 64, so a shorter block is copied and padded. */
+static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side, const void *piece,
+                              size_t at)
+{
+    const size_t size = side->element.size, count = comparison->count;
+    side->block = (const unsigned char *)piece + at * size;
+    if (count < 64 && side->element.type != GPUC_TYPE_BYTES) {
+        memset(side->padded, 0, 64 * size);
+        memcpy(side->padded, side->block, count * size);
+        side->block = side->padded;
+    }
+    /* Past the cap on suspects, the second run looks for the first run's poison. */
+    if (comparison->desc.flipped && comparison->findings.fed == comparison->suspicion.listed_below &&
+        side->element.type < GPUC_TYPE_FLOAT)
+        side->poison = gpuc_poison_of(side->element, false);
 }
 
 void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want, size_t count)
 {
-    const gpuc_rule *rule = &comparison->rule;
-    for (size_t i = 0; i < count; i++, comparison->fed++) {
-        const char *is = (const char *)got + i * rule->got.size;
-        const char *ought = want ? (const char *)want + i * rule->want.size : is;
-        const bool passes = gpuc_rule_accepts(rule, is, ought);
-        const bool unwritten =
-            ((comparison->desc.got_was_poisoned || gpuc_type_is_real(rule->got.type)) &&
-             gpuc_is_unwritten(comparison, rule->got, is, passes)) ||
-            (comparison->desc.want_was_poisoned && gpuc_is_unwritten(comparison, rule->want, ought, passes));
-        comparison->result.unwritten += unwritten;
-        if ((passes && !unwritten) || comparison->result.mismatches++) continue;
-        gpuc_text_printf(&comparison->first, "at %lld: got ", (long long)comparison->fed);
-        if (rule->got.type == GPUC_TYPE_BYTES) continue;
-        gpuc_number_spell(&comparison->first, rule->got.type, is);
-        gpuc_text_put(&comparison->first, ", want ");
-        gpuc_number_spell(&comparison->first, rule->want.type, ought);
-        gpuc_text_put(&comparison->first, ", error ");
-        gpuc_text_real(&comparison->first, (long double)gpuc_rule_error(rule, is, ought), 3);
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    for (size_t at = 0; at < count; at += comparison->count) {
+        const int64_t until_cap = comparison->suspicion.listed_below - comparison->findings.fed;
+        size_t part = GPUC_MIN(count - at, comparison->sieve.block);
+        if (until_cap > 0 && until_cap < (int64_t)part) part = (size_t)until_cap;
+        comparison->count = part < 64 ? part : part / 64 * 64;
+        gpuc_side_advance(comparison, &comparison->sides[0], got, at);
+        gpuc_side_advance(comparison, &comparison->sides[1], comparison->desc.want_nothing ? got : want, at);
+        gpuc_compare_block(comparison);
+        if (comparison->zeros) gpuc_try_zeros(comparison);
+        comparison->findings.fed += (int64_t)comparison->count;
     }
+    gpuc_os_restore_float_mode(mode);
 }
 
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
 {
-    gpuc_comparison_result result = comparison->result;
-    const gpuc_comparison_desc *desc = &comparison->desc;
-    result.mismatches += llabs(desc->count - comparison->fed);
-    if (result.mismatches) {
-        gpuc_text_printf(report, "%s: %lld of %lld elements differ from %s\n", desc->got_name,
-                         (long long)result.mismatches, (long long)desc->count,
-                         desc->want_nothing ? "a result" : desc->want_name);
-        if (result.unwritten)
-            gpuc_text_printf(report, "%lld were never written\n", (long long)result.unwritten);
-        gpuc_text_put(report, gpuc_text_string(&comparison->first));
-    }
-    gpuc_text_free(&comparison->first);
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    gpuc_findings *findings = &comparison->findings;
+    gpuc_finish_tally(comparison);
+    findings->unsure_past_cap = !gpuc_suspicion_finish(&comparison->suspicion);
+    findings->result.unwritten += findings->unsure_past_cap;
+    findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
+    if (findings->result.mismatches)
+        gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
+
+    findings->result.zeros_would_pass = comparison->zeros && comparison->wants_more_than_zeros;
+    const gpuc_comparison_result result = findings->result;
+    gpuc_sieve_stop(&comparison->sieve);
+    free(comparison->sides[0].worst_block);
+    free(comparison->sides[1].worst_block);
+    free(comparison->zeros);
     free(comparison);
+    gpuc_os_restore_float_mode(mode);
     return result;
 }
 
 /* ==== src/verify/exact.c ==== */
-
-/* ==== src/os/bits.h ==== */
-/* Finding bits in a word, which must not be 0. */
-#ifndef GPUC_OS_BITS_H
-#define GPUC_OS_BITS_H
-
-#if defined(_MSC_VER) && !defined(__clang__)
-static inline int gpuc_highest_bit(uint64_t word)
-{
-    int at = 0;
-    for (int step = 32; step; step /= 2)
-        if (word >> (at + step)) at += step;
-    return at;
-}
-#define gpuc_lowest_bit(word) gpuc_highest_bit((word) & (0 - (word)))
-#else
-#define gpuc_highest_bit(word) (63 - __builtin_clzll(word))
-#define gpuc_lowest_bit(word) __builtin_ctzll(word)
-#endif
-
-#endif
 
 #include <float.h>
 #include <string.h>
@@ -20971,6 +21691,237 @@ gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b)
     return gpuc_exact_total(&sum);
 }
 
+/* ==== src/verify/findings.c ==== */
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const gpuc_findings *findings;
+    const gpuc_comparison_desc *desc;
+    const gpuc_rule *rule;
+    gpuc_text *text;
+} gpuc_account;
+
+static void gpuc_tell_real(gpuc_text *text, const char *before, double value, const char *after)
+{
+    gpuc_text_put(text, before);
+    gpuc_number_spell(text, GPUC_TYPE_DOUBLE, &value);
+    gpuc_text_put(text, after);
+}
+
+static void gpuc_tell_heading(const gpuc_account *account)
+{
+    const gpuc_comparison_desc *desc = account->desc;
+    const gpuc_tolerance *tolerance = &desc->tolerance;
+    gpuc_text *text = account->text;
+    gpuc_text_printf(text, "%s: %lld of %lld elements ", desc->got_name,
+                     (long long)account->findings->result.mismatches, (long long)desc->count);
+    if (desc->want_nothing) {
+        gpuc_text_put(text, "hold no result");
+        return;
+    }
+    gpuc_text_printf(text, "differ from %s", desc->want_name);
+    switch (tolerance->kind) {
+    case GPUC_WITHIN_EQUAL: break;
+    case GPUC_WITHIN_BITS: gpuc_text_put(text, " (allowed: the same bits)"); break;
+    case GPUC_WITHIN_ULP: gpuc_tell_real(text, " (allowed: ", tolerance->ulp, " ulp)"); break;
+    case GPUC_WITHIN_ABS: gpuc_tell_real(text, " (allowed: ", tolerance->abs, " absolute)"); break;
+    case GPUC_WITHIN_REL: gpuc_tell_real(text, " (allowed: ", tolerance->rel, " relative)"); break;
+    case GPUC_WITHIN_CLOSE:
+        gpuc_tell_real(text, " (allowed: ", tolerance->rel, " relative");
+        gpuc_tell_real(text, " + ", tolerance->abs, " absolute)");
+        break;
+    }
+}
+
+static void gpuc_tell_place(const gpuc_account *account, const char *before, int64_t index)
+{
+    const long long columns = account->desc->columns, at = index;
+    if (columns)
+        gpuc_text_printf(account->text, "%srow %lld, column %lld", before, at / columns, at % columns);
+    else
+        gpuc_text_printf(account->text, "%s%lld", before, at);
+}
+
+static void gpuc_tell_run(const gpuc_account *account, const char *before, int64_t first, int64_t last)
+{
+    gpuc_tell_place(account, before, first);
+    if (last > first) gpuc_tell_place(account, account->desc->columns ? " to " : "..", last);
+}
+
+static void gpuc_tell_holes(const gpuc_account *account, int side)
+{
+    const gpuc_holes *holes = &account->findings->holes[side];
+    const int64_t shown = GPUC_MIN(holes->run_count, (int64_t)GPUC_COUNT_OF(holes->runs));
+    if (!holes->count) return;
+    const char *before = holes->count == 1 ? "\nelement " : "\nelements ";
+    if (account->desc->columns) before = holes->count == 1 ? "\nthe element at " : "\nthe elements at ";
+    for (int64_t i = 0; i < shown; i++, before = account->desc->columns ? "; " : ", ")
+        gpuc_tell_run(account, before, holes->runs[i].first, holes->runs[i].first + holes->runs[i].count - 1);
+    if (holes->run_count > shown)
+        gpuc_text_printf(account->text, " and others, %lld in all,", (long long)holes->count);
+    if (side) gpuc_text_printf(account->text, " of %s", account->desc->want_name);
+    gpuc_text_printf(account->text, " %s never written", holes->count == 1 ? "was" : "were");
+}
+
+static void gpuc_tell_layout(const gpuc_account *account)
+{
+    const gpuc_findings *findings = account->findings;
+    const int64_t first = findings->first.index, stride = findings->stride,
+                  wrong = findings->result.mismatches;
+    if (wrong < 2 || wrong == account->desc->count || findings->last - first != (wrong - 1) * stride) return;
+    if (stride == 1 && wrong > findings->result.unwritten) {
+        const bool tail = findings->last == account->desc->count - 1;
+        gpuc_tell_run(account, tail ? "\nonly the tail is wrong: " : "\nonly one run is wrong: ", first,
+                      findings->last);
+    } else if (stride > 1 && wrong > 2) {
+        gpuc_text_printf(account->text, "\nthe mismatches have a stride of %lld", (long long)stride);
+        gpuc_tell_place(account, ", from ", first);
+        gpuc_tell_place(account, " to ", findings->last);
+    }
+}
+
+static void gpuc_tell_patterns(const gpuc_account *account)
+{
+    const gpuc_findings *findings = account->findings;
+    const int64_t written = findings->result.mismatches - findings->result.unwritten;
+    if (findings->made_of_poison)
+        gpuc_text_printf(account->text, "\n%lld %s made from poison: the likely cause is an unfilled input",
+                         (long long)findings->made_of_poison,
+                         findings->made_of_poison == 1 ? "is a NaN" : "are NaNs");
+    gpuc_tell_layout(account);
+    if (written > 1 && !findings->some_not_zero) {
+        gpuc_text_printf(account->text, "\nthe %s are all zeros",
+                         findings->result.unwritten ? "other wrong elements" : "wrong elements");
+        return;
+    }
+    for (int side = 0; side < 2; side++)
+        if (findings->neighbours[side] > 2 && findings->shifted[side] == findings->neighbours[side])
+            gpuc_text_printf(account->text,
+                             "\nthe result looks shifted by one: element i holds what i %c 1 should",
+                             side ? '+' : '-');
+}
+
+/* Returns whether it was called poison. */
+static bool gpuc_tell_value(const gpuc_account *account, gpuc_element element, const unsigned char *value,
+                            size_t offset, bool may_be_poison)
+{
+    const uint64_t bits = gpuc_load_bits(value, element.size);
+    const gpuc_poison poison = gpuc_poison_of(element, account->desc->flipped);
+    if (element.type == GPUC_TYPE_BYTES) {
+        const size_t shown = GPUC_MIN(element.size - offset, (size_t)8);
+        for (size_t i = 0; i < shown; i++)
+            gpuc_text_printf(account->text, i ? " %02x" : "%02x", value[i]);
+        if (may_be_poison && value[0] == (poison.bits & 0xff)) gpuc_text_put(account->text, " (poison)");
+    } else if (may_be_poison && element.size <= 8 && bits == poison.untouched) {
+        gpuc_text_put(account->text, "poison");
+        return true;
+    } else {
+        gpuc_number_spell(account->text, element.type, value);
+    }
+    return false;
+}
+
+static void gpuc_tell_sample(const gpuc_account *account, const char *before, const gpuc_sample *sample)
+{
+    static const char *const units[] = {" ulp", " ulp", " ulp", "", " relative", " times what is allowed"};
+    const gpuc_rule *rule = account->rule;
+    const gpuc_findings *findings = account->findings;
+    const bool real = gpuc_type_is_real(rule->got.type);
+    bool poison[2] = {findings->holes[0].count != 0, findings->holes[1].count != 0};
+    gpuc_tell_place(account, before, sample->index);
+    if (rule->got.type == GPUC_TYPE_BYTES) {
+        gpuc_text_printf(account->text, ", from byte %zu", sample->offset);
+        poison[0] = account->desc->got_was_poisoned;
+    }
+    gpuc_text_put(account->text, ": got ");
+    bool is_poison = gpuc_tell_value(account, rule->got, sample->got, sample->offset, poison[0]);
+    if (account->desc->want_nothing) return;
+    gpuc_text_put(account->text, ", want ");
+    is_poison |= gpuc_tell_value(account, rule->want, sample->want, sample->offset, poison[1]);
+    if (sample->error < 0 || is_poison || rule->got.type == GPUC_TYPE_BYTES) return;
+
+    uint64_t rounded = 0;
+    const gpuc_exact want = gpuc_exact_from(rule->want.type, sample->want);
+    if (!real && !gpuc_exact_to_integer(&want, rule->got.type, GPUC_ROUND_TO_ZERO, &rounded)) {
+        gpuc_text_printf(account->text, ", which %s cannot hold", gpuc_type_name(rule->got.type));
+        return;
+    }
+    if (sample->error < DBL_MAX) {
+        gpuc_text_put(account->text, ", off by ");
+        gpuc_text_real(account->text, (long double)sample->error, 7);
+        gpuc_text_put(account->text, real || rule->kind > GPUC_WITHIN_ABS ? units[rule->kind] : "");
+    }
+    rounded = 0;
+    gpuc_convert(rule->got.type, &rounded, rule->want.type, sample->want, 1);
+    const int digits = 2 * (int)rule->got.size;
+    gpuc_text_printf(account->text, " (bits 0x%0*llx and 0x%0*llx)", digits,
+                     (unsigned long long)gpuc_load_bits(sample->got, rule->got.size), digits,
+                     (unsigned long long)rounded);
+}
+
+static double gpuc_three_digits(double value)
+{
+    char spelling[32];
+    snprintf(spelling, sizeof spelling, "%.3g", value);
+    return strtod(spelling, NULL);
+}
+
+/* The error is an estimate, so the rule itself says how far it must be rounded up. */
+static void gpuc_tell_what_would_pass(const gpuc_account *account)
+{
+    const gpuc_sample *worst = &account->findings->worst;
+    const gpuc_rule *rule = account->rule;
+    gpuc_tolerance wider = account->desc->tolerance;
+    if (wider.kind <= GPUC_WITHIN_BITS)
+        wider.kind = gpuc_type_is_real(rule->got.type) ? GPUC_WITHIN_ULP : GPUC_WITHIN_ABS;
+    const bool close = wider.kind == GPUC_WITHIN_CLOSE;
+    double error = worst->error;
+    for (int tries = 0; tries < 32 && error < 1e30; tries++, error *= 1.001) {
+        gpuc_rule trial;
+        wider.ulp = gpuc_three_digits(error);
+        wider.rel = close ? gpuc_three_digits(error * account->desc->tolerance.rel) : wider.ulp;
+        wider.abs = close ? gpuc_three_digits(error * account->desc->tolerance.abs) : wider.ulp;
+        if (!gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text)) return;
+        if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
+        static const char *const calls[] = {"\ngpuc_ulp(", "\ngpuc_abs(", "\ngpuc_rel(", "\ngpuc_close("};
+        gpuc_tell_real(account->text, calls[wider.kind - GPUC_WITHIN_ULP], wider.rel, "");
+        if (close) gpuc_tell_real(account->text, ", ", wider.abs, "");
+        gpuc_text_put(account->text, ") would have passed");
+        return;
+    }
+}
+
+void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
+                          const gpuc_rule *rule, gpuc_text *report)
+{
+    const gpuc_account account = {findings, desc, rule, report};
+    const bool complete = findings->fed == desc->count && !findings->unsure_past_cap;
+    gpuc_tell_heading(&account);
+    if (findings->fed != desc->count)
+        gpuc_text_printf(report, "\n%lld elements were compared, not %lld", (long long)findings->fed,
+                         (long long)desc->count);
+    if (findings->unsure_past_cap) {
+        gpuc_tell_place(&account, "\nat least one element from ",
+                        desc->suspects->items[desc->suspects->count - 1].first);
+        gpuc_text_put(
+            report,
+            " on was never written, or else changes from run to run: check smaller slices to find it");
+    }
+    if (findings->first.index < 0) return;
+    gpuc_tell_holes(&account, 0);
+    gpuc_tell_holes(&account, 1);
+    if (complete) gpuc_tell_patterns(&account);
+    gpuc_tell_sample(&account, "\nat ", &findings->first);
+    if (findings->worst.index > findings->first.index)
+        gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
+    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison)
+        gpuc_tell_what_would_pass(&account);
+}
+
 /* ==== src/verify/guard.c ==== */
 
 #include <string.h>
@@ -21093,6 +22044,63 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
+/* The next step on the way between two types, which runs through int64_t, double and float. */
+static gpuc_step gpuc_next_step(gpuc_type to, gpuc_type *from)
+{
+    const gpuc_type at = *from;
+    if (at <= GPUC_TYPE_U32) {
+        *from = GPUC_TYPE_I64;
+        return (gpuc_step)(GPUC_STEP_I8_TO_64 + (at - GPUC_TYPE_I8));
+    }
+    if (at <= GPUC_TYPE_U64 && to <= GPUC_TYPE_U32) {
+        *from = to;
+        return (gpuc_step)(GPUC_STEP_64_TO_8 + (to - GPUC_TYPE_I8) / 2);
+    }
+    if (at == GPUC_TYPE_FLOAT && (to == GPUC_TYPE_HALF || to == GPUC_TYPE_BF16)) {
+        *from = to;
+        return to == GPUC_TYPE_HALF ? GPUC_STEP_FLOAT_TO_HALF : GPUC_STEP_FLOAT_TO_BF16;
+    }
+    if (at == GPUC_TYPE_DOUBLE) {
+        *from = to <= GPUC_TYPE_U64 ? GPUC_TYPE_I64 : GPUC_TYPE_FLOAT;
+        if (to <= GPUC_TYPE_U64) return GPUC_STEP_DOUBLE_TO_I64;
+        return to == GPUC_TYPE_FLOAT ? GPUC_STEP_DOUBLE_TO_FLOAT : GPUC_STEP_DOUBLE_TO_ODD_FLOAT;
+    }
+    *from = at == GPUC_TYPE_HALF || at == GPUC_TYPE_BF16 ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
+    return (gpuc_step)(GPUC_STEP_I64_TO_DOUBLE + (at - GPUC_TYPE_I64));
+}
+
+static bool gpuc_same_bits(gpuc_type a, gpuc_type b)
+{
+    return a == b || (a == GPUC_TYPE_I64 && b == GPUC_TYPE_U64) || (a == GPUC_TYPE_U64 && b == GPUC_TYPE_I64);
+}
+
+/* Whether integers, `narrow` in their own type, came from the int64_t values `wide` with nothing lost. */
+static bool gpuc_lanes_fit(gpuc_type type, const void *narrow, const void *wide, void *spare, size_t count)
+{
+    if (type == GPUC_TYPE_I64) return true;
+    if (type == GPUC_TYPE_U64) return gpuc_lanes_convert(GPUC_STEP_U64_TO_DOUBLE, spare, wide, count);
+    gpuc_lanes_convert(gpuc_next_step(GPUC_TYPE_I64, &type), spare, narrow, count);
+    return memcmp(spare, wide, count * 8) == 0;
+}
+
+bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    uint64_t between[2][GPUC_MOST_CONVERTED];
+    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
+    const bool must_fit = from_type >= GPUC_TYPE_HALF && to_type < GPUC_TYPE_HALF;
+    if (gpuc_same_bits(to_type, from_type)) memcpy(to, from, count * gpuc_type_size(to_type));
+    for (int turn = 0; !gpuc_same_bits(to_type, from_type); turn ^= 1) {
+        const gpuc_step step = gpuc_next_step(to_type, &from_type);
+        void *next = gpuc_same_bits(to_type, from_type) ? to : between[turn];
+        if (!gpuc_lanes_convert(step, next, from, count)) return false;
+        if (next == to && must_fit)
+            return gpuc_lanes_fit(to_type, to, step == GPUC_STEP_DOUBLE_TO_I64 ? to : from, between[turn],
+                                  count);
+        from = next;
+    }
+    return true;
+}
+
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
@@ -21100,10 +22108,17 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         if (count) memmove(to, from, count * to_size);
         return count;
     }
-    for (size_t i = 0; i < count; i++)
-        if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
-                              (const char *)from + i * from_size))
-            return i;
+    const size_t in_lanes = count >= 64 && gpuc_lanes_available() ? count / 64 * 64 : 0;
+    for (size_t at = 0, end; at < count; at = end) {
+        end = at < in_lanes ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_lanes) : count;
+        if (at < in_lanes && gpuc_convert_in_lanes(to_type, (char *)to + at * to_size, from_type,
+                                                   (const char *)from + at * from_size, end - at))
+            continue;
+        for (size_t i = at; i < end; i++)
+            if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
+                                  (const char *)from + i * from_size))
+                return i;
+    }
     return count;
 }
 
@@ -21307,14 +22322,29 @@ static uint64_t gpuc_high_product(uint64_t a, uint64_t b)
 
 void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to)
 {
+    const uint64_t stride = UINT64_C(0x9e3779b97f4a7c15);
     const size_t size = gpuc_type_size(uniform->type);
+    const bool real = gpuc_type_is_real(uniform->type);
     gpuc_grid grid;
     gpuc_uniform_grid(uniform, &grid);
-    const uint64_t span = grid.last - grid.first + 1, start = gpuc_mix(uniform->stream) + (uint64_t)first;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t random = gpuc_mix((start + i) * UINT64_C(0x9e3779b97f4a7c15));
+    const uint64_t span = grid.last - grid.first + 1;
+    const uint64_t state = (gpuc_mix(uniform->stream) + (uint64_t)first) * stride;
+    const gpuc_exact exact_unit = gpuc_exact_scaled(false, 1, grid.scale);
+    const double unit = gpuc_exact_to_double(&exact_unit, GPUC_ROUND_NEAREST);
+
+    size_t i = 0;
+    for (const size_t in_lanes = gpuc_lanes_available() ? count / 64 * 64 : 0; i < in_lanes;) {
+        uint64_t drawn[GPUC_MOST_CONVERTED];
+        const size_t part = GPUC_MIN(in_lanes - i, GPUC_COUNT_OF(drawn));
+        gpuc_lanes_draw(state + i * stride, stride, grid.first, span, real ? &unit : NULL, drawn, part);
+        gpuc_convert(uniform->type, (char *)to + i * size, real ? GPUC_TYPE_DOUBLE : GPUC_TYPE_I64, drawn,
+                     part);
+        i += part;
+    }
+    for (; i < count; i++) {
+        const uint64_t random = gpuc_mix(state + i * stride);
         uint64_t bits = grid.first + (span ? gpuc_high_product(random, span) : random);
-        if (gpuc_type_is_real(uniform->type)) {
+        if (real) {
             const gpuc_exact value = gpuc_exact_scaled(bits >> 63, bits >> 63 ? 0 - bits : bits, grid.scale);
             bits = gpuc_exact_to_real(&value, uniform->type, GPUC_ROUND_NEAREST);
         }
@@ -21329,7 +22359,7 @@ void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count,
 
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, ulp, rel, abs};
+    const gpuc_tolerance tolerance = {kind, ulp, rel, abs, false};
     return tolerance;
 }
 
@@ -21381,6 +22411,7 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
     rule->got = got;
     rule->want = want;
     rule->kind = kind;
+    rule->ulp_away_from_zero = tolerance->ulp_away_from_zero;
     if (got.type == GPUC_TYPE_LONG_DOUBLE) {
         gpuc_text_put(why, "long double is for expected values only: no device has it");
         return false;
@@ -21402,12 +22433,13 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
 
 /* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
  * that are nearest the expected one: at a power of two, the smaller gap. */
-static int gpuc_ulp_scale(gpuc_type type, const gpuc_exact *want)
+static int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
 {
-    const gpuc_format *format = gpuc_format_of(type);
+    const gpuc_format *format = gpuc_format_of(rule->got.type);
     if (!format->fraction_bits) return 0;
     const int least = 1 - format->max_exponent;
-    const int exponent = want->high ? want->exponent - !(want->high << 1 | want->low) : least;
+    const bool smaller_gap = !(want->high << 1 | want->low) && !rule->ulp_away_from_zero;
+    const int exponent = want->high ? want->exponent - smaller_gap : least;
     return GPUC_MIN(GPUC_MAX(exponent, least), format->max_exponent) - format->fraction_bits;
 }
 
@@ -21424,7 +22456,7 @@ static void gpuc_add_allowance(const gpuc_rule *rule, const gpuc_exact *want, gp
 {
     if (rule->ulp.high) {
         gpuc_exact ulps = rule->ulp;
-        ulps.exponent += gpuc_ulp_scale(rule->got.type, want);
+        ulps.exponent += gpuc_ulp_scale(rule, want);
         gpuc_exact_add(sum, &ulps, false);
     }
     if (rule->abs.high) gpuc_exact_add(sum, &rule->abs, false);
@@ -21473,13 +22505,511 @@ double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
         gpuc_add_allowance(rule, &ought, &allowance);
         unit = gpuc_exact_total(&allowance);
     } else if (rule->kind != GPUC_WITHIN_REL) {
-        unit = gpuc_exact_scaled(false, 1,
-                                 rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule->got.type, &ought));
+        unit = gpuc_exact_scaled(false, 1, rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule, &ought));
     }
     if (!unit.high) return DBL_MAX;
     const gpuc_exact error =
         gpuc_exact_scaled(false, distance.high / (unit.high >> 32), distance.exponent - unit.exponent - 32);
     return gpuc_exact_to_double(&error, GPUC_ROUND_TO_ZERO);
+}
+
+/* ==== src/verify/sieve.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_spread(const gpuc_sieve *sieve, gpuc_lanes_row *row, uint64_t bits)
+{
+    for (size_t width = 8 * sieve->lane_size; width < 64; width *= 2)
+        bits = (bits & ((UINT64_C(1) << width) - 1)) | bits << width;
+    const uint64_t words[4] = {bits, bits, bits, bits};
+    memcpy(row, words, sizeof words);
+}
+
+static void gpuc_spread_real(const gpuc_sieve *sieve, gpuc_lanes_row *row, gpuc_exact value)
+{
+    value.kind = GPUC_EXACT_FINITE; /* an infinite tolerance becomes the largest finite one */
+    gpuc_spread(sieve, row, gpuc_exact_to_real(&value, sieve->lane_type, GPUC_ROUND_TO_ZERO));
+}
+
+static uint64_t gpuc_largest_integer(const gpuc_format *format)
+{
+    return UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
+}
+
+static void gpuc_filter_integers(gpuc_sieve *sieve, uint64_t sign)
+{
+    const gpuc_rule *rule = sieve->rule;
+    const gpuc_format *got = gpuc_format_of(rule->got.type), *want = gpuc_format_of(rule->want.type);
+    const uint64_t bias = gpuc_format_of(sieve->lane_type)->is_signed ? 0 : sign, widest = 2 * sign - 1;
+    const uint64_t least = got->is_signed && want->is_signed ? ~gpuc_largest_integer(got) : 0;
+    uint64_t reach;
+    if (!gpuc_exact_to_integer(rule->ulp.high ? &rule->ulp : &rule->abs, GPUC_TYPE_U64, GPUC_ROUND_TO_ZERO,
+                               &reach))
+        reach = widest;
+    gpuc_spread(sieve, &sieve->filter.bias, bias);
+    gpuc_spread(sieve, &sieve->filter.reach, GPUC_MIN(reach, widest) ^ sign);
+    gpuc_spread(sieve, &sieve->filter.least, least ^ bias);
+    gpuc_spread(sieve, &sieve->filter.most,
+                GPUC_MIN(gpuc_largest_integer(got), gpuc_largest_integer(want)) ^ bias);
+}
+
+static void gpuc_filter_reals(gpuc_sieve *sieve)
+{
+    const gpuc_rule *rule = sieve->rule;
+    const gpuc_format *got = gpuc_format_of(rule->got.type), *lane = gpuc_format_of(sieve->lane_type);
+    const gpuc_exact zero = gpuc_exact_scaled(false, 0, 0), one = gpuc_exact_scaled(false, 1, 0);
+    const bool in_ulp = got->fraction_bits && rule->kind <= GPUC_WITHIN_ULP;
+    const bool absolute = !in_ulp && rule->kind <= GPUC_WITHIN_ABS;
+    gpuc_lanes_filter *filter = &sieve->filter;
+
+    const uint64_t most = got->fraction_bits ? gpuc_infinity_bits(got) - 1 : gpuc_largest_integer(got);
+    gpuc_exact bound = gpuc_exact_from(rule->got.type, &most);
+    gpuc_spread_real(sieve, &filter->most, bound);
+    bound.negative = true;
+    gpuc_spread_real(sieve, &filter->least, got->is_signed ? bound : zero);
+
+    /* In ulp the magnitude is the power of two below the expected value. To be under half an ulp from that is
+     * to be its rounded value. */
+    const int gain = in_ulp ? got->fraction_bits : 0;
+    gpuc_exact slope = in_ulp ? rule->ulp : rule->rel;
+    if (in_ulp && rule->kind != GPUC_WITHIN_ULP) slope = gpuc_exact_scaled(false, (1 << 21) - 1, -22);
+    const gpuc_exact offset = !in_ulp && rule->ulp.high ? rule->ulp : rule->abs;
+    const bool smaller_gap = in_ulp && !(rule->kind == GPUC_WITHIN_ULP && rule->ulp_away_from_zero);
+    gpuc_spread_real(sieve, &filter->floor,
+                     gpuc_exact_scaled(false, in_ulp, 1 - got->max_exponent + smaller_gap));
+    gpuc_spread(sieve, &filter->less, smaller_gap);
+    gpuc_spread(sieve, &filter->keep, in_ulp ? gpuc_infinity_bits(lane) : UINT64_MAX);
+    gpuc_spread_real(sieve, &filter->gain, gpuc_exact_scaled(false, 1, gain));
+    gpuc_spread_real(sieve, &filter->slope, slope);
+    gpuc_spread_real(sieve, &filter->offset, offset);
+
+    /* These margins outweigh every rounding, as long as the tolerance itself fits a lane. */
+    gpuc_spread_real(sieve, &filter->lesser_gain, gpuc_exact_scaled(false, (1 << 18) - 1, gain - 18));
+    gpuc_spread(sieve, &filter->slack, 4);
+    gpuc_spread_real(sieve, &filter->huge, gpuc_exact_scaled(false, 1, lane->max_exponent));
+    sieve->can_find_wrong = slope.exponent < lane->max_exponent;
+
+    const bool close = rule->kind == GPUC_WITHIN_CLOSE;
+    gpuc_spread_real(sieve, &filter->error_slope, close ? slope : absolute ? zero : one);
+    gpuc_spread_real(sieve, &filter->error_offset, close ? offset : absolute ? one : zero);
+}
+
+/* The type in which both sides are exact. */
+static gpuc_type gpuc_lane_type(const gpuc_rule *rule)
+{
+    const gpuc_type got = rule->got.type, want = rule->want.type;
+    if (got == GPUC_TYPE_BYTES || want == GPUC_TYPE_LONG_DOUBLE) return GPUC_TYPE_BYTES;
+    if (!gpuc_type_is_real(got) && !gpuc_type_is_real(want) && rule->kind <= GPUC_WITHIN_ABS)
+        return got == want || got == GPUC_TYPE_U64 ? got : GPUC_TYPE_I64;
+    const bool narrow = GPUC_MIN(got, want) >= GPUC_TYPE_HALF && GPUC_MAX(got, want) <= GPUC_TYPE_FLOAT;
+    return narrow ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
+}
+
+/* The filter widens the commonest pairs as it loads them. Others are converted first. */
+static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
+{
+    const gpuc_type got = sieve->rule->got.type, lane = sieve->lane_type;
+    sieve->fed_as[0] = sieve->fed_as[1] = lane;
+    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type) {
+        sieve->fed_as[0] = sieve->fed_as[1] = got;
+        return (gpuc_pairing)(GPUC_PAIR_HALF + (got - GPUC_TYPE_HALF));
+    }
+    if (lane == GPUC_TYPE_DOUBLE && gpuc_type_is_real(got) && got != lane) {
+        sieve->fed_as[0] = GPUC_TYPE_FLOAT;
+        return GPUC_PAIR_FLOAT_AND_DOUBLE;
+    }
+    if (lane == GPUC_TYPE_I64 && got == GPUC_TYPE_I32) {
+        sieve->fed_as[0] = got;
+        return GPUC_PAIR_I32_AND_64;
+    }
+    if (gpuc_type_is_real(lane)) return lane == GPUC_TYPE_FLOAT ? GPUC_PAIR_FLOAT : GPUC_PAIR_DOUBLE;
+    return (gpuc_pairing)(GPUC_PAIR_8 + (lane - GPUC_TYPE_I8) / 2);
+}
+
+void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
+{
+    sieve->rule = rule;
+    sieve->has_lanes = gpuc_lanes_available();
+    sieve->lane_type = sieve->has_lanes ? gpuc_lane_type(rule) : GPUC_TYPE_BYTES;
+    sieve->block = GPUC_MOST_CONVERTED;
+    if (sieve->lane_type == GPUC_TYPE_BYTES) return;
+
+    sieve->filter.pairing = gpuc_choose_pairing(sieve);
+    sieve->lane_size = gpuc_type_size(sieve->lane_type);
+    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
+        sieve->block = GPUC_MOST_MARKS / rule->got.size;
+    if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
+
+    const uint64_t sign = UINT64_C(1) << (8 * sieve->lane_size - 1);
+    sieve->can_find_wrong = true;
+    gpuc_spread(sieve, &sieve->filter.sign, sign);
+    if (gpuc_type_is_real(sieve->lane_type))
+        gpuc_filter_reals(sieve);
+    else
+        gpuc_filter_integers(sieve, sign);
+}
+
+void gpuc_sieve_stop(gpuc_sieve *sieve)
+{
+    free(sieve->scratch);
+}
+
+/* One side as another type, in one half of the scratch space if need be. NULL if lanes cannot do that. */
+static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t half, gpuc_type as, gpuc_type type,
+                                   const void *elements, size_t count)
+{
+    if (as == type) return elements;
+    if (!sieve->scratch) sieve->scratch = GPUC_NEW(unsigned char, 2 * sieve->lane_size * sieve->block + 64);
+    unsigned char *to = sieve->scratch + (0 - (uintptr_t)sieve->scratch) % 64;
+    to += half * sieve->lane_size * sieve->block;
+    return gpuc_convert_in_lanes(as, to, type, elements, count) ? to : NULL;
+}
+
+static bool gpuc_sieve_identical(gpuc_sieve *sieve, const void *got, const void *want, size_t count)
+{
+    const gpuc_rule *rule = sieve->rule;
+    const gpuc_type type = rule->got.type;
+    if (type != rule->want.type) {
+        if (!sieve->lane_type || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type)) return false;
+        want = gpuc_sieve_view(sieve, 0, type, rule->want.type, want, (count + 63) / 64 * 64);
+    }
+    return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
+}
+
+/* The filter takes one zero for the other, which gpuc_bits does not. */
+static void gpuc_sieve_open_zeros(gpuc_sieve *sieve, const void *got, size_t count)
+{
+    const gpuc_element element = sieve->rule->got;
+    gpuc_marks zeros;
+    gpuc_sieve_find(sieve, element, got, count, UINT64_MAX >> (65 - 8 * element.size), 0, &zeros);
+    for (size_t word = 0; zeros.count && word * 64 < count; word++)
+        sieve->open.words[word] |= zeros.words[word];
+    sieve->open.count += zeros.count;
+}
+
+static void gpuc_sieve_filter(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
+                              bool find_wrong)
+{
+    const gpuc_rule *rule = sieve->rule;
+    const size_t padded = (count + 63) / 64 * 64;
+    const void *left =
+        sieve->lane_type ? gpuc_sieve_view(sieve, 0, sieve->fed_as[0], rule->got.type, got, padded) : NULL;
+    const void *right =
+        left ? gpuc_sieve_view(sieve, 1, sieve->fed_as[1], rule->want.type, want, padded) : NULL;
+    if (!right) {
+        memset(sieve->open.words, 0xff, padded / 8);
+        sieve->open.count = count;
+        return;
+    }
+    const bool real = rule->got.type >= GPUC_TYPE_HALF;
+    gpuc_lanes_sort(&sieve->filter, left, right, padded, &sieve->open,
+                    find_wrong || !real ? &sieve->wrong : NULL);
+    if (!find_wrong || !sieve->can_find_wrong) sieve->wrong.count = 0;
+    if (real && rule->kind == GPUC_WITHIN_BITS) gpuc_sieve_open_zeros(sieve, got, count);
+}
+
+void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count, bool find_wrong)
+{
+    /* The filter passes no NaN, which spares a search for poison, and on wide types it keeps up with memory.
+     */
+    const gpuc_rule *rule = sieve->rule;
+    const bool filter_first = rule->got.type >= GPUC_TYPE_HALF && rule->want.size > 2 && got != want;
+    sieve->wrong.count = 0;
+    sieve->identical = false;
+    if (filter_first) {
+        gpuc_sieve_filter(sieve, got, want, count, find_wrong);
+        if (!sieve->open.count || sieve->wrong.count) return;
+    }
+    sieve->identical = gpuc_sieve_identical(sieve, got, want, count);
+    if (sieve->identical)
+        sieve->open.count = 0;
+    else if (!filter_first)
+        gpuc_sieve_filter(sieve, got, want, count, find_wrong);
+}
+
+uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve)
+{
+    const size_t width = 8 * sieve->lane_size;
+    const uint64_t flip = (uint64_t)!gpuc_type_is_real(sieve->lane_type) << 63;
+    uint64_t words[4], worst = 0;
+    memcpy(words, &sieve->filter.worst, sizeof words);
+    for (size_t at = 0; at < 256; at += width) {
+        const uint64_t lane = (words[at / 64] >> at % 64 << (64 - width)) ^ flip;
+        if (lane > worst) worst = lane;
+    }
+    return worst;
+}
+
+void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *elements, size_t count,
+                     uint64_t mask, uint64_t bits, gpuc_marks *found)
+{
+    const size_t padded = (count + 63) / 64 * 64, size = element.size;
+    if (sieve->has_lanes && element.type != GPUC_TYPE_BYTES) {
+        gpuc_lanes_find(elements, size, padded, mask, bits, found);
+        return;
+    }
+    const unsigned char *bytes = (const unsigned char *)elements;
+    memset(found->words, 0, padded / 8);
+    found->count = 0;
+    for (size_t i = 0; i < count; i++, bytes += size) {
+        if ((*bytes ^ bits) & mask & 0xff || (gpuc_load_bits(bytes, size) & mask) != bits) continue;
+        if (size > 8 && memcmp(bytes, bytes + 8, size - 8) != 0) continue;
+        found->words[i / 64] |= UINT64_C(1) << i % 64;
+        found->count++;
+    }
+}
+
+/* ==== src/verify/suspects.c ==== */
+
+/* Just under a size to which a list grows: 32 MiB. */
+enum { GPUC_MOST_SUSPECT_RUNS = (1 << 21) - 8 };
+
+void gpuc_suspicion_start(gpuc_suspicion *suspicion, gpuc_suspects *list, bool flipped)
+{
+    const bool capped = flipped && list->count && list->items[list->count - 1].count < 0;
+    const gpuc_suspicion fresh = {list, flipped, 0, capped ? list->items[list->count - 1].first : INT64_MAX,
+                                  0};
+    *suspicion = fresh;
+}
+
+bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides)
+{
+    gpuc_suspects *list = suspicion->list;
+    if (index < suspicion->listed_below && suspicion->flipped) {
+        for (; suspicion->next < list->count; suspicion->next++) {
+            const gpuc_index_run *run = &list->items[suspicion->next];
+            if (index < run->first + run->count) return index >= run->first;
+            if (index < run->first) break;
+        }
+        return false;
+    }
+    if (index < suspicion->listed_below) {
+        gpuc_index_run *run = list->count ? &list->items[list->count - 1] : NULL;
+        if (!run || run->first + run->count != index) {
+            run =
+                list->count < list->capacity ? &list->items[list->count++] : GPUC_PUSH(gpuc_index_run, *list);
+            run->first = index;
+            run->count = 0;
+        }
+        run->count++;
+        if (list->count <= GPUC_MOST_SUSPECT_RUNS) return false;
+        suspicion->listed_below = index;
+    }
+    suspicion->fingerprint += gpuc_mix((uint64_t)index << 2 | sides);
+    return false;
+}
+
+bool gpuc_suspicion_finish(gpuc_suspicion *suspicion)
+{
+    if (suspicion->listed_below == INT64_MAX) return true;
+    int64_t *kept = &suspicion->list->items[suspicion->list->count - 1].count;
+    const int64_t fingerprint = -1 - (int64_t)(suspicion->fingerprint >> 2);
+    if (!suspicion->flipped) *kept = fingerprint;
+    return *kept == fingerprint;
+}
+
+/* ==== src/verify/tally.c ==== */
+
+#include <string.h>
+
+static void gpuc_take_sample(const gpuc_comparison *comparison, gpuc_sample *sample, size_t i, double error)
+{
+    const gpuc_rule *rule = &comparison->rule;
+    const unsigned char *got = GPUC_SIDE_AT(&comparison->sides[0], i),
+                        *want = GPUC_SIDE_AT(&comparison->sides[1], i);
+    size_t offset = 0;
+    if (rule->got.type == GPUC_TYPE_BYTES && memcmp(got, want, rule->got.size) != 0)
+        while (got[offset] == want[offset])
+            offset++;
+    sample->index = comparison->findings.fed + (int64_t)i;
+    sample->error = error;
+    sample->offset = offset;
+    memcpy(sample->got, got + offset, GPUC_MIN(rule->got.size - offset, sizeof sample->got));
+    memcpy(sample->want, want + offset, GPUC_MIN(rule->want.size - offset, sizeof sample->want));
+}
+
+/* Returns the error, having kept the element if it is the worst so far. */
+static double gpuc_weigh(const gpuc_comparison *comparison, size_t i, gpuc_sample *worst)
+{
+    const double error = gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
+                                         GPUC_SIDE_AT(&comparison->sides[1], i));
+    if (worst->index < 0 || error > worst->error) gpuc_take_sample(comparison, worst, i, error);
+    return error;
+}
+
+static void gpuc_note_place(gpuc_findings *findings, int64_t index)
+{
+    for (int64_t other = index - findings->first.index; other && findings->stride != 1;) {
+        const int64_t rest = findings->stride % other;
+        findings->stride = other;
+        other = rest;
+    }
+    if (index > findings->last) findings->last = index;
+}
+
+/* In a first run, an element amid a hole may pass because poison is its expected value. Returns where the
+ * hole that goes on at `index` really does. */
+static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_holes *holes, int64_t index)
+{
+    const gpuc_suspects *suspects = comparison->desc.suspects;
+    if (comparison->desc.flipped || !suspects->count) return index;
+    const gpuc_index_run *run = &suspects->items[suspects->count - 1];
+    return run->first == holes->end && run->first + run->count == index ? run->first : index;
+}
+
+void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t first, int64_t end)
+{
+    gpuc_findings *findings = &comparison->findings;
+    const gpuc_holes *leading = &findings->holes[sides == 2];
+    if (leading->count) first = gpuc_hole_start(comparison, leading, first);
+    if (first == end) return;
+    for (unsigned side = 0; side < 2; side++) {
+        gpuc_holes *holes = &findings->holes[side];
+        if (!(sides >> side & 1)) continue;
+        const bool joins = holes->count && holes->end == first;
+        holes->run_count += !joins;
+        if (holes->run_count <= (int64_t)GPUC_COUNT_OF(holes->runs)) {
+            gpuc_index_run *run = &holes->runs[holes->run_count - 1];
+            if (!joins) run->first = first;
+            run->count += end - first;
+        }
+        holes->count += end - first;
+        holes->end = end;
+    }
+    findings->result.mismatches += end - first;
+    findings->result.unwritten += end - first;
+    if (end - first > 1) findings->stride = 1;
+    gpuc_note_place(findings, end - 1);
+}
+
+static void gpuc_note_neighbours(gpuc_comparison *comparison, size_t i)
+{
+    for (size_t after = 0; after < 2; after++) {
+        const size_t neighbour = i + 2 * after - 1;
+        if (neighbour >= comparison->count) continue;
+        comparison->findings.neighbours[after]++;
+        comparison->findings.shifted[after] +=
+            gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
+                              GPUC_SIDE_AT(&comparison->sides[1], neighbour));
+    }
+}
+
+bool gpuc_is_short_integer(gpuc_element element)
+{
+    return element.type >= GPUC_TYPE_I8 && element.type <= GPUC_TYPE_U16;
+}
+
+static bool gpuc_is_zero(gpuc_element element, const void *value)
+{
+    return element.type != GPUC_TYPE_BYTES && !gpuc_exact_from(element.type, value).high;
+}
+
+void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned)
+{
+    gpuc_findings *findings = &comparison->findings;
+    const gpuc_element element = comparison->rule.got;
+    const unsigned char *got = GPUC_SIDE_AT(&comparison->sides[0], i);
+    const int64_t index = findings->fed + (int64_t)i;
+    double error = -1;
+    if (!poisoned || gpuc_is_short_integer(comparison->sides[poisoned == 2].element))
+        error = gpuc_weigh(comparison, i, poisoned ? &comparison->worst_poisoned : &findings->worst);
+    if (findings->first.index < 0) gpuc_take_sample(comparison, &findings->first, i, error);
+
+    unsigned untouched = 0;
+    for (unsigned at = 0; poisoned >> at; at++) {
+        const gpuc_side *side = &comparison->sides[at];
+        if (gpuc_load_bits(GPUC_SIDE_AT(side, i), side->element.size) == side->poison.untouched)
+            untouched |= poisoned & 1U << at;
+    }
+    if (untouched) {
+        gpuc_note_unwritten(comparison, untouched, index, index + 1);
+        return;
+    }
+    findings->result.mismatches++;
+    findings->made_of_poison += poisoned != 0;
+    findings->result.unexpected_nans +=
+        element.type && gpuc_exact_from(element.type, got).kind == GPUC_EXACT_NAN;
+    if (!findings->some_not_zero) findings->some_not_zero = !gpuc_is_zero(element, got);
+    if (findings->result.mismatches <= GPUC_MISMATCHES_STUDIED) gpuc_note_neighbours(comparison, i);
+    gpuc_note_place(findings, index);
+}
+
+static void gpuc_keep_worst_block(gpuc_comparison *comparison)
+{
+    const uint64_t rank = gpuc_sieve_worst(&comparison->sieve);
+    if (comparison->worst_count && rank <= comparison->worst_rank) return;
+    comparison->worst_rank = rank;
+    comparison->worst_start = comparison->findings.fed;
+    comparison->worst_count = comparison->count;
+    memcpy(comparison->worst_marks.words, comparison->sieve.wrong.words, (comparison->count + 63) / 64 * 8);
+    for (gpuc_side *side = comparison->sides; side < comparison->sides + 2; side++) {
+        if (!side->worst_block)
+            side->worst_block = GPUC_NEW(unsigned char, comparison->sieve.block * side->element.size);
+        memcpy(side->worst_block, side->block, comparison->count * side->element.size);
+    }
+}
+
+void gpuc_note_wrong(gpuc_comparison *comparison)
+{
+    gpuc_findings *findings = &comparison->findings;
+    const gpuc_sieve *sieve = &comparison->sieve;
+    const gpuc_element element = comparison->rule.got;
+    const uint64_t *wrong = sieve->wrong.words;
+    size_t words = (comparison->count + 63) / 64;
+    while (!wrong[words - 1])
+        words--;
+    findings->result.mismatches += (int64_t)sieve->wrong.count;
+    findings->result.unexpected_nans += (int64_t)sieve->filter.wrong_nans;
+    for (size_t word = 0; word < words && findings->stride != 1; word++)
+        for (uint64_t left = wrong[word]; left; left &= left - 1)
+            gpuc_note_place(findings, findings->fed + (int64_t)word * 64 + gpuc_lowest_bit(left));
+    gpuc_note_place(findings, findings->fed + (int64_t)(words - 1) * 64 + gpuc_highest_bit(wrong[words - 1]));
+    if (!findings->some_not_zero) {
+        const uint64_t mask = UINT64_MAX >> (64 - 8 * element.size + gpuc_type_is_real(element.type));
+        gpuc_marks zeros;
+        gpuc_sieve_find(sieve, element, comparison->sides[0].block, comparison->count, mask, 0, &zeros);
+        for (size_t word = 0; word < words; word++)
+            if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
+    }
+    gpuc_keep_worst_block(comparison);
+}
+
+static void gpuc_weigh_worst_block(gpuc_comparison *comparison)
+{
+    const int64_t fed = comparison->findings.fed;
+    comparison->findings.fed = comparison->worst_start;
+    comparison->sides[0].block = comparison->sides[0].worst_block;
+    comparison->sides[1].block = comparison->sides[1].worst_block;
+    for (size_t i = 0; i < comparison->worst_count; i++)
+        if (comparison->worst_marks.words[i / 64] >> i % 64 & 1)
+            gpuc_weigh(comparison, i, &comparison->findings.worst);
+    comparison->findings.fed = fed;
+}
+
+/* A few lone short integers that hold poison, among many mismatches, are taken as wrong like the rest. */
+static void gpuc_dismiss_chance(gpuc_comparison *comparison)
+{
+    gpuc_findings *findings = &comparison->findings;
+    if (!findings->result.unwritten || 16 * findings->result.unwritten > findings->result.mismatches) return;
+    for (int side = 0; side < 2; side++) {
+        const gpuc_holes *holes = &findings->holes[side];
+        if (holes->count &&
+            !(gpuc_is_short_integer(comparison->sides[side].element) && holes->count < 2 * holes->run_count))
+            return;
+    }
+    findings->result.unwritten = findings->holes[0].count = findings->holes[1].count = 0;
+    if (comparison->worst_poisoned.error > findings->worst.error)
+        findings->worst = comparison->worst_poisoned;
+    findings->some_not_zero = true;
+}
+
+void gpuc_finish_tally(gpuc_comparison *comparison)
+{
+    gpuc_weigh_worst_block(comparison);
+    /* A hole may end in elements that passed by chance. */
+    gpuc_note_unwritten(comparison, 1, comparison->findings.fed, comparison->findings.fed);
+    gpuc_dismiss_chance(comparison);
 }
 #endif
 

@@ -60,10 +60,23 @@ typedef struct {
     unsigned char bytes[32];
 } gpuc_lanes_row;
 
+/* How results and expected values lie in memory. Lanes have the wider of the two types, or float. */
+typedef enum {
+    GPUC_PAIR_8,
+    GPUC_PAIR_16,
+    GPUC_PAIR_32,
+    GPUC_PAIR_64,
+    GPUC_PAIR_I32_AND_64,
+    GPUC_PAIR_HALF,
+    GPUC_PAIR_BF16,
+    GPUC_PAIR_FLOAT,
+    GPUC_PAIR_DOUBLE,
+    GPUC_PAIR_FLOAT_AND_DOUBLE
+} gpuc_pairing;
+
 /* Sorts pairs into those that surely pass, those that are surely wrong, and the rest. */
 typedef struct {
-    size_t size; /* of a lane */
-    bool real;
+    gpuc_pairing pairing;
     gpuc_lanes_row sign;        /* the top bit */
     gpuc_lanes_row least, most; /* nothing is sure of an expected value outside these */
 

@@ -11,7 +11,8 @@ typedef struct {
 } gpuc_index_run;
 
 /* Elements that passed, yet equal their poison, which an integer, a struct or a 16-bit real can do by chance.
- * One that does so again under the flipped poison was never written. Ascending, and capped in size. */
+ * One that does so again under the flipped poison was never written. Ascending, and at most 32 MiB:
+ * suspects.h says what happens past that. */
 typedef GPUC_LIST(gpuc_index_run) gpuc_suspects;
 
 typedef struct {
@@ -44,6 +45,8 @@ typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;
     int64_t unexpected_nans; /* other than poison itself */
+    bool zeros_would_pass; /* the tolerance covers every expected value, and they are not all 0: worth a note
+                            */
 } gpuc_comparison_result;
 
 /* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:

@@ -61,20 +61,11 @@ static void gpuc_tell_run(const gpuc_account *account, const char *before, int64
     if (last > first) gpuc_tell_place(account, account->desc->columns ? " to " : "..", last);
 }
 
-/* Among many wrong bytes, some equal poison by chance. */
-static bool gpuc_holes_are_chance(const gpuc_account *account, const gpuc_holes *holes, gpuc_element element)
-{
-    return element.size <= 2 && holes->count < 2 * holes->run_count &&
-           16 * holes->count <= account->findings->result.mismatches;
-}
-
 static void gpuc_tell_holes(const gpuc_account *account, int side)
 {
     const gpuc_holes *holes = &account->findings->holes[side];
     const int64_t shown = GPUC_MIN(holes->run_count, (int64_t)GPUC_COUNT_OF(holes->runs));
-    if (!holes->count ||
-        gpuc_holes_are_chance(account, holes, side ? account->rule->want : account->rule->got))
-        return;
+    if (!holes->count) return;
     const char *before = holes->count == 1 ? "\nelement " : "\nelements ";
     if (account->desc->columns) before = holes->count == 1 ? "\nthe element at " : "\nthe elements at ";
     for (int64_t i = 0; i < shown; i++, before = account->desc->columns ? "; " : ", ")
@@ -123,7 +114,8 @@ static void gpuc_tell_patterns(const gpuc_account *account)
                              side ? '+' : '-');
 }
 
-static void gpuc_tell_value(const gpuc_account *account, gpuc_element element, const unsigned char *value,
+/* Returns whether it was called poison. */
+static bool gpuc_tell_value(const gpuc_account *account, gpuc_element element, const unsigned char *value,
                             size_t offset, bool may_be_poison)
 {
     const uint64_t bits = gpuc_load_bits(value, element.size);
@@ -135,9 +127,11 @@ static void gpuc_tell_value(const gpuc_account *account, gpuc_element element, c
         if (may_be_poison && value[0] == (poison.bits & 0xff)) gpuc_text_put(account->text, " (poison)");
     } else if (may_be_poison && element.size <= 8 && bits == poison.untouched) {
         gpuc_text_put(account->text, "poison");
+        return true;
     } else {
         gpuc_number_spell(account->text, element.type, value);
     }
+    return false;
 }
 
 static void gpuc_tell_sample(const gpuc_account *account, const char *before, const gpuc_sample *sample)
@@ -146,23 +140,18 @@ static void gpuc_tell_sample(const gpuc_account *account, const char *before, co
     const gpuc_rule *rule = account->rule;
     const gpuc_findings *findings = account->findings;
     const bool real = gpuc_type_is_real(rule->got.type);
-    bool poison[2];
-    for (int side = 0; side < 2; side++) {
-        const gpuc_holes *holes = &findings->holes[side];
-        poison[side] = holes->count && holes->runs[0].first <= sample->index &&
-                       !gpuc_holes_are_chance(account, holes, side ? rule->want : rule->got);
-    }
+    bool poison[2] = {findings->holes[0].count != 0, findings->holes[1].count != 0};
     gpuc_tell_place(account, before, sample->index);
     if (rule->got.type == GPUC_TYPE_BYTES) {
         gpuc_text_printf(account->text, ", from byte %zu", sample->offset);
         poison[0] = account->desc->got_was_poisoned;
     }
     gpuc_text_put(account->text, ": got ");
-    gpuc_tell_value(account, rule->got, sample->got, sample->offset, poison[0]);
+    bool is_poison = gpuc_tell_value(account, rule->got, sample->got, sample->offset, poison[0]);
     if (account->desc->want_nothing) return;
     gpuc_text_put(account->text, ", want ");
-    gpuc_tell_value(account, rule->want, sample->want, sample->offset, poison[1]);
-    if (sample->error < 0 || rule->got.type == GPUC_TYPE_BYTES) return;
+    is_poison |= gpuc_tell_value(account, rule->want, sample->want, sample->offset, poison[1]);
+    if (sample->error < 0 || is_poison || rule->got.type == GPUC_TYPE_BYTES) return;
 
     uint64_t rounded = 0;
     const gpuc_exact want = gpuc_exact_from(rule->want.type, sample->want);

@@ -7,7 +7,7 @@
 
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, ulp, rel, abs};
+    const gpuc_tolerance tolerance = {kind, ulp, rel, abs, false};
     return tolerance;
 }
 
@@ -59,6 +59,7 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
     rule->got = got;
     rule->want = want;
     rule->kind = kind;
+    rule->ulp_away_from_zero = tolerance->ulp_away_from_zero;
     if (got.type == GPUC_TYPE_LONG_DOUBLE) {
         gpuc_text_put(why, "long double is for expected values only: no device has it");
         return false;
@@ -80,12 +81,13 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
 
 /* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
  * that are nearest the expected one: at a power of two, the smaller gap. */
-static int gpuc_ulp_scale(gpuc_type type, const gpuc_exact *want)
+static int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
 {
-    const gpuc_format *format = gpuc_format_of(type);
+    const gpuc_format *format = gpuc_format_of(rule->got.type);
     if (!format->fraction_bits) return 0;
     const int least = 1 - format->max_exponent;
-    const int exponent = want->high ? want->exponent - !(want->high << 1 | want->low) : least;
+    const bool smaller_gap = !(want->high << 1 | want->low) && !rule->ulp_away_from_zero;
+    const int exponent = want->high ? want->exponent - smaller_gap : least;
     return GPUC_MIN(GPUC_MAX(exponent, least), format->max_exponent) - format->fraction_bits;
 }
 
@@ -102,7 +104,7 @@ static void gpuc_add_allowance(const gpuc_rule *rule, const gpuc_exact *want, gp
 {
     if (rule->ulp.high) {
         gpuc_exact ulps = rule->ulp;
-        ulps.exponent += gpuc_ulp_scale(rule->got.type, want);
+        ulps.exponent += gpuc_ulp_scale(rule, want);
         gpuc_exact_add(sum, &ulps, false);
     }
     if (rule->abs.high) gpuc_exact_add(sum, &rule->abs, false);
@@ -151,8 +153,7 @@ double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
         gpuc_add_allowance(rule, &ought, &allowance);
         unit = gpuc_exact_total(&allowance);
     } else if (rule->kind != GPUC_WITHIN_REL) {
-        unit = gpuc_exact_scaled(false, 1,
-                                 rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule->got.type, &ought));
+        unit = gpuc_exact_scaled(false, 1, rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule, &ought));
     }
     if (!unit.high) return DBL_MAX;
     const gpuc_exact error =

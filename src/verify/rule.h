@@ -9,6 +9,7 @@ typedef struct {
     gpuc_element got, want;
     gpuc_tolerance_kind kind;
     gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
+    bool ulp_away_from_zero;
 } gpuc_rule;
 
 /* False, with the reason, if the types and the tolerance do not go together. */

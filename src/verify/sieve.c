@@ -7,7 +7,7 @@
 
 static void gpuc_spread(const gpuc_sieve *sieve, gpuc_lanes_row *row, uint64_t bits)
 {
-    for (size_t width = 8 * sieve->filter.size; width < 64; width *= 2)
+    for (size_t width = 8 * sieve->lane_size; width < 64; width *= 2)
         bits = (bits & ((UINT64_C(1) << width) - 1)) | bits << width;
     const uint64_t words[4] = {bits, bits, bits, bits};
     memcpy(row, words, sizeof words);
@@ -62,8 +62,10 @@ static void gpuc_filter_reals(gpuc_sieve *sieve)
     gpuc_exact slope = in_ulp ? rule->ulp : rule->rel;
     if (in_ulp && rule->kind != GPUC_WITHIN_ULP) slope = gpuc_exact_scaled(false, (1 << 21) - 1, -22);
     const gpuc_exact offset = !in_ulp && rule->ulp.high ? rule->ulp : rule->abs;
-    gpuc_spread_real(sieve, &filter->floor, gpuc_exact_scaled(false, in_ulp, 2 - got->max_exponent));
-    gpuc_spread(sieve, &filter->less, in_ulp);
+    const bool smaller_gap = in_ulp && !(rule->kind == GPUC_WITHIN_ULP && rule->ulp_away_from_zero);
+    gpuc_spread_real(sieve, &filter->floor,
+                     gpuc_exact_scaled(false, in_ulp, 1 - got->max_exponent + smaller_gap));
+    gpuc_spread(sieve, &filter->less, smaller_gap);
     gpuc_spread(sieve, &filter->keep, in_ulp ? gpuc_infinity_bits(lane) : UINT64_MAX);
     gpuc_spread_real(sieve, &filter->gain, gpuc_exact_scaled(false, 1, gain));
     gpuc_spread_real(sieve, &filter->slope, slope);
@@ -91,6 +93,27 @@ static gpuc_type gpuc_lane_type(const gpuc_rule *rule)
     return narrow ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
 }
 
+/* The filter widens the commonest pairs as it loads them. Others are converted first. */
+static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
+{
+    const gpuc_type got = sieve->rule->got.type, lane = sieve->lane_type;
+    sieve->fed_as[0] = sieve->fed_as[1] = lane;
+    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type) {
+        sieve->fed_as[0] = sieve->fed_as[1] = got;
+        return (gpuc_pairing)(GPUC_PAIR_HALF + (got - GPUC_TYPE_HALF));
+    }
+    if (lane == GPUC_TYPE_DOUBLE && gpuc_type_is_real(got) && got != lane) {
+        sieve->fed_as[0] = GPUC_TYPE_FLOAT;
+        return GPUC_PAIR_FLOAT_AND_DOUBLE;
+    }
+    if (lane == GPUC_TYPE_I64 && got == GPUC_TYPE_I32) {
+        sieve->fed_as[0] = got;
+        return GPUC_PAIR_I32_AND_64;
+    }
+    if (gpuc_type_is_real(lane)) return lane == GPUC_TYPE_FLOAT ? GPUC_PAIR_FLOAT : GPUC_PAIR_DOUBLE;
+    return (gpuc_pairing)(GPUC_PAIR_8 + (lane - GPUC_TYPE_I8) / 2);
+}
+
 void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
 {
     sieve->rule = rule;
@@ -99,18 +122,16 @@ void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
     sieve->block = GPUC_MOST_CONVERTED;
     if (sieve->lane_type == GPUC_TYPE_BYTES) return;
 
-    const size_t size = gpuc_type_size(sieve->lane_type);
-    const bool converts = rule->got.type != sieve->lane_type || rule->want.type != sieve->lane_type;
-    if (!converts) sieve->block = GPUC_MOST_MARKS / size;
+    sieve->filter.pairing = gpuc_choose_pairing(sieve);
+    sieve->lane_size = gpuc_type_size(sieve->lane_type);
+    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
+        sieve->block = GPUC_MOST_MARKS / rule->got.size;
     if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
-    if (converts) sieve->scratch = GPUC_NEW(unsigned char, 2 * size * sieve->block + 64);
 
-    const uint64_t sign = UINT64_C(1) << (8 * size - 1);
-    sieve->filter.size = size;
-    sieve->filter.real = gpuc_type_is_real(sieve->lane_type);
+    const uint64_t sign = UINT64_C(1) << (8 * sieve->lane_size - 1);
     sieve->can_find_wrong = true;
     gpuc_spread(sieve, &sieve->filter.sign, sign);
-    if (sieve->filter.real)
+    if (gpuc_type_is_real(sieve->lane_type))
         gpuc_filter_reals(sieve);
     else
         gpuc_filter_integers(sieve, sign);
@@ -126,8 +147,9 @@ static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t half, gpuc_type as,
                                    const void *elements, size_t count)
 {
     if (as == type) return elements;
+    if (!sieve->scratch) sieve->scratch = GPUC_NEW(unsigned char, 2 * sieve->lane_size * sieve->block + 64);
     unsigned char *to = sieve->scratch + (0 - (uintptr_t)sieve->scratch) % 64;
-    to += half * sieve->filter.size * sieve->block;
+    to += half * sieve->lane_size * sieve->block;
     return gpuc_convert_in_lanes(as, to, type, elements, count) ? to : NULL;
 }
 
@@ -136,7 +158,7 @@ static bool gpuc_sieve_identical(gpuc_sieve *sieve, const void *got, const void 
     const gpuc_rule *rule = sieve->rule;
     const gpuc_type type = rule->got.type;
     if (type != rule->want.type) {
-        if (!sieve->scratch || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type)) return false;
+        if (!sieve->lane_type || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type)) return false;
         want = gpuc_sieve_view(sieve, 0, type, rule->want.type, want, (count + 63) / 64 * 64);
     }
     return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
@@ -153,17 +175,15 @@ static void gpuc_sieve_open_zeros(gpuc_sieve *sieve, const void *got, size_t cou
     sieve->open.count += zeros.count;
 }
 
-void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count, bool find_wrong)
+static void gpuc_sieve_filter(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
+                              bool find_wrong)
 {
     const gpuc_rule *rule = sieve->rule;
     const size_t padded = (count + 63) / 64 * 64;
-    const gpuc_type lane = sieve->lane_type;
-    sieve->open.count = sieve->wrong.count = 0;
-    sieve->hides_nans = gpuc_sieve_identical(sieve, got, want, count);
-    if (sieve->hides_nans) return;
-
-    const void *left = lane ? gpuc_sieve_view(sieve, 0, lane, rule->got.type, got, padded) : NULL;
-    const void *right = left ? gpuc_sieve_view(sieve, 1, lane, rule->want.type, want, padded) : NULL;
+    const void *left =
+        sieve->lane_type ? gpuc_sieve_view(sieve, 0, sieve->fed_as[0], rule->got.type, got, padded) : NULL;
+    const void *right =
+        left ? gpuc_sieve_view(sieve, 1, sieve->fed_as[1], rule->want.type, want, padded) : NULL;
     if (!right) {
         memset(sieve->open.words, 0xff, padded / 8);
         sieve->open.count = count;
@@ -176,14 +196,33 @@ void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t
     if (real && rule->kind == GPUC_WITHIN_BITS) gpuc_sieve_open_zeros(sieve, got, count);
 }
 
+void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count, bool find_wrong)
+{
+    /* The filter passes no NaN, which spares a search for poison, and on wide types it keeps up with memory.
+     */
+    const gpuc_rule *rule = sieve->rule;
+    const bool filter_first = rule->got.type >= GPUC_TYPE_HALF && rule->want.size > 2 && got != want;
+    sieve->wrong.count = 0;
+    sieve->identical = false;
+    if (filter_first) {
+        gpuc_sieve_filter(sieve, got, want, count, find_wrong);
+        if (!sieve->open.count || sieve->wrong.count) return;
+    }
+    sieve->identical = gpuc_sieve_identical(sieve, got, want, count);
+    if (sieve->identical)
+        sieve->open.count = 0;
+    else if (!filter_first)
+        gpuc_sieve_filter(sieve, got, want, count, find_wrong);
+}
+
 uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve)
 {
-    const gpuc_lanes_filter *filter = &sieve->filter;
-    const size_t width = 8 * filter->size;
+    const size_t width = 8 * sieve->lane_size;
+    const uint64_t flip = (uint64_t)!gpuc_type_is_real(sieve->lane_type) << 63;
     uint64_t words[4], worst = 0;
-    memcpy(words, &filter->worst, sizeof words);
+    memcpy(words, &sieve->filter.worst, sizeof words);
     for (size_t at = 0; at < 256; at += width) {
-        const uint64_t lane = words[at / 64] >> at % 64 << (64 - width) ^ (uint64_t)!filter->real << 63;
+        const uint64_t lane = (words[at / 64] >> at % 64 << (64 - width)) ^ flip;
         if (lane > worst) worst = lane;
     }
     return worst;

@@ -10,6 +10,8 @@ typedef struct {
     const gpuc_rule *rule;
     bool has_lanes;
     gpuc_type lane_type; /* bytes, if there is no filter */
+    size_t lane_size;
+    gpuc_type fed_as[2]; /* what the filter loads its lanes from, on each side */
     size_t block;        /* the most elements at a time: a multiple of 64 */
     bool can_find_wrong;
     gpuc_lanes_filter filter;
@@ -17,7 +19,7 @@ typedef struct {
 
     gpuc_marks open;  /* all that may not pass */
     gpuc_marks wrong; /* some of those, which surely do not */
-    bool hides_nans;  /* whether a NaN may have passed */
+    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
 } gpuc_sieve;
 
 /* For a zeroed sieve, and a comparison of `count` elements. */

@@ -132,11 +132,12 @@ static bool store(const layout *type, void *element, const mpfr_t value)
 }
 
 /* The gap between the two finite values that enclose the expected one, or failing that are nearest it. */
-static void set_ulp(mpfr_t ulp, const layout *type)
+static void set_ulp(mpfr_t ulp, const layout *type, bool away_from_zero)
 {
     mpfr_set_ui(ulp, 1, MPFR_RNDN);
     if (!type->precision) return;
     mpfr_abs(spare, want_value, MPFR_RNDN);
+    if (away_from_zero) mpfr_nextabove(spare);
     round_to(type, spare, MPFR_RNDU);
     /* `rounded` is now the upper of the two, so the gap is the one below it. */
     mpfr_set_ui_2exp(ulp, 1, type->least_exponent, MPFR_RNDN);
@@ -153,7 +154,7 @@ static void set_allowed(const heading *batch)
 {
     const gpuc_tolerance *tolerance = &batch->tolerance;
     if (tolerance->kind == GPUC_WITHIN_ULP) {
-        set_ulp(allowed, &layouts[batch->got.type]);
+        set_ulp(allowed, &layouts[batch->got.type], tolerance->ulp_away_from_zero);
         mpfr_mul_d(allowed, allowed, tolerance->ulp, MPFR_RNDN);
         return;
     }
@@ -275,20 +276,21 @@ static void choose_result(const heading *batch, void *got, const void *want, boo
 }
 
 static const gpuc_tolerance tolerances[] = {
-    {GPUC_WITHIN_EQUAL, 0, 0, 0},      {GPUC_WITHIN_BITS, 0, 0, 0},
-    {GPUC_WITHIN_ULP, 1, 0, 0},        {GPUC_WITHIN_REL, 0, 1e-3, 0},
-    {GPUC_WITHIN_ABS, 0, 0, 1},        {GPUC_WITHIN_CLOSE, 0, 1e-2, 1e-6},
-    {GPUC_WITHIN_ULP, 0, 0, 0},        {GPUC_WITHIN_ULP, 0.5, 0, 0},
-    {GPUC_WITHIN_ULP, 2.7, 0, 0},      {GPUC_WITHIN_ULP, 16777216, 0, 0},
-    {GPUC_WITHIN_ULP, 1e300, 0, 0},    {GPUC_WITHIN_ABS, 0, 0, 0},
-    {GPUC_WITHIN_ABS, 0, 0, 0.1},      {GPUC_WITHIN_ABS, 0, 0, 200},
-    {GPUC_WITHIN_ABS, 0, 0, 0x1p63},   {GPUC_WITHIN_ABS, 0, 0, 3e-45},
-    {GPUC_WITHIN_ABS, 0, 0, 1e-323},   {GPUC_WITHIN_ABS, 0, 0, 5e38},
-    {GPUC_WITHIN_ABS, 0, 0, HUGE_VAL}, {GPUC_WITHIN_REL, 0, 0.25, 0},
-    {GPUC_WITHIN_REL, 0, 2, 0},        {GPUC_WITHIN_REL, 0, 1e-15, 0},
-    {GPUC_WITHIN_REL, 0, 1e60, 0},     {GPUC_WITHIN_REL, 0, HUGE_VAL, 0},
-    {GPUC_WITHIN_CLOSE, 0, 0.5, 1},    {GPUC_WITHIN_CLOSE, 0, 0.7, 2e-45},
-    {GPUC_WITHIN_CLOSE, 0, 1e-300, 1}, {GPUC_WITHIN_CLOSE, 0, 0.125, 1e-300},
+    {GPUC_WITHIN_EQUAL, 0, 0, 0, false},      {GPUC_WITHIN_BITS, 0, 0, 0, false},
+    {GPUC_WITHIN_ULP, 1, 0, 0, false},        {GPUC_WITHIN_REL, 0, 1e-3, 0, false},
+    {GPUC_WITHIN_ABS, 0, 0, 1, false},        {GPUC_WITHIN_CLOSE, 0, 1e-2, 1e-6, false},
+    {GPUC_WITHIN_ULP, 0, 0, 0, false},        {GPUC_WITHIN_ULP, 0.5, 0, 0, false},
+    {GPUC_WITHIN_ULP, 2.7, 0, 0, false},      {GPUC_WITHIN_ULP, 16777216, 0, 0, false},
+    {GPUC_WITHIN_ULP, 1e300, 0, 0, false},    {GPUC_WITHIN_ABS, 0, 0, 0, false},
+    {GPUC_WITHIN_ABS, 0, 0, 0.1, false},      {GPUC_WITHIN_ABS, 0, 0, 200, false},
+    {GPUC_WITHIN_ABS, 0, 0, 0x1p63, false},   {GPUC_WITHIN_ABS, 0, 0, 3e-45, false},
+    {GPUC_WITHIN_ABS, 0, 0, 1e-323, false},   {GPUC_WITHIN_ABS, 0, 0, 5e38, false},
+    {GPUC_WITHIN_ABS, 0, 0, HUGE_VAL, false}, {GPUC_WITHIN_REL, 0, 0.25, 0, false},
+    {GPUC_WITHIN_REL, 0, 2, 0, false},        {GPUC_WITHIN_REL, 0, 1e-15, 0, false},
+    {GPUC_WITHIN_REL, 0, 1e60, 0, false},     {GPUC_WITHIN_REL, 0, HUGE_VAL, 0, false},
+    {GPUC_WITHIN_CLOSE, 0, 0.5, 1, false},    {GPUC_WITHIN_CLOSE, 0, 0.7, 2e-45, false},
+    {GPUC_WITHIN_CLOSE, 0, 1e-300, 1, false}, {GPUC_WITHIN_CLOSE, 0, 0.125, 1e-300, false},
+    {GPUC_WITHIN_ULP, 1, 0, 0, true},
 };
 
 static heading make_heading(int got, int want, size_t tolerance, size_t count)
