@@ -293,7 +293,8 @@ typedef struct {
      * these options. A language or compiler that is missing is GPUC_ABSENT. */
     gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
     /* Called before a later test uses the program, with none of its kernels queued: its variables get their
-     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables. */
+     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables.
+     * It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
     /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
      */
@@ -309,7 +310,8 @@ typedef struct {
     /* Queues it. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
     gpuc_status (*launch)(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log);
 
-    /* Called with the queues idle, and on what a handle contains before the handle itself. */
+    /* Called with the queues idle, and on what a handle contains before the handle itself: kernels go before
+     * their program, views before their memory, and all else before the context. */
     gpuc_status (*release)(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log);
 
     /* The vendor's handle for a device, context, queue or kernel. Those of memory, views, images and
@@ -317,11 +319,12 @@ typedef struct {
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
-    /* "CL_INVALID_VALUE" for -30, or NULL. Success is 0 in every API. */
+    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API. */
     const char *(*error_name)(void *context, int64_t code);
 } gpuc_backend;
 
-/* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. */
+/* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
+ * types, but cannot call its functions. */
 GPUC_API const gpuc_backend *gpuc_plugin_backend(void);
 /* Compiles a backend in. Call it before gpuc_main. */
 GPUC_API void gpuc_add_backend(const gpuc_backend *backend);

@@ -84,6 +84,9 @@ GPUC_TEST(good, options)
     gpuc_buffer *out = GPUC_BUFFER(int, 1);
     GPUC_LAUNCH(GPUC_KERNEL(macros, "k", "-D \"VALUE=3 + 4\" -cl-std=CL1.2"), gpuc_1d(1), out);
     GPUC_EXPECT_EACH(out, i, 127);
+    GPUC_LAUNCH(GPUC_KERNEL(macros, "k", "-DVALUE=sizeof(\\\"abc\\\")\r\n\t-w"), gpuc_1d(1), out);
+    GPUC_EXPECT_EACH(out, i, 304);
+    GPUC_EXPECT_BUILD_ERROR(macros, "-DVALUE=1 -I \"a b", "quote");
     GPUC_EXPECT_BUILD_ERROR(macros, "", "macros:1:41");
     GPUC_EXPECT_BUILD_ERROR(macros, "-DVALUE=1 -cl-no-such-option", "no-such-option");
 }
@@ -101,6 +104,18 @@ GPUC_TEST(good, parameters)
     GPUC_EXPECT(info->parameters[1].kind == GPUC_PARAMETER_BYTES && info->parameters[1].size == 24);
     GPUC_EXPECT_EQ(info->parameters[2].kind, GPUC_PARAMETER_LOCAL);
     GPUC_EXPECT_EQ(info->parameters[3].size, 8);
+}
+
+GPUC_TEST(good, conformance_kernels_build)
+{
+    GPUC_SOURCE_FILE(core, "../conformance/kernels/core.cl");
+    GPUC_SOURCE_FILE(capabilities, "../conformance/kernels/capabilities.cl");
+    GPUC_SOURCE_FILE(globals, "../conformance/kernels/globals.cl");
+    GPUC_SOURCE_FILE(images, "../conformance/kernels/images.cl");
+    GPUC_EXPECT_BUILD(core, "");
+    GPUC_EXPECT_BUILD(capabilities, "");
+    GPUC_EXPECT_BUILD(globals, "");
+    if (gpuc_has(GPUC_IMAGES)) GPUC_EXPECT_BUILD(images, "");
 }
 
 GPUC_TEST(good, missing_function)

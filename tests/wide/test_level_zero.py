@@ -162,8 +162,9 @@ class IntelDriver(InFolder):
         env["LD_LIBRARY_PATH"] = f"{self.folder}:{env['LD_LIBRARY_PATH']}"
         self.assertNotIn("cl_intel_subgroups", self.assert_accepts_every_slot(env))
 
-    def test_it_describes_kernels_and_refuses_bad_ones(self) -> None:
-        self.run_tests(intel_without_hardware(), "--filter=good.parameters:good.missing_function").assert_passed()
+    def test_it_builds_and_describes_kernels_and_refuses_bad_ones(self) -> None:
+        done = self.run_tests(intel_without_hardware(), "--jobs=1", "--filter=*.parameters:*.missing_function:*_build")
+        self.assertEqual((done.code, done.counts()), (0, (3, 0, 0)), done.output)
 
     def test_a_kernel_that_never_ran_is_no_pass(self) -> None:
         done = self.run_tests(intel_without_hardware(), "--filter=good.offset")
