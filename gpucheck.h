@@ -777,7 +777,8 @@ typedef struct {
      * these options. A language or compiler that is missing is GPUC_ABSENT. */
     gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
     /* Called before a later test uses the program, with none of its kernels queued: its variables get their
-     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables. */
+     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables.
+     * It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
     /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
      */
@@ -793,7 +794,8 @@ typedef struct {
     /* Queues it. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
     gpuc_status (*launch)(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log);
 
-    /* Called with the queues idle, and on what a handle contains before the handle itself. */
+    /* Called with the queues idle, and on what a handle contains before the handle itself: kernels go before
+     * their program, views before their memory, and all else before the context. */
     gpuc_status (*release)(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log);
 
     /* The vendor's handle for a device, context, queue or kernel. Those of memory, views, images and
@@ -801,11 +803,12 @@ typedef struct {
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
-    /* "CL_INVALID_VALUE" for -30, or NULL. Success is 0 in every API. */
+    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API. */
     const char *(*error_name)(void *context, int64_t code);
 } gpuc_backend;
 
-/* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. */
+/* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
+ * types, but cannot call its functions. */
 GPUC_API const gpuc_backend *gpuc_plugin_backend(void);
 /* Compiles a backend in. Call it before gpuc_main. */
 GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
@@ -5484,23 +5487,52 @@ static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
     return gpuc_ocloc.invoke && gpuc_ocloc.free_output;
 }
 
+/* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
+ * False if a quote is left open. */
+static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *options, gpuc_text *code)
+{
+    /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
+    if (desc->folder)
+        gpuc_text_printf(options, "-s \"%s/gpucheck-source.cl\" -I \"%s\"", desc->folder, desc->folder);
+    gpuc_names words = GPUC_ZEROED;
+    const bool closed = gpuc_split_options(desc->options, &words);
+    const char *standard = "-cl-std=CL3.0";
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (gpuc_starts_with(word, "-cl-std=")) {
+            standard = word;
+        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
+            const char *name = word[2] ? word + 2 : words.items[++i], *value = name + strcspn(name, "=");
+            gpuc_text_printf(code, "#define %.*s %s\n", (int)(value - name), name, *value ? value + 1 : "1");
+        } else {
+            const char *quote = strpbrk(word, " \t") ? "\"" : "";
+            gpuc_text_printf(options, " %s%s%s", quote, word, quote);
+        }
+    }
+    gpuc_text_printf(options, " %s", standard);
+    gpuc_text_append(code, desc->code, desc->size);
+    gpuc_names_free(&words);
+    return closed;
+}
+
 static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_program_desc *desc,
                                      gpuc_text *spirv, gpuc_log *log)
 {
     const int refused_source = -11, refused_options = -43;
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
-    gpuc_text options = GPUC_ZEROED;
-    /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
-    if (desc->folder)
-        gpuc_text_printf(&options, "-s \"%s/gpucheck-source.cl\" -I \"%s\" ", desc->folder, desc->folder);
-    gpuc_text_printf(&options, "%s%s", strstr(desc->options, "-cl-std=") ? "" : "-cl-std=CL3.0 ",
-                     desc->options);
+    gpuc_text options = GPUC_ZEROED, code = GPUC_ZEROED;
+    if (!gpuc_ze_word_for_ocloc(desc, &options, &code)) {
+        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
+        gpuc_text_free(&options);
+        gpuc_text_free(&code);
+        return GPUC_REJECTED;
+    }
     const char *file = "kernel.cl";
     const char *command[] = {"ocloc",     "compile", "-q", "-file",    file,
                              "-spv_only", "-device", id,   "-options", options.data};
-    const uint8_t *source = (const uint8_t *)desc->code;
-    const uint64_t size = desc->size + 1;
+    const uint8_t *source = (const uint8_t *)code.data;
+    const uint64_t size = code.size + 1;
     uint32_t count = 0;
     uint8_t **outputs = NULL;
     uint64_t *sizes = NULL;
@@ -5515,6 +5547,7 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     }
     if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
+    gpuc_text_free(&code);
     if (!error && spirv->size > before) return GPUC_OK;
     if (error == refused_source || error == refused_options) return GPUC_REJECTED;
     log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);

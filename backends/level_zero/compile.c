@@ -1,5 +1,6 @@
 #include "backends/level_zero/compile.h"
 #include "src/base/log.h"
+#include "src/compile/options.h"
 #include "src/compile/spirv.h"
 #include "src/os/system.h"
 
@@ -67,23 +68,52 @@ static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
     return gpuc_ocloc.invoke && gpuc_ocloc.free_output;
 }
 
+/* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
+ * False if a quote is left open. */
+static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *options, gpuc_text *code)
+{
+    /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
+    if (desc->folder)
+        gpuc_text_printf(options, "-s \"%s/gpucheck-source.cl\" -I \"%s\"", desc->folder, desc->folder);
+    gpuc_names words = GPUC_ZEROED;
+    const bool closed = gpuc_split_options(desc->options, &words);
+    const char *standard = "-cl-std=CL3.0";
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (gpuc_starts_with(word, "-cl-std=")) {
+            standard = word;
+        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
+            const char *name = word[2] ? word + 2 : words.items[++i], *value = name + strcspn(name, "=");
+            gpuc_text_printf(code, "#define %.*s %s\n", (int)(value - name), name, *value ? value + 1 : "1");
+        } else {
+            const char *quote = strpbrk(word, " \t") ? "\"" : "";
+            gpuc_text_printf(options, " %s%s%s", quote, word, quote);
+        }
+    }
+    gpuc_text_printf(options, " %s", standard);
+    gpuc_text_append(code, desc->code, desc->size);
+    gpuc_names_free(&words);
+    return closed;
+}
+
 static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_program_desc *desc,
                                      gpuc_text *spirv, gpuc_log *log)
 {
     const int refused_source = -11, refused_options = -43;
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
-    gpuc_text options = GPUC_ZEROED;
-    /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
-    if (desc->folder)
-        gpuc_text_printf(&options, "-s \"%s/gpucheck-source.cl\" -I \"%s\" ", desc->folder, desc->folder);
-    gpuc_text_printf(&options, "%s%s", strstr(desc->options, "-cl-std=") ? "" : "-cl-std=CL3.0 ",
-                     desc->options);
+    gpuc_text options = GPUC_ZEROED, code = GPUC_ZEROED;
+    if (!gpuc_ze_word_for_ocloc(desc, &options, &code)) {
+        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
+        gpuc_text_free(&options);
+        gpuc_text_free(&code);
+        return GPUC_REJECTED;
+    }
     const char *file = "kernel.cl";
     const char *command[] = {"ocloc",     "compile", "-q", "-file",    file,
                              "-spv_only", "-device", id,   "-options", options.data};
-    const uint8_t *source = (const uint8_t *)desc->code;
-    const uint64_t size = desc->size + 1;
+    const uint8_t *source = (const uint8_t *)code.data;
+    const uint64_t size = code.size + 1;
     uint32_t count = 0;
     uint8_t **outputs = NULL;
     uint64_t *sizes = NULL;
@@ -98,6 +128,7 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     }
     if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
+    gpuc_text_free(&code);
     if (!error && spirv->size > before) return GPUC_OK;
     if (error == refused_source || error == refused_options) return GPUC_REJECTED;
     log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);

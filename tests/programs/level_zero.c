@@ -113,7 +113,10 @@ GPUC_TEST(good, conformance_kernels_build)
     GPUC_SOURCE_FILE(globals, "../conformance/kernels/globals.cl");
     GPUC_SOURCE_FILE(images, "../conformance/kernels/images.cl");
     GPUC_EXPECT_BUILD(core, "");
-    GPUC_EXPECT_BUILD(capabilities, "");
+    static const char *const choices[] = {"-DFP16", "-DINT64_ATOMICS", "-DLINEAR_IDS", "-DSUB_GROUPS"};
+    for (size_t i = 0;
+         i < GPUC_COUNT_OF(choices) && gpuc_has(GPUC_FP16 | GPUC_INT64_ATOMICS | GPUC_SUB_GROUPS); i++)
+        GPUC_EXPECT_BUILD(capabilities, choices[i]);
     GPUC_EXPECT_BUILD(globals, "");
     if (gpuc_has(GPUC_IMAGES)) GPUC_EXPECT_BUILD(images, "");
 }
@@ -132,7 +135,7 @@ GPUC_TEST(good, files)
     GPUC_SOURCE_FILE(text, "a b/kernel.cl");
     GPUC_SOURCE_FILE(binary, "a b/kernel.spv");
     gpuc_buffer *out = GPUC_BUFFER(int, 2);
-    GPUC_LAUNCH(GPUC_KERNEL(text, "answer", "-I more"), gpuc_1d(1), gpuc_slice(out, 0, 1));
+    GPUC_LAUNCH(GPUC_KERNEL(text, "answer", "-I \"more here\""), gpuc_1d(1), gpuc_slice(out, 0, 1));
     GPUC_LAUNCH(GPUC_KERNEL(binary, "answer"), gpuc_1d(1), gpuc_slice(out, 1, 1));
     GPUC_EXPECT_EACH(out, i, 42);
 }

@@ -32,7 +32,7 @@ class StandIn(InFolder):
         kernel = "kernel void answer(global int *out) { *out = %s; }"
         for name, text in {"a b/kernel.cl": '#include "answer.h"\n#include <more.h>\n' + kernel % "ANSWER + MORE",
                            "a b/answer.h": "#define ANSWER 40", "answer.h": "#define ANSWER 0",
-                           "more/more.h": "#define MORE 2", "plain.cl": kernel % "42"}.items():
+                           "more here/more.h": "#define MORE 2", "plain.cl": kernel % "42"}.items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_text(text)
         subprocess.check_call("clang-15 -c -target spir64 -emit-llvm -o - plain.cl | "
