@@ -6676,7 +6676,7 @@ GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
 typedef enum {
     GPUC_CL_AS_REPORTED,
     GPUC_CL_NVIDIA,   /* 580: has program-scope variables and reports none; its binaries are PTX */
-    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds CL2.0; only logs faults; hangs on SPIR-V */
+    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds more; only logs faults; hangs on SPIR-V */
     GPUC_CL_OLD_POCL  /* 3.1: builds variables under CL2.0 only, and gives each kernel a copy of its own */
 } gpuc_cl_runtime;
 
@@ -8468,7 +8468,7 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
     if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
-    /* Mesa 22.3 keys its own cache on this text and not on the files that it includes; others may too. */
+    /* NVIDIA's cache is reported to key on this text and miss a change in the files that it includes. */
     if (strstr(source.data, "include"))
         gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
     const gpuc_status status = gpuc_cl_compile_whole(program, &source, native, refusal, log);
@@ -8477,13 +8477,19 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
 }
 
 /* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
- * pointers are generic; and two runtimes have features under CL2.0 only. */
+ * pointers are generic; and two runtimes have features under a later one only. */
 static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
 {
     static const char *const plain[] = {"", NULL};
     static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
     static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
-    static const char *const oclgrind[] = {"", "-cl-std=CL2.0", NULL};
+    /* Oclgrind 21.10 builds CL2.0 and cannot run its generic pointers. It takes CL3.0 only with its features.
+     */
+    static const char *const oclgrind[] = {
+        "",
+        "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
+        "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
+        NULL};
     /* Under CL2.0, PoCL 3.1 has no generic pointers, and without this macro no vload for other pointers. */
     static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
                                            NULL};
@@ -8673,6 +8679,12 @@ static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *lo
     return query.status;
 }
 
+/* For the runtimes that do not report variables: whether the language version allowed any. */
+static bool gpuc_cl_allows_variables(const gpuc_cl_program *program)
+{
+    return strstr(program->standard, "CL2.") || strstr(program->standard, "program_scope_global_variables");
+}
+
 gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
@@ -8686,7 +8698,7 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
     } else if (device->runtime == GPUC_CL_AS_REPORTED
                    ? !strstr(program->standard, "CL1.") &&
                          gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0
-                   : strstr(program->standard, "CL2.") != NULL) {
+                   : gpuc_cl_allows_variables(program)) {
         query.status = gpuc_cl_names_from_errors(program, log);
     }
     return query.status;

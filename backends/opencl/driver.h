@@ -9,7 +9,7 @@
 typedef enum {
     GPUC_CL_AS_REPORTED,
     GPUC_CL_NVIDIA,   /* 580: has program-scope variables and reports none; its binaries are PTX */
-    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds CL2.0; only logs faults; hangs on SPIR-V */
+    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds more; only logs faults; hangs on SPIR-V */
     GPUC_CL_OLD_POCL  /* 3.1: builds variables under CL2.0 only, and gives each kernel a copy of its own */
 } gpuc_cl_runtime;
 

@@ -116,7 +116,7 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
     if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
-    /* Mesa 22.3 keys its own cache on this text and not on the files that it includes; others may too. */
+    /* NVIDIA's cache is reported to key on this text and miss a change in the files that it includes. */
     if (strstr(source.data, "include"))
         gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
     const gpuc_status status = gpuc_cl_compile_whole(program, &source, native, refusal, log);
@@ -125,13 +125,19 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
 }
 
 /* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
- * pointers are generic; and two runtimes have features under CL2.0 only. */
+ * pointers are generic; and two runtimes have features under a later one only. */
 static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
 {
     static const char *const plain[] = {"", NULL};
     static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
     static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
-    static const char *const oclgrind[] = {"", "-cl-std=CL2.0", NULL};
+    /* Oclgrind 21.10 builds CL2.0 and cannot run its generic pointers. It takes CL3.0 only with its features.
+     */
+    static const char *const oclgrind[] = {
+        "",
+        "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
+        "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
+        NULL};
     /* Under CL2.0, PoCL 3.1 has no generic pointers, and without this macro no vload for other pointers. */
     static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
                                            NULL};

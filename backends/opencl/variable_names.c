@@ -73,6 +73,12 @@ static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *lo
     return query.status;
 }
 
+/* For the runtimes that do not report variables: whether the language version allowed any. */
+static bool gpuc_cl_allows_variables(const gpuc_cl_program *program)
+{
+    return strstr(program->standard, "CL2.") || strstr(program->standard, "program_scope_global_variables");
+}
+
 gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
@@ -86,7 +92,7 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
     } else if (device->runtime == GPUC_CL_AS_REPORTED
                    ? !strstr(program->standard, "CL1.") &&
                          gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0
-                   : strstr(program->standard, "CL2.") != NULL) {
+                   : gpuc_cl_allows_variables(program)) {
         query.status = gpuc_cl_names_from_errors(program, log);
     }
     return query.status;
