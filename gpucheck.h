@@ -274,7 +274,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     default: GPUC_TYPE_BYTES)
 
 /* The conditional promotes small integers and bit-fields, and leaves pointers and structs alone. */
-#define GPUC_NUMBER(value) _Generic(1 ? (value) : (value),                                              \
+#define GPUC_NUMBER(value) _Generic(1 ? (value) : ((void)0, (value)),                                   \
     int: gpuc_number_signed, long: gpuc_number_signed, long long: gpuc_number_signed,                   \
     unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
     unsigned long long: gpuc_number_unsigned,                                                           \
@@ -12142,7 +12142,7 @@ gpuc_cases gpuc_all_cases(void)
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_MOST_FAILURES_SHOWN = 20 };
+enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
 static void (*gpuc_event_listener)(gpuc_event event, const char *text);
 static gpuc_running *gpuc_running_now;
@@ -12390,6 +12390,10 @@ void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
         if (index == 0 && (*at != ' ' || to->size > start)) gpuc_text_append(to, at, length);
         at += length - 1;
     }
+    /* Inside a macro of the user's, the text arrives expanded. */
+    if (to->size - start <= GPUC_LONGEST_ARGUMENT_SHOWN) return;
+    gpuc_text_truncate(to, start + GPUC_LONGEST_ARGUMENT_SHOWN);
+    gpuc_text_put(to, "...");
 }
 
 void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch)
@@ -17809,6 +17813,57 @@ void gpuc_os_quote(gpuc_text *line, const char *word)
 }
 #endif
 
+/* ==== src/os/posix/threads.c ==== */
+
+/* ==== src/os/threads.h ==== */
+/* Work on several processors at once. */
+#ifndef GPUC_OS_THREADS_H
+#define GPUC_OS_THREADS_H
+
+enum { GPUC_MOST_THREADS = 64 };
+
+/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one can
+ * be had, and waits for them all. */
+GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+
+#endif
+
+#ifndef _WIN32
+#include <pthread.h>
+
+typedef struct {
+    void (*work)(void *data, size_t index);
+    void *data;
+    size_t index;
+    pthread_t thread;
+    bool started;
+} gpuc_os_task;
+
+static void *gpuc_os_run_task(void *argument)
+{
+    const gpuc_os_task *task = (const gpuc_os_task *)argument;
+    task->work(task->data, task->index);
+    return NULL;
+}
+
+void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
+{
+    gpuc_os_task tasks[GPUC_MOST_THREADS];
+    for (size_t i = 0; i < count; i++) {
+        tasks[i].work = work;
+        tasks[i].data = data;
+        tasks[i].index = i;
+        tasks[i].started = i > 0 && pthread_create(&tasks[i].thread, NULL, gpuc_os_run_task, &tasks[i]) == 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (tasks[i].started)
+            pthread_join(tasks[i].thread, NULL);
+        else
+            work(data, i);
+    }
+}
+#endif
+
 /* ==== src/report/console.c ==== */
 
 /* ==== src/report/console.h ==== */
@@ -19350,7 +19405,7 @@ static void gpuc_advance_link_clock(void)
 
 int64_t gpuc_start_limit(const gpuc_options *options)
 {
-    return options->timeout ? GPUC_MAX(options->timeout, 5 * GPUC_LINK_SECOND) : 0;
+    return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
 gpuc_link *gpuc_link_start(void)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_MOST_FAILURES_SHOWN = 20 };
+enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
 static void (*gpuc_event_listener)(gpuc_event event, const char *text);
 static gpuc_running *gpuc_running_now;
@@ -254,6 +254,10 @@ void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
         if (index == 0 && (*at != ' ' || to->size > start)) gpuc_text_append(to, at, length);
         at += length - 1;
     }
+    /* Inside a macro of the user's, the text arrives expanded. */
+    if (to->size - start <= GPUC_LONGEST_ARGUMENT_SHOWN) return;
+    gpuc_text_truncate(to, start + GPUC_LONGEST_ARGUMENT_SHOWN);
+    gpuc_text_put(to, "...");
 }
 
 void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch)

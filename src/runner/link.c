@@ -30,7 +30,7 @@ static void gpuc_advance_link_clock(void)
 
 int64_t gpuc_start_limit(const gpuc_options *options)
 {
-    return options->timeout ? GPUC_MAX(options->timeout, 5 * GPUC_LINK_SECOND) : 0;
+    return options->timeout ? GPUC_MAX(options->timeout, 3 * GPUC_LINK_SECOND) : 0;
 }
 
 gpuc_link *gpuc_link_start(void)

@@ -103,7 +103,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     default: GPUC_TYPE_BYTES)
 
 /* The conditional promotes small integers and bit-fields, and leaves pointers and structs alone. */
-#define GPUC_NUMBER(value) _Generic(1 ? (value) : (value),                                              \
+#define GPUC_NUMBER(value) _Generic(1 ? (value) : ((void)0, (value)),                                   \
     int: gpuc_number_signed, long: gpuc_number_signed, long long: gpuc_number_signed,                   \
     unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
     unsigned long long: gpuc_number_unsigned,                                                           \
