@@ -777,8 +777,8 @@ typedef struct {
      * these options. A language or compiler that is missing is GPUC_ABSENT. */
     gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
     /* Called before a later test uses the program, with none of its kernels queued: its variables get their
-     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no variables.
-     * It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
+     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no
+     * variables. It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
     /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
      */
@@ -803,7 +803,8 @@ typedef struct {
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
-    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API. */
+    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API.
+     */
     const char *(*error_name)(void *context, int64_t code);
 } gpuc_backend;
 
