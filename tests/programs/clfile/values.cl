@@ -92,7 +92,7 @@ arg_in: 2 uint 8
 arg_out: 1 buffer double[1] 1 tolerance 16777216 ulp
 
 [test]
-name: at 2^53
+name: at 2 to the 53rd
 arg_in: 0 buffer double[1] -1e308
 arg_in: 2 uint 8
 arg_out: 1 buffer double[1] 1e308 tolerance 9007199254740992 ulp
