@@ -13604,6 +13604,17 @@ static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *s
     return true;
 }
 
+/* A count as large as the type's significand means that accuracy is unspecified: any finite result will do.
+ */
+static gpuc_tolerance gpuc_clf_ulp(gpuc_type type, double count)
+{
+    if (type != GPUC_TYPE_HALF && count >= (type == GPUC_TYPE_FLOAT ? 0x1p24 : 0x1p53)) {
+        const gpuc_clf_reader infinity = gpuc_clf_read("inf", NULL);
+        return gpuc_abs(gpuc_clf_real(&infinity));
+    }
+    return gpuc_ulp(count);
+}
+
 static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     const bool real = gpuc_type_is_real(argument->lane.type);
@@ -13621,7 +13632,7 @@ static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument 
         if (!gpuc_clf_whole(reader, "a whole tolerance", 0, UINT64_MAX, &whole)) return false;
         /* A double must not round it up. */
         const double bound = (double)(whole >> 53 ? whole >> 11 << 11 : whole);
-        if (whole) argument->tolerance = in_ulp ? gpuc_ulp(bound) : gpuc_abs(bound);
+        if (whole) argument->tolerance = in_ulp ? gpuc_clf_ulp(argument->lane.type, bound) : gpuc_abs(bound);
     }
     *reader = unit;
     return true;
@@ -13650,8 +13661,12 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
     if (!gpuc_clf_parse_data(reader, argument)) return false;
     if (kind == GPUC_CLF_IMAGE && !gpuc_clf_parse_image(reader, argument)) return false;
     if (!gpuc_clf_check_count(reader, argument)) return false;
-    return !argument->output || !gpuc_clf_accept(reader, "tolerance") ||
-           gpuc_clf_parse_tolerance(reader, argument);
+    if (argument->output && gpuc_clf_accept(reader, "tolerance") &&
+        !gpuc_clf_parse_tolerance(reader, argument))
+        return false;
+    /* With no tolerance too, since a report then gives the error in ulp. */
+    argument->tolerance.ulp_away_from_zero = true;
+    return true;
 }
 
 /* ==== src/clfile/collect.c ==== */

@@ -112,7 +112,8 @@ static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *s
     return true;
 }
 
-/* A count as large as the type's significand means that accuracy is unspecified: any finite result will do. */
+/* A count as large as the type's significand means that accuracy is unspecified: any finite result will do.
+ */
 static gpuc_tolerance gpuc_clf_ulp(gpuc_type type, double count)
 {
     if (type != GPUC_TYPE_HALF && count >= (type == GPUC_TYPE_FLOAT ? 0x1p24 : 0x1p53)) {
@@ -168,6 +169,10 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
     if (!gpuc_clf_parse_data(reader, argument)) return false;
     if (kind == GPUC_CLF_IMAGE && !gpuc_clf_parse_image(reader, argument)) return false;
     if (!gpuc_clf_check_count(reader, argument)) return false;
-    return !argument->output || !gpuc_clf_accept(reader, "tolerance") ||
-           gpuc_clf_parse_tolerance(reader, argument);
+    if (argument->output && gpuc_clf_accept(reader, "tolerance") &&
+        !gpuc_clf_parse_tolerance(reader, argument))
+        return false;
+    /* With no tolerance too, since a report then gives the error in ulp. */
+    argument->tolerance.ulp_away_from_zero = true;
+    return true;
 }

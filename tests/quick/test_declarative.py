@@ -182,7 +182,7 @@ class Refusals(unittest.TestCase):
 
     def test_operands_that_give_no_test(self) -> None:
         folder = folder_with(self, {"notes.txt": "", "host.cu": "int main() {}"})
-        for words in ([], [folder], [folder / "gone.cl", FILES]):
+        for words in (list[Path](), [folder], [folder / "gone.cl", FILES]):
             self.assertEqual(run_files(*words).code, 2, words)
         self.assertEqual(run_files(folder / "notes.txt").code, 1)
 
@@ -200,7 +200,7 @@ class Names(unittest.TestCase):
         folder = folder_with(self, {path: block() for path in paths})
         (folder / "x" / "up").symlink_to(folder)
         suites = ["a_b", "a_b/2", "lone", "x/t/k", "y/k", "k_cu", "y/t/k"]
-        for words in ([folder], ["."], ["y/", "./x/../a_b.cl", "x", folder / "x" / "lone.cl", "a-b.cl"]):
+        for words in ([str(folder)], ["."], ["y/", "./x/../a_b.cl", "x", f"{folder}/x/lone.cl", "a-b.cl"]):
             self.assertEqual(listed(*words, cwd=folder), [f"{suite}.seven" for suite in suites], words)
         self.assertEqual(listed("x/lone.cl", cwd=folder), ["lone.seven"])
 

@@ -55,10 +55,9 @@ class Protocol(unittest.TestCase):
         self.assertEqual(self.said("good.cl", env=POCL | {"PIGLIT_CL_VERSION": "1.1"}), (0, SKIP))
 
     def test_refusals_fail(self) -> None:
-        for words in (["bad.cl"], ["bad.cl", "-version", "3.0"], ["gone.cl"], [], ["."], ["good.cl", "built.cl"],
-                      ["good.cl", "-version", "x"], ["good.cl", "-device"], ["good.cl", "-device", "no such"],
-                      ["-platform", "Computing", "good.cl"]):
-            self.assertEqual(self.said(*words), (1, FAIL), words)
+        for words in ("bad.cl", "bad.cl -version 3.0", "gone.cl", "", ".", "good.cl built.cl", "good.cl -version x",
+                      "good.cl -device", "good.cl -device none", "-platform Computing good.cl"):
+            self.assertEqual(self.said(*words.split()), (1, FAIL), words)
         self.assertEqual(self.said("bad.cl", env=NO_OPENCL), (1, FAIL))
         self.assertEqual(self.said("good.cl", env=POCL | {"PIGLIT_CL_DEVICE": "no such"}), (1, FAIL))
 
