@@ -1,9 +1,11 @@
 """The two suites that run on every backend: tests/conformance and tests/broken."""
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from support.annotations import Expectation, expectation_of, holds_in_order
 from support.building import ROOT, compile_c
 from support.running import Run
 
@@ -16,11 +18,48 @@ def conformance() -> Path:
     return compile_c("conformance", sources_of("conformance"))
 
 
-def assert_conforms(run: Run, may_skip: Iterable[str]) -> None:
-    """For a run on one device. `may_skip` holds names with wildcards."""
-    run.assert_passed()
+def broken(*flags: str) -> Path:
+    return compile_c("broken", sources_of("broken"), flags)
+
+
+def assert_skips_only(run: Run, may_skip: Iterable[str]) -> None:
+    """`may_skip` holds names with wildcards."""
     patterns = list(may_skip)
     skips = run.reports("SKIP")
     assert len(skips) == run.counts()[2], run.output
     wrong = [report for name, report in skips.items() if not any(fnmatchcase(name, allowed) for allowed in patterns)]
     assert not wrong, "these may not skip here:\n" + "".join(wrong)
+
+
+def assert_conforms(run: Run, may_skip: Iterable[str]) -> None:
+    """For a run on one device."""
+    run.assert_passed()
+    assert_skips_only(run, may_skip)
+
+
+def reasons() -> dict[str, Expectation]:
+    """What each pair of twins says that its broken one reports."""
+    twins = re.compile(r"/\* (fails): ((?:(?!\*/).)*)\*/\nTWINS(?:_EACH)?\((\w+)", re.S)
+    texts = {ROOT / source: (ROOT / source).read_text() for source in sources_of("broken")}
+    return {found[3]: expectation_of(path, text, found) for path, text in texts.items() for found in twins.finditer(text)}
+
+
+def assert_twins_differ(run: Run, may_skip: Iterable[str]) -> set[str]:
+    """For a run on one device: broken twins fail as they say, and sound ones pass. Returns the pairs that ran."""
+    assert_skips_only(run, may_skip)
+    expected, failed, passed = reasons(), run.reports("FAIL"), run.reports("PASS")
+    problems = [f"{name} passed" for name in passed if not name.startswith("sound.")]
+    pairs = set()
+    for name, report in failed.items():
+        suite, pair = name.split("/")[0].split(".")
+        pairs.add(pair)
+        # The heading and the replay line hold the test's name, which must not pass for a reason.
+        body = "\n".join(line for line in report.splitlines()[1:] if not line.startswith("  replay: "))
+        if suite != "broken":
+            problems.append(report)
+        elif not holds_in_order(body, expected[pair].phrases):
+            problems.append(f"the report should hold {expected[pair].phrases}:\n{report}")
+    assert not problems, "\n".join(problems)
+    assert {name.replace("broken.", "sound.", 1) for name in failed} == set(passed), run.output
+    assert run.code == 1 and run.counts()[:2] == (len(passed), len(failed)), run.output
+    return pairs
