@@ -50,7 +50,7 @@ TWINS(slice_beyond_its_buffer)
 TWINS(input_that_does_not_fit)
 {
     gpuc_buffer *bytes = GPUC_BUFFER(int8_t, 128 + bug);
-    GPUC_FILL(bytes, i, i);
+    GPUC_FILL(bytes, i, (double)i);
     GPUC_EXPECT_EACH(bytes, i, (int8_t)i);
 }
 

@@ -50,12 +50,20 @@ GPUC_TEST(opencl_c, wide_vector)
 
 TEST_IN_BOTH(structs)
 {
-    static const record records[] = {{1, 20, {0, 0, 300}, 4000}, {5, 60, {0, 0, 700}, 8000}};
+    static const record records[] = {{1, 20, 4000, {0, 0, 300}}, {5, 60, 8000, {0, 0, 700}}};
     const int32_t want[] = {9, 4321, 8765, sizeof(record)};
     gpuc_buffer *out = GPUC_BUFFER(int32_t, 4);
     GPUC_LAUNCH(CORE("structs"), gpuc_1d(1), (int8_t)9, records[0], GPUC_BUFFER_FROM(record, records, 2),
                 out);
     GPUC_EXPECT_ARRAY(out, want, 4);
+}
+
+TEST_IN_BOTH(struct_with_padding_at_its_end)
+{
+    static const padded value = {100, 20};
+    gpuc_buffer *out = GPUC_BUFFER(int32_t, 1);
+    GPUC_LAUNCH(CORE("padded_struct"), gpuc_1d(1), value, (int8_t)3, out);
+    GPUC_EXPECT_EACH(out, i, 123);
 }
 
 TEST_IN_BOTH(null_buffer)
@@ -89,7 +97,7 @@ GPUC_TEST(opencl_c, halves_load_and_store)
 {
     gpuc_buffer *values = GPUC_BUFFER(gpuc_half, 33);
     GPUC_FILL(values, i, i);
-    GPUC_LAUNCH(GPUC_KERNEL(core_cl, "halve_halves"), gpuc_1d(33), values);
+    GPUC_LAUNCH(GPUC_KERNEL(pointers_cl, "halve_halves"), gpuc_1d(33), values);
     GPUC_EXPECT_EACH(values, i, 0.5 * (double)i);
 }
 
@@ -106,15 +114,17 @@ TEST_IN_BOTH(local_arguments_beside_static_arrays)
 
 static void sum_groups(const dialect *in, size_t local_bytes)
 {
+    /* More than a warp, where the device allows it. */
+    const int64_t group = gpuc_kernel_attributes(CORE("sum_groups"))->max_group_items >= 128 ? 128 : 32;
     gpuc_buffer *sums = GPUC_BUFFER(int32_t, 5);
-    GPUC_LAUNCH(CORE("sum_groups"), gpuc_group(gpuc_1d(5 * 64), 64, 1, 1), counting(5 * 64), sums,
+    GPUC_LAUNCH(CORE("sum_groups"), gpuc_group(gpuc_1d(5 * group), group, 1, 1), counting(5 * group), sums,
                 (int32_t)(local_bytes / 4), gpuc_local(local_bytes));
-    GPUC_EXPECT_EACH(sums, i, 4096 * i + 2016);
+    GPUC_EXPECT_EACH(sums, i, group * group * i + group * (group - 1) / 2);
 }
 
 TEST_IN_BOTH(barriers)
 {
-    sum_groups(in, 256);
+    sum_groups(in, 512);
 }
 
 /* Drivers keep a little for themselves. */
@@ -127,6 +137,6 @@ TEST_IN_BOTH(atomics)
 {
     const int32_t want[] = {1024 * 1023 / 2, 1023, 0xfffff, 9, 1, 2048};
     gpuc_buffer *out = zeros(6);
-    GPUC_LAUNCH(CORE("atomics"), gpuc_group(gpuc_1d(1024), 64, 1, 1), out);
+    GPUC_LAUNCH(KERNEL_IN(in->pointers, "atomics"), gpuc_group(gpuc_1d(1024), 32, 1, 1), out);
     GPUC_EXPECT_ARRAY(out, want, 6);
 }

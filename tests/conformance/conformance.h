@@ -6,6 +6,7 @@
 
 GPUC_SOURCE_FILE(core_cl, "kernels/core.cl");
 GPUC_SOURCE_FILE(core_cu, "kernels/core.cu");
+GPUC_SOURCE_FILE(pointers_cl, "kernels/pointers.cl");
 GPUC_SOURCE_FILE(globals_cl, "kernels/globals.cl");
 GPUC_SOURCE_FILE(globals_cu, "kernels/globals.cu");
 GPUC_SOURCE_FILE(options_cl, "kernels/options.cl");
@@ -14,7 +15,7 @@ GPUC_SOURCE_FILE(options_cu, "kernels/options.cu");
 /* The kernels of one language. Those with the same name do the same job in both. */
 typedef struct {
     gpuc_language language;
-    const gpuc_source *core, *globals, *options;
+    const gpuc_source *core, *pointers, *globals, *options;
 } dialect;
 
 extern const dialect opencl_c, cuda_cpp;

@@ -27,16 +27,21 @@ static int64_t geometry_of(const gpuc_range *range, int64_t item, int64_t field)
     }
 }
 
-static void expect_geometry(const dialect *in, gpuc_range range)
+static void expect_geometry_from(const dialect *in, const char *kernel, gpuc_range range)
 {
     const int64_t fields = in->language == GPUC_OPENCL_C ? 3 * WORK_DIM + 1 : 3 * OFFSET;
     gpuc_buffer *out = GPUC_MATRIX(uint32_t, items_of(&range), fields, fields);
-    GPUC_LAUNCH(CORE("geometry"), range, out);
+    GPUC_LAUNCH(CORE(kernel), range, out);
     for (int d = 0; d < 3 && !range.has_group; d++) {
         range.group[d] = GPUC_READ(uint32_t, out)[3 * LOCAL_SIZE + d];
         GPUC_REQUIRE_GT(range.group[d], 0);
     }
     GPUC_EXPECT_EACH(out, i, geometry_of(&range, i / fields, i % fields));
+}
+
+static void expect_geometry(const dialect *in, gpuc_range range)
+{
+    expect_geometry_from(in, "geometry", range);
 }
 
 TEST_IN_BOTH(ids_in_1d)
@@ -57,6 +62,11 @@ TEST_IN_BOTH(ids_in_3d)
 TEST_IN_BOTH(ids_with_no_group_given)
 {
     expect_geometry(in, gpuc_3d(6, 5, 7));
+}
+
+GPUC_TEST(opencl_c, ids_of_a_dimension_chosen_at_run_time)
+{
+    expect_geometry_from(&opencl_c, "geometry_in_a_loop", gpuc_offset(gpuc_group(gpuc_3d(20, 6, 14), 4, 3, 2), 1, 2, 3));
 }
 
 GPUC_TEST(opencl_c, offsets)
@@ -84,7 +94,7 @@ GPUC_TEST(opencl_c, uneven_groups)
 static void expect_each_item_once(const dialect *in, gpuc_range range)
 {
     gpuc_buffer *hits = zeros(items_of(&range)), *total = zeros(1);
-    GPUC_LAUNCH(CORE("count_items"), range, hits, total);
+    GPUC_LAUNCH(KERNEL_IN(in->pointers, "count_items"), range, hits, total);
     GPUC_EXPECT_EACH(hits, i, 1);
     GPUC_EXPECT_EACH(total, i, items_of(&range));
 }
@@ -111,7 +121,7 @@ GPUC_TEST(opencl_c, many_groups_in_y_and_z)
 
 TEST_IN_BOTH(largest_group)
 {
-    const uint64_t of_kernel = gpuc_kernel_attributes(CORE("count_items"))->max_group_items;
+    const uint64_t of_kernel = gpuc_kernel_attributes(KERNEL_IN(in->pointers, "count_items"))->max_group_items;
     const uint64_t of_device = gpuc_device()->max_group_size[0];
     const uint64_t group = of_kernel < of_device ? of_kernel : of_device;
     expect_each_item_once(in, gpuc_group(gpuc_1d(2 * group), group, 1, 1));

@@ -22,15 +22,16 @@ class Expectation:
     phrases: list[str]
 
 
+def expectation_of(source: Path, text: str, test: re.Match[str]) -> Expectation:
+    """The match's first two groups are the verdict and the comment's words."""
+    words = " ".join(re.sub(r"\n \*", " ", test[2] or "").split())
+    line = text.count("\n", 0, text.find("/* @ */", test.end())) + 1
+    return Expectation(test[1] or "passes", words.replace("@", f"{source.name}:{line}").split(" ... "))
+
+
 def expectations(source: Path) -> dict[str, Expectation]:
     text = source.read_text()
-    found = {}
-    for test in TEST.finditer(text):
-        words = " ".join(re.sub(r"\n \*", " ", test[2] or "").split())
-        line = text.count("\n", 0, text.find("/* @ */", test.end())) + 1
-        phrases = words.replace("@", f"{source.name}:{line}").split(" ... ")
-        found[f"{test[3]}.{test[4]}"] = Expectation(test[1] or "passes", phrases)
-    return found
+    return {f"{test[3]}.{test[4]}": expectation_of(source, text, test) for test in TEST.finditer(text)}
 
 
 def holds_in_order(report: str, phrases: list[str]) -> bool:

@@ -1,13 +1,6 @@
 /* OpenCL C 1.1, with no extension. */
+#include "place.h"
 #include "record.h"
-
-size_t place(void)
-{
-    size_t at = 0;
-    for (int d = 2; d >= 0; d--)
-        at = at * get_global_size(d) + get_global_id(d) - get_global_offset(d);
-    return at;
-}
 
 kernel void nothing(void) {}
 
@@ -15,25 +8,31 @@ kernel void add(global int *values, int amount) { values[get_global_id(0)] += am
 
 kernel void copy_bytes(global uchar *to, global const uchar *from) { to[get_global_id(0)] = from[get_global_id(0)]; }
 
+#define RECORD(d)                    \
+    out[d] = get_global_id(d);       \
+    out[3 + d] = get_local_id(d);    \
+    out[6 + d] = get_group_id(d);    \
+    out[9 + d] = get_global_size(d); \
+    out[12 + d] = get_local_size(d); \
+    out[15 + d] = get_num_groups(d); \
+    out[18 + d] = get_global_offset(d)
+
 kernel void geometry(global uint *out)
 {
     out += 22 * place();
-    for (uint d = 0; d < 3; d++) {
-        out[d] = get_global_id(d);
-        out[3 + d] = get_local_id(d);
-        out[6 + d] = get_group_id(d);
-        out[9 + d] = get_global_size(d);
-        out[12 + d] = get_local_size(d);
-        out[15 + d] = get_num_groups(d);
-        out[18 + d] = get_global_offset(d);
-    }
+    RECORD(0);
+    RECORD(1);
+    RECORD(2);
     out[21] = get_work_dim();
 }
 
-kernel void count_items(global int *hits, global int *total)
+kernel void geometry_in_a_loop(global uint *out)
 {
-    atomic_inc(&hits[place()]);
-    atomic_inc(total);
+    out += 22 * place();
+    for (volatile uint d = 0; d < 3; d++) {
+        RECORD(d);
+    }
+    out[21] = get_work_dim();
 }
 
 kernel __attribute__((reqd_work_group_size(4, 2, 1))) void fixed_group(global int *out)
@@ -62,7 +61,7 @@ kernel void vectors(char a, float4 b, short2 c, int3 d, uchar4 e, global int *ou
     out[4] = e.x + 10 * e.y + 100 * e.z + 1000 * e.w;
 }
 
-kernel void wide_vector(char a, int16 b, global int *out) { vstore16(b + a, 0, out); }
+kernel void wide_vector(char a, int16 b, global int16 *out) { *out = b + a; }
 
 kernel void structs(char a, record b, global const record *c, global int *out)
 {
@@ -71,6 +70,8 @@ kernel void structs(char a, record b, global const record *c, global int *out)
     out[2] = c[1].tag + c[1].count + (int)c[1].weights[2] + c[1].last;
     out[3] = sizeof b;
 }
+
+kernel void padded_struct(padded a, char b, global int *out) { *out = a.first + a.last + b; }
 
 kernel void is_null(global const int *maybe, global int *out) { *out = maybe ? *maybe : -1; }
 
@@ -105,24 +106,4 @@ kernel void sum_groups(global const int *values, global int *sums, int words, lo
         if (i < step) last[i] += last[i + step];
     }
     if (i == 0) sums[get_group_id(0)] = last[0];
-}
-
-kernel void atomics(global int *out)
-{
-    local int in_group;
-    int i = get_global_id(0);
-    if (get_local_id(0) == 0) in_group = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_add(&in_group, 2);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_add(&out[0], i);
-    atomic_max(&out[1], i);
-    atomic_or(&out[2], 1 << i % 20);
-    if (atomic_cmpxchg(&out[3], 0, 9) == 0) atomic_inc(&out[4]);
-    if (get_local_id(0) == 0) atomic_add(&out[5], in_group);
-}
-
-kernel void halve_halves(global half *values)
-{
-    vstore_half(0.5f * vload_half(get_global_id(0), values), get_global_id(0), values);
 }

@@ -1,4 +1,4 @@
-/* CUDA C++ that hipRTC takes too. The kernels of core.cl are described there. */
+/* CUDA C++ that hipRTC takes too. It has the kernels of core.cl and pointers.cl. */
 #include "record.h"
 
 __device__ unsigned item() { return blockIdx.x * blockDim.x + threadIdx.x; }
@@ -73,6 +73,8 @@ __global__ void structs(signed char a, record b, const record *c, int *out)
     out[2] = c[1].tag + c[1].count + (int)c[1].weights[2] + c[1].last;
     out[3] = sizeof b;
 }
+
+__global__ void padded_struct(padded a, signed char b, int *out) { *out = a.first + a.last + b; }
 
 __global__ void is_null(const int *maybe, int *out) { *out = maybe ? *maybe : -1; }
 

@@ -1,7 +1,12 @@
-/* A struct with padding inside and at its end, as the host and both kernel languages see it. */
+/* Structs with padding inside and at the end, as the host and both kernel languages see them. */
 typedef struct {
     signed char tag;
     int count;
-    float weights[3];
     short last;
+    float weights[3];
 } record;
+
+typedef struct {
+    int first;
+    short last;
+} padded;
