@@ -7,10 +7,10 @@
 #define GPUCHECK_MAIN
 #include "conformance.h"
 
-const dialect opencl_c = {GPUC_OPENCL_C, gpuc_source_of_core_cl, gpuc_source_of_pointers_cl, gpuc_source_of_globals_cl,
-                          gpuc_source_of_options_cl};
-const dialect cuda_cpp = {GPUC_CUDA_CPP, gpuc_source_of_core_cu, gpuc_source_of_core_cu, gpuc_source_of_globals_cu,
-                          gpuc_source_of_options_cu};
+const dialect opencl_c = {GPUC_OPENCL_C, gpuc_source_of_core_cl, gpuc_source_of_pointers_cl,
+                          gpuc_source_of_globals_cl, gpuc_source_of_options_cl};
+const dialect cuda_cpp = {GPUC_CUDA_CPP, gpuc_source_of_core_cu, gpuc_source_of_core_cu,
+                          gpuc_source_of_globals_cu, gpuc_source_of_options_cu};
 
 gpuc_buffer *counting(int64_t count)
 {

@@ -66,7 +66,8 @@ TEST_IN_BOTH(ids_with_no_group_given)
 
 GPUC_TEST(opencl_c, ids_of_a_dimension_chosen_at_run_time)
 {
-    expect_geometry_from(&opencl_c, "geometry_in_a_loop", gpuc_offset(gpuc_group(gpuc_3d(20, 6, 14), 4, 3, 2), 1, 2, 3));
+    expect_geometry_from(&opencl_c, "geometry_in_a_loop",
+                         gpuc_offset(gpuc_group(gpuc_3d(20, 6, 14), 4, 3, 2), 1, 2, 3));
 }
 
 GPUC_TEST(opencl_c, offsets)
@@ -121,7 +122,8 @@ GPUC_TEST(opencl_c, many_groups_in_y_and_z)
 
 TEST_IN_BOTH(largest_group)
 {
-    const uint64_t of_kernel = gpuc_kernel_attributes(KERNEL_IN(in->pointers, "count_items"))->max_group_items;
+    const uint64_t of_kernel =
+        gpuc_kernel_attributes(KERNEL_IN(in->pointers, "count_items"))->max_group_items;
     const uint64_t of_device = gpuc_device()->max_group_size[0];
     const uint64_t group = of_kernel < of_device ? of_kernel : of_device;
     expect_each_item_once(in, gpuc_group(gpuc_1d(2 * group), group, 1, 1));
