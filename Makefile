@@ -28,9 +28,10 @@ gpucheck.h: $(SOURCES) $(HEADERS) scripts/assemble.awk
 check-header:
 	@$(ASSEMBLE) | cmp -s - gpucheck.h || { echo "gpucheck.h is stale: run make -B gpucheck.h"; exit 1; }
 
+# Examples mix integers and reals as freely as users do.
 build/examples/%: examples/%.c gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) -I. $< -o $@
+	$(CC) -std=c11 $(WARNINGS) -Wno-conversion -I. $< -o $@
 
 build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)

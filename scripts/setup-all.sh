@@ -47,7 +47,7 @@ unpack_piglit() {
 install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev locales
 
 # OpenCL
-install_packages ocl-icd-opencl-dev mesa-opencl-icd oclgrind
+install_packages ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev
 install_from_conda intel intel-opencl-rt
 install_from_conda pocl pocl-cpu=7.1
 

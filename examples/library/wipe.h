@@ -4,7 +4,13 @@
 
 #include <stddef.h>
 
-typedef enum { WIPE_OK, WIPE_NEVER_STARTED, WIPE_ALREADY_STARTED, WIPE_STOPPED, WIPE_DRIVER_FAILED } wipe_status;
+typedef enum {
+    WIPE_OK,
+    WIPE_NEVER_STARTED,
+    WIPE_ALREADY_STARTED,
+    WIPE_STOPPED,
+    WIPE_DRIVER_FAILED
+} wipe_status;
 
 /* Finds a function of the driver by its name. */
 typedef void (*wipe_function)(void);

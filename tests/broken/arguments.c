@@ -4,15 +4,15 @@
 GPUC_SOURCE_FILE(parameters, "kernels/parameters.cl");
 
 /* Each kernel stores a 3. The broken launch has no check after it, so only the launch itself can fail. */
-#define LAUNCH_EITHER(name, broken, sound)                                  \
-    do {                                                                    \
-        gpuc_buffer *out = GPUC_BUFFER(float, 1);                           \
-        if (bug) {                                                          \
+#define LAUNCH_EITHER(name, broken, sound)                                       \
+    do {                                                                         \
+        gpuc_buffer *out = GPUC_BUFFER(float, 1);                                \
+        if (bug) {                                                               \
             GPUC_LAUNCH(GPUC_KERNEL(parameters, name), gpuc_1d(1), out, broken); \
-        } else {                                                            \
+        } else {                                                                 \
             GPUC_LAUNCH(GPUC_KERNEL(parameters, name), gpuc_1d(1), out, sound);  \
-            GPUC_EXPECT_EACH(out, i, 3);                                    \
-        }                                                                   \
+            GPUC_EXPECT_EACH(out, i, 3);                                         \
+        }                                                                        \
     } while (0)
 
 /* fails: takes_float: parameter 1 ... cannot take 3.0 ... of 4 bytes ... of 8 bytes (double) */
@@ -146,7 +146,8 @@ TWINS(group_other_than_the_required)
 TWINS(group_too_large)
 {
     const uint64_t items = bug ? 2 * gpuc_device()->max_group_items : 1;
-    GPUC_LAUNCH(GPUC_KERNEL(parameters, "takes_int"), gpuc_group(gpuc_1d(items), items, 1, 1), SOME_BUFFER, 3);
+    GPUC_LAUNCH(GPUC_KERNEL(parameters, "takes_int"), gpuc_group(gpuc_1d(items), items, 1, 1), SOME_BUFFER,
+                3);
 }
 
 /* After a sound launch, a driver still holds the argument that is left out. */

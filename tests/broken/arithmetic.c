@@ -225,8 +225,9 @@ TWINS(last_element_of_a_slice)
     GPUC_EXPECT_EACH(part, i, i + 3);
 }
 
-GPUC_SOURCE(doubles, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-                     "kernel void tenth(global double *out, double x, int bug) { *out = x * (bug ? 0.1f : 0.1); }\n");
+GPUC_SOURCE(doubles,
+            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+            "kernel void tenth(global double *out, double x, int bug) { *out = x * (bug ? 0.1f : 0.1); }\n");
 
 /* fails: got 0.1000000014 ... want 0.1 */
 TWINS(float_constant_in_double_code)
@@ -249,10 +250,11 @@ TWINS(device_global_overwritten)
     GPUC_EXPECT_EACH(total, i, 15);
 }
 
-GPUC_SOURCE(painting, "kernel void paint(write_only image2d_t to, int bug) {\n"
-                      "    uint4 colour = (uint4)(0, 1, 2, 3);\n"
-                      "    write_imageui(to, (int2)(get_global_id(0), get_global_id(1)), bug ? colour.zyxw : colour);\n"
-                      "}\n");
+GPUC_SOURCE(painting,
+            "kernel void paint(write_only image2d_t to, int bug) {\n"
+            "    uint4 colour = (uint4)(0, 1, 2, 3);\n"
+            "    write_imageui(to, (int2)(get_global_id(0), get_global_id(1)), bug ? colour.zyxw : colour);\n"
+            "}\n");
 
 /* fails: 12 of 24 elements ... got 2, want 0 */
 TWINS(image_channels_swapped)

@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* A buffer of one element, into which a kernel has copied `value`. */
-#define RESULT(element, value) result_at(element, (const __typeof__(value)[]){value}, GPUC_ELEMENT(__typeof__(value)))
+#define RESULT(element, value) \
+    result_at(element, (const __typeof__(value)[]){value}, GPUC_ELEMENT(__typeof__(value)))
 
 static gpuc_buffer *result_at(gpuc_element element, const void *value, gpuc_element given)
 {
@@ -146,7 +147,8 @@ TWINS(same_bits_of_another_sign)
 /* fails: got -9223372036854775808, want 9223372036854775807 */
 TWINS(difference_that_wraps_to_one)
 {
-    GPUC_EXPECT_EACH(RESULT(GPUC_ELEMENT(int64_t), bug ? INT64_MIN : INT64_MAX - 1), i, INT64_MAX, gpuc_abs(1));
+    GPUC_EXPECT_EACH(RESULT(GPUC_ELEMENT(int64_t), bug ? INT64_MIN : INT64_MAX - 1), i, INT64_MAX,
+                     gpuc_abs(1));
 }
 
 /* fails: got 0, want 2e-06 */

@@ -3,9 +3,10 @@
 #define GPUCHECK_MAIN
 #include "twins.h"
 
-const gpuc_element number_types[12] = {
-    {GPUC_TYPE_I8, 1}, {GPUC_TYPE_U8, 1}, {GPUC_TYPE_I16, 2}, {GPUC_TYPE_U16, 2}, {GPUC_TYPE_I32, 4}, {GPUC_TYPE_U32, 4},
-    {GPUC_TYPE_I64, 8}, {GPUC_TYPE_U64, 8}, {GPUC_TYPE_HALF, 2}, {GPUC_TYPE_BF16, 2}, {GPUC_TYPE_FLOAT, 4}, {GPUC_TYPE_DOUBLE, 8}};
+const gpuc_element number_types[12] = {{GPUC_TYPE_I8, 1},   {GPUC_TYPE_U8, 1},    {GPUC_TYPE_I16, 2},
+                                       {GPUC_TYPE_U16, 2},  {GPUC_TYPE_I32, 4},   {GPUC_TYPE_U32, 4},
+                                       {GPUC_TYPE_I64, 8},  {GPUC_TYPE_U64, 8},   {GPUC_TYPE_HALF, 2},
+                                       {GPUC_TYPE_BF16, 2}, {GPUC_TYPE_FLOAT, 4}, {GPUC_TYPE_DOUBLE, 8}};
 
 gpuc_buffer *counting(int64_t count)
 {

@@ -3,14 +3,17 @@
 
 #include <string.h>
 
-GPUC_SOURCE_CUDA(cuda, "#define I (blockIdx.x * blockDim.x + threadIdx.x)\n"
-                       "__global__ void count(int *out, int first, int step) { out[first + I * step] = first + I * step; }\n"
-                       "template <class T> __global__ void set(T *out, T value) { out[I] = value; }\n");
+GPUC_SOURCE_CUDA(
+    cuda,
+    "#define I (blockIdx.x * blockDim.x + threadIdx.x)\n"
+    "__global__ void count(int *out, int first, int step) { out[first + I * step] = first + I * step; }\n"
+    "template <class T> __global__ void set(T *out, T value) { out[I] = value; }\n");
 
 static void count_with_opencl(void *out, int32_t first, size_t items)
 {
     typedef int (*set_call)(void *, unsigned, size_t, const void *);
-    typedef int (*launch_call)(void *, void *, unsigned, const size_t *, const size_t *, const size_t *, unsigned, void *, void *);
+    typedef int (*launch_call)(void *, void *, unsigned, const size_t *, const size_t *, const size_t *,
+                               unsigned, void *, void *);
     const set_call set = (set_call)gpuc_symbol("clSetKernelArg");
     const launch_call launch = (launch_call)gpuc_symbol("clEnqueueNDRangeKernel");
     void *kernel = gpuc_native_kernel(GPUC_KERNEL(writes, "count"));
@@ -23,7 +26,8 @@ static void count_with_opencl(void *out, int32_t first, size_t items)
 
 static void count_with_cuda(void *out, int32_t first, unsigned items)
 {
-    typedef int (*launch_call)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
+    typedef int (*launch_call)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                               void *, void **, void **);
     const launch_call launch = (launch_call)gpuc_symbol("cuLaunchKernel");
     void *kernel = gpuc_native_kernel(GPUC_KERNEL(cuda, "count"));
     int32_t step = 1;
@@ -101,5 +105,6 @@ TWINS(cuda_cpp_template_of_another_type)
 /* fails: parameter 1 ... of 4 bytes ... of 8 bytes */
 TWINS(cuda_cpp_double_for_float)
 {
-    GPUC_LAUNCH(GPUC_KERNEL(cuda, "set<float>"), gpuc_1d(1), GPUC_BUFFER(float, 1), bug ? GPUC_ARG(3.0) : GPUC_ARG(3.0F));
+    GPUC_LAUNCH(GPUC_KERNEL(cuda, "set<float>"), gpuc_1d(1), GPUC_BUFFER(float, 1),
+                bug ? GPUC_ARG(3.0) : GPUC_ARG(3.0F));
 }

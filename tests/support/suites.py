@@ -1,13 +1,16 @@
 """The two suites that run on every backend: tests/conformance and tests/broken."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from support.annotations import Expectation, expectation_of, holds_in_order
-from support.building import ROOT, compile_c
+from support.building import ROOT, compile_c, program
 from support.running import Run
+
+# What no OpenCL device runs of the conformance suite, and of the twins.
+NOT_OPENCL = ["cuda_cpp.*", "*.cache_preference", "native.level_zero_*", "*.cuda_cpp_*"]
 
 
 def sources_of(suite: str) -> list[str]:
@@ -22,6 +25,12 @@ def broken(*flags: str) -> Path:
     return compile_c("broken", sources_of("broken"), flags)
 
 
+def examples() -> dict[str, Path]:
+    """Those that need no other library."""
+    built = {path.stem: program(f"examples/{path.name}", "-Wno-conversion") for path in ROOT.glob("examples/*.c")}
+    return built | {"wipe": compile_c("wipe", ["examples/library/wipe_test.c", "examples/library/wipe.c"])}
+
+
 def assert_skips_only(run: Run, may_skip: Iterable[str]) -> None:
     """`may_skip` holds names with wildcards."""
     patterns = list(may_skip)
@@ -31,9 +40,14 @@ def assert_skips_only(run: Run, may_skip: Iterable[str]) -> None:
     assert not wrong, "these may not skip here:\n" + "".join(wrong)
 
 
-def assert_conforms(run: Run, may_skip: Iterable[str]) -> None:
-    """For a run on one device."""
-    run.assert_passed()
+def assert_conforms(run: Run, may_skip: Iterable[str], driver_faults: Mapping[str, str] | None = None) -> None:
+    """For a run on one device. Each test in `driver_faults` must fail, with those words."""
+    if driver_faults:
+        failed = run.reports("FAIL")
+        assert failed.keys() == driver_faults.keys() and run.counts()[1] == len(failed), "".join(failed.values())
+        assert all(words in failed[name] for name, words in driver_faults.items()), "".join(failed.values())
+    else:
+        run.assert_passed()
     assert_skips_only(run, may_skip)
 
 
@@ -63,3 +77,9 @@ def assert_twins_differ(run: Run, may_skip: Iterable[str]) -> set[str]:
     assert {name.replace("broken.", "sound.", 1) for name in failed} == set(passed), run.output
     assert run.code == 1 and run.counts()[:2] == (len(passed), len(failed)), run.output
     return pairs
+
+
+def assert_all_twins_differ(run: Run, may_skip: Iterable[str]) -> None:
+    ran = assert_twins_differ(run, may_skip)
+    skipped = {name.split("/")[0].split(".")[1] for name in run.reports("SKIP")}
+    assert ran | skipped == reasons().keys() and len(ran) >= 60, run.output
