@@ -22,13 +22,13 @@ typedef struct {
 } setting;
 
 /* clang-format off */
-#define UNDER_EACH_TOLERANCE(type, size, largest)            \
-    {{type, size}, {GPUC_WITHIN_EQUAL, 0, 0, 0}, largest},   \
-    {{type, size}, {GPUC_WITHIN_BITS, 0, 0, 0}, largest},    \
-    {{type, size}, {GPUC_WITHIN_ULP, 4, 0, 0}, largest},     \
-    {{type, size}, {GPUC_WITHIN_ABS, 0, 0, 0.5}, largest},   \
-    {{type, size}, {GPUC_WITHIN_REL, 0, 1e-3, 0}, largest},  \
-    {{type, size}, {GPUC_WITHIN_CLOSE, 0, 1e-3, 0.5}, largest}
+#define UNDER_EACH_TOLERANCE(type, size, largest) \
+    {{type, size}, {.kind = GPUC_WITHIN_EQUAL}, largest}, \
+    {{type, size}, {.kind = GPUC_WITHIN_BITS}, largest}, \
+    {{type, size}, {.kind = GPUC_WITHIN_ULP, .ulp = 4}, largest}, \
+    {{type, size}, {.kind = GPUC_WITHIN_ABS, .abs = 0.5}, largest}, \
+    {{type, size}, {.kind = GPUC_WITHIN_REL, .rel = 1e-3}, largest}, \
+    {{type, size}, {.kind = GPUC_WITHIN_CLOSE, .rel = 1e-3, .abs = 0.5}, largest}
 
 static const setting reals[] = {
     UNDER_EACH_TOLERANCE(GPUC_TYPE_HALF, 2, 65504),
@@ -116,7 +116,7 @@ TWINS(half_fails_to_overflow)
     GPUC_EXPECT_EACH(RESULT(GPUC_ELEMENT(gpuc_half), bug ? 65504 : infinity), i, 70000, gpuc_ulp(2));
 }
 
-static const gpuc_tolerance exact[] = {{GPUC_WITHIN_EQUAL, 0, 0, 0}, {GPUC_WITHIN_ABS, 0, 0, 0}};
+static const gpuc_tolerance exact[] = {{.kind = GPUC_WITHIN_EQUAL}, {.kind = GPUC_WITHIN_ABS}};
 
 /* fails: got 9007199254740992, want 9007199254740993 */
 TWINS_EACH(int64_that_a_double_rounds, gpuc_tolerance, exact)

@@ -13,7 +13,7 @@ GLOBALS = ["*.globals_*", "*.global_*", "*.device_global_*"]
 SHARED = ["*shared_memory"]
 FP64 = ["*.fp64", "*.float_constant_in_double_code"]
 
-MAY_SKIP = {
+MAY_SKIP: dict[str, list[str]] = {
     "pocl": ["*.fp16", "*.sub_groups", "*.uneven_groups"],
     "pocl7": ["*.fp16", "*.uneven_groups"],
     "intel": [],
