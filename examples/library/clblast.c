@@ -32,7 +32,7 @@ static CLBlastStatusCode multiply(product p)
 static double row_times_column(const float *a, const float *b, int64_t row, int64_t column)
 {
     double sum = 0;
-    for (int k = 0; k < K; k++)
+    for (int64_t k = 0; k < K; k++)
         sum += (double)a[row * K + k] * (double)b[k * N + column];
     return sum;
 }

@@ -47,11 +47,11 @@ GPUC_TEST(memory, writes_keep_their_order)
 GPUC_TEST(memory, allocations_are_apart)
 {
     gpuc_buffer *buffers[200];
-    for (int b = 0; b < 200; b++) {
+    for (int64_t b = 0; b < 200; b++) {
         buffers[b] = GPUC_BUFFER_PLAIN(int32_t, b + 1);
         GPUC_FILL(buffers[b], i, 1000 * b + i);
     }
-    for (int b = 0; b < 200; b++)
+    for (int64_t b = 0; b < 200; b++)
         GPUC_EXPECT_EACH(buffers[b], i, 1000 * b + i);
 }
 

@@ -80,7 +80,7 @@ GPUC_TEST(opencl_c, offsets)
 
 GPUC_TEST(opencl_c, queued_launches_keep_their_own_offsets)
 {
-    gpuc_buffer *values = zeros(64 * 8);
+    gpuc_buffer *values = zeros(512);
     for (int part = 0; part < 8; part++)
         GPUC_LAUNCH(GPUC_KERNEL(core_cl, "add"), gpuc_offset(gpuc_1d(64), 64 * part, 0, 0), values, part);
     GPUC_EXPECT_EACH(values, i, i / 64);
