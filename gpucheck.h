@@ -9117,12 +9117,16 @@ GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
 
 typedef struct gpuc_session gpuc_session;
 
+/* Whether gpucheck's own kernels compare and fill buffers. By default they do so for large ones on a GPU. */
+typedef enum { GPUC_OFFLOAD_AUTO, GPUC_OFFLOAD_ALWAYS, GPUC_OFFLOAD_NEVER } gpuc_offload;
+
 typedef struct {
     const gpuc_backend *backend;
     void *driver;    /* from backend->open */
     uint32_t device; /* within that driver */
     const char *id;  /* "opencl:2" */
     bool trace;      /* name each call into the backend on standard error */
+    gpuc_offload offload;
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */
@@ -9212,6 +9216,7 @@ struct gpuc_session {
     uint32_t device;
     char *id;
     bool trace;
+    gpuc_offload offload;
     gpuc_device_info info;
     bool features_known;
 
@@ -9296,6 +9301,9 @@ GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc 
 /* The next `count` elements. `want` is NULL with `want_nothing`. */
 GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
                                         size_t count);
+
+/* The next `count` elements surely pass: see screen.h. */
+GPUC_INTERNAL void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count);
 
 typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
@@ -10664,6 +10672,8 @@ typedef struct {
     gpuc_text want_name;
     gpuc_suspects suspects;
     bool had_suspects; /* in the first run */
+    gpuc_comparison_desc desc;
+    bool screen_failed;
     gpuc_cursor reader;
     gpuc_comparison *comparison;
 } gpuc_look;
@@ -10700,6 +10710,182 @@ GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling,
 /* The last piece ends the fill. */
 GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from,
                                   const void *values, size_t count);
+
+#endif
+
+/* ==== src/api/offload.h ==== */
+/* Large comparisons and random fills, on the device. */
+#ifndef GPUC_API_OFFLOAD_H
+#define GPUC_API_OFFLOAD_H
+
+
+/* ==== src/verify/random.h ==== */
+/* Seeded input. An element depends only on the stream and its index, on every platform. */
+#ifndef GPUC_VERIFY_RANDOM_H
+#define GPUC_VERIFY_RANDOM_H
+
+typedef struct {
+    gpuc_type type; /* not bytes */
+    uint64_t stream;
+    gpuc_number low, high; /* inclusive */
+} gpuc_uniform;
+
+/* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
+GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why);
+/* Writes elements first .. first + count - 1. */
+GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
+
+/* The same generator as a kernel, draw(to, first, count, terms), over any range. */
+typedef struct {
+    uint64_t state, first, span;
+    int64_t scale;
+} gpuc_draw_terms;
+
+GPUC_INTERNAL const char *gpuc_draw_source(void);
+/* Returns the options for its build, or NULL if the kernel could give other bits than the host. */
+GPUC_INTERNAL const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms);
+
+#endif
+
+typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
+
+/* Adds, in ascending order, the stretches that the host must judge: all of it, unless the device has proved
+ * that it cleared the rest. The queues must be idle. */
+GPUC_INTERNAL void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
+                                         const gpuc_span *got, const gpuc_span *want, gpuc_index_runs *open);
+
+/* False if the host must do it. */
+GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
+                                       const gpuc_uniform *uniform);
+
+#endif
+
+/* ==== src/verify/screen.h ==== */
+/* Clears large stretches that surely pass, on other threads or on the device, so that the comparator need not
+ * see them. A screen never finds a mismatch: the comparator judges all that is not cleared. */
+#ifndef GPUC_VERIFY_SCREEN_H
+#define GPUC_VERIFY_SCREEN_H
+
+
+/* ==== src/verify/rule.h ==== */
+/* Whether one element matches its expected value. Poison is not its concern. */
+#ifndef GPUC_VERIFY_RULE_H
+#define GPUC_VERIFY_RULE_H
+
+
+/* ==== src/verify/exact.h ==== */
+/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
+#ifndef GPUC_VERIFY_EXACT_H
+#define GPUC_VERIFY_EXACT_H
+
+typedef struct {
+    const char *name;
+    size_t size;
+    int fraction_bits; /* 0 unless it is a real */
+    int max_exponent;
+    bool is_signed;
+} gpuc_format;
+
+GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+/* The bits of +infinity, for a real of at most 64 bits. */
+GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
+/* The first bytes, at most eight, of an element at any address. */
+GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
+
+typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
+
+/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
+ * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
+typedef struct {
+    uint64_t high, low;
+    int exponent;
+    bool negative;
+    gpuc_exact_kind kind;
+} gpuc_exact;
+
+/* magnitude * 2^scale */
+GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
+GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
+
+typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
+
+/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
+GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
+GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
+/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
+GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
+                                         uint64_t *bits);
+
+/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
+typedef struct {
+    int count;
+    struct {
+        int64_t digits;
+        int scale;
+    } terms[28];
+} gpuc_exact_sum;
+
+GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
+/* Adds |a * b|. */
+GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
+/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
+/* The total of a - b. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
+
+#endif
+
+typedef struct {
+    gpuc_element got, want;
+    gpuc_tolerance_kind kind;
+    gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
+    bool ulp_away_from_zero;
+} gpuc_rule;
+
+/* False, with the reason, if the types and the tolerance do not go together. */
+GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
+                                  const gpuc_tolerance *tolerance, gpuc_text *why);
+GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
+
+/* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
+ * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
+ * if no tolerance of this kind would do. */
+GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
+
+#endif
+
+/* Whether every one of these elements passes, with none that could be poison. */
+GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
+                                          size_t count);
+
+/* What the kernel `screen` takes by value: the sieve's own terms, as the bits of a lane. */
+typedef struct {
+    uint64_t most, floor, less, keep, gain, slope, offset, huge; /* for reals */
+    uint64_t bias, reach, poison, poisoned_sides;                /* for integers */
+    uint64_t tells_zeros_apart;
+} gpuc_screen_terms;
+
+typedef struct {
+    gpuc_rule rule;
+    gpuc_screen_terms terms;
+    const char *options; /* for the build */
+} gpuc_device_screen;
+
+/* What the kernel reports of each chunk. */
+typedef struct {
+    uint32_t seen; /* plus the launch's nonce */
+    uint32_t flagged;
+    uint32_t places; /* the sum of the flagged elements' indices within the chunk */
+} gpuc_screen_tally;
+
+/* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
+ * chunk. */
+GPUC_INTERNAL const char *gpuc_screen_source(void);
+/* False if the kernel cannot take this comparison. */
+GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
+/* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
+ * surely pass, or if the tolerance leaves no miss. */
+GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
 
 #endif
 
@@ -10754,6 +10940,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
     gpuc_text why = GPUC_ZEROED;
+    look->desc = desc;
     look->comparison = gpuc_comparison_begin(&desc, &why);
     if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
@@ -10765,13 +10952,26 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     return true;
 }
 
+static void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
+{
+    enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    if (!look->screen_failed && count * look->desc.got.size >= GPUC_LEAST_BYTES_FOR_THREADS) {
+        if (gpuc_screen_on_threads(&look->desc, got, want, count)) {
+            gpuc_comparison_skip(look->comparison, (int64_t)count);
+            return;
+        }
+        look->screen_failed = true; /* what stopped it is likely to come again */
+    }
+    gpuc_comparison_feed(look->comparison, got, want, count);
+}
+
 bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count)
 {
     for (size_t done = 0; done < count;) {
         const void *got = NULL;
         const size_t ready = gpuc_reader_peek(&look->reader, &got), piece = GPUC_MIN(ready, count - done);
         if (piece == 0) return false;
-        gpuc_comparison_feed(look->comparison, got, (const char *)values + done * want.size, piece);
+        gpuc_feed_look(look, got, (const char *)values + done * want.size, piece);
         look->reader.next += (int64_t)piece;
         done += piece;
     }
@@ -10810,6 +11010,9 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
+    if (result.zeros_would_pass && !result.mismatches && !test->flipped)
+        gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
+                     "this tolerance is so wide that a result of all zeros would pass too");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         const bool muted = test->muted;
@@ -10894,6 +11097,22 @@ void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, co
     gpuc_leave();
 }
 
+static bool gpuc_compare_run(gpuc_look *look, gpuc_index_run run)
+{
+    const gpuc_span *got = look->span, *want = look->want_span;
+    if (run.count < got->count) {
+        gpuc_close_cursor(&look->reader);
+        look->reader = gpuc_start_reading(got->storage, got->first + run.first, run.count);
+    }
+    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first + run.first, run.count);
+    const void *values = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
+                       gpuc_compare_with(look, want->element, values, count);)
+        reader.next += (int64_t)count;
+    gpuc_close_cursor(&reader);
+    return reader.next == reader.end;
+}
+
 static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
 {
     const gpuc_span *want = look->want_span;
@@ -10902,13 +11121,18 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
         return;
     }
     if (!gpuc_start_look(test, look, want->element)) return;
-    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first, want->count);
-    const void *values = NULL;
-    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
-                       gpuc_compare_with(look, want->element, values, count);)
-        reader.next += (int64_t)count;
-    if (reader.next == reader.end) gpuc_judge_look(test, look);
-    gpuc_close_cursor(&reader);
+    gpuc_index_runs open = GPUC_ZEROED;
+    gpuc_screen_on_device(test, &look->desc, look->span, want, &open);
+    int64_t done = 0;
+    bool compared = true;
+    for (size_t i = 0; compared && i < open.count; i++) {
+        gpuc_comparison_skip(look->comparison, open.items[i].first - done);
+        compared = gpuc_compare_run(look, open.items[i]);
+        done = open.items[i].first + open.items[i].count;
+    }
+    gpuc_comparison_skip(look->comparison, want->count - done);
+    if (compared) gpuc_judge_look(test, look);
+    free(open.items);
 }
 
 void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,
@@ -10977,24 +11201,6 @@ const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const 
 }
 
 /* ==== src/api/fill.c ==== */
-
-/* ==== src/verify/random.h ==== */
-/* Seeded input. An element depends only on the stream and its index, on every platform. */
-#ifndef GPUC_VERIFY_RANDOM_H
-#define GPUC_VERIFY_RANDOM_H
-
-typedef struct {
-    gpuc_type type; /* not bytes */
-    uint64_t stream;
-    gpuc_number low, high; /* inclusive */
-} gpuc_uniform;
-
-/* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
-GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why);
-/* Writes elements first .. first + count - 1. */
-GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
-
-#endif
 
 #include <inttypes.h>
 #include <string.h>
@@ -11097,6 +11303,7 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
     if (test->stopped || !gpuc_start_filling(test, filling, filling->span->element)) return;
 
     gpuc_cursor *writer = &filling->writer;
+    if (gpuc_draw_on_device(test, filling->span, uniform)) writer->next = writer->end;
     void *to = NULL;
     for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
         gpuc_uniform_fill(uniform, writer->next - filling->span->first, room, to);
@@ -11921,6 +12128,240 @@ void gpuc_timeout_at(const char *file, int line, double seconds)
         gpuc_stop(test, "a time limit must be between 0.001 and 10000000 seconds");
     }
     gpuc_leave();
+}
+
+/* ==== src/api/offload.c ==== */
+
+/* ==== src/device/errand.h ==== */
+/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
+ * comes with a proof, and the host does the work if there is any doubt. */
+#ifndef GPUC_DEVICE_ERRAND_H
+#define GPUC_DEVICE_ERRAND_H
+
+typedef struct {
+    gpuc_built_kernel *kernel;
+    gpuc_launch_argument arguments[12];
+    size_t count;
+} gpuc_errand;
+
+/* Whether this much memory is worth a kernel here. */
+GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
+
+/* These two return false, with no failure kept, where the device merely cannot. */
+GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
+                                     const char *source, const char *options);
+GPUC_INTERNAL bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups);
+
+/* The value is read when the errand runs. */
+#define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))
+#define GPUC_ERRAND_MEMORY(errand, handle) gpuc_errand_argument(errand, handle, NULL, 0)
+GPUC_INTERNAL void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size);
+
+/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
+GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
+GPUC_INTERNAL bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count);
+
+#endif
+
+#include <string.h>
+
+enum { GPUC_PROOFS = 3, GPUC_LEAST_CHUNK = 8192, GPUC_MOST_CHUNKS = 4096 };
+
+static bool gpuc_can_offload(const gpuc_span *span)
+{
+    const gpuc_storage *storage = span->storage;
+    return !gpuc_is_small(storage) && storage->pitch == storage->columns && span->count >= GPUC_PROOFS &&
+           gpuc_suits_errands(storage->block, (size_t)span->count * span->element.size);
+}
+
+static void *gpuc_whole_view(const gpuc_span *span)
+{
+    return gpuc_main_view(span->storage->block, span->storage->guard_bytes, span->storage->bytes);
+}
+
+static size_t gpuc_byte_of(const gpuc_span *span, int64_t index)
+{
+    return span->storage->guard_bytes + (size_t)(span->first + index) * span->element.size;
+}
+
+/* One at random in each half, and the last. */
+static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, int64_t *places)
+{
+    const uint64_t half = (uint64_t)(span->count - 1) / 2,
+                   random = gpuc_mix(test->seed + span->storage->looks);
+    places[0] = (int64_t)(random % half);
+    places[1] = (int64_t)(half + gpuc_mix(random) % half);
+    places[2] = span->count - 1;
+}
+
+static void gpuc_order_proofs(const gpuc_span *span, const int64_t *places, gpuc_parcel **ordered)
+{
+    for (size_t i = 0; i < GPUC_PROOFS; i++)
+        ordered[i] = gpuc_order_parcel(span->storage->block, gpuc_byte_of(span, places[i]),
+                                       span->element.size, span->storage->poison);
+}
+
+static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, const uint64_t *words)
+{
+    for (size_t i = 0; i < GPUC_PROOFS; i++)
+        gpuc_store_word(span->storage->block, gpuc_byte_of(span, places[i]), span->element.size, words[i]);
+}
+
+static void gpuc_note_disproof(const gpuc_running *test, const char *work)
+{
+    gpuc_text note = GPUC_ZEROED;
+    gpuc_text_printf(&note, "the device failed gpucheck's own check of %s, so the host did it", work);
+    gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
+    gpuc_text_free(&note);
+}
+
+typedef struct {
+    const gpuc_span *got, *want;
+    gpuc_device_screen screen;
+    gpuc_errand errand;
+    uint64_t count, chunks;
+    uint32_t chunk, nonce;
+    int64_t places[GPUC_PROOFS];
+    uint64_t words[2 * GPUC_PROOFS]; /* what `got` holds at those places, then `want` */
+    uint64_t planted[GPUC_PROOFS];
+} gpuc_device_screening;
+
+static bool gpuc_choose_plants(gpuc_running *test, gpuc_device_screening *self)
+{
+    gpuc_parcel *ordered[2 * GPUC_PROOFS];
+    gpuc_choose_proofs(test, self->got, self->places);
+    gpuc_order_proofs(self->got, self->places, ordered);
+    gpuc_order_proofs(self->want, self->places, ordered + GPUC_PROOFS);
+    bool chosen = gpuc_fetch_words(ordered, self->words, GPUC_COUNT_OF(ordered));
+    for (size_t i = 0; chosen && i < GPUC_PROOFS; i++) {
+        self->planted[i] = self->words[i];
+        chosen = gpuc_plant_mismatch(&self->screen, &self->planted[i], self->words[GPUC_PROOFS + i]);
+    }
+    return chosen;
+}
+
+/* Gives the tallies, or NULL. The planted elements are put back in any case. */
+static gpuc_parcel *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *tallies)
+{
+    gpuc_errand *errand = &self->errand;
+    GPUC_ERRAND_MEMORY(errand, gpuc_whole_view(self->got));
+    GPUC_ERRAND_VALUE(errand, self->got->first);
+    GPUC_ERRAND_MEMORY(errand, gpuc_whole_view(self->want));
+    GPUC_ERRAND_VALUE(errand, self->want->first);
+    GPUC_ERRAND_VALUE(errand, self->count);
+    GPUC_ERRAND_VALUE(errand, self->chunk);
+    GPUC_ERRAND_VALUE(errand, self->screen.terms);
+    GPUC_ERRAND_VALUE(errand, self->nonce);
+    GPUC_ERRAND_MEMORY(errand, tallies->memory);
+    gpuc_store_proofs(self->got, self->places, self->planted);
+    const bool launched = gpuc_run_errand(errand, self->chunks);
+    gpuc_store_proofs(self->got, self->places, self->words);
+    gpuc_parcel *parcel =
+        launched ? gpuc_order_parcel(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0) : NULL;
+    if (parcel && gpuc_receive_parcel(parcel)) return parcel;
+    gpuc_return_parcel(parcel);
+    return NULL;
+}
+
+static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
+{
+    gpuc_index_run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
+    const gpuc_index_run run = {first, count};
+    if (last && last->first + last->count == first)
+        last->count += count;
+    else
+        *GPUC_PUSH(gpuc_index_run, *runs) = run;
+}
+
+/* False unless every element was counted and every planted mismatch flagged. */
+static bool gpuc_read_tallies(const gpuc_device_screening *self, const gpuc_screen_tally *tallies,
+                              gpuc_index_runs *open)
+{
+    size_t proof = 0;
+    for (uint64_t first = 0; first < self->count; first += self->chunk, tallies++) {
+        const uint64_t length = self->count - first < self->chunk ? self->count - first : self->chunk;
+        uint32_t planted = 0, places = 0;
+        for (; proof < GPUC_PROOFS && (uint64_t)self->places[proof] < first + length; proof++, planted++)
+            places += (uint32_t)((uint64_t)self->places[proof] - first);
+        if (tallies->seen - self->nonce != length || tallies->flagged < planted) return false;
+        if (tallies->flagged > planted)
+            gpuc_add_run(open, (int64_t)first, (int64_t)length);
+        else if (tallies->places != places)
+            return false;
+    }
+    return true;
+}
+
+static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpuc_index_runs *open)
+{
+    gpuc_context *context = self->got->storage->block->context;
+    if (!gpuc_choose_plants(test, self) ||
+        !gpuc_start_errand(&self->errand, context, "screen", gpuc_screen_source(), self->screen.options))
+        return false;
+    self->count = (uint64_t)self->got->count;
+    self->chunk = (uint32_t)gpuc_power_of_two_above(
+        (size_t)GPUC_MAX(self->count / GPUC_MOST_CHUNKS, (uint64_t)GPUC_LEAST_CHUNK));
+    self->chunks = (self->count + self->chunk - 1) / self->chunk;
+    self->nonce = (uint32_t)gpuc_mix(test->seed ^ test->session->transfer_number);
+    gpuc_block *tallies =
+        gpuc_take_block(context, GPUC_BLOCK_ROOMY, (size_t)self->chunks * sizeof(gpuc_screen_tally));
+    gpuc_parcel *parcel = tallies ? gpuc_run_screen(self, tallies) : NULL;
+    const bool proved =
+        parcel && gpuc_read_tallies(self, (const gpuc_screen_tally *)(void *)parcel->data, open);
+    if (parcel && !proved) gpuc_note_disproof(test, "a comparison");
+    gpuc_return_parcel(parcel);
+    gpuc_return_block(tallies);
+    return proved;
+}
+
+void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc, const gpuc_span *got,
+                           const gpuc_span *want, gpuc_index_runs *open)
+{
+    gpuc_device_screening self = GPUC_ZEROED;
+    self.got = got;
+    self.want = want;
+    if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
+        got->storage->block->context == want->storage->block->context &&
+        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
+        return;
+    open->count = 0;
+    gpuc_add_run(open, 0, got->count);
+}
+
+bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    enum { GPUC_DRAWING_GROUPS = 4096 };
+    gpuc_storage *storage = span->storage;
+    gpuc_draw_terms terms;
+    gpuc_errand errand;
+    const char *options = gpuc_can_offload(span) ? gpuc_uniform_terms(uniform, &terms) : NULL;
+    if (!options ||
+        !gpuc_start_errand(&errand, storage->block->context, "draw", gpuc_draw_source(), options) ||
+        !gpuc_prepare(test, storage))
+        return false;
+    GPUC_ERRAND_MEMORY(&errand, gpuc_whole_view(span));
+    GPUC_ERRAND_VALUE(&errand, span->first);
+    GPUC_ERRAND_VALUE(&errand, span->count);
+    GPUC_ERRAND_VALUE(&errand, terms);
+    if (!gpuc_run_errand(&errand, GPUC_DRAWING_GROUPS)) return false;
+
+    /* Samples must be what the host would have drawn. */
+    enum { GPUC_SAMPLE_BYTES = 512 };
+    int64_t places[GPUC_PROOFS];
+    gpuc_choose_proofs(test, span, places);
+    bool same = true;
+    for (size_t i = 0; same && i < GPUC_PROOFS; i++) {
+        unsigned char drawn[GPUC_SAMPLE_BYTES];
+        const int64_t count = GPUC_MIN((int64_t)(sizeof drawn / span->element.size), places[i] + 1),
+                      first = places[i] + 1 - count;
+        gpuc_parcel *sample = gpuc_order_parcel(storage->block, gpuc_byte_of(span, first),
+                                                (size_t)count * span->element.size, storage->poison);
+        gpuc_uniform_fill(uniform, first, (size_t)count, drawn);
+        same = sample && gpuc_receive_parcel(sample) && memcmp(sample->data, drawn, sample->bytes) == 0;
+        gpuc_return_parcel(sample);
+    }
+    if (!same && test->session->status == GPUC_OK) gpuc_note_disproof(test, "a random fill");
+    return same;
 }
 
 /* ==== src/api/range.c ==== */
@@ -12861,14 +13302,18 @@ bool gpuc_stream_next(gpuc_stream *stream, gpuc_element element)
 
 #include <string.h>
 
-enum { GPUC_WINDOW_BYTES = 2 << 20 };
+/* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
+static size_t gpuc_window_bytes(const gpuc_storage *storage)
+{
+    return gpuc_suits_errands(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
+}
 
 /* Where a window that starts at `first` ends. It takes in the padding after its last element. */
 static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
 {
     const gpuc_storage *storage = cursor->storage;
     const int64_t place =
-        (int64_t)((gpuc_offset_of(storage, first) + GPUC_WINDOW_BYTES) / storage->element.size);
+        (int64_t)((gpuc_offset_of(storage, first) + gpuc_window_bytes(storage)) / storage->element.size);
     const int64_t reach =
         place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
     return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
@@ -15929,12 +16374,88 @@ const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why)
     return backend && gpuc_check_backend(backend, why) ? backend : NULL;
 }
 
+/* ==== src/device/errand.c ==== */
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { GPUC_LEAST_ERRAND_BYTES = 16 << 20, GPUC_ERRAND_GROUP = 256 };
+
+bool gpuc_suits_errands(const gpuc_block *block, size_t bytes)
+{
+    const gpuc_session *session = block->context->session;
+    if (block->shared || session->offload == GPUC_OFFLOAD_NEVER) return false;
+    return session->offload == GPUC_OFFLOAD_ALWAYS ||
+           (session->info.kind == GPUC_DEVICE_GPU && bytes >= GPUC_LEAST_ERRAND_BYTES);
+}
+
+static bool gpuc_unless_refused(gpuc_session *session, bool done)
+{
+    if (!done && !session->broken) gpuc_clear_status(session);
+    return done;
+}
+
+bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name, const char *source,
+                       const char *options)
+{
+    const gpuc_code code = {name, GPUC_OPENCL_C, source, strlen(source), ""};
+    memset(errand, 0, sizeof *errand);
+    if (context->session->status != GPUC_OK) return false;
+    gpuc_text quietly = GPUC_ZEROED;
+    gpuc_text_printf(&quietly, "-w %s", options);
+    gpuc_program *program = gpuc_get_program(context, &code, quietly.data);
+    gpuc_text_free(&quietly);
+    errand->kernel = program && program->status == GPUC_OK ? gpuc_get_kernel(program, name) : NULL;
+    return gpuc_unless_refused(context->session, errand->kernel != NULL);
+}
+
+void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size)
+{
+    const gpuc_launch_argument argument = {value ? GPUC_PASS_VALUE : GPUC_PASS_MEMORY, handle, value, size};
+    errand->arguments[errand->count++] = argument;
+}
+
+bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups)
+{
+    gpuc_context *context = errand->kernel->program->context;
+    gpuc_session *session = context->session;
+    const uint64_t most = errand->kernel->info.max_group_items,
+                   items = most && most < GPUC_ERRAND_GROUP ? most : (uint64_t)GPUC_ERRAND_GROUP;
+    const gpuc_launch_desc desc = {1,         {groups * items, 1, 1}, {items, 1, 1},
+                                   {0, 0, 0}, errand->arguments,      errand->count};
+    return gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", errand->kernel->name,
+                         groups) &&
+           gpuc_unless_refused(
+               session,
+               gpuc_may(session, session->backend->launch(gpuc_transfer_queue(context),
+                                                          errand->kernel->handle, &desc, &session->log.log)));
+}
+
+bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word)
+{
+    gpuc_parcel *parcel = gpuc_take_parcel(block->context, bytes);
+    if (parcel) memcpy(parcel->data, &word, bytes);
+    return parcel && gpuc_send_parcel(parcel, block, offset);
+}
+
+bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count)
+{
+    bool fetched = true;
+    for (size_t i = 0; i < count; i++) {
+        fetched = fetched && ordered[i] && gpuc_receive_parcel(ordered[i]);
+        words[i] = 0;
+        if (fetched) memcpy(&words[i], ordered[i]->data, ordered[i]->bytes);
+        gpuc_return_parcel(ordered[i]);
+    }
+    return fetched;
+}
+
 /* ==== src/device/parcel.c ==== */
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_SMALLEST_PARCEL = 16 << 10, GPUC_MOST_TRAVELLING_BYTES = 12 << 20 };
+enum { GPUC_SMALLEST_PARCEL = 16 << 10, GPUC_MOST_TRAVELLING_BYTES = 16 << 20 };
 
 static gpuc_parcel *gpuc_new_parcel(gpuc_context *context, size_t capacity)
 {
@@ -16339,6 +16860,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
     session->device = desc->device;
     session->id = gpuc_copy_string(desc->id);
     session->trace = desc->trace;
+    session->offload = desc->offload;
     session->features_known = !desc->backend->describe_features;
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();
@@ -18621,6 +19143,7 @@ typedef struct {
     uint32_t repeat;
     bool shuffle, isolate, in_process, validate, trace, verbose;
     gpuc_color_choice color;
+    gpuc_offload offload;
     gpuc_option_values plugins, libraries, operands;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
     gpuc_text replay_flags; /* what a replay must repeat, likewise */
@@ -18778,6 +19301,7 @@ typedef struct {
     void *handle; /* from backend->open */
     uint32_t device_count;
     bool is_open, trace;
+    gpuc_offload offload;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);
@@ -19874,6 +20398,7 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
     gpuc_explain_status(status, &log, why);
     driver->trace = options->trace;
+    driver->offload = options->offload;
     driver->is_open = status == GPUC_OK;
     return status;
 }
@@ -19896,7 +20421,8 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
-    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, driver->trace};
+    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id,
+                                    driver->trace,   driver->offload};
     return gpuc_session_open(&desc, why);
 }
 
@@ -19994,6 +20520,16 @@ static const char *gpuc_option_color(const char *value, void *member)
     return NULL;
 }
 
+static const char *gpuc_option_offload(const char *value, void *member)
+{
+    gpuc_color_choice when = GPUC_COLOR_AUTO;
+    const char *expected = gpuc_option_color(value, &when);
+    *(gpuc_offload *)member = when == GPUC_COLOR_AUTO     ? GPUC_OFFLOAD_AUTO
+                              : when == GPUC_COLOR_ALWAYS ? GPUC_OFFLOAD_ALWAYS
+                                                          : GPUC_OFFLOAD_NEVER;
+    return expected;
+}
+
 enum {
     GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
@@ -20027,6 +20563,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
      "load FILE in place of the vendor's library"},
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
+    {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
+     "compare and fill on the device: auto, always or never"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
     {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
     {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
@@ -21162,94 +21700,6 @@ static inline int gpuc_highest_bit(uint64_t word)
 #ifndef GPUC_VERIFY_FINDINGS_H
 #define GPUC_VERIFY_FINDINGS_H
 
-
-/* ==== src/verify/rule.h ==== */
-/* Whether one element matches its expected value. Poison is not its concern. */
-#ifndef GPUC_VERIFY_RULE_H
-#define GPUC_VERIFY_RULE_H
-
-
-/* ==== src/verify/exact.h ==== */
-/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
-#ifndef GPUC_VERIFY_EXACT_H
-#define GPUC_VERIFY_EXACT_H
-
-typedef struct {
-    const char *name;
-    size_t size;
-    int fraction_bits; /* 0 unless it is a real */
-    int max_exponent;
-    bool is_signed;
-} gpuc_format;
-
-GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
-/* The bits of +infinity, for a real of at most 64 bits. */
-GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
-/* The first bytes, at most eight, of an element at any address. */
-GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
-
-typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
-
-/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
- * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
-typedef struct {
-    uint64_t high, low;
-    int exponent;
-    bool negative;
-    gpuc_exact_kind kind;
-} gpuc_exact;
-
-/* magnitude * 2^scale */
-GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
-GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
-
-typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
-
-/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
-GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
-GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
-/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
-GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
-                                         uint64_t *bits);
-
-/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
-typedef struct {
-    int count;
-    struct {
-        int64_t digits;
-        int scale;
-    } terms[28];
-} gpuc_exact_sum;
-
-GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
-/* Adds |a * b|. */
-GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
-/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
-/* The total of a - b. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
-
-#endif
-
-typedef struct {
-    gpuc_element got, want;
-    gpuc_tolerance_kind kind;
-    gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
-    bool ulp_away_from_zero;
-} gpuc_rule;
-
-/* False, with the reason, if the types and the tolerance do not go together. */
-GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
-                                  const gpuc_tolerance *tolerance, gpuc_text *why);
-GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
-
-/* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
- * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
- * if no tolerance of this kind would do. */
-GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
-
-#endif
-
 typedef struct {
     int64_t index;
     double error;
@@ -21309,6 +21759,8 @@ typedef struct {
     bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
 } gpuc_sieve;
 
+/* Only works out the filter, which needs no lanes. */
+GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule);
 /* For a zeroed sieve, and a comparison of `count` elements. */
 GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
 GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
@@ -21585,6 +22037,14 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
         comparison->findings.fed += (int64_t)comparison->count;
     }
     gpuc_os_restore_float_mode(mode);
+}
+
+void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
+{
+    if (count == 0) return;
+    comparison->findings.fed += count;
+    free(comparison->zeros);
+    comparison->zeros = NULL;
 }
 
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
@@ -22468,6 +22928,42 @@ void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count,
     }
 }
 
+const char *gpuc_draw_source(void)
+{
+    return "#ifdef cl_khr_fp64\n"
+           "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+           "#endif\n"
+           "typedef struct { ulong state, first, span; long scale; } terms;\n"
+           "kernel void draw(global T *to, ulong first, ulong count, terms t) {\n"
+           "    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
+           "        ulong r = (t.state + i + 1) * 0x9e3779b97f4a7c15UL;\n"
+           "        r = (r ^ r >> 30) * 0xbf58476d1ce4e5b9UL;\n"
+           "        r = (r ^ r >> 27) * 0x94d049bb133111ebUL;\n"
+           "        r ^= r >> 31;\n"
+           "        const long point = t.first + (t.span ? mul_hi(r, t.span) : r);\n"
+           "#ifdef REAL\n"
+           "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
+           "#else\n"
+           "        to[first + i] = point;\n"
+           "#endif\n"
+           "    }\n"
+           "}\n";
+}
+
+const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms)
+{
+    static const char *const integers[] = {"-DT=uchar", "-DT=ushort", "-DT=uint", "-DT=ulong"};
+    gpuc_grid grid;
+    gpuc_uniform_grid(uniform, &grid);
+    const gpuc_draw_terms made = {gpuc_mix(uniform->stream), grid.first, grid.last - grid.first + 1,
+                                  grid.scale};
+    *terms = made;
+    if (uniform->type <= GPUC_TYPE_U64) return integers[(uniform->type - GPUC_TYPE_I8) / 2];
+    /* A denormal would be rounded twice, or flushed. */
+    if (uniform->type == GPUC_TYPE_FLOAT && grid.scale >= -126) return "-DT=float -DREAL";
+    return uniform->type == GPUC_TYPE_DOUBLE && grid.scale >= -1022 ? "-DT=double -DREAL" : NULL;
+}
+
 /* ==== src/verify/rule.c ==== */
 
 #include <float.h>
@@ -22629,6 +23125,199 @@ double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
     return gpuc_exact_to_double(&error, GPUC_ROUND_TO_ZERO);
 }
 
+/* ==== src/verify/screen.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more only wait for memory */
+
+/* Whether each element's verdict is its own, and is the same in both runs of a test. */
+static bool gpuc_can_screen(const gpuc_comparison_desc *desc)
+{
+    return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing;
+}
+
+typedef struct {
+    const gpuc_comparison_desc *desc;
+    const char *got, *want;
+    size_t count, share;
+    bool cleared[GPUC_MOST_SCREENING_THREADS];
+} gpuc_screening;
+
+static void gpuc_screen_share(void *data, size_t index)
+{
+    gpuc_screening *screening = (gpuc_screening *)data;
+    const size_t first = index * screening->share,
+                 count = GPUC_MIN(screening->share, screening->count - first);
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_comparison_desc desc = *screening->desc;
+    desc.count = (int64_t)count;
+    desc.columns = 0;
+    desc.suspects = &suspects;
+    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
+    gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,
+                         screening->want + first * desc.want.size, count);
+    screening->cleared[index] =
+        gpuc_comparison_end(comparison, &unused).mismatches == 0 && suspects.count == 0;
+    gpuc_text_free(&unused);
+    free(suspects.items);
+}
+
+bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want, size_t count)
+{
+    if (!gpuc_can_screen(desc)) return false;
+    const size_t most = GPUC_MIN(gpuc_os_processors(), (uint32_t)GPUC_MOST_SCREENING_THREADS);
+    gpuc_screening screening = {desc,  (const char *)got,         (const char *)want,
+                                count, (count + most - 1) / most, {false}};
+    const size_t shares = (count + screening.share - 1) / screening.share;
+    gpuc_os_in_parallel(shares, gpuc_screen_share, &screening);
+    for (size_t i = 0; i < shares; i++)
+        if (!screening.cleared[i]) return false;
+    return true;
+}
+
+/* The sieve's test, where rounding cannot be directed and denormals may be flushed: a margin and two least
+ * normals outweigh both. A distance in ulp between near neighbours is exact, and needs no margin. */
+const char *gpuc_screen_source(void)
+{
+    return "#pragma OPENCL FP_CONTRACT OFF\n"
+           "typedef struct {\n"
+           "    ulong most, floor, less, keep, gain, slope, offset, huge, bias, reach, poison, sides, "
+           "zeros;\n"
+           "} terms;\n"
+           "#if WIDE\n"
+           "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+           "typedef double real; typedef ulong bits;\n"
+           "#define REAL(x) as_double((ulong)(x))\n"
+           "#define BITS as_ulong\n"
+           "#define LEAST DBL_MIN\n"
+           "#else\n"
+           "typedef float real; typedef uint bits;\n"
+           "#define REAL(x) as_float((uint)(x))\n"
+           "#define BITS as_uint\n"
+           "#define LEAST FLT_MIN\n"
+           "#endif\n"
+           "#define BF16(x) REAL((uint)(x) << 16)\n"
+           "#define HALF(x) vload_half(0, (const half *)&(x))\n"
+           "int passes(T got, T want, terms t) {\n"
+           "#ifdef LOAD\n"
+           "    const real g = LOAD(got), w = LOAD(want), size = fabs(w), distance = fabs(g - w);\n"
+           "    const real magnitude = REAL((max(BITS(size), (bits)t.floor) - (bits)t.less) & "
+           "(bits)t.keep);\n"
+           "    const real bound = fmin(magnitude * REAL(t.slope) + REAL(t.offset), REAL(t.huge));\n"
+           "    const int exact = ((bits)~t.keep != 0) & (distance + distance <= size);\n"
+           "    const real needed = (distance + 2 * LEAST) * REAL(t.gain) * (exact ? 1 : 1 + "
+           "(real)0x1p-20f);\n"
+           "    const int zeros = (T)((got | want) << 1) == 0;\n"
+           "    return (size <= REAL(t.most)) & ((got == want) | (!t.zeros & (zeros | (needed <= bound))));\n"
+           "#else\n"
+           "    const T g = got ^ (T)t.bias, w = want ^ (T)t.bias, distance = g > w ? g - w : w - g;\n"
+           "    const int sides = (got == (T)t.poison) | (want == (T)t.poison) << 1;\n"
+           "    return (distance <= (T)t.reach) & !(sides & (int)t.sides);\n"
+           "#endif\n"
+           "}\n"
+           "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
+           "want_first,\n"
+           "                   ulong count, uint chunk, terms t, uint nonce, global uint *tallies) {\n"
+           "    local uint sums[3];\n"
+           "    const uint item = get_local_id(0), items = get_local_size(0);\n"
+           "    const ulong start = (ulong)get_group_id(0) * chunk;\n"
+           "    const uint end = min((ulong)chunk, count - start);\n"
+           "    uint seen = 0, flagged = 0, places = 0;\n"
+           "    got += got_first + start, want += want_first + start;\n"
+           "    if (item == 0) sums[0] = nonce, sums[1] = sums[2] = 0;\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "    for (uint first = item; first < end; first += 8 * items) {\n"
+           "        T g[8], w[8];\n"
+           "#pragma unroll\n"
+           "        for (uint k = 0; k < 8; k++) {\n"
+           "            const uint i = min(first + k * items, end - 1);\n"
+           "            g[k] = got[i], w[k] = want[i];\n"
+           "        }\n"
+           "#pragma unroll\n"
+           "        for (uint k = 0; k < 8; k++) {\n"
+           "            const uint i = first + k * items, open = (i < end) & !passes(g[k], w[k], t);\n"
+           "            seen += i < end, flagged += open, places += open ? i : 0;\n"
+           "        }\n"
+           "    }\n"
+           "    atomic_add(sums, seen);\n"
+           "    if (flagged) atomic_add(sums + 1, flagged), atomic_add(sums + 2, places);\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "    for (uint k = item; k < 3; k += items) tallies[3 * get_group_id(0) + k] = sums[k];\n"
+           "}\n";
+}
+
+static const char *gpuc_screen_options(gpuc_element element)
+{
+    switch (element.type) {
+    case GPUC_TYPE_I8:
+    case GPUC_TYPE_U8: return "-DT=uchar";
+    case GPUC_TYPE_I16:
+    case GPUC_TYPE_U16: return "-DT=ushort";
+    case GPUC_TYPE_I32:
+    case GPUC_TYPE_U32: return "-DT=uint";
+    case GPUC_TYPE_I64:
+    case GPUC_TYPE_U64: return "-DT=ulong";
+    case GPUC_TYPE_HALF: return "-DT=ushort -DLOAD=HALF";
+    case GPUC_TYPE_BF16: return "-DT=ushort -DLOAD=BF16";
+    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=REAL";
+    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=REAL -DWIDE";
+    default: return NULL;
+    }
+}
+
+bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen)
+{
+    memset(screen, 0, sizeof *screen);
+    screen->options = gpuc_screen_options(desc->got);
+    gpuc_text unused = GPUC_ZEROED;
+    const bool possible = gpuc_can_screen(desc) && screen->options && desc->got.type == desc->want.type &&
+                          gpuc_rule_make(&screen->rule, desc->got, desc->want, &desc->tolerance, &unused);
+    gpuc_text_free(&unused);
+    if (!possible) return false;
+
+    gpuc_sieve sieve = GPUC_ZEROED;
+    gpuc_sieve_set_terms(&sieve, &screen->rule);
+    const gpuc_lanes_filter *filter = &sieve.filter;
+    gpuc_screen_terms *terms = &screen->terms;
+    const gpuc_lanes_row *const rows[] = {&filter->most, &filter->floor, &filter->less,   &filter->keep,
+                                          &filter->gain, &filter->slope, &filter->offset, &filter->huge};
+    uint64_t *const words[] = {&terms->most, &terms->floor, &terms->less,   &terms->keep,
+                               &terms->gain, &terms->slope, &terms->offset, &terms->huge};
+    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
+        memcpy(words[i], rows[i], sizeof *words[i]);
+    terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
+    if (gpuc_type_is_real(desc->got.type)) return true;
+
+    terms->poison = gpuc_poison_of(desc->got, false).bits;
+    terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);
+    /* Under a relative tolerance the sieve's lanes are reals, and the kernel clears only equal integers. The
+     * sieve makes integers signed, and the kernel unsigned. */
+    if (sieve.lane_type != desc->got.type) return true;
+    const uint64_t sign = gpuc_load_bits(&filter->sign, desc->got.size);
+    terms->bias = gpuc_load_bits(&filter->bias, desc->got.size) ^ sign;
+    terms->reach = gpuc_load_bits(&filter->reach, desc->got.size) ^ sign;
+    return true;
+}
+
+bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want)
+{
+    const gpuc_rule *rule = &screen->rule;
+    const gpuc_poison poison = gpuc_poison_of(rule->got, false);
+    if ((*got & poison.mask) == poison.bits || (want & poison.mask) == poison.bits ||
+        !gpuc_rule_accepts(rule, got, &want))
+        return false;
+    for (size_t bit = 0; bit < 8 * rule->got.size; bit++) {
+        const uint64_t changed = *got ^ UINT64_C(1) << bit;
+        if (gpuc_rule_accepts(rule, &changed, &want)) continue;
+        *got = changed;
+        return true;
+    }
+    return false;
+}
+
 /* ==== src/verify/sieve.c ==== */
 
 #include <stdlib.h>
@@ -22743,20 +23432,14 @@ static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
     return (gpuc_pairing)(GPUC_PAIR_8 + (lane - GPUC_TYPE_I8) / 2);
 }
 
-void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
+void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule)
 {
     sieve->rule = rule;
-    sieve->has_lanes = gpuc_lanes_available();
-    sieve->lane_type = sieve->has_lanes ? gpuc_lane_type(rule) : GPUC_TYPE_BYTES;
-    sieve->block = GPUC_MOST_CONVERTED;
+    sieve->lane_type = gpuc_lane_type(rule);
     if (sieve->lane_type == GPUC_TYPE_BYTES) return;
 
     sieve->filter.pairing = gpuc_choose_pairing(sieve);
     sieve->lane_size = gpuc_type_size(sieve->lane_type);
-    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
-        sieve->block = GPUC_MOST_MARKS / rule->got.size;
-    if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
-
     const uint64_t sign = UINT64_C(1) << (8 * sieve->lane_size - 1);
     sieve->can_find_wrong = true;
     gpuc_spread(sieve, &sieve->filter.sign, sign);
@@ -22764,6 +23447,18 @@ void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
         gpuc_filter_reals(sieve);
     else
         gpuc_filter_integers(sieve, sign);
+}
+
+void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
+{
+    sieve->rule = rule;
+    sieve->has_lanes = gpuc_lanes_available();
+    sieve->block = GPUC_MOST_CONVERTED;
+    if (sieve->has_lanes) gpuc_sieve_set_terms(sieve, rule);
+    if (sieve->lane_type == GPUC_TYPE_BYTES) return;
+    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
+        sieve->block = GPUC_MOST_MARKS / rule->got.size;
+    if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
 }
 
 void gpuc_sieve_stop(gpuc_sieve *sieve)

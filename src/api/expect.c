@@ -1,7 +1,9 @@
 #include "src/api/expect.h"
 #include "src/api/fill.h"
 #include "src/api/inspect.h"
+#include "src/api/offload.h"
 #include "src/verify/number.h"
+#include "src/verify/screen.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,6 +56,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
     gpuc_text why = GPUC_ZEROED;
+    look->desc = desc;
     look->comparison = gpuc_comparison_begin(&desc, &why);
     if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
@@ -65,13 +68,26 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     return true;
 }
 
+static void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
+{
+    enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    if (!look->screen_failed && count * look->desc.got.size >= GPUC_LEAST_BYTES_FOR_THREADS) {
+        if (gpuc_screen_on_threads(&look->desc, got, want, count)) {
+            gpuc_comparison_skip(look->comparison, (int64_t)count);
+            return;
+        }
+        look->screen_failed = true; /* what stopped it is likely to come again */
+    }
+    gpuc_comparison_feed(look->comparison, got, want, count);
+}
+
 bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count)
 {
     for (size_t done = 0; done < count;) {
         const void *got = NULL;
         const size_t ready = gpuc_reader_peek(&look->reader, &got), piece = GPUC_MIN(ready, count - done);
         if (piece == 0) return false;
-        gpuc_comparison_feed(look->comparison, got, (const char *)values + done * want.size, piece);
+        gpuc_feed_look(look, got, (const char *)values + done * want.size, piece);
         look->reader.next += (int64_t)piece;
         done += piece;
     }
@@ -110,6 +126,9 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
+    if (result.zeros_would_pass && !result.mismatches && !test->flipped)
+        gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
+                     "this tolerance is so wide that a result of all zeros would pass too");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         const bool muted = test->muted;
@@ -194,6 +213,22 @@ void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, co
     gpuc_leave();
 }
 
+static bool gpuc_compare_run(gpuc_look *look, gpuc_index_run run)
+{
+    const gpuc_span *got = look->span, *want = look->want_span;
+    if (run.count < got->count) {
+        gpuc_close_cursor(&look->reader);
+        look->reader = gpuc_start_reading(got->storage, got->first + run.first, run.count);
+    }
+    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first + run.first, run.count);
+    const void *values = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
+                       gpuc_compare_with(look, want->element, values, count);)
+        reader.next += (int64_t)count;
+    gpuc_close_cursor(&reader);
+    return reader.next == reader.end;
+}
+
 static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
 {
     const gpuc_span *want = look->want_span;
@@ -202,13 +237,18 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
         return;
     }
     if (!gpuc_start_look(test, look, want->element)) return;
-    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first, want->count);
-    const void *values = NULL;
-    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
-                       gpuc_compare_with(look, want->element, values, count);)
-        reader.next += (int64_t)count;
-    if (reader.next == reader.end) gpuc_judge_look(test, look);
-    gpuc_close_cursor(&reader);
+    gpuc_index_runs open = GPUC_ZEROED;
+    gpuc_screen_on_device(test, &look->desc, look->span, want, &open);
+    int64_t done = 0;
+    bool compared = true;
+    for (size_t i = 0; compared && i < open.count; i++) {
+        gpuc_comparison_skip(look->comparison, open.items[i].first - done);
+        compared = gpuc_compare_run(look, open.items[i]);
+        done = open.items[i].first + open.items[i].count;
+    }
+    gpuc_comparison_skip(look->comparison, want->count - done);
+    if (compared) gpuc_judge_look(test, look);
+    free(open.items);
 }
 
 void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,

@@ -15,6 +15,8 @@ typedef struct {
     gpuc_text want_name;
     gpuc_suspects suspects;
     bool had_suspects; /* in the first run */
+    gpuc_comparison_desc desc;
+    bool screen_failed;
     gpuc_cursor reader;
     gpuc_comparison *comparison;
 } gpuc_look;

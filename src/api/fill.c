@@ -1,5 +1,6 @@
 #include "src/api/fill.h"
 #include "src/api/inspect.h"
+#include "src/api/offload.h"
 #include "src/base/hash.h"
 #include "src/verify/number.h"
 #include "src/verify/random.h"
@@ -105,6 +106,7 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
     if (test->stopped || !gpuc_start_filling(test, filling, filling->span->element)) return;
 
     gpuc_cursor *writer = &filling->writer;
+    if (gpuc_draw_on_device(test, filling->span, uniform)) writer->next = writer->end;
     void *to = NULL;
     for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
         gpuc_uniform_fill(uniform, writer->next - filling->span->first, room, to);

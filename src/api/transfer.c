@@ -1,16 +1,21 @@
 #include "src/api/transfer.h"
+#include "src/device/errand.h"
 #include "src/verify/poison.h"
 
 #include <string.h>
 
-enum { GPUC_WINDOW_BYTES = 2 << 20 };
+/* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
+static size_t gpuc_window_bytes(const gpuc_storage *storage)
+{
+    return gpuc_suits_errands(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
+}
 
 /* Where a window that starts at `first` ends. It takes in the padding after its last element. */
 static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
 {
     const gpuc_storage *storage = cursor->storage;
     const int64_t place =
-        (int64_t)((gpuc_offset_of(storage, first) + GPUC_WINDOW_BYTES) / storage->element.size);
+        (int64_t)((gpuc_offset_of(storage, first) + gpuc_window_bytes(storage)) / storage->element.size);
     const int64_t reach =
         place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
     return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);

@@ -40,6 +40,7 @@ struct gpuc_session {
     uint32_t device;
     char *id;
     bool trace;
+    gpuc_offload offload;
     gpuc_device_info info;
     bool features_known;
 

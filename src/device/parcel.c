@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_SMALLEST_PARCEL = 16 << 10, GPUC_MOST_TRAVELLING_BYTES = 12 << 20 };
+enum { GPUC_SMALLEST_PARCEL = 16 << 10, GPUC_MOST_TRAVELLING_BYTES = 16 << 20 };
 
 static gpuc_parcel *gpuc_new_parcel(gpuc_context *context, size_t capacity)
 {

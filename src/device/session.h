@@ -7,12 +7,16 @@
 
 typedef struct gpuc_session gpuc_session;
 
+/* Whether gpucheck's own kernels compare and fill buffers. By default they do so for large ones on a GPU. */
+typedef enum { GPUC_OFFLOAD_AUTO, GPUC_OFFLOAD_ALWAYS, GPUC_OFFLOAD_NEVER } gpuc_offload;
+
 typedef struct {
     const gpuc_backend *backend;
     void *driver;    /* from backend->open */
     uint32_t device; /* within that driver */
     const char *id;  /* "opencl:2" */
     bool trace;      /* name each call into the backend on standard error */
+    gpuc_offload offload;
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */

@@ -37,6 +37,7 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
     gpuc_explain_status(status, &log, why);
     driver->trace = options->trace;
+    driver->offload = options->offload;
     driver->is_open = status == GPUC_OK;
     return status;
 }
@@ -59,6 +60,7 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
-    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, driver->trace};
+    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id,
+                                    driver->trace,   driver->offload};
     return gpuc_session_open(&desc, why);
 }

@@ -10,6 +10,7 @@ typedef struct {
     void *handle; /* from backend->open */
     uint32_t device_count;
     bool is_open, trace;
+    gpuc_offload offload;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);

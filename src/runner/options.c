@@ -96,6 +96,16 @@ static const char *gpuc_option_color(const char *value, void *member)
     return NULL;
 }
 
+static const char *gpuc_option_offload(const char *value, void *member)
+{
+    gpuc_color_choice when = GPUC_COLOR_AUTO;
+    const char *expected = gpuc_option_color(value, &when);
+    *(gpuc_offload *)member = when == GPUC_COLOR_AUTO     ? GPUC_OFFLOAD_AUTO
+                              : when == GPUC_COLOR_ALWAYS ? GPUC_OFFLOAD_ALWAYS
+                                                          : GPUC_OFFLOAD_NEVER;
+    return expected;
+}
+
 enum {
     GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
@@ -129,6 +139,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
      "load FILE in place of the vendor's library"},
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
+    {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
+     "compare and fill on the device: auto, always or never"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
     {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
     {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},

@@ -2,6 +2,7 @@
 #ifndef GPUC_RUNNER_OPTIONS_H
 #define GPUC_RUNNER_OPTIONS_H
 
+#include "src/device/session.h"
 #include "src/report/console.h"
 
 typedef GPUC_LIST(const char *) gpuc_option_values;
@@ -20,6 +21,7 @@ typedef struct {
     uint32_t repeat;
     bool shuffle, isolate, in_process, validate, trace, verbose;
     gpuc_color_choice color;
+    gpuc_offload offload;
     gpuc_option_values plugins, libraries, operands;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
     gpuc_text replay_flags; /* what a replay must repeat, likewise */

@@ -193,6 +193,14 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
     gpuc_os_restore_float_mode(mode);
 }
 
+void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
+{
+    if (count == 0) return;
+    comparison->findings.fed += count;
+    free(comparison->zeros);
+    comparison->zeros = NULL;
+}
+
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();

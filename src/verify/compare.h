@@ -41,6 +41,9 @@ GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc 
 GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
                                         size_t count);
 
+/* The next `count` elements surely pass: see screen.h. */
+GPUC_INTERNAL void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count);
+
 typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;

@@ -105,3 +105,39 @@ void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count,
         memcpy((char *)to + i * size, &bits, size);
     }
 }
+
+const char *gpuc_draw_source(void)
+{
+    return "#ifdef cl_khr_fp64\n"
+           "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+           "#endif\n"
+           "typedef struct { ulong state, first, span; long scale; } terms;\n"
+           "kernel void draw(global T *to, ulong first, ulong count, terms t) {\n"
+           "    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
+           "        ulong r = (t.state + i + 1) * 0x9e3779b97f4a7c15UL;\n"
+           "        r = (r ^ r >> 30) * 0xbf58476d1ce4e5b9UL;\n"
+           "        r = (r ^ r >> 27) * 0x94d049bb133111ebUL;\n"
+           "        r ^= r >> 31;\n"
+           "        const long point = t.first + (t.span ? mul_hi(r, t.span) : r);\n"
+           "#ifdef REAL\n"
+           "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
+           "#else\n"
+           "        to[first + i] = point;\n"
+           "#endif\n"
+           "    }\n"
+           "}\n";
+}
+
+const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms)
+{
+    static const char *const integers[] = {"-DT=uchar", "-DT=ushort", "-DT=uint", "-DT=ulong"};
+    gpuc_grid grid;
+    gpuc_uniform_grid(uniform, &grid);
+    const gpuc_draw_terms made = {gpuc_mix(uniform->stream), grid.first, grid.last - grid.first + 1,
+                                  grid.scale};
+    *terms = made;
+    if (uniform->type <= GPUC_TYPE_U64) return integers[(uniform->type - GPUC_TYPE_I8) / 2];
+    /* A denormal would be rounded twice, or flushed. */
+    if (uniform->type == GPUC_TYPE_FLOAT && grid.scale >= -126) return "-DT=float -DREAL";
+    return uniform->type == GPUC_TYPE_DOUBLE && grid.scale >= -1022 ? "-DT=double -DREAL" : NULL;
+}

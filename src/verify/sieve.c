@@ -114,20 +114,14 @@ static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
     return (gpuc_pairing)(GPUC_PAIR_8 + (lane - GPUC_TYPE_I8) / 2);
 }
 
-void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
+void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule)
 {
     sieve->rule = rule;
-    sieve->has_lanes = gpuc_lanes_available();
-    sieve->lane_type = sieve->has_lanes ? gpuc_lane_type(rule) : GPUC_TYPE_BYTES;
-    sieve->block = GPUC_MOST_CONVERTED;
+    sieve->lane_type = gpuc_lane_type(rule);
     if (sieve->lane_type == GPUC_TYPE_BYTES) return;
 
     sieve->filter.pairing = gpuc_choose_pairing(sieve);
     sieve->lane_size = gpuc_type_size(sieve->lane_type);
-    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
-        sieve->block = GPUC_MOST_MARKS / rule->got.size;
-    if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
-
     const uint64_t sign = UINT64_C(1) << (8 * sieve->lane_size - 1);
     sieve->can_find_wrong = true;
     gpuc_spread(sieve, &sieve->filter.sign, sign);
@@ -135,6 +129,18 @@ void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
         gpuc_filter_reals(sieve);
     else
         gpuc_filter_integers(sieve, sign);
+}
+
+void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
+{
+    sieve->rule = rule;
+    sieve->has_lanes = gpuc_lanes_available();
+    sieve->block = GPUC_MOST_CONVERTED;
+    if (sieve->has_lanes) gpuc_sieve_set_terms(sieve, rule);
+    if (sieve->lane_type == GPUC_TYPE_BYTES) return;
+    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
+        sieve->block = GPUC_MOST_MARKS / rule->got.size;
+    if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
 }
 
 void gpuc_sieve_stop(gpuc_sieve *sieve)

@@ -22,6 +22,8 @@ typedef struct {
     bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
 } gpuc_sieve;
 
+/* Only works out the filter, which needs no lanes. */
+GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule);
 /* For a zeroed sieve, and a comparison of `count` elements. */
 GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
 GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);

@@ -1,0 +1,32 @@
+/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
+ * comes with a proof, and the host does the work if there is any doubt. */
+#ifndef GPUC_DEVICE_ERRAND_H
+#define GPUC_DEVICE_ERRAND_H
+
+#include "src/device/block.h"
+#include "src/device/program.h"
+
+typedef struct {
+    gpuc_built_kernel *kernel;
+    gpuc_launch_argument arguments[12];
+    size_t count;
+} gpuc_errand;
+
+/* Whether this much memory is worth a kernel here. */
+GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
+
+/* These two return false, with no failure kept, where the device merely cannot. */
+GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
+                                     const char *source, const char *options);
+GPUC_INTERNAL bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups);
+
+/* The value is read when the errand runs. */
+#define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))
+#define GPUC_ERRAND_MEMORY(errand, handle) gpuc_errand_argument(errand, handle, NULL, 0)
+GPUC_INTERNAL void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size);
+
+/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
+GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
+GPUC_INTERNAL bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count);
+
+#endif

@@ -1,0 +1,197 @@
+#include "src/verify/screen.h"
+#include "src/os/process.h"
+#include "src/os/threads.h"
+#include "src/verify/number.h"
+#include "src/verify/poison.h"
+#include "src/verify/sieve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more only wait for memory */
+
+/* Whether each element's verdict is its own, and is the same in both runs of a test. */
+static bool gpuc_can_screen(const gpuc_comparison_desc *desc)
+{
+    return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing;
+}
+
+typedef struct {
+    const gpuc_comparison_desc *desc;
+    const char *got, *want;
+    size_t count, share;
+    bool cleared[GPUC_MOST_SCREENING_THREADS];
+} gpuc_screening;
+
+static void gpuc_screen_share(void *data, size_t index)
+{
+    gpuc_screening *screening = (gpuc_screening *)data;
+    const size_t first = index * screening->share,
+                 count = GPUC_MIN(screening->share, screening->count - first);
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_comparison_desc desc = *screening->desc;
+    desc.count = (int64_t)count;
+    desc.columns = 0;
+    desc.suspects = &suspects;
+    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
+    gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,
+                         screening->want + first * desc.want.size, count);
+    screening->cleared[index] =
+        gpuc_comparison_end(comparison, &unused).mismatches == 0 && suspects.count == 0;
+    gpuc_text_free(&unused);
+    free(suspects.items);
+}
+
+bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want, size_t count)
+{
+    if (!gpuc_can_screen(desc)) return false;
+    const size_t most = GPUC_MIN(gpuc_os_processors(), (uint32_t)GPUC_MOST_SCREENING_THREADS);
+    gpuc_screening screening = {desc,  (const char *)got,         (const char *)want,
+                                count, (count + most - 1) / most, {false}};
+    const size_t shares = (count + screening.share - 1) / screening.share;
+    gpuc_os_in_parallel(shares, gpuc_screen_share, &screening);
+    for (size_t i = 0; i < shares; i++)
+        if (!screening.cleared[i]) return false;
+    return true;
+}
+
+/* The sieve's test, where rounding cannot be directed and denormals may be flushed: a margin and two least
+ * normals outweigh both. A distance in ulp between near neighbours is exact, and needs no margin. */
+const char *gpuc_screen_source(void)
+{
+    return "#pragma OPENCL FP_CONTRACT OFF\n"
+           "typedef struct {\n"
+           "    ulong most, floor, less, keep, gain, slope, offset, huge, bias, reach, poison, sides, "
+           "zeros;\n"
+           "} terms;\n"
+           "#if WIDE\n"
+           "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+           "typedef double real; typedef ulong bits;\n"
+           "#define REAL(x) as_double((ulong)(x))\n"
+           "#define BITS as_ulong\n"
+           "#define LEAST DBL_MIN\n"
+           "#else\n"
+           "typedef float real; typedef uint bits;\n"
+           "#define REAL(x) as_float((uint)(x))\n"
+           "#define BITS as_uint\n"
+           "#define LEAST FLT_MIN\n"
+           "#endif\n"
+           "#define BF16(x) REAL((uint)(x) << 16)\n"
+           "#define HALF(x) vload_half(0, (const half *)&(x))\n"
+           "int passes(T got, T want, terms t) {\n"
+           "#ifdef LOAD\n"
+           "    const real g = LOAD(got), w = LOAD(want), size = fabs(w), distance = fabs(g - w);\n"
+           "    const real magnitude = REAL((max(BITS(size), (bits)t.floor) - (bits)t.less) & "
+           "(bits)t.keep);\n"
+           "    const real bound = fmin(magnitude * REAL(t.slope) + REAL(t.offset), REAL(t.huge));\n"
+           "    const int exact = ((bits)~t.keep != 0) & (distance + distance <= size);\n"
+           "    const real needed = (distance + 2 * LEAST) * REAL(t.gain) * (exact ? 1 : 1 + "
+           "(real)0x1p-20f);\n"
+           "    const int zeros = (T)((got | want) << 1) == 0;\n"
+           "    return (size <= REAL(t.most)) & ((got == want) | (!t.zeros & (zeros | (needed <= bound))));\n"
+           "#else\n"
+           "    const T g = got ^ (T)t.bias, w = want ^ (T)t.bias, distance = g > w ? g - w : w - g;\n"
+           "    const int sides = (got == (T)t.poison) | (want == (T)t.poison) << 1;\n"
+           "    return (distance <= (T)t.reach) & !(sides & (int)t.sides);\n"
+           "#endif\n"
+           "}\n"
+           "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
+           "want_first,\n"
+           "                   ulong count, uint chunk, terms t, uint nonce, global uint *tallies) {\n"
+           "    local uint sums[3];\n"
+           "    const uint item = get_local_id(0), items = get_local_size(0);\n"
+           "    const ulong start = (ulong)get_group_id(0) * chunk;\n"
+           "    const uint end = min((ulong)chunk, count - start);\n"
+           "    uint seen = 0, flagged = 0, places = 0;\n"
+           "    got += got_first + start, want += want_first + start;\n"
+           "    if (item == 0) sums[0] = nonce, sums[1] = sums[2] = 0;\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "    for (uint first = item; first < end; first += 8 * items) {\n"
+           "        T g[8], w[8];\n"
+           "#pragma unroll\n"
+           "        for (uint k = 0; k < 8; k++) {\n"
+           "            const uint i = min(first + k * items, end - 1);\n"
+           "            g[k] = got[i], w[k] = want[i];\n"
+           "        }\n"
+           "#pragma unroll\n"
+           "        for (uint k = 0; k < 8; k++) {\n"
+           "            const uint i = first + k * items, open = (i < end) & !passes(g[k], w[k], t);\n"
+           "            seen += i < end, flagged += open, places += open ? i : 0;\n"
+           "        }\n"
+           "    }\n"
+           "    atomic_add(sums, seen);\n"
+           "    if (flagged) atomic_add(sums + 1, flagged), atomic_add(sums + 2, places);\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "    for (uint k = item; k < 3; k += items) tallies[3 * get_group_id(0) + k] = sums[k];\n"
+           "}\n";
+}
+
+static const char *gpuc_screen_options(gpuc_element element)
+{
+    switch (element.type) {
+    case GPUC_TYPE_I8:
+    case GPUC_TYPE_U8: return "-DT=uchar";
+    case GPUC_TYPE_I16:
+    case GPUC_TYPE_U16: return "-DT=ushort";
+    case GPUC_TYPE_I32:
+    case GPUC_TYPE_U32: return "-DT=uint";
+    case GPUC_TYPE_I64:
+    case GPUC_TYPE_U64: return "-DT=ulong";
+    case GPUC_TYPE_HALF: return "-DT=ushort -DLOAD=HALF";
+    case GPUC_TYPE_BF16: return "-DT=ushort -DLOAD=BF16";
+    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=REAL";
+    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=REAL -DWIDE";
+    default: return NULL;
+    }
+}
+
+bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen)
+{
+    memset(screen, 0, sizeof *screen);
+    screen->options = gpuc_screen_options(desc->got);
+    gpuc_text unused = GPUC_ZEROED;
+    const bool possible = gpuc_can_screen(desc) && screen->options && desc->got.type == desc->want.type &&
+                          gpuc_rule_make(&screen->rule, desc->got, desc->want, &desc->tolerance, &unused);
+    gpuc_text_free(&unused);
+    if (!possible) return false;
+
+    gpuc_sieve sieve = GPUC_ZEROED;
+    gpuc_sieve_set_terms(&sieve, &screen->rule);
+    const gpuc_lanes_filter *filter = &sieve.filter;
+    gpuc_screen_terms *terms = &screen->terms;
+    const gpuc_lanes_row *const rows[] = {&filter->most, &filter->floor, &filter->less,   &filter->keep,
+                                          &filter->gain, &filter->slope, &filter->offset, &filter->huge};
+    uint64_t *const words[] = {&terms->most, &terms->floor, &terms->less,   &terms->keep,
+                               &terms->gain, &terms->slope, &terms->offset, &terms->huge};
+    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
+        memcpy(words[i], rows[i], sizeof *words[i]);
+    terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
+    if (gpuc_type_is_real(desc->got.type)) return true;
+
+    terms->poison = gpuc_poison_of(desc->got, false).bits;
+    terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);
+    /* Under a relative tolerance the sieve's lanes are reals, and the kernel clears only equal integers. The
+     * sieve makes integers signed, and the kernel unsigned. */
+    if (sieve.lane_type != desc->got.type) return true;
+    const uint64_t sign = gpuc_load_bits(&filter->sign, desc->got.size);
+    terms->bias = gpuc_load_bits(&filter->bias, desc->got.size) ^ sign;
+    terms->reach = gpuc_load_bits(&filter->reach, desc->got.size) ^ sign;
+    return true;
+}
+
+bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want)
+{
+    const gpuc_rule *rule = &screen->rule;
+    const gpuc_poison poison = gpuc_poison_of(rule->got, false);
+    if ((*got & poison.mask) == poison.bits || (want & poison.mask) == poison.bits ||
+        !gpuc_rule_accepts(rule, got, &want))
+        return false;
+    for (size_t bit = 0; bit < 8 * rule->got.size; bit++) {
+        const uint64_t changed = *got ^ UINT64_C(1) << bit;
+        if (gpuc_rule_accepts(rule, &changed, &want)) continue;
+        *got = changed;
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+/* Clears large stretches that surely pass, on other threads or on the device, so that the comparator need not
+ * see them. A screen never finds a mismatch: the comparator judges all that is not cleared. */
+#ifndef GPUC_VERIFY_SCREEN_H
+#define GPUC_VERIFY_SCREEN_H
+
+#include "src/verify/compare.h"
+#include "src/verify/rule.h"
+
+/* Whether every one of these elements passes, with none that could be poison. */
+GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
+                                          size_t count);
+
+/* What the kernel `screen` takes by value: the sieve's own terms, as the bits of a lane. */
+typedef struct {
+    uint64_t most, floor, less, keep, gain, slope, offset, huge; /* for reals */
+    uint64_t bias, reach, poison, poisoned_sides;                /* for integers */
+    uint64_t tells_zeros_apart;
+} gpuc_screen_terms;
+
+typedef struct {
+    gpuc_rule rule;
+    gpuc_screen_terms terms;
+    const char *options; /* for the build */
+} gpuc_device_screen;
+
+/* What the kernel reports of each chunk. */
+typedef struct {
+    uint32_t seen; /* plus the launch's nonce */
+    uint32_t flagged;
+    uint32_t places; /* the sum of the flagged elements' indices within the chunk */
+} gpuc_screen_tally;
+
+/* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
+ * chunk. */
+GPUC_INTERNAL const char *gpuc_screen_source(void);
+/* False if the kernel cannot take this comparison. */
+GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
+/* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
+ * surely pass, or if the tolerance leaves no miss. */
+GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
+
+#endif
