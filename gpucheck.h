@@ -1465,6 +1465,12 @@ typedef GPUC_LIST(char *) gpuc_names;
 GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
 /* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
 GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Writes beside the path and renames, so that no reader sees a part. Makes the folders that are missing. */
+GPUC_INTERNAL bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size);
+GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
+GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
+/* Takes the place of a file that is there. */
+GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
@@ -14389,6 +14395,9 @@ typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_
 /* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
 GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
                                                      gpuc_text *why);
+/* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
+GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
+                                             bool *found, gpuc_text *why);
 
 #endif
 
@@ -16899,6 +16908,51 @@ bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
 
 /* ==== src/os/file.c ==== */
 
+/* ==== src/os/process.h ==== */
+/* Running this program again as a child, and both ends of the conversation with it. */
+#ifndef GPUC_OS_PROCESS_H
+#define GPUC_OS_PROCESS_H
+
+typedef struct gpuc_child gpuc_child;
+
+/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
+ * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
+GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
+/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
+GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
+/* Returns early when one of them has something to say, or on an interruption. */
+GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
+
+typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
+
+/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
+GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
+/* With all that it started. */
+GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
+
+/* In the child. */
+
+GPUC_INTERNAL bool gpuc_os_has_parent(void);
+/* Waits for exactly that many bytes. */
+GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
+/* Up to this many bytes arrive in one piece, whatever other threads print. */
+#define GPUC_OS_WHOLE_MESSAGE 4096
+GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
+/* Flushes standard output and error, and points them at the parent again. */
+GPUC_INTERNAL void gpuc_os_reclaim_output(void);
+
+/* In any process. */
+
+GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
+/* How many this process may use. */
+GPUC_INTERNAL uint32_t gpuc_os_processors(void);
+GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+
+#endif
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16932,6 +16986,30 @@ void gpuc_names_free(gpuc_names *names)
 static bool gpuc_is_separator(char letter)
 {
     return letter == '/' || GPUC_OS_PICK(false, letter == '\\');
+}
+
+bool gpuc_os_append_file(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "ab");
+    if (!file) return false;
+    const bool written = !size || fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
+bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
+{
+    gpuc_text draft = GPUC_ZEROED;
+    for (const char *at = path; at < gpuc_path_name(path); gpuc_text_append(&draft, at++, 1))
+        if (draft.size && gpuc_is_separator(*at)) gpuc_os_make_folder(draft.data); /* the write will tell */
+    /* Containers that share a folder may share process ids too. */
+    gpuc_text_printf(&draft, ".gpucheck-%llx-%llx.part", (unsigned long long)gpuc_os_process_id(),
+                     (unsigned long long)gpuc_os_nanoseconds());
+    const bool published = gpuc_os_append_file(draft.data, bytes, size) && gpuc_os_rename(draft.data, path);
+    const int error = errno;
+    if (!published) remove(draft.data);
+    gpuc_text_free(&draft);
+    errno = error;
+    return published;
 }
 
 bool gpuc_path_is_absolute(const char *path)
@@ -17479,6 +17557,7 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 #ifndef _WIN32
 
 #include <dirent.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17488,6 +17567,16 @@ gpuc_path_kind gpuc_os_path_kind(const char *path)
     if (stat(path, &status) != 0) return GPUC_PATH_MISSING;
     if (S_ISDIR(status.st_mode)) return GPUC_PATH_FOLDER;
     return S_ISREG(status.st_mode) ? GPUC_PATH_FILE : GPUC_PATH_OTHER;
+}
+
+bool gpuc_os_make_folder(const char *path)
+{
+    return mkdir(path, 0777) == 0;
+}
+
+bool gpuc_os_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
 }
 
 static int gpuc_by_name(const void *a, const void *b)
@@ -17524,51 +17613,6 @@ bool gpuc_os_program_path(gpuc_text *path)
 #endif
 
 /* ==== src/os/posix/process.c ==== */
-
-/* ==== src/os/process.h ==== */
-/* Running this program again as a child, and both ends of the conversation with it. */
-#ifndef GPUC_OS_PROCESS_H
-#define GPUC_OS_PROCESS_H
-
-typedef struct gpuc_child gpuc_child;
-
-/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
- * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
-/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
-GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
-/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
-GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Returns early when one of them has something to say, or on an interruption. */
-GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
-
-typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
-
-/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
-GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
-/* With all that it started. */
-GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
-GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
-
-/* In the child. */
-
-GPUC_INTERNAL bool gpuc_os_has_parent(void);
-/* Waits for exactly that many bytes. */
-GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
-/* Up to this many bytes arrive in one piece, whatever other threads print. */
-#define GPUC_OS_WHOLE_MESSAGE 4096
-GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
-/* Flushes standard output and error, and points them at the parent again. */
-GPUC_INTERNAL void gpuc_os_reclaim_output(void);
-
-/* In any process. */
-
-GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
-/* How many this process may use. */
-GPUC_INTERNAL uint32_t gpuc_os_processors(void);
-GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
-
-#endif
 
 #ifndef _WIN32
 
@@ -17918,24 +17962,32 @@ static bool gpuc_regex_is_tame(const char *pattern)
     return copies <= GPUC_REGEX_LIMIT && strlen(pattern) <= GPUC_REGEX_LIMIT;
 }
 
-gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
+bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count, bool *found,
+                               gpuc_text *why)
 {
     if (!gpuc_regex_is_tame(pattern)) {
         gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
-        return GPUC_REGEX_MALFORMED;
+        return false;
     }
     regex_t compiled;
     int status = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
     if (status == 0) {
-        status = regexec(&compiled, subject, 0, NULL, 0);
+        for (size_t i = 0; i < count && (status == 0 || status == REG_NOMATCH); i++)
+            found[i] = (status = regexec(&compiled, subjects[i], 0, NULL, 0)) == 0;
         regfree(&compiled);
     }
-    if (status == 0) return GPUC_REGEX_FOUND;
-    if (status == REG_NOMATCH) return GPUC_REGEX_ABSENT;
+    if (status == 0 || status == REG_NOMATCH) return true;
     char reason[128];
     regerror(status, NULL, reason, sizeof reason);
     gpuc_text_put(why, reason);
-    return GPUC_REGEX_MALFORMED;
+    return false;
+}
+
+gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
+{
+    bool found = false;
+    if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
+    return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
 }
 #endif
 

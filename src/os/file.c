@@ -1,4 +1,5 @@
 #include "src/os/file.h"
+#include "src/os/process.h"
 #include "src/os/system.h"
 
 #include <errno.h>
@@ -34,6 +35,30 @@ void gpuc_names_free(gpuc_names *names)
 static bool gpuc_is_separator(char letter)
 {
     return letter == '/' || GPUC_OS_PICK(false, letter == '\\');
+}
+
+bool gpuc_os_append_file(const char *path, const void *bytes, size_t size)
+{
+    FILE *file = fopen(path, "ab");
+    if (!file) return false;
+    const bool written = !size || fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && written;
+}
+
+bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
+{
+    gpuc_text draft = GPUC_ZEROED;
+    for (const char *at = path; at < gpuc_path_name(path); gpuc_text_append(&draft, at++, 1))
+        if (draft.size && gpuc_is_separator(*at)) gpuc_os_make_folder(draft.data); /* the write will tell */
+    /* Containers that share a folder may share process ids too. */
+    gpuc_text_printf(&draft, ".gpucheck-%llx-%llx.part", (unsigned long long)gpuc_os_process_id(),
+                     (unsigned long long)gpuc_os_nanoseconds());
+    const bool published = gpuc_os_append_file(draft.data, bytes, size) && gpuc_os_rename(draft.data, path);
+    const int error = errno;
+    if (!published) remove(draft.data);
+    gpuc_text_free(&draft);
+    errno = error;
+    return published;
 }
 
 bool gpuc_path_is_absolute(const char *path)

@@ -12,6 +12,12 @@ typedef GPUC_LIST(char *) gpuc_names;
 GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
 /* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
 GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
+/* Writes beside the path and renames, so that no reader sees a part. Makes the folders that are missing. */
+GPUC_INTERNAL bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size);
+GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
+GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
+/* Takes the place of a file that is there. */
+GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);

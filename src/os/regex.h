@@ -9,5 +9,8 @@ typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_
 /* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
 GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
                                                      gpuc_text *why);
+/* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
+GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
+                                             bool *found, gpuc_text *why);
 
 #endif

@@ -4,6 +4,7 @@
 #include "src/os/posix/posix.h"
 
 #include <dirent.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,6 +14,16 @@ gpuc_path_kind gpuc_os_path_kind(const char *path)
     if (stat(path, &status) != 0) return GPUC_PATH_MISSING;
     if (S_ISDIR(status.st_mode)) return GPUC_PATH_FOLDER;
     return S_ISREG(status.st_mode) ? GPUC_PATH_FILE : GPUC_PATH_OTHER;
+}
+
+bool gpuc_os_make_folder(const char *path)
+{
+    return mkdir(path, 0777) == 0;
+}
+
+bool gpuc_os_rename(const char *from, const char *to)
+{
+    return rename(from, to) == 0;
 }
 
 static int gpuc_by_name(const void *a, const void *b)

@@ -26,23 +26,31 @@ static bool gpuc_regex_is_tame(const char *pattern)
     return copies <= GPUC_REGEX_LIMIT && strlen(pattern) <= GPUC_REGEX_LIMIT;
 }
 
-gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
+bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count, bool *found,
+                               gpuc_text *why)
 {
     if (!gpuc_regex_is_tame(pattern)) {
         gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
-        return GPUC_REGEX_MALFORMED;
+        return false;
     }
     regex_t compiled;
     int status = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
     if (status == 0) {
-        status = regexec(&compiled, subject, 0, NULL, 0);
+        for (size_t i = 0; i < count && (status == 0 || status == REG_NOMATCH); i++)
+            found[i] = (status = regexec(&compiled, subjects[i], 0, NULL, 0)) == 0;
         regfree(&compiled);
     }
-    if (status == 0) return GPUC_REGEX_FOUND;
-    if (status == REG_NOMATCH) return GPUC_REGEX_ABSENT;
+    if (status == 0 || status == REG_NOMATCH) return true;
     char reason[128];
     regerror(status, NULL, reason, sizeof reason);
     gpuc_text_put(why, reason);
-    return GPUC_REGEX_MALFORMED;
+    return false;
+}
+
+gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
+{
+    bool found = false;
+    if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
+    return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
 }
 #endif
