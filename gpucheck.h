@@ -83,6 +83,16 @@
 #define GPUC_EXTENSION __extension__
 #endif
 
+/* For a test's expression in `i`: that an index is too wide to become a double exactly is not its fault. */
+#ifdef __GNUC__
+#define GPUC_ALLOW_CONVERSIONS \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"")
+#define GPUC_END_ALLOWANCE _Pragma("GCC diagnostic pop")
+#else
+#define GPUC_ALLOW_CONVERSIONS
+#define GPUC_END_ALLOWANCE
+#endif
+
 /* Opens the definition of a function that runs before main. */
 #if defined(__cplusplus)
 #define GPUC_AT_START(function)                                             \
@@ -1040,12 +1050,18 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
     }
 }
 }
-#define GPUC_STREAM(stream, i, expression) \
-    gpuc_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); })
+/* clang-format off */
+#define GPUC_STREAM(stream, i, expression)                                                 \
+    do {                                                                                   \
+        GPUC_ALLOW_CONVERSIONS                                                             \
+        gpuc_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); }); \
+        GPUC_END_ALLOWANCE                                                                 \
+    } while (0)
 #else
 /* Tests are built at -O0, where `register` still keeps the loop out of memory. */
 #define GPUC_STREAM(stream, i, expression)                                  \
     do {                                                                    \
+        GPUC_ALLOW_CONVERSIONS                                              \
         gpuc_stream gpuc_piece = stream;                                    \
         register int64_t i = 0;                                             \
         typedef GPUC_TYPEOF(expression) gpuc_value;                         \
@@ -1055,7 +1071,9 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
             for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
                 *gpuc_to++ = (expression);                                  \
         }                                                                   \
+        GPUC_END_ALLOWANCE                                                  \
     } while (0)
+/* clang-format on */
 #endif
 
 #define GPUC_I64(value) GPUC_CAST(int64_t, value)

@@ -44,6 +44,16 @@
 #define GPUC_EXTENSION __extension__
 #endif
 
+/* For a test's expression in `i`: that an index is too wide to become a double exactly is not its fault. */
+#ifdef __GNUC__
+#define GPUC_ALLOW_CONVERSIONS \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"")
+#define GPUC_END_ALLOWANCE _Pragma("GCC diagnostic pop")
+#else
+#define GPUC_ALLOW_CONVERSIONS
+#define GPUC_END_ALLOWANCE
+#endif
+
 /* Opens the definition of a function that runs before main. */
 #if defined(__cplusplus)
 #define GPUC_AT_START(function)                                             \

@@ -9,7 +9,9 @@
  *   KERNEL=name    chooses the first clFinish after each launch of that kernel
  *   LOG=file       gets a line for the loading and for each call: the process, then the call
  *   WRONG_ELEMENT  flips a bit in the middle of what is read back
- *   NO_BUILDS      refuses every program, as a compiler that lacks its own files does
+ *   HOLLOW         runs no kernel, and gives a sound event for each
+ *   OPTIONS=text   adds build options, with which a test can make the compiler wrong
+ *   NO_BUILDS       refuses every program, as a compiler that lacks its own files does
  *   NO_DEVICES     hides the device
  *   NAME=text      renames the platform and the device
  *   ABORT_ON_LOAD  aborts in the constructor
@@ -165,7 +167,10 @@ static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, c
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                     void (*notify)(cl_program, void *), void *listener)
 {
-    const cl_int error = sound.clBuildProgram(program, count, devices, options, notify, listener);
+    const char *added = SETTING("OPTIONS");
+    char all[4096];
+    snprintf(all, sizeof all, "%s %s", options ? options : "", added ? added : "");
+    const cl_int error = sound.clBuildProgram(program, count, devices, all, notify, listener);
     return SETTING("NO_BUILDS") ? CL_BUILD_PROGRAM_FAILURE : error;
 }
 
@@ -194,6 +199,7 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
     char name[256] = "";
     sound.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     if (chosen && strcmp(chosen, name) == 0) armed = true;
+    if (SETTING("HOLLOW")) return sound.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
     return sound.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, size, group, waits, wait_list,
                                         event);
 }

@@ -111,7 +111,7 @@ GPUC_TEST(plants, hide_no_mismatch)
     gpuc_buffer *got = GPUC_BUFFER(float, COUNT), *want = GPUC_BUFFER(float, COUNT);
     GPUC_FILL(got, i, i + (i == 12345));
     GPUC_FILL(want, i, i);
-    GPUC_EXPECT_BUFFER(got, want);
+    GPUC_EXPECT_BUFFER(got, want, gpuc_abs(0.5));
 }
 
 /* Fails, in the second of the windows that threads screen. */

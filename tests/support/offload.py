@@ -8,7 +8,8 @@ SOURCE = "tests/programs/offload.c"
 
 
 def verdicts(done: Run) -> list[str]:
-    return [line for line in done.output.splitlines() if not line.startswith("  replay:")]
+    """Only the host sees enough to tell that zeros would pass."""
+    return [line for line in done.output.splitlines() if not line.startswith("  replay:") and "zeros would" not in line]
 
 
 def assert_offload_changes_nothing(env: Variables, *flags: str) -> None:

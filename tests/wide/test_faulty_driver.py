@@ -79,6 +79,9 @@ class Faults(unittest.TestCase):
                 self.assertEqual((done.code, done.counts()), (1, (10, 1, 0)), done.output)
                 self.assertIn(words, done.reports("FAIL")["small.unchecked"])
 
+    def test_a_kernel_that_never_ran_is_no_pass(self) -> None:
+        self.assertEqual(run_victim("--filter=small.checked", HOLLOW="1").counts(), (0, 1, 0))
+
     def test_a_device_that_never_works_fails_every_test(self) -> None:
         done = run_victim("--filter=then.*", MODE="crash", AT="clCreateContext")
         self.assertEqual((done.code, done.counts()), (1, (0, 10, 0)), done.output)

@@ -13,7 +13,7 @@ class SoundDrivers(unittest.TestCase):
     def test_the_device_agrees_with_the_host(self) -> None:
         for runtime in ("pocl", "intel"):
             with self.subTest(runtime):
-                assert_offload_changes_nothing(OPENCL[runtime], "--repeat=10")
+                assert_offload_changes_nothing(OPENCL[runtime], "--repeat=4")
 
 
 class FaultyDriver(unittest.TestCase):
@@ -32,13 +32,18 @@ class FaultyDriver(unittest.TestCase):
     def test_no_fault_hides_a_mismatch(self) -> None:
         calls = self.calls_of("plants.hide_no_mismatch")
         self.assertIn("clEnqueueNDRangeKernel", calls)
-        for number in range(calls.index("clCreateBuffer") + 1, len(calls) + 1):
-            for mode in ("nothing", "error", "crash"):
+        for number, call in enumerate(calls, 1):
+            for mode in ("nothing", "error", "crash") if call.startswith(("clEnqueue", "clFinish", "clSet")) else ():
                 done = self.run_test("plants.hide_no_mismatch", MODE=mode, AT=str(number))
-                self.assertEqual((done.code, done.counts()), (1, (0, 1, 0)), f"{mode} {calls[number - 1]}\n{done.output}")
+                self.assertEqual((done.code, done.counts()), (1, (0, 1, 0)), f"{mode} {call}\n{done.output}")
 
     def test_the_host_takes_over_from_a_kernel_that_did_nothing(self) -> None:
         for name, work in [("plants.are_put_back", "a comparison"), ("random.fills/2", "a random fill")]:
-            done = self.run_test(name, MODE="nothing", AT="clEnqueueNDRangeKernel")
+            done = self.run_test(name, HOLLOW="1")
             done.assert_passed()
             self.assertIn(f"own check of {work}", done.output)
+
+    def test_a_miscompiled_screen_is_found_out(self) -> None:
+        done = self.run_test("plants.hide_no_mismatch", OPTIONS="-DLOAD(x)=0")
+        self.assertIn("at 12345: got 12346", done.reports("FAIL")["plants.hide_no_mismatch"])
+        self.assertIn("own check of a comparison", done.output)

@@ -72,12 +72,18 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
     }
 }
 }
-#define GPUC_STREAM(stream, i, expression) \
-    gpuc_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); })
+/* clang-format off */
+#define GPUC_STREAM(stream, i, expression)                                                 \
+    do {                                                                                   \
+        GPUC_ALLOW_CONVERSIONS                                                             \
+        gpuc_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); }); \
+        GPUC_END_ALLOWANCE                                                                 \
+    } while (0)
 #else
 /* Tests are built at -O0, where `register` still keeps the loop out of memory. */
 #define GPUC_STREAM(stream, i, expression)                                  \
     do {                                                                    \
+        GPUC_ALLOW_CONVERSIONS                                              \
         gpuc_stream gpuc_piece = stream;                                    \
         register int64_t i = 0;                                             \
         typedef GPUC_TYPEOF(expression) gpuc_value;                         \
@@ -87,7 +93,9 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
             for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
                 *gpuc_to++ = (expression);                                  \
         }                                                                   \
+        GPUC_END_ALLOWANCE                                                  \
     } while (0)
+/* clang-format on */
 #endif
 
 #define GPUC_I64(value) GPUC_CAST(int64_t, value)
