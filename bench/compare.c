@@ -3,6 +3,14 @@
 #define GPUCHECK_IMPLEMENTATION
 #include "gpucheck.h"
 
+#include "src/verify/compare.h"
+#include "src/verify/number.h"
+#include "src/verify/poison.h"
+#include "src/verify/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 typedef enum { SAME, LAST_BIT, ALL_WRONG, UNWRITTEN } flaw;
@@ -23,13 +31,13 @@ static double milliseconds_since(clock_t start)
 
 static double time_memcmp(size_t bytes)
 {
-    int (*volatile compare)(const void *, const void *, size_t) = memcmp;
+    int (*volatile call)(const void *, const void *, size_t) = memcmp;
     const clock_t start = clock();
-    if (compare(wants, twin, bytes)) abort();
+    if (call(wants, twin, bytes)) abort();
     return milliseconds_since(start);
 }
 
-static double time_comparison(const scenario *which, size_t count)
+static void compare(const scenario *which, size_t count)
 {
     enum { PIECE = 1 << 18 };
     gpuc_suspects suspects = {0};
@@ -42,17 +50,14 @@ static double time_comparison(const scenario *which, size_t count)
                                        .suspects = &suspects,
                                        .got_name = "got",
                                        .want_name = "want"};
-    const clock_t start = clock();
     gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &report);
     for (size_t at = 0; at < count; at += PIECE)
         gpuc_comparison_feed(comparison, gots + at * desc.got.size, wants + at * desc.want.size,
                              GPUC_MIN(count - at, (size_t)PIECE));
     const int64_t mismatches = gpuc_comparison_end(comparison, &report).mismatches;
-    const double time = milliseconds_since(start);
     if (mismatches != (which->flaw >= ALL_WRONG ? desc.count : 0)) abort();
     gpuc_text_free(&report);
     free(suspects.items);
-    return time;
 }
 
 static void fill(gpuc_type type, void *to, size_t count, int low, int high)
@@ -80,12 +85,26 @@ static void measure(gpuc_type got, gpuc_type want, gpuc_tolerance tolerance, fla
 
     double ours = 1e9, theirs = 1e9;
     for (int run = 0; run < 5; run++) {
-        const double comparison = time_comparison(&which, count), plain = time_memcmp(bytes);
+        const clock_t start = clock();
+        compare(&which, count);
+        const double comparison = milliseconds_since(start), plain = time_memcmp(bytes);
         ours = GPUC_MIN(ours, comparison);
         theirs = GPUC_MIN(theirs, plain);
     }
     printf("| %-9s | %-9s | %-5s | %-12s | %6.1f | %6.1f | %4.1fx |\n", gpuc_type_name(got),
            gpuc_type_name(want), kinds[tolerance.kind], flaws[with], ours, theirs, ours / theirs);
+}
+
+static void measure_small(void)
+{
+    enum { COUNT = 1000, RUNS = 20000 };
+    const scenario which = {GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE, gpuc_ulp(1), SAME};
+    fill(which.want, wants, COUNT, 0, 100);
+    gpuc_convert(which.got, gots, which.want, wants, COUNT);
+    const clock_t start = clock();
+    for (int run = 0; run < RUNS; run++)
+        compare(&which, COUNT);
+    printf("\n%d floats against doubles: %.1f us\n", COUNT, 1e3 * milliseconds_since(start) / RUNS);
 }
 
 static void measure_filling(gpuc_type type)
@@ -123,6 +142,10 @@ int main(int argc, char **argv)
     measure(GPUC_TYPE_I32, GPUC_TYPE_I64, gpuc_equal(), SAME);
     measure(GPUC_TYPE_I32, GPUC_TYPE_I32, gpuc_rel(0.1), LAST_BIT);
     measure(GPUC_TYPE_U8, GPUC_TYPE_I32, gpuc_abs(1), LAST_BIT);
+    most_bytes /= 16;
+    measure(GPUC_TYPE_DOUBLE, GPUC_TYPE_LONG_DOUBLE, gpuc_ulp(4), LAST_BIT);
+    most_bytes *= 16;
+    measure_small();
     puts("\n| Type | Random fill, ns each | Conversion from double, ns each |");
     for (size_t i = 0; i < GPUC_COUNT_OF(types); i++)
         measure_filling(types[i]);

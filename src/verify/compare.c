@@ -165,7 +165,7 @@ static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side
 {
     const size_t size = side->element.size, count = comparison->count;
     side->block = (const unsigned char *)piece + at * size;
-    if (count < 64 && side->element.type != GPUC_TYPE_BYTES) {
+    if (count < 64 && 64 * size <= sizeof side->padded) {
         memset(side->padded, 0, 64 * size);
         memcpy(side->padded, side->block, count * size);
         side->block = side->padded;

@@ -95,9 +95,9 @@ static uint64_t gpuc_exact_count(const gpuc_exact *value, int scale, gpuc_roundi
 {
     if (!value->high) return 0;
     const int kept = value->exponent - scale + 1;
-    const uint64_t half = UINT64_C(1) << 63, count = kept > 0 ? value->high >> (64 - kept) : 0;
+    const uint64_t tie = UINT64_C(1) << 63, count = kept > 0 ? value->high >> (64 - kept) : 0;
     const uint64_t rest = kept < 0 ? 1 : kept == 64 ? value->low : value->high << kept | (value->low != 0);
-    if (rounding == GPUC_ROUND_NEAREST) return count + (rest > half || (rest == half && (count & 1)));
+    if (rounding == GPUC_ROUND_NEAREST) return count + (rest > tie || (rest == tie && (count & 1)));
     return count + (rest && rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP));
 }
 
@@ -105,7 +105,7 @@ uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_roundi
 {
     const gpuc_format *format = gpuc_format_of(type);
     const int fraction = format->fraction_bits, least = 1 - format->max_exponent;
-    const uint64_t sign = (uint64_t)value->negative << (8 * format->size - 1);
+    const uint64_t sign = value->negative ? UINT64_C(1) << (8 * format->size - 1) : 0;
     const uint64_t infinity = gpuc_infinity_bits(format);
     if (value->kind == GPUC_EXACT_NAN)
         return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);

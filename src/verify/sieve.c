@@ -148,14 +148,14 @@ void gpuc_sieve_stop(gpuc_sieve *sieve)
     free(sieve->scratch);
 }
 
-/* One side as another type, in one half of the scratch space if need be. NULL if lanes cannot do that. */
-static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t half, gpuc_type as, gpuc_type type,
+/* One side as another type, in its part of the scratch space if need be. NULL if lanes cannot do that. */
+static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t side, gpuc_type as, gpuc_type type,
                                    const void *elements, size_t count)
 {
     if (as == type) return elements;
     if (!sieve->scratch) sieve->scratch = GPUC_NEW(unsigned char, 2 * sieve->lane_size * sieve->block + 64);
     unsigned char *to = sieve->scratch + (0 - (uintptr_t)sieve->scratch) % 64;
-    to += half * sieve->lane_size * sieve->block;
+    to += side * sieve->lane_size * sieve->block;
     return gpuc_convert_in_lanes(as, to, type, elements, count) ? to : NULL;
 }
 
@@ -238,7 +238,7 @@ void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *
                      uint64_t mask, uint64_t bits, gpuc_marks *found)
 {
     const size_t padded = (count + 63) / 64 * 64, size = element.size;
-    if (sieve->has_lanes && element.type != GPUC_TYPE_BYTES) {
+    if (sieve->has_lanes && size <= 8 && !(size & (size - 1))) {
         gpuc_lanes_find(elements, size, padded, mask, bits, found);
         return;
     }

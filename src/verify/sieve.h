@@ -28,8 +28,8 @@ GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule
 GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
 GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
 
-/* Arrays of numbers are padded with zeros to a multiple of 64. `want` may be `got`. Wrong elements are looked
- * for only on request. */
+/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
+ * elements are looked for only on request. */
 GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
                                   bool find_wrong);
 /* Grows with the largest error among the wrong elements. */

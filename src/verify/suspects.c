@@ -26,8 +26,8 @@ bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides
     if (index < suspicion->listed_below) {
         gpuc_index_run *run = list->count ? &list->items[list->count - 1] : NULL;
         if (!run || run->first + run->count != index) {
-            run =
-                list->count < list->capacity ? &list->items[list->count++] : GPUC_PUSH(gpuc_index_run, *list);
+            run = run && list->count < list->capacity ? &list->items[list->count++]
+                                                      : GPUC_PUSH(gpuc_index_run, *list);
             run->first = index;
             run->count = 0;
         }

@@ -57,8 +57,8 @@ typedef enum {
 
 typedef struct {
     gpuc_tolerance_kind kind;
-    double ulp, rel, abs;
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
+    double ulp, rel, abs;
 } gpuc_tolerance;
 
 /* The default: the expected value, rounded once to the element's type. */

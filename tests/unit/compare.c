@@ -229,6 +229,13 @@ GPUC_HOST_TEST(poison, is_found_in_every_type)
     }
 }
 
+GPUC_HOST_TEST(poison, is_found_in_structs_of_any_size)
+{
+    for (size_t size = 1; size <= 20; size++)
+        GPUC_EXPECT_EQ(unwritten_after_two_runs((gpuc_element){GPUC_TYPE_BYTES, size}, gpuc_equal(), 1, true),
+                       24);
+}
+
 GPUC_HOST_TEST(poison, data_may_equal_it)
 {
     static uint16_t every[65536];

@@ -276,21 +276,21 @@ static void choose_result(const heading *batch, void *got, const void *want, boo
 }
 
 static const gpuc_tolerance tolerances[] = {
-    {GPUC_WITHIN_EQUAL, 0, 0, 0, false},      {GPUC_WITHIN_BITS, 0, 0, 0, false},
-    {GPUC_WITHIN_ULP, 1, 0, 0, false},        {GPUC_WITHIN_REL, 0, 1e-3, 0, false},
-    {GPUC_WITHIN_ABS, 0, 0, 1, false},        {GPUC_WITHIN_CLOSE, 0, 1e-2, 1e-6, false},
-    {GPUC_WITHIN_ULP, 0, 0, 0, false},        {GPUC_WITHIN_ULP, 0.5, 0, 0, false},
-    {GPUC_WITHIN_ULP, 2.7, 0, 0, false},      {GPUC_WITHIN_ULP, 16777216, 0, 0, false},
-    {GPUC_WITHIN_ULP, 1e300, 0, 0, false},    {GPUC_WITHIN_ABS, 0, 0, 0, false},
-    {GPUC_WITHIN_ABS, 0, 0, 0.1, false},      {GPUC_WITHIN_ABS, 0, 0, 200, false},
-    {GPUC_WITHIN_ABS, 0, 0, 0x1p63, false},   {GPUC_WITHIN_ABS, 0, 0, 3e-45, false},
-    {GPUC_WITHIN_ABS, 0, 0, 1e-323, false},   {GPUC_WITHIN_ABS, 0, 0, 5e38, false},
-    {GPUC_WITHIN_ABS, 0, 0, HUGE_VAL, false}, {GPUC_WITHIN_REL, 0, 0.25, 0, false},
-    {GPUC_WITHIN_REL, 0, 2, 0, false},        {GPUC_WITHIN_REL, 0, 1e-15, 0, false},
-    {GPUC_WITHIN_REL, 0, 1e60, 0, false},     {GPUC_WITHIN_REL, 0, HUGE_VAL, 0, false},
-    {GPUC_WITHIN_CLOSE, 0, 0.5, 1, false},    {GPUC_WITHIN_CLOSE, 0, 0.7, 2e-45, false},
-    {GPUC_WITHIN_CLOSE, 0, 1e-300, 1, false}, {GPUC_WITHIN_CLOSE, 0, 0.125, 1e-300, false},
-    {GPUC_WITHIN_ULP, 1, 0, 0, true},
+    {GPUC_WITHIN_EQUAL, false, 0, 0, 0},      {GPUC_WITHIN_BITS, false, 0, 0, 0},
+    {GPUC_WITHIN_ULP, false, 1, 0, 0},        {GPUC_WITHIN_REL, false, 0, 1e-3, 0},
+    {GPUC_WITHIN_ABS, false, 0, 0, 1},        {GPUC_WITHIN_CLOSE, false, 0, 1e-2, 1e-6},
+    {GPUC_WITHIN_ULP, false, 0, 0, 0},        {GPUC_WITHIN_ULP, false, 0.5, 0, 0},
+    {GPUC_WITHIN_ULP, false, 2.7, 0, 0},      {GPUC_WITHIN_ULP, false, 16777216, 0, 0},
+    {GPUC_WITHIN_ULP, false, 1e300, 0, 0},    {GPUC_WITHIN_ABS, false, 0, 0, 0},
+    {GPUC_WITHIN_ABS, false, 0, 0, 0.1},      {GPUC_WITHIN_ABS, false, 0, 0, 200},
+    {GPUC_WITHIN_ABS, false, 0, 0, 0x1p63},   {GPUC_WITHIN_ABS, false, 0, 0, 3e-45},
+    {GPUC_WITHIN_ABS, false, 0, 0, 1e-323},   {GPUC_WITHIN_ABS, false, 0, 0, 5e38},
+    {GPUC_WITHIN_ABS, false, 0, 0, HUGE_VAL}, {GPUC_WITHIN_REL, false, 0, 0.25, 0},
+    {GPUC_WITHIN_REL, false, 0, 2, 0},        {GPUC_WITHIN_REL, false, 0, 1e-15, 0},
+    {GPUC_WITHIN_REL, false, 0, 1e60, 0},     {GPUC_WITHIN_REL, false, 0, HUGE_VAL, 0},
+    {GPUC_WITHIN_CLOSE, false, 0, 0.5, 1},    {GPUC_WITHIN_CLOSE, false, 0, 0.7, 2e-45},
+    {GPUC_WITHIN_CLOSE, false, 0, 1e-300, 1}, {GPUC_WITHIN_CLOSE, false, 0, 0.125, 1e-300},
+    {GPUC_WITHIN_ULP, true, 1, 0, 0},
 };
 
 static heading make_heading(int got, int want, size_t tolerance, size_t count)
