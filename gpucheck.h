@@ -169,8 +169,8 @@ typedef enum {
 
 typedef struct {
     gpuc_tolerance_kind kind;
-    double ulp, rel, abs;
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
+    double ulp, rel, abs;
 } gpuc_tolerance;
 
 /* The default: the expected value, rounded once to the element's type. */
@@ -21835,8 +21835,8 @@ GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule
 GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
 GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
 
-/* Arrays of numbers are padded with zeros to a multiple of 64. `want` may be `got`. Wrong elements are looked
- * for only on request. */
+/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
+ * elements are looked for only on request. */
 GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
                                   bool find_wrong);
 /* Grows with the largest error among the wrong elements. */
@@ -22081,7 +22081,7 @@ static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side
 {
     const size_t size = side->element.size, count = comparison->count;
     side->block = (const unsigned char *)piece + at * size;
-    if (count < 64 && side->element.type != GPUC_TYPE_BYTES) {
+    if (count < 64 && 64 * size <= sizeof side->padded) {
         memset(side->padded, 0, 64 * size);
         memcpy(side->padded, side->block, count * size);
         side->block = side->padded;
@@ -22234,9 +22234,9 @@ static uint64_t gpuc_exact_count(const gpuc_exact *value, int scale, gpuc_roundi
 {
     if (!value->high) return 0;
     const int kept = value->exponent - scale + 1;
-    const uint64_t half = UINT64_C(1) << 63, count = kept > 0 ? value->high >> (64 - kept) : 0;
+    const uint64_t tie = UINT64_C(1) << 63, count = kept > 0 ? value->high >> (64 - kept) : 0;
     const uint64_t rest = kept < 0 ? 1 : kept == 64 ? value->low : value->high << kept | (value->low != 0);
-    if (rounding == GPUC_ROUND_NEAREST) return count + (rest > half || (rest == half && (count & 1)));
+    if (rounding == GPUC_ROUND_NEAREST) return count + (rest > tie || (rest == tie && (count & 1)));
     return count + (rest && rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP));
 }
 
@@ -22244,7 +22244,7 @@ uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_roundi
 {
     const gpuc_format *format = gpuc_format_of(type);
     const int fraction = format->fraction_bits, least = 1 - format->max_exponent;
-    const uint64_t sign = (uint64_t)value->negative << (8 * format->size - 1);
+    const uint64_t sign = value->negative ? UINT64_C(1) << (8 * format->size - 1) : 0;
     const uint64_t infinity = gpuc_infinity_bits(format);
     if (value->kind == GPUC_EXACT_NAN)
         return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);
@@ -23041,7 +23041,7 @@ const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *ter
 
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, ulp, rel, abs, false};
+    const gpuc_tolerance tolerance = {kind, false, ulp, rel, abs};
     return tolerance;
 }
 
@@ -23536,14 +23536,14 @@ void gpuc_sieve_stop(gpuc_sieve *sieve)
     free(sieve->scratch);
 }
 
-/* One side as another type, in one half of the scratch space if need be. NULL if lanes cannot do that. */
-static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t half, gpuc_type as, gpuc_type type,
+/* One side as another type, in its part of the scratch space if need be. NULL if lanes cannot do that. */
+static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t side, gpuc_type as, gpuc_type type,
                                    const void *elements, size_t count)
 {
     if (as == type) return elements;
     if (!sieve->scratch) sieve->scratch = GPUC_NEW(unsigned char, 2 * sieve->lane_size * sieve->block + 64);
     unsigned char *to = sieve->scratch + (0 - (uintptr_t)sieve->scratch) % 64;
-    to += half * sieve->lane_size * sieve->block;
+    to += side * sieve->lane_size * sieve->block;
     return gpuc_convert_in_lanes(as, to, type, elements, count) ? to : NULL;
 }
 
@@ -23626,7 +23626,7 @@ void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *
                      uint64_t mask, uint64_t bits, gpuc_marks *found)
 {
     const size_t padded = (count + 63) / 64 * 64, size = element.size;
-    if (sieve->has_lanes && element.type != GPUC_TYPE_BYTES) {
+    if (sieve->has_lanes && size <= 8 && !(size & (size - 1))) {
         gpuc_lanes_find(elements, size, padded, mask, bits, found);
         return;
     }
@@ -23668,8 +23668,8 @@ bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides
     if (index < suspicion->listed_below) {
         gpuc_index_run *run = list->count ? &list->items[list->count - 1] : NULL;
         if (!run || run->first + run->count != index) {
-            run =
-                list->count < list->capacity ? &list->items[list->count++] : GPUC_PUSH(gpuc_index_run, *list);
+            run = run && list->count < list->capacity ? &list->items[list->count++]
+                                                      : GPUC_PUSH(gpuc_index_run, *list);
             run->first = index;
             run->count = 0;
         }

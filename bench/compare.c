@@ -3,11 +3,6 @@
 #define GPUCHECK_IMPLEMENTATION
 #include "gpucheck.h"
 
-#include "src/verify/compare.h"
-#include "src/verify/number.h"
-#include "src/verify/poison.h"
-#include "src/verify/random.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -20,7 +20,8 @@ def tidy(path: Path) -> list[str]:
     language = "-std=c++17" if path.suffix == ".cpp" else "-std=c11"
     command = ["clang-tidy", "--quiet", str(path), "--", language, "-I.", *VENDOR]
     # The parts are linted one by one, so programs are read without the implementation inside them.
-    return command if path.parts[:2] in (("tests", "unit"), ("cli", "main.c")) else [*command, "-DGPUC_IMPLEMENTED"]
+    uses_internals = path.parts[:2] in (("tests", "unit"), ("cli", "main.c"), ("bench", "compare.c"))
+    return command if uses_internals else [*command, "-DGPUC_IMPLEMENTED"]
 
 
 def commands(paths: list[Path], everything: bool) -> list[list[str]]:
