@@ -203,11 +203,13 @@ void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, co
     gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
     gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
     if (gpuc_compare_array(test, &look, want, values, count)) {
-        gpuc_text unused = GPUC_ZEROED;
+        gpuc_text report = GPUC_ZEROED;
+        const gpuc_comparison_result result = gpuc_end_comparison(&look, &report);
         test->checked = true;
-        if (gpuc_end_comparison(&look, &unused).mismatches == 0)
+        if (result.unwritten) gpuc_fail(test, "%s", report.data);
+        if (result.mismatches == 0)
             gpuc_fail(test, "%s matches %s, and was expected not to", look.name, values_text);
-        gpuc_text_free(&unused);
+        gpuc_text_free(&report);
     }
     gpuc_close_look(&look);
     gpuc_leave();

@@ -40,7 +40,7 @@ GPUC_API const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffe
 GPUC_API void gpuc_expect_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element want, const void *values, const char *values_text,
                                    int64_t count, gpuc_tolerance tolerance);
-/* The opposite: it fails if every element matches. */
+/* The opposite: it fails if every element matches, or if one was never written. */
 GPUC_API void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                       gpuc_element want, const void *values, const char *values_text,
                                       int64_t count, gpuc_tolerance tolerance);

@@ -1,0 +1,157 @@
+"""Prints gpucheck's speed beside its peers: python3 bench/table.py [--gpu] [ROWS...]
+
+ROWS are small, large, host, compile and others; all by default. With --gpu the device rows run on an NVIDIA GPU,
+and otherwise on PoCL. Each figure is the least wall time of a few runs, taken in turn with its peer's.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+OUT = ROOT / "build" / "bench"
+GPU = "--gpu" in sys.argv
+DEVICE = "--device=cuda:0" if GPU else "--device=Portable Computing Language"
+ENVIRONMENT = os.environ | {"GPUCHECK_CACHE_DIR": str(OUT / "cache"), "PLATFORM": "Portable Computing Language"}
+
+Command = Sequence[str | Path]
+
+
+def call(command: Command, check: bool = True, **variables: str) -> str:
+    done = subprocess.run([str(word) for word in command], cwd=ROOT, env=ENVIRONMENT | variables, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if check and done.returncode != 0:
+        sys.exit(f"{command} failed:\n{done.stdout[-2000:]}")
+    return done.stdout
+
+
+def build(name: str, compiler: str, source: str, *flags: str) -> Path:
+    call([compiler, "-I.", f"bench/{source}", *flags, "-o", OUT / name])
+    return OUT / name
+
+
+def seconds(command: Command, **variables: str) -> float:
+    start = time.perf_counter()
+    call(command, True, **variables)
+    return time.perf_counter() - start
+
+
+def least(measures: Sequence[Callable[[], float]], runs: int = 5) -> list[float]:
+    return [min(times) for times in zip(*([measure() for measure in measures] for _ in range(runs)))]
+
+
+def shown(duration: float) -> str:
+    scale, unit = (1, "s") if duration >= 1 else (1e3, "ms") if duration >= 1e-3 else (1e6, "us")
+    return f"{duration * scale:.3g} {unit}"
+
+
+def row(work: str, ours: float, peer: str = "", theirs: float = 0) -> None:
+    ratio = "" if not peer else f"{theirs / ours:.1f}x faster" if theirs > ours else f"{ours / theirs:.2f}x its time"
+    print(f"| {work} | {shown(ours)} | {peer} | {shown(theirs) if peer else ''} | {ratio} |", flush=True)
+
+
+def each_round(command: Command, rounds: int, runs: int) -> float:
+    """Start-up is left out: it is the difference between one round and many."""
+    one, many = least([lambda: seconds(command, ROUNDS="1"), lambda: seconds(command, ROUNDS=str(rounds + 1))], runs)
+    return (many - one) / rounds
+
+
+def small() -> None:
+    if GPU:
+        toolkit = Path(shutil.which("nvcc") or "nvcc").resolve().parents[1]
+        bare = build("bare", "cc", "small_cuda.c", "-O2", f"-I{toolkit}/include", f"-L{toolkit}/lib64",
+                     f"-L{toolkit}/lib64/stubs", "-lcuda", "-lnvrtc")
+    else:
+        bare = build("bare", "cc", "small_opencl.c", "-O2", "-lOpenCL")
+        fixture = each_round([build("fixture", "c++", "small_gtest.cpp", "-O2", "-std=c++17", "-lgtest_main", "-lgtest",
+                                    "-lOpenCL")], 40, 3)
+    runs = 2 if GPU else 5
+    floor = each_round([bare], 40000, runs)
+    for level in ("-O0", "-O2"):
+        ours = each_round([build("small", "cc", "small_gpucheck.c", "-DGPUCHECK_MAIN", level), DEVICE, "--jobs=1"], 40000, runs)
+        row(f"a 1,000-element test, {level}", ours, "a bare loop", floor)
+        if not GPU:
+            row(f"a 1,000-element test, {level}", ours, "a GoogleTest fixture", fixture)
+
+
+TORCH = """
+import time, torch
+x = torch.rand(1 << 28, device="cuda") + 1
+y = (x.view(torch.int32) + 1).view(torch.float32)
+def once() -> float:
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    torch.testing.assert_close(y, x)
+    return time.perf_counter() - start
+print(min(once() for _ in range(8)))
+"""
+
+
+def operations(level: str, mebibytes: int) -> dict[str, float]:
+    output = call([build("operations", "cc", "operations.c", level), DEVICE, "--jobs=1"], False, MIB=str(mebibytes))
+    if not re.search(r" 1 failed, 0 skipped\n\Z", output):
+        sys.exit(output)
+    return {name: int(micro) / 1e6 for name, micro in re.findall(r"TIME (\w+) (\d+)", output)}
+
+
+def large() -> None:
+    mebibytes = 1024 if GPU else 256
+    optimised = operations("-O2", mebibytes)
+    loop = ("reading back, and a loop at -O2", optimised["read_and_loop"])
+    torch = ("torch.testing.assert_close", float(call([sys.executable, "-c", TORCH]).split()[-1])) if GPU else loop
+    for level, times in [("-O0", operations("-O0", mebibytes)), ("-O2", optimised)]:
+        size = f"{mebibytes} MiB, {level}"
+        row(f"GPUC_EXPECT_BUFFER, floats with a tolerance, {size}", times["expect_buffer"], *torch)
+        row(f"GPUC_EXPECT_ARRAY, the same, {size}", times["expect_array"], *loop)
+        for work, name in [("GPUC_EXPECT_BUFFER, every element 1 ulp off", "expect_buffer_ulp"),
+                           ("GPUC_EXPECT_BUFFER, every element wrong", "all_differ"),
+                           ("GPUC_FILL_RANDOM, floats", "fill_random"), ("GPUC_FILL, floats", "fill"),
+                           ("GPUC_EXPECT_EACH, floats", "expect_each"), ("GPUC_FILL, halves", "fill_half"),
+                           ("GPUC_EXPECT_EACH, halves", "expect_each_half"), ("GPUC_EXPECT_EACH, bytes", "expect_each_u8")]:
+            row(f"{work}, {size}", times[name])
+        row(f"1,000 launches in one test, {level}", times["1000_launches"])
+
+
+def host() -> None:
+    for level in ("-O0", "-O2"):
+        print(f"\nThe host's comparison at {level}:\n\n{call([build('compare', 'cc', 'compare.c', level)])}", flush=True)
+
+
+def compile_times() -> None:
+    def compiling(compiler: str, source: str, *flags: str) -> Callable[[], float]:
+        return lambda: seconds([compiler, "-I.", "-c", source, *flags, "-o", OUT / "compiled.o"])
+
+    peer, alone, with_main = least([compiling("c++", "bench/small_gtest.cpp", "-std=c++17"),
+                                    compiling("cc", "bench/small_gpucheck.c"),
+                                    compiling("cc", "bench/small_gpucheck.c", "-DGPUCHECK_MAIN")])
+    row("compiling a test file", alone, "the same test in GoogleTest", peer)
+    row("compiling one with GPUCHECK_MAIN", with_main, "the same test in GoogleTest", peer)
+
+
+def others() -> None:
+    program = build("small", "cc", "small_gpucheck.c", "-DGPUCHECK_MAIN")
+    for _ in range(3):  # until the compile cache holds the kernel
+        call([program, DEVICE])
+    start, listing = least([lambda: seconds([program, DEVICE]), lambda: seconds([program, "--list"], ROUNDS="100000")], 3)
+    row("a whole run of one test", start)
+    row("--list of 100,000 tests", listing)
+
+
+def main() -> None:
+    rows = {"small": small, "large": large, "compile": compile_times, "others": others, "host": host}
+    chosen = [word for word in sys.argv[1:] if word != "--gpu"] or [name for name in rows if not GPU or name in ("small", "large", "others")]
+    if not set(chosen) <= rows.keys():
+        sys.exit(__doc__)
+    OUT.mkdir(parents=True, exist_ok=True)
+    print("| Work | gpucheck | Peer | Its time | Ratio |\n| --- | --- | --- | --- | --- |")
+    for name in chosen:
+        rows[name]()
+
+
+if __name__ == "__main__":
+    main()
