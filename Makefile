@@ -3,6 +3,7 @@
 # test-gpu                  the tests that need an NVIDIA GPU
 # corpus, fuzz              all of piglit's files against their baseline; libFuzzer on their parser
 # conformance               what a backend must do, on this machine's devices; ARGS="--device=hip"
+# bench                     our speed beside the peers'; ARGS=--gpu on an NVIDIA GPU
 # lint, format              clang-format, clang-tidy, mypy and strict warnings
 
 CFLAGS ?= -O2 -g
@@ -13,7 +14,7 @@ SOURCES := $(sort $(shell find src backends -name '*.c'))
 HEADERS := $(shell find src backends -name '*.h')
 EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
-.PHONY: all setup setup-all run test test-all test-gpu corpus fuzz lint format check-header clean
+.PHONY: all setup setup-all run test test-all test-gpu corpus fuzz conformance bench lint format check-header clean
 .DELETE_ON_ERROR:
 # Goals run in the order given, so that `make -j setup test` sets up first.
 .NOTPARALLEL:
@@ -28,10 +29,9 @@ gpucheck.h: $(SOURCES) $(HEADERS) scripts/assemble.awk
 check-header:
 	@$(ASSEMBLE) | cmp -s - gpucheck.h || { echo "gpucheck.h is stale: run make -B gpucheck.h"; exit 1; }
 
-# Examples mix integers and reals as freely as users do.
 build/examples/%: examples/%.c gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) -Wno-conversion -I. $< -o $@
+	$(CC) -std=c11 $(WARNINGS) -I. $< -o $@
 
 build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)
@@ -73,6 +73,9 @@ build/fuzz/clfile: tests/fuzz/clfile.c $(PARSER) $(HEADERS)
 fuzz: build/fuzz/clfile
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=5 -artifact_prefix=$<- $<.corpus tests/fuzz \
 		.deps/piglit/tests/cl/program
+
+bench: gpucheck.h
+	$(PYTHON) bench/table.py $(ARGS)
 
 conformance: build/conformance
 	build/conformance $(ARGS)

@@ -8,8 +8,9 @@ from pathlib import Path
 from support.annotations import assert_as_annotated
 from support.building import ROOT, compile_c
 from support.running import run
+from support.suites import sources_of
 
-SOURCES = sorted(str(path.relative_to(ROOT)) for path in (ROOT / "tests/programs/api").glob("*.c"))
+SOURCES = sources_of("programs/api")
 
 
 class Interface(unittest.TestCase):

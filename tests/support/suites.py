@@ -27,7 +27,7 @@ def broken(*flags: str) -> Path:
 
 def examples() -> dict[str, Path]:
     """Those that need no other library."""
-    built = {path.stem: program(f"examples/{path.name}", "-Wno-conversion") for path in ROOT.glob("examples/*.c")}
+    built = {path.stem: program(f"examples/{path.name}") for path in ROOT.glob("examples/*.c")}
     return built | {"wipe": compile_c("wipe", ["examples/library/wipe_test.c", "examples/library/wipe.c"])}
 
 
