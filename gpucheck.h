@@ -2061,6 +2061,9 @@ GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
 /* Never goes back; its zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 
+/* Lets another thread have this core, if one is waiting. */
+GPUC_INTERNAL void gpuc_os_yield(void);
+
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
 GPUC_INTERNAL void gpuc_os_unlock(void);
@@ -3860,6 +3863,7 @@ void *gpuc_cu_load_library(const char *path, const char *const *names, const cha
     X(MAP_READ, 1 << 0)                                                         \
     X(MAP_WRITE, 1 << 1)                                                        \
     X(BUFFER_CREATE_TYPE_REGION, 0x1220)                                        \
+    X(MEM_REFERENCE_COUNT, 0x1105)                                              \
     X(PROGRAM_BINARY_SIZES, 0x1165)                                             \
     X(PROGRAM_BINARIES, 0x1166)                                                 \
     X(PROGRAM_BUILD_LOG, 0x1183)                                                \
@@ -3932,6 +3936,7 @@ typedef struct {
     X(void *, CreateSubBuffer, (void *, uint64_t, uint32_t, const void *, int32_t *))                        \
     X(void *, CreateImage2D,                                                                                 \
       (void *, uint64_t, const gpuc_cl_image_format *, size_t, size_t, size_t, void *, int32_t *))           \
+    X(int32_t, GetMemObjectInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                         \
     X(int32_t, ReleaseMemObject, (void *))                                                                   \
     X(void *, CreateSampler, (void *, uint32_t, uint32_t, uint32_t, int32_t *))                              \
     X(int32_t, ReleaseSampler, (void *))                                                                     \
@@ -6669,6 +6674,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other);
 typedef enum {
     GPUC_CL_OF_PLATFORM,
     GPUC_CL_OF_DEVICE,
+    GPUC_CL_OF_MEMORY,
     GPUC_CL_OF_PROGRAM,
     GPUC_CL_OF_BUILD,
     GPUC_CL_OF_KERNEL,
@@ -6719,6 +6725,7 @@ typedef struct {
     size_t max_parameter_bytes;
     bool has_compiler;
     bool is_discrete;
+    bool is_pocl;
     gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
     struct {
         gpuc_clSharedMemAllocINTEL allocate; /* where NULL, shared memory is fine-grained SVM */
@@ -6818,6 +6825,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, co
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log);
@@ -7050,6 +7058,7 @@ static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, siz
     switch (query->subject) {
     case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
     case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_MEMORY: return api->GetMemObjectInfo(object, name, room, answer, size);
     case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
     case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
     case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
@@ -7063,8 +7072,8 @@ static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, siz
 static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
 {
     static const char *const calls[] = {
-        "clGetPlatformInfo", "clGetDeviceInfo",          "clGetProgramInfo",  "clGetProgramBuildInfo",
-        "clGetKernelInfo",   "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
+        "clGetPlatformInfo",     "clGetDeviceInfo", "clGetMemObjectInfo",       "clGetProgramInfo",
+        "clGetProgramBuildInfo", "clGetKernelInfo", "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
     if (query->status != GPUC_OK) return 0;
     size_t size = SIZE_MAX;
     const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
@@ -7346,13 +7355,13 @@ static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
         info->max_group_size[i] = sides[i];
 }
 
-static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables)
+static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_cl_device *device, bool reports_variables)
 {
+    const gpuc_device_info *info = &device->info;
     if (strcmp(info->platform, "NVIDIA CUDA") == 0) return GPUC_CL_NVIDIA;
     if (strcmp(info->platform, "Oclgrind") == 0) return GPUC_CL_OCLGRIND;
-    const bool is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
-    return is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
-                                                                          : GPUC_CL_AS_REPORTED;
+    return device->is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
+                                                                                  : GPUC_CL_AS_REPORTED;
 }
 
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
@@ -7385,7 +7394,8 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
-    device->runtime = gpuc_cl_runtime_of(&device->info, variables);
+    device->is_pocl = strcmp(device->info.platform, "Portable Computing Language") == 0;
+    device->runtime = gpuc_cl_runtime_of(device, variables);
     const bool builds_2 = device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL;
 
     uint32_t found = 0;
@@ -7980,6 +7990,20 @@ gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer,
     return gpuc_cl_check(context->api->ReleaseMemObject(buffer), "clReleaseMemObject", log);
 }
 
+/* PoCL 7.1 can still hold a sub-buffer when clFinish returns. If its thread is the last to let go, that races
+ * with our next command on the parent, and it aborts with "PTHREAD ERROR". The wait has a limit because a
+ * test may have retained the view itself. */
+gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log)
+{
+    enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
+    const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
+    gpuc_cl_query query = {context->api, GPUC_CL_OF_MEMORY, view, NULL, 0, GPUC_OK, log};
+    while (context->device->is_pocl && gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 &&
+           gpuc_os_nanoseconds() < deadline)
+        gpuc_os_yield();
+    return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
+}
+
 static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_t bytes, void **memory,
                                            gpuc_log *log)
 {
@@ -8141,6 +8165,7 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
     case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
     case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
+    case GPUC_HANDLE_VIEW: return gpuc_cl_release_view(owner, handle, log);
     case GPUC_HANDLE_SAMPLER:
         return gpuc_cl_check(owner->api->ReleaseSampler(handle), "clReleaseSampler", log);
     case GPUC_HANDLE_PROGRAM: return gpuc_cl_release_program((gpuc_cl_program *)handle, log);
@@ -18276,6 +18301,7 @@ void gpuc_os_expose_faults(void)
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 void *gpuc_os_library(const char *name, gpuc_text *why)
@@ -18309,6 +18335,11 @@ void gpuc_os_set_variable(const char *name, const char *value)
         setenv(name, value, 1);
     else
         unsetenv(name);
+}
+
+void gpuc_os_yield(void)
+{
+    sched_yield();
 }
 
 int64_t gpuc_os_nanoseconds(void)

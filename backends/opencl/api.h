@@ -47,6 +47,7 @@ typedef struct {
     X(void *, CreateSubBuffer, (void *, uint64_t, uint32_t, const void *, int32_t *))                        \
     X(void *, CreateImage2D,                                                                                 \
       (void *, uint64_t, const gpuc_cl_image_format *, size_t, size_t, size_t, void *, int32_t *))           \
+    X(int32_t, GetMemObjectInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                         \
     X(int32_t, ReleaseMemObject, (void *))                                                                   \
     X(void *, CreateSampler, (void *, uint32_t, uint32_t, uint32_t, int32_t *))                              \
     X(int32_t, ReleaseSampler, (void *))                                                                     \

@@ -66,6 +66,7 @@ static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, siz
     switch (query->subject) {
     case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
     case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_MEMORY: return api->GetMemObjectInfo(object, name, room, answer, size);
     case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
     case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
     case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
@@ -79,8 +80,8 @@ static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, siz
 static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
 {
     static const char *const calls[] = {
-        "clGetPlatformInfo", "clGetDeviceInfo",          "clGetProgramInfo",  "clGetProgramBuildInfo",
-        "clGetKernelInfo",   "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
+        "clGetPlatformInfo",     "clGetDeviceInfo", "clGetMemObjectInfo",       "clGetProgramInfo",
+        "clGetProgramBuildInfo", "clGetKernelInfo", "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
     if (query->status != GPUC_OK) return 0;
     size_t size = SIZE_MAX;
     const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);

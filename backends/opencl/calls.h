@@ -27,6 +27,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other);
 typedef enum {
     GPUC_CL_OF_PLATFORM,
     GPUC_CL_OF_DEVICE,
+    GPUC_CL_OF_MEMORY,
     GPUC_CL_OF_PROGRAM,
     GPUC_CL_OF_BUILD,
     GPUC_CL_OF_KERNEL,

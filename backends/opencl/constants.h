@@ -108,6 +108,7 @@
     X(MAP_READ, 1 << 0)                                                         \
     X(MAP_WRITE, 1 << 1)                                                        \
     X(BUFFER_CREATE_TYPE_REGION, 0x1220)                                        \
+    X(MEM_REFERENCE_COUNT, 0x1105)                                              \
     X(PROGRAM_BINARY_SIZES, 0x1165)                                             \
     X(PROGRAM_BINARIES, 0x1166)                                                 \
     X(PROGRAM_BUILD_LOG, 0x1183)                                                \

@@ -77,13 +77,13 @@ static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
         info->max_group_size[i] = sides[i];
 }
 
-static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables)
+static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_cl_device *device, bool reports_variables)
 {
+    const gpuc_device_info *info = &device->info;
     if (strcmp(info->platform, "NVIDIA CUDA") == 0) return GPUC_CL_NVIDIA;
     if (strcmp(info->platform, "Oclgrind") == 0) return GPUC_CL_OCLGRIND;
-    const bool is_pocl = strcmp(info->platform, "Portable Computing Language") == 0;
-    return is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
-                                                                          : GPUC_CL_AS_REPORTED;
+    return device->is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
+                                                                                  : GPUC_CL_AS_REPORTED;
 }
 
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
@@ -116,7 +116,8 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
-    device->runtime = gpuc_cl_runtime_of(&device->info, variables);
+    device->is_pocl = strcmp(device->info.platform, "Portable Computing Language") == 0;
+    device->runtime = gpuc_cl_runtime_of(device, variables);
     const bool builds_2 = device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL;
 
     uint32_t found = 0;

@@ -27,6 +27,7 @@ typedef struct {
     size_t max_parameter_bytes;
     bool has_compiler;
     bool is_discrete;
+    bool is_pocl;
     gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
     struct {
         gpuc_clSharedMemAllocINTEL allocate; /* where NULL, shared memory is fine-grained SVM */

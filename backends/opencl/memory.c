@@ -1,6 +1,8 @@
 /* Buffers, images and samplers, and the commands that move their contents. */
 #include "backends/opencl/context.h"
 
+#include "src/os/system.h"
+
 static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
                                        void **buffer, gpuc_log *log)
 {
@@ -13,6 +15,20 @@ static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t 
 gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log)
 {
     return gpuc_cl_check(context->api->ReleaseMemObject(buffer), "clReleaseMemObject", log);
+}
+
+/* PoCL 7.1 can still hold a sub-buffer when clFinish returns. If its thread is the last to let go, that races
+ * with our next command on the parent, and it aborts with "PTHREAD ERROR". The wait has a limit because a
+ * test may have retained the view itself. */
+gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log)
+{
+    enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
+    const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
+    gpuc_cl_query query = {context->api, GPUC_CL_OF_MEMORY, view, NULL, 0, GPUC_OK, log};
+    while (context->device->is_pocl && gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 &&
+           gpuc_os_nanoseconds() < deadline)
+        gpuc_os_yield();
+    return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
 }
 
 static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_t bytes, void **memory,

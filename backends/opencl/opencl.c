@@ -24,6 +24,7 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
     case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
     case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
+    case GPUC_HANDLE_VIEW: return gpuc_cl_release_view(owner, handle, log);
     case GPUC_HANDLE_SAMPLER:
         return gpuc_cl_check(owner->api->ReleaseSampler(handle), "clReleaseSampler", log);
     case GPUC_HANDLE_PROGRAM: return gpuc_cl_release_program((gpuc_cl_program *)handle, log);

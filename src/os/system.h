@@ -25,6 +25,9 @@ GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
 /* Never goes back; its zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 
+/* Lets another thread have this core, if one is waiting. */
+GPUC_INTERNAL void gpuc_os_yield(void);
+
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
 GPUC_INTERNAL void gpuc_os_unlock(void);

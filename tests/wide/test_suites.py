@@ -59,6 +59,11 @@ class Twins(unittest.TestCase):
         self.assertEqual(done.counts(), (24, 24, 0), done.output)
         self.assertEqual(done.output.count("elements 0..999 were never written"), 24, done.output)
 
+    def test_views_of_changing_sizes_do_not_crash_pocl_7(self) -> None:
+        """Each test releases a sub-buffer and goes on with its parent, which raced a few times in 10,000."""
+        run(broken(), *FLAGS, "--filter=sound.one_for_two/*:sound.range_too_short/*", "--repeat=1000", "--shuffle",
+            env=OPENCL["pocl7"]).assert_passed()
+
     def test_comparisons_under_fast_math(self) -> None:
         done = run(broken("-O1", "-ffast-math"), *FLAGS, "--filter=*nan*:*infinity*:*.one_for_two/*:*.denormal_*")
         self.assertIn("nan_for_a_number", assert_twins_differ(done, []))

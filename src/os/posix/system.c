@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 
 void *gpuc_os_library(const char *name, gpuc_text *why)
@@ -38,6 +39,11 @@ void gpuc_os_set_variable(const char *name, const char *value)
         setenv(name, value, 1);
     else
         unsetenv(name);
+}
+
+void gpuc_os_yield(void)
+{
+    sched_yield();
 }
 
 int64_t gpuc_os_nanoseconds(void)
