@@ -51,11 +51,14 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
     gpuc_cl_line_map map = {source, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    /* Oclgrind 21.10 and NVIDIA 580 pay no heed to #line. */
+    const char *unnamed = device->runtime == GPUC_CL_OCLGRIND ? "input.cl:"
+                          : device->runtime == GPUC_CL_NVIDIA ? "<kernel>:"
+                                                              : NULL;
     for (const char *at = text; *at;) {
-        /* Oclgrind 21.10 pays no heed to #line. */
-        if (device->runtime == GPUC_CL_OCLGRIND && gpuc_starts_with(at, "input.cl:")) {
+        if (unnamed && gpuc_starts_with(at, unnamed)) {
             char *rest = NULL;
-            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen("input.cl:"), &rest, 10), out)) {
+            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen(unnamed), &rest, 10), out)) {
                 at = rest;
                 continue;
             }

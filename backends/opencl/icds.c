@@ -9,10 +9,16 @@
 
 enum { GPUC_CL_ICD_FILE_LIMIT = 1 << 16 };
 
+/* The system's search may resolve a bare name to the other path, and libpocl.so.2 to libpocl.so.2.12.0. */
+static bool gpuc_cl_may_resolve_to(const char *name, const char *path)
+{
+    const char *file = gpuc_path_name(path);
+    return gpuc_starts_with(file, name) && (file[strlen(name)] == '\0' || file[strlen(name)] == '.');
+}
+
 static bool gpuc_cl_is_same_library(const char *one, const char *other)
 {
-    /* The system's search may resolve a bare name to the other path. */
-    if (strcmp(one, gpuc_path_name(other)) == 0 || strcmp(gpuc_path_name(one), other) == 0) return true;
+    if (gpuc_cl_may_resolve_to(one, other) || gpuc_cl_may_resolve_to(other, one)) return true;
     gpuc_text real = GPUC_ZEROED, other_real = GPUC_ZEROED;
     const bool same = gpuc_os_real_path(one, &real) && gpuc_os_real_path(other, &other_real)
                           ? strcmp(real.data, other_real.data) == 0

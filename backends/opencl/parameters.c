@@ -157,10 +157,28 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
     return GPUC_OK;
 }
 
+/* PTX has kinds and sizes, so no probe is needed. The driver has names only if it could build with them. */
+static gpuc_status gpuc_cl_read_ptx_parameters(gpuc_cl_kernel *kernel, const gpuc_cu_entry *entry,
+                                               gpuc_log *log)
+{
+    size_t size = 0;
+    const bool named = kernel->program->api->GetKernelArgInfo(kernel->native, 0, GPUC_CL_KERNEL_ARG_NAME, 0,
+                                                              NULL, &size) == GPUC_CL_SUCCESS;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        if (named) GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
+        kernel->parameters[i].kind = entry->parameters.items[i].kind;
+        kernel->parameters[i].size = entry->parameters.items[i].size;
+    }
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
     if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
+    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel->name);
+    if (entry && entry->parameters.count == kernel->parameter_count)
+        return gpuc_cl_read_ptx_parameters(kernel, entry, log);
     const bool can_ask = program->context->device->version >= 12 && program->api->GetKernelArgInfo;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         if (can_ask)

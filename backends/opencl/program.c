@@ -50,10 +50,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     gpuc_names words = GPUC_ZEROED;
     const bool closed = gpuc_split_options(desc->options, &words);
     if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
-    if (!program->is_spirv) {
-        if (program->context->device->version >= 12) gpuc_text_put(&program->options, " -cl-kernel-arg-info");
-        if (desc->folder) gpuc_cl_add_folder(program, desc->folder);
-    }
+    if (!program->is_spirv && desc->folder) gpuc_cl_add_folder(program, desc->folder);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
@@ -86,12 +83,13 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
                                                                                            : GPUC_BROKEN;
 }
 
-static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code, void **native,
-                                         gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
+                                         bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
     gpuc_text options = GPUC_ZEROED;
-    gpuc_text_printf(&options, "%s%s", program->standard, gpuc_text_string(&program->options));
+    gpuc_text_printf(&options, "%s%s%s", program->standard, with_names ? " -cl-kernel-arg-info" : "",
+                     gpuc_text_string(&program->options));
     const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
                                                      gpuc_text_string(&options), NULL, NULL);
     gpuc_text_free(&options);
@@ -111,7 +109,7 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const g
 gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
                             void **native, gpuc_text *refusal, gpuc_log *log)
 {
-    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, native, refusal, log);
+    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
@@ -119,7 +117,12 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     /* NVIDIA's cache is reported to key on this text and miss a change in the files that it includes. */
     if (strstr(source.data, "include"))
         gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
-    const gpuc_status status = gpuc_cl_compile_whole(program, &source, native, refusal, log);
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
+    /* NVIDIA 580 cannot read back the names that it wrote for a kernel with no parameters. */
+    if (status == GPUC_REJECTED && device->runtime == GPUC_CL_NVIDIA &&
+        strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
+        status = gpuc_cl_compile_whole(program, &source, false, native, refusal, log);
     gpuc_text_free(&source);
     return status;
 }
@@ -216,6 +219,7 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->kernels.items);
     free(program->user_standard);
     gpuc_spirv_free(&program->spirv);
+    gpuc_cu_free_image(&program->ptx);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
     free(program);

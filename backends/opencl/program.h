@@ -2,6 +2,7 @@
 #ifndef GPUC_OPENCL_PROGRAM_H
 #define GPUC_OPENCL_PROGRAM_H
 
+#include "backends/cuda/ptx.h"
 #include "backends/opencl/context.h"
 #include "src/compile/spirv.h"
 #include "src/os/file.h"
@@ -45,6 +46,7 @@ struct gpuc_cl_program {
     gpuc_cl_context *context;
     bool is_spirv;
     gpuc_spirv spirv;
+    gpuc_cu_image ptx; /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */

@@ -69,6 +69,7 @@ static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *lo
     gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &ptx, sizeof ptx);
     for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
         gpuc_cl_read_ptx_line(&program->variables, ++line);
+    gpuc_ptx_read(ptx, &program->ptx);
     free(ptx);
     return query.status;
 }
