@@ -1523,6 +1523,9 @@ typedef struct {
     bool is_writable; /* a kernel can change a variable */
 } gpuc_cu_image;
 
+/* Then "2_sum": a kernel in AMD code whose required group size is the kind of parameter 2 of `sum`. */
+#define GPUC_CU_KIND_PROBE "gpuc_probe_"
+
 /* False if the code is damaged. */
 GPUC_INTERNAL bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image);
 GPUC_INTERNAL void gpuc_cu_free_image(gpuc_cu_image *image);
@@ -1546,6 +1549,7 @@ GPUC_INTERNAL void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter)
 
 #endif
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -1667,6 +1671,18 @@ static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
     if (!entry->symbol) pack->damaged = true;
 }
 
+static void gpuc_amd_read_probe(const gpuc_cu_entry *probe, gpuc_cu_image *image)
+{
+    if (!gpuc_starts_with(probe->symbol, GPUC_CU_KIND_PROBE) ||
+        probe->required_group[0] > GPUC_PARAMETER_BYTES)
+        return;
+    char *kernel;
+    const size_t index = strtoul(probe->symbol + strlen(GPUC_CU_KIND_PROBE), &kernel, 10);
+    const gpuc_cu_entry *entry = *kernel ? gpuc_cu_find_entry(image, kernel + 1) : NULL;
+    if (entry && index < entry->parameters.count)
+        entry->parameters.items[index].kind = (gpuc_parameter_kind)probe->required_group[0];
+}
+
 bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image)
 {
     gpuc_pack pack = {(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
@@ -1679,6 +1695,8 @@ bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *im
                 gpuc_pack_skip(&pack, 1);
         }
     }
+    for (size_t i = 0; i < image->entries.count && !pack.damaged; i++)
+        gpuc_amd_read_probe(&image->entries.items[i], image);
     return !pack.damaged;
 }
 
@@ -1852,9 +1870,10 @@ enum {
     GPUC_COMGR_LOG = 5,
     GPUC_COMGR_EXECUTABLE = 8
 };
-/* Compile with the device libraries, link, generate code, link. comgr 3 numbers them anew. */
-#define GPUC_COMGR_2_STEPS 15, 4, 6, 9
-#define GPUC_COMGR_3_STEPS 12, 3, 4, 7
+/* Add the built-ins' header, compile with the device libraries, link, generate code, link. comgr 3 numbers
+ * them anew. */
+#define GPUC_COMGR_2_STEPS 1, 15, 4, 6, 9
+#define GPUC_COMGR_3_STEPS 1, 12, 3, 4, 7
 
 #define GPUC_CU_AS_FIELD(field, cuda, hip, parameters) int(*field) parameters;
 #define GPUC_CU_AS_CUDA_NAME(field, cuda, hip, parameters) #cuda,
@@ -2148,9 +2167,9 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
     GPUC_COMGR(&job, set_target, (action, comgr->target.data));
     GPUC_COMGR(&job, set_language, (action, old ? GPUC_COMGR_OPENCL_1_2 : GPUC_COMGR_OPENCL_2_0));
     GPUC_COMGR(&job, set_logging, (action, true));
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < 5; i++) {
         /* The first option is the level of optimisation, which generating code takes too. */
-        const size_t count = i == 0 ? options->count : i == 2;
+        const size_t count = i < 2 ? options->count : i == 3;
         GPUC_COMGR(&job, set_options, (action, (const char *const *)options->items, count));
         gpuc_comgr_step(&job, comgr->steps[i], action, &set);
     }
@@ -2187,15 +2206,33 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
     gpuc_text_free(&call);
 }
 
-static bool gpuc_comgr_add_wrappers(gpuc_text *source, const gpuc_text *code)
+/* Metadata names a typedef and does not resolve it. The compiler does, in a kernel's required group size. */
+static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
+{
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        const gpuc_parameter *parameter = &entry->parameters.items[i];
+        if (parameter->kind != GPUC_PARAMETER_UNKNOWN || !parameter->type || strchr(parameter->type, '('))
+            continue;
+        gpuc_text_printf(
+            source,
+            "\n\n#undef GPUC_CLASS\n#define GPUC_CLASS __builtin_classify_type(*(__global %s *)0)\n"
+            "__kernel __attribute__((reqd_work_group_size(GPUC_CLASS == 8 ? %d : GPUC_CLASS >= 1 && "
+            "GPUC_CLASS <= 3 ? %d : %d, 1, 1))) void " GPUC_CU_KIND_PROBE "%zu_%s(void) {}\n",
+            parameter->type, GPUC_PARAMETER_REAL, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BYTES, i,
+            entry->symbol);
+    }
+}
+
+static bool gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_text *code)
 {
     const size_t size = source->size;
     gpuc_cu_image image = GPUC_ZEROED;
     const bool sound = gpuc_cu_read_image(code, &image);
     for (size_t i = 0; sound && i < image.entries.count; i++) {
         const gpuc_cu_entry *entry = &image.entries.items[i];
-        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL) && !gpuc_cu_takes_images(entry))
-            gpuc_comgr_put_wrapper(source, entry);
+        if (gpuc_cu_takes_images(entry)) continue;
+        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
+        gpuc_comgr_put_probes(source, entry);
     }
     gpuc_cu_free_image(&image);
     return source->size > size;
@@ -2207,14 +2244,14 @@ static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const 
     const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
     gpuc_text source = GPUC_ZEROED;
     gpuc_names options = GPUC_ZEROED;
-    gpuc_split_options("-O3 -cl-kernel-arg-info -cl-uniform-work-group-size -Xclang -finclude-default-header",
+    gpuc_split_options("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size",
                        &options);
     gpuc_cu_put_ranged_source(&source, desc);
     gpuc_status status = gpuc_cu_option_words(desc, &options, log);
     if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, log);
-    if (!status && gpuc_comgr_add_wrappers(&source, code) &&
+    if (!status && gpuc_comgr_add_kernels(&source, code) &&
         gpuc_comgr_build(comgr, &source, &options, code, log)) {
-        log->print(log, "the source builds, but not the kernels that pass it its local memory\n");
+        log->print(log, "the source builds, but not with the kernels that gpucheck adds to it\n");
         status = GPUC_BROKEN;
     }
     gpuc_text_free(&source);
@@ -2225,7 +2262,7 @@ static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const 
 gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
     static const char *const names[] = {GPUC_COMGR_CALLS(GPUC_CU_AS_HIP_NAME)};
-    static const int steps[][4] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
+    static const int steps[][5] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
     const gpuc_cu_driver *driver = device->driver;
     /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
     const bool third = driver->major * 100 + driver->minor >= 604;
@@ -2290,7 +2327,8 @@ typedef struct {
 /* False if it is no PTX. */
 GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image);
 
-/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory.
+/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory,
+ * and from which kernels that take images are left out.
  * False, with the reason in `log`, for a use of those or of %envreg that it does not know. */
 GPUC_INTERNAL bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log);
 
@@ -2617,8 +2655,10 @@ gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, 
     gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
     int count = 0;
     opened->hip = hip;
-    const gpuc_status status =
-        gpuc_cu_load_driver(opened, desc->library, log) ? gpuc_cu_start(opened, &count, log) : GPUC_ABSENT;
+    const gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log)
+                                   ? gpuc_cu_start(opened, &count, log)
+                               : desc->library ? GPUC_BROKEN
+                                               : GPUC_ABSENT;
     if (status) {
         free(opened);
         return status;
@@ -3174,8 +3214,9 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
     for (size_t i = 0; is_kernel && i < image->entries.count; i++) {
         if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
         if (!program->is_probed && gpuc_cu_probe_all(program, log)) return GPUC_BROKEN;
+        if (!image->entries.items[i].is_probed) continue;
         *symbol = image->entries.items[i].symbol;
-        if (image->entries.items[i].is_probed) return GPUC_OK;
+        return GPUC_OK;
     }
 
     gpuc_names *instances = &program->instances;
@@ -3187,7 +3228,12 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
     gpuc_status status = GPUC_OK;
     if (index == instances->count) {
         gpuc_add_word(instances, expression.data);
-        status = gpuc_cu_add_instance(program, name, is_kernel, log);
+        gpuc_text_log errors = gpuc_new_text_log();
+        status = gpuc_cu_add_instance(program, name, is_kernel, &errors.log);
+        /* Of a name that is merely misspelled, the compiler has nothing to add but noise. */
+        if (status != GPUC_REJECTED || strchr(name, '<'))
+            log->print(log, "%s", gpuc_text_string(&errors.text));
+        gpuc_text_free(&errors.text);
         if (status) free(instances->items[--instances->count]);
     }
     gpuc_text_free(&expression);
@@ -3237,7 +3283,8 @@ static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted,
         const char *symbol = image->entries.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, GPUC_CU_WRAPPER)) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
-        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_printf(&names, "<...> (%s)", symbol);
+        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_put(&names, "<...>");
+        if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);
     }
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
                names.size ? names.data : "none");
@@ -3586,22 +3633,25 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
     gpuc_text_put(code, "\n");
 }
 
-/* A built-in function's symbol is mangled. What else is undefined is the source's fault, at the load. */
-static gpuc_status gpuc_cu_check_built_ins(const gpuc_text *code, gpuc_log *log)
+/* A built-in function's symbol is mangled. What else is undefined is the source's fault. */
+static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
 {
     gpuc_cu_image image = GPUC_ZEROED;
     gpuc_status status = GPUC_OK;
     gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; i < image.imports.count && !status; i++) {
+    for (size_t i = 0; i < image.imports.count; i++) {
         const char *symbol = image.imports.items[i];
-        if (!gpuc_starts_with(symbol, "_Z") && !gpuc_starts_with(symbol, "__") &&
-            strcmp(symbol, "printf") != 0)
-            continue;
+        if (strcmp(symbol, "vprintf") == 0) continue;
         gpuc_text name = GPUC_ZEROED;
         gpuc_cu_source_name(symbol, &name);
-        log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
+        const bool built_in =
+            gpuc_starts_with(symbol, "_Z") || gpuc_starts_with(symbol, "__") || strcmp(symbol, "printf") == 0;
+        if (built_in)
+            log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
+        else
+            log->print(log, "error: undefined function %s\n", symbol);
+        if (status != GPUC_REJECTED) status = built_in ? GPUC_ABSENT : GPUC_REJECTED;
         gpuc_text_free(&name);
-        status = GPUC_ABSENT;
     }
     gpuc_cu_free_image(&image);
     return status;
@@ -3625,9 +3675,14 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const gpuc_program_desc ranged = {GPUC_OPENCL_C, source.data, source.size, desc->options, desc->folder};
-    gpuc_status status = gpuc_run_clang(&libclc->clang, to_ir, &ranged, &ir, log);
+    gpuc_text_log errors = gpuc_new_text_log();
+    gpuc_status status = gpuc_run_clang(&libclc->clang, to_ir, &ranged, &ir, &errors.log);
+    log->print(log, "%s", gpuc_text_string(&errors.text));
+    if (status == GPUC_REJECTED && strstr(gpuc_text_string(&errors.text), "requires __opencl_c_images"))
+        status = GPUC_ABSENT;
+    gpuc_text_free(&errors.text);
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
-    if (!status) status = gpuc_cu_check_built_ins(code, log);
+    if (!status) status = gpuc_cu_check_imports(code, log);
     if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
     gpuc_text_free(&source);
     gpuc_text_free(&ir);
@@ -4309,10 +4364,10 @@ static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *n
         if (gpuc_cu_is_named(variables->items[i], name)) symbol = variables->items[i];
     if (!symbol && program->language == GPUC_CUDA_CPP) {
         const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
-        if (status) return status;
+        if (status == GPUC_BROKEN) return status;
     }
-    const int result =
-        symbol ? driver->calls.variable(address, size, program->module.handle, symbol) : (int)GPUC_CU_NOT_FOUND;
+    const int result = symbol ? driver->calls.variable(address, size, program->module.handle, symbol)
+                              : (int)GPUC_CU_NOT_FOUND;
     if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
     log->print(log, "the program has no variable named %s that the host can reach\n", name);
     return GPUC_REJECTED;
@@ -4461,6 +4516,20 @@ static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_point
     return token;
 }
 
+/* PTX for OpenCL has no .extern: what is imported is what no body follows. */
+static void gpuc_ptx_read_function(gpuc_ptx_token name, gpuc_names *imports)
+{
+    if (*gpuc_ptx_find(name, "{;").start == ';') {
+        *GPUC_PUSH(char *, *imports) = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
+        return;
+    }
+    for (size_t i = imports->count; i-- > 0;) {
+        if (!gpuc_ptx_is(name, imports->items[i])) continue;
+        free(imports->items[i]);
+        imports->items[i] = imports->items[--imports->count];
+    }
+}
+
 static void gpuc_ptx_read_note(const char *note, gpuc_cu_image *image)
 {
     const gpuc_ptx_token kind = gpuc_ptx_token_at(note), kernel = gpuc_ptx_after(kind);
@@ -4497,9 +4566,8 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
             gpuc_cu_add_variable(image, token.start, gpuc_ptx_size(token), global);
         } else if (gpuc_ptx_is(token, ".entry")) {
             token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, image);
-        } else if (gpuc_ptx_is(token, ".extern") && gpuc_ptx_is(gpuc_ptx_after(token), ".func")) {
-            token = gpuc_ptx_declared(token);
-            *GPUC_PUSH(char *, image->imports) = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
+        } else if (gpuc_ptx_is(token, ".func")) {
+            gpuc_ptx_read_function(gpuc_ptx_declared(token), &image->imports);
         }
     }
     for (const char *note = ptx; (note = strstr(note, GPUC_PTX_NOTE)) != NULL;)
@@ -4507,7 +4575,7 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
     return image->is_ptx;
 }
 
-/* Adapting. Nothing adds a line, so that the driver's errors give the lines of the original. */
+/* Adapting */
 
 typedef struct {
     const char *copied; /* the text before this is in `output` */
@@ -4559,12 +4627,38 @@ static gpuc_ptx_token gpuc_ptx_adapt_read(gpuc_ptx_editor *editor, gpuc_ptx_toke
     return name;
 }
 
+/* The last token of a declaration at the top level if it involves an image or a sampler; else its first. */
+static gpuc_ptx_token gpuc_ptx_skip_images(gpuc_ptx_token first)
+{
+    gpuc_ptx_token token = first;
+    bool involved = false;
+    for (; !strchr("{;", *token.start); token = gpuc_ptx_after(token))
+        involved |= gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref") ||
+                    gpuc_ptx_is(token, ".samplerref");
+    if (!involved) return first;
+    for (size_t depth = 0; *token.start; token = gpuc_ptx_find(gpuc_ptx_after(token), "{};")) {
+        depth += *token.start == '{';
+        depth -= *token.start == '}';
+        if (depth == 0 && (*token.start == ';' || !gpuc_ptx_is(first, ".global"))) break;
+    }
+    return token;
+}
+
 bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
 {
     gpuc_ptx_editor editor = {ptx, adapted, GPUC_ZEROED};
+    const bool by_clang = strstr(ptx, " " GPUC_CU_RANGE_VARIABLE "[") != NULL;
     gpuc_ptx_token token = gpuc_ptx_token_at(ptx);
     for (; *token.start && !gpuc_ptx_is(token, ".metadata_section"); token = gpuc_ptx_after(token)) {
-        if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
+        const bool declares =
+            token.start > ptx && token.start[-1] == '\n' &&
+            (gpuc_ptx_is(token, ".entry") || gpuc_ptx_is(token, ".func") || gpuc_ptx_is(token, ".global"));
+        const gpuc_ptx_token last = declares ? gpuc_ptx_skip_images(token) : token;
+        if (last.start != token.start) {
+            /* Driver 580 refuses a whole module for one of these, with CUDA_ERROR_NOT_SUPPORTED. */
+            gpuc_ptx_cut(&editor, token.start, last.end);
+            token = last;
+        } else if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
             token = gpuc_ptx_adapt_read(&editor, token);
         } else if (gpuc_ptx_is(token, ".address_size")) {
             token = gpuc_ptx_after(token);
@@ -4581,6 +4675,11 @@ bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
             gpuc_ptx_cut(&editor, token.start, name.start);
             gpuc_text_printf(&editor.locals, "%.*s ", (int)gpuc_ptx_size(name), name.start);
             token = name;
+        } else if (by_clang && (gpuc_ptx_is(token, ".const") || gpuc_ptx_is(token, ".weak"))) {
+            /* With clang's range variable in .const, some modules meet an illegal address under driver 580.
+             */
+            gpuc_ptx_cut(&editor, token.start, token.end);
+            if (gpuc_ptx_is(token, ".const")) gpuc_text_put(adapted, ".global");
         } else if (gpuc_ptx_is(token, ".extern")) {
             token = gpuc_ptx_after(token);
         } else if (gpuc_ptx_is(token, ".func") && gpuc_ptx_is(gpuc_ptx_declared(token), "vprintf")) {
@@ -4710,22 +4809,36 @@ static bool gpuc_cu_choose_nvidia_target(const gpuc_cu_device *device, gpuc_cu_r
 }
 
 /* Where toolkits, conda and pip keep cuda_fp16.h, seen from NVRTC's folder. */
-static void gpuc_cu_find_nvidia_headers(gpuc_cu_rtc *rtc)
+static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
 {
     static const char *const folders[] = {"../include", "../../include", "../../cuda_runtime/include"};
-    gpuc_text home = GPUC_ZEROED, option = GPUC_ZEROED;
-    const bool known = gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home);
-    for (size_t i = 0; known && i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
+    gpuc_text option = GPUC_ZEROED;
+    for (size_t i = 0; i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
         gpuc_text_truncate(&option, 0);
-        gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home.data, folders[i]);
+        gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
         if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
         gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");
         gpuc_add_word(&rtc->includes, option.data);
     }
-    gpuc_text_free(&home);
     gpuc_text_free(&option);
+}
+
+/* NVRTC opens this by its bare name, which fails off the search path in pip's layout and under ASan. */
+static void gpuc_cu_load_nvidia_built_ins(const char *home, gpuc_text *tried)
+{
+    gpuc_names files = GPUC_ZEROED;
+    gpuc_os_list_folder(home, &files);
+    for (size_t i = 0; i < files.count; i++) {
+        if (!gpuc_starts_with(files.items[i], GPUC_OS_PICK("libnvrtc-builtins.so.", "nvrtc-builtins64_")))
+            continue;
+        gpuc_text path = GPUC_ZEROED;
+        gpuc_text_printf(&path, "%s%s", home, files.items[i]);
+        gpuc_os_library(path.data, tried);
+        gpuc_text_free(&path);
+    }
+    gpuc_names_free(&files);
 }
 
 static void gpuc_cu_list_rtc_places(const gpuc_cu_driver *driver, gpuc_names *places)
@@ -4767,7 +4880,12 @@ static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device)
     }
     gpuc_names_free(&places);
     if (hip) gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
-    if (!hip && rtc->is_found) gpuc_cu_find_nvidia_headers(rtc);
+    gpuc_text home = GPUC_ZEROED;
+    if (!hip && rtc->is_found && gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home)) {
+        gpuc_cu_find_nvidia_headers(home.data, rtc);
+        gpuc_cu_load_nvidia_built_ins(home.data, &rtc->tried);
+    }
+    gpuc_text_free(&home);
     return rtc;
 }
 
@@ -4793,6 +4911,24 @@ static int gpuc_cu_rtc_fetch(void *program, int (*measure)(void *, size_t *), in
     return result;
 }
 
+/* NVRTC writes a place as "file(5):", and every other compiler as "file:5:". */
+static void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
+{
+    while (*errors) {
+        const size_t size = strcspn(errors, "\n");
+        const char *end = *errors == ' ' ? NULL : (const char *)memchr(errors, ')', size), *line = end;
+        while (line && line > errors && line[-1] >= '0' && line[-1] <= '9')
+            line--;
+        if (line != end && line > errors && line[-1] == '(' && end[1] == ':') {
+            log->print(log, "%.*s:%.*s", (int)(line - 1 - errors), errors, (int)(end - line), line);
+            errors = end + 1;
+        }
+        log->print(log, "%.*s\n", (int)strcspn(errors, "\n"), errors);
+        errors += strcspn(errors, "\n");
+        errors += *errors == '\n';
+    }
+}
+
 static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, const gpuc_names *options,
                                      gpuc_text *code, gpuc_log *log)
 {
@@ -4801,7 +4937,7 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     if (result != 0) {
         gpuc_text errors = GPUC_ZEROED;
         gpuc_cu_rtc_fetch(program, calls->log_size, calls->log, &errors);
-        log->print(log, "%s", gpuc_text_string(&errors));
+        gpuc_cu_print_errors(gpuc_text_string(&errors), log);
         gpuc_text_free(&errors);
         if (result == GPUC_CU_RTC_COMPILATION || result == GPUC_CU_RTC_INVALID_OPTION) return GPUC_REJECTED;
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, compile), result, log);
@@ -6881,6 +7017,7 @@ struct gpuc_cl_program {
     gpuc_cl_context *context;
     bool is_spirv;
     gpuc_spirv spirv;
+    gpuc_cu_image ptx; /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */
@@ -6976,11 +7113,14 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
     gpuc_cl_line_map map = {source, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    /* Oclgrind 21.10 and NVIDIA 580 pay no heed to #line. */
+    const char *unnamed = device->runtime == GPUC_CL_OCLGRIND ? "input.cl:"
+                          : device->runtime == GPUC_CL_NVIDIA ? "<kernel>:"
+                                                              : NULL;
     for (const char *at = text; *at;) {
-        /* Oclgrind 21.10 pays no heed to #line. */
-        if (device->runtime == GPUC_CL_OCLGRIND && gpuc_starts_with(at, "input.cl:")) {
+        if (unnamed && gpuc_starts_with(at, unnamed)) {
             char *rest = NULL;
-            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen("input.cl:"), &rest, 10), out)) {
+            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen(unnamed), &rest, 10), out)) {
                 at = rest;
                 continue;
             }
@@ -7661,10 +7801,16 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
 
 enum { GPUC_CL_ICD_FILE_LIMIT = 1 << 16 };
 
+/* The system's search may resolve a bare name to the other path, and libpocl.so.2 to libpocl.so.2.12.0. */
+static bool gpuc_cl_may_resolve_to(const char *name, const char *path)
+{
+    const char *file = gpuc_path_name(path);
+    return gpuc_starts_with(file, name) && (file[strlen(name)] == '\0' || file[strlen(name)] == '.');
+}
+
 static bool gpuc_cl_is_same_library(const char *one, const char *other)
 {
-    /* The system's search may resolve a bare name to the other path. */
-    if (strcmp(one, gpuc_path_name(other)) == 0 || strcmp(gpuc_path_name(one), other) == 0) return true;
+    if (gpuc_cl_may_resolve_to(one, other) || gpuc_cl_may_resolve_to(other, one)) return true;
     gpuc_text real = GPUC_ZEROED, other_real = GPUC_ZEROED;
     const bool same = gpuc_os_real_path(one, &real) && gpuc_os_real_path(other, &other_real)
                           ? strcmp(real.data, other_real.data) == 0
@@ -8390,10 +8536,28 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
     return GPUC_OK;
 }
 
+/* PTX has kinds and sizes, so no probe is needed. The driver has names only if it could build with them. */
+static gpuc_status gpuc_cl_read_ptx_parameters(gpuc_cl_kernel *kernel, const gpuc_cu_entry *entry,
+                                               gpuc_log *log)
+{
+    size_t size = 0;
+    const bool named = kernel->program->api->GetKernelArgInfo(kernel->native, 0, GPUC_CL_KERNEL_ARG_NAME, 0,
+                                                              NULL, &size) == GPUC_CL_SUCCESS;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
+        if (named) GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
+        kernel->parameters[i].kind = entry->parameters.items[i].kind;
+        kernel->parameters[i].size = entry->parameters.items[i].size;
+    }
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
     if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
+    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel->name);
+    if (entry && entry->parameters.count == kernel->parameter_count)
+        return gpuc_cl_read_ptx_parameters(kernel, entry, log);
     const bool can_ask = program->context->device->version >= 12 && program->api->GetKernelArgInfo;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         if (can_ask)
@@ -8452,10 +8616,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     gpuc_names words = GPUC_ZEROED;
     const bool closed = gpuc_split_options(desc->options, &words);
     if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
-    if (!program->is_spirv) {
-        if (program->context->device->version >= 12) gpuc_text_put(&program->options, " -cl-kernel-arg-info");
-        if (desc->folder) gpuc_cl_add_folder(program, desc->folder);
-    }
+    if (!program->is_spirv && desc->folder) gpuc_cl_add_folder(program, desc->folder);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
@@ -8488,12 +8649,13 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
                                                                                            : GPUC_BROKEN;
 }
 
-static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code, void **native,
-                                         gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
+                                         bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
     gpuc_text options = GPUC_ZEROED;
-    gpuc_text_printf(&options, "%s%s", program->standard, gpuc_text_string(&program->options));
+    gpuc_text_printf(&options, "%s%s%s", program->standard, with_names ? " -cl-kernel-arg-info" : "",
+                     gpuc_text_string(&program->options));
     const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
                                                      gpuc_text_string(&options), NULL, NULL);
     gpuc_text_free(&options);
@@ -8513,7 +8675,7 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const g
 gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
                             void **native, gpuc_text *refusal, gpuc_log *log)
 {
-    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, native, refusal, log);
+    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
@@ -8521,7 +8683,12 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     /* NVIDIA's cache is reported to key on this text and miss a change in the files that it includes. */
     if (strstr(source.data, "include"))
         gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
-    const gpuc_status status = gpuc_cl_compile_whole(program, &source, native, refusal, log);
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
+    /* NVIDIA 580 cannot read back the names that it wrote for a kernel with no parameters. */
+    if (status == GPUC_REJECTED && device->runtime == GPUC_CL_NVIDIA &&
+        strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
+        status = gpuc_cl_compile_whole(program, &source, false, native, refusal, log);
     gpuc_text_free(&source);
     return status;
 }
@@ -8618,6 +8785,7 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->kernels.items);
     free(program->user_standard);
     gpuc_spirv_free(&program->spirv);
+    gpuc_cu_free_image(&program->ptx);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
     free(program);
@@ -8725,6 +8893,7 @@ static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *lo
     gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &ptx, sizeof ptx);
     for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
         gpuc_cl_read_ptx_line(&program->variables, ++line);
+    gpuc_ptx_read(ptx, &program->ptx);
     free(ptx);
     return query.status;
 }

@@ -1,6 +1,7 @@
 /* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
 #include "backends/cuda/image.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -122,6 +123,18 @@ static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
     if (!entry->symbol) pack->damaged = true;
 }
 
+static void gpuc_amd_read_probe(const gpuc_cu_entry *probe, gpuc_cu_image *image)
+{
+    if (!gpuc_starts_with(probe->symbol, GPUC_CU_KIND_PROBE) ||
+        probe->required_group[0] > GPUC_PARAMETER_BYTES)
+        return;
+    char *kernel;
+    const size_t index = strtoul(probe->symbol + strlen(GPUC_CU_KIND_PROBE), &kernel, 10);
+    const gpuc_cu_entry *entry = *kernel ? gpuc_cu_find_entry(image, kernel + 1) : NULL;
+    if (entry && index < entry->parameters.count)
+        entry->parameters.items[index].kind = (gpuc_parameter_kind)probe->required_group[0];
+}
+
 bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image)
 {
     gpuc_pack pack = {(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
@@ -134,5 +147,7 @@ bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *im
                 gpuc_pack_skip(&pack, 1);
         }
     }
+    for (size_t i = 0; i < image->entries.count && !pack.damaged; i++)
+        gpuc_amd_read_probe(&image->entries.items[i], image);
     return !pack.damaged;
 }

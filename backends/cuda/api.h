@@ -154,9 +154,10 @@ enum {
     GPUC_COMGR_LOG = 5,
     GPUC_COMGR_EXECUTABLE = 8
 };
-/* Compile with the device libraries, link, generate code, link. comgr 3 numbers them anew. */
-#define GPUC_COMGR_2_STEPS 15, 4, 6, 9
-#define GPUC_COMGR_3_STEPS 12, 3, 4, 7
+/* Add the built-ins' header, compile with the device libraries, link, generate code, link. comgr 3 numbers
+ * them anew. */
+#define GPUC_COMGR_2_STEPS 1, 15, 4, 6, 9
+#define GPUC_COMGR_3_STEPS 1, 12, 3, 4, 7
 
 #define GPUC_CU_AS_FIELD(field, cuda, hip, parameters) int(*field) parameters;
 #define GPUC_CU_AS_CUDA_NAME(field, cuda, hip, parameters) #cuda,

@@ -80,9 +80,9 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
     GPUC_COMGR(&job, set_target, (action, comgr->target.data));
     GPUC_COMGR(&job, set_language, (action, old ? GPUC_COMGR_OPENCL_1_2 : GPUC_COMGR_OPENCL_2_0));
     GPUC_COMGR(&job, set_logging, (action, true));
-    for (size_t i = 0; i < 4; i++) {
+    for (size_t i = 0; i < 5; i++) {
         /* The first option is the level of optimisation, which generating code takes too. */
-        const size_t count = i == 0 ? options->count : i == 2;
+        const size_t count = i < 2 ? options->count : i == 3;
         GPUC_COMGR(&job, set_options, (action, (const char *const *)options->items, count));
         gpuc_comgr_step(&job, comgr->steps[i], action, &set);
     }
@@ -119,15 +119,33 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
     gpuc_text_free(&call);
 }
 
-static bool gpuc_comgr_add_wrappers(gpuc_text *source, const gpuc_text *code)
+/* Metadata names a typedef and does not resolve it. The compiler does, in a kernel's required group size. */
+static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
+{
+    for (size_t i = 0; i < entry->parameters.count; i++) {
+        const gpuc_parameter *parameter = &entry->parameters.items[i];
+        if (parameter->kind != GPUC_PARAMETER_UNKNOWN || !parameter->type || strchr(parameter->type, '('))
+            continue;
+        gpuc_text_printf(
+            source,
+            "\n\n#undef GPUC_CLASS\n#define GPUC_CLASS __builtin_classify_type(*(__global %s *)0)\n"
+            "__kernel __attribute__((reqd_work_group_size(GPUC_CLASS == 8 ? %d : GPUC_CLASS >= 1 && "
+            "GPUC_CLASS <= 3 ? %d : %d, 1, 1))) void " GPUC_CU_KIND_PROBE "%zu_%s(void) {}\n",
+            parameter->type, GPUC_PARAMETER_REAL, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BYTES, i,
+            entry->symbol);
+    }
+}
+
+static bool gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_text *code)
 {
     const size_t size = source->size;
     gpuc_cu_image image = GPUC_ZEROED;
     const bool sound = gpuc_cu_read_image(code, &image);
     for (size_t i = 0; sound && i < image.entries.count; i++) {
         const gpuc_cu_entry *entry = &image.entries.items[i];
-        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL) && !gpuc_cu_takes_images(entry))
-            gpuc_comgr_put_wrapper(source, entry);
+        if (gpuc_cu_takes_images(entry)) continue;
+        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
+        gpuc_comgr_put_probes(source, entry);
     }
     gpuc_cu_free_image(&image);
     return source->size > size;
@@ -139,14 +157,14 @@ static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const 
     const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
     gpuc_text source = GPUC_ZEROED;
     gpuc_names options = GPUC_ZEROED;
-    gpuc_split_options("-O3 -cl-kernel-arg-info -cl-uniform-work-group-size -Xclang -finclude-default-header",
+    gpuc_split_options("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size",
                        &options);
     gpuc_cu_put_ranged_source(&source, desc);
     gpuc_status status = gpuc_cu_option_words(desc, &options, log);
     if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, log);
-    if (!status && gpuc_comgr_add_wrappers(&source, code) &&
+    if (!status && gpuc_comgr_add_kernels(&source, code) &&
         gpuc_comgr_build(comgr, &source, &options, code, log)) {
-        log->print(log, "the source builds, but not the kernels that pass it its local memory\n");
+        log->print(log, "the source builds, but not with the kernels that gpucheck adds to it\n");
         status = GPUC_BROKEN;
     }
     gpuc_text_free(&source);
@@ -157,7 +175,7 @@ static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const 
 gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
     static const char *const names[] = {GPUC_COMGR_CALLS(GPUC_CU_AS_HIP_NAME)};
-    static const int steps[][4] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
+    static const int steps[][5] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
     const gpuc_cu_driver *driver = device->driver;
     /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
     const bool third = driver->major * 100 + driver->minor >= 604;

@@ -83,8 +83,10 @@ gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, 
     gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
     int count = 0;
     opened->hip = hip;
-    const gpuc_status status =
-        gpuc_cu_load_driver(opened, desc->library, log) ? gpuc_cu_start(opened, &count, log) : GPUC_ABSENT;
+    const gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log)
+                                   ? gpuc_cu_start(opened, &count, log)
+                               : desc->library ? GPUC_BROKEN
+                                               : GPUC_ABSENT;
     if (status) {
         free(opened);
         return status;

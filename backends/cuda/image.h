@@ -25,6 +25,9 @@ typedef struct {
     bool is_writable; /* a kernel can change a variable */
 } gpuc_cu_image;
 
+/* Then "2_sum": a kernel in AMD code whose required group size is the kind of parameter 2 of `sum`. */
+#define GPUC_CU_KIND_PROBE "gpuc_probe_"
+
 /* False if the code is damaged. */
 GPUC_INTERNAL bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image);
 GPUC_INTERNAL void gpuc_cu_free_image(gpuc_cu_image *image);

@@ -190,8 +190,9 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
     for (size_t i = 0; is_kernel && i < image->entries.count; i++) {
         if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
         if (!program->is_probed && gpuc_cu_probe_all(program, log)) return GPUC_BROKEN;
+        if (!image->entries.items[i].is_probed) continue;
         *symbol = image->entries.items[i].symbol;
-        if (image->entries.items[i].is_probed) return GPUC_OK;
+        return GPUC_OK;
     }
 
     gpuc_names *instances = &program->instances;
@@ -203,7 +204,12 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
     gpuc_status status = GPUC_OK;
     if (index == instances->count) {
         gpuc_add_word(instances, expression.data);
-        status = gpuc_cu_add_instance(program, name, is_kernel, log);
+        gpuc_text_log errors = gpuc_new_text_log();
+        status = gpuc_cu_add_instance(program, name, is_kernel, &errors.log);
+        /* Of a name that is merely misspelled, the compiler has nothing to add but noise. */
+        if (status != GPUC_REJECTED || strchr(name, '<'))
+            log->print(log, "%s", gpuc_text_string(&errors.text));
+        gpuc_text_free(&errors.text);
         if (status) free(instances->items[--instances->count]);
     }
     gpuc_text_free(&expression);

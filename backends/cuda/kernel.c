@@ -41,7 +41,8 @@ static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted,
         const char *symbol = image->entries.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, GPUC_CU_WRAPPER)) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
-        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_printf(&names, "<...> (%s)", symbol);
+        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_put(&names, "<...>");
+        if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);
     }
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
                names.size ? names.data : "none");

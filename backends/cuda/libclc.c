@@ -1,6 +1,7 @@
 /* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
 #include "backends/cuda/compile.h"
 #include "backends/cuda/ptx.h"
+#include "src/base/log.h"
 #include "src/compile/clang.h"
 
 #include <stdio.h>
@@ -55,22 +56,25 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
     gpuc_text_put(code, "\n");
 }
 
-/* A built-in function's symbol is mangled. What else is undefined is the source's fault, at the load. */
-static gpuc_status gpuc_cu_check_built_ins(const gpuc_text *code, gpuc_log *log)
+/* A built-in function's symbol is mangled. What else is undefined is the source's fault. */
+static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
 {
     gpuc_cu_image image = GPUC_ZEROED;
     gpuc_status status = GPUC_OK;
     gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; i < image.imports.count && !status; i++) {
+    for (size_t i = 0; i < image.imports.count; i++) {
         const char *symbol = image.imports.items[i];
-        if (!gpuc_starts_with(symbol, "_Z") && !gpuc_starts_with(symbol, "__") &&
-            strcmp(symbol, "printf") != 0)
-            continue;
+        if (strcmp(symbol, "vprintf") == 0) continue;
         gpuc_text name = GPUC_ZEROED;
         gpuc_cu_source_name(symbol, &name);
-        log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
+        const bool built_in =
+            gpuc_starts_with(symbol, "_Z") || gpuc_starts_with(symbol, "__") || strcmp(symbol, "printf") == 0;
+        if (built_in)
+            log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
+        else
+            log->print(log, "error: undefined function %s\n", symbol);
+        if (status != GPUC_REJECTED) status = built_in ? GPUC_ABSENT : GPUC_REJECTED;
         gpuc_text_free(&name);
-        status = GPUC_ABSENT;
     }
     gpuc_cu_free_image(&image);
     return status;
@@ -94,9 +98,14 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const gpuc_program_desc ranged = {GPUC_OPENCL_C, source.data, source.size, desc->options, desc->folder};
-    gpuc_status status = gpuc_run_clang(&libclc->clang, to_ir, &ranged, &ir, log);
+    gpuc_text_log errors = gpuc_new_text_log();
+    gpuc_status status = gpuc_run_clang(&libclc->clang, to_ir, &ranged, &ir, &errors.log);
+    log->print(log, "%s", gpuc_text_string(&errors.text));
+    if (status == GPUC_REJECTED && strstr(gpuc_text_string(&errors.text), "requires __opencl_c_images"))
+        status = GPUC_ABSENT;
+    gpuc_text_free(&errors.text);
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
-    if (!status) status = gpuc_cu_check_built_ins(code, log);
+    if (!status) status = gpuc_cu_check_imports(code, log);
     if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
     gpuc_text_free(&source);
     gpuc_text_free(&ir);

@@ -152,10 +152,10 @@ static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *n
         if (gpuc_cu_is_named(variables->items[i], name)) symbol = variables->items[i];
     if (!symbol && program->language == GPUC_CUDA_CPP) {
         const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
-        if (status) return status;
+        if (status == GPUC_BROKEN) return status;
     }
-    const int result =
-        symbol ? driver->calls.variable(address, size, program->module.handle, symbol) : (int)GPUC_CU_NOT_FOUND;
+    const int result = symbol ? driver->calls.variable(address, size, program->module.handle, symbol)
+                              : (int)GPUC_CU_NOT_FOUND;
     if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
     log->print(log, "the program has no variable named %s that the host can reach\n", name);
     return GPUC_REJECTED;

@@ -122,6 +122,20 @@ static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_point
     return token;
 }
 
+/* PTX for OpenCL has no .extern: what is imported is what no body follows. */
+static void gpuc_ptx_read_function(gpuc_ptx_token name, gpuc_names *imports)
+{
+    if (*gpuc_ptx_find(name, "{;").start == ';') {
+        *GPUC_PUSH(char *, *imports) = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
+        return;
+    }
+    for (size_t i = imports->count; i-- > 0;) {
+        if (!gpuc_ptx_is(name, imports->items[i])) continue;
+        free(imports->items[i]);
+        imports->items[i] = imports->items[--imports->count];
+    }
+}
+
 static void gpuc_ptx_read_note(const char *note, gpuc_cu_image *image)
 {
     const gpuc_ptx_token kind = gpuc_ptx_token_at(note), kernel = gpuc_ptx_after(kind);
@@ -158,9 +172,8 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
             gpuc_cu_add_variable(image, token.start, gpuc_ptx_size(token), global);
         } else if (gpuc_ptx_is(token, ".entry")) {
             token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, image);
-        } else if (gpuc_ptx_is(token, ".extern") && gpuc_ptx_is(gpuc_ptx_after(token), ".func")) {
-            token = gpuc_ptx_declared(token);
-            *GPUC_PUSH(char *, image->imports) = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
+        } else if (gpuc_ptx_is(token, ".func")) {
+            gpuc_ptx_read_function(gpuc_ptx_declared(token), &image->imports);
         }
     }
     for (const char *note = ptx; (note = strstr(note, GPUC_PTX_NOTE)) != NULL;)
@@ -168,7 +181,7 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
     return image->is_ptx;
 }
 
-/* Adapting. Nothing adds a line, so that the driver's errors give the lines of the original. */
+/* Adapting */
 
 typedef struct {
     const char *copied; /* the text before this is in `output` */
@@ -220,12 +233,38 @@ static gpuc_ptx_token gpuc_ptx_adapt_read(gpuc_ptx_editor *editor, gpuc_ptx_toke
     return name;
 }
 
+/* The last token of a declaration at the top level if it involves an image or a sampler; else its first. */
+static gpuc_ptx_token gpuc_ptx_skip_images(gpuc_ptx_token first)
+{
+    gpuc_ptx_token token = first;
+    bool involved = false;
+    for (; !strchr("{;", *token.start); token = gpuc_ptx_after(token))
+        involved |= gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref") ||
+                    gpuc_ptx_is(token, ".samplerref");
+    if (!involved) return first;
+    for (size_t depth = 0; *token.start; token = gpuc_ptx_find(gpuc_ptx_after(token), "{};")) {
+        depth += *token.start == '{';
+        depth -= *token.start == '}';
+        if (depth == 0 && (*token.start == ';' || !gpuc_ptx_is(first, ".global"))) break;
+    }
+    return token;
+}
+
 bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
 {
     gpuc_ptx_editor editor = {ptx, adapted, GPUC_ZEROED};
+    const bool by_clang = strstr(ptx, " " GPUC_CU_RANGE_VARIABLE "[") != NULL;
     gpuc_ptx_token token = gpuc_ptx_token_at(ptx);
     for (; *token.start && !gpuc_ptx_is(token, ".metadata_section"); token = gpuc_ptx_after(token)) {
-        if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
+        const bool declares =
+            token.start > ptx && token.start[-1] == '\n' &&
+            (gpuc_ptx_is(token, ".entry") || gpuc_ptx_is(token, ".func") || gpuc_ptx_is(token, ".global"));
+        const gpuc_ptx_token last = declares ? gpuc_ptx_skip_images(token) : token;
+        if (last.start != token.start) {
+            /* Driver 580 refuses a whole module for one of these, with CUDA_ERROR_NOT_SUPPORTED. */
+            gpuc_ptx_cut(&editor, token.start, last.end);
+            token = last;
+        } else if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
             token = gpuc_ptx_adapt_read(&editor, token);
         } else if (gpuc_ptx_is(token, ".address_size")) {
             token = gpuc_ptx_after(token);
@@ -242,6 +281,11 @@ bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
             gpuc_ptx_cut(&editor, token.start, name.start);
             gpuc_text_printf(&editor.locals, "%.*s ", (int)gpuc_ptx_size(name), name.start);
             token = name;
+        } else if (by_clang && (gpuc_ptx_is(token, ".const") || gpuc_ptx_is(token, ".weak"))) {
+            /* With clang's range variable in .const, some modules meet an illegal address under driver 580.
+             */
+            gpuc_ptx_cut(&editor, token.start, token.end);
+            if (gpuc_ptx_is(token, ".const")) gpuc_text_put(adapted, ".global");
         } else if (gpuc_ptx_is(token, ".extern")) {
             token = gpuc_ptx_after(token);
         } else if (gpuc_ptx_is(token, ".func") && gpuc_ptx_is(gpuc_ptx_declared(token), "vprintf")) {

@@ -23,7 +23,8 @@ typedef struct {
 /* False if it is no PTX. */
 GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image);
 
-/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory.
+/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory,
+ * and from which kernels that take images are left out.
  * False, with the reason in `log`, for a use of those or of %envreg that it does not know. */
 GPUC_INTERNAL bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log);
 

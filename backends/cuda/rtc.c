@@ -60,22 +60,36 @@ static bool gpuc_cu_choose_nvidia_target(const gpuc_cu_device *device, gpuc_cu_r
 }
 
 /* Where toolkits, conda and pip keep cuda_fp16.h, seen from NVRTC's folder. */
-static void gpuc_cu_find_nvidia_headers(gpuc_cu_rtc *rtc)
+static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
 {
     static const char *const folders[] = {"../include", "../../include", "../../cuda_runtime/include"};
-    gpuc_text home = GPUC_ZEROED, option = GPUC_ZEROED;
-    const bool known = gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home);
-    for (size_t i = 0; known && i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
+    gpuc_text option = GPUC_ZEROED;
+    for (size_t i = 0; i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
         gpuc_text_truncate(&option, 0);
-        gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home.data, folders[i]);
+        gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
         if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
         gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");
         gpuc_add_word(&rtc->includes, option.data);
     }
-    gpuc_text_free(&home);
     gpuc_text_free(&option);
+}
+
+/* NVRTC opens this by its bare name, which fails off the search path in pip's layout and under ASan. */
+static void gpuc_cu_load_nvidia_built_ins(const char *home, gpuc_text *tried)
+{
+    gpuc_names files = GPUC_ZEROED;
+    gpuc_os_list_folder(home, &files);
+    for (size_t i = 0; i < files.count; i++) {
+        if (!gpuc_starts_with(files.items[i], GPUC_OS_PICK("libnvrtc-builtins.so.", "nvrtc-builtins64_")))
+            continue;
+        gpuc_text path = GPUC_ZEROED;
+        gpuc_text_printf(&path, "%s%s", home, files.items[i]);
+        gpuc_os_library(path.data, tried);
+        gpuc_text_free(&path);
+    }
+    gpuc_names_free(&files);
 }
 
 static void gpuc_cu_list_rtc_places(const gpuc_cu_driver *driver, gpuc_names *places)
@@ -117,7 +131,12 @@ static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device)
     }
     gpuc_names_free(&places);
     if (hip) gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
-    if (!hip && rtc->is_found) gpuc_cu_find_nvidia_headers(rtc);
+    gpuc_text home = GPUC_ZEROED;
+    if (!hip && rtc->is_found && gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home)) {
+        gpuc_cu_find_nvidia_headers(home.data, rtc);
+        gpuc_cu_load_nvidia_built_ins(home.data, &rtc->tried);
+    }
+    gpuc_text_free(&home);
     return rtc;
 }
 
@@ -143,6 +162,24 @@ static int gpuc_cu_rtc_fetch(void *program, int (*measure)(void *, size_t *), in
     return result;
 }
 
+/* NVRTC writes a place as "file(5):", and every other compiler as "file:5:". */
+static void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
+{
+    while (*errors) {
+        const size_t size = strcspn(errors, "\n");
+        const char *end = *errors == ' ' ? NULL : (const char *)memchr(errors, ')', size), *line = end;
+        while (line && line > errors && line[-1] >= '0' && line[-1] <= '9')
+            line--;
+        if (line != end && line > errors && line[-1] == '(' && end[1] == ':') {
+            log->print(log, "%.*s:%.*s", (int)(line - 1 - errors), errors, (int)(end - line), line);
+            errors = end + 1;
+        }
+        log->print(log, "%.*s\n", (int)strcspn(errors, "\n"), errors);
+        errors += strcspn(errors, "\n");
+        errors += *errors == '\n';
+    }
+}
+
 static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, const gpuc_names *options,
                                      gpuc_text *code, gpuc_log *log)
 {
@@ -151,7 +188,7 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     if (result != 0) {
         gpuc_text errors = GPUC_ZEROED;
         gpuc_cu_rtc_fetch(program, calls->log_size, calls->log, &errors);
-        log->print(log, "%s", gpuc_text_string(&errors));
+        gpuc_cu_print_errors(gpuc_text_string(&errors), log);
         gpuc_text_free(&errors);
         if (result == GPUC_CU_RTC_COMPILATION || result == GPUC_CU_RTC_INVALID_OPTION) return GPUC_REJECTED;
         return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, compile), result, log);
