@@ -45,6 +45,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#define GPUC_MSVC
+/* The old one passes on __VA_ARGS__ as one argument, which would drop a tolerance without a word. */
+#if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
+#error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
+#endif
+#endif
+
 /* Marks what the parts share. The assembled header makes it static. */
 #ifndef GPUC_INTERNAL
 #define GPUC_INTERNAL extern
@@ -69,7 +77,7 @@
     }
 #endif
 
-#if defined(_MSC_VER) && !defined(__clang__)
+#ifdef GPUC_MSVC
 #define GPUC_PRINTF(format_at, first_at)
 #define GPUC_MAYBE_UNUSED
 #define GPUC_EXTENSION
@@ -93,18 +101,35 @@
 #define GPUC_END_ALLOWANCE
 #endif
 
-/* Opens the definition of a function that runs before main. */
+#ifdef _WIN32
+#define GPUC_EXPORT __declspec(dllexport)
+#else
+#define GPUC_EXPORT __attribute__((__visibility__("default")))
+#endif
+
+/* GPUC_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one that
+ * runs before those. */
+#ifdef GPUC_MSVC
+#pragma section(".CRT$XCT", read)
+#pragma section(".CRT$XCU", read)
+/* /GL and /Gw drop an entry that nothing refers to, and only an external one can be asked for by name. */
+#define GPUC_RUN_FROM(section, function)                                           \
+    static void function(void);                                                    \
+    GPUC_API void (*const function##_entry)(void);                                 \
+    __declspec(allocate(section)) void (*const function##_entry)(void) = function; \
+    __pragma(comment(linker, "/include:" #function "_entry")) static void function(void)
+#define GPUC_BEFORE_START(function) GPUC_RUN_FROM(".CRT$XCT", function)
+#else
+#define GPUC_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
+#endif
+
 #if defined(__cplusplus)
 #define GPUC_AT_START(function)                                             \
     static void function(void);                                             \
     [[maybe_unused]] static const bool function##_ran = (function(), true); \
     static void function(void)
-#elif defined(_MSC_VER) && !defined(__clang__)
-#pragma section(".CRT$XCU", read)
-#define GPUC_AT_START(function)                                                                 \
-    static void function(void);                                                                 \
-    __declspec(allocate(".CRT$XCU")) static void (*volatile function##_entry)(void) = function; \
-    static void function(void)
+#elif defined(GPUC_MSVC)
+#define GPUC_AT_START(function) GPUC_RUN_FROM(".CRT$XCU", function)
 #else
 #define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif
@@ -820,7 +845,7 @@ typedef struct {
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
  * types, but cannot call its functions. */
-GPUC_API const gpuc_backend *gpuc_plugin_backend(void);
+GPUC_API GPUC_EXPORT const gpuc_backend *gpuc_plugin_backend(void);
 /* Compiles a backend in. Call it before gpuc_main. */
 GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
 
@@ -1476,9 +1501,14 @@ GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const 
 
 #endif
 
+#include <stdio.h>
+
 typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
 typedef GPUC_LIST(char *) gpuc_names;
 
+/* On Windows, fopen and remove do not take UTF-8. */
+GPUC_INTERNAL FILE *gpuc_os_open_file(const char *path, const char *mode);
+GPUC_INTERNAL bool gpuc_os_remove_file(const char *path);
 /* Follows links. */
 GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
 /* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
@@ -1491,6 +1521,9 @@ GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
 GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+/* Each system's part of that, in any order; and what it calls for each entry. */
+GPUC_INTERNAL bool gpuc_os_read_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_add_folder_entry(gpuc_names *names, const char *name);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
 /* Appends the absolute form of a path that exists, with links resolved. */
 GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
@@ -2074,6 +2107,8 @@ GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
 /* The file of the library that holds a function, or NULL. */
 GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
+/* In UTF-8, as getenv's is not on Windows. NULL if it is not set. */
+GPUC_INTERNAL const char *gpuc_os_variable(const char *name);
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
 
@@ -2086,8 +2121,6 @@ GPUC_INTERNAL void gpuc_os_yield(void);
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
 GPUC_INTERNAL void gpuc_os_unlock(void);
-/* By any thread. */
-GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 #endif
 
@@ -3773,10 +3806,10 @@ void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file, gpuc_fun
     if (neighbour && gpuc_cu_library_folder(neighbour, &folder))
         gpuc_cu_add_file(places, folder.data, "", file);
     gpuc_text_free(&folder);
-    gpuc_cu_add_toolkit(places, getenv(hip ? "HIP_PATH" : "CUDA_HOME"), file);
-    gpuc_cu_add_toolkit(places, getenv(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
+    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "HIP_PATH" : "CUDA_HOME"), file);
+    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
     gpuc_add_word(places, file);
-    gpuc_cu_add_toolkit(places, getenv("CONDA_PREFIX"), file);
+    gpuc_cu_add_toolkit(places, gpuc_os_variable("CONDA_PREFIX"), file);
     gpuc_cu_add_toolkits_in(places, "/usr/local", hip ? "rocm" : "cuda", file);
     gpuc_cu_add_toolkits_in(places, "/opt", hip ? "rocm" : "cuda", file);
 }
@@ -7295,7 +7328,7 @@ static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_lo
 
 static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
 {
-    FILE *file = fopen(context->fault_log.path, "rb");
+    FILE *file = gpuc_os_open_file(context->fault_log.path, "rb");
     if (!file) {
         log->print(log, "cannot read Oclgrind's log: %s\n", strerror(errno));
         return GPUC_BROKEN;
@@ -7664,7 +7697,7 @@ static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
 
 char *gpuc_cl_swap_variable(const char *name, const char *value)
 {
-    const char *current = getenv(name);
+    const char *current = gpuc_os_variable(name);
     char *saved = current ? gpuc_copy_string(current) : NULL;
     gpuc_os_set_variable(name, value);
     return saved;
@@ -7864,7 +7897,7 @@ static bool gpuc_cl_read_icd_folder(gpuc_names *libraries, const char *folder)
 
 static const char *gpuc_cl_setting(const char *variable, const char *usual)
 {
-    const char *value = getenv(variable);
+    const char *value = gpuc_os_variable(variable);
     return value && *value ? value : usual;
 }
 
@@ -14612,6 +14645,9 @@ GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const 
 /* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
 GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
+/* Each system's part of that, for a pattern within the limits. */
+GPUC_INTERNAL bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count,
+                                             bool *found, gpuc_text *why);
 
 #endif
 
@@ -17164,6 +17200,8 @@ GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
 /* How many this process may use. */
 GPUC_INTERNAL uint32_t gpuc_os_processors(void);
 GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+/* At exit, and at quick_exit where the C library has it. */
+GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
 
 #endif
 
@@ -17174,7 +17212,7 @@ GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
 
 bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = gpuc_os_open_file(path, "rb");
     if (!file) return false;
     char block[16384];
     size_t total = 0, got;
@@ -17187,6 +17225,25 @@ bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
     fclose(file);
     errno = error;
     return error == 0;
+}
+
+void gpuc_add_folder_entry(gpuc_names *names, const char *name)
+{
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        *GPUC_PUSH(char *, *names) = gpuc_copy_string(name);
+}
+
+static int gpuc_by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool gpuc_os_list_folder(const char *path, gpuc_names *names)
+{
+    const size_t first = names->count;
+    if (!gpuc_os_read_folder(path, names)) return false;
+    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+    return true;
 }
 
 void gpuc_names_free(gpuc_names *names)
@@ -17204,7 +17261,7 @@ static bool gpuc_is_separator(char letter)
 
 bool gpuc_os_append_file(const char *path, const void *bytes, size_t size)
 {
-    FILE *file = fopen(path, "ab");
+    FILE *file = gpuc_os_open_file(path, "ab");
     if (!file) return false;
     const bool written = !size || fwrite(bytes, 1, size, file) == size;
     return fclose(file) == 0 && written;
@@ -17220,7 +17277,7 @@ bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
                      (unsigned long long)gpuc_os_nanoseconds());
     const bool published = gpuc_os_append_file(draft.data, bytes, size) && gpuc_os_rename(draft.data, path);
     const int error = errno;
-    if (!published) remove(draft.data);
+    if (!published) gpuc_os_remove_file(draft.data);
     gpuc_text_free(&draft);
     errno = error;
     return published;
@@ -17228,7 +17285,7 @@ bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
 
 bool gpuc_path_is_absolute(const char *path)
 {
-    return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, path[0] && path[1] == ':');
+    return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, (path[0] && path[1] == ':'));
 }
 
 const char *gpuc_path_name(const char *path)
@@ -17242,7 +17299,24 @@ const char *gpuc_path_name(const char *path)
 /* ==== src/os/float_mode.c ==== */
 
 /* fenv.h lives in libm, which a bare `cc test.c` does not link, and it cannot undo flush-to-zero. */
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef GPUC_MSVC
+#include <float.h>
+
+#define GPUC_FLOAT_CONTROLS (_MCW_DN | _MCW_RC | _MCW_EM)
+
+gpuc_float_mode gpuc_os_standard_float_mode(void)
+{
+    const gpuc_float_mode standard = {_DN_SAVE | _RC_NEAR | _MCW_EM, 0};
+    const gpuc_float_mode old = {_controlfp(0, 0), 0};
+    gpuc_os_restore_float_mode(standard);
+    return old;
+}
+
+void gpuc_os_restore_float_mode(gpuc_float_mode mode)
+{
+    _controlfp((unsigned)mode.vector_control & GPUC_FLOAT_CONTROLS, GPUC_FLOAT_CONTROLS);
+}
+#elif defined(__x86_64__) || defined(__i386__)
 gpuc_float_mode gpuc_os_standard_float_mode(void)
 {
     const gpuc_float_mode standard = {0x1f80, 0x037f};
@@ -17286,7 +17360,8 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #ifndef GPUC_OS_LANES_H
 #define GPUC_OS_LANES_H
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUCHECK_NO_VECTORS)
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUC_MSVC) && \
+    !defined(GPUCHECK_NO_VECTORS)
 #define GPUC_LANES_AVX2
 #endif
 
@@ -17728,6 +17803,9 @@ extern char *realpath(const char *, char *);
 extern int clock_gettime(int, struct timespec *);
 #endif
 
+/* Whether any thread holds gpuc_os_lock. */
+GPUC_INTERNAL bool gpuc_os_is_locked(void);
+
 #endif
 
 #include <fcntl.h>
@@ -17772,8 +17850,12 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 
 #include <dirent.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
+
+FILE *gpuc_os_open_file(const char *path, const char *mode)
+{
+    return fopen(path, mode);
+}
 
 gpuc_path_kind gpuc_os_path_kind(const char *path)
 {
@@ -17788,26 +17870,23 @@ bool gpuc_os_make_folder(const char *path)
     return mkdir(path, 0777) == 0;
 }
 
+bool gpuc_os_remove_file(const char *path)
+{
+    return remove(path) == 0;
+}
+
 bool gpuc_os_rename(const char *from, const char *to)
 {
     return rename(from, to) == 0;
 }
 
-static int gpuc_by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-bool gpuc_os_list_folder(const char *path, gpuc_names *names)
+bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    const size_t first = names->count;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            *GPUC_PUSH(char *, *names) = gpuc_copy_string(entry->d_name);
+        gpuc_add_folder_entry(names, entry->d_name);
     closedir(folder);
-    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
     return true;
 }
 
@@ -17913,7 +17992,7 @@ static struct {
 } gpuc_origin;
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
-__attribute__((__constructor__(101))) static void gpuc_note_origin(void)
+GPUC_BEFORE_START(gpuc_note_origin)
 {
     char *mark = getenv(GPUC_CHILD_VARIABLE);
     if (mark) {
@@ -18140,6 +18219,11 @@ uint32_t gpuc_os_processors(void)
     return GPUC_MAX(count, 1);
 }
 
+bool gpuc_os_at_any_exit(void (*handler)(void))
+{
+    return atexit(handler) == 0 && at_quick_exit(handler) == 0;
+}
+
 bool gpuc_os_has_sanitizer(void)
 {
     gpuc_text why = GPUC_ZEROED;
@@ -18152,37 +18236,11 @@ bool gpuc_os_has_sanitizer(void)
 /* ==== src/os/posix/regex.c ==== */
 
 #ifndef _WIN32
-
 #include <regex.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define GPUC_REGEX_LIMIT 256ul
-
-/* glibc copies what is repeated, so nested repeats take time and memory by their product; and it can
- * overflow the stack on a back-reference, which POSIX's extended syntax lacks anyway. */
-static bool gpuc_regex_is_tame(const char *pattern)
-{
-    unsigned long copies = 1;
-    for (const char *at = pattern; *at && copies <= GPUC_REGEX_LIMIT; at++) {
-        if (*at == '\\' && at[1] >= '1' && at[1] <= '9') return false;
-        if (at > pattern && strchr("*+?", *at) && strchr(")}*+?", at[-1])) copies *= 4;
-        if (*at != '{') continue;
-        char *end;
-        const unsigned long least = strtoul(at + 1, &end, 10);
-        const unsigned long most = *end == ',' ? strtoul(end + 1, NULL, 10) : 0;
-        copies *= GPUC_MIN(GPUC_MAX(least, most), GPUC_REGEX_LIMIT) + 1;
-    }
-    return copies <= GPUC_REGEX_LIMIT && strlen(pattern) <= GPUC_REGEX_LIMIT;
-}
-
-bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count, bool *found,
+bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count, bool *found,
                                gpuc_text *why)
 {
-    if (!gpuc_regex_is_tame(pattern)) {
-        gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
-        return false;
-    }
     regex_t compiled;
     int status = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
     if (status == 0) {
@@ -18195,13 +18253,6 @@ bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects,
     regerror(status, NULL, reason, sizeof reason);
     gpuc_text_put(why, reason);
     return false;
-}
-
-gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
-{
-    bool found = false;
-    if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
-    return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
 }
 #endif
 
@@ -18498,6 +18549,11 @@ const char *gpuc_os_library_file(gpuc_function function)
     return locate && locate(function, info) ? info[0] : NULL;
 }
 
+const char *gpuc_os_variable(const char *name)
+{
+    return getenv(name);
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     if (value)
@@ -18539,7 +18595,7 @@ bool gpuc_os_is_locked(void)
 /* ==== src/os/posix/terminal.c ==== */
 
 /* ==== src/os/terminal.h ==== */
-/* The standard streams. */
+/* The standard streams, and the command line. */
 #ifndef GPUC_OS_TERMINAL_H
 #define GPUC_OS_TERMINAL_H
 
@@ -18551,6 +18607,8 @@ GPUC_INTERNAL size_t gpuc_os_terminal_columns(void);
 GPUC_INTERNAL bool gpuc_os_print(const gpuc_text *text);
 /* Appends a word so that the user's shell reads it back unchanged. */
 GPUC_INTERNAL void gpuc_os_quote(gpuc_text *line, const char *word);
+/* main's arguments in UTF-8. Call it once; the result lasts. */
+GPUC_INTERNAL char **gpuc_os_arguments(int argc, char **argv);
 
 #endif
 
@@ -18621,6 +18679,11 @@ void gpuc_os_quote(gpuc_text *line, const char *word)
             gpuc_text_append(line, at, 1);
     gpuc_text_put(line, "'");
 }
+
+char **gpuc_os_arguments(int argc GPUC_MAYBE_UNUSED, char **argv)
+{
+    return argv;
+}
 #endif
 
 /* ==== src/os/posix/threads.c ==== */
@@ -18671,6 +18734,1327 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
         else
             work(data, i);
     }
+}
+#endif
+
+/* ==== src/os/regex.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GPUC_REGEX_LIMIT 256ul
+
+/* What is repeated is copied, so nested repeats take time and memory by their product. glibc can
+ * overflow the stack on a back-reference, which POSIX's extended syntax lacks anyway. */
+static bool gpuc_regex_is_tame(const char *pattern)
+{
+    unsigned long copies = 1;
+    for (const char *at = pattern; *at && copies <= GPUC_REGEX_LIMIT; at++) {
+        if (*at == '\\' && at[1] >= '1' && at[1] <= '9') return false;
+        if (at > pattern && strchr("*+?", *at) && strchr(")}*+?", at[-1])) copies *= 4;
+        if (*at != '{') continue;
+        char *end;
+        const unsigned long least = strtoul(at + 1, &end, 10);
+        const unsigned long most = *end == ',' ? strtoul(end + 1, NULL, 10) : 0;
+        copies *= GPUC_MIN(GPUC_MAX(least, most), GPUC_REGEX_LIMIT) + 1;
+    }
+    return copies <= GPUC_REGEX_LIMIT && strlen(pattern) <= GPUC_REGEX_LIMIT;
+}
+
+bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count, bool *found,
+                               gpuc_text *why)
+{
+    if (!gpuc_regex_is_tame(pattern)) {
+        gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
+        return false;
+    }
+    return gpuc_os_regex_search_tame(pattern, subjects, count, found, why);
+}
+
+gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
+{
+    bool found = false;
+    if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
+    return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
+}
+
+/* ==== src/os/windows/alias.c ==== */
+
+/* ==== src/os/windows/win32.h ==== */
+/* What the Windows parts share. Windows speaks UTF-16, and the rest of gpucheck UTF-8. */
+#ifndef GPUC_OS_WINDOWS_WIN32_H
+#define GPUC_OS_WINDOWS_WIN32_H
+
+#ifdef _WIN32
+#ifndef _WIN64
+#error "gpucheck needs 64-bit Windows: it does not declare the vendors' 32-bit calling conventions"
+#endif
+
+/* The whole of windows.h would break a later winsock2.h, and its min and max a later C++ header. */
+#pragma push_macro("WIN32_LEAN_AND_MEAN")
+#pragma push_macro("NOMINMAX")
+#undef WIN32_LEAN_AND_MEAN
+#undef NOMINMAX
+#define WIN32_LEAN_AND_MEAN
+#define NOMINMAX
+#include <windows.h>
+#pragma pop_macro("NOMINMAX")
+#pragma pop_macro("WIN32_LEAN_AND_MEAN")
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#define GPUC_WIN_SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
+/* No path, variable or command line has more characters. */
+enum { GPUC_WIN_LONGEST = 32768 };
+
+/* Release both with free. A path gets backslashes, and may be longer than MAX_PATH. */
+GPUC_INTERNAL wchar_t *gpuc_win_wide(const char *string);
+GPUC_INTERNAL wchar_t *gpuc_win_path(const char *path);
+GPUC_INTERNAL void gpuc_win_put(gpuc_text *text, const wchar_t *string);
+/* With forward slashes, which every Windows call takes and no compiler reads as escapes. */
+GPUC_INTERNAL void gpuc_win_put_path(gpuc_text *text, const wchar_t *path);
+
+/* Returns `succeeded`. If that is false, the system's last error goes into errno. */
+GPUC_INTERNAL bool gpuc_win_check(bool succeeded);
+/* The system's last error, in its own words. */
+GPUC_INTERNAL void gpuc_win_put_error(gpuc_text *text);
+
+/* A file or folder that exists. NULL on failure, with the reason in errno. */
+GPUC_INTERNAL HANDLE gpuc_win_open(const char *path, DWORD access);
+/* Makes an empty file. `name` has room for MAX_PATH characters. */
+GPUC_INTERNAL bool gpuc_win_new_temporary(wchar_t *name);
+/* Takes NULL too, and leaves the last error alone. */
+GPUC_INTERNAL void gpuc_win_close(HANDLE handle);
+GPUC_INTERNAL bool gpuc_win_write(HANDLE handle, const void *bytes, size_t size);
+/* Appends the rest of a file. */
+GPUC_INTERNAL bool gpuc_win_read_all(HANDLE file, gpuc_text *contents);
+/* Of the program itself, for NULL. */
+GPUC_INTERNAL bool gpuc_win_module_path(HMODULE module, gpuc_text *path);
+
+/* Appends a word so that a C program reads it back unchanged, through cmd.exe or directly. */
+GPUC_INTERNAL void gpuc_win_quote(gpuc_text *line, const char *word, bool for_shell);
+
+enum { GPUC_WIN_MOST_INHERITED = 4 };
+
+/* Starts zeroed. What is left NULL is as in this process. */
+typedef struct {
+    const char *program;
+    const wchar_t *line, *folder;
+    wchar_t *environment;
+    HANDLE inherited[GPUC_WIN_MOST_INHERITED]; /* input, output, errors, and perhaps one more */
+    HANDLE job;
+} gpuc_win_launch;
+
+/* Returns the process, or NULL. It inherits no other handle, and does not get Ctrl-C if it has a job. */
+GPUC_INTERNAL HANDLE gpuc_win_start(gpuc_win_launch *launch);
+#endif
+
+#endif
+
+#ifdef _WIN32
+/* The 8.3 name. A volume may keep none, and then a path with a space has no alias. */
+static bool gpuc_shorten_path(const char *path, gpuc_alias *alias)
+{
+    wchar_t *wide = gpuc_win_path(path), shortened[MAX_PATH];
+    gpuc_text name = GPUC_ZEROED;
+    const DWORD length = GetShortPathNameW(wide, shortened, MAX_PATH);
+    if (length && length < MAX_PATH) gpuc_win_put_path(&name, shortened);
+    const bool is_plain = name.size && name.size < sizeof alias->path && !strpbrk(name.data, " '");
+    if (is_plain)
+        memcpy(alias->path, name.data, name.size + 1);
+    else if (gpuc_win_check(length != 0))
+        errno = EINVAL;
+    gpuc_text_free(&name);
+    free(wide);
+    return is_plain;
+}
+
+bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias)
+{
+    alias->handle = 0;
+    return gpuc_shorten_path(folder, alias);
+}
+
+/* A file that goes by itself could not be opened with fopen, which shares no right to delete. So here a
+ * process that dies leaves this one in the folder for temporary files. */
+bool gpuc_os_alias_new_file(gpuc_alias *alias)
+{
+    wchar_t name[MAX_PATH];
+    if (!gpuc_win_new_temporary(name)) return false;
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_win_put_path(&path, name);
+    alias->handle = gpuc_shorten_path(path.data, alias);
+    if (!alias->handle) DeleteFileW(name);
+    gpuc_text_free(&path);
+    return alias->handle != 0;
+}
+
+void gpuc_os_close_alias(const gpuc_alias *alias)
+{
+    if (alias->handle) gpuc_os_remove_file(alias->path);
+}
+#endif
+
+/* ==== src/os/windows/file.c ==== */
+
+#ifdef _WIN32
+HANDLE gpuc_win_open(const char *path, DWORD access)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    HANDLE file =
+        CreateFileW(wide, access, GPUC_WIN_SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (!gpuc_win_check(file != INVALID_HANDLE_VALUE)) file = NULL;
+    free(wide);
+    return file;
+}
+
+bool gpuc_win_new_temporary(wchar_t *name)
+{
+    wchar_t folder[MAX_PATH + 1];
+    return gpuc_win_check(GetTempPathW(MAX_PATH + 1, folder) && GetTempFileNameW(folder, L"gpu", 0, name));
+}
+
+FILE *gpuc_os_open_file(const char *path, const char *mode)
+{
+    wchar_t *wide = gpuc_win_path(path), *wide_mode = gpuc_win_wide(mode);
+    FILE *file = _wfopen(wide, wide_mode);
+    free(wide);
+    free(wide_mode);
+    return file;
+}
+
+gpuc_path_kind gpuc_os_path_kind(const char *path)
+{
+    HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
+    if (!file) return GPUC_PATH_MISSING;
+    BY_HANDLE_FILE_INFORMATION info;
+    gpuc_path_kind kind = GPUC_PATH_OTHER;
+    if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &info))
+        kind = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? GPUC_PATH_FOLDER : GPUC_PATH_FILE;
+    CloseHandle(file);
+    return kind;
+}
+
+bool gpuc_os_make_folder(const char *path)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    const bool made = gpuc_win_check(CreateDirectoryW(wide, NULL));
+    free(wide);
+    return made;
+}
+
+bool gpuc_os_remove_file(const char *path)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    const bool removed = gpuc_win_check(DeleteFileW(wide));
+    free(wide);
+    return removed;
+}
+
+bool gpuc_os_rename(const char *from, const char *to)
+{
+    wchar_t *wide_from = gpuc_win_path(from), *wide_to = gpuc_win_path(to);
+    const bool moved = gpuc_win_check(MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING));
+    free(wide_from);
+    free(wide_to);
+    return moved;
+}
+
+bool gpuc_os_read_folder(const char *path, gpuc_names *names)
+{
+    gpuc_text name = GPUC_ZEROED;
+    gpuc_text_printf(&name, "%s/*", path);
+    wchar_t *pattern = gpuc_win_path(name.data);
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(pattern, &entry);
+    if (search != INVALID_HANDLE_VALUE) do {
+            gpuc_text_truncate(&name, 0);
+            gpuc_win_put(&name, entry.cFileName);
+            gpuc_add_folder_entry(names, name.data);
+        } while (FindNextFileW(search, &entry));
+    const bool whole =
+        gpuc_win_check(search != INVALID_HANDLE_VALUE && GetLastError() == ERROR_NO_MORE_FILES);
+    if (search != INVALID_HANDLE_VALUE) FindClose(search);
+    free(pattern);
+    gpuc_text_free(&name);
+    return whole;
+}
+
+bool gpuc_os_real_path(const char *path, gpuc_text *real)
+{
+    HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
+    if (!file) return false;
+    wchar_t *found = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
+    const bool resolved = gpuc_win_check(GetFinalPathNameByHandleW(file, found, GPUC_WIN_LONGEST, 0) != 0);
+    if (resolved) gpuc_win_put_path(real, found);
+    free(found);
+    CloseHandle(file);
+    return resolved;
+}
+
+bool gpuc_win_module_path(HMODULE module, gpuc_text *path)
+{
+    wchar_t *file = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
+    const bool found = gpuc_win_check(GetModuleFileNameW(module, file, GPUC_WIN_LONGEST) != 0);
+    if (found) gpuc_win_put_path(path, file);
+    free(file);
+    return found;
+}
+
+bool gpuc_os_program_path(gpuc_text *path)
+{
+    return gpuc_win_module_path(NULL, path);
+}
+#endif
+
+/* ==== src/os/windows/process.c ==== */
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <signal.h>
+
+/* Holds the child's handle for commands. It reports through a copy of its standard output. */
+#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+#define GPUC_STATUS_ABORTED 0x40000015ul /* STATUS_FATAL_APP_EXIT */
+
+struct gpuc_child {
+    HANDLE process, commands, reports;
+    HANDLE job;        /* its closing kills the child and all that it started */
+    OVERLAPPED wakeup; /* a read of no bytes, which ends when there are some */
+    bool hung_up;
+};
+
+/* How this process began. */
+static struct {
+    wchar_t *environment;
+    wchar_t *folder;
+    HANDLE commands, reports, streams[2];
+} gpuc_origin;
+
+static HANDLE gpuc_copy_handle(HANDLE handle)
+{
+    HANDLE self = GetCurrentProcess(), copy;
+    return DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS) ? copy : NULL;
+}
+
+/* One C library's abort exits with code 3, and another's asks what to do. */
+static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
+{
+    TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED);
+}
+
+static void gpuc_become_child(HANDLE commands)
+{
+    gpuc_origin.commands = commands;
+    SetHandleInformation(commands, HANDLE_FLAG_INHERIT, 0);
+    gpuc_origin.streams[0] = GetStdHandle(STD_OUTPUT_HANDLE);
+    gpuc_origin.streams[1] = GetStdHandle(STD_ERROR_HANDLE);
+    gpuc_origin.reports = gpuc_copy_handle(gpuc_origin.streams[0]);
+    _setmode(1, _O_BINARY);
+    _setmode(2, _O_BINARY);
+    setvbuf(stderr, NULL, _IONBF, 0); /* into a pipe, it would be buffered */
+    _set_error_mode(_OUT_TO_STDERR);
+    signal(SIGABRT, gpuc_end_by_abort);
+    gpuc_os_expose_faults();
+}
+
+/* Runs before main and the user's constructors, which may change all this or start programs of their own. */
+GPUC_BEFORE_START(gpuc_note_origin)
+{
+    const char *mark = gpuc_os_variable(GPUC_CHILD_VARIABLE);
+    if (mark) {
+        HANDLE commands = (HANDLE)(uintptr_t)strtoul(mark, NULL, 10);
+        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, NULL);
+        if (GetFileType(commands) == FILE_TYPE_PIPE) gpuc_become_child(commands);
+    }
+    gpuc_origin.environment = GetEnvironmentStringsW();
+    gpuc_origin.folder = _wgetcwd(NULL, 0);
+}
+
+/* The first environment, after the child's mark. Release it with free. */
+static wchar_t *gpuc_child_environment(HANDLE commands)
+{
+    char mark[64];
+    const int length = snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    size_t count = 0;
+    while (gpuc_origin.environment && gpuc_origin.environment[count])
+        count += wcslen(gpuc_origin.environment + count) + 1;
+    wchar_t *block = GPUC_NEW(wchar_t, (size_t)length + count + 2);
+    for (int i = 0; i < length; i++)
+        block[i] = (wchar_t)mark[i];
+    if (count) memcpy(block + length + 1, gpuc_origin.environment, count * sizeof *block);
+    return block;
+}
+
+/* Only a named pipe can be waited for. It has one instance, so no one else can have connected. */
+static bool gpuc_open_report_pipe(HANDLE *reader, HANDLE *writer)
+{
+    static unsigned serial;
+    char name[96];
+    snprintf(name, sizeof name, "\\\\.\\pipe\\gpucheck-%lu-%u-%lld", GetCurrentProcessId(), serial++,
+             (long long)gpuc_os_nanoseconds());
+    *reader =
+        CreateNamedPipeA(name, PIPE_ACCESS_INBOUND | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
+                         PIPE_REJECT_REMOTE_CLIENTS, 1, 0, 1 << 16, 0, NULL);
+    if (*reader == INVALID_HANDLE_VALUE) return false;
+    *writer = CreateFileA(name, GENERIC_WRITE | FILE_READ_ATTRIBUTES, 0, NULL, OPEN_EXISTING, 0, NULL);
+    return *writer != INVALID_HANDLE_VALUE;
+}
+
+static bool gpuc_prepare_child(gpuc_child *child, HANDLE *theirs)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits;
+    memset(&limits, 0, sizeof limits);
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+    return (child->job = CreateJobObjectW(NULL, NULL)) != NULL &&
+           SetInformationJobObject(child->job, JobObjectExtendedLimitInformation, &limits, sizeof limits) &&
+           (child->wakeup.hEvent = CreateEventW(NULL, TRUE, TRUE, NULL)) != NULL &&
+           (theirs[0] = gpuc_win_open("NUL", GENERIC_READ)) != NULL &&
+           gpuc_open_report_pipe(&child->reports, &theirs[1]) &&
+           (theirs[2] = gpuc_copy_handle(theirs[1])) != NULL &&
+           CreatePipe(&theirs[3], &child->commands, NULL, 1 << 16);
+}
+
+gpuc_child *gpuc_os_start_child(gpuc_text *why)
+{
+    gpuc_child *child = GPUC_NEW(gpuc_child, 1);
+    gpuc_win_launch launch = GPUC_ZEROED;
+    gpuc_text program = GPUC_ZEROED;
+    if (gpuc_os_program_path(&program) && gpuc_prepare_child(child, launch.inherited)) {
+        launch.program = program.data;
+        launch.line = GetCommandLineW();
+        launch.folder = gpuc_origin.folder;
+        launch.environment = gpuc_child_environment(launch.inherited[3]);
+        launch.job = child->job;
+        child->process = gpuc_win_start(&launch);
+    }
+    if (!child->process) gpuc_win_put_error(why);
+    for (int i = 0; i < GPUC_WIN_MOST_INHERITED; i++)
+        gpuc_win_close(launch.inherited[i]);
+    free(launch.environment);
+    gpuc_text_free(&program);
+    if (child->process) return child;
+    gpuc_os_free_child(child);
+    return NULL;
+}
+
+void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size)
+{
+    gpuc_win_write(child->commands, bytes, size);
+}
+
+bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard)
+{
+    static char bytes[1 << 16];
+    DWORD size = 0;
+    if (!PeekNamedPipe(child->reports, NULL, 0, NULL, &size, NULL)) child->hung_up = true;
+    /* The bytes are there, so they have ended the wake-up's read, and this one ends at once. */
+    if (!size || WaitForSingleObject(child->wakeup.hEvent, INFINITE) != WAIT_OBJECT_0) return false;
+    if (!ReadFile(child->reports, bytes, GPUC_MIN(size, (DWORD)sizeof bytes), NULL, &child->wakeup) &&
+        GetLastError() != ERROR_IO_PENDING)
+        return false;
+    if (!GetOverlappedResult(child->reports, &child->wakeup, &size, TRUE)) return false;
+    gpuc_text_append(heard, bytes, size);
+    return size > 0;
+}
+
+/* False if there is no need to wait. */
+static bool gpuc_arm_wakeup(gpuc_child *child)
+{
+    static char none;
+    if (WaitForSingleObject(child->wakeup.hEvent, 0) == WAIT_TIMEOUT) return true;
+    if (!ReadFile(child->reports, &none, 0, NULL, &child->wakeup) && GetLastError() == ERROR_IO_PENDING)
+        return true;
+    SetEvent(child->wakeup.hEvent); /* a read that fails at once leaves it unset */
+    return false;
+}
+
+void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds)
+{
+    HANDLE awaited[MAXIMUM_WAIT_OBJECTS];
+    if (count > MAXIMUM_WAIT_OBJECTS) milliseconds = GPUC_MIN(milliseconds, 1);
+    for (size_t i = 0; i < count; i++) {
+        gpuc_child *child = children[i];
+        if (!child->hung_up && !gpuc_arm_wakeup(child)) return;
+        if (i < MAXIMUM_WAIT_OBJECTS) awaited[i] = child->hung_up ? child->process : child->wakeup.hEvent;
+    }
+    if (count)
+        WaitForMultipleObjects((DWORD)GPUC_MIN(count, MAXIMUM_WAIT_OBJECTS), awaited, FALSE,
+                               (DWORD)milliseconds);
+}
+
+static const char *gpuc_name_exception(DWORD code)
+{
+    switch (code) {
+    case 0xc0000005: return "an access violation (a bad address)";
+    case 0xc000001d: return "an illegal instruction";
+    case 0xc0000094: return "an integer division by zero";
+    case 0xc00000fd: return "a stack overflow";
+    case 0xc0000135: return "a missing library";
+    case 0xc0000374: return "a corrupt heap";
+    case 0xc0000409: return "a fast fail (an abort, or a damaged stack)";
+    case 0xe06d7363: return "an uncaught C++ exception";
+    case GPUC_STATUS_ABORTED: return "an abort or a failed assert";
+    default: return code >> 31 && code < 0xffff0000 ? "an exception" : NULL;
+    }
+}
+
+gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
+{
+    if (WaitForSingleObject(child->process, 0) == WAIT_TIMEOUT) return GPUC_CHILD_ALIVE;
+    DWORD code = 1;
+    GetExitCodeProcess(child->process, &code);
+    gpuc_os_kill_child(child);
+    if (gpuc_name_exception(code))
+        gpuc_text_printf(how, "crashed with %s, code 0x%08lx", gpuc_name_exception(code), code);
+    else
+        gpuc_text_printf(how, "exited with code %d", (int)code);
+    return code == 0 ? GPUC_CHILD_SUCCEEDED : GPUC_CHILD_FAILED;
+}
+
+void gpuc_os_kill_child(gpuc_child *child)
+{
+    TerminateJobObject(child->job, 1);
+}
+
+void gpuc_os_free_child(gpuc_child *child)
+{
+    /* The system writes to `wakeup` until its read has ended. */
+    if (child->process && CancelIo(child->reports)) WaitForSingleObject(child->wakeup.hEvent, INFINITE);
+    const HANDLE all[] = {child->job, child->process, child->commands, child->reports, child->wakeup.hEvent};
+    for (size_t i = 0; i < GPUC_COUNT_OF(all); i++)
+        gpuc_win_close(all[i]);
+    free(child);
+}
+
+bool gpuc_os_has_parent(void)
+{
+    return gpuc_origin.commands != NULL;
+}
+
+bool gpuc_os_hear_parent(void *bytes, size_t size)
+{
+    DWORD got;
+    for (size_t done = 0; done < size; done += got)
+        if (!ReadFile(gpuc_origin.commands, (char *)bytes + done, (DWORD)(size - done), &got, NULL))
+            return false;
+    return true;
+}
+
+bool gpuc_os_tell_parent(const void *bytes, size_t size)
+{
+    return gpuc_win_write(gpuc_origin.reports, bytes, size);
+}
+
+void gpuc_os_reclaim_output(void)
+{
+    fflush(stdout);
+    fflush(stderr);
+    for (int i = 0; i < 2; i++) {
+        /* A sound handle stays open, since a driver's own C library holds on to it. */
+        const DWORD which = i ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE;
+        HANDLE stream = GetStdHandle(which);
+        if (stream == gpuc_origin.streams[i] && GetFileType(stream) == FILE_TYPE_PIPE) continue;
+        const int copy = _open_osfhandle((intptr_t)gpuc_copy_handle(gpuc_origin.reports), _O_BINARY);
+        if (copy >= 0 && copy != i + 1 && _dup2(copy, i + 1) == 0) _close(copy);
+        gpuc_origin.streams[i] = GetStdHandle(which);
+    }
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return GetCurrentProcessId();
+}
+
+uint32_t gpuc_os_processors(void)
+{
+    DWORD_PTR allowed = 0, all;
+    uint32_t count = 0;
+    for (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all); allowed; allowed &= allowed - 1)
+        count++;
+    return GPUC_MAX(count, 1);
+}
+
+bool gpuc_os_at_any_exit(void (*handler)(void))
+{
+#ifdef _UCRT
+    if (at_quick_exit(handler) != 0) return false;
+#endif
+    return atexit(handler) == 0;
+}
+
+bool gpuc_os_has_sanitizer(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return true;
+#else
+    return false;
+#endif
+}
+#endif
+
+/* ==== src/os/windows/regex.c ==== */
+/* Windows has no regex.h. A pattern becomes a list of steps, which are followed along all paths at once, so a
+ * search takes time by the product of the two lengths. */
+
+#ifdef _WIN32
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum { GPUC_RE_BYTE, GPUC_RE_START, GPUC_RE_END, GPUC_RE_FORK, GPUC_RE_JUMP } gpuc_re_kind;
+
+typedef struct {
+    gpuc_re_kind kind;
+    ptrdiff_t leap; /* from this step, so that a run of steps can be copied */
+    unsigned char bytes[32];
+} gpuc_re_step;
+
+typedef GPUC_LIST(gpuc_re_step) gpuc_re_steps;
+
+typedef struct {
+    const char *at, *problem;
+    int depth;
+} gpuc_re_parser;
+
+static gpuc_re_step *gpuc_re_add(gpuc_re_steps *steps, gpuc_re_kind kind, ptrdiff_t leap)
+{
+    gpuc_re_step *step = GPUC_PUSH(gpuc_re_step, *steps);
+    step->kind = kind;
+    step->leap = leap;
+    return step;
+}
+
+static void gpuc_re_copy(gpuc_re_steps *to, const gpuc_re_steps *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        *GPUC_PUSH(gpuc_re_step, *to) = from->items[i];
+}
+
+static void gpuc_re_allow(gpuc_re_step *step, char first, char last)
+{
+    for (unsigned byte = (unsigned char)first; byte <= (unsigned char)last; byte++)
+        step->bytes[byte / 8] |= (unsigned char)(1u << byte % 8);
+}
+
+static void gpuc_re_allow_ranges(gpuc_re_step *step, const char *pairs)
+{
+    for (; *pairs; pairs += 2)
+        gpuc_re_allow(step, pairs[0], pairs[1]);
+}
+
+static void gpuc_re_invert(gpuc_re_step *step)
+{
+    for (size_t i = 0; i < sizeof step->bytes; i++)
+        step->bytes[i] ^= 0xff;
+}
+
+static void gpuc_re_parse_class(gpuc_re_parser *parser, gpuc_re_step *step)
+{
+    static const char *const classes[][2] = {
+        {"[:alpha:]", "AZaz"},   {"[:digit:]", "09"},     {"[:alnum:]", "09AZaz"},
+        {"[:upper:]", "AZ"},     {"[:lower:]", "az"},     {"[:xdigit:]", "09AFaf"},
+        {"[:space:]", "\t\r  "}, {"[:blank:]", "\t\t  "}, {"[:punct:]", "!/:@[`{~"},
+        {"[:print:]", " ~"},     {"[:graph:]", "!~"},     {"[:cntrl:]", "\1\37\177\177"}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(classes); i++)
+        if (gpuc_starts_with(parser->at, classes[i][0])) {
+            gpuc_re_allow_ranges(step, classes[i][1]);
+            parser->at += strlen(classes[i][0]);
+            return;
+        }
+    parser->problem = "it has an unknown class of characters";
+}
+
+static void gpuc_re_parse_brackets(gpuc_re_parser *parser, gpuc_re_step *step)
+{
+    const bool inverted = *parser->at == '^';
+    parser->at += inverted;
+    for (const char *first = parser->at; !parser->problem && (*parser->at != ']' || parser->at == first);) {
+        const char *at = parser->at;
+        if (!*at) {
+            parser->problem = "it has a [ with no ]";
+        } else if (*at == '[' && at[1] && strchr(":.=", at[1])) {
+            gpuc_re_parse_class(parser, step);
+        } else {
+            const int last = at[1] == '-' && at[2] && at[2] != ']' ? 2 : 0;
+            if ((unsigned char)at[last] < (unsigned char)*at)
+                parser->problem = "it has a range that runs backwards";
+            gpuc_re_allow(step, *at, at[last]);
+            parser->at += last + 1;
+        }
+    }
+    if (!parser->problem) parser->at++;
+    if (inverted) gpuc_re_invert(step);
+}
+
+static void gpuc_re_parse_escape(gpuc_re_parser *parser, gpuc_re_step *step)
+{
+    const char letter = *parser->at, lower = gpuc_lower(letter);
+    if (lower == 'w' || lower == 's') {
+        gpuc_re_allow_ranges(step, lower == 'w' ? "09AZ__az" : "\t\r  ");
+        if (letter != lower) gpuc_re_invert(step);
+    } else if (strchr("bB<>`'", letter)) {
+        parser->problem =
+            letter ? "word boundaries are not supported on Windows" : "it ends with a backslash";
+        return;
+    } else {
+        gpuc_re_allow(step, letter, letter);
+    }
+    parser->at++;
+}
+
+static gpuc_re_steps gpuc_re_parse(gpuc_re_parser *parser);
+
+static gpuc_re_steps gpuc_re_parse_atom(gpuc_re_parser *parser)
+{
+    gpuc_re_steps steps = GPUC_ZEROED;
+    const char letter = *parser->at++;
+    if (letter == '(') {
+        parser->depth++;
+        steps = gpuc_re_parse(parser);
+        parser->depth--;
+        if (*parser->at == ')')
+            parser->at++;
+        else if (!parser->problem)
+            parser->problem = "it has a ( with no )";
+        return steps;
+    }
+    gpuc_re_step *step = gpuc_re_add(&steps,
+                                     letter == '^'   ? GPUC_RE_START
+                                     : letter == '$' ? GPUC_RE_END
+                                                     : GPUC_RE_BYTE,
+                                     1);
+    if (strchr("*+?{", letter) || (step->kind != GPUC_RE_BYTE && strspn(parser->at, "*+?{")))
+        parser->problem = "it repeats nothing";
+    else if (letter == '[')
+        gpuc_re_parse_brackets(parser, step);
+    else if (letter == '\\')
+        gpuc_re_parse_escape(parser, step);
+    else if (letter == '.')
+        gpuc_re_invert(step);
+    else
+        gpuc_re_allow(step, letter, letter);
+    return steps;
+}
+
+/* -1 if there are no digits. */
+static long gpuc_re_parse_count(gpuc_re_parser *parser)
+{
+    const size_t digits = strspn(parser->at, "0123456789");
+    parser->at += digits;
+    return digits ? strtol(parser->at - digits, NULL, 10) : -1;
+}
+
+/* Frees `once`. */
+static gpuc_re_steps gpuc_re_parse_repeat(gpuc_re_parser *parser, gpuc_re_steps once)
+{
+    const char sign = *parser->at++;
+    long least = sign == '+', most = sign == '?' ? 1 : -1;
+    if (sign == '{') {
+        least = most = gpuc_re_parse_count(parser);
+        const bool has_comma = *parser->at == ',';
+        parser->at += has_comma;
+        if (has_comma) most = gpuc_re_parse_count(parser);
+        if (*parser->at != '}' || (least < 0 && !has_comma) || (most >= 0 && most < least)) {
+            parser->problem = "it has a bad count of repeats";
+            return once;
+        }
+        parser->at++;
+    }
+    gpuc_re_steps steps = GPUC_ZEROED;
+    const ptrdiff_t length = (ptrdiff_t)once.count;
+    for (long i = 0; i < GPUC_MAX(GPUC_MAX(least, most), most < 0); i++) {
+        if (i >= least) gpuc_re_add(&steps, GPUC_RE_FORK, length + 1);
+        gpuc_re_copy(&steps, &once);
+    }
+    if (most < 0) gpuc_re_add(&steps, GPUC_RE_FORK, -length);
+    free(once.items);
+    return steps;
+}
+
+static gpuc_re_steps gpuc_re_parse(gpuc_re_parser *parser)
+{
+    gpuc_re_steps first = GPUC_ZEROED, either = GPUC_ZEROED;
+    while (!parser->problem && !strchr(parser->depth ? "|)" : "|", *parser->at)) {
+        gpuc_re_steps piece = gpuc_re_parse_atom(parser);
+        while (!parser->problem && strspn(parser->at, "*+?{"))
+            piece = gpuc_re_parse_repeat(parser, piece);
+        gpuc_re_copy(&first, &piece);
+        free(piece.items);
+    }
+    if (parser->problem || *parser->at != '|') return first;
+    parser->at++;
+    const gpuc_re_steps rest = gpuc_re_parse(parser);
+    gpuc_re_add(&either, GPUC_RE_FORK, (ptrdiff_t)first.count + 2);
+    gpuc_re_copy(&either, &first);
+    gpuc_re_add(&either, GPUC_RE_JUMP, (ptrdiff_t)rest.count + 1);
+    gpuc_re_copy(&either, &rest);
+    free(first.items);
+    free(rest.items);
+    return either;
+}
+
+/* `room` holds four numbers for each step, and for one more. */
+static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size_t *room)
+{
+    size_t *seen_at = room, *next = room + steps->count + 1, *open = next + steps->count + 1;
+    size_t next_count = 0;
+    memset(seen_at, 0xff, steps->count * sizeof *seen_at);
+    for (size_t at = 0;; at++) {
+        const unsigned byte = (unsigned char)subject[at];
+        size_t open_count = next_count;
+        memcpy(open, next, next_count * sizeof *next);
+        open[open_count++] = next_count = 0;
+        while (open_count) {
+            const size_t index = open[--open_count];
+            if (index == steps->count) return true;
+            if (seen_at[index] == at) continue;
+            seen_at[index] = at;
+            const gpuc_re_step *step = &steps->items[index];
+            if (step->kind == GPUC_RE_FORK) open[open_count++] = index + 1;
+            if (step->kind == GPUC_RE_BYTE) {
+                if (step->bytes[byte / 8] >> byte % 8 & 1) next[next_count++] = index + 1;
+            } else if (step->kind == GPUC_RE_START ? at == 0 : step->kind != GPUC_RE_END || !byte) {
+                open[open_count++] = index + (size_t)step->leap;
+            }
+        }
+        if (!byte) return false;
+    }
+}
+
+bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count, bool *found,
+                               gpuc_text *why)
+{
+    gpuc_re_parser parser = {pattern, NULL, 0};
+    const gpuc_re_steps steps = gpuc_re_parse(&parser);
+    size_t *room = GPUC_NEW(size_t, 4 * (steps.count + 1));
+    if (parser.problem) gpuc_text_put(why, parser.problem);
+    for (size_t i = 0; i < count && !parser.problem; i++)
+        found[i] = gpuc_re_search(&steps, subjects[i], room);
+    free(room);
+    free(steps.items);
+    return !parser.problem;
+}
+#endif
+
+/* ==== src/os/windows/run.c ==== */
+
+#ifdef _WIN32
+/* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
+enum { GPUC_WIN_JOB_LIST = 0x2000d };
+
+HANDLE gpuc_win_start(gpuc_win_launch *launch)
+{
+    STARTUPINFOEXW start;
+    memset(&start, 0, sizeof start);
+    start.StartupInfo.cb = sizeof start;
+    start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+    start.StartupInfo.hStdInput = launch->inherited[0];
+    start.StartupInfo.hStdOutput = launch->inherited[1];
+    start.StartupInfo.hStdError = launch->inherited[2];
+    size_t count = 0;
+    for (; count < GPUC_WIN_MOST_INHERITED && launch->inherited[count]; count++)
+        SetHandleInformation(launch->inherited[count], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+
+    SIZE_T size = 0;
+    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
+    LPPROC_THREAD_ATTRIBUTE_LIST list = (LPPROC_THREAD_ATTRIBUTE_LIST)gpuc_allocate(size, 1);
+    start.lpAttributeList = list;
+    wchar_t *program = gpuc_win_path(launch->program), *line = _wcsdup(launch->line);
+    const DWORD how = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                      (launch->job ? CREATE_NEW_PROCESS_GROUP : 0);
+    PROCESS_INFORMATION started = GPUC_ZEROED;
+    if (line && InitializeProcThreadAttributeList(list, 2, 0, &size)) {
+        if (UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, launch->inherited,
+                                      count * sizeof(HANDLE), NULL, NULL) &&
+            (!launch->job ||
+             UpdateProcThreadAttribute(list, 0, GPUC_WIN_JOB_LIST, &launch->job, sizeof(HANDLE), NULL, NULL)))
+            CreateProcessW(program, line, NULL, NULL, TRUE, how, launch->environment, launch->folder,
+                           &start.StartupInfo, &started);
+        DeleteProcThreadAttributeList(list);
+    }
+    gpuc_win_check(started.hProcess != NULL);
+    gpuc_win_close(started.hThread);
+    free(list);
+    free(line);
+    free(program);
+    return started.hProcess;
+}
+
+/* Only programs: cmd.exe would read a batch file's arguments as commands. */
+bool gpuc_os_find_tool(const char *name, gpuc_text *path)
+{
+    const size_t start = path->size;
+    for (const char *folder = gpuc_os_variable("PATH"); folder && *(folder += strspn(folder, ";\""));) {
+        const size_t length = strcspn(folder, ";\"");
+        gpuc_text_printf(path, "%.*s/%s%s", (int)length, folder, name,
+                         gpuc_ends_with(name, ".exe") ? "" : ".exe");
+        if (gpuc_os_path_kind(path->data + start) == GPUC_PATH_FILE) return true;
+        gpuc_text_truncate(path, start);
+        folder += length;
+    }
+    return false;
+}
+
+/* It goes when the last process closes it. */
+static HANDLE gpuc_open_scratch_file(void)
+{
+    wchar_t name[MAX_PATH];
+    if (!gpuc_win_new_temporary(name)) return NULL;
+    HANDLE file = CreateFileW(name, GENERIC_READ | GENERIC_WRITE, GPUC_WIN_SHARE_ALL, NULL, OPEN_EXISTING,
+                              FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    if (gpuc_win_check(file != INVALID_HANDLE_VALUE)) return file;
+    DeleteFileW(name);
+    return NULL;
+}
+
+static bool gpuc_rewind(HANDLE file)
+{
+    return gpuc_win_check(SetFilePointer(file, 0, NULL, FILE_BEGIN) == 0);
+}
+
+/* The streams are files, so neither side can block the other. */
+static bool gpuc_follow_tool(gpuc_win_launch *launch, const void *input, size_t size,
+                             gpuc_tool_result *result)
+{
+    HANDLE *files = launch->inherited;
+    for (int i = 0; i < 3; i++)
+        if ((files[i] = gpuc_open_scratch_file()) == NULL) return false;
+    if (!gpuc_win_write(files[0], input, size) || !gpuc_rewind(files[0])) return false;
+    HANDLE process = gpuc_win_start(launch);
+    if (!process) return false;
+    DWORD code = 1;
+    const bool ended = gpuc_win_check(WaitForSingleObject(process, INFINITE) == WAIT_OBJECT_0 &&
+                                      GetExitCodeProcess(process, &code));
+    CloseHandle(process);
+    result->exit_code = (int)code; /* that of a crash is negative */
+    return ended && gpuc_rewind(files[1]) && gpuc_win_read_all(files[1], &result->output) &&
+           gpuc_rewind(files[2]) && gpuc_win_read_all(files[2], &result->errors);
+}
+
+bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
+                      gpuc_tool_result *result)
+{
+    gpuc_text found = GPUC_ZEROED, line = GPUC_ZEROED;
+    for (const char *const *word = command; *word; word++) {
+        if (line.size) gpuc_text_put(&line, " ");
+        gpuc_win_quote(&line, *word, false);
+    }
+    wchar_t *wide = gpuc_win_wide(line.data);
+    gpuc_win_launch launch = GPUC_ZEROED;
+    launch.line = wide;
+    const bool by_path = gpuc_path_name(command[0]) != command[0];
+    launch.program = by_path ? command[0] : gpuc_os_find_tool(command[0], &found) ? found.data : NULL;
+    errno = ENOENT;
+    const bool ran = launch.program && gpuc_follow_tool(&launch, input, input_size, result);
+    for (int i = 0; i < 3; i++)
+        gpuc_win_close(launch.inherited[i]);
+    free(wide);
+    gpuc_text_free(&found);
+    gpuc_text_free(&line);
+    return ran;
+}
+#endif
+
+/* ==== src/os/windows/signals.c ==== */
+
+#ifdef _WIN32
+/* The codes that a POSIX shell gives for SIGINT and SIGTERM. */
+enum { GPUC_EXIT_INTERRUPTED = 130, GPUC_EXIT_TERMINATED = 143 };
+
+static volatile LONG gpuc_interruption_code;
+
+/* Runs on a thread of its own. */
+static BOOL WINAPI gpuc_note_interruption(DWORD event)
+{
+    const bool by_key = event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+    const LONG code = by_key ? GPUC_EXIT_INTERRUPTED : GPUC_EXIT_TERMINATED;
+    const bool is_first = InterlockedExchange(&gpuc_interruption_code, code) == 0;
+    if (!by_key) Sleep(INFINITE); /* the process ends when this returns, and the report needs time */
+    return is_first;
+}
+
+void gpuc_os_supervise(bool on)
+{
+    static bool is_on;
+    if (on != is_on) SetConsoleCtrlHandler(gpuc_note_interruption, on);
+    is_on = on;
+}
+
+int gpuc_os_interruption(void)
+{
+    return gpuc_interruption_code;
+}
+
+void gpuc_os_note_host_code(void) {}
+
+/* Without this, a crash waits for someone to answer a dialog. */
+void gpuc_os_expose_faults(void)
+{
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+}
+#endif
+
+/* ==== src/os/windows/system.c ==== */
+
+#ifdef _WIN32
+/* A copy that lasts as long as the process. Frees the text. */
+static const char *gpuc_keep_text(gpuc_text *text)
+{
+    static SRWLOCK lock = SRWLOCK_INIT;
+    static gpuc_names kept;
+    AcquireSRWLockExclusive(&lock);
+    size_t at = 0;
+    while (at < kept.count && strcmp(kept.items[at], gpuc_text_string(text)) != 0)
+        at++;
+    if (at == kept.count) *GPUC_PUSH(char *, kept) = gpuc_copy_string(gpuc_text_string(text));
+    const char *copy = kept.items[at];
+    ReleaseSRWLockExclusive(&lock);
+    gpuc_text_free(text);
+    return copy;
+}
+
+void *gpuc_os_library(const char *name, gpuc_text *why)
+{
+    /* One that is named by its path finds the libraries beside it. */
+    gpuc_text path = GPUC_ZEROED;
+    const bool by_path = gpuc_path_name(name) != name && gpuc_os_real_path(name, &path);
+    wchar_t *wide = gpuc_win_path(by_path ? path.data : name);
+    HMODULE library = LoadLibraryExW(wide, NULL, by_path ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
+    if (!library) {
+        gpuc_text_truncate(&path, 0);
+        gpuc_win_put_error(&path);
+        gpuc_text_printf(why, "%s: %s", name, path.data);
+    }
+    free(wide);
+    gpuc_text_free(&path);
+    return library;
+}
+
+gpuc_function gpuc_os_symbol(void *library, const char *name)
+{
+    return (gpuc_function)GetProcAddress((HMODULE)library, name);
+}
+
+const char *gpuc_os_library_file(gpuc_function function)
+{
+    const DWORD how = GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+    HMODULE library;
+    gpuc_text path = GPUC_ZEROED;
+    if (!GetModuleHandleExW(how, (const wchar_t *)(uintptr_t)function, &library)) return NULL;
+    return gpuc_win_module_path(library, &path) ? gpuc_keep_text(&path) : NULL;
+}
+
+const char *gpuc_os_variable(const char *name)
+{
+    wchar_t *wide = gpuc_win_wide(name);
+    const DWORD count = GetEnvironmentVariableW(wide, NULL, 0);
+    wchar_t *value = GPUC_NEW(wchar_t, (size_t)count + 1);
+    gpuc_text text = GPUC_ZEROED;
+    if (count && GetEnvironmentVariableW(wide, value, count)) gpuc_win_put(&text, value);
+    free(value);
+    free(wide);
+    return count ? gpuc_keep_text(&text) : NULL;
+}
+
+void gpuc_os_set_variable(const char *name, const char *value)
+{
+    /* The C library has a copy of its own, in which an empty value removes the variable. */
+    wchar_t *wide = gpuc_win_wide(name), *wide_value = gpuc_win_wide(value ? value : "");
+    _wputenv_s(wide, wide_value);
+    SetEnvironmentVariableW(wide, value ? wide_value : NULL);
+    free(wide);
+    free(wide_value);
+}
+
+int64_t gpuc_os_nanoseconds(void)
+{
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return ticks.QuadPart / rate.QuadPart * 1000000000 +
+           ticks.QuadPart % rate.QuadPart * 1000000000 / rate.QuadPart;
+}
+
+static SRWLOCK gpuc_os_mutex = SRWLOCK_INIT;
+
+void gpuc_os_lock(void)
+{
+    AcquireSRWLockExclusive(&gpuc_os_mutex);
+}
+
+void gpuc_os_unlock(void)
+{
+    ReleaseSRWLockExclusive(&gpuc_os_mutex);
+}
+#endif
+
+/* ==== src/os/windows/terminal.c ==== */
+
+#ifdef _WIN32
+/* The standard streams are handles, so no file can take the place of a closed one. */
+void gpuc_os_secure_streams(void) {}
+
+size_t gpuc_os_terminal_columns(void)
+{
+    HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+    CONSOLE_SCREEN_BUFFER_INFO screen;
+    DWORD mode;
+    if (!GetConsoleMode(output, &mode) ||
+        !SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
+        !GetConsoleScreenBufferInfo(output, &screen))
+        return 0;
+    return (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1);
+}
+
+bool gpuc_os_print(const gpuc_text *text)
+{
+    HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+    DWORD mode, written;
+    fflush(stdout);
+    if (!GetConsoleMode(output, &mode)) return gpuc_win_write(output, text->data, text->size);
+    wchar_t *wide = gpuc_win_wide(gpuc_text_string(text));
+    const bool shown = gpuc_win_check(WriteConsoleW(output, wide, (DWORD)wcslen(wide), &written, NULL));
+    free(wide);
+    return shown;
+}
+
+/* A C program halves the backslashes before a quote. */
+static void gpuc_put_quote(gpuc_text *line, const char *spelling)
+{
+    size_t backslashes = 0;
+    while (backslashes < line->size && line->data[line->size - 1 - backslashes] == '\\')
+        backslashes++;
+    while (backslashes--)
+        gpuc_text_put(line, "\\");
+    gpuc_text_put(line, spelling);
+}
+
+void gpuc_win_quote(gpuc_text *line, const char *word, bool for_shell)
+{
+    bool is_open = false;
+    if (!*word) gpuc_text_put(line, "\"\"");
+    for (const char *at = word; *at; at++) {
+        /* cmd.exe acts on these two even between quotes, where its ^ does not work. */
+        const bool goes_outside = *at == '"' || (for_shell && *at == '%');
+        if (is_open == goes_outside) gpuc_put_quote(line, "\"");
+        is_open = !goes_outside;
+        if (goes_outside)
+            gpuc_text_put(line, *at == '%' ? "^%" : for_shell ? "\\^\"" : "\\\"");
+        else /* cmd.exe has no spelling for a control byte; in a filter, ? matches one */
+            gpuc_text_append(line, for_shell && (unsigned char)*at < ' ' ? "?" : at, 1);
+    }
+    if (is_open) gpuc_put_quote(line, "\"");
+}
+
+void gpuc_os_quote(gpuc_text *line, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.:\\";
+    if (*word && word[strspn(word, plain)] == '\0')
+        gpuc_text_put(line, word);
+    else
+        gpuc_win_quote(line, word, true);
+}
+
+/* Takes one argument off a command line, by the C library's rules. */
+static const char *gpuc_take_argument(const char *at, bool is_program, gpuc_text *word)
+{
+    for (bool is_open = false; *at && (is_open || (*at != ' ' && *at != '\t')); at++) {
+        const size_t backslashes = is_program ? 0 : strspn(at, "\\");
+        if (at[backslashes] != '"') {
+            gpuc_text_append(word, at, GPUC_MAX(backslashes, 1));
+            at += GPUC_MAX(backslashes, 1) - 1;
+            continue;
+        }
+        gpuc_text_append(word, at, backslashes / 2);
+        at += backslashes;
+        const bool is_doubled = backslashes % 2 == 0 && is_open && at[1] == '"';
+        if (backslashes % 2 || is_doubled)
+            gpuc_text_put(word, "\"");
+        else
+            is_open = !is_open;
+        at += is_doubled;
+    }
+    return at + strspn(at, " \t");
+}
+
+char **gpuc_os_arguments(int argc, char **argv)
+{
+    static gpuc_names words, result;
+    gpuc_text line = GPUC_ZEROED;
+    gpuc_win_put(&line, GetCommandLineW());
+    for (const char *at = line.data; *at;) {
+        gpuc_text word = GPUC_ZEROED;
+        gpuc_text_put(&word, "");
+        at = gpuc_take_argument(at, words.count == 0, &word);
+        *GPUC_PUSH(char *, words) = word.data;
+    }
+    gpuc_text_free(&line);
+    /* The counts differ if the C library expanded a wildcard. main may have dropped or added arguments. */
+    const int count = __argv && words.count == (size_t)__argc ? __argc : 0;
+    for (int i = 0, next = 0; i < argc; i++) {
+        int at = next;
+        while (at < count && strcmp(argv[i], __argv[at]) != 0)
+            at++;
+        *GPUC_PUSH(char *, result) = at < count ? words.items[at] : argv[i];
+        if (at < count) next = at + 1;
+    }
+    *GPUC_PUSH(char *, result) = NULL;
+    return result.items;
+}
+#endif
+
+/* ==== src/os/windows/threads.c ==== */
+
+#ifdef _WIN32
+typedef struct {
+    void (*work)(void *data, size_t index);
+    void *data;
+    size_t index;
+    HANDLE thread;
+} gpuc_os_task;
+
+static DWORD WINAPI gpuc_os_run_task(void *argument)
+{
+    const gpuc_os_task *task = (const gpuc_os_task *)argument;
+    task->work(task->data, task->index);
+    return 0;
+}
+
+void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
+{
+    gpuc_os_task tasks[GPUC_MOST_THREADS];
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_os_task task = {work, data, i, NULL};
+        tasks[i] = task;
+        if (i > 0) tasks[i].thread = CreateThread(NULL, 0, gpuc_os_run_task, &tasks[i], 0, NULL);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (tasks[i].thread)
+            WaitForSingleObject(tasks[i].thread, INFINITE);
+        else
+            work(data, i);
+        gpuc_win_close(tasks[i].thread);
+    }
+}
+#endif
+
+/* ==== src/os/windows/win32.c ==== */
+
+#ifdef _WIN32
+wchar_t *gpuc_win_wide(const char *string)
+{
+    const int count = MultiByteToWideChar(CP_UTF8, 0, string, -1, NULL, 0);
+    wchar_t *wide = GPUC_NEW(wchar_t, (size_t)count + 1);
+    MultiByteToWideChar(CP_UTF8, 0, string, -1, wide, count);
+    return wide;
+}
+
+wchar_t *gpuc_win_path(const char *path)
+{
+    wchar_t *wide = gpuc_win_wide(path);
+    for (wchar_t *at = wide; (at = wcschr(at, L'/')) != NULL;)
+        *at = L'\\';
+    /* A folder's name must leave room for a file's of 8.3 letters. */
+    const DWORD count = GetFullPathNameW(wide, 0, NULL, NULL);
+    if (count < MAX_PATH - 12 || wcsncmp(wide, L"\\\\?\\", 4) == 0) return wide;
+
+    /* C:\a becomes \\?\C:\a, and \\server\a becomes \\?\UNC\server\a. */
+    wchar_t *prefixed = GPUC_NEW(wchar_t, (size_t)count + 8), *full = prefixed + 6;
+    GetFullPathNameW(wide, count, full, NULL);
+    free(wide);
+    const bool is_remote = full[0] == L'\\';
+    if (!is_remote) memmove(prefixed + 4, full, count * sizeof *full);
+    memcpy(prefixed, L"\\\\?\\UNC", (is_remote ? 7 : 4) * sizeof *full);
+    return prefixed;
+}
+
+void gpuc_win_put(gpuc_text *text, const wchar_t *string)
+{
+    const int size = WideCharToMultiByte(CP_UTF8, 0, string, -1, NULL, 0, NULL, NULL);
+    char *bytes = GPUC_NEW(char, (size_t)size + 1);
+    WideCharToMultiByte(CP_UTF8, 0, string, -1, bytes, size, NULL, NULL);
+    gpuc_text_put(text, bytes);
+    free(bytes);
+}
+
+void gpuc_win_put_path(gpuc_text *text, const wchar_t *path)
+{
+    const size_t first = text->size;
+    const bool is_remote = wcsncmp(path, L"\\\\?\\UNC\\", 8) == 0;
+    if (is_remote) gpuc_text_put(text, "/");
+    gpuc_win_put(text, path + (is_remote ? 7 : wcsncmp(path, L"\\\\?\\", 4) == 0 ? 4 : 0));
+    for (char *at = text->data + first; (at = strchr(at, '\\')) != NULL;)
+        *at = '/';
+}
+
+bool gpuc_win_check(bool succeeded)
+{
+    if (succeeded) return true;
+    switch (GetLastError()) {
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+    case ERROR_INVALID_DRIVE:
+    case ERROR_BAD_NETPATH:
+    case ERROR_INVALID_NAME: errno = ENOENT; break;
+    case ERROR_ACCESS_DENIED:
+    case ERROR_WRITE_PROTECT:
+    case ERROR_SHARING_VIOLATION: errno = EACCES; break;
+    case ERROR_FILE_EXISTS:
+    case ERROR_ALREADY_EXISTS: errno = EEXIST; break;
+    case ERROR_DIRECTORY: errno = ENOTDIR; break;
+    case ERROR_DISK_FULL: errno = ENOSPC; break;
+    case ERROR_BROKEN_PIPE:
+    case ERROR_NO_DATA: errno = EPIPE; break;
+    case ERROR_BAD_EXE_FORMAT: errno = ENOEXEC; break;
+    default: errno = EIO;
+    }
+    return false;
+}
+
+void gpuc_win_put_error(gpuc_text *text)
+{
+    const DWORD error = GetLastError();
+    const DWORD how =
+        FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
+    wchar_t words[512] = {0};
+    FormatMessageW(how, NULL, error, 0, words, (DWORD)GPUC_COUNT_OF(words), NULL);
+    gpuc_win_put(text, words);
+    gpuc_text_printf(text, "(error %lu)", error);
+}
+
+void gpuc_win_close(HANDLE handle)
+{
+    const DWORD error = GetLastError();
+    if (handle && handle != INVALID_HANDLE_VALUE) CloseHandle(handle);
+    SetLastError(error);
+}
+
+bool gpuc_win_write(HANDLE handle, const void *bytes, size_t size)
+{
+    DWORD written;
+    for (size_t done = 0; done < size; done += written) {
+        const DWORD piece = (DWORD)GPUC_MIN(size - done, (size_t)1 << 20);
+        if (!gpuc_win_check(WriteFile(handle, (const char *)bytes + done, piece, &written, NULL)))
+            return false;
+    }
+    return true;
+}
+
+bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
+{
+    char block[16384];
+    DWORD got;
+    while (gpuc_win_check(ReadFile(file, block, sizeof block, &got, NULL))) {
+        gpuc_text_append(contents, block, got);
+        if (!got) return true;
+    }
+    return false;
 }
 #endif
 
@@ -19118,7 +20502,7 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
     const gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
                                     gpuc_console_end};
     const size_t columns = gpuc_os_terminal_columns();
-    const char *no_color = getenv("NO_COLOR");
+    const char *no_color = gpuc_os_variable("NO_COLOR");
     gpuc_console.reporter = reporter;
     gpuc_console.verbose = desc->verbose;
     gpuc_console.columns = desc->shares_output ? 0 : columns;
@@ -20034,8 +21418,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
     gpuc_os_note_host_code();
     gpuc_set_listener(gpuc_hear_event_here);
-    if (atexit(gpuc_catch_exit) != 0 || at_quick_exit(gpuc_catch_exit) != 0)
-        gpuc_run_error(run, "cannot watch for a test that exits");
+    if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count; i++) {
         if (run->results.items[i].finished) continue;
         gpuc_here.result = &run->results.items[i];
@@ -20614,7 +21997,7 @@ int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
         gpuc_text_put(&why, "gpuc_main can be called only once in a process");
     } else {
         gpuc_program_run.has_begun = true;
-        exit_code = gpuc_do_as_asked(argc, argv, hooks, &why);
+        exit_code = gpuc_do_as_asked(argc, gpuc_os_arguments(argc, argv), hooks, &why);
         gpuc_links_close();
     }
     if (why.size) {
@@ -20879,7 +22262,7 @@ static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gp
     char *end = name + strlen(name);
     for (const char *at = flag->name; *at; at++)
         *end++ = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
-    const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : getenv(name);
+    const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : gpuc_os_variable(name);
     if (!value || !*value) return true;
     gpuc_note_setting(&options->variables, "", name, value);
     /* In the same shell, the one test of a replay would fall outside this shard. */
@@ -21945,7 +23328,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
 #ifndef GPUC_OS_BITS_H
 #define GPUC_OS_BITS_H
 
-#if defined(_MSC_VER) && !defined(__clang__)
+#ifdef GPUC_MSVC
 static inline int gpuc_highest_bit(uint64_t word)
 {
     int at = 0;

@@ -326,7 +326,7 @@ typedef struct {
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
  * types, but cannot call its functions. */
-GPUC_API const gpuc_backend *gpuc_plugin_backend(void);
+GPUC_API GPUC_EXPORT const gpuc_backend *gpuc_plugin_backend(void);
 /* Compiles a backend in. Call it before gpuc_main. */
 GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
 

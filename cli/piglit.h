@@ -32,7 +32,7 @@ static int piglit_take_flag(char *const *words, int count, gpuc_text *why)
 
 static void piglit_take_variable(const char **value, const char *name, gpuc_options *options)
 {
-    const char *given = getenv(name);
+    const char *given = gpuc_os_variable(name);
     if (*value || !given || !*given) return;
     *value = given;
     gpuc_text_printf(&options->variables, " %s=", name);

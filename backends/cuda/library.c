@@ -51,10 +51,10 @@ void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file, gpuc_fun
     if (neighbour && gpuc_cu_library_folder(neighbour, &folder))
         gpuc_cu_add_file(places, folder.data, "", file);
     gpuc_text_free(&folder);
-    gpuc_cu_add_toolkit(places, getenv(hip ? "HIP_PATH" : "CUDA_HOME"), file);
-    gpuc_cu_add_toolkit(places, getenv(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
+    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "HIP_PATH" : "CUDA_HOME"), file);
+    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
     gpuc_add_word(places, file);
-    gpuc_cu_add_toolkit(places, getenv("CONDA_PREFIX"), file);
+    gpuc_cu_add_toolkit(places, gpuc_os_variable("CONDA_PREFIX"), file);
     gpuc_cu_add_toolkits_in(places, "/usr/local", hip ? "rocm" : "cuda", file);
     gpuc_cu_add_toolkits_in(places, "/opt", hip ? "rocm" : "cuda", file);
 }

@@ -1,4 +1,5 @@
 #include "backends/opencl/context.h"
+#include "src/os/file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -33,7 +34,7 @@ static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_lo
 
 static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
 {
-    FILE *file = fopen(context->fault_log.path, "rb");
+    FILE *file = gpuc_os_open_file(context->fault_log.path, "rb");
     if (!file) {
         log->print(log, "cannot read Oclgrind's log: %s\n", strerror(errno));
         return GPUC_BROKEN;

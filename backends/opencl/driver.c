@@ -62,7 +62,7 @@ static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
 
 char *gpuc_cl_swap_variable(const char *name, const char *value)
 {
-    const char *current = getenv(name);
+    const char *current = gpuc_os_variable(name);
     char *saved = current ? gpuc_copy_string(current) : NULL;
     gpuc_os_set_variable(name, value);
     return saved;

@@ -72,7 +72,7 @@ static bool gpuc_cl_read_icd_folder(gpuc_names *libraries, const char *folder)
 
 static const char *gpuc_cl_setting(const char *variable, const char *usual)
 {
-    const char *value = getenv(variable);
+    const char *value = gpuc_os_variable(variable);
     return value && *value ? value : usual;
 }
 

@@ -4,7 +4,7 @@
 
 #include "src/os/compiler.h"
 
-#if defined(_MSC_VER) && !defined(__clang__)
+#ifdef GPUC_MSVC
 static inline int gpuc_highest_bit(uint64_t word)
 {
     int at = 0;

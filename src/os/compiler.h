@@ -6,6 +6,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(_MSC_VER) && !defined(__clang__)
+#define GPUC_MSVC
+/* The old one passes on __VA_ARGS__ as one argument, which would drop a tolerance without a word. */
+#if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
+#error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
+#endif
+#endif
+
 /* Marks what the parts share. The assembled header makes it static. */
 #ifndef GPUC_INTERNAL
 #define GPUC_INTERNAL extern
@@ -30,7 +38,7 @@
     }
 #endif
 
-#if defined(_MSC_VER) && !defined(__clang__)
+#ifdef GPUC_MSVC
 #define GPUC_PRINTF(format_at, first_at)
 #define GPUC_MAYBE_UNUSED
 #define GPUC_EXTENSION
@@ -54,18 +62,35 @@
 #define GPUC_END_ALLOWANCE
 #endif
 
-/* Opens the definition of a function that runs before main. */
+#ifdef _WIN32
+#define GPUC_EXPORT __declspec(dllexport)
+#else
+#define GPUC_EXPORT __attribute__((__visibility__("default")))
+#endif
+
+/* GPUC_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one that
+ * runs before those. */
+#ifdef GPUC_MSVC
+#pragma section(".CRT$XCT", read)
+#pragma section(".CRT$XCU", read)
+/* /GL and /Gw drop an entry that nothing refers to, and only an external one can be asked for by name. */
+#define GPUC_RUN_FROM(section, function)                                           \
+    static void function(void);                                                    \
+    GPUC_API void (*const function##_entry)(void);                                 \
+    __declspec(allocate(section)) void (*const function##_entry)(void) = function; \
+    __pragma(comment(linker, "/include:" #function "_entry")) static void function(void)
+#define GPUC_BEFORE_START(function) GPUC_RUN_FROM(".CRT$XCT", function)
+#else
+#define GPUC_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
+#endif
+
 #if defined(__cplusplus)
 #define GPUC_AT_START(function)                                             \
     static void function(void);                                             \
     [[maybe_unused]] static const bool function##_ran = (function(), true); \
     static void function(void)
-#elif defined(_MSC_VER) && !defined(__clang__)
-#pragma section(".CRT$XCU", read)
-#define GPUC_AT_START(function)                                                                 \
-    static void function(void);                                                                 \
-    __declspec(allocate(".CRT$XCU")) static void (*volatile function##_entry)(void) = function; \
-    static void function(void)
+#elif defined(GPUC_MSVC)
+#define GPUC_AT_START(function) GPUC_RUN_FROM(".CRT$XCU", function)
 #else
 #define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif

@@ -9,7 +9,7 @@
 
 bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
 {
-    FILE *file = fopen(path, "rb");
+    FILE *file = gpuc_os_open_file(path, "rb");
     if (!file) return false;
     char block[16384];
     size_t total = 0, got;
@@ -22,6 +22,25 @@ bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
     fclose(file);
     errno = error;
     return error == 0;
+}
+
+void gpuc_add_folder_entry(gpuc_names *names, const char *name)
+{
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+        *GPUC_PUSH(char *, *names) = gpuc_copy_string(name);
+}
+
+static int gpuc_by_name(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool gpuc_os_list_folder(const char *path, gpuc_names *names)
+{
+    const size_t first = names->count;
+    if (!gpuc_os_read_folder(path, names)) return false;
+    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+    return true;
 }
 
 void gpuc_names_free(gpuc_names *names)
@@ -39,7 +58,7 @@ static bool gpuc_is_separator(char letter)
 
 bool gpuc_os_append_file(const char *path, const void *bytes, size_t size)
 {
-    FILE *file = fopen(path, "ab");
+    FILE *file = gpuc_os_open_file(path, "ab");
     if (!file) return false;
     const bool written = !size || fwrite(bytes, 1, size, file) == size;
     return fclose(file) == 0 && written;
@@ -55,7 +74,7 @@ bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
                      (unsigned long long)gpuc_os_nanoseconds());
     const bool published = gpuc_os_append_file(draft.data, bytes, size) && gpuc_os_rename(draft.data, path);
     const int error = errno;
-    if (!published) remove(draft.data);
+    if (!published) gpuc_os_remove_file(draft.data);
     gpuc_text_free(&draft);
     errno = error;
     return published;
@@ -63,7 +82,7 @@ bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
 
 bool gpuc_path_is_absolute(const char *path)
 {
-    return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, path[0] && path[1] == ':');
+    return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, (path[0] && path[1] == ':'));
 }
 
 const char *gpuc_path_name(const char *path)

@@ -5,9 +5,14 @@
 #include "src/base/memory.h"
 #include "src/base/text.h"
 
+#include <stdio.h>
+
 typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
 typedef GPUC_LIST(char *) gpuc_names;
 
+/* On Windows, fopen and remove do not take UTF-8. */
+GPUC_INTERNAL FILE *gpuc_os_open_file(const char *path, const char *mode);
+GPUC_INTERNAL bool gpuc_os_remove_file(const char *path);
 /* Follows links. */
 GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
 /* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
@@ -20,6 +25,9 @@ GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
 GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
+/* Each system's part of that, in any order; and what it calls for each entry. */
+GPUC_INTERNAL bool gpuc_os_read_folder(const char *path, gpuc_names *names);
+GPUC_INTERNAL void gpuc_add_folder_entry(gpuc_names *names, const char *name);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
 /* Appends the absolute form of a path that exists, with links resolved. */
 GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);

@@ -1,7 +1,24 @@
 #include "src/os/float_mode.h"
 
 /* fenv.h lives in libm, which a bare `cc test.c` does not link, and it cannot undo flush-to-zero. */
-#if defined(__x86_64__) || defined(__i386__)
+#ifdef GPUC_MSVC
+#include <float.h>
+
+#define GPUC_FLOAT_CONTROLS (_MCW_DN | _MCW_RC | _MCW_EM)
+
+gpuc_float_mode gpuc_os_standard_float_mode(void)
+{
+    const gpuc_float_mode standard = {_DN_SAVE | _RC_NEAR | _MCW_EM, 0};
+    const gpuc_float_mode old = {_controlfp(0, 0), 0};
+    gpuc_os_restore_float_mode(standard);
+    return old;
+}
+
+void gpuc_os_restore_float_mode(gpuc_float_mode mode)
+{
+    _controlfp((unsigned)mode.vector_control & GPUC_FLOAT_CONTROLS, GPUC_FLOAT_CONTROLS);
+}
+#elif defined(__x86_64__) || defined(__i386__)
 gpuc_float_mode gpuc_os_standard_float_mode(void)
 {
     const gpuc_float_mode standard = {0x1f80, 0x037f};

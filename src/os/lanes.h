@@ -6,7 +6,8 @@
 
 #include "src/os/compiler.h"
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUCHECK_NO_VECTORS)
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUC_MSVC) && \
+    !defined(GPUCHECK_NO_VECTORS)
 #define GPUC_LANES_AVX2
 #endif
 

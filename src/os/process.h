@@ -41,5 +41,7 @@ GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
 /* How many this process may use. */
 GPUC_INTERNAL uint32_t gpuc_os_processors(void);
 GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+/* At exit, and at quick_exit where the C library has it. */
+GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
 
 #endif

@@ -12,5 +12,8 @@ GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const 
 /* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
 GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
+/* Each system's part of that, for a pattern within the limits. */
+GPUC_INTERNAL bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count,
+                                             bool *found, gpuc_text *why);
 
 #endif

@@ -19,6 +19,8 @@ GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
 /* The file of the library that holds a function, or NULL. */
 GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
+/* In UTF-8, as getenv's is not on Windows. NULL if it is not set. */
+GPUC_INTERNAL const char *gpuc_os_variable(const char *name);
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
 
@@ -31,7 +33,5 @@ GPUC_INTERNAL void gpuc_os_yield(void);
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
 GPUC_INTERNAL void gpuc_os_unlock(void);
-/* By any thread. */
-GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The standard streams. */
+/* The standard streams, and the command line. */
 #ifndef GPUC_OS_TERMINAL_H
 #define GPUC_OS_TERMINAL_H
 
@@ -12,5 +12,7 @@ GPUC_INTERNAL size_t gpuc_os_terminal_columns(void);
 GPUC_INTERNAL bool gpuc_os_print(const gpuc_text *text);
 /* Appends a word so that the user's shell reads it back unchanged. */
 GPUC_INTERNAL void gpuc_os_quote(gpuc_text *line, const char *word);
+/* main's arguments in UTF-8. Call it once; the result lasts. */
+GPUC_INTERNAL char **gpuc_os_arguments(int argc, char **argv);
 
 #endif

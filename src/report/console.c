@@ -1,4 +1,5 @@
 #include "src/report/console.h"
+#include "src/os/system.h"
 #include "src/os/terminal.h"
 
 #include <errno.h>
@@ -295,7 +296,7 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
     const gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
                                     gpuc_console_end};
     const size_t columns = gpuc_os_terminal_columns();
-    const char *no_color = getenv("NO_COLOR");
+    const char *no_color = gpuc_os_variable("NO_COLOR");
     gpuc_console.reporter = reporter;
     gpuc_console.verbose = desc->verbose;
     gpuc_console.columns = desc->shares_output ? 0 : columns;

@@ -117,8 +117,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
     gpuc_os_note_host_code();
     gpuc_set_listener(gpuc_hear_event_here);
-    if (atexit(gpuc_catch_exit) != 0 || at_quick_exit(gpuc_catch_exit) != 0)
-        gpuc_run_error(run, "cannot watch for a test that exits");
+    if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count; i++) {
         if (run->results.items[i].finished) continue;
         gpuc_here.result = &run->results.items[i];

@@ -180,7 +180,7 @@ int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
         gpuc_text_put(&why, "gpuc_main can be called only once in a process");
     } else {
         gpuc_program_run.has_begun = true;
-        exit_code = gpuc_do_as_asked(argc, argv, hooks, &why);
+        exit_code = gpuc_do_as_asked(argc, gpuc_os_arguments(argc, argv), hooks, &why);
         gpuc_links_close();
     }
     if (why.size) {

@@ -183,7 +183,7 @@ static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gp
     char *end = name + strlen(name);
     for (const char *at = flag->name; *at; at++)
         *end++ = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
-    const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : getenv(name);
+    const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : gpuc_os_variable(name);
     if (!value || !*value) return true;
     gpuc_note_setting(&options->variables, "", name, value);
     /* In the same shell, the one test of a replay would fall outside this shard. */

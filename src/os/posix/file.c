@@ -5,8 +5,12 @@
 
 #include <dirent.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
+
+FILE *gpuc_os_open_file(const char *path, const char *mode)
+{
+    return fopen(path, mode);
+}
 
 gpuc_path_kind gpuc_os_path_kind(const char *path)
 {
@@ -21,26 +25,23 @@ bool gpuc_os_make_folder(const char *path)
     return mkdir(path, 0777) == 0;
 }
 
+bool gpuc_os_remove_file(const char *path)
+{
+    return remove(path) == 0;
+}
+
 bool gpuc_os_rename(const char *from, const char *to)
 {
     return rename(from, to) == 0;
 }
 
-static int gpuc_by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-bool gpuc_os_list_folder(const char *path, gpuc_names *names)
+bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    const size_t first = names->count;
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            *GPUC_PUSH(char *, *names) = gpuc_copy_string(entry->d_name);
+        gpuc_add_folder_entry(names, entry->d_name);
     closedir(folder);
-    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
     return true;
 }
 

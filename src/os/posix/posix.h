@@ -3,6 +3,8 @@
 #ifndef GPUC_OS_POSIX_H
 #define GPUC_OS_POSIX_H
 
+#include "src/os/compiler.h"
+
 #include <stdlib.h>
 #include <sys/types.h>
 #include <time.h>
@@ -20,5 +22,8 @@ extern char *realpath(const char *, char *);
 #define GPUC_CLOCK_MONOTONIC 1
 extern int clock_gettime(int, struct timespec *);
 #endif
+
+/* Whether any thread holds gpuc_os_lock. */
+GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 #endif

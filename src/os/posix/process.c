@@ -46,7 +46,7 @@ static struct {
 } gpuc_origin;
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
-__attribute__((__constructor__(101))) static void gpuc_note_origin(void)
+GPUC_BEFORE_START(gpuc_note_origin)
 {
     char *mark = getenv(GPUC_CHILD_VARIABLE);
     if (mark) {
@@ -271,6 +271,11 @@ uint32_t gpuc_os_processors(void)
         for (size_t i = 0; i < GPUC_COUNT_OF(allowed); i++)
             count += (uint32_t)__builtin_popcountl(allowed[i]);
     return GPUC_MAX(count, 1);
+}
+
+bool gpuc_os_at_any_exit(void (*handler)(void))
+{
+    return atexit(handler) == 0 && at_quick_exit(handler) == 0;
 }
 
 bool gpuc_os_has_sanitizer(void)

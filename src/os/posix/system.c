@@ -33,6 +33,11 @@ const char *gpuc_os_library_file(gpuc_function function)
     return locate && locate(function, info) ? info[0] : NULL;
 }
 
+const char *gpuc_os_variable(const char *name)
+{
+    return getenv(name);
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     if (value)

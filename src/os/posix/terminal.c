@@ -71,4 +71,9 @@ void gpuc_os_quote(gpuc_text *line, const char *word)
             gpuc_text_append(line, at, 1);
     gpuc_text_put(line, "'");
 }
+
+char **gpuc_os_arguments(int argc GPUC_MAYBE_UNUSED, char **argv)
+{
+    return argv;
+}
 #endif

@@ -1,0 +1,112 @@
+#include "src/os/file.h"
+#include "src/os/windows/win32.h"
+
+#ifdef _WIN32
+HANDLE gpuc_win_open(const char *path, DWORD access)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    HANDLE file =
+        CreateFileW(wide, access, GPUC_WIN_SHARE_ALL, NULL, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (!gpuc_win_check(file != INVALID_HANDLE_VALUE)) file = NULL;
+    free(wide);
+    return file;
+}
+
+bool gpuc_win_new_temporary(wchar_t *name)
+{
+    wchar_t folder[MAX_PATH + 1];
+    return gpuc_win_check(GetTempPathW(MAX_PATH + 1, folder) && GetTempFileNameW(folder, L"gpu", 0, name));
+}
+
+FILE *gpuc_os_open_file(const char *path, const char *mode)
+{
+    wchar_t *wide = gpuc_win_path(path), *wide_mode = gpuc_win_wide(mode);
+    FILE *file = _wfopen(wide, wide_mode);
+    free(wide);
+    free(wide_mode);
+    return file;
+}
+
+gpuc_path_kind gpuc_os_path_kind(const char *path)
+{
+    HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
+    if (!file) return GPUC_PATH_MISSING;
+    BY_HANDLE_FILE_INFORMATION info;
+    gpuc_path_kind kind = GPUC_PATH_OTHER;
+    if (GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &info))
+        kind = info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? GPUC_PATH_FOLDER : GPUC_PATH_FILE;
+    CloseHandle(file);
+    return kind;
+}
+
+bool gpuc_os_make_folder(const char *path)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    const bool made = gpuc_win_check(CreateDirectoryW(wide, NULL));
+    free(wide);
+    return made;
+}
+
+bool gpuc_os_remove_file(const char *path)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    const bool removed = gpuc_win_check(DeleteFileW(wide));
+    free(wide);
+    return removed;
+}
+
+bool gpuc_os_rename(const char *from, const char *to)
+{
+    wchar_t *wide_from = gpuc_win_path(from), *wide_to = gpuc_win_path(to);
+    const bool moved = gpuc_win_check(MoveFileExW(wide_from, wide_to, MOVEFILE_REPLACE_EXISTING));
+    free(wide_from);
+    free(wide_to);
+    return moved;
+}
+
+bool gpuc_os_read_folder(const char *path, gpuc_names *names)
+{
+    gpuc_text name = GPUC_ZEROED;
+    gpuc_text_printf(&name, "%s/*", path);
+    wchar_t *pattern = gpuc_win_path(name.data);
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(pattern, &entry);
+    if (search != INVALID_HANDLE_VALUE) do {
+            gpuc_text_truncate(&name, 0);
+            gpuc_win_put(&name, entry.cFileName);
+            gpuc_add_folder_entry(names, name.data);
+        } while (FindNextFileW(search, &entry));
+    const bool whole =
+        gpuc_win_check(search != INVALID_HANDLE_VALUE && GetLastError() == ERROR_NO_MORE_FILES);
+    if (search != INVALID_HANDLE_VALUE) FindClose(search);
+    free(pattern);
+    gpuc_text_free(&name);
+    return whole;
+}
+
+bool gpuc_os_real_path(const char *path, gpuc_text *real)
+{
+    HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
+    if (!file) return false;
+    wchar_t *found = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
+    const bool resolved = gpuc_win_check(GetFinalPathNameByHandleW(file, found, GPUC_WIN_LONGEST, 0) != 0);
+    if (resolved) gpuc_win_put_path(real, found);
+    free(found);
+    CloseHandle(file);
+    return resolved;
+}
+
+bool gpuc_win_module_path(HMODULE module, gpuc_text *path)
+{
+    wchar_t *file = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
+    const bool found = gpuc_win_check(GetModuleFileNameW(module, file, GPUC_WIN_LONGEST) != 0);
+    if (found) gpuc_win_put_path(path, file);
+    free(file);
+    return found;
+}
+
+bool gpuc_os_program_path(gpuc_text *path)
+{
+    return gpuc_win_module_path(NULL, path);
+}
+#endif

@@ -1,0 +1,291 @@
+#include "src/os/process.h"
+#include "src/os/file.h"
+#include "src/os/signals.h"
+#include "src/os/system.h"
+#include "src/os/windows/win32.h"
+
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <signal.h>
+
+/* Holds the child's handle for commands. It reports through a copy of its standard output. */
+#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+#define GPUC_STATUS_ABORTED 0x40000015ul /* STATUS_FATAL_APP_EXIT */
+
+struct gpuc_child {
+    HANDLE process, commands, reports;
+    HANDLE job;        /* its closing kills the child and all that it started */
+    OVERLAPPED wakeup; /* a read of no bytes, which ends when there are some */
+    bool hung_up;
+};
+
+/* How this process began. */
+static struct {
+    wchar_t *environment;
+    wchar_t *folder;
+    HANDLE commands, reports, streams[2];
+} gpuc_origin;
+
+static HANDLE gpuc_copy_handle(HANDLE handle)
+{
+    HANDLE self = GetCurrentProcess(), copy;
+    return DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS) ? copy : NULL;
+}
+
+/* One C library's abort exits with code 3, and another's asks what to do. */
+static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
+{
+    TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED);
+}
+
+static void gpuc_become_child(HANDLE commands)
+{
+    gpuc_origin.commands = commands;
+    SetHandleInformation(commands, HANDLE_FLAG_INHERIT, 0);
+    gpuc_origin.streams[0] = GetStdHandle(STD_OUTPUT_HANDLE);
+    gpuc_origin.streams[1] = GetStdHandle(STD_ERROR_HANDLE);
+    gpuc_origin.reports = gpuc_copy_handle(gpuc_origin.streams[0]);
+    _setmode(1, _O_BINARY);
+    _setmode(2, _O_BINARY);
+    setvbuf(stderr, NULL, _IONBF, 0); /* into a pipe, it would be buffered */
+    _set_error_mode(_OUT_TO_STDERR);
+    signal(SIGABRT, gpuc_end_by_abort);
+    gpuc_os_expose_faults();
+}
+
+/* Runs before main and the user's constructors, which may change all this or start programs of their own. */
+GPUC_BEFORE_START(gpuc_note_origin)
+{
+    const char *mark = gpuc_os_variable(GPUC_CHILD_VARIABLE);
+    if (mark) {
+        HANDLE commands = (HANDLE)(uintptr_t)strtoul(mark, NULL, 10);
+        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, NULL);
+        if (GetFileType(commands) == FILE_TYPE_PIPE) gpuc_become_child(commands);
+    }
+    gpuc_origin.environment = GetEnvironmentStringsW();
+    gpuc_origin.folder = _wgetcwd(NULL, 0);
+}
+
+/* The first environment, after the child's mark. Release it with free. */
+static wchar_t *gpuc_child_environment(HANDLE commands)
+{
+    char mark[64];
+    const int length = snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    size_t count = 0;
+    while (gpuc_origin.environment && gpuc_origin.environment[count])
+        count += wcslen(gpuc_origin.environment + count) + 1;
+    wchar_t *block = GPUC_NEW(wchar_t, (size_t)length + count + 2);
+    for (int i = 0; i < length; i++)
+        block[i] = (wchar_t)mark[i];
+    if (count) memcpy(block + length + 1, gpuc_origin.environment, count * sizeof *block);
+    return block;
+}
+
+/* Only a named pipe can be waited for. It has one instance, so no one else can have connected. */
+static bool gpuc_open_report_pipe(HANDLE *reader, HANDLE *writer)
+{
+    static unsigned serial;
+    char name[96];
+    snprintf(name, sizeof name, "\\\\.\\pipe\\gpucheck-%lu-%u-%lld", GetCurrentProcessId(), serial++,
+             (long long)gpuc_os_nanoseconds());
+    *reader =
+        CreateNamedPipeA(name, PIPE_ACCESS_INBOUND | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
+                         PIPE_REJECT_REMOTE_CLIENTS, 1, 0, 1 << 16, 0, NULL);
+    if (*reader == INVALID_HANDLE_VALUE) return false;
+    *writer = CreateFileA(name, GENERIC_WRITE | FILE_READ_ATTRIBUTES, 0, NULL, OPEN_EXISTING, 0, NULL);
+    return *writer != INVALID_HANDLE_VALUE;
+}
+
+static bool gpuc_prepare_child(gpuc_child *child, HANDLE *theirs)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits;
+    memset(&limits, 0, sizeof limits);
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+    return (child->job = CreateJobObjectW(NULL, NULL)) != NULL &&
+           SetInformationJobObject(child->job, JobObjectExtendedLimitInformation, &limits, sizeof limits) &&
+           (child->wakeup.hEvent = CreateEventW(NULL, TRUE, TRUE, NULL)) != NULL &&
+           (theirs[0] = gpuc_win_open("NUL", GENERIC_READ)) != NULL &&
+           gpuc_open_report_pipe(&child->reports, &theirs[1]) &&
+           (theirs[2] = gpuc_copy_handle(theirs[1])) != NULL &&
+           CreatePipe(&theirs[3], &child->commands, NULL, 1 << 16);
+}
+
+gpuc_child *gpuc_os_start_child(gpuc_text *why)
+{
+    gpuc_child *child = GPUC_NEW(gpuc_child, 1);
+    gpuc_win_launch launch = GPUC_ZEROED;
+    gpuc_text program = GPUC_ZEROED;
+    if (gpuc_os_program_path(&program) && gpuc_prepare_child(child, launch.inherited)) {
+        launch.program = program.data;
+        launch.line = GetCommandLineW();
+        launch.folder = gpuc_origin.folder;
+        launch.environment = gpuc_child_environment(launch.inherited[3]);
+        launch.job = child->job;
+        child->process = gpuc_win_start(&launch);
+    }
+    if (!child->process) gpuc_win_put_error(why);
+    for (int i = 0; i < GPUC_WIN_MOST_INHERITED; i++)
+        gpuc_win_close(launch.inherited[i]);
+    free(launch.environment);
+    gpuc_text_free(&program);
+    if (child->process) return child;
+    gpuc_os_free_child(child);
+    return NULL;
+}
+
+void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size)
+{
+    gpuc_win_write(child->commands, bytes, size);
+}
+
+bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard)
+{
+    static char bytes[1 << 16];
+    DWORD size = 0;
+    if (!PeekNamedPipe(child->reports, NULL, 0, NULL, &size, NULL)) child->hung_up = true;
+    /* The bytes are there, so they have ended the wake-up's read, and this one ends at once. */
+    if (!size || WaitForSingleObject(child->wakeup.hEvent, INFINITE) != WAIT_OBJECT_0) return false;
+    if (!ReadFile(child->reports, bytes, GPUC_MIN(size, (DWORD)sizeof bytes), NULL, &child->wakeup) &&
+        GetLastError() != ERROR_IO_PENDING)
+        return false;
+    if (!GetOverlappedResult(child->reports, &child->wakeup, &size, TRUE)) return false;
+    gpuc_text_append(heard, bytes, size);
+    return size > 0;
+}
+
+/* False if there is no need to wait. */
+static bool gpuc_arm_wakeup(gpuc_child *child)
+{
+    static char none;
+    if (WaitForSingleObject(child->wakeup.hEvent, 0) == WAIT_TIMEOUT) return true;
+    if (!ReadFile(child->reports, &none, 0, NULL, &child->wakeup) && GetLastError() == ERROR_IO_PENDING)
+        return true;
+    SetEvent(child->wakeup.hEvent); /* a read that fails at once leaves it unset */
+    return false;
+}
+
+void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds)
+{
+    HANDLE awaited[MAXIMUM_WAIT_OBJECTS];
+    if (count > MAXIMUM_WAIT_OBJECTS) milliseconds = GPUC_MIN(milliseconds, 1);
+    for (size_t i = 0; i < count; i++) {
+        gpuc_child *child = children[i];
+        if (!child->hung_up && !gpuc_arm_wakeup(child)) return;
+        if (i < MAXIMUM_WAIT_OBJECTS) awaited[i] = child->hung_up ? child->process : child->wakeup.hEvent;
+    }
+    if (count)
+        WaitForMultipleObjects((DWORD)GPUC_MIN(count, MAXIMUM_WAIT_OBJECTS), awaited, FALSE,
+                               (DWORD)milliseconds);
+}
+
+static const char *gpuc_name_exception(DWORD code)
+{
+    switch (code) {
+    case 0xc0000005: return "an access violation (a bad address)";
+    case 0xc000001d: return "an illegal instruction";
+    case 0xc0000094: return "an integer division by zero";
+    case 0xc00000fd: return "a stack overflow";
+    case 0xc0000135: return "a missing library";
+    case 0xc0000374: return "a corrupt heap";
+    case 0xc0000409: return "a fast fail (an abort, or a damaged stack)";
+    case 0xe06d7363: return "an uncaught C++ exception";
+    case GPUC_STATUS_ABORTED: return "an abort or a failed assert";
+    default: return code >> 31 && code < 0xffff0000 ? "an exception" : NULL;
+    }
+}
+
+gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
+{
+    if (WaitForSingleObject(child->process, 0) == WAIT_TIMEOUT) return GPUC_CHILD_ALIVE;
+    DWORD code = 1;
+    GetExitCodeProcess(child->process, &code);
+    gpuc_os_kill_child(child);
+    if (gpuc_name_exception(code))
+        gpuc_text_printf(how, "crashed with %s, code 0x%08lx", gpuc_name_exception(code), code);
+    else
+        gpuc_text_printf(how, "exited with code %d", (int)code);
+    return code == 0 ? GPUC_CHILD_SUCCEEDED : GPUC_CHILD_FAILED;
+}
+
+void gpuc_os_kill_child(gpuc_child *child)
+{
+    TerminateJobObject(child->job, 1);
+}
+
+void gpuc_os_free_child(gpuc_child *child)
+{
+    /* The system writes to `wakeup` until its read has ended. */
+    if (child->process && CancelIo(child->reports)) WaitForSingleObject(child->wakeup.hEvent, INFINITE);
+    const HANDLE all[] = {child->job, child->process, child->commands, child->reports, child->wakeup.hEvent};
+    for (size_t i = 0; i < GPUC_COUNT_OF(all); i++)
+        gpuc_win_close(all[i]);
+    free(child);
+}
+
+bool gpuc_os_has_parent(void)
+{
+    return gpuc_origin.commands != NULL;
+}
+
+bool gpuc_os_hear_parent(void *bytes, size_t size)
+{
+    DWORD got;
+    for (size_t done = 0; done < size; done += got)
+        if (!ReadFile(gpuc_origin.commands, (char *)bytes + done, (DWORD)(size - done), &got, NULL))
+            return false;
+    return true;
+}
+
+bool gpuc_os_tell_parent(const void *bytes, size_t size)
+{
+    return gpuc_win_write(gpuc_origin.reports, bytes, size);
+}
+
+void gpuc_os_reclaim_output(void)
+{
+    fflush(stdout);
+    fflush(stderr);
+    for (int i = 0; i < 2; i++) {
+        /* A sound handle stays open, since a driver's own C library holds on to it. */
+        const DWORD which = i ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE;
+        HANDLE stream = GetStdHandle(which);
+        if (stream == gpuc_origin.streams[i] && GetFileType(stream) == FILE_TYPE_PIPE) continue;
+        const int copy = _open_osfhandle((intptr_t)gpuc_copy_handle(gpuc_origin.reports), _O_BINARY);
+        if (copy >= 0 && copy != i + 1 && _dup2(copy, i + 1) == 0) _close(copy);
+        gpuc_origin.streams[i] = GetStdHandle(which);
+    }
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return GetCurrentProcessId();
+}
+
+uint32_t gpuc_os_processors(void)
+{
+    DWORD_PTR allowed = 0, all;
+    uint32_t count = 0;
+    for (GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all); allowed; allowed &= allowed - 1)
+        count++;
+    return GPUC_MAX(count, 1);
+}
+
+bool gpuc_os_at_any_exit(void (*handler)(void))
+{
+#ifdef _UCRT
+    if (at_quick_exit(handler) != 0) return false;
+#endif
+    return atexit(handler) == 0;
+}
+
+bool gpuc_os_has_sanitizer(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return true;
+#else
+    return false;
+#endif
+}
+#endif

@@ -1,0 +1,121 @@
+#include "src/os/run.h"
+#include "src/os/file.h"
+#include "src/os/system.h"
+#include "src/os/windows/win32.h"
+
+#ifdef _WIN32
+/* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
+enum { GPUC_WIN_JOB_LIST = 0x2000d };
+
+HANDLE gpuc_win_start(gpuc_win_launch *launch)
+{
+    STARTUPINFOEXW start;
+    memset(&start, 0, sizeof start);
+    start.StartupInfo.cb = sizeof start;
+    start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+    start.StartupInfo.hStdInput = launch->inherited[0];
+    start.StartupInfo.hStdOutput = launch->inherited[1];
+    start.StartupInfo.hStdError = launch->inherited[2];
+    size_t count = 0;
+    for (; count < GPUC_WIN_MOST_INHERITED && launch->inherited[count]; count++)
+        SetHandleInformation(launch->inherited[count], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+
+    SIZE_T size = 0;
+    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
+    LPPROC_THREAD_ATTRIBUTE_LIST list = (LPPROC_THREAD_ATTRIBUTE_LIST)gpuc_allocate(size, 1);
+    start.lpAttributeList = list;
+    wchar_t *program = gpuc_win_path(launch->program), *line = _wcsdup(launch->line);
+    const DWORD how = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                      (launch->job ? CREATE_NEW_PROCESS_GROUP : 0);
+    PROCESS_INFORMATION started = GPUC_ZEROED;
+    if (line && InitializeProcThreadAttributeList(list, 2, 0, &size)) {
+        if (UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, launch->inherited,
+                                      count * sizeof(HANDLE), NULL, NULL) &&
+            (!launch->job ||
+             UpdateProcThreadAttribute(list, 0, GPUC_WIN_JOB_LIST, &launch->job, sizeof(HANDLE), NULL, NULL)))
+            CreateProcessW(program, line, NULL, NULL, TRUE, how, launch->environment, launch->folder,
+                           &start.StartupInfo, &started);
+        DeleteProcThreadAttributeList(list);
+    }
+    gpuc_win_check(started.hProcess != NULL);
+    gpuc_win_close(started.hThread);
+    free(list);
+    free(line);
+    free(program);
+    return started.hProcess;
+}
+
+/* Only programs: cmd.exe would read a batch file's arguments as commands. */
+bool gpuc_os_find_tool(const char *name, gpuc_text *path)
+{
+    const size_t start = path->size;
+    for (const char *folder = gpuc_os_variable("PATH"); folder && *(folder += strspn(folder, ";\""));) {
+        const size_t length = strcspn(folder, ";\"");
+        gpuc_text_printf(path, "%.*s/%s%s", (int)length, folder, name,
+                         gpuc_ends_with(name, ".exe") ? "" : ".exe");
+        if (gpuc_os_path_kind(path->data + start) == GPUC_PATH_FILE) return true;
+        gpuc_text_truncate(path, start);
+        folder += length;
+    }
+    return false;
+}
+
+/* It goes when the last process closes it. */
+static HANDLE gpuc_open_scratch_file(void)
+{
+    wchar_t name[MAX_PATH];
+    if (!gpuc_win_new_temporary(name)) return NULL;
+    HANDLE file = CreateFileW(name, GENERIC_READ | GENERIC_WRITE, GPUC_WIN_SHARE_ALL, NULL, OPEN_EXISTING,
+                              FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    if (gpuc_win_check(file != INVALID_HANDLE_VALUE)) return file;
+    DeleteFileW(name);
+    return NULL;
+}
+
+static bool gpuc_rewind(HANDLE file)
+{
+    return gpuc_win_check(SetFilePointer(file, 0, NULL, FILE_BEGIN) == 0);
+}
+
+/* The streams are files, so neither side can block the other. */
+static bool gpuc_follow_tool(gpuc_win_launch *launch, const void *input, size_t size,
+                             gpuc_tool_result *result)
+{
+    HANDLE *files = launch->inherited;
+    for (int i = 0; i < 3; i++)
+        if ((files[i] = gpuc_open_scratch_file()) == NULL) return false;
+    if (!gpuc_win_write(files[0], input, size) || !gpuc_rewind(files[0])) return false;
+    HANDLE process = gpuc_win_start(launch);
+    if (!process) return false;
+    DWORD code = 1;
+    const bool ended = gpuc_win_check(WaitForSingleObject(process, INFINITE) == WAIT_OBJECT_0 &&
+                                      GetExitCodeProcess(process, &code));
+    CloseHandle(process);
+    result->exit_code = (int)code; /* that of a crash is negative */
+    return ended && gpuc_rewind(files[1]) && gpuc_win_read_all(files[1], &result->output) &&
+           gpuc_rewind(files[2]) && gpuc_win_read_all(files[2], &result->errors);
+}
+
+bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
+                      gpuc_tool_result *result)
+{
+    gpuc_text found = GPUC_ZEROED, line = GPUC_ZEROED;
+    for (const char *const *word = command; *word; word++) {
+        if (line.size) gpuc_text_put(&line, " ");
+        gpuc_win_quote(&line, *word, false);
+    }
+    wchar_t *wide = gpuc_win_wide(line.data);
+    gpuc_win_launch launch = GPUC_ZEROED;
+    launch.line = wide;
+    const bool by_path = gpuc_path_name(command[0]) != command[0];
+    launch.program = by_path ? command[0] : gpuc_os_find_tool(command[0], &found) ? found.data : NULL;
+    errno = ENOENT;
+    const bool ran = launch.program && gpuc_follow_tool(&launch, input, input_size, result);
+    for (int i = 0; i < 3; i++)
+        gpuc_win_close(launch.inherited[i]);
+    free(wide);
+    gpuc_text_free(&found);
+    gpuc_text_free(&line);
+    return ran;
+}
+#endif

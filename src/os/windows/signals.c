@@ -1,0 +1,39 @@
+#include "src/os/signals.h"
+#include "src/os/windows/win32.h"
+
+#ifdef _WIN32
+/* The codes that a POSIX shell gives for SIGINT and SIGTERM. */
+enum { GPUC_EXIT_INTERRUPTED = 130, GPUC_EXIT_TERMINATED = 143 };
+
+static volatile LONG gpuc_interruption_code;
+
+/* Runs on a thread of its own. */
+static BOOL WINAPI gpuc_note_interruption(DWORD event)
+{
+    const bool by_key = event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT;
+    const LONG code = by_key ? GPUC_EXIT_INTERRUPTED : GPUC_EXIT_TERMINATED;
+    const bool is_first = InterlockedExchange(&gpuc_interruption_code, code) == 0;
+    if (!by_key) Sleep(INFINITE); /* the process ends when this returns, and the report needs time */
+    return is_first;
+}
+
+void gpuc_os_supervise(bool on)
+{
+    static bool is_on;
+    if (on != is_on) SetConsoleCtrlHandler(gpuc_note_interruption, on);
+    is_on = on;
+}
+
+int gpuc_os_interruption(void)
+{
+    return gpuc_interruption_code;
+}
+
+void gpuc_os_note_host_code(void) {}
+
+/* Without this, a crash waits for someone to answer a dialog. */
+void gpuc_os_expose_faults(void)
+{
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+}
+#endif
