@@ -3697,11 +3697,12 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     /* The driver compiles PTX for any later device, and every clang knows these. */
     const int major = device->limits[GPUC_CU_MAJOR];
     const char *arch = major >= 8 ? "-march=sm_80" : major == 7 ? "-march=sm_70" : "-march=sm_50";
+    /* With the extensions, a use of 64-bit atomics shows as a gap in libclc and not as the source's fault. */
+    const char *features = "-cl-ext=+__opencl_c_program_scope_global_variables,"
+                           "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
     /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
-#define GPUC_CU_CLANG_TARGET                                                                           \
-    "-target", "nvptx64-unknown-nvcl", arch, "-S", "-cl-std=CL3.0", "-Xclang",                         \
-        "-cl-ext=+__opencl_c_program_scope_global_variables,+cl_khr_int64_base_atomics,+cl_khr_int64_" \
-        "extended_atomics"
+#define GPUC_CU_CLANG_TARGET \
+    "-target", "nvptx64-unknown-nvcl", arch, "-S", "-cl-std=CL3.0", "-Xclang", features
     const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
     const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
                                   "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};

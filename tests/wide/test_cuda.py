@@ -45,7 +45,7 @@ class Declarations(unittest.TestCase):
 class Drivers(unittest.TestCase):
     def test_libraries_with_no_hardware_have_every_symbol_and_no_device(self) -> None:
         for env, words in [(first_on_library_path(stub_driver(self)), r"cuInit: .*\(34\)"),
-                           ({}, "hipInit: hipErrorInvalidDevice"),
+                           (NO_OPENCL, "hipInit: hipErrorInvalidDevice"),
                            ({"ROCM_PATH": str(HIP_6.parent)}, "hipInit: hipErrorNoDevice")]:
             with self.subTest(words):
                 done = run(cuda_program("signatures"), env=NO_OPENCL | env)
