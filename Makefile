@@ -4,10 +4,12 @@
 # corpus, fuzz              all of piglit's files against their baseline; libFuzzer on their parser
 # conformance               what a backend must do, on this machine's devices; ARGS="--device=hip"
 # bench                     our speed beside the peers'; ARGS=--gpu on an NVIDIA GPU
+# install, dist             into PREFIX (/usr/local), below DESTDIR; a source archive, in build/
 # lint, format              clang-format, clang-tidy, mypy and strict warnings
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+LDLIBS ?= -ldl -lpthread
 PYTHON ?= python3
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
@@ -15,6 +17,7 @@ HEADERS := $(shell find src backends -name '*.h')
 EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
 .PHONY: all setup setup-all run test test-all test-gpu corpus fuzz conformance bench lint format check-header clean
+.PHONY: install dist
 .DELETE_ON_ERROR:
 # Goals run in the order given, so that `make -j setup test` sets up first.
 .NOTPARALLEL:
@@ -35,11 +38,37 @@ build/examples/%: examples/%.c gpucheck.h
 
 build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. cli/main.c $(LDFLAGS) -o $@
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. cli/main.c $(LDFLAGS) $(LDLIBS) -o $@
 
 build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels/*.h) gpucheck.h
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) -I. $(filter %.c,$^) -o $@
+
+VERSION = $(shell awk '/^.define GPUCHECK_VERSION_[A-Z]+ / { printf "%s%s", dot, $$3; dot = "." }' src/interface.h)
+PREFIX ?= /usr/local
+INSTALLED = $(DESTDIR)$(PREFIX)
+
+build/packaging/%: packaging/%.in src/interface.h
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< > $@
+
+# EMULATOR runs a program that was built for another processor.
+build/gpucheck.1: build/gpucheck packaging/manual.awk
+	$(EMULATOR) $< --help | awk -v version=$(VERSION) -f packaging/manual.awk > $@
+
+install: build/gpucheck build/gpucheck.1 build/packaging/gpucheck.pc build/packaging/gpucheck-config-version.cmake
+	install -D -m 755 -t "$(INSTALLED)/bin" build/gpucheck
+	install -D -m 644 -t "$(INSTALLED)/include" gpucheck.h
+	install -D -m 644 -t "$(INSTALLED)/share/man/man1" build/gpucheck.1
+	install -D -m 644 -t "$(INSTALLED)/share/pkgconfig" build/packaging/gpucheck.pc
+	install -D -m 644 -t "$(INSTALLED)/share/cmake/gpucheck" packaging/*.cmake build/packaging/*.cmake
+
+# The files that git tracks, as they are now. The same files and commit give the same bytes.
+dist: gpucheck.h
+	@mkdir -p build
+	git ls-files -z > build/dist-files
+	tar -c -z -f build/gpucheck-$(VERSION).tar.gz --null -T build/dist-files --transform='s,^,gpucheck-$(VERSION)/,S' \
+		--owner=0 --group=0 --numeric-owner --mode=go=rX,u+w --mtime=@$$(git log -1 --format=%ct)
 
 setup:
 	@sh scripts/setup.sh

@@ -15,7 +15,11 @@
 #define GPUCHECK_VERSION_MAJOR 0
 #define GPUCHECK_VERSION_MINOR 1
 #define GPUCHECK_VERSION_PATCH 0
-#define GPUCHECK_VERSION "0.1.0"
+#define GPUC_SPELL(major, minor, patch) #major "." #minor "." #patch
+#define GPUC_SPELL_VALUES(major, minor, patch) GPUC_SPELL(major, minor, patch)
+/* A string, such as "1.2.3". */
+#define GPUCHECK_VERSION \
+    GPUC_SPELL_VALUES(GPUCHECK_VERSION_MAJOR, GPUCHECK_VERSION_MINOR, GPUCHECK_VERSION_PATCH)
 
 
 /* ==== src/api/public/tests.h ==== */

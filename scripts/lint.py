@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FOLDERS = ["src", "backends", "cli", "examples", "tests", "bench", "scripts"]
+FOLDERS = ["src", "backends", "cli", "examples", "tests", "bench", "scripts", "packaging"]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-conversion", "-Wdouble-promotion",
           "-Wcast-qual", "-Wformat=2", "-Wundef", "-Wvla", "-Werror", "-fsyntax-only", "-I."]
 AS_C = ["-x", "c", "-std=c11", "-Wstrict-prototypes", "-Wmissing-prototypes"]

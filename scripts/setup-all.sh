@@ -66,6 +66,14 @@ unpack_from_debian intel-gpu intel-opencl-icd libigc1 libigdfcl1 libigdgmm12 lib
 # The example plug-in. Unified Runtime's interface changes from release to release.
 install_from_conda unified-runtime intel-cmplr-lib-ur=2025.3 intel-sycl-rt=2025.3
 
+# Packaging, and the header under nvcc
+install_packages cmake git groff-base meson ninja-build pkgconf
+install_from_conda nvcc cuda-nvcc-impl=13.2
+
+# Other platforms
+install_packages g++-mingw-w64-x86-64-win32 wine wine64
+install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross musl-tools
+
 # piglit's corpus
 install_packages python3-mako python3-six
 unpack_piglit

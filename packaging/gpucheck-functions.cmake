@@ -1,0 +1,22 @@
+# What the installed package and the source tree share.
+
+function(_gpucheck_add_target include_folder)
+    if(TARGET gpucheck::gpucheck)
+        return()
+    endif()
+    add_library(gpucheck::gpucheck INTERFACE IMPORTED ${ARGN})
+    target_include_directories(gpucheck::gpucheck INTERFACE "${include_folder}")
+    target_compile_features(gpucheck::gpucheck INTERFACE c_std_11 cxx_std_17 cuda_std_17)
+    # glibc has these in libc only from 2.34.
+    target_link_libraries(gpucheck::gpucheck INTERFACE "$<$<PLATFORM_ID:Linux>:dl;pthread>")
+    set(msvc "$<OR:$<COMPILE_LANG_AND_ID:C,MSVC>,$<COMPILE_LANG_AND_ID:CXX,MSVC>>")
+    target_compile_options(gpucheck::gpucheck INTERFACE "$<${msvc}:/Zc:preprocessor>")
+endfunction()
+
+# gpucheck_add_test_library(NAME SOURCE...)
+# A static library whose tests reach every program that links it, directly or through other static libraries.
+# From a plain one, the linker takes only what something refers to, and nothing refers to a test.
+function(gpucheck_add_test_library name)
+    add_library(${name} STATIC ${ARGN})
+    target_link_libraries(${name} PUBLIC gpucheck::gpucheck INTERFACE "$<TARGET_OBJECTS:${name}>")
+endfunction()

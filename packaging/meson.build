@@ -1,0 +1,9 @@
+# A copy, so that folders such as src/ stay off the user's include path.
+header = import('fs').copyfile('../gpucheck.h', 'gpucheck.h')
+
+gpucheck_dep = declare_dependency(
+  sources: header,
+  include_directories: include_directories('.', is_system: true),
+  # glibc has these in libc only from 2.34.
+  link_args: host_machine.system() == 'linux' ? ['-ldl', '-lpthread'] : [])
+meson.override_dependency('gpucheck', gpucheck_dep)
