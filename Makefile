@@ -13,7 +13,7 @@ LDLIBS ?= -ldl -lpthread
 PYTHON ?= python3
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
-HEADERS := $(shell find src backends -name '*.h')
+HEADERS := $(sort $(shell find src backends -name '*.h'))
 EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
 .PHONY: all setup setup-all run test test-all test-gpu corpus fuzz conformance bench lint format check-header clean
@@ -24,7 +24,7 @@ EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
 all: gpucheck.h build/gpucheck
 
-ASSEMBLE := awk -f scripts/assemble.awk src/interface.h $(SOURCES)
+ASSEMBLE := awk -v sum="$$(cat $(SOURCES) $(HEADERS) | cksum)" -f scripts/assemble.awk src/interface.h $(SOURCES)
 gpucheck.h: $(SOURCES) $(HEADERS) scripts/assemble.awk
 	@echo "assembling $@"
 	@$(ASSEMBLE) > $@

@@ -1,4 +1,4 @@
-# Joins the parts into one header: awk -f assemble.awk INTERFACE SOURCE...
+# Joins the parts into one header: awk -v sum=CHECKSUM_OF_THE_PARTS -f assemble.awk INTERFACE SOURCE...
 # Each quoted include is replaced by its file, the first time. There is no #line, so that a diagnostic or a
 # debugger leads to the file that the user has.
 
@@ -30,6 +30,7 @@ BEGIN {
     emit(ARGV[1])
     print "\n#if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)"
     print "#define GPUC_IMPLEMENTED"
+    print "#define GPUC_CODE_SUM \"" sum "\""
     for (i = 2; i < ARGC; i++) emit(ARGV[i])
     print "#endif"
     print "\n#if defined(GPUCHECK_MAIN) && !defined(GPUC_HAS_MAIN)\n#define GPUC_HAS_MAIN"

@@ -8,4 +8,16 @@
 GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
 GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
 
+/* 128 bits, to tell inputs apart for good. Starts zeroed. */
+typedef struct {
+    uint64_t low, high;
+} gpuc_digest;
+
+/* Where one piece ends and the next begins counts too. */
+GPUC_INTERNAL void gpuc_digest_add(gpuc_digest *digest, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_digest_put(gpuc_digest *digest, const char *string);
+/* For members of a set, which come in any order. */
+GPUC_INTERNAL void gpuc_digest_join(gpuc_digest *set, gpuc_digest member);
+GPUC_INTERNAL bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b);
+
 #endif

@@ -1,4 +1,5 @@
 #include "src/compile/options.h"
+#include "src/os/system.h"
 
 #include <string.h>
 
@@ -26,4 +27,13 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
     }
     gpuc_text_free(&word);
     return !quoted;
+}
+
+void gpuc_split_search_path(const char *list, gpuc_names *folders)
+{
+    do {
+        const size_t size = strcspn(list, GPUC_OS_PICK(":", ";"));
+        *GPUC_PUSH(char *, *folders) = size ? gpuc_copy_bytes(list, size) : gpuc_copy_string(".");
+        list += size;
+    } while (*list++);
 }

@@ -31,6 +31,7 @@ bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;
     if (session->broken || session->status != GPUC_OK) return false;
+    gpuc_cache_enter(&session->cache);
     if (session->active == context || !context->handle || !session->backend->activate) return true;
     session->active = context;
     return gpuc_must(session, session->backend->activate(context->handle, &session->log.log));

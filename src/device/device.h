@@ -7,6 +7,7 @@
 
 #include "src/base/log.h"
 #include "src/base/memory.h"
+#include "src/compile/cache.h"
 #include "src/device/session.h"
 
 typedef struct gpuc_context gpuc_context;
@@ -43,6 +44,7 @@ struct gpuc_session {
     gpuc_offload offload;
     gpuc_device_info info;
     bool features_known;
+    gpuc_cache_scope cache;
 
     GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
     gpuc_context *active;               /* NULL whenever the thread may have changed */

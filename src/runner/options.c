@@ -135,6 +135,10 @@ static const gpuc_flag gpuc_flags[] = {
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
     {"isolate", NULL, GPUC_INTO(switch, isolate), 0, "give each test a new process"},
     {"in-process", NULL, GPUC_INTO(switch, in_process), 0, "for debuggers: no workers and no time limits"},
+    {"no-cache", NULL, GPUC_INTO(switch, cache.is_off), GPUC_FLAG_REPLAYED, "compile every kernel anew"},
+    {"cache-dir", "DIR", GPUC_INTO(text, cache.folder), GPUC_FLAG_REPLAYED,
+     "for compiled kernels (~/.cache/gpucheck)"},
+    {"cache-size", "MIB", GPUC_INTO(count, cache.mebibytes), 0, "the cache's limit (512)"},
     {"plugin", "FILE", GPUC_INTO(list, plugins), GPUC_FLAG_REPLAYED, "add the backend in a shared library"},
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
      "load FILE in place of the vendor's library"},
@@ -235,6 +239,7 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     memset(options, 0, sizeof *options);
     options->timeout = INT64_C(60000000000);
     options->repeat = 1;
+    options->cache.mebibytes = 512;
     options->seed = gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
     for (int at = 1; at < argc;) {
         if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
@@ -258,6 +263,7 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
         if (!given[i] && !gpuc_apply_variable(&gpuc_flags[i], options, why)) return false;
     if (options->isolate && options->in_process)
         gpuc_text_put(why, "--isolate and --in-process exclude each other");
+    gpuc_store_open(&options->cache);
     return !why->size;
 }
 

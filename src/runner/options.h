@@ -3,6 +3,7 @@
 #define GPUC_RUNNER_OPTIONS_H
 
 #include "src/device/session.h"
+#include "src/compile/store.h"
 #include "src/report/console.h"
 
 typedef GPUC_LIST(const char *) gpuc_option_values;
@@ -20,6 +21,7 @@ typedef struct {
     uint64_t seed;
     uint32_t repeat;
     bool shuffle, isolate, in_process, validate, trace, verbose;
+    gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_offload offload;
     gpuc_option_values plugins, libraries, operands;

@@ -1,0 +1,125 @@
+#include "src/compile/cache.h"
+#include "src/compile/includes.h"
+#include "src/compile/store.h"
+#include "src/compile/toolchain.h"
+#include "src/os/process.h"
+#include "src/os/vault.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* The assembled header has a checksum of its parts. */
+#ifndef GPUC_CODE_SUM
+#define GPUC_CODE_SUM __DATE__ __TIME__
+#endif
+
+static gpuc_cache_scope gpuc_current_scope;
+
+/* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
+static bool gpuc_is_noise(const char *entry)
+{
+    static const char *const starts[] = {
+        "_=",      "PWD=",      "OLDPWD=",    "SHLVL=",     "COLUMNS=", "LINES=",       "TERM=",   "TERM_",
+        "COLORTERM=", "NO_COLOR=", "WINDOWID=",  "STY=",       "TMUX",     "SSH_",         "VSCODE_", "XDG_SESSION_",
+        "DBUS_",   "MAKEFLAGS=", "MAKELEVEL=", "MAKE_TERM", "MFLAGS=",  "CI_",          "GITHUB_", "RUNNER_",
+        "CTEST_",  "GTEST_",    "PYTEST_",    "GPUCHECK_"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
+        if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
+    return false;
+}
+
+static void gpuc_digest_environment(gpuc_digest *digest)
+{
+    gpuc_digest all = GPUC_ZEROED;
+    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
+        gpuc_digest one = GPUC_ZEROED;
+        if (!gpuc_is_noise(*entry)) gpuc_digest_put(&one, *entry);
+        gpuc_digest_join(&all, one);
+    }
+    gpuc_digest_add(digest, &all, sizeof all);
+}
+
+gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace)
+{
+    gpuc_cache_scope scope = {GPUC_ZEROED, info->id, trace};
+    const char *const facts[] = {GPUC_CODE_SUM,  info->id,          info->name,           info->vendor,
+                                 info->platform, info->api_version, info->driver_version, info->extensions};
+    for (size_t i = 0; i < GPUC_COUNT_OF(facts); i++)
+        gpuc_digest_put(&scope.digest, facts[i]);
+    gpuc_toolchain_name(&scope.digest);
+    gpuc_digest_environment(&scope.digest);
+    return scope;
+}
+
+void gpuc_cache_enter(const gpuc_cache_scope *scope)
+{
+    gpuc_current_scope = *scope;
+}
+
+static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
+{
+    const gpuc_program_desc *desc = ticket->desc;
+    *key = gpuc_current_scope.digest;
+    gpuc_digest_environment(key); /* again, as a test may have changed it */
+    gpuc_digest_put(key, ticket->what);
+    if (!desc) return true;
+    gpuc_digest_add(key, &desc->language, sizeof desc->language);
+    gpuc_digest_add(key, desc->code, desc->size);
+    gpuc_digest_put(key, desc->options);
+    gpuc_digest_put(key, desc->folder ? desc->folder : "");
+    return gpuc_digest_includes(key, desc);
+}
+
+bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
+                     gpuc_text *entry)
+{
+    ticket->what = what;
+    ticket->desc = desc;
+    ticket->may_keep = gpuc_current_scope.id && gpuc_store_is_on() && gpuc_make_key(ticket, &ticket->key);
+    const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
+    const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
+    if (head) memmove(entry->data, entry->data + head, entry->size - head);
+    gpuc_text_truncate(entry, head ? entry->size - head : 0);
+    if (gpuc_current_scope.trace)
+        fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
+                head               ? "hit"
+                : found            ? "stale"
+                : ticket->may_keep ? "miss"
+                                   : "unused",
+                (int)strcspn(what, "\n"), what);
+    return head > 0;
+}
+
+void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
+{
+    gpuc_text whole = GPUC_ZEROED;
+    gpuc_digest key;
+    /* An included file may have been saved while the compiler ran. */
+    if (ticket->may_keep && gpuc_make_key(ticket, &key) && gpuc_digest_equal(key, ticket->key) &&
+        gpuc_toolchain_describe(&whole)) {
+        gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
+        gpuc_store_write(key, &whole);
+    }
+    gpuc_text_free(&whole);
+}
+
+gpuc_salt gpuc_new_salt(void)
+{
+    static uint64_t count;
+    gpuc_salt salt;
+    const uint64_t bits = gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
+    snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
+    return salt;
+}
+
+void gpuc_entry_put(gpuc_text *entry, const char *string)
+{
+    gpuc_text_append(entry, string, strlen(string) + 1);
+}
+
+const char *gpuc_entry_take(const char **at)
+{
+    const char *string = *at;
+    *at += strlen(string) + 1;
+    return string;
+}

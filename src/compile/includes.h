@@ -1,0 +1,13 @@
+/* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
+ * folder that some compiler might search. */
+#ifndef GPUC_COMPILE_INCLUDES_H
+#define GPUC_COMPILE_INCLUDES_H
+
+#include "backends/backend.h"
+#include "src/base/hash.h"
+
+/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
+ * time, a file that a macro names, or an option that may name a file. */
+GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
+
+#endif

@@ -1,0 +1,145 @@
+#include "src/compile/toolchain.h"
+#include "src/compile/options.h"
+#include "src/compile/store.h"
+#include "src/os/system.h"
+#include "src/os/vault.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *path;
+    gpuc_digest state;
+    bool is_known, is_recent, is_used;
+} gpuc_tool_place;
+
+/* Each is looked at once in a process, which keeps the libraries that it has loaded. */
+static GPUC_LIST(gpuc_tool_place) gpuc_tool_places;
+
+static gpuc_tool_place *gpuc_tool_place_at(const char *path)
+{
+    for (size_t i = 0; i < gpuc_tool_places.count; i++)
+        if (strcmp(gpuc_tool_places.items[i].path, path) == 0) return &gpuc_tool_places.items[i];
+    gpuc_tool_place *place = GPUC_PUSH(gpuc_tool_place, gpuc_tool_places);
+    place->path = gpuc_copy_string(path);
+    return place;
+}
+
+static bool gpuc_may_be_of_toolchain(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    return strstr(name, ".so.") || (ending && gpuc_has_word(".so .dll .bc .rtl .pch .h .hpp", ending)) ||
+           gpuc_starts_with(name, "clang") || gpuc_starts_with(name, "llvm-spirv") ||
+           gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas", name);
+}
+
+static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
+{
+    const gpuc_file_stamp stamp = gpuc_os_stamp(path);
+    gpuc_digest file = GPUC_ZEROED;
+    gpuc_digest_put(&file, gpuc_path_name(path));
+    gpuc_digest_add(&file, &stamp, sizeof stamp);
+    gpuc_digest_join(&place->state, file);
+    /* Files get their times from a coarser clock, on some file systems in whole seconds. */
+    const int64_t slack = stamp.changed % 1000000000 ? 20000000 : 2000000000;
+    place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
+}
+
+static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
+{
+    if (place->is_known) return place->state;
+    place->is_known = true;
+    gpuc_names names = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED;
+    if (!gpuc_os_list_folder(place->path, &names)) gpuc_stamp_tool(place, place->path);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!gpuc_may_be_of_toolchain(names.items[i])) continue;
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "%s/%s", place->path, names.items[i]);
+        gpuc_stamp_tool(place, path.data);
+    }
+    gpuc_text_free(&path);
+    gpuc_names_free(&names);
+    return place->state;
+}
+
+void gpuc_toolchain_add(const char *file, const char *relative)
+{
+    gpuc_text path = GPUC_ZEROED;
+    if (file && gpuc_os_real_path(file, &path)) {
+        gpuc_text_truncate(&path, (size_t)(gpuc_path_name(path.data) - path.data));
+        gpuc_text_put(&path, relative);
+        gpuc_tool_place_at(path.data)->is_used = true;
+    }
+    gpuc_text_free(&path);
+}
+
+/* A CPU driver may load a kernel as a library, such as scale/64-1-1/scale.so. That is output and no tool. */
+static bool gpuc_is_compiled_kernel(const char *file)
+{
+    gpuc_text end = GPUC_ZEROED;
+    const char *name = gpuc_path_name(file), *group = name - 1;
+    while (group > file && group[-1] != '/')
+        group--;
+    gpuc_text_printf(&end, "/%.*s/%s", (int)strcspn(name, "."), name, group);
+    const bool is_kernel = *group >= '0' && *group <= '9' && gpuc_ends_with(file, end.data);
+    gpuc_text_free(&end);
+    return is_kernel;
+}
+
+void gpuc_toolchain_name(gpuc_digest *digest)
+{
+    gpuc_names files = GPUC_ZEROED;
+    gpuc_os_list_libraries(&files);
+    for (size_t i = 0; i < files.count; i++)
+        if (!gpuc_is_compiled_kernel(files.items[i])) gpuc_digest_put(digest, files.items[i]);
+    gpuc_names_free(&files);
+}
+
+static void gpuc_toolchain_gather(void)
+{
+    static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
+    gpuc_names files = GPUC_ZEROED, folders = GPUC_ZEROED;
+    gpuc_add_word(&folders, "/etc/ld.so.cache");
+    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++)
+        if (getenv(variables[i])) gpuc_split_search_path(getenv(variables[i]), &folders);
+    gpuc_os_list_libraries(&files);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *file = files.items[i];
+        if (gpuc_is_compiled_kernel(file)) continue;
+        *GPUC_PUSH(char *, folders) = gpuc_copy_bytes(file, (size_t)(gpuc_path_name(file) - file));
+        if (!gpuc_may_be_of_toolchain(gpuc_path_name(file))) gpuc_add_word(&folders, file);
+    }
+    for (size_t i = 0; i < folders.count; i++)
+        gpuc_tool_place_at(folders.items[i])->is_used = true;
+    gpuc_names_free(&files);
+    gpuc_names_free(&folders);
+}
+
+/* Each place is a path, a NUL and its state. An empty path ends them. */
+bool gpuc_toolchain_describe(gpuc_text *description)
+{
+    gpuc_toolchain_gather();
+    for (size_t i = 0; i < gpuc_tool_places.count; i++) {
+        gpuc_tool_place *place = &gpuc_tool_places.items[i];
+        if (!place->is_used) continue;
+        const gpuc_digest state = gpuc_tool_place_state(place);
+        if (place->is_recent) return false;
+        gpuc_text_append(description, place->path, strlen(place->path) + 1);
+        gpuc_text_append(description, &state, sizeof state);
+    }
+    gpuc_text_append(description, "", 1);
+    return true;
+}
+
+size_t gpuc_toolchain_check(const char *text)
+{
+    const char *at = text;
+    while (*at) {
+        const gpuc_digest state = gpuc_tool_place_state(gpuc_tool_place_at(at));
+        at += strlen(at) + 1;
+        if (memcmp(at, &state, sizeof state) != 0) return 0;
+        at += sizeof state;
+    }
+    return (size_t)(at + 1 - text);
+}
