@@ -31,28 +31,83 @@ static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
     return false;
 }
 
-static gpuc_status gpuc_cl_ask_parameter(gpuc_cl_kernel *kernel, uint32_t index, gpuc_log *log)
+static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
 {
-    gpuc_parameter *parameter = &kernel->parameters[index];
-    gpuc_cl_query query = gpuc_cl_kernel_query(kernel->program, GPUC_CL_OF_ARGUMENT, kernel->native, log);
-    query.argument = index;
-    parameter->name = *GPUC_PUSH(char *, kernel->strings) =
-        gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL);
-    parameter->type = *GPUC_PUSH(char *, kernel->strings) =
-        gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL);
-    const uint32_t space = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (gpuc_starts_with(parameter->type, "image") &&
-        gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER) != GPUC_CL_KERNEL_ARG_ACCESS_NONE)
-        parameter->kind = GPUC_PARAMETER_IMAGE;
-    else if (strcmp(parameter->type, "sampler_t") == 0)
-        parameter->kind = GPUC_PARAMETER_SAMPLER;
-    else if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL)
-        parameter->kind = GPUC_PARAMETER_LOCAL;
-    else if (space != GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE)
-        parameter->kind = GPUC_PARAMETER_BUFFER;
-    else
-        gpuc_cl_resolve_built_in(parameter);
-    return query.status;
+    return !program->is_spirv && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
+}
+
+static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *type)
+{
+    const uint32_t space = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (gpuc_starts_with(type, "image") &&
+        gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER) != GPUC_CL_KERNEL_ARG_ACCESS_NONE)
+        return GPUC_PARAMETER_IMAGE;
+    if (strcmp(type, "sampler_t") == 0) return GPUC_PARAMETER_SAMPLER;
+    if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL) return GPUC_PARAMETER_LOCAL;
+    return space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE ? GPUC_PARAMETER_UNKNOWN : GPUC_PARAMETER_BUFFER;
+}
+
+/* A line for each kernel, with fields that end in tabs: its name, then three for each parameter. The first is a
+ * digit for the kind and then the size, if PTX gave one; the others are the name and the type. */
+gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log)
+{
+    if (!gpuc_cl_can_ask_arguments(program)) return GPUC_OK;
+    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, NULL, log);
+    if (gpuc_cl_make_kernel(program->api, program->native, kernel, &query.object, log)) return GPUC_BROKEN;
+    const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
+    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel);
+    const gpuc_parameter *declared = entry && entry->parameters.count == count ? entry->parameters.items : NULL;
+    /* NVIDIA's driver has names only if it could build with them. */
+    size_t size = 0;
+    const bool named = !declared || program->api->GetKernelArgInfo(query.object, 0, GPUC_CL_KERNEL_ARG_NAME, 0, NULL, &size) == GPUC_CL_SUCCESS;
+    query.subject = GPUC_CL_OF_ARGUMENT;
+    gpuc_text_printf(&program->arguments, "\n%s\t", kernel);
+    for (; query.argument < count && query.status == GPUC_OK; query.argument++) {
+        char *name = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
+        char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
+        const gpuc_parameter_kind kind = declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
+        gpuc_text_printf(&program->arguments, "%d%zu\t%s\t%s\t", (int)kind, declared ? declared[query.argument].size : 0, name, type);
+        free(name);
+        free(type);
+    }
+    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+}
+
+static bool gpuc_cl_is_unresolved(const gpuc_parameter *parameter)
+{
+    return parameter->kind == GPUC_PARAMETER_UNKNOWN && !parameter->size && parameter->type;
+}
+
+/* NULL for an empty one. */
+static const char *gpuc_cl_take_field(gpuc_cl_kernel *kernel, const char **at)
+{
+    const size_t size = strcspn(*at, "\t\n");
+    char *field = *GPUC_PUSH(char *, kernel->strings) = gpuc_copy_bytes(*at, size);
+    *at += size + ((*at)[size] == '\t');
+    return size ? field : NULL;
+}
+
+static gpuc_status gpuc_cl_read_arguments(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    gpuc_text head = GPUC_ZEROED;
+    gpuc_text_printf(&head, "\n%s\t", kernel->name);
+    const char *at = strstr(gpuc_text_string(&kernel->program->arguments), head.data);
+    at = at ? at + head.size : "";
+    gpuc_text_free(&head);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        gpuc_parameter *parameter = &kernel->parameters[i];
+        if (*at < '0' || *at > '7') {
+            log->print(log, "the driver did not list %s with parameter %zu\n", kernel->name, i + 1);
+            return GPUC_BROKEN;
+        }
+        parameter->kind = (gpuc_parameter_kind)(*at++ - '0');
+        parameter->size = strtoul(at, NULL, 10);
+        gpuc_cl_take_field(kernel, &at);
+        parameter->name = gpuc_cl_take_field(kernel, &at);
+        parameter->type = gpuc_cl_take_field(kernel, &at);
+        if (gpuc_cl_is_unresolved(parameter)) gpuc_cl_resolve_built_in(parameter);
+    }
+    return GPUC_OK;
 }
 
 /* The compiler answers in a kernel's required group size, so nothing has to run: the first side is the size,
@@ -92,6 +147,28 @@ static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, s
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &native, log));
 }
 
+static gpuc_status gpuc_cl_recall_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
+{
+    gpuc_cl_type *types = program->types.items;
+    gpuc_text what = GPUC_ZEROED, facts = GPUC_ZEROED;
+    gpuc_text_printf(&what, "types\n%s", program->standard);
+    for (size_t i = first; i < end; i++)
+        gpuc_text_printf(&what, "\n%s", types[i].name);
+    gpuc_cache_ticket ticket;
+    const bool known = gpuc_cache_find(&ticket, what.data, &program->desc, &facts);
+    const gpuc_status status = known ? GPUC_OK : gpuc_cl_probe_types(program, first, end, log);
+    char *at = facts.data;
+    for (size_t i = first; i < end; i++) {
+        if (known) types[i].kind = (gpuc_parameter_kind)strtoul(at, &at, 10);
+        if (known) types[i].size = strtoul(at, &at, 10);
+        if (!known) gpuc_text_printf(&facts, "%d %zu ", (int)types[i].kind, types[i].size);
+    }
+    if (!known && status == GPUC_OK) gpuc_cache_keep(&ticket, &facts);
+    gpuc_text_free(&what);
+    gpuc_text_free(&facts);
+    return status;
+}
+
 /* Adds it, unresolved, the first time. */
 static const gpuc_cl_type *gpuc_cl_named_type(gpuc_cl_program *program, const char *name)
 {
@@ -107,18 +184,18 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     gpuc_cl_program *program = kernel->program;
     const size_t first = program->types.count;
     for (size_t i = 0; i < kernel->parameter_count; i++)
-        if (kernel->parameters[i].kind == GPUC_PARAMETER_UNKNOWN)
+        if (gpuc_cl_is_unresolved(&kernel->parameters[i]))
             gpuc_cl_named_type(program, kernel->parameters[i].type);
     const size_t end = program->types.count;
-    const gpuc_status together = end > first ? gpuc_cl_probe_types(program, first, end, log) : GPUC_OK;
+    const gpuc_status together = end > first ? gpuc_cl_recall_types(program, first, end, log) : GPUC_OK;
     if (together == GPUC_BROKEN) return GPUC_BROKEN;
     /* A type that cannot be probed, such as a sampler's typedef, stays unknown and must not hide the others.
      */
     for (size_t i = first; together != GPUC_OK && end - first > 1 && i < end; i++)
-        if (gpuc_cl_probe_types(program, i, i + 1, log) == GPUC_BROKEN) return GPUC_BROKEN;
+        if (gpuc_cl_recall_types(program, i, i + 1, log) == GPUC_BROKEN) return GPUC_BROKEN;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         gpuc_parameter *parameter = &kernel->parameters[i];
-        if (parameter->kind != GPUC_PARAMETER_UNKNOWN) continue;
+        if (!gpuc_cl_is_unresolved(parameter)) continue;
         const gpuc_cl_type *type = gpuc_cl_named_type(program, parameter->type);
         parameter->kind = type->kind;
         parameter->size = type->size;
@@ -157,34 +234,15 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
     return GPUC_OK;
 }
 
-/* PTX has kinds and sizes, so no probe is needed. The driver has names only if it could build with them. */
-static gpuc_status gpuc_cl_read_ptx_parameters(gpuc_cl_kernel *kernel, const gpuc_cu_entry *entry,
-                                               gpuc_log *log)
-{
-    size_t size = 0;
-    const bool named = kernel->program->api->GetKernelArgInfo(kernel->native, 0, GPUC_CL_KERNEL_ARG_NAME, 0,
-                                                              NULL, &size) == GPUC_CL_SUCCESS;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        if (named) GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
-        kernel->parameters[i].kind = entry->parameters.items[i].kind;
-        kernel->parameters[i].size = entry->parameters.items[i].size;
-    }
-    return GPUC_OK;
-}
-
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
     if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
-    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel->name);
-    if (entry && entry->parameters.count == kernel->parameter_count)
-        return gpuc_cl_read_ptx_parameters(kernel, entry, log);
-    const bool can_ask = program->context->device->version >= 12 && program->api->GetKernelArgInfo;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        if (can_ask)
-            GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
-        else
-            gpuc_cl_try_parameter(kernel, i);
+    if (gpuc_cl_can_ask_arguments(program)) {
+        GPUC_CL_TRY(gpuc_cl_read_arguments(kernel, log));
+        return gpuc_cl_resolve_named_types(kernel, log);
     }
-    return can_ask ? gpuc_cl_resolve_named_types(kernel, log) : GPUC_OK;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        gpuc_cl_try_parameter(kernel, i);
+    return GPUC_OK;
 }

@@ -3,7 +3,6 @@
 
 #include "backends/opencl/variables.h"
 #include "src/compile/options.h"
-#include "src/os/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,16 +82,22 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
                                                                                            : GPUC_BROKEN;
 }
 
-static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
-                                         bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
+int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names)
+{
+    gpuc_text options = GPUC_ZEROED;
+    gpuc_text_printf(&options, "%s %s%s%s", program->salt.option, program->standard, with_names ? " -cl-kernel-arg-info" : "",
+                     gpuc_text_string(&program->options));
+    const int32_t error =
+        program->api->BuildProgram(native, 1, &program->context->device->id, options.data, NULL, NULL);
+    gpuc_text_free(&options);
+    return error;
+}
+
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code, bool with_names, void **native,
+                                         gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    gpuc_text options = GPUC_ZEROED;
-    gpuc_text_printf(&options, "%s%s%s", program->standard, with_names ? " -cl-kernel-arg-info" : "",
-                     gpuc_text_string(&program->options));
-    const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
-                                                     gpuc_text_string(&options), NULL, NULL);
-    gpuc_text_free(&options);
+    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
 
     gpuc_status status = GPUC_REJECTED;
@@ -114,9 +119,8 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
     if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
-    /* NVIDIA's cache is reported to key on this text and miss a change in the files that it includes. */
-    if (strstr(source.data, "include"))
-        gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
+    /* For a driver whose cache goes by the text alone. */
+    gpuc_text_printf(&source, "\n\n// %s\n", program->salt.option);
     const gpuc_cl_device *device = program->context->device;
     gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
     /* NVIDIA 580 cannot read back the names that it wrote for a kernel with no parameters. */
@@ -168,9 +172,16 @@ static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *lo
     trial.api = context->api;
     trial.context = context;
     trial.standard = "";
-    gpuc_text refusal = GPUC_ZEROED;
+    /* It is built each time, but an unchanged driver may use its own cache: PoCL needs 0.4 s without. */
+    gpuc_cache_ticket ticket;
+    gpuc_text salt = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    const bool known = gpuc_cache_find(&ticket, "trial", NULL, &salt);
+    if (!known) gpuc_text_put(&salt, gpuc_new_salt().option);
+    trial.salt = gpuc_salt_of(salt.data);
     const gpuc_status status =
         gpuc_cl_compile(&trial, "", "__kernel void gpuc_nothing(void) {}\n", &trial.native, &refusal, log);
+    if (status == GPUC_OK && !known) gpuc_cache_keep(&ticket, &salt);
+    gpuc_text_free(&salt);
     gpuc_text_free(&refusal);
     if (status != GPUC_OK) {
         log->print(log, "the driver cannot build even an empty kernel\n");
@@ -181,7 +192,7 @@ static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *lo
 }
 
 /* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
-static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
+gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
     const char *const chosen[] = {program->user_standard, NULL};
     gpuc_text nearest = GPUC_ZEROED, refusal = GPUC_ZEROED;
@@ -218,10 +229,13 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->types.items);
     free(program->kernels.items);
     free(program->user_standard);
+    free(program->kept_standard);
     gpuc_spirv_free(&program->spirv);
     gpuc_cu_free_image(&program->ptx);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
+    gpuc_text_free(&program->given);
+    gpuc_text_free(&program->arguments);
     free(program);
     return status;
 }
@@ -245,11 +259,13 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->api = owner->api;
     made->context = owner;
     made->is_spirv = desc->language == GPUC_SPIRV;
+    made->desc = gpuc_copy_desc(desc, &made->given);
+    made->salt = gpuc_new_salt();
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && made->is_spirv)
         status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
-    if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
+    if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;

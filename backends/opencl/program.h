@@ -4,6 +4,7 @@
 
 #include "backends/cuda/ptx.h"
 #include "backends/opencl/context.h"
+#include "src/compile/cache.h"
 #include "src/compile/spirv.h"
 #include "src/os/file.h"
 
@@ -52,6 +53,11 @@ struct gpuc_cl_program {
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */
     GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
+    gpuc_program_desc desc; /* as it was given, for the cache; its strings lie in `given` */
+    gpuc_text given;
+    gpuc_salt salt;
+    char *kept_standard; /* what `standard` points to, if it came from the cache */
+    gpuc_text arguments; /* of all kernels, since a program made from a binary need not know them */
     void *native;
     GPUC_LIST(gpuc_cl_kernel *) kernels;
     GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
@@ -65,6 +71,18 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
                                           const char *suffix, void **native, gpuc_text *refusal,
                                           gpuc_log *log);
+/* The same through the cache, under the program's present standard. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix, const char *suffix,
+                                                 void **native, gpuc_text *refusal, gpuc_log *log);
+/* Sets `native` and `standard`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log);
+/* That, and gpuc_cl_find_variables, through the cache. */
+GPUC_INTERNAL gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log);
+/* Calls clBuildProgram with the program's options, and returns its error. */
+GPUC_INTERNAL int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names);
+/* Appends the driver's binary, if it has one. */
+GPUC_INTERNAL gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary,
+                                         gpuc_log *log);
 /* Appends the log of a build of `source`, with files and lines as the user knows them. */
 GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
                                                  const char *source, gpuc_text *out, gpuc_log *log);
@@ -87,6 +105,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, siz
 GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);
 
+/* Adds to `arguments`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
 
 #endif

@@ -64,14 +64,13 @@ static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line
 
 static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *log)
 {
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, program->native, NULL, 0, GPUC_OK, log};
-    char *ptx = GPUC_NEW(char, gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES) + 1);
-    gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &ptx, sizeof ptx);
-    for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
+    gpuc_text ptx = GPUC_ZEROED;
+    const gpuc_status status = gpuc_cl_export(program, program->native, &ptx, log);
+    for (const char *line = gpuc_text_string(&ptx); (line = strchr(line, '\n')) != NULL;)
         gpuc_cl_read_ptx_line(&program->variables, ++line);
-    gpuc_ptx_read(ptx, &program->ptx);
-    free(ptx);
-    return query.status;
+    gpuc_ptx_read(gpuc_text_string(&ptx), &program->ptx);
+    gpuc_text_free(&ptx);
+    return status;
 }
 
 /* For the runtimes that do not report variables: whether the language version allowed any. */

@@ -79,11 +79,11 @@ static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *ref
     return true;
 }
 
-static gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *program, void **native,
+static gpuc_status gpuc_cl_compile_generated(gpuc_cl_program *program, void **native,
                                              gpuc_text *refusal, gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
-    return gpuc_cl_compile(program, gpuc_text_string(&variables->prefix),
+    return gpuc_cl_compile_cached(program, gpuc_text_string(&variables->prefix),
                            gpuc_text_string(&variables->suffix), native, refusal, log);
 }
 
@@ -190,7 +190,6 @@ static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, g
 
 gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
 {
-    GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
     if (program->variables.names.count == 0) return GPUC_OK;
     void *native = NULL;
     GPUC_CL_TRY(gpuc_cl_build_accessor(program, &native, log));

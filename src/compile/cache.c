@@ -14,6 +14,7 @@
 #endif
 
 static gpuc_cache_scope gpuc_current_scope;
+static bool gpuc_cache_is_suspended;
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
 static bool gpuc_is_noise(const char *entry)
@@ -56,6 +57,11 @@ void gpuc_cache_enter(const gpuc_cache_scope *scope)
     gpuc_current_scope = *scope;
 }
 
+void gpuc_cache_suspend(bool is_suspended)
+{
+    gpuc_cache_is_suspended = is_suspended;
+}
+
 static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
 {
     const gpuc_program_desc *desc = ticket->desc;
@@ -75,12 +81,12 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
 {
     ticket->what = what;
     ticket->desc = desc;
-    ticket->may_keep = gpuc_current_scope.id && gpuc_store_is_on() && gpuc_make_key(ticket, &ticket->key);
+    ticket->may_keep = gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() && gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
     if (head) memmove(entry->data, entry->data + head, entry->size - head);
     gpuc_text_truncate(entry, head ? entry->size - head : 0);
-    if (gpuc_current_scope.trace)
+    if (gpuc_current_scope.trace && !gpuc_cache_is_suspended)
         fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
                 head               ? "hit"
                 : found            ? "stale"
@@ -110,6 +116,26 @@ gpuc_salt gpuc_new_salt(void)
     const uint64_t bits = gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
     snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
     return salt;
+}
+
+gpuc_salt gpuc_salt_of(const char *option)
+{
+    gpuc_salt salt;
+    snprintf(salt.option, sizeof salt.option, "%s", option);
+    return salt;
+}
+
+gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage)
+{
+    gpuc_program_desc copy = *desc;
+    gpuc_entry_put(storage, desc->options);
+    gpuc_entry_put(storage, desc->folder ? desc->folder : "");
+    gpuc_text_append(storage, desc->code, desc->size);
+    copy.code = storage->data;
+    copy.options = gpuc_entry_take(&copy.code);
+    const char *folder = gpuc_entry_take(&copy.code);
+    if (desc->folder) copy.folder = folder;
+    return copy;
 }
 
 void gpuc_entry_put(gpuc_text *entry, const char *string)

@@ -18,6 +18,9 @@ GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info,
 /* The device layer calls it before it calls the backend. */
 GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
 
+/* For a backend that compiles through another, and keeps the result itself. */
+GPUC_INTERNAL void gpuc_cache_suspend(bool is_suspended);
+
 /* Its pointers must last from the search to the keeping. */
 typedef struct {
     const char *what;
@@ -39,6 +42,10 @@ typedef struct {
     char option[48];
 } gpuc_salt;
 GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
+GPUC_INTERNAL gpuc_salt gpuc_salt_of(const char *option);
+
+/* A copy whose strings lie in `storage`, which starts empty. */
+GPUC_INTERNAL gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage);
 
 /* An entry may start with strings, each with its NUL. */
 GPUC_INTERNAL void gpuc_entry_put(gpuc_text *entry, const char *string);
