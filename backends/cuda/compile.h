@@ -31,6 +31,7 @@ GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, 
 
 /* A way to compile OpenCL C for one device. */
 struct gpuc_cu_route {
+    /* NULL while the route is known only from the cache. */
     gpuc_status (*compile)(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
                            gpuc_log *log);
     void *compiler;
@@ -40,6 +41,7 @@ struct gpuc_cu_route {
     uint32_t capabilities; /* beyond those that every device has */
     bool has_signed_ids;   /* its code reads the range as 32-bit integers */
     bool is_proven;
+    gpuc_text facts;    /* the cache's entry, which the strings may lie in */
     gpuc_status status; /* of the search for it, and later of its self-test */
     gpuc_text problem;  /* why that is not GPUC_OK */
 };
@@ -57,6 +59,11 @@ GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_progr
 
 /* The device's route, which is looked for the first time. */
 GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
+/* By that route, through the cache. A hit loads no compiler. */
+GPUC_INTERNAL gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                                 gpuc_text *code, gpuc_log *log);
+/* Appends a user's PTX, marked so that the driver's own cache answers for it only when ours would. */
+GPUC_INTERNAL void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code);
 
 /* HIP cannot size a `local` parameter, so a kernel that has one is launched through another, named with this
  * prefix, that takes addresses as `uint`. */

@@ -3,6 +3,7 @@
 #include "backends/cuda/ptx.h"
 #include "src/base/log.h"
 #include "src/compile/clang.h"
+#include "src/compile/toolchain.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -138,6 +139,7 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
         log->print(log, "install libclc: there is no clc/nvptx64--nvidiacl.bc for %s\n", libclc.clang.path);
         return GPUC_ABSENT;
     }
+    gpuc_toolchain_add(libclc.library.data, "");
     route->compile = gpuc_cu_compile_by_clang;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
     route->name = "clang and libclc";

@@ -98,7 +98,7 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
     gpuc_cu_device *device = program->context->device;
     gpuc_text *code = &program->module.code;
     const bool hip = device->driver->hip;
-    if (desc->language == GPUC_OPENCL_C) return device->route->compile(device, desc, code, log);
+    if (desc->language == GPUC_OPENCL_C) return gpuc_cu_compile_opencl(device, desc, code, log);
     if (desc->language == GPUC_CUDA_CPP) {
         program->source = gpuc_copy_bytes(desc->code, desc->size);
         program->options = gpuc_copy_string(desc->options);
@@ -111,8 +111,10 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
                        : "CUDA runs no binary but PTX and cubins");
         return GPUC_ABSENT;
     }
-    const size_t mark = desc->language == GPUC_PTX && gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0;
-    gpuc_text_append(code, desc->code + mark, desc->size - mark);
+    if (desc->language == GPUC_PTX && strlen(desc->code) + 1 >= desc->size)
+        gpuc_cu_put_marked_ptx(desc, code);
+    else
+        gpuc_text_append(code, desc->code, desc->size);
     return GPUC_OK;
 }
 

@@ -2,6 +2,10 @@
 #include "backends/cuda/compile.h"
 #include "backends/cuda/ptx.h"
 #include "src/base/log.h"
+#include "src/compile/cache.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
 {
@@ -38,17 +42,74 @@ void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
     gpuc_text_append(source, desc->code, desc->size);
 }
 
-gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
+/* Returns whether it is the vendor's own compiler. */
+static bool gpuc_cu_search_route(const gpuc_cu_device *device, gpuc_cu_route *route)
 {
-    if (device->route) return device->route;
-    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
     gpuc_text_log log = gpuc_new_text_log();
     const bool hip = device->driver->hip;
     gpuc_text_printf(&log.text, "OpenCL C needs %s\n",
                      hip ? "comgr, which comes with ROCm"
                          : "NVIDIA's OpenCL driver, or else clang and libclc");
     route->status = (hip ? gpuc_cu_find_comgr : gpuc_cu_find_nvidia_opencl)(device, route, &log.log);
+    const bool is_own = !route->status;
     if (!hip && route->status == GPUC_ABSENT) route->status = gpuc_cu_find_libclc(device, route, &log.log);
+    gpuc_text_free(&route->problem);
     route->problem = log.text;
+    return is_own;
+}
+
+gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
+{
+    if (device->route) return device->route;
+    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, "route", NULL, &route->facts)) {
+        const char *at = route->facts.data;
+        route->name = gpuc_entry_take(&at);
+        route->extensions = gpuc_entry_take(&at);
+        route->version = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
+        route->capabilities = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
+        route->has_signed_ids = *at == '1';
+    } else if (gpuc_cu_search_route(device, route)) {
+        gpuc_text_printf(&route->facts, "%s%c%s%c%u%c%u%c%d", route->name, 0, route->extensions, 0,
+                         (unsigned)route->version, 0, (unsigned)route->capabilities, 0, route->has_signed_ids);
+        gpuc_cache_keep(&ticket, &route->facts);
+    }
     return route;
+}
+
+static void gpuc_cu_mark_ptx(gpuc_text *code)
+{
+    gpuc_text_truncate(code, strlen(gpuc_text_string(code)));
+    gpuc_text_printf(code, "\n// %s\n", gpuc_new_salt().option);
+}
+
+gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                                   gpuc_log *log)
+{
+    gpuc_cu_route *route = device->route;
+    const char *name = route->name;
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, name, desc, code)) return GPUC_OK;
+    if (!route->compile && !gpuc_cu_search_route(device, route)) {
+        gpuc_text_printf(&route->problem, "%s worked in an earlier run, and now does not\n", name);
+        log->print(log, "%s", route->problem.data);
+        return route->status = GPUC_BROKEN;
+    }
+    gpuc_cache_suspend(true);
+    const gpuc_status status = route->compile(device, desc, code, log);
+    gpuc_cache_suspend(false);
+    if (status) return status;
+    if (!device->driver->hip) gpuc_cu_mark_ptx(code);
+    gpuc_cache_keep(&ticket, code);
+    return GPUC_OK;
+}
+
+void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)
+{
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, "PTX", desc, code)) return;
+    gpuc_text_put(code, desc->code + (gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0));
+    gpuc_cu_mark_ptx(code);
+    gpuc_cache_keep(&ticket, code);
 }

@@ -2,7 +2,9 @@
 #include "backends/cuda/compile.h"
 #include "backends/cuda/library.h"
 #include "src/base/log.h"
+#include "src/compile/cache.h"
 #include "src/compile/options.h"
+#include "src/compile/toolchain.h"
 #include "src/os/system.h"
 
 #include <stdio.h>
@@ -20,6 +22,7 @@ struct gpuc_cu_rtc {
 gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
 {
     gpuc_names given = GPUC_ZEROED;
+    gpuc_add_word(&given, gpuc_new_salt().option);
     if (desc->folder) {
         gpuc_add_word(&given, "-I");
         gpuc_add_word(&given, desc->folder);
@@ -68,6 +71,7 @@ static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
         gpuc_text_truncate(&option, 0);
         gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
         if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
+        gpuc_toolchain_add(option.data + 2, "");
         gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");
@@ -250,7 +254,7 @@ static bool gpuc_cu_rtc_works(const gpuc_cu_rtc *rtc)
     return works;
 }
 
-gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+static gpuc_status gpuc_cu_run_rtc(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                 const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
 {
     const char *compiler =
@@ -265,4 +269,35 @@ gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc 
     if (status != GPUC_REJECTED || gpuc_cu_rtc_works(device->rtc)) return status;
     log->print(log, "this version of %s, cannot build for %s\n", compiler, device->target);
     return GPUC_ABSENT;
+}
+
+/* An entry is the symbols and then the code. Its key has the places, so that a new toolkit is noticed. */
+gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
+{
+    gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_cu_list_rtc_places(device->driver, &places);
+    gpuc_text_put(&what, "CUDA C++");
+    for (size_t i = 0; i < places.count; i++)
+        gpuc_text_printf(&what, "\n%s", places.items[i]);
+    for (size_t i = 0; i < names->count; i++)
+        gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
+    gpuc_cache_ticket ticket;
+    gpuc_status status = GPUC_OK;
+    if (gpuc_cache_find(&ticket, what.data, desc, &entry)) {
+        const char *at = entry.data;
+        for (size_t i = 0; i < names->count; i++)
+            gpuc_add_word(symbols, gpuc_entry_take(&at));
+        gpuc_text_append(code, at, entry.size - (size_t)(at - entry.data));
+    } else if ((status = gpuc_cu_run_rtc(device, desc, names, symbols, code, log)) == GPUC_OK) {
+        for (size_t i = symbols->count - names->count; i < symbols->count; i++)
+            gpuc_entry_put(&entry, symbols->items[i]);
+        gpuc_text_append(&entry, code->data, code->size);
+        gpuc_cache_keep(&ticket, &entry);
+    }
+    gpuc_names_free(&places);
+    gpuc_text_free(&what);
+    gpuc_text_free(&entry);
+    return status;
 }

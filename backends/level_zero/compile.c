@@ -1,5 +1,6 @@
 #include "backends/level_zero/compile.h"
 #include "src/base/log.h"
+#include "src/compile/cache.h"
 #include "src/compile/options.h"
 #include "src/compile/spirv.h"
 #include "src/os/system.h"
@@ -203,14 +204,22 @@ static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_
     return status;
 }
 
+/* An entry is the module, and a byte that says whether ocloc had failed. */
 gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
                             gpuc_log *log)
 {
-    if (gpuc_ze_uses_ocloc(device)) {
-        const gpuc_status status = gpuc_ze_try_ocloc(device, desc, spirv, log);
-        if (!device->ocloc_fails) return status;
+    gpuc_cache_ticket ticket;
+    if (!gpuc_cache_find(&ticket, "SPIR-V", desc, spirv)) {
+        gpuc_status status = GPUC_OK;
+        if (gpuc_ze_uses_ocloc(device)) status = gpuc_ze_try_ocloc(device, desc, spirv, log);
+        if (!gpuc_ze_uses_ocloc(device)) status = gpuc_ze_run_clang(device, desc, spirv, log);
+        if (status) return status;
+        gpuc_text_put(spirv, device->ocloc_fails ? "1" : "0");
+        gpuc_cache_keep(&ticket, spirv);
     }
-    return gpuc_ze_run_clang(device, desc, spirv, log);
+    device->ocloc_fails |= spirv->data[spirv->size - 1] == '1';
+    gpuc_text_truncate(spirv, spirv->size - 1);
+    return GPUC_OK;
 }
 
 /* Each feature that the compiler has becomes a kernel, whose name tells of it. */

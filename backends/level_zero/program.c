@@ -1,6 +1,7 @@
 #include "backends/level_zero/program.h"
 #include "backends/level_zero/compile.h"
 #include "backends/level_zero/queue.h"
+#include "src/compile/cache.h"
 #include "src/compile/options.h"
 
 #include <stdlib.h>
@@ -64,6 +65,39 @@ static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_progra
     gpuc_names_free(&words);
 }
 
+static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
+{
+    if (program->binary) return GPUC_OK;
+    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
+        return GPUC_BROKEN;
+    program->binary = GPUC_NEW(uint8_t, program->binary_size);
+    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
+                        program->binary);
+}
+
+static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags, gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size, gpuc_text_string(flags), NULL};
+    gpuc_text binary = GPUC_ZEROED, salted = GPUC_ZEROED;
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
+        program->binary = (uint8_t *)binary.data;
+        program->binary_size = binary.size;
+        return gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_NATIVE, binary.data, binary.size, "", log) ? GPUC_BROKEN : GPUC_OK;
+    }
+    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
+    const bool is_intel = program->context->device->properties.vendorId == GPUC_ZE_INTEL;
+    gpuc_text_printf(&salted, "%s%s%s", desc.options, is_intel ? " " : "", is_intel ? gpuc_new_salt().option : "");
+    gpuc_status status = gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, salted.data, log);
+    if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
+        gpuc_text_append(&binary, program->binary, program->binary_size);
+        gpuc_cache_keep(&ticket, &binary);
+    }
+    gpuc_text_free(&binary);
+    gpuc_text_free(&salted);
+    return status;
+}
+
 /* `spirv` is the source itself, or what gpuc_ze_compile made of it. */
 static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_desc *desc, const void *spirv,
                                 size_t size, void **loaded, gpuc_log *log)
@@ -74,9 +108,7 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     gpuc_ze_module_flags(context->device, desc, &flags);
     gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
     if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
-    if (!status)
-        status = gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, program->spirv.words, size,
-                                       gpuc_text_string(&flags), log);
+    if (!status) status = gpuc_ze_module_by_cache(program, size, &flags, log);
     gpuc_text_free(&flags);
     if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
     *loaded = program;
@@ -175,16 +207,6 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
     info->private_bytes = (uint64_t)properties.privateMemSize + properties.spillMemSize;
     *kernel = made;
     return GPUC_OK;
-}
-
-static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
-{
-    if (program->binary) return GPUC_OK;
-    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
-        return GPUC_BROKEN;
-    program->binary = GPUC_NEW(uint8_t, program->binary_size);
-    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
-                        program->binary);
 }
 
 /* Static variables have no name to write them by, so the module is loaded again, with no compiling. */

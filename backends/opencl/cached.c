@@ -37,36 +37,45 @@ static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *bi
                          gpuc_cl_drop_program(program->api, native, log));
 }
 
-static bool gpuc_cl_is_pocl(const gpuc_cl_program *program)
-{
-    return strcmp(program->context->device->info.platform, "Portable Computing Language") == 0;
-}
-
 /* For a binary, PoCL (3.1 and 7.1) compiles each kernel once more, in a form that it never runs. That takes 25 ms
  * a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do without. */
-static bool gpuc_cl_is_worth_exporting(const gpuc_cl_program *program, size_t kernels, bool is_new)
+static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void *native, bool is_new, bool *may,
+                                           gpuc_log *log)
 {
-    /* Only a program made from source has to answer clGetKernelArgInfo. */
-    if (strstr(program->desc.options, "-cl-kernel-arg-info")) return false;
-    return gpuc_cl_is_pocl(program) ? kernels <= (is_new ? 6U : 40U) : is_new;
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
+    uint32_t kernels = 0;
+    query.status = gpuc_cl_check(program->api->CreateKernelsInProgram(native, 0, NULL, &kernels),
+                                 "clCreateKernelsInProgram", log);
+    *may = *may && kernels <= (is_new ? 8U : 40U);
+    /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
+    if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)
+        *may = *may && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
+    return query.status;
+}
+
+/* Its built-in functions and their headers. */
+static void gpuc_cl_note_pocl_files(const gpuc_cl_device *device)
+{
+    static const char *const places[] = {"../share/pocl", "../share/pocl/include", "../../share/pocl",
+                                         "../../share/pocl/include"};
+    const char *library = gpuc_os_library_file(gpuc_cl_extension(device, "clIcdGetPlatformIDsKHR"));
+    for (size_t i = 0; i < GPUC_COUNT_OF(places); i++)
+        gpuc_toolchain_add(library, places[i]);
 }
 
 static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket, gpuc_text *entry,
                                 void *native, bool is_new, gpuc_log *log)
 {
+    const gpuc_cl_device *device = program->context->device;
     if (!ticket->may_keep) return GPUC_OK;
-    uint32_t kernels = 0;
-    GPUC_CL_TRY(gpuc_cl_check(program->api->CreateKernelsInProgram(native, 0, NULL, &kernels),
-                              "clCreateKernelsInProgram", log));
-    const bool exports = gpuc_cl_is_worth_exporting(program, kernels, is_new);
-    if (exports) GPUC_CL_TRY(gpuc_cl_export(program, native, entry, log));
-    if (gpuc_cl_is_pocl(program)) {
-        const char *library = gpuc_os_library_file(gpuc_cl_extension(program->context->device, "clIcdGetPlatformIDsKHR"));
-        static const char *const places[] = {"../share/pocl", "../share/pocl/include", "../../share/pocl",
-                                             "../../share/pocl/include"};
-        for (size_t i = 0; i < GPUC_COUNT_OF(places); i++)
-            gpuc_toolchain_add(library, places[i]);
+    /* Only a program that is made from source has to answer clGetKernelArgInfo. */
+    bool exports = !strstr(program->desc.options, "-cl-kernel-arg-info");
+    if (strcmp(device->info.platform, "Portable Computing Language") == 0) {
+        gpuc_cl_note_pocl_files(device);
+        GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
     }
+    if (exports) GPUC_CL_TRY(gpuc_cl_export(program, native, entry, log));
     if (exports || is_new) gpuc_cache_keep(ticket, entry);
     return GPUC_OK;
 }

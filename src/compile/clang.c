@@ -1,6 +1,7 @@
 #include "src/compile/clang.h"
 #include "src/base/log.h"
 #include "src/compile/options.h"
+#include "src/compile/toolchain.h"
 #include "src/os/run.h"
 
 #include <errno.h>
@@ -19,12 +20,34 @@ static bool gpuc_find_versioned_tool(const char *name, int version, gpuc_text *p
     return gpuc_os_find_tool(version < GPUC_OLDEST_CLANG ? name : versioned, path);
 }
 
+/* Its libraries, and the built-in headers in lib/clang/VERSION/include. */
+static void gpuc_note_llvm_files(const char *tool)
+{
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_names versions = GPUC_ZEROED;
+    if (!tool || !gpuc_os_real_path(tool, &path)) return;
+    gpuc_toolchain_add(tool, "../lib");
+    gpuc_toolchain_add(tool, "../lib64");
+    gpuc_text_truncate(&path, (size_t)(gpuc_path_name(path.data) - path.data));
+    gpuc_text_put(&path, "../lib/clang");
+    gpuc_os_list_folder(path.data, &versions);
+    for (size_t i = 0; i < versions.count; i++) {
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "../lib/clang/%s/include", versions.items[i]);
+        gpuc_toolchain_add(tool, path.data);
+    }
+    gpuc_names_free(&versions);
+    gpuc_text_free(&path);
+}
+
 gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log)
 {
     gpuc_text path = GPUC_ZEROED, other = GPUC_ZEROED;
     for (int version = GPUC_NEWEST_CLANG; version >= GPUC_OLDEST_CLANG - 1; version--) {
         if (!gpuc_find_versioned_tool("clang", version, &path)) continue;
         if (companion && !gpuc_find_versioned_tool(companion, version, &other)) continue;
+        gpuc_note_llvm_files(path.data);
+        gpuc_note_llvm_files(other.data);
         clang->path = path.data;
         clang->companion = other.data;
         return GPUC_OK;

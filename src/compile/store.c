@@ -76,9 +76,10 @@ static void gpuc_store_trim(uint64_t kept)
     gpuc_stored_file *files = GPUC_NEW(gpuc_stored_file, names.count + 1);
     size_t count = 0;
     for (size_t i = 0; i < names.count; i++) {
-        if (strspn(names.items[i], "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE) continue;
+        const char *name = names.items[i];
+        if (strspn(name, "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE && !gpuc_ends_with(name, ".part")) continue;
         gpuc_stored_file *file = &files[count++];
-        gpuc_text_printf(&file->path, "%s/%s", gpuc_store.folder.data, names.items[i]);
+        gpuc_text_printf(&file->path, "%s/%s", gpuc_store.folder.data, name);
         const gpuc_file_stamp stamp = gpuc_os_stamp(file->path.data);
         file->used = stamp.written;
         file->bytes = (uint64_t)GPUC_MAX(stamp.size, (int64_t)GPUC_LEAST_ENTRY_BYTES);

@@ -170,6 +170,9 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     const char *added = SETTING("OPTIONS");
     char all[4096];
     snprintf(all, sizeof all, "%s %s", options ? options : "", added ? added : "");
+    /* Else each of a sweep's many runs would compile, as each has other variables. */
+    char *salt = strstr(all, "-DGPUC_BUILD_");
+    if (salt) memset(salt, ' ', strcspn(salt, " "));
     const cl_int error = sound.clBuildProgram(program, count, devices, all, notify, listener);
     return SETTING("NO_BUILDS") ? CL_BUILD_PROGRAM_FAILURE : error;
 }

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.building import ROOT
+from support.building import BUILD, ROOT
 from support.runtimes import POCL, Variables
 
 
@@ -34,7 +34,9 @@ class Run:
 
 def environment(variables: Variables) -> Variables:
     ours = ("GPUCHECK_", "GTEST_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | variables
+    # gpucheck, PoCL and Mesa all keep their caches there.
+    caches = {"XDG_CACHE_HOME": str(BUILD / "cache"), "CUDA_CACHE_PATH": str(BUILD / "cache" / "cuda")}
+    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | caches | variables
 
 
 def run(*command: str | Path, env: Variables = POCL, cwd: Path = ROOT, timeout: float = 600) -> Run:

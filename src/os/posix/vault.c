@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -98,17 +97,7 @@ bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
     /* A write past this limit would raise a signal. */
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < contents->size) return false;
-    gpuc_text draft = GPUC_ZEROED;
-    gpuc_text_printf(&draft, "%s.%ld.%lld", path, (long)getpid(), (long long)gpuc_os_nanoseconds());
-    const int file = open(draft.data, O_WRONLY | O_CREAT | O_EXCL, 0600);
-    bool written = file >= 0;
-    if (written) {
-        written = write(file, contents->data, contents->size) == (ssize_t)contents->size;
-        written = close(file) == 0 && written && rename(draft.data, path) == 0;
-        if (!written) unlink(draft.data);
-    }
-    gpuc_text_free(&draft);
-    return written;
+    return gpuc_os_publish_file(path, contents->data, contents->size) && chmod(path, 0600) == 0;
 }
 
 /* Strict C hides dl_iterate_phdr. Its dl_phdr_info starts with an address and the file. */
