@@ -72,7 +72,8 @@ gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
         route->has_signed_ids = *at == '1';
     } else if (gpuc_cu_search_route(device, route)) {
         gpuc_text_printf(&route->facts, "%s%c%s%c%u%c%u%c%d", route->name, 0, route->extensions, 0,
-                         (unsigned)route->version, 0, (unsigned)route->capabilities, 0, route->has_signed_ids);
+                         (unsigned)route->version, 0, (unsigned)route->capabilities, 0,
+                         route->has_signed_ids);
         gpuc_cache_keep(&ticket, &route->facts);
     }
     return route;

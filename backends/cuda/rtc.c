@@ -255,7 +255,8 @@ static bool gpuc_cu_rtc_works(const gpuc_cu_rtc *rtc)
 }
 
 static gpuc_status gpuc_cu_run_rtc(gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
+                                   const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
+                                   gpuc_log *log)
 {
     const char *compiler =
         device->driver->hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later";

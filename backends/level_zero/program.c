@@ -75,20 +75,26 @@ static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
                         program->binary);
 }
 
-static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags, gpuc_log *log)
+static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags,
+                                           gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size, gpuc_text_string(flags), NULL};
+    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size,
+                                    gpuc_text_string(flags), NULL};
     gpuc_text binary = GPUC_ZEROED, salted = GPUC_ZEROED;
     gpuc_cache_ticket ticket;
     if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
         program->binary = (uint8_t *)binary.data;
         program->binary_size = binary.size;
-        return gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_NATIVE, binary.data, binary.size, "", log) ? GPUC_BROKEN : GPUC_OK;
+        return gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_NATIVE, binary.data, binary.size, "", log)
+                   ? GPUC_BROKEN
+                   : GPUC_OK;
     }
     /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
     const bool is_intel = program->context->device->properties.vendorId == GPUC_ZE_INTEL;
-    gpuc_text_printf(&salted, "%s%s%s", desc.options, is_intel ? " " : "", is_intel ? gpuc_new_salt().option : "");
-    gpuc_status status = gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, salted.data, log);
+    gpuc_text_printf(&salted, "%s%s%s", desc.options, is_intel ? " " : "",
+                     is_intel ? gpuc_new_salt().option : "");
+    gpuc_status status =
+        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, salted.data, log);
     if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&binary, program->binary, program->binary_size);
         gpuc_cache_keep(&ticket, &binary);

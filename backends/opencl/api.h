@@ -64,8 +64,8 @@ typedef struct {
     X(int32_t, EnqueueNDRangeKernel,                                                                         \
       (void *, void *, uint32_t, const size_t *, const size_t *, const size_t *, GPUC_CL_EVENTS))            \
     X(void *, CreateProgramWithSource, (void *, uint32_t, const char **, const size_t *, int32_t *))         \
-    X(void *, CreateProgramWithBinary, \
-      (void *, uint32_t, void *const *, const size_t *, const unsigned char **, int32_t *, int32_t *)) \
+    X(void *, CreateProgramWithBinary,                                                                       \
+      (void *, uint32_t, void *const *, const size_t *, const unsigned char **, int32_t *, int32_t *))       \
     X(int32_t, BuildProgram,                                                                                 \
       (void *, uint32_t, void *const *, const char *, void (*)(void *, void *), void *))                     \
     X(int32_t, GetProgramInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                           \

@@ -20,14 +20,14 @@ gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_te
 }
 
 /* Leaves NULL if the driver turns the binary down. */
-static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *binary, size_t size, void **native,
-                                  gpuc_log *log)
+static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *binary, size_t size,
+                                  void **native, gpuc_log *log)
 {
     const gpuc_cl_context *context = program->context;
     const unsigned char *bytes = (const unsigned char *)binary;
     int32_t error = GPUC_CL_SUCCESS;
-    *native =
-        program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &size, &bytes, NULL, &error);
+    *native = program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &size, &bytes,
+                                                    NULL, &error);
     if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_OK;
     if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
     error = gpuc_cl_call_build(program, *native, false);
@@ -37,10 +37,11 @@ static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *bi
                          gpuc_cl_drop_program(program->api, native, log));
 }
 
-/* For a binary, PoCL (3.1 and 7.1) compiles each kernel once more, in a form that it never runs. That takes 25 ms
- * a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do without. */
-static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void *native, bool is_new, bool *may,
-                                           gpuc_log *log)
+/* For a binary, PoCL (3.1 and 7.1) compiles each kernel once more, in a form that it never runs. That takes
+ * 25 ms a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do
+ * without. */
+static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void *native, bool is_new,
+                                           bool *may, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
@@ -64,8 +65,8 @@ static void gpuc_cl_note_pocl_files(const gpuc_cl_device *device)
         gpuc_toolchain_add(library, places[i]);
 }
 
-static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket, gpuc_text *entry,
-                                void *native, bool is_new, gpuc_log *log)
+static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
+                                gpuc_text *entry, void *native, bool is_new, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
     if (!ticket->may_keep) return GPUC_OK;
@@ -97,15 +98,16 @@ static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_tic
     return status == GPUC_REJECTED ? GPUC_OK : status;
 }
 
-gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix, const char *suffix, void **native,
-                                   gpuc_text *refusal, gpuc_log *log)
+gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix, const char *suffix,
+                                   void **native, gpuc_text *refusal, gpuc_log *log)
 {
     gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
     gpuc_text_printf(&what, "accessor\n%s\n%zu %s%s", program->standard, strlen(prefix), prefix, suffix);
     gpuc_cache_ticket ticket;
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, what.data, &program->desc, &entry))
-        status = gpuc_cl_revive(program, &ticket, &entry, entry.data + strlen(entry.data) + 1, prefix, suffix, native, log);
+        status = gpuc_cl_revive(program, &ticket, &entry, entry.data + strlen(entry.data) + 1, prefix, suffix,
+                                native, log);
     if (status == GPUC_OK && !*native) {
         gpuc_text_truncate(&entry, 0);
         gpuc_entry_put(&entry, program->salt.option);
@@ -167,7 +169,8 @@ gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
         status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
-    if (status == GPUC_OK && !program->native) status = gpuc_cl_learn_user_code(program, &ticket, &entry, log);
+    if (status == GPUC_OK && !program->native)
+        status = gpuc_cl_learn_user_code(program, &ticket, &entry, log);
     gpuc_text_free(&entry);
     return status;
 }

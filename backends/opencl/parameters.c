@@ -47,8 +47,8 @@ static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *ty
     return space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE ? GPUC_PARAMETER_UNKNOWN : GPUC_PARAMETER_BUFFER;
 }
 
-/* A line for each kernel, with fields that end in tabs: its name, then three for each parameter. The first is a
- * digit for the kind and then the size, if PTX gave one; the others are the name and the type. */
+/* A line for each kernel, with fields that end in tabs: its name, then three for each parameter. The first is
+ * a digit for the kind and then the size, if PTX gave one; the others are the name and the type. */
 gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log)
 {
     if (!gpuc_cl_can_ask_arguments(program)) return GPUC_OK;
@@ -56,17 +56,21 @@ gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel,
     if (gpuc_cl_make_kernel(program->api, program->native, kernel, &query.object, log)) return GPUC_BROKEN;
     const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
     const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel);
-    const gpuc_parameter *declared = entry && entry->parameters.count == count ? entry->parameters.items : NULL;
+    const gpuc_parameter *declared =
+        entry && entry->parameters.count == count ? entry->parameters.items : NULL;
     /* NVIDIA's driver has names only if it could build with them. */
     size_t size = 0;
-    const bool named = !declared || program->api->GetKernelArgInfo(query.object, 0, GPUC_CL_KERNEL_ARG_NAME, 0, NULL, &size) == GPUC_CL_SUCCESS;
+    const bool named = !declared || program->api->GetKernelArgInfo(query.object, 0, GPUC_CL_KERNEL_ARG_NAME,
+                                                                   0, NULL, &size) == GPUC_CL_SUCCESS;
     query.subject = GPUC_CL_OF_ARGUMENT;
     gpuc_text_printf(&program->arguments, "\n%s\t", kernel);
     for (; query.argument < count && query.status == GPUC_OK; query.argument++) {
         char *name = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
         char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
-        const gpuc_parameter_kind kind = declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
-        gpuc_text_printf(&program->arguments, "%d%zu\t%s\t%s\t", (int)kind, declared ? declared[query.argument].size : 0, name, type);
+        const gpuc_parameter_kind kind =
+            declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
+        gpuc_text_printf(&program->arguments, "%d%zu\t%s\t%s\t", (int)kind,
+                         declared ? declared[query.argument].size : 0, name, type);
         free(name);
         free(type);
     }

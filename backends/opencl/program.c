@@ -85,16 +85,16 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
 int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names)
 {
     gpuc_text options = GPUC_ZEROED;
-    gpuc_text_printf(&options, "%s %s%s%s", program->salt.option, program->standard, with_names ? " -cl-kernel-arg-info" : "",
-                     gpuc_text_string(&program->options));
+    gpuc_text_printf(&options, "%s %s%s%s", program->salt.option, program->standard,
+                     with_names ? " -cl-kernel-arg-info" : "", gpuc_text_string(&program->options));
     const int32_t error =
         program->api->BuildProgram(native, 1, &program->context->device->id, options.data, NULL, NULL);
     gpuc_text_free(&options);
     return error;
 }
 
-static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code, bool with_names, void **native,
-                                         gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
+                                         bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
     const int32_t error = gpuc_cl_call_build(program, *native, with_names);

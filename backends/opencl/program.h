@@ -47,13 +47,13 @@ struct gpuc_cl_program {
     gpuc_cl_context *context;
     bool is_spirv;
     gpuc_spirv spirv;
-    gpuc_cu_image ptx; /* on NVIDIA, what the binary declares */
+    gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */
     GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
-    gpuc_program_desc desc; /* as it was given, for the cache; its strings lie in `given` */
+    gpuc_program_desc desc;            /* as it was given, for the cache; its strings lie in `given` */
     gpuc_text given;
     gpuc_salt salt;
     char *kept_standard; /* what `standard` points to, if it came from the cache */
@@ -72,8 +72,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const 
                                           const char *suffix, void **native, gpuc_text *refusal,
                                           gpuc_log *log);
 /* The same through the cache, under the program's present standard. */
-GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix, const char *suffix,
-                                                 void **native, gpuc_text *refusal, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix,
+                                                 const char *suffix, void **native, gpuc_text *refusal,
+                                                 gpuc_log *log);
 /* Sets `native` and `standard`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log);
 /* That, and gpuc_cl_find_variables, through the cache. */

@@ -79,12 +79,12 @@ static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *ref
     return true;
 }
 
-static gpuc_status gpuc_cl_compile_generated(gpuc_cl_program *program, void **native,
-                                             gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_generated(gpuc_cl_program *program, void **native, gpuc_text *refusal,
+                                             gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
     return gpuc_cl_compile_cached(program, gpuc_text_string(&variables->prefix),
-                           gpuc_text_string(&variables->suffix), native, refusal, log);
+                                  gpuc_text_string(&variables->suffix), native, refusal, log);
 }
 
 /* The user's code has built already, so a refusal here must not pass for the build error that a test expects.

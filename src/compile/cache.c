@@ -20,10 +20,10 @@ static bool gpuc_cache_is_suspended;
 static bool gpuc_is_noise(const char *entry)
 {
     static const char *const starts[] = {
-        "_=",      "PWD=",      "OLDPWD=",    "SHLVL=",     "COLUMNS=", "LINES=",       "TERM=",   "TERM_",
-        "COLORTERM=", "NO_COLOR=", "WINDOWID=",  "STY=",       "TMUX",     "SSH_",         "VSCODE_", "XDG_SESSION_",
-        "DBUS_",   "MAKEFLAGS=", "MAKELEVEL=", "MAKE_TERM", "MFLAGS=",  "CI_",          "GITHUB_", "RUNNER_",
-        "CTEST_",  "GTEST_",    "PYTEST_",    "GPUCHECK_"};
+        "_=",      "PWD=",         "OLDPWD=",   "SHLVL=",     "COLUMNS=",   "LINES=",    "TERM=",
+        "TERM_",   "COLORTERM=",   "NO_COLOR=", "WINDOWID=",  "STY=",       "TMUX",      "SSH_",
+        "VSCODE_", "XDG_SESSION_", "DBUS_",     "MAKEFLAGS=", "MAKELEVEL=", "MAKE_TERM", "MFLAGS=",
+        "CI_",     "GITHUB_",      "RUNNER_",   "CTEST_",     "GTEST_",     "PYTEST_",   "GPUCHECK_"};
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
     return false;
@@ -81,7 +81,8 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
 {
     ticket->what = what;
     ticket->desc = desc;
-    ticket->may_keep = gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() && gpuc_make_key(ticket, &ticket->key);
+    ticket->may_keep = gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
+                       gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
     if (head) memmove(entry->data, entry->data + head, entry->size - head);
@@ -113,7 +114,8 @@ gpuc_salt gpuc_new_salt(void)
 {
     static uint64_t count;
     gpuc_salt salt;
-    const uint64_t bits = gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
+    const uint64_t bits =
+        gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
     snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
     return salt;
 }

@@ -36,8 +36,8 @@ GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, 
 /* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
 GPUC_INTERNAL void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
 
-/* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for its
- * compiler: those know neither of a rebuilt driver nor of most variables. */
+/* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
+ * its compiler: those know neither of a rebuilt driver nor of most variables. */
 typedef struct {
     char option[48];
 } gpuc_salt;

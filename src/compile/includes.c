@@ -54,7 +54,8 @@ static void gpuc_scan_environment(gpuc_include_scan *scan)
 }
 
 /* A file is met once for each folder that it really lies in, since its own includes start from there. */
-static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size, const char *name)
+static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size,
+                                const char *name)
 {
     gpuc_text path = GPUC_ZEROED, identity = GPUC_ZEROED;
     if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)folder_size, folder);
@@ -86,7 +87,8 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     if (*at != '"' && *at != '<') return false;
     char *name = gpuc_copy_bytes(at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n"));
     if (!scan->has_all_folders) gpuc_scan_environment(scan);
-    if (includer) gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
+    if (includer)
+        gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
     for (size_t i = 0; i < scan->folders.count; i++)
         gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
     free(name);
@@ -136,7 +138,8 @@ static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t siz
         known = known && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
         for (const char *at = text; known && (at = strstr(at, directives[i])) != NULL; at++)
-            if (gpuc_may_be_directive(text, at)) known = gpuc_scan_name(scan, at + strlen(directives[i]), path);
+            if (gpuc_may_be_directive(text, at))
+                known = gpuc_scan_name(scan, at + strlen(directives[i]), path);
     free(text);
     return known;
 }
@@ -151,7 +154,8 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
                  gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
         known = known && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
-    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; known && i < scan.files.count; i++, room -= text.size) {
+    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; known && i < scan.files.count;
+         i++, room -= text.size) {
         const char *path = scan.files.items[i];
         gpuc_text_truncate(&text, 0);
         known = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_read_file(path, room, &text) &&

@@ -1,7 +1,6 @@
 #include "src/compile/store.h"
 #include "src/os/vault.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,7 +46,8 @@ bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
     if (!gpuc_store_is_on()) return false;
     gpuc_text path = gpuc_entry_path(key);
     gpuc_text_truncate(entry, 0);
-    bool sound = gpuc_os_read_own_file(path.data, (size_t)gpuc_store.limit, entry) && entry->size >= sizeof key;
+    bool sound =
+        gpuc_os_read_own_file(path.data, (size_t)gpuc_store.limit, entry) && entry->size >= sizeof key;
     const size_t size = sound ? entry->size - sizeof key : 0;
     gpuc_digest_add(&key, entry->data, size);
     sound = sound && memcmp(entry->data + size, &key, sizeof key) == 0;
@@ -77,7 +77,8 @@ static void gpuc_store_trim(uint64_t kept)
     size_t count = 0;
     for (size_t i = 0; i < names.count; i++) {
         const char *name = names.items[i];
-        if (strspn(name, "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE && !gpuc_ends_with(name, ".part")) continue;
+        if (strspn(name, "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE && !gpuc_ends_with(name, ".part"))
+            continue;
         gpuc_stored_file *file = &files[count++];
         gpuc_text_printf(&file->path, "%s/%s", gpuc_store.folder.data, name);
         const gpuc_file_stamp stamp = gpuc_os_stamp(file->path.data);
@@ -88,7 +89,7 @@ static void gpuc_store_trim(uint64_t kept)
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) {
         total += files[i].bytes;
-        if (total > kept) remove(files[i].path.data);
+        if (total > kept) gpuc_os_remove_file(files[i].path.data);
         gpuc_text_free(&files[i].path);
     }
     free(files);

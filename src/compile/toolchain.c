@@ -28,7 +28,7 @@ static gpuc_tool_place *gpuc_tool_place_at(const char *path)
 static bool gpuc_may_be_of_toolchain(const char *name)
 {
     const char *ending = strrchr(name, '.');
-    return strstr(name, ".so.") || (ending && gpuc_has_word(".so .dll .bc .rtl .pch .h .hpp", ending)) ||
+    return strstr(name, ".so.") || (ending && gpuc_has_word(".so .dll .DLL .bc .rtl .pch .h .hpp", ending)) ||
            gpuc_starts_with(name, "clang") || gpuc_starts_with(name, "llvm-spirv") ||
            gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas", name);
 }
@@ -102,7 +102,7 @@ static void gpuc_toolchain_gather(void)
     gpuc_names files = GPUC_ZEROED, folders = GPUC_ZEROED;
     gpuc_add_word(&folders, "/etc/ld.so.cache");
     for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++)
-        if (getenv(variables[i])) gpuc_split_search_path(getenv(variables[i]), &folders);
+        if (gpuc_os_variable(variables[i])) gpuc_split_search_path(gpuc_os_variable(variables[i]), &folders);
     gpuc_os_list_libraries(&files);
     for (size_t i = 0; i < files.count; i++) {
         const char *file = files.items[i];

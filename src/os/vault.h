@@ -26,7 +26,7 @@ GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *conte
 
 /* Adds the files of the libraries that are loaded, by the paths that they were found under. */
 GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
-/* "NAME=value" strings, up to a NULL. */
+/* "NAME=value" strings, up to a NULL. They last until the next call. */
 GPUC_INTERNAL char *const *gpuc_os_environment(void);
 
 #endif

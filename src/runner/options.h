@@ -2,8 +2,8 @@
 #ifndef GPUC_RUNNER_OPTIONS_H
 #define GPUC_RUNNER_OPTIONS_H
 
-#include "src/device/session.h"
 #include "src/compile/store.h"
+#include "src/device/session.h"
 #include "src/report/console.h"
 
 typedef GPUC_LIST(const char *) gpuc_option_values;

@@ -15,9 +15,11 @@ extern char **environ;
 
 /* Under strict C, glibc has other names for the parts of a time. Elsewhere st_mtime is a macro. */
 #ifdef st_mtime
-#define GPUC_FILE_TIME(status, kind) ((int64_t)(status).st_##kind##tim.tv_sec * 1000000000 + (status).st_##kind##tim.tv_nsec)
+#define GPUC_FILE_TIME(status, kind) \
+    ((int64_t)(status).st_##kind##tim.tv_sec * 1000000000 + (status).st_##kind##tim.tv_nsec)
 #else
-#define GPUC_FILE_TIME(status, kind) ((int64_t)(status).st_##kind##time * 1000000000 + (int64_t)(status).st_##kind##timensec)
+#define GPUC_FILE_TIME(status, kind) \
+    ((int64_t)(status).st_##kind##time * 1000000000 + (int64_t)(status).st_##kind##timensec)
 #endif
 
 gpuc_file_stamp gpuc_os_stamp(const char *path)
@@ -82,7 +84,8 @@ bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents)
     bool whole = fstat(file, &status) == 0 && gpuc_is_private(&status) && (uint64_t)status.st_size <= limit;
     if (whole) {
         const size_t size = (size_t)status.st_size;
-        contents->data = (char *)gpuc_reserve(contents->data, &contents->capacity, contents->size + size + 1, 1);
+        contents->data =
+            (char *)gpuc_reserve(contents->data, &contents->capacity, contents->size + size + 1, 1);
         whole = read(file, contents->data + contents->size, size) == (ssize_t)size;
         contents->size += whole ? size : 0;
         contents->data[contents->size] = '\0';
