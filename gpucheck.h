@@ -1354,6 +1354,7 @@ GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
+#define GPUC_CODE_SUM "3782780995 1179205"
 
 /* ==== backends/builtin.c ==== */
 
@@ -2025,6 +2026,7 @@ GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, 
 
 /* A way to compile OpenCL C for one device. */
 struct gpuc_cu_route {
+    /* NULL while the route is known only from the cache. */
     gpuc_status (*compile)(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
                            gpuc_log *log);
     void *compiler;
@@ -2034,6 +2036,7 @@ struct gpuc_cu_route {
     uint32_t capabilities; /* beyond those that every device has */
     bool has_signed_ids;   /* its code reads the range as 32-bit integers */
     bool is_proven;
+    gpuc_text facts;    /* the cache's entry, which the strings may lie in */
     gpuc_status status; /* of the search for it, and later of its self-test */
     gpuc_text problem;  /* why that is not GPUC_OK */
 };
@@ -2051,6 +2054,11 @@ GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_progr
 
 /* The device's route, which is looked for the first time. */
 GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
+/* By that route, through the cache. A hit loads no compiler. */
+GPUC_INTERNAL gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                                 gpuc_text *code, gpuc_log *log);
+/* Appends a user's PTX, marked so that the driver's own cache answers for it only when ours would. */
+GPUC_INTERNAL void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code);
 
 /* HIP cannot size a `local` parameter, so a kernel that has one is launched through another, named with this
  * prefix, that takes addresses as `uint`. */
@@ -2086,6 +2094,8 @@ GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *fol
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds the folders of a list such as PATH. An empty one is the working folder. */
+GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds a copy of one word. */
 GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
 
@@ -3618,6 +3628,53 @@ GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
 
 #endif
 
+/* ==== src/compile/toolchain.h ==== */
+/* The identity of the driver's and the compilers' files.
+ *
+ * A driver loads some libraries late, and unloads others again, so what counts is all the libraries, bitcode,
+ * headers and LLVM tools in a folder: in each that a library was loaded from, and each on the search paths.
+ */
+#ifndef GPUC_COMPILE_TOOLCHAIN_H
+#define GPUC_COMPILE_TOOLCHAIN_H
+
+
+/* ==== src/base/hash.h ==== */
+/* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
+#ifndef GPUC_BASE_HASH_H
+#define GPUC_BASE_HASH_H
+
+/* A bijection in which every input bit reaches every output bit. */
+GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
+GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
+
+/* 128 bits, to tell inputs apart for good. Starts zeroed. */
+typedef struct {
+    uint64_t low, high;
+} gpuc_digest;
+
+/* Where one piece ends and the next begins counts too. */
+GPUC_INTERNAL void gpuc_digest_add(gpuc_digest *digest, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_digest_put(gpuc_digest *digest, const char *string);
+/* For members of a set, which come in any order. */
+GPUC_INTERNAL void gpuc_digest_join(gpuc_digest *set, gpuc_digest member);
+GPUC_INTERNAL bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b);
+
+#endif
+
+/* Adds a folder, or one file, that compiles depend on: `relative`, from the folder that `file` really lies
+ * in.
+ */
+GPUC_INTERNAL void gpuc_toolchain_add(const char *file, const char *relative);
+/* Adds the names of the libraries that are loaded. */
+GPUC_INTERNAL void gpuc_toolchain_name(gpuc_digest *digest);
+/* Appends the state of all that has been used so far. False if some of it has changed since this process
+ * began, and may not be what it loaded. */
+GPUC_INTERNAL bool gpuc_toolchain_describe(gpuc_text *description);
+/* The size of the description that `text` starts with, or 0 if it no longer holds. */
+GPUC_INTERNAL size_t gpuc_toolchain_check(const char *text);
+
+#endif
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -3752,6 +3809,7 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
         log->print(log, "install libclc: there is no clc/nvptx64--nvidiacl.bc for %s\n", libclc.clang.path);
         return GPUC_ABSENT;
     }
+    gpuc_toolchain_add(libclc.library.data, "");
     route->compile = gpuc_cu_compile_by_clang;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
     route->name = "clang and libclc";
@@ -4046,6 +4104,8 @@ typedef struct {
     X(int32_t, EnqueueNDRangeKernel,                                                                         \
       (void *, void *, uint32_t, const size_t *, const size_t *, const size_t *, GPUC_CL_EVENTS))            \
     X(void *, CreateProgramWithSource, (void *, uint32_t, const char **, const size_t *, int32_t *))         \
+    X(void *, CreateProgramWithBinary,                                                                       \
+      (void *, uint32_t, void *const *, const size_t *, const unsigned char **, int32_t *, int32_t *))       \
     X(int32_t, BuildProgram,                                                                                 \
       (void *, uint32_t, void *const *, const char *, void (*)(void *, void *), void *))                     \
     X(int32_t, GetProgramInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                           \
@@ -4348,7 +4408,7 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
     gpuc_cu_device *device = program->context->device;
     gpuc_text *code = &program->module.code;
     const bool hip = device->driver->hip;
-    if (desc->language == GPUC_OPENCL_C) return device->route->compile(device, desc, code, log);
+    if (desc->language == GPUC_OPENCL_C) return gpuc_cu_compile_opencl(device, desc, code, log);
     if (desc->language == GPUC_CUDA_CPP) {
         program->source = gpuc_copy_bytes(desc->code, desc->size);
         program->options = gpuc_copy_string(desc->options);
@@ -4361,8 +4421,10 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
                        : "CUDA runs no binary but PTX and cubins");
         return GPUC_ABSENT;
     }
-    const size_t mark = desc->language == GPUC_PTX && gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0;
-    gpuc_text_append(code, desc->code + mark, desc->size - mark);
+    if (desc->language == GPUC_PTX && strlen(desc->code) + 1 >= desc->size)
+        gpuc_cu_put_marked_ptx(desc, code);
+    else
+        gpuc_text_append(code, desc->code, desc->size);
     return GPUC_OK;
 }
 
@@ -4739,6 +4801,61 @@ bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
 /* ==== backends/cuda/route.c ==== */
 /* Chooses a device's OpenCL C compiler, and holds what the two that are built on clang share. */
 
+/* ==== src/compile/cache.h ==== */
+/* The compile cache. A backend asks it before it runs a compiler, and gives it what came out. The key is made
+ * here, from the source, its includes, the options, the device, the environment and the tools' files. */
+#ifndef GPUC_COMPILE_CACHE_H
+#define GPUC_COMPILE_CACHE_H
+
+/* What is the same for all of a session's entries. */
+typedef struct {
+    gpuc_digest digest;
+    const char *id; /* NULL while the session is being opened, when nothing is cached */
+    bool trace;
+} gpuc_cache_scope;
+
+GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace);
+/* The device layer calls it before it calls the backend. */
+GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
+
+/* For a backend that compiles through another, and keeps the result itself. */
+GPUC_INTERNAL void gpuc_cache_suspend(bool is_suspended);
+
+/* Its pointers must last from the search to the keeping. */
+typedef struct {
+    const char *what;
+    const gpuc_program_desc *desc;
+    gpuc_digest key;
+    bool may_keep;
+} gpuc_cache_ticket;
+
+/* `what` names the kind of entry, and holds all that it depends on beyond `desc`, which may be NULL. A hit
+ * replaces `entry`. */
+GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
+                                   gpuc_text *entry);
+/* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
+GPUC_INTERNAL void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
+
+/* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
+ * its compiler: those know neither of a rebuilt driver nor of most variables. */
+typedef struct {
+    char option[48];
+} gpuc_salt;
+GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
+GPUC_INTERNAL gpuc_salt gpuc_salt_of(const char *option);
+
+/* A copy whose strings lie in `storage`, which starts empty. */
+GPUC_INTERNAL gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage);
+
+/* An entry may start with strings, each with its NUL. */
+GPUC_INTERNAL void gpuc_entry_put(gpuc_text *entry, const char *string);
+GPUC_INTERNAL const char *gpuc_entry_take(const char **at);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
 void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
 {
     /* The variable is weak so that the compiler does not take its zeros for granted. */
@@ -4774,19 +4891,77 @@ void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
     gpuc_text_append(source, desc->code, desc->size);
 }
 
-gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
+/* Returns whether it is the vendor's own compiler. */
+static bool gpuc_cu_search_route(const gpuc_cu_device *device, gpuc_cu_route *route)
 {
-    if (device->route) return device->route;
-    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
     gpuc_text_log log = gpuc_new_text_log();
     const bool hip = device->driver->hip;
     gpuc_text_printf(&log.text, "OpenCL C needs %s\n",
                      hip ? "comgr, which comes with ROCm"
                          : "NVIDIA's OpenCL driver, or else clang and libclc");
     route->status = (hip ? gpuc_cu_find_comgr : gpuc_cu_find_nvidia_opencl)(device, route, &log.log);
+    const bool is_own = !route->status;
     if (!hip && route->status == GPUC_ABSENT) route->status = gpuc_cu_find_libclc(device, route, &log.log);
+    gpuc_text_free(&route->problem);
     route->problem = log.text;
+    return is_own;
+}
+
+gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
+{
+    if (device->route) return device->route;
+    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, "route", NULL, &route->facts)) {
+        const char *at = route->facts.data;
+        route->name = gpuc_entry_take(&at);
+        route->extensions = gpuc_entry_take(&at);
+        route->version = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
+        route->capabilities = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
+        route->has_signed_ids = *at == '1';
+    } else if (gpuc_cu_search_route(device, route)) {
+        gpuc_text_printf(&route->facts, "%s%c%s%c%u%c%u%c%d", route->name, 0, route->extensions, 0,
+                         (unsigned)route->version, 0, (unsigned)route->capabilities, 0,
+                         route->has_signed_ids);
+        gpuc_cache_keep(&ticket, &route->facts);
+    }
     return route;
+}
+
+static void gpuc_cu_mark_ptx(gpuc_text *code)
+{
+    gpuc_text_truncate(code, strlen(gpuc_text_string(code)));
+    gpuc_text_printf(code, "\n// %s\n", gpuc_new_salt().option);
+}
+
+gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                                   gpuc_log *log)
+{
+    gpuc_cu_route *route = device->route;
+    const char *name = route->name;
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, name, desc, code)) return GPUC_OK;
+    if (!route->compile && !gpuc_cu_search_route(device, route)) {
+        gpuc_text_printf(&route->problem, "%s worked in an earlier run, and now does not\n", name);
+        log->print(log, "%s", route->problem.data);
+        return route->status = GPUC_BROKEN;
+    }
+    gpuc_cache_suspend(true);
+    const gpuc_status status = route->compile(device, desc, code, log);
+    gpuc_cache_suspend(false);
+    if (status) return status;
+    if (!device->driver->hip) gpuc_cu_mark_ptx(code);
+    gpuc_cache_keep(&ticket, code);
+    return GPUC_OK;
+}
+
+void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)
+{
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, "PTX", desc, code)) return;
+    gpuc_text_put(code, desc->code + (gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0));
+    gpuc_cu_mark_ptx(code);
+    gpuc_cache_keep(&ticket, code);
 }
 
 /* ==== backends/cuda/rtc.c ==== */
@@ -4807,6 +4982,7 @@ struct gpuc_cu_rtc {
 gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
 {
     gpuc_names given = GPUC_ZEROED;
+    gpuc_add_word(&given, gpuc_new_salt().option);
     if (desc->folder) {
         gpuc_add_word(&given, "-I");
         gpuc_add_word(&given, desc->folder);
@@ -4855,6 +5031,7 @@ static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
         gpuc_text_truncate(&option, 0);
         gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
         if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
+        gpuc_toolchain_add(option.data + 2, "");
         gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");
@@ -5037,8 +5214,9 @@ static bool gpuc_cu_rtc_works(const gpuc_cu_rtc *rtc)
     return works;
 }
 
-gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
+static gpuc_status gpuc_cu_run_rtc(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                   const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
+                                   gpuc_log *log)
 {
     const char *compiler =
         device->driver->hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later";
@@ -5052,6 +5230,37 @@ gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc 
     if (status != GPUC_REJECTED || gpuc_cu_rtc_works(device->rtc)) return status;
     log->print(log, "this version of %s, cannot build for %s\n", compiler, device->target);
     return GPUC_ABSENT;
+}
+
+/* An entry is the symbols and then the code. Its key has the places, so that a new toolkit is noticed. */
+gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
+{
+    gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_cu_list_rtc_places(device->driver, &places);
+    gpuc_text_put(&what, "CUDA C++");
+    for (size_t i = 0; i < places.count; i++)
+        gpuc_text_printf(&what, "\n%s", places.items[i]);
+    for (size_t i = 0; i < names->count; i++)
+        gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
+    gpuc_cache_ticket ticket;
+    gpuc_status status = GPUC_OK;
+    if (gpuc_cache_find(&ticket, what.data, desc, &entry)) {
+        const char *at = entry.data;
+        for (size_t i = 0; i < names->count; i++)
+            gpuc_add_word(symbols, gpuc_entry_take(&at));
+        gpuc_text_append(code, at, entry.size - (size_t)(at - entry.data));
+    } else if ((status = gpuc_cu_run_rtc(device, desc, names, symbols, code, log)) == GPUC_OK) {
+        for (size_t i = symbols->count - names->count; i < symbols->count; i++)
+            gpuc_entry_put(&entry, symbols->items[i]);
+        gpuc_text_append(&entry, code->data, code->size);
+        gpuc_cache_keep(&ticket, &entry);
+    }
+    gpuc_names_free(&places);
+    gpuc_text_free(&what);
+    gpuc_text_free(&entry);
+    return status;
 }
 
 /* ==== backends/cuda/self_test.c ==== */
@@ -5588,7 +5797,8 @@ GPUC_INTERNAL const char *gpuc_ze_error_name(void *context, int64_t code);
 
 #endif
 
-/* By Intel's libocloc if it knows the device, else by clang and llvm-spirv. Appends the module. */
+/* By Intel's libocloc if it knows the device, else by clang and llvm-spirv. Through the cache; `spirv` starts
+ * empty. */
 GPUC_INTERNAL gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc,
                                           gpuc_text *spirv, gpuc_log *log);
 /* A slot of gpuc_backend. */
@@ -5826,14 +6036,22 @@ static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_
     return status;
 }
 
+/* An entry is the module, and a byte that says whether ocloc had failed. */
 gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
                             gpuc_log *log)
 {
-    if (gpuc_ze_uses_ocloc(device)) {
-        const gpuc_status status = gpuc_ze_try_ocloc(device, desc, spirv, log);
-        if (!device->ocloc_fails) return status;
+    gpuc_cache_ticket ticket;
+    if (!gpuc_cache_find(&ticket, "SPIR-V", desc, spirv)) {
+        gpuc_status status = GPUC_OK;
+        if (gpuc_ze_uses_ocloc(device)) status = gpuc_ze_try_ocloc(device, desc, spirv, log);
+        if (!gpuc_ze_uses_ocloc(device)) status = gpuc_ze_run_clang(device, desc, spirv, log);
+        if (status) return status;
+        gpuc_text_put(spirv, device->ocloc_fails ? "1" : "0");
+        gpuc_cache_keep(&ticket, spirv);
     }
-    return gpuc_ze_run_clang(device, desc, spirv, log);
+    device->ocloc_fails |= spirv->data[spirv->size - 1] == '1';
+    gpuc_text_truncate(spirv, spirv->size - 1);
+    return GPUC_OK;
 }
 
 /* Each feature that the compiler has becomes a kernel, whose name tells of it. */
@@ -6376,6 +6594,45 @@ static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_progra
     gpuc_names_free(&words);
 }
 
+static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
+{
+    if (program->binary) return GPUC_OK;
+    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
+        return GPUC_BROKEN;
+    program->binary = GPUC_NEW(uint8_t, program->binary_size);
+    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
+                        program->binary);
+}
+
+static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags,
+                                           gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size,
+                                    gpuc_text_string(flags), NULL};
+    gpuc_text binary = GPUC_ZEROED, salted = GPUC_ZEROED;
+    gpuc_cache_ticket ticket;
+    if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
+        program->binary = (uint8_t *)binary.data;
+        program->binary_size = binary.size;
+        return gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_NATIVE, binary.data, binary.size, "", log)
+                   ? GPUC_BROKEN
+                   : GPUC_OK;
+    }
+    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
+    const bool is_intel = program->context->device->properties.vendorId == GPUC_ZE_INTEL;
+    gpuc_text_printf(&salted, "%s%s%s", desc.options, is_intel ? " " : "",
+                     is_intel ? gpuc_new_salt().option : "");
+    gpuc_status status =
+        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, salted.data, log);
+    if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
+        gpuc_text_append(&binary, program->binary, program->binary_size);
+        gpuc_cache_keep(&ticket, &binary);
+    }
+    gpuc_text_free(&binary);
+    gpuc_text_free(&salted);
+    return status;
+}
+
 /* `spirv` is the source itself, or what gpuc_ze_compile made of it. */
 static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_desc *desc, const void *spirv,
                                 size_t size, void **loaded, gpuc_log *log)
@@ -6386,9 +6643,7 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     gpuc_ze_module_flags(context->device, desc, &flags);
     gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
     if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
-    if (!status)
-        status = gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, program->spirv.words, size,
-                                       gpuc_text_string(&flags), log);
+    if (!status) status = gpuc_ze_module_by_cache(program, size, &flags, log);
     gpuc_text_free(&flags);
     if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
     *loaded = program;
@@ -6487,16 +6742,6 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
     info->private_bytes = (uint64_t)properties.privateMemSize + properties.spillMemSize;
     *kernel = made;
     return GPUC_OK;
-}
-
-static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
-{
-    if (program->binary) return GPUC_OK;
-    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
-        return GPUC_BROKEN;
-    program->binary = GPUC_NEW(uint8_t, program->binary_size);
-    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
-                        program->binary);
 }
 
 /* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
@@ -7055,12 +7300,17 @@ struct gpuc_cl_program {
     gpuc_cl_context *context;
     bool is_spirv;
     gpuc_spirv spirv;
-    gpuc_cu_image ptx; /* on NVIDIA, what the binary declares */
+    gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */
     GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
+    gpuc_program_desc desc;            /* as it was given, for the cache; its strings lie in `given` */
+    gpuc_text given;
+    gpuc_salt salt;
+    char *kept_standard; /* what `standard` points to, if it came from the cache */
+    gpuc_text arguments; /* of all kernels, since a program made from a binary need not know them */
     void *native;
     GPUC_LIST(gpuc_cl_kernel *) kernels;
     GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
@@ -7074,6 +7324,19 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
                                           const char *suffix, void **native, gpuc_text *refusal,
                                           gpuc_log *log);
+/* The same through the cache, under the program's present standard. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix,
+                                                 const char *suffix, void **native, gpuc_text *refusal,
+                                                 gpuc_log *log);
+/* Sets `native` and `standard`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log);
+/* That, and gpuc_cl_find_variables, through the cache. */
+GPUC_INTERNAL gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log);
+/* Calls clBuildProgram with the program's options, and returns its error. */
+GPUC_INTERNAL int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names);
+/* Appends the driver's binary, if it has one. */
+GPUC_INTERNAL gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary,
+                                         gpuc_log *log);
 /* Appends the log of a build of `source`, with files and lines as the user knows them. */
 GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
                                                  const char *source, gpuc_text *out, gpuc_log *log);
@@ -7096,6 +7359,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, siz
 GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);
 
+/* Adds to `arguments`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
 
 #endif
@@ -7168,6 +7433,207 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
     }
     free(text);
     return query.status;
+}
+
+/* ==== backends/opencl/cached.c ==== */
+/* Builds through the cache. An entry has the build's salt, what was learnt of the program, and the driver's
+ * binary. Without a binary the source is built again under that salt, and the driver's own cache answers. */
+
+/* ==== backends/opencl/variables.h ==== */
+/* Program-scope variables, which OpenCL has no call for. A program that has any is built again with a
+ * generated kernel that copies them, before any of its own kernels runs. */
+#ifndef GPUC_OPENCL_VARIABLES_H
+#define GPUC_OPENCL_VARIABLES_H
+
+/* What generated kernels are told to do. */
+typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_cl_step;
+
+#define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
+
+/* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
+GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
+/* Adds GPUC_REBASE to `suffix`, which lets one variable point to another where kernels have wrappers. */
+GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
+/* Adds a wrapper for each kernel to `prefix` and `suffix`. */
+GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary, gpuc_log *log)
+{
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, native, NULL, 0, GPUC_OK, log};
+    const size_t size = gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES);
+    char *bytes = GPUC_NEW(char, size + 1);
+    if (size) gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &bytes, sizeof bytes);
+    gpuc_text_append(binary, bytes, size);
+    free(bytes);
+    return query.status;
+}
+
+/* Leaves NULL if the driver turns the binary down. */
+static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *binary, size_t size,
+                                  void **native, gpuc_log *log)
+{
+    const gpuc_cl_context *context = program->context;
+    const unsigned char *bytes = (const unsigned char *)binary;
+    int32_t error = GPUC_CL_SUCCESS;
+    *native = program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &size, &bytes,
+                                                    NULL, &error);
+    if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_OK;
+    if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
+    /* Wrappers ask PoCL 3.1 for the parameters, which it tells only under that option. */
+    error = gpuc_cl_call_build(program, *native, context->device->runtime == GPUC_CL_OLD_POCL);
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+    const bool refused = error == GPUC_CL_INVALID_BINARY || error == GPUC_CL_BUILD_PROGRAM_FAILURE;
+    return gpuc_cl_worse(refused ? GPUC_OK : gpuc_cl_check(error, "clBuildProgram", log),
+                         gpuc_cl_drop_program(program->api, native, log));
+}
+
+/* For a binary, PoCL (3.1 and 7.1) compiles each kernel once more, in a form that it never runs. That takes
+ * 25 ms a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do
+ * without. */
+static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void *native, bool is_new,
+                                           bool *may, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
+    uint32_t kernels = 0;
+    query.status = gpuc_cl_check(program->api->CreateKernelsInProgram(native, 0, NULL, &kernels),
+                                 "clCreateKernelsInProgram", log);
+    *may = *may && kernels <= (is_new ? 8U : 40U);
+    /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
+    if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)
+        *may = *may && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
+    return query.status;
+}
+
+/* Its built-in functions and their headers. */
+static void gpuc_cl_note_pocl_files(const gpuc_cl_device *device)
+{
+    static const char *const places[] = {"../share/pocl", "../share/pocl/include", "../../share/pocl",
+                                         "../../share/pocl/include"};
+    const char *library = gpuc_os_library_file(gpuc_cl_extension(device, "clIcdGetPlatformIDsKHR"));
+    for (size_t i = 0; i < GPUC_COUNT_OF(places); i++)
+        gpuc_toolchain_add(library, places[i]);
+}
+
+static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
+                                gpuc_text *entry, void *native, bool is_new, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->context->device;
+    if (!ticket->may_keep) return GPUC_OK;
+    /* Only a program that is made from source has to answer clGetKernelArgInfo. */
+    bool exports = !strstr(program->desc.options, "-cl-kernel-arg-info");
+    if (strcmp(device->info.platform, "Portable Computing Language") == 0) {
+        gpuc_cl_note_pocl_files(device);
+        GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
+    }
+    if (exports) GPUC_CL_TRY(gpuc_cl_export(program, native, entry, log));
+    if (exports || is_new) gpuc_cache_keep(ticket, entry);
+    return GPUC_OK;
+}
+
+/* Builds what an entry holds, whose binary starts at `binary`. Leaves NULL if it is of no use. */
+static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_ticket *ticket, gpuc_text *entry,
+                                  const char *binary, const char *prefix, const char *suffix, void **native,
+                                  gpuc_log *log)
+{
+    const gpuc_salt unused = program->salt;
+    const size_t size = entry->size - (size_t)(binary - entry->data);
+    gpuc_text refusal = GPUC_ZEROED;
+    program->salt = gpuc_salt_of(entry->data);
+    gpuc_status status = size ? gpuc_cl_import(program, binary, size, native, log)
+                              : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
+    if (status == GPUC_OK && !size) status = gpuc_cl_keep(program, ticket, entry, *native, false, log);
+    program->salt = unused;
+    gpuc_text_free(&refusal);
+    return status == GPUC_REJECTED ? GPUC_OK : status;
+}
+
+gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix, const char *suffix,
+                                   void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
+    gpuc_text_printf(&what, "accessor\n%s\n%zu %s%s", program->standard, strlen(prefix), prefix, suffix);
+    gpuc_cache_ticket ticket;
+    gpuc_status status = GPUC_OK;
+    if (gpuc_cache_find(&ticket, what.data, &program->desc, &entry))
+        status = gpuc_cl_revive(program, &ticket, &entry, entry.data + strlen(entry.data) + 1, prefix, suffix,
+                                native, log);
+    if (status == GPUC_OK && !*native) {
+        gpuc_text_truncate(&entry, 0);
+        gpuc_entry_put(&entry, program->salt.option);
+        status = gpuc_cl_compile(program, prefix, suffix, native, refusal, log);
+        if (status == GPUC_OK) status = gpuc_cl_keep(program, &ticket, &entry, *native, true, log);
+    }
+    if (status != GPUC_OK) status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
+    gpuc_text_free(&what);
+    gpuc_text_free(&entry);
+    return status;
+}
+
+static gpuc_status gpuc_cl_revive_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
+                                            gpuc_text *entry, gpuc_log *log)
+{
+    const char *at = entry->data;
+    gpuc_entry_take(&at);
+    program->standard = program->kept_standard = gpuc_copy_string(gpuc_entry_take(&at));
+    program->variables.all_named = *gpuc_entry_take(&at) != '\0';
+    gpuc_split_options(gpuc_entry_take(&at), &program->variables.names);
+    gpuc_text_put(&program->arguments, gpuc_entry_take(&at));
+    GPUC_CL_TRY(gpuc_cl_revive(program, ticket, entry, at, "", "", &program->native, log));
+    if (program->native) return GPUC_OK;
+    gpuc_names_free(&program->variables.names);
+    gpuc_text_truncate(&program->arguments, 0);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
+                                           gpuc_text *entry, gpuc_log *log)
+{
+    const gpuc_cl_variables *variables = &program->variables;
+    GPUC_CL_TRY(gpuc_cl_compile_user_code(program, log));
+    GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
+    gpuc_names kernels = GPUC_ZEROED;
+    gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
+    for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
+        status = gpuc_cl_note_arguments(program, kernels.items[i], log);
+    gpuc_names_free(&kernels);
+    if (status != GPUC_OK) return GPUC_BROKEN;
+    /* The search for variables may have failed for a passing cause. */
+    if (!program->is_spirv && !variables->all_named && !variables->names.count) return GPUC_OK;
+
+    gpuc_text_truncate(entry, 0);
+    gpuc_entry_put(entry, program->salt.option);
+    gpuc_entry_put(entry, program->standard);
+    gpuc_entry_put(entry, variables->all_named ? "all named" : "");
+    for (size_t i = 0; i < variables->names.count; i++)
+        gpuc_text_printf(entry, "%s ", variables->names.items[i]);
+    gpuc_entry_put(entry, "");
+    gpuc_entry_put(entry, gpuc_text_string(&program->arguments));
+    return gpuc_cl_keep(program, ticket, entry, program->native, true, log);
+}
+
+gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cache_ticket ticket;
+    gpuc_text entry = GPUC_ZEROED;
+    gpuc_status status = GPUC_OK;
+    if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
+        status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
+    if (status == GPUC_OK && !program->native)
+        status = gpuc_cl_learn_user_code(program, &ticket, &entry, log);
+    gpuc_text_free(&entry);
+    return status;
 }
 
 /* ==== backends/opencl/calls.c ==== */
@@ -7936,33 +8402,6 @@ void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), voi
 /* ==== backends/opencl/kernel.c ==== */
 /* Creates and launches kernels. */
 
-
-/* ==== backends/opencl/variables.h ==== */
-/* Program-scope variables, which OpenCL has no call for. A program that has any is built again with a
- * generated kernel that copies them, before any of its own kernels runs. */
-#ifndef GPUC_OPENCL_VARIABLES_H
-#define GPUC_OPENCL_VARIABLES_H
-
-/* What generated kernels are told to do. */
-typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_cl_step;
-
-#define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
-
-/* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
-GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
-/* Adds GPUC_REBASE to `suffix`, which lets one variable point to another where kernels have wrappers. */
-GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
-/* Adds a wrapper for each kernel to `prefix` and `suffix`. */
-GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
-
-GPUC_INTERNAL gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
-                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
-
-#endif
-
 #include <stdlib.h>
 
 gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject, void *kernel,
@@ -8448,28 +8887,87 @@ static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
     return false;
 }
 
-static gpuc_status gpuc_cl_ask_parameter(gpuc_cl_kernel *kernel, uint32_t index, gpuc_log *log)
+static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
 {
-    gpuc_parameter *parameter = &kernel->parameters[index];
-    gpuc_cl_query query = gpuc_cl_kernel_query(kernel->program, GPUC_CL_OF_ARGUMENT, kernel->native, log);
-    query.argument = index;
-    parameter->name = *GPUC_PUSH(char *, kernel->strings) =
-        gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL);
-    parameter->type = *GPUC_PUSH(char *, kernel->strings) =
-        gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL);
-    const uint32_t space = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
-    if (gpuc_starts_with(parameter->type, "image") &&
-        gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER) != GPUC_CL_KERNEL_ARG_ACCESS_NONE)
-        parameter->kind = GPUC_PARAMETER_IMAGE;
-    else if (strcmp(parameter->type, "sampler_t") == 0)
-        parameter->kind = GPUC_PARAMETER_SAMPLER;
-    else if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL)
-        parameter->kind = GPUC_PARAMETER_LOCAL;
-    else if (space != GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE)
-        parameter->kind = GPUC_PARAMETER_BUFFER;
-    else
-        gpuc_cl_resolve_built_in(parameter);
-    return query.status;
+    return !program->is_spirv && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
+}
+
+static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *type)
+{
+    const uint32_t space = gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (gpuc_starts_with(type, "image") &&
+        gpuc_cl_ask_uint(query, GPUC_CL_KERNEL_ARG_ACCESS_QUALIFIER) != GPUC_CL_KERNEL_ARG_ACCESS_NONE)
+        return GPUC_PARAMETER_IMAGE;
+    if (strcmp(type, "sampler_t") == 0) return GPUC_PARAMETER_SAMPLER;
+    if (space == GPUC_CL_KERNEL_ARG_ADDRESS_LOCAL) return GPUC_PARAMETER_LOCAL;
+    return space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE ? GPUC_PARAMETER_UNKNOWN : GPUC_PARAMETER_BUFFER;
+}
+
+/* A line for each kernel, with fields that end in tabs: its name, then three for each parameter. The first is
+ * a digit for the kind and then the size, if PTX gave one; the others are the name and the type. */
+gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log)
+{
+    if (!gpuc_cl_can_ask_arguments(program)) return GPUC_OK;
+    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, NULL, log);
+    if (gpuc_cl_make_kernel(program->api, program->native, kernel, &query.object, log)) return GPUC_BROKEN;
+    const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
+    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel);
+    const gpuc_parameter *declared =
+        entry && entry->parameters.count == count ? entry->parameters.items : NULL;
+    /* NVIDIA's driver has names only if it could build with them. */
+    size_t size = 0;
+    const bool named = !declared || program->api->GetKernelArgInfo(query.object, 0, GPUC_CL_KERNEL_ARG_NAME,
+                                                                   0, NULL, &size) == GPUC_CL_SUCCESS;
+    query.subject = GPUC_CL_OF_ARGUMENT;
+    gpuc_text_printf(&program->arguments, "\n%s\t", kernel);
+    for (; query.argument < count && query.status == GPUC_OK; query.argument++) {
+        char *name = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
+        char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
+        const gpuc_parameter_kind kind =
+            declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
+        gpuc_text_printf(&program->arguments, "%d%zu\t%s\t%s\t", (int)kind,
+                         declared ? declared[query.argument].size : 0, name, type);
+        free(name);
+        free(type);
+    }
+    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+}
+
+static bool gpuc_cl_is_unresolved(const gpuc_parameter *parameter)
+{
+    return parameter->kind == GPUC_PARAMETER_UNKNOWN && !parameter->size && parameter->type;
+}
+
+/* NULL for an empty one. */
+static const char *gpuc_cl_take_field(gpuc_cl_kernel *kernel, const char **at)
+{
+    const size_t size = strcspn(*at, "\t\n");
+    char *field = *GPUC_PUSH(char *, kernel->strings) = gpuc_copy_bytes(*at, size);
+    *at += size + ((*at)[size] == '\t');
+    return size ? field : NULL;
+}
+
+static gpuc_status gpuc_cl_read_arguments(gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    gpuc_text head = GPUC_ZEROED;
+    gpuc_text_printf(&head, "\n%s\t", kernel->name);
+    const char *at = strstr(gpuc_text_string(&kernel->program->arguments), head.data);
+    at = at ? at + head.size : "";
+    gpuc_text_free(&head);
+    for (size_t i = 0; i < kernel->parameter_count; i++) {
+        gpuc_parameter *parameter = &kernel->parameters[i];
+        if (*at < '0' || *at > '7') {
+            log->print(log, "the driver did not list %s with parameter %zu\n", kernel->name, i + 1);
+            return GPUC_BROKEN;
+        }
+        parameter->kind = (gpuc_parameter_kind)(*at++ - '0');
+        parameter->size = strtoul(at, NULL, 10);
+        gpuc_cl_take_field(kernel, &at);
+        parameter->name = gpuc_cl_take_field(kernel, &at);
+        parameter->type = gpuc_cl_take_field(kernel, &at);
+        if (gpuc_cl_is_unresolved(parameter)) gpuc_cl_resolve_built_in(parameter);
+    }
+    return GPUC_OK;
 }
 
 /* The compiler answers in a kernel's required group size, so nothing has to run: the first side is the size,
@@ -8509,6 +9007,28 @@ static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, s
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &native, log));
 }
 
+static gpuc_status gpuc_cl_recall_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
+{
+    gpuc_cl_type *types = program->types.items;
+    gpuc_text what = GPUC_ZEROED, facts = GPUC_ZEROED;
+    gpuc_text_printf(&what, "types\n%s", program->standard);
+    for (size_t i = first; i < end; i++)
+        gpuc_text_printf(&what, "\n%s", types[i].name);
+    gpuc_cache_ticket ticket;
+    const bool known = gpuc_cache_find(&ticket, what.data, &program->desc, &facts);
+    const gpuc_status status = known ? GPUC_OK : gpuc_cl_probe_types(program, first, end, log);
+    char *at = facts.data;
+    for (size_t i = first; i < end; i++) {
+        if (known) types[i].kind = (gpuc_parameter_kind)strtoul(at, &at, 10);
+        if (known) types[i].size = strtoul(at, &at, 10);
+        if (!known) gpuc_text_printf(&facts, "%d %zu ", (int)types[i].kind, types[i].size);
+    }
+    if (!known && status == GPUC_OK) gpuc_cache_keep(&ticket, &facts);
+    gpuc_text_free(&what);
+    gpuc_text_free(&facts);
+    return status;
+}
+
 /* Adds it, unresolved, the first time. */
 static const gpuc_cl_type *gpuc_cl_named_type(gpuc_cl_program *program, const char *name)
 {
@@ -8524,18 +9044,18 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     gpuc_cl_program *program = kernel->program;
     const size_t first = program->types.count;
     for (size_t i = 0; i < kernel->parameter_count; i++)
-        if (kernel->parameters[i].kind == GPUC_PARAMETER_UNKNOWN)
+        if (gpuc_cl_is_unresolved(&kernel->parameters[i]))
             gpuc_cl_named_type(program, kernel->parameters[i].type);
     const size_t end = program->types.count;
-    const gpuc_status together = end > first ? gpuc_cl_probe_types(program, first, end, log) : GPUC_OK;
+    const gpuc_status together = end > first ? gpuc_cl_recall_types(program, first, end, log) : GPUC_OK;
     if (together == GPUC_BROKEN) return GPUC_BROKEN;
     /* A type that cannot be probed, such as a sampler's typedef, stays unknown and must not hide the others.
      */
     for (size_t i = first; together != GPUC_OK && end - first > 1 && i < end; i++)
-        if (gpuc_cl_probe_types(program, i, i + 1, log) == GPUC_BROKEN) return GPUC_BROKEN;
+        if (gpuc_cl_recall_types(program, i, i + 1, log) == GPUC_BROKEN) return GPUC_BROKEN;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         gpuc_parameter *parameter = &kernel->parameters[i];
-        if (parameter->kind != GPUC_PARAMETER_UNKNOWN) continue;
+        if (!gpuc_cl_is_unresolved(parameter)) continue;
         const gpuc_cl_type *type = gpuc_cl_named_type(program, parameter->type);
         parameter->kind = type->kind;
         parameter->size = type->size;
@@ -8574,36 +9094,17 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
     return GPUC_OK;
 }
 
-/* PTX has kinds and sizes, so no probe is needed. The driver has names only if it could build with them. */
-static gpuc_status gpuc_cl_read_ptx_parameters(gpuc_cl_kernel *kernel, const gpuc_cu_entry *entry,
-                                               gpuc_log *log)
-{
-    size_t size = 0;
-    const bool named = kernel->program->api->GetKernelArgInfo(kernel->native, 0, GPUC_CL_KERNEL_ARG_NAME, 0,
-                                                              NULL, &size) == GPUC_CL_SUCCESS;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        if (named) GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
-        kernel->parameters[i].kind = entry->parameters.items[i].kind;
-        kernel->parameters[i].size = entry->parameters.items[i].size;
-    }
-    return GPUC_OK;
-}
-
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
     if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
-    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel->name);
-    if (entry && entry->parameters.count == kernel->parameter_count)
-        return gpuc_cl_read_ptx_parameters(kernel, entry, log);
-    const bool can_ask = program->context->device->version >= 12 && program->api->GetKernelArgInfo;
-    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
-        if (can_ask)
-            GPUC_CL_TRY(gpuc_cl_ask_parameter(kernel, i, log));
-        else
-            gpuc_cl_try_parameter(kernel, i);
+    if (gpuc_cl_can_ask_arguments(program)) {
+        GPUC_CL_TRY(gpuc_cl_read_arguments(kernel, log));
+        return gpuc_cl_resolve_named_types(kernel, log);
     }
-    return can_ask ? gpuc_cl_resolve_named_types(kernel, log) : GPUC_OK;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        gpuc_cl_try_parameter(kernel, i);
+    return GPUC_OK;
 }
 
 /* ==== backends/opencl/program.c ==== */
@@ -8687,16 +9188,22 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
                                                                                            : GPUC_BROKEN;
 }
 
+int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names)
+{
+    gpuc_text options = GPUC_ZEROED;
+    gpuc_text_printf(&options, "%s %s%s%s", program->salt.option, program->standard,
+                     with_names ? " -cl-kernel-arg-info" : "", gpuc_text_string(&program->options));
+    const int32_t error =
+        program->api->BuildProgram(native, 1, &program->context->device->id, options.data, NULL, NULL);
+    gpuc_text_free(&options);
+    return error;
+}
+
 static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
                                          bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    gpuc_text options = GPUC_ZEROED;
-    gpuc_text_printf(&options, "%s%s%s", program->standard, with_names ? " -cl-kernel-arg-info" : "",
-                     gpuc_text_string(&program->options));
-    const int32_t error = program->api->BuildProgram(*native, 1, &program->context->device->id,
-                                                     gpuc_text_string(&options), NULL, NULL);
-    gpuc_text_free(&options);
+    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
 
     gpuc_status status = GPUC_REJECTED;
@@ -8718,9 +9225,8 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
     if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
-    /* NVIDIA's cache is reported to key on this text and miss a change in the files that it includes. */
-    if (strstr(source.data, "include"))
-        gpuc_text_printf(&source, "\n\n// %lld\n", (long long)gpuc_os_nanoseconds());
+    /* For a driver whose cache goes by the text alone. */
+    gpuc_text_printf(&source, "\n\n// %s\n", program->salt.option);
     const gpuc_cl_device *device = program->context->device;
     gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
     /* NVIDIA 580 cannot read back the names that it wrote for a kernel with no parameters. */
@@ -8772,9 +9278,16 @@ static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *lo
     trial.api = context->api;
     trial.context = context;
     trial.standard = "";
-    gpuc_text refusal = GPUC_ZEROED;
+    /* It is built each time, but an unchanged driver may use its own cache: PoCL needs 0.4 s without. */
+    gpuc_cache_ticket ticket;
+    gpuc_text salt = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    const bool known = gpuc_cache_find(&ticket, "trial", NULL, &salt);
+    if (!known) gpuc_text_put(&salt, gpuc_new_salt().option);
+    trial.salt = gpuc_salt_of(salt.data);
     const gpuc_status status =
         gpuc_cl_compile(&trial, "", "__kernel void gpuc_nothing(void) {}\n", &trial.native, &refusal, log);
+    if (status == GPUC_OK && !known) gpuc_cache_keep(&ticket, &salt);
+    gpuc_text_free(&salt);
     gpuc_text_free(&refusal);
     if (status != GPUC_OK) {
         log->print(log, "the driver cannot build even an empty kernel\n");
@@ -8785,7 +9298,7 @@ static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *lo
 }
 
 /* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
-static gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
+gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
     const char *const chosen[] = {program->user_standard, NULL};
     gpuc_text nearest = GPUC_ZEROED, refusal = GPUC_ZEROED;
@@ -8822,10 +9335,13 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->types.items);
     free(program->kernels.items);
     free(program->user_standard);
+    free(program->kept_standard);
     gpuc_spirv_free(&program->spirv);
     gpuc_cu_free_image(&program->ptx);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
+    gpuc_text_free(&program->given);
+    gpuc_text_free(&program->arguments);
     free(program);
     return status;
 }
@@ -8849,11 +9365,13 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->api = owner->api;
     made->context = owner;
     made->is_spirv = desc->language == GPUC_SPIRV;
+    made->desc = gpuc_copy_desc(desc, &made->given);
+    made->salt = gpuc_new_salt();
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && made->is_spirv)
         status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
-    if (status == GPUC_OK) status = gpuc_cl_compile_user_code(made, log);
+    if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;
@@ -8926,14 +9444,13 @@ static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line
 
 static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *log)
 {
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, program->native, NULL, 0, GPUC_OK, log};
-    char *ptx = GPUC_NEW(char, gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES) + 1);
-    gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &ptx, sizeof ptx);
-    for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
+    gpuc_text ptx = GPUC_ZEROED;
+    const gpuc_status status = gpuc_cl_export(program, program->native, &ptx, log);
+    for (const char *line = gpuc_text_string(&ptx); (line = strchr(line, '\n')) != NULL;)
         gpuc_cl_read_ptx_line(&program->variables, ++line);
-    gpuc_ptx_read(ptx, &program->ptx);
-    free(ptx);
-    return query.status;
+    gpuc_ptx_read(gpuc_text_string(&ptx), &program->ptx);
+    gpuc_text_free(&ptx);
+    return status;
 }
 
 /* For the runtimes that do not report variables: whether the language version allowed any. */
@@ -9042,12 +9559,12 @@ static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *ref
     return true;
 }
 
-static gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *program, void **native,
-                                             gpuc_text *refusal, gpuc_log *log)
+static gpuc_status gpuc_cl_compile_generated(gpuc_cl_program *program, void **native, gpuc_text *refusal,
+                                             gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
-    return gpuc_cl_compile(program, gpuc_text_string(&variables->prefix),
-                           gpuc_text_string(&variables->suffix), native, refusal, log);
+    return gpuc_cl_compile_cached(program, gpuc_text_string(&variables->prefix),
+                                  gpuc_text_string(&variables->suffix), native, refusal, log);
 }
 
 /* The user's code has built already, so a refusal here must not pass for the build error that a test expects.
@@ -9153,7 +9670,6 @@ static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, g
 
 gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
 {
-    GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
     if (program->variables.names.count == 0) return GPUC_OK;
     void *native = NULL;
     GPUC_CL_TRY(gpuc_cl_build_accessor(program, &native, log));
@@ -9475,6 +9991,7 @@ struct gpuc_session {
     gpuc_offload offload;
     gpuc_device_info info;
     bool features_known;
+    gpuc_cache_scope cache;
 
     GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
     gpuc_context *active;               /* NULL whenever the thread may have changed */
@@ -10710,17 +11227,6 @@ bool gpuc_check_call_at(const char *file, int line, bool required, int64_t got, 
 }
 
 /* ==== src/api/execute.c ==== */
-
-/* ==== src/base/hash.h ==== */
-/* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
-#ifndef GPUC_BASE_HASH_H
-#define GPUC_BASE_HASH_H
-
-/* A bijection in which every input bit reaches every output bit. */
-GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
-GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
-
-#endif
 
 /* ==== src/os/float_mode.h ==== */
 /* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
@@ -13839,6 +14345,8 @@ gpuc_number gpuc_number_pointer(const volatile void *value)
 
 /* ==== src/base/hash.c ==== */
 
+#include <string.h>
+
 /* The constants are those of SplitMix64 (Steele, Lea and Flood). */
 uint64_t gpuc_mix(uint64_t bits)
 {
@@ -13854,6 +14362,43 @@ uint64_t gpuc_hash_string(uint64_t seed, const char *string)
     for (; *string; string++)
         hash = gpuc_mix(hash ^ (unsigned char)*string);
     return hash;
+}
+
+/* A bijection of the state for each word, so inputs that differ in one word never meet. */
+static void gpuc_digest_word(gpuc_digest *digest, uint64_t word)
+{
+    const uint64_t low = gpuc_mix(digest->low ^ word), high = gpuc_mix(digest->high + word);
+    digest->low = high;
+    digest->high = low + high;
+}
+
+void gpuc_digest_add(gpuc_digest *digest, const void *bytes, size_t size)
+{
+    const char *at = (const char *)bytes;
+    uint64_t word = 0, last = 0;
+    gpuc_digest_word(digest, size);
+    for (; size >= sizeof word; size -= sizeof word, at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        gpuc_digest_word(digest, word);
+    }
+    if (size) memcpy(&last, at, size);
+    gpuc_digest_word(digest, last);
+}
+
+void gpuc_digest_put(gpuc_digest *digest, const char *string)
+{
+    gpuc_digest_add(digest, string, strlen(string));
+}
+
+void gpuc_digest_join(gpuc_digest *set, gpuc_digest member)
+{
+    set->low += member.low;
+    set->high += member.high;
+}
+
+bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b)
+{
+    return a.low == b.low && a.high == b.high;
 }
 
 /* ==== src/base/log.c ==== */
@@ -15811,6 +16356,269 @@ bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
     return *value || gpuc_clf_accept(reader, "false 0") || gpuc_clf_expected(reader, "true or false");
 }
 
+/* ==== src/compile/cache.c ==== */
+
+/* ==== src/compile/includes.h ==== */
+/* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
+ * folder that some compiler might search. */
+#ifndef GPUC_COMPILE_INCLUDES_H
+#define GPUC_COMPILE_INCLUDES_H
+
+/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
+ * time, a file that a macro names, or an option that may name a file. */
+GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
+
+#endif
+
+/* ==== src/compile/store.h ==== */
+/* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
+#ifndef GPUC_COMPILE_STORE_H
+#define GPUC_COMPILE_STORE_H
+
+typedef struct {
+    bool is_off;
+    const char *folder; /* NULL for the usual one */
+    uint32_t mebibytes;
+} gpuc_cache_desc;
+
+/* Until then it is off. It touches no file. */
+GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
+GPUC_INTERNAL bool gpuc_store_is_on(void);
+/* By the calendar, in nanoseconds. It comes before any driver is loaded. */
+GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
+/* Replaces `entry`. */
+GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
+/* Uses `entry` up, and frees it. */
+GPUC_INTERNAL void gpuc_store_write(gpuc_digest key, gpuc_text *entry);
+
+#endif
+
+/* ==== src/os/process.h ==== */
+/* Running this program again as a child, and both ends of the conversation with it. */
+#ifndef GPUC_OS_PROCESS_H
+#define GPUC_OS_PROCESS_H
+
+typedef struct gpuc_child gpuc_child;
+
+/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
+ * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
+GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
+/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
+GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
+/* Returns early when one of them has something to say, or on an interruption. */
+GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
+
+typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
+
+/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
+GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
+/* With all that it started. */
+GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
+
+/* In the child. */
+
+GPUC_INTERNAL bool gpuc_os_has_parent(void);
+/* Waits for exactly that many bytes. */
+GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
+/* Up to this many bytes arrive in one piece, whatever other threads print. */
+#define GPUC_OS_WHOLE_MESSAGE 4096
+GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
+/* Flushes standard output and error, and points them at the parent again. */
+GPUC_INTERNAL void gpuc_os_reclaim_output(void);
+
+/* In any process. */
+
+GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
+/* How many this process may use. */
+GPUC_INTERNAL uint32_t gpuc_os_processors(void);
+GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+/* At exit, and at quick_exit where the C library has it. */
+GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
+
+#endif
+
+/* ==== src/os/vault.h ==== */
+/* What a cache needs of the system: files that only their user can write, and the state of other files. */
+#ifndef GPUC_OS_VAULT_H
+#define GPUC_OS_VAULT_H
+
+/* Times are in nanoseconds since 1970. No program can set `changed` back. */
+typedef struct {
+    int64_t size, written, changed;
+    uint64_t number;
+} gpuc_file_stamp;
+
+/* Follows links. Zeros if there is no such file. */
+GPUC_INTERNAL gpuc_file_stamp gpuc_os_stamp(const char *path);
+GPUC_INTERNAL int64_t gpuc_os_calendar_nanoseconds(void);
+
+/* Appends the absolute path of this user's folder in `parent`, or in the system's place for caches if that is
+ * NULL. Nothing is made yet. */
+GPUC_INTERNAL bool gpuc_os_vault_path(const char *parent, gpuc_text *path);
+/* Makes it and its parents. False unless it is the user's own, and closed to all others. */
+GPUC_INTERNAL bool gpuc_os_make_vault(const char *path);
+/* Appends the whole file, and marks it as lately written. False if someone else could have written it. */
+GPUC_INTERNAL bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents);
+/* Readers see all of the old file or all of the new one. A failure leaves nothing behind. */
+GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *contents);
+
+/* Adds the files of the libraries that are loaded, by the paths that they were found under. */
+GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
+/* "NAME=value" strings, up to a NULL. They last until the next call. */
+GPUC_INTERNAL char *const *gpuc_os_environment(void);
+
+#endif
+
+#include <stdio.h>
+#include <string.h>
+
+/* The assembled header has a checksum of its parts. */
+#ifndef GPUC_CODE_SUM
+#define GPUC_CODE_SUM __DATE__ __TIME__
+#endif
+
+static gpuc_cache_scope gpuc_current_scope;
+static bool gpuc_cache_is_suspended;
+
+/* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
+static bool gpuc_is_noise(const char *entry)
+{
+    static const char *const starts[] = {
+        "_=",      "PWD=",         "OLDPWD=",   "SHLVL=",     "COLUMNS=",   "LINES=",    "TERM=",
+        "TERM_",   "COLORTERM=",   "NO_COLOR=", "WINDOWID=",  "STY=",       "TMUX",      "SSH_",
+        "VSCODE_", "XDG_SESSION_", "DBUS_",     "MAKEFLAGS=", "MAKELEVEL=", "MAKE_TERM", "MFLAGS=",
+        "CI_",     "GITHUB_",      "RUNNER_",   "CTEST_",     "GTEST_",     "PYTEST_",   "GPUCHECK_"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
+        if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
+    return false;
+}
+
+static void gpuc_digest_environment(gpuc_digest *digest)
+{
+    gpuc_digest all = GPUC_ZEROED;
+    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
+        gpuc_digest one = GPUC_ZEROED;
+        if (!gpuc_is_noise(*entry)) gpuc_digest_put(&one, *entry);
+        gpuc_digest_join(&all, one);
+    }
+    gpuc_digest_add(digest, &all, sizeof all);
+}
+
+gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace)
+{
+    gpuc_cache_scope scope = {GPUC_ZEROED, info->id, trace};
+    const char *const facts[] = {GPUC_CODE_SUM,  info->id,          info->name,           info->vendor,
+                                 info->platform, info->api_version, info->driver_version, info->extensions};
+    for (size_t i = 0; i < GPUC_COUNT_OF(facts); i++)
+        gpuc_digest_put(&scope.digest, facts[i]);
+    gpuc_toolchain_name(&scope.digest);
+    gpuc_digest_environment(&scope.digest);
+    return scope;
+}
+
+void gpuc_cache_enter(const gpuc_cache_scope *scope)
+{
+    gpuc_current_scope = *scope;
+}
+
+void gpuc_cache_suspend(bool is_suspended)
+{
+    gpuc_cache_is_suspended = is_suspended;
+}
+
+static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
+{
+    const gpuc_program_desc *desc = ticket->desc;
+    *key = gpuc_current_scope.digest;
+    gpuc_digest_environment(key); /* again, as a test may have changed it */
+    gpuc_digest_put(key, ticket->what);
+    if (!desc) return true;
+    gpuc_digest_add(key, &desc->language, sizeof desc->language);
+    gpuc_digest_add(key, desc->code, desc->size);
+    gpuc_digest_put(key, desc->options);
+    gpuc_digest_put(key, desc->folder ? desc->folder : "");
+    return gpuc_digest_includes(key, desc);
+}
+
+bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
+                     gpuc_text *entry)
+{
+    ticket->what = what;
+    ticket->desc = desc;
+    ticket->may_keep = gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
+                       gpuc_make_key(ticket, &ticket->key);
+    const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
+    const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
+    if (head) memmove(entry->data, entry->data + head, entry->size - head);
+    gpuc_text_truncate(entry, head ? entry->size - head : 0);
+    if (gpuc_current_scope.trace && !gpuc_cache_is_suspended)
+        fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
+                head               ? "hit"
+                : found            ? "stale"
+                : ticket->may_keep ? "miss"
+                                   : "unused",
+                (int)strcspn(what, "\n"), what);
+    return head > 0;
+}
+
+void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
+{
+    gpuc_text whole = GPUC_ZEROED;
+    gpuc_digest key;
+    /* An included file may have been saved while the compiler ran. */
+    if (ticket->may_keep && gpuc_make_key(ticket, &key) && gpuc_digest_equal(key, ticket->key) &&
+        gpuc_toolchain_describe(&whole)) {
+        gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
+        gpuc_store_write(key, &whole);
+    }
+    gpuc_text_free(&whole);
+}
+
+gpuc_salt gpuc_new_salt(void)
+{
+    static uint64_t count;
+    gpuc_salt salt;
+    const uint64_t bits =
+        gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
+    snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
+    return salt;
+}
+
+gpuc_salt gpuc_salt_of(const char *option)
+{
+    gpuc_salt salt;
+    snprintf(salt.option, sizeof salt.option, "%s", option);
+    return salt;
+}
+
+gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage)
+{
+    gpuc_program_desc copy = *desc;
+    gpuc_entry_put(storage, desc->options);
+    gpuc_entry_put(storage, desc->folder ? desc->folder : "");
+    gpuc_text_append(storage, desc->code, desc->size);
+    copy.code = storage->data;
+    copy.options = gpuc_entry_take(&copy.code);
+    const char *folder = gpuc_entry_take(&copy.code);
+    if (desc->folder) copy.folder = folder;
+    return copy;
+}
+
+void gpuc_entry_put(gpuc_text *entry, const char *string)
+{
+    gpuc_text_append(entry, string, strlen(string) + 1);
+}
+
+const char *gpuc_entry_take(const char **at)
+{
+    const char *string = *at;
+    *at += strlen(string) + 1;
+    return string;
+}
+
 /* ==== src/compile/clang.c ==== */
 
 /* ==== src/os/run.h ==== */
@@ -15850,12 +16658,34 @@ static bool gpuc_find_versioned_tool(const char *name, int version, gpuc_text *p
     return gpuc_os_find_tool(version < GPUC_OLDEST_CLANG ? name : versioned, path);
 }
 
+/* Its libraries, and the built-in headers in lib/clang/VERSION/include. */
+static void gpuc_note_llvm_files(const char *tool)
+{
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_names versions = GPUC_ZEROED;
+    if (!tool || !gpuc_os_real_path(tool, &path)) return;
+    gpuc_toolchain_add(tool, "../lib");
+    gpuc_toolchain_add(tool, "../lib64");
+    gpuc_text_truncate(&path, (size_t)(gpuc_path_name(path.data) - path.data));
+    gpuc_text_put(&path, "../lib/clang");
+    gpuc_os_list_folder(path.data, &versions);
+    for (size_t i = 0; i < versions.count; i++) {
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "../lib/clang/%s/include", versions.items[i]);
+        gpuc_toolchain_add(tool, path.data);
+    }
+    gpuc_names_free(&versions);
+    gpuc_text_free(&path);
+}
+
 gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *clang, gpuc_log *log)
 {
     gpuc_text path = GPUC_ZEROED, other = GPUC_ZEROED;
     for (int version = GPUC_NEWEST_CLANG; version >= GPUC_OLDEST_CLANG - 1; version--) {
         if (!gpuc_find_versioned_tool("clang", version, &path)) continue;
         if (companion && !gpuc_find_versioned_tool(companion, version, &other)) continue;
+        gpuc_note_llvm_files(path.data);
+        gpuc_note_llvm_files(other.data);
         clang->path = path.data;
         clang->companion = other.data;
         return GPUC_OK;
@@ -15968,6 +16798,175 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
     return status;
 }
 
+/* ==== src/compile/includes.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
+
+typedef struct {
+    gpuc_digest *digest;
+    gpuc_names folders;
+    bool has_all_folders;
+    gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
+    gpuc_names identities; /* of those files */
+} gpuc_include_scan;
+
+static bool gpuc_option_may_name_file(const char *word)
+{
+    return word[0] != '-' || word[1] == 'i' || word[1] == 'X' || gpuc_starts_with(word, "-Wp") ||
+           strstr(word, "include") || strstr(word, "file") || strpbrk(word, "/\\");
+}
+
+/* Returns whether -I is all that names files. */
+static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
+{
+    gpuc_names words = GPUC_ZEROED;
+    bool known = gpuc_split_options(options, &words);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        if (word[0] != '-' || !word[1] || !strchr("DUI", word[1])) {
+            known = known && !gpuc_option_may_name_file(word);
+            continue;
+        }
+        const char *value = word[2] || i + 1 == words.count ? word + 2 : words.items[++i];
+        if (word[1] == 'I') gpuc_add_word(&scan->folders, value);
+    }
+    gpuc_names_free(&words);
+    return known;
+}
+
+/* Drivers take further options from variables, and clang reads CPATH and the like. */
+static void gpuc_scan_environment(gpuc_include_scan *scan)
+{
+    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
+        const char *value = strchr(*entry, '=');
+        if (!value++) continue;
+        if (strstr(value, "-I")) gpuc_scan_options(scan, value);
+        if (gpuc_starts_with(*entry, "CPATH=") || strstr(*entry, "INCLUDE_PATH="))
+            gpuc_split_search_path(value, &scan->folders);
+    }
+    gpuc_split_options(". /usr/local/include /usr/include", &scan->folders);
+    scan->has_all_folders = true;
+}
+
+/* A file is met once for each folder that it really lies in, since its own includes start from there. */
+static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size,
+                                const char *name)
+{
+    gpuc_text path = GPUC_ZEROED, identity = GPUC_ZEROED;
+    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)folder_size, folder);
+    gpuc_text_put(&path, name);
+    const gpuc_path_kind kind = gpuc_os_path_kind(path.data);
+    bool is_new = kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER;
+    if (is_new) {
+        char *parent = gpuc_copy_bytes(path.data, (size_t)(gpuc_path_name(path.data) - path.data));
+        gpuc_os_real_path(parent, &identity);
+        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path.data));
+        free(parent);
+    }
+    for (size_t i = 0; is_new && i < scan->identities.count; i++)
+        is_new = strcmp(scan->identities.items[i], identity.data) != 0;
+    if (is_new) {
+        gpuc_add_word(&scan->files, path.data);
+        gpuc_add_word(&scan->identities, identity.data);
+    }
+    gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
+    gpuc_text_free(&path);
+    gpuc_text_free(&identity);
+}
+
+/* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
+static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
+{
+    if (gpuc_starts_with(at, "_next")) at += strlen("_next");
+    at += strspn(at, " \t(");
+    if (*at != '"' && *at != '<') return false;
+    char *name = gpuc_copy_bytes(at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n"));
+    if (!scan->has_all_folders) gpuc_scan_environment(scan);
+    if (includer)
+        gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
+    for (size_t i = 0; i < scan->folders.count; i++)
+        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+    free(name);
+    return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
+}
+
+/* After #, its digraph or its trigraph, or the end of a comment that one of these may precede. */
+static bool gpuc_may_be_directive(const char *text, const char *word)
+{
+    if (word - text >= 6 && gpuc_starts_with(word - 6, "__has_")) return true;
+    while (word > text && strchr(" \t\f\v", word[-1]))
+        word--;
+    if (word > text && word[-1] == '#') return true;
+    return word - text >= 2 && (gpuc_starts_with(word - 2, "%:") || gpuc_starts_with(word - 2, "?=") ||
+                                gpuc_starts_with(word - 2, "*/"));
+}
+
+/* Joins the lines that end with a backslash. A NUL is white space to a compiler. */
+static char *gpuc_spliced_copy(const char *code, size_t size)
+{
+    char *text = gpuc_copy_bytes(code, size), *to = text;
+    for (char *zero = text; (zero += strlen(zero)) < text + size;)
+        *zero = ' ';
+    for (const char *from = text;;) {
+        const size_t plain = strcspn(from, "\\");
+        memmove(to, from, plain);
+        to += plain;
+        from += plain;
+        if (!*from) break;
+        const char *end = from + 1 + strspn(from + 1, " \t\f\v");
+        if (*end == '\r' || *end == '\n')
+            from = end + 1 + (end[1] != end[0] && (end[1] == '\r' || end[1] == '\n'));
+        else
+            *to++ = *from++;
+    }
+    *to = '\0';
+    return text;
+}
+
+static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t size, const char *path)
+{
+    static const char *const unknowable[] = {"__TIME", "__DATE__", "?\?/", ".incbin", ".include"};
+    static const char *const directives[] = {"include", "import", "embed"};
+    char *text = gpuc_spliced_copy(code, size);
+    bool known = true;
+    for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
+        known = known && !strstr(text, unknowable[i]);
+    for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
+        for (const char *at = text; known && (at = strstr(at, directives[i])) != NULL; at++)
+            if (gpuc_may_be_directive(text, at))
+                known = gpuc_scan_name(scan, at + strlen(directives[i]), path);
+    free(text);
+    return known;
+}
+
+bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+{
+    gpuc_include_scan scan = GPUC_ZEROED;
+    gpuc_text text = GPUC_ZEROED;
+    scan.digest = digest;
+    if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
+    bool known = gpuc_scan_options(&scan, desc->options) &&
+                 gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
+    if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
+        known = known && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
+    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; known && i < scan.files.count;
+         i++, room -= text.size) {
+        const char *path = scan.files.items[i];
+        gpuc_text_truncate(&text, 0);
+        known = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_read_file(path, room, &text) &&
+                gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
+        gpuc_digest_add(digest, text.data, text.size);
+    }
+    gpuc_text_free(&text);
+    gpuc_names_free(&scan.folders);
+    gpuc_names_free(&scan.files);
+    gpuc_names_free(&scan.identities);
+    return known;
+}
+
 /* ==== src/compile/options.c ==== */
 
 #include <string.h>
@@ -15996,6 +16995,15 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
     }
     gpuc_text_free(&word);
     return !quoted;
+}
+
+void gpuc_split_search_path(const char *list, gpuc_names *folders)
+{
+    do {
+        const size_t size = strcspn(list, GPUC_OS_PICK(":", ";"));
+        *GPUC_PUSH(char *, *folders) = size ? gpuc_copy_bytes(list, size) : gpuc_copy_string(".");
+        list += size;
+    } while (*list++);
 }
 
 /* ==== src/compile/spirv.c ==== */
@@ -16324,6 +17332,264 @@ void gpuc_spirv_free(gpuc_spirv *module)
     memset(module, 0, sizeof *module);
 }
 
+/* ==== src/compile/store.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Small files count as this much, which also limits their number. */
+enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32 };
+
+static struct {
+    gpuc_text folder; /* empty if the cache is off */
+    int64_t opened;
+    uint64_t limit;
+    uint64_t room; /* what this process may write before it looks at the folder's size again */
+} gpuc_store;
+
+void gpuc_store_open(const gpuc_cache_desc *desc)
+{
+    gpuc_text_truncate(&gpuc_store.folder, 0);
+    if (!desc->is_off) gpuc_os_vault_path(desc->folder, &gpuc_store.folder);
+    if (!gpuc_store.opened) gpuc_store.opened = gpuc_os_calendar_nanoseconds();
+    gpuc_store.limit = (uint64_t)desc->mebibytes << 20;
+}
+
+bool gpuc_store_is_on(void)
+{
+    return gpuc_store.folder.size > 0;
+}
+
+int64_t gpuc_store_opening_time(void)
+{
+    return gpuc_store.opened;
+}
+
+static gpuc_text gpuc_entry_path(gpuc_digest key)
+{
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s/%016llx%016llx", gpuc_store.folder.data, (unsigned long long)key.high,
+                     (unsigned long long)key.low);
+    return path;
+}
+
+/* An entry ends with a checksum that starts from its key, so it is of no use under another name. */
+bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
+{
+    if (!gpuc_store_is_on()) return false;
+    gpuc_text path = gpuc_entry_path(key);
+    gpuc_text_truncate(entry, 0);
+    bool sound =
+        gpuc_os_read_own_file(path.data, (size_t)gpuc_store.limit, entry) && entry->size >= sizeof key;
+    const size_t size = sound ? entry->size - sizeof key : 0;
+    gpuc_digest_add(&key, entry->data, size);
+    sound = sound && memcmp(entry->data + size, &key, sizeof key) == 0;
+    gpuc_text_truncate(entry, sound ? size : 0);
+    gpuc_text_free(&path);
+    return sound;
+}
+
+typedef struct {
+    gpuc_text path;
+    int64_t used;
+    uint64_t bytes;
+} gpuc_stored_file;
+
+static int gpuc_latest_first(const void *a, const void *b)
+{
+    const int64_t x = ((const gpuc_stored_file *)a)->used, y = ((const gpuc_stored_file *)b)->used;
+    return (x < y) - (x > y);
+}
+
+/* Removes the entries that were used longest ago, drafts of killed processes among them. */
+static void gpuc_store_trim(uint64_t kept)
+{
+    gpuc_names names = GPUC_ZEROED;
+    gpuc_os_list_folder(gpuc_store.folder.data, &names);
+    gpuc_stored_file *files = GPUC_NEW(gpuc_stored_file, names.count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (strspn(name, "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE && !gpuc_ends_with(name, ".part"))
+            continue;
+        gpuc_stored_file *file = &files[count++];
+        gpuc_text_printf(&file->path, "%s/%s", gpuc_store.folder.data, name);
+        const gpuc_file_stamp stamp = gpuc_os_stamp(file->path.data);
+        file->used = stamp.written;
+        file->bytes = (uint64_t)GPUC_MAX(stamp.size, (int64_t)GPUC_LEAST_ENTRY_BYTES);
+    }
+    qsort(files, count, sizeof *files, gpuc_latest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        total += files[i].bytes;
+        if (total > kept) gpuc_os_remove_file(files[i].path.data);
+        gpuc_text_free(&files[i].path);
+    }
+    free(files);
+    gpuc_names_free(&names);
+}
+
+void gpuc_store_write(gpuc_digest key, gpuc_text *entry)
+{
+    gpuc_digest checksum = key;
+    gpuc_digest_add(&checksum, entry->data, entry->size);
+    gpuc_text_append(entry, &checksum, sizeof checksum);
+    const uint64_t bytes = GPUC_MAX(entry->size, (size_t)GPUC_LEAST_ENTRY_BYTES);
+    if (gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_vault(gpuc_store.folder.data)) {
+        if (bytes > gpuc_store.room) {
+            gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);
+            gpuc_store_trim(gpuc_store.limit - gpuc_store.room);
+        }
+        gpuc_store.room -= bytes;
+        gpuc_text path = gpuc_entry_path(key);
+        gpuc_os_replace_file(path.data, entry);
+        gpuc_text_free(&path);
+    }
+    gpuc_text_free(entry);
+}
+
+/* ==== src/compile/toolchain.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *path;
+    gpuc_digest state;
+    bool is_known, is_recent, is_used;
+} gpuc_tool_place;
+
+/* Each is looked at once in a process, which keeps the libraries that it has loaded. */
+static GPUC_LIST(gpuc_tool_place) gpuc_tool_places;
+
+static gpuc_tool_place *gpuc_tool_place_at(const char *path)
+{
+    for (size_t i = 0; i < gpuc_tool_places.count; i++)
+        if (strcmp(gpuc_tool_places.items[i].path, path) == 0) return &gpuc_tool_places.items[i];
+    gpuc_tool_place *place = GPUC_PUSH(gpuc_tool_place, gpuc_tool_places);
+    place->path = gpuc_copy_string(path);
+    return place;
+}
+
+static bool gpuc_may_be_of_toolchain(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    return strstr(name, ".so.") || (ending && gpuc_has_word(".so .dll .DLL .bc .rtl .pch .h .hpp", ending)) ||
+           gpuc_starts_with(name, "clang") || gpuc_starts_with(name, "llvm-spirv") ||
+           gpuc_has_word("ld ld.bfd ld.gold ld.lld lld ptxas", name);
+}
+
+static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
+{
+    const gpuc_file_stamp stamp = gpuc_os_stamp(path);
+    gpuc_digest file = GPUC_ZEROED;
+    gpuc_digest_put(&file, gpuc_path_name(path));
+    gpuc_digest_add(&file, &stamp, sizeof stamp);
+    gpuc_digest_join(&place->state, file);
+    /* Files get their times from a coarser clock, on some file systems in whole seconds. */
+    const int64_t slack = stamp.changed % 1000000000 ? 20000000 : 2000000000;
+    place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
+}
+
+static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
+{
+    if (place->is_known) return place->state;
+    place->is_known = true;
+    gpuc_names names = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED;
+    if (!gpuc_os_list_folder(place->path, &names)) gpuc_stamp_tool(place, place->path);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!gpuc_may_be_of_toolchain(names.items[i])) continue;
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "%s/%s", place->path, names.items[i]);
+        gpuc_stamp_tool(place, path.data);
+    }
+    gpuc_text_free(&path);
+    gpuc_names_free(&names);
+    return place->state;
+}
+
+void gpuc_toolchain_add(const char *file, const char *relative)
+{
+    gpuc_text path = GPUC_ZEROED;
+    if (file && gpuc_os_real_path(file, &path)) {
+        gpuc_text_truncate(&path, (size_t)(gpuc_path_name(path.data) - path.data));
+        gpuc_text_put(&path, relative);
+        gpuc_tool_place_at(path.data)->is_used = true;
+    }
+    gpuc_text_free(&path);
+}
+
+/* A CPU driver may load a kernel as a library, such as scale/64-1-1/scale.so. That is output and no tool. */
+static bool gpuc_is_compiled_kernel(const char *file)
+{
+    gpuc_text end = GPUC_ZEROED;
+    const char *name = gpuc_path_name(file), *group = name - 1;
+    while (group > file && group[-1] != '/')
+        group--;
+    gpuc_text_printf(&end, "/%.*s/%s", (int)strcspn(name, "."), name, group);
+    const bool is_kernel = *group >= '0' && *group <= '9' && gpuc_ends_with(file, end.data);
+    gpuc_text_free(&end);
+    return is_kernel;
+}
+
+void gpuc_toolchain_name(gpuc_digest *digest)
+{
+    gpuc_names files = GPUC_ZEROED;
+    gpuc_os_list_libraries(&files);
+    for (size_t i = 0; i < files.count; i++)
+        if (!gpuc_is_compiled_kernel(files.items[i])) gpuc_digest_put(digest, files.items[i]);
+    gpuc_names_free(&files);
+}
+
+static void gpuc_toolchain_gather(void)
+{
+    static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
+    gpuc_names files = GPUC_ZEROED, folders = GPUC_ZEROED;
+    gpuc_add_word(&folders, "/etc/ld.so.cache");
+    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++)
+        if (gpuc_os_variable(variables[i])) gpuc_split_search_path(gpuc_os_variable(variables[i]), &folders);
+    gpuc_os_list_libraries(&files);
+    for (size_t i = 0; i < files.count; i++) {
+        const char *file = files.items[i];
+        if (gpuc_is_compiled_kernel(file)) continue;
+        *GPUC_PUSH(char *, folders) = gpuc_copy_bytes(file, (size_t)(gpuc_path_name(file) - file));
+        if (!gpuc_may_be_of_toolchain(gpuc_path_name(file))) gpuc_add_word(&folders, file);
+    }
+    for (size_t i = 0; i < folders.count; i++)
+        gpuc_tool_place_at(folders.items[i])->is_used = true;
+    gpuc_names_free(&files);
+    gpuc_names_free(&folders);
+}
+
+/* Each place is a path, a NUL and its state. An empty path ends them. */
+bool gpuc_toolchain_describe(gpuc_text *description)
+{
+    gpuc_toolchain_gather();
+    for (size_t i = 0; i < gpuc_tool_places.count; i++) {
+        gpuc_tool_place *place = &gpuc_tool_places.items[i];
+        if (!place->is_used) continue;
+        const gpuc_digest state = gpuc_tool_place_state(place);
+        if (place->is_recent) return false;
+        gpuc_text_append(description, place->path, strlen(place->path) + 1);
+        gpuc_text_append(description, &state, sizeof state);
+    }
+    gpuc_text_append(description, "", 1);
+    return true;
+}
+
+size_t gpuc_toolchain_check(const char *text)
+{
+    const char *at = text;
+    while (*at) {
+        const gpuc_digest state = gpuc_tool_place_state(gpuc_tool_place_at(at));
+        at += strlen(at) + 1;
+        if (memcmp(at, &state, sizeof state) != 0) return 0;
+        at += sizeof state;
+    }
+    return (size_t)(at + 1 - text);
+}
+
 /* ==== src/device/block.c ==== */
 
 #include <stdlib.h>
@@ -16483,6 +17749,7 @@ bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;
     if (session->broken || session->status != GPUC_OK) return false;
+    gpuc_cache_enter(&session->cache);
     if (session->active == context || !context->handle || !session->backend->activate) return true;
     session->active = context;
     return gpuc_must(session, session->backend->activate(context->handle, &session->log.log));
@@ -17133,6 +18400,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         gpuc_add_context(session)) {
         session->info.id = session->id;
         session->info.backend = desc->backend->name;
+        session->cache = gpuc_cache_scope_of(&session->info, desc->trace);
         return session;
     }
     gpuc_session_close(session, why);
@@ -17162,53 +18430,6 @@ bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
 }
 
 /* ==== src/os/file.c ==== */
-
-/* ==== src/os/process.h ==== */
-/* Running this program again as a child, and both ends of the conversation with it. */
-#ifndef GPUC_OS_PROCESS_H
-#define GPUC_OS_PROCESS_H
-
-typedef struct gpuc_child gpuc_child;
-
-/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
- * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
-/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
-GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
-/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
-GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Returns early when one of them has something to say, or on an interruption. */
-GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
-
-typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
-
-/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
-GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
-/* With all that it started. */
-GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
-GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
-
-/* In the child. */
-
-GPUC_INTERNAL bool gpuc_os_has_parent(void);
-/* Waits for exactly that many bytes. */
-GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
-/* Up to this many bytes arrive in one piece, whatever other threads print. */
-#define GPUC_OS_WHOLE_MESSAGE 4096
-GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
-/* Flushes standard output and error, and points them at the parent again. */
-GPUC_INTERNAL void gpuc_os_reclaim_output(void);
-
-/* In any process. */
-
-GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
-/* How many this process may use. */
-GPUC_INTERNAL uint32_t gpuc_os_processors(void);
-GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
-/* At exit, and at quick_exit where the C library has it. */
-GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
-
-#endif
 
 #include <errno.h>
 #include <stdio.h>
@@ -18742,6 +19963,131 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
 }
 #endif
 
+/* ==== src/os/posix/vault.c ==== */
+
+#ifndef _WIN32
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <utime.h>
+
+extern char **environ;
+
+/* Under strict C, glibc has other names for the parts of a time. Elsewhere st_mtime is a macro. */
+#ifdef st_mtime
+#define GPUC_FILE_TIME(status, kind) \
+    ((int64_t)(status).st_##kind##tim.tv_sec * 1000000000 + (status).st_##kind##tim.tv_nsec)
+#else
+#define GPUC_FILE_TIME(status, kind) \
+    ((int64_t)(status).st_##kind##time * 1000000000 + (int64_t)(status).st_##kind##timensec)
+#endif
+
+gpuc_file_stamp gpuc_os_stamp(const char *path)
+{
+    gpuc_file_stamp stamp = GPUC_ZEROED;
+    struct stat status;
+    if (stat(path, &status) != 0) return stamp;
+    stamp.size = status.st_size;
+    stamp.written = GPUC_FILE_TIME(status, m);
+    stamp.changed = GPUC_FILE_TIME(status, c);
+    stamp.number = status.st_ino;
+    return stamp;
+}
+
+int64_t gpuc_os_calendar_nanoseconds(void)
+{
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+bool gpuc_os_vault_path(const char *parent, gpuc_text *path)
+{
+    const char *caches = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (parent && *parent != '/' && !gpuc_os_real_path(".", path)) return false;
+    if (parent)
+        gpuc_text_printf(path, "%s%s", *parent == '/' ? "" : "/", parent);
+    else if (caches && *caches == '/')
+        gpuc_text_printf(path, "%s/gpucheck", caches);
+    else if (home && *home == '/')
+        gpuc_text_printf(path, "%s/.cache/gpucheck", home);
+    else
+        return false;
+    gpuc_text_printf(path, "/user-%lu", (unsigned long)geteuid());
+    return true;
+}
+
+static bool gpuc_is_private(const struct stat *status)
+{
+    return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
+}
+
+bool gpuc_os_make_vault(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0) return gpuc_is_private(&status);
+    char *parent = gpuc_copy_string(path);
+    for (char *end = parent; (end = strchr(end + 1, '/')) != NULL; *end = '/') {
+        *end = '\0';
+        mkdir(parent, 0777);
+    }
+    free(parent);
+    mkdir(path, 0700);
+    return stat(path, &status) == 0 && gpuc_is_private(&status);
+}
+
+bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents)
+{
+    const int file = open(path, O_RDONLY | O_NONBLOCK);
+    if (file < 0) return false;
+    struct stat status;
+    bool whole = fstat(file, &status) == 0 && gpuc_is_private(&status) && (uint64_t)status.st_size <= limit;
+    if (whole) {
+        const size_t size = (size_t)status.st_size;
+        contents->data =
+            (char *)gpuc_reserve(contents->data, &contents->capacity, contents->size + size + 1, 1);
+        whole = read(file, contents->data + contents->size, size) == (ssize_t)size;
+        contents->size += whole ? size : 0;
+        contents->data[contents->size] = '\0';
+    }
+    close(file);
+    if (whole && time(NULL) - status.st_mtime > 600) utime(path, NULL);
+    return whole;
+}
+
+bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
+{
+    /* A write past this limit would raise a signal. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < contents->size) return false;
+    return gpuc_os_publish_file(path, contents->data, contents->size) && chmod(path, 0600) == 0;
+}
+
+/* Strict C hides dl_iterate_phdr. Its dl_phdr_info starts with an address and the file. */
+typedef int (*gpuc_library_visitor)(const char *const *info, size_t size, gpuc_names *files);
+
+static int gpuc_note_library(const char *const *info, size_t size GPUC_MAYBE_UNUSED, gpuc_names *files)
+{
+    if (info[1] && strchr(info[1], '/')) *GPUC_PUSH(char *, *files) = gpuc_copy_string(info[1]);
+    return 0;
+}
+
+void gpuc_os_list_libraries(gpuc_names *files)
+{
+    const gpuc_function visit = gpuc_os_symbol(dlopen(NULL, RTLD_NOW), "dl_iterate_phdr");
+    if (visit) ((int (*)(gpuc_library_visitor, gpuc_names *))visit)(gpuc_note_library, files);
+}
+
+char *const *gpuc_os_environment(void)
+{
+    static char *const none = NULL;
+    return environ ? environ : &none;
+}
+#endif
+
 /* ==== src/os/regex.c ==== */
 
 #include <stdlib.h>
@@ -19949,6 +21295,103 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
 }
 #endif
 
+/* ==== src/os/windows/vault.c ==== */
+
+#ifdef _WIN32
+/* Windows counts steps of 100 ns from 1601. */
+static int64_t gpuc_win_time(int64_t steps)
+{
+    return steps ? (steps - INT64_C(116444736000000000)) * 100 : 0;
+}
+
+gpuc_file_stamp gpuc_os_stamp(const char *path)
+{
+    gpuc_file_stamp stamp = GPUC_ZEROED;
+    HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
+    BY_HANDLE_FILE_INFORMATION info;
+    FILE_BASIC_INFO times;
+    if (file && GetFileInformationByHandle(file, &info) &&
+        GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times)) {
+        stamp.size = (int64_t)info.nFileSizeHigh << 32 | info.nFileSizeLow;
+        stamp.written = gpuc_win_time(times.LastWriteTime.QuadPart);
+        stamp.changed = gpuc_win_time(times.ChangeTime.QuadPart);
+        stamp.number = (uint64_t)info.nFileIndexHigh << 32 | info.nFileIndexLow;
+    }
+    gpuc_win_close(file);
+    return stamp;
+}
+
+int64_t gpuc_os_calendar_nanoseconds(void)
+{
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    return gpuc_win_time((int64_t)now.dwHighDateTime << 32 | now.dwLowDateTime);
+}
+
+bool gpuc_os_vault_path(const char *parent, gpuc_text *path)
+{
+    const char *caches = gpuc_os_variable("LOCALAPPDATA"), *user = gpuc_os_variable("USERNAME");
+    if (!parent && !caches) return false;
+    if (parent && !gpuc_path_is_absolute(parent) && !gpuc_os_real_path(".", path)) return false;
+    gpuc_text_printf(path, "%s%s%s/user-%s", path->size ? "/" : "", parent ? parent : caches,
+                     parent ? "" : "/gpucheck", user ? user : "");
+    return true;
+}
+
+/* The folder comes with the first file and has its parent's rights, which in LOCALAPPDATA are the user's
+ * alone. */
+bool gpuc_os_make_vault(const char *path GPUC_MAYBE_UNUSED)
+{
+    return true;
+}
+
+bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents)
+{
+    HANDLE file = gpuc_win_open(path, FILE_WRITE_ATTRIBUTES);
+    FILETIME now;
+    GetSystemTimeAsFileTime(&now);
+    if (file) SetFileTime(file, NULL, NULL, &now);
+    gpuc_win_close(file);
+    return gpuc_os_read_file(path, limit, contents);
+}
+
+bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
+{
+    return gpuc_os_publish_file(path, contents->data, contents->size);
+}
+
+void gpuc_os_list_libraries(gpuc_names *files)
+{
+    typedef BOOL(WINAPI * gpuc_win_lister)(HANDLE, HMODULE *, DWORD, DWORD *);
+    const gpuc_win_lister list =
+        (gpuc_win_lister)gpuc_os_symbol(GetModuleHandleW(L"kernel32.dll"), "K32EnumProcessModules");
+    HMODULE modules[2048];
+    DWORD size = 0;
+    if (!list || !list(GetCurrentProcess(), modules, sizeof modules, &size)) return;
+    /* The first is the program. */
+    for (size_t i = 1; i < GPUC_MIN(size / sizeof(HMODULE), GPUC_COUNT_OF(modules)); i++) {
+        gpuc_text path = GPUC_ZEROED;
+        if (gpuc_win_module_path(modules[i], &path)) *GPUC_PUSH(char *, *files) = path.data;
+    }
+}
+
+char *const *gpuc_os_environment(void)
+{
+    static gpuc_names entries;
+    gpuc_names_free(&entries);
+    wchar_t *block = GetEnvironmentStringsW();
+    /* Those that start with = are the drives' working folders. */
+    for (const wchar_t *at = block; at && *at; at += wcslen(at) + 1) {
+        gpuc_text entry = GPUC_ZEROED;
+        if (*at != L'=') gpuc_win_put(&entry, at);
+        if (entry.data) *GPUC_PUSH(char *, entries) = entry.data;
+    }
+    if (block) FreeEnvironmentStringsW(block);
+    *GPUC_PUSH(char *, entries) = NULL;
+    return entries.items;
+}
+#endif
+
 /* ==== src/os/windows/win32.c ==== */
 
 #ifdef _WIN32
@@ -20803,6 +22246,7 @@ typedef struct {
     uint64_t seed;
     uint32_t repeat;
     bool shuffle, isolate, in_process, validate, trace, verbose;
+    gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_offload offload;
     gpuc_option_values plugins, libraries, operands;
@@ -22219,6 +23663,10 @@ static const gpuc_flag gpuc_flags[] = {
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
     {"isolate", NULL, GPUC_INTO(switch, isolate), 0, "give each test a new process"},
     {"in-process", NULL, GPUC_INTO(switch, in_process), 0, "for debuggers: no workers and no time limits"},
+    {"no-cache", NULL, GPUC_INTO(switch, cache.is_off), GPUC_FLAG_REPLAYED, "compile every kernel anew"},
+    {"cache-dir", "DIR", GPUC_INTO(text, cache.folder), GPUC_FLAG_REPLAYED,
+     "for compiled kernels (~/.cache/gpucheck)"},
+    {"cache-size", "MIB", GPUC_INTO(count, cache.mebibytes), 0, "the cache's limit (512)"},
     {"plugin", "FILE", GPUC_INTO(list, plugins), GPUC_FLAG_REPLAYED, "add the backend in a shared library"},
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
      "load FILE in place of the vendor's library"},
@@ -22319,6 +23767,7 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     memset(options, 0, sizeof *options);
     options->timeout = INT64_C(60000000000);
     options->repeat = 1;
+    options->cache.mebibytes = 512;
     options->seed = gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
     for (int at = 1; at < argc;) {
         if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
@@ -22342,6 +23791,7 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
         if (!given[i] && !gpuc_apply_variable(&gpuc_flags[i], options, why)) return false;
     if (options->isolate && options->in_process)
         gpuc_text_put(why, "--isolate and --in-process exclude each other");
+    gpuc_store_open(&options->cache);
     return !why->size;
 }
 

@@ -30,7 +30,8 @@ static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *bi
                                                     NULL, &error);
     if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_OK;
     if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
-    error = gpuc_cl_call_build(program, *native, false);
+    /* Wrappers ask PoCL 3.1 for the parameters, which it tells only under that option. */
+    error = gpuc_cl_call_build(program, *native, context->device->runtime == GPUC_CL_OLD_POCL);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
     const bool refused = error == GPUC_CL_INVALID_BINARY || error == GPUC_CL_BUILD_PROGRAM_FAILURE;
     return gpuc_cl_worse(refused ? GPUC_OK : gpuc_cl_check(error, "clBuildProgram", log),
