@@ -1354,7 +1354,7 @@ GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3782780995 1179205"
+#define GPUC_CODE_SUM "2884389667 1179355"
 
 /* ==== backends/builtin.c ==== */
 
@@ -15907,14 +15907,15 @@ static bool gpuc_clf_parse_lines(gpuc_clf_parser *parser)
     return true;
 }
 
-/* A program with no block is only built, so one whose block has lost a mark must not count as such. */
-static bool gpuc_clf_check_no_block(gpuc_clf_parser *parser, const char *opening)
+/* Tests in a block that has lost a mark would go unseen, and the file would pass. */
+static bool gpuc_clf_check_no_section(gpuc_clf_parser *parser, const char *start)
 {
-    for (const char *at = parser->next; (at = strchr(at, '[')) != NULL; at++) {
+    const char *opening = strstr(start, "/*!");
+    for (const char *at = start; (at = strchr(at, '[')) != NULL; at++) {
         const char *before = at;
-        while (before > parser->next && before[-1] != parser->newline && strchr(" \t>/*!", before[-1]))
+        while (before > start && before[-1] != parser->newline && strchr(" \t>/*!", before[-1]))
             before--;
-        if (before > parser->next && before[-1] != parser->newline) continue;
+        if (before > start && before[-1] != parser->newline) continue;
         gpuc_clf_reader reader = gpuc_clf_read(at + 1, NULL);
         if (!gpuc_clf_accept(&reader, "config test") || *reader.word != ']') continue;
         if (opening && opening < at)
@@ -15933,7 +15934,9 @@ static bool gpuc_clf_find_block(gpuc_clf_parser *parser)
     for (const char *at = opening ? opening + 3 : parser->end; (at = strstr(at, "!*/")) != NULL; at++)
         closing = at;
     parser->file->has_block = closing != NULL;
-    if (!closing) return gpuc_clf_check_no_block(parser, opening);
+    if (!closing) return gpuc_clf_check_no_section(parser, parser->next);
+    const char *reopening = strstr(closing, "/*!");
+    if (reopening && !gpuc_clf_check_no_section(parser, reopening)) return false;
     parser->line = gpuc_clf_line_of(parser, opening) - 1;
     parser->next = opening + 3;
     parser->end = closing;

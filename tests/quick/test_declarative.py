@@ -143,6 +143,7 @@ class Refusals(unittest.TestCase):
         (block(test="arg_in: 0 image int 1 image_type 3d"), 7, "expected 2d"),
         (block(test="name: lost \\\narg_out: 0 buffer int[1] 8"), 7, "swallow"),
         (block().replace("!*/", "*/"), 1, "no !*/"),
+        (block() + "/*!\n[test]\n*/", 10, "no !*/"),
         (block().replace("/*!", "/* !"), 2, "no /*!"),
         (block().replace("[config]\n", ""), 2, "expected [config]"),
         ("".join(f"> {line}\n" for line in block().splitlines()), 2, "quoted"),
