@@ -1354,7 +1354,7 @@ GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2884389667 1179355"
+#define GPUC_CODE_SUM "3924370719 1179347"
 
 /* ==== backends/builtin.c ==== */
 
@@ -3328,7 +3328,7 @@ static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted,
     gpuc_text names = GPUC_ZEROED;
     for (size_t i = 0; i < image->entries.count; i++) {
         const char *symbol = image->entries.items[i].symbol;
-        if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, GPUC_CU_WRAPPER)) continue;
+        if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
         if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_put(&names, "<...>");
         if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);

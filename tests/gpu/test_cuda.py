@@ -16,7 +16,8 @@ from support.runtimes import Variables
 from support.suites import assert_conforms, conformance
 
 NO_SUCH_FEATURE = ["opencl_c.sub_groups", "opencl_c.uneven_groups", "native.level_zero_*"]
-FAULTS = {"wrong.illegal_address": "launch 1, of stray", "wrong.slow_kernel": "timed out", "wrong.prints": "said 42 aloud"}
+FAULTS = {"wrong.illegal_address": "launch 1, of stray", "wrong.slow_kernel": "timed out",
+          "wrong.prints": "said 42 aloud"}
 CPP_FAULTS = {"wrong.cpp_illegal_address": "launch 1, of stray"}
 
 
@@ -110,4 +111,5 @@ class HipStandIn(OnDevice):
 
     def test_conforms(self) -> None:
         # AMD's compiler has arithmetic on half, and the one behind the stand-in does not.
-        assert_conforms(self.run_here(conformance(), "--filter=-opencl_c.fp16"), [*NO_SUCH_FEATURE, "opencl_c.images_*"])
+        done = self.run_here(conformance(), "--filter=-opencl_c.fp16")
+        assert_conforms(done, [*NO_SUCH_FEATURE, "opencl_c.images_*"])

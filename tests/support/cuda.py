@@ -1,5 +1,6 @@
 """CUDA's toolkit, and the stand-ins for HIP and for a CUDA driver."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -31,9 +32,8 @@ def hip_stand_in() -> Path:
     sources = [HIP_RUNTIME, "tests/drivers/hip/hiprtc.c", "tests/drivers/hip/comgr.c", internals()]
     runtime = library("libamdhip64.so.5", sources, *HEADERS, f"-L{TOOLKIT_LIBRARIES}", f"-L{TOOLKIT_LIBRARIES}/stubs",
                       "-lcuda", "-lnvrtc", f"-Wl,-rpath,{TOOLKIT_LIBRARIES}")
-    comgr = runtime.with_name("libamd_comgr.so.2")
-    if not comgr.is_symlink():
-        comgr.symlink_to(runtime.name)
+    with contextlib.suppress(FileExistsError):
+        runtime.with_name("libamd_comgr.so.2").symlink_to(runtime.name)
     return runtime.parent
 
 

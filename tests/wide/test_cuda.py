@@ -60,12 +60,14 @@ class Drivers(unittest.TestCase):
     def test_nvrtc(self) -> None:
         done = run(cuda_program("signatures"), "--in-process", env=dry_cuda())
         self.assertEqual(done.counts(), (10, 0, 0), done.output)
-        self.assertIn("set attribute 8 to 98304\nlaunched _Z4take6__half in 2x3x1 groups of 7x1x1 with 98304", done.output)
+        self.assertIn("set attribute 8 to 98304\nlaunched _Z4take6__half in 2x3x1 groups of 7x1x1 with 98304",
+                      done.output)
         self.assertNotIn("loaded PTX", done.output)
         assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, env=dry_cuda()), CPP)
 
     def test_a_device_newer_than_nvrtc_gets_ptx(self) -> None:
-        done = run(cuda_program("signatures"), "--in-process", "--filter=cpp.signatures*", env=dry_cuda() | {"DRY_CUDA_MAJOR": "99"})
+        done = run(cuda_program("signatures"), "--in-process", "--filter=cpp.signatures*",
+                   env=dry_cuda() | {"DRY_CUDA_MAJOR": "99"})
         self.assertEqual(done.counts(), (8, 0, 0), done.output)
         self.assertIn("loaded PTX", done.output)
 
@@ -76,7 +78,8 @@ class Drivers(unittest.TestCase):
         self.assertIn("libnvrtc.so.11.2", done.output)
 
     def test_hiprtc(self) -> None:
-        for version, runtime in [(5, dry_hip("-Wl,--no-as-needed", "-l:libamdhip64.so.5")), (6, dry_hip("-DVERSION=60300000"))]:
+        for version, runtime in [(5, dry_hip("-Wl,--no-as-needed", "-l:libamdhip64.so.5")),
+                                 (6, dry_hip("-DVERSION=60300000"))]:
             with self.subTest(version):
                 env = NO_OPENCL | ({"ROCM_PATH": str(HIP_6.parent)} if version == 6 else {})
                 done = run(cuda_program("signatures"), f"--library=hip={runtime}", env=env)
@@ -105,7 +108,8 @@ class Code(unittest.TestCase):
 
     def assert_lists_varied(self, done: Run, local_size: int) -> None:
         self.assertEqual(done.code, 0, done.output)
-        for line in ["kernel values(buffer:8 out, integer:1 c, integer:8 l, real:4 f, bytes:16 v, bytes:12 m, constant:8 in)",
+        for line in ["kernel values(buffer:8 out, integer:1 c, integer:8 l, real:4 f, bytes:16 v, "
+                     "bytes:12 m, constant:8 in)",
                      f"kernel locals(buffer:8 out, local:{local_size} a, constant:8 in, bytes:12 m) 4x2x1",
                      "kernel nothing()", "variable counter", "variable table", "writable"]:
             self.assertIn(line, done.output.splitlines())
@@ -116,7 +120,8 @@ class Code(unittest.TestCase):
         self.assertEqual(adapted.count("gpuc_local;"), 1)
         self.assertNotRegex(adapted, r"\.ptr \.shared|\.const|\.weak")
         for source, status, words in [("kernel void k(global int *v) { *v = x; }", REJECTED, "undeclared"),
-                                      ("int f(void); kernel void k(global int *v) { *v = f(); }", REJECTED, "undefined function f"),
+                                      ("int f(void); kernel void k(global int *v) { *v = f(); }", REJECTED,
+                                       "undefined function f"),
                                       ("kernel void k(read_only image2d_t v) {}", ABSENT, "images"),
                                       ("kernel void k(global long *v) { atom_inc(v); }", ABSENT, "libclc has no")]:
             done = inspect("sm_90", "1300", self.file(source), "", self.code)
@@ -129,11 +134,13 @@ class Code(unittest.TestCase):
         for target, version, options, rocm in [("gfx90a:sramecc+:xnack-", "502", "", None),
                                                ("gfx1100", "603", no_header, HIP_6.parent)]:
             with self.subTest(version):
-                self.assert_lists_varied(inspect(target, version, VARIED, f"-DSTEP=1 {options}", self.code, rocm=rocm), 4)
+                done = inspect(target, version, VARIED, f"-DSTEP=1 {options}", self.code, rocm=rocm)
+                self.assert_lists_varied(done, 4)
                 listing = subprocess.check_output(["llvm-readelf-15", "--notes", "--dyn-syms", self.code], text=True)
-                wrapper = next(part for part in re.split(r"\n  - ", listing) if re.search(r"\.name: +gpuc_with_locals_locals", part))
-                self.assertEqual(re.findall(r"\.size: +(\d+)(?:\n.*){0,2}\n.*\.value_kind: +(?!hidden| )(\w+)", wrapper),
-                                 [("8", "global_buffer"), ("4", "by_value"), ("8", "global_buffer"), ("12", "by_value")])
+                wrapper = next(part for part in listing.split("\n  - ") if " gpuc_with_locals_locals\n" in part)
+                passed = re.findall(r"\.size: +(\d+)(?:\n.*){0,2}\n.*\.value_kind: +(?!hidden| )(\w+)", wrapper)
+                self.assertEqual(passed, [("8", "global_buffer"), ("4", "by_value"), ("8", "global_buffer"),
+                                          ("12", "by_value")])
                 self.assertRegex(listing, r"80 OBJECT +WEAK +PROTECTED +\d+ gpuc_launch\n")
                 self.assertRegex(listing, r"4 OBJECT +GLOBAL +PROTECTED +\d+ counter\n")
                 done = inspect(target, version, VARIED, options, self.code, rocm=rocm)
@@ -191,6 +198,7 @@ class Code(unittest.TestCase):
 .visible .entry k(.param.u64 a, .param .b32 b, .param .s16 c, .param .f64 d, .param .align 4 .u32 e[3]) .reqntid 8, 2\r
 { ld.global.u32 %r, [%a]; }\r\n.entry bare { ret; }"""
         self.assertEqual(inspect("read", self.file(ptx)).output.splitlines(),
-                         ["kernel k(unknown:8, unknown:4, integer:2, real:8, bytes:12) 8x2x1", "kernel bare()", "variable ns::table"])
+                         ["kernel k(unknown:8, unknown:4, integer:2, real:8, bytes:12) 8x2x1", "kernel bare()",
+                          "variable ns::table"])
         for size in range(len(ptx)):
             self.assertIn(inspect("read", self.file(ptx[:size])).code, (0, REJECTED), size)

@@ -36,10 +36,32 @@ static amd_comgr_status_t destroy(object *old)
     return OK;
 }
 
-static amd_comgr_status_t compile(const gpuc_text *source, const char *options, object *result)
+/* AMD's code names each parameter's type. NVIDIA's compiler names none if some kernel has no parameters. */
+static void name_scalar_types(gpuc_text *code)
+{
+    static const char *const integers[9] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
+    gpuc_cu_image image = {0};
+    gpuc_cu_read_image(code, &image);
+    for (size_t k = 0; k < image.entries.count; k++) {
+        const gpuc_cu_entry *entry = &image.entries.items[k];
+        for (size_t i = 0; i < entry->parameters.count; i++) {
+            const gpuc_parameter *parameter = &entry->parameters.items[i];
+            const bool real = parameter->kind == GPUC_PARAMETER_REAL;
+            if (parameter->type || (!real && parameter->kind != GPUC_PARAMETER_INTEGER)) continue;
+            const char *type = !real ? integers[parameter->size] : parameter->size == 4 ? "float" : "double";
+            gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %zu value %s\n", entry->symbol, i, type);
+        }
+    }
+    gpuc_cu_free_image(&image);
+}
+
+static amd_comgr_status_t compile(gpuc_text *source, const char *options, object *result)
 {
     static gpuc_cu_route route;
     static gpuc_cu_device device = {.route = &route};
+    /* The OpenCL backend appends and runs a kernel that saves variables. With the range of zeros that it
+     * would see through these macros, its loop would never end. */
+    gpuc_text_put(source, "\n\n#undef get_global_size\n#undef get_global_linear_id\n");
     const gpuc_program_desc desc = {GPUC_OPENCL_C, source->data, source->size, options, NULL};
     gpuc_text_log log = gpuc_new_text_log();
     /* NVIDIA's compiler takes the value of a constant for granted, even a weak one's. */
@@ -51,6 +73,7 @@ static amd_comgr_status_t compile(const gpuc_text *source, const char *options, 
                           gpuc_cu_find_nvidia_opencl(&device, &route, &log.log) == GPUC_OK);
     const bool built = found && route.compile(&device, &desc, &result->contents, &log.log) == GPUC_OK;
     result->log = log.text;
+    if (built) name_scalar_types(&result->contents);
     for (char *at = result->contents.data; at && (at = strstr(at, "%envreg")) != NULL; at[7] = '0')
         memset(at, ' ', 7);
     return built ? OK : AMD_COMGR_STATUS_ERROR;
