@@ -137,7 +137,7 @@ class Code(unittest.TestCase):
                 done = inspect(target, version, VARIED, f"-DSTEP=1 {options}", self.code, rocm=rocm)
                 self.assert_lists_varied(done, 4)
                 listing = subprocess.check_output(["llvm-readelf-15", "--notes", "--dyn-syms", self.code], text=True)
-                wrapper = next(part for part in listing.split("\n  - ") if " gpuc_with_locals_locals\n" in part)
+                wrapper = next(part for part in listing.split("\n  - ") if re.search(r"name: +gpuc_with_", part))
                 passed = re.findall(r"\.size: +(\d+)(?:\n.*){0,2}\n.*\.value_kind: +(?!hidden| )(\w+)", wrapper)
                 self.assertEqual(passed, [("8", "global_buffer"), ("4", "by_value"), ("8", "global_buffer"),
                                           ("12", "by_value")])
