@@ -1354,7 +1354,7 @@ GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3924370719 1179347"
+#define GPUC_CODE_SUM "3666116300 1263686"
 
 /* ==== backends/builtin.c ==== */
 
@@ -21509,12 +21509,12 @@ bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
 }
 #endif
 
-/* ==== src/report/console.c ==== */
+/* ==== src/report/baseline.c ==== */
 
-/* ==== src/report/console.h ==== */
-/* The report that people read. */
-#ifndef GPUC_REPORT_CONSOLE_H
-#define GPUC_REPORT_CONSOLE_H
+/* ==== src/report/baseline.h ==== */
+/* deqp-runner's words for verdicts, and a run written as its baseline. */
+#ifndef GPUC_REPORT_BASELINE_H
+#define GPUC_REPORT_BASELINE_H
 
 
 /* ==== src/report/results.h ==== */
@@ -21526,6 +21526,8 @@ bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
 typedef enum {
     GPUC_VERDICT_NOT_RUN, /* not yet, or the run was cut short */
     GPUC_VERDICT_PASSED,
+    GPUC_VERDICT_FLAKY, /* it failed, and a retry did not */
+    GPUC_VERDICT_KNOWN, /* it failed as a baseline or a flakes file allows */
     GPUC_VERDICT_SKIPPED,
     GPUC_VERDICT_FAILED,
     GPUC_VERDICT_CRASHED, /* or it ended its process */
@@ -21556,6 +21558,8 @@ typedef struct {
     gpuc_verdict_counts counts;
 } gpuc_run_device;
 
+typedef struct gpuc_test_result gpuc_test_result;
+
 typedef struct {
     const char *name; /* "suite.name" */
     size_t suite_length;
@@ -21563,7 +21567,8 @@ typedef struct {
     int line;
     bool host_only;
     size_t case_index;
-    const char *operand; /* the one file that a replay needs, or NULL for all that were given */
+    const char *operand;     /* the one file that a replay needs, or NULL for all that were given */
+    gpuc_test_result *first; /* of its results */
 } gpuc_run_test;
 
 typedef struct {
@@ -21572,19 +21577,33 @@ typedef struct {
 } gpuc_result_message;
 
 /* One test on one device, once. */
-typedef struct {
+struct gpuc_test_result {
     const gpuc_run_test *test;
     gpuc_run_device *device; /* NULL for a host test, and for a test skipped for want of any device */
+    gpuc_test_result *next;  /* of the same test */
     gpuc_test_verdict verdict;
+    gpuc_test_verdict observed;         /* how its last attempt ended, whatever was expected */
+    gpuc_test_verdict expected;         /* by a baseline; GPUC_VERDICT_NOT_RUN for anything but a failure */
+    gpuc_test_verdict first_failure;    /* of an attempt that was retried */
+    const char *expected_by, *flaky_by; /* "file:line", or NULL */
+    char *first_report;                 /* of that attempt */
+    char *replay;                       /* NULL unless it came from a file */
     bool finished;
+    uint32_t attempts;
     uint32_t repetition; /* from 0 */
     uint64_t seed;       /* the --seed that replays it */
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
-    gpuc_text
-        output; /* standard output and error, any bytes. A pass's is dropped once it has been reported */
-} gpuc_test_result;
+    /* Standard output and error, any bytes. A pass's is dropped once it has been reported. */
+    gpuc_text output;
+    /* Further members for its JSON object, each after a comma, with no bare '<'. A merge keeps them. */
+    gpuc_text members;
+};
+
+typedef struct {
+    uint32_t index, count; /* from 0; a count of 0 means no sharding */
+} gpuc_shard;
 
 typedef struct gpuc_run gpuc_run;
 
@@ -21605,6 +21624,10 @@ struct gpuc_run {
     const char *program;
     gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
     gpuc_text variables;                     /* those obeyed, likewise */
+    const char *filter;                      /* NULL for all */
+    gpuc_shard shard;
+    uint64_t selection; /* a hash of the filtered tests' names, in all shards */
+    int64_t date;       /* of its start, in seconds since 1970 */
     uint64_t seed;
     uint32_t repetitions;
     GPUC_LIST(gpuc_run_driver) drivers;
@@ -21616,29 +21639,185 @@ struct gpuc_run {
     gpuc_verdict_counts counts, host_counts; /* of finished results */
     size_t finished, reported;
     int64_t started, nanoseconds;
-    bool empty_shard, lacks_device, refused;
+    bool empty_shard, lacks_device, refused, is_over;
     int interruption; /* its exit code, or 0 */
 };
 
+/* In lower case: "timed out". */
+GPUC_INTERNAL const char *gpuc_verdict_word(gpuc_test_verdict verdict);
+/* Its device's id, or "host", or "no device". */
+GPUC_INTERNAL const char *gpuc_result_place(const gpuc_test_result *result);
 /* Failed, crashed and timed out together. */
 GPUC_INTERNAL size_t gpuc_count_failures(const gpuc_verdict_counts *counts);
 /* Copies the text, and raises the result's verdict to `verdict`. */
 GPUC_INTERNAL void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text);
+/* The same, and the message is kept however many there are. */
+GPUC_INTERNAL void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const char *format,
+                                   ...) GPUC_PRINTF(3, 4);
 /* Forgets an attempt that does not count. */
 GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
+/* Whether it failed in a way that a baseline or a flakes file allows. */
+GPUC_INTERNAL bool gpuc_result_is_excused(const gpuc_test_result *result);
 /* Appends the command that runs it again. */
 GPUC_INTERNAL void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line);
 
 GPUC_INTERNAL void gpuc_run_error(gpuc_run *run, const char *format, ...) GPUC_PRINTF(2, 3);
+/* Chains each test's results, once they are all in the list. */
+GPUC_INTERNAL void gpuc_run_link_results(gpuc_run *run);
 GPUC_INTERNAL void gpuc_run_begin(gpuc_run *run);
-/* With nothing against it, the result is a pass. */
+/* With nothing against it, the result is a pass. Earlier attempts and expectations then have their say. */
 GPUC_INTERNAL void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result);
+/* The same, for a result whose verdict is final. */
+GPUC_INTERNAL void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result);
 GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
 /* Reports what is left, and ends each report. Results that never finished fail the run. */
 GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
+/* The last part of that. */
+GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
 
 #endif
+
+/* Whether two results' devices have one backend and name, and if asked one driver. NULL is the host. */
+GPUC_INTERNAL bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver);
+/* Of a test's results on that kind of device, the worst that was observed. GPUC_VERDICT_NOT_RUN if none ran.
+ */
+GPUC_INTERNAL gpuc_test_verdict gpuc_worst_observed(const gpuc_run_test *test, const gpuc_run_device *kind);
+
+#endif
+
+/* ==== src/report/escape.h ==== */
+/* Puts users' and drivers' text into a report so that it stays text. */
+#ifndef GPUC_REPORT_ESCAPE_H
+#define GPUC_REPORT_ESCAPE_H
+
+typedef enum { GPUC_XML_VALUE, GPUC_XML_TEXT, GPUC_JSON_TEXT, GPUC_TAP_NAME } gpuc_syntax;
+
+/* Appends text that cannot steer a terminal or pose as a line of the report: control bytes and bad UTF-8
+ * become \xNN, and each later line starts with `indent`. With no indent, newlines are escaped too. */
+GPUC_INTERNAL void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent);
+/* The same, and the syntax's own signs are escaped too. */
+GPUC_INTERNAL void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax syntax);
+/* Appends `before` as it is, then the string in quotes. */
+GPUC_INTERNAL void gpuc_put_json(gpuc_text *to, const char *before, const char *string);
+GPUC_INTERNAL void gpuc_put_seconds(gpuc_text *to, const char *before, int64_t nanoseconds);
+/* GoogleTest's tools put names into filters unescaped, so all but letters, digits, _ and / becomes _NN. */
+GPUC_INTERNAL void gpuc_put_plain_name(gpuc_text *to, const char *name, size_t suite_length);
+/* Drops the space beside each ']'. CTest takes "[  SKIPPED ]" anywhere for the verdict, and deqp-runner any
+ * word in brackets that a space follows. */
+GPUC_INTERNAL void gpuc_put_unbracketed(gpuc_text *to, const char *lines);
+
+#endif
+
+/* ==== src/report/formats.h ==== */
+/* The reports that go to files. Each appends the whole of its file. */
+#ifndef GPUC_REPORT_FORMATS_H
+#define GPUC_REPORT_FORMATS_H
+
+/* Raised only when a member of the JSON report is dropped or changes its meaning. */
+enum { GPUC_JSON_VERSION = 1 };
+
+typedef void gpuc_report_format(gpuc_text *to, const gpuc_run *run);
+
+GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
+/* Of a run that has no results, this is the listing. */
+GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run);
+
+#endif
+
+#include <string.h>
+
+bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver)
+{
+    if (!a || !b) return a == b;
+    return strcmp(a->info.backend, b->info.backend) == 0 && strcmp(a->info.name, b->info.name) == 0 &&
+           (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
+}
+
+gpuc_test_verdict gpuc_worst_observed(const gpuc_run_test *test, const gpuc_run_device *kind)
+{
+    gpuc_test_verdict worst = GPUC_VERDICT_NOT_RUN;
+    for (const gpuc_test_result *result = test->first; result; result = result->next)
+        if (result->observed > worst && gpuc_same_kind(result->device, kind, true)) worst = result->observed;
+    return worst;
+}
+
+/* What would split the row, or make it a comment, a section or a spreadsheet's formula, becomes \xNN. */
+static void gpuc_put_baseline_row(gpuc_text *to, const char *name, gpuc_test_verdict observed)
+{
+    static const char *const statuses[GPUC_VERDICT_COUNT] = {"",     "Pass", "",      "",
+                                                             "Skip", "Fail", "Crash", "Timeout"};
+    gpuc_text clean = GPUC_ZEROED;
+    gpuc_put_defused(&clean, name, strlen(name), NULL);
+    for (const char *at = clean.data; *at; at++)
+        if (strchr(at == clean.data ? ",;\t\" #[=+-@" : at[1] ? ",;\t\"" : ",;\t\" ", *at))
+            gpuc_text_printf(to, "\\x%02x", (unsigned)*at);
+        else
+            gpuc_text_append(to, at, 1);
+    gpuc_text_printf(to, ",%s\n", statuses[observed]);
+    gpuc_text_free(&clean);
+}
+
+static void gpuc_put_baseline_pattern(gpuc_text *to, const char *key, const char *value)
+{
+    gpuc_text_put(to, key);
+    for (const char *at = value + strspn(value, " "); *at; at++)
+        gpuc_text_append(to, *at < ' ' || *at > '~' || *at == '=' ? "*" : at, 1);
+}
+
+/* What a test did on every kind of device, or GPUC_VERDICT_NOT_RUN if they differ. */
+static gpuc_test_verdict gpuc_common_verdict(const gpuc_run_test *test)
+{
+    const gpuc_test_verdict first = gpuc_worst_observed(test, test->first->device);
+    for (const gpuc_test_result *result = test->first; result && !result->repetition; result = result->next)
+        if (gpuc_worst_observed(test, result->device) != first) return GPUC_VERDICT_NOT_RUN;
+    return first;
+}
+
+static void gpuc_put_baseline_section(gpuc_text *to, const gpuc_run *run, const gpuc_run_device *kind)
+{
+    bool needs_driver = false, is_open = false;
+    for (const gpuc_run_device *other = run->devices.items; other < run->devices.items + run->devices.count;
+         other++) {
+        if (!other->selected || !gpuc_same_kind(other, kind, false)) continue;
+        if (other < kind && gpuc_same_kind(other, kind, true)) return;
+        needs_driver = needs_driver || !gpuc_same_kind(other, kind, true);
+    }
+    for (size_t i = 0; i < run->tests.count; i++) {
+        const gpuc_run_test *test = &run->tests.items[i];
+        const gpuc_test_verdict observed = gpuc_worst_observed(test, kind);
+        if (!observed || gpuc_common_verdict(test)) continue;
+        if (!is_open) {
+            gpuc_put_baseline_pattern(to, "\n[backend=", kind->info.backend);
+            gpuc_put_baseline_pattern(to, " device=", kind->info.name);
+            if (needs_driver) gpuc_put_baseline_pattern(to, " driver=", kind->info.driver_version);
+            gpuc_text_put(to, "]\n");
+        }
+        is_open = true;
+        gpuc_put_baseline_row(to, test->name, observed);
+    }
+}
+
+void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run)
+{
+    for (size_t i = 0; i < run->tests.count; i++) {
+        const gpuc_test_verdict observed = gpuc_common_verdict(&run->tests.items[i]);
+        if (observed) gpuc_put_baseline_row(to, run->tests.items[i].name, observed);
+    }
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (run->devices.items[i].selected) gpuc_put_baseline_section(to, run, &run->devices.items[i]);
+}
+
+/* ==== src/report/console.c ==== */
+
+/* ==== src/report/console.h ==== */
+/* The report that people read. */
+#ifndef GPUC_REPORT_CONSOLE_H
+#define GPUC_REPORT_CONSOLE_H
 
 typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color_choice;
 
@@ -21648,52 +21827,33 @@ typedef struct {
     bool shares_output; /* tests print to the same place, so there is no progress line */
 } gpuc_console_desc;
 
-/* There is one, and it lives as long as the process. */
+/* There is one, and it lives as long as the process. Its settings hold for all that follows here. */
 GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc);
 
-/* Appends text that cannot steer a terminal or pose as a line of the report: control bytes and bad UTF-8
- * become \xNN, and each later line starts with `indent`. With no indent, newlines are escaped too. */
-GPUC_INTERNAL void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent);
 /* Appends a line for each device, and what came of each driver that gave none. */
 GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
+
+/* The console's paragraphs, for other reports to hold. */
+GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
+/* The indented lines below a result's first: its messages and output; and those with its replay line. */
+GPUC_INTERNAL void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result);
+GPUC_INTERNAL void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
+GPUC_INTERNAL void gpuc_put_errors(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
+
+/* For reports that take the console's place: what waits to be printed. Only this text is ever coloured. */
+GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
+GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
+GPUC_INTERNAL void gpuc_console_flush(void);
+/* Flushes. False, with the reason, if any write has failed. */
+GPUC_INTERNAL bool gpuc_console_close(gpuc_text *why);
 
 #endif
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The length of the printable character at `at`, or 0. */
-static size_t gpuc_printable_length(const unsigned char *at, size_t left)
-{
-    if (*at < 0x80) return (*at >= ' ' && *at != 0x7f) || *at == '\t';
-    const size_t length = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
-    if (*at < 0xc2 || *at > 0xf4 || length > left) return 0;
-    uint32_t code = *at & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (at[i] & 0x3fu);
-    }
-    static const uint32_t lowest[] = {0xa0, 0x800, 0x10000};
-    return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
-}
-
-void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent)
-{
-    while (indent && size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
-        size--;
-    for (size_t at = 0; at < size; at++) {
-        const size_t first = at;
-        for (size_t length = 1; at < size && length; at += length)
-            length = gpuc_printable_length((const unsigned char *)bytes + at, size - at);
-        gpuc_text_append(to, bytes + first, at - first);
-        if (at == size) break;
-        if (indent && bytes[at] == '\n')
-            gpuc_text_printf(to, "\n%s", indent);
-        else if (!indent || bytes[at] != '\r' || bytes[at + 1] != '\n')
-            gpuc_text_printf(to, "\\x%02x", (unsigned char)bytes[at]);
-    }
-}
 
 static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phrase)
 {
@@ -21711,7 +21871,7 @@ static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines,
 
 static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
 {
-    gpuc_text_put(to, device->info.id);
+    gpuc_put_phrase(to, "", device->info.id);
     gpuc_put_phrase(to, " (", device->info.name);
     gpuc_text_put(to, ")");
 }
@@ -21760,23 +21920,35 @@ static struct {
     gpuc_text text;
 } gpuc_console;
 
-#define GPUC_RED "1;31"
-#define GPUC_GREEN "32"
-#define GPUC_YELLOW "33"
-
-static void gpuc_console_paint(const char *color, const char *words)
+gpuc_text *gpuc_console_text(void)
 {
-    if (gpuc_console.colored && color)
-        gpuc_text_printf(&gpuc_console.text, "\033[%sm%s\033[0m", color, words);
-    else
-        gpuc_text_put(&gpuc_console.text, words);
+    return &gpuc_console.text;
 }
 
-static void gpuc_console_flush(void)
+void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words)
+{
+    const char *color = verdict >= GPUC_VERDICT_FAILED   ? "1;31"
+                        : verdict == GPUC_VERDICT_PASSED ? "32"
+                                                         : "33";
+    if (gpuc_console.colored && verdict && to == &gpuc_console.text)
+        gpuc_text_printf(to, "\033[%sm%s\033[0m", color, words);
+    else
+        gpuc_text_put(to, words);
+}
+
+void gpuc_console_flush(void)
 {
     if (gpuc_console.text.size && !gpuc_console.error && !gpuc_os_print(&gpuc_console.text))
         gpuc_console.error = errno;
     gpuc_text_truncate(&gpuc_console.text, 0);
+}
+
+bool gpuc_console_close(gpuc_text *why)
+{
+    gpuc_console_flush();
+    if (gpuc_console.error)
+        gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
+    return !gpuc_console.error;
 }
 
 static void gpuc_console_erase_progress(void)
@@ -21792,25 +21964,21 @@ static void gpuc_put_duration(gpuc_text *to, int64_t nanoseconds)
     gpuc_text_printf(to, "%lld.%02lld %s", hundredths / 100, hundredths % 100, brief ? "ms" : "s");
 }
 
-static void gpuc_console_counts(const gpuc_verdict_counts *counts)
+static void gpuc_put_counts(gpuc_text *to, const gpuc_verdict_counts *counts)
 {
-    const size_t numbers[] = {counts->of[GPUC_VERDICT_PASSED], gpuc_count_failures(counts),
-                              counts->of[GPUC_VERDICT_SKIPPED]};
-    static const char *const words[] = {"passed", "failed", "skipped"};
-    static const char *const colors[] = {GPUC_GREEN, GPUC_RED, GPUC_YELLOW};
+    static const gpuc_test_verdict shown[] = {GPUC_VERDICT_PASSED, GPUC_VERDICT_FAILED, GPUC_VERDICT_SKIPPED};
     for (size_t i = 0; i < 3; i++) {
+        const size_t number = i == 1 ? gpuc_count_failures(counts) : counts->of[shown[i]];
         gpuc_text count = GPUC_ZEROED;
-        gpuc_text_printf(&count, "%zu %s", numbers[i], words[i]);
-        gpuc_console_paint(numbers[i] ? colors[i] : NULL, count.data);
-        gpuc_text_put(&gpuc_console.text, i < 2 ? ", " : "\n");
+        gpuc_text_printf(&count, "%zu %s", number, gpuc_verdict_word(shown[i]));
+        gpuc_paint(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
+        gpuc_text_put(to, i < 2 ? ", " : "\n");
         gpuc_text_free(&count);
     }
 }
 
-static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+void gpuc_put_heading(gpuc_text *to, const gpuc_run *run)
 {
-    (void)self;
-    gpuc_text *to = &gpuc_console.text;
     size_t devices = 0;
     for (size_t i = 0; i < run->devices.count; i++)
         devices += run->devices.items[i].selected;
@@ -21820,59 +21988,74 @@ static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
     gpuc_text_printf(to, ", seed %llu\n", (unsigned long long)run->seed);
     if (run->variables.size) gpuc_put_lines(to, "from the environment:", run->variables.data, NULL);
     if (gpuc_console.verbose) gpuc_put_device_list(to, run);
+}
+
+static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+{
+    (void)self;
+    gpuc_put_heading(&gpuc_console.text, run);
     gpuc_console_flush();
 }
 
-static void gpuc_console_details(const gpuc_run *run, const gpuc_test_result *result)
+void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result)
 {
-    gpuc_text *to = &gpuc_console.text;
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
+    const bool brief = result->verdict == GPUC_VERDICT_KNOWN && !gpuc_console.verbose;
     for (size_t i = 0; i < result->messages.count; i++) {
         const gpuc_result_message *message = &result->messages.items[i];
         const char *label = "  ";
+        if (brief && message->verdict != GPUC_VERDICT_KNOWN) continue;
         if (message->verdict == GPUC_VERDICT_NOT_RUN) label = "  note: ";
         if (message->verdict == GPUC_VERDICT_SKIPPED && failed) label = "  skipped: ";
         gpuc_put_lines(to, label, message->text, "  ");
     }
-    if (result->messages_left_out)
+    if (result->messages_left_out && !brief)
         gpuc_text_printf(to, "  and %zu more messages\n", result->messages_left_out);
     if (result->output.size && (failed || gpuc_console.verbose)) {
         gpuc_text_put(to, "  output:\n    ");
         gpuc_put_defused(to, result->output.data, result->output.size, "    ");
         gpuc_text_put(to, "\n");
     }
-    if (!failed) return;
+}
+
+void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
+{
+    gpuc_put_findings(to, result);
+    if (result->verdict < GPUC_VERDICT_FAILED && result->verdict != GPUC_VERDICT_FLAKY) return;
     gpuc_text replay = GPUC_ZEROED;
     gpuc_result_replay(run, result, &replay);
     gpuc_put_lines(to, "  replay: ", replay.data, NULL);
     gpuc_text_free(&replay);
 }
 
-static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
-    (void)self;
-    gpuc_text *to = &gpuc_console.text;
-    const bool passed = result->verdict == GPUC_VERDICT_PASSED;
-    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
-    if (passed && gpuc_console.columns && !gpuc_console.verbose && !result->messages.count) return;
-    gpuc_console_erase_progress();
-    if (passed)
-        gpuc_console_paint(GPUC_GREEN, "PASS");
-    else if (result->verdict == GPUC_VERDICT_SKIPPED)
-        gpuc_console_paint(GPUC_YELLOW, "SKIP");
-    else
-        gpuc_console_paint(GPUC_RED, "FAIL");
+    static const char *const labels[] = {"NOT RUN", "PASS", "FLAKY", "KNOWN", "SKIP", "FAIL"};
+    gpuc_paint(to, result->verdict, labels[GPUC_MIN(result->verdict, GPUC_VERDICT_FAILED)]);
     gpuc_put_phrase(to, " ", result->test->name);
-    gpuc_text_put(to, result->device ? " on " : " on host");
-    if (result->device && passed) gpuc_text_put(to, result->device->info.id);
-    if (result->device && !passed) gpuc_put_device_name(to, result->device);
+    gpuc_text_put(to, " on ");
+    if (result->device && result->verdict != GPUC_VERDICT_PASSED)
+        gpuc_put_device_name(to, result->device);
+    else
+        gpuc_put_phrase(to, "", gpuc_result_place(result));
     if (gpuc_console.verbose) {
         gpuc_text_put(to, " in ");
         gpuc_put_duration(to, result->nanoseconds);
     }
     gpuc_text_put(to, "\n");
-    gpuc_console_details(run, result);
-    if (to->size > 1 << 16) gpuc_console_flush();
+    gpuc_put_details(to, run, result);
+}
+
+static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+{
+    (void)self;
+    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
+    if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
+        !result->messages.count)
+        return;
+    gpuc_console_erase_progress();
+    gpuc_put_result(&gpuc_console.text, run, result);
+    if (gpuc_console.text.size > 1 << 16) gpuc_console_flush();
 }
 
 static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
@@ -21898,26 +22081,33 @@ static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
     gpuc_console_flush();
 }
 
-static void gpuc_console_summary(const gpuc_run *run)
+void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
 {
-    gpuc_text *to = &gpuc_console.text;
+    for (size_t i = 0; i < run->errors.count; i++) {
+        gpuc_paint(to, GPUC_VERDICT_FAILED, "ERROR");
+        gpuc_put_lines(to, " ", run->errors.items[i], "  ");
+    }
+}
+
+void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
+{
     for (size_t i = 0; i < run->devices.count; i++) {
         if (!run->devices.items[i].selected) continue;
         gpuc_put_device_name(to, &run->devices.items[i]);
         gpuc_text_put(to, ": ");
-        gpuc_console_counts(&run->devices.items[i].counts);
+        gpuc_put_counts(to, &run->devices.items[i].counts);
     }
     const gpuc_verdict_counts none = GPUC_ZEROED;
     if (memcmp(&run->host_counts, &none, sizeof none) != 0) {
         gpuc_text_put(to, "host: ");
-        gpuc_console_counts(&run->host_counts);
+        gpuc_put_counts(to, &run->host_counts);
     }
     if (run->lacks_device) {
-        gpuc_console_paint(GPUC_YELLOW, "no device");
-        gpuc_text_put(to, " was found, so no device test ran. Tried:\n");
+        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "no device");
+        gpuc_text_printf(to, " was found, so no device test ran.%s\n", run->drivers.count ? " Tried:" : "");
         gpuc_put_drivers_tried(to, run);
     } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
-        gpuc_console_paint(GPUC_YELLOW, "nothing ran");
+        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
         if (!run->tests.count)
             gpuc_text_put(to, ": there are no tests\n");
         else
@@ -21925,27 +22115,26 @@ static void gpuc_console_summary(const gpuc_run *run)
                              run->counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
     }
     if (run->errors.count) {
-        gpuc_console_paint(GPUC_RED, "the run failed");
+        gpuc_paint(to, GPUC_VERDICT_FAILED, "the run failed");
         gpuc_text_printf(to, ": %zu error%s outside the tests\n", run->errors.count,
                          run->errors.count == 1 ? "" : "s");
     }
-    gpuc_console_counts(&run->counts);
+    const size_t flaky = run->counts.of[GPUC_VERDICT_FLAKY], known = run->counts.of[GPUC_VERDICT_KNOWN];
+    if (flaky || known) {
+        gpuc_paint(to, GPUC_VERDICT_FLAKY, "counted apart");
+        gpuc_text_printf(to, ": %zu flaky, %zu known failure%s\n", flaky, known, known == 1 ? "" : "s");
+    }
+    gpuc_put_counts(to, &run->counts);
 }
 
 static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
 {
     (void)self;
     gpuc_console_erase_progress();
-    for (size_t i = 0; i < run->errors.count; i++) {
-        gpuc_console_paint(GPUC_RED, "ERROR");
-        gpuc_put_lines(&gpuc_console.text, " ", run->errors.items[i], "  ");
-    }
+    gpuc_put_errors(&gpuc_console.text, run);
     gpuc_text_put(&gpuc_console.text, "\n");
-    gpuc_console_summary(run);
-    gpuc_console_flush();
-    if (gpuc_console.error)
-        gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
-    return !gpuc_console.error;
+    gpuc_put_summary(&gpuc_console.text, run);
+    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
@@ -21962,6 +22151,844 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
     return &gpuc_console.reporter;
 }
 
+/* ==== src/report/entries.c ==== */
+
+/* ==== src/report/entries.h ==== */
+/* A run as other tools see it: a flat list of cases, each with one verdict. */
+#ifndef GPUC_REPORT_ENTRIES_H
+#define GPUC_REPORT_ENTRIES_H
+
+typedef struct {
+    const gpuc_run_test *test;
+    const gpuc_test_result *result; /* NULL if it stands for all of the test's, or for the run */
+    bool has_errors;                /* it answers for those of the run */
+    gpuc_test_verdict verdict;      /* never GPUC_VERDICT_NOT_RUN: that is a skip here */
+    int64_t nanoseconds;
+} gpuc_entry;
+
+typedef GPUC_LIST(gpuc_entry) gpuc_entries;
+
+/* Failed if any of its results failed, else flaky or passed if any was, else known or skipped. With NULL for
+ * a test, the entry "gpucheck.run". */
+GPUC_INTERNAL gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors);
+/* One for each result, and "gpucheck.run" for any errors. Or one for each test, as GoogleTest's tools need:
+ * they know only the tests that were listed, so the last one answers for the errors. Free the items. */
+GPUC_INTERNAL gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test);
+/* Where the entries of the first one's suite end. */
+GPUC_INTERNAL size_t gpuc_end_of_suite(const gpuc_entries *entries, size_t first);
+/* Appends "suite.name", unique in the list, and returns the length of the suite. */
+GPUC_INTERNAL size_t gpuc_put_entry_name(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry);
+/* Appends what the console says of it, less its plain passes. */
+GPUC_INTERNAL void gpuc_put_entry_text(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry);
+
+#endif
+
+#include <string.h>
+
+gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors)
+{
+    static const gpuc_run_test whole_run = {"gpucheck.run", 8, NULL, 0, true, 0, NULL, NULL};
+    static const char ranks[GPUC_VERDICT_COUNT] = {0, 2, 3, 1, 0, 4, 5, 6};
+    gpuc_entry entry = {test ? test : &whole_run, NULL, has_errors,
+                        has_errors ? GPUC_VERDICT_FAILED : GPUC_VERDICT_SKIPPED, 0};
+    bool is_whole = true;
+    for (const gpuc_test_result *result = entry.test->first; result; result = result->next) {
+        if (ranks[result->verdict] > ranks[entry.verdict]) entry.verdict = result->verdict;
+        entry.nanoseconds += result->nanoseconds;
+        is_whole = is_whole && result->finished;
+    }
+    if (!is_whole && entry.verdict < GPUC_VERDICT_FAILED) entry.verdict = GPUC_VERDICT_SKIPPED;
+    return entry;
+}
+
+gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test)
+{
+    gpuc_entries entries = GPUC_ZEROED;
+    const bool has_errors = run->errors.count || run->refused;
+    for (size_t i = 0; i < run->results.count; i++) {
+        const gpuc_test_result *result = &run->results.items[i];
+        const gpuc_entry own = {result->test, result, false,
+                                result->finished ? result->verdict : GPUC_VERDICT_SKIPPED,
+                                result->nanoseconds};
+        if (by_test && result->next) continue;
+        *GPUC_PUSH(gpuc_entry, entries) =
+            by_test ? gpuc_entry_of_test(result->test, has_errors && i + 1 == run->results.count) : own;
+    }
+    if (has_errors && !(by_test && entries.count))
+        *GPUC_PUSH(gpuc_entry, entries) = gpuc_entry_of_test(NULL, true);
+    return entries;
+}
+
+size_t gpuc_end_of_suite(const gpuc_entries *entries, size_t first)
+{
+    const gpuc_run_test *test = entries->items[first].test;
+    while (++first < entries->count && entries->items[first].test->suite_length == test->suite_length &&
+           memcmp(entries->items[first].test->name, test->name, test->suite_length) == 0)
+        continue;
+    return first;
+}
+
+size_t gpuc_put_entry_name(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry)
+{
+    const size_t first = to->size;
+    if (!entry->result) {
+        gpuc_put_plain_name(to, entry->test->name, entry->test->suite_length);
+        return strcspn(to->data + first, ".");
+    }
+    gpuc_text_printf(to, "%s on %s", entry->test->name, gpuc_result_place(entry->result));
+    if (run->repetitions > 1) gpuc_text_printf(to, ", run %u", (unsigned)entry->result->repetition + 1);
+    return entry->test->suite_length;
+}
+
+void gpuc_put_entry_text(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry)
+{
+    for (const gpuc_test_result *result = entry->result ? entry->result : entry->test->first; result;
+         result = entry->result ? NULL : result->next)
+        if (result->verdict != GPUC_VERDICT_PASSED || result->messages.count)
+            gpuc_put_result(to, run, result);
+    if (!entry->has_errors) return;
+    gpuc_text_put(to,
+                  run->refused ? "a report could not be written\n" : "the run failed outside its tests\n");
+    gpuc_put_errors(to, run);
+}
+
+/* ==== src/report/escape.c ==== */
+
+#include <string.h>
+
+/* The length of the printable character at `at`, or 0. */
+static size_t gpuc_printable_length(const unsigned char *at, size_t left)
+{
+    if (*at < 0x80) return (*at >= ' ' && *at != 0x7f) || *at == '\t';
+    const size_t length = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
+    if (*at < 0xc2 || *at > 0xf4 || length > left) return 0;
+    uint32_t code = *at & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (at[i] & 0x3fu);
+    }
+    static const uint32_t lowest[] = {0xa0, 0x800, 0x10000};
+    /* Two that some readers take for the end of a line, and two that XML forbids. */
+    if ((code | 1) == 0x2029 || (code | 1) == 0xffff) return 0;
+    return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+}
+
+void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent)
+{
+    while (indent && size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
+        size--;
+    for (size_t at = 0; at < size; at++) {
+        const size_t first = at;
+        for (size_t length = 1; at < size && length; at += length)
+            length = gpuc_printable_length((const unsigned char *)bytes + at, size - at);
+        gpuc_text_append(to, bytes + first, at - first);
+        if (at == size) break;
+        if (indent && bytes[at] == '\n')
+            gpuc_text_printf(to, "\n%s", indent);
+        else if (!indent || bytes[at] != '\r' || bytes[at + 1] != '\n')
+            gpuc_text_printf(to, "\\x%02x", (unsigned char)bytes[at]);
+    }
+}
+
+void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax syntax)
+{
+    /* JSON's '<' is for the page, which holds it inside a script element. */
+    static const char *const signs[] = {"<>&\"\n\t", "<>&", "\"\\\n\t<", "#"};
+    gpuc_text clean = GPUC_ZEROED;
+    gpuc_put_defused(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);
+    for (const char *at = gpuc_text_string(&clean); *at; at++) {
+        const size_t plain = strcspn(at, signs[syntax]);
+        gpuc_text_append(to, at, plain);
+        if (!*(at += plain)) break;
+        if (syntax == GPUC_TAP_NAME)
+            gpuc_text_put(to, "\\x23"); /* Meson sees a directive even after a backslash */
+        else if (syntax != GPUC_JSON_TEXT)
+            gpuc_text_printf(to, "&#%d;", *at);
+        else if (*at == '<')
+            gpuc_text_put(to, "\\u003c");
+        else
+            gpuc_text_printf(to, "\\%c", *at == '\n' ? 'n' : *at == '\t' ? 't' : *at);
+    }
+    gpuc_text_free(&clean);
+}
+
+void gpuc_put_json(gpuc_text *to, const char *before, const char *string)
+{
+    gpuc_text_printf(to, "%s\"", before);
+    gpuc_put_escaped(to, string, strlen(string), GPUC_JSON_TEXT);
+    gpuc_text_put(to, "\"");
+}
+
+void gpuc_put_seconds(gpuc_text *to, const char *before, int64_t nanoseconds)
+{
+    gpuc_text_printf(to, "%s%lld.%06lld", before, (long long)(nanoseconds / 1000000000),
+                     (long long)(nanoseconds / 1000 % 1000000));
+}
+
+void gpuc_put_plain_name(gpuc_text *to, const char *name, size_t suite_length)
+{
+    for (size_t i = 0; name[i]; i++) {
+        const char sign = gpuc_lower(name[i]);
+        if (i == suite_length || sign == '_' || (sign >= '/' && sign <= '9') || (sign >= 'a' && sign <= 'z'))
+            gpuc_text_append(to, name + i, 1);
+        else
+            gpuc_text_printf(to, "_%02x", (unsigned char)sign);
+    }
+}
+
+void gpuc_put_unbracketed(gpuc_text *to, const char *lines)
+{
+    for (const char *at = lines; *at; at++) {
+        while (*at == ']' && to->size && to->data[to->size - 1] == ' ')
+            gpuc_text_truncate(to, to->size - 1);
+        gpuc_text_append(to, at, 1);
+        if (*at != ']') continue;
+        at += strspn(at + 1, " \t");
+        if (at[1] & 0x80) gpuc_text_put(to, ":"); /* it may be one of Unicode's spaces */
+    }
+}
+
+/* ==== src/report/files.c ==== */
+
+/* ==== src/report/files.h ==== */
+/* Report files: gone from the start of a run, and whole at its end. */
+#ifndef GPUC_REPORT_FILES_H
+#define GPUC_REPORT_FILES_H
+
+/* Adds a reporter that lives as long as the process, unless the path is NULL. Removes the old file, so that a
+ * run that is killed leaves nothing to be believed; a baseline stays until a whole run replaces it. If the
+ * file cannot be written, adds the reason to an empty `why`. */
+GPUC_INTERNAL void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_format *format,
+                                        gpuc_text *why);
+
+#endif
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    gpuc_reporter reporter;
+    gpuc_report_format *format;
+    gpuc_text path; /* absolute, since a test under --in-process may change the working folder */
+    bool is_stream; /* a pipe or a device, which must not be replaced */
+} gpuc_report_file;
+
+static bool gpuc_run_is_whole(const gpuc_run *run)
+{
+    for (size_t i = 0; i < run->results.count; i++)
+        if (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED)
+            return false;
+    return !run->lacks_device && !run->interruption;
+}
+
+static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
+{
+    const gpuc_report_file *file = (const gpuc_report_file *)self;
+    if (file->format == gpuc_format_baseline && !gpuc_run_is_whole(run)) {
+        gpuc_text_printf(why, "%s is not written, since some tests did not run", file->path.data);
+        return false;
+    }
+    gpuc_text text = GPUC_ZEROED;
+    file->format(&text, run);
+    const bool written =
+        (file->is_stream ? gpuc_os_append_file : gpuc_os_publish_file)(file->path.data, text.data, text.size);
+    if (!written) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, strerror(errno));
+    gpuc_text_free(&text);
+    return written;
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file *file, const char *path)
+{
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    const char *ending = strrchr(path, '.');
+    file->is_stream =
+        kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") || gpuc_starts_with(path, "/dev/fd/");
+    if (file->is_stream) gpuc_text_put(&file->path, path);
+    if (file->is_stream) return NULL;
+    if (kind == GPUC_PATH_FOLDER) return "it is a folder";
+    /* As in `--json a.cl b.cl`, where the report's name was forgotten. */
+    if (ending && gpuc_has_word(".c .h .cpp .cl .cu .hip .program_test", ending))
+        return "that is a source file's name";
+    /* Making the file shows before the run that it can be made, and gives it a real path. */
+    if (kind == GPUC_PATH_MISSING && !gpuc_os_publish_file(path, "", 0)) return strerror(errno);
+    if (!gpuc_os_real_path(path, &file->path)) return strerror(errno);
+    if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) && remove(file->path.data) != 0)
+        return strerror(errno);
+    for (size_t i = 0; i < run->reporters.count; i++)
+        if (run->reporters.items[i]->end == gpuc_end_report_file &&
+            strcmp(gpuc_text_string(&((const gpuc_report_file *)run->reporters.items[i])->path),
+                   file->path.data) == 0)
+            return "two reports have that name";
+    return NULL;
+}
+
+void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_format *format, gpuc_text *why)
+{
+    if (!path) return;
+    gpuc_report_file *file = GPUC_NEW(gpuc_report_file, 1);
+    file->reporter.end = gpuc_end_report_file;
+    file->format = format;
+    const char *trouble = gpuc_clear_report_file(run, file, path);
+    if (trouble && !why->size) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
+    *GPUC_PUSH(gpuc_reporter *, run->reporters) = &file->reporter;
+}
+
+/* ==== src/report/gtest.c ==== */
+/* GoogleTest's listing, output and JSON. */
+
+/* ==== src/report/streams.h ==== */
+/* The reports that take the console's place, for a tool that reads standard output. Each needs the console's
+ * settings, and lives as long as the process. */
+#ifndef GPUC_REPORT_STREAMS_H
+#define GPUC_REPORT_STREAMS_H
+
+GPUC_INTERNAL gpuc_reporter *gpuc_tap_reporter(void);
+/* A brief one leaves out the tests that pass. */
+GPUC_INTERNAL gpuc_reporter *gpuc_gtest_reporter(bool brief);
+GPUC_INTERNAL void gpuc_put_gtest_listing(gpuc_text *to, const gpuc_run *run);
+
+#endif
+
+#include <stdlib.h>
+
+static gpuc_entries gpuc_list_tests_as_entries(const gpuc_run *run)
+{
+    gpuc_entries entries = GPUC_ZEROED;
+    for (size_t i = 0; i < run->tests.count; i++)
+        *GPUC_PUSH(gpuc_entry, entries) = gpuc_entry_of_test(&run->tests.items[i], false);
+    return entries;
+}
+
+void gpuc_put_gtest_listing(gpuc_text *to, const gpuc_run *run)
+{
+    const gpuc_entries entries = gpuc_list_tests_as_entries(run);
+    for (size_t at = 0, end = 0; at < entries.count; at++) {
+        gpuc_text name = GPUC_ZEROED;
+        const size_t suite = gpuc_put_entry_name(&name, run, &entries.items[at]);
+        if (at == end) {
+            gpuc_text_printf(to, "%.*s.\n", (int)suite, name.data);
+            end = gpuc_end_of_suite(&entries, at);
+        }
+        gpuc_text_printf(to, "  %s\n", name.data + suite + 1);
+        gpuc_text_free(&name);
+    }
+    free(entries.items);
+}
+
+static void gpuc_put_gtest_outcome(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry)
+{
+    const bool failed = entry->verdict >= GPUC_VERDICT_FAILED,
+               skipped = !failed && entry->verdict >= GPUC_VERDICT_KNOWN;
+    gpuc_text_printf(to, ",\"status\":\"RUN\",\"result\":\"%s\",\"verdict\":\"%s\"",
+                     skipped ? "SKIPPED" : "COMPLETED", gpuc_verdict_word(entry->verdict));
+    gpuc_put_seconds(to, ",\"time\":\"", entry->nanoseconds);
+    gpuc_text_put(to, "s\"");
+    if (!failed && !skipped) return;
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_entry_text(&text, run, entry);
+    gpuc_put_json(to, failed ? ",\"failures\":[{\"type\":\"\",\"failure\":" : ",\"skipped\":[{\"message\":",
+                  gpuc_text_string(&text));
+    gpuc_text_put(to, "}]");
+    gpuc_text_free(&text);
+}
+
+static void gpuc_put_gtest_totals(gpuc_text *to, const gpuc_entry *entries, size_t count)
+{
+    size_t failures = 0;
+    int64_t nanoseconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        failures += entries[i].verdict >= GPUC_VERDICT_FAILED;
+        nanoseconds += entries[i].nanoseconds;
+    }
+    gpuc_text_printf(to, ",\"tests\":%zu,\"failures\":%zu,\"disabled\":0,\"errors\":0", count, failures);
+    gpuc_put_seconds(to, ",\"time\":\"", nanoseconds);
+    gpuc_text_put(to, "s\"");
+}
+
+void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run)
+{
+    const gpuc_entries entries =
+        run->is_over ? gpuc_list_entries(run, true) : gpuc_list_tests_as_entries(run);
+    gpuc_text_printf(to, "{\"name\":\"AllTests\",\"random_seed\":%llu", (unsigned long long)run->seed);
+    gpuc_put_gtest_totals(to, entries.items, entries.count);
+    gpuc_text_put(to, ",\"testsuites\":[");
+    for (size_t at = 0, end = 0; at < entries.count; at++) {
+        const gpuc_entry *entry = &entries.items[at];
+        gpuc_text name = GPUC_ZEROED;
+        const size_t suite = gpuc_put_entry_name(&name, run, entry);
+        name.data[suite] = '\0';
+        if (at == end) {
+            end = gpuc_end_of_suite(&entries, at);
+            gpuc_put_json(to, at ? ",\n{\"name\":" : "\n{\"name\":", name.data);
+            gpuc_put_gtest_totals(to, entry, end - at);
+            gpuc_text_put(to, ",\"testsuite\":[");
+        }
+        gpuc_put_json(to, "\n{\"name\":", name.data + suite + 1);
+        gpuc_put_json(to, ",\"classname\":", name.data);
+        gpuc_put_json(to, ",\"file\":", entry->test->file ? entry->test->file : "");
+        gpuc_text_printf(to, ",\"line\":%d", entry->test->line);
+        if (run->is_over) gpuc_put_gtest_outcome(to, run, entry);
+        gpuc_text_put(to, at + 1 < end ? "}," : "}]}");
+        gpuc_text_free(&name);
+    }
+    gpuc_text_put(to, "]}\n");
+    free(entries.items);
+}
+
+static struct {
+    bool brief;
+    size_t printed;            /* entries */
+    const gpuc_run_test *open; /* its RUN line is out */
+} gpuc_gtest;
+
+static void gpuc_gtest_line(const gpuc_run *run, gpuc_test_verdict color, const char *label,
+                            const gpuc_entry *entry)
+{
+    gpuc_paint(gpuc_console_text(), color, label);
+    gpuc_put_entry_name(gpuc_console_text(), run, entry);
+}
+
+static void gpuc_gtest_open(const gpuc_run *run, const gpuc_run_test *test)
+{
+    if (gpuc_gtest.open == test) return;
+    const gpuc_entry entry = {test, NULL, false, GPUC_VERDICT_SKIPPED, 0};
+    gpuc_gtest_line(run, GPUC_VERDICT_PASSED, "[ RUN      ] ", &entry);
+    gpuc_text_put(gpuc_console_text(), "\n");
+    gpuc_gtest.open = test;
+}
+
+/* Frees the text. */
+static void gpuc_gtest_relay(gpuc_text *lines)
+{
+    gpuc_put_unbracketed(gpuc_console_text(), gpuc_text_string(lines));
+    gpuc_text_free(lines);
+}
+
+static void gpuc_gtest_print(const gpuc_run *run, const gpuc_entry *entry)
+{
+    const char *label = entry->verdict >= GPUC_VERDICT_FAILED  ? "[  FAILED  ] "
+                        : entry->verdict >= GPUC_VERDICT_KNOWN ? "[  SKIPPED ] "
+                                                               : "[       OK ] ";
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_gtest.printed++;
+    if (gpuc_gtest.brief && entry->verdict == GPUC_VERDICT_PASSED) return;
+    gpuc_gtest_open(run, entry->test);
+    gpuc_put_entry_text(&text, run, entry);
+    gpuc_gtest_relay(&text);
+    gpuc_gtest_line(run, entry->verdict, label, entry);
+    gpuc_text_printf(gpuc_console_text(), " (%lld ms)\n", (long long)(entry->nanoseconds / 1000000));
+}
+
+static void gpuc_gtest_begin(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_heading(&text, run);
+    gpuc_gtest_relay(&text);
+}
+
+/* The last test waits for the end. With a skip line printed, CTest would ignore a later error's exit code. */
+static void gpuc_gtest_result(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run,
+                              const gpuc_test_result *result)
+{
+    if (result->next || run->is_over || result == &run->results.items[run->results.count - 1]) return;
+    const gpuc_entry entry = gpuc_entry_of_test(result->test, false);
+    gpuc_gtest_print(run, &entry);
+}
+
+static void gpuc_gtest_progress(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run)
+{
+    const gpuc_test_result *head =
+        run->reported < run->results.count ? &run->results.items[run->reported] : NULL;
+    if (head && head->repetition + 1 == run->repetitions && !gpuc_gtest.brief)
+        gpuc_gtest_open(run, head->test);
+    gpuc_console_flush();
+}
+
+static bool gpuc_gtest_end(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+{
+    const gpuc_entries entries = gpuc_list_entries(run, true);
+    gpuc_text text = GPUC_ZEROED;
+    while (gpuc_gtest.printed < entries.count)
+        gpuc_gtest_print(run, &entries.items[gpuc_gtest.printed]);
+    gpuc_text_printf(gpuc_console_text(), "[==========] %zu test%s ran.\n", run->tests.count,
+                     run->tests.count == 1 ? "" : "s");
+    for (size_t i = 0; i < entries.count; i++) {
+        if (entries.items[i].verdict < GPUC_VERDICT_FAILED) continue;
+        gpuc_gtest_line(run, GPUC_VERDICT_FAILED, "[  FAILED  ] ", &entries.items[i]);
+        gpuc_text_put(gpuc_console_text(), "\n");
+    }
+    gpuc_put_summary(&text, run);
+    gpuc_gtest_relay(&text);
+    free(entries.items);
+    return gpuc_console_close(why);
+}
+
+gpuc_reporter *gpuc_gtest_reporter(bool brief)
+{
+    static gpuc_reporter reporter = {gpuc_gtest_begin, gpuc_gtest_result, gpuc_gtest_progress,
+                                     gpuc_gtest_end};
+    gpuc_gtest.brief = brief;
+    return &reporter;
+}
+
+/* ==== src/report/json.c ==== */
+/* gpucheck's own report: see docs/reports.md. The page shows it, and merge and diff read it. */
+
+static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
+{
+    const gpuc_run_test *test = result->test;
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_put_json(to, "\n{\"test\":", test->name);
+    gpuc_text_append(&text, test->name, test->suite_length);
+    gpuc_put_json(to, ",\"suite\":", text.data);
+    gpuc_put_json(to, ",\"device\":", gpuc_result_place(result));
+    gpuc_put_json(to, ",\"verdict\":", gpuc_verdict_word(result->verdict));
+    if (result->observed != result->verdict)
+        gpuc_put_json(to, ",\"observed\":", gpuc_verdict_word(result->observed));
+    gpuc_put_seconds(to, ",\"seconds\":", result->nanoseconds);
+    gpuc_text_printf(to, ",\"seed\":%llu,\"index\":%zu", (unsigned long long)result->seed, test->case_index);
+    if (result->repetition) gpuc_text_printf(to, ",\"repetition\":%u", (unsigned)result->repetition);
+    if (result->attempts != 1) gpuc_text_printf(to, ",\"attempts\":%u", (unsigned)result->attempts);
+    if (test->file) gpuc_put_json(to, ",\"file\":", test->file);
+    if (test->file) gpuc_text_printf(to, ",\"line\":%d", test->line);
+    for (size_t i = 0; i < result->messages.count; i++) {
+        const gpuc_result_message *message = &result->messages.items[i];
+        gpuc_put_json(to, i ? ",{\"kind\":" : ",\"messages\":[{\"kind\":",
+                      message->verdict ? gpuc_verdict_word(message->verdict) : "note");
+        gpuc_put_json(to, ",\"text\":", message->text);
+        gpuc_text_put(to, i + 1 < result->messages.count ? "}" : "}]");
+    }
+    if (result->messages_left_out)
+        gpuc_text_printf(to, ",\"messages_left_out\":%zu", result->messages_left_out);
+    if (result->output.size) {
+        gpuc_text_put(to, ",\"output\":\"");
+        gpuc_put_escaped(to, result->output.data, result->output.size, GPUC_JSON_TEXT);
+        gpuc_text_put(to, "\"");
+    }
+    if (result->verdict > GPUC_VERDICT_PASSED && result->verdict != GPUC_VERDICT_SKIPPED) {
+        gpuc_text_truncate(&text, 0);
+        gpuc_result_replay(run, result, &text);
+        gpuc_put_json(to, ",\"replay\":", text.data);
+    }
+    gpuc_text_printf(to, "%s}", gpuc_text_string(&result->members));
+    gpuc_text_free(&text);
+}
+
+static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
+{
+    const char *comma = "";
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_device_info *info = &run->devices.items[i].info;
+        if (!run->devices.items[i].selected) continue;
+        gpuc_text_put(to, comma);
+        gpuc_put_json(to, "\n{\"id\":", info->id);
+        gpuc_put_json(to, ",\"backend\":", info->backend);
+        gpuc_put_json(to, ",\"name\":", info->name);
+        gpuc_put_json(to, ",\"vendor\":", info->vendor);
+        gpuc_put_json(to, ",\"platform\":", info->platform);
+        gpuc_put_json(to, ",\"driver\":", info->driver_version);
+        gpuc_put_json(to, ",\"api\":", info->api_version);
+        gpuc_text_put(to, "}");
+        comma = ",";
+    }
+}
+
+void gpuc_format_json(gpuc_text *to, const gpuc_run *run)
+{
+    const int exit_code = gpuc_run_exit_code(run);
+    gpuc_text_printf(to,
+                     "{\"format\":\"gpucheck-results\",\"version\":%d,\"gpucheck\":\"" GPUCHECK_VERSION "\"",
+                     GPUC_JSON_VERSION);
+    gpuc_put_json(to, ",\n\"program\":", run->program);
+    gpuc_put_json(to, ",\"outcome\":",
+                  exit_code == GPUC_EXIT_NOTHING_RAN ? "nothing ran"
+                  : exit_code                        ? "failed"
+                                                     : "passed");
+    gpuc_put_json(to, ",\"filter\":", run->filter ? run->filter : "*");
+    gpuc_put_seconds(to, ",\"seconds\":", run->nanoseconds);
+    gpuc_text_printf(to,
+                     ",\"started\":%lld,\"seed\":%llu,\"repetitions\":%u,\n\"shard\":%u,\"shards\":%u,"
+                     "\"selection\":\"%016llx\",\n\"counts\":",
+                     (long long)run->date, (unsigned long long)run->seed, (unsigned)run->repetitions,
+                     (unsigned)run->shard.index + 1, (unsigned)GPUC_MAX(run->shard.count, 1),
+                     (unsigned long long)run->selection);
+    for (int i = 0; i < GPUC_VERDICT_COUNT; i++)
+        gpuc_text_printf(to, "%c\"%s\":%zu", i ? ',' : '{', gpuc_verdict_word((gpuc_test_verdict)i),
+                         i ? run->counts.of[i] : run->results.count - run->finished);
+    gpuc_text_put(to, "},\n\"devices\":[");
+    gpuc_put_json_devices(to, run);
+    gpuc_text_put(to, "],\n\"errors\":[");
+    for (size_t i = 0; i < run->errors.count; i++)
+        gpuc_put_json(to, i ? ",\n" : "\n", run->errors.items[i]);
+    gpuc_text_put(to, "],\n\"results\":[");
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (i) gpuc_text_put(to, ",");
+        gpuc_put_json_result(to, run, &run->results.items[i]);
+    }
+    gpuc_text_put(to, "]}\n");
+}
+
+/* ==== src/report/junit.c ==== */
+/* JUnit's XML, and GoogleTest's dialect of it. */
+
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_put_attribute(gpuc_text *to, const char *name, const char *value, size_t size)
+{
+    gpuc_text_printf(to, " %s=\"", name);
+    gpuc_put_escaped(to, value, size, GPUC_XML_VALUE);
+    gpuc_text_put(to, "\"");
+}
+
+/* GoogleTest has no <error>, and flakyFailure is Maven's word, which Jenkins knows too. */
+static const char *gpuc_xml_element(const gpuc_entry *entry, bool by_test)
+{
+    if (entry->verdict == GPUC_VERDICT_PASSED) return "system-out";
+    if (entry->verdict == GPUC_VERDICT_FLAKY) return "flakyFailure";
+    if (entry->verdict < GPUC_VERDICT_FAILED) return "skipped";
+    return by_test || (entry->verdict == GPUC_VERDICT_FAILED && entry->result) ? "failure" : "error";
+}
+
+static void gpuc_put_xml_totals(gpuc_text *to, const gpuc_entry *entries, size_t count, bool by_test)
+{
+    size_t failures = 0, errors = 0, skipped = 0;
+    int64_t nanoseconds = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *element = gpuc_xml_element(&entries[i], by_test);
+        failures += strcmp(element, "failure") == 0;
+        errors += strcmp(element, "error") == 0;
+        skipped += strcmp(element, "skipped") == 0;
+        nanoseconds += entries[i].nanoseconds;
+    }
+    gpuc_text_printf(to, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\"", count, failures,
+                     errors, skipped);
+    gpuc_put_seconds(to, " time=\"", nanoseconds);
+    gpuc_text_put(to, "\">\n");
+}
+
+static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry, bool by_test)
+{
+    const char *element = gpuc_xml_element(entry, by_test), *file = entry->test->file;
+    gpuc_text text = GPUC_ZEROED;
+    const size_t suite = gpuc_put_entry_name(&text, run, entry);
+    gpuc_text_put(to, "    <testcase");
+    gpuc_put_attribute(to, "name", text.data + suite + 1, text.size - suite - 1);
+    gpuc_put_attribute(to, "classname", text.data, suite);
+    if (file) gpuc_put_attribute(to, "file", file, strlen(file));
+    if (file) gpuc_text_printf(to, " line=\"%d\"", entry->test->line);
+    if (by_test)
+        gpuc_text_printf(to, " status=\"run\" result=\"%s\"",
+                         strcmp(element, "skipped") == 0 ? element : "completed");
+    gpuc_put_seconds(to, " time=\"", entry->nanoseconds);
+    gpuc_text_truncate(&text, 0);
+    gpuc_put_entry_text(&text, run, entry);
+    if (text.size) gpuc_text_printf(to, "\">\n      <%s", element);
+    if (text.size && entry->verdict != GPUC_VERDICT_PASSED) {
+        /* The line below the heading gives the first reason. */
+        const char *reason = text.data + strcspn(text.data, "\n");
+        reason += strspn(reason, "\n ");
+        gpuc_put_attribute(to, "message", reason, strcspn(reason, "\n"));
+        gpuc_text_printf(to, " type=\"%s\"", gpuc_verdict_word(entry->verdict));
+    }
+    gpuc_text_put(to, text.size ? ">" : "\"/>\n");
+    gpuc_put_escaped(to, text.data, text.size, GPUC_XML_TEXT);
+    if (text.size) gpuc_text_printf(to, "</%s>\n    </testcase>\n", element);
+    gpuc_text_free(&text);
+}
+
+static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
+{
+    const gpuc_entries entries = gpuc_list_entries(run, by_test);
+    gpuc_text_put(to, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"AllTests\"");
+    gpuc_put_xml_totals(to, entries.items, entries.count, by_test);
+    for (size_t at = 0; at < entries.count;) {
+        const size_t end = gpuc_end_of_suite(&entries, at);
+        gpuc_text name = GPUC_ZEROED;
+        const size_t suite = gpuc_put_entry_name(&name, run, &entries.items[at]);
+        gpuc_text_put(to, "  <testsuite");
+        gpuc_put_attribute(to, "name", name.data, suite);
+        gpuc_put_xml_totals(to, entries.items + at, end - at, by_test);
+        while (at < end)
+            gpuc_put_xml_case(to, run, &entries.items[at++], by_test);
+        gpuc_text_put(to, "  </testsuite>\n");
+        gpuc_text_free(&name);
+    }
+    gpuc_text_put(to, "</testsuites>\n");
+    free(entries.items);
+}
+
+void gpuc_format_junit(gpuc_text *to, const gpuc_run *run)
+{
+    gpuc_put_xml(to, run, false);
+}
+
+void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run)
+{
+    gpuc_put_xml(to, run, true);
+}
+
+/* ==== src/report/page.c ==== */
+/* The HTML report: the JSON one, and a script that shows it. The script makes only the rows that are asked
+ * for, and puts text in as text. It is in parts because C promises strings of only 4095 bytes. */
+
+// clang-format off
+static const char gpuc_page_head[] =
+"<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
+"<meta name=viewport content='width=device-width'>\n"
+"<meta http-equiv=Content-Security-Policy\n"
+" content=\"default-src 'none';style-src 'unsafe-inline';script-src 'unsafe-inline'\">\n"
+"<style>\n"
+":root{color-scheme:light dark;font:14px/1.4 system-ui,sans-serif}\n"
+"body{margin:1em 1.5em}h1{font-size:1.4em;margin:0}h2{font-size:1.1em;margin:1em 0 .3em}\n"
+"main{display:flex;flex-wrap:wrap;gap:0 2em;align-items:start}\n"
+"#left{max-width:100%;overflow-x:auto}h1,h2,td{overflow-wrap:anywhere}\n"
+"#details{flex:1 1 30em;min-width:0;position:sticky;top:0;max-height:100vh;overflow:auto}\n"
+"table{border-collapse:collapse}td,th{padding:2px 8px 2px 0;text-align:left;max-width:26em}\n"
+"th{vertical-align:bottom;max-width:11em}small{display:block;font-weight:400;opacity:.75}\n"
+"pre{background:#8882;padding:.5em;margin:.4em 0;white-space:pre-wrap;overflow-wrap:anywhere}\n"
+"td button,label,h1 span{padding:1px 8px;border:0;border-radius:4px;font:inherit;color:inherit}\n"
+"td button{width:100%;cursor:pointer;white-space:nowrap}label{margin-right:4px;display:inline-block}\n"
+".passed{background:#2a53}.skipped,.not,.nothing{background:#8883}.flaky,.known{background:#ea06}\n"
+".failed,.crashed,.timed{background:#e338}\n"
+"figure{display:inline-block;vertical-align:top;margin:.4em 1.5em .4em 0;max-width:22em}\n"
+"canvas{image-rendering:pixelated;outline:1px solid #888}figcaption{font-size:.9em}\n"
+"figure td{font-size:.9em;padding:0 6px 0 0}.bar{background:#c22;height:.9em}\n"
+"</style>\n"
+"<h1></h1><p id=about></p><div id=errors></div>\n"
+"<p id=filters><input type=search placeholder='Part of a name' aria-label=Name>\n"
+"<select aria-label=Device><option value=''>All devices</select> </p>\n"
+"<main><div id=left><table id=matrix></table><p><span id=count></span> <button id=more>Show more</button>\n"
+"<h2>Slowest</h2><table id=slowest></table></div><div id=details></div></main>\n"
+"<noscript>This page needs JavaScript.</noscript>\n"
+"<script type=application/json id=data>";
+
+static const char gpuc_page_picture[] =
+"</script><script>\n"
+"const $ = selector => document.querySelector(selector), run = JSON.parse($('#data').textContent);\n"
+"const add = (parent, tag, text = '', verdict = '') => parent.appendChild(\n"
+"  Object.assign(document.createElement(tag), {textContent: text, className: verdict.split(' ')[0]}));\n"
+"const time = s => s < 1 ? (s * 1000).toFixed(2) + ' ms' : s.toFixed(2) + ' s';\n"
+"const order = ['passed', 'skipped', 'known failure', 'not run', 'flaky', 'failed', 'crashed', 'timed out'];\n"
+"const rank = result => order.indexOf(result.verdict), worstFirst = (a, b) => rank(b) - rank(a);\n"
+"const devices = new Map(run.devices.map(device => [device.id, device]));\n"
+"const hidden = new Set, byName = new Map;\n"
+"for (const result of run.results) {\n"
+"  if (!devices.has(result.device)) devices.set(result.device, {});\n"
+"  if (!byName.has(result.test)) byName.set(result.test, []);\n"
+"  byName.get(result.test).push(result);\n"
+"}\n"
+"const urgency = results => Math.max(rank(results[0]), 1);\n"
+"const rows = [...byName.values()].map(row => row.sort(worstFirst)).sort((a, b) => urgency(b) - urgency(a));\n"
+"function drawPicture(parent, picture) {\n"
+"  const {cells, width, cell_rows: high, cell_columns: wide, histogram, unmeasured} = picture;\n"
+"  const map = add(parent, 'figure'), canvas = add(map, 'canvas'), pen = canvas.getContext('2d');\n"
+"  const colors = {'.': '#e6ebe6', '-': '#f6b26b', '+': '#e8702a', '#': '#b31212', '?': '#5b3fc4'};\n"
+"  canvas.width = width;\n"
+"  canvas.height = Math.ceil(cells.length / width);\n"
+"  const scale = Math.min(24, 288 / Math.max(width * wide / high, canvas.height));\n"
+"  canvas.style.width = Math.max(scale * wide / high, 1) * width + 'px';\n"
+"  canvas.style.height = Math.max(scale, 4) * canvas.height + 'px';\n"
+"  if (!picture.columns) canvas.style = `width:288px;height:${canvas.height * 9}px`;\n"
+"  [...cells].forEach((sign, i) => {\n"
+"    pen.fillStyle = colors[sign];\n"
+"    pen.fillRect(i % width, i / width | 0, 1, 1);\n"
+"  });\n"
+"  const caption = add(map, 'figcaption', `${picture.buffer}: ` + (picture.columns\n"
+"    ? `${picture.count / picture.columns} by ${picture.columns}, in cells of ${high} by ${wide}.`\n"
+"    : `${picture.count} elements, ${wide} a cell, in reading order.`));\n"
+"  const legend = add(caption, 'div');\n"
+"  ['right', 'some wrong', 'most', 'all', 'never written'].forEach((word, i) => {\n"
+"    add(legend, 'span', ' \\u25a0\\xa0').style.color = Object.values(colors)[i];\n"
+"    legend.append(word.replace(' ', '\\xa0'));\n"
+"  });\n"
+"  const bars = histogram.map(([power, count]) => ['from ' + +(2 ** power).toPrecision(3), count]);\n"
+"  if (unmeasured) bars.push(['no measure', unmeasured]);\n"
+"  if (!bars.length) return;\n"
+"  const chart = add(parent, 'figure'), most = Math.max(...bars.map(bar => bar[1]));\n"
+"  add(chart, 'figcaption', `Errors, ${picture.unit}` + (picture.sampled ? ' (from a sample)' : ''));\n"
+"  const table = add(chart, 'table');\n"
+"  for (const [label, count] of bars) {\n"
+"    const line = add(table, 'tr');\n"
+"    add(line, 'td', label);\n"
+"    add(add(line, 'td'), 'div', '', 'bar').style.width = Math.ceil(100 * count / most) + 'px';\n"
+"    add(line, 'td', count);\n"
+"  }\n"
+"}\n";
+
+static const char gpuc_page_tables[] =
+"function showDetails(results) {\n"
+"  const pane = $('#details');\n"
+"  pane.textContent = '';\n"
+"  for (const result of results.slice(0, 20)) {\n"
+"    add(pane, 'h2', `${result.test} on ${result.device}: ${result.verdict} in ${time(result.seconds)}`);\n"
+"    for (const message of result.messages || []) add(pane, 'pre', message.text);\n"
+"    if (result.messages_left_out) add(pane, 'p', `and ${result.messages_left_out} more messages`);\n"
+"    if (result.picture) drawPicture(pane, result.picture);\n"
+"    for (const part of ['output', 'replay'])\n"
+"      if (result[part]) add(pane, 'small', part), add(pane, 'pre', result[part]);\n"
+"  }\n"
+"}\n"
+"function addCell(line, results) {\n"
+"  const cell = add(line, 'td'), [worst] = results;\n"
+"  if (!worst) return;\n"
+"  const alike = results.filter(result => result.verdict == worst.verdict).length;\n"
+"  const label = worst.verdict + (results.length > 1 ? ` ${alike}/${results.length}` : '');\n"
+"  add(cell, 'button', label, worst.verdict).onclick = () => showDetails(results);\n"
+"}\n"
+"function show(limit) {\n"
+"  const part = $('input').value.toLowerCase(), only = $('select').value;\n"
+"  const wanted = result => !hidden.has(result.verdict) && (!only || result.device == only);\n"
+"  const found = rows.filter(row => row[0].test.toLowerCase().includes(part) && row.some(wanted));\n"
+"  const columns = [...devices].filter(([id]) => !only || id == only);\n"
+"  $('#matrix').textContent = $('#slowest').textContent = '';\n"
+"  const heading = add($('#matrix'), 'tr');\n"
+"  add(heading, 'th', 'Test');\n"
+"  for (const [id, {name, driver}] of columns) add(add(add(heading, 'th', id), 'small', name), 'div', driver);\n"
+"  for (const row of found.slice(0, limit)) {\n"
+"    const line = add($('#matrix'), 'tr');\n"
+"    add(line, 'td', row[0].test);\n"
+"    for (const [id] of columns) addCell(line, row.filter(result => result.device == id));\n"
+"  }\n"
+"  $('#count').textContent = `${Math.min(limit, found.length)} of ${found.length} tests.`;\n"
+"  $('#more').hidden = limit >= found.length;\n"
+"  $('#more').onclick = () => show(limit * 4);\n"
+"  for (const result of found.flat().filter(wanted).sort((a, b) => b.seconds - a.seconds).slice(0, 10)) {\n"
+"    const line = add($('#slowest'), 'tr');\n"
+"    for (const text of [result.test, result.device, time(result.seconds)]) add(line, 'td', text);\n"
+"    addCell(line, [result]);\n"
+"  }\n"
+"}\n"
+"const refresh = $('input').oninput = $('select').onchange = () => show(50);\n"
+"$('h1').append(run.program + ' ');\n"
+"add($('h1'), 'span', run.outcome, run.outcome);\n"
+"document.title = $('h1').textContent;\n"
+"$('#about').textContent = `${new Date(run.started * 1000).toLocaleString()}, ${time(run.seconds)}, ` +\n"
+"  `seed ${/\"seed\":(\\d+)/.exec($('#data').textContent)[1]}, filter ${run.filter}, ` +\n"
+"  `shard ${run.shard} of ${run.shards}, gpucheck ${run.gpucheck}`;\n"
+"for (const error of run.errors) add($('#errors'), 'pre', error, 'failed');\n"
+"for (const id of devices.keys()) add($('select'), 'option', id);\n"
+"for (const verdict of order.filter(verdict => run.counts[verdict])) {\n"
+"  const label = add($('#filters'), 'label', '', verdict), box = add(label, 'input');\n"
+"  label.append(` ${run.counts[verdict]} ${verdict}`);\n"
+"  Object.assign(box, {type: 'checkbox', checked: true});\n"
+"  box.onchange = () => refresh(box.checked ? hidden.delete(verdict) : hidden.add(verdict));\n"
+"}\n"
+"refresh();\n"
+"if (rows.length && urgency(rows[0]) > 1) showDetails([rows[0][0]]);\n"
+"</script></html>\n";
+// clang-format on
+
+void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
+{
+    gpuc_text_put(to, gpuc_page_head);
+    gpuc_format_json(to, run);
+    gpuc_text_put(to, gpuc_page_picture);
+    gpuc_text_put(to, gpuc_page_tables);
+}
+
 /* ==== src/report/results.c ==== */
 
 #include <stdio.h>
@@ -21969,6 +22996,18 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
 #include <string.h>
 
 enum { GPUC_MOST_MESSAGES = 100 };
+
+const char *gpuc_verdict_word(gpuc_test_verdict verdict)
+{
+    static const char *const words[GPUC_VERDICT_COUNT] = {"not run", "passed", "flaky",   "known failure",
+                                                          "skipped", "failed", "crashed", "timed out"};
+    return words[verdict];
+}
+
+const char *gpuc_result_place(const gpuc_test_result *result)
+{
+    return result->device ? result->device->info.id : result->test->host_only ? "host" : "no device";
+}
 
 size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 {
@@ -21978,14 +23017,29 @@ size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 
 void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text)
 {
-    if (verdict > result->verdict) {
-        result->verdict = verdict; /* and the reason for a verdict is always kept */
-    } else if (result->messages.count >= GPUC_MOST_MESSAGES) {
+    /* The reason for a verdict is always kept. */
+    if (verdict > result->verdict || result->messages.count < GPUC_MOST_MESSAGES)
+        gpuc_result_say(result, verdict, "%s", text);
+    else
         result->messages_left_out++;
-        return;
-    }
-    const gpuc_result_message message = {verdict, gpuc_copy_string(text)};
+}
+
+void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const char *format, ...)
+{
+    gpuc_text text = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    const gpuc_result_message message = {verdict, text.data};
     *GPUC_PUSH(gpuc_result_message, result->messages) = message;
+    result->verdict = GPUC_MAX(result->verdict, verdict);
+}
+
+bool gpuc_result_is_excused(const gpuc_test_result *result)
+{
+    return result->verdict >= GPUC_VERDICT_FAILED && result->attempts &&
+           (result->flaky_by || result->verdict == result->expected);
 }
 
 void gpuc_result_reset(gpuc_test_result *result)
@@ -21995,10 +23049,15 @@ void gpuc_result_reset(gpuc_test_result *result)
     result->messages_left_out = 0;
     result->verdict = GPUC_VERDICT_NOT_RUN;
     gpuc_text_free(&result->output);
+    gpuc_text_free(&result->members);
 }
 
 void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line)
 {
+    if (result->replay) {
+        gpuc_text_put(line, result->replay);
+        return;
+    }
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
@@ -22024,6 +23083,15 @@ void gpuc_run_error(gpuc_run *run, const char *format, ...)
     *GPUC_PUSH(char *, run->errors) = text.data;
 }
 
+void gpuc_run_link_results(gpuc_run *run)
+{
+    for (size_t i = run->results.count; i-- > 0;) {
+        gpuc_run_test *test = &run->tests.items[run->results.items[i].test - run->tests.items];
+        run->results.items[i].next = test->first;
+        test->first = &run->results.items[i];
+    }
+}
+
 void gpuc_run_begin(gpuc_run *run)
 {
     for (size_t i = 0; i < run->reporters.count; i++)
@@ -22038,9 +23106,38 @@ static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
     if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
 }
 
+static void gpuc_weigh_attempts(gpuc_test_result *result)
+{
+    gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
+                    (unsigned)result->attempts, gpuc_verdict_word(result->first_failure),
+                    result->first_report);
+    if (result->verdict == GPUC_VERDICT_SKIPPED || result->verdict == GPUC_VERDICT_NOT_RUN)
+        gpuc_result_say(result, result->first_failure, "the retry did not run to its end, so that stands");
+}
+
 void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
 {
-    if (result->verdict == GPUC_VERDICT_NOT_RUN) result->verdict = GPUC_VERDICT_PASSED;
+    if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
+    if (result->first_failure) gpuc_weigh_attempts(result);
+    const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
+    if (gpuc_result_is_excused(result)) {
+        result->verdict = GPUC_VERDICT_KNOWN;
+        gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
+                        observed == expected ? result->expected_by : result->flaky_by,
+                        gpuc_verdict_word(observed),
+                        observed == expected ? "as expected" : "and is a known flake");
+    } else if (expected >= GPUC_VERDICT_FAILED
+                   ? observed != expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
+                   : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
+                        result->expected_by, gpuc_verdict_word(observed), gpuc_verdict_word(expected));
+    }
+    if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
+    gpuc_run_count_result(run, result);
+}
+
+void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result)
+{
     result->finished = true;
     run->finished++;
     run->counts.of[result->verdict]++;
@@ -22060,11 +23157,12 @@ void gpuc_run_progress(gpuc_run *run)
 
 void gpuc_run_end(gpuc_run *run)
 {
+    run->is_over = true;
     /* A test that was cut short keeps a failure that it already had. */
     for (size_t i = run->reported; i < run->results.count; i++) {
         gpuc_test_result *result = &run->results.items[i];
         if (result->finished) continue;
-        if (result->verdict >= GPUC_VERDICT_FAILED)
+        if (result->verdict >= GPUC_VERDICT_FAILED || result->first_failure)
             gpuc_run_finish_result(run, result);
         else
             gpuc_result_reset(result);
@@ -22076,7 +23174,11 @@ void gpuc_run_end(gpuc_run *run)
         gpuc_run_error(run, "the run was %s: %zu of %zu tests did not finish",
                        run->interruption ? "interrupted" : "cut short", run->results.count - run->finished,
                        run->results.count);
-    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    gpuc_run_end_reports(run);
+}
+
+void gpuc_run_end_reports(gpuc_run *run)
+{
     for (size_t i = 0; i < run->reporters.count; i++) {
         gpuc_reporter *reporter = run->reporters.items[i];
         gpuc_text why = GPUC_ZEROED;
@@ -22088,19 +23190,99 @@ void gpuc_run_end(gpuc_run *run)
     }
 }
 
+static size_t gpuc_count_successes(const gpuc_verdict_counts *counts)
+{
+    return counts->of[GPUC_VERDICT_PASSED] + counts->of[GPUC_VERDICT_FLAKY] + counts->of[GPUC_VERDICT_KNOWN];
+}
+
 int gpuc_run_exit_code(const gpuc_run *run)
 {
     if (run->interruption) return run->interruption;
     if (run->refused) return GPUC_EXIT_REFUSED;
     if (run->errors.count || gpuc_count_failures(&run->counts)) return GPUC_EXIT_FAILED;
     if (run->empty_shard) return GPUC_EXIT_PASSED;
-    size_t passed = run->counts.of[GPUC_VERDICT_PASSED];
+    size_t passed = gpuc_count_successes(&run->counts);
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) {
-            passed -= run->host_counts.of[GPUC_VERDICT_PASSED];
+            passed -= gpuc_count_successes(&run->host_counts);
             break;
         }
     return passed ? GPUC_EXIT_PASSED : GPUC_EXIT_NOTHING_RAN;
+}
+
+/* ==== src/report/tap.c ==== */
+/* The Test Anything Protocol, version 13: prove refuses 14. */
+
+#include <string.h>
+
+static size_t gpuc_tap_lines;
+
+/* Frees the text. */
+static void gpuc_tap_comment(gpuc_text *lines)
+{
+    gpuc_text *to = gpuc_console_text();
+    if (lines->size) {
+        gpuc_text_put(to, "# ");
+        gpuc_put_defused(to, lines->data, lines->size, "# ");
+        gpuc_text_put(to, "\n");
+    }
+    gpuc_text_free(lines);
+}
+
+static void gpuc_tap_begin(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_text_put(gpuc_console_text(), "TAP version 13\n");
+    if (run->results.count) gpuc_text_printf(gpuc_console_text(), "1..%zu\n", run->results.count);
+    gpuc_put_heading(&text, run);
+    gpuc_tap_comment(&text);
+}
+
+static void gpuc_tap_result(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run,
+                            const gpuc_test_result *result)
+{
+    static const char *const endings[GPUC_VERDICT_COUNT] = {
+        "", "", " (flaky)", " # TODO known failure", " # SKIP ", "", " (crashed)", " (timed out)"};
+    const gpuc_entry entry = {result->test, result, false, result->verdict, 0};
+    const bool is_ok = entry.verdict < GPUC_VERDICT_FAILED && entry.verdict != GPUC_VERDICT_KNOWN;
+    gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
+    gpuc_put_entry_name(&text, run, &entry);
+    gpuc_text_printf(to, "%sok %zu - ", is_ok ? "" : "not ", ++gpuc_tap_lines);
+    gpuc_put_escaped(to, text.data, text.size, GPUC_TAP_NAME);
+    gpuc_text_put(to, endings[entry.verdict]);
+    for (size_t i = 0; i < result->messages.count && entry.verdict == GPUC_VERDICT_SKIPPED; i++) {
+        const char *reason = result->messages.items[i].text;
+        if (result->messages.items[i].verdict)
+            gpuc_put_escaped(to, reason, strcspn(reason, "\n"), GPUC_TAP_NAME);
+    }
+    gpuc_text_put(to, "\n");
+    gpuc_text_truncate(&text, 0);
+    if (entry.verdict != GPUC_VERDICT_SKIPPED) gpuc_put_details(&text, run, result);
+    gpuc_tap_comment(&text);
+}
+
+static void gpuc_tap_progress(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run GPUC_MAYBE_UNUSED)
+{
+    gpuc_console_flush();
+}
+
+static bool gpuc_tap_end(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+{
+    gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
+    const bool failed = run->errors.count || run->refused || (!run->results.count && !run->empty_shard);
+    /* A line past the plan, for readers that never see the exit code. */
+    if (failed) gpuc_text_printf(to, "not ok %zu - gpucheck.run\n", gpuc_tap_lines + 1);
+    gpuc_put_errors(&text, run);
+    gpuc_put_summary(&text, run);
+    gpuc_tap_comment(&text);
+    if (!run->results.count) gpuc_text_put(to, failed ? "1..1\n" : "1..0 # SKIP this shard is empty\n");
+    return gpuc_console_close(why);
+}
+
+gpuc_reporter *gpuc_tap_reporter(void)
+{
+    static gpuc_reporter reporter = {gpuc_tap_begin, gpuc_tap_result, gpuc_tap_progress, gpuc_tap_end};
+    return &reporter;
 }
 
 /* ==== src/runner/device_choice.c ==== */
@@ -22237,10 +23419,6 @@ bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_ru
 typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
-    uint32_t index, count; /* from 0; a count of 0 means no sharding */
-} gpuc_shard;
-
-typedef struct {
     const char *filter, *device; /* NULL for all */
     gpuc_shard shard;
     bool list, list_devices, help, version;
@@ -22253,14 +23431,24 @@ typedef struct {
     gpuc_color_choice color;
     gpuc_offload offload;
     gpuc_option_values plugins, libraries, operands;
+    uint32_t retries;
+    bool spread, fail_fast, allow_no_device, tap;
+    const char *junit, *json, *html, *new_baseline;
+    gpuc_option_values baselines, skips, flakes;
+    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
+    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
+    const char *gtest_output, *bazel_junit;
+    uint32_t gtest_shard_index, gtest_shard_count;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
     gpuc_text replay_flags; /* what a replay must repeat, likewise */
 } gpuc_options;
 
 /* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the reason, on bad input. */
+ * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
 GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                                      gpuc_options *options, gpuc_text *why);
+/* Under --fail-fast, once a test has failed. */
+GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
 /* The FILE of the last --library=BACKEND=FILE, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
@@ -22651,6 +23839,348 @@ bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scou
     return !why->size;
 }
 
+/* ==== src/runner/expectations.c ==== */
+
+/* ==== src/runner/expectations.h ==== */
+/* Baselines, skips and flakes files: deqp-runner's, with sections that name devices. */
+#ifndef GPUC_RUNNER_EXPECTATIONS_H
+#define GPUC_RUNNER_EXPECTATIONS_H
+
+/* Reads the files, and tells each result what is expected of it. One that is not to run gets its skip, and a
+ * test that went missing is an error of the run. False, with the reason, on a bad file. */
+GPUC_INTERNAL bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+
+#endif
+
+/* ==== src/runner/plan.h ==== */
+/* Which tests run on which devices, and in what order. */
+#ifndef GPUC_RUNNER_PLAN_H
+#define GPUC_RUNNER_PLAN_H
+
+
+/* ==== src/runner/main.h ==== */
+/* gpuc_main for a program that takes more than the common flags. */
+#ifndef GPUC_RUNNER_MAIN_H
+#define GPUC_RUNNER_MAIN_H
+
+/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
+ * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
+typedef struct {
+    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
+     */
+    int (*flag)(char *const *words, int count, gpuc_text *why);
+    /* The command line has been read, and the options may be changed. */
+    void (*configure)(gpuc_options *options, gpuc_text *why);
+    /* Each word that is no flag, in order. Without this hook such words are refused. */
+    void (*operand)(const char *word, gpuc_text *why);
+    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
+    const char *(*operand_of)(const gpuc_case *test_case);
+    /* May unselect some of the devices that were found. */
+    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
+    /* A reporter to take the console's place, or NULL. */
+    gpuc_reporter *(*reporter)(const gpuc_options *options);
+    /* Has the last word. A run that was refused, or only listed something, has no results. */
+    int (*exit_code)(const gpuc_run *run, int usual);
+    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
+    const char *usage;
+} gpuc_main_hooks;
+
+GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
+
+#endif
+
+/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
+GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                                     gpuc_text *why);
+/* With * and ? in the pattern, which stops at `end`. */
+GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
+/* Whether the filter would have chosen a test that the program does not have. */
+GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
+/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
+GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
+
+#endif
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_BASELINE = 1 << 28 };
+
+typedef enum { GPUC_BASELINE, GPUC_SKIPS, GPUC_FLAKES } gpuc_rules_kind;
+
+typedef struct {
+    const char *name;          /* as gpuc_put_defused shows it */
+    const gpuc_run_test *test; /* NULL if this run leaves it out */
+    size_t section;            /* the last one that had a row for it */
+} gpuc_known_name;
+
+typedef struct {
+    const gpuc_options *options;
+    gpuc_run *run;
+    gpuc_known_name *names; /* a hash table of all the program's tests */
+    size_t table_size, section;
+    bool *in_section; /* for each device, then the host, then no device */
+    const char **subjects;
+    bool *found;
+    gpuc_text place, trouble; /* of the line that is being read */
+} gpuc_rules;
+
+/* Results point into these to the end of the process. */
+static gpuc_names gpuc_rule_places;
+
+static gpuc_known_name *gpuc_look_up_name(const gpuc_rules *rules, const char *name, gpuc_text *shown)
+{
+    gpuc_put_defused(shown, name, strlen(name), NULL);
+    size_t at = (size_t)(gpuc_hash_string(0, gpuc_text_string(shown)) % rules->table_size);
+    while (rules->names[at].name && strcmp(rules->names[at].name, gpuc_text_string(shown)) != 0)
+        at = (at + 1) % rules->table_size;
+    return &rules->names[at];
+}
+
+static char *gpuc_trim_rule(char *first, char *end, const char *blanks)
+{
+    while (end > first && strchr(blanks, end[-1]))
+        end--;
+    *end = '\0';
+    return first + strspn(first, blanks);
+}
+
+static bool gpuc_rule_pattern_matches(const char *pattern, const char *value)
+{
+    char *clean = gpuc_copy_string(value);
+    for (char *at = clean; *at; at++)
+        *at = gpuc_lower(*at);
+    const bool matches = gpuc_pattern_matches(pattern, pattern + strlen(pattern),
+                                              gpuc_trim_rule(clean, clean + strlen(clean), " "));
+    free(clean);
+    return matches;
+}
+
+static void gpuc_narrow_section(gpuc_rules *rules, const char *key, const char *pattern)
+{
+    const size_t devices = rules->run->devices.count;
+    if (!*pattern || !gpuc_has_word("backend device driver", key))
+        gpuc_text_put(
+            &rules->trouble,
+            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN], with any of the three");
+    for (size_t i = 0; i < devices && !rules->trouble.size; i++) {
+        const gpuc_device_info *info = &rules->run->devices.items[i].info;
+        const bool by_device = strcmp(key, "device") == 0;
+        if (!gpuc_rule_pattern_matches(pattern, by_device     ? info->name
+                                                : *key == 'b' ? info->backend
+                                                              : info->driver_version) &&
+            !(by_device && gpuc_rule_pattern_matches(pattern, info->id)))
+            rules->in_section[i] = false;
+    }
+    if (!gpuc_rule_pattern_matches(pattern, "host")) rules->in_section[devices] = false;
+    if (!gpuc_rule_pattern_matches(pattern, "")) rules->in_section[devices + 1] = false;
+}
+
+/* Takes "key=pattern key=pattern" from its end, since a pattern may hold spaces. */
+static void gpuc_enter_section(gpuc_rules *rules, char *terms)
+{
+    rules->section++;
+    memset(rules->in_section, true, rules->run->devices.count + 2);
+    for (char *at = terms; *at; at++)
+        *at = gpuc_lower(*at);
+    while (*terms && !rules->trouble.size) {
+        char *sign = strrchr(terms, '=');
+        const char *pattern = sign ? gpuc_trim_rule(sign + 1, sign + strlen(sign), " \t,\"") : "";
+        if (sign) gpuc_trim_rule(terms, sign, " \t");
+        char *key = terms + strlen(terms);
+        while (key > terms && !strchr(" \t,", key[-1]))
+            key--;
+        gpuc_narrow_section(rules, key, pattern);
+        gpuc_trim_rule(terms, key, " \t,");
+    }
+}
+
+static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test, gpuc_rules_kind kind,
+                            gpuc_test_verdict expected)
+{
+    const gpuc_run *run = rules->run;
+    const char *place = *GPUC_PUSH(char *, gpuc_rule_places) = gpuc_copy_string(rules->place.data);
+    for (gpuc_test_result *result = test->first; result; result = result->next) {
+        const bool is_lost = !result->device && !test->host_only;
+        if (!rules->in_section[result->device ? (size_t)(result->device - run->devices.items)
+                                              : run->devices.count + is_lost] ||
+            (is_lost &&
+             (kind != GPUC_BASELINE || expected != GPUC_VERDICT_PASSED || rules->options->allow_no_device)) ||
+            result->verdict)
+            continue;
+        if (kind == GPUC_FLAKES) result->flaky_by = place;
+        if (kind == GPUC_SKIPS)
+            gpuc_result_say(result, GPUC_VERDICT_SKIPPED, "%s: it is not to be run", place);
+        if (kind != GPUC_BASELINE) continue;
+        result->expected = expected;
+        result->expected_by = place;
+    }
+}
+
+static void gpuc_read_regex_rule(gpuc_rules *rules, const char *line, gpuc_rules_kind kind)
+{
+    gpuc_text pattern = GPUC_ZEROED;
+    /* The two forms of Rust's syntax that such files use and POSIX lacks. */
+    for (const char *at = line; *at; at++) {
+        const size_t length = *at == '\\' && at[1] ? 2 : 1;
+        if (gpuc_starts_with(at, "\\d"))
+            gpuc_text_put(&pattern, "[0-9]");
+        else
+            gpuc_text_append(&pattern, at, length);
+        at += gpuc_starts_with(at, "(?:") ? 2 : length - 1;
+    }
+    const size_t count = rules->run->tests.count;
+    if (gpuc_os_regex_search_each(pattern.data, rules->subjects, count, rules->found, &rules->trouble))
+        for (size_t i = 0; i < count; i++)
+            if (rules->found[i])
+                gpuc_apply_rule(rules, &rules->run->tests.items[i], kind, GPUC_VERDICT_NOT_RUN);
+    gpuc_text_free(&pattern);
+}
+
+/* Takes a field off the row. A spreadsheet may have quoted it, or put ; or a tab after it. */
+static char *gpuc_take_field(char **row)
+{
+    char *const field = *row + strspn(*row, " ");
+    char *at = field, *end = field;
+    for (bool quoted = false; *at && (quoted || !strchr(",;\t", *at)); at++)
+        if (*at == '"' && !(quoted && at[1] == '"' && at++))
+            quoted = !quoted;
+        else
+            *end++ = *at;
+    *row = *at ? at + 1 : at;
+    return gpuc_trim_rule(field, end, " ");
+}
+
+static void gpuc_undo_escapes(char *name)
+{
+    for (const char *at = name; (*name = *at) != '\0'; name++, at++) {
+        if (!gpuc_starts_with(at, "\\x") || strspn(at + 2, "0123456789abcdef") < 2) continue;
+        const char digits[] = {at[2], at[3], '\0'};
+        *name = (char)strtol(digits, NULL, 16);
+        at += 3;
+    }
+}
+
+/* Only a flakes file excuses a flake, so a row that says Flake expects a pass. */
+static gpuc_test_verdict gpuc_read_status(gpuc_rules *rules, char *status)
+{
+    static const char *const words[GPUC_VERDICT_COUNT] = {
+        "missing",
+        "pass warn flake knownflake unexpectedpass unexpectedimprovement(pass) unexpectedimprovement(warn)",
+        "",
+        "",
+        "skip unexpectedimprovement(skip)",
+        "fail expectedfail unexpectedimprovement(fail)",
+        "crash unexpectedimprovement(crash)",
+        "timeout"};
+    for (char *at = status; *at; at++)
+        *at = gpuc_lower(*at);
+    for (int i = 0; i < GPUC_VERDICT_COUNT; i++)
+        if (gpuc_has_word(words[i], status) && !strchr(status, ' ')) return (gpuc_test_verdict)i;
+    gpuc_text_printf(&rules->trouble,
+                     "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.80s\"",
+                     status);
+    return GPUC_VERDICT_NOT_RUN;
+}
+
+static void gpuc_read_baseline_row(gpuc_rules *rules, char *row)
+{
+    char *name = gpuc_take_field(&row), *status = gpuc_take_field(&row);
+    if (*name == '#' || (!*name && !*status)) return;
+    const gpuc_test_verdict expected = gpuc_read_status(rules, status);
+    if (!*name && !rules->trouble.size) gpuc_text_put(&rules->trouble, "the row names no test");
+    if (rules->trouble.size) return;
+    gpuc_text shown = GPUC_ZEROED;
+    gpuc_undo_escapes(name);
+    gpuc_known_name *known = gpuc_look_up_name(rules, name, &shown);
+    bool applies = false;
+    for (size_t i = 0; i <= rules->run->devices.count; i++)
+        applies = applies || (rules->in_section[i] &&
+                              (i == rules->run->devices.count || rules->run->devices.items[i].selected));
+    if (known->section == rules->section)
+        gpuc_text_printf(&rules->trouble, "%s has a row already", known->name);
+    if (known->name) known->section = rules->section;
+    if (known->test) gpuc_apply_rule(rules, known->test, GPUC_BASELINE, expected);
+    if (!known->name && expected && applies && gpuc_filter_would_take(rules->options, name))
+        gpuc_run_error(rules->run, "%s: %s is missing: there is no such test", rules->place.data, name);
+    gpuc_text_free(&shown);
+}
+
+static void gpuc_read_rule(gpuc_rules *rules, char *line, gpuc_rules_kind kind)
+{
+    char *bracket = strrchr(line, ']');
+    if (*line == '[' && bracket && strchr(line, '=') && !bracket[1 + strspn(bracket + 1, ",;\t ")])
+        gpuc_enter_section(rules, gpuc_trim_rule(line + 1, bracket, " \t"));
+    else if (kind == GPUC_BASELINE)
+        gpuc_read_baseline_row(rules, line);
+    else if (*line && *line != '#')
+        gpuc_read_regex_rule(rules, line, kind);
+}
+
+static void gpuc_read_rules(gpuc_rules *rules, const char *path, gpuc_rules_kind kind, gpuc_text *why)
+{
+    gpuc_text file = GPUC_ZEROED;
+    char everywhere[] = "";
+    gpuc_enter_section(rules, everywhere);
+    if (!gpuc_os_read_file(path, GPUC_LARGEST_BASELINE, &file))
+        gpuc_text_printf(why, "cannot read %s: %s", path,
+                         errno == EFBIG ? "it is over 256 MiB" : strerror(errno));
+    size_t at = gpuc_starts_with(gpuc_text_string(&file), "\xef\xbb\xbf") ? 3 : 0;
+    for (size_t number = 1; at < file.size && !why->size; number++) {
+        char *line = file.data + at, *end = line + strcspn(line, "\r\n");
+        at = (size_t)(end - file.data) + (gpuc_starts_with(end, "\r\n") ? 2 : 1);
+        gpuc_text_truncate(&rules->place, 0);
+        gpuc_text_printf(&rules->place, "%s:%zu", path, number);
+        if (!*end && at <= file.size)
+            gpuc_text_put(&rules->trouble, "it holds a NUL byte: save it as UTF-8");
+        else
+            gpuc_read_rule(rules, gpuc_trim_rule(line, end, " \t"), kind);
+        if (rules->trouble.size) gpuc_text_printf(why, "%s: %s", rules->place.data, rules->trouble.data);
+    }
+    gpuc_text_free(&file);
+}
+
+bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    const gpuc_cases cases = gpuc_all_cases();
+    const gpuc_option_values *const files[] = {&options->baselines, &options->skips, &options->flakes};
+    if (!files[0]->count && !files[1]->count && !files[2]->count) return true;
+    gpuc_rules rules = GPUC_ZEROED;
+    rules.options = options;
+    rules.run = run;
+    rules.table_size = 2 * cases.count + 1;
+    rules.names = GPUC_NEW(gpuc_known_name, rules.table_size);
+    rules.in_section = GPUC_NEW(bool, run->devices.count + 2);
+    rules.subjects = GPUC_NEW(const char *, run->tests.count);
+    rules.found = GPUC_NEW(bool, run->tests.count);
+    gpuc_text *shown = GPUC_NEW(gpuc_text, cases.count);
+    for (size_t i = 0, chosen = 0; i < cases.count; i++) {
+        gpuc_known_name *known = gpuc_look_up_name(&rules, cases.items[i].name, &shown[i]);
+        known->name = shown[i].data;
+        if (chosen == run->tests.count || run->tests.items[chosen].case_index != i) continue;
+        known->test = &run->tests.items[chosen];
+        rules.subjects[chosen++] = cases.items[i].name;
+    }
+    /* Skips come first, since nothing is expected of a test that is not to run. */
+    static const gpuc_rules_kind order[] = {GPUC_SKIPS, GPUC_BASELINE, GPUC_FLAKES};
+    for (size_t k = 0; k < 3; k++)
+        for (size_t i = 0; i < files[order[k]]->count && !why->size; i++)
+            gpuc_read_rules(&rules, files[order[k]]->items[i], order[k], why);
+    for (size_t i = 0; i < cases.count; i++)
+        gpuc_text_free(&shown[i]);
+    free(shown);
+    free(rules.names);
+    free(rules.in_section);
+    free(rules.subjects);
+    free(rules.found);
+    gpuc_text_free(&rules.place);
+    gpuc_text_free(&rules.trouble);
+    return !why->size;
+}
+
 /* ==== src/runner/in_process.c ==== */
 
 /* ==== src/runner/in_process.h ==== */
@@ -22852,6 +24382,7 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
                                       local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE};
+    result->attempts++;
     gpuc_os_expose_faults();
     const int64_t start = gpuc_os_nanoseconds();
     const gpuc_outcome outcome = gpuc_execute(&execution);
@@ -22871,7 +24402,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_os_note_host_code();
     gpuc_set_listener(gpuc_hear_event_here);
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
-    for (size_t i = 0; i < run->results.count; i++) {
+    for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
         if (run->results.items[i].finished) continue;
         gpuc_here.result = &run->results.items[i];
         gpuc_run_one_here(options, run, gpuc_here.result);
@@ -22977,53 +24508,6 @@ void gpuc_lane_free(gpuc_lane *lane)
 }
 
 /* ==== src/runner/link.c ==== */
-
-/* ==== src/runner/plan.h ==== */
-/* Which tests run on which devices, and in what order. */
-#ifndef GPUC_RUNNER_PLAN_H
-#define GPUC_RUNNER_PLAN_H
-
-
-/* ==== src/runner/main.h ==== */
-/* gpuc_main for a program that takes more than the common flags. */
-#ifndef GPUC_RUNNER_MAIN_H
-#define GPUC_RUNNER_MAIN_H
-
-/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
- * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
-typedef struct {
-    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
-     */
-    int (*flag)(char *const *words, int count, gpuc_text *why);
-    /* The command line has been read, and the options may be changed. */
-    void (*configure)(gpuc_options *options, gpuc_text *why);
-    /* Each word that is no flag, in order. Without this hook such words are refused. */
-    void (*operand)(const char *word, gpuc_text *why);
-    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
-    const char *(*operand_of)(const gpuc_case *test_case);
-    /* May unselect some of the devices that were found. */
-    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
-    /* A reporter to take the console's place, or NULL. */
-    gpuc_reporter *(*reporter)(const gpuc_options *options);
-    /* Has the last word. A run that was refused, or only listed something, has no results. */
-    int (*exit_code)(const gpuc_run *run, int usual);
-    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
-    const char *usage;
-} gpuc_main_hooks;
-
-GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
-
-#endif
-
-/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
-GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                                     gpuc_text *why);
-/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
-GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
-/* Equal in two processes that have the same cases in the same order. */
-GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
-
-#endif
 
 #include <stdlib.h>
 #include <string.h>
@@ -23257,6 +24741,20 @@ void gpuc_links_close(void)
 
 /* ==== src/runner/main.c ==== */
 
+/* ==== src/runner/reporting.h ==== */
+/* Which reports a run gives, and the files by which GoogleTest's tools and Bazel watch it. */
+#ifndef GPUC_RUNNER_REPORTING_H
+#define GPUC_RUNNER_REPORTING_H
+
+/* Adds the reporters that write files, and clears old reports away. Adds what is wrong to an empty `why`. */
+GPUC_INTERNAL void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* The reporter for standard output. */
+GPUC_INTERNAL gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options);
+/* Tells Bazel that the program came to a proper end. */
+GPUC_INTERNAL void gpuc_close_report_files(void);
+
+#endif
+
 /* ==== src/runner/supervisor.h ==== */
 /* Hands the run's tests out to workers. */
 #ifndef GPUC_RUNNER_SUPERVISOR_H
@@ -23281,6 +24779,7 @@ GPUC_INTERNAL void gpuc_serve_as_worker(const gpuc_options *options);
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Kept to the end of the process, for exit handlers and late threads. */
 static struct {
@@ -23307,6 +24806,7 @@ static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, con
                          hooks->usage ? hooks->usage : "\nRuns this program's tests on every device.");
         gpuc_put_flag_help(&text);
         gpuc_text_put(&text, "\nEach flag is also a variable: --in-process is GPUCHECK_IN_PROCESS=1.\n"
+                             "GoogleTest's --gtest_ flags and variables, and Bazel's, work too.\n"
                              "Exit codes: 0 passed, 1 failed, 2 cannot run as asked, 77 nothing ran.\n");
     } else {
         gpuc_text_put(&text, "gpucheck " GPUCHECK_VERSION "\n");
@@ -23314,14 +24814,16 @@ static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, con
     return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
 }
 
-static int gpuc_print_tests(const gpuc_run *run, gpuc_text *why)
+static int gpuc_print_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED;
-    for (size_t i = 0; i < run->tests.count; i++) {
+    if (options->gtest) gpuc_put_gtest_listing(&text, run);
+    for (size_t i = 0; i < run->tests.count && !options->gtest; i++) {
         gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
         gpuc_text_put(&text, "\n");
     }
-    return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
+    gpuc_run_end_reports(run);
+    return gpuc_print_listing(&text, run->refused ? GPUC_EXIT_REFUSED : GPUC_EXIT_PASSED, why);
 }
 
 static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
@@ -23335,10 +24837,9 @@ static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
 
 static void gpuc_choose_reporters(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
 {
-    const gpuc_console_desc desc = {options->color, options->verbose, options->in_process};
     gpuc_reporter *own = hooks->reporter ? hooks->reporter(options) : NULL;
     /* The one on standard output goes last, so that its last line ends the run. */
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_console_reporter(&desc);
+    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_usual_reporter(options);
 }
 
 static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
@@ -23348,6 +24849,33 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
     return options->device || options->plugins.count || options->libraries.count;
 }
 
+/* TAP's and GoogleTest's tools fail exit code 77, so a skip is 0 to them, and having no device must fail. */
+static bool gpuc_hides_skips(const gpuc_options *options, const gpuc_main_hooks *hooks)
+{
+    return (options->tap || options->gtest) && !hooks->exit_code;
+}
+
+/* Finishes the results that are not to run. */
+static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
+{
+    const bool needs_device = gpuc_hides_skips(options, hooks) && !options->allow_no_device;
+    for (size_t i = 0; i < run->results.count; i++) {
+        gpuc_test_result *result = &run->results.items[i];
+        const char *name = result->test->name;
+        if (options->gtest && !options->gtest_runs_disabled && !result->verdict &&
+            (gpuc_starts_with(name, "DISABLED_") ||
+             gpuc_starts_with(name + result->test->suite_length, ".DISABLED_"))) {
+            gpuc_result_add(result, GPUC_VERDICT_SKIPPED, "its name says that it is disabled");
+            result->expected = GPUC_VERDICT_NOT_RUN;
+        } else if (run->lacks_device && !result->test->host_only) {
+            gpuc_result_add(result, needs_device ? GPUC_VERDICT_FAILED : GPUC_VERDICT_SKIPPED,
+                            needs_device ? "no device was found; --allow-no-device makes that a skip"
+                                         : "no device was found");
+        }
+        if (result->verdict) gpuc_run_finish_result(run, result);
+    }
+}
+
 static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                           gpuc_text *why)
 {
@@ -23355,14 +24883,11 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
         return GPUC_EXIT_REFUSED;
     if (hooks->choose_devices) hooks->choose_devices(run, why);
-    if (why->size || !gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
+    if (why->size || !gpuc_lay_out_results(options, run, why) || !gpuc_apply_expectations(options, run, why))
+        return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
     gpuc_run_begin(run);
-    for (size_t i = 0; i < run->results.count && run->lacks_device; i++) {
-        if (run->results.items[i].test->host_only) continue;
-        gpuc_result_add(&run->results.items[i], GPUC_VERDICT_SKIPPED, "no device was found");
-        gpuc_run_finish_result(run, &run->results.items[i]);
-    }
+    gpuc_settle_in_advance(options, hooks, run);
     if (!options->in_process) gpuc_supervise(options, run, scouts);
     gpuc_links_close();
     if (options->in_process && !gpuc_os_interruption()) {
@@ -23370,8 +24895,12 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
         gpuc_run_in_process(options, run);
     }
     run->interruption = gpuc_os_interruption();
+    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
     gpuc_run_end(run);
-    return gpuc_run_exit_code(run);
+    const int exit_code = gpuc_run_exit_code(run);
+    return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)
+               ? GPUC_EXIT_PASSED
+               : exit_code;
 }
 
 static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
@@ -23403,7 +24932,11 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     gpuc_run *run = &gpuc_program_run.run;
     run->started = gpuc_os_nanoseconds();
     run->program = argc > 0 ? argv[0] : "";
-    if (!gpuc_read_options(argc, argv, hooks->flag, options, why)) return GPUC_EXIT_REFUSED;
+    run->date = (int64_t)time(NULL);
+    gpuc_read_options(argc, argv, hooks->flag, options, why);
+    /* Even a run that is refused leaves no old report to be taken for its own. */
+    if (!gpuc_os_has_parent()) gpuc_open_report_files(options, run, why);
+    if (why->size) return GPUC_EXIT_REFUSED;
     if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
     if (hooks->configure) hooks->configure(options, why);
     gpuc_set_listener(gpuc_hear_early_event);
@@ -23411,16 +24944,19 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
     if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
+    run->filter = options->filter;
+    run->shard = options->shard;
     run->seed = options->seed;
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
     if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
-    if (strstr(gpuc_text_string(&options->variables), " GPUCHECK_LIST") &&
+    const char *variables = gpuc_text_string(&options->variables);
+    if ((strstr(variables, " GPUCHECK_LIST") || strstr(variables, " GTEST_LIST")) &&
         (options->list || options->list_devices))
         fprintf(stderr, "from the environment:%s\n", options->variables.data);
-    if (options->list && !options->list_devices) return gpuc_print_tests(run, why);
+    if (options->list && !options->list_devices) return gpuc_print_tests(options, run, why);
     gpuc_os_supervise(true);
     if (options->list_devices)
         return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
@@ -23431,12 +24967,14 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
 
 static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
 {
-    gpuc_text text = GPUC_ZEROED;
+    gpuc_text text = GPUC_ZEROED, relayed = GPUC_ZEROED;
     gpuc_put_defused(&text, why->data, why->size, "");
     if (options->variables.size)
         gpuc_text_printf(&text, "\nfrom the environment:%s", options->variables.data);
-    fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&text));
+    if (options->gtest) gpuc_put_unbracketed(&relayed, text.data);
+    fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(options->gtest ? &relayed : &text));
     gpuc_text_free(&text);
+    gpuc_text_free(&relayed);
 }
 
 int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
@@ -23457,6 +24995,7 @@ int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
         exit_code = GPUC_EXIT_REFUSED;
     }
     gpuc_text_free(&why);
+    gpuc_close_report_files();
     gpuc_os_supervise(false);
     if (gpuc_os_has_parent()) exit(GPUC_EXIT_REFUSED);
     return hooks->exit_code ? hooks->exit_code(&gpuc_program_run.run, exit_code) : exit_code;
@@ -23563,13 +25102,14 @@ static const char *gpuc_option_switch(const char *value, void *member)
 
 static const char *gpuc_option_text(const char *value, void *member)
 {
-    *(const char **)member = value;
+    *(const char **)member = *value ? value : NULL;
     return *value ? NULL : "a value";
 }
 
 static const char *gpuc_option_list(const char *value, void *member)
 {
-    return gpuc_option_text(value, GPUC_PUSH(const char *, *(gpuc_option_values *)member));
+    return *value ? gpuc_option_text(value, GPUC_PUSH(const char *, *(gpuc_option_values *)member))
+                  : "a value";
 }
 
 static const char *gpuc_option_library(const char *value, void *member)
@@ -23578,13 +25118,31 @@ static const char *gpuc_option_library(const char *value, void *member)
     return sign && sign > value && sign[1] ? gpuc_option_list(value, member) : "BACKEND=FILE";
 }
 
+static const char *gpuc_option_number(const char *value, void *member)
+{
+    uint64_t number;
+    if (!gpuc_take_digits(&value, 10000000, &number) || *value) return "a whole number from 0 to 10000000";
+    *(uint32_t *)member = (uint32_t)number;
+    return NULL;
+}
+
 static const char *gpuc_option_count(const char *value, void *member)
 {
-    uint64_t count;
-    if (!gpuc_take_digits(&value, 10000000, &count) || *value || !count)
-        return "a whole number from 1 to 10000000";
-    *(uint32_t *)member = (uint32_t)count;
+    return gpuc_option_number(value, member) || !*(uint32_t *)member ? "a whole number from 1 to 10000000"
+                                                                     : NULL;
+}
+
+static const char *gpuc_option_gtest_filter(const char *value, void *member)
+{
+    gpuc_option_text(value, member); /* an empty one takes all */
     return NULL;
+}
+
+static const char *gpuc_option_gtest_output(const char *value, void *member)
+{
+    const size_t length = gpuc_starts_with(value, "xml") ? 3 : gpuc_starts_with(value, "json") ? 4 : 0;
+    return length && strcspn(value, ":") == length ? gpuc_option_text(value, member)
+                                                   : "xml:FILE or json:FILE";
 }
 
 static const char *gpuc_option_seed(const char *value, void *member)
@@ -23649,7 +25207,7 @@ typedef struct {
     const char *(*read)(const char *value, void *member);
     size_t member;
     unsigned traits;
-    const char *help;
+    const char *help; /* NULL for GoogleTest's and Bazel's, whose variables are their names in capitals */
 } gpuc_flag;
 
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
@@ -23657,6 +25215,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(text, filter), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
     {"device", "LIST", GPUC_INTO(text, device), 0, "choose devices: opencl,cuda:0-3,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
+    {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
@@ -23664,6 +25223,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
+    {"retries", "N", GPUC_INTO(number, retries), 0, "retry a failure in a new process; a pass is then flaky"},
+    {"fail-fast", NULL, GPUC_INTO(switch, fail_fast), 0, "stop at the first failure"},
     {"isolate", NULL, GPUC_INTO(switch, isolate), 0, "give each test a new process"},
     {"in-process", NULL, GPUC_INTO(switch, in_process), 0, "for debuggers: no workers and no time limits"},
     {"no-cache", NULL, GPUC_INTO(switch, cache.is_off), GPUC_FLAG_REPLAYED, "compile every kernel anew"},
@@ -23677,16 +25238,48 @@ static const gpuc_flag gpuc_flags[] = {
     {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
+    {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
+    {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
+    {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
+    {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), 0, "write this run's results as a baseline"},
+    {"junit", "FILE", GPUC_INTO(text, junit), 0, "write JUnit XML"},
+    {"json", "FILE", GPUC_INTO(text, json), 0, "write all results, for gpucheck merge and diff"},
+    {"html", "FILE", GPUC_INTO(text, html), 0, "write a page that shows the results"},
+    {"tap", NULL, GPUC_INTO(switch, tap), 0, "print the Test Anything Protocol"},
+    {"allow-no-device", NULL, GPUC_INTO(switch, allow_no_device), 0,
+     "for TAP and GoogleTest's tools, no device is a skip"},
     {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
     {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
     {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
     {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
+    {"gtest_list_tests", NULL, GPUC_INTO(switch, list), 0, NULL},
+    {"gtest_filter", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"gtest_output", "xml:FILE", GPUC_INTO(gtest_output, gtest_output), 0, NULL},
+    {"gtest_color", "WHEN", GPUC_INTO(color, color), 0, NULL},
+    {"gtest_repeat", "N", GPUC_INTO(count, repeat), 0, NULL},
+    {"gtest_shuffle", NULL, GPUC_INTO(switch, shuffle), 0, NULL},
+    {"gtest_random_seed", "N", GPUC_INTO(seed, seed), 0, NULL},
+    {"gtest_also_run_disabled_tests", NULL, GPUC_INTO(switch, gtest_runs_disabled), 0, NULL},
+    {"gtest_fail_fast", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
+    {"gtest_brief", NULL, GPUC_INTO(switch, gtest_brief), 0, NULL},
+    {"gtest_print_time", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"gtest_break_on_failure", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"gtest_catch_exceptions", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"GTEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
+    {"GTEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
+    {"TEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
+    {"TEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
+    {"TESTBRIDGE_TEST_ONLY", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"TESTBRIDGE_TEST_RUNNER_FAIL_FAST", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
+    {"XML_OUTPUT_FILE", "FILE", GPUC_INTO(text, bazel_junit), 0, NULL},
 };
+
+/* By the offset of each member: whether it has its value. Several flags may lead to one member. */
+typedef bool gpuc_given_members[sizeof(gpuc_options)];
 
 void gpuc_put_flag_help(gpuc_text *to)
 {
-    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
-        const gpuc_flag *flag = &gpuc_flags[i];
+    for (const gpuc_flag *flag = gpuc_flags; flag->help; flag++) {
         const size_t first = to->size;
         gpuc_text_printf(to, "  --%s", flag->name);
         if (flag->value) gpuc_text_printf(to, "=%s", flag->value);
@@ -23705,6 +25298,7 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
                             gpuc_options *options, gpuc_text *why)
 {
     const char *expected = flag->read(value ? value : "1", (char *)options + flag->member);
+    if (!flag->help) options->gtest = true;
     if (expected)
         gpuc_text_printf(why, "%.*s expects %s, not \"%s\"", (int)strcspn(spelling, "="), spelling, expected,
                          value ? value : "");
@@ -23712,18 +25306,23 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
     return !expected;
 }
 
-static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gpuc_text *why)
+static void gpuc_apply_variable(const gpuc_flag *flag, bool *given, gpuc_options *options, gpuc_text *why)
 {
     char name[48] = "GPUCHECK_";
-    char *end = name + strlen(name);
+    char *end = flag->help ? name + strlen(name) : name;
     for (const char *at = flag->name; *at; at++)
-        *end++ = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
+        *end++ = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
+    *end = '\0';
     const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : gpuc_os_variable(name);
-    if (!value || !*value) return true;
+    if (!value || !*value) return;
+    if (!flag->help) options->gtest = true;
+    if (given[flag->member]) return;
+    given[flag->member] = true;
     gpuc_note_setting(&options->variables, "", name, value);
     /* In the same shell, the one test of a replay would fall outside this shard. */
-    if (flag->read == gpuc_option_shard) gpuc_text_put(&options->replay_flags, " --shard=1/1");
-    return gpuc_apply_flag(flag, name, value, options, why);
+    if (strstr(name, "SHARD") && !strstr(name, "INDEX"))
+        gpuc_text_put(&options->replay_flags, " --shard=1/1");
+    gpuc_apply_flag(flag, name, value, options, why);
 }
 
 static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
@@ -23733,7 +25332,7 @@ static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
     const size_t length = strcspn(name, "=");
     const gpuc_flag *nearest = gpuc_flags;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags) && gpuc_flags[i].name[0] >= 'a'; i++) {
         const bool begins = strncmp(gpuc_flags[i].name, name, length) == 0;
         if (begins && name == word + 2 && !gpuc_flags[i].name[length]) return &gpuc_flags[i];
         const size_t distance = begins ? 0 : gpuc_edit_distance(name, length, gpuc_flags[i].name);
@@ -23752,7 +25351,7 @@ static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_optio
 {
     const gpuc_flag *flag = gpuc_find_flag(words[0], why);
     if (!flag) return 0;
-    given[flag - gpuc_flags] = true;
+    given[flag->member] = true;
     const char *value = strchr(words[0], '=');
     const bool apart = !value && flag->value && !(flag->traits & GPUC_FLAG_VALUE_OPTIONAL);
     if (apart && (count < 2 || gpuc_starts_with(words[1], "--"))) {
@@ -23763,15 +25362,36 @@ static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_optio
     return gpuc_apply_flag(flag, words[0], apart ? words[1] : value, options, why) ? 1 + apart : 0;
 }
 
+static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_text *why)
+{
+    const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)];
+    /* deqp-runner runs a failing batch again, and calls any difference a flake. */
+    if (!given[offsetof(gpuc_options, seed)])
+        options->seed =
+            options->gtest ? 1
+                           : gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
+    if (has_index ? options->gtest_shard_index >= options->gtest_shard_count : options->gtest_shard_count > 0)
+        gpuc_text_put(why,
+                      "the shard's index and the total of shards go together, and the index counts from 0");
+    else if (options->in_process && (options->isolate || options->retries))
+        gpuc_text_printf(why, "--%s and --in-process exclude each other",
+                         options->isolate ? "isolate" : "retries");
+    /* Tools list once, and then shard what was listed. */
+    if (options->shard.count || options->list) return;
+    options->shard.index = options->gtest_shard_index;
+    options->shard.count = options->gtest_shard_count;
+}
+
 bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                        gpuc_options *options, gpuc_text *why)
 {
-    bool given[GPUC_COUNT_OF(gpuc_flags)] = {false}, only_operands = false;
+    gpuc_given_members given = {false};
+    gpuc_text later = GPUC_ZEROED; /* reasons after the first */
+    bool only_operands = false;
     memset(options, 0, sizeof *options);
     options->timeout = INT64_C(60000000000);
     options->repeat = 1;
     options->cache.mebibytes = 512;
-    options->seed = gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
     for (int at = 1; at < argc;) {
         if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
             *GPUC_PUSH(const char *, options->operands) = argv[at++];
@@ -23779,23 +25399,27 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
             only_operands = true;
             at++;
         } else {
-            int taken = own_flag ? own_flag(argv + at, argc - at, why) : 0;
-            if (why->size) return false;
+            int taken = own_flag ? own_flag(argv + at, argc - at, why->size ? &later : why) : 0;
             for (int i = 0; i < taken; i++) {
                 gpuc_text_put(&options->replay_flags, " ");
                 gpuc_os_quote(&options->replay_flags, argv[at + i]);
             }
-            if (!taken) taken = gpuc_take_flag(argv + at, argc - at, given, options, why);
-            if (!taken) return false;
-            at += taken;
+            if (!taken)
+                taken = gpuc_take_flag(argv + at, argc - at, given, options, why->size ? &later : why);
+            at += GPUC_MAX(taken, 1);
         }
     }
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
-        if (!given[i] && !gpuc_apply_variable(&gpuc_flags[i], options, why)) return false;
-    if (options->isolate && options->in_process)
-        gpuc_text_put(why, "--isolate and --in-process exclude each other");
+        gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
+    gpuc_settle_options(options, given, why->size ? &later : why);
+    gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
     return !why->size;
+}
+
+bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run)
+{
+    return options->fail_fast && gpuc_count_failures(&run->counts);
 }
 
 const char *gpuc_library_for(const gpuc_options *options, const char *backend)
@@ -23816,7 +25440,7 @@ const char *gpuc_library_for(const gpuc_options *options, const char *backend)
 enum { GPUC_MOST_RESULTS = 10000000 };
 
 /* Only the last star is ever retried, so the time is at most the product of the lengths. */
-static bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
 {
     const char *star = NULL, *resume = name;
     while (*name) {
@@ -23873,6 +25497,29 @@ static bool gpuc_filter_matches(const char *filter, const gpuc_case *test_case)
     return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
 }
 
+bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
+{
+    static const gpuc_test ordinary = GPUC_ZEROED;
+    const gpuc_case absent = {name, 0, &ordinary, 0};
+    return !options->filter || gpuc_filter_matches(options->filter, &absent);
+}
+
+/* The cases under the names that GoogleTest's tools are shown. Free the items, and the names. */
+static gpuc_case *gpuc_plainly_named(gpuc_cases cases, gpuc_text *names)
+{
+    gpuc_case *plain = GPUC_NEW(gpuc_case, cases.count);
+    for (size_t i = 0; i < cases.count; i++) {
+        gpuc_put_plain_name(names, cases.items[i].name, cases.items[i].suite_length);
+        gpuc_text_append(names, "", 1);
+    }
+    const char *name = names->data;
+    for (size_t i = 0; i < cases.count; i++, name += strlen(name) + 1) {
+        const gpuc_case renamed = {name, strcspn(name, "."), cases.items[i].test, cases.items[i].row};
+        plain[i] = renamed;
+    }
+    return plain;
+}
+
 static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
 {
     const size_t size = 2 * cases.count + 1;
@@ -23899,7 +25546,10 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
                        gpuc_text *why)
 {
     const gpuc_cases cases = gpuc_all_cases();
-    if (!gpuc_names_are_unique(cases, why)) return false;
+    gpuc_text plain_names = GPUC_ZEROED;
+    gpuc_case *plain = options->gtest ? gpuc_plainly_named(cases, &plain_names) : NULL;
+    const gpuc_cases shown = {plain ? plain : cases.items, cases.count};
+    gpuc_names_are_unique(shown, why);
     /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
     const char *filter = options->filter;
     bool is_name = false;
@@ -23908,8 +25558,10 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const gpuc_case *found = &cases.items[i];
-        if (filter && (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found)))
+        if (filter &&
+            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, &shown.items[i])))
             continue;
+        run->selection = gpuc_hash_string(run->selection, found->name);
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
         const gpuc_run_test test = {found->name,
                                     found->suite_length,
@@ -23917,11 +25569,14 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
                                     found->test->line,
                                     found->test->host_only,
                                     i,
-                                    hooks->operand_of ? hooks->operand_of(found) : NULL};
+                                    hooks->operand_of ? hooks->operand_of(found) : NULL,
+                                    NULL};
         *GPUC_PUSH(gpuc_run_test, run->tests) = test;
     }
     run->empty_shard = matched && !run->tests.count;
-    if (filter && !matched)
+    free(plain);
+    gpuc_text_free(&plain_names);
+    if (filter && !matched && !why->size)
         gpuc_text_printf(why, "the filter \"%s\" matches none of the %zu tests; --list names them", filter,
                          cases.count);
     return !why->size;
@@ -23961,12 +25616,38 @@ static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_
     result->seed = run->seed + repetition;
 }
 
+typedef struct {
+    size_t place, count; /* among the devices that share out the tests; a count of 0 if it is not selected */
+} gpuc_share;
+
+static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info *b)
+{
+    return a->backend == b->backend && a->memory_bytes == b->memory_bytes &&
+           a->compute_units == b->compute_units && gpuc_device_identity(a) == gpuc_device_identity(b);
+}
+
+static gpuc_share *gpuc_share_out(const gpuc_run *run, bool spread)
+{
+    gpuc_share *shares = GPUC_NEW(gpuc_share, run->devices.count);
+    const gpuc_run_device *devices = run->devices.items;
+    for (size_t i = 0; i < run->devices.count; i++)
+        for (size_t k = 0; k < run->devices.count && devices[i].selected; k++) {
+            if (k != i &&
+                !(spread && devices[k].selected && gpuc_are_identical(&devices[i].info, &devices[k].info)))
+                continue;
+            shares[i].place += k < i;
+            shares[i].count++;
+        }
+    return shares;
+}
+
 bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     size_t devices = 0;
     uint64_t total = 0;
+    gpuc_share *shares = gpuc_share_out(run, options->spread);
     for (size_t i = 0; i < run->devices.count; i++)
-        devices += run->devices.items[i].selected;
+        devices += shares[i].count && !shares[i].place;
     for (size_t i = 0; i < run->tests.count; i++) {
         total += (uint64_t)run->repetitions * (run->tests.items[i].host_only ? 1 : GPUC_MAX(devices, 1));
         if (!run->tests.items[i].host_only && !devices) run->lacks_device = true;
@@ -23974,6 +25655,7 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
     if (total > GPUC_MOST_RESULTS) {
         gpuc_text_printf(why, "tests, devices and --repeat make %llu results, and one run holds at most %d",
                          (unsigned long long)total, GPUC_MOST_RESULTS);
+        free(shares);
         return false;
     }
     run->results.items = GPUC_NEW(gpuc_test_result, (size_t)total);
@@ -23987,11 +25669,14 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
             const gpuc_run_test *test = turns[i].test;
             if (test->host_only || !devices) gpuc_plan_result(run, test, NULL, repetition);
             for (size_t k = 0; k < run->devices.count && !test->host_only; k++)
-                if (run->devices.items[k].selected)
+                if (shares[k].count &&
+                    ((size_t)(test - run->tests.items) + repetition) % shares[k].count == shares[k].place)
                     gpuc_plan_result(run, test, &run->devices.items[k], repetition);
         }
     }
     free(turns);
+    free(shares);
+    gpuc_run_link_results(run);
     return true;
 }
 
@@ -24045,6 +25730,74 @@ uint64_t gpuc_device_identity(const gpuc_device_info *info)
     for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++)
         hash = gpuc_hash_string(hash, *strings[i] ? *strings[i] : "");
     return hash;
+}
+
+/* ==== src/runner/reporting.c ==== */
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *gpuc_premature_exit_file;
+
+static const char *gpuc_touch_named_file(const char *variable, gpuc_text *why)
+{
+    const char *path = getenv(variable);
+    if (!path || !*path) return NULL;
+    if (!gpuc_os_append_file(path, "", 0) && !why->size)
+        gpuc_text_printf(why, "cannot write %s, which %s names: %s", path, variable, strerror(errno));
+    return path;
+}
+
+static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    const char *output = options->gtest_output, *place = output + strcspn(output, ":");
+    const bool is_xml = *output == 'x';
+    if (options->list && is_xml) return;
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_put(&path, *place && place[1] ? place + 1 : is_xml ? "test_detail.xml" : "test_detail.json");
+    if (!*gpuc_path_name(path.data)) {
+        /* A folder, which the tests of one program may be sharing at this moment. */
+        gpuc_text_put(&path, gpuc_path_name(run->program));
+        if (options->filter || options->shard.count)
+            gpuc_text_printf(&path, "_%016llx",
+                             (unsigned long long)gpuc_hash_string(options->shard.index,
+                                                                  options->filter ? options->filter : ""));
+        gpuc_text_put(&path, is_xml ? ".xml" : ".json");
+    }
+    gpuc_add_report_file(run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json, why);
+    gpuc_text_free(&path);
+}
+
+void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    if (options->help || options->version || options->list_devices) return;
+    if (options->gtest_output) gpuc_open_gtest_file(options, run, why);
+    if (options->list) return;
+    gpuc_add_report_file(run, options->junit, gpuc_format_junit, why);
+    gpuc_add_report_file(run, options->bazel_junit, gpuc_format_junit, why);
+    gpuc_add_report_file(run, options->json, gpuc_format_json, why);
+    gpuc_add_report_file(run, options->html, gpuc_format_html, why);
+    gpuc_add_report_file(run, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_touch_named_file("GTEST_SHARD_STATUS_FILE", why);
+    gpuc_touch_named_file("TEST_SHARD_STATUS_FILE", why);
+    gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);
+}
+
+gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
+{
+    const gpuc_console_desc desc = {options->tap ? GPUC_COLOR_NEVER : options->color, options->verbose,
+                                    options->in_process};
+    gpuc_reporter *console = gpuc_console_reporter(&desc);
+    return options->tap     ? gpuc_tap_reporter()
+           : options->gtest ? gpuc_gtest_reporter(options->gtest_brief)
+                            : console;
+}
+
+void gpuc_close_report_files(void)
+{
+    if (gpuc_premature_exit_file) remove(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
 }
 
 /* ==== src/runner/seat.c ==== */
@@ -24182,6 +25935,20 @@ static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
     return false;
 }
 
+/* Sets a failed attempt aside, if it is to have another. */
+static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
+{
+    if (result->attempts > seat->options->retries || gpuc_result_is_excused(result)) return false;
+    if (!result->first_failure) {
+        gpuc_text report = GPUC_ZEROED;
+        gpuc_put_findings(&report, result);
+        gpuc_text_truncate(&report, report.size - 1);
+        result->first_failure = result->verdict;
+        result->first_report = report.data;
+    }
+    return true;
+}
+
 /* The running job is over. Returns whether it failed. */
 static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unmet)
 {
@@ -24203,9 +25970,10 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
-    if (unmet && !failed) {
+    result->attempts += failed || !unmet;
+    if (failed ? gpuc_seat_retries(seat, result) : unmet) {
         gpuc_result_reset(result);
-        job.conditions |= unmet;
+        job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
         gpuc_lane_defer(seat->lane, job);
     } else {
         gpuc_run_finish_result(seat->run, result);
@@ -24566,7 +26334,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
     gpuc_fill_lanes(&self);
     self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
     gpuc_dismiss_spare_scouts(&self);
-    while (!gpuc_os_interruption()) {
+    while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
         gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;

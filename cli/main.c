@@ -2,6 +2,7 @@
 #define GPUCHECK_IMPLEMENTATION
 #include "gpucheck.h"
 
+#include "commands.h"
 #include "piglit.h"
 
 static void require_files(gpuc_options *options, gpuc_text *why)
@@ -28,6 +29,7 @@ static const char *file_to_replay(const gpuc_case *test_case)
 int main(int argc, char **argv)
 {
     gpuc_main_hooks hooks = {0};
+    if (names_command(argc, argv)) return run_command(argc, argv);
     if (speaks_piglit(argc, argv)) {
         hooks = piglit_hooks();
     } else {
@@ -36,6 +38,7 @@ int main(int argc, char **argv)
         hooks.operand_of = file_to_replay;
         hooks.usage = "FILE|FOLDER...\n"
                       "Runs the tests in .cl, .program_test, .cu and .hip files on every device.\n"
+                      "gpucheck merge and gpucheck diff work on --json reports; each has its own --help.\n"
                       "With --piglit, or named cl-program-tester, it stands in for that program.";
     }
     return gpuc_main_with(argc, argv, &hooks);

@@ -6,38 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the printable character at `at`, or 0. */
-static size_t gpuc_printable_length(const unsigned char *at, size_t left)
-{
-    if (*at < 0x80) return (*at >= ' ' && *at != 0x7f) || *at == '\t';
-    const size_t length = *at >= 0xf0 ? 4 : *at >= 0xe0 ? 3 : 2;
-    if (*at < 0xc2 || *at > 0xf4 || length > left) return 0;
-    uint32_t code = *at & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (at[i] & 0x3fu);
-    }
-    static const uint32_t lowest[] = {0xa0, 0x800, 0x10000};
-    return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
-}
-
-void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent)
-{
-    while (indent && size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
-        size--;
-    for (size_t at = 0; at < size; at++) {
-        const size_t first = at;
-        for (size_t length = 1; at < size && length; at += length)
-            length = gpuc_printable_length((const unsigned char *)bytes + at, size - at);
-        gpuc_text_append(to, bytes + first, at - first);
-        if (at == size) break;
-        if (indent && bytes[at] == '\n')
-            gpuc_text_printf(to, "\n%s", indent);
-        else if (!indent || bytes[at] != '\r' || bytes[at + 1] != '\n')
-            gpuc_text_printf(to, "\\x%02x", (unsigned char)bytes[at]);
-    }
-}
-
 static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phrase)
 {
     gpuc_text_put(to, before);
@@ -54,7 +22,7 @@ static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines,
 
 static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
 {
-    gpuc_text_put(to, device->info.id);
+    gpuc_put_phrase(to, "", device->info.id);
     gpuc_put_phrase(to, " (", device->info.name);
     gpuc_text_put(to, ")");
 }
@@ -103,23 +71,35 @@ static struct {
     gpuc_text text;
 } gpuc_console;
 
-#define GPUC_RED "1;31"
-#define GPUC_GREEN "32"
-#define GPUC_YELLOW "33"
-
-static void gpuc_console_paint(const char *color, const char *words)
+gpuc_text *gpuc_console_text(void)
 {
-    if (gpuc_console.colored && color)
-        gpuc_text_printf(&gpuc_console.text, "\033[%sm%s\033[0m", color, words);
-    else
-        gpuc_text_put(&gpuc_console.text, words);
+    return &gpuc_console.text;
 }
 
-static void gpuc_console_flush(void)
+void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words)
+{
+    const char *color = verdict >= GPUC_VERDICT_FAILED   ? "1;31"
+                        : verdict == GPUC_VERDICT_PASSED ? "32"
+                                                         : "33";
+    if (gpuc_console.colored && verdict && to == &gpuc_console.text)
+        gpuc_text_printf(to, "\033[%sm%s\033[0m", color, words);
+    else
+        gpuc_text_put(to, words);
+}
+
+void gpuc_console_flush(void)
 {
     if (gpuc_console.text.size && !gpuc_console.error && !gpuc_os_print(&gpuc_console.text))
         gpuc_console.error = errno;
     gpuc_text_truncate(&gpuc_console.text, 0);
+}
+
+bool gpuc_console_close(gpuc_text *why)
+{
+    gpuc_console_flush();
+    if (gpuc_console.error)
+        gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
+    return !gpuc_console.error;
 }
 
 static void gpuc_console_erase_progress(void)
@@ -135,25 +115,21 @@ static void gpuc_put_duration(gpuc_text *to, int64_t nanoseconds)
     gpuc_text_printf(to, "%lld.%02lld %s", hundredths / 100, hundredths % 100, brief ? "ms" : "s");
 }
 
-static void gpuc_console_counts(const gpuc_verdict_counts *counts)
+static void gpuc_put_counts(gpuc_text *to, const gpuc_verdict_counts *counts)
 {
-    const size_t numbers[] = {counts->of[GPUC_VERDICT_PASSED], gpuc_count_failures(counts),
-                              counts->of[GPUC_VERDICT_SKIPPED]};
-    static const char *const words[] = {"passed", "failed", "skipped"};
-    static const char *const colors[] = {GPUC_GREEN, GPUC_RED, GPUC_YELLOW};
+    static const gpuc_test_verdict shown[] = {GPUC_VERDICT_PASSED, GPUC_VERDICT_FAILED, GPUC_VERDICT_SKIPPED};
     for (size_t i = 0; i < 3; i++) {
+        const size_t number = i == 1 ? gpuc_count_failures(counts) : counts->of[shown[i]];
         gpuc_text count = GPUC_ZEROED;
-        gpuc_text_printf(&count, "%zu %s", numbers[i], words[i]);
-        gpuc_console_paint(numbers[i] ? colors[i] : NULL, count.data);
-        gpuc_text_put(&gpuc_console.text, i < 2 ? ", " : "\n");
+        gpuc_text_printf(&count, "%zu %s", number, gpuc_verdict_word(shown[i]));
+        gpuc_paint(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
+        gpuc_text_put(to, i < 2 ? ", " : "\n");
         gpuc_text_free(&count);
     }
 }
 
-static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+void gpuc_put_heading(gpuc_text *to, const gpuc_run *run)
 {
-    (void)self;
-    gpuc_text *to = &gpuc_console.text;
     size_t devices = 0;
     for (size_t i = 0; i < run->devices.count; i++)
         devices += run->devices.items[i].selected;
@@ -163,59 +139,74 @@ static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
     gpuc_text_printf(to, ", seed %llu\n", (unsigned long long)run->seed);
     if (run->variables.size) gpuc_put_lines(to, "from the environment:", run->variables.data, NULL);
     if (gpuc_console.verbose) gpuc_put_device_list(to, run);
+}
+
+static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+{
+    (void)self;
+    gpuc_put_heading(&gpuc_console.text, run);
     gpuc_console_flush();
 }
 
-static void gpuc_console_details(const gpuc_run *run, const gpuc_test_result *result)
+void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result)
 {
-    gpuc_text *to = &gpuc_console.text;
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
+    const bool brief = result->verdict == GPUC_VERDICT_KNOWN && !gpuc_console.verbose;
     for (size_t i = 0; i < result->messages.count; i++) {
         const gpuc_result_message *message = &result->messages.items[i];
         const char *label = "  ";
+        if (brief && message->verdict != GPUC_VERDICT_KNOWN) continue;
         if (message->verdict == GPUC_VERDICT_NOT_RUN) label = "  note: ";
         if (message->verdict == GPUC_VERDICT_SKIPPED && failed) label = "  skipped: ";
         gpuc_put_lines(to, label, message->text, "  ");
     }
-    if (result->messages_left_out)
+    if (result->messages_left_out && !brief)
         gpuc_text_printf(to, "  and %zu more messages\n", result->messages_left_out);
     if (result->output.size && (failed || gpuc_console.verbose)) {
         gpuc_text_put(to, "  output:\n    ");
         gpuc_put_defused(to, result->output.data, result->output.size, "    ");
         gpuc_text_put(to, "\n");
     }
-    if (!failed) return;
+}
+
+void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
+{
+    gpuc_put_findings(to, result);
+    if (result->verdict < GPUC_VERDICT_FAILED && result->verdict != GPUC_VERDICT_FLAKY) return;
     gpuc_text replay = GPUC_ZEROED;
     gpuc_result_replay(run, result, &replay);
     gpuc_put_lines(to, "  replay: ", replay.data, NULL);
     gpuc_text_free(&replay);
 }
 
-static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
-    (void)self;
-    gpuc_text *to = &gpuc_console.text;
-    const bool passed = result->verdict == GPUC_VERDICT_PASSED;
-    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
-    if (passed && gpuc_console.columns && !gpuc_console.verbose && !result->messages.count) return;
-    gpuc_console_erase_progress();
-    if (passed)
-        gpuc_console_paint(GPUC_GREEN, "PASS");
-    else if (result->verdict == GPUC_VERDICT_SKIPPED)
-        gpuc_console_paint(GPUC_YELLOW, "SKIP");
-    else
-        gpuc_console_paint(GPUC_RED, "FAIL");
+    static const char *const labels[] = {"NOT RUN", "PASS", "FLAKY", "KNOWN", "SKIP", "FAIL"};
+    gpuc_paint(to, result->verdict, labels[GPUC_MIN(result->verdict, GPUC_VERDICT_FAILED)]);
     gpuc_put_phrase(to, " ", result->test->name);
-    gpuc_text_put(to, result->device ? " on " : " on host");
-    if (result->device && passed) gpuc_text_put(to, result->device->info.id);
-    if (result->device && !passed) gpuc_put_device_name(to, result->device);
+    gpuc_text_put(to, " on ");
+    if (result->device && result->verdict != GPUC_VERDICT_PASSED)
+        gpuc_put_device_name(to, result->device);
+    else
+        gpuc_put_phrase(to, "", gpuc_result_place(result));
     if (gpuc_console.verbose) {
         gpuc_text_put(to, " in ");
         gpuc_put_duration(to, result->nanoseconds);
     }
     gpuc_text_put(to, "\n");
-    gpuc_console_details(run, result);
-    if (to->size > 1 << 16) gpuc_console_flush();
+    gpuc_put_details(to, run, result);
+}
+
+static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+{
+    (void)self;
+    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
+    if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
+        !result->messages.count)
+        return;
+    gpuc_console_erase_progress();
+    gpuc_put_result(&gpuc_console.text, run, result);
+    if (gpuc_console.text.size > 1 << 16) gpuc_console_flush();
 }
 
 static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
@@ -241,26 +232,33 @@ static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
     gpuc_console_flush();
 }
 
-static void gpuc_console_summary(const gpuc_run *run)
+void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
 {
-    gpuc_text *to = &gpuc_console.text;
+    for (size_t i = 0; i < run->errors.count; i++) {
+        gpuc_paint(to, GPUC_VERDICT_FAILED, "ERROR");
+        gpuc_put_lines(to, " ", run->errors.items[i], "  ");
+    }
+}
+
+void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
+{
     for (size_t i = 0; i < run->devices.count; i++) {
         if (!run->devices.items[i].selected) continue;
         gpuc_put_device_name(to, &run->devices.items[i]);
         gpuc_text_put(to, ": ");
-        gpuc_console_counts(&run->devices.items[i].counts);
+        gpuc_put_counts(to, &run->devices.items[i].counts);
     }
     const gpuc_verdict_counts none = GPUC_ZEROED;
     if (memcmp(&run->host_counts, &none, sizeof none) != 0) {
         gpuc_text_put(to, "host: ");
-        gpuc_console_counts(&run->host_counts);
+        gpuc_put_counts(to, &run->host_counts);
     }
     if (run->lacks_device) {
-        gpuc_console_paint(GPUC_YELLOW, "no device");
-        gpuc_text_put(to, " was found, so no device test ran. Tried:\n");
+        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "no device");
+        gpuc_text_printf(to, " was found, so no device test ran.%s\n", run->drivers.count ? " Tried:" : "");
         gpuc_put_drivers_tried(to, run);
     } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
-        gpuc_console_paint(GPUC_YELLOW, "nothing ran");
+        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
         if (!run->tests.count)
             gpuc_text_put(to, ": there are no tests\n");
         else
@@ -268,27 +266,26 @@ static void gpuc_console_summary(const gpuc_run *run)
                              run->counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
     }
     if (run->errors.count) {
-        gpuc_console_paint(GPUC_RED, "the run failed");
+        gpuc_paint(to, GPUC_VERDICT_FAILED, "the run failed");
         gpuc_text_printf(to, ": %zu error%s outside the tests\n", run->errors.count,
                          run->errors.count == 1 ? "" : "s");
     }
-    gpuc_console_counts(&run->counts);
+    const size_t flaky = run->counts.of[GPUC_VERDICT_FLAKY], known = run->counts.of[GPUC_VERDICT_KNOWN];
+    if (flaky || known) {
+        gpuc_paint(to, GPUC_VERDICT_FLAKY, "counted apart");
+        gpuc_text_printf(to, ": %zu flaky, %zu known failure%s\n", flaky, known, known == 1 ? "" : "s");
+    }
+    gpuc_put_counts(to, &run->counts);
 }
 
 static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
 {
     (void)self;
     gpuc_console_erase_progress();
-    for (size_t i = 0; i < run->errors.count; i++) {
-        gpuc_console_paint(GPUC_RED, "ERROR");
-        gpuc_put_lines(&gpuc_console.text, " ", run->errors.items[i], "  ");
-    }
+    gpuc_put_errors(&gpuc_console.text, run);
     gpuc_text_put(&gpuc_console.text, "\n");
-    gpuc_console_summary(run);
-    gpuc_console_flush();
-    if (gpuc_console.error)
-        gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
-    return !gpuc_console.error;
+    gpuc_put_summary(&gpuc_console.text, run);
+    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)

@@ -2,6 +2,7 @@
 #ifndef GPUC_REPORT_CONSOLE_H
 #define GPUC_REPORT_CONSOLE_H
 
+#include "src/report/escape.h"
 #include "src/report/results.h"
 
 typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color_choice;
@@ -12,13 +13,26 @@ typedef struct {
     bool shares_output; /* tests print to the same place, so there is no progress line */
 } gpuc_console_desc;
 
-/* There is one, and it lives as long as the process. */
+/* There is one, and it lives as long as the process. Its settings hold for all that follows here. */
 GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc);
 
-/* Appends text that cannot steer a terminal or pose as a line of the report: control bytes and bad UTF-8
- * become \xNN, and each later line starts with `indent`. With no indent, newlines are escaped too. */
-GPUC_INTERNAL void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent);
 /* Appends a line for each device, and what came of each driver that gave none. */
 GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
+
+/* The console's paragraphs, for other reports to hold. */
+GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
+/* The indented lines below a result's first: its messages and output; and those with its replay line. */
+GPUC_INTERNAL void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result);
+GPUC_INTERNAL void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
+GPUC_INTERNAL void gpuc_put_errors(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
+
+/* For reports that take the console's place: what waits to be printed. Only this text is ever coloured. */
+GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
+GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
+GPUC_INTERNAL void gpuc_console_flush(void);
+/* Flushes. False, with the reason, if any write has failed. */
+GPUC_INTERNAL bool gpuc_console_close(gpuc_text *why);
 
 #endif

@@ -8,6 +8,18 @@
 
 enum { GPUC_MOST_MESSAGES = 100 };
 
+const char *gpuc_verdict_word(gpuc_test_verdict verdict)
+{
+    static const char *const words[GPUC_VERDICT_COUNT] = {"not run", "passed", "flaky",   "known failure",
+                                                          "skipped", "failed", "crashed", "timed out"};
+    return words[verdict];
+}
+
+const char *gpuc_result_place(const gpuc_test_result *result)
+{
+    return result->device ? result->device->info.id : result->test->host_only ? "host" : "no device";
+}
+
 size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 {
     return counts->of[GPUC_VERDICT_FAILED] + counts->of[GPUC_VERDICT_CRASHED] +
@@ -16,14 +28,29 @@ size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 
 void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text)
 {
-    if (verdict > result->verdict) {
-        result->verdict = verdict; /* and the reason for a verdict is always kept */
-    } else if (result->messages.count >= GPUC_MOST_MESSAGES) {
+    /* The reason for a verdict is always kept. */
+    if (verdict > result->verdict || result->messages.count < GPUC_MOST_MESSAGES)
+        gpuc_result_say(result, verdict, "%s", text);
+    else
         result->messages_left_out++;
-        return;
-    }
-    const gpuc_result_message message = {verdict, gpuc_copy_string(text)};
+}
+
+void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const char *format, ...)
+{
+    gpuc_text text = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    const gpuc_result_message message = {verdict, text.data};
     *GPUC_PUSH(gpuc_result_message, result->messages) = message;
+    result->verdict = GPUC_MAX(result->verdict, verdict);
+}
+
+bool gpuc_result_is_excused(const gpuc_test_result *result)
+{
+    return result->verdict >= GPUC_VERDICT_FAILED && result->attempts &&
+           (result->flaky_by || result->verdict == result->expected);
 }
 
 void gpuc_result_reset(gpuc_test_result *result)
@@ -33,10 +60,15 @@ void gpuc_result_reset(gpuc_test_result *result)
     result->messages_left_out = 0;
     result->verdict = GPUC_VERDICT_NOT_RUN;
     gpuc_text_free(&result->output);
+    gpuc_text_free(&result->members);
 }
 
 void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line)
 {
+    if (result->replay) {
+        gpuc_text_put(line, result->replay);
+        return;
+    }
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
@@ -62,6 +94,15 @@ void gpuc_run_error(gpuc_run *run, const char *format, ...)
     *GPUC_PUSH(char *, run->errors) = text.data;
 }
 
+void gpuc_run_link_results(gpuc_run *run)
+{
+    for (size_t i = run->results.count; i-- > 0;) {
+        gpuc_run_test *test = &run->tests.items[run->results.items[i].test - run->tests.items];
+        run->results.items[i].next = test->first;
+        test->first = &run->results.items[i];
+    }
+}
+
 void gpuc_run_begin(gpuc_run *run)
 {
     for (size_t i = 0; i < run->reporters.count; i++)
@@ -76,9 +117,38 @@ static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
     if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
 }
 
+static void gpuc_weigh_attempts(gpuc_test_result *result)
+{
+    gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
+                    (unsigned)result->attempts, gpuc_verdict_word(result->first_failure),
+                    result->first_report);
+    if (result->verdict == GPUC_VERDICT_SKIPPED || result->verdict == GPUC_VERDICT_NOT_RUN)
+        gpuc_result_say(result, result->first_failure, "the retry did not run to its end, so that stands");
+}
+
 void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
 {
-    if (result->verdict == GPUC_VERDICT_NOT_RUN) result->verdict = GPUC_VERDICT_PASSED;
+    if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
+    if (result->first_failure) gpuc_weigh_attempts(result);
+    const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
+    if (gpuc_result_is_excused(result)) {
+        result->verdict = GPUC_VERDICT_KNOWN;
+        gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
+                        observed == expected ? result->expected_by : result->flaky_by,
+                        gpuc_verdict_word(observed),
+                        observed == expected ? "as expected" : "and is a known flake");
+    } else if (expected >= GPUC_VERDICT_FAILED
+                   ? observed != expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
+                   : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
+                        result->expected_by, gpuc_verdict_word(observed), gpuc_verdict_word(expected));
+    }
+    if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
+    gpuc_run_count_result(run, result);
+}
+
+void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result)
+{
     result->finished = true;
     run->finished++;
     run->counts.of[result->verdict]++;
@@ -98,11 +168,12 @@ void gpuc_run_progress(gpuc_run *run)
 
 void gpuc_run_end(gpuc_run *run)
 {
+    run->is_over = true;
     /* A test that was cut short keeps a failure that it already had. */
     for (size_t i = run->reported; i < run->results.count; i++) {
         gpuc_test_result *result = &run->results.items[i];
         if (result->finished) continue;
-        if (result->verdict >= GPUC_VERDICT_FAILED)
+        if (result->verdict >= GPUC_VERDICT_FAILED || result->first_failure)
             gpuc_run_finish_result(run, result);
         else
             gpuc_result_reset(result);
@@ -114,7 +185,11 @@ void gpuc_run_end(gpuc_run *run)
         gpuc_run_error(run, "the run was %s: %zu of %zu tests did not finish",
                        run->interruption ? "interrupted" : "cut short", run->results.count - run->finished,
                        run->results.count);
-    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    gpuc_run_end_reports(run);
+}
+
+void gpuc_run_end_reports(gpuc_run *run)
+{
     for (size_t i = 0; i < run->reporters.count; i++) {
         gpuc_reporter *reporter = run->reporters.items[i];
         gpuc_text why = GPUC_ZEROED;
@@ -126,16 +201,21 @@ void gpuc_run_end(gpuc_run *run)
     }
 }
 
+static size_t gpuc_count_successes(const gpuc_verdict_counts *counts)
+{
+    return counts->of[GPUC_VERDICT_PASSED] + counts->of[GPUC_VERDICT_FLAKY] + counts->of[GPUC_VERDICT_KNOWN];
+}
+
 int gpuc_run_exit_code(const gpuc_run *run)
 {
     if (run->interruption) return run->interruption;
     if (run->refused) return GPUC_EXIT_REFUSED;
     if (run->errors.count || gpuc_count_failures(&run->counts)) return GPUC_EXIT_FAILED;
     if (run->empty_shard) return GPUC_EXIT_PASSED;
-    size_t passed = run->counts.of[GPUC_VERDICT_PASSED];
+    size_t passed = gpuc_count_successes(&run->counts);
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) {
-            passed -= run->host_counts.of[GPUC_VERDICT_PASSED];
+            passed -= gpuc_count_successes(&run->host_counts);
             break;
         }
     return passed ? GPUC_EXIT_PASSED : GPUC_EXIT_NOTHING_RAN;

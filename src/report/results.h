@@ -10,6 +10,8 @@
 typedef enum {
     GPUC_VERDICT_NOT_RUN, /* not yet, or the run was cut short */
     GPUC_VERDICT_PASSED,
+    GPUC_VERDICT_FLAKY, /* it failed, and a retry did not */
+    GPUC_VERDICT_KNOWN, /* it failed as a baseline or a flakes file allows */
     GPUC_VERDICT_SKIPPED,
     GPUC_VERDICT_FAILED,
     GPUC_VERDICT_CRASHED, /* or it ended its process */
@@ -40,6 +42,8 @@ typedef struct {
     gpuc_verdict_counts counts;
 } gpuc_run_device;
 
+typedef struct gpuc_test_result gpuc_test_result;
+
 typedef struct {
     const char *name; /* "suite.name" */
     size_t suite_length;
@@ -47,7 +51,8 @@ typedef struct {
     int line;
     bool host_only;
     size_t case_index;
-    const char *operand; /* the one file that a replay needs, or NULL for all that were given */
+    const char *operand;     /* the one file that a replay needs, or NULL for all that were given */
+    gpuc_test_result *first; /* of its results */
 } gpuc_run_test;
 
 typedef struct {
@@ -56,19 +61,33 @@ typedef struct {
 } gpuc_result_message;
 
 /* One test on one device, once. */
-typedef struct {
+struct gpuc_test_result {
     const gpuc_run_test *test;
     gpuc_run_device *device; /* NULL for a host test, and for a test skipped for want of any device */
+    gpuc_test_result *next;  /* of the same test */
     gpuc_test_verdict verdict;
+    gpuc_test_verdict observed;         /* how its last attempt ended, whatever was expected */
+    gpuc_test_verdict expected;         /* by a baseline; GPUC_VERDICT_NOT_RUN for anything but a failure */
+    gpuc_test_verdict first_failure;    /* of an attempt that was retried */
+    const char *expected_by, *flaky_by; /* "file:line", or NULL */
+    char *first_report;                 /* of that attempt */
+    char *replay;                       /* NULL unless it came from a file */
     bool finished;
+    uint32_t attempts;
     uint32_t repetition; /* from 0 */
     uint64_t seed;       /* the --seed that replays it */
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
-    gpuc_text
-        output; /* standard output and error, any bytes. A pass's is dropped once it has been reported */
-} gpuc_test_result;
+    /* Standard output and error, any bytes. A pass's is dropped once it has been reported. */
+    gpuc_text output;
+    /* Further members for its JSON object, each after a comma, with no bare '<'. A merge keeps them. */
+    gpuc_text members;
+};
+
+typedef struct {
+    uint32_t index, count; /* from 0; a count of 0 means no sharding */
+} gpuc_shard;
 
 typedef struct gpuc_run gpuc_run;
 
@@ -89,6 +108,10 @@ struct gpuc_run {
     const char *program;
     gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
     gpuc_text variables;                     /* those obeyed, likewise */
+    const char *filter;                      /* NULL for all */
+    gpuc_shard shard;
+    uint64_t selection; /* a hash of the filtered tests' names, in all shards */
+    int64_t date;       /* of its start, in seconds since 1970 */
     uint64_t seed;
     uint32_t repetitions;
     GPUC_LIST(gpuc_run_driver) drivers;
@@ -100,26 +123,41 @@ struct gpuc_run {
     gpuc_verdict_counts counts, host_counts; /* of finished results */
     size_t finished, reported;
     int64_t started, nanoseconds;
-    bool empty_shard, lacks_device, refused;
+    bool empty_shard, lacks_device, refused, is_over;
     int interruption; /* its exit code, or 0 */
 };
 
+/* In lower case: "timed out". */
+GPUC_INTERNAL const char *gpuc_verdict_word(gpuc_test_verdict verdict);
+/* Its device's id, or "host", or "no device". */
+GPUC_INTERNAL const char *gpuc_result_place(const gpuc_test_result *result);
 /* Failed, crashed and timed out together. */
 GPUC_INTERNAL size_t gpuc_count_failures(const gpuc_verdict_counts *counts);
 /* Copies the text, and raises the result's verdict to `verdict`. */
 GPUC_INTERNAL void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text);
+/* The same, and the message is kept however many there are. */
+GPUC_INTERNAL void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const char *format,
+                                   ...) GPUC_PRINTF(3, 4);
 /* Forgets an attempt that does not count. */
 GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
+/* Whether it failed in a way that a baseline or a flakes file allows. */
+GPUC_INTERNAL bool gpuc_result_is_excused(const gpuc_test_result *result);
 /* Appends the command that runs it again. */
 GPUC_INTERNAL void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpuc_text *line);
 
 GPUC_INTERNAL void gpuc_run_error(gpuc_run *run, const char *format, ...) GPUC_PRINTF(2, 3);
+/* Chains each test's results, once they are all in the list. */
+GPUC_INTERNAL void gpuc_run_link_results(gpuc_run *run);
 GPUC_INTERNAL void gpuc_run_begin(gpuc_run *run);
-/* With nothing against it, the result is a pass. */
+/* With nothing against it, the result is a pass. Earlier attempts and expectations then have their say. */
 GPUC_INTERNAL void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result);
+/* The same, for a result whose verdict is final. */
+GPUC_INTERNAL void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result);
 GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
 /* Reports what is left, and ends each report. Results that never finished fail the run. */
 GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
+/* The last part of that. */
+GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
 
 #endif

@@ -99,6 +99,7 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
                                       local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE};
+    result->attempts++;
     gpuc_os_expose_faults();
     const int64_t start = gpuc_os_nanoseconds();
     const gpuc_outcome outcome = gpuc_execute(&execution);
@@ -118,7 +119,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_os_note_host_code();
     gpuc_set_listener(gpuc_hear_event_here);
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
-    for (size_t i = 0; i < run->results.count; i++) {
+    for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
         if (run->results.items[i].finished) continue;
         gpuc_here.result = &run->results.items[i];
         gpuc_run_one_here(options, run, gpuc_here.result);

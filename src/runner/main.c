@@ -3,8 +3,11 @@
 #include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"
+#include "src/report/streams.h"
+#include "src/runner/expectations.h"
 #include "src/runner/in_process.h"
 #include "src/runner/plan.h"
+#include "src/runner/reporting.h"
 #include "src/runner/supervisor.h"
 #include "src/runner/worker.h"
 
@@ -12,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Kept to the end of the process, for exit handlers and late threads. */
 static struct {
@@ -38,6 +42,7 @@ static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, con
                          hooks->usage ? hooks->usage : "\nRuns this program's tests on every device.");
         gpuc_put_flag_help(&text);
         gpuc_text_put(&text, "\nEach flag is also a variable: --in-process is GPUCHECK_IN_PROCESS=1.\n"
+                             "GoogleTest's --gtest_ flags and variables, and Bazel's, work too.\n"
                              "Exit codes: 0 passed, 1 failed, 2 cannot run as asked, 77 nothing ran.\n");
     } else {
         gpuc_text_put(&text, "gpucheck " GPUCHECK_VERSION "\n");
@@ -45,14 +50,16 @@ static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, con
     return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
 }
 
-static int gpuc_print_tests(const gpuc_run *run, gpuc_text *why)
+static int gpuc_print_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED;
-    for (size_t i = 0; i < run->tests.count; i++) {
+    if (options->gtest) gpuc_put_gtest_listing(&text, run);
+    for (size_t i = 0; i < run->tests.count && !options->gtest; i++) {
         gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
         gpuc_text_put(&text, "\n");
     }
-    return gpuc_print_listing(&text, GPUC_EXIT_PASSED, why);
+    gpuc_run_end_reports(run);
+    return gpuc_print_listing(&text, run->refused ? GPUC_EXIT_REFUSED : GPUC_EXIT_PASSED, why);
 }
 
 static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
@@ -66,10 +73,9 @@ static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
 
 static void gpuc_choose_reporters(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
 {
-    const gpuc_console_desc desc = {options->color, options->verbose, options->in_process};
     gpuc_reporter *own = hooks->reporter ? hooks->reporter(options) : NULL;
     /* The one on standard output goes last, so that its last line ends the run. */
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_console_reporter(&desc);
+    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_usual_reporter(options);
 }
 
 static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
@@ -79,6 +85,33 @@ static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
     return options->device || options->plugins.count || options->libraries.count;
 }
 
+/* TAP's and GoogleTest's tools fail exit code 77, so a skip is 0 to them, and having no device must fail. */
+static bool gpuc_hides_skips(const gpuc_options *options, const gpuc_main_hooks *hooks)
+{
+    return (options->tap || options->gtest) && !hooks->exit_code;
+}
+
+/* Finishes the results that are not to run. */
+static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
+{
+    const bool needs_device = gpuc_hides_skips(options, hooks) && !options->allow_no_device;
+    for (size_t i = 0; i < run->results.count; i++) {
+        gpuc_test_result *result = &run->results.items[i];
+        const char *name = result->test->name;
+        if (options->gtest && !options->gtest_runs_disabled && !result->verdict &&
+            (gpuc_starts_with(name, "DISABLED_") ||
+             gpuc_starts_with(name + result->test->suite_length, ".DISABLED_"))) {
+            gpuc_result_add(result, GPUC_VERDICT_SKIPPED, "its name says that it is disabled");
+            result->expected = GPUC_VERDICT_NOT_RUN;
+        } else if (run->lacks_device && !result->test->host_only) {
+            gpuc_result_add(result, needs_device ? GPUC_VERDICT_FAILED : GPUC_VERDICT_SKIPPED,
+                            needs_device ? "no device was found; --allow-no-device makes that a skip"
+                                         : "no device was found");
+        }
+        if (result->verdict) gpuc_run_finish_result(run, result);
+    }
+}
+
 static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                           gpuc_text *why)
 {
@@ -86,14 +119,11 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
         return GPUC_EXIT_REFUSED;
     if (hooks->choose_devices) hooks->choose_devices(run, why);
-    if (why->size || !gpuc_lay_out_results(options, run, why)) return GPUC_EXIT_REFUSED;
+    if (why->size || !gpuc_lay_out_results(options, run, why) || !gpuc_apply_expectations(options, run, why))
+        return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
     gpuc_run_begin(run);
-    for (size_t i = 0; i < run->results.count && run->lacks_device; i++) {
-        if (run->results.items[i].test->host_only) continue;
-        gpuc_result_add(&run->results.items[i], GPUC_VERDICT_SKIPPED, "no device was found");
-        gpuc_run_finish_result(run, &run->results.items[i]);
-    }
+    gpuc_settle_in_advance(options, hooks, run);
     if (!options->in_process) gpuc_supervise(options, run, scouts);
     gpuc_links_close();
     if (options->in_process && !gpuc_os_interruption()) {
@@ -101,8 +131,12 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
         gpuc_run_in_process(options, run);
     }
     run->interruption = gpuc_os_interruption();
+    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
     gpuc_run_end(run);
-    return gpuc_run_exit_code(run);
+    const int exit_code = gpuc_run_exit_code(run);
+    return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)
+               ? GPUC_EXIT_PASSED
+               : exit_code;
 }
 
 static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
@@ -134,7 +168,11 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     gpuc_run *run = &gpuc_program_run.run;
     run->started = gpuc_os_nanoseconds();
     run->program = argc > 0 ? argv[0] : "";
-    if (!gpuc_read_options(argc, argv, hooks->flag, options, why)) return GPUC_EXIT_REFUSED;
+    run->date = (int64_t)time(NULL);
+    gpuc_read_options(argc, argv, hooks->flag, options, why);
+    /* Even a run that is refused leaves no old report to be taken for its own. */
+    if (!gpuc_os_has_parent()) gpuc_open_report_files(options, run, why);
+    if (why->size) return GPUC_EXIT_REFUSED;
     if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
     if (hooks->configure) hooks->configure(options, why);
     gpuc_set_listener(gpuc_hear_early_event);
@@ -142,16 +180,19 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
     if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
+    run->filter = options->filter;
+    run->shard = options->shard;
     run->seed = options->seed;
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
     if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
-    if (strstr(gpuc_text_string(&options->variables), " GPUCHECK_LIST") &&
+    const char *variables = gpuc_text_string(&options->variables);
+    if ((strstr(variables, " GPUCHECK_LIST") || strstr(variables, " GTEST_LIST")) &&
         (options->list || options->list_devices))
         fprintf(stderr, "from the environment:%s\n", options->variables.data);
-    if (options->list && !options->list_devices) return gpuc_print_tests(run, why);
+    if (options->list && !options->list_devices) return gpuc_print_tests(options, run, why);
     gpuc_os_supervise(true);
     if (options->list_devices)
         return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
@@ -162,12 +203,14 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
 
 static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
 {
-    gpuc_text text = GPUC_ZEROED;
+    gpuc_text text = GPUC_ZEROED, relayed = GPUC_ZEROED;
     gpuc_put_defused(&text, why->data, why->size, "");
     if (options->variables.size)
         gpuc_text_printf(&text, "\nfrom the environment:%s", options->variables.data);
-    fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&text));
+    if (options->gtest) gpuc_put_unbracketed(&relayed, text.data);
+    fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(options->gtest ? &relayed : &text));
     gpuc_text_free(&text);
+    gpuc_text_free(&relayed);
 }
 
 int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
@@ -188,6 +231,7 @@ int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
         exit_code = GPUC_EXIT_REFUSED;
     }
     gpuc_text_free(&why);
+    gpuc_close_report_files();
     gpuc_os_supervise(false);
     if (gpuc_os_has_parent()) exit(GPUC_EXIT_REFUSED);
     return hooks->exit_code ? hooks->exit_code(&gpuc_program_run.run, exit_code) : exit_code;

@@ -32,13 +32,14 @@ static const char *gpuc_option_switch(const char *value, void *member)
 
 static const char *gpuc_option_text(const char *value, void *member)
 {
-    *(const char **)member = value;
+    *(const char **)member = *value ? value : NULL;
     return *value ? NULL : "a value";
 }
 
 static const char *gpuc_option_list(const char *value, void *member)
 {
-    return gpuc_option_text(value, GPUC_PUSH(const char *, *(gpuc_option_values *)member));
+    return *value ? gpuc_option_text(value, GPUC_PUSH(const char *, *(gpuc_option_values *)member))
+                  : "a value";
 }
 
 static const char *gpuc_option_library(const char *value, void *member)
@@ -47,13 +48,31 @@ static const char *gpuc_option_library(const char *value, void *member)
     return sign && sign > value && sign[1] ? gpuc_option_list(value, member) : "BACKEND=FILE";
 }
 
+static const char *gpuc_option_number(const char *value, void *member)
+{
+    uint64_t number;
+    if (!gpuc_take_digits(&value, 10000000, &number) || *value) return "a whole number from 0 to 10000000";
+    *(uint32_t *)member = (uint32_t)number;
+    return NULL;
+}
+
 static const char *gpuc_option_count(const char *value, void *member)
 {
-    uint64_t count;
-    if (!gpuc_take_digits(&value, 10000000, &count) || *value || !count)
-        return "a whole number from 1 to 10000000";
-    *(uint32_t *)member = (uint32_t)count;
+    return gpuc_option_number(value, member) || !*(uint32_t *)member ? "a whole number from 1 to 10000000"
+                                                                     : NULL;
+}
+
+static const char *gpuc_option_gtest_filter(const char *value, void *member)
+{
+    gpuc_option_text(value, member); /* an empty one takes all */
     return NULL;
+}
+
+static const char *gpuc_option_gtest_output(const char *value, void *member)
+{
+    const size_t length = gpuc_starts_with(value, "xml") ? 3 : gpuc_starts_with(value, "json") ? 4 : 0;
+    return length && strcspn(value, ":") == length ? gpuc_option_text(value, member)
+                                                   : "xml:FILE or json:FILE";
 }
 
 static const char *gpuc_option_seed(const char *value, void *member)
@@ -118,7 +137,7 @@ typedef struct {
     const char *(*read)(const char *value, void *member);
     size_t member;
     unsigned traits;
-    const char *help;
+    const char *help; /* NULL for GoogleTest's and Bazel's, whose variables are their names in capitals */
 } gpuc_flag;
 
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
@@ -126,6 +145,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(text, filter), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
     {"device", "LIST", GPUC_INTO(text, device), 0, "choose devices: opencl,cuda:0-3,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
+    {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
@@ -133,6 +153,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
     {"repeat", "N", GPUC_INTO(count, repeat), 0, "run everything N times, adding 1 to the seed each time"},
     {"shuffle", NULL, GPUC_INTO(switch, shuffle), 0, "shuffle the suites, and the tests within each"},
+    {"retries", "N", GPUC_INTO(number, retries), 0, "retry a failure in a new process; a pass is then flaky"},
+    {"fail-fast", NULL, GPUC_INTO(switch, fail_fast), 0, "stop at the first failure"},
     {"isolate", NULL, GPUC_INTO(switch, isolate), 0, "give each test a new process"},
     {"in-process", NULL, GPUC_INTO(switch, in_process), 0, "for debuggers: no workers and no time limits"},
     {"no-cache", NULL, GPUC_INTO(switch, cache.is_off), GPUC_FLAG_REPLAYED, "compile every kernel anew"},
@@ -146,16 +168,48 @@ static const gpuc_flag gpuc_flags[] = {
     {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
+    {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
+    {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
+    {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
+    {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), 0, "write this run's results as a baseline"},
+    {"junit", "FILE", GPUC_INTO(text, junit), 0, "write JUnit XML"},
+    {"json", "FILE", GPUC_INTO(text, json), 0, "write all results, for gpucheck merge and diff"},
+    {"html", "FILE", GPUC_INTO(text, html), 0, "write a page that shows the results"},
+    {"tap", NULL, GPUC_INTO(switch, tap), 0, "print the Test Anything Protocol"},
+    {"allow-no-device", NULL, GPUC_INTO(switch, allow_no_device), 0,
+     "for TAP and GoogleTest's tools, no device is a skip"},
     {"color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_VALUE_OPTIONAL, "auto, always or never"},
     {"verbose", NULL, GPUC_INTO(switch, verbose), 0, "show every test, with its time and output"},
     {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
     {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
+    {"gtest_list_tests", NULL, GPUC_INTO(switch, list), 0, NULL},
+    {"gtest_filter", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"gtest_output", "xml:FILE", GPUC_INTO(gtest_output, gtest_output), 0, NULL},
+    {"gtest_color", "WHEN", GPUC_INTO(color, color), 0, NULL},
+    {"gtest_repeat", "N", GPUC_INTO(count, repeat), 0, NULL},
+    {"gtest_shuffle", NULL, GPUC_INTO(switch, shuffle), 0, NULL},
+    {"gtest_random_seed", "N", GPUC_INTO(seed, seed), 0, NULL},
+    {"gtest_also_run_disabled_tests", NULL, GPUC_INTO(switch, gtest_runs_disabled), 0, NULL},
+    {"gtest_fail_fast", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
+    {"gtest_brief", NULL, GPUC_INTO(switch, gtest_brief), 0, NULL},
+    {"gtest_print_time", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"gtest_break_on_failure", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"gtest_catch_exceptions", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"GTEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
+    {"GTEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
+    {"TEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
+    {"TEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
+    {"TESTBRIDGE_TEST_ONLY", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"TESTBRIDGE_TEST_RUNNER_FAIL_FAST", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
+    {"XML_OUTPUT_FILE", "FILE", GPUC_INTO(text, bazel_junit), 0, NULL},
 };
+
+/* By the offset of each member: whether it has its value. Several flags may lead to one member. */
+typedef bool gpuc_given_members[sizeof(gpuc_options)];
 
 void gpuc_put_flag_help(gpuc_text *to)
 {
-    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
-        const gpuc_flag *flag = &gpuc_flags[i];
+    for (const gpuc_flag *flag = gpuc_flags; flag->help; flag++) {
         const size_t first = to->size;
         gpuc_text_printf(to, "  --%s", flag->name);
         if (flag->value) gpuc_text_printf(to, "=%s", flag->value);
@@ -174,6 +228,7 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
                             gpuc_options *options, gpuc_text *why)
 {
     const char *expected = flag->read(value ? value : "1", (char *)options + flag->member);
+    if (!flag->help) options->gtest = true;
     if (expected)
         gpuc_text_printf(why, "%.*s expects %s, not \"%s\"", (int)strcspn(spelling, "="), spelling, expected,
                          value ? value : "");
@@ -181,18 +236,23 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
     return !expected;
 }
 
-static bool gpuc_apply_variable(const gpuc_flag *flag, gpuc_options *options, gpuc_text *why)
+static void gpuc_apply_variable(const gpuc_flag *flag, bool *given, gpuc_options *options, gpuc_text *why)
 {
     char name[48] = "GPUCHECK_";
-    char *end = name + strlen(name);
+    char *end = flag->help ? name + strlen(name) : name;
     for (const char *at = flag->name; *at; at++)
-        *end++ = (char)(*at == '-' ? '_' : *at - 'a' + 'A');
+        *end++ = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
+    *end = '\0';
     const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : gpuc_os_variable(name);
-    if (!value || !*value) return true;
+    if (!value || !*value) return;
+    if (!flag->help) options->gtest = true;
+    if (given[flag->member]) return;
+    given[flag->member] = true;
     gpuc_note_setting(&options->variables, "", name, value);
     /* In the same shell, the one test of a replay would fall outside this shard. */
-    if (flag->read == gpuc_option_shard) gpuc_text_put(&options->replay_flags, " --shard=1/1");
-    return gpuc_apply_flag(flag, name, value, options, why);
+    if (strstr(name, "SHARD") && !strstr(name, "INDEX"))
+        gpuc_text_put(&options->replay_flags, " --shard=1/1");
+    gpuc_apply_flag(flag, name, value, options, why);
 }
 
 static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
@@ -202,7 +262,7 @@ static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
     const size_t length = strcspn(name, "=");
     const gpuc_flag *nearest = gpuc_flags;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++) {
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags) && gpuc_flags[i].name[0] >= 'a'; i++) {
         const bool begins = strncmp(gpuc_flags[i].name, name, length) == 0;
         if (begins && name == word + 2 && !gpuc_flags[i].name[length]) return &gpuc_flags[i];
         const size_t distance = begins ? 0 : gpuc_edit_distance(name, length, gpuc_flags[i].name);
@@ -221,7 +281,7 @@ static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_optio
 {
     const gpuc_flag *flag = gpuc_find_flag(words[0], why);
     if (!flag) return 0;
-    given[flag - gpuc_flags] = true;
+    given[flag->member] = true;
     const char *value = strchr(words[0], '=');
     const bool apart = !value && flag->value && !(flag->traits & GPUC_FLAG_VALUE_OPTIONAL);
     if (apart && (count < 2 || gpuc_starts_with(words[1], "--"))) {
@@ -232,15 +292,36 @@ static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_optio
     return gpuc_apply_flag(flag, words[0], apart ? words[1] : value, options, why) ? 1 + apart : 0;
 }
 
+static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_text *why)
+{
+    const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)];
+    /* deqp-runner runs a failing batch again, and calls any difference a flake. */
+    if (!given[offsetof(gpuc_options, seed)])
+        options->seed =
+            options->gtest ? 1
+                           : gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
+    if (has_index ? options->gtest_shard_index >= options->gtest_shard_count : options->gtest_shard_count > 0)
+        gpuc_text_put(why,
+                      "the shard's index and the total of shards go together, and the index counts from 0");
+    else if (options->in_process && (options->isolate || options->retries))
+        gpuc_text_printf(why, "--%s and --in-process exclude each other",
+                         options->isolate ? "isolate" : "retries");
+    /* Tools list once, and then shard what was listed. */
+    if (options->shard.count || options->list) return;
+    options->shard.index = options->gtest_shard_index;
+    options->shard.count = options->gtest_shard_count;
+}
+
 bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                        gpuc_options *options, gpuc_text *why)
 {
-    bool given[GPUC_COUNT_OF(gpuc_flags)] = {false}, only_operands = false;
+    gpuc_given_members given = {false};
+    gpuc_text later = GPUC_ZEROED; /* reasons after the first */
+    bool only_operands = false;
     memset(options, 0, sizeof *options);
     options->timeout = INT64_C(60000000000);
     options->repeat = 1;
     options->cache.mebibytes = 512;
-    options->seed = gpuc_mix((uint64_t)gpuc_os_nanoseconds() ^ gpuc_os_process_id() << 40) % 1000000;
     for (int at = 1; at < argc;) {
         if (only_operands || argv[at][0] != '-' || !argv[at][1]) {
             *GPUC_PUSH(const char *, options->operands) = argv[at++];
@@ -248,23 +329,27 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
             only_operands = true;
             at++;
         } else {
-            int taken = own_flag ? own_flag(argv + at, argc - at, why) : 0;
-            if (why->size) return false;
+            int taken = own_flag ? own_flag(argv + at, argc - at, why->size ? &later : why) : 0;
             for (int i = 0; i < taken; i++) {
                 gpuc_text_put(&options->replay_flags, " ");
                 gpuc_os_quote(&options->replay_flags, argv[at + i]);
             }
-            if (!taken) taken = gpuc_take_flag(argv + at, argc - at, given, options, why);
-            if (!taken) return false;
-            at += taken;
+            if (!taken)
+                taken = gpuc_take_flag(argv + at, argc - at, given, options, why->size ? &later : why);
+            at += GPUC_MAX(taken, 1);
         }
     }
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
-        if (!given[i] && !gpuc_apply_variable(&gpuc_flags[i], options, why)) return false;
-    if (options->isolate && options->in_process)
-        gpuc_text_put(why, "--isolate and --in-process exclude each other");
+        gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
+    gpuc_settle_options(options, given, why->size ? &later : why);
+    gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
     return !why->size;
+}
+
+bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run)
+{
+    return options->fail_fast && gpuc_count_failures(&run->counts);
 }
 
 const char *gpuc_library_for(const gpuc_options *options, const char *backend)

@@ -9,10 +9,6 @@
 typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
-    uint32_t index, count; /* from 0; a count of 0 means no sharding */
-} gpuc_shard;
-
-typedef struct {
     const char *filter, *device; /* NULL for all */
     gpuc_shard shard;
     bool list, list_devices, help, version;
@@ -25,14 +21,24 @@ typedef struct {
     gpuc_color_choice color;
     gpuc_offload offload;
     gpuc_option_values plugins, libraries, operands;
+    uint32_t retries;
+    bool spread, fail_fast, allow_no_device, tap;
+    const char *junit, *json, *html, *new_baseline;
+    gpuc_option_values baselines, skips, flakes;
+    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
+    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
+    const char *gtest_output, *bazel_junit;
+    uint32_t gtest_shard_index, gtest_shard_count;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
     gpuc_text replay_flags; /* what a replay must repeat, likewise */
 } gpuc_options;
 
 /* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the reason, on bad input. */
+ * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
 GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                                      gpuc_options *options, gpuc_text *why);
+/* Under --fail-fast, once a test has failed. */
+GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
 /* The FILE of the last --library=BACKEND=FILE, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);

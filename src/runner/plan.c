@@ -1,5 +1,6 @@
 #include "src/runner/plan.h"
 #include "src/base/hash.h"
+#include "src/runner/protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 enum { GPUC_MOST_RESULTS = 10000000 };
 
 /* Only the last star is ever retried, so the time is at most the product of the lengths. */
-static bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
 {
     const char *star = NULL, *resume = name;
     while (*name) {
@@ -64,6 +65,29 @@ static bool gpuc_filter_matches(const char *filter, const gpuc_case *test_case)
     return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
 }
 
+bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
+{
+    static const gpuc_test ordinary = GPUC_ZEROED;
+    const gpuc_case absent = {name, 0, &ordinary, 0};
+    return !options->filter || gpuc_filter_matches(options->filter, &absent);
+}
+
+/* The cases under the names that GoogleTest's tools are shown. Free the items, and the names. */
+static gpuc_case *gpuc_plainly_named(gpuc_cases cases, gpuc_text *names)
+{
+    gpuc_case *plain = GPUC_NEW(gpuc_case, cases.count);
+    for (size_t i = 0; i < cases.count; i++) {
+        gpuc_put_plain_name(names, cases.items[i].name, cases.items[i].suite_length);
+        gpuc_text_append(names, "", 1);
+    }
+    const char *name = names->data;
+    for (size_t i = 0; i < cases.count; i++, name += strlen(name) + 1) {
+        const gpuc_case renamed = {name, strcspn(name, "."), cases.items[i].test, cases.items[i].row};
+        plain[i] = renamed;
+    }
+    return plain;
+}
+
 static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
 {
     const size_t size = 2 * cases.count + 1;
@@ -90,7 +114,10 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
                        gpuc_text *why)
 {
     const gpuc_cases cases = gpuc_all_cases();
-    if (!gpuc_names_are_unique(cases, why)) return false;
+    gpuc_text plain_names = GPUC_ZEROED;
+    gpuc_case *plain = options->gtest ? gpuc_plainly_named(cases, &plain_names) : NULL;
+    const gpuc_cases shown = {plain ? plain : cases.items, cases.count};
+    gpuc_names_are_unique(shown, why);
     /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
     const char *filter = options->filter;
     bool is_name = false;
@@ -99,8 +126,10 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const gpuc_case *found = &cases.items[i];
-        if (filter && (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, found)))
+        if (filter &&
+            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, &shown.items[i])))
             continue;
+        run->selection = gpuc_hash_string(run->selection, found->name);
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
         const gpuc_run_test test = {found->name,
                                     found->suite_length,
@@ -108,11 +137,14 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
                                     found->test->line,
                                     found->test->host_only,
                                     i,
-                                    hooks->operand_of ? hooks->operand_of(found) : NULL};
+                                    hooks->operand_of ? hooks->operand_of(found) : NULL,
+                                    NULL};
         *GPUC_PUSH(gpuc_run_test, run->tests) = test;
     }
     run->empty_shard = matched && !run->tests.count;
-    if (filter && !matched)
+    free(plain);
+    gpuc_text_free(&plain_names);
+    if (filter && !matched && !why->size)
         gpuc_text_printf(why, "the filter \"%s\" matches none of the %zu tests; --list names them", filter,
                          cases.count);
     return !why->size;
@@ -152,12 +184,38 @@ static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_
     result->seed = run->seed + repetition;
 }
 
+typedef struct {
+    size_t place, count; /* among the devices that share out the tests; a count of 0 if it is not selected */
+} gpuc_share;
+
+static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info *b)
+{
+    return a->backend == b->backend && a->memory_bytes == b->memory_bytes &&
+           a->compute_units == b->compute_units && gpuc_device_identity(a) == gpuc_device_identity(b);
+}
+
+static gpuc_share *gpuc_share_out(const gpuc_run *run, bool spread)
+{
+    gpuc_share *shares = GPUC_NEW(gpuc_share, run->devices.count);
+    const gpuc_run_device *devices = run->devices.items;
+    for (size_t i = 0; i < run->devices.count; i++)
+        for (size_t k = 0; k < run->devices.count && devices[i].selected; k++) {
+            if (k != i &&
+                !(spread && devices[k].selected && gpuc_are_identical(&devices[i].info, &devices[k].info)))
+                continue;
+            shares[i].place += k < i;
+            shares[i].count++;
+        }
+    return shares;
+}
+
 bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     size_t devices = 0;
     uint64_t total = 0;
+    gpuc_share *shares = gpuc_share_out(run, options->spread);
     for (size_t i = 0; i < run->devices.count; i++)
-        devices += run->devices.items[i].selected;
+        devices += shares[i].count && !shares[i].place;
     for (size_t i = 0; i < run->tests.count; i++) {
         total += (uint64_t)run->repetitions * (run->tests.items[i].host_only ? 1 : GPUC_MAX(devices, 1));
         if (!run->tests.items[i].host_only && !devices) run->lacks_device = true;
@@ -165,6 +223,7 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
     if (total > GPUC_MOST_RESULTS) {
         gpuc_text_printf(why, "tests, devices and --repeat make %llu results, and one run holds at most %d",
                          (unsigned long long)total, GPUC_MOST_RESULTS);
+        free(shares);
         return false;
     }
     run->results.items = GPUC_NEW(gpuc_test_result, (size_t)total);
@@ -178,11 +237,14 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
             const gpuc_run_test *test = turns[i].test;
             if (test->host_only || !devices) gpuc_plan_result(run, test, NULL, repetition);
             for (size_t k = 0; k < run->devices.count && !test->host_only; k++)
-                if (run->devices.items[k].selected)
+                if (shares[k].count &&
+                    ((size_t)(test - run->tests.items) + repetition) % shares[k].count == shares[k].place)
                     gpuc_plan_result(run, test, &run->devices.items[k], repetition);
         }
     }
     free(turns);
+    free(shares);
+    gpuc_run_link_results(run);
     return true;
 }
 

@@ -133,6 +133,20 @@ static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
     return false;
 }
 
+/* Sets a failed attempt aside, if it is to have another. */
+static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
+{
+    if (result->attempts > seat->options->retries || gpuc_result_is_excused(result)) return false;
+    if (!result->first_failure) {
+        gpuc_text report = GPUC_ZEROED;
+        gpuc_put_findings(&report, result);
+        gpuc_text_truncate(&report, report.size - 1);
+        result->first_failure = result->verdict;
+        result->first_report = report.data;
+    }
+    return true;
+}
+
 /* The running job is over. Returns whether it failed. */
 static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unmet)
 {
@@ -154,9 +168,10 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
-    if (unmet && !failed) {
+    result->attempts += failed || !unmet;
+    if (failed ? gpuc_seat_retries(seat, result) : unmet) {
         gpuc_result_reset(result);
-        job.conditions |= unmet;
+        job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
         gpuc_lane_defer(seat->lane, job);
     } else {
         gpuc_run_finish_result(seat->run, result);

@@ -223,7 +223,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
     gpuc_fill_lanes(&self);
     self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
     gpuc_dismiss_spare_scouts(&self);
-    while (!gpuc_os_interruption()) {
+    while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
         gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;

@@ -4,7 +4,10 @@
  *   SCRIPTED_FAULT    PLACE:KIND, or DRIVER:PLACE:KIND. Places: open, describe, context, finish, release,
  * exit. Kinds: crash, hang, error, refuse SCRIPTED_TRIGGER  a file: faults wait until it exists, and devices
  * change their names if the fault is "swap" SCRIPTED_LOG      a file that gets a line for each open and
- * context, with the process's id SCRIPTED_FLAW     "version" or "slot": a table that must be refused */
+ * context, with the process's id SCRIPTED_FLAW     "version" or "slot": a table that must be refused
+ *
+ * SCRIPTED_MODEL and SCRIPTED_VERSION name the devices and drivers. With SCRIPTED_TWINS, a driver's devices
+ * are identical. */
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include "gpucheck.h"
 
@@ -70,7 +73,8 @@ static void add_devices(void *count, const char *driver)
     for (int i = driver[1] - '0'; i-- > 0; ++*(uint32_t *)count) {
         memmove(device_names[1], device_names[0], sizeof device_names - sizeof device_names[0]);
         snprintf(device_names[0], sizeof device_names[0], "%s %c%d",
-                 strcmp(fault(), "swap") == 0 ? "Impostor" : "Card", driver[0], i);
+                 strcmp(fault(), "swap") == 0 ? "Impostor" : setting("SCRIPTED_MODEL", "Card"), driver[0],
+                 getenv("SCRIPTED_TWINS") ? 0 : i);
     }
 }
 
@@ -99,6 +103,7 @@ static gpuc_status describe(void *driver GPUC_MAYBE_UNUSED, uint32_t device, gpu
 {
     info->name = device_names[device];
     info->platform = "Make-believe";
+    info->driver_version = setting("SCRIPTED_VERSION", "");
     info->memory_bytes = info->max_buffer_bytes = 1 << 30;
     info->view_alignment = 16;
     return reach("describe", log);

@@ -179,9 +179,14 @@ static void need_alone(void)
     hold_lock(LOCK_EX);
 }
 
+static void skip_with(const char *reason)
+{
+    GPUC_SKIP("%s", reason);
+}
+
 static void skip(void)
 {
-    GPUC_SKIP("not today");
+    skip_with("not today");
 }
 
 static bool misbehave(const char *action)
@@ -203,6 +208,8 @@ static bool misbehave(const char *action)
     ON("close-output", close_from(0, 3));
     ON("escapes", printf("\033[2J\rFAIL forged.test\n\xff\xc2\x9b é\n"),
        GPUC_FAIL("bell\a\nPASS forged.test"));
+    ON("say", puts(setting("TEXT")), GPUC_FAIL("%s", setting("TEXT")));
+    ON("say-skip", skip_with(setting("TEXT")));
     ON("child-hangs", if (fork() == 0) leave_mark("MARKS"), hang());
     ON("child-returns", if (fork() != 0) wait(NULL), _exit(0));
     ON("child-fails", if (fork() == 0) GPUC_FAIL("in the child"), _exit(0); wait(NULL));
@@ -241,12 +248,23 @@ static bool behave(const char *action)
     return false;
 }
 
-/* Actions may be joined with commas. */
+/* "new?" holds until a test has left a mark, "old?" after that, and "?b0" on the device "Card b0". */
+static bool holds(const char *condition)
+{
+    if (*condition == '?') return strstr(gpuc_device()->name, condition + 1) != NULL;
+    return (access(setting("MARKS"), F_OK) == 0) == (*condition == 'o');
+}
+
+/* Actions may be joined with commas. Those after a condition are taken only if it holds. */
 static void act(const char *actions)
 {
     char action[64];
+    bool applies = true;
     for (int used; sscanf(actions, "%63[^,]%n", action, &used) == 1; actions += used + (actions[used] == ','))
-        if (!behave(action) && !misbehave(action)) abort();
+        if (strchr(action, '?'))
+            applies = holds(action);
+        else if (applies && !behave(action) && !misbehave(action))
+            abort();
 }
 
 static void body(const void *actions, void *self GPUC_MAYBE_UNUSED)

@@ -33,7 +33,7 @@ class Run:
 
 
 def environment(variables: Variables) -> Variables:
-    ours = ("GPUCHECK_", "GTEST_")
+    ours = ("GPUCHECK_", "GTEST_", "TEST_", "TESTBRIDGE_", "XML_OUTPUT_FILE")
     # gpucheck, PoCL and Mesa all keep their caches there.
     caches = {"XDG_CACHE_HOME": str(BUILD / "cache"), "CUDA_CACHE_PATH": str(BUILD / "cache" / "cuda")}
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | caches | variables

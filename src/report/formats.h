@@ -1,0 +1,20 @@
+/* The reports that go to files. Each appends the whole of its file. */
+#ifndef GPUC_REPORT_FORMATS_H
+#define GPUC_REPORT_FORMATS_H
+
+#include "src/report/results.h"
+
+/* Raised only when a member of the JSON report is dropped or changes its meaning. */
+enum { GPUC_JSON_VERSION = 1 };
+
+typedef void gpuc_report_format(gpuc_text *to, const gpuc_run *run);
+
+GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
+/* Of a run that has no results, this is the listing. */
+GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run);
+
+#endif

@@ -1,0 +1,71 @@
+#include "src/runner/reporting.h"
+#include "src/base/hash.h"
+#include "src/os/file.h"
+#include "src/report/files.h"
+#include "src/report/streams.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *gpuc_premature_exit_file;
+
+static const char *gpuc_touch_named_file(const char *variable, gpuc_text *why)
+{
+    const char *path = getenv(variable);
+    if (!path || !*path) return NULL;
+    if (!gpuc_os_append_file(path, "", 0) && !why->size)
+        gpuc_text_printf(why, "cannot write %s, which %s names: %s", path, variable, strerror(errno));
+    return path;
+}
+
+static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    const char *output = options->gtest_output, *place = output + strcspn(output, ":");
+    const bool is_xml = *output == 'x';
+    if (options->list && is_xml) return;
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_put(&path, *place && place[1] ? place + 1 : is_xml ? "test_detail.xml" : "test_detail.json");
+    if (!*gpuc_path_name(path.data)) {
+        /* A folder, which the tests of one program may be sharing at this moment. */
+        gpuc_text_put(&path, gpuc_path_name(run->program));
+        if (options->filter || options->shard.count)
+            gpuc_text_printf(&path, "_%016llx",
+                             (unsigned long long)gpuc_hash_string(options->shard.index,
+                                                                  options->filter ? options->filter : ""));
+        gpuc_text_put(&path, is_xml ? ".xml" : ".json");
+    }
+    gpuc_add_report_file(run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json, why);
+    gpuc_text_free(&path);
+}
+
+void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    if (options->help || options->version || options->list_devices) return;
+    if (options->gtest_output) gpuc_open_gtest_file(options, run, why);
+    if (options->list) return;
+    gpuc_add_report_file(run, options->junit, gpuc_format_junit, why);
+    gpuc_add_report_file(run, options->bazel_junit, gpuc_format_junit, why);
+    gpuc_add_report_file(run, options->json, gpuc_format_json, why);
+    gpuc_add_report_file(run, options->html, gpuc_format_html, why);
+    gpuc_add_report_file(run, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_touch_named_file("GTEST_SHARD_STATUS_FILE", why);
+    gpuc_touch_named_file("TEST_SHARD_STATUS_FILE", why);
+    gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);
+}
+
+gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
+{
+    const gpuc_console_desc desc = {options->tap ? GPUC_COLOR_NEVER : options->color, options->verbose,
+                                    options->in_process};
+    gpuc_reporter *console = gpuc_console_reporter(&desc);
+    return options->tap     ? gpuc_tap_reporter()
+           : options->gtest ? gpuc_gtest_reporter(options->gtest_brief)
+                            : console;
+}
+
+void gpuc_close_report_files(void)
+{
+    if (gpuc_premature_exit_file) remove(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
+}
