@@ -14,11 +14,14 @@ AS_CPP = ["-x", "c++", "-std=c++17"]
 # Stand-in drivers and the checks of our declarations include the vendors' headers.
 VENDOR = ["-isystem", ".deps/cuda/targets/x86_64-linux/include", "-D__HIP_PLATFORM_AMD__",
           "-isystem", ".deps/unified-runtime/include", "-fdouble-square-bracket-attributes"]
+MINGW = "x86_64-w64-mingw32"
 
 
 def tidy(path: Path) -> list[str]:
     language = "-std=c++17" if path.suffix == ".cpp" else "-std=c11"
     command = ["clang-tidy", "--quiet", str(path), "--", language, "-I.", *VENDOR]
+    if "windows" in str(path):
+        command.append(f"--target={MINGW}")
     # The parts are linted one by one, so programs are read without the implementation inside them.
     uses_internals = path.parts[:2] in (("tests", "unit"), ("cli", "main.c"), ("bench", "compare.c"))
     return command if uses_internals else [*command, "-DGPUC_IMPLEMENTED"]
@@ -36,8 +39,9 @@ def commands(paths: list[Path], everything: bool) -> list[list[str]]:
         whole = ["-DGPUCHECK_MAIN", "gpucheck.h", "-Wno-unused-macros"]
         found += [[compiler, *STRICT, *AS_C, *whole] for compiler in ("gcc", "clang")]
         found += [[compiler, *STRICT, *AS_CPP, *whole] for compiler in ("g++", "clang++")]
+        found += [[f"{MINGW}-gcc", *STRICT, *AS_C, *whole], [f"{MINGW}-g++", *STRICT, *AS_CPP, *whole]]
     if len(code) < len(paths):
-        found.append(["mypy", "--strict", "--no-error-summary", "--cache-dir=build/mypy", "tests", "scripts"])
+        found.append(["mypy", "--strict", "--no-error-summary", "--cache-dir=build/mypy", "tests", "scripts", "packaging"])
     return found
 
 

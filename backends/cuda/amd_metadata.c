@@ -62,12 +62,12 @@ static void gpuc_pack_skip(gpuc_pack *pack, uint64_t count)
 
 static bool gpuc_pack_is(gpuc_pack_value value, const char *string)
 {
-    return value.string && value.number == strlen(string) && memcmp(value.string, string, value.number) == 0;
+    return value.string && value.number == strlen(string) && memcmp(value.string, string, strlen(string)) == 0;
 }
 
 static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_cu_image *image)
 {
-    return value.string ? gpuc_cu_keep_string(image, value.string, value.number) : NULL;
+    return value.string ? gpuc_cu_keep_string(image, value.string, (size_t)value.number) : NULL;
 }
 
 static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
@@ -89,7 +89,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_
     bool constant = false;
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
-        if (gpuc_pack_is(key, ".size")) parameter.size = value.number;
+        if (gpuc_pack_is(key, ".size")) parameter.size = (size_t)value.number;
         if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, image);
         if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, image);
         if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, image);
@@ -110,7 +110,7 @@ static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
-            entry->symbol = gpuc_copy_bytes(value.string, value.number);
+            entry->symbol = gpuc_copy_bytes(value.string, (size_t)value.number);
         for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
             if (gpuc_pack_is(key, ".args"))
                 gpuc_amd_read_parameter(pack, entry, image);

@@ -64,11 +64,19 @@ bool gpuc_os_append_file(const char *path, const void *bytes, size_t size)
     return fclose(file) == 0 && written;
 }
 
+void gpuc_make_parent_folders(const char *path)
+{
+    gpuc_text folder = GPUC_ZEROED;
+    for (const char *at = path; *at; gpuc_text_append(&folder, at++, 1))
+        if (folder.size && gpuc_is_separator(*at)) gpuc_os_make_folder(folder.data);
+    gpuc_text_free(&folder);
+}
+
 bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
 {
     gpuc_text draft = GPUC_ZEROED;
-    for (const char *at = path; at < gpuc_path_name(path); gpuc_text_append(&draft, at++, 1))
-        if (draft.size && gpuc_is_separator(*at)) gpuc_os_make_folder(draft.data); /* the write will tell */
+    gpuc_make_parent_folders(path);
+    gpuc_text_append(&draft, path, (size_t)(gpuc_path_name(path) - path));
     /* Containers that share a folder may share process ids too. */
     gpuc_text_printf(&draft, ".gpucheck-%llx-%llx.part", (unsigned long long)gpuc_os_process_id(),
                      (unsigned long long)gpuc_os_nanoseconds());

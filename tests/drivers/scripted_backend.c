@@ -44,7 +44,7 @@ static gpuc_status reach(const char *place, gpuc_log *log)
     printf("the driver's last words\n");
     if (strcmp(kind, "crash") == 0) raise(SIGSEGV);
     while (strcmp(kind, "hang") == 0)
-        pause();
+        sleep(1);
     if (log) log->print(log, "scripted trouble in %s", place);
     return strcmp(kind, "refuse") == 0 ? GPUC_REJECTED : GPUC_BROKEN;
 }

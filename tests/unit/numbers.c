@@ -14,7 +14,7 @@ static void expect_spelling(gpuc_number number, const char *want)
 GPUC_HOST_TEST(number, spelling)
 {
     expect_spelling(GPUC_NUMBER(0.1f), "0.1");
-    expect_spelling(GPUC_NUMBER((double)0.1f), "0.10000000149011612");
+    expect_spelling(GPUC_NUMBER((double)(float)0.1), "0.10000000149011612");
     expect_spelling(GPUC_NUMBER(0.1L), "0.1");
     expect_spelling(GPUC_NUMBER(1000.0), "1000");
     expect_spelling(GPUC_NUMBER(1e300), "1e+300");

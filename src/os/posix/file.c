@@ -4,6 +4,7 @@
 #include "src/os/posix/posix.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -39,10 +40,13 @@ bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+    /* It can fail part of the way, as a 32-bit program's does at a 64-bit file number. */
+    for (const struct dirent *entry; errno = 0, (entry = readdir(folder)) != NULL;)
         gpuc_add_folder_entry(names, entry->d_name);
+    const int error = errno;
     closedir(folder);
-    return true;
+    errno = error;
+    return error == 0;
 }
 
 bool gpuc_os_real_path(const char *path, gpuc_text *real)

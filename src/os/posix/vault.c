@@ -66,12 +66,7 @@ bool gpuc_os_make_vault(const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0) return gpuc_is_private(&status);
-    char *parent = gpuc_copy_string(path);
-    for (char *end = parent; (end = strchr(end + 1, '/')) != NULL; *end = '/') {
-        *end = '\0';
-        mkdir(parent, 0777);
-    }
-    free(parent);
+    gpuc_make_parent_folders(path);
     mkdir(path, 0700);
     return stat(path, &status) == 0 && gpuc_is_private(&status);
 }

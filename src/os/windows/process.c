@@ -1,6 +1,5 @@
 #include "src/os/process.h"
 #include "src/os/file.h"
-#include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/os/windows/win32.h"
 
@@ -25,6 +24,7 @@ static struct {
     wchar_t *environment;
     wchar_t *folder;
     HANDLE commands, reports, streams[2];
+    LPTOP_LEVEL_EXCEPTION_FILTER filter;
 } gpuc_origin;
 
 static HANDLE gpuc_copy_handle(HANDLE handle)
@@ -39,6 +39,15 @@ static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
     TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED);
 }
 
+/* No debugger starts. The C library still gets to call signal handlers and std::terminate. */
+static LONG WINAPI gpuc_end_by_exception(EXCEPTION_POINTERS *exception)
+{
+    if (!gpuc_origin.filter || gpuc_origin.filter(exception) != EXCEPTION_CONTINUE_EXECUTION)
+        TerminateProcess(GetCurrentProcess(), exception->ExceptionRecord->ExceptionCode);
+    return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+/* Nothing may wait for someone to answer a dialog. */
 static void gpuc_become_child(HANDLE commands)
 {
     gpuc_origin.commands = commands;
@@ -46,12 +55,11 @@ static void gpuc_become_child(HANDLE commands)
     gpuc_origin.streams[0] = GetStdHandle(STD_OUTPUT_HANDLE);
     gpuc_origin.streams[1] = GetStdHandle(STD_ERROR_HANDLE);
     gpuc_origin.reports = gpuc_copy_handle(gpuc_origin.streams[0]);
-    _setmode(1, _O_BINARY);
-    _setmode(2, _O_BINARY);
     setvbuf(stderr, NULL, _IONBF, 0); /* into a pipe, it would be buffered */
     _set_error_mode(_OUT_TO_STDERR);
     signal(SIGABRT, gpuc_end_by_abort);
-    gpuc_os_expose_faults();
+    gpuc_origin.filter = SetUnhandledExceptionFilter(gpuc_end_by_exception);
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
 }
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
@@ -252,7 +260,7 @@ void gpuc_os_reclaim_output(void)
         const DWORD which = i ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE;
         HANDLE stream = GetStdHandle(which);
         if (stream == gpuc_origin.streams[i] && GetFileType(stream) == FILE_TYPE_PIPE) continue;
-        const int copy = _open_osfhandle((intptr_t)gpuc_copy_handle(gpuc_origin.reports), _O_BINARY);
+        const int copy = _open_osfhandle((intptr_t)gpuc_copy_handle(gpuc_origin.reports), _O_TEXT);
         if (copy >= 0 && copy != i + 1 && _dup2(copy, i + 1) == 0) _close(copy);
         gpuc_origin.streams[i] = GetStdHandle(which);
     }

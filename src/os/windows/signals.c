@@ -29,11 +29,8 @@ int gpuc_os_interruption(void)
     return gpuc_interruption_code;
 }
 
+/* The drivers that swallow faults do it with POSIX signals. */
 void gpuc_os_note_host_code(void) {}
 
-/* Without this, a crash waits for someone to answer a dialog. */
-void gpuc_os_expose_faults(void)
-{
-    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-}
+void gpuc_os_expose_faults(void) {}
 #endif

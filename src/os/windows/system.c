@@ -72,6 +72,11 @@ void gpuc_os_set_variable(const char *name, const char *value)
     free(wide_value);
 }
 
+void gpuc_os_yield(void)
+{
+    SwitchToThread();
+}
+
 int64_t gpuc_os_nanoseconds(void)
 {
     LARGE_INTEGER ticks, rate;

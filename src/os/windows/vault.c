@@ -3,6 +3,12 @@
 #include "src/os/windows/win32.h"
 
 #ifdef _WIN32
+#include <sddl.h>
+
+#ifdef _MSC_VER
+#pragma comment(lib, "advapi32")
+#endif
+
 /* Windows counts steps of 100 ns from 1601. */
 static int64_t gpuc_win_time(int64_t steps)
 {
@@ -43,21 +49,98 @@ bool gpuc_os_vault_path(const char *parent, gpuc_text *path)
     return true;
 }
 
-/* The folder comes with the first file and has its parent's rights, which in LOCALAPPDATA are the user's
- * alone. */
-bool gpuc_os_make_vault(const char *path GPUC_MAYBE_UNUSED)
+typedef union {
+    TOKEN_USER token;
+    char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
+} gpuc_win_user;
+
+/* It lies in `user`. NULL on failure. */
+static PSID gpuc_find_user(gpuc_win_user *user)
 {
+    HANDLE token = NULL;
+    DWORD size;
+    const bool found = OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) &&
+                       GetTokenInformation(token, TokenUser, user, sizeof *user, &size);
+    gpuc_win_close(token);
+    return found ? user->token.User.Sid : NULL;
+}
+
+/* The system and its administrators could change the driver itself. */
+static bool gpuc_is_trusted(PSID someone, PSID user)
+{
+    return someone && (EqualSid(someone, user) || IsWellKnownSid(someone, WinLocalSystemSid) ||
+                       IsWellKnownSid(someone, WinBuiltinAdministratorsSid));
+}
+
+static bool gpuc_is_private(HANDLE file)
+{
+    const DWORD writing = FILE_WRITE_DATA | FILE_APPEND_DATA | FILE_DELETE_CHILD | WRITE_DAC | WRITE_OWNER |
+                          GENERIC_WRITE | GENERIC_ALL;
+    gpuc_win_user storage;
+    uint64_t security[512];
+    PSID user = gpuc_find_user(&storage), owner = NULL;
+    ACL *rights = NULL;
+    BOOL unused;
+    DWORD size;
+    if (!user ||
+        !GetKernelObjectSecurity(file, OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION, security,
+                                 sizeof security, &size) ||
+        !GetSecurityDescriptorOwner(security, &owner, &unused) || !gpuc_is_trusted(owner, user) ||
+        !GetSecurityDescriptorDacl(security, &unused, &rights, &unused) || !rights)
+        return false;
+    for (DWORD i = 0; i < rights->AceCount; i++) {
+        void *entry;
+        if (!GetAce(rights, i, &entry)) return false;
+        ACCESS_ALLOWED_ACE *right = (ACCESS_ALLOWED_ACE *)entry;
+        if (right->Header.AceType == ACCESS_DENIED_ACE_TYPE || !(right->Mask & writing)) continue;
+        if (right->Header.AceType != ACCESS_ALLOWED_ACE_TYPE || !gpuc_is_trusted(&right->SidStart, user))
+            return false;
+    }
     return true;
+}
+
+/* It takes no rights from its parent, and hands its own to its files. */
+static void gpuc_make_private_folder(const char *path)
+{
+    gpuc_win_user storage;
+    PSID user = gpuc_find_user(&storage);
+    char *name, rights[256];
+    if (!user || !ConvertSidToStringSidA(user, &name)) return;
+    snprintf(rights, sizeof rights, "D:P(A;OICI;FA;;;%s)", name);
+    LocalFree(name);
+    SECURITY_ATTRIBUTES security = {sizeof security, NULL, FALSE};
+    if (!ConvertStringSecurityDescriptorToSecurityDescriptorA(rights, SDDL_REVISION_1,
+                                                              &security.lpSecurityDescriptor, NULL))
+        return;
+    wchar_t *wide = gpuc_win_path(path);
+    CreateDirectoryW(wide, &security);
+    free(wide);
+    LocalFree(security.lpSecurityDescriptor);
+}
+
+bool gpuc_os_make_vault(const char *path)
+{
+    if (gpuc_os_path_kind(path) == GPUC_PATH_MISSING) {
+        gpuc_make_parent_folders(path);
+        gpuc_make_private_folder(path);
+    }
+    HANDLE folder = gpuc_win_open(path, READ_CONTROL);
+    const bool is_private = folder && gpuc_is_private(folder);
+    gpuc_win_close(folder);
+    return is_private;
 }
 
 bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents)
 {
-    HANDLE file = gpuc_win_open(path, FILE_WRITE_ATTRIBUTES);
+    HANDLE file = gpuc_win_open(path, GENERIC_READ | FILE_WRITE_ATTRIBUTES);
+    LARGE_INTEGER size;
+    const bool whole = file && gpuc_is_private(file) && GetFileSizeEx(file, &size) &&
+                       (uint64_t)size.QuadPart <= limit && gpuc_win_read_all(file, contents);
     FILETIME now;
     GetSystemTimeAsFileTime(&now);
-    if (file) SetFileTime(file, NULL, NULL, &now);
+    if (whole) SetFileTime(file, NULL, NULL, &now);
     gpuc_win_close(file);
-    return gpuc_os_read_file(path, limit, contents);
+    return whole;
 }
 
 bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
