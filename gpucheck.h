@@ -134,6 +134,13 @@
     static void function(void)
 #elif defined(GPUC_MSVC)
 #define GPUC_AT_START(function) GPUC_RUN_FROM(".CRT$XCU", function)
+#elif defined(__MINGW32__) && !defined(__clang__)
+/* Its constructors run last first. */
+#define GPUC_AT_START(function)                                                                         \
+    static void function(void);                                                                         \
+    __attribute__((__section__(".CRT$XCU"), __used__, __no_reorder__)) static void (*function##_entry)( \
+        void) = function;                                                                               \
+    static void function(void)
 #else
 #define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif
@@ -1354,7 +1361,7 @@ GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3666116300 1263686"
+#define GPUC_CODE_SUM "2416608797 1268434"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1522,6 +1529,8 @@ GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *
 GPUC_INTERNAL bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
+/* A failure shows when the path is used. */
+GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
 /* Takes the place of a file that is there. */
 GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
@@ -1648,12 +1657,13 @@ static void gpuc_pack_skip(gpuc_pack *pack, uint64_t count)
 
 static bool gpuc_pack_is(gpuc_pack_value value, const char *string)
 {
-    return value.string && value.number == strlen(string) && memcmp(value.string, string, value.number) == 0;
+    return value.string && value.number == strlen(string) &&
+           memcmp(value.string, string, strlen(string)) == 0;
 }
 
 static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_cu_image *image)
 {
-    return value.string ? gpuc_cu_keep_string(image, value.string, value.number) : NULL;
+    return value.string ? gpuc_cu_keep_string(image, value.string, (size_t)value.number) : NULL;
 }
 
 static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
@@ -1675,7 +1685,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_
     bool constant = false;
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
-        if (gpuc_pack_is(key, ".size")) parameter.size = value.number;
+        if (gpuc_pack_is(key, ".size")) parameter.size = (size_t)value.number;
         if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, image);
         if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, image);
         if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, image);
@@ -1696,7 +1706,7 @@ static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
-            entry->symbol = gpuc_copy_bytes(value.string, value.number);
+            entry->symbol = gpuc_copy_bytes(value.string, (size_t)value.number);
         for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
             if (gpuc_pack_is(key, ".args"))
                 gpuc_amd_read_parameter(pack, entry, image);
@@ -16312,8 +16322,8 @@ static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
     for (size_t i = 0; i < reader->size && i < GPUC_CLF_SHOWN; i++) {
-        const unsigned char byte = (unsigned char)reader->word[i];
-        gpuc_text_printf(reader->why, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+        const unsigned char letter = (unsigned char)reader->word[i];
+        gpuc_text_printf(reader->why, letter < ' ' || letter > '~' ? "\\x%02x" : "%c", letter);
     }
     gpuc_text_put(reader->why, reader->size > GPUC_CLF_SHOWN ? "...\"" : "\"");
 }
@@ -18496,11 +18506,19 @@ bool gpuc_os_append_file(const char *path, const void *bytes, size_t size)
     return fclose(file) == 0 && written;
 }
 
+void gpuc_make_parent_folders(const char *path)
+{
+    gpuc_text folder = GPUC_ZEROED;
+    for (const char *at = path; *at; gpuc_text_append(&folder, at++, 1))
+        if (folder.size && gpuc_is_separator(*at)) gpuc_os_make_folder(folder.data);
+    gpuc_text_free(&folder);
+}
+
 bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
 {
     gpuc_text draft = GPUC_ZEROED;
-    for (const char *at = path; at < gpuc_path_name(path); gpuc_text_append(&draft, at++, 1))
-        if (draft.size && gpuc_is_separator(*at)) gpuc_os_make_folder(draft.data); /* the write will tell */
+    gpuc_make_parent_folders(path);
+    gpuc_text_append(&draft, path, (size_t)(gpuc_path_name(path) - path));
     /* Containers that share a folder may share process ids too. */
     gpuc_text_printf(&draft, ".gpucheck-%llx-%llx.part", (unsigned long long)gpuc_os_process_id(),
                      (unsigned long long)gpuc_os_nanoseconds());
@@ -19078,6 +19096,7 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 #ifndef _WIN32
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -19113,10 +19132,13 @@ bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+    /* It can fail part of the way, as a 32-bit program's does at a 64-bit file number. */
+    for (const struct dirent *entry; errno = 0, (entry = readdir(folder)) != NULL;)
         gpuc_add_folder_entry(names, entry->d_name);
+    const int error = errno;
     closedir(folder);
-    return true;
+    errno = error;
+    return error == 0;
 }
 
 bool gpuc_os_real_path(const char *path, gpuc_text *real)
@@ -19924,8 +19946,8 @@ char **gpuc_os_arguments(int argc GPUC_MAYBE_UNUSED, char **argv)
 
 enum { GPUC_MOST_THREADS = 64 };
 
-/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one can
- * be had, and waits for them all. */
+/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
+ * can be had, and waits for them all. */
 GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
 #endif
@@ -20032,12 +20054,7 @@ bool gpuc_os_make_vault(const char *path)
 {
     struct stat status;
     if (stat(path, &status) == 0) return gpuc_is_private(&status);
-    char *parent = gpuc_copy_string(path);
-    for (char *end = parent; (end = strchr(end + 1, '/')) != NULL; *end = '/') {
-        *end = '\0';
-        mkdir(parent, 0777);
-    }
-    free(parent);
+    gpuc_make_parent_folders(path);
     mkdir(path, 0700);
     return stat(path, &status) == 0 && gpuc_is_private(&status);
 }
@@ -20189,8 +20206,8 @@ GPUC_INTERNAL bool gpuc_win_read_all(HANDLE file, gpuc_text *contents);
 /* Of the program itself, for NULL. */
 GPUC_INTERNAL bool gpuc_win_module_path(HMODULE module, gpuc_text *path);
 
-/* Appends a word so that a C program reads it back unchanged, through cmd.exe or directly. */
-GPUC_INTERNAL void gpuc_win_quote(gpuc_text *line, const char *word, bool for_shell);
+/* Appends a word so that a C program reads it back unchanged. */
+GPUC_INTERNAL void gpuc_win_quote(gpuc_text *line, const char *word);
 
 enum { GPUC_WIN_MOST_INHERITED = 4 };
 
@@ -20342,9 +20359,12 @@ bool gpuc_os_real_path(const char *path, gpuc_text *real)
 {
     HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
     if (!file) return false;
-    wchar_t *found = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
-    const bool resolved = gpuc_win_check(GetFinalPathNameByHandleW(file, found, GPUC_WIN_LONGEST, 0) != 0);
+    wchar_t *wide = gpuc_win_path(path), *found = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
+    /* Wine 8 has no final name for a path beyond MAX_PATH; its links then stay. */
+    const bool resolved = gpuc_win_check(GetFinalPathNameByHandleW(file, found, GPUC_WIN_LONGEST, 0) ||
+                                         GetFullPathNameW(wide, GPUC_WIN_LONGEST, found, NULL));
     if (resolved) gpuc_win_put_path(real, found);
+    free(wide);
     free(found);
     CloseHandle(file);
     return resolved;
@@ -20388,6 +20408,7 @@ static struct {
     wchar_t *environment;
     wchar_t *folder;
     HANDLE commands, reports, streams[2];
+    LPTOP_LEVEL_EXCEPTION_FILTER filter;
 } gpuc_origin;
 
 static HANDLE gpuc_copy_handle(HANDLE handle)
@@ -20402,6 +20423,15 @@ static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
     TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED);
 }
 
+/* No debugger starts. The C library still gets to call signal handlers and std::terminate. */
+static LONG WINAPI gpuc_end_by_exception(EXCEPTION_POINTERS *exception)
+{
+    if (!gpuc_origin.filter || gpuc_origin.filter(exception) != EXCEPTION_CONTINUE_EXECUTION)
+        TerminateProcess(GetCurrentProcess(), exception->ExceptionRecord->ExceptionCode);
+    return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+/* Nothing may wait for someone to answer a dialog. */
 static void gpuc_become_child(HANDLE commands)
 {
     gpuc_origin.commands = commands;
@@ -20409,12 +20439,11 @@ static void gpuc_become_child(HANDLE commands)
     gpuc_origin.streams[0] = GetStdHandle(STD_OUTPUT_HANDLE);
     gpuc_origin.streams[1] = GetStdHandle(STD_ERROR_HANDLE);
     gpuc_origin.reports = gpuc_copy_handle(gpuc_origin.streams[0]);
-    _setmode(1, _O_BINARY);
-    _setmode(2, _O_BINARY);
     setvbuf(stderr, NULL, _IONBF, 0); /* into a pipe, it would be buffered */
     _set_error_mode(_OUT_TO_STDERR);
     signal(SIGABRT, gpuc_end_by_abort);
-    gpuc_os_expose_faults();
+    gpuc_origin.filter = SetUnhandledExceptionFilter(gpuc_end_by_exception);
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
 }
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
@@ -20615,7 +20644,7 @@ void gpuc_os_reclaim_output(void)
         const DWORD which = i ? STD_ERROR_HANDLE : STD_OUTPUT_HANDLE;
         HANDLE stream = GetStdHandle(which);
         if (stream == gpuc_origin.streams[i] && GetFileType(stream) == FILE_TYPE_PIPE) continue;
-        const int copy = _open_osfhandle((intptr_t)gpuc_copy_handle(gpuc_origin.reports), _O_BINARY);
+        const int copy = _open_osfhandle((intptr_t)gpuc_copy_handle(gpuc_origin.reports), _O_TEXT);
         if (copy >= 0 && copy != i + 1 && _dup2(copy, i + 1) == 0) _close(copy);
         gpuc_origin.streams[i] = GetStdHandle(which);
     }
@@ -20692,8 +20721,8 @@ static void gpuc_re_copy(gpuc_re_steps *to, const gpuc_re_steps *from)
 
 static void gpuc_re_allow(gpuc_re_step *step, char first, char last)
 {
-    for (unsigned byte = (unsigned char)first; byte <= (unsigned char)last; byte++)
-        step->bytes[byte / 8] |= (unsigned char)(1u << byte % 8);
+    for (unsigned code = (unsigned char)first; code <= (unsigned char)last; code++)
+        step->bytes[code / 8] |= (unsigned char)(1u << code % 8);
 }
 
 static void gpuc_re_allow_ranges(gpuc_re_step *step, const char *pairs)
@@ -20860,7 +20889,7 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
     size_t next_count = 0;
     memset(seen_at, 0xff, steps->count * sizeof *seen_at);
     for (size_t at = 0;; at++) {
-        const unsigned byte = (unsigned char)subject[at];
+        const unsigned code = (unsigned char)subject[at];
         size_t open_count = next_count;
         memcpy(open, next, next_count * sizeof *next);
         open[open_count++] = next_count = 0;
@@ -20872,12 +20901,12 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
             const gpuc_re_step *step = &steps->items[index];
             if (step->kind == GPUC_RE_FORK) open[open_count++] = index + 1;
             if (step->kind == GPUC_RE_BYTE) {
-                if (step->bytes[byte / 8] >> byte % 8 & 1) next[next_count++] = index + 1;
-            } else if (step->kind == GPUC_RE_START ? at == 0 : step->kind != GPUC_RE_END || !byte) {
+                if (step->bytes[code / 8] >> code % 8 & 1) next[next_count++] = index + 1;
+            } else if (step->kind == GPUC_RE_START ? at == 0 : step->kind != GPUC_RE_END || !code) {
                 open[open_count++] = index + (size_t)step->leap;
             }
         }
-        if (!byte) return false;
+        if (!code) return false;
     }
 }
 
@@ -20997,7 +21026,7 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
     gpuc_text found = GPUC_ZEROED, line = GPUC_ZEROED;
     for (const char *const *word = command; *word; word++) {
         if (line.size) gpuc_text_put(&line, " ");
-        gpuc_win_quote(&line, *word, false);
+        gpuc_win_quote(&line, *word);
     }
     wchar_t *wide = gpuc_win_wide(line.data);
     gpuc_win_launch launch = GPUC_ZEROED;
@@ -21045,13 +21074,10 @@ int gpuc_os_interruption(void)
     return gpuc_interruption_code;
 }
 
+/* The drivers that swallow faults do it with POSIX signals. */
 void gpuc_os_note_host_code(void) {}
 
-/* Without this, a crash waits for someone to answer a dialog. */
-void gpuc_os_expose_faults(void)
-{
-    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
-}
+void gpuc_os_expose_faults(void) {}
 #endif
 
 /* ==== src/os/windows/system.c ==== */
@@ -21126,6 +21152,11 @@ void gpuc_os_set_variable(const char *name, const char *value)
     free(wide_value);
 }
 
+void gpuc_os_yield(void)
+{
+    SwitchToThread();
+}
+
 int64_t gpuc_os_nanoseconds(void)
 {
     LARGE_INTEGER ticks, rate;
@@ -21178,41 +21209,40 @@ bool gpuc_os_print(const gpuc_text *text)
     return shown;
 }
 
-/* A C program halves the backslashes before a quote. */
-static void gpuc_put_quote(gpuc_text *line, const char *spelling)
+void gpuc_win_quote(gpuc_text *line, const char *word)
 {
-    size_t backslashes = 0;
-    while (backslashes < line->size && line->data[line->size - 1 - backslashes] == '\\')
-        backslashes++;
-    while (backslashes--)
-        gpuc_text_put(line, "\\");
-    gpuc_text_put(line, spelling);
-}
-
-void gpuc_win_quote(gpuc_text *line, const char *word, bool for_shell)
-{
-    bool is_open = false;
-    if (!*word) gpuc_text_put(line, "\"\"");
-    for (const char *at = word; *at; at++) {
-        /* cmd.exe acts on these two even between quotes, where its ^ does not work. */
-        const bool goes_outside = *at == '"' || (for_shell && *at == '%');
-        if (is_open == goes_outside) gpuc_put_quote(line, "\"");
-        is_open = !goes_outside;
-        if (goes_outside)
-            gpuc_text_put(line, *at == '%' ? "^%" : for_shell ? "\\^\"" : "\\\"");
-        else /* cmd.exe has no spelling for a control byte; in a filter, ? matches one */
-            gpuc_text_append(line, for_shell && (unsigned char)*at < ' ' ? "?" : at, 1);
+    gpuc_text_put(line, "\"");
+    for (const char *at = word;; at++) {
+        /* A C program halves the backslashes before a quote. */
+        const size_t backslashes = strspn(at, "\\");
+        gpuc_text_append(line, at, backslashes);
+        if (at[backslashes] == '"' || !at[backslashes]) gpuc_text_append(line, at, backslashes);
+        at += backslashes;
+        if (!*at) break;
+        if (*at == '"') gpuc_text_put(line, "\\");
+        gpuc_text_append(line, at, 1);
     }
-    if (is_open) gpuc_put_quote(line, "\"");
+    gpuc_text_put(line, "\"");
 }
 
+/* For cmd.exe. */
 void gpuc_os_quote(gpuc_text *line, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.:\\";
-    if (*word && word[strspn(word, plain)] == '\0')
+    if (*word && word[strspn(word, plain)] == '\0') {
         gpuc_text_put(line, word);
-    else
-        gpuc_win_quote(line, word, true);
+        return;
+    }
+    gpuc_text quoted = GPUC_ZEROED;
+    gpuc_win_quote(&quoted, word);
+    /* It acts on these two even between quotes. A quote after a ^ is no quote to it. */
+    const bool needs_carets = strpbrk(word, "\"%") != NULL;
+    for (const char *at = quoted.data; *at; at++) {
+        if (needs_carets && strchr("\"%^&|<>() ", *at)) gpuc_text_put(line, "^");
+        /* It has no spelling for a control byte. In a filter, ? matches one. */
+        gpuc_text_append(line, (unsigned char)*at < ' ' ? "?" : at, 1);
+    }
+    gpuc_text_free(&quoted);
 }
 
 /* Takes one argument off a command line, by the C library's rules. */
@@ -21301,6 +21331,12 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
 /* ==== src/os/windows/vault.c ==== */
 
 #ifdef _WIN32
+#include <sddl.h>
+
+#ifdef _MSC_VER
+#pragma comment(lib, "advapi32")
+#endif
+
 /* Windows counts steps of 100 ns from 1601. */
 static int64_t gpuc_win_time(int64_t steps)
 {
@@ -21341,21 +21377,98 @@ bool gpuc_os_vault_path(const char *parent, gpuc_text *path)
     return true;
 }
 
-/* The folder comes with the first file and has its parent's rights, which in LOCALAPPDATA are the user's
- * alone. */
-bool gpuc_os_make_vault(const char *path GPUC_MAYBE_UNUSED)
+typedef union {
+    TOKEN_USER token;
+    char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
+} gpuc_win_user;
+
+/* It lies in `user`. NULL on failure. */
+static PSID gpuc_find_user(gpuc_win_user *user)
 {
+    HANDLE token = NULL;
+    DWORD size;
+    const bool found = OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) &&
+                       GetTokenInformation(token, TokenUser, user, sizeof *user, &size);
+    gpuc_win_close(token);
+    return found ? user->token.User.Sid : NULL;
+}
+
+/* The system and its administrators could change the driver itself. */
+static bool gpuc_is_trusted(PSID someone, PSID user)
+{
+    return someone && (EqualSid(someone, user) || IsWellKnownSid(someone, WinLocalSystemSid) ||
+                       IsWellKnownSid(someone, WinBuiltinAdministratorsSid));
+}
+
+static bool gpuc_is_private(HANDLE file)
+{
+    const DWORD writing = FILE_WRITE_DATA | FILE_APPEND_DATA | FILE_DELETE_CHILD | WRITE_DAC | WRITE_OWNER |
+                          GENERIC_WRITE | GENERIC_ALL;
+    gpuc_win_user storage;
+    uint64_t security[512];
+    PSID user = gpuc_find_user(&storage), owner = NULL;
+    ACL *rights = NULL;
+    BOOL unused;
+    DWORD size;
+    if (!user ||
+        !GetKernelObjectSecurity(file, OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION, security,
+                                 sizeof security, &size) ||
+        !GetSecurityDescriptorOwner(security, &owner, &unused) || !gpuc_is_trusted(owner, user) ||
+        !GetSecurityDescriptorDacl(security, &unused, &rights, &unused) || !rights)
+        return false;
+    for (DWORD i = 0; i < rights->AceCount; i++) {
+        void *entry;
+        if (!GetAce(rights, i, &entry)) return false;
+        ACCESS_ALLOWED_ACE *right = (ACCESS_ALLOWED_ACE *)entry;
+        if (right->Header.AceType == ACCESS_DENIED_ACE_TYPE || !(right->Mask & writing)) continue;
+        if (right->Header.AceType != ACCESS_ALLOWED_ACE_TYPE || !gpuc_is_trusted(&right->SidStart, user))
+            return false;
+    }
     return true;
+}
+
+/* It takes no rights from its parent, and hands its own to its files. */
+static void gpuc_make_private_folder(const char *path)
+{
+    gpuc_win_user storage;
+    PSID user = gpuc_find_user(&storage);
+    char *name, rights[256];
+    if (!user || !ConvertSidToStringSidA(user, &name)) return;
+    snprintf(rights, sizeof rights, "D:P(A;OICI;FA;;;%s)", name);
+    LocalFree(name);
+    SECURITY_ATTRIBUTES security = {sizeof security, NULL, FALSE};
+    if (!ConvertStringSecurityDescriptorToSecurityDescriptorA(rights, SDDL_REVISION_1,
+                                                              &security.lpSecurityDescriptor, NULL))
+        return;
+    wchar_t *wide = gpuc_win_path(path);
+    CreateDirectoryW(wide, &security);
+    free(wide);
+    LocalFree(security.lpSecurityDescriptor);
+}
+
+bool gpuc_os_make_vault(const char *path)
+{
+    if (gpuc_os_path_kind(path) == GPUC_PATH_MISSING) {
+        gpuc_make_parent_folders(path);
+        gpuc_make_private_folder(path);
+    }
+    HANDLE folder = gpuc_win_open(path, READ_CONTROL);
+    const bool is_private = folder && gpuc_is_private(folder);
+    gpuc_win_close(folder);
+    return is_private;
 }
 
 bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents)
 {
-    HANDLE file = gpuc_win_open(path, FILE_WRITE_ATTRIBUTES);
+    HANDLE file = gpuc_win_open(path, GENERIC_READ | FILE_WRITE_ATTRIBUTES);
+    LARGE_INTEGER size;
+    const bool whole = file && gpuc_is_private(file) && GetFileSizeEx(file, &size) &&
+                       (uint64_t)size.QuadPart <= limit && gpuc_win_read_all(file, contents);
     FILETIME now;
     GetSystemTimeAsFileTime(&now);
-    if (file) SetFileTime(file, NULL, NULL, &now);
+    if (whole) SetFileTime(file, NULL, NULL, &now);
     gpuc_win_close(file);
-    return gpuc_os_read_file(path, limit, contents);
+    return whole;
 }
 
 bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)

@@ -62,7 +62,8 @@ static void gpuc_pack_skip(gpuc_pack *pack, uint64_t count)
 
 static bool gpuc_pack_is(gpuc_pack_value value, const char *string)
 {
-    return value.string && value.number == strlen(string) && memcmp(value.string, string, strlen(string)) == 0;
+    return value.string && value.number == strlen(string) &&
+           memcmp(value.string, string, strlen(string)) == 0;
 }
 
 static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_cu_image *image)

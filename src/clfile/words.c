@@ -62,8 +62,8 @@ static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
     for (size_t i = 0; i < reader->size && i < GPUC_CLF_SHOWN; i++) {
-        const unsigned char byte = (unsigned char)reader->word[i];
-        gpuc_text_printf(reader->why, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+        const unsigned char letter = (unsigned char)reader->word[i];
+        gpuc_text_printf(reader->why, letter < ' ' || letter > '~' ? "\\x%02x" : "%c", letter);
     }
     gpuc_text_put(reader->why, reader->size > GPUC_CLF_SHOWN ? "...\"" : "\"");
 }

@@ -93,9 +93,10 @@
 #define GPUC_AT_START(function) GPUC_RUN_FROM(".CRT$XCU", function)
 #elif defined(__MINGW32__) && !defined(__clang__)
 /* Its constructors run last first. */
-#define GPUC_AT_START(function) \
-    static void function(void); \
-    __attribute__((__section__(".CRT$XCU"), __used__, __no_reorder__)) static void (*function##_entry)(void) = function; \
+#define GPUC_AT_START(function)                                                                         \
+    static void function(void);                                                                         \
+    __attribute__((__section__(".CRT$XCU"), __used__, __no_reorder__)) static void (*function##_entry)( \
+        void) = function;                                                                               \
     static void function(void)
 #else
 #define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)

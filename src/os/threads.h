@@ -6,8 +6,8 @@
 
 enum { GPUC_MOST_THREADS = 64 };
 
-/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one can
- * be had, and waits for them all. */
+/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
+ * can be had, and waits for them all. */
 GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
 #endif

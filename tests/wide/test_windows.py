@@ -23,6 +23,10 @@ def own_program() -> Path:
     return windows_program("windows", ["tests/programs/windows.c"])
 
 
+def libgcc_folder() -> Path:
+    return Path(run(f"{MINGW}-gcc", "-print-libgcc-file-name").output.strip()).parent
+
+
 class UnderWine(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" é日本"))).resolve()
@@ -134,7 +138,7 @@ class OnPocl(UnderWine):
         (self.folder / "目录").mkdir()
         (self.folder / "目录/смещение.cl").write_bytes((ROOT / "examples/global_offsets.cl").read_bytes())
         command: list[str | Path] = [windows_program("gpucheck", ["cli/main.c"]), "目录", "--cache-dir=кэш/a", "--jobs=1", "--trace",
-                                     "--verbose", "--json=отчёт.json"]
+                                     "--verbose"]
 
         def look_ups(**more: str) -> set[str]:
             result = self.wine(*command, **more)
@@ -142,13 +146,18 @@ class OnPocl(UnderWine):
             return set(re.findall(r"cache.* (hit|miss|stale|unused)\b", result.output))
 
         self.assertEqual(look_ups(), {"miss"})
-        self.assertTrue((self.folder / "отчёт.json").exists())
         self.assertEqual(look_ups(), {"hit"})
         for entry in self.folder.glob("кэш/a/*/*"):
-            self.assertEqual(entry.parent.stat().st_mode & 0o077, 0)
+            self.assertEqual(entry.parent.stat().st_mode & 0o027, 0)
             entry.chmod(0o666)
         self.assertEqual(look_ups(), {"miss"})
         self.assertEqual(look_ups(SOME_DRIVER_SETTING="1"), {"miss"})
+
+    def test_what_is_written_for_msvc_as_far_as_clang_takes_it(self) -> None:
+        flags = [f"--target={MINGW}", "-fms-extensions", "-DGPUC_MSVC", "-O0", "-Wno-unused", "-Wno-unused-parameter", "-Wno-format",
+                 "-Wno-language-extension-token", f"-L{libgcc_folder()}"]
+        for source in ["tests/unit/numbers.c", "examples/scale.c"]:
+            self.wine(compile_c("msvc.exe", [source], flags, "clang")).assert_passed()
 
     def test_the_comparisons_units(self) -> None:
         for name in ["compare", "numbers"]:

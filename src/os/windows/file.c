@@ -88,9 +88,12 @@ bool gpuc_os_real_path(const char *path, gpuc_text *real)
 {
     HANDLE file = gpuc_win_open(path, FILE_READ_ATTRIBUTES);
     if (!file) return false;
-    wchar_t *found = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
-    const bool resolved = gpuc_win_check(GetFinalPathNameByHandleW(file, found, GPUC_WIN_LONGEST, 0) != 0);
+    wchar_t *wide = gpuc_win_path(path), *found = GPUC_NEW(wchar_t, GPUC_WIN_LONGEST);
+    /* Wine 8 has no final name for a path beyond MAX_PATH; its links then stay. */
+    const bool resolved = gpuc_win_check(GetFinalPathNameByHandleW(file, found, GPUC_WIN_LONGEST, 0) ||
+                                         GetFullPathNameW(wide, GPUC_WIN_LONGEST, found, NULL));
     if (resolved) gpuc_win_put_path(real, found);
+    free(wide);
     free(found);
     CloseHandle(file);
     return resolved;

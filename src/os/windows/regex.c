@@ -38,8 +38,8 @@ static void gpuc_re_copy(gpuc_re_steps *to, const gpuc_re_steps *from)
 
 static void gpuc_re_allow(gpuc_re_step *step, char first, char last)
 {
-    for (unsigned byte = (unsigned char)first; byte <= (unsigned char)last; byte++)
-        step->bytes[byte / 8] |= (unsigned char)(1u << byte % 8);
+    for (unsigned code = (unsigned char)first; code <= (unsigned char)last; code++)
+        step->bytes[code / 8] |= (unsigned char)(1u << code % 8);
 }
 
 static void gpuc_re_allow_ranges(gpuc_re_step *step, const char *pairs)
@@ -206,7 +206,7 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
     size_t next_count = 0;
     memset(seen_at, 0xff, steps->count * sizeof *seen_at);
     for (size_t at = 0;; at++) {
-        const unsigned byte = (unsigned char)subject[at];
+        const unsigned code = (unsigned char)subject[at];
         size_t open_count = next_count;
         memcpy(open, next, next_count * sizeof *next);
         open[open_count++] = next_count = 0;
@@ -218,12 +218,12 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
             const gpuc_re_step *step = &steps->items[index];
             if (step->kind == GPUC_RE_FORK) open[open_count++] = index + 1;
             if (step->kind == GPUC_RE_BYTE) {
-                if (step->bytes[byte / 8] >> byte % 8 & 1) next[next_count++] = index + 1;
-            } else if (step->kind == GPUC_RE_START ? at == 0 : step->kind != GPUC_RE_END || !byte) {
+                if (step->bytes[code / 8] >> code % 8 & 1) next[next_count++] = index + 1;
+            } else if (step->kind == GPUC_RE_START ? at == 0 : step->kind != GPUC_RE_END || !code) {
                 open[open_count++] = index + (size_t)step->leap;
             }
         }
-        if (!byte) return false;
+        if (!code) return false;
     }
 }
 

@@ -102,7 +102,7 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
     gpuc_text found = GPUC_ZEROED, line = GPUC_ZEROED;
     for (const char *const *word = command; *word; word++) {
         if (line.size) gpuc_text_put(&line, " ");
-        gpuc_win_quote(&line, *word, false);
+        gpuc_win_quote(&line, *word);
     }
     wchar_t *wide = gpuc_win_wide(line.data);
     gpuc_win_launch launch = GPUC_ZEROED;

@@ -30,41 +30,40 @@ bool gpuc_os_print(const gpuc_text *text)
     return shown;
 }
 
-/* A C program halves the backslashes before a quote. */
-static void gpuc_put_quote(gpuc_text *line, const char *spelling)
+void gpuc_win_quote(gpuc_text *line, const char *word)
 {
-    size_t backslashes = 0;
-    while (backslashes < line->size && line->data[line->size - 1 - backslashes] == '\\')
-        backslashes++;
-    while (backslashes--)
-        gpuc_text_put(line, "\\");
-    gpuc_text_put(line, spelling);
-}
-
-void gpuc_win_quote(gpuc_text *line, const char *word, bool for_shell)
-{
-    bool is_open = false;
-    if (!*word) gpuc_text_put(line, "\"\"");
-    for (const char *at = word; *at; at++) {
-        /* cmd.exe acts on these two even between quotes, where its ^ does not work. */
-        const bool goes_outside = *at == '"' || (for_shell && *at == '%');
-        if (is_open == goes_outside) gpuc_put_quote(line, "\"");
-        is_open = !goes_outside;
-        if (goes_outside)
-            gpuc_text_put(line, *at == '%' ? "^%" : for_shell ? "\\^\"" : "\\\"");
-        else /* cmd.exe has no spelling for a control byte; in a filter, ? matches one */
-            gpuc_text_append(line, for_shell && (unsigned char)*at < ' ' ? "?" : at, 1);
+    gpuc_text_put(line, "\"");
+    for (const char *at = word;; at++) {
+        /* A C program halves the backslashes before a quote. */
+        const size_t backslashes = strspn(at, "\\");
+        gpuc_text_append(line, at, backslashes);
+        if (at[backslashes] == '"' || !at[backslashes]) gpuc_text_append(line, at, backslashes);
+        at += backslashes;
+        if (!*at) break;
+        if (*at == '"') gpuc_text_put(line, "\\");
+        gpuc_text_append(line, at, 1);
     }
-    if (is_open) gpuc_put_quote(line, "\"");
+    gpuc_text_put(line, "\"");
 }
 
+/* For cmd.exe. */
 void gpuc_os_quote(gpuc_text *line, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.:\\";
-    if (*word && word[strspn(word, plain)] == '\0')
+    if (*word && word[strspn(word, plain)] == '\0') {
         gpuc_text_put(line, word);
-    else
-        gpuc_win_quote(line, word, true);
+        return;
+    }
+    gpuc_text quoted = GPUC_ZEROED;
+    gpuc_win_quote(&quoted, word);
+    /* It acts on these two even between quotes. A quote after a ^ is no quote to it. */
+    const bool needs_carets = strpbrk(word, "\"%") != NULL;
+    for (const char *at = quoted.data; *at; at++) {
+        if (needs_carets && strchr("\"%^&|<>() ", *at)) gpuc_text_put(line, "^");
+        /* It has no spelling for a control byte. In a filter, ? matches one. */
+        gpuc_text_append(line, (unsigned char)*at < ' ' ? "?" : at, 1);
+    }
+    gpuc_text_free(&quoted);
 }
 
 /* Takes one argument off a command line, by the C library's rules. */

@@ -55,8 +55,8 @@ GPUC_INTERNAL bool gpuc_win_read_all(HANDLE file, gpuc_text *contents);
 /* Of the program itself, for NULL. */
 GPUC_INTERNAL bool gpuc_win_module_path(HMODULE module, gpuc_text *path);
 
-/* Appends a word so that a C program reads it back unchanged, through cmd.exe or directly. */
-GPUC_INTERNAL void gpuc_win_quote(gpuc_text *line, const char *word, bool for_shell);
+/* Appends a word so that a C program reads it back unchanged. */
+GPUC_INTERNAL void gpuc_win_quote(gpuc_text *line, const char *word);
 
 enum { GPUC_WIN_MOST_INHERITED = 4 };
 

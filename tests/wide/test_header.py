@@ -1,0 +1,82 @@
+"""gpucheck.h beside each vendor's header, in each language standard, and under nvcc."""
+
+import re
+import tempfile
+import unittest
+from pathlib import Path
+
+from support.building import DEPS, ROOT, WARNINGS
+from support.running import run
+from support.windows import MINGW
+
+CUDA = DEPS / "nvcc/targets/x86_64-linux"
+VENDORS = ["CL/opencl.h", "level_zero/ze_api.h", "cuda.h", "cuda_runtime_api.h", "nvrtc.h", "hip/hip_runtime_api.h"]
+VENDOR_FLAGS = ["-DCL_TARGET_OPENCL_VERSION=300", "-D__HIP_PLATFORM_AMD__", "-isystem", f"{CUDA}/include",
+                "-isystem", f"{DEPS}/cuda/targets/x86_64-linux/include"]
+MAIN, OURS = "#define GPUCHECK_MAIN\n", '#include "gpucheck.h"\n'
+TESTS = (ROOT / "examples/scale.c").read_text().partition(OURS)[2]
+
+DEVICE_CODE = """
+__global__ void twice(float *v) { v[threadIdx.x] *= 2; }
+GPUC_FIXTURE(NAME) { gpuc_buffer *v; };
+GPUC_SETUP(NAME) { self->v = GPUC_BUFFER(float, 32); }
+GPUC_TEST_F(NAME, launched_by_the_runtime)
+{
+    GPUC_NEEDS_BACKEND("cuda");
+    GPUC_FILL(self->v, i, i);
+    twice<<<1, 32>>>((float *)gpuc_native_buffer(self->v));
+    GPUC_EXPECT_EACH(self->v, i, 2 * i);
+}
+"""
+
+
+def includes(*headers: str) -> str:
+    return "".join(f"#include <{header}>\n" for header in headers)
+
+
+class Header(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def expect_quiet(self, text: str, compiler: str, standard: str, *flags: str) -> None:
+        source = self.folder / ("test.cpp" if "++" in standard else "test.c")
+        source.write_text(text + TESTS)
+        result = run(compiler, f"-std={standard}", *WARNINGS, f"-I{ROOT}", *flags, "-fsyntax-only", source)
+        self.assertTrue(result.code == 0 and not result.output, f"{compiler} -std={standard}\n{text}{result.output}")
+
+    def expect_either_order(self, headers: str, compiler: str, standard: str, *flags: str) -> None:
+        for main in ["", MAIN]:
+            self.expect_quiet(main + headers + OURS, compiler, standard, *flags)
+            self.expect_quiet(main + OURS + headers, compiler, standard, *flags)
+
+    def test_beside_each_vendors_header(self) -> None:
+        # CUDA's runtime header and HIP's both define dim3.
+        for left_out in ["cuda_runtime_api.h", "hip/hip_runtime_api.h"]:
+            headers = includes(*(header for header in VENDORS if header != left_out))
+            self.expect_either_order(headers, "gcc", "c11", *VENDOR_FLAGS)
+            self.expect_either_order(headers, "g++", "c++17", *VENDOR_FLAGS)
+
+    def test_beside_windows_h(self) -> None:
+        self.expect_either_order(includes("windows.h"), f"{MINGW}-gcc", "gnu17")
+        headers = includes("winsock2.h", "windows.h", "algorithm")
+        self.expect_quiet(MAIN + headers + OURS, f"{MINGW}-g++", "c++20")
+        self.expect_quiet(MAIN + OURS + headers, f"{MINGW}-g++", "c++17")
+
+    def test_each_standard_after_a_libc_header(self) -> None:
+        for standard in ["c11", "gnu17", "c2x", "c++17", "c++20"]:
+            for compiler in ["g++", "clang++"] if "++" in standard else ["gcc", "clang"]:
+                self.expect_quiet(MAIN + includes("stdio.h") + OURS, compiler, standard)
+
+    def test_under_nvcc_with_and_without_main(self) -> None:
+        (self.folder / "main.cu").write_text(MAIN + OURS + DEVICE_CODE.replace("NAME", "first"))
+        (self.folder / "other.cu").write_text(OURS + TESTS + DEVICE_CODE.replace("NAME", "second").replace("twice", "again"))
+        built = run(DEPS / "nvcc/bin/nvcc", "-std=c++17", "-ccbin=g++", f"-I{ROOT}", f"-I{CUDA}/include", f"-L{CUDA}/lib",
+                    "main.cu", "other.cu", "-o", "test", cwd=self.folder)
+        self.assertEqual((built.code, built.output), (0, ""))
+        result = run(self.folder / "test", "--device=opencl")
+        self.assertEqual((result.code, result.counts()), (0, (1, 0, 2)), result.output)
+
+    def test_only_the_system_layer_makes_calls_that_are_not_utf_8_on_windows(self) -> None:
+        parts = [path for folder in ("src", "backends", "cli") for path in (ROOT / folder).rglob("*.[ch]")]
+        self.assertEqual([f"{path}: {call}" for path in parts if path.parent.name != "posix"
+                          for call in re.findall(r"\b(?:getenv|fopen|remove|rename)\(", path.read_text())], [])
