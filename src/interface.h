@@ -27,4 +27,8 @@
 
 #include "src/api/public/files.h"
 
+#include "src/api/public/grids.h"
+
+#include "src/api/public/data.h"
+
 #endif

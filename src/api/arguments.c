@@ -99,8 +99,8 @@ static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
     case GPUC_PARAMETER_UNKNOWN: return true;
     case GPUC_PARAMETER_INTEGER: return !real;
     case GPUC_PARAMETER_REAL: return raw || real;
-    /* The 16-bit reals are structs in CUDA C++. */
-    case GPUC_PARAMETER_BYTES: return raw || (real && value.size == 2);
+    /* The 8- and 16-bit reals are structs in CUDA C++. */
+    case GPUC_PARAMETER_BYTES: return raw || (real && value.size <= 2);
     default: return false;
     }
 }

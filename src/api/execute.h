@@ -27,6 +27,7 @@ typedef struct {
     gpuc_session *session; /* NULL for a host test */
     uint64_t seed;
     uint32_t conditions; /* the gpuc_condition bits that hold */
+    const char *save_folder; /* for buffers that fail, or NULL */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */

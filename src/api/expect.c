@@ -1,9 +1,11 @@
 #include "src/api/expect.h"
+#include "src/api/data.h"
 #include "src/api/fill.h"
 #include "src/api/inspect.h"
 #include "src/api/offload.h"
 #include "src/verify/number.h"
 #include "src/verify/screen.h"
+#include "src/verify/whole.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,6 +55,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
     desc.flipped = test->flipped;
     desc.suspects = earlier ? earlier : &look->suspects;
+    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder);
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
     gpuc_text why = GPUC_ZEROED;
@@ -62,6 +65,9 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     gpuc_text_free(&why);
 
     if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
+    if (desc.sees_all && (!(look->kept[0] = (char *)calloc((size_t)desc.count, desc.got.size)) ||
+                          !(look->kept[1] = (char *)calloc((size_t)desc.count, want.size))))
+        return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values", look->name);
     if (look->want_span && !gpuc_ready_to_read(test, look->want_span->storage)) return false;
     if (!gpuc_inspect(test)) return false;
     look->reader = gpuc_start_reading(storage, span->first, span->count);
@@ -71,6 +77,12 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
 static void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
 {
     enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    if (look->desc.sees_all) {
+        memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
+        memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
+        look->kept_count += count;
+        if (GPUC_NEEDS_WHOLE(look->tolerance)) return;
+    }
     if (!look->screen_failed && count * look->desc.got.size >= GPUC_LEAST_BYTES_FOR_THREADS) {
         if (gpuc_screen_on_threads(&look->desc, got, want, count)) {
             gpuc_comparison_skip(look->comparison, (int64_t)count);
@@ -117,7 +129,10 @@ static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *re
 {
     gpuc_comparison *comparison = look->comparison;
     look->comparison = NULL;
-    return gpuc_comparison_end(comparison, report);
+    const gpuc_comparison_result result = gpuc_comparison_end(comparison, report);
+    if (!GPUC_NEEDS_WHOLE(look->tolerance) || (int64_t)look->kept_count != look->desc.count) return result;
+    gpuc_text_truncate(report, 0); /* that one was fed nothing */
+    return gpuc_compare_whole(&look->desc, look->kept[0], look->kept[1], report);
 }
 
 void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
@@ -131,6 +146,7 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
                      "this tolerance is so wide that a result of all zeros would pass too");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
         const bool muted = test->muted;
         test->muted = muted && !(is_read && look->had_suspects);
         gpuc_fail(test, "%s", report.data);
@@ -152,6 +168,8 @@ void gpuc_close_look(gpuc_look *look)
     gpuc_text_free(&look->want_name);
     gpuc_close_cursor(&look->reader);
     free(look->suspects.items);
+    free(look->kept[0]);
+    free(look->kept[1]);
 }
 
 gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,

@@ -17,6 +17,8 @@ typedef struct {
     bool had_suspects; /* in the first run */
     gpuc_comparison_desc desc;
     bool screen_failed;
+    char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
+    size_t kept_count;
     gpuc_cursor reader;
     gpuc_comparison *comparison;
 } gpuc_look;

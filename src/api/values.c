@@ -35,6 +35,16 @@ gpuc_number gpuc_number_bf16(gpuc_bf16 value)
     return gpuc_number_holding(GPUC_TYPE_BF16, &value, sizeof value);
 }
 
+gpuc_number gpuc_number_e4m3(gpuc_e4m3 value)
+{
+    return gpuc_number_holding(GPUC_TYPE_E4M3, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_e5m2(gpuc_e5m2 value)
+{
+    return gpuc_number_holding(GPUC_TYPE_E5M2, &value, sizeof value);
+}
+
 gpuc_number gpuc_number_float(float value)
 {
     return gpuc_number_holding(GPUC_TYPE_FLOAT, &value, sizeof value);

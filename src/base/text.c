@@ -61,6 +61,15 @@ void gpuc_text_real(gpuc_text *text, long double value, int digits)
         gpuc_text_put(text, number);
 }
 
+void gpuc_text_localize(gpuc_text *text, const char *number, size_t size)
+{
+    const char *point = (const char *)memchr(number, '.', size);
+    gpuc_text_append(text, number, point ? (size_t)(point - number) : size);
+    if (!point) return;
+    gpuc_text_put(text, localeconv()->decimal_point);
+    gpuc_text_append(text, point + 1, size - (size_t)(point + 1 - number));
+}
+
 const char *gpuc_text_string(const gpuc_text *text)
 {
     return text->data ? text->data : "";

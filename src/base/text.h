@@ -21,6 +21,8 @@ GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_lis
     GPUC_PRINTF(2, 0);
 /* Like %.*Lg, with a decimal point in every locale. */
 GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
+/* Appends a number that has a decimal point as this locale writes it, for strtod to read. */
+GPUC_INTERNAL void gpuc_text_localize(gpuc_text *text, const char *number, size_t size);
 /* Never NULL. */
 GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
 GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);

@@ -3,7 +3,6 @@
 #include "src/os/float_mode.h"
 #include "src/verify/number.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,13 +80,8 @@ bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 double gpuc_clf_real(const gpuc_clf_reader *reader)
 {
     const char *end = gpuc_clf_real_end(reader);
-    const char *point = (const char *)memchr(reader->word, '.', reader->size);
     gpuc_text local = GPUC_ZEROED;
-    gpuc_text_append(&local, reader->word, (size_t)((point ? point : end) - reader->word));
-    if (point) {
-        gpuc_text_put(&local, localeconv()->decimal_point);
-        gpuc_text_append(&local, point + 1, (size_t)(end - point - 1));
-    }
+    gpuc_text_localize(&local, reader->word, (size_t)(end - reader->word));
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
     double value;
     if (gpuc_lower(*end) == 'f') {

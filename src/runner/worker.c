@@ -134,13 +134,13 @@ static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_c
     return gpuc_use_device(command, payload + strlen(payload) + 1, why);
 }
 
-static void gpuc_run_batch(const gpuc_job *jobs, size_t count)
+static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const char *save_folder)
 {
     const gpuc_cases cases = gpuc_all_cases();
     const int64_t batch_start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
         const gpuc_execution execution = {&cases.items[jobs[i].case_index], gpuc_this_worker.session,
-                                          jobs[i].seed, (uint32_t)jobs[i].conditions};
+                                          jobs[i].seed, (uint32_t)jobs[i].conditions, save_folder};
         gpuc_this_worker.job = jobs[i].job;
         gpuc_os_expose_faults();
         const int64_t start = gpuc_os_nanoseconds();
@@ -188,7 +188,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_set_listener(gpuc_send_event);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
-            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job));
+            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options->save_failures);
         } else {
             gpuc_text answer = GPUC_ZEROED;
             const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);

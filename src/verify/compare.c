@@ -23,6 +23,10 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
         gpuc_text_put(why, "there are no elements to compare");
         return NULL;
     }
+    if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type))) {
+        gpuc_text_put(why, "gpuc_complex needs an even number of reals");
+        return NULL;
+    }
     if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why))
         return NULL;
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
@@ -46,7 +50,8 @@ static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigne
     bool passes = !((poisoned & 1) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
                   !((poisoned & 2) && sides[1].element.type >= GPUC_TYPE_FLOAT);
     if (passes && open)
-        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i));
+        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i)) ||
+                 (comparison->rule.in_pairs && gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got, comparison->desc.all_want, (size_t)comparison->findings.fed + i));
     if (passes && poisoned)
         passes = !gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + (int64_t)i, poisoned);
     if (!passes) gpuc_note_mismatch(comparison, i, poisoned);

@@ -28,6 +28,9 @@ typedef struct {
     bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
     gpuc_suspects *suspects;
 
+    const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
+    bool sees_all;                  /* no screen may clear any of it */
+
     const char *got_name;
     const char *want_name;
 } gpuc_comparison_desc;
@@ -55,5 +58,8 @@ typedef struct {
 /* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
  * "y: 24 of 1000 elements differ from 1.5 * i (allowed: 1 ulp)", then the details. */
 GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report);
+
+/* "17", or "row 1, column 7" if `columns` is not 0. */
+GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index);
 
 #endif

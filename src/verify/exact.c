@@ -21,6 +21,8 @@ const gpuc_format *gpuc_format_of(gpuc_type type)
         {"uint64_t", 8, 0, 0, false},
         {"gpuc_half", 2, 10, 15, true},
         {"gpuc_bf16", 2, 7, 127, true},
+        {"gpuc_e4m3", 1, 3, 7, true},
+        {"gpuc_e5m2", 1, 2, 15, true},
         {"float", 4, 23, 127, true},
         {"double", 8, 52, 1023, true},
         {"long double", sizeof(long double), LDBL_MANT_DIG - 1, LDBL_MAX_EXP - 1, true},
@@ -30,6 +32,7 @@ const gpuc_format *gpuc_format_of(gpuc_type type)
 
 uint64_t gpuc_infinity_bits(const gpuc_format *format)
 {
+    if (GPUC_LACKS_INFINITY(format)) return 0x7f;
     return (uint64_t)(2 * format->max_exponent + 1) << format->fraction_bits;
 }
 
@@ -86,6 +89,8 @@ gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
     const uint64_t bits = gpuc_load_bits(element, size), sign = UINT64_C(1) << (8 * size - 1);
     const bool negative = format->is_signed && (bits & sign);
     if (!format->fraction_bits) return gpuc_exact_scaled(negative, negative ? 2 * sign - bits : bits, 0);
+    if (GPUC_LACKS_INFINITY(format) && (bits & 0x7f) >= 0x78 && (bits & 0x7f) != 0x7f)
+        return gpuc_exact_scaled(negative, 8 + (bits & 7), 5);
     return gpuc_exact_from_fields(negative, (int)((bits & ~sign) >> format->fraction_bits),
                                   format->max_exponent, bits << (64 - format->fraction_bits), 0);
 }
@@ -110,15 +115,16 @@ uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_roundi
     if (value->kind == GPUC_EXACT_NAN)
         return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);
     if (!value->high) return sign;
-    if (value->exponent > format->max_exponent) {
-        const bool away = rounding == GPUC_ROUND_NEAREST || value->kind == GPUC_EXACT_INFINITE ||
-                          rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP);
-        return sign | (infinity - !away);
+    if (value->exponent <= format->max_exponent + 1) {
+        /* The leading digit, and any carry from rounding, add themselves to the exponent field. */
+        const int exponent = GPUC_MAX(value->exponent, least);
+        const uint64_t bits = ((uint64_t)(exponent - least) << fraction) +
+                              gpuc_exact_count(value, exponent - fraction, rounding);
+        if (bits < infinity) return sign | bits;
     }
-    /* The leading digit, and any carry from rounding, add themselves to the exponent field. */
-    const int exponent = GPUC_MAX(value->exponent, least);
-    return sign | (((uint64_t)(exponent - least) << fraction) +
-                   gpuc_exact_count(value, exponent - fraction, rounding));
+    const bool away = rounding == GPUC_ROUND_NEAREST || value->kind == GPUC_EXACT_INFINITE ||
+                      rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP);
+    return sign | (infinity - !away);
 }
 
 double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding)
@@ -196,4 +202,14 @@ gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b)
     gpuc_exact_add(&sum, a, false);
     gpuc_exact_add(&sum, b, true);
     return gpuc_exact_total(&sum);
+}
+
+gpuc_exact gpuc_exact_root(const gpuc_exact *value)
+{
+    const int odd = value->exponent & 1;
+    const uint64_t square = value->high >> !odd;
+    uint64_t root = 0;
+    for (uint64_t bit = UINT64_C(1) << 31; bit; bit >>= 1)
+        if ((root + bit) * (root + bit) <= square) root += bit;
+    return gpuc_exact_scaled(false, root, (value->exponent - odd) / 2 - 31);
 }

@@ -13,6 +13,8 @@ typedef struct {
 } gpuc_format;
 
 GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+/* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
+#define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
 /* The bits of +infinity, for a real of at most 64 bits. */
 GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
 /* The first bytes, at most eight, of an element at any address. */
@@ -58,5 +60,7 @@ GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact 
 GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
 /* The total of a - b. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
+/* The square root of the magnitude, rounded down to 32 bits. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
 
 #endif

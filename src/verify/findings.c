@@ -33,8 +33,9 @@ static void gpuc_tell_heading(const gpuc_account *account)
         return;
     }
     gpuc_text_printf(text, "differ from %s", desc->want_name);
-    switch (tolerance->kind) {
-    case GPUC_WITHIN_EQUAL: break;
+    if (account->rule->in_pairs) gpuc_text_put(text, " as complex numbers");
+    switch (account->rule->kind) {
+    default: break;
     case GPUC_WITHIN_BITS: gpuc_text_put(text, " (allowed: the same bits)"); break;
     case GPUC_WITHIN_ULP: gpuc_tell_real(text, " (allowed: ", tolerance->ulp, " ulp)"); break;
     case GPUC_WITHIN_ABS: gpuc_tell_real(text, " (allowed: ", tolerance->abs, " absolute)"); break;
@@ -46,13 +47,18 @@ static void gpuc_tell_heading(const gpuc_account *account)
     }
 }
 
+void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
+{
+    if (columns)
+        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / columns), (long long)(index % columns));
+    else
+        gpuc_text_printf(to, "%lld", (long long)index);
+}
+
 static void gpuc_tell_place(const gpuc_account *account, const char *before, int64_t index)
 {
-    const long long columns = account->desc->columns, at = index;
-    if (columns)
-        gpuc_text_printf(account->text, "%srow %lld, column %lld", before, at / columns, at % columns);
-    else
-        gpuc_text_printf(account->text, "%s%lld", before, at);
+    gpuc_text_put(account->text, before);
+    gpuc_put_index(account->text, account->desc->columns, index);
 }
 
 static void gpuc_tell_run(const gpuc_account *account, const char *before, int64_t first, int64_t last)
@@ -159,7 +165,7 @@ static void gpuc_tell_sample(const gpuc_account *account, const char *before, co
         gpuc_text_printf(account->text, ", which %s cannot hold", gpuc_type_name(rule->got.type));
         return;
     }
-    if (sample->error < DBL_MAX) {
+    if (sample->error < DBL_MAX && !rule->in_pairs) {
         gpuc_text_put(account->text, ", off by ");
         gpuc_text_real(account->text, (long double)sample->error, 7);
         gpuc_text_put(account->text, real || rule->kind > GPUC_WITHIN_ABS ? units[rule->kind] : "");
@@ -172,7 +178,7 @@ static void gpuc_tell_sample(const gpuc_account *account, const char *before, co
                      (unsigned long long)rounded);
 }
 
-static double gpuc_three_digits(double value)
+double gpuc_three_digits(double value)
 {
     char spelling[32];
     snprintf(spelling, sizeof spelling, "%.3g", value);
@@ -227,6 +233,6 @@ void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_d
     gpuc_tell_sample(&account, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
-    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison)
+    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison && !desc->all_got)
         gpuc_tell_what_would_pass(&account);
 }

@@ -40,4 +40,6 @@ typedef struct {
 GPUC_INTERNAL void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
                                         const gpuc_rule *rule, gpuc_text *report);
 
+GPUC_INTERNAL double gpuc_three_digits(double value);
+
 #endif

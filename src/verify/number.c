@@ -84,6 +84,7 @@ static gpuc_step gpuc_next_step(gpuc_type to, gpuc_type *from)
         return to == GPUC_TYPE_FLOAT ? GPUC_STEP_DOUBLE_TO_FLOAT : GPUC_STEP_DOUBLE_TO_ODD_FLOAT;
     }
     *from = at == GPUC_TYPE_HALF || at == GPUC_TYPE_BF16 ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
+    if (at == GPUC_TYPE_FLOAT) return GPUC_STEP_FLOAT_TO_DOUBLE;
     return (gpuc_step)(GPUC_STEP_I64_TO_DOUBLE + (at - GPUC_TYPE_I64));
 }
 
@@ -101,10 +102,29 @@ static bool gpuc_lanes_fit(gpuc_type type, const void *narrow, const void *wide,
     return memcmp(spare, wide, count * 8) == 0;
 }
 
+/* Lanes have no 8-bit reals, but each is a half. */
+static void gpuc_widen_to_half(uint16_t *to, gpuc_type type, const uint8_t *from, size_t count)
+{
+    static const uint16_t denormals[] = {0, 0x1800, 0x1c00, 0x1e00, 0x2000, 0x2100, 0x2200, 0x2300};
+    for (const uint8_t *end = from + count; from < end; from++) {
+        const int size = *from & 0x7f;
+        *to++ = (uint16_t)(type == GPUC_TYPE_E5M2 ? *from << 8
+                                                  : (*from & 0x80) << 8 | (size < 8 ? denormals[size] : size == 0x7f ? 0x7f80 : (size + 64) << 7));
+    }
+}
+
 bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     uint64_t between[2][GPUC_MOST_CONVERTED];
     if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
+    if (GPUC_IS_8_BIT_REAL(to_type)) return false;
+    uint16_t halves[GPUC_MOST_CONVERTED];
+    if (GPUC_IS_8_BIT_REAL(from_type)) {
+        if (to_type == GPUC_TYPE_HALF) return false; /* a NaN must come out quiet */
+        gpuc_widen_to_half(halves, from_type, (const uint8_t *)from, count);
+        from_type = GPUC_TYPE_HALF;
+        from = halves;
+    }
     const bool must_fit = from_type >= GPUC_TYPE_HALF && to_type < GPUC_TYPE_HALF;
     if (gpuc_same_bits(to_type, from_type)) memcpy(to, from, count * gpuc_type_size(to_type));
     for (int turn = 0; !gpuc_same_bits(to_type, from_type); turn ^= 1) {
@@ -140,33 +160,23 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
     return count;
 }
 
-gpuc_half gpuc_to_half(double value)
-{
-    gpuc_half result = {0};
-    gpuc_convert_one(GPUC_TYPE_HALF, &result, GPUC_TYPE_DOUBLE, &value);
-    return result;
-}
-
-gpuc_bf16 gpuc_to_bf16(double value)
-{
-    gpuc_bf16 result = {0};
-    gpuc_convert_one(GPUC_TYPE_BF16, &result, GPUC_TYPE_DOUBLE, &value);
-    return result;
-}
-
-float gpuc_from_half(gpuc_half value)
-{
-    float result = 0;
-    gpuc_convert_one(GPUC_TYPE_FLOAT, &result, GPUC_TYPE_HALF, &value);
-    return result;
-}
-
-float gpuc_from_bf16(gpuc_bf16 value)
-{
-    float result = 0;
-    gpuc_convert_one(GPUC_TYPE_FLOAT, &result, GPUC_TYPE_BF16, &value);
-    return result;
-}
+#define GPUC_DEFINE_CONVERSIONS(name, type) \
+    gpuc_##name gpuc_to_##name(double value) \
+    { \
+        gpuc_##name result = {0}; \
+        gpuc_convert_one(type, &result, GPUC_TYPE_DOUBLE, &value); \
+        return result; \
+    } \
+    float gpuc_from_##name(gpuc_##name value) \
+    { \
+        float result = 0; \
+        gpuc_convert_one(GPUC_TYPE_FLOAT, &result, type, &value); \
+        return result; \
+    }
+GPUC_DEFINE_CONVERSIONS(half, GPUC_TYPE_HALF)
+GPUC_DEFINE_CONVERSIONS(bf16, GPUC_TYPE_BF16)
+GPUC_DEFINE_CONVERSIONS(e4m3, GPUC_TYPE_E4M3)
+GPUC_DEFINE_CONVERSIONS(e5m2, GPUC_TYPE_E5M2)
 
 gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
 {

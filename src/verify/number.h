@@ -11,6 +11,7 @@ GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
 /* 0 for bytes. */
 GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
 GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
+#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
 
 /* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
  * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type

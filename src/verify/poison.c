@@ -19,6 +19,9 @@ uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped)
     /* A real stays a signalling NaN: only its payload flips. */
     case GPUC_TYPE_HALF: return 0x7d6b7d6b ^ (flip & 0x01ff01ff);
     case GPUC_TYPE_BF16: return 0x7fad7fad ^ (flip & 0x003f003f);
+    /* These have no payload to spare, so the sign flips. GPUs make the NaN 0x7f. */
+    case GPUC_TYPE_E4M3: return 0xffffffff ^ (flip & 0x80808080);
+    case GPUC_TYPE_E5M2: return 0xfdfdfdfd ^ (flip & 0x80808080);
     case GPUC_TYPE_FLOAT: return 0x7fadc693 ^ (flip & 0x003fffff);
     case GPUC_TYPE_DOUBLE: return 0x7ff5c693 ^ (flip & 0x0007ffff);
     default: return 0x9db7c693 ^ flip;
@@ -43,7 +46,7 @@ gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped)
     poison.mask = element.size < 8 ? (UINT64_C(1) << 8 * element.size) - 1 : UINT64_MAX;
     poison.untouched = gpuc_poison_pattern(element.type, flipped) * UINT64_C(0x100000001) & poison.mask;
     /* Arithmetic sets the quiet bit, and may change the sign. */
-    if (fraction && fraction < 63) poison.mask = poison.mask >> 1 & ~(UINT64_C(1) << (fraction - 1));
+    if (fraction > 3 && fraction < 63) poison.mask = poison.mask >> 1 & ~(UINT64_C(1) << (fraction - 1));
     poison.bits = poison.untouched & poison.mask;
     return poison;
 }

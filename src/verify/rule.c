@@ -41,6 +41,19 @@ gpuc_tolerance gpuc_close(double rel, double abs)
     return gpuc_tolerance_of(GPUC_WITHIN_CLOSE, 0, rel, abs);
 }
 
+gpuc_tolerance gpuc_nmse(double mean)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_NMSE, 0, mean, 0);
+}
+
+/* The other kinds mean the same for the parts as for the pairs. */
+gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance)
+{
+    if (tolerance.kind >= GPUC_WITHIN_ULP && tolerance.kind <= GPUC_WITHIN_CLOSE)
+        tolerance.kind = GPUC_WITHIN_COMPLEX;
+    return tolerance;
+}
+
 static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text *why)
 {
     *margin = gpuc_exact_from(GPUC_TYPE_DOUBLE, given);
@@ -50,10 +63,18 @@ static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text 
     return false;
 }
 
+static void gpuc_scale_margins(gpuc_rule *rule, int scale)
+{
+    rule->ulp.exponent += scale;
+    rule->rel.exponent += scale;
+    rule->abs.exponent += scale;
+}
+
 bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const gpuc_tolerance *tolerance,
                     gpuc_text *why)
 {
-    const gpuc_tolerance_kind kind = tolerance->kind;
+    gpuc_tolerance_kind kind = tolerance->kind;
+    if (kind > GPUC_WITHIN_CLOSE) kind = gpuc_load_bits(&tolerance->ulp, 8) ? GPUC_WITHIN_ULP : GPUC_WITHIN_CLOSE;
     const bool close = kind == GPUC_WITHIN_CLOSE;
     memset(rule, 0, sizeof *rule);
     rule->got = got;
@@ -74,9 +95,12 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
         gpuc_text_put(why, "structs are compared as bytes, so they take no tolerance");
         return false;
     }
-    return (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
+    const bool made = (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
            ((kind != GPUC_WITHIN_REL && !close) || gpuc_take_margin(&rule->rel, &tolerance->rel, why)) &&
            ((kind != GPUC_WITHIN_ABS && !close) || gpuc_take_margin(&rule->abs, &tolerance->abs, why));
+    rule->in_pairs = tolerance->kind == GPUC_WITHIN_COMPLEX;
+    gpuc_scale_margins(rule, -rule->in_pairs);
+    return made;
 }
 
 /* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
@@ -88,7 +112,8 @@ static int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
     const int least = 1 - format->max_exponent;
     const bool smaller_gap = !(want->high << 1 | want->low) && !rule->ulp_away_from_zero;
     const int exponent = want->high ? want->exponent - smaller_gap : least;
-    return GPUC_MIN(GPUC_MAX(exponent, least), format->max_exponent) - format->fraction_bits;
+    const int most = format->max_exponent + GPUC_LACKS_INFINITY(format);
+    return GPUC_MIN(GPUC_MAX(exponent, least), most) - format->fraction_bits;
 }
 
 /* Whether the two have a distance that a tolerance can cover. */
@@ -123,8 +148,8 @@ bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
         const uint64_t bits = gpuc_load_bits(got, rule->got.size);
         const uint64_t rounded = gpuc_exact_to_real(&ought, type, GPUC_ROUND_NEAREST);
         if (bits == rounded || rule->kind == GPUC_WITHIN_BITS) return bits == rounded;
-        if (is.kind == GPUC_EXACT_NAN) return ought.kind == GPUC_EXACT_NAN;
-        return !is.high && !gpuc_exact_from(type, &rounded).high;
+        const gpuc_exact nearest = gpuc_exact_from(type, &rounded);
+        return is.kind == GPUC_EXACT_NAN ? nearest.kind == GPUC_EXACT_NAN : !is.high && !nearest.high;
     }
     if (!gpuc_rule_can_measure(rule, &is, &ought)) return false;
 
@@ -134,6 +159,37 @@ bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
     gpuc_exact_add(&room, &is, !below);
     gpuc_exact_add(&room, &ought, below);
     gpuc_add_allowance(rule, &ought, &room);
+    return !gpuc_exact_total(&room).negative;
+}
+
+static gpuc_exact gpuc_modulus(const gpuc_exact parts[2])
+{
+    gpuc_exact_sum sum;
+    sum.count = 0;
+    gpuc_exact_add_product(&sum, &parts[0], &parts[0]);
+    gpuc_exact_add_product(&sum, &parts[1], &parts[1]);
+    const gpuc_exact square = gpuc_exact_total(&sum);
+    return gpuc_exact_root(&square);
+}
+
+bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want, size_t index)
+{
+    const char *got = (const char *)all_got, *want = (const char *)all_want;
+    gpuc_rule full = *rule;
+    gpuc_scale_margins(&full, 1);
+    gpuc_exact ought[2], off[2];
+    for (size_t part = 0, at = index / 2 * 2; part < 2; part++, at++) {
+        const gpuc_exact is = gpuc_exact_from(rule->got.type, got + at * rule->got.size);
+        ought[part] = gpuc_exact_from(rule->want.type, want + at * rule->want.size);
+        if (!gpuc_rule_can_measure(rule, &is, &ought[part]))
+            return gpuc_rule_accepts(&full, got + index * rule->got.size, want + index * rule->want.size);
+        off[part] = gpuc_exact_difference(&is, &ought[part]);
+    }
+    const gpuc_exact size = gpuc_modulus(ought), distance = gpuc_modulus(off);
+    gpuc_exact_sum room;
+    room.count = 0;
+    gpuc_exact_add(&room, &distance, true);
+    gpuc_add_allowance(&full, &size, &room);
     return !gpuc_exact_total(&room).negative;
 }
 

@@ -75,7 +75,7 @@ static void gpuc_filter_reals(gpuc_sieve *sieve)
     gpuc_spread_real(sieve, &filter->lesser_gain, gpuc_exact_scaled(false, (1 << 18) - 1, gain - 18));
     gpuc_spread(sieve, &filter->slack, 4);
     gpuc_spread_real(sieve, &filter->huge, gpuc_exact_scaled(false, 1, lane->max_exponent));
-    sieve->can_find_wrong = slope.exponent < lane->max_exponent;
+    sieve->can_find_wrong = slope.exponent < lane->max_exponent && !rule->in_pairs;
 
     const bool close = rule->kind == GPUC_WITHIN_CLOSE;
     gpuc_spread_real(sieve, &filter->error_slope, close ? slope : absolute ? zero : one);
@@ -98,9 +98,9 @@ static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
 {
     const gpuc_type got = sieve->rule->got.type, lane = sieve->lane_type;
     sieve->fed_as[0] = sieve->fed_as[1] = lane;
-    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type) {
+    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type && got <= GPUC_TYPE_BF16) {
         sieve->fed_as[0] = sieve->fed_as[1] = got;
-        return (gpuc_pairing)(GPUC_PAIR_HALF + (got - GPUC_TYPE_HALF));
+        return got == GPUC_TYPE_HALF ? GPUC_PAIR_HALF : GPUC_PAIR_BF16;
     }
     if (lane == GPUC_TYPE_DOUBLE && gpuc_type_is_real(got) && got != lane) {
         sieve->fed_as[0] = GPUC_TYPE_FLOAT;

@@ -14,6 +14,8 @@ GPUC_API gpuc_number gpuc_number_signed(long long value);
 GPUC_API gpuc_number gpuc_number_unsigned(unsigned long long value);
 GPUC_API gpuc_number gpuc_number_half(gpuc_half value);
 GPUC_API gpuc_number gpuc_number_bf16(gpuc_bf16 value);
+GPUC_API gpuc_number gpuc_number_e4m3(gpuc_e4m3 value);
+GPUC_API gpuc_number gpuc_number_e5m2(gpuc_e5m2 value);
 GPUC_API gpuc_number gpuc_number_float(float value);
 GPUC_API gpuc_number gpuc_number_double(double value);
 GPUC_API gpuc_number gpuc_number_long_double(long double value);
@@ -35,6 +37,8 @@ template <class Value> constexpr gpuc_type gpuc_type_of()
     } else {
         return std::is_same_v<Plain, gpuc_half>     ? GPUC_TYPE_HALF
                : std::is_same_v<Plain, gpuc_bf16>   ? GPUC_TYPE_BF16
+               : std::is_same_v<Plain, gpuc_e4m3>   ? GPUC_TYPE_E4M3
+               : std::is_same_v<Plain, gpuc_e5m2>   ? GPUC_TYPE_E5M2
                : std::is_same_v<Plain, float>       ? GPUC_TYPE_FLOAT
                : std::is_same_v<Plain, double>      ? GPUC_TYPE_DOUBLE
                : std::is_same_v<Plain, long double> ? GPUC_TYPE_LONG_DOUBLE
@@ -65,6 +69,10 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
         return gpuc_number_half(value);
     else if constexpr (std::is_same_v<Value, gpuc_bf16>)
         return gpuc_number_bf16(value);
+    else if constexpr (std::is_same_v<Value, gpuc_e4m3>)
+        return gpuc_number_e4m3(value);
+    else if constexpr (std::is_same_v<Value, gpuc_e5m2>)
+        return gpuc_number_e5m2(value);
     else if constexpr (std::is_same_v<Value, float>)
         return gpuc_number_float(value);
     else if constexpr (std::is_same_v<Value, double>)
@@ -98,6 +106,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     unsigned long: (sizeof(long) == 8 ? GPUC_TYPE_U64 : GPUC_TYPE_U32),         \
     long long: GPUC_TYPE_I64, unsigned long long: GPUC_TYPE_U64,                \
     gpuc_half: GPUC_TYPE_HALF, gpuc_bf16: GPUC_TYPE_BF16,                       \
+    gpuc_e4m3: GPUC_TYPE_E4M3, gpuc_e5m2: GPUC_TYPE_E5M2,                       \
     float: GPUC_TYPE_FLOAT, double: GPUC_TYPE_DOUBLE,                           \
     long double: GPUC_TYPE_LONG_DOUBLE,                                         \
     default: GPUC_TYPE_BYTES)
@@ -108,6 +117,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
     unsigned long long: gpuc_number_unsigned,                                                           \
     gpuc_half: gpuc_number_half, gpuc_bf16: gpuc_number_bf16,                                           \
+    gpuc_e4m3: gpuc_number_e4m3, gpuc_e5m2: gpuc_number_e5m2,                                           \
     float: gpuc_number_float, double: gpuc_number_double, long double: gpuc_number_long_double,         \
     default: gpuc_number_pointer)(value)
 

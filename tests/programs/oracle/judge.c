@@ -28,6 +28,8 @@ static const layout layouts[] = {
     {8, false, 0, 0, 0},
     {2, true, 11, -14, 15},
     {2, true, 8, -126, 127},
+    {1, true, 4, -6, 8},
+    {1, true, 3, -14, 15},
     {4, true, 24, -126, 127},
     {8, true, 53, -1022, 1023},
     {sizeof(long double), true, LDBL_MANT_DIG, LDBL_MIN_EXP - 1, LDBL_MAX_EXP - 1},
@@ -52,6 +54,32 @@ static uint64_t bits_of(const layout *type, const void *element)
     return bits;
 }
 
+/* E4M3 ends at 448. Its one NaN is also what it overflows to. */
+static bool lacks_infinity(const layout *type)
+{
+    return type->precision == 4;
+}
+
+static void load_byte(mpfr_t value, const layout *type, unsigned bits)
+{
+    const unsigned steps = 1U << (type->precision - 1), field = (bits & 0x7f) / steps;
+    mpfr_set_ui_2exp(value, field ? steps + bits % steps : 2 * (bits % steps),
+                     (long)field + type->least_exponent - type->precision, MPFR_RNDN);
+    if (!lacks_infinity(type) && field == 31) mpfr_set_inf(value, 1);
+    mpfr_setsign(value, value, (int)(bits >> 7), MPFR_RNDN);
+    if ((bits & 0x7f) > (lacks_infinity(type) ? 0x7e : 0x7c)) mpfr_set_nan(value);
+}
+
+static uint64_t byte_bits(const layout *type, const mpfr_t value)
+{
+    for (unsigned bits = 0; bits < 0x7f; bits++) {
+        load_byte(spare, type, bits);
+        if (!mpfr_nan_p(value) && !mpfr_nan_p(spare) && mpfr_cmpabs(spare, value) == 0)
+            return bits | (mpfr_signbit(value) ? 0x80U : 0);
+    }
+    return mpfr_signbit(value) ? 0xff : 0x7f;
+}
+
 static void load(mpfr_t value, const layout *type, const void *element)
 {
     const uint64_t bits = bits_of(type, element);
@@ -60,6 +88,8 @@ static void load(mpfr_t value, const layout *type, const void *element)
         mpfr_set_sj(value, (int64_t)(bits << unused) >> unused, MPFR_RNDN);
     } else if (!type->precision) {
         mpfr_set_uj(value, bits, MPFR_RNDN);
+    } else if (type->size == 1) {
+        load_byte(value, type, (unsigned)bits);
     } else if (type->precision == 11) {
         if ((bits & 0x7fff) > 0x7c00)
             mpfr_set_nan(value);
@@ -125,6 +155,7 @@ static bool store(const layout *type, void *element, const mpfr_t value)
         const double twice = mpfr_get_d(rounded, MPFR_RNDN);
         memcpy(&bits, type->size == 8 ? (const void *)&twice : (const void *)&single,
                type->size == 8 ? 8 : 4);
+        if (type->size == 1) bits = byte_bits(type, rounded);
         if (type->size == 2) bits = type->precision == 11 ? half_bits(rounded) : bits >> 16;
     }
     memcpy(element, &bits, type->size);
@@ -170,6 +201,9 @@ static bool passes(const heading *batch, const void *got, const void *want, bool
     if (!converts) return false;
     if (kind == GPUC_WITHIN_BITS && batch->got.type == batch->want.type)
         return !memcmp(got, want, type->size);
+    if (lacks_infinity(type) && mpfr_nan_p(got_value) && mpfr_number_p(want_value))
+        return mpfr_cmpabs_ui(want_value, 464) > 0;
+    if (lacks_infinity(type) && mpfr_nan_p(got_value)) return true;
     if (mpfr_nan_p(got_value) || mpfr_nan_p(want_value))
         return mpfr_nan_p(got_value) && mpfr_nan_p(want_value);
     if (type->precision && (kind == GPUC_WITHIN_EQUAL || kind == GPUC_WITHIN_BITS || mpfr_inf_p(got_value))) {
@@ -316,14 +350,15 @@ static void write_random(int got, int want, size_t tolerance, bool tame)
     write_batch(&batch);
 }
 
-/* Every 16-bit value as the expected one, or as the result against a double at or beside a tie. */
+/* Every 8- or 16-bit value as the expected one, or as the result against a double at or beside a tie. */
 static void write_every_value(int type, size_t tolerance, bool against_double)
 {
-    const heading batch = make_heading(type, against_double ? GPUC_TYPE_DOUBLE : type, tolerance, 65536);
+    const size_t size = layouts[type].size;
+    const heading batch = make_heading(type, against_double ? GPUC_TYPE_DOUBLE : type, tolerance, size == 1 ? 8192 : 65536);
     for (size_t i = 0; i < batch.count; i++) {
         const uint16_t bits = (uint16_t)i, other = (uint16_t)(i + draw() % 7 - 3);
         if (against_double) {
-            memcpy(gots + 2 * i, &bits, 2);
+            memcpy(gots + size * i, &bits, size);
             load(got_value, &layouts[type], &bits);
             load(want_value, &layouts[type], &other);
             mpfr_add(want_value, want_value, got_value, MPFR_RNDN);
@@ -331,8 +366,8 @@ static void write_every_value(int type, size_t tolerance, bool against_double)
             store(&layouts[GPUC_TYPE_DOUBLE], wants + 8 * i, want_value);
             nudge(&layouts[GPUC_TYPE_DOUBLE], wants + 8 * i, small_step());
         } else {
-            memcpy(wants + 2 * i, &bits, 2);
-            choose_result(&batch, gots + 2 * i, &bits, false);
+            memcpy(wants + size * i, &bits, size);
+            choose_result(&batch, gots + size * i, &bits, false);
         }
     }
     write_batch(&batch);
@@ -354,7 +389,7 @@ int main(void)
             for (size_t tolerance = 0; tolerance < GPUC_COUNT_OF(tolerances); tolerance++)
                 for (int round = 0; round < (got >= GPUC_TYPE_HALF && want >= got ? 6 : 2); round++)
                     write_random(got, want, tolerance, round == 0);
-    for (int type = GPUC_TYPE_HALF; type <= GPUC_TYPE_BF16; type++) {
+    for (int type = GPUC_TYPE_HALF; type <= GPUC_TYPE_E5M2; type++) {
         for (size_t tolerance = 0; tolerance < 6; tolerance++) {
             write_every_value(type, tolerance, false);
             write_every_value(type, tolerance, true);

@@ -1,0 +1,13 @@
+/* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
+#ifndef GPUC_VERIFY_WHOLE_H
+#define GPUC_VERIFY_WHOLE_H
+
+#include "src/verify/compare.h"
+
+#define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
+
+/* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */
+GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
+                                                        const void *want, gpuc_text *report);
+
+#endif
