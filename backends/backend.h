@@ -322,6 +322,12 @@ typedef struct {
     /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API.
      */
     const char *(*error_name)(void *context, int64_t code);
+
+    /* Starts timing what is queued from here on; with `native`, the test may queue it through the vendor's
+     * handle. NULL or GPUC_ABSENT, with nothing in the log: gpucheck uses the host's clock. */
+    gpuc_status (*start_clock)(void *queue, bool native, gpuc_log *log);
+    /* Follows each start, before the queue is released. Waits for that work, and gives the device's time. */
+    gpuc_status (*stop_clock)(void *queue, int64_t *nanoseconds, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

@@ -31,4 +31,6 @@
 
 #include "src/api/public/data.h"
 
+#include "src/api/public/timing.h"
+
 #endif

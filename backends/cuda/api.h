@@ -22,6 +22,10 @@
     X(create_stream, cuStreamCreate, hipStreamCreateWithFlags, (void **, unsigned))                          \
     X(destroy_stream, cuStreamDestroy_v2, hipStreamDestroy, (void *))                                        \
     X(wait_for_stream, cuStreamSynchronize, hipStreamSynchronize, (void *))                                  \
+    X(create_event, cuEventCreate, hipEventCreateWithFlags, (void **, unsigned))                             \
+    X(destroy_event, cuEventDestroy_v2, hipEventDestroy, (void *))                                           \
+    X(record_event, cuEventRecord, hipEventRecord, (void *, void *))                                         \
+    X(time_between, cuEventElapsedTime, hipEventElapsedTime, (float *, void *, void *))                      \
     X(allocate, cuMemAlloc_v2, hipMalloc, (void **, size_t))                                                 \
     X(allocate_managed, cuMemAllocManaged, hipMallocManaged, (void **, size_t, unsigned))                    \
     X(allocate_pinned, cuMemHostAlloc, hipHostMalloc, (void **, size_t, unsigned))                           \

@@ -36,7 +36,7 @@ static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *in
 /* Not a non-blocking one, so that it keeps its order with the default stream of a user's library. */
 static gpuc_status gpuc_cu_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL};
+    gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL, {NULL, NULL}};
     if (GPUC_CU_CALL(made.driver, create_stream, (&made.stream, 0), log)) return GPUC_BROKEN;
     *queue = memcpy(GPUC_NEW(gpuc_cu_queue, 1), &made, sizeof made);
     return GPUC_OK;
@@ -51,6 +51,27 @@ static gpuc_status gpuc_cu_finish(void *queue, gpuc_log *log)
 static gpuc_status gpuc_cu_finish_context(void *context, gpuc_log *log)
 {
     return GPUC_CU_CALL(((gpuc_cu_context *)context)->driver, wait_for_device, (), log);
+}
+
+/* The stream keeps its order with the default one, so the events also enclose a launch by <<<>>>. */
+static gpuc_status gpuc_cu_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_cu_queue *on = (gpuc_cu_queue *)queue;
+    for (int i = 0; i < 2; i++)
+        if (GPUC_CU_CALL(on->driver, create_event, (&on->events[i], 0), log)) return GPUC_BROKEN;
+    return GPUC_CU_CALL(on->driver, record_event, (on->events[0], on->stream), log);
+}
+
+static gpuc_status gpuc_cu_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    float milliseconds = 0;
+    if (GPUC_CU_CALL(on->driver, record_event, (on->events[1], on->stream), log) || gpuc_cu_finish(queue, log) ||
+        GPUC_CU_CALL(on->driver, time_between, (&milliseconds, on->events[0], on->events[1]), log) ||
+        GPUC_CU_CALL(on->driver, destroy_event, (on->events[0]), log))
+        return GPUC_BROKEN;
+    *nanoseconds = (int64_t)((double)milliseconds * 1e6);
+    return GPUC_CU_CALL(on->driver, destroy_event, (on->events[1]), log);
 }
 
 static gpuc_status gpuc_cu_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
@@ -154,7 +175,7 @@ static gpuc_function gpuc_cu_symbol(void *context, const char *name)
      gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
      gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
      gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name}
+     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock}
 /* clang-format on */
 
 const gpuc_backend *gpuc_cuda_backend(void)

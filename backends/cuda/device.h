@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     const gpuc_cu_driver *driver;
     void *stream;
+    void *events[2]; /* while the clock runs */
 } gpuc_cu_queue;
 
 /* GPUC_BROKEN, with the call and its error in the log, for any result but success. */

@@ -70,7 +70,7 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
                                               {GPUC_PASS_VALUE, NULL, &last, sizeof last}};
     const gpuc_launch_desc desc = {
         3, {6, 6, 10}, {2, 3, 2}, {5, 700, 90000}, arguments, GPUC_COUNT_OF(arguments)};
-    gpuc_cu_queue queue = {driver, NULL};
+    gpuc_cu_queue queue = {driver, NULL, {NULL, NULL}};
     gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
 
     /* A small grid has it launched in parts. */

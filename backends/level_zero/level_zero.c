@@ -57,5 +57,7 @@ const gpuc_backend *gpuc_level_zero_backend(void)
     backend.native = gpuc_ze_native;
     backend.symbol = gpuc_ze_symbol;
     backend.error_name = gpuc_ze_error_name;
+    backend.start_clock = gpuc_ze_start_clock;
+    backend.stop_clock = gpuc_ze_stop_clock;
     return &backend;
 }

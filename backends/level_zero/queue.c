@@ -5,7 +5,7 @@
  * which each command ends before its call returns. */
 gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false};
+    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false, NULL};
     const gpuc_ze_device *device = made.context->device;
     made.synchronous = device->api_version < (1 << 16 | 7) || !gpuc_ze()->zeCommandListHostSynchronize;
     gpuc_ze_command_queue_desc desc = GPUC_ZEROED;
@@ -41,6 +41,30 @@ gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
                            self->device->handle, memory);
     return GPUC_ZE_ASK(log, zeMemAllocDevice, self->handle, &device, bytes, alignment, self->device->handle,
                        memory);
+}
+
+gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
+    void *stamps = NULL;
+    if (gpuc_ze_allocate(self->context, GPUC_MEMORY_STAGING, 2 * sizeof *self->stamps, &stamps, log))
+        return GPUC_BROKEN;
+    self->stamps = (uint64_t *)stamps;
+    return GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps, GPUC_ZE_NO_EVENTS);
+}
+
+/* For the properties that gpucheck asks for, the resolution is in nanoseconds. The counter wraps. */
+gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+{
+    const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
+    const gpuc_ze_device_properties *device = &self->context->device->properties;
+    if (GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps + 1, GPUC_ZE_NO_EVENTS) ||
+        gpuc_ze_finish(queue, log))
+        return GPUC_BROKEN;
+    uint64_t ticks = self->stamps[1] - self->stamps[0];
+    if (device->timestampValidBits < 64) ticks %= UINT64_C(1) << device->timestampValidBits;
+    *nanoseconds = (int64_t)(ticks * device->timerResolution);
+    return GPUC_ZE_MUST(log, zeMemFree, self->context->handle, self->stamps);
 }
 
 static void *gpuc_ze_address(gpuc_region region)

@@ -8,11 +8,14 @@ typedef struct {
     gpuc_ze_context *context;
     gpuc_ze_command_list_handle list; /* an immediate one */
     bool synchronous;
+    uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
 } gpuc_ze_queue;
 
 /* Slots of gpuc_backend. */
 GPUC_INTERNAL gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_start_clock(void *queue, bool native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);

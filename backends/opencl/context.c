@@ -141,6 +141,18 @@ static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_comm
     return gpuc_cl_check(state, command->call, log);
 }
 
+static gpuc_status gpuc_cl_add_time(gpuc_cl_queue *queue, void *event, gpuc_log *log)
+{
+    uint64_t times[2] = {0, 0};
+    for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t name = i ? GPUC_CL_PROFILING_COMMAND_END : GPUC_CL_PROFILING_COMMAND_START;
+        const int32_t error = queue->api->GetEventProfilingInfo(event, name, sizeof times[i], &times[i], NULL);
+        GPUC_CL_TRY(gpuc_cl_check(error, "clGetEventProfilingInfo", log));
+    }
+    queue->nanoseconds += (int64_t)(times[1] - times[0]);
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
@@ -148,6 +160,7 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
     for (size_t i = 0; i < own->pending.count; i++) {
         if (status == GPUC_OK) status = gpuc_cl_check_done(api, &own->pending.items[i], log);
+        if (status == GPUC_OK && own->untimed) status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
         const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
     }
@@ -155,4 +168,32 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     if (status == GPUC_OK && own->context->fault_log.path[0])
         return gpuc_cl_check_fault_log(own->context, log);
     return status;
+}
+
+/* Profiling slows every command, so another queue stands in only while the clock runs. A test that holds the
+ * usual one would go around it. */
+gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    if (native) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_finish(own, log));
+    int32_t error = GPUC_CL_SUCCESS;
+    void *timed = own->api->CreateCommandQueue(own->context->native, own->context->device->id,
+                                               GPUC_CL_QUEUE_PROFILING_ENABLE, &error);
+    GPUC_CL_TRY(gpuc_cl_check_made(timed, error, "clCreateCommandQueue", log));
+    own->untimed = own->native;
+    own->native = timed;
+    own->nanoseconds = 0;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const gpuc_status status = gpuc_cl_finish(own, log);
+    const int32_t error = own->api->ReleaseCommandQueue(own->native);
+    own->native = own->untimed;
+    own->untimed = NULL;
+    *nanoseconds = own->nanoseconds;
+    return gpuc_cl_worse(status, gpuc_cl_check(error, "clReleaseCommandQueue", log));
 }

@@ -18,6 +18,8 @@ typedef struct {
     void *native;
     void *event; /* where the next command leaves its event for gpuc_cl_queued */
     GPUC_LIST(gpuc_cl_command) pending;
+    void *untimed; /* the usual queue, while `native` is one that profiles */
+    int64_t nanoseconds; /* of its finished commands */
 } gpuc_cl_queue;
 
 typedef struct {
@@ -43,6 +45,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *
 /* Makes `own_queue`, for the backend's own commands, unless it is there. */
 GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 
 /* Queues a command and keeps its event, since clFinish need not report a command that failed. */
 #define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                        \

@@ -86,6 +86,8 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_native,
         gpuc_cl_symbol,
         gpuc_cl_error_name,
+        gpuc_cl_start_clock,
+        gpuc_cl_stop_clock,
     };
     return &backend;
 }

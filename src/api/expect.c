@@ -40,6 +40,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     gpuc_storage *storage = span->storage;
     look->name = gpuc_span_name(span, look->name);
     look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    if (storage->timing_checked) *storage->timing_checked = true;
+    if (look->want_span && look->want_span->storage->timing_checked) *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
     gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
     look->had_suspects = earlier != NULL;

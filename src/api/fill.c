@@ -23,6 +23,7 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
         return gpuc_stop(test, "%s holds %s (%zu bytes each), and cannot be filled with %s (%zu bytes each)",
                          filling->name, gpuc_type_name(to.type), to.size, gpuc_type_name(from.type),
                          from.size);
+    storage->timing_checked = NULL;
     /* A fill writes the padding anew, which would hide a stray write there. */
     if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
     if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;

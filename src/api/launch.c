@@ -39,6 +39,7 @@ static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpu
 {
     if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
     storage->last_use = *use;
+    storage->timing_checked = NULL;
     gpuc_expose(test, storage);
 }
 
@@ -46,7 +47,7 @@ static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpu
  * launch from another line, and only so often in a test, for a stray write to be traced to its line. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
-    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->queue->context->more_queues.count ||
+    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing || test->queue->context->more_queues.count ||
         test->native)
         return true;
     for (size_t i = 0; i < call->count; i++) {

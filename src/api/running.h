@@ -22,6 +22,7 @@ typedef enum {
     GPUC_OWNED_KERNEL,
     GPUC_OWNED_QUEUE,
     GPUC_OWNED_STREAM,
+    GPUC_OWNED_TIMER,
     GPUC_OWNED_OTHER
 } gpuc_owned_kind;
 
@@ -83,6 +84,7 @@ typedef struct {
     GPUC_LIST(gpuc_storage *) exposed; /* those whose guards are due for inspection */
 
     bool has_globals;
+    bool is_timing; /* a run of GPUC_TIMED is on the clock */
     bool native; /* the test can reach the device behind our back */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;

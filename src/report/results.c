@@ -1,4 +1,5 @@
 #include "src/report/results.h"
+#include "src/report/timing.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"
 
@@ -58,6 +59,7 @@ void gpuc_result_reset(gpuc_test_result *result)
     while (result->messages.count)
         free(result->messages.items[--result->messages.count].text);
     result->messages_left_out = 0;
+    gpuc_names_free(&result->timings);
     result->verdict = GPUC_VERDICT_NOT_RUN;
     gpuc_text_free(&result->output);
     gpuc_text_free(&result->members);
@@ -144,6 +146,7 @@ void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
                         result->expected_by, gpuc_verdict_word(observed), gpuc_verdict_word(expected));
     }
     if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
+    gpuc_settle_timings(result);
     gpuc_run_count_result(run, result);
 }
 

@@ -5,6 +5,7 @@
 #include "backends/backend.h"
 #include "src/base/memory.h"
 #include "src/base/text.h"
+#include "src/os/file.h"
 
 /* A later one outranks an earlier. */
 typedef enum {
@@ -79,6 +80,7 @@ struct gpuc_test_result {
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
+    gpuc_names timings; /* until it is finished: see timing.h */
     /* Standard output and error, any bytes. A pass's is dropped once it has been reported. */
     gpuc_text output;
     /* Further members for its JSON object, each after a comma, with no bare '<'. A merge keeps them. */

@@ -96,7 +96,8 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
-    if (event == GPUC_EVENT_TIME_LIMIT) return;
+    if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING) return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
     if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;

@@ -121,6 +121,7 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     const bool over = energy.noise > allowed * energy.signal;
     /* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
     const bool hole = energy.not_zero >= 64 && energy.hole > 4 * energy.worst && 64 * energy.hole > usual_error;
+    if (result.unwritten || result.unexpected_nans) return result;
     if (result.mismatches) {
         gpuc_text_put(report, "\nthat is gpuc_nmse's cap on each element; the mean square error is ");
     } else if (over || hole) {
@@ -130,7 +131,7 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     } else {
         return result;
     }
-    gpuc_text_real(report, energy.signal > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
+    gpuc_text_real(report, energy.noise > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
     gpuc_text_put(report, " of the signal's (allowed: ");
     gpuc_text_real(report, (long double)desc->tolerance.rel, 6);
     gpuc_text_put(report, ")");

@@ -13,7 +13,7 @@ from pathlib import Path
 from support.building import ROOT
 from support.running import Run
 
-TEST = re.compile(r"(?:/\* (fails|skips): ((?:(?!\*/).)*)\*/\n)?GPUC_(?:HOST_)?TEST(?:_F|_EACH)?\((\w+), (\w+)", re.S)
+TEST = re.compile(r"(?:/\* (fails|skips): ((?:(?!\*/).)*)\*/\n)?GPUC_(?:HOST_)?TEST(?:_F|_EACH|_GRID)?\((\w+), (\w+)", re.S)
 
 
 @dataclass

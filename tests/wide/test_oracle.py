@@ -8,8 +8,8 @@ from pathlib import Path
 from support.building import ROOT, compile_c, is_current
 from support.running import run
 
-PARTS = [*sorted(map(str, ROOT.glob("src/verify/*.c"))), "src/os/lanes.c", "src/os/float_mode.c",
-         "src/base/text.c", "src/base/memory.c", "src/base/hash.c"]
+PARTS = [*sorted(str(path) for path in ROOT.glob("src/verify/*.c") if path.stem not in ("npy", "screen")),
+         "src/os/lanes.c", "src/os/float_mode.c", "src/base/text.c", "src/base/memory.c", "src/base/hash.c"]
 
 
 class Oracle(unittest.TestCase):

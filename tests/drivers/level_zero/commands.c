@@ -1,6 +1,8 @@
 /* Immediate command lists. Only the two kinds that keep their order are on offer. */
 #include "stand_in.h"
 
+#include <time.h>
+
 /* From Level Zero 1.7, which is later than Debian's header. */
 enum { QUEUE_FLAG_IN_ORDER = 2 };
 
@@ -149,11 +151,26 @@ static ze_result_t append_barrier(ze_command_list_handle_t handle, ze_event_hand
     return end_command(begin_command(handle));
 }
 
+/* Runs what came before, where a device would only queue the reading. */
+static ze_result_t append_timestamp(ze_command_list_handle_t handle, uint64_t *to, ze_event_handle_t signal,
+                                    uint32_t count, ze_event_handle_t *waits)
+{
+    MAY_FAIL(zeCommandListAppendWriteGlobalTimestamp);
+    REQUIRE_NO_EVENTS(signal, count, waits);
+    REQUIRE(allocation_at(to));
+    run_commands(live(LIST, handle));
+    struct timespec now;
+    REQUIRE(timespec_get(&now, TIME_UTC));
+    *to = ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) / TICK_NANOSECONDS % (UINT64_C(1) << TICK_BITS);
+    return ZE_RESULT_SUCCESS;
+}
+
 TABLE(CommandList, command_list)
 {
     table->pfnCreateImmediate = create_list;
     table->pfnDestroy = destroy_list;
     table->pfnAppendBarrier = append_barrier;
+    table->pfnAppendWriteGlobalTimestamp = append_timestamp;
     table->pfnAppendMemoryCopy = append_copy;
     table->pfnAppendMemoryFill = append_fill;
     table->pfnAppendImageCopyToMemory = append_image_to_memory;

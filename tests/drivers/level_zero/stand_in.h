@@ -113,4 +113,7 @@ ze_result_t append_launch(ze_command_list_handle_t handle, ze_kernel_handle_t la
     ze_result_t zeGet##Name##ProcAddrTable(__attribute__((unused)) ze_api_version_t version, \
                                            ze_##name##_dditable_t *table)
 
+/* Of the device's clock. */
+enum { TICK_NANOSECONDS = 80, TICK_BITS = 32 };
+
 #endif

@@ -50,7 +50,8 @@ static void check_sieve(const gpuc_rule *rule, bool find_wrong)
     gpuc_sieve_stop(&sieve);
 }
 
-static int64_t count_mismatches(void)
+/* Amid mismatches, an element that passes while it equals poison may be counted as part of their hole. */
+static bool counts_right(int64_t mismatches)
 {
     gpuc_suspects suspects = {0};
     gpuc_text text = {0};
@@ -68,8 +69,11 @@ static int64_t count_mismatches(void)
                          batch.count - split);
     const gpuc_comparison_result result = gpuc_comparison_end(comparison, &text);
     gpuc_text_free(&text);
+    int64_t most = mismatches;
+    for (size_t i = 0; mismatches && i < suspects.count; i++)
+        most += suspects.items[i].count;
     free(suspects.items);
-    return result.mismatches;
+    return result.mismatches >= mismatches && result.mismatches <= most;
 }
 
 static bool is_nan(gpuc_type type, const void *value)
@@ -114,7 +118,7 @@ static void check_batch(void)
     passing += (long)batch.count - (long)mismatches;
     check_sieve(&rule, false);
     check_sieve(&rule, true);
-    if (count_mismatches() != mismatches)
+    if (!counts_right(mismatches))
         fault("the count of mismatches is wrong in the batch that starts with", 0);
     if (batch.tolerance.kind <= GPUC_WITHIN_BITS) check_conversion();
 }

@@ -1,0 +1,149 @@
+/* gpuc_nmse, gpuc_complex and the 8-bit reals, on buffers that the host fills. */
+#include "gpucheck.h"
+
+#include <math.h>
+
+enum { SIDE = 128, AREA = SIDE * SIDE };
+
+static const double *normal_signal(void)
+{
+    gpuc_buffer *signal = GPUC_BUFFER(double, AREA);
+    GPUC_FILL_NORMAL(signal, 0, 1);
+    return GPUC_READ(double, signal);
+}
+
+GPUC_TEST(nmse, passes_noise_under_the_mean)
+{
+    const double *want = normal_signal();
+    gpuc_buffer *c = GPUC_MATRIX(float, SIDE, SIDE, SIDE + 1);
+    GPUC_FILL(c, i, want[i] + (i % 2 ? 0.02 : -0.02));
+    GPUC_EXPECT_EACH(c, i, want[i], gpuc_nmse(5e-4));
+}
+
+/* fails: @: c: too far in all from want ... the mean square error is 0.000 ... (allowed: 0.0005) ... no element
+ * stands out ... worst at row */
+GPUC_TEST(nmse, fails_noise_over_the_mean)
+{
+    const double *want = normal_signal();
+    gpuc_buffer *c = GPUC_MATRIX(float, SIDE, SIDE, SIDE + 1);
+    GPUC_FILL(c, i, want[i] + (i % 2 ? 0.025 : -0.025));
+    GPUC_EXPECT_ARRAY(c, want, AREA, gpuc_nmse(5e-4)); /* @ */
+}
+
+/* fails: c: 1 of 16384 elements differ from want ... at row 2, column 44 ... cap on each element */
+GPUC_TEST(nmse, caps_each_element)
+{
+    const double *signal = normal_signal();
+    gpuc_buffer *c = GPUC_MATRIX(gpuc_half, SIDE, SIDE, SIDE), *want = GPUC_BUFFER(gpuc_half, AREA);
+    GPUC_FILL(want, i, signal[i]);
+    GPUC_FILL(c, i, signal[i] + (i == 300 ? 0.7 : 0));
+    GPUC_EXPECT_BUFFER(c, want, gpuc_nmse(5e-4));
+}
+
+/* fails: a result is zero ... worst at 300: got 0, want 0.02 */
+GPUC_TEST(nmse, sees_a_hole_under_the_cap)
+{
+    const double *want = normal_signal();
+    gpuc_buffer *c = GPUC_BUFFER(gpuc_half, AREA);
+    GPUC_FILL(c, i, i == 300 ? 0 : want[i]);
+    GPUC_EXPECT_EACH(c, i, i == 300 ? 0.02 : want[i], gpuc_nmse(5e-4));
+}
+
+GPUC_TEST(nmse, passes_a_relu_whose_noise_crosses_zero)
+{
+    const double *want = normal_signal(), *noise = normal_signal();
+    gpuc_buffer *c = GPUC_BUFFER(float, AREA);
+    GPUC_FILL(c, i, fmax(want[i] + 0.005 * noise[i], 0));
+    GPUC_EXPECT_EACH(c, i, fmax(want[i], 0), gpuc_nmse(5e-4));
+}
+
+/* fails: element 99 was never written */
+GPUC_TEST(nmse, sees_poison)
+{
+    gpuc_buffer *c = GPUC_BUFFER(float, 100);
+    GPUC_FILL(gpuc_slice(c, 0, 99), i, 1);
+    GPUC_EXPECT_EACH(c, i, 1, gpuc_nmse(1));
+}
+
+/* fails: 2 of 4 elements differ ... at 0: got nan, want 1 */
+GPUC_TEST(nmse, keeps_the_rules_for_nan_and_infinity)
+{
+    const float got[] = {NAN, NAN, INFINITY, 1}, want[] = {1, NAN, INFINITY, INFINITY};
+    GPUC_EXPECT_ARRAY(GPUC_BUFFER_FROM(float, got, 4), want, 4, gpuc_nmse(0.01));
+}
+
+/* fails: huge: too far in all ... tiny: too far in all ... silent: 8 of 8 */
+GPUC_TEST(nmse, neither_overflows_nor_underflows)
+{
+    gpuc_buffer *huge = GPUC_BUFFER(double, 8), *tiny = GPUC_BUFFER(double, 8), *silent = GPUC_BUFFER(float, 8);
+    GPUC_FILL(huge, i, 1.02e300);
+    GPUC_FILL(tiny, i, 1.02e-300);
+    GPUC_FILL(silent, i, 1e-30);
+    GPUC_EXPECT_EACH(huge, i, 1e300, gpuc_nmse(1e-4));
+    GPUC_EXPECT_EACH(tiny, i, 1e-300, gpuc_nmse(1e-4));
+    GPUC_EXPECT_EACH(silent, i, 0, gpuc_nmse(1e-4));
+}
+
+/* fails: a tolerance cannot be negative or NaN ... gpuc_complex needs an even number of reals */
+GPUC_TEST(tolerances, refuse_misuse)
+{
+    gpuc_buffer *c = GPUC_BUFFER(float, 3);
+    GPUC_FILL(c, i, 1);
+    GPUC_EXPECT_EACH(c, i, 1, gpuc_nmse(-1));
+    GPUC_EXPECT_EACH(c, i, 1, gpuc_complex(gpuc_abs(1)));
+}
+
+GPUC_TEST(complex, measures_against_the_modulus)
+{
+    const double want[] = {1000, 0, NAN, 5, 0, 0};
+    const float got[] = {1000, 0.9f, NAN, 5.004f, 0, -0.0f};
+    gpuc_buffer *z = GPUC_BUFFER_FROM(float, got, 6);
+    GPUC_EXPECT_ARRAY(z, want, 6, gpuc_complex(gpuc_rel(1e-3)));
+    GPUC_EXPECT_ARRAY(z, want, 6, gpuc_complex(gpuc_ulp(15000)));
+}
+
+/* fails: z: 2 of 200000 elements differ from 1 as complex numbers (allowed: 0 relative + 1 absolute) ... at 199998: got 1.75 */
+GPUC_TEST(complex, adds_the_errors_of_both_parts)
+{
+    gpuc_buffer *z = GPUC_BUFFER(float, 200000);
+    GPUC_FILL(z, i, i < 199998 ? 1 + (i % 1000 == 1) * 0.9 : 1.75);
+    GPUC_EXPECT_EACH(z, i, 1, gpuc_complex(gpuc_abs(1)));
+}
+
+GPUC_SOURCE(bytes, "kernel void put(global uchar *to, int first) { to[get_global_id(0)] = first + get_global_id(0); }");
+
+GPUC_HOST_TEST(fp8, has_the_specified_values)
+{
+    GPUC_EXPECT_EQ(gpuc_to_e4m3(448).bits, 0x7e);
+    GPUC_EXPECT_EQ(gpuc_to_e4m3(464), 448);
+    GPUC_EXPECT_EQ(gpuc_to_e4m3(465).bits, 0x7f);
+    GPUC_EXPECT_EQ(gpuc_from_e4m3(gpuc_to_e4m3(-0.002)), -0x1p-9);
+    GPUC_EXPECT_EQ(gpuc_to_e5m2(57344).bits, 0x7b);
+    GPUC_EXPECT_EQ(gpuc_from_e5m2(gpuc_to_e5m2(61440)), INFINITY);
+}
+
+/* One of the 256 is poison. */
+GPUC_TEST_GRID(fp8, may_hold_any_bits, "type = e4m3, e5m2")
+{
+    uint8_t want[256];
+    for (int i = 0; i < 256; i++)
+        want[i] = (uint8_t)i;
+    gpuc_buffer *y = GPUC_BUFFER_OF(gpuc_axis_type("type"), 256);
+    GPUC_LAUNCH(GPUC_KERNEL(bytes, "put"), gpuc_1d(256), y, 0);
+    GPUC_EXPECT_ARRAY(y, (const void *)want, 256, gpuc_bits());
+}
+
+/* fails: element 1 was never written */
+GPUC_TEST(fp8, poison_is_not_an_expected_nan)
+{
+    gpuc_buffer *y = GPUC_BUFFER(gpuc_e4m3, 2);
+    GPUC_LAUNCH(GPUC_KERNEL(bytes, "put"), gpuc_1d(1), y, 0x7f);
+    GPUC_EXPECT_EACH(y, i, NAN);
+}
+
+/* fails: y: written between its rows ... row 0, column 3 */
+GPUC_TEST(fp8, has_guards)
+{
+    gpuc_buffer *y = GPUC_MATRIX(gpuc_e5m2, 2, 3, 4);
+    GPUC_LAUNCH(GPUC_KERNEL(bytes, "put"), gpuc_1d(7), y, 0);
+}
