@@ -2,6 +2,7 @@
 # setup-all, test-all       every runtime, vendor header and tool; the wider tests on them
 # test-gpu                  the tests that need an NVIDIA GPU
 # corpus, fuzz              all of piglit's files against their baseline; libFuzzer on their parser
+# fuzz-npy                  libFuzzer on the reader of NumPy's files
 # conformance               what a backend must do, on this machine's devices; ARGS="--device=hip"
 # bench                     our speed beside the peers'; ARGS=--gpu on an NVIDIA GPU
 # install, dist             into PREFIX (/usr/local), below DESTDIR; a source archive, in build/
@@ -17,7 +18,7 @@ HEADERS := $(sort $(shell find src backends -name '*.h'))
 EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
 .PHONY: all setup setup-all run test test-all test-gpu corpus fuzz conformance bench lint format check-header clean
-.PHONY: install dist
+.PHONY: fuzz-npy install dist
 .DELETE_ON_ERROR:
 # Goals run in the order given, so that `make -j setup test` sets up first.
 .NOTPARALLEL:
@@ -94,8 +95,8 @@ corpus: build/gpucheck
 	$(PYTHON) tests/corpus.py $(RUNTIME)
 
 FUZZ_SECONDS ?= 600
-PARSER := $(filter-out %/run.c %/collect.c,$(filter src/clfile/% src/base/% src/os/% src/verify/%,$(SOURCES)))
-build/fuzz/clfile: tests/fuzz/clfile.c $(PARSER) $(HEADERS)
+PARSER := $(filter-out %/run.c %/collect.c %/arrays.c,$(filter src/clfile/% src/base/% src/os/% src/verify/%,$(SOURCES)))
+build/fuzz/%: tests/fuzz/%.c $(PARSER) $(HEADERS)
 	@mkdir -p $@.corpus
 	clang -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. $< $(PARSER) -o $@
 
@@ -105,6 +106,10 @@ fuzz: build/fuzz/clfile
 
 bench: gpucheck.h
 	$(PYTHON) bench/table.py $(ARGS)
+
+fuzz-npy: build/fuzz/npy
+	printf '\223NUMPY\1\0\65\0%s1234' '{"descr":">i2","fortran_order":True,"shape":(1,2,)}  ' > $<.corpus/seed
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=512 -timeout=5 -artifact_prefix=$<- $<.corpus
 
 conformance: build/conformance
 	build/conformance $(ARGS)

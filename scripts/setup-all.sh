@@ -44,7 +44,7 @@ unpack_piglit() {
 }
 
 # Tools
-install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev libgtest-dev locales
+install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev libgtest-dev locales python3-numpy
 
 # OpenCL
 install_packages ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev

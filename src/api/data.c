@@ -1,6 +1,7 @@
 #include "src/api/data.h"
 #include "src/api/public/data.h"
 #include "src/api/sources.h"
+#include "src/verify/npy.h"
 #include "src/verify/number.h"
 
 #include <stdlib.h>
@@ -26,7 +27,8 @@ static void gpuc_fit_npy(gpuc_running *test, const gpuc_span *span, const char *
     if (array->element.type == GPUC_TYPE_BYTES && array->element.size == held.size) array->element = held;
 }
 
-bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buffer *buffer, const char *text,
+/* The array must suit the buffer, if `text` names one. False if the test has stopped. */
+static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buffer *buffer, const char *text,
                    gpuc_npy *array)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");

@@ -43,8 +43,22 @@ static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *ar
     return true;
 }
 
+/* Double quotes keep blanks and brackets in a name. */
+static bool gpuc_clf_parse_npy(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const bool quoted = *reader->word == '"';
+    argument->data = GPUC_CLF_NPY;
+    argument->values = reader->word + quoted;
+    argument->value_count = quoted ? strcspn(argument->values, "\"") : reader->size;
+    if (!argument->value_count || (quoted && !argument->values[argument->value_count]))
+        return gpuc_clf_expected(reader, "a file's name");
+    *reader = gpuc_clf_read(argument->values + argument->value_count + quoted, reader->why);
+    return true;
+}
+
 static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
+    if (gpuc_clf_accept(reader, "npy")) return gpuc_clf_parse_npy(reader, argument);
     const gpuc_clf_data data =
         (gpuc_clf_data)(1 + gpuc_clf_find(reader->word, reader->size, "repeat random null"));
     const bool listed = data == GPUC_CLF_LISTED || data == GPUC_CLF_REPEAT;

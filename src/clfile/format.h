@@ -10,7 +10,7 @@ enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX
 #define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
-typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL } gpuc_clf_data;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
 
 /* One arg_in or arg_out. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
     size_t count;               /* of elements */
     const char *values;
-    size_t value_count;
+    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
     gpuc_tolerance tolerance;
     gpuc_image_desc image;
     gpuc_sampler_desc sampler;

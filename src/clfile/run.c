@@ -1,6 +1,7 @@
 #include "src/clfile/run.h"
 #include "src/api/public/device.h"
 #include "src/api/public/tests.h"
+#include "src/clfile/arrays.h"
 #include "src/clfile/numbers.h"
 #include "src/os/regex.h"
 
@@ -92,8 +93,9 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
         gpuc_check_at(path, argument->line, true, false, "the host has memory for these values");
         return NULL;
     }
-    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
     gpuc_defer(free, values);
+    if (argument->data == GPUC_CLF_NPY) return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
+    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
     return values;
 }
 
@@ -143,7 +145,15 @@ static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, co
 static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, bool expect_fail)
 {
     const gpuc_clf_argument *out = slot->out;
-    char *want = gpuc_clf_values(path, out, slot->stride);
+    gpuc_npy array = GPUC_ZEROED;
+    gpuc_element wanted = out->lane;
+    char *want = NULL;
+    if (out->data != GPUC_CLF_NPY || slot->stride != out->lanes) {
+        want = gpuc_clf_values(path, out, slot->stride);
+    } else if (gpuc_clf_load_npy(path, out, &array)) { /* it keeps its own precision */
+        want = array.values.data;
+        wanted = array.element;
+    }
     if (!want) return;
     if (slot->stride != out->lanes) {
         /* The fourth lane of three is never compared. */
@@ -153,7 +163,7 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
             memcpy(want + (4 * element + 3) * size, got + (4 * element + 3) * size, size);
     }
     (expect_fail ? gpuc_expect_mismatch_at
-                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, out->lane, want,
+                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, wanted, want,
                                          "arg_out", (int64_t)(out->count * slot->stride), out->tolerance);
 }
 

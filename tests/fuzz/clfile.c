@@ -18,7 +18,7 @@ static void convert_values(const gpuc_clf_file *file)
         const gpuc_clf_argument *argument = &file->arguments.items[i];
         const size_t bytes = gpuc_clf_bytes(argument);
         insist(bytes <= GPUC_CLF_MAX_BUFFER);
-        if (argument->kind == GPUC_CLF_SAMPLER || argument->data == GPUC_CLF_NULL || bytes > 4096) continue;
+        if (argument->kind == GPUC_CLF_SAMPLER || argument->data >= GPUC_CLF_NULL || bytes > 4096) continue;
         void *values = gpuc_allocate(bytes, 1);
         gpuc_clf_convert(argument, argument->stored_lanes, 1, values);
         free(values);

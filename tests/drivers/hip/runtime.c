@@ -122,6 +122,13 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned int flags)
 { return FORWARD(cuStreamCreate((CUstream *)stream, flags)); }
 hipError_t hipStreamDestroy(hipStream_t stream) { return FORWARD(cuStreamDestroy((CUstream)stream)); }
 hipError_t hipStreamSynchronize(hipStream_t stream) { return FORWARD(cuStreamSynchronize((CUstream)stream)); }
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
+{ return FORWARD(cuEventCreate((CUevent *)event, flags)); }
+hipError_t hipEventDestroy(hipEvent_t event) { return FORWARD(cuEventDestroy((CUevent)event)); }
+hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream)
+{ return FORWARD(cuEventRecord((CUevent)event, (CUstream)stream)); }
+hipError_t hipEventElapsedTime(float *ms, hipEvent_t start, hipEvent_t stop)
+{ return FORWARD(cuEventElapsedTime(ms, (CUevent)start, (CUevent)stop)); }
 hipError_t hipMalloc(void **ptr, size_t size) { return FORWARD(cuMemAlloc((CUdeviceptr *)ptr, size)); }
 hipError_t hipMallocManaged(void **dev_ptr, size_t size, unsigned int flags)
 { return FORWARD(cuMemAllocManaged((CUdeviceptr *)dev_ptr, size, flags)); }

@@ -1,0 +1,47 @@
+#include "src/clfile/arrays.h"
+#include "src/api/running.h"
+#include "src/os/file.h"
+#include "src/verify/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
+{
+    gpuc_text file = GPUC_ZEROED, why = GPUC_ZEROED;
+    if (!gpuc_path_is_absolute(argument->values))
+        gpuc_text_append(&file, path, (size_t)(gpuc_path_name(path) - path));
+    gpuc_text_append(&file, argument->values, argument->value_count);
+    const size_t count = argument->count * argument->lanes;
+    gpuc_running *test = gpuc_enter_device(path, argument->line, "reading a .npy file");
+    if (test && !gpuc_npy_read(file.data, array, &why))
+        gpuc_stop(test, "%s", why.data);
+    else if (test && (array->element.type == GPUC_TYPE_BYTES || (uint64_t)array->count != count))
+        gpuc_stop(test, "%s should hold %zu numbers, not %lld of %s", file.data, count, (long long)array->count,
+                  gpuc_type_name(array->element.type));
+    if (test) gpuc_own(test, GPUC_OWNED_OTHER, array->values.data, free);
+    const bool loaded = test && !test->stopped;
+    gpuc_leave();
+    gpuc_text_free(&file);
+    gpuc_text_free(&why);
+    return loaded;
+}
+
+bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride, char *to)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    if (!gpuc_clf_load_npy(path, argument, &array)) return false;
+    const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
+    const size_t converted = gpuc_convert(argument->lane.type, to, array.element.type, array.values.data, count);
+    if (converted < count) {
+        gpuc_running *test = gpuc_enter(path, argument->line);
+        if (test) gpuc_stop(test, "element %zu of the file does not fit %s", converted, gpuc_type_name(argument->lane.type));
+        gpuc_leave();
+        return false;
+    }
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(to + element * stride * size, to + element * lanes * size, lanes * size);
+        memset(to + (element * stride + lanes) * size, 0, (stride - lanes) * size);
+    }
+    return true;
+}

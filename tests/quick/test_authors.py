@@ -1,0 +1,21 @@
+"""Grids, further tolerances and inputs, and timing, on PoCL."""
+
+import unittest
+
+from support.authors import assert_features_work, authors
+from support.running import run
+
+
+class Authors(unittest.TestCase):
+    def test_features(self) -> None:
+        assert_features_work(run(authors()))
+
+    def test_cases_are_named_by_their_values(self) -> None:
+        def listed(pattern: str) -> list[str]:
+            return [name for name in run(authors(), "--list", f"--filter={pattern}").output.split() if "/" in name]
+
+        self.assertEqual(listed("*/type_float/*/rows_3/*"), [
+            "grid.builds/type_float/options_none/rows_3/columns_2",
+            "grid.builds/type_float/options_cl_opt_disable_DX_1/rows_3/columns_2"])
+        self.assertEqual([name.split("/x_")[1] for name in listed("grid.numbers/*")],
+                         ["minus1", "0", "1", "0p5", "minus2p5eminus3", "minusinf", "inf"])
