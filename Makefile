@@ -35,7 +35,7 @@ check-header:
 
 build/examples/%: examples/%.c gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) -I. $< -o $@
+	$(CC) -std=c11 $(WARNINGS) -I. $< -lm -o $@
 
 build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)

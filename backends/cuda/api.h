@@ -111,6 +111,10 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
     X(MINOR, 76, COMPUTE_CAPABILITY_MINOR, 61, ComputeCapabilityMinor)                                       \
     X(MANAGED, 83, MANAGED_MEMORY, 24, ManagedMemory)
 
+#define GPUC_CU_RUNTIME_ERRORS(X)                                                                            \
+    X(cudaErrorInvalidConfiguration, 9) X(cudaErrorInvalidPitchValue, 12) X(cudaErrorInvalidSymbol, 13)      \
+    X(cudaErrorInvalidMemcpyDirection, 21) X(cudaErrorInsufficientDriver, 35) X(cudaErrorInvalidDeviceFunction, 98)
+
 /* clang-format on */
 
 #define GPUC_CU_AS_ENUMERATOR(ours, cuda, cuda_name, hip, hip_name) GPUC_CU_##ours,

@@ -125,6 +125,7 @@ static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
         gpuc_put_storage_name(report, storage);
     }
     gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer");
+    gpuc_text_put(report, ", or after an overflow, from inf - inf or inf / inf");
 }
 
 static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *report)

@@ -135,8 +135,10 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     gpuc_text_put(report, " of the signal's (allowed: ");
     gpuc_text_real(report, (long double)desc->tolerance.rel, 6);
     gpuc_text_put(report, ")");
+    const double worst = GPUC_MAX(energy.worst, energy.hole);
+    if (100 * energy.noise < energy.signal && worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)
+        gpuc_text_put(report, "\nthe errors are small and spread evenly: suspect a loss of precision, or a bias");
     if (result.mismatches) return result;
-    if (!hole) gpuc_text_put(report, "\nno element stands out: suspect a loss of precision, or a small bias");
     gpuc_text_put(report, "\nworst at ");
     gpuc_tell_element(report, desc, got, want, energy.hole > energy.worst ? energy.hole_at : energy.worst_at);
     result.mismatches = 1;

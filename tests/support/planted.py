@@ -34,7 +34,7 @@ BUGS = {
                                         r"written between its rows.*row 0, column 32 of 16 x 32", "*/pad_3/*"),
     "no check of the row": Bug("gemm", "row < m && column < n) {", "column < n) {", "m_35/n_19/k_203/pad_0/beta_0",
                                r"written past its end.*row 35, column 0 of 35 x 19.*launch 1, of gemm", "*3/pad_*"),
-    "missing barrier": Bug("gemm", "barrier(CLK_LOCAL_MEM_FENCE); /* the tiles are loaded */", "",
+    "missing barriers": Bug("gemm", "kernel void", "#define barrier(fence)\nkernel void",
                            "m_35/n_19/k_203/pad_0/beta_0p5", r"\d+ of 665 elements differ"),
     "sum in half": Bug("gemm", "sum += a_tile[y][i] * b_tile[i][x];",
                        "{ ushort h; vstore_half(sum + a_tile[y][i] * b_tile[i][x], 0, (half *)&h);"

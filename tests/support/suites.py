@@ -25,9 +25,13 @@ def broken(*flags: str) -> Path:
     return compile_c("broken", sources_of("broken"), flags)
 
 
+def example(name: str, *flags: str) -> Path:
+    return program(f"examples/{name}.c", *flags, "-lm")
+
+
 def examples() -> dict[str, Path]:
     """Those that need no other library."""
-    built = {path.stem: program(f"examples/{path.name}") for path in ROOT.glob("examples/*.c")}
+    built = {path.stem: example(path.stem) for path in ROOT.glob("examples/*.c")}
     return built | {"wipe": compile_c("wipe", ["examples/library/wipe_test.c", "examples/library/wipe.c"])}
 
 

@@ -53,7 +53,7 @@ GPUC_TEST_GRID(edges, of_integers, "type least most = char -128 127, ushort 0 65
     enum { N = 4096 };
     gpuc_buffer *x = GPUC_BUFFER_OF(gpuc_axis_type("type"), N);
     GPUC_FILL_EDGES(x);
-    const double edges[] = {0, 1, 63, 64, 65, gpuc_axis_int("least"), gpuc_axis_int("most")};
+    const int edges[] = {0, 1, 63, 64, 65, gpuc_axis_int("least"), gpuc_axis_int("most")};
     for (size_t i = 0; i < GPUC_COUNT_OF(edges); i++)
         GPUC_EXPECT_GT(count_of(GPUC_READ_DOUBLES(x), N, edges[i]), 0);
 }

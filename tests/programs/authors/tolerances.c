@@ -20,8 +20,8 @@ GPUC_TEST(nmse, passes_noise_under_the_mean)
     GPUC_EXPECT_EACH(c, i, want[i], gpuc_nmse(5e-4));
 }
 
-/* fails: @: c: too far in all from want ... the mean square error is 0.000 ... (allowed: 0.0005) ... no element
- * stands out ... worst at row */
+/* fails: @: c: too far in all from want ... the mean square error is 0.000 ... (allowed: 0.0005) ... the errors
+ * are small and spread evenly ... worst at row */
 GPUC_TEST(nmse, fails_noise_over_the_mean)
 {
     const double *want = normal_signal();
