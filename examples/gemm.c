@@ -44,10 +44,15 @@ static double product(const problem *p, int64_t i)
 /* Rounding each result to half costs at most 2^-22. */
 #define HALF_ROUNDING gpuc_nmse(3e-7)
 
-GPUC_TEST_GRID(gemm, matches, "tile = 8, 16", "m n k = 1 5 3, 16 32 16, 35 19 203", "pad = 0, 3", "beta = 0, 0.5")
+GPUC_TEST_GRID(gemm, matches, "tile = 8, 16", "m n k = 1 5 3, 16 32 16, 35 19 203", "pad = 0, 3",
+               "beta = 0, 0.5")
 {
-    problem p = {.m = gpuc_axis_int("m"), .n = gpuc_axis_int("n"), .k = gpuc_axis_int("k"),
-                 .pad = gpuc_axis_int("pad"), .tile = gpuc_axis_int("tile"), .beta = (float)gpuc_axis_real("beta")};
+    problem p = {.m = gpuc_axis_int("m"),
+                 .n = gpuc_axis_int("n"),
+                 .k = gpuc_axis_int("k"),
+                 .pad = gpuc_axis_int("pad"),
+                 .tile = gpuc_axis_int("tile"),
+                 .beta = (float)gpuc_axis_real("beta")};
     prepare(&p);
     launch(GPUC_KERNEL(blas, "gemm", gpuc_with_axes("-DTILE={tile}")), &p);
     GPUC_EXPECT_EACH(p.c, i, product(&p, i), HALF_ROUNDING);

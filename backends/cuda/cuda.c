@@ -66,7 +66,8 @@ static gpuc_status gpuc_cu_stop_clock(void *queue, int64_t *nanoseconds, gpuc_lo
 {
     const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
     float milliseconds = 0;
-    if (GPUC_CU_CALL(on->driver, record_event, (on->events[1], on->stream), log) || gpuc_cu_finish(queue, log) ||
+    if (GPUC_CU_CALL(on->driver, record_event, (on->events[1], on->stream), log) ||
+        gpuc_cu_finish(queue, log) ||
         GPUC_CU_CALL(on->driver, time_between, (&milliseconds, on->events[0], on->events[1]), log) ||
         GPUC_CU_CALL(on->driver, destroy_event, (on->events[0]), log))
         return GPUC_BROKEN;

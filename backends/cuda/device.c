@@ -21,7 +21,8 @@ const char *gpuc_cu_error_name(void *context, int64_t code)
 {
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
     /* CUDA's runtime shares the driver's numbers, and adds a few. */
-#define GPUC_CU_AS_RUNTIME_CASE(name, number) case number: return #name;
+#define GPUC_CU_AS_RUNTIME_CASE(name, number) \
+    case number: return #name;
     switch (driver->hip ? 0 : code) {
         GPUC_CU_RUNTIME_ERRORS(GPUC_CU_AS_RUNTIME_CASE)
     default: break;

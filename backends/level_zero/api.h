@@ -301,7 +301,8 @@ typedef struct gpuc_ze_image_region gpuc_ze_image_region;
        GPUC_ZE_EVENTS))                                                                                      \
     X(zeCommandListAppendLaunchKernel, true,                                                                 \
       (gpuc_ze_command_list_handle, gpuc_ze_kernel_handle, const gpuc_ze_group_count *, GPUC_ZE_EVENTS))     \
-    X(zeCommandListAppendWriteGlobalTimestamp, true, (gpuc_ze_command_list_handle, uint64_t *, GPUC_ZE_EVENTS)) \
+    X(zeCommandListAppendWriteGlobalTimestamp, true,                                                         \
+      (gpuc_ze_command_list_handle, uint64_t *, GPUC_ZE_EVENTS))                                             \
     X(zeMemAllocDevice, true,                                                                                \
       (gpuc_ze_context_handle, const gpuc_ze_device_mem_alloc_desc *, size_t, size_t, gpuc_ze_device_handle, \
        void **))                                                                                             \

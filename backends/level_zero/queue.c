@@ -50,7 +50,8 @@ gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc
     if (gpuc_ze_allocate(self->context, GPUC_MEMORY_STAGING, 2 * sizeof *self->stamps, &stamps, log))
         return GPUC_BROKEN;
     self->stamps = (uint64_t *)stamps;
-    return GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps, GPUC_ZE_NO_EVENTS);
+    return GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps,
+                        GPUC_ZE_NO_EVENTS);
 }
 
 /* For the properties that gpucheck asks for, the resolution is in nanoseconds. The counter wraps. */
@@ -58,7 +59,8 @@ gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     const gpuc_ze_device_properties *device = &self->context->device->properties;
-    if (GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps + 1, GPUC_ZE_NO_EVENTS) ||
+    if (GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps + 1,
+                     GPUC_ZE_NO_EVENTS) ||
         gpuc_ze_finish(queue, log))
         return GPUC_BROKEN;
     uint64_t ticks = self->stamps[1] - self->stamps[0];

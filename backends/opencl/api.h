@@ -41,7 +41,7 @@ typedef struct {
     X(int32_t, ReleaseCommandQueue, (void *))                                                                \
     X(int32_t, Finish, (void *))                                                                             \
     X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
-    X(int32_t, GetEventProfilingInfo, (void *, uint32_t, GPUC_CL_ANSWER)) \
+    X(int32_t, GetEventProfilingInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                    \
     X(int32_t, WaitForEvents, (uint32_t, void *const *))                                                     \
     X(int32_t, ReleaseEvent, (void *))                                                                       \
     X(void *, CreateBuffer, (void *, uint64_t, size_t, void *, int32_t *))                                   \

@@ -131,9 +131,9 @@
     X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
     X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
     X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
-    X(QUEUE_PROFILING_ENABLE, 1 << 1) \
-    X(PROFILING_COMMAND_START, 0x1282) \
-    X(PROFILING_COMMAND_END, 0x1283) \
+    X(QUEUE_PROFILING_ENABLE, 1 << 1)                                           \
+    X(PROFILING_COMMAND_START, 0x1282)                                          \
+    X(PROFILING_COMMAND_END, 0x1283)                                            \
     X(COMPLETE, 0x0)
 
 #define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),

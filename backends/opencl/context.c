@@ -146,7 +146,8 @@ static gpuc_status gpuc_cl_add_time(gpuc_cl_queue *queue, void *event, gpuc_log 
     uint64_t times[2] = {0, 0};
     for (uint32_t i = 0; i < 2; i++) {
         const uint32_t name = i ? GPUC_CL_PROFILING_COMMAND_END : GPUC_CL_PROFILING_COMMAND_START;
-        const int32_t error = queue->api->GetEventProfilingInfo(event, name, sizeof times[i], &times[i], NULL);
+        const int32_t error =
+            queue->api->GetEventProfilingInfo(event, name, sizeof times[i], &times[i], NULL);
         GPUC_CL_TRY(gpuc_cl_check(error, "clGetEventProfilingInfo", log));
     }
     queue->nanoseconds += (int64_t)(times[1] - times[0]);
@@ -160,7 +161,8 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
     for (size_t i = 0; i < own->pending.count; i++) {
         if (status == GPUC_OK) status = gpuc_cl_check_done(api, &own->pending.items[i], log);
-        if (status == GPUC_OK && own->untimed) status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
+        if (status == GPUC_OK && own->untimed)
+            status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
         const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
     }

@@ -18,7 +18,7 @@ typedef struct {
     void *native;
     void *event; /* where the next command leaves its event for gpuc_cl_queued */
     GPUC_LIST(gpuc_cl_command) pending;
-    void *untimed; /* the usual queue, while `native` is one that profiles */
+    void *untimed;       /* the usual queue, while `native` is one that profiles */
     int64_t nanoseconds; /* of its finished commands */
 } gpuc_cl_queue;
 

@@ -29,7 +29,7 @@ static void gpuc_fit_npy(gpuc_running *test, const gpuc_span *span, const char *
 
 /* The array must suit the buffer, if `text` names one. False if the test has stopped. */
 static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buffer *buffer, const char *text,
-                   gpuc_npy *array)
+                          gpuc_npy *array)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");
     const gpuc_span *span = text ? gpuc_find_span(test, buffer, text) : NULL;
@@ -52,10 +52,9 @@ gpuc_buffer *gpuc_buffer_npy_at(const char *file, int line, const char *path)
     gpuc_npy array = GPUC_ZEROED;
     if (!gpuc_load_npy(file, line, path, NULL, NULL, &array)) array.element = GPUC_ELEMENT(uint8_t);
     const int64_t columns = array.count && array.rank > 1 ? array.shape[array.rank - 1] : 0;
-    gpuc_buffer *buffer = columns
-                              ? gpuc_matrix_at(file, line, array.element, array.count / columns, columns,
-                                               columns, GPUC_GUARDED)
-                              : gpuc_buffer_at(file, line, array.element, array.count, GPUC_GUARDED);
+    gpuc_buffer *buffer = columns ? gpuc_matrix_at(file, line, array.element, array.count / columns, columns,
+                                                   columns, GPUC_GUARDED)
+                                  : gpuc_buffer_at(file, line, array.element, array.count, GPUC_GUARDED);
     gpuc_fill_array_at(file, line, buffer, path, array.element, array.values.data, array.count);
     gpuc_text_free(&array.values);
     return buffer;
@@ -91,17 +90,19 @@ static void *gpuc_converted(gpuc_type to, gpuc_type from, const void *values, in
 }
 
 /* In the span's shape. Reals that NumPy lacks are saved as floats or doubles. */
-static bool gpuc_save_values(const char *path, const gpuc_span *span, gpuc_element element, const void *values,
-                             gpuc_text *why)
+static bool gpuc_save_values(const char *path, const gpuc_span *span, gpuc_element element,
+                             const void *values, gpuc_text *why)
 {
     void *wide = NULL;
-    if (element.type > GPUC_TYPE_HALF && element.type != GPUC_TYPE_FLOAT && element.type != GPUC_TYPE_DOUBLE) {
+    if (element.type > GPUC_TYPE_HALF && element.type != GPUC_TYPE_FLOAT &&
+        element.type != GPUC_TYPE_DOUBLE) {
         const gpuc_element known = element.size < 4 ? GPUC_ELEMENT(float) : GPUC_ELEMENT(double);
         values = wide = gpuc_converted(known.type, element.type, values, span->count);
         element = known;
     }
     if (!values) gpuc_text_printf(why, "there is no host memory for %s", path);
-    const bool saved = values && gpuc_npy_write(path, element, values, span->count, gpuc_columns_of(span), why);
+    const bool saved =
+        values && gpuc_npy_write(path, element, values, span->count, gpuc_columns_of(span), why);
     free(wide);
     return saved;
 }
@@ -116,8 +117,8 @@ void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *rep
     gpuc_text_printf(&path, "%s/", test->execution->save_folder);
     const size_t folder = path.size;
     /* The seed hashes the whole name, so it also parts names that differ only in what is dropped here. */
-    gpuc_text_printf(&path, "%.*s.%s.%08x.%d", GPUC_LONGEST_STEM, name, test->session->id, (unsigned)test->seed,
-                     (int)test->failures + 1);
+    gpuc_text_printf(&path, "%.*s.%s.%08x.%d", GPUC_LONGEST_STEM, name, test->session->id,
+                     (unsigned)test->seed, (int)test->failures + 1);
     for (char *at = path.data + folder; *at; at++)
         if (*at <= ' ' || strchr("/\\:*?\"<>|", *at)) *at = '_';
     const size_t stem = path.size;
@@ -151,7 +152,8 @@ const double *gpuc_read_doubles_at(const char *file, int line, gpuc_buffer *buff
     void *doubles = NULL;
     if (span) {
         if (span->element.type == GPUC_TYPE_BYTES) gpuc_stop(test, "%s does not hold numbers", text);
-        doubles = gpuc_converted(GPUC_TYPE_DOUBLE, span->element.type, test->stopped ? NULL : values, span->count);
+        doubles =
+            gpuc_converted(GPUC_TYPE_DOUBLE, span->element.type, test->stopped ? NULL : values, span->count);
         gpuc_own(test, GPUC_OWNED_OTHER, doubles, free);
         if (!doubles) gpuc_stop(test, "there is no host memory for a copy of %s", text);
     }

@@ -13,7 +13,8 @@
 static void gpuc_fill_drawn(gpuc_running *test, gpuc_filling *filling, const double *normal)
 {
     const gpuc_element held = filling->span->element, drawn = normal ? GPUC_ELEMENT(double) : held;
-    const uint64_t stream = gpuc_mix(test->seed + test->random_fills++), count = (uint64_t)filling->span->count;
+    const uint64_t stream = gpuc_mix(test->seed + test->random_fills++),
+                   count = (uint64_t)filling->span->count;
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
     bool filled = gpuc_start_filling(test, filling, drawn);
     for (uint64_t at = 0; filled && at < count; at += GPUC_MOST_CONVERTED) {
@@ -37,11 +38,16 @@ void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const 
                          double deviation)
 {
     const double normal[] = {mean, deviation};
-    const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean), width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
+    const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean),
+                     width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
     gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
-    if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE || width.kind != GPUC_EXACT_FINITE || width.negative))
-        gpuc_stop(test, "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation from 0 up", text);
+    if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
+                         width.kind != GPUC_EXACT_FINITE || width.negative))
+        gpuc_stop(
+            test,
+            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation from 0 up",
+            text);
     else if (filling.span)
         gpuc_fill_drawn(test, &filling, normal);
     gpuc_leave();

@@ -11,7 +11,7 @@ typedef enum {
     GPUC_EVENT_NOTE,
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
-    GPUC_EVENT_TIMING, /* for gpuc_read_timing; as a test ends, so its last GPUC_TIMED comes first */
+    GPUC_EVENT_TIMING,     /* for gpuc_read_timing; as a test ends, so its last GPUC_TIMED comes first */
     GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
@@ -27,7 +27,7 @@ typedef struct {
     const gpuc_case *test_case;
     gpuc_session *session; /* NULL for a host test */
     uint64_t seed;
-    uint32_t conditions; /* the gpuc_condition bits that hold */
+    uint32_t conditions;     /* the gpuc_condition bits that hold */
     const char *save_folder; /* for buffers that fail, or NULL */
 } gpuc_execution;
 

@@ -41,7 +41,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     look->name = gpuc_span_name(span, look->name);
     look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
     if (storage->timing_checked) *storage->timing_checked = true;
-    if (look->want_span && look->want_span->storage->timing_checked) *look->want_span->storage->timing_checked = true;
+    if (look->want_span && look->want_span->storage->timing_checked)
+        *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
     gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
     look->had_suspects = earlier != NULL;
@@ -69,7 +70,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
     if (desc.sees_all && (!(look->kept[0] = (char *)calloc((size_t)desc.count, desc.got.size)) ||
                           !(look->kept[1] = (char *)calloc((size_t)desc.count, want.size))))
-        return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values", look->name);
+        return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values",
+                         look->name);
     if (look->want_span && !gpuc_ready_to_read(test, look->want_span->storage)) return false;
     if (!gpuc_inspect(test)) return false;
     look->reader = gpuc_start_reading(storage, span->first, span->count);

@@ -74,8 +74,8 @@ static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
 {
     char *end = NULL;
     const long long wide = strtoll(*text, &end, 10);
-    const bool fits = end > *text && wide >= INT_MIN && wide <= INT_MAX &&
-                      (*after ? gpuc_starts_with(end, after) : !*end);
+    const bool fits =
+        end > *text && wide >= INT_MIN && wide <= INT_MAX && (*after ? gpuc_starts_with(end, after) : !*end);
     *value = fits ? (int)wide : 0;
     *text = fits ? end + strlen(after) : *text;
     return fits;
@@ -125,7 +125,8 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     }
     gpuc_grid_column *columns = &grid->columns.items[first];
     while (rows) {
-        const char *fault = gpuc_grid_add_row(columns, grid->columns.count - first, gpuc_grid_cut(&rows, ","));
+        const char *fault =
+            gpuc_grid_add_row(columns, grid->columns.count - first, gpuc_grid_cut(&rows, ","));
         if (fault) return fault;
     }
     if (columns->values.count > GPUC_MOST_GRID_CASES / grid->count) return "makes more than 1000000 cases";
@@ -236,7 +237,8 @@ double gpuc_axis_real(const char *name)
 
 gpuc_element gpuc_axis_type(const char *name)
 {
-    static const char names[] = "char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double";
+    static const char names[] =
+        "char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double";
     const char *text = gpuc_axis(name), *at = names;
     for (int type = GPUC_TYPE_I8; *at; type++) {
         const size_t length = strcspn(at, " ");
@@ -252,7 +254,8 @@ const char *gpuc_with_axes(const char *text)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     gpuc_text filled = GPUC_ZEROED;
-    for (const char *left, *right; (left = strchr(text, '{')) && (right = strchr(left, '}')); text = right + 1)
+    for (const char *left, *right; (left = strchr(text, '{')) && (right = strchr(left, '}'));
+         text = right + 1)
         gpuc_text_printf(&filled, "%.*s%s", (int)(left - text), text,
                          gpuc_grid_value(test, left + 1, (size_t)(right - left - 1)));
     gpuc_text_put(&filled, text);

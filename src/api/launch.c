@@ -47,8 +47,8 @@ static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpu
  * launch from another line, and only so often in a test, for a stray write to be traced to its line. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
-    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing || test->queue->context->more_queues.count ||
-        test->native)
+    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
+        test->queue->context->more_queues.count || test->native)
         return true;
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);

@@ -85,7 +85,7 @@ typedef struct {
 
     bool has_globals;
     bool is_timing; /* a run of GPUC_TIMED is on the clock */
-    bool native; /* the test can reach the device behind our back */
+    bool native;    /* the test can reach the device behind our back */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;

@@ -66,11 +66,12 @@ static bool gpuc_start_timed_run(gpuc_timing_state *timing)
     gpuc_session *session = test->session;
     gpuc_device_queue *queue = test->queue;
     test->is_timing = true;
-    timing->on_host |= !session->backend->start_clock || session->contexts.count > 1 ||
-                       queue->context->more_queues.count;
+    timing->on_host |=
+        !session->backend->start_clock || session->contexts.count > 1 || queue->context->more_queues.count;
     if (!timing->on_host) {
         if (!gpuc_about_to(queue->context, "start the clock")) return false;
-        const gpuc_status status = session->backend->start_clock(queue->handle, test->native, &session->log.log);
+        const gpuc_status status =
+            session->backend->start_clock(queue->handle, test->native, &session->log.log);
         if (status == GPUC_OK) timing->clocked = queue;
         if (status != GPUC_ABSENT) return gpuc_must(session, status);
         timing->on_host = true;
@@ -85,8 +86,9 @@ static bool gpuc_stop_clock(gpuc_timing_state *timing, int64_t *nanoseconds)
     gpuc_session *session = timing->test->session;
     gpuc_device_queue *queue = timing->clocked;
     timing->clocked = NULL;
-    return !queue || (gpuc_about_to(queue->context, "stop the clock") &&
-                      gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log)));
+    return !queue ||
+           (gpuc_about_to(queue->context, "stop the clock") &&
+            gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log)));
 }
 
 /* Keeps the times in order. */
@@ -120,7 +122,8 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
     const int timed = timing->runs - GPUC_WARM_UP_RUNS;
     if (timed == 0) timing->began = gpuc_os_nanoseconds();
     if (timed == GPUC_MOST_TIMED_RUNS || timing->test->failures ||
-        (timed >= GPUC_FEWEST_TIMED_RUNS && gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
+        (timed >= GPUC_FEWEST_TIMED_RUNS &&
+         gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
         timing->ended = gpuc_finish_others(timing->test->session, NULL);
         if (timing->ended) gpuc_return_copies(timing);
         gpuc_await_check(timing);
@@ -157,10 +160,11 @@ static void gpuc_drop_timing(void *object)
         if (!timing->ended)
             gpuc_fail(test, "GPUC_TIMED(\"%s\") was left before its last run", timing->name);
         else if (!timing->checked)
-            gpuc_fail(test,
-                      "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
-                      "launch or fill uses that buffer",
-                      timing->name);
+            gpuc_fail(
+                test,
+                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
+                "launch or fill uses that buffer",
+                timing->name);
         else if (!test->flipped)
             gpuc_emit_timing(timing);
     }
@@ -199,7 +203,8 @@ gpuc_timer *gpuc_timer_at(const char *file, int line, const char *name, double b
 bool gpuc_timer_next(gpuc_timer *timer)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
-    gpuc_timing_state *timing = test ? (gpuc_timing_state *)gpuc_peek_owned(test, GPUC_OWNED_TIMER, timer) : NULL;
+    gpuc_timing_state *timing =
+        test ? (gpuc_timing_state *)gpuc_peek_owned(test, GPUC_OWNED_TIMER, timer) : NULL;
     if (timing) test->place = timing->place;
     const bool more = timing && gpuc_can_use_device(test, "timing") && gpuc_step_timing(timing);
     gpuc_leave();

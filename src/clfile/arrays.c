@@ -17,8 +17,8 @@ bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc
     if (test && !gpuc_npy_read(file.data, array, &why))
         gpuc_stop(test, "%s", why.data);
     else if (test && (array->element.type == GPUC_TYPE_BYTES || (uint64_t)array->count != count))
-        gpuc_stop(test, "%s should hold %zu numbers, not %lld of %s", file.data, count, (long long)array->count,
-                  gpuc_type_name(array->element.type));
+        gpuc_stop(test, "%s should hold %zu numbers, not %lld of %s", file.data, count,
+                  (long long)array->count, gpuc_type_name(array->element.type));
     if (test) gpuc_own(test, GPUC_OWNED_OTHER, array->values.data, free);
     const bool loaded = test && !test->stopped;
     gpuc_leave();
@@ -32,10 +32,13 @@ bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, s
     gpuc_npy array = GPUC_ZEROED;
     if (!gpuc_clf_load_npy(path, argument, &array)) return false;
     const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
-    const size_t converted = gpuc_convert(argument->lane.type, to, array.element.type, array.values.data, count);
+    const size_t converted =
+        gpuc_convert(argument->lane.type, to, array.element.type, array.values.data, count);
     if (converted < count) {
         gpuc_running *test = gpuc_enter(path, argument->line);
-        if (test) gpuc_stop(test, "element %zu of the file does not fit %s", converted, gpuc_type_name(argument->lane.type));
+        if (test)
+            gpuc_stop(test, "element %zu of the file does not fit %s", converted,
+                      gpuc_type_name(argument->lane.type));
         gpuc_leave();
         return false;
     }

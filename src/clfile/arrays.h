@@ -8,6 +8,7 @@
 /* The test owns the values. Both return false if it has stopped. */
 GPUC_INTERNAL bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array);
 /* As gpuc_clf_convert. */
-GPUC_INTERNAL bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride, char *to);
+GPUC_INTERNAL bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride,
+                                        char *to);
 
 #endif

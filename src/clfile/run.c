@@ -94,7 +94,8 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
         return NULL;
     }
     gpuc_defer(free, values);
-    if (argument->data == GPUC_CLF_NPY) return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
+    if (argument->data == GPUC_CLF_NPY)
+        return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
     gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
     return values;
 }
@@ -163,8 +164,8 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
             memcpy(want + (4 * element + 3) * size, got + (4 * element + 3) * size, size);
     }
     (expect_fail ? gpuc_expect_mismatch_at
-                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, wanted, want,
-                                         "arg_out", (int64_t)(out->count * slot->stride), out->tolerance);
+                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, wanted, want, "arg_out",
+                                         (int64_t)(out->count * slot->stride), out->tolerance);
 }
 
 static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots,

@@ -1,7 +1,7 @@
 #include "src/report/results.h"
-#include "src/report/timing.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"
+#include "src/report/timing.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -98,7 +98,8 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     }
     const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
-                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE, options->save_failures};
+                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE,
+                                      options->save_failures};
     result->attempts++;
     gpuc_os_expose_faults();
     const int64_t start = gpuc_os_nanoseconds();

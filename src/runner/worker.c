@@ -188,7 +188,8 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_set_listener(gpuc_send_event);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
-            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options->save_failures);
+            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job),
+                           options->save_failures);
         } else {
             gpuc_text answer = GPUC_ZEROED;
             const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);

@@ -51,7 +51,9 @@ static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigne
                   !((poisoned & 2) && sides[1].element.type >= GPUC_TYPE_FLOAT);
     if (passes && open)
         passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i)) ||
-                 (comparison->rule.in_pairs && gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got, comparison->desc.all_want, (size_t)comparison->findings.fed + i));
+                 (comparison->rule.in_pairs &&
+                  gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got,
+                                         comparison->desc.all_want, (size_t)comparison->findings.fed + i));
     if (passes && poisoned)
         passes = !gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + (int64_t)i, poisoned);
     if (!passes) gpuc_note_mismatch(comparison, i, poisoned);

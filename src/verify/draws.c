@@ -48,7 +48,8 @@ uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type)
     }
     const uint64_t normal = UINT64_C(1) << format->fraction_bits, infinity = gpuc_infinity_bits(format);
     const uint64_t one = (uint64_t)format->max_exponent * normal, finite = any % infinity;
-    const uint64_t power = GPUC_MAX(finite / normal, 1) * normal, usual = one - 4 * normal + any % (8 * normal);
+    const uint64_t power = GPUC_MAX(finite / normal, 1) * normal,
+                   usual = one - 4 * normal + any % (8 * normal);
     /* clang-format off */
     const uint64_t reals[] = {
         0, 0, 1, any % normal, normal + beside, one + beside, power + beside, power + beside,

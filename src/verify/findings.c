@@ -50,7 +50,8 @@ static void gpuc_tell_heading(const gpuc_account *account)
 void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
 {
     if (columns)
-        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / columns), (long long)(index % columns));
+        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / columns),
+                         (long long)(index % columns));
     else
         gpuc_text_printf(to, "%lld", (long long)index);
 }
@@ -233,6 +234,7 @@ void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_d
     gpuc_tell_sample(&account, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
-    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison && !desc->all_got)
+    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
+        !desc->all_got)
         gpuc_tell_what_would_pass(&account);
 }

@@ -170,8 +170,9 @@ bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why)
     const uint64_t start = header + (size < header ? 0 : gpuc_load_bits(file + 8, header - 8));
     gpuc_npy_layout layout = GPUC_ZEROED;
     if (strncmp(file, GPUC_NPY_MAGIC, GPUC_MIN(size, 6)) != 0) {
-        fault = gpuc_starts_with(file, "PK") ? "it is an archive, such as .npz; save one array with numpy.save"
-                                             : "it is not a .npy file";
+        fault = gpuc_starts_with(file, "PK")
+                    ? "it is an archive, such as .npz; save one array with numpy.save"
+                    : "it is not a .npy file";
     } else if (size > 7 && (file[6] < 1 || file[6] > 3 || file[7])) {
         fault = "its format version is not 1.0, 2.0 or 3.0";
     } else if (start > size) {

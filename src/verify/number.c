@@ -108,8 +108,11 @@ static void gpuc_widen_to_half(uint16_t *to, gpuc_type type, const uint8_t *from
     static const uint16_t denormals[] = {0, 0x1800, 0x1c00, 0x1e00, 0x2000, 0x2100, 0x2200, 0x2300};
     for (const uint8_t *end = from + count; from < end; from++) {
         const int size = *from & 0x7f;
-        *to++ = (uint16_t)(type == GPUC_TYPE_E5M2 ? *from << 8
-                                                  : (*from & 0x80) << 8 | (size < 8 ? denormals[size] : size == 0x7f ? 0x7f80 : (size + 64) << 7));
+        *to++ =
+            (uint16_t)(type == GPUC_TYPE_E5M2 ? *from << 8
+                                              : (*from & 0x80) << 8 | (size < 8       ? denormals[size]
+                                                                       : size == 0x7f ? 0x7f80
+                                                                                      : (size + 64) << 7));
     }
 }
 
@@ -160,18 +163,18 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
     return count;
 }
 
-#define GPUC_DEFINE_CONVERSIONS(name, type) \
-    gpuc_##name gpuc_to_##name(double value) \
-    { \
-        gpuc_##name result = {0}; \
+#define GPUC_DEFINE_CONVERSIONS(name, type)                        \
+    gpuc_##name gpuc_to_##name(double value)                       \
+    {                                                              \
+        gpuc_##name result = {0};                                  \
         gpuc_convert_one(type, &result, GPUC_TYPE_DOUBLE, &value); \
-        return result; \
-    } \
-    float gpuc_from_##name(gpuc_##name value) \
-    { \
-        float result = 0; \
-        gpuc_convert_one(GPUC_TYPE_FLOAT, &result, type, &value); \
-        return result; \
+        return result;                                             \
+    }                                                              \
+    float gpuc_from_##name(gpuc_##name value)                      \
+    {                                                              \
+        float result = 0;                                          \
+        gpuc_convert_one(GPUC_TYPE_FLOAT, &result, type, &value);  \
+        return result;                                             \
     }
 GPUC_DEFINE_CONVERSIONS(half, GPUC_TYPE_HALF)
 GPUC_DEFINE_CONVERSIONS(bf16, GPUC_TYPE_BF16)

@@ -74,7 +74,8 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
                     gpuc_text *why)
 {
     gpuc_tolerance_kind kind = tolerance->kind;
-    if (kind > GPUC_WITHIN_CLOSE) kind = gpuc_load_bits(&tolerance->ulp, 8) ? GPUC_WITHIN_ULP : GPUC_WITHIN_CLOSE;
+    if (kind > GPUC_WITHIN_CLOSE)
+        kind = gpuc_load_bits(&tolerance->ulp, 8) ? GPUC_WITHIN_ULP : GPUC_WITHIN_CLOSE;
     const bool close = kind == GPUC_WITHIN_CLOSE;
     memset(rule, 0, sizeof *rule);
     rule->got = got;
@@ -95,9 +96,10 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
         gpuc_text_put(why, "structs are compared as bytes, so they take no tolerance");
         return false;
     }
-    const bool made = (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
-           ((kind != GPUC_WITHIN_REL && !close) || gpuc_take_margin(&rule->rel, &tolerance->rel, why)) &&
-           ((kind != GPUC_WITHIN_ABS && !close) || gpuc_take_margin(&rule->abs, &tolerance->abs, why));
+    const bool made =
+        (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
+        ((kind != GPUC_WITHIN_REL && !close) || gpuc_take_margin(&rule->rel, &tolerance->rel, why)) &&
+        ((kind != GPUC_WITHIN_ABS && !close) || gpuc_take_margin(&rule->abs, &tolerance->abs, why));
     rule->in_pairs = tolerance->kind == GPUC_WITHIN_COMPLEX;
     gpuc_scale_margins(rule, -rule->in_pairs);
     return made;

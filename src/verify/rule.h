@@ -18,7 +18,8 @@ GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_elemen
                                   const gpuc_tolerance *tolerance, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
 /* For an element that it rejects: whether the complex number that it is a part of passes even so. */
-GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want, size_t index);
+GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
+                                          size_t index);
 
 /* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
  * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is

@@ -13,7 +13,8 @@ enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more only wait for memory */
 /* Whether each element's verdict is its own, and is the same in both runs of a test. */
 static bool gpuc_can_screen(const gpuc_comparison_desc *desc)
 {
-    return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing && !desc->sees_all;
+    return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing &&
+           !desc->sees_all;
 }
 
 typedef struct {

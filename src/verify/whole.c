@@ -115,18 +115,22 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     const volatile double mean_square = energy.signal / (double)GPUC_MAX(energy.count, 1);
     const volatile double usual_error = root * gpuc_root(mean_square);
     gpuc_comparison_desc capped = *desc;
-    capped.tolerance = gpuc_close(gpuc_three_digits(GPUC_NMSE_CAP * root), gpuc_three_digits(gpuc_scale_by(GPUC_NMSE_CAP * usual_error, energy.scale)));
+    capped.tolerance =
+        gpuc_close(gpuc_three_digits(GPUC_NMSE_CAP * root),
+                   gpuc_three_digits(gpuc_scale_by(GPUC_NMSE_CAP * usual_error, energy.scale)));
     gpuc_comparison_result result = gpuc_compare_each(&capped, got, want, report);
 
     const bool over = energy.noise > allowed * energy.signal;
     /* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
-    const bool hole = energy.not_zero >= 64 && energy.hole > 4 * energy.worst && 64 * energy.hole > usual_error;
+    const bool hole =
+        energy.not_zero >= 64 && energy.hole > 4 * energy.worst && 64 * energy.hole > usual_error;
     if (result.unwritten || result.unexpected_nans) return result;
     if (result.mismatches) {
         gpuc_text_put(report, "\nthat is gpuc_nmse's cap on each element; the mean square error is ");
     } else if (over || hole) {
         gpuc_text_printf(report, "%s: %s %s\nthe mean square error is ", desc->got_name,
-                         hole ? "a result is zero, and far further than any other from" : "too far in all from",
+                         hole ? "a result is zero, and far further than any other from"
+                              : "too far in all from",
                          desc->want_name);
     } else {
         return result;
@@ -136,8 +140,10 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     gpuc_text_real(report, (long double)desc->tolerance.rel, 6);
     gpuc_text_put(report, ")");
     const double worst = GPUC_MAX(energy.worst, energy.hole);
-    if (100 * energy.noise < energy.signal && worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)
-        gpuc_text_put(report, "\nthe errors are small and spread evenly: suspect a loss of precision, or a bias");
+    if (100 * energy.noise < energy.signal &&
+        worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)
+        gpuc_text_put(report,
+                      "\nthe errors are small and spread evenly: suspect a loss of precision, or a bias");
     if (result.mismatches) return result;
     gpuc_text_put(report, "\nworst at ");
     gpuc_tell_element(report, desc, got, want, energy.hole > energy.worst ? energy.hole_at : energy.worst_at);
@@ -150,7 +156,8 @@ gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, cons
 {
     if (desc->tolerance.kind != GPUC_WITHIN_NMSE) return gpuc_compare_each(desc, got, want, report);
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const gpuc_comparison_result result = gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
+    const gpuc_comparison_result result =
+        gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
     gpuc_os_restore_float_mode(mode);
     return result;
 }

@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         uint64_t count = 1;
         for (size_t axis = 0; axis < array.rank; axis++)
             count *= (uint64_t)array.shape[axis];
-        if (why.size || count != (uint64_t)array.count || count * array.element.size != array.values.size) abort();
+        if (why.size || count != (uint64_t)array.count || count * array.element.size != array.values.size)
+            abort();
     } else if (!why.size) {
         abort();
     }

@@ -28,9 +28,13 @@ GPUC_HOST_TEST(nmse, finds_one_zero_among_128_by_128)
     }
     gpuc_suspects suspects = {0};
     gpuc_text report = {0};
-    const gpuc_comparison_desc desc = {.got = GPUC_ELEMENT(gpuc_half), .want = GPUC_ELEMENT(double),
-                                       .tolerance = gpuc_nmse(5e-4), .count = AREA, .suspects = &suspects,
-                                       .got_name = "got", .want_name = "want"};
+    const gpuc_comparison_desc desc = {.got = GPUC_ELEMENT(gpuc_half),
+                                       .want = GPUC_ELEMENT(double),
+                                       .tolerance = gpuc_nmse(5e-4),
+                                       .count = AREA,
+                                       .suspects = &suspects,
+                                       .got_name = "got",
+                                       .want_name = "want"};
     GPUC_EXPECT_EQ(gpuc_compare_whole(&desc, got, want, &report).mismatches, 0);
     int found = 0, found_by_the_mean = 0;
     for (int i = 0; i < AREA; i += AREA / TRIED) {

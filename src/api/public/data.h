@@ -1,10 +1,12 @@
-/* More ways to get data in and out: other distributions, NumPy's files, and element types that are chosen at run time. */
+/* More ways to get data in and out: other distributions, NumPy's files, and element types that are chosen at
+ * run time. */
 #ifndef GPUC_API_PUBLIC_DATA_H
 #define GPUC_API_PUBLIC_DATA_H
 
 #include "src/api/public/buffers.h"
 
-GPUC_API void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const char *text, double mean, double deviation);
+GPUC_API void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                  double mean, double deviation);
 GPUC_API void gpuc_fill_edges_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
 GPUC_API const double *gpuc_read_doubles_at(const char *file, int line, gpuc_buffer *buffer,
                                             const char *text);
@@ -17,7 +19,8 @@ GPUC_API void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, 
                                const char *path);
 
 /* Seeded as GPUC_FILL_RANDOM is. */
-#define GPUC_FILL_NORMAL(buffer, mean, deviation) gpuc_fill_normal_at(GPUC_HERE, buffer, #buffer, mean, deviation)
+#define GPUC_FILL_NORMAL(buffer, mean, deviation) \
+    gpuc_fill_normal_at(GPUC_HERE, buffer, #buffer, mean, deviation)
 /* Zeros, denormals, infinities, NaN, extremes and neighbours of powers of two, among ordinary numbers. */
 #define GPUC_FILL_EDGES(buffer) gpuc_fill_edges_at(GPUC_HERE, buffer, #buffer)
 
@@ -33,8 +36,9 @@ GPUC_API void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, 
 #define GPUC_BUFFER_NPY(path) gpuc_buffer_npy_at(GPUC_HERE, path)
 #define GPUC_FILL_NPY(buffer, path) gpuc_fill_npy_at(GPUC_HERE, buffer, #buffer, path)
 /* GPUC_EXPECT_NPY(buffer, path) or GPUC_EXPECT_NPY(buffer, path, tolerance) */
-#define GPUC_EXPECT_NPY(buffer, ...) \
-    gpuc_expect_npy_at(GPUC_HERE, buffer, #buffer, GPUC_FIRST(__VA_ARGS__, 0), GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+#define GPUC_EXPECT_NPY(buffer, ...)                                           \
+    gpuc_expect_npy_at(GPUC_HERE, buffer, #buffer, GPUC_FIRST(__VA_ARGS__, 0), \
+                       GPUC_TOLERANCE_AFTER(__VA_ARGS__))
 /* This path starts at the working folder. */
 #define GPUC_SAVE_NPY(buffer, path) gpuc_save_npy_at(GPUC_HERE, buffer, #buffer, path)
 

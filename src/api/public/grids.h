@@ -18,7 +18,8 @@ GPUC_API const char *gpuc_with_axes(const char *text);
 
 /* Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or "rows columns = 1 7, 33 65".
  * A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
-#define GPUC_TEST_GRID(suite, name, ...) GPUC_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
+#define GPUC_TEST_GRID(suite, name, ...) \
+    GPUC_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
 
 #define GPUC_DEFINE_GRID(id, suite, name, ...)                                                       \
     static void id(void);                                                                            \

@@ -161,7 +161,8 @@ static ze_result_t append_timestamp(ze_command_list_handle_t handle, uint64_t *t
     run_commands(live(LIST, handle));
     struct timespec now;
     REQUIRE(timespec_get(&now, TIME_UTC));
-    *to = ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) / TICK_NANOSECONDS % (UINT64_C(1) << TICK_BITS);
+    *to = ((uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec) / TICK_NANOSECONDS %
+          (UINT64_C(1) << TICK_BITS);
     return ZE_RESULT_SUCCESS;
 }
 

@@ -100,8 +100,8 @@ static ze_result_t get_properties(ze_device_handle_t device, ze_device_propertie
                                            .maxMemAllocSize = MAX_ALLOCATION,
                                            .numSubslicesPerSlice = 1,
                                            .numSlices = 1,
-.timerResolution = TICK_NANOSECONDS,
-.timestampValidBits = TICK_BITS,
+                                           .timerResolution = TICK_NANOSECONDS,
+                                           .timestampValidBits = TICK_BITS,
                                            .name = "Level Zero stand-in"};
     CL(clGetDeviceInfo(cpu, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(cl_uint), &properties->numEUsPerSubslice,
                        NULL));

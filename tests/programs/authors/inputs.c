@@ -29,13 +29,15 @@ static int count_of(const double *values, int count, double value)
 {
     int found = 0;
     for (int i = 0; i < count; i++)
-        found += isnan(value) ? isnan(values[i]) != 0 : values[i] == value && !signbit(values[i]) == !signbit(value);
+        found += isnan(value) ? isnan(values[i]) != 0
+                              : values[i] == value && !signbit(values[i]) == !signbit(value);
     return found;
 }
 
-GPUC_TEST_GRID(edges, of_reals,
-               "type least most = half 0x1p-24 65504, bf16 0x1p-133 0x1.fep127, e4m3 0x1p-9 448, e5m2 0x1p-16 57344,"
-               "float 0x1p-149 0x1.fffffep127, double 0x1p-1074 0x1.fffffffffffffp1023")
+GPUC_TEST_GRID(
+    edges, of_reals,
+    "type least most = half 0x1p-24 65504, bf16 0x1p-133 0x1.fep127, e4m3 0x1p-9 448, e5m2 0x1p-16 57344,"
+    "float 0x1p-149 0x1.fffffep127, double 0x1p-1074 0x1.fffffffffffffp1023")
 {
     enum { N = 4096 };
     gpuc_buffer *x = GPUC_MATRIX_OF(gpuc_axis_type("type"), N / 64, 64, 65);
@@ -48,7 +50,8 @@ GPUC_TEST_GRID(edges, of_reals,
     }
 }
 
-GPUC_TEST_GRID(edges, of_integers, "type least most = char -128 127, ushort 0 65535, int -2147483648 2147483647")
+GPUC_TEST_GRID(edges, of_integers,
+               "type least most = char -128 127, ushort 0 65535, int -2147483648 2147483647")
 {
     enum { N = 4096 };
     gpuc_buffer *x = GPUC_BUFFER_OF(gpuc_axis_type("type"), N);

@@ -20,8 +20,8 @@ GPUC_TEST(nmse, passes_noise_under_the_mean)
     GPUC_EXPECT_EACH(c, i, want[i], gpuc_nmse(5e-4));
 }
 
-/* fails: @: c: too far in all from want ... the mean square error is 0.000 ... (allowed: 0.0005) ... the errors
- * are small and spread evenly ... worst at row */
+/* fails: @: c: too far in all from want ... the mean square error is 0.000 ... (allowed: 0.0005) ... the
+ * errors are small and spread evenly ... worst at row */
 GPUC_TEST(nmse, fails_noise_over_the_mean)
 {
     const double *want = normal_signal();
@@ -75,7 +75,8 @@ GPUC_TEST(nmse, keeps_the_rules_for_nan_and_infinity)
 /* fails: huge: too far in all ... tiny: too far in all ... silent: 8 of 8 */
 GPUC_TEST(nmse, neither_overflows_nor_underflows)
 {
-    gpuc_buffer *huge = GPUC_BUFFER(double, 8), *tiny = GPUC_BUFFER(double, 8), *silent = GPUC_BUFFER(float, 8);
+    gpuc_buffer *huge = GPUC_BUFFER(double, 8), *tiny = GPUC_BUFFER(double, 8),
+                *silent = GPUC_BUFFER(float, 8);
     GPUC_FILL(huge, i, 1.02e300);
     GPUC_FILL(tiny, i, 1.02e-300);
     GPUC_FILL(silent, i, 1e-30);
@@ -102,7 +103,8 @@ GPUC_TEST(complex, measures_against_the_modulus)
     GPUC_EXPECT_ARRAY(z, want, 6, gpuc_complex(gpuc_ulp(15000)));
 }
 
-/* fails: z: 2 of 200000 elements differ from 1 as complex numbers (allowed: 0 relative + 1 absolute) ... at 199998: got 1.75 */
+/* fails: z: 2 of 200000 elements differ from 1 as complex numbers (allowed: 0 relative + 1 absolute) ... at
+ * 199998: got 1.75 */
 GPUC_TEST(complex, adds_the_errors_of_both_parts)
 {
     gpuc_buffer *z = GPUC_BUFFER(float, 200000);
@@ -110,7 +112,9 @@ GPUC_TEST(complex, adds_the_errors_of_both_parts)
     GPUC_EXPECT_EACH(z, i, 1, gpuc_complex(gpuc_abs(1)));
 }
 
-GPUC_SOURCE(bytes, "kernel void put(global uchar *to, int first) { to[get_global_id(0)] = first + get_global_id(0); }");
+GPUC_SOURCE(
+    bytes,
+    "kernel void put(global uchar *to, int first) { to[get_global_id(0)] = first + get_global_id(0); }");
 
 GPUC_HOST_TEST(fp8, has_the_specified_values)
 {

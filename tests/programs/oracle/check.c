@@ -118,8 +118,7 @@ static void check_batch(void)
     passing += (long)batch.count - (long)mismatches;
     check_sieve(&rule, false);
     check_sieve(&rule, true);
-    if (!counts_right(mismatches))
-        fault("the count of mismatches is wrong in the batch that starts with", 0);
+    if (!counts_right(mismatches)) fault("the count of mismatches is wrong in the batch that starts with", 0);
     if (batch.tolerance.kind <= GPUC_WITHIN_BITS) check_conversion();
 }
 

@@ -354,7 +354,8 @@ static void write_random(int got, int want, size_t tolerance, bool tame)
 static void write_every_value(int type, size_t tolerance, bool against_double)
 {
     const size_t size = layouts[type].size;
-    const heading batch = make_heading(type, against_double ? GPUC_TYPE_DOUBLE : type, tolerance, size == 1 ? 8192 : 65536);
+    const heading batch =
+        make_heading(type, against_double ? GPUC_TYPE_DOUBLE : type, tolerance, size == 1 ? 8192 : 65536);
     for (size_t i = 0; i < batch.count; i++) {
         const uint16_t bits = (uint16_t)i, other = (uint16_t)(i + draw() % 7 - 3);
         if (against_double) {
