@@ -44,9 +44,9 @@ BUGS = {
                                     r"unfilled \(here: p->c\)", "*/beta_0"),
     "largest value not subtracted": Bug("softmax", "top = reduce(shared, top, true);", "top = 0;",
                                         "columns_257/pad_0/spread_100", r"overflow", "*/spread_100"),
-    "reduction stops early": Bug("softmax", "sum = reduce(shared, sum, false);",
-                                 "sum = reduce(shared, get_local_id(0) % 2 ? 0 : sum, false);",
-                                 "columns_257/pad_0/spread_1", r"1285 of 1285 elements differ"),
+    "a row must fit its group": Bug("softmax", "for (int at = first; at < end; at += 64)\n        STORE",
+                                    "const int at = first;\n    if (at < end) STORE", "columns_257/pad_0/spread_1",
+                                    r"row 0, column 64 to row 0, column 256; .* never written", "*/columns_257/*"),
 }
 
 
