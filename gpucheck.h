@@ -164,6 +164,8 @@ typedef enum {
     GPUC_TYPE_U64,
     GPUC_TYPE_HALF,
     GPUC_TYPE_BF16,
+    GPUC_TYPE_E4M3,
+    GPUC_TYPE_E5M2,
     GPUC_TYPE_FLOAT,
     GPUC_TYPE_DOUBLE,
     GPUC_TYPE_LONG_DOUBLE /* for expected values only */
@@ -182,11 +184,24 @@ typedef struct {
     uint16_t bits;
 } gpuc_bf16;
 
+/* The Open Compute Project's 8-bit reals. E4M3 ends at 448 and has no infinity: it overflows to NaN. */
+typedef struct {
+    uint8_t bits;
+} gpuc_e4m3;
+
+typedef struct {
+    uint8_t bits;
+} gpuc_e5m2;
+
 /* Rounded once, to nearest even. */
 GPUC_API gpuc_half gpuc_to_half(double value);
 GPUC_API gpuc_bf16 gpuc_to_bf16(double value);
+GPUC_API gpuc_e4m3 gpuc_to_e4m3(double value);
+GPUC_API gpuc_e5m2 gpuc_to_e5m2(double value);
 GPUC_API float gpuc_from_half(gpuc_half value);
 GPUC_API float gpuc_from_bf16(gpuc_bf16 value);
+GPUC_API float gpuc_from_e4m3(gpuc_e4m3 value);
+GPUC_API float gpuc_from_e5m2(gpuc_e5m2 value);
 
 /* One number of any type but bytes, exactly as it was given. */
 typedef struct {
@@ -200,7 +215,9 @@ typedef enum {
     GPUC_WITHIN_ULP,
     GPUC_WITHIN_ABS,
     GPUC_WITHIN_REL,
-    GPUC_WITHIN_CLOSE
+    GPUC_WITHIN_CLOSE,
+    GPUC_WITHIN_NMSE,   /* `rel` is the mean */
+    GPUC_WITHIN_COMPLEX /* in `ulp`, or else `rel` and `abs` */
 } gpuc_tolerance_kind;
 
 typedef struct {
@@ -218,6 +235,10 @@ GPUC_API gpuc_tolerance gpuc_abs(double abs);
 GPUC_API gpuc_tolerance gpuc_rel(double rel);
 /* Allows abs + rel * the expected magnitude. */
 GPUC_API gpuc_tolerance gpuc_close(double rel, double abs);
+/* Allows a sum of squared errors of `mean` * that of the expected values, and caps each element's error. */
+GPUC_API gpuc_tolerance gpuc_nmse(double mean);
+/* For reals that are pairs of real and imaginary parts: errors and magnitudes are moduli. */
+GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
 
 #endif
 
@@ -231,6 +252,8 @@ GPUC_API gpuc_number gpuc_number_signed(long long value);
 GPUC_API gpuc_number gpuc_number_unsigned(unsigned long long value);
 GPUC_API gpuc_number gpuc_number_half(gpuc_half value);
 GPUC_API gpuc_number gpuc_number_bf16(gpuc_bf16 value);
+GPUC_API gpuc_number gpuc_number_e4m3(gpuc_e4m3 value);
+GPUC_API gpuc_number gpuc_number_e5m2(gpuc_e5m2 value);
 GPUC_API gpuc_number gpuc_number_float(float value);
 GPUC_API gpuc_number gpuc_number_double(double value);
 GPUC_API gpuc_number gpuc_number_long_double(long double value);
@@ -252,6 +275,8 @@ template <class Value> constexpr gpuc_type gpuc_type_of()
     } else {
         return std::is_same_v<Plain, gpuc_half>     ? GPUC_TYPE_HALF
                : std::is_same_v<Plain, gpuc_bf16>   ? GPUC_TYPE_BF16
+               : std::is_same_v<Plain, gpuc_e4m3>   ? GPUC_TYPE_E4M3
+               : std::is_same_v<Plain, gpuc_e5m2>   ? GPUC_TYPE_E5M2
                : std::is_same_v<Plain, float>       ? GPUC_TYPE_FLOAT
                : std::is_same_v<Plain, double>      ? GPUC_TYPE_DOUBLE
                : std::is_same_v<Plain, long double> ? GPUC_TYPE_LONG_DOUBLE
@@ -282,6 +307,10 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
         return gpuc_number_half(value);
     else if constexpr (std::is_same_v<Value, gpuc_bf16>)
         return gpuc_number_bf16(value);
+    else if constexpr (std::is_same_v<Value, gpuc_e4m3>)
+        return gpuc_number_e4m3(value);
+    else if constexpr (std::is_same_v<Value, gpuc_e5m2>)
+        return gpuc_number_e5m2(value);
     else if constexpr (std::is_same_v<Value, float>)
         return gpuc_number_float(value);
     else if constexpr (std::is_same_v<Value, double>)
@@ -315,6 +344,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     unsigned long: (sizeof(long) == 8 ? GPUC_TYPE_U64 : GPUC_TYPE_U32),         \
     long long: GPUC_TYPE_I64, unsigned long long: GPUC_TYPE_U64,                \
     gpuc_half: GPUC_TYPE_HALF, gpuc_bf16: GPUC_TYPE_BF16,                       \
+    gpuc_e4m3: GPUC_TYPE_E4M3, gpuc_e5m2: GPUC_TYPE_E5M2,                       \
     float: GPUC_TYPE_FLOAT, double: GPUC_TYPE_DOUBLE,                           \
     long double: GPUC_TYPE_LONG_DOUBLE,                                         \
     default: GPUC_TYPE_BYTES)
@@ -325,6 +355,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
     unsigned long long: gpuc_number_unsigned,                                                           \
     gpuc_half: gpuc_number_half, gpuc_bf16: gpuc_number_bf16,                                           \
+    gpuc_e4m3: gpuc_number_e4m3, gpuc_e5m2: gpuc_number_e5m2,                                           \
     float: gpuc_number_float, double: gpuc_number_double, long double: gpuc_number_long_double,         \
     default: gpuc_number_pointer)(value)
 
@@ -852,6 +883,12 @@ typedef struct {
     /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API.
      */
     const char *(*error_name)(void *context, int64_t code);
+
+    /* Starts timing what is queued from here on; with `native`, the test may queue it through the vendor's
+     * handle. NULL or GPUC_ABSENT, with nothing in the log: gpucheck uses the host's clock. */
+    gpuc_status (*start_clock)(void *queue, bool native, gpuc_log *log);
+    /* Follows each start, before the queue is released. Waits for that work, and gives the device's time. */
+    gpuc_status (*stop_clock)(void *queue, int64_t *nanoseconds, gpuc_log *log);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -1357,11 +1394,119 @@ GPUC_API void gpuc_add_files_at(const char *file, const char *path);
 
 #endif
 
+
+/* ==== src/api/public/grids.h ==== */
+/* One test over the product of lists of values. */
+#ifndef GPUC_API_PUBLIC_GRIDS_H
+#define GPUC_API_PUBLIC_GRIDS_H
+
+/* Adds a case of `test` for each combination, as gpuc_add_test does. The axes are copied. */
+GPUC_API void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count);
+
+/* The running case's value, as it was written. */
+GPUC_API const char *gpuc_axis(const char *name);
+GPUC_API int gpuc_axis_int(const char *name);
+GPUC_API double gpuc_axis_real(const char *name);
+/* For char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double. */
+GPUC_API gpuc_element gpuc_axis_type(const char *name);
+/* The text with each {name} replaced by its value: "-DT={type} {options}". The test owns it. */
+GPUC_API const char *gpuc_with_axes(const char *text);
+
+/* Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or "rows columns = 1 7, 33 65".
+ * A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
+#define GPUC_TEST_GRID(suite, name, ...) \
+    GPUC_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
+
+#define GPUC_DEFINE_GRID(id, suite, name, ...)                                                       \
+    static void id(void);                                                                            \
+    static void id##_call(const void *gpuc_row GPUC_MAYBE_UNUSED, void *gpuc_self GPUC_MAYBE_UNUSED) \
+    {                                                                                                \
+        id();                                                                                        \
+    }                                                                                                \
+    GPUC_AT_START(id##_add)                                                                          \
+    {                                                                                                \
+        static const char *const gpuc_axes[] = {__VA_ARGS__};                                        \
+        gpuc_test gpuc_added = gpuc_test_of(suite, name, id##_call, GPUC_NULL);                      \
+        gpuc_added.file = __FILE__;                                                                  \
+        gpuc_added.line = __LINE__;                                                                  \
+        gpuc_add_grid(&gpuc_added, gpuc_axes, GPUC_COUNT_OF(gpuc_axes));                             \
+    }                                                                                                \
+    static void id(void)
+
+#endif
+
+
+/* ==== src/api/public/data.h ==== */
+/* More ways to get data in and out: other distributions, NumPy's files, and element types that are chosen at
+ * run time. */
+#ifndef GPUC_API_PUBLIC_DATA_H
+#define GPUC_API_PUBLIC_DATA_H
+
+GPUC_API void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                  double mean, double deviation);
+GPUC_API void gpuc_fill_edges_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
+GPUC_API const double *gpuc_read_doubles_at(const char *file, int line, gpuc_buffer *buffer,
+                                            const char *text);
+GPUC_API gpuc_buffer *gpuc_buffer_npy_at(const char *file, int line, const char *path);
+GPUC_API void gpuc_fill_npy_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                               const char *path);
+GPUC_API void gpuc_expect_npy_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                 const char *path, gpuc_tolerance tolerance);
+GPUC_API void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                               const char *path);
+
+/* Seeded as GPUC_FILL_RANDOM is. */
+#define GPUC_FILL_NORMAL(buffer, mean, deviation) \
+    gpuc_fill_normal_at(GPUC_HERE, buffer, #buffer, mean, deviation)
+/* Zeros, denormals, infinities, NaN, extremes and neighbours of powers of two, among ordinary numbers. */
+#define GPUC_FILL_EDGES(buffer) gpuc_fill_edges_at(GPUC_HERE, buffer, #buffer)
+
+/* These take a gpuc_element, such as gpuc_axis_type or GPUC_ELEMENT(type) gives. */
+#define GPUC_BUFFER_OF(element, count) gpuc_buffer_at(GPUC_HERE, element, GPUC_I64(count), GPUC_GUARDED)
+#define GPUC_MATRIX_OF(element, rows, columns, pitch) \
+    gpuc_matrix_at(GPUC_HERE, element, GPUC_I64(rows), GPUC_I64(columns), GPUC_I64(pitch), GPUC_GUARDED)
+/* GPUC_READ for numbers of any type. */
+#define GPUC_READ_DOUBLES(buffer) gpuc_read_doubles_at(GPUC_HERE, buffer, #buffer)
+
+/* The path of a file to read starts at the folder of the file that holds this line. A new buffer has the
+ * array's type, and is a matrix if that has more than one axis. */
+#define GPUC_BUFFER_NPY(path) gpuc_buffer_npy_at(GPUC_HERE, path)
+#define GPUC_FILL_NPY(buffer, path) gpuc_fill_npy_at(GPUC_HERE, buffer, #buffer, path)
+/* GPUC_EXPECT_NPY(buffer, path) or GPUC_EXPECT_NPY(buffer, path, tolerance) */
+#define GPUC_EXPECT_NPY(buffer, ...)                                           \
+    gpuc_expect_npy_at(GPUC_HERE, buffer, #buffer, GPUC_FIRST(__VA_ARGS__, 0), \
+                       GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+/* This path starts at the working folder. */
+#define GPUC_SAVE_NPY(buffer, path) gpuc_save_npy_at(GPUC_HERE, buffer, #buffer, path)
+
+#endif
+
+
+/* ==== src/api/public/timing.h ==== */
+/* Timing beside checking. */
+#ifndef GPUC_API_PUBLIC_TIMING_H
+#define GPUC_API_PUBLIC_TIMING_H
+
+typedef struct gpuc_timer gpuc_timer;
+
+GPUC_API gpuc_timer *gpuc_timer_at(const char *file, int line, const char *name, double bytes, double flops);
+/* Ends one run, and returns whether it wants another. */
+GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
+
+/* Runs the statement after it several times, each from the same contents of every buffer. A check of what the
+ * last run wrote must follow. `bytes` and `flops` are the work of one run, or 0. */
+#define GPUC_TIMED(name, bytes, flops)                                                           \
+    for (gpuc_timer *const gpuc_timed =                                                          \
+             gpuc_timer_at(GPUC_HERE, name, GPUC_CAST(double, bytes), GPUC_CAST(double, flops)); \
+         gpuc_timer_next(gpuc_timed);)
+
+#endif
+
 #endif
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2416608797 1268434"
+#define GPUC_CODE_SUM "2877011699 1353011"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1495,6 +1640,8 @@ GPUC_INTERNAL void gpuc_text_vprintf(gpuc_text *text, const char *format, va_lis
     GPUC_PRINTF(2, 0);
 /* Like %.*Lg, with a decimal point in every locale. */
 GPUC_INTERNAL void gpuc_text_real(gpuc_text *text, long double value, int digits);
+/* Appends a number that has a decimal point as this locale writes it, for strtod to read. */
+GPUC_INTERNAL void gpuc_text_localize(gpuc_text *text, const char *number, size_t size);
 /* Never NULL. */
 GPUC_INTERNAL const char *gpuc_text_string(const gpuc_text *text);
 GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
@@ -1786,6 +1933,10 @@ bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *im
     X(create_stream, cuStreamCreate, hipStreamCreateWithFlags, (void **, unsigned))                          \
     X(destroy_stream, cuStreamDestroy_v2, hipStreamDestroy, (void *))                                        \
     X(wait_for_stream, cuStreamSynchronize, hipStreamSynchronize, (void *))                                  \
+    X(create_event, cuEventCreate, hipEventCreateWithFlags, (void **, unsigned))                             \
+    X(destroy_event, cuEventDestroy_v2, hipEventDestroy, (void *))                                           \
+    X(record_event, cuEventRecord, hipEventRecord, (void *, void *))                                         \
+    X(time_between, cuEventElapsedTime, hipEventElapsedTime, (float *, void *, void *))                      \
     X(allocate, cuMemAlloc_v2, hipMalloc, (void **, size_t))                                                 \
     X(allocate_managed, cuMemAllocManaged, hipMallocManaged, (void **, size_t, unsigned))                    \
     X(allocate_pinned, cuMemHostAlloc, hipHostMalloc, (void **, size_t, unsigned))                           \
@@ -1870,6 +2021,10 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
     X(MAJOR, 75, COMPUTE_CAPABILITY_MAJOR, 23, ComputeCapabilityMajor)                                       \
     X(MINOR, 76, COMPUTE_CAPABILITY_MINOR, 61, ComputeCapabilityMinor)                                       \
     X(MANAGED, 83, MANAGED_MEMORY, 24, ManagedMemory)
+
+#define GPUC_CU_RUNTIME_ERRORS(X)                                                                            \
+    X(cudaErrorInvalidConfiguration, 9) X(cudaErrorInvalidPitchValue, 12) X(cudaErrorInvalidSymbol, 13)      \
+    X(cudaErrorInvalidMemcpyDirection, 21) X(cudaErrorInsufficientDriver, 35) X(cudaErrorInvalidDeviceFunction, 98)
 
 /* clang-format on */
 
@@ -1988,6 +2143,7 @@ typedef struct {
 typedef struct {
     const gpuc_cu_driver *driver;
     void *stream;
+    void *events[2]; /* while the clock runs */
 } gpuc_cu_queue;
 
 /* GPUC_BROKEN, with the call and its error in the log, for any result but success. */
@@ -2497,7 +2653,7 @@ static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *in
 /* Not a non-blocking one, so that it keeps its order with the default stream of a user's library. */
 static gpuc_status gpuc_cu_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL};
+    gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL, {NULL, NULL}};
     if (GPUC_CU_CALL(made.driver, create_stream, (&made.stream, 0), log)) return GPUC_BROKEN;
     *queue = memcpy(GPUC_NEW(gpuc_cu_queue, 1), &made, sizeof made);
     return GPUC_OK;
@@ -2512,6 +2668,28 @@ static gpuc_status gpuc_cu_finish(void *queue, gpuc_log *log)
 static gpuc_status gpuc_cu_finish_context(void *context, gpuc_log *log)
 {
     return GPUC_CU_CALL(((gpuc_cu_context *)context)->driver, wait_for_device, (), log);
+}
+
+/* The stream keeps its order with the default one, so the events also enclose a launch by <<<>>>. */
+static gpuc_status gpuc_cu_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_cu_queue *on = (gpuc_cu_queue *)queue;
+    for (int i = 0; i < 2; i++)
+        if (GPUC_CU_CALL(on->driver, create_event, (&on->events[i], 0), log)) return GPUC_BROKEN;
+    return GPUC_CU_CALL(on->driver, record_event, (on->events[0], on->stream), log);
+}
+
+static gpuc_status gpuc_cu_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    float milliseconds = 0;
+    if (GPUC_CU_CALL(on->driver, record_event, (on->events[1], on->stream), log) ||
+        gpuc_cu_finish(queue, log) ||
+        GPUC_CU_CALL(on->driver, time_between, (&milliseconds, on->events[0], on->events[1]), log) ||
+        GPUC_CU_CALL(on->driver, destroy_event, (on->events[0]), log))
+        return GPUC_BROKEN;
+    *nanoseconds = (int64_t)((double)milliseconds * 1e6);
+    return GPUC_CU_CALL(on->driver, destroy_event, (on->events[1]), log);
 }
 
 static gpuc_status gpuc_cu_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
@@ -2615,7 +2793,7 @@ static gpuc_function gpuc_cu_symbol(void *context, const char *name)
      gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
      gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
      gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name}
+     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock}
 /* clang-format on */
 
 const gpuc_backend *gpuc_cuda_backend(void)
@@ -2649,6 +2827,13 @@ static const char *gpuc_cu_name_of_error(const gpuc_cu_driver *driver, int code)
 const char *gpuc_cu_error_name(void *context, int64_t code)
 {
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    /* CUDA's runtime shares the driver's numbers, and adds a few. */
+#define GPUC_CU_AS_RUNTIME_CASE(name, number) \
+    case number: return #name;
+    switch (driver->hip ? 0 : code) {
+        GPUC_CU_RUNTIME_ERRORS(GPUC_CU_AS_RUNTIME_CASE)
+    default: break;
+    }
     return code < 0 || code > INT_MAX ? NULL : gpuc_cu_name_of_error(driver, (int)code);
 }
 
@@ -4047,6 +4232,9 @@ void *gpuc_cu_load_library(const char *path, const char *const *names, const cha
     X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
     X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
     X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
+    X(QUEUE_PROFILING_ENABLE, 1 << 1)                                           \
+    X(PROFILING_COMMAND_START, 0x1282)                                          \
+    X(PROFILING_COMMAND_END, 0x1283)                                            \
     X(COMPLETE, 0x0)
 
 #define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),
@@ -4091,6 +4279,7 @@ typedef struct {
     X(int32_t, ReleaseCommandQueue, (void *))                                                                \
     X(int32_t, Finish, (void *))                                                                             \
     X(int32_t, GetEventInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                             \
+    X(int32_t, GetEventProfilingInfo, (void *, uint32_t, GPUC_CL_ANSWER))                                    \
     X(int32_t, WaitForEvents, (uint32_t, void *const *))                                                     \
     X(int32_t, ReleaseEvent, (void *))                                                                       \
     X(void *, CreateBuffer, (void *, uint64_t, size_t, void *, int32_t *))                                   \
@@ -5343,7 +5532,7 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
                                               {GPUC_PASS_VALUE, NULL, &last, sizeof last}};
     const gpuc_launch_desc desc = {
         3, {6, 6, 10}, {2, 3, 2}, {5, 700, 90000}, arguments, GPUC_COUNT_OF(arguments)};
-    gpuc_cu_queue queue = {driver, NULL};
+    gpuc_cu_queue queue = {driver, NULL, {NULL, NULL}};
     gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
 
     /* A small grid has it launched in parts. */
@@ -5712,6 +5901,8 @@ typedef struct gpuc_ze_image_region gpuc_ze_image_region;
        GPUC_ZE_EVENTS))                                                                                      \
     X(zeCommandListAppendLaunchKernel, true,                                                                 \
       (gpuc_ze_command_list_handle, gpuc_ze_kernel_handle, const gpuc_ze_group_count *, GPUC_ZE_EVENTS))     \
+    X(zeCommandListAppendWriteGlobalTimestamp, true,                                                         \
+      (gpuc_ze_command_list_handle, uint64_t *, GPUC_ZE_EVENTS))                                             \
     X(zeMemAllocDevice, true,                                                                                \
       (gpuc_ze_context_handle, const gpuc_ze_device_mem_alloc_desc *, size_t, size_t, gpuc_ze_device_handle, \
        void **))                                                                                             \
@@ -6464,11 +6655,14 @@ typedef struct {
     gpuc_ze_context *context;
     gpuc_ze_command_list_handle list; /* an immediate one */
     bool synchronous;
+    uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
 } gpuc_ze_queue;
 
 /* Slots of gpuc_backend. */
 GPUC_INTERNAL gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_start_clock(void *queue, bool native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
@@ -6538,6 +6732,8 @@ const gpuc_backend *gpuc_level_zero_backend(void)
     backend.native = gpuc_ze_native;
     backend.symbol = gpuc_ze_symbol;
     backend.error_name = gpuc_ze_error_name;
+    backend.start_clock = gpuc_ze_start_clock;
+    backend.stop_clock = gpuc_ze_stop_clock;
     return &backend;
 }
 
@@ -6890,7 +7086,7 @@ gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *de
  * which each command ends before its call returns. */
 gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false};
+    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false, NULL};
     const gpuc_ze_device *device = made.context->device;
     made.synchronous = device->api_version < (1 << 16 | 7) || !gpuc_ze()->zeCommandListHostSynchronize;
     gpuc_ze_command_queue_desc desc = GPUC_ZEROED;
@@ -6926,6 +7122,32 @@ gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
                            self->device->handle, memory);
     return GPUC_ZE_ASK(log, zeMemAllocDevice, self->handle, &device, bytes, alignment, self->device->handle,
                        memory);
+}
+
+gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
+    void *stamps = NULL;
+    if (gpuc_ze_allocate(self->context, GPUC_MEMORY_STAGING, 2 * sizeof *self->stamps, &stamps, log))
+        return GPUC_BROKEN;
+    self->stamps = (uint64_t *)stamps;
+    return GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps,
+                        GPUC_ZE_NO_EVENTS);
+}
+
+/* For the properties that gpucheck asks for, the resolution is in nanoseconds. The counter wraps. */
+gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+{
+    const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
+    const gpuc_ze_device_properties *device = &self->context->device->properties;
+    if (GPUC_ZE_MUST(log, zeCommandListAppendWriteGlobalTimestamp, self->list, self->stamps + 1,
+                     GPUC_ZE_NO_EVENTS) ||
+        gpuc_ze_finish(queue, log))
+        return GPUC_BROKEN;
+    uint64_t ticks = self->stamps[1] - self->stamps[0];
+    if (device->timestampValidBits < 64) ticks %= UINT64_C(1) << device->timestampValidBits;
+    *nanoseconds = (int64_t)(ticks * device->timerResolution);
+    return GPUC_ZE_MUST(log, zeMemFree, self->context->handle, self->stamps);
 }
 
 static void *gpuc_ze_address(gpuc_region region)
@@ -7218,6 +7440,8 @@ typedef struct {
     void *native;
     void *event; /* where the next command leaves its event for gpuc_cl_queued */
     GPUC_LIST(gpuc_cl_command) pending;
+    void *untimed;       /* the usual queue, while `native` is one that profiles */
+    int64_t nanoseconds; /* of its finished commands */
 } gpuc_cl_queue;
 
 typedef struct {
@@ -7243,6 +7467,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *
 /* Makes `own_queue`, for the backend's own commands, unless it is there. */
 GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 
 /* Queues a command and keeps its event, since clFinish need not report a command that failed. */
 #define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                        \
@@ -7916,6 +8142,19 @@ static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_comm
     return gpuc_cl_check(state, command->call, log);
 }
 
+static gpuc_status gpuc_cl_add_time(gpuc_cl_queue *queue, void *event, gpuc_log *log)
+{
+    uint64_t times[2] = {0, 0};
+    for (uint32_t i = 0; i < 2; i++) {
+        const uint32_t name = i ? GPUC_CL_PROFILING_COMMAND_END : GPUC_CL_PROFILING_COMMAND_START;
+        const int32_t error =
+            queue->api->GetEventProfilingInfo(event, name, sizeof times[i], &times[i], NULL);
+        GPUC_CL_TRY(gpuc_cl_check(error, "clGetEventProfilingInfo", log));
+    }
+    queue->nanoseconds += (int64_t)(times[1] - times[0]);
+    return GPUC_OK;
+}
+
 gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
@@ -7923,6 +8162,8 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
     for (size_t i = 0; i < own->pending.count; i++) {
         if (status == GPUC_OK) status = gpuc_cl_check_done(api, &own->pending.items[i], log);
+        if (status == GPUC_OK && own->untimed)
+            status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
         const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
     }
@@ -7930,6 +8171,34 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     if (status == GPUC_OK && own->context->fault_log.path[0])
         return gpuc_cl_check_fault_log(own->context, log);
     return status;
+}
+
+/* Profiling slows every command, so another queue stands in only while the clock runs. A test that holds the
+ * usual one would go around it. */
+gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    if (native) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_finish(own, log));
+    int32_t error = GPUC_CL_SUCCESS;
+    void *timed = own->api->CreateCommandQueue(own->context->native, own->context->device->id,
+                                               GPUC_CL_QUEUE_PROFILING_ENABLE, &error);
+    GPUC_CL_TRY(gpuc_cl_check_made(timed, error, "clCreateCommandQueue", log));
+    own->untimed = own->native;
+    own->native = timed;
+    own->nanoseconds = 0;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+{
+    gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    const gpuc_status status = gpuc_cl_finish(own, log);
+    const int32_t error = own->api->ReleaseCommandQueue(own->native);
+    own->native = own->untimed;
+    own->untimed = NULL;
+    *nanoseconds = own->nanoseconds;
+    return gpuc_cl_worse(status, gpuc_cl_check(error, "clReleaseCommandQueue", log));
 }
 
 /* ==== backends/opencl/describe.c ==== */
@@ -8860,6 +9129,8 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_native,
         gpuc_cl_symbol,
         gpuc_cl_error_name,
+        gpuc_cl_start_clock,
+        gpuc_cl_stop_clock,
     };
     return &backend;
 }
@@ -9927,6 +10198,7 @@ typedef enum {
     GPUC_EVENT_NOTE,
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
+    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
     GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
@@ -9942,7 +10214,8 @@ typedef struct {
     const gpuc_case *test_case;
     gpuc_session *session; /* NULL for a host test */
     uint64_t seed;
-    uint32_t conditions; /* the gpuc_condition bits that hold */
+    uint32_t conditions;     /* the gpuc_condition bits that hold */
+    const char *save_folder; /* for buffers that fail, or NULL */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
@@ -10072,6 +10345,9 @@ typedef struct {
     bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
     gpuc_suspects *suspects;
 
+    const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
+    bool sees_all;                  /* no screen may clear any of it */
+
     const char *got_name;
     const char *want_name;
 } gpuc_comparison_desc;
@@ -10100,6 +10376,9 @@ typedef struct {
  * "y: 24 of 1000 elements differ from 1.5 * i (allowed: 1 ulp)", then the details. */
 GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report);
 
+/* "17", or "row 1, column 7" if `columns` is not 0. */
+GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index);
+
 #endif
 
 typedef struct {
@@ -10118,6 +10397,7 @@ typedef enum {
     GPUC_OWNED_KERNEL,
     GPUC_OWNED_QUEUE,
     GPUC_OWNED_STREAM,
+    GPUC_OWNED_TIMER,
     GPUC_OWNED_OTHER
 } gpuc_owned_kind;
 
@@ -10179,7 +10459,8 @@ typedef struct {
     GPUC_LIST(gpuc_storage *) exposed; /* those whose guards are due for inspection */
 
     bool has_globals;
-    bool native; /* the test can reach the device behind our back */
+    bool is_timing; /* a run of GPUC_TIMED is on the clock */
+    bool native;    /* the test can reach the device behind our back */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;
@@ -10410,6 +10691,8 @@ struct gpuc_storage {
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
+    bool *timing_checked; /* of the timed work that used it last, if nothing has since; a look sets it */
+
     bool keeps_snapshot;
     gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */
     gpuc_parcel *back_guard;
@@ -10486,6 +10769,7 @@ GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
 /* 0 for bytes. */
 GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
 GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
+#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
 
 /* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
  * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
@@ -10611,8 +10895,8 @@ static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
     case GPUC_PARAMETER_UNKNOWN: return true;
     case GPUC_PARAMETER_INTEGER: return !real;
     case GPUC_PARAMETER_REAL: return raw || real;
-    /* The 16-bit reals are structs in CUDA C++. */
-    case GPUC_PARAMETER_BYTES: return raw || (real && value.size == 2);
+    /* The 8- and 16-bit reals are structs in CUDA C++. */
+    case GPUC_PARAMETER_BYTES: return raw || (real && value.size <= 2);
     default: return false;
     }
 }
@@ -11236,7 +11520,264 @@ bool gpuc_check_call_at(const char *file, int line, bool required, int64_t got, 
     return got == want;
 }
 
-/* ==== src/api/execute.c ==== */
+/* ==== src/api/data.c ==== */
+
+/* ==== src/api/data.h ==== */
+/* Buffers and NumPy's files. */
+#ifndef GPUC_API_DATA_H
+#define GPUC_API_DATA_H
+
+
+/* ==== src/api/expect.h ==== */
+/* Looking at a buffer's elements: to compare them, or to read them. */
+#ifndef GPUC_API_EXPECT_H
+#define GPUC_API_EXPECT_H
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
+    gpuc_tolerance tolerance;
+
+    const gpuc_span *want_span; /* if they are in a buffer */
+    uint64_t key;
+    gpuc_text want_name;
+    gpuc_suspects suspects;
+    bool had_suspects; /* in the first run */
+    gpuc_comparison_desc desc;
+    bool screen_failed;
+    char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
+    size_t kept_count;
+    gpuc_cursor reader;
+    gpuc_comparison *comparison;
+} gpuc_look;
+
+GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
+                                     gpuc_tolerance tolerance);
+/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
+GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
+/* Compares the next `count` elements. */
+GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
+/* Fails the test if any differed. */
+GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
+/* Call it however the look ended. */
+GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
+
+#endif
+
+/* For --save-failures: writes what the look has kept, and says where in the report. */
+GPUC_INTERNAL void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report);
+
+#endif
+
+/* ==== src/verify/npy.h ==== */
+/* NumPy's .npy files, versions 1 to 3. */
+#ifndef GPUC_VERIFY_NPY_H
+#define GPUC_VERIFY_NPY_H
+
+enum { GPUC_NPY_MOST_AXES = 64 };
+
+/* Starts zeroed. */
+typedef struct {
+    gpuc_element element; /* bytes for NumPy's void types; a bool is a uint8_t */
+    size_t rank;
+    int64_t shape[GPUC_NPY_MOST_AXES]; /* a complex number is two elements along the last axis */
+    int64_t count;
+    gpuc_text values; /* row-major, in the host's byte order. The caller frees them, after a failure too */
+} gpuc_npy;
+
+/* `values` holds a whole file when it is called. False, with the reason. */
+GPUC_INTERNAL bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why);
+/* The reasons of these two begin with the path. */
+GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
+/* With 0 `columns` the array has one axis. Types that NumPy lacks are written as its void type of that size.
+ */
+GPUC_INTERNAL bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
+                                  int64_t columns, gpuc_text *why);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+/* 0 unless it is a whole matrix. */
+static int64_t gpuc_columns_of(const gpuc_span *span)
+{
+    return span->storage->is_matrix && gpuc_is_whole(span) ? span->storage->columns : 0;
+}
+
+static void gpuc_fit_npy(gpuc_running *test, const gpuc_span *span, const char *text, const char *path,
+                         gpuc_npy *array)
+{
+    const long long columns = gpuc_columns_of(span), last = array->shape[array->rank - 1];
+    const gpuc_element held = span->element;
+    text = gpuc_span_name(span, text);
+    if (array->count != span->count)
+        gpuc_stop(test, "%s has %lld elements and %s has %lld", text, (long long)span->count, path,
+                  (long long)array->count);
+    else if (columns && array->rank > 1 && last != columns)
+        gpuc_stop(test, "%s has %lld columns and %s has %lld", text, columns, path, last);
+    if (array->element.type == GPUC_TYPE_BYTES && array->element.size == held.size) array->element = held;
+}
+
+/* The array must suit the buffer, if `text` names one. False if the test has stopped. */
+static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buffer *buffer, const char *text,
+                          gpuc_npy *array)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");
+    const gpuc_span *span = text ? gpuc_find_span(test, buffer, text) : NULL;
+    gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
+    if (test && !gpuc_locate(file, path, &found))
+        gpuc_stop(test, "%s is not found; tried %s", path, found.data);
+    else if (test && !gpuc_npy_read(found.data, array, &why))
+        gpuc_stop(test, "%s", why.data);
+    else if (span)
+        gpuc_fit_npy(test, span, text, path, array);
+    const bool loaded = test && !test->stopped;
+    gpuc_text_free(&found);
+    gpuc_text_free(&why);
+    gpuc_leave();
+    return loaded;
+}
+
+gpuc_buffer *gpuc_buffer_npy_at(const char *file, int line, const char *path)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    if (!gpuc_load_npy(file, line, path, NULL, NULL, &array)) array.element = GPUC_ELEMENT(uint8_t);
+    const int64_t columns = array.count && array.rank > 1 ? array.shape[array.rank - 1] : 0;
+    gpuc_buffer *buffer = columns ? gpuc_matrix_at(file, line, array.element, array.count / columns, columns,
+                                                   columns, GPUC_GUARDED)
+                                  : gpuc_buffer_at(file, line, array.element, array.count, GPUC_GUARDED);
+    gpuc_fill_array_at(file, line, buffer, path, array.element, array.values.data, array.count);
+    gpuc_text_free(&array.values);
+    return buffer;
+}
+
+void gpuc_fill_npy_at(const char *file, int line, gpuc_buffer *buffer, const char *text, const char *path)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    if (gpuc_load_npy(file, line, path, buffer, text, &array))
+        gpuc_fill_array_at(file, line, buffer, text, array.element, array.values.data, array.count);
+    gpuc_text_free(&array.values);
+}
+
+void gpuc_expect_npy_at(const char *file, int line, gpuc_buffer *buffer, const char *text, const char *path,
+                        gpuc_tolerance tolerance)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    gpuc_text quoted = GPUC_ZEROED;
+    gpuc_text_printf(&quoted, "\"%s\"", path);
+    if (gpuc_load_npy(file, line, path, buffer, text, &array))
+        gpuc_expect_array_at(file, line, buffer, text, array.element, array.values.data, quoted.data,
+                             array.count, tolerance);
+    gpuc_text_free(&array.values);
+    gpuc_text_free(&quoted);
+}
+
+/* Free them. NULL if there is no room. */
+static void *gpuc_converted(gpuc_type to, gpuc_type from, const void *values, int64_t count)
+{
+    void *converted = calloc((size_t)count + 1, gpuc_type_size(to));
+    if (converted && values) gpuc_convert(to, converted, from, values, (size_t)count);
+    return converted;
+}
+
+/* In the span's shape. Reals that NumPy lacks are saved as floats or doubles. */
+static bool gpuc_save_values(const char *path, const gpuc_span *span, gpuc_element element,
+                             const void *values, gpuc_text *why)
+{
+    void *wide = NULL;
+    if (element.type > GPUC_TYPE_HALF && element.type != GPUC_TYPE_FLOAT &&
+        element.type != GPUC_TYPE_DOUBLE) {
+        const gpuc_element known = element.size < 4 ? GPUC_ELEMENT(float) : GPUC_ELEMENT(double);
+        values = wide = gpuc_converted(known.type, element.type, values, span->count);
+        element = known;
+    }
+    if (!values) gpuc_text_printf(why, "there is no host memory for %s", path);
+    const bool saved =
+        values && gpuc_npy_write(path, element, values, span->count, gpuc_columns_of(span), why);
+    free(wide);
+    return saved;
+}
+
+void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report)
+{
+    enum { GPUC_LONGEST_STEM = 160, GPUC_MOST_SAVED = 20 };
+    static const char *const endings[] = {".got.npy", ".want.npy"};
+    const char *name = test->execution->test_case->name;
+    if (test->muted || test->failures >= GPUC_MOST_SAVED) return;
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s/", test->execution->save_folder);
+    const size_t folder = path.size;
+    /* The seed hashes the whole name, so it also parts names that differ only in what is dropped here. */
+    gpuc_text_printf(&path, "%.*s.%s.%08x.%d", GPUC_LONGEST_STEM, name, test->session->id,
+                     (unsigned)test->seed, (int)test->failures + 1);
+    for (char *at = path.data + folder; *at; at++)
+        if (*at <= ' ' || strchr("/\\:*?\"<>|", *at)) *at = '_';
+    const size_t stem = path.size;
+    gpuc_text_put(report, "\n");
+    bool saved = true;
+    for (int side = 0; saved && side < 2; side++, gpuc_text_truncate(&path, stem)) {
+        gpuc_text_put(&path, endings[side]);
+        saved = gpuc_save_values(path.data, look->span, side ? look->desc.want : look->desc.got,
+                                 look->kept[side], report);
+    }
+    if (saved) gpuc_text_printf(report, "saved as %s%s and %s", path.data, endings[0], endings[1]);
+    gpuc_text_free(&path);
+}
+
+void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, const char *text, const char *path)
+{
+    const void *values = gpuc_read_at(file, line, buffer, text, gpuc_element_of(GPUC_TYPE_BYTES, 1));
+    gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, text);
+    gpuc_text why = GPUC_ZEROED;
+    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_fail(test, "%s", why.data);
+    gpuc_text_free(&why);
+    gpuc_leave();
+}
+
+const double *gpuc_read_doubles_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    const void *values = gpuc_read_at(file, line, buffer, text, gpuc_element_of(GPUC_TYPE_BYTES, 1));
+    gpuc_running *test = gpuc_enter(file, line);
+    const gpuc_span *span = test ? (const gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, buffer) : NULL;
+    void *doubles = NULL;
+    if (span) {
+        if (span->element.type == GPUC_TYPE_BYTES) gpuc_stop(test, "%s does not hold numbers", text);
+        doubles =
+            gpuc_converted(GPUC_TYPE_DOUBLE, span->element.type, test->stopped ? NULL : values, span->count);
+        gpuc_own(test, GPUC_OWNED_OTHER, doubles, free);
+        if (!doubles) gpuc_stop(test, "there is no host memory for a copy of %s", text);
+    }
+    gpuc_leave();
+    return (const double *)(doubles ? doubles : values);
+}
+
+/* ==== src/api/distributions.c ==== */
+/* Seeded fills that are not uniform. */
+
+/* ==== src/api/fill.h ==== */
+/* Filling a buffer from the host, a piece at a time. */
+#ifndef GPUC_API_FILL_H
+#define GPUC_API_FILL_H
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    gpuc_cursor writer;
+} gpuc_filling;
+
+/* Values with no type of their own, behind a void pointer, take the buffer's. */
+GPUC_INTERNAL gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise);
+
+/* Each returns false once the test cannot go on. Close the writer however it ends. */
+GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from);
+/* The last piece ends the fill. */
+GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from,
+                                  const void *values, size_t count);
+
+#endif
 
 /* ==== src/os/float_mode.h ==== */
 /* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
@@ -11253,6 +11794,143 @@ GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
 GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
 
 #endif
+
+/* ==== src/verify/draws.h ==== */
+/* Seeded input that is not uniform. As there, an element depends only on the stream and its index. */
+#ifndef GPUC_VERIFY_DRAWS_H
+#define GPUC_VERIFY_DRAWS_H
+
+/* Each takes a number that is the element's own, and may be any. */
+GPUC_INTERNAL double gpuc_draw_normal(uint64_t key, double mean, double deviation);
+/* The bits of a number that kernels are apt to get wrong. Never poison. */
+GPUC_INTERNAL uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type);
+
+#endif
+
+/* ==== src/verify/exact.h ==== */
+/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
+#ifndef GPUC_VERIFY_EXACT_H
+#define GPUC_VERIFY_EXACT_H
+
+typedef struct {
+    const char *name;
+    size_t size;
+    int fraction_bits; /* 0 unless it is a real */
+    int max_exponent;
+    bool is_signed;
+} gpuc_format;
+
+GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+/* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
+#define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
+/* The bits of +infinity, for a real of at most 64 bits. */
+GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
+/* The first bytes, at most eight, of an element at any address. */
+GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
+
+typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
+
+/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
+ * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
+typedef struct {
+    uint64_t high, low;
+    int exponent;
+    bool negative;
+    gpuc_exact_kind kind;
+} gpuc_exact;
+
+/* magnitude * 2^scale */
+GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
+GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
+
+typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
+
+/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
+GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
+GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
+/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
+GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
+                                         uint64_t *bits);
+
+/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
+typedef struct {
+    int count;
+    struct {
+        int64_t digits;
+        int scale;
+    } terms[28];
+} gpuc_exact_sum;
+
+GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
+/* Adds |a * b|. */
+GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
+/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
+/* The total of a - b. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
+/* The square root of the magnitude, rounded down to 32 bits. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
+
+#endif
+
+#include <string.h>
+
+/* `normal` is the mean and deviation, or NULL for edge values. */
+static void gpuc_fill_drawn(gpuc_running *test, gpuc_filling *filling, const double *normal)
+{
+    const gpuc_element held = filling->span->element, drawn = normal ? GPUC_ELEMENT(double) : held;
+    const uint64_t stream = gpuc_mix(test->seed + test->random_fills++),
+                   count = (uint64_t)filling->span->count;
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    bool filled = gpuc_start_filling(test, filling, drawn);
+    for (uint64_t at = 0; filled && at < count; at += GPUC_MOST_CONVERTED) {
+        double values[GPUC_MOST_CONVERTED];
+        const size_t part = (size_t)GPUC_MIN(count - at, (uint64_t)GPUC_MOST_CONVERTED);
+        for (size_t i = 0; i < part; i++) {
+            if (normal) {
+                values[i] = gpuc_draw_normal(stream + at + i, normal[0], normal[1]);
+            } else {
+                const uint64_t bits = gpuc_draw_edge(stream + at + i, held.type);
+                memcpy((char *)values + i * held.size, &bits, sizeof bits);
+            }
+        }
+        filled = gpuc_fill_with(test, filling, drawn, values, part);
+    }
+    gpuc_close_cursor(&filling->writer);
+    gpuc_os_restore_float_mode(mode);
+}
+
+void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const char *text, double mean,
+                         double deviation)
+{
+    const double normal[] = {mean, deviation};
+    const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean),
+                     width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
+    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
+                         width.kind != GPUC_EXACT_FINITE || width.negative))
+        gpuc_stop(
+            test,
+            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation from 0 up",
+            text);
+    else if (filling.span)
+        gpuc_fill_drawn(test, &filling, normal);
+    gpuc_leave();
+}
+
+void gpuc_fill_edges_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    if (filling.span && filling.span->element.type == GPUC_TYPE_BYTES)
+        gpuc_stop(test, "%s cannot be filled with edge values: its elements must be numbers", text);
+    else if (filling.span)
+        gpuc_fill_drawn(test, &filling, NULL);
+    gpuc_leave();
+}
+
+/* ==== src/api/execute.c ==== */
 
 #include <stdlib.h>
 
@@ -11428,63 +12106,6 @@ gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 
 /* ==== src/api/expect.c ==== */
 
-/* ==== src/api/expect.h ==== */
-/* Looking at a buffer's elements: to compare them, or to read them. */
-#ifndef GPUC_API_EXPECT_H
-#define GPUC_API_EXPECT_H
-
-typedef struct {
-    const gpuc_span *span;
-    const char *name;
-    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
-    gpuc_tolerance tolerance;
-
-    const gpuc_span *want_span; /* if they are in a buffer */
-    uint64_t key;
-    gpuc_text want_name;
-    gpuc_suspects suspects;
-    bool had_suspects; /* in the first run */
-    gpuc_comparison_desc desc;
-    bool screen_failed;
-    gpuc_cursor reader;
-    gpuc_comparison *comparison;
-} gpuc_look;
-
-GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
-                                     gpuc_tolerance tolerance);
-/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
-GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
-/* Compares the next `count` elements. */
-GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
-/* Fails the test if any differed. */
-GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
-/* Call it however the look ended. */
-GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
-
-#endif
-
-/* ==== src/api/fill.h ==== */
-/* Filling a buffer from the host, a piece at a time. */
-#ifndef GPUC_API_FILL_H
-#define GPUC_API_FILL_H
-
-typedef struct {
-    const gpuc_span *span;
-    const char *name;
-    gpuc_cursor writer;
-} gpuc_filling;
-
-/* Values with no type of their own, behind a void pointer, take the buffer's. */
-GPUC_INTERNAL gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise);
-
-/* Each returns false once the test cannot go on. Close the writer however it ends. */
-GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from);
-/* The last piece ends the fill. */
-GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from,
-                                  const void *values, size_t count);
-
-#endif
-
 /* ==== src/api/offload.h ==== */
 /* Large comparisons and random fills, on the device. */
 #ifndef GPUC_API_OFFLOAD_H
@@ -11544,80 +12165,21 @@ GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span
 #ifndef GPUC_VERIFY_RULE_H
 #define GPUC_VERIFY_RULE_H
 
-
-/* ==== src/verify/exact.h ==== */
-/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
-#ifndef GPUC_VERIFY_EXACT_H
-#define GPUC_VERIFY_EXACT_H
-
-typedef struct {
-    const char *name;
-    size_t size;
-    int fraction_bits; /* 0 unless it is a real */
-    int max_exponent;
-    bool is_signed;
-} gpuc_format;
-
-GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
-/* The bits of +infinity, for a real of at most 64 bits. */
-GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
-/* The first bytes, at most eight, of an element at any address. */
-GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
-
-typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
-
-/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
- * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
-typedef struct {
-    uint64_t high, low;
-    int exponent;
-    bool negative;
-    gpuc_exact_kind kind;
-} gpuc_exact;
-
-/* magnitude * 2^scale */
-GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
-GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
-
-typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
-
-/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
-GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
-GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
-/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
-GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
-                                         uint64_t *bits);
-
-/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
-typedef struct {
-    int count;
-    struct {
-        int64_t digits;
-        int scale;
-    } terms[28];
-} gpuc_exact_sum;
-
-GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
-/* Adds |a * b|. */
-GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
-/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
-/* The total of a - b. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
-
-#endif
-
 typedef struct {
     gpuc_element got, want;
     gpuc_tolerance_kind kind;
     gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
     bool ulp_away_from_zero;
+    bool in_pairs; /* for gpuc_complex. The margins are halved, so that two parts within them surely pass */
 } gpuc_rule;
 
 /* False, with the reason, if the types and the tolerance do not go together. */
 GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
                                   const gpuc_tolerance *tolerance, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
+/* For an element that it rejects: whether the complex number that it is a part of passes even so. */
+GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
+                                          size_t index);
 
 /* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
  * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
@@ -11661,6 +12223,19 @@ GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_
 
 #endif
 
+/* ==== src/verify/whole.h ==== */
+/* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
+#ifndef GPUC_VERIFY_WHOLE_H
+#define GPUC_VERIFY_WHOLE_H
+
+#define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
+
+/* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */
+GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
+                                                        const void *want, gpuc_text *report);
+
+#endif
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11694,6 +12269,9 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     gpuc_storage *storage = span->storage;
     look->name = gpuc_span_name(span, look->name);
     look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    if (storage->timing_checked) *storage->timing_checked = true;
+    if (look->want_span && look->want_span->storage->timing_checked)
+        *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
     gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
     look->had_suspects = earlier != NULL;
@@ -11709,6 +12287,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
     desc.flipped = test->flipped;
     desc.suspects = earlier ? earlier : &look->suspects;
+    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder);
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
     gpuc_text why = GPUC_ZEROED;
@@ -11718,6 +12297,10 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     gpuc_text_free(&why);
 
     if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
+    if (desc.sees_all && (!(look->kept[0] = (char *)calloc((size_t)desc.count, desc.got.size)) ||
+                          !(look->kept[1] = (char *)calloc((size_t)desc.count, want.size))))
+        return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values",
+                         look->name);
     if (look->want_span && !gpuc_ready_to_read(test, look->want_span->storage)) return false;
     if (!gpuc_inspect(test)) return false;
     look->reader = gpuc_start_reading(storage, span->first, span->count);
@@ -11727,6 +12310,12 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
 static void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
 {
     enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    if (look->desc.sees_all) {
+        memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
+        memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
+        look->kept_count += count;
+        if (GPUC_NEEDS_WHOLE(look->tolerance)) return;
+    }
     if (!look->screen_failed && count * look->desc.got.size >= GPUC_LEAST_BYTES_FOR_THREADS) {
         if (gpuc_screen_on_threads(&look->desc, got, want, count)) {
             gpuc_comparison_skip(look->comparison, (int64_t)count);
@@ -11767,13 +12356,17 @@ static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
         gpuc_put_storage_name(report, storage);
     }
     gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer");
+    gpuc_text_put(report, ", or after an overflow, from inf - inf or inf / inf");
 }
 
 static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *report)
 {
     gpuc_comparison *comparison = look->comparison;
     look->comparison = NULL;
-    return gpuc_comparison_end(comparison, report);
+    const gpuc_comparison_result result = gpuc_comparison_end(comparison, report);
+    if (!GPUC_NEEDS_WHOLE(look->tolerance) || (int64_t)look->kept_count != look->desc.count) return result;
+    gpuc_text_truncate(report, 0); /* that one was fed nothing */
+    return gpuc_compare_whole(&look->desc, look->kept[0], look->kept[1], report);
 }
 
 void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
@@ -11787,6 +12380,7 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
                      "this tolerance is so wide that a result of all zeros would pass too");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
         const bool muted = test->muted;
         test->muted = muted && !(is_read && look->had_suspects);
         gpuc_fail(test, "%s", report.data);
@@ -11808,6 +12402,8 @@ void gpuc_close_look(gpuc_look *look)
     gpuc_text_free(&look->want_name);
     gpuc_close_cursor(&look->reader);
     free(look->suspects.items);
+    free(look->kept[0]);
+    free(look->kept[1]);
 }
 
 gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
@@ -11994,6 +12590,7 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
         return gpuc_stop(test, "%s holds %s (%zu bytes each), and cannot be filled with %s (%zu bytes each)",
                          filling->name, gpuc_type_name(to.type), to.size, gpuc_type_name(from.type),
                          from.size);
+    storage->timing_checked = NULL;
     /* A fill writes the padding anew, which would hide a stray write there. */
     if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
     if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
@@ -12097,6 +12694,268 @@ void gpuc_fill_random_at(const char *file, int line, gpuc_buffer *buffer, const 
     gpuc_leave();
 }
 
+/* ==== src/api/grids.c ==== */
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_GRID_CASES = 1000000 };
+
+/* One name's values. Names that share an axis move together. */
+typedef struct {
+    char *name;
+    gpuc_names values;
+    gpuc_names labels; /* "/n_17" */
+    size_t round;      /* how many cases go by before the first value comes again */
+} gpuc_grid_column;
+
+typedef struct {
+    gpuc_test test;
+    GPUC_LIST(gpuc_grid_column) columns;
+    size_t count;
+    gpuc_text error;
+} gpuc_test_grid;
+
+typedef struct {
+    const gpuc_test_grid *grid;
+    size_t index;
+} gpuc_grid_case;
+
+/* Cuts off the text up to one of the `ends`, without the blanks around it. `*rest` is NULL after the last. */
+static char *gpuc_grid_cut(char **rest, const char *ends)
+{
+    char *start = *rest + strspn(*rest, " \t\n"), *end = start + strcspn(start, ends);
+    *rest = *end ? end + 1 : NULL;
+    while (end > start && strchr(" \t\n", end[-1]))
+        end--;
+    *end = 0;
+    return start;
+}
+
+/* Filters give a meaning to - : * ? and the dot, so a label has only letters, digits and _. */
+static void gpuc_grid_put_label(gpuc_text *label, const char *text)
+{
+    const size_t empty = label->size;
+    bool gap = false;
+    for (const char *at = text; *at; at++) {
+        const bool before_digit = (at[1] >= '0' && at[1] <= '9') || (*at == '-' && at[1] == '.');
+        const char *word = !before_digit ? NULL : *at == '-' ? "minus" : *at == '.' ? "p" : NULL;
+        if (at == text && strcmp(text, "-inf") == 0) word = "minus";
+        const bool plain = (*at >= '0' && *at <= '9') || (gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z');
+        if (gap && (word || plain)) gpuc_text_put(label, "_");
+        if (word || plain) gpuc_text_append(label, word ? word : at, word ? strlen(word) : 1);
+        gap = !word && !plain && label->size > empty;
+    }
+    if (label->size == empty) gpuc_text_put(label, "none");
+}
+
+static void gpuc_grid_add_value(gpuc_grid_column *column, const char *value)
+{
+    gpuc_text label = GPUC_ZEROED;
+    gpuc_text_put(&label, "/");
+    gpuc_grid_put_label(&label, column->name);
+    gpuc_text_put(&label, "_");
+    gpuc_grid_put_label(&label, value);
+    *GPUC_PUSH(char *, column->values) = gpuc_copy_string(value);
+    *GPUC_PUSH(char *, column->labels) = label.data;
+}
+
+/* False unless the text is an int followed by `after`. */
+static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
+{
+    char *end = NULL;
+    const long long wide = strtoll(*text, &end, 10);
+    const bool fits =
+        end > *text && wide >= INT_MIN && wide <= INT_MAX && (*after ? gpuc_starts_with(end, after) : !*end);
+    *value = fits ? (int)wide : 0;
+    *text = fits ? end + strlen(after) : *text;
+    return fits;
+}
+
+/* These two return what is wrong, or NULL. */
+static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, char *row)
+{
+    const char *range = row;
+    int first, last;
+    if (count == 1 && gpuc_grid_take_int(&range, "..", &first) && gpuc_grid_take_int(&range, "", &last)) {
+        if (first > last || (int64_t)last - first >= GPUC_MOST_GRID_CASES - (int64_t)columns->values.count)
+            return "has a range that is empty, or makes more than 1000000 cases";
+        gpuc_text number = GPUC_ZEROED;
+        for (long long value = first; value <= last; value++, gpuc_text_truncate(&number, 0)) {
+            gpuc_text_printf(&number, "%lld", value);
+            gpuc_grid_add_value(columns, number.data);
+        }
+        gpuc_text_free(&number);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!row) return "needs a value for each of its names between two commas";
+        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " " : ""));
+    }
+    return NULL;
+}
+
+static const gpuc_grid_column *gpuc_grid_find(const gpuc_test_grid *grid, const char *name, size_t length)
+{
+    for (size_t i = 0; i < grid->columns.count; i++) {
+        const gpuc_grid_column *column = &grid->columns.items[i];
+        if (strncmp(column->name, name, length) == 0 && !column->name[length]) return column;
+    }
+    return NULL;
+}
+
+static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
+{
+    const size_t first = grid->columns.count;
+    char *names = gpuc_grid_cut(&rows, "=");
+    if (!rows || !*names) return "should read like \"n = 1, 2\"";
+    while (names) {
+        const char *name = gpuc_grid_cut(&names, " ,");
+        if (gpuc_grid_find(grid, name, strlen(name))) return "repeats a name";
+        GPUC_PUSH(gpuc_grid_column, grid->columns)->name = gpuc_copy_string(name);
+    }
+    gpuc_grid_column *columns = &grid->columns.items[first];
+    while (rows) {
+        const char *fault =
+            gpuc_grid_add_row(columns, grid->columns.count - first, gpuc_grid_cut(&rows, ","));
+        if (fault) return fault;
+    }
+    if (columns->values.count > GPUC_MOST_GRID_CASES / grid->count) return "makes more than 1000000 cases";
+    grid->count *= columns->values.count;
+    for (size_t i = 0; i < grid->columns.count; i++)
+        grid->columns.items[i].round = (i < first ? grid->columns.items[i].round : 1) * columns->values.count;
+    return NULL;
+}
+
+static size_t gpuc_grid_row(const gpuc_grid_column *column, size_t index)
+{
+    return index % column->round / (column->round / column->values.count);
+}
+
+static void gpuc_run_grid_case(const void *data, void *self)
+{
+    const gpuc_test_grid *grid = ((const gpuc_grid_case *)data)->grid;
+    if (grid->error.size)
+        gpuc_fail_at(NULL, 0, "%s", grid->error.data);
+    else
+        grid->test.body(grid->test.rows, self);
+}
+
+void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count)
+{
+    gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
+    gpuc_test added = grid->test = *test;
+    grid->count = 1;
+    for (size_t i = 0; i < count && !grid->error.size; i++) {
+        char *axis = gpuc_copy_string(axes[i]);
+        const char *fault = gpuc_grid_add_axis(grid, axis);
+        if (fault) gpuc_text_printf(&grid->error, "the axis \"%s\" %s", axes[i], fault);
+        free(axis);
+    }
+    if (grid->error.size) {
+        grid->count = 1;
+        added.host_only = true;
+        added.stands_for = GPUC_ITS_SUITE;
+    }
+    gpuc_grid_case *cases = GPUC_NEW(gpuc_grid_case, grid->count);
+    gpuc_text name = GPUC_ZEROED;
+    added.body = gpuc_run_grid_case;
+    added.row_count = 0;
+    for (size_t index = 0; index < grid->count; index++, gpuc_text_truncate(&name, 0)) {
+        gpuc_text_put(&name, test->name);
+        for (size_t i = 0; i < grid->columns.count && !grid->error.size; i++) {
+            const gpuc_grid_column *column = &grid->columns.items[i];
+            gpuc_text_put(&name, column->labels.items[gpuc_grid_row(column, index)]);
+        }
+        cases[index].grid = grid;
+        cases[index].index = index;
+        added.name = name.data;
+        added.rows = &cases[index];
+        gpuc_add_test(&added);
+    }
+    gpuc_text_free(&name);
+}
+
+static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t length)
+{
+    if (!test) return "";
+    const gpuc_test *running = test->execution->test_case->test;
+    const gpuc_grid_case *own =
+        running->body == gpuc_run_grid_case ? (const gpuc_grid_case *)running->rows : NULL;
+    const gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
+    if (column) return column->values.items[gpuc_grid_row(column, own->index)];
+    gpuc_stop(test, "this test has no axis \"%.*s\"", (int)length, name);
+    return "";
+}
+
+const char *gpuc_axis(const char *name)
+{
+    const char *value = gpuc_grid_value(gpuc_enter(NULL, 0), name, strlen(name));
+    gpuc_leave();
+    return value;
+}
+
+static void gpuc_refuse_axis(const char *name, const char *value, const char *expected)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (test) gpuc_stop(test, "%s is \"%s\", which is not %s", name, value, expected);
+    gpuc_leave();
+}
+
+/* After a refusal these give 1, on which a stopped test's own arithmetic is least likely to crash. */
+int gpuc_axis_int(const char *name)
+{
+    const char *text = gpuc_axis(name);
+    int value;
+    if (gpuc_grid_take_int(&text, "", &value)) return value;
+    gpuc_refuse_axis(name, text, "an int");
+    return 1;
+}
+
+double gpuc_axis_real(const char *name)
+{
+    const char *text = gpuc_axis(name);
+    gpuc_text local = GPUC_ZEROED;
+    gpuc_text_localize(&local, text, strlen(text));
+    char *end = NULL;
+    const double value = strtod(local.data, &end);
+    const bool is_number = end > local.data && !*end;
+    gpuc_text_free(&local);
+    if (is_number) return value;
+    gpuc_refuse_axis(name, text, "a number");
+    return 1;
+}
+
+gpuc_element gpuc_axis_type(const char *name)
+{
+    static const char names[] =
+        "char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double";
+    const char *text = gpuc_axis(name), *at = names;
+    for (int type = GPUC_TYPE_I8; *at; type++) {
+        const size_t length = strcspn(at, " ");
+        if (strncmp(at, text, length) == 0 && !text[length])
+            return gpuc_element_of((gpuc_type)type, gpuc_type_size((gpuc_type)type));
+        at += length + (at[length] == ' ');
+    }
+    gpuc_refuse_axis(name, text, "an element type, such as uchar, half, bf16, e4m3 or float");
+    return GPUC_ELEMENT(float);
+}
+
+const char *gpuc_with_axes(const char *text)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_text filled = GPUC_ZEROED;
+    for (const char *left, *right; (left = strchr(text, '{')) && (right = strchr(left, '}'));
+         text = right + 1)
+        gpuc_text_printf(&filled, "%.*s%s", (int)(left - text), text,
+                         gpuc_grid_value(test, left + 1, (size_t)(right - left - 1)));
+    gpuc_text_put(&filled, text);
+    if (test) gpuc_own(test, GPUC_OWNED_OTHER, filled.data, free);
+    gpuc_leave();
+    return gpuc_text_string(&filled);
+}
+
 /* ==== src/api/health.c ==== */
 /* The smallest test that a working device passes. */
 
@@ -12115,7 +12974,7 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 {
     const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
     const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
-    const gpuc_execution execution = {&test_case, session, 0, 0};
+    const gpuc_execution execution = {&test_case, session, 0, 0, NULL};
     return gpuc_execute(&execution);
 }
 
@@ -12433,6 +13292,7 @@ static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpu
 {
     if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
     storage->last_use = *use;
+    storage->timing_checked = NULL;
     gpuc_expose(test, storage);
 }
 
@@ -12440,8 +13300,8 @@ static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpu
  * launch from another line, and only so often in a test, for a stray write to be traced to its line. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
-    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->queue->context->more_queues.count ||
-        test->native)
+    if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
+        test->queue->context->more_queues.count || test->native)
         return true;
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
@@ -14072,6 +14932,214 @@ bool gpuc_stream_next(gpuc_stream *stream, gpuc_element element)
     return more;
 }
 
+/* ==== src/api/timing.c ==== */
+
+#include <stdlib.h>
+
+enum { GPUC_WARM_UP_RUNS = 2, GPUC_FEWEST_TIMED_RUNS = 5, GPUC_MOST_TIMED_RUNS = 31 };
+#define GPUC_TIMING_NANOSECONDS INT64_C(250000000)
+
+typedef struct {
+    gpuc_running *test;
+    gpuc_place place;
+    char *name;
+    double bytes, flops;
+    GPUC_LIST(gpuc_block *) copies; /* of the test's storages, in order, as the first run found them */
+    uint64_t launches_before;
+    int runs; /* begun, warm-up included */
+    int64_t began, run_began;
+    gpuc_device_queue *clocked; /* while the device's clock runs */
+    bool on_host, ended, checked;
+    int64_t times[GPUC_MOST_TIMED_RUNS];
+} gpuc_timing_state;
+
+/* Stray writes outlive the copy, which leaves out the guards. */
+static bool gpuc_copy_storages(gpuc_timing_state *timing, bool back)
+{
+    for (size_t i = 0; i < timing->copies.count; i++) {
+        gpuc_storage *storage = timing->test->storages.items[i];
+        gpuc_context *context = storage->block->context;
+        const gpuc_region own = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes),
+                          copy = gpuc_region_of(timing->copies.items[i], 0, storage->bytes);
+        if (back ? !gpuc_copy_region(context, own, copy) || !gpuc_mirror(storage, GPUC_FROM_REGION)
+                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_region(context, copy, own))
+            return false;
+    }
+    return true;
+}
+
+static bool gpuc_keep_storages(gpuc_timing_state *timing)
+{
+    gpuc_running *test = timing->test;
+    for (size_t i = 0; i < test->storages.count; i++) {
+        gpuc_storage *storage = test->storages.items[i];
+        gpuc_block *copy = gpuc_prepare(test, storage)
+                               ? gpuc_take_block(storage->block->context, GPUC_BLOCK_ROOMY, storage->bytes)
+                               : NULL;
+        if (!copy) return false;
+        *GPUC_PUSH(gpuc_block *, timing->copies) = copy;
+    }
+    return gpuc_wait_for_all(test, NULL) && gpuc_copy_storages(timing, false);
+}
+
+static void gpuc_return_copies(gpuc_timing_state *timing)
+{
+    while (timing->copies.count)
+        gpuc_return_block(timing->copies.items[--timing->copies.count]);
+}
+
+/* The device's clock sees one queue, so work that may go elsewhere is timed on the host. */
+static bool gpuc_start_timed_run(gpuc_timing_state *timing)
+{
+    gpuc_running *test = timing->test;
+    gpuc_session *session = test->session;
+    gpuc_device_queue *queue = test->queue;
+    test->is_timing = true;
+    timing->on_host |=
+        !session->backend->start_clock || session->contexts.count > 1 || queue->context->more_queues.count;
+    if (!timing->on_host) {
+        if (!gpuc_about_to(queue->context, "start the clock")) return false;
+        const gpuc_status status =
+            session->backend->start_clock(queue->handle, test->native, &session->log.log);
+        if (status == GPUC_OK) timing->clocked = queue;
+        if (status != GPUC_ABSENT) return gpuc_must(session, status);
+        timing->on_host = true;
+    }
+    const bool idle = gpuc_wait_for_all(test, NULL);
+    timing->run_began = gpuc_os_nanoseconds();
+    return idle;
+}
+
+static bool gpuc_stop_clock(gpuc_timing_state *timing, int64_t *nanoseconds)
+{
+    gpuc_session *session = timing->test->session;
+    gpuc_device_queue *queue = timing->clocked;
+    timing->clocked = NULL;
+    return !queue ||
+           (gpuc_about_to(queue->context, "stop the clock") &&
+            gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log)));
+}
+
+/* Keeps the times in order. */
+static bool gpuc_end_run(gpuc_timing_state *timing)
+{
+    int64_t taken = 0;
+    timing->test->is_timing = false;
+    if (!gpuc_stop_clock(timing, &taken) || !gpuc_wait_for_all(timing->test, NULL)) return false;
+    if (timing->on_host) taken = gpuc_os_nanoseconds() - timing->run_began;
+    int at = timing->runs - GPUC_WARM_UP_RUNS - 1;
+    for (; at > 0 && timing->times[at - 1] > taken; at--)
+        timing->times[at] = timing->times[at - 1];
+    if (at >= 0) timing->times[at] = taken;
+    /* The next copy would mend a stray write between a matrix's rows. */
+    return gpuc_inspect(timing->test);
+}
+
+/* A look at one of these, before anything else writes it, checks the timed work. */
+static void gpuc_await_check(gpuc_timing_state *timing)
+{
+    for (size_t i = 0; i < timing->test->storages.count; i++) {
+        gpuc_storage *storage = timing->test->storages.items[i];
+        if (storage->native || storage->global || storage->last_use.launch.number > timing->launches_before)
+            storage->timing_checked = &timing->checked;
+    }
+}
+
+static bool gpuc_step_timing(gpuc_timing_state *timing)
+{
+    if (!(timing->runs ? gpuc_end_run(timing) : gpuc_keep_storages(timing))) return false;
+    const int timed = timing->runs - GPUC_WARM_UP_RUNS;
+    if (timed == 0) timing->began = gpuc_os_nanoseconds();
+    if (timed == GPUC_MOST_TIMED_RUNS || timing->test->failures ||
+        (timed >= GPUC_FEWEST_TIMED_RUNS &&
+         gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
+        timing->ended = gpuc_finish_others(timing->test->session, NULL);
+        if (timing->ended) gpuc_return_copies(timing);
+        gpuc_await_check(timing);
+        return false;
+    }
+    if (timing->runs++ && !gpuc_copy_storages(timing, true)) return false;
+    if (timing->test->native && !gpuc_finish_others(timing->test->session, NULL)) return false;
+    return timed < 0 || gpuc_start_timed_run(timing);
+}
+
+static void gpuc_emit_timing(const gpuc_timing_state *timing)
+{
+    const int runs = timing->runs - GPUC_WARM_UP_RUNS;
+    const int64_t *times = timing->times;
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_text_printf(&text, "%d %d %lld %lld %lld %lld %lld %lld %s", !timing->on_host, runs,
+                     (long long)(times[(runs - 1) / 2] + times[runs / 2]) / 2, (long long)times[0],
+                     (long long)times[runs - 1], (long long)(times[runs - 1 - runs / 4] - times[runs / 4]),
+                     (long long)timing->bytes, (long long)timing->flops, timing->name);
+    gpuc_emit(GPUC_EVENT_TIMING, text.data);
+    gpuc_text_free(&text);
+}
+
+/* As the test ends, when all its checks have been made. */
+static void gpuc_drop_timing(void *object)
+{
+    gpuc_timing_state *timing = (gpuc_timing_state *)object;
+    gpuc_running *test = timing->test;
+    int64_t unused;
+    gpuc_stop_clock(timing, &unused);
+    gpuc_return_copies(timing);
+    test->place = timing->place;
+    if (!test->stopped && !test->failures) {
+        if (!timing->ended)
+            gpuc_fail(test, "GPUC_TIMED(\"%s\") was left before its last run", timing->name);
+        else if (!timing->checked)
+            gpuc_fail(
+                test,
+                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
+                "launch or fill uses that buffer",
+                timing->name);
+        else if (!test->flipped)
+            gpuc_emit_timing(timing);
+    }
+    free(timing->copies.items);
+    free(timing->name);
+    free(timing);
+}
+
+static bool gpuc_is_amount(double value)
+{
+    const gpuc_exact exact = gpuc_exact_from(GPUC_TYPE_DOUBLE, &value);
+    return !exact.negative && exact.exponent < 63;
+}
+
+gpuc_timer *gpuc_timer_at(const char *file, int line, const char *name, double bytes, double flops)
+{
+    gpuc_needs_device_alone_at(file, line);
+    gpuc_running *test = gpuc_enter_device(file, line, "timing");
+    gpuc_timer *timer = NULL;
+    if (test && !(name && gpuc_is_amount(bytes) && gpuc_is_amount(flops))) {
+        gpuc_stop(test, "GPUC_TIMED needs a name, and bytes and flops from 0 up");
+    } else if (test) {
+        gpuc_timing_state *timing = GPUC_NEW(gpuc_timing_state, 1);
+        timing->test = test;
+        timing->place = test->place;
+        timing->name = gpuc_copy_string(name);
+        timing->bytes = bytes;
+        timing->flops = flops;
+        timing->launches_before = test->last_launch.number;
+        timer = (gpuc_timer *)gpuc_own(test, GPUC_OWNED_TIMER, timing, gpuc_drop_timing);
+    }
+    gpuc_leave();
+    return timer;
+}
+
+bool gpuc_timer_next(gpuc_timer *timer)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_timing_state *timing =
+        test ? (gpuc_timing_state *)gpuc_peek_owned(test, GPUC_OWNED_TIMER, timer) : NULL;
+    if (timing) test->place = timing->place;
+    const bool more = timing && gpuc_can_use_device(test, "timing") && gpuc_step_timing(timing);
+    gpuc_leave();
+    return more;
+}
+
 /* ==== src/api/transfer.c ==== */
 
 #include <string.h>
@@ -14332,6 +15400,16 @@ gpuc_number gpuc_number_bf16(gpuc_bf16 value)
     return gpuc_number_holding(GPUC_TYPE_BF16, &value, sizeof value);
 }
 
+gpuc_number gpuc_number_e4m3(gpuc_e4m3 value)
+{
+    return gpuc_number_holding(GPUC_TYPE_E4M3, &value, sizeof value);
+}
+
+gpuc_number gpuc_number_e5m2(gpuc_e5m2 value)
+{
+    return gpuc_number_holding(GPUC_TYPE_E5M2, &value, sizeof value);
+}
+
 gpuc_number gpuc_number_float(float value)
 {
     return gpuc_number_holding(GPUC_TYPE_FLOAT, &value, sizeof value);
@@ -14545,6 +15623,15 @@ void gpuc_text_real(gpuc_text *text, long double value, int digits)
         gpuc_text_put(text, number);
 }
 
+void gpuc_text_localize(gpuc_text *text, const char *number, size_t size)
+{
+    const char *point = (const char *)memchr(number, '.', size);
+    gpuc_text_append(text, number, point ? (size_t)(point - number) : size);
+    if (!point) return;
+    gpuc_text_put(text, localeconv()->decimal_point);
+    gpuc_text_append(text, point + 1, size - (size_t)(point + 1 - number));
+}
+
 const char *gpuc_text_string(const gpuc_text *text)
 {
     return text->data ? text->data : "";
@@ -14660,7 +15747,7 @@ enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX
 #define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
-typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL } gpuc_clf_data;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
 
 /* One arg_in or arg_out. */
 typedef struct {
@@ -14673,7 +15760,7 @@ typedef struct {
     size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
     size_t count;               /* of elements */
     const char *values;
-    size_t value_count;
+    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
     gpuc_tolerance tolerance;
     gpuc_image_desc image;
     gpuc_sampler_desc sampler;
@@ -14793,8 +15880,22 @@ static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *ar
     return true;
 }
 
+/* Double quotes keep blanks and brackets in a name. */
+static bool gpuc_clf_parse_npy(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const bool quoted = *reader->word == '"';
+    argument->data = GPUC_CLF_NPY;
+    argument->values = reader->word + quoted;
+    argument->value_count = quoted ? strcspn(argument->values, "\"") : reader->size;
+    if (!argument->value_count || (quoted && !argument->values[argument->value_count]))
+        return gpuc_clf_expected(reader, "a file's name");
+    *reader = gpuc_clf_read(argument->values + argument->value_count + quoted, reader->why);
+    return true;
+}
+
 static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
+    if (gpuc_clf_accept(reader, "npy")) return gpuc_clf_parse_npy(reader, argument);
     const gpuc_clf_data data =
         (gpuc_clf_data)(1 + gpuc_clf_find(reader->word, reader->size, "repeat random null"));
     const bool listed = data == GPUC_CLF_LISTED || data == GPUC_CLF_REPEAT;
@@ -14924,6 +16025,67 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
         return false;
     /* With no tolerance too, since a report then gives the error in ulp. */
     argument->tolerance.ulp_away_from_zero = true;
+    return true;
+}
+
+/* ==== src/clfile/arrays.c ==== */
+
+/* ==== src/clfile/arrays.h ==== */
+/* Arguments whose values are in a .npy file, beside the test's file at `path`. */
+#ifndef GPUC_CLFILE_ARRAYS_H
+#define GPUC_CLFILE_ARRAYS_H
+
+/* The test owns the values. Both return false if it has stopped. */
+GPUC_INTERNAL bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array);
+/* As gpuc_clf_convert. */
+GPUC_INTERNAL bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride,
+                                        char *to);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
+{
+    gpuc_text file = GPUC_ZEROED, why = GPUC_ZEROED;
+    if (!gpuc_path_is_absolute(argument->values))
+        gpuc_text_append(&file, path, (size_t)(gpuc_path_name(path) - path));
+    gpuc_text_append(&file, argument->values, argument->value_count);
+    const size_t count = argument->count * argument->lanes;
+    gpuc_running *test = gpuc_enter_device(path, argument->line, "reading a .npy file");
+    if (test && !gpuc_npy_read(file.data, array, &why))
+        gpuc_stop(test, "%s", why.data);
+    else if (test && (array->element.type == GPUC_TYPE_BYTES || (uint64_t)array->count != count))
+        gpuc_stop(test, "%s should hold %zu numbers, not %lld of %s", file.data, count,
+                  (long long)array->count, gpuc_type_name(array->element.type));
+    if (test) gpuc_own(test, GPUC_OWNED_OTHER, array->values.data, free);
+    const bool loaded = test && !test->stopped;
+    gpuc_leave();
+    gpuc_text_free(&file);
+    gpuc_text_free(&why);
+    return loaded;
+}
+
+bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride, char *to)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    if (!gpuc_clf_load_npy(path, argument, &array)) return false;
+    const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
+    const size_t converted =
+        gpuc_convert(argument->lane.type, to, array.element.type, array.values.data, count);
+    if (converted < count) {
+        gpuc_running *test = gpuc_enter(path, argument->line);
+        if (test)
+            gpuc_stop(test, "element %zu of the file does not fit %s", converted,
+                      gpuc_type_name(argument->lane.type));
+        gpuc_leave();
+        return false;
+    }
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(to + element * stride * size, to + element * lanes * size, lanes * size);
+        memset(to + (element * stride + lanes) * size, 0, (stride - lanes) * size);
+    }
     return true;
 }
 
@@ -15610,7 +16772,6 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
 
 /* ==== src/clfile/numbers.c ==== */
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15688,13 +16849,8 @@ bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 double gpuc_clf_real(const gpuc_clf_reader *reader)
 {
     const char *end = gpuc_clf_real_end(reader);
-    const char *point = (const char *)memchr(reader->word, '.', reader->size);
     gpuc_text local = GPUC_ZEROED;
-    gpuc_text_append(&local, reader->word, (size_t)((point ? point : end) - reader->word));
-    if (point) {
-        gpuc_text_put(&local, localeconv()->decimal_point);
-        gpuc_text_append(&local, point + 1, (size_t)(end - point - 1));
-    }
+    gpuc_text_localize(&local, reader->word, (size_t)(end - reader->word));
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
     double value;
     if (gpuc_lower(*end) == 'f') {
@@ -16115,8 +17271,10 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
         gpuc_check_at(path, argument->line, true, false, "the host has memory for these values");
         return NULL;
     }
-    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
     gpuc_defer(free, values);
+    if (argument->data == GPUC_CLF_NPY)
+        return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
+    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
     return values;
 }
 
@@ -16166,7 +17324,15 @@ static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, co
 static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, bool expect_fail)
 {
     const gpuc_clf_argument *out = slot->out;
-    char *want = gpuc_clf_values(path, out, slot->stride);
+    gpuc_npy array = GPUC_ZEROED;
+    gpuc_element wanted = out->lane;
+    char *want = NULL;
+    if (out->data != GPUC_CLF_NPY || slot->stride != out->lanes) {
+        want = gpuc_clf_values(path, out, slot->stride);
+    } else if (gpuc_clf_load_npy(path, out, &array)) { /* it keeps its own precision */
+        want = array.values.data;
+        wanted = array.element;
+    }
     if (!want) return;
     if (slot->stride != out->lanes) {
         /* The fourth lane of three is never compared. */
@@ -16176,8 +17342,8 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
             memcpy(want + (4 * element + 3) * size, got + (4 * element + 3) * size, size);
     }
     (expect_fail ? gpuc_expect_mismatch_at
-                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, out->lane, want,
-                                         "arg_out", (int64_t)(out->count * slot->stride), out->tolerance);
+                 : gpuc_expect_array_at)(path, out->line, slot->buffer, slot->name, wanted, want, "arg_out",
+                                         (int64_t)(out->count * slot->stride), out->tolerance);
 }
 
 static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots,
@@ -21708,6 +22874,7 @@ struct gpuc_test_result {
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
+    gpuc_names timings; /* until it is finished: see timing.h */
     /* Standard output and error, any bytes. A pass's is dropped once it has been reported. */
     gpuc_text output;
     /* Further members for its JSON object, each after a comma, with no bare '<'. A merge keeps them. */
@@ -23104,6 +24271,17 @@ void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
 
 /* ==== src/report/results.c ==== */
 
+/* ==== src/report/timing.h ==== */
+/* What GPUC_TIMED measured. */
+#ifndef GPUC_REPORT_TIMING_H
+#define GPUC_REPORT_TIMING_H
+
+/* A result's `timings` are the texts of its events, last first: each has the numbers of a gpuc_timing, then
+ * its name, between spaces. This makes notes and JSON of them if the result is a pass, and frees them. */
+GPUC_INTERNAL void gpuc_settle_timings(gpuc_test_result *result);
+
+#endif
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23160,6 +24338,7 @@ void gpuc_result_reset(gpuc_test_result *result)
     while (result->messages.count)
         free(result->messages.items[--result->messages.count].text);
     result->messages_left_out = 0;
+    gpuc_names_free(&result->timings);
     result->verdict = GPUC_VERDICT_NOT_RUN;
     gpuc_text_free(&result->output);
     gpuc_text_free(&result->members);
@@ -23246,6 +24425,7 @@ void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
                         result->expected_by, gpuc_verdict_word(observed), gpuc_verdict_word(expected));
     }
     if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
+    gpuc_settle_timings(result);
     gpuc_run_count_result(run, result);
 }
 
@@ -23398,6 +24578,74 @@ gpuc_reporter *gpuc_tap_reporter(void)
     return &reporter;
 }
 
+/* ==== src/report/timing.c ==== */
+
+#include <stdlib.h>
+
+typedef struct {
+    long long by_device; /* 0 if the host's clock was used */
+    long long runs;
+    long long median, least, most, spread; /* in nanoseconds; the spread is between the quartiles */
+    long long bytes, flops;                /* of one run, or 0 */
+    const char *name;
+} gpuc_timing;
+
+static gpuc_timing gpuc_read_timing(const char *text)
+{
+    gpuc_timing timing;
+    long long *const fields[] = {&timing.by_device, &timing.runs,   &timing.median, &timing.least,
+                                 &timing.most,      &timing.spread, &timing.bytes,  &timing.flops};
+    for (size_t i = 0; i < GPUC_COUNT_OF(fields); i++) {
+        char *end = NULL;
+        *fields[i] = strtoll(text, &end, 10);
+        text = end;
+    }
+    timing.name = text + (*text == ' ');
+    return timing;
+}
+
+static void gpuc_put_measure(gpuc_text *to, const char *before, int64_t amount, int64_t per, const char *unit)
+{
+    gpuc_text_put(to, before);
+    gpuc_text_real(to, (long double)amount / (long double)GPUC_MAX(per, 1), amount >= 9999 * per ? 6 : 4);
+    gpuc_text_put(to, unit);
+}
+
+static void gpuc_put_timing(gpuc_text *to, const gpuc_timing *timing)
+{
+    const int64_t median = timing->median, unit = median < 1000000 ? 1000 : 1000000;
+    gpuc_text_put(to, timing->name);
+    gpuc_put_measure(to, ": ", median, unit, unit == 1000 ? " us" : " ms");
+    if (timing->bytes && median) gpuc_put_measure(to, ", ", timing->bytes, median, " GB/s");
+    if (timing->flops && median) gpuc_put_measure(to, ", ", timing->flops, median, " GFLOP/s");
+    gpuc_text_printf(to, " (median of %lld runs by the %s clock", timing->runs,
+                     timing->by_device ? "device's" : "host's");
+    gpuc_put_measure(to, "; ", timing->least, unit, "");
+    gpuc_put_measure(to, " to ", timing->most, unit, "");
+    gpuc_text_printf(to, ", spread %lld%%)", 100 * timing->spread / GPUC_MAX(median, 1));
+}
+
+void gpuc_settle_timings(gpuc_test_result *result)
+{
+    const size_t count = result->verdict == GPUC_VERDICT_PASSED ? result->timings.count : 0;
+    for (size_t i = count; i-- > 0;) {
+        const gpuc_timing timing = gpuc_read_timing(result->timings.items[i]);
+        gpuc_text note = GPUC_ZEROED;
+        gpuc_put_timing(&note, &timing);
+        gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
+        gpuc_text_free(&note);
+        gpuc_put_json(&result->members,
+                      i + 1 == count ? ",\"timings\":[{\"name\":" : ",{\"name\":", timing.name);
+        gpuc_text_printf(
+            &result->members,
+            ",\"clock\":\"%s\",\"runs\":%lld,\"median_ns\":%lld,\"least_ns\":%lld,\"most_ns\":%lld,"
+            "\"spread_ns\":%lld,\"bytes\":%lld,\"flops\":%lld}%s",
+            timing.by_device ? "device" : "host", timing.runs, timing.median, timing.least, timing.most,
+            timing.spread, timing.bytes, timing.flops, i ? "" : "]");
+    }
+    gpuc_names_free(&result->timings);
+}
+
 /* ==== src/runner/device_choice.c ==== */
 
 /* ==== src/runner/device_choice.h ==== */
@@ -23533,6 +24781,7 @@ typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
     const char *filter, *device; /* NULL for all */
+    const char *save_failures;
     gpuc_shard shard;
     bool list, list_devices, help, version;
     uint32_t jobs;   /* 0: one for each processor or device */
@@ -24494,7 +25743,8 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     }
     const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
-                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE};
+                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE,
+                                      options->save_failures};
     result->attempts++;
     gpuc_os_expose_faults();
     const int64_t start = gpuc_os_nanoseconds();
@@ -25350,6 +26600,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
     {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
+    {"save-failures", "FOLDER", GPUC_INTO(text, save_failures), 0, "save each buffer that fails, as .npy"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
@@ -26011,7 +27262,8 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
-    if (event == GPUC_EVENT_TIME_LIMIT) return;
+    if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING) return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
     if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
@@ -26593,13 +27845,13 @@ static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_c
     return gpuc_use_device(command, payload + strlen(payload) + 1, why);
 }
 
-static void gpuc_run_batch(const gpuc_job *jobs, size_t count)
+static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const char *save_folder)
 {
     const gpuc_cases cases = gpuc_all_cases();
     const int64_t batch_start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
         const gpuc_execution execution = {&cases.items[jobs[i].case_index], gpuc_this_worker.session,
-                                          jobs[i].seed, (uint32_t)jobs[i].conditions};
+                                          jobs[i].seed, (uint32_t)jobs[i].conditions, save_folder};
         gpuc_this_worker.job = jobs[i].job;
         gpuc_os_expose_faults();
         const int64_t start = gpuc_os_nanoseconds();
@@ -26647,7 +27899,8 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_set_listener(gpuc_send_event);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
-            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job));
+            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job),
+                           options->save_failures);
         } else {
             gpuc_text answer = GPUC_ZEROED;
             const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);
@@ -26728,6 +27981,8 @@ typedef struct {
 
 GPUC_INTERNAL void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
                                         const gpuc_rule *rule, gpuc_text *report);
+
+GPUC_INTERNAL double gpuc_three_digits(double value);
 
 #endif
 
@@ -26863,6 +28118,10 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
         gpuc_text_put(why, "there are no elements to compare");
         return NULL;
     }
+    if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type))) {
+        gpuc_text_put(why, "gpuc_complex needs an even number of reals");
+        return NULL;
+    }
     if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why))
         return NULL;
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
@@ -26886,7 +28145,10 @@ static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigne
     bool passes = !((poisoned & 1) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
                   !((poisoned & 2) && sides[1].element.type >= GPUC_TYPE_FLOAT);
     if (passes && open)
-        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i));
+        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i)) ||
+                 (comparison->rule.in_pairs &&
+                  gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got,
+                                         comparison->desc.all_want, (size_t)comparison->findings.fed + i));
     if (passes && poisoned)
         passes = !gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + (int64_t)i, poisoned);
     if (!passes) gpuc_note_mismatch(comparison, i, poisoned);
@@ -27063,6 +28325,63 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     return result;
 }
 
+/* ==== src/verify/draws.c ==== */
+
+/* Whether square <= -4 ln(u / 2^32), for a square with 24 bits of fraction. */
+static bool gpuc_under_bell(uint64_t square, uint64_t u)
+{
+    /* Tangents settle five cases in six: 5 - 4 e^(1/4) u from below, and 4 e^-1.35 / u + 1.4 from above. */
+    if (square + (u * 336601 >> 24) <= 5 << 24) return true;
+    if (square >= (UINT64_C(17397400) << 32) / u + 23488103) return false;
+    /* Each squaring gives the next bit of the logarithm to base 2. */
+    uint64_t logarithm = (uint64_t)gpuc_highest_bit(u), digits = u << 31 >> logarithm;
+    for (int bit = 0; bit < 24; bit++) {
+        digits = digits * digits >> 31;
+        logarithm = 2 * logarithm + (digits >> 32);
+        digits >>= digits >> 32;
+    }
+    return square <= ((UINT64_C(32) << 24) - logarithm) * 46516320 >> 24; /* 4 ln 2 */
+}
+
+/* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag has a say. */
+double gpuc_draw_normal(uint64_t key, double mean, double deviation)
+{
+    for (;;) {
+        key = gpuc_mix(key);
+        const uint64_t u = (key >> 32) + 1, v = (key & INT32_MAX) * 3684067834U >> 31; /* up to sqrt(2 / e) */
+        const uint64_t ratio = (v << 28) / u;
+        if (ratio >> 32 || !gpuc_under_bell(ratio * ratio >> 32, u)) continue;
+        const int64_t fine = (int64_t)(ratio << 21 | gpuc_mix(~key) >> 43);
+        const volatile double standard = (double)(key >> 31 & 1 ? -fine : fine) * 0x1p-49;
+        const volatile double scaled = standard * deviation;
+        return mean + scaled;
+    }
+}
+
+uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type)
+{
+    const gpuc_format *format = gpuc_format_of(type);
+    const uint64_t choice = gpuc_mix(key), any = gpuc_mix(choice), beside = (choice >> 8) % 3 - 1;
+    const uint64_t top = UINT64_C(1) << (8 * format->size - 1), negative = choice >> 63;
+    if (!format->fraction_bits) {
+        const uint64_t power = UINT64_C(1) << any % (8 * format->size);
+        const uint64_t integers[] = {0, 1, top, top - 1, power + beside, power + beside, any % 16, any};
+        const uint64_t bits = integers[choice % 8];
+        return negative && choice % 8 != 3 ? 0 - bits : bits;
+    }
+    const uint64_t normal = UINT64_C(1) << format->fraction_bits, infinity = gpuc_infinity_bits(format);
+    const uint64_t one = (uint64_t)format->max_exponent * normal, finite = any % infinity;
+    const uint64_t power = GPUC_MAX(finite / normal, 1) * normal,
+                   usual = one - 4 * normal + any % (8 * normal);
+    /* clang-format off */
+    const uint64_t reals[] = {
+        0, 0, 1, any % normal, normal + beside, one + beside, power + beside, power + beside,
+        infinity - 1, infinity, infinity | normal / 2, finite, finite, usual, usual, usual};
+    /* clang-format on */
+    const uint64_t bits = reals[choice % 16];
+    return bits == 0x7f && format->size == 1 ? bits : bits | negative * top;
+}
+
 /* ==== src/verify/exact.c ==== */
 
 #include <float.h>
@@ -27084,6 +28403,8 @@ const gpuc_format *gpuc_format_of(gpuc_type type)
         {"uint64_t", 8, 0, 0, false},
         {"gpuc_half", 2, 10, 15, true},
         {"gpuc_bf16", 2, 7, 127, true},
+        {"gpuc_e4m3", 1, 3, 7, true},
+        {"gpuc_e5m2", 1, 2, 15, true},
         {"float", 4, 23, 127, true},
         {"double", 8, 52, 1023, true},
         {"long double", sizeof(long double), LDBL_MANT_DIG - 1, LDBL_MAX_EXP - 1, true},
@@ -27093,6 +28414,7 @@ const gpuc_format *gpuc_format_of(gpuc_type type)
 
 uint64_t gpuc_infinity_bits(const gpuc_format *format)
 {
+    if (GPUC_LACKS_INFINITY(format)) return 0x7f;
     return (uint64_t)(2 * format->max_exponent + 1) << format->fraction_bits;
 }
 
@@ -27149,6 +28471,8 @@ gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
     const uint64_t bits = gpuc_load_bits(element, size), sign = UINT64_C(1) << (8 * size - 1);
     const bool negative = format->is_signed && (bits & sign);
     if (!format->fraction_bits) return gpuc_exact_scaled(negative, negative ? 2 * sign - bits : bits, 0);
+    if (GPUC_LACKS_INFINITY(format) && (bits & 0x7f) >= 0x78 && (bits & 0x7f) != 0x7f)
+        return gpuc_exact_scaled(negative, 8 + (bits & 7), 5);
     return gpuc_exact_from_fields(negative, (int)((bits & ~sign) >> format->fraction_bits),
                                   format->max_exponent, bits << (64 - format->fraction_bits), 0);
 }
@@ -27173,15 +28497,16 @@ uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_roundi
     if (value->kind == GPUC_EXACT_NAN)
         return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);
     if (!value->high) return sign;
-    if (value->exponent > format->max_exponent) {
-        const bool away = rounding == GPUC_ROUND_NEAREST || value->kind == GPUC_EXACT_INFINITE ||
-                          rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP);
-        return sign | (infinity - !away);
+    if (value->exponent <= format->max_exponent + 1) {
+        /* The leading digit, and any carry from rounding, add themselves to the exponent field. */
+        const int exponent = GPUC_MAX(value->exponent, least);
+        const uint64_t bits = ((uint64_t)(exponent - least) << fraction) +
+                              gpuc_exact_count(value, exponent - fraction, rounding);
+        if (bits < infinity) return sign | bits;
     }
-    /* The leading digit, and any carry from rounding, add themselves to the exponent field. */
-    const int exponent = GPUC_MAX(value->exponent, least);
-    return sign | (((uint64_t)(exponent - least) << fraction) +
-                   gpuc_exact_count(value, exponent - fraction, rounding));
+    const bool away = rounding == GPUC_ROUND_NEAREST || value->kind == GPUC_EXACT_INFINITE ||
+                      rounding == (value->negative ? GPUC_ROUND_DOWN : GPUC_ROUND_UP);
+    return sign | (infinity - !away);
 }
 
 double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding)
@@ -27261,6 +28586,16 @@ gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b)
     return gpuc_exact_total(&sum);
 }
 
+gpuc_exact gpuc_exact_root(const gpuc_exact *value)
+{
+    const int odd = value->exponent & 1;
+    const uint64_t square = value->high >> !odd;
+    uint64_t root = 0;
+    for (uint64_t bit = UINT64_C(1) << 31; bit; bit >>= 1)
+        if ((root + bit) * (root + bit) <= square) root += bit;
+    return gpuc_exact_scaled(false, root, (value->exponent - odd) / 2 - 31);
+}
+
 /* ==== src/verify/findings.c ==== */
 
 #include <float.h>
@@ -27294,8 +28629,9 @@ static void gpuc_tell_heading(const gpuc_account *account)
         return;
     }
     gpuc_text_printf(text, "differ from %s", desc->want_name);
-    switch (tolerance->kind) {
-    case GPUC_WITHIN_EQUAL: break;
+    if (account->rule->in_pairs) gpuc_text_put(text, " as complex numbers");
+    switch (account->rule->kind) {
+    default: break;
     case GPUC_WITHIN_BITS: gpuc_text_put(text, " (allowed: the same bits)"); break;
     case GPUC_WITHIN_ULP: gpuc_tell_real(text, " (allowed: ", tolerance->ulp, " ulp)"); break;
     case GPUC_WITHIN_ABS: gpuc_tell_real(text, " (allowed: ", tolerance->abs, " absolute)"); break;
@@ -27307,13 +28643,19 @@ static void gpuc_tell_heading(const gpuc_account *account)
     }
 }
 
+void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
+{
+    if (columns)
+        gpuc_text_printf(to, "row %lld, column %lld", (long long)(index / columns),
+                         (long long)(index % columns));
+    else
+        gpuc_text_printf(to, "%lld", (long long)index);
+}
+
 static void gpuc_tell_place(const gpuc_account *account, const char *before, int64_t index)
 {
-    const long long columns = account->desc->columns, at = index;
-    if (columns)
-        gpuc_text_printf(account->text, "%srow %lld, column %lld", before, at / columns, at % columns);
-    else
-        gpuc_text_printf(account->text, "%s%lld", before, at);
+    gpuc_text_put(account->text, before);
+    gpuc_put_index(account->text, account->desc->columns, index);
 }
 
 static void gpuc_tell_run(const gpuc_account *account, const char *before, int64_t first, int64_t last)
@@ -27420,7 +28762,7 @@ static void gpuc_tell_sample(const gpuc_account *account, const char *before, co
         gpuc_text_printf(account->text, ", which %s cannot hold", gpuc_type_name(rule->got.type));
         return;
     }
-    if (sample->error < DBL_MAX) {
+    if (sample->error < DBL_MAX && !rule->in_pairs) {
         gpuc_text_put(account->text, ", off by ");
         gpuc_text_real(account->text, (long double)sample->error, 7);
         gpuc_text_put(account->text, real || rule->kind > GPUC_WITHIN_ABS ? units[rule->kind] : "");
@@ -27433,7 +28775,7 @@ static void gpuc_tell_sample(const gpuc_account *account, const char *before, co
                      (unsigned long long)rounded);
 }
 
-static double gpuc_three_digits(double value)
+double gpuc_three_digits(double value)
 {
     char spelling[32];
     snprintf(spelling, sizeof spelling, "%.3g", value);
@@ -27488,7 +28830,8 @@ void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_d
     gpuc_tell_sample(&account, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
-    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison)
+    if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
+        !desc->all_got)
         gpuc_tell_what_would_pass(&account);
 }
 
@@ -27552,6 +28895,229 @@ void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, siz
             if (damage->bytes++ == 0) damage->first = damage->last;
         }
     }
+}
+
+/* ==== src/verify/npy.c ==== */
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#define GPUC_NPY_MAGIC "\x93NUMPY"
+
+/* NumPy's letter for the kind of a type. */
+static char gpuc_npy_kind(gpuc_type type)
+{
+    if (type == GPUC_TYPE_HALF || type == GPUC_TYPE_FLOAT || type == GPUC_TYPE_DOUBLE) return 'f';
+    if (type == GPUC_TYPE_BYTES || type > GPUC_TYPE_U64) return 'V';
+    return gpuc_format_of(type)->is_signed ? 'i' : 'u';
+}
+
+/* The header is a Python literal. These pass a part of it, and the blanks before that. */
+static bool gpuc_npy_take(const char **at, const char *token)
+{
+    *at += strspn(*at, " \t\r\n");
+    const bool found = gpuc_starts_with(*at, token);
+    if (found) *at += strlen(token);
+    return found;
+}
+
+static bool gpuc_npy_take_string(const char **at, char string[16])
+{
+    if (!gpuc_npy_take(at, "'") && !gpuc_npy_take(at, "\"")) return false;
+    const size_t length = strcspn(*at, "'\"");
+    if (!(*at)[length]) return false;
+    snprintf(string, 16, "%.*s", (int)GPUC_MIN(length, 15), *at);
+    *at += length + 1;
+    return true;
+}
+
+static bool gpuc_npy_take_size(const char **at, int64_t *size)
+{
+    const char *first = *at;
+    for (*size = 0; **at >= '0' && **at <= '9' && *at - first < 18; ++*at)
+        *size = *size * 10 + (**at - '0');
+    return *at > first;
+}
+
+static bool gpuc_npy_take_shape(const char **at, gpuc_npy *array)
+{
+    if (!gpuc_npy_take(at, "(")) return false;
+    for (array->rank = 0; !gpuc_npy_take(at, ")");) {
+        if (array->rank == GPUC_NPY_MOST_AXES || !gpuc_npy_take_size(at, &array->shape[array->rank++]))
+            return false;
+        gpuc_npy_take(at, "L"); /* from Python 2 */
+        if (!gpuc_npy_take(at, ",")) return gpuc_npy_take(at, ")");
+    }
+    return true;
+}
+
+typedef struct {
+    char type[16]; /* "<f4" */
+    bool fortran_order;
+    size_t parts; /* 2 in a complex number */
+} gpuc_npy_layout;
+
+/* Each of these two returns what is wrong, or NULL. */
+static const char *gpuc_npy_take_header(const char *at, gpuc_npy *array, gpuc_npy_layout *layout)
+{
+    static const char malformed[] = "its header is not NumPy's descr, fortran_order and shape";
+    unsigned seen = 0;
+    if (!gpuc_npy_take(&at, "{")) return malformed;
+    for (char key[16]; gpuc_npy_take_string(&at, key) && gpuc_npy_take(&at, ":"); gpuc_npy_take(&at, ",")) {
+        if (strcmp(key, "descr") == 0 && gpuc_npy_take(&at, "["))
+            return "it holds records with named fields; save each field as an array";
+        if (strcmp(key, "descr") == 0 && gpuc_npy_take_string(&at, layout->type))
+            seen |= 1;
+        else if (strcmp(key, "shape") == 0 && gpuc_npy_take_shape(&at, array))
+            seen |= 2;
+        else if (strcmp(key, "fortran_order") == 0 &&
+                 ((layout->fortran_order = gpuc_npy_take(&at, "True")) || gpuc_npy_take(&at, "False")))
+            seen |= 4;
+        else
+            return malformed;
+    }
+    return seen == 7 && gpuc_npy_take(&at, "}") ? NULL : malformed;
+}
+
+static const char *gpuc_npy_take_type(gpuc_npy *array, gpuc_npy_layout *layout)
+{
+    const char *at = layout->type + strspn(layout->type, "<>|=");
+    const int kind = *at ? *at++ : 0;
+    int64_t size = 0;
+    if (kind == 'O') return "it holds pickled Python objects, not numbers";
+    layout->parts = kind == 'c' ? 2 : 1;
+    if (gpuc_npy_take_size(&at, &size) && !*at && size > 0 && size <= 16 << 20) {
+        array->element.size = (size_t)size / layout->parts;
+        /* ml_dtypes writes float8_e5m2 as f1, and its other types as void. */
+        if (kind == 'V' || (kind == 'f' && size == 1)) return NULL;
+        for (int type = GPUC_TYPE_I8; type <= GPUC_TYPE_DOUBLE; type++) {
+            array->element.type = (gpuc_type)type;
+            if (gpuc_format_of(array->element.type)->size * layout->parts == (size_t)size &&
+                gpuc_npy_kind(array->element.type) == (kind == 'c'   ? 'f'
+                                                       : kind == 'b' ? 'u'
+                                                                     : kind))
+                return NULL;
+        }
+    }
+    return "its type is not a bool, an integer, or a real or complex number with parts of up to 64 bits";
+}
+
+static void gpuc_npy_swap_bytes(gpuc_npy *array)
+{
+    const size_t size = array->element.size;
+    for (char *item = array->values.data; item < array->values.data + array->values.size; item += size) {
+        for (char *low = item, *high = item + size - 1; low < high; low++, high--) {
+            const char kept = *low;
+            *low = *high;
+            *high = kept;
+        }
+    }
+}
+
+/* In the file the first index runs fastest. */
+static void gpuc_npy_transpose(gpuc_npy *array, size_t size)
+{
+    gpuc_text from = array->values, to = GPUC_ZEROED;
+    gpuc_text_append(&to, from.data, from.size);
+    int64_t index[GPUC_NPY_MOST_AXES] = {0};
+    size_t place = 0;
+    for (size_t at = 0; at < from.size; at += size) {
+        memcpy(to.data + place, from.data + at, size);
+        for (size_t axis = 0, step = from.size; axis < array->rank; axis++) {
+            step /= (size_t)array->shape[axis];
+            place += step;
+            if (++index[axis] < array->shape[axis]) break;
+            place -= step * (size_t)index[axis];
+            index[axis] = 0;
+        }
+    }
+    gpuc_text_free(&from);
+    array->values = to;
+}
+
+static bool gpuc_npy_take_values(gpuc_npy *array, const gpuc_npy_layout *layout, size_t start, gpuc_text *why)
+{
+    gpuc_text *file = &array->values;
+    const size_t size = array->element.size * layout->parts, present = file->size - start;
+    uint64_t needed = size;
+    for (size_t axis = 0; axis < array->rank; axis++) {
+        const uint64_t extent = (uint64_t)array->shape[axis];
+        needed = extent && needed > UINT64_MAX / extent ? UINT64_MAX : needed * extent;
+    }
+    if (needed != present) {
+        gpuc_text_printf(why, "it is %s: its shape needs %llu bytes of data, and it has %zu",
+                         needed > present ? "truncated" : "too long", (unsigned long long)needed, present);
+        return false;
+    }
+    memmove(file->data, file->data + start, present);
+    gpuc_text_truncate(file, present);
+    if (layout->type[0] == '>' && array->element.type != GPUC_TYPE_BYTES) gpuc_npy_swap_bytes(array);
+    if (layout->fortran_order) gpuc_npy_transpose(array, size);
+    if (!array->rank) array->shape[array->rank++] = 1;
+    array->shape[array->rank - 1] *= (int64_t)layout->parts;
+    array->count = (int64_t)(present / array->element.size);
+    return true;
+}
+
+bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why)
+{
+    const char *file = gpuc_text_string(&array->values), *fault = NULL;
+    const size_t size = array->values.size, header = size > 6 && file[6] == 1 ? 10 : 12;
+    const uint64_t start = header + (size < header ? 0 : gpuc_load_bits(file + 8, header - 8));
+    gpuc_npy_layout layout = GPUC_ZEROED;
+    if (strncmp(file, GPUC_NPY_MAGIC, GPUC_MIN(size, 6)) != 0) {
+        fault = gpuc_starts_with(file, "PK")
+                    ? "it is an archive, such as .npz; save one array with numpy.save"
+                    : "it is not a .npy file";
+    } else if (size > 7 && (file[6] < 1 || file[6] > 3 || file[7])) {
+        fault = "its format version is not 1.0, 2.0 or 3.0";
+    } else if (start > size) {
+        fault = "it is truncated within its header";
+    } else {
+        gpuc_text text = GPUC_ZEROED;
+        gpuc_text_append(&text, file + header, (size_t)start - header);
+        fault = gpuc_npy_take_header(gpuc_text_string(&text), array, &layout);
+        gpuc_text_free(&text);
+    }
+    if (!fault) fault = gpuc_npy_take_type(array, &layout);
+    if (fault) gpuc_text_put(why, fault);
+    return !fault && gpuc_npy_take_values(array, &layout, (size_t)start, why);
+}
+
+bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why)
+{
+    const size_t before = why->size;
+    gpuc_text_printf(why, "%s cannot be read: ", path);
+    if (gpuc_os_path_kind(path) > GPUC_PATH_FILE) {
+        gpuc_text_put(why, "it is not a plain file");
+    } else if (!gpuc_os_read_file(path, UINT32_MAX, &array->values)) {
+        gpuc_text_put(why, errno == EFBIG ? "it is larger than 4 GiB" : strerror(errno));
+    } else if (gpuc_npy_parse(array, why)) {
+        gpuc_text_truncate(why, before);
+        return true;
+    }
+    return false;
+}
+
+bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
+                    int64_t columns, gpuc_text *why)
+{
+    /* The header's length, 118, puts the data at a multiple of 64. */
+    static const char opening[] = GPUC_NPY_MAGIC "\1\0\166\0";
+    const char kind = gpuc_npy_kind(element.type);
+    gpuc_text file = GPUC_ZEROED;
+    gpuc_text_append(&file, opening, sizeof opening - 1);
+    gpuc_text_printf(&file, "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%lld,",
+                     kind == 'V' || element.size == 1 ? '|' : '<', kind, element.size,
+                     (long long)(columns ? count / columns : count));
+    if (columns) gpuc_text_printf(&file, " %lld", (long long)columns);
+    gpuc_text_printf(&file, "%-*s\n", 127 - (int)file.size, "), }");
+    gpuc_text_append(&file, values, (size_t)count * element.size);
+    const bool written = gpuc_os_publish_file(path, file.data, file.size);
+    if (!written) gpuc_text_printf(why, "%s cannot be written: %s", path, strerror(errno));
+    gpuc_text_free(&file);
+    return written;
 }
 
 /* ==== src/verify/number.c ==== */
@@ -27636,6 +29202,7 @@ static gpuc_step gpuc_next_step(gpuc_type to, gpuc_type *from)
         return to == GPUC_TYPE_FLOAT ? GPUC_STEP_DOUBLE_TO_FLOAT : GPUC_STEP_DOUBLE_TO_ODD_FLOAT;
     }
     *from = at == GPUC_TYPE_HALF || at == GPUC_TYPE_BF16 ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
+    if (at == GPUC_TYPE_FLOAT) return GPUC_STEP_FLOAT_TO_DOUBLE;
     return (gpuc_step)(GPUC_STEP_I64_TO_DOUBLE + (at - GPUC_TYPE_I64));
 }
 
@@ -27653,10 +29220,32 @@ static bool gpuc_lanes_fit(gpuc_type type, const void *narrow, const void *wide,
     return memcmp(spare, wide, count * 8) == 0;
 }
 
+/* Lanes have no 8-bit reals, but each is a half. */
+static void gpuc_widen_to_half(uint16_t *to, gpuc_type type, const uint8_t *from, size_t count)
+{
+    static const uint16_t denormals[] = {0, 0x1800, 0x1c00, 0x1e00, 0x2000, 0x2100, 0x2200, 0x2300};
+    for (const uint8_t *end = from + count; from < end; from++) {
+        const int size = *from & 0x7f;
+        *to++ =
+            (uint16_t)(type == GPUC_TYPE_E5M2 ? *from << 8
+                                              : (*from & 0x80) << 8 | (size < 8       ? denormals[size]
+                                                                       : size == 0x7f ? 0x7f80
+                                                                                      : (size + 64) << 7));
+    }
+}
+
 bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     uint64_t between[2][GPUC_MOST_CONVERTED];
     if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
+    if (GPUC_IS_8_BIT_REAL(to_type)) return false;
+    uint16_t halves[GPUC_MOST_CONVERTED];
+    if (GPUC_IS_8_BIT_REAL(from_type)) {
+        if (to_type == GPUC_TYPE_HALF) return false; /* a NaN must come out quiet */
+        gpuc_widen_to_half(halves, from_type, (const uint8_t *)from, count);
+        from_type = GPUC_TYPE_HALF;
+        from = halves;
+    }
     const bool must_fit = from_type >= GPUC_TYPE_HALF && to_type < GPUC_TYPE_HALF;
     if (gpuc_same_bits(to_type, from_type)) memcpy(to, from, count * gpuc_type_size(to_type));
     for (int turn = 0; !gpuc_same_bits(to_type, from_type); turn ^= 1) {
@@ -27692,33 +29281,23 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
     return count;
 }
 
-gpuc_half gpuc_to_half(double value)
-{
-    gpuc_half result = {0};
-    gpuc_convert_one(GPUC_TYPE_HALF, &result, GPUC_TYPE_DOUBLE, &value);
-    return result;
-}
-
-gpuc_bf16 gpuc_to_bf16(double value)
-{
-    gpuc_bf16 result = {0};
-    gpuc_convert_one(GPUC_TYPE_BF16, &result, GPUC_TYPE_DOUBLE, &value);
-    return result;
-}
-
-float gpuc_from_half(gpuc_half value)
-{
-    float result = 0;
-    gpuc_convert_one(GPUC_TYPE_FLOAT, &result, GPUC_TYPE_HALF, &value);
-    return result;
-}
-
-float gpuc_from_bf16(gpuc_bf16 value)
-{
-    float result = 0;
-    gpuc_convert_one(GPUC_TYPE_FLOAT, &result, GPUC_TYPE_BF16, &value);
-    return result;
-}
+#define GPUC_DEFINE_CONVERSIONS(name, type)                        \
+    gpuc_##name gpuc_to_##name(double value)                       \
+    {                                                              \
+        gpuc_##name result = {0};                                  \
+        gpuc_convert_one(type, &result, GPUC_TYPE_DOUBLE, &value); \
+        return result;                                             \
+    }                                                              \
+    float gpuc_from_##name(gpuc_##name value)                      \
+    {                                                              \
+        float result = 0;                                          \
+        gpuc_convert_one(GPUC_TYPE_FLOAT, &result, type, &value);  \
+        return result;                                             \
+    }
+GPUC_DEFINE_CONVERSIONS(half, GPUC_TYPE_HALF)
+GPUC_DEFINE_CONVERSIONS(bf16, GPUC_TYPE_BF16)
+GPUC_DEFINE_CONVERSIONS(e4m3, GPUC_TYPE_E4M3)
+GPUC_DEFINE_CONVERSIONS(e5m2, GPUC_TYPE_E5M2)
 
 gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
 {
@@ -27790,6 +29369,9 @@ uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped)
     /* A real stays a signalling NaN: only its payload flips. */
     case GPUC_TYPE_HALF: return 0x7d6b7d6b ^ (flip & 0x01ff01ff);
     case GPUC_TYPE_BF16: return 0x7fad7fad ^ (flip & 0x003f003f);
+    /* These have no payload to spare, so the sign flips. GPUs make the NaN 0x7f. */
+    case GPUC_TYPE_E4M3: return 0xffffffff ^ (flip & 0x80808080);
+    case GPUC_TYPE_E5M2: return 0xfdfdfdfd ^ (flip & 0x80808080);
     case GPUC_TYPE_FLOAT: return 0x7fadc693 ^ (flip & 0x003fffff);
     case GPUC_TYPE_DOUBLE: return 0x7ff5c693 ^ (flip & 0x0007ffff);
     default: return 0x9db7c693 ^ flip;
@@ -27814,7 +29396,7 @@ gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped)
     poison.mask = element.size < 8 ? (UINT64_C(1) << 8 * element.size) - 1 : UINT64_MAX;
     poison.untouched = gpuc_poison_pattern(element.type, flipped) * UINT64_C(0x100000001) & poison.mask;
     /* Arithmetic sets the quiet bit, and may change the sign. */
-    if (fraction && fraction < 63) poison.mask = poison.mask >> 1 & ~(UINT64_C(1) << (fraction - 1));
+    if (fraction > 3 && fraction < 63) poison.mask = poison.mask >> 1 & ~(UINT64_C(1) << (fraction - 1));
     poison.bits = poison.untouched & poison.mask;
     return poison;
 }
@@ -27999,6 +29581,19 @@ gpuc_tolerance gpuc_close(double rel, double abs)
     return gpuc_tolerance_of(GPUC_WITHIN_CLOSE, 0, rel, abs);
 }
 
+gpuc_tolerance gpuc_nmse(double mean)
+{
+    return gpuc_tolerance_of(GPUC_WITHIN_NMSE, 0, mean, 0);
+}
+
+/* The other kinds mean the same for the parts as for the pairs. */
+gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance)
+{
+    if (tolerance.kind >= GPUC_WITHIN_ULP && tolerance.kind <= GPUC_WITHIN_CLOSE)
+        tolerance.kind = GPUC_WITHIN_COMPLEX;
+    return tolerance;
+}
+
 static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text *why)
 {
     *margin = gpuc_exact_from(GPUC_TYPE_DOUBLE, given);
@@ -28008,10 +29603,19 @@ static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text 
     return false;
 }
 
+static void gpuc_scale_margins(gpuc_rule *rule, int scale)
+{
+    rule->ulp.exponent += scale;
+    rule->rel.exponent += scale;
+    rule->abs.exponent += scale;
+}
+
 bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const gpuc_tolerance *tolerance,
                     gpuc_text *why)
 {
-    const gpuc_tolerance_kind kind = tolerance->kind;
+    gpuc_tolerance_kind kind = tolerance->kind;
+    if (kind > GPUC_WITHIN_CLOSE)
+        kind = gpuc_load_bits(&tolerance->ulp, 8) ? GPUC_WITHIN_ULP : GPUC_WITHIN_CLOSE;
     const bool close = kind == GPUC_WITHIN_CLOSE;
     memset(rule, 0, sizeof *rule);
     rule->got = got;
@@ -28032,9 +29636,13 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
         gpuc_text_put(why, "structs are compared as bytes, so they take no tolerance");
         return false;
     }
-    return (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
-           ((kind != GPUC_WITHIN_REL && !close) || gpuc_take_margin(&rule->rel, &tolerance->rel, why)) &&
-           ((kind != GPUC_WITHIN_ABS && !close) || gpuc_take_margin(&rule->abs, &tolerance->abs, why));
+    const bool made =
+        (kind != GPUC_WITHIN_ULP || gpuc_take_margin(&rule->ulp, &tolerance->ulp, why)) &&
+        ((kind != GPUC_WITHIN_REL && !close) || gpuc_take_margin(&rule->rel, &tolerance->rel, why)) &&
+        ((kind != GPUC_WITHIN_ABS && !close) || gpuc_take_margin(&rule->abs, &tolerance->abs, why));
+    rule->in_pairs = tolerance->kind == GPUC_WITHIN_COMPLEX;
+    gpuc_scale_margins(rule, -rule->in_pairs);
+    return made;
 }
 
 /* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
@@ -28046,7 +29654,8 @@ static int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
     const int least = 1 - format->max_exponent;
     const bool smaller_gap = !(want->high << 1 | want->low) && !rule->ulp_away_from_zero;
     const int exponent = want->high ? want->exponent - smaller_gap : least;
-    return GPUC_MIN(GPUC_MAX(exponent, least), format->max_exponent) - format->fraction_bits;
+    const int most = format->max_exponent + GPUC_LACKS_INFINITY(format);
+    return GPUC_MIN(GPUC_MAX(exponent, least), most) - format->fraction_bits;
 }
 
 /* Whether the two have a distance that a tolerance can cover. */
@@ -28081,8 +29690,8 @@ bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
         const uint64_t bits = gpuc_load_bits(got, rule->got.size);
         const uint64_t rounded = gpuc_exact_to_real(&ought, type, GPUC_ROUND_NEAREST);
         if (bits == rounded || rule->kind == GPUC_WITHIN_BITS) return bits == rounded;
-        if (is.kind == GPUC_EXACT_NAN) return ought.kind == GPUC_EXACT_NAN;
-        return !is.high && !gpuc_exact_from(type, &rounded).high;
+        const gpuc_exact nearest = gpuc_exact_from(type, &rounded);
+        return is.kind == GPUC_EXACT_NAN ? nearest.kind == GPUC_EXACT_NAN : !is.high && !nearest.high;
     }
     if (!gpuc_rule_can_measure(rule, &is, &ought)) return false;
 
@@ -28092,6 +29701,37 @@ bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
     gpuc_exact_add(&room, &is, !below);
     gpuc_exact_add(&room, &ought, below);
     gpuc_add_allowance(rule, &ought, &room);
+    return !gpuc_exact_total(&room).negative;
+}
+
+static gpuc_exact gpuc_modulus(const gpuc_exact parts[2])
+{
+    gpuc_exact_sum sum;
+    sum.count = 0;
+    gpuc_exact_add_product(&sum, &parts[0], &parts[0]);
+    gpuc_exact_add_product(&sum, &parts[1], &parts[1]);
+    const gpuc_exact square = gpuc_exact_total(&sum);
+    return gpuc_exact_root(&square);
+}
+
+bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want, size_t index)
+{
+    const char *got = (const char *)all_got, *want = (const char *)all_want;
+    gpuc_rule full = *rule;
+    gpuc_scale_margins(&full, 1);
+    gpuc_exact ought[2], off[2];
+    for (size_t part = 0, at = index / 2 * 2; part < 2; part++, at++) {
+        const gpuc_exact is = gpuc_exact_from(rule->got.type, got + at * rule->got.size);
+        ought[part] = gpuc_exact_from(rule->want.type, want + at * rule->want.size);
+        if (!gpuc_rule_can_measure(rule, &is, &ought[part]))
+            return gpuc_rule_accepts(&full, got + index * rule->got.size, want + index * rule->want.size);
+        off[part] = gpuc_exact_difference(&is, &ought[part]);
+    }
+    const gpuc_exact size = gpuc_modulus(ought), distance = gpuc_modulus(off);
+    gpuc_exact_sum room;
+    room.count = 0;
+    gpuc_exact_add(&room, &distance, true);
+    gpuc_add_allowance(&full, &size, &room);
     return !gpuc_exact_total(&room).negative;
 }
 
@@ -28129,7 +29769,8 @@ enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more only wait for memory */
 /* Whether each element's verdict is its own, and is the same in both runs of a test. */
 static bool gpuc_can_screen(const gpuc_comparison_desc *desc)
 {
-    return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing;
+    return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing &&
+           !desc->sees_all;
 }
 
 typedef struct {
@@ -28387,7 +30028,7 @@ static void gpuc_filter_reals(gpuc_sieve *sieve)
     gpuc_spread_real(sieve, &filter->lesser_gain, gpuc_exact_scaled(false, (1 << 18) - 1, gain - 18));
     gpuc_spread(sieve, &filter->slack, 4);
     gpuc_spread_real(sieve, &filter->huge, gpuc_exact_scaled(false, 1, lane->max_exponent));
-    sieve->can_find_wrong = slope.exponent < lane->max_exponent;
+    sieve->can_find_wrong = slope.exponent < lane->max_exponent && !rule->in_pairs;
 
     const bool close = rule->kind == GPUC_WITHIN_CLOSE;
     gpuc_spread_real(sieve, &filter->error_slope, close ? slope : absolute ? zero : one);
@@ -28410,9 +30051,9 @@ static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
 {
     const gpuc_type got = sieve->rule->got.type, lane = sieve->lane_type;
     sieve->fed_as[0] = sieve->fed_as[1] = lane;
-    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type) {
+    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type && got <= GPUC_TYPE_BF16) {
         sieve->fed_as[0] = sieve->fed_as[1] = got;
-        return (gpuc_pairing)(GPUC_PAIR_HALF + (got - GPUC_TYPE_HALF));
+        return got == GPUC_TYPE_HALF ? GPUC_PAIR_HALF : GPUC_PAIR_BF16;
     }
     if (lane == GPUC_TYPE_DOUBLE && gpuc_type_is_real(got) && got != lane) {
         sieve->fed_as[0] = GPUC_TYPE_FLOAT;
@@ -28815,6 +30456,167 @@ void gpuc_finish_tally(gpuc_comparison *comparison)
     /* A hole may end in elements that passed by chance. */
     gpuc_note_unwritten(comparison, 1, comparison->findings.fed, comparison->findings.fed);
     gpuc_dismiss_chance(comparison);
+}
+
+/* ==== src/verify/whole.c ==== */
+
+#include <string.h>
+
+/* One element may be this many times further off than the root of the allowed mean. */
+enum { GPUC_NMSE_CAP = 4 };
+
+/* Over the pairs that are finite. Values are scaled by 2^-scale, so that no square overflows. */
+typedef struct {
+    int scale;
+    int64_t count, not_zero;
+    double signal, noise;
+    double worst, hole; /* the largest errors among results that are not zero, and that are */
+    int64_t worst_at, hole_at;
+} gpuc_energy;
+
+static double gpuc_scale_by(double value, int scale)
+{
+    gpuc_exact exact = gpuc_exact_from(GPUC_TYPE_DOUBLE, &value);
+    exact.exponent += scale;
+    return gpuc_exact_to_double(&exact, GPUC_ROUND_NEAREST);
+}
+
+static double gpuc_root(double value)
+{
+    const gpuc_exact exact = gpuc_exact_from(GPUC_TYPE_DOUBLE, &value), root = gpuc_exact_root(&exact);
+    return gpuc_exact_to_double(&root, GPUC_ROUND_NEAREST);
+}
+
+/* The volatile steps keep a compiler from fusing or reordering, which would make the sums depend on flags. */
+static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double *want, size_t count,
+                            int64_t first)
+{
+    const double unit = gpuc_scale_by(1, -energy->scale);
+    volatile double is, ought, error, square, signal = 0, noise = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t got_bits, want_bits;
+        memcpy(&got_bits, &got[i], 8);
+        memcpy(&want_bits, &want[i], 8);
+        if (got_bits << 1 >> 53 == 0x7ff || want_bits << 1 >> 53 == 0x7ff) continue;
+        is = got[i] * unit;
+        ought = want[i] * unit;
+        error = is > ought ? is - ought : ought - is;
+        square = ought * ought;
+        signal = signal + square;
+        square = error * error;
+        noise = noise + square;
+        const bool zero = got_bits << 1 == 0;
+        energy->count++;
+        energy->not_zero += !zero;
+        if (error <= (zero ? energy->hole : energy->worst)) continue;
+        *(zero ? &energy->hole : &energy->worst) = error;
+        *(zero ? &energy->hole_at : &energy->worst_at) = first + (int64_t)i;
+    }
+    signal = signal + energy->signal;
+    noise = noise + energy->noise;
+    energy->signal = signal;
+    energy->noise = noise;
+}
+
+static gpuc_energy gpuc_measure_energy(const gpuc_comparison_desc *desc, const char *got, const char *want)
+{
+    gpuc_energy energy = GPUC_ZEROED;
+    const size_t count = (size_t)desc->count;
+    /* The squares of narrower types fit a double as they are. */
+    if (desc->want.type >= GPUC_TYPE_DOUBLE) energy.scale = -1000;
+    for (size_t i = 0; desc->want.type >= GPUC_TYPE_DOUBLE && i < count; i++) {
+        const char *element = want + i * desc->want.size;
+        uint16_t top; /* of a double: its sign and exponent */
+        memcpy(&top, element + 6, sizeof top);
+        if (desc->want.size == 8 && (top >> 4 & 0x7ff) - 1023 <= energy.scale) continue;
+        const gpuc_exact value = gpuc_exact_from(desc->want.type, element);
+        if (value.high && value.kind == GPUC_EXACT_FINITE)
+            energy.scale = GPUC_MIN(GPUC_MAX(energy.scale, value.exponent), 1000);
+    }
+    for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
+        double sides[2][GPUC_MOST_CONVERTED];
+        const size_t part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
+        gpuc_convert(GPUC_TYPE_DOUBLE, sides[0], desc->got.type, got + at * desc->got.size, part);
+        gpuc_convert(GPUC_TYPE_DOUBLE, sides[1], desc->want.type, want + at * desc->want.size, part);
+        gpuc_add_energy(&energy, sides[0], sides[1], part, (int64_t)at);
+    }
+    return energy;
+}
+
+static gpuc_comparison_result gpuc_compare_each(const gpuc_comparison_desc *desc, const void *got,
+                                                const void *want, gpuc_text *report)
+{
+    gpuc_comparison_desc whole = *desc;
+    whole.all_got = got;
+    whole.all_want = want;
+    gpuc_comparison *comparison = gpuc_comparison_begin(&whole, report);
+    gpuc_comparison_feed(comparison, got, want, (size_t)desc->count);
+    return gpuc_comparison_end(comparison, report);
+}
+
+static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *desc, const char *got,
+                              const char *want, int64_t index)
+{
+    gpuc_put_index(report, desc->columns, index);
+    gpuc_text_put(report, ": got ");
+    gpuc_number_spell(report, desc->got.type, got + (size_t)index * desc->got.size);
+    gpuc_text_put(report, ", want ");
+    gpuc_number_spell(report, desc->want.type, want + (size_t)index * desc->want.size);
+}
+
+static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc, const char *got,
+                                                const char *want, gpuc_text *report)
+{
+    const gpuc_energy energy = gpuc_measure_energy(desc, got, want);
+    const double allowed = GPUC_MIN(desc->tolerance.rel, 1e200), root = gpuc_root(allowed);
+    const volatile double mean_square = energy.signal / (double)GPUC_MAX(energy.count, 1);
+    const volatile double usual_error = root * gpuc_root(mean_square);
+    gpuc_comparison_desc capped = *desc;
+    capped.tolerance =
+        gpuc_close(gpuc_three_digits(GPUC_NMSE_CAP * root),
+                   gpuc_three_digits(gpuc_scale_by(GPUC_NMSE_CAP * usual_error, energy.scale)));
+    gpuc_comparison_result result = gpuc_compare_each(&capped, got, want, report);
+
+    const bool over = energy.noise > allowed * energy.signal;
+    /* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
+    const bool hole =
+        energy.not_zero >= 64 && energy.hole > 4 * energy.worst && 64 * energy.hole > usual_error;
+    if (result.unwritten || result.unexpected_nans) return result;
+    if (result.mismatches) {
+        gpuc_text_put(report, "\nthat is gpuc_nmse's cap on each element; the mean square error is ");
+    } else if (over || hole) {
+        gpuc_text_printf(report, "%s: %s %s\nthe mean square error is ", desc->got_name,
+                         hole ? "a result is zero, and far further than any other from"
+                              : "too far in all from",
+                         desc->want_name);
+    } else {
+        return result;
+    }
+    gpuc_text_real(report, energy.noise > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
+    gpuc_text_put(report, " of the signal's (allowed: ");
+    gpuc_text_real(report, (long double)desc->tolerance.rel, 6);
+    gpuc_text_put(report, ")");
+    const double worst = GPUC_MAX(energy.worst, energy.hole);
+    if (100 * energy.noise < energy.signal &&
+        worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)
+        gpuc_text_put(report,
+                      "\nthe errors are small and spread evenly: suspect a loss of precision, or a bias");
+    if (result.mismatches) return result;
+    gpuc_text_put(report, "\nworst at ");
+    gpuc_tell_element(report, desc, got, want, energy.hole > energy.worst ? energy.hole_at : energy.worst_at);
+    result.mismatches = 1;
+    return result;
+}
+
+gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got, const void *want,
+                                          gpuc_text *report)
+{
+    if (desc->tolerance.kind != GPUC_WITHIN_NMSE) return gpuc_compare_each(desc, got, want, report);
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    const gpuc_comparison_result result =
+        gpuc_compare_nmse(desc, (const char *)got, (const char *)want, report);
+    gpuc_os_restore_float_mode(mode);
+    return result;
 }
 #endif
 

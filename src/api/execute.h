@@ -11,7 +11,7 @@ typedef enum {
     GPUC_EVENT_NOTE,
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
-    GPUC_EVENT_TIMING,     /* for gpuc_read_timing; as a test ends, so its last GPUC_TIMED comes first */
+    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
     GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 

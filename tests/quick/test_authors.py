@@ -1,5 +1,7 @@
 """Grids, further tolerances and inputs, and timing, on PoCL."""
 
+import json
+import tempfile
 import unittest
 
 from support.authors import assert_features_work, authors
@@ -19,3 +21,13 @@ class Authors(unittest.TestCase):
             "grid.builds/type_float/options_cl_opt_disable_DX_1/rows_3/columns_2"])
         self.assertEqual([name.split("/x_")[1] for name in listed("grid.numbers/*")],
                          ["minus1", "0", "1", "0p5", "minus2p5eminus3", "minusinf", "inf"])
+
+    def test_only_a_pass_has_timings_in_the_json(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            run(authors(), "--filter=timed.starts*:timed.wrong*", f"--json={folder}/r.json")
+            with open(f"{folder}/r.json") as file:
+                passed, failed = json.load(file)["results"]
+        self.assertNotIn("timings", failed)
+        brief, slow = passed["timings"]
+        self.assertEqual((brief["name"], brief["bytes"], slow["name"], slow["flops"]), ("brief", 32, 'slow "one"', 8e6))
+        self.assertTrue(0 < slow["least_ns"] <= slow["median_ns"] <= slow["most_ns"] and slow["runs"] >= 5, slow)
