@@ -1506,7 +1506,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2877011699 1353011"
+#define GPUC_CODE_SUM "1449187363 1357325"
 
 /* ==== backends/builtin.c ==== */
 
@@ -7742,9 +7742,9 @@ static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void 
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    uint32_t kernels = 0;
-    query.status = gpuc_cl_check(program->api->CreateKernelsInProgram(native, 0, NULL, &kernels),
-                                 "clCreateKernelsInProgram", log);
+    size_t kernels = program->spirv.kernels.count;
+    for (const char *at = gpuc_text_string(&program->arguments); *at; at++)
+        kernels += *at == '\n';
     *may = *may && kernels <= (is_new ? 8U : 40U);
     /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
     if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)
@@ -25543,22 +25543,12 @@ bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_te
     return !why->size;
 }
 
-/* ==== src/runner/in_process.c ==== */
+/* ==== src/runner/history.c ==== */
 
-/* ==== src/runner/in_process.h ==== */
-/* --in-process: the tests run where a debugger is looking. */
-#ifndef GPUC_RUNNER_IN_PROCESS_H
-#define GPUC_RUNNER_IN_PROCESS_H
-
-/* Both arguments must live as long as the process. */
-GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
-
-#endif
-
-/* ==== src/runner/seat.h ==== */
-/* One worker in the service of a lane: what it was asked, and what its answers mean for the results. */
-#ifndef GPUC_RUNNER_SEAT_H
-#define GPUC_RUNNER_SEAT_H
+/* ==== src/runner/history.h ==== */
+/* How long a lane's suites took in the last run of the same tests, so that the long ones can start first. */
+#ifndef GPUC_RUNNER_HISTORY_H
+#define GPUC_RUNNER_HISTORY_H
 
 
 /* ==== src/runner/lane.h ==== */
@@ -25590,8 +25580,13 @@ typedef struct {
     uint32_t losses;          /* workers lost to tests since the device was last seen to work */
     uint32_t false_starts;    /* workers in a row that never got as far as a test */
     bool is_full;             /* there was no room for a further worker */
+    gpuc_digest history;      /* the key of its remembered times */
+    bool has_history;
 } gpuc_lane;
 
+/* Where the suite of the job before `next` ends, or `limit`. */
+GPUC_INTERNAL size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next,
+                                         size_t limit);
 /* Takes whole suites from the front, until it has `wanted` jobs or more. Empty if none is left. */
 GPUC_INTERNAL gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted);
 /* Gives back jobs that were claimed and not sent. */
@@ -25605,6 +25600,94 @@ GPUC_INTERNAL void gpuc_lane_retire(gpuc_lane *lane, gpuc_run *run, const char *
 GPUC_INTERNAL void gpuc_lane_free(gpuc_lane *lane);
 
 #endif
+
+/* Before any job is claimed: moves those suites to the front, the longest first. The rest keep their order.
+ */
+GPUC_INTERNAL void gpuc_lane_recall(gpuc_lane *lane, const gpuc_run *run);
+/* After all have run. A suite is long if it would keep the other workers waiting by starting last. */
+GPUC_INTERNAL void gpuc_lane_remember(const gpuc_lane *lane, const gpuc_run *run, size_t workers);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An entry is a list of these. A suite is known by its first job. */
+typedef struct {
+    int64_t nanoseconds, job;
+} gpuc_long_suite;
+
+enum { GPUC_LEAST_LONG_SUITE = 200000000 };
+
+static int gpuc_longest_first(const void *a, const void *b)
+{
+    const int64_t x = ((const gpuc_long_suite *)a)->nanoseconds,
+                  y = ((const gpuc_long_suite *)b)->nanoseconds;
+    return (x < y) - (x > y);
+}
+
+static void gpuc_lane_hoist(gpuc_lane *lane, const gpuc_run *run, int64_t job)
+{
+    gpuc_lane_job *jobs = lane->jobs.items;
+    size_t first = 0;
+    while (first < lane->jobs.count && jobs[first].job != job)
+        first++;
+    if (first == lane->jobs.count) return;
+    const size_t count = gpuc_lane_suite_end(lane, run, first + 1, lane->jobs.count) - first;
+    char *suite = gpuc_copy_bytes(jobs + first, count * sizeof *jobs);
+    memmove(jobs + count, jobs, first * sizeof *jobs);
+    memcpy(jobs, suite, count * sizeof *jobs);
+    free(suite);
+}
+
+void gpuc_lane_recall(gpuc_lane *lane, const gpuc_run *run)
+{
+    if (!lane->jobs.count) return;
+    gpuc_digest_put(&lane->history, lane->device ? lane->device->info.id : "host");
+    for (size_t i = 0; i < lane->jobs.count; i++)
+        gpuc_digest_put(&lane->history, run->results.items[lane->jobs.items[i].job].test->name);
+    gpuc_text entry = GPUC_ZEROED;
+    gpuc_long_suite suite;
+    lane->has_history = gpuc_store_read(lane->history, &entry);
+    for (size_t i = entry.size / sizeof suite; i-- > 0;) {
+        memcpy(&suite, entry.data + i * sizeof suite, sizeof suite);
+        gpuc_lane_hoist(lane, run, suite.job);
+    }
+    gpuc_text_free(&entry);
+}
+
+void gpuc_lane_remember(const gpuc_lane *lane, const gpuc_run *run, size_t workers)
+{
+    const int64_t least = GPUC_MAX(lane->busy / (int64_t)(8 * workers), (int64_t)GPUC_LEAST_LONG_SUITE);
+    gpuc_text entry = GPUC_ZEROED;
+    for (size_t at = 0; at < lane->jobs.count;) {
+        gpuc_long_suite suite = {0, lane->jobs.items[at].job};
+        for (const size_t end = gpuc_lane_suite_end(lane, run, at + 1, lane->jobs.count); at < end; at++)
+            suite.nanoseconds += run->results.items[lane->jobs.items[at].job].nanoseconds;
+        const bool is_all = at == lane->jobs.count && suite.job == lane->jobs.items[0].job;
+        if (suite.nanoseconds >= least && !is_all) gpuc_text_append(&entry, &suite, sizeof suite);
+    }
+    if (entry.size)
+        qsort(entry.data, entry.size / sizeof(gpuc_long_suite), sizeof(gpuc_long_suite), gpuc_longest_first);
+    if (entry.size || lane->has_history) gpuc_store_write(lane->history, &entry);
+}
+
+/* ==== src/runner/in_process.c ==== */
+
+/* ==== src/runner/in_process.h ==== */
+/* --in-process: the tests run where a debugger is looking. */
+#ifndef GPUC_RUNNER_IN_PROCESS_H
+#define GPUC_RUNNER_IN_PROCESS_H
+
+/* Both arguments must live as long as the process. */
+GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
+
+#endif
+
+/* ==== src/runner/seat.h ==== */
+/* One worker in the service of a lane: what it was asked, and what its answers mean for the results. */
+#ifndef GPUC_RUNNER_SEAT_H
+#define GPUC_RUNNER_SEAT_H
 
 typedef enum {
     GPUC_SEAT_STARTING,
@@ -25799,16 +25882,20 @@ static bool gpuc_same_suite(const gpuc_run *run, const gpuc_lane_job *a, const g
     return x->suite_length == y->suite_length && memcmp(x->name, y->name, x->suite_length) == 0;
 }
 
+size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next, size_t limit)
+{
+    while (next < limit && gpuc_same_suite(run, &lane->jobs.items[next - 1], &lane->jobs.items[next]))
+        next++;
+    return next;
+}
+
 gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted)
 {
     gpuc_stretch claimed = {0, 0};
     if (!lane->unclaimed.count) return claimed;
     gpuc_stretch *front = &lane->unclaimed.items[lane->unclaimed.count - 1];
-    const gpuc_lane_job *jobs = lane->jobs.items;
     claimed.next = front->next;
-    claimed.end = GPUC_MIN(front->next + wanted, front->end);
-    while (claimed.end < front->end && gpuc_same_suite(run, &jobs[claimed.end - 1], &jobs[claimed.end]))
-        claimed.end++;
+    claimed.end = gpuc_lane_suite_end(lane, run, GPUC_MIN(front->next + wanted, front->end), front->end);
     front->next = claimed.end;
     if (front->next == front->end) lane->unclaimed.count--;
     return claimed;
@@ -27482,7 +27569,7 @@ void gpuc_seat_hear(gpuc_seat *seat)
 
 enum {
     GPUC_MOST_FALSE_STARTS = 2,
-    GPUC_USUAL_WORKERS = 8 /* on one device, unless --jobs asks for more: each holds a context's memory */
+    GPUC_USUAL_WORKERS = 8 /* on one GPU, unless --jobs asks for more: each holds a context's memory */
 };
 
 typedef struct {
@@ -27652,12 +27739,16 @@ static void gpuc_hire_workers(gpuc_supervisor *self)
     for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
         if (self->lanes[i].waiting && !gpuc_count_heads(self, &self->lanes[i]).seats)
             gpuc_add_seat(self, &self->lanes[i], false);
-    /* One start at a time for each device: NVIDIA's driver makes them queue anyway. */
+    /* One start at a time for each GPU: NVIDIA's driver makes them queue anyway. On processors they double.
+     */
     for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++) {
         gpuc_lane *lane = &self->lanes[i];
         const gpuc_head_count heads = gpuc_count_heads(self, lane);
-        if (!heads.seats || heads.starting || lane->false_starts) continue;
-        if (lane->device && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
+        const bool on_processors = !lane->device || lane->device->info.kind == GPUC_DEVICE_CPU;
+        if (!heads.seats || heads.starting >= (on_processors ? heads.seats - heads.starting : 1) ||
+            lane->false_starts)
+            continue;
+        if (!on_processors && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
         if (gpuc_lane_wants_help(lane, heads.seats, heads.running_time)) gpuc_add_seat(self, lane, true);
     }
     gpuc_lane *alone = self->seats.count ? NULL : gpuc_lane_to_run_alone(self);
@@ -27698,6 +27789,10 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
     self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
     gpuc_fill_lanes(&self);
     self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
+    /* One worker gains nothing by another order, and a shuffle must be repeatable. */
+    const bool reorders = self.jobs > 1 && !options->shuffle && options->repeat == 1;
+    for (size_t i = 0; reorders && i < self.lane_count; i++)
+        gpuc_lane_recall(&self.lanes[i], run);
     gpuc_dismiss_spare_scouts(&self);
     while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
         gpuc_employ_seats(&self);
@@ -27709,8 +27804,10 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
     }
     for (size_t i = 0; i < self.seats.count; i++)
         gpuc_text_free(&self.seats.items[i].trouble);
-    for (size_t i = 0; i < self.lane_count; i++)
+    for (size_t i = 0; i < self.lane_count; i++) {
+        if (reorders && !gpuc_os_interruption()) gpuc_lane_remember(&self.lanes[i], run, self.jobs);
         gpuc_lane_free(&self.lanes[i]);
+    }
     free(self.lanes);
     free(self.seats.items);
 }

@@ -46,9 +46,9 @@ static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void 
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    uint32_t kernels = 0;
-    query.status = gpuc_cl_check(program->api->CreateKernelsInProgram(native, 0, NULL, &kernels),
-                                 "clCreateKernelsInProgram", log);
+    size_t kernels = program->spirv.kernels.count;
+    for (const char *at = gpuc_text_string(&program->arguments); *at; at++)
+        kernels += *at == '\n';
     *may = *may && kernels <= (is_new ? 8U : 40U);
     /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
     if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)

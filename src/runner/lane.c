@@ -13,16 +13,20 @@ static bool gpuc_same_suite(const gpuc_run *run, const gpuc_lane_job *a, const g
     return x->suite_length == y->suite_length && memcmp(x->name, y->name, x->suite_length) == 0;
 }
 
+size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next, size_t limit)
+{
+    while (next < limit && gpuc_same_suite(run, &lane->jobs.items[next - 1], &lane->jobs.items[next]))
+        next++;
+    return next;
+}
+
 gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted)
 {
     gpuc_stretch claimed = {0, 0};
     if (!lane->unclaimed.count) return claimed;
     gpuc_stretch *front = &lane->unclaimed.items[lane->unclaimed.count - 1];
-    const gpuc_lane_job *jobs = lane->jobs.items;
     claimed.next = front->next;
-    claimed.end = GPUC_MIN(front->next + wanted, front->end);
-    while (claimed.end < front->end && gpuc_same_suite(run, &jobs[claimed.end - 1], &jobs[claimed.end]))
-        claimed.end++;
+    claimed.end = gpuc_lane_suite_end(lane, run, GPUC_MIN(front->next + wanted, front->end), front->end);
     front->next = claimed.end;
     if (front->next == front->end) lane->unclaimed.count--;
     return claimed;

@@ -2,6 +2,7 @@
 #ifndef GPUC_RUNNER_LANE_H
 #define GPUC_RUNNER_LANE_H
 
+#include "src/base/hash.h"
 #include "src/report/results.h"
 
 /* Places in a lane's list of jobs. */
@@ -28,8 +29,13 @@ typedef struct {
     uint32_t losses;          /* workers lost to tests since the device was last seen to work */
     uint32_t false_starts;    /* workers in a row that never got as far as a test */
     bool is_full;             /* there was no room for a further worker */
+    gpuc_digest history;      /* the key of its remembered times */
+    bool has_history;
 } gpuc_lane;
 
+/* Where the suite of the job before `next` ends, or `limit`. */
+GPUC_INTERNAL size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next,
+                                         size_t limit);
 /* Takes whole suites from the front, until it has `wanted` jobs or more. Empty if none is left. */
 GPUC_INTERNAL gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted);
 /* Gives back jobs that were claimed and not sent. */

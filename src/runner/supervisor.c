@@ -1,12 +1,13 @@
 #include "src/runner/supervisor.h"
 #include "src/os/signals.h"
+#include "src/runner/history.h"
 #include "src/runner/seat.h"
 
 #include <stdlib.h>
 
 enum {
     GPUC_MOST_FALSE_STARTS = 2,
-    GPUC_USUAL_WORKERS = 8 /* on one device, unless --jobs asks for more: each holds a context's memory */
+    GPUC_USUAL_WORKERS = 8 /* on one GPU, unless --jobs asks for more: each holds a context's memory */
 };
 
 typedef struct {
@@ -176,12 +177,16 @@ static void gpuc_hire_workers(gpuc_supervisor *self)
     for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
         if (self->lanes[i].waiting && !gpuc_count_heads(self, &self->lanes[i]).seats)
             gpuc_add_seat(self, &self->lanes[i], false);
-    /* One start at a time for each device: NVIDIA's driver makes them queue anyway. */
+    /* One start at a time for each GPU: NVIDIA's driver makes them queue anyway. On processors they double.
+     */
     for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++) {
         gpuc_lane *lane = &self->lanes[i];
         const gpuc_head_count heads = gpuc_count_heads(self, lane);
-        if (!heads.seats || heads.starting || lane->false_starts) continue;
-        if (lane->device && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
+        const bool on_processors = !lane->device || lane->device->info.kind == GPUC_DEVICE_CPU;
+        if (!heads.seats || heads.starting >= (on_processors ? heads.seats - heads.starting : 1) ||
+            lane->false_starts)
+            continue;
+        if (!on_processors && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
         if (gpuc_lane_wants_help(lane, heads.seats, heads.running_time)) gpuc_add_seat(self, lane, true);
     }
     gpuc_lane *alone = self->seats.count ? NULL : gpuc_lane_to_run_alone(self);
@@ -222,6 +227,10 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
     self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
     gpuc_fill_lanes(&self);
     self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
+    /* One worker gains nothing by another order, and a shuffle must be repeatable. */
+    const bool reorders = self.jobs > 1 && !options->shuffle && options->repeat == 1;
+    for (size_t i = 0; reorders && i < self.lane_count; i++)
+        gpuc_lane_recall(&self.lanes[i], run);
     gpuc_dismiss_spare_scouts(&self);
     while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
         gpuc_employ_seats(&self);
@@ -233,8 +242,10 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
     }
     for (size_t i = 0; i < self.seats.count; i++)
         gpuc_text_free(&self.seats.items[i].trouble);
-    for (size_t i = 0; i < self.lane_count; i++)
+    for (size_t i = 0; i < self.lane_count; i++) {
+        if (reorders && !gpuc_os_interruption()) gpuc_lane_remember(&self.lanes[i], run, self.jobs);
         gpuc_lane_free(&self.lanes[i]);
+    }
     free(self.lanes);
     free(self.seats.items);
 }

@@ -12,6 +12,8 @@
  *   HOLLOW         runs no kernel, and gives a sound event for each
  *   OPTIONS=text   adds build options, with which a test can make the compiler wrong
  *   NO_BUILDS       refuses every program, as a compiler that lacks its own files does
+ *   LATE=library   each compile loads it, adds its `options` string, and unloads it
+ *   CACHE=folder   a driver's own cache: options that were seen before get what was added to them then
  *   NO_DEVICES     hides the device
  *   NAME=text      renames the platform and the device
  *   ABORT_ON_LOAD  aborts in the constructor
@@ -164,12 +166,30 @@ static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, c
     return SETTING("NO_DEVICES") ? CL_DEVICE_NOT_FOUND : sound.clGetDeviceIDs(id, type, room, ids, count);
 }
 
+static void choose_added_options(const char *given, char *added, int room)
+{
+    void *late = SETTING("LATE") ? dlopen(SETTING("LATE"), RTLD_NOW) : NULL;
+    const char *own = SETTING("OPTIONS") ? SETTING("OPTIONS") : late ? dlsym(late, "options") : "";
+    snprintf(added, (size_t)room, "%s", own);
+    if (late) dlclose(late);
+    if (!SETTING("CACHE")) return;
+    unsigned long hash = 0;
+    for (; *given; given++)
+        hash = hash * 131 + (unsigned char)*given;
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%lx", SETTING("CACHE"), hash);
+    FILE *entry = fopen(path, "a+");
+    if (!entry) abort();
+    if (!fgets(added, room, entry)) fputs(added, entry);
+    fclose(entry);
+}
+
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                     void (*notify)(cl_program, void *), void *listener)
 {
-    const char *added = SETTING("OPTIONS");
-    char all[4096];
-    snprintf(all, sizeof all, "%s %s", options ? options : "", added ? added : "");
+    char added[1024], all[4096];
+    choose_added_options(options ? options : "", added, sizeof added);
+    snprintf(all, sizeof all, "%s %s", options ? options : "", added);
     /* Else each of a sweep's many runs would compile, as each has other variables. */
     char *salt = strstr(all, "-DGPUC_BUILD_");
     if (salt) memset(salt, ' ', strcspn(salt, " "));

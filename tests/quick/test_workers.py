@@ -167,6 +167,14 @@ class Scheduling(ScriptedCase):
         self.expect(result, 0, (4, 0, 0))
         self.assertEqual([line[2] for line in order(result)], list("wxyz"))
 
+    def test_a_suite_that_was_long_starts_first(self) -> None:
+        def trail(*flags: str) -> str:
+            result = self.play("a.x=wander b.y=place,nap", "--jobs=2", "--cache-dir=cache", *flags)
+            self.assertEqual([line[0] for line in order(result)], list("ab"))
+            return notes(result, "in")[0].split()[-1]
+
+        self.assertEqual([trail(), trail(), trail("--no-cache")], ["once", "none", "once"])
+
     def test_one_job_means_one_test_at_a_time(self) -> None:
         self.expect(self.play("a.x@meet a.y=meet", "--jobs=1", "--timeout=0.5"), 1, (1, 1, 0))
 

@@ -16,11 +16,11 @@ def faulty_driver(prefix: str = "FAULTY_") -> Path:
     return library("libfaulty_opencl.so", ["tests/drivers/faulty_opencl.c"], f'-DPREFIX="{prefix}"')
 
 
-def run_victim(*flags: str, **settings: str) -> Run:
+def run_victim(*flags: str, prefix: str = "FAULTY_", **settings: str) -> Run:
     """Runs sound tests with the faulty driver as the only one. Settings are its variables, less the prefix."""
-    variables = {f"FAULTY_{name}": value for name, value in settings.items()}
+    variables = {prefix + name: value for name, value in settings.items()}
     return run(program(VICTIM), "--device=opencl", "--jobs=1", *flags,
-               env={"OCL_ICD_VENDORS": str(faulty_driver())} | variables, timeout=120)
+               env={"OCL_ICD_VENDORS": str(faulty_driver(prefix))} | variables, timeout=120)
 
 
 def read_calls(log: Path) -> list[list[str]]:

@@ -10,6 +10,7 @@ from support.opencl import VICTIM, faulty_driver, read_calls, run_features, run_
 from support.running import Run, run
 from support.runtimes import POCL, Variables
 
+NOISE = "CI_FAULTY_"
 SMALL_RUN = "--filter=small.*"
 # Leaving out one of these leaves no work undone: a release only leaks, and events are waited for as well.
 NEEDLESS = re.compile(r"clRelease|clFinish|clGetEventInfo")
@@ -40,16 +41,19 @@ class EveryCall(unittest.TestCase):
         if call.startswith("clEnqueue"):
             self.assertEqual(failed, 1, told)
 
-    def step(self, mode: str, at_once: int = 2, timeout: int = 60) -> None:
+    def step(self, mode: str, at_once: int = 2, timeout: int = 60, prefix: str = "FAULTY_") -> None:
+        """The variables differ in each run, so each compiles, unless the cache takes them for noise."""
         folder = scratch_folder(self)
-        run_victim(SMALL_RUN).assert_passed()  # fills the caches, so that later runs make the same calls
-        run_victim(SMALL_RUN, LOG=str(folder / "sound")).assert_passed()
+        for _ in range(2):  # fills the caches, so that later runs make the same calls
+            run_victim(SMALL_RUN, prefix=prefix).assert_passed()
+        run_victim(SMALL_RUN, prefix=prefix, LOG=str(folder / "sound")).assert_passed()
+        self.assertEqual("clCreateProgramWithBinary" in (folder / "sound").read_text(), prefix == NOISE)
         numbers = range(2, len(read_calls(folder / "sound")) + 1)  # the first line is the loading
         self.assertGreater(len(numbers), 50)
 
         def spoil(number: int) -> tuple[Run, list[list[str]]]:
             log = folder / str(number)
-            done = run_victim(SMALL_RUN, f"--timeout={timeout}", MODE=mode, AT=str(number), LOG=str(log))
+            done = run_victim(SMALL_RUN, f"--timeout={timeout}", prefix=prefix, MODE=mode, AT=str(number), LOG=str(log))
             return done, read_calls(log)
 
         with ThreadPoolExecutor(at_once) as pool:
@@ -65,6 +69,10 @@ class EveryCall(unittest.TestCase):
 
     def test_success_with_nothing_done(self) -> None:
         self.step("nothing")
+
+    def test_error_or_nothing_done_with_a_cached_program(self) -> None:
+        self.step("error", prefix=NOISE)
+        self.step("nothing", prefix=NOISE)
 
     def test_hang(self) -> None:
         self.step("hang", at_once=18, timeout=4)

@@ -1,0 +1,98 @@
+"""The compile cache, on PoCL. tests/unit/cache.c has the details of keys and of the folder."""
+
+import os
+import re
+import subprocess
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support.building import ROOT
+from support.cache import Project, check_edits, look_ups
+from support.opencl import faulty_driver
+from support.runtimes import POCL
+
+
+def on_faulty_driver(test: unittest.TestCase, head: str = "#define VALUE 1") -> Project:
+    """This driver lets PoCL's own cache answer, so a miss is quick."""
+    return Project(test, head, {"OCL_ICD_VENDORS": str(faulty_driver("CI_FAULTY_"))})
+
+
+class Keys(unittest.TestCase):
+    def test_an_edited_include_is_compiled(self) -> None:
+        check_edits(self, POCL, "--device=opencl")
+
+    def test_a_hit_compiles_nothing_and_still_checks_arguments(self) -> None:
+        project = on_faulty_driver(self)
+        project.expect(1, "miss")
+        log = project.folder / "calls"
+        project.expect(1, "hit", CI_FAULTY_LOG=str(log), SSH_TTY="other", PWD="/")
+        self.assertIn("clCreateProgramWithBinary", log.read_text())
+        self.assertNotIn("clCreateProgramWithSource", log.read_text())
+        source = project.folder / "k" / "k.cl"
+        source.write_text(source.read_text().replace("1 float 0", "1 double 0"))
+        for outcome in ("miss", "hit"):
+            done = project.run()
+            self.assertEqual((done.code, look_ups(done)), (1, {outcome}), done.output)
+            self.assertRegex(done.output, r"real zero.*4 bytes")
+
+    def test_a_changed_compiler_really_compiles_in_spite_of_the_drivers_cache(self) -> None:
+        project = Project(self, "", {"OCL_ICD_VENDORS": str(faulty_driver())})
+        late = project.folder / "lib" / "libcompiler.so"
+        project.write("own cache/.keep", "")
+        project.write("lib/.keep", "")
+        project.env |= {"FAULTY_LATE": late.name, "LD_LIBRARY_PATH": str(late.parent),
+                        "FAULTY_CACHE": str(project.folder / "own cache")}
+
+        def rebuild(value: int) -> None:
+            before = late.stat() if late.exists() else None
+            subprocess.run(["cc", "-shared", "-x", "c", "-", "-o", late], check=True,
+                           input=f'const char options[] = "-DVALUE={value}";'.encode())
+            if before:
+                os.utime(late, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+        rebuild(1)
+        project.expect(1, "miss")
+        project.expect(1, "hit")
+        project.expect(1, "unused", "--no-cache")
+        project.expect(2, "miss", FAULTY_OPTIONS="-DVALUE=2")
+        rebuild(2)
+        project.expect(2, "unused", "--no-cache")
+        project.expect(2, "stale")
+        project.expect(2, "hit")
+
+    def test_a_refusal_is_never_kept(self) -> None:
+        project = on_faulty_driver(self)
+        self.assertEqual(project.run(CI_FAULTY_NO_BUILDS="1").code, 1)
+        project.expect(1, "miss")
+
+    def test_the_manual_lists_the_noise(self) -> None:
+        table = (ROOT / "src" / "compile" / "cache.c").read_text().partition("starts[] = {")[2].partition("}")[0]
+        manual = (ROOT / "docs" / "cache.md").read_text().partition("The noise is")[2].partition("\n\n")[0]
+        self.assertEqual([name[:-1] if name[-1] == "=" else name + "*" for name in re.findall('"(.+?)"', table)],
+                         re.findall("`(.+?)`", manual))
+
+
+class Folder(unittest.TestCase):
+    def test_runs_at_once_and_damaged_entries(self) -> None:
+        project = on_faulty_driver(self)
+        project.expect(1, "unused", "--no-cache")
+        self.assertFalse(project.cache.exists())
+        with ThreadPoolExecutor(8) as pool:
+            for done in pool.map(lambda _: project.run(), range(8)):
+                done.assert_passed()
+        project.expect(1, "hit")
+        cut, flipped = project.entries()
+        self.assertEqual(cut.parent.stat().st_mode & 0o777, 0o700)
+        cut.write_bytes(cut.read_bytes()[:-20])
+        content = bytearray(flipped.read_bytes())
+        content[-20] ^= 1
+        flipped.write_bytes(content)
+        self.assertEqual(look_ups(project.expect(1, "miss")), {"miss"})
+        project.expect(1, "hit")
+
+    def test_a_folder_that_takes_nothing_is_harmless(self) -> None:
+        project = on_faulty_driver(self)
+        project.cache.write_text("a file")
+        for project.cache in (project.cache, Path("/proc/self/no such folder")):
+            project.expect(1, "miss")

@@ -1,0 +1,55 @@
+"""The compile cache on the other runtimes and backends."""
+
+import shutil
+import unittest
+
+from support import level_zero
+from support.cache import Project, check_edits
+from support.cuda import dry_cuda
+from support.runtimes import OPENCL, POCL
+
+
+class OpenCl(unittest.TestCase):
+    def test_edits(self) -> None:
+        for name in ("pocl7", "intel", "rusticl", "clover", "oclgrind"):
+            with self.subTest(name):
+                check_edits(self, OPENCL[name], "--device=opencl")
+
+    def test_pocl_without_its_own_cache(self) -> None:
+        project = Project(self)
+        project.env = POCL | {"POCL_CACHE_DIR": str(project.folder / "pocl")}
+        project.expect(1, "miss")
+        shutil.rmtree(project.folder / "pocl")
+        project.expect(1, "hit")
+        project.expect(1, "miss", POCL_KERNEL_CACHE="0")
+        project.expect(1, "hit", POCL_KERNEL_CACHE="0")
+
+    def test_pocl_exports_a_larger_program_when_it_comes_up_again(self) -> None:
+        more = "".join(f"kernel void k{i}(void) {{}}\n" for i in range(8))
+        project = Project(self, f"#define VALUE 1\n{more}")
+        sizes = []
+        for outcome in ("miss", "hit", "hit"):
+            project.expect(1, outcome)
+            sizes.append(max(entry.stat().st_size for entry in project.entries()))
+        self.assertTrue(10 * sizes[0] < sizes[1] == sizes[2], sizes)
+
+
+class Others(unittest.TestCase):
+    def test_level_zero_by_ocloc(self) -> None:
+        check_edits(self, level_zero.stand_in(ocloc=True), "--device=level-zero")
+
+    def test_level_zero_notices_another_clang(self) -> None:
+        project = check_edits(self, level_zero.stand_in(), "--device=level-zero")
+        path = f"{project.folder}/bin:/usr/bin"
+        project.expect(1, "miss", PATH=path)
+        project.write("bin/clang-15", '#!/bin/sh\nsed "s/= VALUE/= 3/" | exec /usr/bin/clang-15 "$@"\n')
+        (project.folder / "bin" / "clang-15").chmod(0o755)
+        project.expect(3, "stale", PATH=path)
+
+    def test_a_hit_does_not_load_nvrtc(self) -> None:
+        project = Project(self, env=dry_cuda() | {"LD_DEBUG": "files"}, flags=("--device=cuda", "--in-process"), ending="cu")
+        for outcome in ("miss", "hit"):
+            done = project.run()
+            self.assertIn("launched _Z1kPif", done.output)
+            self.assertEqual("libnvrtc" in done.output, outcome == "miss")
+            self.assertIn(f"cache {outcome}: CUDA C++", done.output)
