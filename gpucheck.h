@@ -1506,7 +1506,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1449187363 1357325"
+#define GPUC_CODE_SUM "2761950479 1361922"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1676,6 +1676,8 @@ GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *
 GPUC_INTERNAL bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
+/* Makes it the working folder of the whole process. */
+GPUC_INTERNAL bool gpuc_os_enter_folder(const char *path);
 /* A failure shows when the path is used. */
 GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
 /* Takes the place of a file that is there. */
@@ -5385,9 +5387,13 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
                                                                                                     "\n"};
     gpuc_names options = GPUC_ZEROED;
     void *program = NULL;
+    /* NVRTC looks for headers beside this name first. hipRTC makes a file of it in a folder of its own. */
+    gpuc_text file = GPUC_ZEROED;
+    if (desc->folder && rtc->calls.ptx) gpuc_text_printf(&file, "%s/", desc->folder);
+    gpuc_text_put(&file, "kernels.cu");
     gpuc_status status = gpuc_cu_rtc_options(rtc, desc, &options, log);
     if (!status)
-        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, "kernels.cu", 2, empty, headers), log);
+        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, 2, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
     if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, code, log);
@@ -5398,6 +5404,7 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     }
     if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
     gpuc_names_free(&options);
+    gpuc_text_free(&file);
     return status;
 }
 
@@ -7535,6 +7542,7 @@ struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
     bool is_spirv;
+    bool builds_in_folder; /* the source's, since the working folder could hide a header */
     gpuc_spirv spirv;
     gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
@@ -9391,6 +9399,23 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 /* ==== backends/opencl/program.c ==== */
 /* Builds a program, with its options and under a language version that suits it. */
 
+
+/* ==== src/compile/includes.h ==== */
+/* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
+ * folder that some compiler might search. */
+#ifndef GPUC_COMPILE_INCLUDES_H
+#define GPUC_COMPILE_INCLUDES_H
+
+/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
+ * time, a file that a macro names, or an option that may name a file. */
+GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
+/* Whether a compiler that searches the working folder might take a file there in place of one beside the
+ * source or in a -I folder. False for a source with no folder, which takes the working folder for its own. */
+GPUC_INTERNAL bool gpuc_includes_may_stray(const gpuc_program_desc *desc);
+
+#endif
+
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9430,6 +9455,17 @@ static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
     }
 }
 
+/* A compiler passes over a missing folder. */
+static void gpuc_cl_add_given_folder(gpuc_cl_program *program, const char *path)
+{
+    gpuc_text absolute = GPUC_ZEROED;
+    if (!program->builds_in_folder || gpuc_path_is_absolute(path))
+        gpuc_cl_add_folder(program, path);
+    else if (gpuc_os_real_path(path, &absolute))
+        gpuc_cl_add_folder(program, absolute.data);
+    gpuc_text_free(&absolute);
+}
+
 static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
                                         gpuc_log *log)
 {
@@ -9443,7 +9479,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             free(program->user_standard);
             program->user_standard = gpuc_copy_string(word);
         } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
+            gpuc_cl_add_given_folder(program, word[2] ? word + 2 : words.items[++i]);
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
         } else {
@@ -9480,11 +9516,34 @@ int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool wi
     return error;
 }
 
+static bool gpuc_cl_enter_folder(const char *path, gpuc_log *log)
+{
+    const bool entered = gpuc_os_enter_folder(path);
+    if (!entered) log->print(log, "cannot enter %s for a build: %s\n", path, strerror(errno));
+    return entered;
+}
+
+/* Every driver tried looks for a header in the working folder before any -I, and no option stops it. */
+static gpuc_status gpuc_cl_build_in_place(const gpuc_cl_program *program, void *native, bool with_names,
+                                          int32_t *error, gpuc_log *log)
+{
+    gpuc_text home = GPUC_ZEROED;
+    /* A working folder that has no path has been removed, and hides nothing. */
+    const bool moves = program->builds_in_folder && gpuc_os_real_path(".", &home);
+    bool sound = !moves || gpuc_cl_enter_folder(program->desc.folder, log);
+    if (sound) *error = gpuc_cl_call_build(program, native, with_names);
+    if (sound && moves) sound = gpuc_cl_enter_folder(home.data, log);
+    gpuc_text_free(&home);
+    return sound ? GPUC_OK : GPUC_BROKEN;
+}
+
 static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
                                          bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
+    int32_t error = GPUC_CL_SUCCESS;
+    if (gpuc_cl_build_in_place(program, *native, with_names, &error, log))
+        return gpuc_cl_worse(GPUC_BROKEN, gpuc_cl_drop_program(program->api, native, log));
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
 
     gpuc_status status = GPUC_REJECTED;
@@ -9648,6 +9707,7 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->is_spirv = desc->language == GPUC_SPIRV;
     made->desc = gpuc_copy_desc(desc, &made->given);
     made->salt = gpuc_new_salt();
+    made->builds_in_folder = !made->is_spirv && gpuc_includes_may_stray(desc);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && made->is_spirv)
@@ -17537,18 +17597,6 @@ bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
 
 /* ==== src/compile/cache.c ==== */
 
-/* ==== src/compile/includes.h ==== */
-/* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
- * folder that some compiler might search. */
-#ifndef GPUC_COMPILE_INCLUDES_H
-#define GPUC_COMPILE_INCLUDES_H
-
-/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
- * time, a file that a macro names, or an option that may name a file. */
-GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
-
-#endif
-
 /* ==== src/compile/store.h ==== */
 /* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
 #ifndef GPUC_COMPILE_STORE_H
@@ -17987,7 +18035,10 @@ enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
 typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
+    size_t given_folders; /* how many of them the source and its options name */
     bool has_all_folders;
+    bool is_known;
+    bool may_stray; /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
     gpuc_names identities; /* of those files */
 } gpuc_include_scan;
@@ -18019,6 +18070,7 @@ static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
 /* Drivers take further options from variables, and clang reads CPATH and the like. */
 static void gpuc_scan_environment(gpuc_include_scan *scan)
 {
+    scan->given_folders = scan->folders.count;
     for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
         const char *value = strchr(*entry, '=');
         if (!value++) continue;
@@ -18056,6 +18108,24 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, siz
     gpuc_text_free(&identity);
 }
 
+/* Whether the working folder has a file of this name, other than the one that the given folders lead to. */
+static bool gpuc_scan_may_stray(const gpuc_include_scan *scan, const char *name)
+{
+    gpuc_text here = GPUC_ZEROED, path = GPUC_ZEROED, meant = GPUC_ZEROED;
+    const bool is_here = !gpuc_path_is_absolute(name) && gpuc_os_path_kind(name) == GPUC_PATH_FILE &&
+                         gpuc_os_real_path(name, &here);
+    for (size_t i = 0; is_here && i < scan->given_folders && !meant.size; i++) {
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "%s/%s", scan->folders.items[i], name);
+        gpuc_os_real_path(path.data, &meant);
+    }
+    const bool strays = is_here && strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    gpuc_text_free(&here);
+    gpuc_text_free(&path);
+    gpuc_text_free(&meant);
+    return strays;
+}
+
 /* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
 static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
 {
@@ -18068,6 +18138,7 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
         gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
     for (size_t i = 0; i < scan->folders.count; i++)
         gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+    scan->may_stray |= gpuc_scan_may_stray(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
@@ -18105,45 +18176,62 @@ static char *gpuc_spliced_copy(const char *code, size_t size)
     return text;
 }
 
+/* Returns whether it could follow every directive. */
 static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t size, const char *path)
 {
     static const char *const unknowable[] = {"__TIME", "__DATE__", "?\?/", ".incbin", ".include"};
     static const char *const directives[] = {"include", "import", "embed"};
     char *text = gpuc_spliced_copy(code, size);
-    bool known = true;
+    bool followed = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
-        known = known && !strstr(text, unknowable[i]);
+        scan->is_known = scan->is_known && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
-        for (const char *at = text; known && (at = strstr(at, directives[i])) != NULL; at++)
+        for (const char *at = text; followed && (at = strstr(at, directives[i])) != NULL; at++)
             if (gpuc_may_be_directive(text, at))
-                known = gpuc_scan_name(scan, at + strlen(directives[i]), path);
+                followed = gpuc_scan_name(scan, at + strlen(directives[i]), path);
     free(text);
-    return known;
+    return followed;
 }
 
-bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+/* Only the flags of what it returns are of use. */
+static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
 {
     gpuc_include_scan scan = GPUC_ZEROED;
     gpuc_text text = GPUC_ZEROED;
     scan.digest = digest;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
-    bool known = gpuc_scan_options(&scan, desc->options) &&
-                 gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
+    scan.is_known = gpuc_scan_options(&scan, desc->options);
+    bool followed = gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
-        known = known && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
-    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; known && i < scan.files.count;
+        followed = followed && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
+    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; followed && i < scan.files.count;
          i++, room -= text.size) {
         const char *path = scan.files.items[i];
         gpuc_text_truncate(&text, 0);
-        known = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_read_file(path, room, &text) &&
-                gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
+        followed = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_read_file(path, room, &text) &&
+                   gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
         gpuc_digest_add(digest, text.data, text.size);
     }
+    scan.may_stray |= !followed;
+    scan.is_known &= followed;
     gpuc_text_free(&text);
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
     gpuc_names_free(&scan.identities);
-    return known;
+    return scan;
+}
+
+bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+{
+    const gpuc_include_scan scan = gpuc_scan_includes(digest, desc);
+    /* It may then be built in another folder, from which relative paths in variables lead elsewhere. */
+    return scan.is_known && !(desc->folder && scan.may_stray);
+}
+
+bool gpuc_includes_may_stray(const gpuc_program_desc *desc)
+{
+    gpuc_digest unused = GPUC_ZEROED;
+    return desc->folder && gpuc_scan_includes(&unused, desc).may_stray;
 }
 
 /* ==== src/compile/options.c ==== */
@@ -20284,6 +20372,11 @@ bool gpuc_os_make_folder(const char *path)
     return mkdir(path, 0777) == 0;
 }
 
+bool gpuc_os_enter_folder(const char *path)
+{
+    return chdir(path) == 0;
+}
+
 bool gpuc_os_remove_file(const char *path)
 {
     return remove(path) == 0;
@@ -21482,6 +21575,14 @@ bool gpuc_os_make_folder(const char *path)
     const bool made = gpuc_win_check(CreateDirectoryW(wide, NULL));
     free(wide);
     return made;
+}
+
+bool gpuc_os_enter_folder(const char *path)
+{
+    wchar_t *wide = gpuc_win_path(path);
+    const bool entered = gpuc_win_check(SetCurrentDirectoryW(wide));
+    free(wide);
+    return entered;
 }
 
 bool gpuc_os_remove_file(const char *path)

@@ -226,9 +226,13 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
                                                                                                     "\n"};
     gpuc_names options = GPUC_ZEROED;
     void *program = NULL;
+    /* NVRTC looks for headers beside this name first. hipRTC makes a file of it in a folder of its own. */
+    gpuc_text file = GPUC_ZEROED;
+    if (desc->folder && rtc->calls.ptx) gpuc_text_printf(&file, "%s/", desc->folder);
+    gpuc_text_put(&file, "kernels.cu");
     gpuc_status status = gpuc_cu_rtc_options(rtc, desc, &options, log);
     if (!status)
-        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, "kernels.cu", 2, empty, headers), log);
+        status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, 2, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
     if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, code, log);
@@ -239,6 +243,7 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     }
     if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
     gpuc_names_free(&options);
+    gpuc_text_free(&file);
     return status;
 }
 

@@ -2,8 +2,10 @@
 #include "backends/opencl/program.h"
 
 #include "backends/opencl/variables.h"
+#include "src/compile/includes.h"
 #include "src/compile/options.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,6 +45,17 @@ static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
     }
 }
 
+/* A compiler passes over a missing folder. */
+static void gpuc_cl_add_given_folder(gpuc_cl_program *program, const char *path)
+{
+    gpuc_text absolute = GPUC_ZEROED;
+    if (!program->builds_in_folder || gpuc_path_is_absolute(path))
+        gpuc_cl_add_folder(program, path);
+    else if (gpuc_os_real_path(path, &absolute))
+        gpuc_cl_add_folder(program, absolute.data);
+    gpuc_text_free(&absolute);
+}
+
 static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
                                         gpuc_log *log)
 {
@@ -56,7 +69,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             free(program->user_standard);
             program->user_standard = gpuc_copy_string(word);
         } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
+            gpuc_cl_add_given_folder(program, word[2] ? word + 2 : words.items[++i]);
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
         } else {
@@ -93,11 +106,34 @@ int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool wi
     return error;
 }
 
+static bool gpuc_cl_enter_folder(const char *path, gpuc_log *log)
+{
+    const bool entered = gpuc_os_enter_folder(path);
+    if (!entered) log->print(log, "cannot enter %s for a build: %s\n", path, strerror(errno));
+    return entered;
+}
+
+/* Every driver tried looks for a header in the working folder before any -I, and no option stops it. */
+static gpuc_status gpuc_cl_build_in_place(const gpuc_cl_program *program, void *native, bool with_names,
+                                          int32_t *error, gpuc_log *log)
+{
+    gpuc_text home = GPUC_ZEROED;
+    /* A working folder that has no path has been removed, and hides nothing. */
+    const bool moves = program->builds_in_folder && gpuc_os_real_path(".", &home);
+    bool sound = !moves || gpuc_cl_enter_folder(program->desc.folder, log);
+    if (sound) *error = gpuc_cl_call_build(program, native, with_names);
+    if (sound && moves) sound = gpuc_cl_enter_folder(home.data, log);
+    gpuc_text_free(&home);
+    return sound ? GPUC_OK : GPUC_BROKEN;
+}
+
 static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
                                          bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
+    int32_t error = GPUC_CL_SUCCESS;
+    if (gpuc_cl_build_in_place(program, *native, with_names, &error, log))
+        return gpuc_cl_worse(GPUC_BROKEN, gpuc_cl_drop_program(program->api, native, log));
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
 
     gpuc_status status = GPUC_REJECTED;
@@ -261,6 +297,7 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->is_spirv = desc->language == GPUC_SPIRV;
     made->desc = gpuc_copy_desc(desc, &made->given);
     made->salt = gpuc_new_salt();
+    made->builds_in_folder = !made->is_spirv && gpuc_includes_may_stray(desc);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && made->is_spirv)

@@ -46,6 +46,7 @@ struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
     bool is_spirv;
+    bool builds_in_folder; /* the source's, since the working folder could hide a header */
     gpuc_spirv spirv;
     gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */

@@ -10,7 +10,10 @@ enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
 typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
+    size_t given_folders; /* how many of them the source and its options name */
     bool has_all_folders;
+    bool is_known;
+    bool may_stray; /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
     gpuc_names identities; /* of those files */
 } gpuc_include_scan;
@@ -42,6 +45,7 @@ static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
 /* Drivers take further options from variables, and clang reads CPATH and the like. */
 static void gpuc_scan_environment(gpuc_include_scan *scan)
 {
+    scan->given_folders = scan->folders.count;
     for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
         const char *value = strchr(*entry, '=');
         if (!value++) continue;
@@ -79,6 +83,24 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, siz
     gpuc_text_free(&identity);
 }
 
+/* Whether the working folder has a file of this name, other than the one that the given folders lead to. */
+static bool gpuc_scan_may_stray(const gpuc_include_scan *scan, const char *name)
+{
+    gpuc_text here = GPUC_ZEROED, path = GPUC_ZEROED, meant = GPUC_ZEROED;
+    const bool is_here = !gpuc_path_is_absolute(name) && gpuc_os_path_kind(name) == GPUC_PATH_FILE &&
+                         gpuc_os_real_path(name, &here);
+    for (size_t i = 0; is_here && i < scan->given_folders && !meant.size; i++) {
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "%s/%s", scan->folders.items[i], name);
+        gpuc_os_real_path(path.data, &meant);
+    }
+    const bool strays = is_here && strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    gpuc_text_free(&here);
+    gpuc_text_free(&path);
+    gpuc_text_free(&meant);
+    return strays;
+}
+
 /* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
 static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
 {
@@ -91,6 +113,7 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
         gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
     for (size_t i = 0; i < scan->folders.count; i++)
         gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+    scan->may_stray |= gpuc_scan_may_stray(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
@@ -128,43 +151,60 @@ static char *gpuc_spliced_copy(const char *code, size_t size)
     return text;
 }
 
+/* Returns whether it could follow every directive. */
 static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t size, const char *path)
 {
     static const char *const unknowable[] = {"__TIME", "__DATE__", "?\?/", ".incbin", ".include"};
     static const char *const directives[] = {"include", "import", "embed"};
     char *text = gpuc_spliced_copy(code, size);
-    bool known = true;
+    bool followed = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
-        known = known && !strstr(text, unknowable[i]);
+        scan->is_known = scan->is_known && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
-        for (const char *at = text; known && (at = strstr(at, directives[i])) != NULL; at++)
+        for (const char *at = text; followed && (at = strstr(at, directives[i])) != NULL; at++)
             if (gpuc_may_be_directive(text, at))
-                known = gpuc_scan_name(scan, at + strlen(directives[i]), path);
+                followed = gpuc_scan_name(scan, at + strlen(directives[i]), path);
     free(text);
-    return known;
+    return followed;
 }
 
-bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+/* Only the flags of what it returns are of use. */
+static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
 {
     gpuc_include_scan scan = GPUC_ZEROED;
     gpuc_text text = GPUC_ZEROED;
     scan.digest = digest;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
-    bool known = gpuc_scan_options(&scan, desc->options) &&
-                 gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
+    scan.is_known = gpuc_scan_options(&scan, desc->options);
+    bool followed = gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
-        known = known && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
-    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; known && i < scan.files.count;
+        followed = followed && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
+    for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; followed && i < scan.files.count;
          i++, room -= text.size) {
         const char *path = scan.files.items[i];
         gpuc_text_truncate(&text, 0);
-        known = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_read_file(path, room, &text) &&
-                gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
+        followed = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_read_file(path, room, &text) &&
+                   gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
         gpuc_digest_add(digest, text.data, text.size);
     }
+    scan.may_stray |= !followed;
+    scan.is_known &= followed;
     gpuc_text_free(&text);
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
     gpuc_names_free(&scan.identities);
-    return known;
+    return scan;
+}
+
+bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+{
+    const gpuc_include_scan scan = gpuc_scan_includes(digest, desc);
+    /* It may then be built in another folder, from which relative paths in variables lead elsewhere. */
+    return scan.is_known && !(desc->folder && scan.may_stray);
+}
+
+bool gpuc_includes_may_stray(const gpuc_program_desc *desc)
+{
+    gpuc_digest unused = GPUC_ZEROED;
+    return desc->folder && gpuc_scan_includes(&unused, desc).may_stray;
 }

@@ -67,6 +67,20 @@ def check_includes(test: unittest.TestCase, runtime: str) -> None:
     test.assertIn(f"{home}/near.h:2", run_with("#define NEAR 1\nno_such_type x(void);\n").output)
 
 
+def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) -> None:
+    top = scratch_folder(test)
+    kernel = "kernel void sum(global int *out) { *out = NEAR + FAR; }\n"
+    for name, text in {"a b/plain.cl": '#include "near.h"\n#include <far.h>\n' + kernel,
+                       "a b/macro.cl": '#define NAME "near.h"\n#include NAME\n#define FAR 2\n' + kernel,
+                       "a b/near.h": "#define NEAR 1\n", "near.h": "#define NEAR 10\n",
+                       "more/far.h": "#define FAR 2\n", "far.h": "#define FAR 20\n"}.items():
+        (top / name).parent.mkdir(exist_ok=True)
+        (top / name).write_text(text)
+    for source in ("plain.cl", "macro.cl"):
+        run(program("tests/programs/opencl_features.c"), "--device=opencl", "--filter=includes.*", cwd=top,
+            env=OPENCL[runtime] | {"KERNEL_FILE": str(top / "a b" / source), "KERNEL_OPTIONS": "-I more"}).assert_passed()
+
+
 def check_variables(test: unittest.TestCase, runtime: str) -> None:
     done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--jobs=1", "--repeat=2",
                env=OPENCL[runtime])

@@ -86,6 +86,21 @@ class Drivers(unittest.TestCase):
                 self.assertEqual(done.counts(), (9, 0, 1), done.output)
                 assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, f"--library=hip={runtime}", env=env), CPP)
 
+    def test_the_working_folder_hides_no_header(self) -> None:
+        top = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        for name, text in {"a b/k.cu": '#include "near.h"\n#include <far.h>\n__global__ void k() {}\n',
+                           "a b/near.h": "\n", "near.h": "#error hidden\n",
+                           "more/far.h": "\n", "far.h": "#error hidden\n"}.items():
+            (top / name).parent.mkdir(exist_ok=True)
+            (top / name).write_text(text)
+        variables = {"KERNEL_FILE": str(top / "a b" / "k.cu"), "KERNEL_OPTIONS": "-I more"}
+        for flags, env in [([], dry_cuda()),
+                           ([f"--library=hip={dry_hip('-Wl,--no-as-needed', '-l:libamdhip64.so.5')}"], NO_OPENCL),
+                           ([f"--library=hip={dry_hip('-DVERSION=60300000')}"],
+                            NO_OPENCL | {"ROCM_PATH": str(HIP_6.parent)})]:
+            with self.subTest(flags):
+                run(cuda_program("build_file"), *flags, env=env | variables, cwd=top).assert_passed()
+
     def test_a_route_that_gives_wrong_results_fails(self) -> None:
         done = run(cuda_program("mistakes"), "--filter=right.after_mismatches", env=dry_cuda())
         assert_fails_with(done, {"right.after_mismatches": "clang and libclc failed its self-test"})

@@ -32,6 +32,11 @@ class Runtimes(unittest.TestCase):
             with self.subTest(runtime):
                 opencl.check_includes(self, runtime)
 
+    def test_the_working_folder_hides_no_header(self) -> None:
+        for runtime in OPENCL:
+            with self.subTest(runtime):
+                opencl.check_working_folder_hides_nothing(self, runtime)
+
     def test_parameters_and_variables(self) -> None:
         for runtime in OPENCL.keys() - {"pocl"}:
             with self.subTest(runtime):
