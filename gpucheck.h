@@ -1097,6 +1097,9 @@ GPUC_API void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *b
                                       int64_t count, gpuc_tolerance tolerance);
 GPUC_API void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,
                                     gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance);
+/* `arguments` are the macro's, as text. */
+GPUC_API void gpuc_expect_agree_at(const char *file, int line, gpuc_buffer *buffer, const char *arguments,
+                                   gpuc_tolerance tolerance);
 
 /* Carries the values of an expression to a buffer or a comparison, a piece at a time. */
 typedef struct {
@@ -1195,6 +1198,10 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
 #define GPUC_EXPECT_BUFFER(got, ...)                                                      \
     gpuc_expect_buffer_at(GPUC_HERE, got, #got, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
                           GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+/* Compares it with the same buffer on the other devices, once the test has ended on them all. */
+#define GPUC_EXPECT_AGREE(...)                                                \
+    gpuc_expect_agree_at(GPUC_HERE, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                         GPUC_TOLERANCE_AFTER(__VA_ARGS__))
 
 #endif
 
@@ -1506,7 +1513,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2761950479 1361922"
+#define GPUC_CODE_SUM "522928756 1443876"
 
 /* ==== backends/builtin.c ==== */
 
@@ -10170,7 +10177,35 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return status;
 }
 
-/* ==== src/api/arguments.c ==== */
+/* ==== src/api/agree.c ==== */
+
+/* ==== src/api/agree.h ==== */
+/* GPUC_EXPECT_AGREE: what one device tells whoever compares the devices. */
+#ifndef GPUC_API_AGREE_H
+#define GPUC_API_AGREE_H
+
+#define GPUC_OUTPUT_WINDOW ((size_t)1 << 20)
+
+typedef enum {
+    GPUC_SHARE_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
+    GPUC_SHARE_VALUES, /* its next elements */
+    GPUC_SHARE_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
+} gpuc_share_kind;
+
+typedef struct {
+    gpuc_element element;
+    gpuc_tolerance tolerance;
+    int64_t count, columns;
+    uint64_t number; /* from 0 within the test */
+} gpuc_output;
+
+#endif
+
+/* ==== src/api/recorder.h ==== */
+/* What watches a test that is being run again for --capture. Each call is made with the lock held. */
+#ifndef GPUC_API_RECORDER_H
+#define GPUC_API_RECORDER_H
+
 
 /* ==== src/api/arguments.h ==== */
 /* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
@@ -10259,6 +10294,7 @@ typedef enum {
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
     GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
@@ -10266,9 +10302,13 @@ typedef enum {
 GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
 
 typedef enum {
-    GPUC_FRESH_PROCESS = 1 << 0, /* no test has run in this process, and none will after it */
-    GPUC_DEVICE_ALONE = 1 << 1   /* no other test runs on this device meanwhile */
+    GPUC_FRESH_PROCESS = 1 << 0,  /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1,   /* no other test runs on this device meanwhile */
+    GPUC_RECORDING = 1 << 2,      /* it has failed, and runs again for --capture */
+    GPUC_RECORDING_AHEAD = 1 << 3 /* it crashed or hung, so each launch is captured before it is made */
 } gpuc_condition;
+
+typedef struct gpuc_recorder gpuc_recorder;
 
 typedef struct {
     const gpuc_case *test_case;
@@ -10276,6 +10316,8 @@ typedef struct {
     uint64_t seed;
     uint32_t conditions;     /* the gpuc_condition bits that hold */
     const char *save_folder; /* for buffers that fail, or NULL */
+    void (*share)(gpuc_share_kind kind, const void *bytes, size_t size);
+    const gpuc_recorder *recorder; /* or NULL */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
@@ -10496,7 +10538,7 @@ typedef struct {
     gpuc_session *session; /* NULL in a host test */
     gpuc_device_queue *queue;
     uint64_t seed;
-    uint64_t random_fills;
+    uint64_t random_fills, agreements;
 
     gpuc_place place;  /* of the operation under way */
     const char *doing; /* "the launch", for a driver's failure in it */
@@ -10818,6 +10860,195 @@ GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, 
 
 #endif
 
+/* ==== src/api/expect.h ==== */
+/* Looking at a buffer's elements: to compare them, or to read them. */
+#ifndef GPUC_API_EXPECT_H
+#define GPUC_API_EXPECT_H
+
+
+/* ==== src/api/transfer.h ==== */
+/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
+ * Callers see them packed; the padding between rows is put in and taken out here. */
+#ifndef GPUC_API_TRANSFER_H
+#define GPUC_API_TRANSFER_H
+
+typedef struct {
+    gpuc_storage *storage;
+    int64_t next, end;
+    gpuc_parcel *parcel; /* holds the window, whose first element is at `data` */
+    char *data;
+    int64_t window_first, window_end;
+    gpuc_parcel *coming;        /* a reader's next window, already on its way */
+    gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
+} gpuc_cursor;
+
+/* Gives fresh storage its guards and poison. */
+GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
+
+GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first,
+                                             int64_t count);
+/* How many elements may go to `*to`. 0 at the end, or after a failure. */
+GPUC_INTERNAL size_t gpuc_writer_room(gpuc_cursor *writer, void **to);
+GPUC_INTERNAL void gpuc_writer_advance(gpuc_cursor *writer, size_t count);
+
+/* Takes over the snapshot, if the storage has kept one. */
+GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
+/* How many elements are at `*from`; add those used to `next`. 0 at the end, or after a failure. */
+GPUC_INTERNAL size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from);
+
+GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
+
+/* Inspects the padding in all of a storage's bytes, as they lie on the device. */
+GPUC_INTERNAL void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes,
+                                        gpuc_guard_damage *damage);
+
+#endif
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
+    gpuc_tolerance tolerance;
+
+    const gpuc_span *want_span; /* if they are in a buffer */
+    uint64_t key;
+    gpuc_text want_name;
+    gpuc_suspects suspects;
+    bool had_suspects; /* in the first run */
+    gpuc_comparison_desc desc;
+    bool screen_failed;
+    char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
+    size_t kept_count;
+    gpuc_cursor reader;
+    gpuc_comparison *comparison;
+} gpuc_look;
+
+GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
+                                     gpuc_tolerance tolerance);
+/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
+GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
+/* Compares the next `count` elements. */
+GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
+/* Fails the test if any differed. */
+GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
+/* Call it however the look ended. */
+GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
+
+#endif
+
+struct gpuc_recorder {
+    /* On either side of a launch whose arguments fit. */
+    void (*launching)(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
+                      const gpuc_launch_desc *desc);
+    void (*launched)(gpuc_running *test);
+    /* A look failed. Unless it was a read, it has kept its values. */
+    void (*mismatch)(gpuc_running *test, const gpuc_look *look, bool unwritten, const char *report);
+    /* Empty, or a uint64_t that numbers one of the test's agreements from 0, and then the majority's values.
+     */
+    gpuc_text majority;
+};
+
+#endif
+
+/* ==== src/verify/whole.h ==== */
+/* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
+#ifndef GPUC_VERIFY_WHOLE_H
+#define GPUC_VERIFY_WHOLE_H
+
+#define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
+
+/* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */
+GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
+                                                        const void *want, gpuc_text *report);
+
+#endif
+
+#include <string.h>
+
+enum { GPUC_LARGEST_WHOLE_AGREEMENT = 64 << 20, GPUC_MOST_AGREEMENTS = 100000 };
+
+/* With one device nothing is compared, and a senseless check must fail even so. */
+static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_tolerance tolerance)
+{
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    gpuc_look trial = GPUC_ZEROED;
+    desc.got = desc.want = span->element;
+    desc.tolerance = tolerance;
+    desc.count = span->count;
+    desc.suspects = &trial.suspects;
+    desc.got_name = desc.want_name = "the buffer";
+    trial.comparison = gpuc_comparison_begin(&desc, &trial.want_name);
+    if (!trial.comparison) gpuc_stop(test, "%s", trial.want_name.data);
+    gpuc_close_look(&trial);
+    if (GPUC_NEEDS_WHOLE(tolerance) &&
+        (size_t)span->count * span->element.size > GPUC_LARGEST_WHOLE_AGREEMENT)
+        gpuc_stop(test, "devices can agree on at most 64 MiB under this tolerance: check slices");
+    if (test->agreements == GPUC_MOST_AGREEMENTS)
+        gpuc_stop(test, "a test can make at most %d agreements", GPUC_MOST_AGREEMENTS);
+    return !test->stopped;
+}
+
+static void gpuc_announce_output(const gpuc_running *test, const gpuc_look *look, uint64_t number)
+{
+    const gpuc_output output = {look->desc.got, look->tolerance, look->desc.count, look->desc.columns,
+                                number};
+    gpuc_text start = GPUC_ZEROED;
+    gpuc_text_append(&start, &output, sizeof output);
+    gpuc_text_printf(&start, "%s:%d: %c%s%c", test->place.file, test->place.line, 0, look->name, 0);
+    test->execution->share(GPUC_SHARE_START, start.data, start.size);
+    gpuc_text_free(&start);
+}
+
+/* It is a read, so poison fails it. The second run only takes back an output that turns out to have holes. */
+static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t number)
+{
+    const gpuc_execution *execution = test->execution;
+    const bool shares = !test->flipped && !execution->recorder;
+    const size_t size = look->span->element.size;
+    if (!gpuc_start_look(test, look, look->span->element)) return;
+    if (shares) gpuc_announce_output(test, look, number);
+    const void *got = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&look->reader, &got)) != 0;
+         look->reader.next += (int64_t)count) {
+        count = GPUC_MIN(count, GPUC_OUTPUT_WINDOW / size + 1);
+        gpuc_comparison_feed(look->comparison, got, NULL, count);
+        if (shares) execution->share(GPUC_SHARE_VALUES, got, count * size);
+    }
+    if (look->reader.next < look->reader.end) return;
+    const uint64_t failures = test->failures;
+    test->checked = true;
+    gpuc_judge_look(test, look);
+    if (test->failures > failures) execution->share(GPUC_SHARE_VOID, &number, sizeof number);
+}
+
+void gpuc_expect_agree_at(const char *file, int line, gpuc_buffer *buffer, const char *arguments,
+                          gpuc_tolerance tolerance)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
+    gpuc_text name = GPUC_ZEROED;
+    gpuc_put_argument(&name, arguments, 0);
+    const gpuc_span *span = gpuc_find_span(test, buffer, name.data);
+    gpuc_look look = gpuc_look_at(span, name.data, NULL, tolerance);
+    if (span && gpuc_can_agree(test, span, tolerance)) {
+        const uint64_t number = test->agreements++;
+        const size_t count = (size_t)span->count;
+        const gpuc_text *majority = test->execution->recorder ? &test->execution->recorder->majority : NULL;
+        if (majority && majority->size == sizeof number + count * span->element.size &&
+            memcmp(majority->data, &number, sizeof number) == 0)
+            look.want_text = "the majority of the devices";
+        if (!look.want_text)
+            gpuc_share_output(test, &look, number);
+        else if (gpuc_start_look(test, &look, span->element) &&
+                 gpuc_compare_with(&look, span->element, majority->data + sizeof number, count))
+            gpuc_judge_look(test, &look);
+    }
+    gpuc_close_look(&look);
+    gpuc_text_free(&name);
+    gpuc_leave();
+}
+
+/* ==== src/api/arguments.c ==== */
+
 /* ==== src/verify/number.h ==== */
 /* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
  * the floating-point mode. */
@@ -11121,44 +11352,6 @@ GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_sou
 
 /* Appends the compiler's log, and quotes the lines that its errors point at. */
 GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
-
-#endif
-
-/* ==== src/api/transfer.h ==== */
-/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
- * Callers see them packed; the padding between rows is put in and taken out here. */
-#ifndef GPUC_API_TRANSFER_H
-#define GPUC_API_TRANSFER_H
-
-typedef struct {
-    gpuc_storage *storage;
-    int64_t next, end;
-    gpuc_parcel *parcel; /* holds the window, whose first element is at `data` */
-    char *data;
-    int64_t window_first, window_end;
-    gpuc_parcel *coming;        /* a reader's next window, already on its way */
-    gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
-} gpuc_cursor;
-
-/* Gives fresh storage its guards and poison. */
-GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
-
-GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first,
-                                             int64_t count);
-/* How many elements may go to `*to`. 0 at the end, or after a failure. */
-GPUC_INTERNAL size_t gpuc_writer_room(gpuc_cursor *writer, void **to);
-GPUC_INTERNAL void gpuc_writer_advance(gpuc_cursor *writer, size_t count);
-
-/* Takes over the snapshot, if the storage has kept one. */
-GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
-/* How many elements are at `*from`; add those used to `next`. 0 at the end, or after a failure. */
-GPUC_INTERNAL size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from);
-
-GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
-
-/* Inspects the padding in all of a storage's bytes, as they lie on the device. */
-GPUC_INTERNAL void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes,
-                                        gpuc_guard_damage *damage);
 
 #endif
 
@@ -11586,44 +11779,6 @@ bool gpuc_check_call_at(const char *file, int line, bool required, int64_t got, 
 /* Buffers and NumPy's files. */
 #ifndef GPUC_API_DATA_H
 #define GPUC_API_DATA_H
-
-
-/* ==== src/api/expect.h ==== */
-/* Looking at a buffer's elements: to compare them, or to read them. */
-#ifndef GPUC_API_EXPECT_H
-#define GPUC_API_EXPECT_H
-
-typedef struct {
-    const gpuc_span *span;
-    const char *name;
-    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
-    gpuc_tolerance tolerance;
-
-    const gpuc_span *want_span; /* if they are in a buffer */
-    uint64_t key;
-    gpuc_text want_name;
-    gpuc_suspects suspects;
-    bool had_suspects; /* in the first run */
-    gpuc_comparison_desc desc;
-    bool screen_failed;
-    char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
-    size_t kept_count;
-    gpuc_cursor reader;
-    gpuc_comparison *comparison;
-} gpuc_look;
-
-GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
-                                     gpuc_tolerance tolerance);
-/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
-GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
-/* Compares the next `count` elements. */
-GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
-/* Fails the test if any differed. */
-GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
-/* Call it however the look ended. */
-GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
-
-#endif
 
 /* For --save-failures: writes what the look has kept, and says where in the report. */
 GPUC_INTERNAL void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report);
@@ -12236,6 +12391,9 @@ typedef struct {
 /* False, with the reason, if the types and the tolerance do not go together. */
 GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
                                   const gpuc_tolerance *tolerance, gpuc_text *why);
+/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
+ * that are nearest the expected one: at a power of two, the smaller gap. */
+GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
 /* For an element that it rejects: whether the complex number that it is a part of passes even so. */
 GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
@@ -12280,19 +12438,6 @@ GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpu
 /* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
  * surely pass, or if the tolerance leaves no miss. */
 GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
-
-#endif
-
-/* ==== src/verify/whole.h ==== */
-/* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
-#ifndef GPUC_VERIFY_WHOLE_H
-#define GPUC_VERIFY_WHOLE_H
-
-#define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
-
-/* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */
-GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
-                                                        const void *want, gpuc_text *report);
 
 #endif
 
@@ -12347,7 +12492,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
     desc.flipped = test->flipped;
     desc.suspects = earlier ? earlier : &look->suspects;
-    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder);
+    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder ||
+                                        test->execution->recorder);
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
     gpuc_text why = GPUC_ZEROED;
@@ -12441,6 +12587,8 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
+        if (test->execution->recorder)
+            test->execution->recorder->mismatch(test, look, result.unwritten, report.data);
         const bool muted = test->muted;
         test->muted = muted && !(is_read && look->had_suspects);
         gpuc_fail(test, "%s", report.data);
@@ -13034,7 +13182,7 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 {
     const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
     const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
-    const gpuc_execution execution = {&test_case, session, 0, 0, NULL};
+    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, NULL};
     return gpuc_execute(&execution);
 }
 
@@ -13522,7 +13670,10 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
         use.index++;
     desc.arguments = passed;
     desc.argument_count = call->count;
+    const gpuc_recorder *recorder = use.index == call->count ? test->execution->recorder : NULL;
+    if (recorder) recorder->launching(test, call, &use.launch, &desc);
     if (use.index == call->count) gpuc_queue_launch(test, call, &use.launch, &desc);
+    if (recorder) recorder->launched(test);
     free(passed);
 }
 
@@ -15753,14 +15904,717 @@ size_t gpuc_edit_distance(const char *typed, size_t length, const char *name)
     return row[length];
 }
 
-/* ==== src/clfile/argument.c ==== */
-/* The value of an arg_in or arg_out key. */
+/* ==== src/capture/expected.c ==== */
+/* From a comparison to an arg_out. The format rounds what it expects, and has one whole tolerance for all. */
 
-/* ==== src/clfile/numbers.h ==== */
-/* The numbers of a test file: their spelling, and their values in any locale. */
-#ifndef GPUC_CLFILE_NUMBERS_H
-#define GPUC_CLFILE_NUMBERS_H
+/* ==== src/capture/recording.h ==== */
+/* One launch as it happened, and the steps from that to a file. Each step returns NULL, or what stopped it.
+ */
+#ifndef GPUC_CAPTURE_RECORDING_H
+#define GPUC_CAPTURE_RECORDING_H
 
+typedef struct {
+    gpuc_arg given;
+    const gpuc_span *span;   /* NULL unless it is a buffer */
+    size_t start, bytes;     /* of the span in its storage */
+    gpuc_text before, after; /* all of the storage, or a value's bytes */
+    uint64_t came_from;      /* the launch that wrote it, if no check has seen it since; or 0 */
+    uint32_t looks;          /* the storage's, at the launch */
+
+    /* Its arg_out, if `want` holds anything. */
+    gpuc_text want;
+    gpuc_type lane;
+    gpuc_tolerance tolerance;
+    bool unfilled; /* it gets no arg_in */
+} gpuc_recorded_argument;
+
+typedef struct {
+    gpuc_launch_record record;
+    const gpuc_built_kernel *kernel;
+    gpuc_launch_desc range;
+    gpuc_recorded_argument *arguments;
+    size_t count;
+    size_t users;
+    const char *obstacle;
+    const char *beyond_piglit; /* why its verdict is not to be trusted, or NULL */
+} gpuc_recording;
+
+/* The widest unsigned integer that divides the size. */
+GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
+/* Expects what the launch left, but with the padding whole. */
+GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
+/* Gives the argument an arg_out that the launch failed, and that a result which passes the look passes. */
+GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                              const gpuc_look *look, bool unwritten);
+
+/* Gives source that needs no other file and cannot end the block, with options that fit in the block. */
+GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
+                                             gpuc_text *options);
+
+/* Adds the paths that it wrote, the test's last, and appends what the failure's report is to say. */
+GPUC_INTERNAL const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording,
+                                             const char *stem, const char *failure, gpuc_names *written,
+                                             gpuc_text *told);
+
+#endif
+
+#include <string.h>
+
+gpuc_type gpuc_bits_type(size_t size)
+{
+    return size % 2 ? GPUC_TYPE_U8 : size % 4 ? GPUC_TYPE_U16 : size % 8 ? GPUC_TYPE_U32 : GPUC_TYPE_U64;
+}
+
+static bool gpuc_is_nan_at(gpuc_type type, const void *element)
+{
+    return gpuc_type_is_real(type) && gpuc_exact_from(type, element).kind == GPUC_EXACT_NAN;
+}
+
+void gpuc_expect_as_left(gpuc_recorded_argument *argument)
+{
+    const gpuc_storage *storage = argument->span->storage;
+    const size_t size = storage->element.size, pitch = (size_t)storage->pitch * size;
+    const size_t row = (size_t)storage->columns * size;
+    gpuc_text_truncate(&argument->want, 0);
+    gpuc_text_append(&argument->want, argument->after.data, argument->after.size);
+    for (size_t at = row; !storage->loose_padding && at < storage->bytes; at += pitch)
+        memcpy(argument->want.data + at, argument->before.data + at, pitch - row);
+    argument->lane = gpuc_bits_type(size);
+    argument->tolerance = gpuc_equal();
+    argument->unfilled = false;
+}
+
+static double gpuc_size_of(const gpuc_exact *value)
+{
+    const double number = gpuc_exact_to_double(value, GPUC_ROUND_NEAREST);
+    return value->negative ? -number : number;
+}
+
+static double gpuc_ulp_at(const gpuc_rule *rule, const gpuc_exact *value)
+{
+    const gpuc_exact ulp = gpuc_exact_scaled(false, 1, gpuc_ulp_scale(rule, value));
+    return gpuc_size_of(&ulp);
+}
+
+/* The most that a result which passes can be from its rounded expected value. */
+typedef struct {
+    double distance, steps;
+} gpuc_reach;
+
+static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpuc_rule *piglits,
+                             const void *want, const void *rounded)
+{
+    const gpuc_exact ought = gpuc_exact_from(rule->want.type, want),
+                     near = gpuc_exact_from(rule->got.type, rounded);
+    if (near.kind != GPUC_EXACT_FINITE) return;
+    const gpuc_exact gap = gpuc_exact_difference(&ought, &near);
+    const double distance = gpuc_size_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_size_of(&rule->abs) +
+                            gpuc_size_of(&rule->rel) * gpuc_size_of(&ought) + gpuc_size_of(&gap);
+    const double step = gpuc_ulp_at(piglits, &near), least = gpuc_size_of(&near) - distance;
+    const gpuc_exact lowest = gpuc_exact_from(GPUC_TYPE_DOUBLE, &least);
+    /* Past a power of two, there are values between the steps. */
+    const double steps =
+        distance / step + (lowest.negative || gpuc_ulp_at(piglits, &lowest) < step ? 0.5 : 0);
+    reach->distance = GPUC_MAX(reach->distance, distance);
+    reach->steps = GPUC_MAX(reach->steps, steps);
+}
+
+static bool gpuc_make_piglits_rule(gpuc_rule *rule, gpuc_type lane, gpuc_tolerance tolerance)
+{
+    const gpuc_element element = {lane, gpuc_type_size(lane)};
+    gpuc_text unused = GPUC_ZEROED;
+    tolerance.ulp_away_from_zero = true;
+    const bool made = gpuc_rule_make(rule, element, element, &tolerance, &unused);
+    gpuc_text_free(&unused);
+    return made;
+}
+
+/* Puts the look's expected values in their places, rounded. */
+static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *look,
+                                       bool unwritten, gpuc_reach *reach, bool *wants_nan)
+{
+    const gpuc_element got = look->desc.got, from = look->desc.want;
+    const gpuc_poison poison = gpuc_poison_of(from, look->desc.flipped);
+    gpuc_rule rule, piglits;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_rule_make(&rule, got, from, &look->tolerance, &unused); /* the look made the same one */
+    gpuc_make_piglits_rule(&piglits, got.type, gpuc_equal());
+    for (int64_t i = 0; i < look->span->count; i++) {
+        const size_t at = gpuc_offset_of(look->span->storage, look->span->first + i);
+        const char *want = look->kept[1] + (size_t)i * from.size, *result = argument->after.data + at;
+        char *to = argument->want.data + at;
+        if (unwritten && look->desc.want_was_poisoned &&
+            (gpuc_load_bits(want, from.size) & poison.mask) == poison.bits)
+            return "the expected values were never written";
+        if (got.type == from.type) {
+            memcpy(to, want, got.size);
+        } else if (gpuc_type_is_real(got.type)) {
+            gpuc_convert(got.type, to, from.type, want, 1);
+        } else {
+            const gpuc_exact value = gpuc_exact_from(from.type, want);
+            uint64_t bits;
+            if (!gpuc_exact_to_integer(&value, got.type, GPUC_ROUND_NEAREST, &bits))
+                return "an expected value does not fit the buffer's type";
+            memcpy(to, &bits, got.size);
+        }
+        *wants_nan |= gpuc_is_nan_at(got.type, to);
+        if (rule.kind > GPUC_WITHIN_BITS)
+            gpuc_widen_reach(reach, &rule, &piglits, want, to);
+        else if (got.size < sizeof(float) && gpuc_rule_accepts(&rule, result, want))
+            memcpy(to, result, got.size); /* as bits, a zero of the other sign would fail */
+    }
+    return NULL;
+}
+
+/* Poison fails whatever is expected, so where the test left it unchecked it becomes a plain NaN. */
+static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
+{
+    const gpuc_element element = checked->element;
+    const size_t first = gpuc_offset_of(checked->storage, checked->first);
+    const size_t end = gpuc_offset_of(checked->storage, checked->first + checked->count);
+    const uint64_t nan = UINT64_MAX >> (65 - 8 * element.size);
+    for (size_t at = argument->start; at < argument->start + argument->bytes; at += element.size)
+        if ((at < first || at >= end) && gpuc_is_nan_at(element.type, argument->before.data + at))
+            memcpy(argument->before.data + at, &nan, element.size);
+}
+
+/* Whether the launch fails the arg_out under this tolerance. */
+static bool gpuc_fails_with(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                            gpuc_tolerance tolerance)
+{
+    gpuc_rule rule;
+    if (!gpuc_make_piglits_rule(&rule, argument->lane, tolerance)) return false;
+    const size_t size = rule.got.size;
+    const bool real = gpuc_type_is_real(argument->lane);
+    const uint64_t largest = real ? gpuc_infinity_bits(gpuc_format_of(argument->lane)) - 1 : 0;
+    bool fails = false, plainly = false;
+    for (size_t at = argument->start; !plainly && at < argument->start + argument->bytes; at += size) {
+        const char *want = argument->want.data + at;
+        if (gpuc_rule_accepts(&rule, argument->after.data + at, want)) continue;
+        fails = true;
+        plainly = !real || (gpuc_load_bits(want, size) & UINT64_MAX >> (65 - 8 * size)) < largest;
+    }
+    if (!fails) return false;
+    argument->tolerance = tolerance;
+    if (!plainly)
+        recording->beyond_piglit = "piglit accepts too much for a NaN, an infinity or the largest number";
+    if (real && tolerance.kind == GPUC_WITHIN_ABS)
+        recording->beyond_piglit = "piglit misreads an absolute tolerance";
+    if (argument->lane == GPUC_TYPE_HALF) recording->beyond_piglit = "piglit misreads half";
+    return true;
+}
+
+static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool flipped)
+{
+    const char *first = argument->before.data + argument->start;
+    const gpuc_element element = argument->span->element;
+    return gpuc_load_bits(first, element.size) == gpuc_poison_of(element, flipped).untouched &&
+           memcmp(first, first + element.size, argument->bytes - element.size) == 0;
+}
+
+static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                         const gpuc_look *look, bool unwritten, gpuc_reach reach)
+{
+    const bool real = gpuc_type_is_real(argument->lane);
+    /* From these counts up, the format takes any finite result. */
+    const bool countable = !real || reach.steps < (argument->lane == GPUC_TYPE_DOUBLE ? 0x1p53 : 0x1p24);
+    const double whole = (double)(int64_t)GPUC_MIN(real ? reach.steps : reach.distance, 0x1p62);
+    const gpuc_tolerance best = !countable  ? gpuc_abs(reach.distance)
+                                : whole < 1 ? gpuc_equal()
+                                : real      ? gpuc_ulp(whole)
+                                            : gpuc_abs(whole);
+    if (gpuc_fails_with(recording, argument, best) ||
+        (best.kind == GPUC_WITHIN_ULP && gpuc_fails_with(recording, argument, gpuc_abs(reach.distance))))
+        return NULL;
+
+    const size_t end = argument->start + argument->bytes;
+    const gpuc_text *before = &argument->before, *after = &argument->after;
+    argument->tolerance = best;
+    if (unwritten && gpuc_holds_only_poison(argument, look->desc.flipped)) {
+        argument->unfilled = true;
+        recording->beyond_piglit = "piglit has no poison";
+        return NULL;
+    }
+    size_t slices = 0;
+    for (size_t i = 0; i < recording->count; i++)
+        slices +=
+            recording->arguments[i].span && recording->arguments[i].span->storage == argument->span->storage;
+    if (slices == 1 && (memcmp(before->data, after->data, argument->start) != 0 ||
+                        memcmp(before->data + end, after->data + end, after->size - end) != 0)) {
+        recording->beyond_piglit = "the kernel wrote outside a slice, and piglit has no guards";
+        return NULL;
+    }
+    return end - argument->start < after->size && look->span->count > argument->span->count
+               ? "the wrong elements may lie outside the slice that the last launch was given"
+               : "no tolerance of the format fails this result and passes all right ones";
+}
+
+const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                const gpuc_look *look, bool unwritten)
+{
+    const gpuc_type type = look->desc.got.type;
+    const gpuc_tolerance_kind kind = look->tolerance.kind;
+    if (kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
+    gpuc_expect_as_left(argument);
+    gpuc_reach reach = {0, 0};
+    bool wants_nan = false;
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &reach, &wants_nan);
+    /* The narrow reals go as bits where that means the same: piglit misreads half, and lacks the others. */
+    const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
+    if (type != GPUC_TYPE_BYTES && kind != GPUC_WITHIN_BITS &&
+        !(narrow && kind == GPUC_WITHIN_EQUAL && !wants_nan)) {
+        argument->lane = type;
+        if (narrow && type != GPUC_TYPE_HALF)
+            obstacle = "the format lacks this type, so it can only expect its bits";
+    }
+    if (!obstacle) obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, reach);
+    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_calm_unchecked(argument, look->span);
+    gpuc_os_restore_float_mode(mode);
+    return obstacle;
+}
+
+/* ==== src/capture/record.c ==== */
+/* Keeps each buffer's last launch, and chooses the launch to blame. */
+
+/* ==== src/capture/capture.h ==== */
+/* --capture: a failed test runs again, and its failing launch becomes a declarative test. */
+#ifndef GPUC_CAPTURE_CAPTURE_H
+#define GPUC_CAPTURE_CAPTURE_H
+
+/* Beside the capture while its test runs again: see gpuc_recorder's `majority`. */
+#define GPUC_MAJORITY_ENDING ".majority"
+
+/* Appends the path of a capture, less its ending. */
+GPUC_INTERNAL void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test,
+                                         const char *device, uint64_t seed);
+/* As gpuc_execute. With GPUC_RECORDING, the last GPUC_EVENT_CAPTURE tells what came of it. */
+GPUC_INTERNAL gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char *folder);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_CAPTURED = 256 << 20, GPUC_RECORDING_WINDOW = 8 << 20, GPUC_LONGEST_CAPTURE_NAME = 120 };
+
+static struct {
+    gpuc_text stem;
+    gpuc_names written;
+    bool captured, explained;
+    gpuc_recording *under_way;
+    GPUC_LIST(gpuc_recording *) last; /* by the storage's ordinal */
+} gpuc_capture;
+
+void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, const char *device,
+                           uint64_t seed)
+{
+    gpuc_text_printf(to, "%s%s", folder, *gpuc_path_name(folder) ? "/" : "");
+    const size_t start = to->size;
+    /* The hash parts the names that lose their differences here. */
+    gpuc_text_printf(to, "%.*s.%s.%08x", GPUC_LONGEST_CAPTURE_NAME, test, device,
+                     (unsigned)gpuc_hash_string(seed, test));
+    for (char *at = to->data + start; *at; at++) {
+        const bool letter = gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z';
+        if (!letter && (*at < '0' || *at > '9') && (*at != '.' || at == to->data + start)) *at = '_';
+    }
+}
+
+static void gpuc_let_go(gpuc_recording *recording)
+{
+    if (!recording || --recording->users) return;
+    for (size_t i = 0; i < recording->count; i++) {
+        gpuc_text_free(&recording->arguments[i].before);
+        gpuc_text_free(&recording->arguments[i].after);
+        gpuc_text_free(&recording->arguments[i].want);
+    }
+    free(recording->arguments);
+    free(recording);
+}
+
+static void gpuc_forget_launches(void *unused GPUC_MAYBE_UNUSED)
+{
+    for (; gpuc_capture.last.count; gpuc_capture.last.items[gpuc_capture.last.count] = NULL)
+        gpuc_let_go(gpuc_capture.last.items[--gpuc_capture.last.count]);
+}
+
+static void gpuc_withdraw_files(void)
+{
+    for (size_t i = 0; i < gpuc_capture.written.count; i++)
+        gpuc_os_remove_file(gpuc_capture.written.items[i]);
+    gpuc_names_free(&gpuc_capture.written);
+}
+
+/* Writes the file unless something stands in the way. Of several obstacles, the first is told. */
+static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording, const char *obstacle,
+                             const char *failure)
+{
+    gpuc_text told = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    if (recording && recording->obstacle) obstacle = recording->obstacle;
+    if (!obstacle)
+        obstacle = gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure, &gpuc_capture.written,
+                                      &told);
+    if (obstacle) {
+        gpuc_withdraw_files();
+        gpuc_text_printf(&refusal, "not captured: %s", obstacle);
+    }
+    if (!obstacle || !gpuc_capture.explained)
+        gpuc_emit(GPUC_EVENT_CAPTURE, obstacle ? refusal.data : told.data);
+    gpuc_capture.captured = !obstacle;
+    gpuc_capture.explained = true;
+    gpuc_text_free(&told);
+    gpuc_text_free(&refusal);
+}
+
+static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t window, gpuc_text *to)
+{
+    bool read = gpuc_wait_for_all(test, NULL) && gpuc_mirror(storage, GPUC_TO_REGION);
+    while (read && to->size < storage->bytes) {
+        const size_t piece = GPUC_MIN(window, storage->bytes - to->size);
+        gpuc_parcel *parcel = gpuc_order_parcel(storage->block, storage->guard_bytes + to->size, piece, 0);
+        read = parcel && gpuc_receive_parcel(parcel);
+        if (read) gpuc_text_append(to, parcel->data, piece);
+        gpuc_return_parcel(parcel);
+    }
+    return read;
+}
+
+static bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
+{
+    return a->size == b->size && memcmp(gpuc_text_string(a), gpuc_text_string(b), a->size) == 0;
+}
+
+/* The next argument in that storage, after `from` unless that is NULL. */
+static gpuc_recorded_argument *gpuc_argument_in(const gpuc_recording *recording, const gpuc_storage *storage,
+                                                gpuc_recorded_argument *from)
+{
+    for (size_t i = from ? (size_t)(from - recording->arguments) + 1 : 0; recording && i < recording->count;
+         i++)
+        if (recording->arguments[i].span && recording->arguments[i].span->storage == storage)
+            return &recording->arguments[i];
+    return NULL;
+}
+
+static gpuc_recording **gpuc_last_launch_of(gpuc_running *test, const gpuc_storage *storage)
+{
+    if (!gpuc_capture.last.count) gpuc_own(test, GPUC_OWNED_OTHER, NULL, gpuc_forget_launches);
+    while (gpuc_capture.last.count <= storage->ordinal)
+        *GPUC_PUSH(gpuc_recording *, gpuc_capture.last) = NULL;
+    return &gpuc_capture.last.items[storage->ordinal];
+}
+
+static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *recording,
+                                      gpuc_recorded_argument *argument)
+{
+    gpuc_storage *storage = argument->span->storage;
+    const gpuc_region region = gpuc_span_region(argument->span);
+    argument->start = region.offset - storage->guard_bytes;
+    argument->bytes = region.bytes;
+    argument->looks = storage->looks;
+    for (gpuc_recorded_argument *other = NULL;
+         (other = gpuc_argument_in(recording, storage, other)) != argument;)
+        if (other->start < argument->start + argument->bytes && argument->start < other->start + other->bytes)
+            return "two of the launch's arguments share memory";
+    if (storage->bytes > GPUC_LARGEST_CAPTURED) return "one of the launch's buffers is larger than 256 MiB";
+    if (!gpuc_read_storage(test, storage, GPUC_RECORDING_WINDOW, &argument->before))
+        return "the launch's input could not be read";
+
+    const gpuc_recording *earlier = *gpuc_last_launch_of(test, storage);
+    const gpuc_recorded_argument *then = gpuc_argument_in(earlier, storage, NULL);
+    if (then && then->looks == storage->looks && gpuc_same_text(&then->after, &argument->before))
+        argument->came_from =
+            gpuc_same_text(&then->before, &then->after) ? then->came_from : earlier->record.number;
+    return NULL;
+}
+
+static void gpuc_record_launching(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
+                                  const gpuc_launch_desc *desc)
+{
+    if (gpuc_capture.captured) return;
+    gpuc_recording *recording = gpuc_capture.under_way = GPUC_NEW(gpuc_recording, 1);
+    recording->record = *record;
+    recording->kernel = call->kernel;
+    recording->range = *desc;
+    recording->arguments = GPUC_NEW(gpuc_recorded_argument, call->count);
+    recording->count = call->count;
+    recording->users = 1;
+    if (call->kernel->program->code.language != GPUC_OPENCL_C)
+        recording->obstacle = "the kernel is not OpenCL C";
+    if (test->has_globals) recording->obstacle = "the format cannot fill or check a device global";
+    for (size_t i = 0; i < call->count; i++) {
+        gpuc_recorded_argument *argument = &recording->arguments[i];
+        const gpuc_arg given = argument->given = call->arguments[i];
+        argument->span = gpuc_argument_span(test, &given);
+        if (given.kind == GPUC_ARG_VALUE)
+            gpuc_text_append(&argument->before, given.pointer, given.element.size);
+        if (given.kind == GPUC_ARG_NATIVE && given.pointer)
+            recording->obstacle = "the launch has a native handle";
+        if (argument->span && !recording->obstacle)
+            recording->obstacle = gpuc_record_buffer(test, recording, argument);
+    }
+    /* There may be no afterwards. */
+    if (test->execution->conditions & GPUC_RECORDING_AHEAD)
+        gpuc_try_capture(test, recording, NULL, "The process crashed or hung during this launch.");
+}
+
+static void gpuc_record_launched(gpuc_running *test)
+{
+    gpuc_recording *recording = gpuc_capture.under_way;
+    if (!recording) return;
+    gpuc_capture.under_way = NULL;
+    const uint64_t failures = test->failures;
+    const bool ran = gpuc_inspect(test), strayed = test->failures > failures;
+    if (test->execution->conditions & GPUC_RECORDING_AHEAD) {
+        gpuc_withdraw_files();
+        gpuc_emit(GPUC_EVENT_CAPTURE, "");
+        gpuc_capture.captured = gpuc_capture.explained = false;
+    }
+    for (size_t i = 0; ran && i < recording->count; i++) {
+        gpuc_recorded_argument *argument = &recording->arguments[i];
+        if (!argument->span) continue;
+        gpuc_storage *storage = argument->span->storage;
+        gpuc_recording **last = gpuc_last_launch_of(test, storage);
+        recording->users++;
+        gpuc_let_go(*last);
+        *last = recording;
+        if (!recording->obstacle &&
+            !gpuc_read_storage(test, storage, GPUC_RECORDING_WINDOW, &argument->after))
+            recording->obstacle = "the launch's output could not be read";
+        if (!recording->obstacle && storage->damaged && storage->pitch > storage->columns)
+            gpuc_expect_as_left(argument);
+    }
+    if (strayed) recording->beyond_piglit = "piglit has no guards";
+    if (strayed || test->session->status > GPUC_ABSENT)
+        gpuc_try_capture(test, recording, NULL,
+                         strayed ? "The launch wrote outside a buffer's elements."
+                                 : test->session->log.text.data);
+    gpuc_let_go(recording);
+}
+
+static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
+                                     bool unwritten)
+{
+    gpuc_storage *storage = look->span->storage;
+    gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
+    if (!argument) return "no GPUC_LAUNCH was given that buffer";
+    if (recording->obstacle) return recording->obstacle;
+    if (!look->want_text) return "a read has no expected values";
+    if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
+        return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
+    /* In other pieces, so that a driver that misreads does not get its kernel blamed. */
+    gpuc_text now = GPUC_ZEROED;
+    const bool same =
+        gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&
+        gpuc_same_text(&now, &argument->after);
+    gpuc_text_free(&now);
+    if (!same) return "the buffer changed after its last launch, or does not read back the same twice";
+    const char *obstacle = NULL;
+    for (; argument; argument = gpuc_argument_in(recording, storage, argument)) {
+        obstacle = gpuc_expect_as_look(recording, argument, look, unwritten);
+        if (!obstacle) break;
+        gpuc_text_free(&argument->want);
+    }
+    return obstacle;
+}
+
+static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool unwritten,
+                                 const char *report)
+{
+    if (gpuc_capture.captured) return;
+    gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
+    gpuc_try_capture(test, recording, gpuc_blame_launch(test, recording, look, unwritten), report);
+}
+
+gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char *folder)
+{
+    if (!(execution->conditions & GPUC_RECORDING)) return gpuc_execute(execution);
+    gpuc_recorder recorder = {
+        gpuc_record_launching, gpuc_record_launched, gpuc_record_mismatch, {NULL, 0, 0}};
+    gpuc_execution recorded = *execution;
+    recorded.recorder = &recorder;
+    recorded.save_folder = NULL;
+    gpuc_text *stem = &gpuc_capture.stem;
+    gpuc_put_capture_stem(stem, folder, execution->test_case->name, execution->session->id, execution->seed);
+    gpuc_text_put(stem, GPUC_MAJORITY_ENDING);
+    if (!gpuc_os_read_file(stem->data, SIZE_MAX, &recorder.majority)) gpuc_text_free(&recorder.majority);
+    gpuc_text_truncate(stem, stem->size - strlen(GPUC_MAJORITY_ENDING));
+    gpuc_capture.captured = gpuc_capture.explained = false;
+    const gpuc_outcome outcome = gpuc_execute(&recorded);
+    gpuc_names_free(&gpuc_capture.written);
+    gpuc_text_free(stem);
+    gpuc_text_free(&recorder.majority);
+    return outcome;
+}
+
+/* ==== src/capture/source.c ==== */
+/* A program as one text: its includes in place, and awkward macros moved out of its options. */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_GATHERED = 16 << 20, GPUC_DEEPEST_INCLUDE = 64 };
+
+typedef struct {
+    gpuc_text *to;
+    gpuc_names folders;
+    gpuc_names seen;                          /* real paths */
+    size_t open[GPUC_DEEPEST_INCLUDE], depth; /* their places, for the files being read */
+} gpuc_gathering;
+
+/* What follows the directive on this line, or NULL if it is another. */
+static const char *gpuc_after_directive(const char *line, const char *name)
+{
+    line += strspn(line, " \t");
+    if (*line++ != '#') return NULL;
+    line += strspn(line, " \t");
+    return gpuc_starts_with(line, name) ? line + strlen(name) + strspn(line + strlen(name), " \t") : NULL;
+}
+
+static bool gpuc_find_include(const gpuc_gathering *self, const char *name, size_t length, gpuc_text *found)
+{
+    const char *includer =
+        self->depth && name[-1] == '"' ? self->seen.items[self->open[self->depth - 1]] : NULL;
+    for (size_t i = includer ? 0 : 1; i <= self->folders.count && !found->size; i++) {
+        const char *folder = i ? self->folders.items[i - 1] : includer;
+        gpuc_text path = GPUC_ZEROED;
+        if (!gpuc_path_is_absolute(name))
+            gpuc_text_printf(&path, "%.*s/",
+                             (int)(i ? strlen(folder) : (size_t)(gpuc_path_name(folder) - folder)), folder);
+        gpuc_text_append(&path, name, length);
+        if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_os_real_path(path.data, found);
+        gpuc_text_free(&path);
+    }
+    return found->size > 0;
+}
+
+static void gpuc_gather_text(gpuc_gathering *self, const char *text);
+
+/* Every branch of an #if is gathered. What is not found stays as it is, for the trial build to judge. */
+static bool gpuc_gather_include(gpuc_gathering *self, const char *name, size_t length)
+{
+    gpuc_text path = GPUC_ZEROED, text = GPUC_ZEROED;
+    const bool found = self->depth < GPUC_DEEPEST_INCLUDE && gpuc_find_include(self, name, length, &path) &&
+                       gpuc_os_read_file(path.data, GPUC_LARGEST_GATHERED, &text);
+    size_t number = 0;
+    while (found && number < self->seen.count && strcmp(self->seen.items[number], path.data) != 0)
+        number++;
+    bool is_open = false; /* then its guard would leave it out */
+    for (size_t i = 0; i < self->depth; i++)
+        is_open |= self->open[i] == number;
+    if (found && number == self->seen.count) *GPUC_PUSH(char *, self->seen) = gpuc_copy_string(path.data);
+    if (found) gpuc_text_printf(self->to, "// #include \"%.*s\"\n", (int)length, name);
+    if (found && !is_open) {
+        self->open[self->depth++] = number;
+        gpuc_gather_text(self, text.data + (gpuc_starts_with(text.data, "\xEF\xBB\xBF") ? 3 : 0));
+        self->depth--;
+    }
+    gpuc_text_free(&path);
+    gpuc_text_free(&text);
+    return found;
+}
+
+static void gpuc_gather_text(gpuc_gathering *self, const char *text)
+{
+    bool once = false;
+    for (const char *end; *text && self->to->size <= GPUC_LARGEST_GATHERED; text = end + (*end != 0)) {
+        end = text + strcspn(text, "\n");
+        const char *name = gpuc_after_directive(text, "include"),
+                   *pragma = gpuc_after_directive(text, "pragma");
+        if (name && (*name == '"' || *name == '<')) {
+            const size_t length = strcspn(++name, "\">\n");
+            if (name + length < end && gpuc_gather_include(self, name, length)) text = name + length + 1;
+        } else if (pragma && gpuc_starts_with(pragma, "once") && self->depth && !once) {
+            const size_t number = self->open[self->depth - 1];
+            gpuc_text_printf(self->to, "#ifndef CAPTURED_ONCE_%zu\n#define CAPTURED_ONCE_%zu", number,
+                             number);
+            text = pragma + strlen("once");
+            once = true;
+        }
+        gpuc_text_append(self->to, text, (size_t)(end - text));
+        gpuc_text_put(self->to, "\n");
+    }
+    if (once) gpuc_text_put(self->to, "\n#endif\n");
+}
+
+static bool gpuc_fits_in_block(const char *word)
+{
+    for (; *word; word++)
+        if (*word <= ' ' || strchr("#\"'\\*?", *word)) return false;
+    return true;
+}
+
+static const char *gpuc_gather_options(gpuc_gathering *self, const char *given, gpuc_text *options)
+{
+    gpuc_names words = GPUC_ZEROED;
+    const char *obstacle = NULL;
+    gpuc_split_options(given, &words); /* they built */
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        const bool folder = gpuc_starts_with(word, "-I"), macro = gpuc_starts_with(word, "-D");
+        const char *value = !folder && !macro                 ? word
+                            : word[2] || i + 1 == words.count ? word + 2
+                                                              : words.items[++i];
+        const size_t name = strcspn(value, "=");
+        if (folder)
+            *GPUC_PUSH(char *, self->folders) = gpuc_copy_string(value);
+        else if (gpuc_fits_in_block(value))
+            gpuc_text_printf(options, " %s%s", macro ? "-D" : "", value);
+        else if (macro)
+            gpuc_text_printf(self->to, "#define %.*s %s\n", (int)name, value,
+                             value[name] ? value + name + 1 : "1");
+        else
+            obstacle = "the format cannot hold one of the build options";
+    }
+    gpuc_names_free(&words);
+    return obstacle;
+}
+
+/* Builds it as a replay will, and names a later standard if it needs one. */
+static const char *gpuc_try_gathered(gpuc_context *context, const gpuc_text *source, gpuc_text *options)
+{
+    if (context->session->status != GPUC_OK) return NULL; /* a lost device builds nothing */
+    const gpuc_code code = {"capture", GPUC_OPENCL_C, source->data, source->size, ""};
+    const unsigned usual = GPUC_MIN(gpuc_device_features(context->session)->opencl_c_version, 20);
+    const unsigned versions[] = {usual, 12, 20, 30};
+    const size_t size = options->size;
+    const bool chosen = strstr(gpuc_text_string(options), "-cl-std") != NULL;
+    for (size_t i = 0; i < (chosen ? 1 : GPUC_COUNT_OF(versions)); i++, gpuc_text_truncate(options, size)) {
+        if (!chosen && versions[i] > 10)
+            gpuc_text_printf(options, " -cl-std=CL%u.%u", versions[i] / 10, versions[i] % 10);
+        const gpuc_program *program = gpuc_get_program(context, &code, gpuc_text_string(options));
+        if (!program || program->status != GPUC_OK) continue;
+        if (i == 0) gpuc_text_truncate(options, size);
+        return NULL;
+    }
+    return "the source does not build as one file; an #include may take its name from a macro";
+}
+
+const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, gpuc_text *options)
+{
+    gpuc_text whole = GPUC_ZEROED;
+    gpuc_gathering self = GPUC_ZEROED;
+    self.to = &whole;
+    if (*program->code.folder) *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(program->code.folder);
+    const char *obstacle = gpuc_gather_options(&self, program->options, options);
+    *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(".");
+    gpuc_gather_text(&self, program->code.code);
+    if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
+    /* The block runs to the last closing mark. A joined line hides one, and means the same even in a string.
+     */
+    const char *at = gpuc_text_string(&whole);
+    for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {
+        gpuc_text_append(source, at, (size_t)(mark - at));
+        gpuc_text_put(source, "!\\\n");
+    }
+    gpuc_text_put(source, at);
+    gpuc_text_free(&whole);
+    gpuc_names_free(&self.folders);
+    gpuc_names_free(&self.seen);
+    return obstacle ? obstacle : gpuc_try_gathered(program->context, source, options);
+}
+
+/* ==== src/capture/write.c ==== */
+/* A recorded launch, in piglit's format. */
 
 /* ==== src/clfile/format.h ==== */
 /* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
@@ -15805,6 +16659,15 @@ GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
 
 enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
 #define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* Each list is in the order of its enum. */
+#define GPUC_CLF_TYPES "char uchar short ushort int uint long ulong half float double"
+#define GPUC_CLF_CHANNELS "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx"
+#define GPUC_CLF_CHANNEL_TYPES                                                       \
+    "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 " \
+    "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
+    "unsigned_int16 unsigned_int32 half_float float"
+#define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
 
 typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
 typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
@@ -15886,6 +16749,270 @@ GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
 
 #endif
 
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { GPUC_MOST_VALUES_IN_TEXT = 4096, GPUC_CAPTURE_COLUMNS = 100, GPUC_WIDEST_VECTOR = 128 };
+
+typedef struct {
+    gpuc_recording *recording;
+    const char *stem;
+    gpuc_text text;
+    gpuc_names *written;
+    gpuc_text *trouble;
+} gpuc_capture_file;
+
+static void gpuc_put_nth_word(gpuc_text *to, const char *before, const char *words, int place)
+{
+    for (; place > 0; place--)
+        words = strchr(words, ' ') + 1;
+    gpuc_text_printf(to, "%s%.*s", before, (int)strcspn(words, " "), words);
+}
+
+static void gpuc_put_lane_type(gpuc_text *to, gpuc_type type, size_t lanes)
+{
+    gpuc_put_nth_word(to, " ", GPUC_CLF_TYPES,
+                      type <= GPUC_TYPE_HALF ? (int)type - GPUC_TYPE_I8 : 9 + (type == GPUC_TYPE_DOUBLE));
+    if (lanes > 1) gpuc_text_printf(to, "%zu", lanes);
+}
+
+/* Bits, unless decimal digits read back exactly in both programs: they lose a NaN's payload. */
+static gpuc_type gpuc_input_type(gpuc_element element, const char *values, size_t bytes)
+{
+    const gpuc_type type = element.type;
+    bool spelled = type != GPUC_TYPE_BYTES && (!gpuc_type_is_real(type) || type >= GPUC_TYPE_FLOAT);
+    for (size_t at = 0; spelled && gpuc_type_is_real(type) && at < bytes; at += element.size)
+        spelled = gpuc_exact_from(type, values + at).kind != GPUC_EXACT_NAN;
+    return spelled ? type : gpuc_bits_type(element.size);
+}
+
+static void gpuc_put_values(gpuc_text *to, gpuc_type type, bool as_bits, const char *values, size_t count)
+{
+    const size_t size = gpuc_type_size(type);
+    for (size_t i = 0, line = to->size - GPUC_CAPTURE_COLUMNS / 4; i < count; i++) {
+        if (to->size - line > GPUC_CAPTURE_COLUMNS) {
+            gpuc_text_put(to, " \\\n ");
+            line = to->size;
+        }
+        gpuc_text_put(to, " ");
+        if (as_bits)
+            gpuc_text_printf(to, "0x%" PRIx64, gpuc_load_bits(values + i * size, size));
+        else
+            gpuc_number_spell(to, type, values + i * size);
+    }
+}
+
+static void gpuc_put_data(gpuc_capture_file *file, size_t index, bool output, gpuc_type type,
+                          const char *values)
+{
+    const gpuc_recorded_argument *argument = &file->recording->arguments[index];
+    const gpuc_element lane = {type, gpuc_type_size(type)};
+    const size_t count = argument->bytes / lane.size;
+    const bool alike = count > 1 && memcmp(values, values + lane.size, argument->bytes - lane.size) == 0;
+    if (alike) gpuc_text_put(&file->text, " repeat");
+    if (alike || count <= GPUC_MOST_VALUES_IN_TEXT) {
+        gpuc_put_values(&file->text, type, type != argument->span->element.type, values, alike ? 1 : count);
+        return;
+    }
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
+    *GPUC_PUSH(char *, *file->written) = path.data;
+    gpuc_text_printf(&file->text, " npy %s", gpuc_path_name(path.data));
+    if (!file->trouble->size) gpuc_npy_write(path.data, lane, values, (int64_t)count, 0, file->trouble);
+    file->recording->beyond_piglit = "its data is in .npy files";
+}
+
+static bool gpuc_is_vector(size_t lanes)
+{
+    return lanes && lanes <= 16 && (lanes & (lanes - 1)) == 0;
+}
+
+static const char *gpuc_put_buffer(gpuc_capture_file *file, size_t index, bool output)
+{
+    const gpuc_recorded_argument *argument = &file->recording->arguments[index];
+    const gpuc_storage *storage = argument->span->storage;
+    const gpuc_image_desc *image = &storage->image_desc;
+    const char *values = (output ? argument->want.data : argument->before.data) + argument->start;
+    const gpuc_type type =
+        output ? argument->lane : gpuc_input_type(storage->element, values, argument->bytes);
+    const size_t count = argument->bytes / gpuc_type_size(type);
+    const size_t lanes = storage->image ? count / image->width / image->height : 1;
+    if (!gpuc_is_vector(lanes)) return "the format has no type for an image's pixel";
+    gpuc_text *to = &file->text;
+    gpuc_text_printf(to, "arg_%s: %zu %s", output ? "out" : "in", index, storage->image ? "image" : "buffer");
+    gpuc_put_lane_type(to, type, lanes);
+    if (!storage->image) gpuc_text_printf(to, "[%zu]", count);
+    gpuc_put_data(file, index, output, type, values);
+    if (storage->image) {
+        gpuc_text_printf(to, " image_type 2d image_width %zu image_height %zu", image->width, image->height);
+        gpuc_put_nth_word(to, " image_channel_order ", GPUC_CLF_CHANNELS,
+                          (int)image->channels - GPUC_CHANNELS_R);
+        gpuc_put_nth_word(to, " image_channel_data_type ", GPUC_CLF_CHANNEL_TYPES,
+                          (int)image->channel_type - GPUC_SNORM_INT8);
+    }
+    const gpuc_tolerance *tolerance = &argument->tolerance;
+    if (output && tolerance->kind == GPUC_WITHIN_ULP) {
+        gpuc_text_printf(to, " tolerance %" PRId64 " ulp", (int64_t)tolerance->ulp);
+    } else if (output && tolerance->kind == GPUC_WITHIN_ABS && gpuc_type_is_real(type)) {
+        gpuc_text_put(to, " tolerance ");
+        gpuc_number_spell(to, GPUC_TYPE_DOUBLE, &tolerance->abs);
+    } else if (output && tolerance->kind == GPUC_WITHIN_ABS) {
+        gpuc_text_printf(to, " tolerance %" PRId64, (int64_t)tolerance->abs);
+    }
+    gpuc_text_put(to, "\n");
+    return NULL;
+}
+
+/* An argument that is no buffer. */
+static const char *gpuc_put_plain(gpuc_capture_file *file, size_t index)
+{
+    const gpuc_recorded_argument *argument = &file->recording->arguments[index];
+    const gpuc_arg *given = &argument->given;
+    const size_t size = given->element.size;
+    gpuc_text *to = &file->text;
+    gpuc_text_printf(to, "arg_in: %zu", index);
+    if (given->kind == GPUC_ARG_SAMPLER) {
+        gpuc_text_printf(to, " sampler normalized_coords %d", given->sampler.normalized);
+        gpuc_put_nth_word(to, " addressing_mode ", GPUC_CLF_ADDRESSING,
+                          (int)given->sampler.addressing - GPUC_ADDRESS_NONE);
+        gpuc_text_put(to, given->sampler.filtering == GPUC_FILTER_LINEAR ? " filter_mode linear"
+                                                                         : " filter_mode nearest");
+        if (given->sampler.addressing >= GPUC_ADDRESS_REPEAT)
+            file->recording->beyond_piglit = "piglit refuses its sampler";
+    } else if (given->kind == GPUC_ARG_VALUE) {
+        const gpuc_type type = gpuc_input_type(given->element, argument->before.data, size);
+        const size_t lanes = size / gpuc_type_size(type);
+        if (!gpuc_is_vector(lanes)) return "the format has no value of a struct argument's size";
+        gpuc_put_lane_type(to, type, lanes);
+        gpuc_put_values(to, type, type != given->element.type, argument->before.data, lanes);
+    } else if (given->kind != GPUC_ARG_LOCAL) {
+        gpuc_text_put(to, " buffer uchar[1] NULL");
+    } else if (size <= GPUC_WIDEST_VECTOR) {
+        gpuc_put_lane_type(to, GPUC_TYPE_U64, gpuc_power_of_two_above(size) / 8);
+        gpuc_text_put(to, " NULL");
+    } else {
+        gpuc_text_printf(to, " buffer uchar[%zu] NULL", size);
+        file->recording->beyond_piglit = "piglit gives a local argument at most 128 bytes";
+    }
+    gpuc_text_put(to, "\n");
+    return NULL;
+}
+
+static const char *gpuc_put_test_section(gpuc_capture_file *file)
+{
+    const gpuc_recording *recording = file->recording;
+    const gpuc_launch_desc *range = &recording->range;
+    const gpuc_kernel_info *info = &recording->kernel->info;
+    static const char *const keys[] = {"global_size", "local_size", "global_offset"};
+    const uint64_t *const triples[] = {range->size, range->group, range->offset};
+    gpuc_text *to = &file->text;
+    gpuc_text_printf(to, "\n[test]\nname: captured\nkernel_name: %s\ndimensions: %u\n",
+                     recording->kernel->name, (unsigned)range->dimensions);
+    for (size_t i = 0; i < 3; i++) {
+        const uint64_t *three = triples[i];
+        if (three[0] || (three == range->offset && three[1] + three[2]))
+            gpuc_text_printf(to, "%s: %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", keys[i], three[0], three[1],
+                             three[2]);
+        else
+            gpuc_text_printf(to, "%s: NULL\n", keys[i]);
+    }
+    const char *obstacle = NULL;
+    for (size_t i = 0; i < recording->count && !obstacle; i++) {
+        const gpuc_recorded_argument *argument = &recording->arguments[i];
+        const bool output = argument->want.size > 0;
+        if (info->parameters && info->parameters[i].name)
+            gpuc_text_printf(to, "# %s\n", info->parameters[i].name);
+        if (!argument->span)
+            obstacle = gpuc_put_plain(file, i);
+        else if (!output || !(argument->unfilled || argument->span->storage->image))
+            obstacle = gpuc_put_buffer(file, i, false);
+        if (output && !obstacle) obstacle = gpuc_put_buffer(file, i, true);
+    }
+    return obstacle;
+}
+
+/* As // lines that open no block, close none, and do not join the next line. */
+static void gpuc_put_as_comment(gpuc_text *to, const char *text)
+{
+    gpuc_text_put(to, "// ");
+    for (; *text; text++) {
+        const char letter = *text == '\\'                ? '/'
+                            : (unsigned char)*text < ' ' ? ' '
+                                                         : *text,
+                   last = to->data[to->size - 1];
+        if (letter == '/' ? last == '*' || last == '?' : letter == '*' && last == '/') gpuc_text_put(to, " ");
+        if (*text == '\n')
+            gpuc_text_put(to, "\n// ");
+        else
+            gpuc_text_append(to, &letter, 1);
+    }
+    gpuc_text_put(to, "\n");
+}
+
+static void gpuc_put_caveats(gpuc_text *to, const gpuc_recording *recording)
+{
+    if (recording->beyond_piglit)
+        gpuc_text_printf(to, "\nThe file needs gpucheck: %s.", recording->beyond_piglit);
+    for (size_t i = 0; i < recording->count; i++)
+        if (recording->arguments[i].came_from)
+            gpuc_text_printf(
+                to, "\nArgument %zu is as launch %" PRIu64 " left it, unchecked: the fault may lie there.", i,
+                recording->arguments[i].came_from);
+}
+
+static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc_recording *recording,
+                             const char *failure)
+{
+    const gpuc_device_info *device = &test->session->info;
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_text_printf(&text, "Captured by gpucheck from %s, seed %" PRIu64 ": ",
+                     test->execution->test_case->name, test->execution->seed);
+    gpuc_put_launch(&text, &recording->record);
+    gpuc_text_printf(&text, "\nDevice: %s (%s, %s)\nDriver: %s, %s\n\n%s\n", device->name, device->backend,
+                     device->platform, device->driver_version, device->api_version, failure ? failure : "");
+    gpuc_put_caveats(&text, recording);
+    gpuc_text_printf(&text, "\nRun it with: gpucheck FILE%s",
+                     recording->beyond_piglit ? "" : ", or piglit's cl-program-tester FILE");
+    gpuc_put_as_comment(to, text.data);
+    gpuc_text_free(&text);
+}
+
+const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, const char *stem,
+                               const char *failure, gpuc_names *written, gpuc_text *told)
+{
+    gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED, whole = GPUC_ZEROED, path = GPUC_ZEROED;
+    gpuc_capture_file file = {recording, stem, {NULL, 0, 0}, written, told};
+    gpuc_text_printf(&path, "%s.cl", stem);
+    const char *obstacle = gpuc_gather_source(recording->kernel->program, &source, &options);
+    if (!obstacle) obstacle = gpuc_put_test_section(&file);
+    if (!obstacle && !told->size) {
+        gpuc_put_preface(&whole, test, recording, failure);
+        gpuc_text_printf(&whole, "\n/*!\n[config]\n%s%s%s%s!*/\n\n%s", options.size ? "build_options:" : "",
+                         gpuc_text_string(&options), options.size ? "\n" : "", file.text.data, source.data);
+        if (!gpuc_os_publish_file(path.data, whole.data, whole.size))
+            gpuc_text_printf(told, "%s cannot be written: %s", path.data, strerror(errno));
+    }
+    if (!obstacle) obstacle = told->data && told->size ? told->data : NULL;
+    if (!obstacle) {
+        *GPUC_PUSH(char *, *written) = gpuc_copy_string(path.data);
+        gpuc_text_printf(told, "captured as %s", path.data);
+        gpuc_put_caveats(told, recording);
+    }
+    gpuc_text *const texts[] = {&source, &options, &whole, &path, &file.text};
+    for (size_t i = 0; i < GPUC_COUNT_OF(texts); i++)
+        gpuc_text_free(texts[i]);
+    return obstacle;
+}
+
+/* ==== src/clfile/argument.c ==== */
+/* The value of an arg_in or arg_out key. */
+
+/* ==== src/clfile/numbers.h ==== */
+/* The numbers of a test file: their spelling, and their values in any locale. */
+#ifndef GPUC_CLFILE_NUMBERS_H
+#define GPUC_CLFILE_NUMBERS_H
+
 /* Whether the word is a value of that type. */
 GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
 /* Of a word that is a value of a real type. */
@@ -15908,7 +17035,7 @@ size_t gpuc_clf_bytes(const gpuc_clf_argument *argument)
 
 static bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
-    static const char names[] = "char uchar short ushort int uint long ulong half float double";
+    static const char names[] = GPUC_CLF_TYPES;
     static const gpuc_type reals[] = {GPUC_TYPE_HALF, GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE};
     static const size_t widths[] = {1, 2, 3, 4, 8, 16};
     if (!reader->size) return gpuc_clf_expected(reader, "a type");
@@ -15988,7 +17115,6 @@ static bool gpuc_clf_parse_field(gpuc_clf_reader *reader, const char *field, con
     return gpuc_clf_require(reader, field) && gpuc_clf_choose(reader, field, choices, place);
 }
 
-/* Here and for samplers, the choices are in the order of their enum. */
 static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     gpuc_image_desc *image = &argument->image;
@@ -15997,13 +17123,8 @@ static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *arg
         !gpuc_clf_require(reader, "image_width") || !gpuc_clf_parse_extent(reader, argument, &image->width) ||
         !gpuc_clf_require(reader, "image_height") ||
         !gpuc_clf_parse_extent(reader, argument, &image->height) ||
-        !gpuc_clf_parse_field(reader, "image_channel_order",
-                              "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx", &order) ||
-        !gpuc_clf_parse_field(reader, "image_channel_data_type",
-                              "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 "
-                              "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "
-                              "unsigned_int16 unsigned_int32 half_float float",
-                              &type))
+        !gpuc_clf_parse_field(reader, "image_channel_order", GPUC_CLF_CHANNELS, &order) ||
+        !gpuc_clf_parse_field(reader, "image_channel_data_type", GPUC_CLF_CHANNEL_TYPES, &type))
         return false;
     image->channels = (gpuc_channels)(GPUC_CHANNELS_R + order);
     image->channel_type = (gpuc_channel_type)(GPUC_SNORM_INT8 + type);
@@ -16014,8 +17135,7 @@ static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *s
 {
     int addressing, filtering;
     if (!gpuc_clf_require(reader, "normalized_coords") || !gpuc_clf_boolean(reader, &sampler->normalized) ||
-        !gpuc_clf_parse_field(reader, "addressing_mode", "none clamp_to_edge clamp repeat mirrored_repeat",
-                              &addressing) ||
+        !gpuc_clf_parse_field(reader, "addressing_mode", GPUC_CLF_ADDRESSING, &addressing) ||
         !gpuc_clf_parse_field(reader, "filter_mode", "nearest linear", &filtering))
         return false;
     sampler->addressing = (gpuc_addressing)(GPUC_ADDRESS_NONE + addressing);
@@ -22939,6 +24059,7 @@ typedef struct {
 } gpuc_run_device;
 
 typedef struct gpuc_test_result gpuc_test_result;
+typedef struct gpuc_pending gpuc_pending;
 
 typedef struct {
     const char *name; /* "suite.name" */
@@ -22968,6 +24089,9 @@ struct gpuc_test_result {
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
     char *replay;                       /* NULL unless it came from a file */
+    char *replay_devices;               /* NULL if its own is enough */
+    char *capture;                      /* what a run for --capture last said */
+    gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
     uint32_t attempts;
     uint32_t repetition; /* from 0 */
@@ -24454,7 +25578,9 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
-    if (result->device) gpuc_text_printf(line, " --device=%s", result->device->info.id);
+    if (result->device)
+        gpuc_text_printf(line, " --device=%s",
+                         result->replay_devices ? result->replay_devices : result->device->info.id);
     gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
                      gpuc_text_string(&run->replay_flags));
     if (result->test->operand) {
@@ -24747,6 +25873,300 @@ void gpuc_settle_timings(gpuc_test_result *result)
     gpuc_names_free(&result->timings);
 }
 
+/* ==== src/runner/conclude.c ==== */
+
+/* ==== src/runner/conclude.h ==== */
+/* Between a test's last attempt and its finished result: the vote among devices, and the run for --capture.
+ */
+#ifndef GPUC_RUNNER_CONCLUDE_H
+#define GPUC_RUNNER_CONCLUDE_H
+
+
+/* ==== src/runner/options.h ==== */
+/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+#ifndef GPUC_RUNNER_OPTIONS_H
+#define GPUC_RUNNER_OPTIONS_H
+
+typedef GPUC_LIST(const char *) gpuc_option_values;
+
+typedef struct {
+    const char *filter, *device; /* NULL for all */
+    const char *save_failures, *capture;
+    gpuc_shard shard;
+    bool list, list_devices, help, version;
+    uint32_t jobs;   /* 0: one for each processor or device */
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    uint64_t seed;
+    uint32_t repeat;
+    bool shuffle, isolate, in_process, validate, trace, verbose;
+    gpuc_cache_desc cache;
+    gpuc_color_choice color;
+    gpuc_offload offload;
+    gpuc_option_values plugins, libraries, operands;
+    uint32_t retries;
+    bool spread, fail_fast, allow_no_device, tap;
+    const char *junit, *json, *html, *new_baseline;
+    gpuc_option_values baselines, skips, flakes;
+    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
+    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
+    const char *gtest_output, *bazel_junit;
+    uint32_t gtest_shard_index, gtest_shard_count;
+    gpuc_text variables;    /* those obeyed: quoted, each after a space */
+    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+} gpuc_options;
+
+/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
+GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                                     gpuc_options *options, gpuc_text *why);
+/* Under --fail-fast, once a test has failed. */
+GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
+/* The FILE of the last --library=BACKEND=FILE, or NULL. */
+GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
+
+#endif
+
+/* ==== src/runner/outputs.h ==== */
+/* The outputs of GPUC_EXPECT_AGREE, kept in nameless files until every device has had its turn. */
+#ifndef GPUC_RUNNER_OUTPUTS_H
+#define GPUC_RUNNER_OUTPUTS_H
+
+typedef struct gpuc_spool gpuc_spool;
+
+typedef struct {
+    gpuc_output desc;
+    char *place; /* "file:line: "; the name lies in the same memory */
+    const char *name;
+    gpuc_spool *spool;
+    uint64_t offset, bytes, received;
+    bool is_void, is_judged;
+} gpuc_kept_output;
+
+typedef GPUC_LIST(gpuc_kept_output) gpuc_kept_outputs;
+
+/* Takes what a test shared. What cannot be kept fails the result. */
+GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result,
+                                    gpuc_share_kind kind, const void *bytes, size_t size);
+GPUC_INTERNAL bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size);
+GPUC_INTERNAL void gpuc_drop_outputs(gpuc_kept_outputs *outputs);
+
+#endif
+
+/* False, with the reason, if the folder for captures cannot be made. */
+GPUC_INTERNAL bool gpuc_begin_conclusions(const gpuc_options *options, gpuc_text *why);
+/* Finishes the result, now or later. It takes over the outputs, which may be NULL. */
+GPUC_INTERNAL void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs);
+/* A result to run again under these conditions, as if for the first time, and to conclude again; or NULL. Its
+ * own verdict is put aside meanwhile. */
+GPUC_INTERNAL gpuc_test_result *gpuc_next_to_record(uint32_t *conditions);
+/* For a run that was cut short: failures come back, and nothing is left on disk. */
+GPUC_INTERNAL void gpuc_end_conclusions(gpuc_run *run);
+
+#endif
+
+/* ==== src/runner/vote.h ==== */
+/* Compares what several devices gave for one test's agreements, and names the odd ones out. */
+#ifndef GPUC_RUNNER_VOTE_H
+#define GPUC_RUNNER_VOTE_H
+
+typedef struct {
+    gpuc_test_result *result;
+    gpuc_kept_outputs *outputs;
+    /* The rest starts zeroed. */
+    size_t unjudged; /* all outputs before this one are done */
+    bool skipped;    /* before the vote */
+    bool is_alone, is_split;
+    size_t disagreements;
+    const gpuc_kept_output *majority; /* at the first check where it was an odd one out; or NULL */
+    uint64_t outvoted_at;             /* that check's number */
+} gpuc_voter;
+
+/* Fails or skips the results, as their outputs deserve. */
+GPUC_INTERNAL void gpuc_hold_vote(gpuc_voter *voters, size_t count);
+
+#endif
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct gpuc_pending {
+    gpuc_kept_outputs outputs; /* while it waits for the other devices */
+    bool is_recording;
+    gpuc_test_result failure; /* put aside for that */
+    gpuc_text majority;       /* the path of that file, if there is one */
+};
+
+static struct {
+    const char *folder;
+    size_t waiting;
+    GPUC_LIST(gpuc_test_result *) to_record;
+} gpuc_conclusions;
+
+bool gpuc_begin_conclusions(const gpuc_options *options, gpuc_text *why)
+{
+    gpuc_conclusions.folder = options->capture;
+    if (!options->capture) return true;
+    gpuc_text probe = GPUC_ZEROED;
+    gpuc_put_capture_stem(&probe, options->capture, "gpucheck", "probe", (uint64_t)gpuc_os_nanoseconds());
+    if (!gpuc_os_publish_file(probe.data, "", 0) || !gpuc_os_remove_file(probe.data))
+        gpuc_text_printf(why, "--capture cannot write in %s: %s", options->capture, strerror(errno));
+    gpuc_text_free(&probe);
+    return !why->size;
+}
+
+static void gpuc_drop_pending(gpuc_test_result *result)
+{
+    gpuc_pending *pending = result->pending;
+    if (!pending) return;
+    if (pending->majority.size) gpuc_os_remove_file(pending->majority.data);
+    gpuc_text_free(&pending->majority);
+    gpuc_drop_outputs(&pending->outputs);
+    free(pending);
+    result->pending = NULL;
+}
+
+/* Brings the failure back, with a note on how the recording went. */
+static void gpuc_end_recording(gpuc_test_result *result, bool ended)
+{
+    gpuc_test_result again = *result;
+    *result = again.pending->failure;
+    const char *reason =
+        !ended                                  ? "it could not be run again"
+        : again.verdict == GPUC_VERDICT_SKIPPED ? "it skipped when it was run again"
+        : again.verdict < GPUC_VERDICT_FAILED   ? "it passed when it was run again, one launch at a time"
+        : again.verdict > GPUC_VERDICT_FAILED
+            ? "when it was run again, it crashed or timed out outside any launch that was recorded"
+            : "what failed is neither a launch nor a comparison of a buffer";
+    if (again.capture && *again.capture)
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "%s", again.capture);
+    else
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "not captured: %s", reason);
+    gpuc_result_reset(&again);
+    free(again.messages.items);
+    free(again.capture);
+}
+
+static void gpuc_leave_majority(const gpuc_voter *voter)
+{
+    const gpuc_test_result *result = voter->result;
+    gpuc_text *path = &result->pending->majority;
+    gpuc_put_capture_stem(path, gpuc_conclusions.folder, result->test->name, result->device->info.id,
+                          result->seed);
+    gpuc_text_put(path, GPUC_MAJORITY_ENDING);
+    char *piece = GPUC_NEW(char, GPUC_OUTPUT_WINDOW);
+    bool written = gpuc_os_publish_file(path->data, &voter->outvoted_at, sizeof voter->outvoted_at);
+    for (uint64_t at = 0; written && at < voter->majority->bytes; at += GPUC_OUTPUT_WINDOW) {
+        const size_t size = (size_t)GPUC_MIN(voter->majority->bytes - at, GPUC_OUTPUT_WINDOW);
+        written = gpuc_read_output(voter->majority, at, piece, size) &&
+                  gpuc_os_append_file(path->data, piece, size);
+    }
+    if (!written)
+        gpuc_result_say(voter->result, GPUC_VERDICT_NOT_RUN, "%s cannot be written: %s", path->data,
+                        strerror(errno));
+    free(piece);
+}
+
+static bool gpuc_wants_capture(const gpuc_test_result *result)
+{
+    return gpuc_conclusions.folder && result->verdict >= GPUC_VERDICT_FAILED && result->device &&
+           result->attempts && !gpuc_result_is_excused(result);
+}
+
+static void gpuc_settle(gpuc_run *run, gpuc_test_result *result, bool may_record)
+{
+    if (!may_record || !gpuc_wants_capture(result)) {
+        gpuc_drop_pending(result);
+        gpuc_run_finish_result(run, result);
+        return;
+    }
+    if (!result->pending) result->pending = GPUC_NEW(gpuc_pending, 1);
+    gpuc_pending *pending = result->pending;
+    gpuc_drop_outputs(&pending->outputs);
+    pending->is_recording = true;
+    pending->failure = *result;
+    memset(result, 0, sizeof *result);
+    result->test = pending->failure.test;
+    result->device = pending->failure.device;
+    result->next = pending->failure.next;
+    result->repetition = pending->failure.repetition;
+    result->seed = pending->failure.seed;
+    result->pending = pending;
+    *GPUC_PUSH(gpuc_test_result *, gpuc_conclusions.to_record) = result;
+}
+
+static void gpuc_vote_among(gpuc_run *run, gpuc_test_result *first, const gpuc_test_result *end)
+{
+    gpuc_voter *voters = GPUC_NEW(gpuc_voter, (size_t)(end - first));
+    size_t count = 0;
+    for (gpuc_test_result *result = first; result < end; result++) {
+        if (!result->pending || result->pending->is_recording) continue;
+        voters[count].result = result;
+        voters[count++].outputs = &result->pending->outputs;
+    }
+    gpuc_conclusions.waiting -= count;
+    gpuc_hold_vote(voters, count);
+    for (size_t i = 0; i < count; i++)
+        if (voters[i].majority && gpuc_wants_capture(voters[i].result)) gpuc_leave_majority(&voters[i]);
+    for (size_t i = 0; i < count; i++) {
+        const bool split = voters[i].is_split && !voters[i].majority && gpuc_wants_capture(voters[i].result);
+        if (split)
+            gpuc_result_say(voters[i].result, GPUC_VERDICT_NOT_RUN,
+                            "not captured: there is no majority to give expected values");
+        gpuc_settle(run, voters[i].result, !split);
+    }
+    free(voters);
+}
+
+/* The devices' results for one test and seed lie side by side. */
+static void gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
+{
+    gpuc_test_result *first = result, *end = result;
+    while (first > run->results.items && first[-1].test == result->test &&
+           first[-1].repetition == result->repetition)
+        first--;
+    for (end = first; end < run->results.items + run->results.count && end->test == result->test &&
+                      end->repetition == result->repetition;
+         end++)
+        if (!end->finished && !end->pending) return;
+    gpuc_vote_among(run, first, end);
+}
+
+void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs)
+{
+    const bool recorded = result->pending != NULL;
+    /* A process that died may have shared anything. */
+    if (outputs && outputs->count && !recorded && result->verdict <= GPUC_VERDICT_FAILED) {
+        result->pending = GPUC_NEW(gpuc_pending, 1);
+        result->pending->outputs = *outputs;
+        memset(outputs, 0, sizeof *outputs);
+        gpuc_conclusions.waiting++;
+    } else {
+        if (recorded) gpuc_end_recording(result, outputs != NULL);
+        gpuc_settle(run, result, !recorded && outputs);
+    }
+    if (gpuc_conclusions.waiting) gpuc_vote_if_ready(run, result);
+}
+
+gpuc_test_result *gpuc_next_to_record(uint32_t *conditions)
+{
+    if (!gpuc_conclusions.to_record.count) return NULL;
+    gpuc_test_result *result = gpuc_conclusions.to_record.items[--gpuc_conclusions.to_record.count];
+    *conditions = GPUC_RECORDING;
+    if (result->pending->failure.verdict > GPUC_VERDICT_FAILED) *conditions |= GPUC_RECORDING_AHEAD;
+    return result;
+}
+
+void gpuc_end_conclusions(gpuc_run *run)
+{
+    for (size_t i = 0; i < run->results.count; i++) {
+        gpuc_test_result *result = &run->results.items[i];
+        if (result->pending && result->pending->is_recording) gpuc_end_recording(result, false);
+        gpuc_drop_pending(result);
+    }
+}
+
 /* ==== src/runner/device_choice.c ==== */
 
 /* ==== src/runner/device_choice.h ==== */
@@ -24873,51 +26293,6 @@ bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_ru
 #define GPUC_RUNNER_LINK_H
 
 
-/* ==== src/runner/options.h ==== */
-/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
-#ifndef GPUC_RUNNER_OPTIONS_H
-#define GPUC_RUNNER_OPTIONS_H
-
-typedef GPUC_LIST(const char *) gpuc_option_values;
-
-typedef struct {
-    const char *filter, *device; /* NULL for all */
-    const char *save_failures;
-    gpuc_shard shard;
-    bool list, list_devices, help, version;
-    uint32_t jobs;   /* 0: one for each processor or device */
-    int64_t timeout; /* in nanoseconds; 0 for none */
-    uint64_t seed;
-    uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, trace, verbose;
-    gpuc_cache_desc cache;
-    gpuc_color_choice color;
-    gpuc_offload offload;
-    gpuc_option_values plugins, libraries, operands;
-    uint32_t retries;
-    bool spread, fail_fast, allow_no_device, tap;
-    const char *junit, *json, *html, *new_baseline;
-    gpuc_option_values baselines, skips, flakes;
-    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
-    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
-    const char *gtest_output, *bazel_junit;
-    uint32_t gtest_shard_index, gtest_shard_count;
-    gpuc_text variables;    /* those obeyed: quoted, each after a space */
-    gpuc_text replay_flags; /* what a replay must repeat, likewise */
-} gpuc_options;
-
-/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
-GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
-                                     gpuc_options *options, gpuc_text *why);
-/* Under --fail-fast, once a test has failed. */
-GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of the last --library=BACKEND=FILE, or NULL. */
-GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
-
-#endif
-
 /* ==== src/runner/protocol.h ==== */
 /* What the supervisor and a worker say to each other.
  *
@@ -24962,6 +26337,7 @@ enum { GPUC_MOST_JOBS = 160 };
 typedef enum {
     GPUC_FRAME_PIECE,  /* the start of the next frame's text */
     GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
+    GPUC_FRAME_SHARE,  /* the value is the gpuc_share_kind */
     GPUC_FRAME_DRIVER, /* a name from list_drivers */
     GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
     GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
@@ -25813,7 +27189,8 @@ typedef struct {
     int64_t head_start; /* what its start cost before it came to this seat */
     bool is_helper;     /* the lane had a worker already */
     bool is_used, said_goodbye;
-    gpuc_text trouble; /* why its start or its health check failed */
+    gpuc_kept_outputs outputs; /* of the running job */
+    gpuc_text trouble;         /* why its start or its health check failed */
 } gpuc_seat;
 
 /* Takes over the link, whose worker may have the driver open already. */
@@ -25844,6 +27221,7 @@ typedef struct {
 static struct {
     gpuc_run *run; /* NULL once it is over */
     gpuc_test_result *result;
+    gpuc_kept_outputs outputs; /* of that result */
     uint64_t process;
     gpuc_open_driver *drivers; /* by backend */
     gpuc_local_device *devices;
@@ -25861,11 +27239,17 @@ static void gpuc_hear_event_here(gpuc_event event, const char *text)
     }
 }
 
+static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size)
+{
+    gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, kind, bytes, size);
+}
+
 static void gpuc_catch_exit(void)
 {
     if (!gpuc_here.run || gpuc_os_process_id() != gpuc_here.process) return;
     if (gpuc_here.result)
         gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
+    gpuc_end_conclusions(gpuc_here.run);
     gpuc_run_end(gpuc_here.run);
     _Exit(GPUC_EXIT_FAILED);
 }
@@ -25915,7 +27299,8 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
     return NULL;
 }
 
-static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result)
+static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result,
+                              uint32_t conditions)
 {
     gpuc_local_device *local =
         result->device ? &gpuc_here.devices[result->device - run->devices.items] : NULL;
@@ -25927,12 +27312,16 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     }
     const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
-                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE,
-                                      options->save_failures};
+                                      local ? local->session : NULL,
+                                      result->seed,
+                                      conditions | fresh | GPUC_DEVICE_ALONE,
+                                      options->save_failures,
+                                      gpuc_share_here,
+                                      NULL};
     result->attempts++;
     gpuc_os_expose_faults();
     const int64_t start = gpuc_os_nanoseconds();
-    const gpuc_outcome outcome = gpuc_execute(&execution);
+    const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
     result->nanoseconds = gpuc_os_nanoseconds() - start;
     if (gpuc_os_process_id() != gpuc_here.process) _Exit(EXIT_FAILURE); /* a test's child */
     if (outcome.unmet)
@@ -25951,10 +27340,12 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
         if (run->results.items[i].finished) continue;
-        gpuc_here.result = &run->results.items[i];
-        gpuc_run_one_here(options, run, gpuc_here.result);
-        gpuc_run_finish_result(run, gpuc_here.result);
-        gpuc_here.result = NULL;
+        uint32_t conditions = 0;
+        for (gpuc_here.result = &run->results.items[i]; gpuc_here.result;
+             gpuc_here.result = gpuc_next_to_record(&conditions)) {
+            gpuc_run_one_here(options, run, gpuc_here.result, conditions);
+            gpuc_conclude(run, gpuc_here.result, &gpuc_here.outputs);
+        }
         gpuc_run_progress(run);
     }
     for (size_t i = 0; i < run->devices.count; i++) {
@@ -26033,7 +27424,7 @@ static void gpuc_fail_jobs(gpuc_run *run, const gpuc_lane_job *jobs, size_t next
 {
     for (; next < end; next++) {
         gpuc_result_add(&run->results.items[jobs[next].job], GPUC_VERDICT_FAILED, reason);
-        gpuc_run_finish_result(run, &run->results.items[jobs[next].job]);
+        gpuc_conclude(run, &run->results.items[jobs[next].job], NULL);
     }
 }
 
@@ -26434,7 +27825,8 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
         return GPUC_EXIT_REFUSED;
     if (hooks->choose_devices) hooks->choose_devices(run, why);
-    if (why->size || !gpuc_lay_out_results(options, run, why) || !gpuc_apply_expectations(options, run, why))
+    if (why->size || !gpuc_lay_out_results(options, run, why) ||
+        !gpuc_apply_expectations(options, run, why) || !gpuc_begin_conclusions(options, why))
         return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
     gpuc_run_begin(run);
@@ -26447,6 +27839,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     }
     run->interruption = gpuc_os_interruption();
     run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    gpuc_end_conclusions(run);
     gpuc_run_end(run);
     const int exit_code = gpuc_run_exit_code(run);
     return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)
@@ -26788,6 +28181,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
     {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
+    {"capture", "DIR", GPUC_INTO(text, capture), 0, "write each failing launch there, as a .cl test"},
     {"save-failures", "FOLDER", GPUC_INTO(text, save_failures), 0, "save each buffer that fails, as .npy"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
@@ -26982,6 +28376,95 @@ const char *gpuc_library_for(const gpuc_options *options, const char *backend)
             return value + strlen(backend) + 1;
     }
     return NULL;
+}
+
+/* ==== src/runner/outputs.c ==== */
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Outputs share a file up to this size: descriptors last, and room comes back as tests are judged. */
+enum { GPUC_SPOOL_BYTES = 64 << 20 };
+
+struct gpuc_spool {
+    FILE *file; /* NULL if none could be made */
+    uint64_t size;
+    size_t users;
+};
+
+static gpuc_spool *gpuc_newest_spool;
+
+static bool gpuc_seek_output(const gpuc_kept_output *output, uint64_t offset)
+{
+    if (output->offset + offset > LONG_MAX) errno = EFBIG;
+    return output->spool->file && output->offset + offset <= LONG_MAX &&
+           fseek(output->spool->file, (long)(output->offset + offset), SEEK_SET) == 0;
+}
+
+static void gpuc_start_output(gpuc_kept_output *output, const char *bytes, size_t size)
+{
+    memset(output, 0, sizeof *output);
+    memcpy(&output->desc, bytes, sizeof output->desc);
+    output->place = gpuc_copy_bytes(bytes + sizeof output->desc, size - sizeof output->desc);
+    output->name = output->place + strlen(output->place) + 1;
+    output->bytes = (uint64_t)output->desc.count * output->desc.element.size;
+    if (!gpuc_newest_spool || !gpuc_newest_spool->file || gpuc_newest_spool->size > GPUC_SPOOL_BYTES) {
+        gpuc_newest_spool = GPUC_NEW(gpuc_spool, 1);
+        gpuc_newest_spool->file = tmpfile();
+    }
+    output->spool = gpuc_newest_spool;
+    output->spool->users++;
+    output->offset = output->spool->size;
+    output->spool->size += output->bytes;
+}
+
+void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_share_kind kind,
+                      const void *bytes, size_t size)
+{
+    gpuc_kept_output *last = outputs->count ? &outputs->items[outputs->count - 1] : NULL;
+    uint64_t number = 0;
+    if (kind == GPUC_SHARE_VOID && size == sizeof number) {
+        memcpy(&number, bytes, size);
+        if (number < outputs->count) outputs->items[number].is_void = true;
+        return;
+    }
+    bool kept;
+    if (kind == GPUC_SHARE_START && size > sizeof(gpuc_output)) {
+        last = GPUC_PUSH(gpuc_kept_output, *outputs);
+        gpuc_start_output(last, (const char *)bytes, size);
+        kept = last->spool->file != NULL;
+    } else {
+        if (!last || last->is_void || size > last->bytes - last->received) return;
+        kept = gpuc_seek_output(last, last->received) && fwrite(bytes, 1, size, last->spool->file) == size &&
+               fflush(last->spool->file) == 0;
+        last->received += size;
+    }
+    last->is_void = !kept;
+    if (!kept)
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s%s cannot be kept in a temporary file: %s",
+                        last->place, last->name, strerror(errno));
+}
+
+bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size)
+{
+    return gpuc_seek_output(output, offset) && fread(to, 1, size, output->spool->file) == size;
+}
+
+void gpuc_drop_outputs(gpuc_kept_outputs *outputs)
+{
+    for (size_t i = 0; i < outputs->count; i++) {
+        gpuc_spool *spool = outputs->items[i].spool;
+        free(outputs->items[i].place);
+        if (--spool->users) continue;
+        if (spool == gpuc_newest_spool) gpuc_newest_spool = NULL;
+        if (spool->file) fclose(spool->file);
+        free(spool);
+    }
+    free(outputs->items);
+    memset(outputs, 0, sizeof *outputs);
 }
 
 /* ==== src/runner/plan.c ==== */
@@ -27451,7 +28934,11 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
     if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
-    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING) return;
+    if (event == GPUC_EVENT_CAPTURE) {
+        free(result->capture);
+        result->capture = gpuc_copy_string(text);
+    }
+    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE) return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
     if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
@@ -27491,7 +28978,8 @@ static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
 /* Sets a failed attempt aside, if it is to have another. */
 static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
 {
-    if (result->attempts > seat->options->retries || gpuc_result_is_excused(result)) return false;
+    if (result->pending || result->attempts > seat->options->retries || gpuc_result_is_excused(result))
+        return false;
     if (!result->first_failure) {
         gpuc_text report = GPUC_ZEROED;
         gpuc_put_findings(&report, result);
@@ -27529,8 +29017,9 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
         gpuc_lane_defer(seat->lane, job);
     } else {
-        gpuc_run_finish_result(seat->run, result);
+        gpuc_conclude(seat->run, result, &seat->outputs);
     }
+    gpuc_drop_outputs(&seat->outputs);
     return failed;
 }
 
@@ -27648,6 +29137,10 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_seat_hear_gone(seat, (gpuc_departure)frame.value);
         } else if (frame.kind == GPUC_FRAME_EVENT) {
             gpuc_seat_hear_event(seat, &frame);
+        } else if (frame.kind == GPUC_FRAME_SHARE && state == GPUC_SEAT_RUNNING &&
+                   frame.job == gpuc_seat_job(seat).job) {
+            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job],
+                             (gpuc_share_kind)frame.value, seat->link->text.data, seat->link->text.size);
         } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
                    frame.job == gpuc_seat_job(seat).job) {
             gpuc_seat_hear_end(seat, &frame);
@@ -27722,6 +29215,25 @@ static void gpuc_fill_lanes(gpuc_supervisor *self)
         gpuc_stretch all = {0, self->lanes[i].jobs.count};
         self->lanes[i].waiting += all.end;
         gpuc_lane_release(&self->lanes[i], &all);
+    }
+}
+
+/* They go before the suites that are not begun, since later results wait for them. */
+static void gpuc_queue_recordings(gpuc_supervisor *self)
+{
+    gpuc_lane_job job;
+    for (const gpuc_test_result *result; (result = gpuc_next_to_record(&job.conditions)) != NULL;) {
+        gpuc_lane *lane = &self->lanes[result->device - self->run->devices.items];
+        gpuc_stretch stretch = {lane->jobs.count, lane->jobs.count + 1};
+        job.job = (uint32_t)(result - self->run->results.items);
+        if (self->options->isolate) {
+            job.conditions |= GPUC_FRESH_PROCESS;
+            gpuc_lane_defer(lane, job);
+            continue;
+        }
+        *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
+        gpuc_lane_release(lane, &stretch);
+        lane->waiting++;
     }
 }
 
@@ -27896,6 +29408,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
         gpuc_lane_recall(&self.lanes[i], run);
     gpuc_dismiss_spare_scouts(&self);
     while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
+        gpuc_queue_recordings(&self);
         gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;
@@ -27903,14 +29416,243 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
         gpuc_links_wait();
         gpuc_hear_seats(&self);
     }
-    for (size_t i = 0; i < self.seats.count; i++)
+    for (size_t i = 0; i < self.seats.count; i++) {
         gpuc_text_free(&self.seats.items[i].trouble);
+        gpuc_drop_outputs(&self.seats.items[i].outputs);
+    }
     for (size_t i = 0; i < self.lane_count; i++) {
         if (reorders && !gpuc_os_interruption()) gpuc_lane_remember(&self.lanes[i], run, self.jobs);
         gpuc_lane_free(&self.lanes[i]);
     }
     free(self.lanes);
     free(self.seats.items);
+}
+
+/* ==== src/runner/vote.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_DISAGREEMENTS_SHOWN = 20 };
+
+/* One device's part in one check. */
+typedef struct {
+    gpuc_voter *voter;
+    const gpuc_kept_output *output;
+    size_t twin;    /* the first ballot with the same bits and tolerance */
+    size_t support; /* how many it agrees with, itself included */
+} gpuc_ballot;
+
+/* Whether `got` is within its tolerance of `want`. With no `report`, whether they have the same bits. */
+static bool gpuc_outputs_match(const gpuc_kept_output *got, const gpuc_kept_output *want,
+                               const char *want_name, gpuc_text *report)
+{
+    if (got->bytes != want->bytes) {
+        if (report)
+            gpuc_text_printf(report, "%s has %lld elements here and %lld on %s", got->name,
+                             (long long)got->desc.count, (long long)want->desc.count, want_name);
+        return false;
+    }
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = desc.want = got->desc.element;
+    desc.tolerance = got->desc.tolerance;
+    desc.count = got->desc.count;
+    desc.columns = got->desc.columns;
+    desc.suspects = &suspects;
+    desc.got_name = got->name;
+    desc.want_name = want_name;
+    const bool whole = report && GPUC_NEEDS_WHOLE(desc.tolerance);
+    const uint64_t most = whole ? got->bytes : (GPUC_OUTPUT_WINDOW / desc.got.size + 1) * desc.got.size;
+    const size_t window = (size_t)GPUC_MIN(most, got->bytes);
+    char *ours = GPUC_NEW(char, window), *theirs = GPUC_NEW(char, window);
+    gpuc_comparison *comparison = report && !whole ? gpuc_comparison_begin(&desc, report) : NULL;
+    bool match = !report || whole || comparison;
+    for (uint64_t at = 0; match && at < got->bytes; at += window) {
+        const size_t size = (size_t)GPUC_MIN(window, got->bytes - at);
+        match = gpuc_read_output(got, at, ours, size) && gpuc_read_output(want, at, theirs, size);
+        if (!match && report) gpuc_text_put(report, "a temporary file could not be read\n");
+        if (match && comparison) gpuc_comparison_feed(comparison, ours, theirs, size / desc.got.size);
+        if (match && whole) match = !gpuc_compare_whole(&desc, ours, theirs, report).mismatches;
+        if (match && !report) match = memcmp(ours, theirs, size) == 0;
+    }
+    if (comparison && gpuc_comparison_end(comparison, report).mismatches) match = false;
+    free(suspects.items);
+    free(ours);
+    free(theirs);
+    return match;
+}
+
+static const char *gpuc_ballot_device(const gpuc_ballot *ballot)
+{
+    return ballot->voter->result->device->info.id;
+}
+
+/* A tolerance can be lopsided, so each must be within it of the other. */
+static bool gpuc_ballots_agree(const gpuc_ballot *a, const gpuc_ballot *b, gpuc_text *report)
+{
+    if (!gpuc_outputs_match(a->output, b->output, gpuc_ballot_device(b), report)) return false;
+    if (a->output->desc.tolerance.kind <= GPUC_WITHIN_BITS &&
+        a->output->desc.tolerance.kind == b->output->desc.tolerance.kind)
+        return true;
+    gpuc_text_printf(report, "on %s, ", gpuc_ballot_device(b));
+    return gpuc_outputs_match(b->output, a->output, gpuc_ballot_device(a), report);
+}
+
+static bool gpuc_same_tolerance(const gpuc_tolerance *a, const gpuc_tolerance *b)
+{
+    return a->kind == b->kind &&
+           memcmp((const char *)a + offsetof(gpuc_tolerance, ulp), &b->ulp, 3 * sizeof b->ulp) == 0;
+}
+
+/* Fills the table of who agrees with whom. Equal outputs, the usual case, are each read once. */
+static void gpuc_count_ballots(gpuc_ballot *ballots, size_t count, bool *agree)
+{
+    gpuc_text unused = GPUC_ZEROED;
+    for (size_t i = 0; i < count; i++) {
+        gpuc_ballot *ballot = &ballots[i];
+        size_t twin = 0;
+        while (twin < i && !(ballots[twin].twin == twin &&
+                             gpuc_same_tolerance(&ballot->output->desc.tolerance,
+                                                 &ballots[twin].output->desc.tolerance) &&
+                             gpuc_outputs_match(ballot->output, ballots[twin].output, NULL, NULL)))
+            twin++;
+        ballot->twin = twin;
+        for (size_t k = 0; k <= i; k++) {
+            const size_t other = ballots[k].twin;
+            const bool same =
+                other == twin || (twin == i && other == k ? gpuc_ballots_agree(ballot, &ballots[k], &unused)
+                                                          : agree[twin * count + other]);
+            agree[i * count + k] = agree[k * count + i] = same;
+            ballot->support += same;
+            ballots[k].support += same && k < i;
+        }
+    }
+    gpuc_text_free(&unused);
+}
+
+/* The majority is more than half, and all of it agrees. Where there is none, nobody is in it. */
+static bool gpuc_find_majority(gpuc_ballot *ballots, size_t count, const bool *agree)
+{
+    size_t members = 0;
+    bool united = true;
+    for (size_t i = 0; i < count; i++) {
+        if (2 * ballots[i].support <= count) continue;
+        members++;
+        for (size_t k = 0; k < i; k++)
+            united &= 2 * ballots[k].support <= count || agree[i * count + k];
+    }
+    return united && 2 * members > count;
+}
+
+static void gpuc_put_ballot(gpuc_text *to, const char *before, const gpuc_ballot *ballot)
+{
+    const gpuc_device_info *info = &ballot->voter->result->device->info;
+    gpuc_text_printf(to, "%s%s (%s, driver %s)", before, info->id, info->name, info->driver_version);
+}
+
+static void gpuc_fail_ballot(const gpuc_ballot *ballots, size_t count, size_t own, const bool *agrees,
+                             bool has_majority)
+{
+    const gpuc_ballot *ballot = &ballots[own], *against = NULL;
+    gpuc_voter *voter = ballot->voter;
+    gpuc_text text = GPUC_ZEROED, detail = GPUC_ZEROED, devices = GPUC_ZEROED;
+    gpuc_text_printf(&text, "%s%s: ", ballot->output->place, ballot->output->name);
+    if (has_majority) gpuc_put_ballot(&text, "the odd one out is ", ballot);
+    gpuc_text_put(&text, has_majority ? ""
+                         : count == 2
+                             ? "the two devices disagree, and it takes a third to tell which is wrong"
+                             : "the devices disagree, and there is no majority");
+    for (size_t i = 0; i < count; i++) {
+        gpuc_text_printf(&devices, "%s%s", i ? "," : "", gpuc_ballot_device(&ballots[i]));
+        if (i == own || (has_majority && 2 * ballots[i].support <= count)) continue;
+        gpuc_put_ballot(&text,
+                        has_majority ? "\n  in the majority: "
+                        : agrees[i]  ? "\n  agrees with "
+                                     : "\n  differs from ",
+                        &ballots[i]);
+        if (!against && !agrees[i]) against = &ballots[i];
+    }
+    if (against) gpuc_ballots_agree(ballot, against, &detail);
+    for (const char *line = gpuc_text_string(&detail); *line; line += strcspn(line, "\n"), line += *line != 0)
+        gpuc_text_printf(&text, "\n  %.*s", (int)strcspn(line, "\n"), line);
+    gpuc_result_add(voter->result, GPUC_VERDICT_FAILED, text.data);
+    voter->is_split |= !has_majority;
+    if (has_majority && against && !voter->majority) {
+        voter->majority = against->output;
+        voter->outvoted_at = ballot->output->desc.number;
+    }
+    if (!voter->result->replay_devices) voter->result->replay_devices = gpuc_copy_string(devices.data);
+    gpuc_text_free(&text);
+    gpuc_text_free(&detail);
+    gpuc_text_free(&devices);
+}
+
+static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
+{
+    bool *agree = GPUC_NEW(bool, count *count);
+    gpuc_count_ballots(ballots, count, agree);
+    const bool has_majority = gpuc_find_majority(ballots, count, agree);
+    size_t witnesses = 0;
+    for (size_t i = 0; i < count; i++)
+        witnesses += !ballots[i].voter->skipped;
+    for (size_t i = 0; i < count; i++) {
+        gpuc_voter *voter = ballots[i].voter;
+        if (!has_majority || 2 * ballots[i].support <= count) {
+            if (voter->disagreements++ < GPUC_MOST_DISAGREEMENTS_SHOWN)
+                gpuc_fail_ballot(ballots, count, i, agree + i * count, has_majority);
+            else
+                voter->result->messages_left_out++;
+        } else if (witnesses < 2 && !voter->skipped && !voter->is_alone) {
+            voter->is_alone = true;
+            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%sno other device gave a %s to agree with",
+                            ballots[i].output->place, ballots[i].output->name);
+        }
+    }
+    free(agree);
+}
+
+/* Devices may take different paths through a test, so the Nth check of a line and type meets the others' Nth.
+ */
+static gpuc_kept_output *gpuc_take_output(gpuc_voter *voter, const gpuc_kept_output *like)
+{
+    gpuc_kept_outputs *outputs = voter->outputs;
+    while (voter->unjudged < outputs->count && outputs->items[voter->unjudged].is_judged)
+        voter->unjudged++;
+    for (size_t i = voter->unjudged; i < outputs->count; i++) {
+        gpuc_kept_output *output = &outputs->items[i];
+        if (output->is_judged || output->desc.element.type != like->desc.element.type ||
+            output->desc.element.size != like->desc.element.size || strcmp(output->place, like->place) != 0)
+            continue;
+        output->is_judged = true;
+        return output;
+    }
+    return NULL;
+}
+
+void gpuc_hold_vote(gpuc_voter *voters, size_t count)
+{
+    gpuc_ballot *ballots = GPUC_NEW(gpuc_ballot, count);
+    for (size_t i = 0; i < count; i++)
+        voters[i].skipped = voters[i].result->verdict == GPUC_VERDICT_SKIPPED;
+    for (size_t first = 0; first < count; first++) {
+        for (size_t i = 0; i < voters[first].outputs->count; i++) {
+            const gpuc_kept_output *check = &voters[first].outputs->items[i];
+            if (check->is_judged) continue;
+            size_t cast = 0;
+            for (size_t k = first; k < count; k++) {
+                const gpuc_ballot ballot = {&voters[k], gpuc_take_output(&voters[k], check), 0, 0};
+                if (!ballot.output || ballot.output->is_void) continue;
+                if (ballot.output->received == ballot.output->bytes)
+                    ballots[cast++] = ballot;
+                else if (voters[k].result->verdict < GPUC_VERDICT_FAILED)
+                    gpuc_result_say(voters[k].result, GPUC_VERDICT_FAILED, "%spart of %s was lost",
+                                    check->place, check->name);
+            }
+            gpuc_judge_ballots(ballots, cast);
+        }
+    }
+    free(ballots);
 }
 
 /* ==== src/runner/worker.c ==== */
@@ -27970,6 +29712,12 @@ static void gpuc_send_event(gpuc_event event, const char *text)
         0, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job, GPUC_FRAME_EVENT, 0, 0};
     const size_t size = strlen(text);
     gpuc_send_frame(frame, text, GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
+}
+
+static void gpuc_send_share(gpuc_share_kind kind, const void *bytes, size_t size)
+{
+    const gpuc_frame frame = {0, kind, gpuc_this_worker.job, GPUC_FRAME_SHARE, 0, 0};
+    gpuc_send_frame(frame, (const char *)bytes, size);
 }
 
 static void gpuc_send_driver_name(void *listener, const char *driver)
@@ -28043,17 +29791,22 @@ static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_c
     return gpuc_use_device(command, payload + strlen(payload) + 1, why);
 }
 
-static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const char *save_folder)
+static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_options *options)
 {
     const gpuc_cases cases = gpuc_all_cases();
     const int64_t batch_start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
-        const gpuc_execution execution = {&cases.items[jobs[i].case_index], gpuc_this_worker.session,
-                                          jobs[i].seed, (uint32_t)jobs[i].conditions, save_folder};
+        const gpuc_execution execution = {&cases.items[jobs[i].case_index],
+                                          gpuc_this_worker.session,
+                                          jobs[i].seed,
+                                          (uint32_t)jobs[i].conditions,
+                                          options->save_failures,
+                                          gpuc_send_share,
+                                          NULL};
         gpuc_this_worker.job = jobs[i].job;
         gpuc_os_expose_faults();
         const int64_t start = gpuc_os_nanoseconds();
-        const gpuc_outcome outcome = gpuc_execute(&execution);
+        const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
         const int64_t end = gpuc_os_nanoseconds();
         if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
         gpuc_os_reclaim_output();
@@ -28097,8 +29850,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_set_listener(gpuc_send_event);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
-            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job),
-                           options->save_failures);
+            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options);
         } else {
             gpuc_text answer = GPUC_ZEROED;
             const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);
@@ -29843,9 +31595,7 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
     return made;
 }
 
-/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
- * that are nearest the expected one: at a power of two, the smaller gap. */
-static int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
+int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
 {
     const gpuc_format *format = gpuc_format_of(rule->got.type);
     if (!format->fraction_bits) return 0;

@@ -2,6 +2,7 @@
 #ifndef GPUC_API_EXECUTE_H
 #define GPUC_API_EXECUTE_H
 
+#include "src/api/agree.h"
 #include "src/api/registry.h"
 #include "src/device/session.h"
 
@@ -12,6 +13,7 @@ typedef enum {
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
     GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
@@ -19,9 +21,13 @@ typedef enum {
 GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
 
 typedef enum {
-    GPUC_FRESH_PROCESS = 1 << 0, /* no test has run in this process, and none will after it */
-    GPUC_DEVICE_ALONE = 1 << 1   /* no other test runs on this device meanwhile */
+    GPUC_FRESH_PROCESS = 1 << 0,  /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1,   /* no other test runs on this device meanwhile */
+    GPUC_RECORDING = 1 << 2,      /* it has failed, and runs again for --capture */
+    GPUC_RECORDING_AHEAD = 1 << 3 /* it crashed or hung, so each launch is captured before it is made */
 } gpuc_condition;
+
+typedef struct gpuc_recorder gpuc_recorder;
 
 typedef struct {
     const gpuc_case *test_case;
@@ -29,6 +35,8 @@ typedef struct {
     uint64_t seed;
     uint32_t conditions;     /* the gpuc_condition bits that hold */
     const char *save_folder; /* for buffers that fail, or NULL */
+    void (*share)(gpuc_share_kind kind, const void *bytes, size_t size);
+    const gpuc_recorder *recorder; /* or NULL */
 } gpuc_execution;
 
 /* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */

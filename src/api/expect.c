@@ -3,6 +3,7 @@
 #include "src/api/fill.h"
 #include "src/api/inspect.h"
 #include "src/api/offload.h"
+#include "src/api/recorder.h"
 #include "src/verify/number.h"
 #include "src/verify/screen.h"
 #include "src/verify/whole.h"
@@ -58,7 +59,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
     desc.flipped = test->flipped;
     desc.suspects = earlier ? earlier : &look->suspects;
-    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder);
+    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder ||
+                                        test->execution->recorder);
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
     gpuc_text why = GPUC_ZEROED;
@@ -152,6 +154,8 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
+        if (test->execution->recorder)
+            test->execution->recorder->mismatch(test, look, result.unwritten, report.data);
         const bool muted = test->muted;
         test->muted = muted && !(is_read && look->had_suspects);
         gpuc_fail(test, "%s", report.data);

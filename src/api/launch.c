@@ -3,6 +3,7 @@
 #include "src/api/inspect.h"
 #include "src/api/needs.h"
 #include "src/api/range.h"
+#include "src/api/recorder.h"
 #include "src/api/transfer.h"
 
 #include <inttypes.h>
@@ -209,7 +210,10 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
         use.index++;
     desc.arguments = passed;
     desc.argument_count = call->count;
+    const gpuc_recorder *recorder = use.index == call->count ? test->execution->recorder : NULL;
+    if (recorder) recorder->launching(test, call, &use.launch, &desc);
     if (use.index == call->count) gpuc_queue_launch(test, call, &use.launch, &desc);
+    if (recorder) recorder->launched(test);
     free(passed);
 }
 

@@ -61,7 +61,7 @@ typedef struct {
     gpuc_session *session; /* NULL in a host test */
     gpuc_device_queue *queue;
     uint64_t seed;
-    uint64_t random_fills;
+    uint64_t random_fills, agreements;
 
     gpuc_place place;  /* of the operation under way */
     const char *doing; /* "the launch", for a driver's failure in it */

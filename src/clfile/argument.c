@@ -11,7 +11,7 @@ size_t gpuc_clf_bytes(const gpuc_clf_argument *argument)
 
 static bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
-    static const char names[] = "char uchar short ushort int uint long ulong half float double";
+    static const char names[] = GPUC_CLF_TYPES;
     static const gpuc_type reals[] = {GPUC_TYPE_HALF, GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE};
     static const size_t widths[] = {1, 2, 3, 4, 8, 16};
     if (!reader->size) return gpuc_clf_expected(reader, "a type");
@@ -91,7 +91,6 @@ static bool gpuc_clf_parse_field(gpuc_clf_reader *reader, const char *field, con
     return gpuc_clf_require(reader, field) && gpuc_clf_choose(reader, field, choices, place);
 }
 
-/* Here and for samplers, the choices are in the order of their enum. */
 static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     gpuc_image_desc *image = &argument->image;
@@ -100,13 +99,8 @@ static bool gpuc_clf_parse_image(gpuc_clf_reader *reader, gpuc_clf_argument *arg
         !gpuc_clf_require(reader, "image_width") || !gpuc_clf_parse_extent(reader, argument, &image->width) ||
         !gpuc_clf_require(reader, "image_height") ||
         !gpuc_clf_parse_extent(reader, argument, &image->height) ||
-        !gpuc_clf_parse_field(reader, "image_channel_order",
-                              "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx", &order) ||
-        !gpuc_clf_parse_field(reader, "image_channel_data_type",
-                              "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 "
-                              "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "
-                              "unsigned_int16 unsigned_int32 half_float float",
-                              &type))
+        !gpuc_clf_parse_field(reader, "image_channel_order", GPUC_CLF_CHANNELS, &order) ||
+        !gpuc_clf_parse_field(reader, "image_channel_data_type", GPUC_CLF_CHANNEL_TYPES, &type))
         return false;
     image->channels = (gpuc_channels)(GPUC_CHANNELS_R + order);
     image->channel_type = (gpuc_channel_type)(GPUC_SNORM_INT8 + type);
@@ -117,8 +111,7 @@ static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *s
 {
     int addressing, filtering;
     if (!gpuc_clf_require(reader, "normalized_coords") || !gpuc_clf_boolean(reader, &sampler->normalized) ||
-        !gpuc_clf_parse_field(reader, "addressing_mode", "none clamp_to_edge clamp repeat mirrored_repeat",
-                              &addressing) ||
+        !gpuc_clf_parse_field(reader, "addressing_mode", GPUC_CLF_ADDRESSING, &addressing) ||
         !gpuc_clf_parse_field(reader, "filter_mode", "nearest linear", &filtering))
         return false;
     sampler->addressing = (gpuc_addressing)(GPUC_ADDRESS_NONE + addressing);

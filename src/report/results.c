@@ -74,7 +74,9 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
     gpuc_os_quote(line, run->program);
     gpuc_text_put(line, " --filter=");
     gpuc_os_quote(line, result->test->name);
-    if (result->device) gpuc_text_printf(line, " --device=%s", result->device->info.id);
+    if (result->device)
+        gpuc_text_printf(line, " --device=%s",
+                         result->replay_devices ? result->replay_devices : result->device->info.id);
     gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
                      gpuc_text_string(&run->replay_flags));
     if (result->test->operand) {

@@ -44,6 +44,7 @@ typedef struct {
 } gpuc_run_device;
 
 typedef struct gpuc_test_result gpuc_test_result;
+typedef struct gpuc_pending gpuc_pending;
 
 typedef struct {
     const char *name; /* "suite.name" */
@@ -73,6 +74,9 @@ struct gpuc_test_result {
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
     char *replay;                       /* NULL unless it came from a file */
+    char *replay_devices;               /* NULL if its own is enough */
+    char *capture;                      /* what a run for --capture last said */
+    gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
     uint32_t attempts;
     uint32_t repetition; /* from 0 */

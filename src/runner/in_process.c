@@ -1,6 +1,8 @@
 #include "src/runner/in_process.h"
+#include "src/capture/capture.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
+#include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 #include "src/runner/seat.h"
 
@@ -15,6 +17,7 @@ typedef struct {
 static struct {
     gpuc_run *run; /* NULL once it is over */
     gpuc_test_result *result;
+    gpuc_kept_outputs outputs; /* of that result */
     uint64_t process;
     gpuc_open_driver *drivers; /* by backend */
     gpuc_local_device *devices;
@@ -32,11 +35,17 @@ static void gpuc_hear_event_here(gpuc_event event, const char *text)
     }
 }
 
+static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size)
+{
+    gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, kind, bytes, size);
+}
+
 static void gpuc_catch_exit(void)
 {
     if (!gpuc_here.run || gpuc_os_process_id() != gpuc_here.process) return;
     if (gpuc_here.result)
         gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
+    gpuc_end_conclusions(gpuc_here.run);
     gpuc_run_end(gpuc_here.run);
     _Exit(GPUC_EXIT_FAILED);
 }
@@ -86,7 +95,8 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
     return NULL;
 }
 
-static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result)
+static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result,
+                              uint32_t conditions)
 {
     gpuc_local_device *local =
         result->device ? &gpuc_here.devices[result->device - run->devices.items] : NULL;
@@ -98,12 +108,16 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     }
     const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
-                                      local ? local->session : NULL, result->seed, fresh | GPUC_DEVICE_ALONE,
-                                      options->save_failures};
+                                      local ? local->session : NULL,
+                                      result->seed,
+                                      conditions | fresh | GPUC_DEVICE_ALONE,
+                                      options->save_failures,
+                                      gpuc_share_here,
+                                      NULL};
     result->attempts++;
     gpuc_os_expose_faults();
     const int64_t start = gpuc_os_nanoseconds();
-    const gpuc_outcome outcome = gpuc_execute(&execution);
+    const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
     result->nanoseconds = gpuc_os_nanoseconds() - start;
     if (gpuc_os_process_id() != gpuc_here.process) _Exit(EXIT_FAILURE); /* a test's child */
     if (outcome.unmet)
@@ -122,10 +136,12 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
         if (run->results.items[i].finished) continue;
-        gpuc_here.result = &run->results.items[i];
-        gpuc_run_one_here(options, run, gpuc_here.result);
-        gpuc_run_finish_result(run, gpuc_here.result);
-        gpuc_here.result = NULL;
+        uint32_t conditions = 0;
+        for (gpuc_here.result = &run->results.items[i]; gpuc_here.result;
+             gpuc_here.result = gpuc_next_to_record(&conditions)) {
+            gpuc_run_one_here(options, run, gpuc_here.result, conditions);
+            gpuc_conclude(run, gpuc_here.result, &gpuc_here.outputs);
+        }
         gpuc_run_progress(run);
     }
     for (size_t i = 0; i < run->devices.count; i++) {

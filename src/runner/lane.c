@@ -1,5 +1,6 @@
 #include "src/runner/lane.h"
 #include "src/api/execute.h"
+#include "src/runner/conclude.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +64,7 @@ static void gpuc_fail_jobs(gpuc_run *run, const gpuc_lane_job *jobs, size_t next
 {
     for (; next < end; next++) {
         gpuc_result_add(&run->results.items[jobs[next].job], GPUC_VERDICT_FAILED, reason);
-        gpuc_run_finish_result(run, &run->results.items[jobs[next].job]);
+        gpuc_conclude(run, &run->results.items[jobs[next].job], NULL);
     }
 }
 

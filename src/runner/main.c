@@ -4,6 +4,7 @@
 #include "src/os/system.h"
 #include "src/os/terminal.h"
 #include "src/report/streams.h"
+#include "src/runner/conclude.h"
 #include "src/runner/expectations.h"
 #include "src/runner/in_process.h"
 #include "src/runner/plan.h"
@@ -119,7 +120,8 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
         return GPUC_EXIT_REFUSED;
     if (hooks->choose_devices) hooks->choose_devices(run, why);
-    if (why->size || !gpuc_lay_out_results(options, run, why) || !gpuc_apply_expectations(options, run, why))
+    if (why->size || !gpuc_lay_out_results(options, run, why) ||
+        !gpuc_apply_expectations(options, run, why) || !gpuc_begin_conclusions(options, why))
         return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
     gpuc_run_begin(run);
@@ -132,6 +134,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     }
     run->interruption = gpuc_os_interruption();
     run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    gpuc_end_conclusions(run);
     gpuc_run_end(run);
     const int exit_code = gpuc_run_exit_code(run);
     return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)

@@ -10,7 +10,7 @@ typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
     const char *filter, *device; /* NULL for all */
-    const char *save_failures;
+    const char *save_failures, *capture;
     gpuc_shard shard;
     bool list, list_devices, help, version;
     uint32_t jobs;   /* 0: one for each processor or device */

@@ -1,4 +1,5 @@
 #include "src/runner/seat.h"
+#include "src/runner/conclude.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -97,7 +98,11 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
     if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
-    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING) return;
+    if (event == GPUC_EVENT_CAPTURE) {
+        free(result->capture);
+        result->capture = gpuc_copy_string(text);
+    }
+    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE) return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
     if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
@@ -137,7 +142,8 @@ static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
 /* Sets a failed attempt aside, if it is to have another. */
 static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
 {
-    if (result->attempts > seat->options->retries || gpuc_result_is_excused(result)) return false;
+    if (result->pending || result->attempts > seat->options->retries || gpuc_result_is_excused(result))
+        return false;
     if (!result->first_failure) {
         gpuc_text report = GPUC_ZEROED;
         gpuc_put_findings(&report, result);
@@ -175,8 +181,9 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
         gpuc_lane_defer(seat->lane, job);
     } else {
-        gpuc_run_finish_result(seat->run, result);
+        gpuc_conclude(seat->run, result, &seat->outputs);
     }
+    gpuc_drop_outputs(&seat->outputs);
     return failed;
 }
 
@@ -294,6 +301,10 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_seat_hear_gone(seat, (gpuc_departure)frame.value);
         } else if (frame.kind == GPUC_FRAME_EVENT) {
             gpuc_seat_hear_event(seat, &frame);
+        } else if (frame.kind == GPUC_FRAME_SHARE && state == GPUC_SEAT_RUNNING &&
+                   frame.job == gpuc_seat_job(seat).job) {
+            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job],
+                             (gpuc_share_kind)frame.value, seat->link->text.data, seat->link->text.size);
         } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
                    frame.job == gpuc_seat_job(seat).job) {
             gpuc_seat_hear_end(seat, &frame);

@@ -4,6 +4,7 @@
 
 #include "src/runner/lane.h"
 #include "src/runner/link.h"
+#include "src/runner/outputs.h"
 
 typedef enum {
     GPUC_SEAT_STARTING,
@@ -28,7 +29,8 @@ typedef struct {
     int64_t head_start; /* what its start cost before it came to this seat */
     bool is_helper;     /* the lane had a worker already */
     bool is_used, said_goodbye;
-    gpuc_text trouble; /* why its start or its health check failed */
+    gpuc_kept_outputs outputs; /* of the running job */
+    gpuc_text trouble;         /* why its start or its health check failed */
 } gpuc_seat;
 
 /* Takes over the link, whose worker may have the driver open already. */

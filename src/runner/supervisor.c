@@ -1,5 +1,6 @@
 #include "src/runner/supervisor.h"
 #include "src/os/signals.h"
+#include "src/runner/conclude.h"
 #include "src/runner/history.h"
 #include "src/runner/seat.h"
 
@@ -59,6 +60,25 @@ static void gpuc_fill_lanes(gpuc_supervisor *self)
         gpuc_stretch all = {0, self->lanes[i].jobs.count};
         self->lanes[i].waiting += all.end;
         gpuc_lane_release(&self->lanes[i], &all);
+    }
+}
+
+/* They go before the suites that are not begun, since later results wait for them. */
+static void gpuc_queue_recordings(gpuc_supervisor *self)
+{
+    gpuc_lane_job job;
+    for (const gpuc_test_result *result; (result = gpuc_next_to_record(&job.conditions)) != NULL;) {
+        gpuc_lane *lane = &self->lanes[result->device - self->run->devices.items];
+        gpuc_stretch stretch = {lane->jobs.count, lane->jobs.count + 1};
+        job.job = (uint32_t)(result - self->run->results.items);
+        if (self->options->isolate) {
+            job.conditions |= GPUC_FRESH_PROCESS;
+            gpuc_lane_defer(lane, job);
+            continue;
+        }
+        *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
+        gpuc_lane_release(lane, &stretch);
+        lane->waiting++;
     }
 }
 
@@ -233,6 +253,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
         gpuc_lane_recall(&self.lanes[i], run);
     gpuc_dismiss_spare_scouts(&self);
     while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
+        gpuc_queue_recordings(&self);
         gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;
@@ -240,8 +261,10 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
         gpuc_links_wait();
         gpuc_hear_seats(&self);
     }
-    for (size_t i = 0; i < self.seats.count; i++)
+    for (size_t i = 0; i < self.seats.count; i++) {
         gpuc_text_free(&self.seats.items[i].trouble);
+        gpuc_drop_outputs(&self.seats.items[i].outputs);
+    }
     for (size_t i = 0; i < self.lane_count; i++) {
         if (reorders && !gpuc_os_interruption()) gpuc_lane_remember(&self.lanes[i], run, self.jobs);
         gpuc_lane_free(&self.lanes[i]);

@@ -1,4 +1,5 @@
 #include "src/runner/worker.h"
+#include "src/capture/capture.h"
 #include "src/os/process.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
@@ -61,6 +62,12 @@ static void gpuc_send_event(gpuc_event event, const char *text)
         0, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job, GPUC_FRAME_EVENT, 0, 0};
     const size_t size = strlen(text);
     gpuc_send_frame(frame, text, GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
+}
+
+static void gpuc_send_share(gpuc_share_kind kind, const void *bytes, size_t size)
+{
+    const gpuc_frame frame = {0, kind, gpuc_this_worker.job, GPUC_FRAME_SHARE, 0, 0};
+    gpuc_send_frame(frame, (const char *)bytes, size);
 }
 
 static void gpuc_send_driver_name(void *listener, const char *driver)
@@ -134,17 +141,22 @@ static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_c
     return gpuc_use_device(command, payload + strlen(payload) + 1, why);
 }
 
-static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const char *save_folder)
+static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_options *options)
 {
     const gpuc_cases cases = gpuc_all_cases();
     const int64_t batch_start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
-        const gpuc_execution execution = {&cases.items[jobs[i].case_index], gpuc_this_worker.session,
-                                          jobs[i].seed, (uint32_t)jobs[i].conditions, save_folder};
+        const gpuc_execution execution = {&cases.items[jobs[i].case_index],
+                                          gpuc_this_worker.session,
+                                          jobs[i].seed,
+                                          (uint32_t)jobs[i].conditions,
+                                          options->save_failures,
+                                          gpuc_send_share,
+                                          NULL};
         gpuc_this_worker.job = jobs[i].job;
         gpuc_os_expose_faults();
         const int64_t start = gpuc_os_nanoseconds();
-        const gpuc_outcome outcome = gpuc_execute(&execution);
+        const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
         const int64_t end = gpuc_os_nanoseconds();
         if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
         gpuc_os_reclaim_output();
@@ -188,8 +200,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_set_listener(gpuc_send_event);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
-            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job),
-                           options->save_failures);
+            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options);
         } else {
             gpuc_text answer = GPUC_ZEROED;
             const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);

@@ -105,9 +105,7 @@ bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want, const 
     return made;
 }
 
-/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
- * that are nearest the expected one: at a power of two, the smaller gap. */
-static int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
+int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want)
 {
     const gpuc_format *format = gpuc_format_of(rule->got.type);
     if (!format->fraction_bits) return 0;

@@ -16,6 +16,9 @@ typedef struct {
 /* False, with the reason, if the types and the tolerance do not go together. */
 GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
                                   const gpuc_tolerance *tolerance, gpuc_text *why);
+/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
+ * that are nearest the expected one: at a power of two, the smaller gap. */
+GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
 /* For an element that it rejects: whether the complex number that it is a part of passes even so. */
 GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,

@@ -46,6 +46,9 @@ GPUC_API void gpuc_expect_mismatch_at(const char *file, int line, gpuc_buffer *b
                                       int64_t count, gpuc_tolerance tolerance);
 GPUC_API void gpuc_expect_buffer_at(const char *file, int line, gpuc_buffer *got, const char *got_text,
                                     gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance);
+/* `arguments` are the macro's, as text. */
+GPUC_API void gpuc_expect_agree_at(const char *file, int line, gpuc_buffer *buffer, const char *arguments,
+                                   gpuc_tolerance tolerance);
 
 /* Carries the values of an expression to a buffer or a comparison, a piece at a time. */
 typedef struct {
@@ -144,5 +147,9 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
 #define GPUC_EXPECT_BUFFER(got, ...)                                                      \
     gpuc_expect_buffer_at(GPUC_HERE, got, #got, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
                           GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+/* Compares it with the same buffer on the other devices, once the test has ended on them all. */
+#define GPUC_EXPECT_AGREE(...)                                                \
+    gpuc_expect_agree_at(GPUC_HERE, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                         GPUC_TOLERANCE_AFTER(__VA_ARGS__))
 
 #endif

@@ -1,0 +1,3 @@
+#pragma once
+#include "../near.h"
+int far(void) { return 100; }
