@@ -25,6 +25,8 @@
 
 #include "src/api/public/device.h"
 
+#include "src/api/public/accuracy.h"
+
 #include "src/api/public/files.h"
 
 #include "src/api/public/grids.h"

@@ -42,6 +42,7 @@ struct gpuc_session {
     char *id;
     bool trace;
     gpuc_offload offload;
+    uint64_t most_inputs;
     gpuc_device_info info;
     bool features_known;
     gpuc_cache_scope cache;

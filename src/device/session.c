@@ -113,6 +113,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
     session->id = gpuc_copy_string(desc->id);
     session->trace = desc->trace;
     session->offload = desc->offload;
+    session->most_inputs = desc->most_inputs;
     session->features_known = !desc->backend->describe_features;
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();

@@ -17,6 +17,7 @@ typedef struct {
     const char *id;  /* "opencl:2" */
     bool trace;      /* name each call into the backend on standard error */
     gpuc_offload offload;
+    uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */

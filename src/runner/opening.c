@@ -38,6 +38,7 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     gpuc_explain_status(status, &log, why);
     driver->trace = options->trace;
     driver->offload = options->offload;
+    driver->most_inputs = options->most_inputs;
     driver->is_open = status == GPUC_OK;
     return status;
 }
@@ -61,6 +62,6 @@ gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t devic
                                   gpuc_text *why)
 {
     const gpuc_session_desc desc = {driver->backend, driver->handle, device, id,
-                                    driver->trace,   driver->offload};
+                                    driver->trace,   driver->offload, driver->most_inputs};
     return gpuc_session_open(&desc, why);
 }

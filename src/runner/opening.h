@@ -11,6 +11,7 @@ typedef struct {
     uint32_t device_count;
     bool is_open, trace;
     gpuc_offload offload;
+    uint64_t most_inputs;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);

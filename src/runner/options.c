@@ -169,6 +169,8 @@ static const gpuc_flag gpuc_flags[] = {
      "compare and fill on the device: auto, always or never"},
     {"capture", "DIR", GPUC_INTO(text, capture), 0, "write each failing launch there, as a .cl test"},
     {"save-failures", "FOLDER", GPUC_INTO(text, save_failures), 0, "save each buffer that fails, as .npy"},
+    {"inputs", "N", GPUC_INTO(seed, most_inputs), GPUC_FLAG_REPLAYED,
+     "try about N inputs at most in each accuracy check"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},

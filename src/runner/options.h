@@ -21,6 +21,7 @@ typedef struct {
     gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_offload offload;
+    uint64_t most_inputs;
     gpuc_option_values plugins, libraries, operands;
     uint32_t retries;
     bool spread, fail_fast, allow_no_device, tap;
