@@ -37,6 +37,10 @@ build/examples/%: examples/%.c gpucheck.h
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) -I. $< -lm -o $@
 
+build/examples/accuracy/%: examples/accuracy/%.c $(wildcard examples/accuracy/*.h) gpucheck.h
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(WARNINGS) -I. $< -lm -o $@
+
 build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. cli/main.c $(LDFLAGS) $(LDLIBS) -o $@
@@ -77,8 +81,9 @@ setup:
 setup-all: setup
 	@sh scripts/setup-all.sh
 
-run: $(EXAMPLES) build/gpucheck
+run: $(EXAMPLES) build/examples/accuracy/math build/gpucheck
 	@set -e; for example in $(EXAMPLES); do echo "== $$example"; $$example; done
+	build/examples/accuracy/math --filter=float.sin:double.exp --inputs=100000
 	build/gpucheck $(wildcard examples/*.cl)
 
 test: gpucheck.h

@@ -31,28 +31,29 @@ static void check(gpuc_accuracy accuracy, const char *device_reference, uint32_t
 }
 
 /* Denormal halves are optional, and so are denormals in the half_ functions. */
-#define TEST_FUNCTION(name, for_half, for_float, for_double)                                                 \
-    GPUC_TEST(half, name)                                                                                    \
-    {                                                                                                        \
-        check(GPUC_ACCURACY(gpuc_half, #name "(x)", reference_##name, gpuc_ulp(for_half)), NULL,             \
-              GPUC_ALLOW_FLUSH);                                                                             \
-    }                                                                                                        \
-    GPUC_TEST(float, name)                                                                                   \
-    {                                                                                                        \
-        check(GPUC_ACCURACY(float, #name "(x)", reference_##name, gpuc_ulp(for_float)), #name "(x)", 0);     \
-    }                                                                                                        \
-    GPUC_TEST(double, name)                                                                                  \
-    {                                                                                                        \
-        check(GPUC_ACCURACY(double, #name "(x)", reference_##name##l, gpuc_ulp(for_double)), NULL, 0);       \
+#define TEST_FUNCTION(name, for_half, for_float, for_double)                                             \
+    GPUC_TEST(half, name)                                                                                \
+    {                                                                                                    \
+        check(GPUC_ACCURACY(gpuc_half, #name "(x)", reference_##name, gpuc_ulp(for_half)), NULL,         \
+              GPUC_ALLOW_FLUSH);                                                                         \
+    }                                                                                                    \
+    GPUC_TEST(float, name)                                                                               \
+    {                                                                                                    \
+        check(GPUC_ACCURACY(float, #name "(x)", reference_##name, gpuc_ulp(for_float)), #name "(x)", 0); \
+    }                                                                                                    \
+    GPUC_TEST(double, name)                                                                              \
+    {                                                                                                    \
+        check(GPUC_ACCURACY(double, #name "(x)", reference_##name##l, gpuc_ulp(for_double)), NULL, 0);   \
     }
 FUNCTIONS(TEST_FUNCTION)
 
-#define TEST_REDUCED(name, largest)                                                                          \
-    GPUC_TEST(float, half_##name)                                                                            \
-    {                                                                                                        \
-        gpuc_accuracy accuracy = GPUC_ACCURACY(float, "half_" #name "(x)", reference_##name, gpuc_ulp(8192)); \
-        accuracy.low = -(largest);                                                                           \
-        accuracy.high = (largest);                                                                           \
-        check(accuracy, #name "(x)", GPUC_ALLOW_FLUSH);                                                      \
+#define TEST_REDUCED(name, largest)                                                      \
+    GPUC_TEST(float, half_##name)                                                        \
+    {                                                                                    \
+        gpuc_accuracy accuracy =                                                         \
+            GPUC_ACCURACY(float, "half_" #name "(x)", reference_##name, gpuc_ulp(8192)); \
+        accuracy.low = -(largest);                                                       \
+        accuracy.high = (largest);                                                       \
+        check(accuracy, #name "(x)", GPUC_ALLOW_FLUSH);                                  \
     }
 REDUCED_FUNCTIONS(TEST_REDUCED)

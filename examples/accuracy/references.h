@@ -2,8 +2,11 @@
  * the type and F(name) as a function's name for it. */
 
 #define PI ((REAL)3.14159265358979323846264338327950288L)
-#define DEFINE(name, value) \
-    static REAL F(reference_##name)(REAL x) { return value; }
+#define DEFINE(name, value)                 \
+    static REAL F(reference_##name)(REAL x) \
+    {                                       \
+        return value;                       \
+    }
 #define FROM_LIBM(name) DEFINE(name, F(name)(x))
 
 /* clang-format off */

@@ -12,21 +12,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                      \
-    gpuc_reference name(value (*function)(__VA_ARGS__))                               \
-    {                                                                                 \
+#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
+    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
+    {                                                                                \
         const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
-        return reference;                                                             \
+        return reference;                                                            \
     }
 GPUC_DEFINE_REFERENCE(gpuc_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
 GPUC_DEFINE_REFERENCE(gpuc_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
 GPUC_DEFINE_REFERENCE(gpuc_long_unary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 1, long double)
-GPUC_DEFINE_REFERENCE(gpuc_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double, long double)
+GPUC_DEFINE_REFERENCE(gpuc_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
+                      long double)
 
 gpuc_accuracy gpuc_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
                                gpuc_tolerance tolerance)
 {
-    const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL, NULL, 0, 0, 0, 0};
+    const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
+                                    NULL,         0,          0,         0,         0};
     return accuracy;
 }
 
@@ -35,13 +37,14 @@ static const char *gpuc_flaw_in(const gpuc_accuracy *asked)
     const bool wide = asked->type == GPUC_TYPE_DOUBLE;
     if (asked->type != GPUC_TYPE_HALF && asked->type != GPUC_TYPE_FLOAT && !wide)
         return "the type must be gpuc_half, float or double";
-    if (!asked->expression || !asked->reference.function) return "it needs an expression and a host reference";
+    if (!asked->expression || !asked->reference.function)
+        return "it needs an expression and a host reference";
     if (wide && asked->reference.type != GPUC_TYPE_LONG_DOUBLE)
         return "a reference for doubles must work in long double";
     if (asked->tolerance.kind == GPUC_WITHIN_BITS || asked->tolerance.kind > GPUC_WITHIN_CLOSE)
         return "the tolerance must be gpuc_equal, gpuc_ulp, gpuc_abs, gpuc_rel or gpuc_close";
-    if (asked->device_reference &&
-        (asked->type != GPUC_TYPE_FLOAT || asked->reference.arguments != 1 || asked->reference.type != GPUC_TYPE_DOUBLE))
+    if (asked->device_reference && (asked->type != GPUC_TYPE_FLOAT || asked->reference.arguments != 1 ||
+                                    asked->reference.type != GPUC_TYPE_DOUBLE))
         return "a device reference is for a function of one float, whose host reference works in double";
     return NULL;
 }
@@ -88,13 +91,14 @@ static void gpuc_try_inputs(gpuc_sweep *sweep)
     const uint64_t runs = sweep->strided_runs + (sweep->drawn ? (sweep->drawn - 1) / GPUC_RUN_INPUTS + 1 : 0);
     sweep->room = (size_t)GPUC_MIN(runs, (uint64_t)GPUC_MOST_QUEUED_RUNS);
     for (size_t i = 0; i < 3; i++)
-        sweep->arrays[i] = GPUC_NEW(unsigned char, sweep->room * GPUC_RUN_INPUTS * sweep->rule.got.size);
+        sweep->arrays[i] = GPUC_NEW(unsigned char, sweep->room *GPUC_RUN_INPUTS * sweep->rule.got.size);
     gpuc_forget_findings(sweep);
     uint64_t run = 0;
     if (sweep->asked.device_reference && gpuc_sweep_on_device(sweep)) {
         run = sweep->strided_runs;
     } else if (sweep->asked.device_reference) {
-        gpuc_note_at(GPUC_SWEEP_AT(sweep), "the device's %s failed the host's checks of it, so the host judged every input",
+        gpuc_note_at(GPUC_SWEEP_AT(sweep),
+                     "the device's %s failed the host's checks of it, so the host judged every input",
                      sweep->asked.device_reference);
         gpuc_forget_findings(sweep);
     }
@@ -114,7 +118,8 @@ static void gpuc_put_real(gpuc_text *to, const char *before, const gpuc_sweep *s
 
 static void gpuc_put_worst(gpuc_text *to, const gpuc_sweep *sweep, const gpuc_trial *worst)
 {
-    static const char *const units[] = {" ulp", "", " ulp", " absolute", " relative", " times what is allowed"};
+    static const char *const units[] = {" ulp",      "",          " ulp",
+                                        " absolute", " relative", " times what is allowed"};
     gpuc_text_put(to, "worst");
     if (worst->error < DBL_MAX && (worst->kind == GPUC_TRIAL_RIGHT || worst->kind == GPUC_TRIAL_WRONG)) {
         gpuc_text_put(to, " error ");
@@ -145,15 +150,20 @@ static void gpuc_put_inputs(gpuc_text *to, const gpuc_sweep *sweep)
         gpuc_number_spell(to, GPUC_TYPE_DOUBLE, &sweep->asked.high);
     }
     if (sweep->cleared)
-        gpuc_text_printf(to, "; the device's reference cleared %" PRIu64 ", and agreed with the host's at %" PRIu64,
-                         sweep->cleared, sweep->strided_runs);
+        gpuc_text_printf(
+            to, "; the device's reference cleared %" PRIu64 ", and agreed with the host's at %" PRIu64,
+            sweep->cleared, sweep->strided_runs);
 }
 
 static void gpuc_report_sweep(gpuc_sweep *sweep)
 {
-    static const char *const kinds[] = {"", "allowed as flushed denormals", "allowed as overflow within the tolerance",
-                                        "allowed as zeros of the other sign", "zeros of the wrong sign",
-                                        "outside the tolerance", "never written"};
+    static const char *const kinds[] = {"",
+                                        "allowed as flushed denormals",
+                                        "allowed as overflow within the tolerance",
+                                        "allowed as zeros of the other sign",
+                                        "zeros of the wrong sign",
+                                        "outside the tolerance",
+                                        "never written"};
     gpuc_sweep_share all = sweep->shares[0];
     for (const gpuc_sweep_share *share = sweep->shares + 1; share < sweep->shares + sweep->threads; share++) {
         gpuc_keep_worse(&all.worst, &share->worst);
@@ -171,7 +181,8 @@ static void gpuc_report_sweep(gpuc_sweep *sweep)
     for (size_t kind = GPUC_TRIAL_KINDS - 1; kind > GPUC_TRIAL_RIGHT; kind--)
         if (all.counts[kind] || kind == (size_t)all.worst.kind)
             gpuc_text_printf(&text, "\n%s: %s%" PRIu64, kinds[kind],
-                             all.stopped_counting || !all.counts[kind] ? "at least " : "", GPUC_MAX(all.counts[kind], 1));
+                             all.stopped_counting || !all.counts[kind] ? "at least " : "",
+                             GPUC_MAX(all.counts[kind], 1));
     if (all.worst.kind == GPUC_TRIAL_RIGHT) {
         gpuc_note_at(GPUC_SWEEP_AT(sweep), "%s", text.data);
     } else {

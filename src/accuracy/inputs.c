@@ -32,9 +32,10 @@ bool gpuc_plan_inputs(gpuc_sweep *sweep, uint64_t most)
         sweep->first_key = sweep->low_key + sweep->seed % GPUC_MIN(sweep->stride, span + 1);
         sweep->strided = (sweep->high_key - sweep->first_key) / sweep->stride + 1;
         sweep->strided_runs = (sweep->strided + GPUC_RUN_INPUTS - 1) / GPUC_RUN_INPUTS;
-        sweep->drawn = sweep->stride > 1 || asked->device_reference
-                           ? GPUC_MIN(GPUC_MAX(sweep->strided / 4, (uint64_t)GPUC_RUN_INPUTS), GPUC_MOST_EDGES)
-                           : 0;
+        sweep->drawn =
+            sweep->stride > 1 || asked->device_reference
+                ? GPUC_MIN(GPUC_MAX(sweep->strided / 4, (uint64_t)GPUC_RUN_INPUTS), GPUC_MOST_EDGES)
+                : 0;
     }
     return true;
 }
@@ -68,9 +69,10 @@ uint64_t gpuc_sweep_input(const gpuc_sweep *sweep, uint64_t run, size_t index, i
         const uint64_t choice = gpuc_mix(sweep->seed + 2 * at + (uint64_t)argument);
         key = gpuc_key_of(sweep, gpuc_draw_input(sweep, choice));
         if (key < sweep->low_key || key > sweep->high_key)
-            key = choice >> 56 > 1 ? sweep->low_key + gpuc_mix(~choice) % (sweep->high_key - sweep->low_key + 1)
-                  : choice >> 56   ? sweep->low_key
-                                   : sweep->high_key;
+            key = choice >> 56 > 1
+                      ? sweep->low_key + gpuc_mix(~choice) % (sweep->high_key - sweep->low_key + 1)
+                  : choice >> 56 ? sweep->low_key
+                                 : sweep->high_key;
     }
     return key ^ (key & sweep->sign ? sweep->sign : 2 * sweep->sign - 1);
 }

@@ -55,8 +55,8 @@ static gpuc_trial_kind gpuc_kind_of_result(const gpuc_sweep *sweep, uint64_t got
     if (size || !(allow & GPUC_ALLOW_FLUSH)) return GPUC_TRIAL_WRONG;
     /* A zero may stand for any denormal that would have passed. */
     const uint64_t denormal = (ought.negative ? sweep->sign : 0) | (sweep->normal - 1);
-    const bool tiny = (gpuc_exact_to_real(&ought, sweep->asked.type, GPUC_ROUND_TO_ZERO) & ~sweep->sign) <
-                      sweep->normal;
+    const bool tiny =
+        (gpuc_exact_to_real(&ought, sweep->asked.type, GPUC_ROUND_TO_ZERO) & ~sweep->sign) < sweep->normal;
     return tiny || gpuc_rule_accepts(&sweep->rule, &denormal, want) ? GPUC_TRIAL_FLUSHED : GPUC_TRIAL_WRONG;
 }
 
@@ -154,8 +154,10 @@ void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slo
     unsigned char want[GPUC_RUN_INPUTS * 16];
     const uint64_t *counts = share->counts;
     share->stopped_counting |=
-        counts[GPUC_TRIAL_WRONG_ZERO] + counts[GPUC_TRIAL_WRONG] + counts[GPUC_TRIAL_UNWRITTEN] >= GPUC_MOST_COUNTED;
-    if (share->stopped_counting && (share->worst.error > 1e300 || share->worst.kind == GPUC_TRIAL_UNWRITTEN)) return;
+        counts[GPUC_TRIAL_WRONG_ZERO] + counts[GPUC_TRIAL_WRONG] + counts[GPUC_TRIAL_UNWRITTEN] >=
+        GPUC_MOST_COUNTED;
+    if (share->stopped_counting && (share->worst.error > 1e300 || share->worst.kind == GPUC_TRIAL_UNWRITTEN))
+        return;
     gpuc_call_reference(sweep, x, y, count, want);
     if (share->worst.error >= 0 && gpuc_is_below_bar(sweep, share, got, want, count)) return;
     const bool repeats = sweep->stride == 1 && sweep->queue[slot] >= sweep->strided_runs;

@@ -18,8 +18,8 @@ gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const 
         "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n%s%s\n"
         "typedef %s gpuc_real;\n"
         "gpuc_real gpuc_tested(gpuc_real x, gpuc_real y) { return %s; }\n%s",
-        half ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" : "", asked->source ? asked->source : "", type,
-        asked->expression, body);
+        half ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" : "", asked->source ? asked->source : "",
+        type, asked->expression, body);
     return gpuc_kernel_at(GPUC_SWEEP_AT(sweep), source, name, asked->options ? asked->options : "");
 }
 
@@ -31,7 +31,8 @@ bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_
     if (look.span && gpuc_start_look(test, &look, look.span->element)) {
         const size_t size = look.span->element.size;
         const void *from = NULL;
-        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0; done += ready) {
+        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
+             done += ready) {
             memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
             look.reader.next += (int64_t)ready;
         }
@@ -44,12 +45,12 @@ bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_
 static void gpuc_apply(gpuc_sweep *sweep, gpuc_buffer *const *buffers, size_t count)
 {
     if (!sweep->kernel)
-        sweep->kernel = gpuc_sweep_kernel(
-            sweep, "gpuc_apply",
-            "kernel void gpuc_apply(global const gpuc_real *x, global const gpuc_real *y, global gpuc_real *got) {\n"
-            "    const size_t i = get_global_id(0);\n"
-            "    got[i] = gpuc_tested(x[i], y[i]);\n"
-            "}\n");
+        sweep->kernel = gpuc_sweep_kernel(sweep, "gpuc_apply",
+                                          "kernel void gpuc_apply(global const gpuc_real *x, global const "
+                                          "gpuc_real *y, global gpuc_real *got) {\n"
+                                          "    const size_t i = get_global_id(0);\n"
+                                          "    got[i] = gpuc_tested(x[i], y[i]);\n"
+                                          "}\n");
     gpuc_arg arguments[3];
     for (size_t i = 0; i < 3; i++)
         arguments[i] = gpuc_arg_of(GPUC_ARG_BUFFER, sweep->rule.got, &buffers[i]);
@@ -92,7 +93,8 @@ void gpuc_empty_queue(gpuc_sweep *sweep)
             const bool unused = i == 1 && sweep->asked.reference.arguments == 1;
             if (!sweep->buffers[i])
                 sweep->buffers[i] = unused ? sweep->buffers[0]
-                                           : gpuc_buffer_at(GPUC_SWEEP_AT(sweep), sweep->rule.got, (int64_t)room, GPUC_GUARDED);
+                                           : gpuc_buffer_at(GPUC_SWEEP_AT(sweep), sweep->rule.got,
+                                                            (int64_t)room, GPUC_GUARDED);
             if (!unused)
                 gpuc_fill_array_at(GPUC_SWEEP_AT(sweep), sweep->buffers[i], "inputs", sweep->rule.got,
                                    sweep->arrays[i], (int64_t)room);
@@ -116,15 +118,17 @@ void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial)
     const bool as_bits = trial->kind == GPUC_TRIAL_WRONG_ZERO;
     const uint64_t other_zero = trial->got ^ sweep->sign;
     const gpuc_element real = sweep->rule.got;
-    const gpuc_element bits =
-        gpuc_element_of(real.size == 2 ? GPUC_TYPE_U16 : real.size == 4 ? GPUC_TYPE_U32 : GPUC_TYPE_U64, real.size);
+    const gpuc_element bits = gpuc_element_of(real.size == 2   ? GPUC_TYPE_U16
+                                              : real.size == 4 ? GPUC_TYPE_U32
+                                                               : GPUC_TYPE_U64,
+                                              real.size);
     gpuc_buffer *buffers[3];
     for (size_t i = 0; i < 2; i++)
         buffers[i] = gpuc_buffer_from_at(GPUC_SWEEP_AT(sweep), real, real, &trial->x[i], 1);
     buffers[2] = gpuc_buffer_at(GPUC_SWEEP_AT(sweep), as_bits ? bits : real, 1, GPUC_GUARDED);
     gpuc_apply(sweep, buffers, 1);
-    gpuc_expect_array_at(GPUC_SWEEP_AT(sweep), buffers[2], "that input alone", as_bits ? bits : sweep->rule.want,
-                         as_bits ? (const void *)&other_zero : trial->want,
+    gpuc_expect_array_at(GPUC_SWEEP_AT(sweep), buffers[2], "that input alone",
+                         as_bits ? bits : sweep->rule.want, as_bits ? (const void *)&other_zero : trial->want,
                          as_bits ? "the reference's bits" : "the reference", 1,
                          as_bits ? gpuc_equal() : sweep->asked.tolerance);
 }

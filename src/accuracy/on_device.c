@@ -39,22 +39,26 @@ static const char gpuc_sweep_source[] =
     "    const double allowed = as_double(power) * 0x1p-23 * ulps + size * rel + abs;\n"
     "    return as_ulong(fabs((fabs(wide - want) + size * 0x1p-43 + 0x1p-169) / allowed));\n"
     "}\n"
-    "kernel void gpuc_sweep(global gpuc_record *records, ulong first, ulong stride, ulong count, ulong nonce,\n"
+    "kernel void gpuc_sweep(global gpuc_record *records, ulong first, ulong stride, ulong count, ulong "
+    "nonce,\n"
     "                       double ulps, double rel, double abs, double one) {\n"
-    "    const ulong run = get_global_id(0), start = run * 1024, choice = (nonce + run) * 0x9e3779b97f4a7c15UL;\n"
+    "    const ulong run = get_global_id(0), start = run * 1024, choice = (nonce + run) * "
+    "0x9e3779b97f4a7c15UL;\n"
     "    if (start >= count) return;\n"
     "    const uint length = min(count - start, 1024UL), spot = (uint)(choice >> 24) % length;\n"
     "    gpuc_record record = {0, 0, nonce, 0, 0, 0, 0, 0, 0};\n"
     "    for (uint step = 0; step <= length; step++) {\n"
     "        const uint index = step - (step > spot), key = first + (start + index) * stride;\n"
     "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
-    "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ (uint)(step == spot) << (choice >> 59);\n"
+    "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ (uint)(step == spot) << (choice >> "
+    "59);\n"
     "        const double want = gpuc_reference(gpuc_widen(x) * one);\n"
     "        const ulong score = gpuc_score(got, want, ulps, rel, abs);\n"
     "        record.seen += key | 1UL << 48;\n"
     "        if (score >> 52 >= 1023) record.flagged++, record.last_flagged = step;\n"
     "        if (step == spot) record.reference = as_ulong(want), record.planted = got;\n"
-    "        else if (score >= record.score) record.score = score, record.worst = got, record.worst_index = index;\n"
+    "        else if (score >= record.score) record.score = score, record.worst = got, record.worst_index = "
+    "index;\n"
     "    }\n"
     "    records[run] = record;\n"
     "}\n";
@@ -85,17 +89,19 @@ static bool gpuc_record_holds(gpuc_device_sweep *self, size_t thread, size_t at)
     const uint64_t run = self->first_run + at, length = gpuc_run_length(sweep, run);
     const uint64_t spot = (uint32_t)((self->nonce + at) * UINT64_C(0x9e3779b97f4a7c15) >> 24) % length;
     const uint64_t first = sweep->first_key + run * GPUC_RUN_INPUTS * sweep->stride;
-    const uint64_t seen = (length + 1) * (first + (UINT64_C(1) << 48)) +
-                          (length * (length - 1) / 2 + spot) * sweep->stride;
+    const uint64_t seen =
+        (length + 1) * (first + (UINT64_C(1) << 48)) + (length * (length - 1) / 2 + spot) * sweep->stride;
     if (record->seen != self->nonce + seen || record->worst_index >= length) return false;
 
     const gpuc_trial planted = gpuc_trial_at(sweep, run, (size_t)spot, record->planted);
-    const bool other_zero = gpuc_load_bits(planted.want, 8) == (record->reference ^ UINT64_C(1) << 63) && !(record->reference << 1);
+    const bool other_zero = gpuc_load_bits(planted.want, 8) == (record->reference ^ UINT64_C(1) << 63) &&
+                            !(record->reference << 1);
     if (other_zero || !gpuc_rule_accepts(&self->same_reference, &record->reference, planted.want) ||
         (planted.kind >= GPUC_TRIAL_WRONG_ZERO && planted.kind != GPUC_TRIAL_UNWRITTEN && !record->flagged))
         return false;
     record->open = record->flagged > (record->last_flagged == spot);
-    if (!record->open && record->score <= self->best_scores[thread] && sweep->shares[thread].worst.error >= 0) return true;
+    if (!record->open && record->score <= self->best_scores[thread] && sweep->shares[thread].worst.error >= 0)
+        return true;
 
     const gpuc_trial worst = gpuc_trial_at(sweep, run, record->worst_index, record->worst);
     gpuc_keep_worse(&sweep->shares[thread].worst, &worst);
@@ -119,10 +125,12 @@ static void gpuc_launch_sweep(const gpuc_device_sweep *self, gpuc_kernel *kernel
     const gpuc_rule *rule = &sweep->rule;
     const uint64_t done = self->first_run * GPUC_RUN_INPUTS;
     const uint64_t words[] = {sweep->first_key + done * sweep->stride, sweep->stride,
-                              GPUC_MIN(sweep->strided - done, (uint64_t)self->runs * GPUC_RUN_INPUTS), self->nonce};
-    const double terms[] = {rule->kind == GPUC_WITHIN_EQUAL ? 0.5 : gpuc_exact_to_double(&rule->ulp, GPUC_ROUND_TO_ZERO),
-                            gpuc_exact_to_double(&rule->rel, GPUC_ROUND_TO_ZERO),
-                            gpuc_exact_to_double(&rule->abs, GPUC_ROUND_TO_ZERO), 1};
+                              GPUC_MIN(sweep->strided - done, (uint64_t)self->runs * GPUC_RUN_INPUTS),
+                              self->nonce};
+    const double terms[] = {
+        rule->kind == GPUC_WITHIN_EQUAL ? 0.5 : gpuc_exact_to_double(&rule->ulp, GPUC_ROUND_TO_ZERO),
+        gpuc_exact_to_double(&rule->rel, GPUC_ROUND_TO_ZERO),
+        gpuc_exact_to_double(&rule->abs, GPUC_ROUND_TO_ZERO), 1};
     gpuc_arg arguments[9];
     arguments[0] = gpuc_arg_of(GPUC_ARG_BUFFER, rule->got, &records);
     for (size_t i = 0; i < 4; i++) {
@@ -161,10 +169,11 @@ bool gpuc_sweep_on_device(gpuc_sweep *sweep)
     self.sweep = sweep;
     self.records = GPUC_NEW(gpuc_run_record, (size_t)room);
     bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, &text);
-    gpuc_text_printf(&text, "double gpuc_reference(double x) { return %s; }\n%s", sweep->asked.device_reference,
-                     gpuc_sweep_source);
+    gpuc_text_printf(&text, "double gpuc_reference(double x) { return %s; }\n%s",
+                     sweep->asked.device_reference, gpuc_sweep_source);
     gpuc_kernel *kernel = gpuc_sweep_kernel(sweep, "gpuc_sweep", text.data);
-    gpuc_buffer *records = gpuc_buffer_at(GPUC_SWEEP_AT(sweep), GPUC_ELEMENT(gpuc_run_record), room, GPUC_GUARDED);
+    gpuc_buffer *records =
+        gpuc_buffer_at(GPUC_SWEEP_AT(sweep), GPUC_ELEMENT(gpuc_run_record), room, GPUC_GUARDED);
     for (; proved && self.first_run < sweep->strided_runs; self.first_run += GPUC_RUNS_AT_ONCE)
         proved = gpuc_sweep_some_runs(&self, kernel, records);
     free(self.records);

@@ -44,11 +44,20 @@ GPUC_API void gpuc_expect_accurate_at(const char *file, int line, gpuc_accuracy 
 extern "C++" {
 /* The tested type picks one of a function's overloads. */
 template <class Tested> struct gpuc_references {
-    static gpuc_reference of(double (*f)(double)) { return gpuc_unary_reference(f); }
-    static gpuc_reference of(double (*f)(double, double)) { return gpuc_binary_reference(f); }
+    static gpuc_reference of(double (*f)(double))
+    {
+        return gpuc_unary_reference(f);
+    }
+    static gpuc_reference of(double (*f)(double, double))
+    {
+        return gpuc_binary_reference(f);
+    }
 };
 template <> struct gpuc_references<double> {
-    static gpuc_reference of(long double (*f)(long double)) { return gpuc_long_unary_reference(f); }
+    static gpuc_reference of(long double (*f)(long double))
+    {
+        return gpuc_long_unary_reference(f);
+    }
     static gpuc_reference of(long double (*f)(long double, long double))
     {
         return gpuc_long_binary_reference(f);
