@@ -1,5 +1,6 @@
 /*!
 # Clover 22.3.6 with LLVM 15. Building a call of a built-in that takes a pointer aborts the process.
+[config]
 [test]
 name: increment
 kernel_name: count

@@ -1,5 +1,6 @@
 /*!
 # Clover 22.3.6. A local argument is put on top of the kernel's own local array.
+[config]
 [test]
 name: overlap
 kernel_name: both

@@ -1,5 +1,6 @@
 /*!
 # Intel CPU runtime 2026.2. step(edge, x) is 0 if x < edge and otherwise 1, so it is 1 for NaN.
+[config]
 [test]
 name: nan
 kernel_name: steps

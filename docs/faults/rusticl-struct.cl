@@ -1,5 +1,6 @@
 /*!
 # rusticl 22.3.6. The struct has 16 bytes, and clSetKernelArg refuses that size.
+[config]
 [test]
 name: padded
 kernel_name: add
