@@ -6,7 +6,10 @@ require_device_extensions: cl_khr_fp16
 name: swap
 kernel_name: swap
 arg_in: 0 buffer half2[1] 1 2
-arg_out: 1 buffer half2[1] 2 1
+arg_in: 1 buffer ushort2[1] 1 0
+arg_out: 2 buffer half2[1] 2 1
 !*/
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-kernel void swap(global const half2 *in, global half2 *out) { *out = shuffle(*in, (ushort2)(1, 0)); }
+kernel void swap(global const half2 *in, global const ushort2 *mask, global half2 *out) {
+    *out = shuffle(*in, *mask);
+}
