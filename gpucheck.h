@@ -1380,6 +1380,90 @@ GPUC_API bool gpuc_check_call_at(const char *file, int line, bool required, int6
 #endif
 
 
+/* ==== src/api/public/accuracy.h ==== */
+/* The accuracy of a function, over every input or a seeded part of them. */
+#ifndef GPUC_API_PUBLIC_ACCURACY_H
+#define GPUC_API_PUBLIC_ACCURACY_H
+
+typedef enum {
+    GPUC_ALLOW_FLUSH = 1 << 0,    /* denormals may count as zero; a device without them always has this */
+    GPUC_ALLOW_OVERFLOW = 1 << 1, /* an infinity may stand for the first power of two that is out of range */
+    GPUC_ALLOW_ANY_ZERO = 1 << 2  /* a zero may have the other sign */
+} gpuc_allowance;
+
+/* A host function of one or two doubles, or long doubles. */
+typedef struct {
+    gpuc_function function;
+    int arguments;
+    gpuc_type type;
+} gpuc_reference;
+
+typedef struct {
+    gpuc_type type;
+    const char *expression; /* OpenCL C, in x, or in x and y */
+    gpuc_reference reference;
+    gpuc_tolerance tolerance;
+
+    /* The rest is optional. */
+    const char *device_reference; /* the reference again, as OpenCL C in the double x */
+    const char *source;           /* what the expressions call */
+    const char *options;          /* for the build */
+    double low, high;             /* the inputs, inclusive; if both are 0, all of them */
+    uint64_t inputs;              /* try about so many */
+    uint32_t allow;               /* of gpuc_allowance */
+} gpuc_accuracy;
+
+GPUC_API gpuc_reference gpuc_unary_reference(double (*function)(double));
+GPUC_API gpuc_reference gpuc_binary_reference(double (*function)(double, double));
+GPUC_API gpuc_reference gpuc_long_unary_reference(long double (*function)(long double));
+GPUC_API gpuc_reference gpuc_long_binary_reference(long double (*function)(long double, long double));
+GPUC_API gpuc_accuracy gpuc_accuracy_of(gpuc_element element, const char *expression,
+                                        gpuc_reference reference, gpuc_tolerance tolerance);
+GPUC_API void gpuc_expect_accurate_at(const char *file, int line, gpuc_accuracy accuracy);
+
+#ifdef __cplusplus
+extern "C++" {
+/* The tested type picks one of a function's overloads. */
+template <class Tested> struct gpuc_references {
+    static gpuc_reference of(double (*f)(double))
+    {
+        return gpuc_unary_reference(f);
+    }
+    static gpuc_reference of(double (*f)(double, double))
+    {
+        return gpuc_binary_reference(f);
+    }
+};
+template <> struct gpuc_references<double> {
+    static gpuc_reference of(long double (*f)(long double))
+    {
+        return gpuc_long_unary_reference(f);
+    }
+    static gpuc_reference of(long double (*f)(long double, long double))
+    {
+        return gpuc_long_binary_reference(f);
+    }
+};
+}
+#define GPUC_REFERENCE(type, function) gpuc_references<type>::of(function)
+#else
+/* clang-format off */
+#define GPUC_REFERENCE(type, function) _Generic((function),                     \
+    double (*)(double): gpuc_unary_reference,                                   \
+    double (*)(double, double): gpuc_binary_reference,                          \
+    long double (*)(long double): gpuc_long_unary_reference,                    \
+    long double (*)(long double, long double): gpuc_long_binary_reference)(function)
+/* clang-format on */
+#endif
+
+/* GPUC_ACCURACY(float, "sin(x)", sin, gpuc_ulp(4)) */
+#define GPUC_ACCURACY(type, expression, reference, tolerance) \
+    gpuc_accuracy_of(GPUC_ELEMENT(type), expression, GPUC_REFERENCE(type, reference), tolerance)
+#define GPUC_EXPECT_ACCURATE(...) gpuc_expect_accurate_at(GPUC_HERE, __VA_ARGS__)
+
+#endif
+
+
 /* ==== src/api/public/files.h ==== */
 /* Declarative tests: kernel files that state their own inputs and results. */
 #ifndef GPUC_API_PUBLIC_FILES_H
@@ -1513,7 +1597,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "522928756 1443876"
+#define GPUC_CODE_SUM "3954611025 1489433"
 
 /* ==== backends/builtin.c ==== */
 
@@ -10177,7 +10261,26 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return status;
 }
 
-/* ==== src/api/agree.c ==== */
+/* ==== src/accuracy/check.c ==== */
+/* GPUC_EXPECT_ACCURATE: what was asked, and the report. */
+
+/* ==== src/accuracy/sweep.h ==== */
+/* One accuracy check under way. Its inputs come in runs: first the strided ones, then the drawn ones. */
+#ifndef GPUC_ACCURACY_SWEEP_H
+#define GPUC_ACCURACY_SWEEP_H
+
+
+/* ==== src/api/running.h ==== */
+/* The test that is running: its state, what it owns, and how operations report to it. */
+#ifndef GPUC_API_RUNNING_H
+#define GPUC_API_RUNNING_H
+
+
+/* ==== src/api/execute.h ==== */
+/* Runs one case in this process: fixtures, body, clean-up and the last look at the device. */
+#ifndef GPUC_API_EXECUTE_H
+#define GPUC_API_EXECUTE_H
+
 
 /* ==== src/api/agree.h ==== */
 /* GPUC_EXPECT_AGREE: what one device tells whoever compares the devices. */
@@ -10200,36 +10303,6 @@ typedef struct {
 } gpuc_output;
 
 #endif
-
-/* ==== src/api/recorder.h ==== */
-/* What watches a test that is being run again for --capture. Each call is made with the lock held. */
-#ifndef GPUC_API_RECORDER_H
-#define GPUC_API_RECORDER_H
-
-
-/* ==== src/api/arguments.h ==== */
-/* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
-#ifndef GPUC_API_ARGUMENTS_H
-#define GPUC_API_ARGUMENTS_H
-
-
-/* ==== src/api/storage.h ==== */
-/* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
-#ifndef GPUC_API_STORAGE_H
-#define GPUC_API_STORAGE_H
-
-
-/* ==== src/api/running.h ==== */
-/* The test that is running: its state, what it owns, and how operations report to it. */
-#ifndef GPUC_API_RUNNING_H
-#define GPUC_API_RUNNING_H
-
-
-/* ==== src/api/execute.h ==== */
-/* Runs one case in this process: fixtures, body, clean-up and the last look at the device. */
-#ifndef GPUC_API_EXECUTE_H
-#define GPUC_API_EXECUTE_H
-
 
 /* ==== src/api/registry.h ==== */
 /* The program's list of tests, as the runner sees it. */
@@ -10275,6 +10348,7 @@ typedef struct {
     const char *id;  /* "opencl:2" */
     bool trace;      /* name each call into the backend on standard error */
     gpuc_offload offload;
+    uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */
@@ -10374,6 +10448,7 @@ struct gpuc_session {
     char *id;
     bool trace;
     gpuc_offload offload;
+    uint64_t most_inputs;
     gpuc_device_info info;
     bool features_known;
     gpuc_cache_scope cache;
@@ -10610,6 +10685,823 @@ GPUC_INTERNAL void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *laun
 
 #endif
 
+/* ==== src/os/threads.h ==== */
+/* Work on several processors at once. */
+#ifndef GPUC_OS_THREADS_H
+#define GPUC_OS_THREADS_H
+
+enum { GPUC_MOST_THREADS = 64 };
+
+/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
+ * can be had, and waits for them all. */
+GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+
+#endif
+
+/* ==== src/verify/rule.h ==== */
+/* Whether one element matches its expected value. Poison is not its concern. */
+#ifndef GPUC_VERIFY_RULE_H
+#define GPUC_VERIFY_RULE_H
+
+
+/* ==== src/verify/exact.h ==== */
+/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
+#ifndef GPUC_VERIFY_EXACT_H
+#define GPUC_VERIFY_EXACT_H
+
+typedef struct {
+    const char *name;
+    size_t size;
+    int fraction_bits; /* 0 unless it is a real */
+    int max_exponent;
+    bool is_signed;
+} gpuc_format;
+
+GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+/* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
+#define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
+/* The bits of +infinity, for a real of at most 64 bits. */
+GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
+/* The first bytes, at most eight, of an element at any address. */
+GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
+
+typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
+
+/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
+ * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
+typedef struct {
+    uint64_t high, low;
+    int exponent;
+    bool negative;
+    gpuc_exact_kind kind;
+} gpuc_exact;
+
+/* magnitude * 2^scale */
+GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
+GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
+
+typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
+
+/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
+GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
+GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
+/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
+GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
+                                         uint64_t *bits);
+
+/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
+typedef struct {
+    int count;
+    struct {
+        int64_t digits;
+        int scale;
+    } terms[28];
+} gpuc_exact_sum;
+
+GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
+/* Adds |a * b|. */
+GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
+/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
+/* The total of a - b. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
+/* The square root of the magnitude, rounded down to 32 bits. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
+
+#endif
+
+typedef struct {
+    gpuc_element got, want;
+    gpuc_tolerance_kind kind;
+    gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
+    bool ulp_away_from_zero;
+    bool in_pairs; /* for gpuc_complex. The margins are halved, so that two parts within them surely pass */
+} gpuc_rule;
+
+/* False, with the reason, if the types and the tolerance do not go together. */
+GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
+                                  const gpuc_tolerance *tolerance, gpuc_text *why);
+/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
+ * that are nearest the expected one: at a power of two, the smaller gap. */
+GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
+GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
+/* For an element that it rejects: whether the complex number that it is a part of passes even so. */
+GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
+                                          size_t index);
+
+/* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
+ * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
+ * if no tolerance of this kind would do. */
+GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
+
+#endif
+
+enum {
+    GPUC_RUN_INPUTS = 1024,
+    GPUC_MOST_QUEUED_RUNS = 4096,
+    GPUC_MOST_COUNTED = 1 << 16 /* wrong results in one share; past that it only looks for a worse one */
+};
+
+/* A name for each is in check.c. */
+typedef enum {
+    GPUC_TRIAL_RIGHT,
+    GPUC_TRIAL_FLUSHED,
+    GPUC_TRIAL_OVERFLOWED,
+    GPUC_TRIAL_OTHER_ZERO,
+    GPUC_TRIAL_WRONG_ZERO, /* this and those after it fail */
+    GPUC_TRIAL_WRONG,
+    GPUC_TRIAL_UNWRITTEN,
+    GPUC_TRIAL_KINDS
+} gpuc_trial_kind;
+
+typedef struct {
+    uint64_t x[2], got; /* bits */
+    unsigned char want[16];
+    gpuc_trial_kind kind;
+    double error; /* negative before there is a trial */
+} gpuc_trial;
+
+/* What one thread has found. */
+typedef struct {
+    uint64_t counts[GPUC_TRIAL_KINDS];
+    gpuc_trial worst;
+    bool stopped_counting;
+    bool disproved; /* the device's reference */
+} gpuc_sweep_share;
+
+typedef struct {
+    gpuc_accuracy asked;
+    gpuc_place place;
+    gpuc_rule rule;
+    uint64_t sign, normal, infinity; /* the type's bits for -0, its least normal number and infinity */
+    uint64_t seed;
+
+    /* A key is a number's place in the order of all numbers, with the NaNs at both ends. */
+    uint64_t low_key, high_key, first_key, stride;
+    uint64_t strided, strided_runs, drawn;
+
+    gpuc_kernel *kernel;
+    gpuc_buffer *buffers[3]; /* x, y and the results */
+    unsigned char *arrays[3];
+    size_t room, queued; /* in runs */
+    uint64_t queue[GPUC_MOST_QUEUED_RUNS];
+
+    uint64_t cleared; /* inputs that only the device judged */
+    size_t threads;
+    gpuc_sweep_share shares[GPUC_MOST_THREADS];
+} gpuc_sweep;
+
+#define GPUC_SWEEP_AT(sweep) (sweep)->place.file, (sweep)->place.line
+
+/* inputs.c */
+
+/* False if the range is empty. */
+GPUC_INTERNAL bool gpuc_plan_inputs(gpuc_sweep *sweep, uint64_t most);
+GPUC_INTERNAL size_t gpuc_run_length(const gpuc_sweep *sweep, uint64_t run);
+GPUC_INTERNAL uint64_t gpuc_sweep_input(const gpuc_sweep *sweep, uint64_t run, size_t index, int argument);
+
+/* judge.c */
+
+/* Fills in the reference's value for `x`, and then the verdict on `got`. */
+GPUC_INTERNAL void gpuc_judge_trial(const gpuc_sweep *sweep, gpuc_trial *trial);
+GPUC_INTERNAL void gpuc_keep_worse(gpuc_trial *worst, const gpuc_trial *trial);
+/* Judges one of the queue's runs, whose results are in the arrays. */
+GPUC_INTERNAL void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slot);
+
+/* launches.c */
+
+GPUC_INTERNAL gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const char *body);
+/* GPUC_READ, into the caller's memory and with no search for poison. False if the test has stopped. */
+GPUC_INTERNAL bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count);
+/* The host judges a run once the queue is full, or is emptied. */
+GPUC_INTERNAL void gpuc_queue_run(gpuc_sweep *sweep, uint64_t run);
+GPUC_INTERNAL void gpuc_empty_queue(gpuc_sweep *sweep);
+/* Launches one trial by itself, as an ordinary comparison that --capture can keep. */
+GPUC_INTERNAL void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial);
+
+/* on_device.c */
+
+/* Queues the strided runs that the device does not clear. False if it failed its proofs. */
+GPUC_INTERNAL bool gpuc_sweep_on_device(gpuc_sweep *sweep);
+
+#endif
+
+/* ==== src/api/needs.h ==== */
+/* Skipping for want of a capability, which some operations do by themselves. */
+#ifndef GPUC_API_NEEDS_H
+#define GPUC_API_NEEDS_H
+
+/* Returns whether the test may go on. */
+GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
+
+#endif
+
+/* ==== src/os/float_mode.h ==== */
+/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
+#ifndef GPUC_OS_FLOAT_MODE_H
+#define GPUC_OS_FLOAT_MODE_H
+
+typedef struct {
+    uint64_t vector_control;
+    uint16_t x87_control;
+} gpuc_float_mode;
+
+/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
+GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
+GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
+
+#endif
+
+/* ==== src/os/process.h ==== */
+/* Running this program again as a child, and both ends of the conversation with it. */
+#ifndef GPUC_OS_PROCESS_H
+#define GPUC_OS_PROCESS_H
+
+typedef struct gpuc_child gpuc_child;
+
+/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
+ * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
+GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
+/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
+GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
+/* Returns early when one of them has something to say, or on an interruption. */
+GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
+
+typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
+
+/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
+GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
+/* With all that it started. */
+GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
+
+/* In the child. */
+
+GPUC_INTERNAL bool gpuc_os_has_parent(void);
+/* Waits for exactly that many bytes. */
+GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
+/* Up to this many bytes arrive in one piece, whatever other threads print. */
+#define GPUC_OS_WHOLE_MESSAGE 4096
+GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
+/* Flushes standard output and error, and points them at the parent again. */
+GPUC_INTERNAL void gpuc_os_reclaim_output(void);
+
+/* In any process. */
+
+GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
+/* How many this process may use. */
+GPUC_INTERNAL uint32_t gpuc_os_processors(void);
+GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+/* At exit, and at quick_exit where the C library has it. */
+GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
+
+#endif
+
+/* ==== src/verify/number.h ==== */
+/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
+ * the floating-point mode. */
+#ifndef GPUC_VERIFY_NUMBER_H
+#define GPUC_VERIFY_NUMBER_H
+
+/* "float", "uint8_t", "bytes". */
+GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
+/* 0 for bytes. */
+GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
+GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
+#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
+
+/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
+ * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
+ * cannot hold. Neither type is bytes, and the arrays do not overlap. */
+GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                  size_t count);
+
+enum { GPUC_MOST_CONVERTED = 2048 };
+
+/* The same with vector lanes alone, for a count that suits them. False if they cannot do it. */
+GPUC_INTERNAL bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                         size_t count);
+
+typedef enum {
+    GPUC_ORDER_LESS = 1,
+    GPUC_ORDER_EQUAL = 2,
+    GPUC_ORDER_GREATER = 4,
+    GPUC_ORDER_NONE = 8
+} gpuc_order;
+
+/* By exact value, whatever the two types. A NaN has no order. */
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+/* With the fewest digits that tell it from its neighbours. */
+GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
+
+#endif
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
+    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
+    {                                                                                \
+        const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
+        return reference;                                                            \
+    }
+GPUC_DEFINE_REFERENCE(gpuc_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
+GPUC_DEFINE_REFERENCE(gpuc_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
+GPUC_DEFINE_REFERENCE(gpuc_long_unary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 1, long double)
+GPUC_DEFINE_REFERENCE(gpuc_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
+                      long double)
+
+gpuc_accuracy gpuc_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
+                               gpuc_tolerance tolerance)
+{
+    const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
+                                    NULL,         0,          0,         0,         0};
+    return accuracy;
+}
+
+static const char *gpuc_flaw_in(const gpuc_accuracy *asked)
+{
+    const bool wide = asked->type == GPUC_TYPE_DOUBLE;
+    if (asked->type != GPUC_TYPE_HALF && asked->type != GPUC_TYPE_FLOAT && !wide)
+        return "the type must be gpuc_half, float or double";
+    if (!asked->expression || !asked->reference.function)
+        return "it needs an expression and a host reference";
+    if (wide && asked->reference.type != GPUC_TYPE_LONG_DOUBLE)
+        return "a reference for doubles must work in long double";
+    if (asked->tolerance.kind == GPUC_WITHIN_BITS || asked->tolerance.kind > GPUC_WITHIN_CLOSE)
+        return "the tolerance must be gpuc_equal, gpuc_ulp, gpuc_abs, gpuc_rel or gpuc_close";
+    if (asked->device_reference && (asked->type != GPUC_TYPE_FLOAT || asked->reference.arguments != 1 ||
+                                    asked->reference.type != GPUC_TYPE_DOUBLE))
+        return "a device reference is for a function of one float, whose host reference works in double";
+    return NULL;
+}
+
+static bool gpuc_begin_sweep(gpuc_running *test, gpuc_sweep *sweep)
+{
+    gpuc_accuracy *asked = &sweep->asked;
+    const char *flaw = gpuc_flaw_in(asked);
+    if (flaw) return gpuc_stop(test, "accuracy cannot be checked: %s", flaw);
+    const gpuc_format *format = gpuc_format_of(asked->type);
+    gpuc_text why = GPUC_ZEROED;
+    if (!gpuc_rule_make(&sweep->rule, gpuc_element_of(asked->type, format->size),
+                        gpuc_element_of(asked->reference.type, gpuc_type_size(asked->reference.type)),
+                        &asked->tolerance, &why))
+        gpuc_stop(test, "%s", why.data);
+    gpuc_text_free(&why);
+    if (test->stopped || (format->size != 4 && !gpuc_need(test, format->size == 2 ? GPUC_FP16 : GPUC_FP64)))
+        return false;
+    if (format->size == 8 && LDBL_MANT_DIG == DBL_MANT_DIG)
+        return gpuc_skip(test, "the host's long double is no wider than a double");
+
+    const uint32_t has = gpuc_device_features(test->session)->capabilities;
+    if (format->size == 4 && !(has & GPUC_DENORMALS)) asked->allow |= GPUC_ALLOW_FLUSH;
+    if (!(has & GPUC_FP64)) asked->device_reference = NULL;
+    sweep->sign = UINT64_C(1) << (8 * format->size - 1);
+    sweep->normal = UINT64_C(1) << format->fraction_bits;
+    sweep->infinity = gpuc_infinity_bits(format);
+    sweep->seed = gpuc_mix(test->seed + test->random_fills++);
+    sweep->threads = GPUC_MIN(gpuc_os_processors(), (uint32_t)GPUC_MOST_THREADS);
+    return gpuc_plan_inputs(sweep, test->session->most_inputs) ||
+           gpuc_stop(test, "accuracy cannot be checked: no %s lies between low and high", format->name);
+}
+
+static void gpuc_forget_findings(gpuc_sweep *sweep)
+{
+    memset(sweep->shares, 0, sizeof sweep->shares);
+    for (size_t i = 0; i < sweep->threads; i++)
+        sweep->shares[i].worst.error = -1;
+    sweep->cleared = sweep->queued = 0;
+}
+
+static void gpuc_try_inputs(gpuc_sweep *sweep)
+{
+    const uint64_t runs = sweep->strided_runs + (sweep->drawn ? (sweep->drawn - 1) / GPUC_RUN_INPUTS + 1 : 0);
+    sweep->room = (size_t)GPUC_MIN(runs, (uint64_t)GPUC_MOST_QUEUED_RUNS);
+    for (size_t i = 0; i < 3; i++)
+        sweep->arrays[i] = GPUC_NEW(unsigned char, sweep->room *GPUC_RUN_INPUTS * sweep->rule.got.size);
+    gpuc_forget_findings(sweep);
+    uint64_t run = 0;
+    if (sweep->asked.device_reference && gpuc_sweep_on_device(sweep)) {
+        run = sweep->strided_runs;
+    } else if (sweep->asked.device_reference) {
+        gpuc_note_at(GPUC_SWEEP_AT(sweep),
+                     "the device's %s failed the host's checks of it, so the host judged every input",
+                     sweep->asked.device_reference);
+        gpuc_forget_findings(sweep);
+    }
+    for (; run < runs && !gpuc_stopped(); run++)
+        gpuc_queue_run(sweep, run);
+    gpuc_empty_queue(sweep);
+    for (size_t i = 0; i < 3; i++)
+        free(sweep->arrays[i]);
+}
+
+static void gpuc_put_real(gpuc_text *to, const char *before, const gpuc_sweep *sweep, uint64_t bits)
+{
+    gpuc_text_put(to, before);
+    gpuc_number_spell(to, sweep->asked.type, &bits);
+    gpuc_text_printf(to, " (0x%0*" PRIx64 ")", 2 * (int)sweep->rule.got.size, bits);
+}
+
+static void gpuc_put_worst(gpuc_text *to, const gpuc_sweep *sweep, const gpuc_trial *worst)
+{
+    static const char *const units[] = {" ulp",      "",          " ulp",
+                                        " absolute", " relative", " times what is allowed"};
+    gpuc_text_put(to, "worst");
+    if (worst->error < DBL_MAX && (worst->kind == GPUC_TRIAL_RIGHT || worst->kind == GPUC_TRIAL_WRONG)) {
+        gpuc_text_put(to, " error ");
+        gpuc_text_real(to, (long double)worst->error, 6);
+        gpuc_text_put(to, units[sweep->rule.kind]);
+    }
+    gpuc_put_real(to, " at x = ", sweep, worst->x[0]);
+    if (sweep->asked.reference.arguments == 2) gpuc_put_real(to, ", y = ", sweep, worst->x[1]);
+    gpuc_put_real(to, ": got ", sweep, worst->got);
+    gpuc_text_put(to, ", want ");
+    gpuc_number_spell(to, sweep->rule.want.type, worst->want);
+}
+
+static void gpuc_put_inputs(gpuc_text *to, const gpuc_sweep *sweep)
+{
+    const char *type = gpuc_type_name(sweep->asked.type);
+    if (!sweep->strided)
+        gpuc_text_printf(to, "\ntried %" PRIu64 " samples of %s", sweep->drawn, type);
+    else if (sweep->stride == 1)
+        gpuc_text_printf(to, "\ntried all %" PRIu64 " values of %s", sweep->strided, type);
+    else
+        gpuc_text_printf(to, "\ntried %" PRIu64 " edge values, and %" PRIu64 " values of %s, 1 in %" PRIu64,
+                         sweep->drawn, sweep->strided, type, sweep->stride);
+    if (sweep->high_key - sweep->low_key != 2 * sweep->sign - 1) {
+        gpuc_text_put(to, ", from ");
+        gpuc_number_spell(to, GPUC_TYPE_DOUBLE, &sweep->asked.low);
+        gpuc_text_put(to, " to ");
+        gpuc_number_spell(to, GPUC_TYPE_DOUBLE, &sweep->asked.high);
+    }
+    if (sweep->cleared)
+        gpuc_text_printf(
+            to, "; the device's reference cleared %" PRIu64 ", and agreed with the host's at %" PRIu64,
+            sweep->cleared, sweep->strided_runs);
+}
+
+static void gpuc_report_sweep(gpuc_sweep *sweep)
+{
+    static const char *const kinds[] = {"",
+                                        "allowed as flushed denormals",
+                                        "allowed as overflow within the tolerance",
+                                        "allowed as zeros of the other sign",
+                                        "zeros of the wrong sign",
+                                        "outside the tolerance",
+                                        "never written"};
+    gpuc_sweep_share all = sweep->shares[0];
+    for (const gpuc_sweep_share *share = sweep->shares + 1; share < sweep->shares + sweep->threads; share++) {
+        gpuc_keep_worse(&all.worst, &share->worst);
+        all.stopped_counting |= share->stopped_counting;
+        for (size_t kind = 0; kind < GPUC_TRIAL_KINDS; kind++)
+            all.counts[kind] += share->counts[kind];
+    }
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_text_printf(&text, "%s: ", sweep->asked.expression);
+    if (all.worst.error > 0 || all.worst.kind != GPUC_TRIAL_RIGHT)
+        gpuc_put_worst(&text, sweep, &all.worst);
+    else
+        gpuc_text_put(&text, "no error");
+    gpuc_put_inputs(&text, sweep);
+    for (size_t kind = GPUC_TRIAL_KINDS - 1; kind > GPUC_TRIAL_RIGHT; kind--)
+        if (all.counts[kind] || kind == (size_t)all.worst.kind)
+            gpuc_text_printf(&text, "\n%s: %s%" PRIu64, kinds[kind],
+                             all.stopped_counting || !all.counts[kind] ? "at least " : "",
+                             GPUC_MAX(all.counts[kind], 1));
+    if (all.worst.kind == GPUC_TRIAL_RIGHT) {
+        gpuc_note_at(GPUC_SWEEP_AT(sweep), "%s", text.data);
+    } else {
+        gpuc_fail_at(GPUC_SWEEP_AT(sweep), "%s", text.data);
+        gpuc_repeat_trial(sweep, &all.worst);
+    }
+    gpuc_text_free(&text);
+}
+
+void gpuc_expect_accurate_at(const char *file, int line, gpuc_accuracy accuracy)
+{
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    gpuc_sweep *sweep = GPUC_NEW(gpuc_sweep, 1);
+    gpuc_running *test = gpuc_enter_device(file, line, "checking accuracy");
+    sweep->asked = accuracy;
+    if (test) sweep->place = test->place;
+    const bool begun = test && gpuc_begin_sweep(test, sweep);
+    gpuc_leave();
+    if (begun) gpuc_try_inputs(sweep);
+    if (begun && !gpuc_stopped()) gpuc_report_sweep(sweep);
+    free(sweep);
+    gpuc_os_restore_float_mode(mode);
+}
+
+/* ==== src/accuracy/inputs.c ==== */
+
+/* ==== src/verify/draws.h ==== */
+/* Seeded input that is not uniform. As there, an element depends only on the stream and its index. */
+#ifndef GPUC_VERIFY_DRAWS_H
+#define GPUC_VERIFY_DRAWS_H
+
+/* Each takes a number that is the element's own, and may be any. */
+GPUC_INTERNAL double gpuc_draw_normal(uint64_t key, double mean, double deviation);
+/* The bits of a number that kernels are apt to get wrong. Never poison. */
+GPUC_INTERNAL uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type);
+
+#endif
+
+enum { GPUC_USUAL_SAMPLES = 1 << 20, GPUC_MOST_EDGES = 1 << 16 };
+
+static uint64_t gpuc_key_of(const gpuc_sweep *sweep, uint64_t bits)
+{
+    return bits ^ (bits & sweep->sign ? 2 * sweep->sign - 1 : sweep->sign);
+}
+
+bool gpuc_plan_inputs(gpuc_sweep *sweep, uint64_t most)
+{
+    const gpuc_accuracy *asked = &sweep->asked;
+    const gpuc_exact low = gpuc_exact_from(GPUC_TYPE_DOUBLE, &asked->low),
+                     high = gpuc_exact_from(GPUC_TYPE_DOUBLE, &asked->high);
+    if (low.kind == GPUC_EXACT_NAN || high.kind == GPUC_EXACT_NAN) return false;
+    sweep->high_key = 2 * sweep->sign - 1;
+    if (low.high || high.high) {
+        sweep->low_key = gpuc_key_of(sweep, gpuc_exact_to_real(&low, asked->type, GPUC_ROUND_UP));
+        sweep->high_key = gpuc_key_of(sweep, gpuc_exact_to_real(&high, asked->type, GPUC_ROUND_DOWN));
+    }
+    if (sweep->low_key > sweep->high_key) return false;
+
+    const bool sampled = asked->type == GPUC_TYPE_DOUBLE || asked->reference.arguments == 2;
+    uint64_t wanted = asked->inputs ? asked->inputs : sampled ? (uint64_t)GPUC_USUAL_SAMPLES : UINT64_MAX;
+    if (most) wanted = GPUC_MIN(wanted, most);
+    sweep->drawn = wanted;
+    if (!sampled) {
+        const uint64_t span = sweep->high_key - sweep->low_key;
+        sweep->stride = (span / wanted + 1) | 1; /* an even one would never change the last bit */
+        sweep->first_key = sweep->low_key + sweep->seed % GPUC_MIN(sweep->stride, span + 1);
+        sweep->strided = (sweep->high_key - sweep->first_key) / sweep->stride + 1;
+        sweep->strided_runs = (sweep->strided + GPUC_RUN_INPUTS - 1) / GPUC_RUN_INPUTS;
+        const uint64_t edges = GPUC_MAX(sweep->strided / 4, (uint64_t)GPUC_RUN_INPUTS);
+        sweep->drawn =
+            sweep->stride > 1 || asked->device_reference ? GPUC_MIN(edges, (uint64_t)GPUC_MOST_EDGES) : 0;
+    }
+    return true;
+}
+
+size_t gpuc_run_length(const gpuc_sweep *sweep, uint64_t run)
+{
+    const uint64_t left = run < sweep->strided_runs
+                              ? sweep->strided - run * GPUC_RUN_INPUTS
+                              : sweep->drawn - (run - sweep->strided_runs) * GPUC_RUN_INPUTS;
+    return (size_t)GPUC_MIN(left, (uint64_t)GPUC_RUN_INPUTS);
+}
+
+/* Edge values; quarters up to 32, where functions have their poles, zeros and ties; and, where no stride
+ * covers them, numbers of an everyday size. */
+static uint64_t gpuc_draw_input(const gpuc_sweep *sweep, uint64_t choice)
+{
+    const uint64_t any = gpuc_mix(choice);
+    gpuc_exact value = gpuc_exact_scaled(any & 1, any >> 57, -2);
+    if (choice % 8 > 3 && !sweep->strided)
+        value = gpuc_exact_scaled(any & 1, any, (int)(choice >> 60) - 69);
+    else if (choice % 8)
+        return gpuc_draw_edge(any, sweep->asked.type);
+    return gpuc_exact_to_real(&value, sweep->asked.type, GPUC_ROUND_NEAREST);
+}
+
+uint64_t gpuc_sweep_input(const gpuc_sweep *sweep, uint64_t run, size_t index, int argument)
+{
+    const uint64_t at = run * GPUC_RUN_INPUTS + index;
+    uint64_t key = sweep->first_key + at * sweep->stride;
+    if (run >= sweep->strided_runs) {
+        const uint64_t choice = gpuc_mix(sweep->seed + 2 * at + (uint64_t)argument);
+        key = gpuc_key_of(sweep, gpuc_draw_input(sweep, choice));
+        if (key < sweep->low_key || key > sweep->high_key)
+            key = choice >> 56 > 1
+                      ? sweep->low_key + gpuc_mix(~choice) % (sweep->high_key - sweep->low_key + 1)
+                  : choice >> 56 ? sweep->low_key
+                                 : sweep->high_key;
+    }
+    return key ^ (key & sweep->sign ? sweep->sign : 2 * sweep->sign - 1);
+}
+
+/* ==== src/accuracy/judge.c ==== */
+/* The host's verdict on results: the comparator's rule, and then what the check allows. */
+
+/* ==== src/verify/poison.h ==== */
+/* What a new buffer holds, so that an element that nothing wrote can be told from a result. */
+#ifndef GPUC_VERIFY_POISON_H
+#define GPUC_VERIFY_POISON_H
+
+/* Poison is these four bytes, repeated from the buffer's start, so a device can fill it in. For the real
+ * types each element is a signalling NaN. A test's second run uses the flipped one. */
+GPUC_INTERNAL uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped);
+/* `to` is at the start of an element. */
+GPUC_INTERNAL void gpuc_poison_fill(gpuc_type type, bool flipped, void *to, size_t bytes);
+
+/* An element holds poison, or a NaN that arithmetic made of it, if its bits under `mask` are `bits`. For a
+ * struct they stand for each eight of its bytes. */
+typedef struct {
+    uint64_t bits, mask;
+    uint64_t untouched; /* as it was filled in */
+} gpuc_poison;
+
+GPUC_INTERNAL gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const void *ys, size_t count,
+                                unsigned char *to)
+{
+    const gpuc_reference *reference = &sweep->asked.reference;
+    const gpuc_function f = reference->function;
+    const bool binary = reference->arguments == 2;
+    double x[GPUC_RUN_INPUTS], y[GPUC_RUN_INPUTS];
+    gpuc_convert(GPUC_TYPE_DOUBLE, x, sweep->asked.type, xs, count);
+    if (binary) gpuc_convert(GPUC_TYPE_DOUBLE, y, sweep->asked.type, ys, count);
+    if (reference->type == GPUC_TYPE_DOUBLE) {
+        for (size_t i = 0; i < count; i++)
+            x[i] = binary ? ((double (*)(double, double))f)(x[i], y[i]) : ((double (*)(double))f)(x[i]);
+        memcpy(to, x, count * sizeof *x);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const long double want = binary ? ((long double (*)(long double, long double))f)(x[i], y[i])
+                                        : ((long double (*)(long double))f)(x[i]);
+        memcpy(to + i * sizeof want, &want, sizeof want);
+    }
+}
+
+/* With both halved, the power of two that an infinity stands for is a number of the type. */
+static bool gpuc_may_overflow(const gpuc_sweep *sweep, uint64_t got, const void *want)
+{
+    const uint64_t power = got - sweep->normal;
+    gpuc_rule rule = sweep->rule;
+    double wide = 0;
+    long double half = 0;
+    memcpy(rule.want.type == GPUC_TYPE_DOUBLE ? (void *)&wide : (void *)&half, want, rule.want.size);
+    half = (half + wide) / 2;
+    rule.want = GPUC_ELEMENT(long double);
+    rule.abs.exponent--;
+    return gpuc_rule_accepts(&rule, &power, &half);
+}
+
+static gpuc_trial_kind gpuc_kind_of_result(const gpuc_sweep *sweep, uint64_t got, const void *want)
+{
+    const uint32_t allow = sweep->asked.allow;
+    const uint64_t size = got & ~sweep->sign;
+    const gpuc_exact ought = gpuc_exact_from(sweep->rule.want.type, want);
+    if (!size && !ought.high && ought.negative != (got != 0))
+        return allow & GPUC_ALLOW_ANY_ZERO ? GPUC_TRIAL_OTHER_ZERO : GPUC_TRIAL_WRONG_ZERO;
+    if (gpuc_rule_accepts(&sweep->rule, &got, want)) return GPUC_TRIAL_RIGHT;
+    if (size == sweep->infinity && (allow & GPUC_ALLOW_OVERFLOW) && gpuc_may_overflow(sweep, got, want))
+        return GPUC_TRIAL_OVERFLOWED;
+    if (size || !(allow & GPUC_ALLOW_FLUSH)) return GPUC_TRIAL_WRONG;
+    /* A zero may stand for any denormal that would have passed. */
+    const uint64_t denormal = (ought.negative ? sweep->sign : 0) | (sweep->normal - 1);
+    const bool tiny =
+        (gpuc_exact_to_real(&ought, sweep->asked.type, GPUC_ROUND_TO_ZERO) & ~sweep->sign) < sweep->normal;
+    return tiny || gpuc_rule_accepts(&sweep->rule, &denormal, want) ? GPUC_TRIAL_FLUSHED : GPUC_TRIAL_WRONG;
+}
+
+/* Each denormal argument may count as itself, as +0 or as -0. */
+static bool gpuc_may_flush_arguments(const gpuc_sweep *sweep, const gpuc_trial *trial)
+{
+    for (unsigned ways = 1; ways < (sweep->asked.reference.arguments == 2 ? 9u : 3u); ways++) {
+        uint64_t x[2];
+        unsigned char want[16];
+        for (unsigned i = 0, way = ways % 3; i < 2; i++, way = ways / 3) {
+            const uint64_t size = trial->x[i] & ~sweep->sign;
+            x[i] = way && size && size < sweep->normal ? (way - 1) * sweep->sign : trial->x[i];
+        }
+        gpuc_call_reference(sweep, x, x + 1, 1, want);
+        if (gpuc_kind_of_result(sweep, trial->got, want) < GPUC_TRIAL_WRONG_ZERO) return true;
+    }
+    return false;
+}
+
+void gpuc_judge_trial(const gpuc_sweep *sweep, gpuc_trial *trial)
+{
+    gpuc_call_reference(sweep, trial->x, trial->x + 1, 1, trial->want);
+    trial->kind = gpuc_kind_of_result(sweep, trial->got, trial->want);
+    const gpuc_poison poison = gpuc_poison_of(sweep->rule.got, false);
+    if (trial->got == poison.untouched && (trial->x[0] & poison.mask) != poison.bits)
+        trial->kind = GPUC_TRIAL_UNWRITTEN;
+    else if (trial->kind >= GPUC_TRIAL_WRONG_ZERO && (sweep->asked.allow & GPUC_ALLOW_FLUSH) &&
+             gpuc_may_flush_arguments(sweep, trial))
+        trial->kind = GPUC_TRIAL_FLUSHED;
+    const bool measured = trial->kind == GPUC_TRIAL_WRONG ||
+                          (trial->kind == GPUC_TRIAL_RIGHT && (trial->got & ~sweep->sign) < sweep->infinity);
+    trial->error = measured ? gpuc_rule_error(&sweep->rule, &trial->got, trial->want) : 0;
+}
+
+void gpuc_keep_worse(gpuc_trial *worst, const gpuc_trial *trial)
+{
+    if (trial->kind != GPUC_TRIAL_RIGHT && trial->kind < GPUC_TRIAL_WRONG_ZERO) return;
+    if (trial->kind > worst->kind || (trial->kind == worst->kind && trial->error > worst->error))
+        *worst = *trial;
+}
+
+/* A tolerance that only a new worst error exceeds, or one that is still to be counted as wrong. */
+static gpuc_tolerance gpuc_bar_of(const gpuc_sweep *sweep, const gpuc_sweep_share *share)
+{
+    const gpuc_tolerance *allowed = &sweep->asked.tolerance;
+    const double limits[] = {0.5 - 0x1p-30, 0, allowed->ulp, allowed->abs, allowed->rel, 1};
+    const double worst = GPUC_MIN(GPUC_MAX(share->worst.error, 0), 1e300) * (1 + 0x1p-20);
+    double bar = limits[allowed->kind];
+    if (share->worst.kind == GPUC_TRIAL_RIGHT) bar = GPUC_MIN(bar, worst);
+    if (share->worst.kind == GPUC_TRIAL_WRONG && share->stopped_counting) bar = worst;
+    switch (allowed->kind) {
+    case GPUC_WITHIN_ABS: return gpuc_abs(bar);
+    case GPUC_WITHIN_REL: return gpuc_rel(bar);
+    case GPUC_WITHIN_CLOSE: return gpuc_close(bar * allowed->rel, bar * allowed->abs);
+    default: return gpuc_ulp(bar);
+    }
+}
+
+/* The comparator is a hundred times as quick as a trial for each, but takes +0 for -0. */
+static bool gpuc_is_below_bar(const gpuc_sweep *sweep, const gpuc_sweep_share *share,
+                              const unsigned char *got, const unsigned char *want, size_t count)
+{
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = sweep->rule.got;
+    desc.want = sweep->rule.want;
+    desc.tolerance = gpuc_bar_of(sweep, share);
+    desc.count = (int64_t)count;
+    desc.got_was_poisoned = true;
+    desc.suspects = &suspects;
+    desc.got_name = desc.want_name = "";
+    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
+    if (comparison) gpuc_comparison_feed(comparison, got, want, count);
+    const bool below = comparison && !gpuc_comparison_end(comparison, &unused).mismatches && !suspects.count;
+    gpuc_text_free(&unused);
+    free(suspects.items);
+    if (!below || share->stopped_counting) return below;
+
+    unsigned char rounded[GPUC_RUN_INPUTS * sizeof(double)];
+    const size_t size = desc.got.size;
+    gpuc_convert(desc.got.type, rounded, desc.want.type, want, count);
+    if (memcmp(rounded, got, count * size) == 0) return true;
+    for (size_t top = size - 1; top < count * size; top += size)
+        if ((rounded[top] ^ got[top]) == 0x80 && !(got[top] & 0x7f)) return false;
+    return true;
+}
+
+void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slot)
+{
+    const size_t size = sweep->rule.got.size, start = slot * GPUC_RUN_INPUTS * size,
+                 count = gpuc_run_length(sweep, sweep->queue[slot]);
+    const unsigned char *x = sweep->arrays[0] + start, *y = sweep->arrays[1] + start,
+                        *got = sweep->arrays[2] + start;
+    unsigned char want[GPUC_RUN_INPUTS * 16];
+    const uint64_t *counts = share->counts;
+    share->stopped_counting |=
+        counts[GPUC_TRIAL_WRONG_ZERO] + counts[GPUC_TRIAL_WRONG] + counts[GPUC_TRIAL_UNWRITTEN] >=
+        GPUC_MOST_COUNTED;
+    if (share->stopped_counting && (share->worst.error > 1e300 || share->worst.kind == GPUC_TRIAL_UNWRITTEN))
+        return;
+    gpuc_call_reference(sweep, x, y, count, want);
+    if (share->worst.error >= 0 && gpuc_is_below_bar(sweep, share, got, want, count)) return;
+    const bool repeats = sweep->stride == 1 && sweep->queue[slot] >= sweep->strided_runs;
+    for (size_t at = 0; at < count * size; at += size) {
+        gpuc_trial trial = GPUC_ZEROED;
+        trial.x[0] = gpuc_load_bits(x + at, size);
+        trial.x[1] = gpuc_load_bits(y + at, size);
+        trial.got = gpuc_load_bits(got + at, size);
+        gpuc_judge_trial(sweep, &trial);
+        share->counts[trial.kind] += !repeats;
+        gpuc_keep_worse(&share->worst, &trial);
+    }
+}
+
+/* ==== src/accuracy/launches.c ==== */
+/* Runs the expression on inputs that the host makes, and has the host's threads judge every result. */
+
+/* ==== src/api/expect.h ==== */
+/* Looking at a buffer's elements: to compare them, or to read them. */
+#ifndef GPUC_API_EXPECT_H
+#define GPUC_API_EXPECT_H
+
+
+/* ==== src/api/transfer.h ==== */
+/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
+ * Callers see them packed; the padding between rows is put in and taken out here. */
+#ifndef GPUC_API_TRANSFER_H
+#define GPUC_API_TRANSFER_H
+
+
+/* ==== src/api/storage.h ==== */
+/* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
+#ifndef GPUC_API_STORAGE_H
+#define GPUC_API_STORAGE_H
+
+
 /* ==== src/device/block.h ==== */
 /* Device memory. Small blocks are reused, since allocating can cost more than a whole test. */
 #ifndef GPUC_DEVICE_BLOCK_H
@@ -10842,37 +11734,6 @@ GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
 #endif
 
 typedef struct {
-    const gpuc_built_kernel *kernel;
-    const char *text; /* or NULL */
-    const gpuc_arg *arguments;
-    size_t count;
-} gpuc_call;
-
-/* False, with the test stopped, if they do not. */
-GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
-/* Stops the test with a message that names this argument and its parameter. Returns false. */
-GPUC_INTERNAL bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index,
-                                        const char *format, ...) GPUC_PRINTF(4, 5);
-
-/* NULL unless the argument is one of the test's buffers. */
-GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
-GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index);
-
-#endif
-
-/* ==== src/api/expect.h ==== */
-/* Looking at a buffer's elements: to compare them, or to read them. */
-#ifndef GPUC_API_EXPECT_H
-#define GPUC_API_EXPECT_H
-
-
-/* ==== src/api/transfer.h ==== */
-/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
- * Callers see them packed; the padding between rows is put in and taken out here. */
-#ifndef GPUC_API_TRANSFER_H
-#define GPUC_API_TRANSFER_H
-
-typedef struct {
     gpuc_storage *storage;
     int64_t next, end;
     gpuc_parcel *parcel; /* holds the window, whose first element is at `data` */
@@ -10933,6 +11794,339 @@ GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const v
 GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
 /* Call it however the look ended. */
 GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
+
+#endif
+
+#include <string.h>
+
+gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const char *body)
+{
+    const gpuc_accuracy *asked = &sweep->asked;
+    const bool half = asked->type == GPUC_TYPE_HALF;
+    const char *type = half ? "half" : gpuc_type_name(asked->type);
+    const gpuc_source *source = gpuc_source_printf_at(
+        GPUC_SWEEP_AT(sweep), "accuracy", GPUC_OPENCL_C,
+        "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n%s%s\n"
+        "typedef %s gpuc_real;\n"
+        "gpuc_real gpuc_tested(gpuc_real x, gpuc_real y) { return %s; }\n%s",
+        half ? "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" : "", asked->source ? asked->source : "",
+        type, asked->expression, body);
+    return gpuc_kernel_at(GPUC_SWEEP_AT(sweep), source, name, asked->options ? asked->options : "");
+}
+
+bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count)
+{
+    gpuc_running *test = gpuc_enter_device(GPUC_SWEEP_AT(sweep), "reading the results");
+    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, "results"), "results", NULL, gpuc_equal());
+    size_t done = 0;
+    if (look.span && gpuc_start_look(test, &look, look.span->element)) {
+        const size_t size = look.span->element.size;
+        const void *from = NULL;
+        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
+             done += ready) {
+            memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
+            look.reader.next += (int64_t)ready;
+        }
+    }
+    gpuc_close_look(&look);
+    gpuc_leave();
+    return done >= count && !gpuc_stopped();
+}
+
+static void gpuc_apply(gpuc_sweep *sweep, gpuc_buffer *const *buffers, size_t count)
+{
+    if (!sweep->kernel)
+        sweep->kernel = gpuc_sweep_kernel(sweep, "gpuc_apply",
+                                          "kernel void gpuc_apply(global const gpuc_real *x, global const "
+                                          "gpuc_real *y, global gpuc_real *got) {\n"
+                                          "    const size_t i = get_global_id(0);\n"
+                                          "    got[i] = gpuc_tested(x[i], y[i]);\n"
+                                          "}\n");
+    gpuc_arg arguments[3];
+    for (size_t i = 0; i < 3; i++)
+        arguments[i] = gpuc_arg_of(GPUC_ARG_BUFFER, sweep->rule.got, &buffers[i]);
+    gpuc_launch_at(GPUC_SWEEP_AT(sweep), sweep->kernel, "range, x, y, got", gpuc_1d(count), arguments, 3);
+}
+
+static void gpuc_make_share(void *data, size_t index)
+{
+    const gpuc_sweep *sweep = (const gpuc_sweep *)data;
+    const size_t size = sweep->rule.got.size;
+    for (size_t slot = index; slot < sweep->queued; slot += sweep->threads) {
+        const uint64_t run = sweep->queue[slot];
+        const size_t start = slot * GPUC_RUN_INPUTS * size, count = gpuc_run_length(sweep, run);
+        for (int argument = 0; argument < sweep->asked.reference.arguments; argument++) {
+            unsigned char *to = sweep->arrays[argument] + start;
+            for (size_t i = 0; i < count; i++) {
+                const uint64_t bits = gpuc_sweep_input(sweep, run, i, argument);
+                memcpy(to + i * size, &bits, size);
+            }
+        }
+        /* A result of the last launch must not pass for one of this. */
+        gpuc_poison_fill(sweep->asked.type, false, sweep->arrays[2] + start, GPUC_RUN_INPUTS * size);
+    }
+}
+
+static void gpuc_judge_share(void *data, size_t index)
+{
+    gpuc_sweep *sweep = (gpuc_sweep *)data;
+    gpuc_os_standard_float_mode();
+    for (size_t slot = index; slot < sweep->queued; slot += sweep->threads)
+        gpuc_judge_run(sweep, &sweep->shares[index], slot);
+}
+
+void gpuc_empty_queue(gpuc_sweep *sweep)
+{
+    const size_t count = sweep->queued * GPUC_RUN_INPUTS, room = sweep->room * GPUC_RUN_INPUTS;
+    if (count && !gpuc_stopped()) {
+        gpuc_os_in_parallel(sweep->threads, gpuc_make_share, sweep);
+        for (size_t i = 0; i < 3; i++) {
+            const bool unused = i == 1 && sweep->asked.reference.arguments == 1;
+            if (!sweep->buffers[i])
+                sweep->buffers[i] = unused ? sweep->buffers[0]
+                                           : gpuc_buffer_at(GPUC_SWEEP_AT(sweep), sweep->rule.got,
+                                                            (int64_t)room, GPUC_GUARDED);
+            if (!unused)
+                gpuc_fill_array_at(GPUC_SWEEP_AT(sweep), sweep->buffers[i], "inputs", sweep->rule.got,
+                                   sweep->arrays[i], (int64_t)room);
+        }
+        gpuc_apply(sweep, sweep->buffers, count);
+        if (gpuc_read_raw(sweep, sweep->buffers[2], sweep->arrays[2], count))
+            gpuc_os_in_parallel(sweep->threads, gpuc_judge_share, sweep);
+    }
+    sweep->queued = 0;
+}
+
+void gpuc_queue_run(gpuc_sweep *sweep, uint64_t run)
+{
+    sweep->queue[sweep->queued++] = run;
+    if (sweep->queued == sweep->room) gpuc_empty_queue(sweep);
+}
+
+void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial)
+{
+    /* Only as an integer does a zero's sign count, in a test file too. */
+    const bool as_bits = trial->kind == GPUC_TRIAL_WRONG_ZERO;
+    const uint64_t other_zero = trial->got ^ sweep->sign;
+    const gpuc_element real = sweep->rule.got;
+    const gpuc_element bits = gpuc_element_of(real.size == 2   ? GPUC_TYPE_U16
+                                              : real.size == 4 ? GPUC_TYPE_U32
+                                                               : GPUC_TYPE_U64,
+                                              real.size);
+    gpuc_buffer *buffers[3];
+    for (size_t i = 0; i < 2; i++)
+        buffers[i] = gpuc_buffer_from_at(GPUC_SWEEP_AT(sweep), real, real, &trial->x[i], 1);
+    buffers[2] = gpuc_buffer_at(GPUC_SWEEP_AT(sweep), as_bits ? bits : real, 1, GPUC_GUARDED);
+    gpuc_apply(sweep, buffers, 1);
+    gpuc_expect_array_at(GPUC_SWEEP_AT(sweep), buffers[2], "that input alone",
+                         as_bits ? bits : sweep->rule.want, as_bits ? (const void *)&other_zero : trial->want,
+                         as_bits ? "the reference's bits" : "the reference", 1,
+                         as_bits ? gpuc_equal() : sweep->asked.tolerance);
+}
+
+/* ==== src/accuracy/on_device.c ==== */
+/* Lets the device clear runs of floats against its own double reference. Its word is taken only with proof:
+ * in every run it must count each input, agree with the host's reference at a seeded spot, and flag the error
+ * that is planted there. The host judges each run that has anything else flagged. */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_RUNS_AT_ONCE = 1 << 18, GPUC_RUNS_IN_A_GROUP = 64 };
+
+typedef struct {
+    uint64_t reference; /* at the spot */
+    uint64_t score;     /* the bits of the worst error, as a share of what is allowed */
+    uint64_t seen;      /* the nonce, and for each step its key and 2^48 */
+    uint32_t planted, worst, worst_index, flagged, last_flagged, open;
+} gpuc_run_record;
+
+/* Step `spot` repeats an input, with a bit of its result flipped. The device's reference may be off by 2^-44.
+ * The compiler cannot see that `one` is 1, so it cannot turn floor((double)x) into the floor under test. */
+static const char gpuc_sweep_source[] =
+    "typedef struct {\n"
+    "    ulong reference, score, seen;\n"
+    "    uint planted, worst, worst_index, flagged, last_flagged, open;\n"
+    "} gpuc_record;\n"
+    "typedef struct { ulong first, stride, count, nonce; } gpuc_inputs;\n"
+    "typedef struct { double ulps, rel, abs, one; } gpuc_terms;\n"
+    "double gpuc_widen(uint f) {\n"
+    "    return f & 0x7f800000 ? as_float(f) : (f >> 31 ? -0x1p-149 : 0x1p-149) * (f & 0x7fffff);\n"
+    "}\n"
+    "ulong gpuc_score(uint got, double want, gpuc_terms t) {\n"
+    "    const ulong top = 0x7ff0000000000000UL, bits = as_ulong(want);\n"
+    "    const double wide = gpuc_widen(got), size = fabs(want);\n"
+    "    if (bits << 1 > top << 1) return got << 1 > 0xff000000 ? 0 : top;\n"
+    "    if (got << 1 >= 0xff000000)\n"
+    "        return got == ((uint)(bits >> 63) << 31 | 0x7f800000) && size >= 0x1p128 ? 0 : top;\n"
+    "    if (wide == want) return as_ulong(wide) == bits ? 0 : top;\n"
+    "    const ulong power = clamp(as_ulong(size * (1 - 0x1p-43)) & top, 897UL << 52, 1150UL << 52);\n"
+    "    const double allowed = as_double(power) * 0x1p-23 * t.ulps + size * t.rel + t.abs;\n"
+    "    return as_ulong(fabs((fabs(wide - want) + size * 0x1p-43 + 0x1p-169) / allowed));\n"
+    "}\n"
+    "kernel void gpuc_sweep(global gpuc_record *records, gpuc_inputs in, gpuc_terms t) {\n"
+    "    const ulong run = get_global_id(0), choice = (in.nonce + run) * 0x9e3779b97f4a7c15UL;\n"
+    "    if (run * 1024 >= in.count) return;\n"
+    "    const uint length = min(in.count - run * 1024, 1024UL), spot = (uint)(choice >> 24) % length;\n"
+    "    gpuc_record r = {0, 0, in.nonce, 0, 0, 0, 0, 0, 0};\n"
+    "    for (uint step = 0; step <= length; step++) {\n"
+    "        const uint index = step - (step > spot), key = in.first + (run * 1024 + index) * in.stride;\n"
+    "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
+    "        const uint flip = (uint)(step == spot) << (choice >> 59);\n"
+    "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ flip;\n"
+    "        const double want = gpuc_reference(gpuc_widen(x) * t.one);\n"
+    "        const ulong score = gpuc_score(got, want, t);\n"
+    "        r.seen += key | 1UL << 48;\n"
+    "        if (score >> 52 >= 1023) r.flagged++, r.last_flagged = step;\n"
+    "        if (flip) r.reference = as_ulong(want), r.planted = got;\n"
+    "        else if (score >= r.score) r.score = score, r.worst = got, r.worst_index = index;\n"
+    "    }\n"
+    "    records[run] = r;\n"
+    "}\n";
+
+typedef struct {
+    gpuc_sweep *sweep;
+    gpuc_rule same_reference;
+    gpuc_run_record *records;
+    uint64_t first_run, nonce;
+    size_t runs;
+    uint64_t best_scores[GPUC_MOST_THREADS];
+} gpuc_device_sweep;
+
+static gpuc_trial gpuc_trial_at(const gpuc_sweep *sweep, uint64_t run, size_t index, uint32_t got)
+{
+    gpuc_trial trial = GPUC_ZEROED;
+    trial.x[0] = gpuc_sweep_input(sweep, run, index, 0);
+    trial.got = got;
+    gpuc_judge_trial(sweep, &trial);
+    return trial;
+}
+
+/* Sets `open` if the host must judge the run. */
+static bool gpuc_record_holds(gpuc_device_sweep *self, size_t thread, size_t at)
+{
+    gpuc_sweep *sweep = self->sweep;
+    gpuc_run_record *record = &self->records[at];
+    const uint64_t run = self->first_run + at, length = gpuc_run_length(sweep, run);
+    const uint64_t spot = (uint32_t)((self->nonce + at) * UINT64_C(0x9e3779b97f4a7c15) >> 24) % length;
+    const uint64_t first = sweep->first_key + run * GPUC_RUN_INPUTS * sweep->stride;
+    const uint64_t seen =
+        (length + 1) * (first + (UINT64_C(1) << 48)) + (length * (length - 1) / 2 + spot) * sweep->stride;
+    if (record->seen != self->nonce + seen || record->worst_index >= length) return false;
+
+    const gpuc_trial planted = gpuc_trial_at(sweep, run, (size_t)spot, record->planted);
+    const bool other_zero = gpuc_load_bits(planted.want, 8) == (record->reference ^ UINT64_C(1) << 63) &&
+                            !(record->reference << 1);
+    if (other_zero || !gpuc_rule_accepts(&self->same_reference, &record->reference, planted.want) ||
+        (planted.kind >= GPUC_TRIAL_WRONG_ZERO && planted.kind != GPUC_TRIAL_UNWRITTEN && !record->flagged))
+        return false;
+    record->open = record->flagged > (record->last_flagged == spot);
+    if (!record->open && record->score <= self->best_scores[thread] && sweep->shares[thread].worst.error >= 0)
+        return true;
+
+    const gpuc_trial worst = gpuc_trial_at(sweep, run, record->worst_index, record->worst);
+    gpuc_keep_worse(&sweep->shares[thread].worst, &worst);
+    if (!record->open) self->best_scores[thread] = record->score;
+    return record->open || worst.kind < GPUC_TRIAL_WRONG_ZERO;
+}
+
+static void gpuc_check_records(void *data, size_t thread)
+{
+    gpuc_device_sweep *self = (gpuc_device_sweep *)data;
+    gpuc_os_standard_float_mode();
+    bool holds = true;
+    for (size_t at = thread; holds && at < self->runs; at += self->sweep->threads)
+        holds = gpuc_record_holds(self, thread, at);
+    self->sweep->shares[thread].disproved = !holds;
+}
+
+static void gpuc_launch_sweep(const gpuc_device_sweep *self, gpuc_kernel *kernel, gpuc_buffer *records)
+{
+    const gpuc_sweep *sweep = self->sweep;
+    const gpuc_rule *rule = &sweep->rule;
+    const uint64_t done = self->first_run * GPUC_RUN_INPUTS;
+    const uint64_t words[] = {sweep->first_key + done * sweep->stride, sweep->stride,
+                              GPUC_MIN(sweep->strided - done, (uint64_t)self->runs * GPUC_RUN_INPUTS),
+                              self->nonce};
+    const double terms[] = {
+        rule->kind == GPUC_WITHIN_EQUAL ? 0.5 : gpuc_exact_to_double(&rule->ulp, GPUC_ROUND_TO_ZERO),
+        gpuc_exact_to_double(&rule->rel, GPUC_ROUND_TO_ZERO),
+        gpuc_exact_to_double(&rule->abs, GPUC_ROUND_TO_ZERO), 1};
+    const gpuc_arg arguments[] = {gpuc_arg_of(GPUC_ARG_BUFFER, rule->got, &records),
+                                  gpuc_bytes(words, sizeof words), gpuc_bytes(terms, sizeof terms)};
+    const size_t groups = (self->runs + GPUC_RUNS_IN_A_GROUP - 1) / GPUC_RUNS_IN_A_GROUP;
+    gpuc_launch_at(GPUC_SWEEP_AT(sweep), kernel, NULL, gpuc_1d(groups * GPUC_RUNS_IN_A_GROUP), arguments, 3);
+}
+
+static bool gpuc_sweep_some_runs(gpuc_device_sweep *self, gpuc_kernel *kernel, gpuc_buffer *records)
+{
+    gpuc_sweep *sweep = self->sweep;
+    self->runs = (size_t)GPUC_MIN(sweep->strided_runs - self->first_run, (uint64_t)GPUC_RUNS_AT_ONCE);
+    self->nonce = gpuc_mix(sweep->seed + self->first_run);
+    gpuc_launch_sweep(self, kernel, records);
+    if (!gpuc_read_raw(sweep, records, self->records, self->runs)) return false;
+    gpuc_os_in_parallel(sweep->threads, gpuc_check_records, self);
+    for (size_t i = 0; i < sweep->threads; i++)
+        if (sweep->shares[i].disproved) return false;
+    for (size_t at = 0; at < self->runs; at++) {
+        if (!self->records[at].open)
+            sweep->cleared += gpuc_run_length(sweep, self->first_run + at);
+        else if (!sweep->shares[0].stopped_counting)
+            gpuc_queue_run(sweep, self->first_run + at);
+    }
+    return true;
+}
+
+bool gpuc_sweep_on_device(gpuc_sweep *sweep)
+{
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_device_sweep self = GPUC_ZEROED;
+    const gpuc_tolerance nearly = gpuc_close(0x1p-44, 0x1p-170);
+    const int64_t room = (int64_t)GPUC_MIN(sweep->strided_runs, (uint64_t)GPUC_RUNS_AT_ONCE);
+    self.sweep = sweep;
+    self.records = GPUC_NEW(gpuc_run_record, (size_t)room);
+    bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, &text);
+    gpuc_text_printf(&text, "double gpuc_reference(double x) { return %s; }\n%s",
+                     sweep->asked.device_reference, gpuc_sweep_source);
+    gpuc_kernel *kernel = gpuc_sweep_kernel(sweep, "gpuc_sweep", text.data);
+    gpuc_buffer *records =
+        gpuc_buffer_at(GPUC_SWEEP_AT(sweep), GPUC_ELEMENT(gpuc_run_record), room, GPUC_GUARDED);
+    for (; proved && self.first_run < sweep->strided_runs; self.first_run += GPUC_RUNS_AT_ONCE)
+        proved = gpuc_sweep_some_runs(&self, kernel, records);
+    free(self.records);
+    gpuc_text_free(&text);
+    return proved;
+}
+
+/* ==== src/api/agree.c ==== */
+
+/* ==== src/api/recorder.h ==== */
+/* What watches a test that is being run again for --capture. Each call is made with the lock held. */
+#ifndef GPUC_API_RECORDER_H
+#define GPUC_API_RECORDER_H
+
+
+/* ==== src/api/arguments.h ==== */
+/* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
+#ifndef GPUC_API_ARGUMENTS_H
+#define GPUC_API_ARGUMENTS_H
+
+typedef struct {
+    const gpuc_built_kernel *kernel;
+    const char *text; /* or NULL */
+    const gpuc_arg *arguments;
+    size_t count;
+} gpuc_call;
+
+/* False, with the test stopped, if they do not. */
+GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
+/* Stops the test with a message that names this argument and its parameter. Returns false. */
+GPUC_INTERNAL bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index,
+                                        const char *format, ...) GPUC_PRINTF(4, 5);
+
+/* NULL unless the argument is one of the test's buffers. */
+GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
+GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index);
 
 #endif
 
@@ -11048,45 +12242,6 @@ void gpuc_expect_agree_at(const char *file, int line, gpuc_buffer *buffer, const
 }
 
 /* ==== src/api/arguments.c ==== */
-
-/* ==== src/verify/number.h ==== */
-/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
- * the floating-point mode. */
-#ifndef GPUC_VERIFY_NUMBER_H
-#define GPUC_VERIFY_NUMBER_H
-
-/* "float", "uint8_t", "bytes". */
-GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
-/* 0 for bytes. */
-GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
-GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
-#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
-
-/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
- * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
- * cannot hold. Neither type is bytes, and the arrays do not overlap. */
-GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                  size_t count);
-
-enum { GPUC_MOST_CONVERTED = 2048 };
-
-/* The same with vector lanes alone, for a count that suits them. False if they cannot do it. */
-GPUC_INTERNAL bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                         size_t count);
-
-typedef enum {
-    GPUC_ORDER_LESS = 1,
-    GPUC_ORDER_EQUAL = 2,
-    GPUC_ORDER_GREATER = 4,
-    GPUC_ORDER_NONE = 8
-} gpuc_order;
-
-/* By exact value, whatever the two types. A NaN has no order. */
-GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
-/* With the fewest digits that tell it from its neighbours. */
-GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
-
-#endif
 
 #include <inttypes.h>
 #include <string.h>
@@ -11319,16 +12474,6 @@ GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 
 /* Appends the name that the test gave it or last launched it by, or else where it was made. */
 GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
-
-#endif
-
-/* ==== src/api/needs.h ==== */
-/* Skipping for want of a capability, which some operations do by themselves. */
-#ifndef GPUC_API_NEEDS_H
-#define GPUC_API_NEEDS_H
-
-/* Returns whether the test may go on. */
-GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
 
 #endif
 
@@ -11994,100 +13139,6 @@ GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpu
 
 #endif
 
-/* ==== src/os/float_mode.h ==== */
-/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
-#ifndef GPUC_OS_FLOAT_MODE_H
-#define GPUC_OS_FLOAT_MODE_H
-
-typedef struct {
-    uint64_t vector_control;
-    uint16_t x87_control;
-} gpuc_float_mode;
-
-/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
-GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
-GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
-
-#endif
-
-/* ==== src/verify/draws.h ==== */
-/* Seeded input that is not uniform. As there, an element depends only on the stream and its index. */
-#ifndef GPUC_VERIFY_DRAWS_H
-#define GPUC_VERIFY_DRAWS_H
-
-/* Each takes a number that is the element's own, and may be any. */
-GPUC_INTERNAL double gpuc_draw_normal(uint64_t key, double mean, double deviation);
-/* The bits of a number that kernels are apt to get wrong. Never poison. */
-GPUC_INTERNAL uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type);
-
-#endif
-
-/* ==== src/verify/exact.h ==== */
-/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
-#ifndef GPUC_VERIFY_EXACT_H
-#define GPUC_VERIFY_EXACT_H
-
-typedef struct {
-    const char *name;
-    size_t size;
-    int fraction_bits; /* 0 unless it is a real */
-    int max_exponent;
-    bool is_signed;
-} gpuc_format;
-
-GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
-/* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
-#define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
-/* The bits of +infinity, for a real of at most 64 bits. */
-GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
-/* The first bytes, at most eight, of an element at any address. */
-GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
-
-typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
-
-/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
- * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
-typedef struct {
-    uint64_t high, low;
-    int exponent;
-    bool negative;
-    gpuc_exact_kind kind;
-} gpuc_exact;
-
-/* magnitude * 2^scale */
-GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
-GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
-
-typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
-
-/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
-GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
-GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
-/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
-GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
-                                         uint64_t *bits);
-
-/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
-typedef struct {
-    int count;
-    struct {
-        int64_t digits;
-        int scale;
-    } terms[28];
-} gpuc_exact_sum;
-
-GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
-/* Adds |a * b|. */
-GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
-/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
-/* The total of a - b. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
-/* The square root of the magnitude, rounded down to 32 bits. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
-
-#endif
-
 #include <string.h>
 
 /* `normal` is the mean and deviation, or NULL for edge values. */
@@ -12373,38 +13424,6 @@ GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span
  * see them. A screen never finds a mismatch: the comparator judges all that is not cleared. */
 #ifndef GPUC_VERIFY_SCREEN_H
 #define GPUC_VERIFY_SCREEN_H
-
-
-/* ==== src/verify/rule.h ==== */
-/* Whether one element matches its expected value. Poison is not its concern. */
-#ifndef GPUC_VERIFY_RULE_H
-#define GPUC_VERIFY_RULE_H
-
-typedef struct {
-    gpuc_element got, want;
-    gpuc_tolerance_kind kind;
-    gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
-    bool ulp_away_from_zero;
-    bool in_pairs; /* for gpuc_complex. The margins are halved, so that two parts within them surely pass */
-} gpuc_rule;
-
-/* False, with the reason, if the types and the tolerance do not go together. */
-GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
-                                  const gpuc_tolerance *tolerance, gpuc_text *why);
-/* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
- * that are nearest the expected one: at a power of two, the smaller gap. */
-GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
-GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
-/* For an element that it rejects: whether the complex number that it is a part of passes even so. */
-GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
-                                          size_t index);
-
-/* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
- * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
- * if no tolerance of this kind would do. */
-GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
-
-#endif
 
 /* Whether every one of these elements passes, with none that could be poison. */
 GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
@@ -14877,28 +15896,6 @@ const gpuc_source *gpuc_source_printf_at(const char *file, int line, const char 
 }
 
 /* ==== src/api/storage.c ==== */
-
-/* ==== src/verify/poison.h ==== */
-/* What a new buffer holds, so that an element that nothing wrote can be told from a result. */
-#ifndef GPUC_VERIFY_POISON_H
-#define GPUC_VERIFY_POISON_H
-
-/* Poison is these four bytes, repeated from the buffer's start, so a device can fill it in. For the real
- * types each element is a signalling NaN. A test's second run uses the flipped one. */
-GPUC_INTERNAL uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped);
-/* `to` is at the start of an element. */
-GPUC_INTERNAL void gpuc_poison_fill(gpuc_type type, bool flipped, void *to, size_t bytes);
-
-/* An element holds poison, or a NaN that arithmetic made of it, if its bits under `mask` are `bits`. For a
- * struct they stand for each eight of its bytes. */
-typedef struct {
-    uint64_t bits, mask;
-    uint64_t untouched; /* as it was filled in */
-} gpuc_poison;
-
-GPUC_INTERNAL gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped);
-
-#endif
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18740,53 +19737,6 @@ GPUC_INTERNAL void gpuc_store_write(gpuc_digest key, gpuc_text *entry);
 
 #endif
 
-/* ==== src/os/process.h ==== */
-/* Running this program again as a child, and both ends of the conversation with it. */
-#ifndef GPUC_OS_PROCESS_H
-#define GPUC_OS_PROCESS_H
-
-typedef struct gpuc_child gpuc_child;
-
-/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
- * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
-/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
-GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
-/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
-GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Returns early when one of them has something to say, or on an interruption. */
-GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
-
-typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
-
-/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
-GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
-/* With all that it started. */
-GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
-GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
-
-/* In the child. */
-
-GPUC_INTERNAL bool gpuc_os_has_parent(void);
-/* Waits for exactly that many bytes. */
-GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
-/* Up to this many bytes arrive in one piece, whatever other threads print. */
-#define GPUC_OS_WHOLE_MESSAGE 4096
-GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
-/* Flushes standard output and error, and points them at the parent again. */
-GPUC_INTERNAL void gpuc_os_reclaim_output(void);
-
-/* In any process. */
-
-GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
-/* How many this process may use. */
-GPUC_INTERNAL uint32_t gpuc_os_processors(void);
-GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
-/* At exit, and at quick_exit where the C library has it. */
-GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
-
-#endif
-
 /* ==== src/os/vault.h ==== */
 /* What a cache needs of the system: files that only their user can write, and the state of other files. */
 #ifndef GPUC_OS_VAULT_H
@@ -20779,6 +21729,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
     session->id = gpuc_copy_string(desc->id);
     session->trace = desc->trace;
     session->offload = desc->offload;
+    session->most_inputs = desc->most_inputs;
     session->features_known = !desc->backend->describe_features;
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();
@@ -22317,19 +23268,6 @@ char **gpuc_os_arguments(int argc GPUC_MAYBE_UNUSED, char **argv)
 #endif
 
 /* ==== src/os/posix/threads.c ==== */
-
-/* ==== src/os/threads.h ==== */
-/* Work on several processors at once. */
-#ifndef GPUC_OS_THREADS_H
-#define GPUC_OS_THREADS_H
-
-enum { GPUC_MOST_THREADS = 64 };
-
-/* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
- * can be had, and waits for them all. */
-GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
-
-#endif
 
 #ifndef _WIN32
 #include <pthread.h>
@@ -25902,6 +26840,7 @@ typedef struct {
     gpuc_cache_desc cache;
     gpuc_color_choice color;
     gpuc_offload offload;
+    uint64_t most_inputs;
     gpuc_option_values plugins, libraries, operands;
     uint32_t retries;
     bool spread, fail_fast, allow_no_device, tap;
@@ -26437,6 +27376,7 @@ typedef struct {
     uint32_t device_count;
     bool is_open, trace;
     gpuc_offload offload;
+    uint64_t most_inputs;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);
@@ -27989,6 +28929,7 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     gpuc_explain_status(status, &log, why);
     driver->trace = options->trace;
     driver->offload = options->offload;
+    driver->most_inputs = options->most_inputs;
     driver->is_open = status == GPUC_OK;
     return status;
 }
@@ -28011,8 +28952,8 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
-    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id,
-                                    driver->trace,   driver->offload};
+    const gpuc_session_desc desc = {driver->backend, driver->handle,     device, id, driver->trace,
+                                    driver->offload, driver->most_inputs};
     return gpuc_session_open(&desc, why);
 }
 
@@ -28183,6 +29124,8 @@ static const gpuc_flag gpuc_flags[] = {
      "compare and fill on the device: auto, always or never"},
     {"capture", "DIR", GPUC_INTO(text, capture), 0, "write each failing launch there, as a .cl test"},
     {"save-failures", "FOLDER", GPUC_INTO(text, save_failures), 0, "save each buffer that fails, as .npy"},
+    {"inputs", "N", GPUC_INTO(seed, most_inputs), GPUC_FLAG_REPLAYED,
+     "try about N inputs at most in each accuracy check"},
     {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},

@@ -32,10 +32,9 @@ bool gpuc_plan_inputs(gpuc_sweep *sweep, uint64_t most)
         sweep->first_key = sweep->low_key + sweep->seed % GPUC_MIN(sweep->stride, span + 1);
         sweep->strided = (sweep->high_key - sweep->first_key) / sweep->stride + 1;
         sweep->strided_runs = (sweep->strided + GPUC_RUN_INPUTS - 1) / GPUC_RUN_INPUTS;
+        const uint64_t edges = GPUC_MAX(sweep->strided / 4, (uint64_t)GPUC_RUN_INPUTS);
         sweep->drawn =
-            sweep->stride > 1 || asked->device_reference
-                ? GPUC_MIN(GPUC_MAX(sweep->strided / 4, (uint64_t)GPUC_RUN_INPUTS), GPUC_MOST_EDGES)
-                : 0;
+            sweep->stride > 1 || asked->device_reference ? GPUC_MIN(edges, (uint64_t)GPUC_MOST_EDGES) : 0;
     }
     return true;
 }

@@ -25,10 +25,12 @@ static const char gpuc_sweep_source[] =
     "    ulong reference, score, seen;\n"
     "    uint planted, worst, worst_index, flagged, last_flagged, open;\n"
     "} gpuc_record;\n"
+    "typedef struct { ulong first, stride, count, nonce; } gpuc_inputs;\n"
+    "typedef struct { double ulps, rel, abs, one; } gpuc_terms;\n"
     "double gpuc_widen(uint f) {\n"
     "    return f & 0x7f800000 ? as_float(f) : (f >> 31 ? -0x1p-149 : 0x1p-149) * (f & 0x7fffff);\n"
     "}\n"
-    "ulong gpuc_score(uint got, double want, double ulps, double rel, double abs) {\n"
+    "ulong gpuc_score(uint got, double want, gpuc_terms t) {\n"
     "    const ulong top = 0x7ff0000000000000UL, bits = as_ulong(want);\n"
     "    const double wide = gpuc_widen(got), size = fabs(want);\n"
     "    if (bits << 1 > top << 1) return got << 1 > 0xff000000 ? 0 : top;\n"
@@ -36,31 +38,27 @@ static const char gpuc_sweep_source[] =
     "        return got == ((uint)(bits >> 63) << 31 | 0x7f800000) && size >= 0x1p128 ? 0 : top;\n"
     "    if (wide == want) return as_ulong(wide) == bits ? 0 : top;\n"
     "    const ulong power = clamp(as_ulong(size * (1 - 0x1p-43)) & top, 897UL << 52, 1150UL << 52);\n"
-    "    const double allowed = as_double(power) * 0x1p-23 * ulps + size * rel + abs;\n"
+    "    const double allowed = as_double(power) * 0x1p-23 * t.ulps + size * t.rel + t.abs;\n"
     "    return as_ulong(fabs((fabs(wide - want) + size * 0x1p-43 + 0x1p-169) / allowed));\n"
     "}\n"
-    "kernel void gpuc_sweep(global gpuc_record *records, ulong first, ulong stride, ulong count, ulong "
-    "nonce,\n"
-    "                       double ulps, double rel, double abs, double one) {\n"
-    "    const ulong run = get_global_id(0), start = run * 1024, choice = (nonce + run) * "
-    "0x9e3779b97f4a7c15UL;\n"
-    "    if (start >= count) return;\n"
-    "    const uint length = min(count - start, 1024UL), spot = (uint)(choice >> 24) % length;\n"
-    "    gpuc_record record = {0, 0, nonce, 0, 0, 0, 0, 0, 0};\n"
+    "kernel void gpuc_sweep(global gpuc_record *records, gpuc_inputs in, gpuc_terms t) {\n"
+    "    const ulong run = get_global_id(0), choice = (in.nonce + run) * 0x9e3779b97f4a7c15UL;\n"
+    "    if (run * 1024 >= in.count) return;\n"
+    "    const uint length = min(in.count - run * 1024, 1024UL), spot = (uint)(choice >> 24) % length;\n"
+    "    gpuc_record r = {0, 0, in.nonce, 0, 0, 0, 0, 0, 0};\n"
     "    for (uint step = 0; step <= length; step++) {\n"
-    "        const uint index = step - (step > spot), key = first + (start + index) * stride;\n"
+    "        const uint index = step - (step > spot), key = in.first + (run * 1024 + index) * in.stride;\n"
     "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
-    "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ (uint)(step == spot) << (choice >> "
-    "59);\n"
-    "        const double want = gpuc_reference(gpuc_widen(x) * one);\n"
-    "        const ulong score = gpuc_score(got, want, ulps, rel, abs);\n"
-    "        record.seen += key | 1UL << 48;\n"
-    "        if (score >> 52 >= 1023) record.flagged++, record.last_flagged = step;\n"
-    "        if (step == spot) record.reference = as_ulong(want), record.planted = got;\n"
-    "        else if (score >= record.score) record.score = score, record.worst = got, record.worst_index = "
-    "index;\n"
+    "        const uint flip = (uint)(step == spot) << (choice >> 59);\n"
+    "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ flip;\n"
+    "        const double want = gpuc_reference(gpuc_widen(x) * t.one);\n"
+    "        const ulong score = gpuc_score(got, want, t);\n"
+    "        r.seen += key | 1UL << 48;\n"
+    "        if (score >> 52 >= 1023) r.flagged++, r.last_flagged = step;\n"
+    "        if (flip) r.reference = as_ulong(want), r.planted = got;\n"
+    "        else if (score >= r.score) r.score = score, r.worst = got, r.worst_index = index;\n"
     "    }\n"
-    "    records[run] = record;\n"
+    "    records[run] = r;\n"
     "}\n";
 
 typedef struct {
@@ -131,14 +129,10 @@ static void gpuc_launch_sweep(const gpuc_device_sweep *self, gpuc_kernel *kernel
         rule->kind == GPUC_WITHIN_EQUAL ? 0.5 : gpuc_exact_to_double(&rule->ulp, GPUC_ROUND_TO_ZERO),
         gpuc_exact_to_double(&rule->rel, GPUC_ROUND_TO_ZERO),
         gpuc_exact_to_double(&rule->abs, GPUC_ROUND_TO_ZERO), 1};
-    gpuc_arg arguments[9];
-    arguments[0] = gpuc_arg_of(GPUC_ARG_BUFFER, rule->got, &records);
-    for (size_t i = 0; i < 4; i++) {
-        arguments[1 + i] = gpuc_bytes(&words[i], sizeof *words);
-        arguments[5 + i] = gpuc_bytes(&terms[i], sizeof *terms);
-    }
+    const gpuc_arg arguments[] = {gpuc_arg_of(GPUC_ARG_BUFFER, rule->got, &records),
+                                  gpuc_bytes(words, sizeof words), gpuc_bytes(terms, sizeof terms)};
     const size_t groups = (self->runs + GPUC_RUNS_IN_A_GROUP - 1) / GPUC_RUNS_IN_A_GROUP;
-    gpuc_launch_at(GPUC_SWEEP_AT(sweep), kernel, NULL, gpuc_1d(groups * GPUC_RUNS_IN_A_GROUP), arguments, 9);
+    gpuc_launch_at(GPUC_SWEEP_AT(sweep), kernel, NULL, gpuc_1d(groups * GPUC_RUNS_IN_A_GROUP), arguments, 3);
 }
 
 static bool gpuc_sweep_some_runs(gpuc_device_sweep *self, gpuc_kernel *kernel, gpuc_buffer *records)

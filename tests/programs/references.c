@@ -70,12 +70,15 @@ static bool agrees(exact_function *exact, double x, long double got, long double
     return fabsl(want) > most ? fabsl(got) > most : fabsl(got - want) <= fabsl(want) * share + least;
 }
 
-static double input_at(int i, gpuc_type type)
+/* Special values, quarters, numbers of an everyday size, and numbers of any size up to 2^exponents. */
+static double input_at(int i, int digits, int exponents)
 {
-    const uint64_t key = gpuc_seed() + (uint64_t)i, bits = gpuc_draw_edge(key, type);
-    double x = (i - 128) / 4.0;
-    if (i > 256) gpuc_convert(GPUC_TYPE_DOUBLE, &x, type, &bits, 1);
-    return x;
+    static const double special[] = {-0.0, HUGE_VAL, -HUGE_VAL, (double)NAN};
+    const uint64_t any = (gpuc_seed() + (uint64_t)i) * UINT64_C(0x9e3779b97f4a7c15);
+    const int spread = i % 2 ? 8 : exponents, exponent = (int)(any >> 8 & 0xffff) % (2 * spread) - spread;
+    if (i < 4) return special[i];
+    return i < 260 ? (i - 132) / 4.0
+                   : ldexp((double)(any >> (64 - digits)), exponent - digits) * (i % 4 < 2 ? 1 : -1);
 }
 
 /* Within 2^-24 ulp of a float, and 1/64 ulp of a double. */
@@ -83,7 +86,7 @@ static double input_at(int i, gpuc_type type)
     GPUC_HOST_TEST(reference, name)                                                                         \
     {                                                                                                       \
         for (int i = 0; i < 2000; i++) {                                                                    \
-            const double x = input_at(i, GPUC_TYPE_FLOAT), wide = input_at(i, GPUC_TYPE_DOUBLE);            \
+            const double x = input_at(i, 24, 128), wide = input_at(i, 53, 1024);                            \
             if (!GPUC_EXPECT(agrees(mpfr_##name, x, reference_##name(x), 0x1p-48L, 0x1p-180L, 0x1p130L)))   \
                 GPUC_NOTE("at %a", x);                                                                      \
             if (!GPUC_EXPECT(                                                                               \
