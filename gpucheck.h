@@ -1597,7 +1597,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3954611025 1489433"
+#define GPUC_CODE_SUM "383143516 1494766"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1817,6 +1817,8 @@ typedef struct {
 GPUC_INTERNAL bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image);
 GPUC_INTERNAL void gpuc_cu_free_image(gpuc_cu_image *image);
 GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol);
+/* By its symbol or its name in the source. NULL for an overloaded name too. */
+GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name);
 GPUC_INTERNAL bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind);
 GPUC_INTERNAL bool gpuc_cu_takes_images(const gpuc_cu_entry *entry);
 GPUC_INTERNAL bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter);
@@ -1824,6 +1826,8 @@ GPUC_INTERNAL bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parame
 /* Appends "ns::sum" for _ZN2ns3sumEPf. False for a template, whose arguments are left out, and for what it
  * cannot read, which is appended as it is. */
 GPUC_INTERNAL bool gpuc_cu_source_name(const char *symbol, gpuc_text *name);
+/* Sets a C++ kernel's parameters from its symbol. False unless all are of built-in types or point to such. */
+GPUC_INTERNAL bool gpuc_cu_read_symbol(gpuc_cu_entry *entry);
 /* Whether `name` is the symbol or its name in the source. */
 GPUC_INTERNAL bool gpuc_cu_is_named(const char *symbol, const char *name);
 
@@ -3273,6 +3277,17 @@ gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol
     return NULL;
 }
 
+gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name)
+{
+    gpuc_cu_entry *found = NULL;
+    for (size_t i = 0; i < image->entries.count; i++) {
+        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
+        if (found) return NULL;
+        found = &image->entries.items[i];
+    }
+    return found;
+}
+
 bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind)
 {
     for (size_t i = 0; i < entry->parameters.count; i++)
@@ -3314,7 +3329,8 @@ void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter)
         entry->constant_pointers[parameter / 64] |= (uint64_t)1 << parameter % 64;
 }
 
-bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
+/* Returns what follows the name in the symbol, or NULL where gpuc_cu_source_name is false. */
+static const char *gpuc_cu_demangle(const char *symbol, gpuc_text *name)
 {
     const size_t start = name->size;
     const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
@@ -3330,9 +3346,51 @@ bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
         if (name->size > start) gpuc_text_put(name, "::");
         gpuc_text_append(name, word, size);
     } while (nested);
-    if (name->size > start) return nested ? *at == 'E' : *at != 'I';
+    if (name->size > start) return (nested ? *at == 'E' : *at != 'I') ? at + nested : NULL;
     gpuc_text_put(name, symbol);
-    return !mangled;
+    return mangled ? NULL : "";
+}
+
+bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
+{
+    return gpuc_cu_demangle(symbol, name) != NULL;
+}
+
+/* One parameter in the Itanium C++ ABI's mangling. Returns what follows it, or NULL for a type with a name.
+ */
+static const char *gpuc_cu_demangle_parameter(const char *at, gpuc_parameter *parameter)
+{
+    static const char letters[] = "bcahstijlmxyfdv";
+    static const size_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long), 8, 8, 4, 8, 0};
+    /* S repeats an earlier type that is not built in. Of those that get this far, that is a pointer. */
+    const bool is_pointer = *at == 'P' || *at == 'S';
+    if (is_pointer) at += strspn(at, "PrVK");
+    const char *letter = *at ? strchr(letters, *at) : NULL;
+    if (*at == 'S') at += 1 + strspn(at + 1, "0123456789");
+    if (!letter && (!is_pointer || *at != '_')) return NULL;
+    parameter->kind = is_pointer                 ? GPUC_PARAMETER_BUFFER
+                      : *at == 'f' || *at == 'd' ? GPUC_PARAMETER_REAL
+                                                 : GPUC_PARAMETER_INTEGER;
+    parameter->size = is_pointer ? sizeof(void *) : sizes[letter - letters];
+    return at + 1;
+}
+
+bool gpuc_cu_read_symbol(gpuc_cu_entry *entry)
+{
+    gpuc_text name = GPUC_ZEROED;
+    const char *const types = gpuc_cu_demangle(entry->symbol, &name), *at = types;
+    gpuc_text_free(&name);
+    gpuc_parameter parameter = GPUC_ZEROED;
+    while (at && *at)
+        at = gpuc_cu_demangle_parameter(at, &parameter);
+    if (!at || !*types) return false;
+    entry->has_parameters = entry->is_probed = true;
+    entry->parameters.count = 0;
+    for (at = types; at && *at;) {
+        at = gpuc_cu_demangle_parameter(at, &parameter);
+        if (parameter.size) *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+    }
+    return true;
 }
 
 bool gpuc_cu_is_named(const char *symbol, const char *name)
@@ -3346,8 +3404,8 @@ bool gpuc_cu_is_named(const char *symbol, const char *name)
 }
 
 /* ==== backends/cuda/instances.c ==== */
-/* CUDA C++ is compiled again when a test names a kernel: with probes, to learn its parameters, and with the
- * name, in case it is an instance of a template that the module lacks. */
+/* CUDA C++ may be compiled again when a test names a kernel: with probes, to learn parameters that its symbol
+ * does not tell, and with the name, in case it is an instance of a template that the module lacks. */
 
 /* ==== src/base/log.h ==== */
 /* A gpuc_log that collects into text. */
@@ -3546,11 +3604,12 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
                                 const char **symbol, gpuc_log *log)
 {
     const gpuc_cu_image *image = &program->module.image;
-    for (size_t i = 0; is_kernel && i < image->entries.count; i++) {
-        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
-        if (!program->is_probed && gpuc_cu_probe_all(program, log)) return GPUC_BROKEN;
-        if (!image->entries.items[i].is_probed) continue;
-        *symbol = image->entries.items[i].symbol;
+    gpuc_cu_entry *entry = is_kernel ? gpuc_cu_find_only_entry(image, name) : NULL;
+    if (entry && !entry->is_probed && !gpuc_cu_read_symbol(entry) && !program->is_probed &&
+        gpuc_cu_probe_all(program, log))
+        return GPUC_BROKEN;
+    if (entry && entry->is_probed) {
+        *symbol = entry->symbol;
         return GPUC_OK;
     }
 
@@ -3637,11 +3696,8 @@ static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *na
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
         if (!status) *entry = gpuc_cu_find_entry(image, symbol);
     } else if (!image->is_opaque) {
-        size_t count = 0;
-        for (size_t i = 0; i < image->entries.count; i++)
-            if (gpuc_cu_is_named(image->entries.items[i].symbol, name) && count++ == 0)
-                *entry = &image->entries.items[i];
-        if (count != 1) status = GPUC_REJECTED;
+        *entry = gpuc_cu_find_only_entry(image, name);
+        if (!*entry) status = GPUC_REJECTED;
     }
     if (status == GPUC_REJECTED) gpuc_cu_list_kernels(image, name, log);
     return status;
@@ -5648,6 +5704,18 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
     return status;
 }
 
+/* A compiler that refuses even this cannot build for the device. Any other refusal is a fault. */
+static bool gpuc_cu_route_compiles(gpuc_cu_device *device)
+{
+    const gpuc_program_desc faultless = gpuc_faultless_program();
+    gpuc_text code = GPUC_ZEROED;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    const gpuc_status status = gpuc_cu_compile_opencl(device, &faultless, &code, &ignored.log);
+    gpuc_text_free(&code);
+    gpuc_text_free(&ignored.text);
+    return status != GPUC_REJECTED;
+}
+
 static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
 {
     const gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_cu_proof, sizeof gpuc_cu_proof - 1, "", NULL};
@@ -5655,8 +5723,7 @@ static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
     gpuc_kernel_info info = GPUC_ZEROED;
     void *program = NULL, *kernel = NULL, *memory = NULL;
     gpuc_status status = gpuc_cu_build_program(context, &desc, &program, log);
-    /* So that is a compiler which cannot build for this device. */
-    if (status == GPUC_REJECTED) return GPUC_ABSENT;
+    if (status == GPUC_REJECTED && !gpuc_cu_route_compiles(context->device)) return GPUC_ABSENT;
     if (!status) status = gpuc_cu_create_kernel(program, "proof", &kernel, &info, log);
     if (!status) status = GPUC_CU_CALL(context->driver, allocate, (&memory, bytes), log);
     if (!status) status = gpuc_cu_run_proof(context, kernel, (uint32_t *)memory, log);
@@ -6954,6 +7021,22 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     return GPUC_OK;
 }
 
+/* A refusal says something of a module only if the driver takes a faultless one. Making that needs an OpenCL
+ * C compiler. */
+static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
+{
+    const gpuc_program_desc faultless = gpuc_faultless_program();
+    gpuc_text spirv = GPUC_ZEROED;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    void *program = NULL;
+    const bool fails = !gpuc_ze_compile(context->device, &faultless, &spirv, &ignored.log) &&
+                       gpuc_ze_load(context, &faultless, spirv.data, spirv.size, &program, &ignored.log);
+    gpuc_text_free(&spirv);
+    gpuc_text_free(&ignored.text);
+    if (fails) log->print(log, "the driver cannot build even an empty kernel\n");
+    return fails ? GPUC_BROKEN : program ? gpuc_ze_release_program((gpuc_ze_program *)program, log) : GPUC_OK;
+}
+
 gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_ze_context *self = (gpuc_ze_context *)context;
@@ -6962,10 +7045,16 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
                                                     : "this device takes no SPIR-V\n");
         return GPUC_ABSENT;
     }
-    if (desc->language == GPUC_SPIRV) return gpuc_ze_load(self, desc, desc->code, desc->size, program, log);
     gpuc_text spirv = GPUC_ZEROED;
-    gpuc_status status = gpuc_ze_compile(self->device, desc, &spirv, log);
-    if (!status) status = gpuc_ze_load(self, desc, spirv.data, spirv.size, program, log);
+    gpuc_status status = GPUC_OK;
+    if (desc->language == GPUC_SPIRV)
+        gpuc_text_append(&spirv, desc->code, desc->size);
+    else
+        status = gpuc_ze_compile(self->device, desc, &spirv, log);
+    if (!status) {
+        status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
+        if (status == GPUC_REJECTED && gpuc_ze_prove_driver(self, log)) status = GPUC_BROKEN;
+    }
     gpuc_text_free(&spirv);
     return status;
 }
@@ -9897,8 +9986,11 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
     gpuc_cl_variables *variables = &program->variables;
     variables->all_named = !program->spirv.has_variables;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
-    if (program->is_spirv || !(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
-        /* There is no source to add to, or nothing to find. */
+    if (program->is_spirv) {
+        /* There is no source to add to. */
+    } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
+        variables->all_named = !gpuc_cl_allows_variables(program);
     } else if (device->runtime == GPUC_CL_NVIDIA) {
         query.status = gpuc_cl_names_from_ptx(program, log);
     } else if (device->runtime == GPUC_CL_AS_REPORTED
@@ -20108,7 +20200,7 @@ typedef struct {
     size_t given_folders; /* how many of them the source and its options name */
     bool has_all_folders;
     bool is_known;
-    bool may_stray; /* to the working folder */
+    bool may_stray;        /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
     gpuc_names identities; /* of those files */
 } gpuc_include_scan;
@@ -28570,6 +28662,34 @@ bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
     return true;
 }
 
+/* The size of a line such as "1 warning and 2 errors generated.", or 0. */
+static size_t gpuc_size_of_tally(const char *line)
+{
+    for (const char *at = line; *at >= '1' && *at <= '9'; at += strlen(" and ")) {
+        at += strspn(at, "0123456789");
+        if (!gpuc_starts_with(at, " error") && !gpuc_starts_with(at, " warning")) break;
+        at += strlen(at[1] == 'e' ? " error" : " warning");
+        at += *at == 's';
+        if (gpuc_starts_with(at, " generated.\n")) return (size_t)(at - line) + strlen(" generated.\n");
+        if (!gpuc_starts_with(at, " and ")) break;
+    }
+    return 0;
+}
+
+/* The Clang inside a driver prints these beside its log, also for the builds that a backend expects to fail.
+ */
+static void gpuc_drop_tallies(gpuc_text *output)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < output->size;) {
+        const size_t tally =
+            !kept || output->data[kept - 1] == '\n' ? gpuc_size_of_tally(output->data + at) : 0;
+        at += tally;
+        if (!tally) output->data[kept++] = output->data[at++];
+    }
+    gpuc_text_truncate(output, kept);
+}
+
 gpuc_text gpuc_link_take_output(gpuc_link *link)
 {
     gpuc_text taken = GPUC_ZEROED;
@@ -28580,6 +28700,7 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     if (link->dropped)
         gpuc_text_printf(&taken, "\n[%llu bytes left out]\n", (unsigned long long)link->dropped);
     gpuc_text_append(&taken, link->output.data + head, link->output.size - head);
+    gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
     link->dropped = 0;
     return taken;

@@ -38,6 +38,17 @@ gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol
     return NULL;
 }
 
+gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name)
+{
+    gpuc_cu_entry *found = NULL;
+    for (size_t i = 0; i < image->entries.count; i++) {
+        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
+        if (found) return NULL;
+        found = &image->entries.items[i];
+    }
+    return found;
+}
+
 bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind)
 {
     for (size_t i = 0; i < entry->parameters.count; i++)
@@ -79,7 +90,8 @@ void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter)
         entry->constant_pointers[parameter / 64] |= (uint64_t)1 << parameter % 64;
 }
 
-bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
+/* Returns what follows the name in the symbol, or NULL where gpuc_cu_source_name is false. */
+static const char *gpuc_cu_demangle(const char *symbol, gpuc_text *name)
 {
     const size_t start = name->size;
     const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
@@ -95,9 +107,51 @@ bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
         if (name->size > start) gpuc_text_put(name, "::");
         gpuc_text_append(name, word, size);
     } while (nested);
-    if (name->size > start) return nested ? *at == 'E' : *at != 'I';
+    if (name->size > start) return (nested ? *at == 'E' : *at != 'I') ? at + nested : NULL;
     gpuc_text_put(name, symbol);
-    return !mangled;
+    return mangled ? NULL : "";
+}
+
+bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
+{
+    return gpuc_cu_demangle(symbol, name) != NULL;
+}
+
+/* One parameter in the Itanium C++ ABI's mangling. Returns what follows it, or NULL for a type with a name.
+ */
+static const char *gpuc_cu_demangle_parameter(const char *at, gpuc_parameter *parameter)
+{
+    static const char letters[] = "bcahstijlmxyfdv";
+    static const size_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long), 8, 8, 4, 8, 0};
+    /* S repeats an earlier type that is not built in. Of those that get this far, that is a pointer. */
+    const bool is_pointer = *at == 'P' || *at == 'S';
+    if (is_pointer) at += strspn(at, "PrVK");
+    const char *letter = *at ? strchr(letters, *at) : NULL;
+    if (*at == 'S') at += 1 + strspn(at + 1, "0123456789");
+    if (!letter && (!is_pointer || *at != '_')) return NULL;
+    parameter->kind = is_pointer                 ? GPUC_PARAMETER_BUFFER
+                      : *at == 'f' || *at == 'd' ? GPUC_PARAMETER_REAL
+                                                 : GPUC_PARAMETER_INTEGER;
+    parameter->size = is_pointer ? sizeof(void *) : sizes[letter - letters];
+    return at + 1;
+}
+
+bool gpuc_cu_read_symbol(gpuc_cu_entry *entry)
+{
+    gpuc_text name = GPUC_ZEROED;
+    const char *const types = gpuc_cu_demangle(entry->symbol, &name), *at = types;
+    gpuc_text_free(&name);
+    gpuc_parameter parameter = GPUC_ZEROED;
+    while (at && *at)
+        at = gpuc_cu_demangle_parameter(at, &parameter);
+    if (!at || !*types) return false;
+    entry->has_parameters = entry->is_probed = true;
+    entry->parameters.count = 0;
+    for (at = types; at && *at;) {
+        at = gpuc_cu_demangle_parameter(at, &parameter);
+        if (parameter.size) *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+    }
+    return true;
 }
 
 bool gpuc_cu_is_named(const char *symbol, const char *name)

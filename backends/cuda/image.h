@@ -32,6 +32,8 @@ typedef struct {
 GPUC_INTERNAL bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image);
 GPUC_INTERNAL void gpuc_cu_free_image(gpuc_cu_image *image);
 GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol);
+/* By its symbol or its name in the source. NULL for an overloaded name too. */
+GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name);
 GPUC_INTERNAL bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind);
 GPUC_INTERNAL bool gpuc_cu_takes_images(const gpuc_cu_entry *entry);
 GPUC_INTERNAL bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter);
@@ -39,6 +41,8 @@ GPUC_INTERNAL bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parame
 /* Appends "ns::sum" for _ZN2ns3sumEPf. False for a template, whose arguments are left out, and for what it
  * cannot read, which is appended as it is. */
 GPUC_INTERNAL bool gpuc_cu_source_name(const char *symbol, gpuc_text *name);
+/* Sets a C++ kernel's parameters from its symbol. False unless all are of built-in types or point to such. */
+GPUC_INTERNAL bool gpuc_cu_read_symbol(gpuc_cu_entry *entry);
 /* Whether `name` is the symbol or its name in the source. */
 GPUC_INTERNAL bool gpuc_cu_is_named(const char *symbol, const char *name);
 

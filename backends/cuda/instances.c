@@ -1,5 +1,5 @@
-/* CUDA C++ is compiled again when a test names a kernel: with probes, to learn its parameters, and with the
- * name, in case it is an instance of a template that the module lacks. */
+/* CUDA C++ may be compiled again when a test names a kernel: with probes, to learn parameters that its symbol
+ * does not tell, and with the name, in case it is an instance of a template that the module lacks. */
 #include "backends/cuda/compile.h"
 #include "backends/cuda/program.h"
 #include "src/base/log.h"
@@ -187,11 +187,12 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
                                 const char **symbol, gpuc_log *log)
 {
     const gpuc_cu_image *image = &program->module.image;
-    for (size_t i = 0; is_kernel && i < image->entries.count; i++) {
-        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
-        if (!program->is_probed && gpuc_cu_probe_all(program, log)) return GPUC_BROKEN;
-        if (!image->entries.items[i].is_probed) continue;
-        *symbol = image->entries.items[i].symbol;
+    gpuc_cu_entry *entry = is_kernel ? gpuc_cu_find_only_entry(image, name) : NULL;
+    if (entry && !entry->is_probed && !gpuc_cu_read_symbol(entry) && !program->is_probed &&
+        gpuc_cu_probe_all(program, log))
+        return GPUC_BROKEN;
+    if (entry && entry->is_probed) {
+        *symbol = entry->symbol;
         return GPUC_OK;
     }
 

@@ -60,11 +60,8 @@ static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *na
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
         if (!status) *entry = gpuc_cu_find_entry(image, symbol);
     } else if (!image->is_opaque) {
-        size_t count = 0;
-        for (size_t i = 0; i < image->entries.count; i++)
-            if (gpuc_cu_is_named(image->entries.items[i].symbol, name) && count++ == 0)
-                *entry = &image->entries.items[i];
-        if (count != 1) status = GPUC_REJECTED;
+        *entry = gpuc_cu_find_only_entry(image, name);
+        if (!*entry) status = GPUC_REJECTED;
     }
     if (status == GPUC_REJECTED) gpuc_cu_list_kernels(image, name, log);
     return status;

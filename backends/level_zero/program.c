@@ -1,6 +1,7 @@
 #include "backends/level_zero/program.h"
 #include "backends/level_zero/compile.h"
 #include "backends/level_zero/queue.h"
+#include "src/base/log.h"
 #include "src/compile/cache.h"
 #include "src/compile/options.h"
 
@@ -121,6 +122,22 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     return GPUC_OK;
 }
 
+/* A refusal says something of a module only if the driver takes a faultless one. Making that needs an OpenCL
+ * C compiler. */
+static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
+{
+    const gpuc_program_desc faultless = gpuc_faultless_program();
+    gpuc_text spirv = GPUC_ZEROED;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    void *program = NULL;
+    const bool fails = !gpuc_ze_compile(context->device, &faultless, &spirv, &ignored.log) &&
+                       gpuc_ze_load(context, &faultless, spirv.data, spirv.size, &program, &ignored.log);
+    gpuc_text_free(&spirv);
+    gpuc_text_free(&ignored.text);
+    if (fails) log->print(log, "the driver cannot build even an empty kernel\n");
+    return fails ? GPUC_BROKEN : program ? gpuc_ze_release_program((gpuc_ze_program *)program, log) : GPUC_OK;
+}
+
 gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_ze_context *self = (gpuc_ze_context *)context;
@@ -129,10 +146,16 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
                                                     : "this device takes no SPIR-V\n");
         return GPUC_ABSENT;
     }
-    if (desc->language == GPUC_SPIRV) return gpuc_ze_load(self, desc, desc->code, desc->size, program, log);
     gpuc_text spirv = GPUC_ZEROED;
-    gpuc_status status = gpuc_ze_compile(self->device, desc, &spirv, log);
-    if (!status) status = gpuc_ze_load(self, desc, spirv.data, spirv.size, program, log);
+    gpuc_status status = GPUC_OK;
+    if (desc->language == GPUC_SPIRV)
+        gpuc_text_append(&spirv, desc->code, desc->size);
+    else
+        status = gpuc_ze_compile(self->device, desc, &spirv, log);
+    if (!status) {
+        status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
+        if (status == GPUC_REJECTED && gpuc_ze_prove_driver(self, log)) status = GPUC_BROKEN;
+    }
     gpuc_text_free(&spirv);
     return status;
 }

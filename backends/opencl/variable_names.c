@@ -85,8 +85,11 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
     gpuc_cl_variables *variables = &program->variables;
     variables->all_named = !program->spirv.has_variables;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
-    if (program->is_spirv || !(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
-        /* There is no source to add to, or nothing to find. */
+    if (program->is_spirv) {
+        /* There is no source to add to. */
+    } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+        /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
+        variables->all_named = !gpuc_cl_allows_variables(program);
     } else if (device->runtime == GPUC_CL_NVIDIA) {
         query.status = gpuc_cl_names_from_ptx(program, log);
     } else if (device->runtime == GPUC_CL_AS_REPORTED

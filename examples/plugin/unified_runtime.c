@@ -222,10 +222,13 @@ static gpuc_status load(ur_program *program, gpuc_log *log)
 {
     const ur_context *context = program->context;
     ur_program_handle_t handle;
-    gpuc_status status =
-        ASK(urProgramCreateWithIL, context->handle, program->spirv, program->size, NULL, &handle);
-    if (status) return status;
-    status = ASK(urProgramBuild, context->handle, handle, "");
+    if (MUST(urProgramCreateWithIL, context->handle, program->spirv, program->size, NULL, &handle))
+        return GPUC_BROKEN;
+    /* Any other error, such as a missing compiler, must not pass for the build error that a test expects. */
+    const ur_result_t result = urProgramBuild(context->handle, handle, "");
+    const gpuc_status status =
+        check(result, "urProgramBuild",
+              result == UR_RESULT_ERROR_PROGRAM_BUILD_FAILURE ? GPUC_REJECTED : GPUC_BROKEN, log);
     if (!status) {
         program->handle = handle;
         return GPUC_OK;

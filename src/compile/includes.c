@@ -13,7 +13,7 @@ typedef struct {
     size_t given_folders; /* how many of them the source and its options name */
     bool has_all_folders;
     bool is_known;
-    bool may_stray; /* to the working folder */
+    bool may_stray;        /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
     gpuc_names identities; /* of those files */
 } gpuc_include_scan;

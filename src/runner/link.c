@@ -182,6 +182,34 @@ bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
     return true;
 }
 
+/* The size of a line such as "1 warning and 2 errors generated.", or 0. */
+static size_t gpuc_size_of_tally(const char *line)
+{
+    for (const char *at = line; *at >= '1' && *at <= '9'; at += strlen(" and ")) {
+        at += strspn(at, "0123456789");
+        if (!gpuc_starts_with(at, " error") && !gpuc_starts_with(at, " warning")) break;
+        at += strlen(at[1] == 'e' ? " error" : " warning");
+        at += *at == 's';
+        if (gpuc_starts_with(at, " generated.\n")) return (size_t)(at - line) + strlen(" generated.\n");
+        if (!gpuc_starts_with(at, " and ")) break;
+    }
+    return 0;
+}
+
+/* The Clang inside a driver prints these beside its log, also for the builds that a backend expects to fail.
+ */
+static void gpuc_drop_tallies(gpuc_text *output)
+{
+    size_t kept = 0;
+    for (size_t at = 0; at < output->size;) {
+        const size_t tally =
+            !kept || output->data[kept - 1] == '\n' ? gpuc_size_of_tally(output->data + at) : 0;
+        at += tally;
+        if (!tally) output->data[kept++] = output->data[at++];
+    }
+    gpuc_text_truncate(output, kept);
+}
+
 gpuc_text gpuc_link_take_output(gpuc_link *link)
 {
     gpuc_text taken = GPUC_ZEROED;
@@ -192,6 +220,7 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     if (link->dropped)
         gpuc_text_printf(&taken, "\n[%llu bytes left out]\n", (unsigned long long)link->dropped);
     gpuc_text_append(&taken, link->output.data + head, link->output.size - head);
+    gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
     link->dropped = 0;
     return taken;

@@ -1,5 +1,5 @@
 /* A CUDA driver for machines with no GPU. Its memory is the host's. It prints each launch and runs none.
- * DRY_CUDA_MAJOR sets its compute capability. */
+ * DRY_CUDA_MAJOR sets its compute capability. With DRY_CUDA_NO_PTX it refuses all PTX. */
 #define __CUDA_API_VERSION_INTERNAL /* NOLINT: cuda.h then declares every version of each function */
 #include <cuda.h>
 #include <stdio.h>
@@ -30,7 +30,9 @@ CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev)
 
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
-    printf("loaded %s\n", memcmp(image, "\177ELF", 4) == 0 ? "a cubin" : "PTX");
+    const int is_cubin = memcmp(image, "\177ELF", 4) == 0;
+    if (!is_cubin && getenv("DRY_CUDA_NO_PTX")) return CUDA_ERROR_INVALID_PTX;
+    printf("loaded %s\n", is_cubin ? "a cubin" : "PTX");
     *module = (CUmodule)&anything;
     return CUDA_SUCCESS;
 }
@@ -108,7 +110,7 @@ CUresult cuMemcpyDtoHAsync_v2(void *to, CUdeviceptr from, size_t size, CUstream 
 CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream)
     DOES(memcpy(HOST(to), HOST(from), size))
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *options, void **values)
-    DOES(cuModuleLoadData(module, image))
+    { return cuModuleLoadData(module, image); }
 CUresult cuModuleUnload(CUmodule module) DOES()
 CUresult cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *size, CUmodule module, const char *name)
     FAILS(CUDA_ERROR_NOT_FOUND)

@@ -16,6 +16,10 @@ class OnPocl(unittest.TestCase):
     def test_parameters_are_checked_through_typedefs(self) -> None:
         opencl.check_parameters(self, "pocl")
 
+    def test_trial_builds_leave_no_noise_in_a_report(self) -> None:
+        done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--no-cache", "--filter=refused.name")
+        self.assertNotIn("generated.", done.reports("FAIL")["refused.name"])
+
     def test_variables_are_shared_and_reset(self) -> None:
         opencl.check_variables(self, "pocl")
 

@@ -59,16 +59,21 @@ class Drivers(unittest.TestCase):
 
     def test_nvrtc(self) -> None:
         done = run(cuda_program("signatures"), "--in-process", env=dry_cuda())
-        self.assertEqual(done.counts(), (10, 0, 0), done.output)
+        self.assertEqual(done.counts(), (13, 0, 0), done.output)
         self.assertIn("set attribute 8 to 98304\nlaunched _Z4take6__half in 2x3x1 groups of 7x1x1 with 98304",
                       done.output)
         self.assertNotIn("loaded PTX", done.output)
         assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, env=dry_cuda()), CPP)
 
+    def test_a_kernel_with_built_in_types_takes_one_compile(self) -> None:
+        done = run(cuda_program("signatures"), "--in-process", "--trace", "--filter=cpp.signatures/8", env=dry_cuda())
+        done.assert_passed()
+        self.assertEqual(len(re.findall(r"cache \w+: CUDA C", done.output)), 1, done.output)
+
     def test_a_device_newer_than_nvrtc_gets_ptx(self) -> None:
         done = run(cuda_program("signatures"), "--in-process", "--filter=cpp.signatures*",
                    env=dry_cuda() | {"DRY_CUDA_MAJOR": "99"})
-        self.assertEqual(done.counts(), (8, 0, 0), done.output)
+        self.assertEqual(done.counts(), (11, 0, 0), done.output)
         self.assertIn("loaded PTX", done.output)
 
     def test_a_device_older_than_nvrtc_skips_even_expected_errors(self) -> None:
@@ -83,7 +88,7 @@ class Drivers(unittest.TestCase):
             with self.subTest(version):
                 env = NO_OPENCL | ({"ROCM_PATH": str(HIP_6.parent)} if version == 6 else {})
                 done = run(cuda_program("signatures"), f"--library=hip={runtime}", env=env)
-                self.assertEqual(done.counts(), (9, 0, 1), done.output)
+                self.assertEqual(done.counts(), (12, 0, 1), done.output)
                 assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, f"--library=hip={runtime}", env=env), CPP)
 
     def test_the_working_folder_hides_no_header(self) -> None:
@@ -103,6 +108,10 @@ class Drivers(unittest.TestCase):
 
     def test_a_route_that_gives_wrong_results_fails(self) -> None:
         done = run(cuda_program("mistakes"), "--filter=right.after_mismatches", env=dry_cuda())
+        assert_fails_with(done, {"right.after_mismatches": "clang and libclc failed its self-test"})
+
+    def test_a_route_whose_code_the_driver_refuses_fails(self) -> None:
+        done = run(cuda_program("mistakes"), "--filter=right.after_mismatches", env=dry_cuda() | {"DRY_CUDA_NO_PTX": "1"})
         assert_fails_with(done, {"right.after_mismatches": "clang and libclc failed its self-test"})
 
     def test_no_opencl_compiler_is_a_skip(self) -> None:

@@ -125,6 +125,10 @@ class Compilers(InFolder):
         done = self.expect_error_with(clang="echo absent >&2; kill -11 $$", llvm_spirv="exit 1")
         self.assertIn("signal 11", done.reports("FAIL")["good.missing_function"])
 
+    def test_a_driver_that_refuses_every_module(self) -> None:
+        done = self.run_tests(stand_in() | {"STAND_IN_NO_COMPILER": "1"}, "--filter=good.missing_function")
+        self.assertIn("cannot build even an empty kernel", done.reports("FAIL")["good.missing_function"])
+
     def test_a_failing_translator(self) -> None:
         done = self.expect_error_with(clang=f'exec {shutil.which("clang-15")} "$@"', llvm_spirv="echo absent >&2; exit 1")
         self.assertIn("absent", done.reports("FAIL")["good.missing_function"])

@@ -24,7 +24,8 @@ static cl_program build(cl_context context, const module *self, gpuc_log *log)
     if (flag) memset(flag, ' ', strlen(address_flag));
     const uint32_t version = self->spirv.words[1];
     cl_program program = NULL;
-    if (ZE_MAKE_VERSION(version >> 16, (version >> 8 & 0xff)) <= spirv_version())
+    if (ZE_MAKE_VERSION(version >> 16, (version >> 8 & 0xff)) <= spirv_version() &&
+        !getenv("STAND_IN_NO_COMPILER"))
         program = clCreateProgramWithIL(context, self->spirv.words, self->spirv.size, NULL);
     if (program && clBuildProgram(program, 1, &cpu, options, NULL, NULL) == CL_SUCCESS) return program;
     char text[16384] = "the stand-in cannot load this module";

@@ -5,15 +5,20 @@
 #include <stdio.h>
 
 GPUC_SOURCE_CUDA(
-    all, "#include <hip/hip_runtime.h>\n"
-         "struct triple { int a, b, c; };\n"
-         "enum colour { red };\n"
-         "typedef float real;\n"
-         "extern \"C\" __global__ void plain(const int *, real, triple, colour, bool, double2) {}\n"
-         "namespace demo { template <class T> __global__ void put(T *out, T value) { *out = value; } }\n"
-         "namespace a { namespace b { __global__ void deep(short) {} } }\n"
-         "namespace { __global__ void hidden(long long) {} }\n"
-         "static __global__ void private_one() {}\n");
+    all,
+    "#include <hip/hip_runtime.h>\n"
+    "struct triple { int a, b, c; };\n"
+    "enum colour { red };\n"
+    "typedef float real;\n"
+    "extern \"C\" __global__ void plain(const int *, real, triple, colour, bool, double2) {}\n"
+    "namespace demo { template <class T> __global__ void put(T *out, T value) { *out = value; } }\n"
+    "namespace a { namespace b { __global__ void deep(short) {} } }\n"
+    "namespace { __global__ void hidden(long long) {} }\n"
+    "static __global__ void private_one() {}\n"
+    "namespace a { __global__ void words(const real *, const real *__restrict__, volatile void **, bool,\n"
+    "    signed char, unsigned short, unsigned, unsigned long long, real, double, const real *) {} }\n"
+    "__global__ void twice(triple *, triple, triple *) {}\n"
+    "__global__ void digit(colour) {}\n");
 
 typedef struct {
     const char *kernel, *parameters;
@@ -25,7 +30,10 @@ static const signature signatures[] = {{"plain", "p8 r4 s12 i4 i1 s16 "},
                                        {"a::b::deep", "i2 "},
                                        {"::a::b::deep", "i2 "},
                                        {"hidden", "i8 "},
-                                       {"private_one", ""}};
+                                       {"private_one", ""},
+                                       {"a::words", "p8 p8 p8 i1 i1 i2 i4 i8 r4 r8 p8 "},
+                                       {"twice", "p8 s12 p8 "},
+                                       {"digit", "i4 "}};
 
 GPUC_TEST_EACH(cpp, signatures, signature, signatures)
 {
