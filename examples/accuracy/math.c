@@ -24,7 +24,6 @@ static void check(gpuc_accuracy accuracy, const char *device_reference, uint32_t
 {
     GPUC_TIMEOUT(3600);
     accuracy.device_reference = device_reference;
-    accuracy.source = "#define recip(x) (1 / (x))";
     /* A result may overflow within its limit, unless it must be exact or correctly rounded. */
     accuracy.allow = allow | (accuracy.tolerance.ulp >= 1 ? GPUC_ALLOW_OVERFLOW : 0);
     GPUC_EXPECT_ACCURATE(accuracy);
@@ -52,6 +51,7 @@ FUNCTIONS(TEST_FUNCTION)
     {                                                                                    \
         gpuc_accuracy accuracy =                                                         \
             GPUC_ACCURACY(float, "half_" #name "(x)", reference_##name, gpuc_ulp(8192)); \
+        accuracy.source = "#define recip(x) (1 / (x))";                                  \
         accuracy.low = -(largest);                                                       \
         accuracy.high = (largest);                                                       \
         check(accuracy, #name "(x)", GPUC_ALLOW_FLUSH);                                  \

@@ -68,7 +68,10 @@ static bool gpuc_begin_sweep(gpuc_running *test, gpuc_sweep *sweep)
 
     const uint32_t has = gpuc_device_features(test->session)->capabilities;
     if (format->size == 4 && !(has & GPUC_DENORMALS)) asked->allow |= GPUC_ALLOW_FLUSH;
-    if (!(has & GPUC_FP64)) asked->device_reference = NULL;
+    const gpuc_offload offload = test->session->offload;
+    if (!(has & GPUC_FP64) || offload == GPUC_OFFLOAD_NEVER ||
+        (offload == GPUC_OFFLOAD_AUTO && test->session->info.kind != GPUC_DEVICE_GPU))
+        asked->device_reference = NULL;
     sweep->sign = UINT64_C(1) << (8 * format->size - 1);
     sweep->normal = UINT64_C(1) << format->fraction_bits;
     sweep->infinity = gpuc_infinity_bits(format);

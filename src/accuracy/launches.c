@@ -114,21 +114,13 @@ void gpuc_queue_run(gpuc_sweep *sweep, uint64_t run)
 
 void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial)
 {
-    /* Only as an integer does a zero's sign count, in a test file too. */
-    const bool as_bits = trial->kind == GPUC_TRIAL_WRONG_ZERO;
-    const uint64_t other_zero = trial->got ^ sweep->sign;
     const gpuc_element real = sweep->rule.got;
-    const gpuc_element bits = gpuc_element_of(real.size == 2   ? GPUC_TYPE_U16
-                                              : real.size == 4 ? GPUC_TYPE_U32
-                                                               : GPUC_TYPE_U64,
-                                              real.size);
     gpuc_buffer *buffers[3];
     for (size_t i = 0; i < 2; i++)
         buffers[i] = gpuc_buffer_from_at(GPUC_SWEEP_AT(sweep), real, real, &trial->x[i], 1);
-    buffers[2] = gpuc_buffer_at(GPUC_SWEEP_AT(sweep), as_bits ? bits : real, 1, GPUC_GUARDED);
+    buffers[2] = gpuc_buffer_at(GPUC_SWEEP_AT(sweep), real, 1, GPUC_GUARDED);
     gpuc_apply(sweep, buffers, 1);
-    gpuc_expect_array_at(GPUC_SWEEP_AT(sweep), buffers[2], "that input alone",
-                         as_bits ? bits : sweep->rule.want, as_bits ? (const void *)&other_zero : trial->want,
-                         as_bits ? "the reference's bits" : "the reference", 1,
-                         as_bits ? gpuc_equal() : sweep->asked.tolerance);
+    gpuc_expect_array_at(GPUC_SWEEP_AT(sweep), buffers[2], "that input alone", sweep->rule.want, trial->want,
+                         "the reference", 1,
+                         trial->kind == GPUC_TRIAL_WRONG_ZERO ? gpuc_bits() : sweep->asked.tolerance);
 }

@@ -110,6 +110,15 @@ GPUC_TEST(refused, type) { allowing(0, GPUC_ACCURACY(int, "x", same, gpuc_equal(
 GPUC_TEST(refused, tolerance) { allowing(0, GPUC_ACCURACY(float, "x", same, gpuc_ulp(-1))); }
 /* clang-format on */
 
+/* For a GPU: one of all 2^32 floats is wrong. */
+GPUC_TEST(whole, one_wrong)
+{
+    gpuc_accuracy accuracy =
+        GPUC_ACCURACY(float, "x == -0x1.234568p100f ? nextafter(x, 0) : x", same, gpuc_equal());
+    accuracy.device_reference = "x";
+    GPUC_EXPECT_ACCURATE(accuracy);
+}
+
 GPUC_TEST(refused, range)
 {
     gpuc_accuracy accuracy = GPUC_ACCURACY(float, "x", same, gpuc_equal());

@@ -46,7 +46,7 @@ FAILURES = {
 
 class Accuracy(unittest.TestCase):
     def test_verdicts_and_reports(self) -> None:
-        done = run(program(PROGRAM), "--device=opencl", "--jobs=1", "--filter=-halves.*")
+        done = run(program(PROGRAM), "--device=opencl", "--jobs=1", "--offload=always", "--filter=-halves.*:whole.*")
         for verdict, expected in [("PASS", NOTES), ("FAIL", FAILURES)]:
             reports = done.reports(verdict)
             self.assertEqual(reports.keys(), expected.keys(), done.output)
@@ -55,6 +55,7 @@ class Accuracy(unittest.TestCase):
                     self.assertTrue(any(one in reports[name] for one in phrase.split("|")), f"{phrase}\n{reports[name]}")
 
     def test_the_flag_thins_the_inputs_and_is_replayed(self) -> None:
-        done = run(program(PROGRAM), "--device=opencl", "--filter=wrong.everywhere", "--inputs=1000")
+        done = run(program(PROGRAM), "--device=opencl", "--filter=wrong.on_the_device:wrong.everywhere", "--inputs=1000")
         self.assertRegex(done.output, r"tried 1024 edge values, and (999|1000) values of float, 1 in 8389, from 1 to 2")
+        self.assertNotIn("the device's", done.output, "a CPU is not asked for its reference by default")
         self.assertRegex(done.output, r"replay: .* --inputs=1000\n")
