@@ -86,7 +86,7 @@
 #define GPUC_MAYBE_UNUSED
 #define GPUC_EXTENSION
 #else
-#ifdef __MINGW32__
+#if defined(__MINGW32__) && !defined(__clang__)
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__gnu_printf__, format_at, first_at)))
 #else
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__printf__, format_at, first_at)))
@@ -103,6 +103,13 @@
 #else
 #define GPUC_ALLOW_CONVERSIONS
 #define GPUC_END_ALLOWANCE
+#endif
+
+/* snprintf for a long double. mingw-w64's is wider than that of the Universal C Runtime, which it may use. */
+#ifdef __MINGW32__
+#define GPUC_SNPRINTF_LONG_DOUBLE __mingw_snprintf
+#else
+#define GPUC_SNPRINTF_LONG_DOUBLE snprintf
 #endif
 
 #ifdef _WIN32
@@ -1597,7 +1604,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2176894740 1494357"
+#define GPUC_CODE_SUM "1472659757 1494699"
 
 /* ==== backends/builtin.c ==== */
 
@@ -16909,7 +16916,7 @@ void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
 void gpuc_text_real(gpuc_text *text, long double value, int digits)
 {
     char number[96];
-    snprintf(number, sizeof number, "%.*Lg", digits, value);
+    GPUC_SNPRINTF_LONG_DOUBLE(number, sizeof number, "%.*Lg", digits, value);
     const char *separator = localeconv()->decimal_point;
     const char *at = strstr(number, separator);
     if (at)
@@ -23832,7 +23839,7 @@ static HANDLE gpuc_copy_handle(HANDLE handle)
 /* One C library's abort exits with code 3, and another's asks what to do. */
 static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
 {
-    TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED);
+    TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED); // NOLINT(bugprone-signal-handler)
 }
 
 /* No debugger starts. The C library still gets to call signal handlers and std::terminate. */
@@ -24606,7 +24613,7 @@ size_t gpuc_os_terminal_columns(void)
         !SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
         !GetConsoleScreenBufferInfo(output, &screen))
         return 0;
-    return (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1);
+    return (size_t)screen.srWindow.Right - (size_t)screen.srWindow.Left + 1;
 }
 
 bool gpuc_os_print(const gpuc_text *text)
@@ -32320,7 +32327,7 @@ gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
 static bool gpuc_digits_suffice(gpuc_type type, const gpuc_exact *value, long double wide, int digits)
 {
     char spelling[64];
-    snprintf(spelling, sizeof spelling, "%.*Lg", digits, wide);
+    GPUC_SNPRINTF_LONG_DOUBLE(spelling, sizeof spelling, "%.*Lg", digits, wide);
     /* An exponent is no saving in a number such as 1000. */
     if (value->exponent < 53 && strchr(spelling, '+')) return false;
     gpuc_exact again;

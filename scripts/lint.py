@@ -24,6 +24,7 @@ def tidy(path: Path) -> list[str]:
         command.append(f"--target={MINGW}")
     # The parts are linted one by one, so programs are read without the implementation inside them.
     uses_internals = path.parts[:2] in (("tests", "unit"), ("cli", "main.c"), ("bench", "compare.c"))
+    uses_internals |= path.name == "windows.c"
     return command if uses_internals else [*command, "-DGPUC_IMPLEMENTED"]
 
 

@@ -52,7 +52,7 @@ void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
 void gpuc_text_real(gpuc_text *text, long double value, int digits)
 {
     char number[96];
-    snprintf(number, sizeof number, "%.*Lg", digits, value);
+    GPUC_SNPRINTF_LONG_DOUBLE(number, sizeof number, "%.*Lg", digits, value);
     const char *separator = localeconv()->decimal_point;
     const char *at = strstr(number, separator);
     if (at)

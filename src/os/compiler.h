@@ -43,7 +43,7 @@
 #define GPUC_MAYBE_UNUSED
 #define GPUC_EXTENSION
 #else
-#ifdef __MINGW32__
+#if defined(__MINGW32__) && !defined(__clang__)
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__gnu_printf__, format_at, first_at)))
 #else
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__printf__, format_at, first_at)))
@@ -60,6 +60,13 @@
 #else
 #define GPUC_ALLOW_CONVERSIONS
 #define GPUC_END_ALLOWANCE
+#endif
+
+/* snprintf for a long double. mingw-w64's is wider than that of the Universal C Runtime, which it may use. */
+#ifdef __MINGW32__
+#define GPUC_SNPRINTF_LONG_DOUBLE __mingw_snprintf
+#else
+#define GPUC_SNPRINTF_LONG_DOUBLE snprintf
 #endif
 
 #ifdef _WIN32

@@ -193,7 +193,7 @@ gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
 static bool gpuc_digits_suffice(gpuc_type type, const gpuc_exact *value, long double wide, int digits)
 {
     char spelling[64];
-    snprintf(spelling, sizeof spelling, "%.*Lg", digits, wide);
+    GPUC_SNPRINTF_LONG_DOUBLE(spelling, sizeof spelling, "%.*Lg", digits, wide);
     /* An exponent is no saving in a number such as 1000. */
     if (value->exponent < 53 && strchr(spelling, '+')) return false;
     gpuc_exact again;

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from support.annotations import assert_as_annotated
-from support.building import ROOT, compile_c
+from support.building import BUILD, ROOT, compile_c
 from support.running import Run, environment, run
 from support.scripted import BACKEND
 from support.suites import sources_of
@@ -104,7 +104,8 @@ class Workers(UnderWine):
         libc, chance = ctypes.CDLL(None), random.Random(1)
         pieces = [*"aaabbb1 .-]()((||**+?", "[ab]", "[^a]", "[]a-c]", "[[:digit:]b]", "[b-a]", "[", "{2}", "{1,}",
                   "{,2}", "{2,1}", r"\.", r"\w", r"\S"]
-        lines, expected = [], []
+        lines: list[str] = []
+        expected: list[str] = []
         while len(lines) < 20000:
             middle = "".join(chance.choices(pieces, k=chance.randrange(7)))
             if len(re.findall(r"[)}*+?][*+?]|{", middle)) > 3:
@@ -138,7 +139,7 @@ class OnPocl(UnderWine):
         (self.folder / "目录").mkdir()
         (self.folder / "目录/смещение.cl").write_bytes((ROOT / "examples/global_offsets.cl").read_bytes())
         command: list[str | Path] = [windows_program("gpucheck", ["cli/main.c"]), "目录", "--cache-dir=кэш/a", "--jobs=1", "--trace",
-                                     "--verbose"]
+                                     "--verbose", "--json=отчёт.json"]
 
         def look_ups(**more: str) -> set[str]:
             result = self.wine(*command, **more)
@@ -146,6 +147,7 @@ class OnPocl(UnderWine):
             return set(re.findall(r"cache.* (hit|miss|stale|unused)\b", result.output))
 
         self.assertEqual(look_ups(), {"miss"})
+        self.assertIn("opencl:0", (self.folder / "отчёт.json").read_text())
         self.assertEqual(look_ups(), {"hit"})
         for entry in self.folder.glob("кэш/a/*/*"):
             self.assertEqual(entry.parent.stat().st_mode & 0o027, 0)
@@ -154,11 +156,18 @@ class OnPocl(UnderWine):
         self.assertEqual(look_ups(SOME_DRIVER_SETTING="1"), {"miss"})
 
     def test_what_is_written_for_msvc_as_far_as_clang_takes_it(self) -> None:
-        flags = [f"--target={MINGW}", "-fms-extensions", "-DGPUC_MSVC", "-O0", "-Wno-unused", "-Wno-unused-parameter", "-Wno-format",
+        flags = [f"--target={MINGW}", "-fms-extensions", "-DGPUC_MSVC", "-Wno-unused", "-Wno-unused-parameter",
                  "-Wno-language-extension-token", f"-L{libgcc_folder()}"]
         for source in ["tests/unit/numbers.c", "examples/scale.c"]:
             self.wine(compile_c("msvc.exe", [source], flags, "clang")).assert_passed()
 
-    def test_the_comparisons_units(self) -> None:
-        for name in ["compare", "numbers"]:
-            self.wine(windows_program(name, [f"tests/unit/{name}.c"])).assert_passed()
+    def test_comparisons(self) -> None:
+        self.wine(windows_program("compare", ["tests/unit/compare.c"])).assert_passed()
+
+    def test_numbers_with_the_universal_c_runtime(self) -> None:
+        specs = BUILD / "ucrt.specs"
+        specs.write_text(run(f"{MINGW}-gcc", "-dumpspecs").output.replace("-lmsvcrt", "-lucrt"))
+        # This gcc checks formats by msvcrt.dll's rules.
+        program = windows_program("numbers", ["tests/unit/numbers.c"], "-D_UCRT", "-Wno-format", f"-specs={specs}")
+        self.assertNotIn(b"msvcrt.dll", program.read_bytes())
+        self.wine(program).assert_passed()

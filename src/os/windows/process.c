@@ -36,7 +36,7 @@ static HANDLE gpuc_copy_handle(HANDLE handle)
 /* One C library's abort exits with code 3, and another's asks what to do. */
 static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
 {
-    TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED);
+    TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED); // NOLINT(bugprone-signal-handler)
 }
 
 /* No debugger starts. The C library still gets to call signal handlers and std::terminate. */

@@ -15,7 +15,7 @@ size_t gpuc_os_terminal_columns(void)
         !SetConsoleMode(output, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) ||
         !GetConsoleScreenBufferInfo(output, &screen))
         return 0;
-    return (size_t)(screen.srWindow.Right - screen.srWindow.Left + 1);
+    return (size_t)screen.srWindow.Right - (size_t)screen.srWindow.Left + 1;
 }
 
 bool gpuc_os_print(const gpuc_text *text)
