@@ -1604,7 +1604,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1472659757 1494699"
+#define GPUC_CODE_SUM "425142682 1494778"
 
 /* ==== backends/builtin.c ==== */
 
@@ -25951,7 +25951,8 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     /* Making the file shows before the run that it can be made, and gives it a real path. */
     if (kind == GPUC_PATH_MISSING && !gpuc_os_publish_file(path, "", 0)) return strerror(errno);
     if (!gpuc_os_real_path(path, &file->path)) return strerror(errno);
-    if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) && remove(file->path.data) != 0)
+    if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) &&
+        gpuc_os_remove_file(file->path.data) != 0)
         return strerror(errno);
     for (size_t i = 0; i < run->reporters.count; i++)
         if (run->reporters.items[i]->end == gpuc_end_report_file &&
@@ -29844,7 +29845,7 @@ static const char *gpuc_premature_exit_file;
 
 static const char *gpuc_touch_named_file(const char *variable, gpuc_text *why)
 {
-    const char *path = getenv(variable);
+    const char *path = gpuc_os_variable(variable);
     if (!path || !*path) return NULL;
     if (!gpuc_os_append_file(path, "", 0) && !why->size)
         gpuc_text_printf(why, "cannot write %s, which %s names: %s", path, variable, strerror(errno));
@@ -29898,7 +29899,8 @@ gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 
 void gpuc_close_report_files(void)
 {
-    if (gpuc_premature_exit_file) remove(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
+    if (gpuc_premature_exit_file)
+        gpuc_os_remove_file(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
 }
 
 /* ==== src/runner/seat.c ==== */

@@ -1,6 +1,7 @@
 #include "src/runner/reporting.h"
 #include "src/base/hash.h"
 #include "src/os/file.h"
+#include "src/os/system.h"
 #include "src/report/files.h"
 #include "src/report/streams.h"
 
@@ -13,7 +14,7 @@ static const char *gpuc_premature_exit_file;
 
 static const char *gpuc_touch_named_file(const char *variable, gpuc_text *why)
 {
-    const char *path = getenv(variable);
+    const char *path = gpuc_os_variable(variable);
     if (!path || !*path) return NULL;
     if (!gpuc_os_append_file(path, "", 0) && !why->size)
         gpuc_text_printf(why, "cannot write %s, which %s names: %s", path, variable, strerror(errno));
@@ -67,5 +68,6 @@ gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 
 void gpuc_close_report_files(void)
 {
-    if (gpuc_premature_exit_file) remove(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
+    if (gpuc_premature_exit_file)
+        gpuc_os_remove_file(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
 }

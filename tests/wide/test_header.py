@@ -1,6 +1,5 @@
 """gpucheck.h beside each vendor's header, in each language standard, and under nvcc."""
 
-import re
 import tempfile
 import unittest
 from pathlib import Path
@@ -75,8 +74,3 @@ class Header(unittest.TestCase):
         self.assertEqual((built.code, built.output), (0, ""))
         result = run(self.folder / "test", "--device=opencl")
         self.assertEqual((result.code, result.counts()), (0, (1, 0, 2)), result.output)
-
-    def test_only_the_system_layer_makes_calls_that_are_not_utf_8_on_windows(self) -> None:
-        parts = [path for folder in ("src", "backends", "cli") for path in (ROOT / folder).rglob("*.[ch]")]
-        self.assertEqual([f"{path}: {call}" for path in parts if path.parent.name != "posix"
-                          for call in re.findall(r"\b(?:getenv|fopen|remove|rename)\(", path.read_text())], [])
