@@ -1604,7 +1604,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "425142682 1494778"
+#define GPUC_CODE_SUM "1133385696 1508045"
 
 /* ==== backends/builtin.c ==== */
 
@@ -10464,6 +10464,9 @@ typedef enum {
     GPUC_EVENT_FAILURE, /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
     GPUC_EVENT_SKIP,    /* the reason. A failure, earlier or later, outranks it */
     GPUC_EVENT_NOTE,
+    /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
+     * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
+    GPUC_EVENT_PICTURE,
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
     GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
@@ -10626,6 +10629,7 @@ typedef struct {
 
     const char *got_name;
     const char *want_name;
+    gpuc_text *picture; /* if not NULL, it gets the text of a GPUC_EVENT_PICTURE after a mismatch */
 } gpuc_comparison_desc;
 
 typedef struct gpuc_comparison gpuc_comparison;
@@ -10724,8 +10728,9 @@ typedef struct {
     bool used_fresh_process;
     gpuc_outcome outcome;
 
-    bool flipped; /* this is the second run */
-    bool muted;   /* the first run failed, and this one only looks for reads of unwritten elements */
+    bool flipped;     /* this is the second run */
+    bool has_picture; /* only the first wrong buffer gets one */
+    bool muted;       /* the first run failed, and this one only looks for reads of unwritten elements */
     gpuc_doubts *doubts;
 
     GPUC_LIST(gpuc_owned) owned;
@@ -11875,7 +11880,7 @@ typedef struct {
 
     const gpuc_span *want_span; /* if they are in a buffer */
     uint64_t key;
-    gpuc_text want_name;
+    gpuc_text want_name, picture;
     gpuc_suspects suspects;
     bool had_suspects; /* in the first run */
     gpuc_comparison_desc desc;
@@ -13609,6 +13614,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
                                         test->execution->recorder);
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
+    desc.picture = &look->picture;
     gpuc_text why = GPUC_ZEROED;
     look->desc = desc;
     look->comparison = gpuc_comparison_begin(&desc, &why);
@@ -13705,6 +13711,10 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
         const bool muted = test->muted;
         test->muted = muted && !(is_read && look->had_suspects);
         gpuc_fail(test, "%s", report.data);
+        if (!test->muted && look->picture.size && !test->has_picture) {
+            gpuc_emit(GPUC_EVENT_PICTURE, look->picture.data);
+            test->has_picture = true;
+        }
         test->muted = muted;
     } else if (look->suspects.count && !test->flipped) {
         const gpuc_doubt doubt = {look->key, look->suspects};
@@ -13721,6 +13731,7 @@ void gpuc_close_look(gpuc_look *look)
     if (look->comparison) gpuc_end_comparison(look, &unused);
     gpuc_text_free(&unused);
     gpuc_text_free(&look->want_name);
+    gpuc_text_free(&look->picture);
     gpuc_close_cursor(&look->reader);
     free(look->suspects.items);
     free(look->kept[0]);
@@ -25264,6 +25275,9 @@ GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run);
 
+/* Takes the text of a GPUC_EVENT_PICTURE into the result's members, unless it has a picture. */
+GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char *packed);
+
 #endif
 
 #include <string.h>
@@ -26174,6 +26188,38 @@ gpuc_reporter *gpuc_gtest_reporter(bool brief)
 /* ==== src/report/json.c ==== */
 /* gpucheck's own report: see docs/reports.md. The page shows it, and merge and diff read it. */
 
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_PICTURES = 1000 };
+
+/* The worker's memory may be damaged, so none of its text goes in as it came. */
+void gpuc_result_add_picture(gpuc_test_result *result, const char *packed)
+{
+    static const char *const keys[] = {"buffer", "unit",      "cells",        "count",   "columns",
+                                       "width",  "cell_rows", "cell_columns", "sampled", "unmeasured"};
+    static size_t pictures;
+    gpuc_text *to = &result->members;
+    if (strstr(gpuc_text_string(to), ",\"picture\":{") || pictures++ >= GPUC_MOST_PICTURES) return;
+    gpuc_text_put(to, ",\"picture\":{");
+    for (size_t i = 0; i < 3; i++) {
+        const size_t length = strcspn(packed, "\n");
+        gpuc_text_printf(to, "\"%s\":\"", keys[i]);
+        gpuc_put_escaped(to, packed, length, GPUC_JSON_TEXT);
+        gpuc_text_put(to, "\",");
+        packed += length + (packed[length] != '\0');
+    }
+    char *end = NULL;
+    for (size_t i = 3; i < GPUC_COUNT_OF(keys); i++, packed = end)
+        gpuc_text_printf(to, "\"%s\":%lld,", keys[i], strtoll(packed, &end, 10));
+    gpuc_text_put(to, "\"histogram\":[");
+    for (size_t i = 0; *end && i < 256; i++) {
+        const long long power = strtoll(end, &end, 10);
+        gpuc_text_printf(to, "%s[%lld,%lld]", i ? "," : "", power, strtoll(end, &end, 10));
+    }
+    gpuc_text_put(to, "]}");
+}
+
 static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
     const gpuc_run_test *test = result->test;
@@ -26392,7 +26438,7 @@ static const char gpuc_page_head[] =
 ".passed{background:#2a53}.skipped,.not,.nothing{background:#8883}.flaky,.known{background:#ea06}\n"
 ".failed,.crashed,.timed{background:#e338}\n"
 "figure{display:inline-block;vertical-align:top;margin:.4em 1.5em .4em 0;max-width:22em}\n"
-"canvas{image-rendering:pixelated;outline:1px solid #888}figcaption{font-size:.9em}\n"
+"canvas{image-rendering:pixelated;border:1px solid #888}figcaption{font-size:.9em}\n"
 "figure td{font-size:.9em;padding:0 6px 0 0}.bar{background:#c22;height:.9em}\n"
 "</style>\n"
 "<h1></h1><p id=about></p><div id=errors></div>\n"
@@ -29389,6 +29435,13 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
     else if (options->in_process && (options->isolate || options->retries))
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
+    /* Bazel lets a test write nowhere else. */
+    const char *scratch = options->gtest && !options->cache.folder ? getenv("TEST_TMPDIR") : NULL;
+    if (scratch && *scratch) {
+        static gpuc_text folder;
+        gpuc_text_printf(&folder, "%s/gpucheck", scratch);
+        options->cache.folder = folder.data;
+    }
     /* Tools list once, and then shard what was listed. */
     if (options->shard.count || options->list) return;
     options->shard.index = options->gtest_shard_index;
@@ -30002,11 +30055,14 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
     if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
     if (event == GPUC_EVENT_CAPTURE) {
         free(result->capture);
         result->capture = gpuc_copy_string(text);
     }
-    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE) return;
+    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE ||
+        event == GPUC_EVENT_PICTURE)
+        return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
     if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
@@ -31004,6 +31060,45 @@ GPUC_INTERNAL double gpuc_three_digits(double value);
 
 #endif
 
+/* ==== src/verify/picture.h ==== */
+/* Where a buffer is wrong and by how much, in a fixed amount of memory. It has no say in the verdict. */
+#ifndef GPUC_VERIFY_PICTURE_H
+#define GPUC_VERIFY_PICTURE_H
+
+enum { GPUC_PICTURE_SIDE = 64, GPUC_LOWEST_POWER = -64, GPUC_POWERS = 128 };
+
+typedef struct {
+    int64_t wrong;
+    bool unwritten;
+} gpuc_cell;
+
+typedef struct {
+    /* A buffer that is no matrix is wrapped into rows. A cell's sides are powers of two, as tiles' are. */
+    int64_t count, rows, columns, cell_rows, cell_columns;
+    gpuc_cell cells[GPUC_PICTURE_SIDE][GPUC_PICTURE_SIDE];
+    int64_t errors[GPUC_POWERS + 1]; /* by power of two; the last is for those of no size */
+    int64_t written, weighed; /* the mismatches that are not poison, and those that `errors` stands for */
+    int last_bar;
+} gpuc_picture;
+
+/* Release it with free. */
+GPUC_INTERNAL gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc);
+/* Marks elements first .. end - 1 as never written. */
+GPUC_INTERNAL void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end);
+/* Marks element first + n for each bit n that is set, and returns how many those are. */
+GPUC_INTERNAL int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits);
+/* For when `weighed` has fallen behind `written`. Measuring is slow, so later errors each stand for many. */
+GPUC_INTERNAL void gpuc_picture_weigh(gpuc_picture *picture, double error);
+
+/* Appends a few lines, each after a newline. `has_holes` is false if poison was there only by chance. */
+GPUC_INTERNAL void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report);
+/* Appends the text of a GPUC_EVENT_PICTURE. */
+GPUC_INTERNAL void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes,
+                                     const gpuc_comparison_desc *desc, const gpuc_rule *rule,
+                                     gpuc_text *packed);
+
+#endif
+
 /* ==== src/verify/sieve.h ==== */
 /* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
  * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
@@ -31089,6 +31184,7 @@ struct gpuc_comparison {
     gpuc_sieve sieve;
     gpuc_suspicion suspicion;
     gpuc_findings findings; /* its `fed` is where the block starts */
+    gpuc_picture *picture;  /* NULL until the first mismatch */
     gpuc_side sides[2];
     size_t count; /* in the block */
 
@@ -31321,6 +31417,18 @@ void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
     comparison->zeros = NULL;
 }
 
+static void gpuc_show_picture(const gpuc_comparison *comparison, gpuc_text *report)
+{
+    const gpuc_comparison_desc *desc = &comparison->desc;
+    const gpuc_comparison_result *result = &comparison->findings.result;
+    if (!comparison->picture || comparison->findings.fed != desc->count) return;
+    if (desc->columns > 1 && desc->columns < desc->count && result->mismatches > 1 &&
+        result->mismatches < desc->count)
+        gpuc_picture_draw(comparison->picture, result->unwritten > 0, report);
+    if (desc->picture)
+        gpuc_picture_pack(comparison->picture, result->unwritten > 0, desc, &comparison->rule, desc->picture);
+}
+
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
@@ -31331,6 +31439,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
     if (findings->result.mismatches)
         gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
+    gpuc_show_picture(comparison, report);
 
     findings->result.zeros_would_pass = comparison->zeros && comparison->wants_more_than_zeros;
     const gpuc_comparison_result result = findings->result;
@@ -31338,6 +31447,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     free(comparison->sides[0].worst_block);
     free(comparison->sides[1].worst_block);
     free(comparison->zeros);
+    free(comparison->picture);
     free(comparison);
     gpuc_os_restore_float_mode(mode);
     return result;
@@ -32368,6 +32478,148 @@ void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value)
     }
 }
 
+/* ==== src/verify/picture.c ==== */
+
+#include <float.h>
+#include <string.h>
+
+enum { GPUC_ERRORS_COUNTED = 1024 };
+
+static int64_t gpuc_cell_side(int64_t length, int64_t cells)
+{
+    int64_t side = 1;
+    while (side * cells < length)
+        side *= 2;
+    return side;
+}
+
+gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc)
+{
+    gpuc_picture *picture = GPUC_NEW(gpuc_picture, 1);
+    picture->columns = desc->columns ? desc->columns : 32 * gpuc_cell_side(desc->count, 1024);
+    picture->rows = (desc->count - 1) / picture->columns + 1;
+    picture->cell_rows = gpuc_cell_side(picture->rows, GPUC_PICTURE_SIDE);
+    picture->cell_columns = gpuc_cell_side(picture->columns, desc->columns ? GPUC_PICTURE_SIDE : 32);
+    picture->count = desc->count;
+    return picture;
+}
+
+/* The cell of an element. `run` gets how many from that one on lie side by side in it. */
+static gpuc_cell *gpuc_cell_at(gpuc_picture *picture, int64_t index, int64_t *run)
+{
+    const int64_t column = index % picture->columns,
+                  row = GPUC_MIN(index / picture->columns, picture->rows - 1);
+    *run = GPUC_MIN(picture->cell_columns - column % picture->cell_columns, picture->columns - column);
+    return &picture->cells[row / picture->cell_rows][column / picture->cell_columns];
+}
+
+void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end)
+{
+    for (int64_t run; first < end; first += run) {
+        gpuc_cell *cell = gpuc_cell_at(picture, first, &run);
+        cell->wrong += GPUC_MIN(run, end - first);
+        cell->unwritten = true;
+    }
+}
+
+static int gpuc_count_bits(uint64_t bits)
+{
+    bits -= bits >> 1 & UINT64_MAX / 3;
+    bits = (bits & UINT64_MAX / 5) + (bits >> 2 & UINT64_MAX / 5);
+    return (int)(((bits + (bits >> 4)) & UINT64_MAX / 17) * (UINT64_MAX / 255) >> 56);
+}
+
+int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits)
+{
+    int total = 0;
+    for (int64_t run; bits; first += run, bits = run < 64 ? bits >> run : 0) {
+        gpuc_cell *cell = gpuc_cell_at(picture, first, &run);
+        const int count = gpuc_count_bits(run < 64 ? bits & ((UINT64_C(1) << run) - 1) : bits);
+        cell->wrong += count;
+        total += count;
+    }
+    return total;
+}
+
+void gpuc_picture_weigh(gpuc_picture *picture, double error)
+{
+    uint64_t bits;
+    memcpy(&bits, &error, sizeof bits);
+    const int power = (int)(bits >> 52) - 1023 - GPUC_LOWEST_POWER;
+    /* Uneven steps, since errors often repeat with a period. */
+    const uint64_t spread = 2 * (uint64_t)(picture->weighed / GPUC_ERRORS_COUNTED) + 1;
+    const int64_t weight = 1 + (int64_t)(gpuc_mix((uint64_t)picture->weighed) % spread);
+    picture->last_bar =
+        error > 0 && error < DBL_MAX ? GPUC_MAX(GPUC_MIN(power, GPUC_POWERS - 1), 0) : GPUC_POWERS;
+    picture->errors[picture->last_bar] += weight;
+    picture->weighed += weight;
+}
+
+/* One row of signs, for cells of `high` by `wide` elements. */
+static void gpuc_put_signs(const gpuc_picture *picture, bool has_holes, int64_t row, int64_t high,
+                           int64_t wide, gpuc_text *to)
+{
+    const int64_t end_row = GPUC_MIN(row + high, picture->rows);
+    for (int64_t column = 0; column < picture->columns && row * picture->columns + column < picture->count;
+         column += wide) {
+        const int64_t end_column = GPUC_MIN(column + wide, picture->columns);
+        const int64_t held = GPUC_MIN((end_row - row) * (end_column - column),
+                                      picture->count - row * picture->columns - column);
+        gpuc_cell sum = {0, false};
+        for (int64_t y = row; y < end_row; y += picture->cell_rows)
+            for (int64_t x = column; x < end_column; x += picture->cell_columns) {
+                const gpuc_cell *cell = &picture->cells[y / picture->cell_rows][x / picture->cell_columns];
+                sum.wrong += cell->wrong;
+                sum.unwritten |= cell->unwritten && has_holes;
+            }
+        gpuc_text_put(to, sum.unwritten          ? "?"
+                          : sum.wrong >= held    ? "#"
+                          : 2 * sum.wrong > held ? "+"
+                          : sum.wrong            ? "-"
+                                                 : ".");
+    }
+}
+
+void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report)
+{
+    const int64_t high = gpuc_cell_side(picture->rows, 8), wide = gpuc_cell_side(picture->columns, 32);
+    gpuc_text_printf(report,
+                     "\nwhere, in cells of %lld by %lld (# all wrong, + most, - some%s):", (long long)high,
+                     (long long)wide, has_holes ? ", ? never written" : "");
+    for (int64_t row = 0; row < picture->rows; row += high) {
+        gpuc_text_printf(report, "\n%7lld ", (long long)row);
+        gpuc_put_signs(picture, has_holes, row, high, wide, report);
+    }
+}
+
+static void gpuc_pack_errors(const gpuc_picture *picture, gpuc_text *packed)
+{
+    int64_t errors[GPUC_POWERS + 1];
+    memcpy(errors, picture->errors, sizeof errors);
+    errors[picture->last_bar] -= picture->weighed - picture->written;
+    gpuc_text_printf(packed, " %d %lld", picture->written > GPUC_ERRORS_COUNTED,
+                     (long long)errors[GPUC_POWERS]);
+    for (int at = 0; at < GPUC_POWERS; at++)
+        if (errors[at]) gpuc_text_printf(packed, " %d %lld", at + GPUC_LOWEST_POWER, (long long)errors[at]);
+}
+
+void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
+                       const gpuc_rule *rule, gpuc_text *packed)
+{
+    const bool in_ulp = gpuc_type_is_real(rule->got.type) && rule->kind <= GPUC_WITHIN_ULP;
+    gpuc_text_printf(packed, "%.*s\n%s\n", (int)strcspn(desc->got_name, "\n"), desc->got_name,
+                     in_ulp                            ? "in ulp"
+                     : rule->kind == GPUC_WITHIN_REL   ? "relative"
+                     : rule->kind == GPUC_WITHIN_CLOSE ? "times what is allowed"
+                                                       : "absolute");
+    for (int64_t row = 0; row < picture->rows; row += picture->cell_rows)
+        gpuc_put_signs(picture, has_holes, row, picture->cell_rows, picture->cell_columns, packed);
+    gpuc_text_printf(packed, "\n%lld %lld %lld %lld %lld", (long long)desc->count, (long long)desc->columns,
+                     (long long)((picture->columns - 1) / picture->cell_columns + 1),
+                     (long long)picture->cell_rows, (long long)picture->cell_columns);
+    gpuc_pack_errors(picture, packed);
+}
+
 /* ==== src/verify/poison.c ==== */
 
 #include <string.h>
@@ -33300,6 +33552,26 @@ static double gpuc_weigh(const gpuc_comparison *comparison, size_t i, gpuc_sampl
     return error;
 }
 
+static gpuc_picture *gpuc_picture_of(gpuc_comparison *comparison)
+{
+    if (!comparison->picture) comparison->picture = gpuc_picture_new(&comparison->desc);
+    return comparison->picture;
+}
+
+/* Adds the block's element at + n for each bit n that is set. */
+static void gpuc_picture_wrong(gpuc_comparison *comparison, size_t at, uint64_t bits)
+{
+    gpuc_picture *picture = gpuc_picture_of(comparison);
+    int64_t ordinal = picture->written;
+    picture->written += gpuc_picture_mark_bits(picture, comparison->findings.fed + (int64_t)at, bits);
+    for (; picture->weighed < picture->written; bits &= bits - 1) {
+        if (ordinal++ < picture->weighed) continue;
+        const size_t i = at + (size_t)gpuc_lowest_bit(bits);
+        gpuc_picture_weigh(picture, gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
+                                                    GPUC_SIDE_AT(&comparison->sides[1], i)));
+    }
+}
+
 static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 {
     for (int64_t other = index - findings->first.index; other && findings->stride != 1;) {
@@ -33341,6 +33613,7 @@ void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t fi
     }
     findings->result.mismatches += end - first;
     findings->result.unwritten += end - first;
+    gpuc_picture_mark(gpuc_picture_of(comparison), first, end);
     if (end - first > 1) findings->stride = 1;
     gpuc_note_place(findings, end - 1);
 }
@@ -33389,6 +33662,7 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
         return;
     }
     findings->result.mismatches++;
+    gpuc_picture_wrong(comparison, i, 1);
     findings->made_of_poison += poisoned != 0;
     findings->result.unexpected_nans +=
         element.type && gpuc_exact_from(element.type, got).kind == GPUC_EXACT_NAN;
@@ -33434,6 +33708,8 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
         for (size_t word = 0; word < words; word++)
             if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
     }
+    for (size_t word = 0; word < words; word++)
+        if (wrong[word]) gpuc_picture_wrong(comparison, word * 64, wrong[word]);
     gpuc_keep_worst_block(comparison);
 }
 

@@ -46,6 +46,9 @@ unpack_piglit() {
 # Tools
 install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev libgtest-dev locales python3-numpy
 
+# The tools that drive test programs, and a browser for the HTML report
+install_packages cmake meson llvm-15-tools perl bazel-bootstrap chromium
+
 # OpenCL
 install_packages ocl-icd-opencl-dev mesa-opencl-icd oclgrind libclblast-dev
 install_from_conda intel intel-opencl-rt

@@ -10,6 +10,9 @@ typedef enum {
     GPUC_EVENT_FAILURE, /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
     GPUC_EVENT_SKIP,    /* the reason. A failure, earlier or later, outranks it */
     GPUC_EVENT_NOTE,
+    /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
+     * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
+    GPUC_EVENT_PICTURE,
     GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
                             */
     GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */

@@ -63,6 +63,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
                                         test->execution->recorder);
     desc.got_name = look->name;
     desc.want_name = gpuc_text_string(&look->want_name);
+    desc.picture = &look->picture;
     gpuc_text why = GPUC_ZEROED;
     look->desc = desc;
     look->comparison = gpuc_comparison_begin(&desc, &why);
@@ -159,6 +160,10 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
         const bool muted = test->muted;
         test->muted = muted && !(is_read && look->had_suspects);
         gpuc_fail(test, "%s", report.data);
+        if (!test->muted && look->picture.size && !test->has_picture) {
+            gpuc_emit(GPUC_EVENT_PICTURE, look->picture.data);
+            test->has_picture = true;
+        }
         test->muted = muted;
     } else if (look->suspects.count && !test->flipped) {
         const gpuc_doubt doubt = {look->key, look->suspects};
@@ -175,6 +180,7 @@ void gpuc_close_look(gpuc_look *look)
     if (look->comparison) gpuc_end_comparison(look, &unused);
     gpuc_text_free(&unused);
     gpuc_text_free(&look->want_name);
+    gpuc_text_free(&look->picture);
     gpuc_close_cursor(&look->reader);
     free(look->suspects.items);
     free(look->kept[0]);

@@ -12,7 +12,7 @@ typedef struct {
 
     const gpuc_span *want_span; /* if they are in a buffer */
     uint64_t key;
-    gpuc_text want_name;
+    gpuc_text want_name, picture;
     gpuc_suspects suspects;
     bool had_suspects; /* in the first run */
     gpuc_comparison_desc desc;

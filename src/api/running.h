@@ -73,8 +73,9 @@ typedef struct {
     bool used_fresh_process;
     gpuc_outcome outcome;
 
-    bool flipped; /* this is the second run */
-    bool muted;   /* the first run failed, and this one only looks for reads of unwritten elements */
+    bool flipped;     /* this is the second run */
+    bool has_picture; /* only the first wrong buffer gets one */
+    bool muted;       /* the first run failed, and this one only looks for reads of unwritten elements */
     gpuc_doubts *doubts;
 
     GPUC_LIST(gpuc_owned) owned;

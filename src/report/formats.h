@@ -17,4 +17,7 @@ GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run);
 
+/* Takes the text of a GPUC_EVENT_PICTURE into the result's members, unless it has a picture. */
+GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char *packed);
+
 #endif

@@ -3,6 +3,38 @@
 #include "src/report/escape.h"
 #include "src/report/formats.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_PICTURES = 1000 };
+
+/* The worker's memory may be damaged, so none of its text goes in as it came. */
+void gpuc_result_add_picture(gpuc_test_result *result, const char *packed)
+{
+    static const char *const keys[] = {"buffer", "unit",      "cells",        "count",   "columns",
+                                       "width",  "cell_rows", "cell_columns", "sampled", "unmeasured"};
+    static size_t pictures;
+    gpuc_text *to = &result->members;
+    if (strstr(gpuc_text_string(to), ",\"picture\":{") || pictures++ >= GPUC_MOST_PICTURES) return;
+    gpuc_text_put(to, ",\"picture\":{");
+    for (size_t i = 0; i < 3; i++) {
+        const size_t length = strcspn(packed, "\n");
+        gpuc_text_printf(to, "\"%s\":\"", keys[i]);
+        gpuc_put_escaped(to, packed, length, GPUC_JSON_TEXT);
+        gpuc_text_put(to, "\",");
+        packed += length + (packed[length] != '\0');
+    }
+    char *end = NULL;
+    for (size_t i = 3; i < GPUC_COUNT_OF(keys); i++, packed = end)
+        gpuc_text_printf(to, "\"%s\":%lld,", keys[i], strtoll(packed, &end, 10));
+    gpuc_text_put(to, "\"histogram\":[");
+    for (size_t i = 0; *end && i < 256; i++) {
+        const long long power = strtoll(end, &end, 10);
+        gpuc_text_printf(to, "%s[%lld,%lld]", i ? "," : "", power, strtoll(end, &end, 10));
+    }
+    gpuc_text_put(to, "]}");
+}
+
 static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
     const gpuc_run_test *test = result->test;

@@ -22,7 +22,7 @@ static const char gpuc_page_head[] =
 ".passed{background:#2a53}.skipped,.not,.nothing{background:#8883}.flaky,.known{background:#ea06}\n"
 ".failed,.crashed,.timed{background:#e338}\n"
 "figure{display:inline-block;vertical-align:top;margin:.4em 1.5em .4em 0;max-width:22em}\n"
-"canvas{image-rendering:pixelated;outline:1px solid #888}figcaption{font-size:.9em}\n"
+"canvas{image-rendering:pixelated;border:1px solid #888}figcaption{font-size:.9em}\n"
 "figure td{font-size:.9em;padding:0 6px 0 0}.bar{background:#c22;height:.9em}\n"
 "</style>\n"
 "<h1></h1><p id=about></p><div id=errors></div>\n"

@@ -310,6 +310,13 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
     else if (options->in_process && (options->isolate || options->retries))
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
+    /* Bazel lets a test write nowhere else. */
+    const char *scratch = options->gtest && !options->cache.folder ? getenv("TEST_TMPDIR") : NULL;
+    if (scratch && *scratch) {
+        static gpuc_text folder;
+        gpuc_text_printf(&folder, "%s/gpucheck", scratch);
+        options->cache.folder = folder.data;
+    }
     /* Tools list once, and then shard what was listed. */
     if (options->shard.count || options->list) return;
     options->shard.index = options->gtest_shard_index;

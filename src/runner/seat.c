@@ -1,4 +1,5 @@
 #include "src/runner/seat.h"
+#include "src/report/formats.h"
 #include "src/runner/conclude.h"
 
 #include <stdlib.h>
@@ -98,11 +99,14 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
     if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
     if (event == GPUC_EVENT_CAPTURE) {
         free(result->capture);
         result->capture = gpuc_copy_string(text);
     }
-    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE) return;
+    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE ||
+        event == GPUC_EVENT_PICTURE)
+        return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
     if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;

@@ -208,6 +208,18 @@ void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
     comparison->zeros = NULL;
 }
 
+static void gpuc_show_picture(const gpuc_comparison *comparison, gpuc_text *report)
+{
+    const gpuc_comparison_desc *desc = &comparison->desc;
+    const gpuc_comparison_result *result = &comparison->findings.result;
+    if (!comparison->picture || comparison->findings.fed != desc->count) return;
+    if (desc->columns > 1 && desc->columns < desc->count && result->mismatches > 1 &&
+        result->mismatches < desc->count)
+        gpuc_picture_draw(comparison->picture, result->unwritten > 0, report);
+    if (desc->picture)
+        gpuc_picture_pack(comparison->picture, result->unwritten > 0, desc, &comparison->rule, desc->picture);
+}
+
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
@@ -218,6 +230,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
     if (findings->result.mismatches)
         gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
+    gpuc_show_picture(comparison, report);
 
     findings->result.zeros_would_pass = comparison->zeros && comparison->wants_more_than_zeros;
     const gpuc_comparison_result result = findings->result;
@@ -225,6 +238,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     free(comparison->sides[0].worst_block);
     free(comparison->sides[1].worst_block);
     free(comparison->zeros);
+    free(comparison->picture);
     free(comparison);
     gpuc_os_restore_float_mode(mode);
     return result;

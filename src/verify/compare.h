@@ -33,6 +33,7 @@ typedef struct {
 
     const char *got_name;
     const char *want_name;
+    gpuc_text *picture; /* if not NULL, it gets the text of a GPUC_EVENT_PICTURE after a mismatch */
 } gpuc_comparison_desc;
 
 typedef struct gpuc_comparison gpuc_comparison;

@@ -29,6 +29,26 @@ static double gpuc_weigh(const gpuc_comparison *comparison, size_t i, gpuc_sampl
     return error;
 }
 
+static gpuc_picture *gpuc_picture_of(gpuc_comparison *comparison)
+{
+    if (!comparison->picture) comparison->picture = gpuc_picture_new(&comparison->desc);
+    return comparison->picture;
+}
+
+/* Adds the block's element at + n for each bit n that is set. */
+static void gpuc_picture_wrong(gpuc_comparison *comparison, size_t at, uint64_t bits)
+{
+    gpuc_picture *picture = gpuc_picture_of(comparison);
+    int64_t ordinal = picture->written;
+    picture->written += gpuc_picture_mark_bits(picture, comparison->findings.fed + (int64_t)at, bits);
+    for (; picture->weighed < picture->written; bits &= bits - 1) {
+        if (ordinal++ < picture->weighed) continue;
+        const size_t i = at + (size_t)gpuc_lowest_bit(bits);
+        gpuc_picture_weigh(picture, gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
+                                                    GPUC_SIDE_AT(&comparison->sides[1], i)));
+    }
+}
+
 static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 {
     for (int64_t other = index - findings->first.index; other && findings->stride != 1;) {
@@ -70,6 +90,7 @@ void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t fi
     }
     findings->result.mismatches += end - first;
     findings->result.unwritten += end - first;
+    gpuc_picture_mark(gpuc_picture_of(comparison), first, end);
     if (end - first > 1) findings->stride = 1;
     gpuc_note_place(findings, end - 1);
 }
@@ -118,6 +139,7 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
         return;
     }
     findings->result.mismatches++;
+    gpuc_picture_wrong(comparison, i, 1);
     findings->made_of_poison += poisoned != 0;
     findings->result.unexpected_nans +=
         element.type && gpuc_exact_from(element.type, got).kind == GPUC_EXACT_NAN;
@@ -163,6 +185,8 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
         for (size_t word = 0; word < words; word++)
             if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
     }
+    for (size_t word = 0; word < words; word++)
+        if (wrong[word]) gpuc_picture_wrong(comparison, word * 64, wrong[word]);
     gpuc_keep_worst_block(comparison);
 }
 

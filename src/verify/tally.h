@@ -3,6 +3,7 @@
 #define GPUC_VERIFY_TALLY_H
 
 #include "src/verify/findings.h"
+#include "src/verify/picture.h"
 #include "src/verify/poison.h"
 #include "src/verify/sieve.h"
 #include "src/verify/suspects.h"
@@ -27,6 +28,7 @@ struct gpuc_comparison {
     gpuc_sieve sieve;
     gpuc_suspicion suspicion;
     gpuc_findings findings; /* its `fed` is where the block starts */
+    gpuc_picture *picture;  /* NULL until the first mismatch */
     gpuc_side sides[2];
     size_t count; /* in the block */
 

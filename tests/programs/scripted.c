@@ -53,6 +53,18 @@ static void transfer(void)
     GPUC_EXPECT_EACH(v, i, i);
 }
 
+/* SHAPE is "ROWS COLUMNS FIRST END STEP", with 0 rows for a plain buffer. An element whose index is a
+ * multiple of STEP, from FIRST to below END, is too large by 1 + its index % 8. */
+static void go_wrong(void)
+{
+    long rows = 5, columns = 6, first = 8, end = 20, step = 1;
+    sscanf(setting("SHAPE"), "%ld %ld %ld %ld %ld", &rows, &columns, &first, &end,
+           &step); // NOLINT(cert-err34-c)
+    gpuc_buffer *v = rows ? GPUC_MATRIX(int, rows, columns, columns + 3) : GPUC_BUFFER(int, columns);
+    GPUC_FILL(v, i, i + (i >= first && i < end && i % step == 0 ? 1 + i % 8 : 0));
+    GPUC_EXPECT_EACH(v, i, i);
+}
+
 static void *divide_on_host(void *unused)
 {
     zero = seven / zero; // NOLINT(clang-analyzer-core.DivideZero)
@@ -208,6 +220,7 @@ static bool misbehave(const char *action)
     ON("close-output", close_from(0, 3));
     ON("escapes", printf("\033[2J\rFAIL forged.test\n\xff\xc2\x9b é\n"),
        GPUC_FAIL("bell\a\nPASS forged.test"));
+    ON("wrong", go_wrong());
     ON("say", puts(setting("TEXT")), GPUC_FAIL("%s", setting("TEXT")));
     ON("say-skip", skip_with(setting("TEXT")));
     ON("child-hangs", if (fork() == 0) leave_mark("MARKS"), hang());

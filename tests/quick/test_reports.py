@@ -1,8 +1,10 @@
 """JUnit, JSON and TAP, the life of a report's file, and GoogleTest's and Bazel's conventions."""
 
+import random
 import re
 import resource
 import signal
+from collections import Counter
 from xml.etree import ElementTree
 
 from support.reports import MIXED, ODD_NAME, ODD_TEXT, SHOWN_NAME, SHOWN_TEXT, ReportCase
@@ -95,6 +97,30 @@ class Files(ReportCase):
         self.expect(self.play("a.x@pass", "--tap", NO_SCRIPTED_BACKEND="1"), 1, None, "\nnot ok 1")
         self.expect(self.play("a.x@pass", "--tap", "--shard=2/2"), 0, None, "\n1..0 # SKIP")
         self.expect(self.play("", "--tap"), 77, None, "\nnot ok 1")
+
+
+class Pictures(ReportCase):
+    def test_the_console_draws_a_matrix(self) -> None:
+        self.expect(self.play("a.x@wrong"), 1, None, "in cells of 1 by 1", " 0 ......\n          1 ..####\n", " 3 ##....\n")
+
+    def test_the_map_and_the_histogram_agree_with_a_plain_count(self) -> None:
+        chance = random.Random(1)
+        for _ in range(25):
+            rows, columns = chance.choice([(0, chance.randint(1, 70000)), (chance.randint(2, 300), chance.randint(1, 300))])
+            count, step = max(rows, 1) * columns, chance.choice([1, 1, 3, 101])
+            first = chance.randrange(count) // step * step
+            wrong = range(first, chance.randint(first + 1, count), step)
+            shape = f"{rows} {columns} {first} {wrong.stop} {step}"
+            self.expect(self.play("a.x@wrong,wrong", "--json=r.json", SHAPE=shape), 1)
+            picture = self.json("r.json")["results"][0]["picture"]
+            high, wide, width = picture["cell_rows"], picture["cell_columns"], picture["width"]
+            held, bad = (Counter(i // columns // high * width + i % columns // wide for i in indices) for indices in (range(count), wrong))
+            signs = "".join("#" if bad[k] == held[k] else "+" if 2 * bad[k] > held[k] else "-" if bad[k] else "." for k in range(len(held)))
+            self.assertEqual(picture["cells"], signs, shape)
+            errors, shown = Counter((1 + i % 8).bit_length() - 1 for i in wrong), dict(picture["histogram"])
+            self.assertEqual(sum(shown.values()), len(wrong), shape)
+            for power, total in errors.items():
+                self.assertAlmostEqual(shown[power], total, delta=picture["sampled"] * len(wrong) / 20, msg=shape)
 
 
 class GoogleTest(ReportCase):
