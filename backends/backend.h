@@ -155,7 +155,15 @@ typedef struct {
 
 /* Programs */
 
-typedef enum { GPUC_OPENCL_C, GPUC_CUDA_CPP, GPUC_SPIRV, GPUC_PTX, GPUC_CUBIN, GPUC_HSACO } gpuc_language;
+typedef enum {
+    GPUC_OPENCL_C,
+    GPUC_CUDA_CPP,
+    GPUC_SPIRV,
+    GPUC_PTX,
+    GPUC_CUBIN,
+    GPUC_HSACO,
+    GPUC_OPENCL_BINARY /* one driver's own, as CL_PROGRAM_BINARIES gives it */
+} gpuc_language;
 
 typedef struct {
     gpuc_language language;

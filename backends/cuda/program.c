@@ -105,7 +105,7 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
         program->folder = desc->folder ? gpuc_copy_string(desc->folder) : NULL;
         return gpuc_cu_compile_cpp(device, desc, &program->instances, &program->instance_symbols, code, log);
     }
-    if (desc->language == GPUC_SPIRV || hip != (desc->language == GPUC_HSACO)) {
+    if (hip ? desc->language != GPUC_HSACO : desc->language != GPUC_PTX && desc->language != GPUC_CUBIN) {
         log->print(log, "%s\n",
                    hip ? "HIP runs no binary but AMD code objects"
                        : "CUDA runs no binary but PTX and cubins");

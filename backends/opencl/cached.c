@@ -150,7 +150,8 @@ static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_
     gpuc_names_free(&kernels);
     if (status != GPUC_OK) return GPUC_BROKEN;
     /* The search for variables may have failed for a passing cause. */
-    if (!program->is_spirv && !variables->all_named && !variables->names.count) return GPUC_OK;
+    if (program->desc.language != GPUC_SPIRV && !variables->all_named && !variables->names.count)
+        return GPUC_OK;
 
     gpuc_text_truncate(entry, 0);
     gpuc_entry_put(entry, program->salt.option);

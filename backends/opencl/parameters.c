@@ -33,7 +33,7 @@ static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
 
 static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
 {
-    return !program->is_spirv && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
+    return !program->is_binary && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
 }
 
 static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *type)
@@ -217,7 +217,8 @@ static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
         parameter->kind = GPUC_PARAMETER_LOCAL;
     else if (set(kernel->native, index, sizeof(void *), NULL) == GPUC_CL_SUCCESS)
         parameter->kind = GPUC_PARAMETER_BUFFER;
-    if (parameter->kind != GPUC_PARAMETER_UNKNOWN) return;
+    /* Any driver may have made a binary, and PoCL takes a struct of any size. */
+    if (parameter->kind != GPUC_PARAMETER_UNKNOWN || kernel->program->is_binary) return;
     char *zeros = GPUC_NEW(char, limit);
     int32_t error = GPUC_CL_INVALID_ARG_SIZE;
     size_t size = 0;
@@ -241,7 +242,7 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
-    if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
+    if (program->desc.language == GPUC_SPIRV) return gpuc_cl_reflect_parameters(kernel, log);
     if (gpuc_cl_can_ask_arguments(program)) {
         GPUC_CL_TRY(gpuc_cl_read_arguments(kernel, log));
         return gpuc_cl_resolve_named_types(kernel, log);

@@ -27,7 +27,7 @@ static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
     const size_t name = strcspn(definition, "=");
     if (gpuc_cl_is_plain_word(definition))
         gpuc_text_printf(&program->options, " -D%s", definition);
-    else if (!program->is_spirv)
+    else if (!program->is_binary)
         gpuc_text_printf(&program->code, "#define %.*s %s\n", (int)name, definition,
                          definition[name] ? definition + name + 1 : "1");
 }
@@ -62,7 +62,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
     gpuc_names words = GPUC_ZEROED;
     const bool closed = gpuc_split_options(desc->options, &words);
     if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
-    if (!program->is_spirv && desc->folder) gpuc_cl_add_folder(program, desc->folder);
+    if (!program->is_binary && desc->folder) gpuc_cl_add_folder(program, desc->folder);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
@@ -86,7 +86,13 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
     const gpuc_cl_context *context = program->context;
     const char *text = code->data;
     int32_t error = GPUC_CL_SUCCESS;
-    if (program->is_spirv) {
+    if (program->desc.language == GPUC_OPENCL_BINARY) {
+        const unsigned char *bytes = (const unsigned char *)text;
+        *native = program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &code->size,
+                                                        &bytes, NULL, &error);
+        return gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log);
+    }
+    if (program->is_binary) {
         *native = context->device->load_spirv(context->native, text, code->size, &error);
         return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
     }
@@ -150,7 +156,8 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const g
 gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
                             void **native, gpuc_text *refusal, gpuc_log *log)
 {
-    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
+    if (program->is_binary)
+        return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
@@ -185,7 +192,7 @@ static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
     static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
                                            NULL};
     const gpuc_cl_device *device = program->context->device;
-    if (program->is_spirv) return plain;
+    if (program->is_binary) return plain;
     if (device->runtime == GPUC_CL_OCLGRIND) return oclgrind;
     if (device->runtime == GPUC_CL_OLD_POCL) return old_pocl;
     if (device->version >= 30) return from_3;
@@ -247,7 +254,7 @@ gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
                    nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
     gpuc_text_free(&nearest);
     gpuc_text_free(&refusal);
-    if (status != GPUC_REJECTED || program->is_spirv) return status;
+    if (status != GPUC_REJECTED || program->is_binary) return status;
     return gpuc_cl_worse(status, gpuc_cl_prove_compiler(program->context, log));
 }
 
@@ -280,7 +287,7 @@ static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_la
 {
     if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
     if (language == GPUC_SPIRV) return device->load_spirv ? NULL : "the driver does not run SPIR-V";
-    return "OpenCL runs only OpenCL C and SPIR-V";
+    return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
 }
 
 gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
@@ -294,13 +301,13 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
     made->api = owner->api;
     made->context = owner;
-    made->is_spirv = desc->language == GPUC_SPIRV;
+    made->is_binary = desc->language != GPUC_OPENCL_C;
     made->desc = gpuc_copy_desc(desc, &made->given);
     made->salt = gpuc_new_salt();
-    made->builds_in_folder = !made->is_spirv && gpuc_includes_may_stray(desc);
+    made->builds_in_folder = !made->is_binary && gpuc_includes_may_stray(desc);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
-    if (status == GPUC_OK && made->is_spirv)
+    if (status == GPUC_OK && desc->language == GPUC_SPIRV)
         status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
     if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);

@@ -45,8 +45,8 @@ typedef struct {
 struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
-    bool is_spirv;
     bool builds_in_folder; /* the source's, since the working folder could hide a header */
+    bool is_binary;        /* SPIR-V, or the driver's own */
     gpuc_spirv spirv;
     gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */

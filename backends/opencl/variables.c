@@ -232,10 +232,10 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     const gpuc_names *names = &program->variables.names;
-    if (program->is_spirv || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+    if (program->is_binary || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         log->print(log, "%s\n",
-                   program->is_spirv ? "OpenCL cannot reach the variables of a SPIR-V module"
-                                     : "the device has no program-scope variables");
+                   program->is_binary ? "OpenCL cannot reach the variables of a binary"
+                                      : "the device has no program-scope variables");
         return GPUC_ABSENT;
     }
     log->print(log, "there is no writable program-scope variable named %s; the program has:", name);

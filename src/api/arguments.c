@@ -176,7 +176,8 @@ static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
 {
     const gpuc_kernel_info *info = &call->kernel->info;
     const gpuc_language language = call->kernel->program->code.language;
-    const bool has_local_parameters = language == GPUC_OPENCL_C || language == GPUC_SPIRV;
+    const bool has_local_parameters =
+        language == GPUC_OPENCL_C || language == GPUC_SPIRV || language == GPUC_OPENCL_BINARY;
     const bool sizes_shared =
         !has_local_parameters && call->count && call->arguments[call->count - 1].kind == GPUC_ARG_LOCAL;
     const size_t count = call->count - sizes_shared;

@@ -28,20 +28,18 @@ static bool gpuc_clf_read_file(gpuc_clf_file *file, const char *path, gpuc_text 
     return false;
 }
 
-/* By its first bytes, since these files have no telling names. */
-static bool gpuc_clf_choose_binary(gpuc_clf_file *file)
+/* By its contents, since these files have no telling names. */
+static gpuc_language gpuc_clf_kind_of_binary(const char *code, size_t size)
 {
     enum { GPUC_ELF_MACHINE_AT = 18, GPUC_ELF_CUDA = 190, GPUC_ELF_AMDGPU = 224 };
-    gpuc_source *source = &file->source;
-    const bool is_elf = source->size > GPUC_ELF_MACHINE_AT && gpuc_starts_with(source->code, "\177ELF");
-    const int machine = is_elf ? (unsigned char)source->code[GPUC_ELF_MACHINE_AT] : 0;
-    source->language = machine == GPUC_ELF_CUDA                             ? GPUC_CUBIN
-                       : machine == GPUC_ELF_AMDGPU                         ? GPUC_HSACO
-                       : gpuc_starts_with(source->code, "\x03\x02\x23\x07") ? GPUC_SPIRV
-                                                                            : GPUC_PTX;
-    if (source->language != GPUC_PTX || strstr(source->code, ".version")) return true;
-    gpuc_text_put(&file->error, "the binary is not SPIR-V, PTX, a cubin or an AMD code object");
-    return false;
+    const bool is_elf = size > GPUC_ELF_MACHINE_AT && gpuc_starts_with(code, "\177ELF");
+    const int machine = is_elf ? (unsigned char)code[GPUC_ELF_MACHINE_AT] : 0;
+    if (machine == GPUC_ELF_CUDA) return GPUC_CUBIN;
+    if (machine == GPUC_ELF_AMDGPU) return GPUC_HSACO;
+    if (gpuc_starts_with(code, "\x03\x02\x23\x07")) return GPUC_SPIRV;
+    /* An OpenCL driver's binary can be PTX too, which then has this mode and a calling convention of its own.
+     */
+    return strstr(code, ".version") && !strstr(code, "texmode_independent") ? GPUC_PTX : GPUC_OPENCL_BINARY;
 }
 
 /* Blank lines in front keep the line numbers of build logs right. */
@@ -64,15 +62,15 @@ static bool gpuc_clf_read_named_program(gpuc_clf_file *file)
     return read;
 }
 
-static bool gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
+static void gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
 {
     file->error_line = file->program_line;
     if (form == GPUC_CLF_BESIDE) {
         file->program_is_binary = gpuc_clf_ending_of(path) == GPUC_CLF_OTHER;
-        if (!gpuc_clf_read_file(file, path, &file->program)) return false;
+        if (!gpuc_clf_read_file(file, path, &file->program)) return;
     } else if (file->program_name) {
         path = file->program_name;
-        if (!gpuc_clf_read_named_program(file)) return false;
+        if (!gpuc_clf_read_named_program(file)) return;
     } else if (form == GPUC_CLF_ALONE) {
         gpuc_clf_cut_program(file);
     }
@@ -87,7 +85,7 @@ static bool gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_cl
     source->language = ending == GPUC_CLF_CU || ending == GPUC_CLF_HIP ? GPUC_CUDA_CPP : GPUC_OPENCL_C;
     source->code = program->data + mark;
     source->size = program->size - mark;
-    return !file->program_is_binary || gpuc_clf_choose_binary(file);
+    if (file->program_is_binary) source->language = gpuc_clf_kind_of_binary(source->code, source->size);
 }
 
 gpuc_clf_file *gpuc_clf_load(const char *path, const char *config)

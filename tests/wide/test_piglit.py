@@ -74,6 +74,19 @@ class OtherRuntimes(unittest.TestCase):
             done = run(gpucheck(), "--device=opencl", *words, env=OPENCL["intel"], cwd=folder)
             self.assertEqual((done.code, list(statuses(done).values())), (0, ["Pass"]), done.output)
 
+    def test_a_drivers_own_binary(self) -> None:
+        test = "[test]\narg_in: 1 buffer int[4] NULL\narg_in: 2 int 7\narg_out: 0 buffer int[1] 7\n"
+        config = "[config]\nkernel_name: k\nprogram_binary_file: k.bin\n"
+        for runtime in ("pocl", "pocl7", "intel"):
+            with self.subTest(runtime):
+                folder = folder_with(self, {"k.program_test": config + test + test + test.replace("] 7", "] 8")})
+                words = ("--device=opencl", "--jobs=1")
+                run(program("tests/programs/clfile/save_binary.c"), *words, env=OPENCL[runtime], cwd=folder).assert_passed()
+                done = run(gpucheck(), *words, folder, env=OPENCL[runtime])
+                self.assertEqual(list(statuses(done).values()), ["Pass", "Pass", "Fail"], done.output)
+                (folder / "k.bin").write_text("not a binary of any driver")
+                self.assertEqual(run(gpucheck(), *words, folder, env=OPENCL[runtime]).counts(), (0, 3, 0))
+
     def test_a_decimal_comma_changes_nothing(self) -> None:
         locales = folder_with(self, {".keep": ""})
         subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", str(locales / "de_DE")], check=True)
