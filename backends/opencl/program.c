@@ -56,6 +56,15 @@ static void gpuc_cl_add_given_folder(gpuc_cl_program *program, const char *path)
     gpuc_text_free(&absolute);
 }
 
+/* NVIDIA 580 keeps -w and -Werror in force for all later builds of the process, so it is never given them. */
+static bool gpuc_cl_withhold_option(gpuc_cl_program *program, const char *word)
+{
+    if (program->context->device->runtime != GPUC_CL_NVIDIA || !gpuc_has_word("-w -Werror", word))
+        return false;
+    *(word[1] == 'w' ? &program->quiet : &program->strict) = true;
+    return true;
+}
+
 static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
                                         gpuc_log *log)
 {
@@ -72,7 +81,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             gpuc_cl_add_given_folder(program, word[2] ? word + 2 : words.items[++i]);
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
-        } else {
+        } else if (!gpuc_cl_withhold_option(program, word)) {
             gpuc_text_printf(&program->options, " %s", word);
         }
     }
@@ -234,6 +243,17 @@ static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *lo
     return gpuc_cl_drop_program(trial.api, &trial.native, log);
 }
 
+/* Does the work of a withheld -Werror on a program that has built. */
+static gpuc_status gpuc_cl_refuse_warnings(gpuc_cl_program *program, gpuc_text *refusal, gpuc_log *log)
+{
+    gpuc_text_truncate(refusal, 0);
+    gpuc_status status = gpuc_cl_read_build_log(program, program->native, program->code.data, refusal, log);
+    if (status == GPUC_OK && !strstr(gpuc_text_string(refusal), ": warning: ")) return GPUC_OK;
+    gpuc_text_put(refusal, "-Werror makes each warning an error\n");
+    status = gpuc_cl_worse(status, GPUC_REJECTED);
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
+}
+
 /* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
 gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
@@ -244,6 +264,8 @@ gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
          *standard && status == GPUC_REJECTED; standard++) {
         program->standard = *standard;
         status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
+        if (status == GPUC_OK && program->strict && !program->quiet)
+            status = gpuc_cl_refuse_warnings(program, &refusal, log);
         const size_t errors = gpuc_cl_count_errors(&refusal);
         if (nearest.size > 0 && (errors == 0 || errors >= gpuc_cl_count_errors(&nearest))) continue;
         gpuc_text_truncate(&nearest, 0);

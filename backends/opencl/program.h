@@ -51,6 +51,7 @@ struct gpuc_cl_program {
     gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
+    bool quiet, strict;                /* on NVIDIA, -w and -Werror, which are not in `options` */
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */
     GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */

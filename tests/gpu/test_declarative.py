@@ -3,7 +3,7 @@
 import unittest
 
 from support.building import ROOT
-from support.declarative import FILES, assert_as_commented, gpucheck
+from support.declarative import FILES, assert_as_commented, folder_with, gpucheck
 from support.running import run
 
 
@@ -16,3 +16,13 @@ class Declarative(unittest.TestCase):
         for name in ("values.cl", "reverse.cu"):
             with self.subTest(name):
                 assert_as_commented(run(gpucheck(), "--device=cuda:0", FILES / name, env={}), FILES / name)
+
+    def test_warning_options_end_with_their_build(self) -> None:
+        warns = "kernel void k(global int *out) { *out == 2; }"
+        builds = [("-w", False, warns), ("-Werror", True, warns), ("-DPLAIN", False, warns),
+                  ("-Werror", False, "kernel void k(void) {}"), ("-Werror -w", False, warns)]
+        folder = folder_with(self, {
+            f"build{number}.cl": f"/*!\n[config]\nbuild_options: {options}\nexpect_build_fail: {fails}\n!*/\n{source}\n"
+            for number, (options, fails, source) in enumerate(builds)})
+        done = run(gpucheck(), "--device=NVIDIA", "--jobs=1", "--no-cache", folder, env={})
+        self.assertEqual(done.counts(), (2 * len(builds), 0, 0), done.output)
