@@ -7,7 +7,7 @@ import sys
 
 from support import level_zero
 from support.building import ROOT
-from support.declarative import CORPUS, differences, read_baseline
+from support.declarative import CORPUS, baseline
 from support.running import run
 from support.runtimes import OPENCL, Variables
 
@@ -21,18 +21,17 @@ def choose(runtime: str) -> tuple[str, Variables]:
 
 
 def main(runtime: str, flags: list[str]) -> int:
-    baseline = read_baseline(runtime)
     device, variables = choose(runtime)
-    done = run(ROOT / "build" / "gpucheck", f"--device={device}", *flags, *CORPUS, env=variables, timeout=7200)
+    done = run(ROOT / "build" / "gpucheck", f"--device={device}", f"--baseline={baseline(runtime)}", *flags, *CORPUS,
+               env=variables, timeout=7200)
     log = ROOT / "build" / f"piglit-{runtime}.log"
     log.write_text(done.output)
-    problems = differences(done, baseline)
-    # The rows say nothing of skips, so a test that stops running shows only in the counts.
-    counts = "{} passed, {} failed, {} skipped".format(*done.counts())
-    if f"# {counts}\n" not in baseline:
-        problems.append("the counts are not those of the baseline")
-    print(*problems, f"{counts}; {len(problems)} differences from the baseline; the output is in {log}", sep="\n")
-    return 1 if problems else 0
+    print(*done.reports("FAIL").values(), *done.output.splitlines()[-2:], f"The whole output is in {log}", sep="\n")
+    # The rows are the failures, so a test that has stopped running shows only in the count.
+    if done.code == 0 and f"# {done.counts()[0]} passed," not in baseline(runtime).read_text():
+        print("The number of passes is not that of the baseline")
+        return 1
+    return done.code
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The gpucheck program, piglit's corpus, and baselines in deqp-runner's form."""
+"""The gpucheck program, piglit's corpus and its baselines."""
 
 import re
 import tempfile
@@ -30,24 +30,12 @@ def folder_with(test: unittest.TestCase, files: dict[str, str] | dict[str, bytes
 
 
 def statuses(run: Run) -> dict[str, str]:
-    """By test, in deqp-runner's words, for a run on one device."""
-    found = {name: "Pass" for name in re.findall(r"^PASS (\S+)", run.output, re.M)}
-    found |= {name: "Skip" for name in run.reports("SKIP")}
-    for name, report in run.reports("FAIL").items():
-        found[name] = "Timeout" if "timed out after" in report else "Crash" if "  its process " in report else "Fail"
-    return found
+    """Pass, Fail or Skip by test, for a run on one device."""
+    return {name: word.title() for word, name in re.findall(r"^(PASS|FAIL|SKIP) (\S+)", run.output, re.M)}
 
 
-def read_baseline(runtime: str) -> str:
-    return (ROOT / "tests" / "baselines" / f"piglit-{runtime}.csv").read_text()
-
-
-def differences(run: Run, baseline: str) -> list[str]:
-    """Each test of the run that failed and is not listed so, or is listed and did not."""
-    rows = [line.split(",") for line in baseline.splitlines() if line and not line.startswith("#")]
-    known = {row[0]: row[1] for row in rows}
-    return [f"{name}: {status}, not {known.get(name, 'Pass')}" for name, status in statuses(run).items()
-            if status != known.get(name, status if status in ("Pass", "Skip") else None)]
+def baseline(runtime: str) -> Path:
+    return ROOT / "tests" / "baselines" / f"piglit-{runtime}.csv"
 
 
 def assert_as_commented(run: Run, path: Path) -> None:

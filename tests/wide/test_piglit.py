@@ -6,8 +6,8 @@ import unittest
 
 from support import level_zero
 from support.building import ROOT, program
-from support.declarative import (CORPUS, FILES, PIGLIT, assert_as_commented, differences, folder_with, gpucheck,
-                                 read_baseline, statuses)
+from support.declarative import (CORPUS, FILES, PIGLIT, assert_as_commented, baseline, folder_with, gpucheck,
+                                 statuses)
 from support.running import run
 from support.runtimes import OPENCL, POCL
 
@@ -26,15 +26,13 @@ class Corpus(unittest.TestCase):
         self.assertEqual([name for name in names if not re.fullmatch(r"\w+\.\w+", name, re.A)], [])
         self.assertEqual(len({name.split(".")[0] for name in names}), 661)
         self.assertEqual(len([name for name in names if not name.endswith(".build")]), 4080)
-        for baseline in (ROOT / "tests" / "baselines").glob("piglit-*.csv"):
-            rows = [line for line in baseline.read_text().splitlines() if line and not line.startswith("#")]
-            self.assertEqual({row.split(",")[0] for row in rows} - set(names), set(), baseline)
+        for path in (ROOT / "tests" / "baselines").glob("piglit-*.csv"):
+            rows = [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
+            self.assertEqual({row.split(",")[0] for row in rows} - set(names), set(), path)
 
     def test_a_slice_agrees_with_the_baseline(self) -> None:
-        done = run(gpucheck(), "--device=opencl", f"--filter={SLICE}", *CORPUS)
-        self.assertEqual(differences(done, read_baseline("pocl")), [], done.output)
-        self.assertEqual(done.counts(), (18, 3, 1))
-        self.assertEqual(len(differences(done, "sampler.x,Fail\nwarnings_as_errors.build,Fail")), 4)
+        done = run(gpucheck(), "--device=opencl", f"--filter={SLICE}", f"--baseline={baseline('pocl')}", *CORPUS)
+        self.assertEqual((done.code, done.counts()[0], len(done.reports("KNOWN"))), (0, 18, 3), done.output)
 
     def test_piglits_runner_takes_our_program(self) -> None:
         tree = folder_with(self, {"bin/.keep": ""})
