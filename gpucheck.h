@@ -723,7 +723,15 @@ typedef struct {
 
 /* Programs */
 
-typedef enum { GPUC_OPENCL_C, GPUC_CUDA_CPP, GPUC_SPIRV, GPUC_PTX, GPUC_CUBIN, GPUC_HSACO } gpuc_language;
+typedef enum {
+    GPUC_OPENCL_C,
+    GPUC_CUDA_CPP,
+    GPUC_SPIRV,
+    GPUC_PTX,
+    GPUC_CUBIN,
+    GPUC_HSACO,
+    GPUC_OPENCL_BINARY /* one driver's own, as CL_PROGRAM_BINARIES gives it */
+} gpuc_language;
 
 typedef struct {
     gpuc_language language;
@@ -1604,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1133385696 1508045"
+#define GPUC_CODE_SUM "781577954 1510100"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4770,7 +4778,7 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
         program->folder = desc->folder ? gpuc_copy_string(desc->folder) : NULL;
         return gpuc_cu_compile_cpp(device, desc, &program->instances, &program->instance_symbols, code, log);
     }
-    if (desc->language == GPUC_SPIRV || hip != (desc->language == GPUC_HSACO)) {
+    if (hip ? desc->language != GPUC_HSACO : desc->language != GPUC_PTX && desc->language != GPUC_CUBIN) {
         log->print(log, "%s\n",
                    hip ? "HIP runs no binary but AMD code objects"
                        : "CUDA runs no binary but PTX and cubins");
@@ -7728,12 +7736,13 @@ typedef struct {
 struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
-    bool is_spirv;
     bool builds_in_folder; /* the source's, since the working folder could hide a header */
+    bool is_binary;        /* SPIR-V, or the driver's own */
     gpuc_spirv spirv;
     gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
     gpuc_text code;                    /* after the macros that could not go as options */
     gpuc_text options;                 /* without -cl-std */
+    bool quiet, strict;                /* on NVIDIA, -w and -Werror, which are not in `options` */
     char *user_standard;               /* the user's -cl-std, or NULL */
     const char *standard;              /* the -cl-std that the code was built with, or "" */
     GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
@@ -8041,7 +8050,8 @@ static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_
     gpuc_names_free(&kernels);
     if (status != GPUC_OK) return GPUC_BROKEN;
     /* The search for variables may have failed for a passing cause. */
-    if (!program->is_spirv && !variables->all_named && !variables->names.count) return GPUC_OK;
+    if (program->desc.language != GPUC_SPIRV && !variables->all_named && !variables->names.count)
+        return GPUC_OK;
 
     gpuc_text_truncate(entry, 0);
     gpuc_entry_put(entry, program->salt.option);
@@ -9365,7 +9375,7 @@ static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
 
 static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
 {
-    return !program->is_spirv && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
+    return !program->is_binary && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
 }
 
 static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *type)
@@ -9549,7 +9559,8 @@ static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
         parameter->kind = GPUC_PARAMETER_LOCAL;
     else if (set(kernel->native, index, sizeof(void *), NULL) == GPUC_CL_SUCCESS)
         parameter->kind = GPUC_PARAMETER_BUFFER;
-    if (parameter->kind != GPUC_PARAMETER_UNKNOWN) return;
+    /* Any driver may have made a binary, and PoCL takes a struct of any size. */
+    if (parameter->kind != GPUC_PARAMETER_UNKNOWN || kernel->program->is_binary) return;
     char *zeros = GPUC_NEW(char, limit);
     int32_t error = GPUC_CL_INVALID_ARG_SIZE;
     size_t size = 0;
@@ -9573,7 +9584,7 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
-    if (program->is_spirv) return gpuc_cl_reflect_parameters(kernel, log);
+    if (program->desc.language == GPUC_SPIRV) return gpuc_cl_reflect_parameters(kernel, log);
     if (gpuc_cl_can_ask_arguments(program)) {
         GPUC_CL_TRY(gpuc_cl_read_arguments(kernel, log));
         return gpuc_cl_resolve_named_types(kernel, log);
@@ -9624,7 +9635,7 @@ static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
     const size_t name = strcspn(definition, "=");
     if (gpuc_cl_is_plain_word(definition))
         gpuc_text_printf(&program->options, " -D%s", definition);
-    else if (!program->is_spirv)
+    else if (!program->is_binary)
         gpuc_text_printf(&program->code, "#define %.*s %s\n", (int)name, definition,
                          definition[name] ? definition + name + 1 : "1");
 }
@@ -9653,13 +9664,22 @@ static void gpuc_cl_add_given_folder(gpuc_cl_program *program, const char *path)
     gpuc_text_free(&absolute);
 }
 
+/* NVIDIA 580 keeps -w and -Werror in force for all later builds of the process, so it is never given them. */
+static bool gpuc_cl_withhold_option(gpuc_cl_program *program, const char *word)
+{
+    if (program->context->device->runtime != GPUC_CL_NVIDIA || !gpuc_has_word("-w -Werror", word))
+        return false;
+    *(word[1] == 'w' ? &program->quiet : &program->strict) = true;
+    return true;
+}
+
 static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
                                         gpuc_log *log)
 {
     gpuc_names words = GPUC_ZEROED;
     const bool closed = gpuc_split_options(desc->options, &words);
     if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
-    if (!program->is_spirv && desc->folder) gpuc_cl_add_folder(program, desc->folder);
+    if (!program->is_binary && desc->folder) gpuc_cl_add_folder(program, desc->folder);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
@@ -9669,7 +9689,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             gpuc_cl_add_given_folder(program, word[2] ? word + 2 : words.items[++i]);
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
-        } else {
+        } else if (!gpuc_cl_withhold_option(program, word)) {
             gpuc_text_printf(&program->options, " %s", word);
         }
     }
@@ -9683,7 +9703,13 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
     const gpuc_cl_context *context = program->context;
     const char *text = code->data;
     int32_t error = GPUC_CL_SUCCESS;
-    if (program->is_spirv) {
+    if (program->desc.language == GPUC_OPENCL_BINARY) {
+        const unsigned char *bytes = (const unsigned char *)text;
+        *native = program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &code->size,
+                                                        &bytes, NULL, &error);
+        return gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log);
+    }
+    if (program->is_binary) {
         *native = context->device->load_spirv(context->native, text, code->size, &error);
         return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
     }
@@ -9747,7 +9773,8 @@ static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const g
 gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
                             void **native, gpuc_text *refusal, gpuc_log *log)
 {
-    if (program->is_spirv) return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
+    if (program->is_binary)
+        return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
     /* The second line end stops a final backslash from joining the suffix on. */
@@ -9782,7 +9809,7 @@ static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
     static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
                                            NULL};
     const gpuc_cl_device *device = program->context->device;
-    if (program->is_spirv) return plain;
+    if (program->is_binary) return plain;
     if (device->runtime == GPUC_CL_OCLGRIND) return oclgrind;
     if (device->runtime == GPUC_CL_OLD_POCL) return old_pocl;
     if (device->version >= 30) return from_3;
@@ -9824,6 +9851,17 @@ static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *lo
     return gpuc_cl_drop_program(trial.api, &trial.native, log);
 }
 
+/* Does the work of a withheld -Werror on a program that has built. */
+static gpuc_status gpuc_cl_refuse_warnings(gpuc_cl_program *program, gpuc_text *refusal, gpuc_log *log)
+{
+    gpuc_text_truncate(refusal, 0);
+    gpuc_status status = gpuc_cl_read_build_log(program, program->native, program->code.data, refusal, log);
+    if (status == GPUC_OK && !strstr(gpuc_text_string(refusal), ": warning: ")) return GPUC_OK;
+    gpuc_text_put(refusal, "-Werror makes each warning an error\n");
+    status = gpuc_cl_worse(status, GPUC_REJECTED);
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
+}
+
 /* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
 gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
@@ -9834,6 +9872,8 @@ gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
          *standard && status == GPUC_REJECTED; standard++) {
         program->standard = *standard;
         status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
+        if (status == GPUC_OK && program->strict && !program->quiet)
+            status = gpuc_cl_refuse_warnings(program, &refusal, log);
         const size_t errors = gpuc_cl_count_errors(&refusal);
         if (nearest.size > 0 && (errors == 0 || errors >= gpuc_cl_count_errors(&nearest))) continue;
         gpuc_text_truncate(&nearest, 0);
@@ -9844,7 +9884,7 @@ gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
                    nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
     gpuc_text_free(&nearest);
     gpuc_text_free(&refusal);
-    if (status != GPUC_REJECTED || program->is_spirv) return status;
+    if (status != GPUC_REJECTED || program->is_binary) return status;
     return gpuc_cl_worse(status, gpuc_cl_prove_compiler(program->context, log));
 }
 
@@ -9877,7 +9917,7 @@ static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_la
 {
     if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
     if (language == GPUC_SPIRV) return device->load_spirv ? NULL : "the driver does not run SPIR-V";
-    return "OpenCL runs only OpenCL C and SPIR-V";
+    return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
 }
 
 gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
@@ -9891,13 +9931,13 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
     made->api = owner->api;
     made->context = owner;
-    made->is_spirv = desc->language == GPUC_SPIRV;
+    made->is_binary = desc->language != GPUC_OPENCL_C;
     made->desc = gpuc_copy_desc(desc, &made->given);
     made->salt = gpuc_new_salt();
-    made->builds_in_folder = !made->is_spirv && gpuc_includes_may_stray(desc);
+    made->builds_in_folder = !made->is_binary && gpuc_includes_may_stray(desc);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
-    if (status == GPUC_OK && made->is_spirv)
+    if (status == GPUC_OK && desc->language == GPUC_SPIRV)
         status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
     if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
@@ -9991,9 +10031,9 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_variables *variables = &program->variables;
-    variables->all_named = !program->spirv.has_variables;
+    variables->all_named = !program->spirv.has_variables && program->desc.language != GPUC_OPENCL_BINARY;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
-    if (program->is_spirv) {
+    if (program->is_binary) {
         /* There is no source to add to. */
     } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
@@ -10243,10 +10283,10 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     const gpuc_names *names = &program->variables.names;
-    if (program->is_spirv || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+    if (program->is_binary || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         log->print(log, "%s\n",
-                   program->is_spirv ? "OpenCL cannot reach the variables of a SPIR-V module"
-                                     : "the device has no program-scope variables");
+                   program->is_binary ? "OpenCL cannot reach the variables of a binary"
+                                      : "the device has no program-scope variables");
         return GPUC_ABSENT;
     }
     log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
@@ -12517,7 +12557,8 @@ static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
 {
     const gpuc_kernel_info *info = &call->kernel->info;
     const gpuc_language language = call->kernel->program->code.language;
-    const bool has_local_parameters = language == GPUC_OPENCL_C || language == GPUC_SPIRV;
+    const bool has_local_parameters =
+        language == GPUC_OPENCL_C || language == GPUC_SPIRV || language == GPUC_OPENCL_BINARY;
     const bool sizes_shared =
         !has_local_parameters && call->count && call->arguments[call->count - 1].kind == GPUC_ARG_LOCAL;
     const size_t count = call->count - sizes_shared;
@@ -18847,20 +18888,18 @@ static bool gpuc_clf_read_file(gpuc_clf_file *file, const char *path, gpuc_text 
     return false;
 }
 
-/* By its first bytes, since these files have no telling names. */
-static bool gpuc_clf_choose_binary(gpuc_clf_file *file)
+/* By its contents, since these files have no telling names. */
+static gpuc_language gpuc_clf_kind_of_binary(const char *code, size_t size)
 {
     enum { GPUC_ELF_MACHINE_AT = 18, GPUC_ELF_CUDA = 190, GPUC_ELF_AMDGPU = 224 };
-    gpuc_source *source = &file->source;
-    const bool is_elf = source->size > GPUC_ELF_MACHINE_AT && gpuc_starts_with(source->code, "\177ELF");
-    const int machine = is_elf ? (unsigned char)source->code[GPUC_ELF_MACHINE_AT] : 0;
-    source->language = machine == GPUC_ELF_CUDA                             ? GPUC_CUBIN
-                       : machine == GPUC_ELF_AMDGPU                         ? GPUC_HSACO
-                       : gpuc_starts_with(source->code, "\x03\x02\x23\x07") ? GPUC_SPIRV
-                                                                            : GPUC_PTX;
-    if (source->language != GPUC_PTX || strstr(source->code, ".version")) return true;
-    gpuc_text_put(&file->error, "the binary is not SPIR-V, PTX, a cubin or an AMD code object");
-    return false;
+    const bool is_elf = size > GPUC_ELF_MACHINE_AT && gpuc_starts_with(code, "\177ELF");
+    const int machine = is_elf ? (unsigned char)code[GPUC_ELF_MACHINE_AT] : 0;
+    if (machine == GPUC_ELF_CUDA) return GPUC_CUBIN;
+    if (machine == GPUC_ELF_AMDGPU) return GPUC_HSACO;
+    if (gpuc_starts_with(code, "\x03\x02\x23\x07")) return GPUC_SPIRV;
+    /* An OpenCL driver's binary can be PTX too, which then has this mode and a calling convention of its own.
+     */
+    return strstr(code, ".version") && !strstr(code, "texmode_independent") ? GPUC_PTX : GPUC_OPENCL_BINARY;
 }
 
 /* Blank lines in front keep the line numbers of build logs right. */
@@ -18883,15 +18922,15 @@ static bool gpuc_clf_read_named_program(gpuc_clf_file *file)
     return read;
 }
 
-static bool gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
+static void gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
 {
     file->error_line = file->program_line;
     if (form == GPUC_CLF_BESIDE) {
         file->program_is_binary = gpuc_clf_ending_of(path) == GPUC_CLF_OTHER;
-        if (!gpuc_clf_read_file(file, path, &file->program)) return false;
+        if (!gpuc_clf_read_file(file, path, &file->program)) return;
     } else if (file->program_name) {
         path = file->program_name;
-        if (!gpuc_clf_read_named_program(file)) return false;
+        if (!gpuc_clf_read_named_program(file)) return;
     } else if (form == GPUC_CLF_ALONE) {
         gpuc_clf_cut_program(file);
     }
@@ -18906,7 +18945,7 @@ static bool gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_cl
     source->language = ending == GPUC_CLF_CU || ending == GPUC_CLF_HIP ? GPUC_CUDA_CPP : GPUC_OPENCL_C;
     source->code = program->data + mark;
     source->size = program->size - mark;
-    return !file->program_is_binary || gpuc_clf_choose_binary(file);
+    if (file->program_is_binary) source->language = gpuc_clf_kind_of_binary(source->code, source->size);
 }
 
 gpuc_clf_file *gpuc_clf_load(const char *path, const char *config)
