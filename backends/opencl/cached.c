@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* In place of a binary. */
+#define GPUC_CL_NEVER_EXPORT "no export"
+
 gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary, gpuc_log *log)
 {
     gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, native, NULL, 0, GPUC_OK, log};
@@ -66,6 +69,19 @@ static void gpuc_cl_note_pocl_files(const gpuc_cl_device *device)
         gpuc_toolchain_add(library, places[i]);
 }
 
+/* That also compiles kernels that no test launches, and PoCL 3.1 crashes on some, such as a recursive one. */
+static gpuc_status gpuc_cl_pocl_export(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
+                                       gpuc_text *entry, void *native, gpuc_log *log)
+{
+    const size_t size = entry->size;
+    gpuc_text_put(entry, GPUC_CL_NEVER_EXPORT);
+    const bool is_marked = gpuc_cache_keep(ticket, entry);
+    gpuc_text_truncate(entry, size);
+    const gpuc_status status = is_marked ? gpuc_cl_export(program, native, entry, log) : GPUC_OK;
+    if (is_marked && status == GPUC_OK) gpuc_cache_keep(ticket, entry);
+    return status;
+}
+
 static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
                                 gpuc_text *entry, void *native, bool is_new, gpuc_log *log)
 {
@@ -76,6 +92,12 @@ static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache
     if (strcmp(device->info.platform, "Portable Computing Language") == 0) {
         gpuc_cl_note_pocl_files(device);
         GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
+        if (exports && gpuc_cache_detour(true)) {
+            const gpuc_status status = gpuc_cl_pocl_export(program, ticket, entry, native, log);
+            gpuc_cache_detour(false);
+            return status;
+        }
+        exports = false;
     }
     if (exports) GPUC_CL_TRY(gpuc_cl_export(program, native, entry, log));
     if (exports || is_new) gpuc_cache_keep(ticket, entry);
@@ -91,8 +113,9 @@ static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_tic
     const size_t size = entry->size - (size_t)(binary - entry->data);
     gpuc_text refusal = GPUC_ZEROED;
     program->salt = gpuc_salt_of(entry->data);
-    gpuc_status status = size ? gpuc_cl_import(program, binary, size, native, log)
-                              : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
+    gpuc_status status = size && strcmp(binary, GPUC_CL_NEVER_EXPORT) != 0
+                             ? gpuc_cl_import(program, binary, size, native, log)
+                             : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
     if (status == GPUC_OK && !size) status = gpuc_cl_keep(program, ticket, entry, *native, false, log);
     program->salt = unused;
     gpuc_text_free(&refusal);

@@ -10,11 +10,12 @@
 
 /* The assembled header has a checksum of its parts. */
 #ifndef GPUC_CODE_SUM
-#define GPUC_CODE_SUM __DATE__ __TIME__
+#define GPUC_CODE_SUM (__DATE__ __TIME__)
 #endif
 
 static gpuc_cache_scope gpuc_current_scope;
 static bool gpuc_cache_is_suspended;
+static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
 static bool gpuc_is_noise(const char *entry)
@@ -97,17 +98,29 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
     return head > 0;
 }
 
-void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
+bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
 {
     gpuc_text whole = GPUC_ZEROED;
     gpuc_digest key;
     /* An included file may have been saved while the compiler ran. */
-    if (ticket->may_keep && gpuc_make_key(ticket, &key) && gpuc_digest_equal(key, ticket->key) &&
-        gpuc_toolchain_describe(&whole)) {
-        gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
-        gpuc_store_write(key, &whole);
+    if (!ticket->may_keep || !gpuc_make_key(ticket, &key) || !gpuc_digest_equal(key, ticket->key) ||
+        !gpuc_toolchain_describe(&whole)) {
+        gpuc_text_free(&whole);
+        return false;
     }
-    gpuc_text_free(&whole);
+    gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
+    return gpuc_store_write(key, &whole);
+}
+
+void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour))
+{
+    gpuc_detour_watcher = watcher;
+}
+
+bool gpuc_cache_detour(bool is_on_detour)
+{
+    if (gpuc_detour_watcher) gpuc_detour_watcher(is_on_detour);
+    return gpuc_detour_watcher != NULL;
 }
 
 gpuc_salt gpuc_new_salt(void)

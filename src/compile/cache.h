@@ -34,7 +34,13 @@ typedef struct {
 GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
                                    gpuc_text *entry);
 /* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
-GPUC_INTERNAL void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
+GPUC_INTERNAL bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
+
+/* A detour is work for the cache alone. If the driver dies in it, the test is not to blame and runs again, so
+ * the backend first keeps an entry that steers it clear. Only a process with a watcher may take one. */
+GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
+/* Returns whether there is a watcher. */
+GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
 
 /* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
  * its compiler: those know neither of a rebuilt driver nor of most variables. */

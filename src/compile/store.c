@@ -96,21 +96,24 @@ static void gpuc_store_trim(uint64_t kept)
     gpuc_names_free(&names);
 }
 
-void gpuc_store_write(gpuc_digest key, gpuc_text *entry)
+bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
 {
     gpuc_digest checksum = key;
     gpuc_digest_add(&checksum, entry->data, entry->size);
     gpuc_text_append(entry, &checksum, sizeof checksum);
     const uint64_t bytes = GPUC_MAX(entry->size, (size_t)GPUC_LEAST_ENTRY_BYTES);
-    if (gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_vault(gpuc_store.folder.data)) {
+    bool kept =
+        gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_vault(gpuc_store.folder.data);
+    if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);
             gpuc_store_trim(gpuc_store.limit - gpuc_store.room);
         }
         gpuc_store.room -= bytes;
         gpuc_text path = gpuc_entry_path(key);
-        gpuc_os_replace_file(path.data, entry);
+        kept = gpuc_os_replace_file(path.data, entry);
         gpuc_text_free(&path);
     }
     gpuc_text_free(entry);
+    return kept;
 }

@@ -18,7 +18,7 @@ GPUC_INTERNAL bool gpuc_store_is_on(void);
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* Replaces `entry`. */
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
-/* Uses `entry` up, and frees it. */
-GPUC_INTERNAL void gpuc_store_write(gpuc_digest key, gpuc_text *entry);
+/* Uses `entry` up, and frees it. Returns whether it was kept. */
+GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
 
 #endif

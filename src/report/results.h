@@ -79,8 +79,9 @@ struct gpuc_test_result {
     gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
     uint32_t attempts;
-    uint32_t repetition; /* from 0 */
-    uint64_t seed;       /* the --seed that replays it */
+    uint32_t lost_detours; /* attempts that a crash in the cache's own work cut short; they do not count */
+    uint32_t repetition;   /* from 0 */
+    uint64_t seed;         /* the --seed that replays it */
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;

@@ -47,6 +47,7 @@ typedef enum {
     GPUC_FRAME_DRIVER, /* a name from list_drivers */
     GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
     GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
+    GPUC_FRAME_DETOUR, /* the value is 1 as the cache takes one, and 0 as it is back */
     GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
     GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_departure, and the text says how */
 } gpuc_frame_kind;

@@ -7,6 +7,8 @@
 
 /* After this many, a new worker checks the device before it gets a test. */
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
+/* Of one test, which may make another source in each attempt. */
+enum { GPUC_MOST_LOST_DETOURS = 3 };
 
 static const char *gpuc_seat_place(const gpuc_seat *seat)
 {
@@ -255,10 +257,31 @@ static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
     }
 }
 
+/* The worker was lost in work for the cache, which the test's next attempt leaves out. */
+static bool gpuc_seat_excuses_loss(gpuc_seat *seat)
+{
+    gpuc_lane_job job = gpuc_seat_job(seat);
+    gpuc_test_result *result = &seat->run->results.items[job.job];
+    if (!seat->is_on_detour || result->verdict >= GPUC_VERDICT_FAILED ||
+        ++result->lost_detours > GPUC_MOST_LOST_DETOURS)
+        return false;
+    gpuc_text note = GPUC_ZEROED;
+    gpuc_text_printf(&note, "it ran again: an earlier process %s as the driver made a binary for the cache",
+                     seat->link->text.data);
+    gpuc_result_reset(result);
+    gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
+    gpuc_text_free(&note);
+    if (seat->has_extra) gpuc_lane_defer(seat->lane, job);
+    gpuc_seat_end_batch(seat);
+    return true;
+}
+
 static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
 {
     gpuc_link *link = seat->link;
-    if (seat->state == GPUC_SEAT_RUNNING) {
+    if (seat->state == GPUC_SEAT_RUNNING && gpuc_seat_excuses_loss(seat)) {
+        /* Its job is waiting again. */
+    } else if (seat->state == GPUC_SEAT_RUNNING) {
         const bool late = departure == GPUC_LEFT_TIMED_OUT;
         gpuc_text reason = GPUC_ZEROED;
         gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
@@ -309,6 +332,8 @@ void gpuc_seat_hear(gpuc_seat *seat)
                    frame.job == gpuc_seat_job(seat).job) {
             gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job],
                              (gpuc_share_kind)frame.value, seat->link->text.data, seat->link->text.size);
+        } else if (frame.kind == GPUC_FRAME_DETOUR) {
+            seat->is_on_detour = frame.value != 0;
         } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
                    frame.job == gpuc_seat_job(seat).job) {
             gpuc_seat_hear_end(seat, &frame);

@@ -28,7 +28,7 @@ typedef struct {
     size_t batch_size, batch_ended;
     int64_t head_start; /* what its start cost before it came to this seat */
     bool is_helper;     /* the lane had a worker already */
-    bool is_used, said_goodbye;
+    bool is_used, is_on_detour, said_goodbye;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_text trouble;         /* why its start or its health check failed */
 } gpuc_seat;

@@ -1,5 +1,6 @@
 #include "src/runner/worker.h"
 #include "src/capture/capture.h"
+#include "src/compile/cache.h"
 #include "src/os/process.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
@@ -68,6 +69,11 @@ static void gpuc_send_share(gpuc_share_kind kind, const void *bytes, size_t size
 {
     const gpuc_frame frame = {0, kind, gpuc_this_worker.job, GPUC_FRAME_SHARE, 0, 0};
     gpuc_send_frame(frame, (const char *)bytes, size);
+}
+
+static void gpuc_send_detour(bool is_on_detour)
+{
+    if (!gpuc_is_forked_copy()) gpuc_send_answer(GPUC_FRAME_DETOUR, is_on_detour, "", 0);
 }
 
 static void gpuc_send_driver_name(void *listener, const char *driver)
@@ -198,6 +204,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_this_worker.mark = command.mark;
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
+            gpuc_cache_watch_detours(gpuc_send_detour);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
             gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options);

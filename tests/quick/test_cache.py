@@ -66,6 +66,12 @@ class Keys(unittest.TestCase):
         self.assertEqual(project.run(CI_FAULTY_NO_BUILDS="1").code, 1)
         project.expect(1, "miss")
 
+    def test_a_kernel_that_crashes_the_compiler_spares_the_others(self) -> None:
+        project = on_faulty_driver(self, "#define VALUE 1\nint f(int n) { return n < 2 ? 1 : f(n - 1) + f(n - 2); }\n"
+                                         "kernel void recursive(global int *v) { *v = f(*v); }")
+        self.assertRegex(project.expect(1, "miss").output, "it ran again: .* crashed .* a binary for the cache")
+        self.assertNotIn("ran again", project.expect(1, "hit").output)
+
     def test_the_manual_lists_the_noise(self) -> None:
         table = (ROOT / "src" / "compile" / "cache.c").read_text().partition("starts[] = {")[2].partition("}")[0]
         manual = (ROOT / "docs" / "cache.md").read_text().partition("The noise is")[2].partition("\n\n")[0]

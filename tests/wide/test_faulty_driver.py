@@ -34,6 +34,9 @@ class EveryCall(unittest.TestCase):
         self.assertEqual([process for process, *_ in calls if is_running(process)], [], told)
         # The loader's questions to a driver serve only its own list, which gpucheck does not use.
         survivable = mode in ("error", "nothing") and by_loader or mode == "nothing" and NEEDLESS.match(call)
+        if mode in ("crash", "hang") and call == "clGetProgramInfo":  # only the cache wants the binary
+            self.assertEqual((done.code, "a binary for the cache" in done.output), (0, True), told)
+            return
         self.assertIn(done.code, (0, 1) if survivable else (1,), told)
         if "at discovery" not in done.output:
             self.assertEqual(skipped, 0, told)
