@@ -1612,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "781577954 1510100"
+#define GPUC_CODE_SUM "1416371558 1514500"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4024,7 +4024,8 @@ GPUC_INTERNAL bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b);
  * in.
  */
 GPUC_INTERNAL void gpuc_toolchain_add(const char *file, const char *relative);
-/* Adds the names of the libraries that are loaded. */
+/* Adds the folders of the libraries that are loaded. Which of their files are loaded varies: NVIDIA's OpenCL
+ * (580) needs its compiler for a context only while its own cache is empty. */
 GPUC_INTERNAL void gpuc_toolchain_name(gpuc_digest *digest);
 /* Appends the state of all that has been used so far. False if some of it has changed since this process
  * began, and may not be what it loaded. */
@@ -5177,7 +5178,8 @@ typedef struct {
     bool trace;
 } gpuc_cache_scope;
 
-GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace);
+GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin,
+                                                   bool trace);
 /* The device layer calls it before it calls the backend. */
 GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
 
@@ -5197,7 +5199,13 @@ typedef struct {
 GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
                                    gpuc_text *entry);
 /* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
-GPUC_INTERNAL void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
+GPUC_INTERNAL bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
+
+/* A detour is work for the cache alone. If the driver dies in it, the test is not to blame and runs again, so
+ * the backend first keeps an entry that steers it clear. Only a process with a watcher may take one. */
+GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
+/* Returns whether there is a watcher. */
+GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
 
 /* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
  * its compiler: those know neither of a rebuilt driver nor of most variables. */
@@ -7908,6 +7916,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const 
 #include <stdlib.h>
 #include <string.h>
 
+/* In place of a binary. */
+#define GPUC_CL_NEVER_EXPORT "no export"
+
 gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary, gpuc_log *log)
 {
     gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, native, NULL, 0, GPUC_OK, log};
@@ -7966,6 +7977,19 @@ static void gpuc_cl_note_pocl_files(const gpuc_cl_device *device)
         gpuc_toolchain_add(library, places[i]);
 }
 
+/* That also compiles kernels that no test launches, and PoCL 3.1 crashes on some, such as a recursive one. */
+static gpuc_status gpuc_cl_pocl_export(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
+                                       gpuc_text *entry, void *native, gpuc_log *log)
+{
+    const size_t size = entry->size;
+    gpuc_text_put(entry, GPUC_CL_NEVER_EXPORT);
+    const bool is_marked = gpuc_cache_keep(ticket, entry);
+    gpuc_text_truncate(entry, size);
+    const gpuc_status status = is_marked ? gpuc_cl_export(program, native, entry, log) : GPUC_OK;
+    if (is_marked && status == GPUC_OK) gpuc_cache_keep(ticket, entry);
+    return status;
+}
+
 static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
                                 gpuc_text *entry, void *native, bool is_new, gpuc_log *log)
 {
@@ -7976,6 +8000,12 @@ static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache
     if (strcmp(device->info.platform, "Portable Computing Language") == 0) {
         gpuc_cl_note_pocl_files(device);
         GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
+        if (exports && gpuc_cache_detour(true)) {
+            const gpuc_status status = gpuc_cl_pocl_export(program, ticket, entry, native, log);
+            gpuc_cache_detour(false);
+            return status;
+        }
+        exports = false;
     }
     if (exports) GPUC_CL_TRY(gpuc_cl_export(program, native, entry, log));
     if (exports || is_new) gpuc_cache_keep(ticket, entry);
@@ -7991,8 +8021,9 @@ static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_tic
     const size_t size = entry->size - (size_t)(binary - entry->data);
     gpuc_text refusal = GPUC_ZEROED;
     program->salt = gpuc_salt_of(entry->data);
-    gpuc_status status = size ? gpuc_cl_import(program, binary, size, native, log)
-                              : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
+    gpuc_status status = size && strcmp(binary, GPUC_CL_NEVER_EXPORT) != 0
+                             ? gpuc_cl_import(program, binary, size, native, log)
+                             : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
     if (status == GPUC_OK && !size) status = gpuc_cl_keep(program, ticket, entry, *native, false, log);
     program->salt = unused;
     gpuc_text_free(&refusal);
@@ -10488,6 +10519,7 @@ typedef struct {
     bool trace;      /* name each call into the backend on standard error */
     gpuc_offload offload;
     uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
+    gpuc_digest origin;   /* of the names that the driver was opened by */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */
@@ -19876,8 +19908,8 @@ GPUC_INTERNAL bool gpuc_store_is_on(void);
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* Replaces `entry`. */
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
-/* Uses `entry` up, and frees it. */
-GPUC_INTERNAL void gpuc_store_write(gpuc_digest key, gpuc_text *entry);
+/* Uses `entry` up, and frees it. Returns whether it was kept. */
+GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
 
 #endif
 
@@ -19918,11 +19950,12 @@ GPUC_INTERNAL char *const *gpuc_os_environment(void);
 
 /* The assembled header has a checksum of its parts. */
 #ifndef GPUC_CODE_SUM
-#define GPUC_CODE_SUM __DATE__ __TIME__
+#define GPUC_CODE_SUM (__DATE__ __TIME__)
 #endif
 
 static gpuc_cache_scope gpuc_current_scope;
 static bool gpuc_cache_is_suspended;
+static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
 static bool gpuc_is_noise(const char *entry)
@@ -19948,9 +19981,9 @@ static void gpuc_digest_environment(gpuc_digest *digest)
     gpuc_digest_add(digest, &all, sizeof all);
 }
 
-gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace)
+gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin, bool trace)
 {
-    gpuc_cache_scope scope = {GPUC_ZEROED, info->id, trace};
+    gpuc_cache_scope scope = {origin, info->id, trace};
     const char *const facts[] = {GPUC_CODE_SUM,  info->id,          info->name,           info->vendor,
                                  info->platform, info->api_version, info->driver_version, info->extensions};
     for (size_t i = 0; i < GPUC_COUNT_OF(facts); i++)
@@ -20005,17 +20038,29 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
     return head > 0;
 }
 
-void gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
+bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
 {
     gpuc_text whole = GPUC_ZEROED;
     gpuc_digest key;
     /* An included file may have been saved while the compiler ran. */
-    if (ticket->may_keep && gpuc_make_key(ticket, &key) && gpuc_digest_equal(key, ticket->key) &&
-        gpuc_toolchain_describe(&whole)) {
-        gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
-        gpuc_store_write(key, &whole);
+    if (!ticket->may_keep || !gpuc_make_key(ticket, &key) || !gpuc_digest_equal(key, ticket->key) ||
+        !gpuc_toolchain_describe(&whole)) {
+        gpuc_text_free(&whole);
+        return false;
     }
-    gpuc_text_free(&whole);
+    gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
+    return gpuc_store_write(key, &whole);
+}
+
+void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour))
+{
+    gpuc_detour_watcher = watcher;
+}
+
+bool gpuc_cache_detour(bool is_on_detour)
+{
+    if (gpuc_detour_watcher) gpuc_detour_watcher(is_on_detour);
+    return gpuc_detour_watcher != NULL;
 }
 
 gpuc_salt gpuc_new_salt(void)
@@ -20910,23 +20955,26 @@ static void gpuc_store_trim(uint64_t kept)
     gpuc_names_free(&names);
 }
 
-void gpuc_store_write(gpuc_digest key, gpuc_text *entry)
+bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
 {
     gpuc_digest checksum = key;
     gpuc_digest_add(&checksum, entry->data, entry->size);
     gpuc_text_append(entry, &checksum, sizeof checksum);
     const uint64_t bytes = GPUC_MAX(entry->size, (size_t)GPUC_LEAST_ENTRY_BYTES);
-    if (gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_vault(gpuc_store.folder.data)) {
+    bool kept =
+        gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_vault(gpuc_store.folder.data);
+    if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);
             gpuc_store_trim(gpuc_store.limit - gpuc_store.room);
         }
         gpuc_store.room -= bytes;
         gpuc_text path = gpuc_entry_path(key);
-        gpuc_os_replace_file(path.data, entry);
+        kept = gpuc_os_replace_file(path.data, entry);
         gpuc_text_free(&path);
     }
     gpuc_text_free(entry);
+    return kept;
 }
 
 /* ==== src/compile/toolchain.c ==== */
@@ -21014,32 +21062,45 @@ static bool gpuc_is_compiled_kernel(const char *file)
     return is_kernel;
 }
 
-void gpuc_toolchain_name(gpuc_digest *digest)
+/* Adds each once. A library with an unusual name, which its folder's state leaves out, is a place itself. */
+static void gpuc_list_library_places(gpuc_names *places)
 {
     gpuc_names files = GPUC_ZEROED;
     gpuc_os_list_libraries(&files);
-    for (size_t i = 0; i < files.count; i++)
-        if (!gpuc_is_compiled_kernel(files.items[i])) gpuc_digest_put(digest, files.items[i]);
+    for (size_t i = 0; i < files.count; i++) {
+        char *place = files.items[i];
+        if (gpuc_is_compiled_kernel(place)) continue;
+        const char *name = gpuc_path_name(place);
+        if (gpuc_may_be_of_toolchain(name)) place[name - place] = '\0';
+        size_t known = 0;
+        while (known < places->count && strcmp(places->items[known], place) != 0)
+            known++;
+        if (known == places->count) gpuc_add_word(places, place);
+    }
     gpuc_names_free(&files);
+}
+
+void gpuc_toolchain_name(gpuc_digest *digest)
+{
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_list_library_places(&places);
+    for (size_t i = 0; i < places.count; i++)
+        gpuc_digest_put(digest, places.items[i]);
+    gpuc_names_free(&places);
 }
 
 static void gpuc_toolchain_gather(void)
 {
     static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
-    gpuc_names files = GPUC_ZEROED, folders = GPUC_ZEROED;
+    gpuc_names folders = GPUC_ZEROED;
+    gpuc_list_library_places(&folders);
     gpuc_add_word(&folders, "/etc/ld.so.cache");
-    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++)
-        if (gpuc_os_variable(variables[i])) gpuc_split_search_path(gpuc_os_variable(variables[i]), &folders);
-    gpuc_os_list_libraries(&files);
-    for (size_t i = 0; i < files.count; i++) {
-        const char *file = files.items[i];
-        if (gpuc_is_compiled_kernel(file)) continue;
-        *GPUC_PUSH(char *, folders) = gpuc_copy_bytes(file, (size_t)(gpuc_path_name(file) - file));
-        if (!gpuc_may_be_of_toolchain(gpuc_path_name(file))) gpuc_add_word(&folders, file);
+    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++) {
+        const char *list = gpuc_os_variable(variables[i]);
+        if (list) gpuc_split_search_path(list, &folders);
     }
     for (size_t i = 0; i < folders.count; i++)
         gpuc_tool_place_at(folders.items[i])->is_used = true;
-    gpuc_names_free(&files);
     gpuc_names_free(&folders);
 }
 
@@ -21882,7 +21943,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         gpuc_add_context(session)) {
         session->info.id = session->id;
         session->info.backend = desc->backend->name;
-        session->cache = gpuc_cache_scope_of(&session->info, desc->trace);
+        session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
         return session;
     }
     gpuc_session_close(session, why);
@@ -25176,8 +25237,9 @@ struct gpuc_test_result {
     gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
     uint32_t attempts;
-    uint32_t repetition; /* from 0 */
-    uint64_t seed;       /* the --seed that replays it */
+    uint32_t lost_detours; /* attempts that a crash in the cache's own work cut short; they do not count */
+    uint32_t repetition;   /* from 0 */
+    uint64_t seed;         /* the --seed that replays it */
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
@@ -27460,6 +27522,7 @@ typedef enum {
     GPUC_FRAME_DRIVER, /* a name from list_drivers */
     GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
     GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
+    GPUC_FRAME_DETOUR, /* the value is 1 as the cache takes one, and 0 as it is back */
     GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
     GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_departure, and the text says how */
 } gpuc_frame_kind;
@@ -27557,6 +27620,7 @@ typedef struct {
     bool is_open, trace;
     gpuc_offload offload;
     uint64_t most_inputs;
+    gpuc_digest origin;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);
@@ -28308,7 +28372,7 @@ typedef struct {
     size_t batch_size, batch_ended;
     int64_t head_start; /* what its start cost before it came to this seat */
     bool is_helper;     /* the lane had a worker already */
-    bool is_used, said_goodbye;
+    bool is_used, is_on_detour, said_goodbye;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_text trouble;         /* why its start or its health check failed */
 } gpuc_seat;
@@ -29136,6 +29200,9 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     gpuc_text_log log = gpuc_new_text_log();
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
     gpuc_explain_status(status, &log, why);
+    gpuc_digest_put(&driver->origin, name ? name : "");
+    gpuc_digest_put(&driver->origin, desc.library ? desc.library : "");
+    gpuc_digest_put(&driver->origin, desc.validate ? "validated" : "");
     driver->trace = options->trace;
     driver->offload = options->offload;
     driver->most_inputs = options->most_inputs;
@@ -29161,8 +29228,8 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
-    const gpuc_session_desc desc = {driver->backend, driver->handle,     device, id, driver->trace,
-                                    driver->offload, driver->most_inputs};
+    const gpuc_session_desc desc = {driver->backend, driver->handle,      device,        id, driver->trace,
+                                    driver->offload, driver->most_inputs, driver->origin};
     return gpuc_session_open(&desc, why);
 }
 
@@ -30002,6 +30069,8 @@ void gpuc_close_report_files(void)
 
 /* After this many, a new worker checks the device before it gets a test. */
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
+/* Of one test, which may make another source in each attempt. */
+enum { GPUC_MOST_LOST_DETOURS = 3 };
 
 static const char *gpuc_seat_place(const gpuc_seat *seat)
 {
@@ -30250,10 +30319,31 @@ static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
     }
 }
 
+/* The worker was lost in work for the cache, which the test's next attempt leaves out. */
+static bool gpuc_seat_excuses_loss(gpuc_seat *seat)
+{
+    gpuc_lane_job job = gpuc_seat_job(seat);
+    gpuc_test_result *result = &seat->run->results.items[job.job];
+    if (!seat->is_on_detour || result->verdict >= GPUC_VERDICT_FAILED ||
+        ++result->lost_detours > GPUC_MOST_LOST_DETOURS)
+        return false;
+    gpuc_text note = GPUC_ZEROED;
+    gpuc_text_printf(&note, "it ran again: an earlier process %s as the driver made a binary for the cache",
+                     seat->link->text.data);
+    gpuc_result_reset(result);
+    gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
+    gpuc_text_free(&note);
+    if (seat->has_extra) gpuc_lane_defer(seat->lane, job);
+    gpuc_seat_end_batch(seat);
+    return true;
+}
+
 static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
 {
     gpuc_link *link = seat->link;
-    if (seat->state == GPUC_SEAT_RUNNING) {
+    if (seat->state == GPUC_SEAT_RUNNING && gpuc_seat_excuses_loss(seat)) {
+        /* Its job is waiting again. */
+    } else if (seat->state == GPUC_SEAT_RUNNING) {
         const bool late = departure == GPUC_LEFT_TIMED_OUT;
         gpuc_text reason = GPUC_ZEROED;
         gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
@@ -30304,6 +30394,8 @@ void gpuc_seat_hear(gpuc_seat *seat)
                    frame.job == gpuc_seat_job(seat).job) {
             gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job],
                              (gpuc_share_kind)frame.value, seat->link->text.data, seat->link->text.size);
+        } else if (frame.kind == GPUC_FRAME_DETOUR) {
+            seat->is_on_detour = frame.value != 0;
         } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
                    frame.job == gpuc_seat_job(seat).job) {
             gpuc_seat_hear_end(seat, &frame);
@@ -30883,6 +30975,11 @@ static void gpuc_send_share(gpuc_share_kind kind, const void *bytes, size_t size
     gpuc_send_frame(frame, (const char *)bytes, size);
 }
 
+static void gpuc_send_detour(bool is_on_detour)
+{
+    if (!gpuc_is_forked_copy()) gpuc_send_answer(GPUC_FRAME_DETOUR, is_on_detour, "", 0);
+}
+
 static void gpuc_send_driver_name(void *listener, const char *driver)
 {
     (void)listener;
@@ -31011,6 +31108,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
             gpuc_this_worker.mark = command.mark;
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
+            gpuc_cache_watch_detours(gpuc_send_detour);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
             gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options);

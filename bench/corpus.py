@@ -61,8 +61,8 @@ def time_runs(device: Device, work: Callable[[Variables], str], runs: int) -> It
     """The runs share caches of their own, which start empty."""
     with tempfile.TemporaryDirectory() as scratch:
         vendors = device.icd
-        if device.is_gpu:  # a folder is the one form that every loader takes
-            vendors = scratch
+        if device.is_gpu:  # a folder is the one form that every loader takes; Khronos's needs the slash
+            vendors = scratch + "/"
             Path(scratch, "gpu.icd").write_text(device.icd + "\n")
         foreign = ("GPUCHECK_", "OCL_ICD_", "POCL_", "CUDA_CACHE_")
         variables = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}

@@ -41,9 +41,9 @@ static void gpuc_digest_environment(gpuc_digest *digest)
     gpuc_digest_add(digest, &all, sizeof all);
 }
 
-gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace)
+gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin, bool trace)
 {
-    gpuc_cache_scope scope = {GPUC_ZEROED, info->id, trace};
+    gpuc_cache_scope scope = {origin, info->id, trace};
     const char *const facts[] = {GPUC_CODE_SUM,  info->id,          info->name,           info->vendor,
                                  info->platform, info->api_version, info->driver_version, info->extensions};
     for (size_t i = 0; i < GPUC_COUNT_OF(facts); i++)

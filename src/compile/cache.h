@@ -14,7 +14,8 @@ typedef struct {
     bool trace;
 } gpuc_cache_scope;
 
-GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, bool trace);
+GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin,
+                                                   bool trace);
 /* The device layer calls it before it calls the backend. */
 GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
 

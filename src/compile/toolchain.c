@@ -87,32 +87,45 @@ static bool gpuc_is_compiled_kernel(const char *file)
     return is_kernel;
 }
 
-void gpuc_toolchain_name(gpuc_digest *digest)
+/* Adds each once. A library with an unusual name, which its folder's state leaves out, is a place itself. */
+static void gpuc_list_library_places(gpuc_names *places)
 {
     gpuc_names files = GPUC_ZEROED;
     gpuc_os_list_libraries(&files);
-    for (size_t i = 0; i < files.count; i++)
-        if (!gpuc_is_compiled_kernel(files.items[i])) gpuc_digest_put(digest, files.items[i]);
+    for (size_t i = 0; i < files.count; i++) {
+        char *place = files.items[i];
+        if (gpuc_is_compiled_kernel(place)) continue;
+        const char *name = gpuc_path_name(place);
+        if (gpuc_may_be_of_toolchain(name)) place[name - place] = '\0';
+        size_t known = 0;
+        while (known < places->count && strcmp(places->items[known], place) != 0)
+            known++;
+        if (known == places->count) gpuc_add_word(places, place);
+    }
     gpuc_names_free(&files);
+}
+
+void gpuc_toolchain_name(gpuc_digest *digest)
+{
+    gpuc_names places = GPUC_ZEROED;
+    gpuc_list_library_places(&places);
+    for (size_t i = 0; i < places.count; i++)
+        gpuc_digest_put(digest, places.items[i]);
+    gpuc_names_free(&places);
 }
 
 static void gpuc_toolchain_gather(void)
 {
     static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
-    gpuc_names files = GPUC_ZEROED, folders = GPUC_ZEROED;
+    gpuc_names folders = GPUC_ZEROED;
+    gpuc_list_library_places(&folders);
     gpuc_add_word(&folders, "/etc/ld.so.cache");
-    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++)
-        if (gpuc_os_variable(variables[i])) gpuc_split_search_path(gpuc_os_variable(variables[i]), &folders);
-    gpuc_os_list_libraries(&files);
-    for (size_t i = 0; i < files.count; i++) {
-        const char *file = files.items[i];
-        if (gpuc_is_compiled_kernel(file)) continue;
-        *GPUC_PUSH(char *, folders) = gpuc_copy_bytes(file, (size_t)(gpuc_path_name(file) - file));
-        if (!gpuc_may_be_of_toolchain(gpuc_path_name(file))) gpuc_add_word(&folders, file);
+    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++) {
+        const char *list = gpuc_os_variable(variables[i]);
+        if (list) gpuc_split_search_path(list, &folders);
     }
     for (size_t i = 0; i < folders.count; i++)
         gpuc_tool_place_at(folders.items[i])->is_used = true;
-    gpuc_names_free(&files);
     gpuc_names_free(&folders);
 }
 

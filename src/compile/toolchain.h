@@ -13,7 +13,8 @@
  * in.
  */
 GPUC_INTERNAL void gpuc_toolchain_add(const char *file, const char *relative);
-/* Adds the names of the libraries that are loaded. */
+/* Adds the folders of the libraries that are loaded. Which of their files are loaded varies: NVIDIA's OpenCL
+ * (580) needs its compiler for a context only while its own cache is empty. */
 GPUC_INTERNAL void gpuc_toolchain_name(gpuc_digest *digest);
 /* Appends the state of all that has been used so far. False if some of it has changed since this process
  * began, and may not be what it loaded. */

@@ -122,7 +122,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         gpuc_add_context(session)) {
         session->info.id = session->id;
         session->info.backend = desc->backend->name;
-        session->cache = gpuc_cache_scope_of(&session->info, desc->trace);
+        session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
         return session;
     }
     gpuc_session_close(session, why);

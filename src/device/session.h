@@ -3,6 +3,7 @@
 #define GPUC_DEVICE_SESSION_H
 
 #include "backends/backend.h"
+#include "src/base/hash.h"
 #include "src/base/text.h"
 
 typedef struct gpuc_session gpuc_session;
@@ -18,6 +19,7 @@ typedef struct {
     bool trace;      /* name each call into the backend on standard error */
     gpuc_offload offload;
     uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
+    gpuc_digest origin;   /* of the names that the driver was opened by */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */

@@ -36,6 +36,9 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     gpuc_text_log log = gpuc_new_text_log();
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
     gpuc_explain_status(status, &log, why);
+    gpuc_digest_put(&driver->origin, name ? name : "");
+    gpuc_digest_put(&driver->origin, desc.library ? desc.library : "");
+    gpuc_digest_put(&driver->origin, desc.validate ? "validated" : "");
     driver->trace = options->trace;
     driver->offload = options->offload;
     driver->most_inputs = options->most_inputs;
@@ -61,7 +64,7 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
-    const gpuc_session_desc desc = {driver->backend, driver->handle,     device, id, driver->trace,
-                                    driver->offload, driver->most_inputs};
+    const gpuc_session_desc desc = {driver->backend, driver->handle,      device,        id, driver->trace,
+                                    driver->offload, driver->most_inputs, driver->origin};
     return gpuc_session_open(&desc, why);
 }

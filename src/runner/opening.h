@@ -12,6 +12,7 @@ typedef struct {
     bool is_open, trace;
     gpuc_offload offload;
     uint64_t most_inputs;
+    gpuc_digest origin;
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);

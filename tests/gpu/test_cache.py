@@ -2,7 +2,7 @@
 
 import unittest
 
-from support.cache import check_edits
+from support.cache import check_edits, look_ups
 
 
 class Cache(unittest.TestCase):
@@ -12,6 +12,7 @@ class Cache(unittest.TestCase):
     def test_a_hit_on_cuda_loads_no_compiler(self) -> None:
         for ending, compiler in (("cl", "libnvidia-opencl"), ("cu", "libnvrtc")):
             with self.subTest(ending):
-                project = check_edits(self, {"LD_DEBUG": "files"}, "--device=cuda:0", "--in-process", ending=ending)
-                self.assertNotIn(compiler, project.expect(1, "hit").output)
-                self.assertIn(compiler, project.expect(1, "unused", "--no-cache").output)
+                project = check_edits(self, {}, "--device=cuda:0", ending=ending)
+                self.assertIn(compiler, project.run("--in-process", LD_DEBUG="files").output)
+                hit = project.run("--in-process", LD_DEBUG="files")
+                self.assertEqual((hit.code, look_ups(hit), compiler in hit.output), (0, {"hit"}, False))

@@ -73,13 +73,15 @@ GPUC_TEST_F(cache, every_folder_that_may_be_searched)
     gpuc_os_set_variable("CPATH", "x:listed");
     gpuc_os_set_variable("DRIVER_FLAGS", "-w -I added");
     expect_noticed(code, options, "se cond/deep/a.h", "#include \"b.h\"\n#include \"../deep/a.h\"");
-    const char *const later[] = {"se cond/deep/b.h", "first/deep/a.h", "own/deep/a.h", "deep/a.h",
+    const char *const later[] = {"se cond/deep/b.h", "first/deep/a.h", "own/deep/a.h",
                                  "listed/b.h",       "added/b.h",      "first/b.h"};
     for (size_t i = 0; i < GPUC_COUNT_OF(later); i++)
         expect_noticed(code, options, later[i], "");
     const uint64_t before = key_of(code, options);
     save("own/unrelated.h", "1");
     GPUC_EXPECT_EQ(key_of(code, options), before);
+    save("deep/a.h", "");
+    GPUC_EXPECT_NE(key_of(code, options), before);
     gpuc_os_set_variable("CPATH", NULL);
     gpuc_os_set_variable("DRIVER_FLAGS", NULL);
 }
@@ -177,7 +179,7 @@ GPUC_TEST_F(cache, no_room_and_a_deleted_folder)
 GPUC_TEST_F(cache, a_build_is_not_kept_if_its_include_changed_meanwhile)
 {
     gpuc_device_info info = gpuc_blank_device_info();
-    const gpuc_cache_scope scope = gpuc_cache_scope_of(&info, false);
+    const gpuc_cache_scope scope = gpuc_cache_scope_of(&info, numbered(0), false);
     const gpuc_program_desc desc = {GPUC_OPENCL_C, "#include <a.h>", 14, "", NULL};
     gpuc_cache_ticket ticket;
     gpuc_text entry = {0};
