@@ -1612,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1416371558 1514500"
+#define GPUC_CODE_SUM "2225950031 1514496"
 
 /* ==== backends/builtin.c ==== */
 
@@ -26067,7 +26067,7 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     if (kind == GPUC_PATH_MISSING && !gpuc_os_publish_file(path, "", 0)) return strerror(errno);
     if (!gpuc_os_real_path(path, &file->path)) return strerror(errno);
     if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) &&
-        gpuc_os_remove_file(file->path.data) != 0)
+        !gpuc_os_remove_file(file->path.data))
         return strerror(errno);
     for (size_t i = 0; i < run->reporters.count; i++)
         if (run->reporters.items[i]->end == gpuc_end_report_file &&

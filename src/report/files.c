@@ -53,7 +53,7 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     if (kind == GPUC_PATH_MISSING && !gpuc_os_publish_file(path, "", 0)) return strerror(errno);
     if (!gpuc_os_real_path(path, &file->path)) return strerror(errno);
     if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) &&
-        gpuc_os_remove_file(file->path.data) != 0)
+        !gpuc_os_remove_file(file->path.data))
         return strerror(errno);
     for (size_t i = 0; i < run->reporters.count; i++)
         if (run->reporters.items[i]->end == gpuc_end_report_file &&
