@@ -841,7 +841,7 @@ typedef struct {
     gpuc_status (*create_queue)(void *context, void **queue, gpuc_log *log);
     /* Blocks until all that was queued is done, and reports any of it that failed. */
     gpuc_status (*finish)(void *queue, gpuc_log *log);
-    /* The same for queues that the user made natively. NULL if the API cannot wait for them. */
+    /* The same for all of its queues, those that the user made natively too. NULL if the API cannot. */
     gpuc_status (*finish_context)(void *context, gpuc_log *log);
 
     /* Contents are undefined. Shared and staging memory's handle is its host address. GPUC_REJECTED if
@@ -1612,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2225950031 1514496"
+#define GPUC_CODE_SUM "915499603 1514533"
 
 /* ==== backends/builtin.c ==== */
 
@@ -21362,7 +21362,7 @@ bool gpuc_finish_device(gpuc_session *session)
 {
     for (size_t i = 0; i < session->contexts.count; i++) {
         gpuc_context *context = session->contexts.items[i];
-        if (!gpuc_finish_queues(context, NULL, true)) return false;
+        if (!gpuc_finish_queues(context, NULL, !session->backend->finish_context)) return false;
         if (!session->backend->finish_context) continue;
         if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
         if (session->backend->finish_context(context->handle, &session->log.log) != GPUC_OK)

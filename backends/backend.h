@@ -273,7 +273,7 @@ typedef struct {
     gpuc_status (*create_queue)(void *context, void **queue, gpuc_log *log);
     /* Blocks until all that was queued is done, and reports any of it that failed. */
     gpuc_status (*finish)(void *queue, gpuc_log *log);
-    /* The same for queues that the user made natively. NULL if the API cannot wait for them. */
+    /* The same for all of its queues, those that the user made natively too. NULL if the API cannot. */
     gpuc_status (*finish_context)(void *context, gpuc_log *log);
 
     /* Contents are undefined. Shared and staging memory's handle is its host address. GPUC_REJECTED if

@@ -102,7 +102,7 @@ bool gpuc_finish_device(gpuc_session *session)
 {
     for (size_t i = 0; i < session->contexts.count; i++) {
         gpuc_context *context = session->contexts.items[i];
-        if (!gpuc_finish_queues(context, NULL, true)) return false;
+        if (!gpuc_finish_queues(context, NULL, !session->backend->finish_context)) return false;
         if (!session->backend->finish_context) continue;
         if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
         if (session->backend->finish_context(context->handle, &session->log.log) != GPUC_OK)
