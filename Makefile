@@ -45,9 +45,10 @@ build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. cli/main.c $(LDFLAGS) $(LDLIBS) -o $@
 
+# One of its tests finds an include folder by __FILE__, which must hold from any working folder.
 build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels/*.h) gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) -I. $(filter %.c,$^) -o $@
+	$(CC) -std=c11 $(WARNINGS) -I. $(addprefix "$$PWD"/,$(filter %.c,$^)) -o $@
 
 VERSION = $(shell awk '/^.define GPUCHECK_VERSION_[A-Z]+ / { printf "%s%s", dot, $$3; dot = "." }' src/interface.h)
 PREFIX ?= /usr/local

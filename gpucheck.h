@@ -1612,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "915499603 1514533"
+#define GPUC_CODE_SUM "743823662 1514555"
 
 /* ==== backends/builtin.c ==== */
 
@@ -5229,12 +5229,13 @@ GPUC_INTERNAL const char *gpuc_entry_take(const char **at);
 
 void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
 {
-    /* The variable is weak so that the compiler does not take its zeros for granted. */
+    /* The variable is weak so that the compiler does not take its zeros for granted. OpenCL C 1.1 has no
+     * `static`. */
     gpuc_text_put(
         source,
         "__attribute__((weak, visibility(\"protected\"))) __constant ulong " GPUC_CU_RANGE_VARIABLE
         "[10] = {0};\n"
-        "#define GPUC_QUERY static inline __attribute__((unused, always_inline))\n"
+        "#define GPUC_QUERY inline __attribute__((always_inline))\n"
         "#define GPUC_RANGE(at, beyond) (gpuc_d < 3 ? " GPUC_CU_RANGE_VARIABLE "[at + gpuc_d] : beyond)\n"
         "GPUC_QUERY uint gpuc_work_dim(void) { return (uint)" GPUC_CU_RANGE_VARIABLE "[9]; }\n"
         "GPUC_QUERY size_t gpuc_local_size(uint gpuc_d) { return gpuc_d < 3 ? get_local_size(gpuc_d) : 1; }\n"

@@ -39,7 +39,5 @@ extern const dialect opencl_c, cuda_cpp;
 /* A buffer of ints that holds 0, 1, 2 and so on. */
 gpuc_buffer *counting(int64_t count);
 gpuc_buffer *zeros(int64_t count);
-/* Writes the absolute path of kernels/extra, whatever the working folder is. */
-bool find_extra_folder(char *path, size_t room);
 
 #endif

@@ -25,13 +25,3 @@ gpuc_buffer *zeros(int64_t count)
     GPUC_FILL(buffer, i, 0);
     return buffer;
 }
-
-/* The search that GPUC_SOURCE_FILE makes is not public, but this file holds the implementation. */
-bool find_extra_folder(char *path, size_t room)
-{
-    gpuc_text found = GPUC_ZEROED;
-    const bool fits = gpuc_locate(__FILE__, "kernels/extra", &found) && found.size < room;
-    if (fits) memcpy(path, found.data, found.size + 1);
-    gpuc_text_free(&found);
-    return fits;
-}

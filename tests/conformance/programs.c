@@ -2,6 +2,7 @@
 #include "conformance.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void expect_value(const dialect *in, const char *options, int want)
 {
@@ -20,9 +21,10 @@ TEST_IN_BOTH(options)
 /* The core kernels include a file beside them; this one is elsewhere. */
 TEST_IN_BOTH(include_folders)
 {
-    char folder[4000], options[4096];
-    GPUC_REQUIRE(find_extra_folder(folder, sizeof folder));
-    snprintf(options, sizeof options, "-DWITH_FAR -DVALUE=FROM_FAR -I \"%s\"", folder);
+    char options[4096];
+    const int folder = (int)(strlen(__FILE__) - strlen("programs.c"));
+    snprintf(options, sizeof options, "-DWITH_FAR -DVALUE=FROM_FAR -I \"%.*skernels/extra\"", folder,
+             __FILE__);
     expect_value(in, options, 300);
 }
 

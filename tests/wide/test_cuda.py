@@ -12,17 +12,25 @@ from support.cuda import (HEADERS, TOOLKIT_LIBRARIES, cuda_program, dry_cuda, dr
                           hip_stand_in, internals)
 from support.cuda_mistakes import CPP, assert_fails_with
 from support.running import Run, run
-from support.runtimes import NO_OPENCL
+from support.runtimes import NO_OPENCL, Variables
+from support.suites import conformance
 
 HIP_6 = DEPS / "hip" / "lib"
 ONLY_CPP = "--filter=" + ":".join(CPP)
 VARIED = ROOT / "tests" / "programs" / "cuda" / "varied.cl"
+SUITE = ROOT / "tests" / "conformance" / "kernels"
 ABSENT, REJECTED, BROKEN = 1, 2, 3
 
 
 def inspect(*words: str | Path, rocm: Path | None = None) -> Run:
     tool = compile_c("inspect", ["tests/programs/cuda/inspect.c", internals()])
     return run(tool, *words, env={"ROCM_PATH": str(rocm)} if rocm else {})
+
+
+def real_hiprtc() -> list[tuple[str, Variables]]:
+    """The flag and variables that put ROCm 5's compiler, then 6's, under a runtime that runs nothing."""
+    return [(f"--library=hip={dry_hip('-Wl,--no-as-needed', '-l:libamdhip64.so.5')}", NO_OPENCL),
+            (f"--library=hip={dry_hip('-DVERSION=60300000')}", NO_OPENCL | {"ROCM_PATH": str(HIP_6.parent)})]
 
 
 def stub_driver(test: unittest.TestCase) -> Path:
@@ -83,13 +91,11 @@ class Drivers(unittest.TestCase):
         self.assertIn("libnvrtc.so.11.2", done.output)
 
     def test_hiprtc(self) -> None:
-        for version, runtime in [(5, dry_hip("-Wl,--no-as-needed", "-l:libamdhip64.so.5")),
-                                 (6, dry_hip("-DVERSION=60300000"))]:
-            with self.subTest(version):
-                env = NO_OPENCL | ({"ROCM_PATH": str(HIP_6.parent)} if version == 6 else {})
-                done = run(cuda_program("signatures"), f"--library=hip={runtime}", env=env)
+        for flag, env in real_hiprtc():
+            with self.subTest(flag):
+                done = run(cuda_program("signatures"), flag, env=env)
                 self.assertEqual(done.counts(), (12, 0, 1), done.output)
-                assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, f"--library=hip={runtime}", env=env), CPP)
+                assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, flag, env=env), CPP)
 
     def test_the_working_folder_hides_no_header(self) -> None:
         top = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -98,13 +104,19 @@ class Drivers(unittest.TestCase):
                            "more/far.h": "\n", "far.h": "#error hidden\n"}.items():
             (top / name).parent.mkdir(exist_ok=True)
             (top / name).write_text(text)
-        variables = {"KERNEL_FILE": str(top / "a b" / "k.cu"), "KERNEL_OPTIONS": "-I more"}
-        for flags, env in [([], dry_cuda()),
-                           ([f"--library=hip={dry_hip('-Wl,--no-as-needed', '-l:libamdhip64.so.5')}"], NO_OPENCL),
-                           ([f"--library=hip={dry_hip('-DVERSION=60300000')}"],
-                            NO_OPENCL | {"ROCM_PATH": str(HIP_6.parent)})]:
-            with self.subTest(flags):
-                run(cuda_program("build_file"), *flags, env=env | variables, cwd=top).assert_passed()
+        variables = {"KERNEL_FILE": str(top / "a b" / "k.cu"), "KERNEL_NAME": "k", "KERNEL_OPTIONS": "-I more"}
+        for flag, env in [("--device=cuda", dry_cuda()), *real_hiprtc()]:
+            with self.subTest(flag):
+                run(cuda_program("build_file"), flag, env=env | variables, cwd=top).assert_passed()
+
+    def test_hiprtc_compiles_the_conformance_suite(self) -> None:
+        for flag, env in real_hiprtc():
+            with self.subTest(flag):
+                done = run(conformance(), flag, "--filter=cuda_cpp.parameters", env=env)
+                self.assertEqual(done.counts(), (1, 0, 0), done.output)
+                for file, name in [("core.cu", "outer::scale<float,3>"), ("globals.cu", "bump"), ("options.cu", "value")]:
+                    variables = {"KERNEL_FILE": str(SUITE / file), "KERNEL_NAME": name, "KERNEL_OPTIONS": "-DVALUE=1"}
+                    run(cuda_program("build_file"), flag, env=env | variables).assert_passed()
 
     def test_a_route_that_gives_wrong_results_fails(self) -> None:
         done = run(cuda_program("mistakes"), "--filter=right.after_mismatches", env=dry_cuda())
@@ -169,6 +181,24 @@ class Code(unittest.TestCase):
                 self.assertRegex(listing, r"4 OBJECT +GLOBAL +PROTECTED +\d+ counter\n")
                 done = inspect(target, version, VARIED, options, self.code, rocm=rocm)
                 self.assertEqual((done.code, "STEP" in done.output), (REJECTED, True), done.output)
+
+    def test_comgr_compiles_the_conformance_suite(self) -> None:
+        listing = ""
+        builds = [(source, "VALUE") for source in sorted(SUITE.glob("*.cl"))]
+        builds += [(SUITE / "capabilities.cl", claim) for claim in ("FP16", "FP64", "INT64_ATOMICS", "LINEAR_IDS")]
+        for source, macro in builds:
+            done = inspect("gfx90a", "502", source, f'-D{macro} -I "{SUITE}"', self.code)
+            self.assertEqual(done.code, 0, done.output)
+            listing += done.output
+        scalars = re.findall(r"^kernel scalars\((.*)\)", listing, re.M)[0]
+        self.assertEqual(re.findall(r"(\w)\w+:(\d+)", scalars), list(zip("ibiiriiii", "181242414")))
+
+    def test_what_we_add_to_a_source_builds_as_opencl_c_1_1(self) -> None:
+        source = self.file("kernel void k(global int *v, local int *w) { v[get_global_id(0)] = w[get_work_dim()]; }")
+        for target, version in [("gfx90a", "502"), ("sm_90", "1300")]:
+            for options in ("-cl-std=CL1.1 -Werror", "-cl-std=CL1.1 -cl-opt-disable"):
+                done = inspect(target, version, source, options, self.code)
+                self.assertEqual(done.code, 0, done.output)
 
     def test_damaged_code_objects_are_refused_or_read(self) -> None:
         inspect("gfx90a", "502", VARIED, "-DSTEP=1", self.code)

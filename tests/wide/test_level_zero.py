@@ -75,6 +75,10 @@ class Conformance(unittest.TestCase):
         """The GPU that the stand-in claims to be has no doubles."""
         assert_conforms(run(conformance(), "--jobs=1", env=stand_in("debian", ocloc=True)), [*self.NEVER, "*.fp64"])
 
+    def test_the_examples_of_globals_and_the_cache_preference(self) -> None:
+        for name in ("device_global", "cache_preference"):
+            assert_conforms(run(program(f"examples/{name}.c"), "--jobs=1", env=stand_in()), [])
+
 
 class Loading(InFolder):
     def test_no_driver_is_no_device(self) -> None:

@@ -1,4 +1,4 @@
-/* Builds the file that KERNEL_FILE names, with KERNEL_OPTIONS. */
+/* Makes the kernel KERNEL_NAME from KERNEL_FILE, with KERNEL_OPTIONS. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
@@ -7,5 +7,5 @@
 GPUC_TEST(file, builds)
 {
     const gpuc_source source = {"file", __FILE__, __LINE__, GPUC_CUDA_CPP, NULL, 0, getenv("KERNEL_FILE")};
-    GPUC_EXPECT(gpuc_kernel_attributes(gpuc_kernel_at(GPUC_HERE, &source, "k", getenv("KERNEL_OPTIONS"))));
+    GPUC_EXPECT(gpuc_kernel_at(GPUC_HERE, &source, getenv("KERNEL_NAME"), getenv("KERNEL_OPTIONS")) != NULL);
 }
