@@ -1612,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "743823662 1514555"
+#define GPUC_CODE_SUM "4229209674 1516081"
 
 /* ==== backends/builtin.c ==== */
 
@@ -17172,9 +17172,12 @@ static double gpuc_ulp_at(const gpuc_rule *rule, const gpuc_exact *value)
     return gpuc_size_of(&ulp);
 }
 
+#define GPUC_NO_CODES 0x1p15
+
 /* The most that a result which passes can be from its rounded expected value. */
 typedef struct {
     double distance, steps;
+    double codes; /* how far its bits can be, as an integer; GPUC_NO_CODES if that would not do */
 } gpuc_reach;
 
 static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpuc_rule *piglits,
@@ -17189,8 +17192,10 @@ static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpu
     const double step = gpuc_ulp_at(piglits, &near), least = gpuc_size_of(&near) - distance;
     const gpuc_exact lowest = gpuc_exact_from(GPUC_TYPE_DOUBLE, &least);
     /* Past a power of two, there are values between the steps. */
-    const double steps =
-        distance / step + (lowest.negative || gpuc_ulp_at(piglits, &lowest) < step ? 0.5 : 0);
+    const double finest = gpuc_ulp_at(piglits, &lowest);
+    const double steps = distance / step + (lowest.negative || finest < step ? 0.5 : 0);
+    const double codes = least > 0 ? distance / finest : GPUC_NO_CODES;
+    reach->codes = GPUC_MAX(reach->codes, codes);
     reach->distance = GPUC_MAX(reach->distance, distance);
     reach->steps = GPUC_MAX(reach->steps, steps);
 }
@@ -17205,9 +17210,22 @@ static bool gpuc_make_piglits_rule(gpuc_rule *rule, gpuc_type lane, gpuc_toleran
     return made;
 }
 
+/* A result that is only a fraction of an ulp too far off must not be let through by the rounding. */
+static void gpuc_round_real(const gpuc_rule *rule, const void *result, const void *want, void *to)
+{
+    const gpuc_exact is = gpuc_exact_from(rule->got.type, result),
+                     ought = gpuc_exact_from(rule->want.type, want);
+    gpuc_rounding rounding = GPUC_ROUND_NEAREST;
+    if (rule->kind == GPUC_WITHIN_ULP && !gpuc_rule_accepts(rule, result, want) &&
+        gpuc_rule_error(rule, result, want) < gpuc_size_of(&rule->ulp) + 0.5)
+        rounding = gpuc_exact_difference(&is, &ought).negative ? GPUC_ROUND_UP : GPUC_ROUND_DOWN;
+    const uint64_t bits = gpuc_exact_to_real(&ought, rule->got.type, rounding);
+    memcpy(to, &bits, rule->got.size);
+}
+
 /* Puts the look's expected values in their places, rounded. */
 static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *look,
-                                       bool unwritten, gpuc_reach *reach, bool *wants_nan)
+                                       bool unwritten, gpuc_reach *reach)
 {
     const gpuc_element got = look->desc.got, from = look->desc.want;
     const gpuc_poison poison = gpuc_poison_of(from, look->desc.flipped);
@@ -17225,7 +17243,7 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
         if (got.type == from.type) {
             memcpy(to, want, got.size);
         } else if (gpuc_type_is_real(got.type)) {
-            gpuc_convert(got.type, to, from.type, want, 1);
+            gpuc_round_real(&rule, result, want, to);
         } else {
             const gpuc_exact value = gpuc_exact_from(from.type, want);
             uint64_t bits;
@@ -17233,7 +17251,7 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
                 return "an expected value does not fit the buffer's type";
             memcpy(to, &bits, got.size);
         }
-        *wants_nan |= gpuc_is_nan_at(got.type, to);
+        if (gpuc_is_nan_at(got.type, to)) reach->codes = GPUC_NO_CODES;
         if (rule.kind > GPUC_WITHIN_BITS)
             gpuc_widen_reach(reach, &rule, &piglits, want, to);
         else if (got.size < sizeof(float) && gpuc_rule_accepts(&rule, result, want))
@@ -17325,26 +17343,32 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
                : "no tolerance of the format fails this result and passes all right ones";
 }
 
+/* The narrow reals go as bits where they can: piglit misreads half, and the format lacks the others. */
+static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                    const gpuc_look *look, bool unwritten, gpuc_reach reach)
+{
+    const gpuc_type type = look->desc.got.type;
+    const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
+    const bool exact = type == GPUC_TYPE_BYTES || look->tolerance.kind == GPUC_WITHIN_BITS;
+    const char *obstacle = "the format lacks this type, and its bits cannot stand for it";
+    if (exact || (narrow && reach.codes < GPUC_NO_CODES)) {
+        const gpuc_reach in_bits = {exact ? 0 : reach.codes, 0, 0};
+        obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, in_bits);
+    }
+    if (!obstacle || exact || (narrow && type != GPUC_TYPE_HALF)) return obstacle;
+    argument->lane = type;
+    return gpuc_choose_tolerance(recording, argument, look, unwritten, reach);
+}
+
 const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
                                 const gpuc_look *look, bool unwritten)
 {
-    const gpuc_type type = look->desc.got.type;
-    const gpuc_tolerance_kind kind = look->tolerance.kind;
-    if (kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
+    if (look->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
-    gpuc_reach reach = {0, 0};
-    bool wants_nan = false;
+    gpuc_reach reach = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &reach, &wants_nan);
-    /* The narrow reals go as bits where that means the same: piglit misreads half, and lacks the others. */
-    const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
-    if (type != GPUC_TYPE_BYTES && kind != GPUC_WITHIN_BITS &&
-        !(narrow && kind == GPUC_WITHIN_EQUAL && !wants_nan)) {
-        argument->lane = type;
-        if (narrow && type != GPUC_TYPE_HALF)
-            obstacle = "the format lacks this type, so it can only expect its bits";
-    }
-    if (!obstacle) obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, reach);
+    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &reach);
+    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, reach);
     if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_calm_unchecked(argument, look->span);
     gpuc_os_restore_float_mode(mode);
     return obstacle;
@@ -17561,9 +17585,9 @@ static void gpuc_record_launched(gpuc_running *test)
     }
     if (strayed) recording->beyond_piglit = "piglit has no guards";
     if (strayed || test->session->status > GPUC_ABSENT)
-        gpuc_try_capture(test, recording, NULL,
-                         strayed ? "The launch wrote outside a buffer's elements."
-                                 : test->session->log.text.data);
+        gpuc_try_capture(
+            test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
+            strayed ? "The launch wrote outside a buffer's elements." : test->session->log.text.data);
     gpuc_let_go(recording);
 }
 
@@ -18119,7 +18143,7 @@ static void gpuc_put_as_comment(gpuc_text *to, const char *text)
                    last = to->data[to->size - 1];
         if (letter == '/' ? last == '*' || last == '?' : letter == '*' && last == '/') gpuc_text_put(to, " ");
         if (*text == '\n')
-            gpuc_text_put(to, "\n// ");
+            gpuc_text_put(to, text[1] == '\n' ? "\n//" : "\n// ");
         else
             gpuc_text_append(to, &letter, 1);
     }
@@ -27220,7 +27244,7 @@ static void gpuc_end_recording(gpuc_test_result *result, bool ended)
         : again.verdict < GPUC_VERDICT_FAILED   ? "it passed when it was run again, one launch at a time"
         : again.verdict > GPUC_VERDICT_FAILED
             ? "when it was run again, it crashed or timed out outside any launch that was recorded"
-            : "what failed is neither a launch nor a comparison of a buffer";
+            : "what failed is neither a GPUC_LAUNCH that ran nor a comparison of its output";
     if (again.capture && *again.capture)
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "%s", again.capture);
     else
@@ -30861,7 +30885,7 @@ static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
                 voter->result->messages_left_out++;
         } else if (witnesses < 2 && !voter->skipped && !voter->is_alone) {
             voter->is_alone = true;
-            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%sno other device gave a %s to agree with",
+            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%s%s: there is no other device to agree with",
                             ballots[i].output->place, ballots[i].output->name);
         }
     }

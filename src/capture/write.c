@@ -199,7 +199,7 @@ static void gpuc_put_as_comment(gpuc_text *to, const char *text)
                    last = to->data[to->size - 1];
         if (letter == '/' ? last == '*' || last == '?' : letter == '*' && last == '/') gpuc_text_put(to, " ");
         if (*text == '\n')
-            gpuc_text_put(to, "\n// ");
+            gpuc_text_put(to, text[1] == '\n' ? "\n//" : "\n// ");
         else
             gpuc_text_append(to, &letter, 1);
     }

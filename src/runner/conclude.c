@@ -55,7 +55,7 @@ static void gpuc_end_recording(gpuc_test_result *result, bool ended)
         : again.verdict < GPUC_VERDICT_FAILED   ? "it passed when it was run again, one launch at a time"
         : again.verdict > GPUC_VERDICT_FAILED
             ? "when it was run again, it crashed or timed out outside any launch that was recorded"
-            : "what failed is neither a launch nor a comparison of a buffer";
+            : "what failed is neither a GPUC_LAUNCH that ran nor a comparison of its output";
     if (again.capture && *again.capture)
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "%s", again.capture);
     else

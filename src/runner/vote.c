@@ -176,7 +176,7 @@ static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
                 voter->result->messages_left_out++;
         } else if (witnesses < 2 && !voter->skipped && !voter->is_alone) {
             voter->is_alone = true;
-            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%sno other device gave a %s to agree with",
+            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%s%s: there is no other device to agree with",
                             ballots[i].output->place, ballots[i].output->name);
         }
     }

@@ -155,6 +155,11 @@ GPUC_TEST(cases, started_again_for_a_fresh_process)
     GPUC_EXPECT_AGREE(twice(100, 0));
 }
 
+GPUC_TEST(by_id, first_differs)
+{
+    GPUC_EXPECT_AGREE(twice(100, strcmp(gpuc_device()->id, "opencl:0") == 0));
+}
+
 /* B fails its first attempt, with a wrong output that the retry must replace. */
 GPUC_TEST(retried, once)
 {

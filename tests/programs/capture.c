@@ -79,6 +79,23 @@ GPUC_TEST_EACH(both, tolerance, gpuc_tolerance, tolerances)
     third(300, *param);
 }
 
+/* 3 is 2.25 ulp from the reference, and 2 from the float that is nearest to that. */
+GPUC_TEST(both, barely_too_far)
+{
+    gpuc_buffer *from = GPUC_BUFFER(float, 4), *to = GPUC_BUFFER(float, 4);
+    GPUC_FILL(from, i, 3 - 0x1p-22);
+    GPUC_LAUNCH(KERNEL("copy"), gpuc_1d(4), to, from);
+    GPUC_EXPECT_EACH(to, i, 3 - 2.25 * 0x1p-22, gpuc_ulp(2));
+}
+
+GPUC_TEST(both, bf16_with_a_tolerance)
+{
+    gpuc_buffer *from = GPUC_BUFFER(gpuc_bf16, 8), *to = GPUC_BUFFER(gpuc_bf16, 8);
+    GPUC_FILL(from, i, -3);
+    GPUC_LAUNCH(KERNEL("copy"), gpuc_1d(4), to, from);
+    GPUC_EXPECT_EACH(to, i, -3 + 0x1p-6, gpuc_ulp(1));
+}
+
 GPUC_TEST(both, doubles)
 {
     gpuc_buffer *y = GPUC_BUFFER(double, 8);
@@ -177,7 +194,7 @@ GPUC_TEST(ours, absolute_tolerance)
     GPUC_EXPECT_EACH(y, i, (double)i / 3, gpuc_abs(1e-5));
 }
 
-/* not captured: neither a launch nor a comparison */
+/* not captured: neither a GPUC_LAUNCH that ran */
 GPUC_TEST(none, host_check)
 {
     GPUC_EXPECT_EQ(1, 2);

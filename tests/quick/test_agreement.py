@@ -10,6 +10,7 @@ from support.building import ROOT, program
 from support.capture import captured, replay
 from support.opencl import faulty_driver, scratch_folder
 from support.running import Run, run
+from support.runtimes import POCL
 
 PROGRAM = "tests/programs/agree.c"
 
@@ -58,12 +59,22 @@ class Agreement(unittest.TestCase):
         self.assertEqual(two.output.count("takes a third to tell"), 2, two.output)
 
     def test_every_way_of_running(self) -> None:
-        for flag, counts in (("--in-process", (10, 2, 0)), ("--isolate", (10, 2, 0)), ("--jobs=1", (10, 2, 0)),
+        for flag, counts in (("--isolate", (10, 2, 0)), ("--jobs=1", (10, 2, 0)),
                              ("--repeat=2", (20, 4, 0)), ("--shard=2/2", (5, 1, 0)), ("--retries=1", (10, 2, 0))):
             with self.subTest(flag):
                 done = self.agree("--filter=sound.*", flag, C_OPTIONS="-DNUDGE=1")
                 self.assertEqual(done.counts(), counts, done.output)
                 self.assertEqual(done.output.count("odd one out is opencl:2"), counts[1], done.output)
+
+    def test_identical_devices(self) -> None:
+        """Copies of the faulty driver cannot share a process, and PoCL's own devices can."""
+        command = (program(PROGRAM), "--device=opencl", "--filter=by_id.*")
+        env = POCL | {"POCL_DEVICES": "pthread pthread pthread"}
+        done = run(*command, "--in-process", f"--capture={scratch_folder(self)}", env=env)
+        self.assertEqual(verdicts(done, "by_id.first_differs"), ["FAIL", "PASS", "PASS"], done.output)
+        self.assertEqual(list(captured(done)), ["by_id.first_differs"], done.output)
+        spread = run(*command, "--spread", env=env)
+        self.assertEqual((spread.code, spread.counts()), (77, (0, 0, 1)), spread.output)
 
     def test_a_retry_replaces_its_output(self) -> None:
         done = self.agree("--filter=retried.*", "--retries=1", MARK=str(scratch_folder(self) / "mark"))

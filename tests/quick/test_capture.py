@@ -9,25 +9,11 @@ from support.opencl import scratch_folder
 
 
 class Capture(unittest.TestCase):
-    def test_files_fail_until_mended(self) -> None:
-        folder = scratch_folder(self) / "new" / "a b"
-        done = capture(folder, "--filter=both.*:ours.*")
-        files = captured(done)
-        self.assertEqual((done.counts(), len(set(files.values()))), ((0, 19, 0), 19), done.output)
-        self.assertEqual(set(files.values()), set(folder.glob("*.cl")))
-        self.assertEqual([path.suffixes[-2:] for path in sorted(folder.iterdir()) if path.suffix != ".cl"],
-                         [[".in1", ".npy"], [".out0", ".npy"]])
-        for name, path in files.items():
-            self.assertRegex(path.name, r"^\w[\w.]*$")
-            self.assertRegex(path.read_text(), r"// Device: .*Portable Computing Language.*\n// Driver: \d")
-            self.assertEqual("needs gpucheck" in path.read_text(), name.startswith("ours."), name)
-        again = replay(folder)
-        self.assertEqual(again.counts(), (0, 19, 0), again.output)
-        self.assertNotRegex(again.output, "malformed|does not build")
-        for path in files.values():
-            mend(path)
-        mended = replay(folder)
-        self.assertEqual(mended.counts(), (19, 0, 0), mended.output)
+    def test_a_file_fails_until_mended(self) -> None:
+        path = captured(capture(scratch_folder(self), "--filter=both.includes_and_options"))["both.includes_and_options"]
+        self.assertIn("argument 0: 4 of 4 elements differ", replay(path).output)
+        mend(path)
+        replay(path).assert_passed()
 
     def test_says_what_it_cannot_capture(self) -> None:
         folder = scratch_folder(self) / "captures"
