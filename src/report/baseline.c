@@ -39,7 +39,7 @@ static void gpuc_put_baseline_pattern(gpuc_text *to, const char *key, const char
 {
     gpuc_text_put(to, key);
     for (const char *at = value + strspn(value, " "); *at; at++)
-        gpuc_text_append(to, *at < ' ' || *at > '~' || *at == '=' ? "*" : at, 1);
+        gpuc_text_append(to, *at < ' ' || *at > '~' || *at == '=' || *at == ']' ? "*" : at, 1);
 }
 
 /* What a test did on every kind of device, or GPUC_VERDICT_NOT_RUN if they differ. */

@@ -212,9 +212,11 @@ static void gpuc_read_baseline_row(gpuc_rules *rules, char *row)
 
 static void gpuc_read_rule(gpuc_rules *rules, char *line, gpuc_rules_kind kind)
 {
-    char *bracket = strrchr(line, ']');
-    if (*line == '[' && bracket && strchr(line, '=') && !bracket[1 + strspn(bracket + 1, ",;\t ")])
-        gpuc_enter_section(rules, gpuc_trim_rule(line + 1, bracket, " \t"));
+    /* A spreadsheet may have quoted a section, or put cells after it. */
+    char *open = line + (*line == '"'), *close = strchr(open, ']');
+    if (*open == '[' && close && memchr(open, '=', (size_t)(close - open)) &&
+        strchr(kind == GPUC_BASELINE ? "\",;\t" : "", close[1]))
+        gpuc_enter_section(rules, gpuc_trim_rule(open + 1, close, " \t"));
     else if (kind == GPUC_BASELINE)
         gpuc_read_baseline_row(rules, line);
     else if (*line && *line != '#')

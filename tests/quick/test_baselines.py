@@ -19,8 +19,10 @@ class Baselines(ReportCase):
         self.expect(self.against("a.x,Timeout", "a.x@hasty,hang", "--tap"), 0, None, "not ok 1 - a.x on fake:0 # TODO")
 
     def test_any_other_change_is_red(self) -> None:
-        for status, action in [("Fail", "pass"), ("Fail", "skip"), ("Fail", "segv"), ("Crash", "fail"), ("Timeout", "fail"),
-                               ("Pass", "skip"), ("UnexpectedImprovement(Pass)", "skip"), ("Skip", "fail"), ("Flake", "fail")]:
+        for status, action in [("Fail", "pass"), ("Fail", "skip"), ("Fail", "segv"), ("Crash", "fail"),
+                               ("Timeout", "fail"),
+                               ("Pass", "skip"), ("UnexpectedImprovement(Pass)", "skip"), ("Skip", "fail"),
+                               ("Flake", "fail")]:
             with self.subTest(status=status, action=action):
                 self.expect(self.against(f"a.x,{status}", f"a.x@{action} a.y@pass"), 1, (1, 1, 0))
         self.expect(self.against("a.x,Skip", "a.x@pass a.y@skip"), 0, (1, 0, 1))
@@ -47,13 +49,15 @@ class Baselines(ReportCase):
     def test_a_run_is_green_against_its_own_baseline(self) -> None:
         self.expect(self.play(MIXED, "--write-baseline=b.csv"), 1)
         self.assertEqual(self.lines("b.csv"), KNOWN.splitlines())
-        plan, more = f"a.x@?b0,fail a.y@?a0,skip {ODD_NAME}@fail #h.x=fail", {"SCRIPTED_DRIVERS": "a1 b1", "SCRIPTED_MODEL": "é=[x]"}
+        plan, more = f"a.x@?b0,fail a.y@?a0,skip {ODD_NAME}@fail #h.x=fail", {"SCRIPTED_DRIVERS": "a1 b1",
+                                                                              "SCRIPTED_MODEL": "é=[x]"}
         self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", **more), 1, None, "a.good is missing")
         self.expect(self.play(plan, "--baseline=b.csv", **more), 0, (2, 0, 1), "4 known failures")
         self.expect(self.play(plan.replace("?a0,", ""), "--baseline=b.csv", **more), 1, (1, 1, 1))
 
     def test_files_read_as_people_save_them(self) -> None:
-        for text in ["\ufeff" + KNOWN.replace("\n", "\r\n"), KNOWN.replace("\n", "\r"), KNOWN.replace(",", ";"), KNOWN.replace(",", "\t"),
+        for text in ['"[device=card*]",,\n' + KNOWN, "\ufeff" + KNOWN.replace("\n", "\r\n"), KNOWN.replace("\n", "\r"),
+                     KNOWN.replace(",", ";"), KNOWN.replace(",", "\t"),
                      KNOWN.lower().replace(",", " , ").replace("\n", ",0.5,\n,,\n # a, b\n\n "),
                      '"' + KNOWN.strip().replace(",", '","').replace("\n", '"\n"') + '"']:
             with self.subTest(text):
@@ -66,8 +70,10 @@ class Baselines(ReportCase):
         self.expect(self.play("a.x=pass", f"--skips={self.write('s', '#' + chr(10) + 'a(')}"), 2, None, "s:2: ")
 
     def test_skips_are_not_run_and_flakes_may_fail(self) -> None:
-        flags = ["--skips", self.write("s", "# why\r\n\r\n(?:t\\d+)$\n[device=*b0]\n^a\\.y\n"), "--flakes", self.write("f", "shaky\n")]
-        result = self.against("a.t12,Pass\nb.shaky2,Fail", "a.t12@mark a.y@?b0,mark b.shaky1@segv b.shaky2@pass", *flags,
+        flags = ["--skips", self.write("s", "# why\r\n\r\n(?:t\\d+)$\n[device=*b0]\n^a\\.y\n"), "--flakes",
+                 self.write("f", "shaky\n")]
+        result = self.against("a.t12,Pass\nb.shaky2,Fail", "a.t12@mark a.y@?b0,mark b.shaky1@segv b.shaky2@pass",
+                              *flags,
                               SCRIPTED_DRIVERS="a1 b1")
         self.expect(result, 0, (3, 0, 3), "s:3: it is not to be run", "f:1: it crashed, and is a known flake")
         self.assertEqual(self.lines("marks"), [])
@@ -76,13 +82,15 @@ class Baselines(ReportCase):
 
 class Retries(ReportCase):
     def test_a_pass_on_retry_is_flaky_in_every_report(self) -> None:
-        result = self.play("a.x@new?,mark,fail a.y@pass", "--retries=2", "--junit=r.xml", "--json=r.json", "--gtest_output=json:g.json")
+        result = self.play("a.x@new?,mark,fail a.y@pass", "--retries=2", "--junit=r.xml", "--json=r.json",
+                           "--gtest_output=json:g.json")
         self.expect(result, 0, (1, 0, 0), "FLAKY a.x on", "2 attempts", "as planned", "counted apart: 1 flaky")
         self.assertEqual(self.cases("r.xml")["a.x on fake:0"], "flakyFailure")
         self.assertEqual(self.verdicts("r.json")[0][2], "flaky")
         self.assertEqual(self.json("g.json")["testsuites"][0]["testsuite"][0]["verdict"], "flaky")
         (self.folder / "marks").unlink()
-        self.expect(self.play("a.x@new?,mark,segv,old?,alone", "--retries=1", "--tap"), 0, None, "ok 1 - a.x on fake:0 (flaky)", "SIGSEGV")
+        self.expect(self.play("a.x@new?,mark,segv,old?,alone", "--retries=1", "--tap"), 0, None,
+                    "ok 1 - a.x on fake:0 (flaky)", "SIGSEGV")
 
     def test_each_attempt_has_a_process_of_its_own(self) -> None:
         self.expect(self.play("a.x@mark,fail a.y@mark,segv", "--retries=2", "--jobs=1"), 1, (0, 2, 0), "3 attempts")
@@ -101,6 +109,8 @@ class Spread(ReportCase):
     def test_identical_devices_share_the_tests_and_others_run_them_all(self) -> None:
         plan = "a.x@pass a.y@pass a.z@pass"
         result = self.play(plan, "--spread", SCRIPTED_DRIVERS="a2 b1", SCRIPTED_TWINS="1")
-        self.assertEqual(order(result), [f"a.{name} on fake:{device}" for name, device in ("x0", "x2", "y1", "y2", "z0", "z2")])
+        self.assertEqual(order(result),
+                         [f"a.{name} on fake:{device}" for name, device in ("x0", "x2", "y1", "y2", "z0", "z2")])
         self.expect(self.play(plan, "--spread", SCRIPTED_DRIVERS="a2"), 0, (6, 0, 0))
-        self.expect(self.play(plan, "--spread", "--device=fake:1", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), 0, (3, 0, 0))
+        self.expect(self.play(plan, "--spread", "--device=fake:1", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), 0,
+                    (3, 0, 0))

@@ -18,23 +18,28 @@ class Merge(ReportCase):
         plan, more = f"{MIXED} {ODD_NAME}=say", {"SCRIPTED_DRIVERS": "a2", "TEXT": ODD_TEXT}
         self.shard("whole", "1/1", plan, "--junit=whole.xml", "--write-baseline=whole.csv", **more)
         shards = [self.shard(k, f"{k}/6", plan, **more) for k in "362514"]
-        self.expect(self.command("merge", *shards, "--json=all", "--junit=all.xml", "--write-baseline=all.csv"), 1, (2, 5, 2))
-        whole, merged = ([result | {"seconds": 0} for result in self.json(name)["results"]] for name in ("whole", "all"))
+        self.expect(self.command("merge", *shards, "--json=all", "--junit=all.xml", "--write-baseline=all.csv"), 1,
+                    (2, 5, 2))
+        whole, merged = ([result | {"seconds": 0} for result in self.json(name)["results"]]
+                         for name in ("whole", "all"))
         self.assertEqual(merged, whole)
         self.assertEqual(self.cases("all.xml"), self.cases("whole.xml"))
         self.assertEqual(self.lines("all.csv"), self.lines("whole.csv"))
 
     def test_it_exits_as_the_run_would_have(self) -> None:
-        for plan, more, code in [("a.x@pass a.y@skip", {}, 0), ("a.x=pass a.y@skip", {}, 77), ("a.x=pass a.y@pass", {"SCRIPTED_FAULT": "exit:crash"}, 1)]:
+        for plan, more, code in [("a.x@pass a.y@skip", {}, 0), ("a.x=pass a.y@skip", {}, 77),
+                                 ("a.x=pass a.y@pass", {"SCRIPTED_FAULT": "exit:crash"}, 1)]:
             self.expect(self.command("merge", *(self.shard(k, f"{k}/2", plan, **more) for k in "12")), code)
 
     def test_a_missing_repeated_or_foreign_shard_is_refused(self) -> None:
         first = self.shard("1", "1/2")
         for others, text in [([], "shard 2 of 2 is missing"), ([first, self.shard("2", "2/2")], "both shard 1"),
-                             ([self.shard("a", "2/2", MIXED, "--filter=a.*")], "other tests"), ([self.shard("b", "2/3")], "number of shards"),
+                             ([self.shard("a", "2/2", MIXED, "--filter=a.*")], "other tests"),
+                             ([self.shard("b", "2/3")], "number of shards"),
                              ([self.shard("c", "2/2", SCRIPTED_VERSION="2")], "other devices"),
                              ([self.shard("d", "2/2", NO_SCRIPTED_BACKEND="1")], "other devices"),
-                             (["2", "--json=1"], "both read and written"), (["2", "--filter=a.*"], "does not take"), (["3"], "cannot read 3")]:
+                             (["2", "--json=1"], "both read and written"), (["2", "--filter=a.*"], "does not take"),
+                             (["3"], "cannot read 3")]:
             with self.subTest(text):
                 self.write("r.xml", "green")
                 self.expect(self.command("merge", "--junit=r.xml", first, *others), 2, None, text)
@@ -45,12 +50,14 @@ class Merge(ReportCase):
         report = json.loads(STORED.read_text())
         self.assertEqual(self.json("r.json")["results"], report["results"])
         report["results"][0]["later"] = {"figures": [1.5e-9, None, True], "words": "</script> é \U0001f600"}
-        self.command("merge", self.write("saved", "\ufeff" + json.dumps(report, indent=1, sort_keys=True)), "--json=r.json")
+        self.command("merge", self.write("saved", "\ufeff" + json.dumps(report, indent=1, sort_keys=True)),
+                     "--json=r.json")
         self.assertEqual(self.json("r.json")["results"], report["results"])
 
     def test_a_damaged_report_is_refused(self) -> None:
         text = STORED.read_text()
-        for damaged, reason in [(text[:-9], "not JSON"), ("[" * 99, "nesting"), ("[]", "format"), (text + text, "end of the file"),
+        for damaged, reason in [(text[:-9], "not JSON"), ("[" * 99, "nesting"), ("[]", "format"),
+                                (text + text, "end of the file"),
                                 (text.replace('"version":1', '"version":2'), "newer gpucheck"),
                                 (text.replace('"verdict":"failed"', '"verdict":"passed"'), "does not agree")]:
             self.expect(self.command("merge", self.write("r", damaged)), 2, None, reason)
@@ -63,11 +70,14 @@ class Merge(ReportCase):
 
 class Diff(ReportCase):
     def test_it_shows_what_changed(self) -> None:
-        self.play("a.same@fail a.broke@pass a.fixed@fail a.kind@fail a.skips@pass a.gone@pass", "--json=old", SCRIPTED_VERSION="1")
-        self.play("a.same@fail a.broke@fail a.fixed@pass a.kind@segv a.skips@skip a.new@pass", "--json=new", SCRIPTED_VERSION="2",
+        self.play("a.same@fail a.broke@pass a.fixed@fail a.kind@fail a.skips@pass a.gone@pass", "--json=old",
+                  SCRIPTED_VERSION="1")
+        self.play("a.same@fail a.broke@fail a.fixed@pass a.kind@segv a.skips@skip a.new@pass", "--json=new",
+                  SCRIPTED_VERSION="2",
                   SCRIPTED_MODEL="Other")
         self.expect(self.command("diff", "old", "new"), 1, None, "driver 1\n", "driver 2\n", "as planned",
-                    "WORSE   a.broke on fake (Other a0): passed -> failed", "BETTER  a.fixed", "CHANGED a.kind", "WORSE   a.skips",
+                    "WORSE   a.broke on fake (Other a0): passed -> failed", "BETTER  a.fixed", "CHANGED a.kind",
+                    "WORSE   a.skips",
                     "passed -> absent", "\n3 worse, 1 better, 2 changed, 1 the same\n")
         self.expect(self.command("diff", "new", "new"), 0, None, "\n0 worse, 0 better, 0 changed, 6 the same\n")
         self.expect(self.command("diff", "old"), 2)

@@ -24,12 +24,15 @@ class Files(ReportCase):
     def test_each_verdict_is_in_each_report(self) -> None:
         result = self.play(MIXED + " c.late=hasty,hang", *FILES, "--seed=7", SCRIPTED_VERSION="5.1")
         self.expect(result, 1, (1, 3, 1))
-        self.assertEqual(self.cases("r.xml"), {"a.good on fake:0": "", "a.bad on fake:0": "failure", "c.late on host": "error",
+        self.assertEqual(self.cases("r.xml"),
+                         {"a.good on fake:0": "", "a.bad on fake:0": "failure", "c.late on host": "error",
                                                "b.crash on fake:0": "error", "b.skip on fake:0": "skipped"})
         report = self.json("r.json")
-        self.assertEqual([row[2] for row in self.verdicts("r.json")], ["passed", "failed", "crashed", "skipped", "timed out"])
+        self.assertEqual([row[2] for row in self.verdicts("r.json")],
+                         ["passed", "failed", "crashed", "skipped", "timed out"])
         self.assertEqual([report[key] for key in ("version", "seed", "outcome")], [1, 7, "failed"])
-        self.assertEqual([(each["id"], each["name"], each["driver"]) for each in report["devices"]], [("fake:0", "Card a0", "5.1")])
+        self.assertEqual([(each["id"], each["name"], each["driver"]) for each in report["devices"]],
+                         [("fake:0", "Card a0", "5.1")])
         self.assertGreaterEqual(report["results"][4]["seconds"], 0.125)
         self.assertIn(report["results"][1]["replay"], result.output)
         self.assertEqual(report["results"][2]["output"], "no newline yet")
@@ -68,7 +71,8 @@ class Files(ReportCase):
 
     def test_an_interrupted_run_reports_what_it_has(self) -> None:
         self.write("b.csv", "a.x,Pass\n")
-        process = self.start("a.x=fail a.y=mark,hang a.z=pass", "--jobs=1", *FILES, "--write-baseline=b.csv", GTEST, cwd=self.folder)
+        process = self.start("a.x=fail a.y=mark,hang a.z=pass", "--jobs=1", *FILES, "--write-baseline=b.csv", GTEST,
+                             cwd=self.folder)
         self.wait_until(lambda: bool(self.lines("marks")))
         process.send_signal(signal.SIGINT)
         result = self.finish(process)
@@ -80,7 +84,8 @@ class Files(ReportCase):
 
     def test_a_report_that_cannot_be_written_is_exit_2(self) -> None:
         self.write("a.cl", "kernel")
-        for flags in ["--json=."], ["--json=a.cl/r"], ["--json", "a.cl"], ["--json=r", "--html=./r"], ["--junit=/dev/full"]:
+        for flags in ["--json=."], ["--json=a.cl/r"], ["--json", "a.cl"], ["--json=r",
+                                                                           "--html=./r"], ["--junit=/dev/full"]:
             self.expect(self.play("a.x=pass", *flags), 2, None, "cannot write")
         process = self.start("a.x=pass", "--html=r.html", cwd=self.folder,
                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
@@ -101,12 +106,14 @@ class Files(ReportCase):
 
 class Pictures(ReportCase):
     def test_the_console_draws_a_matrix(self) -> None:
-        self.expect(self.play("a.x@wrong"), 1, None, "in cells of 1 by 1", " 0 ......\n          1 ..####\n", " 3 ##....\n")
+        self.expect(self.play("a.x@wrong"), 1, None, "in cells of 1 by 1", " 0 ......\n          1 ..####\n",
+                    " 3 ##....\n")
 
     def test_the_map_and_the_histogram_agree_with_a_plain_count(self) -> None:
         chance = random.Random(1)
         for _ in range(25):
-            rows, columns = chance.choice([(0, chance.randint(1, 70000)), (chance.randint(2, 300), chance.randint(1, 300))])
+            rows, columns = chance.choice([(0, chance.randint(1, 70000)),
+                                           (chance.randint(2, 300), chance.randint(1, 300))])
             count, step = max(rows, 1) * columns, chance.choice([1, 1, 3, 101])
             first = chance.randrange(count) // step * step
             wrong = range(first, chance.randint(first + 1, count), step)
@@ -114,8 +121,10 @@ class Pictures(ReportCase):
             self.expect(self.play("a.x@wrong,wrong", "--json=r.json", SHAPE=shape), 1)
             picture = self.json("r.json")["results"][0]["picture"]
             high, wide, width = picture["cell_rows"], picture["cell_columns"], picture["width"]
-            held, bad = (Counter(i // columns // high * width + i % columns // wide for i in indices) for indices in (range(count), wrong))
-            signs = "".join("#" if bad[k] == held[k] else "+" if 2 * bad[k] > held[k] else "-" if bad[k] else "." for k in range(len(held)))
+            held, bad = (Counter(i // columns // high * width + i % columns // wide for i in indices)
+                         for indices in (range(count), wrong))
+            signs = "".join("#" if bad[k] == held[k] else "+" if 2 * bad[k] > held[k] else "-" if bad[k] else "."
+                            for k in range(len(held)))
             self.assertEqual(picture["cells"], signs, shape)
             errors, shown = Counter((1 + i % 8).bit_length() - 1 for i in wrong), dict(picture["histogram"])
             self.assertEqual(sum(shown.values()), len(wrong), shape)
@@ -141,9 +150,11 @@ class GoogleTest(ReportCase):
         plan = "a.half@?a0,skip a.worst@?a0,skip,?a1,fail b.crash@?a1,segv b.skip@skip c.later=old?,fail,new?,mark,skip"
         result = self.play(plan, "--gtest_repeat=2", "--gtest_output=xml:g.xml", "--jobs=1", SCRIPTED_DRIVERS="a2")
         names = ["a.half", "a.worst", "b.crash", "b.skip", "c.later"]
-        self.assertEqual(gtest_lines(result), [line for name, word in zip(names, ["OK", "FAILED", "FAILED", "SKIPPED", "FAILED"])
+        self.assertEqual(gtest_lines(result),
+                         [line for name, word in zip(names, ["OK", "FAILED", "FAILED", "SKIPPED", "FAILED"])
                                                for line in (f"RUN {name}", f"{word} {name}")])
-        self.assertEqual(self.cases("g.xml"), dict(zip(names, ["system-out", "failure", "failure", "skipped", "failure"])))
+        self.assertEqual(self.cases("g.xml"),
+                         dict(zip(names, ["system-out", "failure", "failure", "skipped", "failure"])))
 
     def test_no_failure_comes_with_the_skip_line(self) -> None:
         for result in [self.play("a.x@say", GTEST, TEXT=ODD_TEXT), self.play("a.x@fail,skip", GTEST),
@@ -162,21 +173,24 @@ class GoogleTest(ReportCase):
     def test_flags_and_variables(self) -> None:
         plan = "a.x=seed a.DISABLED_y=fail"
         self.expect(self.play(plan, GTEST), 0, (1, 0, 1), "seed 1\n")
-        self.expect(self.play(plan, "--gtest_random_seed=9", GTEST_RANDOM_SEED="8", GPUCHECK_SEED="7"), 0, None, "seed 9\n")
+        self.expect(self.play(plan, "--gtest_random_seed=9", GTEST_RANDOM_SEED="8", GPUCHECK_SEED="7"), 0, None,
+                    "seed 9\n")
         self.expect(self.play(plan, "--gtest_also_run_disabled_tests", "--gtest_filter="), 1, (1, 1, 0))
         self.expect(self.play(plan, GTEST_FILTER="a.x", TESTBRIDGE_TEST_ONLY="a.D*"), 0, (1, 0, 0))
         self.expect(self.play("a.x=fail a.y=hang", "--gtest_fail_fast"), 1, (0, 1, 0), "cut short")
         self.assertEqual(gtest_lines(self.play("a.x=pass a.y=fail", "--gtest_brief=1")), ["RUN a.y", "FAILED a.y"])
         for flag in "--gtest_filter=a.z", "--gtest_output=yaml:x", "--gtest_repeat=-1", "--gtest_fliter=a":
             self.expect(self.play(plan, flag), 2)
-        for variables in {"GTEST_SHARD_INDEX": "0"}, {"GTEST_TOTAL_SHARDS": "2"}, {"TEST_TOTAL_SHARDS": "2", "TEST_SHARD_INDEX": "2"}:
+        for variables in {"GTEST_SHARD_INDEX": "0"}, {"GTEST_TOTAL_SHARDS": "2"}, {"TEST_TOTAL_SHARDS": "2",
+                                                                                   "TEST_SHARD_INDEX": "2"}:
             self.expect(self.play(plan, **variables), 2, None, "shard")
         for name in "a.x", "a.D*":
             self.play(plan, f"--gtest_filter={name}", GTEST_OUTPUT="xml:all/")
         self.assertEqual(len(list((self.folder / "all").glob("scripted_*.xml"))), 2)
 
     def test_bazels_environment(self) -> None:
-        shard = {f"{prefix}TEST_{key}": value for prefix in ("", "G") for key, value in [("TOTAL_SHARDS", "2"), ("SHARD_INDEX", "1")]}
+        shard = {f"{prefix}TEST_{key}": value for prefix in ("", "G") for key,
+                 value in [("TOTAL_SHARDS", "2"), ("SHARD_INDEX", "1")]}
         files = {"TEST_SHARD_STATUS_FILE": "status", "TEST_PREMATURE_EXIT_FILE": "early", "XML_OUTPUT_FILE": "r.xml"}
         self.expect(self.play(MIXED, **shard, **files), 1, (0, 1, 1))
         self.assertEqual(list(self.cases("r.xml")), ["a.bad on fake:0", "b.skip on fake:0"])

@@ -31,7 +31,8 @@ class ReportCase(ScriptedCase):
         """What each case of a JUnit file holds, once the file's totals have been checked."""
         root = ElementTree.parse(self.folder / name).getroot()
         for group in [root, *root]:
-            for total, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
+            for total, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped",
+                                                                                                    "skipped"):
                 self.assertEqual(int(group.attrib[total]), len(list(group.iter(tag))))
         return {"{classname}.{name}".format(**case.attrib): "".join(child.tag for child in case)
                 for case in root.iter("testcase")}

@@ -13,9 +13,14 @@ from support.running import run
 from support.scripted import scripted_program
 
 BROWSER = ["chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-           "--disable-background-networking", "--disable-component-update", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-HELPERS = """const all = selector => [...document.querySelectorAll(selector)], texts = selector => all(selector).map(e => e.textContent);
-    const enter = (field, value) => { field.value = value; field.dispatchEvent(new Event(field.list === null ? 'input' : 'change')); };
+           "--disable-background-networking", "--disable-component-update",
+           *(["--no-sandbox"] if os.geteuid() == 0 else [])]
+HELPERS = """const all = selector => [...document.querySelectorAll(selector)];
+    const texts = selector => all(selector).map(e => e.textContent);
+    const enter = (field, value) => {
+        field.value = value;
+        field.dispatchEvent(new Event(field.tagName == 'INPUT' ? 'input' : 'change'));
+    };
     const names = () => texts('#matrix td:first-child'), seen = {};"""
 
 
@@ -24,7 +29,8 @@ class Page(ReportCase):
         """Takes the steps once r.html has loaded, and returns what they put in `seen`."""
         self.write("driven.html", (self.folder / "r.html").read_text() +
                    f"<script>{HELPERS} {steps}; document.body.dataset.seen = JSON.stringify(seen)</script>")
-        done = subprocess.run([*BROWSER, f"--user-data-dir={self.folder}/profile", "--dump-dom", (self.folder / "driven.html").as_uri()],
+        done = subprocess.run([*BROWSER, f"--user-data-dir={self.folder}/profile", "--dump-dom",
+                               (self.folder / "driven.html").as_uri()],
                               capture_output=True, text=True, timeout=120)
         found = re.search(r'data-seen="([^"]*)"', done.stdout)
         assert found, done.stderr
@@ -58,7 +64,8 @@ class Page(ReportCase):
     def test_50000_results_make_few_rows(self) -> None:
         self.expect(self.play("z.last@fail", "--html=r.html", MANY="24999", SCRIPTED_DRIVERS="a2"), 1, (49998, 2, 0))
         seen = self.browse("""
-            seen.first = names()[0]; seen.elements = all('*').length; all('#more')[0].click(); seen.more = names().length;
+            seen.first = names()[0]; seen.elements = all('*').length;
+            all('#more')[0].click(); seen.more = names().length;
             enter(all('input')[0], '.t24998'); seen.found = names()""")
         self.assertLess(seen.pop("elements"), 1000)
         self.assertEqual(seen, {"first": "z.last", "more": 200, "found": ["many249.t24998"]})
@@ -69,7 +76,8 @@ class Surroundings(ReportCase):
 
     def test_numbers_keep_their_point(self) -> None:
         subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8"], check=True)
-        self.expect(self.play("a.x@nap", *self.FILES, IN_MAIN="locale", LOCPATH=str(self.folder), LC_ALL="de_DE.UTF-8"), 0)
+        self.expect(self.play("a.x@nap", *self.FILES, IN_MAIN="locale", LOCPATH=str(self.folder), LC_ALL="de_DE.UTF-8"),
+                    0)
         self.assertGreater(self.json("r.json")["results"][0]["seconds"], 0.25)
         self.assertRegex(self.json("g.json")["time"], r"^\d+\.\d+s$")
         self.assertRegex((self.folder / "r.xml").read_text(), r'<testcase .* time="\d+\.\d+"')
@@ -80,12 +88,14 @@ class Surroundings(ReportCase):
         plan = f"{MIXED.replace('segv', '_exit')} {ODD_NAME}@?b0,say c.wrong@wrong c.flaky=new?,mark,fail"
         more = {"SCRIPTED_DRIVERS": "a1 b1", "TEXT": ODD_TEXT}
         results = [self.play(plan, *self.FILES, "--retries=1", "--spread", **more),
-                   self.play(plan, "--baseline=b.csv", "--tap", "--skips", self.write("s", "[device=*a0]\ngood"), **more),
+                   self.play(plan, "--baseline=b.csv", "--tap", "--skips", self.write("s", "[device=*a0]\ngood"),
+                             **more),
                    self.play(plan, "--gtest_list_tests", "--gtest_output=json:g.json"),
                    self.play(plan, "--baseline", self.write("bad.csv", '[=]\n"'))]
-        gpucheck = compile_c("gpucheck", ["cli/main.c"], sanitize)
+        sanitized = compile_c("gpucheck", ["cli/main.c"], sanitize)
         stored = ROOT / "tests" / "reports" / "version-1.json"
-        for words in ["merge", "r.json", "--html=m.html"], ["diff", str(stored), "r.json"], ["merge", self.write("cut", stored.read_text()[:999])]:
-            results.append(run(gpucheck, *words, cwd=self.folder))
+        cut = self.write("cut", stored.read_text()[:999])
+        for words in ["merge", "r.json", "--html=m.html"], ["diff", str(stored), "r.json"], ["merge", cut]:
+            results.append(run(sanitized, *words, cwd=self.folder))
         self.assertEqual([result.code for result in results], [1, 0, 0, 2, 1, 1, 2])
         self.assertNotRegex("".join(result.output for result in results), "Sanitizer|runtime error|ERROR")

@@ -71,13 +71,15 @@ class Meson(ToolCase):
 
 class Lit(ToolCase):
     def test_shuffled_shards(self) -> None:
-        self.write("lit.cfg", "import lit.formats, os\nconfig.name = 'verdicts'\nconfig.environment.update(os.environ)\n"
+        self.write("lit.cfg",
+                   "import lit.formats, os\nconfig.name = 'verdicts'\nconfig.environment.update(os.environ)\n"
                               "config.test_format = lit.formats.GoogleTest('.', 'Tests')\n")
         result = self.tool(sys.executable, LIT, "-v", "--order=random", "--show-pass", "--show-skipped", ".")
         self.expect(result, 1, None, "crashed with SIGSEGV", "never written")
         self.assertNotIn("UNRESOLVED", result.output)
         groups = re.findall(r"^(\w+) Tests \(\d\):\n((?:  .*\n)+)", result.output, re.M)
-        seen = {f"{suite}.{name}": word for word, lines in groups for suite, name in re.findall(r"/(\w+)/(\w+)\n", lines)}
+        seen = {f"{suite}.{name}": word for word, lines in groups for suite,
+                name in re.findall(r"/(\w+)/(\w+)\n", lines)}
         self.assertEqual(seen, dict(zip(NAMES, ["Passed", "Failed", "Failed", "Skipped"])), result.output)
 
 
@@ -92,7 +94,8 @@ class Prove(ToolCase):
         self.expect(self.prove("--filter=*skips"), 0, None, "# SKIP")
         self.expect(self.prove("--shard=5/5"), 0, None, "this shard is empty")
         self.expect(self.prove("--filter=*passes", **NO_DEVICE), 1, None, "Failed test:  1")
-        self.expect(self.prove("--baseline", self.write("b.csv", "matrix.fails,Fail\ndriver.crashes,Crash")), 0, None, "# TODO")
+        self.expect(self.prove("--baseline", self.write("b.csv", "matrix.fails,Fail\ndriver.crashes,Crash")), 0, None,
+                    "# TODO")
 
 
 class Bazel(ToolCase):
@@ -101,17 +104,25 @@ class Bazel(ToolCase):
     def test_shards_and_filters(self) -> None:
         (self.folder / "coverage").mkdir()
         self.write("coverage/WORKSPACE", "")
-        self.write("coverage/BUILD", "filegroup(name = 'coverage_report_generator', visibility = ['//visibility:public'])")
+        self.write("coverage/BUILD",
+                   "filegroup(name = 'coverage_report_generator', visibility = ['//visibility:public'])")
         self.write("WORKSPACE", "")
         self.write("rule.bzl", "def _link(ctx):\n"
                                "    link = ctx.actions.declare_file(ctx.label.name)\n"
-                               "    ctx.actions.symlink(output = link, target_file = ctx.file.program, is_executable = True)\n"
+                               "    ctx.actions.symlink(output = link, target_file = ctx.file.program,"
+                               " is_executable = True)\n"
                                "    return DefaultInfo(executable = link)\n"
-                               "program_test = rule(_link, test = True, attrs = {'program': attr.label(allow_single_file = True)})\n")
-        self.write("BUILD", "load(':rule.bzl', 'program_test')\nprogram_test(name = 'all_tests', program = 'KernelTests', shard_count = 5)\n")
-        command = ["bazel", "--batch", f"--output_user_root={self.folder}/.out", "test", "//:all_tests", "--test_env=OCL_ICD_VENDORS",
-                   "--experimental_repository_disable_download", f"--override_repository=remote_coverage_tools={self.folder}/coverage"]
+                               "program_test = rule(_link, test = True,"
+                               " attrs = {'program': attr.label(allow_single_file = True)})\n")
+        self.write("BUILD",
+                   "load(':rule.bzl', 'program_test')\n"
+                   "program_test(name = 'all_tests', program = 'KernelTests', shard_count = 5)\n")
+        command = ["bazel", "--batch", f"--output_user_root={self.folder}/.out", "test", "//:all_tests",
+                   "--test_env=OCL_ICD_VENDORS",
+                   "--experimental_repository_disable_download",
+                   f"--override_repository=remote_coverage_tools={self.folder}/coverage"]
         self.expect(self.tool(*command), 3, None, "FAILED in 2 out of 5")
         shards = [self.cases(f"bazel-testlogs/all_tests/shard_{k}_of_5/test.xml") for k in range(1, 6)]
-        self.assertEqual(shards, [{f"{name} on opencl:0": held} for name, held in zip(NAMES, ["", "failure", "error", "skipped"])] + [{}])
+        self.assertEqual(shards, [{f"{name} on opencl:0": held} for name,
+                                  held in zip(NAMES, ["", "failure", "error", "skipped"])] + [{}])
         self.expect(self.tool(*command, "--test_filter=*.passes:*.skips"), 0, None, "PASSED")
