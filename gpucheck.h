@@ -1612,7 +1612,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4229209674 1516081"
+#define GPUC_CODE_SUM "143897243 1516248"
 
 /* ==== backends/builtin.c ==== */
 
@@ -25443,7 +25443,7 @@ static void gpuc_put_baseline_pattern(gpuc_text *to, const char *key, const char
 {
     gpuc_text_put(to, key);
     for (const char *at = value + strspn(value, " "); *at; at++)
-        gpuc_text_append(to, *at < ' ' || *at > '~' || *at == '=' ? "*" : at, 1);
+        gpuc_text_append(to, *at < ' ' || *at > '~' || *at == '=' || *at == ']' ? "*" : at, 1);
 }
 
 /* What a test did on every kind of device, or GPUC_VERDICT_NOT_RUN if they differ. */
@@ -28159,9 +28159,11 @@ static void gpuc_read_baseline_row(gpuc_rules *rules, char *row)
 
 static void gpuc_read_rule(gpuc_rules *rules, char *line, gpuc_rules_kind kind)
 {
-    char *bracket = strrchr(line, ']');
-    if (*line == '[' && bracket && strchr(line, '=') && !bracket[1 + strspn(bracket + 1, ",;\t ")])
-        gpuc_enter_section(rules, gpuc_trim_rule(line + 1, bracket, " \t"));
+    /* A spreadsheet may have quoted a section, or put cells after it. */
+    char *open = line + (*line == '"'), *close = strchr(open, ']');
+    if (*open == '[' && close && memchr(open, '=', (size_t)(close - open)) &&
+        strchr(kind == GPUC_BASELINE ? "\",;\t" : "", close[1]))
+        gpuc_enter_section(rules, gpuc_trim_rule(open + 1, close, " \t"));
     else if (kind == GPUC_BASELINE)
         gpuc_read_baseline_row(rules, line);
     else if (*line && *line != '#')
@@ -32768,6 +32770,7 @@ static void gpuc_pack_errors(const gpuc_picture *picture, gpuc_text *packed)
 void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
                        const gpuc_rule *rule, gpuc_text *packed)
 {
+    const int64_t width = (picture->columns - 1) / picture->cell_columns + 1;
     const bool in_ulp = gpuc_type_is_real(rule->got.type) && rule->kind <= GPUC_WITHIN_ULP;
     gpuc_text_printf(packed, "%.*s\n%s\n", (int)strcspn(desc->got_name, "\n"), desc->got_name,
                      in_ulp                            ? "in ulp"
@@ -32777,8 +32780,7 @@ void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_c
     for (int64_t row = 0; row < picture->rows; row += picture->cell_rows)
         gpuc_put_signs(picture, has_holes, row, picture->cell_rows, picture->cell_columns, packed);
     gpuc_text_printf(packed, "\n%lld %lld %lld %lld %lld", (long long)desc->count, (long long)desc->columns,
-                     (long long)((picture->columns - 1) / picture->cell_columns + 1),
-                     (long long)picture->cell_rows, (long long)picture->cell_columns);
+                     (long long)width, (long long)picture->cell_rows, (long long)picture->cell_columns);
     gpuc_pack_errors(picture, packed);
 }
 

@@ -128,6 +128,7 @@ static void gpuc_pack_errors(const gpuc_picture *picture, gpuc_text *packed)
 void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
                        const gpuc_rule *rule, gpuc_text *packed)
 {
+    const int64_t width = (picture->columns - 1) / picture->cell_columns + 1;
     const bool in_ulp = gpuc_type_is_real(rule->got.type) && rule->kind <= GPUC_WITHIN_ULP;
     gpuc_text_printf(packed, "%.*s\n%s\n", (int)strcspn(desc->got_name, "\n"), desc->got_name,
                      in_ulp                            ? "in ulp"
@@ -137,7 +138,6 @@ void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_c
     for (int64_t row = 0; row < picture->rows; row += picture->cell_rows)
         gpuc_put_signs(picture, has_holes, row, picture->cell_rows, picture->cell_columns, packed);
     gpuc_text_printf(packed, "\n%lld %lld %lld %lld %lld", (long long)desc->count, (long long)desc->columns,
-                     (long long)((picture->columns - 1) / picture->cell_columns + 1),
-                     (long long)picture->cell_rows, (long long)picture->cell_columns);
+                     (long long)width, (long long)picture->cell_rows, (long long)picture->cell_columns);
     gpuc_pack_errors(picture, packed);
 }

@@ -29,13 +29,13 @@ class Baselines(ReportCase):
         self.expect(self.against("a.x,Pass", "a.x@pass", NO_SCRIPTED_BACKEND="1"), 1, (0, 1, 0))
 
     def test_a_test_that_never_ran_is_no_known_failure(self) -> None:
-        for flags in [], ["--in-process"]:
-            self.expect(self.against("a.x,Fail", "a.x@fail", *flags, SCRIPTED_FAULT="context:refuse"), 1, (0, 1, 0))
+        for flag in "--in-process=0", "--in-process":
+            self.expect(self.against("a.x,Fail", "a.x@fail", flag, SCRIPTED_FAULT="context:refuse"), 1, (0, 1, 0))
 
     def test_a_missing_test_is_red_unless_it_was_left_out(self) -> None:
         baseline, plan = "a.x,Pass\na.y,Pass\nb.gone,Fail\n[backend=other]\na.elsewhere,Fail", "a.x@pass a.y@pass"
-        for flags in [], ["--shard=2/2"], ["--shard=3/3"], ["--filter=a.x:b.*"]:
-            self.expect(self.against(baseline, plan, *flags), 1, None, "b.csv:3: b.gone is missing", ": 1 error ")
+        for flag in "--shard=1/1", "--shard=2/2", "--shard=3/3", "--filter=a.x:b.*":
+            self.expect(self.against(baseline, plan, flag), 1, None, "b.csv:3: b.gone is missing", ": 1 error ")
         self.expect(self.against(baseline, plan, "--filter=a.*", "--shard=2/2"), 0, (1, 0, 0))
 
     def test_sections_name_devices_and_drivers(self) -> None:
@@ -109,8 +109,7 @@ class Spread(ReportCase):
     def test_identical_devices_share_the_tests_and_others_run_them_all(self) -> None:
         plan = "a.x@pass a.y@pass a.z@pass"
         result = self.play(plan, "--spread", SCRIPTED_DRIVERS="a2 b1", SCRIPTED_TWINS="1")
-        self.assertEqual(order(result),
-                         [f"a.{name} on fake:{device}" for name, device in ("x0", "x2", "y1", "y2", "z0", "z2")])
+        self.assertEqual(order(result), [f"a.{at[0]} on fake:{at[1]}" for at in "x0 x2 y1 y2 z0 z2".split()])
         self.expect(self.play(plan, "--spread", SCRIPTED_DRIVERS="a2"), 0, (6, 0, 0))
         self.expect(self.play(plan, "--spread", "--device=fake:1", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), 0,
                     (3, 0, 0))

@@ -27,13 +27,13 @@ class Merge(ReportCase):
         self.assertEqual(self.lines("all.csv"), self.lines("whole.csv"))
 
     def test_it_exits_as_the_run_would_have(self) -> None:
-        for plan, more, code in [("a.x@pass a.y@skip", {}, 0), ("a.x=pass a.y@skip", {}, 77),
-                                 ("a.x=pass a.y@pass", {"SCRIPTED_FAULT": "exit:crash"}, 1)]:
-            self.expect(self.command("merge", *(self.shard(k, f"{k}/2", plan, **more) for k in "12")), code)
+        for plan, fault, code in [("a.x@pass a.y@skip", "", 0), ("a.x=pass a.y@skip", "", 77),
+                                  ("a.x=pass a.y@pass", "exit:crash", 1)]:
+            self.expect(self.command("merge", *(self.shard(k, f"{k}/2", plan, SCRIPTED_FAULT=fault) for k in "12")), code)
 
     def test_a_missing_repeated_or_foreign_shard_is_refused(self) -> None:
         first = self.shard("1", "1/2")
-        for others, text in [([], "shard 2 of 2 is missing"), ([first, self.shard("2", "2/2")], "both shard 1"),
+        for others, text in [(["--"], "shard 2 of 2 is missing"), ([first, self.shard("2", "2/2")], "both shard 1"),
                              ([self.shard("a", "2/2", MIXED, "--filter=a.*")], "other tests"),
                              ([self.shard("b", "2/3")], "number of shards"),
                              ([self.shard("c", "2/2", SCRIPTED_VERSION="2")], "other devices"),

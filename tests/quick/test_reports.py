@@ -1,5 +1,6 @@
 """JUnit, JSON and TAP, the life of a report's file, and GoogleTest's and Bazel's conventions."""
 
+import os
 import random
 import re
 import resource
@@ -96,6 +97,8 @@ class Files(ReportCase):
         self.expect(self.play("a.x=wander", "--in-process", "--json=a b é/new/r.json"), 0)
         self.assertEqual(self.verdicts("a b é/new/r.json"), [("a.x", "host", "passed")])
         self.expect(self.play("a.x=pass", "--junit=/dev/stdout"), 0, None, "</testsuites>")
+        self.finish(self.start("a.x=print", "--json=r.json", cwd=self.folder, preexec_fn=lambda: os.close(1)))
+        self.assertEqual(self.verdicts("r.json"), [("a.x", "host", "passed")])
 
     def test_tap_exits_0_for_a_skip_and_1_for_no_device(self) -> None:
         self.expect(self.play("a.x@skip", "--tap"), 0, None, "\nok 1 - a.x on fake:0 # SKIP not today\n")

@@ -11,9 +11,11 @@ from support.scripted import ScriptedCase
 MIXED = "a.good@pass a.bad@fail b.crash@segv b.skip@skip"
 # Bytes that are not UTF-8 travel as surrogates.
 ODD_NAME = "<s>&\"'\x01.é]]>\udcff#TODO,\\\n</script><!--\uffff"
-ODD_TEXT = "</script><img src=x onerror=\"document.title='run'\">&amp; ]]> \x1b[1m\udcc3\nnot ok 9\n[  SKIPPED ] x[3] = 7"
+MARKUP = "</script><img src=x onerror=\"document.title='run'\">&amp; ]]> "
+ODD_TEXT = MARKUP + "\x1b[1m\udcc3\nnot ok 9\n[  SKIPPED ] x[3] = 7"
 SHOWN_NAME = "<s>&\"'\\x01.é]]>\\xff#TODO,\\\n</script><!--\\xef\\xbf\\xbf"
-SHOWN_TEXT = "</script><img src=x onerror=\"document.title='run'\">&amp; ]]> \\x1b[1m\\xc3"
+SHOWN_TEXT = MARKUP + "\\x1b[1m\\xc3"
+TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 class ReportCase(ScriptedCase):
@@ -31,8 +33,7 @@ class ReportCase(ScriptedCase):
         """What each case of a JUnit file holds, once the file's totals have been checked."""
         root = ElementTree.parse(self.folder / name).getroot()
         for group in [root, *root]:
-            for total, tag in ("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped",
-                                                                                                    "skipped"):
+            for total, tag in TOTALS.items():
                 self.assertEqual(int(group.attrib[total]), len(list(group.iter(tag))))
         return {"{classname}.{name}".format(**case.attrib): "".join(child.tag for child in case)
                 for case in root.iter("testcase")}

@@ -39,11 +39,11 @@ class CTest(ToolCase):
             gtest_discover_tests(verdicts XML_OUTPUT_DIR xml)""")
         self.expect(self.tool("cmake", "-B", "build"), 0)
         self.expect(self.tool("cmake", "--build", "build", **NO_DEVICE), 0)
-        for variables, words in ({}, ["Passed", "Failed", "Failed", "Skipped"]), (NO_DEVICE, ["Failed"] * 4):
+        for variables, words in (POCL, ["Passed", "Failed", "Failed", "Skipped"]), (NO_DEVICE, ["Failed"] * 4):
             result = self.tool("ctest", "--test-dir", "build", "--output-on-failure", **variables)
             self.assertNotEqual(result.code, 0)
             self.assertEqual(re.findall(r"Test #\d: (\S+) \.+[ *]+(\w+)", result.output), list(zip(NAMES, words)))
-            self.assertIn("no device" if variables else "crashed with SIGSEGV", result.output)
+            self.assertIn("no device" if variables is NO_DEVICE else "crashed with SIGSEGV", result.output)
         self.assertEqual(self.cases("build/xml/matrix.fails.xml"), {"matrix.fails": "failure"})
 
 
