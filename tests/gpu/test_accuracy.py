@@ -1,8 +1,11 @@
 """Every float on an NVIDIA GPU, with the reference on the device."""
 
+import re
 import unittest
 
 from support.building import program
+from support.declarative import gpucheck
+from support.faults import assert_all_fail
 from support.running import run
 
 ALL = "tried all 4294967296 values of float; the device's reference cleared"
@@ -19,3 +22,9 @@ class EveryFloat(unittest.TestCase):
         for words in [ALL, "(0xf191a2b4)", "outside the tolerance: 1\n"]:
             self.assertIn(words, reports["whole.one_wrong"])
         self.assertIn("outside the tolerance: 2049\n", reports["wrong.in_both_precisions"])
+
+
+class DriverFaults(unittest.TestCase):
+    def test_the_listed_ones_show(self) -> None:
+        listing = run(gpucheck(), "--list-devices", env={}).output
+        assert_all_fail("NVIDIA", "--device=" + re.findall(r"^(opencl:\d+) +NVIDIA", listing, re.M)[0], {})

@@ -1,0 +1,39 @@
+// Captured by gpucheck from float.tanpi, seed 1: launch 3, of gpuc_apply at examples/accuracy/math.c:29
+// Device: NVIDIA H100 80GB HBM3 (opencl, NVIDIA CUDA)
+// Driver: 580.178.04, OpenCL 3.0 CUDA
+// 
+// that input alone: 1 of 1 elements differ from the reference (allowed: the same bits)
+// at 0: got 0, want -0, off by 0 ulp (bits 0x00000000 and 0x80000000)
+// gpuc_ulp(0) would have passed
+// 
+// Run it with: gpucheck FILE, or piglit's cl-program-tester FILE
+
+/*!
+[config]
+
+[test]
+name: captured
+kernel_name: gpuc_apply
+dimensions: 1
+global_size: 1 1 1
+local_size: NULL
+global_offset: NULL
+# x
+arg_in: 0 buffer float[1] -2.1417222e+36
+# y
+arg_in: 1 buffer float[1] 0
+# got
+arg_in: 2 buffer uint[1] 0x7fadc693
+arg_out: 2 buffer uint[1] 0x80000000
+!*/
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+typedef float gpuc_real;
+gpuc_real gpuc_tested(gpuc_real x, gpuc_real y) { return tanpi(x); }
+kernel void gpuc_apply(global const gpuc_real *x, global const gpuc_real *y, global gpuc_real *got) {
+    const size_t i = get_global_id(0);
+    got[i] = gpuc_tested(x[i], y[i]);
+}
