@@ -105,6 +105,13 @@
 #define GPUC_END_ALLOWANCE
 #endif
 
+/* For a function whose doubles must be rounded once, where the x87 would round them twice. */
+#if defined(__i386__) && !defined(__clang__)
+#define GPUC_ROUNDS_ONCE __attribute__((__target__("sse2,fpmath=sse")))
+#else
+#define GPUC_ROUNDS_ONCE
+#endif
+
 /* snprintf for a long double. mingw-w64's is wider than that of the Universal C Runtime, which it may use. */
 #ifdef __MINGW32__
 #define GPUC_SNPRINTF_LONG_DOUBLE __mingw_snprintf
@@ -1612,7 +1619,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "143897243 1516248"
+#define GPUC_CODE_SUM "1633468828 1516516"
 
 /* ==== backends/builtin.c ==== */
 
@@ -31636,7 +31643,7 @@ static bool gpuc_under_bell(uint64_t square, uint64_t u)
 }
 
 /* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag has a say. */
-double gpuc_draw_normal(uint64_t key, double mean, double deviation)
+GPUC_ROUNDS_ONCE double gpuc_draw_normal(uint64_t key, double mean, double deviation)
 {
     for (;;) {
         key = gpuc_mix(key);

@@ -62,6 +62,13 @@
 #define GPUC_END_ALLOWANCE
 #endif
 
+/* For a function whose doubles must be rounded once, where the x87 would round them twice. */
+#if defined(__i386__) && !defined(__clang__)
+#define GPUC_ROUNDS_ONCE __attribute__((__target__("sse2,fpmath=sse")))
+#else
+#define GPUC_ROUNDS_ONCE
+#endif
+
 /* snprintf for a long double. mingw-w64's is wider than that of the Universal C Runtime, which it may use. */
 #ifdef __MINGW32__
 #define GPUC_SNPRINTF_LONG_DOUBLE __mingw_snprintf

@@ -21,7 +21,7 @@ static bool gpuc_under_bell(uint64_t square, uint64_t u)
 }
 
 /* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag has a say. */
-double gpuc_draw_normal(uint64_t key, double mean, double deviation)
+GPUC_ROUNDS_ONCE double gpuc_draw_normal(uint64_t key, double mean, double deviation)
 {
     for (;;) {
         key = gpuc_mix(key);

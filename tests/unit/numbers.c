@@ -85,8 +85,9 @@ static void expect_uniform(gpuc_uniform uniform, gpuc_number middle)
 GPUC_HOST_TEST(random, keeps_to_its_bounds)
 {
     for (int type = GPUC_TYPE_I8; type <= GPUC_TYPE_DOUBLE; type++)
-        expect_uniform(UNIFORM((gpuc_type)type, 0.1, 100.9),
-                       GPUC_NUMBER(type == GPUC_TYPE_E5M2 ? 48.0 : 50.5)); /* its values end at 96 */
+        if (type != GPUC_TYPE_E5M2) expect_uniform(UNIFORM((gpuc_type)type, 0.1, 100.9), GPUC_NUMBER(50.5));
+    /* Its values are so few that only an even number of them can fall evenly: 32, 40, 48 and 56. */
+    expect_uniform(UNIFORM(GPUC_TYPE_E5M2, 32, 56), GPUC_NUMBER(48));
     expect_uniform(UNIFORM(GPUC_TYPE_I8, -1, 0), GPUC_NUMBER(0));
     expect_uniform(UNIFORM(GPUC_TYPE_I64, INT64_MIN, INT64_MAX), GPUC_NUMBER(0));
     expect_uniform(UNIFORM(GPUC_TYPE_U64, 0, UINT64_MAX), GPUC_NUMBER(INT64_MAX));

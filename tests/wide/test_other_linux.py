@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from support.building import ROOT, compile_c
+from support.building import BUILD, ROOT, compile_c
 from support.running import run
 from support.scripted import BACKEND, ScriptedCase, notes
 
@@ -30,9 +30,13 @@ class Musl(ScriptedCase):
         self.program = self.build("scripted", ["tests/programs/scripted.c", BACKEND], '-DSCRIPTED_NAME="fake"')
 
     def test_units(self) -> None:
-        for source in sorted((ROOT / "tests" / "unit").glob("*.c")):
-            with self.subTest(source.name):
-                run(self.build(source.stem, [str(source)]), f"--filter={self.units}").assert_passed()
+        """Those that need no device, in one program: compiling is most of the cost."""
+        sources = [path for path in sorted((ROOT / "tests/unit").glob("*.c")) if "GPUC_TEST" not in path.read_text()]
+        joined = BUILD / f"units-{self.compiler}.c"
+        joined.write_text("".join(f'#include "{source}"\n' for source in sources))
+        result = run(self.build("units", [str(joined)], "-Wno-shadow"), f"--filter={self.units}")
+        result.assert_passed()
+        self.assertGreater(result.counts()[0], 30)
 
     def test_bad_tests_cost_only_themselves(self) -> None:
         result = self.play("a.segv@segv a.exit@exit a.hang@hasty,hang a.fork=child-fails a.flood=flood,fail "
