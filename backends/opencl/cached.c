@@ -52,7 +52,7 @@ static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void 
     size_t kernels = program->spirv.kernels.count;
     for (const char *at = gpuc_text_string(&program->arguments); *at; at++)
         kernels += *at == '\n';
-    *may = *may && kernels <= (is_new ? 8U : 40U);
+    *may = *may && kernels <= (is_new ? 8U : 12U);
     /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
     if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)
         *may = *may && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
