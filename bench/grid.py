@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-CASES, ROUNDS = 5000, 9
+CASES, ROUNDS = 5000, 21
 
 
 def processor_seconds(*command: str) -> float:

@@ -28,6 +28,8 @@ static void prepare(problem *p)
 static void launch(gpuc_kernel *gemm, const problem *p)
 {
     const int tile = p->tile, across = (p->n + tile - 1) / tile, down = (p->m + tile - 1) / tile;
+    if (gpuc_kernel_attributes(gemm)->max_group_items < (uint64_t)tile * (uint64_t)tile)
+        GPUC_SKIP("needs larger groups");
     GPUC_LAUNCH(gemm, gpuc_group(gpuc_2d(across * tile, down * tile), tile, tile, 1), p->m, p->n, p->k, 2.0f,
                 p->a, p->k + p->pad, p->b, p->n + p->pad, p->beta, p->c, p->n + p->pad);
 }

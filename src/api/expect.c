@@ -123,13 +123,12 @@ static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
         if (!storage->poisoned || !storage->last_use.launch.number ||
             !gpuc_type_is_real(storage->element.type))
             continue;
-        gpuc_text_put(
-            report,
-            named++ ? ", "
-                    : "\na kernel gets NaN if it reads past a buffer, or from one that is unfilled (here: ");
+        gpuc_text_put(report, named++ ? ", "
+                                      : "\na kernel gets NaN if it reads past a buffer or a row, or from an "
+                                        "unfilled buffer (here: ");
         gpuc_put_storage_name(report, storage);
     }
-    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer");
+    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer or a row");
     gpuc_text_put(report, ", or after an overflow, from inf - inf or inf / inf");
 }
 

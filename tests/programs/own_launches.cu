@@ -2,6 +2,9 @@
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
+#define SAME(name, number) static_assert(name == number);
+GPUC_CU_RUNTIME_ERRORS(SAME)
+
 static __global__ void number(int *to, long step)
 {
     to[threadIdx.x * step] = threadIdx.x;

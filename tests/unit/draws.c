@@ -17,7 +17,7 @@ GPUC_HOST_TEST(draws, are_the_same_everywhere)
 
 GPUC_HOST_TEST(nmse, finds_one_zero_among_128_by_128)
 {
-    enum { AREA = 128 * 128, TRIED = 256 };
+    enum { AREA = 128 * 128, TRIED = 512 };
     static double want[AREA];
     static gpuc_half got[AREA];
     double signal = 0;

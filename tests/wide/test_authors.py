@@ -4,10 +4,11 @@ import unittest
 
 from support.authors import assert_features_work, authors
 from support.building import ROOT, program
+from support.cuda import cuda_program, dry_cuda, dry_hip
 from support.level_zero import stand_in
 from support.planted import BUGS, assert_caught
 from support.running import run
-from support.runtimes import OPENCL, POCL
+from support.runtimes import NO_OPENCL, OPENCL, POCL
 
 
 class Elsewhere(unittest.TestCase):
@@ -16,6 +17,11 @@ class Elsewhere(unittest.TestCase):
 
     def test_on_level_zero(self) -> None:
         assert_features_work(run(authors(), env=stand_in()))
+
+    def test_events_of_cuda_and_hip(self) -> None:
+        for flags, env in (([], dry_cuda()), ([f"--library=hip={dry_hip('-DVERSION=60300000')}"], NO_OPENCL)):
+            self.assertIn("idle: 1.5 ms, 2 GB/s (median of 31 runs by the device's clock",
+                          run(cuda_program("timed"), *flags, env=env).output)
 
     def test_in_cpp(self) -> None:
         assert_features_work(run(authors("g++")))
