@@ -1619,7 +1619,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1127052967 1516516"
+#define GPUC_CODE_SUM "4228182916 1516568"
 
 /* ==== backends/builtin.c ==== */
 
@@ -13755,13 +13755,12 @@ static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
         if (!storage->poisoned || !storage->last_use.launch.number ||
             !gpuc_type_is_real(storage->element.type))
             continue;
-        gpuc_text_put(
-            report,
-            named++ ? ", "
-                    : "\na kernel gets NaN if it reads past a buffer, or from one that is unfilled (here: ");
+        gpuc_text_put(report, named++ ? ", "
+                                      : "\na kernel gets NaN if it reads past a buffer or a row, or from an "
+                                        "unfilled buffer (here: ");
         gpuc_put_storage_name(report, storage);
     }
-    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer");
+    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer or a row");
     gpuc_text_put(report, ", or after an overflow, from inf - inf or inf / inf");
 }
 

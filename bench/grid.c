@@ -1,4 +1,4 @@
-/* 5,000 small tests, as a grid with -DGRID and otherwise as plain tests. bench/grid.py runs both. */
+/* 5,000 small tests, as a grid with -DGRID and otherwise as plain tests with names as long. See grid.py. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
@@ -18,7 +18,7 @@ GPUC_TEST_GRID(blas, put, "a = 10..59", "b = 0..99", "count = 64")
 }
 #else
 /* clang-format off */
-#define ONE(n) GPUC_TEST(blas, put_##n) { check(n, 64); }
+#define ONE(n) GPUC_TEST(blas, put_ab_is_##n##_count_64) { check(n, 64); }
 #define TEN(n) ONE(n##0) ONE(n##1) ONE(n##2) ONE(n##3) ONE(n##4) ONE(n##5) ONE(n##6) ONE(n##7) ONE(n##8) ONE(n##9)
 #define HUNDRED(n) TEN(n##0) TEN(n##1) TEN(n##2) TEN(n##3) TEN(n##4) TEN(n##5) TEN(n##6) TEN(n##7) TEN(n##8) TEN(n##9)
 #define THOUSAND(n) HUNDRED(n##0) HUNDRED(n##1) HUNDRED(n##2) HUNDRED(n##3) HUNDRED(n##4) \
