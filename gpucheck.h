@@ -1619,7 +1619,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4228182916 1516568"
+#define GPUC_CODE_SUM "198652281 1516609"
 
 /* ==== backends/builtin.c ==== */
 
@@ -17190,12 +17190,12 @@ static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpu
                              const void *want, const void *rounded)
 {
     const gpuc_exact ought = gpuc_exact_from(rule->want.type, want),
-                     near = gpuc_exact_from(rule->got.type, rounded);
-    if (near.kind != GPUC_EXACT_FINITE) return;
-    const gpuc_exact gap = gpuc_exact_difference(&ought, &near);
+                     nearest = gpuc_exact_from(rule->got.type, rounded);
+    if (nearest.kind != GPUC_EXACT_FINITE) return;
+    const gpuc_exact gap = gpuc_exact_difference(&ought, &nearest);
     const double distance = gpuc_size_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_size_of(&rule->abs) +
                             gpuc_size_of(&rule->rel) * gpuc_size_of(&ought) + gpuc_size_of(&gap);
-    const double step = gpuc_ulp_at(piglits, &near), least = gpuc_size_of(&near) - distance;
+    const double step = gpuc_ulp_at(piglits, &nearest), least = gpuc_size_of(&nearest) - distance;
     const gpuc_exact lowest = gpuc_exact_from(GPUC_TYPE_DOUBLE, &least);
     /* Past a power of two, there are values between the steps. */
     const double finest = gpuc_ulp_at(piglits, &lowest);
@@ -29575,7 +29575,7 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
     /* Bazel lets a test write nowhere else. */
-    const char *scratch = options->gtest && !options->cache.folder ? getenv("TEST_TMPDIR") : NULL;
+    const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
     if (scratch && *scratch) {
         static gpuc_text folder;
         gpuc_text_printf(&folder, "%s/gpucheck", scratch);
@@ -34035,8 +34035,8 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     const volatile double usual_error = root * gpuc_root(mean_square);
     gpuc_comparison_desc capped = *desc;
     capped.tolerance =
-        gpuc_close(gpuc_three_digits(GPUC_NMSE_CAP * root),
-                   gpuc_three_digits(gpuc_scale_by(GPUC_NMSE_CAP * usual_error, energy.scale)));
+        gpuc_close(gpuc_three_digits((double)GPUC_NMSE_CAP * root),
+                   gpuc_three_digits(gpuc_scale_by((double)GPUC_NMSE_CAP * usual_error, energy.scale)));
     gpuc_comparison_result result = gpuc_compare_each(&capped, got, want, report);
 
     const bool over = energy.noise > allowed * energy.signal;

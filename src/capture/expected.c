@@ -55,12 +55,12 @@ static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpu
                              const void *want, const void *rounded)
 {
     const gpuc_exact ought = gpuc_exact_from(rule->want.type, want),
-                     near = gpuc_exact_from(rule->got.type, rounded);
-    if (near.kind != GPUC_EXACT_FINITE) return;
-    const gpuc_exact gap = gpuc_exact_difference(&ought, &near);
+                     nearest = gpuc_exact_from(rule->got.type, rounded);
+    if (nearest.kind != GPUC_EXACT_FINITE) return;
+    const gpuc_exact gap = gpuc_exact_difference(&ought, &nearest);
     const double distance = gpuc_size_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_size_of(&rule->abs) +
                             gpuc_size_of(&rule->rel) * gpuc_size_of(&ought) + gpuc_size_of(&gap);
-    const double step = gpuc_ulp_at(piglits, &near), least = gpuc_size_of(&near) - distance;
+    const double step = gpuc_ulp_at(piglits, &nearest), least = gpuc_size_of(&nearest) - distance;
     const gpuc_exact lowest = gpuc_exact_from(GPUC_TYPE_DOUBLE, &least);
     /* Past a power of two, there are values between the steps. */
     const double finest = gpuc_ulp_at(piglits, &lowest);

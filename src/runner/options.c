@@ -311,7 +311,7 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
     /* Bazel lets a test write nowhere else. */
-    const char *scratch = options->gtest && !options->cache.folder ? getenv("TEST_TMPDIR") : NULL;
+    const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
     if (scratch && *scratch) {
         static gpuc_text folder;
         gpuc_text_printf(&folder, "%s/gpucheck", scratch);

@@ -116,8 +116,8 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
     const volatile double usual_error = root * gpuc_root(mean_square);
     gpuc_comparison_desc capped = *desc;
     capped.tolerance =
-        gpuc_close(gpuc_three_digits(GPUC_NMSE_CAP * root),
-                   gpuc_three_digits(gpuc_scale_by(GPUC_NMSE_CAP * usual_error, energy.scale)));
+        gpuc_close(gpuc_three_digits((double)GPUC_NMSE_CAP * root),
+                   gpuc_three_digits(gpuc_scale_by((double)GPUC_NMSE_CAP * usual_error, energy.scale)));
     gpuc_comparison_result result = gpuc_compare_each(&capped, got, want, report);
 
     const bool over = energy.noise > allowed * energy.signal;

@@ -13,3 +13,8 @@ class Parts(unittest.TestCase):
         parts = [path for folder in ("src", "backends", "cli") for path in (ROOT / folder).rglob("*.[ch]")]
         self.assertEqual([f"{path}: {found}" for path in parts if path.parent.name != "posix"
                           for found in call.findall(path.read_text())], [])
+
+    def test_no_name_is_a_macro_of_windows_h(self) -> None:
+        prose = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", re.S)
+        code = prose.sub(" ", (ROOT / "gpucheck.h").read_text())
+        self.assertEqual(re.findall(r"\b(?:near|far|small|hyper|pascal|interface)\b.*", code), [])
