@@ -19,9 +19,9 @@ class Elsewhere(unittest.TestCase):
         assert_features_work(run(authors(), env=stand_in()))
 
     def test_events_of_cuda_and_hip(self) -> None:
-        for flags, env in (([], dry_cuda()), ([f"--library=hip={dry_hip('-DVERSION=60300000')}"], NO_OPENCL)):
+        for flag, env in (("--device=cuda", dry_cuda()), (f"--library=hip={dry_hip('-DVERSION=60300000')}", NO_OPENCL)):
             self.assertIn("idle: 1.5 ms, 2 GB/s (median of 31 runs by the device's clock",
-                          run(cuda_program("timed"), *flags, env=env).output)
+                          run(cuda_program("timed"), flag, env=env).output)
 
     def test_in_cpp(self) -> None:
         assert_features_work(run(authors("g++")))
