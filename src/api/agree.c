@@ -73,13 +73,14 @@ void gpuc_expect_agree_at(const char *file, int line, gpuc_buffer *buffer, const
         const size_t count = (size_t)span->count;
         const gpuc_text *majority = test->execution->recorder ? &test->execution->recorder->majority : NULL;
         if (majority && majority->size == sizeof number + count * span->element.size &&
-            memcmp(majority->data, &number, sizeof number) == 0)
+            memcmp(majority->data, &number, sizeof number) == 0) {
             look.want_text = "the majority of the devices";
-        if (!look.want_text)
+            if (gpuc_start_look(test, &look, span->element) &&
+                gpuc_compare_with(&look, span->element, majority->data + sizeof number, count))
+                gpuc_judge_look(test, &look);
+        } else {
             gpuc_share_output(test, &look, number);
-        else if (gpuc_start_look(test, &look, span->element) &&
-                 gpuc_compare_with(&look, span->element, majority->data + sizeof number, count))
-            gpuc_judge_look(test, &look);
+        }
     }
     gpuc_close_look(&look);
     gpuc_text_free(&name);

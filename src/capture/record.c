@@ -165,7 +165,8 @@ static void gpuc_record_launching(gpuc_running *test, const gpuc_call *call, con
     }
     /* There may be no afterwards. */
     if (test->execution->conditions & GPUC_RECORDING_AHEAD)
-        gpuc_try_capture(test, recording, NULL, "The process crashed or hung during this launch.");
+        gpuc_try_capture(test, recording, NULL,
+                         "The process crashed, or the test ran out of time, during this launch.");
 }
 
 static void gpuc_record_launched(gpuc_running *test)

@@ -193,10 +193,8 @@ static void gpuc_put_as_comment(gpuc_text *to, const char *text)
 {
     gpuc_text_put(to, "// ");
     for (; *text; text++) {
-        const char letter = *text == '\\'                ? '/'
-                            : (unsigned char)*text < ' ' ? ' '
-                                                         : *text,
-                   last = to->data[to->size - 1];
+        const char letter = (char)(*text == '\\' ? '/' : (unsigned char)*text < ' ' ? ' ' : *text);
+        const char last = to->data[to->size - 1];
         if (letter == '/' ? last == '*' || last == '?' : letter == '*' && last == '/') gpuc_text_put(to, " ");
         if (*text == '\n')
             gpuc_text_put(to, text[1] == '\n' ? "\n//" : "\n// ");

@@ -72,8 +72,8 @@ static bool gpuc_ballots_agree(const gpuc_ballot *a, const gpuc_ballot *b, gpuc_
 
 static bool gpuc_same_tolerance(const gpuc_tolerance *a, const gpuc_tolerance *b)
 {
-    return a->kind == b->kind &&
-           memcmp((const char *)a + offsetof(gpuc_tolerance, ulp), &b->ulp, 3 * sizeof b->ulp) == 0;
+    const size_t at = offsetof(gpuc_tolerance, ulp);
+    return a->kind == b->kind && memcmp((const char *)a + at, (const char *)b + at, sizeof *a - at) == 0;
 }
 
 /* Fills the table of who agrees with whom. Equal outputs, the usual case, are each read once. */
@@ -176,8 +176,9 @@ static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
                 voter->result->messages_left_out++;
         } else if (witnesses < 2 && !voter->skipped && !voter->is_alone) {
             voter->is_alone = true;
-            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%s%s: there is no other device to agree with",
-                            ballots[i].output->place, ballots[i].output->name);
+            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED,
+                            "%s%s: there is no other device to agree with", ballots[i].output->place,
+                            ballots[i].output->name);
         }
     }
     free(agree);

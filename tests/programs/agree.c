@@ -4,6 +4,8 @@
 #include "gpucheck.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 GPUC_SOURCE(kernels, "#ifndef NUDGE\n#define NUDGE 0\n#endif\n"

@@ -5,6 +5,8 @@
 #include <float.h>
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 GPUC_SOURCE_FILE(tangled, "capture/tangled.cl");
 GPUC_SOURCE(
