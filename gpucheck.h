@@ -1619,7 +1619,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "198652281 1516609"
+#define GPUC_CODE_SUM "1912201413 1516658"
 
 /* ==== backends/builtin.c ==== */
 
@@ -12407,13 +12407,14 @@ void gpuc_expect_agree_at(const char *file, int line, gpuc_buffer *buffer, const
         const size_t count = (size_t)span->count;
         const gpuc_text *majority = test->execution->recorder ? &test->execution->recorder->majority : NULL;
         if (majority && majority->size == sizeof number + count * span->element.size &&
-            memcmp(majority->data, &number, sizeof number) == 0)
+            memcmp(majority->data, &number, sizeof number) == 0) {
             look.want_text = "the majority of the devices";
-        if (!look.want_text)
+            if (gpuc_start_look(test, &look, span->element) &&
+                gpuc_compare_with(&look, span->element, majority->data + sizeof number, count))
+                gpuc_judge_look(test, &look);
+        } else {
             gpuc_share_output(test, &look, number);
-        else if (gpuc_start_look(test, &look, span->element) &&
-                 gpuc_compare_with(&look, span->element, majority->data + sizeof number, count))
-            gpuc_judge_look(test, &look);
+        }
     }
     gpuc_close_look(&look);
     gpuc_text_free(&name);
@@ -17560,7 +17561,8 @@ static void gpuc_record_launching(gpuc_running *test, const gpuc_call *call, con
     }
     /* There may be no afterwards. */
     if (test->execution->conditions & GPUC_RECORDING_AHEAD)
-        gpuc_try_capture(test, recording, NULL, "The process crashed or hung during this launch.");
+        gpuc_try_capture(test, recording, NULL,
+                         "The process crashed, or the test ran out of time, during this launch.");
 }
 
 static void gpuc_record_launched(gpuc_running *test)
@@ -18143,10 +18145,8 @@ static void gpuc_put_as_comment(gpuc_text *to, const char *text)
 {
     gpuc_text_put(to, "// ");
     for (; *text; text++) {
-        const char letter = *text == '\\'                ? '/'
-                            : (unsigned char)*text < ' ' ? ' '
-                                                         : *text,
-                   last = to->data[to->size - 1];
+        const char letter = (char)(*text == '\\' ? '/' : (unsigned char)*text < ' ' ? ' ' : *text);
+        const char last = to->data[to->size - 1];
         if (letter == '/' ? last == '*' || last == '?' : letter == '*' && last == '/') gpuc_text_put(to, " ");
         if (*text == '\n')
             gpuc_text_put(to, text[1] == '\n' ? "\n//" : "\n// ");
@@ -30366,6 +30366,7 @@ static bool gpuc_seat_excuses_loss(gpuc_seat *seat)
     gpuc_result_reset(result);
     gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
     gpuc_text_free(&note);
+    gpuc_drop_outputs(&seat->outputs);
     if (seat->has_extra) gpuc_lane_defer(seat->lane, job);
     gpuc_seat_end_batch(seat);
     return true;
@@ -30789,8 +30790,8 @@ static bool gpuc_ballots_agree(const gpuc_ballot *a, const gpuc_ballot *b, gpuc_
 
 static bool gpuc_same_tolerance(const gpuc_tolerance *a, const gpuc_tolerance *b)
 {
-    return a->kind == b->kind &&
-           memcmp((const char *)a + offsetof(gpuc_tolerance, ulp), &b->ulp, 3 * sizeof b->ulp) == 0;
+    const size_t at = offsetof(gpuc_tolerance, ulp);
+    return a->kind == b->kind && memcmp((const char *)a + at, (const char *)b + at, sizeof *a - at) == 0;
 }
 
 /* Fills the table of who agrees with whom. Equal outputs, the usual case, are each read once. */
@@ -30893,8 +30894,9 @@ static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
                 voter->result->messages_left_out++;
         } else if (witnesses < 2 && !voter->skipped && !voter->is_alone) {
             voter->is_alone = true;
-            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED, "%s%s: there is no other device to agree with",
-                            ballots[i].output->place, ballots[i].output->name);
+            gpuc_result_say(voter->result, GPUC_VERDICT_SKIPPED,
+                            "%s%s: there is no other device to agree with", ballots[i].output->place,
+                            ballots[i].output->name);
         }
     }
     free(agree);

@@ -271,6 +271,7 @@ static bool gpuc_seat_excuses_loss(gpuc_seat *seat)
     gpuc_result_reset(result);
     gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
     gpuc_text_free(&note);
+    gpuc_drop_outputs(&seat->outputs);
     if (seat->has_extra) gpuc_lane_defer(seat->lane, job);
     gpuc_seat_end_batch(seat);
     return true;
