@@ -1,6 +1,7 @@
 """The manual's C snippets compile and pass, and its links lead somewhere."""
 
 import re
+import shutil
 import unittest
 
 from support.building import BUILD, ROOT, compile_c
@@ -21,6 +22,8 @@ class Manual(unittest.TestCase):
             tests = [text.replace(MAIN, "") for text in snippets if re.search(r"GPUC_\w*TEST", text)]
             if tests:
                 sources[page.stem] = "\n".join(['#include "gpucheck.h"', *tests])
+        (folder / "kernels").mkdir(exist_ok=True)
+        shutil.copy(ROOT / "examples/global_offsets.cl", folder / "kernels")
         for name, text in sources.items():
             (folder / f"{name}.c").write_text(text)
         run(compile_c("manual", [folder / f"{name}.c" for name in sources], ["-lm"])).assert_passed()
