@@ -1,5 +1,5 @@
 /* Holds OpenCL C's math functions to their specification, over every half and every float, and on samples of
- * doubles. Link with -lm. A CPU needs hours for all that, and seconds with --inputs=100000. */
+ * doubles. Link with -lm. That suits a GPU. On a CPU, add --inputs=100000. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 

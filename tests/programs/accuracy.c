@@ -38,6 +38,16 @@ static void from_1_to_2(const char *expression, const char *device_reference, co
     GPUC_EXPECT_ACCURATE(accuracy);
 }
 
+/* One result is 2^-21 too large. */
+static void within(gpuc_tolerance tolerance)
+{
+    gpuc_accuracy accuracy = GPUC_ACCURACY(float, "x == 1.3125f ? x + 0x1p-21f : x", same, tolerance);
+    accuracy.device_reference = "x";
+    accuracy.low = 1.25;
+    accuracy.high = 1.375;
+    GPUC_EXPECT_ACCURATE(accuracy);
+}
+
 static void allowing(uint32_t allow, gpuc_accuracy accuracy)
 {
     accuracy.allow = allow;
@@ -77,6 +87,11 @@ GPUC_TEST(wrong, unwritten)
 {
     from_1_to_2("x / 3", NULL, "#define get_global_id(d) (get_global_id(d) ? get_global_id(d) : 1)");
 }
+
+GPUC_TEST(right, relative) { within(gpuc_rel(0x1p-21 / 1.31)); }
+GPUC_TEST(wrong, relative) { within(gpuc_rel(0x1p-21 / 1.32)); }
+GPUC_TEST(right, close) { within(gpuc_close(0x1p-22, 0x1p-22)); }
+GPUC_TEST(wrong, absolute) { within(gpuc_abs(0x1p-22)); }
 
 GPUC_TEST(wrong, flushed) { allowing(0, GPUC_ACCURACY(float, FLUSH, same, gpuc_equal())); }
 GPUC_TEST(right, flushed)

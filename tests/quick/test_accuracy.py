@@ -14,6 +14,8 @@ NOTES = {
     "right.on_the_host": ["worst error 2 ulp at x = 1.5000007", ALL + "\n"],
     "right.on_the_device": ["worst error 2 ulp at x = 1.5000007", "cleared 8388609, and agreed with the host's at 8193"],
     "right.at_the_limit": ["worst error 3 ulp", "cleared 8387585"],
+    "right.relative": ["worst error 3.633", "e-07 relative at x = 1.3125 "],
+    "right.close": ["worst error 0.8648", "times what is allowed at x = 1.3125 "],
     "right.flushed": ["allowed as flushed denormals"],
     "right.zero": ["allowed as zeros of the other sign"],
     "right.overflow": ["allowed as overflow", "1 in 42951"],
@@ -29,6 +31,8 @@ FAILURES = {
     "wrong.blind_device": [DISPROVED, *ONE_AT_4_ULP],
     "wrong.lazy_device": [DISPROVED, "(0x3fc003fc)"],
     "wrong.unwritten": ["never written: 3\n"],  # one in each launch
+    "wrong.relative": ["at x = 1.3125 ", "outside the tolerance: 1\n"],
+    "wrong.absolute": ["4.76837e-07 absolute at x = 1.3125 "],
     "wrong.flushed": ["at x = 1.1754942e-38|at x = -1.1754942e-38"],
     "wrong.normal_flushed": ["at x = 1.1754944e-38"],
     "wrong.zero": ["at x = -0 (0x80000000): got 0 ", "zeros of the wrong sign"],
