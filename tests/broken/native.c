@@ -5,7 +5,7 @@
 
 GPUC_SOURCE_CUDA(
     cuda,
-    "#define I (blockIdx.x * blockDim.x + threadIdx.x)\n"
+    "#define I (int)(blockIdx.x * blockDim.x + threadIdx.x)\n"
     "__global__ void count(int *out, int first, int step) { out[first + I * step] = first + I * step; }\n"
     "template <class T> __global__ void set(T *out, T value) { out[I] = value; }\n");
 

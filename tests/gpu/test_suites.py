@@ -11,7 +11,7 @@ from support.suites import NOT_OPENCL, assert_all_twins_differ, assert_conforms,
 
 class Cuda(unittest.TestCase):
     def test_twins_differ(self) -> None:
-        assert_all_twins_differ(run(broken(), "--device=cuda:0", env={}), ["*.image_*"])
+        assert_all_twins_differ(run(broken(), "--device=cuda:0", "--jobs=3", env={}), ["*.image_*"])
 
     def test_examples_pass(self) -> None:
         for name, path in examples().items():
@@ -29,7 +29,7 @@ class NvidiaOpenCl(unittest.TestCase):
         assert_conforms(run(conformance(), self.device, env={}), NOT_OPENCL + lacking)
 
     def test_twins_differ(self) -> None:
-        assert_all_twins_differ(run(broken(), self.device, env={}), [*NOT_OPENCL, "*_shared_memory"])
+        assert_all_twins_differ(run(broken(), self.device, "--jobs=3", env={}), [*NOT_OPENCL, "*_shared_memory"])
 
     def test_examples_pass(self) -> None:
         for name, path in examples().items():
