@@ -20,11 +20,16 @@ static void (*gpuc_detour_watcher)(bool is_on_detour);
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
 static bool gpuc_is_noise(const char *entry)
 {
+    // clang-format off
     static const char *const starts[] = {
-        "_=",      "PWD=",         "OLDPWD=",   "SHLVL=",     "COLUMNS=",   "LINES=",    "TERM=",
-        "TERM_",   "COLORTERM=",   "NO_COLOR=", "WINDOWID=",  "STY=",       "TMUX",      "SSH_",
-        "VSCODE_", "XDG_SESSION_", "DBUS_",     "MAKEFLAGS=", "MAKELEVEL=", "MAKE_TERM", "MFLAGS=",
-        "CI_",     "GITHUB_",      "RUNNER_",   "CTEST_",     "GTEST_",     "PYTEST_",   "GPUCHECK_"};
+        "_=", "PWD=", "OLDPWD=", "SHLVL=", "COLUMNS=", "LINES=", "TERM=", "TERM_", "COLORTERM=", "NO_COLOR=",
+        "WINDOWID=", "STY=", "TMUX", "SSH_", "VSCODE_", "XDG_SESSION_", "DBUS_", "MAKEFLAGS=", "MAKELEVEL=",
+        "MAKE_TERM", "MFLAGS=", "CI_", "GITHUB_", "RUNNER_", "CTEST_", "GTEST_", "PYTEST_", "TMPDIR=", "TMP=",
+        "TEMP=", "TEMPDIR=", "MAKEOVERRIDES=", "MALLOC_PERTURB_=", "MESON_TEST_", "HARNESS_", "TAP_VERSION=",
+        "GITLAB_", "ACTIONS_", "JENKINS_", "HUDSON_", "BUILD_", "BUILDKITE", "JOB_", "RUN_", "GIT_",
+        "EXECUTOR_NUMBER=", "SLURM", "SUDO_", "INVOCATION_ID=", "JOURNAL_STREAM=", "SYSTEMD_EXEC_PID=",
+        "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "GPUCHECK_"};
+    // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
     return false;

@@ -11,7 +11,6 @@ typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
     size_t given_folders; /* how many of them the source and its options name */
-    bool has_all_folders;
     bool is_known;
     bool may_stray;        /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
@@ -42,21 +41,6 @@ static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
     return known;
 }
 
-/* Drivers take further options from variables, and clang reads CPATH and the like. */
-static void gpuc_scan_environment(gpuc_include_scan *scan)
-{
-    scan->given_folders = scan->folders.count;
-    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
-        const char *value = strchr(*entry, '=');
-        if (!value++) continue;
-        if (strstr(value, "-I")) gpuc_scan_options(scan, value);
-        if (gpuc_starts_with(*entry, "CPATH=") || strstr(*entry, "INCLUDE_PATH="))
-            gpuc_split_search_path(value, &scan->folders);
-    }
-    gpuc_split_options(". /usr/local/include /usr/include", &scan->folders);
-    scan->has_all_folders = true;
-}
-
 /* A file is met once for each folder that it really lies in, since its own includes start from there. */
 static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size,
                                 const char *name)
@@ -81,6 +65,57 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, siz
     gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
     gpuc_text_free(&path);
     gpuc_text_free(&identity);
+}
+
+static void gpuc_scan_folders(gpuc_include_scan *scan, const char *name)
+{
+    for (size_t i = 0; i < scan->folders.count; i++)
+        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+}
+
+/* Adds the values of -include, -isystem and their like. CCC_OVERRIDE_OPTIONS has a sign before each word. */
+static void gpuc_list_named_paths(const char *options, gpuc_names *paths)
+{
+    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
+                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
+                                         "--include", "--pre-include"};
+    gpuc_names words = GPUC_ZEROED;
+    gpuc_split_options(options, &words);
+    bool is_due = false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i] + strspn(words.items[i], "+^");
+        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
+            if (!gpuc_starts_with(word, namers[k])) continue;
+            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
+            is_due = true;
+            break;
+        }
+        if (!is_due || !*word || *word == '-') continue;
+        gpuc_add_word(paths, word);
+        is_due = false;
+    }
+    gpuc_names_free(&words);
+}
+
+/* Drivers take further options from variables, and clang reads CPATH and the like. Such options are followed,
+ * not given up on, since many shells have some in CFLAGS. */
+static void gpuc_scan_environment(gpuc_include_scan *scan)
+{
+    gpuc_names paths = GPUC_ZEROED;
+    scan->given_folders = scan->folders.count;
+    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
+        const char *value = strchr(*entry, '=');
+        if (!value++) continue;
+        if (strstr(value, "-I") || strstr(value, "-i")) gpuc_list_named_paths(value, &paths);
+        if (gpuc_starts_with(*entry, "CPATH=") || strstr(*entry, "INCLUDE_PATH="))
+            gpuc_split_search_path(value, &scan->folders);
+    }
+    for (size_t i = 0; i < paths.count; i++)
+        gpuc_add_word(&scan->folders, paths.items[i]);
+    gpuc_split_options(". /usr/local/include /usr/include", &scan->folders);
+    for (size_t i = 0; i < paths.count; i++)
+        gpuc_scan_folders(scan, paths.items[i]);
+    gpuc_names_free(&paths);
 }
 
 /* Whether the working folder has a file of this name, other than the one that the given folders lead to. */
@@ -108,11 +143,9 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     at += strspn(at, " \t(");
     if (*at != '"' && *at != '<') return false;
     char *name = gpuc_copy_bytes(at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n"));
-    if (!scan->has_all_folders) gpuc_scan_environment(scan);
     if (includer)
         gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
-    for (size_t i = 0; i < scan->folders.count; i++)
-        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+    gpuc_scan_folders(scan, name);
     scan->may_stray |= gpuc_scan_may_stray(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
@@ -176,6 +209,7 @@ static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_prog
     scan.digest = digest;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
     scan.is_known = gpuc_scan_options(&scan, desc->options);
+    gpuc_scan_environment(&scan);
     bool followed = gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
         followed = followed && gpuc_scan_text(&scan, desc->code, desc->size, NULL);

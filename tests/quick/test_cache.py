@@ -26,7 +26,8 @@ class Keys(unittest.TestCase):
         project = on_faulty_driver(self)
         project.expect(1, "miss")
         log = project.folder / "calls"
-        project.expect(1, "hit", CI_FAULTY_LOG=str(log), SSH_TTY="other", PWD="/")
+        project.expect(1, "hit", CI_FAULTY_LOG=str(log), SSH_TTY="other", PWD="/", MALLOC_PERTURB_="7",
+                       TMPDIR=str(project.folder))
         self.assertIn("clCreateProgramWithBinary", log.read_text())
         self.assertNotIn("clCreateProgramWithSource", log.read_text())
         source = project.folder / "k" / "k.cl"

@@ -86,6 +86,20 @@ GPUC_TEST_F(cache, every_folder_that_may_be_searched)
     gpuc_os_set_variable("DRIVER_FLAGS", NULL);
 }
 
+GPUC_TEST_F(cache, files_that_a_variable_names)
+{
+    static const char *const forced[] = {"-w -include x/a.h", "-imacros a.h -Ix", "--pre-include=x/a.h",
+                                         "+-Xclang +-include +-Xclang +x/a.h"};
+    static const char *const folders[] = {"-isystem x", "-iquotex", "-idirafter x", "--include-path=x"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(forced); i++) {
+        gpuc_os_set_variable("DRIVER_FLAGS", forced[i]);
+        expect_noticed("", "", "x/a.h", forced[i]);
+        gpuc_os_set_variable("DRIVER_FLAGS", folders[i]);
+        expect_noticed("#include <a.h>", "", "x/a.h", folders[i]);
+    }
+    gpuc_os_set_variable("DRIVER_FLAGS", NULL);
+}
+
 GPUC_TEST_F(cache, what_cannot_be_known)
 {
     static const char *const codes[] = {"__TIME__",
