@@ -1619,7 +1619,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1912201413 1516658"
+#define GPUC_CODE_SUM "3620592320 1520573"
 
 /* ==== backends/builtin.c ==== */
 
@@ -19991,11 +19991,16 @@ static void (*gpuc_detour_watcher)(bool is_on_detour);
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
 static bool gpuc_is_noise(const char *entry)
 {
+    // clang-format off
     static const char *const starts[] = {
-        "_=",      "PWD=",         "OLDPWD=",   "SHLVL=",     "COLUMNS=",   "LINES=",    "TERM=",
-        "TERM_",   "COLORTERM=",   "NO_COLOR=", "WINDOWID=",  "STY=",       "TMUX",      "SSH_",
-        "VSCODE_", "XDG_SESSION_", "DBUS_",     "MAKEFLAGS=", "MAKELEVEL=", "MAKE_TERM", "MFLAGS=",
-        "CI_",     "GITHUB_",      "RUNNER_",   "CTEST_",     "GTEST_",     "PYTEST_",   "GPUCHECK_"};
+        "_=", "PWD=", "OLDPWD=", "SHLVL=", "COLUMNS=", "LINES=", "TERM=", "TERM_", "COLORTERM=", "NO_COLOR=",
+        "WINDOWID=", "STY=", "TMUX", "SSH_", "VSCODE_", "XDG_SESSION_", "DBUS_", "MAKEFLAGS=", "MAKELEVEL=",
+        "MAKE_TERM", "MFLAGS=", "CI_", "GITHUB_", "RUNNER_", "CTEST_", "GTEST_", "PYTEST_", "TMPDIR=", "TMP=",
+        "TEMP=", "TEMPDIR=", "MAKEOVERRIDES=", "MALLOC_PERTURB_=", "MESON_TEST_", "HARNESS_", "TAP_VERSION=",
+        "GITLAB_", "ACTIONS_", "JENKINS_", "HUDSON_", "BUILD_", "BUILDKITE", "JOB_", "RUN_", "GIT_",
+        "EXECUTOR_NUMBER=", "SLURM", "SUDO_", "INVOCATION_ID=", "JOURNAL_STREAM=", "SYSTEMD_EXEC_PID=",
+        "GNOME_TERMINAL_", "KONSOLE_", "KITTY_", "WT_", "GPG_TTY=", "GPUCHECK_"};
+    // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
     return false;
@@ -20326,7 +20331,6 @@ typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
     size_t given_folders; /* how many of them the source and its options name */
-    bool has_all_folders;
     bool is_known;
     bool may_stray;        /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
@@ -20357,21 +20361,6 @@ static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
     return known;
 }
 
-/* Drivers take further options from variables, and clang reads CPATH and the like. */
-static void gpuc_scan_environment(gpuc_include_scan *scan)
-{
-    scan->given_folders = scan->folders.count;
-    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
-        const char *value = strchr(*entry, '=');
-        if (!value++) continue;
-        if (strstr(value, "-I")) gpuc_scan_options(scan, value);
-        if (gpuc_starts_with(*entry, "CPATH=") || strstr(*entry, "INCLUDE_PATH="))
-            gpuc_split_search_path(value, &scan->folders);
-    }
-    gpuc_split_options(". /usr/local/include /usr/include", &scan->folders);
-    scan->has_all_folders = true;
-}
-
 /* A file is met once for each folder that it really lies in, since its own includes start from there. */
 static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size,
                                 const char *name)
@@ -20396,6 +20385,57 @@ static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, siz
     gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
     gpuc_text_free(&path);
     gpuc_text_free(&identity);
+}
+
+static void gpuc_scan_folders(gpuc_include_scan *scan, const char *name)
+{
+    for (size_t i = 0; i < scan->folders.count; i++)
+        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+}
+
+/* Adds the values of -include, -isystem and their like. CCC_OVERRIDE_OPTIONS has a sign before each word. */
+static void gpuc_list_named_paths(const char *options, gpuc_names *paths)
+{
+    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
+                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
+                                         "--include", "--pre-include"};
+    gpuc_names words = GPUC_ZEROED;
+    gpuc_split_options(options, &words);
+    bool is_due = false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i] + strspn(words.items[i], "+^");
+        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
+            if (!gpuc_starts_with(word, namers[k])) continue;
+            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
+            is_due = true;
+            break;
+        }
+        if (!is_due || !*word || *word == '-') continue;
+        gpuc_add_word(paths, word);
+        is_due = false;
+    }
+    gpuc_names_free(&words);
+}
+
+/* Drivers take further options from variables, and clang reads CPATH and the like. Such options are followed,
+ * not given up on, since many shells have some in CFLAGS. */
+static void gpuc_scan_environment(gpuc_include_scan *scan)
+{
+    gpuc_names paths = GPUC_ZEROED;
+    scan->given_folders = scan->folders.count;
+    for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
+        const char *value = strchr(*entry, '=');
+        if (!value++) continue;
+        if (strstr(value, "-I") || strstr(value, "-i")) gpuc_list_named_paths(value, &paths);
+        if (gpuc_starts_with(*entry, "CPATH=") || strstr(*entry, "INCLUDE_PATH="))
+            gpuc_split_search_path(value, &scan->folders);
+    }
+    for (size_t i = 0; i < paths.count; i++)
+        gpuc_add_word(&scan->folders, paths.items[i]);
+    gpuc_split_options(". /usr/local/include /usr/include", &scan->folders);
+    for (size_t i = 0; i < paths.count; i++)
+        gpuc_scan_folders(scan, paths.items[i]);
+    gpuc_names_free(&paths);
 }
 
 /* Whether the working folder has a file of this name, other than the one that the given folders lead to. */
@@ -20423,11 +20463,9 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     at += strspn(at, " \t(");
     if (*at != '"' && *at != '<') return false;
     char *name = gpuc_copy_bytes(at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n"));
-    if (!scan->has_all_folders) gpuc_scan_environment(scan);
     if (includer)
         gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
-    for (size_t i = 0; i < scan->folders.count; i++)
-        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+    gpuc_scan_folders(scan, name);
     scan->may_stray |= gpuc_scan_may_stray(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
@@ -20491,6 +20529,7 @@ static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_prog
     scan.digest = digest;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
     scan.is_known = gpuc_scan_options(&scan, desc->options);
+    gpuc_scan_environment(&scan);
     bool followed = gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
         followed = followed && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
@@ -25807,7 +25846,10 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
         gpuc_paint(to, GPUC_VERDICT_FLAKY, "counted apart");
         gpuc_text_printf(to, ": %zu flaky, %zu known failure%s\n", flaky, known, known == 1 ? "" : "s");
     }
-    gpuc_put_counts(to, &run->counts);
+    /* The last line may be all that is read, so that of a failed run never says "0 failed". */
+    gpuc_verdict_counts counts = run->counts;
+    counts.of[GPUC_VERDICT_FAILED] += run->errors.count && !gpuc_count_failures(&counts);
+    gpuc_put_counts(to, &counts);
 }
 
 static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
@@ -25887,7 +25929,7 @@ gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors)
 gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test)
 {
     gpuc_entries entries = GPUC_ZEROED;
-    const bool has_errors = run->errors.count || run->refused;
+    const bool has_errors = run->errors.count > 0;
     for (size_t i = 0; i < run->results.count; i++) {
         const gpuc_test_result *result = &run->results.items[i];
         const gpuc_entry own = {result->test, result, false,
@@ -25930,8 +25972,7 @@ void gpuc_put_entry_text(gpuc_text *to, const gpuc_run *run, const gpuc_entry *e
         if (result->verdict != GPUC_VERDICT_PASSED || result->messages.count)
             gpuc_put_result(to, run, result);
     if (!entry->has_errors) return;
-    gpuc_text_put(to,
-                  run->refused ? "a report could not be written\n" : "the run failed outside its tests\n");
+    gpuc_text_put(to, "the run failed outside its tests\n");
     gpuc_put_errors(to, run);
 }
 
@@ -26060,7 +26101,8 @@ typedef struct {
 static bool gpuc_run_is_whole(const gpuc_run *run)
 {
     for (size_t i = 0; i < run->results.count; i++)
-        if (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED)
+        if (!run->results.items[i].finished ||
+            (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED))
             return false;
     return !run->lacks_device && !run->interruption;
 }
@@ -26915,6 +26957,7 @@ void gpuc_run_end_reports(gpuc_run *run)
         gpuc_text why = GPUC_ZEROED;
         if (reporter->end && !reporter->end(reporter, run, &why)) {
             fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&why));
+            gpuc_run_error(run, "%s", gpuc_text_string(&why)); /* for the reports still to come */
             run->refused = true;
         }
         gpuc_text_free(&why);
@@ -27000,7 +27043,7 @@ static void gpuc_tap_progress(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_
 static bool gpuc_tap_end(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
-    const bool failed = run->errors.count || run->refused || (!run->results.count && !run->empty_shard);
+    const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);
     /* A line past the plan, for readers that never see the exit code. */
     if (failed) gpuc_text_printf(to, "not ok %zu - gpucheck.run\n", gpuc_tap_lines + 1);
     gpuc_put_errors(&text, run);
@@ -28166,14 +28209,17 @@ static void gpuc_read_baseline_row(gpuc_rules *rules, char *row)
 static void gpuc_read_rule(gpuc_rules *rules, char *line, gpuc_rules_kind kind)
 {
     /* A spreadsheet may have quoted a section, or put cells after it. */
-    char *open = line + (*line == '"'), *close = strchr(open, ']');
-    if (*open == '[' && close && memchr(open, '=', (size_t)(close - open)) &&
-        strchr(kind == GPUC_BASELINE ? "\",;\t" : "", close[1]))
+    char *open = line + (*line == '"'), *close = *open == '[' ? strchr(open, ']') : NULL;
+    /* As a regular expression, a mistyped section would match nearly every name. */
+    if (close && (!close[1] || memchr(open, '=', (size_t)(close - open)))) {
+        if (!strchr("\",;#", close[1 + strspn(close + 1, " \t")]) && close[1] != '\t')
+            gpuc_text_put(&rules->trouble, "a section takes a line of its own");
         gpuc_enter_section(rules, gpuc_trim_rule(open + 1, close, " \t"));
-    else if (kind == GPUC_BASELINE)
+    } else if (kind == GPUC_BASELINE) {
         gpuc_read_baseline_row(rules, line);
-    else if (*line && *line != '#')
+    } else if (*line && *line != '#') {
         gpuc_read_regex_rule(rules, line, kind);
+    }
 }
 
 static void gpuc_read_rules(gpuc_rules *rules, const char *path, gpuc_rules_kind kind, gpuc_text *why)
@@ -28934,6 +28980,9 @@ void gpuc_links_close(void)
 #ifndef GPUC_RUNNER_REPORTING_H
 #define GPUC_RUNNER_REPORTING_H
 
+/* As gpuc_add_report_file, but it spares the files that the run reads. A baseline may replace itself. */
+GPUC_INTERNAL void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
+                                         gpuc_report_format *format, gpuc_text *why);
 /* Adds the reporters that write files, and clears old reports away. Adds what is wrong to an empty `why`. */
 GPUC_INTERNAL void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 /* The reporter for standard output. */
@@ -30044,6 +30093,31 @@ static const char *gpuc_touch_named_file(const char *variable, gpuc_text *why)
     return path;
 }
 
+static bool gpuc_is_among_files(const gpuc_text *real_path, const gpuc_option_values *files)
+{
+    bool found = false;
+    for (size_t i = 0; i < files->count && !found; i++) {
+        gpuc_text other = GPUC_ZEROED;
+        found = gpuc_os_real_path(files->items[i], &other) && strcmp(other.data, real_path->data) == 0;
+        gpuc_text_free(&other);
+    }
+    return found;
+}
+
+void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
+                           gpuc_report_format *format, gpuc_text *why)
+{
+    gpuc_text real = GPUC_ZEROED;
+    const bool is_read =
+        path && gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, &real) &&
+        (gpuc_is_among_files(&real, &options->operands) || gpuc_is_among_files(&real, &options->skips) ||
+         gpuc_is_among_files(&real, &options->flakes) ||
+         (format != gpuc_format_baseline && gpuc_is_among_files(&real, &options->baselines)));
+    if (is_read && !why->size) gpuc_text_printf(why, "%s is both read and written", path);
+    if (!is_read) gpuc_add_report_file(run, path, format, why);
+    gpuc_text_free(&real);
+}
+
 static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     const char *output = options->gtest_output, *place = output + strcspn(output, ":");
@@ -30060,7 +30134,8 @@ static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpu
                                                                   options->filter ? options->filter : ""));
         gpuc_text_put(&path, is_xml ? ".xml" : ".json");
     }
-    gpuc_add_report_file(run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json, why);
+    gpuc_open_report_file(options, run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json,
+                          why);
     gpuc_text_free(&path);
 }
 
@@ -30069,11 +30144,11 @@ void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_tex
     if (options->help || options->version || options->list_devices) return;
     if (options->gtest_output) gpuc_open_gtest_file(options, run, why);
     if (options->list) return;
-    gpuc_add_report_file(run, options->junit, gpuc_format_junit, why);
-    gpuc_add_report_file(run, options->bazel_junit, gpuc_format_junit, why);
-    gpuc_add_report_file(run, options->json, gpuc_format_json, why);
-    gpuc_add_report_file(run, options->html, gpuc_format_html, why);
-    gpuc_add_report_file(run, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_open_report_file(options, run, options->junit, gpuc_format_junit, why);
+    gpuc_open_report_file(options, run, options->bazel_junit, gpuc_format_junit, why);
+    gpuc_open_report_file(options, run, options->json, gpuc_format_json, why);
+    gpuc_open_report_file(options, run, options->html, gpuc_format_html, why);
+    gpuc_open_report_file(options, run, options->new_baseline, gpuc_format_baseline, why);
     gpuc_touch_named_file("GTEST_SHARD_STATUS_FILE", why);
     gpuc_touch_named_file("TEST_SHARD_STATUS_FILE", why);
     gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);

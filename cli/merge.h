@@ -136,31 +136,13 @@ static int merge_report(const gpuc_options *options)
     return gpuc_run_exit_code(run);
 }
 
-/* Removing an old report must not take one of the shards. */
-static void merge_open_report(const gpuc_options *options, const char *path, gpuc_report_format *format,
-                              gpuc_text *why)
-{
-    gpuc_text output = {0}, input = {0};
-    const bool exists = path && gpuc_os_real_path(path, &output);
-    for (size_t i = 0; exists && path && i < options->operands.count; i++) {
-        gpuc_text_truncate(&input, 0);
-        if (!gpuc_os_real_path(options->operands.items[i], &input) || strcmp(input.data, output.data) != 0)
-            continue;
-        if (!why->size) gpuc_text_printf(why, "%s is both read and written", path);
-        path = NULL;
-    }
-    gpuc_add_report_file(&merging.run, path, format, why);
-    gpuc_text_free(&output);
-    gpuc_text_free(&input);
-}
-
 static int merge_command(gpuc_options *options, gpuc_text *why)
 {
     gpuc_run *run = &merging.run;
-    merge_open_report(options, options->junit, gpuc_format_junit, why);
-    merge_open_report(options, options->json, gpuc_format_json, why);
-    merge_open_report(options, options->html, gpuc_format_html, why);
-    merge_open_report(options, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_open_report_file(options, run, options->junit, gpuc_format_junit, why);
+    gpuc_open_report_file(options, run, options->json, gpuc_format_json, why);
+    gpuc_open_report_file(options, run, options->html, gpuc_format_html, why);
+    gpuc_open_report_file(options, run, options->new_baseline, gpuc_format_baseline, why);
     if (!options->operands.count && !why->size) gpuc_text_put(why, "name the shards' JSON reports");
     merging.shards = GPUC_NEW(saved_run, options->operands.count);
     for (; merging.count < options->operands.count && !why->size; merging.count++)

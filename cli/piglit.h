@@ -142,7 +142,7 @@ static void piglit_put_subtests(gpuc_text *to, const gpuc_run *run, const gpuc_c
         piglit_put_subtest(to, names[i].source, names[i].repeats, worst[i]);
         gpuc_text_free(&names[i].text);
     }
-    if (run->errors.count || run->refused) piglit_put_subtest(to, "(outside any test)", 0, PIGLIT_FAIL);
+    if (run->errors.count) piglit_put_subtest(to, "(outside any test)", 0, PIGLIT_FAIL);
     free(worst);
     free(names);
 }

@@ -22,7 +22,7 @@ gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors)
 gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test)
 {
     gpuc_entries entries = GPUC_ZEROED;
-    const bool has_errors = run->errors.count || run->refused;
+    const bool has_errors = run->errors.count > 0;
     for (size_t i = 0; i < run->results.count; i++) {
         const gpuc_test_result *result = &run->results.items[i];
         const gpuc_entry own = {result->test, result, false,
@@ -65,7 +65,6 @@ void gpuc_put_entry_text(gpuc_text *to, const gpuc_run *run, const gpuc_entry *e
         if (result->verdict != GPUC_VERDICT_PASSED || result->messages.count)
             gpuc_put_result(to, run, result);
     if (!entry->has_errors) return;
-    gpuc_text_put(to,
-                  run->refused ? "a report could not be written\n" : "the run failed outside its tests\n");
+    gpuc_text_put(to, "the run failed outside its tests\n");
     gpuc_put_errors(to, run);
 }

@@ -15,7 +15,8 @@ typedef struct {
 static bool gpuc_run_is_whole(const gpuc_run *run)
 {
     for (size_t i = 0; i < run->results.count; i++)
-        if (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED)
+        if (!run->results.items[i].finished ||
+            (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED))
             return false;
     return !run->lacks_device && !run->interruption;
 }

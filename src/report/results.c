@@ -200,6 +200,7 @@ void gpuc_run_end_reports(gpuc_run *run)
         gpuc_text why = GPUC_ZEROED;
         if (reporter->end && !reporter->end(reporter, run, &why)) {
             fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&why));
+            gpuc_run_error(run, "%s", gpuc_text_string(&why)); /* for the reports still to come */
             run->refused = true;
         }
         gpuc_text_free(&why);

@@ -59,7 +59,7 @@ static void gpuc_tap_progress(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_
 static bool gpuc_tap_end(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
-    const bool failed = run->errors.count || run->refused || (!run->results.count && !run->empty_shard);
+    const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);
     /* A line past the plan, for readers that never see the exit code. */
     if (failed) gpuc_text_printf(to, "not ok %zu - gpucheck.run\n", gpuc_tap_lines + 1);
     gpuc_put_errors(&text, run);

@@ -213,14 +213,17 @@ static void gpuc_read_baseline_row(gpuc_rules *rules, char *row)
 static void gpuc_read_rule(gpuc_rules *rules, char *line, gpuc_rules_kind kind)
 {
     /* A spreadsheet may have quoted a section, or put cells after it. */
-    char *open = line + (*line == '"'), *close = strchr(open, ']');
-    if (*open == '[' && close && memchr(open, '=', (size_t)(close - open)) &&
-        strchr(kind == GPUC_BASELINE ? "\",;\t" : "", close[1]))
+    char *open = line + (*line == '"'), *close = *open == '[' ? strchr(open, ']') : NULL;
+    /* As a regular expression, a mistyped section would match nearly every name. */
+    if (close && (!close[1] || memchr(open, '=', (size_t)(close - open)))) {
+        if (!strchr("\",;#", close[1 + strspn(close + 1, " \t")]) && close[1] != '\t')
+            gpuc_text_put(&rules->trouble, "a section takes a line of its own");
         gpuc_enter_section(rules, gpuc_trim_rule(open + 1, close, " \t"));
-    else if (kind == GPUC_BASELINE)
+    } else if (kind == GPUC_BASELINE) {
         gpuc_read_baseline_row(rules, line);
-    else if (*line && *line != '#')
+    } else if (*line && *line != '#') {
         gpuc_read_regex_rule(rules, line, kind);
+    }
 }
 
 static void gpuc_read_rules(gpuc_rules *rules, const char *path, gpuc_rules_kind kind, gpuc_text *why)

@@ -21,6 +21,31 @@ static const char *gpuc_touch_named_file(const char *variable, gpuc_text *why)
     return path;
 }
 
+static bool gpuc_is_among_files(const gpuc_text *real_path, const gpuc_option_values *files)
+{
+    bool found = false;
+    for (size_t i = 0; i < files->count && !found; i++) {
+        gpuc_text other = GPUC_ZEROED;
+        found = gpuc_os_real_path(files->items[i], &other) && strcmp(other.data, real_path->data) == 0;
+        gpuc_text_free(&other);
+    }
+    return found;
+}
+
+void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
+                           gpuc_report_format *format, gpuc_text *why)
+{
+    gpuc_text real = GPUC_ZEROED;
+    const bool is_read =
+        path && gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, &real) &&
+        (gpuc_is_among_files(&real, &options->operands) || gpuc_is_among_files(&real, &options->skips) ||
+         gpuc_is_among_files(&real, &options->flakes) ||
+         (format != gpuc_format_baseline && gpuc_is_among_files(&real, &options->baselines)));
+    if (is_read && !why->size) gpuc_text_printf(why, "%s is both read and written", path);
+    if (!is_read) gpuc_add_report_file(run, path, format, why);
+    gpuc_text_free(&real);
+}
+
 static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     const char *output = options->gtest_output, *place = output + strcspn(output, ":");
@@ -37,7 +62,8 @@ static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpu
                                                                   options->filter ? options->filter : ""));
         gpuc_text_put(&path, is_xml ? ".xml" : ".json");
     }
-    gpuc_add_report_file(run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json, why);
+    gpuc_open_report_file(options, run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json,
+                          why);
     gpuc_text_free(&path);
 }
 
@@ -46,11 +72,11 @@ void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_tex
     if (options->help || options->version || options->list_devices) return;
     if (options->gtest_output) gpuc_open_gtest_file(options, run, why);
     if (options->list) return;
-    gpuc_add_report_file(run, options->junit, gpuc_format_junit, why);
-    gpuc_add_report_file(run, options->bazel_junit, gpuc_format_junit, why);
-    gpuc_add_report_file(run, options->json, gpuc_format_json, why);
-    gpuc_add_report_file(run, options->html, gpuc_format_html, why);
-    gpuc_add_report_file(run, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_open_report_file(options, run, options->junit, gpuc_format_junit, why);
+    gpuc_open_report_file(options, run, options->bazel_junit, gpuc_format_junit, why);
+    gpuc_open_report_file(options, run, options->json, gpuc_format_json, why);
+    gpuc_open_report_file(options, run, options->html, gpuc_format_html, why);
+    gpuc_open_report_file(options, run, options->new_baseline, gpuc_format_baseline, why);
     gpuc_touch_named_file("GTEST_SHARD_STATUS_FILE", why);
     gpuc_touch_named_file("TEST_SHARD_STATUS_FILE", why);
     gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);

@@ -2,8 +2,12 @@
 #ifndef GPUC_RUNNER_REPORTING_H
 #define GPUC_RUNNER_REPORTING_H
 
+#include "src/report/formats.h"
 #include "src/runner/options.h"
 
+/* As gpuc_add_report_file, but it spares the files that the run reads. A baseline may replace itself. */
+GPUC_INTERNAL void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
+                                         gpuc_report_format *format, gpuc_text *why);
 /* Adds the reporters that write files, and clears old reports away. Adds what is wrong to an empty `why`. */
 GPUC_INTERNAL void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 /* The reporter for standard output. */

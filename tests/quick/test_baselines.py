@@ -69,6 +69,12 @@ class Baselines(ReportCase):
                 self.expect(self.against(f"a.x,Pass\r\n\r\n{line}\n", "a.x=pass a.y=pass"), 2, None, "b.csv:3: ")
         self.expect(self.play("a.x=pass", f"--skips={self.write('s', '#' + chr(10) + 'a(')}"), 2, None, "s:2: ")
 
+    def test_a_section_is_never_taken_for_a_pattern(self) -> None:
+        for line, code in ("[cuda]", 2), ("[device=other] a", 2), ("[device=other] # why", 1), ("[device=other],,", 1):
+            for flag in "--flakes", "--skips":
+                self.expect(self.play("a.x=fail b.y=pass", flag, self.write("f", f"{line}\na.x\n")), code)
+        self.expect(self.play("a.x=fail", "--flakes", self.write("f", "[ab]\\.[xy]")), 0)
+
     def test_skips_are_not_run_and_flakes_may_fail(self) -> None:
         flags = ["--skips", self.write("s", "# why\r\n\r\n(?:t\\d+)$\n[device=*b0]\n^a\\.y\n"), "--flakes",
                  self.write("f", "shaky\n")]
