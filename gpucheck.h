@@ -1619,7 +1619,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3620592320 1520573"
+#define GPUC_CODE_SUM "631597203 1520601"
 
 /* ==== backends/builtin.c ==== */
 
@@ -24624,8 +24624,9 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
                       gpuc_tool_result *result)
 {
     gpuc_text found = GPUC_ZEROED, line = GPUC_ZEROED;
-    for (const char *const *word = command; *word; word++) {
-        if (line.size) gpuc_text_put(&line, " ");
+    gpuc_win_quote(&line, command[0]);
+    for (const char *const *word = command + 1; *word; word++) {
+        gpuc_text_put(&line, " ");
         gpuc_win_quote(&line, *word);
     }
     wchar_t *wide = gpuc_win_wide(line.data);

@@ -34,7 +34,7 @@ class Musl(ScriptedCase):
         sources = [path for path in sorted((ROOT / "tests/unit").glob("*.c")) if "GPUC_TEST" not in path.read_text()]
         joined = BUILD / f"units-{self.compiler}.c"
         joined.write_text("".join(f'#include "{source}"\n' for source in sources))
-        result = run(self.build("units", [str(joined)], "-Wno-shadow"), f"--filter={self.units}")
+        result = run(self.build("units", [str(joined)], "-Wno-shadow"), f"--filter={self.units}", "--timeout=300")
         result.assert_passed()
         self.assertGreater(result.counts()[0], 30)
 
@@ -72,4 +72,5 @@ class Aarch64(Musl):
              str(ROOT / "tests/programs/qemu_execve.c")]
     emulator = ["qemu-aarch64"]
     # qemu-user turns vfork into fork, so posix_spawn cannot hear that a program is missing.
-    units = "*-tool.may_be_missing"
+    # The other is too slow there.
+    units = "*-tool.may_be_missing:nmse.finds_one_zero_*"
