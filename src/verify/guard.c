@@ -12,13 +12,16 @@ enum {
     GPUC_GUARD_TABLE = GPUC_GUARD_RUN + GPUC_GUARD_PERIOD * 8
 };
 
-static uint64_t gpuc_guard_element(gpuc_type type, uint64_t step)
+static uint64_t gpuc_guard_element(gpuc_type type, uint64_t phase, uint64_t place)
 {
+    /* A square, so that no pattern is a shift of another: moved, they agree in one place of a period at most.
+     */
+    const uint64_t step = (place * place + phase) % GPUC_GUARD_PERIOD;
     switch (type) {
     case GPUC_TYPE_HALF: return 0xfc01 + 3 * step;
     case GPUC_TYPE_BF16: return 0xff81 + step;
-    case GPUC_TYPE_FLOAT: return 0xff818181 + 0x010101 * step;
-    case GPUC_TYPE_DOUBLE: return UINT64_C(0xfff1818181818181) + UINT64_C(0x010101010101) * step;
+    case GPUC_TYPE_FLOAT: return 0xff818181 + 0x010100 * step + phase;
+    case GPUC_TYPE_DOUBLE: return UINT64_C(0xfff1818181818181) + UINT64_C(0x010101010100) * step + phase;
     default:
         return 0x83 + 2 * (step * 23 % GPUC_GUARD_PERIOD); /* far from the small values that tests write */
     }
@@ -27,16 +30,19 @@ static uint64_t gpuc_guard_element(gpuc_type type, uint64_t step)
 /* The next GPUC_GUARD_RUN bytes of the pattern, after which it repeats. */
 static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
-    static unsigned char tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_TABLE];
+    static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
     const bool real = gpuc_type_is_real(guard.type);
-    const size_t unit = real ? gpuc_type_size(guard.type) : 1;
-    unsigned char *table = tables[real ? guard.type : GPUC_TYPE_BYTES];
-    if (!table[0])
-        for (size_t at = 0; at < GPUC_GUARD_TABLE; at++)
-            table[at] = (unsigned char)(gpuc_guard_element(guard.type, at / unit % GPUC_GUARD_PERIOD) >>
-                                        at % unit * 8);
-    const int64_t period = GPUC_GUARD_PERIOD * (int64_t)unit;
-    return table + (offset % period + period + guard.phase * (int64_t)unit) % period;
+    const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
+    const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;
+    unsigned char **table = &tables[real ? guard.type : GPUC_TYPE_BYTES][phase];
+    if (!*table) {
+        *table = GPUC_NEW(unsigned char, GPUC_GUARD_TABLE);
+        for (size_t at = 0; at < period; at++)
+            (*table)[at] = (unsigned char)(gpuc_guard_element(guard.type, phase, at / unit) >> at % unit * 8);
+        for (size_t at = period; at < GPUC_GUARD_TABLE; at += period)
+            memcpy(*table + at, *table, period);
+    }
+    return *table + (offset % (int64_t)period + (int64_t)period) % (int64_t)period;
 }
 
 void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes)
