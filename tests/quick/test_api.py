@@ -28,6 +28,17 @@ class Interface(unittest.TestCase):
     def test_a_test_added_at_run_time_runs(self) -> None:
         self.assertEqual(run(compile_c("api", SOURCES), "--filter=added.at_run_time").counts(), (1, 0, 0))
 
+    def test_what_would_be_dropped_or_cut_does_not_compile(self) -> None:
+        def compiles(statement: str) -> bool:
+            text = f'#include "kernels.h"\nvoid use(gpuc_buffer *b) {{ {statement}; }}'
+            command = ["cc", f"-I{ROOT}", f"-I{ROOT}/tests/programs/api", "-fsyntax-only", "-xc", "-"]
+            return subprocess.run(command, input=text, text=True, capture_output=True).returncode == 0
+
+        self.assertTrue(compiles('GPUC_KERNEL(api, "bump", "-DA"); GPUC_EXPECT_BUFFER(b, b, gpuc_abs(1))'))
+        self.assertFalse(compiles('GPUC_KERNEL(api, "bump", "-DA", "-DB")'))
+        self.assertFalse(compiles("GPUC_EXPECT_BUFFER(b, b, gpuc_abs(1), gpuc_rel(0.1))"))
+        self.assertFalse(compiles("GPUC_EXPECT_EQ((__int128)1 << 64, 0)"))
+
 
 class SourceFiles(unittest.TestCase):
     PROGRAM = """#define GPUCHECK_MAIN

@@ -89,7 +89,8 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
         GPUC_ALLOW_CONVERSIONS                                              \
         gpuc_stream gpuc_piece = stream;                                    \
         register int64_t i = 0;                                             \
-        typedef GPUC_TYPEOF(expression) gpuc_value;                         \
+        typedef GPUC_TYPEOF(expression) gpuc_given;                         \
+        typedef GPUC_PLAIN_TYPE(gpuc_given) gpuc_value;                     \
         while (gpuc_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) {   \
             register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values; \
             register const int64_t gpuc_end = gpuc_piece.end;               \
@@ -102,7 +103,7 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
 #endif
 
 #define GPUC_I64(value) GPUC_CAST(int64_t, value)
-#define GPUC_TOLERANCE_AFTER(...) GPUC_SECOND(__VA_ARGS__, gpuc_equal(), 0)
+#define GPUC_TOLERANCE_AFTER(...) GPUC_OPTIONAL(gpuc_equal(), __VA_ARGS__)
 
 #define GPUC_BUFFER(type, count) gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_GUARDED)
 /* No guards, so on OpenCL it is no sub-buffer and can be divided. */

@@ -57,9 +57,8 @@ GPUC_API void gpuc_prefer_cache_at(const char *file, int line, gpuc_kernel *kern
     const gpuc_source *const gpuc_source_of_##id = gpuc_source_at(GPUC_HERE, #id, language, code, size)
 
 /* GPUC_KERNEL(id, "name") or GPUC_KERNEL(id, "name", "options") */
-#define GPUC_KERNEL(id, ...)                                                   \
-    gpuc_kernel_at(GPUC_HERE, gpuc_source_of_##id, GPUC_FIRST(__VA_ARGS__, 0), \
-                   GPUC_SECOND(__VA_ARGS__, "", 0))
+#define GPUC_KERNEL(id, ...) \
+    gpuc_kernel_at(GPUC_HERE, gpuc_source_of_##id, GPUC_FIRST(__VA_ARGS__, 0), GPUC_OPTIONAL("", __VA_ARGS__))
 
 #define GPUC_EXPECT_BUILD(id, options) gpuc_expect_build_at(GPUC_HERE, gpuc_source_of_##id, options)
 #define GPUC_EXPECT_BUILD_ERROR(id, options, in_log) \

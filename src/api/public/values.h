@@ -7,6 +7,11 @@
 #define GPUC_HERE __FILE__, __LINE__
 #define GPUC_FIRST(first, ...) first
 #define GPUC_SECOND(first, second, ...) second
+#define GPUC_THIRD(first, second, third, ...) third
+#define GPUC_AS_IT_IS(value) value
+/* The second argument, or `otherwise`. A third does not compile, where it would be dropped without a word. */
+#define GPUC_OPTIONAL(otherwise, ...) \
+    GPUC_THIRD(__VA_ARGS__, GPUC_AS_IT_IS, GPUC_AS_IT_IS, 0)(GPUC_SECOND(__VA_ARGS__, otherwise, 0))
 
 GPUC_API gpuc_element gpuc_element_of(gpuc_type type, size_t size);
 
@@ -111,15 +116,22 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     long double: GPUC_TYPE_LONG_DOUBLE,                                         \
     default: GPUC_TYPE_BYTES)
 
-/* The conditional promotes small integers and bit-fields, and leaves pointers and structs alone. */
-#define GPUC_NUMBER(value) _Generic(1 ? (value) : ((void)0, (value)),                                   \
-    int: gpuc_number_signed, long: gpuc_number_signed, long long: gpuc_number_signed,                   \
-    unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
-    unsigned long long: gpuc_number_unsigned,                                                           \
+/* The conditional widens integers, GCC's bit-fields too, and leaves pointers alone. */
+#define GPUC_WIDENED(value) (1 ? _Generic((value), gpuc_half: 0, gpuc_bf16: 0, gpuc_e4m3: 0, gpuc_e5m2: 0,  \
+    float: 0, double: 0, long double: 0, default: (value)) : 0LL)
+/* The array refuses a 128-bit integer, which would be cut short. */
+#define GPUC_NUMBER(value) _Generic((value),                                                            \
     gpuc_half: gpuc_number_half, gpuc_bf16: gpuc_number_bf16,                                           \
     gpuc_e4m3: gpuc_number_e4m3, gpuc_e5m2: gpuc_number_e5m2,                                           \
     float: gpuc_number_float, double: gpuc_number_double, long double: gpuc_number_long_double,         \
-    default: gpuc_number_pointer)(value)
+    char (*)[sizeof GPUC_WIDENED(value) <= 8 ? 1 : -1]: gpuc_number_pointer,                            \
+    default: _Generic(GPUC_WIDENED(value), long long: gpuc_number_signed,                               \
+                      unsigned long long: gpuc_number_unsigned, default: gpuc_number_pointer))(value)
+
+/* GCC gives a bit-field a type of its own, which the conditional promotes. */
+#define GPUC_PLAIN_TYPE(type) __typeof__(_Generic(*(type *)0, char: *(type *)0, signed char: *(type *)0,    \
+    unsigned char: *(type *)0, short: *(type *)0, unsigned short: *(type *)0,                               \
+    default: 1 ? *(type *)0 : ((void)0, *(type *)0)))
 
 /* Behind a void pointer there are bytes of no size, which take on the buffer's own type. */
 typedef struct { char unused; } gpuc_untyped;

@@ -178,3 +178,13 @@ GPUC_TEST_EACH(buffers, none_outlives_its_test, int, twice)
     GPUC_FILL(kept, i, 0);
     GPUC_EXPECT_EACH(v, i, 0);
 }
+
+GPUC_TEST(buffers, a_bit_field_is_a_number)
+{
+    const struct {
+        unsigned low : 3;
+    } fields = {5};
+    gpuc_buffer *v = GPUC_BUFFER(int, 4);
+    GPUC_FILL(v, i, fields.low);
+    GPUC_EXPECT_EACH(v, i, fields.low);
+}
