@@ -161,6 +161,8 @@ static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_
                                   : "it is NULL, not a buffer";
     else if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
         fault = "it has no bytes";
+    else if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
+        fault = "its size is negative, or 2 GiB or more";
     else if (span && span->storage->block->context != test->queue->context)
         fault = "the buffer belongs to another context";
     else if (span && span->storage->global)

@@ -1,6 +1,7 @@
 /* What a test asks of its device and of the runner. */
 #include "src/api/needs.h"
 #include "src/api/public/device.h"
+#include "src/device/drivers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -67,11 +68,29 @@ static bool gpuc_lists_backend(const char *backends, const char *backend)
     return listed;
 }
 
+/* An unknown name is no failure, since it may be that of a plug-in that this run lacks. */
+static bool gpuc_skip_for_backend(gpuc_running *test, const char *backends)
+{
+    gpuc_text known = GPUC_ZEROED;
+    size_t unknown = 0;
+    for (const char *at = backends; *(at += strspn(at, ", ")); at += strcspn(at, ", "))
+        unknown++;
+    for (size_t i = 0; gpuc_linked_backend(i); i++) {
+        gpuc_text_printf(&known, "%s%s", i ? ", " : "", gpuc_linked_backend(i)->name);
+        unknown -= unknown && gpuc_lists_backend(backends, gpuc_linked_backend(i)->name);
+    }
+    gpuc_skip(test, "it needs the %s backend%s%s", backends,
+              unknown ? "; that is a mistake, unless it names a plug-in: this program has only " : "",
+              unknown ? gpuc_text_string(&known) : "");
+    gpuc_text_free(&known);
+    return false;
+}
+
 bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
     const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
-                              gpuc_skip(test, "it needs the %s backend", backends));
+                              gpuc_skip_for_backend(test, backends));
     gpuc_leave();
     return met;
 }

@@ -180,6 +180,6 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
         !gpuc_clf_parse_tolerance(reader, argument))
         return false;
     /* With no tolerance too, since a report then gives the error in ulp. */
-    argument->tolerance.ulp_away_from_zero = true;
+    argument->tolerance.ulp_away_from_zero = argument->tolerance.from_a_file = true;
     return true;
 }

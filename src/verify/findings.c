@@ -201,8 +201,21 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
         wider.ulp = gpuc_three_digits(error);
         wider.rel = close ? gpuc_three_digits(error * account->desc->tolerance.rel) : wider.ulp;
         wider.abs = close ? gpuc_three_digits(error * account->desc->tolerance.abs) : wider.ulp;
+        /* Such a file takes only whole numbers of ulp, and for integers. */
+        const bool whole =
+            wider.from_a_file && (wider.kind == GPUC_WITHIN_ULP || !gpuc_type_is_real(rule->got.type));
+        if (whole && wider.ulp >= 0x1p64) return;
+        if (whole)
+            wider.abs = wider.ulp = (double)(uint64_t)wider.ulp + (wider.ulp > (double)(uint64_t)wider.ulp);
         if (!gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text)) return;
         if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
+        if (wider.from_a_file) {
+            if (whole) gpuc_text_printf(account->text, "\ntolerance %llu", (unsigned long long)wider.ulp);
+            if (!whole) gpuc_tell_real(account->text, "\ntolerance ", wider.abs, "");
+            gpuc_text_printf(account->text, "%s would have passed",
+                             wider.kind == GPUC_WITHIN_ULP ? " ulp" : "");
+            return;
+        }
         static const char *const calls[] = {"\ngpuc_ulp(", "\ngpuc_abs(", "\ngpuc_rel(", "\ngpuc_close("};
         gpuc_tell_real(account->text, calls[wider.kind - GPUC_WITHIN_ULP], wider.rel, "");
         if (close) gpuc_tell_real(account->text, ", ", wider.abs, "");

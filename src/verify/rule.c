@@ -7,7 +7,7 @@
 
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, false, ulp, rel, abs};
+    const gpuc_tolerance tolerance = {kind, false, false, ulp, rel, abs};
     return tolerance;
 }
 

@@ -75,6 +75,7 @@ typedef enum {
 typedef struct {
     gpuc_tolerance_kind kind;
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
+    bool from_a_file;        /* a report spells it as a .cl test does */
     double ulp, rel, abs;
 } gpuc_tolerance;
 

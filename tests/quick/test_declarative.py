@@ -32,6 +32,13 @@ class Meaning(unittest.TestCase):
         assert_as_commented(done, FILES / "values.cl")
         self.assertRegex(done.output, r"PASS values.no_output .*\n  note: .*no output was checked")
 
+    def test_advice_is_in_the_files_own_terms(self) -> None:
+        wanted = {"int[1] 9": "2", "float[1] 0 tolerance 0": "9.81e-45", "float[1] 1.2e-44": "2 ulp"}
+        folder = folder_with(self, {f"k{n}.cl": block(test=f"arg_out: 0 buffer {out}") for n, out in enumerate(wanted)})
+        reports = run_files(folder).reports("FAIL")
+        for n, tolerance in enumerate(wanted.values()):
+            self.assertIn(f" tolerance {tolerance} would have passed", reports[f"k{n}.seven"])
+
     def test_images_and_inline_source(self) -> None:
         assert_as_commented(run_files(FILES / "images.program_test"), FILES / "images.program_test")
 

@@ -6,13 +6,15 @@ GPUC_HOST_TEST(checks, compare_by_value)
 {
     const struct {
         unsigned low : 3;
-    } fields = {5};
+        __extension__ long long wide : 40;
+    } fields = {5, -1};
     const char *text = "a";
     GPUC_EXPECT_LT(-1, 1u);
     GPUC_EXPECT_NE(UINT64_MAX, -1);
     GPUC_EXPECT_GT(INT64_C(9007199254740993), 9007199254740992.0);
     GPUC_EXPECT_EQ(gpuc_to_half(0.5), 0.5f);
     GPUC_EXPECT_LE(fields.low, 5);
+    GPUC_EXPECT_LT(fields.wide, 0);
     GPUC_EXPECT_GE(0.0, -0.0);
     GPUC_EXPECT_NE(text, NULL);
     GPUC_REQUIRE_STREQ(text, "a");
@@ -102,7 +104,7 @@ GPUC_TEST(checks, backends_in_any_spelling)
     GPUC_EXPECT(gpuc_device()->max_group_items >= 1);
 }
 
-/* skips: needs the other backend */
+/* skips: needs the other backend; that is a mistake, unless ... opencl */
 GPUC_TEST(checks, another_backend)
 {
     GPUC_NEEDS_BACKEND("other");

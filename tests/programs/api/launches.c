@@ -116,3 +116,22 @@ GPUC_TEST(native, a_missing_function_can_be_called)
 {
     GPUC_CALL(((int (*)(void))gpuc_symbol("clFinnish"))());
 }
+
+/* fails: its size is negative */
+GPUC_TEST(launches, a_negative_local_size)
+{
+    GPUC_LAUNCH(GPUC_KERNEL(api, "scratch"), gpuc_1d(1), gpuc_local((size_t)-4));
+}
+
+/* fails: y: written past its end, at elements 12..15 */
+GPUC_TEST(launches, a_shifted_copy_of_one_guard_onto_another)
+{
+    GPUC_SOURCE(shift, "kernel void next(global const float *x, global float *y) {\n"
+                       "    y[get_global_id(0)] = x[get_global_id(0) + 1];\n"
+                       "}\n");
+    gpuc_buffer *x = GPUC_BUFFER(float, 13);
+    gpuc_buffer *y = GPUC_BUFFER(float, 12);
+    GPUC_FILL(x, i, i);
+    GPUC_LAUNCH(GPUC_KERNEL(shift, "next"), gpuc_1d(16), x, y);
+    GPUC_EXPECT_EACH(y, i, i + 1);
+}
