@@ -237,6 +237,7 @@ typedef enum {
 typedef struct {
     gpuc_tolerance_kind kind;
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
+    bool from_a_file;        /* a report spells it as a .cl test does */
     double ulp, rel, abs;
 } gpuc_tolerance;
 
@@ -259,6 +260,11 @@ GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
 #define GPUC_HERE __FILE__, __LINE__
 #define GPUC_FIRST(first, ...) first
 #define GPUC_SECOND(first, second, ...) second
+#define GPUC_THIRD(first, second, third, ...) third
+#define GPUC_AS_IT_IS(value) value
+/* The second argument, or `otherwise`. A third does not compile, where it would be dropped without a word. */
+#define GPUC_OPTIONAL(otherwise, ...) \
+    GPUC_THIRD(__VA_ARGS__, GPUC_AS_IT_IS, GPUC_AS_IT_IS, 0)(GPUC_SECOND(__VA_ARGS__, otherwise, 0))
 
 GPUC_API gpuc_element gpuc_element_of(gpuc_type type, size_t size);
 
@@ -363,15 +369,22 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
     long double: GPUC_TYPE_LONG_DOUBLE,                                         \
     default: GPUC_TYPE_BYTES)
 
-/* The conditional promotes small integers and bit-fields, and leaves pointers and structs alone. */
-#define GPUC_NUMBER(value) _Generic(1 ? (value) : ((void)0, (value)),                                   \
-    int: gpuc_number_signed, long: gpuc_number_signed, long long: gpuc_number_signed,                   \
-    unsigned: gpuc_number_unsigned, unsigned long: gpuc_number_unsigned,                                \
-    unsigned long long: gpuc_number_unsigned,                                                           \
+/* The conditional widens integers, GCC's bit-fields too, and leaves pointers alone. */
+#define GPUC_WIDENED(value) (1 ? _Generic((value), gpuc_half: 0, gpuc_bf16: 0, gpuc_e4m3: 0, gpuc_e5m2: 0,  \
+    float: 0, double: 0, long double: 0, default: (value)) : 0LL)
+/* The array refuses a 128-bit integer, which would be cut short. */
+#define GPUC_NUMBER(value) _Generic((value),                                                            \
     gpuc_half: gpuc_number_half, gpuc_bf16: gpuc_number_bf16,                                           \
     gpuc_e4m3: gpuc_number_e4m3, gpuc_e5m2: gpuc_number_e5m2,                                           \
     float: gpuc_number_float, double: gpuc_number_double, long double: gpuc_number_long_double,         \
-    default: gpuc_number_pointer)(value)
+    char (*)[sizeof GPUC_WIDENED(value) <= 8 ? 1 : -1]: gpuc_number_pointer,                            \
+    default: _Generic(GPUC_WIDENED(value), long long: gpuc_number_signed,                               \
+                      unsigned long long: gpuc_number_unsigned, default: gpuc_number_pointer))(value)
+
+/* GCC gives a bit-field a type of its own, which the conditional promotes. */
+#define GPUC_PLAIN_TYPE(type) __typeof__(_Generic(*(type *)0, char: *(type *)0, signed char: *(type *)0,    \
+    unsigned char: *(type *)0, short: *(type *)0, unsigned short: *(type *)0,                               \
+    default: 1 ? *(type *)0 : ((void)0, *(type *)0)))
 
 /* Behind a void pointer there are bytes of no size, which take on the buffer's own type. */
 typedef struct { char unused; } gpuc_untyped;
@@ -1064,9 +1077,8 @@ GPUC_API void gpuc_prefer_cache_at(const char *file, int line, gpuc_kernel *kern
     const gpuc_source *const gpuc_source_of_##id = gpuc_source_at(GPUC_HERE, #id, language, code, size)
 
 /* GPUC_KERNEL(id, "name") or GPUC_KERNEL(id, "name", "options") */
-#define GPUC_KERNEL(id, ...)                                                   \
-    gpuc_kernel_at(GPUC_HERE, gpuc_source_of_##id, GPUC_FIRST(__VA_ARGS__, 0), \
-                   GPUC_SECOND(__VA_ARGS__, "", 0))
+#define GPUC_KERNEL(id, ...) \
+    gpuc_kernel_at(GPUC_HERE, gpuc_source_of_##id, GPUC_FIRST(__VA_ARGS__, 0), GPUC_OPTIONAL("", __VA_ARGS__))
 
 #define GPUC_EXPECT_BUILD(id, options) gpuc_expect_build_at(GPUC_HERE, gpuc_source_of_##id, options)
 #define GPUC_EXPECT_BUILD_ERROR(id, options, in_log) \
@@ -1162,7 +1174,8 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
         GPUC_ALLOW_CONVERSIONS                                              \
         gpuc_stream gpuc_piece = stream;                                    \
         register int64_t i = 0;                                             \
-        typedef GPUC_TYPEOF(expression) gpuc_value;                         \
+        typedef GPUC_TYPEOF(expression) gpuc_given;                         \
+        typedef GPUC_PLAIN_TYPE(gpuc_given) gpuc_value;                     \
         while (gpuc_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) {   \
             register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values; \
             register const int64_t gpuc_end = gpuc_piece.end;               \
@@ -1175,7 +1188,7 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
 #endif
 
 #define GPUC_I64(value) GPUC_CAST(int64_t, value)
-#define GPUC_TOLERANCE_AFTER(...) GPUC_SECOND(__VA_ARGS__, gpuc_equal(), 0)
+#define GPUC_TOLERANCE_AFTER(...) GPUC_OPTIONAL(gpuc_equal(), __VA_ARGS__)
 
 #define GPUC_BUFFER(type, count) gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_GUARDED)
 /* No guards, so on OpenCL it is no sub-buffer and can be divided. */
@@ -1619,7 +1632,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "631597203 1520601"
+#define GPUC_CODE_SUM "828578152 1528641"
 
 /* ==== backends/builtin.c ==== */
 
@@ -10547,11 +10560,12 @@ typedef enum {
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,
-    GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
-                            */
-    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
-    GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
-    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+    /* The test's own limit, in milliseconds as decimal digits, counted from its start. Empty as it starts
+       again. */
+    GPUC_EVENT_TIME_LIMIT,
+    GPUC_EVENT_TIMING,  /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_CAPTURE, /* a note that takes the place of the last one of its kind */
+    GPUC_EVENT_STRAY    /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
 /* Hears each event at once, one call at a time, on the thread that caused it. */
@@ -10703,6 +10717,7 @@ typedef struct {
     bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
     bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
     gpuc_suspects *suspects;
+    gpuc_suspects *still_suspect; /* if not NULL, those that hold poison again go here, and pass for now */
 
     const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
     bool sees_all;                  /* no screen may clear any of it */
@@ -10777,18 +10792,7 @@ typedef struct {
     void *self;
 } gpuc_live_fixture;
 
-/* The suspects of one look at one buffer, carried from a test's first run to its second. */
-typedef struct {
-    uint64_t look;
-    gpuc_suspects suspects;
-} gpuc_doubt;
-
-typedef struct {
-    GPUC_LIST(gpuc_doubt) looks;
-    size_t last_found;
-    bool in_a_read;
-} gpuc_doubts;
-
+typedef struct gpuc_doubts gpuc_doubts;
 typedef struct gpuc_storage gpuc_storage;
 
 typedef struct {
@@ -10801,16 +10805,17 @@ typedef struct {
     gpuc_place place;  /* of the operation under way */
     const char *doing; /* "the launch", for a driver's failure in it */
 
-    uint64_t failures;
+    uint64_t failures, reported; /* a muted failure is not reported */
     bool checked;
     bool skipped;
     bool stopped;
     bool used_fresh_process;
     gpuc_outcome outcome;
 
-    bool flipped;     /* this is the second run */
+    bool is_rerun;    /* see doubts.h */
+    bool flipped;     /* it has the other poison */
     bool has_picture; /* only the first wrong buffer gets one */
-    bool muted;       /* the first run failed, and this one only looks for reads of unwritten elements */
+    bool muted; /* it only looks for unwritten elements: an earlier run failed, or had the process fresh */
     gpuc_doubts *doubts;
 
     GPUC_LIST(gpuc_owned) owned;
@@ -11676,6 +11681,39 @@ void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slo
 #define GPUC_API_EXPECT_H
 
 
+/* ==== src/api/doubts.h ==== */
+/* Elements that passed while they equalled their poison, and the further runs of a test that settle them. */
+#ifndef GPUC_API_DOUBTS_H
+#define GPUC_API_DOUBTS_H
+
+/* The suspects of one look at one buffer. */
+typedef struct {
+    uint64_t look;
+    gpuc_place place;
+    bool is_read;
+    uint32_t runs; /* in how many they held poison */
+    gpuc_suspects suspects;
+} gpuc_doubt;
+
+struct gpuc_doubts {
+    GPUC_LIST(gpuc_doubt) looks; /* in order between runs */
+    uint32_t runs;   /* since they were gathered, that run included. The rest have flipped poison */
+    size_t storages; /* how many that run made */
+    bool started_over, failed;
+};
+
+/* NULL if the run that gathered them had none at this look. */
+GPUC_INTERNAL gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, uint64_t look);
+/* Whether suspects that hold poison once more could still be chance, in data that differs from run to run. */
+GPUC_INTERNAL bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_size);
+/* As a run ends: whether the test must run again. It fails if this run could not settle what it should have.
+ */
+GPUC_INTERNAL bool gpuc_review_doubts(gpuc_running *test);
+/* Leaves none, with their memory freed. */
+GPUC_INTERNAL void gpuc_drop_doubts(gpuc_doubts *doubts);
+
+#endif
+
 /* ==== src/api/transfer.h ==== */
 /* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
  * Callers see them packed; the padding between rows is put in and taken out here. */
@@ -11962,7 +12000,7 @@ typedef struct {
     uint64_t key;
     gpuc_text want_name, picture;
     gpuc_suspects suspects;
-    bool had_suspects; /* in the first run */
+    gpuc_doubt *doubt; /* from an earlier run, or NULL */
     gpuc_comparison_desc desc;
     bool screen_failed;
     char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
@@ -12376,7 +12414,7 @@ static void gpuc_announce_output(const gpuc_running *test, const gpuc_look *look
 static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t number)
 {
     const gpuc_execution *execution = test->execution;
-    const bool shares = !test->flipped && !execution->recorder;
+    const bool shares = !test->is_rerun && !execution->recorder;
     const size_t size = look->span->element.size;
     if (!gpuc_start_look(test, look, look->span->element)) return;
     if (shares) gpuc_announce_output(test, look, number);
@@ -12583,6 +12621,8 @@ static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_
                                   : "it is NULL, not a buffer";
     else if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
         fault = "it has no bytes";
+    else if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
+        fault = "its size is negative, or 2 GiB or more";
     else if (span && span->storage->block->context != test->queue->context)
         fault = "the buffer belongs to another context";
     else if (span && span->storage->global)
@@ -13043,7 +13083,7 @@ static void gpuc_say(gpuc_event event, const char *file, int line, const char *f
     gpuc_running *test = gpuc_enter(file, line);
     if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
     if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->flipped)
+    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->is_rerun)
         gpuc_emit_at(event, test->place, message.data);
     gpuc_leave();
     gpuc_text_free(&message);
@@ -13377,9 +13417,90 @@ void gpuc_fill_edges_at(const char *file, int line, gpuc_buffer *buffer, const c
     gpuc_leave();
 }
 
-/* ==== src/api/execute.c ==== */
+/* ==== src/api/doubts.c ==== */
 
 #include <stdlib.h>
+#include <string.h>
+
+static int gpuc_order_doubts(const void *a, const void *b)
+{
+    const uint64_t left = ((const gpuc_doubt *)a)->look, right = ((const gpuc_doubt *)b)->look;
+    return (left > right) - (left < right);
+}
+
+gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, uint64_t look)
+{
+    gpuc_doubt key = GPUC_ZEROED;
+    key.look = look;
+    return test->flipped ? (gpuc_doubt *)bsearch(&key, test->doubts->looks.items, test->doubts->looks.count,
+                                                 sizeof key, gpuc_order_doubts)
+                         : NULL;
+}
+
+/* Five bytes of poison are not chance. A list past its cap has no places to narrow down. */
+bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_size)
+{
+    return (doubt->runs + 1) * element_size < 5 && doubt->suspects.items[doubt->suspects.count - 1].count > 0;
+}
+
+void gpuc_drop_doubts(gpuc_doubts *doubts)
+{
+    for (size_t i = 0; i < doubts->looks.count; i++)
+        free(doubts->looks.items[i].suspects.items);
+    free(doubts->looks.items);
+    memset(&doubts->looks, 0, sizeof doubts->looks);
+    doubts->runs = 0;
+}
+
+/* After a failure only reads matter, since an unwritten element may be its cause. */
+static void gpuc_keep_open_doubts(gpuc_doubts *doubts)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < doubts->looks.count; i++) {
+        const gpuc_doubt doubt = doubts->looks.items[i];
+        if (doubt.suspects.count && doubt.runs == doubts->runs && (doubt.is_read || !doubts->failed))
+            doubts->looks.items[kept++] = doubt;
+        else
+            free(doubt.suspects.items);
+    }
+    doubts->looks.count = kept;
+    if (kept) qsort(doubts->looks.items, kept, sizeof(gpuc_doubt), gpuc_order_doubts);
+    if (!kept) gpuc_drop_doubts(doubts);
+}
+
+bool gpuc_review_doubts(gpuc_running *test)
+{
+    gpuc_doubts *doubts = test->doubts;
+    if (doubts->runs++ == 0) doubts->storages = test->storages.count;
+    doubts->failed |= test->reported > 0;
+    if (!doubts->failed && (test->skipped || test->outcome.unmet)) return false;
+
+    const gpuc_doubt *missed = NULL;
+    for (size_t i = doubts->looks.count; test->flipped && i-- > 0;)
+        if (doubts->looks.items[i].runs < doubts->runs || test->outcome.spent_worker)
+            missed = &doubts->looks.items[i];
+    /* Looks are known by their order, which shifts if the first run did work that is done only once. */
+    if (!doubts->failed && !test->muted && !doubts->started_over &&
+        (missed || doubts->storages != test->storages.count)) {
+        gpuc_drop_doubts(doubts);
+        return doubts->started_over = true;
+    }
+    if (missed && !doubts->failed) {
+        const gpuc_place own = test->place;
+        test->place = missed->place;
+        test->muted = false;
+        gpuc_fail(test,
+                  "an element equals its poison, so it may never have been written\n"
+                  "the test ran again to find out, and %s",
+                  test->outcome.spent_worker ? "damaged a guard or lost the device" : "did not look at it");
+        test->place = own;
+        return false;
+    }
+    gpuc_keep_open_doubts(doubts);
+    return doubts->looks.count > 0;
+}
+
+/* ==== src/api/execute.c ==== */
 
 void gpuc_defer(void (*function)(void *), void *pointer)
 {
@@ -13491,7 +13612,8 @@ static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
     if (layout->destroy) layout->destroy(self);
 }
 
-static void gpuc_run_once(gpuc_running *test)
+/* Returns whether it must run again. */
+static bool gpuc_run_once(gpuc_running *test)
 {
     const gpuc_case *test_case = test->execution->test_case;
     gpuc_os_standard_float_mode();
@@ -13520,35 +13642,34 @@ static void gpuc_run_once(gpuc_running *test)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
             gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
+    const bool again = gpuc_review_doubts(test);
+    test->muted = test->doubts->failed && test->is_rerun;
     gpuc_end_running(test);
+    if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
     gpuc_leave();
+    return again && !test->outcome.spent_worker;
 }
 
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
     gpuc_doubts doubts = GPUC_ZEROED;
-    gpuc_running first = GPUC_ZEROED;
-    first.execution = execution;
-    first.session = execution->session;
-    first.queue = first.session ? &first.session->contexts.items[0]->queue : NULL;
-    first.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
-    first.doubts = &doubts;
-    gpuc_running second = first;
-    gpuc_run_once(&first);
-
-    gpuc_outcome outcome = first.outcome;
-    const bool undecided = first.failures ? doubts.in_a_read : !first.stopped;
-    if (doubts.looks.count && undecided && !outcome.spent_worker) {
-        second.flipped = true;
-        second.muted = first.failures > 0;
-        gpuc_run_once(&second);
-        outcome = second.outcome;
+    gpuc_running start = GPUC_ZEROED;
+    start.execution = execution;
+    start.session = execution->session;
+    start.queue = start.session ? &start.session->contexts.items[0]->queue : NULL;
+    start.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
+    start.doubts = &doubts;
+    gpuc_running test = start;
+    while (gpuc_run_once(&test)) {
+        start.is_rerun = true;
+        start.flipped = doubts.runs > 0;
+        start.used_fresh_process = test.used_fresh_process;
+        start.muted = test.reported || start.muted || start.used_fresh_process;
+        test = start;
     }
-    outcome.spent_worker |= first.used_fresh_process;
-    for (size_t i = 0; i < doubts.looks.count; i++)
-        free(doubts.looks.items[i].suspects.items);
-    free(doubts.looks.items);
-    return outcome;
+    gpuc_drop_doubts(&doubts);
+    test.outcome.spent_worker |= test.used_fresh_process;
+    return test.outcome;
 }
 
 /* ==== src/api/expect.c ==== */
@@ -13645,18 +13766,6 @@ GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_
 #include <stdlib.h>
 #include <string.h>
 
-/* The second run makes the same looks in the same order, so the search starts where the last one ended. */
-static gpuc_suspects *gpuc_earlier_suspects(gpuc_doubts *doubts, uint64_t key)
-{
-    for (size_t step = 0; step < doubts->looks.count; step++) {
-        const size_t at = (doubts->last_found + step) % doubts->looks.count;
-        if (doubts->looks.items[at].look != key) continue;
-        doubts->last_found = at;
-        return &doubts->looks.items[at].suspects;
-    }
-    return NULL;
-}
-
 static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
 {
     if (!gpuc_prepare(test, storage)) return false;
@@ -13678,8 +13787,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (look->want_span && look->want_span->storage->timing_checked)
         *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
-    gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
-    look->had_suspects = earlier != NULL;
+    gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, look->key);
 
     gpuc_comparison_desc desc = GPUC_ZEROED;
     desc.got = span->element;
@@ -13691,7 +13799,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.got_was_poisoned = storage->poisoned;
     desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
     desc.flipped = test->flipped;
-    desc.suspects = earlier ? earlier : &look->suspects;
+    desc.suspects = doubt ? &doubt->suspects : &look->suspects;
+    desc.still_suspect = doubt && gpuc_could_be_chance(doubt, span->element.size) ? &look->suspects : NULL;
     desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder ||
                                         test->execution->recorder);
     desc.got_name = look->name;
@@ -13775,13 +13884,28 @@ static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *re
     return gpuc_compare_whole(&look->desc, look->kept[0], look->kept[1], report);
 }
 
+static void gpuc_keep_suspects(gpuc_running *test, gpuc_look *look, bool failed)
+{
+    gpuc_doubt *doubt = look->doubt;
+    if (look->suspects.count && !failed && !test->flipped) {
+        const gpuc_doubt raised = {look->key, test->place, !look->want_text, 0, {NULL, 0, 0}};
+        doubt = GPUC_PUSH(gpuc_doubt, test->doubts->looks);
+        *doubt = raised;
+    }
+    if (!doubt) return;
+    const gpuc_suspects earlier = doubt->suspects;
+    doubt->suspects = look->suspects;
+    look->suspects = earlier;
+    doubt->runs++;
+}
+
 void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
 {
     const bool is_read = !look->want_text;
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
-    if (result.zeros_would_pass && !result.mismatches && !test->flipped)
+    if (result.zeros_would_pass && !result.mismatches && !test->is_rerun)
         gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
                      "this tolerance is so wide that a result of all zeros would pass too");
     if (result.mismatches) {
@@ -13790,19 +13914,15 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
         if (test->execution->recorder)
             test->execution->recorder->mismatch(test, look, result.unwritten, report.data);
         const bool muted = test->muted;
-        test->muted = muted && !(is_read && look->had_suspects);
+        test->muted = muted && !(look->doubt && result.unwritten);
         gpuc_fail(test, "%s", report.data);
         if (!test->muted && look->picture.size && !test->has_picture) {
             gpuc_emit(GPUC_EVENT_PICTURE, look->picture.data);
             test->has_picture = true;
         }
         test->muted = muted;
-    } else if (look->suspects.count && !test->flipped) {
-        const gpuc_doubt doubt = {look->key, look->suspects};
-        *GPUC_PUSH(gpuc_doubt, test->doubts->looks) = doubt;
-        test->doubts->in_a_read |= is_read;
-        look->suspects.items = NULL;
     }
+    gpuc_keep_suspects(test, look, result.mismatches > 0);
     gpuc_text_free(&report);
 }
 
@@ -15055,6 +15175,20 @@ gpuc_function gpuc_symbol(const char *name)
 /* ==== src/api/needs.c ==== */
 /* What a test asks of its device and of the runner. */
 
+/* ==== src/device/drivers.h ==== */
+/* The list of backends: the built-in ones, then those of gpuc_add_backend. Plug-ins come after them. */
+#ifndef GPUC_DEVICE_DRIVERS_H
+#define GPUC_DEVICE_DRIVERS_H
+
+/* NULL past the end. */
+GPUC_INTERNAL const gpuc_backend *gpuc_linked_backend(size_t index);
+/* False, with the reason, for another version, a bad name or a required slot that is empty. */
+GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why);
+/* Loads and checks it. NULL on failure, with the reason. */
+GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
+
+#endif
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -15120,11 +15254,29 @@ static bool gpuc_lists_backend(const char *backends, const char *backend)
     return listed;
 }
 
+/* An unknown name is no failure, since it may be that of a plug-in that this run lacks. */
+static bool gpuc_skip_for_backend(gpuc_running *test, const char *backends)
+{
+    gpuc_text known = GPUC_ZEROED;
+    size_t unknown = 0;
+    for (const char *at = backends; *(at += strspn(at, ", ")); at += strcspn(at, ", "))
+        unknown++;
+    for (size_t i = 0; gpuc_linked_backend(i); i++) {
+        gpuc_text_printf(&known, "%s%s", i ? ", " : "", gpuc_linked_backend(i)->name);
+        unknown -= unknown && gpuc_lists_backend(backends, gpuc_linked_backend(i)->name);
+    }
+    gpuc_skip(test, "it needs the %s backend%s%s", backends,
+              unknown ? "; that is a mistake, unless it names a plug-in: this program has only " : "",
+              unknown ? gpuc_text_string(&known) : "");
+    gpuc_text_free(&known);
+    return false;
+}
+
 bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
     const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
-                              gpuc_skip(test, "it needs the %s backend", backends));
+                              gpuc_skip_for_backend(test, backends));
     gpuc_leave();
     return met;
 }
@@ -15675,9 +15827,10 @@ void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
 
 GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format, va_list arguments)
 {
-    if (++test->failures > GPUC_MOST_FAILURES_SHOWN + 1 || test->muted) return;
+    test->failures++;
+    if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
     gpuc_text text = GPUC_ZEROED;
-    if (test->failures > GPUC_MOST_FAILURES_SHOWN)
+    if (test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
         gpuc_text_vprintf(&text, format, arguments);
@@ -16488,7 +16641,7 @@ static void gpuc_drop_timing(void *object)
                 "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
                 "launch or fill uses that buffer",
                 timing->name);
-        else if (!test->flipped)
+        else if (!test->is_rerun)
             gpuc_emit_timing(timing);
     }
     free(timing->copies.items);
@@ -18410,7 +18563,7 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
         !gpuc_clf_parse_tolerance(reader, argument))
         return false;
     /* With no tolerance too, since a report then gives the error in ulp. */
-    argument->tolerance.ulp_away_from_zero = true;
+    argument->tolerance.ulp_away_from_zero = argument->tolerance.from_a_file = true;
     return true;
 }
 
@@ -21442,20 +21595,6 @@ bool gpuc_finish_device(gpuc_session *session)
 }
 
 /* ==== src/device/drivers.c ==== */
-
-/* ==== src/device/drivers.h ==== */
-/* The list of backends: the built-in ones, then those of gpuc_add_backend. Plug-ins come after them. */
-#ifndef GPUC_DEVICE_DRIVERS_H
-#define GPUC_DEVICE_DRIVERS_H
-
-/* NULL past the end. */
-GPUC_INTERNAL const gpuc_backend *gpuc_linked_backend(size_t index);
-/* False, with the reason, for another version, a bad name or a required slot that is empty. */
-GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why);
-/* Loads and checks it. NULL on failure, with the reason. */
-GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
-
-#endif
 
 #include <string.h>
 
@@ -30292,7 +30431,9 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
     const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
         gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
-        if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
+        if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
+            seat->link->since = gpuc_link_clock();
+        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
             const long long milliseconds = strtoll(text, NULL, 10);
             seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
         }
@@ -31396,14 +31537,14 @@ GPUC_INTERNAL void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element
  * for the first run's poison again. If the same elements hold it, all were written, since the buffer began
  * with other bits this time. The fingerprint is the list's last entry, with a negative count. */
 typedef struct {
-    gpuc_suspects *list;
+    gpuc_suspects *list, *still_suspect;
     bool flipped;
     size_t next;
     int64_t listed_below; /* where the fingerprint takes over */
     uint64_t fingerprint;
 } gpuc_suspicion;
 
-GPUC_INTERNAL void gpuc_suspicion_start(gpuc_suspicion *suspicion, gpuc_suspects *list, bool flipped);
+GPUC_INTERNAL void gpuc_suspicion_start(gpuc_suspicion *suspicion, const gpuc_comparison_desc *desc);
 /* Takes, in ascending order, each element that passes while it holds poison on the `sides` (1 for the result,
  * 2 for the expected value). Returns whether it was never written. */
 GPUC_INTERNAL bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides);
@@ -31492,7 +31633,7 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     comparison->findings.first.index = comparison->findings.worst.index = comparison->worst_poisoned.index =
         -1;
     gpuc_sieve_start(&comparison->sieve, &comparison->rule, desc->count);
-    gpuc_suspicion_start(&comparison->suspicion, desc->suspects, desc->flipped);
+    gpuc_suspicion_start(&comparison->suspicion, desc);
     gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
     gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
     if (desc->want_nothing) comparison->sides[1].searched = false;
@@ -32173,8 +32314,21 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
         wider.ulp = gpuc_three_digits(error);
         wider.rel = close ? gpuc_three_digits(error * account->desc->tolerance.rel) : wider.ulp;
         wider.abs = close ? gpuc_three_digits(error * account->desc->tolerance.abs) : wider.ulp;
+        /* Such a file takes only whole numbers of ulp, and for integers. */
+        const bool whole =
+            wider.from_a_file && (wider.kind == GPUC_WITHIN_ULP || !gpuc_type_is_real(rule->got.type));
+        if (whole && wider.ulp >= 0x1p64) return;
+        if (whole)
+            wider.abs = wider.ulp = (double)(uint64_t)wider.ulp + (wider.ulp > (double)(uint64_t)wider.ulp);
         if (!gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text)) return;
         if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
+        if (wider.from_a_file) {
+            if (whole) gpuc_text_printf(account->text, "\ntolerance %llu", (unsigned long long)wider.ulp);
+            if (!whole) gpuc_tell_real(account->text, "\ntolerance ", wider.abs, "");
+            gpuc_text_printf(account->text, "%s would have passed",
+                             wider.kind == GPUC_WITHIN_ULP ? " ulp" : "");
+            return;
+        }
         static const char *const calls[] = {"\ngpuc_ulp(", "\ngpuc_abs(", "\ngpuc_rel(", "\ngpuc_close("};
         gpuc_tell_real(account->text, calls[wider.kind - GPUC_WITHIN_ULP], wider.rel, "");
         if (close) gpuc_tell_real(account->text, ", ", wider.abs, "");
@@ -32223,13 +32377,16 @@ enum {
     GPUC_GUARD_TABLE = GPUC_GUARD_RUN + GPUC_GUARD_PERIOD * 8
 };
 
-static uint64_t gpuc_guard_element(gpuc_type type, uint64_t step)
+static uint64_t gpuc_guard_element(gpuc_type type, uint64_t phase, uint64_t place)
 {
+    /* A square, so that no pattern is a shift of another: moved, they agree in one place of a period at most.
+     */
+    const uint64_t step = (place * place + phase) % GPUC_GUARD_PERIOD;
     switch (type) {
     case GPUC_TYPE_HALF: return 0xfc01 + 3 * step;
     case GPUC_TYPE_BF16: return 0xff81 + step;
-    case GPUC_TYPE_FLOAT: return 0xff818181 + 0x010101 * step;
-    case GPUC_TYPE_DOUBLE: return UINT64_C(0xfff1818181818181) + UINT64_C(0x010101010101) * step;
+    case GPUC_TYPE_FLOAT: return 0xff818181 + 0x010100 * step + phase;
+    case GPUC_TYPE_DOUBLE: return UINT64_C(0xfff1818181818181) + UINT64_C(0x010101010100) * step + phase;
     default:
         return 0x83 + 2 * (step * 23 % GPUC_GUARD_PERIOD); /* far from the small values that tests write */
     }
@@ -32238,16 +32395,19 @@ static uint64_t gpuc_guard_element(gpuc_type type, uint64_t step)
 /* The next GPUC_GUARD_RUN bytes of the pattern, after which it repeats. */
 static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
-    static unsigned char tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_TABLE];
+    static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
     const bool real = gpuc_type_is_real(guard.type);
-    const size_t unit = real ? gpuc_type_size(guard.type) : 1;
-    unsigned char *table = tables[real ? guard.type : GPUC_TYPE_BYTES];
-    if (!table[0])
-        for (size_t at = 0; at < GPUC_GUARD_TABLE; at++)
-            table[at] = (unsigned char)(gpuc_guard_element(guard.type, at / unit % GPUC_GUARD_PERIOD) >>
-                                        at % unit * 8);
-    const int64_t period = GPUC_GUARD_PERIOD * (int64_t)unit;
-    return table + (offset % period + period + guard.phase * (int64_t)unit) % period;
+    const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
+    const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;
+    unsigned char **table = &tables[real ? guard.type : GPUC_TYPE_BYTES][phase];
+    if (!*table) {
+        *table = GPUC_NEW(unsigned char, GPUC_GUARD_TABLE);
+        for (size_t at = 0; at < period; at++)
+            (*table)[at] = (unsigned char)(gpuc_guard_element(guard.type, phase, at / unit) >> at % unit * 8);
+        for (size_t at = period; at < GPUC_GUARD_TABLE; at += period)
+            memcpy(*table + at, *table, period);
+    }
+    return *table + (offset % (int64_t)period + (int64_t)period) % (int64_t)period;
 }
 
 void gpuc_guard_fill(gpuc_guard guard, int64_t offset, void *to, size_t bytes)
@@ -33065,7 +33225,7 @@ const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *ter
 
 static gpuc_tolerance gpuc_tolerance_of(gpuc_tolerance_kind kind, double ulp, double rel, double abs)
 {
-    const gpuc_tolerance tolerance = {kind, false, ulp, rel, abs};
+    const gpuc_tolerance tolerance = {kind, false, false, ulp, rel, abs};
     return tolerance;
 }
 
@@ -33727,12 +33887,26 @@ void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *
 /* Just under a size to which a list grows: 32 MiB. */
 enum { GPUC_MOST_SUSPECT_RUNS = (1 << 21) - 8 };
 
-void gpuc_suspicion_start(gpuc_suspicion *suspicion, gpuc_suspects *list, bool flipped)
+void gpuc_suspicion_start(gpuc_suspicion *suspicion, const gpuc_comparison_desc *desc)
 {
-    const bool capped = flipped && list->count && list->items[list->count - 1].count < 0;
-    const gpuc_suspicion fresh = {list, flipped, 0, capped ? list->items[list->count - 1].first : INT64_MAX,
-                                  0};
+    gpuc_suspects *list = desc->suspects;
+    const bool capped = desc->flipped && list->count && list->items[list->count - 1].count < 0;
+    const gpuc_suspicion fresh = {
+        list, desc->still_suspect, desc->flipped, 0, capped ? list->items[list->count - 1].first : INT64_MAX,
+        0};
     *suspicion = fresh;
+}
+
+static void gpuc_list_suspect(gpuc_suspects *list, int64_t index)
+{
+    gpuc_index_run *run = list->count ? &list->items[list->count - 1] : NULL;
+    if (!run || run->first + run->count != index) {
+        run = run && list->count < list->capacity ? &list->items[list->count++]
+                                                  : GPUC_PUSH(gpuc_index_run, *list);
+        run->first = index;
+        run->count = 0;
+    }
+    run->count++;
 }
 
 bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides)
@@ -33741,20 +33915,15 @@ bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides
     if (index < suspicion->listed_below && suspicion->flipped) {
         for (; suspicion->next < list->count; suspicion->next++) {
             const gpuc_index_run *run = &list->items[suspicion->next];
-            if (index < run->first + run->count) return index >= run->first;
             if (index < run->first) break;
+            if (index >= run->first + run->count) continue;
+            if (suspicion->still_suspect) gpuc_list_suspect(suspicion->still_suspect, index);
+            return !suspicion->still_suspect;
         }
         return false;
     }
     if (index < suspicion->listed_below) {
-        gpuc_index_run *run = list->count ? &list->items[list->count - 1] : NULL;
-        if (!run || run->first + run->count != index) {
-            run = run && list->count < list->capacity ? &list->items[list->count++]
-                                                      : GPUC_PUSH(gpuc_index_run, *list);
-            run->first = index;
-            run->count = 0;
-        }
-        run->count++;
+        gpuc_list_suspect(list, index);
         if (list->count <= GPUC_MOST_SUSPECT_RUNS) return false;
         suspicion->listed_below = index;
     }

@@ -42,7 +42,7 @@ static void gpuc_announce_output(const gpuc_running *test, const gpuc_look *look
 static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t number)
 {
     const gpuc_execution *execution = test->execution;
-    const bool shares = !test->flipped && !execution->recorder;
+    const bool shares = !test->is_rerun && !execution->recorder;
     const size_t size = look->span->element.size;
     if (!gpuc_start_look(test, look, look->span->element)) return;
     if (shares) gpuc_announce_output(test, look, number);

@@ -110,7 +110,7 @@ static void gpuc_say(gpuc_event event, const char *file, int line, const char *f
     gpuc_running *test = gpuc_enter(file, line);
     if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
     if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->flipped)
+    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->is_rerun)
         gpuc_emit_at(event, test->place, message.data);
     gpuc_leave();
     gpuc_text_free(&message);

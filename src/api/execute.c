@@ -1,9 +1,8 @@
+#include "src/api/doubts.h"
 #include "src/api/inspect.h"
 #include "src/api/public/checks.h"
 #include "src/base/hash.h"
 #include "src/os/float_mode.h"
-
-#include <stdlib.h>
 
 void gpuc_defer(void (*function)(void *), void *pointer)
 {
@@ -115,7 +114,8 @@ static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
     if (layout->destroy) layout->destroy(self);
 }
 
-static void gpuc_run_once(gpuc_running *test)
+/* Returns whether it must run again. */
+static bool gpuc_run_once(gpuc_running *test)
 {
     const gpuc_case *test_case = test->execution->test_case;
     gpuc_os_standard_float_mode();
@@ -144,33 +144,32 @@ static void gpuc_run_once(gpuc_running *test)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
             gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
+    const bool again = gpuc_review_doubts(test);
+    test->muted = test->doubts->failed && test->is_rerun;
     gpuc_end_running(test);
+    if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
     gpuc_leave();
+    return again && !test->outcome.spent_worker;
 }
 
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
     gpuc_doubts doubts = GPUC_ZEROED;
-    gpuc_running first = GPUC_ZEROED;
-    first.execution = execution;
-    first.session = execution->session;
-    first.queue = first.session ? &first.session->contexts.items[0]->queue : NULL;
-    first.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
-    first.doubts = &doubts;
-    gpuc_running second = first;
-    gpuc_run_once(&first);
-
-    gpuc_outcome outcome = first.outcome;
-    const bool undecided = first.failures ? doubts.in_a_read : !first.stopped;
-    if (doubts.looks.count && undecided && !outcome.spent_worker) {
-        second.flipped = true;
-        second.muted = first.failures > 0;
-        gpuc_run_once(&second);
-        outcome = second.outcome;
+    gpuc_running start = GPUC_ZEROED;
+    start.execution = execution;
+    start.session = execution->session;
+    start.queue = start.session ? &start.session->contexts.items[0]->queue : NULL;
+    start.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
+    start.doubts = &doubts;
+    gpuc_running test = start;
+    while (gpuc_run_once(&test)) {
+        start.is_rerun = true;
+        start.flipped = doubts.runs > 0;
+        start.used_fresh_process = test.used_fresh_process;
+        start.muted = test.reported || start.muted || start.used_fresh_process;
+        test = start;
     }
-    outcome.spent_worker |= first.used_fresh_process;
-    for (size_t i = 0; i < doubts.looks.count; i++)
-        free(doubts.looks.items[i].suspects.items);
-    free(doubts.looks.items);
-    return outcome;
+    gpuc_drop_doubts(&doubts);
+    test.outcome.spent_worker |= test.used_fresh_process;
+    return test.outcome;
 }

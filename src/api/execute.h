@@ -13,11 +13,12 @@ typedef enum {
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,
-    GPUC_EVENT_TIME_LIMIT, /* the test's own limit, in milliseconds as decimal digits, counted from its start
-                            */
-    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
-    GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
-    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+    /* The test's own limit, in milliseconds as decimal digits, counted from its start. Empty as it starts
+       again. */
+    GPUC_EVENT_TIME_LIMIT,
+    GPUC_EVENT_TIMING,  /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_CAPTURE, /* a note that takes the place of the last one of its kind */
+    GPUC_EVENT_STRAY    /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
 /* Hears each event at once, one call at a time, on the thread that caused it. */

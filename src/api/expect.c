@@ -12,18 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The second run makes the same looks in the same order, so the search starts where the last one ended. */
-static gpuc_suspects *gpuc_earlier_suspects(gpuc_doubts *doubts, uint64_t key)
-{
-    for (size_t step = 0; step < doubts->looks.count; step++) {
-        const size_t at = (doubts->last_found + step) % doubts->looks.count;
-        if (doubts->looks.items[at].look != key) continue;
-        doubts->last_found = at;
-        return &doubts->looks.items[at].suspects;
-    }
-    return NULL;
-}
-
 static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
 {
     if (!gpuc_prepare(test, storage)) return false;
@@ -45,8 +33,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (look->want_span && look->want_span->storage->timing_checked)
         *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
-    gpuc_suspects *earlier = test->flipped ? gpuc_earlier_suspects(test->doubts, look->key) : NULL;
-    look->had_suspects = earlier != NULL;
+    gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, look->key);
 
     gpuc_comparison_desc desc = GPUC_ZEROED;
     desc.got = span->element;
@@ -58,7 +45,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     desc.got_was_poisoned = storage->poisoned;
     desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
     desc.flipped = test->flipped;
-    desc.suspects = earlier ? earlier : &look->suspects;
+    desc.suspects = doubt ? &doubt->suspects : &look->suspects;
+    desc.still_suspect = doubt && gpuc_could_be_chance(doubt, span->element.size) ? &look->suspects : NULL;
     desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder ||
                                         test->execution->recorder);
     desc.got_name = look->name;
@@ -142,13 +130,28 @@ static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *re
     return gpuc_compare_whole(&look->desc, look->kept[0], look->kept[1], report);
 }
 
+static void gpuc_keep_suspects(gpuc_running *test, gpuc_look *look, bool failed)
+{
+    gpuc_doubt *doubt = look->doubt;
+    if (look->suspects.count && !failed && !test->flipped) {
+        const gpuc_doubt raised = {look->key, test->place, !look->want_text, 0, {NULL, 0, 0}};
+        doubt = GPUC_PUSH(gpuc_doubt, test->doubts->looks);
+        *doubt = raised;
+    }
+    if (!doubt) return;
+    const gpuc_suspects earlier = doubt->suspects;
+    doubt->suspects = look->suspects;
+    look->suspects = earlier;
+    doubt->runs++;
+}
+
 void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
 {
     const bool is_read = !look->want_text;
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
-    if (result.zeros_would_pass && !result.mismatches && !test->flipped)
+    if (result.zeros_would_pass && !result.mismatches && !test->is_rerun)
         gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
                      "this tolerance is so wide that a result of all zeros would pass too");
     if (result.mismatches) {
@@ -157,19 +160,15 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
         if (test->execution->recorder)
             test->execution->recorder->mismatch(test, look, result.unwritten, report.data);
         const bool muted = test->muted;
-        test->muted = muted && !(is_read && look->had_suspects);
+        test->muted = muted && !(look->doubt && result.unwritten);
         gpuc_fail(test, "%s", report.data);
         if (!test->muted && look->picture.size && !test->has_picture) {
             gpuc_emit(GPUC_EVENT_PICTURE, look->picture.data);
             test->has_picture = true;
         }
         test->muted = muted;
-    } else if (look->suspects.count && !test->flipped) {
-        const gpuc_doubt doubt = {look->key, look->suspects};
-        *GPUC_PUSH(gpuc_doubt, test->doubts->looks) = doubt;
-        test->doubts->in_a_read |= is_read;
-        look->suspects.items = NULL;
     }
+    gpuc_keep_suspects(test, look, result.mismatches > 0);
     gpuc_text_free(&report);
 }
 

@@ -2,6 +2,7 @@
 #ifndef GPUC_API_EXPECT_H
 #define GPUC_API_EXPECT_H
 
+#include "src/api/doubts.h"
 #include "src/api/transfer.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     uint64_t key;
     gpuc_text want_name, picture;
     gpuc_suspects suspects;
-    bool had_suspects; /* in the first run */
+    gpuc_doubt *doubt; /* from an earlier run, or NULL */
     gpuc_comparison_desc desc;
     bool screen_failed;
     char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */

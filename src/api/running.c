@@ -47,9 +47,10 @@ void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
 
 GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format, va_list arguments)
 {
-    if (++test->failures > GPUC_MOST_FAILURES_SHOWN + 1 || test->muted) return;
+    test->failures++;
+    if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
     gpuc_text text = GPUC_ZEROED;
-    if (test->failures > GPUC_MOST_FAILURES_SHOWN)
+    if (test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
         gpuc_text_vprintf(&text, format, arguments);

@@ -42,18 +42,7 @@ typedef struct {
     void *self;
 } gpuc_live_fixture;
 
-/* The suspects of one look at one buffer, carried from a test's first run to its second. */
-typedef struct {
-    uint64_t look;
-    gpuc_suspects suspects;
-} gpuc_doubt;
-
-typedef struct {
-    GPUC_LIST(gpuc_doubt) looks;
-    size_t last_found;
-    bool in_a_read;
-} gpuc_doubts;
-
+typedef struct gpuc_doubts gpuc_doubts;
 typedef struct gpuc_storage gpuc_storage;
 
 typedef struct {
@@ -66,16 +55,17 @@ typedef struct {
     gpuc_place place;  /* of the operation under way */
     const char *doing; /* "the launch", for a driver's failure in it */
 
-    uint64_t failures;
+    uint64_t failures, reported; /* a muted failure is not reported */
     bool checked;
     bool skipped;
     bool stopped;
     bool used_fresh_process;
     gpuc_outcome outcome;
 
-    bool flipped;     /* this is the second run */
+    bool is_rerun;    /* see doubts.h */
+    bool flipped;     /* it has the other poison */
     bool has_picture; /* only the first wrong buffer gets one */
-    bool muted;       /* the first run failed, and this one only looks for reads of unwritten elements */
+    bool muted; /* it only looks for unwritten elements: an earlier run failed, or had the process fresh */
     gpuc_doubts *doubts;
 
     GPUC_LIST(gpuc_owned) owned;

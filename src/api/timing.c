@@ -165,7 +165,7 @@ static void gpuc_drop_timing(void *object)
                 "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
                 "launch or fill uses that buffer",
                 timing->name);
-        else if (!test->flipped)
+        else if (!test->is_rerun)
             gpuc_emit_timing(timing);
     }
     free(timing->copies.items);

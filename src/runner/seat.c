@@ -121,7 +121,9 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
     const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
         gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
-        if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
+        if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
+            seat->link->since = gpuc_link_clock();
+        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
             const long long milliseconds = strtoll(text, NULL, 10);
             seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
         }

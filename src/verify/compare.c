@@ -35,7 +35,7 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     comparison->findings.first.index = comparison->findings.worst.index = comparison->worst_poisoned.index =
         -1;
     gpuc_sieve_start(&comparison->sieve, &comparison->rule, desc->count);
-    gpuc_suspicion_start(&comparison->suspicion, desc->suspects, desc->flipped);
+    gpuc_suspicion_start(&comparison->suspicion, desc);
     gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
     gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
     if (desc->want_nothing) comparison->sides[1].searched = false;

@@ -27,6 +27,7 @@ typedef struct {
     bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
     bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
     gpuc_suspects *suspects;
+    gpuc_suspects *still_suspect; /* if not NULL, those that hold poison again go here, and pass for now */
 
     const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
     bool sees_all;                  /* no screen may clear any of it */

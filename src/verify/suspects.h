@@ -8,14 +8,14 @@
  * for the first run's poison again. If the same elements hold it, all were written, since the buffer began
  * with other bits this time. The fingerprint is the list's last entry, with a negative count. */
 typedef struct {
-    gpuc_suspects *list;
+    gpuc_suspects *list, *still_suspect;
     bool flipped;
     size_t next;
     int64_t listed_below; /* where the fingerprint takes over */
     uint64_t fingerprint;
 } gpuc_suspicion;
 
-GPUC_INTERNAL void gpuc_suspicion_start(gpuc_suspicion *suspicion, gpuc_suspects *list, bool flipped);
+GPUC_INTERNAL void gpuc_suspicion_start(gpuc_suspicion *suspicion, const gpuc_comparison_desc *desc);
 /* Takes, in ascending order, each element that passes while it holds poison on the `sides` (1 for the result,
  * 2 for the expected value). Returns whether it was never written. */
 GPUC_INTERNAL bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides);

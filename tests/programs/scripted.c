@@ -245,6 +245,7 @@ static bool behave(const char *action)
     ON("patient", GPUC_TIMEOUT(60));
     ON("hasty", GPUC_TIMEOUT(0.125));
     ON("transfer", transfer());
+    ON("unwritten", GPUC_EXPECT(GPUC_READ(uint8_t, GPUC_BUFFER(uint8_t, 1))));
     ON("divide-kernel", divide_in_a_kernel());
     ON("opencl", start_opencl());
     ON("locale", if (!setlocale(LC_ALL, "") || *localeconv()->decimal_point != ',') abort());

@@ -38,6 +38,9 @@ class BadTests(ScriptedCase):
         self.assertIn("timed out after 0.125 s", self.blame("hasty,babble"))
         self.expect(self.play("a.x=patient,nap,nap,nap,nap a.y=hang", "--timeout=1"), 1, (1, 1, 0), "after 1 s")
 
+    def test_each_run_for_poison_has_the_whole_time_limit(self) -> None:
+        self.expect(self.play("a.x@nap,unwritten", "--timeout=1"), 1, (0, 1, 0), "never written")
+
     def test_a_flood_is_cut_in_the_middle(self) -> None:
         report = self.blame("flood,fail")
         self.assertRegex(report, r"(?s)the first line.*bytes left out.*the last line")
