@@ -1632,7 +1632,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "828578152 1528641"
+#define GPUC_CODE_SUM "2204298046 1528641"
 
 /* ==== backends/builtin.c ==== */
 
@@ -7971,7 +7971,7 @@ static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *bi
 }
 
 /* For a binary, PoCL (3.1 and 7.1) compiles each kernel once more, in a form that it never runs. That takes
- * 25 ms a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do
+ * 40 ms a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do
  * without. */
 static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void *native, bool is_new,
                                            bool *may, gpuc_log *log)
