@@ -47,7 +47,7 @@ struct gpuc_storage {
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
-    bool *timing_checked; /* of the timed work that used it last, if nothing has since; a look sets it */
+    bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
 
     bool keeps_snapshot;
     gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */

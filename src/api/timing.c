@@ -6,6 +6,7 @@
 #include "src/verify/exact.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { GPUC_WARM_UP_RUNS = 2, GPUC_FEWEST_TIMED_RUNS = 5, GPUC_MOST_TIMED_RUNS = 31 };
 #define GPUC_TIMING_NANOSECONDS INT64_C(250000000)
@@ -20,7 +21,7 @@ typedef struct {
     int runs; /* begun, warm-up included */
     int64_t began, run_began;
     gpuc_device_queue *clocked; /* while the device's clock runs */
-    bool on_host, ended, checked;
+    bool on_host, ended, changed, checked;
     int64_t times[GPUC_MOST_TIMED_RUNS];
 } gpuc_timing_state;
 
@@ -106,13 +107,33 @@ static bool gpuc_end_run(gpuc_timing_state *timing)
     return gpuc_inspect(timing->test);
 }
 
-/* A look at one of these, before anything else writes it, checks the timed work. */
+static bool gpuc_differs_from_copy(gpuc_storage *storage, gpuc_block *copy)
+{
+    const size_t window = 4 << 20;
+    bool read = gpuc_mirror(storage, GPUC_TO_REGION), differs = false;
+    for (size_t at = 0; read && !differs && at < storage->bytes; at += window) {
+        const size_t bytes = GPUC_MIN(window, storage->bytes - at);
+        gpuc_parcel *now = gpuc_order_parcel(storage->block, storage->guard_bytes + at, bytes, 0),
+                    *before = gpuc_order_parcel(copy, at, bytes, 0);
+        read = now && before && gpuc_receive_parcel(now) && gpuc_receive_parcel(before);
+        differs = read && memcmp(now->data, before->data, bytes) != 0;
+        gpuc_return_parcel(now);
+        gpuc_return_parcel(before);
+    }
+    return differs;
+}
+
+/* Only a look at what the timed work changed checks it: an input, or an earlier result, is right anyway. */
 static void gpuc_await_check(gpuc_timing_state *timing)
 {
     for (size_t i = 0; i < timing->test->storages.count; i++) {
         gpuc_storage *storage = timing->test->storages.items[i];
-        if (storage->native || storage->global || storage->last_use.launch.number > timing->launches_before)
-            storage->timing_checked = &timing->checked;
+        const bool used =
+            storage->native || storage->global || storage->last_use.launch.number > timing->launches_before;
+        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(storage, timing->copies.items[i])))
+            continue;
+        storage->timing_checked = &timing->checked;
+        timing->changed = true;
     }
 }
 
@@ -125,8 +146,9 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
         (timed >= GPUC_FEWEST_TIMED_RUNS &&
          gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
         timing->ended = gpuc_finish_others(timing->test->session, NULL);
-        if (timing->ended) gpuc_return_copies(timing);
+        if (!timing->ended) return false;
         gpuc_await_check(timing);
+        gpuc_return_copies(timing);
         return false;
     }
     if (timing->runs++ && !gpuc_copy_storages(timing, true)) return false;
@@ -159,10 +181,15 @@ static void gpuc_drop_timing(void *object)
     if (!test->stopped && !test->failures) {
         if (!timing->ended)
             gpuc_fail(test, "GPUC_TIMED(\"%s\") was left before its last run", timing->name);
+        else if (!timing->changed)
+            gpuc_fail(test,
+                      "GPUC_TIMED(\"%s\") changed no buffer, so no check can show that it works: give it a "
+                      "new output",
+                      timing->name);
         else if (!timing->checked)
             gpuc_fail(
                 test,
-                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
+                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it changed, before another "
                 "launch or fill uses that buffer",
                 timing->name);
         else if (!test->is_rerun)

@@ -5,6 +5,9 @@ GPUC_SOURCE(steps, "kernel void add(global uint *v, int rounds) {\n"
                    "    uint x = v[get_global_id(0)];\n"
                    "    for (int i = 0; i < rounds; i++) x = x * x + 1;\n"
                    "    v[get_global_id(0)] = x;\n"
+                   "}\n"
+                   "kernel void copy(global uint *to, global uint *from) {\n"
+                   "    to[get_global_id(0)] = from[get_global_id(0)];\n"
                    "}\n");
 
 static uint32_t after(uint32_t x, int rounds)
@@ -75,9 +78,9 @@ GPUC_TEST(timed, checked_only_before)
 GPUC_TEST(timed, another_launch_is_checked)
 {
     gpuc_buffer *v = twos();
-    GPUC_TIMED("withheld", 0, 0) add(v, 4, 0);
+    GPUC_TIMED("withheld", 0, 0) add(v, 4, 1);
     add(v, 4, 1);
-    GPUC_EXPECT_EACH(v, i, 5);
+    GPUC_EXPECT_EACH(v, i, 26);
 }
 
 /* fails: was left before its last run */
@@ -90,5 +93,22 @@ GPUC_TEST(timed, left_early)
         add(v, 4, 1);
         if (++run == 4) break;
     }
+    GPUC_EXPECT_EACH(v, i, 5);
+}
+
+/* fails: must be followed by a check of a buffer that it changed */
+GPUC_TEST(timed, only_the_input_is_read)
+{
+    gpuc_buffer *from = twos(), *to = GPUC_BUFFER(uint32_t, 4);
+    GPUC_TIMED("withheld", 0, 0) GPUC_LAUNCH(GPUC_KERNEL(steps, "copy"), gpuc_1d(4), to, from);
+    GPUC_READ_DOUBLES(from);
+}
+
+/* fails: GPUC_TIMED("withheld") changed no buffer */
+GPUC_TEST(timed, an_earlier_launch_did_the_work)
+{
+    gpuc_buffer *v = twos();
+    add(v, 4, 1);
+    GPUC_TIMED("withheld", 0, 0) add(v, 4, 0);
     GPUC_EXPECT_EACH(v, i, 5);
 }

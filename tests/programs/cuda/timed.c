@@ -6,6 +6,7 @@ GPUC_TEST(timed, by_events)
 {
     gpuc_buffer *x = GPUC_BUFFER(int, 4);
     GPUC_FILL(x, i, i);
-    GPUC_TIMED("idle", 3e6, 0) gpuc_native_buffer(x);
-    GPUC_EXPECT_EACH(x, i, i);
+    gpuc_native_buffer(x);
+    GPUC_TIMED("idle", 3e6, 0) GPUC_FILL(x, i, -i);
+    GPUC_EXPECT_EACH(x, i, -i);
 }
