@@ -55,6 +55,9 @@ static void gpuc_grid_put_label(gpuc_text *label, const char *text)
         if (word || plain) gpuc_text_append(label, word ? word : at, word ? strlen(word) : 1);
         gap = !word && !plain && label->size > empty;
     }
+    if (label->size > empty) return;
+    for (const char *at = text; *at; at++)
+        if (gpuc_operator_word(*at)) gpuc_text_put(label, gpuc_operator_word(*at));
     if (label->size == empty) gpuc_text_put(label, "none");
 }
 
@@ -136,6 +139,25 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     return NULL;
 }
 
+/* Two tests of one name would stop the whole run. */
+static void gpuc_grid_refuse_repeats(gpuc_test_grid *grid, size_t first, const char *axis)
+{
+    const gpuc_grid_column *columns = grid->columns.items;
+    gpuc_names labels = GPUC_ZEROED;
+    for (size_t row = 0; row < columns[first].labels.count; row++) {
+        gpuc_text label = GPUC_ZEROED;
+        for (size_t i = first; i < grid->columns.count; i++)
+            gpuc_text_put(&label, columns[i].labels.items[row]);
+        *GPUC_PUSH(char *, labels) = label.data;
+    }
+    gpuc_names_sort(&labels, 0);
+    for (size_t i = 1; i < labels.count && !grid->error.size; i++)
+        if (strcmp(labels.items[i - 1], labels.items[i]) == 0)
+            gpuc_text_printf(&grid->error, "the axis \"%s\" has two values that are both named %s", axis,
+                             labels.items[i] + 1);
+    gpuc_names_free(&labels);
+}
+
 static size_t gpuc_grid_row(const gpuc_grid_column *column, size_t index)
 {
     return index % column->round / (column->round / column->values.count);
@@ -157,8 +179,12 @@ void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count)
     grid->count = 1;
     for (size_t i = 0; i < count && !grid->error.size; i++) {
         char *axis = gpuc_copy_string(axes[i]);
+        const size_t first = grid->columns.count;
         const char *fault = gpuc_grid_add_axis(grid, axis);
-        if (fault) gpuc_text_printf(&grid->error, "the axis \"%s\" %s", axes[i], fault);
+        if (fault)
+            gpuc_text_printf(&grid->error, "the axis \"%s\" %s", axes[i], fault);
+        else
+            gpuc_grid_refuse_repeats(grid, first, axes[i]);
         free(axis);
     }
     if (grid->error.size) {
@@ -193,7 +219,11 @@ static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t 
         running->body == gpuc_run_grid_case ? (const gpuc_grid_case *)running->rows : NULL;
     const gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
     if (column) return column->values.items[gpuc_grid_row(column, own->index)];
-    gpuc_stop(test, "this test has no axis \"%.*s\"", (int)length, name);
+    gpuc_text known = GPUC_ZEROED;
+    for (size_t i = 0; own && i < own->grid->columns.count; i++)
+        gpuc_text_printf(&known, ", %s%s", i ? "" : "only ", own->grid->columns.items[i].name);
+    gpuc_stop(test, "this test has no axis \"%.*s\"%s", (int)length, name, gpuc_text_string(&known));
+    gpuc_text_free(&known);
     return "";
 }
 

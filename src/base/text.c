@@ -108,6 +108,15 @@ bool gpuc_has_word(const char *words, const char *word)
     return false;
 }
 
+const char *gpuc_operator_word(char sign)
+{
+    static const char operators[] = "+-*/%=<>!&|^~";
+    static const char *const words[] = {"plus", "minus", "times", "over", "mod", "eq",    "lt",
+                                        "gt",   "not",   "and",   "or",   "xor", "tilde", NULL};
+    const char *found = strchr(operators, sign);
+    return found ? words[found - operators] : NULL;
+}
+
 char gpuc_lower(char letter)
 {
     if (letter < 'A' || letter > 'Z') return letter;

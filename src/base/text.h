@@ -35,6 +35,8 @@ GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
 /* ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
+/* "plus" for +, for use in a name. NULL unless it is an operator. */
+GPUC_INTERNAL const char *gpuc_operator_word(char sign);
 /* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
  * case. Only the first 31 that were typed count. */
 GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const char *name);

@@ -34,9 +34,6 @@ static bool gpuc_clf_is_letter(char letter)
 /* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
 static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end, bool has_minus)
 {
-    static const char operators[] = "+-*=<>!&|^~";
-    static const char *const spoken[] = {"plus", "minus", "times", "eq",  "lt",   "gt",
-                                         "not",  "and",   "or",    "xor", "tilde"};
     const size_t empty = to->size;
     for (const char *at = start; at < end;) {
         const char *word = at;
@@ -47,9 +44,8 @@ static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end
             const bool hyphen =
                 *at == '-' &&
                 (!has_minus || (at > start && gpuc_clf_is_letter(at[-1]) && gpuc_clf_is_letter(at[1])));
-            const char *sign = strchr(operators, *at++);
-            if (!sign || hyphen) continue;
-            word = spoken[sign - operators];
+            word = gpuc_operator_word(*at++);
+            if (!word || hyphen) continue;
             size = strlen(word);
         }
         if (to->size > empty) gpuc_text_put(to, "_");

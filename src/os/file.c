@@ -35,11 +35,16 @@ static int gpuc_by_name(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+void gpuc_names_sort(gpuc_names *names, size_t first)
+{
+    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+}
+
 bool gpuc_os_list_folder(const char *path, gpuc_names *names)
 {
     const size_t first = names->count;
     if (!gpuc_os_read_folder(path, names)) return false;
-    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+    gpuc_names_sort(names, first);
     return true;
 }
 

@@ -33,6 +33,8 @@ GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
 GPUC_INTERNAL bool gpuc_os_read_folder(const char *path, gpuc_names *names);
 GPUC_INTERNAL void gpuc_add_folder_entry(gpuc_names *names, const char *name);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Sorts those from `first` on. */
+GPUC_INTERNAL void gpuc_names_sort(gpuc_names *names, size_t first);
 /* Appends the absolute form of a path that exists, with links resolved. */
 GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
 /* Appends the absolute path of the running program. */

@@ -21,6 +21,7 @@ class Authors(unittest.TestCase):
             "grid.builds/type_float/options_cl_opt_disable_DX_1/rows_3/columns_2"])
         self.assertEqual([name.split("/x_")[1] for name in listed("grid.numbers/*")],
                          ["minus1", "0", "1", "0p5", "minus2p5eminus3", "minusinf", "inf"])
+        self.assertEqual([name.split("/op_")[1] for name in listed("grid.signs/*")], ["plus", "minus", "over", "ltlt"])
 
     def test_only_a_pass_has_timings_in_the_json(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

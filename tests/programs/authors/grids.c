@@ -21,7 +21,7 @@ GPUC_TEST_GRID(grid, numbers, "x = -1..1, 0.5, -2.5e-3, -inf, inf")
     GPUC_EXPECT_NE(gpuc_axis_real("x"), 2);
 }
 
-/* fails: this test has no axis "m" */
+/* fails: this test has no axis "m", only n */
 GPUC_TEST_GRID(bad_grid, unknown_axis, "n = 1")
 {
     GPUC_EXPECT_EQ(gpuc_axis_int("m"), 1);
@@ -59,6 +59,17 @@ GPUC_TEST_GRID(bad_grid, repeated_name, "n = 1", "n = 2")
 
 /* fails: the axis "n = 1..1001" makes more than 1000000 cases */
 GPUC_TEST_GRID(bad_grid, too_large, "m = 1..1000", "n = 1..1001")
+{
+    GPUC_EXPECT(true);
+}
+
+GPUC_TEST_GRID(grid, signs, "op = +, -, /, <<")
+{
+    GPUC_EXPECT(strchr("+-/<", *gpuc_axis("op")));
+}
+
+/* fails: the axis "n = 1..4, 3" has two values that are both named n_3 */
+GPUC_TEST_GRID(bad_grid, repeated_value, "n = 1..4, 3")
 {
     GPUC_EXPECT(true);
 }
