@@ -1632,7 +1632,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2204298046 1528641"
+#define GPUC_CODE_SUM "2207266240 1534914"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1780,6 +1780,8 @@ GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
 /* ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
+/* "plus" for +, for use in a name. NULL unless it is an operator. */
+GPUC_INTERNAL const char *gpuc_operator_word(char sign);
 /* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
  * case. Only the first 31 that were typed count. */
 GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const char *name);
@@ -1814,6 +1816,8 @@ GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
 GPUC_INTERNAL bool gpuc_os_read_folder(const char *path, gpuc_names *names);
 GPUC_INTERNAL void gpuc_add_folder_entry(gpuc_names *names, const char *name);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
+/* Sorts those from `first` on. */
+GPUC_INTERNAL void gpuc_names_sort(gpuc_names *names, size_t first);
 /* Appends the absolute form of a path that exists, with links resolved. */
 GPUC_INTERNAL bool gpuc_os_real_path(const char *path, gpuc_text *real);
 /* Appends the absolute path of the running program. */
@@ -10743,8 +10747,9 @@ typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;
     int64_t unexpected_nans; /* other than poison itself */
-    bool zeros_would_pass; /* the tolerance covers every expected value, and they are not all 0: worth a note
-                            */
+    bool zeros_would_pass;   /* the tolerance covers every expected value, and they are not all 0 */
+    bool many_are_dwarfed;   /* under gpuc_nmse, by the largest expected values */
+    bool is_scrambled;       /* written, far off, and in no pattern that the report names */
 } gpuc_comparison_result;
 
 /* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
@@ -10765,6 +10770,7 @@ typedef struct {
     uint64_t number; /* from 1 within the test; 0 for none */
     const char *kernel;
     gpuc_place place;
+    bool shares_local_memory;
 } gpuc_launch_record;
 
 typedef enum {
@@ -11910,7 +11916,7 @@ struct gpuc_storage {
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
-    bool *timing_checked; /* of the timed work that used it last, if nothing has since; a look sets it */
+    bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
 
     bool keeps_snapshot;
     gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */
@@ -13905,11 +13911,20 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
-    if (result.zeros_would_pass && !result.mismatches && !test->is_rerun)
+    if ((result.zeros_would_pass || result.many_are_dwarfed) && !result.mismatches && !test->is_rerun)
         gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
-                     "this tolerance is so wide that a result of all zeros would pass too");
+                     result.zeros_would_pass
+                         ? "this tolerance is so wide that a result of all zeros would pass too"
+                         : "many expected values are so small beside the largest that gpuc_nmse does not "
+                           "check them: add a check with gpuc_close");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        const gpuc_launch_record *last = &look->span->storage->last_use.launch;
+        if (result.is_scrambled && last->shares_local_memory)
+            gpuc_text_printf(&report,
+                             "\nthe errors are large and in no known pattern, and %s uses local memory: if "
+                             "its indices are right, look for a missing barrier",
+                             last->kernel);
         if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
         if (test->execution->recorder)
             test->execution->recorder->mismatch(test, look, result.unwritten, report.data);
@@ -14280,6 +14295,9 @@ static void gpuc_grid_put_label(gpuc_text *label, const char *text)
         if (word || plain) gpuc_text_append(label, word ? word : at, word ? strlen(word) : 1);
         gap = !word && !plain && label->size > empty;
     }
+    if (label->size > empty) return;
+    for (const char *at = text; *at; at++)
+        if (gpuc_operator_word(*at)) gpuc_text_put(label, gpuc_operator_word(*at));
     if (label->size == empty) gpuc_text_put(label, "none");
 }
 
@@ -14361,6 +14379,25 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     return NULL;
 }
 
+/* Two tests of one name would stop the whole run. */
+static void gpuc_grid_refuse_repeats(gpuc_test_grid *grid, size_t first, const char *axis)
+{
+    const gpuc_grid_column *columns = grid->columns.items;
+    gpuc_names labels = GPUC_ZEROED;
+    for (size_t row = 0; row < columns[first].labels.count; row++) {
+        gpuc_text label = GPUC_ZEROED;
+        for (size_t i = first; i < grid->columns.count; i++)
+            gpuc_text_put(&label, columns[i].labels.items[row]);
+        *GPUC_PUSH(char *, labels) = label.data;
+    }
+    gpuc_names_sort(&labels, 0);
+    for (size_t i = 1; i < labels.count && !grid->error.size; i++)
+        if (strcmp(labels.items[i - 1], labels.items[i]) == 0)
+            gpuc_text_printf(&grid->error, "the axis \"%s\" has two values that are both named %s", axis,
+                             labels.items[i] + 1);
+    gpuc_names_free(&labels);
+}
+
 static size_t gpuc_grid_row(const gpuc_grid_column *column, size_t index)
 {
     return index % column->round / (column->round / column->values.count);
@@ -14382,8 +14419,12 @@ void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count)
     grid->count = 1;
     for (size_t i = 0; i < count && !grid->error.size; i++) {
         char *axis = gpuc_copy_string(axes[i]);
+        const size_t first = grid->columns.count;
         const char *fault = gpuc_grid_add_axis(grid, axis);
-        if (fault) gpuc_text_printf(&grid->error, "the axis \"%s\" %s", axes[i], fault);
+        if (fault)
+            gpuc_text_printf(&grid->error, "the axis \"%s\" %s", axes[i], fault);
+        else
+            gpuc_grid_refuse_repeats(grid, first, axes[i]);
         free(axis);
     }
     if (grid->error.size) {
@@ -14418,7 +14459,11 @@ static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t 
         running->body == gpuc_run_grid_case ? (const gpuc_grid_case *)running->rows : NULL;
     const gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
     if (column) return column->values.items[gpuc_grid_row(column, own->index)];
-    gpuc_stop(test, "this test has no axis \"%.*s\"", (int)length, name);
+    gpuc_text known = GPUC_ZEROED;
+    for (size_t i = 0; own && i < own->grid->columns.count; i++)
+        gpuc_text_printf(&known, ", %s%s", i ? "" : "only ", own->grid->columns.items[i].name);
+    gpuc_stop(test, "this test has no axis \"%.*s\"%s", (int)length, name, gpuc_text_string(&known));
+    gpuc_text_free(&known);
     return "";
 }
 
@@ -14979,6 +15024,14 @@ static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const g
     }
 }
 
+static bool gpuc_shares_local_memory(const gpuc_call *call, const gpuc_launch_desc *desc)
+{
+    bool uses = call->kernel->info.local_bytes >= 16; /* the figure may include a few bytes for the driver */
+    for (size_t i = 0; i < call->count; i++)
+        uses |= call->arguments[i].kind == GPUC_ARG_LOCAL;
+    return uses && desc->group[0] * desc->group[1] * desc->group[2] != 1;
+}
+
 static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gpuc_range *range)
 {
     gpuc_launch_desc desc = GPUC_ZEROED;
@@ -14990,7 +15043,10 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
-    gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place}, call->text, 0};
+    gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
+                     gpuc_shares_local_memory(call, &desc)},
+                    call->text,
+                    0};
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;
     desc.arguments = passed;
@@ -16482,6 +16538,7 @@ bool gpuc_stream_next(gpuc_stream *stream, gpuc_element element)
 /* ==== src/api/timing.c ==== */
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { GPUC_WARM_UP_RUNS = 2, GPUC_FEWEST_TIMED_RUNS = 5, GPUC_MOST_TIMED_RUNS = 31 };
 #define GPUC_TIMING_NANOSECONDS INT64_C(250000000)
@@ -16496,7 +16553,7 @@ typedef struct {
     int runs; /* begun, warm-up included */
     int64_t began, run_began;
     gpuc_device_queue *clocked; /* while the device's clock runs */
-    bool on_host, ended, checked;
+    bool on_host, ended, changed, checked;
     int64_t times[GPUC_MOST_TIMED_RUNS];
 } gpuc_timing_state;
 
@@ -16582,13 +16639,33 @@ static bool gpuc_end_run(gpuc_timing_state *timing)
     return gpuc_inspect(timing->test);
 }
 
-/* A look at one of these, before anything else writes it, checks the timed work. */
+static bool gpuc_differs_from_copy(gpuc_storage *storage, gpuc_block *copy)
+{
+    const size_t window = 4 << 20;
+    bool read = gpuc_mirror(storage, GPUC_TO_REGION), differs = false;
+    for (size_t at = 0; read && !differs && at < storage->bytes; at += window) {
+        const size_t bytes = GPUC_MIN(window, storage->bytes - at);
+        gpuc_parcel *now = gpuc_order_parcel(storage->block, storage->guard_bytes + at, bytes, 0),
+                    *before = gpuc_order_parcel(copy, at, bytes, 0);
+        read = now && before && gpuc_receive_parcel(now) && gpuc_receive_parcel(before);
+        differs = read && memcmp(now->data, before->data, bytes) != 0;
+        gpuc_return_parcel(now);
+        gpuc_return_parcel(before);
+    }
+    return differs;
+}
+
+/* Only a look at what the timed work changed checks it: an input, or an earlier result, is right anyway. */
 static void gpuc_await_check(gpuc_timing_state *timing)
 {
     for (size_t i = 0; i < timing->test->storages.count; i++) {
         gpuc_storage *storage = timing->test->storages.items[i];
-        if (storage->native || storage->global || storage->last_use.launch.number > timing->launches_before)
-            storage->timing_checked = &timing->checked;
+        const bool used =
+            storage->native || storage->global || storage->last_use.launch.number > timing->launches_before;
+        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(storage, timing->copies.items[i])))
+            continue;
+        storage->timing_checked = &timing->checked;
+        timing->changed = true;
     }
 }
 
@@ -16601,8 +16678,9 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
         (timed >= GPUC_FEWEST_TIMED_RUNS &&
          gpuc_os_nanoseconds() - timing->began > GPUC_TIMING_NANOSECONDS)) {
         timing->ended = gpuc_finish_others(timing->test->session, NULL);
-        if (timing->ended) gpuc_return_copies(timing);
+        if (!timing->ended) return false;
         gpuc_await_check(timing);
+        gpuc_return_copies(timing);
         return false;
     }
     if (timing->runs++ && !gpuc_copy_storages(timing, true)) return false;
@@ -16635,10 +16713,15 @@ static void gpuc_drop_timing(void *object)
     if (!test->stopped && !test->failures) {
         if (!timing->ended)
             gpuc_fail(test, "GPUC_TIMED(\"%s\") was left before its last run", timing->name);
+        else if (!timing->changed)
+            gpuc_fail(test,
+                      "GPUC_TIMED(\"%s\") changed no buffer, so no check can show that it works: give it a "
+                      "new output",
+                      timing->name);
         else if (!timing->checked)
             gpuc_fail(
                 test,
-                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it used, before another "
+                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it changed, before another "
                 "launch or fill uses that buffer",
                 timing->name);
         else if (!test->is_rerun)
@@ -17215,6 +17298,15 @@ bool gpuc_has_word(const char *words, const char *word)
     for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
         if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
     return false;
+}
+
+const char *gpuc_operator_word(char sign)
+{
+    static const char operators[] = "+-*/%=<>!&|^~";
+    static const char *const words[] = {"plus", "minus", "times", "over", "mod", "eq",    "lt",
+                                        "gt",   "not",   "and",   "or",   "xor", "tilde", NULL};
+    const char *found = strchr(operators, sign);
+    return found ? words[found - operators] : NULL;
 }
 
 char gpuc_lower(char letter)
@@ -19213,9 +19305,6 @@ static bool gpuc_clf_is_letter(char letter)
 /* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
 static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end, bool has_minus)
 {
-    static const char operators[] = "+-*=<>!&|^~";
-    static const char *const spoken[] = {"plus", "minus", "times", "eq",  "lt",   "gt",
-                                         "not",  "and",   "or",    "xor", "tilde"};
     const size_t empty = to->size;
     for (const char *at = start; at < end;) {
         const char *word = at;
@@ -19226,9 +19315,8 @@ static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end
             const bool hyphen =
                 *at == '-' &&
                 (!has_minus || (at > start && gpuc_clf_is_letter(at[-1]) && gpuc_clf_is_letter(at[1])));
-            const char *sign = strchr(operators, *at++);
-            if (!sign || hyphen) continue;
-            word = spoken[sign - operators];
+            word = gpuc_operator_word(*at++);
+            if (!word || hyphen) continue;
             size = strlen(word);
         }
         if (to->size > empty) gpuc_text_put(to, "_");
@@ -22216,11 +22304,16 @@ static int gpuc_by_name(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+void gpuc_names_sort(gpuc_names *names, size_t first)
+{
+    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+}
+
 bool gpuc_os_list_folder(const char *path, gpuc_names *names)
 {
     const size_t first = names->count;
     if (!gpuc_os_read_folder(path, names)) return false;
-    if (names->count > first) qsort(names->items + first, names->count - first, sizeof(char *), gpuc_by_name);
+    gpuc_names_sort(names, first);
     return true;
 }
 
@@ -31442,7 +31535,7 @@ typedef struct {
     int64_t neighbours[2], shifted[2];
 } gpuc_findings;
 
-GPUC_INTERNAL void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
+GPUC_INTERNAL void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc,
                                         const gpuc_rule *rule, gpuc_text *report);
 
 GPUC_INTERNAL double gpuc_three_digits(double value);
@@ -32337,8 +32430,16 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
     }
 }
 
-void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
-                          const gpuc_rule *rule, gpuc_text *report)
+/* By over an eighth, which no rounding explains. */
+static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
+{
+    gpuc_rule relative = *rule;
+    relative.kind = GPUC_WITHIN_REL;
+    return rule->got.type != GPUC_TYPE_BYTES && gpuc_rule_error(&relative, sample->got, sample->want) > 0.125;
+}
+
+void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
+                          gpuc_text *report)
 {
     const gpuc_account account = {findings, desc, rule, report};
     const bool complete = findings->fed == desc->count && !findings->unsure_past_cap;
@@ -32356,7 +32457,14 @@ void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_d
     if (findings->first.index < 0) return;
     gpuc_tell_holes(&account, 0);
     gpuc_tell_holes(&account, 1);
+    const size_t without_patterns = report->size;
     if (complete) gpuc_tell_patterns(&account);
+    const gpuc_comparison_result *result = &findings->result;
+    const bool by_the_mean = desc->all_got && !rule->in_pairs; /* gpuc_nmse knows better what is far */
+    findings->result.is_scrambled =
+        complete && report->size == without_patterns && !result->unwritten && !result->unexpected_nans &&
+        result->mismatches > 1 &&
+        (by_the_mean || (gpuc_is_far_off(rule, &findings->first) && gpuc_is_far_off(rule, &findings->worst)));
     gpuc_tell_sample(&account, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
@@ -34239,7 +34347,8 @@ static gpuc_energy gpuc_measure_energy(const gpuc_comparison_desc *desc, const c
         memcpy(&top, element + 6, sizeof top);
         if (desc->want.size == 8 && (top >> 4 & 0x7ff) - 1023 <= energy.scale) continue;
         const gpuc_exact value = gpuc_exact_from(desc->want.type, element);
-        if (value.high && value.kind == GPUC_EXACT_FINITE)
+        const gpuc_exact result = gpuc_exact_from(desc->got.type, got + i * desc->got.size);
+        if (value.high && value.kind == GPUC_EXACT_FINITE && result.kind == GPUC_EXACT_FINITE)
             energy.scale = GPUC_MIN(GPUC_MAX(energy.scale, value.exponent), 1000);
     }
     for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
@@ -34273,6 +34382,20 @@ static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *des
     gpuc_number_spell(report, desc->want.type, want + (size_t)index * desc->want.size);
 }
 
+/* Whether over an eighth of a sample is far below the allowed error, as beside a mask of -1e9. */
+static bool gpuc_many_are_dwarfed(const gpuc_comparison_desc *desc, const char *want, double allowed)
+{
+    const int64_t stride = desc->count / 256 | 1;
+    int64_t dwarfed = 0;
+    for (int64_t i = 0; i < desc->count; i += stride) {
+        const gpuc_exact value = gpuc_exact_from(desc->want.type, want + (size_t)i * desc->want.size);
+        if (!value.high || value.kind != GPUC_EXACT_FINITE) continue;
+        const double number = gpuc_exact_to_double(&value, GPUC_ROUND_NEAREST);
+        dwarfed += (value.negative ? -number : number) < allowed / 64;
+    }
+    return 8 * dwarfed * stride > desc->count;
+}
+
 static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc, const char *got,
                                                 const char *want, gpuc_text *report)
 {
@@ -34299,6 +34422,7 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
                               : "too far in all from",
                          desc->want_name);
     } else {
+        result.many_are_dwarfed = gpuc_many_are_dwarfed(desc, want, capped.tolerance.abs);
         return result;
     }
     gpuc_text_real(report, energy.noise > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
@@ -34310,6 +34434,7 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
         worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)
         gpuc_text_put(report,
                       "\nthe errors are small and spread evenly: suspect a loss of precision, or a bias");
+    result.is_scrambled &= 1000 * energy.noise > energy.signal;
     if (result.mismatches) return result;
     gpuc_text_put(report, "\nworst at ");
     gpuc_tell_element(report, desc, got, want, energy.hole > energy.worst ? energy.hole_at : energy.worst_at);

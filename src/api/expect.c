@@ -151,11 +151,20 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
-    if (result.zeros_would_pass && !result.mismatches && !test->is_rerun)
+    if ((result.zeros_would_pass || result.many_are_dwarfed) && !result.mismatches && !test->is_rerun)
         gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
-                     "this tolerance is so wide that a result of all zeros would pass too");
+                     result.zeros_would_pass
+                         ? "this tolerance is so wide that a result of all zeros would pass too"
+                         : "many expected values are so small beside the largest that gpuc_nmse does not "
+                           "check them: add a check with gpuc_close");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        const gpuc_launch_record *last = &look->span->storage->last_use.launch;
+        if (result.is_scrambled && last->shares_local_memory)
+            gpuc_text_printf(&report,
+                             "\nthe errors are large and in no known pattern, and %s uses local memory: if "
+                             "its indices are right, look for a missing barrier",
+                             last->kernel);
         if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
         if (test->execution->recorder)
             test->execution->recorder->mismatch(test, look, result.unwritten, report.data);

@@ -194,6 +194,14 @@ static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const g
     }
 }
 
+static bool gpuc_shares_local_memory(const gpuc_call *call, const gpuc_launch_desc *desc)
+{
+    bool uses = call->kernel->info.local_bytes >= 16; /* the figure may include a few bytes for the driver */
+    for (size_t i = 0; i < call->count; i++)
+        uses |= call->arguments[i].kind == GPUC_ARG_LOCAL;
+    return uses && desc->group[0] * desc->group[1] * desc->group[2] != 1;
+}
+
 static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gpuc_range *range)
 {
     gpuc_launch_desc desc = GPUC_ZEROED;
@@ -205,7 +213,10 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
     gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
-    gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place}, call->text, 0};
+    gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
+                     gpuc_shares_local_memory(call, &desc)},
+                    call->text,
+                    0};
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;
     desc.arguments = passed;

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t number; /* from 1 within the test; 0 for none */
     const char *kernel;
     gpuc_place place;
+    bool shares_local_memory;
 } gpuc_launch_record;
 
 typedef enum {

@@ -53,8 +53,9 @@ typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;
     int64_t unexpected_nans; /* other than poison itself */
-    bool zeros_would_pass; /* the tolerance covers every expected value, and they are not all 0: worth a note
-                            */
+    bool zeros_would_pass;   /* the tolerance covers every expected value, and they are not all 0 */
+    bool many_are_dwarfed;   /* under gpuc_nmse, by the largest expected values */
+    bool is_scrambled;       /* written, far off, and in no pattern that the report names */
 } gpuc_comparison_result;
 
 /* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:

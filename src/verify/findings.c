@@ -224,8 +224,16 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
     }
 }
 
-void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
-                          const gpuc_rule *rule, gpuc_text *report)
+/* By over an eighth, which no rounding explains. */
+static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
+{
+    gpuc_rule relative = *rule;
+    relative.kind = GPUC_WITHIN_REL;
+    return rule->got.type != GPUC_TYPE_BYTES && gpuc_rule_error(&relative, sample->got, sample->want) > 0.125;
+}
+
+void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
+                          gpuc_text *report)
 {
     const gpuc_account account = {findings, desc, rule, report};
     const bool complete = findings->fed == desc->count && !findings->unsure_past_cap;
@@ -243,7 +251,14 @@ void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_d
     if (findings->first.index < 0) return;
     gpuc_tell_holes(&account, 0);
     gpuc_tell_holes(&account, 1);
+    const size_t without_patterns = report->size;
     if (complete) gpuc_tell_patterns(&account);
+    const gpuc_comparison_result *result = &findings->result;
+    const bool by_the_mean = desc->all_got && !rule->in_pairs; /* gpuc_nmse knows better what is far */
+    findings->result.is_scrambled =
+        complete && report->size == without_patterns && !result->unwritten && !result->unexpected_nans &&
+        result->mismatches > 1 &&
+        (by_the_mean || (gpuc_is_far_off(rule, &findings->first) && gpuc_is_far_off(rule, &findings->worst)));
     gpuc_tell_sample(&account, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
         gpuc_tell_sample(&account, "\nworst at ", &findings->worst);

@@ -37,7 +37,7 @@ typedef struct {
     int64_t neighbours[2], shifted[2];
 } gpuc_findings;
 
-GPUC_INTERNAL void gpuc_findings_report(const gpuc_findings *findings, const gpuc_comparison_desc *desc,
+GPUC_INTERNAL void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc,
                                         const gpuc_rule *rule, gpuc_text *report);
 
 GPUC_INTERNAL double gpuc_three_digits(double value);

@@ -73,7 +73,8 @@ static gpuc_energy gpuc_measure_energy(const gpuc_comparison_desc *desc, const c
         memcpy(&top, element + 6, sizeof top);
         if (desc->want.size == 8 && (top >> 4 & 0x7ff) - 1023 <= energy.scale) continue;
         const gpuc_exact value = gpuc_exact_from(desc->want.type, element);
-        if (value.high && value.kind == GPUC_EXACT_FINITE)
+        const gpuc_exact result = gpuc_exact_from(desc->got.type, got + i * desc->got.size);
+        if (value.high && value.kind == GPUC_EXACT_FINITE && result.kind == GPUC_EXACT_FINITE)
             energy.scale = GPUC_MIN(GPUC_MAX(energy.scale, value.exponent), 1000);
     }
     for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
@@ -107,6 +108,20 @@ static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *des
     gpuc_number_spell(report, desc->want.type, want + (size_t)index * desc->want.size);
 }
 
+/* Whether over an eighth of a sample is far below the allowed error, as beside a mask of -1e9. */
+static bool gpuc_many_are_dwarfed(const gpuc_comparison_desc *desc, const char *want, double allowed)
+{
+    const int64_t stride = desc->count / 256 | 1;
+    int64_t dwarfed = 0;
+    for (int64_t i = 0; i < desc->count; i += stride) {
+        const gpuc_exact value = gpuc_exact_from(desc->want.type, want + (size_t)i * desc->want.size);
+        if (!value.high || value.kind != GPUC_EXACT_FINITE) continue;
+        const double number = gpuc_exact_to_double(&value, GPUC_ROUND_NEAREST);
+        dwarfed += (value.negative ? -number : number) < allowed / 64;
+    }
+    return 8 * dwarfed * stride > desc->count;
+}
+
 static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc, const char *got,
                                                 const char *want, gpuc_text *report)
 {
@@ -133,6 +148,7 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
                               : "too far in all from",
                          desc->want_name);
     } else {
+        result.many_are_dwarfed = gpuc_many_are_dwarfed(desc, want, capped.tolerance.abs);
         return result;
     }
     gpuc_text_real(report, energy.noise > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
@@ -144,6 +160,7 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
         worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)
         gpuc_text_put(report,
                       "\nthe errors are small and spread evenly: suspect a loss of precision, or a bias");
+    result.is_scrambled &= 1000 * energy.noise > energy.signal;
     if (result.mismatches) return result;
     gpuc_text_put(report, "\nworst at ");
     gpuc_tell_element(report, desc, got, want, energy.hole > energy.worst ? energy.hole_at : energy.worst_at);

@@ -17,6 +17,7 @@ def authors(compiler: str = "cc") -> Path:
 def assert_features_work(run: Run) -> None:
     """For a run of all of it on one device."""
     assert_as_annotated(run, *SOURCES)
+    assert re.findall(r"(\w+) on .*\n.*does not check them", run.output) == ["says_that_a_mask_blinds_it"], run.output
     notes = {name: (float(time) * (1000 if unit == "ms" else 1), clock) for name, time, unit, clock in
              re.findall(r"note: (.*): ([\d.e]+) (us|ms).* runs by the (\w+)'s clock", run.output)}
     assert list(notes) == ["brief", 'slow "one"', "elsewhere"], run.output

@@ -34,8 +34,9 @@ BUGS = {
                                         r"written between its rows.*row 0, column 32 of 16 x 32", "*/pad_3/*"),
     "no check of the row": Bug("gemm", "row < m && column < n) {", "column < n) {", "m_35/n_19/k_203/pad_0/beta_0",
                                r"written past its end.*row 35, column 0 of 35 x 19.*launch 1, of gemm", "*3/pad_*"),
+    # On a GPU, what an earlier kernel left in local memory may be NaN.
     "missing barriers": Bug("gemm", "kernel void", "#define barrier(fence)\nkernel void",
-                           "m_35/n_19/k_203/pad_0/beta_0p5", r"\d+ of 665 elements differ"),
+                           "m_35/n_19/k_203/pad_0/beta_0p5", r"gemm uses local memory: .* missing barrier|gets NaN"),
     "sum in half": Bug("gemm", "sum += a_tile[y][i] * b_tile[i][x];",
                        "{ ushort h; vstore_half(sum + a_tile[y][i] * b_tile[i][x], 0, (half *)&h);"
                        " sum = vload_half(0, (half *)&h); }",
@@ -65,5 +66,6 @@ def assert_caught(name: str, device: str, env: Variables) -> str:
     shown = [report for case, report in failed.items() if case.endswith(bug.shows_in)]
     assert done.code == 1 and len(shown) == 1, f"{name}:\n{done.output}"
     assert re.search(bug.report, shown[0], re.S), f"{name}:\n{shown[0]}"
+    assert "missing barrier" not in shown[0] or name == "missing barriers", f"{name}:\n{shown[0]}"
     assert all(fnmatchcase(case, bug.only) for case in failed), f"{name}: {list(failed)}"
     return shown[0]

@@ -85,6 +85,21 @@ GPUC_TEST(nmse, neither_overflows_nor_underflows)
     GPUC_EXPECT_EACH(silent, i, 0, gpuc_nmse(1e-4));
 }
 
+/* fails: too far in all */
+GPUC_TEST(nmse, takes_no_scale_from_a_result_that_overflowed)
+{
+    gpuc_buffer *c = GPUC_BUFFER(float, 8);
+    GPUC_FILL(c, i, i ? 1.03 : -INFINITY);
+    GPUC_EXPECT_EACH(c, i, i ? 1 : -1e308, gpuc_nmse(1e-4));
+}
+
+GPUC_TEST(nmse, says_that_a_mask_blinds_it)
+{
+    gpuc_buffer *c = GPUC_BUFFER(float, 100);
+    GPUC_FILL(c, i, i % 2 ? -7 : -1e30F);
+    GPUC_EXPECT_EACH(c, i, i % 2 ? 1 : -1e30F, gpuc_nmse(1e-7));
+}
+
 /* fails: a tolerance cannot be negative or NaN ... gpuc_complex needs an even number of reals */
 GPUC_TEST(tolerances, refuse_misuse)
 {
