@@ -953,7 +953,7 @@ GPUC_API bool gpuc_stopped(void);
 /* Each returns whether the test may go on. */
 GPUC_API bool gpuc_needs_at(const char *file, int line, uint32_t capabilities);
 GPUC_API bool gpuc_needs_backend_at(const char *file, int line, const char *backends);
-GPUC_API bool gpuc_needs_extension_at(const char *file, int line, const char *extension);
+GPUC_API bool gpuc_needs_extension_at(const char *file, int line, const char *extensions);
 GPUC_API bool gpuc_needs_fresh_process_at(const char *file, int line);
 GPUC_API bool gpuc_needs_device_alone_at(const char *file, int line);
 GPUC_API void gpuc_timeout_at(const char *file, int line, double seconds);
@@ -996,7 +996,8 @@ GPUC_API void gpuc_timeout_at(const char *file, int line, double seconds);
     GPUC_RETURN_UNLESS(gpuc_needs_at(GPUC_HERE, GPUC_CAST(uint32_t, capabilities)))
 /* One backend, or any of a list: "cuda,hip". */
 #define GPUC_NEEDS_BACKEND(backends) GPUC_RETURN_UNLESS(gpuc_needs_backend_at(GPUC_HERE, backends))
-#define GPUC_NEEDS_EXTENSION(extension) GPUC_RETURN_UNLESS(gpuc_needs_extension_at(GPUC_HERE, extension))
+/* One extension, or all of a list. */
+#define GPUC_NEEDS_EXTENSION(extensions) GPUC_RETURN_UNLESS(gpuc_needs_extension_at(GPUC_HERE, extensions))
 
 /* Where these two do not yet hold, the test stops and is started again so that they do. Put them first. */
 #define GPUC_NEEDS_FRESH_PROCESS() GPUC_RETURN_UNLESS(gpuc_needs_fresh_process_at(GPUC_HERE))
@@ -1181,6 +1182,9 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
             register const int64_t gpuc_end = gpuc_piece.end;               \
             for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
                 *gpuc_to++ = (expression);                                  \
+            if (i != gpuc_end || gpuc_to - (gpuc_value *)gpuc_piece.values  \
+                                     != gpuc_end - gpuc_piece.first)        \
+                break;                                                      \
         }                                                                   \
         GPUC_END_ALLOWANCE                                                  \
     } while (0)
@@ -1632,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2207266240 1534914"
+#define GPUC_CODE_SUM "754117166 1535563"
 
 /* ==== backends/builtin.c ==== */
 
@@ -13646,7 +13650,9 @@ static bool gpuc_run_once(gpuc_running *test)
     if (test->session) gpuc_inspect_last(test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
-            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element");
+            gpuc_stop(
+                test,
+                "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed its index");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
     const bool again = gpuc_review_doubts(test);
     test->muted = test->doubts->failed && test->is_rerun;
@@ -15247,6 +15253,7 @@ GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const gpuc_device_info *gpuc_device(void)
@@ -15337,16 +15344,23 @@ bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
     return met;
 }
 
-bool gpuc_needs_extension_at(const char *file, int line, const char *extension)
+static bool gpuc_need_extension(gpuc_running *test, const char *extension)
+{
+    const gpuc_device_info *info = gpuc_device_features(test->session);
+    return gpuc_has_word(info->extensions, extension) ||
+           gpuc_has_word(info->platform_extensions, extension) ||
+           gpuc_has_word(info->opencl_c_features, extension) ||
+           (test->session->status == GPUC_OK && gpuc_skip(test, "the device lacks %s", extension));
+}
+
+bool gpuc_needs_extension_at(const char *file, int line, const char *extensions)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
-    bool met = false;
-    if (test) {
-        const gpuc_device_info *info = gpuc_device_features(test->session);
-        met = gpuc_has_word(info->extensions, extension) ||
-              gpuc_has_word(info->platform_extensions, extension) ||
-              gpuc_has_word(info->opencl_c_features, extension);
-        if (!met && test->session->status == GPUC_OK) gpuc_skip(test, "the device lacks %s", extension);
+    bool met = test != NULL;
+    for (const char *at = extensions; met && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        char *extension = gpuc_copy_bytes(at, strcspn(at, ", "));
+        met = gpuc_need_extension(test, extension);
+        free(extension);
     }
     gpuc_leave();
     return met;

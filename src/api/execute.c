@@ -142,7 +142,9 @@ static bool gpuc_run_once(gpuc_running *test)
     if (test->session) gpuc_inspect_last(test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
-            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element");
+            gpuc_stop(
+                test,
+                "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed its index");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
     const bool again = gpuc_review_doubts(test);
     test->muted = test->doubts->failed && test->is_rerun;

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 const gpuc_device_info *gpuc_device(void)
@@ -95,16 +96,23 @@ bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
     return met;
 }
 
-bool gpuc_needs_extension_at(const char *file, int line, const char *extension)
+static bool gpuc_need_extension(gpuc_running *test, const char *extension)
+{
+    const gpuc_device_info *info = gpuc_device_features(test->session);
+    return gpuc_has_word(info->extensions, extension) ||
+           gpuc_has_word(info->platform_extensions, extension) ||
+           gpuc_has_word(info->opencl_c_features, extension) ||
+           (test->session->status == GPUC_OK && gpuc_skip(test, "the device lacks %s", extension));
+}
+
+bool gpuc_needs_extension_at(const char *file, int line, const char *extensions)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
-    bool met = false;
-    if (test) {
-        const gpuc_device_info *info = gpuc_device_features(test->session);
-        met = gpuc_has_word(info->extensions, extension) ||
-              gpuc_has_word(info->platform_extensions, extension) ||
-              gpuc_has_word(info->opencl_c_features, extension);
-        if (!met && test->session->status == GPUC_OK) gpuc_skip(test, "the device lacks %s", extension);
+    bool met = test != NULL;
+    for (const char *at = extensions; met && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
+        char *extension = gpuc_copy_bytes(at, strcspn(at, ", "));
+        met = gpuc_need_extension(test, extension);
+        free(extension);
     }
     gpuc_leave();
     return met;

@@ -96,6 +96,9 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
             register const int64_t gpuc_end = gpuc_piece.end;               \
             for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
                 *gpuc_to++ = (expression);                                  \
+            if (i != gpuc_end || gpuc_to - (gpuc_value *)gpuc_piece.values  \
+                                     != gpuc_end - gpuc_piece.first)        \
+                break;                                                      \
         }                                                                   \
         GPUC_END_ALLOWANCE                                                  \
     } while (0)

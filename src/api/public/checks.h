@@ -24,7 +24,7 @@ GPUC_API bool gpuc_stopped(void);
 /* Each returns whether the test may go on. */
 GPUC_API bool gpuc_needs_at(const char *file, int line, uint32_t capabilities);
 GPUC_API bool gpuc_needs_backend_at(const char *file, int line, const char *backends);
-GPUC_API bool gpuc_needs_extension_at(const char *file, int line, const char *extension);
+GPUC_API bool gpuc_needs_extension_at(const char *file, int line, const char *extensions);
 GPUC_API bool gpuc_needs_fresh_process_at(const char *file, int line);
 GPUC_API bool gpuc_needs_device_alone_at(const char *file, int line);
 GPUC_API void gpuc_timeout_at(const char *file, int line, double seconds);
@@ -67,7 +67,8 @@ GPUC_API void gpuc_timeout_at(const char *file, int line, double seconds);
     GPUC_RETURN_UNLESS(gpuc_needs_at(GPUC_HERE, GPUC_CAST(uint32_t, capabilities)))
 /* One backend, or any of a list: "cuda,hip". */
 #define GPUC_NEEDS_BACKEND(backends) GPUC_RETURN_UNLESS(gpuc_needs_backend_at(GPUC_HERE, backends))
-#define GPUC_NEEDS_EXTENSION(extension) GPUC_RETURN_UNLESS(gpuc_needs_extension_at(GPUC_HERE, extension))
+/* One extension, or all of a list. */
+#define GPUC_NEEDS_EXTENSION(extensions) GPUC_RETURN_UNLESS(gpuc_needs_extension_at(GPUC_HERE, extensions))
 
 /* Where these two do not yet hold, the test stops and is started again so that they do. Put them first. */
 #define GPUC_NEEDS_FRESH_PROCESS() GPUC_RETURN_UNLESS(gpuc_needs_fresh_process_at(GPUC_HERE))

@@ -188,3 +188,12 @@ GPUC_TEST(buffers, a_bit_field_is_a_number)
     GPUC_FILL(v, i, fields.low);
     GPUC_EXPECT_EACH(v, i, fields.low);
 }
+
+/* In C++ each element has an index of its own, and the values differ. */
+/* fails: buffers.c */
+GPUC_TEST(buffers, an_expression_that_moves_its_index)
+{
+    gpuc_buffer *v = GPUC_BUFFER(int, 4);
+    GPUC_FILL(v, i, i == 1 ? 2 : 0);
+    GPUC_EXPECT_EACH(v, i, i++);
+}

@@ -98,6 +98,12 @@ GPUC_TEST(checks, an_extension_is_a_whole_word)
     GPUC_FAIL("ran");
 }
 
+GPUC_TEST(checks, a_list_of_extensions)
+{
+    GPUC_NEEDS_EXTENSION("cl_khr_icd, cl_khr_byte_addressable_store");
+    GPUC_EXPECT(!gpuc_stopped());
+}
+
 GPUC_TEST(checks, backends_in_any_spelling)
 {
     GPUC_NEEDS_BACKEND("OpenCL, CUDA, level_zero");
