@@ -1636,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "754117166 1535563"
+#define GPUC_CODE_SUM "3848258523 1537390"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4048,6 +4048,9 @@ GPUC_INTERNAL bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b);
 
 #endif
 
+/* After a folder's name: every file below it counts. */
+#define GPUC_WHOLE_TREE "/..all"
+
 /* Adds a folder, or one file, that compiles depend on: `relative`, from the folder that `file` really lies
  * in.
  */
@@ -5426,12 +5429,22 @@ static bool gpuc_cu_choose_nvidia_target(const gpuc_cu_device *device, gpuc_cu_r
 static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
 {
     static const char *const folders[] = {"../include", "../../include", "../../cuda_runtime/include"};
+    /* These are packages of their own, updated apart. The whole folder may be /usr/include. */
+    static const char *const parts[] = {"",
+                                        "cccl" GPUC_WHOLE_TREE,
+                                        "cub" GPUC_WHOLE_TREE,
+                                        "cuda" GPUC_WHOLE_TREE,
+                                        "thrust" GPUC_WHOLE_TREE,
+                                        "nv" GPUC_WHOLE_TREE,
+                                        "crt" GPUC_WHOLE_TREE,
+                                        "cooperative_groups" GPUC_WHOLE_TREE};
     gpuc_text option = GPUC_ZEROED;
     for (size_t i = 0; i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
         gpuc_text_truncate(&option, 0);
         gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
         if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
-        gpuc_toolchain_add(option.data + 2, "");
+        for (size_t k = 0; k < GPUC_COUNT_OF(parts); k++)
+            gpuc_toolchain_add(option.data + 2, parts[k]);
         gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");
@@ -21307,6 +21320,8 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
 #include <stdlib.h>
 #include <string.h>
 
+enum { GPUC_MOST_TREE_FILES = 20000 };
+
 typedef struct {
     char *path;
     gpuc_digest state;
@@ -21345,10 +21360,33 @@ static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
     place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
 }
 
+/* Past the limit, which a loop of links would reach, nothing is kept. */
+static void gpuc_stamp_tree(gpuc_tool_place *place)
+{
+    gpuc_names paths = GPUC_ZEROED;
+    *GPUC_PUSH(char *, paths) = gpuc_copy_bytes(place->path, strlen(place->path) - strlen(GPUC_WHOLE_TREE));
+    for (size_t i = 0; i < paths.count && paths.count < GPUC_MOST_TREE_FILES; i++) {
+        gpuc_names names = GPUC_ZEROED;
+        if (!gpuc_os_list_folder(paths.items[i], &names)) gpuc_stamp_tool(place, paths.items[i]);
+        for (size_t k = 0; k < names.count; k++) {
+            gpuc_text path = GPUC_ZEROED;
+            gpuc_text_printf(&path, "%s/%s", paths.items[i], names.items[k]);
+            *GPUC_PUSH(char *, paths) = path.data;
+        }
+        gpuc_names_free(&names);
+    }
+    place->is_recent |= paths.count >= GPUC_MOST_TREE_FILES;
+    gpuc_names_free(&paths);
+}
+
 static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
 {
     if (place->is_known) return place->state;
     place->is_known = true;
+    if (gpuc_ends_with(place->path, GPUC_WHOLE_TREE)) {
+        gpuc_stamp_tree(place);
+        return place->state;
+    }
     gpuc_names names = GPUC_ZEROED;
     gpuc_text path = GPUC_ZEROED;
     if (!gpuc_os_list_folder(place->path, &names)) gpuc_stamp_tool(place, place->path);
@@ -26351,7 +26389,7 @@ static bool gpuc_run_is_whole(const gpuc_run *run)
         if (!run->results.items[i].finished ||
             (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED))
             return false;
-    return !run->lacks_device && !run->interruption;
+    return (run->results.count || run->empty_shard) && !run->lacks_device && !run->interruption;
 }
 
 static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)

@@ -66,12 +66,22 @@ static bool gpuc_cu_choose_nvidia_target(const gpuc_cu_device *device, gpuc_cu_r
 static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
 {
     static const char *const folders[] = {"../include", "../../include", "../../cuda_runtime/include"};
+    /* These are packages of their own, updated apart. The whole folder may be /usr/include. */
+    static const char *const parts[] = {"",
+                                        "cccl" GPUC_WHOLE_TREE,
+                                        "cub" GPUC_WHOLE_TREE,
+                                        "cuda" GPUC_WHOLE_TREE,
+                                        "thrust" GPUC_WHOLE_TREE,
+                                        "nv" GPUC_WHOLE_TREE,
+                                        "crt" GPUC_WHOLE_TREE,
+                                        "cooperative_groups" GPUC_WHOLE_TREE};
     gpuc_text option = GPUC_ZEROED;
     for (size_t i = 0; i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
         gpuc_text_truncate(&option, 0);
         gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
         if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
-        gpuc_toolchain_add(option.data + 2, "");
+        for (size_t k = 0; k < GPUC_COUNT_OF(parts); k++)
+            gpuc_toolchain_add(option.data + 2, parts[k]);
         gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { GPUC_MOST_TREE_FILES = 20000 };
+
 typedef struct {
     char *path;
     gpuc_digest state;
@@ -45,10 +47,33 @@ static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
     place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
 }
 
+/* Past the limit, which a loop of links would reach, nothing is kept. */
+static void gpuc_stamp_tree(gpuc_tool_place *place)
+{
+    gpuc_names paths = GPUC_ZEROED;
+    *GPUC_PUSH(char *, paths) = gpuc_copy_bytes(place->path, strlen(place->path) - strlen(GPUC_WHOLE_TREE));
+    for (size_t i = 0; i < paths.count && paths.count < GPUC_MOST_TREE_FILES; i++) {
+        gpuc_names names = GPUC_ZEROED;
+        if (!gpuc_os_list_folder(paths.items[i], &names)) gpuc_stamp_tool(place, paths.items[i]);
+        for (size_t k = 0; k < names.count; k++) {
+            gpuc_text path = GPUC_ZEROED;
+            gpuc_text_printf(&path, "%s/%s", paths.items[i], names.items[k]);
+            *GPUC_PUSH(char *, paths) = path.data;
+        }
+        gpuc_names_free(&names);
+    }
+    place->is_recent |= paths.count >= GPUC_MOST_TREE_FILES;
+    gpuc_names_free(&paths);
+}
+
 static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
 {
     if (place->is_known) return place->state;
     place->is_known = true;
+    if (gpuc_ends_with(place->path, GPUC_WHOLE_TREE)) {
+        gpuc_stamp_tree(place);
+        return place->state;
+    }
     gpuc_names names = GPUC_ZEROED;
     gpuc_text path = GPUC_ZEROED;
     if (!gpuc_os_list_folder(place->path, &names)) gpuc_stamp_tool(place, place->path);

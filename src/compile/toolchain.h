@@ -9,6 +9,9 @@
 #include "src/base/hash.h"
 #include "src/base/text.h"
 
+/* After a folder's name: every file below it counts. */
+#define GPUC_WHOLE_TREE "/..all"
+
 /* Adds a folder, or one file, that compiles depend on: `relative`, from the folder that `file` really lies
  * in.
  */

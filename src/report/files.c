@@ -18,7 +18,7 @@ static bool gpuc_run_is_whole(const gpuc_run *run)
         if (!run->results.items[i].finished ||
             (!run->results.items[i].attempts && run->results.items[i].observed != GPUC_VERDICT_SKIPPED))
             return false;
-    return !run->lacks_device && !run->interruption;
+    return (run->results.count || run->empty_shard) && !run->lacks_device && !run->interruption;
 }
 
 static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)

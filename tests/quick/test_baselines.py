@@ -48,6 +48,7 @@ class Baselines(ReportCase):
 
     def test_a_run_is_green_against_its_own_baseline(self) -> None:
         self.expect(self.play(MIXED, "--write-baseline=b.csv"), 1)
+        self.expect(self.play("", "--write-baseline=b.csv"), 2, None, "b.csv is not written")
         self.assertEqual(self.lines("b.csv"), KNOWN.splitlines())
         plan, more = f"a.x@?b0,fail a.y@?a0,skip {ODD_NAME}@fail #h.x=fail", {"SCRIPTED_DRIVERS": "a1 b1",
                                                                               "SCRIPTED_MODEL": "é=[x]"}

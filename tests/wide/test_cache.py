@@ -5,7 +5,7 @@ import unittest
 
 from support import level_zero
 from support.cache import Project, check_edits
-from support.cuda import dry_cuda
+from support.cuda import TOOLKIT_LIBRARIES, dry_cuda
 from support.runtimes import OPENCL, POCL
 
 
@@ -45,6 +45,17 @@ class Others(unittest.TestCase):
         project.write("bin/clang-15", '#!/bin/sh\nsed "s/= VALUE/= 3/" | exec /usr/bin/clang-15 "$@"\n')
         (project.folder / "bin" / "clang-15").chmod(0o755)
         project.expect(3, "stale", PATH=path)
+
+    def test_a_header_deep_in_the_toolkit(self) -> None:
+        project = Project(self, "#include <cub/block/value.cuh>", dry_cuda(), ("--device=cuda",), "cu")
+        project.write("toolkit/include/cuda_fp16.h", "")
+        project.write("toolkit/lib64/.keep", "")
+        for library in TOOLKIT_LIBRARIES.glob("libnvrtc*.so.*"):
+            shutil.copy(library, project.folder / "toolkit" / "lib64", follow_symlinks=False)
+        for value, outcome in (1, "miss"), (0, "hit"), (2, "stale"):
+            if value:
+                project.write("toolkit/include/cccl/cub/block/value.cuh", f"#define VALUE {value}")
+            self.assertIn(f"cache {outcome}: CUDA C++", project.run(CUDA_HOME=str(project.folder / "toolkit")).output)
 
     def test_a_hit_does_not_load_nvrtc(self) -> None:
         project = Project(self, env=dry_cuda() | {"LD_DEBUG": "files"}, flags=("--device=cuda", "--in-process"), ending="cu")
