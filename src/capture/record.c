@@ -192,8 +192,10 @@ static void gpuc_record_launched(gpuc_running *test)
         if (!recording->obstacle &&
             !gpuc_read_storage(test, storage, GPUC_RECORDING_WINDOW, &argument->after))
             recording->obstacle = "the launch's output could not be read";
-        if (!recording->obstacle && storage->damaged && storage->pitch > storage->columns)
-            gpuc_expect_as_left(argument);
+        if (recording->obstacle || !storage->damaged || storage->pitch == storage->columns) continue;
+        gpuc_expect_as_left(argument);
+        argument->as_left = !gpuc_same_text(&argument->want, &argument->after);
+        if (!argument->as_left) gpuc_text_free(&argument->want);
     }
     if (strayed) recording->beyond_piglit = "piglit has no guards";
     if (strayed || test->session->status > GPUC_ABSENT)
@@ -232,9 +234,15 @@ static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recordi
 static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool unwritten,
                                  const char *report)
 {
-    if (gpuc_capture.captured) return;
     gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
-    gpuc_try_capture(test, recording, gpuc_blame_launch(test, recording, look, unwritten), report);
+    /* A launch that wrote between rows has a file already, which is better with the right values in it. */
+    gpuc_recorded_argument *strayed = gpuc_argument_in(recording, look->span->storage, NULL);
+    if (gpuc_capture.captured && !(strayed && strayed->as_left)) return;
+    const char *obstacle = gpuc_blame_launch(test, recording, look, unwritten);
+    if (gpuc_capture.captured && obstacle) return;
+    if (strayed) strayed->as_left = false;
+    if (gpuc_capture.captured) gpuc_capture.explained = false;
+    gpuc_try_capture(test, recording, obstacle, report);
 }
 
 gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char *folder)

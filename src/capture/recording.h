@@ -19,6 +19,7 @@ typedef struct {
     gpuc_type lane;
     gpuc_tolerance tolerance;
     bool unfilled; /* it gets no arg_in */
+    bool as_left;  /* no check has said what it should hold, besides its padding */
 } gpuc_recorded_argument;
 
 typedef struct {

@@ -208,11 +208,15 @@ static void gpuc_put_caveats(gpuc_text *to, const gpuc_recording *recording)
 {
     if (recording->beyond_piglit)
         gpuc_text_printf(to, "\nThe file needs gpucheck: %s.", recording->beyond_piglit);
-    for (size_t i = 0; i < recording->count; i++)
+    for (size_t i = 0; i < recording->count; i++) {
         if (recording->arguments[i].came_from)
             gpuc_text_printf(
                 to, "\nArgument %zu is as launch %" PRIu64 " left it, unchecked: the fault may lie there.", i,
                 recording->arguments[i].came_from);
+        if (recording->arguments[i].as_left)
+            gpuc_text_printf(
+                to, "\nThe rows of argument %zu expect what the device gave: a mended kernel may differ.", i);
+    }
 }
 
 static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc_recording *recording,

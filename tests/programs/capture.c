@@ -19,6 +19,7 @@ GPUC_SOURCE(
     "kernel void fifth(global double *y, double x) { y[I] = (x + I) / (5 + MISTAKE * 1e-9); }\n"
     "kernel void count(global int *out) { if (I != 2 || !MISTAKE) out[I] = 0; }\n"
     "kernel void stray(global int *out) { out[I + MISTAKE] = 0; }\n"
+    "kernel void rows(global int *out) { out[I / 4 * (MISTAKE ? 4 : 6) + I % 4] = I; }\n"
     "kernel void wild(global int *out, global int *none) { *(MISTAKE ? none : out) = 0; }\n"
     "kernel void mirror(global short *out, local short *room, short2 add) {\n"
     "    const int n = get_local_size(0), k = get_local_id(0);\n"
@@ -186,6 +187,14 @@ GPUC_TEST(ours, large)
 GPUC_TEST(ours, stray)
 {
     GPUC_LAUNCH(KERNEL("stray"), gpuc_1d(4), GPUC_BUFFER(int, 4));
+}
+
+/* The mended kernel puts other values in the rows, too. */
+GPUC_TEST(ours, wrong_pitch)
+{
+    gpuc_buffer *out = GPUC_MATRIX(int, 3, 4, 6);
+    GPUC_LAUNCH(KERNEL("rows"), gpuc_1d(12), out);
+    GPUC_EXPECT_EACH(out, i, i);
 }
 
 GPUC_TEST(ours, absolute_tolerance)

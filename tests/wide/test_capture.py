@@ -58,7 +58,7 @@ class BothPrograms(unittest.TestCase):
         folder = scratch_folder(self) / "new" / "a b"
         done = capture(folder, "--filter=both.*:ours.*")
         files = captured(done)
-        self.assertEqual((done.counts(), len(set(files.values()))), ((0, 21, 0), 21), done.output)
+        self.assertEqual((done.counts(), len(set(files.values()))), ((0, 22, 0), 22), done.output)
         self.assertEqual(set(files.values()), set(folder.glob("*.cl")))
         self.assertEqual([path.suffixes[-2:] for path in sorted(folder.iterdir()) if path.suffix != ".cl"],
                          [[".in1", ".npy"], [".out0", ".npy"]])
@@ -67,7 +67,7 @@ class BothPrograms(unittest.TestCase):
             self.assertRegex(path.read_text(), r"// Device: .*Portable Computing Language.*\n// Driver: \d")
             self.assertEqual("needs gpucheck" in path.read_text(), name.startswith("ours."), name)
         again = replay(folder)
-        self.assertEqual(again.counts(), (0, 21, 0), again.output)
+        self.assertEqual(again.counts(), (0, 22, 0), again.output)
         self.assertNotRegex(again.output, "malformed|does not build")
         for_piglit = {name: path for name, path in files.items() if name.startswith("both.")}
         self.assertEqual(all_under_piglit(for_piglit), dict.fromkeys(for_piglit, "fail") | {"both.crash": "crash"})
@@ -75,7 +75,7 @@ class BothPrograms(unittest.TestCase):
             mend(path)
         self.assertEqual(all_under_piglit(for_piglit), dict.fromkeys(for_piglit, "pass"))
         mended = replay(folder)
-        self.assertEqual(mended.counts(), (21, 0, 0), mended.output)
+        self.assertEqual(mended.counts(), (22, 0, 0), mended.output)
 
 
 class BrokenKernels(unittest.TestCase):
