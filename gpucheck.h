@@ -1636,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3848258523 1537390"
+#define GPUC_CODE_SUM "3096340841 1538258"
 
 /* ==== backends/builtin.c ==== */
 
@@ -14361,7 +14361,7 @@ static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, ch
     }
     for (size_t i = 0; i < count; i++) {
         if (!row) return "needs a value for each of its names between two commas";
-        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " " : ""));
+        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : ""));
     }
     return NULL;
 }
@@ -14381,7 +14381,7 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     char *names = gpuc_grid_cut(&rows, "=");
     if (!rows || !*names) return "should read like \"n = 1, 2\"";
     while (names) {
-        const char *name = gpuc_grid_cut(&names, " ,");
+        const char *name = gpuc_grid_cut(&names, " \t\n,");
         if (gpuc_grid_find(grid, name, strlen(name))) return "repeats a name";
         GPUC_PUSH(gpuc_grid_column, grid->columns)->name = gpuc_copy_string(name);
     }
@@ -17381,6 +17381,7 @@ typedef struct {
     gpuc_type lane;
     gpuc_tolerance tolerance;
     bool unfilled; /* it gets no arg_in */
+    bool as_left;  /* no check has said what it should hold, besides its padding */
 } gpuc_recorded_argument;
 
 typedef struct {
@@ -17860,8 +17861,10 @@ static void gpuc_record_launched(gpuc_running *test)
         if (!recording->obstacle &&
             !gpuc_read_storage(test, storage, GPUC_RECORDING_WINDOW, &argument->after))
             recording->obstacle = "the launch's output could not be read";
-        if (!recording->obstacle && storage->damaged && storage->pitch > storage->columns)
-            gpuc_expect_as_left(argument);
+        if (recording->obstacle || !storage->damaged || storage->pitch == storage->columns) continue;
+        gpuc_expect_as_left(argument);
+        argument->as_left = !gpuc_same_text(&argument->want, &argument->after);
+        if (!argument->as_left) gpuc_text_free(&argument->want);
     }
     if (strayed) recording->beyond_piglit = "piglit has no guards";
     if (strayed || test->session->status > GPUC_ABSENT)
@@ -17900,9 +17903,15 @@ static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recordi
 static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool unwritten,
                                  const char *report)
 {
-    if (gpuc_capture.captured) return;
     gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
-    gpuc_try_capture(test, recording, gpuc_blame_launch(test, recording, look, unwritten), report);
+    /* A launch that wrote between rows has a file already, which is better with the right values in it. */
+    gpuc_recorded_argument *strayed = gpuc_argument_in(recording, look->span->storage, NULL);
+    if (gpuc_capture.captured && !(strayed && strayed->as_left)) return;
+    const char *obstacle = gpuc_blame_launch(test, recording, look, unwritten);
+    if (gpuc_capture.captured && obstacle) return;
+    if (strayed) strayed->as_left = false;
+    if (gpuc_capture.captured) gpuc_capture.explained = false;
+    gpuc_try_capture(test, recording, obstacle, report);
 }
 
 gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char *folder)
@@ -18432,11 +18441,15 @@ static void gpuc_put_caveats(gpuc_text *to, const gpuc_recording *recording)
 {
     if (recording->beyond_piglit)
         gpuc_text_printf(to, "\nThe file needs gpucheck: %s.", recording->beyond_piglit);
-    for (size_t i = 0; i < recording->count; i++)
+    for (size_t i = 0; i < recording->count; i++) {
         if (recording->arguments[i].came_from)
             gpuc_text_printf(
                 to, "\nArgument %zu is as launch %" PRIu64 " left it, unchecked: the fault may lie there.", i,
                 recording->arguments[i].came_from);
+        if (recording->arguments[i].as_left)
+            gpuc_text_printf(
+                to, "\nThe rows of argument %zu expect what the device gave: a mended kernel may differ.", i);
+    }
 }
 
 static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc_recording *recording,

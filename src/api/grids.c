@@ -102,7 +102,7 @@ static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, ch
     }
     for (size_t i = 0; i < count; i++) {
         if (!row) return "needs a value for each of its names between two commas";
-        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " " : ""));
+        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : ""));
     }
     return NULL;
 }
@@ -122,7 +122,7 @@ static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
     char *names = gpuc_grid_cut(&rows, "=");
     if (!rows || !*names) return "should read like \"n = 1, 2\"";
     while (names) {
-        const char *name = gpuc_grid_cut(&names, " ,");
+        const char *name = gpuc_grid_cut(&names, " \t\n,");
         if (gpuc_grid_find(grid, name, strlen(name))) return "repeats a name";
         GPUC_PUSH(gpuc_grid_column, grid->columns)->name = gpuc_copy_string(name);
     }

@@ -6,7 +6,7 @@
 GPUC_SOURCE(typed, "kernel void put(global T *to) { to[get_global_id(0)] = (T)VALUE; }");
 
 GPUC_TEST_GRID(grid, builds, "type = uchar, float", "options = , -cl-opt-disable -DX=1",
-               "rows columns = 1 7, 3 2")
+               "rows\tcolumns = 1\t7, 3 2")
 {
     const int rows = gpuc_axis_int("rows"), columns = gpuc_axis_int("columns");
     gpuc_buffer *y = GPUC_MATRIX_OF(gpuc_axis_type("type"), rows, columns, columns);
