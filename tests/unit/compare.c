@@ -28,7 +28,7 @@ static gpuc_comparison_desc first_run(gpuc_element got, gpuc_element want, int64
 /* Feeds pieces that fit no block. */
 static outcome compare(const gpuc_comparison_desc *desc, const void *got, const void *want)
 {
-    outcome done = {{-1, 0, 0, false}, ""};
+    outcome done = {{.mismatches = -1}, ""};
     gpuc_text text = {0};
     gpuc_comparison *comparison = gpuc_comparison_begin(desc, &text);
     for (size_t at = 0, count = (size_t)desc->count; comparison && at < count; at += 40001)
