@@ -22,8 +22,9 @@ static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const v
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        const long double want = binary ? ((long double (*)(long double, long double))f)(x[i], y[i])
-                                        : ((long double (*)(long double))f)(x[i]);
+        const long double a = (long double)x[i], b = binary ? (long double)y[i] : 0;
+        const long double want = binary ? ((long double (*)(long double, long double))f)(a, b)
+                                        : ((long double (*)(long double))f)(a);
         memcpy(to + i * sizeof want, &want, sizeof want);
     }
 }
@@ -36,7 +37,7 @@ static bool gpuc_may_overflow(const gpuc_sweep *sweep, uint64_t got, const void 
     double wide = 0;
     long double half = 0;
     memcpy(rule.want.type == GPUC_TYPE_DOUBLE ? (void *)&wide : (void *)&half, want, rule.want.size);
-    half = (half + wide) / 2;
+    half = (half + (long double)wide) / 2;
     rule.want = GPUC_ELEMENT(long double);
     rule.abs.exponent--;
     return gpuc_rule_accepts(&rule, &power, &half);

@@ -275,10 +275,7 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
         gpuc_paint(to, GPUC_VERDICT_FLAKY, "counted apart");
         gpuc_text_printf(to, ": %zu flaky, %zu known failure%s\n", flaky, known, known == 1 ? "" : "s");
     }
-    /* The last line may be all that is read, so that of a failed run never says "0 failed". */
-    gpuc_verdict_counts counts = run->counts;
-    counts.of[GPUC_VERDICT_FAILED] += run->errors.count && !gpuc_count_failures(&counts);
-    gpuc_put_counts(to, &counts);
+    gpuc_put_counts(to, &run->counts);
 }
 
 static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)

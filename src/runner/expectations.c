@@ -134,7 +134,9 @@ static void gpuc_read_regex_rule(gpuc_rules *rules, const char *line, gpuc_rules
         at += gpuc_starts_with(at, "(?:") ? 2 : length - 1;
     }
     const size_t count = rules->run->tests.count;
-    if (gpuc_os_regex_search_each(pattern.data, rules->subjects, count, rules->found, &rules->trouble))
+    if (*line == '|' || strstr(line, "||") || (gpuc_ends_with(line, "|") && !gpuc_ends_with(line, "\\|")))
+        gpuc_text_put(&rules->trouble, "a | with nothing on one side would match every test");
+    else if (gpuc_os_regex_search_each(pattern.data, rules->subjects, count, rules->found, &rules->trouble))
         for (size_t i = 0; i < count; i++)
             if (rules->found[i])
                 gpuc_apply_rule(rules, &rules->run->tests.items[i], kind, GPUC_VERDICT_NOT_RUN);

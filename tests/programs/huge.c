@@ -30,7 +30,7 @@ GPUC_TEST(huge, takes_little_host_memory)
     const long before = peak_kibibytes();
     GPUC_EXPECT_EACH(v, i, (uint8_t)(i % 61));
     GPUC_EXPECT_GT(before, 0);
-    GPUC_EXPECT_LT(peak_kibibytes() - before, 64 * 1024);
+    GPUC_EXPECT_LT(peak_kibibytes() - before, 64L * 1024);
     GPUC_NOTE("the check took %ld KiB", peak_kibibytes() - before);
 }
 

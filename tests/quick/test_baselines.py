@@ -71,7 +71,7 @@ class Baselines(ReportCase):
         self.expect(self.play("a.x=pass", f"--skips={self.write('s', '#' + chr(10) + 'a(')}"), 2, None, "s:2: ")
 
     def test_a_section_is_never_taken_for_a_pattern(self) -> None:
-        for line, code in ("[cuda]", 2), ("[device=other] a", 2), ("[device=other] # why", 1), ("[device=other],,", 1):
+        for line, code in ("[cuda]", 2), ("b|", 2), ("[device=other] a", 2), ("[device=other] # why", 1), ("[device=other],,", 1):
             for flag in "--flakes", "--skips":
                 self.expect(self.play("a.x=fail b.y=pass", flag, self.write("f", f"{line}\na.x\n")), code)
         self.expect(self.play("a.x=fail", "--flakes", self.write("f", "[ab]\\.[xy]")), 0)

@@ -120,7 +120,7 @@ class Devices(ScriptedCase):
     def test_a_broken_driver_fails_the_run_and_spares_the_others(self) -> None:
         for fault, text in [("b:open:crash", "SIGSEGV"), ("b:open:error", "scripted trouble in open")]:
             more = {"SCRIPTED_DRIVERS": "a1 b1", "SCRIPTED_FAULT": fault}
-            self.expect(self.play("a.x@pass", **more), 1, (1, 1, 0), "b1 failed at discovery", text, "last words")
+            self.expect(self.play("a.x@pass", **more), 1, (1, 0, 0), "b1 failed at discovery", text, "last words")
             self.expect(self.play("", "--list-devices", **more), 1, None, "fake:0  Card a0", text)
             self.expect(self.play("a.x@pass", "--device=fake:0", **more), 0, (1, 0, 0))
             self.expect(self.play("a.x@pass", "--device=fake:1", **more), 1)

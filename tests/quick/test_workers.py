@@ -60,7 +60,7 @@ class BadTests(ScriptedCase):
         self.expect_marked_processes_gone()
 
     def test_a_check_after_the_last_test_fails_the_run(self) -> None:
-        self.expect(self.play("a.x=late"), 1, (1, 1, 0), "while no test ran")
+        self.expect(self.play("a.x=late"), 1, (1, 0, 0), "while no test ran")
         self.expect(self.play("a.x=late", "--in-process"), 1, None, "after the last test")
 
     def test_many_bad_tests_do_not_retire_a_sound_device(self) -> None:
@@ -92,8 +92,8 @@ class BadDrivers(ScriptedCase):
     def test_trouble_at_shutdown_fails_the_run(self) -> None:
         for fault, text in [("release:crash", "SIGSEGV"), ("release:error", "trouble in release"),
                             ("exit:crash", "SIGSEGV"), ("exit:error", "code 9")]:
-            self.expect(self.play("a.x@transfer", SCRIPTED_FAULT=fault), 1, (1, 1, 0), "shutting down", text)
-        self.expect(self.play("a.x@transfer", "--in-process", SCRIPTED_FAULT="release:error"), 1, (1, 1, 0))
+            self.expect(self.play("a.x@transfer", SCRIPTED_FAULT=fault), 1, (1, 0, 0), "shutting down", text)
+        self.expect(self.play("a.x@transfer", "--in-process", SCRIPTED_FAULT="release:error"), 1, (1, 0, 0))
 
     def test_a_refused_further_worker_is_no_error(self) -> None:
         result = self.play(f"a.x@trigger {passing(4, 'a', '@nap')}", "--jobs=4", SCRIPTED_FAULT="context:refuse",

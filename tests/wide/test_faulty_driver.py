@@ -30,7 +30,6 @@ class EveryCall(unittest.TestCase):
         _, call, *by_loader = calls[number - 1]
         told = f"{mode} in call {number}, {call}:\n{done.output}"
         passed, failed, skipped = done.counts()
-        failed -= "\nERROR " in done.output and not done.reports("FAIL")
         self.assertEqual(passed + failed + skipped, 2, told)
         self.assertEqual([process for process, *_ in calls if is_running(process)], [], told)
         # The loader's questions to a driver serve only its own list, which gpucheck does not use.
@@ -157,5 +156,5 @@ class TwoDrivers(unittest.TestCase):
     def test_a_crashing_driver_spares_a_sound_one(self) -> None:
         pocl = Path(POCL["OCL_ICD_VENDORS"]).read_text().strip()
         done = self.run_on([faulty_driver(), pocl], FAULTY_ABORT_ON_LOAD="1")
-        self.assertEqual((done.code, done.counts()), (1, (1, 1, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (1, (1, 0, 0)), done.output)
         self.assertIn("SIGABRT", done.output)

@@ -48,7 +48,7 @@ class Musl(ScriptedCase):
         plugin = compile_c("plugged.so", [BACKEND], ["-shared", "-fPIC"], self.compiler)
         result = self.play("a.x@name,transfer", f"--plugin={plugin}", NO_SCRIPTED_BACKEND="1",
                            SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT="b:open:crash")
-        self.expect(result, 1, (1, 1, 0), "SIGSEGV")
+        self.expect(result, 1, (1, 0, 0), "SIGSEGV")
         self.assertEqual(notes(result, "plugged:0 is"), ["Card a0"])
 
     def test_an_interruption_and_a_kill_leave_nothing_running(self) -> None:

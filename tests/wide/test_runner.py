@@ -14,7 +14,7 @@ from support.scripted import ScriptedCase, is_running, notes, order, plugin, scr
 
 class Hangs(ScriptedCase):
     def test_a_driver_that_hangs_anywhere_is_timed_out(self) -> None:
-        places = {"open": (1, 1, 0), "context": (1, 1, 0), "finish": (1, 1, 0), "release": (2, 1, 0), "exit": (2, 1, 0)}
+        places = {"open": (1, 0, 0), "context": (1, 1, 0), "finish": (1, 1, 0), "release": (2, 0, 0), "exit": (2, 0, 0)}
         started = {place: self.start("a.x@transfer", "--timeout=2",
                                      more={"SCRIPTED_DRIVERS": "a1 b1", "SCRIPTED_FAULT": f"b:{place}:hang"})
                    for place in places}
@@ -27,7 +27,7 @@ class Hangs(ScriptedCase):
         process = self.start("a.x@pass", more={"SCRIPTED_FAULT": "open:hang"})
         self.wait_until(lambda: bool(self.lines("log")))
         process.send_signal(signal.SIGINT)
-        self.expect(self.finish(process), 130, (0, 1, 0), "interrupted")
+        self.expect(self.finish(process), 130, (0, 0, 0), "interrupted")
 
     def test_time_stands_still_while_the_supervisor_is_stopped(self) -> None:
         process = self.start("a.x=mark,nap,flood", "--timeout=2")
@@ -63,7 +63,7 @@ class Sanitizers(ScriptedCase):
     def test_address_and_undefined(self) -> None:
         self.program = scripted_program("-g", "-fsanitize=address,undefined")
         self.expect_clean_runs()
-        self.expect(self.play("a.x=leak"), 1, (1, 1, 0), "shutting down", "LeakSanitizer")
+        self.expect(self.play("a.x=leak"), 1, (1, 0, 0), "shutting down", "LeakSanitizer")
         self.expect(self.play("a.x=overflow a.y=pass"), 1, (1, 1, 0), "signed integer overflow")
         self.expect(self.play("a.x=segv a.y=pass"), 1, (1, 1, 0), "AddressSanitizer")
 

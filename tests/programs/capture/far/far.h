@@ -1,3 +1,6 @@
 #pragma once
 #include "../near.h"
-int far(void) { return 100; }
+int far(void)
+{
+    return 100;
+}
