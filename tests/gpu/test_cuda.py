@@ -13,7 +13,7 @@ from support.cuda import cuda_program, first_on_library_path, hip_stand_in
 from support.cuda_mistakes import CPP, OPENCL_C, assert_fails_with
 from support.running import Run, run
 from support.runtimes import Variables
-from support.suites import assert_conforms, conformance
+from support.suites import assert_conforms, conformance, example
 
 NO_SUCH_FEATURE = ["opencl_c.sub_groups", "opencl_c.uneven_groups", "native.level_zero_*"]
 FAULTS = {"wrong.illegal_address": "launch 1, of stray", "wrong.slow_kernel": "timed out",
@@ -113,3 +113,7 @@ class HipStandIn(OnDevice):
         # AMD's compiler has arithmetic on half, and the one behind the stand-in does not.
         done = self.run_here(conformance(), "--filter=-opencl_c.fp16")
         assert_conforms(done, [*NO_SUCH_FEATURE, "opencl_c.images_*"])
+
+    def test_examples(self) -> None:
+        for name in ("device_global", "cache_preference"):
+            self.assert_passes(example(name))
