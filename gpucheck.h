@@ -1636,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3646478579 1538327"
+#define GPUC_CODE_SUM "2780782492 1538676"
 
 /* ==== backends/builtin.c ==== */
 
@@ -33636,9 +33636,15 @@ static void gpuc_screen_share(void *data, size_t index)
                  count = GPUC_MIN(screening->share, screening->count - first);
     gpuc_suspects suspects = GPUC_ZEROED;
     gpuc_text unused = GPUC_ZEROED;
-    gpuc_comparison_desc desc = *screening->desc;
+    /* Not a copy of the caller's, through whose pointers a comparison writes. */
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = screening->desc->got;
+    desc.want = screening->desc->want;
+    desc.tolerance = screening->desc->tolerance;
+    desc.got_was_poisoned = screening->desc->got_was_poisoned;
+    desc.want_was_poisoned = screening->desc->want_was_poisoned;
+    desc.got_name = desc.want_name = "";
     desc.count = (int64_t)count;
-    desc.columns = 0;
     desc.suspects = &suspects;
     gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
     gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,

@@ -94,7 +94,7 @@ print(min(once() for _ in range(8)))
 
 def operations(level: str, mebibytes: int) -> dict[str, float]:
     output = call([build("operations", "cc", "operations.c", level), DEVICE, "--jobs=1"], False, MIB=str(mebibytes))
-    if not re.search(r" 1 failed, 0 skipped\n\Z", output):
+    if not re.search(r" 1 failed, 0 skipped\n\Z", output) or "TIME all_differ" not in output:
         sys.exit(output)
     return {name: int(micro) / 1e6 for name, micro in re.findall(r"TIME (\w+) (\d+)", output)}
 

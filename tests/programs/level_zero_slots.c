@@ -94,6 +94,9 @@ static void use_memory(void)
     SLOT(copy, queue, first, second);
     SLOT(copy_image, queue, image, &shape, GPUC_FROM_REGION, first);
     SLOT(copy_image, queue, image, &shape, GPUC_TO_REGION, second);
+    int64_t nanoseconds = 0;
+    SLOT(start_clock, queue, false);
+    SLOT(stop_clock, queue, &nanoseconds);
     SLOT(finish, queue);
     use_program(memory, shared, image, sampler);
 

@@ -114,7 +114,7 @@ GPUC_TEST(plants, hide_no_mismatch)
     GPUC_EXPECT_BUFFER(got, want, gpuc_abs(0.5));
 }
 
-/* Fails, in the second of the windows that threads screen. */
+/* Fails: in the second of the windows that threads screen, and then in every thread's share. */
 GPUC_TEST(threads, miss_nothing)
 {
     enum { LARGE = 5000000 };
@@ -124,4 +124,6 @@ GPUC_TEST(threads, miss_nothing)
     GPUC_EXPECT_ARRAY(v, want, LARGE);
     GPUC_FILL(gpuc_slice(v, 4194303, 1), i, NAN);
     GPUC_EXPECT_ARRAY(v, want, LARGE, gpuc_ulp(1));
+    GPUC_FILL(v, i, -1);
+    GPUC_EXPECT_ARRAY(v, want, LARGE);
 }

@@ -11,9 +11,9 @@ from support.running import Run, run
 from support.runtimes import POCL
 from support.suites import sources_of
 
-# PoCL and its LLVM leak, and are not built for ThreadSanitizer, which cannot see how their threads wait.
+# PoCL and its LLVM leak, and are not built for ThreadSanitizer.
 SUPPRESSIONS = {"LSAN_OPTIONS": "leak:libpocl\nleak:libLLVM\nleak:libclang\nleak:libhwloc\n",
-                "TSAN_OPTIONS": "called_from_lib:libpocl.so\ncalled_from_lib:libpocl-devices-pthread.so\n"}
+                "TSAN_OPTIONS": "race:libpocl\nrace:libLLVM\nrace:libclang\ndeadlock:libpocl\nmutex:libpocl\n"}
 
 
 def run_cleanly(*command: str | Path) -> Run:
@@ -50,3 +50,4 @@ class Threads(unittest.TestCase):
     def test_our_own_threads(self) -> None:
         done = run_cleanly(program("tests/programs/offload.c", *self.FLAGS), "--offload=always", "--filter=threads.*")
         self.assertIn("at 4194303: got nan", done.output)
+        self.assertIn("5000000 of 5000000 elements differ", done.output)

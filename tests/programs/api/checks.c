@@ -100,7 +100,7 @@ GPUC_TEST(checks, an_extension_is_a_whole_word)
 
 GPUC_TEST(checks, a_list_of_extensions)
 {
-    GPUC_NEEDS_EXTENSION("cl_khr_icd, cl_khr_byte_addressable_store");
+    GPUC_NEEDS_EXTENSION("cl_khr_fp64, cl_khr_byte_addressable_store");
     GPUC_EXPECT(!gpuc_stopped());
 }
 
