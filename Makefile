@@ -110,7 +110,7 @@ fuzz: build/fuzz/clfile
 	$< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=5 -artifact_prefix=$<- $<.corpus tests/fuzz \
 		.deps/piglit/tests/cl/program
 
-bench: gpucheck.h
+bench: build/gpucheck
 	$(PYTHON) bench/table.py $(ARGS)
 
 fuzz-npy: build/fuzz/npy

@@ -1,6 +1,6 @@
 """Prints gpucheck's speed beside its peers: python3 bench/table.py [--gpu] [ROWS...]
 
-ROWS are small, large, host, compile and others; all by default. With --gpu the device rows run on an NVIDIA GPU,
+ROWS are small, large, compile, others, corpus and host; all by default. With --gpu the device rows run on an NVIDIA GPU,
 and otherwise on PoCL. Each figure is the least wall time of a few runs, taken in turn with its peer's.
 """
 
@@ -119,7 +119,8 @@ def large() -> None:
 
 def host() -> None:
     for level in ("-O0", "-O2"):
-        print(f"\nThe host's comparison at {level}:\n\n{call([build('compare', 'cc', 'compare.c', level)])}", flush=True)
+        table = call([build("compare", "cc", "compare.c", level)])
+        print(f"\nThe host's comparison at {level}:\n\n{table}", flush=True)
 
 
 def compile_times() -> None:
@@ -142,9 +143,16 @@ def others() -> None:
     row("--list of 100,000 tests", listing)
 
 
+def corpus() -> None:
+    """It has a table of its own, and takes about eight minutes."""
+    for device in ("nvidia-opencl", "cuda") if GPU else ("pocl",):
+        print(f"\n{call([sys.executable, 'bench/corpus.py', '--device', device])}", flush=True)
+
+
 def main() -> None:
-    rows = {"small": small, "large": large, "compile": compile_times, "others": others, "host": host}
-    chosen = [word for word in sys.argv[1:] if word != "--gpu"] or [name for name in rows if not GPU or name in ("small", "large", "others")]
+    rows = {"small": small, "large": large, "compile": compile_times, "others": others, "corpus": corpus, "host": host}
+    usual = [name for name in rows if not GPU or name not in ("compile", "host")]
+    chosen = [word for word in sys.argv[1:] if word != "--gpu"] or usual
     if not set(chosen) <= rows.keys():
         sys.exit(__doc__)
     OUT.mkdir(parents=True, exist_ok=True)
