@@ -1636,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2780782492 1538676"
+#define GPUC_CODE_SUM "2749440141 1538833"
 
 /* ==== backends/builtin.c ==== */
 
@@ -32362,8 +32362,11 @@ static void gpuc_tell_layout(const gpuc_account *account)
     if (wrong < 2 || wrong == account->desc->count || findings->last - first != (wrong - 1) * stride) return;
     if (stride == 1 && wrong > findings->result.unwritten) {
         const bool tail = findings->last == account->desc->count - 1;
-        gpuc_tell_run(account, tail ? "\nonly the tail is wrong: " : "\nonly one run is wrong: ", first,
-                      findings->last);
+        gpuc_tell_run(account,
+                      !tail           ? "\nonly one run is wrong: "
+                      : first < wrong ? "\nonly a head is right; the tail is wrong: "
+                                      : "\nonly the tail is wrong: ",
+                      first, findings->last);
     } else if (stride > 1 && wrong > 2) {
         gpuc_text_printf(account->text, "\nthe mismatches have a stride of %lld", (long long)stride);
         gpuc_tell_place(account, ", from ", first);

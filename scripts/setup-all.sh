@@ -12,7 +12,7 @@ install_from_conda() {
     [ "$(cat "$folder/.installed" 2>/dev/null)" != "$*" ] || return 0
     echo "installing with micromamba, in $folder: $*"
     rm -rf "$folder"
-    micromamba create -q -y -p "$folder" -c conda-forge "$@"
+    micromamba create -y -p "$folder" -c conda-forge "$@"
     echo "$*" > "$folder/.installed"
 }
 

@@ -91,8 +91,11 @@ static void gpuc_tell_layout(const gpuc_account *account)
     if (wrong < 2 || wrong == account->desc->count || findings->last - first != (wrong - 1) * stride) return;
     if (stride == 1 && wrong > findings->result.unwritten) {
         const bool tail = findings->last == account->desc->count - 1;
-        gpuc_tell_run(account, tail ? "\nonly the tail is wrong: " : "\nonly one run is wrong: ", first,
-                      findings->last);
+        gpuc_tell_run(account,
+                      !tail           ? "\nonly one run is wrong: "
+                      : first < wrong ? "\nonly a head is right; the tail is wrong: "
+                                      : "\nonly the tail is wrong: ",
+                      first, findings->last);
     } else if (stride > 1 && wrong > 2) {
         gpuc_text_printf(account->text, "\nthe mismatches have a stride of %lld", (long long)stride);
         gpuc_tell_place(account, ", from ", first);

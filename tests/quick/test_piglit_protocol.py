@@ -1,6 +1,7 @@
 """The gpucheck program in the place of piglit's cl-program-tester."""
 
 import json
+import re
 import unittest
 from pathlib import Path
 
@@ -70,5 +71,7 @@ class Protocol(unittest.TestCase):
     def test_several_devices_share_a_line(self) -> None:
         two = POCL | {"POCL_DEVICES": "basic pthread"}
         self.assertEqual(self.said("good.cl", env=two), (0, GOOD))
-        for words, devices in ((["-platform", "Port"], 2), (["-device", "pthread"], 1)):
+        # Their names differ from one PoCL to the next.
+        name = re.findall(r"^opencl:1 +(.*)", run(gpucheck(), "--list-devices", env=two).output, re.M)[0]
+        for words, devices in ((["-platform", "Port"], 2), (["-device", name[:-1]], 1)):
             self.assertIn(f"\n{devices} passed", run(self.tester, *words, "good.cl", env=two, cwd=self.folder).output)

@@ -182,7 +182,7 @@ class GoogleTest(ReportCase):
 
     def test_flags_and_variables(self) -> None:
         plan = "a.x=seed a.DISABLED_y=fail"
-        self.expect(self.play(plan, GTEST), 0, (1, 0, 1), "seed 1\n")
+        self.expect(self.play(plan, GTEST, GPUCHECK_SEED=""), 0, (1, 0, 1), "seed 1\n")
         self.expect(self.play(plan, "--gtest_random_seed=9", GTEST_RANDOM_SEED="8", GPUCHECK_SEED="7"), 0, None,
                     "seed 9\n")
         self.expect(self.play(plan, "--gtest_also_run_disabled_tests", "--gtest_filter="), 1, (1, 1, 0))

@@ -84,7 +84,9 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
 def check_variables(test: unittest.TestCase, runtime: str) -> None:
     done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--jobs=1", "--repeat=2",
                env=OPENCL[runtime])
-    expected = {"pocl": (8, 4, 2), "rusticl": (0, 0, 14), "clover": (0, 0, 14)}.get(runtime, (10, 4, 0))
+    expected = {"rusticl": (0, 0, 14), "clover": (0, 0, 14)}.get(runtime, (10, 4, 0))
+    if "driver 3." in run(program("tests/programs/opencl_variables.c"), "--list-devices", env=OPENCL[runtime]).output:
+        expected = (8, 4, 2)  # PoCL 3 cannot reset a function's statics
     test.assertEqual(done.counts(), expected, done.output)
     if expected[1]:
         test.assertRegex(done.reports("FAIL")["refused.name"], "named countr; the program has:.* counter")

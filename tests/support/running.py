@@ -36,7 +36,9 @@ def environment(variables: Variables) -> Variables:
     ours = ("GPUCHECK_", "GTEST_", "TEST_", "TESTBRIDGE_", "XML_OUTPUT_FILE")
     # gpucheck, PoCL and Mesa all keep their caches there.
     caches = {"XDG_CACHE_HOME": str(BUILD / "cache"), "CUDA_CACHE_PATH": str(BUILD / "cache" / "cuda")}
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | caches | variables
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    # A verdict that depends on the seed must not come and go.
+    return inherited | caches | {"GPUCHECK_SEED": "2027"} | variables
 
 
 def run(*command: str | Path, env: Variables = POCL, cwd: Path = ROOT, timeout: float = 600) -> Run:

@@ -92,7 +92,7 @@ GPUC_HOST_TEST(report, first_worst_and_what_would_pass)
     GPUC_EXPECT_STREQ(
         COMPARE(floats, doubles, gpuc_abs(0.1)).report,
         "y: 99993 of 100000 elements differ from f(i) (allowed: 0.1 absolute)\n"
-        "only the tail is wrong: 7..99999\n"
+        "only a head is right; the tail is wrong: 7..99999\n"
         "at 7: got 10.5, want 10.75, off by 0.25 (bits 0x41280000 and 0x412c0000)\n"
         "worst at 77777: got 116665.5, want 116668, off by 2.5 (bits 0x47e3dcc0 and 0x47e3de00)\n"
         "gpuc_abs(2.5) would have passed");

@@ -53,7 +53,7 @@ GPUC_TEST_GRID(
 GPUC_TEST_GRID(edges, of_integers,
                "type least most = char -128 127, ushort 0 65535, int -2147483648 2147483647")
 {
-    enum { N = 4096 };
+    enum { N = 65536 }; /* enough that no seed misses an edge */
     gpuc_buffer *x = GPUC_BUFFER_OF(gpuc_axis_type("type"), N);
     GPUC_FILL_EDGES(x);
     const int edges[] = {0, 1, 63, 64, 65, gpuc_axis_int("least"), gpuc_axis_int("most")};
