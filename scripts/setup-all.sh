@@ -78,5 +78,5 @@ install_packages g++-mingw-w64-x86-64-win32 wine wine64
 install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross musl-tools
 
 # piglit's corpus
-install_packages python3-mako python3-six
+install_packages python3-mako python3-six libegl1
 unpack_piglit
