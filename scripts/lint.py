@@ -42,7 +42,9 @@ def commands(paths: list[Path], everything: bool) -> list[list[str]]:
         found += [[compiler, *STRICT, *AS_CPP, *whole] for compiler in ("g++", "clang++")]
         found += [[f"{MINGW}-gcc", *STRICT, *AS_C, *whole], [f"{MINGW}-g++", *STRICT, *AS_CPP, *whole]]
     if len(code) < len(paths):
-        found.append(["mypy", "--strict", "--no-error-summary", "--cache-dir=build/mypy", "tests", "scripts", "packaging"])
+        # bench and tests each have a module named corpus, so one run cannot take both.
+        for folders in ["tests", "scripts", "packaging"], ["bench"]:
+            found.append(["mypy", "--strict", "--no-error-summary", f"--cache-dir=build/mypy/{folders[0]}", *folders])
     return found
 
 
