@@ -1636,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2749440141 1538833"
+#define GPUC_CODE_SUM "2390785709 1545351"
 
 /* ==== backends/builtin.c ==== */
 
@@ -6261,6 +6261,9 @@ typedef struct {
 
 /* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
 GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
+/* GPUC_ABSENT, with the reason, if the module's version is later than the latest that the device takes. */
+GPUC_INTERNAL gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor,
+                                                   gpuc_log *log);
 /* NULL if there is none; then the log lists those there are. */
 GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
                                                               gpuc_log *log);
@@ -7079,6 +7082,10 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     gpuc_ze_module_flags(context->device, desc, &flags);
     gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
     if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
+    /* Only for the user's module: the driver must take what its own compiler makes. */
+    const uint32_t latest = context->device->spirv_version;
+    if (!status && desc->language == GPUC_SPIRV)
+        status = gpuc_spirv_check_version(&program->spirv, latest >> 16, latest & 0xffff, log);
     if (!status) status = gpuc_ze_module_by_cache(program, size, &flags, log);
     gpuc_text_free(&flags);
     if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
@@ -21169,6 +21176,8 @@ gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, 
     size_t at = 0;
     if (size / 4 < GPUC_SPV_HEADER_WORDS || module->words[0] != GPUC_SPV_MAGIC) {
         reader.fault = "it does not start as SPIR-V in this machine's byte order does";
+    } else if (module->words[1] & 0xff0000ff || !(module->words[1] >> 16)) {
+        reader.fault = "its version is damaged";
     } else if (size % 4 != 0) {
         reader.fault = "its size is not a multiple of four";
     } else if (module->words[3] > GPUC_SPV_MAX_BOUND) {
@@ -21185,6 +21194,15 @@ gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, 
     log->print(log, "cannot read the SPIR-V module, at byte %zu: %s\n", at * 4, reader.fault);
     gpuc_spirv_free(module);
     return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor, gpuc_log *log)
+{
+    const unsigned version = module->words[1] >> 8;
+    if (version <= (major << 8 | minor)) return GPUC_OK;
+    log->print(log, "the module is SPIR-V %u.%u, and this device takes %u.%u at most\n", version >> 8,
+               version & 0xff, major, minor);
+    return GPUC_ABSENT;
 }
 
 const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name, gpuc_log *log)
@@ -21208,6 +21226,130 @@ void gpuc_spirv_free(gpuc_spirv *module)
     free(module->kernels.items);
     free(module->words);
     memset(module, 0, sizeof *module);
+}
+
+/* ==== src/compile/standards.c ==== */
+
+/* ==== src/compile/standards.h ==== */
+/* The version of OpenCL C that a source is built as, where its options name none. */
+#ifndef GPUC_COMPILE_STANDARDS_H
+#define GPUC_COMPILE_STANDARDS_H
+
+typedef struct {
+    /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
+    gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
+                         gpuc_text *code, gpuc_log *log);
+    const void *self;
+    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
+     * break under a later version, where pointers are generic. */
+    const char *first, *second;
+} gpuc_compiler;
+
+/* Builds with the first standard. The second is tried only if the first refuses this source and takes the
+ * trial program; if it builds, the log gets a note. GPUC_ABSENT if the first refuses the trial too. */
+GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
+                                              gpuc_text *code, gpuc_log *log);
+
+/* OpenCL C that any working compiler takes. The address is always the same. */
+GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
+GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log);
+
+/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
+ * off again, and logs them. */
+GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
+GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
+
+#endif
+
+#include <string.h>
+
+const gpuc_program_desc *gpuc_trial_program(void)
+{
+    /* An empty kernel would build even where the compiler's built-in header is missing. */
+    static const char source[] = "__kernel void gpuc_trial(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n";
+    static const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
+    return &desc;
+}
+
+gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log)
+{
+    gpuc_text code = GPUC_ZEROED;
+    const gpuc_status status = compiler->build(compiler->self, standard, gpuc_trial_program(), &code, log);
+    gpuc_text_free(&code);
+    if (status != GPUC_REJECTED) return status;
+    log->print(log, "the compiler cannot build even an empty kernel%s%s\n", *standard ? " with " : "",
+               standard);
+    return GPUC_ABSENT;
+}
+
+static bool gpuc_names_standard(const char *options)
+{
+    gpuc_names words = GPUC_ZEROED;
+    bool named = false;
+    gpuc_split_options(options, &words);
+    for (size_t i = 0; i < words.count; i++)
+        named |= gpuc_starts_with(words.items[i], "-cl-std=");
+    gpuc_names_free(&words);
+    return named;
+}
+
+/* SIZE_MAX for a log that names none, as it says the least. */
+static size_t gpuc_count_errors(const gpuc_text *log)
+{
+    size_t count = 0;
+    for (const char *at = gpuc_text_string(log); (at = strstr(at, "error:")) != NULL; at++)
+        count++;
+    return count ? count : SIZE_MAX;
+}
+
+static void gpuc_note_standard(const gpuc_compiler *compiler, const char *refusal, gpuc_log *log)
+{
+    const char *error = strstr(refusal, "error:");
+    while (error && error > refusal && error[-1] != '\n')
+        error--;
+    if (!error) error = refusal;
+    log->print(log, "built with %.*s, since the compiler refuses it with %s: %.*s\n",
+               (int)strcspn(compiler->second, " "), compiler->second,
+               *compiler->first ? compiler->first : "no -cl-std", (int)strcspn(error, "\r\n"), error);
+}
+
+gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc, gpuc_text *code,
+                                gpuc_log *log)
+{
+    gpuc_text_log first = gpuc_new_text_log(), second = gpuc_new_text_log();
+    const gpuc_text *shown = &first.text;
+    gpuc_status status = compiler->build(compiler->self, compiler->first, desc, code, &first.log);
+    const gpuc_status trial =
+        status == GPUC_REJECTED ? gpuc_build_trial(compiler, compiler->first, &second.log) : GPUC_OK;
+    if (trial) {
+        status = trial;
+        shown = &second.text;
+    } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options)) {
+        gpuc_text_truncate(&second.text, 0);
+        status = compiler->build(compiler->self, compiler->second, desc, code, &second.log);
+        if (!status) gpuc_note_standard(compiler, gpuc_text_string(&first.text), log);
+        /* If both refuse it, the one with fewer errors is nearer to what the author meant. */
+        if (status != GPUC_REJECTED || gpuc_count_errors(&second.text) < gpuc_count_errors(&first.text))
+            shown = &second.text;
+    }
+    log->print(log, "%s", gpuc_text_string(shown));
+    gpuc_text_free(&first.text);
+    gpuc_text_free(&second.text);
+    return status;
+}
+
+void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes)
+{
+    gpuc_text_printf(code, "%c%s", 0, gpuc_text_string(notes));
+}
+
+void gpuc_detach_notes(gpuc_text *code, gpuc_log *log)
+{
+    size_t size = code->size - 1;
+    while (size > 0 && code->data[size])
+        size--;
+    log->print(log, "%s", code->data + size + 1);
+    gpuc_text_truncate(code, size);
 }
 
 /* ==== src/compile/store.c ==== */

@@ -115,6 +115,10 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     gpuc_ze_module_flags(context->device, desc, &flags);
     gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
     if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
+    /* Only for the user's module: the driver must take what its own compiler makes. */
+    const uint32_t latest = context->device->spirv_version;
+    if (!status && desc->language == GPUC_SPIRV)
+        status = gpuc_spirv_check_version(&program->spirv, latest >> 16, latest & 0xffff, log);
     if (!status) status = gpuc_ze_module_by_cache(program, size, &flags, log);
     gpuc_text_free(&flags);
     if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;

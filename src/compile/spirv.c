@@ -284,6 +284,8 @@ gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, 
     size_t at = 0;
     if (size / 4 < GPUC_SPV_HEADER_WORDS || module->words[0] != GPUC_SPV_MAGIC) {
         reader.fault = "it does not start as SPIR-V in this machine's byte order does";
+    } else if (module->words[1] & 0xff0000ff || !(module->words[1] >> 16)) {
+        reader.fault = "its version is damaged";
     } else if (size % 4 != 0) {
         reader.fault = "its size is not a multiple of four";
     } else if (module->words[3] > GPUC_SPV_MAX_BOUND) {
@@ -300,6 +302,15 @@ gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, 
     log->print(log, "cannot read the SPIR-V module, at byte %zu: %s\n", at * 4, reader.fault);
     gpuc_spirv_free(module);
     return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor, gpuc_log *log)
+{
+    const unsigned version = module->words[1] >> 8;
+    if (version <= (major << 8 | minor)) return GPUC_OK;
+    log->print(log, "the module is SPIR-V %u.%u, and this device takes %u.%u at most\n", version >> 8,
+               version & 0xff, major, minor);
+    return GPUC_ABSENT;
 }
 
 const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name, gpuc_log *log)

@@ -24,6 +24,9 @@ typedef struct {
 
 /* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
 GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
+/* GPUC_ABSENT, with the reason, if the module's version is later than the latest that the device takes. */
+GPUC_INTERNAL gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor,
+                                                   gpuc_log *log);
 /* NULL if there is none; then the log lists those there are. */
 GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
                                                               gpuc_log *log);

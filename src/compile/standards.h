@@ -1,0 +1,32 @@
+/* The version of OpenCL C that a source is built as, where its options name none. */
+#ifndef GPUC_COMPILE_STANDARDS_H
+#define GPUC_COMPILE_STANDARDS_H
+
+#include "backends/backend.h"
+#include "src/base/text.h"
+
+typedef struct {
+    /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
+    gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
+                         gpuc_text *code, gpuc_log *log);
+    const void *self;
+    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
+     * break under a later version, where pointers are generic. */
+    const char *first, *second;
+} gpuc_compiler;
+
+/* Builds with the first standard. The second is tried only if the first refuses this source and takes the
+ * trial program; if it builds, the log gets a note. GPUC_ABSENT if the first refuses the trial too. */
+GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
+                                              gpuc_text *code, gpuc_log *log);
+
+/* OpenCL C that any working compiler takes. The address is always the same. */
+GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
+GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log);
+
+/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
+ * off again, and logs them. */
+GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
+GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
+
+#endif
