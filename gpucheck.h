@@ -1636,7 +1636,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2390785709 1545351"
+#define GPUC_CODE_SUM "2603104005 1547354"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1797,22 +1797,29 @@ GPUC_INTERNAL size_t gpuc_edit_distance(const char *typed, size_t length, const 
 typedef enum { GPUC_PATH_MISSING, GPUC_PATH_FILE, GPUC_PATH_FOLDER, GPUC_PATH_OTHER } gpuc_path_kind;
 typedef GPUC_LIST(char *) gpuc_names;
 
+#define GPUC_FOREIGN_FILE "it would replace a file of another kind"
+
 /* On Windows, fopen and remove do not take UTF-8. */
 GPUC_INTERNAL FILE *gpuc_os_open_file(const char *path, const char *mode);
 GPUC_INTERNAL bool gpuc_os_remove_file(const char *path);
 /* Follows links. */
 GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
-/* Appends the whole file. One of more than `limit` bytes fails with EFBIG. */
+/* Appends the whole file. One of more than `limit` bytes fails with EFBIG, with its start appended. */
 GPUC_INTERNAL bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents);
 /* Writes beside the path and renames, so that no reader sees a part. Makes the folders that are missing. */
 GPUC_INTERNAL bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size);
+/* Whether the path is free, or holds a file that is empty or starts with `opening`, white space aside. That
+ * tells a file of gpucheck's own from a user's. With a NULL opening, only an empty file will do. */
+GPUC_INTERNAL bool gpuc_os_may_replace(const char *path, const char *opening);
+/* Publishes a file only where gpuc_os_may_replace allows it, and follows a link. Returns why not, or NULL. */
+GPUC_INTERNAL const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
 /* Makes it the working folder of the whole process. */
 GPUC_INTERNAL bool gpuc_os_enter_folder(const char *path);
 /* A failure shows when the path is used. */
 GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
-/* Takes the place of a file that is there. */
+/* Takes the place of a file that is there, and on POSIX its permissions. */
 GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
@@ -22570,6 +22577,31 @@ bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
     return published;
 }
 
+bool gpuc_os_may_replace(const char *path, const char *opening)
+{
+    static const char blanks[] = " \t\r\n";
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    if (kind != GPUC_PATH_FILE) return kind == GPUC_PATH_MISSING;
+    gpuc_text start = GPUC_ZEROED;
+    const bool is_empty = gpuc_os_read_file(path, 0, &start);
+    const char *at = gpuc_text_string(&start);
+    for (; opening && *(opening += strspn(opening, blanks)); opening++, at++)
+        if (*(at += strspn(at, blanks)) != *opening) break;
+    gpuc_text_free(&start);
+    return is_empty || (opening && !*opening);
+}
+
+const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents)
+{
+    if (!gpuc_os_may_replace(path, opening)) return GPUC_FOREIGN_FILE;
+    gpuc_text real = GPUC_ZEROED;
+    const char *target = gpuc_os_real_path(path, &real) ? real.data : path;
+    const char *trouble =
+        gpuc_os_publish_file(target, contents->data, contents->size) ? NULL : strerror(errno);
+    gpuc_text_free(&real);
+    return trouble;
+}
+
 bool gpuc_path_is_absolute(const char *path)
 {
     return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, (path[0] && path[1] == ':'));
@@ -23170,6 +23202,8 @@ bool gpuc_os_remove_file(const char *path)
 
 bool gpuc_os_rename(const char *from, const char *to)
 {
+    struct stat old;
+    if (stat(to, &old) == 0) chmod(from, old.st_mode & 0777);
     return rename(from, to) == 0;
 }
 
@@ -25747,6 +25781,7 @@ struct gpuc_test_result {
     char *capture;                      /* what a run for --capture last said */
     gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
+    bool has_broken_setup; /* the test or its files are at fault, which no baseline excuses */
     uint32_t attempts;
     uint32_t lost_detours; /* attempts that a crash in the cache's own work cut short; they do not count */
     uint32_t repetition;   /* from 0 */
@@ -26554,11 +26589,12 @@ static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_
     }
     gpuc_text text = GPUC_ZEROED;
     file->format(&text, run);
-    const bool written =
-        (file->is_stream ? gpuc_os_append_file : gpuc_os_publish_file)(file->path.data, text.data, text.size);
-    if (!written) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, strerror(errno));
+    const char *trouble = !file->is_stream ? gpuc_os_save_file(file->path.data, "", &text)
+                          : gpuc_os_append_file(file->path.data, text.data, text.size) ? NULL
+                                                                                       : strerror(errno);
+    if (trouble) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, trouble);
     gpuc_text_free(&text);
-    return written;
+    return !trouble;
 }
 
 /* Returns what is wrong, or NULL. */

@@ -93,6 +93,31 @@ bool gpuc_os_publish_file(const char *path, const void *bytes, size_t size)
     return published;
 }
 
+bool gpuc_os_may_replace(const char *path, const char *opening)
+{
+    static const char blanks[] = " \t\r\n";
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    if (kind != GPUC_PATH_FILE) return kind == GPUC_PATH_MISSING;
+    gpuc_text start = GPUC_ZEROED;
+    const bool is_empty = gpuc_os_read_file(path, 0, &start);
+    const char *at = gpuc_text_string(&start);
+    for (; opening && *(opening += strspn(opening, blanks)); opening++, at++)
+        if (*(at += strspn(at, blanks)) != *opening) break;
+    gpuc_text_free(&start);
+    return is_empty || (opening && !*opening);
+}
+
+const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents)
+{
+    if (!gpuc_os_may_replace(path, opening)) return GPUC_FOREIGN_FILE;
+    gpuc_text real = GPUC_ZEROED;
+    const char *target = gpuc_os_real_path(path, &real) ? real.data : path;
+    const char *trouble =
+        gpuc_os_publish_file(target, contents->data, contents->size) ? NULL : strerror(errno);
+    gpuc_text_free(&real);
+    return trouble;
+}
+
 bool gpuc_path_is_absolute(const char *path)
 {
     return gpuc_is_separator(path[0]) || GPUC_OS_PICK(false, (path[0] && path[1] == ':'));

@@ -30,11 +30,12 @@ static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_
     }
     gpuc_text text = GPUC_ZEROED;
     file->format(&text, run);
-    const bool written =
-        (file->is_stream ? gpuc_os_append_file : gpuc_os_publish_file)(file->path.data, text.data, text.size);
-    if (!written) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, strerror(errno));
+    const char *trouble = !file->is_stream ? gpuc_os_save_file(file->path.data, "", &text)
+                          : gpuc_os_append_file(file->path.data, text.data, text.size) ? NULL
+                                                                                       : strerror(errno);
+    if (trouble) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, trouble);
     gpuc_text_free(&text);
-    return written;
+    return !trouble;
 }
 
 /* Returns what is wrong, or NULL. */

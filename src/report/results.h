@@ -78,6 +78,7 @@ struct gpuc_test_result {
     char *capture;                      /* what a run for --capture last said */
     gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
+    bool has_broken_setup; /* the test or its files are at fault, which no baseline excuses */
     uint32_t attempts;
     uint32_t lost_detours; /* attempts that a crash in the cache's own work cut short; they do not count */
     uint32_t repetition;   /* from 0 */

@@ -38,6 +38,8 @@ bool gpuc_os_remove_file(const char *path)
 
 bool gpuc_os_rename(const char *from, const char *to)
 {
+    struct stat old;
+    if (stat(to, &old) == 0) chmod(from, old.st_mode & 0777);
     return rename(from, to) == 0;
 }
 
