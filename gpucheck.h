@@ -600,8 +600,9 @@ template <class Row, size_t Count> constexpr size_t gpuc_row_count(const Row (&)
 #ifndef GPUC_BACKEND_H
 #define GPUC_BACKEND_H
 
-/* Goes up with every change to the layout or meaning of anything in this part. */
-#define GPUC_BACKEND_VERSION 1
+/* Goes up with every change to the layout or meaning of anything in this part. A plug-in that was built for
+ * version 1 still loads. */
+#define GPUC_BACKEND_VERSION 2
 
 typedef enum {
     GPUC_OK,
@@ -789,7 +790,8 @@ typedef struct {
     uint64_t group_multiple;    /* the warp or SIMD width; 0 if unknown */
     uint64_t local_bytes;       /* declared in the kernel */
     uint64_t private_bytes;
-    uint32_t registers; /* 0 if unknown */
+    uint32_t registers;  /* 0 if unknown */
+    uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
 } gpuc_kernel_info;
 
 typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
@@ -799,7 +801,7 @@ typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_
 typedef enum {
     GPUC_PASS_VALUE,  /* `size` bytes at `value` */
     GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
-    GPUC_PASS_SHARED, /* `handle` is an address inside shared memory */
+    GPUC_PASS_SHARED, /* `handle` is an address inside shared or addressed memory */
     GPUC_PASS_LOCAL,  /* `size` bytes. CUDA C++ has no such parameter: it is then an extra last argument,
                          and sizes `extern __shared__` */
     GPUC_PASS_IMAGE,
@@ -853,7 +855,9 @@ typedef struct {
     /* Adds what is slow to find out, once, when a test first asks. NULL if describe gives everything. */
     gpuc_status (*describe_features)(void *context, gpuc_device_info *info, gpuc_log *log);
 
-    /* The primary context is the one that the vendor's own libraries use, where the API has such a thing. */
+    /* The primary context is the one that the vendor's own libraries use, where the API has such a thing.
+     * GPUC_REJECTED if the device has no room for another just now, as in exclusive-process mode: the worker
+     * then waits its turn. */
     gpuc_status (*create_context)(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log);
     /* Makes it current on the calling thread. NULL if the API has no current context. */
     gpuc_status (*activate)(void *context, gpuc_log *log);
@@ -924,6 +928,15 @@ typedef struct {
     gpuc_status (*start_clock)(void *queue, bool native, gpuc_log *log);
     /* Follows each start, before the queue is released. Waits for that work, and gives the device's time. */
     gpuc_status (*stop_clock)(void *queue, int64_t *nanoseconds, gpuc_log *log);
+
+    /* Version 1 ends here. */
+
+    /* Allocates device memory that kernels can also be given by address, at any offset. NULL if there are no
+     * views. GPUC_ABSENT, with nothing in the log, if the device has none. */
+    gpuc_status (*allocate_addressed)(void *context, size_t bytes, void **memory, void **address,
+                                      gpuc_log *log);
+    /* Forgets what the vendor keeps of a test on this thread, such as its last error. May be NULL. */
+    void (*end_test)(void *context);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -1636,7 +1649,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2603104005 1547354"
+#define GPUC_CODE_SUM "3477765718 1548838"
 
 /* ==== backends/builtin.c ==== */
 
@@ -2940,7 +2953,7 @@ static gpuc_function gpuc_cu_symbol(void *context, const char *name)
      gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
      gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
      gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock}
+     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, NULL}
 /* clang-format on */
 
 const gpuc_backend *gpuc_cuda_backend(void)
@@ -8307,8 +8320,10 @@ static gpuc_status gpuc_cl_make_context(gpuc_cl_context *context, gpuc_log *log)
      */
     int32_t error = GPUC_CL_SUCCESS;
     context->native = context->api->CreateContext(NULL, 1, &context->device->id, NULL, NULL, &error);
-    return gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK ? GPUC_OK
-                                                                                         : GPUC_BROKEN;
+    if (gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK) return GPUC_OK;
+    if (error != GPUC_CL_DEVICE_NOT_AVAILABLE) return GPUC_BROKEN;
+    log->print(log, "another process may hold the device in exclusive mode\n");
+    return GPUC_REJECTED;
 }
 
 /* Oclgrind reports a kernel's faults only in a log, which each context opens for itself. */
@@ -9423,6 +9438,8 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_error_name,
         gpuc_cl_start_clock,
         gpuc_cl_stop_clock,
+        NULL, /* allocate_addressed */
+        NULL, /* end_test */
     };
     return &backend;
 }
@@ -10576,6 +10593,7 @@ typedef struct {
     gpuc_offload offload;
     uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
     gpuc_digest origin;   /* of the names that the driver was opened by */
+    gpuc_status *refusal; /* gets the backend's status if the session cannot be opened */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */
@@ -10693,6 +10711,9 @@ struct gpuc_session {
     bool broken;
     gpuc_text_log log;
 };
+
+/* A slot that version 2 of the table added. A plug-in that was built for version 1 has no room for it. */
+#define GPUC_LATER_SLOT(session, slot) ((session)->backend->version >= 2 ? (session)->backend->slot : NULL)
 
 /* Keeps a slot's status, and returns whether it succeeded. Only `may` lets GPUC_ABSENT become a skip. */
 GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
@@ -15708,7 +15729,7 @@ static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_
         gpuc_within(gpuc_within(GPUC_USUAL_GROUP, kernel->max_group_items), device->max_group_items);
     for (size_t d = 0; d < 3; d++) {
         uint64_t group = gpuc_within(GPUC_MIN(room, desc->size[d]), device->max_group_size[d]);
-        while (group > 1 && desc->size[d] % group)
+        while (group > 1 && desc->size[d] % (group * GPUC_MAX(kernel->cluster[d], 1)))
             group--;
         desc->group[d] = group;
         room /= GPUC_MAX(group, 1);
@@ -21927,7 +21948,7 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
 
 bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why)
 {
-    if (backend->version != GPUC_BACKEND_VERSION) {
+    if (backend->version < 1 || backend->version > GPUC_BACKEND_VERSION) {
         gpuc_text_printf(why,
                          "it is for version %u of the backend interface, and this program has version %d",
                          (unsigned)backend->version, GPUC_BACKEND_VERSION);
@@ -22435,6 +22456,7 @@ void gpuc_session_end_test(gpuc_session *session)
     gpuc_trim_programs(context, GPUC_KEPT_PROGRAMS);
     gpuc_trim_blocks(context, GPUC_KEPT_DEVICE_BYTES);
     gpuc_trim_parcels(context, GPUC_KEPT_HOST_BYTES);
+    if (GPUC_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }
 
 gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
@@ -22458,6 +22480,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
         return session;
     }
+    *desc->refusal = session->status;
     gpuc_session_close(session, why);
     return NULL;
 }
@@ -29786,8 +29809,9 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
+    gpuc_status refusal;
     const gpuc_session_desc desc = {driver->backend, driver->handle,      device,        id, driver->trace,
-                                    driver->offload, driver->most_inputs, driver->origin};
+                                    driver->offload, driver->most_inputs, driver->origin, &refusal};
     return gpuc_session_open(&desc, why);
 }
 

@@ -12,8 +12,9 @@
 
 #include "src/os/compiler.h"
 
-/* Goes up with every change to the layout or meaning of anything in this part. */
-#define GPUC_BACKEND_VERSION 1
+/* Goes up with every change to the layout or meaning of anything in this part. A plug-in that was built for
+ * version 1 still loads. */
+#define GPUC_BACKEND_VERSION 2
 
 typedef enum {
     GPUC_OK,
@@ -201,7 +202,8 @@ typedef struct {
     uint64_t group_multiple;    /* the warp or SIMD width; 0 if unknown */
     uint64_t local_bytes;       /* declared in the kernel */
     uint64_t private_bytes;
-    uint32_t registers; /* 0 if unknown */
+    uint32_t registers;  /* 0 if unknown */
+    uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
 } gpuc_kernel_info;
 
 typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
@@ -211,7 +213,7 @@ typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_
 typedef enum {
     GPUC_PASS_VALUE,  /* `size` bytes at `value` */
     GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
-    GPUC_PASS_SHARED, /* `handle` is an address inside shared memory */
+    GPUC_PASS_SHARED, /* `handle` is an address inside shared or addressed memory */
     GPUC_PASS_LOCAL,  /* `size` bytes. CUDA C++ has no such parameter: it is then an extra last argument,
                          and sizes `extern __shared__` */
     GPUC_PASS_IMAGE,
@@ -265,7 +267,9 @@ typedef struct {
     /* Adds what is slow to find out, once, when a test first asks. NULL if describe gives everything. */
     gpuc_status (*describe_features)(void *context, gpuc_device_info *info, gpuc_log *log);
 
-    /* The primary context is the one that the vendor's own libraries use, where the API has such a thing. */
+    /* The primary context is the one that the vendor's own libraries use, where the API has such a thing.
+     * GPUC_REJECTED if the device has no room for another just now, as in exclusive-process mode: the worker
+     * then waits its turn. */
     gpuc_status (*create_context)(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log);
     /* Makes it current on the calling thread. NULL if the API has no current context. */
     gpuc_status (*activate)(void *context, gpuc_log *log);
@@ -336,6 +340,15 @@ typedef struct {
     gpuc_status (*start_clock)(void *queue, bool native, gpuc_log *log);
     /* Follows each start, before the queue is released. Waits for that work, and gives the device's time. */
     gpuc_status (*stop_clock)(void *queue, int64_t *nanoseconds, gpuc_log *log);
+
+    /* Version 1 ends here. */
+
+    /* Allocates device memory that kernels can also be given by address, at any offset. NULL if there are no
+     * views. GPUC_ABSENT, with nothing in the log, if the device has none. */
+    gpuc_status (*allocate_addressed)(void *context, size_t bytes, void **memory, void **address,
+                                      gpuc_log *log);
+    /* Forgets what the vendor keeps of a test on this thread, such as its last error. May be NULL. */
+    void (*end_test)(void *context);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

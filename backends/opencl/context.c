@@ -14,8 +14,10 @@ static gpuc_status gpuc_cl_make_context(gpuc_cl_context *context, gpuc_log *log)
      */
     int32_t error = GPUC_CL_SUCCESS;
     context->native = context->api->CreateContext(NULL, 1, &context->device->id, NULL, NULL, &error);
-    return gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK ? GPUC_OK
-                                                                                         : GPUC_BROKEN;
+    if (gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK) return GPUC_OK;
+    if (error != GPUC_CL_DEVICE_NOT_AVAILABLE) return GPUC_BROKEN;
+    log->print(log, "another process may hold the device in exclusive mode\n");
+    return GPUC_REJECTED;
 }
 
 /* Oclgrind reports a kernel's faults only in a log, which each context opens for itself. */

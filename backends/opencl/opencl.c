@@ -88,6 +88,8 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_error_name,
         gpuc_cl_start_clock,
         gpuc_cl_stop_clock,
+        NULL, /* allocate_addressed */
+        NULL, /* end_test */
     };
     return &backend;
 }

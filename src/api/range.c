@@ -42,7 +42,7 @@ static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_
         gpuc_within(gpuc_within(GPUC_USUAL_GROUP, kernel->max_group_items), device->max_group_items);
     for (size_t d = 0; d < 3; d++) {
         uint64_t group = gpuc_within(GPUC_MIN(room, desc->size[d]), device->max_group_size[d]);
-        while (group > 1 && desc->size[d] % group)
+        while (group > 1 && desc->size[d] % (group * GPUC_MAX(kernel->cluster[d], 1)))
             group--;
         desc->group[d] = group;
         room /= GPUC_MAX(group, 1);

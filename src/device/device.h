@@ -57,6 +57,9 @@ struct gpuc_session {
     gpuc_text_log log;
 };
 
+/* A slot that version 2 of the table added. A plug-in that was built for version 1 has no room for it. */
+#define GPUC_LATER_SLOT(session, slot) ((session)->backend->version >= 2 ? (session)->backend->slot : NULL)
+
 /* Keeps a slot's status, and returns whether it succeeded. Only `may` lets GPUC_ABSENT become a skip. */
 GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
 GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);

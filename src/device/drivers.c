@@ -31,7 +31,7 @@ const gpuc_backend *gpuc_linked_backend(size_t index)
 
 bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why)
 {
-    if (backend->version != GPUC_BACKEND_VERSION) {
+    if (backend->version < 1 || backend->version > GPUC_BACKEND_VERSION) {
         gpuc_text_printf(why,
                          "it is for version %u of the backend interface, and this program has version %d",
                          (unsigned)backend->version, GPUC_BACKEND_VERSION);

@@ -102,6 +102,7 @@ void gpuc_session_end_test(gpuc_session *session)
     gpuc_trim_programs(context, GPUC_KEPT_PROGRAMS);
     gpuc_trim_blocks(context, GPUC_KEPT_DEVICE_BYTES);
     gpuc_trim_parcels(context, GPUC_KEPT_HOST_BYTES);
+    if (GPUC_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }
 
 gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
@@ -125,6 +126,7 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
         return session;
     }
+    *desc->refusal = session->status;
     gpuc_session_close(session, why);
     return NULL;
 }

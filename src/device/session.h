@@ -20,6 +20,7 @@ typedef struct {
     gpuc_offload offload;
     uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
     gpuc_digest origin;   /* of the names that the driver was opened by */
+    gpuc_status *refusal; /* gets the backend's status if the session cannot be opened */
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */

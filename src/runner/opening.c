@@ -64,7 +64,8 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
 gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                   gpuc_text *why)
 {
+    gpuc_status refusal;
     const gpuc_session_desc desc = {driver->backend, driver->handle,      device,        id, driver->trace,
-                                    driver->offload, driver->most_inputs, driver->origin};
+                                    driver->offload, driver->most_inputs, driver->origin, &refusal};
     return gpuc_session_open(&desc, why);
 }
