@@ -1649,7 +1649,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3477765718 1548838"
+#define GPUC_CODE_SUM "1217138875 1549320"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1860,6 +1860,7 @@ typedef struct {
     GPUC_LIST(gpuc_parameter) parameters;
     uint64_t constant_pointers[4]; /* a bit for each of the first parameters that points to `constant` */
     uint64_t required_group[3];
+    uint64_t max_group_items; /* what AMD code was compiled for; else 0 */
 } gpuc_cu_entry;
 
 /* Starts zeroed. */
@@ -1871,6 +1872,7 @@ typedef struct {
     bool is_ptx;
     bool is_opaque;   /* a container that only the driver can read */
     bool is_writable; /* a kernel can change a variable */
+    bool has_printf_buffer; /* AMD code that needs the runtime to give it one */
 } gpuc_cu_image;
 
 /* Then "2_sum": a kernel in AMD code whose required group size is the kind of parameter 2 of `sum`. */
@@ -3803,6 +3805,8 @@ static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu
         info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
     if (entry) memcpy(info->required_group, entry->required_group, sizeof info->required_group);
     info->max_group_items = (uint32_t)values[0];
+    if (entry && entry->max_group_items)
+        info->max_group_items = GPUC_MIN(info->max_group_items, entry->max_group_items);
     info->local_bytes = kernel->static_bytes = (uint32_t)values[1];
     info->private_bytes = (uint32_t)values[2];
     info->registers = (uint32_t)values[3];
@@ -4035,6 +4039,37 @@ GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
 
 #endif
 
+/* ==== src/compile/standards.h ==== */
+/* The version of OpenCL C that a source is built as, where its options name none. */
+#ifndef GPUC_COMPILE_STANDARDS_H
+#define GPUC_COMPILE_STANDARDS_H
+
+typedef struct {
+    /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
+    gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
+                         gpuc_text *code, gpuc_log *log);
+    const void *self;
+    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
+     * break under a later version, where pointers are generic. */
+    const char *first, *second;
+} gpuc_compiler;
+
+/* Builds with the first standard. The second is tried only if the first refuses this source and takes the
+ * trial program; if it builds, the log gets a note. GPUC_ABSENT if the first refuses the trial too. */
+GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
+                                              gpuc_text *code, gpuc_log *log);
+
+/* OpenCL C that any working compiler takes. The address is always the same. */
+GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
+GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log);
+
+/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
+ * off again, and logs them. */
+GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
+GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
+
+#endif
+
 /* ==== src/compile/toolchain.h ==== */
 /* The identity of the driver's and the compilers' files.
  *
@@ -4162,9 +4197,10 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
     return status;
 }
 
-static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                            gpuc_text *code, gpuc_log *log)
+static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                     gpuc_text *code, gpuc_log *log)
 {
+    const gpuc_cu_device *device = (const gpuc_cu_device *)self;
     const gpuc_cu_libclc *libclc = (const gpuc_cu_libclc *)device->route->compiler;
     /* The driver compiles PTX for any later device, and every clang knows these. */
     const int major = device->limits[GPUC_CU_MAJOR];
@@ -4174,7 +4210,7 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
                            "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
     /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
 #define GPUC_CU_CLANG_TARGET \
-    "-target", "nvptx64-unknown-nvcl", arch, "-S", "-cl-std=CL3.0", "-Xclang", features
+    "-target", "nvptx64-unknown-nvcl", arch, "-S", standard, "-D__OPENCL_VERSION__=300", "-Xclang", features
     const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
     const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
                                   "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};
@@ -4190,9 +4226,17 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
     if (!status) status = gpuc_cu_check_imports(code, log);
     if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
+    if (status) gpuc_text_truncate(code, 0);
     gpuc_text_free(&source);
     gpuc_text_free(&ir);
     return status;
+}
+
+static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                            gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_compiler clang = {gpuc_cu_run_clang, device, "-cl-std=CL3.0", "-cl-std=CL1.2"};
+    return gpuc_build_opencl_c(&clang, desc, code, log);
 }
 
 /* Under the prefix that clang is installed in, or else the system's. */
@@ -5363,19 +5407,29 @@ gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_de
     gpuc_cu_route *route = device->route;
     const char *name = route->name;
     gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, name, desc, code)) return GPUC_OK;
+    if (gpuc_cache_find(&ticket, name, desc, code)) {
+        gpuc_detach_notes(code, log);
+        return GPUC_OK;
+    }
     if (!route->compile && !gpuc_cu_search_route(device, route)) {
         gpuc_text_printf(&route->problem, "%s worked in an earlier run, and now does not\n", name);
         log->print(log, "%s", route->problem.data);
         return route->status = GPUC_BROKEN;
     }
+    gpuc_text_log said = gpuc_new_text_log();
     gpuc_cache_suspend(true);
-    const gpuc_status status = route->compile(device, desc, code, log);
+    const gpuc_status status = route->compile(device, desc, code, &said.log);
     gpuc_cache_suspend(false);
-    if (status) return status;
-    if (!device->driver->hip) gpuc_cu_mark_ptx(code);
-    gpuc_cache_keep(&ticket, code);
-    return GPUC_OK;
+    if (status) {
+        log->print(log, "%s", gpuc_text_string(&said.text));
+    } else {
+        if (!device->driver->hip) gpuc_cu_mark_ptx(code);
+        gpuc_attach_notes(code, &said.text);
+        gpuc_cache_keep(&ticket, code);
+        gpuc_detach_notes(code, log);
+    }
+    gpuc_text_free(&said.text);
+    return status;
 }
 
 void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)
@@ -5789,18 +5843,6 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
     return status;
 }
 
-/* A compiler that refuses even this cannot build for the device. Any other refusal is a fault. */
-static bool gpuc_cu_route_compiles(gpuc_cu_device *device)
-{
-    const gpuc_program_desc faultless = gpuc_faultless_program();
-    gpuc_text code = GPUC_ZEROED;
-    gpuc_text_log ignored = gpuc_new_text_log();
-    const gpuc_status status = gpuc_cu_compile_opencl(device, &faultless, &code, &ignored.log);
-    gpuc_text_free(&code);
-    gpuc_text_free(&ignored.text);
-    return status != GPUC_REJECTED;
-}
-
 static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
 {
     const gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_cu_proof, sizeof gpuc_cu_proof - 1, "", NULL};
@@ -5808,7 +5850,6 @@ static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
     gpuc_kernel_info info = GPUC_ZEROED;
     void *program = NULL, *kernel = NULL, *memory = NULL;
     gpuc_status status = gpuc_cu_build_program(context, &desc, &program, log);
-    if (status == GPUC_REJECTED && !gpuc_cu_route_compiles(context->device)) return GPUC_ABSENT;
     if (!status) status = gpuc_cu_create_kernel(program, "proof", &kernel, &info, log);
     if (!status) status = GPUC_CU_CALL(context->driver, allocate, (&memory, bytes), log);
     if (!status) status = gpuc_cu_run_proof(context, kernel, (uint32_t *)memory, log);
@@ -21257,37 +21298,6 @@ void gpuc_spirv_free(gpuc_spirv *module)
 }
 
 /* ==== src/compile/standards.c ==== */
-
-/* ==== src/compile/standards.h ==== */
-/* The version of OpenCL C that a source is built as, where its options name none. */
-#ifndef GPUC_COMPILE_STANDARDS_H
-#define GPUC_COMPILE_STANDARDS_H
-
-typedef struct {
-    /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
-    gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
-                         gpuc_text *code, gpuc_log *log);
-    const void *self;
-    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
-     * break under a later version, where pointers are generic. */
-    const char *first, *second;
-} gpuc_compiler;
-
-/* Builds with the first standard. The second is tried only if the first refuses this source and takes the
- * trial program; if it builds, the log gets a note. GPUC_ABSENT if the first refuses the trial too. */
-GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
-                                              gpuc_text *code, gpuc_log *log);
-
-/* OpenCL C that any working compiler takes. The address is always the same. */
-GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
-GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log);
-
-/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
- * off again, and logs them. */
-GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
-GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
-
-#endif
 
 #include <string.h>
 

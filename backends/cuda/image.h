@@ -12,6 +12,7 @@ typedef struct {
     GPUC_LIST(gpuc_parameter) parameters;
     uint64_t constant_pointers[4]; /* a bit for each of the first parameters that points to `constant` */
     uint64_t required_group[3];
+    uint64_t max_group_items; /* what AMD code was compiled for; else 0 */
 } gpuc_cu_entry;
 
 /* Starts zeroed. */
@@ -23,6 +24,7 @@ typedef struct {
     bool is_ptx;
     bool is_opaque;   /* a container that only the driver can read */
     bool is_writable; /* a kernel can change a variable */
+    bool has_printf_buffer; /* AMD code that needs the runtime to give it one */
 } gpuc_cu_image;
 
 /* Then "2_sum": a kernel in AMD code whose required group size is the kind of parameter 2 of `sum`. */

@@ -104,6 +104,8 @@ static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu
         info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
     if (entry) memcpy(info->required_group, entry->required_group, sizeof info->required_group);
     info->max_group_items = (uint32_t)values[0];
+    if (entry && entry->max_group_items)
+        info->max_group_items = GPUC_MIN(info->max_group_items, entry->max_group_items);
     info->local_bytes = kernel->static_bytes = (uint32_t)values[1];
     info->private_bytes = (uint32_t)values[2];
     info->registers = (uint32_t)values[3];

@@ -3,6 +3,7 @@
 #include "backends/cuda/ptx.h"
 #include "src/base/log.h"
 #include "src/compile/clang.h"
+#include "src/compile/standards.h"
 #include "src/compile/toolchain.h"
 
 #include <stdio.h>
@@ -81,9 +82,10 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
     return status;
 }
 
-static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                            gpuc_text *code, gpuc_log *log)
+static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                     gpuc_text *code, gpuc_log *log)
 {
+    const gpuc_cu_device *device = (const gpuc_cu_device *)self;
     const gpuc_cu_libclc *libclc = (const gpuc_cu_libclc *)device->route->compiler;
     /* The driver compiles PTX for any later device, and every clang knows these. */
     const int major = device->limits[GPUC_CU_MAJOR];
@@ -93,7 +95,7 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
                            "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
     /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
 #define GPUC_CU_CLANG_TARGET \
-    "-target", "nvptx64-unknown-nvcl", arch, "-S", "-cl-std=CL3.0", "-Xclang", features
+    "-target", "nvptx64-unknown-nvcl", arch, "-S", standard, "-D__OPENCL_VERSION__=300", "-Xclang", features
     const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
     const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
                                   "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};
@@ -109,9 +111,17 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
     if (!status) status = gpuc_cu_check_imports(code, log);
     if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
+    if (status) gpuc_text_truncate(code, 0);
     gpuc_text_free(&source);
     gpuc_text_free(&ir);
     return status;
+}
+
+static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                            gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_compiler clang = {gpuc_cu_run_clang, device, "-cl-std=CL3.0", "-cl-std=CL1.2"};
+    return gpuc_build_opencl_c(&clang, desc, code, log);
 }
 
 /* Under the prefix that clang is installed in, or else the system's. */

@@ -3,6 +3,7 @@
 #include "backends/cuda/ptx.h"
 #include "src/base/log.h"
 #include "src/compile/cache.h"
+#include "src/compile/standards.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,19 +93,29 @@ gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_de
     gpuc_cu_route *route = device->route;
     const char *name = route->name;
     gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, name, desc, code)) return GPUC_OK;
+    if (gpuc_cache_find(&ticket, name, desc, code)) {
+        gpuc_detach_notes(code, log);
+        return GPUC_OK;
+    }
     if (!route->compile && !gpuc_cu_search_route(device, route)) {
         gpuc_text_printf(&route->problem, "%s worked in an earlier run, and now does not\n", name);
         log->print(log, "%s", route->problem.data);
         return route->status = GPUC_BROKEN;
     }
+    gpuc_text_log said = gpuc_new_text_log();
     gpuc_cache_suspend(true);
-    const gpuc_status status = route->compile(device, desc, code, log);
+    const gpuc_status status = route->compile(device, desc, code, &said.log);
     gpuc_cache_suspend(false);
-    if (status) return status;
-    if (!device->driver->hip) gpuc_cu_mark_ptx(code);
-    gpuc_cache_keep(&ticket, code);
-    return GPUC_OK;
+    if (status) {
+        log->print(log, "%s", gpuc_text_string(&said.text));
+    } else {
+        if (!device->driver->hip) gpuc_cu_mark_ptx(code);
+        gpuc_attach_notes(code, &said.text);
+        gpuc_cache_keep(&ticket, code);
+        gpuc_detach_notes(code, log);
+    }
+    gpuc_text_free(&said.text);
+    return status;
 }
 
 void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)

@@ -2,7 +2,6 @@
 #include "backends/cuda/compile.h"
 #include "backends/cuda/program.h"
 #include "src/base/log.h"
-#include "src/compile/clang.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -89,18 +88,6 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
     return status;
 }
 
-/* A compiler that refuses even this cannot build for the device. Any other refusal is a fault. */
-static bool gpuc_cu_route_compiles(gpuc_cu_device *device)
-{
-    const gpuc_program_desc faultless = gpuc_faultless_program();
-    gpuc_text code = GPUC_ZEROED;
-    gpuc_text_log ignored = gpuc_new_text_log();
-    const gpuc_status status = gpuc_cu_compile_opencl(device, &faultless, &code, &ignored.log);
-    gpuc_text_free(&code);
-    gpuc_text_free(&ignored.text);
-    return status != GPUC_REJECTED;
-}
-
 static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
 {
     const gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_cu_proof, sizeof gpuc_cu_proof - 1, "", NULL};
@@ -108,7 +95,6 @@ static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
     gpuc_kernel_info info = GPUC_ZEROED;
     void *program = NULL, *kernel = NULL, *memory = NULL;
     gpuc_status status = gpuc_cu_build_program(context, &desc, &program, log);
-    if (status == GPUC_REJECTED && !gpuc_cu_route_compiles(context->device)) return GPUC_ABSENT;
     if (!status) status = gpuc_cu_create_kernel(program, "proof", &kernel, &info, log);
     if (!status) status = GPUC_CU_CALL(context->driver, allocate, (&memory, bytes), log);
     if (!status) status = gpuc_cu_run_proof(context, kernel, (uint32_t *)memory, log);
