@@ -1649,7 +1649,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1217138875 1549320"
+#define GPUC_CODE_SUM "2939167813 1553510"
 
 /* ==== backends/builtin.c ==== */
 
@@ -2002,6 +2002,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_
         gpuc_pack_skip(pack, value.children);
     }
     if (!passing) pack->damaged = true;
+    if (passing && strcmp(passing, "hidden_printf_buffer") == 0) image->has_printf_buffer = true;
     if (!passing || gpuc_starts_with(passing, "hidden_")) return;
     parameter.kind = gpuc_amd_kind(passing, parameter.type);
     if (constant) gpuc_cu_mark_constant(entry, entry->parameters.count);
@@ -2016,6 +2017,7 @@ static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
             entry->symbol = gpuc_copy_bytes(value.string, (size_t)value.number);
+        if (gpuc_pack_is(key, ".max_flat_workgroup_size")) entry->max_group_items = value.number;
         for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
             if (gpuc_pack_is(key, ".args"))
                 gpuc_amd_read_parameter(pack, entry, image);
@@ -2414,6 +2416,21 @@ GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *fol
 
 #endif
 
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+#ifndef GPUC_BASE_LOG_H
+#define GPUC_BASE_LOG_H
+
+typedef struct {
+    gpuc_log log; /* first, so that `print` can find the text */
+    gpuc_text text;
+} gpuc_text_log;
+
+/* Empty. Free its text when done. */
+GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+#endif
+
 /* ==== src/compile/options.h ==== */
 /* A kernel compiler's options, as words. */
 #ifndef GPUC_COMPILE_OPTIONS_H
@@ -2426,6 +2443,39 @@ GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds a copy of one word. */
 GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+#endif
+
+/* ==== src/compile/standards.h ==== */
+/* The version of OpenCL C that a source is built as, where its options name none. */
+#ifndef GPUC_COMPILE_STANDARDS_H
+#define GPUC_COMPILE_STANDARDS_H
+
+typedef struct {
+    /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
+    gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
+                         gpuc_text *code, gpuc_log *log);
+    const void *self;
+    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
+     * break under a later version, where pointers are generic. */
+    const char *first, *second;
+} gpuc_compiler;
+
+/* Builds with the first standard. The second is tried only if the first refuses this source and takes the
+ * trial program; if it builds, the log gets a note. If the first refuses the trial too, the result is
+ * GPUC_BROKEN where the second takes it, and else GPUC_ABSENT. */
+GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
+                                              gpuc_text *code, gpuc_log *log);
+
+/* OpenCL C that any working compiler takes. The address is always the same. */
+GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
+GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
+                                           gpuc_log *log);
+
+/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
+ * off again, and logs them. */
+GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
+GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
 
 #endif
 
@@ -2543,9 +2593,11 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
     GPUC_COMGR(&job, set_language, (action, old ? GPUC_COMGR_OPENCL_1_2 : GPUC_COMGR_OPENCL_2_0));
     GPUC_COMGR(&job, set_logging, (action, true));
     for (size_t i = 0; i < 5; i++) {
-        /* The first option is the level of optimisation, which generating code takes too. */
-        const size_t count = i < 2 ? options->count : i == 3;
-        GPUC_COMGR(&job, set_options, (action, (const char *const *)options->items, count));
+        /* Generating code takes the first option, the level of optimisation. Unless told, ROCm 5.2 links a
+         * call of an undefined function. */
+        static const char *const linking[] = {"-Wl,--no-undefined"};
+        const size_t count = i < 2 ? options->count : i > 2;
+        GPUC_COMGR(&job, set_options, (action, i < 4 ? (const char *const *)options->items : linking, count));
         gpuc_comgr_step(&job, comgr->steps[i], action, &set);
     }
     gpuc_text_truncate(code, 0);
@@ -2567,6 +2619,9 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
         gpuc_text_printf(source,
                          "__attribute__((reqd_work_group_size(%" PRIu64 ", %" PRIu64 ", %" PRIu64 "))) ",
                          group[0], group[1], group[2]);
+    else if (entry->max_group_items)
+        gpuc_text_printf(source, "__attribute__((amdgpu_flat_work_group_size(1, %" PRIu64 "))) ",
+                         entry->max_group_items);
     gpuc_text_printf(source, "void " GPUC_CU_WRAPPER "%s(", entry->symbol);
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const gpuc_parameter *parameter = &entry->parameters.items[i];
@@ -2598,40 +2653,76 @@ static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
     }
 }
 
-static bool gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_text *code)
+static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_cu_image *image)
 {
-    const size_t size = source->size;
-    gpuc_cu_image image = GPUC_ZEROED;
-    const bool sound = gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; sound && i < image.entries.count; i++) {
-        const gpuc_cu_entry *entry = &image.entries.items[i];
+    for (size_t i = 0; i < image->entries.count; i++) {
+        const gpuc_cu_entry *entry = &image->entries.items[i];
         if (gpuc_cu_takes_images(entry)) continue;
         if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
         gpuc_comgr_put_probes(source, entry);
     }
+}
+
+/* The options are those of AMD's OpenCL runtime, but for the macro that promises images. */
+static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *standard,
+                                      const gpuc_program_desc *desc, gpuc_names *options, gpuc_log *log)
+{
+    gpuc_text own = GPUC_ZEROED;
+    gpuc_text_printf(&own,
+                     "-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size %s "
+                     "-D__OPENCL_VERSION__=200 -DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu",
+                     standard, device->memory_bytes);
+    gpuc_split_options(own.data, options);
+    gpuc_text_free(&own);
+    return gpuc_cu_option_words(desc, options, log);
+}
+
+/* What the source needs and cannot have here, or NULL. */
+static const char *gpuc_comgr_lack(const gpuc_cu_image *image, const char *errors)
+{
+    /* HIP reads a printf buffer in a format of its own, and aborts. ROCm 5.7 does not even link the call. */
+    if (image->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
+        return "HIP cannot run printf in OpenCL C: use the device through OpenCL";
+    if (strstr(errors, "could not find file") && strstr(errors, "opencl-c-base.h"))
+        return "comgr lacks opencl-c-base.h: install its clang's headers (Debian: libclang-common-N-dev)";
+    return NULL;
+}
+
+static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                      gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_cu_device *device = (const gpuc_cu_device *)self;
+    const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_log errors = gpuc_new_text_log();
+    gpuc_names options = GPUC_ZEROED;
+    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_cu_put_ranged_source(&source, desc);
+    const size_t size = source.size;
+    gpuc_status status = gpuc_comgr_options(device, standard, desc, &options, log);
+    if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, &errors.log);
+    if (!status && gpuc_cu_read_image(code, &image)) gpuc_comgr_add_kernels(&source, &image);
+    const char *lack = gpuc_comgr_lack(&image, gpuc_text_string(&errors.text));
+    if (lack) {
+        log->print(log, "%s\n", lack);
+        status = GPUC_ABSENT;
+    } else if (source.size > size && gpuc_comgr_build(comgr, &source, &options, code, &errors.log)) {
+        gpuc_text_put(&errors.text, "the source builds, but not with the kernels that gpucheck adds to it\n");
+        status = GPUC_BROKEN;
+    }
+    if (!lack) log->print(log, "%s", gpuc_text_string(&errors.text));
     gpuc_cu_free_image(&image);
-    return source->size > size;
+    gpuc_text_free(&source);
+    gpuc_text_free(&errors.text);
+    gpuc_names_free(&options);
+    return status;
 }
 
 static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const gpuc_program_desc *desc,
                                             gpuc_text *code, gpuc_log *log)
 {
-    const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_names options = GPUC_ZEROED;
-    gpuc_split_options("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size",
-                       &options);
-    gpuc_cu_put_ranged_source(&source, desc);
-    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
-    if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, log);
-    if (!status && gpuc_comgr_add_kernels(&source, code) &&
-        gpuc_comgr_build(comgr, &source, &options, code, log)) {
-        log->print(log, "the source builds, but not with the kernels that gpucheck adds to it\n");
-        status = GPUC_BROKEN;
-    }
-    gpuc_text_free(&source);
-    gpuc_names_free(&options);
-    return status;
+    const gpuc_compiler comgr = {gpuc_comgr_compile, device, "-cl-std=CL2.0", "-cl-std=CL1.2"};
+    return gpuc_build_opencl_c(&comgr, desc, code, log);
 }
 
 gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
@@ -3472,21 +3563,6 @@ bool gpuc_cu_is_named(const char *symbol, const char *name)
 /* CUDA C++ may be compiled again when a test names a kernel: with probes, to learn parameters that its symbol
  * does not tell, and with the name, in case it is an instance of a template that the module lacks. */
 
-/* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
-#ifndef GPUC_BASE_LOG_H
-#define GPUC_BASE_LOG_H
-
-typedef struct {
-    gpuc_log log; /* first, so that `print` can find the text */
-    gpuc_text text;
-} gpuc_text_log;
-
-/* Empty. Free its text when done. */
-GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
-
-#endif
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -4024,8 +4100,7 @@ GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *cla
 
 /* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
  * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
- * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
- * crashes. */
+ * refuses the source or the options, GPUC_ABSENT if it is too old, GPUC_BROKEN if it crashes. */
 GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
                                          const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
 
@@ -4033,40 +4108,6 @@ GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *co
  */
 GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
                                              gpuc_text *output, gpuc_log *log);
-
-/* OpenCL C that any working compiler takes. */
-GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
-
-#endif
-
-/* ==== src/compile/standards.h ==== */
-/* The version of OpenCL C that a source is built as, where its options name none. */
-#ifndef GPUC_COMPILE_STANDARDS_H
-#define GPUC_COMPILE_STANDARDS_H
-
-typedef struct {
-    /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
-    gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
-                         gpuc_text *code, gpuc_log *log);
-    const void *self;
-    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
-     * break under a later version, where pointers are generic. */
-    const char *first, *second;
-} gpuc_compiler;
-
-/* Builds with the first standard. The second is tried only if the first refuses this source and takes the
- * trial program; if it builds, the log gets a note. GPUC_ABSENT if the first refuses the trial too. */
-GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
-                                              gpuc_text *code, gpuc_log *log);
-
-/* OpenCL C that any working compiler takes. The address is always the same. */
-GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
-GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log);
-
-/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
- * off again, and logs them. */
-GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
-GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
 
 #endif
 
@@ -6330,6 +6371,9 @@ GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *
                                                               gpuc_log *log);
 GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
 
+/* A module that any working 64-bit driver builds. `size` gets its bytes. */
+GPUC_INTERNAL const uint32_t *gpuc_spirv_empty_kernel(size_t *size);
+
 #endif
 
 #include <stdio.h>
@@ -6398,14 +6442,14 @@ static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
 
 /* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
  * False if a quote is left open. */
-static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *options, gpuc_text *code)
+static bool gpuc_ze_word_for_ocloc(const char *standard, const gpuc_program_desc *desc, gpuc_text *options,
+                                   gpuc_text *code)
 {
     /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
     if (desc->folder)
         gpuc_text_printf(options, "-s \"%s/gpucheck-source.cl\" -I \"%s\"", desc->folder, desc->folder);
     gpuc_names words = GPUC_ZEROED;
     const bool closed = gpuc_split_options(desc->options, &words);
-    const char *standard = "-cl-std=CL3.0";
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
@@ -6413,6 +6457,8 @@ static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *opt
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             const char *name = word[2] ? word + 2 : words.items[++i], *value = name + strcspn(name, "=");
             gpuc_text_printf(code, "#define %.*s %s\n", (int)(value - name), name, *value ? value + 1 : "1");
+        } else if (gpuc_starts_with(word, "-U") && (word[2] || i + 1 < words.count)) {
+            gpuc_text_printf(code, "#undef %s\n", word[2] ? word + 2 : words.items[++i]);
         } else {
             const char *quote = strpbrk(word, " \t") ? "\"" : "";
             gpuc_text_printf(options, " %s%s%s", quote, word, quote);
@@ -6424,14 +6470,15 @@ static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *opt
     return closed;
 }
 
-static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_program_desc *desc,
+static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, const gpuc_program_desc *desc,
                                      gpuc_text *spirv, gpuc_log *log)
 {
+    const gpuc_ze_device *device = (const gpuc_ze_device *)self;
     const int refused_source = -11, refused_options = -43;
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
     gpuc_text options = GPUC_ZEROED, code = GPUC_ZEROED;
-    if (!gpuc_ze_word_for_ocloc(desc, &options, &code)) {
+    if (!gpuc_ze_word_for_ocloc(standard, desc, &options, &code)) {
         log->print(log, "a double quote is left open in the options: %s\n", desc->options);
         gpuc_text_free(&options);
         gpuc_text_free(&code);
@@ -6448,7 +6495,6 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     char **names = NULL;
     const int error = gpuc_ocloc.invoke(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
                                         NULL, NULL, &count, &outputs, &sizes, &names);
-    const size_t before = spirv->size;
     for (uint32_t i = 0; i < count; i++) {
         if (!error && gpuc_ends_with(names[i], ".spv")) gpuc_text_append(spirv, outputs[i], (size_t)sizes[i]);
         if (error && gpuc_ends_with(names[i], ".log"))
@@ -6457,24 +6503,10 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
     gpuc_text_free(&code);
-    if (!error && spirv->size > before) return GPUC_OK;
+    if (!error && spirv->size > 0) return GPUC_OK;
     if (error == refused_source || error == refused_options) return GPUC_REJECTED;
     log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);
     return GPUC_BROKEN;
-}
-
-/* An ocloc that is older than the device, or lacks its front end, refuses everything. */
-static gpuc_status gpuc_ze_try_ocloc(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
-                                     gpuc_log *log)
-{
-    gpuc_text_log said = gpuc_new_text_log(), ignored = gpuc_new_text_log();
-    const gpuc_status status = gpuc_ze_run_ocloc(device, desc, spirv, &said.log);
-    const gpuc_program_desc faultless = gpuc_faultless_program();
-    device->ocloc_fails = status && gpuc_ze_run_ocloc(device, &faultless, &ignored.text, &ignored.log);
-    if (status && !device->ocloc_fails) log->print(log, "%s", gpuc_text_string(&said.text));
-    gpuc_text_free(&said.text);
-    gpuc_text_free(&ignored.text);
-    return status;
 }
 
 static gpuc_status gpuc_ze_translate(const gpuc_ze_device *device, const gpuc_text *bitcode, gpuc_text *spirv,
@@ -6494,14 +6526,10 @@ static gpuc_status gpuc_ze_translate(const gpuc_ze_device *device, const gpuc_te
     return gpuc_run_llvm_tool(command, bitcode->data, bitcode->size, spirv, log) ? GPUC_BROKEN : GPUC_OK;
 }
 
-static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
-                                     gpuc_log *log)
+static gpuc_status gpuc_ze_run_clang(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                     gpuc_text *spirv, gpuc_log *log)
 {
-    if (!device->clang.path && gpuc_find_clang("llvm-spirv", &device->clang, log)) {
-        log->print(log,
-                   "or, for an Intel GPU, a libocloc that knows it: Level Zero has no OpenCL C compiler\n");
-        return GPUC_ABSENT;
-    }
+    const gpuc_ze_device *device = (const gpuc_ze_device *)self;
     gpuc_text features = GPUC_ZEROED, bitcode = GPUC_ZEROED;
     gpuc_text_put(&features, "-cl-ext=-all");
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
@@ -6513,7 +6541,7 @@ static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_
                             "spir64",
                             "-c",
                             "-emit-llvm",
-                            "-cl-std=CL3.0",
+                            standard,
                             "-Xclang",
                             features.data,
                             "-Xclang",
@@ -6531,21 +6559,52 @@ static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_
     return status;
 }
 
-/* An entry is the module, and a byte that says whether ocloc had failed. */
+static gpuc_status gpuc_ze_run_compiler(gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                        gpuc_text *spirv, gpuc_text_log *said)
+{
+    gpuc_log *log = &said->log;
+    gpuc_compiler compiler = {gpuc_ze_run_ocloc, device, "-cl-std=CL3.0", "-cl-std=CL1.2"};
+    if (gpuc_ze_uses_ocloc(device)) {
+        const gpuc_status status = gpuc_build_opencl_c(&compiler, desc, spirv, log);
+        /* An ocloc that is older than the device, or lacks its front end, fails on every source. */
+        device->ocloc_fails = status == GPUC_ABSENT ||
+                              (status == GPUC_BROKEN && gpuc_build_trial(&compiler, compiler.second, log));
+        if (!device->ocloc_fails) return status;
+        gpuc_text_truncate(&said->text, 0);
+    }
+    if (!device->clang.path && gpuc_find_clang("llvm-spirv", &device->clang, log)) {
+        log->print(log,
+                   "or, for an Intel GPU, a libocloc that knows it: Level Zero has no OpenCL C compiler\n");
+        return GPUC_ABSENT;
+    }
+    compiler.build = gpuc_ze_run_clang;
+    const gpuc_status status = gpuc_build_opencl_c(&compiler, desc, spirv, log);
+    if (status == GPUC_ABSENT)
+        log->print(log, "%s cannot build for this device: install a later clang\n", device->clang.path);
+    return status;
+}
+
+/* An entry is the module, its notes, and a byte that says whether ocloc had failed. */
 gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
                             gpuc_log *log)
 {
     gpuc_cache_ticket ticket;
     if (!gpuc_cache_find(&ticket, "SPIR-V", desc, spirv)) {
-        gpuc_status status = GPUC_OK;
-        if (gpuc_ze_uses_ocloc(device)) status = gpuc_ze_try_ocloc(device, desc, spirv, log);
-        if (!gpuc_ze_uses_ocloc(device)) status = gpuc_ze_run_clang(device, desc, spirv, log);
+        gpuc_text_log said = gpuc_new_text_log();
+        const gpuc_status status = gpuc_ze_run_compiler(device, desc, spirv, &said);
+        if (status) log->print(log, "%s", gpuc_text_string(&said.text));
+        if (!status) gpuc_attach_notes(spirv, &said.text);
+        gpuc_text_free(&said.text);
         if (status) return status;
         gpuc_text_put(spirv, device->ocloc_fails ? "1" : "0");
         gpuc_cache_keep(&ticket, spirv);
     }
-    device->ocloc_fails |= spirv->data[spirv->size - 1] == '1';
+    if (spirv->data[spirv->size - 1] == '1') {
+        device->ocloc_fails = true;
+        log->print(log, "built by clang, since libocloc cannot build even an empty kernel for this device\n");
+    }
     gpuc_text_truncate(spirv, spirv->size - 1);
+    gpuc_detach_notes(spirv, log);
     return GPUC_OK;
 }
 
@@ -7047,13 +7106,16 @@ static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build
     return status;
 }
 
-/* Takes the log, if the call gave one. */
+/* Drivers have several codes for a module or flag that they refuse. It destroys the log, if there is one. */
 static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
                                        gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
 {
     gpuc_status status = gpuc_ze_check(result, call, log);
     if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
-        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
+        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE ||
+        result == GPUC_ZE_RESULT_ERROR_INVALID_ARGUMENT ||
+        result == GPUC_ZE_RESULT_ERROR_INVALID_NATIVE_BINARY ||
+        result == GPUC_ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED)
         status = GPUC_REJECTED;
     if (!build_log) return status;
     if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
@@ -7064,18 +7126,45 @@ static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t form
                                          size_t size, const char *flags, gpuc_log *log)
 {
     const gpuc_ze_context *context = program->context;
+    gpuc_text salted = GPUC_ZEROED;
+    gpuc_text_put(&salted, flags);
+    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
+    if (format == GPUC_ZE_MODULE_FORMAT_IL_SPIRV && context->device->properties.vendorId == GPUC_ZE_INTEL)
+        gpuc_text_printf(&salted, " %s", gpuc_new_salt().option);
     const gpuc_ze_module_desc desc = {
-        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, flags, NULL};
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes,
+        gpuc_text_string(&salted),          NULL};
     gpuc_ze_module_handle module = NULL;
     gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
     gpuc_ze_result result =
         gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
+    gpuc_text_free(&salted);
     if (result == 0) program->module = module;
     const gpuc_status status = gpuc_ze_check_build(result, "zeModuleCreate", build_log, log);
     if (status) return status;
     /* A module that calls an undefined function is made all the same. Only linking refuses it. */
     result = gpuc_ze()->zeModuleDynamicLink(1, &module, &link_log);
     return gpuc_ze_check_build(result, "zeModuleDynamicLink", link_log, log);
+}
+
+static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *log)
+{
+    gpuc_ze_module_handle module = program->module;
+    program->module = NULL;
+    return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
+}
+
+/* A refusal says something of a module only if the driver takes a faultless one, which no cache has seen. */
+static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
+{
+    gpuc_ze_program trial = GPUC_ZEROED;
+    trial.context = context;
+    size_t size;
+    const uint32_t *words = gpuc_spirv_empty_kernel(&size);
+    const gpuc_status status =
+        gpuc_ze_create_module(&trial, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, words, size, "", log);
+    if (status) log->print(log, "the driver cannot build even an empty kernel\n");
+    return gpuc_ze_destroy_module(&trial, log) || status ? GPUC_BROKEN : GPUC_OK;
 }
 
 static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
@@ -7109,7 +7198,7 @@ static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size
 {
     const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size,
                                     gpuc_text_string(flags), NULL};
-    gpuc_text binary = GPUC_ZEROED, salted = GPUC_ZEROED;
+    gpuc_text binary = GPUC_ZEROED;
     gpuc_cache_ticket ticket;
     if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
         program->binary = (uint8_t *)binary.data;
@@ -7118,18 +7207,14 @@ static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size
                    ? GPUC_BROKEN
                    : GPUC_OK;
     }
-    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
-    const bool is_intel = program->context->device->properties.vendorId == GPUC_ZE_INTEL;
-    gpuc_text_printf(&salted, "%s%s%s", desc.options, is_intel ? " " : "",
-                     is_intel ? gpuc_new_salt().option : "");
     gpuc_status status =
-        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, salted.data, log);
+        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, desc.options, log);
+    if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
     if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&binary, program->binary, program->binary_size);
         gpuc_cache_keep(&ticket, &binary);
     }
     gpuc_text_free(&binary);
-    gpuc_text_free(&salted);
     return status;
 }
 
@@ -7154,22 +7239,6 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     return GPUC_OK;
 }
 
-/* A refusal says something of a module only if the driver takes a faultless one. Making that needs an OpenCL
- * C compiler. */
-static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
-{
-    const gpuc_program_desc faultless = gpuc_faultless_program();
-    gpuc_text spirv = GPUC_ZEROED;
-    gpuc_text_log ignored = gpuc_new_text_log();
-    void *program = NULL;
-    const bool fails = !gpuc_ze_compile(context->device, &faultless, &spirv, &ignored.log) &&
-                       gpuc_ze_load(context, &faultless, spirv.data, spirv.size, &program, &ignored.log);
-    gpuc_text_free(&spirv);
-    gpuc_text_free(&ignored.text);
-    if (fails) log->print(log, "the driver cannot build even an empty kernel\n");
-    return fails ? GPUC_BROKEN : program ? gpuc_ze_release_program((gpuc_ze_program *)program, log) : GPUC_OK;
-}
-
 gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_ze_context *self = (gpuc_ze_context *)context;
@@ -7184,19 +7253,9 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
         gpuc_text_append(&spirv, desc->code, desc->size);
     else
         status = gpuc_ze_compile(self->device, desc, &spirv, log);
-    if (!status) {
-        status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
-        if (status == GPUC_REJECTED && gpuc_ze_prove_driver(self, log)) status = GPUC_BROKEN;
-    }
+    if (!status) status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
     gpuc_text_free(&spirv);
     return status;
-}
-
-static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *log)
-{
-    gpuc_ze_module_handle module = program->module;
-    program->module = NULL;
-    return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
 }
 
 gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
@@ -7310,7 +7369,15 @@ gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference pre
     uint32_t flags = 0;
     if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
     if (preference == GPUC_PREFER_L1) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA;
-    return GPUC_ZE_ASK(log, zeKernelSetCacheConfig, ((gpuc_ze_kernel *)kernel)->handle, flags);
+    const gpuc_ze_result result =
+        gpuc_ze()->zeKernelSetCacheConfig(((gpuc_ze_kernel *)kernel)->handle, flags);
+    /* Older loaders answer "uninitialized" for a call that the driver lacks. */
+    const bool lacking = result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_FEATURE ||
+                         result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION ||
+                         result == GPUC_ZE_RESULT_ERROR_UNINITIALIZED;
+    if (lacking) log->print(log, "this driver takes no cache preference: ");
+    const gpuc_status status = gpuc_ze_check_request(result, "zeKernelSetCacheConfig", log);
+    return lacking ? GPUC_ABSENT : status;
 }
 
 static gpuc_status gpuc_ze_set_arguments(gpuc_ze_kernel_handle kernel, const gpuc_launch_desc *desc,
@@ -20602,8 +20669,9 @@ gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, si
             log->print(log, "%s made nothing, and ended with %s %d\n", command[0],
                        result.exit_code < 0 ? "signal" : "exit code",
                        GPUC_MAX(result.exit_code, -result.exit_code));
-        else
-            status = GPUC_REJECTED;
+        else /* A clang with no number in its name may be older than OpenCL C 3.0. */
+            status = strstr(gpuc_text_string(&result.errors), "invalid value 'CL3.0'") ? GPUC_ABSENT
+                                                                                       : GPUC_REJECTED;
     }
     gpuc_text_free(&result.output);
     gpuc_text_free(&result.errors);
@@ -20630,8 +20698,8 @@ static void gpuc_clang_work_in(const char *folder, gpuc_names *command)
     gpuc_add_word(command, folder);
 }
 
-static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *const *target,
-                                       const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log)
+gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
+                           gpuc_text *output, gpuc_log *log)
 {
     gpuc_names command = GPUC_ZEROED;
     gpuc_add_word(&command, clang->path);
@@ -20651,30 +20719,6 @@ static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *cons
         log->print(log, "a double quote is left open in the options: %s\n", desc->options);
     }
     gpuc_names_free(&command);
-    return status;
-}
-
-gpuc_program_desc gpuc_faultless_program(void)
-{
-    static const char source[] = "kernel void empty(void) {}\n";
-    const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
-    return desc;
-}
-
-gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
-                           gpuc_text *output, gpuc_log *log)
-{
-    gpuc_status status = gpuc_run_clang_once(clang, target, desc, output, log);
-    if (status != GPUC_REJECTED) return status;
-
-    /* A refusal says something of the source only if this clang takes a faultless one. */
-    const gpuc_program_desc probe = gpuc_faultless_program();
-    gpuc_text_log ignored = gpuc_new_text_log();
-    if (gpuc_run_clang_once(clang, target, &probe, &ignored.text, &ignored.log) != GPUC_OK) {
-        log->print(log, "%s cannot build for this device: install a later clang\n", clang->path);
-        status = GPUC_ABSENT;
-    }
-    gpuc_text_free(&ignored.text);
     return status;
 }
 
@@ -21297,6 +21341,20 @@ void gpuc_spirv_free(gpuc_spirv *module)
     memset(module, 0, sizeof *module);
 }
 
+const uint32_t *gpuc_spirv_empty_kernel(size_t *size)
+{
+    /* clang-format off */
+    static const uint32_t words[] = {
+        GPUC_SPV_MAGIC, 0x10000, 0, 5, 0,      /* version 1.0, with ids below 5 */
+        0x20011, 4, 0x20011, 6, 0x3000e, 2, 2, /* capabilities Addresses and Kernel; Physical64 OpenCL */
+        0x4000f, 6, 1, 'k',                    /* the kernel k is function 1 */
+        0x20013, 2, 0x30021, 3, 2,             /* type 2 is void, and type 3 is void (void) */
+        0x50036, 2, 1, 0, 3, 0x200f8, 4, 0x100fd, 0x10038}; /* function 1 only returns */
+    /* clang-format on */
+    *size = sizeof words;
+    return words;
+}
+
 /* ==== src/compile/standards.c ==== */
 
 #include <string.h>
@@ -21360,7 +21418,9 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
     const gpuc_status trial =
         status == GPUC_REJECTED ? gpuc_build_trial(compiler, compiler->first, &second.log) : GPUC_OK;
     if (trial) {
-        status = trial;
+        /* A compiler that works with the other standard is not missing: it has a fault. */
+        const bool faulty = compiler->second && !gpuc_build_trial(compiler, compiler->second, &first.log);
+        status = faulty ? GPUC_BROKEN : trial;
         shown = &second.text;
     } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options)) {
         gpuc_text_truncate(&second.text, 0);

@@ -98,6 +98,7 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_
         gpuc_pack_skip(pack, value.children);
     }
     if (!passing) pack->damaged = true;
+    if (passing && strcmp(passing, "hidden_printf_buffer") == 0) image->has_printf_buffer = true;
     if (!passing || gpuc_starts_with(passing, "hidden_")) return;
     parameter.kind = gpuc_amd_kind(passing, parameter.type);
     if (constant) gpuc_cu_mark_constant(entry, entry->parameters.count);
@@ -112,6 +113,7 @@ static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
             entry->symbol = gpuc_copy_bytes(value.string, (size_t)value.number);
+        if (gpuc_pack_is(key, ".max_flat_workgroup_size")) entry->max_group_items = value.number;
         for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
             if (gpuc_pack_is(key, ".args"))
                 gpuc_amd_read_parameter(pack, entry, image);

@@ -1,7 +1,9 @@
 /* OpenCL C to an AMD code object by comgr, the compiler library under HIP. */
 #include "backends/cuda/compile.h"
 #include "backends/cuda/library.h"
+#include "src/base/log.h"
 #include "src/compile/options.h"
+#include "src/compile/standards.h"
 #include "src/os/system.h"
 
 #include <inttypes.h>
@@ -81,9 +83,11 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
     GPUC_COMGR(&job, set_language, (action, old ? GPUC_COMGR_OPENCL_1_2 : GPUC_COMGR_OPENCL_2_0));
     GPUC_COMGR(&job, set_logging, (action, true));
     for (size_t i = 0; i < 5; i++) {
-        /* The first option is the level of optimisation, which generating code takes too. */
-        const size_t count = i < 2 ? options->count : i == 3;
-        GPUC_COMGR(&job, set_options, (action, (const char *const *)options->items, count));
+        /* Generating code takes the first option, the level of optimisation. Unless told, ROCm 5.2 links a
+         * call of an undefined function. */
+        static const char *const linking[] = {"-Wl,--no-undefined"};
+        const size_t count = i < 2 ? options->count : i > 2;
+        GPUC_COMGR(&job, set_options, (action, i < 4 ? (const char *const *)options->items : linking, count));
         gpuc_comgr_step(&job, comgr->steps[i], action, &set);
     }
     gpuc_text_truncate(code, 0);
@@ -105,6 +109,9 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
         gpuc_text_printf(source,
                          "__attribute__((reqd_work_group_size(%" PRIu64 ", %" PRIu64 ", %" PRIu64 "))) ",
                          group[0], group[1], group[2]);
+    else if (entry->max_group_items)
+        gpuc_text_printf(source, "__attribute__((amdgpu_flat_work_group_size(1, %" PRIu64 "))) ",
+                         entry->max_group_items);
     gpuc_text_printf(source, "void " GPUC_CU_WRAPPER "%s(", entry->symbol);
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const gpuc_parameter *parameter = &entry->parameters.items[i];
@@ -136,40 +143,76 @@ static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
     }
 }
 
-static bool gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_text *code)
+static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_cu_image *image)
 {
-    const size_t size = source->size;
-    gpuc_cu_image image = GPUC_ZEROED;
-    const bool sound = gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; sound && i < image.entries.count; i++) {
-        const gpuc_cu_entry *entry = &image.entries.items[i];
+    for (size_t i = 0; i < image->entries.count; i++) {
+        const gpuc_cu_entry *entry = &image->entries.items[i];
         if (gpuc_cu_takes_images(entry)) continue;
         if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
         gpuc_comgr_put_probes(source, entry);
     }
+}
+
+/* The options are those of AMD's OpenCL runtime, but for the macro that promises images. */
+static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *standard,
+                                      const gpuc_program_desc *desc, gpuc_names *options, gpuc_log *log)
+{
+    gpuc_text own = GPUC_ZEROED;
+    gpuc_text_printf(&own,
+                     "-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size %s "
+                     "-D__OPENCL_VERSION__=200 -DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu",
+                     standard, device->memory_bytes);
+    gpuc_split_options(own.data, options);
+    gpuc_text_free(&own);
+    return gpuc_cu_option_words(desc, options, log);
+}
+
+/* What the source needs and cannot have here, or NULL. */
+static const char *gpuc_comgr_lack(const gpuc_cu_image *image, const char *errors)
+{
+    /* HIP reads a printf buffer in a format of its own, and aborts. ROCm 5.7 does not even link the call. */
+    if (image->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
+        return "HIP cannot run printf in OpenCL C: use the device through OpenCL";
+    if (strstr(errors, "could not find file") && strstr(errors, "opencl-c-base.h"))
+        return "comgr lacks opencl-c-base.h: install its clang's headers (Debian: libclang-common-N-dev)";
+    return NULL;
+}
+
+static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                      gpuc_text *code, gpuc_log *log)
+{
+    const gpuc_cu_device *device = (const gpuc_cu_device *)self;
+    const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
+    gpuc_text source = GPUC_ZEROED;
+    gpuc_text_log errors = gpuc_new_text_log();
+    gpuc_names options = GPUC_ZEROED;
+    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_cu_put_ranged_source(&source, desc);
+    const size_t size = source.size;
+    gpuc_status status = gpuc_comgr_options(device, standard, desc, &options, log);
+    if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, &errors.log);
+    if (!status && gpuc_cu_read_image(code, &image)) gpuc_comgr_add_kernels(&source, &image);
+    const char *lack = gpuc_comgr_lack(&image, gpuc_text_string(&errors.text));
+    if (lack) {
+        log->print(log, "%s\n", lack);
+        status = GPUC_ABSENT;
+    } else if (source.size > size && gpuc_comgr_build(comgr, &source, &options, code, &errors.log)) {
+        gpuc_text_put(&errors.text, "the source builds, but not with the kernels that gpucheck adds to it\n");
+        status = GPUC_BROKEN;
+    }
+    if (!lack) log->print(log, "%s", gpuc_text_string(&errors.text));
     gpuc_cu_free_image(&image);
-    return source->size > size;
+    gpuc_text_free(&source);
+    gpuc_text_free(&errors.text);
+    gpuc_names_free(&options);
+    return status;
 }
 
 static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const gpuc_program_desc *desc,
                                             gpuc_text *code, gpuc_log *log)
 {
-    const gpuc_comgr *comgr = (const gpuc_comgr *)device->route->compiler;
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_names options = GPUC_ZEROED;
-    gpuc_split_options("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size",
-                       &options);
-    gpuc_cu_put_ranged_source(&source, desc);
-    gpuc_status status = gpuc_cu_option_words(desc, &options, log);
-    if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, log);
-    if (!status && gpuc_comgr_add_kernels(&source, code) &&
-        gpuc_comgr_build(comgr, &source, &options, code, log)) {
-        log->print(log, "the source builds, but not with the kernels that gpucheck adds to it\n");
-        status = GPUC_BROKEN;
-    }
-    gpuc_text_free(&source);
-    gpuc_names_free(&options);
-    return status;
+    const gpuc_compiler comgr = {gpuc_comgr_compile, device, "-cl-std=CL2.0", "-cl-std=CL1.2"};
+    return gpuc_build_opencl_c(&comgr, desc, code, log);
 }
 
 gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)

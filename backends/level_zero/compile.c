@@ -3,6 +3,7 @@
 #include "src/compile/cache.h"
 #include "src/compile/options.h"
 #include "src/compile/spirv.h"
+#include "src/compile/standards.h"
 #include "src/os/system.h"
 
 #include <stdio.h>
@@ -71,14 +72,14 @@ static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
 
 /* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
  * False if a quote is left open. */
-static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *options, gpuc_text *code)
+static bool gpuc_ze_word_for_ocloc(const char *standard, const gpuc_program_desc *desc, gpuc_text *options,
+                                   gpuc_text *code)
 {
     /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
     if (desc->folder)
         gpuc_text_printf(options, "-s \"%s/gpucheck-source.cl\" -I \"%s\"", desc->folder, desc->folder);
     gpuc_names words = GPUC_ZEROED;
     const bool closed = gpuc_split_options(desc->options, &words);
-    const char *standard = "-cl-std=CL3.0";
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
@@ -86,6 +87,8 @@ static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *opt
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             const char *name = word[2] ? word + 2 : words.items[++i], *value = name + strcspn(name, "=");
             gpuc_text_printf(code, "#define %.*s %s\n", (int)(value - name), name, *value ? value + 1 : "1");
+        } else if (gpuc_starts_with(word, "-U") && (word[2] || i + 1 < words.count)) {
+            gpuc_text_printf(code, "#undef %s\n", word[2] ? word + 2 : words.items[++i]);
         } else {
             const char *quote = strpbrk(word, " \t") ? "\"" : "";
             gpuc_text_printf(options, " %s%s%s", quote, word, quote);
@@ -97,14 +100,15 @@ static bool gpuc_ze_word_for_ocloc(const gpuc_program_desc *desc, gpuc_text *opt
     return closed;
 }
 
-static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_program_desc *desc,
+static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, const gpuc_program_desc *desc,
                                      gpuc_text *spirv, gpuc_log *log)
 {
+    const gpuc_ze_device *device = (const gpuc_ze_device *)self;
     const int refused_source = -11, refused_options = -43;
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
     gpuc_text options = GPUC_ZEROED, code = GPUC_ZEROED;
-    if (!gpuc_ze_word_for_ocloc(desc, &options, &code)) {
+    if (!gpuc_ze_word_for_ocloc(standard, desc, &options, &code)) {
         log->print(log, "a double quote is left open in the options: %s\n", desc->options);
         gpuc_text_free(&options);
         gpuc_text_free(&code);
@@ -121,7 +125,6 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     char **names = NULL;
     const int error = gpuc_ocloc.invoke(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
                                         NULL, NULL, &count, &outputs, &sizes, &names);
-    const size_t before = spirv->size;
     for (uint32_t i = 0; i < count; i++) {
         if (!error && gpuc_ends_with(names[i], ".spv")) gpuc_text_append(spirv, outputs[i], (size_t)sizes[i]);
         if (error && gpuc_ends_with(names[i], ".log"))
@@ -130,24 +133,10 @@ static gpuc_status gpuc_ze_run_ocloc(const gpuc_ze_device *device, const gpuc_pr
     if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
     gpuc_text_free(&code);
-    if (!error && spirv->size > before) return GPUC_OK;
+    if (!error && spirv->size > 0) return GPUC_OK;
     if (error == refused_source || error == refused_options) return GPUC_REJECTED;
     log->print(log, "oclocInvoke made no SPIR-V, and returned %d\n", error);
     return GPUC_BROKEN;
-}
-
-/* An ocloc that is older than the device, or lacks its front end, refuses everything. */
-static gpuc_status gpuc_ze_try_ocloc(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
-                                     gpuc_log *log)
-{
-    gpuc_text_log said = gpuc_new_text_log(), ignored = gpuc_new_text_log();
-    const gpuc_status status = gpuc_ze_run_ocloc(device, desc, spirv, &said.log);
-    const gpuc_program_desc faultless = gpuc_faultless_program();
-    device->ocloc_fails = status && gpuc_ze_run_ocloc(device, &faultless, &ignored.text, &ignored.log);
-    if (status && !device->ocloc_fails) log->print(log, "%s", gpuc_text_string(&said.text));
-    gpuc_text_free(&said.text);
-    gpuc_text_free(&ignored.text);
-    return status;
 }
 
 static gpuc_status gpuc_ze_translate(const gpuc_ze_device *device, const gpuc_text *bitcode, gpuc_text *spirv,
@@ -167,14 +156,10 @@ static gpuc_status gpuc_ze_translate(const gpuc_ze_device *device, const gpuc_te
     return gpuc_run_llvm_tool(command, bitcode->data, bitcode->size, spirv, log) ? GPUC_BROKEN : GPUC_OK;
 }
 
-static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
-                                     gpuc_log *log)
+static gpuc_status gpuc_ze_run_clang(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                     gpuc_text *spirv, gpuc_log *log)
 {
-    if (!device->clang.path && gpuc_find_clang("llvm-spirv", &device->clang, log)) {
-        log->print(log,
-                   "or, for an Intel GPU, a libocloc that knows it: Level Zero has no OpenCL C compiler\n");
-        return GPUC_ABSENT;
-    }
+    const gpuc_ze_device *device = (const gpuc_ze_device *)self;
     gpuc_text features = GPUC_ZEROED, bitcode = GPUC_ZEROED;
     gpuc_text_put(&features, "-cl-ext=-all");
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
@@ -186,7 +171,7 @@ static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_
                             "spir64",
                             "-c",
                             "-emit-llvm",
-                            "-cl-std=CL3.0",
+                            standard,
                             "-Xclang",
                             features.data,
                             "-Xclang",
@@ -204,21 +189,52 @@ static gpuc_status gpuc_ze_run_clang(gpuc_ze_device *device, const gpuc_program_
     return status;
 }
 
-/* An entry is the module, and a byte that says whether ocloc had failed. */
+static gpuc_status gpuc_ze_run_compiler(gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                        gpuc_text *spirv, gpuc_text_log *said)
+{
+    gpuc_log *log = &said->log;
+    gpuc_compiler compiler = {gpuc_ze_run_ocloc, device, "-cl-std=CL3.0", "-cl-std=CL1.2"};
+    if (gpuc_ze_uses_ocloc(device)) {
+        const gpuc_status status = gpuc_build_opencl_c(&compiler, desc, spirv, log);
+        /* An ocloc that is older than the device, or lacks its front end, fails on every source. */
+        device->ocloc_fails = status == GPUC_ABSENT ||
+                              (status == GPUC_BROKEN && gpuc_build_trial(&compiler, compiler.second, log));
+        if (!device->ocloc_fails) return status;
+        gpuc_text_truncate(&said->text, 0);
+    }
+    if (!device->clang.path && gpuc_find_clang("llvm-spirv", &device->clang, log)) {
+        log->print(log,
+                   "or, for an Intel GPU, a libocloc that knows it: Level Zero has no OpenCL C compiler\n");
+        return GPUC_ABSENT;
+    }
+    compiler.build = gpuc_ze_run_clang;
+    const gpuc_status status = gpuc_build_opencl_c(&compiler, desc, spirv, log);
+    if (status == GPUC_ABSENT)
+        log->print(log, "%s cannot build for this device: install a later clang\n", device->clang.path);
+    return status;
+}
+
+/* An entry is the module, its notes, and a byte that says whether ocloc had failed. */
 gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
                             gpuc_log *log)
 {
     gpuc_cache_ticket ticket;
     if (!gpuc_cache_find(&ticket, "SPIR-V", desc, spirv)) {
-        gpuc_status status = GPUC_OK;
-        if (gpuc_ze_uses_ocloc(device)) status = gpuc_ze_try_ocloc(device, desc, spirv, log);
-        if (!gpuc_ze_uses_ocloc(device)) status = gpuc_ze_run_clang(device, desc, spirv, log);
+        gpuc_text_log said = gpuc_new_text_log();
+        const gpuc_status status = gpuc_ze_run_compiler(device, desc, spirv, &said);
+        if (status) log->print(log, "%s", gpuc_text_string(&said.text));
+        if (!status) gpuc_attach_notes(spirv, &said.text);
+        gpuc_text_free(&said.text);
         if (status) return status;
         gpuc_text_put(spirv, device->ocloc_fails ? "1" : "0");
         gpuc_cache_keep(&ticket, spirv);
     }
-    device->ocloc_fails |= spirv->data[spirv->size - 1] == '1';
+    if (spirv->data[spirv->size - 1] == '1') {
+        device->ocloc_fails = true;
+        log->print(log, "built by clang, since libocloc cannot build even an empty kernel for this device\n");
+    }
     gpuc_text_truncate(spirv, spirv->size - 1);
+    gpuc_detach_notes(spirv, log);
     return GPUC_OK;
 }
 

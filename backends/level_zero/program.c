@@ -1,7 +1,6 @@
 #include "backends/level_zero/program.h"
 #include "backends/level_zero/compile.h"
 #include "backends/level_zero/queue.h"
-#include "src/base/log.h"
 #include "src/compile/cache.h"
 #include "src/compile/options.h"
 
@@ -19,13 +18,16 @@ static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build
     return status;
 }
 
-/* Takes the log, if the call gave one. */
+/* Drivers have several codes for a module or flag that they refuse. It destroys the log, if there is one. */
 static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
                                        gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
 {
     gpuc_status status = gpuc_ze_check(result, call, log);
     if (result == GPUC_ZE_RESULT_ERROR_MODULE_BUILD_FAILURE ||
-        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE)
+        result == GPUC_ZE_RESULT_ERROR_MODULE_LINK_FAILURE ||
+        result == GPUC_ZE_RESULT_ERROR_INVALID_ARGUMENT ||
+        result == GPUC_ZE_RESULT_ERROR_INVALID_NATIVE_BINARY ||
+        result == GPUC_ZE_RESULT_ERROR_INVALID_MODULE_UNLINKED)
         status = GPUC_REJECTED;
     if (!build_log) return status;
     if (status && gpuc_ze_print_build_log(build_log, log)) status = GPUC_BROKEN;
@@ -36,18 +38,45 @@ static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t form
                                          size_t size, const char *flags, gpuc_log *log)
 {
     const gpuc_ze_context *context = program->context;
+    gpuc_text salted = GPUC_ZEROED;
+    gpuc_text_put(&salted, flags);
+    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
+    if (format == GPUC_ZE_MODULE_FORMAT_IL_SPIRV && context->device->properties.vendorId == GPUC_ZE_INTEL)
+        gpuc_text_printf(&salted, " %s", gpuc_new_salt().option);
     const gpuc_ze_module_desc desc = {
-        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, flags, NULL};
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes,
+        gpuc_text_string(&salted),          NULL};
     gpuc_ze_module_handle module = NULL;
     gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
     gpuc_ze_result result =
         gpuc_ze()->zeModuleCreate(context->handle, context->device->handle, &desc, &module, &build_log);
+    gpuc_text_free(&salted);
     if (result == 0) program->module = module;
     const gpuc_status status = gpuc_ze_check_build(result, "zeModuleCreate", build_log, log);
     if (status) return status;
     /* A module that calls an undefined function is made all the same. Only linking refuses it. */
     result = gpuc_ze()->zeModuleDynamicLink(1, &module, &link_log);
     return gpuc_ze_check_build(result, "zeModuleDynamicLink", link_log, log);
+}
+
+static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *log)
+{
+    gpuc_ze_module_handle module = program->module;
+    program->module = NULL;
+    return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
+}
+
+/* A refusal says something of a module only if the driver takes a faultless one, which no cache has seen. */
+static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
+{
+    gpuc_ze_program trial = GPUC_ZEROED;
+    trial.context = context;
+    size_t size;
+    const uint32_t *words = gpuc_spirv_empty_kernel(&size);
+    const gpuc_status status =
+        gpuc_ze_create_module(&trial, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, words, size, "", log);
+    if (status) log->print(log, "the driver cannot build even an empty kernel\n");
+    return gpuc_ze_destroy_module(&trial, log) || status ? GPUC_BROKEN : GPUC_OK;
 }
 
 static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_program_desc *desc,
@@ -81,7 +110,7 @@ static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size
 {
     const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size,
                                     gpuc_text_string(flags), NULL};
-    gpuc_text binary = GPUC_ZEROED, salted = GPUC_ZEROED;
+    gpuc_text binary = GPUC_ZEROED;
     gpuc_cache_ticket ticket;
     if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
         program->binary = (uint8_t *)binary.data;
@@ -90,18 +119,14 @@ static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size
                    ? GPUC_BROKEN
                    : GPUC_OK;
     }
-    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
-    const bool is_intel = program->context->device->properties.vendorId == GPUC_ZE_INTEL;
-    gpuc_text_printf(&salted, "%s%s%s", desc.options, is_intel ? " " : "",
-                     is_intel ? gpuc_new_salt().option : "");
     gpuc_status status =
-        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, salted.data, log);
+        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, desc.options, log);
+    if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
     if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
         gpuc_text_append(&binary, program->binary, program->binary_size);
         gpuc_cache_keep(&ticket, &binary);
     }
     gpuc_text_free(&binary);
-    gpuc_text_free(&salted);
     return status;
 }
 
@@ -126,22 +151,6 @@ static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_des
     return GPUC_OK;
 }
 
-/* A refusal says something of a module only if the driver takes a faultless one. Making that needs an OpenCL
- * C compiler. */
-static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
-{
-    const gpuc_program_desc faultless = gpuc_faultless_program();
-    gpuc_text spirv = GPUC_ZEROED;
-    gpuc_text_log ignored = gpuc_new_text_log();
-    void *program = NULL;
-    const bool fails = !gpuc_ze_compile(context->device, &faultless, &spirv, &ignored.log) &&
-                       gpuc_ze_load(context, &faultless, spirv.data, spirv.size, &program, &ignored.log);
-    gpuc_text_free(&spirv);
-    gpuc_text_free(&ignored.text);
-    if (fails) log->print(log, "the driver cannot build even an empty kernel\n");
-    return fails ? GPUC_BROKEN : program ? gpuc_ze_release_program((gpuc_ze_program *)program, log) : GPUC_OK;
-}
-
 gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_ze_context *self = (gpuc_ze_context *)context;
@@ -156,19 +165,9 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
         gpuc_text_append(&spirv, desc->code, desc->size);
     else
         status = gpuc_ze_compile(self->device, desc, &spirv, log);
-    if (!status) {
-        status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
-        if (status == GPUC_REJECTED && gpuc_ze_prove_driver(self, log)) status = GPUC_BROKEN;
-    }
+    if (!status) status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
     gpuc_text_free(&spirv);
     return status;
-}
-
-static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *log)
-{
-    gpuc_ze_module_handle module = program->module;
-    program->module = NULL;
-    return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
 }
 
 gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
@@ -282,7 +281,15 @@ gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference pre
     uint32_t flags = 0;
     if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
     if (preference == GPUC_PREFER_L1) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA;
-    return GPUC_ZE_ASK(log, zeKernelSetCacheConfig, ((gpuc_ze_kernel *)kernel)->handle, flags);
+    const gpuc_ze_result result =
+        gpuc_ze()->zeKernelSetCacheConfig(((gpuc_ze_kernel *)kernel)->handle, flags);
+    /* Older loaders answer "uninitialized" for a call that the driver lacks. */
+    const bool lacking = result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_FEATURE ||
+                         result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION ||
+                         result == GPUC_ZE_RESULT_ERROR_UNINITIALIZED;
+    if (lacking) log->print(log, "this driver takes no cache preference: ");
+    const gpuc_status status = gpuc_ze_check_request(result, "zeKernelSetCacheConfig", log);
+    return lacking ? GPUC_ABSENT : status;
 }
 
 static gpuc_status gpuc_ze_set_arguments(gpuc_ze_kernel_handle kernel, const gpuc_launch_desc *desc,

@@ -1,5 +1,4 @@
 #include "src/compile/clang.h"
-#include "src/base/log.h"
 #include "src/compile/options.h"
 #include "src/compile/toolchain.h"
 #include "src/os/run.h"
@@ -84,8 +83,9 @@ gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, si
             log->print(log, "%s made nothing, and ended with %s %d\n", command[0],
                        result.exit_code < 0 ? "signal" : "exit code",
                        GPUC_MAX(result.exit_code, -result.exit_code));
-        else
-            status = GPUC_REJECTED;
+        else /* A clang with no number in its name may be older than OpenCL C 3.0. */
+            status = strstr(gpuc_text_string(&result.errors), "invalid value 'CL3.0'") ? GPUC_ABSENT
+                                                                                       : GPUC_REJECTED;
     }
     gpuc_text_free(&result.output);
     gpuc_text_free(&result.errors);
@@ -112,8 +112,8 @@ static void gpuc_clang_work_in(const char *folder, gpuc_names *command)
     gpuc_add_word(command, folder);
 }
 
-static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *const *target,
-                                       const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log)
+gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
+                           gpuc_text *output, gpuc_log *log)
 {
     gpuc_names command = GPUC_ZEROED;
     gpuc_add_word(&command, clang->path);
@@ -133,29 +133,5 @@ static gpuc_status gpuc_run_clang_once(const gpuc_clang *clang, const char *cons
         log->print(log, "a double quote is left open in the options: %s\n", desc->options);
     }
     gpuc_names_free(&command);
-    return status;
-}
-
-gpuc_program_desc gpuc_faultless_program(void)
-{
-    static const char source[] = "kernel void empty(void) {}\n";
-    const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
-    return desc;
-}
-
-gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, const gpuc_program_desc *desc,
-                           gpuc_text *output, gpuc_log *log)
-{
-    gpuc_status status = gpuc_run_clang_once(clang, target, desc, output, log);
-    if (status != GPUC_REJECTED) return status;
-
-    /* A refusal says something of the source only if this clang takes a faultless one. */
-    const gpuc_program_desc probe = gpuc_faultless_program();
-    gpuc_text_log ignored = gpuc_new_text_log();
-    if (gpuc_run_clang_once(clang, target, &probe, &ignored.text, &ignored.log) != GPUC_OK) {
-        log->print(log, "%s cannot build for this device: install a later clang\n", clang->path);
-        status = GPUC_ABSENT;
-    }
-    gpuc_text_free(&ignored.text);
     return status;
 }

@@ -17,8 +17,7 @@ GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *cla
 
 /* Appends what clang makes of the source. `target` ends with NULL and says what to make ("-target", "spir64",
  * "-c", "-emit-llvm"); the user's options come after it, so their -cl-std wins. GPUC_REJECTED if clang
- * refuses the source or the options, GPUC_ABSENT if it cannot build for this target at all, GPUC_BROKEN if it
- * crashes. */
+ * refuses the source or the options, GPUC_ABSENT if it is too old, GPUC_BROKEN if it crashes. */
 GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
                                          const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
 
@@ -26,8 +25,5 @@ GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *co
  */
 GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
                                              gpuc_text *output, gpuc_log *log);
-
-/* OpenCL C that any working compiler takes. */
-GPUC_INTERNAL gpuc_program_desc gpuc_faultless_program(void);
 
 #endif

@@ -335,3 +335,17 @@ void gpuc_spirv_free(gpuc_spirv *module)
     free(module->words);
     memset(module, 0, sizeof *module);
 }
+
+const uint32_t *gpuc_spirv_empty_kernel(size_t *size)
+{
+    /* clang-format off */
+    static const uint32_t words[] = {
+        GPUC_SPV_MAGIC, 0x10000, 0, 5, 0,      /* version 1.0, with ids below 5 */
+        0x20011, 4, 0x20011, 6, 0x3000e, 2, 2, /* capabilities Addresses and Kernel; Physical64 OpenCL */
+        0x4000f, 6, 1, 'k',                    /* the kernel k is function 1 */
+        0x20013, 2, 0x30021, 3, 2,             /* type 2 is void, and type 3 is void (void) */
+        0x50036, 2, 1, 0, 3, 0x200f8, 4, 0x100fd, 0x10038}; /* function 1 only returns */
+    /* clang-format on */
+    *size = sizeof words;
+    return words;
+}

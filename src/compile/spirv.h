@@ -32,4 +32,7 @@ GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *
                                                               gpuc_log *log);
 GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
 
+/* A module that any working 64-bit driver builds. `size` gets its bytes. */
+GPUC_INTERNAL const uint32_t *gpuc_spirv_empty_kernel(size_t *size);
+
 #endif

@@ -63,7 +63,9 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
     const gpuc_status trial =
         status == GPUC_REJECTED ? gpuc_build_trial(compiler, compiler->first, &second.log) : GPUC_OK;
     if (trial) {
-        status = trial;
+        /* A compiler that works with the other standard is not missing: it has a fault. */
+        const bool faulty = compiler->second && !gpuc_build_trial(compiler, compiler->second, &first.log);
+        status = faulty ? GPUC_BROKEN : trial;
         shown = &second.text;
     } else if (status == GPUC_REJECTED && compiler->second && !gpuc_names_standard(desc->options)) {
         gpuc_text_truncate(&second.text, 0);

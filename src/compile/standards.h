@@ -16,13 +16,15 @@ typedef struct {
 } gpuc_compiler;
 
 /* Builds with the first standard. The second is tried only if the first refuses this source and takes the
- * trial program; if it builds, the log gets a note. GPUC_ABSENT if the first refuses the trial too. */
+ * trial program; if it builds, the log gets a note. If the first refuses the trial too, the result is
+ * GPUC_BROKEN where the second takes it, and else GPUC_ABSENT. */
 GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
                                               gpuc_text *code, gpuc_log *log);
 
 /* OpenCL C that any working compiler takes. The address is always the same. */
 GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
-GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
+                                           gpuc_log *log);
 
 /* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
  * off again, and logs them. */

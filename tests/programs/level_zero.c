@@ -1,4 +1,4 @@
-/* What is particular to Level Zero.  */
+/* What is particular to Level Zero. */
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
@@ -138,6 +138,25 @@ GPUC_TEST(good, files)
     GPUC_LAUNCH(GPUC_KERNEL(text, "answer", "-I \"more here\""), gpuc_1d(1), gpuc_slice(out, 0, 1));
     GPUC_LAUNCH(GPUC_KERNEL(binary, "answer"), gpuc_1d(1), gpuc_slice(out, 1, 1));
     GPUC_EXPECT_EACH(out, i, 42);
+}
+
+GPUC_TEST(good, cache_preference)
+{
+    GPUC_PREFER_CACHE(GPUC_KERNEL(basic, "ids"), GPUC_PREFER_L1);
+}
+
+/* This one is refused by the driver, with no compiler before it. */
+GPUC_TEST(good, refused_module)
+{
+    GPUC_SOURCE_FILE(unlinked, "unlinked.spv");
+    GPUC_EXPECT_BUILD_ERROR(unlinked, "", NULL);
+}
+
+/* skips: the module is SPIR-V 1.6, and this device takes 1. */
+GPUC_TEST(skipped, later_spirv)
+{
+    GPUC_SOURCE_FILE(later, "later.spv");
+    GPUC_EXPECT_BUILD(later, "");
 }
 
 /* skips: get_work_dim */

@@ -32,11 +32,15 @@ class StandIn(InFolder):
         kernel = "kernel void answer(global int *out) { *out = %s; }"
         for name, text in {"a b/kernel.cl": '#include "answer.h"\n#include <more.h>\n' + kernel % "ANSWER + MORE",
                            "a b/answer.h": "#define ANSWER 40", "answer.h": "#define ANSWER 0",
-                           "more here/more.h": "#define MORE 2", "plain.cl": kernel % "42"}.items():
+                           "more here/more.h": "#define MORE 2", "plain.cl": kernel % "42",
+                           "unlinked.cl": "int absent(void);\n" + kernel % "absent()"}.items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_text(text)
-        subprocess.check_call("clang-15 -c -target spir64 -emit-llvm -o - plain.cl | "
-                              "llvm-spirv-15 --spirv-max-version=1.2 -o 'a b/kernel.spv'", shell=True, cwd=self.folder)
+        for source, module in [("plain.cl", "a b/kernel.spv"), ("unlinked.cl", "unlinked.spv")]:
+            subprocess.check_call(f"clang-15 -c -target spir64 -emit-llvm -o - {source} | "
+                                  f"llvm-spirv-15 --spirv-max-version=1.2 -o '{module}'", shell=True, cwd=self.folder)
+        plain = (self.folder / "a b" / "kernel.spv").read_bytes()
+        (self.folder / "later.spv").write_bytes(plain[:5] + b"\x06" + plain[6:])
 
     def test_current_loader_and_clang(self) -> None:
         assert_as_annotated(self.run_tests(stand_in("current"), "--jobs=1"), SOURCE)
@@ -46,13 +50,28 @@ class StandIn(InFolder):
         assert_as_annotated(self.run_tests(without_clang, "--jobs=1"), SOURCE)
 
     def test_clang_takes_over_from_an_ocloc_that_does_not_know_the_device(self) -> None:
-        self.run_tests(stand_in(ocloc=True) | {"STAND_IN_DEVICE_ID": "0x1"}, "--filter=good.options").assert_passed()
+        for _ in ("compiled", "cached"):
+            done = self.run_tests(stand_in(ocloc=True) | {"STAND_IN_DEVICE_ID": "0x1"}, "--filter=good.options")
+            done.assert_passed()
+            self.assertIn("built by clang, since libocloc cannot", done.output)
+
+    def test_a_refusal_has_its_log_whatever_its_code(self) -> None:
+        for code in ("0x78000004", "0x7800000f"):
+            self.run_tests(stand_in() | {"STAND_IN_REFUSAL": code}, "--filter=good.missing_function").assert_passed()
+        lost = self.run_tests(stand_in() | {"STAND_IN_REFUSAL": "0x70000001"}, "--filter=good.missing_function")
+        self.assertIn("DEVICE_LOST", lost.reports("FAIL")["good.missing_function"])
+
+    def test_a_driver_that_refuses_every_module_shows_with_no_compiler_installed(self) -> None:
+        self.run_tests(stand_in() | {"PATH": ""}, "--filter=good.refused_module").assert_passed()
+        done = self.run_tests(stand_in() | {"PATH": "", "STAND_IN_NO_COMPILER": "1"}, "--filter=good.refused_module")
+        self.assertIn("cannot build even an empty kernel", done.reports("FAIL")["good.refused_module"])
 
     def test_a_driver_with_nothing_optional_skips_what_needs_more(self) -> None:
         done = self.run_tests(stand_in() | {"STAND_IN_BARE": "1"}, "--filter=good.*")
         done.assert_passed()
         skipped = done.reports("SKIP")
-        self.assertEqual({name.split("/")[0] for name in skipped}, {"good.offset", "good.addressing"})
+        self.assertEqual({name.split("/")[0] for name in skipped}, {"good.offset", "good.addressing", "good.cache_preference"})
+        self.assertIn("takes no cache preference", skipped["good.cache_preference"])
         self.assertIn("ZE_experimental_global_offset", skipped["good.offset"])
 
     def test_features_follow_the_device(self) -> None:
@@ -124,6 +143,13 @@ class Compilers(InFolder):
         done = self.expect_error_with(clang="echo absent >&2; exit 1", llvm_spirv="exit 1")
         self.assertEqual(done.code, 77, done.output)
         self.assertIn("cannot build for this device", done.output)
+
+    def test_older_than_opencl_c_3(self) -> None:
+        done = self.expect_error_with(clang=f"""case "$*" in *CL3.0*) echo "error: invalid value 'CL3.0'" >&2; exit 1; esac
+                                                exec {shutil.which("clang-15")} "$@" """,
+                                      llvm_spirv=f'exec {shutil.which("llvm-spirv-15")} "$@"')
+        self.assertEqual(done.code, 77, done.output)
+        self.assertIn("install a later clang", done.output)
 
     def test_crashing(self) -> None:
         done = self.expect_error_with(clang="echo absent >&2; kill -11 $$", llvm_spirv="exit 1")

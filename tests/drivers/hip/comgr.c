@@ -110,7 +110,10 @@ amd_comgr_status_t amd_comgr_action_info_set_option_list(amd_comgr_action_info_t
     gpuc_text *kept = &OF(action_info)->contents;
     gpuc_text_truncate(kept, 0);
     for (size_t i = 0; i < count; i++) {
-        if (gpuc_has_word("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size",
+        /* NVIDIA's compiler has generic pointers under 3.0, and defines that macro itself. */
+        if (strcmp(options[i], "-cl-std=CL2.0") == 0) gpuc_text_put(kept, " -cl-std=CL3.0");
+        if (gpuc_has_word("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size "
+                          "-cl-std=CL2.0 -D__OPENCL_VERSION__=200",
                           options[i]))
             continue;
         gpuc_text_put(kept, " \"");

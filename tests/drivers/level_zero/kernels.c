@@ -84,6 +84,7 @@ static ze_result_t set_cache_config(ze_kernel_handle_t handle, ze_cache_config_f
 {
     MAY_FAIL(zeKernelSetCacheConfig);
     live(KERNEL, handle);
+    if (is_bare()) return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
     return flags > 3 ? ZE_RESULT_ERROR_INVALID_ENUMERATION : ZE_RESULT_SUCCESS;
 }
 

@@ -58,7 +58,8 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
     if (!self->program) {
         gpuc_spirv_free(&self->spirv);
         destroy(&self->base);
-        return ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
+        const char *code = getenv("STAND_IN_REFUSAL");
+        return code ? (ze_result_t)strtoul(code, NULL, 16) : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
     }
     *handle = (void *)self;
     return ZE_RESULT_SUCCESS;

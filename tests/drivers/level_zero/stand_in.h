@@ -6,6 +6,7 @@
  *   STAND_IN_DEVICE_ID=0xff20   claims to be that Intel GPU, so that libocloc compiles for it
  *   STAND_IN_BARE=1             has API 1.0 and nothing optional
  *   STAND_IN_NO_COMPILER=1      refuses every module
+ *   STAND_IN_REFUSAL=0x78000004 answers with this code when it refuses a module
  *   STAND_IN_FAIL=zeMemFree     that function reports a lost device
  */
 #ifndef STAND_IN_H
