@@ -1649,7 +1649,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2939167813 1553510"
+#define GPUC_CODE_SUM "361286622 1578070"
 
 /* ==== backends/builtin.c ==== */
 
@@ -19182,6 +19182,9 @@ GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const 
 /* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
 GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
+/* Appends the POSIX form of a pattern in Rust's syntax, which deqp-runner's files use. False, with the
+ * reason, for a form that POSIX lacks and would read as something else. */
+GPUC_INTERNAL bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *why);
 /* Each system's part of that, for a pattern within the limits. */
 GPUC_INTERNAL bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
@@ -24308,6 +24311,60 @@ gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
     return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
 }
 
+/* Copies a class from after its [. Returns its ], or the place of a form that POSIX cannot express. */
+static const char *gpuc_translate_class(const char *at, gpuc_text *posix)
+{
+    bool has_dash = false; /* POSIX takes a dash literally only at an end */
+    gpuc_text_put(posix, *at == '^' ? "[^" : "[");
+    at += *at == '^';
+    for (const char *first = at; *at && (*at != ']' || at == first); at++) {
+        const char *name_end = gpuc_starts_with(at, "[:") ? strstr(at, ":]") : NULL;
+        if (name_end) {
+            gpuc_text_append(posix, at, (size_t)(name_end + 2 - at));
+            at = name_end + 1;
+        } else if (*at != '\\') {
+            if (strchr("&~", *at) && at[1] == *at) break;
+            gpuc_text_append(posix, at, 1);
+        } else if (!at[1] || !strchr("dws-\\.+*?(){}|$/,:;=<>#&~_ ", at[1])) {
+            break;
+        } else if (*++at == '-') {
+            has_dash = true;
+        } else if (strchr("dws", *at)) {
+            gpuc_text_put(posix, *at == 'd' ? "[:digit:]" : *at == 'w' ? "_[:alnum:]" : "[:space:]");
+        } else {
+            gpuc_text_append(posix, at, 1);
+        }
+    }
+    gpuc_text_put(posix, has_dash ? "-]" : "]");
+    return at;
+}
+
+bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *why)
+{
+    static const char *const forms[][2] = {{"\\d", "[0-9]"}, {"\\D", "[^0-9]"}, {"\\A", "^"},
+                                           {"\\z", "$"},     {"(?:", "("},      {"*?", "*"},
+                                           {"+?", "+"},      {"??", "?"},       {"}?", "}"}};
+    for (const char *at = rust; *at; at++) {
+        size_t form = 0;
+        while (form < GPUC_COUNT_OF(forms) && !gpuc_starts_with(at, forms[form][0]))
+            form++;
+        const char *const start = at, next = gpuc_lower(at[1]);
+        const bool is_unknown_escape = *at == '\\' && next >= 'a' && next <= 'z' && !strchr("wsb", next);
+        if (form < GPUC_COUNT_OF(forms)) {
+            gpuc_text_put(posix, forms[form][1]);
+            at += strlen(forms[form][0]) - 1;
+        } else if (*at == '[' ? *(at = gpuc_translate_class(at + 1, posix)) != ']'
+                              : is_unknown_escape || gpuc_starts_with(at, "(?")) {
+            gpuc_text_printf(why, "this regular expression is not supported, from %.20s on", start);
+            return false;
+        } else if (*start != '[') {
+            at += *at == '\\' && next;
+            gpuc_text_append(posix, start, (size_t)(at + 1 - start));
+        }
+    }
+    return true;
+}
+
 /* ==== src/os/windows/alias.c ==== */
 
 /* ==== src/os/windows/win32.h ==== */
@@ -25793,7 +25850,7 @@ bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
 /* ==== src/report/baseline.c ==== */
 
 /* ==== src/report/baseline.h ==== */
-/* deqp-runner's words for verdicts, and a run written as its baseline. */
+/* Brings a baseline up to date with a run. */
 #ifndef GPUC_REPORT_BASELINE_H
 #define GPUC_REPORT_BASELINE_H
 
@@ -25837,6 +25894,7 @@ typedef struct {
     uint32_t index;        /* within that driver */
     bool selected;
     gpuc_verdict_counts counts;
+    uint32_t named_by; /* a bit for each part of --device that chose it */
 } gpuc_run_device;
 
 typedef struct gpuc_test_result gpuc_test_result;
@@ -25865,7 +25923,7 @@ struct gpuc_test_result {
     gpuc_test_result *next;  /* of the same test */
     gpuc_test_verdict verdict;
     gpuc_test_verdict observed;         /* how its last attempt ended, whatever was expected */
-    gpuc_test_verdict expected;         /* by a baseline; GPUC_VERDICT_NOT_RUN for anything but a failure */
+    gpuc_test_verdict expected;         /* by a baseline's row, if any; GPUC_VERDICT_KNOWN for any failure */
     gpuc_test_verdict first_failure;    /* of an attempt that was retried */
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
@@ -25915,6 +25973,7 @@ struct gpuc_run {
     const char *filter;                      /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
+    uint64_t build;     /* a hash of the program and its test files, or 0 */
     int64_t date;       /* of its start, in seconds since 1970 */
     uint64_t seed;
     uint32_t repetitions;
@@ -25944,6 +26003,8 @@ GPUC_INTERNAL void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict v
                                    ...) GPUC_PRINTF(3, 4);
 /* Forgets an attempt that does not count. */
 GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
+/* Whether a baseline's row that expects the second verdict describes the first. */
+GPUC_INTERNAL bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected);
 /* Whether it failed in a way that a baseline or a flakes file allows. */
 GPUC_INTERNAL bool gpuc_result_is_excused(const gpuc_test_result *result);
 /* Appends the command that runs it again. */
@@ -25962,17 +26023,322 @@ GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
 GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
 /* The last part of that. */
 GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
+/* Whether --device asked for it, and every test skipped on it and on all that the same part chose. */
+GPUC_INTERNAL bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
 
 #endif
 
 /* Whether two results' devices have one backend and name, and if asked one driver. NULL is the host. */
 GPUC_INTERNAL bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver);
-/* Of a test's results on that kind of device, the worst that was observed. GPUC_VERDICT_NOT_RUN if none ran.
- */
-GPUC_INTERNAL gpuc_test_verdict gpuc_worst_observed(const gpuc_run_test *test, const gpuc_run_device *kind);
+/* Appends the baseline at `path`, which may be NULL, with the statuses that the run changes and the rows that
+ * it lacks. All else stays as it is. False, with the reason, if the file is no baseline. */
+GPUC_INTERNAL bool gpuc_update_baseline(gpuc_text *to, const gpuc_run *run, const char *path, gpuc_text *why);
 
 #endif
+
+/* ==== src/report/rule_file.h ==== */
+/* Reads baselines, skips and flakes files: deqp-runner's, with sections that name devices. */
+#ifndef GPUC_REPORT_RULE_FILE_H
+#define GPUC_REPORT_RULE_FILE_H
+
+typedef struct {
+    const gpuc_run *run;
+    const char *path;
+    bool has_patterns; /* it is a skips or flakes file */
+    gpuc_text text;    /* all of it, with a last line ending */
+    gpuc_text trouble; /* with the current line; it ends the reading */
+    size_t rows, titles, sections;
+    bool *in_section; /* for each device, then the host, then no device */
+
+    /* The current section heading or row. Places are offsets in the text. */
+    bool is_section;
+    size_t number, next_number, start, end, status_start, status_end;
+    gpuc_text line;         /* its first line, trimmed */
+    gpuc_text name, status; /* its first two cells; the status is in lower case */
+    /* GPUC_VERDICT_KNOWN stands for any failure, and GPUC_VERDICT_COUNT for a word that is no status. */
+    gpuc_test_verdict verdict;
+} gpuc_rule_file;
+
+/* A NULL path gives an empty file. */
+GPUC_INTERNAL gpuc_rule_file gpuc_open_rule_file(const gpuc_run *run, const char *path, bool has_patterns);
+/* Moves to the next section heading or row. False at the end, and after any trouble. */
+GPUC_INTERNAL bool gpuc_next_rule(gpuc_rule_file *file);
+GPUC_INTERNAL bool gpuc_rule_applies(const gpuc_rule_file *file, const gpuc_test_result *result);
+/* Adds any trouble to `why`, with its file and line, and then returns false. */
+GPUC_INTERNAL bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why);
+
+/* Finds tests by the names that rows give them. */
+typedef struct {
+    gpuc_text name; /* as gpuc_put_defused shows it, since merge knows it only so */
+    const gpuc_run_test *test;
+    size_t section; /* the last one that had a row for it, from 1 */
+} gpuc_known_name;
+
+typedef struct {
+    gpuc_known_name *items;
+    size_t size;
+} gpuc_name_table;
+
+/* Holds the run's tests, and has room for `most` names in all. */
+GPUC_INTERNAL gpuc_name_table gpuc_make_name_table(const gpuc_run *run, size_t most);
+/* NULL if it is absent and is not to be added. */
+GPUC_INTERNAL gpuc_known_name *gpuc_look_up_name(const gpuc_name_table *table, const char *name, bool add);
+/* The name in the current row, in which \xNN is that byte. A second row in one section is trouble. */
+GPUC_INTERNAL gpuc_known_name *gpuc_look_up_row(const gpuc_name_table *table, gpuc_rule_file *file);
+GPUC_INTERNAL void gpuc_free_name_table(gpuc_name_table *table);
+/* Appends the name as a row must spell it. */
+GPUC_INTERNAL void gpuc_put_row_name(gpuc_text *to, const char *name);
+
+#endif
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A row's status, and where it lies in the old text. A row that is to be added takes up no room there. */
+typedef struct {
+    size_t start, end, order;
+    gpuc_test_verdict verdict;
+    bool is_changed;
+    const gpuc_run_test *added;
+    const char *heading; /* of a section that begins with it */
+} gpuc_baseline_row;
+
+/* The section for a kind of device, or the part above all sections. */
+typedef struct {
+    gpuc_text heading;
+    size_t end; /* where new rows go */
+    bool exists;
+} gpuc_baseline_part;
+
+typedef struct {
+    const gpuc_run *run;
+    gpuc_rule_file file;
+    GPUC_LIST(gpuc_baseline_row) rows;
+    size_t *row_of;            /* for each result, the last row that applies, from 1 */
+    gpuc_baseline_part *parts; /* for each device, then for all */
+    char separator;
+    bool is_shared; /* it has a section for devices that this run lacks */
+} gpuc_baseline;
+
+bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver)
+{
+    if (!a || !b) return a == b;
+    return strcmp(a->info.backend, b->info.backend) == 0 && strcmp(a->info.name, b->info.name) == 0 &&
+           (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
+}
+
+/* A ? stands for each sign that a heading cannot hold. A * would take in longer names too. */
+static void gpuc_put_section_term(gpuc_text *to, const char *key, const char *value)
+{
+    value += strspn(value, " ");
+    if (*value) gpuc_text_put(to, key);
+    for (const char *at = value; at[strspn(at, " ")]; at++) {
+        const bool is_plain = *at >= ' ' && *at <= '~' && !strchr(at[1] ? "=]*\"" : "=]*\",", *at);
+        gpuc_text_append(to, is_plain ? at : "?", 1);
+    }
+}
+
+static void gpuc_put_section_heading(gpuc_text *to, const gpuc_run *run, const gpuc_run_device *kind)
+{
+    bool needs_driver = false;
+    for (size_t i = 0; i < run->devices.count; i++) {
+        const gpuc_run_device *other = &run->devices.items[i];
+        needs_driver |=
+            other->selected && gpuc_same_kind(other, kind, false) && !gpuc_same_kind(other, kind, true);
+    }
+    gpuc_put_section_term(to, "[backend=", kind->info.backend);
+    gpuc_put_section_term(to, " device=", kind->info.name);
+    if (needs_driver) gpuc_put_section_term(to, " driver=", kind->info.driver_version);
+    gpuc_text_put(to, "]");
+}
+
+static size_t *gpuc_row_of(const gpuc_baseline *baseline, const gpuc_test_result *result)
+{
+    return &baseline->row_of[result - baseline->run->results.items];
+}
+
+/* Returns the part that the heading opens, or NULL. */
+static gpuc_baseline_part *gpuc_note_section(gpuc_baseline *baseline)
+{
+    const gpuc_run *run = baseline->run;
+    gpuc_baseline_part *part = NULL;
+    bool applies = baseline->file.in_section[run->devices.count];
+    for (size_t i = run->devices.count; i-- > 0;) {
+        applies |= baseline->file.in_section[i] && run->devices.items[i].selected;
+        if (strstr(baseline->file.line.data, baseline->parts[i].heading.data)) part = &baseline->parts[i];
+    }
+    baseline->is_shared |= !applies;
+    return part;
+}
+
+static void gpuc_note_row(gpuc_baseline *baseline, const gpuc_known_name *known)
+{
+    const gpuc_rule_file *file = &baseline->file;
+    const char *before = file->text.data + file->status_start;
+    while (!strchr(",;\t", *--before))
+        continue;
+    baseline->separator = *before;
+    if (!known) return;
+    const gpuc_baseline_row row = {file->status_start, file->status_end, 0, file->verdict, false, NULL, NULL};
+    *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
+    for (const gpuc_test_result *result = known->test->first; result; result = result->next)
+        if (gpuc_rule_applies(file, result)) *gpuc_row_of(baseline, result) = baseline->rows.count;
+}
+
+static void gpuc_read_old_baseline(gpuc_baseline *baseline)
+{
+    gpuc_rule_file *file = &baseline->file;
+    gpuc_name_table names = gpuc_make_name_table(baseline->run, baseline->run->tests.count);
+    gpuc_baseline_part *const top = &baseline->parts[baseline->run->devices.count], *part = top;
+    top->end = file->text.size;
+    while (gpuc_next_rule(file)) {
+        if (file->is_section && file->sections == 1 && !file->rows) top->end = file->start;
+        if (file->is_section)
+            part = gpuc_note_section(baseline);
+        else
+            gpuc_note_row(baseline, gpuc_look_up_row(&names, file));
+        if (part) part->end = file->end;
+        if (part) part->exists = true;
+    }
+    /* A C header's directives read as comments. */
+    const char *text = gpuc_text_string(&file->text);
+    if (!file->rows && !file->trouble.size && (strstr(text, "#define ") || strstr(text, "#include ")))
+        gpuc_text_put(&file->trouble, "it is source code");
+    gpuc_free_name_table(&names);
+}
+
+/* The worst of what the test did on this kind of device, where this result's row applies.
+ * GPUC_VERDICT_NOT_RUN if it was not run, or if its set-up was broken: the old row then stays. */
+static gpuc_test_verdict gpuc_worst_observed(const gpuc_baseline *baseline, const gpuc_test_result *like)
+{
+    gpuc_test_verdict worst = GPUC_VERDICT_NOT_RUN;
+    for (const gpuc_test_result *result = like->test->first; result; result = result->next) {
+        if (!gpuc_same_kind(result->device, like->device, true) ||
+            *gpuc_row_of(baseline, result) != *gpuc_row_of(baseline, like))
+            continue;
+        if (result->has_broken_setup) return GPUC_VERDICT_NOT_RUN;
+        if (result->attempts) worst = GPUC_MAX(worst, result->observed);
+    }
+    return worst;
+}
+
+/* Gives a new row to the results that share this one's old row: those on its kind of device, or all. */
+static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_result *like,
+                                  gpuc_test_verdict verdict, bool for_all)
+{
+    const gpuc_run *run = baseline->run;
+    const size_t old = *gpuc_row_of(baseline, like);
+    size_t index = for_all ? run->devices.count : 0;
+    while (!for_all && !gpuc_same_kind(&run->devices.items[index], like->device, true))
+        index++;
+    gpuc_baseline_part *part = &baseline->parts[index];
+    /* The last row that applies wins, so the new one must come below the old. */
+    const bool opens =
+        !for_all && (!part->exists || (old && baseline->rows.items[old - 1].start > part->end));
+    if (opens) part->end = baseline->file.text.size + 1 + index;
+    part->exists = true;
+    const gpuc_baseline_row row = {part->end,
+                                   part->end,
+                                   baseline->rows.count,
+                                   verdict,
+                                   true,
+                                   like->test,
+                                   opens ? part->heading.data : NULL};
+    *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
+    for (const gpuc_test_result *result = like->test->first; result; result = result->next)
+        if (*gpuc_row_of(baseline, result) == old &&
+            (for_all || gpuc_same_kind(result->device, like->device, true)))
+            *gpuc_row_of(baseline, result) = baseline->rows.count;
+}
+
+static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *result)
+{
+    const size_t number = *gpuc_row_of(baseline, result);
+    gpuc_baseline_row *row = number ? &baseline->rows.items[number - 1] : NULL;
+    const gpuc_test_verdict observed = gpuc_worst_observed(baseline, result);
+    if (!observed || (row && gpuc_verdict_meets(observed, row->verdict))) return;
+    bool all_agree = true;
+    for (const gpuc_test_result *other = result->test->first; other && all_agree; other = other->next) {
+        const size_t its = *gpuc_row_of(baseline, other);
+        /* One that has just got a row of its own differed too. */
+        if (its != number)
+            all_agree = !its || !baseline->rows.items[its - 1].added;
+        else if (!other->repetition)
+            all_agree = gpuc_worst_observed(baseline, other) == observed;
+    }
+    if (row && all_agree) {
+        row->verdict = observed;
+        row->is_changed = true;
+    } else {
+        gpuc_add_baseline_row(baseline, result, observed,
+                              !result->device || (all_agree && !baseline->is_shared));
+    }
+}
+
+static int gpuc_by_place_in_baseline(const void *a, const void *b)
+{
+    const gpuc_baseline_row *x = (const gpuc_baseline_row *)a, *y = (const gpuc_baseline_row *)b;
+    if (x->start != y->start) return x->start < y->start ? -1 : 1;
+    return (x->order > y->order) - (x->order < y->order);
+}
+
+static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
+{
+    static const char *const statuses[GPUC_VERDICT_COUNT] = {"",     "Pass", "",      "",
+                                                             "Skip", "Fail", "Crash", "Timeout"};
+    const char *old = gpuc_text_string(&baseline->file.text), *newline = strstr(old, "\r\n") ? "\r\n" : "\n";
+    const size_t size = baseline->file.text.size;
+    size_t copied = 0;
+    if (baseline->rows.count)
+        qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row),
+              gpuc_by_place_in_baseline);
+    for (size_t i = 0; i < baseline->rows.count; i++) {
+        const gpuc_baseline_row *row = &baseline->rows.items[i];
+        if (!row->is_changed) continue;
+        gpuc_text_append(to, old + copied, GPUC_MIN(row->start, size) - copied);
+        copied = GPUC_MIN(row->end, size);
+        if (row->heading) gpuc_text_printf(to, "%s%s%s", newline, row->heading, newline);
+        if (row->added) {
+            gpuc_put_row_name(to, row->added->name);
+            gpuc_text_printf(to, "%c%s%s", baseline->separator, statuses[row->verdict], newline);
+        } else {
+            gpuc_text_put(to, statuses[row->verdict]);
+        }
+    }
+    gpuc_text_append(to, old + copied, size - copied);
+}
+
+bool gpuc_update_baseline(gpuc_text *to, const gpuc_run *run, const char *path, gpuc_text *why)
+{
+    gpuc_baseline baseline = GPUC_ZEROED;
+    baseline.run = run;
+    baseline.file = gpuc_open_rule_file(run, path, false);
+    baseline.row_of = GPUC_NEW(size_t, run->results.count);
+    baseline.parts = GPUC_NEW(gpuc_baseline_part, run->devices.count + 1);
+    baseline.separator = ',';
+    for (size_t i = 0; i < run->devices.count; i++)
+        gpuc_put_section_heading(&baseline.parts[i].heading, run, &run->devices.items[i]);
+    gpuc_read_old_baseline(&baseline);
+    for (size_t i = 0; i < run->tests.count; i++)
+        for (const gpuc_test_result *result = run->tests.items[i].first; result; result = result->next)
+            if (!result->repetition) gpuc_record_result(&baseline, result);
+    gpuc_put_baseline(to, &baseline);
+    for (size_t i = 0; i < run->devices.count; i++)
+        gpuc_text_free(&baseline.parts[i].heading);
+    free(baseline.parts);
+    free(baseline.row_of);
+    free(baseline.rows.items);
+    return gpuc_close_rule_file(&baseline.file, why);
+}
+
+/* ==== src/report/console.c ==== */
+
+/* ==== src/report/console.h ==== */
+/* The report that people read. */
+#ifndef GPUC_REPORT_CONSOLE_H
+#define GPUC_REPORT_CONSOLE_H
+
 
 /* ==== src/report/escape.h ==== */
 /* Puts users' and drivers' text into a report so that it stays text. */
@@ -25996,119 +26362,6 @@ GPUC_INTERNAL void gpuc_put_plain_name(gpuc_text *to, const char *name, size_t s
 GPUC_INTERNAL void gpuc_put_unbracketed(gpuc_text *to, const char *lines);
 
 #endif
-
-/* ==== src/report/formats.h ==== */
-/* The reports that go to files. Each appends the whole of its file. */
-#ifndef GPUC_REPORT_FORMATS_H
-#define GPUC_REPORT_FORMATS_H
-
-/* Raised only when a member of the JSON report is dropped or changes its meaning. */
-enum { GPUC_JSON_VERSION = 1 };
-
-typedef void gpuc_report_format(gpuc_text *to, const gpuc_run *run);
-
-GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
-/* Of a run that has no results, this is the listing. */
-GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run);
-
-/* Takes the text of a GPUC_EVENT_PICTURE into the result's members, unless it has a picture. */
-GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char *packed);
-
-#endif
-
-#include <string.h>
-
-bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver)
-{
-    if (!a || !b) return a == b;
-    return strcmp(a->info.backend, b->info.backend) == 0 && strcmp(a->info.name, b->info.name) == 0 &&
-           (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
-}
-
-gpuc_test_verdict gpuc_worst_observed(const gpuc_run_test *test, const gpuc_run_device *kind)
-{
-    gpuc_test_verdict worst = GPUC_VERDICT_NOT_RUN;
-    for (const gpuc_test_result *result = test->first; result; result = result->next)
-        if (result->observed > worst && gpuc_same_kind(result->device, kind, true)) worst = result->observed;
-    return worst;
-}
-
-/* What would split the row, or make it a comment, a section or a spreadsheet's formula, becomes \xNN. */
-static void gpuc_put_baseline_row(gpuc_text *to, const char *name, gpuc_test_verdict observed)
-{
-    static const char *const statuses[GPUC_VERDICT_COUNT] = {"",     "Pass", "",      "",
-                                                             "Skip", "Fail", "Crash", "Timeout"};
-    gpuc_text clean = GPUC_ZEROED;
-    gpuc_put_defused(&clean, name, strlen(name), NULL);
-    for (const char *at = clean.data; *at; at++)
-        if (strchr(at == clean.data ? ",;\t\" #[=+-@" : at[1] ? ",;\t\"" : ",;\t\" ", *at))
-            gpuc_text_printf(to, "\\x%02x", (unsigned)*at);
-        else
-            gpuc_text_append(to, at, 1);
-    gpuc_text_printf(to, ",%s\n", statuses[observed]);
-    gpuc_text_free(&clean);
-}
-
-static void gpuc_put_baseline_pattern(gpuc_text *to, const char *key, const char *value)
-{
-    gpuc_text_put(to, key);
-    for (const char *at = value + strspn(value, " "); *at; at++)
-        gpuc_text_append(to, *at < ' ' || *at > '~' || *at == '=' || *at == ']' ? "*" : at, 1);
-}
-
-/* What a test did on every kind of device, or GPUC_VERDICT_NOT_RUN if they differ. */
-static gpuc_test_verdict gpuc_common_verdict(const gpuc_run_test *test)
-{
-    const gpuc_test_verdict first = gpuc_worst_observed(test, test->first->device);
-    for (const gpuc_test_result *result = test->first; result && !result->repetition; result = result->next)
-        if (gpuc_worst_observed(test, result->device) != first) return GPUC_VERDICT_NOT_RUN;
-    return first;
-}
-
-static void gpuc_put_baseline_section(gpuc_text *to, const gpuc_run *run, const gpuc_run_device *kind)
-{
-    bool needs_driver = false, is_open = false;
-    for (const gpuc_run_device *other = run->devices.items; other < run->devices.items + run->devices.count;
-         other++) {
-        if (!other->selected || !gpuc_same_kind(other, kind, false)) continue;
-        if (other < kind && gpuc_same_kind(other, kind, true)) return;
-        needs_driver = needs_driver || !gpuc_same_kind(other, kind, true);
-    }
-    for (size_t i = 0; i < run->tests.count; i++) {
-        const gpuc_run_test *test = &run->tests.items[i];
-        const gpuc_test_verdict observed = gpuc_worst_observed(test, kind);
-        if (!observed || gpuc_common_verdict(test)) continue;
-        if (!is_open) {
-            gpuc_put_baseline_pattern(to, "\n[backend=", kind->info.backend);
-            gpuc_put_baseline_pattern(to, " device=", kind->info.name);
-            if (needs_driver) gpuc_put_baseline_pattern(to, " driver=", kind->info.driver_version);
-            gpuc_text_put(to, "]\n");
-        }
-        is_open = true;
-        gpuc_put_baseline_row(to, test->name, observed);
-    }
-}
-
-void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run)
-{
-    for (size_t i = 0; i < run->tests.count; i++) {
-        const gpuc_test_verdict observed = gpuc_common_verdict(&run->tests.items[i]);
-        if (observed) gpuc_put_baseline_row(to, run->tests.items[i].name, observed);
-    }
-    for (size_t i = 0; i < run->devices.count; i++)
-        if (run->devices.items[i].selected) gpuc_put_baseline_section(to, run, &run->devices.items[i]);
-}
-
-/* ==== src/report/console.c ==== */
-
-/* ==== src/report/console.h ==== */
-/* The report that people read. */
-#ifndef GPUC_REPORT_CONSOLE_H
-#define GPUC_REPORT_CONSOLE_H
 
 typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color_choice;
 
@@ -26645,24 +26898,68 @@ void gpuc_put_unbracketed(gpuc_text *to, const char *lines)
 #ifndef GPUC_REPORT_FILES_H
 #define GPUC_REPORT_FILES_H
 
-/* Adds a reporter that lives as long as the process, unless the path is NULL. Removes the old file, so that a
- * run that is killed leaves nothing to be believed; a baseline stays until a whole run replaces it. If the
- * file cannot be written, adds the reason to an empty `why`. */
-GPUC_INTERNAL void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_format *format,
+typedef enum {
+    GPUC_REPORT_JSON,
+    GPUC_REPORT_HTML,
+    GPUC_REPORT_JUNIT,
+    GPUC_REPORT_GTEST_XML,
+    GPUC_REPORT_GTEST_JSON,
+    GPUC_REPORT_BASELINE
+} gpuc_report_kind;
+
+/* Adds a reporter that lives as long as the process. Removes an old report of that kind, so that a run that
+ * is killed leaves nothing to be believed; a baseline stays until a whole run updates it. If the file cannot
+ * be written, or is of another kind, adds the reason to an empty `why`. */
+GPUC_INTERNAL void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind,
                                         gpuc_text *why);
 
 #endif
 
+/* ==== src/report/formats.h ==== */
+/* The reports that go to files. Each appends the whole of its file. */
+#ifndef GPUC_REPORT_FORMATS_H
+#define GPUC_REPORT_FORMATS_H
+
+/* Raised only when a member of the JSON report is dropped or changes its meaning. */
+enum { GPUC_JSON_VERSION = 1 };
+
+/* A later run knows a report that it may replace by these, so they must never change. */
+#define GPUC_JSON_OPENING "{\"format\":\"gpucheck-results\""
+#define GPUC_HTML_OPENING "<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
+#define GPUC_XML_OPENING "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"
+
+GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
+/* Of a run that has no results, this is the listing. */
+GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
+
+/* Takes the text of a GPUC_EVENT_PICTURE into the result's members, unless it has a picture. */
+GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char *packed);
+
+#endif
+
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
     gpuc_reporter reporter;
-    gpuc_report_format *format;
+    gpuc_report_kind kind;
     gpuc_text path; /* absolute, since a test under --in-process may change the working folder */
     bool is_stream; /* a pipe or a device, which must not be replaced */
 } gpuc_report_file;
+
+/* In the order of gpuc_report_kind. A baseline may start with anything, so it is known by being read. */
+static const struct {
+    void (*format)(gpuc_text *to, const gpuc_run *run);
+    const char *opening;
+} gpuc_report_kinds[] = {{gpuc_format_json, GPUC_JSON_OPENING},
+                         {gpuc_format_html, GPUC_HTML_OPENING},
+                         {gpuc_format_junit, GPUC_XML_OPENING},
+                         {gpuc_format_gtest_xml, GPUC_XML_OPENING},
+                         {gpuc_format_gtest_json, "{\"name\":\"AllTests\""},
+                         {NULL, ""}};
 
 static bool gpuc_run_is_whole(const gpuc_run *run)
 {
@@ -26676,38 +26973,48 @@ static bool gpuc_run_is_whole(const gpuc_run *run)
 static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
 {
     const gpuc_report_file *file = (const gpuc_report_file *)self;
-    if (file->format == gpuc_format_baseline && !gpuc_run_is_whole(run)) {
-        gpuc_text_printf(why, "%s is not written, since some tests did not run", file->path.data);
-        return false;
-    }
+    const char *path = file->path.data, *trouble = NULL;
+    const bool exists = !file->is_stream && gpuc_os_path_kind(path) == GPUC_PATH_FILE;
     gpuc_text text = GPUC_ZEROED;
-    file->format(&text, run);
-    const char *trouble = !file->is_stream ? gpuc_os_save_file(file->path.data, "", &text)
-                          : gpuc_os_append_file(file->path.data, text.data, text.size) ? NULL
-                                                                                       : strerror(errno);
-    if (trouble) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, trouble);
+    if (file->kind != GPUC_REPORT_BASELINE)
+        gpuc_report_kinds[file->kind].format(&text, run);
+    else if (gpuc_run_is_whole(run))
+        gpuc_update_baseline(&text, run, exists ? path : NULL, why);
+    else
+        gpuc_text_printf(why, "%s is not written, since some tests did not run", path);
+    if (!why->size && !file->is_stream)
+        trouble = gpuc_os_save_file(path, gpuc_report_kinds[file->kind].opening, &text);
+    if (!why->size && file->is_stream && !gpuc_os_append_file(path, text.data, text.size))
+        trouble = strerror(errno);
+    if (trouble) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
     gpuc_text_free(&text);
-    return !trouble;
+    return !why->size;
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file *file, const char *path)
+/* Returns what is wrong, or NULL. It may keep that text in `room`. */
+static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file *file, const char *path,
+                                          gpuc_text *room)
 {
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
-    const char *ending = strrchr(path, '.');
-    file->is_stream =
-        kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") || gpuc_starts_with(path, "/dev/fd/");
+    file->is_stream = kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") ||
+                      gpuc_starts_with(path, "/dev/fd/") || gpuc_starts_with(path, "/proc/self/fd/");
     if (file->is_stream) gpuc_text_put(&file->path, path);
     if (file->is_stream) return NULL;
     if (kind == GPUC_PATH_FOLDER) return "it is a folder";
-    /* As in `--json a.cl b.cl`, where the report's name was forgotten. */
-    if (ending && gpuc_has_word(".c .h .cpp .cl .cu .hip .program_test", ending))
-        return "that is a source file's name";
-    /* Making the file shows before the run that it can be made, and gives it a real path. */
-    if (kind == GPUC_PATH_MISSING && !gpuc_os_publish_file(path, "", 0)) return strerror(errno);
-    if (!gpuc_os_real_path(path, &file->path)) return strerror(errno);
-    if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) &&
-        !gpuc_os_remove_file(file->path.data))
+    if (!gpuc_os_may_replace(path, gpuc_report_kinds[file->kind].opening)) return GPUC_FOREIGN_FILE;
+    const bool stays = kind == GPUC_PATH_FILE && file->kind == GPUC_REPORT_BASELINE;
+    if (stays) {
+        const gpuc_run no_run = GPUC_ZEROED;
+        gpuc_text copy = GPUC_ZEROED;
+        gpuc_text_put(room, "it is no baseline: ");
+        const bool is_baseline = gpuc_update_baseline(&copy, &no_run, path, room);
+        gpuc_text_free(&copy);
+        if (!is_baseline) return room->data;
+    }
+    /* Opening the file shows before the run that it can be written, and finds where a link leads. */
+    gpuc_make_parent_folders(path);
+    if ((stays || kind == GPUC_PATH_MISSING) && !gpuc_os_append_file(path, "", 0)) return strerror(errno);
+    if (!gpuc_os_real_path(path, &file->path) || (!stays && !gpuc_os_remove_file(file->path.data)))
         return strerror(errno);
     for (size_t i = 0; i < run->reporters.count; i++)
         if (run->reporters.items[i]->end == gpuc_end_report_file &&
@@ -26717,15 +27024,16 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     return NULL;
 }
 
-void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_format *format, gpuc_text *why)
+void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind, gpuc_text *why)
 {
-    if (!path) return;
     gpuc_report_file *file = GPUC_NEW(gpuc_report_file, 1);
+    gpuc_text room = GPUC_ZEROED;
     file->reporter.end = gpuc_end_report_file;
-    file->format = format;
-    const char *trouble = gpuc_clear_report_file(run, file, path);
+    file->kind = kind;
+    const char *trouble = gpuc_clear_report_file(run, file, path, &room);
     if (trouble && !why->size) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
     *GPUC_PUSH(gpuc_reporter *, run->reporters) = &file->reporter;
+    gpuc_text_free(&room);
 }
 
 /* ==== src/report/gtest.c ==== */
@@ -26976,6 +27284,7 @@ static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_
     gpuc_text_printf(to, ",\"seed\":%llu,\"index\":%zu", (unsigned long long)result->seed, test->case_index);
     if (result->repetition) gpuc_text_printf(to, ",\"repetition\":%u", (unsigned)result->repetition);
     if (result->attempts != 1) gpuc_text_printf(to, ",\"attempts\":%u", (unsigned)result->attempts);
+    if (result->has_broken_setup) gpuc_text_put(to, ",\"broken_setup\":1");
     if (test->file) gpuc_put_json(to, ",\"file\":", test->file);
     if (test->file) gpuc_text_printf(to, ",\"line\":%d", test->line);
     for (size_t i = 0; i < result->messages.count; i++) {
@@ -27015,6 +27324,8 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
         gpuc_put_json(to, ",\"platform\":", info->platform);
         gpuc_put_json(to, ",\"driver\":", info->driver_version);
         gpuc_put_json(to, ",\"api\":", info->api_version);
+        if (run->devices.items[i].named_by)
+            gpuc_text_printf(to, ",\"named_by\":%u", (unsigned)run->devices.items[i].named_by);
         gpuc_text_put(to, "}");
         comma = ",";
     }
@@ -27023,8 +27334,7 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
 void gpuc_format_json(gpuc_text *to, const gpuc_run *run)
 {
     const int exit_code = gpuc_run_exit_code(run);
-    gpuc_text_printf(to,
-                     "{\"format\":\"gpucheck-results\",\"version\":%d,\"gpucheck\":\"" GPUCHECK_VERSION "\"",
+    gpuc_text_printf(to, GPUC_JSON_OPENING ",\"version\":%d,\"gpucheck\":\"" GPUCHECK_VERSION "\"",
                      GPUC_JSON_VERSION);
     gpuc_put_json(to, ",\n\"program\":", run->program);
     gpuc_put_json(to, ",\"outcome\":",
@@ -27032,6 +27342,7 @@ void gpuc_format_json(gpuc_text *to, const gpuc_run *run)
                   : exit_code                        ? "failed"
                                                      : "passed");
     gpuc_put_json(to, ",\"filter\":", run->filter ? run->filter : "*");
+    if (run->build) gpuc_text_printf(to, ",\"build\":\"%016llx\"", (unsigned long long)run->build);
     gpuc_put_seconds(to, ",\"seconds\":", run->nanoseconds);
     gpuc_text_printf(to,
                      ",\"started\":%lld,\"seed\":%llu,\"repetitions\":%u,\n\"shard\":%u,\"shards\":%u,"
@@ -27127,7 +27438,7 @@ static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_ent
 static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
 {
     const gpuc_entries entries = gpuc_list_entries(run, by_test);
-    gpuc_text_put(to, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"AllTests\"");
+    gpuc_text_put(to, GPUC_XML_OPENING " name=\"AllTests\"");
     gpuc_put_xml_totals(to, entries.items, entries.count, by_test);
     for (size_t at = 0; at < entries.count;) {
         const size_t end = gpuc_end_of_suite(&entries, at);
@@ -27161,7 +27472,7 @@ void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run)
 
 // clang-format off
 static const char gpuc_page_head[] =
-"<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
+GPUC_HTML_OPENING
 "<meta name=viewport content='width=device-width'>\n"
 "<meta http-equiv=Content-Security-Policy\n"
 " content=\"default-src 'none';style-src 'unsafe-inline';script-src 'unsafe-inline'\">\n"
@@ -27372,10 +27683,17 @@ void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const 
     result->verdict = GPUC_MAX(result->verdict, verdict);
 }
 
+bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected)
+{
+    return expected == GPUC_VERDICT_KNOWN ? observed >= GPUC_VERDICT_FAILED : observed == expected;
+}
+
+/* A retry that ends in the known failure does not excuse the attempt that failed in another way. */
 bool gpuc_result_is_excused(const gpuc_test_result *result)
 {
-    return result->verdict >= GPUC_VERDICT_FAILED && result->attempts &&
-           (result->flaky_by || result->verdict == result->expected);
+    return result->verdict >= GPUC_VERDICT_FAILED && result->attempts && !result->has_broken_setup &&
+           !result->first_failure &&
+           (result->flaky_by || gpuc_verdict_meets(result->verdict, result->expected));
 }
 
 void gpuc_result_reset(gpuc_test_result *result)
@@ -27383,6 +27701,7 @@ void gpuc_result_reset(gpuc_test_result *result)
     while (result->messages.count)
         free(result->messages.items[--result->messages.count].text);
     result->messages_left_out = 0;
+    result->has_broken_setup = false;
     gpuc_names_free(&result->timings);
     result->verdict = GPUC_VERDICT_NOT_RUN;
     gpuc_text_free(&result->output);
@@ -27459,17 +27778,22 @@ void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
     if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
     if (result->first_failure) gpuc_weigh_attempts(result);
     const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
+    const bool expects_failure = expected >= GPUC_VERDICT_FAILED || expected == GPUC_VERDICT_KNOWN;
+    const bool as_expected = gpuc_verdict_meets(observed, expected);
     if (gpuc_result_is_excused(result)) {
         result->verdict = GPUC_VERDICT_KNOWN;
         gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
-                        observed == expected ? result->expected_by : result->flaky_by,
-                        gpuc_verdict_word(observed),
-                        observed == expected ? "as expected" : "and is a known flake");
-    } else if (expected >= GPUC_VERDICT_FAILED
-                   ? observed != expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
-                   : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
+                        as_expected ? result->expected_by : result->flaky_by, gpuc_verdict_word(observed),
+                        as_expected ? "as expected" : "and is a known flake");
+    } else if (result->has_broken_setup && (expects_failure || result->flaky_by)) {
+        gpuc_result_say(result, GPUC_VERDICT_FAILED,
+                        "%s: that does not excuse a mistake in the test or its files",
+                        expects_failure ? result->expected_by : result->flaky_by);
+    } else if (expects_failure ? !as_expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
+                               : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
         gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
-                        result->expected_by, gpuc_verdict_word(observed), gpuc_verdict_word(expected));
+                        result->expected_by, gpuc_verdict_word(observed),
+                        expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
     }
     if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
     gpuc_settle_timings(result);
@@ -27536,12 +27860,22 @@ static size_t gpuc_count_successes(const gpuc_verdict_counts *counts)
     return counts->of[GPUC_VERDICT_PASSED] + counts->of[GPUC_VERDICT_FLAKY] + counts->of[GPUC_VERDICT_KNOWN];
 }
 
+bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device)
+{
+    uint32_t unmet = device->counts.of[GPUC_VERDICT_SKIPPED] ? device->named_by : 0;
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (gpuc_count_successes(&run->devices.items[i].counts)) unmet &= ~run->devices.items[i].named_by;
+    return unmet != 0;
+}
+
 int gpuc_run_exit_code(const gpuc_run *run)
 {
     if (run->interruption) return run->interruption;
     if (run->refused) return GPUC_EXIT_REFUSED;
     if (run->errors.count || gpuc_count_failures(&run->counts)) return GPUC_EXIT_FAILED;
     if (run->empty_shard) return GPUC_EXIT_PASSED;
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (gpuc_is_idle_device(run, &run->devices.items[i])) return GPUC_EXIT_NOTHING_RAN;
     size_t passed = gpuc_count_successes(&run->counts);
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) {
@@ -27549,6 +27883,432 @@ int gpuc_run_exit_code(const gpuc_run *run)
             break;
         }
     return passed ? GPUC_EXIT_PASSED : GPUC_EXIT_NOTHING_RAN;
+}
+
+/* ==== src/report/rule_file.c ==== */
+
+/* ==== src/runner/plan.h ==== */
+/* Which tests run on which devices, and in what order. */
+#ifndef GPUC_RUNNER_PLAN_H
+#define GPUC_RUNNER_PLAN_H
+
+
+/* ==== src/runner/main.h ==== */
+/* gpuc_main for a program that takes more than the common flags. */
+#ifndef GPUC_RUNNER_MAIN_H
+#define GPUC_RUNNER_MAIN_H
+
+
+/* ==== src/runner/options.h ==== */
+/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+#ifndef GPUC_RUNNER_OPTIONS_H
+#define GPUC_RUNNER_OPTIONS_H
+
+typedef GPUC_LIST(const char *) gpuc_option_values;
+
+typedef struct {
+    const char *filter, *device; /* NULL for all */
+    const char *save_failures, *capture;
+    gpuc_shard shard;
+    bool list, list_devices, help, version;
+    uint32_t jobs;   /* 0: one for each processor or device */
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    uint64_t seed;
+    uint32_t repeat;
+    bool shuffle, isolate, in_process, validate, trace, verbose;
+    gpuc_cache_desc cache;
+    gpuc_color_choice color;
+    gpuc_offload offload;
+    uint64_t most_inputs;
+    gpuc_option_values plugins, libraries, operands;
+    uint32_t retries;
+    bool spread, fail_fast, allow_no_device, tap;
+    const char *junit, *json, *html, *new_baseline;
+    gpuc_option_values baselines, skips, flakes;
+    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
+    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
+    const char *gtest_output, *bazel_junit;
+    uint32_t gtest_shard_index, gtest_shard_count;
+    gpuc_text variables;    /* those obeyed: quoted, each after a space */
+    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+} gpuc_options;
+
+/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
+GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                                     gpuc_options *options, gpuc_text *why);
+/* Under --fail-fast, once a test has failed. */
+GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
+/* The FILE of the last --library=BACKEND=FILE, or NULL. */
+GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
+
+#endif
+
+/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
+ * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
+typedef struct {
+    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
+     */
+    int (*flag)(char *const *words, int count, gpuc_text *why);
+    /* The command line has been read, and the options may be changed. */
+    void (*configure)(gpuc_options *options, gpuc_text *why);
+    /* Each word that is no flag, in order. Without this hook such words are refused. */
+    void (*operand)(const char *word, gpuc_text *why);
+    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
+    const char *(*operand_of)(const gpuc_case *test_case);
+    /* May unselect some of the devices that were found. */
+    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
+    /* A reporter to take the console's place, or NULL. */
+    gpuc_reporter *(*reporter)(const gpuc_options *options);
+    /* Has the last word. A run that was refused, or only listed something, has no results. */
+    int (*exit_code)(const gpuc_run *run, int usual);
+    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
+    const char *usage;
+} gpuc_main_hooks;
+
+GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
+
+#endif
+
+/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
+GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                                     gpuc_text *why);
+/* With * and ? in the pattern, which stops at `end`. */
+GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
+/* Whether the filter would have chosen a test that the program does not have. */
+GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
+/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
+GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
+
+#endif
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_RULE_FILE = 1 << 28 };
+
+static char *gpuc_trim_rule(char *first, char *end, const char *blanks)
+{
+    while (end > first && strchr(blanks, end[-1]))
+        end--;
+    *end = '\0';
+    return first + strspn(first, blanks);
+}
+
+static char *gpuc_lower_rule(char *text)
+{
+    for (char *at = text; *at; at++)
+        *at = gpuc_lower(*at);
+    return text;
+}
+
+static bool gpuc_section_matches(const char *pattern, const char *value)
+{
+    char *clean = gpuc_lower_rule(gpuc_copy_string(value));
+    const bool matches = gpuc_pattern_matches(pattern, pattern + strlen(pattern),
+                                              gpuc_trim_rule(clean, clean + strlen(clean), " "));
+    free(clean);
+    return matches;
+}
+
+static void gpuc_narrow_section(gpuc_rule_file *file, const char *key, const char *pattern)
+{
+    const size_t devices = file->run->devices.count;
+    if (!*pattern || !gpuc_has_word("backend device driver", key))
+        gpuc_text_put(
+            &file->trouble,
+            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN], with any of the three");
+    const bool by_device = strcmp(key, "device") == 0;
+    for (size_t i = 0; i < devices; i++) {
+        const gpuc_device_info *info = &file->run->devices.items[i].info;
+        const char *value = by_device ? info->name : *key == 'b' ? info->backend : info->driver_version;
+        if (!gpuc_section_matches(pattern, value) && !(by_device && gpuc_section_matches(pattern, info->id)))
+            file->in_section[i] = false;
+    }
+    if (!gpuc_section_matches(pattern, "host")) file->in_section[devices] = false;
+    if (!gpuc_section_matches(pattern, "")) file->in_section[devices + 1] = false;
+}
+
+/* Takes "key=pattern key=pattern" from its end, since a pattern may hold spaces. */
+static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
+{
+    file->sections++;
+    memset(file->in_section, true, file->run->devices.count + 2);
+    while (*terms && !file->trouble.size) {
+        char *sign = strrchr(terms, '=');
+        const char *pattern = sign ? gpuc_trim_rule(sign + 1, sign + strlen(sign), " \t,\"") : "";
+        if (sign) gpuc_trim_rule(terms, sign, " \t");
+        char *key = terms + strlen(terms);
+        while (key > terms && !strchr(" \t,", key[-1]))
+            key--;
+        gpuc_narrow_section(file, key, pattern);
+        gpuc_trim_rule(terms, key, " \t,");
+    }
+}
+
+/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells after it.
+ */
+static bool gpuc_read_section(gpuc_rule_file *file)
+{
+    const char *open = file->line.data + (*file->line.data == '"');
+    const char *close = *open == '[' ? strchr(open, ']') : NULL;
+    if (!close) return false;
+    const bool is_alone = strchr("\",;\t#", close[1 + strspn(close + 1, " ")]) != NULL;
+    /* As a regular expression, a mistyped section would match nearly every name. */
+    if (!is_alone && !memchr(open, '=', (size_t)(close - open))) return false;
+    if (!is_alone) gpuc_text_put(&file->trouble, "a section takes a line of its own");
+    char *terms = gpuc_lower_rule(gpuc_copy_string(open + 1));
+    gpuc_enter_section(file, gpuc_trim_rule(terms, terms + (close - open - 1), " \t"));
+    free(terms);
+    return true;
+}
+
+/* Returns the closing quote of the cell at `at`, or NULL. A stray quote must not swallow the later rows. */
+static const char *gpuc_closing_quote(const char *at)
+{
+    if (*at != '"') return NULL;
+    for (at = strchr(at + 1, '"'); at && at[1] == '"';)
+        at = strchr(at + 2, '"');
+    return at && strchr(",;\t#\r\n", at[1 + strspn(at + 1, " ")]) ? at : NULL;
+}
+
+typedef enum { GPUC_NAME_CELL, GPUC_PATTERN_CELL, GPUC_LATER_CELL } gpuc_cell_kind;
+
+/* Copies the cell at `at`, which is past any spaces, and returns its end. */
+static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text *cell)
+{
+    const char *close = gpuc_closing_quote(at);
+    gpuc_text_truncate(cell, 0);
+    gpuc_text_put(cell, "");
+    if (close) at += 1 + strspn(at + 1, " ");
+    for (int depth = 0; close ? at < close : !strchr("\r\n", *at); at++) {
+        const char *last = cell->data + (cell->size ? cell->size - 1 : 0);
+        const bool is_comment =
+            *at == '#' && (kind == GPUC_LATER_CELL || (kind == GPUC_PATTERN_CELL && *last == ' '));
+        if (!close && depth <= 0 && (is_comment || strchr(",;\t", *at))) break;
+        if (kind == GPUC_PATTERN_CELL && *last != '\\') depth += !!strchr("[{(", *at) - !!strchr("]})", *at);
+        gpuc_text_append(cell, at, 1);
+        at += close && *at == '"';
+    }
+    while (cell->size && cell->data[cell->size - 1] == ' ')
+        gpuc_text_truncate(cell, cell->size - 1);
+    return close ? close + 1 + strspn(close + 1, " ") : at;
+}
+
+/* Only a flakes file excuses a flake, so a row that says Flake expects a pass. */
+static gpuc_test_verdict gpuc_read_status(const char *status)
+{
+    static const char *const words[GPUC_VERDICT_COUNT] = {
+        "missing",
+        "pass warn flake knownflake unexpectedpass unexpectedimprovement(pass) unexpectedimprovement(warn)",
+        "",
+        "expectedfail",
+        "skip unexpectedimprovement(skip)",
+        "fail unexpectedimprovement(fail)",
+        "crash unexpectedimprovement(crash)",
+        "timeout"};
+    int verdict = 0;
+    while (verdict < GPUC_VERDICT_COUNT && (strchr(status, ' ') || !gpuc_has_word(words[verdict], status)))
+        verdict++;
+    return (gpuc_test_verdict)verdict;
+}
+
+/* Returns where the row's last cell ends, which is on a later line if a quoted cell holds a line break. */
+static const char *gpuc_read_cells(gpuc_rule_file *file, const char *at)
+{
+    gpuc_text ignored = GPUC_ZEROED;
+    at = gpuc_take_cell(at, file->has_patterns ? GPUC_PATTERN_CELL : GPUC_NAME_CELL, &file->name);
+    if (strchr(",;\t", *at)) at += 1 + strspn(at + 1, " ");
+    const char *status = at + (gpuc_closing_quote(at) ? 1 + strspn(at + 1, " ") : 0);
+    at = gpuc_take_cell(at, GPUC_LATER_CELL, &file->status);
+    /* A comment may be inside the quotes. */
+    gpuc_trim_rule(file->status.data, file->status.data + strcspn(file->status.data, "#"), " ");
+    file->status_start = (size_t)(status - file->text.data);
+    file->status_end = file->status_start + strlen(file->status.data);
+    file->verdict = gpuc_read_status(gpuc_lower_rule(file->status.data));
+    while (strchr(",;\t", *at))
+        at = gpuc_take_cell(at + 1 + strspn(at + 1, " "), GPUC_LATER_CELL, &ignored);
+    gpuc_text_free(&ignored);
+    return at;
+}
+
+/* Returns whether the cells are a row, and not a comment, a header or a title. A test's name holds a dot. */
+static bool gpuc_is_row(gpuc_rule_file *file)
+{
+    const char *name = file->name.data, *status = file->status.data;
+    const bool has_status = file->verdict != GPUC_VERDICT_COUNT, has_dot = strchr(name, '.') != NULL;
+    if (*name == '#' || (!*name && !*status) || strcmp(name, "sep=") == 0) return false;
+    if (!has_dot && gpuc_has_word("status result expected verdict outcome reason comment note", status))
+        return false;
+    if (!*name && (has_status || file->has_patterns)) gpuc_text_put(&file->trouble, "the row names no test");
+    if (has_status || file->has_patterns) return true;
+    if (!file->rows && *name != '[' && (!has_dot || strchr(name, ' '))) {
+        file->titles++;
+        return false;
+    }
+    gpuc_text_printf(&file->trouble,
+                     "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.80s\"",
+                     status);
+    return false;
+}
+
+/* Takes the lines from the current end up to and with the one that holds `last`. */
+static void gpuc_pass_lines(gpuc_rule_file *file, const char *last)
+{
+    for (const char *at = file->text.data + file->end; at <= last; file->next_number++) {
+        at += strcspn(at, "\r\n");
+        at += gpuc_starts_with(at, "\r\n") ? 2 : 1;
+        file->end = (size_t)(at - file->text.data);
+    }
+}
+
+bool gpuc_next_rule(gpuc_rule_file *file)
+{
+    while (file->end < file->text.size && !file->trouble.size) {
+        file->start = file->end;
+        file->number = file->next_number;
+        const char *at = file->text.data + file->start;
+        at += strspn(at, " \t");
+        const size_t length = strcspn(at, "\r\n");
+        gpuc_text_truncate(&file->line, 0);
+        gpuc_text_append(&file->line, at, length);
+        gpuc_trim_rule(file->line.data, file->line.data + length, " \t");
+        if (!at[length]) {
+            gpuc_text_put(&file->trouble, "it holds a NUL byte, as UTF-16 does: save it as UTF-8");
+            break;
+        }
+        file->is_section = gpuc_read_section(file);
+        const bool has_cells = !file->is_section && *at != '#';
+        gpuc_pass_lines(file, has_cells ? gpuc_read_cells(file, at) : at);
+        if (!file->is_section && !(has_cells && gpuc_is_row(file))) continue;
+        file->rows += !file->is_section;
+        return !file->trouble.size;
+    }
+    if (file->titles && !file->rows && !file->trouble.size)
+        gpuc_text_put(&file->trouble, "no line is a row: a test's name, a comma and a status");
+    return false;
+}
+
+gpuc_rule_file gpuc_open_rule_file(const gpuc_run *run, const char *path, bool has_patterns)
+{
+    gpuc_rule_file file = GPUC_ZEROED;
+    file.run = run;
+    file.path = path;
+    file.has_patterns = has_patterns;
+    file.in_section = GPUC_NEW(bool, run->devices.count + 2);
+    memset(file.in_section, true, run->devices.count + 2);
+    if (path && !gpuc_os_read_file(path, GPUC_LARGEST_RULE_FILE, &file.text))
+        gpuc_text_put(&file.trouble, errno == EFBIG ? "it is over 256 MiB" : strerror(errno));
+    const char *text = gpuc_text_string(&file.text);
+    file.end = gpuc_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
+    file.next_number = 1;
+    if (file.end < file.text.size && !strchr("\r\n", text[file.text.size - 1]))
+        gpuc_text_put(&file.text, strstr(text, "\r\n") ? "\r\n" : "\n");
+    return file;
+}
+
+bool gpuc_rule_applies(const gpuc_rule_file *file, const gpuc_test_result *result)
+{
+    const gpuc_run *run = file->run;
+    return file->in_section[result->device ? (size_t)(result->device - run->devices.items)
+                                           : run->devices.count + !result->test->host_only];
+}
+
+bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why)
+{
+    const bool is_sound = !file->trouble.size;
+    if (!is_sound && file->number)
+        gpuc_text_printf(why, "%s:%zu: %s", file->path, file->number, file->trouble.data);
+    if (!is_sound && !file->number)
+        gpuc_text_printf(why, "cannot read %s: %s", file->path, file->trouble.data);
+    gpuc_text *const texts[] = {&file->text, &file->trouble, &file->line, &file->name, &file->status};
+    for (size_t i = 0; i < GPUC_COUNT_OF(texts); i++)
+        gpuc_text_free(texts[i]);
+    free(file->in_section);
+    return is_sound;
+}
+
+gpuc_name_table gpuc_make_name_table(const gpuc_run *run, size_t most)
+{
+    const gpuc_name_table table = {GPUC_NEW(gpuc_known_name, 2 * most + 1), 2 * most + 1};
+    for (size_t i = 0; i < run->tests.count; i++)
+        gpuc_look_up_name(&table, run->tests.items[i].name, true)->test = &run->tests.items[i];
+    return table;
+}
+
+gpuc_known_name *gpuc_look_up_name(const gpuc_name_table *table, const char *name, bool add)
+{
+    gpuc_text shown = GPUC_ZEROED;
+    gpuc_put_defused(&shown, name, strlen(name), NULL);
+    size_t at = (size_t)(gpuc_hash_string(0, gpuc_text_string(&shown)) % table->size);
+    while (table->items[at].name.data && strcmp(table->items[at].name.data, gpuc_text_string(&shown)) != 0)
+        at = (at + 1) % table->size;
+    gpuc_known_name *known = &table->items[at];
+    if (add && !known->name.data)
+        known->name = shown;
+    else
+        gpuc_text_free(&shown);
+    return known->name.data ? known : NULL;
+}
+
+/* Free the result. */
+static char *gpuc_undo_escapes(const char *name)
+{
+    char *const plain = gpuc_copy_string(name);
+    for (char *to = plain; (*to = *name) != '\0'; to++, name++) {
+        if (!gpuc_starts_with(name, "\\x") || strspn(name + 2, "0123456789abcdef") < 2) continue;
+        const char digits[] = {name[2], name[3], '\0'};
+        *to = (char)strtol(digits, NULL, 16);
+        name += 3;
+    }
+    return plain;
+}
+
+gpuc_known_name *gpuc_look_up_row(const gpuc_name_table *table, gpuc_rule_file *file)
+{
+    char *name = gpuc_undo_escapes(file->name.data);
+    gpuc_known_name *known = gpuc_look_up_name(table, name, false);
+    /* Release 0.1.0 left a name's own backslash as it was. */
+    if (!known) known = gpuc_look_up_name(table, file->name.data, false);
+    if (known && known->section == file->sections + 1)
+        gpuc_text_printf(&file->trouble, "%s has a row already", known->name.data);
+    if (known) known->section = file->sections + 1;
+    free(name);
+    return known;
+}
+
+void gpuc_free_name_table(gpuc_name_table *table)
+{
+    for (size_t i = 0; i < table->size; i++)
+        gpuc_text_free(&table->items[i].name);
+    free(table->items);
+}
+
+/* What would split the row, or make it a comment, a section or a spreadsheet's formula, becomes \xNN. So does
+ * a backslash, if the name would otherwise read back as another. */
+void gpuc_put_row_name(gpuc_text *to, const char *name)
+{
+    gpuc_text shown = GPUC_ZEROED, again = GPUC_ZEROED;
+    gpuc_put_defused(&shown, name, strlen(name), NULL);
+    char *read_back = gpuc_undo_escapes(shown.data);
+    gpuc_put_defused(&again, read_back, strlen(read_back), NULL);
+    const bool changes = strcmp(shown.data, gpuc_text_string(&again)) != 0;
+    for (const char *at = shown.data; *at; at++)
+        if (strchr(at == shown.data ? ",;\t\" #[=+-@"
+                   : at[1]          ? ",;\t\""
+                                    : ",;\t\" ",
+                   *at) ||
+            (changes && *at == '\\'))
+            gpuc_text_printf(to, "\\x%02x", (unsigned)*at);
+        else
+            gpuc_text_append(to, at, 1);
+    free(read_back);
+    gpuc_text_free(&shown);
+    gpuc_text_free(&again);
 }
 
 /* ==== src/report/tap.c ==== */
@@ -27702,52 +28462,6 @@ void gpuc_settle_timings(gpuc_test_result *result)
 #ifndef GPUC_RUNNER_CONCLUDE_H
 #define GPUC_RUNNER_CONCLUDE_H
 
-
-/* ==== src/runner/options.h ==== */
-/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
-#ifndef GPUC_RUNNER_OPTIONS_H
-#define GPUC_RUNNER_OPTIONS_H
-
-typedef GPUC_LIST(const char *) gpuc_option_values;
-
-typedef struct {
-    const char *filter, *device; /* NULL for all */
-    const char *save_failures, *capture;
-    gpuc_shard shard;
-    bool list, list_devices, help, version;
-    uint32_t jobs;   /* 0: one for each processor or device */
-    int64_t timeout; /* in nanoseconds; 0 for none */
-    uint64_t seed;
-    uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, trace, verbose;
-    gpuc_cache_desc cache;
-    gpuc_color_choice color;
-    gpuc_offload offload;
-    uint64_t most_inputs;
-    gpuc_option_values plugins, libraries, operands;
-    uint32_t retries;
-    bool spread, fail_fast, allow_no_device, tap;
-    const char *junit, *json, *html, *new_baseline;
-    gpuc_option_values baselines, skips, flakes;
-    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
-    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
-    const char *gtest_output, *bazel_junit;
-    uint32_t gtest_shard_index, gtest_shard_count;
-    gpuc_text variables;    /* those obeyed: quoted, each after a space */
-    gpuc_text replay_flags; /* what a replay must repeat, likewise */
-} gpuc_options;
-
-/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
-GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
-                                     gpuc_options *options, gpuc_text *why);
-/* Under --fail-fast, once a test has failed. */
-GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of the last --library=BACKEND=FILE, or NULL. */
-GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
-
-#endif
 
 /* ==== src/runner/outputs.h ==== */
 /* The outputs of GPUC_EXPECT_AGREE, kept in nameless files until every device has had its turn. */
@@ -28516,339 +29230,123 @@ GPUC_INTERNAL bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run
 
 #endif
 
-/* ==== src/runner/plan.h ==== */
-/* Which tests run on which devices, and in what order. */
-#ifndef GPUC_RUNNER_PLAN_H
-#define GPUC_RUNNER_PLAN_H
-
-
-/* ==== src/runner/main.h ==== */
-/* gpuc_main for a program that takes more than the common flags. */
-#ifndef GPUC_RUNNER_MAIN_H
-#define GPUC_RUNNER_MAIN_H
-
-/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
- * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
-typedef struct {
-    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
-     */
-    int (*flag)(char *const *words, int count, gpuc_text *why);
-    /* The command line has been read, and the options may be changed. */
-    void (*configure)(gpuc_options *options, gpuc_text *why);
-    /* Each word that is no flag, in order. Without this hook such words are refused. */
-    void (*operand)(const char *word, gpuc_text *why);
-    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
-    const char *(*operand_of)(const gpuc_case *test_case);
-    /* May unselect some of the devices that were found. */
-    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
-    /* A reporter to take the console's place, or NULL. */
-    gpuc_reporter *(*reporter)(const gpuc_options *options);
-    /* Has the last word. A run that was refused, or only listed something, has no results. */
-    int (*exit_code)(const gpuc_run *run, int usual);
-    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
-    const char *usage;
-} gpuc_main_hooks;
-
-GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
-
-#endif
-
-/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
-GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                                     gpuc_text *why);
-/* With * and ? in the pattern, which stops at `end`. */
-GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
-/* Whether the filter would have chosen a test that the program does not have. */
-GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
-/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
-GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
-/* Equal in two processes that have the same cases in the same order. */
-GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
-
-#endif
-
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { GPUC_LARGEST_BASELINE = 1 << 28 };
 
 typedef enum { GPUC_BASELINE, GPUC_SKIPS, GPUC_FLAKES } gpuc_rules_kind;
 
 typedef struct {
-    const char *name;          /* as gpuc_put_defused shows it */
-    const gpuc_run_test *test; /* NULL if this run leaves it out */
-    size_t section;            /* the last one that had a row for it */
-} gpuc_known_name;
-
-typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
-    gpuc_known_name *names; /* a hash table of all the program's tests */
-    size_t table_size, section;
-    bool *in_section; /* for each device, then the host, then no device */
-    const char **subjects;
+    gpuc_name_table names; /* of all the program's tests */
+    bool has_odd_names;    /* one holds a sign that would end a cell */
+    const char **subjects; /* the names of the run's tests, and then the empty one */
     bool *found;
-    gpuc_text place, trouble; /* of the line that is being read */
+    gpuc_rules_kind kind;
+    gpuc_rule_file file;
 } gpuc_rules;
 
 /* Results point into these to the end of the process. */
 static gpuc_names gpuc_rule_places;
 
-static gpuc_known_name *gpuc_look_up_name(const gpuc_rules *rules, const char *name, gpuc_text *shown)
+static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
 {
-    gpuc_put_defused(shown, name, strlen(name), NULL);
-    size_t at = (size_t)(gpuc_hash_string(0, gpuc_text_string(shown)) % rules->table_size);
-    while (rules->names[at].name && strcmp(rules->names[at].name, gpuc_text_string(shown)) != 0)
-        at = (at + 1) % rules->table_size;
-    return &rules->names[at];
-}
-
-static char *gpuc_trim_rule(char *first, char *end, const char *blanks)
-{
-    while (end > first && strchr(blanks, end[-1]))
-        end--;
-    *end = '\0';
-    return first + strspn(first, blanks);
-}
-
-static bool gpuc_rule_pattern_matches(const char *pattern, const char *value)
-{
-    char *clean = gpuc_copy_string(value);
-    for (char *at = clean; *at; at++)
-        *at = gpuc_lower(*at);
-    const bool matches = gpuc_pattern_matches(pattern, pattern + strlen(pattern),
-                                              gpuc_trim_rule(clean, clean + strlen(clean), " "));
-    free(clean);
-    return matches;
-}
-
-static void gpuc_narrow_section(gpuc_rules *rules, const char *key, const char *pattern)
-{
-    const size_t devices = rules->run->devices.count;
-    if (!*pattern || !gpuc_has_word("backend device driver", key))
-        gpuc_text_put(
-            &rules->trouble,
-            "a section reads [backend=PATTERN device=PATTERN driver=PATTERN], with any of the three");
-    for (size_t i = 0; i < devices && !rules->trouble.size; i++) {
-        const gpuc_device_info *info = &rules->run->devices.items[i].info;
-        const bool by_device = strcmp(key, "device") == 0;
-        if (!gpuc_rule_pattern_matches(pattern, by_device     ? info->name
-                                                : *key == 'b' ? info->backend
-                                                              : info->driver_version) &&
-            !(by_device && gpuc_rule_pattern_matches(pattern, info->id)))
-            rules->in_section[i] = false;
-    }
-    if (!gpuc_rule_pattern_matches(pattern, "host")) rules->in_section[devices] = false;
-    if (!gpuc_rule_pattern_matches(pattern, "")) rules->in_section[devices + 1] = false;
-}
-
-/* Takes "key=pattern key=pattern" from its end, since a pattern may hold spaces. */
-static void gpuc_enter_section(gpuc_rules *rules, char *terms)
-{
-    rules->section++;
-    memset(rules->in_section, true, rules->run->devices.count + 2);
-    for (char *at = terms; *at; at++)
-        *at = gpuc_lower(*at);
-    while (*terms && !rules->trouble.size) {
-        char *sign = strrchr(terms, '=');
-        const char *pattern = sign ? gpuc_trim_rule(sign + 1, sign + strlen(sign), " \t,\"") : "";
-        if (sign) gpuc_trim_rule(terms, sign, " \t");
-        char *key = terms + strlen(terms);
-        while (key > terms && !strchr(" \t,", key[-1]))
-            key--;
-        gpuc_narrow_section(rules, key, pattern);
-        gpuc_trim_rule(terms, key, " \t,");
-    }
-}
-
-static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test, gpuc_rules_kind kind,
-                            gpuc_test_verdict expected)
-{
-    const gpuc_run *run = rules->run;
-    const char *place = *GPUC_PUSH(char *, gpuc_rule_places) = gpuc_copy_string(rules->place.data);
+    gpuc_text text = GPUC_ZEROED;
+    gpuc_text_printf(&text, "%s:%zu", rules->file.path, rules->file.number);
+    const char *place = *GPUC_PUSH(char *, gpuc_rule_places) = text.data;
+    const bool needs_device = rules->kind == GPUC_BASELINE && rules->file.verdict == GPUC_VERDICT_PASSED &&
+                              !rules->options->allow_no_device;
     for (gpuc_test_result *result = test->first; result; result = result->next) {
-        const bool is_lost = !result->device && !test->host_only;
-        if (!rules->in_section[result->device ? (size_t)(result->device - run->devices.items)
-                                              : run->devices.count + is_lost] ||
-            (is_lost &&
-             (kind != GPUC_BASELINE || expected != GPUC_VERDICT_PASSED || rules->options->allow_no_device)) ||
-            result->verdict)
+        const bool lacks_device = !result->device && !test->host_only;
+        if (result->verdict || !gpuc_rule_applies(&rules->file, result) || (lacks_device && !needs_device))
             continue;
-        if (kind == GPUC_FLAKES) result->flaky_by = place;
-        if (kind == GPUC_SKIPS)
+        if (rules->kind == GPUC_FLAKES) result->flaky_by = place;
+        if (rules->kind == GPUC_SKIPS)
             gpuc_result_say(result, GPUC_VERDICT_SKIPPED, "%s: it is not to be run", place);
-        if (kind != GPUC_BASELINE) continue;
-        result->expected = expected;
+        if (rules->kind != GPUC_BASELINE) continue;
+        result->expected = rules->file.verdict;
         result->expected_by = place;
     }
 }
 
-static void gpuc_read_regex_rule(gpuc_rules *rules, const char *line, gpuc_rules_kind kind)
+static void gpuc_read_pattern_row(gpuc_rules *rules)
 {
+    gpuc_rule_file *file = &rules->file;
+    const bool has_status = file->verdict != GPUC_VERDICT_COUNT;
+    const char *cell =
+        rules->has_odd_names && !has_status && *file->line.data != '"' ? file->line.data : file->name.data;
+    /* A whole name means that test, whatever signs it holds. In a baseline's row, it means no other. */
+    const gpuc_known_name *known = gpuc_look_up_name(&rules->names, cell, false);
+    if (known && known->test) gpuc_apply_rule(rules, known->test);
+    if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return;
     gpuc_text pattern = GPUC_ZEROED;
-    /* The two forms of Rust's syntax that such files use and POSIX lacks. */
-    for (const char *at = line; *at; at++) {
-        const size_t length = *at == '\\' && at[1] ? 2 : 1;
-        if (gpuc_starts_with(at, "\\d"))
-            gpuc_text_put(&pattern, "[0-9]");
-        else
-            gpuc_text_append(&pattern, at, length);
-        at += gpuc_starts_with(at, "(?:") ? 2 : length - 1;
-    }
     const size_t count = rules->run->tests.count;
-    if (*line == '|' || strstr(line, "||") || (gpuc_ends_with(line, "|") && !gpuc_ends_with(line, "\\|")))
-        gpuc_text_put(&rules->trouble, "a | with nothing on one side would match every test");
-    else if (gpuc_os_regex_search_each(pattern.data, rules->subjects, count, rules->found, &rules->trouble))
+    if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
+        gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
+        /* In a section, ".*" can only be meant: all tests on those devices. */
+        if (rules->found[count] && !(file->sections && strcmp(cell, ".*") == 0))
+            gpuc_text_printf(
+                &file->trouble,
+                "the regular expression %s matches the empty name; to choose every test, write .+", cell);
         for (size_t i = 0; i < count; i++)
-            if (rules->found[i])
-                gpuc_apply_rule(rules, &rules->run->tests.items[i], kind, GPUC_VERDICT_NOT_RUN);
+            if (rules->found[i]) gpuc_apply_rule(rules, &rules->run->tests.items[i]);
+    }
     gpuc_text_free(&pattern);
 }
 
-/* Takes a field off the row. A spreadsheet may have quoted it, or put ; or a tab after it. */
-static char *gpuc_take_field(char **row)
+static void gpuc_read_baseline_row(gpuc_rules *rules)
 {
-    char *const field = *row + strspn(*row, " ");
-    char *at = field, *end = field;
-    for (bool quoted = false; *at && (quoted || !strchr(",;\t", *at)); at++)
-        if (*at == '"' && !(quoted && at[1] == '"' && at++))
-            quoted = !quoted;
-        else
-            *end++ = *at;
-    *row = *at ? at + 1 : at;
-    return gpuc_trim_rule(field, end, " ");
+    gpuc_rule_file *file = &rules->file;
+    const gpuc_run *run = rules->run;
+    const gpuc_known_name *known = gpuc_look_up_row(&rules->names, file);
+    bool applies = file->in_section[run->devices.count];
+    for (size_t i = 0; i < run->devices.count; i++)
+        applies |= file->in_section[i] && run->devices.items[i].selected;
+    if (known && known->test) gpuc_apply_rule(rules, known->test);
+    if (!known && file->verdict && applies && gpuc_filter_would_take(rules->options, file->name.data))
+        gpuc_run_error(rules->run,
+                       "%s:%zu: %s is missing: there is no such test; if it is gone for good, delete its row",
+                       file->path, file->number, file->name.data);
 }
 
-static void gpuc_undo_escapes(char *name)
+static void gpuc_read_rules(gpuc_rules *rules, const gpuc_option_values *paths, gpuc_rules_kind kind,
+                            gpuc_text *why)
 {
-    for (const char *at = name; (*name = *at) != '\0'; name++, at++) {
-        if (!gpuc_starts_with(at, "\\x") || strspn(at + 2, "0123456789abcdef") < 2) continue;
-        const char digits[] = {at[2], at[3], '\0'};
-        *name = (char)strtol(digits, NULL, 16);
-        at += 3;
+    rules->kind = kind;
+    for (size_t i = 0; i < paths->count && !why->size; i++) {
+        for (size_t k = 0; k < rules->names.size; k++)
+            rules->names.items[k].section = 0;
+        rules->file = gpuc_open_rule_file(rules->run, paths->items[i], kind != GPUC_BASELINE);
+        while (gpuc_next_rule(&rules->file))
+            if (!rules->file.is_section)
+                (kind == GPUC_BASELINE ? gpuc_read_baseline_row : gpuc_read_pattern_row)(rules);
+        gpuc_close_rule_file(&rules->file, why);
     }
-}
-
-/* Only a flakes file excuses a flake, so a row that says Flake expects a pass. */
-static gpuc_test_verdict gpuc_read_status(gpuc_rules *rules, char *status)
-{
-    static const char *const words[GPUC_VERDICT_COUNT] = {
-        "missing",
-        "pass warn flake knownflake unexpectedpass unexpectedimprovement(pass) unexpectedimprovement(warn)",
-        "",
-        "",
-        "skip unexpectedimprovement(skip)",
-        "fail expectedfail unexpectedimprovement(fail)",
-        "crash unexpectedimprovement(crash)",
-        "timeout"};
-    for (char *at = status; *at; at++)
-        *at = gpuc_lower(*at);
-    for (int i = 0; i < GPUC_VERDICT_COUNT; i++)
-        if (gpuc_has_word(words[i], status) && !strchr(status, ' ')) return (gpuc_test_verdict)i;
-    gpuc_text_printf(&rules->trouble,
-                     "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.80s\"",
-                     status);
-    return GPUC_VERDICT_NOT_RUN;
-}
-
-static void gpuc_read_baseline_row(gpuc_rules *rules, char *row)
-{
-    char *name = gpuc_take_field(&row), *status = gpuc_take_field(&row);
-    if (*name == '#' || (!*name && !*status)) return;
-    const gpuc_test_verdict expected = gpuc_read_status(rules, status);
-    if (!*name && !rules->trouble.size) gpuc_text_put(&rules->trouble, "the row names no test");
-    if (rules->trouble.size) return;
-    gpuc_text shown = GPUC_ZEROED;
-    gpuc_undo_escapes(name);
-    gpuc_known_name *known = gpuc_look_up_name(rules, name, &shown);
-    bool applies = false;
-    for (size_t i = 0; i <= rules->run->devices.count; i++)
-        applies = applies || (rules->in_section[i] &&
-                              (i == rules->run->devices.count || rules->run->devices.items[i].selected));
-    if (known->section == rules->section)
-        gpuc_text_printf(&rules->trouble, "%s has a row already", known->name);
-    if (known->name) known->section = rules->section;
-    if (known->test) gpuc_apply_rule(rules, known->test, GPUC_BASELINE, expected);
-    if (!known->name && expected && applies && gpuc_filter_would_take(rules->options, name))
-        gpuc_run_error(rules->run, "%s: %s is missing: there is no such test", rules->place.data, name);
-    gpuc_text_free(&shown);
-}
-
-static void gpuc_read_rule(gpuc_rules *rules, char *line, gpuc_rules_kind kind)
-{
-    /* A spreadsheet may have quoted a section, or put cells after it. */
-    char *open = line + (*line == '"'), *close = *open == '[' ? strchr(open, ']') : NULL;
-    /* As a regular expression, a mistyped section would match nearly every name. */
-    if (close && (!close[1] || memchr(open, '=', (size_t)(close - open)))) {
-        if (!strchr("\",;#", close[1 + strspn(close + 1, " \t")]) && close[1] != '\t')
-            gpuc_text_put(&rules->trouble, "a section takes a line of its own");
-        gpuc_enter_section(rules, gpuc_trim_rule(open + 1, close, " \t"));
-    } else if (kind == GPUC_BASELINE) {
-        gpuc_read_baseline_row(rules, line);
-    } else if (*line && *line != '#') {
-        gpuc_read_regex_rule(rules, line, kind);
-    }
-}
-
-static void gpuc_read_rules(gpuc_rules *rules, const char *path, gpuc_rules_kind kind, gpuc_text *why)
-{
-    gpuc_text file = GPUC_ZEROED;
-    char everywhere[] = "";
-    gpuc_enter_section(rules, everywhere);
-    if (!gpuc_os_read_file(path, GPUC_LARGEST_BASELINE, &file))
-        gpuc_text_printf(why, "cannot read %s: %s", path,
-                         errno == EFBIG ? "it is over 256 MiB" : strerror(errno));
-    size_t at = gpuc_starts_with(gpuc_text_string(&file), "\xef\xbb\xbf") ? 3 : 0;
-    for (size_t number = 1; at < file.size && !why->size; number++) {
-        char *line = file.data + at, *end = line + strcspn(line, "\r\n");
-        at = (size_t)(end - file.data) + (gpuc_starts_with(end, "\r\n") ? 2 : 1);
-        gpuc_text_truncate(&rules->place, 0);
-        gpuc_text_printf(&rules->place, "%s:%zu", path, number);
-        if (!*end && at <= file.size)
-            gpuc_text_put(&rules->trouble, "it holds a NUL byte: save it as UTF-8");
-        else
-            gpuc_read_rule(rules, gpuc_trim_rule(line, end, " \t"), kind);
-        if (rules->trouble.size) gpuc_text_printf(why, "%s: %s", rules->place.data, rules->trouble.data);
-    }
-    gpuc_text_free(&file);
 }
 
 bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
+    if (!options->baselines.count && !options->skips.count && !options->flakes.count) return true;
     const gpuc_cases cases = gpuc_all_cases();
-    const gpuc_option_values *const files[] = {&options->baselines, &options->skips, &options->flakes};
-    if (!files[0]->count && !files[1]->count && !files[2]->count) return true;
     gpuc_rules rules = GPUC_ZEROED;
     rules.options = options;
     rules.run = run;
-    rules.table_size = 2 * cases.count + 1;
-    rules.names = GPUC_NEW(gpuc_known_name, rules.table_size);
-    rules.in_section = GPUC_NEW(bool, run->devices.count + 2);
-    rules.subjects = GPUC_NEW(const char *, run->tests.count);
-    rules.found = GPUC_NEW(bool, run->tests.count);
-    gpuc_text *shown = GPUC_NEW(gpuc_text, cases.count);
-    for (size_t i = 0, chosen = 0; i < cases.count; i++) {
-        gpuc_known_name *known = gpuc_look_up_name(&rules, cases.items[i].name, &shown[i]);
-        known->name = shown[i].data;
-        if (chosen == run->tests.count || run->tests.items[chosen].case_index != i) continue;
-        known->test = &run->tests.items[chosen];
-        rules.subjects[chosen++] = cases.items[i].name;
+    rules.names = gpuc_make_name_table(run, cases.count);
+    for (size_t i = 0; i < cases.count; i++) {
+        gpuc_look_up_name(&rules.names, cases.items[i].name, true);
+        rules.has_odd_names |= strpbrk(cases.items[i].name, ",;\t") || strstr(cases.items[i].name, " #");
     }
+    rules.subjects = GPUC_NEW(const char *, run->tests.count + 1);
+    rules.found = GPUC_NEW(bool, run->tests.count + 1);
+    for (size_t i = 0; i <= run->tests.count; i++)
+        rules.subjects[i] = i < run->tests.count ? run->tests.items[i].name : "";
     /* Skips come first, since nothing is expected of a test that is not to run. */
-    static const gpuc_rules_kind order[] = {GPUC_SKIPS, GPUC_BASELINE, GPUC_FLAKES};
-    for (size_t k = 0; k < 3; k++)
-        for (size_t i = 0; i < files[order[k]]->count && !why->size; i++)
-            gpuc_read_rules(&rules, files[order[k]]->items[i], order[k], why);
-    for (size_t i = 0; i < cases.count; i++)
-        gpuc_text_free(&shown[i]);
-    free(shown);
-    free(rules.names);
-    free(rules.in_section);
+    gpuc_read_rules(&rules, &options->skips, GPUC_SKIPS, why);
+    gpuc_read_rules(&rules, &options->baselines, GPUC_BASELINE, why);
+    gpuc_read_rules(&rules, &options->flakes, GPUC_FLAKES, why);
+    gpuc_free_name_table(&rules.names);
     free(rules.subjects);
     free(rules.found);
-    gpuc_text_free(&rules.place);
-    gpuc_text_free(&rules.trouble);
     return !why->size;
 }
 
@@ -29549,11 +30047,14 @@ void gpuc_links_close(void)
 #ifndef GPUC_RUNNER_REPORTING_H
 #define GPUC_RUNNER_REPORTING_H
 
-/* As gpuc_add_report_file, but it spares the files that the run reads. A baseline may replace itself. */
-GPUC_INTERNAL void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
-                                         gpuc_report_format *format, gpuc_text *why);
-/* Adds the reporters that write files, and clears old reports away. Adds what is wrong to an empty `why`. */
+/* Adds the reporters for --junit, --json, --html and --write-baseline, and clears old reports away. It spares
+ * the files that the run reads. Adds what is wrong to an empty `why`. */
+GPUC_INTERNAL void gpuc_open_named_reports(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* The same, and the files of GoogleTest's tools and Bazel. */
 GPUC_INTERNAL void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Sets the run's `build`, if it is a shard that writes JSON, so that merge can refuse one from another build.
+ */
+GPUC_INTERNAL void gpuc_mark_build(const gpuc_options *options, gpuc_run *run);
 /* The reporter for standard output. */
 GPUC_INTERNAL gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options);
 /* Tells Bazel that the program came to a proper end. */
@@ -29693,6 +30194,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
         !gpuc_apply_expectations(options, run, why) || !gpuc_begin_conclusions(options, why))
         return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
+    gpuc_mark_build(options, run);
     gpuc_run_begin(run);
     gpuc_settle_in_advance(options, hooks, run);
     if (!options->in_process) gpuc_supervise(options, run, scouts);
@@ -30674,17 +31176,18 @@ static bool gpuc_is_among_files(const gpuc_text *real_path, const gpuc_option_va
     return found;
 }
 
-void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
-                           gpuc_report_format *format, gpuc_text *why)
+static void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
+                                  gpuc_report_kind kind, gpuc_text *why)
 {
+    if (!path) return;
     gpuc_text real = GPUC_ZEROED;
     const bool is_read =
-        path && gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, &real) &&
+        gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, &real) &&
         (gpuc_is_among_files(&real, &options->operands) || gpuc_is_among_files(&real, &options->skips) ||
          gpuc_is_among_files(&real, &options->flakes) ||
-         (format != gpuc_format_baseline && gpuc_is_among_files(&real, &options->baselines)));
+         (kind != GPUC_REPORT_BASELINE && gpuc_is_among_files(&real, &options->baselines)));
     if (is_read && !why->size) gpuc_text_printf(why, "%s is both read and written", path);
-    if (!is_read) gpuc_add_report_file(run, path, format, why);
+    if (!is_read) gpuc_add_report_file(run, path, kind, why);
     gpuc_text_free(&real);
 }
 
@@ -30704,9 +31207,17 @@ static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpu
                                                                   options->filter ? options->filter : ""));
         gpuc_text_put(&path, is_xml ? ".xml" : ".json");
     }
-    gpuc_open_report_file(options, run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json,
+    gpuc_open_report_file(options, run, path.data, is_xml ? GPUC_REPORT_GTEST_XML : GPUC_REPORT_GTEST_JSON,
                           why);
     gpuc_text_free(&path);
+}
+
+void gpuc_open_named_reports(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    gpuc_open_report_file(options, run, options->junit, GPUC_REPORT_JUNIT, why);
+    gpuc_open_report_file(options, run, options->json, GPUC_REPORT_JSON, why);
+    gpuc_open_report_file(options, run, options->html, GPUC_REPORT_HTML, why);
+    gpuc_open_report_file(options, run, options->new_baseline, GPUC_REPORT_BASELINE, why);
 }
 
 void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
@@ -30714,14 +31225,32 @@ void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_tex
     if (options->help || options->version || options->list_devices) return;
     if (options->gtest_output) gpuc_open_gtest_file(options, run, why);
     if (options->list) return;
-    gpuc_open_report_file(options, run, options->junit, gpuc_format_junit, why);
-    gpuc_open_report_file(options, run, options->bazel_junit, gpuc_format_junit, why);
-    gpuc_open_report_file(options, run, options->json, gpuc_format_json, why);
-    gpuc_open_report_file(options, run, options->html, gpuc_format_html, why);
-    gpuc_open_report_file(options, run, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_open_report_file(options, run, options->bazel_junit, GPUC_REPORT_JUNIT, why);
+    gpuc_open_named_reports(options, run, why);
     gpuc_touch_named_file("GTEST_SHARD_STATUS_FILE", why);
     gpuc_touch_named_file("TEST_SHARD_STATUS_FILE", why);
     gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);
+}
+
+void gpuc_mark_build(const gpuc_options *options, gpuc_run *run)
+{
+    if (!options->json || run->shard.count < 2) return;
+    gpuc_text path = GPUC_ZEROED, program = GPUC_ZEROED;
+    gpuc_digest digest = GPUC_ZEROED;
+    const bool is_read = gpuc_os_program_path(&path) && gpuc_os_read_file(path.data, INT32_MAX, &program);
+    gpuc_digest_add(&digest, program.data, program.size);
+    const gpuc_cases cases = gpuc_all_cases();
+    const gpuc_clf_file *last = NULL;
+    for (size_t i = 0; i < cases.count; i++) {
+        const gpuc_test *test = cases.items[i].test;
+        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
+        last = ((const gpuc_clf_test *)test->rows)->file;
+        gpuc_digest_add(&digest, last->text.data, last->text.size);
+        gpuc_digest_add(&digest, last->program.data, last->program.size);
+    }
+    run->build = is_read ? digest.low : 0;
+    gpuc_text_free(&path);
+    gpuc_text_free(&program);
 }
 
 gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
@@ -30736,8 +31265,9 @@ gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 
 void gpuc_close_report_files(void)
 {
-    if (gpuc_premature_exit_file)
-        gpuc_os_remove_file(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
+    /* If it stays, Bazel fails the test. One that holds something was written by someone else. */
+    if (gpuc_premature_exit_file && gpuc_os_may_replace(gpuc_premature_exit_file, NULL))
+        gpuc_os_remove_file(gpuc_premature_exit_file);
 }
 
 /* ==== src/runner/seat.c ==== */

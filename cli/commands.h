@@ -20,6 +20,9 @@ static int run_command(int argc, char **argv)
     gpuc_os_secure_streams();
     gpuc_read_options(argc - 1, argv + 1, NULL, &options, &why);
     options.gtest = false;
+    bool json_is_own_word = false;
+    for (int i = 2; i < argc; i++)
+        json_is_own_word |= strcmp(argv[i], "--json") == 0;
     for (int i = 2; i < argc && strcmp(argv[i], "--") != 0 && !why.size; i++) {
         char *name = gpuc_copy_bytes(argv[i], strcspn(argv[i], "="));
         if (*name == '-' && !gpuc_has_word(flags, name))
@@ -28,7 +31,8 @@ static int run_command(int argc, char **argv)
     }
     if (options.help)
         return fputs(is_merge ? merge_usage : diff_usage, stdout) < 0 ? GPUC_EXIT_REFUSED : GPUC_EXIT_PASSED;
-    const int exit_code = (is_merge ? merge_command : diff_command)(&options, &why);
+    const int exit_code =
+        is_merge ? merge_command(&options, json_is_own_word, &why) : diff_command(&options, &why);
     if (!why.size) return exit_code;
     gpuc_print_refusal(&options, &why);
     gpuc_text_free(&why);

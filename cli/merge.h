@@ -46,6 +46,8 @@ static bool merge_has_device_tests(const gpuc_run *run)
 static const char *merge_difference(const gpuc_run *a, const gpuc_run *b)
 {
     if (a->selection != b->selection) return "other tests, from another program or filter";
+    if (a->build && b->build && a->build != b->build)
+        return "another build of the program, or other test files";
     if (a->shard.count != b->shard.count) return "another number of shards";
     if (a->repetitions != b->repetitions) return "another --repeat";
     if (merge_has_device_tests(a) && merge_has_device_tests(b) &&
@@ -56,12 +58,14 @@ static const char *merge_difference(const gpuc_run *a, const gpuc_run *b)
 
 static bool merge_check_shards(gpuc_text *why)
 {
-    const saved_run *model = merging.shards;
+    const saved_run *model = merging.shards, *marked = model;
     qsort(merging.shards, merging.count, sizeof *merging.shards, merge_by_shard);
     for (const saved_run *shard = model; shard < merging.shards + merging.count && !why->size; shard++) {
-        const char *difference = merge_difference(&model->run, &shard->run);
+        if (!marked->run.build) marked = shard;
+        const saved_run *other = merge_difference(&model->run, &shard->run) ? model : marked;
+        const char *difference = merge_difference(&other->run, &shard->run);
         if (difference)
-            gpuc_text_printf(why, "%s and %s are not of one run: they have %s", model->path, shard->path,
+            gpuc_text_printf(why, "%s and %s are not of one run: they have %s", other->path, shard->path,
                              difference);
         else if (shard > merging.shards && merge_by_shard(shard, shard - 1) == 0)
             gpuc_text_printf(why, "%s and %s are both shard %u", shard[-1].path, shard->path,
@@ -80,8 +84,9 @@ static void merge_take_shard(const saved_run *shard, gpuc_text *why)
 {
     gpuc_run *run = &merging.run;
     for (size_t i = 0; i < shard->run.devices.count; i++) {
-        const gpuc_run_device *device = &shard->run.devices.items[i],
-                              *known = device_with_id(run, device->info.id);
+        const gpuc_run_device *device = &shard->run.devices.items[i];
+        gpuc_run_device *known = device_with_id(run, device->info.id);
+        if (known) known->named_by |= device->named_by;
         if (!known) *GPUC_PUSH(gpuc_run_device, run->devices) = *device;
         if (known && !gpuc_same_kind(known, device, true) && !why->size)
             gpuc_text_printf(why, "%s is not of this run: its %s is another device", shard->path,
@@ -136,17 +141,36 @@ static int merge_report(const gpuc_options *options)
     return gpuc_run_exit_code(run);
 }
 
-static int merge_command(gpuc_options *options, gpuc_text *why)
+/* In `merge --json *.json`, the first input takes the place of the report's name. Shards merge into a whole
+ * run, so a shard at that path is no old report. Beside a whole run, only --json=FILE shows that the name was
+ * meant. */
+static void merge_spare_forgotten_input(gpuc_options *options, bool json_is_own_word, gpuc_text *why)
+{
+    static saved_run old;
+    gpuc_text unreadable = {0};
+    const bool has_shards = merging.count && merging.shards->run.shard.count > 1;
+    if (options->json && gpuc_os_path_kind(options->json) == GPUC_PATH_FILE &&
+        saved_read(&old, options->json, &unreadable) &&
+        (old.run.shard.count > 1 || (json_is_own_word && !has_shards))) {
+        if (!why->size)
+            gpuc_text_printf(why,
+                             "--json would replace %s, which looks like an input; name the merged report as "
+                             "--json=NEW.json",
+                             options->json);
+        options->json = NULL;
+    }
+    gpuc_text_free(&unreadable);
+}
+
+static int merge_command(gpuc_options *options, bool json_is_own_word, gpuc_text *why)
 {
     gpuc_run *run = &merging.run;
-    gpuc_open_report_file(options, run, options->junit, gpuc_format_junit, why);
-    gpuc_open_report_file(options, run, options->json, gpuc_format_json, why);
-    gpuc_open_report_file(options, run, options->html, gpuc_format_html, why);
-    gpuc_open_report_file(options, run, options->new_baseline, gpuc_format_baseline, why);
     if (!options->operands.count && !why->size) gpuc_text_put(why, "name the shards' JSON reports");
     merging.shards = GPUC_NEW(saved_run, options->operands.count);
     for (; merging.count < options->operands.count && !why->size; merging.count++)
         saved_read(&merging.shards[merging.count], options->operands.items[merging.count], why);
+    merge_spare_forgotten_input(options, json_is_own_word, why);
+    gpuc_open_named_reports(options, run, why);
     if (why->size || !merge_check_shards(why)) return GPUC_EXIT_REFUSED;
     const gpuc_run *first = &merging.shards->run;
     run->program = first->program;

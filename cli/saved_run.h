@@ -89,6 +89,7 @@ static void saved_read_device(saved_run *saved, const json *object)
     device->info.platform = saved_string(saved, object, "platform");
     device->info.driver_version = saved_string(saved, object, "driver");
     device->info.api_version = saved_string(saved, object, "api");
+    device->named_by = (uint32_t)saved_number(saved, object, "named_by", UINT32_MAX, 0);
     if (saved->run.devices.count > SAVED_MOST_DEVICES) saved_refuse(saved, "devices", "has more than 4096");
 }
 
@@ -114,7 +115,7 @@ static void saved_read_test(saved_run *saved, const json *object, gpuc_run_test 
 static void saved_read_details(saved_run *saved, const json *object, gpuc_test_result *result)
 {
     static const char known[] = "test suite device verdict observed seconds seed index repetition attempts "
-                                "file line messages messages_left_out output replay";
+                                "file line messages messages_left_out output replay broken_setup";
     for (const json *message = saved_items(saved, object, "messages", false); message;
          message = message->next) {
         const char *kind = saved_string(saved, message, "kind");
@@ -153,6 +154,7 @@ static void saved_read_result(saved_run *saved, const json *object)
     result->seed = saved_number(saved, object, "seed", UINT64_MAX, SAVED_REQUIRED);
     result->repetition = (uint32_t)saved_number(saved, object, "repetition", UINT32_MAX, 0);
     result->attempts = (uint32_t)saved_number(saved, object, "attempts", UINT32_MAX, 1);
+    result->has_broken_setup = saved_number(saved, object, "broken_setup", 1, 0) != 0;
     run->counts.of[result->verdict]++;
 }
 
@@ -175,6 +177,8 @@ static void saved_read_heading(saved_run *saved)
     run->shard.count = (uint32_t)saved_number(saved, top, "shards", UINT32_MAX, SAVED_REQUIRED);
     if (run->shard.index >= run->shard.count) saved_refuse(saved, "shard", "is out of range");
     run->selection = strtoull(saved_string(saved, top, "selection"), NULL, 16);
+    const char *build = saved_optional_string(saved, top, "build");
+    run->build = build ? strtoull(build, NULL, 16) : 0;
 }
 
 static bool saved_read(saved_run *saved, const char *path, gpuc_text *why)

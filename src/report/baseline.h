@@ -1,4 +1,4 @@
-/* deqp-runner's words for verdicts, and a run written as its baseline. */
+/* Brings a baseline up to date with a run. */
 #ifndef GPUC_REPORT_BASELINE_H
 #define GPUC_REPORT_BASELINE_H
 
@@ -6,8 +6,8 @@
 
 /* Whether two results' devices have one backend and name, and if asked one driver. NULL is the host. */
 GPUC_INTERNAL bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver);
-/* Of a test's results on that kind of device, the worst that was observed. GPUC_VERDICT_NOT_RUN if none ran.
- */
-GPUC_INTERNAL gpuc_test_verdict gpuc_worst_observed(const gpuc_run_test *test, const gpuc_run_device *kind);
+/* Appends the baseline at `path`, which may be NULL, with the statuses that the run changes and the rows that
+ * it lacks. All else stays as it is. False, with the reason, if the file is no baseline. */
+GPUC_INTERNAL bool gpuc_update_baseline(gpuc_text *to, const gpuc_run *run, const char *path, gpuc_text *why);
 
 #endif

@@ -1,16 +1,27 @@
 #include "src/report/files.h"
-#include "src/os/file.h"
+#include "src/report/baseline.h"
+#include "src/report/formats.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 typedef struct {
     gpuc_reporter reporter;
-    gpuc_report_format *format;
+    gpuc_report_kind kind;
     gpuc_text path; /* absolute, since a test under --in-process may change the working folder */
     bool is_stream; /* a pipe or a device, which must not be replaced */
 } gpuc_report_file;
+
+/* In the order of gpuc_report_kind. A baseline may start with anything, so it is known by being read. */
+static const struct {
+    void (*format)(gpuc_text *to, const gpuc_run *run);
+    const char *opening;
+} gpuc_report_kinds[] = {{gpuc_format_json, GPUC_JSON_OPENING},
+                         {gpuc_format_html, GPUC_HTML_OPENING},
+                         {gpuc_format_junit, GPUC_XML_OPENING},
+                         {gpuc_format_gtest_xml, GPUC_XML_OPENING},
+                         {gpuc_format_gtest_json, "{\"name\":\"AllTests\""},
+                         {NULL, ""}};
 
 static bool gpuc_run_is_whole(const gpuc_run *run)
 {
@@ -24,38 +35,48 @@ static bool gpuc_run_is_whole(const gpuc_run *run)
 static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
 {
     const gpuc_report_file *file = (const gpuc_report_file *)self;
-    if (file->format == gpuc_format_baseline && !gpuc_run_is_whole(run)) {
-        gpuc_text_printf(why, "%s is not written, since some tests did not run", file->path.data);
-        return false;
-    }
+    const char *path = file->path.data, *trouble = NULL;
+    const bool exists = !file->is_stream && gpuc_os_path_kind(path) == GPUC_PATH_FILE;
     gpuc_text text = GPUC_ZEROED;
-    file->format(&text, run);
-    const char *trouble = !file->is_stream ? gpuc_os_save_file(file->path.data, "", &text)
-                          : gpuc_os_append_file(file->path.data, text.data, text.size) ? NULL
-                                                                                       : strerror(errno);
-    if (trouble) gpuc_text_printf(why, "cannot write %s: %s", file->path.data, trouble);
+    if (file->kind != GPUC_REPORT_BASELINE)
+        gpuc_report_kinds[file->kind].format(&text, run);
+    else if (gpuc_run_is_whole(run))
+        gpuc_update_baseline(&text, run, exists ? path : NULL, why);
+    else
+        gpuc_text_printf(why, "%s is not written, since some tests did not run", path);
+    if (!why->size && !file->is_stream)
+        trouble = gpuc_os_save_file(path, gpuc_report_kinds[file->kind].opening, &text);
+    if (!why->size && file->is_stream && !gpuc_os_append_file(path, text.data, text.size))
+        trouble = strerror(errno);
+    if (trouble) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
     gpuc_text_free(&text);
-    return !trouble;
+    return !why->size;
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file *file, const char *path)
+/* Returns what is wrong, or NULL. It may keep that text in `room`. */
+static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file *file, const char *path,
+                                          gpuc_text *room)
 {
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
-    const char *ending = strrchr(path, '.');
-    file->is_stream =
-        kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") || gpuc_starts_with(path, "/dev/fd/");
+    file->is_stream = kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") ||
+                      gpuc_starts_with(path, "/dev/fd/") || gpuc_starts_with(path, "/proc/self/fd/");
     if (file->is_stream) gpuc_text_put(&file->path, path);
     if (file->is_stream) return NULL;
     if (kind == GPUC_PATH_FOLDER) return "it is a folder";
-    /* As in `--json a.cl b.cl`, where the report's name was forgotten. */
-    if (ending && gpuc_has_word(".c .h .cpp .cl .cu .hip .program_test", ending))
-        return "that is a source file's name";
-    /* Making the file shows before the run that it can be made, and gives it a real path. */
-    if (kind == GPUC_PATH_MISSING && !gpuc_os_publish_file(path, "", 0)) return strerror(errno);
-    if (!gpuc_os_real_path(path, &file->path)) return strerror(errno);
-    if ((kind == GPUC_PATH_MISSING || file->format != gpuc_format_baseline) &&
-        !gpuc_os_remove_file(file->path.data))
+    if (!gpuc_os_may_replace(path, gpuc_report_kinds[file->kind].opening)) return GPUC_FOREIGN_FILE;
+    const bool stays = kind == GPUC_PATH_FILE && file->kind == GPUC_REPORT_BASELINE;
+    if (stays) {
+        const gpuc_run no_run = GPUC_ZEROED;
+        gpuc_text copy = GPUC_ZEROED;
+        gpuc_text_put(room, "it is no baseline: ");
+        const bool is_baseline = gpuc_update_baseline(&copy, &no_run, path, room);
+        gpuc_text_free(&copy);
+        if (!is_baseline) return room->data;
+    }
+    /* Opening the file shows before the run that it can be written, and finds where a link leads. */
+    gpuc_make_parent_folders(path);
+    if ((stays || kind == GPUC_PATH_MISSING) && !gpuc_os_append_file(path, "", 0)) return strerror(errno);
+    if (!gpuc_os_real_path(path, &file->path) || (!stays && !gpuc_os_remove_file(file->path.data)))
         return strerror(errno);
     for (size_t i = 0; i < run->reporters.count; i++)
         if (run->reporters.items[i]->end == gpuc_end_report_file &&
@@ -65,13 +86,14 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     return NULL;
 }
 
-void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_format *format, gpuc_text *why)
+void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind, gpuc_text *why)
 {
-    if (!path) return;
     gpuc_report_file *file = GPUC_NEW(gpuc_report_file, 1);
+    gpuc_text room = GPUC_ZEROED;
     file->reporter.end = gpuc_end_report_file;
-    file->format = format;
-    const char *trouble = gpuc_clear_report_file(run, file, path);
+    file->kind = kind;
+    const char *trouble = gpuc_clear_report_file(run, file, path, &room);
     if (trouble && !why->size) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
     *GPUC_PUSH(gpuc_reporter *, run->reporters) = &file->reporter;
+    gpuc_text_free(&room);
 }

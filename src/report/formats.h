@@ -7,7 +7,10 @@
 /* Raised only when a member of the JSON report is dropped or changes its meaning. */
 enum { GPUC_JSON_VERSION = 1 };
 
-typedef void gpuc_report_format(gpuc_text *to, const gpuc_run *run);
+/* A later run knows a report that it may replace by these, so they must never change. */
+#define GPUC_JSON_OPENING "{\"format\":\"gpucheck-results\""
+#define GPUC_HTML_OPENING "<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
+#define GPUC_XML_OPENING "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"
 
 GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
@@ -15,7 +18,6 @@ GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
 /* Of a run that has no results, this is the listing. */
 GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_baseline(gpuc_text *to, const gpuc_run *run);
 
 /* Takes the text of a GPUC_EVENT_PICTURE into the result's members, unless it has a picture. */
 GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char *packed);

@@ -50,6 +50,7 @@ static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_
     gpuc_text_printf(to, ",\"seed\":%llu,\"index\":%zu", (unsigned long long)result->seed, test->case_index);
     if (result->repetition) gpuc_text_printf(to, ",\"repetition\":%u", (unsigned)result->repetition);
     if (result->attempts != 1) gpuc_text_printf(to, ",\"attempts\":%u", (unsigned)result->attempts);
+    if (result->has_broken_setup) gpuc_text_put(to, ",\"broken_setup\":1");
     if (test->file) gpuc_put_json(to, ",\"file\":", test->file);
     if (test->file) gpuc_text_printf(to, ",\"line\":%d", test->line);
     for (size_t i = 0; i < result->messages.count; i++) {
@@ -89,6 +90,8 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
         gpuc_put_json(to, ",\"platform\":", info->platform);
         gpuc_put_json(to, ",\"driver\":", info->driver_version);
         gpuc_put_json(to, ",\"api\":", info->api_version);
+        if (run->devices.items[i].named_by)
+            gpuc_text_printf(to, ",\"named_by\":%u", (unsigned)run->devices.items[i].named_by);
         gpuc_text_put(to, "}");
         comma = ",";
     }
@@ -97,8 +100,7 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
 void gpuc_format_json(gpuc_text *to, const gpuc_run *run)
 {
     const int exit_code = gpuc_run_exit_code(run);
-    gpuc_text_printf(to,
-                     "{\"format\":\"gpucheck-results\",\"version\":%d,\"gpucheck\":\"" GPUCHECK_VERSION "\"",
+    gpuc_text_printf(to, GPUC_JSON_OPENING ",\"version\":%d,\"gpucheck\":\"" GPUCHECK_VERSION "\"",
                      GPUC_JSON_VERSION);
     gpuc_put_json(to, ",\n\"program\":", run->program);
     gpuc_put_json(to, ",\"outcome\":",
@@ -106,6 +108,7 @@ void gpuc_format_json(gpuc_text *to, const gpuc_run *run)
                   : exit_code                        ? "failed"
                                                      : "passed");
     gpuc_put_json(to, ",\"filter\":", run->filter ? run->filter : "*");
+    if (run->build) gpuc_text_printf(to, ",\"build\":\"%016llx\"", (unsigned long long)run->build);
     gpuc_put_seconds(to, ",\"seconds\":", run->nanoseconds);
     gpuc_text_printf(to,
                      ",\"started\":%lld,\"seed\":%llu,\"repetitions\":%u,\n\"shard\":%u,\"shards\":%u,"

@@ -72,7 +72,7 @@ static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_ent
 static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
 {
     const gpuc_entries entries = gpuc_list_entries(run, by_test);
-    gpuc_text_put(to, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"AllTests\"");
+    gpuc_text_put(to, GPUC_XML_OPENING " name=\"AllTests\"");
     gpuc_put_xml_totals(to, entries.items, entries.count, by_test);
     for (size_t at = 0; at < entries.count;) {
         const size_t end = gpuc_end_of_suite(&entries, at);

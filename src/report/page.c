@@ -4,7 +4,7 @@
 
 // clang-format off
 static const char gpuc_page_head[] =
-"<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
+GPUC_HTML_OPENING
 "<meta name=viewport content='width=device-width'>\n"
 "<meta http-equiv=Content-Security-Policy\n"
 " content=\"default-src 'none';style-src 'unsafe-inline';script-src 'unsafe-inline'\">\n"

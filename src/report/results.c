@@ -48,10 +48,17 @@ void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const 
     result->verdict = GPUC_MAX(result->verdict, verdict);
 }
 
+bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected)
+{
+    return expected == GPUC_VERDICT_KNOWN ? observed >= GPUC_VERDICT_FAILED : observed == expected;
+}
+
+/* A retry that ends in the known failure does not excuse the attempt that failed in another way. */
 bool gpuc_result_is_excused(const gpuc_test_result *result)
 {
-    return result->verdict >= GPUC_VERDICT_FAILED && result->attempts &&
-           (result->flaky_by || result->verdict == result->expected);
+    return result->verdict >= GPUC_VERDICT_FAILED && result->attempts && !result->has_broken_setup &&
+           !result->first_failure &&
+           (result->flaky_by || gpuc_verdict_meets(result->verdict, result->expected));
 }
 
 void gpuc_result_reset(gpuc_test_result *result)
@@ -59,6 +66,7 @@ void gpuc_result_reset(gpuc_test_result *result)
     while (result->messages.count)
         free(result->messages.items[--result->messages.count].text);
     result->messages_left_out = 0;
+    result->has_broken_setup = false;
     gpuc_names_free(&result->timings);
     result->verdict = GPUC_VERDICT_NOT_RUN;
     gpuc_text_free(&result->output);
@@ -135,17 +143,22 @@ void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
     if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
     if (result->first_failure) gpuc_weigh_attempts(result);
     const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
+    const bool expects_failure = expected >= GPUC_VERDICT_FAILED || expected == GPUC_VERDICT_KNOWN;
+    const bool as_expected = gpuc_verdict_meets(observed, expected);
     if (gpuc_result_is_excused(result)) {
         result->verdict = GPUC_VERDICT_KNOWN;
         gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
-                        observed == expected ? result->expected_by : result->flaky_by,
-                        gpuc_verdict_word(observed),
-                        observed == expected ? "as expected" : "and is a known flake");
-    } else if (expected >= GPUC_VERDICT_FAILED
-                   ? observed != expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
-                   : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
+                        as_expected ? result->expected_by : result->flaky_by, gpuc_verdict_word(observed),
+                        as_expected ? "as expected" : "and is a known flake");
+    } else if (result->has_broken_setup && (expects_failure || result->flaky_by)) {
+        gpuc_result_say(result, GPUC_VERDICT_FAILED,
+                        "%s: that does not excuse a mistake in the test or its files",
+                        expects_failure ? result->expected_by : result->flaky_by);
+    } else if (expects_failure ? !as_expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
+                               : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
         gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
-                        result->expected_by, gpuc_verdict_word(observed), gpuc_verdict_word(expected));
+                        result->expected_by, gpuc_verdict_word(observed),
+                        expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
     }
     if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
     gpuc_settle_timings(result);
@@ -212,12 +225,22 @@ static size_t gpuc_count_successes(const gpuc_verdict_counts *counts)
     return counts->of[GPUC_VERDICT_PASSED] + counts->of[GPUC_VERDICT_FLAKY] + counts->of[GPUC_VERDICT_KNOWN];
 }
 
+bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device)
+{
+    uint32_t unmet = device->counts.of[GPUC_VERDICT_SKIPPED] ? device->named_by : 0;
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (gpuc_count_successes(&run->devices.items[i].counts)) unmet &= ~run->devices.items[i].named_by;
+    return unmet != 0;
+}
+
 int gpuc_run_exit_code(const gpuc_run *run)
 {
     if (run->interruption) return run->interruption;
     if (run->refused) return GPUC_EXIT_REFUSED;
     if (run->errors.count || gpuc_count_failures(&run->counts)) return GPUC_EXIT_FAILED;
     if (run->empty_shard) return GPUC_EXIT_PASSED;
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (gpuc_is_idle_device(run, &run->devices.items[i])) return GPUC_EXIT_NOTHING_RAN;
     size_t passed = gpuc_count_successes(&run->counts);
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) {

@@ -41,6 +41,7 @@ typedef struct {
     uint32_t index;        /* within that driver */
     bool selected;
     gpuc_verdict_counts counts;
+    uint32_t named_by; /* a bit for each part of --device that chose it */
 } gpuc_run_device;
 
 typedef struct gpuc_test_result gpuc_test_result;
@@ -69,7 +70,7 @@ struct gpuc_test_result {
     gpuc_test_result *next;  /* of the same test */
     gpuc_test_verdict verdict;
     gpuc_test_verdict observed;         /* how its last attempt ended, whatever was expected */
-    gpuc_test_verdict expected;         /* by a baseline; GPUC_VERDICT_NOT_RUN for anything but a failure */
+    gpuc_test_verdict expected;         /* by a baseline's row, if any; GPUC_VERDICT_KNOWN for any failure */
     gpuc_test_verdict first_failure;    /* of an attempt that was retried */
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
@@ -119,6 +120,7 @@ struct gpuc_run {
     const char *filter;                      /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
+    uint64_t build;     /* a hash of the program and its test files, or 0 */
     int64_t date;       /* of its start, in seconds since 1970 */
     uint64_t seed;
     uint32_t repetitions;
@@ -148,6 +150,8 @@ GPUC_INTERNAL void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict v
                                    ...) GPUC_PRINTF(3, 4);
 /* Forgets an attempt that does not count. */
 GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
+/* Whether a baseline's row that expects the second verdict describes the first. */
+GPUC_INTERNAL bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected);
 /* Whether it failed in a way that a baseline or a flakes file allows. */
 GPUC_INTERNAL bool gpuc_result_is_excused(const gpuc_test_result *result);
 /* Appends the command that runs it again. */
@@ -166,6 +170,8 @@ GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
 GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
 /* The last part of that. */
 GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
+/* Whether --device asked for it, and every test skipped on it and on all that the same part chose. */
+GPUC_INTERNAL bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
 
 #endif

@@ -124,6 +124,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
         !gpuc_apply_expectations(options, run, why) || !gpuc_begin_conclusions(options, why))
         return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
+    gpuc_mark_build(options, run);
     gpuc_run_begin(run);
     gpuc_settle_in_advance(options, hooks, run);
     if (!options->in_process) gpuc_supervise(options, run, scouts);

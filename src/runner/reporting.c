@@ -1,5 +1,7 @@
 #include "src/runner/reporting.h"
+#include "src/api/registry.h"
 #include "src/base/hash.h"
+#include "src/clfile/run.h"
 #include "src/os/file.h"
 #include "src/os/system.h"
 #include "src/report/files.h"
@@ -32,17 +34,18 @@ static bool gpuc_is_among_files(const gpuc_text *real_path, const gpuc_option_va
     return found;
 }
 
-void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
-                           gpuc_report_format *format, gpuc_text *why)
+static void gpuc_open_report_file(const gpuc_options *options, gpuc_run *run, const char *path,
+                                  gpuc_report_kind kind, gpuc_text *why)
 {
+    if (!path) return;
     gpuc_text real = GPUC_ZEROED;
     const bool is_read =
-        path && gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, &real) &&
+        gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, &real) &&
         (gpuc_is_among_files(&real, &options->operands) || gpuc_is_among_files(&real, &options->skips) ||
          gpuc_is_among_files(&real, &options->flakes) ||
-         (format != gpuc_format_baseline && gpuc_is_among_files(&real, &options->baselines)));
+         (kind != GPUC_REPORT_BASELINE && gpuc_is_among_files(&real, &options->baselines)));
     if (is_read && !why->size) gpuc_text_printf(why, "%s is both read and written", path);
-    if (!is_read) gpuc_add_report_file(run, path, format, why);
+    if (!is_read) gpuc_add_report_file(run, path, kind, why);
     gpuc_text_free(&real);
 }
 
@@ -62,9 +65,17 @@ static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpu
                                                                   options->filter ? options->filter : ""));
         gpuc_text_put(&path, is_xml ? ".xml" : ".json");
     }
-    gpuc_open_report_file(options, run, path.data, is_xml ? gpuc_format_gtest_xml : gpuc_format_gtest_json,
+    gpuc_open_report_file(options, run, path.data, is_xml ? GPUC_REPORT_GTEST_XML : GPUC_REPORT_GTEST_JSON,
                           why);
     gpuc_text_free(&path);
+}
+
+void gpuc_open_named_reports(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    gpuc_open_report_file(options, run, options->junit, GPUC_REPORT_JUNIT, why);
+    gpuc_open_report_file(options, run, options->json, GPUC_REPORT_JSON, why);
+    gpuc_open_report_file(options, run, options->html, GPUC_REPORT_HTML, why);
+    gpuc_open_report_file(options, run, options->new_baseline, GPUC_REPORT_BASELINE, why);
 }
 
 void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
@@ -72,14 +83,32 @@ void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_tex
     if (options->help || options->version || options->list_devices) return;
     if (options->gtest_output) gpuc_open_gtest_file(options, run, why);
     if (options->list) return;
-    gpuc_open_report_file(options, run, options->junit, gpuc_format_junit, why);
-    gpuc_open_report_file(options, run, options->bazel_junit, gpuc_format_junit, why);
-    gpuc_open_report_file(options, run, options->json, gpuc_format_json, why);
-    gpuc_open_report_file(options, run, options->html, gpuc_format_html, why);
-    gpuc_open_report_file(options, run, options->new_baseline, gpuc_format_baseline, why);
+    gpuc_open_report_file(options, run, options->bazel_junit, GPUC_REPORT_JUNIT, why);
+    gpuc_open_named_reports(options, run, why);
     gpuc_touch_named_file("GTEST_SHARD_STATUS_FILE", why);
     gpuc_touch_named_file("TEST_SHARD_STATUS_FILE", why);
     gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);
+}
+
+void gpuc_mark_build(const gpuc_options *options, gpuc_run *run)
+{
+    if (!options->json || run->shard.count < 2) return;
+    gpuc_text path = GPUC_ZEROED, program = GPUC_ZEROED;
+    gpuc_digest digest = GPUC_ZEROED;
+    const bool is_read = gpuc_os_program_path(&path) && gpuc_os_read_file(path.data, INT32_MAX, &program);
+    gpuc_digest_add(&digest, program.data, program.size);
+    const gpuc_cases cases = gpuc_all_cases();
+    const gpuc_clf_file *last = NULL;
+    for (size_t i = 0; i < cases.count; i++) {
+        const gpuc_test *test = cases.items[i].test;
+        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
+        last = ((const gpuc_clf_test *)test->rows)->file;
+        gpuc_digest_add(&digest, last->text.data, last->text.size);
+        gpuc_digest_add(&digest, last->program.data, last->program.size);
+    }
+    run->build = is_read ? digest.low : 0;
+    gpuc_text_free(&path);
+    gpuc_text_free(&program);
 }
 
 gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
@@ -94,6 +123,7 @@ gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 
 void gpuc_close_report_files(void)
 {
-    if (gpuc_premature_exit_file)
-        gpuc_os_remove_file(gpuc_premature_exit_file); /* if it stays, Bazel fails the test */
+    /* If it stays, Bazel fails the test. One that holds something was written by someone else. */
+    if (gpuc_premature_exit_file && gpuc_os_may_replace(gpuc_premature_exit_file, NULL))
+        gpuc_os_remove_file(gpuc_premature_exit_file);
 }

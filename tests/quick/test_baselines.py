@@ -1,7 +1,8 @@
 """Baselines, skips and flakes files, retries, and spreading tests over identical devices."""
 
+from support.building import program
 from support.reports import MIXED, ODD_NAME, ReportCase
-from support.running import Run
+from support.running import Run, run
 from support.scripted import order
 
 KNOWN = "a.good,Pass\na.bad,Fail\nb.crash,Crash\nb.skip,Skip\n"
@@ -32,6 +33,27 @@ class Baselines(ReportCase):
         for flag in "--in-process=0", "--in-process":
             self.expect(self.against("a.x,Fail", "a.x@fail", flag, SCRIPTED_FAULT="context:refuse"), 1, (0, 1, 0))
 
+    def test_expected_fail_allows_any_failure(self) -> None:
+        rows = "a.x,ExpectedFail\na.y,ExpectedFail\na.z,ExpectedFail\n"
+        plan = "a.x@fail a.y@segv a.z@hasty,hang"
+        self.expect(self.against(rows, plan, "--write-baseline=b.csv"), 0, None, "3 known failures")
+        self.assertEqual(self.lines("b.csv"), rows.splitlines())
+        self.expect(self.against(rows, "a.x@fail a.y@pass a.z@skip"), 1, (0, 2, 0), "in the baseline it failed")
+
+    def test_a_broken_set_up_is_no_known_failure(self) -> None:
+        victim = program("tests/programs/known_failures.c")
+        names = run(victim, "--list").output.split()
+        self.write("b.csv", "".join(f"{name},Fail\n" for name in names))
+        self.write("f", "\\.")
+        broken = {name for name in names if name.startswith("broken.")}
+        for flags in ["--baseline=b.csv"], ["--flakes=f"], ["--baseline=b.csv", "--in-process"]:
+            result = run(victim, *flags, "--json=r.json", cwd=self.folder)
+            self.assertEqual(set(result.reports("FAIL")), broken, result.output)
+            self.assertEqual(set(result.reports("KNOWN")), set(names) - broken)
+            self.assertEqual(result.output.count("does not excuse"), len(broken))
+        self.command("merge", "r.json", "--write-baseline=new.csv")
+        self.assertEqual(self.lines("new.csv"), [f"{name},Fail" for name in names if name not in broken])
+
     def test_a_missing_test_is_red_unless_it_was_left_out(self) -> None:
         baseline, plan = "a.x,Pass\na.y,Pass\nb.gone,Fail\n[backend=other]\na.elsewhere,Fail", "a.x@pass a.y@pass"
         for flag in "--shard=1/1", "--shard=2/2", "--shard=3/3", "--filter=a.x:b.*":
@@ -52,7 +74,8 @@ class Baselines(ReportCase):
         self.assertEqual(self.lines("b.csv"), KNOWN.splitlines())
         plan, more = f"a.x@?b0,fail a.y@?a0,skip {ODD_NAME}@fail #h.x=fail", {"SCRIPTED_DRIVERS": "a1 b1",
                                                                               "SCRIPTED_MODEL": "é=[x]"}
-        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", **more), 1, None, "a.good is missing")
+        self.write("b.csv", "")
+        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", **more), 1)
         self.expect(self.play(plan, "--baseline=b.csv", **more), 0, (2, 0, 1), "4 known failures")
         self.expect(self.play(plan.replace("?a0,", ""), "--baseline=b.csv", **more), 1, (1, 1, 1))
 
@@ -63,6 +86,19 @@ class Baselines(ReportCase):
                      '"' + KNOWN.strip().replace(",", '","').replace("\n", '"\n"') + '"']:
             with self.subTest(text):
                 self.expect(self.against(text, MIXED), 0, (1, 0, 1))
+
+    def test_titles_headers_and_comments_are_read(self) -> None:
+        for text in ["Test,Status,Reason\n" + KNOWN, "name,state\n" + KNOWN, "Known failures, v1.2\n\n" + KNOWN,
+                     "sep=;\n" + KNOWN.replace(",", ";"), KNOWN.replace("b.crash", "test,result\nb.crash"),
+                     KNOWN.replace("Fail", 'Fail,"one\r\na.good,Fail\n""two"""'),
+                     KNOWN.replace("Fail", "Fail # issue 12, or 13"), KNOWN.replace("Fail", '"Fail # issue 12"'),
+                     KNOWN.replace("Fail", 'Fail,"never closed').replace("Skip", 'Skip,"closed"')]:
+            with self.subTest(text):
+                self.expect(self.against(text, MIXED), 0, (1, 0, 1), "2 known failures")
+        for text, line in [("test,status\na.bad,Fial\n", 2), ("a.bad,Fial\na.good,Pass", 1), ("a.bad\na.good,Pass", 1),
+                           ("[cuda],,\n" + KNOWN, 1), ("some prose\n", 1), ('a.good,Pass,"x\ny"\na.bad,Fial', 3)]:
+            with self.subTest(text):
+                self.expect(self.against(text, MIXED), 2, None, f"b.csv:{line}: ")
 
     def test_a_bad_line_is_named(self) -> None:
         for line in "a.y,Fial", "a.y", ",Fail", "a.x,Fail", "[gpu=x]", "[device=]", "[x device=y]", "[device=x", "a\0":
@@ -76,6 +112,22 @@ class Baselines(ReportCase):
                 self.expect(self.play("a.x=fail b.y=pass", flag, self.write("f", f"{line}\na.x\n")), code)
         self.expect(self.play("a.x=fail", "--flakes", self.write("f", "[ab]\\.[xy]")), 0)
 
+    def test_patterns_read_as_people_and_deqp_runner_write_them(self) -> None:
+        for line in ["conv.bad # why", "conv.bad\t# why", '"conv.bad"', "conv.bad,Flake", "conv.bad;too slow;", '"conv.bad","a\nb"',
+                     "conv,reason\nconv.bad,why", r"bad[\d]", r"v\.[\w-]{3,4}\-", r"\Aconv.bad1-x\z", r"[\-\.]x", r"ba+?d",
+                     r"d[^\s,]\D", r"b[[:alpha:]]d"]:
+            for flag, counts in ("--skips", (1, 0, 1)), ("--flakes", (1, 0, 0)):
+                with self.subTest(line=line, flag=flag):
+                    self.expect(self.play("conv.bad1-x=fail conv.bd=pass", flag, self.write("f", line)), 0, counts)
+        for line, plan in ("a.x,Flake", "a.x=fail a.xy=pass"), ("a.x,[12]", "a.x,1=fail a.x,3=pass"), ("a.x(+", "a.x(+=fail a.y=pass"):
+            self.expect(self.play(plan, "--skips", self.write("f", line)), 0, (1, 0, 1))
+        self.expect(self.play("a.x@fail a.y=pass", "--flakes", self.write("f", "[backend=fake]\n.*")), 0)
+
+    def test_a_pattern_that_would_be_misread_is_refused(self) -> None:
+        for line in "x*", ".*", "(b)?", "^", r"\p{L}", r"[\D]", r"\x61", r"[a-z&&b]", "(?i)a", "[cuda] # why", ",Flake":
+            with self.subTest(line):
+                self.expect(self.play("a.y=fail", "--flakes", self.write("f", line)), 2, None, "f:1: ")
+
     def test_skips_are_not_run_and_flakes_may_fail(self) -> None:
         flags = ["--skips", self.write("s", "# why\r\n\r\n(?:t\\d+)$\n[device=*b0]\n^a\\.y\n"), "--flakes",
                  self.write("f", "shaky\n")]
@@ -85,6 +137,55 @@ class Baselines(ReportCase):
         self.expect(result, 0, (3, 0, 3), "s:3: it is not to be run", "f:1: it crashed, and is a known flake")
         self.assertEqual(self.lines("marks"), [])
         self.expect(self.against("b.shaky,Pass", "b.shaky@skip", *flags), 1)
+
+
+class Updates(ReportCase):
+    def update(self, old: str, plan: str, *flags: str, **more: str) -> str:
+        """Also checks that the run is green against the result, and that a second update changes nothing."""
+        self.play(plan, f"--write-baseline={self.write('b.csv', old)}", *flags, **more)
+        new = (self.folder / "b.csv").read_bytes()
+        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", *flags, **more), 0)
+        self.assertEqual((self.folder / "b.csv").read_bytes(), new)
+        return new.decode()
+
+    def test_only_the_status_changes(self) -> None:
+        old = ('\ufeffTest;Status\r\n# why\r\na.x;Fail;"two\r\nlines"\r\n"a.y" ; "pass"\r\na.z;Pass # note\r\nb.out;Crash\r\n'
+               "c.gone;Fail\r\n\r\n[backend=cuda]\r\na.x;Timeout;slow\r\n")
+        new = self.update(old, "a.x@pass a.y@fail a.z@skip b.out@pass", "--filter=a.*")
+        self.assertEqual(new, old.replace("x;Fail", "x;Pass").replace('"pass"', '"Fail"').replace("z;Pass", "z;Skip"))
+        self.assertEqual(self.update("a.x;Pass\r\n# end", "a.x@pass a.y@fail"), "a.x;Pass\r\na.y;Fail\r\n# end\r\n")
+
+    def test_the_row_that_applies_is_the_one_that_changes(self) -> None:
+        old = "a.x,Pass\n[device=card*]\na.x,Fail,why\n[device=other]\na.x,Fail\n"
+        self.assertEqual(self.update(old, "a.x@segv"), old.replace("Fail,why", "Crash,why"))
+
+    def test_devices_that_differ_get_sections(self) -> None:
+        two, own = {"SCRIPTED_DRIVERS": "a1 b1"}, "\n[backend=fake device=Card b0]\na.x,Fail\n"
+        self.assertEqual(self.update("a.x,Pass\n", "a.x@?b0,fail", **two), "a.x,Pass\n" + own)
+        self.assertEqual(self.update("a.x,Pass\n" + own, "a.x@?b0,fail a.y@?b0,segv a.z@pass", **two),
+                         f"a.x,Pass\na.z,Pass\n{own}a.y,Crash\n\n[backend=fake device=Card a0]\na.y,Pass\n")
+        later = own + "[device=*]\na.y,Pass\n"
+        self.assertEqual(self.update(later, "a.x@?b0,fail a.y@?b0,fail", "--filter=a.y", **two), later + own.replace("a.x", "a.y"))
+
+    def test_new_rows_do_not_reach_another_machines_devices(self) -> None:
+        old = "[device=H100]\na.y,Fail\n"
+        self.assertEqual(self.update(old, "a.x@fail h.x=pass"), f"h.x,Pass\n{old}\n[backend=fake device=Card a0]\na.x,Fail\n")
+
+    def test_a_section_does_not_take_in_a_longer_name(self) -> None:
+        self.update("", "a.x@?b0,fail", SCRIPTED_DRIVERS="a1 b1", SCRIPTED_MODEL="A10®")
+        for model in "A100®", "A10® Pro":
+            self.expect(self.play("a.x@pass", "--baseline=b.csv", SCRIPTED_DRIVERS="b1", SCRIPTED_MODEL=model), 0)
+
+    def test_a_test_in_a_skips_file_keeps_its_row(self) -> None:
+        old = "a.x,Crash,hangs the GPU\na.y,Pass\n"
+        self.assertEqual(self.update(old, "a.x@pass a.y@pass", "--skips", self.write("s", "a.x")), old)
+
+    def test_a_name_that_looks_like_an_escape_reads_back(self) -> None:
+        plan = "a.\\x41=fail a.A=pass a.\\x00\x01=fail a.\\xc3\\xa9=fail a.b\\c=pass"
+        new = self.update("", plan, "--json=r.json")
+        self.assertIn("a.\\x5cx41,Fail\na.A,Pass\n", new)
+        self.command("merge", "r.json", "--write-baseline=merged.csv")
+        self.assertEqual(self.lines("merged.csv"), new.splitlines())
 
 
 class Retries(ReportCase):
@@ -106,6 +207,10 @@ class Retries(ReportCase):
 
     def test_a_retry_that_skips_leaves_the_failure(self) -> None:
         self.expect(self.play("a.x@old?,skip,new?,mark,fail", "--retries=1"), 1, (0, 1, 0))
+
+    def test_a_retry_that_ends_in_the_known_failure_is_no_flake(self) -> None:
+        flags = "--retries=1", "--baseline", self.write("b.csv", "a.x,Fail")
+        self.expect(self.play("a.x@old?,fail,new?,mark,segv", *flags), 1, (0, 1, 0), "the first one crashed")
 
     def test_a_known_failure_is_not_retried(self) -> None:
         self.expect(self.play("a.x@mark,fail", "--retries=3", "--baseline", self.write("b.csv", "a.x,Fail")), 0)

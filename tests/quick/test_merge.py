@@ -2,9 +2,12 @@
 
 import json
 import random
+import shutil
 
 from support.building import ROOT
+from support.declarative import gpucheck
 from support.reports import MIXED, ODD_NAME, ODD_TEXT, ReportCase
+from support.running import run
 
 STORED = ROOT / "tests" / "reports" / "version-1.json"
 
@@ -38,12 +41,33 @@ class Merge(ReportCase):
                              ([self.shard("b", "2/3")], "number of shards"),
                              ([self.shard("c", "2/2", SCRIPTED_VERSION="2")], "other devices"),
                              ([self.shard("d", "2/2", NO_SCRIPTED_BACKEND="1")], "other devices"),
-                             (["2", "--json=1"], "both read and written"), (["2", "--filter=a.*"], "does not take"),
+                             (["2", "--json=1"], "looks like an input"), (["2", "--filter=a.*"], "does not take"),
                              (["3"], "cannot read 3")]:
             with self.subTest(text):
-                self.write("r.xml", "green")
+                self.play("a.x=pass", "--junit=r.xml")
                 self.expect(self.command("merge", "--junit=r.xml", first, *others), 2, None, text)
                 self.assertEqual(self.lines("r.xml"), [])
+
+    def test_a_shard_from_another_build_is_refused(self) -> None:
+        shards = [self.shard(k, f"{k}/3", "a.x=pass a.y=pass a.z=pass") for k in "123"]
+        copy = self.folder / "copy"
+        shutil.copy(self.program, copy)
+        self.program = copy
+        self.shard("3", "3/3", "a.x=pass a.y=pass a.z=pass")
+        self.expect(self.command("merge", *shards), 0, (3, 0, 0))
+        copy.write_bytes(copy.read_bytes().replace(b"as planned", b"as plotted"))
+        self.shard("3", "3/3", "a.x=pass a.y=pass a.z=pass")
+        for unmarked, code in ("1", 2), ("3", 0):
+            self.write(unmarked, json.dumps({key: value for key, value in self.json(unmarked).items() if key != "build"}))
+            self.expect(self.command("merge", *shards), code, None, "2 and 3 are not of one run" if code else "")
+
+    def test_a_shard_from_other_test_files_is_refused(self) -> None:
+        for name in "ab":
+            self.write(f"{name}.cl", "kernel void k(void) {}\n")
+        for shard, edit, code in ("1", "", 2), ("2", "", 0), ("2", "// edited", 2):
+            self.write("a.cl", "kernel void k(void) {}\n" + edit)
+            run(gpucheck(), "a.cl", "b.cl", f"--shard={shard}/2", f"--json={shard}", cwd=self.folder)
+            self.expect(self.command("merge", "1", "2"), code, None, "other test files" if edit else "")
 
     def test_version_1_still_opens_and_keeps_members_that_are_new(self) -> None:
         self.expect(self.command("merge", str(STORED), "--json=r.json"), 1, (2, 3, 1), "1 flaky, 1 known failure")

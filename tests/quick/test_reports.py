@@ -59,12 +59,12 @@ class Files(ReportCase):
 
     def test_no_old_report_outlives_the_start_of_a_run(self) -> None:
         for flag in "--filter=no.such", "--unknown", "--baseline=absent":
-            self.write("r.xml", "green")
+            self.play("a.x=pass", "--junit=r.xml")
             self.expect(self.play("a.x=pass", flag, "--junit=r.xml"), 2)
             self.assertFalse((self.folder / "r.xml").exists())
-        self.write("r.xml", "green")
+        self.play("a.x=pass", "--junit=r.xml")
         self.expect(self.play("a.x=pass", "--list", "--junit=r.xml"), 0)
-        self.assertEqual(self.lines("r.xml"), ["green"])
+        self.assertTrue(self.lines("r.xml"))
         process = self.start("a.x=mark,hang", "--junit=r.xml", cwd=self.folder)
         self.wait_until(lambda: bool(self.lines("marks")))
         process.kill()
