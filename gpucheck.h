@@ -1649,7 +1649,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "361286622 1578070"
+#define GPUC_CODE_SUM "623057486 1580495"
 
 /* ==== backends/builtin.c ==== */
 
@@ -26042,6 +26042,8 @@ GPUC_INTERNAL bool gpuc_update_baseline(gpuc_text *to, const gpuc_run *run, cons
 #ifndef GPUC_REPORT_RULE_FILE_H
 #define GPUC_REPORT_RULE_FILE_H
 
+enum { GPUC_MOST_RULE_CELLS = 8 };
+
 typedef struct {
     const gpuc_run *run;
     const char *path;
@@ -26049,13 +26051,15 @@ typedef struct {
     gpuc_text text;    /* all of it, with a last line ending */
     gpuc_text trouble; /* with the current line; it ends the reading */
     size_t rows, titles, sections;
+    size_t name_column, status_column;
     bool *in_section; /* for each device, then the host, then no device */
 
     /* The current section heading or row. Places are offsets in the text. */
     bool is_section;
     size_t number, next_number, start, end, status_start, status_end;
-    gpuc_text line;         /* its first line, trimmed */
-    gpuc_text name, status; /* its first two cells; the status is in lower case */
+    gpuc_text line;                            /* its first line, trimmed */
+    gpuc_text cells[GPUC_MOST_RULE_CELLS + 1]; /* the last takes all further ones */
+    const char *name;
     /* GPUC_VERDICT_KNOWN stands for any failure, and GPUC_VERDICT_COUNT for a word that is no status. */
     gpuc_test_verdict verdict;
 } gpuc_rule_file;
@@ -26175,10 +26179,8 @@ static gpuc_baseline_part *gpuc_note_section(gpuc_baseline *baseline)
 static void gpuc_note_row(gpuc_baseline *baseline, const gpuc_known_name *known)
 {
     const gpuc_rule_file *file = &baseline->file;
-    const char *before = file->text.data + file->status_start;
-    while (!strchr(",;\t", *--before))
-        continue;
-    baseline->separator = *before;
+    const char *separator = strpbrk(file->line.data, ",;\t");
+    if (separator) baseline->separator = *separator;
     if (!known) return;
     const gpuc_baseline_row row = {file->status_start, file->status_end, 0, file->verdict, false, NULL, NULL};
     *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
@@ -26289,6 +26291,7 @@ static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
                                                              "Skip", "Fail", "Crash", "Timeout"};
     const char *old = gpuc_text_string(&baseline->file.text), *newline = strstr(old, "\r\n") ? "\r\n" : "\n";
     const size_t size = baseline->file.text.size;
+    const size_t last = GPUC_MAX(baseline->file.name_column, baseline->file.status_column);
     size_t copied = 0;
     if (baseline->rows.count)
         qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row),
@@ -26299,12 +26302,13 @@ static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
         gpuc_text_append(to, old + copied, GPUC_MIN(row->start, size) - copied);
         copied = GPUC_MIN(row->end, size);
         if (row->heading) gpuc_text_printf(to, "%s%s%s", newline, row->heading, newline);
-        if (row->added) {
-            gpuc_put_row_name(to, row->added->name);
-            gpuc_text_printf(to, "%c%s%s", baseline->separator, statuses[row->verdict], newline);
-        } else {
-            gpuc_text_put(to, statuses[row->verdict]);
+        if (!row->added) gpuc_text_put(to, statuses[row->verdict]);
+        for (size_t column = 0; row->added && column <= last; column++) {
+            if (column == baseline->file.name_column) gpuc_put_row_name(to, row->added->name);
+            if (column == baseline->file.status_column) gpuc_text_put(to, statuses[row->verdict]);
+            if (column < last) gpuc_text_append(to, &baseline->separator, 1);
         }
+        if (row->added) gpuc_text_put(to, newline);
     }
     gpuc_text_append(to, old + copied, size - copied);
 }
@@ -27991,6 +27995,8 @@ GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
 
 enum { GPUC_LARGEST_RULE_FILE = 1 << 28 };
 
+#define GPUC_STATUS_HEADERS "status result expected verdict outcome"
+
 static char *gpuc_trim_rule(char *first, char *end, const char *blanks)
 {
     while (end > first && strchr(blanks, end[-1]))
@@ -28076,7 +28082,7 @@ static const char *gpuc_closing_quote(const char *at)
     return at && strchr(",;\t#\r\n", at[1 + strspn(at + 1, " ")]) ? at : NULL;
 }
 
-typedef enum { GPUC_NAME_CELL, GPUC_PATTERN_CELL, GPUC_LATER_CELL } gpuc_cell_kind;
+typedef enum { GPUC_PLAIN_CELL, GPUC_PATTERN_CELL, GPUC_STATUS_CELL } gpuc_cell_kind;
 
 /* Copies the cell at `at`, which is past any spaces, and returns its end. */
 static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text *cell)
@@ -28088,7 +28094,7 @@ static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text
     for (int depth = 0; close ? at < close : !strchr("\r\n", *at); at++) {
         const char *last = cell->data + (cell->size ? cell->size - 1 : 0);
         const bool is_comment =
-            *at == '#' && (kind == GPUC_LATER_CELL || (kind == GPUC_PATTERN_CELL && *last == ' '));
+            *at == '#' && (kind == GPUC_STATUS_CELL || (kind == GPUC_PATTERN_CELL && *last == ' '));
         if (!close && depth <= 0 && (is_comment || strchr(",;\t", *at))) break;
         if (kind == GPUC_PATTERN_CELL && *last != '\\') depth += !!strchr("[{(", *at) - !!strchr("]})", *at);
         gpuc_text_append(cell, at, 1);
@@ -28099,8 +28105,18 @@ static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text
     return close ? close + 1 + strspn(close + 1, " ") : at;
 }
 
+/* Whether the cell is one of the words, in any letter case, and before any comment. */
+static bool gpuc_cell_is_among(const gpuc_text *cell, const char *words)
+{
+    char *word = gpuc_lower_rule(gpuc_copy_string(cell->data));
+    gpuc_trim_rule(word, word + strcspn(word, "#"), " ");
+    const bool found = !strchr(word, ' ') && gpuc_has_word(words, word);
+    free(word);
+    return found;
+}
+
 /* Only a flakes file excuses a flake, so a row that says Flake expects a pass. */
-static gpuc_test_verdict gpuc_read_status(const char *status)
+static gpuc_test_verdict gpuc_read_status(const gpuc_text *cell)
 {
     static const char *const words[GPUC_VERDICT_COUNT] = {
         "missing",
@@ -28112,47 +28128,80 @@ static gpuc_test_verdict gpuc_read_status(const char *status)
         "crash unexpectedimprovement(crash)",
         "timeout"};
     int verdict = 0;
-    while (verdict < GPUC_VERDICT_COUNT && (strchr(status, ' ') || !gpuc_has_word(words[verdict], status)))
+    while (verdict < GPUC_VERDICT_COUNT && !gpuc_cell_is_among(cell, words[verdict]))
         verdict++;
     return (gpuc_test_verdict)verdict;
+}
+
+/* A test's name starts with its suite and a dot. */
+static bool gpuc_looks_like_name(const char *cell)
+{
+    return cell[strcspn(cell, " .")] == '.';
+}
+
+/* Finds the columns of names and statuses from a header, or from a first row that does not start with a name.
+ */
+static void gpuc_find_columns(gpuc_rule_file *file)
+{
+    const gpuc_text *cells = file->cells;
+    const bool is_settled = file->name_column != 0 || file->status_column != 1;
+    for (size_t status = 0; status < GPUC_MOST_RULE_CELLS && !is_settled; status++) {
+        const bool is_header = gpuc_cell_is_among(&cells[status], GPUC_STATUS_HEADERS);
+        const bool is_row = gpuc_read_status(&cells[status]) != GPUC_VERDICT_COUNT &&
+                            (file->has_patterns ? status == 0 : !strchr(cells[0].data, '.'));
+        for (size_t name = 0; name < GPUC_MOST_RULE_CELLS; name++) {
+            if (is_header ? !gpuc_cell_is_among(&cells[name], "test name")
+                          : !is_row || !gpuc_looks_like_name(cells[name].data))
+                continue;
+            file->name_column = name;
+            file->status_column = status;
+            return;
+        }
+    }
 }
 
 /* Returns where the row's last cell ends, which is on a later line if a quoted cell holds a line break. */
 static const char *gpuc_read_cells(gpuc_rule_file *file, const char *at)
 {
-    gpuc_text ignored = GPUC_ZEROED;
-    at = gpuc_take_cell(at, file->has_patterns ? GPUC_PATTERN_CELL : GPUC_NAME_CELL, &file->name);
-    if (strchr(",;\t", *at)) at += 1 + strspn(at + 1, " ");
-    const char *status = at + (gpuc_closing_quote(at) ? 1 + strspn(at + 1, " ") : 0);
-    at = gpuc_take_cell(at, GPUC_LATER_CELL, &file->status);
-    /* A comment may be inside the quotes. */
-    gpuc_trim_rule(file->status.data, file->status.data + strcspn(file->status.data, "#"), " ");
-    file->status_start = (size_t)(status - file->text.data);
-    file->status_end = file->status_start + strlen(file->status.data);
-    file->verdict = gpuc_read_status(gpuc_lower_rule(file->status.data));
-    while (strchr(",;\t", *at))
-        at = gpuc_take_cell(at + 1 + strspn(at + 1, " "), GPUC_LATER_CELL, &ignored);
-    gpuc_text_free(&ignored);
+    const char *starts[GPUC_MOST_RULE_CELLS + 1];
+    for (size_t i = 0; i < GPUC_MOST_RULE_CELLS || strchr(",;\t", *at); i++) {
+        const size_t column = GPUC_MIN(i, (size_t)GPUC_MOST_RULE_CELLS);
+        const bool is_pattern = file->has_patterns && i == file->name_column;
+        if (i && strchr(",;\t", *at)) at += 1 + strspn(at + 1, " ");
+        starts[column] = at + (gpuc_closing_quote(at) ? 1 + strspn(at + 1, " ") : 0);
+        at = gpuc_take_cell(at,
+                            is_pattern                 ? GPUC_PATTERN_CELL
+                            : i == file->status_column ? GPUC_STATUS_CELL
+                                                       : GPUC_PLAIN_CELL,
+                            &file->cells[column]);
+    }
+    if (!file->rows && *file->cells[0].data != '#') gpuc_find_columns(file);
+    const gpuc_text *status = &file->cells[file->status_column];
+    file->name = file->cells[file->name_column].data;
+    file->verdict = gpuc_read_status(status);
+    file->status_start = (size_t)(starts[file->status_column] - file->text.data);
+    file->status_end = file->status_start + strcspn(status->data, " #");
     return at;
 }
 
-/* Returns whether the cells are a row, and not a comment, a header or a title. A test's name holds a dot. */
+/* Returns whether the cells are a row, and not a comment, a header or a title. */
 static bool gpuc_is_row(gpuc_rule_file *file)
 {
-    const char *name = file->name.data, *status = file->status.data;
+    const char *name = file->name;
+    const gpuc_text *status = &file->cells[file->status_column];
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT, has_dot = strchr(name, '.') != NULL;
-    if (*name == '#' || (!*name && !*status) || strcmp(name, "sep=") == 0) return false;
-    if (!has_dot && gpuc_has_word("status result expected verdict outcome reason comment note", status))
-        return false;
+    if (*name == '#' || (!*name && !status->size) || strcmp(name, "sep=") == 0) return false;
+    if (!has_dot && gpuc_cell_is_among(status, GPUC_STATUS_HEADERS " reason comment note")) return false;
     if (!*name && (has_status || file->has_patterns)) gpuc_text_put(&file->trouble, "the row names no test");
     if (has_status || file->has_patterns) return true;
-    if (!file->rows && *name != '[' && (!has_dot || strchr(name, ' '))) {
+    if (!file->rows && *name != '[' && !gpuc_looks_like_name(name)) {
         file->titles++;
         return false;
     }
-    gpuc_text_printf(&file->trouble,
-                     "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.80s\"",
-                     status);
+    gpuc_text_printf(
+        &file->trouble,
+        "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.200s\"",
+        file->line.data);
     return false;
 }
 
@@ -28205,7 +28254,7 @@ gpuc_rule_file gpuc_open_rule_file(const gpuc_run *run, const char *path, bool h
         gpuc_text_put(&file.trouble, errno == EFBIG ? "it is over 256 MiB" : strerror(errno));
     const char *text = gpuc_text_string(&file.text);
     file.end = gpuc_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
-    file.next_number = 1;
+    file.next_number = file.status_column = 1;
     if (file.end < file.text.size && !strchr("\r\n", text[file.text.size - 1]))
         gpuc_text_put(&file.text, strstr(text, "\r\n") ? "\r\n" : "\n");
     return file;
@@ -28225,9 +28274,13 @@ bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why)
         gpuc_text_printf(why, "%s:%zu: %s", file->path, file->number, file->trouble.data);
     if (!is_sound && !file->number)
         gpuc_text_printf(why, "cannot read %s: %s", file->path, file->trouble.data);
-    gpuc_text *const texts[] = {&file->text, &file->trouble, &file->line, &file->name, &file->status};
-    for (size_t i = 0; i < GPUC_COUNT_OF(texts); i++)
-        gpuc_text_free(texts[i]);
+    if (!is_sound && strstr(gpuc_text_string(&file->line), "\xc2\xa0"))
+        gpuc_text_put(why, "; the line holds a no-break space");
+    for (size_t i = 0; i <= GPUC_MOST_RULE_CELLS; i++)
+        gpuc_text_free(&file->cells[i]);
+    gpuc_text_free(&file->text);
+    gpuc_text_free(&file->trouble);
+    gpuc_text_free(&file->line);
     free(file->in_section);
     return is_sound;
 }
@@ -28270,10 +28323,10 @@ static char *gpuc_undo_escapes(const char *name)
 
 gpuc_known_name *gpuc_look_up_row(const gpuc_name_table *table, gpuc_rule_file *file)
 {
-    char *name = gpuc_undo_escapes(file->name.data);
+    char *name = gpuc_undo_escapes(file->name);
     gpuc_known_name *known = gpuc_look_up_name(table, name, false);
     /* Release 0.1.0 left a name's own backslash as it was. */
-    if (!known) known = gpuc_look_up_name(table, file->name.data, false);
+    if (!known) known = gpuc_look_up_name(table, file->name, false);
     if (known && known->section == file->sections + 1)
         gpuc_text_printf(&file->trouble, "%s has a row already", known->name.data);
     if (known) known->section = file->sections + 1;
@@ -29274,7 +29327,7 @@ static void gpuc_read_pattern_row(gpuc_rules *rules)
     gpuc_rule_file *file = &rules->file;
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT;
     const char *cell =
-        rules->has_odd_names && !has_status && *file->line.data != '"' ? file->line.data : file->name.data;
+        rules->has_odd_names && !has_status && *file->line.data != '"' ? file->line.data : file->name;
     /* A whole name means that test, whatever signs it holds. In a baseline's row, it means no other. */
     const gpuc_known_name *known = gpuc_look_up_name(&rules->names, cell, false);
     if (known && known->test) gpuc_apply_rule(rules, known->test);
@@ -29303,10 +29356,10 @@ static void gpuc_read_baseline_row(gpuc_rules *rules)
     for (size_t i = 0; i < run->devices.count; i++)
         applies |= file->in_section[i] && run->devices.items[i].selected;
     if (known && known->test) gpuc_apply_rule(rules, known->test);
-    if (!known && file->verdict && applies && gpuc_filter_would_take(rules->options, file->name.data))
+    if (!known && file->verdict && applies && gpuc_filter_would_take(rules->options, file->name))
         gpuc_run_error(rules->run,
                        "%s:%zu: %s is missing: there is no such test; if it is gone for good, delete its row",
-                       file->path, file->number, file->name.data);
+                       file->path, file->number, file->name);
 }
 
 static void gpuc_read_rules(gpuc_rules *rules, const gpuc_option_values *paths, gpuc_rules_kind kind,

@@ -84,10 +84,8 @@ static gpuc_baseline_part *gpuc_note_section(gpuc_baseline *baseline)
 static void gpuc_note_row(gpuc_baseline *baseline, const gpuc_known_name *known)
 {
     const gpuc_rule_file *file = &baseline->file;
-    const char *before = file->text.data + file->status_start;
-    while (!strchr(",;\t", *--before))
-        continue;
-    baseline->separator = *before;
+    const char *separator = strpbrk(file->line.data, ",;\t");
+    if (separator) baseline->separator = *separator;
     if (!known) return;
     const gpuc_baseline_row row = {file->status_start, file->status_end, 0, file->verdict, false, NULL, NULL};
     *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
@@ -198,6 +196,7 @@ static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
                                                              "Skip", "Fail", "Crash", "Timeout"};
     const char *old = gpuc_text_string(&baseline->file.text), *newline = strstr(old, "\r\n") ? "\r\n" : "\n";
     const size_t size = baseline->file.text.size;
+    const size_t last = GPUC_MAX(baseline->file.name_column, baseline->file.status_column);
     size_t copied = 0;
     if (baseline->rows.count)
         qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row),
@@ -208,12 +207,13 @@ static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
         gpuc_text_append(to, old + copied, GPUC_MIN(row->start, size) - copied);
         copied = GPUC_MIN(row->end, size);
         if (row->heading) gpuc_text_printf(to, "%s%s%s", newline, row->heading, newline);
-        if (row->added) {
-            gpuc_put_row_name(to, row->added->name);
-            gpuc_text_printf(to, "%c%s%s", baseline->separator, statuses[row->verdict], newline);
-        } else {
-            gpuc_text_put(to, statuses[row->verdict]);
+        if (!row->added) gpuc_text_put(to, statuses[row->verdict]);
+        for (size_t column = 0; row->added && column <= last; column++) {
+            if (column == baseline->file.name_column) gpuc_put_row_name(to, row->added->name);
+            if (column == baseline->file.status_column) gpuc_text_put(to, statuses[row->verdict]);
+            if (column < last) gpuc_text_append(to, &baseline->separator, 1);
         }
+        if (row->added) gpuc_text_put(to, newline);
     }
     gpuc_text_append(to, old + copied, size - copied);
 }

@@ -9,6 +9,8 @@
 
 enum { GPUC_LARGEST_RULE_FILE = 1 << 28 };
 
+#define GPUC_STATUS_HEADERS "status result expected verdict outcome"
+
 static char *gpuc_trim_rule(char *first, char *end, const char *blanks)
 {
     while (end > first && strchr(blanks, end[-1]))
@@ -94,7 +96,7 @@ static const char *gpuc_closing_quote(const char *at)
     return at && strchr(",;\t#\r\n", at[1 + strspn(at + 1, " ")]) ? at : NULL;
 }
 
-typedef enum { GPUC_NAME_CELL, GPUC_PATTERN_CELL, GPUC_LATER_CELL } gpuc_cell_kind;
+typedef enum { GPUC_PLAIN_CELL, GPUC_PATTERN_CELL, GPUC_STATUS_CELL } gpuc_cell_kind;
 
 /* Copies the cell at `at`, which is past any spaces, and returns its end. */
 static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text *cell)
@@ -106,7 +108,7 @@ static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text
     for (int depth = 0; close ? at < close : !strchr("\r\n", *at); at++) {
         const char *last = cell->data + (cell->size ? cell->size - 1 : 0);
         const bool is_comment =
-            *at == '#' && (kind == GPUC_LATER_CELL || (kind == GPUC_PATTERN_CELL && *last == ' '));
+            *at == '#' && (kind == GPUC_STATUS_CELL || (kind == GPUC_PATTERN_CELL && *last == ' '));
         if (!close && depth <= 0 && (is_comment || strchr(",;\t", *at))) break;
         if (kind == GPUC_PATTERN_CELL && *last != '\\') depth += !!strchr("[{(", *at) - !!strchr("]})", *at);
         gpuc_text_append(cell, at, 1);
@@ -117,8 +119,18 @@ static const char *gpuc_take_cell(const char *at, gpuc_cell_kind kind, gpuc_text
     return close ? close + 1 + strspn(close + 1, " ") : at;
 }
 
+/* Whether the cell is one of the words, in any letter case, and before any comment. */
+static bool gpuc_cell_is_among(const gpuc_text *cell, const char *words)
+{
+    char *word = gpuc_lower_rule(gpuc_copy_string(cell->data));
+    gpuc_trim_rule(word, word + strcspn(word, "#"), " ");
+    const bool found = !strchr(word, ' ') && gpuc_has_word(words, word);
+    free(word);
+    return found;
+}
+
 /* Only a flakes file excuses a flake, so a row that says Flake expects a pass. */
-static gpuc_test_verdict gpuc_read_status(const char *status)
+static gpuc_test_verdict gpuc_read_status(const gpuc_text *cell)
 {
     static const char *const words[GPUC_VERDICT_COUNT] = {
         "missing",
@@ -130,47 +142,80 @@ static gpuc_test_verdict gpuc_read_status(const char *status)
         "crash unexpectedimprovement(crash)",
         "timeout"};
     int verdict = 0;
-    while (verdict < GPUC_VERDICT_COUNT && (strchr(status, ' ') || !gpuc_has_word(words[verdict], status)))
+    while (verdict < GPUC_VERDICT_COUNT && !gpuc_cell_is_among(cell, words[verdict]))
         verdict++;
     return (gpuc_test_verdict)verdict;
+}
+
+/* A test's name starts with its suite and a dot. */
+static bool gpuc_looks_like_name(const char *cell)
+{
+    return cell[strcspn(cell, " .")] == '.';
+}
+
+/* Finds the columns of names and statuses from a header, or from a first row that does not start with a name.
+ */
+static void gpuc_find_columns(gpuc_rule_file *file)
+{
+    const gpuc_text *cells = file->cells;
+    const bool is_settled = file->name_column != 0 || file->status_column != 1;
+    for (size_t status = 0; status < GPUC_MOST_RULE_CELLS && !is_settled; status++) {
+        const bool is_header = gpuc_cell_is_among(&cells[status], GPUC_STATUS_HEADERS);
+        const bool is_row = gpuc_read_status(&cells[status]) != GPUC_VERDICT_COUNT &&
+                            (file->has_patterns ? status == 0 : !strchr(cells[0].data, '.'));
+        for (size_t name = 0; name < GPUC_MOST_RULE_CELLS; name++) {
+            if (is_header ? !gpuc_cell_is_among(&cells[name], "test name")
+                          : !is_row || !gpuc_looks_like_name(cells[name].data))
+                continue;
+            file->name_column = name;
+            file->status_column = status;
+            return;
+        }
+    }
 }
 
 /* Returns where the row's last cell ends, which is on a later line if a quoted cell holds a line break. */
 static const char *gpuc_read_cells(gpuc_rule_file *file, const char *at)
 {
-    gpuc_text ignored = GPUC_ZEROED;
-    at = gpuc_take_cell(at, file->has_patterns ? GPUC_PATTERN_CELL : GPUC_NAME_CELL, &file->name);
-    if (strchr(",;\t", *at)) at += 1 + strspn(at + 1, " ");
-    const char *status = at + (gpuc_closing_quote(at) ? 1 + strspn(at + 1, " ") : 0);
-    at = gpuc_take_cell(at, GPUC_LATER_CELL, &file->status);
-    /* A comment may be inside the quotes. */
-    gpuc_trim_rule(file->status.data, file->status.data + strcspn(file->status.data, "#"), " ");
-    file->status_start = (size_t)(status - file->text.data);
-    file->status_end = file->status_start + strlen(file->status.data);
-    file->verdict = gpuc_read_status(gpuc_lower_rule(file->status.data));
-    while (strchr(",;\t", *at))
-        at = gpuc_take_cell(at + 1 + strspn(at + 1, " "), GPUC_LATER_CELL, &ignored);
-    gpuc_text_free(&ignored);
+    const char *starts[GPUC_MOST_RULE_CELLS + 1];
+    for (size_t i = 0; i < GPUC_MOST_RULE_CELLS || strchr(",;\t", *at); i++) {
+        const size_t column = GPUC_MIN(i, (size_t)GPUC_MOST_RULE_CELLS);
+        const bool is_pattern = file->has_patterns && i == file->name_column;
+        if (i && strchr(",;\t", *at)) at += 1 + strspn(at + 1, " ");
+        starts[column] = at + (gpuc_closing_quote(at) ? 1 + strspn(at + 1, " ") : 0);
+        at = gpuc_take_cell(at,
+                            is_pattern                 ? GPUC_PATTERN_CELL
+                            : i == file->status_column ? GPUC_STATUS_CELL
+                                                       : GPUC_PLAIN_CELL,
+                            &file->cells[column]);
+    }
+    if (!file->rows && *file->cells[0].data != '#') gpuc_find_columns(file);
+    const gpuc_text *status = &file->cells[file->status_column];
+    file->name = file->cells[file->name_column].data;
+    file->verdict = gpuc_read_status(status);
+    file->status_start = (size_t)(starts[file->status_column] - file->text.data);
+    file->status_end = file->status_start + strcspn(status->data, " #");
     return at;
 }
 
-/* Returns whether the cells are a row, and not a comment, a header or a title. A test's name holds a dot. */
+/* Returns whether the cells are a row, and not a comment, a header or a title. */
 static bool gpuc_is_row(gpuc_rule_file *file)
 {
-    const char *name = file->name.data, *status = file->status.data;
+    const char *name = file->name;
+    const gpuc_text *status = &file->cells[file->status_column];
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT, has_dot = strchr(name, '.') != NULL;
-    if (*name == '#' || (!*name && !*status) || strcmp(name, "sep=") == 0) return false;
-    if (!has_dot && gpuc_has_word("status result expected verdict outcome reason comment note", status))
-        return false;
+    if (*name == '#' || (!*name && !status->size) || strcmp(name, "sep=") == 0) return false;
+    if (!has_dot && gpuc_cell_is_among(status, GPUC_STATUS_HEADERS " reason comment note")) return false;
     if (!*name && (has_status || file->has_patterns)) gpuc_text_put(&file->trouble, "the row names no test");
     if (has_status || file->has_patterns) return true;
-    if (!file->rows && *name != '[' && (!has_dot || strchr(name, ' '))) {
+    if (!file->rows && *name != '[' && !gpuc_looks_like_name(name)) {
         file->titles++;
         return false;
     }
-    gpuc_text_printf(&file->trouble,
-                     "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.80s\"",
-                     status);
+    gpuc_text_printf(
+        &file->trouble,
+        "a row is a test's name, a comma, and Pass, Skip, Fail, Crash or Timeout, not \"%.200s\"",
+        file->line.data);
     return false;
 }
 
@@ -223,7 +268,7 @@ gpuc_rule_file gpuc_open_rule_file(const gpuc_run *run, const char *path, bool h
         gpuc_text_put(&file.trouble, errno == EFBIG ? "it is over 256 MiB" : strerror(errno));
     const char *text = gpuc_text_string(&file.text);
     file.end = gpuc_starts_with(text, "\xef\xbb\xbf") ? 3 : 0;
-    file.next_number = 1;
+    file.next_number = file.status_column = 1;
     if (file.end < file.text.size && !strchr("\r\n", text[file.text.size - 1]))
         gpuc_text_put(&file.text, strstr(text, "\r\n") ? "\r\n" : "\n");
     return file;
@@ -243,9 +288,13 @@ bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why)
         gpuc_text_printf(why, "%s:%zu: %s", file->path, file->number, file->trouble.data);
     if (!is_sound && !file->number)
         gpuc_text_printf(why, "cannot read %s: %s", file->path, file->trouble.data);
-    gpuc_text *const texts[] = {&file->text, &file->trouble, &file->line, &file->name, &file->status};
-    for (size_t i = 0; i < GPUC_COUNT_OF(texts); i++)
-        gpuc_text_free(texts[i]);
+    if (!is_sound && strstr(gpuc_text_string(&file->line), "\xc2\xa0"))
+        gpuc_text_put(why, "; the line holds a no-break space");
+    for (size_t i = 0; i <= GPUC_MOST_RULE_CELLS; i++)
+        gpuc_text_free(&file->cells[i]);
+    gpuc_text_free(&file->text);
+    gpuc_text_free(&file->trouble);
+    gpuc_text_free(&file->line);
     free(file->in_section);
     return is_sound;
 }
@@ -288,10 +337,10 @@ static char *gpuc_undo_escapes(const char *name)
 
 gpuc_known_name *gpuc_look_up_row(const gpuc_name_table *table, gpuc_rule_file *file)
 {
-    char *name = gpuc_undo_escapes(file->name.data);
+    char *name = gpuc_undo_escapes(file->name);
     gpuc_known_name *known = gpuc_look_up_name(table, name, false);
     /* Release 0.1.0 left a name's own backslash as it was. */
-    if (!known) known = gpuc_look_up_name(table, file->name.data, false);
+    if (!known) known = gpuc_look_up_name(table, file->name, false);
     if (known && known->section == file->sections + 1)
         gpuc_text_printf(&file->trouble, "%s has a row already", known->name.data);
     if (known) known->section = file->sections + 1;

@@ -4,6 +4,8 @@
 
 #include "src/report/results.h"
 
+enum { GPUC_MOST_RULE_CELLS = 8 };
+
 typedef struct {
     const gpuc_run *run;
     const char *path;
@@ -11,13 +13,15 @@ typedef struct {
     gpuc_text text;    /* all of it, with a last line ending */
     gpuc_text trouble; /* with the current line; it ends the reading */
     size_t rows, titles, sections;
+    size_t name_column, status_column;
     bool *in_section; /* for each device, then the host, then no device */
 
     /* The current section heading or row. Places are offsets in the text. */
     bool is_section;
     size_t number, next_number, start, end, status_start, status_end;
-    gpuc_text line;         /* its first line, trimmed */
-    gpuc_text name, status; /* its first two cells; the status is in lower case */
+    gpuc_text line;                            /* its first line, trimmed */
+    gpuc_text cells[GPUC_MOST_RULE_CELLS + 1]; /* the last takes all further ones */
+    const char *name;
     /* GPUC_VERDICT_KNOWN stands for any failure, and GPUC_VERDICT_COUNT for a word that is no status. */
     gpuc_test_verdict verdict;
 } gpuc_rule_file;

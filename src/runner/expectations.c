@@ -47,7 +47,7 @@ static void gpuc_read_pattern_row(gpuc_rules *rules)
     gpuc_rule_file *file = &rules->file;
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT;
     const char *cell =
-        rules->has_odd_names && !has_status && *file->line.data != '"' ? file->line.data : file->name.data;
+        rules->has_odd_names && !has_status && *file->line.data != '"' ? file->line.data : file->name;
     /* A whole name means that test, whatever signs it holds. In a baseline's row, it means no other. */
     const gpuc_known_name *known = gpuc_look_up_name(&rules->names, cell, false);
     if (known && known->test) gpuc_apply_rule(rules, known->test);
@@ -76,10 +76,10 @@ static void gpuc_read_baseline_row(gpuc_rules *rules)
     for (size_t i = 0; i < run->devices.count; i++)
         applies |= file->in_section[i] && run->devices.items[i].selected;
     if (known && known->test) gpuc_apply_rule(rules, known->test);
-    if (!known && file->verdict && applies && gpuc_filter_would_take(rules->options, file->name.data))
+    if (!known && file->verdict && applies && gpuc_filter_would_take(rules->options, file->name))
         gpuc_run_error(rules->run,
                        "%s:%zu: %s is missing: there is no such test; if it is gone for good, delete its row",
-                       file->path, file->number, file->name.data);
+                       file->path, file->number, file->name);
 }
 
 static void gpuc_read_rules(gpuc_rules *rules, const gpuc_option_values *paths, gpuc_rules_kind kind,

@@ -95,10 +95,19 @@ class Baselines(ReportCase):
                      KNOWN.replace("Fail", 'Fail,"never closed').replace("Skip", 'Skip,"closed"')]:
             with self.subTest(text):
                 self.expect(self.against(text, MIXED), 0, (1, 0, 1), "2 known failures")
-        for text, line in [("test,status\na.bad,Fial\n", 2), ("a.bad,Fial\na.good,Pass", 1), ("a.bad\na.good,Pass", 1),
+        for text, line in [("test,status\na.bad,Fial\n", 2), ("a.bad,Fial\na.good,Pass", 1), ("a.b c,Fial\na.good,Pass", 1), ("a.bad\na.good,Pass", 1),
                            ("[cuda],,\n" + KNOWN, 1), ("some prose\n", 1), ('a.good,Pass,"x\ny"\na.bad,Fial', 3)]:
             with self.subTest(text):
                 self.expect(self.against(text, MIXED), 2, None, f"b.csv:{line}: ")
+
+    def test_columns_may_come_in_another_order(self) -> None:
+        for header, row in [("", "{1},{0}"), ("", "why,{1},{0}"), (",test,status\n", "7,{0},{1}"),
+                            ("Name;Note;Result\n", "{0};skip;{1}")]:
+            text = header + "".join(row.format(*line.split(",")) + "\n" for line in KNOWN.splitlines()[:-1])
+            with self.subTest(text):
+                self.expect(self.against(text, MIXED + " c.new=fail", "--write-baseline=b.csv"), 1, (1, 1, 1))
+                self.expect(self.play(MIXED + " c.new=fail", "--baseline=b.csv"), 0, (1, 0, 1))
+        self.expect(self.against("a.bad,Fial,skip", MIXED), 2)
 
     def test_a_bad_line_is_named(self) -> None:
         for line in "a.y,Fial", "a.y", ",Fail", "a.x,Fail", "[gpu=x]", "[device=]", "[x device=y]", "[device=x", "a\0":
@@ -114,7 +123,7 @@ class Baselines(ReportCase):
 
     def test_patterns_read_as_people_and_deqp_runner_write_them(self) -> None:
         for line in ["conv.bad # why", "conv.bad\t# why", '"conv.bad"', "conv.bad,Flake", "conv.bad;too slow;", '"conv.bad","a\nb"',
-                     "conv,reason\nconv.bad,why", r"bad[\d]", r"v\.[\w-]{3,4}\-", r"\Aconv.bad1-x\z", r"[\-\.]x", r"ba+?d",
+                     "conv,reason\nconv.bad,why", "Flake,conv.bad", "bad,Flake,v1.2", "conv.bad # a,Fail", r"bad[\d]", r"v\.[\w-]{3,4}\-", r"\Aconv.bad1-x\z", r"[\-\.]x", r"ba+?d",
                      r"d[^\s,]\D", r"b[[:alpha:]]d"]:
             for flag, counts in ("--skips", (1, 0, 1)), ("--flakes", (1, 0, 0)):
                 with self.subTest(line=line, flag=flag):
