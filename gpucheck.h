@@ -1128,6 +1128,8 @@ GPUC_API gpuc_buffer *gpuc_image_at(const char *file, int line, gpuc_element ele
 GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
 /* What reports call it, in place of the text that the test passed it by. The name is copied. */
 GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+GPUC_API void gpuc_poison_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
+GPUC_API void gpuc_free_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
 
 /* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_fill_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -1228,6 +1230,10 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
     gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_I64(width), GPUC_I64(height))
 /* The same memory, not a copy. */
 #define gpuc_slice(buffer, first, count) gpuc_slice_at(GPUC_HERE, buffer, GPUC_I64(first), GPUC_I64(count))
+/* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
+#define gpuc_poison(buffer) gpuc_poison_at(GPUC_HERE, buffer, #buffer)
+/* Checks its guards and gives its memory back. A later use of it, or of a slice of it, fails the test. */
+#define gpuc_free(buffer) gpuc_free_at(GPUC_HERE, buffer, #buffer)
 
 #define GPUC_FILL(buffer, i, ...) \
     GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, (__VA_ARGS__))
@@ -1649,7 +1655,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "623057486 1580495"
+#define GPUC_CODE_SUM "1184138437 1581248"
 
 /* ==== backends/builtin.c ==== */
 
@@ -10715,8 +10721,9 @@ GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
 #endif
 
 typedef enum {
-    GPUC_EVENT_FAILURE, /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
-    GPUC_EVENT_SKIP,    /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_FAILURE,      /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
+    GPUC_EVENT_BROKEN_SETUP, /* a failure of the test itself or of its files, not of a kernel or driver */
+    GPUC_EVENT_SKIP,         /* the reason. A failure, earlier or later, outranks it */
     GPUC_EVENT_NOTE,
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
@@ -11017,7 +11024,8 @@ GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
 /* Puts the operation's place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
 GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-/* Fails, and makes the test's later operations do nothing. Returns false. */
+/* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
+ * Returns false. */
 GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 /* Returns false. */
 GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
@@ -13480,7 +13488,7 @@ void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, const cha
     gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     gpuc_text why = GPUC_ZEROED;
-    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_fail(test, "%s", why.data);
+    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     gpuc_leave();
 }
@@ -16052,7 +16060,8 @@ void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
     gpuc_text_free(&message);
 }
 
-GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format, va_list arguments)
+GPUC_PRINTF(3, 0)
+static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
 {
     test->failures++;
     if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
@@ -16061,7 +16070,7 @@ GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format,
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
         gpuc_text_vprintf(&text, format, arguments);
-    gpuc_emit_at(GPUC_EVENT_FAILURE, test->place, gpuc_text_string(&text));
+    gpuc_emit_at(event, test->place, gpuc_text_string(&text));
     gpuc_text_free(&text);
 }
 
@@ -16069,7 +16078,7 @@ void gpuc_fail(gpuc_running *test, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    gpuc_vfail(test, format, arguments);
+    gpuc_vfail(test, GPUC_EVENT_FAILURE, format, arguments);
     va_end(arguments);
 }
 
@@ -16077,7 +16086,7 @@ bool gpuc_stop(gpuc_running *test, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (!test->stopped) gpuc_vfail(test, format, arguments);
+    if (!test->stopped) gpuc_vfail(test, GPUC_EVENT_BROKEN_SETUP, format, arguments);
     va_end(arguments);
     test->stopped = true;
     return false;

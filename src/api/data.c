@@ -139,7 +139,7 @@ void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, const cha
     gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     gpuc_text why = GPUC_ZEROED;
-    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_fail(test, "%s", why.data);
+    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     gpuc_leave();
 }

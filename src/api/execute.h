@@ -7,8 +7,9 @@
 #include "src/device/session.h"
 
 typedef enum {
-    GPUC_EVENT_FAILURE, /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
-    GPUC_EVENT_SKIP,    /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_FAILURE,      /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
+    GPUC_EVENT_BROKEN_SETUP, /* a failure of the test itself or of its files, not of a kernel or driver */
+    GPUC_EVENT_SKIP,         /* the reason. A failure, earlier or later, outranks it */
     GPUC_EVENT_NOTE,
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */

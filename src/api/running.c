@@ -45,7 +45,8 @@ void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
     gpuc_text_free(&message);
 }
 
-GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format, va_list arguments)
+GPUC_PRINTF(3, 0)
+static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
 {
     test->failures++;
     if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
@@ -54,7 +55,7 @@ GPUC_PRINTF(2, 0) static void gpuc_vfail(gpuc_running *test, const char *format,
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
         gpuc_text_vprintf(&text, format, arguments);
-    gpuc_emit_at(GPUC_EVENT_FAILURE, test->place, gpuc_text_string(&text));
+    gpuc_emit_at(event, test->place, gpuc_text_string(&text));
     gpuc_text_free(&text);
 }
 
@@ -62,7 +63,7 @@ void gpuc_fail(gpuc_running *test, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    gpuc_vfail(test, format, arguments);
+    gpuc_vfail(test, GPUC_EVENT_FAILURE, format, arguments);
     va_end(arguments);
 }
 
@@ -70,7 +71,7 @@ bool gpuc_stop(gpuc_running *test, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (!test->stopped) gpuc_vfail(test, format, arguments);
+    if (!test->stopped) gpuc_vfail(test, GPUC_EVENT_BROKEN_SETUP, format, arguments);
     va_end(arguments);
     test->stopped = true;
     return false;

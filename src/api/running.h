@@ -102,7 +102,8 @@ GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
 /* Puts the operation's place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
 GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-/* Fails, and makes the test's later operations do nothing. Returns false. */
+/* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
+ * Returns false. */
 GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 /* Returns false. */
 GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);

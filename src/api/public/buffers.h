@@ -29,6 +29,8 @@ GPUC_API gpuc_buffer *gpuc_image_at(const char *file, int line, gpuc_element ele
 GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
 /* What reports call it, in place of the text that the test passed it by. The name is copied. */
 GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+GPUC_API void gpuc_poison_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
+GPUC_API void gpuc_free_at(const char *file, int line, gpuc_buffer *buffer, const char *text);
 
 /* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_fill_array_at(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -129,6 +131,10 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
     gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_I64(width), GPUC_I64(height))
 /* The same memory, not a copy. */
 #define gpuc_slice(buffer, first, count) gpuc_slice_at(GPUC_HERE, buffer, GPUC_I64(first), GPUC_I64(count))
+/* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
+#define gpuc_poison(buffer) gpuc_poison_at(GPUC_HERE, buffer, #buffer)
+/* Checks its guards and gives its memory back. A later use of it, or of a slice of it, fails the test. */
+#define gpuc_free(buffer) gpuc_free_at(GPUC_HERE, buffer, #buffer)
 
 #define GPUC_FILL(buffer, i, ...) \
     GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, (__VA_ARGS__))
