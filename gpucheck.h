@@ -1655,7 +1655,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1184138437 1581248"
+#define GPUC_CODE_SUM "1312085396 1593597"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1801,6 +1801,8 @@ GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
 GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* With * and ? in the pattern, which stops at `end`. */
+GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
 /* ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
 /* "plus" for +, for use in a name. NULL unless it is an operator. */
@@ -2486,9 +2488,11 @@ GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
 #endif
 
 /* ==== src/os/system.h ==== */
-/* Libraries, the environment, the clock and the one lock. */
+/* Libraries, the environment, temporary files, the clock and the one lock. */
 #ifndef GPUC_OS_SYSTEM_H
 #define GPUC_OS_SYSTEM_H
+
+#include <stdio.h>
 
 /* Picks between two values, such as a library's file names. */
 #ifdef _WIN32
@@ -2507,8 +2511,15 @@ GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
 /* In UTF-8, as getenv's is not on Windows. NULL if it is not set. */
 GPUC_INTERNAL const char *gpuc_os_variable(const char *name);
+/* "NAME=value" for each index, then NULL. Only its ASCII is the same on every system. */
+GPUC_INTERNAL const char *gpuc_os_setting(size_t index);
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* A new file for reading and writing, which is gone once it is closed. NULL on failure, with errno set. */
+GPUC_INTERNAL FILE *gpuc_os_temporary_file(void);
+/* The variable that names the folder for those. */
+#define GPUC_OS_TEMPORARY_VARIABLE GPUC_OS_PICK("TMPDIR", "TMP")
 
 /* Never goes back; its zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
@@ -17512,6 +17523,29 @@ size_t gpuc_edit_distance(const char *typed, size_t length, const char *name)
     return row[length];
 }
 
+/* Only the last star is ever retried, so the time is at most the product of the lengths. */
+bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+{
+    const char *star = NULL, *resume = name;
+    while (*name) {
+        if (pattern < end && *pattern == '*') {
+            star = ++pattern;
+            resume = name;
+        } else if (pattern < end && (*pattern == '?' || *pattern == *name)) {
+            pattern++;
+            name++;
+        } else if (star) {
+            pattern = star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    while (pattern < end && *pattern == '*')
+        pattern++;
+    return pattern == end;
+}
+
 /* ==== src/capture/expected.c ==== */
 /* From a comparison to an arg_out. The format rounds what it expects, and has one whole tolerance for all. */
 
@@ -23209,12 +23243,16 @@ void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *wan
 #ifndef GPUC_OS_POSIX_H
 #define GPUC_OS_POSIX_H
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/types.h>
 #include <time.h>
 #include <unistd.h>
 
 #ifndef __cplusplus
+extern char **environ;
+extern int mkstemp(char *);
+extern FILE *fdopen(int, const char *);
 extern int setenv(const char *, const char *, int);
 extern int unsetenv(const char *);
 extern char *realpath(const char *, char *);
@@ -23396,9 +23434,6 @@ GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#ifndef __cplusplus
-extern char **environ;
-#endif
 #ifndef CPU_COUNT
 extern int sched_getaffinity(pid_t, size_t, void *);
 #define GPUC_PROCESSOR_SET void
@@ -23453,16 +23488,25 @@ GPUC_BEFORE_START(gpuc_note_origin)
     gpuc_os_real_path(".", &gpuc_origin.folder);
 }
 
-/* Both ends are moved clear of the low numbers, which tests and shells use freely. */
+/* Moves it clear of the low numbers, which tests and shells use freely, if the limit on descriptors allows.
+ */
+static int gpuc_move_descriptor(int low)
+{
+    const int high = fcntl(low, GPUC_F_DUPFD_CLOEXEC, 32);
+    if (high < 0)
+        fcntl(low, F_SETFD, FD_CLOEXEC);
+    else
+        close(low);
+    return high < 0 ? low : high;
+}
+
 static bool gpuc_open_pipe(int *reader, int *writer)
 {
     int ends[2];
     if (pipe(ends) != 0) return false;
-    *reader = fcntl(ends[0], GPUC_F_DUPFD_CLOEXEC, 32);
-    *writer = fcntl(ends[1], GPUC_F_DUPFD_CLOEXEC, 32);
-    close(ends[0]);
-    close(ends[1]);
-    return *reader >= 0 && *writer >= 0;
+    *reader = gpuc_move_descriptor(ends[0]);
+    *writer = gpuc_move_descriptor(ends[1]);
+    return true;
 }
 
 static void gpuc_close_pipes(const int *pipes)
@@ -23701,10 +23745,6 @@ bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects,
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-
-#ifndef __cplusplus
-extern char **environ;
-#endif
 
 enum { GPUC_TOOL_STREAMS = 3 };
 
@@ -23955,6 +23995,7 @@ void gpuc_os_expose_faults(void)
 #ifndef _WIN32
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -23989,12 +24030,29 @@ const char *gpuc_os_variable(const char *name)
     return getenv(name);
 }
 
+const char *gpuc_os_setting(size_t index)
+{
+    return environ ? environ[index] : NULL;
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     if (value)
         setenv(name, value, 1);
     else
         unsetenv(name);
+}
+
+/* glibc's tmpfile ignores TMPDIR. */
+FILE *gpuc_os_temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s/gpucheck-XXXXXX", folder && *folder ? folder : "/tmp");
+    const int descriptor = mkstemp(path.data);
+    if (descriptor >= 0) unlink(path.data);
+    gpuc_text_free(&path);
+    return descriptor >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(descriptor, "w+") : NULL;
 }
 
 void gpuc_os_yield(void)
@@ -25376,6 +25434,11 @@ const char *gpuc_os_variable(const char *name)
     return count ? gpuc_keep_text(&text) : NULL;
 }
 
+const char *gpuc_os_setting(size_t index)
+{
+    return _environ ? _environ[index] : NULL;
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     /* The C library has a copy of its own, in which an empty value removes the variable. */
@@ -25384,6 +25447,12 @@ void gpuc_os_set_variable(const char *name, const char *value)
     SetEnvironmentVariableW(wide, value ? wide_value : NULL);
     free(wide);
     free(wide_value);
+}
+
+FILE *gpuc_os_temporary_file(void)
+{
+    wchar_t name[MAX_PATH];
+    return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bDN") : NULL;
 }
 
 void gpuc_os_yield(void)
@@ -26390,6 +26459,9 @@ GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc
 /* Appends a line for each device, and what came of each driver that gave none. */
 GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
 
+/* Adds a line about the whole run to the summary. It changes no verdict. */
+GPUC_INTERNAL void gpuc_console_note(const char *format, ...) GPUC_PRINTF(1, 2);
+
 /* The console's paragraphs, for other reports to hold. */
 GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
@@ -26433,12 +26505,16 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
     gpuc_text_put(to, ")");
 }
 
-static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run)
+/* Those that gave no device; or, of those, just the ones that are installed and are no ERROR. */
+static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const char *heading,
+                                   bool installed_only)
 {
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver *driver = &run->drivers.items[i];
-        if (driver->status == GPUC_OK) continue;
-        gpuc_text_printf(to, "  %s", driver->backend);
+        if (driver->status == GPUC_OK || (installed_only && (driver->status != GPUC_ABSENT || !driver->name)))
+            continue;
+        gpuc_text_printf(to, "%s  %s", heading, driver->backend);
+        heading = "";
         if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
             gpuc_put_phrase(to, ", ", driver->name);
         gpuc_put_lines(
@@ -26461,10 +26537,7 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
         if (*info->api_version) gpuc_put_phrase(to, "; ", info->api_version);
         gpuc_text_put(to, "\n");
     }
-    gpuc_text tried = GPUC_ZEROED;
-    gpuc_put_drivers_tried(&tried, run);
-    if (tried.size) gpuc_text_printf(to, "no device from:\n%s", tried.data);
-    gpuc_text_free(&tried);
+    gpuc_put_drivers_tried(to, run, "no device from:\n", false);
 }
 
 static struct {
@@ -26474,8 +26547,19 @@ static struct {
     bool shows_progress;
     int64_t progress_due;
     int error; /* of the first write that failed */
-    gpuc_text text;
+    gpuc_text text, notes;
 } gpuc_console;
+
+void gpuc_console_note(const char *format, ...)
+{
+    gpuc_text note = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    gpuc_put_lines(&gpuc_console.notes, "note: ", note.data, "  ");
+    gpuc_text_free(&note);
+}
 
 gpuc_text *gpuc_console_text(void)
 {
@@ -26646,8 +26730,24 @@ void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
     }
 }
 
+static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
+{
+    gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
+    for (size_t i = 0, named = 0; i < run->devices.count; i++)
+        if (gpuc_is_idle_device(run, &run->devices.items[i]))
+            gpuc_put_phrase(to, named++ ? ", " : " on ", run->devices.items[i].info.id);
+    if (run->tests.count)
+        gpuc_text_printf(to, ": every %stest skipped\n",
+                         run->host_counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
+    else
+        gpuc_text_put(to,
+                      ": there are no tests; those in a static library need the linker's --whole-archive\n");
+}
+
 void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
 {
+    gpuc_text_put(to, gpuc_text_string(&gpuc_console.notes));
+    if (!run->lacks_device) gpuc_put_drivers_tried(to, run, "no device from:\n", true);
     for (size_t i = 0; i < run->devices.count; i++) {
         if (!run->devices.items[i].selected) continue;
         gpuc_put_device_name(to, &run->devices.items[i]);
@@ -26662,14 +26762,9 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
     if (run->lacks_device) {
         gpuc_paint(to, GPUC_VERDICT_SKIPPED, "no device");
         gpuc_text_printf(to, " was found, so no device test ran.%s\n", run->drivers.count ? " Tried:" : "");
-        gpuc_put_drivers_tried(to, run);
+        gpuc_put_drivers_tried(to, run, "", false);
     } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
-        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
-        if (!run->tests.count)
-            gpuc_text_put(to, ": there are no tests\n");
-        else
-            gpuc_text_printf(to, ": every %stest skipped\n",
-                             run->counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
+        gpuc_put_nothing_ran(to, run);
     }
     if (run->errors.count) {
         gpuc_paint(to, GPUC_VERDICT_FAILED, "the run failed");
@@ -27920,7 +28015,8 @@ int gpuc_run_exit_code(const gpuc_run *run)
 typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
-    const char *filter, *device; /* NULL for all */
+    gpuc_option_values filters, devices;
+    const char *filter, *device; /* those lists, joined; NULL for all */
     const char *save_failures, *capture;
     gpuc_shard shard;
     bool list, list_devices, help, version;
@@ -27938,9 +28034,9 @@ typedef struct {
     bool spread, fail_fast, allow_no_device, tap;
     const char *junit, *json, *html, *new_baseline;
     gpuc_option_values baselines, skips, flakes;
-    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
-    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
-    const char *gtest_output, *bazel_junit;
+    bool gtest; /* a tool that drives GoogleTest programs, or Bazel, is running this one */
+    bool gtest_brief, gtest_runs_disabled;
+    const char *gtest_output, *gtest_flag_file, *bazel_junit;
     uint32_t gtest_shard_index, gtest_shard_count;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
     gpuc_text replay_flags; /* what a replay must repeat, likewise */
@@ -27953,7 +28049,7 @@ GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char
 /* Under --fail-fast, once a test has failed. */
 GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of the last --library=BACKEND=FILE, or NULL. */
+/* The FILE of --library=BACKEND=FILE, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
 
 #endif
@@ -27984,11 +28080,9 @@ GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *h
 
 #endif
 
-/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
+/* Fills the run's list of tests. False, with the reason, if two share a name or a pattern matches none. */
 GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                                      gpuc_text *why);
-/* With * and ? in the pattern, which stops at `end`. */
-GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
 /* Whether the filter would have chosen a test that the program does not have. */
 GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
 /* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
@@ -28840,20 +28934,42 @@ bool gpuc_choice_reaches(const char *choice, const gpuc_names *backends, const c
     return reaches;
 }
 
-static bool gpuc_term_matches(const gpuc_device_term *term, const gpuc_device_info *info)
+/* Only the devices that fit a term best are chosen, so "A10" does not bring an A100 along. */
+typedef enum { GPUC_FITS_NOT, GPUC_FITS_PART, GPUC_FITS_WORDS, GPUC_FITS_WHOLE } gpuc_fit;
+
+static bool gpuc_is_inside_word(const char *name, const char *at)
 {
-    if (term->backend) {
-        const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
-        return strcmp(term->backend, info->backend) == 0 &&
-               (!term->numbered || (number >= term->first && number <= term->last));
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789";
+    return at > name && strspn(at - 1, letters) >= 2;
+}
+
+static gpuc_fit gpuc_fit_of_name(const gpuc_text *word, const char *name)
+{
+    gpuc_text lowered = GPUC_ZEROED;
+    gpuc_put_lowered(&lowered, name, strlen(name));
+    gpuc_fit fit = GPUC_FITS_NOT;
+    for (const char *at = lowered.data; word->size && (at = strstr(at, word->data)) != NULL; at++) {
+        const bool is_cut =
+            gpuc_is_inside_word(lowered.data, at) || gpuc_is_inside_word(lowered.data, at + word->size);
+        fit = GPUC_MAX(fit, word->size == lowered.size ? GPUC_FITS_WHOLE
+                            : is_cut                   ? GPUC_FITS_PART
+                                                       : GPUC_FITS_WORDS);
     }
-    gpuc_text names = GPUC_ZEROED;
-    gpuc_put_lowered(&names, info->name, strlen(info->name));
-    gpuc_text_put(&names, ",");
-    gpuc_put_lowered(&names, info->platform, strlen(info->platform));
-    const bool matches = term->word.size && strstr(names.data, term->word.data);
-    gpuc_text_free(&names);
-    return matches;
+    gpuc_text_free(&lowered);
+    return fit;
+}
+
+static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_device_info *info)
+{
+    if (!term->backend) {
+        const gpuc_fit name = gpuc_fit_of_name(&term->word, info->name),
+                       platform = gpuc_fit_of_name(&term->word, info->platform);
+        return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));
+    }
+    const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
+    const bool fits = strcmp(term->backend, info->backend) == 0 &&
+                      (!term->numbered || (number >= term->first && number <= term->last));
+    return fits ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
 }
 
 bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_run *run, gpuc_text *why)
@@ -28861,14 +28977,20 @@ bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_ru
     gpuc_device_term term = GPUC_ZEROED;
     for (size_t i = 0; i < run->devices.count; i++)
         run->devices.items[i].selected = !choice;
-    while (choice) {
+    for (unsigned part = 0; choice; part++) {
         gpuc_take_device_term(&choice, backends, &term);
-        size_t matched = 0;
+        gpuc_fit best = GPUC_FITS_PART;
         for (size_t i = 0; i < run->devices.count; i++)
-            if (gpuc_term_matches(&term, &run->devices.items[i].info)) {
-                run->devices.items[i].selected = true;
-                matched++;
-            }
+            best = GPUC_MAX(best, gpuc_fit_of_device(&term, &run->devices.items[i].info));
+        size_t matched = 0;
+        for (size_t i = 0; i < run->devices.count; i++) {
+            gpuc_run_device *device = &run->devices.items[i];
+            if (gpuc_fit_of_device(&term, &device->info) != best) continue;
+            if (term.numbered && matched) part++; /* a range names each of its devices */
+            device->selected = true;
+            device->named_by |= UINT32_C(1) << part % 32;
+            matched++;
+        }
         if (why->size || (matched && (!term.numbered || matched > term.last - term.first))) continue;
         gpuc_text_printf(why, "--device: \"%s\" %s", term.word.data,
                          matched ? "goes past the last device" : "matches no device");
@@ -29925,7 +30047,8 @@ static void gpuc_link_listen(gpuc_link *link)
         gpuc_text_truncate(&link->heard, link->heard.size - link->parsed);
         link->parsed = 0;
     }
-    /* One that is talking is alive, unless its children do the talking. */
+    /* Output shows that the worker is alive, unless a child process wrote it: so it is still checked at
+     * times. */
     if (gpuc_os_hear_child(link->child, &link->heard) && gpuc_links.clock < gpuc_links.next_look) return;
     gpuc_text how = GPUC_ZEROED;
     const gpuc_child_state state = gpuc_os_child_state(link->child, link->killed ? &how : &link->ending);
@@ -30245,6 +30368,19 @@ static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_
     }
 }
 
+/* In a whole run, those tools would show the other devices' passes and hide that this one ran nothing. */
+static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
+{
+    if (options->allow_no_device || options->filter || options->shard.count ||
+        run->counts.of[GPUC_VERDICT_PASSED] == run->host_counts.of[GPUC_VERDICT_PASSED])
+        return;
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (gpuc_is_idle_device(run, &run->devices.items[i]))
+            gpuc_run_error(run,
+                           "--device names %s, and every test skipped on it; --allow-no-device allows that",
+                           run->devices.items[i].info.id);
+}
+
 static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                           gpuc_text *why)
 {
@@ -30268,6 +30404,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     run->interruption = gpuc_os_interruption();
     run->nanoseconds = gpuc_os_nanoseconds() - run->started;
     gpuc_end_conclusions(run);
+    if (gpuc_hides_skips(options, hooks)) gpuc_fail_idle_devices(options, run);
     gpuc_run_end(run);
     const int exit_code = gpuc_run_exit_code(run);
     return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)
@@ -30451,6 +30588,7 @@ gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t devic
 
 /* ==== src/runner/options.c ==== */
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30492,7 +30630,13 @@ static const char *gpuc_option_list(const char *value, void *member)
 static const char *gpuc_option_library(const char *value, void *member)
 {
     const char *sign = strchr(value, '=');
-    return sign && sign > value && sign[1] ? gpuc_option_list(value, member) : "BACKEND=FILE";
+    if (!sign || sign == value || !sign[1]) return "BACKEND=FILE";
+    const gpuc_option_values *earlier = (const gpuc_option_values *)member;
+    for (size_t i = 0; i < earlier->count; i++)
+        if (strncmp(earlier->items[i], value, (size_t)(sign + 1 - value)) == 0 &&
+            strcmp(earlier->items[i], value) != 0)
+            return "one file for each backend";
+    return gpuc_option_list(value, member);
 }
 
 static const char *gpuc_option_number(const char *value, void *member)
@@ -30511,7 +30655,7 @@ static const char *gpuc_option_count(const char *value, void *member)
 
 static const char *gpuc_option_gtest_filter(const char *value, void *member)
 {
-    gpuc_option_text(value, member); /* an empty one takes all */
+    gpuc_option_list(value, member); /* an empty one takes all */
     return NULL;
 }
 
@@ -30575,7 +30719,10 @@ static const char *gpuc_option_offload(const char *value, void *member)
 enum {
     GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
-    GPUC_FLAG_VALUE_OPTIONAL = 4
+    GPUC_FLAG_VALUE_OPTIONAL = 4,
+    GPUC_FLAG_ONCE = 8, /* a second value would drop tests or a report, so it is refused */
+    GPUC_FLAG_PREFERENCE =
+        16 /* people keep its variable set for all programs, so that is no sign of a tool */
 };
 
 typedef struct {
@@ -30589,9 +30736,9 @@ typedef struct {
 
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
-    {"filter", "PATTERNS", GPUC_INTO(text, filter), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(text, device), 0, "choose devices: opencl,cuda:0-3,part of a name"},
-    {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
+    {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
+    {"device", "LIST", GPUC_INTO(list, devices), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
@@ -30622,10 +30769,11 @@ static const gpuc_flag gpuc_flags[] = {
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
     {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
-    {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), 0, "write this run's results as a baseline"},
-    {"junit", "FILE", GPUC_INTO(text, junit), 0, "write JUnit XML"},
-    {"json", "FILE", GPUC_INTO(text, json), 0, "write all results, for gpucheck merge and diff"},
-    {"html", "FILE", GPUC_INTO(text, html), 0, "write a page that shows the results"},
+    {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), GPUC_FLAG_ONCE,
+     "write this run's results as a baseline"},
+    {"junit", "FILE", GPUC_INTO(text, junit), GPUC_FLAG_ONCE, "write JUnit XML"},
+    {"json", "FILE", GPUC_INTO(text, json), GPUC_FLAG_ONCE, "write all results, for gpucheck merge and diff"},
+    {"html", "FILE", GPUC_INTO(text, html), GPUC_FLAG_ONCE, "write a page that shows the results"},
     {"tap", NULL, GPUC_INTO(switch, tap), 0, "print the Test Anything Protocol"},
     {"allow-no-device", NULL, GPUC_INTO(switch, allow_no_device), 0,
      "for TAP and GoogleTest's tools, no device is a skip"},
@@ -30634,29 +30782,36 @@ static const gpuc_flag gpuc_flags[] = {
     {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
     {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
     {"gtest_list_tests", NULL, GPUC_INTO(switch, list), 0, NULL},
-    {"gtest_filter", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"gtest_filter", "PATTERNS", GPUC_INTO(gtest_filter, filters), 0, NULL},
     {"gtest_output", "xml:FILE", GPUC_INTO(gtest_output, gtest_output), 0, NULL},
-    {"gtest_color", "WHEN", GPUC_INTO(color, color), 0, NULL},
-    {"gtest_repeat", "N", GPUC_INTO(count, repeat), 0, NULL},
-    {"gtest_shuffle", NULL, GPUC_INTO(switch, shuffle), 0, NULL},
-    {"gtest_random_seed", "N", GPUC_INTO(seed, seed), 0, NULL},
-    {"gtest_also_run_disabled_tests", NULL, GPUC_INTO(switch, gtest_runs_disabled), 0, NULL},
-    {"gtest_fail_fast", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
-    {"gtest_brief", NULL, GPUC_INTO(switch, gtest_brief), 0, NULL},
-    {"gtest_print_time", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
-    {"gtest_break_on_failure", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
-    {"gtest_catch_exceptions", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"gtest_color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_repeat", "N", GPUC_INTO(count, repeat), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_shuffle", NULL, GPUC_INTO(switch, shuffle), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_random_seed", "N", GPUC_INTO(seed, seed), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_also_run_disabled_tests", NULL, GPUC_INTO(switch, gtest_runs_disabled), GPUC_FLAG_PREFERENCE,
+     NULL},
+    {"gtest_fail_fast", NULL, GPUC_INTO(switch, fail_fast), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_brief", NULL, GPUC_INTO(switch, gtest_brief), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_flagfile", "FILE", GPUC_INTO(text, gtest_flag_file), GPUC_FLAG_NO_VARIABLE | GPUC_FLAG_ONCE,
+     NULL},
     {"GTEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
     {"GTEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
     {"TEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
     {"TEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
-    {"TESTBRIDGE_TEST_ONLY", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"TESTBRIDGE_TEST_ONLY", "PATTERNS", GPUC_INTO(gtest_filter, filters), 0, NULL},
     {"TESTBRIDGE_TEST_RUNNER_FAIL_FAST", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
     {"XML_OUTPUT_FILE", "FILE", GPUC_INTO(text, bazel_junit), 0, NULL},
 };
 
-/* By the offset of each member: whether it has its value. Several flags may lead to one member. */
-typedef bool gpuc_given_members[sizeof(gpuc_options)];
+/* Wrappers pass these to every program. Each follows --gtest_, and none has a meaning here. */
+static const char gpuc_ignored_gtest_flags[] =
+    "break_on_failure catch_exceptions death_test_style death_test_use_fork fail_if_no_test_linked "
+    "fail_if_no_test_selected install_failure_signal_handler print_time print_utf8 "
+    "recreate_environments_when_repeating stack_trace_depth stream_result_to throw_on_failure";
+
+/* By the offset of each member: the value that it was given, or NULL. Several flags may lead to one member.
+ */
+typedef const char *gpuc_given_members[sizeof(gpuc_options)];
 
 void gpuc_put_flag_help(gpuc_text *to)
 {
@@ -30679,7 +30834,6 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
                             gpuc_options *options, gpuc_text *why)
 {
     const char *expected = flag->read(value ? value : "1", (char *)options + flag->member);
-    if (!flag->help) options->gtest = true;
     if (expected)
         gpuc_text_printf(why, "%.*s expects %s, not \"%s\"", (int)strcspn(spelling, "="), spelling, expected,
                          value ? value : "");
@@ -30687,18 +30841,49 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
     return !expected;
 }
 
-static void gpuc_apply_variable(const gpuc_flag *flag, bool *given, gpuc_options *options, gpuc_text *why)
+enum { GPUC_LONGEST_VARIABLE = 48 };
+
+static void gpuc_name_variable(const gpuc_flag *flag, char name[GPUC_LONGEST_VARIABLE])
 {
-    char name[48] = "GPUCHECK_";
-    char *end = flag->help ? name + strlen(name) : name;
-    for (const char *at = flag->name; *at; at++)
-        *end++ = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
-    *end = '\0';
+    snprintf(name, GPUC_LONGEST_VARIABLE, "%s%s", flag->help ? "GPUCHECK_" : "", flag->name);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
+}
+
+/* Build scripts have GPUCHECK_ variables of their own, so only a near miss counts as a mistake. */
+static void gpuc_check_spelling(const char *setting, gpuc_text *why)
+{
+    const size_t length = strcspn(setting, "=");
+    const gpuc_flag *meant = NULL;
+    char name[GPUC_LONGEST_VARIABLE];
+    for (const gpuc_flag *flag = gpuc_flags; flag->help; flag++) {
+        gpuc_name_variable(flag, name);
+        if (strncmp(name, setting, length) == 0 && !name[length]) return;
+        for (char *at = name; *at; at++)
+            *at = gpuc_lower(*at);
+        const size_t letters = strlen(flag->name), slips = letters >= 6 ? 2 : letters >= 4;
+        if (!(flag->traits & GPUC_FLAG_NO_VARIABLE) && gpuc_edit_distance(setting, length, name) <= slips)
+            meant = flag;
+    }
+    if (!meant) return;
+    gpuc_name_variable(meant, name);
+    gpuc_text_printf(why, "unknown variable %.*s; the nearest is %s", (int)length, setting, name);
+}
+
+static void gpuc_apply_variable(const gpuc_flag *flag, const char **given, gpuc_options *options,
+                                gpuc_text *why)
+{
+    char name[GPUC_LONGEST_VARIABLE];
+    gpuc_name_variable(flag, name);
     const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : gpuc_os_variable(name);
+    const char *earlier = given[flag->member];
+    if (value && !*value && !earlier && flag->help) gpuc_console_note("%s is empty, and is ignored", name);
     if (!value || !*value) return;
-    if (!flag->help) options->gtest = true;
-    if (given[flag->member]) return;
-    given[flag->member] = true;
+    if (!flag->help && !(flag->traits & GPUC_FLAG_PREFERENCE)) options->gtest = true;
+    if (earlier && strcmp(earlier, value) != 0)
+        gpuc_console_note("%s=%s is overridden by \"%s\"", name, value, earlier);
+    if (earlier) return;
+    given[flag->member] = value;
     gpuc_note_setting(&options->variables, "", name, value);
     /* In the same shell, the one test of a replay would fall outside this shard. */
     if (strstr(name, "SHARD") && !strstr(name, "INDEX"))
@@ -30727,25 +30912,77 @@ static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
     return NULL;
 }
 
-/* Returns how many words it took, or 0. */
-static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_options *options, gpuc_text *why)
+static bool gpuc_is_ignored_flag(const char *word)
 {
+    char name[GPUC_LONGEST_VARIABLE];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "= "), word);
+    return gpuc_starts_with(name, "--gtest_") &&
+           gpuc_has_word(gpuc_ignored_gtest_flags, name + strlen("--gtest_"));
+}
+
+static void gpuc_check_repeat(const gpuc_flag *flag, const char *earlier, const char *value, gpuc_text *why)
+{
+    const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_library ||
+                      flag->read == gpuc_option_gtest_filter;
+    if (adds || !earlier || strcmp(earlier, value) == 0) return;
+    if (flag->traits & GPUC_FLAG_ONCE)
+        gpuc_text_printf(why, "--%s is given twice: as \"%s\" and as \"%s\"", flag->name, earlier, value);
+    else
+        gpuc_console_note("--%s=%s is overridden by \"%s\"", flag->name, earlier, value);
+}
+
+/* Returns how many words it took, or 0. */
+static int gpuc_take_flag(char *const *words, int count, const char **given, gpuc_options *options,
+                          gpuc_text *why)
+{
+    if (gpuc_starts_with(words[0], "--gtest_")) options->gtest = true;
+    if (gpuc_is_ignored_flag(words[0])) return 1;
     const gpuc_flag *flag = gpuc_find_flag(words[0], why);
     if (!flag) return 0;
-    given[flag->member] = true;
     const char *value = strchr(words[0], '=');
     const bool apart = !value && flag->value && !(flag->traits & GPUC_FLAG_VALUE_OPTIONAL);
     if (apart && (count < 2 || gpuc_starts_with(words[1], "--"))) {
         gpuc_text_printf(why, "%s needs a value: --%s=%s", words[0], flag->name, flag->value);
         return 0;
     }
-    if (value) value++;
-    return gpuc_apply_flag(flag, words[0], apart ? words[1] : value, options, why) ? 1 + apart : 0;
+    value = apart ? words[1] : value ? value + 1 : NULL;
+    if (!gpuc_apply_flag(flag, words[0], value, options, why)) return 0;
+    gpuc_check_repeat(flag, given[flag->member], value ? value : "1", why);
+    given[flag->member] = value ? value : "1";
+    return 1 + apart;
 }
 
-static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_text *why)
+/* GoogleTest's file of flags, one a line. */
+static void gpuc_take_flag_file(const char **given, gpuc_options *options, gpuc_text *why)
 {
-    const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)];
+    static gpuc_text file; /* the options point into it */
+    const char *path = options->gtest_flag_file;
+    if (!gpuc_os_read_file(path, 1 << 24, &file))
+        gpuc_text_printf(why, "cannot read %s: %s", path, strerror(errno));
+    size_t at = gpuc_starts_with(gpuc_text_string(&file), "\xef\xbb\xbf") ? 3 : 0;
+    for (size_t number = 1; at < file.size && !why->size; number++) {
+        char *line = file.data + at;
+        at += strcspn(line, "\n") + 1;
+        line[strcspn(line, "\r\n")] = '\0';
+        if (*line) gpuc_take_flag(&line, 1, given, options, why);
+        if (options->gtest_flag_file != path) gpuc_text_put(why, "one file of flags cannot name another");
+        if (why->size) gpuc_text_printf(why, " (%s:%zu)", path, number);
+    }
+}
+
+static const char *gpuc_join_values(const gpuc_option_values *values, const char *between)
+{
+    gpuc_text joined = GPUC_ZEROED;
+    for (size_t i = 0; i < values->count; i++)
+        gpuc_text_printf(&joined, "%s%s", i ? between : "", values->items[i]);
+    return joined.data;
+}
+
+static void gpuc_settle_options(gpuc_options *options, const char *const *given, gpuc_text *why)
+{
+    const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
+    options->filter = gpuc_join_values(&options->filters, " ");
+    options->device = gpuc_join_values(&options->devices, ",");
     /* deqp-runner runs a failing batch again, and calls any difference a flake. */
     if (!given[offsetof(gpuc_options, seed)])
         options->seed =
@@ -30764,6 +31001,8 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
         gpuc_text_printf(&folder, "%s/gpucheck", scratch);
         options->cache.folder = folder.data;
     }
+    if (options->shard.count && has_index)
+        gpuc_console_note("the shard in the environment is overridden by --shard");
     /* Tools list once, and then shard what was listed. */
     if (options->shard.count || options->list) return;
     options->shard.index = options->gtest_shard_index;
@@ -30773,7 +31012,7 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
 bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                        gpuc_options *options, gpuc_text *why)
 {
-    gpuc_given_members given = {false};
+    gpuc_given_members given = {NULL};
     gpuc_text later = GPUC_ZEROED; /* reasons after the first */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
@@ -30797,6 +31036,9 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
             at += GPUC_MAX(taken, 1);
         }
     }
+    if (options->gtest_flag_file && !why->size) gpuc_take_flag_file(given, options, why);
+    for (size_t i = 0; gpuc_os_setting(i) && !why->size; i++)
+        if (gpuc_starts_with(gpuc_os_setting(i), "GPUCHECK_")) gpuc_check_spelling(gpuc_os_setting(i), why);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);
@@ -30828,7 +31070,8 @@ const char *gpuc_library_for(const gpuc_options *options, const char *backend)
 #include <stdlib.h>
 #include <string.h>
 
-/* Outputs share a file up to this size: descriptors last, and room comes back as tests are judged. */
+/* Outputs share a file up to this size. That needs few descriptors, and still frees room as tests are judged.
+ */
 enum { GPUC_SPOOL_BYTES = 64 << 20 };
 
 struct gpuc_spool {
@@ -30855,7 +31098,7 @@ static void gpuc_start_output(gpuc_kept_output *output, const char *bytes, size_
     output->bytes = (uint64_t)output->desc.count * output->desc.element.size;
     if (!gpuc_newest_spool || !gpuc_newest_spool->file || gpuc_newest_spool->size > GPUC_SPOOL_BYTES) {
         gpuc_newest_spool = GPUC_NEW(gpuc_spool, 1);
-        gpuc_newest_spool->file = tmpfile();
+        gpuc_newest_spool->file = gpuc_os_temporary_file();
     }
     output->spool = gpuc_newest_spool;
     output->spool->users++;
@@ -30885,9 +31128,12 @@ void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc
         last->received += size;
     }
     last->is_void = !kept;
-    if (!kept)
-        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s%s cannot be kept in a temporary file: %s",
-                        last->place, last->name, strerror(errno));
+    if (kept) return;
+    const char *cause = strerror(errno), *folder = gpuc_os_variable(GPUC_OS_TEMPORARY_VARIABLE);
+    gpuc_result_say(result, GPUC_VERDICT_FAILED,
+                    "%s%s cannot be kept in a temporary file in %s: %s; set %s to a folder with room",
+                    last->place, last->name, folder && *folder ? folder : "the system's folder", cause,
+                    GPUC_OS_TEMPORARY_VARIABLE);
 }
 
 bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size)
@@ -30916,69 +31162,87 @@ void gpuc_drop_outputs(gpuc_kept_outputs *outputs)
 
 enum { GPUC_MOST_RESULTS = 10000000 };
 
-/* Only the last star is ever retried, so the time is at most the product of the lengths. */
-bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+typedef struct {
+    const char *first, *end;
+    bool excludes, has_matched;
+    bool is_name; /* the filter is a test's whole name */
+} gpuc_pattern;
+
+/* Those of all the filters. */
+static GPUC_LIST(gpuc_pattern) gpuc_patterns;
+
+static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
 {
-    const char *star = NULL, *resume = name;
-    while (*name) {
-        if (pattern < end && *pattern == '*') {
-            star = ++pattern;
-            resume = name;
-        } else if (pattern < end && (*pattern == '?' || *pattern == *name)) {
-            pattern++;
-            name++;
-        } else if (star) {
-            pattern = star;
-            name = ++resume;
-        } else {
-            return false;
-        }
+    /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
+    bool is_name = false, excludes = *filter == '-';
+    for (size_t i = 0; i < cases.count && !is_name; i++)
+        is_name = strcmp(filter, cases.items[i].name) == 0;
+    if (is_name) excludes = false;
+    for (const char *at = filter + excludes;;) {
+        const char *end = at + strcspn(at, is_name ? "" : excludes ? ":" : ":-");
+        const gpuc_pattern pattern = {at, end, excludes, false, is_name};
+        *GPUC_PUSH(gpuc_pattern, gpuc_patterns) = pattern;
+        if (!*end) return;
+        excludes |= *end == '-';
+        at = end + 1;
     }
-    while (pattern < end && *pattern == '*')
-        pattern++;
-    return pattern == end;
 }
 
-static bool gpuc_any_pattern_matches(const char *patterns, const char *end, const char *name)
+/* A case may stand for tests that could not be added. A pattern chooses it if it could match one of those. */
+static bool gpuc_pattern_takes(const gpuc_pattern *pattern, const gpuc_case *shown)
 {
-    while (patterns < end) {
-        const char *colon = (const char *)memchr(patterns, ':', (size_t)(end - patterns));
-        if (gpuc_pattern_matches(patterns, colon ? colon : end, name)) return true;
-        if (!colon) break;
-        patterns = colon + 1;
-    }
-    return false;
+    const gpuc_stands_for stands_for = shown->test->stands_for;
+    const char *at = pattern->first;
+    if (stands_for == GPUC_ITSELF || pattern->excludes)
+        return gpuc_pattern_matches(at, pattern->end, shown->name);
+    const size_t known = stands_for == GPUC_ITS_SUITE ? shown->suite_length + 1 : 0;
+    size_t same = 0;
+    while (same < known && (at[same] == '?' || at[same] == shown->name[same]))
+        same++;
+    return same == known || at[same] == '*';
 }
 
-/* Whether some name that starts with the prefix would match one of the patterns. */
-static bool gpuc_any_pattern_reaches(const char *patterns, const char *end, const char *prefix, size_t size)
+/* `shown` is the case under the name that a listing gives it. */
+static bool gpuc_filters_take(const char *name, const gpuc_case *shown)
 {
-    for (const char *at = patterns; at < end; at += strcspn(at, ":-") + 1) {
-        size_t same = 0;
-        while (same < size && (at[same] == '?' || at[same] == prefix[same]))
-            same++;
-        if (same == size || at[same] == '*') return true;
+    bool chooses_all = true, chosen = false, excluded = false;
+    for (size_t i = 0; i < gpuc_patterns.count; i++) {
+        gpuc_pattern *pattern = &gpuc_patterns.items[i];
+        if (!pattern->excludes) chooses_all = false;
+        if (pattern->is_name ? strcmp(pattern->first, name) != 0 : !gpuc_pattern_takes(pattern, shown))
+            continue;
+        pattern->has_matched = true;
+        excluded |= pattern->excludes;
+        chosen |= !pattern->excludes;
     }
-    return false;
-}
-
-static bool gpuc_filter_matches(const char *filter, const gpuc_case *test_case)
-{
-    const char *name = test_case->name;
-    const gpuc_stands_for stands_for = test_case->test->stands_for;
-    const size_t known = stands_for == GPUC_ITS_SUITE ? test_case->suite_length + 1 : 0;
-    const char *dash = filter + strcspn(filter, "-");
-    const bool chosen = stands_for == GPUC_ITSELF ? gpuc_any_pattern_matches(filter, dash, name)
-                                                  : gpuc_any_pattern_reaches(filter, dash, name, known);
-    if (dash > filter && !chosen) return false;
-    return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
+    return (chooses_all || chosen) && !excluded;
 }
 
 bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
 {
     static const gpuc_test ordinary = GPUC_ZEROED;
     const gpuc_case absent = {name, 0, &ordinary, 0};
-    return !options->filter || gpuc_filter_matches(options->filter, &absent);
+    return !options->filter || gpuc_filters_take(name, &absent);
+}
+
+/* A mistyped pattern would leave its tests out unseen. Two kinds of list are expected to hold idle patterns:
+ * Bazel gives one list to every program, and editors add the names that a parameterised GoogleTest would
+ * have.
+ */
+static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_text *why)
+{
+    const bool is_shared = strstr(gpuc_text_string(&options->variables), " TESTBRIDGE_TEST_ONLY=") != NULL;
+    for (size_t i = 0; i < gpuc_patterns.count && !why->size; i++) {
+        const gpuc_pattern *pattern = &gpuc_patterns.items[i];
+        if (pattern->has_matched || pattern->excludes || pattern->first == pattern->end) continue;
+        char *text = gpuc_copy_bytes(pattern->first, (size_t)(pattern->end - pattern->first));
+        if (is_shared || (options->gtest && (gpuc_starts_with(text, "*/") || strstr(text, "/*."))))
+            gpuc_console_note("the pattern \"%s\" matches no test", text);
+        else
+            gpuc_text_printf(why, "the pattern \"%s\" matches none of the %zu tests; --list names them", text,
+                             tests);
+        free(text);
+    }
 }
 
 /* The cases under the names that GoogleTest's tools are shown. Free the items, and the names. */
@@ -31027,17 +31291,12 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     gpuc_case *plain = options->gtest ? gpuc_plainly_named(cases, &plain_names) : NULL;
     const gpuc_cases shown = {plain ? plain : cases.items, cases.count};
     gpuc_names_are_unique(shown, why);
-    /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
-    const char *filter = options->filter;
-    bool is_name = false;
-    for (size_t i = 0; filter && i < cases.count && !is_name; i++)
-        is_name = strcmp(filter, cases.items[i].name) == 0;
+    for (size_t i = 0; i < options->filters.count; i++)
+        gpuc_add_patterns(options->filters.items[i], cases);
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const gpuc_case *found = &cases.items[i];
-        if (filter &&
-            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, &shown.items[i])))
-            continue;
+        if (!gpuc_filters_take(found->name, &shown.items[i])) continue;
         run->selection = gpuc_hash_string(run->selection, found->name);
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
         const gpuc_run_test test = {found->name,
@@ -31053,9 +31312,10 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     run->empty_shard = matched && !run->tests.count;
     free(plain);
     gpuc_text_free(&plain_names);
-    if (filter && !matched && !why->size)
-        gpuc_text_printf(why, "the filter \"%s\" matches none of the %zu tests; --list names them", filter,
-                         cases.count);
+    gpuc_check_patterns(options, cases.count, why);
+    if (options->filter && !matched && !why->size)
+        gpuc_text_printf(why, "the filter \"%s\" leaves none of the %zu tests; --list names them",
+                         options->filter, cases.count);
     return !why->size;
 }
 

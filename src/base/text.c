@@ -139,3 +139,26 @@ size_t gpuc_edit_distance(const char *typed, size_t length, const char *name)
     }
     return row[length];
 }
+
+/* Only the last star is ever retried, so the time is at most the product of the lengths. */
+bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+{
+    const char *star = NULL, *resume = name;
+    while (*name) {
+        if (pattern < end && *pattern == '*') {
+            star = ++pattern;
+            resume = name;
+        } else if (pattern < end && (*pattern == '?' || *pattern == *name)) {
+            pattern++;
+            name++;
+        } else if (star) {
+            pattern = star;
+            name = ++resume;
+        } else {
+            return false;
+        }
+    }
+    while (pattern < end && *pattern == '*')
+        pattern++;
+    return pattern == end;
+}

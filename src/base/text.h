@@ -33,6 +33,8 @@ GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
 GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
+/* With * and ? in the pattern, which stops at `end`. */
+GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
 /* ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
 /* "plus" for +, for use in a name. NULL unless it is an operator. */

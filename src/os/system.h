@@ -1,8 +1,10 @@
-/* Libraries, the environment, the clock and the one lock. */
+/* Libraries, the environment, temporary files, the clock and the one lock. */
 #ifndef GPUC_OS_SYSTEM_H
 #define GPUC_OS_SYSTEM_H
 
 #include "src/base/text.h"
+
+#include <stdio.h>
 
 /* Picks between two values, such as a library's file names. */
 #ifdef _WIN32
@@ -21,8 +23,15 @@ GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
 /* In UTF-8, as getenv's is not on Windows. NULL if it is not set. */
 GPUC_INTERNAL const char *gpuc_os_variable(const char *name);
+/* "NAME=value" for each index, then NULL. Only its ASCII is the same on every system. */
+GPUC_INTERNAL const char *gpuc_os_setting(size_t index);
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
+
+/* A new file for reading and writing, which is gone once it is closed. NULL on failure, with errno set. */
+GPUC_INTERNAL FILE *gpuc_os_temporary_file(void);
+/* The variable that names the folder for those. */
+#define GPUC_OS_TEMPORARY_VARIABLE GPUC_OS_PICK("TMPDIR", "TMP")
 
 /* Never goes back; its zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);

@@ -27,12 +27,16 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
     gpuc_text_put(to, ")");
 }
 
-static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run)
+/* Those that gave no device; or, of those, just the ones that are installed and are no ERROR. */
+static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const char *heading,
+                                   bool installed_only)
 {
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver *driver = &run->drivers.items[i];
-        if (driver->status == GPUC_OK) continue;
-        gpuc_text_printf(to, "  %s", driver->backend);
+        if (driver->status == GPUC_OK || (installed_only && (driver->status != GPUC_ABSENT || !driver->name)))
+            continue;
+        gpuc_text_printf(to, "%s  %s", heading, driver->backend);
+        heading = "";
         if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
             gpuc_put_phrase(to, ", ", driver->name);
         gpuc_put_lines(
@@ -55,10 +59,7 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
         if (*info->api_version) gpuc_put_phrase(to, "; ", info->api_version);
         gpuc_text_put(to, "\n");
     }
-    gpuc_text tried = GPUC_ZEROED;
-    gpuc_put_drivers_tried(&tried, run);
-    if (tried.size) gpuc_text_printf(to, "no device from:\n%s", tried.data);
-    gpuc_text_free(&tried);
+    gpuc_put_drivers_tried(to, run, "no device from:\n", false);
 }
 
 static struct {
@@ -68,8 +69,19 @@ static struct {
     bool shows_progress;
     int64_t progress_due;
     int error; /* of the first write that failed */
-    gpuc_text text;
+    gpuc_text text, notes;
 } gpuc_console;
+
+void gpuc_console_note(const char *format, ...)
+{
+    gpuc_text note = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    gpuc_put_lines(&gpuc_console.notes, "note: ", note.data, "  ");
+    gpuc_text_free(&note);
+}
 
 gpuc_text *gpuc_console_text(void)
 {
@@ -240,8 +252,24 @@ void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
     }
 }
 
+static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
+{
+    gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
+    for (size_t i = 0, named = 0; i < run->devices.count; i++)
+        if (gpuc_is_idle_device(run, &run->devices.items[i]))
+            gpuc_put_phrase(to, named++ ? ", " : " on ", run->devices.items[i].info.id);
+    if (run->tests.count)
+        gpuc_text_printf(to, ": every %stest skipped\n",
+                         run->host_counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
+    else
+        gpuc_text_put(to,
+                      ": there are no tests; those in a static library need the linker's --whole-archive\n");
+}
+
 void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
 {
+    gpuc_text_put(to, gpuc_text_string(&gpuc_console.notes));
+    if (!run->lacks_device) gpuc_put_drivers_tried(to, run, "no device from:\n", true);
     for (size_t i = 0; i < run->devices.count; i++) {
         if (!run->devices.items[i].selected) continue;
         gpuc_put_device_name(to, &run->devices.items[i]);
@@ -256,14 +284,9 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
     if (run->lacks_device) {
         gpuc_paint(to, GPUC_VERDICT_SKIPPED, "no device");
         gpuc_text_printf(to, " was found, so no device test ran.%s\n", run->drivers.count ? " Tried:" : "");
-        gpuc_put_drivers_tried(to, run);
+        gpuc_put_drivers_tried(to, run, "", false);
     } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
-        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
-        if (!run->tests.count)
-            gpuc_text_put(to, ": there are no tests\n");
-        else
-            gpuc_text_printf(to, ": every %stest skipped\n",
-                             run->counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
+        gpuc_put_nothing_ran(to, run);
     }
     if (run->errors.count) {
         gpuc_paint(to, GPUC_VERDICT_FAILED, "the run failed");

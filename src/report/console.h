@@ -19,6 +19,9 @@ GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc
 /* Appends a line for each device, and what came of each driver that gave none. */
 GPUC_INTERNAL void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run);
 
+/* Adds a line about the whole run to the summary. It changes no verdict. */
+GPUC_INTERNAL void gpuc_console_note(const char *format, ...) GPUC_PRINTF(1, 2);
+
 /* The console's paragraphs, for other reports to hold. */
 GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);

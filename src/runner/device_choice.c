@@ -59,20 +59,42 @@ bool gpuc_choice_reaches(const char *choice, const gpuc_names *backends, const c
     return reaches;
 }
 
-static bool gpuc_term_matches(const gpuc_device_term *term, const gpuc_device_info *info)
+/* Only the devices that fit a term best are chosen, so "A10" does not bring an A100 along. */
+typedef enum { GPUC_FITS_NOT, GPUC_FITS_PART, GPUC_FITS_WORDS, GPUC_FITS_WHOLE } gpuc_fit;
+
+static bool gpuc_is_inside_word(const char *name, const char *at)
 {
-    if (term->backend) {
-        const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
-        return strcmp(term->backend, info->backend) == 0 &&
-               (!term->numbered || (number >= term->first && number <= term->last));
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789";
+    return at > name && strspn(at - 1, letters) >= 2;
+}
+
+static gpuc_fit gpuc_fit_of_name(const gpuc_text *word, const char *name)
+{
+    gpuc_text lowered = GPUC_ZEROED;
+    gpuc_put_lowered(&lowered, name, strlen(name));
+    gpuc_fit fit = GPUC_FITS_NOT;
+    for (const char *at = lowered.data; word->size && (at = strstr(at, word->data)) != NULL; at++) {
+        const bool is_cut =
+            gpuc_is_inside_word(lowered.data, at) || gpuc_is_inside_word(lowered.data, at + word->size);
+        fit = GPUC_MAX(fit, word->size == lowered.size ? GPUC_FITS_WHOLE
+                            : is_cut                   ? GPUC_FITS_PART
+                                                       : GPUC_FITS_WORDS);
     }
-    gpuc_text names = GPUC_ZEROED;
-    gpuc_put_lowered(&names, info->name, strlen(info->name));
-    gpuc_text_put(&names, ",");
-    gpuc_put_lowered(&names, info->platform, strlen(info->platform));
-    const bool matches = term->word.size && strstr(names.data, term->word.data);
-    gpuc_text_free(&names);
-    return matches;
+    gpuc_text_free(&lowered);
+    return fit;
+}
+
+static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_device_info *info)
+{
+    if (!term->backend) {
+        const gpuc_fit name = gpuc_fit_of_name(&term->word, info->name),
+                       platform = gpuc_fit_of_name(&term->word, info->platform);
+        return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));
+    }
+    const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
+    const bool fits = strcmp(term->backend, info->backend) == 0 &&
+                      (!term->numbered || (number >= term->first && number <= term->last));
+    return fits ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
 }
 
 bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_run *run, gpuc_text *why)
@@ -80,14 +102,20 @@ bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_ru
     gpuc_device_term term = GPUC_ZEROED;
     for (size_t i = 0; i < run->devices.count; i++)
         run->devices.items[i].selected = !choice;
-    while (choice) {
+    for (unsigned part = 0; choice; part++) {
         gpuc_take_device_term(&choice, backends, &term);
-        size_t matched = 0;
+        gpuc_fit best = GPUC_FITS_PART;
         for (size_t i = 0; i < run->devices.count; i++)
-            if (gpuc_term_matches(&term, &run->devices.items[i].info)) {
-                run->devices.items[i].selected = true;
-                matched++;
-            }
+            best = GPUC_MAX(best, gpuc_fit_of_device(&term, &run->devices.items[i].info));
+        size_t matched = 0;
+        for (size_t i = 0; i < run->devices.count; i++) {
+            gpuc_run_device *device = &run->devices.items[i];
+            if (gpuc_fit_of_device(&term, &device->info) != best) continue;
+            if (term.numbered && matched) part++; /* a range names each of its devices */
+            device->selected = true;
+            device->named_by |= UINT32_C(1) << part % 32;
+            matched++;
+        }
         if (why->size || (matched && (!term.numbered || matched > term.last - term.first))) continue;
         gpuc_text_printf(why, "--device: \"%s\" %s", term.word.data,
                          matched ? "goes past the last device" : "matches no device");

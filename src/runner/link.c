@@ -85,7 +85,8 @@ static void gpuc_link_listen(gpuc_link *link)
         gpuc_text_truncate(&link->heard, link->heard.size - link->parsed);
         link->parsed = 0;
     }
-    /* One that is talking is alive, unless its children do the talking. */
+    /* Output shows that the worker is alive, unless a child process wrote it: so it is still checked at
+     * times. */
     if (gpuc_os_hear_child(link->child, &link->heard) && gpuc_links.clock < gpuc_links.next_look) return;
     gpuc_text how = GPUC_ZEROED;
     const gpuc_child_state state = gpuc_os_child_state(link->child, link->killed ? &how : &link->ending);

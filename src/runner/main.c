@@ -113,6 +113,19 @@ static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_
     }
 }
 
+/* In a whole run, those tools would show the other devices' passes and hide that this one ran nothing. */
+static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
+{
+    if (options->allow_no_device || options->filter || options->shard.count ||
+        run->counts.of[GPUC_VERDICT_PASSED] == run->host_counts.of[GPUC_VERDICT_PASSED])
+        return;
+    for (size_t i = 0; i < run->devices.count; i++)
+        if (gpuc_is_idle_device(run, &run->devices.items[i]))
+            gpuc_run_error(run,
+                           "--device names %s, and every test skipped on it; --allow-no-device allows that",
+                           run->devices.items[i].info.id);
+}
+
 static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                           gpuc_text *why)
 {
@@ -136,6 +149,7 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     run->interruption = gpuc_os_interruption();
     run->nanoseconds = gpuc_os_nanoseconds() - run->started;
     gpuc_end_conclusions(run);
+    if (gpuc_hides_skips(options, hooks)) gpuc_fail_idle_devices(options, run);
     gpuc_run_end(run);
     const int exit_code = gpuc_run_exit_code(run);
     return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)

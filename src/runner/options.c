@@ -4,6 +4,7 @@
 #include "src/os/system.h"
 #include "src/os/terminal.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +46,13 @@ static const char *gpuc_option_list(const char *value, void *member)
 static const char *gpuc_option_library(const char *value, void *member)
 {
     const char *sign = strchr(value, '=');
-    return sign && sign > value && sign[1] ? gpuc_option_list(value, member) : "BACKEND=FILE";
+    if (!sign || sign == value || !sign[1]) return "BACKEND=FILE";
+    const gpuc_option_values *earlier = (const gpuc_option_values *)member;
+    for (size_t i = 0; i < earlier->count; i++)
+        if (strncmp(earlier->items[i], value, (size_t)(sign + 1 - value)) == 0 &&
+            strcmp(earlier->items[i], value) != 0)
+            return "one file for each backend";
+    return gpuc_option_list(value, member);
 }
 
 static const char *gpuc_option_number(const char *value, void *member)
@@ -64,7 +71,7 @@ static const char *gpuc_option_count(const char *value, void *member)
 
 static const char *gpuc_option_gtest_filter(const char *value, void *member)
 {
-    gpuc_option_text(value, member); /* an empty one takes all */
+    gpuc_option_list(value, member); /* an empty one takes all */
     return NULL;
 }
 
@@ -128,7 +135,10 @@ static const char *gpuc_option_offload(const char *value, void *member)
 enum {
     GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
-    GPUC_FLAG_VALUE_OPTIONAL = 4
+    GPUC_FLAG_VALUE_OPTIONAL = 4,
+    GPUC_FLAG_ONCE = 8, /* a second value would drop tests or a report, so it is refused */
+    GPUC_FLAG_PREFERENCE =
+        16 /* people keep its variable set for all programs, so that is no sign of a tool */
 };
 
 typedef struct {
@@ -142,9 +152,9 @@ typedef struct {
 
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
-    {"filter", "PATTERNS", GPUC_INTO(text, filter), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(text, device), 0, "choose devices: opencl,cuda:0-3,part of a name"},
-    {"shard", "K/N", GPUC_INTO(shard, shard), 0, "run the Kth of N parts of the tests"},
+    {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
+    {"device", "LIST", GPUC_INTO(list, devices), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
@@ -175,10 +185,11 @@ static const gpuc_flag gpuc_flags[] = {
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
     {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
-    {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), 0, "write this run's results as a baseline"},
-    {"junit", "FILE", GPUC_INTO(text, junit), 0, "write JUnit XML"},
-    {"json", "FILE", GPUC_INTO(text, json), 0, "write all results, for gpucheck merge and diff"},
-    {"html", "FILE", GPUC_INTO(text, html), 0, "write a page that shows the results"},
+    {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), GPUC_FLAG_ONCE,
+     "write this run's results as a baseline"},
+    {"junit", "FILE", GPUC_INTO(text, junit), GPUC_FLAG_ONCE, "write JUnit XML"},
+    {"json", "FILE", GPUC_INTO(text, json), GPUC_FLAG_ONCE, "write all results, for gpucheck merge and diff"},
+    {"html", "FILE", GPUC_INTO(text, html), GPUC_FLAG_ONCE, "write a page that shows the results"},
     {"tap", NULL, GPUC_INTO(switch, tap), 0, "print the Test Anything Protocol"},
     {"allow-no-device", NULL, GPUC_INTO(switch, allow_no_device), 0,
      "for TAP and GoogleTest's tools, no device is a skip"},
@@ -187,29 +198,36 @@ static const gpuc_flag gpuc_flags[] = {
     {"help", NULL, GPUC_INTO(switch, help), GPUC_FLAG_NO_VARIABLE, "show this"},
     {"version", NULL, GPUC_INTO(switch, version), GPUC_FLAG_NO_VARIABLE, "show gpucheck's version"},
     {"gtest_list_tests", NULL, GPUC_INTO(switch, list), 0, NULL},
-    {"gtest_filter", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"gtest_filter", "PATTERNS", GPUC_INTO(gtest_filter, filters), 0, NULL},
     {"gtest_output", "xml:FILE", GPUC_INTO(gtest_output, gtest_output), 0, NULL},
-    {"gtest_color", "WHEN", GPUC_INTO(color, color), 0, NULL},
-    {"gtest_repeat", "N", GPUC_INTO(count, repeat), 0, NULL},
-    {"gtest_shuffle", NULL, GPUC_INTO(switch, shuffle), 0, NULL},
-    {"gtest_random_seed", "N", GPUC_INTO(seed, seed), 0, NULL},
-    {"gtest_also_run_disabled_tests", NULL, GPUC_INTO(switch, gtest_runs_disabled), 0, NULL},
-    {"gtest_fail_fast", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
-    {"gtest_brief", NULL, GPUC_INTO(switch, gtest_brief), 0, NULL},
-    {"gtest_print_time", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
-    {"gtest_break_on_failure", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
-    {"gtest_catch_exceptions", NULL, GPUC_INTO(switch, gtest_ignored), 0, NULL},
+    {"gtest_color", "WHEN", GPUC_INTO(color, color), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_repeat", "N", GPUC_INTO(count, repeat), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_shuffle", NULL, GPUC_INTO(switch, shuffle), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_random_seed", "N", GPUC_INTO(seed, seed), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_also_run_disabled_tests", NULL, GPUC_INTO(switch, gtest_runs_disabled), GPUC_FLAG_PREFERENCE,
+     NULL},
+    {"gtest_fail_fast", NULL, GPUC_INTO(switch, fail_fast), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_brief", NULL, GPUC_INTO(switch, gtest_brief), GPUC_FLAG_PREFERENCE, NULL},
+    {"gtest_flagfile", "FILE", GPUC_INTO(text, gtest_flag_file), GPUC_FLAG_NO_VARIABLE | GPUC_FLAG_ONCE,
+     NULL},
     {"GTEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
     {"GTEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
     {"TEST_TOTAL_SHARDS", "N", GPUC_INTO(count, gtest_shard_count), 0, NULL},
     {"TEST_SHARD_INDEX", "N", GPUC_INTO(number, gtest_shard_index), 0, NULL},
-    {"TESTBRIDGE_TEST_ONLY", "PATTERNS", GPUC_INTO(gtest_filter, filter), 0, NULL},
+    {"TESTBRIDGE_TEST_ONLY", "PATTERNS", GPUC_INTO(gtest_filter, filters), 0, NULL},
     {"TESTBRIDGE_TEST_RUNNER_FAIL_FAST", NULL, GPUC_INTO(switch, fail_fast), 0, NULL},
     {"XML_OUTPUT_FILE", "FILE", GPUC_INTO(text, bazel_junit), 0, NULL},
 };
 
-/* By the offset of each member: whether it has its value. Several flags may lead to one member. */
-typedef bool gpuc_given_members[sizeof(gpuc_options)];
+/* Wrappers pass these to every program. Each follows --gtest_, and none has a meaning here. */
+static const char gpuc_ignored_gtest_flags[] =
+    "break_on_failure catch_exceptions death_test_style death_test_use_fork fail_if_no_test_linked "
+    "fail_if_no_test_selected install_failure_signal_handler print_time print_utf8 "
+    "recreate_environments_when_repeating stack_trace_depth stream_result_to throw_on_failure";
+
+/* By the offset of each member: the value that it was given, or NULL. Several flags may lead to one member.
+ */
+typedef const char *gpuc_given_members[sizeof(gpuc_options)];
 
 void gpuc_put_flag_help(gpuc_text *to)
 {
@@ -232,7 +250,6 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
                             gpuc_options *options, gpuc_text *why)
 {
     const char *expected = flag->read(value ? value : "1", (char *)options + flag->member);
-    if (!flag->help) options->gtest = true;
     if (expected)
         gpuc_text_printf(why, "%.*s expects %s, not \"%s\"", (int)strcspn(spelling, "="), spelling, expected,
                          value ? value : "");
@@ -240,18 +257,49 @@ static bool gpuc_apply_flag(const gpuc_flag *flag, const char *spelling, const c
     return !expected;
 }
 
-static void gpuc_apply_variable(const gpuc_flag *flag, bool *given, gpuc_options *options, gpuc_text *why)
+enum { GPUC_LONGEST_VARIABLE = 48 };
+
+static void gpuc_name_variable(const gpuc_flag *flag, char name[GPUC_LONGEST_VARIABLE])
 {
-    char name[48] = "GPUCHECK_";
-    char *end = flag->help ? name + strlen(name) : name;
-    for (const char *at = flag->name; *at; at++)
-        *end++ = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
-    *end = '\0';
+    snprintf(name, GPUC_LONGEST_VARIABLE, "%s%s", flag->help ? "GPUCHECK_" : "", flag->name);
+    for (char *at = name; *at; at++)
+        *at = (char)(*at == '-' ? '_' : *at >= 'a' ? *at - 'a' + 'A' : *at);
+}
+
+/* Build scripts have GPUCHECK_ variables of their own, so only a near miss counts as a mistake. */
+static void gpuc_check_spelling(const char *setting, gpuc_text *why)
+{
+    const size_t length = strcspn(setting, "=");
+    const gpuc_flag *meant = NULL;
+    char name[GPUC_LONGEST_VARIABLE];
+    for (const gpuc_flag *flag = gpuc_flags; flag->help; flag++) {
+        gpuc_name_variable(flag, name);
+        if (strncmp(name, setting, length) == 0 && !name[length]) return;
+        for (char *at = name; *at; at++)
+            *at = gpuc_lower(*at);
+        const size_t letters = strlen(flag->name), slips = letters >= 6 ? 2 : letters >= 4;
+        if (!(flag->traits & GPUC_FLAG_NO_VARIABLE) && gpuc_edit_distance(setting, length, name) <= slips)
+            meant = flag;
+    }
+    if (!meant) return;
+    gpuc_name_variable(meant, name);
+    gpuc_text_printf(why, "unknown variable %.*s; the nearest is %s", (int)length, setting, name);
+}
+
+static void gpuc_apply_variable(const gpuc_flag *flag, const char **given, gpuc_options *options,
+                                gpuc_text *why)
+{
+    char name[GPUC_LONGEST_VARIABLE];
+    gpuc_name_variable(flag, name);
     const char *value = flag->traits & GPUC_FLAG_NO_VARIABLE ? NULL : gpuc_os_variable(name);
+    const char *earlier = given[flag->member];
+    if (value && !*value && !earlier && flag->help) gpuc_console_note("%s is empty, and is ignored", name);
     if (!value || !*value) return;
-    if (!flag->help) options->gtest = true;
-    if (given[flag->member]) return;
-    given[flag->member] = true;
+    if (!flag->help && !(flag->traits & GPUC_FLAG_PREFERENCE)) options->gtest = true;
+    if (earlier && strcmp(earlier, value) != 0)
+        gpuc_console_note("%s=%s is overridden by \"%s\"", name, value, earlier);
+    if (earlier) return;
+    given[flag->member] = value;
     gpuc_note_setting(&options->variables, "", name, value);
     /* In the same shell, the one test of a replay would fall outside this shard. */
     if (strstr(name, "SHARD") && !strstr(name, "INDEX"))
@@ -280,25 +328,77 @@ static const gpuc_flag *gpuc_find_flag(const char *word, gpuc_text *why)
     return NULL;
 }
 
-/* Returns how many words it took, or 0. */
-static int gpuc_take_flag(char *const *words, int count, bool *given, gpuc_options *options, gpuc_text *why)
+static bool gpuc_is_ignored_flag(const char *word)
 {
+    char name[GPUC_LONGEST_VARIABLE];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "= "), word);
+    return gpuc_starts_with(name, "--gtest_") &&
+           gpuc_has_word(gpuc_ignored_gtest_flags, name + strlen("--gtest_"));
+}
+
+static void gpuc_check_repeat(const gpuc_flag *flag, const char *earlier, const char *value, gpuc_text *why)
+{
+    const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_library ||
+                      flag->read == gpuc_option_gtest_filter;
+    if (adds || !earlier || strcmp(earlier, value) == 0) return;
+    if (flag->traits & GPUC_FLAG_ONCE)
+        gpuc_text_printf(why, "--%s is given twice: as \"%s\" and as \"%s\"", flag->name, earlier, value);
+    else
+        gpuc_console_note("--%s=%s is overridden by \"%s\"", flag->name, earlier, value);
+}
+
+/* Returns how many words it took, or 0. */
+static int gpuc_take_flag(char *const *words, int count, const char **given, gpuc_options *options,
+                          gpuc_text *why)
+{
+    if (gpuc_starts_with(words[0], "--gtest_")) options->gtest = true;
+    if (gpuc_is_ignored_flag(words[0])) return 1;
     const gpuc_flag *flag = gpuc_find_flag(words[0], why);
     if (!flag) return 0;
-    given[flag->member] = true;
     const char *value = strchr(words[0], '=');
     const bool apart = !value && flag->value && !(flag->traits & GPUC_FLAG_VALUE_OPTIONAL);
     if (apart && (count < 2 || gpuc_starts_with(words[1], "--"))) {
         gpuc_text_printf(why, "%s needs a value: --%s=%s", words[0], flag->name, flag->value);
         return 0;
     }
-    if (value) value++;
-    return gpuc_apply_flag(flag, words[0], apart ? words[1] : value, options, why) ? 1 + apart : 0;
+    value = apart ? words[1] : value ? value + 1 : NULL;
+    if (!gpuc_apply_flag(flag, words[0], value, options, why)) return 0;
+    gpuc_check_repeat(flag, given[flag->member], value ? value : "1", why);
+    given[flag->member] = value ? value : "1";
+    return 1 + apart;
 }
 
-static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_text *why)
+/* GoogleTest's file of flags, one a line. */
+static void gpuc_take_flag_file(const char **given, gpuc_options *options, gpuc_text *why)
 {
-    const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)];
+    static gpuc_text file; /* the options point into it */
+    const char *path = options->gtest_flag_file;
+    if (!gpuc_os_read_file(path, 1 << 24, &file))
+        gpuc_text_printf(why, "cannot read %s: %s", path, strerror(errno));
+    size_t at = gpuc_starts_with(gpuc_text_string(&file), "\xef\xbb\xbf") ? 3 : 0;
+    for (size_t number = 1; at < file.size && !why->size; number++) {
+        char *line = file.data + at;
+        at += strcspn(line, "\n") + 1;
+        line[strcspn(line, "\r\n")] = '\0';
+        if (*line) gpuc_take_flag(&line, 1, given, options, why);
+        if (options->gtest_flag_file != path) gpuc_text_put(why, "one file of flags cannot name another");
+        if (why->size) gpuc_text_printf(why, " (%s:%zu)", path, number);
+    }
+}
+
+static const char *gpuc_join_values(const gpuc_option_values *values, const char *between)
+{
+    gpuc_text joined = GPUC_ZEROED;
+    for (size_t i = 0; i < values->count; i++)
+        gpuc_text_printf(&joined, "%s%s", i ? between : "", values->items[i]);
+    return joined.data;
+}
+
+static void gpuc_settle_options(gpuc_options *options, const char *const *given, gpuc_text *why)
+{
+    const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
+    options->filter = gpuc_join_values(&options->filters, " ");
+    options->device = gpuc_join_values(&options->devices, ",");
     /* deqp-runner runs a failing batch again, and calls any difference a flake. */
     if (!given[offsetof(gpuc_options, seed)])
         options->seed =
@@ -317,6 +417,8 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
         gpuc_text_printf(&folder, "%s/gpucheck", scratch);
         options->cache.folder = folder.data;
     }
+    if (options->shard.count && has_index)
+        gpuc_console_note("the shard in the environment is overridden by --shard");
     /* Tools list once, and then shard what was listed. */
     if (options->shard.count || options->list) return;
     options->shard.index = options->gtest_shard_index;
@@ -326,7 +428,7 @@ static void gpuc_settle_options(gpuc_options *options, const bool *given, gpuc_t
 bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                        gpuc_options *options, gpuc_text *why)
 {
-    gpuc_given_members given = {false};
+    gpuc_given_members given = {NULL};
     gpuc_text later = GPUC_ZEROED; /* reasons after the first */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
@@ -350,6 +452,9 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
             at += GPUC_MAX(taken, 1);
         }
     }
+    if (options->gtest_flag_file && !why->size) gpuc_take_flag_file(given, options, why);
+    for (size_t i = 0; gpuc_os_setting(i) && !why->size; i++)
+        if (gpuc_starts_with(gpuc_os_setting(i), "GPUCHECK_")) gpuc_check_spelling(gpuc_os_setting(i), why);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);

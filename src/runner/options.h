@@ -9,7 +9,8 @@
 typedef GPUC_LIST(const char *) gpuc_option_values;
 
 typedef struct {
-    const char *filter, *device; /* NULL for all */
+    gpuc_option_values filters, devices;
+    const char *filter, *device; /* those lists, joined; NULL for all */
     const char *save_failures, *capture;
     gpuc_shard shard;
     bool list, list_devices, help, version;
@@ -27,9 +28,9 @@ typedef struct {
     bool spread, fail_fast, allow_no_device, tap;
     const char *junit, *json, *html, *new_baseline;
     gpuc_option_values baselines, skips, flakes;
-    bool gtest; /* one of GoogleTest's flags or variables, or of Bazel's, was given */
-    bool gtest_brief, gtest_runs_disabled, gtest_ignored;
-    const char *gtest_output, *bazel_junit;
+    bool gtest; /* a tool that drives GoogleTest programs, or Bazel, is running this one */
+    bool gtest_brief, gtest_runs_disabled;
+    const char *gtest_output, *gtest_flag_file, *bazel_junit;
     uint32_t gtest_shard_index, gtest_shard_count;
     gpuc_text variables;    /* those obeyed: quoted, each after a space */
     gpuc_text replay_flags; /* what a replay must repeat, likewise */
@@ -42,7 +43,7 @@ GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char
 /* Under --fail-fast, once a test has failed. */
 GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of the last --library=BACKEND=FILE, or NULL. */
+/* The FILE of --library=BACKEND=FILE, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
 
 #endif

@@ -1,4 +1,5 @@
 #include "src/runner/outputs.h"
+#include "src/os/system.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -6,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Outputs share a file up to this size: descriptors last, and room comes back as tests are judged. */
+/* Outputs share a file up to this size. That needs few descriptors, and still frees room as tests are judged.
+ */
 enum { GPUC_SPOOL_BYTES = 64 << 20 };
 
 struct gpuc_spool {
@@ -33,7 +35,7 @@ static void gpuc_start_output(gpuc_kept_output *output, const char *bytes, size_
     output->bytes = (uint64_t)output->desc.count * output->desc.element.size;
     if (!gpuc_newest_spool || !gpuc_newest_spool->file || gpuc_newest_spool->size > GPUC_SPOOL_BYTES) {
         gpuc_newest_spool = GPUC_NEW(gpuc_spool, 1);
-        gpuc_newest_spool->file = tmpfile();
+        gpuc_newest_spool->file = gpuc_os_temporary_file();
     }
     output->spool = gpuc_newest_spool;
     output->spool->users++;
@@ -63,9 +65,12 @@ void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc
         last->received += size;
     }
     last->is_void = !kept;
-    if (!kept)
-        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s%s cannot be kept in a temporary file: %s",
-                        last->place, last->name, strerror(errno));
+    if (kept) return;
+    const char *cause = strerror(errno), *folder = gpuc_os_variable(GPUC_OS_TEMPORARY_VARIABLE);
+    gpuc_result_say(result, GPUC_VERDICT_FAILED,
+                    "%s%s cannot be kept in a temporary file in %s: %s; set %s to a folder with room",
+                    last->place, last->name, folder && *folder ? folder : "the system's folder", cause,
+                    GPUC_OS_TEMPORARY_VARIABLE);
 }
 
 bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size)

@@ -7,69 +7,87 @@
 
 enum { GPUC_MOST_RESULTS = 10000000 };
 
-/* Only the last star is ever retried, so the time is at most the product of the lengths. */
-bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name)
+typedef struct {
+    const char *first, *end;
+    bool excludes, has_matched;
+    bool is_name; /* the filter is a test's whole name */
+} gpuc_pattern;
+
+/* Those of all the filters. */
+static GPUC_LIST(gpuc_pattern) gpuc_patterns;
+
+static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
 {
-    const char *star = NULL, *resume = name;
-    while (*name) {
-        if (pattern < end && *pattern == '*') {
-            star = ++pattern;
-            resume = name;
-        } else if (pattern < end && (*pattern == '?' || *pattern == *name)) {
-            pattern++;
-            name++;
-        } else if (star) {
-            pattern = star;
-            name = ++resume;
-        } else {
-            return false;
-        }
+    /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
+    bool is_name = false, excludes = *filter == '-';
+    for (size_t i = 0; i < cases.count && !is_name; i++)
+        is_name = strcmp(filter, cases.items[i].name) == 0;
+    if (is_name) excludes = false;
+    for (const char *at = filter + excludes;;) {
+        const char *end = at + strcspn(at, is_name ? "" : excludes ? ":" : ":-");
+        const gpuc_pattern pattern = {at, end, excludes, false, is_name};
+        *GPUC_PUSH(gpuc_pattern, gpuc_patterns) = pattern;
+        if (!*end) return;
+        excludes |= *end == '-';
+        at = end + 1;
     }
-    while (pattern < end && *pattern == '*')
-        pattern++;
-    return pattern == end;
 }
 
-static bool gpuc_any_pattern_matches(const char *patterns, const char *end, const char *name)
+/* A case may stand for tests that could not be added. A pattern chooses it if it could match one of those. */
+static bool gpuc_pattern_takes(const gpuc_pattern *pattern, const gpuc_case *shown)
 {
-    while (patterns < end) {
-        const char *colon = (const char *)memchr(patterns, ':', (size_t)(end - patterns));
-        if (gpuc_pattern_matches(patterns, colon ? colon : end, name)) return true;
-        if (!colon) break;
-        patterns = colon + 1;
-    }
-    return false;
+    const gpuc_stands_for stands_for = shown->test->stands_for;
+    const char *at = pattern->first;
+    if (stands_for == GPUC_ITSELF || pattern->excludes)
+        return gpuc_pattern_matches(at, pattern->end, shown->name);
+    const size_t known = stands_for == GPUC_ITS_SUITE ? shown->suite_length + 1 : 0;
+    size_t same = 0;
+    while (same < known && (at[same] == '?' || at[same] == shown->name[same]))
+        same++;
+    return same == known || at[same] == '*';
 }
 
-/* Whether some name that starts with the prefix would match one of the patterns. */
-static bool gpuc_any_pattern_reaches(const char *patterns, const char *end, const char *prefix, size_t size)
+/* `shown` is the case under the name that a listing gives it. */
+static bool gpuc_filters_take(const char *name, const gpuc_case *shown)
 {
-    for (const char *at = patterns; at < end; at += strcspn(at, ":-") + 1) {
-        size_t same = 0;
-        while (same < size && (at[same] == '?' || at[same] == prefix[same]))
-            same++;
-        if (same == size || at[same] == '*') return true;
+    bool chooses_all = true, chosen = false, excluded = false;
+    for (size_t i = 0; i < gpuc_patterns.count; i++) {
+        gpuc_pattern *pattern = &gpuc_patterns.items[i];
+        if (!pattern->excludes) chooses_all = false;
+        if (pattern->is_name ? strcmp(pattern->first, name) != 0 : !gpuc_pattern_takes(pattern, shown))
+            continue;
+        pattern->has_matched = true;
+        excluded |= pattern->excludes;
+        chosen |= !pattern->excludes;
     }
-    return false;
-}
-
-static bool gpuc_filter_matches(const char *filter, const gpuc_case *test_case)
-{
-    const char *name = test_case->name;
-    const gpuc_stands_for stands_for = test_case->test->stands_for;
-    const size_t known = stands_for == GPUC_ITS_SUITE ? test_case->suite_length + 1 : 0;
-    const char *dash = filter + strcspn(filter, "-");
-    const bool chosen = stands_for == GPUC_ITSELF ? gpuc_any_pattern_matches(filter, dash, name)
-                                                  : gpuc_any_pattern_reaches(filter, dash, name, known);
-    if (dash > filter && !chosen) return false;
-    return !*dash || !gpuc_any_pattern_matches(dash + 1, dash + strlen(dash), name);
+    return (chooses_all || chosen) && !excluded;
 }
 
 bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
 {
     static const gpuc_test ordinary = GPUC_ZEROED;
     const gpuc_case absent = {name, 0, &ordinary, 0};
-    return !options->filter || gpuc_filter_matches(options->filter, &absent);
+    return !options->filter || gpuc_filters_take(name, &absent);
+}
+
+/* A mistyped pattern would leave its tests out unseen. Two kinds of list are expected to hold idle patterns:
+ * Bazel gives one list to every program, and editors add the names that a parameterised GoogleTest would
+ * have.
+ */
+static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_text *why)
+{
+    const bool is_shared = strstr(gpuc_text_string(&options->variables), " TESTBRIDGE_TEST_ONLY=") != NULL;
+    for (size_t i = 0; i < gpuc_patterns.count && !why->size; i++) {
+        const gpuc_pattern *pattern = &gpuc_patterns.items[i];
+        if (pattern->has_matched || pattern->excludes || pattern->first == pattern->end) continue;
+        char *text = gpuc_copy_bytes(pattern->first, (size_t)(pattern->end - pattern->first));
+        if (is_shared || (options->gtest && (gpuc_starts_with(text, "*/") || strstr(text, "/*."))))
+            gpuc_console_note("the pattern \"%s\" matches no test", text);
+        else
+            gpuc_text_printf(why, "the pattern \"%s\" matches none of the %zu tests; --list names them", text,
+                             tests);
+        free(text);
+    }
 }
 
 /* The cases under the names that GoogleTest's tools are shown. Free the items, and the names. */
@@ -118,17 +136,12 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     gpuc_case *plain = options->gtest ? gpuc_plainly_named(cases, &plain_names) : NULL;
     const gpuc_cases shown = {plain ? plain : cases.items, cases.count};
     gpuc_names_are_unique(shown, why);
-    /* The syntax has no escapes, so a whole name means that test, whatever signs it holds. */
-    const char *filter = options->filter;
-    bool is_name = false;
-    for (size_t i = 0; filter && i < cases.count && !is_name; i++)
-        is_name = strcmp(filter, cases.items[i].name) == 0;
+    for (size_t i = 0; i < options->filters.count; i++)
+        gpuc_add_patterns(options->filters.items[i], cases);
     size_t matched = 0;
     for (size_t i = 0; i < cases.count; i++) {
         const gpuc_case *found = &cases.items[i];
-        if (filter &&
-            (is_name ? strcmp(filter, found->name) != 0 : !gpuc_filter_matches(filter, &shown.items[i])))
-            continue;
+        if (!gpuc_filters_take(found->name, &shown.items[i])) continue;
         run->selection = gpuc_hash_string(run->selection, found->name);
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
         const gpuc_run_test test = {found->name,
@@ -144,9 +157,10 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
     run->empty_shard = matched && !run->tests.count;
     free(plain);
     gpuc_text_free(&plain_names);
-    if (filter && !matched && !why->size)
-        gpuc_text_printf(why, "the filter \"%s\" matches none of the %zu tests; --list names them", filter,
-                         cases.count);
+    gpuc_check_patterns(options, cases.count, why);
+    if (options->filter && !matched && !why->size)
+        gpuc_text_printf(why, "the filter \"%s\" leaves none of the %zu tests; --list names them",
+                         options->filter, cases.count);
     return !why->size;
 }
 

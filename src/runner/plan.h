@@ -4,11 +4,9 @@
 
 #include "src/runner/main.h"
 
-/* Fills the run's list of tests. False, with the reason, if two share a name or the filter matches none. */
+/* Fills the run's list of tests. False, with the reason, if two share a name or a pattern matches none. */
 GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                                      gpuc_text *why);
-/* With * and ? in the pattern, which stops at `end`. */
-GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
 /* Whether the filter would have chosen a test that the program does not have. */
 GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
 /* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */

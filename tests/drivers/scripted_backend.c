@@ -1,20 +1,25 @@
 /* A backend in host memory, with no compiler, that misbehaves as these variables say:
  *
  *   SCRIPTED_DRIVERS  its drivers, each a letter and a count of devices: "a1 b2" (the default is "a1")
- *   SCRIPTED_FAULT    PLACE:KIND, or DRIVER:PLACE:KIND. Places: open, describe, context, finish, release,
- * exit. Kinds: crash, hang, error, refuse SCRIPTED_TRIGGER  a file: faults wait until it exists, and devices
- * change their names if the fault is "swap" SCRIPTED_LOG      a file that gets a line for each open and
- * context, with the process's id SCRIPTED_FLAW     "version" or "slot": a table that must be refused
+ *   SCRIPTED_FAULT    PLACE:KIND, or DRIVER:PLACE:KIND
+ *                     Places: open, describe, context, finish, release, exit.
+ *                     Kinds: crash, hang, error, refuse.
+ *   SCRIPTED_TRIGGER  a file: faults wait until it exists. The fault "swap" then renames the devices
+ *   SCRIPTED_LOG      a file that gets a line for each open and context, with the process's id
+ *   SCRIPTED_FLAW     "version" or "slot": a table that must be refused
+ *   SCRIPTED_LOCK     a file that each context locks, as if all devices were one GPU in exclusive mode
  *
- * SCRIPTED_MODEL and SCRIPTED_VERSION name the devices and drivers. With SCRIPTED_TWINS, a driver's devices
- * are identical. */
+ * SCRIPTED_MODEL and SCRIPTED_VERSION name the devices and drivers, or SCRIPTED_NAMES lists the devices'
+ * whole names, with commas. With SCRIPTED_TWINS, a driver's devices are identical. */
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include "gpucheck.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #ifndef SCRIPTED_NAME
@@ -101,6 +106,10 @@ static gpuc_status open_driver(const gpuc_driver_desc *desc, void **driver, uint
 static gpuc_status describe(void *driver GPUC_MAYBE_UNUSED, uint32_t device, gpuc_device_info *info,
                             gpuc_log *log)
 {
+    const char *names = setting("SCRIPTED_NAMES", "");
+    for (uint32_t i = 0; i < device && *names; i++)
+        names += strcspn(names, ",") + 1;
+    sscanf(names, "%31[^,]", device_names[device]);
     info->name = device_names[device];
     info->platform = "Make-believe";
     info->driver_version = setting("SCRIPTED_VERSION", "");
@@ -114,6 +123,13 @@ static gpuc_status create_context(void *driver, uint32_t device GPUC_MAYBE_UNUSE
 {
     record("context");
     *context = driver;
+    const int lock = open(setting("SCRIPTED_LOCK", ""), O_RDWR | O_CREAT, 0600);
+    if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0) {
+        close(lock);
+        log->print(log, "another process holds the device");
+        /* Not every driver has a code of its own for that. */
+        return opened[0] == 'v' ? GPUC_BROKEN : GPUC_REJECTED;
+    }
     return reach("context", log);
 }
 

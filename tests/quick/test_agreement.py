@@ -66,6 +66,14 @@ class Agreement(unittest.TestCase):
                 self.assertEqual(done.counts(), counts, done.output)
                 self.assertEqual(done.output.count("odd one out is opencl:2"), counts[1], done.output)
 
+    def test_outputs_wait_in_the_temporary_folder(self) -> None:
+        folder = scratch_folder(self)
+        self.agree("--filter=sound.exact/0", TMPDIR=str(folder)).assert_passed()
+        self.assertEqual(list(folder.iterdir()), [])
+        done = self.agree("--filter=sound.exact/0", TMPDIR=str(folder / "absent"))
+        self.assertEqual(verdicts(done, "sound.exact/0"), ["FAIL"] * 3, done.output)
+        self.assertIn(f"temporary file in {folder}/absent: No such file or directory; set TMPDIR", done.output)
+
     def test_identical_devices(self) -> None:
         """Copies of the faulty driver cannot share a process, and PoCL's own devices can."""
         command = (program(PROGRAM), "--device=opencl", "--filter=by_id.*")

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 from support.building import ROOT, library
-from support.running import run
+from support.running import Run, run
 from support.runtimes import POCL
 from support.scripted import ScriptedCase, notes, order, plugin
 
@@ -27,6 +27,46 @@ class Flags(ScriptedCase):
     def test_a_filter_that_matches_nothing_is_refused(self) -> None:
         self.expect(self.play(FOUR, "--filter=a.y"), 2, None, '"a.y"')
         self.expect(self.play(FOUR, GPUCHECK_FILTER="a.y"), 2, None, '"a.y"', "GPUCHECK_FILTER=a.y")
+
+    def test_each_pattern_that_chooses_must_match(self) -> None:
+        for flags, text in [(["--filter=a.*:c.*"], '"c.*"'), (["--filter=a.*: b.*"], '" b.*"'),
+                            (["--filter=a.*:b.d-e"], '"b.d"'), (["--gtest_filter=b.z:a.x"], '"b.z"'),
+                            (["--filter=a.y", "--filter=b.c"], '"a.y"'), (["--list", "--filter=a.*:c.*"], '"c.*"')]:
+            self.expect(self.play(FOUR, *flags), 2, None, text)
+        self.expect(self.play(FOUR, GTEST_FILTER="a.*:c.*"), 2, None, '"c.*"')
+
+    def test_the_filters_that_tools_pass(self) -> None:
+        self.expect(self.play(FOUR, "--gtest_filter=-*DISABLED_*"), 0, (4, 0, 0))
+        self.expect(self.play(FOUR, "--gtest_filter=a.x:b.c:", "--shard=2/2"), 0, (1, 0, 0))
+        self.expect(self.play(FOUR, "--gtest_filter=a.x:a/*.x:*/a.x/*:*/a/*.x"), 0, (1, 0, 0))
+        self.expect(self.play(FOUR, TESTBRIDGE_TEST_ONLY="a.*:other.*"), 0, (2, 0, 0), '"other.*" matches no test')
+
+    def test_filters_add_up(self) -> None:
+        self.assertEqual(self.listed("--filter=a.*", "--filter=b.d-e:f*", "--filter=-*.slow"), ["a.x", "b.d-e:f*"])
+        self.expect(self.play("a.x=fail b.y=pass", "--gtest_filter=a.*", "--filter=b.*"), 1, (1, 1, 0))
+
+    def test_no_setting_is_dropped_in_silence(self) -> None:
+        for flags in ["--shard=1/2", "--shard=2/2"], ["--junit=a.xml", "--junit=b.xml"]:
+            self.expect(self.play(FOUR, *flags), 2, None, "is given twice")
+        self.expect(self.play(FOUR, "--library=fake=/dev/null", "--library=fake=/dev/zero"), 2, None, "one file")
+        for typed, meant in ("DEVICES", "DEVICE"), ("FLITER", "FILTER"), ("INPROCESS", "IN_PROCESS"), ("json", "JSON"):
+            self.expect(self.play(FOUR, **{f"GPUCHECK_{typed}": "1"}), 2, None, f"the nearest is GPUCHECK_{meant}")
+        result = self.play(FOUR, "--timeout=9", "--timeout=30", "--filter=a.*", "--shard=1/1", "--shard=1/1",
+                           GPUCHECK_FILTER="b.*", GPUCHECK_DEVICE="", GPUCHECK_DIR="x", GPUCHECK_TAG="v1")
+        self.expect(result, 0, (2, 0, 0), '--timeout=9 is overridden by "30"', "GPUCHECK_DEVICE is empty",
+                    'GPUCHECK_FILTER=b.* is overridden by "a.*"')
+
+    def test_the_flags_that_wrappers_give_every_googletest_program(self) -> None:
+        flags = ["print_utf8=0", "death_test_style=threadsafe", "throw_on_failure", "stack_trace_depth=10",
+                 "fail_if_no_test_linked", "fail_if_no_test_selected", "recreate_environments_when_repeating"]
+        self.expect(self.play(FOUR, *(f"--gtest_{flag}" for flag in flags)), 0, (4, 0, 0), "[       OK ] a.x")
+
+    def test_a_file_of_flags(self) -> None:
+        (self.folder / "good").write_bytes(b"--gtest_filter=a.*\r\n\r\n--gtest_print_utf8=0\r\n--gtest_repeat=2")
+        (self.folder / "bad").write_text("--gtest_brief\n--gtest_fliter=a.*\n")
+        self.expect(self.play(FOUR, "--gtest_flagfile=good"), 0, (4, 0, 0), "2 tests, 2 times")
+        self.expect(self.play(FOUR, "--gtest_flagfile=bad"), 2, None, "--gtest_fliter", "bad:2")
+        self.expect(self.play(FOUR, "--gtest_flagfile=absent"), 2, None, "cannot read absent")
 
     def test_shards_cover_each_test_once_and_may_be_empty(self) -> None:
         self.assertCountEqual([name for k in "123" for name in self.listed(f"--shard={k}/3")], self.listed())
@@ -87,6 +127,22 @@ class ExitCodes(ScriptedCase):
         self.expect(self.play("a.d@pass a.h=pass", SCRIPTED_DRIVERS="a0"), 77, (1, 0, 1), "Tried:", "opencl", "a0")
         self.expect(self.play("", "--list-devices", SCRIPTED_DRIVERS="a0"), 77, None, "0 devices")
 
+    def test_a_preference_for_googletest_programs_keeps_the_exit_code(self) -> None:
+        for name in "COLOR", "BRIEF", "PRINT_TIME", "BREAK_ON_FAILURE", "SHUFFLE", "REPEAT", "RANDOM_SEED", "FAIL_FAST":
+            self.expect(self.play("a.s@skip", **{f"GTEST_{name}": "1"}), 77)
+
+    def test_a_device_that_was_named_must_pass_something(self) -> None:
+        def play(*flags: str) -> Run:
+            return self.play("a.x@?a0,skip a.y@?a0,skip", *flags, SCRIPTED_DRIVERS="a2")
+
+        for choice in "fake:0,fake:1", "fake:0-1", "Card a1,Card a0", "fake,fake:0":
+            self.expect(play(f"--device={choice}"), 77, (2, 0, 2), "nothing ran on fake:0: every test skipped")
+        for mode in "--tap", "--gtest_color=no":
+            self.expect(play("--device=fake:0-1", mode), 1, None, "--device names fake:0")
+        for flags in [], ["--device=fake"], ["--device=fake:0-1", "--gtest_filter=a.x"]:
+            self.expect(play(*flags), 0)
+        self.expect(self.play("a.x@pass", "--device=fake:0-1", "--spread", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), 0)
+
     def test_host_tests_need_no_driver(self) -> None:
         self.expect(self.play("a.h=pass"), 0, (1, 0, 0))
         self.assertEqual(self.lines("log"), [])
@@ -107,6 +163,23 @@ class Devices(ScriptedCase):
         self.assertEqual(self.chosen(GPUCHECK_DEVICE="fake:1"), everything[1:2])
         self.assertEqual(self.chosen("--in-process"), everything)
         self.assertEqual(self.chosen("--in-process", "--device=fake:2"), everything[2:])
+
+    def test_lists_of_devices_add_up(self) -> None:
+        self.assertEqual(self.chosen("--device=fake:0", "--device=fake:2"), ["0 is Card a0", "2 is Card b1"])
+
+    def test_a_name_does_not_bring_a_longer_one_along(self) -> None:
+        def chosen(choice: str) -> list[str]:
+            names = "NVIDIA A100,NVIDIA A10,NVIDIA A10 Ti"
+            return notes(self.play("a.x@name", f"--device={choice}", SCRIPTED_DRIVERS="a3", SCRIPTED_NAMES=names), "fake:")
+
+        self.assertEqual(chosen("nvidia a10"), ["1 is NVIDIA A10"])
+        self.assertEqual(chosen("A10"), ["1 is NVIDIA A10", "2 is NVIDIA A10 Ti"])
+        self.assertEqual([len(chosen(choice)) for choice in ("A1", "NVIDIA")], [3, 3])
+
+    def test_an_installed_driver_that_gives_no_device_is_named(self) -> None:
+        (self.folder / "gone.icd").write_text("/nowhere/libgone.so\n")
+        self.expect(self.play("a.x@pass", OCL_ICD_VENDORS=str(self.folder)), 0, (1, 0, 0), "no device from:", "libgone.so")
+        self.assertNotIn("no device from", self.play("a.x@pass", **POCL).output)
 
     def test_each_part_must_match(self) -> None:
         for choice in ["fake:9", "fake:0-1", "fake,opencl", "fake,", "Card q"]:

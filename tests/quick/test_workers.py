@@ -1,10 +1,12 @@
 """Isolation, recovery and scheduling: a bad test or driver costs what it should, and no more."""
 
 import os
+import resource
 import shutil
 import signal
 
 from support.building import library
+from support.running import Run
 from support.runtimes import POCL
 from support.scripted import ScriptedCase, notes, order
 
@@ -128,6 +130,15 @@ class Surroundings(ScriptedCase):
         result = self.finish(process)
         self.expect(result, 1, (1, 2, 0), "SIGTERM")
         self.assertNotIn("ERROR", result.output)
+
+    def test_a_low_limit_on_descriptors(self) -> None:
+        def limited(most: int) -> Run:
+            return self.finish(self.start("a.x@transfer a.y@segv a.z@pass",
+                                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))))
+
+        for most in 32, 34:
+            self.expect(limited(most), 1, (2, 1, 0), "SIGSEGV")
+        self.expect(limited(6), 1, None, "Too many open files")
 
     def test_a_new_worker_starts_where_the_program_did(self) -> None:
         self.assertEqual(notes(self.play("a.x=wander,segv a.y=place"), "in"), [f"{self.folder}, trail none"])

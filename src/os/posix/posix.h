@@ -5,12 +5,16 @@
 
 #include "src/os/compiler.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/types.h>
 #include <time.h>
 #include <unistd.h>
 
 #ifndef __cplusplus
+extern char **environ;
+extern int mkstemp(char *);
+extern FILE *fdopen(int, const char *);
 extern int setenv(const char *, const char *, int);
 extern int unsetenv(const char *);
 extern char *realpath(const char *, char *);

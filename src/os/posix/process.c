@@ -15,9 +15,6 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#ifndef __cplusplus
-extern char **environ;
-#endif
 #ifndef CPU_COUNT
 extern int sched_getaffinity(pid_t, size_t, void *);
 #define GPUC_PROCESSOR_SET void
@@ -72,16 +69,25 @@ GPUC_BEFORE_START(gpuc_note_origin)
     gpuc_os_real_path(".", &gpuc_origin.folder);
 }
 
-/* Both ends are moved clear of the low numbers, which tests and shells use freely. */
+/* Moves it clear of the low numbers, which tests and shells use freely, if the limit on descriptors allows.
+ */
+static int gpuc_move_descriptor(int low)
+{
+    const int high = fcntl(low, GPUC_F_DUPFD_CLOEXEC, 32);
+    if (high < 0)
+        fcntl(low, F_SETFD, FD_CLOEXEC);
+    else
+        close(low);
+    return high < 0 ? low : high;
+}
+
 static bool gpuc_open_pipe(int *reader, int *writer)
 {
     int ends[2];
     if (pipe(ends) != 0) return false;
-    *reader = fcntl(ends[0], GPUC_F_DUPFD_CLOEXEC, 32);
-    *writer = fcntl(ends[1], GPUC_F_DUPFD_CLOEXEC, 32);
-    close(ends[0]);
-    close(ends[1]);
-    return *reader >= 0 && *writer >= 0;
+    *reader = gpuc_move_descriptor(ends[0]);
+    *writer = gpuc_move_descriptor(ends[1]);
+    return true;
 }
 
 static void gpuc_close_pipes(const int *pipes)

@@ -11,10 +11,6 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#ifndef __cplusplus
-extern char **environ;
-#endif
-
 enum { GPUC_TOOL_STREAMS = 3 };
 
 bool gpuc_os_find_tool(const char *name, gpuc_text *path)

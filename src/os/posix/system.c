@@ -4,6 +4,7 @@
 #include "src/os/posix/posix.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
@@ -38,12 +39,29 @@ const char *gpuc_os_variable(const char *name)
     return getenv(name);
 }
 
+const char *gpuc_os_setting(size_t index)
+{
+    return environ ? environ[index] : NULL;
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     if (value)
         setenv(name, value, 1);
     else
         unsetenv(name);
+}
+
+/* glibc's tmpfile ignores TMPDIR. */
+FILE *gpuc_os_temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s/gpucheck-XXXXXX", folder && *folder ? folder : "/tmp");
+    const int descriptor = mkstemp(path.data);
+    if (descriptor >= 0) unlink(path.data);
+    gpuc_text_free(&path);
+    return descriptor >= 0 && fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? fdopen(descriptor, "w+") : NULL;
 }
 
 void gpuc_os_yield(void)

@@ -62,6 +62,11 @@ const char *gpuc_os_variable(const char *name)
     return count ? gpuc_keep_text(&text) : NULL;
 }
 
+const char *gpuc_os_setting(size_t index)
+{
+    return _environ ? _environ[index] : NULL;
+}
+
 void gpuc_os_set_variable(const char *name, const char *value)
 {
     /* The C library has a copy of its own, in which an empty value removes the variable. */
@@ -70,6 +75,12 @@ void gpuc_os_set_variable(const char *name, const char *value)
     SetEnvironmentVariableW(wide, value ? wide_value : NULL);
     free(wide);
     free(wide_value);
+}
+
+FILE *gpuc_os_temporary_file(void)
+{
+    wchar_t name[MAX_PATH];
+    return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bDN") : NULL;
 }
 
 void gpuc_os_yield(void)
