@@ -1655,7 +1655,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1312085396 1593597"
+#define GPUC_CODE_SUM "2419375640 1609511"
 
 /* ==== backends/builtin.c ==== */
 
@@ -13355,10 +13355,12 @@ typedef struct {
 
 /* `values` holds a whole file when it is called. False, with the reason. */
 GPUC_INTERNAL bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why);
-/* The reasons of these two begin with the path. */
-GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
-/* With 0 `columns` the array has one axis. Types that NumPy lacks are written as its void type of that size.
+/* Gives a whole file. With 0 `columns` the array has one axis. A type that NumPy lacks becomes its void type.
  */
+GPUC_INTERNAL gpuc_text gpuc_npy_format(gpuc_element element, const void *values, int64_t count,
+                                        int64_t columns);
+/* The reasons of these two begin with the path. Writing replaces only a .npy file or an empty one. */
+GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
                                   int64_t columns, gpuc_text *why);
 
@@ -17594,7 +17596,10 @@ GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_re
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
                                              gpuc_text *options);
 
-/* Adds the paths that it wrote, the test's last, and appends what the failure's report is to say. */
+GPUC_INTERNAL bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b);
+/* Removes the files, and empties the list. */
+GPUC_INTERNAL void gpuc_withdraw_files(gpuc_names *written);
+/* Writes files in the place of those in `written`, and appends what the failure's report is to say. */
 GPUC_INTERNAL const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording,
                                              const char *stem, const char *failure, gpuc_names *written,
                                              gpuc_text *told);
@@ -17878,7 +17883,7 @@ void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, 
 {
     gpuc_text_printf(to, "%s%s", folder, *gpuc_path_name(folder) ? "/" : "");
     const size_t start = to->size;
-    /* The hash parts the names that lose their differences here. */
+    /* The hash tells apart names that differ only in what is cut or replaced here. */
     gpuc_text_printf(to, "%.*s.%s.%08x", GPUC_LONGEST_CAPTURE_NAME, test, device,
                      (unsigned)gpuc_hash_string(seed, test));
     for (char *at = to->data + start; *at; at++) {
@@ -17905,13 +17910,6 @@ static void gpuc_forget_launches(void *unused GPUC_MAYBE_UNUSED)
         gpuc_let_go(gpuc_capture.last.items[--gpuc_capture.last.count]);
 }
 
-static void gpuc_withdraw_files(void)
-{
-    for (size_t i = 0; i < gpuc_capture.written.count; i++)
-        gpuc_os_remove_file(gpuc_capture.written.items[i]);
-    gpuc_names_free(&gpuc_capture.written);
-}
-
 /* Writes the file unless something stands in the way. Of several obstacles, the first is told. */
 static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording, const char *obstacle,
                              const char *failure)
@@ -17922,7 +17920,7 @@ static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording
         obstacle = gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure, &gpuc_capture.written,
                                       &told);
     if (obstacle) {
-        gpuc_withdraw_files();
+        gpuc_withdraw_files(&gpuc_capture.written);
         gpuc_text_printf(&refusal, "not captured: %s", obstacle);
     }
     if (!obstacle || !gpuc_capture.explained)
@@ -17944,11 +17942,6 @@ static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t 
         gpuc_return_parcel(parcel);
     }
     return read;
-}
-
-static bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
-{
-    return a->size == b->size && memcmp(gpuc_text_string(a), gpuc_text_string(b), a->size) == 0;
 }
 
 /* The next argument in that storage, after `from` unless that is NULL. */
@@ -18019,7 +18012,7 @@ static void gpuc_record_launching(gpuc_running *test, const gpuc_call *call, con
         if (argument->span && !recording->obstacle)
             recording->obstacle = gpuc_record_buffer(test, recording, argument);
     }
-    /* There may be no afterwards. */
+    /* The launch may crash or hang, so its file is written first. */
     if (test->execution->conditions & GPUC_RECORDING_AHEAD)
         gpuc_try_capture(test, recording, NULL,
                          "The process crashed, or the test ran out of time, during this launch.");
@@ -18033,7 +18026,7 @@ static void gpuc_record_launched(gpuc_running *test)
     const uint64_t failures = test->failures;
     const bool ran = gpuc_inspect(test), strayed = test->failures > failures;
     if (test->execution->conditions & GPUC_RECORDING_AHEAD) {
-        gpuc_withdraw_files();
+        gpuc_withdraw_files(&gpuc_capture.written);
         gpuc_emit(GPUC_EVENT_CAPTURE, "");
         gpuc_capture.captured = gpuc_capture.explained = false;
     }
@@ -18124,6 +18117,174 @@ gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char 
 
 /* ==== src/capture/source.c ==== */
 /* A program as one text: its includes in place, and awkward macros moved out of its options. */
+
+/* ==== src/clfile/format.h ==== */
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
+#ifndef GPUC_CLFILE_FORMAT_H
+#define GPUC_CLFILE_FORMAT_H
+
+
+/* ==== src/clfile/words.h ==== */
+/* Reads a test file's values word by word, in any letter case, and words what is wrong with them. */
+#ifndef GPUC_CLFILE_WORDS_H
+#define GPUC_CLFILE_WORDS_H
+
+/* Blanks and at most one comma separate words. A square bracket is a word of its own. */
+typedef struct {
+    const char *word; /* the current one, in a string; where an error lies */
+    size_t size;      /* 0 at the string's end */
+    gpuc_text *why;
+} gpuc_clf_reader;
+
+GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
+/* An ASCII letter, a digit or _. */
+GPUC_INTERNAL bool gpuc_clf_is_in_name(char letter);
+/* At the first word. */
+GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
+GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
+/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
+GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
+/* Passes the word if it is this one. */
+GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
+
+/* These return false, with the reason. */
+GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
+/* Names the nearest of the choices. */
+GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
+
+/* Each of these passes a word, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
+GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
+                                   int *place);
+GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
+
+#endif
+
+enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
+#define GPUC_CLF_USUAL_VERSION 30u /* the latest OpenCL C that piglit knows, times ten */
+#define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define GPUC_CLF_CAPTURED "Captured by gpucheck" /* a capture opens with this, in a // comment */
+
+/* Each list is in the order of its enum. */
+#define GPUC_CLF_TYPES "char uchar short ushort int uint long ulong half float double"
+#define GPUC_CLF_CHANNELS "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx"
+#define GPUC_CLF_CHANNEL_TYPES                                                       \
+    "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 " \
+    "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
+    "unsigned_int16 unsigned_int32 half_float float"
+#define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
+
+typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
+
+typedef enum {
+    GPUC_CLF_ARG_IN, /* two for [test] alone */
+    GPUC_CLF_ARG_OUT,
+    GPUC_CLF_NAME, /* for both */
+    GPUC_CLF_KERNEL_NAME,
+    GPUC_CLF_DIMENSIONS,
+    GPUC_CLF_GLOBAL_SIZE,
+    GPUC_CLF_LOCAL_SIZE,
+    GPUC_CLF_GLOBAL_OFFSET,
+    GPUC_CLF_EXPECT_TEST_FAIL,
+    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
+    GPUC_CLF_VERSION_MAX,
+    GPUC_CLF_PLATFORM_REGEX,
+    GPUC_CLF_DEVICE_REGEX,
+    GPUC_CLF_PLATFORM_EXTENSIONS,
+    GPUC_CLF_DEVICE_EXTENSIONS,
+    GPUC_CLF_DEVICE_FEATURES,
+    GPUC_CLF_NEED_IMAGES,
+    GPUC_CLF_EXPECT_BUILD_FAIL,
+    GPUC_CLF_BUILD_OPTIONS,
+    GPUC_CLF_SOURCE_FILE,
+    GPUC_CLF_BINARY_FILE,
+    GPUC_CLF_KEY_COUNT
+} gpuc_clf_key;
+
+/* One arg_in or arg_out. */
+typedef struct {
+    int line;
+    bool output;
+    size_t index;
+    gpuc_clf_kind kind;
+    gpuc_clf_data data;
+    gpuc_element lane;
+    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
+    size_t count;               /* of elements */
+    const char *values;
+    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
+    bool as_bits;       /* all are unsigned and in hex, so they may stand for any type of their size */
+    const char *note;   /* how a value differs from what was typed, or NULL */
+    gpuc_tolerance tolerance;
+    gpuc_image_desc image;
+    gpuc_sampler_desc sampler;
+} gpuc_clf_argument;
+
+typedef struct gpuc_clf_file gpuc_clf_file;
+
+typedef struct {
+    const gpuc_clf_file *file;
+    int line;
+    const char *name;   /* or NULL */
+    const char *kernel; /* NULL only in the defaults */
+    gpuc_range range;
+    bool expect_fail;
+    int repeat_line; /* of a key that replaced an earlier one in its section, here or in [config]; or 0 */
+    int key_lines[GPUC_CLF_KEY_COUNT]; /* 0 for a key that is not given */
+    size_t first_argument, argument_count;
+} gpuc_clf_test;
+
+typedef enum {
+    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
+    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
+    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
+} gpuc_clf_form;
+
+/* Strings are NULL where the file gives none. */
+struct gpuc_clf_file {
+    gpuc_text path; /* as messages give it */
+    gpuc_text text;
+    char *values; /* owns the strings below */
+    gpuc_text error;
+    int error_line;
+    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
+
+    bool has_block, is_capture;
+    gpuc_clf_test defaults;
+    uint64_t version_min, version_max;
+    const char *platform_regex, *device_regex;
+    const char *platform_extensions, *device_extensions, *device_features;
+    const char *build_options;
+    bool needs_images, expect_build_fail;
+
+    int program_line; /* of the key or section that gives the program; 0 with none */
+    bool program_is_binary;
+    const char *program_name; /* a file's, or NULL for part of `text` */
+    size_t program_start, program_size;
+
+    /* Loading adds these. */
+    gpuc_text program;      /* unless all of `text` is the program */
+    gpuc_text program_path; /* absolute: of the file that holds it */
+    gpuc_source source;
+
+    GPUC_LIST(gpuc_clf_test) tests;
+    GPUC_LIST(gpuc_clf_argument) arguments;
+};
+
+GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
+/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
+GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
+GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
+
+/* `output` is set already. It stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+/* Sets the lane and the counts of one element, as for "float4". */
+GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
+
+#endif
 
 #include <stdlib.h>
 #include <string.h>
@@ -18245,12 +18406,13 @@ static const char *gpuc_gather_options(gpuc_gathering *self, const char *given, 
     return obstacle;
 }
 
-/* Builds it as a replay will, and names a later standard if it needs one. */
+/* Builds it as a replay will, and names another standard if it needs one. */
 static const char *gpuc_try_gathered(gpuc_context *context, const gpuc_text *source, gpuc_text *options)
 {
     if (context->session->status != GPUC_OK) return NULL; /* a lost device builds nothing */
     const gpuc_code code = {"capture", GPUC_OPENCL_C, source->data, source->size, ""};
-    const unsigned usual = GPUC_MIN(gpuc_device_features(context->session)->opencl_c_version, 20);
+    const unsigned usual =
+        GPUC_MIN(gpuc_device_features(context->session)->opencl_c_version, GPUC_CLF_USUAL_VERSION);
     const unsigned versions[] = {usual, 12, 20, 30};
     const size_t size = options->size;
     const bool chosen = strstr(gpuc_text_string(options), "-cl-std") != NULL;
@@ -18275,7 +18437,7 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
     *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(".");
     gpuc_gather_text(&self, program->code.code);
     if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
-    /* The block runs to the last closing mark. A joined line hides one, and means the same even in a string.
+    /* piglit's block runs to the last closing mark. A line splice hides one, and changes no token or string.
      */
     const char *at = gpuc_text_string(&whole);
     for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {
@@ -18292,139 +18454,6 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
 /* ==== src/capture/write.c ==== */
 /* A recorded launch, in piglit's format. */
 
-/* ==== src/clfile/format.h ==== */
-/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
-#ifndef GPUC_CLFILE_FORMAT_H
-#define GPUC_CLFILE_FORMAT_H
-
-
-/* ==== src/clfile/words.h ==== */
-/* Reads a test file's values word by word, in any letter case, and words what is wrong with them. */
-#ifndef GPUC_CLFILE_WORDS_H
-#define GPUC_CLFILE_WORDS_H
-
-/* A word ends at a blank; a square bracket is a word of its own. */
-typedef struct {
-    const char *word; /* the current one, in a string; where an error lies */
-    size_t size;      /* 0 at the string's end */
-    gpuc_text *why;
-} gpuc_clf_reader;
-
-GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
-/* At the first word. */
-GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
-GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
-/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
-GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
-/* Passes the word if it is this one. */
-GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
-
-/* These return false, with the reason. */
-GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
-/* Names the nearest of the choices. */
-GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
-
-/* Each of these passes a word, or refuses. */
-GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
-GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
-                                   int *place);
-GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
-
-#endif
-
-enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
-#define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-/* Each list is in the order of its enum. */
-#define GPUC_CLF_TYPES "char uchar short ushort int uint long ulong half float double"
-#define GPUC_CLF_CHANNELS "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx"
-#define GPUC_CLF_CHANNEL_TYPES                                                       \
-    "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 " \
-    "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
-    "unsigned_int16 unsigned_int32 half_float float"
-#define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
-
-typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
-typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
-
-/* One arg_in or arg_out. */
-typedef struct {
-    int line;
-    bool output;
-    size_t index;
-    gpuc_clf_kind kind;
-    gpuc_clf_data data;
-    gpuc_element lane;
-    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
-    size_t count;               /* of elements */
-    const char *values;
-    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
-    gpuc_tolerance tolerance;
-    gpuc_image_desc image;
-    gpuc_sampler_desc sampler;
-} gpuc_clf_argument;
-
-typedef struct gpuc_clf_file gpuc_clf_file;
-
-typedef struct {
-    const gpuc_clf_file *file;
-    int line;
-    const char *name;   /* or NULL */
-    const char *kernel; /* NULL only in the defaults */
-    gpuc_range range;
-    bool expect_fail;
-    size_t first_argument, argument_count;
-} gpuc_clf_test;
-
-typedef enum {
-    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
-    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
-    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
-} gpuc_clf_form;
-
-/* Strings are NULL where the file gives none. */
-struct gpuc_clf_file {
-    gpuc_text path; /* as messages give it */
-    gpuc_text text;
-    char *values; /* owns the strings below */
-    gpuc_text error;
-    int error_line;
-    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
-
-    bool has_block;
-    gpuc_clf_test defaults;
-    uint64_t version_min, version_max;
-    const char *platform_regex, *device_regex;
-    const char *platform_extensions, *device_extensions, *device_features;
-    const char *build_options;
-    bool needs_images, expect_build_fail;
-
-    int program_line; /* of the key or section that gives the program; 0 with none */
-    bool program_is_binary;
-    const char *program_name; /* a file's, or NULL for part of `text` */
-    size_t program_start, program_size;
-
-    /* Loading adds these. */
-    gpuc_text program;      /* unless all of `text` is the program */
-    gpuc_text program_path; /* absolute: of the file that holds it */
-    gpuc_source source;
-
-    GPUC_LIST(gpuc_clf_test) tests;
-    GPUC_LIST(gpuc_clf_argument) arguments;
-};
-
-GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
-/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
-GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
-GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
-
-/* `output` is set already. It stops at the first word that is no part of the argument. */
-GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
-
-#endif
-
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -18437,7 +18466,36 @@ typedef struct {
     gpuc_text text;
     gpuc_names *written;
     gpuc_text *trouble;
+    bool taken; /* another file has one of the names */
 } gpuc_capture_file;
+
+bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
+{
+    return a->size == b->size && memcmp(gpuc_text_string(a), gpuc_text_string(b), a->size) == 0;
+}
+
+void gpuc_withdraw_files(gpuc_names *written)
+{
+    for (size_t i = 0; i < written->count; i++)
+        gpuc_os_remove_file(written->items[i]);
+    gpuc_names_free(written);
+}
+
+/* It replaces nothing, since users edit captures. A file with the same contents serves as it is. */
+static void gpuc_place_file(gpuc_capture_file *file, const char *path, const gpuc_text *contents)
+{
+    if (file->taken || file->trouble->size) return;
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    gpuc_text there = GPUC_ZEROED;
+    if (kind != GPUC_PATH_MISSING)
+        file->taken = kind != GPUC_PATH_FILE || !gpuc_os_read_file(path, contents->size, &there) ||
+                      !gpuc_same_text(&there, contents);
+    else if (gpuc_os_publish_file(path, contents->data, contents->size))
+        *GPUC_PUSH(char *, *file->written) = gpuc_copy_string(path);
+    else
+        gpuc_text_printf(file->trouble, "%s cannot be written: %s", path, strerror(errno));
+    gpuc_text_free(&there);
+}
 
 static void gpuc_put_nth_word(gpuc_text *to, const char *before, const char *words, int place)
 {
@@ -18491,11 +18549,12 @@ static void gpuc_put_data(gpuc_capture_file *file, size_t index, bool output, gp
         gpuc_put_values(&file->text, type, type != argument->span->element.type, values, alike ? 1 : count);
         return;
     }
-    gpuc_text path = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED, array = gpuc_npy_format(lane, values, (int64_t)count, 0);
     gpuc_text_printf(&path, "%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
-    *GPUC_PUSH(char *, *file->written) = path.data;
     gpuc_text_printf(&file->text, " npy %s", gpuc_path_name(path.data));
-    if (!file->trouble->size) gpuc_npy_write(path.data, lane, values, (int64_t)count, 0, file->trouble);
+    gpuc_place_file(file, path.data, &array);
+    gpuc_text_free(&array);
+    gpuc_text_free(&path);
     file->recording->beyond_piglit = "its data is in .npy files";
 }
 
@@ -18644,7 +18703,7 @@ static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc
 {
     const gpuc_device_info *device = &test->session->info;
     gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, "Captured by gpucheck from %s, seed %" PRIu64 ": ",
+    gpuc_text_printf(&text, GPUC_CLF_CAPTURED " from %s, seed %" PRIu64 ": ",
                      test->execution->test_case->name, test->execution->seed);
     gpuc_put_launch(&text, &recording->record);
     gpuc_text_printf(&text, "\nDevice: %s (%s, %s)\nDriver: %s, %s\n\n%s\n", device->name, device->backend,
@@ -18660,20 +18719,25 @@ const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recordi
                                const char *failure, gpuc_names *written, gpuc_text *told)
 {
     gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED, whole = GPUC_ZEROED, path = GPUC_ZEROED;
-    gpuc_capture_file file = {recording, stem, {NULL, 0, 0}, written, told};
-    gpuc_text_printf(&path, "%s.cl", stem);
+    gpuc_capture_file file = {recording, NULL, {NULL, 0, 0}, written, told, true};
     const char *obstacle = gpuc_gather_source(recording->kernel->program, &source, &options);
-    if (!obstacle) obstacle = gpuc_put_test_section(&file);
-    if (!obstacle && !told->size) {
+    for (unsigned number = 1; !obstacle && file.taken; number++) {
+        gpuc_withdraw_files(written);
+        gpuc_text_free(&path);
+        gpuc_text_free(&whole);
+        gpuc_text_free(&file.text);
+        gpuc_text_printf(&path, number > 1 ? "%s.%u" : "%s", stem, number);
+        file.stem = path.data;
+        file.taken = false;
+        obstacle = gpuc_put_test_section(&file);
         gpuc_put_preface(&whole, test, recording, failure);
         gpuc_text_printf(&whole, "\n/*!\n[config]\n%s%s%s%s!*/\n\n%s", options.size ? "build_options:" : "",
                          gpuc_text_string(&options), options.size ? "\n" : "", file.text.data, source.data);
-        if (!gpuc_os_publish_file(path.data, whole.data, whole.size))
-            gpuc_text_printf(told, "%s cannot be written: %s", path.data, strerror(errno));
+        gpuc_text_put(&path, ".cl");
+        if (!obstacle) gpuc_place_file(&file, path.data, &whole);
+        if (!obstacle && told->size) obstacle = told->data;
     }
-    if (!obstacle) obstacle = told->data && told->size ? told->data : NULL;
     if (!obstacle) {
-        *GPUC_PUSH(char *, *written) = gpuc_copy_string(path.data);
         gpuc_text_printf(told, "captured as %s", path.data);
         gpuc_put_caveats(told, recording);
     }
@@ -18691,8 +18755,10 @@ const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recordi
 #ifndef GPUC_CLFILE_NUMBERS_H
 #define GPUC_CLFILE_NUMBERS_H
 
-/* Whether the word is a value of that type. */
+/* Whether the word is spelled as a value of that type. */
 GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
+/* Whether the argument's type can hold such a word. It updates the argument's `note` and `as_bits`. */
+GPUC_INTERNAL bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument);
 /* Of a word that is a value of a real type. */
 GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
 /* Passes a whole number within the bounds, or refuses. */
@@ -18711,7 +18777,7 @@ size_t gpuc_clf_bytes(const gpuc_clf_argument *argument)
     return argument->count * argument->stored_lanes * argument->lane.size;
 }
 
-static bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     static const char names[] = GPUC_CLF_TYPES;
     static const gpuc_type reals[] = {GPUC_TYPE_HALF, GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE};
@@ -18745,17 +18811,49 @@ static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *ar
     return true;
 }
 
-/* Double quotes keep blanks and brackets in a name. */
+/* Double quotes keep blanks in a name. */
 static bool gpuc_clf_parse_npy(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     const bool quoted = *reader->word == '"';
     argument->data = GPUC_CLF_NPY;
     argument->values = reader->word + quoted;
-    argument->value_count = quoted ? strcspn(argument->values, "\"") : reader->size;
+    argument->value_count = strcspn(argument->values, quoted ? "\"" : " \t");
     if (!argument->value_count || (quoted && !argument->values[argument->value_count]))
         return gpuc_clf_expected(reader, "a file's name");
     *reader = gpuc_clf_read(argument->values + argument->value_count + quoted, reader->why);
     return true;
+}
+
+/* Whether this value and the next may be meant as one number: 1,000, or 1,5 for a real. */
+static bool gpuc_clf_may_be_one_number(const gpuc_clf_reader *reader, gpuc_type type)
+{
+    static const char digits[] = "0123456789";
+    const char *comma = reader->word + reader->size;
+    if (*comma != ',' || memchr(reader->word, '.', reader->size)) return false;
+    const size_t count = strspn(comma + 1, digits);
+    const char *end = comma + 1 + count;
+    const bool in_a_list = reader->word[-1] == ',' || *end == '.' || (*end == ',' && end[1] > ' ');
+    return count == 3 || (count && gpuc_type_is_real(type) && !in_a_list);
+}
+
+static bool gpuc_clf_parse_values(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const gpuc_type type = argument->lane.type;
+    argument->as_bits = !gpuc_type_is_real(type) && !gpuc_format_of(type)->is_signed;
+    for (; gpuc_clf_is_value(reader, type); gpuc_clf_advance(reader), argument->value_count++) {
+        if (!gpuc_clf_fits(reader, argument))
+            return gpuc_clf_refuse(reader, "%.*s is out of the range of %s", (int)reader->size, reader->word,
+                                   gpuc_type_name(type));
+        /* Without `repeat`, the count of values settles it. */
+        if (argument->data == GPUC_CLF_REPEAT && gpuc_clf_may_be_one_number(reader, type))
+            return gpuc_clf_refuse(reader,
+                                   "the comma after %.*s is unclear: put a blank after it, or write "
+                                   "one number as 1000.5",
+                                   (int)reader->size, reader->word);
+    }
+    if (!reader->size || gpuc_clf_find(reader->word, reader->size, "tolerance image_type") >= 0) return true;
+    gpuc_clf_expected(reader, "a value");
+    return gpuc_clf_refuse(reader, " (the type is %s)", gpuc_type_name(type));
 }
 
 static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
@@ -18770,19 +18868,16 @@ static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argu
     if (data != GPUC_CLF_LISTED) gpuc_clf_advance(reader);
     argument->data = data;
     argument->values = reader->word;
-    if (!listed) return true;
-    for (; gpuc_clf_is_value(reader, argument->lane.type); gpuc_clf_advance(reader))
-        argument->value_count++;
-    if (!reader->size || gpuc_clf_find(reader->word, reader->size, "tolerance image_type") >= 0) return true;
-    gpuc_clf_expected(reader, "a value");
-    return gpuc_clf_refuse(reader, " (the type is %s)", gpuc_type_name(argument->lane.type));
+    return !listed || gpuc_clf_parse_values(reader, argument);
 }
 
 static bool gpuc_clf_check_count(gpuc_clf_reader *reader, const gpuc_clf_argument *argument)
 {
     const size_t given = argument->value_count, room = argument->count * argument->lanes;
     if (argument->data == GPUC_CLF_LISTED && given != room)
-        return gpuc_clf_refuse(reader, "expected %zu value%s, not %zu", room, room == 1 ? "" : "s", given);
+        return gpuc_clf_refuse(
+            reader, "expected %zu value%s, not %zu%s", room, room == 1 ? "" : "s", given,
+            given > room && strchr(argument->values, ',') ? "; a comma separates two values" : "");
     if (argument->data == GPUC_CLF_REPEAT && (given == 0 || given > room))
         return gpuc_clf_refuse(reader, "expected 1 to %zu values to repeat, not %zu", room, given);
     return true;
@@ -18925,13 +19020,27 @@ bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc
     return loaded;
 }
 
+/* Converts, and counts the elements before the first that an integer type wraps or cuts the fraction from. */
+static size_t gpuc_clf_convert_array(gpuc_element lane, char *to, const gpuc_npy *array)
+{
+    const gpuc_element from = array->element;
+    const size_t count = gpuc_convert(lane.type, to, from.type, array->values.data, (size_t)array->count);
+    if (gpuc_type_is_real(lane.type) || (!gpuc_type_is_real(from.type) && from.size <= lane.size))
+        return count;
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_exact before = gpuc_exact_from(from.type, array->values.data + i * from.size),
+                         after = gpuc_exact_from(lane.type, to + i * lane.size);
+        if (gpuc_exact_difference(&before, &after).high) return i;
+    }
+    return count;
+}
+
 bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride, char *to)
 {
     gpuc_npy array = GPUC_ZEROED;
     if (!gpuc_clf_load_npy(path, argument, &array)) return false;
     const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
-    const size_t converted =
-        gpuc_convert(argument->lane.type, to, array.element.type, array.values.data, count);
+    const size_t converted = gpuc_clf_convert_array(argument->lane, to, &array);
     if (converted < count) {
         gpuc_running *test = gpuc_enter(path, argument->line);
         if (test)
@@ -19236,35 +19345,12 @@ GPUC_INTERNAL bool gpuc_os_regex_search_tame(const char *pattern, const char *co
 
 #include <string.h>
 
+/* In the order of gpuc_clf_key. */
 static const char gpuc_clf_keys[] =
     "arg_in arg_out name kernel_name dimensions global_size local_size global_offset expect_test_fail "
     "clc_version_min clc_version_max platform_regex device_regex require_platform_extensions "
     "require_device_extensions require_device_features need_image_support expect_build_fail build_options "
     "program_source_file program_binary_file";
-
-typedef enum {
-    GPUC_CLF_ARG_IN, /* two for [test] alone */
-    GPUC_CLF_ARG_OUT,
-    GPUC_CLF_NAME, /* for both */
-    GPUC_CLF_KERNEL_NAME,
-    GPUC_CLF_DIMENSIONS,
-    GPUC_CLF_GLOBAL_SIZE,
-    GPUC_CLF_LOCAL_SIZE,
-    GPUC_CLF_GLOBAL_OFFSET,
-    GPUC_CLF_EXPECT_TEST_FAIL,
-    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
-    GPUC_CLF_VERSION_MAX,
-    GPUC_CLF_PLATFORM_REGEX,
-    GPUC_CLF_DEVICE_REGEX,
-    GPUC_CLF_PLATFORM_EXTENSIONS,
-    GPUC_CLF_DEVICE_EXTENSIONS,
-    GPUC_CLF_DEVICE_FEATURES,
-    GPUC_CLF_NEED_IMAGES,
-    GPUC_CLF_EXPECT_BUILD_FAIL,
-    GPUC_CLF_BUILD_OPTIONS,
-    GPUC_CLF_SOURCE_FILE,
-    GPUC_CLF_BINARY_FILE
-} gpuc_clf_key;
 
 bool gpuc_clf_is_key(const char *word, size_t size)
 {
@@ -19283,6 +19369,21 @@ static bool gpuc_clf_take_regex(gpuc_clf_reader *reader, const char **pattern)
     if (gpuc_os_regex_search(reader->word, "", reader->why) == GPUC_REGEX_MALFORMED)
         return gpuc_clf_refuse(reader, " in this regular expression");
     return gpuc_clf_take_rest(reader, pattern);
+}
+
+/* No device has a name in quotes or with a semicolon, so the file would be skipped everywhere. */
+static bool gpuc_clf_take_names(gpuc_clf_reader *reader, const char **names)
+{
+    for (*names = reader->word; reader->size; gpuc_clf_advance(reader))
+        for (size_t i = 0; i < reader->size; i++)
+            if (!gpuc_clf_is_in_name(reader->word[i])) return gpuc_clf_expected(reader, "a name");
+    return true;
+}
+
+static bool gpuc_clf_take_version(gpuc_clf_reader *reader, uint64_t *version)
+{
+    *version = 0;
+    return gpuc_clf_accept(reader, "0") || gpuc_clf_whole(reader, "a version times ten", 10, 99, version);
 }
 
 static bool gpuc_clf_take_three(gpuc_clf_reader *reader, int64_t numbers[3])
@@ -19320,7 +19421,13 @@ static bool gpuc_clf_take_argument(gpuc_clf_file *file, gpuc_clf_test *test, gpu
     for (const gpuc_clf_argument *other = &file->arguments.items[test->first_argument]; other < argument;
          other++)
         if (other->index == argument->index && !gpuc_clf_check_pair(reader, other, argument)) return false;
-    return true;
+    /* A capture keeps whatever type its C test had for the image. */
+    const bool real = argument->image.channel_type >= GPUC_HALF_FLOAT;
+    if (argument->kind != GPUC_CLF_IMAGE || argument->as_bits || file->is_capture ||
+        real == gpuc_type_is_real(argument->lane.type))
+        return true;
+    return gpuc_clf_refuse(reader, "this image_channel_data_type stores %s, so its values need such a type",
+                           real ? "real numbers" : "integers");
 }
 
 static bool gpuc_clf_take_test_key(gpuc_clf_test *test, gpuc_clf_key key, gpuc_clf_reader *reader)
@@ -19352,15 +19459,13 @@ static bool gpuc_clf_take_test_key(gpuc_clf_test *test, gpuc_clf_key key, gpuc_c
 static bool gpuc_clf_take_file_key(gpuc_clf_file *file, gpuc_clf_key key, gpuc_clf_reader *reader, int line)
 {
     switch (key) {
-    case GPUC_CLF_VERSION_MIN:
-        return gpuc_clf_whole(reader, "a version times ten", 0, 99, &file->version_min);
-    case GPUC_CLF_VERSION_MAX:
-        return gpuc_clf_whole(reader, "a version times ten", 10, 99, &file->version_max);
+    case GPUC_CLF_VERSION_MIN: return gpuc_clf_take_version(reader, &file->version_min);
+    case GPUC_CLF_VERSION_MAX: return gpuc_clf_take_version(reader, &file->version_max);
     case GPUC_CLF_PLATFORM_REGEX: return gpuc_clf_take_regex(reader, &file->platform_regex);
     case GPUC_CLF_DEVICE_REGEX: return gpuc_clf_take_regex(reader, &file->device_regex);
-    case GPUC_CLF_PLATFORM_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->platform_extensions);
-    case GPUC_CLF_DEVICE_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->device_extensions);
-    case GPUC_CLF_DEVICE_FEATURES: return gpuc_clf_take_rest(reader, &file->device_features);
+    case GPUC_CLF_PLATFORM_EXTENSIONS: return gpuc_clf_take_names(reader, &file->platform_extensions);
+    case GPUC_CLF_DEVICE_EXTENSIONS: return gpuc_clf_take_names(reader, &file->device_extensions);
+    case GPUC_CLF_DEVICE_FEATURES: return gpuc_clf_take_names(reader, &file->device_features);
     case GPUC_CLF_NEED_IMAGES: return gpuc_clf_boolean(reader, &file->needs_images);
     case GPUC_CLF_EXPECT_BUILD_FAIL: return gpuc_clf_boolean(reader, &file->expect_build_fail);
     case GPUC_CLF_BUILD_OPTIONS: return gpuc_clf_take_rest(reader, &file->build_options);
@@ -19387,6 +19492,8 @@ bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char
     if (!reader->size) return gpuc_clf_expected(reader, "a value");
 
     gpuc_clf_test *test = in_test ? &file->tests.items[file->tests.count - 1] : &file->defaults;
+    if (key > GPUC_CLF_ARG_OUT && test->key_lines[key] >= test->line) test->repeat_line = line;
+    test->key_lines[key] = line;
     const bool taken = key <= GPUC_CLF_ARG_OUT
                            ? gpuc_clf_take_argument(file, test, reader, key == GPUC_CLF_ARG_OUT, line)
                        : key < GPUC_CLF_VERSION_MIN ? gpuc_clf_take_test_key(test, key, reader)
@@ -19529,7 +19636,20 @@ void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count)
 
 static bool gpuc_clf_is_letter(char letter)
 {
-    return gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z';
+    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (unsigned char)letter > 0x7F;
+}
+
+/* The bytes of the letter, digit or _ that starts here, in UTF-8; 0 for anything else. Unicode's spaces,
+ * punctuation and signs are U+0080 to U+00BF and U+2000 to U+303F. */
+static size_t gpuc_clf_letter_size(const char *at)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (*bytes < 0xC3 || *bytes > 0xF4) return gpuc_clf_is_in_name(*at);
+    if (*bytes == 0xE2 || (*bytes == 0xE3 && bytes[1] == 0x80)) return 0;
+    const size_t size = *bytes < 0xE0 ? 2 : *bytes < 0xF0 ? 3 : 4;
+    for (size_t i = 1; i < size; i++)
+        if (bytes[i] >> 6 != 2) return 0;
+    return size;
 }
 
 /* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
@@ -19538,8 +19658,8 @@ static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end
     const size_t empty = to->size;
     for (const char *at = start; at < end;) {
         const char *word = at;
-        while (at < end && (gpuc_clf_is_letter(*at) || (*at >= '0' && *at <= '9') || *at == '_'))
-            at++;
+        while (at < end && gpuc_clf_letter_size(at))
+            at += gpuc_clf_letter_size(at);
         size_t size = (size_t)(at - word);
         if (!size) {
             const bool hyphen =
@@ -19719,6 +19839,49 @@ double gpuc_clf_real(const gpuc_clf_reader *reader)
     return value;
 }
 
+/* It converts few values, since that is slow: a short decimal with a small exponent fits a float. */
+static bool gpuc_clf_real_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument, bool lenient)
+{
+    const char *digits = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size,
+               *mark = digits;
+    const gpuc_type type = argument->lane.type;
+    const bool hex = gpuc_clf_is_hex(digits);
+    if (*digits > '9') return true; /* inf or nan */
+    bool zero = true;
+    for (mark += hex ? 2 : 0; mark < end && gpuc_lower(*mark) != (hex ? 'p' : 'e'); mark++)
+        zero &= *mark == '0' || gpuc_clf_digit(*mark) >= (hex ? 16 : 10);
+    const long power = mark < end ? strtol(gpuc_clf_after_sign(mark + 1), NULL, 10) : 0;
+    if (zero || (!hex && type != GPUC_TYPE_HALF && power < 38 - (mark - digits))) return true;
+
+    const double value = gpuc_clf_real(reader);
+    uint64_t stored;
+    gpuc_convert(type, &stored, GPUC_TYPE_DOUBLE, &value, 1);
+    const uint64_t size =
+        gpuc_load_bits(&stored, argument->lane.size) & UINT64_MAX >> (65 - 8 * argument->lane.size);
+    if (hex && mark == end) argument->note = "a real in hex is read as that number, and not as its bits";
+    if (size == 0) argument->note = "a value is too small for its type, and is read as 0";
+    if (size < gpuc_infinity_bits(gpuc_format_of(type))) return true;
+    argument->note = "a value is too large for its type, and is read as infinity";
+    return lenient && type == GPUC_TYPE_HALF && value > 0 && value < 0x1p17;
+}
+
+bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    /* piglit's own files fill buffers of char with 16-bit values, and buffers of half with 0xdeadp1. */
+    const bool lenient = argument->kind == GPUC_CLF_BUFFER;
+    const bool is_signed = gpuc_format_of(argument->lane.type)->is_signed;
+    const bool hex = gpuc_clf_is_hex(gpuc_clf_after_sign(reader->word));
+    if (gpuc_type_is_real(argument->lane.type)) return gpuc_clf_real_fits(reader, argument, lenient);
+    uint64_t bits;
+    gpuc_clf_integer(reader, &bits);
+    argument->as_bits &= hex;
+    const uint64_t all = UINT64_MAX >> (64 - 8 * argument->lane.size);
+    if (*reader->word == '-') return 0 - bits <= all / 2 + 1;
+    if (bits > (is_signed && !hex ? all / 2 : all))
+        argument->note = "a value is too large for its type, and wraps around";
+    return bits <= all || (lenient && bits <= UINT16_MAX);
+}
+
 bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most, uint64_t *value)
 {
     if (gpuc_clf_integer(reader, value) && *reader->word != '-' && *value >= least && *value <= most) {
@@ -19837,20 +20000,40 @@ static const char *gpuc_clf_split_key(gpuc_clf_reader *reader)
     return *after.word == ':' ? after.word + 1 : NULL;
 }
 
+static bool gpuc_clf_starts_with_key(const char *text)
+{
+    gpuc_clf_reader reader = gpuc_clf_read(text, NULL);
+    return gpuc_clf_split_key(&reader) && gpuc_clf_is_key(reader.word, reader.size);
+}
+
 static bool gpuc_clf_join_continuations(gpuc_clf_parser *parser)
 {
     for (const char *line = parser->joined; parser->free_space > line && parser->free_space[-1] == '\\';) {
         parser->free_space--;
         line = gpuc_clf_take_line(parser);
-        gpuc_clf_reader next = gpuc_clf_read(line, NULL);
-        if (next.size) *GPUC_PUSH(const char *, parser->continuations) = line;
-        if (gpuc_clf_is_header(line) || (gpuc_clf_split_key(&next) && gpuc_clf_is_key(next.word, next.size)))
+        if (*line) *GPUC_PUSH(const char *, parser->continuations) = line;
+        if (gpuc_clf_is_header(line) || gpuc_clf_starts_with_key(line))
             return gpuc_clf_refuse_at(parser, parser->line - 1,
                                       "the \\ that ends this line would swallow the next key or section");
     }
     while (parser->free_space > parser->joined && gpuc_clf_is_blank(parser->free_space[-1]))
         *--parser->free_space = '\0';
     return true;
+}
+
+/* A no-break space looks like a blank. It comes with text that is copied from a web page. */
+static const char *gpuc_clf_find_no_break_space(const char *line)
+{
+    const char *found = strstr(line, "\xC2\xA0");
+    return found ? found : strstr(line, "\xE2\x80\xAF");
+}
+
+/* Moves the error from a key's first line to the continuation that holds this place. */
+static bool gpuc_clf_blame(gpuc_clf_parser *parser, const char *place)
+{
+    for (size_t i = 0; i < parser->continuations.count; i++)
+        parser->file->error_line += parser->continuations.items[i] <= place;
+    return false;
 }
 
 static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
@@ -19862,17 +20045,18 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
     parser->file->error_line = line;
     if (*reader->word == '>')
         return gpuc_clf_refuse(reader, "this line is quoted, as in a mail: remove the >");
-    const char *value = gpuc_clf_split_key(reader);
+    const char *value = gpuc_clf_split_key(reader), *space = gpuc_clf_find_no_break_space(parser->joined);
+    if (space && !(value && gpuc_clf_find(reader->word, reader->size, "name") == 0)) {
+        gpuc_clf_refuse(reader, "this line holds a no-break space: type a plain space in its place");
+        return gpuc_clf_blame(parser, space);
+    }
     if (parser->section == GPUC_CLF_NO_SECTION) return gpuc_clf_expected(reader, "[config]");
     if (!value) {
         gpuc_clf_expected(reader, "\"key: value\" or \"[section]\"");
         return gpuc_clf_refuse(reader, "; a line that goes on must end in \\");
     }
     parser->free_space++;
-    if (gpuc_clf_apply_key(parser->file, reader, value, line)) return true;
-    for (size_t i = 0; i < parser->continuations.count; i++)
-        parser->file->error_line += parser->continuations.items[i] <= reader->word;
-    return false;
+    return gpuc_clf_apply_key(parser->file, reader, value, line) || gpuc_clf_blame(parser, reader->word);
 }
 
 static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
@@ -19928,39 +20112,102 @@ static bool gpuc_clf_parse_lines(gpuc_clf_parser *parser)
     return true;
 }
 
-/* Tests in a block that has lost a mark would go unseen, and the file would pass. */
-static bool gpuc_clf_check_no_section(gpuc_clf_parser *parser, const char *start)
+/* The first [config], [test] or argument that starts a line or a comment, or NULL. Other keys, such as name,
+ * are too common in prose. */
+static const char *gpuc_clf_find_test_line(const char *start, const char *end)
 {
-    const char *opening = strstr(start, "/*!");
-    for (const char *at = start; (at = strchr(at, '[')) != NULL; at++) {
-        const char *before = at;
-        while (before > start && before[-1] != parser->newline && strchr(" \t>/*!", before[-1]))
-            before--;
-        if (before > start && before[-1] != parser->newline) continue;
-        gpuc_clf_reader reader = gpuc_clf_read(at + 1, NULL);
-        if (!gpuc_clf_accept(&reader, "config test") || *reader.word != ']') continue;
-        if (opening && opening < at)
-            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, opening),
-                                      "no !*/ closes the block that opens here");
-        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at),
-                                  "no /*! opens a block before this section");
+    for (const char *at = start; at < end; at++) {
+        if (at > start && !strchr("\r\n", at[-1]) && !(*at == '/' && (at[1] == '/' || at[1] == '*')))
+            continue;
+        at += strspn(at, " \t>/*!\xC2\xA0");
+        if (at >= end || (*at != '[' && gpuc_lower(*at) != 'a')) continue;
+        gpuc_clf_reader reader = gpuc_clf_read(at, NULL);
+        const char *rest = gpuc_clf_split_key(&reader);
+        if (rest && gpuc_clf_find(reader.word, reader.size, "arg_in arg_out") >= 0 &&
+            strspn(rest + strspn(rest, " \t"), "0123456789"))
+            return at;
+        if (!gpuc_clf_accept(&reader, "[") || !gpuc_clf_accept(&reader, "config test") || *reader.word != ']')
+            continue;
+        rest = reader.word + 1 + strspn(reader.word + 1, " \t\xC2\xA0");
+        if (strchr("\r\n#/*!", *rest) || gpuc_clf_starts_with_key(rest)) return at;
     }
-    return true;
+    return NULL;
 }
 
-/* Narrows the parser to the block, or to nothing. */
+/* A test outside the block would never run, and the file would pass. */
+static bool gpuc_clf_check_outside(gpuc_clf_parser *parser, const char *start, const char *end)
+{
+    const char *stray = gpuc_clf_find_test_line(start, end);
+    if (!stray) return true;
+    const char *mark = stray;
+    while (mark > start && !gpuc_starts_with(mark, "/*") && !gpuc_starts_with(mark, "*/"))
+        mark--;
+    if (gpuc_starts_with(mark, "/*!"))
+        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, mark),
+                                  "no !*/ closes the block that opens here");
+    return gpuc_clf_refuse_at(
+        parser, gpuc_clf_line_of(parser, stray),
+        parser->file->has_block
+            ? "this line is outside the block: move it between /*! and !*/, or put # before it"
+            : "no /*! opens a block before this line");
+}
+
+/* Finds the next comment that has both marks of a block, and gives what is between them. */
+static const char *gpuc_clf_find_marked_comment(const char *at, const char **end)
+{
+    while (*(at += strcspn(at, "/\""))) {
+        if (*at == '"') {
+            at += 1 + strcspn(at + 1, "\"\r\n");
+            at += *at == '"';
+        } else if (at[1] != '*') {
+            at += at[1] == '/' ? strcspn(at, "\r\n") : 1;
+        } else {
+            const char *closing = strstr(at + 2, "*/");
+            if (!closing) break;
+            *end = closing - 1;
+            if (at[2] == '!' && *end > at + 2 && **end == '!') return at + 3;
+            at = closing + 2;
+        }
+    }
+    return NULL;
+}
+
+/* Narrows the parser to the block, if there is one. Doxygen's comments may have the same marks. */
 static bool gpuc_clf_find_block(gpuc_clf_parser *parser)
 {
-    const char *opening = strstr(parser->next, "/*!"), *closing = NULL;
-    for (const char *at = opening ? opening + 3 : parser->end; (at = strstr(at, "!*/")) != NULL; at++)
-        closing = at;
-    parser->file->has_block = closing != NULL;
-    if (!closing) return gpuc_clf_check_no_section(parser, parser->next);
-    const char *reopening = strstr(closing, "/*!");
-    if (reopening && !gpuc_clf_check_no_section(parser, reopening)) return false;
-    parser->line = gpuc_clf_line_of(parser, opening) - 1;
-    parser->next = opening + 3;
-    parser->end = closing;
+    const char *const start = parser->next, *const file_end = parser->end;
+    bool has_settings = false;
+    for (const char *at = start, *end; (at = gpuc_clf_find_marked_comment(at, &end)) != NULL; at = end + 3) {
+        const bool settings = gpuc_clf_starts_with_key(at) || gpuc_clf_find_test_line(at, end);
+        if (settings && has_settings)
+            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at),
+                                      "a file has only one block: move these lines into the first");
+        if (!settings && parser->file->has_block) continue;
+        has_settings = settings;
+        parser->file->has_block = true;
+        parser->next = at;
+        parser->end = end;
+    }
+    if (!parser->file->has_block) return gpuc_clf_check_outside(parser, start, file_end);
+    parser->line = gpuc_clf_line_of(parser, parser->next) - 1;
+    /* A capture quotes its whole source, which may have had tests of its own. */
+    return parser->file->is_capture || (gpuc_clf_check_outside(parser, start, parser->next) &&
+                                        gpuc_clf_check_outside(parser, parser->end, file_end));
+}
+
+/* Without `dimensions` only the first of three numbers is used, so most of "4 4 1" would never run. */
+static bool gpuc_clf_check_range(gpuc_clf_parser *parser, const gpuc_clf_test *test)
+{
+    const gpuc_range *range = &test->range;
+    for (int axis = 1; axis < 3 && !test->key_lines[GPUC_CLF_DIMENSIONS]; axis++) {
+        const int line = range->size[axis] > 1                        ? test->key_lines[GPUC_CLF_GLOBAL_SIZE]
+                         : range->has_group && range->group[axis] > 1 ? test->key_lines[GPUC_CLF_LOCAL_SIZE]
+                         : range->offset[axis] ? test->key_lines[GPUC_CLF_GLOBAL_OFFSET]
+                                               : 0;
+        if (line)
+            return gpuc_clf_refuse_at(parser, line,
+                                      "only the first number would be used: add a dimensions key");
+    }
     return true;
 }
 
@@ -19983,6 +20230,7 @@ static bool gpuc_clf_check_whole(gpuc_clf_parser *parser, gpuc_clf_form form)
         if (!test->kernel)
             return gpuc_clf_refuse_at(parser, test->line,
                                       "neither this [test] nor [config] has a kernel_name");
+        if (!gpuc_clf_check_range(parser, test)) return false;
     }
     return true;
 }
@@ -19998,8 +20246,9 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
     const char *zero = parser.next + strlen(parser.next);
     if (zero < parser.end)
         return gpuc_clf_refuse_at(&parser, gpuc_clf_line_of(&parser, zero),
-                                  "this is not text, or not UTF-8: it holds a zero byte");
+                                  "it holds a zero byte, as a file saved as UTF-16 does: save it as UTF-8");
     if (!gpuc_clf_read(parser.next, NULL).size) return gpuc_clf_refuse_at(&parser, 1, "the file is empty");
+    file->is_capture = gpuc_starts_with(parser.next, "// " GPUC_CLF_CAPTURED);
     if (form == GPUC_CLF_EMBEDDED) {
         if (!gpuc_clf_find_block(&parser)) return false;
         if (!file->has_block) return true;
@@ -20075,7 +20324,7 @@ static void gpuc_clf_check_gates(const gpuc_clf_file *file, const gpuc_device_in
     gpuc_clf_need_match(file, file->device_regex, device->name);
     gpuc_clf_need_words(file, file->platform_extensions, "", device->platform_extensions);
     gpuc_clf_need_words(file, file->device_extensions, "", device->extensions);
-    if (*device->opencl_c_features)
+    if (*device->opencl_c_features || gpuc_starts_with(device->api_version, "OpenCL 3"))
         gpuc_clf_need_words(file, file->device_features, "__opencl_c_", device->opencl_c_features);
     if (file->needs_images) gpuc_needs_at(GPUC_CLF_CONFIG(file), GPUC_IMAGES);
 }
@@ -20087,15 +20336,17 @@ static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device
     gpuc_text_put(options, file->build_options ? file->build_options : "");
     /* With no compiler it is the build that skips, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
-    uint64_t most = GPUC_MAX(file->version_min, 20);
+    uint64_t most = GPUC_MAX(file->version_min, GPUC_CLF_USUAL_VERSION);
     if (file->version_max) most = GPUC_MIN(most, file->version_max);
     const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version),
                    least = (unsigned)file->version_min;
     if (version < least)
         gpuc_skip_at(GPUC_CLF_CONFIG(file), "needs OpenCL C %u.%u, not %u.%u", least / 10, least % 10,
                      version / 10, version % 10);
+    /* OpenCL 2.1 and 2.2 have no OpenCL C of their own. */
     if (version > 10 && !strstr(options->data, "-cl-std"))
-        gpuc_text_printf(options, "%s-cl-std=CL%u.%u", options->size ? " " : "", version / 10, version % 10);
+        gpuc_text_printf(options, "%s-cl-std=CL%u.%u", options->size ? " " : "", version / 10,
+                         version / 10 == 2 ? 0 : version % 10);
 }
 
 static bool gpuc_clf_group_fits(const gpuc_range *range, const gpuc_device_info *device)
@@ -20127,6 +20378,7 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
         return NULL;
     }
     gpuc_defer(free, values);
+    if (argument->note) gpuc_note_at(path, argument->line, "%s", argument->note);
     if (argument->data == GPUC_CLF_NPY)
         return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
     gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
@@ -20158,6 +20410,31 @@ static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gp
                            count * stored);
 }
 
+/* A launch takes any bytes of the right size, so `int 3` would reach a float as 4.2e-45. */
+static void gpuc_clf_check_value(const char *path, const gpuc_clf_argument *given,
+                                 const gpuc_parameter *parameter)
+{
+    gpuc_clf_argument declared = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_clf_reader type = gpuc_clf_read(parameter->type ? parameter->type : "", &unused);
+    const bool real = gpuc_type_is_real(given->lane.type);
+    bool fits = true;
+    if (parameter->kind == GPUC_PARAMETER_INTEGER || parameter->kind == GPUC_PARAMETER_REAL)
+        fits = given->lanes == 1 && real == (parameter->kind == GPUC_PARAMETER_REAL);
+    else if (parameter->kind == GPUC_PARAMETER_BYTES && gpuc_clf_parse_type(&type, &declared) && !type.size)
+        fits = given->stored_lanes == declared.stored_lanes && real == gpuc_type_is_real(declared.lane.type);
+    gpuc_text_free(&unused);
+    if (fits || given->as_bits) return;
+    gpuc_running *test = gpuc_enter(path, given->line);
+    if (test)
+        gpuc_stop(test, "parameter %zu is of type %s: give it that type, or its bits as unsigned hex",
+                  given->index,
+                  parameter->type ? parameter->type
+                  : real          ? "integer"
+                                  : "real");
+    gpuc_leave();
+}
+
 static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, const gpuc_parameter *parameter)
 {
     const gpuc_clf_argument *in = slot->in;
@@ -20169,6 +20446,7 @@ static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, co
     if (in->kind == GPUC_CLF_SAMPLER)
         return gpuc_sampler(in->sampler.normalized, in->sampler.addressing, in->sampler.filtering);
     const size_t bytes = gpuc_clf_bytes(in);
+    if (in->data != GPUC_CLF_NULL && parameter) gpuc_clf_check_value(path, in, parameter);
     if (in->data != GPUC_CLF_NULL) return gpuc_bytes(gpuc_clf_values(path, in, in->stored_lanes), bytes);
     if (in->kind == GPUC_CLF_VALUE) return gpuc_local(bytes);
     /* piglit gives every local buffer 8 bytes, so files may count on that many. */
@@ -20219,6 +20497,8 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
     }
     const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
     const uint32_t dimensions = test->range.dimensions;
+    if ((dimensions < 2 && size[1] > 1) || (dimensions < 3 && size[2] > 1))
+        gpuc_note_at(path, test->key_lines[GPUC_CLF_GLOBAL_SIZE], "the sizes past `dimensions` are unused");
     gpuc_range range =
         gpuc_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
     range = gpuc_range_with_offset(range, offset[0], offset[1], offset[2]);
@@ -20274,6 +20554,9 @@ void gpuc_clf_run(const void *data, void *self GPUC_MAYBE_UNUSED)
     const gpuc_clf_test *test = (const gpuc_clf_test *)data;
     const gpuc_device_info *device = gpuc_device();
     gpuc_text options = GPUC_ZEROED;
+    if (test->repeat_line)
+        gpuc_note_at(test->file->path.data, test->repeat_line,
+                     "this key replaces an earlier one in its section");
     gpuc_clf_check_gates(test->file, device);
     gpuc_clf_choose_options(test->file, device, &options);
     if (!gpuc_stopped()) gpuc_clf_build_and_run(test, device, options.data);
@@ -20291,6 +20574,12 @@ bool gpuc_clf_is_blank(char letter)
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
+bool gpuc_clf_is_in_name(char letter)
+{
+    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (letter >= '0' && letter <= '9') ||
+           letter == '_';
+}
+
 gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
 {
     gpuc_clf_reader reader = {string, 0, why};
@@ -20301,10 +20590,10 @@ gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
 void gpuc_clf_advance(gpuc_clf_reader *reader)
 {
     const char *at = reader->word + reader->size;
-    while (gpuc_clf_is_blank(*at))
-        at++;
+    for (bool may_part = reader->size > 0; gpuc_clf_is_blank(*at) || (may_part && *at == ','); at++)
+        may_part &= *at != ',';
     reader->word = at;
-    while (*at && *at != '[' && *at != ']' && !gpuc_clf_is_blank(*at))
+    while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
         at++;
     reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
 }
@@ -20338,7 +20627,7 @@ bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
     return false;
 }
 
-/* Spells out what is not ASCII, since a no-break space or a typeset minus looks right. */
+/* Spells out what is not ASCII, since a typeset minus looks right. */
 static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
@@ -33936,8 +34225,7 @@ bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why)
     return false;
 }
 
-bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
-                    int64_t columns, gpuc_text *why)
+gpuc_text gpuc_npy_format(gpuc_element element, const void *values, int64_t count, int64_t columns)
 {
     /* The header's length, 118, puts the data at a multiple of 64. */
     static const char opening[] = GPUC_NPY_MAGIC "\1\0\166\0";
@@ -33950,10 +34238,17 @@ bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, 
     if (columns) gpuc_text_printf(&file, " %lld", (long long)columns);
     gpuc_text_printf(&file, "%-*s\n", 127 - (int)file.size, "), }");
     gpuc_text_append(&file, values, (size_t)count * element.size);
-    const bool written = gpuc_os_publish_file(path, file.data, file.size);
-    if (!written) gpuc_text_printf(why, "%s cannot be written: %s", path, strerror(errno));
+    return file;
+}
+
+bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
+                    int64_t columns, gpuc_text *why)
+{
+    gpuc_text file = gpuc_npy_format(element, values, count, columns);
+    const char *trouble = gpuc_os_save_file(path, GPUC_NPY_MAGIC, &file);
+    if (trouble) gpuc_text_printf(why, "%s cannot be written: %s", path, trouble);
     gpuc_text_free(&file);
-    return written;
+    return !trouble;
 }
 
 /* ==== src/verify/number.c ==== */

@@ -48,7 +48,7 @@ static void piglit_limit_version(const char *text, gpuc_text *why)
     }
     const unsigned version = 10u * (unsigned)(text[0] - '0') + (unsigned)(text[2] - '0');
     if (!piglit.file->version_max || piglit.file->version_max > version) piglit.file->version_max = version;
-    piglit.version_too_new = version > 20;
+    piglit.version_too_new = version > GPUC_CLF_USUAL_VERSION;
 }
 
 static void piglit_configure(gpuc_options *options, gpuc_text *why)
@@ -67,7 +67,7 @@ static void piglit_configure(gpuc_options *options, gpuc_text *why)
     /* A malformed file fails whatever the devices are. */
     if (piglit.file->error.size) return;
     if (piglit.version) piglit_limit_version(piglit.version, why);
-    if (piglit.version_too_new) gpuc_text_put(why, "piglit skips every test for a -version above 2.0");
+    if (piglit.version_too_new) gpuc_text_put(why, "piglit skips every test for a -version above 3.0");
     piglit.any_opencl_device = !options->device && !piglit.platform && !piglit.device;
     if (!options->device) options->device = "opencl";
 }

@@ -22,7 +22,7 @@ void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, 
 {
     gpuc_text_printf(to, "%s%s", folder, *gpuc_path_name(folder) ? "/" : "");
     const size_t start = to->size;
-    /* The hash parts the names that lose their differences here. */
+    /* The hash tells apart names that differ only in what is cut or replaced here. */
     gpuc_text_printf(to, "%.*s.%s.%08x", GPUC_LONGEST_CAPTURE_NAME, test, device,
                      (unsigned)gpuc_hash_string(seed, test));
     for (char *at = to->data + start; *at; at++) {
@@ -49,13 +49,6 @@ static void gpuc_forget_launches(void *unused GPUC_MAYBE_UNUSED)
         gpuc_let_go(gpuc_capture.last.items[--gpuc_capture.last.count]);
 }
 
-static void gpuc_withdraw_files(void)
-{
-    for (size_t i = 0; i < gpuc_capture.written.count; i++)
-        gpuc_os_remove_file(gpuc_capture.written.items[i]);
-    gpuc_names_free(&gpuc_capture.written);
-}
-
 /* Writes the file unless something stands in the way. Of several obstacles, the first is told. */
 static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording, const char *obstacle,
                              const char *failure)
@@ -66,7 +59,7 @@ static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording
         obstacle = gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure, &gpuc_capture.written,
                                       &told);
     if (obstacle) {
-        gpuc_withdraw_files();
+        gpuc_withdraw_files(&gpuc_capture.written);
         gpuc_text_printf(&refusal, "not captured: %s", obstacle);
     }
     if (!obstacle || !gpuc_capture.explained)
@@ -88,11 +81,6 @@ static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t 
         gpuc_return_parcel(parcel);
     }
     return read;
-}
-
-static bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
-{
-    return a->size == b->size && memcmp(gpuc_text_string(a), gpuc_text_string(b), a->size) == 0;
 }
 
 /* The next argument in that storage, after `from` unless that is NULL. */
@@ -163,7 +151,7 @@ static void gpuc_record_launching(gpuc_running *test, const gpuc_call *call, con
         if (argument->span && !recording->obstacle)
             recording->obstacle = gpuc_record_buffer(test, recording, argument);
     }
-    /* There may be no afterwards. */
+    /* The launch may crash or hang, so its file is written first. */
     if (test->execution->conditions & GPUC_RECORDING_AHEAD)
         gpuc_try_capture(test, recording, NULL,
                          "The process crashed, or the test ran out of time, during this launch.");
@@ -177,7 +165,7 @@ static void gpuc_record_launched(gpuc_running *test)
     const uint64_t failures = test->failures;
     const bool ran = gpuc_inspect(test), strayed = test->failures > failures;
     if (test->execution->conditions & GPUC_RECORDING_AHEAD) {
-        gpuc_withdraw_files();
+        gpuc_withdraw_files(&gpuc_capture.written);
         gpuc_emit(GPUC_EVENT_CAPTURE, "");
         gpuc_capture.captured = gpuc_capture.explained = false;
     }

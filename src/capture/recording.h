@@ -45,7 +45,10 @@ GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_re
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
                                              gpuc_text *options);
 
-/* Adds the paths that it wrote, the test's last, and appends what the failure's report is to say. */
+GPUC_INTERNAL bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b);
+/* Removes the files, and empties the list. */
+GPUC_INTERNAL void gpuc_withdraw_files(gpuc_names *written);
+/* Writes files in the place of those in `written`, and appends what the failure's report is to say. */
 GPUC_INTERNAL const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording,
                                              const char *stem, const char *failure, gpuc_names *written,
                                              gpuc_text *told);

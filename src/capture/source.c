@@ -1,5 +1,6 @@
 /* A program as one text: its includes in place, and awkward macros moved out of its options. */
 #include "src/capture/recording.h"
+#include "src/clfile/format.h"
 #include "src/compile/options.h"
 
 #include <stdlib.h>
@@ -122,12 +123,13 @@ static const char *gpuc_gather_options(gpuc_gathering *self, const char *given, 
     return obstacle;
 }
 
-/* Builds it as a replay will, and names a later standard if it needs one. */
+/* Builds it as a replay will, and names another standard if it needs one. */
 static const char *gpuc_try_gathered(gpuc_context *context, const gpuc_text *source, gpuc_text *options)
 {
     if (context->session->status != GPUC_OK) return NULL; /* a lost device builds nothing */
     const gpuc_code code = {"capture", GPUC_OPENCL_C, source->data, source->size, ""};
-    const unsigned usual = GPUC_MIN(gpuc_device_features(context->session)->opencl_c_version, 20);
+    const unsigned usual =
+        GPUC_MIN(gpuc_device_features(context->session)->opencl_c_version, GPUC_CLF_USUAL_VERSION);
     const unsigned versions[] = {usual, 12, 20, 30};
     const size_t size = options->size;
     const bool chosen = strstr(gpuc_text_string(options), "-cl-std") != NULL;
@@ -152,7 +154,7 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
     *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(".");
     gpuc_gather_text(&self, program->code.code);
     if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
-    /* The block runs to the last closing mark. A joined line hides one, and means the same even in a string.
+    /* piglit's block runs to the last closing mark. A line splice hides one, and changes no token or string.
      */
     const char *at = gpuc_text_string(&whole);
     for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {

@@ -17,7 +17,36 @@ typedef struct {
     gpuc_text text;
     gpuc_names *written;
     gpuc_text *trouble;
+    bool taken; /* another file has one of the names */
 } gpuc_capture_file;
+
+bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
+{
+    return a->size == b->size && memcmp(gpuc_text_string(a), gpuc_text_string(b), a->size) == 0;
+}
+
+void gpuc_withdraw_files(gpuc_names *written)
+{
+    for (size_t i = 0; i < written->count; i++)
+        gpuc_os_remove_file(written->items[i]);
+    gpuc_names_free(written);
+}
+
+/* It replaces nothing, since users edit captures. A file with the same contents serves as it is. */
+static void gpuc_place_file(gpuc_capture_file *file, const char *path, const gpuc_text *contents)
+{
+    if (file->taken || file->trouble->size) return;
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    gpuc_text there = GPUC_ZEROED;
+    if (kind != GPUC_PATH_MISSING)
+        file->taken = kind != GPUC_PATH_FILE || !gpuc_os_read_file(path, contents->size, &there) ||
+                      !gpuc_same_text(&there, contents);
+    else if (gpuc_os_publish_file(path, contents->data, contents->size))
+        *GPUC_PUSH(char *, *file->written) = gpuc_copy_string(path);
+    else
+        gpuc_text_printf(file->trouble, "%s cannot be written: %s", path, strerror(errno));
+    gpuc_text_free(&there);
+}
 
 static void gpuc_put_nth_word(gpuc_text *to, const char *before, const char *words, int place)
 {
@@ -71,11 +100,12 @@ static void gpuc_put_data(gpuc_capture_file *file, size_t index, bool output, gp
         gpuc_put_values(&file->text, type, type != argument->span->element.type, values, alike ? 1 : count);
         return;
     }
-    gpuc_text path = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED, array = gpuc_npy_format(lane, values, (int64_t)count, 0);
     gpuc_text_printf(&path, "%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
-    *GPUC_PUSH(char *, *file->written) = path.data;
     gpuc_text_printf(&file->text, " npy %s", gpuc_path_name(path.data));
-    if (!file->trouble->size) gpuc_npy_write(path.data, lane, values, (int64_t)count, 0, file->trouble);
+    gpuc_place_file(file, path.data, &array);
+    gpuc_text_free(&array);
+    gpuc_text_free(&path);
     file->recording->beyond_piglit = "its data is in .npy files";
 }
 
@@ -224,7 +254,7 @@ static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc
 {
     const gpuc_device_info *device = &test->session->info;
     gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, "Captured by gpucheck from %s, seed %" PRIu64 ": ",
+    gpuc_text_printf(&text, GPUC_CLF_CAPTURED " from %s, seed %" PRIu64 ": ",
                      test->execution->test_case->name, test->execution->seed);
     gpuc_put_launch(&text, &recording->record);
     gpuc_text_printf(&text, "\nDevice: %s (%s, %s)\nDriver: %s, %s\n\n%s\n", device->name, device->backend,
@@ -240,20 +270,25 @@ const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recordi
                                const char *failure, gpuc_names *written, gpuc_text *told)
 {
     gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED, whole = GPUC_ZEROED, path = GPUC_ZEROED;
-    gpuc_capture_file file = {recording, stem, {NULL, 0, 0}, written, told};
-    gpuc_text_printf(&path, "%s.cl", stem);
+    gpuc_capture_file file = {recording, NULL, {NULL, 0, 0}, written, told, true};
     const char *obstacle = gpuc_gather_source(recording->kernel->program, &source, &options);
-    if (!obstacle) obstacle = gpuc_put_test_section(&file);
-    if (!obstacle && !told->size) {
+    for (unsigned number = 1; !obstacle && file.taken; number++) {
+        gpuc_withdraw_files(written);
+        gpuc_text_free(&path);
+        gpuc_text_free(&whole);
+        gpuc_text_free(&file.text);
+        gpuc_text_printf(&path, number > 1 ? "%s.%u" : "%s", stem, number);
+        file.stem = path.data;
+        file.taken = false;
+        obstacle = gpuc_put_test_section(&file);
         gpuc_put_preface(&whole, test, recording, failure);
         gpuc_text_printf(&whole, "\n/*!\n[config]\n%s%s%s%s!*/\n\n%s", options.size ? "build_options:" : "",
                          gpuc_text_string(&options), options.size ? "\n" : "", file.text.data, source.data);
-        if (!gpuc_os_publish_file(path.data, whole.data, whole.size))
-            gpuc_text_printf(told, "%s cannot be written: %s", path.data, strerror(errno));
+        gpuc_text_put(&path, ".cl");
+        if (!obstacle) gpuc_place_file(&file, path.data, &whole);
+        if (!obstacle && told->size) obstacle = told->data;
     }
-    if (!obstacle) obstacle = told->data && told->size ? told->data : NULL;
     if (!obstacle) {
-        *GPUC_PUSH(char *, *written) = gpuc_copy_string(path.data);
         gpuc_text_printf(told, "captured as %s", path.data);
         gpuc_put_caveats(told, recording);
     }

@@ -9,7 +9,7 @@ size_t gpuc_clf_bytes(const gpuc_clf_argument *argument)
     return argument->count * argument->stored_lanes * argument->lane.size;
 }
 
-static bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     static const char names[] = GPUC_CLF_TYPES;
     static const gpuc_type reals[] = {GPUC_TYPE_HALF, GPUC_TYPE_FLOAT, GPUC_TYPE_DOUBLE};
@@ -43,17 +43,49 @@ static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *ar
     return true;
 }
 
-/* Double quotes keep blanks and brackets in a name. */
+/* Double quotes keep blanks in a name. */
 static bool gpuc_clf_parse_npy(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
     const bool quoted = *reader->word == '"';
     argument->data = GPUC_CLF_NPY;
     argument->values = reader->word + quoted;
-    argument->value_count = quoted ? strcspn(argument->values, "\"") : reader->size;
+    argument->value_count = strcspn(argument->values, quoted ? "\"" : " \t");
     if (!argument->value_count || (quoted && !argument->values[argument->value_count]))
         return gpuc_clf_expected(reader, "a file's name");
     *reader = gpuc_clf_read(argument->values + argument->value_count + quoted, reader->why);
     return true;
+}
+
+/* Whether this value and the next may be meant as one number: 1,000, or 1,5 for a real. */
+static bool gpuc_clf_may_be_one_number(const gpuc_clf_reader *reader, gpuc_type type)
+{
+    static const char digits[] = "0123456789";
+    const char *comma = reader->word + reader->size;
+    if (*comma != ',' || memchr(reader->word, '.', reader->size)) return false;
+    const size_t count = strspn(comma + 1, digits);
+    const char *end = comma + 1 + count;
+    const bool in_a_list = reader->word[-1] == ',' || *end == '.' || (*end == ',' && end[1] > ' ');
+    return count == 3 || (count && gpuc_type_is_real(type) && !in_a_list);
+}
+
+static bool gpuc_clf_parse_values(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    const gpuc_type type = argument->lane.type;
+    argument->as_bits = !gpuc_type_is_real(type) && !gpuc_format_of(type)->is_signed;
+    for (; gpuc_clf_is_value(reader, type); gpuc_clf_advance(reader), argument->value_count++) {
+        if (!gpuc_clf_fits(reader, argument))
+            return gpuc_clf_refuse(reader, "%.*s is out of the range of %s", (int)reader->size, reader->word,
+                                   gpuc_type_name(type));
+        /* Without `repeat`, the count of values settles it. */
+        if (argument->data == GPUC_CLF_REPEAT && gpuc_clf_may_be_one_number(reader, type))
+            return gpuc_clf_refuse(reader,
+                                   "the comma after %.*s is unclear: put a blank after it, or write "
+                                   "one number as 1000.5",
+                                   (int)reader->size, reader->word);
+    }
+    if (!reader->size || gpuc_clf_find(reader->word, reader->size, "tolerance image_type") >= 0) return true;
+    gpuc_clf_expected(reader, "a value");
+    return gpuc_clf_refuse(reader, " (the type is %s)", gpuc_type_name(type));
 }
 
 static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
@@ -68,19 +100,16 @@ static bool gpuc_clf_parse_data(gpuc_clf_reader *reader, gpuc_clf_argument *argu
     if (data != GPUC_CLF_LISTED) gpuc_clf_advance(reader);
     argument->data = data;
     argument->values = reader->word;
-    if (!listed) return true;
-    for (; gpuc_clf_is_value(reader, argument->lane.type); gpuc_clf_advance(reader))
-        argument->value_count++;
-    if (!reader->size || gpuc_clf_find(reader->word, reader->size, "tolerance image_type") >= 0) return true;
-    gpuc_clf_expected(reader, "a value");
-    return gpuc_clf_refuse(reader, " (the type is %s)", gpuc_type_name(argument->lane.type));
+    return !listed || gpuc_clf_parse_values(reader, argument);
 }
 
 static bool gpuc_clf_check_count(gpuc_clf_reader *reader, const gpuc_clf_argument *argument)
 {
     const size_t given = argument->value_count, room = argument->count * argument->lanes;
     if (argument->data == GPUC_CLF_LISTED && given != room)
-        return gpuc_clf_refuse(reader, "expected %zu value%s, not %zu", room, room == 1 ? "" : "s", given);
+        return gpuc_clf_refuse(
+            reader, "expected %zu value%s, not %zu%s", room, room == 1 ? "" : "s", given,
+            given > room && strchr(argument->values, ',') ? "; a comma separates two values" : "");
     if (argument->data == GPUC_CLF_REPEAT && (given == 0 || given > room))
         return gpuc_clf_refuse(reader, "expected 1 to %zu values to repeat, not %zu", room, given);
     return true;

@@ -1,6 +1,7 @@
 #include "src/clfile/arrays.h"
 #include "src/api/running.h"
 #include "src/os/file.h"
+#include "src/verify/exact.h"
 #include "src/verify/number.h"
 
 #include <stdlib.h>
@@ -27,13 +28,27 @@ bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc
     return loaded;
 }
 
+/* Converts, and counts the elements before the first that an integer type wraps or cuts the fraction from. */
+static size_t gpuc_clf_convert_array(gpuc_element lane, char *to, const gpuc_npy *array)
+{
+    const gpuc_element from = array->element;
+    const size_t count = gpuc_convert(lane.type, to, from.type, array->values.data, (size_t)array->count);
+    if (gpuc_type_is_real(lane.type) || (!gpuc_type_is_real(from.type) && from.size <= lane.size))
+        return count;
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_exact before = gpuc_exact_from(from.type, array->values.data + i * from.size),
+                         after = gpuc_exact_from(lane.type, to + i * lane.size);
+        if (gpuc_exact_difference(&before, &after).high) return i;
+    }
+    return count;
+}
+
 bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride, char *to)
 {
     gpuc_npy array = GPUC_ZEROED;
     if (!gpuc_clf_load_npy(path, argument, &array)) return false;
     const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
-    const size_t converted =
-        gpuc_convert(argument->lane.type, to, array.element.type, array.values.data, count);
+    const size_t converted = gpuc_clf_convert_array(argument->lane, to, &array);
     if (converted < count) {
         gpuc_running *test = gpuc_enter(path, argument->line);
         if (test)

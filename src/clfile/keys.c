@@ -1,38 +1,16 @@
 #include "src/clfile/keys.h"
 #include "src/clfile/numbers.h"
 #include "src/os/regex.h"
+#include "src/verify/number.h"
 
 #include <string.h>
 
+/* In the order of gpuc_clf_key. */
 static const char gpuc_clf_keys[] =
     "arg_in arg_out name kernel_name dimensions global_size local_size global_offset expect_test_fail "
     "clc_version_min clc_version_max platform_regex device_regex require_platform_extensions "
     "require_device_extensions require_device_features need_image_support expect_build_fail build_options "
     "program_source_file program_binary_file";
-
-typedef enum {
-    GPUC_CLF_ARG_IN, /* two for [test] alone */
-    GPUC_CLF_ARG_OUT,
-    GPUC_CLF_NAME, /* for both */
-    GPUC_CLF_KERNEL_NAME,
-    GPUC_CLF_DIMENSIONS,
-    GPUC_CLF_GLOBAL_SIZE,
-    GPUC_CLF_LOCAL_SIZE,
-    GPUC_CLF_GLOBAL_OFFSET,
-    GPUC_CLF_EXPECT_TEST_FAIL,
-    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
-    GPUC_CLF_VERSION_MAX,
-    GPUC_CLF_PLATFORM_REGEX,
-    GPUC_CLF_DEVICE_REGEX,
-    GPUC_CLF_PLATFORM_EXTENSIONS,
-    GPUC_CLF_DEVICE_EXTENSIONS,
-    GPUC_CLF_DEVICE_FEATURES,
-    GPUC_CLF_NEED_IMAGES,
-    GPUC_CLF_EXPECT_BUILD_FAIL,
-    GPUC_CLF_BUILD_OPTIONS,
-    GPUC_CLF_SOURCE_FILE,
-    GPUC_CLF_BINARY_FILE
-} gpuc_clf_key;
 
 bool gpuc_clf_is_key(const char *word, size_t size)
 {
@@ -51,6 +29,21 @@ static bool gpuc_clf_take_regex(gpuc_clf_reader *reader, const char **pattern)
     if (gpuc_os_regex_search(reader->word, "", reader->why) == GPUC_REGEX_MALFORMED)
         return gpuc_clf_refuse(reader, " in this regular expression");
     return gpuc_clf_take_rest(reader, pattern);
+}
+
+/* No device has a name in quotes or with a semicolon, so the file would be skipped everywhere. */
+static bool gpuc_clf_take_names(gpuc_clf_reader *reader, const char **names)
+{
+    for (*names = reader->word; reader->size; gpuc_clf_advance(reader))
+        for (size_t i = 0; i < reader->size; i++)
+            if (!gpuc_clf_is_in_name(reader->word[i])) return gpuc_clf_expected(reader, "a name");
+    return true;
+}
+
+static bool gpuc_clf_take_version(gpuc_clf_reader *reader, uint64_t *version)
+{
+    *version = 0;
+    return gpuc_clf_accept(reader, "0") || gpuc_clf_whole(reader, "a version times ten", 10, 99, version);
 }
 
 static bool gpuc_clf_take_three(gpuc_clf_reader *reader, int64_t numbers[3])
@@ -88,7 +81,13 @@ static bool gpuc_clf_take_argument(gpuc_clf_file *file, gpuc_clf_test *test, gpu
     for (const gpuc_clf_argument *other = &file->arguments.items[test->first_argument]; other < argument;
          other++)
         if (other->index == argument->index && !gpuc_clf_check_pair(reader, other, argument)) return false;
-    return true;
+    /* A capture keeps whatever type its C test had for the image. */
+    const bool real = argument->image.channel_type >= GPUC_HALF_FLOAT;
+    if (argument->kind != GPUC_CLF_IMAGE || argument->as_bits || file->is_capture ||
+        real == gpuc_type_is_real(argument->lane.type))
+        return true;
+    return gpuc_clf_refuse(reader, "this image_channel_data_type stores %s, so its values need such a type",
+                           real ? "real numbers" : "integers");
 }
 
 static bool gpuc_clf_take_test_key(gpuc_clf_test *test, gpuc_clf_key key, gpuc_clf_reader *reader)
@@ -120,15 +119,13 @@ static bool gpuc_clf_take_test_key(gpuc_clf_test *test, gpuc_clf_key key, gpuc_c
 static bool gpuc_clf_take_file_key(gpuc_clf_file *file, gpuc_clf_key key, gpuc_clf_reader *reader, int line)
 {
     switch (key) {
-    case GPUC_CLF_VERSION_MIN:
-        return gpuc_clf_whole(reader, "a version times ten", 0, 99, &file->version_min);
-    case GPUC_CLF_VERSION_MAX:
-        return gpuc_clf_whole(reader, "a version times ten", 10, 99, &file->version_max);
+    case GPUC_CLF_VERSION_MIN: return gpuc_clf_take_version(reader, &file->version_min);
+    case GPUC_CLF_VERSION_MAX: return gpuc_clf_take_version(reader, &file->version_max);
     case GPUC_CLF_PLATFORM_REGEX: return gpuc_clf_take_regex(reader, &file->platform_regex);
     case GPUC_CLF_DEVICE_REGEX: return gpuc_clf_take_regex(reader, &file->device_regex);
-    case GPUC_CLF_PLATFORM_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->platform_extensions);
-    case GPUC_CLF_DEVICE_EXTENSIONS: return gpuc_clf_take_rest(reader, &file->device_extensions);
-    case GPUC_CLF_DEVICE_FEATURES: return gpuc_clf_take_rest(reader, &file->device_features);
+    case GPUC_CLF_PLATFORM_EXTENSIONS: return gpuc_clf_take_names(reader, &file->platform_extensions);
+    case GPUC_CLF_DEVICE_EXTENSIONS: return gpuc_clf_take_names(reader, &file->device_extensions);
+    case GPUC_CLF_DEVICE_FEATURES: return gpuc_clf_take_names(reader, &file->device_features);
     case GPUC_CLF_NEED_IMAGES: return gpuc_clf_boolean(reader, &file->needs_images);
     case GPUC_CLF_EXPECT_BUILD_FAIL: return gpuc_clf_boolean(reader, &file->expect_build_fail);
     case GPUC_CLF_BUILD_OPTIONS: return gpuc_clf_take_rest(reader, &file->build_options);
@@ -155,6 +152,8 @@ bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char
     if (!reader->size) return gpuc_clf_expected(reader, "a value");
 
     gpuc_clf_test *test = in_test ? &file->tests.items[file->tests.count - 1] : &file->defaults;
+    if (key > GPUC_CLF_ARG_OUT && test->key_lines[key] >= test->line) test->repeat_line = line;
+    test->key_lines[key] = line;
     const bool taken = key <= GPUC_CLF_ARG_OUT
                            ? gpuc_clf_take_argument(file, test, reader, key == GPUC_CLF_ARG_OUT, line)
                        : key < GPUC_CLF_VERSION_MIN ? gpuc_clf_take_test_key(test, key, reader)

@@ -28,7 +28,20 @@ void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count)
 
 static bool gpuc_clf_is_letter(char letter)
 {
-    return gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z';
+    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (unsigned char)letter > 0x7F;
+}
+
+/* The bytes of the letter, digit or _ that starts here, in UTF-8; 0 for anything else. Unicode's spaces,
+ * punctuation and signs are U+0080 to U+00BF and U+2000 to U+303F. */
+static size_t gpuc_clf_letter_size(const char *at)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (*bytes < 0xC3 || *bytes > 0xF4) return gpuc_clf_is_in_name(*at);
+    if (*bytes == 0xE2 || (*bytes == 0xE3 && bytes[1] == 0x80)) return 0;
+    const size_t size = *bytes < 0xE0 ? 2 : *bytes < 0xF0 ? 3 : 4;
+    for (size_t i = 1; i < size; i++)
+        if (bytes[i] >> 6 != 2) return 0;
+    return size;
 }
 
 /* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
@@ -37,8 +50,8 @@ static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end
     const size_t empty = to->size;
     for (const char *at = start; at < end;) {
         const char *word = at;
-        while (at < end && (gpuc_clf_is_letter(*at) || (*at >= '0' && *at <= '9') || *at == '_'))
-            at++;
+        while (at < end && gpuc_clf_letter_size(at))
+            at += gpuc_clf_letter_size(at);
         size_t size = (size_t)(at - word);
         if (!size) {
             const bool hyphen =

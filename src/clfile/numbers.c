@@ -1,6 +1,7 @@
 #include "src/clfile/numbers.h"
 #include "src/base/hash.h"
 #include "src/os/float_mode.h"
+#include "src/verify/exact.h"
 #include "src/verify/number.h"
 
 #include <stdlib.h>
@@ -93,6 +94,49 @@ double gpuc_clf_real(const gpuc_clf_reader *reader)
     gpuc_os_restore_float_mode(mode);
     gpuc_text_free(&local);
     return value;
+}
+
+/* It converts few values, since that is slow: a short decimal with a small exponent fits a float. */
+static bool gpuc_clf_real_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument, bool lenient)
+{
+    const char *digits = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size,
+               *mark = digits;
+    const gpuc_type type = argument->lane.type;
+    const bool hex = gpuc_clf_is_hex(digits);
+    if (*digits > '9') return true; /* inf or nan */
+    bool zero = true;
+    for (mark += hex ? 2 : 0; mark < end && gpuc_lower(*mark) != (hex ? 'p' : 'e'); mark++)
+        zero &= *mark == '0' || gpuc_clf_digit(*mark) >= (hex ? 16 : 10);
+    const long power = mark < end ? strtol(gpuc_clf_after_sign(mark + 1), NULL, 10) : 0;
+    if (zero || (!hex && type != GPUC_TYPE_HALF && power < 38 - (mark - digits))) return true;
+
+    const double value = gpuc_clf_real(reader);
+    uint64_t stored;
+    gpuc_convert(type, &stored, GPUC_TYPE_DOUBLE, &value, 1);
+    const uint64_t size =
+        gpuc_load_bits(&stored, argument->lane.size) & UINT64_MAX >> (65 - 8 * argument->lane.size);
+    if (hex && mark == end) argument->note = "a real in hex is read as that number, and not as its bits";
+    if (size == 0) argument->note = "a value is too small for its type, and is read as 0";
+    if (size < gpuc_infinity_bits(gpuc_format_of(type))) return true;
+    argument->note = "a value is too large for its type, and is read as infinity";
+    return lenient && type == GPUC_TYPE_HALF && value > 0 && value < 0x1p17;
+}
+
+bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    /* piglit's own files fill buffers of char with 16-bit values, and buffers of half with 0xdeadp1. */
+    const bool lenient = argument->kind == GPUC_CLF_BUFFER;
+    const bool is_signed = gpuc_format_of(argument->lane.type)->is_signed;
+    const bool hex = gpuc_clf_is_hex(gpuc_clf_after_sign(reader->word));
+    if (gpuc_type_is_real(argument->lane.type)) return gpuc_clf_real_fits(reader, argument, lenient);
+    uint64_t bits;
+    gpuc_clf_integer(reader, &bits);
+    argument->as_bits &= hex;
+    const uint64_t all = UINT64_MAX >> (64 - 8 * argument->lane.size);
+    if (*reader->word == '-') return 0 - bits <= all / 2 + 1;
+    if (bits > (is_signed && !hex ? all / 2 : all))
+        argument->note = "a value is too large for its type, and wraps around";
+    return bits <= all || (lenient && bits <= UINT16_MAX);
 }
 
 bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most, uint64_t *value)

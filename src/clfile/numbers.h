@@ -4,8 +4,10 @@
 
 #include "src/clfile/format.h"
 
-/* Whether the word is a value of that type. */
+/* Whether the word is spelled as a value of that type. */
 GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
+/* Whether the argument's type can hold such a word. It updates the argument's `note` and `as_bits`. */
+GPUC_INTERNAL bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument);
 /* Of a word that is a value of a real type. */
 GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
 /* Passes a whole number within the bounds, or refuses. */

@@ -71,20 +71,40 @@ static const char *gpuc_clf_split_key(gpuc_clf_reader *reader)
     return *after.word == ':' ? after.word + 1 : NULL;
 }
 
+static bool gpuc_clf_starts_with_key(const char *text)
+{
+    gpuc_clf_reader reader = gpuc_clf_read(text, NULL);
+    return gpuc_clf_split_key(&reader) && gpuc_clf_is_key(reader.word, reader.size);
+}
+
 static bool gpuc_clf_join_continuations(gpuc_clf_parser *parser)
 {
     for (const char *line = parser->joined; parser->free_space > line && parser->free_space[-1] == '\\';) {
         parser->free_space--;
         line = gpuc_clf_take_line(parser);
-        gpuc_clf_reader next = gpuc_clf_read(line, NULL);
-        if (next.size) *GPUC_PUSH(const char *, parser->continuations) = line;
-        if (gpuc_clf_is_header(line) || (gpuc_clf_split_key(&next) && gpuc_clf_is_key(next.word, next.size)))
+        if (*line) *GPUC_PUSH(const char *, parser->continuations) = line;
+        if (gpuc_clf_is_header(line) || gpuc_clf_starts_with_key(line))
             return gpuc_clf_refuse_at(parser, parser->line - 1,
                                       "the \\ that ends this line would swallow the next key or section");
     }
     while (parser->free_space > parser->joined && gpuc_clf_is_blank(parser->free_space[-1]))
         *--parser->free_space = '\0';
     return true;
+}
+
+/* A no-break space looks like a blank. It comes with text that is copied from a web page. */
+static const char *gpuc_clf_find_no_break_space(const char *line)
+{
+    const char *found = strstr(line, "\xC2\xA0");
+    return found ? found : strstr(line, "\xE2\x80\xAF");
+}
+
+/* Moves the error from a key's first line to the continuation that holds this place. */
+static bool gpuc_clf_blame(gpuc_clf_parser *parser, const char *place)
+{
+    for (size_t i = 0; i < parser->continuations.count; i++)
+        parser->file->error_line += parser->continuations.items[i] <= place;
+    return false;
 }
 
 static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
@@ -96,17 +116,18 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
     parser->file->error_line = line;
     if (*reader->word == '>')
         return gpuc_clf_refuse(reader, "this line is quoted, as in a mail: remove the >");
-    const char *value = gpuc_clf_split_key(reader);
+    const char *value = gpuc_clf_split_key(reader), *space = gpuc_clf_find_no_break_space(parser->joined);
+    if (space && !(value && gpuc_clf_find(reader->word, reader->size, "name") == 0)) {
+        gpuc_clf_refuse(reader, "this line holds a no-break space: type a plain space in its place");
+        return gpuc_clf_blame(parser, space);
+    }
     if (parser->section == GPUC_CLF_NO_SECTION) return gpuc_clf_expected(reader, "[config]");
     if (!value) {
         gpuc_clf_expected(reader, "\"key: value\" or \"[section]\"");
         return gpuc_clf_refuse(reader, "; a line that goes on must end in \\");
     }
     parser->free_space++;
-    if (gpuc_clf_apply_key(parser->file, reader, value, line)) return true;
-    for (size_t i = 0; i < parser->continuations.count; i++)
-        parser->file->error_line += parser->continuations.items[i] <= reader->word;
-    return false;
+    return gpuc_clf_apply_key(parser->file, reader, value, line) || gpuc_clf_blame(parser, reader->word);
 }
 
 static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
@@ -162,39 +183,102 @@ static bool gpuc_clf_parse_lines(gpuc_clf_parser *parser)
     return true;
 }
 
-/* Tests in a block that has lost a mark would go unseen, and the file would pass. */
-static bool gpuc_clf_check_no_section(gpuc_clf_parser *parser, const char *start)
+/* The first [config], [test] or argument that starts a line or a comment, or NULL. Other keys, such as name,
+ * are too common in prose. */
+static const char *gpuc_clf_find_test_line(const char *start, const char *end)
 {
-    const char *opening = strstr(start, "/*!");
-    for (const char *at = start; (at = strchr(at, '[')) != NULL; at++) {
-        const char *before = at;
-        while (before > start && before[-1] != parser->newline && strchr(" \t>/*!", before[-1]))
-            before--;
-        if (before > start && before[-1] != parser->newline) continue;
-        gpuc_clf_reader reader = gpuc_clf_read(at + 1, NULL);
-        if (!gpuc_clf_accept(&reader, "config test") || *reader.word != ']') continue;
-        if (opening && opening < at)
-            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, opening),
-                                      "no !*/ closes the block that opens here");
-        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at),
-                                  "no /*! opens a block before this section");
+    for (const char *at = start; at < end; at++) {
+        if (at > start && !strchr("\r\n", at[-1]) && !(*at == '/' && (at[1] == '/' || at[1] == '*')))
+            continue;
+        at += strspn(at, " \t>/*!\xC2\xA0");
+        if (at >= end || (*at != '[' && gpuc_lower(*at) != 'a')) continue;
+        gpuc_clf_reader reader = gpuc_clf_read(at, NULL);
+        const char *rest = gpuc_clf_split_key(&reader);
+        if (rest && gpuc_clf_find(reader.word, reader.size, "arg_in arg_out") >= 0 &&
+            strspn(rest + strspn(rest, " \t"), "0123456789"))
+            return at;
+        if (!gpuc_clf_accept(&reader, "[") || !gpuc_clf_accept(&reader, "config test") || *reader.word != ']')
+            continue;
+        rest = reader.word + 1 + strspn(reader.word + 1, " \t\xC2\xA0");
+        if (strchr("\r\n#/*!", *rest) || gpuc_clf_starts_with_key(rest)) return at;
     }
-    return true;
+    return NULL;
 }
 
-/* Narrows the parser to the block, or to nothing. */
+/* A test outside the block would never run, and the file would pass. */
+static bool gpuc_clf_check_outside(gpuc_clf_parser *parser, const char *start, const char *end)
+{
+    const char *stray = gpuc_clf_find_test_line(start, end);
+    if (!stray) return true;
+    const char *mark = stray;
+    while (mark > start && !gpuc_starts_with(mark, "/*") && !gpuc_starts_with(mark, "*/"))
+        mark--;
+    if (gpuc_starts_with(mark, "/*!"))
+        return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, mark),
+                                  "no !*/ closes the block that opens here");
+    return gpuc_clf_refuse_at(
+        parser, gpuc_clf_line_of(parser, stray),
+        parser->file->has_block
+            ? "this line is outside the block: move it between /*! and !*/, or put # before it"
+            : "no /*! opens a block before this line");
+}
+
+/* Finds the next comment that has both marks of a block, and gives what is between them. */
+static const char *gpuc_clf_find_marked_comment(const char *at, const char **end)
+{
+    while (*(at += strcspn(at, "/\""))) {
+        if (*at == '"') {
+            at += 1 + strcspn(at + 1, "\"\r\n");
+            at += *at == '"';
+        } else if (at[1] != '*') {
+            at += at[1] == '/' ? strcspn(at, "\r\n") : 1;
+        } else {
+            const char *closing = strstr(at + 2, "*/");
+            if (!closing) break;
+            *end = closing - 1;
+            if (at[2] == '!' && *end > at + 2 && **end == '!') return at + 3;
+            at = closing + 2;
+        }
+    }
+    return NULL;
+}
+
+/* Narrows the parser to the block, if there is one. Doxygen's comments may have the same marks. */
 static bool gpuc_clf_find_block(gpuc_clf_parser *parser)
 {
-    const char *opening = strstr(parser->next, "/*!"), *closing = NULL;
-    for (const char *at = opening ? opening + 3 : parser->end; (at = strstr(at, "!*/")) != NULL; at++)
-        closing = at;
-    parser->file->has_block = closing != NULL;
-    if (!closing) return gpuc_clf_check_no_section(parser, parser->next);
-    const char *reopening = strstr(closing, "/*!");
-    if (reopening && !gpuc_clf_check_no_section(parser, reopening)) return false;
-    parser->line = gpuc_clf_line_of(parser, opening) - 1;
-    parser->next = opening + 3;
-    parser->end = closing;
+    const char *const start = parser->next, *const file_end = parser->end;
+    bool has_settings = false;
+    for (const char *at = start, *end; (at = gpuc_clf_find_marked_comment(at, &end)) != NULL; at = end + 3) {
+        const bool settings = gpuc_clf_starts_with_key(at) || gpuc_clf_find_test_line(at, end);
+        if (settings && has_settings)
+            return gpuc_clf_refuse_at(parser, gpuc_clf_line_of(parser, at),
+                                      "a file has only one block: move these lines into the first");
+        if (!settings && parser->file->has_block) continue;
+        has_settings = settings;
+        parser->file->has_block = true;
+        parser->next = at;
+        parser->end = end;
+    }
+    if (!parser->file->has_block) return gpuc_clf_check_outside(parser, start, file_end);
+    parser->line = gpuc_clf_line_of(parser, parser->next) - 1;
+    /* A capture quotes its whole source, which may have had tests of its own. */
+    return parser->file->is_capture || (gpuc_clf_check_outside(parser, start, parser->next) &&
+                                        gpuc_clf_check_outside(parser, parser->end, file_end));
+}
+
+/* Without `dimensions` only the first of three numbers is used, so most of "4 4 1" would never run. */
+static bool gpuc_clf_check_range(gpuc_clf_parser *parser, const gpuc_clf_test *test)
+{
+    const gpuc_range *range = &test->range;
+    for (int axis = 1; axis < 3 && !test->key_lines[GPUC_CLF_DIMENSIONS]; axis++) {
+        const int line = range->size[axis] > 1                        ? test->key_lines[GPUC_CLF_GLOBAL_SIZE]
+                         : range->has_group && range->group[axis] > 1 ? test->key_lines[GPUC_CLF_LOCAL_SIZE]
+                         : range->offset[axis] ? test->key_lines[GPUC_CLF_GLOBAL_OFFSET]
+                                               : 0;
+        if (line)
+            return gpuc_clf_refuse_at(parser, line,
+                                      "only the first number would be used: add a dimensions key");
+    }
     return true;
 }
 
@@ -217,6 +301,7 @@ static bool gpuc_clf_check_whole(gpuc_clf_parser *parser, gpuc_clf_form form)
         if (!test->kernel)
             return gpuc_clf_refuse_at(parser, test->line,
                                       "neither this [test] nor [config] has a kernel_name");
+        if (!gpuc_clf_check_range(parser, test)) return false;
     }
     return true;
 }
@@ -232,8 +317,9 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
     const char *zero = parser.next + strlen(parser.next);
     if (zero < parser.end)
         return gpuc_clf_refuse_at(&parser, gpuc_clf_line_of(&parser, zero),
-                                  "this is not text, or not UTF-8: it holds a zero byte");
+                                  "it holds a zero byte, as a file saved as UTF-16 does: save it as UTF-8");
     if (!gpuc_clf_read(parser.next, NULL).size) return gpuc_clf_refuse_at(&parser, 1, "the file is empty");
+    file->is_capture = gpuc_starts_with(parser.next, "// " GPUC_CLF_CAPTURED);
     if (form == GPUC_CLF_EMBEDDED) {
         if (!gpuc_clf_find_block(&parser)) return false;
         if (!file->has_block) return true;

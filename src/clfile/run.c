@@ -1,9 +1,11 @@
 #include "src/clfile/run.h"
 #include "src/api/public/device.h"
 #include "src/api/public/tests.h"
+#include "src/api/running.h"
 #include "src/clfile/arrays.h"
 #include "src/clfile/numbers.h"
 #include "src/os/regex.h"
+#include "src/verify/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,7 +44,7 @@ static void gpuc_clf_check_gates(const gpuc_clf_file *file, const gpuc_device_in
     gpuc_clf_need_match(file, file->device_regex, device->name);
     gpuc_clf_need_words(file, file->platform_extensions, "", device->platform_extensions);
     gpuc_clf_need_words(file, file->device_extensions, "", device->extensions);
-    if (*device->opencl_c_features)
+    if (*device->opencl_c_features || gpuc_starts_with(device->api_version, "OpenCL 3"))
         gpuc_clf_need_words(file, file->device_features, "__opencl_c_", device->opencl_c_features);
     if (file->needs_images) gpuc_needs_at(GPUC_CLF_CONFIG(file), GPUC_IMAGES);
 }
@@ -54,15 +56,17 @@ static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device
     gpuc_text_put(options, file->build_options ? file->build_options : "");
     /* With no compiler it is the build that skips, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
-    uint64_t most = GPUC_MAX(file->version_min, 20);
+    uint64_t most = GPUC_MAX(file->version_min, GPUC_CLF_USUAL_VERSION);
     if (file->version_max) most = GPUC_MIN(most, file->version_max);
     const unsigned version = (unsigned)GPUC_MIN(most, device->opencl_c_version),
                    least = (unsigned)file->version_min;
     if (version < least)
         gpuc_skip_at(GPUC_CLF_CONFIG(file), "needs OpenCL C %u.%u, not %u.%u", least / 10, least % 10,
                      version / 10, version % 10);
+    /* OpenCL 2.1 and 2.2 have no OpenCL C of their own. */
     if (version > 10 && !strstr(options->data, "-cl-std"))
-        gpuc_text_printf(options, "%s-cl-std=CL%u.%u", options->size ? " " : "", version / 10, version % 10);
+        gpuc_text_printf(options, "%s-cl-std=CL%u.%u", options->size ? " " : "", version / 10,
+                         version / 10 == 2 ? 0 : version % 10);
 }
 
 static bool gpuc_clf_group_fits(const gpuc_range *range, const gpuc_device_info *device)
@@ -94,6 +98,7 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
         return NULL;
     }
     gpuc_defer(free, values);
+    if (argument->note) gpuc_note_at(path, argument->line, "%s", argument->note);
     if (argument->data == GPUC_CLF_NPY)
         return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
     gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
@@ -125,6 +130,31 @@ static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gp
                            count * stored);
 }
 
+/* A launch takes any bytes of the right size, so `int 3` would reach a float as 4.2e-45. */
+static void gpuc_clf_check_value(const char *path, const gpuc_clf_argument *given,
+                                 const gpuc_parameter *parameter)
+{
+    gpuc_clf_argument declared = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_clf_reader type = gpuc_clf_read(parameter->type ? parameter->type : "", &unused);
+    const bool real = gpuc_type_is_real(given->lane.type);
+    bool fits = true;
+    if (parameter->kind == GPUC_PARAMETER_INTEGER || parameter->kind == GPUC_PARAMETER_REAL)
+        fits = given->lanes == 1 && real == (parameter->kind == GPUC_PARAMETER_REAL);
+    else if (parameter->kind == GPUC_PARAMETER_BYTES && gpuc_clf_parse_type(&type, &declared) && !type.size)
+        fits = given->stored_lanes == declared.stored_lanes && real == gpuc_type_is_real(declared.lane.type);
+    gpuc_text_free(&unused);
+    if (fits || given->as_bits) return;
+    gpuc_running *test = gpuc_enter(path, given->line);
+    if (test)
+        gpuc_stop(test, "parameter %zu is of type %s: give it that type, or its bits as unsigned hex",
+                  given->index,
+                  parameter->type ? parameter->type
+                  : real          ? "integer"
+                                  : "real");
+    gpuc_leave();
+}
+
 static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, const gpuc_parameter *parameter)
 {
     const gpuc_clf_argument *in = slot->in;
@@ -136,6 +166,7 @@ static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, co
     if (in->kind == GPUC_CLF_SAMPLER)
         return gpuc_sampler(in->sampler.normalized, in->sampler.addressing, in->sampler.filtering);
     const size_t bytes = gpuc_clf_bytes(in);
+    if (in->data != GPUC_CLF_NULL && parameter) gpuc_clf_check_value(path, in, parameter);
     if (in->data != GPUC_CLF_NULL) return gpuc_bytes(gpuc_clf_values(path, in, in->stored_lanes), bytes);
     if (in->kind == GPUC_CLF_VALUE) return gpuc_local(bytes);
     /* piglit gives every local buffer 8 bytes, so files may count on that many. */
@@ -186,6 +217,8 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
     }
     const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
     const uint32_t dimensions = test->range.dimensions;
+    if ((dimensions < 2 && size[1] > 1) || (dimensions < 3 && size[2] > 1))
+        gpuc_note_at(path, test->key_lines[GPUC_CLF_GLOBAL_SIZE], "the sizes past `dimensions` are unused");
     gpuc_range range =
         gpuc_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
     range = gpuc_range_with_offset(range, offset[0], offset[1], offset[2]);
@@ -241,6 +274,9 @@ void gpuc_clf_run(const void *data, void *self GPUC_MAYBE_UNUSED)
     const gpuc_clf_test *test = (const gpuc_clf_test *)data;
     const gpuc_device_info *device = gpuc_device();
     gpuc_text options = GPUC_ZEROED;
+    if (test->repeat_line)
+        gpuc_note_at(test->file->path.data, test->repeat_line,
+                     "this key replaces an earlier one in its section");
     gpuc_clf_check_gates(test->file, device);
     gpuc_clf_choose_options(test->file, device, &options);
     if (!gpuc_stopped()) gpuc_clf_build_and_run(test, device, options.data);

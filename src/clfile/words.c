@@ -10,6 +10,12 @@ bool gpuc_clf_is_blank(char letter)
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
 }
 
+bool gpuc_clf_is_in_name(char letter)
+{
+    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (letter >= '0' && letter <= '9') ||
+           letter == '_';
+}
+
 gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
 {
     gpuc_clf_reader reader = {string, 0, why};
@@ -20,10 +26,10 @@ gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
 void gpuc_clf_advance(gpuc_clf_reader *reader)
 {
     const char *at = reader->word + reader->size;
-    while (gpuc_clf_is_blank(*at))
-        at++;
+    for (bool may_part = reader->size > 0; gpuc_clf_is_blank(*at) || (may_part && *at == ','); at++)
+        may_part &= *at != ',';
     reader->word = at;
-    while (*at && *at != '[' && *at != ']' && !gpuc_clf_is_blank(*at))
+    while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
         at++;
     reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
 }
@@ -57,7 +63,7 @@ bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
     return false;
 }
 
-/* Spells out what is not ASCII, since a no-break space or a typeset minus looks right. */
+/* Spells out what is not ASCII, since a typeset minus looks right. */
 static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");

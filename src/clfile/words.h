@@ -4,7 +4,7 @@
 
 #include "src/base/text.h"
 
-/* A word ends at a blank; a square bracket is a word of its own. */
+/* Blanks and at most one comma separate words. A square bracket is a word of its own. */
 typedef struct {
     const char *word; /* the current one, in a string; where an error lies */
     size_t size;      /* 0 at the string's end */
@@ -12,6 +12,8 @@ typedef struct {
 } gpuc_clf_reader;
 
 GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
+/* An ASCII letter, a digit or _. */
+GPUC_INTERNAL bool gpuc_clf_is_in_name(char letter);
 /* At the first word. */
 GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
 GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);

@@ -203,8 +203,7 @@ bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why)
     return false;
 }
 
-bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
-                    int64_t columns, gpuc_text *why)
+gpuc_text gpuc_npy_format(gpuc_element element, const void *values, int64_t count, int64_t columns)
 {
     /* The header's length, 118, puts the data at a multiple of 64. */
     static const char opening[] = GPUC_NPY_MAGIC "\1\0\166\0";
@@ -217,8 +216,15 @@ bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, 
     if (columns) gpuc_text_printf(&file, " %lld", (long long)columns);
     gpuc_text_printf(&file, "%-*s\n", 127 - (int)file.size, "), }");
     gpuc_text_append(&file, values, (size_t)count * element.size);
-    const bool written = gpuc_os_publish_file(path, file.data, file.size);
-    if (!written) gpuc_text_printf(why, "%s cannot be written: %s", path, strerror(errno));
+    return file;
+}
+
+bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
+                    int64_t columns, gpuc_text *why)
+{
+    gpuc_text file = gpuc_npy_format(element, values, count, columns);
+    const char *trouble = gpuc_os_save_file(path, GPUC_NPY_MAGIC, &file);
+    if (trouble) gpuc_text_printf(why, "%s cannot be written: %s", path, trouble);
     gpuc_text_free(&file);
-    return written;
+    return !trouble;
 }

@@ -18,10 +18,12 @@ typedef struct {
 
 /* `values` holds a whole file when it is called. False, with the reason. */
 GPUC_INTERNAL bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why);
-/* The reasons of these two begin with the path. */
-GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
-/* With 0 `columns` the array has one axis. Types that NumPy lacks are written as its void type of that size.
+/* Gives a whole file. With 0 `columns` the array has one axis. A type that NumPy lacks becomes its void type.
  */
+GPUC_INTERNAL gpuc_text gpuc_npy_format(gpuc_element element, const void *values, int64_t count,
+                                        int64_t columns);
+/* The reasons of these two begin with the path. Writing replaces only a .npy file or an empty one. */
+GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
                                   int64_t columns, gpuc_text *why);
 

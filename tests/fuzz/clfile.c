@@ -27,7 +27,6 @@ static void convert_values(const gpuc_clf_file *file)
 
 static void name_tests(const gpuc_clf_file *file)
 {
-    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_/";
     const size_t count = file->tests.count;
     gpuc_clf_name *names = GPUC_NEW(gpuc_clf_name, count);
     for (size_t i = 0; i < count; i++)
@@ -35,8 +34,9 @@ static void name_tests(const gpuc_clf_file *file)
     gpuc_clf_name_tests(names, count);
     gpuc_clf_find_repeats(names, count);
     for (size_t i = 0; i < count; i++) {
-        insist(!names[i].clashes && names[i].text.size &&
-               strspn(names[i].text.data, safe) == names[i].text.size);
+        insist(!names[i].clashes && names[i].text.size);
+        for (const char *at = names[i].text.data; *at; at++)
+            insist(gpuc_clf_is_in_name(*at) || *at == '/' || (unsigned char)*at > 0x7F);
         gpuc_text_free(&names[i].text);
     }
     free(names);

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import struct
 import unittest
 from pathlib import Path
 
@@ -32,6 +33,36 @@ class Meaning(unittest.TestCase):
         assert_as_commented(done, FILES / "values.cl")
         self.assertRegex(done.output, r"PASS values.no_output .*\n  note: .*no output was checked")
 
+    def test_a_note_tells_what_is_not_taken_as_typed(self) -> None:
+        noted = {"arg_out: 0 buffer char[4] 263 0 0 0": "wraps around",
+                 "arg_in: 0 buffer int[1] 3000000000": "wraps around",
+                 "arg_in: 0 buffer half[2] 1 65530": "read as infinity",
+                 "arg_in: 0 buffer float[1] 1e-60": "read as 0",
+                 "arg_in: 0 buffer float[1] 0x3f800000": "not as its bits",
+                 "name: seven": "replaces an earlier one",
+                 "global_size: 1 4 1\ndimensions: 1": "unused"}
+        plain = ["arg_in: 0 buffer int[2] 0xffffffff -2147483648", "arg_in: 0 buffer float[3] 0x0 0e-99 0x1p-149",
+                 "kernel_name: k\narg_in: 0 buffer half[2] 65504 -0"]
+        tests = [test if "arg_" in test else f"{test}\narg_out: 0 buffer int[1] 7" for test in [*noted, *plain]]
+        done = run_files(folder_with(self, {f"k{n}.cl": block(test=test) for n, test in enumerate(tests)}))
+        self.assertEqual(done.counts(), (len(tests), 0, 0), done.output)
+        for n, note in enumerate(noted.values()):
+            self.assertRegex(done.output, rf"k{n}\.cl:7: .*{note}")
+        self.assertNotRegex(done.output, rf"k[{len(noted)}-9]\.cl:[78]")
+
+    def test_a_numpy_input_must_fit_its_integer_type(self) -> None:
+        def npy(kind: str, code: str, value: float) -> bytes:
+            header = f"{{'descr': '<{kind}', 'fortran_order': False, 'shape': (1,)}}".encode()
+            return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + struct.pack(f"<{code}", value)
+
+        arrays = {"wraps": npy("i8", "q", 1 << 32), "fraction": npy("f8", "d", 1.5),
+                  "fits": npy("i8", "q", -5), "whole": npy("f4", "f", -0.0)}
+        tests = {f"{name}.cl": block(test=f"arg_in: 0 buffer int[1] npy {name},1.npy").encode() for name in arrays}
+        done = run_files(folder_with(self, tests | {f"{name},1.npy": data for name, data in arrays.items()}))
+        self.assertEqual(done.counts(), (2, 2, 0), done.output)
+        for name in ("wraps", "fraction"):
+            self.assertIn(f"{name}.cl:7: element 0 of the file does not fit", done.output)
+
     def test_advice_is_in_the_files_own_terms(self) -> None:
         wanted = {"int[1] 9": "2", "float[1] 0 tolerance 0": "9.81e-45", "float[1] 1.2e-44": "2 ulp"}
         folder = folder_with(self, {f"k{n}.cl": block(test=f"arg_out: 0 buffer {out}") for n, out in enumerate(wanted)})
@@ -60,7 +91,8 @@ class Files(unittest.TestCase):
             "version.cl": (block("clc_version_min: 40"), "Skip"),
             "cuda.cu": (block(), "Skip"),
             "all_met.cl": (block("platform_regex: (Port|Mov)able C.+\ndevice_regex: .\nclc_version_min: 12\n"
-                                 "require_device_extensions: cl_khr_fp64\nrequire_device_features: int64\n"
+                                 "require_device_extensions: cl_khr_fp64, cl_khr_byte_addressable_store\n"
+                                 "require_device_features: int64\n"
                                  "require_platform_extensions: cl_khr_icd"), "Pass"),
             "capped.cl": (only_built("clc_version_max: 11\nbuild_options: -DWANT=110",
                                      "#if __OPENCL_C_VERSION__ != WANT\n#error\n#endif\n" + KERNEL), "Pass"),
@@ -91,6 +123,11 @@ class Files(unittest.TestCase):
             "tight": clean.replace(": ", ":").replace("/*!\n", "/*!").replace(" # seven\n", ""),
             "last_wins": clean.replace("kernel_name: k", "kernel_name: other\nkernel_name: k"),
             "blank_ends_a_value": clean.replace("name: seven", "name: seven \\\n# nothing"),
+            "doxygen_above": "/*! \\file\n * name: seven\n * arg_out: the result\n */\n/*! Fast !*/\n" + clean,
+            "doxygen_below": clean + "/*! \\brief Not a block. */\n/* Mind this!*/\n// [test] above is enough\n",
+            "marks_in_other_places": '// The /*! block follows.\nconstant char mark[] = "/*";\n' + clean,
+            "disabled": clean + "/*\n# [test]\n# arg_out: 0 buffer int[1] 8\n*/\n",
+            "no_break_space_in_text": clean.replace("name: seven", "name: seven\u00a0 # \u00a0"),
         }
         done = run_files(folder_with(self, {f"{name}.CL": text for name, text in variants.items()}))
         self.assertEqual({name.lower(): status for name, status in statuses(done).items()},
@@ -131,9 +168,32 @@ class Refusals(unittest.TestCase):
         (block(test="arg_out: 0 buffer int[1] 1.5"), 7, '"1.5"'),
         (block(test="arg_out: 0 buffer uint[1] -1"), 7, '"-1"'),
         (block(test="arg_out: 0 buffer ulong[1] 18446744073709551616"), 7, "expected a value"),
-        (block(test="arg_out: 0 buffer float[1] 1,5"), 7, '"1,5"'),
+        (block(test="arg_out: 0 buffer float[1] 1,5"), 7, "a comma separates"),
+        (block(test="arg_out: 0 buffer float[4] repeat 1,5"), 7, "the comma after 1 is unclear"),
+        (block(test="arg_out: 0 buffer int[4] repeat 1,000"), 7, "the comma after 1 is unclear"),
+        (block(test="arg_out: 0 buffer int[4] repeat 1,,2"), 7, '","'),
+        (block(test="arg_out: 0 buffer int[2] 1 \\\n 4294967296000"), 8, "4294967296000 is out of the range"),
+        (block(test="arg_out: 0 buffer int[1] -2147483649"), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer long[1] -9223372036854775809"), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer ushort[1] 0x10000"), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer char[1] 65536"), 7, "out of the range"),
+        (block(test="arg_in: 0 uchar 256"), 7, "out of the range"),
+        (block(test="arg_in: 0 half 65530"), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer half[1] 1e6"), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer float[1] 3.5e38"), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer float[1] " + "9" * 39), 7, "out of the range"),
+        (block(test="arg_out: 0 buffer double[1] -0x1p1024"), 7, "out of the range"),
+        (block(test="arg_in: 0 image int 1 image_type 2d image_width 1 image_height 1 image_channel_order R "
+                    "image_channel_data_type FLOAT"), 7, "stores real numbers"),
+        (block("global_size: 4 4 1"), 4, "add a dimensions key"),
+        (block(test="global_offset: 0 0 1"), 7, "add a dimensions key"),
+        (block("clc_version_min: 2"), 4, "a version times ten"),
+        (block('require_device_extensions: "cl_khr_fp64"'), 4, "expected a name"),
+        (block("build_options: -DA \\\n-DB\u00a0-DC"), 5, "no-break space"),
+        (block("\u00a0[test]"), 4, "no-break space"),
+        (block(test="arg_out: 0 buffer int[1] \u22121"), 7, "\\xe2\\x88\\x92"),
         (block(test="arg_out: 0 buffer float[1] 1e"), 7, '"1e"'),
-        (block(test="arg_out: 0 buffer int[2] 1\u00a02"), 7, "\\xc2\\xa0"),
+        (block(test="arg_out: 0 buffer int[2] 1\u00a02"), 7, "no-break space"),
         (block(test="arg_out: 0 buffer flaot[1] 1"), 7, "the nearest is float"),
         (block(test="arg_out: 0 buffer int5[1] 1"), 7, "a width"),
         (block(test="arg_out: 0 buffer int[1] repeat 1 2"), 7, "to repeat, not 2"),
@@ -151,11 +211,17 @@ class Refusals(unittest.TestCase):
         (block(test="name: lost \\\narg_out: 0 buffer int[1] 8"), 7, "swallow"),
         (block().replace("!*/", "*/"), 1, "no !*/"),
         (block() + "/*!\n[test]\n*/", 10, "no !*/"),
+        (block() + "/*\n[test]\nname: lost\n*/", 11, "outside the block"),
+        (block() + "void f(void) {} /* [Test] name: lost */", 10, "outside the block"),
+        (block() + "/**\n * [test] # lost\n */", 11, "outside the block"),
+        (block() + "// arg_out: 1 buffer int[1] 8\n", 10, "outside the block"),
+        ("// [test]\n" + block(), 1, "outside the block"),
+        (block() + "/*! build_options: -DLOST !*/", 10, "only one block"),
         (block().replace("/*!", "/* !"), 2, "no /*!"),
         (block().replace("[config]\n", ""), 2, "expected [config]"),
         ("".join(f"> {line}\n" for line in block().splitlines()), 2, "quoted"),
         ("/*!\n!*/" + KERNEL, 1, "no [config]"),
-        (block().encode("utf-16").decode("latin-1"), 1, "UTF-8"),
+        (block().encode("utf-16").decode("latin-1"), 1, "UTF-16"),
         (" \n", 1, "empty"),
     ]
     MALFORMED_ALONE = [
@@ -197,11 +263,12 @@ class Refusals(unittest.TestCase):
 
 class Names(unittest.TestCase):
     def test_of_tests(self) -> None:
-        names = ["a+b", "a-b", "-a", "a, b: *?", "same", "same", "é", "x_y  2.0"]
+        names = ["a+b", "a-b", "-a", "a, b: *?", "same", "same", "é", "x_y  2.0", "сумма-двух чисел", "加法。", "a\u00a0\u2013 c"]
         tests = "".join(f"[test]\nname: {name}\n" for name in names)
         folder = folder_with(self, {"f-1.0.cl": f"/*!\n[config]\nkernel_name: k\n{tests}[test]\n!*/"})
         self.assertEqual(listed(folder), ["f_1_0." + name for name in (
-            "a_plus_b", "a_b", "minus_a", "a_b_times", "same", "same/2", "unnamed", "x_y_2_0", "unnamed/2")])
+            "a_plus_b", "a_b", "minus_a", "a_b_times", "same", "same/2", "é", "x_y_2_0",
+            "сумма_двух_чисел", "加法", "a_c", "unnamed")])
 
     def test_of_suites(self) -> None:
         paths = ["x/t/k.cl", "y/t/k.cl", "y/k.cl", "y/k.cu", "a-b.cl", "a_b.cl", "x/lone.cl", ".hidden/h.cl"]
@@ -214,7 +281,7 @@ class Names(unittest.TestCase):
 
     def test_replay_lines_work(self) -> None:
         wrong = block(test="arg_out: 0 buffer int[1] 8")
-        done = run_files(folder_with(self, {"x/k.cl": wrong, "y/k.cl": block(), "lone.cl": wrong}))
-        self.assertEqual(done.counts(), (1, 2, 0))
+        done = run_files(folder_with(self, {"x/k.cl": wrong, "y/k.cl": block(), "один.cl": wrong.replace("seven", "七")}))
+        self.assertEqual(statuses(done), {"x/k.seven": "Fail", "y/k.seven": "Pass", "один.七": "Fail"})
         for name, report in done.reports("FAIL").items():
             self.assertEqual(statuses(run(*shlex.split(report.split("replay: ")[1]))), {name: "Fail"})

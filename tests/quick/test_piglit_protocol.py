@@ -52,11 +52,15 @@ class Protocol(unittest.TestCase):
     def test_skips_exit_with_zero(self) -> None:
         self.assertEqual(self.said("good.cl", env=NO_OPENCL), (0, SKIP))
         self.assertEqual(self.said("good.cl", "-version", "1.1"), (0, SKIP))
-        self.assertEqual(self.said("good.cl", "-version", "2.1"), (0, SKIP))
+        self.assertEqual(self.said("good.cl", "-version", "3.1"), (0, SKIP))
         self.assertEqual(self.said("good.cl", env=POCL | {"PIGLIT_CL_VERSION": "1.1"}), (0, SKIP))
 
+    def test_takes_versions_up_to_3(self) -> None:
+        for version in ("2.1", "3.0"):
+            self.assertEqual(self.said("good.cl", "-version", version), (0, GOOD))
+
     def test_refusals_fail(self) -> None:
-        for words in ("bad.cl", "bad.cl -version 3.0", "gone.cl", "", ".", "good.cl built.cl", "good.cl -version x",
+        for words in ("bad.cl", "bad.cl -version 4.0", "gone.cl", "", ".", "good.cl built.cl", "good.cl -version x",
                       "good.cl -device", "good.cl -device none", "-platform Computing good.cl"):
             self.assertEqual(self.said(*words.split()), (1, FAIL), words)
         self.assertEqual(self.said("bad.cl", env=NO_OPENCL), (1, FAIL))

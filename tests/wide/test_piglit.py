@@ -62,6 +62,13 @@ class OtherRuntimes(unittest.TestCase):
                 values = FILES / "values.cl"
                 assert_as_commented(run(gpucheck(), f"--device={device}", values, env=variables), values)
 
+    def test_a_device_with_opencl_c_3_builds_as_that(self) -> None:
+        folder = folder_with(self, {f"{version}.cl": f"#if __OPENCL_C_VERSION__ != {version}\n#error\n#endif\nkernel void k() {{}}"
+                                    for version in (200, 300)})
+        for words in ("300.cl", "300.cl --piglit -version 3.0", "200.cl --piglit -version 2.2"):
+            done = run(gpucheck(), "--device=opencl", *words.split(), env=OPENCL["intel"], cwd=folder)
+            self.assertEqual((done.code, list(statuses(done).values())), (0, ["Pass"]), done.output)
+
     def test_binaries(self) -> None:
         tests = "kernel_name: k\n[test]\nname: seven\narg_out: 0 buffer int[1] 7\n"
         folder = folder_with(self, {"named.program_test": f"[config]\nprogram_binary_file: k.bin\n{tests}",

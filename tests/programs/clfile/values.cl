@@ -18,7 +18,7 @@ arg_out: 1 buffer uint[4] 0 0x80000000 0xfffffffe 0xffffffff
 
 [test]
 name: float spellings
-arg_in: 0 buffer float[10] .5 5. 1E2 1.0f 0xdead -0x1.8p1 -Infinity 1e39 1e-45 -0
+arg_in: 0 buffer float[10] .5 5. 1E2 1.0f 0xdead -0x1.8p1 -Infinity INF 1e-45 -0
 arg_in: 2 uint 40
 arg_out: 1 buffer uint[10] 0x3f000000 0x40a00000 0x42c80000 0x3f800000 0x475ead00 \
                            0xc0400000 0xff800000 0x7f800000 1 0x80000000
@@ -180,6 +180,61 @@ arg_in: 2 ulong 4
 arg_out: 1 buffer int[1] 5
 
 [test]
+name: a real for an integer # fails: @ parameter 2 is of type uint
+arg_in: 0 buffer int[1] 5
+arg_in: 1 buffer int[1] 5
+arg_in: 2 float 0
+
+[test]
+name: an integer for a real # fails: @ parameter 2 is of type
+kernel_name: reals
+arg_out: 0 buffer float[1] 3
+arg_in: 1 float2 0 3
+arg_in: 2 int 3
+
+[test]
+name: integers for a vector of reals # fails: @ parameter 1 is of type float2
+kernel_name: reals
+arg_out: 0 buffer float[1] 3
+arg_in: 2 float 3
+arg_in: 1 uint2 0 3
+
+[test]
+name: a double for two floats # fails: @ parameter 1 is of type float2
+kernel_name: reals
+arg_out: 0 buffer float[1] 3
+arg_in: 2 float 3
+arg_in: 1 double 0
+
+[test]
+name: reals as themselves
+kernel_name: reals
+arg_in: 1 float2 1 2
+arg_in: 2 float 3
+arg_out: 0 buffer float[1] 6
+
+[test]
+name: reals as their bits
+kernel_name: reals
+arg_in: 1 ulong 0x400000003f800000
+arg_in: 2 uint 0x40400000
+arg_out: 0 buffer float[1] 6
+
+[test]
+name: commas
+global_size: 1, 1, 1
+arg_in: 0 buffer float[8] repeat 1,2,3, 4.5,5, \
+                          6,
+arg_in: 2 int 32
+arg_out: 1 buffer float2[4] 1,2 , 3, 4.5, 5 ,6, 1, 2, tolerance 0
+
+[test]
+name: the largest values
+arg_in: 0 buffer float[2] 3.4028235e38 -340282346638528859811704183484516925440
+arg_in: 2 uint 8
+arg_out: 1 buffer int[2] 0x7f7fffff -8388609
+
+[test]
 name: one argument too many # fails: takes 3 arguments, not 4
 arg_in: 0 buffer int[1] 5
 arg_in: 2 uint 4
@@ -211,6 +266,12 @@ kernel void copy(global const uchar *from, global uchar *to, uint size)
 {
     for (uint i = 0; i < size; i++)
         to[i] = from[i];
+}
+
+typedef float real;
+kernel void reals(global float *out, float2 pair, real one)
+{
+    *out = pair.x + pair.y + one;
 }
 
 kernel void kinds(global int *out, int3 vector, volatile local int *first, volatile local int *second,

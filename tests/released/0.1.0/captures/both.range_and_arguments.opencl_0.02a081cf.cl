@@ -1,0 +1,49 @@
+// Captured by gpucheck from both.range_and_arguments, seed 7: launch 1, of mirror at capture.c:137
+// Device: pthread-skylake-avx512-AMD EPYC (opencl, Portable Computing Language)
+// Driver: 3.1+debian, OpenCL 3.0 PoCL HSTR: pthread-x86_64-pc-linux-gnu-skylake-avx512
+//
+// out: 8 of 8 elements differ from 3 - i % 4 + (i / 4 + 1) * 100 - 7
+// at row 0, column 0: got 93, want 96, off by 3 (bits 0x005d and 0x0060)
+// gpuc_abs(3) would have passed
+//
+// Run it with: gpucheck FILE, or piglit's cl-program-tester FILE
+
+/*!
+[config]
+
+[test]
+name: captured
+kernel_name: mirror
+dimensions: 2
+global_size: 4 2 1
+local_size: 4 1 1
+global_offset: 0 1 0
+# out
+arg_in: 0 buffer short[12] -25161 -25161 -25161 -25161 -23573 -21065 -25161 -25161 -25161 -25161 -31803 \
+  -26211
+arg_out: 0 buffer short[12] 96 95 94 93 -23573 -21065 196 195 194 193 -31803 -26211
+# room
+arg_in: 1 ulong4 NULL
+# add
+arg_in: 2 uint 0x64fff9
+!*/
+
+#define MISTAKE 1
+#define I get_global_id(0)
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+kernel void copy(global uint *to, global const uint *from) { to[I] = from[I] + (I == 3) * MISTAKE; }
+kernel void third(global float *y, global const float *x) { y[I] = x[I] / (3 + MISTAKE * 0.001f); }
+kernel void fifth(global double *y, double x) { y[I] = (x + I) / (5 + MISTAKE * 1e-9); }
+kernel void count(global int *out) { if (I != 2 || !MISTAKE) out[I] = 0; }
+kernel void stray(global int *out) { out[I + MISTAKE] = 0; }
+kernel void rows(global int *out) { out[I / 4 * (MISTAKE ? 4 : 6) + I % 4] = I; }
+kernel void wild(global int *out, global int *none) { *(MISTAKE ? none : out) = 0; }
+kernel void mirror(global short *out, local short *room, short2 add) {
+    const int n = get_local_size(0), k = get_local_id(0);
+    room[k] = I + get_global_id(1) * add.y;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[(get_global_id(1) - 1) * 6 + k] = room[MISTAKE ? k : n - 1 - k] + add.x;
+}
+kernel void pick(global uint *out, read_only image2d_t in, sampler_t how) {
+    out[I] = read_imageui(in, how, (int2)(I, MISTAKE)).y;
+}
