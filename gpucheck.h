@@ -105,6 +105,16 @@
 #define GPUC_END_ALLOWANCE
 #endif
 
+/* The bytes from a pointer to the end of its array, or SIZE_MAX if the compiler cannot tell; and whether a
+ * value is a pointer. Neither evaluates its argument. */
+#ifdef GPUC_MSVC
+#define GPUC_OBJECT_SIZE(pointer) SIZE_MAX
+#define GPUC_IS_POINTER(value) _Generic((value), void * : true, default : false)
+#else
+#define GPUC_OBJECT_SIZE(pointer) __builtin_object_size(pointer, 0)
+#define GPUC_IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
+#endif
+
 /* For a function whose doubles must be rounded once, where the x87 would round them twice. */
 #if defined(__i386__) && !defined(__clang__)
 #define GPUC_ROUNDS_ONCE __attribute__((__target__("sse2,fpmath=sse")))
@@ -1655,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2419375640 1609511"
+#define GPUC_CODE_SUM "4264250413 1610002"
 
 /* ==== backends/builtin.c ==== */
 

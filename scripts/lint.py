@@ -14,6 +14,8 @@ AS_CPP = ["-x", "c++", "-std=c++17"]
 # Stand-in drivers and the checks of our declarations include the vendors' headers.
 VENDOR = ["-isystem", ".deps/cuda/targets/x86_64-linux/include", "-D__HIP_PLATFORM_AMD__",
           "-isystem", ".deps/unified-runtime/include", "-fdouble-square-bracket-attributes"]
+# Copies of what earlier releases shipped, which must stay as they were.
+RELEASED = Path("tests/released")
 MINGW = "x86_64-w64-mingw32"
 
 
@@ -59,7 +61,7 @@ def main() -> int:
     named = [Path(word) for word in sys.argv[1:] if word != "--format"]
     roots = named or [Path(folder) for folder in FOLDERS]
     paths = sorted(path for root in roots for path in [root, *root.rglob("*")]
-                   if path.suffix in (".c", ".h", ".cpp", ".py"))
+                   if path.suffix in (".c", ".h", ".cpp", ".py") and RELEASED not in path.parents)
     if "--format" in sys.argv:
         return subprocess.call(["clang-format", "-i", *(str(path) for path in paths if path.suffix != ".py")])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
