@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4264250413 1610002"
+#define GPUC_CODE_SUM "148577773 1633059"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1878,7 +1878,9 @@ typedef struct {
     GPUC_LIST(gpuc_parameter) parameters;
     uint64_t constant_pointers[4]; /* a bit for each of the first parameters that points to `constant` */
     uint64_t required_group[3];
-    uint64_t max_group_items; /* what AMD code was compiled for; else 0 */
+    uint64_t cluster[3];       /* in groups; zeros if the kernel names none */
+    bool grid_counts_clusters; /* and not groups, as after __block_size__ */
+    uint64_t max_group_items;  /* what AMD code was compiled for; else 0 */
 } gpuc_cu_entry;
 
 /* Starts zeroed. */
@@ -1887,9 +1889,12 @@ typedef struct {
     gpuc_names variables; /* the source's own, by symbol */
     gpuc_names imports;   /* functions that PTX declares and does not define */
     gpuc_names strings;   /* what the parameters' names and types point to */
+    int ptx_target;       /* 90 for sm_90a */
+    char ptx_variant;     /* its letter: 'a' for that architecture alone, 'f' for its family */
     bool is_ptx;
-    bool is_opaque;   /* a container that only the driver can read */
-    bool is_writable; /* a kernel can change a variable */
+    bool has_range;         /* it has GPUC_CU_RANGE_VARIABLE */
+    bool is_opaque;         /* a container that only the driver can read */
+    bool is_writable;       /* a kernel can change a variable */
     bool has_printf_buffer; /* AMD code that needs the runtime to give it one */
 } gpuc_cu_image;
 
@@ -2093,8 +2098,8 @@ bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *im
 
 
 /* ==== backends/cuda/api.h ==== */
-/* What we use of the vendors' libraries. tests/programs/cuda_declarations.cpp holds each row against their
- * headers. Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
+/* What we use of the vendors' libraries. A test holds each row against their headers.
+ * Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
 #ifndef GPUC_CUDA_API_H
 #define GPUC_CUDA_API_H
 
@@ -2147,6 +2152,7 @@ bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *im
     X(set_function_attribute, cuFuncSetAttribute, , (void *, int, int))                                      \
     X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
 #define GPUC_CU_HIP_CALLS(X)                                                                                 \
+    X(take_last_error, , hipGetLastError, (void))                                                            \
     X(set_device, , hipSetDevice, (int))                                                                     \
     X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
     X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
@@ -2219,6 +2225,7 @@ enum {
     GPUC_CU_OUT_OF_MEMORY = 2,
     GPUC_CU_INVALID_CONFIGURATION = 9,
     GPUC_CU_STUB_LIBRARY = 34,
+    GPUC_CU_DEVICE_UNAVAILABLE = 46,
     GPUC_CU_NO_DEVICE = 100,
     GPUC_CU_INVALID_DEVICE = 101,
     GPUC_CU_INVALID_IMAGE = 200,
@@ -2228,12 +2235,17 @@ enum {
     GPUC_CU_INVALID_SOURCE = 300,
     GPUC_CU_NOT_FOUND = 500,
     GPUC_CU_OUT_OF_RESOURCES = 701,
+    GPUC_CU_INVALID_CLUSTER = 912,
+
+    GPUC_CU_COMPUTE_MODE = 20,
+    GPUC_CU_EXCLUSIVE_PROCESS = 3,
 
     GPUC_CU_FUNCTION_GROUP_ITEMS = 0,
     GPUC_CU_FUNCTION_LOCAL_BYTES = 1,
     GPUC_CU_FUNCTION_PRIVATE_BYTES = 3,
     GPUC_CU_FUNCTION_REGISTERS = 4,
     GPUC_CU_FUNCTION_DYNAMIC_BYTES = 8,
+    GPUC_CU_FUNCTION_LARGE_CLUSTERS = 14,
     GPUC_CU_JIT_ERRORS = 5,
     GPUC_CU_JIT_ERRORS_SIZE = 6,
     GPUC_CU_ATTACH_GLOBAL = 1,
@@ -2328,7 +2340,12 @@ typedef struct {
     void *events[2]; /* while the clock runs */
 } gpuc_cu_queue;
 
-/* GPUC_BROKEN, with the call and its error in the log, for any result but success. */
+/* 90 for sm_90. */
+GPUC_INTERNAL int gpuc_cu_architecture(const gpuc_cu_device *device);
+
+/* Returns the result. HIP keeps a failure for hipGetLastError, where a test would take it for its own. */
+GPUC_INTERNAL int gpuc_cu_forget(const gpuc_cu_driver *driver, int result);
+/* GPUC_BROKEN, with the call and its error in the log, for any result but success. It forgets that too. */
 GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result,
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \
@@ -2344,6 +2361,7 @@ GPUC_INTERNAL gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_d
 GPUC_INTERNAL gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_activate(void *context, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_end_test(void *context);
 GPUC_INTERNAL const char *gpuc_cu_error_name(void *context, int64_t code);
 
 #endif
@@ -2353,6 +2371,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gp
                                                gpuc_log *log);
 /* The last word that starts with `prefix`, or NULL. */
 GPUC_INTERNAL const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix);
+
+/* Appends the architecture that the options name, such as "sm_90a". False if they name none. */
+GPUC_INTERNAL bool gpuc_cu_named_target(const char *options, gpuc_text *target);
 
 /* CUDA C++, by NVRTC or hipRTC. Templates are instantiated for each of `names`. `symbols` gets one for each
  * name, empty where the compiler cannot tell. */
@@ -2384,6 +2405,7 @@ struct gpuc_cu_route {
     uint32_t capabilities; /* beyond those that every device has */
     bool has_signed_ids;   /* its code reads the range as 32-bit integers */
     bool is_proven;
+    gpuc_text note;     /* for each build, if a better compiler is installed and is of no use */
     gpuc_text facts;    /* the cache's entry, which the strings may lie in */
     gpuc_status status; /* of the search for it, and later of its self-test */
     gpuc_text problem;  /* why that is not GPUC_OK */
@@ -2419,16 +2441,37 @@ GPUC_INTERNAL void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_te
 #ifndef GPUC_CUDA_LIBRARY_H
 #define GPUC_CUDA_LIBRARY_H
 
-/* Adds each place where `file` may be: the system's search path, beside `neighbour` if that is not NULL, and
- * the toolkit's folders. */
-GPUC_INTERNAL void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file,
+/* Starts zeroed. */
+typedef struct {
+    gpuc_names places; /* files, and bare names for the system's own search; the best comes first */
+    size_t named;      /* how many of the first lie in a toolkit that a variable names */
+    size_t next;
+    void *library;   /* the last that was loaded */
+    gpuc_text tried; /* a line for each library that is there and is of no use */
+} gpuc_cu_search;
+
+/* Adds the folders of CUDA's or ROCm's toolkits. Returns how many of them, the first, a variable names. */
+GPUC_INTERNAL size_t gpuc_cu_list_toolkits(bool hip, gpuc_names *roots);
+/* Adds the loaded library whose name starts like this, if there is one. */
+GPUC_INTERNAL void gpuc_cu_add_loaded(gpuc_cu_search *search, const char *stem);
+/* Adds each place where one of `files`, which has spaces between them, may be: beside `neighbour` if that is
+ * not NULL, in a named toolkit, on the system's search path, and in the other toolkits. */
+GPUC_INTERNAL void gpuc_cu_add_places(gpuc_cu_search *search, bool hip, const char *files,
                                       gpuc_function neighbour);
 
-/* NULL if it cannot be loaded or lacks a function, with a line about that in `tried`. `names` has one for
- * each function in `calls`; those that are empty or among the `optional` words may be missing. */
-GPUC_INTERNAL void *gpuc_cu_load_library(const char *path, const char *const *names, const char *optional,
-                                         void *calls, size_t size, gpuc_text *tried);
+/* On Windows, appends each name that a library of AMD's SDK may have, such as hiprtc0604.dll. The runtime
+ * comes with the display driver, so their minor versions often differ. */
+GPUC_INTERNAL void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major);
 
+/* Loads the next library that has all the functions. `names` has one for each in `calls`; those that are
+ * empty or among the `optional` words may be missing. GPUC_ABSENT if none is left. GPUC_BROKEN for a file
+ * that does not load, since passing on to another would hide that. */
+GPUC_INTERNAL gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names,
+                                            const char *optional, void *calls, size_t size);
+GPUC_INTERNAL void gpuc_cu_end_search(gpuc_cu_search *search);
+
+/* Whether a library that did not load, for this reason, is just not installed. */
+GPUC_INTERNAL bool gpuc_cu_is_missing(const char *name, const char *why);
 /* Appends the folder of the library that holds the function, with a slash after it. */
 GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
 
@@ -2759,22 +2802,24 @@ gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *rout
     const gpuc_cu_driver *driver = device->driver;
     /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
     const bool third = driver->major * 100 + driver->minor >= 604;
-    gpuc_names places = GPUC_ZEROED;
-    gpuc_cu_add_places(&places, true,
-                       third ? GPUC_OS_PICK("libamd_comgr.so.3", "amd_comgr_3.dll")
-                             : GPUC_OS_PICK("libamd_comgr.so.2", "amd_comgr_2.dll"),
-                       (gpuc_function)driver->calls.init);
-    gpuc_comgr comgr = {GPUC_ZEROED, steps[third], GPUC_ZEROED};
-    gpuc_text tried = GPUC_ZEROED;
-    bool found = false;
-    for (size_t i = 0; i < places.count && !found; i++)
-        found = gpuc_cu_load_library(places.items[i], names, "", &comgr.calls, sizeof comgr.calls, &tried) !=
-                NULL;
-    if (!found) log->print(log, "%s", tried.data);
-    gpuc_text_free(&tried);
-    gpuc_names_free(&places);
-    if (!found) return GPUC_ABSENT;
+    gpuc_text files = GPUC_ZEROED;
+    gpuc_text_printf(&files, GPUC_OS_PICK("libamd_comgr.so.%d", "amd_comgr_%d.dll"), third ? 3 : 2);
+    gpuc_cu_put_sdk_names(&files, "amd_comgr", driver->major);
+    gpuc_text_put(&files, GPUC_OS_PICK("", " amd_comgr_2.dll amd_comgr.dll"));
+    gpuc_cu_search search = GPUC_ZEROED;
+    gpuc_comgr comgr = GPUC_ZEROED;
+    gpuc_cu_add_places(&search, true, files.data, (gpuc_function)driver->calls.init);
+    const gpuc_status status = gpuc_cu_load_next(&search, names, "", &comgr.calls, sizeof comgr.calls);
+    if (status) log->print(log, "%s", gpuc_text_string(&search.tried));
+    gpuc_text_free(&files);
+    gpuc_cu_end_search(&search);
+    if (status) return status;
 
+    /* On Windows the file's name does not tell the version. */
+    size_t major = third ? 3 : 2, minor = 0;
+    const gpuc_function get_version = gpuc_os_symbol(search.library, "amd_comgr_get_version");
+    if (get_version) ((void (*)(size_t *, size_t *))get_version)(&major, &minor);
+    comgr.steps = steps[major >= 3];
     gpuc_text_printf(&comgr.target, "amdgcn-amd-amdhsa--%s", device->target);
     route->compile = gpuc_cu_compile_by_comgr;
     route->compiler = memcpy(GPUC_NEW(gpuc_comgr, 1), &comgr, sizeof comgr);
@@ -2853,6 +2898,7 @@ typedef struct {
     gpuc_names instances; /* the names that the module was compiled with */
     gpuc_names instance_symbols;
     bool is_probed;
+    bool is_given_out; /* the running test has a native handle into the module */
 } gpuc_cu_program;
 
 struct gpuc_cu_kernel {
@@ -2861,6 +2907,8 @@ struct gpuc_cu_kernel {
     void *function;
     GPUC_LIST(gpuc_parameter) parameters;
     bool has_parameters;
+    uint64_t cluster[3]; /* in groups; ones if it names none */
+    bool grid_counts_clusters;
     size_t static_bytes;
     size_t allowed_dynamic_bytes; /* as last set on `function` */
     gpuc_cache_preference preference;
@@ -3056,7 +3104,7 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind != GPUC_HANDLE_KERNEL) return handle;
     /* The test may launch it, or set its attributes. */
     gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
-    kernel->program->is_changed = true;
+    kernel->program->is_changed = kernel->program->is_given_out = true;
     return kernel->function;
 }
 
@@ -3073,7 +3121,7 @@ static gpuc_function gpuc_cu_symbol(void *context, const char *name)
      gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
      gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
      gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, NULL}
+     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, gpuc_cu_end_test}
 /* clang-format on */
 
 const gpuc_backend *gpuc_cuda_backend(void)
@@ -3089,6 +3137,22 @@ const gpuc_backend *gpuc_hip_backend(void)
 }
 
 /* ==== backends/cuda/device.c ==== */
+
+/* ==== src/os/linked.h ==== */
+/* Reaches a function that the user's program may have been linked with, statically too. */
+#ifndef GPUC_OS_LINKED_H
+#define GPUC_OS_LINKED_H
+
+#include <stddef.h>
+
+/* Declares `alias` as the function `name`, an int (void). It is NULL if the program lacks that. */
+#ifdef __ELF__
+#define GPUC_IF_LINKED(alias, name) static int alias(void) __attribute__((__weakref__(name)))
+#else
+#define GPUC_IF_LINKED(alias, name) static int (*alias)(void) = NULL
+#endif
+
+#endif
 
 #include <limits.h>
 #include <stdio.h>
@@ -3117,37 +3181,77 @@ const char *gpuc_cu_error_name(void *context, int64_t code)
     return code < 0 || code > INT_MAX ? NULL : gpuc_cu_name_of_error(driver, (int)code);
 }
 
+int gpuc_cu_forget(const gpuc_cu_driver *driver, int result)
+{
+    if (result != 0 && driver->hip) driver->calls.take_last_error();
+    return result;
+}
+
+GPUC_IF_LINKED(gpuc_cu_linked_last_error, "cudaGetLastError");
+
+void gpuc_cu_end_test(void *context)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    if (driver->calls.take_last_error) driver->calls.take_last_error();
+    if (!driver->hip && gpuc_cu_linked_last_error) gpuc_cu_linked_last_error();
+}
+
 gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result, gpuc_log *log)
 {
-    if (result == 0) return GPUC_OK;
+    if (gpuc_cu_forget(driver, result) == 0) return GPUC_OK;
     const char *name = gpuc_cu_name_of_error(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
     return GPUC_BROKEN;
 }
 
-static bool gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
+/* CUDA's driver keeps no last error, but the runtime that a test may use beside it does. */
+static void gpuc_cu_find_runtime(gpuc_cu_driver *driver)
+{
+    gpuc_cu_search search = GPUC_ZEROED;
+    gpuc_cu_add_loaded(&search, GPUC_OS_PICK("libcudart", "cudart64_"));
+    void *shared = search.places.count ? gpuc_os_library(search.places.items[0], &search.tried) : NULL;
+    if (shared) driver->calls.take_last_error = (int (*)(void))gpuc_os_symbol(shared, "cudaGetLastError");
+    gpuc_cu_end_search(&search);
+}
+
+/* A program that is linked with HIP must share that runtime with us. */
+static void gpuc_cu_add_hip_places(gpuc_cu_search *search)
+{
+    enum { GPUC_CU_NEWEST_ROCM = 15 };
+    gpuc_text files = GPUC_ZEROED;
+    for (int major = GPUC_CU_NEWEST_ROCM; major > 5; major--)
+        gpuc_text_printf(&files, GPUC_OS_PICK("libamdhip64.so.%d ", "amdhip64_%d.dll "), major);
+    gpuc_text_put(&files, GPUC_OS_PICK("libamdhip64.so.5 libamdhip64.so", "amdhip64.dll"));
+    gpuc_cu_add_loaded(search, GPUC_OS_PICK("libamdhip64", "amdhip64"));
+    gpuc_cu_add_places(search, true, files.data, NULL);
+    gpuc_text_free(&files);
+}
+
+static gpuc_status gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
 {
 #define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
     static const char *const cuda_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_CUDA_NAME)};
     static const char *const hip_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_HIP_NAME)};
-    static const char *const hip_files[] = {GPUC_OS_PICK("libamdhip64.so.7", "amdhip64_7.dll"),
-                                            GPUC_OS_PICK("libamdhip64.so.6", "amdhip64_6.dll"),
-                                            GPUC_OS_PICK("libamdhip64.so.5", "amdhip64.dll")};
-    gpuc_names places = GPUC_ZEROED;
+    const char *usual = driver->hip ? GPUC_OS_PICK("libamdhip64.so", "amdhip64.dll")
+                                    : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll");
+    const char *wanted = library ? library : usual;
+    gpuc_cu_search search = GPUC_ZEROED;
     if (library || !driver->hip)
-        gpuc_add_word(&places, library ? library : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll"));
-    for (size_t i = 0; !library && driver->hip && i < GPUC_COUNT_OF(hip_files); i++)
-        gpuc_cu_add_places(&places, true, hip_files[i], NULL);
-
-    gpuc_text tried = GPUC_ZEROED;
-    for (size_t i = 0; i < places.count && !driver->library; i++)
-        driver->library = gpuc_cu_load_library(places.items[i], driver->hip ? hip_names : cuda_names,
-                                               "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
-                                               &driver->calls, sizeof driver->calls, &tried);
-    if (!driver->library) log->print(log, "%s", tried.data);
-    gpuc_text_free(&tried);
-    gpuc_names_free(&places);
-    return driver->library != NULL;
+        gpuc_add_word(&search.places, wanted);
+    else
+        gpuc_cu_add_hip_places(&search);
+    const gpuc_status status = gpuc_cu_load_next(&search, driver->hip ? hip_names : cuda_names,
+                                                 "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
+                                                 &driver->calls, sizeof driver->calls);
+    driver->library = search.library;
+    if (status && search.tried.size)
+        log->print(log, "%s", search.tried.data);
+    else if (status)
+        log->print(log, "%s was not found\n", wanted);
+    else if (!driver->hip)
+        gpuc_cu_find_runtime(driver);
+    gpuc_cu_end_search(&search);
+    return status && library ? GPUC_BROKEN : status;
 }
 
 static gpuc_status gpuc_cu_start(gpuc_cu_driver *driver, int *count, gpuc_log *log)
@@ -3177,10 +3281,8 @@ gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, 
     gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
     int count = 0;
     opened->hip = hip;
-    const gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log)
-                                   ? gpuc_cu_start(opened, &count, log)
-                               : desc->library ? GPUC_BROKEN
-                                               : GPUC_ABSENT;
+    gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log);
+    if (!status) status = gpuc_cu_start(opened, &count, log);
     if (status) {
         free(opened);
         return status;
@@ -3212,6 +3314,11 @@ static gpuc_status gpuc_cu_find_amd_target(gpuc_cu_device *device, gpuc_log *log
     return GPUC_OK;
 }
 
+int gpuc_cu_architecture(const gpuc_cu_device *device)
+{
+    return device->limits[GPUC_CU_MAJOR] * 10 + device->limits[GPUC_CU_MINOR];
+}
+
 static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
 {
 #define GPUC_CU_AS_NUMBERS(ours, cuda, cuda_name, hip, hip_name) {cuda, hip},
@@ -3230,8 +3337,7 @@ static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
             return GPUC_BROKEN;
     limits[GPUC_CU_LOCAL_BYTES] = GPUC_MAX(limits[GPUC_CU_LOCAL_BYTES], limits[GPUC_CU_USUAL_LOCAL_BYTES]);
     if (!driver->hip)
-        snprintf(device->target, sizeof device->target, "sm_%d%d", limits[GPUC_CU_MAJOR],
-                 limits[GPUC_CU_MINOR]);
+        snprintf(device->target, sizeof device->target, "sm_%d", gpuc_cu_architecture(device));
     else if (gpuc_cu_find_amd_target(device, log))
         return GPUC_BROKEN;
     snprintf(device->api_version, sizeof device->api_version, "%s %s, %s", driver->hip ? "HIP" : "CUDA",
@@ -3263,16 +3369,33 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     return GPUC_OK;
 }
 
+/* For a context that could not be made. */
+static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int result, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = context->driver;
+    int mode = 0;
+    if (!driver->hip) driver->calls.device_attribute(&mode, GPUC_CU_COMPUTE_MODE, context->device->handle);
+    const bool is_busy = result == GPUC_CU_DEVICE_UNAVAILABLE;
+    /* Older drivers call a device that is taken invalid. */
+    if (mode != GPUC_CU_EXCLUSIVE_PROCESS || (!is_busy && result != GPUC_CU_INVALID_DEVICE))
+        return is_busy || result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
+    log->print(log, "the GPU is in exclusive-process mode, and %s\n",
+               context->primary ? "another process holds it" : "takes no second context");
+    return context->primary ? GPUC_REJECTED : GPUC_ABSENT;
+}
+
 gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
+    /* HIP has one context for each device. */
     gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || opened->hip};
     if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
-    /* HIP has one context for each device. A new one of CUDA's starts out current, in place of the caller's.
-     */
-    if (made.primary ? GPUC_CU_CALL(opened, retain_primary, (&made.handle, made.device->handle), log)
-                     : GPUC_CU_CALL(opened, create_context, (&made.handle, 0, made.device->handle), log))
-        return GPUC_BROKEN;
+    const int result = made.primary ? opened->calls.retain_primary(&made.handle, made.device->handle)
+                                    : opened->calls.create_context(&made.handle, 0, made.device->handle);
+    if (made.primary ? GPUC_CU_CHECK(opened, retain_primary, result, log)
+                     : GPUC_CU_CHECK(opened, create_context, result, log))
+        return gpuc_cu_explain_refusal(&made, result, log);
+    /* A new context starts out current, in place of the caller's. */
     if (!made.primary && GPUC_CU_CALL(opened, pop_context, (&made.handle), log)) return GPUC_BROKEN;
     *context = memcpy(GPUC_NEW(gpuc_cu_context, 1), &made, sizeof made);
     return GPUC_OK;
@@ -3302,7 +3425,12 @@ enum {
     GPUC_ELF_FUNCTION = 2,
     GPUC_ELF_CUDA_OBJECT = 13,
     GPUC_ELF_CUDA_ENTRY = 0x10,
-    GPUC_ELF_AMD_METADATA = 32
+    GPUC_ELF_AMD_METADATA = 32,
+    /* Of a kernel's attributes in a cubin. */
+    GPUC_ELF_SIZED_ATTRIBUTE = 4,
+    GPUC_ELF_REQUIRED_GROUP = 0x10,
+    GPUC_ELF_CLUSTER = 0x3d,
+    GPUC_ELF_GRID_COUNTS_CLUSTERS = 0x5b
 };
 
 typedef struct {
@@ -3392,6 +3520,29 @@ static bool gpuc_elf_read_notes(const gpuc_elf *elf, gpuc_elf_section notes, gpu
     return true;
 }
 
+/* The driver does not tell what __block_size__ asks for. A section holds it for each kernel, among attributes
+ * that start with a format, a kind and 16 bits, which in one format are the size of what follows. */
+static void gpuc_elf_read_attributes(const gpuc_elf *elf, gpuc_elf_section section, gpuc_cu_image *image)
+{
+    static const char prefix[] = ".nv.info.";
+    const char *name = gpuc_elf_string(elf, elf->header.names, section.name);
+    gpuc_cu_entry *entry =
+        gpuc_starts_with(name, prefix) ? gpuc_cu_find_entry(image, name + strlen(prefix)) : NULL;
+    if (!entry || !gpuc_elf_holds(elf, section.offset, section.size)) return;
+    for (size_t at = 0, size = 0; at + 4 <= section.size; at += 4 + size) {
+        const uint8_t *head = (const uint8_t *)elf->code + section.offset + at;
+        uint32_t sizes[3];
+        size = head[0] == GPUC_ELF_SIZED_ATTRIBUTE ? head[2] + (size_t)256 * head[3] : 0;
+        entry->grid_counts_clusters |= head[1] == GPUC_ELF_GRID_COUNTS_CLUSTERS;
+        if (size != sizeof sizes || at + 4 + size > section.size) continue;
+        memcpy(sizes, head + 4, sizeof sizes);
+        for (size_t d = 0; d < 3; d++) {
+            if (head[1] == GPUC_ELF_REQUIRED_GROUP) entry->required_group[d] = GPUC_MAX(sizes[d], 1);
+            if (head[1] == GPUC_ELF_CLUSTER) entry->cluster[d] = GPUC_MAX(sizes[d], 1);
+        }
+    }
+}
+
 bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
 {
     gpuc_elf elf = GPUC_ZEROED;
@@ -3418,6 +3569,8 @@ bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
             return false;
     }
     gpuc_elf_read_symbols(&elf, symbols, image);
+    for (size_t i = 0; i < header->section_count; i++)
+        gpuc_elf_read_attributes(&elf, gpuc_elf_section_at(&elf, i), image);
     return true;
 }
 
@@ -3495,6 +3648,7 @@ void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size,
     /* String literals, and the tables and marks that compilers and we add. */
     static const char *const made_up[] = {".",       "$",      "_$",       "__cudart",      "__hip",
                                           "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", "gpuc_launch"};
+    image->has_range |= gpuc_starts_with(symbol, GPUC_CU_RANGE_VARIABLE);
     for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
         if (gpuc_starts_with(symbol, made_up[i])) return;
     *GPUC_PUSH(char *, image->variables) = gpuc_copy_bytes(symbol, size);
@@ -3657,6 +3811,12 @@ static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *
 /* On success the two modules have changed places. */
 static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_module *next, gpuc_log *log)
 {
+    if (program->is_given_out && program->module.image.is_writable) {
+        log->print(log,
+                   "a native kernel would be left with old copies of the globals: name each instance of a "
+                   "template before gpuc_native_kernel\n");
+        return GPUC_REJECTED;
+    }
     gpuc_status status = gpuc_cu_load_module(program, next, log);
     if (status) return status;
     if (program->is_changed) status = gpuc_cu_move_variables(program, next->handle, log);
@@ -3824,6 +3984,11 @@ gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
     kernel->allowed_dynamic_bytes = 0;
     if (GPUC_CU_CHECK(driver, function, result, log))
         return result == GPUC_CU_NOT_FOUND ? GPUC_REJECTED : GPUC_BROKEN;
+    /* Past eight groups in a cluster, CUDA wants to be asked first. */
+    if (kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] > 8 &&
+        GPUC_CU_CALL(driver, set_function_attribute, (kernel->function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1),
+                     log))
+        return GPUC_BROKEN;
     return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
 }
 
@@ -3907,6 +4072,7 @@ static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu
     if (kernel->has_parameters)
         info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
     if (entry) memcpy(info->required_group, entry->required_group, sizeof info->required_group);
+    if (entry) memcpy(info->cluster, entry->cluster, sizeof info->cluster);
     info->max_group_items = (uint32_t)values[0];
     if (entry && entry->max_group_items)
         info->max_group_items = GPUC_MIN(info->max_group_items, entry->max_group_items);
@@ -3937,6 +4103,9 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
     gpuc_cu_kernel *made = *GPUC_PUSH(gpuc_cu_kernel *, owner->kernels) = GPUC_NEW(gpuc_cu_kernel, 1);
     made->program = owner;
     made->symbol = symbol.data;
+    made->grid_counts_clusters = entry && entry->grid_counts_clusters;
+    for (size_t d = 0; d < 3; d++)
+        made->cluster[d] = entry && entry->cluster[d] ? entry->cluster[d] : 1;
     status = gpuc_cu_bind_kernel(made, log);
     if (!status) status = gpuc_cu_describe_kernel(made, entry, info, log);
     if (status)
@@ -4025,6 +4194,9 @@ static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
         const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
         if (!opencl && desc->offset[d])
             log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
+        else if (groups % plan->kernel->cluster[d])
+            log->print(log, "%" PRIu64 " groups in %c do not make whole clusters of %" PRIu64 "\n", groups,
+                       "xyz"[d], plan -> kernel -> cluster[d]);
         else if (!opencl && groups > most)
             log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
                        most);
@@ -4062,6 +4234,7 @@ static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
     unsigned grid[3], group[3];
     for (int d = 0; d < 3; d++) {
         grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
+        if (plan->kernel->grid_counts_clusters) grid[d] /= (unsigned)plan->kernel->cluster[d];
         group[d] = (unsigned)plan->desc->group[d];
         range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
     }
@@ -4070,8 +4243,10 @@ static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
         driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
                              (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
     if (!GPUC_CU_CHECK(driver, launch, result, log)) return GPUC_OK;
+    if (result == GPUC_CU_INVALID_CLUSTER)
+        log->print(log, "the kernel names no size for its clusters, or one that this device cannot run\n");
     return result == GPUC_CU_INVALID_VALUE || result == GPUC_CU_INVALID_CONFIGURATION ||
-                   result == GPUC_CU_OUT_OF_RESOURCES
+                   result == GPUC_CU_OUT_OF_RESOURCES || result == GPUC_CU_INVALID_CLUSTER
                ? GPUC_REJECTED
                : GPUC_BROKEN;
 }
@@ -4254,7 +4429,12 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
         gpuc_cu_source_name(symbol, &name);
         const bool built_in =
             gpuc_starts_with(symbol, "_Z") || gpuc_starts_with(symbol, "__") || strcmp(symbol, "printf") == 0;
-        if (built_in)
+        if (gpuc_starts_with(symbol, "__nv_"))
+            log->print(log,
+                       "libclc takes %s from NVIDIA's libdevice, which is missing: install CUDA's toolkit, "
+                       "or set CUDA_HOME to its folder\n",
+                       symbol);
+        else if (built_in)
             log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
         else
             log->print(log, "error: undefined function %s\n", symbol);
@@ -4263,6 +4443,28 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
     }
     gpuc_cu_free_image(&image);
     return status;
+}
+
+/* Sets `path` to the file, and returns whether it is there. */
+static bool gpuc_cu_has_bitcode(gpuc_text *path, const char *folder, const char *file)
+{
+    gpuc_text_truncate(path, 0);
+    gpuc_text_printf(path, "%s/%s", folder, file);
+    if (gpuc_os_path_kind(path->data) != GPUC_PATH_FILE) return false;
+    gpuc_toolchain_add(path->data, "");
+    return true;
+}
+
+static bool gpuc_cu_find_libdevice(gpuc_text *path)
+{
+    gpuc_names roots = GPUC_ZEROED;
+    gpuc_cu_list_toolkits(false, &roots);
+    gpuc_add_word(&roots, "/usr/lib/cuda"); /* Debian's */
+    bool found = false;
+    for (size_t i = 0; i < roots.count && !found; i++)
+        found = gpuc_cu_has_bitcode(path, roots.items[i], "nvvm/libdevice/libdevice.10.bc");
+    gpuc_names_free(&roots);
+    return found;
 }
 
 static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, const gpuc_program_desc *desc,
@@ -4276,13 +4478,17 @@ static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, con
     /* With the extensions, a use of 64-bit atomics shows as a gap in libclc and not as the source's fault. */
     const char *features = "-cl-ext=+__opencl_c_program_scope_global_variables,"
                            "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
-    /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
-#define GPUC_CU_CLANG_TARGET \
-    "-target", "nvptx64-unknown-nvcl", arch, "-S", standard, "-D__OPENCL_VERSION__=300", "-Xclang", features
+    /* Of the triples that run, only nvcl has pointer parameters marked with their address space. Left alone,
+     * clang takes the version of PTX from a toolkit, which may be too new for the driver, or else takes one
+     * too old for the target. Every driver loads 7.0. clang 14 lacks --cuda-feature. */
+#define GPUC_CU_CLANG_TARGET                                                                           \
+    "-target", "nvptx64-unknown-nvcl", arch, "--cuda-path=/nonexistent", "-Xclang", "-target-feature", \
+        "-Xclang", "+ptx70", "-S", standard, "-D__OPENCL_VERSION__=300", "-Xclang", features
+#define GPUC_CU_LINK(file) "-Xclang", "-mlink-builtin-bitcode", "-Xclang", file
+#define GPUC_CU_TO_PTX GPUC_CU_CLANG_TARGET, "-O2", "-Wno-linker-warnings", GPUC_CU_LINK(libclc->library.data)
     const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
-    const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
-                                  "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};
-    gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED;
+    const char *const to_ptx[] = {GPUC_CU_TO_PTX, NULL};
+    gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED, libdevice = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const gpuc_program_desc ranged = {GPUC_OPENCL_C, source.data, source.size, desc->options, desc->folder};
     gpuc_text_log errors = gpuc_new_text_log();
@@ -4292,11 +4498,18 @@ static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, con
         status = GPUC_ABSENT;
     gpuc_text_free(&errors.text);
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
+    /* Later versions of libclc leave some functions to libdevice. */
+    if (!status && strstr(code->data, "__nv_") && gpuc_cu_find_libdevice(&libdevice)) {
+        const char *const with_libdevice[] = {GPUC_CU_TO_PTX, GPUC_CU_LINK(libdevice.data), NULL};
+        gpuc_text_truncate(code, 0);
+        status = gpuc_run_clang(&libclc->clang, with_libdevice, &ranged, code, log);
+    }
     if (!status) status = gpuc_cu_check_imports(code, log);
     if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
     if (status) gpuc_text_truncate(code, 0);
     gpuc_text_free(&source);
     gpuc_text_free(&ir);
+    gpuc_text_free(&libdevice);
     return status;
 }
 
@@ -4307,20 +4520,30 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     return gpuc_build_opencl_c(&clang, desc, code, log);
 }
 
-/* Under the prefix that clang is installed in, or else the system's. */
+/* In clang's resource folder, as from LLVM 22 on; under the prefix that clang is installed in; or the
+ * system's. */
 static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
 {
-    static const char *const folders[] = {"lib/clc", "lib64/clc", "share/clc"};
-    const int bin = (int)(gpuc_path_name(libclc->clang.path) - libclc->clang.path);
-    for (size_t i = 0; i < 2 * GPUC_COUNT_OF(folders); i++) {
-        const bool own = i < GPUC_COUNT_OF(folders);
-        gpuc_text_truncate(&libclc->library, 0);
-        gpuc_text_printf(&libclc->library, "%.*s%s%s/nvptx64--nvidiacl.bc", own ? bin : 0, libclc->clang.path,
-                         own ? "../" : "/usr/", folders[i % GPUC_COUNT_OF(folders)]);
-        if (gpuc_os_path_kind(libclc->library.data) == GPUC_PATH_FILE) return true;
-    }
-    gpuc_text_free(&libclc->library);
-    return false;
+    static const char *const files[] = {"lib/nvptx64-nvidia-cuda/libclc.bc",
+                                        "lib/libclc/nvptx64--nvidiacl.bc", "lib/clc/nvptx64--nvidiacl.bc",
+                                        "lib64/clc/nvptx64--nvidiacl.bc", "share/clc/nvptx64--nvidiacl.bc"};
+    const char *clang = libclc->clang.path;
+    const char *const command[] = {clang, "-print-resource-dir", NULL};
+    gpuc_text resources = GPUC_ZEROED, prefix = GPUC_ZEROED;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    gpuc_run_llvm_tool(command, "", 0, &resources, &ignored.log);
+    gpuc_text_truncate(&resources, strcspn(gpuc_text_string(&resources), "\r\n"));
+    gpuc_text_printf(&prefix, "%.*s..", (int)(gpuc_path_name(clang) - clang), clang);
+    const char *const folders[] = {gpuc_text_string(&resources), prefix.data, "/usr"};
+    bool found = false;
+    for (size_t i = 0; i < GPUC_COUNT_OF(folders); i++)
+        for (size_t k = 0; k < GPUC_COUNT_OF(files) && !found; k++)
+            found = gpuc_cu_has_bitcode(&libclc->library, folders[i], files[k]);
+    if (!found) gpuc_text_free(&libclc->library);
+    gpuc_text_free(&resources);
+    gpuc_text_free(&prefix);
+    gpuc_text_free(&ignored.text);
+    return found;
 }
 
 gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
@@ -4332,7 +4555,6 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
         log->print(log, "install libclc: there is no clc/nvptx64--nvidiacl.bc for %s\n", libclc.clang.path);
         return GPUC_ABSENT;
     }
-    gpuc_toolchain_add(libclc.library.data, "");
     route->compile = gpuc_cu_compile_by_clang;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
     route->name = "clang and libclc";
@@ -4342,6 +4564,38 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
 }
 
 /* ==== backends/cuda/library.c ==== */
+
+/* ==== src/os/vault.h ==== */
+/* What a cache needs of the system: files that only their user can write, and the state of other files. */
+#ifndef GPUC_OS_VAULT_H
+#define GPUC_OS_VAULT_H
+
+/* Times are in nanoseconds since 1970. No program can set `changed` back. */
+typedef struct {
+    int64_t size, written, changed;
+    uint64_t number;
+} gpuc_file_stamp;
+
+/* Follows links. Zeros if there is no such file. */
+GPUC_INTERNAL gpuc_file_stamp gpuc_os_stamp(const char *path);
+GPUC_INTERNAL int64_t gpuc_os_calendar_nanoseconds(void);
+
+/* Appends the absolute path of this user's folder in `parent`, or in the system's place for caches if that is
+ * NULL. Nothing is made yet. */
+GPUC_INTERNAL bool gpuc_os_vault_path(const char *parent, gpuc_text *path);
+/* Makes it and its parents. False unless it is the user's own, and closed to all others. */
+GPUC_INTERNAL bool gpuc_os_make_vault(const char *path);
+/* Appends the whole file, and marks it as lately written. False if someone else could have written it. */
+GPUC_INTERNAL bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents);
+/* Readers see all of the old file or all of the new one. A failure leaves nothing behind. */
+GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *contents);
+
+/* Adds the files of the libraries that are loaded, by the paths that they were found under. */
+GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
+/* "NAME=value" strings, up to a NULL. They last until the next call. */
+GPUC_INTERNAL char *const *gpuc_os_environment(void);
+
+#endif
 
 #include <stdlib.h>
 #include <string.h>
@@ -4354,66 +4608,129 @@ bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder)
     return true;
 }
 
-static void gpuc_cu_add_file(gpuc_names *places, const char *root, const char *folder, const char *file)
+size_t gpuc_cu_list_toolkits(bool hip, gpuc_names *roots)
+{
+    static const char *const parents[] = {"/usr/local", "/opt"};
+    const char *const variables[] = {hip ? "HIP_PATH" : "CUDA_HOME", hip ? "ROCM_PATH" : "CUDA_PATH",
+                                     "CONDA_PREFIX"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++) {
+        const char *root = gpuc_os_variable(variables[i]);
+        if (root && *root) gpuc_add_word(roots, root);
+    }
+    const size_t named = roots->count;
+    for (size_t i = 0; i < GPUC_COUNT_OF(parents); i++) {
+        gpuc_names entries = GPUC_ZEROED;
+        gpuc_os_list_folder(parents[i], &entries);
+        for (size_t k = 0; k < entries.count; k++) {
+            if (!gpuc_starts_with(entries.items[k], hip ? "rocm" : "cuda")) continue;
+            gpuc_text root = GPUC_ZEROED;
+            gpuc_text_printf(&root, "%s/%s", parents[i], entries.items[k]);
+            *GPUC_PUSH(char *, *roots) = root.data;
+        }
+        gpuc_names_free(&entries);
+    }
+    return named;
+}
+
+void gpuc_cu_add_loaded(gpuc_cu_search *search, const char *stem)
+{
+    gpuc_names loaded = GPUC_ZEROED;
+    gpuc_os_list_libraries(&loaded);
+    for (size_t i = 0; i < loaded.count; i++)
+        if (gpuc_starts_with(gpuc_path_name(loaded.items[i]), stem))
+            gpuc_add_word(&search->places, loaded.items[i]);
+    gpuc_names_free(&loaded);
+}
+
+static void gpuc_cu_add_file(gpuc_cu_search *search, const char *root, const char *folder, const char *file)
 {
     gpuc_text path = GPUC_ZEROED;
     gpuc_text_printf(&path, "%s%s%s", root, folder, file);
-    if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_add_word(places, path.data);
+    if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_add_word(&search->places, path.data);
     gpuc_text_free(&path);
 }
 
-static void gpuc_cu_add_toolkit(gpuc_names *places, const char *root, const char *file)
+static void gpuc_cu_add_toolkit(gpuc_cu_search *search, const char *root, const char *file)
 {
-    if (!root || !*root) return;
-    gpuc_cu_add_file(places, root, GPUC_OS_PICK("/lib64/", "/bin/x64/"), file);
-    gpuc_cu_add_file(places, root, GPUC_OS_PICK("/lib/", "/bin/"), file);
+    gpuc_cu_add_file(search, root, GPUC_OS_PICK("/lib64/", "/bin/x64/"), file);
+    gpuc_cu_add_file(search, root, GPUC_OS_PICK("/lib/", "/bin/"), file);
 }
 
-/* Such as /usr/local/cuda and /usr/local/cuda-12.4. */
-static void gpuc_cu_add_toolkits_in(gpuc_names *places, const char *parent, const char *stem,
-                                    const char *file)
+void gpuc_cu_add_places(gpuc_cu_search *search, bool hip, const char *files, gpuc_function neighbour)
 {
-    gpuc_names entries = GPUC_ZEROED;
-    gpuc_text root = GPUC_ZEROED;
-    gpuc_os_list_folder(parent, &entries);
-    for (size_t i = 0; i < entries.count; i++) {
-        if (!gpuc_starts_with(entries.items[i], stem)) continue;
-        gpuc_text_truncate(&root, 0);
-        gpuc_text_printf(&root, "%s/%s", parent, entries.items[i]);
-        gpuc_cu_add_toolkit(places, root.data, file);
-    }
-    gpuc_text_free(&root);
-    gpuc_names_free(&entries);
-}
-
-void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file, gpuc_function neighbour)
-{
+    gpuc_names names = GPUC_ZEROED, roots = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
+    gpuc_split_options(files, &names);
     if (neighbour && gpuc_cu_library_folder(neighbour, &folder))
-        gpuc_cu_add_file(places, folder.data, "", file);
+        for (size_t i = 0; i < names.count; i++)
+            gpuc_cu_add_file(search, folder.data, "", names.items[i]);
+    const size_t named = gpuc_cu_list_toolkits(hip, &roots);
+    for (size_t k = 0; k < named; k++)
+        for (size_t i = 0; i < names.count; i++)
+            gpuc_cu_add_toolkit(search, roots.items[k], names.items[i]);
+    search->named = search->places.count;
+    /* Among the rest, the version counts for more than the place. */
+    for (size_t i = 0; i < names.count; i++) {
+        gpuc_add_word(&search->places, names.items[i]);
+        for (size_t k = named; k < roots.count; k++)
+            gpuc_cu_add_toolkit(search, roots.items[k], names.items[i]);
+    }
     gpuc_text_free(&folder);
-    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "HIP_PATH" : "CUDA_HOME"), file);
-    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
-    gpuc_add_word(places, file);
-    gpuc_cu_add_toolkit(places, gpuc_os_variable("CONDA_PREFIX"), file);
-    gpuc_cu_add_toolkits_in(places, "/usr/local", hip ? "rocm" : "cuda", file);
-    gpuc_cu_add_toolkits_in(places, "/opt", hip ? "rocm" : "cuda", file);
+    gpuc_names_free(&names);
+    gpuc_names_free(&roots);
 }
 
-void *gpuc_cu_load_library(const char *path, const char *const *names, const char *optional, void *calls,
-                           size_t size, gpuc_text *tried)
+void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
 {
-    void *library = gpuc_os_library(path, tried);
+    for (int minor = GPUC_OS_PICK(-1, 20); minor >= 0; minor--)
+        gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
+}
+
+/* A loader that has found the file gives its path, or the name of another library that it needs. */
+bool gpuc_cu_is_missing(const char *name, const char *why)
+{
+    const char *mention = strstr(why, name);
+    return gpuc_path_name(name) == name && mention && (mention == why || mention[-1] == ' ');
+}
+
+/* Returns the first that is lacking, or NULL. */
+static const char *gpuc_cu_find_functions(void *library, const char *const *names, const char *optional,
+                                          void *calls, size_t size)
+{
     memcpy(calls, &names, sizeof names);
-    for (size_t at = sizeof names; library && at < size; at += sizeof(gpuc_function), names++) {
+    for (size_t at = sizeof names; at < size; at += sizeof(gpuc_function), names++) {
         const gpuc_function function = **names ? gpuc_os_symbol(library, *names) : NULL;
         memcpy((char *)calls + at, &function, sizeof function);
-        if (function || !**names || gpuc_has_word(optional, *names)) continue;
-        gpuc_text_printf(tried, "%s lacks %s", path, *names);
-        library = NULL;
+        if (!function && **names && !gpuc_has_word(optional, *names)) return *names;
     }
-    if (!library) gpuc_text_put(tried, "\n");
-    return library;
+    return NULL;
+}
+
+gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, const char *optional,
+                              void *calls, size_t size)
+{
+    gpuc_status status = GPUC_ABSENT;
+    while (status == GPUC_ABSENT && search->next < search->places.count) {
+        const char *place = search->places.items[search->next++];
+        gpuc_text why = GPUC_ZEROED;
+        search->library = gpuc_os_library(place, &why);
+        if (search->library) {
+            const char *lacking = gpuc_cu_find_functions(search->library, names, optional, calls, size);
+            if (lacking) gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
+            if (!lacking) status = GPUC_OK;
+        } else if (!gpuc_cu_is_missing(place, why.data)) {
+            gpuc_text_printf(&search->tried, "%s does not load: %s\n", place, why.data);
+            status = GPUC_BROKEN;
+        }
+        gpuc_text_free(&why);
+    }
+    return status;
+}
+
+void gpuc_cu_end_search(gpuc_cu_search *search)
+{
+    gpuc_names_free(&search->places);
+    gpuc_text_free(&search->tried);
 }
 
 /* ==== backends/cuda/nvidia_opencl.c ==== */
@@ -4736,36 +5053,51 @@ static gpuc_status gpuc_cu_compile_by_opencl(const gpuc_cu_device *device, const
                                                                                         : GPUC_OK;
 }
 
+/* CUDA names a part of a GPU by the whole one's name, with "MIG" and its size after it. */
+static bool gpuc_cu_is_same_model(const char *cuda, const char *opencl)
+{
+    if (!gpuc_starts_with(cuda, opencl)) return false;
+    const char *rest = cuda + strlen(opencl);
+    return !*rest || gpuc_starts_with(rest, " MIG ");
+}
+
 /* Any device of the same model will do, since it only compiles. */
-static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, gpuc_device_info *info, void **context,
+static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *file, void **context,
                                      gpuc_log *log)
 {
     const gpuc_backend *backend = gpuc_opencl_backend();
-    const gpuc_driver_desc desc = {GPUC_OS_PICK("libnvidia-opencl.so.1", NULL), NULL, false};
-    gpuc_text why = GPUC_ZEROED;
-    /* WSL and Jetson lack it, which is no fault of theirs. */
-    const bool installed = !desc.driver || gpuc_os_library(desc.driver, &why);
-    if (!installed) log->print(log, "%s\n", why.data);
-    gpuc_text_free(&why);
-
+    const gpuc_driver_desc desc = {file, NULL, false};
+    gpuc_device_info info = GPUC_ZEROED;
     void *driver = NULL;
     uint32_t count = 0;
-    gpuc_status status = installed ? backend->open(&desc, &driver, &count, log) : GPUC_ABSENT;
+    gpuc_status status = backend->open(&desc, &driver, &count, log);
     for (uint32_t i = 0; !status && i < count; i++) {
-        status = backend->describe(driver, i, info, log);
-        if (!status && gpuc_starts_with(device->name, info->name))
-            return backend->create_context(driver, i, true, context, log);
+        status = backend->describe(driver, i, &info, log);
+        if (status || !gpuc_cu_is_same_model(device->name, info.name)) continue;
+        /* A GPU in exclusive-process mode may refuse a context beside CUDA's. */
+        status = backend->create_context(driver, i, true, context, log);
+        return status == GPUC_REJECTED ? GPUC_ABSENT : status;
     }
-    if (!status) log->print(log, "NVIDIA's OpenCL has no device named %s\n", device->name);
+    if (!status) log->print(log, "it has no device named %s\n", device->name);
     return status ? status : GPUC_ABSENT;
 }
 
 gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
     const gpuc_backend *backend = gpuc_opencl_backend();
-    gpuc_device_info info = GPUC_ZEROED;
+    const char *file = GPUC_OS_PICK("libnvidia-opencl.so.1", NULL);
     gpuc_cu_opencl opencl = GPUC_ZEROED;
-    const gpuc_status status = gpuc_cu_open_twin(device, &info, &opencl.context, log);
+    gpuc_text_log why = gpuc_new_text_log();
+    const bool loads = !file || gpuc_os_library(file, &why.text);
+    const gpuc_status status =
+        loads ? gpuc_cu_open_twin(device, file, &opencl.context, &why.log) : GPUC_ABSENT;
+    const char *reason = gpuc_text_string(&why.text);
+    if (status) log->print(log, "NVIDIA's OpenCL: %s%s", reason, gpuc_ends_with(reason, "\n") ? "" : "\n");
+    /* WSL and Jetson lack it, which is no fault of theirs. */
+    if (status && (loads || !gpuc_cu_is_missing(file, reason)))
+        gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %.*s\n",
+                         (int)strcspn(reason, "\n"), reason);
+    gpuc_text_free(&why.text);
     if (status) return status;
     opencl.program_info = (gpuc_clGetProgramInfo)backend->symbol(opencl.context, "clGetProgramInfo");
     opencl.create_kernel = (gpuc_clCreateKernel)backend->symbol(opencl.context, "clCreateKernel");
@@ -4841,6 +5173,24 @@ bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry 
 #include <stdlib.h>
 #include <string.h>
 
+/* Whether that is why the driver refused it. For code whose target we chose, it is no excuse. */
+static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_cu_image *image,
+                                        int result)
+{
+    const gpuc_cu_device *device = program->context->device;
+    const int own = gpuc_cu_architecture(device), target = image->ptx_target;
+    if (result == GPUC_CU_INVALID_PTX && !device->driver->hip)
+        return target > own || (image->ptx_variant == 'a' && target != own) ||
+               (image->ptx_variant == 'f' && target / 10 != own / 10);
+    if (result != GPUC_CU_NO_BINARY_FOR_GPU || program->language == GPUC_OPENCL_C) return false;
+    gpuc_text named = GPUC_ZEROED;
+    const bool is_other =
+        program->language != GPUC_CUDA_CPP ||
+        (gpuc_cu_named_target(program->options, &named) && strcmp(named.data, device->target) != 0);
+    gpuc_text_free(&named);
+    return is_other;
+}
+
 static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_cu_module *module,
                                      void **handle, gpuc_log *log)
 {
@@ -4860,10 +5210,14 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
     if (!GPUC_CU_CHECK(driver, load, result, log)) return GPUC_OK;
     if (*errors) log->print(log, "%s\n", errors);
 
+    if (gpuc_cu_is_for_other_device(program, &module->image, result)) {
+        log->print(log, "the code is for another device than %s\n", program->context->device->target);
+        return GPUC_ABSENT;
+    }
     const bool compiled = program->language == GPUC_OPENCL_C || program->language == GPUC_CUDA_CPP;
-    if (result == GPUC_CU_UNSUPPORTED_PTX_VERSION || (result == GPUC_CU_NO_BINARY_FOR_GPU && !compiled)) {
-        log->print(log, "the code is for another device than %s, or needs a later driver\n",
-                   program->context->device->target);
+    if (result == GPUC_CU_UNSUPPORTED_PTX_VERSION && program->language != GPUC_OPENCL_C) {
+        log->print(log, "%s is too new for the driver, which is for CUDA %s\n",
+                   compiled ? "NVRTC" : "the PTX", driver->version);
         return GPUC_ABSENT;
     }
     /* Compilers leave some faults of a source, such as an undefined function, for the driver to find in PTX.
@@ -4892,12 +5246,15 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     const gpuc_cu_driver *driver = program->context->driver;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (gpuc_cu_bind_kernel(program->kernels.items[i], log)) return GPUC_BROKEN;
-    if (program->language != GPUC_OPENCL_C) return GPUC_OK;
+    /* A look-up that fails would take the place of the test's own last error on HIP. */
+    if (program->language != GPUC_OPENCL_C || (driver->hip && !program->module.image.has_range))
+        return GPUC_OK;
 
     size_t size = 0;
     memset(&program->range, 0, sizeof program->range);
-    const int result = driver->calls.variable(&program->range_address, &size, program->module.handle,
-                                              GPUC_CU_RANGE_VARIABLE);
+    const int result =
+        gpuc_cu_forget(driver, driver->calls.variable(&program->range_address, &size, program->module.handle,
+                                                      GPUC_CU_RANGE_VARIABLE));
     if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
     program->range_address = NULL;
     return GPUC_OK;
@@ -4974,6 +5331,7 @@ gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
     (void)queue;
     gpuc_cu_program *used = (gpuc_cu_program *)program;
     used->last_queue = NULL;
+    used->is_given_out = false;
     if (!used->is_changed) return GPUC_OK;
     used->is_changed = false;
     if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))
@@ -5080,6 +5438,15 @@ static gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks)
     return token;
 }
 
+/* The brace that opens a function's body, or the semicolon that ends a declaration. A .pragma before the body
+ * has a semicolon of its own. */
+static gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token)
+{
+    while (!strchr("{;", *token.start))
+        token = gpuc_ptx_after(gpuc_ptx_is(token, ".pragma") ? gpuc_ptx_find(token, ";") : token);
+    return token;
+}
+
 /* The name that a declaration gives, after its directives, their numbers and a function's result. */
 static gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token)
 {
@@ -5118,11 +5485,11 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
 }
 
 /* One to three numbers, with commas between them or not. */
-static void gpuc_ptx_read_group(gpuc_ptx_token token, gpuc_cu_entry *entry)
+static void gpuc_ptx_read_sizes(gpuc_ptx_token token, uint64_t sizes[3])
 {
     for (size_t i = 0; i < 3; i++) {
         const uint64_t size = strtoull(token.start, NULL, 0);
-        entry->required_group[i] = size ? size : 1;
+        sizes[i] = size ? size : 1;
         if (size) token = gpuc_ptx_after(token);
         if (*token.start == ',') token = gpuc_ptx_after(token);
     }
@@ -5131,14 +5498,17 @@ static void gpuc_ptx_read_group(gpuc_ptx_token token, gpuc_cu_entry *entry)
 /* From a kernel's name to its body. */
 static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_pointers, gpuc_cu_image *image)
 {
-    if (*gpuc_ptx_find(token, "{;").start == ';') return token;
+    if (*gpuc_ptx_find_body(token).start == ';') return token;
     gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
     entry->symbol = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
     entry->has_parameters = true;
-    for (; !strchr("{", *gpuc_ptx_after(token).start); token = gpuc_ptx_after(token)) {
+    while (!strchr("{", *gpuc_ptx_after(token).start)) {
+        token = gpuc_ptx_after(token);
         if (gpuc_ptx_is(token, ".param")) token = gpuc_ptx_read_parameter(token, marks_pointers, entry);
-        if (gpuc_ptx_is(token, ".reqntid")) gpuc_ptx_read_group(gpuc_ptx_after(token), entry);
-        if (*gpuc_ptx_after(token).start == '{') break;
+        if (gpuc_ptx_is(token, ".reqntid")) gpuc_ptx_read_sizes(gpuc_ptx_after(token), entry->required_group);
+        if (gpuc_ptx_is(token, ".reqnctapercluster"))
+            gpuc_ptx_read_sizes(gpuc_ptx_after(token), entry->cluster);
+        entry->grid_counts_clusters |= gpuc_ptx_is(token, ".blocksareclusters");
     }
     return token;
 }
@@ -5146,7 +5516,7 @@ static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_point
 /* PTX for OpenCL has no .extern: what is imported is what no body follows. */
 static void gpuc_ptx_read_function(gpuc_ptx_token name, gpuc_names *imports)
 {
-    if (*gpuc_ptx_find(name, "{;").start == ';') {
+    if (*gpuc_ptx_find_body(name).start == ';') {
         *GPUC_PUSH(char *, *imports) = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
         return;
     }
@@ -5166,7 +5536,7 @@ static void gpuc_ptx_read_note(const char *note, gpuc_cu_image *image)
     const size_t index = strtoul(number.start, NULL, 10);
     free(symbol);
     if (entry && gpuc_ptx_is(kind, "group")) {
-        gpuc_ptx_read_group(number, entry);
+        gpuc_ptx_read_sizes(number, entry->required_group);
     } else if (entry && index < entry->parameters.count && *name.end == ' ') {
         entry->parameters.items[index].name = gpuc_cu_keep_string(image, name.start, gpuc_ptx_size(name));
         entry->parameters.items[index].type =
@@ -5195,6 +5565,11 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
             token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, image);
         } else if (gpuc_ptx_is(token, ".func")) {
             gpuc_ptx_read_function(gpuc_ptx_declared(token), &image->imports);
+        } else if (gpuc_ptx_is(token, ".target")) {
+            const char *name = gpuc_ptx_after(token).start;
+            char *variant;
+            image->ptx_target = (int)strtol(name + strcspn(name, "0123456789\n"), &variant, 10);
+            image->ptx_variant = *variant;
         }
     }
     for (const char *note = ptx; (note = strstr(note, GPUC_PTX_NOTE)) != NULL;)
@@ -5259,7 +5634,8 @@ static gpuc_ptx_token gpuc_ptx_skip_images(gpuc_ptx_token first)
 {
     gpuc_ptx_token token = first;
     bool involved = false;
-    for (; !strchr("{;", *token.start); token = gpuc_ptx_after(token))
+    for (const char *body = gpuc_ptx_find_body(first).start; token.start < body;
+         token = gpuc_ptx_after(token))
         involved |= gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref") ||
                     gpuc_ptx_is(token, ".samplerref");
     if (!involved) return first;
@@ -5518,9 +5894,9 @@ void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)
 
 struct gpuc_cu_rtc {
     gpuc_cu_rtc_calls calls;
-    bool is_found;
-    gpuc_text tried;
-    gpuc_text target; /* as an option */
+    gpuc_status status;
+    gpuc_text remarks; /* why there is none; or a note, if it is not the one that the user named */
+    gpuc_text target;  /* as an option */
     gpuc_names includes;
 };
 
@@ -5553,26 +5929,28 @@ const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix)
     return NULL;
 }
 
-/* Machine code if NVRTC knows the device. Else PTX for the newest older one, which the driver compiles. */
-static bool gpuc_cu_choose_nvidia_target(const gpuc_cu_device *device, gpuc_cu_rtc *rtc)
+bool gpuc_cu_named_target(const char *options, gpuc_text *target)
 {
-    const int wanted = device->limits[GPUC_CU_MAJOR] * 10 + device->limits[GPUC_CU_MINOR];
-    int known[256], count = 0, best = 0;
-    if (rtc->calls.target_count(&count) || count > (int)GPUC_COUNT_OF(known) || rtc->calls.targets(known))
-        count = 0;
-    for (int i = 0; i < count; i++)
-        if (known[i] <= wanted) best = GPUC_MAX(best, known[i]);
-    if (best)
-        gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
-    return best != 0;
+    gpuc_names words = GPUC_ZEROED;
+    gpuc_split_options(options, &words);
+    for (size_t i = words.count; i-- > 0 && !target->size;) {
+        char *word = words.items[i], *sign = strchr(word, '=');
+        if (sign) *sign = '\0';
+        if (gpuc_has_word("-arch --gpu-architecture --offload-arch", word))
+            gpuc_text_put(target, sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "");
+    }
+    gpuc_names_free(&words);
+    return target->size > 0;
 }
 
-/* Where toolkits, conda and pip keep cuda_fp16.h, seen from NVRTC's folder. */
-static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
+/* Where toolkits, conda and pip keep the headers, seen from the compiler's folder; else in a named toolkit.
+ */
+static void gpuc_cu_find_headers(bool hip, const char *home, gpuc_cu_rtc *rtc)
 {
-    static const char *const folders[] = {"../include", "../../include", "../../cuda_runtime/include"};
+    static const char *const folders[] = {"..", "../..", "../../cuda_runtime"};
     /* These are packages of their own, updated apart. The whole folder may be /usr/include. */
     static const char *const parts[] = {"",
+                                        "hip" GPUC_WHOLE_TREE,
                                         "cccl" GPUC_WHOLE_TREE,
                                         "cub" GPUC_WHOLE_TREE,
                                         "cuda" GPUC_WHOLE_TREE,
@@ -5580,82 +5958,144 @@ static void gpuc_cu_find_nvidia_headers(const char *home, gpuc_cu_rtc *rtc)
                                         "nv" GPUC_WHOLE_TREE,
                                         "crt" GPUC_WHOLE_TREE,
                                         "cooperative_groups" GPUC_WHOLE_TREE};
+    const char *sample = hip ? "hip" : "cuda_fp16.h";
+    gpuc_names roots = GPUC_ZEROED;
     gpuc_text option = GPUC_ZEROED;
-    for (size_t i = 0; i < GPUC_COUNT_OF(folders) && !rtc->includes.count; i++) {
+    const size_t own = GPUC_COUNT_OF(folders), count = own + gpuc_cu_list_toolkits(hip, &roots);
+    for (size_t i = 0; i < count && !rtc->includes.count; i++) {
         gpuc_text_truncate(&option, 0);
-        gpuc_text_printf(&option, "-I%s%s/cuda_fp16.h", home, folders[i]);
-        if (gpuc_os_path_kind(option.data + 2) != GPUC_PATH_FILE) continue;
+        gpuc_text_printf(&option, "-I%s%s/include/%s", i < own ? home : "",
+                         i < own ? folders[i] : roots.items[i - own], sample);
+        if (gpuc_os_path_kind(option.data + 2) == GPUC_PATH_MISSING) continue;
         for (size_t k = 0; k < GPUC_COUNT_OF(parts); k++)
             gpuc_toolchain_add(option.data + 2, parts[k]);
-        gpuc_text_truncate(&option, option.size - strlen("cuda_fp16.h"));
+        gpuc_text_truncate(&option, option.size - strlen(sample));
         gpuc_add_word(&rtc->includes, option.data);
         gpuc_text_put(&option, "cccl");
-        gpuc_add_word(&rtc->includes, option.data);
+        if (!hip) gpuc_add_word(&rtc->includes, option.data);
     }
     gpuc_text_free(&option);
+    gpuc_names_free(&roots);
 }
 
 /* NVRTC opens this by its bare name, which fails off the search path in pip's layout and under ASan. */
-static void gpuc_cu_load_nvidia_built_ins(const char *home, gpuc_text *tried)
+static void gpuc_cu_load_nvidia_built_ins(const char *home)
 {
     gpuc_names files = GPUC_ZEROED;
     gpuc_os_list_folder(home, &files);
     for (size_t i = 0; i < files.count; i++) {
         if (!gpuc_starts_with(files.items[i], GPUC_OS_PICK("libnvrtc-builtins.so.", "nvrtc-builtins64_")))
             continue;
-        gpuc_text path = GPUC_ZEROED;
+        gpuc_text path = GPUC_ZEROED, ignored = GPUC_ZEROED;
         gpuc_text_printf(&path, "%s%s", home, files.items[i]);
-        gpuc_os_library(path.data, tried);
+        gpuc_os_library(path.data, &ignored);
+        gpuc_text_free(&ignored);
         gpuc_text_free(&path);
     }
     gpuc_names_free(&files);
 }
 
-static void gpuc_cu_list_rtc_places(const gpuc_cu_driver *driver, gpuc_names *places)
+static void gpuc_cu_add_nvrtc_places(gpuc_cu_search *search, int newest, int oldest)
 {
-    char file[64];
-    if (driver->hip) {
-        snprintf(file, sizeof file, GPUC_OS_PICK("libhiprtc.so.%d", "hiprtc%04d.dll"),
-                 GPUC_OS_PICK(driver->major, driver->major * 100 + driver->minor));
-        gpuc_cu_add_places(places, true, file, (gpuc_function)driver->calls.init);
-        /* Early in ROCm 5 it is part of the runtime. */
-        const char *runtime = gpuc_os_library_file((gpuc_function)driver->calls.init);
-        if (runtime) gpuc_add_word(places, runtime);
+    gpuc_text files = GPUC_ZEROED;
+    /* All of 11.2 to 11.8 are named 11.2. */
+    for (int major = newest; major >= oldest; major--)
+        gpuc_text_printf(&files, GPUC_OS_PICK("libnvrtc.so.%d%s ", "nvrtc64_%d%s_0.dll "), major,
+                         major == 11 ? GPUC_OS_PICK(".2", "2") : GPUC_OS_PICK("", "0"));
+    gpuc_cu_add_places(search, false, gpuc_text_string(&files), NULL);
+    gpuc_text_free(&files);
+}
+
+static void gpuc_cu_add_rtc_places(const gpuc_cu_driver *driver, gpuc_cu_search *search)
+{
+    if (!driver->hip) {
+        /* A driver cannot load the output of a later major version. */
+        gpuc_cu_add_nvrtc_places(search, driver->major, 11);
         return;
     }
-    /* A driver cannot load the output of a later major version. All of 11.2 to 11.8 are named 11.2. */
-    for (int major = driver->major; major >= 11; major--) {
-        snprintf(file, sizeof file, GPUC_OS_PICK("libnvrtc.so.%d%s", "nvrtc64_%d%s_0.dll"), major,
-                 major == 11 ? GPUC_OS_PICK(".2", "2") : GPUC_OS_PICK("", "0"));
-        gpuc_cu_add_places(places, false, file, NULL);
+    gpuc_text files = GPUC_ZEROED;
+    gpuc_text_printf(&files, GPUC_OS_PICK("libhiprtc.so.%d", "hiprtc%04d.dll"),
+                     GPUC_OS_PICK(driver->major, driver->major * 100 + driver->minor));
+    gpuc_cu_put_sdk_names(&files, "hiprtc", driver->major);
+    gpuc_cu_add_places(search, true, files.data, (gpuc_function)driver->calls.init);
+    gpuc_text_free(&files);
+    /* Early in ROCm 5 it is part of the runtime. */
+    const char *runtime = gpuc_os_library_file((gpuc_function)driver->calls.init);
+    if (runtime) gpuc_add_word(&search->places, runtime);
+}
+
+/* The newest architecture that it knows and that is not after `wanted`, or 0. */
+static int gpuc_cu_nearest_target(const gpuc_cu_rtc_calls *calls, int wanted)
+{
+    int known[256], count = 0, best = 0;
+    if (calls->target_count(&count) || count > (int)GPUC_COUNT_OF(known) || calls->targets(known)) count = 0;
+    for (int i = 0; i < count; i++)
+        if (known[i] <= wanted) best = GPUC_MAX(best, known[i]);
+    return best;
+}
+
+#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
+
+/* A named NVRTC wins, and then the one that comes nearest to the device. If it does not know the device, it
+ * makes PTX for an older one, which the driver compiles. */
+static void gpuc_cu_choose_nvrtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
+{
+    static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    const int wanted = gpuc_cu_architecture(device);
+    gpuc_cu_rtc_calls calls;
+    int best = 0;
+    bool is_named = false;
+    while (best != wanted && !is_named &&
+           (rtc->status = gpuc_cu_load_next(search, names, "", &calls, sizeof calls)) == GPUC_OK) {
+        const int target = gpuc_cu_nearest_target(&calls, wanted);
+        if (!target)
+            gpuc_text_printf(&search->tried, "%s cannot build for %s\n",
+                             search->places.items[search->next - 1], device->target);
+        if (target <= best) continue;
+        best = target;
+        rtc->calls = calls;
+        is_named = search->next <= search->named;
     }
+    if (best) rtc->status = GPUC_OK;
+    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
+    if (is_named) return;
+
+    gpuc_cu_search later = GPUC_ZEROED;
+    gpuc_cu_add_nvrtc_places(&later, device->driver->major + 4, device->driver->major + 1);
+    if (later.named || (!best && gpuc_cu_load_next(&later, names, "", &calls, sizeof calls) == GPUC_OK))
+        gpuc_text_printf(&search->tried, "%s is too new for the driver, which is for CUDA %s\n",
+                         later.places.items[later.named ? 0 : later.next - 1], device->driver->version);
+    if (best && search->named + later.named > 0)
+        gpuc_text_printf(&rtc->remarks, "built by %s, since %s",
+                         gpuc_os_library_file((gpuc_function)rtc->calls.compile), search->tried.data);
+    gpuc_cu_end_search(&later);
 }
 
 static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device)
 {
-#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
-    static const char *const cuda_names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
     static const char *const hip_names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
     const bool hip = device->driver->hip;
     gpuc_cu_rtc *rtc = GPUC_NEW(gpuc_cu_rtc, 1);
-    gpuc_names places = GPUC_ZEROED;
-    gpuc_cu_list_rtc_places(device->driver, &places);
-    for (size_t i = 0; i < places.count && !rtc->is_found; i++) {
-        if (!gpuc_cu_load_library(places.items[i], hip ? hip_names : cuda_names, "", &rtc->calls,
-                                  sizeof rtc->calls, &rtc->tried))
-            continue;
-        rtc->is_found = hip || gpuc_cu_choose_nvidia_target(device, rtc);
-        if (!rtc->is_found)
-            gpuc_text_printf(&rtc->tried, "%s cannot build for %s\n", places.items[i], device->target);
-    }
-    gpuc_names_free(&places);
-    if (hip) gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
+    gpuc_cu_search search = GPUC_ZEROED;
     gpuc_text home = GPUC_ZEROED;
-    if (!hip && rtc->is_found && gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home)) {
-        gpuc_cu_find_nvidia_headers(home.data, rtc);
-        gpuc_cu_load_nvidia_built_ins(home.data, &rtc->tried);
+    gpuc_cu_add_rtc_places(device->driver, &search);
+    if (hip) {
+        rtc->status = gpuc_cu_load_next(&search, hip_names, "", &rtc->calls, sizeof rtc->calls);
+        gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
+    } else {
+        gpuc_cu_choose_nvrtc(device, &search, rtc);
+    }
+    if (rtc->status) {
+        gpuc_text_printf(&rtc->remarks,
+                         "CUDA C++ needs %s: install it, or set %s to its toolkit's folder\n%s",
+                         hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later",
+                         hip ? "ROCM_PATH" : "CUDA_HOME", gpuc_text_string(&search.tried));
+    } else if (gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home)) {
+        gpuc_cu_find_headers(hip, home.data, rtc);
+        if (!hip) gpuc_cu_load_nvidia_built_ins(home.data);
     }
     gpuc_text_free(&home);
+    gpuc_cu_end_search(&search);
     return rtc;
 }
 
@@ -5715,16 +6155,21 @@ static gpuc_status gpuc_cu_rtc_build(const gpuc_cu_rtc *rtc, void *program, cons
     result = gpuc_cu_rtc_fetch(program, calls->code_size, calls->code, code);
     if (result == 0 && code->size == 0 && calls->ptx)
         result = gpuc_cu_rtc_fetch(program, calls->ptx_size, calls->ptx, code);
-    return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
+    if (result != 0 || *gpuc_text_string(code))
+        return gpuc_cu_rtc_check(GPUC_CU_NAME(*calls, code), result, log);
+    log->print(log,
+               "the compiler made no code that can be loaded: options that leave it to a linker, such as "
+               "-dlto, are not supported\n");
+    return GPUC_REJECTED;
 }
 
 static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
                                        gpuc_names *words, gpuc_log *log)
 {
     const gpuc_status status = gpuc_cu_option_words(desc, words, log);
-    if (!gpuc_cu_find_option(words, "-arch") && !gpuc_cu_find_option(words, "--gpu-architecture") &&
-        !gpuc_cu_find_option(words, "--offload-arch"))
-        gpuc_add_word(words, rtc->target.data);
+    gpuc_text target = GPUC_ZEROED;
+    if (!gpuc_cu_named_target(desc->options, &target)) gpuc_add_word(words, rtc->target.data);
+    gpuc_text_free(&target);
     if (!gpuc_cu_find_option(words, "-std") && !gpuc_cu_find_option(words, "--std"))
         gpuc_add_word(words, "-std=c++17");
     for (size_t i = 0; i < rtc->includes.count; i++)
@@ -5762,62 +6207,110 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
     return status;
 }
 
-/* A refusal says something of the source only if the compiler takes a faultless one. */
-static bool gpuc_cu_rtc_works(const gpuc_cu_rtc *rtc)
+static bool gpuc_cu_rtc_builds_trial(const gpuc_cu_rtc *rtc, const char *options)
 {
-    static const char faultless[] = "__global__ void empty() {}\n";
-    const gpuc_program_desc desc = {GPUC_CUDA_CPP, faultless, sizeof faultless - 1, "", NULL};
+    static const char trial[] = "__global__ void empty() {}\n";
+    const gpuc_program_desc desc = {GPUC_CUDA_CPP, trial, sizeof trial - 1, options, NULL};
     gpuc_names none = GPUC_ZEROED;
+    gpuc_text code = GPUC_ZEROED;
     gpuc_text_log ignored = gpuc_new_text_log();
-    const bool works = gpuc_cu_rtc_compile(rtc, &desc, &none, &none, &ignored.text, &ignored.log) == GPUC_OK;
+    const bool builds = gpuc_cu_rtc_compile(rtc, &desc, &none, &none, &code, &ignored.log) == GPUC_OK;
+    gpuc_text_free(&code);
     gpuc_text_free(&ignored.text);
-    return works;
+    return builds;
+}
+
+/* Such as sm_90a or compute_120. Anything else is a slip, and no architecture that NVRTC may lack. */
+static bool gpuc_cu_is_nvidia_target(const char *target)
+{
+    if (!gpuc_starts_with(target, "sm_") && !gpuc_starts_with(target, "compute_")) return false;
+    const char *number = strchr(target, '_') + 1, *variant = number + strspn(number, "0123456789");
+    return variant - number >= 2 && (!*variant || gpuc_has_word("a f", variant));
+}
+
+/* A refusal says something of the source only if the compiler takes an empty kernel for the same target. */
+static gpuc_status gpuc_cu_judge_refusal(const gpuc_cu_device *device, const char *target, gpuc_log *log)
+{
+    const bool hip = device->driver->hip;
+    if (!gpuc_cu_rtc_builds_trial(device->rtc, "")) {
+        log->print(log, "%s cannot build even an empty kernel for %s\n", hip ? "hipRTC" : "NVRTC",
+                   device->target);
+        /* hipRTC may be older than the device. NVRTC has said that it knows the target. */
+        return hip ? GPUC_ABSENT : GPUC_BROKEN;
+    }
+    char option[64];
+    snprintf(option, sizeof option, "-arch=%s", target);
+    if (hip || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
+        return GPUC_REJECTED;
+    log->print(log, "this version of NVRTC has no architecture %s\n", target);
+    return GPUC_ABSENT;
+}
+
+/* Whether it is one processor, such as gfx90a, and not the device's. hipRTC crashes on one that it lacks. */
+static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char *target)
+{
+    const size_t size = strcspn(target, ":");
+    return gpuc_starts_with(target, "gfx") && size >= 6 &&
+           size == 3 + strspn(target + 3, "0123456789abcdef") &&
+           (size != strcspn(device->target, ":") || strncmp(target, device->target, size) != 0);
 }
 
 static gpuc_status gpuc_cu_run_rtc(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                    const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
                                    gpuc_log *log)
 {
-    const char *compiler =
-        device->driver->hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later";
     if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device);
-    if (!device->rtc->is_found) {
-        log->print(log, "CUDA C++ needs %s: install it, or set %s to its toolkit's folder\n%s", compiler,
-                   device->driver->hip ? "ROCM_PATH" : "CUDA_HOME", gpuc_text_string(&device->rtc->tried));
-        return GPUC_ABSENT;
-    }
-    const gpuc_status status = gpuc_cu_rtc_compile(device->rtc, desc, names, symbols, code, log);
-    if (status != GPUC_REJECTED || gpuc_cu_rtc_works(device->rtc)) return status;
-    log->print(log, "this version of %s, cannot build for %s\n", compiler, device->target);
-    return GPUC_ABSENT;
+    const gpuc_cu_rtc *rtc = device->rtc;
+    log->print(log, "%s", gpuc_text_string(&rtc->remarks));
+    if (rtc->status) return rtc->status;
+
+    gpuc_text target = GPUC_ZEROED;
+    gpuc_status status = GPUC_ABSENT;
+    const char *older = strstr(rtc->target.data, "compute_");
+    if (!gpuc_cu_named_target(desc->options, &target) && older)
+        log->print(log, "built for %s, since %s does not know %s\n", older,
+                   gpuc_os_library_file((gpuc_function)rtc->calls.compile), device->target);
+    if (device->driver->hip && gpuc_cu_is_other_processor(device, gpuc_text_string(&target)))
+        log->print(log, "the code is for another device than %s\n", device->target);
+    else
+        status = gpuc_cu_rtc_compile(rtc, desc, names, symbols, code, log);
+    if (status == GPUC_REJECTED) status = gpuc_cu_judge_refusal(device, gpuc_text_string(&target), log);
+    gpuc_text_free(&target);
+    return status;
 }
 
-/* An entry is the symbols and then the code. Its key has the places, so that a new toolkit is noticed. */
+/* An entry is the symbols, the code and the notes. Its key has the places, so that a new toolkit is noticed.
+ */
 gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                 const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
 {
     gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
-    gpuc_names places = GPUC_ZEROED;
-    gpuc_cu_list_rtc_places(device->driver, &places);
+    gpuc_cu_search search = GPUC_ZEROED;
+    gpuc_cu_add_rtc_places(device->driver, &search);
     gpuc_text_put(&what, "CUDA C++");
-    for (size_t i = 0; i < places.count; i++)
-        gpuc_text_printf(&what, "\n%s", places.items[i]);
+    for (size_t i = 0; i < search.places.count; i++)
+        gpuc_text_printf(&what, "\n%s", search.places.items[i]);
     for (size_t i = 0; i < names->count; i++)
         gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
     gpuc_cache_ticket ticket;
+    gpuc_text_log said = gpuc_new_text_log();
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, what.data, desc, &entry)) {
+        gpuc_detach_notes(&entry, log);
         const char *at = entry.data;
         for (size_t i = 0; i < names->count; i++)
             gpuc_add_word(symbols, gpuc_entry_take(&at));
         gpuc_text_append(code, at, entry.size - (size_t)(at - entry.data));
-    } else if ((status = gpuc_cu_run_rtc(device, desc, names, symbols, code, log)) == GPUC_OK) {
+    } else if ((status = gpuc_cu_run_rtc(device, desc, names, symbols, code, &said.log)) == GPUC_OK) {
         for (size_t i = symbols->count - names->count; i < symbols->count; i++)
             gpuc_entry_put(&entry, symbols->items[i]);
         gpuc_text_append(&entry, code->data, code->size);
+        gpuc_attach_notes(&entry, &said.text);
         gpuc_cache_keep(&ticket, &entry);
     }
-    gpuc_names_free(&places);
+    log->print(log, "%s", gpuc_text_string(&said.text));
+    gpuc_cu_end_search(&search);
+    gpuc_text_free(&said.text);
     gpuc_text_free(&what);
     gpuc_text_free(&entry);
     return status;
@@ -5940,7 +6433,7 @@ gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log)
         gpuc_text_free(&route->problem);
         route->problem = proof.text;
     }
-    if (route->status) log->print(log, "%s", route->problem.data);
+    log->print(log, "%s", gpuc_text_string(route->status ? &route->problem : &route->note));
     return route->status;
 }
 
@@ -20711,38 +21204,6 @@ GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
 /* Uses `entry` up, and frees it. Returns whether it was kept. */
 GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
-
-#endif
-
-/* ==== src/os/vault.h ==== */
-/* What a cache needs of the system: files that only their user can write, and the state of other files. */
-#ifndef GPUC_OS_VAULT_H
-#define GPUC_OS_VAULT_H
-
-/* Times are in nanoseconds since 1970. No program can set `changed` back. */
-typedef struct {
-    int64_t size, written, changed;
-    uint64_t number;
-} gpuc_file_stamp;
-
-/* Follows links. Zeros if there is no such file. */
-GPUC_INTERNAL gpuc_file_stamp gpuc_os_stamp(const char *path);
-GPUC_INTERNAL int64_t gpuc_os_calendar_nanoseconds(void);
-
-/* Appends the absolute path of this user's folder in `parent`, or in the system's place for caches if that is
- * NULL. Nothing is made yet. */
-GPUC_INTERNAL bool gpuc_os_vault_path(const char *parent, gpuc_text *path);
-/* Makes it and its parents. False unless it is the user's own, and closed to all others. */
-GPUC_INTERNAL bool gpuc_os_make_vault(const char *path);
-/* Appends the whole file, and marks it as lately written. False if someone else could have written it. */
-GPUC_INTERNAL bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents);
-/* Readers see all of the old file or all of the new one. A failure leaves nothing behind. */
-GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *contents);
-
-/* Adds the files of the libraries that are loaded, by the paths that they were found under. */
-GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
-/* "NAME=value" strings, up to a NULL. They last until the next call. */
-GPUC_INTERNAL char *const *gpuc_os_environment(void);
 
 #endif
 

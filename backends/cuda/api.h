@@ -1,5 +1,5 @@
-/* What we use of the vendors' libraries. tests/programs/cuda_declarations.cpp holds each row against their
- * headers. Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
+/* What we use of the vendors' libraries. A test holds each row against their headers.
+ * Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
 #ifndef GPUC_CUDA_API_H
 #define GPUC_CUDA_API_H
 
@@ -54,6 +54,7 @@
     X(set_function_attribute, cuFuncSetAttribute, , (void *, int, int))                                      \
     X(parameter_info, cuFuncGetParamInfo, , (void *, size_t, size_t *, size_t *))
 #define GPUC_CU_HIP_CALLS(X)                                                                                 \
+    X(take_last_error, , hipGetLastError, (void))                                                            \
     X(set_device, , hipSetDevice, (int))                                                                     \
     X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
     X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
@@ -126,6 +127,7 @@ enum {
     GPUC_CU_OUT_OF_MEMORY = 2,
     GPUC_CU_INVALID_CONFIGURATION = 9,
     GPUC_CU_STUB_LIBRARY = 34,
+    GPUC_CU_DEVICE_UNAVAILABLE = 46,
     GPUC_CU_NO_DEVICE = 100,
     GPUC_CU_INVALID_DEVICE = 101,
     GPUC_CU_INVALID_IMAGE = 200,
@@ -135,12 +137,17 @@ enum {
     GPUC_CU_INVALID_SOURCE = 300,
     GPUC_CU_NOT_FOUND = 500,
     GPUC_CU_OUT_OF_RESOURCES = 701,
+    GPUC_CU_INVALID_CLUSTER = 912,
+
+    GPUC_CU_COMPUTE_MODE = 20,
+    GPUC_CU_EXCLUSIVE_PROCESS = 3,
 
     GPUC_CU_FUNCTION_GROUP_ITEMS = 0,
     GPUC_CU_FUNCTION_LOCAL_BYTES = 1,
     GPUC_CU_FUNCTION_PRIVATE_BYTES = 3,
     GPUC_CU_FUNCTION_REGISTERS = 4,
     GPUC_CU_FUNCTION_DYNAMIC_BYTES = 8,
+    GPUC_CU_FUNCTION_LARGE_CLUSTERS = 14,
     GPUC_CU_JIT_ERRORS = 5,
     GPUC_CU_JIT_ERRORS_SIZE = 6,
     GPUC_CU_ATTACH_GLOBAL = 1,

@@ -222,22 +222,24 @@ gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *rout
     const gpuc_cu_driver *driver = device->driver;
     /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
     const bool third = driver->major * 100 + driver->minor >= 604;
-    gpuc_names places = GPUC_ZEROED;
-    gpuc_cu_add_places(&places, true,
-                       third ? GPUC_OS_PICK("libamd_comgr.so.3", "amd_comgr_3.dll")
-                             : GPUC_OS_PICK("libamd_comgr.so.2", "amd_comgr_2.dll"),
-                       (gpuc_function)driver->calls.init);
-    gpuc_comgr comgr = {GPUC_ZEROED, steps[third], GPUC_ZEROED};
-    gpuc_text tried = GPUC_ZEROED;
-    bool found = false;
-    for (size_t i = 0; i < places.count && !found; i++)
-        found = gpuc_cu_load_library(places.items[i], names, "", &comgr.calls, sizeof comgr.calls, &tried) !=
-                NULL;
-    if (!found) log->print(log, "%s", tried.data);
-    gpuc_text_free(&tried);
-    gpuc_names_free(&places);
-    if (!found) return GPUC_ABSENT;
+    gpuc_text files = GPUC_ZEROED;
+    gpuc_text_printf(&files, GPUC_OS_PICK("libamd_comgr.so.%d", "amd_comgr_%d.dll"), third ? 3 : 2);
+    gpuc_cu_put_sdk_names(&files, "amd_comgr", driver->major);
+    gpuc_text_put(&files, GPUC_OS_PICK("", " amd_comgr_2.dll amd_comgr.dll"));
+    gpuc_cu_search search = GPUC_ZEROED;
+    gpuc_comgr comgr = GPUC_ZEROED;
+    gpuc_cu_add_places(&search, true, files.data, (gpuc_function)driver->calls.init);
+    const gpuc_status status = gpuc_cu_load_next(&search, names, "", &comgr.calls, sizeof comgr.calls);
+    if (status) log->print(log, "%s", gpuc_text_string(&search.tried));
+    gpuc_text_free(&files);
+    gpuc_cu_end_search(&search);
+    if (status) return status;
 
+    /* On Windows the file's name does not tell the version. */
+    size_t major = third ? 3 : 2, minor = 0;
+    const gpuc_function get_version = gpuc_os_symbol(search.library, "amd_comgr_get_version");
+    if (get_version) ((void (*)(size_t *, size_t *))get_version)(&major, &minor);
+    comgr.steps = steps[major >= 3];
     gpuc_text_printf(&comgr.target, "amdgcn-amd-amdhsa--%s", device->target);
     route->compile = gpuc_cu_compile_by_comgr;
     route->compiler = memcpy(GPUC_NEW(gpuc_comgr, 1), &comgr, sizeof comgr);

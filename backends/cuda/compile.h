@@ -11,6 +11,9 @@ GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gp
 /* The last word that starts with `prefix`, or NULL. */
 GPUC_INTERNAL const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix);
 
+/* Appends the architecture that the options name, such as "sm_90a". False if they name none. */
+GPUC_INTERNAL bool gpuc_cu_named_target(const char *options, gpuc_text *target);
+
 /* CUDA C++, by NVRTC or hipRTC. Templates are instantiated for each of `names`. `symbols` gets one for each
  * name, empty where the compiler cannot tell. */
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
@@ -41,6 +44,7 @@ struct gpuc_cu_route {
     uint32_t capabilities; /* beyond those that every device has */
     bool has_signed_ids;   /* its code reads the range as 32-bit integers */
     bool is_proven;
+    gpuc_text note;     /* for each build, if a better compiler is installed and is of no use */
     gpuc_text facts;    /* the cache's entry, which the strings may lie in */
     gpuc_status status; /* of the search for it, and later of its self-test */
     gpuc_text problem;  /* why that is not GPUC_OK */

@@ -1,6 +1,7 @@
 #include "backends/cuda/device.h"
 #include "backends/cuda/library.h"
 #include "src/compile/options.h"
+#include "src/os/linked.h"
 #include "src/os/system.h"
 
 #include <limits.h>
@@ -30,37 +31,77 @@ const char *gpuc_cu_error_name(void *context, int64_t code)
     return code < 0 || code > INT_MAX ? NULL : gpuc_cu_name_of_error(driver, (int)code);
 }
 
+int gpuc_cu_forget(const gpuc_cu_driver *driver, int result)
+{
+    if (result != 0 && driver->hip) driver->calls.take_last_error();
+    return result;
+}
+
+GPUC_IF_LINKED(gpuc_cu_linked_last_error, "cudaGetLastError");
+
+void gpuc_cu_end_test(void *context)
+{
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    if (driver->calls.take_last_error) driver->calls.take_last_error();
+    if (!driver->hip && gpuc_cu_linked_last_error) gpuc_cu_linked_last_error();
+}
+
 gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result, gpuc_log *log)
 {
-    if (result == 0) return GPUC_OK;
+    if (gpuc_cu_forget(driver, result) == 0) return GPUC_OK;
     const char *name = gpuc_cu_name_of_error(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
     return GPUC_BROKEN;
 }
 
-static bool gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
+/* CUDA's driver keeps no last error, but the runtime that a test may use beside it does. */
+static void gpuc_cu_find_runtime(gpuc_cu_driver *driver)
+{
+    gpuc_cu_search search = GPUC_ZEROED;
+    gpuc_cu_add_loaded(&search, GPUC_OS_PICK("libcudart", "cudart64_"));
+    void *shared = search.places.count ? gpuc_os_library(search.places.items[0], &search.tried) : NULL;
+    if (shared) driver->calls.take_last_error = (int (*)(void))gpuc_os_symbol(shared, "cudaGetLastError");
+    gpuc_cu_end_search(&search);
+}
+
+/* A program that is linked with HIP must share that runtime with us. */
+static void gpuc_cu_add_hip_places(gpuc_cu_search *search)
+{
+    enum { GPUC_CU_NEWEST_ROCM = 15 };
+    gpuc_text files = GPUC_ZEROED;
+    for (int major = GPUC_CU_NEWEST_ROCM; major > 5; major--)
+        gpuc_text_printf(&files, GPUC_OS_PICK("libamdhip64.so.%d ", "amdhip64_%d.dll "), major);
+    gpuc_text_put(&files, GPUC_OS_PICK("libamdhip64.so.5 libamdhip64.so", "amdhip64.dll"));
+    gpuc_cu_add_loaded(search, GPUC_OS_PICK("libamdhip64", "amdhip64"));
+    gpuc_cu_add_places(search, true, files.data, NULL);
+    gpuc_text_free(&files);
+}
+
+static gpuc_status gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
 {
 #define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
     static const char *const cuda_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_CUDA_NAME)};
     static const char *const hip_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_HIP_NAME)};
-    static const char *const hip_files[] = {GPUC_OS_PICK("libamdhip64.so.7", "amdhip64_7.dll"),
-                                            GPUC_OS_PICK("libamdhip64.so.6", "amdhip64_6.dll"),
-                                            GPUC_OS_PICK("libamdhip64.so.5", "amdhip64.dll")};
-    gpuc_names places = GPUC_ZEROED;
+    const char *usual = driver->hip ? GPUC_OS_PICK("libamdhip64.so", "amdhip64.dll")
+                                    : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll");
+    const char *wanted = library ? library : usual;
+    gpuc_cu_search search = GPUC_ZEROED;
     if (library || !driver->hip)
-        gpuc_add_word(&places, library ? library : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll"));
-    for (size_t i = 0; !library && driver->hip && i < GPUC_COUNT_OF(hip_files); i++)
-        gpuc_cu_add_places(&places, true, hip_files[i], NULL);
-
-    gpuc_text tried = GPUC_ZEROED;
-    for (size_t i = 0; i < places.count && !driver->library; i++)
-        driver->library = gpuc_cu_load_library(places.items[i], driver->hip ? hip_names : cuda_names,
-                                               "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
-                                               &driver->calls, sizeof driver->calls, &tried);
-    if (!driver->library) log->print(log, "%s", tried.data);
-    gpuc_text_free(&tried);
-    gpuc_names_free(&places);
-    return driver->library != NULL;
+        gpuc_add_word(&search.places, wanted);
+    else
+        gpuc_cu_add_hip_places(&search);
+    const gpuc_status status = gpuc_cu_load_next(&search, driver->hip ? hip_names : cuda_names,
+                                                 "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
+                                                 &driver->calls, sizeof driver->calls);
+    driver->library = search.library;
+    if (status && search.tried.size)
+        log->print(log, "%s", search.tried.data);
+    else if (status)
+        log->print(log, "%s was not found\n", wanted);
+    else if (!driver->hip)
+        gpuc_cu_find_runtime(driver);
+    gpuc_cu_end_search(&search);
+    return status && library ? GPUC_BROKEN : status;
 }
 
 static gpuc_status gpuc_cu_start(gpuc_cu_driver *driver, int *count, gpuc_log *log)
@@ -90,10 +131,8 @@ gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, 
     gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
     int count = 0;
     opened->hip = hip;
-    const gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log)
-                                   ? gpuc_cu_start(opened, &count, log)
-                               : desc->library ? GPUC_BROKEN
-                                               : GPUC_ABSENT;
+    gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log);
+    if (!status) status = gpuc_cu_start(opened, &count, log);
     if (status) {
         free(opened);
         return status;
@@ -125,6 +164,11 @@ static gpuc_status gpuc_cu_find_amd_target(gpuc_cu_device *device, gpuc_log *log
     return GPUC_OK;
 }
 
+int gpuc_cu_architecture(const gpuc_cu_device *device)
+{
+    return device->limits[GPUC_CU_MAJOR] * 10 + device->limits[GPUC_CU_MINOR];
+}
+
 static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
 {
 #define GPUC_CU_AS_NUMBERS(ours, cuda, cuda_name, hip, hip_name) {cuda, hip},
@@ -143,8 +187,7 @@ static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
             return GPUC_BROKEN;
     limits[GPUC_CU_LOCAL_BYTES] = GPUC_MAX(limits[GPUC_CU_LOCAL_BYTES], limits[GPUC_CU_USUAL_LOCAL_BYTES]);
     if (!driver->hip)
-        snprintf(device->target, sizeof device->target, "sm_%d%d", limits[GPUC_CU_MAJOR],
-                 limits[GPUC_CU_MINOR]);
+        snprintf(device->target, sizeof device->target, "sm_%d", gpuc_cu_architecture(device));
     else if (gpuc_cu_find_amd_target(device, log))
         return GPUC_BROKEN;
     snprintf(device->api_version, sizeof device->api_version, "%s %s, %s", driver->hip ? "HIP" : "CUDA",
@@ -176,16 +219,33 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     return GPUC_OK;
 }
 
+/* For a context that could not be made. */
+static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int result, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = context->driver;
+    int mode = 0;
+    if (!driver->hip) driver->calls.device_attribute(&mode, GPUC_CU_COMPUTE_MODE, context->device->handle);
+    const bool is_busy = result == GPUC_CU_DEVICE_UNAVAILABLE;
+    /* Older drivers call a device that is taken invalid. */
+    if (mode != GPUC_CU_EXCLUSIVE_PROCESS || (!is_busy && result != GPUC_CU_INVALID_DEVICE))
+        return is_busy || result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
+    log->print(log, "the GPU is in exclusive-process mode, and %s\n",
+               context->primary ? "another process holds it" : "takes no second context");
+    return context->primary ? GPUC_REJECTED : GPUC_ABSENT;
+}
+
 gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
+    /* HIP has one context for each device. */
     gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || opened->hip};
     if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
-    /* HIP has one context for each device. A new one of CUDA's starts out current, in place of the caller's.
-     */
-    if (made.primary ? GPUC_CU_CALL(opened, retain_primary, (&made.handle, made.device->handle), log)
-                     : GPUC_CU_CALL(opened, create_context, (&made.handle, 0, made.device->handle), log))
-        return GPUC_BROKEN;
+    const int result = made.primary ? opened->calls.retain_primary(&made.handle, made.device->handle)
+                                    : opened->calls.create_context(&made.handle, 0, made.device->handle);
+    if (made.primary ? GPUC_CU_CHECK(opened, retain_primary, result, log)
+                     : GPUC_CU_CHECK(opened, create_context, result, log))
+        return gpuc_cu_explain_refusal(&made, result, log);
+    /* A new context starts out current, in place of the caller's. */
     if (!made.primary && GPUC_CU_CALL(opened, pop_context, (&made.handle), log)) return GPUC_BROKEN;
     *context = memcpy(GPUC_NEW(gpuc_cu_context, 1), &made, sizeof made);
     return GPUC_OK;

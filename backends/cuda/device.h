@@ -45,7 +45,12 @@ typedef struct {
     void *events[2]; /* while the clock runs */
 } gpuc_cu_queue;
 
-/* GPUC_BROKEN, with the call and its error in the log, for any result but success. */
+/* 90 for sm_90. */
+GPUC_INTERNAL int gpuc_cu_architecture(const gpuc_cu_device *device);
+
+/* Returns the result. HIP keeps a failure for hipGetLastError, where a test would take it for its own. */
+GPUC_INTERNAL int gpuc_cu_forget(const gpuc_cu_driver *driver, int result);
+/* GPUC_BROKEN, with the call and its error in the log, for any result but success. It forgets that too. */
 GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result,
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \
@@ -61,6 +66,7 @@ GPUC_INTERNAL gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_d
 GPUC_INTERNAL gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_activate(void *context, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_end_test(void *context);
 GPUC_INTERNAL const char *gpuc_cu_error_name(void *context, int64_t code);
 
 #endif

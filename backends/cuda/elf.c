@@ -14,7 +14,12 @@ enum {
     GPUC_ELF_FUNCTION = 2,
     GPUC_ELF_CUDA_OBJECT = 13,
     GPUC_ELF_CUDA_ENTRY = 0x10,
-    GPUC_ELF_AMD_METADATA = 32
+    GPUC_ELF_AMD_METADATA = 32,
+    /* Of a kernel's attributes in a cubin. */
+    GPUC_ELF_SIZED_ATTRIBUTE = 4,
+    GPUC_ELF_REQUIRED_GROUP = 0x10,
+    GPUC_ELF_CLUSTER = 0x3d,
+    GPUC_ELF_GRID_COUNTS_CLUSTERS = 0x5b
 };
 
 typedef struct {
@@ -104,6 +109,29 @@ static bool gpuc_elf_read_notes(const gpuc_elf *elf, gpuc_elf_section notes, gpu
     return true;
 }
 
+/* The driver does not tell what __block_size__ asks for. A section holds it for each kernel, among attributes
+ * that start with a format, a kind and 16 bits, which in one format are the size of what follows. */
+static void gpuc_elf_read_attributes(const gpuc_elf *elf, gpuc_elf_section section, gpuc_cu_image *image)
+{
+    static const char prefix[] = ".nv.info.";
+    const char *name = gpuc_elf_string(elf, elf->header.names, section.name);
+    gpuc_cu_entry *entry =
+        gpuc_starts_with(name, prefix) ? gpuc_cu_find_entry(image, name + strlen(prefix)) : NULL;
+    if (!entry || !gpuc_elf_holds(elf, section.offset, section.size)) return;
+    for (size_t at = 0, size = 0; at + 4 <= section.size; at += 4 + size) {
+        const uint8_t *head = (const uint8_t *)elf->code + section.offset + at;
+        uint32_t sizes[3];
+        size = head[0] == GPUC_ELF_SIZED_ATTRIBUTE ? head[2] + (size_t)256 * head[3] : 0;
+        entry->grid_counts_clusters |= head[1] == GPUC_ELF_GRID_COUNTS_CLUSTERS;
+        if (size != sizeof sizes || at + 4 + size > section.size) continue;
+        memcpy(sizes, head + 4, sizeof sizes);
+        for (size_t d = 0; d < 3; d++) {
+            if (head[1] == GPUC_ELF_REQUIRED_GROUP) entry->required_group[d] = GPUC_MAX(sizes[d], 1);
+            if (head[1] == GPUC_ELF_CLUSTER) entry->cluster[d] = GPUC_MAX(sizes[d], 1);
+        }
+    }
+}
+
 bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
 {
     gpuc_elf elf = GPUC_ZEROED;
@@ -130,5 +158,7 @@ bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
             return false;
     }
     gpuc_elf_read_symbols(&elf, symbols, image);
+    for (size_t i = 0; i < header->section_count; i++)
+        gpuc_elf_read_attributes(&elf, gpuc_elf_section_at(&elf, i), image);
     return true;
 }

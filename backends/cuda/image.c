@@ -73,6 +73,7 @@ void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size,
     /* String literals, and the tables and marks that compilers and we add. */
     static const char *const made_up[] = {".",       "$",      "_$",       "__cudart",      "__hip",
                                           "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", "gpuc_launch"};
+    image->has_range |= gpuc_starts_with(symbol, GPUC_CU_RANGE_VARIABLE);
     for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
         if (gpuc_starts_with(symbol, made_up[i])) return;
     *GPUC_PUSH(char *, image->variables) = gpuc_copy_bytes(symbol, size);

@@ -12,7 +12,9 @@ typedef struct {
     GPUC_LIST(gpuc_parameter) parameters;
     uint64_t constant_pointers[4]; /* a bit for each of the first parameters that points to `constant` */
     uint64_t required_group[3];
-    uint64_t max_group_items; /* what AMD code was compiled for; else 0 */
+    uint64_t cluster[3];       /* in groups; zeros if the kernel names none */
+    bool grid_counts_clusters; /* and not groups, as after __block_size__ */
+    uint64_t max_group_items;  /* what AMD code was compiled for; else 0 */
 } gpuc_cu_entry;
 
 /* Starts zeroed. */
@@ -21,9 +23,12 @@ typedef struct {
     gpuc_names variables; /* the source's own, by symbol */
     gpuc_names imports;   /* functions that PTX declares and does not define */
     gpuc_names strings;   /* what the parameters' names and types point to */
+    int ptx_target;       /* 90 for sm_90a */
+    char ptx_variant;     /* its letter: 'a' for that architecture alone, 'f' for its family */
     bool is_ptx;
-    bool is_opaque;   /* a container that only the driver can read */
-    bool is_writable; /* a kernel can change a variable */
+    bool has_range;         /* it has GPUC_CU_RANGE_VARIABLE */
+    bool is_opaque;         /* a container that only the driver can read */
+    bool is_writable;       /* a kernel can change a variable */
     bool has_printf_buffer; /* AMD code that needs the runtime to give it one */
 } gpuc_cu_image;
 

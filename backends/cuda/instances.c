@@ -72,6 +72,12 @@ static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *
 /* On success the two modules have changed places. */
 static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_module *next, gpuc_log *log)
 {
+    if (program->is_given_out && program->module.image.is_writable) {
+        log->print(log,
+                   "a native kernel would be left with old copies of the globals: name each instance of a "
+                   "template before gpuc_native_kernel\n");
+        return GPUC_REJECTED;
+    }
     gpuc_status status = gpuc_cu_load_module(program, next, log);
     if (status) return status;
     if (program->is_changed) status = gpuc_cu_move_variables(program, next->handle, log);

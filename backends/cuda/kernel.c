@@ -20,6 +20,11 @@ gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
     kernel->allowed_dynamic_bytes = 0;
     if (GPUC_CU_CHECK(driver, function, result, log))
         return result == GPUC_CU_NOT_FOUND ? GPUC_REJECTED : GPUC_BROKEN;
+    /* Past eight groups in a cluster, CUDA wants to be asked first. */
+    if (kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] > 8 &&
+        GPUC_CU_CALL(driver, set_function_attribute, (kernel->function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1),
+                     log))
+        return GPUC_BROKEN;
     return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
 }
 
@@ -103,6 +108,7 @@ static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu
     if (kernel->has_parameters)
         info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
     if (entry) memcpy(info->required_group, entry->required_group, sizeof info->required_group);
+    if (entry) memcpy(info->cluster, entry->cluster, sizeof info->cluster);
     info->max_group_items = (uint32_t)values[0];
     if (entry && entry->max_group_items)
         info->max_group_items = GPUC_MIN(info->max_group_items, entry->max_group_items);
@@ -133,6 +139,9 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
     gpuc_cu_kernel *made = *GPUC_PUSH(gpuc_cu_kernel *, owner->kernels) = GPUC_NEW(gpuc_cu_kernel, 1);
     made->program = owner;
     made->symbol = symbol.data;
+    made->grid_counts_clusters = entry && entry->grid_counts_clusters;
+    for (size_t d = 0; d < 3; d++)
+        made->cluster[d] = entry && entry->cluster[d] ? entry->cluster[d] : 1;
     status = gpuc_cu_bind_kernel(made, log);
     if (!status) status = gpuc_cu_describe_kernel(made, entry, info, log);
     if (status)

@@ -78,6 +78,9 @@ static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
         const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
         if (!opencl && desc->offset[d])
             log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
+        else if (groups % plan->kernel->cluster[d])
+            log->print(log, "%" PRIu64 " groups in %c do not make whole clusters of %" PRIu64 "\n", groups,
+                       "xyz"[d], plan -> kernel -> cluster[d]);
         else if (!opencl && groups > most)
             log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
                        most);
@@ -115,6 +118,7 @@ static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
     unsigned grid[3], group[3];
     for (int d = 0; d < 3; d++) {
         grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
+        if (plan->kernel->grid_counts_clusters) grid[d] /= (unsigned)plan->kernel->cluster[d];
         group[d] = (unsigned)plan->desc->group[d];
         range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
     }
@@ -123,8 +127,10 @@ static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
         driver->calls.launch(plan->kernel->function, grid[0], grid[1], grid[2], group[0], group[1], group[2],
                              (unsigned)plan->dynamic_bytes, plan->queue->stream, plan->arguments, NULL);
     if (!GPUC_CU_CHECK(driver, launch, result, log)) return GPUC_OK;
+    if (result == GPUC_CU_INVALID_CLUSTER)
+        log->print(log, "the kernel names no size for its clusters, or one that this device cannot run\n");
     return result == GPUC_CU_INVALID_VALUE || result == GPUC_CU_INVALID_CONFIGURATION ||
-                   result == GPUC_CU_OUT_OF_RESOURCES
+                   result == GPUC_CU_OUT_OF_RESOURCES || result == GPUC_CU_INVALID_CLUSTER
                ? GPUC_REJECTED
                : GPUC_BROKEN;
 }

@@ -1,8 +1,10 @@
 /* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
 #include "backends/cuda/compile.h"
+#include "backends/cuda/library.h"
 #include "backends/cuda/ptx.h"
 #include "src/base/log.h"
 #include "src/compile/clang.h"
+#include "src/compile/options.h"
 #include "src/compile/standards.h"
 #include "src/compile/toolchain.h"
 
@@ -71,7 +73,12 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
         gpuc_cu_source_name(symbol, &name);
         const bool built_in =
             gpuc_starts_with(symbol, "_Z") || gpuc_starts_with(symbol, "__") || strcmp(symbol, "printf") == 0;
-        if (built_in)
+        if (gpuc_starts_with(symbol, "__nv_"))
+            log->print(log,
+                       "libclc takes %s from NVIDIA's libdevice, which is missing: install CUDA's toolkit, "
+                       "or set CUDA_HOME to its folder\n",
+                       symbol);
+        else if (built_in)
             log->print(log, "libclc has no %s for this device: it needs NVIDIA's OpenCL driver\n", name.data);
         else
             log->print(log, "error: undefined function %s\n", symbol);
@@ -80,6 +87,28 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
     }
     gpuc_cu_free_image(&image);
     return status;
+}
+
+/* Sets `path` to the file, and returns whether it is there. */
+static bool gpuc_cu_has_bitcode(gpuc_text *path, const char *folder, const char *file)
+{
+    gpuc_text_truncate(path, 0);
+    gpuc_text_printf(path, "%s/%s", folder, file);
+    if (gpuc_os_path_kind(path->data) != GPUC_PATH_FILE) return false;
+    gpuc_toolchain_add(path->data, "");
+    return true;
+}
+
+static bool gpuc_cu_find_libdevice(gpuc_text *path)
+{
+    gpuc_names roots = GPUC_ZEROED;
+    gpuc_cu_list_toolkits(false, &roots);
+    gpuc_add_word(&roots, "/usr/lib/cuda"); /* Debian's */
+    bool found = false;
+    for (size_t i = 0; i < roots.count && !found; i++)
+        found = gpuc_cu_has_bitcode(path, roots.items[i], "nvvm/libdevice/libdevice.10.bc");
+    gpuc_names_free(&roots);
+    return found;
 }
 
 static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, const gpuc_program_desc *desc,
@@ -93,13 +122,17 @@ static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, con
     /* With the extensions, a use of 64-bit atomics shows as a gap in libclc and not as the source's fault. */
     const char *features = "-cl-ext=+__opencl_c_program_scope_global_variables,"
                            "+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics";
-    /* Of the triples that run, only nvcl has pointer parameters marked with their address space. */
-#define GPUC_CU_CLANG_TARGET \
-    "-target", "nvptx64-unknown-nvcl", arch, "-S", standard, "-D__OPENCL_VERSION__=300", "-Xclang", features
+    /* Of the triples that run, only nvcl has pointer parameters marked with their address space. Left alone,
+     * clang takes the version of PTX from a toolkit, which may be too new for the driver, or else takes one
+     * too old for the target. Every driver loads 7.0. clang 14 lacks --cuda-feature. */
+#define GPUC_CU_CLANG_TARGET                                                                           \
+    "-target", "nvptx64-unknown-nvcl", arch, "--cuda-path=/nonexistent", "-Xclang", "-target-feature", \
+        "-Xclang", "+ptx70", "-S", standard, "-D__OPENCL_VERSION__=300", "-Xclang", features
+#define GPUC_CU_LINK(file) "-Xclang", "-mlink-builtin-bitcode", "-Xclang", file
+#define GPUC_CU_TO_PTX GPUC_CU_CLANG_TARGET, "-O2", "-Wno-linker-warnings", GPUC_CU_LINK(libclc->library.data)
     const char *const to_ir[] = {GPUC_CU_CLANG_TARGET, "-emit-llvm", "-O0", "-cl-kernel-arg-info", NULL};
-    const char *const to_ptx[] = {GPUC_CU_CLANG_TARGET,     "-O2",     "-Wno-linker-warnings", "-Xclang",
-                                  "-mlink-builtin-bitcode", "-Xclang", libclc->library.data,   NULL};
-    gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED;
+    const char *const to_ptx[] = {GPUC_CU_TO_PTX, NULL};
+    gpuc_text source = GPUC_ZEROED, ir = GPUC_ZEROED, libdevice = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const gpuc_program_desc ranged = {GPUC_OPENCL_C, source.data, source.size, desc->options, desc->folder};
     gpuc_text_log errors = gpuc_new_text_log();
@@ -109,11 +142,18 @@ static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, con
         status = GPUC_ABSENT;
     gpuc_text_free(&errors.text);
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
+    /* Later versions of libclc leave some functions to libdevice. */
+    if (!status && strstr(code->data, "__nv_") && gpuc_cu_find_libdevice(&libdevice)) {
+        const char *const with_libdevice[] = {GPUC_CU_TO_PTX, GPUC_CU_LINK(libdevice.data), NULL};
+        gpuc_text_truncate(code, 0);
+        status = gpuc_run_clang(&libclc->clang, with_libdevice, &ranged, code, log);
+    }
     if (!status) status = gpuc_cu_check_imports(code, log);
     if (!status) gpuc_cu_note_ir_metadata(ir.data, code);
     if (status) gpuc_text_truncate(code, 0);
     gpuc_text_free(&source);
     gpuc_text_free(&ir);
+    gpuc_text_free(&libdevice);
     return status;
 }
 
@@ -124,20 +164,30 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     return gpuc_build_opencl_c(&clang, desc, code, log);
 }
 
-/* Under the prefix that clang is installed in, or else the system's. */
+/* In clang's resource folder, as from LLVM 22 on; under the prefix that clang is installed in; or the
+ * system's. */
 static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
 {
-    static const char *const folders[] = {"lib/clc", "lib64/clc", "share/clc"};
-    const int bin = (int)(gpuc_path_name(libclc->clang.path) - libclc->clang.path);
-    for (size_t i = 0; i < 2 * GPUC_COUNT_OF(folders); i++) {
-        const bool own = i < GPUC_COUNT_OF(folders);
-        gpuc_text_truncate(&libclc->library, 0);
-        gpuc_text_printf(&libclc->library, "%.*s%s%s/nvptx64--nvidiacl.bc", own ? bin : 0, libclc->clang.path,
-                         own ? "../" : "/usr/", folders[i % GPUC_COUNT_OF(folders)]);
-        if (gpuc_os_path_kind(libclc->library.data) == GPUC_PATH_FILE) return true;
-    }
-    gpuc_text_free(&libclc->library);
-    return false;
+    static const char *const files[] = {"lib/nvptx64-nvidia-cuda/libclc.bc",
+                                        "lib/libclc/nvptx64--nvidiacl.bc", "lib/clc/nvptx64--nvidiacl.bc",
+                                        "lib64/clc/nvptx64--nvidiacl.bc", "share/clc/nvptx64--nvidiacl.bc"};
+    const char *clang = libclc->clang.path;
+    const char *const command[] = {clang, "-print-resource-dir", NULL};
+    gpuc_text resources = GPUC_ZEROED, prefix = GPUC_ZEROED;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    gpuc_run_llvm_tool(command, "", 0, &resources, &ignored.log);
+    gpuc_text_truncate(&resources, strcspn(gpuc_text_string(&resources), "\r\n"));
+    gpuc_text_printf(&prefix, "%.*s..", (int)(gpuc_path_name(clang) - clang), clang);
+    const char *const folders[] = {gpuc_text_string(&resources), prefix.data, "/usr"};
+    bool found = false;
+    for (size_t i = 0; i < GPUC_COUNT_OF(folders); i++)
+        for (size_t k = 0; k < GPUC_COUNT_OF(files) && !found; k++)
+            found = gpuc_cu_has_bitcode(&libclc->library, folders[i], files[k]);
+    if (!found) gpuc_text_free(&libclc->library);
+    gpuc_text_free(&resources);
+    gpuc_text_free(&prefix);
+    gpuc_text_free(&ignored.text);
+    return found;
 }
 
 gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
@@ -149,7 +199,6 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
         log->print(log, "install libclc: there is no clc/nvptx64--nvidiacl.bc for %s\n", libclc.clang.path);
         return GPUC_ABSENT;
     }
-    gpuc_toolchain_add(libclc.library.data, "");
     route->compile = gpuc_cu_compile_by_clang;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
     route->name = "clang and libclc";

@@ -1,6 +1,7 @@
 #include "backends/cuda/library.h"
 #include "src/compile/options.h"
 #include "src/os/system.h"
+#include "src/os/vault.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,64 +14,127 @@ bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder)
     return true;
 }
 
-static void gpuc_cu_add_file(gpuc_names *places, const char *root, const char *folder, const char *file)
+size_t gpuc_cu_list_toolkits(bool hip, gpuc_names *roots)
+{
+    static const char *const parents[] = {"/usr/local", "/opt"};
+    const char *const variables[] = {hip ? "HIP_PATH" : "CUDA_HOME", hip ? "ROCM_PATH" : "CUDA_PATH",
+                                     "CONDA_PREFIX"};
+    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++) {
+        const char *root = gpuc_os_variable(variables[i]);
+        if (root && *root) gpuc_add_word(roots, root);
+    }
+    const size_t named = roots->count;
+    for (size_t i = 0; i < GPUC_COUNT_OF(parents); i++) {
+        gpuc_names entries = GPUC_ZEROED;
+        gpuc_os_list_folder(parents[i], &entries);
+        for (size_t k = 0; k < entries.count; k++) {
+            if (!gpuc_starts_with(entries.items[k], hip ? "rocm" : "cuda")) continue;
+            gpuc_text root = GPUC_ZEROED;
+            gpuc_text_printf(&root, "%s/%s", parents[i], entries.items[k]);
+            *GPUC_PUSH(char *, *roots) = root.data;
+        }
+        gpuc_names_free(&entries);
+    }
+    return named;
+}
+
+void gpuc_cu_add_loaded(gpuc_cu_search *search, const char *stem)
+{
+    gpuc_names loaded = GPUC_ZEROED;
+    gpuc_os_list_libraries(&loaded);
+    for (size_t i = 0; i < loaded.count; i++)
+        if (gpuc_starts_with(gpuc_path_name(loaded.items[i]), stem))
+            gpuc_add_word(&search->places, loaded.items[i]);
+    gpuc_names_free(&loaded);
+}
+
+static void gpuc_cu_add_file(gpuc_cu_search *search, const char *root, const char *folder, const char *file)
 {
     gpuc_text path = GPUC_ZEROED;
     gpuc_text_printf(&path, "%s%s%s", root, folder, file);
-    if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_add_word(places, path.data);
+    if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_add_word(&search->places, path.data);
     gpuc_text_free(&path);
 }
 
-static void gpuc_cu_add_toolkit(gpuc_names *places, const char *root, const char *file)
+static void gpuc_cu_add_toolkit(gpuc_cu_search *search, const char *root, const char *file)
 {
-    if (!root || !*root) return;
-    gpuc_cu_add_file(places, root, GPUC_OS_PICK("/lib64/", "/bin/x64/"), file);
-    gpuc_cu_add_file(places, root, GPUC_OS_PICK("/lib/", "/bin/"), file);
+    gpuc_cu_add_file(search, root, GPUC_OS_PICK("/lib64/", "/bin/x64/"), file);
+    gpuc_cu_add_file(search, root, GPUC_OS_PICK("/lib/", "/bin/"), file);
 }
 
-/* Such as /usr/local/cuda and /usr/local/cuda-12.4. */
-static void gpuc_cu_add_toolkits_in(gpuc_names *places, const char *parent, const char *stem,
-                                    const char *file)
+void gpuc_cu_add_places(gpuc_cu_search *search, bool hip, const char *files, gpuc_function neighbour)
 {
-    gpuc_names entries = GPUC_ZEROED;
-    gpuc_text root = GPUC_ZEROED;
-    gpuc_os_list_folder(parent, &entries);
-    for (size_t i = 0; i < entries.count; i++) {
-        if (!gpuc_starts_with(entries.items[i], stem)) continue;
-        gpuc_text_truncate(&root, 0);
-        gpuc_text_printf(&root, "%s/%s", parent, entries.items[i]);
-        gpuc_cu_add_toolkit(places, root.data, file);
-    }
-    gpuc_text_free(&root);
-    gpuc_names_free(&entries);
-}
-
-void gpuc_cu_add_places(gpuc_names *places, bool hip, const char *file, gpuc_function neighbour)
-{
+    gpuc_names names = GPUC_ZEROED, roots = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
+    gpuc_split_options(files, &names);
     if (neighbour && gpuc_cu_library_folder(neighbour, &folder))
-        gpuc_cu_add_file(places, folder.data, "", file);
+        for (size_t i = 0; i < names.count; i++)
+            gpuc_cu_add_file(search, folder.data, "", names.items[i]);
+    const size_t named = gpuc_cu_list_toolkits(hip, &roots);
+    for (size_t k = 0; k < named; k++)
+        for (size_t i = 0; i < names.count; i++)
+            gpuc_cu_add_toolkit(search, roots.items[k], names.items[i]);
+    search->named = search->places.count;
+    /* Among the rest, the version counts for more than the place. */
+    for (size_t i = 0; i < names.count; i++) {
+        gpuc_add_word(&search->places, names.items[i]);
+        for (size_t k = named; k < roots.count; k++)
+            gpuc_cu_add_toolkit(search, roots.items[k], names.items[i]);
+    }
     gpuc_text_free(&folder);
-    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "HIP_PATH" : "CUDA_HOME"), file);
-    gpuc_cu_add_toolkit(places, gpuc_os_variable(hip ? "ROCM_PATH" : "CUDA_PATH"), file);
-    gpuc_add_word(places, file);
-    gpuc_cu_add_toolkit(places, gpuc_os_variable("CONDA_PREFIX"), file);
-    gpuc_cu_add_toolkits_in(places, "/usr/local", hip ? "rocm" : "cuda", file);
-    gpuc_cu_add_toolkits_in(places, "/opt", hip ? "rocm" : "cuda", file);
+    gpuc_names_free(&names);
+    gpuc_names_free(&roots);
 }
 
-void *gpuc_cu_load_library(const char *path, const char *const *names, const char *optional, void *calls,
-                           size_t size, gpuc_text *tried)
+void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
 {
-    void *library = gpuc_os_library(path, tried);
+    for (int minor = GPUC_OS_PICK(-1, 20); minor >= 0; minor--)
+        gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
+}
+
+/* A loader that has found the file gives its path, or the name of another library that it needs. */
+bool gpuc_cu_is_missing(const char *name, const char *why)
+{
+    const char *mention = strstr(why, name);
+    return gpuc_path_name(name) == name && mention && (mention == why || mention[-1] == ' ');
+}
+
+/* Returns the first that is lacking, or NULL. */
+static const char *gpuc_cu_find_functions(void *library, const char *const *names, const char *optional,
+                                          void *calls, size_t size)
+{
     memcpy(calls, &names, sizeof names);
-    for (size_t at = sizeof names; library && at < size; at += sizeof(gpuc_function), names++) {
+    for (size_t at = sizeof names; at < size; at += sizeof(gpuc_function), names++) {
         const gpuc_function function = **names ? gpuc_os_symbol(library, *names) : NULL;
         memcpy((char *)calls + at, &function, sizeof function);
-        if (function || !**names || gpuc_has_word(optional, *names)) continue;
-        gpuc_text_printf(tried, "%s lacks %s", path, *names);
-        library = NULL;
+        if (!function && **names && !gpuc_has_word(optional, *names)) return *names;
     }
-    if (!library) gpuc_text_put(tried, "\n");
-    return library;
+    return NULL;
+}
+
+gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, const char *optional,
+                              void *calls, size_t size)
+{
+    gpuc_status status = GPUC_ABSENT;
+    while (status == GPUC_ABSENT && search->next < search->places.count) {
+        const char *place = search->places.items[search->next++];
+        gpuc_text why = GPUC_ZEROED;
+        search->library = gpuc_os_library(place, &why);
+        if (search->library) {
+            const char *lacking = gpuc_cu_find_functions(search->library, names, optional, calls, size);
+            if (lacking) gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
+            if (!lacking) status = GPUC_OK;
+        } else if (!gpuc_cu_is_missing(place, why.data)) {
+            gpuc_text_printf(&search->tried, "%s does not load: %s\n", place, why.data);
+            status = GPUC_BROKEN;
+        }
+        gpuc_text_free(&why);
+    }
+    return status;
+}
+
+void gpuc_cu_end_search(gpuc_cu_search *search)
+{
+    gpuc_names_free(&search->places);
+    gpuc_text_free(&search->tried);
 }

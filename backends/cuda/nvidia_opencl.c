@@ -1,9 +1,11 @@
 /* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
 #include "backends/cuda/compile.h"
+#include "backends/cuda/library.h"
 #include "backends/cuda/ptx.h"
 #include "backends/opencl/api.h"
 #include "backends/opencl/constants.h"
 #include "backends/opencl/opencl.h"
+#include "src/base/log.h"
 #include "src/os/system.h"
 
 #include <stdlib.h>
@@ -66,36 +68,51 @@ static gpuc_status gpuc_cu_compile_by_opencl(const gpuc_cu_device *device, const
                                                                                         : GPUC_OK;
 }
 
+/* CUDA names a part of a GPU by the whole one's name, with "MIG" and its size after it. */
+static bool gpuc_cu_is_same_model(const char *cuda, const char *opencl)
+{
+    if (!gpuc_starts_with(cuda, opencl)) return false;
+    const char *rest = cuda + strlen(opencl);
+    return !*rest || gpuc_starts_with(rest, " MIG ");
+}
+
 /* Any device of the same model will do, since it only compiles. */
-static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, gpuc_device_info *info, void **context,
+static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *file, void **context,
                                      gpuc_log *log)
 {
     const gpuc_backend *backend = gpuc_opencl_backend();
-    const gpuc_driver_desc desc = {GPUC_OS_PICK("libnvidia-opencl.so.1", NULL), NULL, false};
-    gpuc_text why = GPUC_ZEROED;
-    /* WSL and Jetson lack it, which is no fault of theirs. */
-    const bool installed = !desc.driver || gpuc_os_library(desc.driver, &why);
-    if (!installed) log->print(log, "%s\n", why.data);
-    gpuc_text_free(&why);
-
+    const gpuc_driver_desc desc = {file, NULL, false};
+    gpuc_device_info info = GPUC_ZEROED;
     void *driver = NULL;
     uint32_t count = 0;
-    gpuc_status status = installed ? backend->open(&desc, &driver, &count, log) : GPUC_ABSENT;
+    gpuc_status status = backend->open(&desc, &driver, &count, log);
     for (uint32_t i = 0; !status && i < count; i++) {
-        status = backend->describe(driver, i, info, log);
-        if (!status && gpuc_starts_with(device->name, info->name))
-            return backend->create_context(driver, i, true, context, log);
+        status = backend->describe(driver, i, &info, log);
+        if (status || !gpuc_cu_is_same_model(device->name, info.name)) continue;
+        /* A GPU in exclusive-process mode may refuse a context beside CUDA's. */
+        status = backend->create_context(driver, i, true, context, log);
+        return status == GPUC_REJECTED ? GPUC_ABSENT : status;
     }
-    if (!status) log->print(log, "NVIDIA's OpenCL has no device named %s\n", device->name);
+    if (!status) log->print(log, "it has no device named %s\n", device->name);
     return status ? status : GPUC_ABSENT;
 }
 
 gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
     const gpuc_backend *backend = gpuc_opencl_backend();
-    gpuc_device_info info = GPUC_ZEROED;
+    const char *file = GPUC_OS_PICK("libnvidia-opencl.so.1", NULL);
     gpuc_cu_opencl opencl = GPUC_ZEROED;
-    const gpuc_status status = gpuc_cu_open_twin(device, &info, &opencl.context, log);
+    gpuc_text_log why = gpuc_new_text_log();
+    const bool loads = !file || gpuc_os_library(file, &why.text);
+    const gpuc_status status =
+        loads ? gpuc_cu_open_twin(device, file, &opencl.context, &why.log) : GPUC_ABSENT;
+    const char *reason = gpuc_text_string(&why.text);
+    if (status) log->print(log, "NVIDIA's OpenCL: %s%s", reason, gpuc_ends_with(reason, "\n") ? "" : "\n");
+    /* WSL and Jetson lack it, which is no fault of theirs. */
+    if (status && (loads || !gpuc_cu_is_missing(file, reason)))
+        gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %.*s\n",
+                         (int)strcspn(reason, "\n"), reason);
+    gpuc_text_free(&why.text);
     if (status) return status;
     opencl.program_info = (gpuc_clGetProgramInfo)backend->symbol(opencl.context, "clGetProgramInfo");
     opencl.create_kernel = (gpuc_clCreateKernel)backend->symbol(opencl.context, "clCreateKernel");

@@ -4,6 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Whether that is why the driver refused it. For code whose target we chose, it is no excuse. */
+static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_cu_image *image,
+                                        int result)
+{
+    const gpuc_cu_device *device = program->context->device;
+    const int own = gpuc_cu_architecture(device), target = image->ptx_target;
+    if (result == GPUC_CU_INVALID_PTX && !device->driver->hip)
+        return target > own || (image->ptx_variant == 'a' && target != own) ||
+               (image->ptx_variant == 'f' && target / 10 != own / 10);
+    if (result != GPUC_CU_NO_BINARY_FOR_GPU || program->language == GPUC_OPENCL_C) return false;
+    gpuc_text named = GPUC_ZEROED;
+    const bool is_other =
+        program->language != GPUC_CUDA_CPP ||
+        (gpuc_cu_named_target(program->options, &named) && strcmp(named.data, device->target) != 0);
+    gpuc_text_free(&named);
+    return is_other;
+}
+
 static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_cu_module *module,
                                      void **handle, gpuc_log *log)
 {
@@ -23,10 +41,14 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
     if (!GPUC_CU_CHECK(driver, load, result, log)) return GPUC_OK;
     if (*errors) log->print(log, "%s\n", errors);
 
+    if (gpuc_cu_is_for_other_device(program, &module->image, result)) {
+        log->print(log, "the code is for another device than %s\n", program->context->device->target);
+        return GPUC_ABSENT;
+    }
     const bool compiled = program->language == GPUC_OPENCL_C || program->language == GPUC_CUDA_CPP;
-    if (result == GPUC_CU_UNSUPPORTED_PTX_VERSION || (result == GPUC_CU_NO_BINARY_FOR_GPU && !compiled)) {
-        log->print(log, "the code is for another device than %s, or needs a later driver\n",
-                   program->context->device->target);
+    if (result == GPUC_CU_UNSUPPORTED_PTX_VERSION && program->language != GPUC_OPENCL_C) {
+        log->print(log, "%s is too new for the driver, which is for CUDA %s\n",
+                   compiled ? "NVRTC" : "the PTX", driver->version);
         return GPUC_ABSENT;
     }
     /* Compilers leave some faults of a source, such as an undefined function, for the driver to find in PTX.
@@ -55,12 +77,15 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     const gpuc_cu_driver *driver = program->context->driver;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (gpuc_cu_bind_kernel(program->kernels.items[i], log)) return GPUC_BROKEN;
-    if (program->language != GPUC_OPENCL_C) return GPUC_OK;
+    /* A look-up that fails would take the place of the test's own last error on HIP. */
+    if (program->language != GPUC_OPENCL_C || (driver->hip && !program->module.image.has_range))
+        return GPUC_OK;
 
     size_t size = 0;
     memset(&program->range, 0, sizeof program->range);
-    const int result = driver->calls.variable(&program->range_address, &size, program->module.handle,
-                                              GPUC_CU_RANGE_VARIABLE);
+    const int result =
+        gpuc_cu_forget(driver, driver->calls.variable(&program->range_address, &size, program->module.handle,
+                                                      GPUC_CU_RANGE_VARIABLE));
     if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
     program->range_address = NULL;
     return GPUC_OK;
@@ -137,6 +162,7 @@ gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
     (void)queue;
     gpuc_cu_program *used = (gpuc_cu_program *)program;
     used->last_queue = NULL;
+    used->is_given_out = false;
     if (!used->is_changed) return GPUC_OK;
     used->is_changed = false;
     if (gpuc_cu_unload_all(used, log) || gpuc_cu_load_code(used, &used->module, &used->module.handle, log))

@@ -33,6 +33,7 @@ typedef struct {
     gpuc_names instances; /* the names that the module was compiled with */
     gpuc_names instance_symbols;
     bool is_probed;
+    bool is_given_out; /* the running test has a native handle into the module */
 } gpuc_cu_program;
 
 struct gpuc_cu_kernel {
@@ -41,6 +42,8 @@ struct gpuc_cu_kernel {
     void *function;
     GPUC_LIST(gpuc_parameter) parameters;
     bool has_parameters;
+    uint64_t cluster[3]; /* in groups; ones if it names none */
+    bool grid_counts_clusters;
     size_t static_bytes;
     size_t allowed_dynamic_bytes; /* as last set on `function` */
     gpuc_cache_preference preference;

@@ -59,6 +59,15 @@ static gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks)
     return token;
 }
 
+/* The brace that opens a function's body, or the semicolon that ends a declaration. A .pragma before the body
+ * has a semicolon of its own. */
+static gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token)
+{
+    while (!strchr("{;", *token.start))
+        token = gpuc_ptx_after(gpuc_ptx_is(token, ".pragma") ? gpuc_ptx_find(token, ";") : token);
+    return token;
+}
+
 /* The name that a declaration gives, after its directives, their numbers and a function's result. */
 static gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token)
 {
@@ -97,11 +106,11 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
 }
 
 /* One to three numbers, with commas between them or not. */
-static void gpuc_ptx_read_group(gpuc_ptx_token token, gpuc_cu_entry *entry)
+static void gpuc_ptx_read_sizes(gpuc_ptx_token token, uint64_t sizes[3])
 {
     for (size_t i = 0; i < 3; i++) {
         const uint64_t size = strtoull(token.start, NULL, 0);
-        entry->required_group[i] = size ? size : 1;
+        sizes[i] = size ? size : 1;
         if (size) token = gpuc_ptx_after(token);
         if (*token.start == ',') token = gpuc_ptx_after(token);
     }
@@ -110,14 +119,17 @@ static void gpuc_ptx_read_group(gpuc_ptx_token token, gpuc_cu_entry *entry)
 /* From a kernel's name to its body. */
 static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_pointers, gpuc_cu_image *image)
 {
-    if (*gpuc_ptx_find(token, "{;").start == ';') return token;
+    if (*gpuc_ptx_find_body(token).start == ';') return token;
     gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
     entry->symbol = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
     entry->has_parameters = true;
-    for (; !strchr("{", *gpuc_ptx_after(token).start); token = gpuc_ptx_after(token)) {
+    while (!strchr("{", *gpuc_ptx_after(token).start)) {
+        token = gpuc_ptx_after(token);
         if (gpuc_ptx_is(token, ".param")) token = gpuc_ptx_read_parameter(token, marks_pointers, entry);
-        if (gpuc_ptx_is(token, ".reqntid")) gpuc_ptx_read_group(gpuc_ptx_after(token), entry);
-        if (*gpuc_ptx_after(token).start == '{') break;
+        if (gpuc_ptx_is(token, ".reqntid")) gpuc_ptx_read_sizes(gpuc_ptx_after(token), entry->required_group);
+        if (gpuc_ptx_is(token, ".reqnctapercluster"))
+            gpuc_ptx_read_sizes(gpuc_ptx_after(token), entry->cluster);
+        entry->grid_counts_clusters |= gpuc_ptx_is(token, ".blocksareclusters");
     }
     return token;
 }
@@ -125,7 +137,7 @@ static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_point
 /* PTX for OpenCL has no .extern: what is imported is what no body follows. */
 static void gpuc_ptx_read_function(gpuc_ptx_token name, gpuc_names *imports)
 {
-    if (*gpuc_ptx_find(name, "{;").start == ';') {
+    if (*gpuc_ptx_find_body(name).start == ';') {
         *GPUC_PUSH(char *, *imports) = gpuc_copy_bytes(name.start, gpuc_ptx_size(name));
         return;
     }
@@ -145,7 +157,7 @@ static void gpuc_ptx_read_note(const char *note, gpuc_cu_image *image)
     const size_t index = strtoul(number.start, NULL, 10);
     free(symbol);
     if (entry && gpuc_ptx_is(kind, "group")) {
-        gpuc_ptx_read_group(number, entry);
+        gpuc_ptx_read_sizes(number, entry->required_group);
     } else if (entry && index < entry->parameters.count && *name.end == ' ') {
         entry->parameters.items[index].name = gpuc_cu_keep_string(image, name.start, gpuc_ptx_size(name));
         entry->parameters.items[index].type =
@@ -174,6 +186,11 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
             token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, image);
         } else if (gpuc_ptx_is(token, ".func")) {
             gpuc_ptx_read_function(gpuc_ptx_declared(token), &image->imports);
+        } else if (gpuc_ptx_is(token, ".target")) {
+            const char *name = gpuc_ptx_after(token).start;
+            char *variant;
+            image->ptx_target = (int)strtol(name + strcspn(name, "0123456789\n"), &variant, 10);
+            image->ptx_variant = *variant;
         }
     }
     for (const char *note = ptx; (note = strstr(note, GPUC_PTX_NOTE)) != NULL;)
@@ -238,7 +255,8 @@ static gpuc_ptx_token gpuc_ptx_skip_images(gpuc_ptx_token first)
 {
     gpuc_ptx_token token = first;
     bool involved = false;
-    for (; !strchr("{;", *token.start); token = gpuc_ptx_after(token))
+    for (const char *body = gpuc_ptx_find_body(first).start; token.start < body;
+         token = gpuc_ptx_after(token))
         involved |= gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref") ||
                     gpuc_ptx_is(token, ".samplerref");
     if (!involved) return first;

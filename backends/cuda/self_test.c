@@ -117,6 +117,6 @@ gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log)
         gpuc_text_free(&route->problem);
         route->problem = proof.text;
     }
-    if (route->status) log->print(log, "%s", route->problem.data);
+    log->print(log, "%s", gpuc_text_string(route->status ? &route->problem : &route->note));
     return route->status;
 }

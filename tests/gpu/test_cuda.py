@@ -9,8 +9,8 @@ import unittest
 from pathlib import Path
 
 from support.building import BUILD
-from support.cuda import cuda_program, first_on_library_path, hip_stand_in
-from support.cuda_mistakes import CPP, OPENCL_C, assert_fails_with
+from support.cuda import TOOLKIT_LIBRARIES, cuda_program, first_on_library_path, hip_stand_in, last_error_program
+from support.cuda_mistakes import CPP, OPENCL_C, assert_fails_with, assert_targets
 from support.running import Run, run
 from support.runtimes import Variables
 from support.suites import assert_conforms, conformance, example
@@ -50,8 +50,16 @@ class Cuda(OnDevice):
     def test_mistakes(self) -> None:
         self.assert_only_mistakes_fail(OPENCL_C | CPP | FAULTS | CPP_FAULTS)
 
+    def test_the_runtimes_last_error_stays_within_its_test(self) -> None:
+        for runtime in ("-lcudart_static", "-lcudart"):
+            program = last_error_program(f"-L{TOOLKIT_LIBRARIES}", f"-Wl,-rpath,{TOOLKIT_LIBRARIES}", runtime, "-lstdc++")
+            self.run_here(program, "--jobs=1").assert_passed()
+
 
 class CudaCpp(OnDevice):
+    def test_architectures_and_the_sizes_that_a_kernel_names(self) -> None:
+        assert_targets(self.run_here(cuda_program("targets")))
+
     def test_with_binaries(self) -> None:
         source = Path(self.enterContext(tempfile.TemporaryDirectory())) / "put.cu"
         source.write_text("namespace demo { __global__ void put(float *out, float value) { *out = value; } }\n")

@@ -12,6 +12,7 @@ TOOLKIT = CONDA_TOOLKIT if CONDA_TOOLKIT.exists() else Path(os.environ.get("CUDA
 TOOLKIT_LIBRARIES = TOOLKIT / ("lib" if TOOLKIT == CONDA_TOOLKIT else "lib64")
 HEADERS = ["-isystem", str(TOOLKIT / "include"), "-D__HIP_PLATFORM_AMD__"]
 DRY_CUDA = "tests/drivers/dry_cuda.c"
+DRY_CUDART = "tests/drivers/dry_cudart.c"
 HIP_RUNTIME = "tests/drivers/hip/runtime.c"
 
 
@@ -47,3 +48,9 @@ def dry_hip(*flags: str) -> Path:
     """The same for HIP, as a gfx90a, for --library. The flags say which ROCm's compilers it leads to."""
     return library("dry_hip.so", [HIP_RUNTIME, DRY_CUDA, internals()], *HEADERS, '-DTARGET="gfx90a:sramecc+:xnack-"',
                    *flags)
+
+
+def last_error_program(*runtime: str) -> Path:
+    """It is linked with a stand-in for CUDA's runtime, unless the flags name the real one."""
+    sources = ["tests/programs/cuda/last_error.c", *([] if runtime else [DRY_CUDART])]
+    return compile_c("last_error", sources, runtime)

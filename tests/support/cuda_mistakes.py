@@ -27,3 +27,17 @@ def assert_fails_with(run: Run, expected: dict[str, str]) -> None:
     assert run.code == 1 and sorted(failures) == sorted(expected), run.output
     for name, words in expected.items():
         assert words in failures[name], f"no '{words}' in:\n{failures[name]}"
+
+
+def assert_targets(run: Run) -> None:
+    """The verdicts of tests/programs/cuda/targets.c."""
+    assert_fails_with(run, {"fails.mistyped_architecture": "invalid value for --gpu-architecture",
+                            "fails.other_option": "no-such-option",
+                            "fails.link_time_optimisation": "such as -dlto",
+                            "fails.other_group": "requires groups of 64 x 1 x 1",
+                            "fails.part_of_a_cluster": "2 groups in x do not make whole clusters of 4",
+                            "fails.unsized_clusters": "names no size for its clusters",
+                            "fails.instance_after_a_native_kernel": "before gpuc_native_kernel"})
+    assert run.counts() == (13, 7, 8), run.output
+    for words in ("another device than sm_90", "NVRTC has no architecture sm_70"):
+        assert words in run.output, run.output

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The errors that the backend tells apart have the same numbers in both. */
-#define FORWARD(call) ((hipError_t)(call))
+#define FORWARD(call) keep((hipError_t)(call))
 #define ADDRESS(pointer) ((CUdeviceptr)(pointer))
 
 /* With these two it passes for another ROCm and an AMD device, to reach the real compilers. */
@@ -22,6 +22,22 @@
 
 /* Where an H100's shared memory starts: on AMD a kernel's own starts at 0, and dynamic memory follows it. */
 enum { RESERVED_SHARED_BYTES = 1024 };
+
+/* As in ROCm 7, an error stays until it is asked for, whatever succeeds in between. */
+static _Thread_local hipError_t last_error;
+
+static hipError_t keep(hipError_t error)
+{
+    if (error) last_error = error;
+    return error;
+}
+
+hipError_t hipGetLastError(void)
+{
+    const hipError_t error = last_error;
+    last_error = hipSuccess;
+    return error;
+}
 
 const char *hipGetErrorName(hipError_t hip_error)
 {
@@ -43,7 +59,7 @@ hipError_t hipRuntimeGetVersion(int *runtimeVersion)
 hipError_t hipSetDevice(int deviceId)
 {
     static CUcontext contexts[16];
-    if (deviceId < 0 || deviceId >= 16) return hipErrorInvalidDevice;
+    if (deviceId < 0 || deviceId >= 16) return keep(hipErrorInvalidDevice);
     const CUresult result =
         contexts[deviceId] ? CUDA_SUCCESS : cuDevicePrimaryCtxRetain(&contexts[deviceId], deviceId);
     return FORWARD(result ? result : cuCtxSetCurrent(contexts[deviceId]));

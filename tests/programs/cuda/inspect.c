@@ -1,7 +1,8 @@
 /* Reaches the parts of the CUDA and HIP backends that need no device:
  *     inspect read FILE                           lists what the code holds
  *     inspect adapt FILE                          prints the PTX as CUDA would get it
- *     inspect TARGET VERSION FILE OPTIONS OUTPUT  compiles OpenCL C, for gfx90a and ROCm 603, say */
+ *     inspect TARGET VERSION FILE OPTIONS OUTPUT  compiles OpenCL C, for gfx90a and ROCm 603, say; or a .cu
+ * file DEVICE_NAME names the device. */
 #include "backends/cuda/compile.h"
 #include "backends/cuda/ptx.h"
 #include "src/base/log.h"
@@ -51,7 +52,12 @@ static gpuc_status compile(char **words, const gpuc_text *source, gpuc_text *cod
     driver.major = version / 100;
     driver.minor = version % 100;
     snprintf(device.target, sizeof device.target, "%s", words[1]);
-    const gpuc_program_desc desc = {GPUC_OPENCL_C, source->data, source->size, words[4], NULL};
+    if (getenv("DEVICE_NAME")) snprintf(device.name, sizeof device.name, "%s", getenv("DEVICE_NAME"));
+    const bool is_cpp = gpuc_ends_with(words[3], ".cu");
+    const gpuc_program_desc desc = {is_cpp ? GPUC_CUDA_CPP : GPUC_OPENCL_C, source->data, source->size,
+                                    words[4], NULL};
+    gpuc_names none = {0};
+    if (is_cpp) return gpuc_cu_compile_cpp(&device, &desc, &none, &none, code, log);
     const gpuc_cu_route *route = gpuc_cu_find_route(&device);
     if (route->status) log->print(log, "%s", route->problem.data);
     const gpuc_status status = route->status ? route->status : route->compile(&device, &desc, code, log);
