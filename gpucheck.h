@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "148577773 1633059"
+#define GPUC_CODE_SUM "2014681362 1642235"
 
 /* ==== backends/builtin.c ==== */
 
@@ -11572,6 +11572,11 @@ enum { GPUC_MOST_THREADS = 64 };
 /* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
  * can be had, and waits for them all. */
 GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+
+/* The threads that exist now are the program's or a driver's own, and are never waited for. */
+GPUC_INTERNAL void gpuc_os_ignore_threads(void);
+/* Waits until each other thread has ended, or sleeps until another wakes it, as a pool's idle threads do. */
+GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds);
 
 #endif
 
@@ -24185,6 +24190,18 @@ GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
 
 #endif
 
+/* ==== src/os/valgrind.h ==== */
+/* Talking to Valgrind. Without it, each call is a few instructions that do nothing. */
+#ifndef GPUC_OS_VALGRIND_H
+#define GPUC_OS_VALGRIND_H
+
+/* How many errors it has found in this process, or -1 if it is not there. */
+GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
+/* Has it also run the program that this process is about to become. Safe between fork and exec. */
+GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
+
+#endif
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -24290,6 +24307,7 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
         fcntl(pipes[i], F_SETFD, 0);
     dup2(pipes[GPUC_PIPE_REPORTS], 1);
     dup2(pipes[GPUC_PIPE_REPORTS], 2);
+    gpuc_os_valgrind_follow_exec();
     close(0);
     if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
         (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))
@@ -24942,7 +24960,11 @@ char **gpuc_os_arguments(int argc GPUC_MAYBE_UNUSED, char **argv)
 /* ==== src/os/posix/threads.c ==== */
 
 #ifndef _WIN32
+#include <poll.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 
 typedef struct {
     void (*work)(void *data, size_t index);
@@ -24973,6 +24995,46 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
             pthread_join(tasks[i].thread, NULL);
         else
             work(data, i);
+    }
+}
+
+static gpuc_names gpuc_ignored_threads;
+
+void gpuc_os_ignore_threads(void)
+{
+    gpuc_os_read_folder("/proc/self/task", &gpuc_ignored_threads);
+}
+
+static bool gpuc_thread_is_busy(const char *id)
+{
+    for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
+        if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
+    gpuc_text path = GPUC_ZEROED, call = GPUC_ZEROED;
+    gpuc_text_printf(&path, "/proc/self/task/%s/syscall", id);
+    /* The file holds the number of the system call that the thread is in, then its arguments. A futex's
+     * fourth is the time limit. */
+    char *at = gpuc_os_read_file(path.data, SIZE_MAX, &call) ? call.data : NULL;
+    const bool in_futex = at && strtol(at, &at, 10) == SYS_futex;
+    unsigned long long argument = 0;
+    for (int i = 0; in_futex && i < 4; i++)
+        argument = strtoull(at, &at, 16);
+    gpuc_text_free(&path);
+    gpuc_text_free(&call);
+    return !in_futex || argument;
+}
+
+void gpuc_os_await_threads(int64_t most_nanoseconds)
+{
+    const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
+    /* It takes two quiet looks, since a thread may wake another and end in the middle of one. */
+    for (int quiet = 0; quiet < 2 && gpuc_os_nanoseconds() < end;) {
+        gpuc_names threads = GPUC_ZEROED;
+        gpuc_os_read_folder("/proc/self/task", &threads);
+        quiet++;
+        for (size_t i = 0; i < threads.count && quiet; i++)
+            if (gpuc_thread_is_busy(threads.items[i])) quiet = 0;
+        gpuc_names_free(&threads);
+        if (!quiet) poll(NULL, 0, 2);
     }
 }
 #endif
@@ -25190,6 +25252,50 @@ bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *wh
         }
     }
     return true;
+}
+
+/* ==== src/os/valgrind.c ==== */
+
+enum { GPUC_VALGRIND_COUNT_ERRORS = 0x1201, GPUC_VALGRIND_CHANGE_OPTION = 0x1203 };
+
+/* Valgrind knows a request by these rotations, which leave their register as it was. */
+static intptr_t gpuc_ask_valgrind(uintptr_t request, const char *argument)
+{
+    GPUC_MAYBE_UNUSED const volatile uintptr_t words[6] = {request, (uintptr_t)argument, 0, 0, 0, 0};
+#if defined(__linux__) && defined(__aarch64__)
+    register intptr_t answer __asm__("x3") = -1;
+    register const volatile uintptr_t *place __asm__("x4") = words;
+    __asm__ volatile(
+        "ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61; orr x10, x10, x10"
+        : "+r"(answer)
+        : "r"(place)
+        : "cc", "memory");
+#else
+    intptr_t answer = -1;
+#endif
+    /* In bytes, which -masm=intel leaves alone. */
+#if defined(__linux__) && defined(__x86_64__)
+    __asm__ volatile(".long 0x03c7c148, 0x0dc7c148, 0x3dc7c148, 0x33c7c148; .byte 0x48, 0x87, 0xdb"
+                     : "+d"(answer)
+                     : "a"(words)
+                     : "cc", "memory");
+#elif defined(__linux__) && defined(__i386__)
+    __asm__ volatile(".long 0xc103c7c1, 0xc7c10dc7, 0x13c7c11d; .byte 0x87, 0xdb"
+                     : "+d"(answer)
+                     : "a"(words)
+                     : "cc", "memory");
+#endif
+    return answer;
+}
+
+intptr_t gpuc_os_valgrind_errors(void)
+{
+    return gpuc_ask_valgrind(GPUC_VALGRIND_COUNT_ERRORS, NULL);
+}
+
+void gpuc_os_valgrind_follow_exec(void)
+{
+    gpuc_ask_valgrind(GPUC_VALGRIND_CHANGE_OPTION, "--trace-children=yes");
 }
 
 /* ==== src/os/windows/alias.c ==== */
@@ -26389,6 +26495,12 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
         gpuc_win_close(tasks[i].thread);
     }
 }
+
+/* Windows does not tell a thread that sleeps for a while from one that is idle for good, so none is waited
+ * for. */
+void gpuc_os_ignore_threads(void) {}
+
+void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED) {}
 #endif
 
 /* ==== src/os/windows/vault.c ==== */
@@ -29785,7 +29897,9 @@ bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_ru
 typedef enum {
     GPUC_COMMAND_NAME,     /* load a plug-in: DRIVER frames, then DONE with its name */
     GPUC_COMMAND_DESCRIBE, /* open the driver named in the payload: DEVICE frames, then DONE */
-    GPUC_COMMAND_USE, /* open that driver and the device whose id follows it, or nothing for the host: DONE */
+    /* Open that driver and the device whose id follows it, or nothing for the host: DONE. If the device gives
+     * no context, the status is GPUC_REJECTED for want of room, and GPUC_ABSENT for any other reason. */
+    GPUC_COMMAND_USE,
     GPUC_COMMAND_CHECK, /* the health check: events, then DONE */
     GPUC_COMMAND_RUN,   /* the payload is jobs: events and an END for each, until one is the last */
     GPUC_COMMAND_QUIT   /* DONE, and exit */
@@ -29857,7 +29971,7 @@ typedef struct {
     size_t parsed;
     uint64_t dropped;
     int64_t killed_at;
-    bool text_is_whole, killed, ended, said_so;
+    bool text_is_whole, killed, ended, said_so, dropped_report;
     gpuc_departure departure;
 } gpuc_link;
 
@@ -29874,6 +29988,8 @@ GPUC_INTERNAL bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame);
 GPUC_INTERNAL gpuc_text gpuc_link_take_output(gpuc_link *link);
 /* Appends that output, indented under a heading, if there is any. */
 GPUC_INTERNAL void gpuc_link_put_output(gpuc_link *link, gpuc_text *to);
+/* Whether that output holds a report. UBSan and TSan carry on after one, and the others can be told to. */
+GPUC_INTERNAL bool gpuc_link_has_sanitizer_report(const gpuc_link *link);
 /* No frame but GPUC_FRAME_GONE follows. */
 GPUC_INTERNAL void gpuc_link_kill(gpuc_link *link);
 /* The same, but it counts as a bad end, told by `how`. */
@@ -29908,7 +30024,7 @@ GPUC_INTERNAL bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpu
 #endif
 
 /* ==== src/runner/opening.h ==== */
-/* Opening a driver in this process: a worker, or an --in-process run. */
+/* Opening a driver and running a test in this process: a worker, or an --in-process run. */
 #ifndef GPUC_RUNNER_OPENING_H
 #define GPUC_RUNNER_OPENING_H
 
@@ -29931,9 +30047,20 @@ GPUC_INTERNAL gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_
                                               gpuc_open_driver *driver, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device,
                                            gpuc_device_info *info, gpuc_text *why);
-/* NULL on failure, with the reason. `id` must outlive the session. */
-GPUC_INTERNAL gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device,
-                                                const char *id, gpuc_text *why);
+/* GPUC_REJECTED if the device has no room for a context just now. */
+GPUC_INTERNAL gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
+                                              gpuc_session **session, gpuc_text *why);
+
+/* Call it once on the tests' thread, before any driver loads. */
+GPUC_INTERNAL void gpuc_prepare_for_tests(void);
+/* Executes the case, and fails it for what Valgrind found meanwhile. A forked copy of the process ends here.
+ */
+GPUC_INTERNAL gpuc_outcome gpuc_run_case(const gpuc_execution *execution, const gpuc_options *options,
+                                         int64_t *nanoseconds);
+GPUC_INTERNAL bool gpuc_is_forked_copy(void);
+/* A thread that a test left running may still make a check, so a process gives it this long before it ends.
+ */
+#define GPUC_THREAD_NANOSECONDS INT64_C(3000000000)
 
 #endif
 
@@ -30442,6 +30569,7 @@ GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *ru
 
 typedef enum {
     GPUC_SEAT_STARTING,
+    GPUC_SEAT_QUEUED, /* it got no context, and waits for its turn on the device */
     GPUC_SEAT_CHECKING,
     GPUC_SEAT_IDLE,
     GPUC_SEAT_RUNNING,
@@ -30460,8 +30588,10 @@ typedef struct {
     gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
     bool has_extra;
     size_t batch_size, batch_ended;
-    int64_t head_start; /* what its start cost before it came to this seat */
-    bool is_helper;     /* the lane had a worker already */
+    int64_t head_start;  /* what its start cost before it came to this seat */
+    bool is_helper;      /* the lane had a worker already */
+    bool had_rival;      /* another worker may have held its GPU as it asked for a context */
+    int64_t alone_since; /* the last time that it had one */
     bool is_used, is_on_detour, said_goodbye;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_text trouble;         /* why its start or its health check failed */
@@ -30496,7 +30626,6 @@ static struct {
     gpuc_run *run; /* NULL once it is over */
     gpuc_test_result *result;
     gpuc_kept_outputs outputs; /* of that result */
-    uint64_t process;
     gpuc_open_driver *drivers; /* by backend */
     gpuc_local_device *devices;
 } gpuc_here;
@@ -30520,7 +30649,7 @@ static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size
 
 static void gpuc_catch_exit(void)
 {
-    if (!gpuc_here.run || gpuc_os_process_id() != gpuc_here.process) return;
+    if (!gpuc_here.run || gpuc_is_forked_copy()) return;
     if (gpuc_here.result)
         gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
     gpuc_end_conclusions(gpuc_here.run);
@@ -30564,13 +30693,17 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
     const gpuc_run_driver *found = &run->drivers.items[device->driver];
     gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
     const bool all = gpuc_needs_all_drivers(run, device);
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS); /* after this they would pass for the driver's */
     gpuc_text_put(why, "not run: the device could not be opened: ");
     if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
         return NULL;
     const uint32_t index = all ? gpuc_find_device_again(run, device, driver) : device->index;
-    if (index < driver->device_count) return gpuc_open_device_at(driver, index, device->info.id, why);
-    gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
-    return NULL;
+    gpuc_session *session = NULL;
+    if (index < driver->device_count)
+        gpuc_open_device_at(driver, index, device->info.id, &session, why);
+    else
+        gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
+    return session;
 }
 
 static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result,
@@ -30593,12 +30726,7 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
                                       gpuc_share_here,
                                       NULL};
     result->attempts++;
-    gpuc_os_expose_faults();
-    const int64_t start = gpuc_os_nanoseconds();
-    const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
-    result->nanoseconds = gpuc_os_nanoseconds() - start;
-    if (gpuc_os_process_id() != gpuc_here.process) _Exit(EXIT_FAILURE); /* a test's child */
-    if (outcome.unmet)
+    if (gpuc_run_case(&execution, options, &result->nanoseconds).unmet)
         gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
                         "it needs a fresh process: with --in-process, run it alone");
 }
@@ -30606,10 +30734,9 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
 void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
 {
     gpuc_here.run = run;
-    gpuc_here.process = gpuc_os_process_id();
     gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
-    gpuc_os_note_host_code();
+    gpuc_prepare_for_tests();
     gpuc_set_listener(gpuc_hear_event_here);
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
@@ -30629,6 +30756,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
             gpuc_run_error(run, "%s failed while shutting down\n%s", run->devices.items[i].info.id,
                            gpuc_text_string(&local->trouble));
     }
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
     gpuc_os_lock();
     gpuc_here.run = NULL;
     gpuc_os_unlock();
@@ -30837,10 +30965,23 @@ void gpuc_links_wait(void)
         gpuc_links.next_look = gpuc_links.clock + GPUC_LINK_SECOND / 20;
 }
 
+bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
+{
+    static const char *const openings[] = {": runtime error: ", "WARNING: ThreadSanitizer",
+                                           "WARNING: MemorySanitizer", "ERROR: AddressSanitizer",
+                                           "ERROR: LeakSanitizer"};
+    const gpuc_text *output = &link->output;
+    for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
+        for (size_t i = 0; i < GPUC_COUNT_OF(openings); i++)
+            if (strstr(output->data + at, openings[i])) return gpuc_os_has_sanitizer();
+    return link->dropped_report;
+}
+
 static void gpuc_link_trim_output(gpuc_link *link)
 {
     gpuc_text *output = &link->output;
     if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
+    link->dropped_report = gpuc_link_has_sanitizer_report(link);
     link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
     memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
             GPUC_KEPT_OUTPUT);
@@ -30946,6 +31087,7 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
     link->dropped = 0;
+    link->dropped_report = false;
     return taken;
 }
 
@@ -31278,6 +31420,8 @@ int gpuc_main(int argc, char **argv)
 
 /* ==== src/runner/opening.c ==== */
 
+#include <stdlib.h>
+
 size_t gpuc_linked_backend_count(void)
 {
     size_t count = 0;
@@ -31337,13 +31481,46 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
     return status == GPUC_OK;
 }
 
-gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
-                                  gpuc_text *why)
+gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
+                                gpuc_session **session, gpuc_text *why)
 {
-    gpuc_status refusal;
-    const gpuc_session_desc desc = {driver->backend, driver->handle,      device,        id, driver->trace,
-                                    driver->offload, driver->most_inputs, driver->origin, &refusal};
-    return gpuc_session_open(&desc, why);
+    gpuc_status refusal = GPUC_OK;
+    const gpuc_session_desc desc = {
+        driver->backend, driver->handle,      device,         id,      driver->trace,
+        driver->offload, driver->most_inputs, driver->origin, &refusal};
+    *session = gpuc_session_open(&desc, why);
+    gpuc_os_ignore_threads();
+    return refusal;
+}
+
+static uint64_t gpuc_testing_process;
+
+void gpuc_prepare_for_tests(void)
+{
+    gpuc_testing_process = gpuc_os_process_id();
+    gpuc_os_note_host_code();
+    gpuc_os_ignore_threads();
+}
+
+bool gpuc_is_forked_copy(void)
+{
+    return gpuc_os_process_id() != gpuc_testing_process;
+}
+
+gpuc_outcome gpuc_run_case(const gpuc_execution *execution, const gpuc_options *options, int64_t *nanoseconds)
+{
+    gpuc_os_expose_faults();
+    const intptr_t errors = gpuc_os_valgrind_errors();
+    const int64_t start = gpuc_os_nanoseconds();
+    const gpuc_outcome outcome = gpuc_execute_or_record(execution, options->capture);
+    *nanoseconds = gpuc_os_nanoseconds() - start;
+    if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
+    if (gpuc_os_valgrind_errors() > errors) {
+        gpuc_os_lock();
+        gpuc_emit(GPUC_EVENT_FAILURE, "Valgrind found an error; it describes each one only the first time");
+        gpuc_os_unlock();
+    }
+    return outcome;
 }
 
 /* ==== src/runner/options.c ==== */
@@ -31776,7 +31953,8 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     gpuc_text later = GPUC_ZEROED; /* reasons after the first */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
-    options->timeout = INT64_C(60000000000);
+    options->timeout =
+        INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30); /* Valgrind is that slow */
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
@@ -32389,6 +32567,7 @@ void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link)
     gpuc_text_printf(&names, "%s%c%s", driver ? driver : "", '\0', gpuc_seat_place(seat));
     seat->link = link;
     seat->batch_size = 1;
+    seat->had_rival = false;
     gpuc_seat_command(seat, GPUC_SEAT_STARTING, GPUC_COMMAND_USE, names.data, names.size,
                       gpuc_start_limit(seat->options));
     gpuc_text_free(&names);
@@ -32426,7 +32605,9 @@ void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job)
 void gpuc_seat_dismiss(gpuc_seat *seat)
 {
     gpuc_lane_release(seat->lane, &seat->claim);
-    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0, gpuc_start_limit(seat->options));
+    const int64_t limit = gpuc_start_limit(seat->options);
+    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0,
+                      limit ? limit + GPUC_THREAD_NANOSECONDS : 0);
 }
 
 void gpuc_seat_evict(gpuc_seat *seat)
@@ -32489,16 +32670,6 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
     }
 }
 
-/* UBSan and TSan report a fault and carry on. */
-static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
-{
-    for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
-        if (strstr(output->data + at, ": runtime error: ") ||
-            strstr(output->data + at, "WARNING: ThreadSanitizer"))
-            return gpuc_os_has_sanitizer();
-    return false;
-}
-
 /* Sets a failed attempt aside, if it is to have another. */
 static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
 {
@@ -32528,9 +32699,9 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
     seat->lane->ended++;
     seat->lane->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
-    result->output = gpuc_link_take_output(seat->link);
-    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_holds_sanitizer_report(&result->output))
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(seat->link))
         gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
+    result->output = gpuc_link_take_output(seat->link);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
@@ -32582,15 +32753,34 @@ static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
     }
 }
 
+/* A GPU in exclusive mode, or short of memory, has room for no further context. Not every driver says that
+ * this is the cause, so any refusal beside a rival counts. Returns false if waiting cannot help. */
+static bool gpuc_seat_gives_way(gpuc_seat *seat, gpuc_status status)
+{
+    const int64_t limit = gpuc_start_limit(seat->options);
+    const bool awaits_other_program =
+        status == GPUC_REJECTED && (!limit || gpuc_link_clock() - seat->alone_since < limit);
+    if (!seat->is_helper && !seat->had_rival && !awaits_other_program) {
+        if (status == GPUC_REJECTED) seat->lane->false_starts++; /* the next worker need not wait again */
+        return false;
+    }
+    if (!seat->lane->is_full)
+        gpuc_console_note("a worker on %s had to %s: %s", gpuc_seat_place(seat),
+                          seat->is_helper ? "leave the tests to the others" : "wait its turn",
+                          seat->link->text.data);
+    seat->lane->is_full = true;
+    seat->link->limit = 0;
+    seat->state = GPUC_SEAT_QUEUED;
+    if (seat->is_helper) gpuc_seat_evict(seat);
+    return true;
+}
+
 static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
 {
     gpuc_lane *lane = seat->lane;
     const bool checked = seat->state == GPUC_SEAT_CHECKING;
-    if (status == GPUC_REJECTED && seat->is_helper) {
-        /* A GPU in exclusive mode, or short of memory, has room for no further context. */
-        lane->is_full = true;
-        gpuc_seat_evict(seat);
-    } else if (status != GPUC_OK || seat->trouble.size) {
+    if ((status == GPUC_REJECTED || status == GPUC_ABSENT) && gpuc_seat_gives_way(seat, status)) return;
+    if (status != GPUC_OK || seat->trouble.size) {
         if (!seat->trouble.size)
             gpuc_text_put(&seat->trouble,
                           checked ? "the health check lost the device" : seat->link->text.data);
@@ -32601,6 +32791,8 @@ static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
         gpuc_seat_command(seat, GPUC_SEAT_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
                           2 * gpuc_start_limit(seat->options));
     } else {
+        if (gpuc_link_has_sanitizer_report(seat->link))
+            gpuc_seat_error(seat, "had a sanitizer's report as it started");
         gpuc_text chatter = gpuc_link_take_output(seat->link);
         gpuc_text_free(&chatter);
         if (checked) lane->losses = 0;
@@ -32648,15 +32840,15 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
         seat->lane->losses++;
     } else if (seat->is_helper && !link->child) {
         seat->lane->is_full = true; /* of processes or descriptors */
-    } else if (seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING) {
+    } else if (seat->state <= GPUC_SEAT_CHECKING) {
         gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
-                         seat->state == GPUC_SEAT_STARTING ? "a new worker" : "the health check",
+                         seat->state == GPUC_SEAT_CHECKING ? "the health check" : "a new worker",
                          link->text.data);
         gpuc_link_put_output(link, &seat->trouble);
     } else if (seat->state == GPUC_SEAT_IDLE) {
         gpuc_seat_error(seat, "ended between tests");
     } else if (departure != GPUC_LEFT_KILLED) {
-        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_holds_sanitizer_report(&link->output))
+        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_link_has_sanitizer_report(link))
             gpuc_seat_error(seat, "failed while shutting down");
     }
     gpuc_lane_release(seat->lane, &seat->claim);
@@ -32711,6 +32903,7 @@ void gpuc_seat_hear(gpuc_seat *seat)
 
 enum {
     GPUC_MOST_FALSE_STARTS = 2,
+    GPUC_TURN_NANOSECONDS = 100000000,
     GPUC_USUAL_WORKERS = 8 /* on one GPU, unless --jobs asks for more: each holds a context's memory */
 };
 
@@ -32817,6 +33010,7 @@ static void gpuc_add_seat(gpuc_supervisor *self, gpuc_lane *lane, bool is_helper
     seat.run = self->run;
     seat.lane = lane;
     seat.is_helper = is_helper;
+    seat.alone_since = gpuc_link_clock();
     if (link) {
         seat.head_start = scout->cost;
         scout->link = NULL;
@@ -32916,6 +33110,33 @@ static void gpuc_hire_workers(gpuc_supervisor *self)
     if (alone) gpuc_add_seat(self, alone, false);
 }
 
+/* One GPU may be behind several ids, even of different backends. */
+static bool gpuc_may_hold_gpu(const gpuc_seat *seat)
+{
+    return seat->state != GPUC_SEAT_QUEUED && seat->lane->device &&
+           seat->lane->device->info.kind != GPUC_DEVICE_CPU;
+}
+
+/* A queued worker asks again once no other may hold its GPU. It pauses first, in case another program does.
+ */
+static void gpuc_give_turns(gpuc_supervisor *self)
+{
+    size_t holders = 0;
+    for (size_t i = 0; i < self->seats.count; i++)
+        holders += gpuc_may_hold_gpu(&self->seats.items[i]);
+    for (size_t i = 0; i < self->seats.count; i++) {
+        gpuc_seat *seat = &self->seats.items[i];
+        const bool is_queued = seat->state == GPUC_SEAT_QUEUED;
+        if (is_queued ? holders > 0 : holders > 1 && gpuc_may_hold_gpu(seat)) {
+            seat->had_rival = true;
+            seat->alone_since = gpuc_link_clock();
+        } else if (is_queued && gpuc_link_clock() - seat->link->since > GPUC_TURN_NANOSECONDS) {
+            gpuc_seat_open(seat, seat->link);
+            holders++;
+        }
+    }
+}
+
 /* A worker never got as far as a test. */
 static void gpuc_note_false_start(gpuc_supervisor *self, gpuc_lane *lane, const char *trouble)
 {
@@ -32960,6 +33181,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
         gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;
+        gpuc_give_turns(&self);
         gpuc_run_progress(run);
         gpuc_links_wait();
         gpuc_hear_seats(&self);
@@ -33213,11 +33435,10 @@ void gpuc_hold_vote(gpuc_voter *voters, size_t count)
 enum { GPUC_LONGEST_EVENT = 1 << 18, GPUC_MOST_DEVICES = 4096 };
 
 static struct {
-    uint64_t mark, process;
+    uint64_t mark;
     uint32_t job;
     gpuc_open_driver driver;
     gpuc_session *session;
-    char *device_id;
 } gpuc_this_worker;
 
 static void gpuc_abandon_work(void)
@@ -33246,11 +33467,6 @@ static void gpuc_send_answer(gpuc_frame_kind kind, int64_t value, const char *te
 {
     const gpuc_frame frame = {0, value, GPUC_NO_JOB, (uint8_t)kind, 0, 0};
     gpuc_send_frame(frame, text, size);
-}
-
-static bool gpuc_is_forked_copy(void)
-{
-    return gpuc_os_process_id() != gpuc_this_worker.process;
 }
 
 static void gpuc_send_event(gpuc_event event, const char *text)
@@ -33323,10 +33539,9 @@ static gpuc_status gpuc_use_device(const gpuc_command *command, const char *id, 
                          info.driver_version);
         return GPUC_BROKEN;
     }
-    gpuc_this_worker.device_id = gpuc_copy_string(id);
-    gpuc_this_worker.session =
-        gpuc_open_device_at(&gpuc_this_worker.driver, command->device, gpuc_this_worker.device_id, why);
-    return gpuc_this_worker.session ? GPUC_OK : GPUC_REJECTED;
+    const gpuc_status status =
+        gpuc_open_device_at(&gpuc_this_worker.driver, command->device, id, &gpuc_this_worker.session, why);
+    return status == GPUC_BROKEN ? GPUC_ABSENT : status;
 }
 
 static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_command *command,
@@ -33340,9 +33555,8 @@ static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_c
     if (command->backend == GPUC_NO_BACKEND) return GPUC_OK;
     const gpuc_status status = gpuc_open_driver_at(options, command->backend, *payload ? payload : NULL,
                                                    &gpuc_this_worker.driver, why);
-    if (status != GPUC_OK) return status;
-    if (command->kind == GPUC_COMMAND_DESCRIBE) return gpuc_send_devices(why);
-    return gpuc_use_device(command, payload + strlen(payload) + 1, why);
+    if (command->kind == GPUC_COMMAND_DESCRIBE) return status == GPUC_OK ? gpuc_send_devices(why) : status;
+    return status == GPUC_OK ? gpuc_use_device(command, payload + strlen(payload) + 1, why) : GPUC_BROKEN;
 }
 
 static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_options *options)
@@ -33358,17 +33572,14 @@ static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_option
                                           gpuc_send_share,
                                           NULL};
         gpuc_this_worker.job = jobs[i].job;
-        gpuc_os_expose_faults();
-        const int64_t start = gpuc_os_nanoseconds();
-        const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
-        const int64_t end = gpuc_os_nanoseconds();
-        if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
+        int64_t nanoseconds;
+        const gpuc_outcome outcome = gpuc_run_case(&execution, options, &nanoseconds);
         gpuc_os_reclaim_output();
-        const bool last =
-            i + 1 == count || outcome.spent_worker || end - batch_start > GPUC_BATCH_NANOSECONDS;
+        const bool last = i + 1 == count || outcome.spent_worker ||
+                          gpuc_os_nanoseconds() - batch_start > GPUC_BATCH_NANOSECONDS;
         const uint32_t flags =
             outcome.unmet | (outcome.spent_worker ? GPUC_END_SPENT : 0) | (last ? GPUC_END_LAST : 0);
-        const gpuc_frame frame = {0, end - start, jobs[i].job, GPUC_FRAME_END, (uint8_t)flags, 0};
+        const gpuc_frame frame = {0, nanoseconds, jobs[i].job, GPUC_FRAME_END, (uint8_t)flags, 0};
         gpuc_send_frame(frame, "", 0);
         if (last) return;
     }
@@ -33392,8 +33603,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
     /* What a test printed must be out before it crashes. */
     fflush(stdout);
     setvbuf(stdout, NULL, _IONBF, 0);
-    gpuc_this_worker.process = gpuc_os_process_id();
-    gpuc_os_note_host_code();
+    gpuc_prepare_for_tests();
     do {
         if (!gpuc_os_hear_parent(&command, sizeof command)) gpuc_abandon_work();
         void *payload = gpuc_allocate((size_t)command.size + 2, 1);
@@ -33414,6 +33624,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
         }
         free(payload);
     } while (command.kind != GPUC_COMMAND_QUIT);
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
     /* Not _Exit: drivers, sanitizers and coverage tools have work to do at exit. */
     exit(EXIT_SUCCESS);
 }

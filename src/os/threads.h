@@ -10,4 +10,9 @@ enum { GPUC_MOST_THREADS = 64 };
  * can be had, and waits for them all. */
 GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
+/* The threads that exist now are the program's or a driver's own, and are never waited for. */
+GPUC_INTERNAL void gpuc_os_ignore_threads(void);
+/* Waits until each other thread has ended, or sleeps until another wakes it, as a pool's idle threads do. */
+GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds);
+
 #endif

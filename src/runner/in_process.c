@@ -1,7 +1,6 @@
 #include "src/runner/in_process.h"
-#include "src/capture/capture.h"
-#include "src/os/signals.h"
 #include "src/os/system.h"
+#include "src/os/threads.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 #include "src/runner/seat.h"
@@ -18,7 +17,6 @@ static struct {
     gpuc_run *run; /* NULL once it is over */
     gpuc_test_result *result;
     gpuc_kept_outputs outputs; /* of that result */
-    uint64_t process;
     gpuc_open_driver *drivers; /* by backend */
     gpuc_local_device *devices;
 } gpuc_here;
@@ -42,7 +40,7 @@ static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size
 
 static void gpuc_catch_exit(void)
 {
-    if (!gpuc_here.run || gpuc_os_process_id() != gpuc_here.process) return;
+    if (!gpuc_here.run || gpuc_is_forked_copy()) return;
     if (gpuc_here.result)
         gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
     gpuc_end_conclusions(gpuc_here.run);
@@ -86,13 +84,17 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
     const gpuc_run_driver *found = &run->drivers.items[device->driver];
     gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
     const bool all = gpuc_needs_all_drivers(run, device);
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS); /* after this they would pass for the driver's */
     gpuc_text_put(why, "not run: the device could not be opened: ");
     if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
         return NULL;
     const uint32_t index = all ? gpuc_find_device_again(run, device, driver) : device->index;
-    if (index < driver->device_count) return gpuc_open_device_at(driver, index, device->info.id, why);
-    gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
-    return NULL;
+    gpuc_session *session = NULL;
+    if (index < driver->device_count)
+        gpuc_open_device_at(driver, index, device->info.id, &session, why);
+    else
+        gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
+    return session;
 }
 
 static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result,
@@ -115,12 +117,7 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
                                       gpuc_share_here,
                                       NULL};
     result->attempts++;
-    gpuc_os_expose_faults();
-    const int64_t start = gpuc_os_nanoseconds();
-    const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
-    result->nanoseconds = gpuc_os_nanoseconds() - start;
-    if (gpuc_os_process_id() != gpuc_here.process) _Exit(EXIT_FAILURE); /* a test's child */
-    if (outcome.unmet)
+    if (gpuc_run_case(&execution, options, &result->nanoseconds).unmet)
         gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
                         "it needs a fresh process: with --in-process, run it alone");
 }
@@ -128,10 +125,9 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
 void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
 {
     gpuc_here.run = run;
-    gpuc_here.process = gpuc_os_process_id();
     gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
-    gpuc_os_note_host_code();
+    gpuc_prepare_for_tests();
     gpuc_set_listener(gpuc_hear_event_here);
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
@@ -151,6 +147,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
             gpuc_run_error(run, "%s failed while shutting down\n%s", run->devices.items[i].info.id,
                            gpuc_text_string(&local->trouble));
     }
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
     gpuc_os_lock();
     gpuc_here.run = NULL;
     gpuc_os_unlock();

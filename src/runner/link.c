@@ -115,10 +115,23 @@ void gpuc_links_wait(void)
         gpuc_links.next_look = gpuc_links.clock + GPUC_LINK_SECOND / 20;
 }
 
+bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
+{
+    static const char *const openings[] = {": runtime error: ", "WARNING: ThreadSanitizer",
+                                           "WARNING: MemorySanitizer", "ERROR: AddressSanitizer",
+                                           "ERROR: LeakSanitizer"};
+    const gpuc_text *output = &link->output;
+    for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
+        for (size_t i = 0; i < GPUC_COUNT_OF(openings); i++)
+            if (strstr(output->data + at, openings[i])) return gpuc_os_has_sanitizer();
+    return link->dropped_report;
+}
+
 static void gpuc_link_trim_output(gpuc_link *link)
 {
     gpuc_text *output = &link->output;
     if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
+    link->dropped_report = gpuc_link_has_sanitizer_report(link);
     link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
     memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
             GPUC_KEPT_OUTPUT);
@@ -224,6 +237,7 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
     link->dropped = 0;
+    link->dropped_report = false;
     return taken;
 }
 

@@ -18,7 +18,7 @@ typedef struct {
     size_t parsed;
     uint64_t dropped;
     int64_t killed_at;
-    bool text_is_whole, killed, ended, said_so;
+    bool text_is_whole, killed, ended, said_so, dropped_report;
     gpuc_departure departure;
 } gpuc_link;
 
@@ -35,6 +35,8 @@ GPUC_INTERNAL bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame);
 GPUC_INTERNAL gpuc_text gpuc_link_take_output(gpuc_link *link);
 /* Appends that output, indented under a heading, if there is any. */
 GPUC_INTERNAL void gpuc_link_put_output(gpuc_link *link, gpuc_text *to);
+/* Whether that output holds a report. UBSan and TSan carry on after one, and the others can be told to. */
+GPUC_INTERNAL bool gpuc_link_has_sanitizer_report(const gpuc_link *link);
 /* No frame but GPUC_FRAME_GONE follows. */
 GPUC_INTERNAL void gpuc_link_kill(gpuc_link *link);
 /* The same, but it counts as a bad end, told by `how`. */

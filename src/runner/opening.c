@@ -1,6 +1,15 @@
 #include "src/runner/opening.h"
+#include "src/api/running.h"
 #include "src/base/log.h"
+#include "src/capture/capture.h"
 #include "src/device/drivers.h"
+#include "src/os/process.h"
+#include "src/os/signals.h"
+#include "src/os/system.h"
+#include "src/os/threads.h"
+#include "src/os/valgrind.h"
+
+#include <stdlib.h>
 
 size_t gpuc_linked_backend_count(void)
 {
@@ -61,11 +70,44 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
     return status == GPUC_OK;
 }
 
-gpuc_session *gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
-                                  gpuc_text *why)
+gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
+                                gpuc_session **session, gpuc_text *why)
 {
-    gpuc_status refusal;
-    const gpuc_session_desc desc = {driver->backend, driver->handle,      device,        id, driver->trace,
-                                    driver->offload, driver->most_inputs, driver->origin, &refusal};
-    return gpuc_session_open(&desc, why);
+    gpuc_status refusal = GPUC_OK;
+    const gpuc_session_desc desc = {
+        driver->backend, driver->handle,      device,         id,      driver->trace,
+        driver->offload, driver->most_inputs, driver->origin, &refusal};
+    *session = gpuc_session_open(&desc, why);
+    gpuc_os_ignore_threads();
+    return refusal;
+}
+
+static uint64_t gpuc_testing_process;
+
+void gpuc_prepare_for_tests(void)
+{
+    gpuc_testing_process = gpuc_os_process_id();
+    gpuc_os_note_host_code();
+    gpuc_os_ignore_threads();
+}
+
+bool gpuc_is_forked_copy(void)
+{
+    return gpuc_os_process_id() != gpuc_testing_process;
+}
+
+gpuc_outcome gpuc_run_case(const gpuc_execution *execution, const gpuc_options *options, int64_t *nanoseconds)
+{
+    gpuc_os_expose_faults();
+    const intptr_t errors = gpuc_os_valgrind_errors();
+    const int64_t start = gpuc_os_nanoseconds();
+    const gpuc_outcome outcome = gpuc_execute_or_record(execution, options->capture);
+    *nanoseconds = gpuc_os_nanoseconds() - start;
+    if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
+    if (gpuc_os_valgrind_errors() > errors) {
+        gpuc_os_lock();
+        gpuc_emit(GPUC_EVENT_FAILURE, "Valgrind found an error; it describes each one only the first time");
+        gpuc_os_unlock();
+    }
+    return outcome;
 }

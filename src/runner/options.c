@@ -3,6 +3,7 @@
 #include "src/os/process.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"
+#include "src/os/valgrind.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -432,7 +433,8 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     gpuc_text later = GPUC_ZEROED; /* reasons after the first */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
-    options->timeout = INT64_C(60000000000);
+    options->timeout =
+        INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30); /* Valgrind is that slow */
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {

@@ -11,7 +11,9 @@
 typedef enum {
     GPUC_COMMAND_NAME,     /* load a plug-in: DRIVER frames, then DONE with its name */
     GPUC_COMMAND_DESCRIBE, /* open the driver named in the payload: DEVICE frames, then DONE */
-    GPUC_COMMAND_USE, /* open that driver and the device whose id follows it, or nothing for the host: DONE */
+    /* Open that driver and the device whose id follows it, or nothing for the host: DONE. If the device gives
+     * no context, the status is GPUC_REJECTED for want of room, and GPUC_ABSENT for any other reason. */
+    GPUC_COMMAND_USE,
     GPUC_COMMAND_CHECK, /* the health check: events, then DONE */
     GPUC_COMMAND_RUN,   /* the payload is jobs: events and an END for each, until one is the last */
     GPUC_COMMAND_QUIT   /* DONE, and exit */

@@ -1,6 +1,7 @@
 #include "src/runner/seat.h"
 #include "src/report/formats.h"
 #include "src/runner/conclude.h"
+#include "src/runner/opening.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,7 @@ void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link)
     gpuc_text_printf(&names, "%s%c%s", driver ? driver : "", '\0', gpuc_seat_place(seat));
     seat->link = link;
     seat->batch_size = 1;
+    seat->had_rival = false;
     gpuc_seat_command(seat, GPUC_SEAT_STARTING, GPUC_COMMAND_USE, names.data, names.size,
                       gpuc_start_limit(seat->options));
     gpuc_text_free(&names);
@@ -74,7 +76,9 @@ void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job)
 void gpuc_seat_dismiss(gpuc_seat *seat)
 {
     gpuc_lane_release(seat->lane, &seat->claim);
-    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0, gpuc_start_limit(seat->options));
+    const int64_t limit = gpuc_start_limit(seat->options);
+    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0,
+                      limit ? limit + GPUC_THREAD_NANOSECONDS : 0);
 }
 
 void gpuc_seat_evict(gpuc_seat *seat)
@@ -137,16 +141,6 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
     }
 }
 
-/* UBSan and TSan report a fault and carry on. */
-static bool gpuc_holds_sanitizer_report(const gpuc_text *output)
-{
-    for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
-        if (strstr(output->data + at, ": runtime error: ") ||
-            strstr(output->data + at, "WARNING: ThreadSanitizer"))
-            return gpuc_os_has_sanitizer();
-    return false;
-}
-
 /* Sets a failed attempt aside, if it is to have another. */
 static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
 {
@@ -176,9 +170,9 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
     seat->lane->ended++;
     seat->lane->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
-    result->output = gpuc_link_take_output(seat->link);
-    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_holds_sanitizer_report(&result->output))
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(seat->link))
         gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
+    result->output = gpuc_link_take_output(seat->link);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
@@ -230,15 +224,34 @@ static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
     }
 }
 
+/* A GPU in exclusive mode, or short of memory, has room for no further context. Not every driver says that
+ * this is the cause, so any refusal beside a rival counts. Returns false if waiting cannot help. */
+static bool gpuc_seat_gives_way(gpuc_seat *seat, gpuc_status status)
+{
+    const int64_t limit = gpuc_start_limit(seat->options);
+    const bool awaits_other_program =
+        status == GPUC_REJECTED && (!limit || gpuc_link_clock() - seat->alone_since < limit);
+    if (!seat->is_helper && !seat->had_rival && !awaits_other_program) {
+        if (status == GPUC_REJECTED) seat->lane->false_starts++; /* the next worker need not wait again */
+        return false;
+    }
+    if (!seat->lane->is_full)
+        gpuc_console_note("a worker on %s had to %s: %s", gpuc_seat_place(seat),
+                          seat->is_helper ? "leave the tests to the others" : "wait its turn",
+                          seat->link->text.data);
+    seat->lane->is_full = true;
+    seat->link->limit = 0;
+    seat->state = GPUC_SEAT_QUEUED;
+    if (seat->is_helper) gpuc_seat_evict(seat);
+    return true;
+}
+
 static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
 {
     gpuc_lane *lane = seat->lane;
     const bool checked = seat->state == GPUC_SEAT_CHECKING;
-    if (status == GPUC_REJECTED && seat->is_helper) {
-        /* A GPU in exclusive mode, or short of memory, has room for no further context. */
-        lane->is_full = true;
-        gpuc_seat_evict(seat);
-    } else if (status != GPUC_OK || seat->trouble.size) {
+    if ((status == GPUC_REJECTED || status == GPUC_ABSENT) && gpuc_seat_gives_way(seat, status)) return;
+    if (status != GPUC_OK || seat->trouble.size) {
         if (!seat->trouble.size)
             gpuc_text_put(&seat->trouble,
                           checked ? "the health check lost the device" : seat->link->text.data);
@@ -249,6 +262,8 @@ static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
         gpuc_seat_command(seat, GPUC_SEAT_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
                           2 * gpuc_start_limit(seat->options));
     } else {
+        if (gpuc_link_has_sanitizer_report(seat->link))
+            gpuc_seat_error(seat, "had a sanitizer's report as it started");
         gpuc_text chatter = gpuc_link_take_output(seat->link);
         gpuc_text_free(&chatter);
         if (checked) lane->losses = 0;
@@ -296,15 +311,15 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
         seat->lane->losses++;
     } else if (seat->is_helper && !link->child) {
         seat->lane->is_full = true; /* of processes or descriptors */
-    } else if (seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING) {
+    } else if (seat->state <= GPUC_SEAT_CHECKING) {
         gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
-                         seat->state == GPUC_SEAT_STARTING ? "a new worker" : "the health check",
+                         seat->state == GPUC_SEAT_CHECKING ? "the health check" : "a new worker",
                          link->text.data);
         gpuc_link_put_output(link, &seat->trouble);
     } else if (seat->state == GPUC_SEAT_IDLE) {
         gpuc_seat_error(seat, "ended between tests");
     } else if (departure != GPUC_LEFT_KILLED) {
-        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_holds_sanitizer_report(&link->output))
+        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_link_has_sanitizer_report(link))
             gpuc_seat_error(seat, "failed while shutting down");
     }
     gpuc_lane_release(seat->lane, &seat->claim);

@@ -8,6 +8,7 @@
 
 typedef enum {
     GPUC_SEAT_STARTING,
+    GPUC_SEAT_QUEUED, /* it got no context, and waits for its turn on the device */
     GPUC_SEAT_CHECKING,
     GPUC_SEAT_IDLE,
     GPUC_SEAT_RUNNING,
@@ -26,8 +27,10 @@ typedef struct {
     gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
     bool has_extra;
     size_t batch_size, batch_ended;
-    int64_t head_start; /* what its start cost before it came to this seat */
-    bool is_helper;     /* the lane had a worker already */
+    int64_t head_start;  /* what its start cost before it came to this seat */
+    bool is_helper;      /* the lane had a worker already */
+    bool had_rival;      /* another worker may have held its GPU as it asked for a context */
+    int64_t alone_since; /* the last time that it had one */
     bool is_used, is_on_detour, said_goodbye;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_text trouble;         /* why its start or its health check failed */

@@ -8,6 +8,7 @@
 
 enum {
     GPUC_MOST_FALSE_STARTS = 2,
+    GPUC_TURN_NANOSECONDS = 100000000,
     GPUC_USUAL_WORKERS = 8 /* on one GPU, unless --jobs asks for more: each holds a context's memory */
 };
 
@@ -114,6 +115,7 @@ static void gpuc_add_seat(gpuc_supervisor *self, gpuc_lane *lane, bool is_helper
     seat.run = self->run;
     seat.lane = lane;
     seat.is_helper = is_helper;
+    seat.alone_since = gpuc_link_clock();
     if (link) {
         seat.head_start = scout->cost;
         scout->link = NULL;
@@ -213,6 +215,33 @@ static void gpuc_hire_workers(gpuc_supervisor *self)
     if (alone) gpuc_add_seat(self, alone, false);
 }
 
+/* One GPU may be behind several ids, even of different backends. */
+static bool gpuc_may_hold_gpu(const gpuc_seat *seat)
+{
+    return seat->state != GPUC_SEAT_QUEUED && seat->lane->device &&
+           seat->lane->device->info.kind != GPUC_DEVICE_CPU;
+}
+
+/* A queued worker asks again once no other may hold its GPU. It pauses first, in case another program does.
+ */
+static void gpuc_give_turns(gpuc_supervisor *self)
+{
+    size_t holders = 0;
+    for (size_t i = 0; i < self->seats.count; i++)
+        holders += gpuc_may_hold_gpu(&self->seats.items[i]);
+    for (size_t i = 0; i < self->seats.count; i++) {
+        gpuc_seat *seat = &self->seats.items[i];
+        const bool is_queued = seat->state == GPUC_SEAT_QUEUED;
+        if (is_queued ? holders > 0 : holders > 1 && gpuc_may_hold_gpu(seat)) {
+            seat->had_rival = true;
+            seat->alone_since = gpuc_link_clock();
+        } else if (is_queued && gpuc_link_clock() - seat->link->since > GPUC_TURN_NANOSECONDS) {
+            gpuc_seat_open(seat, seat->link);
+            holders++;
+        }
+    }
+}
+
 /* A worker never got as far as a test. */
 static void gpuc_note_false_start(gpuc_supervisor *self, gpuc_lane *lane, const char *trouble)
 {
@@ -257,6 +286,7 @@ void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *sco
         gpuc_employ_seats(&self);
         gpuc_hire_workers(&self);
         if (!self.seats.count) break;
+        gpuc_give_turns(&self);
         gpuc_run_progress(run);
         gpuc_links_wait();
         gpuc_hear_seats(&self);

@@ -1,9 +1,8 @@
 #include "src/runner/worker.h"
-#include "src/capture/capture.h"
 #include "src/compile/cache.h"
 #include "src/os/process.h"
-#include "src/os/signals.h"
 #include "src/os/system.h"
+#include "src/os/threads.h"
 #include "src/runner/opening.h"
 #include "src/runner/plan.h"
 #include "src/runner/protocol.h"
@@ -15,11 +14,10 @@
 enum { GPUC_LONGEST_EVENT = 1 << 18, GPUC_MOST_DEVICES = 4096 };
 
 static struct {
-    uint64_t mark, process;
+    uint64_t mark;
     uint32_t job;
     gpuc_open_driver driver;
     gpuc_session *session;
-    char *device_id;
 } gpuc_this_worker;
 
 static void gpuc_abandon_work(void)
@@ -48,11 +46,6 @@ static void gpuc_send_answer(gpuc_frame_kind kind, int64_t value, const char *te
 {
     const gpuc_frame frame = {0, value, GPUC_NO_JOB, (uint8_t)kind, 0, 0};
     gpuc_send_frame(frame, text, size);
-}
-
-static bool gpuc_is_forked_copy(void)
-{
-    return gpuc_os_process_id() != gpuc_this_worker.process;
 }
 
 static void gpuc_send_event(gpuc_event event, const char *text)
@@ -125,10 +118,9 @@ static gpuc_status gpuc_use_device(const gpuc_command *command, const char *id, 
                          info.driver_version);
         return GPUC_BROKEN;
     }
-    gpuc_this_worker.device_id = gpuc_copy_string(id);
-    gpuc_this_worker.session =
-        gpuc_open_device_at(&gpuc_this_worker.driver, command->device, gpuc_this_worker.device_id, why);
-    return gpuc_this_worker.session ? GPUC_OK : GPUC_REJECTED;
+    const gpuc_status status =
+        gpuc_open_device_at(&gpuc_this_worker.driver, command->device, id, &gpuc_this_worker.session, why);
+    return status == GPUC_BROKEN ? GPUC_ABSENT : status;
 }
 
 static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_command *command,
@@ -142,9 +134,8 @@ static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_c
     if (command->backend == GPUC_NO_BACKEND) return GPUC_OK;
     const gpuc_status status = gpuc_open_driver_at(options, command->backend, *payload ? payload : NULL,
                                                    &gpuc_this_worker.driver, why);
-    if (status != GPUC_OK) return status;
-    if (command->kind == GPUC_COMMAND_DESCRIBE) return gpuc_send_devices(why);
-    return gpuc_use_device(command, payload + strlen(payload) + 1, why);
+    if (command->kind == GPUC_COMMAND_DESCRIBE) return status == GPUC_OK ? gpuc_send_devices(why) : status;
+    return status == GPUC_OK ? gpuc_use_device(command, payload + strlen(payload) + 1, why) : GPUC_BROKEN;
 }
 
 static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_options *options)
@@ -160,17 +151,14 @@ static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_option
                                           gpuc_send_share,
                                           NULL};
         gpuc_this_worker.job = jobs[i].job;
-        gpuc_os_expose_faults();
-        const int64_t start = gpuc_os_nanoseconds();
-        const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
-        const int64_t end = gpuc_os_nanoseconds();
-        if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
+        int64_t nanoseconds;
+        const gpuc_outcome outcome = gpuc_run_case(&execution, options, &nanoseconds);
         gpuc_os_reclaim_output();
-        const bool last =
-            i + 1 == count || outcome.spent_worker || end - batch_start > GPUC_BATCH_NANOSECONDS;
+        const bool last = i + 1 == count || outcome.spent_worker ||
+                          gpuc_os_nanoseconds() - batch_start > GPUC_BATCH_NANOSECONDS;
         const uint32_t flags =
             outcome.unmet | (outcome.spent_worker ? GPUC_END_SPENT : 0) | (last ? GPUC_END_LAST : 0);
-        const gpuc_frame frame = {0, end - start, jobs[i].job, GPUC_FRAME_END, (uint8_t)flags, 0};
+        const gpuc_frame frame = {0, nanoseconds, jobs[i].job, GPUC_FRAME_END, (uint8_t)flags, 0};
         gpuc_send_frame(frame, "", 0);
         if (last) return;
     }
@@ -194,8 +182,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
     /* What a test printed must be out before it crashes. */
     fflush(stdout);
     setvbuf(stdout, NULL, _IONBF, 0);
-    gpuc_this_worker.process = gpuc_os_process_id();
-    gpuc_os_note_host_code();
+    gpuc_prepare_for_tests();
     do {
         if (!gpuc_os_hear_parent(&command, sizeof command)) gpuc_abandon_work();
         void *payload = gpuc_allocate((size_t)command.size + 2, 1);
@@ -216,6 +203,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
         }
         free(payload);
     } while (command.kind != GPUC_COMMAND_QUIT);
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
     /* Not _Exit: drivers, sanitizers and coverage tools have work to do at exit. */
     exit(EXIT_SUCCESS);
 }

@@ -171,6 +171,44 @@ static void check_late(void)
     GPUC_EXPECT(true);
 }
 
+static void *fail_later(void *unused)
+{
+    usleep(200000);
+    GPUC_FAIL("too late");
+    return unused;
+}
+
+/* As the threads of a pool do. */
+static void *stay_idle(void *unused)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    for (pthread_mutex_lock(&lock);;)
+        pthread_cond_wait(&never, &lock);
+    return unused;
+}
+
+static void *tick(void *unused)
+{
+    for (;;)
+        usleep(10000);
+    return unused;
+}
+
+static void detach(void *(*work)(void *))
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, work, NULL) != 0 || pthread_detach(thread) != 0) abort();
+}
+
+static void read_past_heap_block(void)
+{
+    held = calloc(4, 1);
+    zero = ((volatile char *)held)[seven] * zero;
+    free(held);
+    held = NULL;
+}
+
 static int tests_run;
 
 #define ON(word, ...)                   \
@@ -228,6 +266,10 @@ static bool misbehave(const char *action)
     ON("child-fails", if (fork() == 0) GPUC_FAIL("in the child"), _exit(0); wait(NULL));
     ON("child-skips", if (fork() == 0) skip(), _exit(0); wait(NULL));
     ON("late", atexit(check_late));
+    ON("late-thread", detach(fail_later));
+    ON("idle-thread", detach(stay_idle));
+    ON("endless-thread", detach(tick));
+    ON("over-read", read_past_heap_block());
     ON("leak", for (int i = 0; i < 9; i++) held = malloc(77); held = NULL);
     ON("overflow", zero = seven * 0x7fffffff);
     ON("trigger", leave_mark("SCRIPTED_TRIGGER"));

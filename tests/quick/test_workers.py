@@ -1,5 +1,6 @@
 """Isolation, recovery and scheduling: a bad test or driver costs what it should, and no more."""
 
+import fcntl
 import os
 import resource
 import shutil
@@ -65,6 +66,12 @@ class BadTests(ScriptedCase):
         self.expect(self.play("a.x=late"), 1, (1, 0, 0), "while no test ran")
         self.expect(self.play("a.x=late", "--in-process"), 1, None, "after the last test")
 
+    def test_a_thread_that_outlives_the_last_test_is_heard(self) -> None:
+        for plan, flags in [("a.x=late-thread", []), ("a.x@late-thread a.y@pass", ["--isolate"]),
+                            ("a.x=late-thread a.y@pass", ["--in-process"]), ("a.x@late-thread", ["--in-process"])]:
+            self.expect(self.play(plan, *flags), 1, None, "by a thread that outlived it")
+        self.expect(self.play("a.x=idle-thread a.y@idle-thread"), 0, (2, 0, 0))
+
     def test_many_bad_tests_do_not_retire_a_sound_device(self) -> None:
         self.expect(self.play(f"{passing(12, 'a', '@segv')} b.x@transfer"), 1, (1, 12, 0))
 
@@ -82,7 +89,7 @@ class BadDrivers(ScriptedCase):
 
     def test_a_device_that_cannot_start_fails_its_tests(self) -> None:
         for kind, text in [("error", "trouble in context"), ("refuse", "trouble in context"), ("crash", "SIGSEGV")]:
-            result = self.play(passing(3, "a"), SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT=f"b:context:{kind}")
+            result = self.play(passing(3, "a"), "--timeout=3", SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT=f"b:context:{kind}")
             self.expect(result, 1, (3, 3, 0))
             self.assertIn(text, result.reports("FAIL")["a.t2"])
 
@@ -100,8 +107,21 @@ class BadDrivers(ScriptedCase):
     def test_a_refused_further_worker_is_no_error(self) -> None:
         result = self.play(f"a.x@trigger {passing(4, 'a', '@nap')}", "--jobs=4", SCRIPTED_FAULT="context:refuse",
                            SCRIPTED_TRIGGER=self.trigger())
-        self.expect(result, 0, (5, 0, 0))
+        self.expect(result, 0, (5, 0, 0), "leave the tests to the others: scripted trouble")
         self.assertEqual(sum(line.startswith("context") for line in self.lines("log")), 2)
+
+    def test_workers_take_turns_on_an_exclusive_device(self) -> None:
+        plan = "a.x@nap a.y@segv a.z@fresh b.x@alone b.y@pass"
+        result = self.play(plan, "--jobs=4", SCRIPTED_DRIVERS="a1 v2", SCRIPTED_LOCK="lock")
+        self.expect(result, 1, (12, 3, 0), "had to wait its turn: another process holds the device")
+        self.assertNotIn("ERROR", result.output)
+
+    def test_a_worker_waits_for_another_program_to_leave_the_device(self) -> None:
+        with open(self.folder / "lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            process = self.start("a.x@pass", more={"SCRIPTED_LOCK": lock.name})
+            self.wait_until(lambda: sum(line.startswith("context") for line in self.lines("log")) >= 2)
+        self.expect(self.finish(process), 0, (1, 0, 0), "wait its turn")
 
 
 class Surroundings(ScriptedCase):

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 
+from support.running import Run, run
 from support.runtimes import OPENCL
 from support.scripted import ScriptedCase, is_running, notes, order, plugin, scripted_program
 
@@ -22,6 +23,9 @@ class Hangs(ScriptedCase):
             with self.subTest(place):
                 self.expect(self.finish(started[place]), 1, counts, "timed out after", "last words")
         self.assertFalse([line for line in self.lines("log") if is_running(int(line.split()[2]))])
+
+    def test_a_thread_that_never_ends_does_not_hold_up_the_run(self) -> None:
+        self.expect(self.play("a.x=endless-thread", "--timeout=2"), 0, (1, 0, 0))
 
     def test_an_interruption_during_discovery(self) -> None:
         process = self.start("a.x@pass", more={"SCRIPTED_FAULT": "open:hang"})
@@ -67,9 +71,32 @@ class Sanitizers(ScriptedCase):
         self.expect(self.play("a.x=overflow a.y=pass"), 1, (1, 1, 0), "signed integer overflow")
         self.expect(self.play("a.x=segv a.y=pass"), 1, (1, 1, 0), "AddressSanitizer")
 
+    def test_reports_that_end_no_process(self) -> None:
+        self.program = scripted_program("-g", "-fsanitize=address,undefined")
+        self.expect(self.play("a.x=flood,overflow,flood a.y=flood"), 1, (1, 1, 0), "a sanitizer reported a fault")
+        self.expect(self.play("a.x=pass", IN_MAIN="overflow"), 1, (1, 0, 0), "as it started")
+        self.expect(self.play("a.x=leak", ASAN_OPTIONS="exitcode=0"), 1, (1, 0, 0), "LeakSanitizer")
+
     def test_threads(self) -> None:
         self.program = scripted_program("-g", "-fsanitize=thread")
         self.expect_clean_runs()
+
+
+class Valgrind(ScriptedCase):
+    def check(self, plan: str, options: list[str], *flags: str) -> Run:
+        return run("valgrind", "-q", *options, self.program, *flags, env=self.variables(plan, {}), cwd=self.folder)
+
+    def test_an_error_fails_the_test_that_made_it(self) -> None:
+        plan = "a.x@transfer a.y@over-read a.z@transfer"
+        for options, flags in (["--error-exitcode=9"], []), ([], ["--isolate"]), ([], ["--in-process"]):
+            result = self.check(plan, options, "--device=fake", *flags)
+            self.expect(result, 1, (2, 1, 0), "Invalid read of size 1")
+            self.assertEqual(list(result.reports("FAIL")), ["a.y"])
+
+    def test_a_leak_fails_the_run_and_a_sound_run_passes(self) -> None:
+        options = ["--error-exitcode=9", "--leak-check=full"]
+        self.expect(self.check("a.x=leak", options), 1, (1, 0, 0), "definitely lost")
+        self.expect(self.check("a.x@transfer a.y=pass", options, "--device=fake"), 0, (2, 0, 0))
 
 
 class Mixtures(ScriptedCase):

@@ -5,6 +5,7 @@
 #include "src/os/posix/descriptors.h"
 #include "src/os/posix/signal_calls.h"
 #include "src/os/system.h"
+#include "src/os/valgrind.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -111,6 +112,7 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
         fcntl(pipes[i], F_SETFD, 0);
     dup2(pipes[GPUC_PIPE_REPORTS], 1);
     dup2(pipes[GPUC_PIPE_REPORTS], 2);
+    gpuc_os_valgrind_follow_exec();
     close(0);
     if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
         (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))

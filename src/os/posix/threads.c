@@ -1,7 +1,13 @@
 #include "src/os/threads.h"
 
 #ifndef _WIN32
+#include "src/os/file.h"
+#include "src/os/system.h"
+#include <poll.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 
 typedef struct {
     void (*work)(void *data, size_t index);
@@ -32,6 +38,46 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
             pthread_join(tasks[i].thread, NULL);
         else
             work(data, i);
+    }
+}
+
+static gpuc_names gpuc_ignored_threads;
+
+void gpuc_os_ignore_threads(void)
+{
+    gpuc_os_read_folder("/proc/self/task", &gpuc_ignored_threads);
+}
+
+static bool gpuc_thread_is_busy(const char *id)
+{
+    for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
+        if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
+    gpuc_text path = GPUC_ZEROED, call = GPUC_ZEROED;
+    gpuc_text_printf(&path, "/proc/self/task/%s/syscall", id);
+    /* The file holds the number of the system call that the thread is in, then its arguments. A futex's
+     * fourth is the time limit. */
+    char *at = gpuc_os_read_file(path.data, SIZE_MAX, &call) ? call.data : NULL;
+    const bool in_futex = at && strtol(at, &at, 10) == SYS_futex;
+    unsigned long long argument = 0;
+    for (int i = 0; in_futex && i < 4; i++)
+        argument = strtoull(at, &at, 16);
+    gpuc_text_free(&path);
+    gpuc_text_free(&call);
+    return !in_futex || argument;
+}
+
+void gpuc_os_await_threads(int64_t most_nanoseconds)
+{
+    const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
+    /* It takes two quiet looks, since a thread may wake another and end in the middle of one. */
+    for (int quiet = 0; quiet < 2 && gpuc_os_nanoseconds() < end;) {
+        gpuc_names threads = GPUC_ZEROED;
+        gpuc_os_read_folder("/proc/self/task", &threads);
+        quiet++;
+        for (size_t i = 0; i < threads.count && quiet; i++)
+            if (gpuc_thread_is_busy(threads.items[i])) quiet = 0;
+        gpuc_names_free(&threads);
+        if (!quiet) poll(NULL, 0, 2);
     }
 }
 #endif

@@ -32,4 +32,10 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
         gpuc_win_close(tasks[i].thread);
     }
 }
+
+/* Windows does not tell a thread that sleeps for a while from one that is idle for good, so none is waited
+ * for. */
+void gpuc_os_ignore_threads(void) {}
+
+void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED) {}
 #endif
