@@ -70,10 +70,13 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, 
 gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
 {
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
+    if (context->shared.count) context->api->SVMFree(context->native, context->shared.items[0]);
     status = gpuc_cl_worse(
         status, gpuc_cl_check(context->api->ReleaseContext(context->native), "clReleaseContext", log));
     if (context->fault_log.path[0]) gpuc_os_close_alias(&context->fault_log);
     free(context->staging.items);
+    free(context->addressed.items);
+    free(context->shared.items);
     free(context);
     return status;
 }

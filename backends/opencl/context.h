@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     void *host;
     void *buffer;
+    size_t bytes;
 } gpuc_cl_mapping;
 
 struct gpuc_cl_context {
@@ -34,6 +35,9 @@ struct gpuc_cl_context {
     gpuc_cl_queue *own_queue;
     bool compiler_works;
     GPUC_LIST(gpuc_cl_mapping) staging;
+    GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
+    /* Fine-grained SVM, for kernels' lists. The first stays until the end, as drivers refuse an empty list. */
+    GPUC_LIST(void *) shared;
     gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
 };
 
@@ -57,9 +61,12 @@ GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, co
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory,
+                                                     void **address, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);

@@ -94,6 +94,32 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
+/* A kernel may find pointers in a buffer or a struct, and the driver must keep what they point to in reach. */
+static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
+    const gpuc_cl_device *device = kernel->program->context->device;
+    const uint32_t yes = 1;
+    for (size_t i = 0; device->usm.allocate && device->api->SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
+        GPUC_CL_TRY(gpuc_cl_check(device->api->SetKernelExecInfo(kernel->native, kinds[i], sizeof yes, &yes),
+                                  "clSetKernelExecInfo", log));
+    return GPUC_OK;
+}
+
+/* SVM has no such switch: each allocation must be listed, and none that has been freed. */
+static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
+{
+    const gpuc_cl_context *context = kernel->program->context;
+    if (context->shared.count <= 1 && !kernel->knows_svm) return GPUC_OK;
+    kernel->knows_svm = context->shared.count > 1;
+    return gpuc_cl_check(context->api->SetKernelExecInfo(native, GPUC_CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                         context->shared.count * sizeof(void *),
+                                                         context->shared.items),
+                         "clSetKernelExecInfo", log);
+}
+
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                   gpuc_log *log)
 {
@@ -107,6 +133,7 @@ gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel
     made->native = native;
     *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
     status = gpuc_cl_describe_kernel(made, info, log);
+    if (status == GPUC_OK) status = gpuc_cl_declare_usm(made, log);
     if (status == GPUC_OK && owner->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
     *kernel = made;
@@ -142,15 +169,24 @@ gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, siz
                                 index, log);
 }
 
-static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_device *device, void *kernel, size_t index,
+static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
+{
+    for (size_t i = 0; i < context->addressed.count; i++)
+        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host < context->addressed.items[i].bytes)
+            return true;
+    return false;
+}
+
+static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_context *context, void *kernel, size_t index,
                                          const gpuc_launch_argument *argument, gpuc_log *log)
 {
+    const gpuc_cl_device *device = context->device;
     const gpuc_cl_api *api = device->api;
     switch (argument->passing) {
     case GPUC_PASS_VALUE: return gpuc_cl_pass(api, kernel, index, argument->size, argument->value, log);
     case GPUC_PASS_LOCAL: return gpuc_cl_pass(api, kernel, index, argument->size, NULL, log);
     case GPUC_PASS_SHARED:
-        if (device->usm.allocate)
+        if (device->usm.allocate && !gpuc_cl_is_addressed(context, argument->handle))
             return gpuc_cl_check_passed(device->usm.pass(kernel, (uint32_t)index, argument->handle),
                                         "clSetKernelArgMemPointerINTEL", index, log);
         return gpuc_cl_check_passed(api->SetKernelArgSVMPointer(kernel, (uint32_t)index, argument->handle),
@@ -189,10 +225,11 @@ static gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kerne
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const gpuc_cl_kernel *launched = (const gpuc_cl_kernel *)kernel;
+    gpuc_cl_kernel *launched = (gpuc_cl_kernel *)kernel;
     void *native = launched->wrapper ? launched->wrapper : launched->native;
     for (size_t i = 0; i < desc->argument_count; i++)
-        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context->device, native, i, &desc->arguments[i], log));
+        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context, native, i, &desc->arguments[i], log));
+    GPUC_CL_TRY(gpuc_cl_declare_svm(launched, native, log));
     return launched->wrapper ? gpuc_cl_run_wrapped(own, launched, desc, log)
                              : gpuc_cl_run(own, native, desc, log);
 }

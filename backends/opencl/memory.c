@@ -4,11 +4,11 @@
 #include "src/os/system.h"
 
 static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
-                                       void **buffer, gpuc_log *log)
+                                       void *host, void **buffer, gpuc_log *log)
 {
     int32_t error = GPUC_CL_SUCCESS;
     *buffer =
-        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, NULL, &error);
+        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, host, &error);
     return gpuc_cl_check_made(*buffer, error, "clCreateBuffer", log);
 }
 
@@ -31,7 +31,47 @@ gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpu
     return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
 }
 
-static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_t bytes, void **memory,
+static gpuc_status gpuc_cl_allocate_svm(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
+                                        void **address, gpuc_log *log)
+{
+    *address = context->api->SVMAlloc(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, 0);
+    if (*address) return GPUC_OK;
+    log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
+    return GPUC_REJECTED;
+}
+
+/* A buffer that is made over SVM has that memory as its storage, so every command on buffers works on it. */
+gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory, void **address,
+                                       gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    if (owner->device->version < 20 || !owner->api->SVMAlloc) return GPUC_ABSENT;
+    gpuc_cl_query query = {owner->api, GPUC_CL_OF_DEVICE, owner->device->id, NULL, 0, GPUC_OK, log};
+    const uint64_t kinds = gpuc_cl_ask_ulong(&query, GPUC_CL_DEVICE_SVM_CAPABILITIES);
+    GPUC_CL_TRY(query.status);
+    if (!(kinds & GPUC_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_allocate_svm(owner, 0, bytes, address, log));
+    const gpuc_status status = gpuc_cl_make_buffer(owner, GPUC_CL_MEM_USE_HOST_PTR, bytes, *address, memory, log);
+    const gpuc_cl_mapping made = {*address, *memory, bytes};
+    if (status == GPUC_OK)
+        *GPUC_PUSH(gpuc_cl_mapping, owner->addressed) = made;
+    else
+        owner->api->SVMFree(owner->native, *address);
+    return status;
+}
+
+gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cl_release_buffer(context, buffer, log);
+    for (size_t i = context->addressed.count; i-- > 0;) {
+        if (context->addressed.items[i].buffer != buffer) continue;
+        context->api->SVMFree(context->native, context->addressed.items[i].host);
+        GPUC_REMOVE(gpuc_cl_mapping, context->addressed, i, 1);
+    }
+    return status;
+}
+
+static gpuc_status gpuc_cl_allocate_shared(gpuc_cl_context *context, size_t bytes, void **memory,
                                            gpuc_log *log)
 {
     const gpuc_cl_device *device = context->device;
@@ -44,18 +84,21 @@ static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_
         *memory = device->usm.allocate(context->native, device->id, NULL, bytes, 0, &error);
         return gpuc_cl_check_made(*memory, error, "clSharedMemAllocINTEL", log);
     }
-    *memory = context->api->SVMAlloc(context->native,
-                                     GPUC_CL_MEM_READ_WRITE | GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0);
-    if (*memory) return GPUC_OK;
-    log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
-    return GPUC_REJECTED;
+    for (size_t missing = context->shared.count ? 1 : 2; missing; missing--) {
+        GPUC_CL_TRY(gpuc_cl_allocate_svm(context, GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, missing == 2 ? 1 : bytes,
+                                         memory, log));
+        *GPUC_PUSH(void *, context->shared) = *memory;
+    }
+    return GPUC_OK;
 }
 
-gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log)
+gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log)
 {
     if (context->device->usm.allocate)
         return gpuc_cl_check(context->device->usm.release(context->native, memory), "clMemBlockingFreeINTEL",
                              log);
+    for (size_t i = context->shared.count; i-- > 0;)
+        if (context->shared.items[i] == memory) GPUC_REMOVE(void *, context->shared, i, 1);
     context->api->SVMFree(context->native, memory);
     return GPUC_OK;
 }
@@ -66,8 +109,8 @@ static gpuc_status gpuc_cl_allocate_staging(gpuc_cl_context *context, size_t byt
 {
     if (!context->device->is_discrete) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
-    gpuc_cl_mapping mapping = {NULL, NULL};
-    GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, &mapping.buffer, log));
+    gpuc_cl_mapping mapping = {NULL, NULL, bytes};
+    GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &mapping.buffer, log));
     int32_t error = GPUC_CL_SUCCESS;
     mapping.host =
         context->api->EnqueueMapBuffer(context->own_queue->native, mapping.buffer, true,
@@ -96,7 +139,7 @@ gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
     if (kind == GPUC_MEMORY_SHARED) return gpuc_cl_allocate_shared(owner, bytes, memory, log);
     if (kind == GPUC_MEMORY_STAGING) return gpuc_cl_allocate_staging(owner, bytes, memory, log);
-    return gpuc_cl_make_buffer(owner, 0, bytes, memory, log);
+    return gpuc_cl_make_buffer(owner, 0, bytes, NULL, memory, log);
 }
 
 gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)

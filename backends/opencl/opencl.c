@@ -22,6 +22,7 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     switch (kind) {
     case GPUC_HANDLE_CONTEXT: return gpuc_cl_release_context((gpuc_cl_context *)handle, log);
     case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
+    case GPUC_HANDLE_MEMORY: return gpuc_cl_release_memory(owner, handle, log);
     case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
     case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
     case GPUC_HANDLE_VIEW: return gpuc_cl_release_view(owner, handle, log);
@@ -88,7 +89,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_error_name,
         gpuc_cl_start_clock,
         gpuc_cl_stop_clock,
-        NULL, /* allocate_addressed */
+        gpuc_cl_allocate_addressed,
         NULL, /* end_test */
     };
     return &backend;

@@ -18,6 +18,7 @@ typedef struct {
     gpuc_parameter *parameters;
     size_t parameter_count;
     gpuc_names strings; /* that the parameters point to */
+    bool knows_svm; /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
 
 typedef struct {

@@ -10,15 +10,15 @@ enum { GPUC_LARGEST_WHOLE_AGREEMENT = 64 << 20, GPUC_MOST_AGREEMENTS = 100000 };
 static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_tolerance tolerance)
 {
     gpuc_comparison_desc desc = GPUC_ZEROED;
-    gpuc_look trial = GPUC_ZEROED;
+    gpuc_suspects none = GPUC_ZEROED;
+    gpuc_text why = GPUC_ZEROED;
     desc.got = desc.want = span->element;
     desc.tolerance = tolerance;
     desc.count = span->count;
-    desc.suspects = &trial.suspects;
+    desc.suspects = &none;
     desc.got_name = desc.want_name = "the buffer";
-    trial.comparison = gpuc_comparison_begin(&desc, &trial.want_name);
-    if (!trial.comparison) gpuc_stop(test, "%s", trial.want_name.data);
-    gpuc_close_look(&trial);
+    if (!gpuc_can_compare(&desc, &why)) gpuc_stop(test, "%s", why.data);
+    gpuc_text_free(&why);
     if (GPUC_NEEDS_WHOLE(tolerance) &&
         (size_t)span->count * span->element.size > GPUC_LARGEST_WHOLE_AGREEMENT)
         gpuc_stop(test, "devices can agree on at most 64 MiB under this tolerance: check slices");
@@ -50,7 +50,7 @@ static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t numb
     for (size_t count; (count = gpuc_reader_peek(&look->reader, &got)) != 0;
          look->reader.next += (int64_t)count) {
         count = GPUC_MIN(count, GPUC_OUTPUT_WINDOW / size + 1);
-        gpuc_comparison_feed(look->comparison, got, NULL, count);
+        gpuc_feed_look(look, got, NULL, count);
         if (shares) execution->share(GPUC_SHARE_VALUES, got, count * size);
     }
     if (look->reader.next < look->reader.end) return;

@@ -163,6 +163,8 @@ static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_
         fault = "it has no bytes";
     else if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
         fault = "its size is negative, or 2 GiB or more";
+    else if (span && span->storage->freed)
+        fault = "it has been freed";
     else if (span && span->storage->block->context != test->queue->context)
         fault = "the buffer belongs to another context";
     else if (span && span->storage->global)

@@ -10,9 +10,8 @@
 
 static void gpuc_drop_span(void *object)
 {
-    gpuc_span *span = (gpuc_span *)object;
-    if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
-    free(span);
+    gpuc_release_view((gpuc_span *)object);
+    free(object);
 }
 
 /* A stopped test still gets a buffer, with no storage, so that its size and a read of it stay usable. */
@@ -70,9 +69,7 @@ gpuc_buffer *gpuc_buffer_from_at(const char *file, int line, gpuc_element elemen
 gpuc_buffer *gpuc_slice_at(const char *file, int line, gpuc_buffer *buffer, int64_t first, int64_t count)
 {
     gpuc_running *test = gpuc_enter(file, line);
-    const gpuc_span *whole = test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
-                                                                       "what gpuc_slice was given")
-                                  : NULL;
+    const gpuc_span *whole = gpuc_find_any_span(test, buffer, "what gpuc_slice was given");
     gpuc_buffer *slice = NULL;
     if (whole) {
         const bool fits = first >= 0 && count >= 1 && count <= whole->count - first;
@@ -92,7 +89,8 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
                                          const gpuc_storage_desc *desc)
 {
     gpuc_code code;
-    if (!gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
+    if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
+    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
     gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
     if (!program) program = gpuc_build_source(test, source, "");
     gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
@@ -169,10 +167,7 @@ gpuc_buffer *gpuc_image_at(const char *file, int line, gpuc_element element, gpu
 
 int64_t gpuc_count(gpuc_buffer *buffer)
 {
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    const gpuc_span *span = test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
-                                                                      "what gpuc_count was given")
-                                 : NULL;
+    const gpuc_span *span = gpuc_find_any_span(gpuc_enter(NULL, 0), buffer, "what gpuc_count was given");
     const int64_t count = span ? span->count : 0;
     gpuc_leave();
     return count;
@@ -180,10 +175,29 @@ int64_t gpuc_count(gpuc_buffer *buffer)
 
 void gpuc_name_buffer(gpuc_buffer *buffer, const char *name)
 {
-    const gpuc_span *span = gpuc_find_span(gpuc_enter_device(NULL, 0, "naming a buffer"), buffer, name);
-    if (span) {
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "naming a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, name ? name : "what gpuc_name_buffer was given");
+    if (span && !name) {
+        gpuc_stop(test, "gpuc_name_buffer needs a name, not NULL");
+    } else if (span) {
         free(span->storage->name);
         span->storage->name = gpuc_copy_string(name);
+    }
+    gpuc_leave();
+}
+
+void gpuc_free_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "freeing a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, text);
+    if (span && !gpuc_is_whole(span)) {
+        gpuc_stop(test, "%s is a slice, and only a whole buffer can be freed", text);
+    } else if (span) {
+        gpuc_storage *storage = span->storage;
+        if (!storage->fresh) gpuc_expose(test, storage);
+        storage->freed = gpuc_inspect(test);
+        /* A capture may still need a freed input's shape. */
+        if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);
     }
     gpuc_leave();
 }

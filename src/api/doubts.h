@@ -1,27 +1,49 @@
-/* Elements that passed while they equalled their poison, and the further runs of a test that settle them. */
+/* Checks that passed for what may be a wrong reason, and the further runs of a test that settle them. */
 #ifndef GPUC_API_DOUBTS_H
 #define GPUC_API_DOUBTS_H
 
 #include "src/api/running.h"
 
-/* The suspects of one look at one buffer. */
+/* They are settled in this order, each kind in runs of its own. */
+typedef enum {
+    GPUC_DOUBT_POISON, /* elements equal their poison */
+    GPUC_DOUBT_NANS,   /* see nans.h */
+    GPUC_DOUBT_REUSE,  /* see reuse.h */
+    GPUC_DOUBT_KINDS
+} gpuc_doubt_kind;
+
 typedef struct {
-    uint64_t look;
-    gpuc_place place;
+    uint64_t key;  /* by which a later run finds it */
+    uint32_t runs; /* in how many of its kind's runs it has stood */
+
+    gpuc_place place; /* these three are for poison */
     bool is_read;
-    uint32_t runs; /* in how many they held poison */
     gpuc_suspects suspects;
+    uint64_t fingerprint;    /* of the NaNs' places */
+    gpuc_index_run elements; /* the first NaN and the number of them; or the reused elements */
 } gpuc_doubt;
 
+typedef GPUC_LIST(gpuc_doubt) gpuc_doubt_list;
+
 struct gpuc_doubts {
-    GPUC_LIST(gpuc_doubt) looks; /* in order between runs */
-    uint32_t runs;   /* since they were gathered, that run included. The rest have flipped poison */
-    size_t storages; /* how many that run made */
+    gpuc_doubt_list open[GPUC_DOUBT_KINDS]; /* sorted between runs */
+    gpuc_doubt_kind kind;                   /* that this run is to settle */
+    uint32_t runs;   /* for poison, the one that gathered it included. The rest have flipped poison */
+    uint32_t trial;  /* counts the runs for a later kind, from 1 */
+    size_t storages; /* how many the gathering run made */
     bool started_over, failed;
 };
 
-/* NULL if the run that gathered them had none at this look. */
-GPUC_INTERNAL gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, uint64_t look);
+/* Whether this run raises doubts, as opposed to settling them. */
+GPUC_INTERNAL bool gpuc_gathers_doubts(const gpuc_running *test);
+/* The number of this run among those for that kind, from 1; or 0 if it is not one of them. */
+GPUC_INTERNAL uint32_t gpuc_trial_of(const gpuc_running *test, gpuc_doubt_kind kind);
+GPUC_INTERNAL gpuc_doubt *gpuc_raise_doubt(gpuc_running *test, gpuc_doubt_kind kind, uint64_t key);
+/* NULL unless this run is to settle it. Add one to its `runs` if it still stands. */
+GPUC_INTERNAL gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, gpuc_doubt_kind kind, uint64_t key);
+/* Fails the test, also in a muted run. */
+GPUC_INTERNAL void gpuc_confirm_doubt(gpuc_running *test, const char *report);
+
 /* Whether suspects that hold poison once more could still be chance, in data that differs from run to run. */
 GPUC_INTERNAL bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_size);
 /* As a run ends: whether the test must run again. It fails if this run could not settle what it should have.

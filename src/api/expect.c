@@ -4,6 +4,7 @@
 #include "src/api/inspect.h"
 #include "src/api/offload.h"
 #include "src/api/recorder.h"
+#include "src/api/reuse.h"
 #include "src/verify/number.h"
 #include "src/verify/screen.h"
 #include "src/verify/whole.h"
@@ -11,6 +12,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_comparison *comparison = gpuc_comparison_begin(desc, why);
+    if (comparison) gpuc_comparison_end(comparison, why);
+    return comparison != NULL;
+}
 
 static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
 {
@@ -33,7 +41,10 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (look->want_span && look->want_span->storage->timing_checked)
         *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
-    gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, look->key);
+    gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, GPUC_DOUBT_POISON, look->key);
+    look->minds_nans = (!look->want_text || look->want_span) && gpuc_type_is_real(span->element.type) &&
+                       (storage->last_use.launch.number || storage->native ||
+                        storage->global);
 
     gpuc_comparison_desc desc = GPUC_ZEROED;
     desc.got = span->element;
@@ -58,7 +69,10 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
 
-    if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
+    if (!look->comparison || !gpuc_judge_reuse(test, span, look->name, look->tolerance) ||
+        (look->want_span && !gpuc_judge_reuse(test, look->want_span, desc.want_name, look->tolerance)) ||
+        !gpuc_ready_to_read(test, storage))
+        return false;
     if (desc.sees_all && (!(look->kept[0] = (char *)calloc((size_t)desc.count, desc.got.size)) ||
                           !(look->kept[1] = (char *)calloc((size_t)desc.count, want.size))))
         return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values",
@@ -69,9 +83,11 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     return true;
 }
 
-static void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
+void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
 {
     enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    if (look->minds_nans)
+        gpuc_find_nans(&look->nans, look->desc.got, got, look->reader.next - look->span->first, count);
     if (look->desc.sees_all) {
         memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
         memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
@@ -133,10 +149,10 @@ static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *re
 static void gpuc_keep_suspects(gpuc_running *test, gpuc_look *look, bool failed)
 {
     gpuc_doubt *doubt = look->doubt;
-    if (look->suspects.count && !failed && !test->flipped) {
-        const gpuc_doubt raised = {look->key, test->place, !look->want_text, 0, {NULL, 0, 0}};
-        doubt = GPUC_PUSH(gpuc_doubt, test->doubts->looks);
-        *doubt = raised;
+    if (look->suspects.count && !failed && gpuc_gathers_doubts(test)) {
+        doubt = gpuc_raise_doubt(test, GPUC_DOUBT_POISON, look->key);
+        doubt->place = test->place;
+        doubt->is_read = !look->want_text;
     }
     if (!doubt) return;
     const gpuc_suspects earlier = doubt->suspects;
@@ -159,6 +175,9 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
                            "check them: add a check with gpuc_close");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        if (gpuc_runs_without_nans(test))
+            gpuc_text_put(&report, "\nit passed while guards and poison were NaN, and not now that they are "
+                                   "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
         const gpuc_launch_record *last = &look->span->storage->last_use.launch;
         if (result.is_scrambled && last->shares_local_memory)
             gpuc_text_printf(&report,
@@ -177,6 +196,7 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
         }
         test->muted = muted;
     }
+    if (!result.mismatches) gpuc_judge_nans(test, look->key, &look->nans, &look->desc);
     gpuc_keep_suspects(test, look, result.mismatches > 0);
     gpuc_text_free(&report);
 }
@@ -324,20 +344,28 @@ static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char
              look.reader.next += (int64_t)count) {
             memcpy(copy + (size_t)(look.reader.next - span->first) * span->element.size, got,
                    count * span->element.size);
-            gpuc_comparison_feed(look.comparison, got, NULL, count);
+            gpuc_feed_look(&look, got, NULL, count);
         }
         if (look.reader.next == look.reader.end) gpuc_judge_look(test, &look);
     }
     gpuc_close_look(&look);
 }
 
+/* What a failed read gives. The test goes on to index it, by a count that a bad handle does not tell. Pages
+ * that nothing writes take no memory. */
+static const void *gpuc_many_zeros(void)
+{
+    static const void *zeros;
+    for (size_t bytes = (size_t)1 << (sizeof(size_t) > 4 ? 32 : 28); !zeros && bytes; bytes /= 2)
+        zeros = calloc(bytes, 1);
+    return zeros;
+}
+
 const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
 {
     enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
-    static long double nothing[4096];
     gpuc_running *test = gpuc_enter(file, line);
-    const gpuc_span *span =
-        test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
     char *copy = NULL;
     if (span) {
         const bool readable = gpuc_can_read_as(span->element, as, span->count);
@@ -354,6 +382,7 @@ const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const 
         else if (gpuc_can_use_device(test, "reading a buffer"))
             gpuc_read_into(test, span, text, copy);
     }
+    const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();
-    return copy ? (const void *)copy : nothing;
+    return values;
 }

@@ -1,6 +1,7 @@
 #include "src/api/fill.h"
 #include "src/api/inspect.h"
 #include "src/api/offload.h"
+#include "src/api/reuse.h"
 #include "src/base/hash.h"
 #include "src/verify/number.h"
 #include "src/verify/random.h"
@@ -28,7 +29,11 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
     if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
     if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
     if (!gpuc_is_whole(span) && !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    gpuc_forget_reuse(storage);
+    memset(&storage->history, 0, sizeof storage->history);
+    storage->history.filled = true;
     filling->writer = gpuc_start_writing(test, storage, span->first, span->count);
+    filling->writer.keeps_head = gpuc_is_whole(span);
     return test->session->status == GPUC_OK;
 }
 
@@ -91,6 +96,27 @@ void gpuc_fill_array_at(const char *file, int line, gpuc_buffer *buffer, const c
     if (filling.span)
         gpuc_fill_array(test, &filling, gpuc_element_or(from, filling.span->element), values, count);
     gpuc_close_cursor(&filling.writer);
+    gpuc_leave();
+}
+
+void gpuc_poison_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "poisoning a buffer");
+    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    gpuc_storage *storage = filling.span ? filling.span->storage : NULL;
+    /* New poison comes with new guards, which would hide a stray write. */
+    if (storage && !storage->fresh) gpuc_expose(test, storage);
+    if (storage && gpuc_inspect(test) && gpuc_start_filling(test, &filling, storage->element)) {
+        if (gpuc_is_whole(filling.span)) {
+            storage->history.filled = false;
+            storage->fresh = true;
+            gpuc_prepare(test, storage);
+        } else {
+            gpuc_write_poison(test, &filling.writer);
+        }
+        gpuc_end_filling(test, &filling);
+        storage->poisoned = true;
+    }
     gpuc_leave();
 }
 

@@ -1,5 +1,6 @@
 #include "src/api/inspect.h"
 #include "src/api/transfer.h"
+#include "src/device/errand.h"
 #include "src/verify/number.h"
 
 #include <inttypes.h>
@@ -11,7 +12,7 @@ bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
 
 void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
 {
-    if (storage->exposed) return;
+    if (storage->exposed || storage->freed) return;
     storage->exposed = true;
     *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
 }
@@ -54,11 +55,31 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
     }
 }
 
+/* Where a driver runs no commands, every guard is wrong with no kernel at fault. */
+static bool gpuc_check_transfers(gpuc_context *context)
+{
+    gpuc_session *session = context->session;
+    const uint64_t sent = gpuc_mix(session->transfer_number++);
+    uint64_t received = sent;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, sizeof sent);
+    if (block && gpuc_store_word(block, 0, sizeof sent, sent)) {
+        gpuc_parcel *parcel = gpuc_order_parcel(block, 0, sizeof sent, 0);
+        gpuc_fetch_words(&parcel, &received, 1);
+    }
+    gpuc_return_block(block);
+    if (session->status != GPUC_OK || received == sent) return session->status == GPUC_OK;
+    gpuc_text_put(&session->log.text, "the driver reports its commands as done, but does not run them: what "
+                                      "is written to its memory does not read back");
+    return gpuc_must(session, GPUC_BROKEN);
+}
+
 /* `found` holds the zone's bytes, from offset `zone` on; NULL for padding. */
 static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const char *where,
                                const gpuc_guard_damage *damage, const char *found, int64_t zone)
 {
     if (damage->bytes == 0) return;
+    if (2 * (size_t)damage->bytes > storage->guard_bytes && !gpuc_check_transfers(storage->block->context))
+        return;
     const int64_t first = gpuc_element_at(storage, damage->first),
                   last = gpuc_element_at(storage, damage->last);
     gpuc_text report = GPUC_ZEROED;
@@ -95,6 +116,7 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
 static void gpuc_order_guards(gpuc_storage *storage)
 {
     const size_t guard = storage->guard_bytes;
+    if (storage->freed) return;
     if (gpuc_is_small(storage)) {
         storage->snapshot = gpuc_order_parcel(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
     } else if (guard) {
@@ -132,7 +154,7 @@ static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
 {
     if (storage->snapshot && !gpuc_receive_parcel(storage->snapshot)) return false;
     if (storage->back_guard && !gpuc_receive_parcel(storage->back_guard)) return false;
-    if (!storage->damaged) {
+    if (!storage->damaged && !storage->freed) {
         if (storage->snapshot) {
             const char *front = storage->snapshot->data;
             const char *back = storage->back_guard ? storage->back_guard->data
@@ -170,7 +192,7 @@ bool gpuc_inspect(gpuc_running *test)
         test->launches_waited_for = test->last_launch.number;
         for (size_t i = first; i < end; i++) {
             if (!gpuc_inspect_storage(test, exposed[i])) return false;
-            exposed[i]->exposed = exposed[i]->native;
+            exposed[i]->exposed = exposed[i]->native && !exposed[i]->freed;
             if (exposed[i]->exposed) exposed[still_exposed++] = exposed[i];
         }
     }

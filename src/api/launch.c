@@ -4,6 +4,8 @@
 #include "src/api/needs.h"
 #include "src/api/range.h"
 #include "src/api/recorder.h"
+#include "src/api/reuse.h"
+#include "src/api/slices.h"
 #include "src/api/transfer.h"
 
 #include <inttypes.h>
@@ -79,43 +81,13 @@ static bool gpuc_move_globals(gpuc_running *test, gpuc_program *program)
     return true;
 }
 
-static bool gpuc_overlaps_another(const gpuc_running *test, const gpuc_call *call, size_t index)
+static bool gpuc_prepare_buffers(gpuc_running *test, const gpuc_call *call)
 {
-    const gpuc_span *span = gpuc_argument_span(test, &call->arguments[index]);
     for (size_t i = 0; i < call->count; i++) {
-        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
-        if (other && other != span && other->storage == span->storage &&
-            other->first < span->first + span->count && span->first < other->first + other->count)
-            return true;
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (span && !(gpuc_prepare(test, span->storage) && gpuc_give_address(test, span))) return false;
     }
-    return false;
-}
-
-/* Where a view cannot start at a slice, the kernel gets a guarded copy, which is copied back afterwards. */
-static gpuc_storage *gpuc_stand_in_for(gpuc_running *test, const gpuc_call *call, size_t index,
-                                       gpuc_span *span)
-{
-    gpuc_context *context = test->queue->context;
-    const gpuc_region region = gpuc_span_region(span);
-    if (gpuc_overlaps_another(test, call, index)) {
-        gpuc_refuse_argument(
-            test, call, index,
-            "on this device, a slice that overlaps another argument must start at a multiple of %" PRIu32
-            " bytes",
-            test->session->info.view_alignment);
-        return NULL;
-    }
-    if (!span->stand_in) {
-        const int64_t count = (int64_t)(region.bytes / span->element.size);
-        const gpuc_storage_desc desc = {span->element, 1, count, count, false, GPUC_GUARDED};
-        span->stand_in = gpuc_new_storage(test, context, &desc);
-    }
-    gpuc_storage *copy = span->stand_in;
-    if (!copy || !gpuc_prepare(test, copy) || !gpuc_wait_for_all(test, &context->queue)) return NULL;
-    copy->poisoned = span->storage->poisoned;
-    return gpuc_copy_region(context, gpuc_region_of(copy->block, copy->guard_bytes, copy->bytes), region)
-               ? copy
-               : NULL;
+    return true;
 }
 
 static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
@@ -123,22 +95,25 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
 {
     gpuc_span *span = gpuc_argument_span(test, &call->arguments[use->index]);
     gpuc_storage *storage = span->storage;
-    if (!gpuc_prepare(test, storage)) return false;
+    const size_t offset = gpuc_span_region(span).offset;
     gpuc_record_use(test, storage, use);
-    passed->passing = storage->image           ? GPUC_PASS_IMAGE
-                      : storage->block->shared ? GPUC_PASS_SHARED
-                                               : GPUC_PASS_MEMORY;
-    if (storage->image) {
-        passed->handle = storage->image;
-    } else if (gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
-        passed->handle = gpuc_span_view(span);
-    } else {
-        gpuc_storage *copy = gpuc_stand_in_for(test, call, use->index, span);
-        if (!copy) return false;
-        gpuc_record_use(test, copy, use);
-        passed->handle = gpuc_main_view(copy->block, copy->guard_bytes, copy->bytes);
-    }
+    passed->passing = storage->image            ? GPUC_PASS_IMAGE
+                      : storage->block->address ? GPUC_PASS_SHARED
+                                                : GPUC_PASS_MEMORY;
+    passed->handle = storage->image                          ? storage->image
+                     : storage->block->address               ? (char *)storage->block->address + offset
+                     : gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
+                                                             : gpuc_fill_stand_in(test, call, span);
     return passed->handle != NULL;
+}
+
+static bool gpuc_is_in_shared_buffer(const gpuc_running *test, const void *address)
+{
+    for (size_t i = 0; i < test->storages.count; i++) {
+        const gpuc_block *block = test->storages.items[i]->block;
+        if (block->shared && (uintptr_t)address - (uintptr_t)block->address < block->capacity) return true;
+    }
+    return false;
 }
 
 static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
@@ -155,6 +130,7 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     case GPUC_ARG_NATIVE:
         passed->passing = kind == GPUC_PARAMETER_IMAGE     ? GPUC_PASS_IMAGE
                           : kind == GPUC_PARAMETER_SAMPLER ? GPUC_PASS_SAMPLER
+                          : gpuc_is_in_shared_buffer(test, argument->pointer) ? GPUC_PASS_SHARED
                                                            : GPUC_PASS_MEMORY;
         passed->handle = (void *)(uintptr_t)argument->pointer;
         return true;
@@ -187,10 +163,8 @@ static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const g
 
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
-        const gpuc_storage *copy = span ? span->stand_in : NULL;
-        if (copy && (queue == transfers || gpuc_finish(queue)))
-            gpuc_copy_region(queue->context, gpuc_span_region(span),
-                             gpuc_region_of(copy->block, copy->guard_bytes, copy->bytes));
+        if (span && span->stand_in && (queue == transfers || gpuc_finish(queue)))
+            gpuc_copy_back(test, call, span);
     }
 }
 
@@ -212,11 +186,12 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
-    gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
                     0};
+    if (!gpuc_prepare_buffers(test, call) || !gpuc_watch_reuse(test, call, &use.launch)) return;
+    gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;
     desc.arguments = passed;

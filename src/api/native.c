@@ -118,10 +118,8 @@ static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
 void *gpuc_native_buffer(gpuc_buffer *buffer)
 {
     gpuc_running *test = gpuc_enter_native();
-    gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
-                                                          "what gpuc_native_buffer was given")
-                           : NULL;
-    void *handle = span && span->storage ? gpuc_give_out(test, span) : NULL;
+    gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
+    void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
     gpuc_leave();
     return handle;
 }
@@ -151,9 +149,9 @@ gpuc_function gpuc_symbol(const char *name)
 {
     gpuc_running *test = gpuc_enter_native();
     const gpuc_function function =
-        test ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
+        test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
     if (test && !function)
-        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend, name);
+        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend, name ? name : "named NULL");
     gpuc_leave();
     return function ? function : (gpuc_function)gpuc_missing_function;
 }

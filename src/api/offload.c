@@ -165,28 +165,33 @@ void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
         got->storage->block->context == want->storage->block->context &&
         gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
         return;
+    if (self.errand.refused) gpuc_note_disproof(test, "a comparison");
     open->count = 0;
     gpuc_add_run(open, 0, got->count);
 }
 
-bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform,
+                          gpuc_errand *errand)
 {
     enum { GPUC_DRAWING_GROUPS = 4096 };
     gpuc_storage *storage = span->storage;
     gpuc_draw_terms terms;
-    gpuc_errand errand;
     const char *options = gpuc_can_offload(span) ? gpuc_uniform_terms(uniform, &terms) : NULL;
     if (!options ||
-        !gpuc_start_errand(&errand, storage->block->context, "draw", gpuc_draw_source(), options) ||
+        !gpuc_start_errand(errand, storage->block->context, "draw", gpuc_draw_source(), options) ||
         !gpuc_prepare(test, storage))
         return false;
-    GPUC_ERRAND_MEMORY(&errand, gpuc_whole_view(span));
-    GPUC_ERRAND_VALUE(&errand, span->first);
-    GPUC_ERRAND_VALUE(&errand, span->count);
-    GPUC_ERRAND_VALUE(&errand, terms);
-    if (!gpuc_run_errand(&errand, GPUC_DRAWING_GROUPS)) return false;
+    GPUC_ERRAND_MEMORY(errand, gpuc_whole_view(span));
+    GPUC_ERRAND_VALUE(errand, span->first);
+    GPUC_ERRAND_VALUE(errand, span->count);
+    GPUC_ERRAND_VALUE(errand, terms);
+    return gpuc_run_errand(errand, GPUC_DRAWING_GROUPS);
+}
 
-    /* Samples must be what the host would have drawn. */
+/* Whether samples are what the host would have drawn. */
+static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    const gpuc_storage *storage = span->storage;
     enum { GPUC_SAMPLE_BYTES = 512 };
     int64_t places[GPUC_PROOFS];
     gpuc_choose_proofs(test, span, places);
@@ -201,6 +206,14 @@ bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_u
         same = sample && gpuc_receive_parcel(sample) && memcmp(sample->data, drawn, sample->bytes) == 0;
         gpuc_return_parcel(sample);
     }
-    if (!same && test->session->status == GPUC_OK) gpuc_note_disproof(test, "a random fill");
     return same;
+}
+
+bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    gpuc_errand errand = GPUC_ZEROED;
+    const bool ran = gpuc_run_draw(test, span, uniform, &errand);
+    if (ran && gpuc_check_draw(test, span, uniform)) return true;
+    if ((ran || errand.refused) && test->session->status == GPUC_OK) gpuc_note_disproof(test, "a random fill");
+    return false;
 }

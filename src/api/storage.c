@@ -1,4 +1,7 @@
 #include "src/api/storage.h"
+#include "src/api/nans.h"
+#include "src/api/reuse.h"
+#include "src/verify/number.h"
 #include "src/verify/poison.h"
 
 #include <inttypes.h>
@@ -14,6 +17,7 @@ enum {
 static void gpuc_drop_storage(void *object)
 {
     gpuc_storage *storage = (gpuc_storage *)object;
+    gpuc_forget_reuse(storage);
     gpuc_return_parcel(storage->snapshot);
     gpuc_return_parcel(storage->back_guard);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
@@ -21,6 +25,35 @@ static void gpuc_drop_storage(void *object)
     free(storage->global);
     free(storage->name);
     free(storage);
+}
+
+void gpuc_release_view(gpuc_span *span)
+{
+    if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
+    gpuc_return_block(span->stand_in);
+    span->view = span->owned_view = NULL;
+    span->stand_in = NULL;
+}
+
+void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)
+{
+    for (size_t i = test->owned.count; i-- > 0 && test->owned.items[i].object != storage;) {
+        gpuc_span *span = (gpuc_span *)test->owned.items[i].object;
+        if (test->owned.items[i].kind == GPUC_OWNED_BUFFER && span->storage == storage) gpuc_release_view(span);
+    }
+}
+
+void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
+{
+    gpuc_forget_reuse(storage);
+    gpuc_release_views(test, storage);
+    gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
+    gpuc_empty_block(storage->block);
+    free(storage->global);
+    storage->image = NULL;
+    storage->global = NULL;
+    storage->bytes = 0;
+    storage->fresh = false;
 }
 
 static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
@@ -37,24 +70,38 @@ static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
                          " apart cannot be: it needs a row and a column, and "
                          "rows at least their length apart, with at most 16 MiB between them",
                          desc->rows, desc->columns, desc->pitch);
-    const uint64_t device_limit = test->session->info.max_buffer_bytes;
-    const uint64_t limit = GPUC_MIN(device_limit ? device_limit : UINT64_MAX, (uint64_t)SIZE_MAX / 2);
-    if ((uint64_t)desc->pitch > limit / size / (uint64_t)desc->rows)
-        return gpuc_stop(test,
-                         "%" PRId64 " x %" PRId64
-                         " elements of %zu bytes are more than the device's largest buffer, %" PRIu64
-                         " bytes",
-                         desc->rows, desc->pitch, size, limit);
     return true;
+}
+
+static size_t gpuc_guard_bytes(const gpuc_running *test, const gpuc_storage_desc *desc)
+{
+    const bool is_small = (uint64_t)desc->pitch <= GPUC_SMALL_STORAGE / desc->element.size / (uint64_t)desc->rows;
+    const size_t usual = is_small ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
+    return desc->flags & GPUC_NO_GUARDS ? 0 : GPUC_MAX(usual, test->session->info.view_alignment);
+}
+
+static bool gpuc_check_size(gpuc_running *test, const gpuc_storage_desc *desc, size_t guards)
+{
+    const size_t size = desc->element.size;
+    const uint64_t device_limit = test->session->info.max_buffer_bytes, pitch = (uint64_t)desc->pitch;
+    const uint64_t limit = GPUC_MIN(device_limit ? device_limit : UINT64_MAX, (uint64_t)SIZE_MAX / 2);
+    if (pitch <= (limit - GPUC_MIN(guards, limit)) / size / (uint64_t)desc->rows) return true;
+    const bool fits_plain = pitch <= limit / size / (uint64_t)desc->rows;
+    gpuc_fail(test,
+              "%" PRId64 " x %" PRId64 " elements of %zu bytes, and %zu bytes of guards, are more than the "
+              "device's largest buffer, %" PRIu64 " bytes%s",
+              desc->rows, desc->pitch, size, guards, limit,
+              fits_plain ? "; GPUC_BUFFER_PLAIN has no guards, and would fit" : "");
+    test->stopped = true;
+    return false;
 }
 
 gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const gpuc_storage_desc *desc)
 {
     if (!gpuc_check_shape(test, desc)) return NULL;
+    const size_t guard_bytes = gpuc_guard_bytes(test, desc);
+    if (!gpuc_check_size(test, desc, 2 * guard_bytes)) return NULL;
     const size_t bytes = (size_t)(desc->rows * desc->pitch) * desc->element.size;
-    const size_t usual_guard = bytes <= GPUC_SMALL_STORAGE ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
-    const size_t guard_bytes =
-        desc->flags & GPUC_NO_GUARDS ? 0 : GPUC_MAX(usual_guard, test->session->info.view_alignment);
     const gpuc_block_kind kind = desc->flags & GPUC_HOST_VISIBLE ? GPUC_BLOCK_SHARED
                                  : guard_bytes                   ? GPUC_BLOCK_ROOMY
                                                                  : GPUC_BLOCK_EXACT;
@@ -74,6 +121,10 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     storage->guard.type = desc->element.type;
     storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
     storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
+    if (gpuc_runs_without_nans(test) && gpuc_type_is_real(desc->element.type)) {
+        storage->guard.byte = GPUC_NUMBER_BYTE;
+        storage->poison = GPUC_NUMBER_BYTE * 0x01010101u;
+    }
     storage->block = block;
     storage->made = test->place;
     storage->fresh = storage->poisoned = true;
@@ -82,10 +133,17 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     return storage;
 }
 
+gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
+{
+    gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    if (span && span->storage && span->storage->freed) gpuc_stop(test, "%s has been freed", text);
+    return span;
+}
+
 gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
 {
-    return test && !test->stopped ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text)
-                                  : NULL;
+    gpuc_span *span = gpuc_find_any_span(test, buffer, text);
+    return span && !test->stopped ? span : NULL;
 }
 
 bool gpuc_is_small(const gpuc_storage *storage)

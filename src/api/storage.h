@@ -16,6 +16,35 @@ typedef struct {
     size_t index;
 } gpuc_use;
 
+enum { GPUC_HEAD_BYTES = 256 };
+
+/* What has been done with a storage since its last fill. reuse.h tells outputs from inputs by this. */
+typedef struct {
+    bool filled;                         /* by the host, and not with poison */
+    unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
+    size_t head_bytes;                   /* 0 if that is not known */
+    const gpuc_built_kernel *producer;   /* which got it unfilled */
+    const gpuc_built_kernel *last_kernel;
+    uint64_t last_launch;
+    bool is_input; /* it was launched beside a new output */
+    bool checked;  /* since its last launch */
+} gpuc_history;
+
+typedef struct {
+    gpuc_storage *storage;
+    gpuc_block *block;
+} gpuc_storage_copy;
+
+/* The launches that have been given a storage since a check of its last result. */
+typedef struct {
+    gpuc_launch_record since;            /* the first; its number is 0 if there is no watch */
+    GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
+    gpuc_index_run passed, probed;
+    gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
+    bool changed_nothing, some_written;
+    size_t doubt_number; /* from 1 */
+} gpuc_watch;
+
 struct gpuc_storage {
     gpuc_element element;
     int64_t count;
@@ -44,10 +73,15 @@ struct gpuc_storage {
     bool native;   /* the test has the vendor's handle */
     bool exposed;
     bool damaged;
+    bool freed;
+    bool had_stand_in;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
     bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
+
+    gpuc_history history;
+    gpuc_watch watch;
 
     bool keeps_snapshot;
     gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */
@@ -61,7 +95,7 @@ typedef struct {
     int64_t first, count;
     void *view;
     void *owned_view;
-    gpuc_storage *stand_in; /* the copy that kernels get where no view can start */
+    gpuc_block *stand_in; /* see slices.h */
 } gpuc_span;
 
 typedef struct {
@@ -75,7 +109,16 @@ typedef struct {
 GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
                                              const gpuc_storage_desc *desc);
 
-/* NULL if `test` is, or has stopped. It stops if the handle is not one of its buffers. */
+/* Gives back its memory, with the device idle. What is left has no bytes. */
+GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage);
+/* Releases what its spans hold of the device, with the device idle. */
+GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
+GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
+
+/* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped test
+ * still gets the span, but may use only its element and count. */
+GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
+/* The same, but NULL if the test has stopped. */
 GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
 
 /* Small enough that moving all of it, guards too, costs no more than moving a part. */

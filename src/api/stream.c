@@ -61,6 +61,7 @@ static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_
     const int64_t count = state->look.span->count;
     const int64_t piece = GPUC_MIN((int64_t)GPUC_MAX(GPUC_STREAM_BYTES / element.size, 1), count);
     const size_t done = (size_t)(stream->end - stream->first);
+    if (state->look.span->storage->freed) return gpuc_stop(test, "%s has been freed", state->filling.name);
     if (!state->memory) {
         if (!(state->fills ? gpuc_start_filling(test, &state->filling, element)
                            : gpuc_start_look(test, &state->look, element)))

@@ -146,6 +146,11 @@ void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
     gpuc_storage *storage = writer->storage;
     writer->next += (int64_t)count;
     if (writer->next < writer->window_end) return;
+    if (writer->keeps_head && writer->window_first == 0) {
+        storage->history.head_bytes =
+            GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
+        memcpy(storage->history.head, writer->data, storage->history.head_bytes);
+    }
     gpuc_spread_rows(storage, writer->data, writer->window_first, writer->window_end);
     const size_t margin = (size_t)(writer->data - writer->parcel->data);
     gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->parcel->data, margin);
@@ -157,10 +162,27 @@ void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
     storage->fresh = false;
 }
 
+static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
+{
+    if (storage->guard.byte)
+        memset(to, storage->guard.byte, bytes);
+    else
+        gpuc_poison_fill(storage->element.type, test->flipped, to, bytes);
+}
+
+void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
+{
+    void *to = NULL;
+    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
+        gpuc_put_poison(test, writer->storage, to, room * writer->storage->element.size);
+}
+
 bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
 {
     if (!storage->fresh) return true;
     storage->sound_after = test->last_launch.number;
+    storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
+    gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
     /* A fill comes in fours of bytes. What it writes past the end, the back guard then covers. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
     if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
@@ -169,9 +191,7 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
         return gpuc_send_guards(storage);
 
     gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
-    void *to = NULL;
-    for (size_t room; (room = gpuc_writer_room(&writer, &to)) != 0; gpuc_writer_advance(&writer, room))
-        gpuc_poison_fill(storage->element.type, test->flipped, to, room * storage->element.size);
+    gpuc_write_poison(test, &writer);
     return test->session->status == GPUC_OK;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     int64_t window_first, window_end;
     gpuc_parcel *coming;        /* a reader's next window, already on its way */
     gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
+    bool keeps_head;            /* a writer notes its first bytes in the storage's history */
 } gpuc_cursor;
 
 /* Gives fresh storage its guards and poison. */
@@ -23,6 +24,9 @@ GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *s
 /* How many elements may go to `*to`. 0 at the end, or after a failure. */
 GPUC_INTERNAL size_t gpuc_writer_room(gpuc_cursor *writer, void **to);
 GPUC_INTERNAL void gpuc_writer_advance(gpuc_cursor *writer, size_t count);
+
+/* Writes poison to the end. */
+GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);
 
 /* Takes over the snapshot, if the storage has kept one. */
 GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);

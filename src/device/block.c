@@ -1,4 +1,5 @@
 #include "src/device/block.h"
+#include "src/device/parcel.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,17 +18,23 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return spare;
     }
 
-    void *memory = NULL;
-    const bool shared = kind == GPUC_BLOCK_SHARED;
-    if (!gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
+    void *memory = NULL, *address = NULL;
+    const bool shared = kind == GPUC_BLOCK_SHARED, addressed = kind == GPUC_BLOCK_ADDRESSED;
+    if ((addressed && !GPUC_LATER_SLOT(session, allocate_addressed)) ||
+        !gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
         return NULL;
+    const gpuc_backend *backend = session->backend;
     const gpuc_status status =
-        session->backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE,
-                                   capacity, &memory, &session->log.log);
+        addressed ? backend->allocate_addressed(context->handle, capacity, &memory, &address, &session->log.log)
+                  : backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE,
+                                      capacity, &memory, &session->log.log);
+    if (addressed && status == GPUC_ABSENT) return NULL;
     if (!(shared ? gpuc_may(session, status) : gpuc_must(session, status))) return NULL;
+    context->allocated_bytes += capacity;
     gpuc_block *block = GPUC_NEW(gpuc_block, 1);
     block->context = context;
     block->memory = memory;
+    block->address = shared ? memory : address;
     block->capacity = capacity;
     block->shared = shared;
     block->reusable = reusable;
@@ -39,6 +46,7 @@ static void gpuc_destroy_block(gpuc_block *block)
     gpuc_release(block->context, GPUC_HANDLE_VIEW, block->view);
     gpuc_release(block->context, block->shared ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
                  block->memory);
+    block->context->allocated_bytes -= block->capacity;
     free(block);
 }
 
@@ -49,6 +57,14 @@ void gpuc_return_block(gpuc_block *block)
         *GPUC_PUSH(gpuc_block *, block->context->spare_blocks) = block;
     else
         gpuc_destroy_block(block);
+}
+
+void gpuc_empty_block(gpuc_block *block)
+{
+    gpuc_context *context = block->context;
+    gpuc_return_block((gpuc_block *)(void *)gpuc_copy_bytes(block, sizeof *block));
+    memset(block, 0, sizeof *block);
+    block->context = context;
 }
 
 void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
@@ -106,10 +122,26 @@ void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
 bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from)
 {
     gpuc_session *session = context->session;
+    if (to.bytes == 0) return true;
     if (!gpuc_about_to(context, "copy %zu bytes from %p to %p", to.bytes, from.memory, to.memory))
         return false;
     return gpuc_must(session,
                      session->backend->copy(gpuc_transfer_queue(context), to, from, &session->log.log));
+}
+
+bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset, size_t bytes)
+{
+    enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
+    if (!to->shared && !from->shared)
+        return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
+                                gpuc_region_of(from, from_offset, bytes));
+    for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
+        gpuc_parcel *parcel =
+            gpuc_order_parcel(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
+        if (parcel) gpuc_receive_parcel(parcel); /* a failure is kept, and stops the sending */
+        if (!parcel || !gpuc_send_parcel(parcel, to, to_offset + done)) return false;
+    }
+    return true;
 }
 
 bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)

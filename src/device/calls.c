@@ -27,6 +27,12 @@ void gpuc_clear_status(gpuc_session *session)
     gpuc_text_truncate(&session->log.text, 0);
 }
 
+bool gpuc_unless_refused(gpuc_session *session, bool done)
+{
+    if (!done && !session->broken) gpuc_clear_status(session);
+    return done;
+}
+
 bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;

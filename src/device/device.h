@@ -28,6 +28,7 @@ struct gpuc_context {
     void *handle;
     gpuc_device_queue queue; /* transfers go here */
     GPUC_LIST(gpuc_device_queue *) more_queues;
+    size_t allocated_bytes; /* in blocks */
     GPUC_LIST(gpuc_block *) spare_blocks;
     GPUC_LIST(gpuc_parcel *) spare_parcels;
     GPUC_LIST(gpuc_parcel *) travelling_parcels; /* the queue may still read or write these */
@@ -65,6 +66,8 @@ GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
 GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
 /* Forgets a failure that has been dealt with. */
 GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
+/* For work that can be left out: returns `done`, and forgets the failure unless the device is broken. */
+GPUC_INTERNAL bool gpuc_unless_refused(gpuc_session *session, bool done);
 
 /* Comes before each call into the backend: it activates the context and, under --trace, names the call. */
 GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);

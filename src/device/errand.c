@@ -14,16 +14,17 @@ bool gpuc_suits_errands(const gpuc_block *block, size_t bytes)
            (session->info.kind == GPUC_DEVICE_GPU && bytes >= GPUC_LEAST_ERRAND_BYTES);
 }
 
-static bool gpuc_unless_refused(gpuc_session *session, bool done)
+static bool gpuc_errand_went(gpuc_errand *errand, gpuc_session *session, bool done)
 {
-    if (!done && !session->broken) gpuc_clear_status(session);
-    return done;
+    errand->refused |= session->status == GPUC_REJECTED;
+    return gpuc_unless_refused(session, done);
 }
 
 bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name, const char *source,
                        const char *options)
 {
     const gpuc_code code = {name, GPUC_OPENCL_C, source, strlen(source), ""};
+    const uint32_t needed = GPUC_INT64 | GPUC_FP64;
     memset(errand, 0, sizeof *errand);
     if (context->session->status != GPUC_OK) return false;
     gpuc_text quietly = GPUC_ZEROED;
@@ -31,7 +32,9 @@ bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *n
     gpuc_program *program = gpuc_get_program(context, &code, quietly.data);
     gpuc_text_free(&quietly);
     errand->kernel = program && program->status == GPUC_OK ? gpuc_get_kernel(program, name) : NULL;
-    return gpuc_unless_refused(context->session, errand->kernel != NULL);
+    errand->refused = program && program->status == GPUC_REJECTED &&
+                      (gpuc_device_features(context->session)->capabilities & needed) == needed;
+    return gpuc_errand_went(errand, context->session, errand->kernel != NULL);
 }
 
 void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size)
@@ -40,7 +43,7 @@ void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, 
     errand->arguments[errand->count++] = argument;
 }
 
-bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups)
+bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups)
 {
     gpuc_context *context = errand->kernel->program->context;
     gpuc_session *session = context->session;
@@ -50,8 +53,7 @@ bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups)
                                    {0, 0, 0}, errand->arguments,      errand->count};
     return gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", errand->kernel->name,
                          groups) &&
-           gpuc_unless_refused(
-               session,
+           gpuc_errand_went(errand, session,
                gpuc_may(session, session->backend->launch(gpuc_transfer_queue(context),
                                                           errand->kernel->handle, &desc, &session->log.log)));
 }

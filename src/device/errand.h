@@ -10,6 +10,7 @@ typedef struct {
     gpuc_built_kernel *kernel;
     gpuc_launch_argument arguments[12];
     size_t count;
+    bool refused; /* by a device that has all that it needs, so the driver is at fault */
 } gpuc_errand;
 
 /* Whether this much memory is worth a kernel here. */
@@ -18,7 +19,7 @@ GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
 /* These two return false, with no failure kept, where the device merely cannot. */
 GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
                                      const char *source, const char *options);
-GPUC_INTERNAL bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups);
+GPUC_INTERNAL bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups);
 
 /* The value is read when the errand runs. */
 #define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))

@@ -10,6 +10,7 @@
 typedef struct {
     gpuc_type type;
     uint32_t phase; /* consecutive numbers give different patterns */
+    uint8_t byte;   /* if not 0, it is just this, repeated */
 } gpuc_guard;
 
 /* `offset` is in bytes from the buffer's first element, and negative before it. */

@@ -10,7 +10,7 @@ from support.suites import (NOT_OPENCL, assert_all_twins_differ, assert_conforms
 
 # The tests of both suites that need a capability.
 GLOBALS = ["*.globals_*", "*.global_*", "*.device_global_*"]
-SHARED = ["*shared_memory"]
+SHARED = ["*shared_memory", "*.slice_has_its_real_alignment"]
 FP64 = ["*.fp64", "*.float_constant_in_double_code"]
 
 MAY_SKIP: dict[str, list[str]] = {

@@ -1,0 +1,309 @@
+#include "src/api/reuse.h"
+#include "src/api/doubts.h"
+#include "src/api/expect.h"
+#include "src/base/hash.h"
+#include "src/verify/number.h"
+#include "src/verify/whole.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel that
+ * stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
+static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
+
+void gpuc_forget_reuse(gpuc_storage *storage)
+{
+    gpuc_watch *watch = &storage->watch;
+    if (watch->copies.count) gpuc_finish(&storage->block->context->queue);
+    for (size_t i = 0; i < watch->copies.count; i++)
+        gpuc_return_block(watch->copies.items[i].block);
+    free(watch->copies.items);
+    memset(watch, 0, sizeof *watch);
+}
+
+static uint64_t gpuc_reuse_key(const gpuc_storage *storage)
+{
+    return (uint64_t)storage->ordinal << 32 | (uint32_t)storage->watch.since.number;
+}
+
+/* The storage as it was, for a reader. */
+static gpuc_storage gpuc_storage_in(const gpuc_storage_copy *copy)
+{
+    gpuc_storage earlier = *copy->storage;
+    earlier.block = copy->block;
+    earlier.keeps_snapshot = false;
+    return earlier;
+}
+
+/* False if there is no room for it. */
+static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
+{
+    for (size_t i = 0; i < watch->copies.count; i++)
+        if (watch->copies.items[i].storage == storage) return true;
+    gpuc_context *context = storage->block->context;
+    const size_t bytes = storage->guard_bytes + storage->bytes;
+    const uint64_t memory = context->session->info.memory_bytes;
+    if (memory && context->allocated_bytes + bytes > memory / 2) return false;
+    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes)};
+    if (!gpuc_unless_refused(context->session, copy.block != NULL)) return false;
+    *GPUC_PUSH(gpuc_storage_copy, watch->copies) = copy;
+    return gpuc_mirror(storage, GPUC_TO_REGION) && gpuc_copy_block(copy.block, 0, storage->block, 0, bytes);
+}
+
+/* It never equals what the element held. */
+static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, size_t size, char *to)
+{
+    const uint64_t variation = trial == 2 ? gpuc_mix((uint64_t)index) % 3 : 0;
+    memset(to, gpuc_probes[trial - 1] + (int)variation, size);
+    if (memcmp(to, held, size) == 0) to[0] ^= 1;
+}
+
+static bool gpuc_plant_probes(gpuc_running *test, gpuc_storage *storage, gpuc_index_run elements)
+{
+    const size_t size = storage->element.size;
+    gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
+    gpuc_cursor reader = gpuc_start_reading(&earlier, elements.first, elements.count),
+                writer = gpuc_start_writing(test, storage, elements.first, elements.count);
+    const void *from = NULL;
+    void *to = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&reader, &from)) != 0; reader.next += (int64_t)count) {
+        const size_t room = gpuc_writer_room(&writer, &to);
+        if (room == 0) break;
+        count = GPUC_MIN(count, room);
+        for (size_t i = 0; i < count; i++)
+            gpuc_make_probe(test->doubts->trial, reader.next + (int64_t)i, (const char *)from + i * size,
+                            size, (char *)to + i * size);
+        gpuc_writer_advance(&writer, count);
+    }
+    gpuc_close_cursor(&reader);
+    gpuc_close_cursor(&writer);
+    storage->watch.probed = elements;
+    test->muted = true; /* a kernel that reads the probes may do anything */
+    return gpuc_mirror(storage, GPUC_FROM_REGION);
+}
+
+/* A kernel that has worked in place on a buffer may well find nothing to do the next time. */
+static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel)
+{
+    const gpuc_history *history = &storage->history;
+    return history->checked && history->last_kernel && !history->is_input &&
+           (kernel != history->last_kernel || kernel == history->producer);
+}
+
+static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
+{
+    if (run->count) {
+        end = GPUC_MAX(end, run->first + run->count);
+        first = GPUC_MIN(first, run->first);
+    }
+    run->first = first;
+    run->count = end - first;
+}
+
+static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch,
+                            const gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_watch *watch = &storage->watch;
+    if (storage->history.checked) gpuc_forget_reuse(storage);
+    if (gpuc_is_reused(storage, call->kernel)) watch->since = *launch;
+    storage->history.checked = false;
+    if (!watch->since.number) return;
+    gpuc_widen(&watch->passed, span->first, span->first + span->count);
+
+    /* A launch's effects must all be in sight, and a copy must not make one queue wait for another. */
+    bool kept = (gpuc_gathers_doubts(test) || gpuc_trial_of(test, GPUC_DOUBT_REUSE)) && !test->native &&
+                !test->has_globals && !test->is_timing && !test->queue->context->more_queues.count &&
+                gpuc_keep_copy(watch, storage);
+    for (size_t i = 0; kept && i < call->count; i++) {
+        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
+        kept = !other || gpuc_keep_copy(watch, other->storage);
+    }
+    if (!kept) gpuc_forget_reuse(storage);
+}
+
+bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch)
+{
+    bool has_new_output = false;
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (!span) continue;
+        gpuc_watch_span(test, call, launch, span);
+        has_new_output |= !span->storage->history.filled && !span->storage->history.last_kernel;
+    }
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (!span || span->storage->history.last_launch == launch->number) continue;
+        gpuc_storage *storage = span->storage;
+        gpuc_history *history = &storage->history;
+        if (!history->filled && !history->last_kernel)
+            history->producer = call->kernel;
+        else
+            history->is_input |= has_new_output;
+        history->last_kernel = call->kernel;
+        history->last_launch = launch->number;
+        const gpuc_doubt *doubt = storage->watch.since.number == launch->number
+                                      ? gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage))
+                                      : NULL;
+        if (doubt && doubt->elements.first + doubt->elements.count <= storage->count)
+            gpuc_plant_probes(test, storage, doubt->elements);
+    }
+    return test->session->status == GPUC_OK;
+}
+
+/* Two right results may each be off by the tolerance. */
+static bool gpuc_are_alike(gpuc_element element, gpuc_tolerance tolerance, const void *now,
+                           const void *before, size_t count)
+{
+    if (memcmp(now, before, count * element.size) == 0) return true;
+    if (!gpuc_type_is_real(element.type)) return false;
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = desc.want = element;
+    desc.tolerance = tolerance;
+    desc.tolerance.ulp *= 2, desc.tolerance.rel *= 2, desc.tolerance.abs *= 2;
+    desc.count = (int64_t)count;
+    desc.suspects = &suspects;
+    desc.got_name = desc.want_name = "";
+    const bool alike = gpuc_can_compare(&desc, &unused) &&
+                       gpuc_compare_whole(&desc, now, before, &unused).mismatches == 0;
+    gpuc_text_free(&unused);
+    free(suspects.items);
+    return alike;
+}
+
+/* Puts back what each element held that still has its probe, and counts it unless no launch had written it. */
+static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t first, size_t count, char *now,
+                               const char *before)
+{
+    gpuc_watch *watch = &storage->watch;
+    const size_t size = storage->element.size;
+    char *probe = GPUC_NEW(char, size);
+    const int64_t end = GPUC_MIN(first + (int64_t)count, watch->probed.first + watch->probed.count);
+    for (int64_t index = GPUC_MAX(first, watch->probed.first); index < end; index++) {
+        const size_t at = (size_t)(index - first) * size;
+        gpuc_make_probe(trial, index, before + at, size, probe);
+        if (memcmp(now + at, probe, size) != 0) {
+            watch->some_written = true;
+            continue;
+        }
+        memcpy(now + at, before + at, size);
+        if (memcmp(before + at, storage->history.head, GPUC_MIN(size, storage->history.head_bytes)) == 0)
+            continue;
+        if (watch->unwritten.count++ == 0) watch->unwritten.first = index;
+    }
+    free(probe);
+}
+
+static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
+                              gpuc_tolerance tolerance)
+{
+    gpuc_storage *storage = copy->storage, earlier = gpuc_storage_in(copy);
+    if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    storage->watch.unwritten.count = 0;
+    gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
+                before = gpuc_start_reading(&earlier, 0, storage->count);
+    const void *values = NULL, *held = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&now, &values)) != 0; before.next = now.next) {
+        const size_t ready = gpuc_reader_peek(&before, &held);
+        count = GPUC_MIN(count, ready);
+        if (storage->watch.probed.count)
+            gpuc_remove_probes(test->doubts->trial, storage, now.next, count, (char *)(uintptr_t)values,
+                               (const char *)held);
+        if (!count || !gpuc_are_alike(storage->element, tolerance, values, held, count)) break;
+        now.next += (int64_t)count;
+    }
+    gpuc_close_cursor(&now);
+    gpuc_close_cursor(&before);
+    return now.next == now.end;
+}
+
+static bool gpuc_launches_changed_nothing(const gpuc_running *test, const gpuc_storage *storage,
+                                          gpuc_tolerance tolerance)
+{
+    for (size_t i = 0; i < storage->watch.copies.count; i++)
+        if (!gpuc_is_unchanged(test, &storage->watch.copies.items[i], tolerance)) return false;
+    return true;
+}
+
+/* Whether the storage held a launch's result, and not just what the host had put there. */
+static bool gpuc_held_a_result(gpuc_storage *storage)
+{
+    const gpuc_history *history = &storage->history;
+    if (!history->filled) return true;
+    gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
+    gpuc_cursor reader = gpuc_start_reading(&earlier, 0, GPUC_MIN(storage->count, GPUC_HEAD_BYTES));
+    const void *held = NULL;
+    const size_t bytes = gpuc_reader_peek(&reader, &held) * storage->element.size;
+    const bool differs = bytes && memcmp(held, history->head, GPUC_MIN(bytes, history->head_bytes)) != 0;
+    gpuc_close_cursor(&reader);
+    return differs;
+}
+
+static void gpuc_report_reuse(gpuc_running *test, const gpuc_storage *storage, const char *name)
+{
+    const gpuc_watch *watch = &storage->watch;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_text_printf(&report, "%s: %" PRId64 " of %" PRId64 " elements hold an earlier launch's result\n",
+                     name, watch->unwritten.count, watch->probed.count);
+    gpuc_put_launch(&report, &watch->since);
+    gpuc_text_put(&report, ", did not write them; the first is at ");
+    gpuc_put_index(&report, storage->is_matrix ? storage->columns : 0, watch->unwritten.first);
+    gpuc_text_printf(&report,
+                     "\ncall gpuc_poison(%s) before that launch; if it should leave them as they are, fill "
+                     "the buffer there",
+                     name);
+    gpuc_confirm_doubt(test, report.data);
+    gpuc_text_free(&report);
+}
+
+static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const char *name,
+                              gpuc_tolerance tolerance)
+{
+    gpuc_watch *watch = &storage->watch;
+    const gpuc_history *history = &storage->history;
+    /* Only a fill with one value shows which elements the earlier launch did not write either. */
+    const size_t size = GPUC_MIN(storage->element.size, history->head_bytes);
+    const bool was_blank = memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
+    const bool unchanged = gpuc_launches_changed_nothing(test, storage, tolerance);
+    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
+    doubt->runs += unchanged && watch->unwritten.count && (was_blank || !watch->some_written);
+    if (doubt->runs == sizeof gpuc_probes) gpuc_report_reuse(test, storage, name);
+
+    /* The rest of the test gets the values that it had in the first run. */
+    for (size_t i = 0; i < (unchanged ? 1 : watch->copies.count); i++) {
+        const gpuc_storage_copy *copy = &watch->copies.items[i];
+        gpuc_copy_block(copy->storage->block, copy->storage->guard_bytes, copy->block,
+                        copy->storage->guard_bytes, copy->storage->bytes);
+        gpuc_mirror(copy->storage, GPUC_FROM_REGION);
+        copy->storage->watch.probed.count = 0;
+    }
+}
+
+bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name, gpuc_tolerance tolerance)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_watch *watch = &storage->watch;
+    const bool is_first_look = !storage->history.checked;
+    storage->history.checked = true;
+    if (!watch->since.number) return true;
+    if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
+    if (is_first_look && gpuc_gathers_doubts(test))
+        watch->changed_nothing =
+            gpuc_held_a_result(storage) && gpuc_launches_changed_nothing(test, storage, tolerance);
+
+    const int64_t first = GPUC_MAX(span->first, watch->passed.first),
+                  end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
+    if (watch->changed_nothing && first < end) {
+        const gpuc_doubt_list *open = &test->doubts->open[GPUC_DOUBT_REUSE];
+        if (!watch->doubt_number) {
+            gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
+            watch->doubt_number = open->count;
+        }
+        gpuc_widen(&open->items[watch->doubt_number - 1].elements, first, end);
+    }
+    return test->session->status == GPUC_OK;
+}
