@@ -87,7 +87,7 @@ typedef struct {
     X(void *, SVMAlloc, (void *, uint64_t, size_t, uint32_t))                                             \
     X(void, SVMFree, (void *, void *))                                                                    \
     X(int32_t, SetKernelArgSVMPointer, (void *, uint32_t, const void *))                                  \
-    X(int32_t, SetKernelExecInfo, (void *, uint32_t, size_t, const void *)) \
+    X(int32_t, SetKernelExecInfo, (void *, uint32_t, size_t, const void *))                               \
     X(void *, CreateProgramWithIL, (void *, const void *, size_t, int32_t *))
 
 /* A platform or driver hands these out by name. */

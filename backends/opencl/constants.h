@@ -101,10 +101,10 @@
     X(DEVICE_OPENCL_C_FEATURES, 0x106F)                                         \
     X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)               \
     X(FP_DENORM, 1 << 0)                                                        \
-    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0) \
+    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0)                                   \
     X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                     \
     X(MEM_READ_WRITE, 1 << 0)                                                   \
-    X(MEM_USE_HOST_PTR, 1 << 3) \
+    X(MEM_USE_HOST_PTR, 1 << 3)                                                 \
     X(MEM_ALLOC_HOST_PTR, 1 << 4)                                               \
     X(MEM_SVM_FINE_GRAIN_BUFFER, (1 << 10) /* used by cl_svm_mem_flags only */) \
     X(MAP_READ, 1 << 0)                                                         \
@@ -132,10 +132,10 @@
     X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                            \
     X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
     X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
-    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6) \
-    X(KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 0x4200) \
-    X(KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 0x4201) \
-    X(KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, 0x4202) \
+    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6)                                        \
+    X(KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 0x4200)                      \
+    X(KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 0x4201)                    \
+    X(KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, 0x4202)                    \
     X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
     X(QUEUE_PROFILING_ENABLE, 1 << 1)                                           \
     X(PROFILING_COMMAND_START, 0x1282)                                          \

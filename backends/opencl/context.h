@@ -36,7 +36,8 @@ struct gpuc_cl_context {
     bool compiler_works;
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
-    /* Fine-grained SVM, for kernels' lists. The first stays until the end, as drivers refuse an empty list. */
+    /* Fine-grained SVM, for kernels' lists. The first stays until the end, as drivers refuse an empty list.
+     */
     GPUC_LIST(void *) shared;
     gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
 };

@@ -94,7 +94,8 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-/* A kernel may find pointers in a buffer or a struct, and the driver must keep what they point to in reach. */
+/* A kernel may find pointers in a buffer or a struct, and the driver must keep what they point to in reach.
+ */
 static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
@@ -102,7 +103,8 @@ static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *l
                                      GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
     const gpuc_cl_device *device = kernel->program->context->device;
     const uint32_t yes = 1;
-    for (size_t i = 0; device->usm.allocate && device->api->SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
+    for (size_t i = 0; device->usm.allocate && device->api->SetKernelExecInfo && i < GPUC_COUNT_OF(kinds);
+         i++)
         GPUC_CL_TRY(gpuc_cl_check(device->api->SetKernelExecInfo(kernel->native, kinds[i], sizeof yes, &yes),
                                   "clSetKernelExecInfo", log));
     return GPUC_OK;
@@ -172,7 +174,8 @@ gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, siz
 static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
 {
     for (size_t i = 0; i < context->addressed.count; i++)
-        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host < context->addressed.items[i].bytes)
+        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
+            context->addressed.items[i].bytes)
             return true;
     return false;
 }
@@ -195,8 +198,7 @@ static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_context *context, void *k
     }
 }
 
-static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
-                               gpuc_log *log)
+gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     size_t offset[3], size[3], group[3];
     for (size_t i = 0; i < 3; i++) {
@@ -206,20 +208,6 @@ static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_la
     }
     return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
                            group[0] ? group : NULL);
-}
-
-static gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
-                                       const gpuc_launch_desc *desc, gpuc_log *log)
-{
-    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
-    const size_t extra = kernel->parameter_count;
-    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
-                             &kernel->program->variables.state, log));
-    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
-        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
-        GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
-    }
-    return GPUC_OK;
 }
 
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)

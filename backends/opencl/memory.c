@@ -51,7 +51,8 @@ gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memor
     GPUC_CL_TRY(query.status);
     if (!(kinds & GPUC_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_allocate_svm(owner, 0, bytes, address, log));
-    const gpuc_status status = gpuc_cl_make_buffer(owner, GPUC_CL_MEM_USE_HOST_PTR, bytes, *address, memory, log);
+    const gpuc_status status =
+        gpuc_cl_make_buffer(owner, GPUC_CL_MEM_USE_HOST_PTR, bytes, *address, memory, log);
     const gpuc_cl_mapping made = {*address, *memory, bytes};
     if (status == GPUC_OK)
         *GPUC_PUSH(gpuc_cl_mapping, owner->addressed) = made;

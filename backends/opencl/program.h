@@ -18,7 +18,7 @@ typedef struct {
     gpuc_parameter *parameters;
     size_t parameter_count;
     gpuc_names strings; /* that the parameters point to */
-    bool knows_svm; /* it has been given a list of SVM allocations */
+    bool knows_svm;     /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
 
 typedef struct {
@@ -106,6 +106,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name,
 GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
                                        const void *value, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
+                                      gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);
 

@@ -22,5 +22,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gp
 GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
                                               gpuc_direction direction, gpuc_region region, gpuc_log *log);
+/* Launches the kernel's wrapper, whose own arguments are set. */
+GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                              const gpuc_launch_desc *desc, gpuc_log *log);
 
 #endif

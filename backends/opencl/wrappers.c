@@ -80,3 +80,17 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     gpuc_names_free(&kernels);
     return status;
 }
+
+gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
+    const size_t extra = kernel->parameter_count;
+    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
+                             &kernel->program->variables.state, log));
+    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
+        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
+        GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
+    }
+    return GPUC_OK;
+}

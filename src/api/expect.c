@@ -43,8 +43,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
     gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, GPUC_DOUBT_POISON, look->key);
     look->minds_nans = (!look->want_text || look->want_span) && gpuc_type_is_real(span->element.type) &&
-                       (storage->last_use.launch.number || storage->native ||
-                        storage->global);
+                       (storage->last_use.launch.number || storage->native || storage->global);
 
     gpuc_comparison_desc desc = GPUC_ZEROED;
     desc.got = span->element;
@@ -176,8 +175,9 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         if (gpuc_runs_without_nans(test))
-            gpuc_text_put(&report, "\nit passed while guards and poison were NaN, and not now that they are "
-                                   "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
+            gpuc_text_put(&report,
+                          "\nit passed while guards and poison were NaN, and not now that they are "
+                          "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
         const gpuc_launch_record *last = &look->span->storage->last_use.launch;
         if (result.is_scrambled && last->shares_local_memory)
             gpuc_text_printf(&report,

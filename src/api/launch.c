@@ -128,10 +128,10 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
         passed->handle = gpuc_new_sampler(test, &argument->sampler);
         return passed->handle != NULL;
     case GPUC_ARG_NATIVE:
-        passed->passing = kind == GPUC_PARAMETER_IMAGE     ? GPUC_PASS_IMAGE
-                          : kind == GPUC_PARAMETER_SAMPLER ? GPUC_PASS_SAMPLER
+        passed->passing = kind == GPUC_PARAMETER_IMAGE                        ? GPUC_PASS_IMAGE
+                          : kind == GPUC_PARAMETER_SAMPLER                    ? GPUC_PASS_SAMPLER
                           : gpuc_is_in_shared_buffer(test, argument->pointer) ? GPUC_PASS_SHARED
-                                                           : GPUC_PASS_MEMORY;
+                                                                              : GPUC_PASS_MEMORY;
         passed->handle = (void *)(uintptr_t)argument->pointer;
         return true;
     default:

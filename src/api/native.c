@@ -151,7 +151,8 @@ gpuc_function gpuc_symbol(const char *name)
     const gpuc_function function =
         test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
     if (test && !function)
-        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend, name ? name : "named NULL");
+        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend,
+                  name ? name : "named NULL");
     gpuc_leave();
     return function ? function : (gpuc_function)gpuc_missing_function;
 }

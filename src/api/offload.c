@@ -214,6 +214,7 @@ bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_u
     gpuc_errand errand = GPUC_ZEROED;
     const bool ran = gpuc_run_draw(test, span, uniform, &errand);
     if (ran && gpuc_check_draw(test, span, uniform)) return true;
-    if ((ran || errand.refused) && test->session->status == GPUC_OK) gpuc_note_disproof(test, "a random fill");
+    if ((ran || errand.refused) && test->session->status == GPUC_OK)
+        gpuc_note_disproof(test, "a random fill");
     return false;
 }

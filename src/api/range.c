@@ -64,10 +64,10 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
                              required[0], required[1], required[2], group[0], group[1], group[2]);
         if (group[d] > gpuc_within(room, device->max_group_size[d])) {
             gpuc_fail(test,
-                             "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
-                             " items here, within " GPUC_TRIPLE,
-                             group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
-                             device->max_group_size[1], device->max_group_size[2]);
+                      "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
+                      " items here, within " GPUC_TRIPLE,
+                      group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
+                      device->max_group_size[1], device->max_group_size[2]);
             test->stopped = true;
             return false;
         }

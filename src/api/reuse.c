@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel that
- * stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
+/* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel
+ * that stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
 static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
 
 void gpuc_forget_reuse(gpuc_storage *storage)
@@ -168,14 +168,15 @@ static bool gpuc_are_alike(gpuc_element element, gpuc_tolerance tolerance, const
     desc.count = (int64_t)count;
     desc.suspects = &suspects;
     desc.got_name = desc.want_name = "";
-    const bool alike = gpuc_can_compare(&desc, &unused) &&
-                       gpuc_compare_whole(&desc, now, before, &unused).mismatches == 0;
+    const bool alike =
+        gpuc_can_compare(&desc, &unused) && gpuc_compare_whole(&desc, now, before, &unused).mismatches == 0;
     gpuc_text_free(&unused);
     free(suspects.items);
     return alike;
 }
 
-/* Puts back what each element held that still has its probe, and counts it unless no launch had written it. */
+/* Puts back what each element held that still has its probe, and counts it unless no launch had written it.
+ */
 static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t first, size_t count, char *now,
                                const char *before)
 {

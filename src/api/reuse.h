@@ -1,7 +1,7 @@
 /* An output that was checked, launched into again and checked again: the earlier result could pass for the
- * later one. If the launches changed none of their buffers, the test runs again with other values, the probes,
- * put in that output first. A kernel that writes replaces them, and one that works in place answers to them.
- * Elements that keep every probe were not written. */
+ * later one. If the launches changed none of their buffers, the test runs again with other values, the
+ * probes, put in that output first. A kernel that writes replaces them, and one that works in place answers
+ * to them. Elements that keep every probe were not written. */
 #ifndef GPUC_API_REUSE_H
 #define GPUC_API_REUSE_H
 

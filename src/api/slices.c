@@ -37,8 +37,8 @@ static gpuc_region gpuc_surroundings(const gpuc_running *test, const gpuc_span *
 
 static gpuc_region gpuc_in_stand_in(const gpuc_running *test, const gpuc_span *span, gpuc_region part)
 {
-    return gpuc_region_of(span->stand_in,
-                          part.offset + gpuc_stand_in_margin(test) - gpuc_span_region(span).offset, part.bytes);
+    return gpuc_region_of(
+        span->stand_in, part.offset + gpuc_stand_in_margin(test) - gpuc_span_region(span).offset, part.bytes);
 }
 
 /* NULL unless that argument is another span of the same storage. */

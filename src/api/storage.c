@@ -39,7 +39,8 @@ void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)
 {
     for (size_t i = test->owned.count; i-- > 0 && test->owned.items[i].object != storage;) {
         gpuc_span *span = (gpuc_span *)test->owned.items[i].object;
-        if (test->owned.items[i].kind == GPUC_OWNED_BUFFER && span->storage == storage) gpuc_release_view(span);
+        if (test->owned.items[i].kind == GPUC_OWNED_BUFFER && span->storage == storage)
+            gpuc_release_view(span);
     }
 }
 
@@ -75,7 +76,8 @@ static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
 
 static size_t gpuc_guard_bytes(const gpuc_running *test, const gpuc_storage_desc *desc)
 {
-    const bool is_small = (uint64_t)desc->pitch <= GPUC_SMALL_STORAGE / desc->element.size / (uint64_t)desc->rows;
+    const bool is_small =
+        (uint64_t)desc->pitch <= GPUC_SMALL_STORAGE / desc->element.size / (uint64_t)desc->rows;
     const size_t usual = is_small ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
     return desc->flags & GPUC_NO_GUARDS ? 0 : GPUC_MAX(usual, test->session->info.view_alignment);
 }

@@ -115,8 +115,8 @@ GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
 GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
 
-/* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped test
- * still gets the span, but may use only its element and count. */
+/* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
+ * test still gets the span, but may use only its element and count. */
 GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
 /* The same, but NULL if the test has stopped. */
 GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);

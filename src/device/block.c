@@ -25,9 +25,10 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return NULL;
     const gpuc_backend *backend = session->backend;
     const gpuc_status status =
-        addressed ? backend->allocate_addressed(context->handle, capacity, &memory, &address, &session->log.log)
-                  : backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE,
-                                      capacity, &memory, &session->log.log);
+        addressed
+            ? backend->allocate_addressed(context->handle, capacity, &memory, &address, &session->log.log)
+            : backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE, capacity,
+                                &memory, &session->log.log);
     if (addressed && status == GPUC_ABSENT) return NULL;
     if (!(shared ? gpuc_may(session, status) : gpuc_must(session, status))) return NULL;
     context->allocated_bytes += capacity;
@@ -136,8 +137,8 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
         return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
                                 gpuc_region_of(from, from_offset, bytes));
     for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
-        gpuc_parcel *parcel =
-            gpuc_order_parcel(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
+        gpuc_parcel *parcel = gpuc_order_parcel(from, from_offset + done,
+                                                GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
         if (parcel) gpuc_receive_parcel(parcel); /* a failure is kept, and stops the sending */
         if (!parcel || !gpuc_send_parcel(parcel, to, to_offset + done)) return false;
     }

@@ -53,7 +53,8 @@ bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups)
                                    {0, 0, 0}, errand->arguments,      errand->count};
     return gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", errand->kernel->name,
                          groups) &&
-           gpuc_errand_went(errand, session,
+           gpuc_errand_went(
+               errand, session,
                gpuc_may(session, session->backend->launch(gpuc_transfer_queue(context),
                                                           errand->kernel->handle, &desc, &session->log.log)));
 }
