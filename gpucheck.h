@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2014681362 1642235"
+#define GPUC_CODE_SUM "2520668421 1688854"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4847,8 +4847,10 @@ void gpuc_cu_end_search(gpuc_cu_search *search)
     X(DEVICE_OPENCL_C_FEATURES, 0x106F)                                         \
     X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)               \
     X(FP_DENORM, 1 << 0)                                                        \
+    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0)                                   \
     X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                     \
     X(MEM_READ_WRITE, 1 << 0)                                                   \
+    X(MEM_USE_HOST_PTR, 1 << 3)                                                 \
     X(MEM_ALLOC_HOST_PTR, 1 << 4)                                               \
     X(MEM_SVM_FINE_GRAIN_BUFFER, (1 << 10) /* used by cl_svm_mem_flags only */) \
     X(MAP_READ, 1 << 0)                                                         \
@@ -4876,6 +4878,10 @@ void gpuc_cu_end_search(gpuc_cu_search *search)
     X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                            \
     X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
     X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
+    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6)                                        \
+    X(KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 0x4200)                      \
+    X(KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 0x4201)                    \
+    X(KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, 0x4202)                    \
     X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
     X(QUEUE_PROFILING_ENABLE, 1 << 1)                                           \
     X(PROFILING_COMMAND_START, 0x1282)                                          \
@@ -4970,6 +4976,7 @@ typedef struct {
     X(void *, SVMAlloc, (void *, uint64_t, size_t, uint32_t))                                             \
     X(void, SVMFree, (void *, void *))                                                                    \
     X(int32_t, SetKernelArgSVMPointer, (void *, uint32_t, const void *))                                  \
+    X(int32_t, SetKernelExecInfo, (void *, uint32_t, size_t, const void *))                               \
     X(void *, CreateProgramWithIL, (void *, const void *, size_t, int32_t *))
 
 /* A platform or driver hands these out by name. */
@@ -8354,6 +8361,7 @@ typedef struct {
 typedef struct {
     void *host;
     void *buffer;
+    size_t bytes;
 } gpuc_cl_mapping;
 
 struct gpuc_cl_context {
@@ -8363,6 +8371,10 @@ struct gpuc_cl_context {
     gpuc_cl_queue *own_queue;
     bool compiler_works;
     GPUC_LIST(gpuc_cl_mapping) staging;
+    GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
+    /* Fine-grained SVM, for kernels' lists. The first stays until the end, as drivers refuse an empty list.
+     */
+    GPUC_LIST(void *) shared;
     gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
 };
 
@@ -8386,9 +8398,12 @@ GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, co
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory,
+                                                     void **address, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
@@ -8414,6 +8429,7 @@ typedef struct {
     gpuc_parameter *parameters;
     size_t parameter_count;
     gpuc_names strings; /* that the parameters point to */
+    bool knows_svm;     /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
 
 typedef struct {
@@ -8501,6 +8517,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name,
 GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
                                        const void *value, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
+                                      gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);
 
@@ -8607,6 +8625,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gp
 GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
                                               gpuc_direction direction, gpuc_region region, gpuc_log *log);
+/* Launches the kernel's wrapper, whose own arguments are set. */
+GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                              const gpuc_launch_desc *desc, gpuc_log *log);
 
 #endif
 
@@ -9004,10 +9025,13 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, 
 gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
 {
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
+    if (context->shared.count) context->api->SVMFree(context->native, context->shared.items[0]);
     status = gpuc_cl_worse(
         status, gpuc_cl_check(context->api->ReleaseContext(context->native), "clReleaseContext", log));
     if (context->fault_log.path[0]) gpuc_os_close_alias(&context->fault_log);
     free(context->staging.items);
+    free(context->addressed.items);
+    free(context->shared.items);
     free(context);
     return status;
 }
@@ -9707,6 +9731,34 @@ static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
     return status;
 }
 
+/* A kernel may find pointers in a buffer or a struct, and the driver must keep what they point to in reach.
+ */
+static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
+{
+    static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+                                     GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
+    const gpuc_cl_device *device = kernel->program->context->device;
+    const uint32_t yes = 1;
+    for (size_t i = 0; device->usm.allocate && device->api->SetKernelExecInfo && i < GPUC_COUNT_OF(kinds);
+         i++)
+        GPUC_CL_TRY(gpuc_cl_check(device->api->SetKernelExecInfo(kernel->native, kinds[i], sizeof yes, &yes),
+                                  "clSetKernelExecInfo", log));
+    return GPUC_OK;
+}
+
+/* SVM has no such switch: each allocation must be listed, and none that has been freed. */
+static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
+{
+    const gpuc_cl_context *context = kernel->program->context;
+    if (context->shared.count <= 1 && !kernel->knows_svm) return GPUC_OK;
+    kernel->knows_svm = context->shared.count > 1;
+    return gpuc_cl_check(context->api->SetKernelExecInfo(native, GPUC_CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                                                         context->shared.count * sizeof(void *),
+                                                         context->shared.items),
+                         "clSetKernelExecInfo", log);
+}
+
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                   gpuc_log *log)
 {
@@ -9720,6 +9772,7 @@ gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel
     made->native = native;
     *GPUC_PUSH(gpuc_cl_kernel *, owner->kernels) = made;
     status = gpuc_cl_describe_kernel(made, info, log);
+    if (status == GPUC_OK) status = gpuc_cl_declare_usm(made, log);
     if (status == GPUC_OK && owner->variables.wrapped) status = gpuc_cl_make_wrapper(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_kernel(made, log));
     *kernel = made;
@@ -9755,15 +9808,25 @@ gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, siz
                                 index, log);
 }
 
-static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_device *device, void *kernel, size_t index,
+static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
+{
+    for (size_t i = 0; i < context->addressed.count; i++)
+        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
+            context->addressed.items[i].bytes)
+            return true;
+    return false;
+}
+
+static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_context *context, void *kernel, size_t index,
                                          const gpuc_launch_argument *argument, gpuc_log *log)
 {
+    const gpuc_cl_device *device = context->device;
     const gpuc_cl_api *api = device->api;
     switch (argument->passing) {
     case GPUC_PASS_VALUE: return gpuc_cl_pass(api, kernel, index, argument->size, argument->value, log);
     case GPUC_PASS_LOCAL: return gpuc_cl_pass(api, kernel, index, argument->size, NULL, log);
     case GPUC_PASS_SHARED:
-        if (device->usm.allocate)
+        if (device->usm.allocate && !gpuc_cl_is_addressed(context, argument->handle))
             return gpuc_cl_check_passed(device->usm.pass(kernel, (uint32_t)index, argument->handle),
                                         "clSetKernelArgMemPointerINTEL", index, log);
         return gpuc_cl_check_passed(api->SetKernelArgSVMPointer(kernel, (uint32_t)index, argument->handle),
@@ -9772,8 +9835,7 @@ static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_device *device, void *ker
     }
 }
 
-static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
-                               gpuc_log *log)
+gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     size_t offset[3], size[3], group[3];
     for (size_t i = 0; i < 3; i++) {
@@ -9785,27 +9847,14 @@ static gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_la
                            group[0] ? group : NULL);
 }
 
-static gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
-                                       const gpuc_launch_desc *desc, gpuc_log *log)
-{
-    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
-    const size_t extra = kernel->parameter_count;
-    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
-                             &kernel->program->variables.state, log));
-    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
-        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
-        GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
-    }
-    return GPUC_OK;
-}
-
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const gpuc_cl_kernel *launched = (const gpuc_cl_kernel *)kernel;
+    gpuc_cl_kernel *launched = (gpuc_cl_kernel *)kernel;
     void *native = launched->wrapper ? launched->wrapper : launched->native;
     for (size_t i = 0; i < desc->argument_count; i++)
-        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context->device, native, i, &desc->arguments[i], log));
+        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context, native, i, &desc->arguments[i], log));
+    GPUC_CL_TRY(gpuc_cl_declare_svm(launched, native, log));
     return launched->wrapper ? gpuc_cl_run_wrapped(own, launched, desc, log)
                              : gpuc_cl_run(own, native, desc, log);
 }
@@ -9814,11 +9863,11 @@ gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 /* Buffers, images and samplers, and the commands that move their contents. */
 
 static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
-                                       void **buffer, gpuc_log *log)
+                                       void *host, void **buffer, gpuc_log *log)
 {
     int32_t error = GPUC_CL_SUCCESS;
     *buffer =
-        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, NULL, &error);
+        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, host, &error);
     return gpuc_cl_check_made(*buffer, error, "clCreateBuffer", log);
 }
 
@@ -9841,7 +9890,48 @@ gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpu
     return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
 }
 
-static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_t bytes, void **memory,
+static gpuc_status gpuc_cl_allocate_svm(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
+                                        void **address, gpuc_log *log)
+{
+    *address = context->api->SVMAlloc(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, 0);
+    if (*address) return GPUC_OK;
+    log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
+    return GPUC_REJECTED;
+}
+
+/* A buffer that is made over SVM has that memory as its storage, so every command on buffers works on it. */
+gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory, void **address,
+                                       gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    if (owner->device->version < 20 || !owner->api->SVMAlloc) return GPUC_ABSENT;
+    gpuc_cl_query query = {owner->api, GPUC_CL_OF_DEVICE, owner->device->id, NULL, 0, GPUC_OK, log};
+    const uint64_t kinds = gpuc_cl_ask_ulong(&query, GPUC_CL_DEVICE_SVM_CAPABILITIES);
+    GPUC_CL_TRY(query.status);
+    if (!(kinds & GPUC_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) return GPUC_ABSENT;
+    GPUC_CL_TRY(gpuc_cl_allocate_svm(owner, 0, bytes, address, log));
+    const gpuc_status status =
+        gpuc_cl_make_buffer(owner, GPUC_CL_MEM_USE_HOST_PTR, bytes, *address, memory, log);
+    const gpuc_cl_mapping made = {*address, *memory, bytes};
+    if (status == GPUC_OK)
+        *GPUC_PUSH(gpuc_cl_mapping, owner->addressed) = made;
+    else
+        owner->api->SVMFree(owner->native, *address);
+    return status;
+}
+
+gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cl_release_buffer(context, buffer, log);
+    for (size_t i = context->addressed.count; i-- > 0;) {
+        if (context->addressed.items[i].buffer != buffer) continue;
+        context->api->SVMFree(context->native, context->addressed.items[i].host);
+        GPUC_REMOVE(gpuc_cl_mapping, context->addressed, i, 1);
+    }
+    return status;
+}
+
+static gpuc_status gpuc_cl_allocate_shared(gpuc_cl_context *context, size_t bytes, void **memory,
                                            gpuc_log *log)
 {
     const gpuc_cl_device *device = context->device;
@@ -9854,18 +9944,21 @@ static gpuc_status gpuc_cl_allocate_shared(const gpuc_cl_context *context, size_
         *memory = device->usm.allocate(context->native, device->id, NULL, bytes, 0, &error);
         return gpuc_cl_check_made(*memory, error, "clSharedMemAllocINTEL", log);
     }
-    *memory = context->api->SVMAlloc(context->native,
-                                     GPUC_CL_MEM_READ_WRITE | GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0);
-    if (*memory) return GPUC_OK;
-    log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
-    return GPUC_REJECTED;
+    for (size_t missing = context->shared.count ? 1 : 2; missing; missing--) {
+        GPUC_CL_TRY(gpuc_cl_allocate_svm(context, GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, missing == 2 ? 1 : bytes,
+                                         memory, log));
+        *GPUC_PUSH(void *, context->shared) = *memory;
+    }
+    return GPUC_OK;
 }
 
-gpuc_status gpuc_cl_release_shared(const gpuc_cl_context *context, void *memory, gpuc_log *log)
+gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log)
 {
     if (context->device->usm.allocate)
         return gpuc_cl_check(context->device->usm.release(context->native, memory), "clMemBlockingFreeINTEL",
                              log);
+    for (size_t i = context->shared.count; i-- > 0;)
+        if (context->shared.items[i] == memory) GPUC_REMOVE(void *, context->shared, i, 1);
     context->api->SVMFree(context->native, memory);
     return GPUC_OK;
 }
@@ -9876,8 +9969,8 @@ static gpuc_status gpuc_cl_allocate_staging(gpuc_cl_context *context, size_t byt
 {
     if (!context->device->is_discrete) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
-    gpuc_cl_mapping mapping = {NULL, NULL};
-    GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, &mapping.buffer, log));
+    gpuc_cl_mapping mapping = {NULL, NULL, bytes};
+    GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &mapping.buffer, log));
     int32_t error = GPUC_CL_SUCCESS;
     mapping.host =
         context->api->EnqueueMapBuffer(context->own_queue->native, mapping.buffer, true,
@@ -9906,7 +9999,7 @@ gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
     if (kind == GPUC_MEMORY_SHARED) return gpuc_cl_allocate_shared(owner, bytes, memory, log);
     if (kind == GPUC_MEMORY_STAGING) return gpuc_cl_allocate_staging(owner, bytes, memory, log);
-    return gpuc_cl_make_buffer(owner, 0, bytes, memory, log);
+    return gpuc_cl_make_buffer(owner, 0, bytes, NULL, memory, log);
 }
 
 gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
@@ -10000,6 +10093,7 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     switch (kind) {
     case GPUC_HANDLE_CONTEXT: return gpuc_cl_release_context((gpuc_cl_context *)handle, log);
     case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
+    case GPUC_HANDLE_MEMORY: return gpuc_cl_release_memory(owner, handle, log);
     case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
     case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
     case GPUC_HANDLE_VIEW: return gpuc_cl_release_view(owner, handle, log);
@@ -10066,7 +10160,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_error_name,
         gpuc_cl_start_clock,
         gpuc_cl_stop_clock,
-        NULL, /* allocate_addressed */
+        gpuc_cl_allocate_addressed,
         NULL, /* end_test */
     };
     return &backend;
@@ -11132,6 +11226,20 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return status;
 }
 
+gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
+    const size_t extra = kernel->parameter_count;
+    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
+                             &kernel->program->variables.state, log));
+    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
+        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
+        GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
+    }
+    return GPUC_OK;
+}
+
 /* ==== src/accuracy/check.c ==== */
 /* GPUC_EXPECT_ACCURATE: what was asked, and the report. */
 
@@ -11312,6 +11420,7 @@ struct gpuc_context {
     void *handle;
     gpuc_device_queue queue; /* transfers go here */
     GPUC_LIST(gpuc_device_queue *) more_queues;
+    size_t allocated_bytes; /* in blocks */
     GPUC_LIST(gpuc_block *) spare_blocks;
     GPUC_LIST(gpuc_parcel *) spare_parcels;
     GPUC_LIST(gpuc_parcel *) travelling_parcels; /* the queue may still read or write these */
@@ -11349,6 +11458,8 @@ GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
 GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
 /* Forgets a failure that has been dealt with. */
 GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
+/* For work that can be left out: returns `done`, and forgets the failure unless the device is broken. */
+GPUC_INTERNAL bool gpuc_unless_refused(gpuc_session *session, bool done);
 
 /* Comes before each call into the backend: it activates the context and, under --trace, names the call. */
 GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
@@ -12375,29 +12486,58 @@ void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slo
 #define GPUC_API_EXPECT_H
 
 
+/* ==== src/api/nans.h ==== */
+/* NaNs in a result that has no expected values from the host. They may be right, or come from a guard or from
+ * poison. GPUs drop a NaN's payload, so only a run with numbers in those places can tell. */
+#ifndef GPUC_API_NANS_H
+#define GPUC_API_NANS_H
+
+
 /* ==== src/api/doubts.h ==== */
-/* Elements that passed while they equalled their poison, and the further runs of a test that settle them. */
+/* Checks that passed for what may be a wrong reason, and the further runs of a test that settle them. */
 #ifndef GPUC_API_DOUBTS_H
 #define GPUC_API_DOUBTS_H
 
-/* The suspects of one look at one buffer. */
+/* They are settled in this order, each kind in runs of its own. */
+typedef enum {
+    GPUC_DOUBT_POISON, /* elements equal their poison */
+    GPUC_DOUBT_NANS,   /* see nans.h */
+    GPUC_DOUBT_REUSE,  /* see reuse.h */
+    GPUC_DOUBT_KINDS
+} gpuc_doubt_kind;
+
 typedef struct {
-    uint64_t look;
-    gpuc_place place;
+    uint64_t key;  /* by which a later run finds it */
+    uint32_t runs; /* in how many of its kind's runs it has stood */
+
+    gpuc_place place; /* these three are for poison */
     bool is_read;
-    uint32_t runs; /* in how many they held poison */
     gpuc_suspects suspects;
+    uint64_t fingerprint;    /* of the NaNs' places */
+    gpuc_index_run elements; /* the first NaN and the number of them; or the reused elements */
 } gpuc_doubt;
 
+typedef GPUC_LIST(gpuc_doubt) gpuc_doubt_list;
+
 struct gpuc_doubts {
-    GPUC_LIST(gpuc_doubt) looks; /* in order between runs */
-    uint32_t runs;   /* since they were gathered, that run included. The rest have flipped poison */
-    size_t storages; /* how many that run made */
+    gpuc_doubt_list open[GPUC_DOUBT_KINDS]; /* sorted between runs */
+    gpuc_doubt_kind kind;                   /* that this run is to settle */
+    uint32_t runs;   /* for poison, the one that gathered it included. The rest have flipped poison */
+    uint32_t trial;  /* counts the runs for a later kind, from 1 */
+    size_t storages; /* how many the gathering run made */
     bool started_over, failed;
 };
 
-/* NULL if the run that gathered them had none at this look. */
-GPUC_INTERNAL gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, uint64_t look);
+/* Whether this run raises doubts, as opposed to settling them. */
+GPUC_INTERNAL bool gpuc_gathers_doubts(const gpuc_running *test);
+/* The number of this run among those for that kind, from 1; or 0 if it is not one of them. */
+GPUC_INTERNAL uint32_t gpuc_trial_of(const gpuc_running *test, gpuc_doubt_kind kind);
+GPUC_INTERNAL gpuc_doubt *gpuc_raise_doubt(gpuc_running *test, gpuc_doubt_kind kind, uint64_t key);
+/* NULL unless this run is to settle it. Add one to its `runs` if it still stands. */
+GPUC_INTERNAL gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, gpuc_doubt_kind kind, uint64_t key);
+/* Fails the test, also in a muted run. */
+GPUC_INTERNAL void gpuc_confirm_doubt(gpuc_running *test, const char *report);
+
 /* Whether suspects that hold poison once more could still be chance, in data that differs from run to run. */
 GPUC_INTERNAL bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_size);
 /* As a run ends: whether the test must run again. It fails if this run could not settle what it should have.
@@ -12405,6 +12545,25 @@ GPUC_INTERNAL bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_
 GPUC_INTERNAL bool gpuc_review_doubts(gpuc_running *test);
 /* Leaves none, with their memory freed. */
 GPUC_INTERNAL void gpuc_drop_doubts(gpuc_doubts *doubts);
+
+#endif
+
+/* In every real type, this byte repeated is a small positive number, which most functions take. */
+enum { GPUC_NUMBER_BYTE = 0x3b };
+
+typedef struct {
+    gpuc_index_run found; /* the first, and how many there are */
+    uint64_t fingerprint;
+} gpuc_nans;
+
+/* Whether, in this run, the guards and poison of reals are numbers. */
+GPUC_INTERNAL bool gpuc_runs_without_nans(const gpuc_running *test);
+/* Adds those among `count` reals, of which the first has that index. */
+GPUC_INTERNAL void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index,
+                                  size_t count);
+/* For a look that has otherwise passed. */
+GPUC_INTERNAL void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
+                                   const gpuc_comparison_desc *desc);
 
 #endif
 
@@ -12429,6 +12588,7 @@ GPUC_INTERNAL void gpuc_drop_doubts(gpuc_doubts *doubts);
 struct gpuc_block {
     gpuc_context *context;
     void *memory;
+    void *address; /* by which kernels get it, if it is shared or addressed memory */
     size_t capacity;
     bool shared;
     bool reusable; /* clear it when a test gets the vendor's handle, which it could keep or alter */
@@ -12439,16 +12599,19 @@ struct gpuc_block {
 typedef enum {
     GPUC_BLOCK_ROOMY, /* it may be larger than asked */
     GPUC_BLOCK_EXACT,
-    GPUC_BLOCK_SHARED
+    GPUC_BLOCK_SHARED,
+    GPUC_BLOCK_ADDRESSED /* NULL, with no failure kept, if the device has none */
 } gpuc_block_kind;
 
 GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
 /* With the device idle. Does nothing with NULL. */
 GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
+/* The same, but it leaves the block, with no memory. */
+GPUC_INTERNAL void gpuc_empty_block(gpuc_block *block);
 GPUC_INTERNAL void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes);
 
 GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
-/* Whether a kernel can be given the block from this offset on. */
+/* Whether the block has a vendor's handle from this offset on. */
 GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
 /* The vendor's handle for part of a block. If `*owned` is then set, release it as a view. */
 GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned);
@@ -12456,6 +12619,9 @@ GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes
 GPUC_INTERNAL void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes);
 
 GPUC_INTERNAL bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from);
+/* The same for shared memory too. */
+GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset,
+                                   size_t bytes);
 /* False with no failure kept if the device cannot. */
 GPUC_INTERNAL bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern);
 
@@ -12550,6 +12716,7 @@ GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 typedef struct {
     gpuc_type type;
     uint32_t phase; /* consecutive numbers give different patterns */
+    uint8_t byte;   /* if not 0, it is just this, repeated */
 } gpuc_guard;
 
 /* `offset` is in bytes from the buffer's first element, and negative before it. */
@@ -12572,6 +12739,35 @@ typedef struct {
     const char *arguments;
     size_t index;
 } gpuc_use;
+
+enum { GPUC_HEAD_BYTES = 256 };
+
+/* What has been done with a storage since its last fill. reuse.h tells outputs from inputs by this. */
+typedef struct {
+    bool filled;                         /* by the host, and not with poison */
+    unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
+    size_t head_bytes;                   /* 0 if that is not known */
+    const gpuc_built_kernel *producer;   /* which got it unfilled */
+    const gpuc_built_kernel *last_kernel;
+    uint64_t last_launch;
+    bool is_input; /* it was launched beside a new output */
+    bool checked;  /* since its last launch */
+} gpuc_history;
+
+typedef struct {
+    gpuc_storage *storage;
+    gpuc_block *block;
+} gpuc_storage_copy;
+
+/* The launches that have been given a storage since a check of its last result. */
+typedef struct {
+    gpuc_launch_record since;            /* the first; its number is 0 if there is no watch */
+    GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
+    gpuc_index_run passed, probed;
+    gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
+    bool changed_nothing, some_written;
+    size_t doubt_number; /* from 1 */
+} gpuc_watch;
 
 struct gpuc_storage {
     gpuc_element element;
@@ -12601,10 +12797,15 @@ struct gpuc_storage {
     bool native;   /* the test has the vendor's handle */
     bool exposed;
     bool damaged;
+    bool freed;
+    bool had_stand_in;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
     bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
+
+    gpuc_history history;
+    gpuc_watch watch;
 
     bool keeps_snapshot;
     gpuc_parcel *snapshot; /* all of a small storage, or the front guard of a large one */
@@ -12618,7 +12819,7 @@ typedef struct {
     int64_t first, count;
     void *view;
     void *owned_view;
-    gpuc_storage *stand_in; /* the copy that kernels get where no view can start */
+    gpuc_block *stand_in; /* see slices.h */
 } gpuc_span;
 
 typedef struct {
@@ -12632,7 +12833,16 @@ typedef struct {
 GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
                                              const gpuc_storage_desc *desc);
 
-/* NULL if `test` is, or has stopped. It stops if the handle is not one of its buffers. */
+/* Gives back its memory, with the device idle. What is left has no bytes. */
+GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage);
+/* Releases what its spans hold of the device, with the device idle. */
+GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
+GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
+
+/* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
+ * test still gets the span, but may use only its element and count. */
+GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
+/* The same, but NULL if the test has stopped. */
 GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
 
 /* Small enough that moving all of it, guards too, costs no more than moving a part. */
@@ -12660,6 +12870,7 @@ typedef struct {
     int64_t window_first, window_end;
     gpuc_parcel *coming;        /* a reader's next window, already on its way */
     gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
+    bool keeps_head;            /* a writer notes its first bytes in the storage's history */
 } gpuc_cursor;
 
 /* Gives fresh storage its guards and poison. */
@@ -12670,6 +12881,9 @@ GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *s
 /* How many elements may go to `*to`. 0 at the end, or after a failure. */
 GPUC_INTERNAL size_t gpuc_writer_room(gpuc_cursor *writer, void **to);
 GPUC_INTERNAL void gpuc_writer_advance(gpuc_cursor *writer, size_t count);
+
+/* Writes poison to the end. */
+GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);
 
 /* Takes over the snapshot, if the storage has kept one. */
 GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
@@ -12697,16 +12911,23 @@ typedef struct {
     gpuc_doubt *doubt; /* from an earlier run, or NULL */
     gpuc_comparison_desc desc;
     bool screen_failed;
+    bool minds_nans;
+    gpuc_nans nans;
     char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
     size_t kept_count;
     gpuc_cursor reader;
     gpuc_comparison *comparison;
 } gpuc_look;
 
+/* False, with the reason, if gpuc_comparison_begin would refuse it. */
+GPUC_INTERNAL bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why);
+
 GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
                                      gpuc_tolerance tolerance);
 /* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
 GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
+/* Takes the `count` elements that the reader is at. `want` is NULL in a read. */
+GPUC_INTERNAL void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count);
 /* Compares the next `count` elements. */
 GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
 /* Fails the test if any differed. */
@@ -13076,15 +13297,15 @@ enum { GPUC_LARGEST_WHOLE_AGREEMENT = 64 << 20, GPUC_MOST_AGREEMENTS = 100000 };
 static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_tolerance tolerance)
 {
     gpuc_comparison_desc desc = GPUC_ZEROED;
-    gpuc_look trial = GPUC_ZEROED;
+    gpuc_suspects none = GPUC_ZEROED;
+    gpuc_text why = GPUC_ZEROED;
     desc.got = desc.want = span->element;
     desc.tolerance = tolerance;
     desc.count = span->count;
-    desc.suspects = &trial.suspects;
+    desc.suspects = &none;
     desc.got_name = desc.want_name = "the buffer";
-    trial.comparison = gpuc_comparison_begin(&desc, &trial.want_name);
-    if (!trial.comparison) gpuc_stop(test, "%s", trial.want_name.data);
-    gpuc_close_look(&trial);
+    if (!gpuc_can_compare(&desc, &why)) gpuc_stop(test, "%s", why.data);
+    gpuc_text_free(&why);
     if (GPUC_NEEDS_WHOLE(tolerance) &&
         (size_t)span->count * span->element.size > GPUC_LARGEST_WHOLE_AGREEMENT)
         gpuc_stop(test, "devices can agree on at most 64 MiB under this tolerance: check slices");
@@ -13116,7 +13337,7 @@ static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t numb
     for (size_t count; (count = gpuc_reader_peek(&look->reader, &got)) != 0;
          look->reader.next += (int64_t)count) {
         count = GPUC_MIN(count, GPUC_OUTPUT_WINDOW / size + 1);
-        gpuc_comparison_feed(look->comparison, got, NULL, count);
+        gpuc_feed_look(look, got, NULL, count);
         if (shares) execution->share(GPUC_SHARE_VALUES, got, count * size);
     }
     if (look->reader.next < look->reader.end) return;
@@ -13317,6 +13538,8 @@ static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_
         fault = "it has no bytes";
     else if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
         fault = "its size is negative, or 2 GiB or more";
+    else if (span && span->storage->freed)
+        fault = "it has been freed";
     else if (span && span->storage->block->context != test->queue->context)
         fault = "the buffer belongs to another context";
     else if (span && span->storage->global)
@@ -13421,9 +13644,8 @@ GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, 
 
 static void gpuc_drop_span(void *object)
 {
-    gpuc_span *span = (gpuc_span *)object;
-    if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
-    free(span);
+    gpuc_release_view((gpuc_span *)object);
+    free(object);
 }
 
 /* A stopped test still gets a buffer, with no storage, so that its size and a read of it stay usable. */
@@ -13481,9 +13703,7 @@ gpuc_buffer *gpuc_buffer_from_at(const char *file, int line, gpuc_element elemen
 gpuc_buffer *gpuc_slice_at(const char *file, int line, gpuc_buffer *buffer, int64_t first, int64_t count)
 {
     gpuc_running *test = gpuc_enter(file, line);
-    const gpuc_span *whole = test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
-                                                                       "what gpuc_slice was given")
-                                  : NULL;
+    const gpuc_span *whole = gpuc_find_any_span(test, buffer, "what gpuc_slice was given");
     gpuc_buffer *slice = NULL;
     if (whole) {
         const bool fits = first >= 0 && count >= 1 && count <= whole->count - first;
@@ -13503,7 +13723,8 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
                                          const gpuc_storage_desc *desc)
 {
     gpuc_code code;
-    if (!gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
+    if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
+    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
     gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
     if (!program) program = gpuc_build_source(test, source, "");
     gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
@@ -13580,10 +13801,7 @@ gpuc_buffer *gpuc_image_at(const char *file, int line, gpuc_element element, gpu
 
 int64_t gpuc_count(gpuc_buffer *buffer)
 {
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    const gpuc_span *span = test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
-                                                                      "what gpuc_count was given")
-                                 : NULL;
+    const gpuc_span *span = gpuc_find_any_span(gpuc_enter(NULL, 0), buffer, "what gpuc_count was given");
     const int64_t count = span ? span->count : 0;
     gpuc_leave();
     return count;
@@ -13591,10 +13809,29 @@ int64_t gpuc_count(gpuc_buffer *buffer)
 
 void gpuc_name_buffer(gpuc_buffer *buffer, const char *name)
 {
-    const gpuc_span *span = gpuc_find_span(gpuc_enter_device(NULL, 0, "naming a buffer"), buffer, name);
-    if (span) {
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "naming a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, name ? name : "what gpuc_name_buffer was given");
+    if (span && !name) {
+        gpuc_stop(test, "gpuc_name_buffer needs a name, not NULL");
+    } else if (span) {
         free(span->storage->name);
         span->storage->name = gpuc_copy_string(name);
+    }
+    gpuc_leave();
+}
+
+void gpuc_free_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "freeing a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, text);
+    if (span && !gpuc_is_whole(span)) {
+        gpuc_stop(test, "%s is a slice, and only a whole buffer can be freed", text);
+    } else if (span) {
+        gpuc_storage *storage = span->storage;
+        if (!storage->fresh) gpuc_expose(test, storage);
+        storage->freed = gpuc_inspect(test);
+        /* A capture may still need a freed input's shape. */
+        if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);
     }
     gpuc_leave();
 }
@@ -14118,22 +14355,48 @@ void gpuc_fill_edges_at(const char *file, int line, gpuc_buffer *buffer, const c
 #include <stdlib.h>
 #include <string.h>
 
+bool gpuc_gathers_doubts(const gpuc_running *test)
+{
+    return !test->flipped && !test->doubts->trial;
+}
+
+uint32_t gpuc_trial_of(const gpuc_running *test, gpuc_doubt_kind kind)
+{
+    return test->doubts->kind == kind ? test->doubts->trial : 0;
+}
+
+gpuc_doubt *gpuc_raise_doubt(gpuc_running *test, gpuc_doubt_kind kind, uint64_t key)
+{
+    gpuc_doubt *doubt = GPUC_PUSH(gpuc_doubt, test->doubts->open[kind]);
+    doubt->key = key;
+    return doubt;
+}
+
 static int gpuc_order_doubts(const void *a, const void *b)
 {
-    const uint64_t left = ((const gpuc_doubt *)a)->look, right = ((const gpuc_doubt *)b)->look;
+    const uint64_t left = ((const gpuc_doubt *)a)->key, right = ((const gpuc_doubt *)b)->key;
     return (left > right) - (left < right);
 }
 
-gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, uint64_t look)
+gpuc_doubt *gpuc_find_doubt(const gpuc_running *test, gpuc_doubt_kind kind, uint64_t key)
 {
-    gpuc_doubt key = GPUC_ZEROED;
-    key.look = look;
-    return test->flipped ? (gpuc_doubt *)bsearch(&key, test->doubts->looks.items, test->doubts->looks.count,
-                                                 sizeof key, gpuc_order_doubts)
-                         : NULL;
+    if (gpuc_gathers_doubts(test) || test->doubts->kind != kind) return NULL;
+    const gpuc_doubt_list *open = &test->doubts->open[kind];
+    gpuc_doubt wanted = GPUC_ZEROED;
+    wanted.key = key;
+    return (gpuc_doubt *)bsearch(&wanted, open->items, open->count, sizeof wanted, gpuc_order_doubts);
 }
 
-/* Five bytes of poison are not chance. A list past its cap has no places to narrow down. */
+void gpuc_confirm_doubt(gpuc_running *test, const char *report)
+{
+    const bool muted = test->muted;
+    test->muted = false;
+    gpuc_fail(test, "%s", report);
+    test->muted = muted;
+}
+
+/* An element that has matched five bytes of poison over its runs is unwritten: a coincidence is too unlikely.
+ * A list that has passed its cap holds no places, so more runs could not narrow it down. */
 bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_size)
 {
     return (doubt->runs + 1) * element_size < 5 && doubt->suspects.items[doubt->suspects.count - 1].count > 0;
@@ -14141,41 +14404,51 @@ bool gpuc_could_be_chance(const gpuc_doubt *doubt, size_t element_size)
 
 void gpuc_drop_doubts(gpuc_doubts *doubts)
 {
-    for (size_t i = 0; i < doubts->looks.count; i++)
-        free(doubts->looks.items[i].suspects.items);
-    free(doubts->looks.items);
-    memset(&doubts->looks, 0, sizeof doubts->looks);
-    doubts->runs = 0;
+    for (size_t kind = 0; kind < GPUC_DOUBT_KINDS; kind++) {
+        for (size_t i = 0; i < doubts->open[kind].count; i++)
+            free(doubts->open[kind].items[i].suspects.items);
+        free(doubts->open[kind].items);
+    }
+    memset(doubts->open, 0, sizeof doubts->open);
+    doubts->kind = GPUC_DOUBT_POISON;
+    doubts->runs = doubts->trial = 0;
 }
 
-/* After a failure only reads matter, since an unwritten element may be its cause. */
-static void gpuc_keep_open_doubts(gpuc_doubts *doubts)
+/* Keeps those of the current kind that have stood in each of its runs, and returns whether there are any.
+ * After a failure only poison in a read matters, since an unwritten element may be the failure's cause. */
+static bool gpuc_keep_open_doubts(gpuc_doubts *doubts)
 {
+    gpuc_doubt_list *open = &doubts->open[doubts->kind];
     size_t kept = 0;
-    for (size_t i = 0; i < doubts->looks.count; i++) {
-        const gpuc_doubt doubt = doubts->looks.items[i];
-        if (doubt.suspects.count && doubt.runs == doubts->runs && (doubt.is_read || !doubts->failed))
-            doubts->looks.items[kept++] = doubt;
+    for (size_t i = 0; i < open->count; i++) {
+        const gpuc_doubt doubt = open->items[i];
+        const bool stands = doubts->kind == GPUC_DOUBT_POISON
+                                ? doubt.suspects.count && doubt.runs == doubts->runs
+                                : doubt.runs == doubts->trial;
+        if (stands && (doubt.is_read || !doubts->failed))
+            open->items[kept++] = doubt;
         else
             free(doubt.suspects.items);
     }
-    doubts->looks.count = kept;
-    if (kept) qsort(doubts->looks.items, kept, sizeof(gpuc_doubt), gpuc_order_doubts);
-    if (!kept) gpuc_drop_doubts(doubts);
+    open->count = kept;
+    if (kept) qsort(open->items, kept, sizeof(gpuc_doubt), gpuc_order_doubts);
+    return kept > 0;
 }
 
 bool gpuc_review_doubts(gpuc_running *test)
 {
     gpuc_doubts *doubts = test->doubts;
-    if (doubts->runs++ == 0) doubts->storages = test->storages.count;
+    if (gpuc_gathers_doubts(test)) doubts->storages = test->storages.count;
+    doubts->runs += !doubts->trial;
     doubts->failed |= test->reported > 0;
     if (!doubts->failed && (test->skipped || test->outcome.unmet)) return false;
 
+    const gpuc_doubt_list *poisoned = &doubts->open[GPUC_DOUBT_POISON];
     const gpuc_doubt *missed = NULL;
-    for (size_t i = doubts->looks.count; test->flipped && i-- > 0;)
-        if (doubts->looks.items[i].runs < doubts->runs || test->outcome.spent_worker)
-            missed = &doubts->looks.items[i];
-    /* Looks are known by their order, which shifts if the first run did work that is done only once. */
+    for (size_t i = poisoned->count; test->flipped && i-- > 0;)
+        if (poisoned->items[i].runs < doubts->runs || test->outcome.spent_worker)
+            missed = &poisoned->items[i];
+    /* Doubts are known by their order, which shifts if the first run did work that is done only once. */
     if (!doubts->failed && !test->muted && !doubts->started_over &&
         (missed || doubts->storages != test->storages.count)) {
         gpuc_drop_doubts(doubts);
@@ -14192,8 +14465,13 @@ bool gpuc_review_doubts(gpuc_running *test)
         test->place = own;
         return false;
     }
-    gpuc_keep_open_doubts(doubts);
-    return doubts->looks.count > 0;
+    while (!gpuc_keep_open_doubts(doubts)) {
+        if (doubts->kind == GPUC_DOUBT_REUSE) return false;
+        doubts->kind = (gpuc_doubt_kind)(doubts->kind + 1);
+        doubts->runs = doubts->trial = 0;
+    }
+    doubts->trial += doubts->kind != GPUC_DOUBT_POISON;
+    return true;
 }
 
 /* ==== src/api/execute.c ==== */
@@ -14419,6 +14697,25 @@ GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span
 
 #endif
 
+/* ==== src/api/reuse.h ==== */
+/* An output that was checked, launched into again and checked again: the earlier result could pass for the
+ * later one. If the launches changed none of their buffers, the test runs again with other values, the
+ * probes, put in that output first. A kernel that writes replaces them, and one that works in place answers
+ * to them. Elements that keep every probe were not written. */
+#ifndef GPUC_API_REUSE_H
+#define GPUC_API_REUSE_H
+
+/* Before a launch whose buffers are prepared. These two return false if the device failed. */
+GPUC_INTERNAL bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call,
+                                    const gpuc_launch_record *launch);
+/* Before a look reads the span. */
+GPUC_INTERNAL bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name,
+                                    gpuc_tolerance tolerance);
+/* Ends the watch on a storage, and gives back its copies. */
+GPUC_INTERNAL void gpuc_forget_reuse(gpuc_storage *storage);
+
+#endif
+
 /* ==== src/verify/screen.h ==== */
 /* Clears large stretches that surely pass, on other threads or on the device, so that the comparator need not
  * see them. A screen never finds a mismatch: the comparator judges all that is not cleared. */
@@ -14464,6 +14761,13 @@ GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_
 #include <stdlib.h>
 #include <string.h>
 
+bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_comparison *comparison = gpuc_comparison_begin(desc, why);
+    if (comparison) gpuc_comparison_end(comparison, why);
+    return comparison != NULL;
+}
+
 static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
 {
     if (!gpuc_prepare(test, storage)) return false;
@@ -14485,7 +14789,9 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (look->want_span && look->want_span->storage->timing_checked)
         *look->want_span->storage->timing_checked = true;
     if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
-    gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, look->key);
+    gpuc_doubt *doubt = look->doubt = gpuc_find_doubt(test, GPUC_DOUBT_POISON, look->key);
+    look->minds_nans = (!look->want_text || look->want_span) && gpuc_type_is_real(span->element.type) &&
+                       (storage->last_use.launch.number || storage->native || storage->global);
 
     gpuc_comparison_desc desc = GPUC_ZEROED;
     desc.got = span->element;
@@ -14510,7 +14816,10 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
 
-    if (!look->comparison || !gpuc_ready_to_read(test, storage)) return false;
+    if (!look->comparison || !gpuc_judge_reuse(test, span, look->name, look->tolerance) ||
+        (look->want_span && !gpuc_judge_reuse(test, look->want_span, desc.want_name, look->tolerance)) ||
+        !gpuc_ready_to_read(test, storage))
+        return false;
     if (desc.sees_all && (!(look->kept[0] = (char *)calloc((size_t)desc.count, desc.got.size)) ||
                           !(look->kept[1] = (char *)calloc((size_t)desc.count, want.size))))
         return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values",
@@ -14521,9 +14830,11 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     return true;
 }
 
-static void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
+void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
 {
     enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    if (look->minds_nans)
+        gpuc_find_nans(&look->nans, look->desc.got, got, look->reader.next - look->span->first, count);
     if (look->desc.sees_all) {
         memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
         memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
@@ -14585,10 +14896,10 @@ static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *re
 static void gpuc_keep_suspects(gpuc_running *test, gpuc_look *look, bool failed)
 {
     gpuc_doubt *doubt = look->doubt;
-    if (look->suspects.count && !failed && !test->flipped) {
-        const gpuc_doubt raised = {look->key, test->place, !look->want_text, 0, {NULL, 0, 0}};
-        doubt = GPUC_PUSH(gpuc_doubt, test->doubts->looks);
-        *doubt = raised;
+    if (look->suspects.count && !failed && gpuc_gathers_doubts(test)) {
+        doubt = gpuc_raise_doubt(test, GPUC_DOUBT_POISON, look->key);
+        doubt->place = test->place;
+        doubt->is_read = !look->want_text;
     }
     if (!doubt) return;
     const gpuc_suspects earlier = doubt->suspects;
@@ -14611,6 +14922,10 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
                            "check them: add a check with gpuc_close");
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
+        if (gpuc_runs_without_nans(test))
+            gpuc_text_put(&report,
+                          "\nit passed while guards and poison were NaN, and not now that they are "
+                          "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
         const gpuc_launch_record *last = &look->span->storage->last_use.launch;
         if (result.is_scrambled && last->shares_local_memory)
             gpuc_text_printf(&report,
@@ -14629,6 +14944,7 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
         }
         test->muted = muted;
     }
+    if (!result.mismatches) gpuc_judge_nans(test, look->key, &look->nans, &look->desc);
     gpuc_keep_suspects(test, look, result.mismatches > 0);
     gpuc_text_free(&report);
 }
@@ -14776,20 +15092,28 @@ static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char
              look.reader.next += (int64_t)count) {
             memcpy(copy + (size_t)(look.reader.next - span->first) * span->element.size, got,
                    count * span->element.size);
-            gpuc_comparison_feed(look.comparison, got, NULL, count);
+            gpuc_feed_look(&look, got, NULL, count);
         }
         if (look.reader.next == look.reader.end) gpuc_judge_look(test, &look);
     }
     gpuc_close_look(&look);
 }
 
+/* What a failed read gives. The test goes on to index it, by a count that a bad handle does not tell. Pages
+ * that nothing writes take no memory. */
+static const void *gpuc_many_zeros(void)
+{
+    static const void *zeros;
+    for (size_t bytes = (size_t)1 << (sizeof(size_t) > 4 ? 32 : 28); !zeros && bytes; bytes /= 2)
+        zeros = calloc(bytes, 1);
+    return zeros;
+}
+
 const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_element as)
 {
     enum { GPUC_COPY_ALIGNMENT = 128 }; /* that of the widest OpenCL vector */
-    static long double nothing[4096];
     gpuc_running *test = gpuc_enter(file, line);
-    const gpuc_span *span =
-        test ? (const gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    const gpuc_span *span = gpuc_find_any_span(test, buffer, text);
     char *copy = NULL;
     if (span) {
         const bool readable = gpuc_can_read_as(span->element, as, span->count);
@@ -14806,8 +15130,9 @@ const void *gpuc_read_at(const char *file, int line, gpuc_buffer *buffer, const 
         else if (gpuc_can_use_device(test, "reading a buffer"))
             gpuc_read_into(test, span, text, copy);
     }
+    const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();
-    return copy ? (const void *)copy : nothing;
+    return values;
 }
 
 /* ==== src/api/fill.c ==== */
@@ -14835,7 +15160,11 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
     if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
     if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
     if (!gpuc_is_whole(span) && !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    gpuc_forget_reuse(storage);
+    memset(&storage->history, 0, sizeof storage->history);
+    storage->history.filled = true;
     filling->writer = gpuc_start_writing(test, storage, span->first, span->count);
+    filling->writer.keeps_head = gpuc_is_whole(span);
     return test->session->status == GPUC_OK;
 }
 
@@ -14898,6 +15227,27 @@ void gpuc_fill_array_at(const char *file, int line, gpuc_buffer *buffer, const c
     if (filling.span)
         gpuc_fill_array(test, &filling, gpuc_element_or(from, filling.span->element), values, count);
     gpuc_close_cursor(&filling.writer);
+    gpuc_leave();
+}
+
+void gpuc_poison_at(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "poisoning a buffer");
+    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    gpuc_storage *storage = filling.span ? filling.span->storage : NULL;
+    /* New poison comes with new guards, which would hide a stray write. */
+    if (storage && !storage->fresh) gpuc_expose(test, storage);
+    if (storage && gpuc_inspect(test) && gpuc_start_filling(test, &filling, storage->element)) {
+        if (gpuc_is_whole(filling.span)) {
+            storage->history.filled = false;
+            storage->fresh = true;
+            gpuc_prepare(test, storage);
+        } else {
+            gpuc_write_poison(test, &filling.writer);
+        }
+        gpuc_end_filling(test, &filling);
+        storage->poisoned = true;
+    }
     gpuc_leave();
 }
 
@@ -15250,6 +15600,38 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 
 /* ==== src/api/inspect.c ==== */
 
+/* ==== src/device/errand.h ==== */
+/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
+ * comes with a proof, and the host does the work if there is any doubt. */
+#ifndef GPUC_DEVICE_ERRAND_H
+#define GPUC_DEVICE_ERRAND_H
+
+typedef struct {
+    gpuc_built_kernel *kernel;
+    gpuc_launch_argument arguments[12];
+    size_t count;
+    bool refused; /* by a device that has all that it needs, so the driver is at fault */
+} gpuc_errand;
+
+/* Whether this much memory is worth a kernel here. */
+GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
+
+/* These two return false, with no failure kept, where the device merely cannot. */
+GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
+                                     const char *source, const char *options);
+GPUC_INTERNAL bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups);
+
+/* The value is read when the errand runs. */
+#define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))
+#define GPUC_ERRAND_MEMORY(errand, handle) gpuc_errand_argument(errand, handle, NULL, 0)
+GPUC_INTERNAL void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size);
+
+/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
+GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
+GPUC_INTERNAL bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count);
+
+#endif
+
 #include <inttypes.h>
 
 bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
@@ -15259,7 +15641,7 @@ bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
 
 void gpuc_expose(gpuc_running *test, gpuc_storage *storage)
 {
-    if (storage->exposed) return;
+    if (storage->exposed || storage->freed) return;
     storage->exposed = true;
     *GPUC_PUSH(gpuc_storage *, test->exposed) = storage;
 }
@@ -15302,11 +15684,31 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
     }
 }
 
+/* Where a driver runs no commands, every guard is wrong with no kernel at fault. */
+static bool gpuc_check_transfers(gpuc_context *context)
+{
+    gpuc_session *session = context->session;
+    const uint64_t sent = gpuc_mix(session->transfer_number++);
+    uint64_t received = sent;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, sizeof sent);
+    if (block && gpuc_store_word(block, 0, sizeof sent, sent)) {
+        gpuc_parcel *parcel = gpuc_order_parcel(block, 0, sizeof sent, 0);
+        gpuc_fetch_words(&parcel, &received, 1);
+    }
+    gpuc_return_block(block);
+    if (session->status != GPUC_OK || received == sent) return session->status == GPUC_OK;
+    gpuc_text_put(&session->log.text, "the driver reports its commands as done, but does not run them: what "
+                                      "is written to its memory does not read back");
+    return gpuc_must(session, GPUC_BROKEN);
+}
+
 /* `found` holds the zone's bytes, from offset `zone` on; NULL for padding. */
 static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const char *where,
                                const gpuc_guard_damage *damage, const char *found, int64_t zone)
 {
     if (damage->bytes == 0) return;
+    if (2 * (size_t)damage->bytes > storage->guard_bytes && !gpuc_check_transfers(storage->block->context))
+        return;
     const int64_t first = gpuc_element_at(storage, damage->first),
                   last = gpuc_element_at(storage, damage->last);
     gpuc_text report = GPUC_ZEROED;
@@ -15343,6 +15745,7 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
 static void gpuc_order_guards(gpuc_storage *storage)
 {
     const size_t guard = storage->guard_bytes;
+    if (storage->freed) return;
     if (gpuc_is_small(storage)) {
         storage->snapshot = gpuc_order_parcel(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
     } else if (guard) {
@@ -15380,7 +15783,7 @@ static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
 {
     if (storage->snapshot && !gpuc_receive_parcel(storage->snapshot)) return false;
     if (storage->back_guard && !gpuc_receive_parcel(storage->back_guard)) return false;
-    if (!storage->damaged) {
+    if (!storage->damaged && !storage->freed) {
         if (storage->snapshot) {
             const char *front = storage->snapshot->data;
             const char *back = storage->back_guard ? storage->back_guard->data
@@ -15418,7 +15821,7 @@ bool gpuc_inspect(gpuc_running *test)
         test->launches_waited_for = test->last_launch.number;
         for (size_t i = first; i < end; i++) {
             if (!gpuc_inspect_storage(test, exposed[i])) return false;
-            exposed[i]->exposed = exposed[i]->native;
+            exposed[i]->exposed = exposed[i]->native && !exposed[i]->freed;
             if (exposed[i]->exposed) exposed[still_exposed++] = exposed[i];
         }
     }
@@ -15528,6 +15931,21 @@ GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kerne
 
 #endif
 
+/* ==== src/api/slices.h ==== */
+/* Gives a kernel a slice that starts where no view can, as on OpenCL. */
+#ifndef GPUC_API_SLICES_H
+#define GPUC_API_SLICES_H
+
+/* Moves such a slice's storage into addressed memory, if it can. False if the device failed. */
+GPUC_INTERNAL bool gpuc_give_address(gpuc_running *test, const gpuc_span *span);
+/* Otherwise the kernel gets an aligned copy of the slice and its surroundings. This gives its handle, or NULL
+ * with the test stopped. */
+GPUC_INTERNAL void *gpuc_fill_stand_in(gpuc_running *test, const gpuc_call *call, gpuc_span *span);
+/* After the launch. */
+GPUC_INTERNAL void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span);
+
+#endif
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15601,43 +16019,13 @@ static bool gpuc_move_globals(gpuc_running *test, gpuc_program *program)
     return true;
 }
 
-static bool gpuc_overlaps_another(const gpuc_running *test, const gpuc_call *call, size_t index)
+static bool gpuc_prepare_buffers(gpuc_running *test, const gpuc_call *call)
 {
-    const gpuc_span *span = gpuc_argument_span(test, &call->arguments[index]);
     for (size_t i = 0; i < call->count; i++) {
-        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
-        if (other && other != span && other->storage == span->storage &&
-            other->first < span->first + span->count && span->first < other->first + other->count)
-            return true;
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (span && !(gpuc_prepare(test, span->storage) && gpuc_give_address(test, span))) return false;
     }
-    return false;
-}
-
-/* Where a view cannot start at a slice, the kernel gets a guarded copy, which is copied back afterwards. */
-static gpuc_storage *gpuc_stand_in_for(gpuc_running *test, const gpuc_call *call, size_t index,
-                                       gpuc_span *span)
-{
-    gpuc_context *context = test->queue->context;
-    const gpuc_region region = gpuc_span_region(span);
-    if (gpuc_overlaps_another(test, call, index)) {
-        gpuc_refuse_argument(
-            test, call, index,
-            "on this device, a slice that overlaps another argument must start at a multiple of %" PRIu32
-            " bytes",
-            test->session->info.view_alignment);
-        return NULL;
-    }
-    if (!span->stand_in) {
-        const int64_t count = (int64_t)(region.bytes / span->element.size);
-        const gpuc_storage_desc desc = {span->element, 1, count, count, false, GPUC_GUARDED};
-        span->stand_in = gpuc_new_storage(test, context, &desc);
-    }
-    gpuc_storage *copy = span->stand_in;
-    if (!copy || !gpuc_prepare(test, copy) || !gpuc_wait_for_all(test, &context->queue)) return NULL;
-    copy->poisoned = span->storage->poisoned;
-    return gpuc_copy_region(context, gpuc_region_of(copy->block, copy->guard_bytes, copy->bytes), region)
-               ? copy
-               : NULL;
+    return true;
 }
 
 static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
@@ -15645,22 +16033,25 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
 {
     gpuc_span *span = gpuc_argument_span(test, &call->arguments[use->index]);
     gpuc_storage *storage = span->storage;
-    if (!gpuc_prepare(test, storage)) return false;
+    const size_t offset = gpuc_span_region(span).offset;
     gpuc_record_use(test, storage, use);
-    passed->passing = storage->image           ? GPUC_PASS_IMAGE
-                      : storage->block->shared ? GPUC_PASS_SHARED
-                                               : GPUC_PASS_MEMORY;
-    if (storage->image) {
-        passed->handle = storage->image;
-    } else if (gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
-        passed->handle = gpuc_span_view(span);
-    } else {
-        gpuc_storage *copy = gpuc_stand_in_for(test, call, use->index, span);
-        if (!copy) return false;
-        gpuc_record_use(test, copy, use);
-        passed->handle = gpuc_main_view(copy->block, copy->guard_bytes, copy->bytes);
-    }
+    passed->passing = storage->image            ? GPUC_PASS_IMAGE
+                      : storage->block->address ? GPUC_PASS_SHARED
+                                                : GPUC_PASS_MEMORY;
+    passed->handle = storage->image                          ? storage->image
+                     : storage->block->address               ? (char *)storage->block->address + offset
+                     : gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
+                                                             : gpuc_fill_stand_in(test, call, span);
     return passed->handle != NULL;
+}
+
+static bool gpuc_is_in_shared_buffer(const gpuc_running *test, const void *address)
+{
+    for (size_t i = 0; i < test->storages.count; i++) {
+        const gpuc_block *block = test->storages.items[i]->block;
+        if (block->shared && (uintptr_t)address - (uintptr_t)block->address < block->capacity) return true;
+    }
+    return false;
 }
 
 static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use *use,
@@ -15675,9 +16066,10 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
         passed->handle = gpuc_new_sampler(test, &argument->sampler);
         return passed->handle != NULL;
     case GPUC_ARG_NATIVE:
-        passed->passing = kind == GPUC_PARAMETER_IMAGE     ? GPUC_PASS_IMAGE
-                          : kind == GPUC_PARAMETER_SAMPLER ? GPUC_PASS_SAMPLER
-                                                           : GPUC_PASS_MEMORY;
+        passed->passing = kind == GPUC_PARAMETER_IMAGE                        ? GPUC_PASS_IMAGE
+                          : kind == GPUC_PARAMETER_SAMPLER                    ? GPUC_PASS_SAMPLER
+                          : gpuc_is_in_shared_buffer(test, argument->pointer) ? GPUC_PASS_SHARED
+                                                                              : GPUC_PASS_MEMORY;
         passed->handle = (void *)(uintptr_t)argument->pointer;
         return true;
     default:
@@ -15709,10 +16101,8 @@ static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const g
 
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
-        const gpuc_storage *copy = span ? span->stand_in : NULL;
-        if (copy && (queue == transfers || gpuc_finish(queue)))
-            gpuc_copy_region(queue->context, gpuc_span_region(span),
-                             gpuc_region_of(copy->block, copy->guard_bytes, copy->bytes));
+        if (span && span->stand_in && (queue == transfers || gpuc_finish(queue)))
+            gpuc_copy_back(test, call, span);
     }
 }
 
@@ -15734,11 +16124,12 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     if (!gpuc_resolve_range(test, call->kernel, range, &desc) || !gpuc_check_arguments(test, call)) return;
     if (!gpuc_inspect_earlier_launches(test, call) || !gpuc_move_globals(test, call->kernel->program)) return;
 
-    gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     gpuc_use use = {{test->last_launch.number + 1, call->kernel->name, test->place,
                      gpuc_shares_local_memory(call, &desc)},
                     call->text,
                     0};
+    if (!gpuc_prepare_buffers(test, call) || !gpuc_watch_reuse(test, call, &use.launch)) return;
+    gpuc_launch_argument *passed = GPUC_NEW(gpuc_launch_argument, call->count);
     while (use.index < call->count && gpuc_pass(test, call, &use, &passed[use.index]))
         use.index++;
     desc.arguments = passed;
@@ -15760,6 +16151,235 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
         text, arguments, count};
     if (call.kernel) gpuc_launch_call(test, &call, &range);
     gpuc_leave();
+}
+
+/* ==== src/api/nans.c ==== */
+
+/* ==== src/os/bits.h ==== */
+/* Finding bits in a word, which must not be 0. */
+#ifndef GPUC_OS_BITS_H
+#define GPUC_OS_BITS_H
+
+#ifdef GPUC_MSVC
+static inline int gpuc_highest_bit(uint64_t word)
+{
+    int at = 0;
+    for (int step = 32; step; step /= 2)
+        if (word >> (at + step)) at += step;
+    return at;
+}
+#define gpuc_lowest_bit(word) gpuc_highest_bit((word) & (0 - (word)))
+#else
+#define gpuc_highest_bit(word) (63 - __builtin_clzll(word))
+#define gpuc_lowest_bit(word) __builtin_ctzll(word)
+#endif
+
+#endif
+
+/* ==== src/verify/sieve.h ==== */
+/* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
+ * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
+#ifndef GPUC_VERIFY_SIEVE_H
+#define GPUC_VERIFY_SIEVE_H
+
+
+/* ==== src/os/lanes.h ==== */
+/* Loops over arrays in the processor's vector lanes. They are assembly, so they cost nothing to compile, are
+ * as quick at -O0 as at -O2, and are out of reach of -ffast-math. Each sets the floating-point mode that it
+ * needs. Counts are multiples of 64, and not 0; addresses need no alignment. */
+#ifndef GPUC_OS_LANES_H
+#define GPUC_OS_LANES_H
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUC_MSVC) && \
+    !defined(GPUCHECK_NO_VECTORS)
+#define GPUC_LANES_AVX2
+#endif
+
+/* Nothing else here may be called if this is false. */
+GPUC_INTERNAL bool gpuc_lanes_available(void);
+
+typedef enum {
+    GPUC_STEP_I8_TO_64,
+    GPUC_STEP_U8_TO_64,
+    GPUC_STEP_I16_TO_64,
+    GPUC_STEP_U16_TO_64,
+    GPUC_STEP_I32_TO_64,
+    GPUC_STEP_U32_TO_64,
+    GPUC_STEP_I64_TO_DOUBLE,
+    GPUC_STEP_U64_TO_DOUBLE,
+    GPUC_STEP_HALF_TO_FLOAT,
+    GPUC_STEP_BF16_TO_FLOAT,
+    GPUC_STEP_FLOAT_TO_DOUBLE,
+    GPUC_STEP_DOUBLE_TO_FLOAT,
+    GPUC_STEP_DOUBLE_TO_ODD_FLOAT, /* keeps enough for the next rounding to be right */
+    GPUC_STEP_DOUBLE_TO_I64,
+    GPUC_STEP_FLOAT_TO_HALF,
+    GPUC_STEP_FLOAT_TO_BF16,
+    GPUC_STEP_64_TO_8,
+    GPUC_STEP_64_TO_16,
+    GPUC_STEP_64_TO_32
+} gpuc_step;
+
+/* Between integers and doubles it returns false, having written nonsense, if a value is beyond 2^51. */
+GPUC_INTERNAL bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count);
+
+/* For each i, first + (gpuc_mix(state + i * stride) * span >> 64), where a span of 0 stands for 2^64. With a
+ * `unit`, that is taken as signed and stored as a double, times the unit. */
+GPUC_INTERNAL void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span,
+                                   const double *unit, uint64_t *to, size_t count);
+
+enum { GPUC_MOST_MARKS = 16384 };
+
+/* A bit for each element. The words mean nothing while the count is 0. */
+typedef struct {
+    size_t count;
+    uint64_t words[GPUC_MOST_MARKS / 64];
+} gpuc_marks;
+
+/* Marks the elements, of 1, 2, 4 or 8 bytes, whose bits under `mask` are `bits`. */
+GPUC_INTERNAL void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask,
+                                   uint64_t bits, gpuc_marks *found);
+
+/* The same value in every lane. */
+typedef struct {
+    unsigned char bytes[32];
+} gpuc_lanes_row;
+
+/* How results and expected values lie in memory. Lanes have the wider of the two types, or float. */
+typedef enum {
+    GPUC_PAIR_8,
+    GPUC_PAIR_16,
+    GPUC_PAIR_32,
+    GPUC_PAIR_64,
+    GPUC_PAIR_I32_AND_64,
+    GPUC_PAIR_HALF,
+    GPUC_PAIR_BF16,
+    GPUC_PAIR_FLOAT,
+    GPUC_PAIR_DOUBLE,
+    GPUC_PAIR_FLOAT_AND_DOUBLE
+} gpuc_pairing;
+
+/* Sorts pairs into those that surely pass, those that are surely wrong, and the rest. */
+typedef struct {
+    gpuc_pairing pairing;
+    gpuc_lanes_row sign;        /* the top bit */
+    gpuc_lanes_row least, most; /* nothing is sure of an expected value outside these */
+
+    /* Integers are made signed by an exclusive or with `bias`, as `least` and `most` already are. They pass
+     * up to the distance `reach`, which has its top bit flipped. */
+    gpuc_lanes_row bias, reach;
+
+    /* A real's magnitude is that of the expected value, raised to `floor`; `less` is then taken from its
+     * bits, and those of `keep` are kept. It passes if distance * gain <= magnitude * slope + offset, with
+     * every rounding against it. It is wrong if distance * lesser_gain > the same + slack. */
+    gpuc_lanes_row floor, less, keep, gain, slope, offset, lesser_gain, slack;
+    /* Its error is distance / (magnitude * error_slope + error_offset). */
+    gpuc_lanes_row error_slope, error_offset;
+    gpuc_lanes_row huge; /* errors stop here, and no wider allowance is trusted */
+
+    gpuc_lanes_row worst; /* out: each lane's largest error among the wrong; for integers, as `reach` is */
+    size_t wrong_nans;    /* out */
+} gpuc_lanes_filter;
+
+/* `open` gets the pairs that do not surely pass. Only reals may leave out `wrong`, which is quicker, and
+ * takes no notice of `least`. */
+GPUC_INTERNAL void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
+                                   gpuc_marks *open, gpuc_marks *wrong);
+
+#endif
+
+typedef struct {
+    const gpuc_rule *rule;
+    bool has_lanes;
+    gpuc_type lane_type; /* bytes, if there is no filter */
+    size_t lane_size;
+    gpuc_type fed_as[2]; /* what the filter loads its lanes from, on each side */
+    size_t block;        /* the most elements at a time: a multiple of 64 */
+    bool can_find_wrong;
+    gpuc_lanes_filter filter;
+    unsigned char *scratch;
+
+    gpuc_marks open;  /* all that may not pass */
+    gpuc_marks wrong; /* some of those, which surely do not */
+    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
+} gpuc_sieve;
+
+/* Only works out the filter, which needs no lanes. */
+GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule);
+/* For a zeroed sieve, and a comparison of `count` elements. */
+GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
+GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
+
+/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
+ * elements are looked for only on request. */
+GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
+                                  bool find_wrong);
+/* Grows with the largest error among the wrong elements. */
+GPUC_INTERNAL uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve);
+/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat them throughout. */
+GPUC_INTERNAL void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *elements,
+                                   size_t count, uint64_t mask, uint64_t bits, gpuc_marks *found);
+
+#endif
+
+#include <inttypes.h>
+
+/* Runs with numbers and with NaNs take turns, so that data that differs from run to run is not blamed. */
+enum { GPUC_NAN_TRIALS = 5 };
+
+bool gpuc_runs_without_nans(const gpuc_running *test)
+{
+    return gpuc_trial_of(test, GPUC_DOUBT_NANS) % 2 == 1;
+}
+
+void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index, size_t count)
+{
+    const gpuc_format *format = gpuc_format_of(element.type);
+    const uint64_t infinity = gpuc_infinity_bits(format), magnitude = UINT64_MAX >> (65 - 8 * element.size);
+    gpuc_sieve sieve = GPUC_ZEROED;
+    gpuc_marks marks;
+    for (size_t done = 0, part; done < count; done += part) {
+        const char *block = (const char *)reals + done * element.size;
+        part = count - done < 64 ? count - done : GPUC_MIN((count - done) / 64 * 64, (size_t)GPUC_MOST_MARKS);
+        sieve.has_lanes = part >= 64 && gpuc_lanes_available();
+        gpuc_sieve_find(&sieve, element, block, part, infinity, infinity, &marks);
+        for (size_t word = 0; marks.count && word * 64 < part; word++) {
+            for (uint64_t left = marks.words[word]; left; left &= left - 1) {
+                const size_t i = word * 64 + (size_t)gpuc_lowest_bit(left);
+                const uint64_t bits = gpuc_load_bits(block + i * element.size, element.size);
+                if ((bits & magnitude) == infinity && !GPUC_LACKS_INFINITY(format)) continue;
+                const int64_t place = index + (int64_t)(done + i);
+                if (nans->found.count++ == 0) nans->found.first = place;
+                nans->fingerprint += gpuc_mix((uint64_t)place + 1);
+            }
+        }
+    }
+}
+
+void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
+                     const gpuc_comparison_desc *desc)
+{
+    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_NANS, key);
+    if (gpuc_gathers_doubts(test) && nans->found.count) {
+        doubt = gpuc_raise_doubt(test, GPUC_DOUBT_NANS, key);
+        doubt->elements = nans->found;
+        doubt->fingerprint = nans->fingerprint;
+        return;
+    }
+    if (!doubt) return;
+    doubt->runs += gpuc_runs_without_nans(test) ? nans->found.count < doubt->elements.count
+                                                : nans->fingerprint == doubt->fingerprint;
+    if (doubt->runs < GPUC_NAN_TRIALS) return;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_text_printf(&report,
+                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison\n"
+                     "its first NaN is at ",
+                     desc->got_name, doubt->elements.count - nans->found.count, desc->count);
+    gpuc_put_index(&report, desc->columns, doubt->elements.first);
+    gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
+                           "went away when the test ran with numbers there");
+    gpuc_confirm_doubt(test, report.data);
+    gpuc_text_free(&report);
 }
 
 /* ==== src/api/native.c ==== */
@@ -15880,10 +16500,8 @@ static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
 void *gpuc_native_buffer(gpuc_buffer *buffer)
 {
     gpuc_running *test = gpuc_enter_native();
-    gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer,
-                                                          "what gpuc_native_buffer was given")
-                           : NULL;
-    void *handle = span && span->storage ? gpuc_give_out(test, span) : NULL;
+    gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
+    void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
     gpuc_leave();
     return handle;
 }
@@ -15913,9 +16531,10 @@ gpuc_function gpuc_symbol(const char *name)
 {
     gpuc_running *test = gpuc_enter_native();
     const gpuc_function function =
-        test ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
+        test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
     if (test && !function)
-        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend, name);
+        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend,
+                  name ? name : "named NULL");
     gpuc_leave();
     return function ? function : (gpuc_function)gpuc_missing_function;
 }
@@ -16090,37 +16709,6 @@ void gpuc_timeout_at(const char *file, int line, double seconds)
 
 /* ==== src/api/offload.c ==== */
 
-/* ==== src/device/errand.h ==== */
-/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
- * comes with a proof, and the host does the work if there is any doubt. */
-#ifndef GPUC_DEVICE_ERRAND_H
-#define GPUC_DEVICE_ERRAND_H
-
-typedef struct {
-    gpuc_built_kernel *kernel;
-    gpuc_launch_argument arguments[12];
-    size_t count;
-} gpuc_errand;
-
-/* Whether this much memory is worth a kernel here. */
-GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
-
-/* These two return false, with no failure kept, where the device merely cannot. */
-GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
-                                     const char *source, const char *options);
-GPUC_INTERNAL bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups);
-
-/* The value is read when the errand runs. */
-#define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))
-#define GPUC_ERRAND_MEMORY(errand, handle) gpuc_errand_argument(errand, handle, NULL, 0)
-GPUC_INTERNAL void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size);
-
-/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
-GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
-GPUC_INTERNAL bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count);
-
-#endif
-
 #include <string.h>
 
 enum { GPUC_PROOFS = 3, GPUC_LEAST_CHUNK = 8192, GPUC_MOST_CHUNKS = 4096 };
@@ -16282,28 +16870,33 @@ void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
         got->storage->block->context == want->storage->block->context &&
         gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
         return;
+    if (self.errand.refused) gpuc_note_disproof(test, "a comparison");
     open->count = 0;
     gpuc_add_run(open, 0, got->count);
 }
 
-bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform,
+                          gpuc_errand *errand)
 {
     enum { GPUC_DRAWING_GROUPS = 4096 };
     gpuc_storage *storage = span->storage;
     gpuc_draw_terms terms;
-    gpuc_errand errand;
     const char *options = gpuc_can_offload(span) ? gpuc_uniform_terms(uniform, &terms) : NULL;
     if (!options ||
-        !gpuc_start_errand(&errand, storage->block->context, "draw", gpuc_draw_source(), options) ||
+        !gpuc_start_errand(errand, storage->block->context, "draw", gpuc_draw_source(), options) ||
         !gpuc_prepare(test, storage))
         return false;
-    GPUC_ERRAND_MEMORY(&errand, gpuc_whole_view(span));
-    GPUC_ERRAND_VALUE(&errand, span->first);
-    GPUC_ERRAND_VALUE(&errand, span->count);
-    GPUC_ERRAND_VALUE(&errand, terms);
-    if (!gpuc_run_errand(&errand, GPUC_DRAWING_GROUPS)) return false;
+    GPUC_ERRAND_MEMORY(errand, gpuc_whole_view(span));
+    GPUC_ERRAND_VALUE(errand, span->first);
+    GPUC_ERRAND_VALUE(errand, span->count);
+    GPUC_ERRAND_VALUE(errand, terms);
+    return gpuc_run_errand(errand, GPUC_DRAWING_GROUPS);
+}
 
-    /* Samples must be what the host would have drawn. */
+/* Whether samples are what the host would have drawn. */
+static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    const gpuc_storage *storage = span->storage;
     enum { GPUC_SAMPLE_BYTES = 512 };
     int64_t places[GPUC_PROOFS];
     gpuc_choose_proofs(test, span, places);
@@ -16318,8 +16911,17 @@ bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_u
         same = sample && gpuc_receive_parcel(sample) && memcmp(sample->data, drawn, sample->bytes) == 0;
         gpuc_return_parcel(sample);
     }
-    if (!same && test->session->status == GPUC_OK) gpuc_note_disproof(test, "a random fill");
     return same;
+}
+
+bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    gpuc_errand errand = GPUC_ZEROED;
+    const bool ran = gpuc_run_draw(test, span, uniform, &errand);
+    if (ran && gpuc_check_draw(test, span, uniform)) return true;
+    if ((ran || errand.refused) && test->session->status == GPUC_OK)
+        gpuc_note_disproof(test, "a random fill");
+    return false;
 }
 
 /* ==== src/api/range.c ==== */
@@ -16386,12 +16988,15 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
         if (required[0] && group[d] != required[d])
             return gpuc_stop(test, "%s requires groups of " GPUC_TRIPLE ", not " GPUC_TRIPLE, kernel->name,
                              required[0], required[1], required[2], group[0], group[1], group[2]);
-        if (group[d] > gpuc_within(room, device->max_group_size[d]))
-            return gpuc_stop(test,
-                             "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
-                             " items here, within " GPUC_TRIPLE,
-                             group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
-                             device->max_group_size[1], device->max_group_size[2]);
+        if (group[d] > gpuc_within(room, device->max_group_size[d])) {
+            gpuc_fail(test,
+                      "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
+                      " items here, within " GPUC_TRIPLE,
+                      group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
+                      device->max_group_size[1], device->max_group_size[2]);
+            test->stopped = true;
+            return false;
+        }
         room /= group[d];
         uneven |= size[d] % group[d] != 0;
     }
@@ -16534,6 +17139,312 @@ gpuc_cases gpuc_all_cases(void)
     }
     const gpuc_cases cases = {gpuc_registry.cases.items, gpuc_registry.cases.count};
     return cases;
+}
+
+/* ==== src/api/reuse.c ==== */
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel
+ * that stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
+static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
+
+void gpuc_forget_reuse(gpuc_storage *storage)
+{
+    gpuc_watch *watch = &storage->watch;
+    if (watch->copies.count) gpuc_finish(&storage->block->context->queue);
+    for (size_t i = 0; i < watch->copies.count; i++)
+        gpuc_return_block(watch->copies.items[i].block);
+    free(watch->copies.items);
+    memset(watch, 0, sizeof *watch);
+}
+
+static uint64_t gpuc_reuse_key(const gpuc_storage *storage)
+{
+    return (uint64_t)storage->ordinal << 32 | (uint32_t)storage->watch.since.number;
+}
+
+/* The storage as it was, for a reader. */
+static gpuc_storage gpuc_storage_in(const gpuc_storage_copy *copy)
+{
+    gpuc_storage earlier = *copy->storage;
+    earlier.block = copy->block;
+    earlier.keeps_snapshot = false;
+    return earlier;
+}
+
+/* False if there is no room for it. */
+static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
+{
+    for (size_t i = 0; i < watch->copies.count; i++)
+        if (watch->copies.items[i].storage == storage) return true;
+    gpuc_context *context = storage->block->context;
+    const size_t bytes = storage->guard_bytes + storage->bytes;
+    const uint64_t memory = context->session->info.memory_bytes;
+    if (memory && context->allocated_bytes + bytes > memory / 2) return false;
+    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes)};
+    if (!gpuc_unless_refused(context->session, copy.block != NULL)) return false;
+    *GPUC_PUSH(gpuc_storage_copy, watch->copies) = copy;
+    return gpuc_mirror(storage, GPUC_TO_REGION) && gpuc_copy_block(copy.block, 0, storage->block, 0, bytes);
+}
+
+/* It never equals what the element held. */
+static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, size_t size, char *to)
+{
+    const uint64_t variation = trial == 2 ? gpuc_mix((uint64_t)index) % 3 : 0;
+    memset(to, gpuc_probes[trial - 1] + (int)variation, size);
+    if (memcmp(to, held, size) == 0) to[0] ^= 1;
+}
+
+static bool gpuc_plant_probes(gpuc_running *test, gpuc_storage *storage, gpuc_index_run elements)
+{
+    const size_t size = storage->element.size;
+    gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
+    gpuc_cursor reader = gpuc_start_reading(&earlier, elements.first, elements.count),
+                writer = gpuc_start_writing(test, storage, elements.first, elements.count);
+    const void *from = NULL;
+    void *to = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&reader, &from)) != 0; reader.next += (int64_t)count) {
+        const size_t room = gpuc_writer_room(&writer, &to);
+        if (room == 0) break;
+        count = GPUC_MIN(count, room);
+        for (size_t i = 0; i < count; i++)
+            gpuc_make_probe(test->doubts->trial, reader.next + (int64_t)i, (const char *)from + i * size,
+                            size, (char *)to + i * size);
+        gpuc_writer_advance(&writer, count);
+    }
+    gpuc_close_cursor(&reader);
+    gpuc_close_cursor(&writer);
+    storage->watch.probed = elements;
+    test->muted = true; /* a kernel that reads the probes may do anything */
+    return gpuc_mirror(storage, GPUC_FROM_REGION);
+}
+
+/* A kernel that has worked in place on a buffer may well find nothing to do the next time. */
+static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel)
+{
+    const gpuc_history *history = &storage->history;
+    return history->checked && history->last_kernel && !history->is_input &&
+           (kernel != history->last_kernel || kernel == history->producer);
+}
+
+static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
+{
+    if (run->count) {
+        end = GPUC_MAX(end, run->first + run->count);
+        first = GPUC_MIN(first, run->first);
+    }
+    run->first = first;
+    run->count = end - first;
+}
+
+static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch,
+                            const gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_watch *watch = &storage->watch;
+    if (storage->history.checked) gpuc_forget_reuse(storage);
+    if (gpuc_is_reused(storage, call->kernel)) watch->since = *launch;
+    storage->history.checked = false;
+    if (!watch->since.number) return;
+    gpuc_widen(&watch->passed, span->first, span->first + span->count);
+
+    /* A launch's effects must all be in sight, and a copy must not make one queue wait for another. */
+    bool kept = (gpuc_gathers_doubts(test) || gpuc_trial_of(test, GPUC_DOUBT_REUSE)) && !test->native &&
+                !test->has_globals && !test->is_timing && !test->queue->context->more_queues.count &&
+                gpuc_keep_copy(watch, storage);
+    for (size_t i = 0; kept && i < call->count; i++) {
+        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
+        kept = !other || gpuc_keep_copy(watch, other->storage);
+    }
+    if (!kept) gpuc_forget_reuse(storage);
+}
+
+bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch)
+{
+    bool has_new_output = false;
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (!span) continue;
+        gpuc_watch_span(test, call, launch, span);
+        has_new_output |= !span->storage->history.filled && !span->storage->history.last_kernel;
+    }
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        if (!span || span->storage->history.last_launch == launch->number) continue;
+        gpuc_storage *storage = span->storage;
+        gpuc_history *history = &storage->history;
+        if (!history->filled && !history->last_kernel)
+            history->producer = call->kernel;
+        else
+            history->is_input |= has_new_output;
+        history->last_kernel = call->kernel;
+        history->last_launch = launch->number;
+        const gpuc_doubt *doubt = storage->watch.since.number == launch->number
+                                      ? gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage))
+                                      : NULL;
+        if (doubt && doubt->elements.first + doubt->elements.count <= storage->count)
+            gpuc_plant_probes(test, storage, doubt->elements);
+    }
+    return test->session->status == GPUC_OK;
+}
+
+/* Two right results may each be off by the tolerance. */
+static bool gpuc_are_alike(gpuc_element element, gpuc_tolerance tolerance, const void *now,
+                           const void *before, size_t count)
+{
+    if (memcmp(now, before, count * element.size) == 0) return true;
+    if (!gpuc_type_is_real(element.type)) return false;
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = desc.want = element;
+    desc.tolerance = tolerance;
+    desc.tolerance.ulp *= 2, desc.tolerance.rel *= 2, desc.tolerance.abs *= 2;
+    desc.count = (int64_t)count;
+    desc.suspects = &suspects;
+    desc.got_name = desc.want_name = "";
+    const bool alike =
+        gpuc_can_compare(&desc, &unused) && gpuc_compare_whole(&desc, now, before, &unused).mismatches == 0;
+    gpuc_text_free(&unused);
+    free(suspects.items);
+    return alike;
+}
+
+/* Puts back what each element held that still has its probe, and counts it unless no launch had written it.
+ */
+static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t first, size_t count, char *now,
+                               const char *before)
+{
+    gpuc_watch *watch = &storage->watch;
+    const size_t size = storage->element.size;
+    char *probe = GPUC_NEW(char, size);
+    const int64_t end = GPUC_MIN(first + (int64_t)count, watch->probed.first + watch->probed.count);
+    for (int64_t index = GPUC_MAX(first, watch->probed.first); index < end; index++) {
+        const size_t at = (size_t)(index - first) * size;
+        gpuc_make_probe(trial, index, before + at, size, probe);
+        if (memcmp(now + at, probe, size) != 0) {
+            watch->some_written = true;
+            continue;
+        }
+        memcpy(now + at, before + at, size);
+        if (memcmp(before + at, storage->history.head, GPUC_MIN(size, storage->history.head_bytes)) == 0)
+            continue;
+        if (watch->unwritten.count++ == 0) watch->unwritten.first = index;
+    }
+    free(probe);
+}
+
+static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
+                              gpuc_tolerance tolerance)
+{
+    gpuc_storage *storage = copy->storage, earlier = gpuc_storage_in(copy);
+    if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    storage->watch.unwritten.count = 0;
+    gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
+                before = gpuc_start_reading(&earlier, 0, storage->count);
+    const void *values = NULL, *held = NULL;
+    for (size_t count; (count = gpuc_reader_peek(&now, &values)) != 0; before.next = now.next) {
+        const size_t ready = gpuc_reader_peek(&before, &held);
+        count = GPUC_MIN(count, ready);
+        if (storage->watch.probed.count)
+            gpuc_remove_probes(test->doubts->trial, storage, now.next, count, (char *)(uintptr_t)values,
+                               (const char *)held);
+        if (!count || !gpuc_are_alike(storage->element, tolerance, values, held, count)) break;
+        now.next += (int64_t)count;
+    }
+    gpuc_close_cursor(&now);
+    gpuc_close_cursor(&before);
+    return now.next == now.end;
+}
+
+static bool gpuc_launches_changed_nothing(const gpuc_running *test, const gpuc_storage *storage,
+                                          gpuc_tolerance tolerance)
+{
+    for (size_t i = 0; i < storage->watch.copies.count; i++)
+        if (!gpuc_is_unchanged(test, &storage->watch.copies.items[i], tolerance)) return false;
+    return true;
+}
+
+/* Whether the storage held a launch's result, and not just what the host had put there. */
+static bool gpuc_held_a_result(gpuc_storage *storage)
+{
+    const gpuc_history *history = &storage->history;
+    if (!history->filled) return true;
+    gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
+    gpuc_cursor reader = gpuc_start_reading(&earlier, 0, GPUC_MIN(storage->count, (int64_t)GPUC_HEAD_BYTES));
+    const void *held = NULL;
+    const size_t bytes = gpuc_reader_peek(&reader, &held) * storage->element.size;
+    const bool differs = bytes && memcmp(held, history->head, GPUC_MIN(bytes, history->head_bytes)) != 0;
+    gpuc_close_cursor(&reader);
+    return differs;
+}
+
+static void gpuc_report_reuse(gpuc_running *test, const gpuc_storage *storage, const char *name)
+{
+    const gpuc_watch *watch = &storage->watch;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_text_printf(&report, "%s: %" PRId64 " of %" PRId64 " elements hold an earlier launch's result\n",
+                     name, watch->unwritten.count, watch->probed.count);
+    gpuc_put_launch(&report, &watch->since);
+    gpuc_text_put(&report, ", did not write them; the first is at ");
+    gpuc_put_index(&report, storage->is_matrix ? storage->columns : 0, watch->unwritten.first);
+    gpuc_text_printf(&report,
+                     "\ncall gpuc_poison(%s) before that launch; if it should leave them as they are, fill "
+                     "the buffer there",
+                     name);
+    gpuc_confirm_doubt(test, report.data);
+    gpuc_text_free(&report);
+}
+
+static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const char *name,
+                              gpuc_tolerance tolerance)
+{
+    gpuc_watch *watch = &storage->watch;
+    const gpuc_history *history = &storage->history;
+    /* Only a fill with one value shows which elements the earlier launch did not write either. */
+    const size_t size = GPUC_MIN(storage->element.size, history->head_bytes);
+    const bool was_blank = memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
+    const bool unchanged = gpuc_launches_changed_nothing(test, storage, tolerance);
+    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
+    doubt->runs += unchanged && watch->unwritten.count && (was_blank || !watch->some_written);
+    if (doubt->runs == sizeof gpuc_probes) gpuc_report_reuse(test, storage, name);
+
+    /* The rest of the test gets the values that it had in the first run. */
+    for (size_t i = 0; i < (unchanged ? 1 : watch->copies.count); i++) {
+        const gpuc_storage_copy *copy = &watch->copies.items[i];
+        gpuc_copy_block(copy->storage->block, copy->storage->guard_bytes, copy->block,
+                        copy->storage->guard_bytes, copy->storage->bytes);
+        gpuc_mirror(copy->storage, GPUC_FROM_REGION);
+        copy->storage->watch.probed.count = 0;
+    }
+}
+
+bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name, gpuc_tolerance tolerance)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_watch *watch = &storage->watch;
+    const bool is_first_look = !storage->history.checked;
+    storage->history.checked = true;
+    if (!watch->since.number) return true;
+    if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
+    if (is_first_look && gpuc_gathers_doubts(test))
+        watch->changed_nothing =
+            gpuc_held_a_result(storage) && gpuc_launches_changed_nothing(test, storage, tolerance);
+
+    const int64_t first = GPUC_MAX(span->first, watch->passed.first),
+                  end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
+    if (watch->changed_nothing && first < end) {
+        const gpuc_doubt_list *open = &test->doubts->open[GPUC_DOUBT_REUSE];
+        if (!watch->doubt_number) {
+            gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
+            watch->doubt_number = open->count;
+        }
+        gpuc_widen(&open->items[watch->doubt_number - 1].elements, first, end);
+    }
+    return test->session->status == GPUC_OK;
 }
 
 /* ==== src/api/running.c ==== */
@@ -16804,6 +17715,100 @@ void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch)
                      launch->place.file, launch->place.line);
 }
 
+/* ==== src/api/slices.c ==== */
+
+#include <inttypes.h>
+
+bool gpuc_give_address(gpuc_running *test, const gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_block *old = storage->block;
+    if (old->address || storage->native || gpuc_can_view(old, gpuc_span_region(span).offset)) return true;
+    const size_t bytes = storage->bytes + 2 * storage->guard_bytes;
+    gpuc_block *moved = gpuc_take_block(old->context, GPUC_BLOCK_ADDRESSED, bytes);
+    if (moved && gpuc_wait_for_all(test, NULL) && gpuc_copy_block(moved, 0, old, 0, bytes) &&
+        gpuc_finish(&old->context->queue)) {
+        gpuc_release_views(test, storage);
+        storage->block = moved;
+    }
+    gpuc_return_block(storage->block == moved ? old : moved);
+    return test->session->status == GPUC_OK;
+}
+
+/* How much is copied on each side of the slice: as much as the widest guard. */
+static size_t gpuc_stand_in_margin(const gpuc_running *test)
+{
+    return GPUC_MAX((size_t)64 << 10, test->session->info.view_alignment);
+}
+
+/* The bytes of the block that the stand-in holds. */
+static gpuc_region gpuc_surroundings(const gpuc_running *test, const gpuc_span *span)
+{
+    const gpuc_storage *storage = span->storage;
+    const gpuc_region own = gpuc_span_region(span);
+    const size_t margin = gpuc_stand_in_margin(test), start = own.offset - GPUC_MIN(own.offset, margin);
+    const size_t end = GPUC_MIN(own.offset + own.bytes + margin, storage->bytes + 2 * storage->guard_bytes);
+    return gpuc_region_of(storage->block, start, end - start);
+}
+
+static gpuc_region gpuc_in_stand_in(const gpuc_running *test, const gpuc_span *span, gpuc_region part)
+{
+    return gpuc_region_of(
+        span->stand_in, part.offset + gpuc_stand_in_margin(test) - gpuc_span_region(span).offset, part.bytes);
+}
+
+/* NULL unless that argument is another span of the same storage. */
+static const gpuc_span *gpuc_sibling(const gpuc_running *test, const gpuc_call *call, size_t index,
+                                     const gpuc_span *span)
+{
+    const gpuc_span *other = gpuc_argument_span(test, &call->arguments[index]);
+    return other && other != span && other->storage == span->storage ? other : NULL;
+}
+
+void *gpuc_fill_stand_in(gpuc_running *test, const gpuc_call *call, gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_context *context = storage->block->context;
+    gpuc_text why = GPUC_ZEROED;
+    gpuc_text_printf(&why, "%s, so a slice must start at a multiple of %" PRIu32 " bytes; ",
+                     storage->native ? "the test has this buffer's native handle" : "this device has no SVM",
+                     test->session->info.view_alignment);
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *other = gpuc_sibling(test, call, i, span);
+        if (other && other->first < span->first + span->count && span->first < other->first + other->count)
+            gpuc_skip(test, "%sa copy cannot stand in for one that overlaps another argument", why.data);
+    }
+    gpuc_text_printf(&why, "%s gets an aligned copy, and its handling of this alignment is not tested",
+                     call->kernel->name);
+    if (!test->stopped && !test->is_rerun && !storage->had_stand_in)
+        gpuc_emit_at(GPUC_EVENT_NOTE, test->place, why.data);
+    storage->had_stand_in = true;
+    gpuc_text_free(&why);
+    if (test->stopped) return NULL;
+
+    const size_t margin = gpuc_stand_in_margin(test), bytes = gpuc_span_region(span).bytes;
+    if (!span->stand_in) span->stand_in = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
+    const gpuc_region around = gpuc_surroundings(test, span);
+    return span->stand_in && gpuc_wait_for_all(test, &context->queue) &&
+                   gpuc_copy_region(context, gpuc_in_stand_in(test, span, around), around)
+               ? gpuc_main_view(span->stand_in, margin, bytes)
+               : NULL;
+}
+
+/* What lies between two arguments is taken from the first, so that no copy undoes another's writes. */
+void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span)
+{
+    const gpuc_region around = gpuc_surroundings(test, span);
+    size_t start = around.offset, end = around.offset + around.bytes;
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *other = gpuc_sibling(test, call, i, span);
+        if (other && other->first < span->first) start = gpuc_span_region(span).offset;
+        if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
+    }
+    const gpuc_region part = gpuc_region_of(span->storage->block, start, end - start);
+    gpuc_copy_region(span->storage->block->context, part, gpuc_in_stand_in(test, span, part));
+}
+
 /* ==== src/api/sources.c ==== */
 
 #include <errno.h>
@@ -17006,6 +18011,7 @@ enum {
 static void gpuc_drop_storage(void *object)
 {
     gpuc_storage *storage = (gpuc_storage *)object;
+    gpuc_forget_reuse(storage);
     gpuc_return_parcel(storage->snapshot);
     gpuc_return_parcel(storage->back_guard);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
@@ -17013,6 +18019,36 @@ static void gpuc_drop_storage(void *object)
     free(storage->global);
     free(storage->name);
     free(storage);
+}
+
+void gpuc_release_view(gpuc_span *span)
+{
+    if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
+    gpuc_return_block(span->stand_in);
+    span->view = span->owned_view = NULL;
+    span->stand_in = NULL;
+}
+
+void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)
+{
+    for (size_t i = test->owned.count; i-- > 0 && test->owned.items[i].object != storage;) {
+        gpuc_span *span = (gpuc_span *)test->owned.items[i].object;
+        if (test->owned.items[i].kind == GPUC_OWNED_BUFFER && span->storage == storage)
+            gpuc_release_view(span);
+    }
+}
+
+void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
+{
+    gpuc_forget_reuse(storage);
+    gpuc_release_views(test, storage);
+    gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
+    gpuc_empty_block(storage->block);
+    free(storage->global);
+    storage->image = NULL;
+    storage->global = NULL;
+    storage->bytes = 0;
+    storage->fresh = false;
 }
 
 static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
@@ -17029,24 +18065,39 @@ static bool gpuc_check_shape(gpuc_running *test, const gpuc_storage_desc *desc)
                          " apart cannot be: it needs a row and a column, and "
                          "rows at least their length apart, with at most 16 MiB between them",
                          desc->rows, desc->columns, desc->pitch);
-    const uint64_t device_limit = test->session->info.max_buffer_bytes;
-    const uint64_t limit = GPUC_MIN(device_limit ? device_limit : UINT64_MAX, (uint64_t)SIZE_MAX / 2);
-    if ((uint64_t)desc->pitch > limit / size / (uint64_t)desc->rows)
-        return gpuc_stop(test,
-                         "%" PRId64 " x %" PRId64
-                         " elements of %zu bytes are more than the device's largest buffer, %" PRIu64
-                         " bytes",
-                         desc->rows, desc->pitch, size, limit);
     return true;
+}
+
+static size_t gpuc_guard_bytes(const gpuc_running *test, const gpuc_storage_desc *desc)
+{
+    const bool is_small =
+        (uint64_t)desc->pitch <= GPUC_SMALL_STORAGE / desc->element.size / (uint64_t)desc->rows;
+    const size_t usual = is_small ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
+    return desc->flags & GPUC_NO_GUARDS ? 0 : GPUC_MAX(usual, test->session->info.view_alignment);
+}
+
+static bool gpuc_check_size(gpuc_running *test, const gpuc_storage_desc *desc, size_t guards)
+{
+    const size_t size = desc->element.size;
+    const uint64_t device_limit = test->session->info.max_buffer_bytes, pitch = (uint64_t)desc->pitch;
+    const uint64_t limit = GPUC_MIN(device_limit ? device_limit : UINT64_MAX, (uint64_t)SIZE_MAX / 2);
+    if (pitch <= (limit - GPUC_MIN(guards, limit)) / size / (uint64_t)desc->rows) return true;
+    const bool fits_plain = pitch <= limit / size / (uint64_t)desc->rows;
+    gpuc_fail(test,
+              "%" PRId64 " x %" PRId64 " elements of %zu bytes, and %zu bytes of guards, are more than the "
+              "device's largest buffer, %" PRIu64 " bytes%s",
+              desc->rows, desc->pitch, size, guards, limit,
+              fits_plain ? "; GPUC_BUFFER_PLAIN has no guards, and would fit" : "");
+    test->stopped = true;
+    return false;
 }
 
 gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const gpuc_storage_desc *desc)
 {
     if (!gpuc_check_shape(test, desc)) return NULL;
+    const size_t guard_bytes = gpuc_guard_bytes(test, desc);
+    if (!gpuc_check_size(test, desc, 2 * guard_bytes)) return NULL;
     const size_t bytes = (size_t)(desc->rows * desc->pitch) * desc->element.size;
-    const size_t usual_guard = bytes <= GPUC_SMALL_STORAGE ? GPUC_NARROW_GUARD : GPUC_WIDE_GUARD;
-    const size_t guard_bytes =
-        desc->flags & GPUC_NO_GUARDS ? 0 : GPUC_MAX(usual_guard, test->session->info.view_alignment);
     const gpuc_block_kind kind = desc->flags & GPUC_HOST_VISIBLE ? GPUC_BLOCK_SHARED
                                  : guard_bytes                   ? GPUC_BLOCK_ROOMY
                                                                  : GPUC_BLOCK_EXACT;
@@ -17066,6 +18117,10 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     storage->guard.type = desc->element.type;
     storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
     storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
+    if (gpuc_runs_without_nans(test) && gpuc_type_is_real(desc->element.type)) {
+        storage->guard.byte = GPUC_NUMBER_BYTE;
+        storage->poison = GPUC_NUMBER_BYTE * 0x01010101u;
+    }
     storage->block = block;
     storage->made = test->place;
     storage->fresh = storage->poisoned = true;
@@ -17074,10 +18129,17 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     return storage;
 }
 
+gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
+{
+    gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;
+    if (span && span->storage && span->storage->freed) gpuc_stop(test, "%s has been freed", text);
+    return span;
+}
+
 gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
 {
-    return test && !test->stopped ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text)
-                                  : NULL;
+    gpuc_span *span = gpuc_find_any_span(test, buffer, text);
+    return span && !test->stopped ? span : NULL;
 }
 
 bool gpuc_is_small(const gpuc_storage *storage)
@@ -17201,6 +18263,7 @@ static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_
     const int64_t count = state->look.span->count;
     const int64_t piece = GPUC_MIN((int64_t)GPUC_MAX(GPUC_STREAM_BYTES / element.size, 1), count);
     const size_t done = (size_t)(stream->end - stream->first);
+    if (state->look.span->storage->freed) return gpuc_stop(test, "%s has been freed", state->filling.name);
     if (!state->memory) {
         if (!(state->fills ? gpuc_start_filling(test, &state->filling, element)
                            : gpuc_start_look(test, &state->look, element)))
@@ -17617,6 +18680,11 @@ void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
     gpuc_storage *storage = writer->storage;
     writer->next += (int64_t)count;
     if (writer->next < writer->window_end) return;
+    if (writer->keeps_head && writer->window_first == 0) {
+        storage->history.head_bytes =
+            GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
+        memcpy(storage->history.head, writer->data, storage->history.head_bytes);
+    }
     gpuc_spread_rows(storage, writer->data, writer->window_first, writer->window_end);
     const size_t margin = (size_t)(writer->data - writer->parcel->data);
     gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->parcel->data, margin);
@@ -17628,10 +18696,27 @@ void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
     storage->fresh = false;
 }
 
+static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
+{
+    if (storage->guard.byte)
+        memset(to, storage->guard.byte, bytes);
+    else
+        gpuc_poison_fill(storage->element.type, test->flipped, to, bytes);
+}
+
+void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
+{
+    void *to = NULL;
+    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
+        gpuc_put_poison(test, writer->storage, to, room * writer->storage->element.size);
+}
+
 bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
 {
     if (!storage->fresh) return true;
     storage->sound_after = test->last_launch.number;
+    storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
+    gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
     /* A fill comes in fours of bytes. What it writes past the end, the back guard then covers. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
     if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
@@ -17640,9 +18725,7 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
         return gpuc_send_guards(storage);
 
     gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
-    void *to = NULL;
-    for (size_t room; (room = gpuc_writer_room(&writer, &to)) != 0; gpuc_writer_advance(&writer, room))
-        gpuc_poison_fill(storage->element.type, test->flipped, to, room * storage->element.size);
+    gpuc_write_poison(test, &writer);
     return test->session->status == GPUC_OK;
 }
 
@@ -22579,17 +23662,24 @@ gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t 
         return spare;
     }
 
-    void *memory = NULL;
-    const bool shared = kind == GPUC_BLOCK_SHARED;
-    if (!gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
+    void *memory = NULL, *address = NULL;
+    const bool shared = kind == GPUC_BLOCK_SHARED, addressed = kind == GPUC_BLOCK_ADDRESSED;
+    if ((addressed && !GPUC_LATER_SLOT(session, allocate_addressed)) ||
+        !gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
         return NULL;
+    const gpuc_backend *backend = session->backend;
     const gpuc_status status =
-        session->backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE,
-                                   capacity, &memory, &session->log.log);
+        addressed
+            ? backend->allocate_addressed(context->handle, capacity, &memory, &address, &session->log.log)
+            : backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE, capacity,
+                                &memory, &session->log.log);
+    if (addressed && status == GPUC_ABSENT) return NULL;
     if (!(shared ? gpuc_may(session, status) : gpuc_must(session, status))) return NULL;
+    context->allocated_bytes += capacity;
     gpuc_block *block = GPUC_NEW(gpuc_block, 1);
     block->context = context;
     block->memory = memory;
+    block->address = shared ? memory : address;
     block->capacity = capacity;
     block->shared = shared;
     block->reusable = reusable;
@@ -22601,6 +23691,7 @@ static void gpuc_destroy_block(gpuc_block *block)
     gpuc_release(block->context, GPUC_HANDLE_VIEW, block->view);
     gpuc_release(block->context, block->shared ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
                  block->memory);
+    block->context->allocated_bytes -= block->capacity;
     free(block);
 }
 
@@ -22611,6 +23702,14 @@ void gpuc_return_block(gpuc_block *block)
         *GPUC_PUSH(gpuc_block *, block->context->spare_blocks) = block;
     else
         gpuc_destroy_block(block);
+}
+
+void gpuc_empty_block(gpuc_block *block)
+{
+    gpuc_context *context = block->context;
+    gpuc_return_block((gpuc_block *)(void *)gpuc_copy_bytes(block, sizeof *block));
+    memset(block, 0, sizeof *block);
+    block->context = context;
 }
 
 void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
@@ -22668,10 +23767,26 @@ void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
 bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from)
 {
     gpuc_session *session = context->session;
+    if (to.bytes == 0) return true;
     if (!gpuc_about_to(context, "copy %zu bytes from %p to %p", to.bytes, from.memory, to.memory))
         return false;
     return gpuc_must(session,
                      session->backend->copy(gpuc_transfer_queue(context), to, from, &session->log.log));
+}
+
+bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset, size_t bytes)
+{
+    enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
+    if (!to->shared && !from->shared)
+        return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
+                                gpuc_region_of(from, from_offset, bytes));
+    for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
+        gpuc_parcel *parcel = gpuc_order_parcel(from, from_offset + done,
+                                                GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
+        if (parcel) gpuc_receive_parcel(parcel); /* a failure is kept, and stops the sending */
+        if (!parcel || !gpuc_send_parcel(parcel, to, to_offset + done)) return false;
+    }
+    return true;
 }
 
 bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)
@@ -22713,6 +23828,12 @@ void gpuc_clear_status(gpuc_session *session)
 {
     session->status = GPUC_OK;
     gpuc_text_truncate(&session->log.text, 0);
+}
+
+bool gpuc_unless_refused(gpuc_session *session, bool done)
+{
+    if (!done && !session->broken) gpuc_clear_status(session);
+    return done;
 }
 
 bool gpuc_activate(gpuc_context *context)
@@ -22876,16 +23997,17 @@ bool gpuc_suits_errands(const gpuc_block *block, size_t bytes)
            (session->info.kind == GPUC_DEVICE_GPU && bytes >= GPUC_LEAST_ERRAND_BYTES);
 }
 
-static bool gpuc_unless_refused(gpuc_session *session, bool done)
+static bool gpuc_errand_went(gpuc_errand *errand, gpuc_session *session, bool done)
 {
-    if (!done && !session->broken) gpuc_clear_status(session);
-    return done;
+    errand->refused |= session->status == GPUC_REJECTED;
+    return gpuc_unless_refused(session, done);
 }
 
 bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name, const char *source,
                        const char *options)
 {
     const gpuc_code code = {name, GPUC_OPENCL_C, source, strlen(source), ""};
+    const uint32_t needed = GPUC_INT64 | GPUC_FP64;
     memset(errand, 0, sizeof *errand);
     if (context->session->status != GPUC_OK) return false;
     gpuc_text quietly = GPUC_ZEROED;
@@ -22893,7 +24015,9 @@ bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *n
     gpuc_program *program = gpuc_get_program(context, &code, quietly.data);
     gpuc_text_free(&quietly);
     errand->kernel = program && program->status == GPUC_OK ? gpuc_get_kernel(program, name) : NULL;
-    return gpuc_unless_refused(context->session, errand->kernel != NULL);
+    errand->refused = program && program->status == GPUC_REJECTED &&
+                      (gpuc_device_features(context->session)->capabilities & needed) == needed;
+    return gpuc_errand_went(errand, context->session, errand->kernel != NULL);
 }
 
 void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size)
@@ -22902,7 +24026,7 @@ void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, 
     errand->arguments[errand->count++] = argument;
 }
 
-bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups)
+bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups)
 {
     gpuc_context *context = errand->kernel->program->context;
     gpuc_session *session = context->session;
@@ -22912,8 +24036,8 @@ bool gpuc_run_errand(const gpuc_errand *errand, uint64_t groups)
                                    {0, 0, 0}, errand->arguments,      errand->count};
     return gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", errand->kernel->name,
                          groups) &&
-           gpuc_unless_refused(
-               session,
+           gpuc_errand_went(
+               errand, session,
                gpuc_may(session, session->backend->launch(gpuc_transfer_queue(context),
                                                           errand->kernel->handle, &desc, &session->log.log)));
 }
@@ -23575,111 +24699,6 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #endif
 
 /* ==== src/os/lanes.c ==== */
-
-/* ==== src/os/lanes.h ==== */
-/* Loops over arrays in the processor's vector lanes. They are assembly, so they cost nothing to compile, are
- * as quick at -O0 as at -O2, and are out of reach of -ffast-math. Each sets the floating-point mode that it
- * needs. Counts are multiples of 64, and not 0; addresses need no alignment. */
-#ifndef GPUC_OS_LANES_H
-#define GPUC_OS_LANES_H
-
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUC_MSVC) && \
-    !defined(GPUCHECK_NO_VECTORS)
-#define GPUC_LANES_AVX2
-#endif
-
-/* Nothing else here may be called if this is false. */
-GPUC_INTERNAL bool gpuc_lanes_available(void);
-
-typedef enum {
-    GPUC_STEP_I8_TO_64,
-    GPUC_STEP_U8_TO_64,
-    GPUC_STEP_I16_TO_64,
-    GPUC_STEP_U16_TO_64,
-    GPUC_STEP_I32_TO_64,
-    GPUC_STEP_U32_TO_64,
-    GPUC_STEP_I64_TO_DOUBLE,
-    GPUC_STEP_U64_TO_DOUBLE,
-    GPUC_STEP_HALF_TO_FLOAT,
-    GPUC_STEP_BF16_TO_FLOAT,
-    GPUC_STEP_FLOAT_TO_DOUBLE,
-    GPUC_STEP_DOUBLE_TO_FLOAT,
-    GPUC_STEP_DOUBLE_TO_ODD_FLOAT, /* keeps enough for the next rounding to be right */
-    GPUC_STEP_DOUBLE_TO_I64,
-    GPUC_STEP_FLOAT_TO_HALF,
-    GPUC_STEP_FLOAT_TO_BF16,
-    GPUC_STEP_64_TO_8,
-    GPUC_STEP_64_TO_16,
-    GPUC_STEP_64_TO_32
-} gpuc_step;
-
-/* Between integers and doubles it returns false, having written nonsense, if a value is beyond 2^51. */
-GPUC_INTERNAL bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count);
-
-/* For each i, first + (gpuc_mix(state + i * stride) * span >> 64), where a span of 0 stands for 2^64. With a
- * `unit`, that is taken as signed and stored as a double, times the unit. */
-GPUC_INTERNAL void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span,
-                                   const double *unit, uint64_t *to, size_t count);
-
-enum { GPUC_MOST_MARKS = 16384 };
-
-/* A bit for each element. The words mean nothing while the count is 0. */
-typedef struct {
-    size_t count;
-    uint64_t words[GPUC_MOST_MARKS / 64];
-} gpuc_marks;
-
-/* Marks the elements, of 1, 2, 4 or 8 bytes, whose bits under `mask` are `bits`. */
-GPUC_INTERNAL void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask,
-                                   uint64_t bits, gpuc_marks *found);
-
-/* The same value in every lane. */
-typedef struct {
-    unsigned char bytes[32];
-} gpuc_lanes_row;
-
-/* How results and expected values lie in memory. Lanes have the wider of the two types, or float. */
-typedef enum {
-    GPUC_PAIR_8,
-    GPUC_PAIR_16,
-    GPUC_PAIR_32,
-    GPUC_PAIR_64,
-    GPUC_PAIR_I32_AND_64,
-    GPUC_PAIR_HALF,
-    GPUC_PAIR_BF16,
-    GPUC_PAIR_FLOAT,
-    GPUC_PAIR_DOUBLE,
-    GPUC_PAIR_FLOAT_AND_DOUBLE
-} gpuc_pairing;
-
-/* Sorts pairs into those that surely pass, those that are surely wrong, and the rest. */
-typedef struct {
-    gpuc_pairing pairing;
-    gpuc_lanes_row sign;        /* the top bit */
-    gpuc_lanes_row least, most; /* nothing is sure of an expected value outside these */
-
-    /* Integers are made signed by an exclusive or with `bias`, as `least` and `most` already are. They pass
-     * up to the distance `reach`, which has its top bit flipped. */
-    gpuc_lanes_row bias, reach;
-
-    /* A real's magnitude is that of the expected value, raised to `floor`; `less` is then taken from its
-     * bits, and those of `keep` are kept. It passes if distance * gain <= magnitude * slope + offset, with
-     * every rounding against it. It is wrong if distance * lesser_gain > the same + slack. */
-    gpuc_lanes_row floor, less, keep, gain, slope, offset, lesser_gain, slack;
-    /* Its error is distance / (magnitude * error_slope + error_offset). */
-    gpuc_lanes_row error_slope, error_offset;
-    gpuc_lanes_row huge; /* errors stop here, and no wider allowance is trusted */
-
-    gpuc_lanes_row worst; /* out: each lane's largest error among the wrong; for integers, as `reach` is */
-    size_t wrong_nans;    /* out */
-} gpuc_lanes_filter;
-
-/* `open` gets the pairs that do not surely pass. Only reals may leave out `wrong`, which is quicker, and
- * takes no notice of `least`. */
-GPUC_INTERNAL void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
-                                   gpuc_marks *open, gpuc_marks *wrong);
-
-#endif
 
 #ifdef GPUC_LANES_AVX2
 /* clang-format off */
@@ -33631,27 +34650,6 @@ void gpuc_serve_as_worker(const gpuc_options *options)
 
 /* ==== src/verify/compare.c ==== */
 
-/* ==== src/os/bits.h ==== */
-/* Finding bits in a word, which must not be 0. */
-#ifndef GPUC_OS_BITS_H
-#define GPUC_OS_BITS_H
-
-#ifdef GPUC_MSVC
-static inline int gpuc_highest_bit(uint64_t word)
-{
-    int at = 0;
-    for (int step = 32; step; step /= 2)
-        if (word >> (at + step)) at += step;
-    return at;
-}
-#define gpuc_lowest_bit(word) gpuc_highest_bit((word) & (0 - (word)))
-#else
-#define gpuc_highest_bit(word) (63 - __builtin_clzll(word))
-#define gpuc_lowest_bit(word) __builtin_ctzll(word)
-#endif
-
-#endif
-
 /* ==== src/verify/tally.h ==== */
 /* A comparison under way, and how its mismatches are added to its findings. */
 #ifndef GPUC_VERIFY_TALLY_H
@@ -33738,46 +34736,6 @@ GPUC_INTERNAL void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes
 GPUC_INTERNAL void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes,
                                      const gpuc_comparison_desc *desc, const gpuc_rule *rule,
                                      gpuc_text *packed);
-
-#endif
-
-/* ==== src/verify/sieve.h ==== */
-/* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
- * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
-#ifndef GPUC_VERIFY_SIEVE_H
-#define GPUC_VERIFY_SIEVE_H
-
-typedef struct {
-    const gpuc_rule *rule;
-    bool has_lanes;
-    gpuc_type lane_type; /* bytes, if there is no filter */
-    size_t lane_size;
-    gpuc_type fed_as[2]; /* what the filter loads its lanes from, on each side */
-    size_t block;        /* the most elements at a time: a multiple of 64 */
-    bool can_find_wrong;
-    gpuc_lanes_filter filter;
-    unsigned char *scratch;
-
-    gpuc_marks open;  /* all that may not pass */
-    gpuc_marks wrong; /* some of those, which surely do not */
-    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
-} gpuc_sieve;
-
-/* Only works out the filter, which needs no lanes. */
-GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule);
-/* For a zeroed sieve, and a comparison of `count` elements. */
-GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
-GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
-
-/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
- * elements are looked for only on request. */
-GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
-                                  bool find_wrong);
-/* Grows with the largest error among the wrong elements. */
-GPUC_INTERNAL uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve);
-/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat them throughout. */
-GPUC_INTERNAL void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *elements,
-                                   size_t count, uint64_t mask, uint64_t bits, gpuc_marks *found);
 
 #endif
 
@@ -34667,6 +35625,8 @@ static uint64_t gpuc_guard_element(gpuc_type type, uint64_t phase, uint64_t plac
 static const unsigned char *gpuc_guard_run(gpuc_guard guard, int64_t offset)
 {
     static unsigned char *tables[GPUC_TYPE_LONG_DOUBLE][GPUC_GUARD_PERIOD];
+    static unsigned char plain[GPUC_GUARD_RUN];
+    if (guard.byte) return (const unsigned char *)memset(plain, guard.byte, sizeof plain);
     const bool real = gpuc_type_is_real(guard.type);
     const size_t unit = real ? gpuc_type_size(guard.type) : 1, period = GPUC_GUARD_PERIOD * unit;
     const uint32_t phase = guard.phase % GPUC_GUARD_PERIOD;

@@ -236,7 +236,7 @@ static bool gpuc_held_a_result(gpuc_storage *storage)
     const gpuc_history *history = &storage->history;
     if (!history->filled) return true;
     gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
-    gpuc_cursor reader = gpuc_start_reading(&earlier, 0, GPUC_MIN(storage->count, GPUC_HEAD_BYTES));
+    gpuc_cursor reader = gpuc_start_reading(&earlier, 0, GPUC_MIN(storage->count, (int64_t)GPUC_HEAD_BYTES));
     const void *held = NULL;
     const size_t bytes = gpuc_reader_peek(&reader, &held) * storage->element.size;
     const bool differs = bytes && memcmp(held, history->head, GPUC_MIN(bytes, history->head_bytes)) != 0;

@@ -21,5 +21,5 @@ class Suites(unittest.TestCase):
     def test_twins_differ(self) -> None:
         pairs = {"one_for_two", "nan_for_a_number", "largest_number_for_infinity", "int64_that_a_double_rounds",
                  "range_too_short", "two_untouched_buffers", "range_too_long", "index_minus_one", "double_for_float"}
-        chosen = ":".join(f"*.{pair}:*.{pair}/*" for pair in pairs)
+        chosen = ":".join(f"*.{pair}*" for pair in pairs)
         self.assertEqual(assert_twins_differ(run(broken(), "--device=opencl", f"--filter={chosen}"), []), pairs)
