@@ -53,11 +53,12 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                                                 : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report,
-                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison\n"
-                     "its first NaN is at ",
+    gpuc_text_printf(&report, "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
                      desc->got_name, doubt->elements.count - nans->found.count, desc->count);
-    gpuc_put_index(&report, desc->columns, doubt->elements.first);
+    if (nans->found.count == 0) {
+        gpuc_text_put(&report, ", first at ");
+        gpuc_put_index(&report, desc->columns, doubt->elements.first);
+    }
     gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
                            "went away when the test ran with numbers there");
     gpuc_confirm_doubt(test, report.data);

@@ -1,6 +1,7 @@
 #include "src/api/reuse.h"
 #include "src/api/doubts.h"
 #include "src/api/expect.h"
+#include "src/api/inspect.h"
 #include "src/base/hash.h"
 #include "src/verify/number.h"
 #include "src/verify/whole.h"
@@ -114,9 +115,10 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     gpuc_widen(&watch->passed, span->first, span->first + span->count);
 
     /* A launch's effects must all be in sight, and a copy must not make one queue wait for another. */
+    const bool in_order =
+        !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
     bool kept = (gpuc_gathers_doubts(test) || gpuc_trial_of(test, GPUC_DOUBT_REUSE)) && !test->native &&
-                !test->has_globals && !test->is_timing && !test->queue->context->more_queues.count &&
-                gpuc_keep_copy(watch, storage);
+                !test->has_globals && !test->is_timing && in_order && gpuc_keep_copy(watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
         kept = !other || gpuc_keep_copy(watch, other->storage);
@@ -291,6 +293,7 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
     const bool is_first_look = !storage->history.checked;
     storage->history.checked = true;
     if (!watch->since.number) return true;
+    if (!gpuc_wait_for_all(test, NULL)) return false;
     if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
     if (is_first_look && gpuc_gathers_doubts(test))
         watch->changed_nothing =

@@ -108,6 +108,15 @@ TWINS(reused_shared_memory)
     triple(bug ? "empty" : "tiled", y, x, 100);
 }
 
+/* fails: y: 100 of 100 elements hold an earlier */
+TWINS(reused_in_a_second_queue)
+{
+    gpuc_buffer *x = ramp(100, 0), *y = GPUC_BUFFER(float, 100);
+    triple("naive", y, x, 100);
+    gpuc_use_queue(gpuc_new_queue());
+    triple(bug ? "empty" : "tiled", y, x, 100);
+}
+
 static const char *const in_place[] = {"magnitude", "floor_at_zero", "cap", "drop_nans", "sort_pairs"};
 typedef const char *kernel_name;
 
