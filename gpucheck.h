@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2520668421 1688854"
+#define GPUC_CODE_SUM "3553646671 1700940"
 
 /* ==== backends/builtin.c ==== */
 
@@ -11539,8 +11539,7 @@ typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;
     int64_t unexpected_nans; /* other than poison itself */
-    bool zeros_would_pass;   /* the tolerance covers every expected value, and they are not all 0 */
-    bool many_are_dwarfed;   /* under gpuc_nmse, by the largest expected values */
+    const char *note;        /* on what a pass leaves unchecked; or NULL */
     bool is_scrambled;       /* written, far off, and in no pattern that the report names */
 } gpuc_comparison_result;
 
@@ -11777,6 +11776,8 @@ GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_elemen
 /* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
  * that are nearest the expected one: at a power of two, the smaller gap. */
 GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
+/* How far a result may be from a finite value, to about 24 bits. */
+GPUC_INTERNAL double gpuc_rule_allowance(const gpuc_rule *rule, double want);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
 /* For an element that it rejects: whether the complex number that it is a part of passes even so. */
 GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
@@ -11952,6 +11953,28 @@ GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
 
 #endif
 
+/* ==== src/verify/extremes.h ==== */
+/* Finds a tolerance that is too wide for its expected values, from the least and the greatest of them. */
+#ifndef GPUC_VERIFY_EXTREMES_H
+#define GPUC_VERIFY_EXTREMES_H
+
+/* It starts zeroed. */
+typedef struct {
+    bool any, ruled_out; /* some values have come; no constant would pass for them all */
+    double least, most;
+    double first, sum, squares; /* for gpuc_nmse: the sums are of distances from the first value */
+} gpuc_extremes;
+
+/* Why the tolerance checks nothing, whatever the values; or NULL. */
+GPUC_INTERNAL const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance);
+/* Takes expected values in any order. The comparison is one that gpuc_comparison_begin accepts. */
+GPUC_INTERNAL void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
+                                     const void *want, size_t count);
+/* A note if zeros, or another constant, would pass for values that they do not equal; or NULL. */
+GPUC_INTERNAL const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc);
+
+#endif
+
 /* ==== src/verify/number.h ==== */
 /* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
  * the floating-point mode. */
@@ -12030,7 +12053,7 @@ static const char *gpuc_flaw_in(const gpuc_accuracy *asked)
     if (asked->device_reference && (asked->type != GPUC_TYPE_FLOAT || asked->reference.arguments != 1 ||
                                     asked->reference.type != GPUC_TYPE_DOUBLE))
         return "a device reference is for a function of one float, whose host reference works in double";
-    return NULL;
+    return gpuc_tolerance_flaw(&asked->tolerance);
 }
 
 static bool gpuc_begin_sweep(gpuc_running *test, gpuc_sweep *sweep)
@@ -12910,6 +12933,7 @@ typedef struct {
     gpuc_suspects suspects;
     gpuc_doubt *doubt; /* from an earlier run, or NULL */
     gpuc_comparison_desc desc;
+    gpuc_extremes extremes;
     bool screen_failed;
     bool minds_nans;
     gpuc_nans nans;
@@ -13280,6 +13304,9 @@ struct gpuc_recorder {
 /* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
 #ifndef GPUC_VERIFY_WHOLE_H
 #define GPUC_VERIFY_WHOLE_H
+
+/* Under gpuc_nmse, one element may be this many times further off than the root of the allowed mean. */
+enum { GPUC_NMSE_CAP = 4 };
 
 #define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
 
@@ -14689,7 +14716,8 @@ typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
 /* Adds, in ascending order, the stretches that the host must judge: all of it, unless the device has proved
  * that it cleared the rest. The queues must be idle. */
 GPUC_INTERNAL void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
-                                         const gpuc_span *got, const gpuc_span *want, gpuc_index_runs *open);
+                                         const gpuc_span *got, const gpuc_span *want, gpuc_index_runs *open,
+                                         gpuc_extremes *extremes);
 
 /* False if the host must do it. */
 GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
@@ -14731,6 +14759,8 @@ typedef struct {
     uint64_t most, floor, less, keep, gain, slope, offset, huge; /* for reals */
     uint64_t bias, reach, poison, poisoned_sides;                /* for integers */
     uint64_t tells_zeros_apart;
+    uint64_t
+        flips[2]; /* by an element's top bit: the bits to flip for a key, which is in the elements' order */
 } gpuc_screen_terms;
 
 typedef struct {
@@ -14744,6 +14774,8 @@ typedef struct {
     uint32_t seen; /* plus the launch's nonce */
     uint32_t flagged;
     uint32_t places; /* the sum of the flagged elements' indices within the chunk */
+    uint32_t keys[2]
+                 [2]; /* the greatest expected value's key, and the least one's inverted; high words first */
 } gpuc_screen_tally;
 
 /* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
@@ -14751,6 +14783,10 @@ typedef struct {
 GPUC_INTERNAL const char *gpuc_screen_source(void);
 /* False if the kernel cannot take this comparison. */
 GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
+/* Adds the extremes that the kernel found among the expected values of these chunks. */
+GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
+                                              const gpuc_device_screen *screen,
+                                              const gpuc_screen_tally *tallies, size_t count);
 /* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
  * surely pass, or if the tolerance leaves no miss. */
 GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
@@ -14783,6 +14819,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
 {
     const gpuc_span *span = look->span;
     gpuc_storage *storage = span->storage;
+    const char *flaw = gpuc_tolerance_flaw(&look->tolerance);
+    if (flaw) return gpuc_stop(test, "%s", flaw);
     look->name = gpuc_span_name(span, look->name);
     look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
     if (storage->timing_checked) *storage->timing_checked = true;
@@ -14835,6 +14873,7 @@ void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t c
     enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
     if (look->minds_nans)
         gpuc_find_nans(&look->nans, look->desc.got, got, look->reader.next - look->span->first, count);
+    gpuc_extremes_add(&look->extremes, &look->desc, want ? want : got, count);
     if (look->desc.sees_all) {
         memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
         memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
@@ -14914,12 +14953,8 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
-    if ((result.zeros_would_pass || result.many_are_dwarfed) && !result.mismatches && !test->is_rerun)
-        gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
-                     result.zeros_would_pass
-                         ? "this tolerance is so wide that a result of all zeros would pass too"
-                         : "many expected values are so small beside the largest that gpuc_nmse does not "
-                           "check them: add a check with gpuc_close");
+    const char *note = result.note ? result.note : gpuc_extremes_note(&look->extremes, &look->desc);
+    if (note && !result.mismatches && !test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note);
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         if (gpuc_runs_without_nans(test))
@@ -15048,7 +15083,7 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
     }
     if (!gpuc_start_look(test, look, want->element)) return;
     gpuc_index_runs open = GPUC_ZEROED;
-    gpuc_screen_on_device(test, &look->desc, look->span, want, &open);
+    gpuc_screen_on_device(test, &look->desc, look->span, want, &open, &look->extremes);
     int64_t done = 0;
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {
@@ -16371,11 +16406,12 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                                                 : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report,
-                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison\n"
-                     "its first NaN is at ",
+    gpuc_text_printf(&report, "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
                      desc->got_name, doubt->elements.count - nans->found.count, desc->count);
-    gpuc_put_index(&report, desc->columns, doubt->elements.first);
+    if (nans->found.count == 0) {
+        gpuc_text_put(&report, ", first at ");
+        gpuc_put_index(&report, desc->columns, doubt->elements.first);
+    }
     gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
                            "went away when the test ran with numbers there");
     gpuc_confirm_doubt(test, report.data);
@@ -16763,6 +16799,8 @@ static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 
 typedef struct {
     const gpuc_span *got, *want;
+    const gpuc_comparison_desc *desc;
+    gpuc_extremes *extremes;
     gpuc_device_screen screen;
     gpuc_errand errand;
     uint64_t count, chunks;
@@ -16852,8 +16890,10 @@ static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpu
     gpuc_block *tallies =
         gpuc_take_block(context, GPUC_BLOCK_ROOMY, (size_t)self->chunks * sizeof(gpuc_screen_tally));
     gpuc_parcel *parcel = tallies ? gpuc_run_screen(self, tallies) : NULL;
-    const bool proved =
-        parcel && gpuc_read_tallies(self, (const gpuc_screen_tally *)(void *)parcel->data, open);
+    const gpuc_screen_tally *read = parcel ? (const gpuc_screen_tally *)(void *)parcel->data : NULL;
+    const bool proved = read && gpuc_read_tallies(self, read, open);
+    if (proved)
+        gpuc_add_screened_extremes(self->extremes, self->desc, &self->screen, read, (size_t)self->chunks);
     if (parcel && !proved) gpuc_note_disproof(test, "a comparison");
     gpuc_return_parcel(parcel);
     gpuc_return_block(tallies);
@@ -16861,11 +16901,13 @@ static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpu
 }
 
 void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc, const gpuc_span *got,
-                           const gpuc_span *want, gpuc_index_runs *open)
+                           const gpuc_span *want, gpuc_index_runs *open, gpuc_extremes *extremes)
 {
     gpuc_device_screening self = GPUC_ZEROED;
     self.got = got;
     self.want = want;
+    self.desc = desc;
+    self.extremes = extremes;
     if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
         got->storage->block->context == want->storage->block->context &&
         gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
@@ -17252,9 +17294,10 @@ static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpu
     gpuc_widen(&watch->passed, span->first, span->first + span->count);
 
     /* A launch's effects must all be in sight, and a copy must not make one queue wait for another. */
+    const bool in_order =
+        !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
     bool kept = (gpuc_gathers_doubts(test) || gpuc_trial_of(test, GPUC_DOUBT_REUSE)) && !test->native &&
-                !test->has_globals && !test->is_timing && !test->queue->context->more_queues.count &&
-                gpuc_keep_copy(watch, storage);
+                !test->has_globals && !test->is_timing && in_order && gpuc_keep_copy(watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
         kept = !other || gpuc_keep_copy(watch, other->storage);
@@ -17429,6 +17472,7 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
     const bool is_first_look = !storage->history.checked;
     storage->history.checked = true;
     if (!watch->since.number) return true;
+    if (!gpuc_wait_for_all(test, NULL)) return false;
     if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
     if (is_first_look && gpuc_gathers_doubts(test))
         watch->changed_nothing =
@@ -34788,9 +34832,6 @@ struct gpuc_comparison {
     gpuc_side sides[2];
     size_t count; /* in the block */
 
-    unsigned char *zeros; /* a block of them, for as long as they would have passed */
-    bool wants_more_than_zeros;
-
     gpuc_sample worst_poisoned; /* among short integers */
     uint64_t worst_rank;
     int64_t worst_start;
@@ -34848,7 +34889,6 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
     gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
     if (desc->want_nothing) comparison->sides[1].searched = false;
-    if (rule.abs.high) comparison->zeros = GPUC_NEW(unsigned char, comparison->sieve.block *rule.got.size);
     return comparison;
 }
 
@@ -34954,27 +34994,6 @@ static void gpuc_compare_block(gpuc_comparison *comparison)
     }
 }
 
-/* An absolute margin above the whole signal lets a kernel that writes only zeros pass. */
-static void gpuc_try_zeros(gpuc_comparison *comparison)
-{
-    const gpuc_side *want = &comparison->sides[1];
-    const gpuc_marks *open = &comparison->sieve.open;
-    const size_t count = comparison->count, size = want->element.size;
-    gpuc_sieve_run(&comparison->sieve, comparison->zeros, want->block, count, false);
-    for (size_t i = 0; open->count && i < count; i++) {
-        if (!(open->words[i / 64] >> i % 64 & 1)) continue;
-        if (gpuc_rule_accepts(&comparison->rule, comparison->zeros, GPUC_SIDE_AT(want, i))) continue;
-        free(comparison->zeros);
-        comparison->zeros = NULL;
-        return;
-    }
-    if (comparison->wants_more_than_zeros) return;
-    const bool all_alike = memcmp(want->block, want->block + size, (count - 1) * size) == 0;
-    for (size_t i = 0; i < (all_alike ? 1 : count) && !comparison->wants_more_than_zeros; i++)
-        comparison->wants_more_than_zeros =
-            gpuc_exact_from(want->element.type, GPUC_SIDE_AT(want, i)).high != 0;
-}
-
 /* Points a side at the next block. Lanes read whole groups of 64, so a shorter block is copied and padded. */
 static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side, const void *piece,
                               size_t at)
@@ -35003,7 +35022,6 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
         gpuc_side_advance(comparison, &comparison->sides[0], got, at);
         gpuc_side_advance(comparison, &comparison->sides[1], comparison->desc.want_nothing ? got : want, at);
         gpuc_compare_block(comparison);
-        if (comparison->zeros) gpuc_try_zeros(comparison);
         comparison->findings.fed += (int64_t)comparison->count;
     }
     gpuc_os_restore_float_mode(mode);
@@ -35011,10 +35029,7 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
 
 void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
 {
-    if (count == 0) return;
     comparison->findings.fed += count;
-    free(comparison->zeros);
-    comparison->zeros = NULL;
 }
 
 static void gpuc_show_picture(const gpuc_comparison *comparison, gpuc_text *report)
@@ -35041,12 +35056,10 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
         gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
     gpuc_show_picture(comparison, report);
 
-    findings->result.zeros_would_pass = comparison->zeros && comparison->wants_more_than_zeros;
     const gpuc_comparison_result result = findings->result;
     gpuc_sieve_stop(&comparison->sieve);
     free(comparison->sides[0].worst_block);
     free(comparison->sides[1].worst_block);
-    free(comparison->zeros);
     free(comparison->picture);
     free(comparison);
     gpuc_os_restore_float_mode(mode);
@@ -35324,6 +35337,90 @@ gpuc_exact gpuc_exact_root(const gpuc_exact *value)
     return gpuc_exact_scaled(false, root, (value->exponent - odd) / 2 - 31);
 }
 
+/* ==== src/verify/extremes.c ==== */
+
+#include <string.h>
+
+const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance)
+{
+    const bool is_relative = tolerance->kind >= GPUC_WITHIN_REL;
+    return is_relative && tolerance->rel >= 1
+               ? "a relative tolerance of 1 or more checks nothing: is its exponent missing a minus sign?"
+               : NULL;
+}
+
+/* Whether a result that holds 0 throughout would pass; or else the best other constant. */
+static bool gpuc_constant_passes(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc, bool zero)
+{
+    const gpuc_element want = {GPUC_TYPE_DOUBLE, sizeof(double)};
+    gpuc_rule rule;
+    gpuc_text unused = GPUC_ZEROED;
+    uint64_t constant = 0;
+    gpuc_rule_make(&rule, desc->got, want, &desc->tolerance, &unused);
+    if (!zero) {
+        double middle = (extremes->most - gpuc_rule_allowance(&rule, extremes->most)) / 2 +
+                        (extremes->least + gpuc_rule_allowance(&rule, extremes->least)) / 2;
+        if (!gpuc_type_is_real(desc->got.type)) middle += middle < 0 ? -0.5 : 0.5;
+        gpuc_convert(desc->got.type, &constant, GPUC_TYPE_DOUBLE, &middle, 1);
+    }
+    return gpuc_rule_accepts(&rule, &constant, &extremes->least) &&
+           gpuc_rule_accepts(&rule, &constant, &extremes->most);
+}
+
+/* Under gpuc_nmse the best constant is the mean, whose squared error is the variance. */
+static bool gpuc_mean_passes(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc)
+{
+    const double offset = extremes->sum / (double)desc->count, mean = extremes->first + offset;
+    const double variance = extremes->squares / (double)desc->count - offset * offset;
+    const double allowed = desc->tolerance.rel * (variance + mean * mean);
+    const double worst = GPUC_MAX(extremes->most - mean, mean - extremes->least) / GPUC_NMSE_CAP;
+    return allowed < 1e300 && variance < allowed && worst * worst < allowed;
+}
+
+void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_comparison_desc *desc, const void *want,
+                       size_t count)
+{
+    const size_t size = desc->want.size;
+    const bool by_the_mean = desc->tolerance.kind == GPUC_WITHIN_NMSE;
+    if (desc->tolerance.kind <= GPUC_WITHIN_BITS) return;
+    /* Parts start small, since the first few values usually rule out every constant. */
+    for (size_t at = 0, part = 0; at < count && !extremes->ruled_out; at += part) {
+        double values[GPUC_MOST_CONVERTED];
+        const char *from = (const char *)want + at * size;
+        part = GPUC_MIN(count - at, at ? (size_t)GPUC_MOST_CONVERTED : 64);
+        const size_t needed = !by_the_mean && memcmp(from, from + size, (part - 1) * size) == 0 ? 1 : part;
+        const gpuc_extremes before = *extremes;
+        gpuc_convert(GPUC_TYPE_DOUBLE, values, desc->want.type, from, needed);
+        if (!extremes->any) extremes->first = extremes->least = extremes->most = values[0];
+        extremes->any = true;
+        for (size_t i = 0; i < needed; i++) {
+            uint64_t bits;
+            memcpy(&bits, &values[i], sizeof bits);
+            if (bits << 1 >> 53 == 0x7ff) extremes->ruled_out = true;
+            if (values[i] < extremes->least) extremes->least = values[i];
+            if (values[i] > extremes->most) extremes->most = values[i];
+            const double distance = values[i] - extremes->first;
+            extremes->sum += distance;
+            extremes->squares += distance * distance;
+        }
+        if (!by_the_mean && (extremes->least < before.least || extremes->most > before.most))
+            extremes->ruled_out |=
+                !gpuc_constant_passes(extremes, desc, false) && !gpuc_constant_passes(extremes, desc, true);
+    }
+}
+
+const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc)
+{
+    const bool by_the_mean = desc->tolerance.kind == GPUC_WITHIN_NMSE;
+    if (!extremes->any || extremes->ruled_out) return NULL;
+    if (!by_the_mean && (extremes->least < 0 || extremes->most > 0) &&
+        gpuc_constant_passes(extremes, desc, true))
+        return "this tolerance is so wide that a result of all zeros would pass too";
+    if (extremes->least < extremes->most && (!by_the_mean || gpuc_mean_passes(extremes, desc)))
+        return "this tolerance is so wide that a constant would pass too, though the expected values vary";
+    return NULL;
+}
+
 /* ==== src/verify/findings.c ==== */
 
 #include <float.h>
@@ -35534,7 +35631,9 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
         if (whole && wider.ulp >= 0x1p64) return;
         if (whole)
             wider.abs = wider.ulp = (double)(uint64_t)wider.ulp + (wider.ulp > (double)(uint64_t)wider.ulp);
-        if (!gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text)) return;
+        if (gpuc_tolerance_flaw(&wider) ||
+            !gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text))
+            return;
         if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
         if (wider.from_a_file) {
             if (whole) gpuc_text_printf(account->text, "\ntolerance %llu", (unsigned long long)wider.ulp);
@@ -36591,6 +36690,21 @@ static void gpuc_add_allowance(const gpuc_rule *rule, const gpuc_exact *want, gp
     if (rule->rel.high) gpuc_exact_add_product(sum, &rule->rel, want);
 }
 
+static gpuc_exact gpuc_allowance_for(const gpuc_rule *rule, const gpuc_exact *want)
+{
+    gpuc_exact_sum sum;
+    sum.count = 0;
+    gpuc_add_allowance(rule, want, &sum);
+    return gpuc_exact_total(&sum);
+}
+
+double gpuc_rule_allowance(const gpuc_rule *rule, double want)
+{
+    const gpuc_exact ought = gpuc_exact_from(GPUC_TYPE_DOUBLE, &want),
+                     allowance = gpuc_allowance_for(rule, &ought);
+    return gpuc_exact_to_double(&allowance, GPUC_ROUND_TO_ZERO);
+}
+
 bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
 {
     const gpuc_type type = rule->got.type;
@@ -36659,10 +36773,7 @@ double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
 
     gpuc_exact unit = ought;
     if (rule->kind == GPUC_WITHIN_CLOSE) {
-        gpuc_exact_sum allowance;
-        allowance.count = 0;
-        gpuc_add_allowance(rule, &ought, &allowance);
-        unit = gpuc_exact_total(&allowance);
+        unit = gpuc_allowance_for(rule, &ought);
     } else if (rule->kind != GPUC_WITHIN_REL) {
         unit = gpuc_exact_scaled(false, 1, rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule, &ought));
     }
@@ -36739,7 +36850,7 @@ const char *gpuc_screen_source(void)
     return "#pragma OPENCL FP_CONTRACT OFF\n"
            "typedef struct {\n"
            "    ulong most, floor, less, keep, gain, slope, offset, huge, bias, reach, poison, sides, "
-           "zeros;\n"
+           "zeros, flips[2];\n"
            "} terms;\n"
            "#if WIDE\n"
            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
@@ -36775,13 +36886,14 @@ const char *gpuc_screen_source(void)
            "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
            "want_first,\n"
            "                   ulong count, uint chunk, terms t, uint nonce, global uint *tallies) {\n"
-           "    local uint sums[3];\n"
+           "    local uint sums[7];\n"
            "    const uint item = get_local_id(0), items = get_local_size(0);\n"
            "    const ulong start = (ulong)get_group_id(0) * chunk;\n"
            "    const uint end = min((ulong)chunk, count - start);\n"
            "    uint seen = 0, flagged = 0, places = 0;\n"
+           "    T greatest = 0, least = ~(T)0;\n"
            "    got += got_first + start, want += want_first + start;\n"
-           "    if (item == 0) sums[0] = nonce, sums[1] = sums[2] = 0;\n"
+           "    for (uint k = item; k < 7; k += items) sums[k] = k ? 0 : nonce;\n"
            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
            "    for (uint first = item; first < end; first += 8 * items) {\n"
            "        T g[8], w[8];\n"
@@ -36794,12 +36906,19 @@ const char *gpuc_screen_source(void)
            "        for (uint k = 0; k < 8; k++) {\n"
            "            const uint i = first + k * items, open = (i < end) & !passes(g[k], w[k], t);\n"
            "            seen += i < end, flagged += open, places += open ? i : 0;\n"
+           "            const T key = w[k] ^ (T)(w[k] >> (8 * sizeof(T) - 1) ? t.flips[1] : t.flips[0]);\n"
+           "            greatest = max(greatest, key), least = min(least, key);\n"
            "        }\n"
            "    }\n"
            "    atomic_add(sums, seen);\n"
            "    if (flagged) atomic_add(sums + 1, flagged), atomic_add(sums + 2, places);\n"
+           "    const ulong top = greatest, bottom = ~(ulong)least;\n"
+           "    atomic_max(sums + 3, (uint)(top >> 32)), atomic_max(sums + 5, (uint)(bottom >> 32));\n"
            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-           "    for (uint k = item; k < 3; k += items) tallies[3 * get_group_id(0) + k] = sums[k];\n"
+           "    if (top >> 32 == sums[3]) atomic_max(sums + 4, (uint)top);\n"
+           "    if (bottom >> 32 == sums[5]) atomic_max(sums + 6, (uint)bottom);\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "    for (uint k = item; k < 7; k += items) tallies[7 * get_group_id(0) + k] = sums[k];\n"
            "}\n";
 }
 
@@ -36843,7 +36962,11 @@ bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_scree
     for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
         memcpy(words[i], rows[i], sizeof *words[i]);
     terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
-    if (gpuc_type_is_real(desc->got.type)) return true;
+    const uint64_t top = UINT64_C(1) << (8 * desc->got.size - 1);
+    const bool real = gpuc_type_is_real(desc->got.type);
+    terms->flips[0] = real || gpuc_format_of(desc->got.type)->is_signed ? top : 0;
+    terms->flips[1] = real ? UINT64_MAX : terms->flips[0];
+    if (real) return true;
 
     terms->poison = gpuc_poison_of(desc->got, false).bits;
     terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);
@@ -36854,6 +36977,18 @@ bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_scree
     terms->bias = gpuc_load_bits(&filter->bias, desc->got.size) ^ sign;
     terms->reach = gpuc_load_bits(&filter->reach, desc->got.size) ^ sign;
     return true;
+}
+
+void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
+                                const gpuc_device_screen *screen, const gpuc_screen_tally *tallies,
+                                size_t count)
+{
+    for (size_t i = 0; i < 2 * count && !extremes->ruled_out; i++) {
+        const uint32_t *words = tallies[i / 2].keys[i % 2];
+        const uint64_t key = ((uint64_t)words[0] << 32 | words[1]) ^ (i % 2 ? UINT64_MAX : 0);
+        const uint64_t bits = key ^ screen->terms.flips[!(key >> (8 * desc->want.size - 1) & 1)];
+        gpuc_extremes_add(extremes, desc, &bits, 1);
+    }
 }
 
 bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want)
@@ -37414,17 +37549,27 @@ void gpuc_finish_tally(gpuc_comparison *comparison)
 
 #include <string.h>
 
-/* One element may be this many times further off than the root of the allowed mean. */
-enum { GPUC_NMSE_CAP = 4 };
+/* A binade is all the doubles with one exponent field. The last holds infinity and NaN. */
+enum { GPUC_BINADES = 0x7ff, GPUC_EXPONENT_BIAS = 1023 };
 
-/* Over the pairs that are finite. Values are scaled by 2^-scale, so that no square overflows. */
+/* Over the pairs that are finite, and whose expected value lies below the binade `limit`. Values are scaled
+ * by 2^-scale, so that no square overflows. */
 typedef struct {
-    int scale;
+    int limit, scale;
     int64_t count, not_zero;
     double signal, noise;
     double worst, hole; /* the largest errors among results that are not zero, and that are */
     int64_t worst_at, hole_at;
+
+    double top;       /* about the largest expected value, not scaled */
+    int64_t near_top; /* how many are within 1/32 of it in size */
+    struct {
+        int64_t count; /* of expected values that are not zero */
+        double noise;
+    } binades[GPUC_BINADES];
 } gpuc_energy;
+
+#define GPUC_SIZE_OF(value) ((value) < 0 ? -(value) : (value))
 
 static double gpuc_scale_by(double value, int scale)
 {
@@ -37449,7 +37594,8 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
         uint64_t got_bits, want_bits;
         memcpy(&got_bits, &got[i], 8);
         memcpy(&want_bits, &want[i], 8);
-        if (got_bits << 1 >> 53 == 0x7ff || want_bits << 1 >> 53 == 0x7ff) continue;
+        const int binade = (int)(want_bits << 1 >> 53);
+        if (got_bits << 1 >> 53 == GPUC_BINADES || binade >= energy->limit) continue;
         is = got[i] * unit;
         ought = want[i] * unit;
         error = is > ought ? is - ought : ought - is;
@@ -37457,6 +37603,12 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
         signal = signal + square;
         square = error * error;
         noise = noise + square;
+        energy->binades[binade].count += want_bits << 1 != 0;
+        energy->binades[binade].noise += square;
+        const double size = GPUC_SIZE_OF(want[i]), top = GPUC_SIZE_OF(energy->top);
+        if (size - top > top / 32) energy->near_top = 0;
+        if (!energy->near_top) energy->top = want[i];
+        energy->near_top += top - size <= top / 32;
         const bool zero = got_bits << 1 == 0;
         energy->count++;
         energy->not_zero += !zero;
@@ -37470,30 +37622,95 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
     energy->noise = noise;
 }
 
-static gpuc_energy gpuc_measure_energy(const gpuc_comparison_desc *desc, const char *got, const char *want)
+static void gpuc_measure_energy(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
+                                const char *want, int limit, int least_scale)
 {
-    gpuc_energy energy = GPUC_ZEROED;
     const size_t count = (size_t)desc->count;
+    memset(energy, 0, sizeof *energy);
+    energy->limit = limit;
     /* The squares of narrower types fit a double as they are. */
-    if (desc->want.type >= GPUC_TYPE_DOUBLE) energy.scale = -1000;
+    if (desc->want.type >= GPUC_TYPE_DOUBLE) energy->scale = GPUC_MIN(GPUC_MAX(least_scale, -1000), 1000);
     for (size_t i = 0; desc->want.type >= GPUC_TYPE_DOUBLE && i < count; i++) {
         const char *element = want + i * desc->want.size;
         uint16_t top; /* of a double: its sign and exponent */
         memcpy(&top, element + 6, sizeof top);
-        if (desc->want.size == 8 && (top >> 4 & 0x7ff) - 1023 <= energy.scale) continue;
+        if (desc->want.size == 8 && (top >> 4 & 0x7ff) - GPUC_EXPONENT_BIAS <= energy->scale) continue;
         const gpuc_exact value = gpuc_exact_from(desc->want.type, element);
         const gpuc_exact result = gpuc_exact_from(desc->got.type, got + i * desc->got.size);
-        if (value.high && value.kind == GPUC_EXACT_FINITE && result.kind == GPUC_EXACT_FINITE)
-            energy.scale = GPUC_MIN(GPUC_MAX(energy.scale, value.exponent), 1000);
+        if (value.high && value.kind == GPUC_EXACT_FINITE && result.kind == GPUC_EXACT_FINITE &&
+            value.exponent + GPUC_EXPONENT_BIAS < limit)
+            energy->scale = GPUC_MIN(GPUC_MAX(energy->scale, value.exponent), 1000);
     }
     for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
         double sides[2][GPUC_MOST_CONVERTED];
         const size_t part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
         gpuc_convert(GPUC_TYPE_DOUBLE, sides[0], desc->got.type, got + at * desc->got.size, part);
         gpuc_convert(GPUC_TYPE_DOUBLE, sides[1], desc->want.type, want + at * desc->want.size, part);
-        gpuc_add_energy(&energy, sides[0], sides[1], part, (int64_t)at);
+        gpuc_add_energy(energy, sides[0], sides[1], part, (int64_t)at);
     }
-    return energy;
+}
+
+/* The root mean square error that is allowed, scaled. */
+static double gpuc_usual_error(const gpuc_energy *energy, double allowed)
+{
+    const volatile double mean_square = energy->signal / (double)GPUC_MAX(energy->count, 1);
+    return gpuc_root(allowed) * gpuc_root(mean_square);
+}
+
+/* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
+static bool gpuc_has_hole(const gpuc_energy *energy, double allowed)
+{
+    return energy->not_zero >= 64 && energy->hole > 4 * energy->worst &&
+           64 * energy->hole > gpuc_usual_error(energy, allowed);
+}
+
+/* A gap is four binades below the largest value that hold at most 1/16 as many values as lie below them.
+ * Returns the first binade of the highest gap, or 0, and adds up the values from there on and their squared
+ * errors. */
+static int gpuc_find_gap(const gpuc_energy *energy, int64_t *above, double *noise, int64_t *below)
+{
+    int64_t inside = 0;
+    for (int at = 0; at < energy->limit; at++)
+        *below += energy->binades[at].count;
+    for (int at = energy->limit - 1; at > 0; at--) {
+        *below -= energy->binades[at].count;
+        *above += energy->binades[at].count;
+        *noise += energy->binades[at].noise;
+        inside += energy->binades[at].count - (at + 4 < GPUC_BINADES ? energy->binades[at + 4].count : 0);
+        if (*above > inside && 16 * inside <= *below) return *above < energy->count ? at : 0;
+    }
+    return 0;
+}
+
+/* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
+ * false. A mask is only stored. Other large values may have cancelled to give the small ones, as in a Fourier
+ * transform, so they raise `least_error`, which the small ones are always allowed, to 16 times their own
+ * error or ulp. */
+static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
+                                   const char *want, double *least_error)
+{
+    int64_t above = 0, below = 0;
+    double noise = 0;
+    const int gap = gpuc_find_gap(energy, &above, &noise, &below);
+    const double allowed = desc->tolerance.rel, least_mask = energy->near_top < 3 ? 1e8
+                                                             : energy->top < 0    ? 96
+                                                                                  : 6e4;
+    const bool is_mask = 4 * energy->near_top >= above && GPUC_SIZE_OF(energy->top) >= least_mask;
+    if (!gap || (!is_mask && below < 8)) return false;
+    if (!is_mask) {
+        gpuc_rule rule = GPUC_ZEROED;
+        rule.got = desc->got;
+        const gpuc_exact top = gpuc_exact_from(GPUC_TYPE_DOUBLE, &energy->top);
+        const double ulp = gpuc_scale_by(1, gpuc_ulp_scale(&rule, &top));
+        const double error = gpuc_scale_by(gpuc_root(noise / (double)above), energy->scale);
+        *least_error = GPUC_MAX(*least_error, 16 * GPUC_MAX(ulp, error));
+    }
+    if (*least_error >= gpuc_scale_by(gpuc_usual_error(energy, allowed), energy->scale)) return false;
+    gpuc_measure_energy(energy, desc, got, want, gap,
+                        *least_error > 0 ? gpuc_exact_from(GPUC_TYPE_DOUBLE, least_error).exponent : -1000);
+    const double least = gpuc_scale_by(*least_error, -energy->scale);
+    energy->signal = GPUC_MAX(energy->signal, (double)energy->count * least * least / allowed);
+    return true;
 }
 
 static gpuc_comparison_result gpuc_compare_each(const gpuc_comparison_desc *desc, const void *got,
@@ -37517,7 +37734,7 @@ static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *des
     gpuc_number_spell(report, desc->want.type, want + (size_t)index * desc->want.size);
 }
 
-/* Whether over an eighth of a sample is far below the allowed error, as beside a mask of -1e9. */
+/* Whether over an eighth of a sample is far below the allowed error, as among values of every size. */
 static bool gpuc_many_are_dwarfed(const gpuc_comparison_desc *desc, const char *want, double allowed)
 {
     const int64_t stride = desc->count / 256 | 1;
@@ -37534,20 +37751,22 @@ static bool gpuc_many_are_dwarfed(const gpuc_comparison_desc *desc, const char *
 static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc, const char *got,
                                                 const char *want, gpuc_text *report)
 {
-    const gpuc_energy energy = gpuc_measure_energy(desc, got, want);
-    const double allowed = GPUC_MIN(desc->tolerance.rel, 1e200), root = gpuc_root(allowed);
-    const volatile double mean_square = energy.signal / (double)GPUC_MAX(energy.count, 1);
-    const volatile double usual_error = root * gpuc_root(mean_square);
+    const double allowed = desc->tolerance.rel, root = gpuc_root(allowed);
+    double least_error = 0;
+    bool over, hole;
+    gpuc_energy energy;
+    gpuc_measure_energy(&energy, desc, got, want, GPUC_BINADES, -1000);
+    do {
+        over = energy.noise > allowed * energy.signal;
+        hole = gpuc_has_hole(&energy, allowed);
+    } while (!over && !hole && gpuc_measure_below_gap(&energy, desc, got, want, &least_error));
+    const volatile double usual_error = gpuc_usual_error(&energy, allowed);
     gpuc_comparison_desc capped = *desc;
     capped.tolerance =
         gpuc_close(gpuc_three_digits((double)GPUC_NMSE_CAP * root),
                    gpuc_three_digits(gpuc_scale_by((double)GPUC_NMSE_CAP * usual_error, energy.scale)));
     gpuc_comparison_result result = gpuc_compare_each(&capped, got, want, report);
 
-    const bool over = energy.noise > allowed * energy.signal;
-    /* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
-    const bool hole =
-        energy.not_zero >= 64 && energy.hole > 4 * energy.worst && 64 * energy.hole > usual_error;
     if (result.unwritten || result.unexpected_nans) return result;
     if (result.mismatches) {
         gpuc_text_put(report, "\nthat is gpuc_nmse's cap on each element; the mean square error is ");
@@ -37557,13 +37776,18 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
                               : "too far in all from",
                          desc->want_name);
     } else {
-        result.many_are_dwarfed = gpuc_many_are_dwarfed(desc, want, capped.tolerance.abs);
+        if (gpuc_many_are_dwarfed(desc, want, capped.tolerance.abs))
+            result.note = "many expected values are so small beside the largest that gpuc_nmse does not "
+                          "check them: add a check with gpuc_close";
         return result;
     }
     gpuc_text_real(report, energy.noise > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
     gpuc_text_put(report, " of the signal's (allowed: ");
     gpuc_text_real(report, (long double)desc->tolerance.rel, 6);
     gpuc_text_put(report, ")");
+    if (energy.limit < GPUC_BINADES)
+        gpuc_text_printf(report, ", among the %lld elements that a mask or other large values would hide",
+                         (long long)energy.count);
     const double worst = GPUC_MAX(energy.worst, energy.hole);
     if (100 * energy.noise < energy.signal &&
         worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)

@@ -5,6 +5,7 @@
 #include "src/base/hash.h"
 #include "src/os/float_mode.h"
 #include "src/os/process.h"
+#include "src/verify/extremes.h"
 #include "src/verify/number.h"
 
 #include <float.h>
@@ -46,7 +47,7 @@ static const char *gpuc_flaw_in(const gpuc_accuracy *asked)
     if (asked->device_reference && (asked->type != GPUC_TYPE_FLOAT || asked->reference.arguments != 1 ||
                                     asked->reference.type != GPUC_TYPE_DOUBLE))
         return "a device reference is for a function of one float, whose host reference works in double";
-    return NULL;
+    return gpuc_tolerance_flaw(&asked->tolerance);
 }
 
 static bool gpuc_begin_sweep(gpuc_running *test, gpuc_sweep *sweep)

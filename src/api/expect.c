@@ -35,6 +35,8 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
 {
     const gpuc_span *span = look->span;
     gpuc_storage *storage = span->storage;
+    const char *flaw = gpuc_tolerance_flaw(&look->tolerance);
+    if (flaw) return gpuc_stop(test, "%s", flaw);
     look->name = gpuc_span_name(span, look->name);
     look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
     if (storage->timing_checked) *storage->timing_checked = true;
@@ -87,6 +89,7 @@ void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t c
     enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
     if (look->minds_nans)
         gpuc_find_nans(&look->nans, look->desc.got, got, look->reader.next - look->span->first, count);
+    gpuc_extremes_add(&look->extremes, &look->desc, want ? want : got, count);
     if (look->desc.sees_all) {
         memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
         memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
@@ -166,12 +169,8 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     gpuc_text report = GPUC_ZEROED;
     const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
     test->checked |= !is_read;
-    if ((result.zeros_would_pass || result.many_are_dwarfed) && !result.mismatches && !test->is_rerun)
-        gpuc_emit_at(GPUC_EVENT_NOTE, test->place,
-                     result.zeros_would_pass
-                         ? "this tolerance is so wide that a result of all zeros would pass too"
-                         : "many expected values are so small beside the largest that gpuc_nmse does not "
-                           "check them: add a check with gpuc_close");
+    const char *note = result.note ? result.note : gpuc_extremes_note(&look->extremes, &look->desc);
+    if (note && !result.mismatches && !test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note);
     if (result.mismatches) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         if (gpuc_runs_without_nans(test))
@@ -300,7 +299,7 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
     }
     if (!gpuc_start_look(test, look, want->element)) return;
     gpuc_index_runs open = GPUC_ZEROED;
-    gpuc_screen_on_device(test, &look->desc, look->span, want, &open);
+    gpuc_screen_on_device(test, &look->desc, look->span, want, &open, &look->extremes);
     int64_t done = 0;
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {

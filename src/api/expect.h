@@ -4,6 +4,7 @@
 
 #include "src/api/nans.h"
 #include "src/api/transfer.h"
+#include "src/verify/extremes.h"
 
 typedef struct {
     const gpuc_span *span;
@@ -17,6 +18,7 @@ typedef struct {
     gpuc_suspects suspects;
     gpuc_doubt *doubt; /* from an earlier run, or NULL */
     gpuc_comparison_desc desc;
+    gpuc_extremes extremes;
     bool screen_failed;
     bool minds_nans;
     gpuc_nans nans;

@@ -58,6 +58,8 @@ static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 
 typedef struct {
     const gpuc_span *got, *want;
+    const gpuc_comparison_desc *desc;
+    gpuc_extremes *extremes;
     gpuc_device_screen screen;
     gpuc_errand errand;
     uint64_t count, chunks;
@@ -147,8 +149,10 @@ static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpu
     gpuc_block *tallies =
         gpuc_take_block(context, GPUC_BLOCK_ROOMY, (size_t)self->chunks * sizeof(gpuc_screen_tally));
     gpuc_parcel *parcel = tallies ? gpuc_run_screen(self, tallies) : NULL;
-    const bool proved =
-        parcel && gpuc_read_tallies(self, (const gpuc_screen_tally *)(void *)parcel->data, open);
+    const gpuc_screen_tally *read = parcel ? (const gpuc_screen_tally *)(void *)parcel->data : NULL;
+    const bool proved = read && gpuc_read_tallies(self, read, open);
+    if (proved)
+        gpuc_add_screened_extremes(self->extremes, self->desc, &self->screen, read, (size_t)self->chunks);
     if (parcel && !proved) gpuc_note_disproof(test, "a comparison");
     gpuc_return_parcel(parcel);
     gpuc_return_block(tallies);
@@ -156,11 +160,13 @@ static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpu
 }
 
 void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc, const gpuc_span *got,
-                           const gpuc_span *want, gpuc_index_runs *open)
+                           const gpuc_span *want, gpuc_index_runs *open, gpuc_extremes *extremes)
 {
     gpuc_device_screening self = GPUC_ZEROED;
     self.got = got;
     self.want = want;
+    self.desc = desc;
+    self.extremes = extremes;
     if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
         got->storage->block->context == want->storage->block->context &&
         gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))

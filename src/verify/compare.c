@@ -39,7 +39,6 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
     gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
     if (desc->want_nothing) comparison->sides[1].searched = false;
-    if (rule.abs.high) comparison->zeros = GPUC_NEW(unsigned char, comparison->sieve.block *rule.got.size);
     return comparison;
 }
 
@@ -145,27 +144,6 @@ static void gpuc_compare_block(gpuc_comparison *comparison)
     }
 }
 
-/* An absolute margin above the whole signal lets a kernel that writes only zeros pass. */
-static void gpuc_try_zeros(gpuc_comparison *comparison)
-{
-    const gpuc_side *want = &comparison->sides[1];
-    const gpuc_marks *open = &comparison->sieve.open;
-    const size_t count = comparison->count, size = want->element.size;
-    gpuc_sieve_run(&comparison->sieve, comparison->zeros, want->block, count, false);
-    for (size_t i = 0; open->count && i < count; i++) {
-        if (!(open->words[i / 64] >> i % 64 & 1)) continue;
-        if (gpuc_rule_accepts(&comparison->rule, comparison->zeros, GPUC_SIDE_AT(want, i))) continue;
-        free(comparison->zeros);
-        comparison->zeros = NULL;
-        return;
-    }
-    if (comparison->wants_more_than_zeros) return;
-    const bool all_alike = memcmp(want->block, want->block + size, (count - 1) * size) == 0;
-    for (size_t i = 0; i < (all_alike ? 1 : count) && !comparison->wants_more_than_zeros; i++)
-        comparison->wants_more_than_zeros =
-            gpuc_exact_from(want->element.type, GPUC_SIDE_AT(want, i)).high != 0;
-}
-
 /* Points a side at the next block. Lanes read whole groups of 64, so a shorter block is copied and padded. */
 static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side, const void *piece,
                               size_t at)
@@ -194,7 +172,6 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
         gpuc_side_advance(comparison, &comparison->sides[0], got, at);
         gpuc_side_advance(comparison, &comparison->sides[1], comparison->desc.want_nothing ? got : want, at);
         gpuc_compare_block(comparison);
-        if (comparison->zeros) gpuc_try_zeros(comparison);
         comparison->findings.fed += (int64_t)comparison->count;
     }
     gpuc_os_restore_float_mode(mode);
@@ -202,10 +179,7 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
 
 void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
 {
-    if (count == 0) return;
     comparison->findings.fed += count;
-    free(comparison->zeros);
-    comparison->zeros = NULL;
 }
 
 static void gpuc_show_picture(const gpuc_comparison *comparison, gpuc_text *report)
@@ -232,12 +206,10 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
         gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
     gpuc_show_picture(comparison, report);
 
-    findings->result.zeros_would_pass = comparison->zeros && comparison->wants_more_than_zeros;
     const gpuc_comparison_result result = findings->result;
     gpuc_sieve_stop(&comparison->sieve);
     free(comparison->sides[0].worst_block);
     free(comparison->sides[1].worst_block);
-    free(comparison->zeros);
     free(comparison->picture);
     free(comparison);
     gpuc_os_restore_float_mode(mode);

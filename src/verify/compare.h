@@ -53,8 +53,7 @@ typedef struct {
     int64_t mismatches; /* unwritten ones, and any that were never fed, included */
     int64_t unwritten;
     int64_t unexpected_nans; /* other than poison itself */
-    bool zeros_would_pass;   /* the tolerance covers every expected value, and they are not all 0 */
-    bool many_are_dwarfed;   /* under gpuc_nmse, by the largest expected values */
+    const char *note;        /* on what a pass leaves unchecked; or NULL */
     bool is_scrambled;       /* written, far off, and in no pattern that the report names */
 } gpuc_comparison_result;
 

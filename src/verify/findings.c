@@ -1,4 +1,5 @@
 #include "src/verify/findings.h"
+#include "src/verify/extremes.h"
 #include "src/verify/number.h"
 #include "src/verify/poison.h"
 
@@ -210,7 +211,9 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
         if (whole && wider.ulp >= 0x1p64) return;
         if (whole)
             wider.abs = wider.ulp = (double)(uint64_t)wider.ulp + (wider.ulp > (double)(uint64_t)wider.ulp);
-        if (!gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text)) return;
+        if (gpuc_tolerance_flaw(&wider) ||
+            !gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text))
+            return;
         if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
         if (wider.from_a_file) {
             if (whole) gpuc_text_printf(account->text, "\ntolerance %llu", (unsigned long long)wider.ulp);

@@ -136,6 +136,21 @@ static void gpuc_add_allowance(const gpuc_rule *rule, const gpuc_exact *want, gp
     if (rule->rel.high) gpuc_exact_add_product(sum, &rule->rel, want);
 }
 
+static gpuc_exact gpuc_allowance_for(const gpuc_rule *rule, const gpuc_exact *want)
+{
+    gpuc_exact_sum sum;
+    sum.count = 0;
+    gpuc_add_allowance(rule, want, &sum);
+    return gpuc_exact_total(&sum);
+}
+
+double gpuc_rule_allowance(const gpuc_rule *rule, double want)
+{
+    const gpuc_exact ought = gpuc_exact_from(GPUC_TYPE_DOUBLE, &want),
+                     allowance = gpuc_allowance_for(rule, &ought);
+    return gpuc_exact_to_double(&allowance, GPUC_ROUND_TO_ZERO);
+}
+
 bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want)
 {
     const gpuc_type type = rule->got.type;
@@ -204,10 +219,7 @@ double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
 
     gpuc_exact unit = ought;
     if (rule->kind == GPUC_WITHIN_CLOSE) {
-        gpuc_exact_sum allowance;
-        allowance.count = 0;
-        gpuc_add_allowance(rule, &ought, &allowance);
-        unit = gpuc_exact_total(&allowance);
+        unit = gpuc_allowance_for(rule, &ought);
     } else if (rule->kind != GPUC_WITHIN_REL) {
         unit = gpuc_exact_scaled(false, 1, rule->kind == GPUC_WITHIN_ABS ? 0 : gpuc_ulp_scale(rule, &ought));
     }

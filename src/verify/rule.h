@@ -19,6 +19,8 @@ GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_elemen
 /* An ulp is 2 to this power. As OpenCL defines it, it is the gap between the two finite values of the type
  * that are nearest the expected one: at a power of two, the smaller gap. */
 GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
+/* How far a result may be from a finite value, to about 24 bits. */
+GPUC_INTERNAL double gpuc_rule_allowance(const gpuc_rule *rule, double want);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
 /* For an element that it rejects: whether the complex number that it is a part of passes even so. */
 GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,

@@ -70,7 +70,7 @@ const char *gpuc_screen_source(void)
     return "#pragma OPENCL FP_CONTRACT OFF\n"
            "typedef struct {\n"
            "    ulong most, floor, less, keep, gain, slope, offset, huge, bias, reach, poison, sides, "
-           "zeros;\n"
+           "zeros, flips[2];\n"
            "} terms;\n"
            "#if WIDE\n"
            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
@@ -106,13 +106,14 @@ const char *gpuc_screen_source(void)
            "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
            "want_first,\n"
            "                   ulong count, uint chunk, terms t, uint nonce, global uint *tallies) {\n"
-           "    local uint sums[3];\n"
+           "    local uint sums[7];\n"
            "    const uint item = get_local_id(0), items = get_local_size(0);\n"
            "    const ulong start = (ulong)get_group_id(0) * chunk;\n"
            "    const uint end = min((ulong)chunk, count - start);\n"
            "    uint seen = 0, flagged = 0, places = 0;\n"
+           "    T greatest = 0, least = ~(T)0;\n"
            "    got += got_first + start, want += want_first + start;\n"
-           "    if (item == 0) sums[0] = nonce, sums[1] = sums[2] = 0;\n"
+           "    for (uint k = item; k < 7; k += items) sums[k] = k ? 0 : nonce;\n"
            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
            "    for (uint first = item; first < end; first += 8 * items) {\n"
            "        T g[8], w[8];\n"
@@ -125,12 +126,19 @@ const char *gpuc_screen_source(void)
            "        for (uint k = 0; k < 8; k++) {\n"
            "            const uint i = first + k * items, open = (i < end) & !passes(g[k], w[k], t);\n"
            "            seen += i < end, flagged += open, places += open ? i : 0;\n"
+           "            const T key = w[k] ^ (T)(w[k] >> (8 * sizeof(T) - 1) ? t.flips[1] : t.flips[0]);\n"
+           "            greatest = max(greatest, key), least = min(least, key);\n"
            "        }\n"
            "    }\n"
            "    atomic_add(sums, seen);\n"
            "    if (flagged) atomic_add(sums + 1, flagged), atomic_add(sums + 2, places);\n"
+           "    const ulong top = greatest, bottom = ~(ulong)least;\n"
+           "    atomic_max(sums + 3, (uint)(top >> 32)), atomic_max(sums + 5, (uint)(bottom >> 32));\n"
            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-           "    for (uint k = item; k < 3; k += items) tallies[3 * get_group_id(0) + k] = sums[k];\n"
+           "    if (top >> 32 == sums[3]) atomic_max(sums + 4, (uint)top);\n"
+           "    if (bottom >> 32 == sums[5]) atomic_max(sums + 6, (uint)bottom);\n"
+           "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+           "    for (uint k = item; k < 7; k += items) tallies[7 * get_group_id(0) + k] = sums[k];\n"
            "}\n";
 }
 
@@ -174,7 +182,11 @@ bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_scree
     for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
         memcpy(words[i], rows[i], sizeof *words[i]);
     terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
-    if (gpuc_type_is_real(desc->got.type)) return true;
+    const uint64_t top = UINT64_C(1) << (8 * desc->got.size - 1);
+    const bool real = gpuc_type_is_real(desc->got.type);
+    terms->flips[0] = real || gpuc_format_of(desc->got.type)->is_signed ? top : 0;
+    terms->flips[1] = real ? UINT64_MAX : terms->flips[0];
+    if (real) return true;
 
     terms->poison = gpuc_poison_of(desc->got, false).bits;
     terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);
@@ -185,6 +197,18 @@ bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_scree
     terms->bias = gpuc_load_bits(&filter->bias, desc->got.size) ^ sign;
     terms->reach = gpuc_load_bits(&filter->reach, desc->got.size) ^ sign;
     return true;
+}
+
+void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
+                                const gpuc_device_screen *screen, const gpuc_screen_tally *tallies,
+                                size_t count)
+{
+    for (size_t i = 0; i < 2 * count && !extremes->ruled_out; i++) {
+        const uint32_t *words = tallies[i / 2].keys[i % 2];
+        const uint64_t key = ((uint64_t)words[0] << 32 | words[1]) ^ (i % 2 ? UINT64_MAX : 0);
+        const uint64_t bits = key ^ screen->terms.flips[!(key >> (8 * desc->want.size - 1) & 1)];
+        gpuc_extremes_add(extremes, desc, &bits, 1);
+    }
 }
 
 bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want)

@@ -3,7 +3,7 @@
 #ifndef GPUC_VERIFY_SCREEN_H
 #define GPUC_VERIFY_SCREEN_H
 
-#include "src/verify/compare.h"
+#include "src/verify/extremes.h"
 #include "src/verify/rule.h"
 
 /* Whether every one of these elements passes, with none that could be poison. */
@@ -15,6 +15,8 @@ typedef struct {
     uint64_t most, floor, less, keep, gain, slope, offset, huge; /* for reals */
     uint64_t bias, reach, poison, poisoned_sides;                /* for integers */
     uint64_t tells_zeros_apart;
+    uint64_t
+        flips[2]; /* by an element's top bit: the bits to flip for a key, which is in the elements' order */
 } gpuc_screen_terms;
 
 typedef struct {
@@ -28,6 +30,8 @@ typedef struct {
     uint32_t seen; /* plus the launch's nonce */
     uint32_t flagged;
     uint32_t places; /* the sum of the flagged elements' indices within the chunk */
+    uint32_t keys[2]
+                 [2]; /* the greatest expected value's key, and the least one's inverted; high words first */
 } gpuc_screen_tally;
 
 /* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
@@ -35,6 +39,10 @@ typedef struct {
 GPUC_INTERNAL const char *gpuc_screen_source(void);
 /* False if the kernel cannot take this comparison. */
 GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
+/* Adds the extremes that the kernel found among the expected values of these chunks. */
+GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
+                                              const gpuc_device_screen *screen,
+                                              const gpuc_screen_tally *tallies, size_t count);
 /* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
  * surely pass, or if the tolerance leaves no miss. */
 GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);

@@ -32,9 +32,6 @@ struct gpuc_comparison {
     gpuc_side sides[2];
     size_t count; /* in the block */
 
-    unsigned char *zeros; /* a block of them, for as long as they would have passed */
-    bool wants_more_than_zeros;
-
     gpuc_sample worst_poisoned; /* among short integers */
     uint64_t worst_rank;
     int64_t worst_start;

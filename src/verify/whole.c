@@ -5,17 +5,27 @@
 
 #include <string.h>
 
-/* One element may be this many times further off than the root of the allowed mean. */
-enum { GPUC_NMSE_CAP = 4 };
+/* A binade is all the doubles with one exponent field. The last holds infinity and NaN. */
+enum { GPUC_BINADES = 0x7ff, GPUC_EXPONENT_BIAS = 1023 };
 
-/* Over the pairs that are finite. Values are scaled by 2^-scale, so that no square overflows. */
+/* Over the pairs that are finite, and whose expected value lies below the binade `limit`. Values are scaled
+ * by 2^-scale, so that no square overflows. */
 typedef struct {
-    int scale;
+    int limit, scale;
     int64_t count, not_zero;
     double signal, noise;
     double worst, hole; /* the largest errors among results that are not zero, and that are */
     int64_t worst_at, hole_at;
+
+    double top;       /* about the largest expected value, not scaled */
+    int64_t near_top; /* how many are within 1/32 of it in size */
+    struct {
+        int64_t count; /* of expected values that are not zero */
+        double noise;
+    } binades[GPUC_BINADES];
 } gpuc_energy;
+
+#define GPUC_SIZE_OF(value) ((value) < 0 ? -(value) : (value))
 
 static double gpuc_scale_by(double value, int scale)
 {
@@ -40,7 +50,8 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
         uint64_t got_bits, want_bits;
         memcpy(&got_bits, &got[i], 8);
         memcpy(&want_bits, &want[i], 8);
-        if (got_bits << 1 >> 53 == 0x7ff || want_bits << 1 >> 53 == 0x7ff) continue;
+        const int binade = (int)(want_bits << 1 >> 53);
+        if (got_bits << 1 >> 53 == GPUC_BINADES || binade >= energy->limit) continue;
         is = got[i] * unit;
         ought = want[i] * unit;
         error = is > ought ? is - ought : ought - is;
@@ -48,6 +59,12 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
         signal = signal + square;
         square = error * error;
         noise = noise + square;
+        energy->binades[binade].count += want_bits << 1 != 0;
+        energy->binades[binade].noise += square;
+        const double size = GPUC_SIZE_OF(want[i]), top = GPUC_SIZE_OF(energy->top);
+        if (size - top > top / 32) energy->near_top = 0;
+        if (!energy->near_top) energy->top = want[i];
+        energy->near_top += top - size <= top / 32;
         const bool zero = got_bits << 1 == 0;
         energy->count++;
         energy->not_zero += !zero;
@@ -61,30 +78,95 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
     energy->noise = noise;
 }
 
-static gpuc_energy gpuc_measure_energy(const gpuc_comparison_desc *desc, const char *got, const char *want)
+static void gpuc_measure_energy(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
+                                const char *want, int limit, int least_scale)
 {
-    gpuc_energy energy = GPUC_ZEROED;
     const size_t count = (size_t)desc->count;
+    memset(energy, 0, sizeof *energy);
+    energy->limit = limit;
     /* The squares of narrower types fit a double as they are. */
-    if (desc->want.type >= GPUC_TYPE_DOUBLE) energy.scale = -1000;
+    if (desc->want.type >= GPUC_TYPE_DOUBLE) energy->scale = GPUC_MIN(GPUC_MAX(least_scale, -1000), 1000);
     for (size_t i = 0; desc->want.type >= GPUC_TYPE_DOUBLE && i < count; i++) {
         const char *element = want + i * desc->want.size;
         uint16_t top; /* of a double: its sign and exponent */
         memcpy(&top, element + 6, sizeof top);
-        if (desc->want.size == 8 && (top >> 4 & 0x7ff) - 1023 <= energy.scale) continue;
+        if (desc->want.size == 8 && (top >> 4 & 0x7ff) - GPUC_EXPONENT_BIAS <= energy->scale) continue;
         const gpuc_exact value = gpuc_exact_from(desc->want.type, element);
         const gpuc_exact result = gpuc_exact_from(desc->got.type, got + i * desc->got.size);
-        if (value.high && value.kind == GPUC_EXACT_FINITE && result.kind == GPUC_EXACT_FINITE)
-            energy.scale = GPUC_MIN(GPUC_MAX(energy.scale, value.exponent), 1000);
+        if (value.high && value.kind == GPUC_EXACT_FINITE && result.kind == GPUC_EXACT_FINITE &&
+            value.exponent + GPUC_EXPONENT_BIAS < limit)
+            energy->scale = GPUC_MIN(GPUC_MAX(energy->scale, value.exponent), 1000);
     }
     for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
         double sides[2][GPUC_MOST_CONVERTED];
         const size_t part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
         gpuc_convert(GPUC_TYPE_DOUBLE, sides[0], desc->got.type, got + at * desc->got.size, part);
         gpuc_convert(GPUC_TYPE_DOUBLE, sides[1], desc->want.type, want + at * desc->want.size, part);
-        gpuc_add_energy(&energy, sides[0], sides[1], part, (int64_t)at);
+        gpuc_add_energy(energy, sides[0], sides[1], part, (int64_t)at);
     }
-    return energy;
+}
+
+/* The root mean square error that is allowed, scaled. */
+static double gpuc_usual_error(const gpuc_energy *energy, double allowed)
+{
+    const volatile double mean_square = energy->signal / (double)GPUC_MAX(energy->count, 1);
+    return gpuc_root(allowed) * gpuc_root(mean_square);
+}
+
+/* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
+static bool gpuc_has_hole(const gpuc_energy *energy, double allowed)
+{
+    return energy->not_zero >= 64 && energy->hole > 4 * energy->worst &&
+           64 * energy->hole > gpuc_usual_error(energy, allowed);
+}
+
+/* A gap is four binades below the largest value that hold at most 1/16 as many values as lie below them.
+ * Returns the first binade of the highest gap, or 0, and adds up the values from there on and their squared
+ * errors. */
+static int gpuc_find_gap(const gpuc_energy *energy, int64_t *above, double *noise, int64_t *below)
+{
+    int64_t inside = 0;
+    for (int at = 0; at < energy->limit; at++)
+        *below += energy->binades[at].count;
+    for (int at = energy->limit - 1; at > 0; at--) {
+        *below -= energy->binades[at].count;
+        *above += energy->binades[at].count;
+        *noise += energy->binades[at].noise;
+        inside += energy->binades[at].count - (at + 4 < GPUC_BINADES ? energy->binades[at + 4].count : 0);
+        if (*above > inside && 16 * inside <= *below) return *above < energy->count ? at : 0;
+    }
+    return 0;
+}
+
+/* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
+ * false. A mask is only stored. Other large values may have cancelled to give the small ones, as in a Fourier
+ * transform, so they raise `least_error`, which the small ones are always allowed, to 16 times their own
+ * error or ulp. */
+static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
+                                   const char *want, double *least_error)
+{
+    int64_t above = 0, below = 0;
+    double noise = 0;
+    const int gap = gpuc_find_gap(energy, &above, &noise, &below);
+    const double allowed = desc->tolerance.rel, least_mask = energy->near_top < 3 ? 1e8
+                                                             : energy->top < 0    ? 96
+                                                                                  : 6e4;
+    const bool is_mask = 4 * energy->near_top >= above && GPUC_SIZE_OF(energy->top) >= least_mask;
+    if (!gap || (!is_mask && below < 8)) return false;
+    if (!is_mask) {
+        gpuc_rule rule = GPUC_ZEROED;
+        rule.got = desc->got;
+        const gpuc_exact top = gpuc_exact_from(GPUC_TYPE_DOUBLE, &energy->top);
+        const double ulp = gpuc_scale_by(1, gpuc_ulp_scale(&rule, &top));
+        const double error = gpuc_scale_by(gpuc_root(noise / (double)above), energy->scale);
+        *least_error = GPUC_MAX(*least_error, 16 * GPUC_MAX(ulp, error));
+    }
+    if (*least_error >= gpuc_scale_by(gpuc_usual_error(energy, allowed), energy->scale)) return false;
+    gpuc_measure_energy(energy, desc, got, want, gap,
+                        *least_error > 0 ? gpuc_exact_from(GPUC_TYPE_DOUBLE, least_error).exponent : -1000);
+    const double least = gpuc_scale_by(*least_error, -energy->scale);
+    energy->signal = GPUC_MAX(energy->signal, (double)energy->count * least * least / allowed);
+    return true;
 }
 
 static gpuc_comparison_result gpuc_compare_each(const gpuc_comparison_desc *desc, const void *got,
@@ -108,7 +190,7 @@ static void gpuc_tell_element(gpuc_text *report, const gpuc_comparison_desc *des
     gpuc_number_spell(report, desc->want.type, want + (size_t)index * desc->want.size);
 }
 
-/* Whether over an eighth of a sample is far below the allowed error, as beside a mask of -1e9. */
+/* Whether over an eighth of a sample is far below the allowed error, as among values of every size. */
 static bool gpuc_many_are_dwarfed(const gpuc_comparison_desc *desc, const char *want, double allowed)
 {
     const int64_t stride = desc->count / 256 | 1;
@@ -125,20 +207,22 @@ static bool gpuc_many_are_dwarfed(const gpuc_comparison_desc *desc, const char *
 static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc, const char *got,
                                                 const char *want, gpuc_text *report)
 {
-    const gpuc_energy energy = gpuc_measure_energy(desc, got, want);
-    const double allowed = GPUC_MIN(desc->tolerance.rel, 1e200), root = gpuc_root(allowed);
-    const volatile double mean_square = energy.signal / (double)GPUC_MAX(energy.count, 1);
-    const volatile double usual_error = root * gpuc_root(mean_square);
+    const double allowed = desc->tolerance.rel, root = gpuc_root(allowed);
+    double least_error = 0;
+    bool over, hole;
+    gpuc_energy energy;
+    gpuc_measure_energy(&energy, desc, got, want, GPUC_BINADES, -1000);
+    do {
+        over = energy.noise > allowed * energy.signal;
+        hole = gpuc_has_hole(&energy, allowed);
+    } while (!over && !hole && gpuc_measure_below_gap(&energy, desc, got, want, &least_error));
+    const volatile double usual_error = gpuc_usual_error(&energy, allowed);
     gpuc_comparison_desc capped = *desc;
     capped.tolerance =
         gpuc_close(gpuc_three_digits((double)GPUC_NMSE_CAP * root),
                    gpuc_three_digits(gpuc_scale_by((double)GPUC_NMSE_CAP * usual_error, energy.scale)));
     gpuc_comparison_result result = gpuc_compare_each(&capped, got, want, report);
 
-    const bool over = energy.noise > allowed * energy.signal;
-    /* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
-    const bool hole =
-        energy.not_zero >= 64 && energy.hole > 4 * energy.worst && 64 * energy.hole > usual_error;
     if (result.unwritten || result.unexpected_nans) return result;
     if (result.mismatches) {
         gpuc_text_put(report, "\nthat is gpuc_nmse's cap on each element; the mean square error is ");
@@ -148,13 +232,18 @@ static gpuc_comparison_result gpuc_compare_nmse(const gpuc_comparison_desc *desc
                               : "too far in all from",
                          desc->want_name);
     } else {
-        result.many_are_dwarfed = gpuc_many_are_dwarfed(desc, want, capped.tolerance.abs);
+        if (gpuc_many_are_dwarfed(desc, want, capped.tolerance.abs))
+            result.note = "many expected values are so small beside the largest that gpuc_nmse does not "
+                          "check them: add a check with gpuc_close";
         return result;
     }
     gpuc_text_real(report, energy.noise > 0 ? (long double)(energy.noise / energy.signal) : 0, 3);
     gpuc_text_put(report, " of the signal's (allowed: ");
     gpuc_text_real(report, (long double)desc->tolerance.rel, 6);
     gpuc_text_put(report, ")");
+    if (energy.limit < GPUC_BINADES)
+        gpuc_text_printf(report, ", among the %lld elements that a mask or other large values would hide",
+                         (long long)energy.count);
     const double worst = GPUC_MAX(energy.worst, energy.hole);
     if (100 * energy.noise < energy.signal &&
         worst * worst * (double)GPUC_MAX(energy.count, 128) < 64 * energy.noise)

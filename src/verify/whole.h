@@ -4,6 +4,9 @@
 
 #include "src/verify/compare.h"
 
+/* Under gpuc_nmse, one element may be this many times further off than the root of the allowed mean. */
+enum { GPUC_NMSE_CAP = 4 };
+
 #define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
 
 /* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */

@@ -1,6 +1,7 @@
 """Grids, further tolerances and inputs, and timing, on PoCL."""
 
 import json
+import re
 import tempfile
 import unittest
 
@@ -11,6 +12,17 @@ from support.running import run
 class Authors(unittest.TestCase):
     def test_features(self) -> None:
         assert_features_work(run(authors()))
+
+    def test_a_tolerance_that_a_constant_meets_gets_a_note_wherever_the_work_is_done(self) -> None:
+        for when in "always", "never":
+            done = run(authors(), f"--offload={when}", "--filter=zeros.*:constant.*:narrow.*")
+            notes = re.findall(r"^PASS (\w+)\..*\n  note: .* so wide that a (?:result of all )?(\w+)", done.output, re.M)
+            self.assertEqual(done.counts(), (21, 0, 0), done.output)
+            self.assertEqual(sorted(notes), 10 * [("constant", "constant")] + 5 * [("zeros", "zeros")], done.output)
+            self.assertEqual(done.output.count("note:"), 15, done.output)
+
+    def test_every_relative_tolerance_of_one_or_more_fails(self) -> None:
+        self.assertEqual(run(authors(), "--filter=relative.*").counts(), (0, 6, 0))
 
     def test_cases_are_named_by_their_values(self) -> None:
         def listed(pattern: str) -> list[str]:

@@ -8,8 +8,7 @@ SOURCE = "tests/programs/offload.c"
 
 
 def verdicts(done: Run) -> list[str]:
-    """Only the host sees enough to tell that zeros would pass."""
-    return [line for line in done.output.splitlines() if not line.startswith("  replay:") and "zeros would" not in line]
+    return [line for line in done.output.splitlines() if not line.startswith("  replay:")]
 
 
 def assert_offload_changes_nothing(env: Variables, *flags: str) -> None:

@@ -142,14 +142,6 @@ GPUC_HOST_TEST(report, shifts)
     EXPECT_SAYS(COMPARE(floats, doubles, gpuc_equal()), "shifted by one: element i holds what i - 1 should");
 }
 
-GPUC_HOST_TEST(report, zeros_would_pass)
-{
-    make_right();
-    GPUC_EXPECT(COMPARE(floats, doubles, gpuc_abs(doubles[N - 1])).result.zeros_would_pass);
-    GPUC_EXPECT(!COMPARE(floats, doubles, gpuc_abs(doubles[N - 2])).result.zeros_would_pass);
-    GPUC_EXPECT(!ONE(float, 1e-9f, int, 0, gpuc_abs(1e-6)).result.zeros_would_pass);
-}
-
 GPUC_HOST_TEST(rule, edges)
 {
     GPUC_EXPECT_EQ(ONE(float, 0.0f, double, -0.0, gpuc_equal()).result.mismatches, 0);

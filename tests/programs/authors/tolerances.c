@@ -62,7 +62,7 @@ GPUC_TEST(nmse, sees_poison)
 {
     gpuc_buffer *c = GPUC_BUFFER(float, 100);
     GPUC_FILL(gpuc_slice(c, 0, 99), i, 1);
-    GPUC_EXPECT_EACH(c, i, 1, gpuc_nmse(1));
+    GPUC_EXPECT_EACH(c, i, 1, gpuc_nmse(0.9));
 }
 
 /* fails: 2 of 4 elements differ ... at 0: got nan, want 1 */
@@ -93,11 +93,70 @@ GPUC_TEST(nmse, takes_no_scale_from_a_result_that_overflowed)
     GPUC_EXPECT_EACH(c, i, i ? 1 : -1e308, gpuc_nmse(1e-4));
 }
 
-GPUC_TEST(nmse, says_that_a_mask_blinds_it)
+GPUC_TEST(nmse, says_that_values_of_every_size_blind_it)
 {
     gpuc_buffer *c = GPUC_BUFFER(float, 100);
-    GPUC_FILL(c, i, i % 2 ? -7 : -1e30F);
-    GPUC_EXPECT_EACH(c, i, i % 2 ? 1 : -1e30F, gpuc_nmse(1e-7));
+    GPUC_FILL(c, i, ldexp(1, (int)i));
+    GPUC_EXPECT_EACH(c, i, ldexp(1, (int)i), gpuc_nmse(1e-7));
+}
+
+typedef struct {
+    gpuc_element element;
+    double large, spread; /* the large values are `large` plus `spread` times a normal one */
+    int every;            /* so many elements hold one large value, or if negative one small value */
+} mask;
+
+static const mask masks[] = {{{GPUC_TYPE_FLOAT, 4}, -1e4, 0, 2},    {{GPUC_TYPE_FLOAT, 4}, 1e4, 0, 2},
+                             {{GPUC_TYPE_FLOAT, 4}, -1e9, 1, 2},    {{GPUC_TYPE_FLOAT, 4}, -1e30, 0, -5000},
+                             {{GPUC_TYPE_FLOAT, 4}, 1e30, 0, AREA}, {{GPUC_TYPE_FLOAT, 4}, 0, 1e4, 2},
+                             {{GPUC_TYPE_HALF, 2}, -1e4, 1, 2},     {{GPUC_TYPE_HALF, 2}, 65504, 0, 3},
+                             {{GPUC_TYPE_DOUBLE, 8}, -1e308, 0, -9}};
+
+static void check_beside(const mask *by, double factor)
+{
+    const double *signal = normal_signal();
+    gpuc_buffer *c = GPUC_BUFFER_OF(by->element, AREA), *want = GPUC_BUFFER(double, AREA);
+#define MASKED(small) ((i % by->every == 0) == (by->every > 0) ? by->large + by->spread * signal[i] : (small))
+    GPUC_FILL(want, i, MASKED(signal[i]));
+    GPUC_FILL(c, i, MASKED(factor * signal[i]));
+    GPUC_EXPECT_BUFFER(c, want, gpuc_nmse(1e-6));
+}
+
+GPUC_TEST_EACH(masked, passes_right_values, mask, masks)
+{
+    check_beside(param, 1.0002);
+}
+
+/* fails: elements that a mask or other large values would hide */
+GPUC_TEST_EACH(masked, fails_the_wrong_sign, mask, masks)
+{
+    check_beside(param, -1);
+}
+
+/* fails: too far in all ... among the 8192 elements */
+GPUC_TEST(masked, keeps_the_whole_precision)
+{
+    check_beside(&masks[0], 1.002);
+}
+
+/* fails: at 2: got -1, want 1 */
+GPUC_TEST(masked, twice_over)
+{
+    const float got[] = {-1e30F, -1e4F, -1}, want[] = {-1e30F, -1e4F, 1};
+    gpuc_buffer *c = GPUC_BUFFER(float, 30);
+    GPUC_FILL(c, i, got[i % 3]);
+    GPUC_EXPECT_EACH(c, i, want[i % 3], gpuc_nmse(1e-6));
+}
+
+/* What is left where large terms cancel is all error: a tone's spectrum, and a matrix times its inverse. */
+GPUC_TEST(nmse, passes_what_cancellation_leaves)
+{
+    const double *residue = normal_signal(), *noise = normal_signal();
+    gpuc_buffer *c = GPUC_BUFFER(float, AREA);
+    GPUC_FILL(c, i, i % 9000 == 7 ? 8192 : 1e-4 * noise[i]);
+    GPUC_EXPECT_EACH(c, i, i % 9000 == 7 ? 8192 : 1e-12 * residue[i], gpuc_nmse(1e-6));
+    GPUC_FILL(c, i, (i % (SIDE + 1) == 0) + 2e-5 * noise[i]);
+    GPUC_EXPECT_EACH(c, i, (i % (SIDE + 1) == 0) + 1e-8 * residue[i], gpuc_nmse(1e-4));
 }
 
 /* fails: a tolerance cannot be negative or NaN ... gpuc_complex needs an even number of reals */
