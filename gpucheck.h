@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3553646671 1700940"
+#define GPUC_CODE_SUM "2845449147 1701081"
 
 /* ==== backends/builtin.c ==== */
 
@@ -19367,7 +19367,7 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
     return NULL;
 }
 
-/* Poison fails whatever is expected, so where the test left it unchecked it becomes a plain NaN. */
+/* An element that holds poison fails any check, so those that the test did not check start as a plain NaN. */
 static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
 {
     const gpuc_element element = checked->element;
@@ -19699,7 +19699,7 @@ static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recordi
     if (!look->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
-    /* In other pieces, so that a driver that misreads does not get its kernel blamed. */
+    /* It reads again in pieces of another size, so that a faulty read is not blamed on the kernel. */
     gpuc_text now = GPUC_ZEROED;
     const bool same =
         gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&
@@ -19760,7 +19760,7 @@ gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char 
 
 
 /* ==== src/clfile/words.h ==== */
-/* Reads a test file's values word by word, in any letter case, and words what is wrong with them. */
+/* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
 #ifndef GPUC_CLFILE_WORDS_H
 #define GPUC_CLFILE_WORDS_H
 
@@ -20399,6 +20399,8 @@ GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
 /* Passes a whole number within the bounds, or refuses. */
 GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
                                   uint64_t *value);
+/* Moves packed elements `stride` lanes apart. The fourth lane of a 3-lane vector becomes 0. */
+GPUC_INTERNAL void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values);
 /* Writes all of the argument's elements, `stride` lanes apart. */
 GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed,
                                     void *to);
@@ -20632,7 +20634,6 @@ GPUC_INTERNAL bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argumen
 #endif
 
 #include <stdlib.h>
-#include <string.h>
 
 bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
 {
@@ -20674,9 +20675,8 @@ bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, s
 {
     gpuc_npy array = GPUC_ZEROED;
     if (!gpuc_clf_load_npy(path, argument, &array)) return false;
-    const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
     const size_t converted = gpuc_clf_convert_array(argument->lane, to, &array);
-    if (converted < count) {
+    if (converted < (size_t)array.count) {
         gpuc_running *test = gpuc_enter(path, argument->line);
         if (test)
             gpuc_stop(test, "element %zu of the file does not fit %s", converted,
@@ -20684,10 +20684,7 @@ bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, s
         gpuc_leave();
         return false;
     }
-    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
-        memmove(to + element * stride * size, to + element * lanes * size, lanes * size);
-        memset(to + (element * stride + lanes) * size, 0, (stride - lanes) * size);
-    }
+    gpuc_clf_spread(argument, stride, to);
     return true;
 }
 
@@ -20880,7 +20877,7 @@ static int gpuc_clf_by_path(const void *a, const void *b)
     return strcmp(((const gpuc_clf_found *)a)->real_path.data, ((const gpuc_clf_found *)b)->real_path.data);
 }
 
-/* Keeps one of each file, and leaves out a program with no block that a .program_test builds its own way. */
+/* Keeps one of each file, and leaves out a blockless program that a .program_test names. */
 static size_t gpuc_clf_weed(gpuc_clf_found *found, size_t count)
 {
     size_t kept = 0;
@@ -21354,7 +21351,7 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
         gpuc_text_put(&folders[i], names[i].source);
         gpuc_clf_go_up(&folders[i]);
     }
-    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would part them. */
+    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them apart. */
     gpuc_clf_name *places = GPUC_NEW(gpuc_clf_name, count);
     for (size_t i = 0; i < count; i++)
         gpuc_text_printf(&places[i].text, "%s/%s", folders[i].data, names[i].text.data);
@@ -21544,10 +21541,19 @@ static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, 
     }
 }
 
+void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values)
+{
+    const size_t size = argument->lane.size, lanes = argument->lanes;
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(values + element * stride * size, values + element * lanes * size, lanes * size);
+        memset(values + (element * stride + lanes) * size, 0, size);
+    }
+}
+
 void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to)
 {
     char *bytes = (char *)to;
-    const size_t size = argument->lane.size, lanes = argument->lanes, total = argument->count * lanes;
+    const size_t size = argument->lane.size, total = argument->count * argument->lanes;
     const bool random = argument->data == GPUC_CLF_RANDOM;
     size_t done = random ? total : argument->value_count;
     gpuc_clf_reader reader = gpuc_clf_read(argument->values, NULL);
@@ -21556,10 +21562,7 @@ void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t
                              bytes + i * size);
     for (; done < total; done *= 2)
         memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
-    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
-        memmove(bytes + element * stride * size, bytes + element * lanes * size, lanes * size);
-        memset(bytes + (element * stride + lanes) * size, 0, size);
-    }
+    gpuc_clf_spread(argument, stride, bytes);
 }
 
 /* ==== src/clfile/parse.c ==== */

@@ -131,7 +131,7 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
     return NULL;
 }
 
-/* Poison fails whatever is expected, so where the test left it unchecked it becomes a plain NaN. */
+/* An element that holds poison fails any check, so those that the test did not check start as a plain NaN. */
 static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
 {
     const gpuc_element element = checked->element;

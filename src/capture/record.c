@@ -203,7 +203,7 @@ static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recordi
     if (!look->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
-    /* In other pieces, so that a driver that misreads does not get its kernel blamed. */
+    /* It reads again in pieces of another size, so that a faulty read is not blamed on the kernel. */
     gpuc_text now = GPUC_ZEROED;
     const bool same =
         gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&

@@ -1,5 +1,6 @@
 /* The value of an arg_in or arg_out key. */
 #include "src/clfile/numbers.h"
+#include "src/verify/exact.h"
 #include "src/verify/number.h"
 
 #include <string.h>

@@ -1,11 +1,11 @@
 #include "src/clfile/arrays.h"
 #include "src/api/running.h"
+#include "src/clfile/numbers.h"
 #include "src/os/file.h"
 #include "src/verify/exact.h"
 #include "src/verify/number.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
 {
@@ -47,9 +47,8 @@ bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, s
 {
     gpuc_npy array = GPUC_ZEROED;
     if (!gpuc_clf_load_npy(path, argument, &array)) return false;
-    const size_t count = (size_t)array.count, lanes = argument->lanes, size = argument->lane.size;
     const size_t converted = gpuc_clf_convert_array(argument->lane, to, &array);
-    if (converted < count) {
+    if (converted < (size_t)array.count) {
         gpuc_running *test = gpuc_enter(path, argument->line);
         if (test)
             gpuc_stop(test, "element %zu of the file does not fit %s", converted,
@@ -57,9 +56,6 @@ bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, s
         gpuc_leave();
         return false;
     }
-    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
-        memmove(to + element * stride * size, to + element * lanes * size, lanes * size);
-        memset(to + (element * stride + lanes) * size, 0, (stride - lanes) * size);
-    }
+    gpuc_clf_spread(argument, stride, to);
     return true;
 }

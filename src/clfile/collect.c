@@ -123,7 +123,7 @@ static int gpuc_clf_by_path(const void *a, const void *b)
     return strcmp(((const gpuc_clf_found *)a)->real_path.data, ((const gpuc_clf_found *)b)->real_path.data);
 }
 
-/* Keeps one of each file, and leaves out a program with no block that a .program_test builds its own way. */
+/* Keeps one of each file, and leaves out a blockless program that a .program_test names. */
 static size_t gpuc_clf_weed(gpuc_clf_found *found, size_t count)
 {
     size_t kept = 0;

@@ -111,7 +111,7 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
         gpuc_text_put(&folders[i], names[i].source);
         gpuc_clf_go_up(&folders[i]);
     }
-    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would part them. */
+    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them apart. */
     gpuc_clf_name *places = GPUC_NEW(gpuc_clf_name, count);
     for (size_t i = 0; i < count; i++)
         gpuc_text_printf(&places[i].text, "%s/%s", folders[i].data, names[i].text.data);

@@ -166,10 +166,19 @@ static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, 
     }
 }
 
+void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values)
+{
+    const size_t size = argument->lane.size, lanes = argument->lanes;
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(values + element * stride * size, values + element * lanes * size, lanes * size);
+        memset(values + (element * stride + lanes) * size, 0, size);
+    }
+}
+
 void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to)
 {
     char *bytes = (char *)to;
-    const size_t size = argument->lane.size, lanes = argument->lanes, total = argument->count * lanes;
+    const size_t size = argument->lane.size, total = argument->count * argument->lanes;
     const bool random = argument->data == GPUC_CLF_RANDOM;
     size_t done = random ? total : argument->value_count;
     gpuc_clf_reader reader = gpuc_clf_read(argument->values, NULL);
@@ -178,8 +187,5 @@ void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t
                              bytes + i * size);
     for (; done < total; done *= 2)
         memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
-    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
-        memmove(bytes + element * stride * size, bytes + element * lanes * size, lanes * size);
-        memset(bytes + (element * stride + lanes) * size, 0, size);
-    }
+    gpuc_clf_spread(argument, stride, bytes);
 }

@@ -1,4 +1,4 @@
-/* Reads a test file's values word by word, in any letter case, and words what is wrong with them. */
+/* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
 #ifndef GPUC_CLFILE_WORDS_H
 #define GPUC_CLFILE_WORDS_H
 
