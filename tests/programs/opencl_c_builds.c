@@ -9,7 +9,9 @@ GPUC_TEST(any, plain_source)
     GPUC_EXPECT_BUILD(plain, "");
 }
 
-GPUC_SOURCE(old, "kernel void k(global int *out) { int x = 7, *r = &x; private int *s = r; *out = *s; }\n");
+/* Later versions have generic pointers, and a type of this name. */
+GPUC_SOURCE(old, "kernel void k(global int *out) { int x = 7, *r = &x; private int *s = r; *out = *s; }\n"
+                 "typedef float atomic_int;\n");
 
 GPUC_TEST(any, source_that_only_1_2_takes)
 {

@@ -13,7 +13,7 @@ from support.running import Run, run
 from support.runtimes import NO_OPENCL, Variables
 
 OLD_SOURCE = "any.source_that_only_1_2_takes"
-NOTE = r"built with -cl-std=CL1\.2, since the compiler refuses it with -cl-std=CL[23]\.0: .*address space"
+NOTE = r"built with -cl-std=CL1\.2, since the compiler refuses it with -cl-std=CL[23]\.0: .*error: "
 
 
 def builds(env: Variables, *flags: str) -> Run:
