@@ -3,8 +3,8 @@
  *     DRY_CUDA_VERSION    the CUDA that it is for, such as 12040
  *     DRY_CUDA_NO_PTX     it refuses all PTX
  *     DRY_CUDA_PROOF      it gives what the self-test of OpenCL C expects
- *     DRY_CUDA_EXCLUSIVE  it is in exclusive-process mode: a process with a context has a lock on this file
- */
+ *     DRY_CUDA_EXCLUSIVE  it is in exclusive-process mode: a process with a context has a lock on this file,
+ *                         and each refusal adds a byte to it */
 #define __CUDA_API_VERSION_INTERNAL /* NOLINT: cuda.h then declares every version of each function */
 #include <cuda.h>
 #include <fcntl.h>
@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #define HOST(address) ((void *)(uintptr_t)(address))
 
@@ -26,8 +27,9 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)
 {
     const char *lock = getenv("DRY_CUDA_EXCLUSIVE");
     static int file = -1;
-    if (lock && file < 0) file = open(lock, O_RDONLY);
-    if (lock && flock(file, LOCK_EX | LOCK_NB) != 0) return CUDA_ERROR_DEVICE_UNAVAILABLE;
+    if (lock && file < 0) file = open(lock, O_WRONLY | O_APPEND);
+    if (lock && flock(file, LOCK_EX | LOCK_NB) != 0)
+        return write(file, "x", 1) == 1 ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_ERROR_UNKNOWN;
     *pctx = (CUcontext)&anything;
     return dev == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
 }

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from support.building import DEPS, compile_c, library
@@ -90,8 +91,14 @@ class LastError(InFolder):
 
 class Exclusive(InFolder):
     def test_workers_take_turns(self) -> None:
-        done = run(cuda_program("signatures"), "--jobs=4", "--no-cache",
-                   env=dry_cuda() | {"DRY_CUDA_EXCLUSIVE": str(self.put("lock", ""))})
+        path, program = self.put("lock", ""), cuda_program("signatures")
+        with open(path) as lock, ThreadPoolExecutor(1) as pool:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            running = pool.submit(run, program, "--jobs=4", "--no-cache", env=dry_cuda() | {"DRY_CUDA_EXCLUSIVE": str(path)})
+            while not running.done() and path.stat().st_size < 8:
+                wait([running], 0.05)
+            fcntl.flock(lock, fcntl.LOCK_UN)
+        done = running.result()
         self.assertEqual((done.code, done.counts()), (0, (13, 0, 0)), done.output)
 
     def test_the_cause_is_named_if_another_program_keeps_the_gpu(self) -> None:
@@ -129,10 +136,11 @@ class Runtimes(InFolder):
     def test_hiprtc_searches_rocms_headers(self) -> None:
         self.put("rocm/include/hip/hip_bf16.h", "#define FOUND\n")
         self.put("rocm/include/hip/hip_runtime.h", "#error for host compilers\n")
-        runtime = self.folder / "rocm" / "lib" / "libamdhip64.so.6"
-        self.put("rocm/lib/libhiprtc.so.6", DEPS / "hip" / "lib" / "libhiprtc.so.6")
-        shutil.copy(dry_hip("-DVERSION=60300000"), runtime)
-        env = NO_OPENCL | {"ROCM_PATH": self.at("rocm"), "LD_LIBRARY_PATH": str(DEPS / "hip" / "lib")}
+        folder = self.folder / "rocm" / "lib"
+        folder.mkdir()
+        shutil.copy(DEPS / "hip" / "lib" / "libhiprtc.so.6", folder)
+        shutil.copy(dry_hip("-DVERSION=60300000"), folder / "libamdhip64.so.6")
+        env = NO_OPENCL | {"LD_LIBRARY_PATH": f"{folder}:{DEPS / 'hip' / 'lib'}"}
         source = "#include <hip/hip_runtime.h>\n#include <hip/hip_bf16.h>\nFOUND __global__ void k() {}"
         self.build(env, source=source).assert_passed()
 
