@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2845449147 1701081"
+#define GPUC_CODE_SUM "3358379727 1721306"
 
 /* ==== backends/builtin.c ==== */
 
@@ -2502,6 +2502,8 @@ GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
 /* Adds the folders of a list such as PATH. An empty one is the working folder. */
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
+/* Adds the values of -I, -include, -isystem and their like. */
+GPUC_INTERNAL void gpuc_list_named_paths(const char *options, gpuc_names *paths);
 /* Adds a copy of one word. */
 GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
 
@@ -4831,6 +4833,7 @@ void gpuc_cu_end_search(gpuc_cu_search *search)
     X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                                          \
     X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                           \
     X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                                            \
+    X(DEVICE_AVAILABLE, 0x1027)                                                 \
     X(DEVICE_COMPILER_AVAILABLE, 0x1028)                                        \
     X(DEVICE_NAME, 0x102B)                                                      \
     X(DEVICE_VENDOR, 0x102C)                                                    \
@@ -8192,6 +8195,43 @@ gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *
                                                       image, memory, NULL, GPUC_ZE_NO_EVENTS);
 }
 
+/* ==== backends/library.c ==== */
+
+/* ==== backends/library.h ==== */
+/* Loading a vendor's library. */
+#ifndef GPUC_BACKENDS_LIBRARY_H
+#define GPUC_BACKENDS_LIBRARY_H
+
+/* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
+GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
+
+#endif
+
+#include <errno.h>
+#include <string.h>
+
+/* The system's reason names the file that it missed, which may be one that this library needs. Windows does
+ * not say which. A 32-bit library is installed for other programs than this one. */
+static bool gpuc_library_is_absent(const char *name, const char *why)
+{
+    if (strstr(why, "wrong ELF class")) return true;
+    if (gpuc_path_name(name) != name) return gpuc_os_path_kind(name) == GPUC_PATH_MISSING;
+    const char *named = strstr(why, name);
+    return GPUC_OS_PICK(false, true) ||
+           (named && named[strlen(name)] == ':' && strstr(why, strerror(ENOENT)));
+}
+
+gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log)
+{
+    gpuc_text why = GPUC_ZEROED;
+    *library = gpuc_os_library(name, &why);
+    if (*library) return GPUC_OK;
+    const bool is_absent = gpuc_library_is_absent(name, gpuc_text_string(&why));
+    log->print(log, "cannot load %s: %s\n", name, gpuc_text_string(&why));
+    gpuc_text_free(&why);
+    return is_absent ? GPUC_ABSENT : GPUC_BROKEN;
+}
+
 /* ==== backends/opencl/build_log.c ==== */
 
 /* ==== backends/opencl/program.h ==== */
@@ -8268,13 +8308,43 @@ GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
 
 #endif
 
-/* Runtimes that do more or less than they report. */
+/* ==== backends/opencl/quirks.h ==== */
+/* How real runtimes differ from what they report, or from the specification. */
+#ifndef GPUC_OPENCL_QUIRKS_H
+#define GPUC_OPENCL_QUIRKS_H
+
 typedef enum {
-    GPUC_CL_AS_REPORTED,
-    GPUC_CL_NVIDIA,   /* 580: has program-scope variables and reports none; its binaries are PTX */
-    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds more; only logs faults; hangs on SPIR-V */
-    GPUC_CL_OLD_POCL  /* 3.1: builds variables under CL2.0 only, and gives each kernel a copy of its own */
+    GPUC_CL_UNREPORTED_VARIABLES = 1 << 0,    /* it has program-scope variables, and reports none */
+    GPUC_CL_PRIVATE_VARIABLES = 1 << 1,       /* each kernel has its own copy of them: see wrappers.c */
+    GPUC_CL_EXPORT_SPOILS_VARIABLES = 1 << 2, /* they get no initial values once a binary is exported */
+    GPUC_CL_COMPILES_ON_EXPORT = 1 << 3,      /* an export compiles every kernel again, and may crash */
+    GPUC_CL_PTX_BINARIES = 1 << 4,
+    GPUC_CL_STICKY_WARNINGS = 1 << 5,  /* -w and -Werror stay in force for all later builds of the process */
+    GPUC_CL_UNREADABLE_NAMES = 1 << 6, /* -cl-kernel-arg-info fails on a kernel with no parameters */
+    GPUC_CL_LOGS_FAULTS = 1 << 7,      /* it reports a kernel's faults only in a log, quoting the source */
+    GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
+    GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
+    GPUC_CL_NO_SPIRV = 1 << 10         /* it claims to run it, and hangs */
+} gpuc_cl_quirk;
+
+typedef struct {
+    const char *platform;
+    uint32_t quirks;
+    const char *source_name;    /* what its logs call the source, where they ignore #line; or NULL */
+    const char *later_standard; /* what to try after its default, where that lacks features; or NULL */
 } gpuc_cl_runtime;
+
+/* Never NULL. */
+GPUC_INTERNAL const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables);
+
+/* For GPUC_CL_LOGS_FAULTS. The first appends a source so that the log quotes the right lines of it, and the
+ * second prints that log. */
+GPUC_INTERNAL void gpuc_cl_put_quotable(gpuc_text *out, const char *source);
+GPUC_MAYBE_UNUSED GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
+
+#endif
+
+enum { GPUC_CL_OCLGRIND = 1 };
 
 typedef struct {
     const gpuc_cl_api *api;
@@ -8285,13 +8355,17 @@ typedef struct {
     /* The rest is set by gpuc_cl_examine. */
     bool examined;
     gpuc_device_info info;
-    gpuc_cl_runtime runtime;
+    int runtime;
+    uint32_t quirks;                              /* of gpuc_cl_quirk */
+    const char *source_name;                      /* as in gpuc_cl_runtime */
+    const char *first_standard, *second_standard; /* as in gpuc_compiler */
     uint32_t version; /* the lower of the device's and the platform's, times ten */
     size_t max_parameter_bytes;
     bool has_compiler;
     bool is_discrete;
     bool is_pocl;
     gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
+    uint32_t spirv_version;                /* the latest that it takes, times ten */
     struct {
         gpuc_clSharedMemAllocINTEL allocate; /* where NULL, shared memory is fine-grained SVM */
         gpuc_clMemBlockingFreeINTEL release;
@@ -8419,23 +8493,42 @@ GPUC_INTERNAL gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpu
 
 #endif
 
+/* ==== src/compile/headers.h ==== */
+/* The user's own headers: those beside a source, or in a folder that its options name. includes.h, for the
+ * cache, must also find those of the system. Every branch of an #if counts. */
+#ifndef GPUC_COMPILE_HEADERS_H
+#define GPUC_COMPILE_HEADERS_H
+
+/* A file or folder, and the name that a driver knows it by. */
+typedef struct {
+    char *path;
+    gpuc_alias alias;
+} gpuc_aliased_path;
+typedef GPUC_LIST(gpuc_aliased_path) gpuc_aliases;
+
+/* Of their texts as they are now, wherever they lie. */
+GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
+
+/* Drivers look for a header in the working folder first, and no option stops that. So if that folder holds
+ * another file of an included name, this rewrites `code` and `options`, which come from `desc`, to name each
+ * header by an alias. It leads to a copy that is rewritten likewise. False, with errno, if a copy fails. */
+GPUC_INTERNAL bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
+                                    gpuc_aliases *copies);
+
+#endif
+
 typedef struct gpuc_cl_program gpuc_cl_program;
 
 typedef struct {
     gpuc_cl_program *program;
     char *name;
     void *native;
-    void *wrapper; /* on GPUC_CL_OLD_POCL, what runs in its place if the program has variables */
+    void *wrapper; /* with GPUC_CL_PRIVATE_VARIABLES, what runs in its place if the program has variables */
     gpuc_parameter *parameters;
     size_t parameter_count;
     gpuc_names strings; /* that the parameters point to */
     bool knows_svm;     /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
-
-typedef struct {
-    gpuc_alias alias;
-    char *path;
-} gpuc_cl_folder;
 
 typedef struct {
     char *name;
@@ -8450,24 +8543,24 @@ typedef struct {
     uint64_t *sizes;
     gpuc_text prefix, suffix; /* the generated code around the source */
     void *accessor;
-    void *wrapped; /* on GPUC_CL_OLD_POCL, the build that has the wrappers */
+    void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
     void *state;   /* their initial values, one after another; with wrappers, their current ones */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
-    bool builds_in_folder; /* the source's, since the working folder could hide a header */
-    bool is_binary;        /* SPIR-V, or the driver's own */
+    bool is_binary; /* SPIR-V, or the driver's own */
     gpuc_spirv spirv;
-    gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
-    gpuc_text code;                    /* after the macros that could not go as options */
-    gpuc_text options;                 /* without -cl-std */
-    bool quiet, strict;                /* on NVIDIA, -w and -Werror, which are not in `options` */
-    char *user_standard;               /* the user's -cl-std, or NULL */
-    const char *standard;              /* the -cl-std that the code was built with, or "" */
-    GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
-    gpuc_program_desc desc;            /* as it was given, for the cache; its strings lie in `given` */
+    gpuc_cu_image ptx;      /* on NVIDIA, what the binary declares */
+    gpuc_text code;         /* after the macros that could not go as options */
+    gpuc_text options;      /* without -cl-std */
+    bool quiet, strict;     /* on NVIDIA, -w and -Werror, which are not in `options` */
+    char *user_standard;    /* the user's -cl-std, or NULL */
+    const char *standard;   /* the -cl-std that the code was built with, or "" */
+    gpuc_aliases folders;   /* include paths that the options name by an alias */
+    gpuc_aliases headers;   /* see gpuc_pin_headers */
+    gpuc_program_desc desc; /* as it was given, for the cache; its strings lie in `given` */
     gpuc_text given;
     gpuc_salt salt;
     char *kept_standard; /* what `standard` points to, if it came from the cache */
@@ -8489,7 +8582,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const 
 GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix,
                                                  const char *suffix, void **native, gpuc_text *refusal,
                                                  gpuc_log *log);
-/* Sets `native` and `standard`. */
+/* Sets `native` and `standard`. What it logs on success is a note. */
 GPUC_INTERNAL gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log);
 /* That, and gpuc_cl_find_variables, through the cache. */
 GPUC_INTERNAL gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log);
@@ -8560,14 +8653,15 @@ static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigne
     return map->name != NULL;
 }
 
-/* Returns what follows the alias, or `text` if it starts with none. */
-static const char *gpuc_cl_put_folder(const gpuc_cl_program *program, const char *text, gpuc_text *out)
+/* Returns what follows the alias, or `text` if it starts with none. `next` is the character after one. */
+static const char *gpuc_cl_put_aliased(const gpuc_aliases *aliases, char next, const char *text,
+                                       gpuc_text *out)
 {
-    for (size_t i = 0; i < program->folders.count; i++) {
-        const gpuc_cl_folder *folder = &program->folders.items[i];
-        if (!gpuc_starts_with(text, folder->alias.path) || text[strlen(folder->alias.path)] != '/') continue;
-        gpuc_text_put(out, folder->path);
-        return text + strlen(folder->alias.path);
+    for (size_t i = 0; i < aliases->count; i++) {
+        const char *alias = aliases->items[i].alias.path;
+        if (!gpuc_starts_with(text, alias) || text[strlen(alias)] != next) continue;
+        gpuc_text_put(out, aliases->items[i].path);
+        return text + strlen(alias);
     }
     return text;
 }
@@ -8579,19 +8673,17 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
     gpuc_cl_line_map map = {source, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
-    /* Oclgrind 21.10 and NVIDIA 580 pay no heed to #line. */
-    const char *unnamed = device->runtime == GPUC_CL_OCLGRIND ? "input.cl:"
-                          : device->runtime == GPUC_CL_NVIDIA ? "<kernel>:"
-                                                              : NULL;
+    const char *unnamed = device->source_name;
     for (const char *at = text; *at;) {
-        if (unnamed && gpuc_starts_with(at, unnamed)) {
+        if (unnamed && gpuc_starts_with(at, unnamed) && (at == text || strchr(" \n", at[-1]))) {
             char *rest = NULL;
             if (gpuc_cl_put_place(&map, source, strtoul(at + strlen(unnamed), &rest, 10), out)) {
                 at = rest;
                 continue;
             }
         }
-        at = gpuc_cl_put_folder(program, at, out);
+        at = gpuc_cl_put_aliased(&program->folders, '/', at, out);
+        at = gpuc_cl_put_aliased(&program->headers, ':', at, out);
         gpuc_text_append(out, at++, 1);
     }
     free(text);
@@ -8660,7 +8752,7 @@ static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *bi
     if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_OK;
     if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
     /* Wrappers ask PoCL 3.1 for the parameters, which it tells only under that option. */
-    error = gpuc_cl_call_build(program, *native, context->device->runtime == GPUC_CL_OLD_POCL);
+    error = gpuc_cl_call_build(program, *native, context->device->quirks & GPUC_CL_PRIVATE_VARIABLES);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
     const bool refused = error == GPUC_CL_INVALID_BINARY || error == GPUC_CL_BUILD_PROGRAM_FAILURE;
     return gpuc_cl_worse(refused ? GPUC_OK : gpuc_cl_check(error, "clBuildProgram", log),
@@ -8679,8 +8771,7 @@ static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void 
     for (const char *at = gpuc_text_string(&program->arguments); *at; at++)
         kernels += *at == '\n';
     *may = *may && kernels <= (is_new ? 8U : 12U);
-    /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
-    if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)
+    if (device->quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES && device->info.capabilities & GPUC_DEVICE_GLOBALS)
         *may = *may && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
     return query.status;
 }
@@ -8713,9 +8804,10 @@ static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache
 {
     const gpuc_cl_device *device = program->context->device;
     if (!ticket->may_keep) return GPUC_OK;
-    /* Only a program that is made from source has to answer clGetKernelArgInfo. */
-    bool exports = !strstr(program->desc.options, "-cl-kernel-arg-info");
-    if (strcmp(device->info.platform, "Portable Computing Language") == 0) {
+    /* Only a program that is made from source has to answer clGetKernelArgInfo, or has lines to quote. */
+    bool exports =
+        !strstr(program->desc.options, "-cl-kernel-arg-info") && !(device->quirks & GPUC_CL_LOGS_FAULTS);
+    if (device->quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         gpuc_cl_note_pocl_files(device);
         GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
         if (exports && gpuc_cache_detour(true)) {
@@ -8743,6 +8835,9 @@ static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_tic
                              ? gpuc_cl_import(program, binary, size, native, log)
                              : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
     if (status == GPUC_OK && !size) status = gpuc_cl_keep(program, ticket, entry, *native, false, log);
+    if (status != GPUC_BROKEN && !*native)
+        log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
+                   size ? "a binary" : "a program");
     program->salt = unused;
     gpuc_text_free(&refusal);
     return status == GPUC_REJECTED ? GPUC_OK : status;
@@ -8779,18 +8874,21 @@ static gpuc_status gpuc_cl_revive_user_code(gpuc_cl_program *program, const gpuc
     program->variables.all_named = *gpuc_entry_take(&at) != '\0';
     gpuc_split_options(gpuc_entry_take(&at), &program->variables.names);
     gpuc_text_put(&program->arguments, gpuc_entry_take(&at));
+    const size_t notes_at = (size_t)(gpuc_entry_take(&at) - entry->data); /* the entry moves as it grows */
     GPUC_CL_TRY(gpuc_cl_revive(program, ticket, entry, at, "", "", &program->native, log));
-    if (program->native) return GPUC_OK;
+    if (program->native) {
+        log->print(log, "%s", entry->data + notes_at);
+        return GPUC_OK;
+    }
     gpuc_names_free(&program->variables.names);
     gpuc_text_truncate(&program->arguments, 0);
     return GPUC_OK;
 }
 
 static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                           gpuc_text *entry, gpuc_log *log)
+                                           gpuc_text *entry, const char *notes, gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
-    GPUC_CL_TRY(gpuc_cl_compile_user_code(program, log));
     GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
     gpuc_names kernels = GPUC_ZEROED;
     gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
@@ -8810,6 +8908,7 @@ static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_
         gpuc_text_printf(entry, "%s ", variables->names.items[i]);
     gpuc_entry_put(entry, "");
     gpuc_entry_put(entry, gpuc_text_string(&program->arguments));
+    gpuc_entry_put(entry, notes);
     return gpuc_cl_keep(program, ticket, entry, program->native, true, log);
 }
 
@@ -8820,8 +8919,14 @@ gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
         status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
-    if (status == GPUC_OK && !program->native)
-        status = gpuc_cl_learn_user_code(program, &ticket, &entry, log);
+    if (status == GPUC_OK && !program->native) {
+        gpuc_text_log said = gpuc_new_text_log();
+        status = gpuc_cl_compile_user_code(program, &said.log);
+        log->print(log, "%s", gpuc_text_string(&said.text));
+        if (status == GPUC_OK)
+            status = gpuc_cl_learn_user_code(program, &ticket, &entry, gpuc_text_string(&said.text), log);
+        gpuc_text_free(&said.text);
+    }
     gpuc_text_free(&entry);
     return status;
 }
@@ -9161,7 +9266,7 @@ gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
 }
 
 /* ==== backends/opencl/describe.c ==== */
-/* What a device is, and what works on it under the language versions that program.c picks. */
+/* What a device is, and what works on it under the language versions that are picked here. */
 
 #include <stdlib.h>
 #include <string.h>
@@ -9237,13 +9342,18 @@ static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
         info->max_group_size[i] = sides[i];
 }
 
-static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_cl_device *device, bool reports_variables)
+static void gpuc_cl_find_quirks(gpuc_cl_device *device, bool reports_variables)
 {
-    const gpuc_device_info *info = &device->info;
-    if (strcmp(info->platform, "NVIDIA CUDA") == 0) return GPUC_CL_NVIDIA;
-    if (strcmp(info->platform, "Oclgrind") == 0) return GPUC_CL_OCLGRIND;
-    return device->is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
-                                                                                  : GPUC_CL_AS_REPORTED;
+    const gpuc_cl_runtime *runtime = gpuc_cl_runtime_of(&device->info, reports_variables);
+    device->quirks = runtime->quirks;
+    device->runtime = runtime->quirks & GPUC_CL_LOGS_FAULTS ? GPUC_CL_OCLGRIND : 0;
+    device->is_pocl = runtime->quirks & GPUC_CL_HOLDS_VIEWS;
+    device->source_name = runtime->source_name;
+    device->first_standard = "";
+    device->second_standard = runtime->later_standard;
+    if (runtime->later_standard || (device->version < 30 && device->info.opencl_c_version < 20)) return;
+    device->first_standard = device->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    device->second_standard = "-cl-std=CL1.2";
 }
 
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
@@ -9260,14 +9370,19 @@ static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *dev
                                      GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
 }
 
-static gpuc_clCreateProgramWithIL gpuc_cl_find_spirv(gpuc_cl_query *query, const gpuc_cl_device *device)
+static void gpuc_cl_find_spirv(gpuc_cl_query *query, gpuc_cl_device *device)
 {
     const bool in_core = device->version >= 21;
-    if (device->runtime == GPUC_CL_OCLGRIND ||
-        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")) ||
-        !gpuc_cl_answer_holds(query, GPUC_CL_DEVICE_IL_VERSION, "SPIR-V"))
-        return NULL;
-    return in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
+    if (device->quirks & GPUC_CL_NO_SPIRV ||
+        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")))
+        return;
+    char *versions = gpuc_cl_ask(query, GPUC_CL_DEVICE_IL_VERSION, NULL);
+    for (const char *at = versions; (at = strstr(at, "SPIR-V")) != NULL; at++)
+        device->spirv_version = GPUC_MAX(device->spirv_version, gpuc_cl_version_in(at));
+    free(versions);
+    if (!device->spirv_version) return;
+    device->load_spirv =
+        in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
 }
 
 static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *device, uint32_t language)
@@ -9276,9 +9391,8 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
-    device->is_pocl = strcmp(device->info.platform, "Portable Computing Language") == 0;
-    device->runtime = gpuc_cl_runtime_of(device, variables);
-    const bool builds_2 = device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL;
+    gpuc_cl_find_quirks(device, variables);
+    const bool builds_2 = device->second_standard != NULL;
 
     uint32_t found = 0;
     if (gpuc_has_word(extensions, "cl_khr_fp16")) found |= GPUC_FP16;
@@ -9289,11 +9403,11 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
     if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
         found |= GPUC_DENORMALS;
-    /* Clover 22.3 claims images, and aborts while it compiles a kernel that reads one. */
-    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && strcmp(device->info.platform, "Clover") != 0)
+    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && !(device->quirks & GPUC_CL_NO_IMAGES))
         found |= GPUC_IMAGES;
-    if (variables || builds_2 || (is_3 && device->runtime == GPUC_CL_NVIDIA)) found |= GPUC_DEVICE_GLOBALS;
-    if (is_2 || is_3 || builds_2) found |= GPUC_LINEAR_IDS;
+    if (variables || (builds_2 && device->quirks & GPUC_CL_UNREPORTED_VARIABLES))
+        found |= GPUC_DEVICE_GLOBALS;
+    if (builds_2) found |= GPUC_LINEAR_IDS;
     if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
         ((is_2 || is_3) && gpuc_has_word(extensions, "cl_khr_subgroups")))
         found |= GPUC_SUB_GROUPS;
@@ -9329,7 +9443,7 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
     info->capabilities = gpuc_cl_ask_capabilities(&query, device, language);
     device->max_parameter_bytes = gpuc_cl_ask_size(&query, GPUC_CL_DEVICE_MAX_PARAMETER_SIZE);
     device->is_discrete = !gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_HOST_UNIFIED_MEMORY);
-    device->load_spirv = gpuc_cl_find_spirv(&query, device);
+    gpuc_cl_find_spirv(&query, device);
     device->examined = query.status == GPUC_OK;
     return query.status;
 }
@@ -9365,15 +9479,6 @@ gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name)
     return gpuc_cl_as_function(device->version >= 12 && api->GetExtensionFunctionAddressForPlatform
                                    ? api->GetExtensionFunctionAddressForPlatform(device->platform, name)
                                    : api->GetExtensionFunctionAddress(name));
-}
-
-static void *gpuc_cl_load(const char *name, const char *advice, gpuc_log *log)
-{
-    gpuc_text why = GPUC_ZEROED;
-    void *library = gpuc_os_library(name, &why);
-    if (!library) log->print(log, "cannot load %s: %s%s\n", name, gpuc_text_string(&why), advice);
-    gpuc_text_free(&why);
-    return library;
 }
 
 static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
@@ -9447,8 +9552,16 @@ static gpuc_status gpuc_cl_add_devices(gpuc_cl_driver *driver, void *library, vo
     GPUC_CL_TRY(gpuc_cl_check_count(count, error, "clGetDeviceIDs", log));
     void **ids = GPUC_NEW(void *, count);
     error = api->GetDeviceIDs(platform, GPUC_CL_DEVICE_TYPE_ALL, count, ids, NULL);
-    const gpuc_status status = gpuc_cl_check_made(ids[count - 1], error, "clGetDeviceIDs", log);
+    gpuc_status status = gpuc_cl_check_made(ids[count - 1], error, "clGetDeviceIDs", log);
     for (uint32_t i = 0; status == GPUC_OK && i < count; i++) {
+        gpuc_cl_query query = {api, GPUC_CL_OF_DEVICE, ids[i], NULL, 0, GPUC_OK, log};
+        if (!gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_AVAILABLE)) {
+            char *name = gpuc_cl_ask(&query, GPUC_CL_DEVICE_NAME, NULL);
+            status = query.status;
+            if (status == GPUC_OK) log->print(log, "the driver reports that %s is not available\n", name);
+            free(name);
+            continue;
+        }
         gpuc_cl_device *device = GPUC_PUSH(gpuc_cl_device, driver->devices);
         device->api = api;
         device->library = library;
@@ -9481,8 +9594,8 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
     const char *icd = desc->driver;
     void *loader = NULL;
     if (desc->library) {
-        void *own = gpuc_cl_load(desc->library, "", log);
-        if (!own) return GPUC_BROKEN;
+        void *own = NULL;
+        if (gpuc_load_library(desc->library, &own, log)) return GPUC_BROKEN;
         if (gpuc_cl_icd_entry(own))
             icd = desc->library;
         else
@@ -9492,18 +9605,17 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
     gpuc_clGetPlatformIDs list = NULL;
     if (icd && !loader) {
         /* Loaded here first, since a loader drops a driver without saying why. */
-        library = gpuc_cl_load(icd, "", log);
-        if (!library) return GPUC_ABSENT;
+        GPUC_CL_TRY(gpuc_load_library(icd, &library, log));
         list = gpuc_cl_icd_entry(library);
         if (!list) {
             log->print(log, "%s is no OpenCL ICD: it lacks clIcdGetPlatformIDsKHR\n", icd);
             return GPUC_BROKEN;
         }
     }
-    if (!loader)
-        loader = gpuc_cl_load(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"),
-                              "; install an OpenCL loader, such as ocl-icd-libopencl1", log);
-    if (!loader) return GPUC_ABSENT;
+    const gpuc_status loaded =
+        loader ? GPUC_OK : gpuc_load_library(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"), &loader, log);
+    if (loaded == GPUC_ABSENT) log->print(log, "install an OpenCL loader, such as ocl-icd-libopencl1\n");
+    GPUC_CL_TRY(loaded);
     GPUC_CL_TRY(gpuc_cl_bind(&driver->api, loader, log));
     if (list) {
         gpuc_cl_start_loader(&driver->api, icd);
@@ -9588,6 +9700,9 @@ static bool gpuc_cl_read_icd_file(gpuc_names *libraries, const char *folder, con
         if (gpuc_starts_with(line, "\xEF\xBB\xBF")) line += 3;
         line += strspn(line, " \t\r\n");
         gpuc_cl_add_library(libraries, line, strcspn(line, "\r\n"));
+    } else if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) {
+        /* It then fails to load, and the system's reason is reported. */
+        gpuc_cl_add_library(libraries, path.data, path.size);
     }
     gpuc_text_free(&path);
     gpuc_text_free(&contents);
@@ -10423,22 +10538,6 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 /* ==== backends/opencl/program.c ==== */
 /* Builds a program, with its options and under a language version that suits it. */
 
-
-/* ==== src/compile/includes.h ==== */
-/* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
- * folder that some compiler might search. */
-#ifndef GPUC_COMPILE_INCLUDES_H
-#define GPUC_COMPILE_INCLUDES_H
-
-/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
- * time, a file that a macro names, or an option that may name a file. */
-GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
-/* Whether a compiler that searches the working folder might take a file there in place of one beside the
- * source or in a -I folder. False for a source with no folder, which takes the working folder for its own. */
-GPUC_INTERNAL bool gpuc_includes_may_stray(const gpuc_program_desc *desc);
-
-#endif
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10466,34 +10565,22 @@ static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
                          definition[name] ? definition + name + 1 : "1");
 }
 
+/* A missing folder gets no alias, and a compiler would pass over it too. */
 static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
 {
-    gpuc_cl_folder folder;
+    gpuc_aliased_path folder;
     if (gpuc_cl_is_plain_word(path)) {
         gpuc_text_printf(&program->options, " -I %s", path);
-    } else if (gpuc_os_alias_folder(path,
-                                    &folder.alias)) { /* a compiler, too, passes over a missing folder */
+    } else if (gpuc_os_alias_folder(path, &folder.alias)) {
         folder.path = gpuc_copy_string(path);
-        *GPUC_PUSH(gpuc_cl_folder, program->folders) = folder;
+        *GPUC_PUSH(gpuc_aliased_path, program->folders) = folder;
         gpuc_text_printf(&program->options, " -I %s", folder.alias.path);
     }
 }
 
-/* A compiler passes over a missing folder. */
-static void gpuc_cl_add_given_folder(gpuc_cl_program *program, const char *path)
-{
-    gpuc_text absolute = GPUC_ZEROED;
-    if (!program->builds_in_folder || gpuc_path_is_absolute(path))
-        gpuc_cl_add_folder(program, path);
-    else if (gpuc_os_real_path(path, &absolute))
-        gpuc_cl_add_folder(program, absolute.data);
-    gpuc_text_free(&absolute);
-}
-
-/* NVIDIA 580 keeps -w and -Werror in force for all later builds of the process, so it is never given them. */
 static bool gpuc_cl_withhold_option(gpuc_cl_program *program, const char *word)
 {
-    if (program->context->device->runtime != GPUC_CL_NVIDIA || !gpuc_has_word("-w -Werror", word))
+    if (!(program->context->device->quirks & GPUC_CL_STICKY_WARNINGS) || !gpuc_has_word("-w -Werror", word))
         return false;
     *(word[1] == 'w' ? &program->quiet : &program->strict) = true;
     return true;
@@ -10512,7 +10599,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             free(program->user_standard);
             program->user_standard = gpuc_copy_string(word);
         } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_given_folder(program, word[2] ? word + 2 : words.items[++i]);
+            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
         } else if (!gpuc_cl_withhold_option(program, word)) {
@@ -10539,7 +10626,14 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
         *native = context->device->load_spirv(context->native, text, code->size, &error);
         return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
     }
+    gpuc_text quotable = GPUC_ZEROED;
+    if (context->device->quirks & GPUC_CL_LOGS_FAULTS) {
+        gpuc_cl_put_quotable(&quotable, text);
+        code = &quotable;
+        text = quotable.data;
+    }
     *native = program->api->CreateProgramWithSource(context->native, 1, &text, &code->size, &error);
+    gpuc_text_free(&quotable);
     return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
                                                                                            : GPUC_BROKEN;
 }
@@ -10555,44 +10649,33 @@ int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool wi
     return error;
 }
 
-static bool gpuc_cl_enter_folder(const char *path, gpuc_log *log)
+/* AMD's driver gives the third for a bad option, and Intel's for GPUs the fourth for an undefined function.
+ */
+static bool gpuc_cl_is_refusal(int32_t error)
 {
-    const bool entered = gpuc_os_enter_folder(path);
-    if (!entered) log->print(log, "cannot enter %s for a build: %s\n", path, strerror(errno));
-    return entered;
-}
-
-/* Every driver tried looks for a header in the working folder before any -I, and no option stops it. */
-static gpuc_status gpuc_cl_build_in_place(const gpuc_cl_program *program, void *native, bool with_names,
-                                          int32_t *error, gpuc_log *log)
-{
-    gpuc_text home = GPUC_ZEROED;
-    /* A working folder that has no path has been removed, and hides nothing. */
-    const bool moves = program->builds_in_folder && gpuc_os_real_path(".", &home);
-    bool sound = !moves || gpuc_cl_enter_folder(program->desc.folder, log);
-    if (sound) *error = gpuc_cl_call_build(program, native, with_names);
-    if (sound && moves) sound = gpuc_cl_enter_folder(home.data, log);
-    gpuc_text_free(&home);
-    return sound ? GPUC_OK : GPUC_BROKEN;
+    return error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS ||
+           error == GPUC_CL_INVALID_COMPILER_OPTIONS || error == GPUC_CL_INVALID_BINARY ||
+           error == GPUC_CL_INVALID_LINKER_OPTIONS || error == GPUC_CL_COMPILE_PROGRAM_FAILURE ||
+           error == GPUC_CL_LINK_PROGRAM_FAILURE;
 }
 
 static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
                                          bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    int32_t error = GPUC_CL_SUCCESS;
-    if (gpuc_cl_build_in_place(program, *native, with_names, &error, log))
-        return gpuc_cl_worse(GPUC_BROKEN, gpuc_cl_drop_program(program->api, native, log));
+    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
 
-    gpuc_status status = GPUC_REJECTED;
+    gpuc_status status =
+        gpuc_cl_is_refusal(error) ? GPUC_REJECTED : gpuc_cl_check(error, "clBuildProgram", log);
     gpuc_text_truncate(refusal, 0);
-    if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
-        gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
-    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS)
+    if (status == GPUC_REJECTED) {
         status = gpuc_cl_worse(status, gpuc_cl_read_build_log(program, *native, code->data, refusal, log));
-    else
-        status = gpuc_cl_check(error, "clBuildProgram", log);
+        if (error != GPUC_CL_BUILD_PROGRAM_FAILURE || !refusal->size)
+            gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
+                             refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
+                             gpuc_cl_error_name(NULL, error));
+    }
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
 }
 
@@ -10609,72 +10692,41 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     gpuc_text_printf(&source, "\n\n// %s\n", program->salt.option);
     const gpuc_cl_device *device = program->context->device;
     gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
-    /* NVIDIA 580 cannot read back the names that it wrote for a kernel with no parameters. */
-    if (status == GPUC_REJECTED && device->runtime == GPUC_CL_NVIDIA &&
+    if (status == GPUC_REJECTED && device->quirks & GPUC_CL_UNREADABLE_NAMES &&
         strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
         status = gpuc_cl_compile_whole(program, &source, false, native, refusal, log);
     gpuc_text_free(&source);
     return status;
 }
 
-/* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
- * pointers are generic; and two runtimes have features under a later one only. */
-static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
+/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. So a
+ * refusal counts only if the compiler takes this program. */
+static gpuc_status gpuc_cl_build_trial(gpuc_cl_context *context, const char *standard,
+                                       const gpuc_program_desc *desc, gpuc_log *log)
 {
-    static const char *const plain[] = {"", NULL};
-    static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
-    static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
-    /* Oclgrind 21.10 builds CL2.0 and cannot run its generic pointers. It takes CL3.0 only with its features.
-     */
-    static const char *const oclgrind[] = {
-        "",
-        "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
-        "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
-        NULL};
-    /* Under CL2.0, PoCL 3.1 has no generic pointers, and without this macro no vload for other pointers. */
-    static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
-                                           NULL};
-    const gpuc_cl_device *device = program->context->device;
-    if (program->is_binary) return plain;
-    if (device->runtime == GPUC_CL_OCLGRIND) return oclgrind;
-    if (device->runtime == GPUC_CL_OLD_POCL) return old_pocl;
-    if (device->version >= 30) return from_3;
-    return device->info.opencl_c_version >= 20 ? from_2 : plain;
-}
-
-static size_t gpuc_cl_count_errors(const gpuc_text *refusal)
-{
-    size_t count = 0;
-    for (const char *at = gpuc_text_string(refusal); (at = strstr(at, "error:")) != NULL; at++)
-        count++;
-    return count;
-}
-
-/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. */
-static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *log)
-{
-    if (context->compiler_works) return GPUC_OK;
     gpuc_cl_program trial = GPUC_ZEROED;
+    trial.is_binary = desc->language != GPUC_OPENCL_C;
+    const bool is_usual = !trial.is_binary && strcmp(standard, context->device->first_standard) == 0;
+    if (is_usual && context->compiler_works) return GPUC_OK;
     trial.api = context->api;
     trial.context = context;
-    trial.standard = "";
+    trial.standard = standard;
+    trial.desc = *desc;
+    gpuc_text_append(&trial.code, desc->code, desc->size);
     /* It is built each time, but an unchanged driver may use its own cache: PoCL needs 0.4 s without. */
     gpuc_cache_ticket ticket;
     gpuc_text salt = GPUC_ZEROED, refusal = GPUC_ZEROED;
     const bool known = gpuc_cache_find(&ticket, "trial", NULL, &salt);
     if (!known) gpuc_text_put(&salt, gpuc_new_salt().option);
     trial.salt = gpuc_salt_of(salt.data);
-    const gpuc_status status =
-        gpuc_cl_compile(&trial, "", "__kernel void gpuc_nothing(void) {}\n", &trial.native, &refusal, log);
+    const gpuc_status status = gpuc_cl_compile(&trial, "", "", &trial.native, &refusal, log);
     if (status == GPUC_OK && !known) gpuc_cache_keep(&ticket, &salt);
+    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    context->compiler_works |= is_usual && status == GPUC_OK;
     gpuc_text_free(&salt);
     gpuc_text_free(&refusal);
-    if (status != GPUC_OK) {
-        log->print(log, "the driver cannot build even an empty kernel\n");
-        return GPUC_BROKEN;
-    }
-    context->compiler_works = true;
-    return gpuc_cl_drop_program(trial.api, &trial.native, log);
+    gpuc_text_free(&trial.code);
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(trial.api, &trial.native, log));
 }
 
 /* Does the work of a withheld -Werror on a program that has built. */
@@ -10688,43 +10740,66 @@ static gpuc_status gpuc_cl_refuse_warnings(gpuc_cl_program *program, gpuc_text *
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
 }
 
-/* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
+static gpuc_status gpuc_cl_build_as(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                    gpuc_text *code GPUC_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_cl_program *program = *(gpuc_cl_program *const *)self;
+    if (desc == gpuc_trial_program()) return gpuc_cl_build_trial(program->context, standard, desc, log);
+    gpuc_text refusal = GPUC_ZEROED;
+    program->standard = program->user_standard ? program->user_standard : standard;
+    gpuc_status status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
+    if (status == GPUC_OK && program->strict && !program->quiet)
+        status = gpuc_cl_refuse_warnings(program, &refusal, log);
+    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    gpuc_text_free(&refusal);
+    return status;
+}
+
+static gpuc_status gpuc_cl_build_binary(gpuc_cl_program *program, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cl_build_as(&program, "", &program->desc, NULL, log);
+    if (status != GPUC_REJECTED || program->desc.language != GPUC_SPIRV) return status;
+    gpuc_program_desc trial = {GPUC_SPIRV, NULL, 0, "", NULL};
+    trial.code = (const char *)gpuc_spirv_empty_kernel(&trial.size);
+    if (gpuc_cl_build_trial(program->context, "", &trial, log) == GPUC_OK) return status;
+    log->print(log, "the driver cannot build even an empty kernel from SPIR-V\n");
+    return GPUC_BROKEN;
+}
+
 gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
-    const char *const chosen[] = {program->user_standard, NULL};
-    gpuc_text nearest = GPUC_ZEROED, refusal = GPUC_ZEROED;
-    gpuc_status status = GPUC_REJECTED;
-    for (const char *const *standard = chosen[0] ? chosen : gpuc_cl_standards(program);
-         *standard && status == GPUC_REJECTED; standard++) {
-        program->standard = *standard;
-        status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
-        if (status == GPUC_OK && program->strict && !program->quiet)
-            status = gpuc_cl_refuse_warnings(program, &refusal, log);
-        const size_t errors = gpuc_cl_count_errors(&refusal);
-        if (nearest.size > 0 && (errors == 0 || errors >= gpuc_cl_count_errors(&nearest))) continue;
-        gpuc_text_truncate(&nearest, 0);
-        gpuc_text_put(&nearest, gpuc_text_string(&refusal));
+    if (program->is_binary) return gpuc_cl_build_binary(program, log);
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_compiler compiler = {gpuc_cl_build_as, &program, device->first_standard, device->second_standard};
+    /* The user's version must take the trial program too, unless it is one that the device may lack. */
+    const char *own = program->user_standard;
+    if (own) {
+        const bool is_claimed = strcmp(own, compiler.first) == 0 ||
+                                (device->info.opencl_c_version >= 12 && strcmp(own, "-cl-std=CL1.2") == 0);
+        compiler.first = is_claimed ? own : "";
+        compiler.second = NULL;
     }
-    if (status == GPUC_REJECTED)
-        log->print(log, "%s",
-                   nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
-    gpuc_text_free(&nearest);
-    gpuc_text_free(&refusal);
-    if (status != GPUC_REJECTED || program->is_binary) return status;
-    return gpuc_cl_worse(status, gpuc_cl_prove_compiler(program->context, log));
+    const gpuc_status status = gpuc_build_opencl_c(&compiler, &program->desc, NULL, log);
+    return status == GPUC_ABSENT ? GPUC_BROKEN : status;
+}
+
+static void gpuc_cl_close_aliases(gpuc_aliases *aliases)
+{
+    for (size_t i = 0; i < aliases->count; i++) {
+        gpuc_os_close_alias(&aliases->items[i].alias);
+        free(aliases->items[i].path);
+    }
+    free(aliases->items);
 }
 
 gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
 {
     gpuc_status status = gpuc_cl_release_variables(program, log);
     status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
-    for (size_t i = 0; i < program->folders.count; i++) {
-        gpuc_os_close_alias(&program->folders.items[i].alias);
-        free(program->folders.items[i].path);
-    }
+    gpuc_cl_close_aliases(&program->folders);
+    gpuc_cl_close_aliases(&program->headers);
     for (size_t i = 0; i < program->types.count; i++)
         free(program->types.items[i].name);
-    free(program->folders.items);
     free(program->types.items);
     free(program->kernels.items);
     free(program->user_standard);
@@ -10746,6 +10821,13 @@ static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_la
     return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
 }
 
+static gpuc_status gpuc_cl_read_spirv(gpuc_cl_program *program, gpuc_log *log)
+{
+    const uint32_t latest = program->context->device->spirv_version;
+    GPUC_CL_TRY(gpuc_spirv_read(program->desc.code, program->desc.size, &program->spirv, log));
+    return gpuc_spirv_check_version(&program->spirv, latest / 10, latest % 10, log);
+}
+
 gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
@@ -10760,16 +10842,82 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->is_binary = desc->language != GPUC_OPENCL_C;
     made->desc = gpuc_copy_desc(desc, &made->given);
     made->salt = gpuc_new_salt();
-    made->builds_in_folder = !made->is_binary && gpuc_includes_may_stray(desc);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
-    if (status == GPUC_OK && desc->language == GPUC_SPIRV)
-        status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
+    if (status == GPUC_OK && desc->language == GPUC_SPIRV) status = gpuc_cl_read_spirv(made, log);
+    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers)) {
+        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+        status = GPUC_BROKEN;
+    }
     if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
     *program = made;
     return GPUC_OK;
+}
+
+/* ==== backends/opencl/quirks.c ==== */
+
+#include <string.h>
+
+const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables)
+{
+    static const gpuc_cl_runtime runtimes[] = {
+        /* PoCL 3.1 on a CPU. Under CL2.0 it has no vload for named address spaces without that macro. */
+        {"Portable Computing Language",
+         GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PRIVATE_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT |
+             GPUC_CL_HOLDS_VIEWS,
+         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1"},
+        /* PoCL 7.1 */
+        {"Portable Computing Language",
+         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL},
+        /* 21.10 reports 1.2. It builds CL2.0 and cannot run generic pointers, and CL3.0 needs a feature list.
+         */
+        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_LOGS_FAULTS | GPUC_CL_NO_SPIRV, "input.cl:",
+         "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
+         "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images"},
+        /* 580 */
+        {"NVIDIA CUDA",
+         GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
+             GPUC_CL_UNREADABLE_NAMES,
+         "<kernel>:", NULL},
+        /* 22.3 */
+        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL},
+        /* 26.2 */
+        {"rusticl", 0, "input.cl:", NULL},
+        {NULL, 0, NULL, NULL}};
+    const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
+    const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
+    while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
+        runtime++;
+    return runtime;
+}
+
+/* Oclgrind numbers a line as #line says, and finds its text by counting line feeds. So the lines up to the
+ * first #line end in carriage returns, which only the compiler counts. */
+void gpuc_cl_put_quotable(gpuc_text *out, const char *source)
+{
+    const char *line = strstr(source, "#line 1 \""), *body = line ? strchr(line, '\n') + 1 : source;
+    for (; source < body; source++)
+        gpuc_text_append(out, *source == '\n' ? "\r" : source, 1);
+    /* The space keeps the last carriage return from pairing with a line feed. */
+    gpuc_text_printf(out, "%s%s", *body == '\n' ? " " : "", body);
+}
+
+/* A quote of line 1 starts with those lines, which are left out here. */
+void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log)
+{
+    gpuc_text text = GPUC_ZEROED;
+    size_t line_start = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (entries[i] == '\r' && i + 1 < size && entries[i + 1] != '\n')
+            gpuc_text_truncate(&text, line_start + strspn(gpuc_text_string(&text) + line_start, " \t"));
+        else
+            gpuc_text_append(&text, entries + i, 1);
+        if (entries[i] == '\n') line_start = text.size;
+    }
+    log->print(log, "Oclgrind reports:%s", gpuc_text_string(&text));
+    gpuc_text_free(&text);
 }
 
 /* ==== backends/opencl/variable_names.c ==== */
@@ -10864,12 +11012,12 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
     } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
         variables->all_named = !gpuc_cl_allows_variables(program);
-    } else if (device->runtime == GPUC_CL_NVIDIA) {
+    } else if (device->quirks & GPUC_CL_PTX_BINARIES) {
         query.status = gpuc_cl_names_from_ptx(program, log);
-    } else if (device->runtime == GPUC_CL_AS_REPORTED
-                   ? !strstr(program->standard, "CL1.") &&
-                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0
-                   : gpuc_cl_allows_variables(program)) {
+    } else if (device->quirks & GPUC_CL_UNREPORTED_VARIABLES
+                   ? gpuc_cl_allows_variables(program)
+                   : !strstr(program->standard, "CL1.") &&
+                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0) {
         query.status = gpuc_cl_names_from_errors(program, log);
     }
     return query.status;
@@ -10885,7 +11033,7 @@ enum { GPUC_CL_ALL_VARIABLES = -1, GPUC_CL_ACCESSOR_ITEMS = 64 };
 
 static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
 {
-    return program->context->device->runtime == GPUC_CL_OLD_POCL;
+    return program->context->device->quirks & GPUC_CL_PRIVATE_VARIABLES;
 }
 
 /* Each work-item takes a share of one variable. */
@@ -12710,6 +12858,8 @@ struct gpuc_program {
     gpuc_text strings;
     gpuc_status status; /* a refusal is kept too, with its log */
     char *log;
+    gpuc_text notes; /* what the backend has said of it on success, and the running test has yet to hear */
+    gpuc_digest headers;
     void *handle;
     GPUC_LIST(gpuc_built_kernel *) kernels;
     bool given_out;       /* a test had a native kernel, and may have left arguments or attributes on it */
@@ -12717,9 +12867,12 @@ struct gpuc_program {
 };
 
 GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
-/* Builds it, or finds it and puts it back as it was built. See its `status`. NULL if the driver failed. */
+/* Builds it, or finds a build with the same headers and resets that. See its `status`. NULL if the driver
+ * failed. */
 GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
                                              const char *options);
+/* Adds what the backend has just logged to the notes. */
+GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
 /* The build of this code, with any options, that the running test used last; or NULL. */
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
 GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
@@ -13648,10 +13801,10 @@ GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *stor
 #define GPUC_API_SOURCES_H
 
 /* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
- * working folder is. On failure `found` lists the places tried. */
+ * working folder is. On failure `found` gives the reason, to follow the path in a sentence. */
 GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
 
-/* Reads the file, if it is in one. The code lasts until the test ends. */
+/* Reads the file, if it is in one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
 
 /* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
@@ -13659,6 +13812,9 @@ GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_sourc
                                             const char *options);
 GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
                                               const char *options);
+
+/* Makes the program's notes the test's. */
+GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
 
 /* Appends the compiler's log, and quotes the lines that its errors point at. */
 GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
@@ -13909,6 +14065,8 @@ static void gpuc_quote_line(gpuc_text *to, const gpuc_source *source, const gpuc
     gpuc_text_printf(to, "\nline %ld of %s", number, code->name);
     if (host_line) gpuc_text_printf(to, " is at %s:%ld", source->file, host_line);
     gpuc_text_printf(to, ": %s", text);
+    if (strstr(text, "\xC2\xA0"))
+        gpuc_text_put(to, "\nthat line holds a no-break space, which only looks like a plain one");
     free(text);
 }
 
@@ -15892,12 +16050,32 @@ void gpuc_inspect_last(gpuc_running *test)
 
 #include <string.h>
 
+static bool gpuc_is_name_letter(char letter)
+{
+    return letter == '_' || (letter >= '0' && letter <= '9') ||
+           (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z');
+}
+
+static bool gpuc_may_define(const gpuc_program *program, const char *name)
+{
+    const char *code = program->code.code;
+    for (const char *at = code; name && *name && (at = strstr(at, name)) != NULL; at++)
+        if ((at == code || !gpuc_is_name_letter(at[-1])) && !gpuc_is_name_letter(at[strlen(name)]))
+            return true;
+    return false;
+}
+
 gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *source, const char *name,
                             const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
     gpuc_program *program = test ? gpuc_build_source(test, source, options) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
+    /* A kernel that the source does not name was renamed, which no baseline may excuse. */
+    if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
+        gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
+        gpuc_clear_status(test->session);
+    }
     if (kernel && gpuc_peek_owned(test, GPUC_OWNED_KERNEL, kernel->test_handle) != kernel)
         kernel->test_handle = gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL);
     gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;
@@ -15916,7 +16094,12 @@ void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *s
                                 const char *in_log)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    const gpuc_program *program = test ? gpuc_try_source(test, source, options) : NULL;
+    const bool is_declarative = source && source->code && source->path;
+    const bool is_swapped = !is_declarative && (!in_log || !*in_log) && options &&
+                            options[strspn(options, " \t")] && options[strspn(options, " \t")] != '-';
+    if (test && is_swapped)
+        gpuc_stop(test, "\"%s\" are not build options: the text to find in the log comes last", options);
+    const gpuc_program *program = test && !is_swapped ? gpuc_try_source(test, source, options) : NULL;
     if (program) test->checked = true;
     if (program && program->status == GPUC_OK) {
         gpuc_fail(test, "%s builds, and was expected not to", source->name);
@@ -17861,43 +18044,6 @@ void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *
 
 enum { GPUC_LARGEST_SOURCE = 256 << 20 };
 
-static bool gpuc_try_path(gpuc_text *found, gpuc_text *tried, const char *base, size_t base_length,
-                          const char *rest)
-{
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%.*s%s", (int)base_length, base, rest);
-    const bool exists = gpuc_os_real_path(path.data, found);
-    gpuc_text_printf(tried, "%s%s", tried->size ? ", " : "", path.data);
-    gpuc_text_free(&path);
-    return exists;
-}
-
-/* A relative __FILE__ starts where the compiler ran, which is usually the program's folder or one above it.
- */
-bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
-{
-    gpuc_text beside = GPUC_ZEROED, program = GPUC_ZEROED, tried = GPUC_ZEROED;
-    if (declared_in && !gpuc_path_is_absolute(path))
-        gpuc_text_append(&beside, declared_in, (size_t)(gpuc_path_name(declared_in) - declared_in));
-    gpuc_text_put(&beside, path);
-    const char *folders = gpuc_os_program_path(&program) ? program.data : "";
-    const size_t own_folder = (size_t)(gpuc_path_name(folders) - folders);
-
-    bool exists = false;
-    for (size_t end = gpuc_path_is_absolute(beside.data) ? 0 : own_folder; end > 0 && !exists; end--)
-        if (folders[end - 1] == folders[own_folder - 1])
-            exists = gpuc_try_path(found, &tried, folders, end, beside.data);
-    if (!exists) exists = gpuc_try_path(found, &tried, "", 0, beside.data);
-    if (!exists && strcmp(beside.data, path) != 0)
-        exists = gpuc_try_path(found, &tried, folders, own_folder, path) ||
-                 gpuc_try_path(found, &tried, "", 0, path);
-    if (!exists) gpuc_text_put(found, tried.data);
-    gpuc_text_free(&beside);
-    gpuc_text_free(&program);
-    gpuc_text_free(&tried);
-    return exists;
-}
-
 static bool gpuc_language_of(const char *path, gpuc_language *language)
 {
     static const struct {
@@ -17917,44 +18063,131 @@ static bool gpuc_language_of(const char *path, gpuc_language *language)
     return false;
 }
 
-/* A path that a source names. It is looked up, and read, once in a process. */
-typedef struct {
-    char *declared_in, *path;
-    gpuc_text folder;
-    gpuc_text contents;
-} gpuc_source_file;
-
-static const gpuc_source_file *gpuc_open_source_file(gpuc_running *test, const gpuc_source *source)
+static void gpuc_cut_to_folder(gpuc_text *path)
 {
-    static GPUC_LIST(gpuc_source_file) files;
-    const char *declared_in = source->code || !source->file ? "" : source->file;
-    for (size_t i = files.count; i-- > 0;) {
-        const gpuc_source_file *file = &files.items[i];
-        if (strcmp(file->path, source->path) == 0 && strcmp(file->declared_in, declared_in) == 0 &&
-            (source->code || file->contents.data))
-            return file;
+    gpuc_text_truncate(path, GPUC_MAX((size_t)(gpuc_path_name(path->data) - path->data) - 1, 1));
+}
+
+/* Of a file and its headers. Of anything else, such as a folder, of its path. */
+static gpuc_digest gpuc_digest_candidate(const char *path)
+{
+    gpuc_text contents = GPUC_ZEROED, folder = GPUC_ZEROED;
+    gpuc_text_put(&folder, path);
+    gpuc_cut_to_folder(&folder);
+    if (!gpuc_os_read_file(path, SIZE_MAX, &contents)) gpuc_text_put(&contents, path);
+    gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_text_string(&contents), contents.size, "", folder.data};
+    gpuc_language_of(path, &desc.language);
+    gpuc_digest digest = gpuc_digest_headers(&desc);
+    gpuc_digest_add(&digest, desc.code, desc.size);
+    gpuc_text_free(&contents);
+    gpuc_text_free(&folder);
+    return digest;
+}
+
+typedef struct {
+    gpuc_text path;         /* the place being tried */
+    gpuc_text tried;        /* all of them */
+    gpuc_text first, rival; /* the first that exists, and one that differs from it */
+} gpuc_search;
+
+static bool gpuc_is_at(gpuc_search *search, const char *base, size_t base_size, const char *rest)
+{
+    gpuc_text_truncate(&search->path, 0);
+    gpuc_text_printf(&search->path, "%.*s%s", (int)base_size, base, rest);
+    return gpuc_os_path_kind(search->path.data) != GPUC_PATH_MISSING;
+}
+
+static void gpuc_try_path(gpuc_search *search, const char *base, size_t base_size, const char *rest)
+{
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_is_at(search, base, base_size, rest) && gpuc_os_real_path(search->path.data, &real)) {
+        if (!search->first.size)
+            gpuc_text_put(&search->first, real.data);
+        else if (!search->rival.size && strcmp(real.data, search->first.data) != 0 &&
+                 !gpuc_digest_equal(gpuc_digest_candidate(real.data),
+                                    gpuc_digest_candidate(search->first.data)))
+            gpuc_text_put(&search->rival, real.data);
+    }
+    gpuc_text_printf(&search->tried, "%s%s", search->tried.size ? ", " : "", search->path.data);
+    gpuc_text_free(&real);
+}
+
+/* A relative __FILE__ starts where the compiler ran: in the program's folder, in one above it, or in the
+ * working folder. If `witness` is given, only a folder from which it exists is tried. */
+static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *witness)
+{
+    const size_t own_folder = (size_t)(gpuc_path_name(program) - program);
+    for (size_t end = own_folder + 1; end-- > 0;) {
+        if (end > 0 && program[end - 1] != program[own_folder - 1]) continue;
+        if (witness && !gpuc_is_at(search, program, end, witness)) continue;
+        gpuc_try_path(search, program, end, path);
+        /* What lies outside the program's own checkout, such as the one around a worktree, is no rival. */
+        if (search->first.size && gpuc_is_at(search, program, end, ".git")) return;
+    }
+}
+
+bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
+{
+    static gpuc_text own_path;
+    if (!own_path.size) gpuc_os_program_path(&own_path);
+    const char *program = gpuc_text_string(&own_path);
+    gpuc_search search = GPUC_ZEROED;
+    gpuc_text beside = GPUC_ZEROED;
+    if (declared_in && !gpuc_path_is_absolute(path))
+        gpuc_text_append(&beside, declared_in, (size_t)(gpuc_path_name(declared_in) - declared_in));
+    gpuc_text_put(&beside, path);
+
+    if (gpuc_path_is_absolute(beside.data)) {
+        gpuc_try_path(&search, "", 0, beside.data);
+    } else {
+        gpuc_try_folders(&search, program, beside.data, declared_in);
+        gpuc_text_truncate(&search.tried, 0);
+    }
+    /* The file was generated, or the program was installed without its C file. */
+    const bool is_elsewhere = !search.first.size;
+    if (is_elsewhere && !gpuc_path_is_absolute(beside.data))
+        gpuc_try_folders(&search, program, beside.data, NULL);
+    if (is_elsewhere && strcmp(beside.data, path) != 0) {
+        gpuc_try_path(&search, program, (size_t)(gpuc_path_name(program) - program), path);
+        gpuc_try_path(&search, "", 0, path);
     }
 
-    gpuc_source_file file = GPUC_ZEROED;
-    if (source->code ? !gpuc_os_real_path(source->path, &file.folder)
-                     : !gpuc_locate(declared_in, source->path, &file.folder))
-        gpuc_stop(test, "%s is not found; tried %s", source->path,
-                  source->code ? source->path : file.folder.data);
-    else if (!source->code && !gpuc_os_read_file(file.folder.data, GPUC_LARGEST_SOURCE, &file.contents))
-        gpuc_stop(test, "%s cannot be read: %s", file.folder.data,
-                  errno == EFBIG ? "it is larger than 256 MiB" : strerror(errno));
-    if (test->stopped) {
-        gpuc_text_free(&file.folder);
-        gpuc_text_free(&file.contents);
-        return NULL;
+    const bool is_located = search.first.size && !search.rival.size;
+    if (is_located)
+        gpuc_text_put(found, search.first.data);
+    else if (search.rival.size)
+        gpuc_text_printf(found, "could be %s or %s, which differ; remove one", search.first.data,
+                         search.rival.data);
+    else
+        gpuc_text_printf(found, "is not found; tried %s", search.tried.data);
+    gpuc_text_free(&beside);
+    gpuc_text_free(&search.path);
+    gpuc_text_free(&search.tried);
+    gpuc_text_free(&search.first);
+    gpuc_text_free(&search.rival);
+    return is_located;
+}
+
+/* A test may rewrite a file at any time, so it is found and read at each use. */
+static bool gpuc_read_source_file(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
+{
+    static gpuc_text path, contents;
+    gpuc_text_truncate(&path, 0);
+    gpuc_text_truncate(&contents, 0);
+    if (source->code) {
+        if (!gpuc_os_real_path(source->path, &path)) return gpuc_stop(test, "%s is not found", source->path);
+    } else {
+        if (!gpuc_locate(source->file, source->path, &path))
+            return gpuc_stop(test, "%s %s", source->path, path.data);
+        if (!gpuc_os_read_file(path.data, GPUC_LARGEST_SOURCE, &contents))
+            return gpuc_stop(test, "%s cannot be read: %s", path.data,
+                             errno == EFBIG ? "it is larger than 256 MiB" : strerror(errno));
+        code->code = gpuc_text_string(&contents);
+        code->size = contents.size;
     }
-    gpuc_text_truncate(&file.folder,
-                       GPUC_MAX((size_t)(gpuc_path_name(file.folder.data) - file.folder.data) - 1, 1));
-    file.declared_in = gpuc_copy_string(declared_in);
-    file.path = gpuc_copy_string(source->path);
-    gpuc_source_file *kept = GPUC_PUSH(gpuc_source_file, files);
-    *kept = file;
-    return kept;
+    gpuc_cut_to_folder(&path);
+    code->folder = path.data;
+    return true;
 }
 
 bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
@@ -17964,15 +18197,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
         return gpuc_stop(test, "%s must end in .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco", source->path);
-    if (source->path) {
-        const gpuc_source_file *file = gpuc_open_source_file(test, source);
-        if (!file) return false;
-        code->folder = file->folder.data;
-        if (!source->code) {
-            code->code = file->contents.data;
-            code->size = file->contents.size;
-        }
-    }
+    if (source->path && !gpuc_read_source_file(test, source, code)) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 
@@ -17988,11 +18213,22 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     return true;
 }
 
+void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
+{
+    if (!program->notes.size) return;
+    gpuc_text note = GPUC_ZEROED;
+    gpuc_text_printf(&note, "%s: %s", program->code.name, program->notes.data);
+    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
+    gpuc_text_free(&note);
+    gpuc_text_free(&program->notes);
+}
+
 gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source, const char *options)
 {
     gpuc_code code;
     if (!gpuc_load_source(test, source, &code)) return NULL;
     gpuc_program *program = gpuc_get_program(test->queue->context, &code, options ? options : "");
+    if (program) gpuc_tell_notes(test, program);
     if (!program || program->status != GPUC_ABSENT) return program;
     gpuc_skip(test, "%s", program->log);
     return NULL;
@@ -18003,9 +18239,18 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
     gpuc_program *program = gpuc_try_source(test, source, options);
     if (!program || program->status == GPUC_OK) return program;
     gpuc_text log = GPUC_ZEROED;
+    gpuc_text_printf(&log, "%s does not build%s%s\n", source->name, *program->options ? " with " : "",
+                     program->options);
     gpuc_put_build_log(&log, source, program);
-    gpuc_stop(test, "%s does not build%s%s\n%s", source->name, *program->options ? " with " : "",
-              program->options, log.data);
+    /* A baseline may excuse a compiler's fault, but not a missing header. Piglit's corpus has declarative
+     * files that lack theirs. */
+    const bool is_declarative = source->code && source->path;
+    if (!is_declarative &&
+        (strstr(program->log, "' file not found") || strstr(program->log, "open source file")))
+        gpuc_stop(test, "%s", log.data);
+    else
+        gpuc_fail(test, "%s", log.data);
+    test->stopped = true;
     gpuc_text_free(&log);
     return NULL;
 }
@@ -22319,6 +22564,18 @@ bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
 
 /* ==== src/compile/cache.c ==== */
 
+/* ==== src/compile/includes.h ==== */
+/* The files that a source may include, found without a preprocessor: every branch of an #if counts, and every
+ * folder that some compiler might search. */
+#ifndef GPUC_COMPILE_INCLUDES_H
+#define GPUC_COMPILE_INCLUDES_H
+
+/* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
+ * time, a file that a macro names, or an option that may name a file. */
+GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
+
+#endif
+
 /* ==== src/compile/store.h ==== */
 /* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
 #ifndef GPUC_COMPILE_STORE_H
@@ -22663,6 +22920,199 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
     return status;
 }
 
+/* ==== src/compile/headers.c ==== */
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_HEADER = 256 << 20 };
+
+typedef struct {
+    gpuc_names folders;   /* in the order of the search */
+    gpuc_names files;     /* real paths */
+    gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
+    gpuc_digest digest;
+    bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
+    bool is_shadowed; /* the working folder holds another file of an included name */
+} gpuc_header_walk;
+
+/* Looks in `folder`, of which only `size` bytes count. */
+static bool gpuc_find_header(const char *folder, size_t size, const char *name, gpuc_text *real)
+{
+    gpuc_text path = GPUC_ZEROED;
+    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)size, folder);
+    gpuc_text_put(&path, name);
+    const bool found = gpuc_os_path_kind(path.data) == GPUC_PATH_FILE && gpuc_os_real_path(path.data, real);
+    gpuc_text_free(&path);
+    return found;
+}
+
+/* Adds the header that a name leads to, and appends what to call it. `includer` may be NULL. */
+static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *includer, bool is_guess,
+                             gpuc_text *out)
+{
+    gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
+    bool found =
+        includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
+    for (size_t i = 0; !found && i < walk->folders.count; i++)
+        found = gpuc_find_header(walk->folders.items[i], strlen(walk->folders.items[i]), name, &meant);
+    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", 1, name, &here) &&
+                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    walk->is_shadowed |= is_shadowed;
+    size_t index = 0;
+    while (found && index < walk->files.count && strcmp(walk->files.items[index], meant.data) != 0)
+        index++;
+    if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
+    /* A header that only the working folder has must not be found. */
+    if (is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
+    const bool has_copy = found && walk->copies && index < walk->copies->count;
+    gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
+    gpuc_text_free(&meant);
+    gpuc_text_free(&here);
+}
+
+/* Takes each word that has a dot for a header's name, up to the end of the line, which it returns. */
+static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *includer,
+                                     gpuc_text *out)
+{
+    for (bool quoted = false; *at && *at != '\n';) {
+        const size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
+        char *word = gpuc_copy_bytes(at, GPUC_MAX(size, 1));
+        if (walk->by_macro && strchr(word, '.'))
+            gpuc_follow_name(walk, word, includer, true, out);
+        else
+            gpuc_text_put(out, word);
+        quoted ^= *at == '"';
+        at += strlen(word);
+        free(word);
+    }
+    return at;
+}
+
+static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *includer, gpuc_text *out)
+{
+    for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
+        at += 1 + strspn(at + 1, " \t");
+        const bool includes = gpuc_starts_with(at, "include") && at[strlen("include")] != '_';
+        if (!includes && !gpuc_starts_with(at, "define")) continue;
+        if (includes) at += strlen("include") + strspn(at + strlen("include"), " \t");
+        const bool is_literal = includes && (*at == '"' || *at == '<');
+        at += is_literal;
+        gpuc_text_append(out, text, (size_t)(at - text));
+        if (is_literal) {
+            char *name = gpuc_copy_bytes(at, strcspn(at, "\">\r\n"));
+            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : NULL, false, out);
+            at += strlen(name);
+            free(name);
+        } else {
+            walk->by_macro |= includes;
+            at = gpuc_follow_words(walk, at, includer, out);
+        }
+        text = at;
+    }
+    gpuc_text_put(out, text);
+}
+
+/* Returns whether every copy was written. */
+static bool gpuc_follow_files(gpuc_header_walk *walk)
+{
+    bool written = true;
+    for (size_t i = 0; written && i < walk->files.count; i++) {
+        gpuc_text text = GPUC_ZEROED, out = GPUC_ZEROED;
+        gpuc_os_read_file(walk->files.items[i], GPUC_LARGEST_HEADER, &text);
+        gpuc_digest_add(&walk->digest, text.data, text.size);
+        gpuc_follow_text(walk, gpuc_text_string(&text), walk->files.items[i], &out);
+        if (walk->copies && i < walk->copies->count)
+            written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
+        gpuc_text_free(&text);
+        gpuc_text_free(&out);
+    }
+    return written;
+}
+
+/* The caller frees its lists. */
+static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = GPUC_ZEROED;
+    const bool is_source = desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP;
+    if (!is_source) return walk;
+    char *code = gpuc_copy_bytes(desc->code, desc->size); /* a NUL need not follow the user's */
+    const bool may_include = strstr(code, "include") || strstr(desc->options, "-i");
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_add_word(&walk.folders, desc->folder ? desc->folder : ".");
+    if (may_include) gpuc_list_named_paths(desc->options, &walk.folders);
+    /* Options such as -include name files among those folders. */
+    for (size_t i = 1; i < walk.folders.count; i++)
+        if (gpuc_os_path_kind(walk.folders.items[i]) == GPUC_PATH_FILE)
+            gpuc_add_word(&walk.files, walk.folders.items[i]);
+    /* Macros are defined before the #include that shows the need for them, which takes a second pass. */
+    for (int pass = 0; may_include && pass <= (int)walk.by_macro; pass++) {
+        gpuc_follow_words(&walk, desc->options, NULL, &unused);
+        gpuc_follow_text(&walk, code, NULL, &unused);
+        gpuc_follow_files(&walk);
+    }
+    gpuc_text_free(&unused);
+    free(code);
+    return walk;
+}
+
+/* Macros may paste a name together, so then every header in the folders counts. */
+static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
+{
+    gpuc_names names = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_os_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *ending = strrchr(names.items[i], '.');
+        if (!ending || !gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending)) continue;
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "%s/%s", folder, names.items[i]);
+        const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
+        gpuc_digest_add(digest, &stamp, sizeof stamp);
+    }
+    gpuc_text_free(&path);
+    gpuc_names_free(&names);
+}
+
+gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = gpuc_walk_headers(desc);
+    for (size_t i = 0; walk.by_macro && i < walk.folders.count; i++)
+        gpuc_stamp_headers(&walk.digest, walk.folders.items[i]);
+    gpuc_names_free(&walk.folders);
+    gpuc_names_free(&walk.files);
+    return walk.digest;
+}
+
+bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
+                      gpuc_aliases *copies)
+{
+    (void)gpuc_os_enter_folder;
+    if (!desc->folder) return true;
+    gpuc_header_walk walk = gpuc_walk_headers(desc);
+    bool sound = true;
+    for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
+        gpuc_aliased_path copy;
+        sound = gpuc_os_alias_new_file(&copy.alias);
+        copy.path = sound ? gpuc_copy_string(walk.files.items[i]) : NULL;
+        if (sound) *GPUC_PUSH(gpuc_aliased_path, *copies) = copy;
+    }
+    if (sound && walk.is_shadowed) {
+        gpuc_text pinned_code = GPUC_ZEROED, pinned_options = GPUC_ZEROED;
+        walk.copies = copies;
+        gpuc_follow_text(&walk, code->data, NULL, &pinned_code);
+        gpuc_follow_words(&walk, gpuc_text_string(options), NULL, &pinned_options);
+        sound = gpuc_follow_files(&walk);
+        gpuc_text_free(code);
+        gpuc_text_free(options);
+        *code = pinned_code;
+        *options = pinned_options;
+    }
+    gpuc_names_free(&walk.folders);
+    gpuc_names_free(&walk.files);
+    return sound;
+}
+
 /* ==== src/compile/includes.c ==== */
 
 #include <stdlib.h>
@@ -22673,9 +23123,7 @@ enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
 typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
-    size_t given_folders; /* how many of them the source and its options name */
     bool is_known;
-    bool may_stray;        /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
     gpuc_names identities; /* of those files */
 } gpuc_include_scan;
@@ -22736,36 +23184,11 @@ static void gpuc_scan_folders(gpuc_include_scan *scan, const char *name)
         gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
 }
 
-/* Adds the values of -include, -isystem and their like. CCC_OVERRIDE_OPTIONS has a sign before each word. */
-static void gpuc_list_named_paths(const char *options, gpuc_names *paths)
-{
-    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
-                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
-                                         "--include", "--pre-include"};
-    gpuc_names words = GPUC_ZEROED;
-    gpuc_split_options(options, &words);
-    bool is_due = false;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i] + strspn(words.items[i], "+^");
-        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
-            if (!gpuc_starts_with(word, namers[k])) continue;
-            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
-            is_due = true;
-            break;
-        }
-        if (!is_due || !*word || *word == '-') continue;
-        gpuc_add_word(paths, word);
-        is_due = false;
-    }
-    gpuc_names_free(&words);
-}
-
 /* Drivers take further options from variables, and clang reads CPATH and the like. Such options are followed,
  * not given up on, since many shells have some in CFLAGS. */
 static void gpuc_scan_environment(gpuc_include_scan *scan)
 {
     gpuc_names paths = GPUC_ZEROED;
-    scan->given_folders = scan->folders.count;
     for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
         const char *value = strchr(*entry, '=');
         if (!value++) continue;
@@ -22781,24 +23204,6 @@ static void gpuc_scan_environment(gpuc_include_scan *scan)
     gpuc_names_free(&paths);
 }
 
-/* Whether the working folder has a file of this name, other than the one that the given folders lead to. */
-static bool gpuc_scan_may_stray(const gpuc_include_scan *scan, const char *name)
-{
-    gpuc_text here = GPUC_ZEROED, path = GPUC_ZEROED, meant = GPUC_ZEROED;
-    const bool is_here = !gpuc_path_is_absolute(name) && gpuc_os_path_kind(name) == GPUC_PATH_FILE &&
-                         gpuc_os_real_path(name, &here);
-    for (size_t i = 0; is_here && i < scan->given_folders && !meant.size; i++) {
-        gpuc_text_truncate(&path, 0);
-        gpuc_text_printf(&path, "%s/%s", scan->folders.items[i], name);
-        gpuc_os_real_path(path.data, &meant);
-    }
-    const bool strays = is_here && strcmp(here.data, gpuc_text_string(&meant)) != 0;
-    gpuc_text_free(&here);
-    gpuc_text_free(&path);
-    gpuc_text_free(&meant);
-    return strays;
-}
-
 /* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
 static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
 {
@@ -22809,7 +23214,6 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     if (includer)
         gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
     gpuc_scan_folders(scan, name);
-    scan->may_stray |= gpuc_scan_may_stray(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
@@ -22864,8 +23268,7 @@ static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t siz
     return followed;
 }
 
-/* Only the flags of what it returns are of use. */
-static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
 {
     gpuc_include_scan scan = GPUC_ZEROED;
     gpuc_text text = GPUC_ZEROED;
@@ -22884,26 +23287,11 @@ static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_prog
                    gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
         gpuc_digest_add(digest, text.data, text.size);
     }
-    scan.may_stray |= !followed;
-    scan.is_known &= followed;
     gpuc_text_free(&text);
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
     gpuc_names_free(&scan.identities);
-    return scan;
-}
-
-bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
-{
-    const gpuc_include_scan scan = gpuc_scan_includes(digest, desc);
-    /* It may then be built in another folder, from which relative paths in variables lead elsewhere. */
-    return scan.is_known && !(desc->folder && scan.may_stray);
-}
-
-bool gpuc_includes_may_stray(const gpuc_program_desc *desc)
-{
-    gpuc_digest unused = GPUC_ZEROED;
-    return desc->folder && gpuc_scan_includes(&unused, desc).may_stray;
+    return scan.is_known && followed;
 }
 
 /* ==== src/compile/options.c ==== */
@@ -22943,6 +23331,30 @@ void gpuc_split_search_path(const char *list, gpuc_names *folders)
         *GPUC_PUSH(char *, *folders) = size ? gpuc_copy_bytes(list, size) : gpuc_copy_string(".");
         list += size;
     } while (*list++);
+}
+
+/* CCC_OVERRIDE_OPTIONS has a sign before each word. */
+void gpuc_list_named_paths(const char *options, gpuc_names *paths)
+{
+    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
+                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
+                                         "--include", "--pre-include"};
+    gpuc_names words = GPUC_ZEROED;
+    gpuc_split_options(options, &words);
+    bool is_due = false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i] + strspn(words.items[i], "+^");
+        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
+            if (!gpuc_starts_with(word, namers[k])) continue;
+            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
+            is_due = true;
+            break;
+        }
+        if (!is_due || !*word || *word == '-') continue;
+        gpuc_add_word(paths, word);
+        is_due = false;
+    }
+    gpuc_names_free(&words);
 }
 
 /* ==== src/compile/spirv.c ==== */
@@ -24276,6 +24688,11 @@ static void gpuc_keep_code(gpuc_program *program, const gpuc_code *code, const c
     program->code.code = program->options + strlen(options) + 1;
 }
 
+void gpuc_note_program(gpuc_program *program)
+{
+    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
+}
+
 static gpuc_status gpuc_build(gpuc_program *program)
 {
     gpuc_session *session = program->context->session;
@@ -24309,6 +24726,7 @@ static gpuc_program *gpuc_new_program(gpuc_context *context, const gpuc_code *co
     gpuc_keep_code(program, code, options);
     program->status = gpuc_build(program);
     program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
+    if (program->status == GPUC_OK) gpuc_note_program(program);
     gpuc_may(session, program->status);
     if (session->broken) return NULL;
     gpuc_clear_status(session);
@@ -24320,6 +24738,8 @@ static bool gpuc_reset_program(gpuc_program *program)
     gpuc_context *context = program->context;
     gpuc_session *session = context->session;
     if (program->test_number == session->test_number || !program->handle) return true;
+    gpuc_text_truncate(&program->notes, 0);
+    if (*program->log) gpuc_text_put(&program->notes, program->log);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_built_kernel *kernel = program->kernels.items[i];
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
@@ -24331,16 +24751,23 @@ static bool gpuc_reset_program(gpuc_program *program)
 
 gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
 {
+    const gpuc_program_desc desc = {code->language, code->code, code->size, options,
+                                    *code->folder ? code->folder : NULL};
+    const gpuc_digest headers = gpuc_digest_headers(&desc);
     for (size_t i = context->programs.count; i-- > 0;) {
         gpuc_program *program = context->programs.items[i];
-        if (strcmp(program->options, options) != 0 || !gpuc_same_code(&program->code, code)) continue;
+        if (strcmp(program->options, options) != 0 || !gpuc_digest_equal(program->headers, headers) ||
+            !gpuc_same_code(&program->code, code))
+            continue;
         if (!gpuc_reset_program(program)) return NULL;
         program->test_number = context->session->test_number;
         GPUC_REMOVE(gpuc_program *, context->programs, i, 1);
         *GPUC_PUSH(gpuc_program *, context->programs) = program;
         return program;
     }
-    return gpuc_new_program(context, code, options);
+    gpuc_program *program = gpuc_new_program(context, code, options);
+    if (program) program->headers = headers;
+    return program;
 }
 
 gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
@@ -24400,6 +24827,7 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
         }
         gpuc_release(context, GPUC_HANDLE_PROGRAM, program->handle);
         gpuc_text_free(&program->strings);
+        gpuc_text_free(&program->notes);
         free(program->kernels.items);
         free(program->log);
         free(program);

@@ -32,14 +32,15 @@ static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigne
     return map->name != NULL;
 }
 
-/* Returns what follows the alias, or `text` if it starts with none. */
-static const char *gpuc_cl_put_folder(const gpuc_cl_program *program, const char *text, gpuc_text *out)
+/* Returns what follows the alias, or `text` if it starts with none. `next` is the character after one. */
+static const char *gpuc_cl_put_aliased(const gpuc_aliases *aliases, char next, const char *text,
+                                       gpuc_text *out)
 {
-    for (size_t i = 0; i < program->folders.count; i++) {
-        const gpuc_cl_folder *folder = &program->folders.items[i];
-        if (!gpuc_starts_with(text, folder->alias.path) || text[strlen(folder->alias.path)] != '/') continue;
-        gpuc_text_put(out, folder->path);
-        return text + strlen(folder->alias.path);
+    for (size_t i = 0; i < aliases->count; i++) {
+        const char *alias = aliases->items[i].alias.path;
+        if (!gpuc_starts_with(text, alias) || text[strlen(alias)] != next) continue;
+        gpuc_text_put(out, aliases->items[i].path);
+        return text + strlen(alias);
     }
     return text;
 }
@@ -51,19 +52,17 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
     gpuc_cl_line_map map = {source, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
-    /* Oclgrind 21.10 and NVIDIA 580 pay no heed to #line. */
-    const char *unnamed = device->runtime == GPUC_CL_OCLGRIND ? "input.cl:"
-                          : device->runtime == GPUC_CL_NVIDIA ? "<kernel>:"
-                                                              : NULL;
+    const char *unnamed = device->source_name;
     for (const char *at = text; *at;) {
-        if (unnamed && gpuc_starts_with(at, unnamed)) {
+        if (unnamed && gpuc_starts_with(at, unnamed) && (at == text || strchr(" \n", at[-1]))) {
             char *rest = NULL;
             if (gpuc_cl_put_place(&map, source, strtoul(at + strlen(unnamed), &rest, 10), out)) {
                 at = rest;
                 continue;
             }
         }
-        at = gpuc_cl_put_folder(program, at, out);
+        at = gpuc_cl_put_aliased(&program->folders, '/', at, out);
+        at = gpuc_cl_put_aliased(&program->headers, ':', at, out);
         gpuc_text_append(out, at++, 1);
     }
     free(text);

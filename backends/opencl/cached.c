@@ -1,6 +1,7 @@
 /* Builds through the cache. An entry has the build's salt, what was learnt of the program, and the driver's
  * binary. Without a binary the source is built again under that salt, and the driver's own cache answers. */
 #include "backends/opencl/variables.h"
+#include "src/base/log.h"
 #include "src/compile/options.h"
 #include "src/compile/toolchain.h"
 #include "src/os/system.h"
@@ -34,7 +35,7 @@ static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *bi
     if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_OK;
     if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
     /* Wrappers ask PoCL 3.1 for the parameters, which it tells only under that option. */
-    error = gpuc_cl_call_build(program, *native, context->device->runtime == GPUC_CL_OLD_POCL);
+    error = gpuc_cl_call_build(program, *native, context->device->quirks & GPUC_CL_PRIVATE_VARIABLES);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
     const bool refused = error == GPUC_CL_INVALID_BINARY || error == GPUC_CL_BUILD_PROGRAM_FAILURE;
     return gpuc_cl_worse(refused ? GPUC_OK : gpuc_cl_check(error, "clBuildProgram", log),
@@ -53,8 +54,7 @@ static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void 
     for (const char *at = gpuc_text_string(&program->arguments); *at; at++)
         kernels += *at == '\n';
     *may = *may && kernels <= (is_new ? 8U : 12U);
-    /* After an export, PoCL 7.1 never gives a program's variables their initial values. */
-    if (device->runtime == GPUC_CL_AS_REPORTED && device->info.capabilities & GPUC_DEVICE_GLOBALS)
+    if (device->quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES && device->info.capabilities & GPUC_DEVICE_GLOBALS)
         *may = *may && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
     return query.status;
 }
@@ -87,9 +87,10 @@ static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache
 {
     const gpuc_cl_device *device = program->context->device;
     if (!ticket->may_keep) return GPUC_OK;
-    /* Only a program that is made from source has to answer clGetKernelArgInfo. */
-    bool exports = !strstr(program->desc.options, "-cl-kernel-arg-info");
-    if (strcmp(device->info.platform, "Portable Computing Language") == 0) {
+    /* Only a program that is made from source has to answer clGetKernelArgInfo, or has lines to quote. */
+    bool exports =
+        !strstr(program->desc.options, "-cl-kernel-arg-info") && !(device->quirks & GPUC_CL_LOGS_FAULTS);
+    if (device->quirks & GPUC_CL_COMPILES_ON_EXPORT) {
         gpuc_cl_note_pocl_files(device);
         GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
         if (exports && gpuc_cache_detour(true)) {
@@ -117,6 +118,9 @@ static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_tic
                              ? gpuc_cl_import(program, binary, size, native, log)
                              : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
     if (status == GPUC_OK && !size) status = gpuc_cl_keep(program, ticket, entry, *native, false, log);
+    if (status != GPUC_BROKEN && !*native)
+        log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
+                   size ? "a binary" : "a program");
     program->salt = unused;
     gpuc_text_free(&refusal);
     return status == GPUC_REJECTED ? GPUC_OK : status;
@@ -153,18 +157,21 @@ static gpuc_status gpuc_cl_revive_user_code(gpuc_cl_program *program, const gpuc
     program->variables.all_named = *gpuc_entry_take(&at) != '\0';
     gpuc_split_options(gpuc_entry_take(&at), &program->variables.names);
     gpuc_text_put(&program->arguments, gpuc_entry_take(&at));
+    const size_t notes_at = (size_t)(gpuc_entry_take(&at) - entry->data); /* the entry moves as it grows */
     GPUC_CL_TRY(gpuc_cl_revive(program, ticket, entry, at, "", "", &program->native, log));
-    if (program->native) return GPUC_OK;
+    if (program->native) {
+        log->print(log, "%s", entry->data + notes_at);
+        return GPUC_OK;
+    }
     gpuc_names_free(&program->variables.names);
     gpuc_text_truncate(&program->arguments, 0);
     return GPUC_OK;
 }
 
 static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                           gpuc_text *entry, gpuc_log *log)
+                                           gpuc_text *entry, const char *notes, gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
-    GPUC_CL_TRY(gpuc_cl_compile_user_code(program, log));
     GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
     gpuc_names kernels = GPUC_ZEROED;
     gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
@@ -184,6 +191,7 @@ static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_
         gpuc_text_printf(entry, "%s ", variables->names.items[i]);
     gpuc_entry_put(entry, "");
     gpuc_entry_put(entry, gpuc_text_string(&program->arguments));
+    gpuc_entry_put(entry, notes);
     return gpuc_cl_keep(program, ticket, entry, program->native, true, log);
 }
 
@@ -194,8 +202,14 @@ gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
         status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
-    if (status == GPUC_OK && !program->native)
-        status = gpuc_cl_learn_user_code(program, &ticket, &entry, log);
+    if (status == GPUC_OK && !program->native) {
+        gpuc_text_log said = gpuc_new_text_log();
+        status = gpuc_cl_compile_user_code(program, &said.log);
+        log->print(log, "%s", gpuc_text_string(&said.text));
+        if (status == GPUC_OK)
+            status = gpuc_cl_learn_user_code(program, &ticket, &entry, gpuc_text_string(&said.text), log);
+        gpuc_text_free(&said.text);
+    }
     gpuc_text_free(&entry);
     return status;
 }

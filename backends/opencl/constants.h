@@ -85,6 +85,7 @@
     X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                                          \
     X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                           \
     X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                                            \
+    X(DEVICE_AVAILABLE, 0x1027)                                                 \
     X(DEVICE_COMPILER_AVAILABLE, 0x1028)                                        \
     X(DEVICE_NAME, 0x102B)                                                      \
     X(DEVICE_VENDOR, 0x102C)                                                    \

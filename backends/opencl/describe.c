@@ -1,4 +1,4 @@
-/* What a device is, and what works on it under the language versions that program.c picks. */
+/* What a device is, and what works on it under the language versions that are picked here. */
 #include "backends/opencl/driver.h"
 
 #include "src/base/text.h"
@@ -77,13 +77,18 @@ static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
         info->max_group_size[i] = sides[i];
 }
 
-static gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_cl_device *device, bool reports_variables)
+static void gpuc_cl_find_quirks(gpuc_cl_device *device, bool reports_variables)
 {
-    const gpuc_device_info *info = &device->info;
-    if (strcmp(info->platform, "NVIDIA CUDA") == 0) return GPUC_CL_NVIDIA;
-    if (strcmp(info->platform, "Oclgrind") == 0) return GPUC_CL_OCLGRIND;
-    return device->is_pocl && info->kind == GPUC_DEVICE_CPU && !reports_variables ? GPUC_CL_OLD_POCL
-                                                                                  : GPUC_CL_AS_REPORTED;
+    const gpuc_cl_runtime *runtime = gpuc_cl_runtime_of(&device->info, reports_variables);
+    device->quirks = runtime->quirks;
+    device->runtime = runtime->quirks & GPUC_CL_LOGS_FAULTS ? GPUC_CL_OCLGRIND : 0;
+    device->is_pocl = runtime->quirks & GPUC_CL_HOLDS_VIEWS;
+    device->source_name = runtime->source_name;
+    device->first_standard = "";
+    device->second_standard = runtime->later_standard;
+    if (runtime->later_standard || (device->version < 30 && device->info.opencl_c_version < 20)) return;
+    device->first_standard = device->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    device->second_standard = "-cl-std=CL1.2";
 }
 
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
@@ -100,14 +105,19 @@ static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *dev
                                      GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
 }
 
-static gpuc_clCreateProgramWithIL gpuc_cl_find_spirv(gpuc_cl_query *query, const gpuc_cl_device *device)
+static void gpuc_cl_find_spirv(gpuc_cl_query *query, gpuc_cl_device *device)
 {
     const bool in_core = device->version >= 21;
-    if (device->runtime == GPUC_CL_OCLGRIND ||
-        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")) ||
-        !gpuc_cl_answer_holds(query, GPUC_CL_DEVICE_IL_VERSION, "SPIR-V"))
-        return NULL;
-    return in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
+    if (device->quirks & GPUC_CL_NO_SPIRV ||
+        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")))
+        return;
+    char *versions = gpuc_cl_ask(query, GPUC_CL_DEVICE_IL_VERSION, NULL);
+    for (const char *at = versions; (at = strstr(at, "SPIR-V")) != NULL; at++)
+        device->spirv_version = GPUC_MAX(device->spirv_version, gpuc_cl_version_in(at));
+    free(versions);
+    if (!device->spirv_version) return;
+    device->load_spirv =
+        in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
 }
 
 static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *device, uint32_t language)
@@ -116,9 +126,8 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
-    device->is_pocl = strcmp(device->info.platform, "Portable Computing Language") == 0;
-    device->runtime = gpuc_cl_runtime_of(device, variables);
-    const bool builds_2 = device->runtime == GPUC_CL_OCLGRIND || device->runtime == GPUC_CL_OLD_POCL;
+    gpuc_cl_find_quirks(device, variables);
+    const bool builds_2 = device->second_standard != NULL;
 
     uint32_t found = 0;
     if (gpuc_has_word(extensions, "cl_khr_fp16")) found |= GPUC_FP16;
@@ -129,11 +138,11 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
     if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
         found |= GPUC_DENORMALS;
-    /* Clover 22.3 claims images, and aborts while it compiles a kernel that reads one. */
-    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && strcmp(device->info.platform, "Clover") != 0)
+    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && !(device->quirks & GPUC_CL_NO_IMAGES))
         found |= GPUC_IMAGES;
-    if (variables || builds_2 || (is_3 && device->runtime == GPUC_CL_NVIDIA)) found |= GPUC_DEVICE_GLOBALS;
-    if (is_2 || is_3 || builds_2) found |= GPUC_LINEAR_IDS;
+    if (variables || (builds_2 && device->quirks & GPUC_CL_UNREPORTED_VARIABLES))
+        found |= GPUC_DEVICE_GLOBALS;
+    if (builds_2) found |= GPUC_LINEAR_IDS;
     if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
         ((is_2 || is_3) && gpuc_has_word(extensions, "cl_khr_subgroups")))
         found |= GPUC_SUB_GROUPS;
@@ -169,7 +178,7 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
     info->capabilities = gpuc_cl_ask_capabilities(&query, device, language);
     device->max_parameter_bytes = gpuc_cl_ask_size(&query, GPUC_CL_DEVICE_MAX_PARAMETER_SIZE);
     device->is_discrete = !gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_HOST_UNIFIED_MEMORY);
-    device->load_spirv = gpuc_cl_find_spirv(&query, device);
+    gpuc_cl_find_spirv(&query, device);
     device->examined = query.status == GPUC_OK;
     return query.status;
 }

@@ -1,5 +1,6 @@
 #include "backends/opencl/driver.h"
 
+#include "backends/library.h"
 #include "src/os/system.h"
 
 #include <stdlib.h>
@@ -21,15 +22,6 @@ gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name)
     return gpuc_cl_as_function(device->version >= 12 && api->GetExtensionFunctionAddressForPlatform
                                    ? api->GetExtensionFunctionAddressForPlatform(device->platform, name)
                                    : api->GetExtensionFunctionAddress(name));
-}
-
-static void *gpuc_cl_load(const char *name, const char *advice, gpuc_log *log)
-{
-    gpuc_text why = GPUC_ZEROED;
-    void *library = gpuc_os_library(name, &why);
-    if (!library) log->print(log, "cannot load %s: %s%s\n", name, gpuc_text_string(&why), advice);
-    gpuc_text_free(&why);
-    return library;
 }
 
 static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
@@ -103,8 +95,16 @@ static gpuc_status gpuc_cl_add_devices(gpuc_cl_driver *driver, void *library, vo
     GPUC_CL_TRY(gpuc_cl_check_count(count, error, "clGetDeviceIDs", log));
     void **ids = GPUC_NEW(void *, count);
     error = api->GetDeviceIDs(platform, GPUC_CL_DEVICE_TYPE_ALL, count, ids, NULL);
-    const gpuc_status status = gpuc_cl_check_made(ids[count - 1], error, "clGetDeviceIDs", log);
+    gpuc_status status = gpuc_cl_check_made(ids[count - 1], error, "clGetDeviceIDs", log);
     for (uint32_t i = 0; status == GPUC_OK && i < count; i++) {
+        gpuc_cl_query query = {api, GPUC_CL_OF_DEVICE, ids[i], NULL, 0, GPUC_OK, log};
+        if (!gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_AVAILABLE)) {
+            char *name = gpuc_cl_ask(&query, GPUC_CL_DEVICE_NAME, NULL);
+            status = query.status;
+            if (status == GPUC_OK) log->print(log, "the driver reports that %s is not available\n", name);
+            free(name);
+            continue;
+        }
         gpuc_cl_device *device = GPUC_PUSH(gpuc_cl_device, driver->devices);
         device->api = api;
         device->library = library;
@@ -137,8 +137,8 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
     const char *icd = desc->driver;
     void *loader = NULL;
     if (desc->library) {
-        void *own = gpuc_cl_load(desc->library, "", log);
-        if (!own) return GPUC_BROKEN;
+        void *own = NULL;
+        if (gpuc_load_library(desc->library, &own, log)) return GPUC_BROKEN;
         if (gpuc_cl_icd_entry(own))
             icd = desc->library;
         else
@@ -148,18 +148,17 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
     gpuc_clGetPlatformIDs list = NULL;
     if (icd && !loader) {
         /* Loaded here first, since a loader drops a driver without saying why. */
-        library = gpuc_cl_load(icd, "", log);
-        if (!library) return GPUC_ABSENT;
+        GPUC_CL_TRY(gpuc_load_library(icd, &library, log));
         list = gpuc_cl_icd_entry(library);
         if (!list) {
             log->print(log, "%s is no OpenCL ICD: it lacks clIcdGetPlatformIDsKHR\n", icd);
             return GPUC_BROKEN;
         }
     }
-    if (!loader)
-        loader = gpuc_cl_load(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"),
-                              "; install an OpenCL loader, such as ocl-icd-libopencl1", log);
-    if (!loader) return GPUC_ABSENT;
+    const gpuc_status loaded =
+        loader ? GPUC_OK : gpuc_load_library(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"), &loader, log);
+    if (loaded == GPUC_ABSENT) log->print(log, "install an OpenCL loader, such as ocl-icd-libopencl1\n");
+    GPUC_CL_TRY(loaded);
     GPUC_CL_TRY(gpuc_cl_bind(&driver->api, loader, log));
     if (list) {
         gpuc_cl_start_loader(&driver->api, icd);

@@ -3,15 +3,10 @@
 #define GPUC_OPENCL_DRIVER_H
 
 #include "backends/opencl/calls.h"
+#include "backends/opencl/quirks.h"
 #include "src/base/memory.h"
 
-/* Runtimes that do more or less than they report. */
-typedef enum {
-    GPUC_CL_AS_REPORTED,
-    GPUC_CL_NVIDIA,   /* 580: has program-scope variables and reports none; its binaries are PTX */
-    GPUC_CL_OCLGRIND, /* 21.10: reports 1.2 and builds more; only logs faults; hangs on SPIR-V */
-    GPUC_CL_OLD_POCL  /* 3.1: builds variables under CL2.0 only, and gives each kernel a copy of its own */
-} gpuc_cl_runtime;
+enum { GPUC_CL_OCLGRIND = 1 };
 
 typedef struct {
     const gpuc_cl_api *api;
@@ -22,13 +17,17 @@ typedef struct {
     /* The rest is set by gpuc_cl_examine. */
     bool examined;
     gpuc_device_info info;
-    gpuc_cl_runtime runtime;
+    int runtime;
+    uint32_t quirks;                              /* of gpuc_cl_quirk */
+    const char *source_name;                      /* as in gpuc_cl_runtime */
+    const char *first_standard, *second_standard; /* as in gpuc_compiler */
     uint32_t version; /* the lower of the device's and the platform's, times ten */
     size_t max_parameter_bytes;
     bool has_compiler;
     bool is_discrete;
     bool is_pocl;
     gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
+    uint32_t spirv_version;                /* the latest that it takes, times ten */
     struct {
         gpuc_clSharedMemAllocINTEL allocate; /* where NULL, shared memory is fine-grained SVM */
         gpuc_clMemBlockingFreeINTEL release;

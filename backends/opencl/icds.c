@@ -54,6 +54,9 @@ static bool gpuc_cl_read_icd_file(gpuc_names *libraries, const char *folder, con
         if (gpuc_starts_with(line, "\xEF\xBB\xBF")) line += 3;
         line += strspn(line, " \t\r\n");
         gpuc_cl_add_library(libraries, line, strcspn(line, "\r\n"));
+    } else if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) {
+        /* It then fails to load, and the system's reason is reported. */
+        gpuc_cl_add_library(libraries, path.data, path.size);
     }
     gpuc_text_free(&path);
     gpuc_text_free(&contents);

@@ -2,8 +2,8 @@
 #include "backends/opencl/program.h"
 
 #include "backends/opencl/variables.h"
-#include "src/compile/includes.h"
 #include "src/compile/options.h"
+#include "src/compile/standards.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -32,34 +32,22 @@ static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
                          definition[name] ? definition + name + 1 : "1");
 }
 
+/* A missing folder gets no alias, and a compiler would pass over it too. */
 static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
 {
-    gpuc_cl_folder folder;
+    gpuc_aliased_path folder;
     if (gpuc_cl_is_plain_word(path)) {
         gpuc_text_printf(&program->options, " -I %s", path);
-    } else if (gpuc_os_alias_folder(path,
-                                    &folder.alias)) { /* a compiler, too, passes over a missing folder */
+    } else if (gpuc_os_alias_folder(path, &folder.alias)) {
         folder.path = gpuc_copy_string(path);
-        *GPUC_PUSH(gpuc_cl_folder, program->folders) = folder;
+        *GPUC_PUSH(gpuc_aliased_path, program->folders) = folder;
         gpuc_text_printf(&program->options, " -I %s", folder.alias.path);
     }
 }
 
-/* A compiler passes over a missing folder. */
-static void gpuc_cl_add_given_folder(gpuc_cl_program *program, const char *path)
-{
-    gpuc_text absolute = GPUC_ZEROED;
-    if (!program->builds_in_folder || gpuc_path_is_absolute(path))
-        gpuc_cl_add_folder(program, path);
-    else if (gpuc_os_real_path(path, &absolute))
-        gpuc_cl_add_folder(program, absolute.data);
-    gpuc_text_free(&absolute);
-}
-
-/* NVIDIA 580 keeps -w and -Werror in force for all later builds of the process, so it is never given them. */
 static bool gpuc_cl_withhold_option(gpuc_cl_program *program, const char *word)
 {
-    if (program->context->device->runtime != GPUC_CL_NVIDIA || !gpuc_has_word("-w -Werror", word))
+    if (!(program->context->device->quirks & GPUC_CL_STICKY_WARNINGS) || !gpuc_has_word("-w -Werror", word))
         return false;
     *(word[1] == 'w' ? &program->quiet : &program->strict) = true;
     return true;
@@ -78,7 +66,7 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
             free(program->user_standard);
             program->user_standard = gpuc_copy_string(word);
         } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_given_folder(program, word[2] ? word + 2 : words.items[++i]);
+            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
         } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
             gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
         } else if (!gpuc_cl_withhold_option(program, word)) {
@@ -105,7 +93,14 @@ static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gp
         *native = context->device->load_spirv(context->native, text, code->size, &error);
         return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
     }
+    gpuc_text quotable = GPUC_ZEROED;
+    if (context->device->quirks & GPUC_CL_LOGS_FAULTS) {
+        gpuc_cl_put_quotable(&quotable, text);
+        code = &quotable;
+        text = quotable.data;
+    }
     *native = program->api->CreateProgramWithSource(context->native, 1, &text, &code->size, &error);
+    gpuc_text_free(&quotable);
     return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
                                                                                            : GPUC_BROKEN;
 }
@@ -121,44 +116,33 @@ int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool wi
     return error;
 }
 
-static bool gpuc_cl_enter_folder(const char *path, gpuc_log *log)
+/* AMD's driver gives the third for a bad option, and Intel's for GPUs the fourth for an undefined function.
+ */
+static bool gpuc_cl_is_refusal(int32_t error)
 {
-    const bool entered = gpuc_os_enter_folder(path);
-    if (!entered) log->print(log, "cannot enter %s for a build: %s\n", path, strerror(errno));
-    return entered;
-}
-
-/* Every driver tried looks for a header in the working folder before any -I, and no option stops it. */
-static gpuc_status gpuc_cl_build_in_place(const gpuc_cl_program *program, void *native, bool with_names,
-                                          int32_t *error, gpuc_log *log)
-{
-    gpuc_text home = GPUC_ZEROED;
-    /* A working folder that has no path has been removed, and hides nothing. */
-    const bool moves = program->builds_in_folder && gpuc_os_real_path(".", &home);
-    bool sound = !moves || gpuc_cl_enter_folder(program->desc.folder, log);
-    if (sound) *error = gpuc_cl_call_build(program, native, with_names);
-    if (sound && moves) sound = gpuc_cl_enter_folder(home.data, log);
-    gpuc_text_free(&home);
-    return sound ? GPUC_OK : GPUC_BROKEN;
+    return error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS ||
+           error == GPUC_CL_INVALID_COMPILER_OPTIONS || error == GPUC_CL_INVALID_BINARY ||
+           error == GPUC_CL_INVALID_LINKER_OPTIONS || error == GPUC_CL_COMPILE_PROGRAM_FAILURE ||
+           error == GPUC_CL_LINK_PROGRAM_FAILURE;
 }
 
 static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
                                          bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
 {
     GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    int32_t error = GPUC_CL_SUCCESS;
-    if (gpuc_cl_build_in_place(program, *native, with_names, &error, log))
-        return gpuc_cl_worse(GPUC_BROKEN, gpuc_cl_drop_program(program->api, native, log));
+    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
     if (error == GPUC_CL_SUCCESS) return GPUC_OK;
 
-    gpuc_status status = GPUC_REJECTED;
+    gpuc_status status =
+        gpuc_cl_is_refusal(error) ? GPUC_REJECTED : gpuc_cl_check(error, "clBuildProgram", log);
     gpuc_text_truncate(refusal, 0);
-    if (error == GPUC_CL_INVALID_BUILD_OPTIONS)
-        gpuc_text_put(refusal, "clBuildProgram: CL_INVALID_BUILD_OPTIONS\n");
-    if (error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS)
+    if (status == GPUC_REJECTED) {
         status = gpuc_cl_worse(status, gpuc_cl_read_build_log(program, *native, code->data, refusal, log));
-    else
-        status = gpuc_cl_check(error, "clBuildProgram", log);
+        if (error != GPUC_CL_BUILD_PROGRAM_FAILURE || !refusal->size)
+            gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
+                             refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
+                             gpuc_cl_error_name(NULL, error));
+    }
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
 }
 
@@ -175,72 +159,41 @@ gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, 
     gpuc_text_printf(&source, "\n\n// %s\n", program->salt.option);
     const gpuc_cl_device *device = program->context->device;
     gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
-    /* NVIDIA 580 cannot read back the names that it wrote for a kernel with no parameters. */
-    if (status == GPUC_REJECTED && device->runtime == GPUC_CL_NVIDIA &&
+    if (status == GPUC_REJECTED && device->quirks & GPUC_CL_UNREADABLE_NAMES &&
         strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
         status = gpuc_cl_compile_whole(program, &source, false, native, refusal, log);
     gpuc_text_free(&source);
     return status;
 }
 
-/* The -cl-std values to try in turn, up to a NULL. Plain 1.2 code can break under a later version, where
- * pointers are generic; and two runtimes have features under a later one only. */
-static const char *const *gpuc_cl_standards(const gpuc_cl_program *program)
+/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. So a
+ * refusal counts only if the compiler takes this program. */
+static gpuc_status gpuc_cl_build_trial(gpuc_cl_context *context, const char *standard,
+                                       const gpuc_program_desc *desc, gpuc_log *log)
 {
-    static const char *const plain[] = {"", NULL};
-    static const char *const from_2[] = {"-cl-std=CL2.0", "-cl-std=CL1.2", NULL};
-    static const char *const from_3[] = {"-cl-std=CL3.0", "-cl-std=CL1.2", NULL};
-    /* Oclgrind 21.10 builds CL2.0 and cannot run its generic pointers. It takes CL3.0 only with its features.
-     */
-    static const char *const oclgrind[] = {
-        "",
-        "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
-        "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
-        NULL};
-    /* Under CL2.0, PoCL 3.1 has no generic pointers, and without this macro no vload for other pointers. */
-    static const char *const old_pocl[] = {"", "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1",
-                                           NULL};
-    const gpuc_cl_device *device = program->context->device;
-    if (program->is_binary) return plain;
-    if (device->runtime == GPUC_CL_OCLGRIND) return oclgrind;
-    if (device->runtime == GPUC_CL_OLD_POCL) return old_pocl;
-    if (device->version >= 30) return from_3;
-    return device->info.opencl_c_version >= 20 ? from_2 : plain;
-}
-
-static size_t gpuc_cl_count_errors(const gpuc_text *refusal)
-{
-    size_t count = 0;
-    for (const char *at = gpuc_text_string(refusal); (at = strstr(at, "error:")) != NULL; at++)
-        count++;
-    return count;
-}
-
-/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. */
-static gpuc_status gpuc_cl_prove_compiler(gpuc_cl_context *context, gpuc_log *log)
-{
-    if (context->compiler_works) return GPUC_OK;
     gpuc_cl_program trial = GPUC_ZEROED;
+    trial.is_binary = desc->language != GPUC_OPENCL_C;
+    const bool is_usual = !trial.is_binary && strcmp(standard, context->device->first_standard) == 0;
+    if (is_usual && context->compiler_works) return GPUC_OK;
     trial.api = context->api;
     trial.context = context;
-    trial.standard = "";
+    trial.standard = standard;
+    trial.desc = *desc;
+    gpuc_text_append(&trial.code, desc->code, desc->size);
     /* It is built each time, but an unchanged driver may use its own cache: PoCL needs 0.4 s without. */
     gpuc_cache_ticket ticket;
     gpuc_text salt = GPUC_ZEROED, refusal = GPUC_ZEROED;
     const bool known = gpuc_cache_find(&ticket, "trial", NULL, &salt);
     if (!known) gpuc_text_put(&salt, gpuc_new_salt().option);
     trial.salt = gpuc_salt_of(salt.data);
-    const gpuc_status status =
-        gpuc_cl_compile(&trial, "", "__kernel void gpuc_nothing(void) {}\n", &trial.native, &refusal, log);
+    const gpuc_status status = gpuc_cl_compile(&trial, "", "", &trial.native, &refusal, log);
     if (status == GPUC_OK && !known) gpuc_cache_keep(&ticket, &salt);
+    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    context->compiler_works |= is_usual && status == GPUC_OK;
     gpuc_text_free(&salt);
     gpuc_text_free(&refusal);
-    if (status != GPUC_OK) {
-        log->print(log, "the driver cannot build even an empty kernel\n");
-        return GPUC_BROKEN;
-    }
-    context->compiler_works = true;
-    return gpuc_cl_drop_program(trial.api, &trial.native, log);
+    gpuc_text_free(&trial.code);
+    return gpuc_cl_worse(status, gpuc_cl_drop_program(trial.api, &trial.native, log));
 }
 
 /* Does the work of a withheld -Werror on a program that has built. */
@@ -254,43 +207,66 @@ static gpuc_status gpuc_cl_refuse_warnings(gpuc_cl_program *program, gpuc_text *
     return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
 }
 
-/* If every version is refused, the one with the fewest errors is nearest to what the author meant. */
+static gpuc_status gpuc_cl_build_as(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                    gpuc_text *code GPUC_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_cl_program *program = *(gpuc_cl_program *const *)self;
+    if (desc == gpuc_trial_program()) return gpuc_cl_build_trial(program->context, standard, desc, log);
+    gpuc_text refusal = GPUC_ZEROED;
+    program->standard = program->user_standard ? program->user_standard : standard;
+    gpuc_status status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
+    if (status == GPUC_OK && program->strict && !program->quiet)
+        status = gpuc_cl_refuse_warnings(program, &refusal, log);
+    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    gpuc_text_free(&refusal);
+    return status;
+}
+
+static gpuc_status gpuc_cl_build_binary(gpuc_cl_program *program, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cl_build_as(&program, "", &program->desc, NULL, log);
+    if (status != GPUC_REJECTED || program->desc.language != GPUC_SPIRV) return status;
+    gpuc_program_desc trial = {GPUC_SPIRV, NULL, 0, "", NULL};
+    trial.code = (const char *)gpuc_spirv_empty_kernel(&trial.size);
+    if (gpuc_cl_build_trial(program->context, "", &trial, log) == GPUC_OK) return status;
+    log->print(log, "the driver cannot build even an empty kernel from SPIR-V\n");
+    return GPUC_BROKEN;
+}
+
 gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
 {
-    const char *const chosen[] = {program->user_standard, NULL};
-    gpuc_text nearest = GPUC_ZEROED, refusal = GPUC_ZEROED;
-    gpuc_status status = GPUC_REJECTED;
-    for (const char *const *standard = chosen[0] ? chosen : gpuc_cl_standards(program);
-         *standard && status == GPUC_REJECTED; standard++) {
-        program->standard = *standard;
-        status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
-        if (status == GPUC_OK && program->strict && !program->quiet)
-            status = gpuc_cl_refuse_warnings(program, &refusal, log);
-        const size_t errors = gpuc_cl_count_errors(&refusal);
-        if (nearest.size > 0 && (errors == 0 || errors >= gpuc_cl_count_errors(&nearest))) continue;
-        gpuc_text_truncate(&nearest, 0);
-        gpuc_text_put(&nearest, gpuc_text_string(&refusal));
+    if (program->is_binary) return gpuc_cl_build_binary(program, log);
+    const gpuc_cl_device *device = program->context->device;
+    gpuc_compiler compiler = {gpuc_cl_build_as, &program, device->first_standard, device->second_standard};
+    /* The user's version must take the trial program too, unless it is one that the device may lack. */
+    const char *own = program->user_standard;
+    if (own) {
+        const bool is_claimed = strcmp(own, compiler.first) == 0 ||
+                                (device->info.opencl_c_version >= 12 && strcmp(own, "-cl-std=CL1.2") == 0);
+        compiler.first = is_claimed ? own : "";
+        compiler.second = NULL;
     }
-    if (status == GPUC_REJECTED)
-        log->print(log, "%s",
-                   nearest.size > 0 ? nearest.data : "the driver refused the program and left no log\n");
-    gpuc_text_free(&nearest);
-    gpuc_text_free(&refusal);
-    if (status != GPUC_REJECTED || program->is_binary) return status;
-    return gpuc_cl_worse(status, gpuc_cl_prove_compiler(program->context, log));
+    const gpuc_status status = gpuc_build_opencl_c(&compiler, &program->desc, NULL, log);
+    return status == GPUC_ABSENT ? GPUC_BROKEN : status;
+}
+
+static void gpuc_cl_close_aliases(gpuc_aliases *aliases)
+{
+    for (size_t i = 0; i < aliases->count; i++) {
+        gpuc_os_close_alias(&aliases->items[i].alias);
+        free(aliases->items[i].path);
+    }
+    free(aliases->items);
 }
 
 gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
 {
     gpuc_status status = gpuc_cl_release_variables(program, log);
     status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
-    for (size_t i = 0; i < program->folders.count; i++) {
-        gpuc_os_close_alias(&program->folders.items[i].alias);
-        free(program->folders.items[i].path);
-    }
+    gpuc_cl_close_aliases(&program->folders);
+    gpuc_cl_close_aliases(&program->headers);
     for (size_t i = 0; i < program->types.count; i++)
         free(program->types.items[i].name);
-    free(program->folders.items);
     free(program->types.items);
     free(program->kernels.items);
     free(program->user_standard);
@@ -312,6 +288,13 @@ static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_la
     return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
 }
 
+static gpuc_status gpuc_cl_read_spirv(gpuc_cl_program *program, gpuc_log *log)
+{
+    const uint32_t latest = program->context->device->spirv_version;
+    GPUC_CL_TRY(gpuc_spirv_read(program->desc.code, program->desc.size, &program->spirv, log));
+    return gpuc_spirv_check_version(&program->spirv, latest / 10, latest % 10, log);
+}
+
 gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
@@ -326,11 +309,13 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     made->is_binary = desc->language != GPUC_OPENCL_C;
     made->desc = gpuc_copy_desc(desc, &made->given);
     made->salt = gpuc_new_salt();
-    made->builds_in_folder = !made->is_binary && gpuc_includes_may_stray(desc);
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
-    if (status == GPUC_OK && desc->language == GPUC_SPIRV)
-        status = gpuc_spirv_read(desc->code, desc->size, &made->spirv, log);
+    if (status == GPUC_OK && desc->language == GPUC_SPIRV) status = gpuc_cl_read_spirv(made, log);
+    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers)) {
+        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+        status = GPUC_BROKEN;
+    }
     if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));

@@ -5,6 +5,7 @@
 #include "backends/cuda/ptx.h"
 #include "backends/opencl/context.h"
 #include "src/compile/cache.h"
+#include "src/compile/headers.h"
 #include "src/compile/spirv.h"
 #include "src/os/file.h"
 
@@ -14,17 +15,12 @@ typedef struct {
     gpuc_cl_program *program;
     char *name;
     void *native;
-    void *wrapper; /* on GPUC_CL_OLD_POCL, what runs in its place if the program has variables */
+    void *wrapper; /* with GPUC_CL_PRIVATE_VARIABLES, what runs in its place if the program has variables */
     gpuc_parameter *parameters;
     size_t parameter_count;
     gpuc_names strings; /* that the parameters point to */
     bool knows_svm;     /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
-
-typedef struct {
-    gpuc_alias alias;
-    char *path;
-} gpuc_cl_folder;
 
 typedef struct {
     char *name;
@@ -39,24 +35,24 @@ typedef struct {
     uint64_t *sizes;
     gpuc_text prefix, suffix; /* the generated code around the source */
     void *accessor;
-    void *wrapped; /* on GPUC_CL_OLD_POCL, the build that has the wrappers */
+    void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
     void *state;   /* their initial values, one after another; with wrappers, their current ones */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
-    bool builds_in_folder; /* the source's, since the working folder could hide a header */
-    bool is_binary;        /* SPIR-V, or the driver's own */
+    bool is_binary; /* SPIR-V, or the driver's own */
     gpuc_spirv spirv;
-    gpuc_cu_image ptx;                 /* on NVIDIA, what the binary declares */
-    gpuc_text code;                    /* after the macros that could not go as options */
-    gpuc_text options;                 /* without -cl-std */
-    bool quiet, strict;                /* on NVIDIA, -w and -Werror, which are not in `options` */
-    char *user_standard;               /* the user's -cl-std, or NULL */
-    const char *standard;              /* the -cl-std that the code was built with, or "" */
-    GPUC_LIST(gpuc_cl_folder) folders; /* include paths that the options name by an alias */
-    gpuc_program_desc desc;            /* as it was given, for the cache; its strings lie in `given` */
+    gpuc_cu_image ptx;      /* on NVIDIA, what the binary declares */
+    gpuc_text code;         /* after the macros that could not go as options */
+    gpuc_text options;      /* without -cl-std */
+    bool quiet, strict;     /* on NVIDIA, -w and -Werror, which are not in `options` */
+    char *user_standard;    /* the user's -cl-std, or NULL */
+    const char *standard;   /* the -cl-std that the code was built with, or "" */
+    gpuc_aliases folders;   /* include paths that the options name by an alias */
+    gpuc_aliases headers;   /* see gpuc_pin_headers */
+    gpuc_program_desc desc; /* as it was given, for the cache; its strings lie in `given` */
     gpuc_text given;
     gpuc_salt salt;
     char *kept_standard; /* what `standard` points to, if it came from the cache */
@@ -78,7 +74,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const 
 GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix,
                                                  const char *suffix, void **native, gpuc_text *refusal,
                                                  gpuc_log *log);
-/* Sets `native` and `standard`. */
+/* Sets `native` and `standard`. What it logs on success is a note. */
 GPUC_INTERNAL gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log);
 /* That, and gpuc_cl_find_variables, through the cache. */
 GPUC_INTERNAL gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log);

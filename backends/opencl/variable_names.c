@@ -90,12 +90,12 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
     } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
         variables->all_named = !gpuc_cl_allows_variables(program);
-    } else if (device->runtime == GPUC_CL_NVIDIA) {
+    } else if (device->quirks & GPUC_CL_PTX_BINARIES) {
         query.status = gpuc_cl_names_from_ptx(program, log);
-    } else if (device->runtime == GPUC_CL_AS_REPORTED
-                   ? !strstr(program->standard, "CL1.") &&
-                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0
-                   : gpuc_cl_allows_variables(program)) {
+    } else if (device->quirks & GPUC_CL_UNREPORTED_VARIABLES
+                   ? gpuc_cl_allows_variables(program)
+                   : !strstr(program->standard, "CL1.") &&
+                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0) {
         query.status = gpuc_cl_names_from_errors(program, log);
     }
     return query.status;

@@ -8,7 +8,7 @@ enum { GPUC_CL_ALL_VARIABLES = -1, GPUC_CL_ACCESSOR_ITEMS = 64 };
 
 static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
 {
-    return program->context->device->runtime == GPUC_CL_OLD_POCL;
+    return program->context->device->quirks & GPUC_CL_PRIVATE_VARIABLES;
 }
 
 /* Each work-item takes a share of one variable. */

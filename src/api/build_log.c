@@ -45,6 +45,8 @@ static void gpuc_quote_line(gpuc_text *to, const gpuc_source *source, const gpuc
     gpuc_text_printf(to, "\nline %ld of %s", number, code->name);
     if (host_line) gpuc_text_printf(to, " is at %s:%ld", source->file, host_line);
     gpuc_text_printf(to, ": %s", text);
+    if (strstr(text, "\xC2\xA0"))
+        gpuc_text_put(to, "\nthat line holds a no-break space, which only looks like a plain one");
     free(text);
 }
 

@@ -4,12 +4,32 @@
 
 #include <string.h>
 
+static bool gpuc_is_name_letter(char letter)
+{
+    return letter == '_' || (letter >= '0' && letter <= '9') ||
+           (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z');
+}
+
+static bool gpuc_may_define(const gpuc_program *program, const char *name)
+{
+    const char *code = program->code.code;
+    for (const char *at = code; name && *name && (at = strstr(at, name)) != NULL; at++)
+        if ((at == code || !gpuc_is_name_letter(at[-1])) && !gpuc_is_name_letter(at[strlen(name)]))
+            return true;
+    return false;
+}
+
 gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *source, const char *name,
                             const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
     gpuc_program *program = test ? gpuc_build_source(test, source, options) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
+    /* A kernel that the source does not name was renamed, which no baseline may excuse. */
+    if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
+        gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
+        gpuc_clear_status(test->session);
+    }
     if (kernel && gpuc_peek_owned(test, GPUC_OWNED_KERNEL, kernel->test_handle) != kernel)
         kernel->test_handle = gpuc_own(test, GPUC_OWNED_KERNEL, kernel, NULL);
     gpuc_kernel *handle = kernel ? (gpuc_kernel *)kernel->test_handle : NULL;
@@ -28,7 +48,12 @@ void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *s
                                 const char *in_log)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    const gpuc_program *program = test ? gpuc_try_source(test, source, options) : NULL;
+    const bool is_declarative = source && source->code && source->path;
+    const bool is_swapped = !is_declarative && (!in_log || !*in_log) && options &&
+                            options[strspn(options, " \t")] && options[strspn(options, " \t")] != '-';
+    if (test && is_swapped)
+        gpuc_stop(test, "\"%s\" are not build options: the text to find in the log comes last", options);
+    const gpuc_program *program = test && !is_swapped ? gpuc_try_source(test, source, options) : NULL;
     if (program) test->checked = true;
     if (program && program->status == GPUC_OK) {
         gpuc_fail(test, "%s builds, and was expected not to", source->name);

@@ -10,9 +10,7 @@ enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
 typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
-    size_t given_folders; /* how many of them the source and its options name */
     bool is_known;
-    bool may_stray;        /* to the working folder */
     gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
     gpuc_names identities; /* of those files */
 } gpuc_include_scan;
@@ -73,36 +71,11 @@ static void gpuc_scan_folders(gpuc_include_scan *scan, const char *name)
         gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
 }
 
-/* Adds the values of -include, -isystem and their like. CCC_OVERRIDE_OPTIONS has a sign before each word. */
-static void gpuc_list_named_paths(const char *options, gpuc_names *paths)
-{
-    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
-                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
-                                         "--include", "--pre-include"};
-    gpuc_names words = GPUC_ZEROED;
-    gpuc_split_options(options, &words);
-    bool is_due = false;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i] + strspn(words.items[i], "+^");
-        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
-            if (!gpuc_starts_with(word, namers[k])) continue;
-            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
-            is_due = true;
-            break;
-        }
-        if (!is_due || !*word || *word == '-') continue;
-        gpuc_add_word(paths, word);
-        is_due = false;
-    }
-    gpuc_names_free(&words);
-}
-
 /* Drivers take further options from variables, and clang reads CPATH and the like. Such options are followed,
  * not given up on, since many shells have some in CFLAGS. */
 static void gpuc_scan_environment(gpuc_include_scan *scan)
 {
     gpuc_names paths = GPUC_ZEROED;
-    scan->given_folders = scan->folders.count;
     for (char *const *entry = gpuc_os_environment(); *entry; entry++) {
         const char *value = strchr(*entry, '=');
         if (!value++) continue;
@@ -118,24 +91,6 @@ static void gpuc_scan_environment(gpuc_include_scan *scan)
     gpuc_names_free(&paths);
 }
 
-/* Whether the working folder has a file of this name, other than the one that the given folders lead to. */
-static bool gpuc_scan_may_stray(const gpuc_include_scan *scan, const char *name)
-{
-    gpuc_text here = GPUC_ZEROED, path = GPUC_ZEROED, meant = GPUC_ZEROED;
-    const bool is_here = !gpuc_path_is_absolute(name) && gpuc_os_path_kind(name) == GPUC_PATH_FILE &&
-                         gpuc_os_real_path(name, &here);
-    for (size_t i = 0; is_here && i < scan->given_folders && !meant.size; i++) {
-        gpuc_text_truncate(&path, 0);
-        gpuc_text_printf(&path, "%s/%s", scan->folders.items[i], name);
-        gpuc_os_real_path(path.data, &meant);
-    }
-    const bool strays = is_here && strcmp(here.data, gpuc_text_string(&meant)) != 0;
-    gpuc_text_free(&here);
-    gpuc_text_free(&path);
-    gpuc_text_free(&meant);
-    return strays;
-}
-
 /* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
 static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
 {
@@ -146,7 +101,6 @@ static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *
     if (includer)
         gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
     gpuc_scan_folders(scan, name);
-    scan->may_stray |= gpuc_scan_may_stray(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
@@ -201,8 +155,7 @@ static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t siz
     return followed;
 }
 
-/* Only the flags of what it returns are of use. */
-static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
+bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
 {
     gpuc_include_scan scan = GPUC_ZEROED;
     gpuc_text text = GPUC_ZEROED;
@@ -221,24 +174,9 @@ static gpuc_include_scan gpuc_scan_includes(gpuc_digest *digest, const gpuc_prog
                    gpuc_scan_text(&scan, gpuc_text_string(&text), text.size, path);
         gpuc_digest_add(digest, text.data, text.size);
     }
-    scan.may_stray |= !followed;
-    scan.is_known &= followed;
     gpuc_text_free(&text);
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
     gpuc_names_free(&scan.identities);
-    return scan;
-}
-
-bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
-{
-    const gpuc_include_scan scan = gpuc_scan_includes(digest, desc);
-    /* It may then be built in another folder, from which relative paths in variables lead elsewhere. */
-    return scan.is_known && !(desc->folder && scan.may_stray);
-}
-
-bool gpuc_includes_may_stray(const gpuc_program_desc *desc)
-{
-    gpuc_digest unused = GPUC_ZEROED;
-    return desc->folder && gpuc_scan_includes(&unused, desc).may_stray;
+    return scan.is_known && followed;
 }

@@ -9,8 +9,5 @@
 /* Adds each such file's path and text. False if the result of a compile may depend on more than that: the
  * time, a file that a macro names, or an option that may name a file. */
 GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc);
-/* Whether a compiler that searches the working folder might take a file there in place of one beside the
- * source or in a -I folder. False for a source with no folder, which takes the working folder for its own. */
-GPUC_INTERNAL bool gpuc_includes_may_stray(const gpuc_program_desc *desc);
 
 #endif

@@ -37,3 +37,27 @@ void gpuc_split_search_path(const char *list, gpuc_names *folders)
         list += size;
     } while (*list++);
 }
+
+/* CCC_OVERRIDE_OPTIONS has a sign before each word. */
+void gpuc_list_named_paths(const char *options, gpuc_names *paths)
+{
+    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
+                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
+                                         "--include", "--pre-include"};
+    gpuc_names words = GPUC_ZEROED;
+    gpuc_split_options(options, &words);
+    bool is_due = false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i] + strspn(words.items[i], "+^");
+        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
+            if (!gpuc_starts_with(word, namers[k])) continue;
+            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
+            is_due = true;
+            break;
+        }
+        if (!is_due || !*word || *word == '-') continue;
+        gpuc_add_word(paths, word);
+        is_due = false;
+    }
+    gpuc_names_free(&words);
+}

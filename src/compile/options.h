@@ -9,6 +9,8 @@
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
 /* Adds the folders of a list such as PATH. An empty one is the working folder. */
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
+/* Adds the values of -I, -include, -isystem and their like. */
+GPUC_INTERNAL void gpuc_list_named_paths(const char *options, gpuc_names *paths);
 /* Adds a copy of one word. */
 GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
 

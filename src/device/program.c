@@ -1,4 +1,5 @@
 #include "src/device/program.h"
+#include "src/compile/headers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,11 @@ static void gpuc_keep_code(gpuc_program *program, const gpuc_code *code, const c
     program->code.folder = program->code.name + strlen(code->name) + 1;
     program->options = program->code.folder + strlen(code->folder) + 1;
     program->code.code = program->options + strlen(options) + 1;
+}
+
+void gpuc_note_program(gpuc_program *program)
+{
+    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
 }
 
 static gpuc_status gpuc_build(gpuc_program *program)
@@ -54,6 +60,7 @@ static gpuc_program *gpuc_new_program(gpuc_context *context, const gpuc_code *co
     gpuc_keep_code(program, code, options);
     program->status = gpuc_build(program);
     program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
+    if (program->status == GPUC_OK) gpuc_note_program(program);
     gpuc_may(session, program->status);
     if (session->broken) return NULL;
     gpuc_clear_status(session);
@@ -65,6 +72,8 @@ static bool gpuc_reset_program(gpuc_program *program)
     gpuc_context *context = program->context;
     gpuc_session *session = context->session;
     if (program->test_number == session->test_number || !program->handle) return true;
+    gpuc_text_truncate(&program->notes, 0);
+    if (*program->log) gpuc_text_put(&program->notes, program->log);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_built_kernel *kernel = program->kernels.items[i];
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
@@ -76,16 +85,23 @@ static bool gpuc_reset_program(gpuc_program *program)
 
 gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
 {
+    const gpuc_program_desc desc = {code->language, code->code, code->size, options,
+                                    *code->folder ? code->folder : NULL};
+    const gpuc_digest headers = gpuc_digest_headers(&desc);
     for (size_t i = context->programs.count; i-- > 0;) {
         gpuc_program *program = context->programs.items[i];
-        if (strcmp(program->options, options) != 0 || !gpuc_same_code(&program->code, code)) continue;
+        if (strcmp(program->options, options) != 0 || !gpuc_digest_equal(program->headers, headers) ||
+            !gpuc_same_code(&program->code, code))
+            continue;
         if (!gpuc_reset_program(program)) return NULL;
         program->test_number = context->session->test_number;
         GPUC_REMOVE(gpuc_program *, context->programs, i, 1);
         *GPUC_PUSH(gpuc_program *, context->programs) = program;
         return program;
     }
-    return gpuc_new_program(context, code, options);
+    gpuc_program *program = gpuc_new_program(context, code, options);
+    if (program) program->headers = headers;
+    return program;
 }
 
 gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
@@ -145,6 +161,7 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
         }
         gpuc_release(context, GPUC_HANDLE_PROGRAM, program->handle);
         gpuc_text_free(&program->strings);
+        gpuc_text_free(&program->notes);
         free(program->kernels.items);
         free(program->log);
         free(program);

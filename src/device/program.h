@@ -28,6 +28,8 @@ struct gpuc_program {
     gpuc_text strings;
     gpuc_status status; /* a refusal is kept too, with its log */
     char *log;
+    gpuc_text notes; /* what the backend has said of it on success, and the running test has yet to hear */
+    gpuc_digest headers;
     void *handle;
     GPUC_LIST(gpuc_built_kernel *) kernels;
     bool given_out;       /* a test had a native kernel, and may have left arguments or attributes on it */
@@ -35,9 +37,12 @@ struct gpuc_program {
 };
 
 GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
-/* Builds it, or finds it and puts it back as it was built. See its `status`. NULL if the driver failed. */
+/* Builds it, or finds a build with the same headers and resets that. See its `status`. NULL if the driver
+ * failed. */
 GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
                                              const char *options);
+/* Adds what the backend has just logged to the notes. */
+GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
 /* The build of this code, with any options, that the running test used last; or NULL. */
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
 GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);

@@ -15,10 +15,10 @@ GPUC_TEST(device, is_described)
     GPUC_EXPECT_GE(device->max_buffer_bytes, 1 << 20);
     GPUC_EXPECT_GE(device->memory_bytes, device->max_buffer_bytes);
     GPUC_EXPECT_GE(device->local_memory_bytes, 1024);
-    for (int d = 0; d < 3; d++) {
+    /* A side may exceed the limit on a whole group: AMD's OpenCL reports 1024 and 256. */
+    GPUC_EXPECT_GE(device->max_group_items, 1);
+    for (int d = 0; d < 3; d++)
         GPUC_EXPECT_GE(device->max_group_size[d], 1);
-        GPUC_EXPECT_LE(device->max_group_size[d], device->max_group_items);
-    }
     GPUC_EXPECT(device->view_alignment && !(device->view_alignment & (device->view_alignment - 1)));
 }
 

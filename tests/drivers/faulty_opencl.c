@@ -12,6 +12,13 @@
  *   HOLLOW         runs no kernel, and gives a sound event for each
  *   OPTIONS=text   adds build options, with which a test can make the compiler wrong
  *   NO_BUILDS       refuses every program, as a compiler that lacks its own files does
+ *   REFUSE=option  refuses every program whose options hold that one
+ *   REFUSAL=N      the error for a program that does not build: AMD's driver gives -66, and Intel's -42
+ *   NO_BINARIES    refuses the binaries that it gave out
+ *   NO_LINES       ignores the #line that opens a source and calls that input.cl, as rusticl 26.2 does
+ *   SMALL_GROUPS   reports sides of up to 1024 and groups of up to 256, as AMD's driver does
+ *   IL=text        claims those versions of SPIR-V, and builds none
+ *   UNAVAILABLE    reports that the device is not available, and makes no context
  *   LATE=library   each compile loads it, adds its `options` string, and unloads it
  *   CACHE=folder   a driver's own cache: options that were seen before get what was added to them then
  *   NO_DEVICES     hides the device
@@ -138,26 +145,75 @@ static intptr_t intercept(const char *call, any_function real, int error_at, con
     }
 CALLS(AS_INTERCEPTOR)
 
-static cl_int answer_name(size_t room, void *answer, size_t *size)
+static cl_int answer_with(const void *bytes, size_t count, size_t room, void *answer, size_t *size)
 {
-    const char *name = SETTING("NAME");
-    if (!name) abort();
-    if (answer && room <= strlen(name)) return CL_INVALID_VALUE;
-    if (answer) memcpy(answer, name, strlen(name) + 1);
-    if (size) *size = strlen(name) + 1;
+    if (answer && room < count) return CL_INVALID_VALUE;
+    if (answer) memcpy(answer, bytes, count);
+    if (size) *size = count;
     return CL_SUCCESS;
 }
 
 static cl_int platform_info(cl_platform_id id, cl_platform_info name, size_t room, void *answer, size_t *size)
 {
-    if (name == CL_PLATFORM_NAME && SETTING("NAME")) return answer_name(room, answer, size);
-    return sound.clGetPlatformInfo(id, name, room, answer, size);
+    const char *text = name == CL_PLATFORM_NAME ? SETTING("NAME") : NULL;
+    return text ? answer_with(text, strlen(text) + 1, room, answer, size)
+                : sound.clGetPlatformInfo(id, name, room, answer, size);
 }
+
+static const size_t small_group = 256;
 
 static cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void *answer, size_t *size)
 {
-    if (name == CL_DEVICE_NAME && SETTING("NAME")) return answer_name(room, answer, size);
+    static const size_t sides[] = {1024, 1024, 1024};
+    static const cl_bool no = CL_FALSE;
+    const char *text = name == CL_DEVICE_NAME         ? SETTING("NAME")
+                       : name == CL_DEVICE_IL_VERSION ? SETTING("IL")
+                                                      : NULL;
+    if (text) return answer_with(text, strlen(text) + 1, room, answer, size);
+    if (name == CL_DEVICE_AVAILABLE && SETTING("UNAVAILABLE"))
+        return answer_with(&no, sizeof no, room, answer, size);
+    if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && SETTING("SMALL_GROUPS"))
+        return answer_with(sides, sizeof sides, room, answer, size);
+    if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE && SETTING("SMALL_GROUPS"))
+        return answer_with(&small_group, sizeof small_group, room, answer, size);
     return sound.clGetDeviceInfo(id, name, room, answer, size);
+}
+
+static cl_int group_info(cl_kernel kernel, cl_device_id id, cl_kernel_work_group_info name, size_t room,
+                         void *answer, size_t *size)
+{
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && SETTING("SMALL_GROUPS"))
+        return answer_with(&small_group, sizeof small_group, room, answer, size);
+    return sound.clGetKernelWorkGroupInfo(kernel, id, name, room, answer, size);
+}
+
+static cl_context make_context(const cl_context_properties *properties, cl_uint count,
+                               const cl_device_id *ids,
+                               void (*notify)(const char *, const void *, size_t, void *), void *listener,
+                               cl_int *error)
+{
+    if (!SETTING("UNAVAILABLE"))
+        return sound.clCreateContext(properties, count, ids, notify, listener, error);
+    *error = CL_DEVICE_NOT_AVAILABLE;
+    return NULL;
+}
+
+static cl_program from_source(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
+                              cl_int *error)
+{
+    if (!SETTING("NO_LINES") || strncmp(texts[0], "#line", strlen("#line")) != 0)
+        return sound.clCreateProgramWithSource(context, count, texts, sizes, error);
+    const char *parts[] = {"#line 2 \"input.cl\"", strchr(texts[0], '\n')};
+    return sound.clCreateProgramWithSource(context, 2, parts, NULL, error);
+}
+
+static cl_program from_binary(cl_context context, cl_uint count, const cl_device_id *ids, const size_t *sizes,
+                              const unsigned char **binaries, cl_int *states, cl_int *error)
+{
+    if (!SETTING("NO_BINARIES"))
+        return sound.clCreateProgramWithBinary(context, count, ids, sizes, binaries, states, error);
+    *error = CL_INVALID_BINARY;
+    return NULL;
 }
 
 static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids,
@@ -194,7 +250,9 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     char *salt = strstr(all, "-DGPUC_BUILD_");
     if (salt) memset(salt, ' ', strcspn(salt, " "));
     const cl_int error = sound.clBuildProgram(program, count, devices, all, notify, listener);
-    return SETTING("NO_BUILDS") ? CL_BUILD_PROGRAM_FAILURE : error;
+    const char *refused = SETTING("REFUSE"), *refusal = SETTING("REFUSAL");
+    if (SETTING("NO_BUILDS") || (refused && strstr(all, refused))) return CL_BUILD_PROGRAM_FAILURE;
+    return error != CL_SUCCESS && refusal ? (cl_int)strtol(refusal, NULL, 10) : error;
 }
 
 static cl_int event_info(cl_event event, cl_event_info name, size_t room, void *answer, size_t *size)
@@ -242,6 +300,9 @@ static void *open_pocl(void)
  */
 static void take_over_pocl(void)
 {
+    /* All runs share PoCL's usual cache, so that few of them compile. */
+    unsetenv("POCL_CACHE_DIR");
+    unsetenv("POCL_KERNEL_CACHE");
     void *(*find)(const char *);
     cl_int (*list)(cl_uint, cl_platform_id *, cl_uint *);
     *(void **)&find = dlsym(open_pocl(), "clGetExtensionFunctionAddress");
@@ -255,6 +316,10 @@ static void take_over_pocl(void)
     pocl.clGetPlatformInfo = platform_info;
     pocl.clGetDeviceInfo = device_info;
     pocl.clGetDeviceIDs = device_ids;
+    pocl.clGetKernelWorkGroupInfo = group_info;
+    pocl.clCreateContext = make_context;
+    pocl.clCreateProgramWithSource = from_source;
+    pocl.clCreateProgramWithBinary = from_binary;
     pocl.clBuildProgram = build;
     pocl.clGetEventInfo = event_info;
     pocl.clEnqueueReadBuffer = read_buffer;

@@ -79,6 +79,21 @@ GPUC_TEST(build, takes_code_that_only_1_2_allows)
                "seven() - SUM + sizeof WORD - 2", "-DSUM=\"(3 + 4)\" -D WORD=\\\"hi\\\"");
 }
 
+GPUC_TEST(build, takes_a_sound_source)
+{
+    GPUC_EXPECT_BUILD(typed, "");
+}
+
+GPUC_TEST(build, refuses_under_a_given_version)
+{
+    GPUC_EXPECT_BUILD_ERROR(faulty, getenv("KERNEL_OPTIONS"), "");
+}
+
+GPUC_TEST(refused, swapped_options)
+{
+    GPUC_EXPECT_BUILD_ERROR(typed, "undeclared", "");
+}
+
 /* The runner of this program writes the kernel and its headers. */
 GPUC_TEST(includes, are_found)
 {
@@ -161,10 +176,19 @@ GPUC_TEST(spirv, runs)
     GPUC_EXPECT_EACH(values, i, 2 * i);
 }
 
-GPUC_SOURCE(stray, "kernel void peek(global int *out, int far) { *out = out[far] & 0; }\n");
+GPUC_SOURCE(stray, "kernel void peek(global int *out, int far) { *out = out[far] & 0; }\n"
+                   "kernel void peek_later(global int *out, int far) {\n"
+                   "    *out = out[far + 1] & 0;\n"
+                   "}\n");
 
 /* Only Oclgrind survives this, and no guard can see it. */
 GPUC_TEST(stray, read)
 {
     GPUC_LAUNCH(GPUC_KERNEL(stray, "peek", "-cl-opt-disable"), gpuc_1d(1), GPUC_BUFFER(int, 1), 1 << 28);
+}
+
+GPUC_TEST(quoted, on_a_later_line)
+{
+    GPUC_LAUNCH(GPUC_KERNEL(stray, "peek_later", "-cl-opt-disable -DSUM=\"1 + 2\""), gpuc_1d(1),
+                GPUC_BUFFER(int, 1), 1 << 28);
 }

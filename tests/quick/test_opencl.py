@@ -1,6 +1,7 @@
 """The OpenCL backend on PoCL, and how it finds drivers."""
 
 import re
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -19,6 +20,9 @@ class OnPocl(unittest.TestCase):
     def test_trial_builds_leave_no_noise_in_a_report(self) -> None:
         done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--no-cache", "--filter=refused.name")
         self.assertNotIn("generated.", done.reports("FAIL")["refused.name"])
+
+    def test_the_log_text_is_not_taken_for_options(self) -> None:
+        self.assertIn("are not build options", opencl.run_features("pocl", "refused.swapped_options").output)
 
     def test_variables_are_shared_and_reset(self) -> None:
         opencl.check_variables(self, "pocl")
@@ -55,6 +59,28 @@ class Discovery(unittest.TestCase):
 
     def test_a_driver_that_does_not_load_says_why(self) -> None:
         self.assertRegex(self.list_devices({"OCL_ICD_VENDORS": "libnone.so"}), "libnone.so.*No such file")
+
+    def test_a_driver_that_is_there_and_does_not_load_is_an_error(self) -> None:
+        def link(name: str, code: str, *flags: str) -> None:
+            subprocess.run(["cc", "-shared", "-fPIC", "-x", "c", "-", "-o", name, *flags], input=code.encode(),
+                           cwd=self.folder, check=True)
+
+        link("libundefined.so", "int gone(void); int f(void) { return gone(); }")
+        link("libgone.so", "int gone(void) { return 0; }")
+        link("libneedy.so", "int gone(void); int f(void) { return gone(); }", "-L.", "-lgone")
+        (self.folder / "libgone.so").unlink()
+        (self.folder / "libempty.so").touch()
+        (self.folder / "lib32.so").write_bytes((self.folder / "libneedy.so").read_bytes().replace(b"ELF\2", b"ELF\1", 1))
+        (self.folder / "a.icd").write_text(POCL_LIBRARY)
+        for name, code in {"libundefined.so": 1, "libneedy.so": 1, "libempty.so": 1, "libgone.so": 0, "lib32.so": 0}.items():
+            for library in (name, str(self.folder / name)):
+                with self.subTest(library):
+                    (self.folder / "b.icd").write_text(library)
+                    done = run(program(opencl.VICTIM), "--device=opencl", "--filter=small.unchecked",
+                               env={"OCL_ICD_VENDORS": str(self.folder), "LD_LIBRARY_PATH": str(self.folder)})
+                    self.assertEqual((done.code, done.counts(), "ERROR" in done.output), (code, (1, 0, 0), code == 1),
+                                     done.output)
+                    self.assertIn(name, done.output)
 
     def test_own_library_is_an_icd_or_a_loader(self) -> None:
         self.assert_devices(1, {"OCL_ICD_VENDORS": str(self.folder)}, f"--library=opencl={POCL_LIBRARY}")

@@ -72,13 +72,25 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
     kernel = "kernel void sum(global int *out) { *out = NEAR + FAR; }\n"
     for name, text in {"a b/plain.cl": '#include "near.h"\n#include <far.h>\n' + kernel,
                        "a b/macro.cl": '#define NAME "near.h"\n#include NAME\n#define FAR 2\n' + kernel,
+                       "a b/nested.cl": '#include "inner/outer.h"\n#include "inner/outer.h"\n' + kernel,
+                       "a b/inner/outer.h": '#pragma once\n#include <far.h>\n#include "near.h"\nstruct once { int a; };\n',
+                       "a b/spelled.cl": "#define TEXT(x) #x\n#include TEXT(near.h)\n#include FAR_H\n" + kernel,
+                       "a b/wrong.cl": '#include "wrong.h"\n', "a b/wrong.h": "\nno_such_type x(void);\n", "wrong.h": "",
+                       "a b/absent.cl": '#include "absent.h"\n', "absent.h": "#define NEAR 1\n#define FAR 2\n" + kernel,
                        "a b/near.h": "#define NEAR 1\n", "near.h": "#define NEAR 10\n",
                        "more/far.h": "#define FAR 2\n", "far.h": "#define FAR 20\n"}.items():
         (top / name).parent.mkdir(exist_ok=True)
         (top / name).write_text(text)
-    for source in ("plain.cl", "macro.cl"):
-        run(program("tests/programs/opencl_features.c"), "--device=opencl", "--filter=includes.*", cwd=top,
-            env=OPENCL[runtime] | {"KERNEL_FILE": str(top / "a b" / source), "KERNEL_OPTIONS": "-I more"}).assert_passed()
+
+    def run_with(source: str) -> Run:
+        return run(program("tests/programs/opencl_features.c"), "--device=opencl", "--filter=includes.*", cwd=top,
+                   env=OPENCL[runtime] | {"KERNEL_FILE": str(top / "a b" / source),
+                                          "KERNEL_OPTIONS": "-I more -DFAR_H=<far.h>"})
+
+    for source in ("plain.cl", "macro.cl", "nested.cl", "spelled.cl"):
+        run_with(source).assert_passed()
+    test.assertIn(f"{top}/a b/wrong.h:2", run_with("wrong.cl").output)
+    test.assertIn("absent.h' file not found", run_with("absent.cl").output)
 
 
 def check_variables(test: unittest.TestCase, runtime: str) -> None:

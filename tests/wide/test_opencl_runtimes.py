@@ -43,6 +43,13 @@ class Runtimes(unittest.TestCase):
                 opencl.check_parameters(self, runtime)
                 opencl.check_variables(self, runtime)
 
+    def test_oclgrind_quotes_the_line_that_it_names(self) -> None:
+        cache = {"GPUCHECK_CACHE_DIR": str(opencl.scratch_folder(self))}
+        for _ in ("miss", "hit"):
+            reports = opencl.run_features("oclgrind", "stray.*:quoted.*", cache).reports("FAIL")
+            self.assertRegex(reports["stray.read"], r"line 1 .* of stray:\n\s*kernel void peek\(")
+            self.assertRegex(reports["quoted.on_a_later_line"], r"line 3 .* of stray:\n\s*\*out = out\[far \+ 1")
+
     def test_an_entry_in_oclgrinds_log_fails_its_test_alone(self) -> None:
         done = opencl.run_features("oclgrind", "stray.*:parameters.*", {"GPUCHECK_REPEAT": "2"})
         self.assertEqual(done.counts(), (2, 2, 0), done.output)

@@ -1,0 +1,37 @@
+/* How real runtimes differ from what they report, or from the specification. */
+#ifndef GPUC_OPENCL_QUIRKS_H
+#define GPUC_OPENCL_QUIRKS_H
+
+#include "backends/backend.h"
+#include "src/base/text.h"
+
+typedef enum {
+    GPUC_CL_UNREPORTED_VARIABLES = 1 << 0,    /* it has program-scope variables, and reports none */
+    GPUC_CL_PRIVATE_VARIABLES = 1 << 1,       /* each kernel has its own copy of them: see wrappers.c */
+    GPUC_CL_EXPORT_SPOILS_VARIABLES = 1 << 2, /* they get no initial values once a binary is exported */
+    GPUC_CL_COMPILES_ON_EXPORT = 1 << 3,      /* an export compiles every kernel again, and may crash */
+    GPUC_CL_PTX_BINARIES = 1 << 4,
+    GPUC_CL_STICKY_WARNINGS = 1 << 5,  /* -w and -Werror stay in force for all later builds of the process */
+    GPUC_CL_UNREADABLE_NAMES = 1 << 6, /* -cl-kernel-arg-info fails on a kernel with no parameters */
+    GPUC_CL_LOGS_FAULTS = 1 << 7,      /* it reports a kernel's faults only in a log, quoting the source */
+    GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
+    GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
+    GPUC_CL_NO_SPIRV = 1 << 10         /* it claims to run it, and hangs */
+} gpuc_cl_quirk;
+
+typedef struct {
+    const char *platform;
+    uint32_t quirks;
+    const char *source_name;    /* what its logs call the source, where they ignore #line; or NULL */
+    const char *later_standard; /* what to try after its default, where that lacks features; or NULL */
+} gpuc_cl_runtime;
+
+/* Never NULL. */
+GPUC_INTERNAL const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables);
+
+/* For GPUC_CL_LOGS_FAULTS. The first appends a source so that the log quotes the right lines of it, and the
+ * second prints that log. */
+GPUC_INTERNAL void gpuc_cl_put_quotable(gpuc_text *out, const char *source);
+GPUC_MAYBE_UNUSED GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
+
+#endif

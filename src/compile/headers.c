@@ -1,0 +1,194 @@
+#include "src/compile/headers.h"
+#include "src/compile/options.h"
+#include "src/os/vault.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_LARGEST_HEADER = 256 << 20 };
+
+typedef struct {
+    gpuc_names folders;   /* in the order of the search */
+    gpuc_names files;     /* real paths */
+    gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
+    gpuc_digest digest;
+    bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
+    bool is_shadowed; /* the working folder holds another file of an included name */
+} gpuc_header_walk;
+
+/* Looks in `folder`, of which only `size` bytes count. */
+static bool gpuc_find_header(const char *folder, size_t size, const char *name, gpuc_text *real)
+{
+    gpuc_text path = GPUC_ZEROED;
+    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)size, folder);
+    gpuc_text_put(&path, name);
+    const bool found = gpuc_os_path_kind(path.data) == GPUC_PATH_FILE && gpuc_os_real_path(path.data, real);
+    gpuc_text_free(&path);
+    return found;
+}
+
+/* Adds the header that a name leads to, and appends what to call it. `includer` may be NULL. */
+static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *includer, bool is_guess,
+                             gpuc_text *out)
+{
+    gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
+    bool found =
+        includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
+    for (size_t i = 0; !found && i < walk->folders.count; i++)
+        found = gpuc_find_header(walk->folders.items[i], strlen(walk->folders.items[i]), name, &meant);
+    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", 1, name, &here) &&
+                             strcmp(here.data, gpuc_text_string(&meant)) != 0;
+    walk->is_shadowed |= is_shadowed;
+    size_t index = 0;
+    while (found && index < walk->files.count && strcmp(walk->files.items[index], meant.data) != 0)
+        index++;
+    if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
+    /* A header that only the working folder has must not be found. */
+    if (is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
+    const bool has_copy = found && walk->copies && index < walk->copies->count;
+    gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
+    gpuc_text_free(&meant);
+    gpuc_text_free(&here);
+}
+
+/* Takes each word that has a dot for a header's name, up to the end of the line, which it returns. */
+static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *includer,
+                                     gpuc_text *out)
+{
+    for (bool quoted = false; *at && *at != '\n';) {
+        const size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
+        char *word = gpuc_copy_bytes(at, GPUC_MAX(size, 1));
+        if (walk->by_macro && strchr(word, '.'))
+            gpuc_follow_name(walk, word, includer, true, out);
+        else
+            gpuc_text_put(out, word);
+        quoted ^= *at == '"';
+        at += strlen(word);
+        free(word);
+    }
+    return at;
+}
+
+static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *includer, gpuc_text *out)
+{
+    for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
+        at += 1 + strspn(at + 1, " \t");
+        const bool includes = gpuc_starts_with(at, "include") && at[strlen("include")] != '_';
+        if (!includes && !gpuc_starts_with(at, "define")) continue;
+        if (includes) at += strlen("include") + strspn(at + strlen("include"), " \t");
+        const bool is_literal = includes && (*at == '"' || *at == '<');
+        at += is_literal;
+        gpuc_text_append(out, text, (size_t)(at - text));
+        if (is_literal) {
+            char *name = gpuc_copy_bytes(at, strcspn(at, "\">\r\n"));
+            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : NULL, false, out);
+            at += strlen(name);
+            free(name);
+        } else {
+            walk->by_macro |= includes;
+            at = gpuc_follow_words(walk, at, includer, out);
+        }
+        text = at;
+    }
+    gpuc_text_put(out, text);
+}
+
+/* Returns whether every copy was written. */
+static bool gpuc_follow_files(gpuc_header_walk *walk)
+{
+    bool written = true;
+    for (size_t i = 0; written && i < walk->files.count; i++) {
+        gpuc_text text = GPUC_ZEROED, out = GPUC_ZEROED;
+        gpuc_os_read_file(walk->files.items[i], GPUC_LARGEST_HEADER, &text);
+        gpuc_digest_add(&walk->digest, text.data, text.size);
+        gpuc_follow_text(walk, gpuc_text_string(&text), walk->files.items[i], &out);
+        if (walk->copies && i < walk->copies->count)
+            written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
+        gpuc_text_free(&text);
+        gpuc_text_free(&out);
+    }
+    return written;
+}
+
+/* The caller frees its lists. */
+static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = GPUC_ZEROED;
+    const bool is_source = desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP;
+    if (!is_source) return walk;
+    char *code = gpuc_copy_bytes(desc->code, desc->size); /* a NUL need not follow the user's */
+    const bool may_include = strstr(code, "include") || strstr(desc->options, "-i");
+    gpuc_text unused = GPUC_ZEROED;
+    gpuc_add_word(&walk.folders, desc->folder ? desc->folder : ".");
+    if (may_include) gpuc_list_named_paths(desc->options, &walk.folders);
+    /* Options such as -include name files among those folders. */
+    for (size_t i = 1; i < walk.folders.count; i++)
+        if (gpuc_os_path_kind(walk.folders.items[i]) == GPUC_PATH_FILE)
+            gpuc_add_word(&walk.files, walk.folders.items[i]);
+    /* Macros are defined before the #include that shows the need for them, which takes a second pass. */
+    for (int pass = 0; may_include && pass <= (int)walk.by_macro; pass++) {
+        gpuc_follow_words(&walk, desc->options, NULL, &unused);
+        gpuc_follow_text(&walk, code, NULL, &unused);
+        gpuc_follow_files(&walk);
+    }
+    gpuc_text_free(&unused);
+    free(code);
+    return walk;
+}
+
+/* Macros may paste a name together, so then every header in the folders counts. */
+static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
+{
+    gpuc_names names = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_os_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *ending = strrchr(names.items[i], '.');
+        if (!ending || !gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending)) continue;
+        gpuc_text_truncate(&path, 0);
+        gpuc_text_printf(&path, "%s/%s", folder, names.items[i]);
+        const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
+        gpuc_digest_add(digest, &stamp, sizeof stamp);
+    }
+    gpuc_text_free(&path);
+    gpuc_names_free(&names);
+}
+
+gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
+{
+    gpuc_header_walk walk = gpuc_walk_headers(desc);
+    for (size_t i = 0; walk.by_macro && i < walk.folders.count; i++)
+        gpuc_stamp_headers(&walk.digest, walk.folders.items[i]);
+    gpuc_names_free(&walk.folders);
+    gpuc_names_free(&walk.files);
+    return walk.digest;
+}
+
+bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
+                      gpuc_aliases *copies)
+{
+    (void)gpuc_os_enter_folder;
+    if (!desc->folder) return true;
+    gpuc_header_walk walk = gpuc_walk_headers(desc);
+    bool sound = true;
+    for (size_t i = 0; sound && walk.is_shadowed && i < walk.files.count; i++) {
+        gpuc_aliased_path copy;
+        sound = gpuc_os_alias_new_file(&copy.alias);
+        copy.path = sound ? gpuc_copy_string(walk.files.items[i]) : NULL;
+        if (sound) *GPUC_PUSH(gpuc_aliased_path, *copies) = copy;
+    }
+    if (sound && walk.is_shadowed) {
+        gpuc_text pinned_code = GPUC_ZEROED, pinned_options = GPUC_ZEROED;
+        walk.copies = copies;
+        gpuc_follow_text(&walk, code->data, NULL, &pinned_code);
+        gpuc_follow_words(&walk, gpuc_text_string(options), NULL, &pinned_options);
+        sound = gpuc_follow_files(&walk);
+        gpuc_text_free(code);
+        gpuc_text_free(options);
+        *code = pinned_code;
+        *options = pinned_options;
+    }
+    gpuc_names_free(&walk.folders);
+    gpuc_names_free(&walk.files);
+    return sound;
+}

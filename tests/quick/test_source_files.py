@@ -1,0 +1,59 @@
+"""Which file a source means, and when it is read."""
+
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+from support.building import ROOT, program
+from support.declarative import folder_with
+from support.opencl import faulty_driver
+from support.running import Run, run
+
+TEST = """#define GPUCHECK_MAIN
+#include "gpucheck.h"
+GPUC_SOURCE_FILE(k, "k.cl");
+GPUC_TEST(file, is_the_new_one) { GPUC_EXPECT_BUILD(k, ""); }
+"""
+NEW, OLD = "kernel void k(void) {}\n", "#error the old file\n"
+
+
+def run_in(folder: Path, *command: str | Path) -> Run:
+    """This driver lets PoCL's own cache answer, so a build is quick."""
+    return run(*command, "--device=opencl", "--jobs=1", cwd=folder, env={"OCL_ICD_VENDORS": str(faulty_driver())})
+
+
+class SourceFiles(unittest.TestCase):
+    def test_each_build_gets_the_files_as_they_are_then(self) -> None:
+        for flags in [], ["--no-cache", "--filter=rewritten.source*:rewritten.header/*"]:
+            run_in(folder_with(self, {}), program("tests/programs/source_files.c", "-pthread"), *flags).assert_passed()
+
+    def test_the_file_beside_the_c_file_wins_and_a_tie_fails(self) -> None:
+        outer = folder_with(self, {"top/t.c": TEST, "top/k.cl": NEW, "top/build/k.cl": OLD})
+        top = outer / "top"
+        subprocess.run(["cc", f"-I{ROOT}", "t.c", "-o", "build/t"], cwd=top, check=True)
+
+        def expect_tie() -> None:
+            done = run_in(top, "build/t")
+            self.assertEqual(done.code, 1, done.output)
+            self.assertIn(f"{top}/build/k.cl or {top}/k.cl, which differ", done.output)
+
+        for folder in top, top / "build", outer:
+            run_in(folder, top / "build/t").assert_passed()
+        with self.subTest("in a checkout within another"):
+            for name, text in {"t.c": TEST, "k.cl": OLD, "top/.git": ""}.items():
+                (outer / name).write_text(text)
+            run_in(outer, top / "build/t").assert_passed()
+        with self.subTest("two C files"):
+            shutil.copy(top / "t.c", top / "build")
+            expect_tie()
+        with self.subTest("no C file"):
+            for path in outer.rglob("t.c"):
+                path.unlink()
+            expect_tie()
+        with self.subTest("equal files, with headers that differ and then agree"):
+            for name, text in {"k.cl": '#include "k.h"\n', "build/k.cl": '#include "k.h"\n', "k.h": NEW, "build/k.h": OLD}.items():
+                (top / name).write_text(text)
+            expect_tie()
+            (top / "build/k.h").write_text(NEW)
+            run_in(top, "build/t").assert_passed()

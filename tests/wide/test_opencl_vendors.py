@@ -1,0 +1,75 @@
+"""What other vendors' OpenCL drivers do, on the faulty driver."""
+
+import unittest
+
+from support import opencl
+from support.building import program
+from support.running import Run, run
+from support.suites import conformance
+
+
+def run_as(tests: str, **settings: str) -> Run:
+    """Under another name PoCL is an ordinary OpenCL 3.0 device."""
+    variables = {f"FAULTY_{name}": value for name, value in ({"NAME": "Plain"} | settings).items()}
+    return opencl.run_features("pocl", tests, {"OCL_ICD_VENDORS": str(opencl.faulty_driver())} | variables)
+
+
+class Builds(unittest.TestCase):
+    def test_an_older_version_does_not_hide_a_broken_compiler(self) -> None:
+        done = run_as("build.takes_a_sound_source:build.log*", REFUSE="-cl-std=CL3.0")
+        self.assertEqual(done.counts(), (0, 2, 0), done.output)
+        self.assertIn("even an empty kernel with -cl-std=CL3.0", done.output)
+
+    def test_a_broken_version_that_the_test_chose_is_no_build_error(self) -> None:
+        for version, refused, failures in ("3.0", "3.0", 1), ("1.2", "1.2", 1), ("1.2", "3.0", 0), ("9.9", "9.9", 0):
+            variables = {"OCL_ICD_VENDORS": str(opencl.faulty_driver()), "FAULTY_NAME": "Plain",
+                         "FAULTY_REFUSE": f"CL{refused}", "KERNEL_OPTIONS": f"-cl-std=CL{version}"}
+            done = opencl.run_features("pocl", "build.refuses_under*", variables)
+            self.assertEqual(done.counts(), (1 - failures, failures, 0), done.output)
+
+    def test_an_older_version_gets_a_note_after_a_cache_hit_too(self) -> None:
+        variables = {"GPUCHECK_CACHE_DIR": str(opencl.scratch_folder(self))}
+        for _ in ("miss", "hit"):
+            done = opencl.run_features("intel", "build.takes*", variables)
+            done.assert_passed()
+            self.assertRegex(done.output, "note: .* one: built with -cl-std=CL1.2, since .*CL3.0: one:1")
+            self.assertEqual(done.output.count("note:"), 1, done.output)
+
+    def test_each_vendors_error_for_a_refusal(self) -> None:
+        for error in "-66", "-42":
+            run_as("build.log*", REFUSAL=error).assert_passed()
+        self.assertEqual(run_as("build.log*", REFUSAL="-5").counts(), (0, 1, 0))
+
+    def test_a_log_that_ignores_line_directives(self) -> None:
+        run_as("build.log*", NAME="rusticl", NO_LINES="1").assert_passed()
+
+    def test_a_driver_that_refuses_its_own_binary_gets_a_note(self) -> None:
+        flags = "--filter=small.checked", f"--cache-dir={opencl.scratch_folder(self)}"
+        for refuses in False, False, True:
+            done = opencl.run_victim(*flags, prefix="CI_FAULTY_", **({"NO_BINARIES": "1"} if refuses else {}))
+            done.assert_passed()
+            self.assertEqual("the driver refuses a binary" in done.output, refuses, done.output)
+
+
+class Devices(unittest.TestCase):
+    def test_sides_may_exceed_the_limit_on_a_group(self) -> None:
+        run(conformance(), "--device=opencl", "--filter=device.*:opencl_c.*group*:opencl_c.kernel_attributes",
+            env={"OCL_ICD_VENDORS": str(opencl.faulty_driver()), "FAULTY_SMALL_GROUPS": "1"}).assert_passed()
+
+    def test_a_device_that_is_not_available_is_a_skip(self) -> None:
+        done = run(program(opencl.VICTIM), "--filter=small.*",
+                   env={"OCL_ICD_VENDORS": str(opencl.faulty_driver()), "FAULTY_UNAVAILABLE": "1", "FAULTY_NAME": "Asleep"})
+        self.assertEqual(done.code, 77, done.output)
+        self.assertIn("Asleep is not available", done.output)
+
+    def test_spirv_that_is_later_than_the_device_takes_is_a_skip(self) -> None:
+        path = opencl.scratch_folder(self) / "times.spv"
+        opencl.write_spirv(path)
+        module = bytearray(path.read_bytes())
+        for minor, counts in (3, (0, 0, 1)), (2, (0, 1, 0)):  # this driver builds no SPIR-V at all
+            module[5] = minor
+            path.write_bytes(module)
+            done = opencl.run_features("pocl", "spirv.*", {"OCL_ICD_VENDORS": str(opencl.faulty_driver()),
+                                                           "FAULTY_IL": "SPIR-V_1.2 SPIR-V_1.0", "SPIRV_FILE": str(path)})
+            self.assertEqual(done.counts(), counts, done.output)
+            self.assertIn("1.3" if minor == 3 else "empty kernel from SPIR-V", done.output)
