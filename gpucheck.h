@@ -1665,7 +1665,7 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3358379727 1721306"
+#define GPUC_CODE_SUM "1510784098 1722265"
 
 /* ==== backends/builtin.c ==== */
 
@@ -8324,7 +8324,8 @@ typedef enum {
     GPUC_CL_LOGS_FAULTS = 1 << 7,      /* it reports a kernel's faults only in a log, quoting the source */
     GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
     GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
-    GPUC_CL_NO_SPIRV = 1 << 10         /* it claims to run it, and hangs */
+    GPUC_CL_NO_SPIRV = 1 << 10,        /* it claims to run it, and hangs */
+    GPUC_CL_STICKY_SVM = 1 << 11       /* a parameter that has had an SVM pointer then refuses a buffer */
 } gpuc_cl_quirk;
 
 typedef struct {
@@ -8340,11 +8341,9 @@ GPUC_INTERNAL const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *
 /* For GPUC_CL_LOGS_FAULTS. The first appends a source so that the log quotes the right lines of it, and the
  * second prints that log. */
 GPUC_INTERNAL void gpuc_cl_put_quotable(gpuc_text *out, const char *source);
-GPUC_MAYBE_UNUSED GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
 
 #endif
-
-enum { GPUC_CL_OCLGRIND = 1 };
 
 typedef struct {
     const gpuc_cl_api *api;
@@ -8355,7 +8354,6 @@ typedef struct {
     /* The rest is set by gpuc_cl_examine. */
     bool examined;
     gpuc_device_info info;
-    int runtime;
     uint32_t quirks;                              /* of gpuc_cl_quirk */
     const char *source_name;                      /* as in gpuc_cl_runtime */
     const char *first_standard, *second_standard; /* as in gpuc_compiler */
@@ -8363,7 +8361,6 @@ typedef struct {
     size_t max_parameter_bytes;
     bool has_compiler;
     bool is_discrete;
-    bool is_pocl;
     gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
     uint32_t spirv_version;                /* the latest that it takes, times ten */
     struct {
@@ -9105,7 +9102,8 @@ static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_
     const size_t size = fread(entries, 1, sizeof entries, file);
     fclose(file);
     if (size == 0) return GPUC_OK;
-    log->print(log, "Oclgrind reports:%.*s%s\n", (int)size, entries, size == sizeof entries ? "..." : "");
+    gpuc_cl_put_faults(entries, size, log);
+    log->print(log, "%s\n", size == sizeof entries ? "..." : "");
     /* It falls silent after a number of entries, so the next test needs a new process. */
     return GPUC_BROKEN;
 }
@@ -9118,8 +9116,8 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, 
     gpuc_cl_context *made = GPUC_NEW(gpuc_cl_context, 1);
     made->api = chosen->api;
     made->device = chosen;
-    const gpuc_status status = chosen->runtime == GPUC_CL_OCLGRIND ? gpuc_cl_make_logged_context(made, log)
-                                                                   : gpuc_cl_make_context(made, log);
+    const gpuc_status status = chosen->quirks & GPUC_CL_LOGS_FAULTS ? gpuc_cl_make_logged_context(made, log)
+                                                                    : gpuc_cl_make_context(made, log);
     if (status == GPUC_OK)
         *context = made;
     else
@@ -9346,8 +9344,6 @@ static void gpuc_cl_find_quirks(gpuc_cl_device *device, bool reports_variables)
 {
     const gpuc_cl_runtime *runtime = gpuc_cl_runtime_of(&device->info, reports_variables);
     device->quirks = runtime->quirks;
-    device->runtime = runtime->quirks & GPUC_CL_LOGS_FAULTS ? GPUC_CL_OCLGRIND : 0;
-    device->is_pocl = runtime->quirks & GPUC_CL_HOLDS_VIEWS;
     device->source_name = runtime->source_name;
     device->first_standard = "";
     device->second_standard = runtime->later_standard;
@@ -9962,16 +9958,32 @@ gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_de
                            group[0] ? group : NULL);
 }
 
+static gpuc_status gpuc_cl_launch_as(gpuc_cl_queue *queue, gpuc_cl_kernel *kernel, void *native,
+                                     const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    for (size_t i = 0; i < desc->argument_count; i++)
+        GPUC_CL_TRY(gpuc_cl_pass_argument(queue->context, native, i, &desc->arguments[i], log));
+    GPUC_CL_TRY(gpuc_cl_declare_svm(kernel, native, log));
+    return native == kernel->wrapper ? gpuc_cl_run_wrapped(queue, kernel, desc, log)
+                                     : gpuc_cl_run(queue, native, desc, log);
+}
+
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
     gpuc_cl_kernel *launched = (gpuc_cl_kernel *)kernel;
-    void *native = launched->wrapper ? launched->wrapper : launched->native;
+    bool has_svm = false;
     for (size_t i = 0; i < desc->argument_count; i++)
-        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context, native, i, &desc->arguments[i], log));
-    GPUC_CL_TRY(gpuc_cl_declare_svm(launched, native, log));
-    return launched->wrapper ? gpuc_cl_run_wrapped(own, launched, desc, log)
-                             : gpuc_cl_run(own, native, desc, log);
+        has_svm |= desc->arguments[i].passing == GPUC_PASS_SHARED;
+    if (!has_svm || !(own->context->device->quirks & GPUC_CL_STICKY_SVM))
+        return gpuc_cl_launch_as(own, launched, launched->wrapper ? launched->wrapper : launched->native,
+                                 desc, log);
+
+    /* A kernel object for this launch alone, which the driver keeps until it has run. */
+    void *native = NULL;
+    GPUC_CL_TRY(gpuc_cl_make_kernel(own->api, launched->program->native, launched->name, &native, log));
+    const gpuc_status status = gpuc_cl_launch_as(own, launched, native, desc, log);
+    return gpuc_cl_worse(status, gpuc_cl_drop_kernel(own->api, &native, log));
 }
 
 /* ==== backends/opencl/memory.c ==== */
@@ -9999,8 +10011,8 @@ gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpu
     enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
     const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
     gpuc_cl_query query = {context->api, GPUC_CL_OF_MEMORY, view, NULL, 0, GPUC_OK, log};
-    while (context->device->is_pocl && gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 &&
-           gpuc_os_nanoseconds() < deadline)
+    while (context->device->quirks & GPUC_CL_HOLDS_VIEWS &&
+           gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 && gpuc_os_nanoseconds() < deadline)
         gpuc_os_yield();
     return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
 }
@@ -10879,7 +10891,7 @@ const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool rep
         /* 580 */
         {"NVIDIA CUDA",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
-             GPUC_CL_UNREADABLE_NAMES,
+             GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
          "<kernel>:", NULL},
         /* 22.3 */
         {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL},
@@ -13917,7 +13929,9 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
     storage->program = program;
     storage->global = gpuc_copy_string(name);
     storage->name = gpuc_copy_string(name);
-    return gpuc_mirror(storage, GPUC_TO_REGION) ? storage : NULL;
+    if (!gpuc_mirror(storage, GPUC_TO_REGION)) return NULL;
+    gpuc_tell_notes(test, program);
+    return storage;
 }
 
 gpuc_buffer *gpuc_global_at(const char *file, int line, const gpuc_source *source, const char *name,
@@ -16589,7 +16603,8 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                                                 : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report, "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
+    gpuc_text_printf(&report,
+                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
                      desc->got_name, doubt->elements.count - nans->found.count, desc->count);
     if (nans->found.count == 0) {
         gpuc_text_put(&report, ", first at ");
@@ -18482,12 +18497,13 @@ bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction)
         return false;
     const gpuc_region region = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes);
     void *queue = gpuc_transfer_queue(context);
-    return gpuc_may(session,
-                    storage->image
-                        ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
-                                                       region, &session->log.log)
-                        : session->backend->copy_global(queue, storage->program->handle, storage->global,
-                                                        direction, region, &session->log.log));
+    const gpuc_status status =
+        storage->image ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
+                                                      region, &session->log.log)
+                       : session->backend->copy_global(queue, storage->program->handle, storage->global,
+                                                       direction, region, &session->log.log);
+    if (status == GPUC_OK && storage->global) gpuc_note_program(storage->program);
+    return gpuc_may(session, status);
 }
 
 /* ==== src/api/stream.c ==== */

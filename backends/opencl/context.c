@@ -45,7 +45,8 @@ static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_
     const size_t size = fread(entries, 1, sizeof entries, file);
     fclose(file);
     if (size == 0) return GPUC_OK;
-    log->print(log, "Oclgrind reports:%.*s%s\n", (int)size, entries, size == sizeof entries ? "..." : "");
+    gpuc_cl_put_faults(entries, size, log);
+    log->print(log, "%s\n", size == sizeof entries ? "..." : "");
     /* It falls silent after a number of entries, so the next test needs a new process. */
     return GPUC_BROKEN;
 }
@@ -58,8 +59,8 @@ gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, 
     gpuc_cl_context *made = GPUC_NEW(gpuc_cl_context, 1);
     made->api = chosen->api;
     made->device = chosen;
-    const gpuc_status status = chosen->runtime == GPUC_CL_OCLGRIND ? gpuc_cl_make_logged_context(made, log)
-                                                                   : gpuc_cl_make_context(made, log);
+    const gpuc_status status = chosen->quirks & GPUC_CL_LOGS_FAULTS ? gpuc_cl_make_logged_context(made, log)
+                                                                    : gpuc_cl_make_context(made, log);
     if (status == GPUC_OK)
         *context = made;
     else

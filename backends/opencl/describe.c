@@ -81,8 +81,6 @@ static void gpuc_cl_find_quirks(gpuc_cl_device *device, bool reports_variables)
 {
     const gpuc_cl_runtime *runtime = gpuc_cl_runtime_of(&device->info, reports_variables);
     device->quirks = runtime->quirks;
-    device->runtime = runtime->quirks & GPUC_CL_LOGS_FAULTS ? GPUC_CL_OCLGRIND : 0;
-    device->is_pocl = runtime->quirks & GPUC_CL_HOLDS_VIEWS;
     device->source_name = runtime->source_name;
     device->first_standard = "";
     device->second_standard = runtime->later_standard;

@@ -6,8 +6,6 @@
 #include "backends/opencl/quirks.h"
 #include "src/base/memory.h"
 
-enum { GPUC_CL_OCLGRIND = 1 };
-
 typedef struct {
     const gpuc_cl_api *api;
     void *library; /* that `api` came from */
@@ -17,7 +15,6 @@ typedef struct {
     /* The rest is set by gpuc_cl_examine. */
     bool examined;
     gpuc_device_info info;
-    int runtime;
     uint32_t quirks;                              /* of gpuc_cl_quirk */
     const char *source_name;                      /* as in gpuc_cl_runtime */
     const char *first_standard, *second_standard; /* as in gpuc_compiler */
@@ -25,7 +22,6 @@ typedef struct {
     size_t max_parameter_bytes;
     bool has_compiler;
     bool is_discrete;
-    bool is_pocl;
     gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
     uint32_t spirv_version;                /* the latest that it takes, times ten */
     struct {

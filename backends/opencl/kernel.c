@@ -210,14 +210,30 @@ gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_de
                            group[0] ? group : NULL);
 }
 
+static gpuc_status gpuc_cl_launch_as(gpuc_cl_queue *queue, gpuc_cl_kernel *kernel, void *native,
+                                     const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    for (size_t i = 0; i < desc->argument_count; i++)
+        GPUC_CL_TRY(gpuc_cl_pass_argument(queue->context, native, i, &desc->arguments[i], log));
+    GPUC_CL_TRY(gpuc_cl_declare_svm(kernel, native, log));
+    return native == kernel->wrapper ? gpuc_cl_run_wrapped(queue, kernel, desc, log)
+                                     : gpuc_cl_run(queue, native, desc, log);
+}
+
 gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
     gpuc_cl_kernel *launched = (gpuc_cl_kernel *)kernel;
-    void *native = launched->wrapper ? launched->wrapper : launched->native;
+    bool has_svm = false;
     for (size_t i = 0; i < desc->argument_count; i++)
-        GPUC_CL_TRY(gpuc_cl_pass_argument(own->context, native, i, &desc->arguments[i], log));
-    GPUC_CL_TRY(gpuc_cl_declare_svm(launched, native, log));
-    return launched->wrapper ? gpuc_cl_run_wrapped(own, launched, desc, log)
-                             : gpuc_cl_run(own, native, desc, log);
+        has_svm |= desc->arguments[i].passing == GPUC_PASS_SHARED;
+    if (!has_svm || !(own->context->device->quirks & GPUC_CL_STICKY_SVM))
+        return gpuc_cl_launch_as(own, launched, launched->wrapper ? launched->wrapper : launched->native,
+                                 desc, log);
+
+    /* A kernel object for this launch alone, which the driver keeps until it has run. */
+    void *native = NULL;
+    GPUC_CL_TRY(gpuc_cl_make_kernel(own->api, launched->program->native, launched->name, &native, log));
+    const gpuc_status status = gpuc_cl_launch_as(own, launched, native, desc, log);
+    return gpuc_cl_worse(status, gpuc_cl_drop_kernel(own->api, &native, log));
 }

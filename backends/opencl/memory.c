@@ -25,8 +25,8 @@ gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpu
     enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
     const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
     gpuc_cl_query query = {context->api, GPUC_CL_OF_MEMORY, view, NULL, 0, GPUC_OK, log};
-    while (context->device->is_pocl && gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 &&
-           gpuc_os_nanoseconds() < deadline)
+    while (context->device->quirks & GPUC_CL_HOLDS_VIEWS &&
+           gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 && gpuc_os_nanoseconds() < deadline)
         gpuc_os_yield();
     return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
 }

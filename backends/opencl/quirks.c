@@ -21,7 +21,7 @@ const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool rep
         /* 580 */
         {"NVIDIA CUDA",
          GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
-             GPUC_CL_UNREADABLE_NAMES,
+             GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
          "<kernel>:", NULL},
         /* 22.3 */
         {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL},

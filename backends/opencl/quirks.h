@@ -16,7 +16,8 @@ typedef enum {
     GPUC_CL_LOGS_FAULTS = 1 << 7,      /* it reports a kernel's faults only in a log, quoting the source */
     GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
     GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
-    GPUC_CL_NO_SPIRV = 1 << 10         /* it claims to run it, and hangs */
+    GPUC_CL_NO_SPIRV = 1 << 10,        /* it claims to run it, and hangs */
+    GPUC_CL_STICKY_SVM = 1 << 11       /* a parameter that has had an SVM pointer then refuses a buffer */
 } gpuc_cl_quirk;
 
 typedef struct {
@@ -32,6 +33,6 @@ GPUC_INTERNAL const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *
 /* For GPUC_CL_LOGS_FAULTS. The first appends a source so that the log quotes the right lines of it, and the
  * second prints that log. */
 GPUC_INTERNAL void gpuc_cl_put_quotable(gpuc_text *out, const char *source);
-GPUC_MAYBE_UNUSED GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
 
 #endif

@@ -100,7 +100,9 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
     storage->program = program;
     storage->global = gpuc_copy_string(name);
     storage->name = gpuc_copy_string(name);
-    return gpuc_mirror(storage, GPUC_TO_REGION) ? storage : NULL;
+    if (!gpuc_mirror(storage, GPUC_TO_REGION)) return NULL;
+    gpuc_tell_notes(test, program);
+    return storage;
 }
 
 gpuc_buffer *gpuc_global_at(const char *file, int line, const gpuc_source *source, const char *name,

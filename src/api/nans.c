@@ -53,7 +53,8 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                                                 : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report, "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
+    gpuc_text_printf(&report,
+                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
                      desc->got_name, doubt->elements.count - nans->found.count, desc->count);
     if (nans->found.count == 0) {
         gpuc_text_put(&report, ", first at ");

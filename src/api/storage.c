@@ -199,10 +199,11 @@ bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction)
         return false;
     const gpuc_region region = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes);
     void *queue = gpuc_transfer_queue(context);
-    return gpuc_may(session,
-                    storage->image
-                        ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
-                                                       region, &session->log.log)
-                        : session->backend->copy_global(queue, storage->program->handle, storage->global,
-                                                        direction, region, &session->log.log));
+    const gpuc_status status =
+        storage->image ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
+                                                      region, &session->log.log)
+                       : session->backend->copy_global(queue, storage->program->handle, storage->global,
+                                                       direction, region, &session->log.log);
+    if (status == GPUC_OK && storage->global) gpuc_note_program(storage->program);
+    return gpuc_may(session, status);
 }

@@ -234,6 +234,19 @@ TWINS_EACH(slice_overrun_reaches_its_parent, int64_t, starts)
     GPUC_EXPECT_EACH(gpuc_slice(unfilled, row, 65), i, i);
 }
 
+/* A GPU draws and compares this much itself, in the memory that the slice has moved to. */
+/* fails: got: 1 of 4200000 elements ... at 65 */
+TWINS(slice_of_a_large_buffer)
+{
+    gpuc_buffer *got = GPUC_BUFFER(int32_t, 4200000), *want = GPUC_BUFFER(int32_t, 4200000);
+    GPUC_LAUNCH(KERNEL("count"), gpuc_1d(1), gpuc_slice(got, 1, 1));
+    GPUC_FILL_RANDOM(got, 500, 500);
+    GPUC_FILL_RANDOM(want, 500, 500);
+    GPUC_LAUNCH(KERNEL("count"), gpuc_1d(64 + bug), gpuc_slice(got, 1, 65));
+    GPUC_FILL(gpuc_slice(want, 1, 64), i, i);
+    GPUC_EXPECT_BUFFER(got, want);
+}
+
 /* fails: out: 1 of 1 element ... got 4 */
 TWINS(slice_has_its_real_alignment)
 {

@@ -1,5 +1,5 @@
-/* Pointers to shared memory that a kernel finds in a buffer. CPU runtimes follow them whether or not they were
- * declared, so this puts a spy in the driver's table of functions. */
+/* Pointers to shared memory that a kernel finds in a buffer. CPU runtimes follow them whether or not they
+ * were declared, so this puts a spy in the driver's table of functions. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
@@ -10,8 +10,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-GPUC_SOURCE(kernels, "kernel void follow(global const ulong *addresses) { *(global int *)addresses[0] = 7; }\n"
-                     "kernel void put(global int *v) { *v += 1; }\n");
+GPUC_SOURCE(kernels,
+            "kernel void follow(global const ulong *addresses) { *(global int *)addresses[0] = 7; }\n"
+            "kernel void put(global int *v) { *v += 1; }\n");
 
 static cl_api_clSetKernelExecInfo real_call;
 static bool all_usm;
@@ -33,7 +34,8 @@ static void plant_spy(void)
     if (real_call) return;
     cl_icd_dispatch *table = *(cl_icd_dispatch **)gpuc_native_context();
     char *slot = (char *)&table->clSetKernelExecInfo;
-    GPUC_REQUIRE_EQ(mprotect(slot - (uintptr_t)slot % (uintptr_t)sysconf(_SC_PAGESIZE), 1, PROT_READ | PROT_WRITE), 0);
+    GPUC_REQUIRE_EQ(
+        mprotect(slot - (uintptr_t)slot % (uintptr_t)sysconf(_SC_PAGESIZE), 1, PROT_READ | PROT_WRITE), 0);
     real_call = table->clSetKernelExecInfo;
     table->clSetKernelExecInfo = spy;
 }
