@@ -31,9 +31,8 @@ GPUC_TEST_EACH(reduction, sums_each_group, size_t, group_sizes)
     gpuc_buffer *in = GPUC_BUFFER(int, groups *group);
     gpuc_buffer *sums = GPUC_BUFFER(int, groups);
     GPUC_FILL_RANDOM(in, -1000, 1000);
+    const int *values = GPUC_READ(int, in); /* before the launch, which could change it */
     GPUC_LAUNCH(sum, gpuc_group(gpuc_1d(groups * group), group, 1, 1), in, sums,
                 gpuc_local(group * sizeof(int)));
-
-    const int *values = GPUC_READ(int, in);
     GPUC_EXPECT_EACH(sums, g, sum_of(values + (size_t)g * group, group));
 }

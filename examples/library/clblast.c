@@ -11,14 +11,21 @@ enum { M = 7, N = 5, K = 9, PITCH = 12 };
 typedef struct {
     gpuc_buffer *a, *b, *c;
     cl_command_queue queue;
+    const float *a_values, *b_values; /* read before the library could change them */
 } product;
 
 static product new_product(void)
 {
-    const product made = {GPUC_MATRIX(float, M, K, PITCH), GPUC_MATRIX(float, K, N, PITCH),
-                          GPUC_MATRIX(float, M, N, PITCH), gpuc_native_queue()};
+    product made = {GPUC_MATRIX(float, M, K, PITCH),
+                    GPUC_MATRIX(float, K, N, PITCH),
+                    GPUC_MATRIX(float, M, N, PITCH),
+                    gpuc_native_queue(),
+                    NULL,
+                    NULL};
     GPUC_FILL_RANDOM(made.a, -1, 1);
     GPUC_FILL_RANDOM(made.b, -1, 1);
+    made.a_values = GPUC_READ(float, made.a);
+    made.b_values = GPUC_READ(float, made.b);
     return made;
 }
 
@@ -39,8 +46,7 @@ static double row_times_column(const float *a, const float *b, int64_t row, int6
 
 static void expect_product(product p)
 {
-    const float *a = GPUC_READ(float, p.a), *b = GPUC_READ(float, p.b);
-    GPUC_EXPECT_EACH(p.c, i, row_times_column(a, b, i / N, i % N), gpuc_abs(1e-5));
+    GPUC_EXPECT_EACH(p.c, i, row_times_column(p.a_values, p.b_values, i / N, i % N), gpuc_abs(1e-5));
 }
 
 GPUC_FIXTURE(clblast)

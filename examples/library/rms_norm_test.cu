@@ -19,10 +19,10 @@ GPUC_TEST_GRID(rms_norm, matches, "rows columns = 1 1, 7 33, 2048 1000", "pad = 
     const int pitch = columns + gpuc_axis_int("pad");
     gpuc_buffer *x = GPUC_MATRIX(float, rows, columns, pitch), *y = GPUC_MATRIX(float, rows, columns, pitch);
     GPUC_FILL_NORMAL(x, 0, 1);
+    const double *in = GPUC_READ_DOUBLES(x); /* before the launch, which could change it */
     float *from = on_device(x), *to = on_device(y);
     GPUC_TIMED("rms_norm", 8.0 * rows * columns, 0) GPUC_CALL(rms_norm(from, to, rows, columns, pitch));
 
-    const double *in = GPUC_READ_DOUBLES(x);
     std::vector<double> squares(rows);
     for (int i = 0; i < rows * columns; i++)
         squares[i / columns] += in[i] * in[i];
