@@ -35,4 +35,6 @@
 
 #include "src/api/public/timing.h"
 
+#include "src/api/public/exceptions.h"
+
 #endif

@@ -1,6 +1,7 @@
 /* Checks on host values, and a test's own messages. */
 #include "src/api/public/device.h"
 #include "src/api/running.h"
+#include "src/verify/exact.h"
 #include "src/verify/number.h"
 
 #include <inttypes.h>
@@ -43,6 +44,16 @@ static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *
     gpuc_put_operand(to, text, &value);
 }
 
+/* Whether `a` is an address that would pass against `b` whatever lies there. In C++, NULL is the integer 0.
+ */
+static bool gpuc_is_stray_address(gpuc_relation relation, const gpuc_number *a, const char *text,
+                                  const gpuc_number *b)
+{
+    const bool is_null = !gpuc_type_is_real(b->type) && !gpuc_load_bits(b->bytes, 8);
+    if (a->type != GPUC_TYPE_BYTES || relation == GPUC_IS_EQ) return false;
+    return *text == '"' || (b->type != GPUC_TYPE_BYTES && !(relation == GPUC_IS_NE && is_null));
+}
+
 bool gpuc_check_numbers_at(const char *file, int line, bool required, gpuc_relation relation, gpuc_number a,
                            gpuc_number b, const char *a_text, const char *b_text)
 {
@@ -52,6 +63,12 @@ bool gpuc_check_numbers_at(const char *file, int line, bool required, gpuc_relat
     } relations[] = {{"==", GPUC_ORDER_EQUAL},  {"!=", ~GPUC_ORDER_EQUAL},
                      {"<", GPUC_ORDER_LESS},    {"<=", GPUC_ORDER_LESS | GPUC_ORDER_EQUAL},
                      {">", GPUC_ORDER_GREATER}, {">=", GPUC_ORDER_GREATER | GPUC_ORDER_EQUAL}};
+    const bool first = gpuc_is_stray_address(relation, &a, a_text, &b);
+    if (first || gpuc_is_stray_address(relation, &b, b_text, &a)) {
+        gpuc_stop_at(file, line, "%s is an address: compare the number or the string that lies there",
+                     first ? a_text : b_text);
+        return false;
+    }
     gpuc_number left = a, right = b;
     if (left.type == GPUC_TYPE_BYTES) left.type = GPUC_TYPE_U64;
     if (right.type == GPUC_TYPE_BYTES) right.type = GPUC_TYPE_U64;
@@ -109,6 +126,7 @@ static void gpuc_say(gpuc_event event, const char *file, int line, const char *f
     gpuc_text_vprintf(&message, format, arguments);
     gpuc_running *test = gpuc_enter(file, line);
     if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
+    if (test && event == GPUC_EVENT_BROKEN_SETUP) gpuc_stop(test, "%s", message.data);
     if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
     if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->is_rerun)
         gpuc_emit_at(event, test->place, message.data);
@@ -121,6 +139,14 @@ void gpuc_fail_at(const char *file, int line, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     gpuc_say(GPUC_EVENT_FAILURE, file, line, format, arguments);
+    va_end(arguments);
+}
+
+void gpuc_stop_at(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_say(GPUC_EVENT_BROKEN_SETUP, file, line, format, arguments);
     va_end(arguments);
 }
 

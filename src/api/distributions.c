@@ -43,10 +43,10 @@ void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const 
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
     gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
     if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
-                         width.kind != GPUC_EXACT_FINITE || width.negative))
+                         width.kind != GPUC_EXACT_FINITE || width.negative || !width.high))
         gpuc_stop(
             test,
-            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation from 0 up",
+            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation above 0",
             text);
     else if (filling.span)
         gpuc_fill_drawn(test, &filling, normal);

@@ -1,8 +1,27 @@
 #include "src/api/doubts.h"
 #include "src/api/inspect.h"
-#include "src/api/public/checks.h"
+#include "src/api/public/exceptions.h"
 #include "src/base/hash.h"
 #include "src/os/float_mode.h"
+
+static bool gpuc_call_plainly(void (*body)(const void *, void *), const void *row, void (*step)(void *),
+                              void *self)
+{
+    body ? body(row, self) : step(self);
+    return true;
+}
+
+static gpuc_caller *gpuc_call_test_code = gpuc_call_plainly;
+
+void gpuc_set_caller(gpuc_caller *caller)
+{
+    gpuc_call_test_code = caller;
+}
+
+static bool gpuc_run_step(void (*step)(void *), void *self)
+{
+    return !step || gpuc_call_test_code(NULL, NULL, step, self);
+}
 
 void gpuc_defer(void (*function)(void *), void *pointer)
 {
@@ -53,7 +72,7 @@ static void gpuc_run_deferred(size_t kept)
         gpuc_leave();
         if (!more) return;
         gpuc_wait_before_clean_up();
-        next.function(next.pointer);
+        gpuc_run_step(next.function, next.pointer);
     }
 }
 
@@ -75,8 +94,9 @@ static void gpuc_run_body(const gpuc_case *test_case, void *self)
     const gpuc_test *test = test_case->test;
     const gpuc_checkpoint before = gpuc_take_checkpoint();
     if (!before.may_go_on) return;
-    test->body(test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows,
-               self);
+    const void *row =
+        test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows;
+    gpuc_call_test_code(test->body, row, NULL, self);
     gpuc_run_deferred(before.deferred);
 }
 
@@ -87,7 +107,6 @@ static void *gpuc_make_fields(const gpuc_fixture *fixture, const gpuc_layout *la
     const gpuc_live_fixture live = {fixture, memory + (0 - (uintptr_t)memory) % layout->alignment};
     *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
     gpuc_leave();
-    if (layout->construct) layout->construct(live.self);
     return live.self;
 }
 
@@ -103,15 +122,16 @@ static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
 
     const gpuc_fixture fixture = gpuc_complete_fixture(declared);
     void *self = gpuc_make_fields(declared, layout);
-    if (fixture.setup) fixture.setup(self);
+    if (!gpuc_run_step(layout->construct, self)) return;
+    gpuc_run_step(fixture.setup, self);
     if (depth)
         gpuc_run_fixture(test_case, depth - 1);
     else
         gpuc_run_body(test_case, self);
     if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
-    if (fixture.teardown) fixture.teardown(self);
+    gpuc_run_step(fixture.teardown, self);
     gpuc_run_deferred(before.deferred);
-    if (layout->destroy) layout->destroy(self);
+    gpuc_run_step(layout->destroy, self);
 }
 
 /* Returns whether it must run again. */

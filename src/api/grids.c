@@ -167,12 +167,12 @@ static void gpuc_run_grid_case(const void *data, void *self)
 {
     const gpuc_test_grid *grid = ((const gpuc_grid_case *)data)->grid;
     if (grid->error.size)
-        gpuc_fail_at(NULL, 0, "%s", grid->error.data);
+        gpuc_stop_at(NULL, 0, "%s", grid->error.data);
     else
         grid->test.body(grid->test.rows, self);
 }
 
-void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count)
+void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
 {
     gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
     gpuc_test added = grid->test = *test;
@@ -234,20 +234,13 @@ const char *gpuc_axis(const char *name)
     return value;
 }
 
-static void gpuc_refuse_axis(const char *name, const char *value, const char *expected)
-{
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    if (test) gpuc_stop(test, "%s is \"%s\", which is not %s", name, value, expected);
-    gpuc_leave();
-}
-
 /* After a refusal these give 1, on which a stopped test's own arithmetic is least likely to crash. */
 int gpuc_axis_int(const char *name)
 {
     const char *text = gpuc_axis(name);
     int value;
     if (gpuc_grid_take_int(&text, "", &value)) return value;
-    gpuc_refuse_axis(name, text, "an int");
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int", name, text);
     return 1;
 }
 
@@ -261,7 +254,7 @@ double gpuc_axis_real(const char *name)
     const bool is_number = end > local.data && !*end;
     gpuc_text_free(&local);
     if (is_number) return value;
-    gpuc_refuse_axis(name, text, "a number");
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not a number", name, text);
     return 1;
 }
 
@@ -276,7 +269,9 @@ gpuc_element gpuc_axis_type(const char *name)
             return gpuc_element_of((gpuc_type)type, gpuc_type_size((gpuc_type)type));
         at += length + (at[length] == ' ');
     }
-    gpuc_refuse_axis(name, text, "an element type, such as uchar, half, bf16, e4m3 or float");
+    gpuc_stop_at(NULL, 0,
+                 "%s is \"%s\", which is not an element type, such as uchar, half, bf16, e4m3 or float", name,
+                 text);
     return GPUC_ELEMENT(float);
 }
 

@@ -47,6 +47,16 @@ bool gpuc_need(gpuc_running *test, uint32_t capabilities)
     return true;
 }
 
+uint32_t gpuc_capabilities_at(const char *file, int line, int64_t capabilities, const char *text)
+{
+    /* A condition that holds is 1, which would be taken for GPUC_FP16. */
+    if (capabilities == 1 && !strchr(text, '?') &&
+        (strpbrk(text, "<=!") || strstr(text, " > ") || strstr(text, "||") || strstr(text, "&&") ||
+         strstr(text, "gpuc_has")))
+        gpuc_stop_at(file, line, "%s is a condition, not capabilities joined with |", text);
+    return (uint32_t)capabilities;
+}
+
 bool gpuc_needs_at(const char *file, int line, uint32_t capabilities)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");

@@ -16,12 +16,13 @@ static struct {
     bool closed;
 } gpuc_registry;
 
-void gpuc_add_test(const gpuc_test *test)
+void(gpuc_add_test)(const gpuc_test *test)
 {
-    if (gpuc_registry.closed || !test->suite || !test->name || !test->body) {
-        fputs(
-            "gpucheck: gpuc_add_test needs a suite, a name and a body, and must come before the tests run\n",
-            stderr);
+    if (gpuc_registry.closed || !test->suite || !test->name || !test->body ||
+        (test->row_count && !test->row_size)) {
+        fputs("gpucheck: gpuc_add_test needs a suite, a name, a body and the size of any rows, and must come "
+              "before the tests run\n",
+              stderr);
         exit(2);
     }
     gpuc_test *added = GPUC_PUSH(gpuc_test, gpuc_registry.tests);
@@ -47,7 +48,7 @@ void gpuc_add_adder(void (*adder)(void))
     *GPUC_PUSH(gpuc_function, gpuc_registry.adders) = adder;
 }
 
-void gpuc_add_fixture(const gpuc_fixture *fixture)
+void(gpuc_add_fixture)(const gpuc_fixture *fixture)
 {
     *GPUC_PUSH(const gpuc_fixture *, gpuc_registry.fixtures) = fixture;
 }

@@ -105,6 +105,8 @@ GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_P
 /* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
  * Returns false. */
 GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
+/* The same for a caller that has not entered. */
+GPUC_INTERNAL void gpuc_stop_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
 /* Returns false. */
 GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 

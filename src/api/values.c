@@ -1,4 +1,6 @@
-#include "src/api/public/values.h"
+#include "src/api/public/slips.h"
+#include "src/api/running.h"
+#include "src/verify/exact.h"
 
 #include <string.h>
 
@@ -6,6 +8,26 @@ gpuc_element gpuc_element_of(gpuc_type type, size_t size)
 {
     const gpuc_element element = {type, size};
     return element;
+}
+
+/* After a refusal it gives 1, on which a stopped test's own arithmetic is least likely to crash. */
+int64_t gpuc_whole_at(const char *file, int line, long double count)
+{
+    const gpuc_exact exact = gpuc_exact_from(GPUC_TYPE_LONG_DOUBLE, &count);
+    uint64_t down, up;
+    const bool fits = gpuc_exact_to_integer(&exact, GPUC_TYPE_I64, GPUC_ROUND_DOWN, &down);
+    if (fits && gpuc_exact_to_integer(&exact, GPUC_TYPE_I64, GPUC_ROUND_UP, &up) && down == up)
+        return (int64_t)down;
+    gpuc_stop_at(file, line, "a count must be a whole number that fits an int64_t, not %.15g", (double)count);
+    return 1;
+}
+
+int64_t gpuc_count_in_at(const char *file, int line, int64_t count, gpuc_element element, size_t bytes)
+{
+    if (bytes != SIZE_MAX && element.size && count > (int64_t)(bytes / element.size))
+        gpuc_stop_at(file, line, "the array has %zu elements, not %lld: a count is not in bytes",
+                     bytes / element.size, (long long)count);
+    return count;
 }
 
 static gpuc_number gpuc_number_holding(gpuc_type type, const void *value, size_t size)

@@ -8,6 +8,7 @@ from pathlib import Path
 from support.annotations import assert_as_annotated
 from support.building import ROOT, compile_c
 from support.running import run
+from support.slips import assert_only_slips_are_refused
 from support.suites import sources_of
 
 SOURCES = sources_of("programs/api")
@@ -28,16 +29,10 @@ class Interface(unittest.TestCase):
     def test_a_test_added_at_run_time_runs(self) -> None:
         self.assertEqual(run(compile_c("api", SOURCES), "--filter=added.at_run_time").counts(), (1, 0, 0))
 
-    def test_what_would_be_dropped_or_cut_does_not_compile(self) -> None:
-        def compiles(statement: str) -> bool:
-            text = f'#include "kernels.h"\nvoid use(gpuc_buffer *b) {{ {statement}; }}'
-            command = ["cc", f"-I{ROOT}", f"-I{ROOT}/tests/programs/api", "-fsyntax-only", "-xc", "-"]
-            return subprocess.run(command, input=text, text=True, capture_output=True).returncode == 0
-
-        self.assertTrue(compiles('GPUC_KERNEL(api, "bump", "-DA"); GPUC_EXPECT_BUFFER(b, b, gpuc_abs(1))'))
-        self.assertFalse(compiles('GPUC_KERNEL(api, "bump", "-DA", "-DB")'))
-        self.assertFalse(compiles("GPUC_EXPECT_BUFFER(b, b, gpuc_abs(1), gpuc_rel(0.1))"))
-        self.assertFalse(compiles("GPUC_EXPECT_EQ((__int128)1 << 64, 0)"))
+    def test_slips_in_a_macros_arguments_do_not_compile(self) -> None:
+        for compiler in "gcc", "g++":
+            with self.subTest(compiler):
+                assert_only_slips_are_refused(compiler)
 
 
 class SourceFiles(unittest.TestCase):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from support.building import DEPS, ROOT, WARNINGS
 from support.running import run
+from support.slips import assert_only_slips_are_refused
 from support.windows import MINGW
 
 CUDA = DEPS / "nvcc/targets/x86_64-linux"
@@ -65,6 +66,14 @@ class Header(unittest.TestCase):
         for standard in ["c11", "gnu17", "c2x", "c++17", "c++20"]:
             for compiler in ["g++", "clang++"] if "++" in standard else ["gcc", "clang"]:
                 self.expect_quiet(MAIN + includes("stdio.h") + OURS, compiler, standard)
+
+    def test_clang_refuses_slips_in_a_macros_arguments(self) -> None:
+        for compiler in "clang", "clang++":
+            with self.subTest(compiler):
+                assert_only_slips_are_refused(compiler)
+
+    def test_without_exceptions(self) -> None:
+        self.expect_quiet(MAIN + OURS, "g++", "c++17", "-fno-exceptions")
 
     def test_under_nvcc_with_and_without_main(self) -> None:
         (self.folder / "main.cu").write_text(MAIN + OURS + DEVICE_CODE.replace("NAME", "first"))

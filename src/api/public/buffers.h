@@ -3,6 +3,7 @@
 #define GPUC_API_PUBLIC_BUFFERS_H
 
 #include "src/api/public/kernels.h"
+#include "src/api/public/slips.h"
 
 typedef struct gpuc_buffer gpuc_buffer;
 
@@ -107,39 +108,43 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
 /* clang-format on */
 #endif
 
-#define GPUC_I64(value) GPUC_CAST(int64_t, value)
 #define GPUC_TOLERANCE_AFTER(...) GPUC_OPTIONAL(gpuc_equal(), __VA_ARGS__)
 
-#define GPUC_BUFFER(type, count) gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_GUARDED)
+#define GPUC_BUFFER(type, count) \
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(count), GPUC_GUARDED)
 /* No guards, so on OpenCL it is no sub-buffer and can be divided. */
 #define GPUC_BUFFER_PLAIN(type, count) \
-    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_NO_GUARDS)
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(count), GPUC_NO_GUARDS)
 /* gpuc_native_buffer gives an address that the host can use too, after gpuc_sync. */
 #define GPUC_BUFFER_SHARED(type, count) \
-    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_HOST_VISIBLE)
-#define GPUC_BUFFER_FROM(type, pointer, count) \
-    gpuc_buffer_from_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_ELEMENT_BEHIND(pointer), pointer, GPUC_I64(count))
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(count), GPUC_HOST_VISIBLE)
+#define GPUC_BUFFER_FROM(type, pointer, count)                                                \
+    gpuc_buffer_from_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_ELEMENT_BEHIND(pointer), pointer, \
+                        GPUC_COUNT_IN(pointer, count))
 /* Row-major, with rows `pitch` elements apart. The padding is guard, and indices leave it out. */
-#define GPUC_MATRIX(type, rows, columns, pitch)                                                       \
-    gpuc_matrix_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(rows), GPUC_I64(columns), GPUC_I64(pitch), \
+#define GPUC_MATRIX(type, rows, columns, pitch)                                                             \
+    gpuc_matrix_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(rows), GPUC_WHOLE(columns), GPUC_WHOLE(pitch), \
                    GPUC_GUARDED)
 /* A program-scope variable, by its name in the source. */
 #define GPUC_GLOBAL(id, name, type, count) \
-    gpuc_global_at(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_I64(count))
+    gpuc_global_at(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_WHOLE(count))
 /* A 2-D image, filled and checked as a buffer of its stored channels. */
-#define GPUC_IMAGE(type, channels, channel_type, width, height) \
-    gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_I64(width), GPUC_I64(height))
+#define GPUC_IMAGE(type, channels, channel_type, width, height)                             \
+    gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_WHOLE(width), \
+                  GPUC_WHOLE(height))
 /* The same memory, not a copy. */
-#define gpuc_slice(buffer, first, count) gpuc_slice_at(GPUC_HERE, buffer, GPUC_I64(first), GPUC_I64(count))
+#define gpuc_slice(buffer, first, count) \
+    gpuc_slice_at(GPUC_HERE, buffer, GPUC_WHOLE(first), GPUC_WHOLE(count))
 /* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
 #define gpuc_poison(buffer) gpuc_poison_at(GPUC_HERE, buffer, #buffer)
 /* Checks its guards and gives its memory back. A later use of it, or of a slice of it, fails the test. */
 #define gpuc_free(buffer) gpuc_free_at(GPUC_HERE, buffer, #buffer)
 
 #define GPUC_FILL(buffer, i, ...) \
-    GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, (__VA_ARGS__))
-#define GPUC_FILL_ARRAY(buffer, pointer, count) \
-    gpuc_fill_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, GPUC_I64(count))
+    GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, GPUC_ONE(__VA_ARGS__))
+#define GPUC_FILL_ARRAY(buffer, pointer, count)                                           \
+    gpuc_fill_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, \
+                       GPUC_COUNT_IN(pointer, count))
 #define GPUC_FILL_RANDOM(buffer, low, high) \
     gpuc_fill_random_at(GPUC_HERE, buffer, #buffer, GPUC_NUMBER(low), GPUC_NUMBER(high))
 /* A snapshot that the test owns. Never NULL. */
@@ -153,7 +158,8 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
         i, GPUC_FIRST(__VA_ARGS__, 0))
 #define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                       \
     gpuc_expect_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, #pointer, \
-                         GPUC_I64(GPUC_FIRST(__VA_ARGS__, 0)), GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+                         GPUC_COUNT_IN(pointer, GPUC_FIRST(__VA_ARGS__, 0)),                          \
+                         GPUC_TOLERANCE_AFTER(__VA_ARGS__))
 #define GPUC_EXPECT_BUFFER(got, ...)                                                      \
     gpuc_expect_buffer_at(GPUC_HERE, got, #got, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
                           GPUC_TOLERANCE_AFTER(__VA_ARGS__))

@@ -25,9 +25,9 @@ GPUC_API void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, 
 #define GPUC_FILL_EDGES(buffer) gpuc_fill_edges_at(GPUC_HERE, buffer, #buffer)
 
 /* These take a gpuc_element, such as gpuc_axis_type or GPUC_ELEMENT(type) gives. */
-#define GPUC_BUFFER_OF(element, count) gpuc_buffer_at(GPUC_HERE, element, GPUC_I64(count), GPUC_GUARDED)
+#define GPUC_BUFFER_OF(element, count) gpuc_buffer_at(GPUC_HERE, element, GPUC_WHOLE(count), GPUC_GUARDED)
 #define GPUC_MATRIX_OF(element, rows, columns, pitch) \
-    gpuc_matrix_at(GPUC_HERE, element, GPUC_I64(rows), GPUC_I64(columns), GPUC_I64(pitch), GPUC_GUARDED)
+    gpuc_matrix_at(GPUC_HERE, element, GPUC_WHOLE(rows), GPUC_WHOLE(columns), GPUC_WHOLE(pitch), GPUC_GUARDED)
 /* GPUC_READ for numbers of any type. */
 #define GPUC_READ_DOUBLES(buffer) gpuc_read_doubles_at(GPUC_HERE, buffer, #buffer)
 

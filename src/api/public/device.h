@@ -38,8 +38,8 @@ GPUC_API bool gpuc_check_call_at(const char *file, int line, bool required, int6
 
 /* Requires success, and names the vendor's error. */
 #define GPUC_CALL(...) \
-    GPUC_RETURN_UNLESS(gpuc_check_call_at(GPUC_HERE, true, GPUC_I64(__VA_ARGS__), 0, #__VA_ARGS__))
+    GPUC_RETURN_UNLESS(gpuc_check_call_at(GPUC_HERE, true, GPUC_INTEGER(__VA_ARGS__), 0, #__VA_ARGS__))
 #define GPUC_EXPECT_ERROR(call, code) \
-    gpuc_check_call_at(GPUC_HERE, false, GPUC_I64(call), GPUC_I64(code), #call)
+    gpuc_check_call_at(GPUC_HERE, false, GPUC_INTEGER(call), GPUC_INTEGER(code), #call)
 
 #endif

@@ -15,12 +15,12 @@ GPUC_API gpuc_range gpuc_range_of(uint32_t dimensions, int64_t x, int64_t y, int
 GPUC_API gpuc_range gpuc_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z);
 GPUC_API gpuc_range gpuc_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z);
 
-#define gpuc_1d(x) gpuc_range_of(1, GPUC_I64(x), 1, 1)
-#define gpuc_2d(x, y) gpuc_range_of(2, GPUC_I64(x), GPUC_I64(y), 1)
-#define gpuc_3d(x, y, z) gpuc_range_of(3, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+#define gpuc_1d(x) gpuc_range_of(1, GPUC_WHOLE(x), 1, 1)
+#define gpuc_2d(x, y) gpuc_range_of(2, GPUC_WHOLE(x), GPUC_WHOLE(y), 1)
+#define gpuc_3d(x, y, z) gpuc_range_of(3, GPUC_WHOLE(x), GPUC_WHOLE(y), GPUC_WHOLE(z))
 /* Numbers past the range's dimensions are ignored. */
-#define gpuc_group(range, x, y, z) gpuc_range_with_group(range, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
-#define gpuc_offset(range, x, y, z) gpuc_range_with_offset(range, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+#define gpuc_group(range, x, y, z) gpuc_range_with_group(range, GPUC_WHOLE(x), GPUC_WHOLE(y), GPUC_WHOLE(z))
+#define gpuc_offset(range, x, y, z) gpuc_range_with_offset(range, GPUC_WHOLE(x), GPUC_WHOLE(y), GPUC_WHOLE(z))
 
 typedef enum {
     GPUC_ARG_VALUE, /* `pointer` leads to it */
@@ -79,7 +79,7 @@ void gpuc_launch_with(const char *file, int line, gpuc_kernel *kernel, const cha
 /* clang-format off */
 #define GPUC_ARG(value) gpuc_arg_of(                                                                    \
     _Generic((value), gpuc_arg: GPUC_ARG_READY, gpuc_buffer *: GPUC_ARG_BUFFER,                         \
-             void *: GPUC_ARG_HOST_POINTER, default: GPUC_ARG_VALUE),                                   \
+             default: GPUC_IS_POINTER(value) ? GPUC_ARG_HOST_POINTER : GPUC_ARG_VALUE),                 \
     GPUC_ELEMENT(GPUC_TYPEOF(value)), (GPUC_TYPEOF(value)[1]){value})
 
 /* GPUC_ARGS_n(range, n arguments) wraps each argument. */

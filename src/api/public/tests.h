@@ -89,9 +89,9 @@ template <class Row, size_t Count> constexpr size_t gpuc_row_count(const Row (&)
     {                                            \
         sizeof(type), _Alignof(type), NULL, NULL \
     }
-/* Compiles only if the rows have that type. */
+/* Compiles only for an array of that type: a pointer would give one row. */
 #define GPUC_ROW_COUNT(type, rows) \
-    _Generic(&(rows)[0], type * : GPUC_COUNT_OF(rows), type const * : GPUC_COUNT_OF(rows))
+    _Generic(&(rows), type(*)[] : GPUC_COUNT_OF(rows), type const(*)[] : GPUC_COUNT_OF(rows))
 #endif
 #define GPUC_NO_LAYOUT             \
     {                              \

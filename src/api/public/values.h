@@ -94,7 +94,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
 }
 
 #define GPUC_ELEMENT(type) gpuc_element_for<type>()
-#define GPUC_ELEMENT_BEHIND(pointer) gpuc_element_behind(pointer)
+#define GPUC_ELEMENT_BEHIND(pointer) gpuc_element_behind(false ? (pointer) : nullptr)
 #define GPUC_NUMBER(value) gpuc_number_of(value)
 #else
 /* The comma drops qualifiers and turns an array into a pointer. */

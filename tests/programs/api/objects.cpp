@@ -58,3 +58,63 @@ GPUC_TEST(exceptions, do_not_cut_a_check_short)
         GPUC_EXPECT(want.size() == 3);
     }
 }
+
+GPUC_FIXTURE(throwing)
+{
+    int unused;
+};
+
+GPUC_TEARDOWN(throwing)
+{
+    GPUC_FAIL("the teardown ran");
+}
+
+/* fails: an exception was not caught: from the body ... no std::exception ... the teardown ran */
+GPUC_TEST_F(throwing, is_torn_down)
+{
+    gpuc_defer([](void *) { throw 1; }, nullptr);
+    throw std::runtime_error("from the body");
+}
+
+GPUC_FIXTURE_ON(throwing_setup, throwing)
+{
+    int unused;
+};
+
+GPUC_SETUP(throwing_setup)
+{
+    throw std::runtime_error("from the setup");
+}
+
+GPUC_TEARDOWN(throwing_setup)
+{
+    throw std::runtime_error("from the teardown");
+}
+
+/* fails: from the setup ... from the teardown ... the teardown ran */
+GPUC_TEST_F(throwing_setup, runs_no_body)
+{
+    std::terminate();
+}
+
+GPUC_FIXTURE_ON(throwing_field, throwing)
+{
+    int field = std::vector<int>().at(0);
+};
+
+GPUC_TEARDOWN(throwing_field)
+{
+    std::terminate();
+}
+
+/* fails: an exception was not caught ... the teardown ran */
+GPUC_TEST_F(throwing_field, runs_nothing_on_it)
+{
+    std::terminate();
+}
+
+/* fails: an exception was not caught: 2 */
+GPUC_TEST_GRID(exceptions, leave_a_grid, "n = 2")
+{
+    throw std::runtime_error(gpuc_axis("n"));
+}
