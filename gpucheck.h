@@ -357,7 +357,7 @@ template <class Value> gpuc_number gpuc_number_of(Value value)
 }
 
 #define GPUC_ELEMENT(type) gpuc_element_for<type>()
-#define GPUC_ELEMENT_BEHIND(pointer) gpuc_element_behind(pointer)
+#define GPUC_ELEMENT_BEHIND(pointer) gpuc_element_behind(false ? (pointer) : nullptr)
 #define GPUC_NUMBER(value) gpuc_number_of(value)
 #else
 /* The comma drops qualifiers and turns an array into a pointer. */
@@ -494,9 +494,9 @@ template <class Row, size_t Count> constexpr size_t gpuc_row_count(const Row (&)
     {                                            \
         sizeof(type), _Alignof(type), NULL, NULL \
     }
-/* Compiles only if the rows have that type. */
+/* Compiles only for an array of that type: a pointer would give one row. */
 #define GPUC_ROW_COUNT(type, rows) \
-    _Generic(&(rows)[0], type * : GPUC_COUNT_OF(rows), type const * : GPUC_COUNT_OF(rows))
+    _Generic(&(rows), type(*)[] : GPUC_COUNT_OF(rows), type const(*)[] : GPUC_COUNT_OF(rows))
 #endif
 #define GPUC_NO_LAYOUT             \
     {                              \
@@ -957,6 +957,95 @@ GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
 
 #endif
 
+/* ==== src/api/public/slips.h ==== */
+/* Refuses arguments that C would take in silence, and that would make a check mean something else. Tests need
+ * none of these names.
+ *
+ * GPUC_ONE         one expression. Commas in a template or a compound literal are fine, but a second argument
+ * would make a comma expression, which drops the first. GPUC_CONDITION   the same, and no real, string
+ * literal, uncalled function or bare assignment. GPUC_INTEGER     the same as an int64_t, and no real or
+ * pointer. GPUC_STRING      a string or NULL. */
+#ifndef GPUC_API_PUBLIC_SLIPS_H
+#define GPUC_API_PUBLIC_SLIPS_H
+
+/* A count may be written as 1e6. One with a fraction stops the test, and a pointer does not compile. */
+GPUC_API int64_t gpuc_whole_at(const char *file, int line, long double count);
+#define GPUC_WHOLE(count) gpuc_whole_at(GPUC_HERE, GPUC_CAST(long double, count))
+/* A count beyond an array that the compiler can see stops the test too, as when sizeof gave it. */
+GPUC_API int64_t gpuc_count_in_at(const char *file, int line, int64_t count, gpuc_element element,
+                                  size_t bytes);
+#define GPUC_COUNT_IN(pointer, count) \
+    gpuc_count_in_at(GPUC_HERE, GPUC_WHOLE(count), GPUC_ELEMENT_BEHIND(pointer), GPUC_OBJECT_SIZE(pointer))
+
+#ifdef __cplusplus
+extern "C++" {
+template <class Value> void gpuc_takes_one_argument(Value) {}
+
+/* A scalar is taken by value, as it may be a bit-field. An array or a function fits both, and does not
+ * compile. */
+template <class Value, std::enable_if_t<std::is_scalar_v<Value>, int> = 0>
+bool gpuc_one_condition(Value value)
+{
+    static_assert(!std::is_floating_point_v<Value>,
+                  "a real number is no condition: compare it with something");
+    return static_cast<bool>(value);
+}
+template <class Value, std::enable_if_t<!std::is_scalar_v<std::remove_reference_t<Value>>, int> = 0>
+bool gpuc_one_condition(Value &&value)
+{
+    return static_cast<bool>(value);
+}
+
+struct gpuc_anything {
+    template <class Value> operator Value() const
+    {
+        return Value();
+    }
+};
+
+/* In `a = b ? c : d` the assignment comes last, so the whole is an lvalue. */
+template <class Value> bool gpuc_is_no_assignment(Value &) = delete;
+template <class Value> bool gpuc_is_no_assignment(const Value &&)
+{
+    return true;
+}
+
+template <class Value> int64_t gpuc_one_integer(Value value)
+{
+    static_assert(!std::is_floating_point_v<Value>, "this must be an integer");
+    return static_cast<int64_t>(value);
+}
+}
+#define GPUC_ONE(...) (false ? gpuc_takes_one_argument(__VA_ARGS__) : void(), (__VA_ARGS__))
+#define GPUC_CONDITION(...)                 \
+    (true ? gpuc_one_condition(__VA_ARGS__) \
+          : gpuc_is_no_assignment(__VA_ARGS__ ? gpuc_anything() : gpuc_anything()))
+#define GPUC_INTEGER(...) gpuc_one_integer(__VA_ARGS__)
+#define GPUC_STRING(string) static_cast<const char *>(string)
+#else
+/* A choice of this fails to compile, with its name in the message. */
+typedef struct {
+    char unused;
+} gpuc_not_a_condition;
+
+/* clang-format off */
+#define GPUC_ONE(...) _Generic(__VA_ARGS__, default: (__VA_ARGS__))
+/* __typeof__ refuses a bit-field, so an integer gives way to 0. */
+#define GPUC_UNLESS_INTEGER(value) _Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value))
+/* An assignment cannot follow `0 ? 0 :`. Only for a function is its address of the same type as its value. */
+#define GPUC_CONDITION(...) !!_Generic((__typeof__(GPUC_UNLESS_INTEGER((__VA_ARGS__))) *)0,                      \
+    __typeof__(0 ? 0 : __VA_ARGS__): (gpuc_not_a_condition){0},                                                  \
+    char (*)[]: (gpuc_not_a_condition){0}, const char (*)[]: (gpuc_not_a_condition){0},                          \
+    default: _Generic(__VA_ARGS__, float: (gpuc_not_a_condition){0}, double: (gpuc_not_a_condition){0},          \
+                      long double: (gpuc_not_a_condition){0}, default: (__VA_ARGS__)))
+#define GPUC_INTEGER(...) ((int64_t)(GPUC_ONE(__VA_ARGS__) | 0))
+#define GPUC_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string),           \
+    unsigned char *: (string), const unsigned char *: (string), void *: (string), const void *: (string)))
+/* clang-format on */
+#endif
+
+#endif
+
 typedef enum { GPUC_IS_EQ, GPUC_IS_NE, GPUC_IS_LT, GPUC_IS_LE, GPUC_IS_GT, GPUC_IS_GE } gpuc_relation;
 
 /* Each returns whether it held. A `required` one that does not also stops the test. */
@@ -973,6 +1062,8 @@ GPUC_API void gpuc_skip_at(const char *file, int line, const char *format, ...) 
 /* Whether the test has skipped, or failed in a way that makes its later operations do nothing. */
 GPUC_API bool gpuc_stopped(void);
 
+/* Stops the test if the text is that of a condition. */
+GPUC_API uint32_t gpuc_capabilities_at(const char *file, int line, int64_t capabilities, const char *text);
 /* Each returns whether the test may go on. */
 GPUC_API bool gpuc_needs_at(const char *file, int line, uint32_t capabilities);
 GPUC_API bool gpuc_needs_backend_at(const char *file, int line, const char *backends);
@@ -988,35 +1079,40 @@ GPUC_API void gpuc_timeout_at(const char *file, int line, double seconds);
 #define GPUC_RELATE(required, relation, a, b, a_text, b_text) \
     gpuc_check_numbers_at(GPUC_HERE, required, relation, GPUC_NUMBER(a), GPUC_NUMBER(b), a_text, b_text)
 
-#define GPUC_EXPECT(...) gpuc_check_at(GPUC_HERE, false, !!(__VA_ARGS__), #__VA_ARGS__)
+#define GPUC_EXPECT(...) gpuc_check_at(GPUC_HERE, false, GPUC_CONDITION(__VA_ARGS__), #__VA_ARGS__)
 #define GPUC_EXPECT_EQ(a, b) GPUC_RELATE(false, GPUC_IS_EQ, a, b, #a, #b)
 #define GPUC_EXPECT_NE(a, b) GPUC_RELATE(false, GPUC_IS_NE, a, b, #a, #b)
 #define GPUC_EXPECT_LT(a, b) GPUC_RELATE(false, GPUC_IS_LT, a, b, #a, #b)
 #define GPUC_EXPECT_LE(a, b) GPUC_RELATE(false, GPUC_IS_LE, a, b, #a, #b)
 #define GPUC_EXPECT_GT(a, b) GPUC_RELATE(false, GPUC_IS_GT, a, b, #a, #b)
 #define GPUC_EXPECT_GE(a, b) GPUC_RELATE(false, GPUC_IS_GE, a, b, #a, #b)
-#define GPUC_EXPECT_STREQ(a, b) gpuc_check_strings_at(GPUC_HERE, false, a, b, #a, #b)
+#define GPUC_EXPECT_STREQ(a, b) \
+    gpuc_check_strings_at(GPUC_HERE, false, GPUC_STRING(a), GPUC_STRING(b), #a, #b)
 
-#define GPUC_REQUIRE(...) GPUC_RETURN_UNLESS(gpuc_check_at(GPUC_HERE, true, !!(__VA_ARGS__), #__VA_ARGS__))
+#define GPUC_REQUIRE(...) \
+    GPUC_RETURN_UNLESS(gpuc_check_at(GPUC_HERE, true, GPUC_CONDITION(__VA_ARGS__), #__VA_ARGS__))
 #define GPUC_REQUIRE_EQ(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_EQ, a, b, #a, #b))
 #define GPUC_REQUIRE_NE(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_NE, a, b, #a, #b))
 #define GPUC_REQUIRE_LT(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_LT, a, b, #a, #b))
 #define GPUC_REQUIRE_LE(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_LE, a, b, #a, #b))
 #define GPUC_REQUIRE_GT(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_GT, a, b, #a, #b))
 #define GPUC_REQUIRE_GE(a, b) GPUC_RETURN_UNLESS(GPUC_RELATE(true, GPUC_IS_GE, a, b, #a, #b))
-#define GPUC_REQUIRE_STREQ(a, b) GPUC_RETURN_UNLESS(gpuc_check_strings_at(GPUC_HERE, true, a, b, #a, #b))
+#define GPUC_REQUIRE_STREQ(a, b) \
+    GPUC_RETURN_UNLESS(gpuc_check_strings_at(GPUC_HERE, true, GPUC_STRING(a), GPUC_STRING(b), #a, #b))
 
 #define GPUC_FAIL(...) gpuc_fail_at(GPUC_HERE, __VA_ARGS__)
 #define GPUC_NOTE(...) gpuc_note_at(GPUC_HERE, __VA_ARGS__)
-#define GPUC_SKIP(...)                        \
-    do {                                      \
-        gpuc_skip_at(GPUC_HERE, __VA_ARGS__); \
-        return;                               \
+#define GPUC_SKIP(...)                                            \
+    do {                                                          \
+        if (false) (void)GPUC_STRING(GPUC_FIRST(__VA_ARGS__, 0)); \
+        gpuc_skip_at(GPUC_HERE, __VA_ARGS__);                     \
+        return;                                                   \
     } while (0)
 
 /* Capabilities may be joined with |. */
-#define GPUC_NEEDS(capabilities) \
-    GPUC_RETURN_UNLESS(gpuc_needs_at(GPUC_HERE, GPUC_CAST(uint32_t, capabilities)))
+#define GPUC_NEEDS(capabilities)      \
+    GPUC_RETURN_UNLESS(gpuc_needs_at( \
+        GPUC_HERE, gpuc_capabilities_at(GPUC_HERE, GPUC_INTEGER(capabilities), #capabilities)))
 /* One backend, or any of a list: "cuda,hip". */
 #define GPUC_NEEDS_BACKEND(backends) GPUC_RETURN_UNLESS(gpuc_needs_backend_at(GPUC_HERE, backends))
 /* One extension, or all of a list. */
@@ -1216,39 +1312,43 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
 /* clang-format on */
 #endif
 
-#define GPUC_I64(value) GPUC_CAST(int64_t, value)
 #define GPUC_TOLERANCE_AFTER(...) GPUC_OPTIONAL(gpuc_equal(), __VA_ARGS__)
 
-#define GPUC_BUFFER(type, count) gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_GUARDED)
+#define GPUC_BUFFER(type, count) \
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(count), GPUC_GUARDED)
 /* No guards, so on OpenCL it is no sub-buffer and can be divided. */
 #define GPUC_BUFFER_PLAIN(type, count) \
-    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_NO_GUARDS)
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(count), GPUC_NO_GUARDS)
 /* gpuc_native_buffer gives an address that the host can use too, after gpuc_sync. */
 #define GPUC_BUFFER_SHARED(type, count) \
-    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(count), GPUC_HOST_VISIBLE)
-#define GPUC_BUFFER_FROM(type, pointer, count) \
-    gpuc_buffer_from_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_ELEMENT_BEHIND(pointer), pointer, GPUC_I64(count))
+    gpuc_buffer_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(count), GPUC_HOST_VISIBLE)
+#define GPUC_BUFFER_FROM(type, pointer, count)                                                \
+    gpuc_buffer_from_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_ELEMENT_BEHIND(pointer), pointer, \
+                        GPUC_COUNT_IN(pointer, count))
 /* Row-major, with rows `pitch` elements apart. The padding is guard, and indices leave it out. */
-#define GPUC_MATRIX(type, rows, columns, pitch)                                                       \
-    gpuc_matrix_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_I64(rows), GPUC_I64(columns), GPUC_I64(pitch), \
+#define GPUC_MATRIX(type, rows, columns, pitch)                                                             \
+    gpuc_matrix_at(GPUC_HERE, GPUC_ELEMENT(type), GPUC_WHOLE(rows), GPUC_WHOLE(columns), GPUC_WHOLE(pitch), \
                    GPUC_GUARDED)
 /* A program-scope variable, by its name in the source. */
 #define GPUC_GLOBAL(id, name, type, count) \
-    gpuc_global_at(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_I64(count))
+    gpuc_global_at(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_WHOLE(count))
 /* A 2-D image, filled and checked as a buffer of its stored channels. */
-#define GPUC_IMAGE(type, channels, channel_type, width, height) \
-    gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_I64(width), GPUC_I64(height))
+#define GPUC_IMAGE(type, channels, channel_type, width, height)                             \
+    gpuc_image_at(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_WHOLE(width), \
+                  GPUC_WHOLE(height))
 /* The same memory, not a copy. */
-#define gpuc_slice(buffer, first, count) gpuc_slice_at(GPUC_HERE, buffer, GPUC_I64(first), GPUC_I64(count))
+#define gpuc_slice(buffer, first, count) \
+    gpuc_slice_at(GPUC_HERE, buffer, GPUC_WHOLE(first), GPUC_WHOLE(count))
 /* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
 #define gpuc_poison(buffer) gpuc_poison_at(GPUC_HERE, buffer, #buffer)
 /* Checks its guards and gives its memory back. A later use of it, or of a slice of it, fails the test. */
 #define gpuc_free(buffer) gpuc_free_at(GPUC_HERE, buffer, #buffer)
 
 #define GPUC_FILL(buffer, i, ...) \
-    GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, (__VA_ARGS__))
-#define GPUC_FILL_ARRAY(buffer, pointer, count) \
-    gpuc_fill_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, GPUC_I64(count))
+    GPUC_STREAM(gpuc_fill_stream_at(GPUC_HERE, buffer, #buffer), i, GPUC_ONE(__VA_ARGS__))
+#define GPUC_FILL_ARRAY(buffer, pointer, count)                                           \
+    gpuc_fill_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, \
+                       GPUC_COUNT_IN(pointer, count))
 #define GPUC_FILL_RANDOM(buffer, low, high) \
     gpuc_fill_random_at(GPUC_HERE, buffer, #buffer, GPUC_NUMBER(low), GPUC_NUMBER(high))
 /* A snapshot that the test owns. Never NULL. */
@@ -1262,7 +1362,8 @@ template <class Expression> void gpuc_stream_all(gpuc_stream stream, Expression 
         i, GPUC_FIRST(__VA_ARGS__, 0))
 #define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                       \
     gpuc_expect_array_at(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT_BEHIND(pointer), pointer, #pointer, \
-                         GPUC_I64(GPUC_FIRST(__VA_ARGS__, 0)), GPUC_TOLERANCE_AFTER(__VA_ARGS__))
+                         GPUC_COUNT_IN(pointer, GPUC_FIRST(__VA_ARGS__, 0)),                          \
+                         GPUC_TOLERANCE_AFTER(__VA_ARGS__))
 #define GPUC_EXPECT_BUFFER(got, ...)                                                      \
     gpuc_expect_buffer_at(GPUC_HERE, got, #got, GPUC_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
                           GPUC_TOLERANCE_AFTER(__VA_ARGS__))
@@ -1284,12 +1385,12 @@ GPUC_API gpuc_range gpuc_range_of(uint32_t dimensions, int64_t x, int64_t y, int
 GPUC_API gpuc_range gpuc_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z);
 GPUC_API gpuc_range gpuc_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z);
 
-#define gpuc_1d(x) gpuc_range_of(1, GPUC_I64(x), 1, 1)
-#define gpuc_2d(x, y) gpuc_range_of(2, GPUC_I64(x), GPUC_I64(y), 1)
-#define gpuc_3d(x, y, z) gpuc_range_of(3, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+#define gpuc_1d(x) gpuc_range_of(1, GPUC_WHOLE(x), 1, 1)
+#define gpuc_2d(x, y) gpuc_range_of(2, GPUC_WHOLE(x), GPUC_WHOLE(y), 1)
+#define gpuc_3d(x, y, z) gpuc_range_of(3, GPUC_WHOLE(x), GPUC_WHOLE(y), GPUC_WHOLE(z))
 /* Numbers past the range's dimensions are ignored. */
-#define gpuc_group(range, x, y, z) gpuc_range_with_group(range, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
-#define gpuc_offset(range, x, y, z) gpuc_range_with_offset(range, GPUC_I64(x), GPUC_I64(y), GPUC_I64(z))
+#define gpuc_group(range, x, y, z) gpuc_range_with_group(range, GPUC_WHOLE(x), GPUC_WHOLE(y), GPUC_WHOLE(z))
+#define gpuc_offset(range, x, y, z) gpuc_range_with_offset(range, GPUC_WHOLE(x), GPUC_WHOLE(y), GPUC_WHOLE(z))
 
 typedef enum {
     GPUC_ARG_VALUE, /* `pointer` leads to it */
@@ -1348,7 +1449,7 @@ void gpuc_launch_with(const char *file, int line, gpuc_kernel *kernel, const cha
 /* clang-format off */
 #define GPUC_ARG(value) gpuc_arg_of(                                                                    \
     _Generic((value), gpuc_arg: GPUC_ARG_READY, gpuc_buffer *: GPUC_ARG_BUFFER,                         \
-             void *: GPUC_ARG_HOST_POINTER, default: GPUC_ARG_VALUE),                                   \
+             default: GPUC_IS_POINTER(value) ? GPUC_ARG_HOST_POINTER : GPUC_ARG_VALUE),                 \
     GPUC_ELEMENT(GPUC_TYPEOF(value)), (GPUC_TYPEOF(value)[1]){value})
 
 /* GPUC_ARGS_n(range, n arguments) wraps each argument. */
@@ -1441,9 +1542,9 @@ GPUC_API bool gpuc_check_call_at(const char *file, int line, bool required, int6
 
 /* Requires success, and names the vendor's error. */
 #define GPUC_CALL(...) \
-    GPUC_RETURN_UNLESS(gpuc_check_call_at(GPUC_HERE, true, GPUC_I64(__VA_ARGS__), 0, #__VA_ARGS__))
+    GPUC_RETURN_UNLESS(gpuc_check_call_at(GPUC_HERE, true, GPUC_INTEGER(__VA_ARGS__), 0, #__VA_ARGS__))
 #define GPUC_EXPECT_ERROR(call, code) \
-    gpuc_check_call_at(GPUC_HERE, false, GPUC_I64(call), GPUC_I64(code), #call)
+    gpuc_check_call_at(GPUC_HERE, false, GPUC_INTEGER(call), GPUC_INTEGER(code), #call)
 
 #endif
 
@@ -1621,9 +1722,9 @@ GPUC_API void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, 
 #define GPUC_FILL_EDGES(buffer) gpuc_fill_edges_at(GPUC_HERE, buffer, #buffer)
 
 /* These take a gpuc_element, such as gpuc_axis_type or GPUC_ELEMENT(type) gives. */
-#define GPUC_BUFFER_OF(element, count) gpuc_buffer_at(GPUC_HERE, element, GPUC_I64(count), GPUC_GUARDED)
+#define GPUC_BUFFER_OF(element, count) gpuc_buffer_at(GPUC_HERE, element, GPUC_WHOLE(count), GPUC_GUARDED)
 #define GPUC_MATRIX_OF(element, rows, columns, pitch) \
-    gpuc_matrix_at(GPUC_HERE, element, GPUC_I64(rows), GPUC_I64(columns), GPUC_I64(pitch), GPUC_GUARDED)
+    gpuc_matrix_at(GPUC_HERE, element, GPUC_WHOLE(rows), GPUC_WHOLE(columns), GPUC_WHOLE(pitch), GPUC_GUARDED)
 /* GPUC_READ for numbers of any type. */
 #define GPUC_READ_DOUBLES(buffer) gpuc_read_doubles_at(GPUC_HERE, buffer, #buffer)
 
@@ -1661,11 +1762,55 @@ GPUC_API bool gpuc_timer_next(gpuc_timer *timer);
 
 #endif
 
+
+/* ==== src/api/public/exceptions.h ==== */
+/* Turns an exception that leaves a test's code into a failure, so that teardowns still run. The
+ * implementation may be compiled as C, so each C++ file that adds tests lends it the function that catches.
+ * Tests need none of these names. */
+#ifndef GPUC_API_PUBLIC_EXCEPTIONS_H
+#define GPUC_API_PUBLIC_EXCEPTIONS_H
+
+/* Calls a test's body, or else a fixture's step or a deferred function. Returns whether it returned. */
+typedef bool gpuc_caller(void (*body)(const void *, void *), const void *row, void (*step)(void *),
+                         void *self);
+GPUC_API void gpuc_set_caller(gpuc_caller *caller);
+
+#ifdef __cpp_exceptions
+extern "C++" {
+#include <exception>
+
+inline bool gpuc_call_and_catch(void (*body)(const void *, void *), const void *row, void (*step)(void *),
+                                void *self)
+{
+    try {
+        body ? body(row, self) : step(self);
+        return true;
+    } catch (const std::exception &exception) {
+        gpuc_fail_at(nullptr, 0, "an exception was not caught: %s", exception.what());
+    } catch (...) {
+        gpuc_fail_at(nullptr, 0, "an exception was not caught, and is no std::exception");
+    }
+    return false;
+}
+
+template <class Added> const Added *gpuc_catching(const Added *added)
+{
+    gpuc_set_caller(gpuc_call_and_catch);
+    return added;
+}
+}
+#define gpuc_add_test(test) gpuc_add_test(gpuc_catching(test))
+#define gpuc_add_grid(test, ...) gpuc_add_grid(gpuc_catching(test), __VA_ARGS__)
+#define gpuc_add_fixture(fixture) gpuc_add_fixture(gpuc_catching(fixture))
+#endif
+
+#endif
+
 #endif
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1510784098 1722265"
+#define GPUC_CODE_SUM "1657830336 1732379"
 
 /* ==== backends/builtin.c ==== */
 
@@ -11811,6 +11956,8 @@ GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_P
 /* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
  * Returns false. */
 GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
+/* The same for a caller that has not entered. */
+GPUC_INTERNAL void gpuc_stop_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
 /* Returns false. */
 GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 
@@ -14146,6 +14293,16 @@ static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *
     gpuc_put_operand(to, text, &value);
 }
 
+/* Whether `a` is an address that would pass against `b` whatever lies there. In C++, NULL is the integer 0.
+ */
+static bool gpuc_is_stray_address(gpuc_relation relation, const gpuc_number *a, const char *text,
+                                  const gpuc_number *b)
+{
+    const bool is_null = !gpuc_type_is_real(b->type) && !gpuc_load_bits(b->bytes, 8);
+    if (a->type != GPUC_TYPE_BYTES || relation == GPUC_IS_EQ) return false;
+    return *text == '"' || (b->type != GPUC_TYPE_BYTES && !(relation == GPUC_IS_NE && is_null));
+}
+
 bool gpuc_check_numbers_at(const char *file, int line, bool required, gpuc_relation relation, gpuc_number a,
                            gpuc_number b, const char *a_text, const char *b_text)
 {
@@ -14155,6 +14312,12 @@ bool gpuc_check_numbers_at(const char *file, int line, bool required, gpuc_relat
     } relations[] = {{"==", GPUC_ORDER_EQUAL},  {"!=", ~GPUC_ORDER_EQUAL},
                      {"<", GPUC_ORDER_LESS},    {"<=", GPUC_ORDER_LESS | GPUC_ORDER_EQUAL},
                      {">", GPUC_ORDER_GREATER}, {">=", GPUC_ORDER_GREATER | GPUC_ORDER_EQUAL}};
+    const bool first = gpuc_is_stray_address(relation, &a, a_text, &b);
+    if (first || gpuc_is_stray_address(relation, &b, b_text, &a)) {
+        gpuc_stop_at(file, line, "%s is an address: compare the number or the string that lies there",
+                     first ? a_text : b_text);
+        return false;
+    }
     gpuc_number left = a, right = b;
     if (left.type == GPUC_TYPE_BYTES) left.type = GPUC_TYPE_U64;
     if (right.type == GPUC_TYPE_BYTES) right.type = GPUC_TYPE_U64;
@@ -14212,6 +14375,7 @@ static void gpuc_say(gpuc_event event, const char *file, int line, const char *f
     gpuc_text_vprintf(&message, format, arguments);
     gpuc_running *test = gpuc_enter(file, line);
     if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
+    if (test && event == GPUC_EVENT_BROKEN_SETUP) gpuc_stop(test, "%s", message.data);
     if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
     if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->is_rerun)
         gpuc_emit_at(event, test->place, message.data);
@@ -14224,6 +14388,14 @@ void gpuc_fail_at(const char *file, int line, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     gpuc_say(GPUC_EVENT_FAILURE, file, line, format, arguments);
+    va_end(arguments);
+}
+
+void gpuc_stop_at(const char *file, int line, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_say(GPUC_EVENT_BROKEN_SETUP, file, line, format, arguments);
     va_end(arguments);
 }
 
@@ -14528,10 +14700,10 @@ void gpuc_fill_normal_at(const char *file, int line, gpuc_buffer *buffer, const 
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
     gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
     if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
-                         width.kind != GPUC_EXACT_FINITE || width.negative))
+                         width.kind != GPUC_EXACT_FINITE || width.negative || !width.high))
         gpuc_stop(
             test,
-            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation from 0 up",
+            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation above 0",
             text);
     else if (filling.span)
         gpuc_fill_drawn(test, &filling, normal);
@@ -14675,6 +14847,25 @@ bool gpuc_review_doubts(gpuc_running *test)
 
 /* ==== src/api/execute.c ==== */
 
+static bool gpuc_call_plainly(void (*body)(const void *, void *), const void *row, void (*step)(void *),
+                              void *self)
+{
+    body ? body(row, self) : step(self);
+    return true;
+}
+
+static gpuc_caller *gpuc_call_test_code = gpuc_call_plainly;
+
+void gpuc_set_caller(gpuc_caller *caller)
+{
+    gpuc_call_test_code = caller;
+}
+
+static bool gpuc_run_step(void (*step)(void *), void *self)
+{
+    return !step || gpuc_call_test_code(NULL, NULL, step, self);
+}
+
 void gpuc_defer(void (*function)(void *), void *pointer)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
@@ -14724,7 +14915,7 @@ static void gpuc_run_deferred(size_t kept)
         gpuc_leave();
         if (!more) return;
         gpuc_wait_before_clean_up();
-        next.function(next.pointer);
+        gpuc_run_step(next.function, next.pointer);
     }
 }
 
@@ -14746,8 +14937,9 @@ static void gpuc_run_body(const gpuc_case *test_case, void *self)
     const gpuc_test *test = test_case->test;
     const gpuc_checkpoint before = gpuc_take_checkpoint();
     if (!before.may_go_on) return;
-    test->body(test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows,
-               self);
+    const void *row =
+        test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows;
+    gpuc_call_test_code(test->body, row, NULL, self);
     gpuc_run_deferred(before.deferred);
 }
 
@@ -14758,7 +14950,6 @@ static void *gpuc_make_fields(const gpuc_fixture *fixture, const gpuc_layout *la
     const gpuc_live_fixture live = {fixture, memory + (0 - (uintptr_t)memory) % layout->alignment};
     *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
     gpuc_leave();
-    if (layout->construct) layout->construct(live.self);
     return live.self;
 }
 
@@ -14774,15 +14965,16 @@ static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
 
     const gpuc_fixture fixture = gpuc_complete_fixture(declared);
     void *self = gpuc_make_fields(declared, layout);
-    if (fixture.setup) fixture.setup(self);
+    if (!gpuc_run_step(layout->construct, self)) return;
+    gpuc_run_step(fixture.setup, self);
     if (depth)
         gpuc_run_fixture(test_case, depth - 1);
     else
         gpuc_run_body(test_case, self);
     if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
-    if (fixture.teardown) fixture.teardown(self);
+    gpuc_run_step(fixture.teardown, self);
     gpuc_run_deferred(before.deferred);
-    if (layout->destroy) layout->destroy(self);
+    gpuc_run_step(layout->destroy, self);
 }
 
 /* Returns whether it must run again. */
@@ -15656,12 +15848,12 @@ static void gpuc_run_grid_case(const void *data, void *self)
 {
     const gpuc_test_grid *grid = ((const gpuc_grid_case *)data)->grid;
     if (grid->error.size)
-        gpuc_fail_at(NULL, 0, "%s", grid->error.data);
+        gpuc_stop_at(NULL, 0, "%s", grid->error.data);
     else
         grid->test.body(grid->test.rows, self);
 }
 
-void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count)
+void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
 {
     gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
     gpuc_test added = grid->test = *test;
@@ -15723,20 +15915,13 @@ const char *gpuc_axis(const char *name)
     return value;
 }
 
-static void gpuc_refuse_axis(const char *name, const char *value, const char *expected)
-{
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    if (test) gpuc_stop(test, "%s is \"%s\", which is not %s", name, value, expected);
-    gpuc_leave();
-}
-
 /* After a refusal these give 1, on which a stopped test's own arithmetic is least likely to crash. */
 int gpuc_axis_int(const char *name)
 {
     const char *text = gpuc_axis(name);
     int value;
     if (gpuc_grid_take_int(&text, "", &value)) return value;
-    gpuc_refuse_axis(name, text, "an int");
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int", name, text);
     return 1;
 }
 
@@ -15750,7 +15935,7 @@ double gpuc_axis_real(const char *name)
     const bool is_number = end > local.data && !*end;
     gpuc_text_free(&local);
     if (is_number) return value;
-    gpuc_refuse_axis(name, text, "a number");
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not a number", name, text);
     return 1;
 }
 
@@ -15765,7 +15950,9 @@ gpuc_element gpuc_axis_type(const char *name)
             return gpuc_element_of((gpuc_type)type, gpuc_type_size((gpuc_type)type));
         at += length + (at[length] == ' ');
     }
-    gpuc_refuse_axis(name, text, "an element type, such as uchar, half, bf16, e4m3 or float");
+    gpuc_stop_at(NULL, 0,
+                 "%s is \"%s\", which is not an element type, such as uchar, half, bf16, e4m3 or float", name,
+                 text);
     return GPUC_ELEMENT(float);
 }
 
@@ -16834,6 +17021,16 @@ bool gpuc_need(gpuc_running *test, uint32_t capabilities)
     return true;
 }
 
+uint32_t gpuc_capabilities_at(const char *file, int line, int64_t capabilities, const char *text)
+{
+    /* A condition that holds is 1, which would be taken for GPUC_FP16. */
+    if (capabilities == 1 && !strchr(text, '?') &&
+        (strpbrk(text, "<=!") || strstr(text, " > ") || strstr(text, "||") || strstr(text, "&&") ||
+         strstr(text, "gpuc_has")))
+        gpuc_stop_at(file, line, "%s is a condition, not capabilities joined with |", text);
+    return (uint32_t)capabilities;
+}
+
 bool gpuc_needs_at(const char *file, int line, uint32_t capabilities)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
@@ -17290,12 +17487,13 @@ static struct {
     bool closed;
 } gpuc_registry;
 
-void gpuc_add_test(const gpuc_test *test)
+void(gpuc_add_test)(const gpuc_test *test)
 {
-    if (gpuc_registry.closed || !test->suite || !test->name || !test->body) {
-        fputs(
-            "gpucheck: gpuc_add_test needs a suite, a name and a body, and must come before the tests run\n",
-            stderr);
+    if (gpuc_registry.closed || !test->suite || !test->name || !test->body ||
+        (test->row_count && !test->row_size)) {
+        fputs("gpucheck: gpuc_add_test needs a suite, a name, a body and the size of any rows, and must come "
+              "before the tests run\n",
+              stderr);
         exit(2);
     }
     gpuc_test *added = GPUC_PUSH(gpuc_test, gpuc_registry.tests);
@@ -17321,7 +17519,7 @@ void gpuc_add_adder(void (*adder)(void))
     *GPUC_PUSH(gpuc_function, gpuc_registry.adders) = adder;
 }
 
-void gpuc_add_fixture(const gpuc_fixture *fixture)
+void(gpuc_add_fixture)(const gpuc_fixture *fixture)
 {
     *GPUC_PUSH(const gpuc_fixture *, gpuc_registry.fixtures) = fixture;
 }
@@ -18631,11 +18829,10 @@ static bool gpuc_copy_storages(gpuc_timing_state *timing, bool back)
 {
     for (size_t i = 0; i < timing->copies.count; i++) {
         gpuc_storage *storage = timing->test->storages.items[i];
-        gpuc_context *context = storage->block->context;
-        const gpuc_region own = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes),
-                          copy = gpuc_region_of(timing->copies.items[i], 0, storage->bytes);
-        if (back ? !gpuc_copy_region(context, own, copy) || !gpuc_mirror(storage, GPUC_FROM_REGION)
-                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_region(context, copy, own))
+        gpuc_block *own = storage->block, *copy = timing->copies.items[i];
+        const size_t start = storage->guard_bytes, bytes = storage->bytes;
+        if (back ? !gpuc_copy_block(own, start, copy, 0, bytes) || !gpuc_mirror(storage, GPUC_FROM_REGION)
+                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_block(copy, 0, own, start, bytes))
             return false;
     }
     return true;
@@ -19090,6 +19287,26 @@ gpuc_element gpuc_element_of(gpuc_type type, size_t size)
 {
     const gpuc_element element = {type, size};
     return element;
+}
+
+/* After a refusal it gives 1, on which a stopped test's own arithmetic is least likely to crash. */
+int64_t gpuc_whole_at(const char *file, int line, long double count)
+{
+    const gpuc_exact exact = gpuc_exact_from(GPUC_TYPE_LONG_DOUBLE, &count);
+    uint64_t down, up;
+    const bool fits = gpuc_exact_to_integer(&exact, GPUC_TYPE_I64, GPUC_ROUND_DOWN, &down);
+    if (fits && gpuc_exact_to_integer(&exact, GPUC_TYPE_I64, GPUC_ROUND_UP, &up) && down == up)
+        return (int64_t)down;
+    gpuc_stop_at(file, line, "a count must be a whole number that fits an int64_t, not %.15g", (double)count);
+    return 1;
+}
+
+int64_t gpuc_count_in_at(const char *file, int line, int64_t count, gpuc_element element, size_t bytes)
+{
+    if (bytes != SIZE_MAX && element.size && count > (int64_t)(bytes / element.size))
+        gpuc_stop_at(file, line, "the array has %zu elements, not %lld: a count is not in bytes",
+                     bytes / element.size, (long long)count);
+    return count;
 }
 
 static gpuc_number gpuc_number_holding(gpuc_type type, const void *value, size_t size)

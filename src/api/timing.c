@@ -30,11 +30,10 @@ static bool gpuc_copy_storages(gpuc_timing_state *timing, bool back)
 {
     for (size_t i = 0; i < timing->copies.count; i++) {
         gpuc_storage *storage = timing->test->storages.items[i];
-        gpuc_context *context = storage->block->context;
-        const gpuc_region own = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes),
-                          copy = gpuc_region_of(timing->copies.items[i], 0, storage->bytes);
-        if (back ? !gpuc_copy_region(context, own, copy) || !gpuc_mirror(storage, GPUC_FROM_REGION)
-                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_region(context, copy, own))
+        gpuc_block *own = storage->block, *copy = timing->copies.items[i];
+        const size_t start = storage->guard_bytes, bytes = storage->bytes;
+        if (back ? !gpuc_copy_block(own, start, copy, 0, bytes) || !gpuc_mirror(storage, GPUC_FROM_REGION)
+                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_block(copy, 0, own, start, bytes))
             return false;
     }
     return true;

@@ -36,7 +36,7 @@ SLIPS = [
 
 SOUND = [
     'GPUC_EXPECT(n == 4 && "must be 4")', "GPUC_EXPECT(n || (ok() && n))", "GPUC_EXPECT(n ? ok() : n > 1)", "GPUC_EXPECT(n & 4)",
-    "GPUC_EXPECT((n = ok()))", "GPUC_REQUIRE(name)", "GPUC_REQUIRE(make())", "GPUC_EXPECT(b)", "GPUC_EXPECT(real < 1)",
+    "GPUC_EXPECT((n = ok()))", "GPUC_REQUIRE(name)", "GPUC_REQUIRE(make())", "GPUC_EXPECT(pointer)", "GPUC_EXPECT(real < 1)",
     "GPUC_EXPECT(fields.flag)", "GPUC_EXPECT(fields.busy)", "GPUC_EXPECT(&fields == make())", "GPUC_EXPECT(true)",
     "GPUC_EXPECT(n ? numbers : numbers + 1)", "void (*f)(void) = 0; GPUC_EXPECT(f)", "GPUC_EXPECT(n + 1)",
     "GPUC_CALL(n = ok())", "GPUC_CALL(fields.flag)", "GPUC_FILL(b, i, fields.flag)", "GPUC_FILL(b, i, (ok(), i))",

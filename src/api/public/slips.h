@@ -59,8 +59,9 @@ template <class Value> int64_t gpuc_one_integer(Value value)
 }
 }
 #define GPUC_ONE(...) (false ? gpuc_takes_one_argument(__VA_ARGS__) : void(), (__VA_ARGS__))
-#define GPUC_CONDITION(...) \
-    (true ? gpuc_one_condition(__VA_ARGS__) : gpuc_is_no_assignment(__VA_ARGS__ ? gpuc_anything() : gpuc_anything()))
+#define GPUC_CONDITION(...)                 \
+    (true ? gpuc_one_condition(__VA_ARGS__) \
+          : gpuc_is_no_assignment(__VA_ARGS__ ? gpuc_anything() : gpuc_anything()))
 #define GPUC_INTEGER(...) gpuc_one_integer(__VA_ARGS__)
 #define GPUC_STRING(string) static_cast<const char *>(string)
 #else
