@@ -20,7 +20,8 @@ static int anything;
 
 static int setting(const char *name, int usual)
 {
-    return getenv(name) ? (int)strtol(getenv(name), NULL, 10) : usual;
+    const char *value = getenv(name);
+    return value ? (int)strtol(value, NULL, 10) : usual;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev)

@@ -84,8 +84,8 @@ class LastError(InFolder):
         self.assertEqual(done.counts(), (4, 0, 0), done.output)
 
     def test_of_cudas_runtime(self) -> None:
-        for env in ({}, {"SHARED_RUNTIME": str(library("libcudart.so.13", [DRY_CUDART]))}):
-            done = run(last_error_program(), "--jobs=1", env=dry_cuda() | PROOF | env)
+        for shared in ("", str(library("libcudart.so.13", [DRY_CUDART]))):
+            done = run(last_error_program(), "--jobs=1", env=dry_cuda() | PROOF | {"SHARED_RUNTIME": shared})
             self.assertEqual(done.counts(), (4, 0, 0), done.output)
 
 
@@ -116,10 +116,11 @@ class Runtimes(InFolder):
         self.put("later/lib/libamdhip64.so.8", eight)
         self.put("system/libamdhip64.so.7", seven)
         env = NO_OPENCL | {"LD_LIBRARY_PATH": self.at("system"), "CONDA_PREFIX": ""}
-        for variables, version in [({}, "7.2"), ({"ROCM_PATH": self.at("rocm")}, "6.3"),
-                                   ({"CONDA_PREFIX": self.at("rocm")}, "6.3"), ({"HIP_PATH": self.at("later")}, "8.1")]:
-            with self.subTest(variables):
-                self.assert_says(run(cuda_program("signatures"), "--list-devices", env=env | variables), 0, f"HIP {version}")
+        for variable, folder, version in [("ROCM_PATH", "empty", "7.2"), ("ROCM_PATH", "rocm", "6.3"),
+                                          ("CONDA_PREFIX", "rocm", "6.3"), ("HIP_PATH", "later", "8.1")]:
+            with self.subTest(f"{variable}={folder}"):
+                done = run(cuda_program("signatures"), "--list-devices", env=env | {variable: self.at(folder)})
+                self.assert_says(done, 0, f"HIP {version}")
         # The real ROCm 5 has no device here.
         done = self.build(env | {"ROCM_PATH": self.at("rocm"), "LD_PRELOAD": "libamdhip64.so.5"})
         self.assert_says(done, 77, "hipInit: hipErrorInvalidDevice")

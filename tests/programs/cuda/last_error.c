@@ -14,7 +14,8 @@ static void *shared_runtime;
 
 __attribute__((constructor)) static void open_runtime(void)
 {
-    if (getenv("SHARED_RUNTIME")) shared_runtime = dlopen(getenv("SHARED_RUNTIME"), RTLD_NOW);
+    const char *file = getenv("SHARED_RUNTIME");
+    if (file && *file) shared_runtime = dlopen(file, RTLD_NOW);
 }
 
 static gpuc_function find(const char *hip, const char *cuda, gpuc_function linked)
