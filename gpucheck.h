@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1657830336 1732379"
+#define GPUC_CODE_SUM "3868174515 1734128"
 
 /* ==== backends/builtin.c ==== */
 
@@ -25924,6 +25924,8 @@ GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
 
 /* How many errors it has found in this process, or -1 if it is not there. */
 GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
+/* While it is muted, it sees no error on this thread. */
+GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
 /* Has it also run the program that this process is about to become. Safe between fork and exec. */
 GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 
@@ -25968,17 +25970,18 @@ static struct {
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
-    char *mark = getenv(GPUC_CHILD_VARIABLE);
-    if (mark) {
-        gpuc_origin.has_parent = true;
-        for (int i = 0; i < GPUC_PIPE_COUNT; i++) {
-            gpuc_origin.pipes[i] = (int)strtol(mark, &mark, 10);
-            if (gpuc_origin.pipes[i] <= 2 || fcntl(gpuc_origin.pipes[i], F_SETFD, FD_CLOEXEC) != 0)
-                gpuc_origin.has_parent = false;
-        }
-        unsetenv(GPUC_CHILD_VARIABLE);
-        if (gpuc_origin.has_parent) return;
-    }
+    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
+     * this process's id, so that the programs that a worker starts pass it by. */
+    char *mark = getenv(GPUC_CHILD_VARIABLE), taken[96];
+    int *pipes = gpuc_origin.pipes;
+    for (int i = 0; mark && i < GPUC_PIPE_COUNT; i++)
+        pipes[i] = (int)strtol(mark, &mark, 10);
+    gpuc_origin.has_parent = mark && (!*mark || strtol(mark, NULL, 10) == getpid());
+    for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
+        gpuc_origin.has_parent = pipes[i] > 2 && fcntl(pipes[i], F_SETFD, FD_CLOEXEC) == 0;
+    snprintf(taken, sizeof taken, "%d %d %d %d", pipes[0], pipes[1], pipes[2], (int)getpid());
+    if (mark) gpuc_os_set_variable(GPUC_CHILD_VARIABLE, gpuc_origin.has_parent ? taken : NULL);
+    if (gpuc_origin.has_parent) return;
     gpuc_text words = GPUC_ZEROED;
     if (gpuc_os_read_file("/proc/self/cmdline", SIZE_MAX, &words))
         for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)
@@ -26507,7 +26510,10 @@ void gpuc_os_expose_faults(void)
 
 void *gpuc_os_library(const char *name, gpuc_text *why)
 {
+    /* glibc's loader reads whole words of a library's search path, which Valgrind takes for an error. */
+    gpuc_os_valgrind_mute(true);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    gpuc_os_valgrind_mute(false);
     if (!library) gpuc_text_put(why, dlerror());
     return library;
 }
@@ -26983,12 +26989,16 @@ bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *wh
 
 /* ==== src/os/valgrind.c ==== */
 
-enum { GPUC_VALGRIND_COUNT_ERRORS = 0x1201, GPUC_VALGRIND_CHANGE_OPTION = 0x1203 };
+enum {
+    GPUC_VALGRIND_COUNT_ERRORS = 0x1201,
+    GPUC_VALGRIND_CHANGE_OPTION = 0x1203,
+    GPUC_VALGRIND_MUTE = 0x1801
+};
 
 /* Valgrind knows a request by these rotations, which leave their register as it was. */
-static intptr_t gpuc_ask_valgrind(uintptr_t request, const char *argument)
+static intptr_t gpuc_ask_valgrind(uintptr_t request, uintptr_t argument)
 {
-    GPUC_MAYBE_UNUSED const volatile uintptr_t words[6] = {request, (uintptr_t)argument, 0, 0, 0, 0};
+    GPUC_MAYBE_UNUSED const volatile uintptr_t words[6] = {request, argument, 0, 0, 0, 0};
 #if defined(__linux__) && defined(__aarch64__)
     register intptr_t answer __asm__("x3") = -1;
     register const volatile uintptr_t *place __asm__("x4") = words;
@@ -27017,12 +27027,17 @@ static intptr_t gpuc_ask_valgrind(uintptr_t request, const char *argument)
 
 intptr_t gpuc_os_valgrind_errors(void)
 {
-    return gpuc_ask_valgrind(GPUC_VALGRIND_COUNT_ERRORS, NULL);
+    return gpuc_ask_valgrind(GPUC_VALGRIND_COUNT_ERRORS, 0);
+}
+
+void gpuc_os_valgrind_mute(bool on)
+{
+    gpuc_ask_valgrind(GPUC_VALGRIND_MUTE, on ? 1 : UINTPTR_MAX);
 }
 
 void gpuc_os_valgrind_follow_exec(void)
 {
-    gpuc_ask_valgrind(GPUC_VALGRIND_CHANGE_OPTION, "--trace-children=yes");
+    gpuc_ask_valgrind(GPUC_VALGRIND_CHANGE_OPTION, (uintptr_t) "--trace-children=yes");
 }
 
 /* ==== src/os/windows/alias.c ==== */
@@ -27333,11 +27348,18 @@ static void gpuc_become_child(HANDLE commands)
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
+    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
+     * this process's id, so that the programs that a worker starts pass it by. */
     const char *mark = gpuc_os_variable(GPUC_CHILD_VARIABLE);
-    if (mark) {
-        HANDLE commands = (HANDLE)(uintptr_t)strtoul(mark, NULL, 10);
+    char *rest = NULL, taken[64];
+    const unsigned long commands = mark ? strtoul(mark, &rest, 10) : 0, owner = GetCurrentProcessId();
+    if (mark && (!*rest || strtoul(rest, NULL, 10) == owner) &&
+        GetFileType(ULongToHandle(commands)) == FILE_TYPE_PIPE) {
+        snprintf(taken, sizeof taken, "%lu %lu", commands, owner);
+        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, taken);
+        gpuc_become_child(ULongToHandle(commands));
+    } else if (mark) {
         gpuc_os_set_variable(GPUC_CHILD_VARIABLE, NULL);
-        if (GetFileType(commands) == FILE_TYPE_PIPE) gpuc_become_child(commands);
     }
     gpuc_origin.environment = GetEnvironmentStringsW();
     gpuc_origin.folder = _wgetcwd(NULL, 0);
@@ -31689,8 +31711,9 @@ GPUC_INTERNAL uint64_t gpuc_device_identity(const gpuc_device_info *info);
 typedef enum { GPUC_LEFT_WELL, GPUC_LEFT_BADLY, GPUC_LEFT_TIMED_OUT, GPUC_LEFT_KILLED } gpuc_departure;
 
 typedef struct {
-    int64_t since, limit; /* by gpuc_link_clock; its owner sets them. A limit of 0 is none */
-    gpuc_text text;       /* of the last frame */
+    int64_t since, limit;   /* by gpuc_link_clock; its owner sets them. A limit of 0 is none */
+    gpuc_text text;         /* of the last frame */
+    gpuc_text start_output; /* its owner's record of what came before the first test */
 
     gpuc_child *child; /* NULL if it could not be started */
     uint64_t mark;
@@ -32834,6 +32857,7 @@ void gpuc_link_free(gpuc_link *link)
     gpuc_links.all.items[at] = gpuc_links.all.items[--gpuc_links.all.count];
     if (link->child) gpuc_os_free_child(link->child);
     gpuc_text_free(&link->text);
+    gpuc_text_free(&link->start_output);
     gpuc_text_free(&link->heard);
     gpuc_text_free(&link->output);
     gpuc_text_free(&link->ending);
@@ -33434,7 +33458,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
     {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
     {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), GPUC_FLAG_ONCE,
-     "write this run's results as a baseline"},
+     "make a baseline from this run, or update it"},
     {"junit", "FILE", GPUC_INTO(text, junit), GPUC_FLAG_ONCE, "write JUnit XML"},
     {"json", "FILE", GPUC_INTO(text, json), GPUC_FLAG_ONCE, "write all results, for gpucheck merge and diff"},
     {"html", "FILE", GPUC_INTO(text, html), GPUC_FLAG_ONCE, "write a page that shows the results"},
@@ -34354,6 +34378,9 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
     gpuc_text details = GPUC_ZEROED;
     gpuc_text_put(&details, gpuc_text_string(&seat->link->text));
     gpuc_link_put_output(seat->link, &details);
+    /* Valgrind's exit code may be for an error that it described back then. */
+    if (gpuc_os_valgrind_errors() >= 0 && seat->link->start_output.size)
+        gpuc_text_printf(&details, "\nas it started, this was its %s", seat->link->start_output.data + 1);
     gpuc_run_error(seat->run, "a worker on %s %s\n%s", gpuc_seat_place(seat), what, details.data);
     gpuc_text_free(&details);
 }
@@ -34520,8 +34547,7 @@ static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
     } else {
         if (gpuc_link_has_sanitizer_report(seat->link))
             gpuc_seat_error(seat, "had a sanitizer's report as it started");
-        gpuc_text chatter = gpuc_link_take_output(seat->link);
-        gpuc_text_free(&chatter);
+        gpuc_link_put_output(seat->link, &seat->link->start_output);
         if (checked) lane->losses = 0;
         if (!checked) lane->start_cost = seat->head_start + gpuc_link_clock() - seat->link->since;
         lane->false_starts = 0;

@@ -257,6 +257,7 @@ void gpuc_link_free(gpuc_link *link)
     gpuc_links.all.items[at] = gpuc_links.all.items[--gpuc_links.all.count];
     if (link->child) gpuc_os_free_child(link->child);
     gpuc_text_free(&link->text);
+    gpuc_text_free(&link->start_output);
     gpuc_text_free(&link->heard);
     gpuc_text_free(&link->output);
     gpuc_text_free(&link->ending);

@@ -9,8 +9,9 @@
 typedef enum { GPUC_LEFT_WELL, GPUC_LEFT_BADLY, GPUC_LEFT_TIMED_OUT, GPUC_LEFT_KILLED } gpuc_departure;
 
 typedef struct {
-    int64_t since, limit; /* by gpuc_link_clock; its owner sets them. A limit of 0 is none */
-    gpuc_text text;       /* of the last frame */
+    int64_t since, limit;   /* by gpuc_link_clock; its owner sets them. A limit of 0 is none */
+    gpuc_text text;         /* of the last frame */
+    gpuc_text start_output; /* its owner's record of what came before the first test */
 
     gpuc_child *child; /* NULL if it could not be started */
     uint64_t mark;

@@ -187,7 +187,7 @@ static const gpuc_flag gpuc_flags[] = {
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
     {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
     {"write-baseline", "FILE", GPUC_INTO(text, new_baseline), GPUC_FLAG_ONCE,
-     "write this run's results as a baseline"},
+     "make a baseline from this run, or update it"},
     {"junit", "FILE", GPUC_INTO(text, junit), GPUC_FLAG_ONCE, "write JUnit XML"},
     {"json", "FILE", GPUC_INTO(text, json), GPUC_FLAG_ONCE, "write all results, for gpucheck merge and diff"},
     {"html", "FILE", GPUC_INTO(text, html), GPUC_FLAG_ONCE, "write a page that shows the results"},

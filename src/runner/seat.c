@@ -1,4 +1,5 @@
 #include "src/runner/seat.h"
+#include "src/os/valgrind.h"
 #include "src/report/formats.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
@@ -98,6 +99,9 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
     gpuc_text details = GPUC_ZEROED;
     gpuc_text_put(&details, gpuc_text_string(&seat->link->text));
     gpuc_link_put_output(seat->link, &details);
+    /* Valgrind's exit code may be for an error that it described back then. */
+    if (gpuc_os_valgrind_errors() >= 0 && seat->link->start_output.size)
+        gpuc_text_printf(&details, "\nas it started, this was its %s", seat->link->start_output.data + 1);
     gpuc_run_error(seat->run, "a worker on %s %s\n%s", gpuc_seat_place(seat), what, details.data);
     gpuc_text_free(&details);
 }
@@ -264,8 +268,7 @@ static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
     } else {
         if (gpuc_link_has_sanitizer_report(seat->link))
             gpuc_seat_error(seat, "had a sanitizer's report as it started");
-        gpuc_text chatter = gpuc_link_take_output(seat->link);
-        gpuc_text_free(&chatter);
+        gpuc_link_put_output(seat->link, &seat->link->start_output);
         if (checked) lane->losses = 0;
         if (!checked) lane->start_cost = seat->head_start + gpuc_link_clock() - seat->link->since;
         lane->false_starts = 0;

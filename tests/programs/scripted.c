@@ -18,6 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,6 +45,14 @@ static void leave_mark(const char *variable)
     if (!file) abort();
     fprintf(file, "%d\n", (int)getpid());
     fclose(file);
+}
+
+/* Stops a chain of workers that each take themselves for the supervisor. */
+static void limit_processes(void)
+{
+    struct stat marks;
+    leave_mark("MARKS");
+    if (stat(setting("MARKS"), &marks) != 0 || marks.st_size > 64) _exit(3);
 }
 
 static void transfer(void)
@@ -290,6 +299,8 @@ static bool behave(const char *action)
     ON("unwritten", GPUC_EXPECT(GPUC_READ(uint8_t, GPUC_BUFFER(uint8_t, 1))));
     ON("divide-kernel", divide_in_a_kernel());
     ON("opencl", start_opencl());
+    ON("few-processes", limit_processes());
+    ON("nested", GPUC_EXPECT(system(setting("NESTED")) == 0)); // NOLINT(cert-env33-c)
     ON("locale", if (!setlocale(LC_ALL, "") || *localeconv()->decimal_point != ',') abort());
     ON("wander", wander());
     ON("place", show_place());

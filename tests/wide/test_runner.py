@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 
+from support.building import ROOT, compile_c
 from support.running import Run, run
 from support.runtimes import OPENCL
 from support.scripted import ScriptedCase, is_running, notes, order, plugin, scripted_program
@@ -83,8 +84,8 @@ class Sanitizers(ScriptedCase):
 
 
 class Valgrind(ScriptedCase):
-    def check(self, plan: str, options: list[str], *flags: str) -> Run:
-        return run("valgrind", "-q", *options, self.program, *flags, env=self.variables(plan, {}), cwd=self.folder)
+    def check(self, plan: str, options: list[str], *flags: str, **more: str) -> Run:
+        return run("valgrind", "-q", *options, self.program, *flags, env=self.variables(plan, more), cwd=self.folder)
 
     def test_an_error_fails_the_test_that_made_it(self) -> None:
         plan = "a.x@transfer a.y@over-read a.z@transfer"
@@ -97,6 +98,11 @@ class Valgrind(ScriptedCase):
         options = ["--error-exitcode=9", "--leak-check=full"]
         self.expect(self.check("a.x=leak", options), 1, (1, 0, 0), "definitely lost")
         self.expect(self.check("a.x@transfer a.y=pass", options, "--device=fake"), 0, (2, 0, 0))
+
+    def test_an_error_before_the_first_test_is_shown(self) -> None:
+        result = self.check("a.x=pass", ["--error-exitcode=9"], IN_MAIN="over-read")
+        self.expect(result, 9)
+        self.assertRegex(result.output, r"(?s)ERROR a worker on host.*Invalid read")
 
 
 class Mixtures(ScriptedCase):
@@ -118,6 +124,15 @@ class Mixtures(ScriptedCase):
 
 
 class Environments(ScriptedCase):
+    def test_a_library_that_holds_a_second_copy_of_gpucheck(self) -> None:
+        copy = compile_c("copy.so", [], ["-shared", "-fPIC", "-DGPUCHECK_IMPLEMENTATION", "-xc", str(ROOT / "gpucheck.h")])
+        self.expect(self.play("a.x=pass", IN_MAIN="few-processes", LD_PRELOAD=str(copy)), 0, (1, 0, 0))
+        self.assertEqual(len(self.lines("marks")), 2)
+
+    def test_a_test_may_run_another_test_program(self) -> None:
+        self.expect(self.play("a.x=nested", NESTED=f"PLAN=b.y=mark {self.program}"), 0, (1, 0, 0))
+        self.assertEqual(len(self.lines("marks")), 1)
+
     def test_a_decimal_comma(self) -> None:
         subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8"], check=True)
         result = self.play("a.x=nap a.y=hang", "--timeout=0.75", "--verbose", IN_MAIN="locale",

@@ -46,17 +46,18 @@ static struct {
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
-    char *mark = getenv(GPUC_CHILD_VARIABLE);
-    if (mark) {
-        gpuc_origin.has_parent = true;
-        for (int i = 0; i < GPUC_PIPE_COUNT; i++) {
-            gpuc_origin.pipes[i] = (int)strtol(mark, &mark, 10);
-            if (gpuc_origin.pipes[i] <= 2 || fcntl(gpuc_origin.pipes[i], F_SETFD, FD_CLOEXEC) != 0)
-                gpuc_origin.has_parent = false;
-        }
-        unsetenv(GPUC_CHILD_VARIABLE);
-        if (gpuc_origin.has_parent) return;
-    }
+    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
+     * this process's id, so that the programs that a worker starts pass it by. */
+    char *mark = getenv(GPUC_CHILD_VARIABLE), taken[96];
+    int *pipes = gpuc_origin.pipes;
+    for (int i = 0; mark && i < GPUC_PIPE_COUNT; i++)
+        pipes[i] = (int)strtol(mark, &mark, 10);
+    gpuc_origin.has_parent = mark && (!*mark || strtol(mark, NULL, 10) == getpid());
+    for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
+        gpuc_origin.has_parent = pipes[i] > 2 && fcntl(pipes[i], F_SETFD, FD_CLOEXEC) == 0;
+    snprintf(taken, sizeof taken, "%d %d %d %d", pipes[0], pipes[1], pipes[2], (int)getpid());
+    if (mark) gpuc_os_set_variable(GPUC_CHILD_VARIABLE, gpuc_origin.has_parent ? taken : NULL);
+    if (gpuc_origin.has_parent) return;
     gpuc_text words = GPUC_ZEROED;
     if (gpuc_os_read_file("/proc/self/cmdline", SIZE_MAX, &words))
         for (size_t at = 0; at < words.size; at += strlen(words.data + at) + 1)

@@ -2,6 +2,7 @@
 
 #ifndef _WIN32
 #include "src/os/posix/posix.h"
+#include "src/os/valgrind.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -11,7 +12,10 @@
 
 void *gpuc_os_library(const char *name, gpuc_text *why)
 {
+    /* glibc's loader reads whole words of a library's search path, which Valgrind takes for an error. */
+    gpuc_os_valgrind_mute(true);
     void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    gpuc_os_valgrind_mute(false);
     if (!library) gpuc_text_put(why, dlerror());
     return library;
 }

@@ -65,11 +65,18 @@ static void gpuc_become_child(HANDLE commands)
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
+    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
+     * this process's id, so that the programs that a worker starts pass it by. */
     const char *mark = gpuc_os_variable(GPUC_CHILD_VARIABLE);
-    if (mark) {
-        HANDLE commands = (HANDLE)(uintptr_t)strtoul(mark, NULL, 10);
+    char *rest = NULL, taken[64];
+    const unsigned long commands = mark ? strtoul(mark, &rest, 10) : 0, owner = GetCurrentProcessId();
+    if (mark && (!*rest || strtoul(rest, NULL, 10) == owner) &&
+        GetFileType(ULongToHandle(commands)) == FILE_TYPE_PIPE) {
+        snprintf(taken, sizeof taken, "%lu %lu", commands, owner);
+        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, taken);
+        gpuc_become_child(ULongToHandle(commands));
+    } else if (mark) {
         gpuc_os_set_variable(GPUC_CHILD_VARIABLE, NULL);
-        if (GetFileType(commands) == FILE_TYPE_PIPE) gpuc_become_child(commands);
     }
     gpuc_origin.environment = GetEnvironmentStringsW();
     gpuc_origin.folder = _wgetcwd(NULL, 0);
