@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3868174515 1734128"
+#define GPUC_CODE_SUM "400025817 1735114"
 
 /* ==== backends/builtin.c ==== */
 
@@ -7014,6 +7014,16 @@ GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_i
 
 #endif
 
+/* ==== backends/library.h ==== */
+/* Loading a vendor's library. */
+#ifndef GPUC_BACKENDS_LIBRARY_H
+#define GPUC_BACKENDS_LIBRARY_H
+
+/* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
+GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
+
+#endif
+
 /* ==== src/compile/spirv.h ==== */
 /* What a SPIR-V module says of its own kernels. */
 #ifndef GPUC_COMPILE_SPIRV_H
@@ -7095,24 +7105,28 @@ static const struct {
 };
 
 static struct {
-    bool tried;
+    bool tried, is_installed;
     gpuc_ocloc_invoke invoke;
     gpuc_ocloc_free_output free_output;
 } gpuc_ocloc;
 
-static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
+static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
 {
     if (device->properties.vendorId != GPUC_ZE_INTEL || device->ocloc_fails) return false;
     if (!gpuc_ocloc.tried) {
-        gpuc_text why = GPUC_ZEROED;
-        void *library = gpuc_os_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &why);
-        gpuc_text_free(&why);
+        gpuc_text_log ignored = gpuc_new_text_log();
+        void *library = NULL;
         gpuc_ocloc.tried = true;
-        if (!library) return false;
-        gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
-        gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
+        gpuc_ocloc.is_installed = gpuc_load_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &library,
+                                                    &ignored.log) != GPUC_ABSENT;
+        gpuc_text_free(&ignored.text);
+        if (library) gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
+        if (library)
+            gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
     }
-    return gpuc_ocloc.invoke && gpuc_ocloc.free_output;
+    const bool is_loaded = gpuc_ocloc.invoke && gpuc_ocloc.free_output;
+    device->ocloc_fails = gpuc_ocloc.is_installed && !is_loaded;
+    return is_loaded;
 }
 
 /* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
@@ -7385,26 +7399,38 @@ gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_
 /* The user's library is either a loader, or a driver to put under the usual loader. */
 static gpuc_status gpuc_ze_find_loader(const char *own, gpuc_log *log)
 {
-    gpuc_text why = GPUC_ZEROED;
-    const char *usual = GPUC_OS_PICK("libze_loader.so.1", "ze_loader.dll");
-    void *library = gpuc_os_library(own ? own : usual, &why);
-    if (own && !library) {
-        log->print(log, "cannot load %s\n", gpuc_text_string(&why));
-        gpuc_text_free(&why);
-        return GPUC_BROKEN;
-    }
-    if (own && !gpuc_os_symbol(library, "zelLoaderGetVersions")) {
-        if (!gpuc_os_symbol(library, "zeGetGlobalProcAddrTable") || strchr(own, ',')) {
+    void **library = &gpuc_ze()->library;
+    if (own) {
+        if (gpuc_load_library(own, library, log)) return GPUC_BROKEN;
+        if (gpuc_os_symbol(*library, "zelLoaderGetVersions")) return GPUC_OK;
+        if (!gpuc_os_symbol(*library, "zeGetGlobalProcAddrTable") || strchr(own, ',')) {
             log->print(log, "%s is not a Level Zero loader, or a driver with no comma in its path\n", own);
             return GPUC_BROKEN;
         }
         gpuc_os_set_variable("ZE_ENABLE_ALT_DRIVERS", own);
-        library = gpuc_os_library(usual, &why);
     }
-    if (!library) log->print(log, "%s; install the Level Zero loader and a driver\n", gpuc_text_string(&why));
-    gpuc_text_free(&why);
-    gpuc_ze()->library = library;
-    return library ? GPUC_OK : GPUC_ABSENT;
+    const gpuc_status status =
+        gpuc_load_library(GPUC_OS_PICK("libze_loader.so.1", "ze_loader.dll"), library, log);
+    if (status == GPUC_ABSENT) log->print(log, "install the Level Zero loader and a driver\n");
+    return status;
+}
+
+/* The loader passes over a driver that is installed and does not load, and says nothing. */
+static gpuc_status gpuc_ze_check_drivers(gpuc_log *log)
+{
+    const char *list = gpuc_os_variable("ZE_ENABLE_ALT_DRIVERS");
+    if (!list) list = GPUC_OS_PICK("libze_intel_gpu.so.1,libze_intel_gpu_legacy1.so.1", "");
+    bool broken = false;
+    for (; !broken && *(list += strspn(list, ",")); list += strcspn(list, ",")) {
+        char *name = gpuc_copy_bytes(list, strcspn(list, ","));
+        gpuc_text_log why = gpuc_new_text_log();
+        void *library;
+        broken = gpuc_load_library(name, &library, &why.log) == GPUC_BROKEN;
+        if (broken) log->print(log, "%s", why.text.data);
+        gpuc_text_free(&why.text);
+        free(name);
+    }
+    return broken ? GPUC_BROKEN : GPUC_OK;
 }
 
 static gpuc_status gpuc_ze_load_calls(gpuc_log *log)
@@ -7459,6 +7485,7 @@ static gpuc_status gpuc_ze_find_devices(gpuc_ze_devices *devices, gpuc_log *log)
             if (gpuc_ze_add_devices(drivers[i], devices, log)) return GPUC_BROKEN;
     }
     if (devices->count) return GPUC_OK;
+    if (gpuc_ze_check_drivers(log)) return GPUC_BROKEN;
     log->print(log, "the Level Zero loader found no driver with a device\n");
     return GPUC_ABSENT;
 }
@@ -8341,16 +8368,6 @@ gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *
 }
 
 /* ==== backends/library.c ==== */
-
-/* ==== backends/library.h ==== */
-/* Loading a vendor's library. */
-#ifndef GPUC_BACKENDS_LIBRARY_H
-#define GPUC_BACKENDS_LIBRARY_H
-
-/* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
-GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
-
-#endif
 
 #include <errno.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 #include "backends/level_zero/compile.h"
+#include "backends/library.h"
 #include "src/base/log.h"
 #include "src/compile/cache.h"
 #include "src/compile/options.h"
@@ -50,24 +51,28 @@ static const struct {
 };
 
 static struct {
-    bool tried;
+    bool tried, is_installed;
     gpuc_ocloc_invoke invoke;
     gpuc_ocloc_free_output free_output;
 } gpuc_ocloc;
 
-static bool gpuc_ze_uses_ocloc(const gpuc_ze_device *device)
+static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
 {
     if (device->properties.vendorId != GPUC_ZE_INTEL || device->ocloc_fails) return false;
     if (!gpuc_ocloc.tried) {
-        gpuc_text why = GPUC_ZEROED;
-        void *library = gpuc_os_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &why);
-        gpuc_text_free(&why);
+        gpuc_text_log ignored = gpuc_new_text_log();
+        void *library = NULL;
         gpuc_ocloc.tried = true;
-        if (!library) return false;
-        gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
-        gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
+        gpuc_ocloc.is_installed = gpuc_load_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &library,
+                                                    &ignored.log) != GPUC_ABSENT;
+        gpuc_text_free(&ignored.text);
+        if (library) gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
+        if (library)
+            gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
     }
-    return gpuc_ocloc.invoke && gpuc_ocloc.free_output;
+    const bool is_loaded = gpuc_ocloc.invoke && gpuc_ocloc.free_output;
+    device->ocloc_fails = gpuc_ocloc.is_installed && !is_loaded;
+    return is_loaded;
 }
 
 /* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.

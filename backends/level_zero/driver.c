@@ -1,4 +1,6 @@
 #include "backends/level_zero/driver.h"
+#include "backends/library.h"
+#include "src/base/log.h"
 #include "src/os/system.h"
 
 #include <stdio.h>
@@ -50,26 +52,38 @@ gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_
 /* The user's library is either a loader, or a driver to put under the usual loader. */
 static gpuc_status gpuc_ze_find_loader(const char *own, gpuc_log *log)
 {
-    gpuc_text why = GPUC_ZEROED;
-    const char *usual = GPUC_OS_PICK("libze_loader.so.1", "ze_loader.dll");
-    void *library = gpuc_os_library(own ? own : usual, &why);
-    if (own && !library) {
-        log->print(log, "cannot load %s\n", gpuc_text_string(&why));
-        gpuc_text_free(&why);
-        return GPUC_BROKEN;
-    }
-    if (own && !gpuc_os_symbol(library, "zelLoaderGetVersions")) {
-        if (!gpuc_os_symbol(library, "zeGetGlobalProcAddrTable") || strchr(own, ',')) {
+    void **library = &gpuc_ze()->library;
+    if (own) {
+        if (gpuc_load_library(own, library, log)) return GPUC_BROKEN;
+        if (gpuc_os_symbol(*library, "zelLoaderGetVersions")) return GPUC_OK;
+        if (!gpuc_os_symbol(*library, "zeGetGlobalProcAddrTable") || strchr(own, ',')) {
             log->print(log, "%s is not a Level Zero loader, or a driver with no comma in its path\n", own);
             return GPUC_BROKEN;
         }
         gpuc_os_set_variable("ZE_ENABLE_ALT_DRIVERS", own);
-        library = gpuc_os_library(usual, &why);
     }
-    if (!library) log->print(log, "%s; install the Level Zero loader and a driver\n", gpuc_text_string(&why));
-    gpuc_text_free(&why);
-    gpuc_ze()->library = library;
-    return library ? GPUC_OK : GPUC_ABSENT;
+    const gpuc_status status =
+        gpuc_load_library(GPUC_OS_PICK("libze_loader.so.1", "ze_loader.dll"), library, log);
+    if (status == GPUC_ABSENT) log->print(log, "install the Level Zero loader and a driver\n");
+    return status;
+}
+
+/* The loader passes over a driver that is installed and does not load, and says nothing. */
+static gpuc_status gpuc_ze_check_drivers(gpuc_log *log)
+{
+    const char *list = gpuc_os_variable("ZE_ENABLE_ALT_DRIVERS");
+    if (!list) list = GPUC_OS_PICK("libze_intel_gpu.so.1,libze_intel_gpu_legacy1.so.1", "");
+    bool broken = false;
+    for (; !broken && *(list += strspn(list, ",")); list += strcspn(list, ",")) {
+        char *name = gpuc_copy_bytes(list, strcspn(list, ","));
+        gpuc_text_log why = gpuc_new_text_log();
+        void *library;
+        broken = gpuc_load_library(name, &library, &why.log) == GPUC_BROKEN;
+        if (broken) log->print(log, "%s", why.text.data);
+        gpuc_text_free(&why.text);
+        free(name);
+    }
+    return broken ? GPUC_BROKEN : GPUC_OK;
 }
 
 static gpuc_status gpuc_ze_load_calls(gpuc_log *log)
@@ -124,6 +138,7 @@ static gpuc_status gpuc_ze_find_devices(gpuc_ze_devices *devices, gpuc_log *log)
             if (gpuc_ze_add_devices(drivers[i], devices, log)) return GPUC_BROKEN;
     }
     if (devices->count) return GPUC_OK;
+    if (gpuc_ze_check_drivers(log)) return GPUC_BROKEN;
     log->print(log, "the Level Zero loader found no driver with a device\n");
     return GPUC_ABSENT;
 }

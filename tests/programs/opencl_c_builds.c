@@ -26,8 +26,11 @@ GPUC_TEST(any, a_named_version_is_the_only_one_tried)
 
 GPUC_TEST(any, errors_come_from_the_nearer_version)
 {
-    GPUC_SOURCE_PRINTF(newer, GPUC_OPENCL_C, "global int count;\nkernel void k(void) { count = typo; }\n");
-    GPUC_EXPECT_BUILD_ERROR(newer, "", "1 error generated");
+    GPUC_SOURCE_PRINTF(wrong, GPUC_OPENCL_C,
+                       "#if __OPENCL_C_VERSION__ == NEARER\n#error the only mistake\n"
+                       "#else\n#error one\n#error two\n#endif\n");
+    GPUC_EXPECT_BUILD_ERROR(wrong, "-DNEARER=120", "the only mistake");
+    GPUC_EXPECT_BUILD_ERROR(wrong, "-DNEARER=__OPENCL_VERSION__", "the only mistake");
 }
 
 GPUC_TEST(any, macros)

@@ -106,6 +106,13 @@ class Loading(InFolder):
             self.assertEqual(done.code, 77, done.output)
             self.assertIn("found no driver with a device", done.output)
 
+    def test_an_installed_library_that_does_not_load_fails_the_run(self) -> None:
+        for name in ("libze_intel_gpu.so.1", "libze_loader.so.1"):
+            (self.folder / name).write_text("This is too short for a library.")
+            done = self.run_tests(NO_OPENCL | {"LD_LIBRARY_PATH": f"{self.folder}:{LOADERS['current']}"})
+            self.assertEqual(done.code, 1, done.output)
+            self.assertIn(f"cannot load {name}", done.output)
+
     def test_library_takes_a_driver_or_a_loader(self) -> None:
         driverless = {name: value for name, value in stand_in().items() if name != "ZE_ENABLE_ALT_DRIVERS"}
         loader = f"{LOADERS['debian']}/libze_loader.so.1"
@@ -195,6 +202,7 @@ class IntelDriver(InFolder):
         env = intel_without_hardware()
         env["LD_LIBRARY_PATH"] = f"{self.folder}:{env['LD_LIBRARY_PATH']}"
         self.assertNotIn("cl_intel_subgroups", self.assert_accepts_every_slot(env))
+        self.assertIn("built by clang", self.run_tests(env, "--filter=good.parameters").output)
 
     def test_it_builds_and_describes_kernels_and_refuses_bad_ones(self) -> None:
         done = self.run_tests(intel_without_hardware(), "--jobs=1", "--filter=*.parameters:*.missing_function:*_build")
