@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "400025817 1735114"
+#define GPUC_CODE_SUM "1188323204 1735094"
 
 /* ==== backends/builtin.c ==== */
 
@@ -21425,7 +21425,7 @@ void gpuc_add_files_at(const char *file, const char *path)
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
     if (!gpuc_clf_pending.count) gpuc_add_adder(gpuc_clf_add_tests);
     if (!gpuc_locate(file, path, &found))
-        gpuc_text_printf(&why, "it is not found; tried %s", found.data);
+        gpuc_text_printf(&why, "it %s", found.data);
     else if (!gpuc_clf_collect(found.data))
         gpuc_text_printf(&why, "%s holds no test file", found.data);
     if (why.size) gpuc_clf_note_fault(path, why.data);

@@ -33,6 +33,13 @@ class Meaning(unittest.TestCase):
         assert_as_commented(done, FILES / "values.cl")
         self.assertRegex(done.output, r"PASS values.no_output .*\n  note: .*no output was checked")
 
+    def test_a_vector_must_have_its_parameters_lanes(self) -> None:
+        files = {f"k{n}.cl": block(test=f"arg_in: 0 {value}").replace(KERNEL, "kernel void k(float2 pair) {}")
+                 for n, value in enumerate(("uint2 0 3", "double 3", "float2 0 3"))}
+        done = run_files(folder_with(self, files))
+        self.assertEqual(statuses(done), {"k0.seven": "Fail", "k1.seven": "Fail", "k2.seven": "Pass"})
+        self.assertEqual(done.output.count(".cl:7: parameter 0 is of type float2"), 2, done.output)
+
     def test_a_note_tells_what_is_not_taken_as_typed(self) -> None:
         noted = {"arg_out: 0 buffer char[4] 263 0 0 0": "wraps around",
                  "arg_in: 0 buffer int[1] 3000000000": "wraps around",
@@ -241,6 +248,10 @@ class Refusals(unittest.TestCase):
                 self.assertIn(f"{name}:{line}: ", report)
                 self.assertIn(cause, report)
 
+    def test_a_no_break_space_in_the_kernel_is_named(self) -> None:
+        done = run_files(folder_with(self, {"k.cl": block().replace("*out = 7", "*out =\u00a0\u00a0int")}))
+        self.assertIn("holds a no-break space", done.reports("FAIL")["k.seven"])
+
     def test_a_file_past_the_limit(self) -> None:
         path = folder_with(self, {"huge.cl": block()}) / "huge.cl"
         os.truncate(path, (64 << 20) + 1)
@@ -251,7 +262,7 @@ class Refusals(unittest.TestCase):
         self.assertEqual(run(gpucheck(), folder, env=NO_OPENCL).code, 1)
         for pattern in ("bad.seven", "*.seven", "good.*:b?d.s*", "-good.*"):
             self.assertIn("bad.malformed", listed(f"--filter={pattern}", folder), pattern)
-        for pattern in ("good.*", "good.seven", "-bad.*", "bad2.*:good.*"):
+        for pattern in ("good.*", "good.seven", "-bad.*", "go*.*:good.*"):
             self.assertEqual(listed(f"--filter={pattern}", folder), ["good.seven"], pattern)
 
     def test_operands_that_give_no_test(self) -> None:

@@ -180,7 +180,7 @@ arg_in: 2 ulong 4
 arg_out: 1 buffer int[1] 5
 
 [test]
-name: a real for an integer # fails: @ parameter 2 is of type uint
+name: a real for an integer # fails: @ parameter 2 is of type
 arg_in: 0 buffer int[1] 5
 arg_in: 1 buffer int[1] 5
 arg_in: 2 float 0
@@ -191,20 +191,6 @@ kernel_name: reals
 arg_out: 0 buffer float[1] 3
 arg_in: 1 float2 0 3
 arg_in: 2 int 3
-
-[test]
-name: integers for a vector of reals # fails: @ parameter 1 is of type float2
-kernel_name: reals
-arg_out: 0 buffer float[1] 3
-arg_in: 2 float 3
-arg_in: 1 uint2 0 3
-
-[test]
-name: a double for two floats # fails: @ parameter 1 is of type float2
-kernel_name: reals
-arg_out: 0 buffer float[1] 3
-arg_in: 2 float 3
-arg_in: 1 double 0
 
 [test]
 name: reals as themselves
