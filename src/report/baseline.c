@@ -23,9 +23,9 @@ typedef struct {
 typedef struct {
     const gpuc_run *run;
     gpuc_rule_file file;
-    GPUC_LIST(gpuc_baseline_row) rows;
-    size_t *row_of;            /* for each result, the last row that applies, from 1 */
-    gpuc_baseline_part *parts; /* for each device, then for all */
+    GPUC_LIST(gpuc_baseline_row) rows; /* the first stands for no row */
+    size_t *row_of;                    /* for each result, the last row that applies */
+    gpuc_baseline_part *parts;         /* for each device, then for all */
     char separator;
     bool is_shared; /* it has a section for devices that this run lacks */
 } gpuc_baseline;
@@ -90,7 +90,7 @@ static void gpuc_note_row(gpuc_baseline *baseline, const gpuc_known_name *known)
     const gpuc_baseline_row row = {file->status_start, file->status_end, 0, file->verdict, false, NULL, NULL};
     *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
     for (const gpuc_test_result *result = known->test->first; result; result = result->next)
-        if (gpuc_rule_applies(file, result)) *gpuc_row_of(baseline, result) = baseline->rows.count;
+        if (gpuc_rule_applies(file, result)) *gpuc_row_of(baseline, result) = baseline->rows.count - 1;
 }
 
 static void gpuc_read_old_baseline(gpuc_baseline *baseline)
@@ -141,8 +141,7 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
         index++;
     gpuc_baseline_part *part = &baseline->parts[index];
     /* The last row that applies wins, so the new one must come below the old. */
-    const bool opens =
-        !for_all && (!part->exists || (old && baseline->rows.items[old - 1].start > part->end));
+    const bool opens = !for_all && (!part->exists || baseline->rows.items[old].start > part->end);
     if (opens) part->end = baseline->file.text.size + 1 + index;
     part->exists = true;
     const gpuc_baseline_row row = {part->end,
@@ -156,25 +155,25 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
     for (const gpuc_test_result *result = like->test->first; result; result = result->next)
         if (*gpuc_row_of(baseline, result) == old &&
             (for_all || gpuc_same_kind(result->device, like->device, true)))
-            *gpuc_row_of(baseline, result) = baseline->rows.count;
+            *gpuc_row_of(baseline, result) = baseline->rows.count - 1;
 }
 
 static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *result)
 {
     const size_t number = *gpuc_row_of(baseline, result);
-    gpuc_baseline_row *row = number ? &baseline->rows.items[number - 1] : NULL;
+    gpuc_baseline_row *row = &baseline->rows.items[number];
     const gpuc_test_verdict observed = gpuc_worst_observed(baseline, result);
-    if (!observed || (row && gpuc_verdict_meets(observed, row->verdict))) return;
+    if (!observed || gpuc_verdict_meets(observed, row->verdict)) return;
     bool all_agree = true;
     for (const gpuc_test_result *other = result->test->first; other && all_agree; other = other->next) {
         const size_t its = *gpuc_row_of(baseline, other);
         /* One that has just got a row of its own differed too. */
         if (its != number)
-            all_agree = !its || !baseline->rows.items[its - 1].added;
+            all_agree = !baseline->rows.items[its].added;
         else if (!other->repetition)
             all_agree = gpuc_worst_observed(baseline, other) == observed;
     }
-    if (row && all_agree) {
+    if (number && all_agree) {
         row->verdict = observed;
         row->is_changed = true;
     } else {
@@ -198,9 +197,7 @@ static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
     const size_t size = baseline->file.text.size;
     const size_t last = GPUC_MAX(baseline->file.name_column, baseline->file.status_column);
     size_t copied = 0;
-    if (baseline->rows.count)
-        qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row),
-              gpuc_by_place_in_baseline);
+    qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row), gpuc_by_place_in_baseline);
     for (size_t i = 0; i < baseline->rows.count; i++) {
         const gpuc_baseline_row *row = &baseline->rows.items[i];
         if (!row->is_changed) continue;
@@ -226,6 +223,7 @@ bool gpuc_update_baseline(gpuc_text *to, const gpuc_run *run, const char *path, 
     baseline.row_of = GPUC_NEW(size_t, run->results.count);
     baseline.parts = GPUC_NEW(gpuc_baseline_part, run->devices.count + 1);
     baseline.separator = ',';
+    (void)GPUC_PUSH(gpuc_baseline_row, baseline.rows);
     for (size_t i = 0; i < run->devices.count; i++)
         gpuc_put_section_heading(&baseline.parts[i].heading, run, &run->devices.items[i]);
     gpuc_read_old_baseline(&baseline);

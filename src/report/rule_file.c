@@ -1,7 +1,6 @@
 #include "src/report/rule_file.h"
 #include "src/base/hash.h"
 #include "src/report/escape.h"
-#include "src/runner/plan.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -70,11 +69,11 @@ static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
     }
 }
 
-/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells after it.
+/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells beside it.
  */
 static bool gpuc_read_section(gpuc_rule_file *file)
 {
-    const char *open = file->line.data + (*file->line.data == '"');
+    const char *open = file->line.data + strspn(file->line.data, "\",;");
     const char *close = *open == '[' ? strchr(open, ']') : NULL;
     if (!close) return false;
     const bool is_alone = strchr("\",;\t#", close[1 + strspn(close + 1, " ")]) != NULL;

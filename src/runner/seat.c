@@ -109,6 +109,7 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
     if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_BROKEN_SETUP) result->has_broken_setup = true;
     if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
     if (event == GPUC_EVENT_CAPTURE) {
         free(result->capture);
@@ -126,7 +127,8 @@ void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *t
 static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
 {
     const char *text = seat->link->text.data;
-    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_STRAY;
+    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_BROKEN_SETUP ||
+                            frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
         gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
         if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {

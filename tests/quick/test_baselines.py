@@ -56,7 +56,7 @@ class Baselines(ReportCase):
 
     def test_a_missing_test_is_red_unless_it_was_left_out(self) -> None:
         baseline, plan = "a.x,Pass\na.y,Pass\nb.gone,Fail\n[backend=other]\na.elsewhere,Fail", "a.x@pass a.y@pass"
-        for flag in "--shard=1/1", "--shard=2/2", "--shard=3/3", "--filter=a.x:b.*":
+        for flag in "--shard=1/1", "--shard=2/2", "--shard=3/3", "--filter=-a.y":
             self.expect(self.against(baseline, plan, flag), 1, None, "b.csv:3: b.gone is missing", ": 1 error ")
         self.expect(self.against(baseline, plan, "--filter=a.*", "--shard=2/2"), 0, (1, 0, 0))
 
@@ -95,13 +95,14 @@ class Baselines(ReportCase):
                      KNOWN.replace("Fail", 'Fail,"never closed').replace("Skip", 'Skip,"closed"')]:
             with self.subTest(text):
                 self.expect(self.against(text, MIXED), 0, (1, 0, 1), "2 known failures")
-        for text, line in [("test,status\na.bad,Fial\n", 2), ("a.bad,Fial\na.good,Pass", 1), ("a.b c,Fial\na.good,Pass", 1), ("a.bad\na.good,Pass", 1),
+        for text, line in [("test,status\na.bad,Fial\n", 2), ("a.bad,Fial\na.good,Pass", 1),
+                           ("a.b c,Fial\na.good,Pass", 1), ("a.bad\na.good,Pass", 1),
                            ("[cuda],,\n" + KNOWN, 1), ("some prose\n", 1), ('a.good,Pass,"x\ny"\na.bad,Fial', 3)]:
             with self.subTest(text):
                 self.expect(self.against(text, MIXED), 2, None, f"b.csv:{line}: ")
 
     def test_columns_may_come_in_another_order(self) -> None:
-        for header, row in [("", "{1},{0}"), ("", "why,{1},{0}"), (",test,status\n", "7,{0},{1}"),
+        for header, row in [("", "{1},{0}"), (",[backend=fake]\n", "why,{1},{0}"), (",test,status\n", "7,{0},{1}"),
                             ("Name;Note;Result\n", "{0};skip;{1}")]:
             text = header + "".join(row.format(*line.split(",")) + "\n" for line in KNOWN.splitlines()[:-1])
             with self.subTest(text):
@@ -116,19 +117,22 @@ class Baselines(ReportCase):
         self.expect(self.play("a.x=pass", f"--skips={self.write('s', '#' + chr(10) + 'a(')}"), 2, None, "s:2: ")
 
     def test_a_section_is_never_taken_for_a_pattern(self) -> None:
-        for line, code in ("[cuda]", 2), ("b|", 2), ("[device=other] a", 2), ("[device=other] # why", 1), ("[device=other],,", 1):
+        for line, code in [("[cuda]", 2), ("b|", 2), ("[device=other] a", 2), ("[device=other] # why", 1),
+                           ("[device=other],,", 1)]:
             for flag in "--flakes", "--skips":
                 self.expect(self.play("a.x=fail b.y=pass", flag, self.write("f", f"{line}\na.x\n")), code)
         self.expect(self.play("a.x=fail", "--flakes", self.write("f", "[ab]\\.[xy]")), 0)
 
     def test_patterns_read_as_people_and_deqp_runner_write_them(self) -> None:
-        for line in ["conv.bad # why", "conv.bad\t# why", '"conv.bad"', "conv.bad,Flake", "conv.bad;too slow;", '"conv.bad","a\nb"',
-                     "conv,reason\nconv.bad,why", "Flake,conv.bad", "bad,Flake,v1.2", "conv.bad # a,Fail", r"bad[\d]", r"v\.[\w-]{3,4}\-", r"\Aconv.bad1-x\z", r"[\-\.]x", r"ba+?d",
+        for line in ["conv.bad # why", "conv.bad\t# why", '"conv.bad"', "conv.bad,Flake", "conv.bad;too slow;",
+                     '"conv.bad","a\nb"', "conv,reason\nconv.bad,why", "Flake,conv.bad", "bad,Flake,v1.2",
+                     "conv.bad # a,Fail", r"bad[\d]", r"v\.[\w-]{3,4}\-", r"\Aconv.bad1-x\z", r"[\-\.]x", r"ba+?d",
                      r"d[^\s,]\D", r"b[[:alpha:]]d"]:
             for flag, counts in ("--skips", (1, 0, 1)), ("--flakes", (1, 0, 0)):
                 with self.subTest(line=line, flag=flag):
                     self.expect(self.play("conv.bad1-x=fail conv.bd=pass", flag, self.write("f", line)), 0, counts)
-        for line, plan in ("a.x,Flake", "a.x=fail a.xy=pass"), ("a.x,[12]", "a.x,1=fail a.x,3=pass"), ("a.x(+", "a.x(+=fail a.y=pass"):
+        for line, plan in [("a.x,Flake", "a.x=fail a.xy=pass"), ("a.x,[12]", "a.x,1=fail a.x,3=pass"),
+                           ("a.x(+", "a.x(+=fail a.y=pass")]:
             self.expect(self.play(plan, "--skips", self.write("f", line)), 0, (1, 0, 1))
         self.expect(self.play("a.x@fail a.y=pass", "--flakes", self.write("f", "[backend=fake]\n.*")), 0)
 
@@ -158,8 +162,8 @@ class Updates(ReportCase):
         return new.decode()
 
     def test_only_the_status_changes(self) -> None:
-        old = ('\ufeffTest;Status\r\n# why\r\na.x;Fail;"two\r\nlines"\r\n"a.y" ; "pass"\r\na.z;Pass # note\r\nb.out;Crash\r\n'
-               "c.gone;Fail\r\n\r\n[backend=cuda]\r\na.x;Timeout;slow\r\n")
+        old = ('\ufeffTest;Status\r\n# why\r\na.x;Fail;"two\r\nlines"\r\n"a.y" ; "pass"\r\na.z;Pass # note\r\n'
+               "b.out;Crash\r\nc.gone;Fail\r\n\r\n[backend=cuda]\r\na.x;Timeout;slow\r\n")
         new = self.update(old, "a.x@pass a.y@fail a.z@skip b.out@pass", "--filter=a.*")
         self.assertEqual(new, old.replace("x;Fail", "x;Pass").replace('"pass"', '"Fail"').replace("z;Pass", "z;Skip"))
         self.assertEqual(self.update("a.x;Pass\r\n# end", "a.x@pass a.y@fail"), "a.x;Pass\r\na.y;Fail\r\n# end\r\n")
@@ -174,11 +178,13 @@ class Updates(ReportCase):
         self.assertEqual(self.update("a.x,Pass\n" + own, "a.x@?b0,fail a.y@?b0,segv a.z@pass", **two),
                          f"a.x,Pass\na.z,Pass\n{own}a.y,Crash\n\n[backend=fake device=Card a0]\na.y,Pass\n")
         later = own + "[device=*]\na.y,Pass\n"
-        self.assertEqual(self.update(later, "a.x@?b0,fail a.y@?b0,fail", "--filter=a.y", **two), later + own.replace("a.x", "a.y"))
+        self.assertEqual(self.update(later, "a.x@?b0,fail a.y@?b0,fail", "--filter=a.y", **two),
+                         later + own.replace("a.x", "a.y"))
 
     def test_new_rows_do_not_reach_another_machines_devices(self) -> None:
         old = "[device=H100]\na.y,Fail\n"
-        self.assertEqual(self.update(old, "a.x@fail h.x=pass"), f"h.x,Pass\n{old}\n[backend=fake device=Card a0]\na.x,Fail\n")
+        self.assertEqual(self.update(old, "a.x@fail h.x=pass"),
+                         f"h.x,Pass\n{old}\n[backend=fake device=Card a0]\na.x,Fail\n")
 
     def test_a_section_does_not_take_in_a_longer_name(self) -> None:
         self.update("", "a.x@?b0,fail", SCRIPTED_DRIVERS="a1 b1", SCRIPTED_MODEL="A10®")

@@ -65,9 +65,9 @@ class Reports(ReportCase):
             self.play("a.x=pass a.y=pass", f"--shard={k}/2", f"--json={k}.json")
             self.play("a.x=pass a.y=pass", f"--json=whole{k}.json")
         before = contents(self.folder)
-        for words in ["--junit 1.json 2.json", "--html 1.json 2.json", "--write-baseline 1.json 2.json", "--json 1.json 2.json",
-                      "--json 1.json", "--json=1.json 2.json", "--json whole1.json whole2.json", "--json whole1.json",
-                      "--json=whole1.json ./whole1.json", "--jnuit=x --json 1.json 2.json"]:
+        for words in ["--junit 1.json 2.json", "--html 1.json 2.json", "--write-baseline 1.json 2.json",
+                      "--json 1.json 2.json", "--json 1.json", "--json=1.json 2.json", "--jnuit=x --json 1.json 2.json",
+                      "--json whole1.json whole2.json", "--json whole1.json", "--json=whole1.json ./whole1.json"]:
             with self.subTest(words):
                 self.expect(self.command("merge", *words.split()), 2)
                 self.assertEqual(contents(self.folder), before)

@@ -32,7 +32,8 @@ class Merge(ReportCase):
     def test_it_exits_as_the_run_would_have(self) -> None:
         for plan, fault, code in [("a.x@pass a.y@skip", "", 0), ("a.x=pass a.y@skip", "", 77),
                                   ("a.x=pass a.y@pass", "exit:crash", 1)]:
-            self.expect(self.command("merge", *(self.shard(k, f"{k}/2", plan, SCRIPTED_FAULT=fault) for k in "12")), code)
+            self.expect(self.command("merge", *(self.shard(k, f"{k}/2", plan, SCRIPTED_FAULT=fault) for k in "12")),
+                        code)
 
     def test_a_missing_repeated_or_foreign_shard_is_refused(self) -> None:
         first = self.shard("1", "1/2")
@@ -58,7 +59,8 @@ class Merge(ReportCase):
         copy.write_bytes(copy.read_bytes().replace(b"as planned", b"as plotted"))
         self.shard("3", "3/3", "a.x=pass a.y=pass a.z=pass")
         for unmarked, code in ("1", 2), ("3", 0):
-            self.write(unmarked, json.dumps({key: value for key, value in self.json(unmarked).items() if key != "build"}))
+            self.write(unmarked,
+                       json.dumps({key: value for key, value in self.json(unmarked).items() if key != "build"}))
             self.expect(self.command("merge", *shards), code, None, "2 and 3 are not of one run" if code else "")
 
     def test_a_shard_from_other_test_files_is_refused(self) -> None:

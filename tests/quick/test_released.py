@@ -18,10 +18,12 @@ class FirstRelease(ReportCase):
 
     def test_its_baseline_skips_and_flakes_give_its_verdicts(self) -> None:
         before = self.lines("baseline.csv")
-        result = self.play(PLAN, *RULES, "--baseline=baseline.csv", "--write-baseline=baseline.csv", "--json=now.json", **DEVICES)
+        result = self.play(PLAN, *RULES, "--baseline=baseline.csv", "--write-baseline=baseline.csv", "--json=now.json",
+                           **DEVICES)
         self.expect(result, 0, (4, 0, 5), "9 known failures")
         self.assertEqual(self.lines("baseline.csv"), before)
-        self.expect(self.command("diff", "whole.json", "now.json"), 0, None, "0 worse, 0 better, 0 changed, 18 the same")
+        self.expect(self.command("diff", "whole.json", "now.json"), 0, None,
+                    "0 worse, 0 better, 0 changed, 18 the same")
 
     def test_its_shards_merge_with_each_other_and_with_todays(self) -> None:
         self.play(PLAN, *RULES, "--shard=2/2", "--json=now.json", **DEVICES)

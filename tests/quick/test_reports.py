@@ -177,7 +177,7 @@ class GoogleTest(ReportCase):
         self.assertNotIn("[  SKIPPED ]", self.play("a.x=pass", "--gtest_filter=[  SKIPPED ]").output)
 
     def test_a_skip_exits_0(self) -> None:
-        self.expect(self.play("a.x@skip", GTEST_COLOR="no"), 0, (0, 0, 1), "[  SKIPPED ] a.x (")
+        self.expect(self.play("a.x@skip", GTEST), 0, (0, 0, 1), "[  SKIPPED ] a.x (")
         self.expect(self.play("a.x@pass", GTEST, "--allow-no-device", NO_SCRIPTED_BACKEND="1"), 0, (0, 0, 1))
 
     def test_flags_and_variables(self) -> None:
