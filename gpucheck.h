@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1188323204 1735094"
+#define GPUC_CODE_SUM "2538067341 1734796"
 
 /* ==== backends/builtin.c ==== */
 
@@ -1991,8 +1991,6 @@ GPUC_INTERNAL bool gpuc_os_may_replace(const char *path, const char *opening);
 GPUC_INTERNAL const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
-/* Makes it the working folder of the whole process. */
-GPUC_INTERNAL bool gpuc_os_enter_folder(const char *path);
 /* A failure shows when the path is used. */
 GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
 /* Takes the place of a file that is there, and on POSIX its permissions. */
@@ -23337,7 +23335,6 @@ gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies)
 {
-    (void)gpuc_os_enter_folder;
     if (!desc->folder) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;
@@ -25842,11 +25839,6 @@ bool gpuc_os_make_folder(const char *path)
     return mkdir(path, 0777) == 0;
 }
 
-bool gpuc_os_enter_folder(const char *path)
-{
-    return chdir(path) == 0;
-}
-
 bool gpuc_os_remove_file(const char *path)
 {
     return remove(path) == 0;
@@ -27224,14 +27216,6 @@ bool gpuc_os_make_folder(const char *path)
     const bool made = gpuc_win_check(CreateDirectoryW(wide, NULL));
     free(wide);
     return made;
-}
-
-bool gpuc_os_enter_folder(const char *path)
-{
-    wchar_t *wide = gpuc_win_path(path);
-    const bool entered = gpuc_win_check(SetCurrentDirectoryW(wide));
-    free(wide);
-    return entered;
 }
 
 bool gpuc_os_remove_file(const char *path)
@@ -28834,9 +28818,9 @@ typedef struct {
 typedef struct {
     const gpuc_run *run;
     gpuc_rule_file file;
-    GPUC_LIST(gpuc_baseline_row) rows;
-    size_t *row_of;            /* for each result, the last row that applies, from 1 */
-    gpuc_baseline_part *parts; /* for each device, then for all */
+    GPUC_LIST(gpuc_baseline_row) rows; /* the first stands for no row */
+    size_t *row_of;                    /* for each result, the last row that applies */
+    gpuc_baseline_part *parts;         /* for each device, then for all */
     char separator;
     bool is_shared; /* it has a section for devices that this run lacks */
 } gpuc_baseline;
@@ -28901,7 +28885,7 @@ static void gpuc_note_row(gpuc_baseline *baseline, const gpuc_known_name *known)
     const gpuc_baseline_row row = {file->status_start, file->status_end, 0, file->verdict, false, NULL, NULL};
     *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
     for (const gpuc_test_result *result = known->test->first; result; result = result->next)
-        if (gpuc_rule_applies(file, result)) *gpuc_row_of(baseline, result) = baseline->rows.count;
+        if (gpuc_rule_applies(file, result)) *gpuc_row_of(baseline, result) = baseline->rows.count - 1;
 }
 
 static void gpuc_read_old_baseline(gpuc_baseline *baseline)
@@ -28952,8 +28936,7 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
         index++;
     gpuc_baseline_part *part = &baseline->parts[index];
     /* The last row that applies wins, so the new one must come below the old. */
-    const bool opens =
-        !for_all && (!part->exists || (old && baseline->rows.items[old - 1].start > part->end));
+    const bool opens = !for_all && (!part->exists || baseline->rows.items[old].start > part->end);
     if (opens) part->end = baseline->file.text.size + 1 + index;
     part->exists = true;
     const gpuc_baseline_row row = {part->end,
@@ -28967,25 +28950,25 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
     for (const gpuc_test_result *result = like->test->first; result; result = result->next)
         if (*gpuc_row_of(baseline, result) == old &&
             (for_all || gpuc_same_kind(result->device, like->device, true)))
-            *gpuc_row_of(baseline, result) = baseline->rows.count;
+            *gpuc_row_of(baseline, result) = baseline->rows.count - 1;
 }
 
 static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *result)
 {
     const size_t number = *gpuc_row_of(baseline, result);
-    gpuc_baseline_row *row = number ? &baseline->rows.items[number - 1] : NULL;
+    gpuc_baseline_row *row = &baseline->rows.items[number];
     const gpuc_test_verdict observed = gpuc_worst_observed(baseline, result);
-    if (!observed || (row && gpuc_verdict_meets(observed, row->verdict))) return;
+    if (!observed || gpuc_verdict_meets(observed, row->verdict)) return;
     bool all_agree = true;
     for (const gpuc_test_result *other = result->test->first; other && all_agree; other = other->next) {
         const size_t its = *gpuc_row_of(baseline, other);
         /* One that has just got a row of its own differed too. */
         if (its != number)
-            all_agree = !its || !baseline->rows.items[its - 1].added;
+            all_agree = !baseline->rows.items[its].added;
         else if (!other->repetition)
             all_agree = gpuc_worst_observed(baseline, other) == observed;
     }
-    if (row && all_agree) {
+    if (number && all_agree) {
         row->verdict = observed;
         row->is_changed = true;
     } else {
@@ -29009,9 +28992,7 @@ static void gpuc_put_baseline(gpuc_text *to, gpuc_baseline *baseline)
     const size_t size = baseline->file.text.size;
     const size_t last = GPUC_MAX(baseline->file.name_column, baseline->file.status_column);
     size_t copied = 0;
-    if (baseline->rows.count)
-        qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row),
-              gpuc_by_place_in_baseline);
+    qsort(baseline->rows.items, baseline->rows.count, sizeof(gpuc_baseline_row), gpuc_by_place_in_baseline);
     for (size_t i = 0; i < baseline->rows.count; i++) {
         const gpuc_baseline_row *row = &baseline->rows.items[i];
         if (!row->is_changed) continue;
@@ -29037,6 +29018,7 @@ bool gpuc_update_baseline(gpuc_text *to, const gpuc_run *run, const char *path, 
     baseline.row_of = GPUC_NEW(size_t, run->results.count);
     baseline.parts = GPUC_NEW(gpuc_baseline_part, run->devices.count + 1);
     baseline.separator = ',';
+    (void)GPUC_PUSH(gpuc_baseline_row, baseline.rows);
     for (size_t i = 0; i < run->devices.count; i++)
         gpuc_put_section_heading(&baseline.parts[i].heading, run, &run->devices.items[i]);
     gpuc_read_old_baseline(&baseline);
@@ -30633,103 +30615,6 @@ int gpuc_run_exit_code(const gpuc_run *run)
 
 /* ==== src/report/rule_file.c ==== */
 
-/* ==== src/runner/plan.h ==== */
-/* Which tests run on which devices, and in what order. */
-#ifndef GPUC_RUNNER_PLAN_H
-#define GPUC_RUNNER_PLAN_H
-
-
-/* ==== src/runner/main.h ==== */
-/* gpuc_main for a program that takes more than the common flags. */
-#ifndef GPUC_RUNNER_MAIN_H
-#define GPUC_RUNNER_MAIN_H
-
-
-/* ==== src/runner/options.h ==== */
-/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
-#ifndef GPUC_RUNNER_OPTIONS_H
-#define GPUC_RUNNER_OPTIONS_H
-
-typedef GPUC_LIST(const char *) gpuc_option_values;
-
-typedef struct {
-    gpuc_option_values filters, devices;
-    const char *filter, *device; /* those lists, joined; NULL for all */
-    const char *save_failures, *capture;
-    gpuc_shard shard;
-    bool list, list_devices, help, version;
-    uint32_t jobs;   /* 0: one for each processor or device */
-    int64_t timeout; /* in nanoseconds; 0 for none */
-    uint64_t seed;
-    uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, trace, verbose;
-    gpuc_cache_desc cache;
-    gpuc_color_choice color;
-    gpuc_offload offload;
-    uint64_t most_inputs;
-    gpuc_option_values plugins, libraries, operands;
-    uint32_t retries;
-    bool spread, fail_fast, allow_no_device, tap;
-    const char *junit, *json, *html, *new_baseline;
-    gpuc_option_values baselines, skips, flakes;
-    bool gtest; /* a tool that drives GoogleTest programs, or Bazel, is running this one */
-    bool gtest_brief, gtest_runs_disabled;
-    const char *gtest_output, *gtest_flag_file, *bazel_junit;
-    uint32_t gtest_shard_index, gtest_shard_count;
-    gpuc_text variables;    /* those obeyed: quoted, each after a space */
-    gpuc_text replay_flags; /* what a replay must repeat, likewise */
-} gpuc_options;
-
-/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
-GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
-                                     gpuc_options *options, gpuc_text *why);
-/* Under --fail-fast, once a test has failed. */
-GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
-/* The FILE of --library=BACKEND=FILE, or NULL. */
-GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
-
-#endif
-
-/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
- * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
-typedef struct {
-    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
-     */
-    int (*flag)(char *const *words, int count, gpuc_text *why);
-    /* The command line has been read, and the options may be changed. */
-    void (*configure)(gpuc_options *options, gpuc_text *why);
-    /* Each word that is no flag, in order. Without this hook such words are refused. */
-    void (*operand)(const char *word, gpuc_text *why);
-    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
-    const char *(*operand_of)(const gpuc_case *test_case);
-    /* May unselect some of the devices that were found. */
-    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
-    /* A reporter to take the console's place, or NULL. */
-    gpuc_reporter *(*reporter)(const gpuc_options *options);
-    /* Has the last word. A run that was refused, or only listed something, has no results. */
-    int (*exit_code)(const gpuc_run *run, int usual);
-    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
-    const char *usage;
-} gpuc_main_hooks;
-
-GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
-
-#endif
-
-/* Fills the run's list of tests. False, with the reason, if two share a name or a pattern matches none. */
-GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                                     gpuc_text *why);
-/* Whether the filter would have chosen a test that the program does not have. */
-GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
-/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
-GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
-/* Equal in two processes that have the same cases in the same order. */
-GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
-
-#endif
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30797,11 +30682,11 @@ static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
     }
 }
 
-/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells after it.
+/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells beside it.
  */
 static bool gpuc_read_section(gpuc_rule_file *file)
 {
-    const char *open = file->line.data + (*file->line.data == '"');
+    const char *open = file->line.data + strspn(file->line.data, "\",;");
     const char *close = *open == '[' ? strchr(open, ']') : NULL;
     if (!close) return false;
     const bool is_alone = strchr("\",;\t#", close[1 + strspn(close + 1, " ")]) != NULL;
@@ -31256,6 +31141,53 @@ void gpuc_settle_timings(gpuc_test_result *result)
 #ifndef GPUC_RUNNER_CONCLUDE_H
 #define GPUC_RUNNER_CONCLUDE_H
 
+
+/* ==== src/runner/options.h ==== */
+/* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
+#ifndef GPUC_RUNNER_OPTIONS_H
+#define GPUC_RUNNER_OPTIONS_H
+
+typedef GPUC_LIST(const char *) gpuc_option_values;
+
+typedef struct {
+    gpuc_option_values filters, devices;
+    const char *filter, *device; /* those lists, joined; NULL for all */
+    const char *save_failures, *capture;
+    gpuc_shard shard;
+    bool list, list_devices, help, version;
+    uint32_t jobs;   /* 0: one for each processor or device */
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    uint64_t seed;
+    uint32_t repeat;
+    bool shuffle, isolate, in_process, validate, trace, verbose;
+    gpuc_cache_desc cache;
+    gpuc_color_choice color;
+    gpuc_offload offload;
+    uint64_t most_inputs;
+    gpuc_option_values plugins, libraries, operands;
+    uint32_t retries;
+    bool spread, fail_fast, allow_no_device, tap;
+    const char *junit, *json, *html, *new_baseline;
+    gpuc_option_values baselines, skips, flakes;
+    bool gtest; /* a tool that drives GoogleTest programs, or Bazel, is running this one */
+    bool gtest_brief, gtest_runs_disabled;
+    const char *gtest_output, *gtest_flag_file, *bazel_junit;
+    uint32_t gtest_shard_index, gtest_shard_count;
+    gpuc_text variables;    /* those obeyed: quoted, each after a space */
+    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+} gpuc_options;
+
+/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
+GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+                                     gpuc_options *options, gpuc_text *why);
+/* Under --fail-fast, once a test has failed. */
+GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
+GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
+/* The FILE of --library=BACKEND=FILE, or NULL. */
+GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
+
+#endif
 
 /* ==== src/runner/outputs.h ==== */
 /* The outputs of GPUC_EXPECT_AGREE, kept in nameless files until every device has had its turn. */
@@ -32065,6 +31997,55 @@ bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scou
 /* Reads the files, and tells each result what is expected of it. One that is not to run gets its skip, and a
  * test that went missing is an error of the run. False, with the reason, on a bad file. */
 GPUC_INTERNAL bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+
+#endif
+
+/* ==== src/runner/plan.h ==== */
+/* Which tests run on which devices, and in what order. */
+#ifndef GPUC_RUNNER_PLAN_H
+#define GPUC_RUNNER_PLAN_H
+
+
+/* ==== src/runner/main.h ==== */
+/* gpuc_main for a program that takes more than the common flags. */
+#ifndef GPUC_RUNNER_MAIN_H
+#define GPUC_RUNNER_MAIN_H
+
+/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
+ * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
+typedef struct {
+    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
+     */
+    int (*flag)(char *const *words, int count, gpuc_text *why);
+    /* The command line has been read, and the options may be changed. */
+    void (*configure)(gpuc_options *options, gpuc_text *why);
+    /* Each word that is no flag, in order. Without this hook such words are refused. */
+    void (*operand)(const char *word, gpuc_text *why);
+    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
+    const char *(*operand_of)(const gpuc_case *test_case);
+    /* May unselect some of the devices that were found. */
+    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
+    /* A reporter to take the console's place, or NULL. */
+    gpuc_reporter *(*reporter)(const gpuc_options *options);
+    /* Has the last word. A run that was refused, or only listed something, has no results. */
+    int (*exit_code)(const gpuc_run *run, int usual);
+    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
+    const char *usage;
+} gpuc_main_hooks;
+
+GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
+
+#endif
+
+/* Fills the run's list of tests. False, with the reason, if two share a name or a pattern matches none. */
+GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
+                                     gpuc_text *why);
+/* Whether the filter would have chosen a test that the program does not have. */
+GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
+/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
+GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
 
 #endif
 
@@ -34405,6 +34386,7 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
 void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
 {
     if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_BROKEN_SETUP) result->has_broken_setup = true;
     if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
     if (event == GPUC_EVENT_CAPTURE) {
         free(result->capture);
@@ -34422,7 +34404,8 @@ void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *t
 static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
 {
     const char *text = seat->link->text.data;
-    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_STRAY;
+    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_BROKEN_SETUP ||
+                            frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
         gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
         if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {

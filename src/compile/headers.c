@@ -167,7 +167,6 @@ gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
                       gpuc_aliases *copies)
 {
-    (void)gpuc_os_enter_folder;
     if (!desc->folder) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
     bool sound = true;

@@ -28,8 +28,6 @@ GPUC_INTERNAL bool gpuc_os_may_replace(const char *path, const char *opening);
 GPUC_INTERNAL const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
-/* Makes it the working folder of the whole process. */
-GPUC_INTERNAL bool gpuc_os_enter_folder(const char *path);
 /* A failure shows when the path is used. */
 GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
 /* Takes the place of a file that is there, and on POSIX its permissions. */

@@ -26,11 +26,6 @@ bool gpuc_os_make_folder(const char *path)
     return mkdir(path, 0777) == 0;
 }
 
-bool gpuc_os_enter_folder(const char *path)
-{
-    return chdir(path) == 0;
-}
-
 bool gpuc_os_remove_file(const char *path)
 {
     return remove(path) == 0;

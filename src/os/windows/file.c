@@ -47,14 +47,6 @@ bool gpuc_os_make_folder(const char *path)
     return made;
 }
 
-bool gpuc_os_enter_folder(const char *path)
-{
-    wchar_t *wide = gpuc_win_path(path);
-    const bool entered = gpuc_win_check(SetCurrentDirectoryW(wide));
-    free(wide);
-    return entered;
-}
-
 bool gpuc_os_remove_file(const char *path)
 {
     wchar_t *wide = gpuc_win_path(path);
