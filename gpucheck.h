@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2538067341 1734796"
+#define GPUC_CODE_SUM "1110755642 1734230"
 
 /* ==== backends/builtin.c ==== */
 
@@ -2613,8 +2613,6 @@ GPUC_INTERNAL gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *
                                             const char *optional, void *calls, size_t size);
 GPUC_INTERNAL void gpuc_cu_end_search(gpuc_cu_search *search);
 
-/* Whether a library that did not load, for this reason, is just not installed. */
-GPUC_INTERNAL bool gpuc_cu_is_missing(const char *name, const char *why);
 /* Appends the folder of the library that holds the function, with a slash after it. */
 GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
 
@@ -4710,6 +4708,16 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
 
 /* ==== backends/cuda/library.c ==== */
 
+/* ==== backends/library.h ==== */
+/* Loading a vendor's library. */
+#ifndef GPUC_BACKENDS_LIBRARY_H
+#define GPUC_BACKENDS_LIBRARY_H
+
+/* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
+GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
+
+#endif
+
 /* ==== src/os/vault.h ==== */
 /* What a cache needs of the system: files that only their user can write, and the state of other files. */
 #ifndef GPUC_OS_VAULT_H
@@ -4831,13 +4839,6 @@ void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
         gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
 }
 
-/* A loader that has found the file gives its path, or the name of another library that it needs. */
-bool gpuc_cu_is_missing(const char *name, const char *why)
-{
-    const char *mention = strstr(why, name);
-    return gpuc_path_name(name) == name && mention && (mention == why || mention[-1] == ' ');
-}
-
 /* Returns the first that is lacking, or NULL. */
 static const char *gpuc_cu_find_functions(void *library, const char *const *names, const char *optional,
                                           void *calls, size_t size)
@@ -4857,17 +4858,15 @@ gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, 
     gpuc_status status = GPUC_ABSENT;
     while (status == GPUC_ABSENT && search->next < search->places.count) {
         const char *place = search->places.items[search->next++];
-        gpuc_text why = GPUC_ZEROED;
-        search->library = gpuc_os_library(place, &why);
-        if (search->library) {
-            const char *lacking = gpuc_cu_find_functions(search->library, names, optional, calls, size);
-            if (lacking) gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
-            if (!lacking) status = GPUC_OK;
-        } else if (!gpuc_cu_is_missing(place, why.data)) {
-            gpuc_text_printf(&search->tried, "%s does not load: %s\n", place, why.data);
-            status = GPUC_BROKEN;
-        }
-        gpuc_text_free(&why);
+        gpuc_text_log why = gpuc_new_text_log();
+        status = gpuc_load_library(place, &search->library, &why.log);
+        if (status == GPUC_BROKEN) gpuc_text_put(&search->tried, why.text.data);
+        gpuc_text_free(&why.text);
+        const char *lacking =
+            status ? NULL : gpuc_cu_find_functions(search->library, names, optional, calls, size);
+        if (!lacking) continue;
+        gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
+        status = GPUC_ABSENT;
     }
     return status;
 }
@@ -5231,7 +5230,7 @@ static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *f
         status = backend->create_context(driver, i, true, context, log);
         return status == GPUC_REJECTED ? GPUC_ABSENT : status;
     }
-    if (!status) log->print(log, "it has no device named %s\n", device->name);
+    if (!status) log->print(log, "NVIDIA's OpenCL has no device named %s\n", device->name);
     return status ? status : GPUC_ABSENT;
 }
 
@@ -5241,15 +5240,15 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
     const char *file = GPUC_OS_PICK("libnvidia-opencl.so.1", NULL);
     gpuc_cu_opencl opencl = GPUC_ZEROED;
     gpuc_text_log why = gpuc_new_text_log();
-    const bool loads = !file || gpuc_os_library(file, &why.text);
+    void *library = NULL;
+    const gpuc_status loading = file ? gpuc_load_library(file, &library, &why.log) : GPUC_OK;
     const gpuc_status status =
-        loads ? gpuc_cu_open_twin(device, file, &opencl.context, &why.log) : GPUC_ABSENT;
+        loading ? GPUC_ABSENT : gpuc_cu_open_twin(device, file, &opencl.context, &why.log);
     const char *reason = gpuc_text_string(&why.text);
-    if (status) log->print(log, "NVIDIA's OpenCL: %s%s", reason, gpuc_ends_with(reason, "\n") ? "" : "\n");
+    if (status) log->print(log, "%s", reason);
     /* WSL and Jetson lack it, which is no fault of theirs. */
-    if (status && (loads || !gpuc_cu_is_missing(file, reason)))
-        gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %.*s\n",
-                         (int)strcspn(reason, "\n"), reason);
+    if (status && loading != GPUC_ABSENT)
+        gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %s", reason);
     gpuc_text_free(&why.text);
     if (status) return status;
     opencl.program_info = (gpuc_clGetProgramInfo)backend->symbol(opencl.context, "clGetProgramInfo");
@@ -7009,16 +7008,6 @@ GPUC_INTERNAL gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_pro
                                           gpuc_text *spirv, gpuc_log *log);
 /* A slot of gpuc_backend. */
 GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log);
-
-#endif
-
-/* ==== backends/library.h ==== */
-/* Loading a vendor's library. */
-#ifndef GPUC_BACKENDS_LIBRARY_H
-#define GPUC_BACKENDS_LIBRARY_H
-
-/* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
-GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
 
 #endif
 

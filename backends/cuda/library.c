@@ -1,4 +1,6 @@
 #include "backends/cuda/library.h"
+#include "backends/library.h"
+#include "src/base/log.h"
 #include "src/compile/options.h"
 #include "src/os/system.h"
 #include "src/os/vault.h"
@@ -92,13 +94,6 @@ void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
         gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
 }
 
-/* A loader that has found the file gives its path, or the name of another library that it needs. */
-bool gpuc_cu_is_missing(const char *name, const char *why)
-{
-    const char *mention = strstr(why, name);
-    return gpuc_path_name(name) == name && mention && (mention == why || mention[-1] == ' ');
-}
-
 /* Returns the first that is lacking, or NULL. */
 static const char *gpuc_cu_find_functions(void *library, const char *const *names, const char *optional,
                                           void *calls, size_t size)
@@ -118,17 +113,15 @@ gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, 
     gpuc_status status = GPUC_ABSENT;
     while (status == GPUC_ABSENT && search->next < search->places.count) {
         const char *place = search->places.items[search->next++];
-        gpuc_text why = GPUC_ZEROED;
-        search->library = gpuc_os_library(place, &why);
-        if (search->library) {
-            const char *lacking = gpuc_cu_find_functions(search->library, names, optional, calls, size);
-            if (lacking) gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
-            if (!lacking) status = GPUC_OK;
-        } else if (!gpuc_cu_is_missing(place, why.data)) {
-            gpuc_text_printf(&search->tried, "%s does not load: %s\n", place, why.data);
-            status = GPUC_BROKEN;
-        }
-        gpuc_text_free(&why);
+        gpuc_text_log why = gpuc_new_text_log();
+        status = gpuc_load_library(place, &search->library, &why.log);
+        if (status == GPUC_BROKEN) gpuc_text_put(&search->tried, why.text.data);
+        gpuc_text_free(&why.text);
+        const char *lacking =
+            status ? NULL : gpuc_cu_find_functions(search->library, names, optional, calls, size);
+        if (!lacking) continue;
+        gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
+        status = GPUC_ABSENT;
     }
     return status;
 }

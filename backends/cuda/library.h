@@ -34,8 +34,6 @@ GPUC_INTERNAL gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *
                                             const char *optional, void *calls, size_t size);
 GPUC_INTERNAL void gpuc_cu_end_search(gpuc_cu_search *search);
 
-/* Whether a library that did not load, for this reason, is just not installed. */
-GPUC_INTERNAL bool gpuc_cu_is_missing(const char *name, const char *why);
 /* Appends the folder of the library that holds the function, with a slash after it. */
 GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
 

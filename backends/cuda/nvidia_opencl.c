@@ -1,7 +1,7 @@
 /* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/library.h"
 #include "backends/cuda/ptx.h"
+#include "backends/library.h"
 #include "backends/opencl/api.h"
 #include "backends/opencl/constants.h"
 #include "backends/opencl/opencl.h"
@@ -93,7 +93,7 @@ static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *f
         status = backend->create_context(driver, i, true, context, log);
         return status == GPUC_REJECTED ? GPUC_ABSENT : status;
     }
-    if (!status) log->print(log, "it has no device named %s\n", device->name);
+    if (!status) log->print(log, "NVIDIA's OpenCL has no device named %s\n", device->name);
     return status ? status : GPUC_ABSENT;
 }
 
@@ -103,15 +103,15 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
     const char *file = GPUC_OS_PICK("libnvidia-opencl.so.1", NULL);
     gpuc_cu_opencl opencl = GPUC_ZEROED;
     gpuc_text_log why = gpuc_new_text_log();
-    const bool loads = !file || gpuc_os_library(file, &why.text);
+    void *library = NULL;
+    const gpuc_status loading = file ? gpuc_load_library(file, &library, &why.log) : GPUC_OK;
     const gpuc_status status =
-        loads ? gpuc_cu_open_twin(device, file, &opencl.context, &why.log) : GPUC_ABSENT;
+        loading ? GPUC_ABSENT : gpuc_cu_open_twin(device, file, &opencl.context, &why.log);
     const char *reason = gpuc_text_string(&why.text);
-    if (status) log->print(log, "NVIDIA's OpenCL: %s%s", reason, gpuc_ends_with(reason, "\n") ? "" : "\n");
+    if (status) log->print(log, "%s", reason);
     /* WSL and Jetson lack it, which is no fault of theirs. */
-    if (status && (loads || !gpuc_cu_is_missing(file, reason)))
-        gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %.*s\n",
-                         (int)strcspn(reason, "\n"), reason);
+    if (status && loading != GPUC_ABSENT)
+        gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %s", reason);
     gpuc_text_free(&why.text);
     if (status) return status;
     opencl.program_info = (gpuc_clGetProgramInfo)backend->symbol(opencl.context, "clGetProgramInfo");

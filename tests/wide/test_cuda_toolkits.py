@@ -132,7 +132,7 @@ class Runtimes(InFolder):
         for env, name in [(NO_OPENCL | {"ROCM_PATH": self.at("rocm")}, "libamdhip64.so.6"), (self.cuda(), "libcuda.so.1"),
                           (dry_cuda() | {"CUDA_HOME": self.at("cuda"), "CUDA_PATH": str(TOOLKIT)}, "libnvrtc.so.13")]:
             with self.subTest(name):
-                self.assert_says(self.build(env), 1, f"{name} does not load")
+                self.assert_says(self.build(env), 1, f"cannot load .*{name}")
 
     def test_hiprtc_searches_rocms_headers(self) -> None:
         self.put("rocm/include/hip/hip_bf16.h", "#define FOUND\n")
