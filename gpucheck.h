@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1110755642 1734230"
+#define GPUC_CODE_SUM "1710210602 1734453"
 
 /* ==== backends/builtin.c ==== */
 
@@ -15222,7 +15222,10 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
 
-    if (!look->comparison || !gpuc_judge_reuse(test, span, look->name, look->tolerance) ||
+    /* A read has no tolerance of its own, and two right results may differ in their rounding. */
+    const bool is_bare = !look->want_text && look->tolerance.kind == GPUC_WITHIN_EQUAL;
+    if (!look->comparison ||
+        !gpuc_judge_reuse(test, span, look->name, is_bare ? gpuc_nmse(1e-10) : look->tolerance) ||
         (look->want_span && !gpuc_judge_reuse(test, look->want_span, desc.want_name, look->tolerance)) ||
         !gpuc_ready_to_read(test, storage))
         return false;

@@ -70,7 +70,10 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
 
-    if (!look->comparison || !gpuc_judge_reuse(test, span, look->name, look->tolerance) ||
+    /* A read has no tolerance of its own, and two right results may differ in their rounding. */
+    const bool is_bare = !look->want_text && look->tolerance.kind == GPUC_WITHIN_EQUAL;
+    if (!look->comparison ||
+        !gpuc_judge_reuse(test, span, look->name, is_bare ? gpuc_nmse(1e-10) : look->tolerance) ||
         (look->want_span && !gpuc_judge_reuse(test, look->want_span, desc.want_name, look->tolerance)) ||
         !gpuc_ready_to_read(test, storage))
         return false;

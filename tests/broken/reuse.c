@@ -66,6 +66,26 @@ TWINS(reused_after_a_read)
     GPUC_EXPECT_ARRAY(y, want, 100);
 }
 
+/* fails: y: 4 of 100 elements hold an earlier */
+TWINS(reused_and_only_read)
+{
+    gpuc_buffer *x = ramp(100, 0), *y = GPUC_BUFFER(float, 100);
+    triple("naive", y, x, 100);
+    GPUC_LAUNCH(KERNEL("rounds_differently"), gpuc_1d(bug ? 96 : 100), y, x);
+    GPUC_EXPECT_GE(GPUC_READ(float, y)[99], 297);
+}
+
+/* fails: y: 1 of 15 elements hold an earlier ... row 2, column 4 */
+TWINS(reused_matrix)
+{
+    gpuc_buffer *y = GPUC_MATRIX(int32_t, 3, 5, 8);
+    for (int again = 0; again < 2; again++) {
+        for (int row = 0; row < 3; row++)
+            GPUC_LAUNCH(KERNEL("count_from"), gpuc_1d(5 - (bug && again && row == 2)), y, 8 * row);
+        GPUC_EXPECT_EACH(y, i, i / 5 * 8 + i % 5);
+    }
+}
+
 /* fails: out: 1 of 64 elements hold an earlier ... the first is at 63 */
 TWINS(reused_by_two_launches)
 {
