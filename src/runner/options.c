@@ -44,6 +44,16 @@ static const char *gpuc_option_list(const char *value, void *member)
                   : "a value";
 }
 
+/* Lists add up, but an id narrows the backend before it, as when a script gives "cuda" and its user "cuda:1".
+ */
+static const char *gpuc_option_device(const char *value, void *member)
+{
+    gpuc_option_values *lists = (gpuc_option_values *)member;
+    const char *last = lists->count ? lists->items[lists->count - 1] : NULL;
+    if (last && gpuc_starts_with(value, last) && value[strlen(last)] == ':') lists->count--;
+    return gpuc_option_list(value, member);
+}
+
 static const char *gpuc_option_library(const char *value, void *member)
 {
     const char *sign = strchr(value, '=');
@@ -154,7 +164,7 @@ typedef struct {
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(list, devices), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: opencl,cuda:0-3,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
@@ -339,8 +349,8 @@ static bool gpuc_is_ignored_flag(const char *word)
 
 static void gpuc_check_repeat(const gpuc_flag *flag, const char *earlier, const char *value, gpuc_text *why)
 {
-    const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_library ||
-                      flag->read == gpuc_option_gtest_filter;
+    const bool adds = flag->read == gpuc_option_list || flag->read == gpuc_option_device ||
+                      flag->read == gpuc_option_library || flag->read == gpuc_option_gtest_filter;
     if (adds || !earlier || strcmp(earlier, value) == 0) return;
     if (flag->traits & GPUC_FLAG_ONCE)
         gpuc_text_printf(why, "--%s is given twice: as \"%s\" and as \"%s\"", flag->name, earlier, value);

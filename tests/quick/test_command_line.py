@@ -139,8 +139,8 @@ class ExitCodes(ScriptedCase):
             self.expect(play(f"--device={choice}"), 77, (2, 0, 2), "nothing ran on fake:0: every test skipped")
         for mode in "--tap", "--gtest_color=no":
             self.expect(play("--device=fake:0-1", mode), 1, None, "--device names fake:0")
-        for flags in [], ["--device=fake"], ["--device=fake:0-1", "--gtest_filter=a.x"]:
-            self.expect(play(*flags), 0)
+        for flags in "", "--device=fake", "--device=fake:0-1 --gtest_filter=a.x":
+            self.expect(play(*flags.split()), 0)
         self.expect(self.play("a.x@pass", "--device=fake:0-1", "--spread", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), 0)
 
     def test_host_tests_need_no_driver(self) -> None:
@@ -166,6 +166,7 @@ class Devices(ScriptedCase):
 
     def test_lists_of_devices_add_up(self) -> None:
         self.assertEqual(self.chosen("--device=fake:0", "--device=fake:2"), ["0 is Card a0", "2 is Card b1"])
+        self.assertEqual(self.chosen("--device=fake", "--device=fake:2"), ["2 is Card b1"])
 
     def test_a_name_does_not_bring_a_longer_one_along(self) -> None:
         def chosen(choice: str) -> list[str]:
@@ -180,6 +181,13 @@ class Devices(ScriptedCase):
         (self.folder / "gone.icd").write_text("/nowhere/libgone.so\n")
         self.expect(self.play("a.x@pass", OCL_ICD_VENDORS=str(self.folder)), 0, (1, 0, 0), "no device from:", "libgone.so")
         self.assertNotIn("no device from", self.play("a.x@pass", **POCL).output)
+
+    def test_an_installed_driver_that_does_not_load_is_an_error(self) -> None:
+        (self.folder / "libcut.so").write_bytes(plugin().read_bytes()[:40])
+        (self.folder / "cut.icd").write_text(f"{self.folder}/libcut.so\n")
+        for drivers in "a0", "a1":
+            result = self.play("a.x@pass", OCL_ICD_VENDORS=str(self.folder), SCRIPTED_DRIVERS=drivers)
+            self.expect(result, 1, None, f"ERROR opencl driver {self.folder}/libcut.so failed at discovery")
 
     def test_each_part_must_match(self) -> None:
         for choice in ["fake:9", "fake:0-1", "fake,opencl", "fake,", "Card q"]:

@@ -72,6 +72,11 @@ class BadTests(ScriptedCase):
             self.expect(self.play(plan, *flags), 1, None, "by a thread that outlived it")
         self.expect(self.play("a.x=idle-thread a.y@idle-thread"), 0, (2, 0, 0))
 
+    def test_a_crash_and_then_the_known_failure_is_not_flaky(self) -> None:
+        (self.folder / "known.csv").write_text("a.x,Fail\n")
+        result = self.play("a.x@old?,fail,new?,mark,segv", "--retries=1", "--baseline=known.csv")
+        self.expect(result, 1, (0, 1, 0), "the first one crashed")
+
     def test_many_bad_tests_do_not_retire_a_sound_device(self) -> None:
         self.expect(self.play(f"{passing(12, 'a', '@segv')} b.x@transfer"), 1, (1, 12, 0))
 
