@@ -24,7 +24,8 @@ static const char *refusal(amd_comgr_action_kind_t kind, amd_comgr_action_info_t
         amd_comgr_release_data(data);
     }
     amd_comgr_action_info_get_language(info, &language);
-    if (strcmp(getenv("COMGR_FAULT"), "no-2.0") == 0)
+    const char *fault = getenv("COMGR_FAULT");
+    if (fault && strcmp(fault, "no-2.0") == 0)
         return language == AMD_COMGR_LANGUAGE_OPENCL_2_0 ? "error: no OpenCL C 2.0 today\n" : NULL;
     return kind == AMD_COMGR_ACTION_LINK_RELOCATABLE_TO_EXECUTABLE && strstr(source, "printf(")
                ? "ld.lld: error: undefined symbol: __printf_alloc\n"
