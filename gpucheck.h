@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1432740076 1734958"
+#define GPUC_CODE_SUM "3154023925 1735453"
 
 /* ==== backends/builtin.c ==== */
 
@@ -16001,38 +16001,6 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 
 /* ==== src/api/inspect.c ==== */
 
-/* ==== src/device/errand.h ==== */
-/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
- * comes with a proof, and the host does the work if there is any doubt. */
-#ifndef GPUC_DEVICE_ERRAND_H
-#define GPUC_DEVICE_ERRAND_H
-
-typedef struct {
-    gpuc_built_kernel *kernel;
-    gpuc_launch_argument arguments[12];
-    size_t count;
-    bool refused; /* by a device that has all that it needs, so the driver is at fault */
-} gpuc_errand;
-
-/* Whether this much memory is worth a kernel here. */
-GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
-
-/* These two return false, with no failure kept, where the device merely cannot. */
-GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
-                                     const char *source, const char *options);
-GPUC_INTERNAL bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups);
-
-/* The value is read when the errand runs. */
-#define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))
-#define GPUC_ERRAND_MEMORY(errand, handle) gpuc_errand_argument(errand, handle, NULL, 0)
-GPUC_INTERNAL void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size);
-
-/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
-GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
-GPUC_INTERNAL bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count);
-
-#endif
-
 #include <inttypes.h>
 
 bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except)
@@ -16085,19 +16053,22 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
     }
 }
 
-/* Where a driver runs no commands, every guard is wrong with no kernel at fault. */
-static bool gpuc_check_transfers(gpuc_context *context)
+/* Where a driver runs no commands, every guard is wrong with no kernel at fault. Drivers choose a way to
+ * transfer by its size, so this tries as many bytes as the guard came back in. */
+static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
 {
+    gpuc_context *context = storage->block->context;
     gpuc_session *session = context->session;
-    const uint64_t sent = gpuc_mix(session->transfer_number++);
-    uint64_t received = sent;
-    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, sizeof sent);
-    if (block && gpuc_store_word(block, 0, sizeof sent, sent)) {
-        gpuc_parcel *parcel = gpuc_order_parcel(block, 0, sizeof sent, 0);
-        gpuc_fetch_words(&parcel, &received, 1);
-    }
+    const gpuc_guard pattern = {GPUC_TYPE_BYTES, (uint32_t)session->transfer_number, 0};
+    gpuc_guard_damage damage = GPUC_ZEROED;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
+    gpuc_parcel *parcel = block ? gpuc_take_parcel(context, bytes) : NULL;
+    if (parcel) gpuc_guard_fill(pattern, 0, parcel->data, bytes);
+    parcel = parcel && gpuc_send_parcel(parcel, block, 0) ? gpuc_order_parcel(block, 0, bytes, 0) : NULL;
+    if (parcel && gpuc_receive_parcel(parcel)) gpuc_guard_inspect(pattern, 0, parcel->data, bytes, &damage);
+    gpuc_return_parcel(parcel);
     gpuc_return_block(block);
-    if (session->status != GPUC_OK || received == sent) return session->status == GPUC_OK;
+    if (damage.bytes == 0) return true;
     gpuc_text_put(&session->log.text, "the driver reports its commands as done, but does not run them: what "
                                       "is written to its memory does not read back");
     return gpuc_must(session, GPUC_BROKEN);
@@ -16108,7 +16079,8 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
                                const gpuc_guard_damage *damage, const char *found, int64_t zone)
 {
     if (damage->bytes == 0) return;
-    if (2 * (size_t)damage->bytes > storage->guard_bytes && !gpuc_check_transfers(storage->block->context))
+    if (found && 2 * (size_t)damage->bytes > storage->guard_bytes &&
+        !gpuc_check_transfers(storage, storage->snapshot->bytes))
         return;
     const int64_t first = gpuc_element_at(storage, damage->first),
                   last = gpuc_element_at(storage, damage->last);
@@ -16190,6 +16162,7 @@ static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
             const char *back = storage->back_guard ? storage->back_guard->data
                                                    : front + storage->guard_bytes + storage->bytes;
             gpuc_inspect_zone(test, storage, "before its start", front, -(int64_t)storage->guard_bytes);
+            if (test->session->broken) return false;
             gpuc_inspect_zone(test, storage, "past its end", back, (int64_t)storage->bytes);
         }
         gpuc_inspect_all_padding(test, storage);
@@ -16960,9 +16933,11 @@ gpuc_function gpuc_symbol(const char *name)
     gpuc_running *test = gpuc_enter_native();
     const gpuc_function function =
         test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
-    if (test && !function)
-        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend,
-                  name ? name : "named NULL");
+    if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
+    if (test && !function && !test->stopped) {
+        gpuc_fail(test, "the %s driver has no function %s", test->session->info.backend, name);
+        test->stopped = true;
+    }
     gpuc_leave();
     return function ? function : (gpuc_function)gpuc_missing_function;
 }
@@ -17146,6 +17121,38 @@ void gpuc_timeout_at(const char *file, int line, double seconds)
 }
 
 /* ==== src/api/offload.c ==== */
+
+/* ==== src/device/errand.h ==== */
+/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
+ * comes with a proof, and the host does the work if there is any doubt. */
+#ifndef GPUC_DEVICE_ERRAND_H
+#define GPUC_DEVICE_ERRAND_H
+
+typedef struct {
+    gpuc_built_kernel *kernel;
+    gpuc_launch_argument arguments[12];
+    size_t count;
+    bool refused; /* by a device that has all that it needs, so the driver is at fault */
+} gpuc_errand;
+
+/* Whether this much memory is worth a kernel here. */
+GPUC_INTERNAL bool gpuc_suits_errands(const gpuc_block *block, size_t bytes);
+
+/* These two return false, with no failure kept, where the device merely cannot. */
+GPUC_INTERNAL bool gpuc_start_errand(gpuc_errand *errand, gpuc_context *context, const char *name,
+                                     const char *source, const char *options);
+GPUC_INTERNAL bool gpuc_run_errand(gpuc_errand *errand, uint64_t groups);
+
+/* The value is read when the errand runs. */
+#define GPUC_ERRAND_VALUE(errand, value) gpuc_errand_argument(errand, NULL, &(value), sizeof(value))
+#define GPUC_ERRAND_MEMORY(errand, handle) gpuc_errand_argument(errand, handle, NULL, 0)
+GPUC_INTERNAL void gpuc_errand_argument(gpuc_errand *errand, void *handle, const void *value, size_t size);
+
+/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
+GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
+GPUC_INTERNAL bool gpuc_fetch_words(gpuc_parcel *const *ordered, uint64_t *words, size_t count);
+
+#endif
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "src/api/inspect.h"
 #include "src/api/transfer.h"
-#include "src/device/errand.h"
 #include "src/verify/number.h"
 
 #include <inttypes.h>
@@ -55,19 +54,22 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
     }
 }
 
-/* Where a driver runs no commands, every guard is wrong with no kernel at fault. */
-static bool gpuc_check_transfers(gpuc_context *context)
+/* Where a driver runs no commands, every guard is wrong with no kernel at fault. Drivers choose a way to
+ * transfer by its size, so this tries as many bytes as the guard came back in. */
+static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
 {
+    gpuc_context *context = storage->block->context;
     gpuc_session *session = context->session;
-    const uint64_t sent = gpuc_mix(session->transfer_number++);
-    uint64_t received = sent;
-    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, sizeof sent);
-    if (block && gpuc_store_word(block, 0, sizeof sent, sent)) {
-        gpuc_parcel *parcel = gpuc_order_parcel(block, 0, sizeof sent, 0);
-        gpuc_fetch_words(&parcel, &received, 1);
-    }
+    const gpuc_guard pattern = {GPUC_TYPE_BYTES, (uint32_t)session->transfer_number, 0};
+    gpuc_guard_damage damage = GPUC_ZEROED;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
+    gpuc_parcel *parcel = block ? gpuc_take_parcel(context, bytes) : NULL;
+    if (parcel) gpuc_guard_fill(pattern, 0, parcel->data, bytes);
+    parcel = parcel && gpuc_send_parcel(parcel, block, 0) ? gpuc_order_parcel(block, 0, bytes, 0) : NULL;
+    if (parcel && gpuc_receive_parcel(parcel)) gpuc_guard_inspect(pattern, 0, parcel->data, bytes, &damage);
+    gpuc_return_parcel(parcel);
     gpuc_return_block(block);
-    if (session->status != GPUC_OK || received == sent) return session->status == GPUC_OK;
+    if (damage.bytes == 0) return true;
     gpuc_text_put(&session->log.text, "the driver reports its commands as done, but does not run them: what "
                                       "is written to its memory does not read back");
     return gpuc_must(session, GPUC_BROKEN);
@@ -78,7 +80,8 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
                                const gpuc_guard_damage *damage, const char *found, int64_t zone)
 {
     if (damage->bytes == 0) return;
-    if (2 * (size_t)damage->bytes > storage->guard_bytes && !gpuc_check_transfers(storage->block->context))
+    if (found && 2 * (size_t)damage->bytes > storage->guard_bytes &&
+        !gpuc_check_transfers(storage, storage->snapshot->bytes))
         return;
     const int64_t first = gpuc_element_at(storage, damage->first),
                   last = gpuc_element_at(storage, damage->last);
@@ -160,6 +163,7 @@ static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
             const char *back = storage->back_guard ? storage->back_guard->data
                                                    : front + storage->guard_bytes + storage->bytes;
             gpuc_inspect_zone(test, storage, "before its start", front, -(int64_t)storage->guard_bytes);
+            if (test->session->broken) return false;
             gpuc_inspect_zone(test, storage, "past its end", back, (int64_t)storage->bytes);
         }
         gpuc_inspect_all_padding(test, storage);

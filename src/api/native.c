@@ -150,9 +150,11 @@ gpuc_function gpuc_symbol(const char *name)
     gpuc_running *test = gpuc_enter_native();
     const gpuc_function function =
         test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
-    if (test && !function)
-        gpuc_stop(test, "the %s driver has no function %s", test->session->info.backend,
-                  name ? name : "named NULL");
+    if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
+    if (test && !function && !test->stopped) {
+        gpuc_fail(test, "the %s driver has no function %s", test->session->info.backend, name);
+        test->stopped = true;
+    }
     gpuc_leave();
     return function ? function : (gpuc_function)gpuc_missing_function;
 }

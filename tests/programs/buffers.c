@@ -138,7 +138,7 @@ GPUC_TEST(names, of_a_global)
     GPUC_GLOBAL(kernels, NULL, int, 1);
 }
 
-/* fails: has no function named NULL */
+/* fails: gpuc_symbol needs a name, not NULL */
 GPUC_TEST(names, of_a_function)
 {
     gpuc_symbol(NULL);

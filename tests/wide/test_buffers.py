@@ -3,19 +3,20 @@
 import unittest
 
 from support.building import program
-from support.level_zero import intel_without_hardware
 from support.offload import SOURCE as OFFLOAD
-from support.opencl import faulty_driver, scratch_folder
+from support.opencl import faulty_driver
 from support.running import run
 from support.runtimes import OPENCL
 from support.suites import broken
+
+PATCHED = "tests/programs/patched_driver.c"
 
 
 class Buffers(unittest.TestCase):
     def test_indirect_access_to_shared_memory_is_declared(self) -> None:
         for name in ["pocl", "pocl7", "intel"]:
             with self.subTest(name):
-                done = run(program("tests/programs/indirect.c"), "--jobs=1", env=OPENCL[name])
+                done = run(program(PATCHED), "--filter=shared.*", "--jobs=1", env=OPENCL[name])
                 self.assertEqual(done.counts(), (2, 0, 0), done.output)
 
     def test_a_slices_aligned_copy_is_never_silent(self) -> None:
@@ -24,11 +25,9 @@ class Buffers(unittest.TestCase):
         self.assertEqual(done.output.count("difference gets an aligned copy"), 2, done.output)
 
     def test_a_driver_that_runs_nothing_is_named(self) -> None:
-        done = run(broken(), "--filter=sound.range_too_long:sound.far_past_a_large_buffer", env=intel_without_hardware(),
-                   cwd=scratch_folder(self))
-        self.assertEqual(done.counts(), (0, 2, 0), done.output)
-        self.assertNotRegex(done.output, "before its start|past its end")
-        self.assertIn("the driver report", done.output)
+        report = run(program(PATCHED), "--filter=idle.driver").reports("FAIL")["idle.driver"]
+        self.assertIn("the driver reports its commands as done, but does not run them", report)
+        self.assertNotRegex(report, "before its start|past its end")
 
     def test_a_refusal_of_gpuchecks_own_kernels_gets_a_note(self) -> None:
         env = {"OCL_ICD_VENDORS": str(faulty_driver()), "FAULTY_OPTIONS": "-Dscreen=1 -Ddraw=1"}

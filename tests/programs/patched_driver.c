@@ -1,5 +1,4 @@
-/* Pointers to shared memory that a kernel finds in a buffer. CPU runtimes follow them whether or not they
- * were declared, so this puts a spy in the driver's table of functions. */
+/* Tests that change the OpenCL driver's table of functions, to spy on it or to make it idle. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
@@ -29,15 +28,12 @@ static cl_int spy(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const
     return real_call(kernel, name, size, value);
 }
 
-static void plant_spy(void)
+static cl_icd_dispatch *writable_table(void)
 {
-    if (real_call) return;
     cl_icd_dispatch *table = *(cl_icd_dispatch **)gpuc_native_context();
-    char *slot = (char *)&table->clSetKernelExecInfo;
-    GPUC_REQUIRE_EQ(
-        mprotect(slot - (uintptr_t)slot % (uintptr_t)sysconf(_SC_PAGESIZE), 1, PROT_READ | PROT_WRITE), 0);
-    real_call = table->clSetKernelExecInfo;
-    table->clSetKernelExecInfo = spy;
+    const uintptr_t into_page = (uintptr_t)table % (uintptr_t)sysconf(_SC_PAGESIZE);
+    GPUC_EXPECT_EQ(mprotect((char *)table - into_page, into_page + sizeof *table, PROT_READ | PROT_WRITE), 0);
+    return table;
 }
 
 /* A buffer's elements start after a guard of 4 KiB. */
@@ -48,9 +44,12 @@ static bool is_listed(uint64_t address)
     return false;
 }
 
-GPUC_TEST(indirect, access_is_declared)
+/* CPU runtimes follow a pointer whether or not it was declared, so only a spy can tell. */
+GPUC_TEST(shared, indirect_access_is_declared)
 {
-    plant_spy();
+    cl_icd_dispatch *table = writable_table();
+    if (!real_call) real_call = table->clSetKernelExecInfo;
+    table->clSetKernelExecInfo = spy;
     gpuc_buffer *target = GPUC_BUFFER_SHARED(int, 1);
     const uint64_t address = (uintptr_t)gpuc_native_buffer(target);
     GPUC_LAUNCH(GPUC_KERNEL(kernels, "follow"), gpuc_1d(1), GPUC_BUFFER_FROM(uint64_t, &address, 1));
@@ -69,5 +68,21 @@ GPUC_TEST(shared, memory_can_be_timed)
     gpuc_buffer *v = GPUC_BUFFER_SHARED(int, 1);
     GPUC_FILL(v, i, 1);
     GPUC_TIMED("put", 0, 0) GPUC_LAUNCH(GPUC_KERNEL(kernels, "put"), gpuc_1d(1), v);
+    GPUC_EXPECT_EACH(v, i, 2);
+}
+
+static cl_int write_nothing(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t size,
+                            const void *host, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    (void)buffer, (void)blocks, (void)offset, (void)size, (void)host;
+    return (*(cl_icd_dispatch **)queue)->clEnqueueMarkerWithWaitList(queue, waits, wait_list, event);
+}
+
+GPUC_TEST(idle, driver)
+{
+    writable_table()->clEnqueueWriteBuffer = write_nothing;
+    gpuc_buffer *v = GPUC_BUFFER(int, 1);
+    GPUC_FILL(v, i, 1);
+    GPUC_LAUNCH(GPUC_KERNEL(kernels, "put"), gpuc_1d(1), v);
     GPUC_EXPECT_EACH(v, i, 2);
 }
