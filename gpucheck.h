@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3154023925 1735453"
+#define GPUC_CODE_SUM "1616465775 1747056"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4742,6 +4742,12 @@ GPUC_INTERNAL bool gpuc_os_make_vault(const char *path);
 GPUC_INTERNAL bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents);
 /* Readers see all of the old file or all of the new one. A failure leaves nothing behind. */
 GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *contents);
+
+/* Locks a file that exists, until it is unlocked or the process ends. A shared lock is waited for, and an
+ * exclusive one is not. Returns -1 on failure. */
+GPUC_INTERNAL intptr_t gpuc_os_lock_file(const char *path, bool exclusive);
+/* Takes -1 too. */
+GPUC_INTERNAL void gpuc_os_unlock_file(intptr_t lock);
 
 /* Adds the files of the libraries that are loaded, by the paths that they were found under. */
 GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
@@ -8690,7 +8696,10 @@ typedef struct {
     gpuc_text prefix, suffix; /* the generated code around the source */
     void *accessor;
     void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
-    void *state;   /* their initial values, one after another; with wrappers, their current ones */
+    void *state;   /* their values, in the parts that gpuc_cl_part names */
+    uint64_t part_bytes;
+    uint64_t turn;   /* with wrappers, a number that no other test has had */
+    bool are_shared; /* with wrappers: the running test holds a GPUC_GLOBAL */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {
@@ -8847,7 +8856,15 @@ gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
 #define GPUC_OPENCL_VARIABLES_H
 
 /* What generated kernels are told to do. */
-typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_cl_step;
+typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE, GPUC_CL_MERGE } gpuc_cl_step;
+/* The parts of `state`, each with all of the variables. Only wrappers need more than the first. */
+typedef enum {
+    GPUC_CL_INITIAL,
+    GPUC_CL_CURRENT,
+    GPUC_CL_BEFORE,
+    GPUC_CL_AFTER,
+    GPUC_CL_PART_COUNT
+} gpuc_cl_part;
 
 #define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
 
@@ -9031,11 +9048,15 @@ static gpuc_status gpuc_cl_revive_user_code(gpuc_cl_program *program, const gpuc
     return GPUC_OK;
 }
 
+/* `said` gets the compiler's refusal, or its note. */
 static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                           gpuc_text *entry, const char *notes, gpuc_log *log)
+                                           gpuc_text *entry, gpuc_text_log *said, gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
+    GPUC_CL_TRY(gpuc_cl_compile_user_code(program, &said->log));
     GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
+    /* Variables need a later version than the driver's default, so taking one hides no fault. */
+    if (variables->names.count && !*program->context->device->first_standard) gpuc_text_free(&said->text);
     gpuc_names kernels = GPUC_ZEROED;
     gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
     for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
@@ -9054,7 +9075,7 @@ static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_
         gpuc_text_printf(entry, "%s ", variables->names.items[i]);
     gpuc_entry_put(entry, "");
     gpuc_entry_put(entry, gpuc_text_string(&program->arguments));
-    gpuc_entry_put(entry, notes);
+    gpuc_entry_put(entry, gpuc_text_string(&said->text));
     return gpuc_cl_keep(program, ticket, entry, program->native, true, log);
 }
 
@@ -9065,14 +9086,11 @@ gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
         status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
-    if (status == GPUC_OK && !program->native) {
-        gpuc_text_log said = gpuc_new_text_log();
-        status = gpuc_cl_compile_user_code(program, &said.log);
-        log->print(log, "%s", gpuc_text_string(&said.text));
-        if (status == GPUC_OK)
-            status = gpuc_cl_learn_user_code(program, &ticket, &entry, gpuc_text_string(&said.text), log);
-        gpuc_text_free(&said.text);
-    }
+    gpuc_text_log said = gpuc_new_text_log();
+    if (status == GPUC_OK && !program->native)
+        status = gpuc_cl_learn_user_code(program, &ticket, &entry, &said, log);
+    log->print(log, "%s", gpuc_text_string(&said.text));
+    gpuc_text_free(&said.text);
     gpuc_text_free(&entry);
     return status;
 }
@@ -9605,6 +9623,35 @@ gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *in
 
 /* ==== backends/opencl/driver.c ==== */
 
+
+/* ==== src/compile/store.h ==== */
+/* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
+#ifndef GPUC_COMPILE_STORE_H
+#define GPUC_COMPILE_STORE_H
+
+typedef struct {
+    bool is_off;
+    const char *folder; /* NULL for the usual one */
+    uint32_t mebibytes;
+} gpuc_cache_desc;
+
+/* Until then it is off. It touches no file. */
+GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
+GPUC_INTERNAL bool gpuc_store_is_on(void);
+/* By the calendar, in nanoseconds. It comes before any driver is loaded. */
+GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
+/* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
+ * limit, and is trimmed as the last process that uses it ends. */
+GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
+/* Says that a driver is about to compile. Measuring its folder is slow, and is otherwise seldom done. */
+GPUC_INTERNAL void gpuc_store_expect_growth(void);
+/* Replaces `entry`. */
+GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
+/* Uses `entry` up, and frees it. Returns whether it was kept. */
+GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
+
+#endif
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9776,9 +9823,26 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
     return GPUC_ABSENT;
 }
 
+/* Each build has a new salt, so a driver's own cache grows with every one. That cache is therefore put in
+ * gpucheck's, or else turned off. Mesa reads its variables at the first build, so they stay set. */
+static void gpuc_cl_direct_caches(void)
+{
+    static const struct {
+        const char *folder, *on_or_off, *off;
+    } caches[] = {{"POCL_CACHE_DIR", "POCL_KERNEL_CACHE", "0"},
+                  {"MESA_SHADER_CACHE_DIR", "MESA_SHADER_CACHE_DISABLE", "true"},
+                  {"CUDA_CACHE_PATH", "CUDA_CACHE_DISABLE", "1"},
+                  {"NEO_CACHE_DIR", "NEO_CACHE_PERSISTENT", "0"}};
+    const char *folder = gpuc_store_driver_folder();
+    for (size_t i = 0; i < GPUC_COUNT_OF(caches); i++)
+        gpuc_os_set_variable(folder ? caches[i].folder : caches[i].on_or_off,
+                             folder ? folder : caches[i].off);
+}
+
 gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
 {
     gpuc_cl_driver *opened = GPUC_NEW(gpuc_cl_driver, 1);
+    gpuc_cl_direct_caches();
     const gpuc_status status = gpuc_cl_load_driver(opened, desc, log);
     if (status != GPUC_OK) {
         free(opened->devices.items);
@@ -11223,7 +11287,7 @@ static void gpuc_cl_write_mover(gpuc_text *code)
         "  if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i];\n"
         "  else gpuc_at[gpuc_i] = gpuc_own[gpuc_i];\n"
         "}\n"
-        "return gpuc_at + gpuc_size;\n"
+        "return gpuc_at + (gpuc_size + 7) / 8 * 8;\n"
         "}\n",
         GPUC_CL_MEASURE, GPUC_CL_LOAD, GPUC_CL_LOAD);
 }
@@ -11319,20 +11383,30 @@ static gpuc_status gpuc_cl_access(gpuc_cl_queue *queue, const gpuc_cl_program *p
 }
 
 static gpuc_status gpuc_cl_access_state(gpuc_cl_queue *queue, const gpuc_cl_program *program,
-                                        gpuc_cl_step step, gpuc_log *log)
+                                        gpuc_cl_step step, gpuc_cl_part part, gpuc_log *log)
 {
-    GPUC_CL_TRY(
-        gpuc_cl_access(queue, program, step, GPUC_CL_ALL_VARIABLES, program->variables.state, 0, log));
+    const gpuc_cl_variables *variables = &program->variables;
+    GPUC_CL_TRY(gpuc_cl_access(queue, program, step, GPUC_CL_ALL_VARIABLES, variables->state,
+                               (uint64_t)part * variables->part_bytes, log));
     return gpuc_cl_finish(queue, log);
 }
 
-/* Where variable `index` starts in the state; for their count, the state's size. */
+/* Where variable `index` starts in a part of the state; for their count, a part's size. */
 static size_t gpuc_cl_state_offset(const gpuc_cl_variables *variables, size_t index)
 {
     uint64_t offset = 0;
     for (size_t i = 0; i < index; i++)
-        offset += variables->sizes[i];
+        offset += (variables->sizes[i] + 7) / 8 * 8;
     return (size_t)offset;
+}
+
+/* Nothing ever changes the accessor's own copy, so it has the initial values. */
+static gpuc_status gpuc_cl_reset_wrappers(gpuc_cl_queue *queue, gpuc_cl_program *program, gpuc_log *log)
+{
+    static uint64_t turns;
+    program->variables.turn = ++turns;
+    program->variables.are_shared = false;
+    return gpuc_cl_access_state(queue, program, GPUC_CL_STORE, GPUC_CL_CURRENT, log);
 }
 
 static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *log)
@@ -11349,9 +11423,18 @@ static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *lo
     if (status == GPUC_OK) status = gpuc_cl_read(context->own_queue, sizes, variables->sizes, log);
     status = gpuc_cl_worse(status, gpuc_cl_finish(context->own_queue, log));
     GPUC_CL_TRY(gpuc_cl_worse(status, gpuc_cl_release_buffer(context, sizes.memory, log)));
-    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, gpuc_cl_state_offset(variables, count),
-                                 &variables->state, log));
-    return gpuc_cl_access_state(context->own_queue, program, GPUC_CL_STORE, log);
+
+    const size_t part_bytes = gpuc_cl_state_offset(variables, count);
+    variables->part_bytes = part_bytes;
+    gpuc_region state = {NULL, 0, part_bytes * (variables->wrapped ? GPUC_CL_PART_COUNT : 1)};
+    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, state.bytes, &state.memory, log));
+    variables->state = state.memory;
+    if (variables->wrapped) {
+        /* The padding after a variable must not look like a change. */
+        GPUC_CL_TRY(gpuc_cl_fill(context->own_queue, state, 0, log));
+        GPUC_CL_TRY(gpuc_cl_reset_wrappers(context->own_queue, program, log));
+    }
+    return gpuc_cl_access_state(context->own_queue, program, GPUC_CL_STORE, GPUC_CL_INITIAL, log);
 }
 
 /* Moves the program and its kernels over to a new build, which it takes. */
@@ -11404,9 +11487,8 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
     gpuc_cl_program *own = (gpuc_cl_program *)program;
     if (own->variables.all_named) {
         if (!own->variables.state) return GPUC_OK;
-        /* With wrappers nothing ever changes the accessor's own copy. */
-        return gpuc_cl_access_state((gpuc_cl_queue *)queue, own,
-                                    own->variables.wrapped ? GPUC_CL_STORE : GPUC_CL_LOAD, log);
+        if (own->variables.wrapped) return gpuc_cl_reset_wrappers((gpuc_cl_queue *)queue, own, log);
+        return gpuc_cl_access_state((gpuc_cl_queue *)queue, own, GPUC_CL_LOAD, GPUC_CL_INITIAL, log);
     }
     void *native = NULL;
     gpuc_text refusal = GPUC_ZEROED;
@@ -11434,8 +11516,8 @@ static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const
 gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
                                 gpuc_region region, gpuc_log *log)
 {
-    const gpuc_cl_program *own = (const gpuc_cl_program *)program;
-    const gpuc_cl_variables *variables = &own->variables;
+    gpuc_cl_program *own = (gpuc_cl_program *)program;
+    gpuc_cl_variables *variables = &own->variables;
     size_t index = 0;
     while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
         index++;
@@ -11448,14 +11530,25 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
-    const gpuc_region kept = {variables->state, gpuc_cl_state_offset(variables, index), region.bytes};
+    if (!variables->are_shared)
+        log->print(log,
+                   "this PoCL gives each kernel its own copy of the program's variables. For GPUC_GLOBAL, "
+                   "gpucheck emulates shared ones from here on, which an application would not have\n");
+    variables->are_shared = true;
+    const size_t current = GPUC_CL_CURRENT * (size_t)variables->part_bytes;
+    const gpuc_region kept = {variables->state, current + gpuc_cl_state_offset(variables, index),
+                              region.bytes};
     return gpuc_cl_copy(queue, inward ? kept : region, inward ? region : kept, log);
 }
 
 /* ==== backends/opencl/wrappers.c ==== */
 /* PoCL 3.1 compiles a kernel into a library of its own for each group size, with a private copy of the
- * program's variables that outlives the program. So the variables live in a buffer, and a kernel runs inside
- * a wrapper, launched three times over the same range: to load that copy, to run, and to store it. */
+ * program's variables that outlives the program. Only code in that library can reach the copy. So a kernel
+ * runs inside a wrapper, which is launched over the same range for each step before and after the run.
+ *
+ * A test sees what an application would: each copy is only reset, at its first use in the test. What a launch
+ * changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for the
+ * variables, and is loaded before each launch and stored after it. */
 
 #include <stdlib.h>
 
@@ -11476,6 +11569,27 @@ void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
     for (size_t i = 0; i < variables->names.count; i++)
         gpuc_text_printf(&variables->suffix, "GPUC_TRY(%s)\n", variables->names.items[i]);
     gpuc_text_put(&variables->suffix, "return gpuc_word;\n}\n");
+}
+
+static void gpuc_cl_write_keeper(gpuc_text *code)
+{
+    gpuc_text_printf(
+        code,
+        "__global ulong gpuc_last_turn;\n"
+        "void gpuc_keep(__global uint *gpuc_at, ulong gpuc_size, ulong gpuc_turn, int gpuc_part, int "
+        "gpuc_step) {\n"
+        "const size_t gpuc_n = gpuc_size / 4;\n"
+        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
+        "if (gpuc_step == %d) {\n"
+        "  __global uint *gpuc_before = gpuc_at + %d * gpuc_n, *gpuc_after = gpuc_at + %d * gpuc_n;\n"
+        "  gpuc_at += gpuc_part * gpuc_n;\n"
+        "  for (size_t gpuc_i = get_global_linear_id(); gpuc_i < gpuc_n; gpuc_i += gpuc_items)\n"
+        "    if (gpuc_after[gpuc_i] != gpuc_before[gpuc_i]) gpuc_at[gpuc_i] = gpuc_after[gpuc_i];\n"
+        "} else if (gpuc_part != %d || gpuc_last_turn != gpuc_turn) {\n"
+        "  gpuc_move_all((__global uchar *)(gpuc_at + gpuc_part * gpuc_n), -1, gpuc_step);\n"
+        "  if (gpuc_step == %d) gpuc_last_turn = gpuc_turn;\n"
+        "}\n}\n",
+        GPUC_CL_MERGE, GPUC_CL_BEFORE, GPUC_CL_AFTER, GPUC_CL_INITIAL, GPUC_CL_STORE);
 }
 
 static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
@@ -11515,10 +11629,12 @@ static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *n
     gpuc_text_printf(code, "__kernel void " GPUC_CL_WRAPPER_PREFIX "%s(", name);
     for (query.argument = 0; query.argument < count; query.argument++)
         gpuc_cl_write_parameter(code, &query);
-    gpuc_text_printf(code,
-                     "__global uchar *gpuc_at, int gpuc_step) {\n"
-                     "if (gpuc_step != %d) gpuc_move_all(gpuc_at, -1, gpuc_step); else %s(",
-                     GPUC_CL_RUN, name);
+    gpuc_text_printf(
+        code,
+        "__global uint *gpuc_at, ulong gpuc_size, ulong gpuc_turn, int gpuc_part, int gpuc_step) {\n"
+        "if (gpuc_step != %d) gpuc_keep(gpuc_at, gpuc_size, gpuc_turn, gpuc_part, gpuc_step);\n"
+        "else %s(",
+        GPUC_CL_RUN, name);
     for (uint32_t i = 0; i < count; i++)
         gpuc_text_printf(code, "%sgpuc_%u", i > 0 ? ", " : "", (unsigned)i);
     gpuc_text_put(code, ");\n}\n");
@@ -11528,6 +11644,7 @@ static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *n
 gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
 {
     gpuc_names kernels = GPUC_ZEROED;
+    gpuc_cl_write_keeper(&program->variables.suffix);
     gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
     for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
         status = gpuc_cl_write_wrapper(program, kernels.items[i], log);
@@ -11538,12 +11655,27 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
 gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                 const gpuc_launch_desc *desc, gpuc_log *log)
 {
-    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
+    typedef struct {
+        int32_t step, part;
+    } gpuc_cl_move;
+    static const gpuc_cl_move shared[] = {
+        {GPUC_CL_LOAD, GPUC_CL_CURRENT}, {GPUC_CL_RUN, 0}, {GPUC_CL_STORE, GPUC_CL_CURRENT}};
+    static const gpuc_cl_move apart[] = {{GPUC_CL_LOAD, GPUC_CL_INITIAL},
+                                         {GPUC_CL_STORE, GPUC_CL_BEFORE},
+                                         {GPUC_CL_RUN, 0},
+                                         {GPUC_CL_STORE, GPUC_CL_AFTER},
+                                         {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
+    const gpuc_cl_api *api = queue->api;
+    const gpuc_cl_variables *variables = &kernel->program->variables;
+    const gpuc_cl_move *moves = variables->are_shared ? shared : apart;
+    const size_t count = variables->are_shared ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
     const size_t extra = kernel->parameter_count;
-    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
-                             &kernel->program->variables.state, log));
-    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
-        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
+    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra, sizeof(void *), &variables->state, log));
+    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 1, sizeof(uint64_t), &variables->part_bytes, log));
+    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 2, sizeof(uint64_t), &variables->turn, log));
+    for (size_t i = 0; i < count; i++) {
+        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 3, sizeof(int32_t), &moves[i].part, log));
+        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 4, sizeof(int32_t), &moves[i].step, log));
         GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
     }
     return GPUC_OK;
@@ -18419,6 +18551,7 @@ static bool gpuc_read_source_file(gpuc_running *test, const gpuc_source *source,
 
 bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
 {
+    if (!source) return gpuc_stop(test, "the source is NULL");
     const gpuc_code given = {source->name, source->language, source->code, source->size, ""};
     *code = given;
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
@@ -22823,29 +22956,6 @@ GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_
 
 #endif
 
-/* ==== src/compile/store.h ==== */
-/* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
-#ifndef GPUC_COMPILE_STORE_H
-#define GPUC_COMPILE_STORE_H
-
-typedef struct {
-    bool is_off;
-    const char *folder; /* NULL for the usual one */
-    uint32_t mebibytes;
-} gpuc_cache_desc;
-
-/* Until then it is off. It touches no file. */
-GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
-GPUC_INTERNAL bool gpuc_store_is_on(void);
-/* By the calendar, in nanoseconds. It comes before any driver is loaded. */
-GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
-/* Replaces `entry`. */
-GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
-/* Uses `entry` up, and frees it. Returns whether it was kept. */
-GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
-
-#endif
-
 #include <stdio.h>
 #include <string.h>
 
@@ -22873,7 +22983,10 @@ static bool gpuc_is_noise(const char *entry)
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
-    return false;
+    /* Where a cache lies changes nothing that is compiled. */
+    const char *cache = strstr(entry, "_CACHE_");
+    return cache && !memchr(entry, '=', (size_t)(cache - entry)) &&
+           (gpuc_starts_with(cache, "_CACHE_DIR=") || gpuc_starts_with(cache, "_CACHE_PATH="));
 }
 
 static void gpuc_digest_environment(gpuc_digest *digest)
@@ -22932,6 +23045,7 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
                        gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
+    if (!head) gpuc_store_expect_growth();
     if (head) memmove(entry->data, entry->data + head, entry->size - head);
     gpuc_text_truncate(entry, head ? entry->size - head : 0);
     if (gpuc_current_scope.trace && !gpuc_cache_is_suspended)
@@ -24055,20 +24169,37 @@ void gpuc_detach_notes(gpuc_text *code, gpuc_log *log)
 #include <string.h>
 
 /* Small files count as this much, which also limits their number. */
-enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32 };
+enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32, GPUC_DISK_BLOCK = 4096 };
+
+/* Each process adds one byte to the lock file, and each compile all of these. At this size a trim is due. */
+static const char gpuc_due_for_trim[] = "++++++++++++++++++++++++++++++++";
 
 static struct {
     gpuc_text folder; /* empty if the cache is off */
     int64_t opened;
     uint64_t limit;
     uint64_t room; /* what this process may write before it looks at the folder's size again */
+    gpuc_text drivers;
+    gpuc_text lock_file; /* a process that uses `drivers` shares its lock */
+    intptr_t lock;
 } gpuc_store;
+
+static void gpuc_store_close(void);
 
 void gpuc_store_open(const gpuc_cache_desc *desc)
 {
     gpuc_text_truncate(&gpuc_store.folder, 0);
-    if (!desc->is_off) gpuc_os_vault_path(desc->folder, &gpuc_store.folder);
-    if (!gpuc_store.opened) gpuc_store.opened = gpuc_os_calendar_nanoseconds();
+    gpuc_text_truncate(&gpuc_store.drivers, 0);
+    gpuc_text_truncate(&gpuc_store.lock_file, 0);
+    if (!desc->is_off && gpuc_os_vault_path(desc->folder, &gpuc_store.folder)) {
+        gpuc_text_printf(&gpuc_store.drivers, "%s/drivers", gpuc_store.folder.data);
+        gpuc_text_printf(&gpuc_store.lock_file, "%s/drivers.lock", gpuc_store.folder.data);
+    }
+    if (!gpuc_store.opened) {
+        gpuc_store.opened = gpuc_os_calendar_nanoseconds();
+        gpuc_store.lock = -1;
+        atexit(gpuc_store_close);
+    }
     gpuc_store.limit = (uint64_t)desc->mebibytes << 20;
 }
 
@@ -24080,6 +24211,14 @@ bool gpuc_store_is_on(void)
 int64_t gpuc_store_opening_time(void)
 {
     return gpuc_store.opened;
+}
+
+const char *gpuc_store_driver_folder(void)
+{
+    if (gpuc_store.lock == -1 && gpuc_store_is_on() && gpuc_os_make_vault(gpuc_store.folder.data) &&
+        gpuc_os_make_vault(gpuc_store.drivers.data) && gpuc_os_append_file(gpuc_store.lock_file.data, "+", 1))
+        gpuc_store.lock = gpuc_os_lock_file(gpuc_store.lock_file.data, false);
+    return gpuc_store_is_on() && gpuc_store.lock != -1 ? gpuc_store.drivers.data : NULL;
 }
 
 static gpuc_text gpuc_entry_path(gpuc_digest key)
@@ -24106,44 +24245,109 @@ bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
     return sound;
 }
 
+/* What is kept or removed as one: an entry, or a file or folder of a driver with all that is below it. */
 typedef struct {
-    gpuc_text path;
+    gpuc_names paths; /* a folder comes before what it holds */
     int64_t used;
     uint64_t bytes;
-} gpuc_stored_file;
+} gpuc_stored_item;
+typedef GPUC_LIST(gpuc_stored_item) gpuc_stored_items;
 
 static int gpuc_latest_first(const void *a, const void *b)
 {
-    const int64_t x = ((const gpuc_stored_file *)a)->used, y = ((const gpuc_stored_file *)b)->used;
+    const int64_t x = ((const gpuc_stored_item *)a)->used, y = ((const gpuc_stored_item *)b)->used;
     return (x < y) - (x > y);
 }
 
-/* Removes the entries that were used longest ago, drafts of killed processes among them. */
-static void gpuc_store_trim(uint64_t kept)
+static void gpuc_add_path(gpuc_names *paths, const char *folder, const char *name)
 {
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s/%s", folder, name);
+    *GPUC_PUSH(char *, *paths) = path.data;
+}
+
+/* Links are not followed: `folder` is a real path, and so must each folder below it be. */
+static void gpuc_add_stored_item(gpuc_stored_items *items, const char *folder, const char *name)
+{
+    gpuc_stored_item *item = GPUC_PUSH(gpuc_stored_item, *items);
+    gpuc_add_path(&item->paths, folder, name);
+    for (size_t i = 0; i < item->paths.count; i++) {
+        const char *path = item->paths.items[i];
+        const gpuc_file_stamp stamp = gpuc_os_stamp(path);
+        item->used = GPUC_MAX(item->used, stamp.written);
+        item->bytes += ((uint64_t)stamp.size + GPUC_DISK_BLOCK - 1) / GPUC_DISK_BLOCK * GPUC_DISK_BLOCK;
+        gpuc_names names = GPUC_ZEROED;
+        gpuc_text real = GPUC_ZEROED;
+        if (gpuc_os_list_folder(path, &names) && gpuc_os_real_path(path, &real) &&
+            strcmp(real.data, path) == 0)
+            for (size_t k = 0; k < names.count; k++)
+                gpuc_add_path(&item->paths, path, names.items[k]);
+        gpuc_text_free(&real);
+        gpuc_names_free(&names);
+    }
+    if (!item->bytes) item->used = 0; /* PoCL leaves an empty file for each process */
+    item->bytes = GPUC_MAX(item->bytes, (uint64_t)GPUC_LEAST_ENTRY_BYTES);
+}
+
+/* An entry, or the draft of one that a killed process has left. */
+static bool gpuc_is_entry_name(const char *name)
+{
+    return (strspn(name, "0123456789abcdef") == GPUC_ENTRY_NAME_SIZE && !name[GPUC_ENTRY_NAME_SIZE]) ||
+           (gpuc_starts_with(name, ".gpucheck-") && gpuc_ends_with(name, ".part"));
+}
+
+/* Removes what was used longest ago. */
+static void gpuc_store_trim(uint64_t kept, bool with_drivers)
+{
+    gpuc_stored_items items = GPUC_ZEROED;
     gpuc_names names = GPUC_ZEROED;
-    gpuc_os_list_folder(gpuc_store.folder.data, &names);
-    gpuc_stored_file *files = GPUC_NEW(gpuc_stored_file, names.count + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (strspn(name, "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE && !gpuc_ends_with(name, ".part"))
-            continue;
-        gpuc_stored_file *file = &files[count++];
-        gpuc_text_printf(&file->path, "%s/%s", gpuc_store.folder.data, name);
-        const gpuc_file_stamp stamp = gpuc_os_stamp(file->path.data);
-        file->used = stamp.written;
-        file->bytes = (uint64_t)GPUC_MAX(stamp.size, (int64_t)GPUC_LEAST_ENTRY_BYTES);
-    }
-    qsort(files, count, sizeof *files, gpuc_latest_first);
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += files[i].bytes;
-        if (total > kept) gpuc_os_remove_file(files[i].path.data);
-        gpuc_text_free(&files[i].path);
-    }
-    free(files);
+    gpuc_text folder = GPUC_ZEROED;
+    if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
+    gpuc_os_list_folder(folder.data, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (gpuc_is_entry_name(names.items[i])) gpuc_add_stored_item(&items, folder.data, names.items[i]);
     gpuc_names_free(&names);
+    gpuc_text real = GPUC_ZEROED;
+    gpuc_text_put(&folder, "/drivers");
+    if (with_drivers && gpuc_os_real_path(folder.data, &real) && strcmp(real.data, folder.data) == 0)
+        gpuc_os_list_folder(folder.data, &names);
+    for (size_t i = 0; i < names.count; i++)
+        gpuc_add_stored_item(&items, folder.data, names.items[i]);
+
+    if (items.count) qsort(items.items, items.count, sizeof *items.items, gpuc_latest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < items.count; i++) {
+        gpuc_stored_item *item = &items.items[i];
+        total += item->bytes;
+        for (size_t k = item->paths.count; total > kept && k-- > 0;)
+            gpuc_os_remove_file(item->paths.items[k]);
+        gpuc_names_free(&item->paths);
+    }
+    free(items.items);
+    gpuc_names_free(&names);
+    gpuc_text_free(&folder);
+    gpuc_text_free(&real);
+}
+
+/* A driver may need its files for as long as it is loaded, so they are trimmed only while none is. */
+static void gpuc_store_close(void)
+{
+    if (!gpuc_store_is_on()) return;
+    gpuc_os_unlock_file(gpuc_store.lock);
+    const char *lock_file = gpuc_store.lock_file.data;
+    const bool is_due = gpuc_os_stamp(lock_file).size >= (int64_t)strlen(gpuc_due_for_trim);
+    const intptr_t lock = is_due ? gpuc_os_lock_file(lock_file, true) : -1;
+    if (lock == -1) return;
+    gpuc_store_trim(gpuc_store.limit, true);
+    FILE *emptied = gpuc_os_open_file(lock_file, "wb");
+    if (emptied) fclose(emptied);
+    gpuc_os_unlock_file(lock);
+}
+
+void gpuc_store_expect_growth(void)
+{
+    if (gpuc_store_is_on() && gpuc_store.lock != -1)
+        gpuc_os_append_file(gpuc_store.lock_file.data, gpuc_due_for_trim, strlen(gpuc_due_for_trim));
 }
 
 bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
@@ -24157,7 +24361,7 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
     if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);
-            gpuc_store_trim(gpuc_store.limit - gpuc_store.room);
+            gpuc_store_trim(gpuc_store.limit - gpuc_store.room, false);
         }
         gpuc_store.room -= bytes;
         gpuc_text path = gpuc_entry_path(key);
@@ -26787,6 +26991,7 @@ void gpuc_os_await_threads(int64_t most_nanoseconds)
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <utime.h>
@@ -26876,6 +27081,21 @@ bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < contents->size) return false;
     return gpuc_os_publish_file(path, contents->data, contents->size) && chmod(path, 0600) == 0;
+}
+
+intptr_t gpuc_os_lock_file(const char *path, bool exclusive)
+{
+    const int file = open(path, O_RDWR);
+    if (file < 0) return -1;
+    fcntl(file, F_SETFD, FD_CLOEXEC);
+    if (flock(file, exclusive ? LOCK_EX | LOCK_NB : LOCK_SH) == 0) return file;
+    close(file);
+    return -1;
+}
+
+void gpuc_os_unlock_file(intptr_t lock)
+{
+    if (lock != -1) close((int)lock);
 }
 
 /* Strict C hides dl_iterate_phdr. Its dl_phdr_info starts with an address and the file. */
@@ -28398,6 +28618,24 @@ bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents)
 bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
 {
     return gpuc_os_publish_file(path, contents->data, contents->size);
+}
+
+/* A locked byte cannot be written, so this one lies far past the end. */
+intptr_t gpuc_os_lock_file(const char *path, bool exclusive)
+{
+    HANDLE file = gpuc_win_open(path, GENERIC_READ);
+    OVERLAPPED place;
+    memset(&place, 0, sizeof place);
+    place.OffsetHigh = 1;
+    const DWORD manner = exclusive ? LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY : 0;
+    if (file && LockFileEx(file, manner, 0, 1, 0, &place)) return (intptr_t)file;
+    gpuc_win_close(file);
+    return -1;
+}
+
+void gpuc_os_unlock_file(intptr_t lock)
+{
+    if (lock != -1) gpuc_win_close((HANDLE)lock);
 }
 
 void gpuc_os_list_libraries(gpuc_names *files)

@@ -168,11 +168,15 @@ static gpuc_status gpuc_cl_revive_user_code(gpuc_cl_program *program, const gpuc
     return GPUC_OK;
 }
 
+/* `said` gets the compiler's refusal, or its note. */
 static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                           gpuc_text *entry, const char *notes, gpuc_log *log)
+                                           gpuc_text *entry, gpuc_text_log *said, gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
+    GPUC_CL_TRY(gpuc_cl_compile_user_code(program, &said->log));
     GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
+    /* Variables need a later version than the driver's default, so taking one hides no fault. */
+    if (variables->names.count && !*program->context->device->first_standard) gpuc_text_free(&said->text);
     gpuc_names kernels = GPUC_ZEROED;
     gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
     for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
@@ -191,7 +195,7 @@ static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_
         gpuc_text_printf(entry, "%s ", variables->names.items[i]);
     gpuc_entry_put(entry, "");
     gpuc_entry_put(entry, gpuc_text_string(&program->arguments));
-    gpuc_entry_put(entry, notes);
+    gpuc_entry_put(entry, gpuc_text_string(&said->text));
     return gpuc_cl_keep(program, ticket, entry, program->native, true, log);
 }
 
@@ -202,14 +206,11 @@ gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
     gpuc_status status = GPUC_OK;
     if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
         status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
-    if (status == GPUC_OK && !program->native) {
-        gpuc_text_log said = gpuc_new_text_log();
-        status = gpuc_cl_compile_user_code(program, &said.log);
-        log->print(log, "%s", gpuc_text_string(&said.text));
-        if (status == GPUC_OK)
-            status = gpuc_cl_learn_user_code(program, &ticket, &entry, gpuc_text_string(&said.text), log);
-        gpuc_text_free(&said.text);
-    }
+    gpuc_text_log said = gpuc_new_text_log();
+    if (status == GPUC_OK && !program->native)
+        status = gpuc_cl_learn_user_code(program, &ticket, &entry, &said, log);
+    log->print(log, "%s", gpuc_text_string(&said.text));
+    gpuc_text_free(&said.text);
     gpuc_text_free(&entry);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "backends/opencl/driver.h"
 
 #include "backends/library.h"
+#include "src/compile/store.h"
 #include "src/os/system.h"
 
 #include <stdlib.h>
@@ -174,9 +175,26 @@ static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver
     return GPUC_ABSENT;
 }
 
+/* Each build has a new salt, so a driver's own cache grows with every one. That cache is therefore put in
+ * gpucheck's, or else turned off. Mesa reads its variables at the first build, so they stay set. */
+static void gpuc_cl_direct_caches(void)
+{
+    static const struct {
+        const char *folder, *on_or_off, *off;
+    } caches[] = {{"POCL_CACHE_DIR", "POCL_KERNEL_CACHE", "0"},
+                  {"MESA_SHADER_CACHE_DIR", "MESA_SHADER_CACHE_DISABLE", "true"},
+                  {"CUDA_CACHE_PATH", "CUDA_CACHE_DISABLE", "1"},
+                  {"NEO_CACHE_DIR", "NEO_CACHE_PERSISTENT", "0"}};
+    const char *folder = gpuc_store_driver_folder();
+    for (size_t i = 0; i < GPUC_COUNT_OF(caches); i++)
+        gpuc_os_set_variable(folder ? caches[i].folder : caches[i].on_or_off,
+                             folder ? folder : caches[i].off);
+}
+
 gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
 {
     gpuc_cl_driver *opened = GPUC_NEW(gpuc_cl_driver, 1);
+    gpuc_cl_direct_caches();
     const gpuc_status status = gpuc_cl_load_driver(opened, desc, log);
     if (status != GPUC_OK) {
         free(opened->devices.items);

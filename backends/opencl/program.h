@@ -36,7 +36,10 @@ typedef struct {
     gpuc_text prefix, suffix; /* the generated code around the source */
     void *accessor;
     void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
-    void *state;   /* their initial values, one after another; with wrappers, their current ones */
+    void *state;   /* their values, in the parts that gpuc_cl_part names */
+    uint64_t part_bytes;
+    uint64_t turn;   /* with wrappers, a number that no other test has had */
+    bool are_shared; /* with wrappers: the running test holds a GPUC_GLOBAL */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {

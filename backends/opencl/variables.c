@@ -37,7 +37,7 @@ static void gpuc_cl_write_mover(gpuc_text *code)
         "  if (gpuc_step == %d) gpuc_own[gpuc_i] = gpuc_at[gpuc_i];\n"
         "  else gpuc_at[gpuc_i] = gpuc_own[gpuc_i];\n"
         "}\n"
-        "return gpuc_at + gpuc_size;\n"
+        "return gpuc_at + (gpuc_size + 7) / 8 * 8;\n"
         "}\n",
         GPUC_CL_MEASURE, GPUC_CL_LOAD, GPUC_CL_LOAD);
 }
@@ -133,20 +133,30 @@ static gpuc_status gpuc_cl_access(gpuc_cl_queue *queue, const gpuc_cl_program *p
 }
 
 static gpuc_status gpuc_cl_access_state(gpuc_cl_queue *queue, const gpuc_cl_program *program,
-                                        gpuc_cl_step step, gpuc_log *log)
+                                        gpuc_cl_step step, gpuc_cl_part part, gpuc_log *log)
 {
-    GPUC_CL_TRY(
-        gpuc_cl_access(queue, program, step, GPUC_CL_ALL_VARIABLES, program->variables.state, 0, log));
+    const gpuc_cl_variables *variables = &program->variables;
+    GPUC_CL_TRY(gpuc_cl_access(queue, program, step, GPUC_CL_ALL_VARIABLES, variables->state,
+                               (uint64_t)part * variables->part_bytes, log));
     return gpuc_cl_finish(queue, log);
 }
 
-/* Where variable `index` starts in the state; for their count, the state's size. */
+/* Where variable `index` starts in a part of the state; for their count, a part's size. */
 static size_t gpuc_cl_state_offset(const gpuc_cl_variables *variables, size_t index)
 {
     uint64_t offset = 0;
     for (size_t i = 0; i < index; i++)
-        offset += variables->sizes[i];
+        offset += (variables->sizes[i] + 7) / 8 * 8;
     return (size_t)offset;
+}
+
+/* Nothing ever changes the accessor's own copy, so it has the initial values. */
+static gpuc_status gpuc_cl_reset_wrappers(gpuc_cl_queue *queue, gpuc_cl_program *program, gpuc_log *log)
+{
+    static uint64_t turns;
+    program->variables.turn = ++turns;
+    program->variables.are_shared = false;
+    return gpuc_cl_access_state(queue, program, GPUC_CL_STORE, GPUC_CL_CURRENT, log);
 }
 
 static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *log)
@@ -163,9 +173,18 @@ static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *lo
     if (status == GPUC_OK) status = gpuc_cl_read(context->own_queue, sizes, variables->sizes, log);
     status = gpuc_cl_worse(status, gpuc_cl_finish(context->own_queue, log));
     GPUC_CL_TRY(gpuc_cl_worse(status, gpuc_cl_release_buffer(context, sizes.memory, log)));
-    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, gpuc_cl_state_offset(variables, count),
-                                 &variables->state, log));
-    return gpuc_cl_access_state(context->own_queue, program, GPUC_CL_STORE, log);
+
+    const size_t part_bytes = gpuc_cl_state_offset(variables, count);
+    variables->part_bytes = part_bytes;
+    gpuc_region state = {NULL, 0, part_bytes * (variables->wrapped ? GPUC_CL_PART_COUNT : 1)};
+    GPUC_CL_TRY(gpuc_cl_allocate(context, GPUC_MEMORY_DEVICE, state.bytes, &state.memory, log));
+    variables->state = state.memory;
+    if (variables->wrapped) {
+        /* The padding after a variable must not look like a change. */
+        GPUC_CL_TRY(gpuc_cl_fill(context->own_queue, state, 0, log));
+        GPUC_CL_TRY(gpuc_cl_reset_wrappers(context->own_queue, program, log));
+    }
+    return gpuc_cl_access_state(context->own_queue, program, GPUC_CL_STORE, GPUC_CL_INITIAL, log);
 }
 
 /* Moves the program and its kernels over to a new build, which it takes. */
@@ -218,9 +237,8 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
     gpuc_cl_program *own = (gpuc_cl_program *)program;
     if (own->variables.all_named) {
         if (!own->variables.state) return GPUC_OK;
-        /* With wrappers nothing ever changes the accessor's own copy. */
-        return gpuc_cl_access_state((gpuc_cl_queue *)queue, own,
-                                    own->variables.wrapped ? GPUC_CL_STORE : GPUC_CL_LOAD, log);
+        if (own->variables.wrapped) return gpuc_cl_reset_wrappers((gpuc_cl_queue *)queue, own, log);
+        return gpuc_cl_access_state((gpuc_cl_queue *)queue, own, GPUC_CL_LOAD, GPUC_CL_INITIAL, log);
     }
     void *native = NULL;
     gpuc_text refusal = GPUC_ZEROED;
@@ -248,8 +266,8 @@ static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const
 gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
                                 gpuc_region region, gpuc_log *log)
 {
-    const gpuc_cl_program *own = (const gpuc_cl_program *)program;
-    const gpuc_cl_variables *variables = &own->variables;
+    gpuc_cl_program *own = (gpuc_cl_program *)program;
+    gpuc_cl_variables *variables = &own->variables;
     size_t index = 0;
     while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
         index++;
@@ -262,6 +280,13 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
-    const gpuc_region kept = {variables->state, gpuc_cl_state_offset(variables, index), region.bytes};
+    if (!variables->are_shared)
+        log->print(log,
+                   "this PoCL gives each kernel its own copy of the program's variables. For GPUC_GLOBAL, "
+                   "gpucheck emulates shared ones from here on, which an application would not have\n");
+    variables->are_shared = true;
+    const size_t current = GPUC_CL_CURRENT * (size_t)variables->part_bytes;
+    const gpuc_region kept = {variables->state, current + gpuc_cl_state_offset(variables, index),
+                              region.bytes};
     return gpuc_cl_copy(queue, inward ? kept : region, inward ? region : kept, log);
 }

@@ -6,7 +6,15 @@
 #include "backends/opencl/program.h"
 
 /* What generated kernels are told to do. */
-typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE } gpuc_cl_step;
+typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE, GPUC_CL_MERGE } gpuc_cl_step;
+/* The parts of `state`, each with all of the variables. Only wrappers need more than the first. */
+typedef enum {
+    GPUC_CL_INITIAL,
+    GPUC_CL_CURRENT,
+    GPUC_CL_BEFORE,
+    GPUC_CL_AFTER,
+    GPUC_CL_PART_COUNT
+} gpuc_cl_part;
 
 #define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
 

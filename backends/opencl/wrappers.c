@@ -1,6 +1,10 @@
 /* PoCL 3.1 compiles a kernel into a library of its own for each group size, with a private copy of the
- * program's variables that outlives the program. So the variables live in a buffer, and a kernel runs inside
- * a wrapper, launched three times over the same range: to load that copy, to run, and to store it. */
+ * program's variables that outlives the program. Only code in that library can reach the copy. So a kernel
+ * runs inside a wrapper, which is launched over the same range for each step before and after the run.
+ *
+ * A test sees what an application would: each copy is only reset, at its first use in the test. What a launch
+ * changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for the
+ * variables, and is loaded before each launch and stored after it. */
 #include "backends/opencl/variables.h"
 
 #include <stdlib.h>
@@ -22,6 +26,27 @@ void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
     for (size_t i = 0; i < variables->names.count; i++)
         gpuc_text_printf(&variables->suffix, "GPUC_TRY(%s)\n", variables->names.items[i]);
     gpuc_text_put(&variables->suffix, "return gpuc_word;\n}\n");
+}
+
+static void gpuc_cl_write_keeper(gpuc_text *code)
+{
+    gpuc_text_printf(
+        code,
+        "__global ulong gpuc_last_turn;\n"
+        "void gpuc_keep(__global uint *gpuc_at, ulong gpuc_size, ulong gpuc_turn, int gpuc_part, int "
+        "gpuc_step) {\n"
+        "const size_t gpuc_n = gpuc_size / 4;\n"
+        "const size_t gpuc_items = get_global_size(0) * get_global_size(1) * get_global_size(2);\n"
+        "if (gpuc_step == %d) {\n"
+        "  __global uint *gpuc_before = gpuc_at + %d * gpuc_n, *gpuc_after = gpuc_at + %d * gpuc_n;\n"
+        "  gpuc_at += gpuc_part * gpuc_n;\n"
+        "  for (size_t gpuc_i = get_global_linear_id(); gpuc_i < gpuc_n; gpuc_i += gpuc_items)\n"
+        "    if (gpuc_after[gpuc_i] != gpuc_before[gpuc_i]) gpuc_at[gpuc_i] = gpuc_after[gpuc_i];\n"
+        "} else if (gpuc_part != %d || gpuc_last_turn != gpuc_turn) {\n"
+        "  gpuc_move_all((__global uchar *)(gpuc_at + gpuc_part * gpuc_n), -1, gpuc_step);\n"
+        "  if (gpuc_step == %d) gpuc_last_turn = gpuc_turn;\n"
+        "}\n}\n",
+        GPUC_CL_MERGE, GPUC_CL_BEFORE, GPUC_CL_AFTER, GPUC_CL_INITIAL, GPUC_CL_STORE);
 }
 
 static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
@@ -61,10 +86,12 @@ static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *n
     gpuc_text_printf(code, "__kernel void " GPUC_CL_WRAPPER_PREFIX "%s(", name);
     for (query.argument = 0; query.argument < count; query.argument++)
         gpuc_cl_write_parameter(code, &query);
-    gpuc_text_printf(code,
-                     "__global uchar *gpuc_at, int gpuc_step) {\n"
-                     "if (gpuc_step != %d) gpuc_move_all(gpuc_at, -1, gpuc_step); else %s(",
-                     GPUC_CL_RUN, name);
+    gpuc_text_printf(
+        code,
+        "__global uint *gpuc_at, ulong gpuc_size, ulong gpuc_turn, int gpuc_part, int gpuc_step) {\n"
+        "if (gpuc_step != %d) gpuc_keep(gpuc_at, gpuc_size, gpuc_turn, gpuc_part, gpuc_step);\n"
+        "else %s(",
+        GPUC_CL_RUN, name);
     for (uint32_t i = 0; i < count; i++)
         gpuc_text_printf(code, "%sgpuc_%u", i > 0 ? ", " : "", (unsigned)i);
     gpuc_text_put(code, ");\n}\n");
@@ -74,6 +101,7 @@ static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *n
 gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
 {
     gpuc_names kernels = GPUC_ZEROED;
+    gpuc_cl_write_keeper(&program->variables.suffix);
     gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
     for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
         status = gpuc_cl_write_wrapper(program, kernels.items[i], log);
@@ -84,12 +112,27 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
 gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                 const gpuc_launch_desc *desc, gpuc_log *log)
 {
-    static const int32_t steps[] = {GPUC_CL_LOAD, GPUC_CL_RUN, GPUC_CL_STORE};
+    typedef struct {
+        int32_t step, part;
+    } gpuc_cl_move;
+    static const gpuc_cl_move shared[] = {
+        {GPUC_CL_LOAD, GPUC_CL_CURRENT}, {GPUC_CL_RUN, 0}, {GPUC_CL_STORE, GPUC_CL_CURRENT}};
+    static const gpuc_cl_move apart[] = {{GPUC_CL_LOAD, GPUC_CL_INITIAL},
+                                         {GPUC_CL_STORE, GPUC_CL_BEFORE},
+                                         {GPUC_CL_RUN, 0},
+                                         {GPUC_CL_STORE, GPUC_CL_AFTER},
+                                         {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
+    const gpuc_cl_api *api = queue->api;
+    const gpuc_cl_variables *variables = &kernel->program->variables;
+    const gpuc_cl_move *moves = variables->are_shared ? shared : apart;
+    const size_t count = variables->are_shared ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
     const size_t extra = kernel->parameter_count;
-    GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra, sizeof(void *),
-                             &kernel->program->variables.state, log));
-    for (size_t i = 0; i < GPUC_COUNT_OF(steps); i++) {
-        GPUC_CL_TRY(gpuc_cl_pass(queue->api, kernel->wrapper, extra + 1, sizeof steps[i], &steps[i], log));
+    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra, sizeof(void *), &variables->state, log));
+    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 1, sizeof(uint64_t), &variables->part_bytes, log));
+    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 2, sizeof(uint64_t), &variables->turn, log));
+    for (size_t i = 0; i < count; i++) {
+        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 3, sizeof(int32_t), &moves[i].part, log));
+        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 4, sizeof(int32_t), &moves[i].step, log));
         GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
     }
     return GPUC_OK;

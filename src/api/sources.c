@@ -156,6 +156,7 @@ static bool gpuc_read_source_file(gpuc_running *test, const gpuc_source *source,
 
 bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
 {
+    if (!source) return gpuc_stop(test, "the source is NULL");
     const gpuc_code given = {source->name, source->language, source->code, source->size, ""};
     *code = given;
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);

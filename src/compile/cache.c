@@ -32,7 +32,10 @@ static bool gpuc_is_noise(const char *entry)
     // clang-format on
     for (size_t i = 0; i < GPUC_COUNT_OF(starts); i++)
         if (*entry == *starts[i] && gpuc_starts_with(entry, starts[i])) return true;
-    return false;
+    /* Where a cache lies changes nothing that is compiled. */
+    const char *cache = strstr(entry, "_CACHE_");
+    return cache && !memchr(entry, '=', (size_t)(cache - entry)) &&
+           (gpuc_starts_with(cache, "_CACHE_DIR=") || gpuc_starts_with(cache, "_CACHE_PATH="));
 }
 
 static void gpuc_digest_environment(gpuc_digest *digest)
@@ -91,6 +94,7 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
                        gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
+    if (!head) gpuc_store_expect_growth();
     if (head) memmove(entry->data, entry->data + head, entry->size - head);
     gpuc_text_truncate(entry, head ? entry->size - head : 0);
     if (gpuc_current_scope.trace && !gpuc_cache_is_suspended)

@@ -5,20 +5,37 @@
 #include <string.h>
 
 /* Small files count as this much, which also limits their number. */
-enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32 };
+enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32, GPUC_DISK_BLOCK = 4096 };
+
+/* Each process adds one byte to the lock file, and each compile all of these. At this size a trim is due. */
+static const char gpuc_due_for_trim[] = "++++++++++++++++++++++++++++++++";
 
 static struct {
     gpuc_text folder; /* empty if the cache is off */
     int64_t opened;
     uint64_t limit;
     uint64_t room; /* what this process may write before it looks at the folder's size again */
+    gpuc_text drivers;
+    gpuc_text lock_file; /* a process that uses `drivers` shares its lock */
+    intptr_t lock;
 } gpuc_store;
+
+static void gpuc_store_close(void);
 
 void gpuc_store_open(const gpuc_cache_desc *desc)
 {
     gpuc_text_truncate(&gpuc_store.folder, 0);
-    if (!desc->is_off) gpuc_os_vault_path(desc->folder, &gpuc_store.folder);
-    if (!gpuc_store.opened) gpuc_store.opened = gpuc_os_calendar_nanoseconds();
+    gpuc_text_truncate(&gpuc_store.drivers, 0);
+    gpuc_text_truncate(&gpuc_store.lock_file, 0);
+    if (!desc->is_off && gpuc_os_vault_path(desc->folder, &gpuc_store.folder)) {
+        gpuc_text_printf(&gpuc_store.drivers, "%s/drivers", gpuc_store.folder.data);
+        gpuc_text_printf(&gpuc_store.lock_file, "%s/drivers.lock", gpuc_store.folder.data);
+    }
+    if (!gpuc_store.opened) {
+        gpuc_store.opened = gpuc_os_calendar_nanoseconds();
+        gpuc_store.lock = -1;
+        atexit(gpuc_store_close);
+    }
     gpuc_store.limit = (uint64_t)desc->mebibytes << 20;
 }
 
@@ -30,6 +47,14 @@ bool gpuc_store_is_on(void)
 int64_t gpuc_store_opening_time(void)
 {
     return gpuc_store.opened;
+}
+
+const char *gpuc_store_driver_folder(void)
+{
+    if (gpuc_store.lock == -1 && gpuc_store_is_on() && gpuc_os_make_vault(gpuc_store.folder.data) &&
+        gpuc_os_make_vault(gpuc_store.drivers.data) && gpuc_os_append_file(gpuc_store.lock_file.data, "+", 1))
+        gpuc_store.lock = gpuc_os_lock_file(gpuc_store.lock_file.data, false);
+    return gpuc_store_is_on() && gpuc_store.lock != -1 ? gpuc_store.drivers.data : NULL;
 }
 
 static gpuc_text gpuc_entry_path(gpuc_digest key)
@@ -56,44 +81,109 @@ bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
     return sound;
 }
 
+/* What is kept or removed as one: an entry, or a file or folder of a driver with all that is below it. */
 typedef struct {
-    gpuc_text path;
+    gpuc_names paths; /* a folder comes before what it holds */
     int64_t used;
     uint64_t bytes;
-} gpuc_stored_file;
+} gpuc_stored_item;
+typedef GPUC_LIST(gpuc_stored_item) gpuc_stored_items;
 
 static int gpuc_latest_first(const void *a, const void *b)
 {
-    const int64_t x = ((const gpuc_stored_file *)a)->used, y = ((const gpuc_stored_file *)b)->used;
+    const int64_t x = ((const gpuc_stored_item *)a)->used, y = ((const gpuc_stored_item *)b)->used;
     return (x < y) - (x > y);
 }
 
-/* Removes the entries that were used longest ago, drafts of killed processes among them. */
-static void gpuc_store_trim(uint64_t kept)
+static void gpuc_add_path(gpuc_names *paths, const char *folder, const char *name)
 {
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_text_printf(&path, "%s/%s", folder, name);
+    *GPUC_PUSH(char *, *paths) = path.data;
+}
+
+/* Links are not followed: `folder` is a real path, and so must each folder below it be. */
+static void gpuc_add_stored_item(gpuc_stored_items *items, const char *folder, const char *name)
+{
+    gpuc_stored_item *item = GPUC_PUSH(gpuc_stored_item, *items);
+    gpuc_add_path(&item->paths, folder, name);
+    for (size_t i = 0; i < item->paths.count; i++) {
+        const char *path = item->paths.items[i];
+        const gpuc_file_stamp stamp = gpuc_os_stamp(path);
+        item->used = GPUC_MAX(item->used, stamp.written);
+        item->bytes += ((uint64_t)stamp.size + GPUC_DISK_BLOCK - 1) / GPUC_DISK_BLOCK * GPUC_DISK_BLOCK;
+        gpuc_names names = GPUC_ZEROED;
+        gpuc_text real = GPUC_ZEROED;
+        if (gpuc_os_list_folder(path, &names) && gpuc_os_real_path(path, &real) &&
+            strcmp(real.data, path) == 0)
+            for (size_t k = 0; k < names.count; k++)
+                gpuc_add_path(&item->paths, path, names.items[k]);
+        gpuc_text_free(&real);
+        gpuc_names_free(&names);
+    }
+    if (!item->bytes) item->used = 0; /* PoCL leaves an empty file for each process */
+    item->bytes = GPUC_MAX(item->bytes, (uint64_t)GPUC_LEAST_ENTRY_BYTES);
+}
+
+/* An entry, or the draft of one that a killed process has left. */
+static bool gpuc_is_entry_name(const char *name)
+{
+    return (strspn(name, "0123456789abcdef") == GPUC_ENTRY_NAME_SIZE && !name[GPUC_ENTRY_NAME_SIZE]) ||
+           (gpuc_starts_with(name, ".gpucheck-") && gpuc_ends_with(name, ".part"));
+}
+
+/* Removes what was used longest ago. */
+static void gpuc_store_trim(uint64_t kept, bool with_drivers)
+{
+    gpuc_stored_items items = GPUC_ZEROED;
     gpuc_names names = GPUC_ZEROED;
-    gpuc_os_list_folder(gpuc_store.folder.data, &names);
-    gpuc_stored_file *files = GPUC_NEW(gpuc_stored_file, names.count + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
-        if (strspn(name, "0123456789abcdef") != GPUC_ENTRY_NAME_SIZE && !gpuc_ends_with(name, ".part"))
-            continue;
-        gpuc_stored_file *file = &files[count++];
-        gpuc_text_printf(&file->path, "%s/%s", gpuc_store.folder.data, name);
-        const gpuc_file_stamp stamp = gpuc_os_stamp(file->path.data);
-        file->used = stamp.written;
-        file->bytes = (uint64_t)GPUC_MAX(stamp.size, (int64_t)GPUC_LEAST_ENTRY_BYTES);
-    }
-    qsort(files, count, sizeof *files, gpuc_latest_first);
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        total += files[i].bytes;
-        if (total > kept) gpuc_os_remove_file(files[i].path.data);
-        gpuc_text_free(&files[i].path);
-    }
-    free(files);
+    gpuc_text folder = GPUC_ZEROED;
+    if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
+    gpuc_os_list_folder(folder.data, &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (gpuc_is_entry_name(names.items[i])) gpuc_add_stored_item(&items, folder.data, names.items[i]);
     gpuc_names_free(&names);
+    gpuc_text real = GPUC_ZEROED;
+    gpuc_text_put(&folder, "/drivers");
+    if (with_drivers && gpuc_os_real_path(folder.data, &real) && strcmp(real.data, folder.data) == 0)
+        gpuc_os_list_folder(folder.data, &names);
+    for (size_t i = 0; i < names.count; i++)
+        gpuc_add_stored_item(&items, folder.data, names.items[i]);
+
+    if (items.count) qsort(items.items, items.count, sizeof *items.items, gpuc_latest_first);
+    uint64_t total = 0;
+    for (size_t i = 0; i < items.count; i++) {
+        gpuc_stored_item *item = &items.items[i];
+        total += item->bytes;
+        for (size_t k = item->paths.count; total > kept && k-- > 0;)
+            gpuc_os_remove_file(item->paths.items[k]);
+        gpuc_names_free(&item->paths);
+    }
+    free(items.items);
+    gpuc_names_free(&names);
+    gpuc_text_free(&folder);
+    gpuc_text_free(&real);
+}
+
+/* A driver may need its files for as long as it is loaded, so they are trimmed only while none is. */
+static void gpuc_store_close(void)
+{
+    if (!gpuc_store_is_on()) return;
+    gpuc_os_unlock_file(gpuc_store.lock);
+    const char *lock_file = gpuc_store.lock_file.data;
+    const bool is_due = gpuc_os_stamp(lock_file).size >= (int64_t)strlen(gpuc_due_for_trim);
+    const intptr_t lock = is_due ? gpuc_os_lock_file(lock_file, true) : -1;
+    if (lock == -1) return;
+    gpuc_store_trim(gpuc_store.limit, true);
+    FILE *emptied = gpuc_os_open_file(lock_file, "wb");
+    if (emptied) fclose(emptied);
+    gpuc_os_unlock_file(lock);
+}
+
+void gpuc_store_expect_growth(void)
+{
+    if (gpuc_store_is_on() && gpuc_store.lock != -1)
+        gpuc_os_append_file(gpuc_store.lock_file.data, gpuc_due_for_trim, strlen(gpuc_due_for_trim));
 }
 
 bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
@@ -107,7 +197,7 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
     if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);
-            gpuc_store_trim(gpuc_store.limit - gpuc_store.room);
+            gpuc_store_trim(gpuc_store.limit - gpuc_store.room, false);
         }
         gpuc_store.room -= bytes;
         gpuc_text path = gpuc_entry_path(key);

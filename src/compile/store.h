@@ -16,6 +16,11 @@ GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
 GPUC_INTERNAL bool gpuc_store_is_on(void);
 /* By the calendar, in nanoseconds. It comes before any driver is loaded. */
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
+/* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
+ * limit, and is trimmed as the last process that uses it ends. */
+GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
+/* Says that a driver is about to compile. Measuring its folder is slow, and is otherwise seldom done. */
+GPUC_INTERNAL void gpuc_store_expect_growth(void);
 /* Replaces `entry`. */
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
 /* Uses `entry` up, and frees it. Returns whether it was kept. */

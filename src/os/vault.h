@@ -24,6 +24,12 @@ GPUC_INTERNAL bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_te
 /* Readers see all of the old file or all of the new one. A failure leaves nothing behind. */
 GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *contents);
 
+/* Locks a file that exists, until it is unlocked or the process ends. A shared lock is waited for, and an
+ * exclusive one is not. Returns -1 on failure. */
+GPUC_INTERNAL intptr_t gpuc_os_lock_file(const char *path, bool exclusive);
+/* Takes -1 too. */
+GPUC_INTERNAL void gpuc_os_unlock_file(intptr_t lock);
+
 /* Adds the files of the libraries that are loaded, by the paths that they were found under. */
 GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
 /* "NAME=value" strings, up to a NULL. They last until the next call. */

@@ -114,6 +114,7 @@ static void expect_report(const dialect *in, int want)
 TEST_IN_BOTH(globals_are_shared_by_kernels)
 {
     GPUC_NEEDS(GPUC_DEVICE_GLOBALS);
+    GPUC_EXPECT_EACH(GLOBAL("counter", int32_t, 1), i, 5); /* without one, PoCL 3.1 shares nothing */
     expect_report(in, 10);
     bump(in, 2);
     expect_report(in, 12);

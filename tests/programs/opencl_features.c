@@ -89,6 +89,11 @@ GPUC_TEST(build, refuses_under_a_given_version)
     GPUC_EXPECT_BUILD_ERROR(faulty, getenv("KERNEL_OPTIONS"), "");
 }
 
+GPUC_TEST(refused, null_source)
+{
+    gpuc_kernel_at(GPUC_HERE, NULL, "k", "");
+}
+
 GPUC_TEST(refused, swapped_options)
 {
     GPUC_EXPECT_BUILD_ERROR(typed, "undeclared", "");

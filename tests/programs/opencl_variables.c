@@ -14,6 +14,7 @@ GPUC_SOURCE(state,
             "constant int table[2] = {7, 8};\n"
             "global const int fixed = 3;\n"
             "kernel void bump(int by) { counter += by; hidden++; pasted_total++; *last += table[1]; }\n"
+            "kernel void tally(global int *out, int by) { *out = counter += by; }\n"
             "kernel void report(global int *out) {\n"
             "    vstore4((int4)(counter, hidden, pasted_total, items[1].counter + fixed), 0, out);\n"
             "}\n"
@@ -33,7 +34,7 @@ static void expect_report(int counter, int bumps)
     GPUC_EXPECT_ARRAY(out, want, 4);
 }
 
-GPUC_TEST(variables, are_shared_and_reset_though_never_named)
+GPUC_TEST(variables, are_as_the_driver_keeps_them_if_never_named)
 {
     GPUC_NEEDS(GPUC_DEVICE_GLOBALS);
     expect_report(5, 0);
@@ -41,10 +42,21 @@ GPUC_TEST(variables, are_shared_and_reset_though_never_named)
     expect_report(7, 1);
 }
 
+GPUC_TEST(variables, are_kept_between_launches_and_reset_though_never_named)
+{
+    GPUC_NEEDS(GPUC_DEVICE_GLOBALS);
+    for (int by = 1; by <= 2; by++) {
+        gpuc_buffer *out = GPUC_BUFFER(int, 1);
+        GPUC_LAUNCH(GPUC_KERNEL(state, "tally"), gpuc_1d(1), out, by);
+        GPUC_EXPECT_EACH(out, i, by == 1 ? 6 : 8);
+    }
+}
+
 GPUC_TEST(variables, can_be_named_after_a_launch)
 {
     GPUC_NEEDS(GPUC_DEVICE_GLOBALS);
     GPUC_LAUNCH(GPUC_KERNEL(state, "bump"), gpuc_1d(1), 10);
+    GPUC_LAUNCH(GPUC_KERNEL(state, "report"), gpuc_1d(1), GPUC_BUFFER(int, 4));
     gpuc_buffer *counter = GPUC_GLOBAL(state, "counter", int, 1);
     GPUC_EXPECT_EACH(counter, i, 15);
     GPUC_EXPECT_EQ(*GPUC_READ(int, GPUC_GLOBAL(state, "hidden", int, 1)), 1);
@@ -69,6 +81,7 @@ GPUC_TEST(variables, are_apart_in_a_second_context)
 {
     GPUC_NEEDS(GPUC_DEVICE_GLOBALS);
     gpuc_queue *first = gpuc_current_queue();
+    GPUC_EXPECT_EACH(GPUC_GLOBAL(state, "counter", int, 1), i, 5);
     GPUC_LAUNCH(GPUC_KERNEL(state, "bump"), gpuc_1d(1), 1);
     gpuc_sync();
     gpuc_use_queue(gpuc_new_context());

@@ -21,8 +21,10 @@ class OnPocl(unittest.TestCase):
         done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--no-cache", "--filter=refused.name")
         self.assertNotIn("generated.", done.reports("FAIL")["refused.name"])
 
-    def test_the_log_text_is_not_taken_for_options(self) -> None:
-        self.assertIn("are not build options", opencl.run_features("pocl", "refused.swapped_options").output)
+    def test_swapped_or_null_arguments_are_named(self) -> None:
+        reports = opencl.run_features("pocl", "refused.swapped_options:refused.null_source").reports("FAIL")
+        self.assertIn("are not build options", reports["refused.swapped_options"])
+        self.assertIn("the source is NULL", reports["refused.null_source"])
 
     def test_variables_are_shared_and_reset(self) -> None:
         opencl.check_variables(self, "pocl")

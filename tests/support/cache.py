@@ -53,7 +53,7 @@ class Project:
         return done
 
     def entries(self) -> list[Path]:
-        return sorted(path for path in self.cache.rglob("*") if path.is_file())
+        return sorted(path for path in self.cache.glob("*/*") if len(path.name) == 32)
 
 
 def check_edits(test: unittest.TestCase, env: Variables, *flags: str, ending: str = "cl") -> Project:

@@ -96,10 +96,14 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
 def check_variables(test: unittest.TestCase, runtime: str) -> None:
     done = run(program("tests/programs/opencl_variables.c"), "--device=opencl", "--jobs=1", "--repeat=2",
                env=OPENCL[runtime])
-    expected = {"rusticl": (0, 0, 14), "clover": (0, 0, 14)}.get(runtime, (10, 4, 0))
-    if "driver 3." in run(program("tests/programs/opencl_variables.c"), "--list-devices", env=OPENCL[runtime]).output:
-        expected = (8, 4, 2)  # PoCL 3 cannot reset a function's statics
-    test.assertEqual(done.counts(), expected, done.output)
+    expected = {"rusticl": (0, 0, 16), "clover": (0, 0, 16)}.get(runtime, (12, 4, 0))
+    is_old_pocl = "driver 3." in run(program("tests/programs/opencl_variables.c"), "--list-devices", env=OPENCL[runtime]).output
+    if is_old_pocl:  # its kernels do not share variables, and it cannot reset a function's statics
+        expected = (8, 6, 2)
+        report = done.reports("FAIL")["variables.are_as_the_driver_keeps_them_if_never_named"]
+        test.assertIn("got 5, want 7", report)
+        test.assertNotIn("emulates", report)
+    test.assertEqual((done.counts(), "emulates shared ones" in done.output), (expected, is_old_pocl), done.output)
     if expected[1]:
         test.assertRegex(done.reports("FAIL")["refused.name"], "named countr; the program has:.* counter")
         test.assertIn("4000 bytes, not 3996", done.reports("FAIL")["refused.size"])

@@ -151,6 +151,13 @@ static const char *path_of(uint64_t number)
 
 GPUC_TEST_F(cache, the_limit_takes_what_was_used_longest_ago)
 {
+    keep(0, 10);
+    gpuc_text stranger = {0};
+    gpuc_text_printf(&stranger, "%s.txt", path_of(0));
+    gpuc_defer(free, stranger.data);
+    save(stranger.data, "the user's");
+    const struct utimbuf long_ago = {0, 1};
+    GPUC_REQUIRE(utime(stranger.data, &long_ago) == 0);
     for (uint64_t i = 0; i < 30; i++) {
         keep(i, 100000);
         const struct utimbuf then = {0, (time_t)(1000 + i)};
@@ -161,6 +168,7 @@ GPUC_TEST_F(cache, the_limit_takes_what_was_used_longest_ago)
         GPUC_EXPECT_EQ(holds(i), i >= 21);
     keep(30, 600000);
     GPUC_EXPECT(!holds(30));
+    GPUC_EXPECT_EQ(gpuc_os_path_kind(stranger.data), GPUC_PATH_FILE);
 }
 
 GPUC_TEST_F(cache, only_its_own_entries_are_believed)

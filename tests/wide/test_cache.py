@@ -6,7 +6,7 @@ import unittest
 from support import level_zero
 from support.cache import Project, check_edits
 from support.cuda import TOOLKIT_LIBRARIES, dry_cuda
-from support.runtimes import OPENCL, POCL
+from support.runtimes import OPENCL
 
 
 class OpenCl(unittest.TestCase):
@@ -15,11 +15,30 @@ class OpenCl(unittest.TestCase):
             with self.subTest(name):
                 check_edits(self, OPENCL[name], "--device=opencl")
 
+    def test_what_drivers_store_stays_under_the_limit(self) -> None:
+        for name in "pocl", "pocl7", "rusticl":
+            with self.subTest(name):
+                project = Project(self, env=OPENCL[name], flags=("--device=opencl", "--cache-size=1"))
+                home = project.folder / "home"
+                project.env = project.env | {"XDG_CACHE_HOME": str(home)}
+                project.expect(1, "miss")
+                drivers = next(project.cache.glob("*/drivers"))
+                self.assertTrue(any(drivers.iterdir()) or name == "rusticl")  # Mesa's index alone is over the limit
+                project.write("precious/file", "")
+                (drivers / "old").mkdir()
+                (drivers / "old" / "link").symlink_to(project.folder / "precious")
+                (drivers / "old" / "code").write_bytes(bytes(1000 << 10))
+                project.expect(1, "miss", HOSTNAME="another")
+                project.expect(1, "unused", "--no-cache")
+                files = [path for top in (home, project.cache) for path in top.rglob("*") if path.is_file()]
+                self.assertLessEqual(sum(path.stat().st_size for path in files), 1 << 20)
+                self.assertEqual([path for path in files if home in path.parents and path.stat().st_size], [])
+                self.assertTrue((project.folder / "precious" / "file").exists())
+
     def test_pocl_without_its_own_cache(self) -> None:
         project = Project(self)
-        project.env = POCL | {"POCL_CACHE_DIR": str(project.folder / "pocl")}
         project.expect(1, "miss")
-        shutil.rmtree(project.folder / "pocl")
+        shutil.rmtree(next(project.cache.glob("*/drivers")))
         project.expect(1, "hit")
         project.expect(1, "miss", POCL_KERNEL_CACHE="0")
         project.expect(1, "hit", POCL_KERNEL_CACHE="0")

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <utime.h>
@@ -96,6 +97,21 @@ bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < contents->size) return false;
     return gpuc_os_publish_file(path, contents->data, contents->size) && chmod(path, 0600) == 0;
+}
+
+intptr_t gpuc_os_lock_file(const char *path, bool exclusive)
+{
+    const int file = open(path, O_RDWR);
+    if (file < 0) return -1;
+    fcntl(file, F_SETFD, FD_CLOEXEC);
+    if (flock(file, exclusive ? LOCK_EX | LOCK_NB : LOCK_SH) == 0) return file;
+    close(file);
+    return -1;
+}
+
+void gpuc_os_unlock_file(intptr_t lock)
+{
+    if (lock != -1) close((int)lock);
 }
 
 /* Strict C hides dl_iterate_phdr. Its dl_phdr_info starts with an address and the file. */

@@ -148,6 +148,24 @@ bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
     return gpuc_os_publish_file(path, contents->data, contents->size);
 }
 
+/* A locked byte cannot be written, so this one lies far past the end. */
+intptr_t gpuc_os_lock_file(const char *path, bool exclusive)
+{
+    HANDLE file = gpuc_win_open(path, GENERIC_READ);
+    OVERLAPPED place;
+    memset(&place, 0, sizeof place);
+    place.OffsetHigh = 1;
+    const DWORD manner = exclusive ? LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY : 0;
+    if (file && LockFileEx(file, manner, 0, 1, 0, &place)) return (intptr_t)file;
+    gpuc_win_close(file);
+    return -1;
+}
+
+void gpuc_os_unlock_file(intptr_t lock)
+{
+    if (lock != -1) gpuc_win_close((HANDLE)lock);
+}
+
 void gpuc_os_list_libraries(gpuc_names *files)
 {
     typedef BOOL(WINAPI * gpuc_win_lister)(HANDLE, HMODULE *, DWORD, DWORD *);
