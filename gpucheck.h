@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1616465775 1747056"
+#define GPUC_CODE_SUM "1642302845 1747712"
 
 /* ==== backends/builtin.c ==== */
 
@@ -29302,6 +29302,8 @@ GPUC_INTERNAL void gpuc_put_unbracketed(gpuc_text *to, const char *lines);
 
 #endif
 
+#define GPUC_NO_TESTS "there are no tests; those in a static library need the linker's --whole-archive"
+
 typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color_choice;
 
 typedef struct {
@@ -29597,8 +29599,7 @@ static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
         gpuc_text_printf(to, ": every %stest skipped\n",
                          run->host_counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
     else
-        gpuc_text_put(to,
-                      ": there are no tests; those in a static library need the linker's --whole-archive\n");
+        gpuc_text_put(to, ": " GPUC_NO_TESTS "\n");
 }
 
 void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
@@ -32544,6 +32545,9 @@ void gpuc_lane_remember(const gpuc_lane *lane, const gpuc_run *run, size_t worke
 
 /* Both arguments must live as long as the process. */
 GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
+/* Fails the run for a check that this process made outside any test. NULL means that the run is over, and
+ * then the process ends with code 1. */
+GPUC_INTERNAL void gpuc_report_stray(gpuc_run *run, const char *text);
 
 #endif
 
@@ -32615,16 +32619,22 @@ static struct {
     gpuc_local_device *devices;
 } gpuc_here;
 
-static void gpuc_hear_event_here(gpuc_event event, const char *text)
+void gpuc_report_stray(gpuc_run *run, const char *text)
 {
-    if (event != GPUC_EVENT_STRAY) {
-        gpuc_record_event(gpuc_here.result, event, text);
-    } else if (gpuc_here.run) {
-        gpuc_run_error(gpuc_here.run, "something was done while no test ran\n%s", text);
+    if (run) {
+        gpuc_run_error(run, "something was done while no test ran\n%s", text);
     } else {
         fprintf(stderr, "gpucheck: something was done after the last test\n  %s\n", text);
         _Exit(GPUC_EXIT_FAILED);
     }
+}
+
+static void gpuc_hear_event_here(gpuc_event event, const char *text)
+{
+    if (event == GPUC_EVENT_STRAY)
+        gpuc_report_stray(gpuc_here.run, text);
+    else
+        gpuc_record_event(gpuc_here.result, event, text);
 }
 
 static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size)
@@ -33197,6 +33207,8 @@ static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, con
 static int gpuc_print_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED;
+    /* A tool would take an empty list for a green run. */
+    if (options->gtest && !gpuc_all_cases().count) gpuc_text_put(why, GPUC_NO_TESTS);
     if (options->gtest) gpuc_put_gtest_listing(&text, run);
     for (size_t i = 0; i < run->tests.count && !options->gtest; i++) {
         gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
@@ -33316,10 +33328,10 @@ static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hook
     }
 }
 
-static void gpuc_hear_early_event(gpuc_event event, const char *text)
+static void gpuc_hear_outside_tests(gpuc_event event, const char *text)
 {
-    if (event == GPUC_EVENT_STRAY)
-        gpuc_run_error(&gpuc_program_run.run, "something was done while no test ran\n%s", text);
+    gpuc_run *run = &gpuc_program_run.run;
+    if (event == GPUC_EVENT_STRAY) gpuc_report_stray(run->is_over ? NULL : run, text);
 }
 
 /* With a reason in `why`, the exit code is 2 whatever this returns. */
@@ -33336,7 +33348,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     if (why->size) return GPUC_EXIT_REFUSED;
     if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
     if (hooks->configure) hooks->configure(options, why);
-    gpuc_set_listener(gpuc_hear_early_event);
+    gpuc_set_listener(gpuc_hear_outside_tests);
     gpuc_take_operands(options, hooks, run, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
@@ -34862,6 +34874,8 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
 static void gpuc_seat_recall_batch(gpuc_seat *seat)
 {
     if (seat->sent < 2 || gpuc_link_clock() - seat->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
+    /* A worker that goes on is killed, and these tools would miss their check for leaks at its exit. */
+    if (gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0) return;
     seat->lane->waiting += seat->sent - 1;
     seat->sent = 1;
 }

@@ -262,8 +262,7 @@ static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
         gpuc_text_printf(to, ": every %stest skipped\n",
                          run->host_counts.of[GPUC_VERDICT_PASSED] ? "device " : "");
     else
-        gpuc_text_put(to,
-                      ": there are no tests; those in a static library need the linker's --whole-archive\n");
+        gpuc_text_put(to, ": " GPUC_NO_TESTS "\n");
 }
 
 void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)

@@ -5,6 +5,8 @@
 #include "src/report/escape.h"
 #include "src/report/results.h"
 
+#define GPUC_NO_TESTS "there are no tests; those in a static library need the linker's --whole-archive"
+
 typedef enum { GPUC_COLOR_AUTO, GPUC_COLOR_ALWAYS, GPUC_COLOR_NEVER } gpuc_color_choice;
 
 typedef struct {

@@ -21,16 +21,22 @@ static struct {
     gpuc_local_device *devices;
 } gpuc_here;
 
-static void gpuc_hear_event_here(gpuc_event event, const char *text)
+void gpuc_report_stray(gpuc_run *run, const char *text)
 {
-    if (event != GPUC_EVENT_STRAY) {
-        gpuc_record_event(gpuc_here.result, event, text);
-    } else if (gpuc_here.run) {
-        gpuc_run_error(gpuc_here.run, "something was done while no test ran\n%s", text);
+    if (run) {
+        gpuc_run_error(run, "something was done while no test ran\n%s", text);
     } else {
         fprintf(stderr, "gpucheck: something was done after the last test\n  %s\n", text);
         _Exit(GPUC_EXIT_FAILED);
     }
+}
+
+static void gpuc_hear_event_here(gpuc_event event, const char *text)
+{
+    if (event == GPUC_EVENT_STRAY)
+        gpuc_report_stray(gpuc_here.run, text);
+    else
+        gpuc_record_event(gpuc_here.result, event, text);
 }
 
 static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size)

@@ -6,5 +6,8 @@
 
 /* Both arguments must live as long as the process. */
 GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
+/* Fails the run for a check that this process made outside any test. NULL means that the run is over, and
+ * then the process ends with code 1. */
+GPUC_INTERNAL void gpuc_report_stray(gpuc_run *run, const char *text);
 
 #endif

@@ -54,6 +54,8 @@ static int gpuc_print_help(const gpuc_options *options, const gpuc_run *run, con
 static int gpuc_print_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED;
+    /* A tool would take an empty list for a green run. */
+    if (options->gtest && !gpuc_all_cases().count) gpuc_text_put(why, GPUC_NO_TESTS);
     if (options->gtest) gpuc_put_gtest_listing(&text, run);
     for (size_t i = 0; i < run->tests.count && !options->gtest; i++) {
         gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
@@ -173,10 +175,10 @@ static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hook
     }
 }
 
-static void gpuc_hear_early_event(gpuc_event event, const char *text)
+static void gpuc_hear_outside_tests(gpuc_event event, const char *text)
 {
-    if (event == GPUC_EVENT_STRAY)
-        gpuc_run_error(&gpuc_program_run.run, "something was done while no test ran\n%s", text);
+    gpuc_run *run = &gpuc_program_run.run;
+    if (event == GPUC_EVENT_STRAY) gpuc_report_stray(run->is_over ? NULL : run, text);
 }
 
 /* With a reason in `why`, the exit code is 2 whatever this returns. */
@@ -193,7 +195,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     if (why->size) return GPUC_EXIT_REFUSED;
     if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
     if (hooks->configure) hooks->configure(options, why);
-    gpuc_set_listener(gpuc_hear_early_event);
+    gpuc_set_listener(gpuc_hear_outside_tests);
     gpuc_take_operands(options, hooks, run, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();

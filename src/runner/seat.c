@@ -338,6 +338,8 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
 static void gpuc_seat_recall_batch(gpuc_seat *seat)
 {
     if (seat->sent < 2 || gpuc_link_clock() - seat->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
+    /* A worker that goes on is killed, and these tools would miss their check for leaks at its exit. */
+    if (gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0) return;
     seat->lane->waiting += seat->sent - 1;
     seat->sent = 1;
 }

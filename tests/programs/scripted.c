@@ -3,6 +3,7 @@
  *   PLAN      words of the form suite.name=action. With @ in place of =, it is a device test
  *   MANY      that many device tests, in suites of 100; an early one and the last note the memory in use
  *   IN_MAIN   an action to take in main, before gpuc_main
+ *   AFTER_MAIN  one to take after it
  *   GROWS     adds one more test once SCRIPTED_TRIGGER exists
  *   NO_SCRIPTED_BACKEND  leaves out the backend of tests/drivers/scripted_backend.c */
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
@@ -364,5 +365,7 @@ int main(int argc, char **argv)
     for (const char *word = strtok(plan, " "); word; word = strtok(NULL, " "))
         if (sscanf(word, "%63[^.].%63[^=@]", suite, name) == 2) add(suite, name, strpbrk(word, "=@"));
     if (getenv("GROWS") && access(setting("SCRIPTED_TRIGGER"), F_OK) == 0) add("one", "more", "=pass");
-    return gpuc_main(argc, argv);
+    const int exit_code = gpuc_main(argc, argv);
+    act(setting("AFTER_MAIN"));
+    return exit_code;
 }

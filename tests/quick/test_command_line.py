@@ -123,7 +123,8 @@ class ExitCodes(ScriptedCase):
     def test_nothing_ran(self) -> None:
         self.expect(self.play("a.s@skip"), 77, (0, 0, 1))
         self.expect(self.play("a.s@skip a.h=pass"), 77, (1, 0, 1), "every device test skipped")
-        self.expect(self.play(""), 77, (0, 0, 0))
+        self.expect(self.play(""), 77, (0, 0, 0), "--whole-archive")
+        self.expect(self.play("", "--gtest_list_tests"), 2, None, "--whole-archive")
         self.expect(self.play("a.d@pass a.h=pass", SCRIPTED_DRIVERS="a0"), 77, (1, 0, 1), "Tried:", "opencl", "a0")
         self.expect(self.play("", "--list-devices", SCRIPTED_DRIVERS="a0"), 77, None, "0 devices")
 

@@ -65,6 +65,7 @@ class BadTests(ScriptedCase):
     def test_a_check_after_the_last_test_fails_the_run(self) -> None:
         self.expect(self.play("a.x=late"), 1, (1, 0, 0), "while no test ran")
         self.expect(self.play("a.x=late", "--in-process"), 1, None, "after the last test")
+        self.expect(self.play("a.x=pass", AFTER_MAIN="fail"), 1, None, "after the last test")
 
     def test_a_thread_that_outlives_the_last_test_is_heard(self) -> None:
         for plan, flags in [("a.x=late-thread", []), ("a.x@late-thread a.y@pass", ["--isolate"]),
