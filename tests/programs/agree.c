@@ -79,7 +79,7 @@ GPUC_TEST(cases, neighbours_agree_and_the_ends_do_not)
 /* FAIL PASS PASS: on opencl:1 ... at 37 */
 GPUC_TEST(cases, within_the_tolerance_one_way_only)
 {
-    GPUC_EXPECT_AGREE(twice(100, on("A") ? 0 : 100.0F), gpuc_rel(0.7));
+    GPUC_EXPECT_AGREE(twice(100, on("A") ? 0 : 100.0F), gpuc_rel(0.99));
 }
 
 /* PASS PASS FAIL: 1 of 100 elements ... at 37 */
