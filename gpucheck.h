@@ -1810,7 +1810,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1642302845 1747712"
+#define GPUC_CODE_SUM "1558165303 1749065"
 
 /* ==== backends/builtin.c ==== */
 
@@ -12094,6 +12094,8 @@ GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_P
 GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 /* The same for a caller that has not entered. */
 GPUC_INTERNAL void gpuc_stop_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+/* The string itself; or "" for NULL, which stops the test. */
+GPUC_INTERNAL const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what);
 /* Returns false. */
 GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 
@@ -14648,8 +14650,9 @@ static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buf
     gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");
     const gpuc_span *span = text ? gpuc_find_span(test, buffer, text) : NULL;
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
+    path = gpuc_given_string(test, path, "a path");
     if (test && !gpuc_locate(file, path, &found))
-        gpuc_stop(test, "%s is not found; tried %s", path, found.data);
+        gpuc_stop(test, "%s %s", path, found.data);
     else if (test && !gpuc_npy_read(found.data, array, &why))
         gpuc_stop(test, "%s", why.data);
     else if (span)
@@ -14687,7 +14690,7 @@ void gpuc_expect_npy_at(const char *file, int line, gpuc_buffer *buffer, const c
 {
     gpuc_npy array = GPUC_ZEROED;
     gpuc_text quoted = GPUC_ZEROED;
-    gpuc_text_printf(&quoted, "\"%s\"", path);
+    gpuc_text_printf(&quoted, "\"%s\"", path ? path : "");
     if (gpuc_load_npy(file, line, path, buffer, text, &array))
         gpuc_expect_array_at(file, line, buffer, text, array.element, array.values.data, quoted.data,
                              array.count, tolerance);
@@ -14753,7 +14756,9 @@ void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, const cha
     gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     gpuc_text why = GPUC_ZEROED;
-    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_stop(test, "%s", why.data);
+    path = gpuc_given_string(test, path, "a path");
+    if (span && !test->stopped && !gpuc_save_values(path, span, span->element, values, &why))
+        gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     gpuc_leave();
 }
@@ -15006,6 +15011,7 @@ void gpuc_defer(void (*function)(void *), void *pointer)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     const gpuc_deferred deferred = {function, pointer};
+    if (test && !function) gpuc_stop(test, "a deferred function cannot be NULL");
     if (test) *GPUC_PUSH(gpuc_deferred, test->deferred) = deferred;
     gpuc_leave();
 }
@@ -16049,7 +16055,9 @@ static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t 
 
 const char *gpuc_axis(const char *name)
 {
-    const char *value = gpuc_grid_value(gpuc_enter(NULL, 0), name, strlen(name));
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    name = gpuc_given_string(test, name, "an axis's name");
+    const char *value = gpuc_grid_value(test, name, strlen(name));
     gpuc_leave();
     return value;
 }
@@ -16099,6 +16107,7 @@ const char *gpuc_with_axes(const char *text)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     gpuc_text filled = GPUC_ZEROED;
+    text = gpuc_given_string(test, text, "the text for gpuc_with_axes");
     for (const char *left, *right; (left = strchr(text, '{')) && (right = strchr(left, '}'));
          text = right + 1)
         gpuc_text_printf(&filled, "%.*s%s", (int)(left - text), text,
@@ -17188,6 +17197,7 @@ static bool gpuc_skip_for_backend(gpuc_running *test, const char *backends)
 bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    backends = gpuc_given_string(test, backends, "a list of backends");
     const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
                               gpuc_skip_for_backend(test, backends));
     gpuc_leave();
@@ -17206,7 +17216,8 @@ static bool gpuc_need_extension(gpuc_running *test, const char *extension)
 bool gpuc_needs_extension_at(const char *file, int line, const char *extensions)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
-    bool met = test != NULL;
+    extensions = gpuc_given_string(test, extensions, "a list of extensions");
+    bool met = test && !test->stopped;
     for (const char *at = extensions; met && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
         char *extension = gpuc_copy_bytes(at, strcspn(at, ", "));
         met = gpuc_need_extension(test, extension);
@@ -18108,6 +18119,12 @@ bool gpuc_stop(gpuc_running *test, const char *format, ...)
     va_end(arguments);
     test->stopped = true;
     return false;
+}
+
+const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what)
+{
+    if (test && !string) gpuc_stop(test, "%s cannot be NULL", what);
+    return string ? string : "";
 }
 
 bool gpuc_skip(gpuc_running *test, const char *format, ...)
@@ -38615,22 +38632,38 @@ static bool gpuc_has_hole(const gpuc_energy *energy, double allowed)
            64 * energy->hole > gpuc_usual_error(energy, allowed);
 }
 
-/* A gap is four binades below the largest value that hold at most 1/16 as many values as lie below them.
- * Returns the first binade of the highest gap, or 0, and adds up the values from there on and their squared
- * errors. */
-static int gpuc_find_gap(const gpuc_energy *energy, int64_t *above, double *noise, int64_t *below)
+/* Four binades below the largest value that hold at most 1/16 as many values as lie below them. */
+typedef struct {
+    int first;            /* binade; 0 if there is no gap */
+    int depth;            /* binades from the largest value to the largest one below the gap */
+    int64_t above, below; /* values from `first` on, and before it, that are not zero */
+    double noise;         /* of those above */
+} gpuc_gap;
+
+static gpuc_gap gpuc_highest_gap(const gpuc_energy *energy)
 {
+    gpuc_gap gap = GPUC_ZEROED;
     int64_t inside = 0;
     for (int at = 0; at < energy->limit; at++)
-        *below += energy->binades[at].count;
-    for (int at = energy->limit - 1; at > 0; at--) {
-        *below -= energy->binades[at].count;
-        *above += energy->binades[at].count;
-        *noise += energy->binades[at].noise;
+        gap.below += energy->binades[at].count;
+    for (int at = energy->limit - 1; at > 0 && !(gap.first && energy->binades[at].count); at--) {
+        gap.depth += gap.above > 0;
+        if (gap.first) continue;
+        gap.below -= energy->binades[at].count;
+        gap.above += energy->binades[at].count;
+        gap.noise += energy->binades[at].noise;
         inside += energy->binades[at].count - (at + 4 < GPUC_BINADES ? energy->binades[at + 4].count : 0);
-        if (*above > inside && 16 * inside <= *below) return *above < energy->count ? at : 0;
+        if (gap.above > inside && 16 * inside <= gap.below && gap.above < energy->count) gap.first = at;
     }
-    return 0;
+    return gap;
+}
+
+/* The bounds lie just inside the usual masks, -1000 and the largest half. */
+static bool gpuc_is_mask(const gpuc_energy *energy, const gpuc_gap *gap)
+{
+    if (4 * energy->near_top < gap->above) return false;
+    return energy->near_top >= 3 ? energy->top <= -960 || energy->top >= 6e4
+                                 : GPUC_SIZE_OF(energy->top) >= 1e8 && gap->depth >= 20;
 }
 
 /* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
@@ -38640,24 +38673,21 @@ static int gpuc_find_gap(const gpuc_energy *energy, int64_t *above, double *nois
 static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
                                    const char *want, double *least_error)
 {
-    int64_t above = 0, below = 0;
-    double noise = 0;
-    const int gap = gpuc_find_gap(energy, &above, &noise, &below);
-    const double allowed = desc->tolerance.rel, least_mask = energy->near_top < 3 ? 1e8
-                                                             : energy->top < 0    ? 96
-                                                                                  : 6e4;
-    const bool is_mask = 4 * energy->near_top >= above && GPUC_SIZE_OF(energy->top) >= least_mask;
-    if (!gap || (!is_mask && below < 8)) return false;
+    const double allowed = desc->tolerance.rel;
+    const gpuc_gap gap = gpuc_highest_gap(energy);
+    const bool is_mask = gpuc_is_mask(energy, &gap);
+    const bool may_be_chance = gap.below < (gap.depth < 10 ? 8 : 1);
+    if (!gap.first || (!is_mask && may_be_chance)) return false;
     if (!is_mask) {
         gpuc_rule rule = GPUC_ZEROED;
         rule.got = desc->got;
         const gpuc_exact top = gpuc_exact_from(GPUC_TYPE_DOUBLE, &energy->top);
         const double ulp = gpuc_scale_by(1, gpuc_ulp_scale(&rule, &top));
-        const double error = gpuc_scale_by(gpuc_root(noise / (double)above), energy->scale);
+        const double error = gpuc_scale_by(gpuc_root(gap.noise / (double)gap.above), energy->scale);
         *least_error = GPUC_MAX(*least_error, 16 * GPUC_MAX(ulp, error));
     }
     if (*least_error >= gpuc_scale_by(gpuc_usual_error(energy, allowed), energy->scale)) return false;
-    gpuc_measure_energy(energy, desc, got, want, gap,
+    gpuc_measure_energy(energy, desc, got, want, gap.first,
                         *least_error > 0 ? gpuc_exact_from(GPUC_TYPE_DOUBLE, least_error).exponent : -1000);
     const double least = gpuc_scale_by(*least_error, -energy->scale);
     energy->signal = GPUC_MAX(energy->signal, (double)energy->count * least * least / allowed);

@@ -34,8 +34,9 @@ static bool gpuc_load_npy(const char *file, int line, const char *path, gpuc_buf
     gpuc_running *test = gpuc_enter_device(file, line, "reading a .npy file");
     const gpuc_span *span = text ? gpuc_find_span(test, buffer, text) : NULL;
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
+    path = gpuc_given_string(test, path, "a path");
     if (test && !gpuc_locate(file, path, &found))
-        gpuc_stop(test, "%s is not found; tried %s", path, found.data);
+        gpuc_stop(test, "%s %s", path, found.data);
     else if (test && !gpuc_npy_read(found.data, array, &why))
         gpuc_stop(test, "%s", why.data);
     else if (span)
@@ -73,7 +74,7 @@ void gpuc_expect_npy_at(const char *file, int line, gpuc_buffer *buffer, const c
 {
     gpuc_npy array = GPUC_ZEROED;
     gpuc_text quoted = GPUC_ZEROED;
-    gpuc_text_printf(&quoted, "\"%s\"", path);
+    gpuc_text_printf(&quoted, "\"%s\"", path ? path : "");
     if (gpuc_load_npy(file, line, path, buffer, text, &array))
         gpuc_expect_array_at(file, line, buffer, text, array.element, array.values.data, quoted.data,
                              array.count, tolerance);
@@ -139,7 +140,9 @@ void gpuc_save_npy_at(const char *file, int line, gpuc_buffer *buffer, const cha
     gpuc_running *test = gpuc_enter_device(file, line, "saving a buffer");
     const gpuc_span *span = gpuc_find_span(test, buffer, text);
     gpuc_text why = GPUC_ZEROED;
-    if (span && !gpuc_save_values(path, span, span->element, values, &why)) gpuc_stop(test, "%s", why.data);
+    path = gpuc_given_string(test, path, "a path");
+    if (span && !test->stopped && !gpuc_save_values(path, span, span->element, values, &why))
+        gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     gpuc_leave();
 }

@@ -27,6 +27,7 @@ void gpuc_defer(void (*function)(void *), void *pointer)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     const gpuc_deferred deferred = {function, pointer};
+    if (test && !function) gpuc_stop(test, "a deferred function cannot be NULL");
     if (test) *GPUC_PUSH(gpuc_deferred, test->deferred) = deferred;
     gpuc_leave();
 }

@@ -229,7 +229,9 @@ static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t 
 
 const char *gpuc_axis(const char *name)
 {
-    const char *value = gpuc_grid_value(gpuc_enter(NULL, 0), name, strlen(name));
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    name = gpuc_given_string(test, name, "an axis's name");
+    const char *value = gpuc_grid_value(test, name, strlen(name));
     gpuc_leave();
     return value;
 }
@@ -279,6 +281,7 @@ const char *gpuc_with_axes(const char *text)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
     gpuc_text filled = GPUC_ZEROED;
+    text = gpuc_given_string(test, text, "the text for gpuc_with_axes");
     for (const char *left, *right; (left = strchr(text, '{')) && (right = strchr(left, '}'));
          text = right + 1)
         gpuc_text_printf(&filled, "%.*s%s", (int)(left - text), text,

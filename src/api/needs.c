@@ -100,6 +100,7 @@ static bool gpuc_skip_for_backend(gpuc_running *test, const char *backends)
 bool gpuc_needs_backend_at(const char *file, int line, const char *backends)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
+    backends = gpuc_given_string(test, backends, "a list of backends");
     const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
                               gpuc_skip_for_backend(test, backends));
     gpuc_leave();
@@ -118,7 +119,8 @@ static bool gpuc_need_extension(gpuc_running *test, const char *extension)
 bool gpuc_needs_extension_at(const char *file, int line, const char *extensions)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
-    bool met = test != NULL;
+    extensions = gpuc_given_string(test, extensions, "a list of extensions");
+    bool met = test && !test->stopped;
     for (const char *at = extensions; met && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
         char *extension = gpuc_copy_bytes(at, strcspn(at, ", "));
         met = gpuc_need_extension(test, extension);

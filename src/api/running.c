@@ -77,6 +77,12 @@ bool gpuc_stop(gpuc_running *test, const char *format, ...)
     return false;
 }
 
+const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what)
+{
+    if (test && !string) gpuc_stop(test, "%s cannot be NULL", what);
+    return string ? string : "";
+}
+
 bool gpuc_skip(gpuc_running *test, const char *format, ...)
 {
     if (test->stopped) return false;

@@ -107,6 +107,8 @@ GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_P
 GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 /* The same for a caller that has not entered. */
 GPUC_INTERNAL void gpuc_stop_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+/* The string itself; or "" for NULL, which stops the test. */
+GPUC_INTERNAL const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what);
 /* Returns false. */
 GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 

@@ -120,22 +120,38 @@ static bool gpuc_has_hole(const gpuc_energy *energy, double allowed)
            64 * energy->hole > gpuc_usual_error(energy, allowed);
 }
 
-/* A gap is four binades below the largest value that hold at most 1/16 as many values as lie below them.
- * Returns the first binade of the highest gap, or 0, and adds up the values from there on and their squared
- * errors. */
-static int gpuc_find_gap(const gpuc_energy *energy, int64_t *above, double *noise, int64_t *below)
+/* Four binades below the largest value that hold at most 1/16 as many values as lie below them. */
+typedef struct {
+    int first;            /* binade; 0 if there is no gap */
+    int depth;            /* binades from the largest value to the largest one below the gap */
+    int64_t above, below; /* values from `first` on, and before it, that are not zero */
+    double noise;         /* of those above */
+} gpuc_gap;
+
+static gpuc_gap gpuc_highest_gap(const gpuc_energy *energy)
 {
+    gpuc_gap gap = GPUC_ZEROED;
     int64_t inside = 0;
     for (int at = 0; at < energy->limit; at++)
-        *below += energy->binades[at].count;
-    for (int at = energy->limit - 1; at > 0; at--) {
-        *below -= energy->binades[at].count;
-        *above += energy->binades[at].count;
-        *noise += energy->binades[at].noise;
+        gap.below += energy->binades[at].count;
+    for (int at = energy->limit - 1; at > 0 && !(gap.first && energy->binades[at].count); at--) {
+        gap.depth += gap.above > 0;
+        if (gap.first) continue;
+        gap.below -= energy->binades[at].count;
+        gap.above += energy->binades[at].count;
+        gap.noise += energy->binades[at].noise;
         inside += energy->binades[at].count - (at + 4 < GPUC_BINADES ? energy->binades[at + 4].count : 0);
-        if (*above > inside && 16 * inside <= *below) return *above < energy->count ? at : 0;
+        if (gap.above > inside && 16 * inside <= gap.below && gap.above < energy->count) gap.first = at;
     }
-    return 0;
+    return gap;
+}
+
+/* The bounds lie just inside the usual masks, -1000 and the largest half. */
+static bool gpuc_is_mask(const gpuc_energy *energy, const gpuc_gap *gap)
+{
+    if (4 * energy->near_top < gap->above) return false;
+    return energy->near_top >= 3 ? energy->top <= -960 || energy->top >= 6e4
+                                 : GPUC_SIZE_OF(energy->top) >= 1e8 && gap->depth >= 20;
 }
 
 /* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
@@ -145,24 +161,21 @@ static int gpuc_find_gap(const gpuc_energy *energy, int64_t *above, double *nois
 static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
                                    const char *want, double *least_error)
 {
-    int64_t above = 0, below = 0;
-    double noise = 0;
-    const int gap = gpuc_find_gap(energy, &above, &noise, &below);
-    const double allowed = desc->tolerance.rel, least_mask = energy->near_top < 3 ? 1e8
-                                                             : energy->top < 0    ? 96
-                                                                                  : 6e4;
-    const bool is_mask = 4 * energy->near_top >= above && GPUC_SIZE_OF(energy->top) >= least_mask;
-    if (!gap || (!is_mask && below < 8)) return false;
+    const double allowed = desc->tolerance.rel;
+    const gpuc_gap gap = gpuc_highest_gap(energy);
+    const bool is_mask = gpuc_is_mask(energy, &gap);
+    const bool may_be_chance = gap.below < (gap.depth < 10 ? 8 : 1);
+    if (!gap.first || (!is_mask && may_be_chance)) return false;
     if (!is_mask) {
         gpuc_rule rule = GPUC_ZEROED;
         rule.got = desc->got;
         const gpuc_exact top = gpuc_exact_from(GPUC_TYPE_DOUBLE, &energy->top);
         const double ulp = gpuc_scale_by(1, gpuc_ulp_scale(&rule, &top));
-        const double error = gpuc_scale_by(gpuc_root(noise / (double)above), energy->scale);
+        const double error = gpuc_scale_by(gpuc_root(gap.noise / (double)gap.above), energy->scale);
         *least_error = GPUC_MAX(*least_error, 16 * GPUC_MAX(ulp, error));
     }
     if (*least_error >= gpuc_scale_by(gpuc_usual_error(energy, allowed), energy->scale)) return false;
-    gpuc_measure_energy(energy, desc, got, want, gap,
+    gpuc_measure_energy(energy, desc, got, want, gap.first,
                         *least_error > 0 ? gpuc_exact_from(GPUC_TYPE_DOUBLE, least_error).exponent : -1000);
     const double least = gpuc_scale_by(*least_error, -energy->scale);
     energy->signal = GPUC_MAX(energy->signal, (double)energy->count * least * least / allowed);

@@ -26,6 +26,10 @@ class Interface(unittest.TestCase):
         main = compile_c("main.o", ["tests/programs/api/main.c"], ["-c"])
         assert_as_annotated(run(compile_c("mixed", [cpp, main], compiler="g++")), cpp)
 
+    def test_null_crashes_nothing(self) -> None:
+        reports = run(compile_c("api", SOURCES), "--filter=slips.null_*").reports("FAIL")
+        self.assertEqual(["cannot be NULL" in report for report in reports.values()], 9 * [True], reports)
+
     def test_a_test_added_at_run_time_runs(self) -> None:
         self.assertEqual(run(compile_c("api", SOURCES), "--filter=added.at_run_time").counts(), (1, 0, 0))
 

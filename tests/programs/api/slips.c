@@ -53,6 +53,24 @@ GPUC_TEST(slips, mean_and_deviation_swapped)
     GPUC_EXPECT(v);
 }
 
+/* fails: cannot be NULL */
+GPUC_TEST_GRID(slips, null_for_a_string_or_function, "call = 0..8")
+{
+    gpuc_buffer *v = GPUC_BUFFER(int, 1);
+    GPUC_FILL(v, i, 0);
+    switch (gpuc_axis_int("call")) {
+    case 0: gpuc_defer(NULL, v); break;
+    case 1: gpuc_axis(NULL); break;
+    case 2: gpuc_with_axes(NULL); break;
+    case 3: GPUC_NEEDS_BACKEND(NULL); break;
+    case 4: GPUC_NEEDS_EXTENSION(NULL); break;
+    case 5: GPUC_BUFFER_NPY(NULL); break;
+    case 6: GPUC_FILL_NPY(v, NULL); break;
+    case 7: GPUC_EXPECT_NPY(v, NULL); break;
+    default: GPUC_SAVE_NPY(v, NULL);
+    }
+}
+
 GPUC_TEST(slips, sound_twins)
 {
     const int values[] = {1, 2, 3};

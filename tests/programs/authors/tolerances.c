@@ -148,6 +148,24 @@ GPUC_TEST(masked, twice_over)
     GPUC_EXPECT_EACH(c, i, want[i % 3], gpuc_nmse(1e-6));
 }
 
+/* fails: at 2: got -2, want 2 */
+GPUC_TEST_GRID(masked, in_one_of_four, "mask = -1e4, -1e9")
+{
+    const float large = (float)gpuc_axis_real("mask"), got[] = {1, large, -2, 3}, want[] = {1, large, 2, 3};
+    GPUC_EXPECT_ARRAY(GPUC_BUFFER_FROM(float, got, 4), want, 4, gpuc_nmse(1e-6));
+}
+
+/* Two sums, of which one happens to be small, and one that saturates. */
+GPUC_TEST(nmse, takes_no_ordinary_value_for_a_mask)
+{
+    const double sums[] = {4e10, 1e9}, clamped[] = {-128, -128, -128, 1.4};
+    gpuc_buffer *two = GPUC_BUFFER(double, 2), *four = GPUC_BUFFER(int8_t, 4);
+    GPUC_FILL(two, i, sums[i] + 1e4);
+    GPUC_FILL(four, i, clamped[i]);
+    GPUC_EXPECT_ARRAY(two, sums, 2, gpuc_nmse(1e-12));
+    GPUC_EXPECT_ARRAY(four, clamped, 4, gpuc_nmse(1e-4));
+}
+
 /* What is left where large terms cancel is all error: a tone's spectrum, and a matrix times its inverse. */
 GPUC_TEST(nmse, passes_what_cancellation_leaves)
 {
