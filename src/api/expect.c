@@ -93,7 +93,7 @@ void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t c
     if (look->minds_nans)
         gpuc_find_nans(&look->nans, look->desc.got, got, look->reader.next - look->span->first, count);
     gpuc_extremes_add(&look->extremes, &look->desc, want ? want : got, count);
-    if (look->desc.sees_all) {
+    if (want && look->desc.sees_all) {
         memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
         memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
         look->kept_count += count;
@@ -174,7 +174,8 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     test->checked |= !is_read;
     const char *note = result.note ? result.note : gpuc_extremes_note(&look->extremes, &look->desc);
     if (note && !result.mismatches && !test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note);
-    if (result.mismatches) {
+    /* A result that probes have spoiled is not one to save or capture. */
+    if (result.mismatches && !gpuc_trial_of(test, GPUC_DOUBT_REUSE)) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
         if (gpuc_runs_without_nans(test))
             gpuc_text_put(&report,

@@ -6,6 +6,7 @@
 #define GPUCHECK_MAIN
 #include "gpucheck.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@ GPUC_SOURCE(kernels,
             "kernel void follow(global const ulong *addresses) { *(global int *)addresses[0] = 7; }\n"
             "kernel void put(global int *v) { *v += 1; }\n");
 
-static cl_api_clSetKernelExecInfo real_call;
+static cl_int (*real_call)(cl_kernel, cl_kernel_exec_info, size_t, const void *);
 static bool all_usm;
 static uintptr_t listed[8];
 static size_t listed_count;
