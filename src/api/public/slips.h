@@ -38,7 +38,9 @@ bool gpuc_one_condition(Value &&value)
     return static_cast<bool>(value);
 }
 
+/* Fits the other branch, whatever its type, if the condition is itself `a ? b : c`. */
 struct gpuc_anything {
+    bool branch;
     template <class Value> operator Value() const
     {
         return Value();
@@ -61,7 +63,7 @@ template <class Value> int64_t gpuc_one_integer(Value value)
 #define GPUC_ONE(...) (false ? gpuc_takes_one_argument(__VA_ARGS__) : void(), (__VA_ARGS__))
 #define GPUC_CONDITION(...)                 \
     (true ? gpuc_one_condition(__VA_ARGS__) \
-          : gpuc_is_no_assignment(__VA_ARGS__ ? gpuc_anything() : gpuc_anything()))
+          : gpuc_is_no_assignment(__VA_ARGS__ ? gpuc_anything{true} : gpuc_anything{false}))
 #define GPUC_INTEGER(...) gpuc_one_integer(__VA_ARGS__)
 #define GPUC_STRING(string) static_cast<const char *>(string)
 #else
