@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "619631390 1749304"
+#define GPUC_CODE_SUM "1805757518 1749459"
 
 /* ==== backends/builtin.c ==== */
 
@@ -23372,11 +23372,13 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
 
 static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *includer, gpuc_text *out)
 {
-    for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
-        at += 1 + strspn(at + 1, " \t");
+    for (const char *at = text; (at = strpbrk(at, "#_")) != NULL;) {
+        const bool is_query = gpuc_starts_with(at, "__has_include");
+        if (*at++ == '_' && !is_query) continue;
+        at += is_query ? strlen("_has_") : strspn(at, " \t");
         const bool includes = gpuc_starts_with(at, "include") && at[strlen("include")] != '_';
         if (!includes && !gpuc_starts_with(at, "define")) continue;
-        if (includes) at += strlen("include") + strspn(at + strlen("include"), " \t");
+        if (includes) at += strlen("include") + strspn(at + strlen("include"), " \t(");
         const bool is_literal = includes && (*at == '"' || *at == '<');
         at += is_literal;
         gpuc_text_append(out, text, (size_t)(at - text));
@@ -23386,7 +23388,7 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
             at += strlen(name);
             free(name);
         } else {
-            walk->by_macro |= includes;
+            walk->by_macro |= includes && !is_query;
             at = gpuc_follow_words(walk, at, includer, out);
         }
         text = at;

@@ -71,11 +71,13 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
 
 static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *includer, gpuc_text *out)
 {
-    for (const char *at = text; (at = strchr(at, '#')) != NULL;) {
-        at += 1 + strspn(at + 1, " \t");
+    for (const char *at = text; (at = strpbrk(at, "#_")) != NULL;) {
+        const bool is_query = gpuc_starts_with(at, "__has_include");
+        if (*at++ == '_' && !is_query) continue;
+        at += is_query ? strlen("_has_") : strspn(at, " \t");
         const bool includes = gpuc_starts_with(at, "include") && at[strlen("include")] != '_';
         if (!includes && !gpuc_starts_with(at, "define")) continue;
-        if (includes) at += strlen("include") + strspn(at + strlen("include"), " \t");
+        if (includes) at += strlen("include") + strspn(at + strlen("include"), " \t(");
         const bool is_literal = includes && (*at == '"' || *at == '<');
         at += is_literal;
         gpuc_text_append(out, text, (size_t)(at - text));
@@ -85,7 +87,7 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
             at += strlen(name);
             free(name);
         } else {
-            walk->by_macro |= includes;
+            walk->by_macro |= includes && !is_query;
             at = gpuc_follow_words(walk, at, includer, out);
         }
         text = at;

@@ -201,10 +201,12 @@ static cl_context make_context(const cl_context_properties *properties, cl_uint 
 static cl_program from_source(cl_context context, cl_uint count, const char **texts, const size_t *sizes,
                               cl_int *error)
 {
-    if (!SETTING("NO_LINES") || strncmp(texts[0], "#line", strlen("#line")) != 0)
-        return sound.clCreateProgramWithSource(context, count, texts, sizes, error);
-    const char *parts[] = {"#line 2 \"input.cl\"", strchr(texts[0], '\n')};
-    return sound.clCreateProgramWithSource(context, 2, parts, NULL, error);
+    const char *directive = SETTING("NO_LINES") ? strstr(texts[0], "#line") : NULL;
+    if (!directive) return sound.clCreateProgramWithSource(context, count, texts, sizes, error);
+    const char *parts[] = {"#line 1 \"input.cl\"\n", texts[0], strchr(directive, '\n')};
+    const size_t part_sizes[] = {0, (size_t)(directive - texts[0]), 0};
+    if (part_sizes[1] == 0) parts[1] = "";
+    return sound.clCreateProgramWithSource(context, 3, parts, part_sizes, error);
 }
 
 static cl_program from_binary(cl_context context, cl_uint count, const cl_device_id *ids, const size_t *sizes,

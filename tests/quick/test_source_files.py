@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.building import ROOT, program
 from support.declarative import folder_with
-from support.opencl import faulty_driver
+from support.opencl import faulty_driver, scratch_folder
 from support.running import Run, run
 
 TEST = """#define GPUCHECK_MAIN
@@ -25,8 +25,9 @@ def run_in(folder: Path, *command: str | Path) -> Run:
 
 class SourceFiles(unittest.TestCase):
     def test_each_build_gets_the_files_as_they_are_then(self) -> None:
-        for flags in [], ["--no-cache", "--filter=rewritten.source*:rewritten.header/*"]:
-            run_in(folder_with(self, {}), program("tests/programs/source_files.c", "-pthread"), *flags).assert_passed()
+        built = program("tests/programs/source_files.c", "-pthread")
+        run_in(scratch_folder(self), built).assert_passed()
+        run_in(scratch_folder(self), built, "--no-cache", "--filter=rewritten.source*").assert_passed()
 
     def test_the_file_beside_the_c_file_wins_and_a_tie_fails(self) -> None:
         outer = folder_with(self, {"top/t.c": TEST, "top/k.cl": NEW, "top/build/k.cl": OLD})

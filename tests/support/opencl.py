@@ -73,7 +73,8 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
     for name, text in {"a b/plain.cl": '#include "near.h"\n#include <far.h>\n' + kernel,
                        "a b/macro.cl": '#define NAME "near.h"\n#include NAME\n#define FAR 2\n' + kernel,
                        "a b/nested.cl": '#include "inner/outer.h"\n#include "inner/outer.h"\n' + kernel,
-                       "a b/inner/outer.h": '#pragma once\n#include <far.h>\n#include "near.h"\nstruct once { int a; };\n',
+                       "a b/inner/outer.h": '#pragma once\n#include <far.h>\n#include "near.h"\nstruct once { int a; };\n'
+                                            '#if !__has_include("outer.h") || __has_include("absent.h")\n#error\n#endif\n',
                        "a b/spelled.cl": "#define TEXT(x) #x\n#include TEXT(near.h)\n#include FAR_H\n" + kernel,
                        "a b/wrong.cl": '#include "wrong.h"\n', "a b/wrong.h": "\nno_such_type x(void);\n", "wrong.h": "",
                        "a b/absent.cl": '#include "absent.h"\n', "absent.h": "#define NEAR 1\n#define FAR 2\n" + kernel,
