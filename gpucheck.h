@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1805757518 1749459"
+#define GPUC_CODE_SUM "1582053225 1749628"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4127,8 +4127,12 @@ gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
     const int result =
         driver->calls.function(&kernel->function, kernel->program->module.handle, kernel->symbol);
     kernel->allowed_dynamic_bytes = 0;
-    if (GPUC_CU_CHECK(driver, function, result, log))
-        return result == GPUC_CU_NOT_FOUND ? GPUC_REJECTED : GPUC_BROKEN;
+    if (GPUC_CU_CHECK(driver, function, result, log)) {
+        if (result != GPUC_CU_NOT_FOUND) return GPUC_BROKEN;
+        log->print(log, "the driver finds no %s, as when -rdc leaves a function that it calls undefined\n",
+                   kernel->symbol);
+        return GPUC_REJECTED;
+    }
     /* Past eight groups in a cluster, CUDA wants to be asked first. */
     if (kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] > 8 &&
         GPUC_CU_CALL(driver, set_function_attribute, (kernel->function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1),
