@@ -61,7 +61,8 @@ def assert_caught(name: str, device: str, env: Variables) -> str:
         assert source.count(bug.sound) == 1, name
         (Path(folder) / "kernels").mkdir()
         (Path(folder) / "kernels" / f"{bug.example}.cl").write_text(source.replace(bug.sound, bug.broken))
-        done = run(program, f"--device={device}", "--filter=*/tile_16/*:*/type_float/*", "--seed=1", env=env)
+        cases = "*/tile_16/*" if bug.example == "gemm" else "*/type_float/*"
+        done = run(program, f"--device={device}", f"--filter={cases}", "--seed=1", env=env)
     failed = done.reports("FAIL")
     shown = [report for case, report in failed.items() if case.endswith(bug.shows_in)]
     assert done.code == 1 and len(shown) == 1, f"{name}:\n{done.output}"

@@ -76,9 +76,9 @@ typedef struct {
 #define GPUC_ONE(...) _Generic(__VA_ARGS__, default: (__VA_ARGS__))
 /* __typeof__ refuses a bit-field, so an integer gives way to 0. */
 #define GPUC_UNLESS_INTEGER(value) _Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value))
-/* An assignment cannot follow `0 ? 0 :`. Only for a function is its address of the same type as its value. */
+/* An assignment cannot follow `a ? b :`. Only for a function is its address of the same type as its value. */
 #define GPUC_CONDITION(...) !!_Generic((__typeof__(GPUC_UNLESS_INTEGER((__VA_ARGS__))) *)0,                      \
-    __typeof__(0 ? 0 : __VA_ARGS__): (gpuc_not_a_condition){0},                                                  \
+    __typeof__(0 ? (char)0 : __VA_ARGS__): (gpuc_not_a_condition){0},                                            \
     char (*)[]: (gpuc_not_a_condition){0}, const char (*)[]: (gpuc_not_a_condition){0},                          \
     default: _Generic(__VA_ARGS__, float: (gpuc_not_a_condition){0}, double: (gpuc_not_a_condition){0},          \
                       long double: (gpuc_not_a_condition){0}, default: (__VA_ARGS__)))
