@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3729105749 1749628"
+#define GPUC_CODE_SUM "4053965132 1750238"
 
 /* ==== backends/builtin.c ==== */
 
@@ -12136,8 +12136,9 @@ GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, si
 
 /* The threads that exist now are the program's or a driver's own, and are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
-/* Waits until each other thread has ended, or sleeps until another wakes it, as a pool's idle threads do. */
-GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds);
+/* Waits until each other thread has ended, or waits with no time limit for another to wake it, as a pool's
+ * idle threads do. With `sleepers_only`, any wait but a plain sleep counts as idle. */
+GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only);
 
 #endif
 
@@ -26976,25 +26977,27 @@ void gpuc_os_ignore_threads(void)
     gpuc_os_read_folder("/proc/self/task", &gpuc_ignored_threads);
 }
 
-static bool gpuc_thread_is_busy(const char *id)
+static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
 {
     for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
         if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
     gpuc_text path = GPUC_ZEROED, call = GPUC_ZEROED;
     gpuc_text_printf(&path, "/proc/self/task/%s/syscall", id);
-    /* The file holds the number of the system call that the thread is in, then its arguments. A futex's
-     * fourth is the time limit. */
+    /* The file says "running", or gives the number of a system call and its arguments. A futex's fourth is
+     * its time limit. */
     char *at = gpuc_os_read_file(path.data, SIZE_MAX, &call) ? call.data : NULL;
-    const bool in_futex = at && strtol(at, &at, 10) == SYS_futex;
+    const bool is_running = at && *at == 'r';
+    const long number = at && !is_running ? strtol(at, &at, 10) : -1;
     unsigned long long argument = 0;
-    for (int i = 0; in_futex && i < 4; i++)
+    for (int i = 0; number == SYS_futex && i < 4; i++)
         argument = strtoull(at, &at, 16);
     gpuc_text_free(&path);
     gpuc_text_free(&call);
-    return !in_futex || argument;
+    if (sleepers_only) return is_running || number == SYS_nanosleep || number == SYS_clock_nanosleep;
+    return number != SYS_futex || argument;
 }
 
-void gpuc_os_await_threads(int64_t most_nanoseconds)
+void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
 {
     const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
     /* It takes two quiet looks, since a thread may wake another and end in the middle of one. */
@@ -27003,7 +27006,7 @@ void gpuc_os_await_threads(int64_t most_nanoseconds)
         gpuc_os_read_folder("/proc/self/task", &threads);
         quiet++;
         for (size_t i = 0; i < threads.count && quiet; i++)
-            if (gpuc_thread_is_busy(threads.items[i])) quiet = 0;
+            if (gpuc_thread_is_busy(threads.items[i], sleepers_only)) quiet = 0;
         gpuc_names_free(&threads);
         if (!quiet) poll(NULL, 0, 2);
     }
@@ -28495,7 +28498,9 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
  * for. */
 void gpuc_os_ignore_threads(void) {}
 
-void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED) {}
+void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED, bool sleepers_only GPUC_MAYBE_UNUSED)
+{
+}
 #endif
 
 /* ==== src/os/windows/vault.c ==== */
@@ -32024,6 +32029,7 @@ GPUC_INTERNAL bool gpuc_is_forked_copy(void);
 /* A thread that a test left running may still make a check, so a process gives it this long before it ends.
  */
 #define GPUC_THREAD_NANOSECONDS INT64_C(3000000000)
+GPUC_INTERNAL void gpuc_await_test_threads(void);
 
 #endif
 
@@ -32714,7 +32720,7 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
     const gpuc_run_driver *found = &run->drivers.items[device->driver];
     gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
     const bool all = gpuc_needs_all_drivers(run, device);
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS); /* after this they would pass for the driver's */
+    gpuc_await_test_threads(); /* after this they would pass for the driver's */
     gpuc_text_put(why, "not run: the device could not be opened: ");
     if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
         return NULL;
@@ -32777,7 +32783,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
             gpuc_run_error(run, "%s failed while shutting down\n%s", run->devices.items[i].info.id,
                            gpuc_text_string(&local->trouble));
     }
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
+    gpuc_await_test_threads();
     gpuc_os_lock();
     gpuc_here.run = NULL;
     gpuc_os_unlock();
@@ -33505,6 +33511,14 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
     return status == GPUC_OK;
 }
 
+/* A GPU's driver may start threads at any time, and they poll for ever. */
+static bool gpuc_has_opened_gpu;
+
+void gpuc_await_test_threads(void)
+{
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu);
+}
+
 gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                 gpuc_session **session, gpuc_text *why)
 {
@@ -33513,6 +33527,7 @@ gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device,
         driver->backend, driver->handle,      device,         id,      driver->trace,
         driver->offload, driver->most_inputs, driver->origin, &refusal};
     *session = gpuc_session_open(&desc, why);
+    if (*session && (*session)->info.kind == GPUC_DEVICE_GPU) gpuc_has_opened_gpu = true;
     gpuc_os_ignore_threads();
     return refusal;
 }
@@ -35664,7 +35679,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
         }
         free(payload);
     } while (command.kind != GPUC_COMMAND_QUIT);
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
+    gpuc_await_test_threads();
     /* Not _Exit: drivers, sanitizers and coverage tools have work to do at exit. */
     exit(EXIT_SUCCESS);
 }

@@ -12,7 +12,8 @@ GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, si
 
 /* The threads that exist now are the program's or a driver's own, and are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
-/* Waits until each other thread has ended, or sleeps until another wakes it, as a pool's idle threads do. */
-GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds);
+/* Waits until each other thread has ended, or waits with no time limit for another to wake it, as a pool's
+ * idle threads do. With `sleepers_only`, any wait but a plain sleep counts as idle. */
+GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only);
 
 #endif

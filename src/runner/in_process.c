@@ -1,6 +1,5 @@
 #include "src/runner/in_process.h"
 #include "src/os/system.h"
-#include "src/os/threads.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 #include "src/runner/seat.h"
@@ -90,7 +89,7 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
     const gpuc_run_driver *found = &run->drivers.items[device->driver];
     gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
     const bool all = gpuc_needs_all_drivers(run, device);
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS); /* after this they would pass for the driver's */
+    gpuc_await_test_threads(); /* after this they would pass for the driver's */
     gpuc_text_put(why, "not run: the device could not be opened: ");
     if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
         return NULL;
@@ -153,7 +152,7 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
             gpuc_run_error(run, "%s failed while shutting down\n%s", run->devices.items[i].info.id,
                            gpuc_text_string(&local->trouble));
     }
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
+    gpuc_await_test_threads();
     gpuc_os_lock();
     gpuc_here.run = NULL;
     gpuc_os_unlock();

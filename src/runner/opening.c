@@ -70,6 +70,14 @@ bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gp
     return status == GPUC_OK;
 }
 
+/* A GPU's driver may start threads at any time, and they poll for ever. */
+static bool gpuc_has_opened_gpu;
+
+void gpuc_await_test_threads(void)
+{
+    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu);
+}
+
 gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                 gpuc_session **session, gpuc_text *why)
 {
@@ -78,6 +86,7 @@ gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device,
         driver->backend, driver->handle,      device,         id,      driver->trace,
         driver->offload, driver->most_inputs, driver->origin, &refusal};
     *session = gpuc_session_open(&desc, why);
+    if (*session && (*session)->info.kind == GPUC_DEVICE_GPU) gpuc_has_opened_gpu = true;
     gpuc_os_ignore_threads();
     return refusal;
 }

@@ -38,5 +38,6 @@ GPUC_INTERNAL bool gpuc_is_forked_copy(void);
 /* A thread that a test left running may still make a check, so a process gives it this long before it ends.
  */
 #define GPUC_THREAD_NANOSECONDS INT64_C(3000000000)
+GPUC_INTERNAL void gpuc_await_test_threads(void);
 
 #endif

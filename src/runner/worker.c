@@ -2,7 +2,6 @@
 #include "src/compile/cache.h"
 #include "src/os/process.h"
 #include "src/os/system.h"
-#include "src/os/threads.h"
 #include "src/runner/opening.h"
 #include "src/runner/plan.h"
 #include "src/runner/protocol.h"
@@ -203,7 +202,7 @@ void gpuc_serve_as_worker(const gpuc_options *options)
         }
         free(payload);
     } while (command.kind != GPUC_COMMAND_QUIT);
-    gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS);
+    gpuc_await_test_threads();
     /* Not _Exit: drivers, sanitizers and coverage tools have work to do at exit. */
     exit(EXIT_SUCCESS);
 }

@@ -7,6 +7,7 @@
  *   SCRIPTED_TRIGGER  a file: faults wait until it exists. The fault "swap" then renames the devices
  *   SCRIPTED_LOG      a file that gets a line for each open and context, with the process's id
  *   SCRIPTED_FLAW     "version" or "slot": a table that must be refused
+ *   SCRIPTED_GPU      makes the devices GPUs
  *   SCRIPTED_LOCK     a file that each context locks, as if all devices were one GPU in exclusive mode
  *
  * SCRIPTED_MODEL and SCRIPTED_VERSION name the devices and drivers, or SCRIPTED_NAMES lists the devices'
@@ -111,6 +112,7 @@ static gpuc_status describe(void *driver GPUC_MAYBE_UNUSED, uint32_t device, gpu
         names += strcspn(names, ",") + 1;
     sscanf(names, "%31[^,]", device_names[device]);
     info->name = device_names[device];
+    if (getenv("SCRIPTED_GPU")) info->kind = GPUC_DEVICE_GPU;
     info->platform = "Make-believe";
     info->driver_version = setting("SCRIPTED_VERSION", "");
     info->memory_bytes = info->max_buffer_bytes = 1 << 30;
@@ -123,6 +125,7 @@ static gpuc_status create_context(void *driver, uint32_t device GPUC_MAYBE_UNUSE
 {
     record("context");
     *context = driver;
+#ifndef _WIN32
     const int lock = open(setting("SCRIPTED_LOCK", ""), O_RDWR | O_CREAT, 0600);
     if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0) {
         close(lock);
@@ -130,6 +133,7 @@ static gpuc_status create_context(void *driver, uint32_t device GPUC_MAYBE_UNUSE
         /* Not every driver has a code of its own for that. */
         return opened[0] == 'v' ? GPUC_BROKEN : GPUC_REJECTED;
     }
+#endif
     return reach("context", log);
 }
 

@@ -13,6 +13,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -198,6 +199,14 @@ static void *stay_idle(void *unused)
     return unused;
 }
 
+/* As a GPU driver's threads do. It leaves a mark if the process is still there much later. */
+static void *poll_for_long(void *unused)
+{
+    poll(NULL, 0, 2000);
+    leave_mark("MARKS");
+    return unused;
+}
+
 static void *tick(void *unused)
 {
     for (;;)
@@ -278,6 +287,7 @@ static bool misbehave(const char *action)
     ON("late", atexit(check_late));
     ON("late-thread", detach(fail_later));
     ON("idle-thread", detach(stay_idle));
+    ON("polling-thread", detach(poll_for_long));
     ON("endless-thread", detach(tick));
     ON("over-read", read_past_heap_block());
     ON("leak", for (int i = 0; i < 9; i++) held = malloc(77); held = NULL);

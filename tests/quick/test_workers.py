@@ -68,9 +68,9 @@ class BadTests(ScriptedCase):
         self.expect(self.play("a.x=pass", AFTER_MAIN="fail"), 1, None, "after the last test")
 
     def test_a_thread_that_outlives_the_last_test_is_heard(self) -> None:
-        for plan, flags in [("a.x=late-thread", []), ("a.x@late-thread a.y@pass", ["--isolate"]),
-                            ("a.x=late-thread a.y@pass", ["--in-process"]), ("a.x@late-thread", ["--in-process"])]:
-            self.expect(self.play(plan, *flags), 1, None, "by a thread that outlived it")
+        for plan, flag in [("a.x=late-thread", "--jobs=1"), ("a.x@late-thread a.y@pass", "--isolate"),
+                           ("a.x=late-thread a.y@pass", "--in-process"), ("a.x@late-thread", "--in-process")]:
+            self.expect(self.play(plan, flag), 1, None, "by a thread that outlived it")
         self.expect(self.play("a.x=idle-thread a.y@idle-thread"), 0, (2, 0, 0))
 
     def test_a_crash_and_then_the_known_failure_is_not_flaky(self) -> None:

@@ -28,6 +28,13 @@ class Hangs(ScriptedCase):
     def test_a_thread_that_never_ends_does_not_hold_up_the_run(self) -> None:
         self.expect(self.play("a.x=endless-thread", "--timeout=2"), 0, (1, 0, 0))
 
+    def test_a_thread_that_polls_is_waited_for_except_beside_a_gpu_driver(self) -> None:
+        self.expect(self.play("a.x@polling-thread", SCRIPTED_GPU="1"), 0, (1, 0, 0))
+        self.assertEqual(self.lines("marks"), [])
+        self.expect(self.play("a.x@polling-thread"), 0, (1, 0, 0))
+        self.assertEqual(len(self.lines("marks")), 1)
+        self.expect(self.play("a.x@late-thread", SCRIPTED_GPU="1"), 1, (1, 0, 0), "by a thread that outlived it")
+
     def test_an_interruption_during_discovery(self) -> None:
         process = self.start("a.x@pass", more={"SCRIPTED_FAULT": "open:hang"})
         self.wait_until(lambda: bool(self.lines("log")))
@@ -89,8 +96,8 @@ class Valgrind(ScriptedCase):
 
     def test_an_error_fails_the_test_that_made_it(self) -> None:
         plan = "a.x@transfer a.y@over-read a.z@transfer"
-        for options, flags in (["--error-exitcode=9"], []), ([], ["--isolate"]), ([], ["--in-process"]):
-            result = self.check(plan, options, "--device=fake", *flags)
+        for option, flag in ("--error-exitcode=9", "--jobs=1"), ("-q", "--isolate"), ("-q", "--in-process"):
+            result = self.check(plan, [option], "--device=fake", flag)
             self.expect(result, 1, (2, 1, 0), "Invalid read of size 1")
             self.assertEqual(list(result.reports("FAIL")), ["a.y"])
 

@@ -48,25 +48,27 @@ void gpuc_os_ignore_threads(void)
     gpuc_os_read_folder("/proc/self/task", &gpuc_ignored_threads);
 }
 
-static bool gpuc_thread_is_busy(const char *id)
+static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
 {
     for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
         if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
     gpuc_text path = GPUC_ZEROED, call = GPUC_ZEROED;
     gpuc_text_printf(&path, "/proc/self/task/%s/syscall", id);
-    /* The file holds the number of the system call that the thread is in, then its arguments. A futex's
-     * fourth is the time limit. */
+    /* The file says "running", or gives the number of a system call and its arguments. A futex's fourth is
+     * its time limit. */
     char *at = gpuc_os_read_file(path.data, SIZE_MAX, &call) ? call.data : NULL;
-    const bool in_futex = at && strtol(at, &at, 10) == SYS_futex;
+    const bool is_running = at && *at == 'r';
+    const long number = at && !is_running ? strtol(at, &at, 10) : -1;
     unsigned long long argument = 0;
-    for (int i = 0; in_futex && i < 4; i++)
+    for (int i = 0; number == SYS_futex && i < 4; i++)
         argument = strtoull(at, &at, 16);
     gpuc_text_free(&path);
     gpuc_text_free(&call);
-    return !in_futex || argument;
+    if (sleepers_only) return is_running || number == SYS_nanosleep || number == SYS_clock_nanosleep;
+    return number != SYS_futex || argument;
 }
 
-void gpuc_os_await_threads(int64_t most_nanoseconds)
+void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
 {
     const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
     /* It takes two quiet looks, since a thread may wake another and end in the middle of one. */
@@ -75,7 +77,7 @@ void gpuc_os_await_threads(int64_t most_nanoseconds)
         gpuc_os_read_folder("/proc/self/task", &threads);
         quiet++;
         for (size_t i = 0; i < threads.count && quiet; i++)
-            if (gpuc_thread_is_busy(threads.items[i])) quiet = 0;
+            if (gpuc_thread_is_busy(threads.items[i], sleepers_only)) quiet = 0;
         gpuc_names_free(&threads);
         if (!quiet) poll(NULL, 0, 2);
     }

@@ -37,5 +37,7 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
  * for. */
 void gpuc_os_ignore_threads(void) {}
 
-void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED) {}
+void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED, bool sleepers_only GPUC_MAYBE_UNUSED)
+{
+}
 #endif
