@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4053965132 1750238"
+#define GPUC_CODE_SUM "1605909202 1750237"
 
 /* ==== backends/builtin.c ==== */
 
@@ -28316,7 +28316,7 @@ void gpuc_os_set_variable(const char *name, const char *value)
 FILE *gpuc_os_temporary_file(void)
 {
     wchar_t name[MAX_PATH];
-    return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bDN") : NULL;
+    return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bD") : NULL;
 }
 
 void gpuc_os_yield(void)

@@ -80,7 +80,7 @@ void gpuc_os_set_variable(const char *name, const char *value)
 FILE *gpuc_os_temporary_file(void)
 {
     wchar_t name[MAX_PATH];
-    return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bDN") : NULL;
+    return gpuc_win_new_temporary(name) ? _wfopen(name, L"w+bD") : NULL;
 }
 
 void gpuc_os_yield(void)
