@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1605909202 1750237"
+#define GPUC_CODE_SUM "2258464202 1751011"
 
 /* ==== backends/builtin.c ==== */
 
@@ -8486,7 +8486,8 @@ typedef enum {
     GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
     GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
     GPUC_CL_NO_SPIRV = 1 << 10,        /* it claims to run it, and hangs */
-    GPUC_CL_STICKY_SVM = 1 << 11       /* a parameter that has had an SVM pointer then refuses a buffer */
+    GPUC_CL_STICKY_SVM = 1 << 11,      /* a parameter that has had an SVM pointer then refuses a buffer */
+    GPUC_CL_LATE_EVENTS = 1 << 12      /* clFinish may return before it marks its commands done */
 } gpuc_cl_quirk;
 
 typedef struct {
@@ -8704,8 +8705,7 @@ typedef struct {
     void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
     void *state;   /* their values, in the parts that gpuc_cl_part names */
     uint64_t part_bytes;
-    uint64_t turn;   /* with wrappers, a number that no other test has had */
-    bool are_shared; /* with wrappers: the running test holds a GPUC_GLOBAL */
+    uint64_t turn; /* with wrappers, a number that no other test has had */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {
@@ -8887,6 +8887,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
                                               gpuc_direction direction, gpuc_region region, gpuc_log *log);
 /* Launches the kernel's wrapper, whose own arguments are set. */
+/* The first makes wrappers share variables for the rest of the test, and logs a note. */
+GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_end_test(void *context);
 GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                               const gpuc_launch_desc *desc, gpuc_log *log);
 
@@ -9360,11 +9363,13 @@ static gpuc_status gpuc_cl_ask_state(const gpuc_cl_api *api, void *event, int32_
     return gpuc_cl_check(error, "clGetEventInfo", log);
 }
 
-static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_command *command, gpuc_log *log)
+static gpuc_status gpuc_cl_check_done(const gpuc_cl_device *device, const gpuc_cl_command *command,
+                                      gpuc_log *log)
 {
+    const gpuc_cl_api *api = device->api;
     int32_t state = INT32_MAX;
     GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
-    if (state > 0) { /* rusticl 22.3 can return from clFinish before it has marked earlier commands done */
+    if (state > 0 && device->quirks & GPUC_CL_LATE_EVENTS) {
         GPUC_CL_TRY(gpuc_cl_check(api->WaitForEvents(1, &command->event), "clWaitForEvents", log));
         GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
     }
@@ -9396,7 +9401,7 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     const gpuc_cl_api *api = own->api;
     gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
     for (size_t i = 0; i < own->pending.count; i++) {
-        if (status == GPUC_OK) status = gpuc_cl_check_done(api, &own->pending.items[i], log);
+        if (status == GPUC_OK) status = gpuc_cl_check_done(own->context->device, &own->pending.items[i], log);
         if (status == GPUC_OK && own->untimed)
             status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
         const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
@@ -10507,7 +10512,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_start_clock,
         gpuc_cl_stop_clock,
         gpuc_cl_allocate_addressed,
-        NULL, /* end_test */
+        gpuc_cl_end_test,
     };
     return &backend;
 }
@@ -11114,8 +11119,8 @@ const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool rep
          "<kernel>:", NULL},
         /* 22.3 */
         {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL},
-        /* 26.2 */
-        {"rusticl", 0, "input.cl:", NULL},
+        /* 22.3 has the quirk, and 26.2 the name. */
+        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL},
         {NULL, 0, NULL, NULL}};
     const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
     const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
@@ -11411,7 +11416,6 @@ static gpuc_status gpuc_cl_reset_wrappers(gpuc_cl_queue *queue, gpuc_cl_program 
 {
     static uint64_t turns;
     program->variables.turn = ++turns;
-    program->variables.are_shared = false;
     return gpuc_cl_access_state(queue, program, GPUC_CL_STORE, GPUC_CL_CURRENT, log);
 }
 
@@ -11522,8 +11526,8 @@ static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const
 gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
                                 gpuc_region region, gpuc_log *log)
 {
-    gpuc_cl_program *own = (gpuc_cl_program *)program;
-    gpuc_cl_variables *variables = &own->variables;
+    const gpuc_cl_program *own = (const gpuc_cl_program *)program;
+    const gpuc_cl_variables *variables = &own->variables;
     size_t index = 0;
     while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
         index++;
@@ -11536,11 +11540,7 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
-    if (!variables->are_shared)
-        log->print(log,
-                   "this PoCL gives each kernel its own copy of the program's variables. For GPUC_GLOBAL, "
-                   "gpucheck emulates shared ones from here on, which an application would not have\n");
-    variables->are_shared = true;
+    gpuc_cl_share_variables(log);
     const size_t current = GPUC_CL_CURRENT * (size_t)variables->part_bytes;
     const gpuc_region kept = {variables->state, current + gpuc_cl_state_offset(variables, index),
                               region.bytes};
@@ -11658,6 +11658,21 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return status;
 }
 
+static bool gpuc_cl_test_holds_global;
+
+void gpuc_cl_share_variables(gpuc_log *log)
+{
+    if (!gpuc_cl_test_holds_global)
+        log->print(log, "this PoCL gives each kernel its own copy of a program's variables. For GPUC_GLOBAL, "
+                        "gpucheck emulates shared ones from here on, which an application would not have\n");
+    gpuc_cl_test_holds_global = true;
+}
+
+void gpuc_cl_end_test(void *context GPUC_MAYBE_UNUSED)
+{
+    gpuc_cl_test_holds_global = false;
+}
+
 gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                 const gpuc_launch_desc *desc, gpuc_log *log)
 {
@@ -11673,8 +11688,8 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
                                          {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
     const gpuc_cl_api *api = queue->api;
     const gpuc_cl_variables *variables = &kernel->program->variables;
-    const gpuc_cl_move *moves = variables->are_shared ? shared : apart;
-    const size_t count = variables->are_shared ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
+    const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
+    const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
     const size_t extra = kernel->parameter_count;
     GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra, sizeof(void *), &variables->state, log));
     GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 1, sizeof(uint64_t), &variables->part_bytes, log));
@@ -16420,24 +16435,30 @@ void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source,
     gpuc_leave();
 }
 
+/* A driver would refuse the text as options, and any log holds "". A declarative test may mean just that. */
+static bool gpuc_looks_swapped(const gpuc_source *source, const char *options, const char *in_log)
+{
+    if (!options || (in_log && *in_log) || (source && source->code && source->path)) return false;
+    options += strspn(options, " \t");
+    return *options && *options != '-';
+}
+
 void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *source, const char *options,
                                 const char *in_log)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    const bool is_declarative = source && source->code && source->path;
-    const bool is_swapped = !is_declarative && (!in_log || !*in_log) && options &&
-                            options[strspn(options, " \t")] && options[strspn(options, " \t")] != '-';
+    const bool is_swapped = gpuc_looks_swapped(source, options, in_log);
     if (test && is_swapped)
         gpuc_stop(test, "\"%s\" are not build options: the text to find in the log comes last", options);
     const gpuc_program *program = test && !is_swapped ? gpuc_try_source(test, source, options) : NULL;
     if (program) test->checked = true;
     if (program && program->status == GPUC_OK) {
-        gpuc_fail(test, "%s builds, and was expected not to", source->name);
+        gpuc_fail(test, "%s builds, and was expected not to", program->code.name);
     } else if (program && in_log && !strstr(program->log, in_log)) {
         gpuc_text log = GPUC_ZEROED;
         gpuc_put_build_log(&log, source, program);
-        gpuc_fail(test, "%s does not build, as expected, but its log lacks \"%s\"\n%s", source->name, in_log,
-                  log.data);
+        gpuc_fail(test, "%s does not build, as expected, but its log lacks \"%s\"\n%s", program->code.name,
+                  in_log, log.data);
         gpuc_text_free(&log);
     }
     gpuc_leave();
@@ -18582,7 +18603,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
         return gpuc_stop(test, "%s must end in .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco", source->path);
-    if (source->path && !gpuc_read_source_file(test, source, code)) return false;
+    if ((source->path && !gpuc_read_source_file(test, source, code)) || !code->code) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 
@@ -23333,20 +23354,21 @@ static bool gpuc_find_header(const char *folder, size_t size, const char *name, 
     return found;
 }
 
-/* Adds the header that a name leads to, and appends what to call it. `includer` may be NULL. */
+/* Adds the header that a name leads to, and appends what to call it. `includer` may be empty. */
 static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *includer, bool is_guess,
                              gpuc_text *out)
 {
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
     bool found =
-        includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
+        *includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
     for (size_t i = 0; !found && i < walk->folders.count; i++)
         found = gpuc_find_header(walk->folders.items[i], strlen(walk->folders.items[i]), name, &meant);
     const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", 1, name, &here) &&
                              strcmp(here.data, gpuc_text_string(&meant)) != 0;
     walk->is_shadowed |= is_shadowed;
     size_t index = 0;
-    while (found && index < walk->files.count && strcmp(walk->files.items[index], meant.data) != 0)
+    while (found && index < walk->files.count &&
+           strcmp(walk->files.items[index], gpuc_text_string(&meant)) != 0)
         index++;
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
     /* A header that only the working folder has must not be found. */
@@ -23389,7 +23411,7 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
         gpuc_text_append(out, text, (size_t)(at - text));
         if (is_literal) {
             char *name = gpuc_copy_bytes(at, strcspn(at, "\">\r\n"));
-            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : NULL, false, out);
+            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : "", false, out);
             at += strlen(name);
             free(name);
         } else {
@@ -23435,8 +23457,8 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
             gpuc_add_word(&walk.files, walk.folders.items[i]);
     /* Macros are defined before the #include that shows the need for them, which takes a second pass. */
     for (int pass = 0; may_include && pass <= (int)walk.by_macro; pass++) {
-        gpuc_follow_words(&walk, desc->options, NULL, &unused);
-        gpuc_follow_text(&walk, code, NULL, &unused);
+        gpuc_follow_words(&walk, desc->options, "", &unused);
+        gpuc_follow_text(&walk, code, "", &unused);
         gpuc_follow_files(&walk);
     }
     gpuc_text_free(&unused);
@@ -23487,8 +23509,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     if (sound && walk.is_shadowed) {
         gpuc_text pinned_code = GPUC_ZEROED, pinned_options = GPUC_ZEROED;
         walk.copies = copies;
-        gpuc_follow_text(&walk, code->data, NULL, &pinned_code);
-        gpuc_follow_words(&walk, gpuc_text_string(options), NULL, &pinned_options);
+        gpuc_follow_text(&walk, code->data, "", &pinned_code);
+        gpuc_follow_words(&walk, gpuc_text_string(options), "", &pinned_options);
         sound = gpuc_follow_files(&walk);
         gpuc_text_free(code);
         gpuc_text_free(options);

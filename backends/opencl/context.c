@@ -130,11 +130,13 @@ static gpuc_status gpuc_cl_ask_state(const gpuc_cl_api *api, void *event, int32_
     return gpuc_cl_check(error, "clGetEventInfo", log);
 }
 
-static gpuc_status gpuc_cl_check_done(const gpuc_cl_api *api, const gpuc_cl_command *command, gpuc_log *log)
+static gpuc_status gpuc_cl_check_done(const gpuc_cl_device *device, const gpuc_cl_command *command,
+                                      gpuc_log *log)
 {
+    const gpuc_cl_api *api = device->api;
     int32_t state = INT32_MAX;
     GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
-    if (state > 0) { /* rusticl 22.3 can return from clFinish before it has marked earlier commands done */
+    if (state > 0 && device->quirks & GPUC_CL_LATE_EVENTS) {
         GPUC_CL_TRY(gpuc_cl_check(api->WaitForEvents(1, &command->event), "clWaitForEvents", log));
         GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
     }
@@ -166,7 +168,7 @@ gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
     const gpuc_cl_api *api = own->api;
     gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
     for (size_t i = 0; i < own->pending.count; i++) {
-        if (status == GPUC_OK) status = gpuc_cl_check_done(api, &own->pending.items[i], log);
+        if (status == GPUC_OK) status = gpuc_cl_check_done(own->context->device, &own->pending.items[i], log);
         if (status == GPUC_OK && own->untimed)
             status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
         const int32_t error = api->ReleaseEvent(own->pending.items[i].event);

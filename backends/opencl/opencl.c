@@ -90,7 +90,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_start_clock,
         gpuc_cl_stop_clock,
         gpuc_cl_allocate_addressed,
-        NULL, /* end_test */
+        gpuc_cl_end_test,
     };
     return &backend;
 }

@@ -38,8 +38,7 @@ typedef struct {
     void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
     void *state;   /* their values, in the parts that gpuc_cl_part names */
     uint64_t part_bytes;
-    uint64_t turn;   /* with wrappers, a number that no other test has had */
-    bool are_shared; /* with wrappers: the running test holds a GPUC_GLOBAL */
+    uint64_t turn; /* with wrappers, a number that no other test has had */
 } gpuc_cl_variables;
 
 struct gpuc_cl_program {

@@ -25,8 +25,8 @@ const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool rep
          "<kernel>:", NULL},
         /* 22.3 */
         {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL},
-        /* 26.2 */
-        {"rusticl", 0, "input.cl:", NULL},
+        /* 22.3 has the quirk, and 26.2 the name. */
+        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL},
         {NULL, 0, NULL, NULL}};
     const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
     const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;

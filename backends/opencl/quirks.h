@@ -17,7 +17,8 @@ typedef enum {
     GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
     GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
     GPUC_CL_NO_SPIRV = 1 << 10,        /* it claims to run it, and hangs */
-    GPUC_CL_STICKY_SVM = 1 << 11       /* a parameter that has had an SVM pointer then refuses a buffer */
+    GPUC_CL_STICKY_SVM = 1 << 11,      /* a parameter that has had an SVM pointer then refuses a buffer */
+    GPUC_CL_LATE_EVENTS = 1 << 12      /* clFinish may return before it marks its commands done */
 } gpuc_cl_quirk;
 
 typedef struct {

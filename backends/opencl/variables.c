@@ -155,7 +155,6 @@ static gpuc_status gpuc_cl_reset_wrappers(gpuc_cl_queue *queue, gpuc_cl_program 
 {
     static uint64_t turns;
     program->variables.turn = ++turns;
-    program->variables.are_shared = false;
     return gpuc_cl_access_state(queue, program, GPUC_CL_STORE, GPUC_CL_CURRENT, log);
 }
 
@@ -266,8 +265,8 @@ static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const
 gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
                                 gpuc_region region, gpuc_log *log)
 {
-    gpuc_cl_program *own = (gpuc_cl_program *)program;
-    gpuc_cl_variables *variables = &own->variables;
+    const gpuc_cl_program *own = (const gpuc_cl_program *)program;
+    const gpuc_cl_variables *variables = &own->variables;
     size_t index = 0;
     while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
         index++;
@@ -280,11 +279,7 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
     if (!variables->wrapped)
         return gpuc_cl_access((gpuc_cl_queue *)queue, own, inward ? GPUC_CL_LOAD : GPUC_CL_STORE,
                               (int32_t)index, region.memory, region.offset, log);
-    if (!variables->are_shared)
-        log->print(log,
-                   "this PoCL gives each kernel its own copy of the program's variables. For GPUC_GLOBAL, "
-                   "gpucheck emulates shared ones from here on, which an application would not have\n");
-    variables->are_shared = true;
+    gpuc_cl_share_variables(log);
     const size_t current = GPUC_CL_CURRENT * (size_t)variables->part_bytes;
     const gpuc_region kept = {variables->state, current + gpuc_cl_state_offset(variables, index),
                               region.bytes};

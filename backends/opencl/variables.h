@@ -31,6 +31,9 @@ GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
                                               gpuc_direction direction, gpuc_region region, gpuc_log *log);
 /* Launches the kernel's wrapper, whose own arguments are set. */
+/* The first makes wrappers share variables for the rest of the test, and logs a note. */
+GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_end_test(void *context);
 GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                               const gpuc_launch_desc *desc, gpuc_log *log);
 

@@ -109,6 +109,21 @@ gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
     return status;
 }
 
+static bool gpuc_cl_test_holds_global;
+
+void gpuc_cl_share_variables(gpuc_log *log)
+{
+    if (!gpuc_cl_test_holds_global)
+        log->print(log, "this PoCL gives each kernel its own copy of a program's variables. For GPUC_GLOBAL, "
+                        "gpucheck emulates shared ones from here on, which an application would not have\n");
+    gpuc_cl_test_holds_global = true;
+}
+
+void gpuc_cl_end_test(void *context GPUC_MAYBE_UNUSED)
+{
+    gpuc_cl_test_holds_global = false;
+}
+
 gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
                                 const gpuc_launch_desc *desc, gpuc_log *log)
 {
@@ -124,8 +139,8 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
                                          {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
     const gpuc_cl_api *api = queue->api;
     const gpuc_cl_variables *variables = &kernel->program->variables;
-    const gpuc_cl_move *moves = variables->are_shared ? shared : apart;
-    const size_t count = variables->are_shared ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
+    const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
+    const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
     const size_t extra = kernel->parameter_count;
     GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra, sizeof(void *), &variables->state, log));
     GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 1, sizeof(uint64_t), &variables->part_bytes, log));

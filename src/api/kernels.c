@@ -44,24 +44,30 @@ void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source,
     gpuc_leave();
 }
 
+/* A driver would refuse the text as options, and any log holds "". A declarative test may mean just that. */
+static bool gpuc_looks_swapped(const gpuc_source *source, const char *options, const char *in_log)
+{
+    if (!options || (in_log && *in_log) || (source && source->code && source->path)) return false;
+    options += strspn(options, " \t");
+    return *options && *options != '-';
+}
+
 void gpuc_expect_build_error_at(const char *file, int line, const gpuc_source *source, const char *options,
                                 const char *in_log)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    const bool is_declarative = source && source->code && source->path;
-    const bool is_swapped = !is_declarative && (!in_log || !*in_log) && options &&
-                            options[strspn(options, " \t")] && options[strspn(options, " \t")] != '-';
+    const bool is_swapped = gpuc_looks_swapped(source, options, in_log);
     if (test && is_swapped)
         gpuc_stop(test, "\"%s\" are not build options: the text to find in the log comes last", options);
     const gpuc_program *program = test && !is_swapped ? gpuc_try_source(test, source, options) : NULL;
     if (program) test->checked = true;
     if (program && program->status == GPUC_OK) {
-        gpuc_fail(test, "%s builds, and was expected not to", source->name);
+        gpuc_fail(test, "%s builds, and was expected not to", program->code.name);
     } else if (program && in_log && !strstr(program->log, in_log)) {
         gpuc_text log = GPUC_ZEROED;
         gpuc_put_build_log(&log, source, program);
-        gpuc_fail(test, "%s does not build, as expected, but its log lacks \"%s\"\n%s", source->name, in_log,
-                  log.data);
+        gpuc_fail(test, "%s does not build, as expected, but its log lacks \"%s\"\n%s", program->code.name,
+                  in_log, log.data);
         gpuc_text_free(&log);
     }
     gpuc_leave();

@@ -162,7 +162,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     if (!source->code && !source->path) return gpuc_stop(test, "the source %s has no code", source->name);
     if (!source->code && !gpuc_language_of(source->path, &code->language))
         return gpuc_stop(test, "%s must end in .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco", source->path);
-    if (source->path && !gpuc_read_source_file(test, source, code)) return false;
+    if ((source->path && !gpuc_read_source_file(test, source, code)) || !code->code) return false;
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 

@@ -27,20 +27,21 @@ static bool gpuc_find_header(const char *folder, size_t size, const char *name, 
     return found;
 }
 
-/* Adds the header that a name leads to, and appends what to call it. `includer` may be NULL. */
+/* Adds the header that a name leads to, and appends what to call it. `includer` may be empty. */
 static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *includer, bool is_guess,
                              gpuc_text *out)
 {
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
     bool found =
-        includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
+        *includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
     for (size_t i = 0; !found && i < walk->folders.count; i++)
         found = gpuc_find_header(walk->folders.items[i], strlen(walk->folders.items[i]), name, &meant);
     const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", 1, name, &here) &&
                              strcmp(here.data, gpuc_text_string(&meant)) != 0;
     walk->is_shadowed |= is_shadowed;
     size_t index = 0;
-    while (found && index < walk->files.count && strcmp(walk->files.items[index], meant.data) != 0)
+    while (found && index < walk->files.count &&
+           strcmp(walk->files.items[index], gpuc_text_string(&meant)) != 0)
         index++;
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
     /* A header that only the working folder has must not be found. */
@@ -83,7 +84,7 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
         gpuc_text_append(out, text, (size_t)(at - text));
         if (is_literal) {
             char *name = gpuc_copy_bytes(at, strcspn(at, "\">\r\n"));
-            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : NULL, false, out);
+            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : "", false, out);
             at += strlen(name);
             free(name);
         } else {
@@ -129,8 +130,8 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
             gpuc_add_word(&walk.files, walk.folders.items[i]);
     /* Macros are defined before the #include that shows the need for them, which takes a second pass. */
     for (int pass = 0; may_include && pass <= (int)walk.by_macro; pass++) {
-        gpuc_follow_words(&walk, desc->options, NULL, &unused);
-        gpuc_follow_text(&walk, code, NULL, &unused);
+        gpuc_follow_words(&walk, desc->options, "", &unused);
+        gpuc_follow_text(&walk, code, "", &unused);
         gpuc_follow_files(&walk);
     }
     gpuc_text_free(&unused);
@@ -181,8 +182,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     if (sound && walk.is_shadowed) {
         gpuc_text pinned_code = GPUC_ZEROED, pinned_options = GPUC_ZEROED;
         walk.copies = copies;
-        gpuc_follow_text(&walk, code->data, NULL, &pinned_code);
-        gpuc_follow_words(&walk, gpuc_text_string(options), NULL, &pinned_options);
+        gpuc_follow_text(&walk, code->data, "", &pinned_code);
+        gpuc_follow_words(&walk, gpuc_text_string(options), "", &pinned_options);
         sound = gpuc_follow_files(&walk);
         gpuc_text_free(code);
         gpuc_text_free(options);

@@ -14,6 +14,7 @@
  *   NO_BUILDS       refuses every program, as a compiler that lacks its own files does
  *   REFUSE=option  refuses every program whose options hold that one
  *   REFUSAL=N      the error for a program that does not build: AMD's driver gives -66, and Intel's -42
+ *   EARLY_FINISH   reports a command as running until clWaitForEvents is called for it
  *   NO_BINARIES    refuses the binaries that it gave out
  *   NO_LINES       ignores the #line that opens a source and calls that input.cl, as rusticl 26.2 does
  *   SMALL_GROUPS   reports sides of up to 1024 and groups of up to 256, as AMD's driver does
@@ -257,9 +258,19 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     return error != CL_SUCCESS && refusal ? (cl_int)strtol(refusal, NULL, 10) : error;
 }
 
+static cl_event awaited;
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events)
+{
+    awaited = events[0];
+    return sound.clWaitForEvents(count, events);
+}
+
 static cl_int event_info(cl_event event, cl_event_info name, size_t room, void *answer, size_t *size)
 {
     const cl_int error = sound.clGetEventInfo(event, name, room, answer, size);
+    if (SETTING("EARLY_FINISH") && name == CL_EVENT_COMMAND_EXECUTION_STATUS && event != awaited)
+        *(cl_int *)answer = CL_RUNNING;
     if (failing_late && name == CL_EVENT_COMMAND_EXECUTION_STATUS) *(cl_int *)answer = CL_OUT_OF_RESOURCES;
     return error;
 }
@@ -323,6 +334,7 @@ static void take_over_pocl(void)
     pocl.clCreateProgramWithSource = from_source;
     pocl.clCreateProgramWithBinary = from_binary;
     pocl.clBuildProgram = build;
+    pocl.clWaitForEvents = wait_for_events;
     pocl.clGetEventInfo = event_info;
     pocl.clEnqueueReadBuffer = read_buffer;
     pocl.clEnqueueNDRangeKernel = launch;

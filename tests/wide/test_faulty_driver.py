@@ -90,6 +90,10 @@ class Faults(unittest.TestCase):
                 self.assertEqual((done.code, done.counts()), (1, (10, 1, 0)), done.output)
                 self.assertIn(words, done.reports("FAIL")["small.unchecked"])
 
+    def test_a_finish_that_returns_early_is_excused_only_on_rusticl(self) -> None:
+        self.assertIn("is not reported done", run_victim("--filter=small.checked", EARLY_FINISH="1").output)
+        run_victim("--filter=small.checked", EARLY_FINISH="1", NAME="rusticl").assert_passed()
+
     def test_a_kernel_that_never_ran_is_no_pass(self) -> None:
         self.assertEqual(run_victim("--filter=small.checked", HOLLOW="1").counts(), (0, 1, 0))
 
