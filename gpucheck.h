@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2258464202 1751011"
+#define GPUC_CODE_SUM "3853938169 1752272"
 
 /* ==== backends/builtin.c ==== */
 
@@ -15379,7 +15379,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     gpuc_text why = GPUC_ZEROED;
     look->desc = desc;
     look->comparison = gpuc_comparison_begin(&desc, &why);
-    if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
+    if (!look->comparison) gpuc_stop(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
 
     /* A read has no tolerance of its own, and two right results may differ in their rounding. */
@@ -15610,7 +15610,7 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
 {
     const gpuc_span *want = look->want_span;
     if (want->storage == look->span->storage && want->first == look->span->first) {
-        gpuc_fail(test, "%s is compared with itself", look->name);
+        gpuc_stop(test, "%s is compared with itself", look->name);
         return;
     }
     if (!gpuc_start_look(test, look, want->element)) return;
@@ -21514,7 +21514,7 @@ size_t gpuc_clf_collect(const char *path)
 static void gpuc_clf_fail(const void *data, void *self GPUC_MAYBE_UNUSED)
 {
     const gpuc_clf_file *file = ((const gpuc_clf_test *)data)->file;
-    gpuc_fail_at(file->path.data, GPUC_MAX(file->error_line, 1), "%s", file->error.data);
+    gpuc_stop_at(file->path.data, GPUC_MAX(file->error_line, 1), "%s", file->error.data);
 }
 
 static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_clf_test *test)
@@ -22609,7 +22609,7 @@ static void gpuc_clf_need_match(const gpuc_clf_file *file, const char *pattern, 
     const gpuc_regex_result result = pattern ? gpuc_os_regex_search(pattern, name, &why) : GPUC_REGEX_FOUND;
     if (result == GPUC_REGEX_ABSENT)
         gpuc_skip_at(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
-    if (result == GPUC_REGEX_MALFORMED) gpuc_fail_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
+    if (result == GPUC_REGEX_MALFORMED) gpuc_stop_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
     gpuc_text_free(&why);
 }
 
@@ -22734,14 +22734,10 @@ static void gpuc_clf_check_value(const char *path, const gpuc_clf_argument *give
         fits = given->stored_lanes == declared.stored_lanes && real == gpuc_type_is_real(declared.lane.type);
     gpuc_text_free(&unused);
     if (fits || given->as_bits) return;
-    gpuc_running *test = gpuc_enter(path, given->line);
-    if (test)
-        gpuc_stop(test, "parameter %zu is of type %s: give it that type, or its bits as unsigned hex",
-                  given->index,
-                  parameter->type ? parameter->type
-                  : real          ? "integer"
-                                  : "real");
-    gpuc_leave();
+    const char *kind = real ? "integer" : "real";
+    gpuc_stop_at(path, given->line,
+                 "parameter %zu is of type %s: give it that type, or its bits as unsigned hex", given->index,
+                 parameter->type ? parameter->type : kind);
 }
 
 static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, const gpuc_parameter *parameter)
@@ -22798,7 +22794,7 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
             info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
         if (!slots[i].in && !slots[i].out) {
             const char *name = parameter && parameter->name ? parameter->name : "unnamed";
-            gpuc_fail_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name,
+            gpuc_stop_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name,
                          test->kernel);
             return;
         }
@@ -22820,7 +22816,7 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
         outputs += slots[i].out != NULL;
     }
     if (!outputs && test->expect_fail)
-        gpuc_fail_at(path, test->line, "expect_test_fail needs an arg_out to differ");
+        gpuc_stop_at(path, test->line, "expect_test_fail needs an arg_out to differ");
     if (!outputs) gpuc_note_at(path, test->line, "this test has no arg_out, so no output was checked");
 }
 
@@ -29040,7 +29036,8 @@ typedef struct {
     bool has_patterns; /* it is a skips or flakes file */
     gpuc_text text;    /* all of it, with a last line ending */
     gpuc_text trouble; /* with the current line; it ends the reading */
-    size_t rows, titles, sections;
+    size_t rows, sections;
+    bool has_only_titles; /* no header has followed them */
     size_t name_column, status_column;
     bool *in_section; /* for each device, then the host, then no device */
 
@@ -29050,7 +29047,7 @@ typedef struct {
     gpuc_text line;                            /* its first line, trimmed */
     gpuc_text cells[GPUC_MOST_RULE_CELLS + 1]; /* the last takes all further ones */
     const char *name;
-    /* GPUC_VERDICT_KNOWN stands for any failure, and GPUC_VERDICT_COUNT for a word that is no status. */
+    /* GPUC_VERDICT_KNOWN stands for ExpectedFail, and GPUC_VERDICT_COUNT for a word that is no status. */
     gpuc_test_verdict verdict;
 } gpuc_rule_file;
 
@@ -30702,9 +30699,11 @@ void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const 
     result->verdict = GPUC_MAX(result->verdict, verdict);
 }
 
+/* As in deqp-runner, ExpectedFail allows a failure or a crash, but no timeout. */
 bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected)
 {
-    return expected == GPUC_VERDICT_KNOWN ? observed >= GPUC_VERDICT_FAILED : observed == expected;
+    if (expected != GPUC_VERDICT_KNOWN) return observed == expected;
+    return observed == GPUC_VERDICT_FAILED || observed == GPUC_VERDICT_CRASHED;
 }
 
 /* A retry that ends in the known failure does not excuse the attempt that failed in another way. */
@@ -31108,11 +31107,18 @@ static bool gpuc_is_row(gpuc_rule_file *file)
     const gpuc_text *status = &file->cells[file->status_column];
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT, has_dot = strchr(name, '.') != NULL;
     if (*name == '#' || (!*name && !status->size) || strcmp(name, "sep=") == 0) return false;
-    if (!has_dot && gpuc_cell_is_among(status, GPUC_STATUS_HEADERS " reason comment note")) return false;
-    if (!*name && (has_status || file->has_patterns)) gpuc_text_put(&file->trouble, "the row names no test");
+    if (!has_dot && gpuc_cell_is_among(status, GPUC_STATUS_HEADERS " reason comment note")) {
+        file->has_only_titles = false;
+        return false;
+    }
+    /* A baseline that is given in place of a flakes file would excuse every test. */
+    if (file->has_patterns && gpuc_cell_is_among(status, "pass"))
+        gpuc_text_put(&file->trouble, "a row that says Pass belongs in a file for --baseline");
+    else if (!*name && (has_status || file->has_patterns))
+        gpuc_text_put(&file->trouble, "the row names no test");
     if (has_status || file->has_patterns) return true;
     if (!file->rows && *name != '[' && !gpuc_looks_like_name(name)) {
-        file->titles++;
+        file->has_only_titles = true;
         return false;
     }
     gpuc_text_printf(
@@ -31154,7 +31160,7 @@ bool gpuc_next_rule(gpuc_rule_file *file)
         file->rows += !file->is_section;
         return !file->trouble.size;
     }
-    if (file->titles && !file->rows && !file->trouble.size)
+    if (file->has_only_titles && !file->rows && !file->trouble.size)
         gpuc_text_put(&file->trouble, "no line is a row: a test's name, a comma and a status");
     return false;
 }
@@ -32380,7 +32386,8 @@ static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
     }
 }
 
-static void gpuc_read_pattern_row(gpuc_rules *rules)
+/* Returns whether the row matches a test. */
+static bool gpuc_read_pattern_row(gpuc_rules *rules)
 {
     gpuc_rule_file *file = &rules->file;
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT;
@@ -32389,20 +32396,26 @@ static void gpuc_read_pattern_row(gpuc_rules *rules)
     /* A whole name means that test, whatever signs it holds. In a baseline's row, it means no other. */
     const gpuc_known_name *known = gpuc_look_up_name(&rules->names, cell, false);
     if (known && known->test) gpuc_apply_rule(rules, known->test);
-    if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return;
+    if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return true;
+    bool matches = known != NULL;
     gpuc_text pattern = GPUC_ZEROED;
     const size_t count = rules->run->tests.count;
     if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
         gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
-        /* In a section, ".*" can only be meant: all tests on those devices. */
-        if (rules->found[count] && !(file->sections && strcmp(cell, ".*") == 0))
+        /* ".*" is no slip, but above all sections of a flakes file it would leave no test that can fail. */
+        const bool means_all =
+            gpuc_has_word(".* ^.* .*$ ^.*$", cell) && (file->sections || rules->kind == GPUC_SKIPS);
+        if (rules->found[count] && !means_all)
             gpuc_text_printf(
                 &file->trouble,
                 "the regular expression %s matches the empty name; to choose every test, write .+", cell);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             if (rules->found[i]) gpuc_apply_rule(rules, &rules->run->tests.items[i]);
+            matches |= rules->found[i];
+        }
     }
     gpuc_text_free(&pattern);
+    return matches;
 }
 
 static void gpuc_read_baseline_row(gpuc_rules *rules)
@@ -32428,9 +32441,18 @@ static void gpuc_read_rules(gpuc_rules *rules, const gpuc_option_values *paths, 
         for (size_t k = 0; k < rules->names.size; k++)
             rules->names.items[k].section = 0;
         rules->file = gpuc_open_rule_file(rules->run, paths->items[i], kind != GPUC_BASELINE);
-        while (gpuc_next_rule(&rules->file))
-            if (!rules->file.is_section)
-                (kind == GPUC_BASELINE ? gpuc_read_baseline_row : gpuc_read_pattern_row)(rules);
+        size_t unmatched = 0, first = 0;
+        while (gpuc_next_rule(&rules->file)) {
+            if (rules->file.is_section) continue;
+            if (kind == GPUC_BASELINE)
+                gpuc_read_baseline_row(rules);
+            else if (!gpuc_read_pattern_row(rules) && !unmatched++)
+                first = rules->file.number;
+        }
+        /* It is no error, since several programs may share the file. */
+        if (unmatched && rules->run->tests.count == gpuc_all_cases().count)
+            gpuc_console_note("%s:%zu: this line matches no test (%zu such line%s in the file)",
+                              paths->items[i], first, unmatched, unmatched == 1 ? "" : "s");
         gpuc_close_rule_file(&rules->file, why);
     }
 }

@@ -26,12 +26,24 @@ static const char *file_to_replay(const gpuc_case *test_case)
     return memchr(test_case->name, '/', test_case->suite_length) ? NULL : test_case->test->file;
 }
 
+/* Without "merge" in front, `--json *.json` would replace the first of the reports. */
+static const char *stray_report(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (gpuc_ends_with(argv[i], ".json") && argv[i][0] != '-' && argv[i - 1][0] != '-') return argv[i];
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
     gpuc_main_hooks hooks = {0};
     if (names_command(argc, argv)) return run_command(argc, argv);
     if (speaks_piglit(argc, argv)) {
         hooks = piglit_hooks();
+    } else if (stray_report(argc, argv)) {
+        fprintf(stderr, "gpucheck: %s is no test file; for reports, the first word must be merge or diff\n",
+                stray_report(argc, argv));
+        return GPUC_EXIT_REFUSED;
     } else {
         hooks.configure = require_files;
         hooks.operand = add_files;

@@ -67,7 +67,7 @@ bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
     gpuc_text why = GPUC_ZEROED;
     look->desc = desc;
     look->comparison = gpuc_comparison_begin(&desc, &why);
-    if (!look->comparison) gpuc_fail(test, "%s", gpuc_text_string(&why));
+    if (!look->comparison) gpuc_stop(test, "%s", gpuc_text_string(&why));
     gpuc_text_free(&why);
 
     /* A read has no tolerance of its own, and two right results may differ in their rounding. */
@@ -298,7 +298,7 @@ static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
 {
     const gpuc_span *want = look->want_span;
     if (want->storage == look->span->storage && want->first == look->span->first) {
-        gpuc_fail(test, "%s is compared with itself", look->name);
+        gpuc_stop(test, "%s is compared with itself", look->name);
         return;
     }
     if (!gpuc_start_look(test, look, want->element)) return;

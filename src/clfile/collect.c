@@ -1,6 +1,7 @@
 #include "src/clfile/collect.h"
 #include "src/api/public/checks.h"
 #include "src/api/public/files.h"
+#include "src/api/running.h"
 #include "src/api/sources.h"
 #include "src/clfile/load.h"
 #include "src/clfile/names.h"
@@ -89,7 +90,7 @@ size_t gpuc_clf_collect(const char *path)
 static void gpuc_clf_fail(const void *data, void *self GPUC_MAYBE_UNUSED)
 {
     const gpuc_clf_file *file = ((const gpuc_clf_test *)data)->file;
-    gpuc_fail_at(file->path.data, GPUC_MAX(file->error_line, 1), "%s", file->error.data);
+    gpuc_stop_at(file->path.data, GPUC_MAX(file->error_line, 1), "%s", file->error.data);
 }
 
 static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_clf_test *test)

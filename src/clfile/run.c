@@ -20,7 +20,7 @@ static void gpuc_clf_need_match(const gpuc_clf_file *file, const char *pattern, 
     const gpuc_regex_result result = pattern ? gpuc_os_regex_search(pattern, name, &why) : GPUC_REGEX_FOUND;
     if (result == GPUC_REGEX_ABSENT)
         gpuc_skip_at(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
-    if (result == GPUC_REGEX_MALFORMED) gpuc_fail_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
+    if (result == GPUC_REGEX_MALFORMED) gpuc_stop_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
     gpuc_text_free(&why);
 }
 
@@ -145,14 +145,10 @@ static void gpuc_clf_check_value(const char *path, const gpuc_clf_argument *give
         fits = given->stored_lanes == declared.stored_lanes && real == gpuc_type_is_real(declared.lane.type);
     gpuc_text_free(&unused);
     if (fits || given->as_bits) return;
-    gpuc_running *test = gpuc_enter(path, given->line);
-    if (test)
-        gpuc_stop(test, "parameter %zu is of type %s: give it that type, or its bits as unsigned hex",
-                  given->index,
-                  parameter->type ? parameter->type
-                  : real          ? "integer"
-                                  : "real");
-    gpuc_leave();
+    const char *kind = real ? "integer" : "real";
+    gpuc_stop_at(path, given->line,
+                 "parameter %zu is of type %s: give it that type, or its bits as unsigned hex", given->index,
+                 parameter->type ? parameter->type : kind);
 }
 
 static gpuc_arg gpuc_clf_make_argument(const char *path, gpuc_clf_slot *slot, const gpuc_parameter *parameter)
@@ -209,7 +205,7 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
             info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
         if (!slots[i].in && !slots[i].out) {
             const char *name = parameter && parameter->name ? parameter->name : "unnamed";
-            gpuc_fail_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name,
+            gpuc_stop_at(path, test->line, "no arg_in or arg_out gives parameter %zu (%s) of %s", i, name,
                          test->kernel);
             return;
         }
@@ -231,7 +227,7 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
         outputs += slots[i].out != NULL;
     }
     if (!outputs && test->expect_fail)
-        gpuc_fail_at(path, test->line, "expect_test_fail needs an arg_out to differ");
+        gpuc_stop_at(path, test->line, "expect_test_fail needs an arg_out to differ");
     if (!outputs) gpuc_note_at(path, test->line, "this test has no arg_out, so no output was checked");
 }
 

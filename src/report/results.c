@@ -48,9 +48,11 @@ void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const 
     result->verdict = GPUC_MAX(result->verdict, verdict);
 }
 
+/* As in deqp-runner, ExpectedFail allows a failure or a crash, but no timeout. */
 bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected)
 {
-    return expected == GPUC_VERDICT_KNOWN ? observed >= GPUC_VERDICT_FAILED : observed == expected;
+    if (expected != GPUC_VERDICT_KNOWN) return observed == expected;
+    return observed == GPUC_VERDICT_FAILED || observed == GPUC_VERDICT_CRASHED;
 }
 
 /* A retry that ends in the known failure does not excuse the attempt that failed in another way. */

@@ -204,11 +204,18 @@ static bool gpuc_is_row(gpuc_rule_file *file)
     const gpuc_text *status = &file->cells[file->status_column];
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT, has_dot = strchr(name, '.') != NULL;
     if (*name == '#' || (!*name && !status->size) || strcmp(name, "sep=") == 0) return false;
-    if (!has_dot && gpuc_cell_is_among(status, GPUC_STATUS_HEADERS " reason comment note")) return false;
-    if (!*name && (has_status || file->has_patterns)) gpuc_text_put(&file->trouble, "the row names no test");
+    if (!has_dot && gpuc_cell_is_among(status, GPUC_STATUS_HEADERS " reason comment note")) {
+        file->has_only_titles = false;
+        return false;
+    }
+    /* A baseline that is given in place of a flakes file would excuse every test. */
+    if (file->has_patterns && gpuc_cell_is_among(status, "pass"))
+        gpuc_text_put(&file->trouble, "a row that says Pass belongs in a file for --baseline");
+    else if (!*name && (has_status || file->has_patterns))
+        gpuc_text_put(&file->trouble, "the row names no test");
     if (has_status || file->has_patterns) return true;
     if (!file->rows && *name != '[' && !gpuc_looks_like_name(name)) {
-        file->titles++;
+        file->has_only_titles = true;
         return false;
     }
     gpuc_text_printf(
@@ -250,7 +257,7 @@ bool gpuc_next_rule(gpuc_rule_file *file)
         file->rows += !file->is_section;
         return !file->trouble.size;
     }
-    if (file->titles && !file->rows && !file->trouble.size)
+    if (file->has_only_titles && !file->rows && !file->trouble.size)
         gpuc_text_put(&file->trouble, "no line is a row: a test's name, a comma and a status");
     return false;
 }

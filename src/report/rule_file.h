@@ -12,7 +12,8 @@ typedef struct {
     bool has_patterns; /* it is a skips or flakes file */
     gpuc_text text;    /* all of it, with a last line ending */
     gpuc_text trouble; /* with the current line; it ends the reading */
-    size_t rows, titles, sections;
+    size_t rows, sections;
+    bool has_only_titles; /* no header has followed them */
     size_t name_column, status_column;
     bool *in_section; /* for each device, then the host, then no device */
 
@@ -22,7 +23,7 @@ typedef struct {
     gpuc_text line;                            /* its first line, trimmed */
     gpuc_text cells[GPUC_MOST_RULE_CELLS + 1]; /* the last takes all further ones */
     const char *name;
-    /* GPUC_VERDICT_KNOWN stands for any failure, and GPUC_VERDICT_COUNT for a word that is no status. */
+    /* GPUC_VERDICT_KNOWN stands for ExpectedFail, and GPUC_VERDICT_COUNT for a word that is no status. */
     gpuc_test_verdict verdict;
 } gpuc_rule_file;
 

@@ -1,5 +1,6 @@
 #include "src/runner/expectations.h"
 #include "src/os/regex.h"
+#include "src/report/console.h"
 #include "src/report/rule_file.h"
 #include "src/runner/plan.h"
 
@@ -42,7 +43,8 @@ static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
     }
 }
 
-static void gpuc_read_pattern_row(gpuc_rules *rules)
+/* Returns whether the row matches a test. */
+static bool gpuc_read_pattern_row(gpuc_rules *rules)
 {
     gpuc_rule_file *file = &rules->file;
     const bool has_status = file->verdict != GPUC_VERDICT_COUNT;
@@ -51,20 +53,26 @@ static void gpuc_read_pattern_row(gpuc_rules *rules)
     /* A whole name means that test, whatever signs it holds. In a baseline's row, it means no other. */
     const gpuc_known_name *known = gpuc_look_up_name(&rules->names, cell, false);
     if (known && known->test) gpuc_apply_rule(rules, known->test);
-    if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return;
+    if (known && (has_status || strpbrk(cell, "\\[({*+?|"))) return true;
+    bool matches = known != NULL;
     gpuc_text pattern = GPUC_ZEROED;
     const size_t count = rules->run->tests.count;
     if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
         gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
-        /* In a section, ".*" can only be meant: all tests on those devices. */
-        if (rules->found[count] && !(file->sections && strcmp(cell, ".*") == 0))
+        /* ".*" is no slip, but above all sections of a flakes file it would leave no test that can fail. */
+        const bool means_all =
+            gpuc_has_word(".* ^.* .*$ ^.*$", cell) && (file->sections || rules->kind == GPUC_SKIPS);
+        if (rules->found[count] && !means_all)
             gpuc_text_printf(
                 &file->trouble,
                 "the regular expression %s matches the empty name; to choose every test, write .+", cell);
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             if (rules->found[i]) gpuc_apply_rule(rules, &rules->run->tests.items[i]);
+            matches |= rules->found[i];
+        }
     }
     gpuc_text_free(&pattern);
+    return matches;
 }
 
 static void gpuc_read_baseline_row(gpuc_rules *rules)
@@ -90,9 +98,18 @@ static void gpuc_read_rules(gpuc_rules *rules, const gpuc_option_values *paths, 
         for (size_t k = 0; k < rules->names.size; k++)
             rules->names.items[k].section = 0;
         rules->file = gpuc_open_rule_file(rules->run, paths->items[i], kind != GPUC_BASELINE);
-        while (gpuc_next_rule(&rules->file))
-            if (!rules->file.is_section)
-                (kind == GPUC_BASELINE ? gpuc_read_baseline_row : gpuc_read_pattern_row)(rules);
+        size_t unmatched = 0, first = 0;
+        while (gpuc_next_rule(&rules->file)) {
+            if (rules->file.is_section) continue;
+            if (kind == GPUC_BASELINE)
+                gpuc_read_baseline_row(rules);
+            else if (!gpuc_read_pattern_row(rules) && !unmatched++)
+                first = rules->file.number;
+        }
+        /* It is no error, since several programs may share the file. */
+        if (unmatched && rules->run->tests.count == gpuc_all_cases().count)
+            gpuc_console_note("%s:%zu: this line matches no test (%zu such line%s in the file)",
+                              paths->items[i], first, unmatched, unmatched == 1 ? "" : "s");
         gpuc_close_rule_file(&rules->file, why);
     }
 }

@@ -29,6 +29,30 @@ GPUC_TEST(known, group_too_large)
     GPUC_LAUNCH(GPUC_KERNEL(one, "one"), gpuc_group(gpuc_1d(1 << 20), 1 << 20, 1, 1), GPUC_BUFFER(int, 1));
 }
 
+GPUC_TEST(known, driver_lacks_function)
+{
+    gpuc_symbol("clNoSuchFunction");
+}
+
+GPUC_TEST(broken, compared_with_itself)
+{
+    gpuc_buffer *v = GPUC_BUFFER(int, 1);
+    GPUC_LAUNCH(GPUC_KERNEL(one, "one"), gpuc_1d(1), v);
+    GPUC_EXPECT_BUFFER(v, v);
+}
+
+GPUC_TEST(broken, tolerance)
+{
+    gpuc_buffer *v = GPUC_BUFFER(int, 1);
+    GPUC_LAUNCH(GPUC_KERNEL(one, "one"), gpuc_1d(1), v);
+    GPUC_EXPECT_EACH(v, i, 2, gpuc_abs(-1));
+}
+
+GPUC_TEST_GRID(broken, axis, "n = 4..")
+{
+    GPUC_EXPECT(gpuc_axis_int("n") > 0);
+}
+
 GPUC_TEST(broken, kernel_file)
 {
     GPUC_KERNEL(absent, "k");

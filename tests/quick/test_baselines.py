@@ -33,12 +33,11 @@ class Baselines(ReportCase):
         for flag in "--in-process=0", "--in-process":
             self.expect(self.against("a.x,Fail", "a.x@fail", flag, SCRIPTED_FAULT="context:refuse"), 1, (0, 1, 0))
 
-    def test_expected_fail_allows_any_failure(self) -> None:
+    def test_expected_fail_allows_a_failure_or_a_crash(self) -> None:
         rows = "a.x,ExpectedFail\na.y,ExpectedFail\na.z,ExpectedFail\n"
-        plan = "a.x@fail a.y@segv a.z@hasty,hang"
-        self.expect(self.against(rows, plan, "--write-baseline=b.csv"), 0, None, "3 known failures")
+        self.expect(self.against(rows, "a.x@fail a.y@segv a.z@fail", "--write-baseline=b.csv"), 0, None, "3 known")
         self.assertEqual(self.lines("b.csv"), rows.splitlines())
-        self.expect(self.against(rows, "a.x@fail a.y@pass a.z@skip"), 1, (0, 2, 0), "in the baseline it failed")
+        self.expect(self.against(rows, "a.x@hasty,hang a.y@pass a.z@skip"), 1, (0, 3, 0), "in the baseline it failed")
 
     def test_a_broken_set_up_is_no_known_failure(self) -> None:
         victim = program("tests/programs/known_failures.c")
@@ -53,6 +52,16 @@ class Baselines(ReportCase):
             self.assertEqual(result.output.count("does not excuse"), len(broken))
         self.command("merge", "r.json", "--write-baseline=new.csv")
         self.assertEqual(self.lines("new.csv"), [f"{name},Fail" for name in names if name not in broken])
+
+    def test_a_broken_test_file_is_no_known_failure(self) -> None:
+        head, kernel = "/*!\n[config]\nkernel_name: k\n[test]\n", "!*/\nkernel void k(global int *v) { *v = 1; }\n"
+        out = "arg_out: 0 buffer int[1] 2\n"
+        files = {"known.cl": head + out + kernel, "typo.cl": head + "arg_ot: 0\n" + kernel, "unset.cl": head + kernel,
+                 "idle.cl": head + "expect_test_fail: true\narg_in: 0 buffer int[1] 2\n" + kernel,
+                 "lost.program_test": "[config]\nprogram_source_file: absent.cl\n"}
+        done = self.command("--device=opencl", "--flakes", self.write("f", ".+"), *(self.write(*f) for f in files.items()))
+        self.assertEqual(set(done.reports("KNOWN")), {"known.unnamed"}, done.output)
+        self.assertEqual(done.output.count("does not excuse"), len(files) - 1)
 
     def test_a_missing_test_is_red_unless_it_was_left_out(self) -> None:
         baseline, plan = "a.x,Pass\na.y,Pass\nb.gone,Fail\n[backend=other]\na.elsewhere,Fail", "a.x@pass a.y@pass"
@@ -101,6 +110,9 @@ class Baselines(ReportCase):
             with self.subTest(text):
                 self.expect(self.against(text, MIXED), 2, None, f"b.csv:{line}: ")
 
+    def test_a_baseline_may_lose_its_last_row(self) -> None:
+        self.expect(self.against("Known failures\nTest,Status\n", "a.x=pass"), 0)
+
     def test_columns_may_come_in_another_order(self) -> None:
         for header, row in [("", "{1},{0}"), (",[backend=fake]\n", "why,{1},{0}"), (",test,status\n", "7,{0},{1}"),
                             ("Name;Note;Result\n", "{0};skip;{1}")]:
@@ -140,6 +152,25 @@ class Baselines(ReportCase):
         for line in "x*", ".*", "(b)?", "^", r"\p{L}", r"[\D]", r"\x61", r"[a-z&&b]", "(?i)a", "[cuda] # why", ",Flake":
             with self.subTest(line):
                 self.expect(self.play("a.y=fail", "--flakes", self.write("f", line)), 2, None, "f:1: ")
+
+    def test_a_baseline_is_no_list_of_skips_or_flakes(self) -> None:
+        for flag in "--flakes", "--skips":
+            self.expect(self.play("a.x=fail a.y=fail a.z=pass", flag, self.write("f", "a.x,Fail\na.y,Pass\n")), 2, None,
+                        "f:2: ", "--baseline")
+
+    def test_a_skips_file_may_name_every_test(self) -> None:
+        for line in ".*", "^.*$":
+            self.expect(self.play("a.x=fail", "--skips", self.write("f", line)), 77, (0, 0, 1))
+        self.expect(self.play("a.x=fail", "--skips", self.write("f", "x*")), 2)
+
+    def test_a_line_that_matches_no_test_is_named_when_all_tests_run(self) -> None:
+        plan = "a.x=pass a.y=pass a.z(=pass"
+        self.write("f", "a.x,Flake\na.z(\n^a.x\n'a.y'\ncnov\n")
+        for flag in "--flakes=f", "--skips=f":
+            self.expect(self.play(plan, flag), 0, None, "note: f:4: this line matches no test (2 such lines")
+            for part in "--filter=a.y", "--shard=1/2":
+                self.assertNotIn("matches no test", self.play(plan, flag, part).output)
+        self.assertNotIn("matches no test", self.play(plan, "--flakes", self.write("f", "a.x")).output)
 
     def test_skips_are_not_run_and_flakes_may_fail(self) -> None:
         flags = ["--skips", self.write("s", "# why\r\n\r\n(?:t\\d+)$\n[device=*b0]\n^a\\.y\n"), "--flakes",

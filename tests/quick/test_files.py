@@ -42,6 +42,14 @@ class Reports(ReportCase):
                 self.expect(self.play(f"a.{name}=pass", flag + "r"), 0)
                 self.assertIn(name, (self.folder / "r").read_text())
 
+    def test_reports_are_spared_when_merge_is_left_out_or_comes_late(self) -> None:
+        for shard in 1, 2:
+            self.play("a.x=pass a.y=pass", f"--shard={shard}/2", f"--json={shard}.json")
+        before = contents(self.folder)
+        for words in "--json 1.json 2.json", "--json 1.json merge 2.json":
+            self.expect(self.command(*words.split()), 2, None, "2.json is no test file")
+            self.assertEqual(contents(self.folder), before)
+
     def test_a_file_that_appears_during_the_run_is_spared(self) -> None:
         self.expect(self.play("a.x=mark", "--json=marks"), 2, (1, 0, 0), "a file of another kind")
         self.assertTrue(self.lines("marks")[0].isdigit())
