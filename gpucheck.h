@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3853938169 1752272"
+#define GPUC_CODE_SUM "2075290377 1752696"
 
 /* ==== backends/builtin.c ==== */
 
@@ -31607,13 +31607,19 @@ static void gpuc_end_recording(gpuc_test_result *result, bool ended)
     free(again.capture);
 }
 
-static void gpuc_leave_majority(const gpuc_voter *voter)
+/* Returns whether the test can be recorded. */
+static bool gpuc_leave_majority(const gpuc_voter *voter)
 {
     const gpuc_test_result *result = voter->result;
     gpuc_text *path = &result->pending->majority;
     gpuc_put_capture_stem(path, gpuc_conclusions.folder, result->test->name, result->device->info.id,
                           result->seed);
     gpuc_text_put(path, GPUC_MAJORITY_ENDING);
+    if (!gpuc_os_may_replace(path->data, NULL)) {
+        gpuc_result_say(voter->result, GPUC_VERDICT_NOT_RUN, "not captured: %s is in the way", path->data);
+        gpuc_text_free(path);
+        return false;
+    }
     char *piece = GPUC_NEW(char, GPUC_OUTPUT_WINDOW);
     bool written = gpuc_os_publish_file(path->data, &voter->outvoted_at, sizeof voter->outvoted_at);
     for (uint64_t at = 0; written && at < voter->majority->bytes; at += GPUC_OUTPUT_WINDOW) {
@@ -31625,6 +31631,7 @@ static void gpuc_leave_majority(const gpuc_voter *voter)
         gpuc_result_say(voter->result, GPUC_VERDICT_NOT_RUN, "%s cannot be written: %s", path->data,
                         strerror(errno));
     free(piece);
+    return written;
 }
 
 static bool gpuc_wants_capture(const gpuc_test_result *result)
@@ -31666,15 +31673,18 @@ static void gpuc_vote_among(gpuc_run *run, gpuc_test_result *first, const gpuc_t
     }
     gpuc_conclusions.waiting -= count;
     gpuc_hold_vote(voters, count);
-    for (size_t i = 0; i < count; i++)
-        if (voters[i].majority && gpuc_wants_capture(voters[i].result)) gpuc_leave_majority(&voters[i]);
+    /* Settling a result drops its outputs, so every majority is written first. */
+    bool *may_record = GPUC_NEW(bool, count);
     for (size_t i = 0; i < count; i++) {
-        const bool split = voters[i].is_split && !voters[i].majority && gpuc_wants_capture(voters[i].result);
-        if (split)
+        if (!gpuc_wants_capture(voters[i].result)) continue;
+        may_record[i] = voters[i].majority ? gpuc_leave_majority(&voters[i]) : !voters[i].is_split;
+        if (!voters[i].majority && voters[i].is_split)
             gpuc_result_say(voters[i].result, GPUC_VERDICT_NOT_RUN,
                             "not captured: there is no majority to give expected values");
-        gpuc_settle(run, voters[i].result, !split);
     }
+    for (size_t i = 0; i < count; i++)
+        gpuc_settle(run, voters[i].result, may_record[i]);
+    free(may_record);
     free(voters);
 }
 

@@ -97,6 +97,14 @@ class Agreement(unittest.TestCase):
         again = replay(folder, env=self.env | {"A_OPTIONS": "-DNUDGE=1"})
         self.assertEqual(re.findall(r"^([A-Z]+) \w+\.captured", again.output, re.M), ["FAIL", "PASS", "PASS"] * 2, again.output)
 
+    def test_a_capture_spares_a_file_with_the_name_of_its_scratch_file(self) -> None:
+        flags = "--filter=sound.exact/0", f"--capture={scratch_folder(self)}"
+        other = captured(self.agree(*flags, A_OPTIONS="-DNUDGE=1"))["sound.exact/0"].with_suffix(".majority")
+        other.write_text("mine")
+        done = self.agree(*flags, A_OPTIONS="-DNUDGE=1")
+        self.assertEqual(other.read_text(), "mine")
+        self.assertIn(f"not captured: {other} is in the way", done.output)
+
     def test_captures_no_launch_for_a_misread_or_a_tie(self) -> None:
         folder = scratch_folder(self)
         done = self.agree("--filter=sound.exact/0:cases.all_differ", f"--capture={folder}", A_WRONG_ELEMENT="1")
