@@ -1812,7 +1812,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2075290377 1752696"
+#define GPUC_CODE_SUM "3225021758 1752869"
 
 /* ==== backends/builtin.c ==== */
 
@@ -14130,7 +14130,7 @@ GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *sourc
 GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
                                             const char *options);
 GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
-                                              const char *options);
+                                              const char *options, bool may_lack_header);
 
 /* Makes the program's notes the test's. */
 GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
@@ -14228,7 +14228,7 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
     if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
     if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
     gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
-    if (!program) program = gpuc_build_source(test, source, "");
+    if (!program) program = gpuc_build_source(test, source, "", false);
     gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
     if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
         return NULL;
@@ -16414,7 +16414,7 @@ gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *sourc
                             const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
-    gpuc_program *program = test ? gpuc_build_source(test, source, options) : NULL;
+    gpuc_program *program = test ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
     /* A kernel that the source does not name was renamed, which no baseline may excuse. */
     if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
@@ -16431,7 +16431,10 @@ gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *sourc
 void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source, const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    if (test && gpuc_build_source(test, source, options)) test->checked = true;
+    /* piglit's corpus has a file with no [test] that lacks its header, and baselines must be able to list it.
+     */
+    const bool is_declarative = source && source->code && source->path;
+    if (test && gpuc_build_source(test, source, options, is_declarative)) test->checked = true;
     gpuc_leave();
 }
 
@@ -18640,7 +18643,8 @@ gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source, con
     return NULL;
 }
 
-gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, const char *options)
+gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, const char *options,
+                                bool may_lack_header)
 {
     gpuc_program *program = gpuc_try_source(test, source, options);
     if (!program || program->status == GPUC_OK) return program;
@@ -18648,10 +18652,8 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
     gpuc_text_printf(&log, "%s does not build%s%s\n", source->name, *program->options ? " with " : "",
                      program->options);
     gpuc_put_build_log(&log, source, program);
-    /* A baseline may excuse a compiler's fault, but not a missing header. Piglit's corpus has declarative
-     * files that lack theirs. */
-    const bool is_declarative = source->code && source->path;
-    if (!is_declarative &&
+    /* A baseline may excuse a compiler's fault, but not a missing header. */
+    if (!may_lack_header &&
         (strstr(program->log, "' file not found") || strstr(program->log, "open source file")))
         gpuc_stop(test, "%s", log.data);
     else

@@ -92,7 +92,7 @@ static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *
     if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
     if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
     gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
-    if (!program) program = gpuc_build_source(test, source, "");
+    if (!program) program = gpuc_build_source(test, source, "", false);
     gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
     if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
         return NULL;

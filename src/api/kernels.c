@@ -23,7 +23,7 @@ gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *sourc
                             const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
-    gpuc_program *program = test ? gpuc_build_source(test, source, options) : NULL;
+    gpuc_program *program = test ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
     /* A kernel that the source does not name was renamed, which no baseline may excuse. */
     if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
@@ -40,7 +40,10 @@ gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *sourc
 void gpuc_expect_build_at(const char *file, int line, const gpuc_source *source, const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    if (test && gpuc_build_source(test, source, options)) test->checked = true;
+    /* piglit's corpus has a file with no [test] that lacks its header, and baselines must be able to list it.
+     */
+    const bool is_declarative = source && source->code && source->path;
+    if (test && gpuc_build_source(test, source, options, is_declarative)) test->checked = true;
     gpuc_leave();
 }
 

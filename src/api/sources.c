@@ -199,7 +199,8 @@ gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source, con
     return NULL;
 }
 
-gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, const char *options)
+gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, const char *options,
+                                bool may_lack_header)
 {
     gpuc_program *program = gpuc_try_source(test, source, options);
     if (!program || program->status == GPUC_OK) return program;
@@ -207,10 +208,8 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
     gpuc_text_printf(&log, "%s does not build%s%s\n", source->name, *program->options ? " with " : "",
                      program->options);
     gpuc_put_build_log(&log, source, program);
-    /* A baseline may excuse a compiler's fault, but not a missing header. Piglit's corpus has declarative
-     * files that lack theirs. */
-    const bool is_declarative = source->code && source->path;
-    if (!is_declarative &&
+    /* A baseline may excuse a compiler's fault, but not a missing header. */
+    if (!may_lack_header &&
         (strstr(program->log, "' file not found") || strstr(program->log, "open source file")))
         gpuc_stop(test, "%s", log.data);
     else

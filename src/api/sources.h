@@ -17,7 +17,7 @@ GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *sourc
 GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
                                             const char *options);
 GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
-                                              const char *options);
+                                              const char *options, bool may_lack_header);
 
 /* Makes the program's notes the test's. */
 GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);

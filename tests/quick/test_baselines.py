@@ -58,6 +58,7 @@ class Baselines(ReportCase):
         out = "arg_out: 0 buffer int[1] 2\n"
         files = {"known.cl": head + out + kernel, "typo.cl": head + "arg_ot: 0\n" + kernel, "unset.cl": head + kernel,
                  "idle.cl": head + "expect_test_fail: true\narg_in: 0 buffer int[1] 2\n" + kernel,
+                 "headless.cl": head + out + kernel + '#include "absent.h"\n',
                  "lost.program_test": "[config]\nprogram_source_file: absent.cl\n"}
         done = self.command("--device=opencl", "--flakes", self.write("f", ".+"), *(self.write(*f) for f in files.items()))
         self.assertEqual(set(done.reports("KNOWN")), {"known.unnamed"}, done.output)
