@@ -135,6 +135,20 @@
 #define GPUC_EXPORT __attribute__((__visibility__("default")))
 #endif
 
+/* GCC compiles what stands between these two at another level. nvcc passes the pragmas on, but warns. */
+#define GPUC_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#ifdef __NVCC__
+#define GPUC_NVCC_PRAGMA GPUC_PRAGMA
+#else
+#define GPUC_NVCC_PRAGMA(...)
+#endif
+/* clang-format off */
+#define GPUC_PUSH_GCC_LEVEL(level)                                               \
+    GPUC_NVCC_PRAGMA(nv_diagnostic push) GPUC_NVCC_PRAGMA(nv_diag_suppress 1675) \
+    GPUC_PRAGMA(GCC push_options) GPUC_PRAGMA(GCC optimize(level))
+#define GPUC_POP_GCC_LEVEL GPUC_PRAGMA(GCC pop_options) GPUC_NVCC_PRAGMA(nv_diagnostic pop)
+/* clang-format on */
+
 /* GPUC_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one that
  * runs before those. */
 #ifdef GPUC_MSVC
@@ -168,6 +182,10 @@
 #else
 #define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif
+
+/* The arguments as a string, after their macros have been expanded. */
+#define GPUC_TEXT_OF(...) GPUC_QUOTE(__VA_ARGS__)
+#define GPUC_QUOTE(...) #__VA_ARGS__
 
 #define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -1812,7 +1830,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3225021758 1752869"
+#define GPUC_CODE_SUM "802120446 1753604"
 
 /* ==== backends/builtin.c ==== */
 
@@ -4476,6 +4494,13 @@ GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const v
 /* Quick, well-mixed hashes that are the same on every platform. Not for secrets. */
 #ifndef GPUC_BASE_HASH_H
 #define GPUC_BASE_HASH_H
+
+/* The two halves of SplitMix64 (Steele, Lea and Flood), as text that OpenCL C can take too. */
+#define GPUC_MIX_STEP 0x9e3779b97f4a7c15U
+#define GPUC_STIR(bits)                               \
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U; \
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU; \
+    bits ^= bits >> 31
 
 /* A bijection in which every input bit reaches every output bit. */
 GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
@@ -12448,6 +12473,21 @@ GPUC_INTERNAL const char *gpuc_extremes_note(const gpuc_extremes *extremes, cons
 #ifndef GPUC_VERIFY_NUMBER_H
 #define GPUC_VERIFY_NUMBER_H
 
+
+/* ==== src/verify/convert.h ==== */
+/* Converts arrays of numbers in vectors, with the same results as one by one. */
+#ifndef GPUC_VERIFY_CONVERT_H
+#define GPUC_VERIFY_CONVERT_H
+
+enum { GPUC_MOST_CONVERTED = 2048 };
+
+/* The count is a multiple of 64 up to that limit, and the floating-point mode is the standard one. Returns
+ * false, having written nonsense, for types or values that must be converted one by one. */
+GPUC_INTERNAL bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                           size_t count);
+
+#endif
+
 /* "float", "uint8_t", "bytes". */
 GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
 /* 0 for bytes. */
@@ -12460,12 +12500,6 @@ GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
  * cannot hold. Neither type is bytes, and the arrays do not overlap. */
 GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
                                   size_t count);
-
-enum { GPUC_MOST_CONVERTED = 2048 };
-
-/* The same with vector lanes alone, for a count that suits them. False if they cannot do it. */
-GPUC_INTERNAL bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                         size_t count);
 
 typedef enum {
     GPUC_ORDER_LESS = 1,
@@ -15278,17 +15312,109 @@ GPUC_INTERNAL void gpuc_forget_reuse(gpuc_storage *storage);
 #ifndef GPUC_VERIFY_SCREEN_H
 #define GPUC_VERIFY_SCREEN_H
 
+
+/* ==== src/verify/filter.h ==== */
+/* The fast test that stands before the exact rule. It passes only what the rule passes, calls wrong only what
+ * the rule rejects, and leaves the rest open. The host runs it in vectors, and a device as OpenCL C. */
+#ifndef GPUC_VERIFY_FILTER_H
+#define GPUC_VERIFY_FILTER_H
+
+
+/* ==== src/verify/marks.h ==== */
+/* A bit for each element of a block, and the search that sets such bits. */
+#ifndef GPUC_VERIFY_MARKS_H
+#define GPUC_VERIFY_MARKS_H
+
+enum { GPUC_MOST_MARKS = 16384 };
+
+/* The words mean nothing while the count is 0. */
+typedef struct {
+    size_t count;
+    uint64_t words[GPUC_MOST_MARKS / 64];
+} gpuc_marks;
+
+/* Fills a word with copies of the low `size` bytes of `bits`. The size is 1, 2, 4 or 8. */
+GPUC_INTERNAL uint64_t gpuc_repeat(uint64_t bits, size_t size);
+/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat those bits throughout.
+ * It is fast for a multiple of 64 elements of up to 8 bytes. */
+GPUC_INTERNAL void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t mask,
+                                     uint64_t bits, gpuc_marks *found);
+
+#endif
+
+/* The numbers that a tolerance gives the tests below. filter.c says what each one is. */
+#define GPUC_FILTER_TERMS                                                                                  \
+    sign, lowest, highest, bias, reach, shrink, keep, slope, offset, margin, infinity, floor, error_slope, \
+        error_offset
+
+/* Each test is a list of statements on `got`, `want` and the terms `t`. They mean the same for the host's
+ * vectors and for OpenCL C's unsigned integers. As in os/vectors.h, a truth is a value's top bit.
+ * The pair surely passes unless it is too far `apart`, or the expected value is `outside` the result's range.
+ */
+
+#define GPUC_IS_BELOW(a, b) ((~(a) & (b)) | ((~(a) | (b)) & ((a) - (b))))
+#define GPUC_TEST_INTEGERS(bits, top_bit)                                                 \
+    const bits left = got ^ (bits)t.bias, right = want ^ (bits)t.bias;                    \
+    const bits is_below = GPUC_IS_BELOW(left, right), flip = 0 - (is_below >> (top_bit)); \
+    const bits distance = ((got - want) ^ flip) - flip, rise = want - (bits)t.lowest;     \
+    const bits apart = distance | ((bits)t.reach - distance);                             \
+    const bits outside = (rise | ((bits)t.highest - rise)) & (bits)t.keep
+
+/* Reals of one sign are in the same order as their bits, with NaN last. So every comparison is between
+ * integers, which -ffast-math cannot change. */
+#define GPUC_TEST_REALS(bits, as_real, as_bits)                                                            \
+    const bits size = want & ~(bits)t.sign;                                                                \
+    const bits distance = as_bits(as_real(got) - as_real(want)) & ~(bits)t.sign;                           \
+    const bits magnitude = as_bits(as_real(size) * as_real((bits)t.shrink)) & (bits)t.keep;                \
+    const bits allowance = as_bits(as_real(magnitude) * as_real((bits)t.slope) + as_real((bits)t.offset)); \
+    const bits room = allowance - distance;                                                                \
+    const bits apart = (room | (room - (bits)t.margin)) & ((bits)t.reach - distance);                      \
+    const bits outside = ((bits)t.highest - size) | (want & (bits)t.lowest)
+
+/* Each word repeats one lane's bits. */
+typedef struct {
+    uint64_t GPUC_FILTER_TERMS;
+} gpuc_filter_terms;
+
+/* Memory that the next block will need. The filter asks for `step` bytes of it with each vector. */
+typedef struct {
+    uintptr_t address, step;
+} gpuc_read_ahead;
+
+typedef struct {
+    gpuc_type lane_type; /* both sides are exact in it; bytes if there is no filter for these types */
+    gpuc_filter_terms terms;
+    bool can_find_wrong;
+    gpuc_read_ahead ahead[2]; /* for each side */
+
+    uint64_t worst;    /* out: grows with the largest error among the wrong elements */
+    size_t wrong_nans; /* out */
+} gpuc_filter;
+
+GPUC_INTERNAL void gpuc_filter_make(gpuc_filter *filter, const gpuc_rule *rule);
+
+/* The most bytes of one side that gpuc_filter_run takes at a time. */
+enum { GPUC_FILTER_BYTES = GPUC_MOST_MARKS };
+
+/* Takes arrays of the lane type, with a count that is a multiple of 64, in the standard floating-point mode.
+ * Marks as `open` what does not surely pass, and unless `wrong` is NULL, those of them that surely do not.
+ * Returns false if this compiler has no vectors. */
+GPUC_INTERNAL bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, size_t count,
+                                   gpuc_marks *open, gpuc_marks *wrong);
+
+#endif
+
 /* Whether every one of these elements passes, with none that could be poison. */
 GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
                                           size_t count);
 
-/* What the kernel `screen` takes by value: the sieve's own terms, as the bits of a lane. */
+/* What the kernel `screen` takes by value. */
 typedef struct {
-    uint64_t most, floor, less, keep, gain, slope, offset, huge; /* for reals */
-    uint64_t bias, reach, poison, poisoned_sides;                /* for integers */
+    gpuc_filter_terms filter;
+    uint64_t poison, poisoned_sides; /* for integers */
     uint64_t tells_zeros_apart;
-    uint64_t
-        flips[2]; /* by an element's top bit: the bits to flip for a key, which is in the elements' order */
+    /* For each value of an element's top bit: the bits to flip for a key, which sorts as the element does. */
+    uint64_t flips[2];
 } gpuc_screen_terms;
 
 typedef struct {
@@ -15302,8 +15428,8 @@ typedef struct {
     uint32_t seen; /* plus the launch's nonce */
     uint32_t flagged;
     uint32_t places; /* the sum of the flagged elements' indices within the chunk */
-    uint32_t keys[2]
-                 [2]; /* the greatest expected value's key, and the least one's inverted; high words first */
+    /* The key of the greatest expected value, and the inverted key of the least. High words come first. */
+    uint32_t keys[2][2];
 } gpuc_screen_tally;
 
 /* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
@@ -16728,7 +16854,7 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
 /* ==== src/api/nans.c ==== */
 
 /* ==== src/os/bits.h ==== */
-/* Finding bits in a word, which must not be 0. */
+/* Operations on 64-bit words that C lacks. A word in which a bit is looked for must not be 0. */
 #ifndef GPUC_OS_BITS_H
 #define GPUC_OS_BITS_H
 
@@ -16746,151 +16872,17 @@ static inline int gpuc_highest_bit(uint64_t word)
 #define gpuc_lowest_bit(word) __builtin_ctzll(word)
 #endif
 
+/* The upper 64 bits of a product. */
+#ifdef __SIZEOF_INT128__
+#define gpuc_high_product(a, b) ((uint64_t)(GPUC_EXTENSION(unsigned __int128)(a) * (b) >> 64))
+#else
+static inline uint64_t gpuc_high_product(uint64_t a, uint64_t b)
+{
+    const uint64_t middle = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) +
+           (((a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX)) >> 32);
+}
 #endif
-
-/* ==== src/verify/sieve.h ==== */
-/* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
- * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
-#ifndef GPUC_VERIFY_SIEVE_H
-#define GPUC_VERIFY_SIEVE_H
-
-
-/* ==== src/os/lanes.h ==== */
-/* Loops over arrays in the processor's vector lanes. They are assembly, so they cost nothing to compile, are
- * as quick at -O0 as at -O2, and are out of reach of -ffast-math. Each sets the floating-point mode that it
- * needs. Counts are multiples of 64, and not 0; addresses need no alignment. */
-#ifndef GPUC_OS_LANES_H
-#define GPUC_OS_LANES_H
-
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(__ILP32__) && !defined(GPUC_MSVC) && \
-    !defined(GPUCHECK_NO_VECTORS)
-#define GPUC_LANES_AVX2
-#endif
-
-/* Nothing else here may be called if this is false. */
-GPUC_INTERNAL bool gpuc_lanes_available(void);
-
-typedef enum {
-    GPUC_STEP_I8_TO_64,
-    GPUC_STEP_U8_TO_64,
-    GPUC_STEP_I16_TO_64,
-    GPUC_STEP_U16_TO_64,
-    GPUC_STEP_I32_TO_64,
-    GPUC_STEP_U32_TO_64,
-    GPUC_STEP_I64_TO_DOUBLE,
-    GPUC_STEP_U64_TO_DOUBLE,
-    GPUC_STEP_HALF_TO_FLOAT,
-    GPUC_STEP_BF16_TO_FLOAT,
-    GPUC_STEP_FLOAT_TO_DOUBLE,
-    GPUC_STEP_DOUBLE_TO_FLOAT,
-    GPUC_STEP_DOUBLE_TO_ODD_FLOAT, /* keeps enough for the next rounding to be right */
-    GPUC_STEP_DOUBLE_TO_I64,
-    GPUC_STEP_FLOAT_TO_HALF,
-    GPUC_STEP_FLOAT_TO_BF16,
-    GPUC_STEP_64_TO_8,
-    GPUC_STEP_64_TO_16,
-    GPUC_STEP_64_TO_32
-} gpuc_step;
-
-/* Between integers and doubles it returns false, having written nonsense, if a value is beyond 2^51. */
-GPUC_INTERNAL bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count);
-
-/* For each i, first + (gpuc_mix(state + i * stride) * span >> 64), where a span of 0 stands for 2^64. With a
- * `unit`, that is taken as signed and stored as a double, times the unit. */
-GPUC_INTERNAL void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span,
-                                   const double *unit, uint64_t *to, size_t count);
-
-enum { GPUC_MOST_MARKS = 16384 };
-
-/* A bit for each element. The words mean nothing while the count is 0. */
-typedef struct {
-    size_t count;
-    uint64_t words[GPUC_MOST_MARKS / 64];
-} gpuc_marks;
-
-/* Marks the elements, of 1, 2, 4 or 8 bytes, whose bits under `mask` are `bits`. */
-GPUC_INTERNAL void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask,
-                                   uint64_t bits, gpuc_marks *found);
-
-/* The same value in every lane. */
-typedef struct {
-    unsigned char bytes[32];
-} gpuc_lanes_row;
-
-/* How results and expected values lie in memory. Lanes have the wider of the two types, or float. */
-typedef enum {
-    GPUC_PAIR_8,
-    GPUC_PAIR_16,
-    GPUC_PAIR_32,
-    GPUC_PAIR_64,
-    GPUC_PAIR_I32_AND_64,
-    GPUC_PAIR_HALF,
-    GPUC_PAIR_BF16,
-    GPUC_PAIR_FLOAT,
-    GPUC_PAIR_DOUBLE,
-    GPUC_PAIR_FLOAT_AND_DOUBLE
-} gpuc_pairing;
-
-/* Sorts pairs into those that surely pass, those that are surely wrong, and the rest. */
-typedef struct {
-    gpuc_pairing pairing;
-    gpuc_lanes_row sign;        /* the top bit */
-    gpuc_lanes_row least, most; /* nothing is sure of an expected value outside these */
-
-    /* Integers are made signed by an exclusive or with `bias`, as `least` and `most` already are. They pass
-     * up to the distance `reach`, which has its top bit flipped. */
-    gpuc_lanes_row bias, reach;
-
-    /* A real's magnitude is that of the expected value, raised to `floor`; `less` is then taken from its
-     * bits, and those of `keep` are kept. It passes if distance * gain <= magnitude * slope + offset, with
-     * every rounding against it. It is wrong if distance * lesser_gain > the same + slack. */
-    gpuc_lanes_row floor, less, keep, gain, slope, offset, lesser_gain, slack;
-    /* Its error is distance / (magnitude * error_slope + error_offset). */
-    gpuc_lanes_row error_slope, error_offset;
-    gpuc_lanes_row huge; /* errors stop here, and no wider allowance is trusted */
-
-    gpuc_lanes_row worst; /* out: each lane's largest error among the wrong; for integers, as `reach` is */
-    size_t wrong_nans;    /* out */
-} gpuc_lanes_filter;
-
-/* `open` gets the pairs that do not surely pass. Only reals may leave out `wrong`, which is quicker, and
- * takes no notice of `least`. */
-GPUC_INTERNAL void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
-                                   gpuc_marks *open, gpuc_marks *wrong);
-
-#endif
-
-typedef struct {
-    const gpuc_rule *rule;
-    bool has_lanes;
-    gpuc_type lane_type; /* bytes, if there is no filter */
-    size_t lane_size;
-    gpuc_type fed_as[2]; /* what the filter loads its lanes from, on each side */
-    size_t block;        /* the most elements at a time: a multiple of 64 */
-    bool can_find_wrong;
-    gpuc_lanes_filter filter;
-    unsigned char *scratch;
-
-    gpuc_marks open;  /* all that may not pass */
-    gpuc_marks wrong; /* some of those, which surely do not */
-    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
-} gpuc_sieve;
-
-/* Only works out the filter, which needs no lanes. */
-GPUC_INTERNAL void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule);
-/* For a zeroed sieve, and a comparison of `count` elements. */
-GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
-GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
-
-/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
- * elements are looked for only on request. */
-GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
-                                  bool find_wrong);
-/* Grows with the largest error among the wrong elements. */
-GPUC_INTERNAL uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve);
-/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat them throughout. */
-GPUC_INTERNAL void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *elements,
-                                   size_t count, uint64_t mask, uint64_t bits, gpuc_marks *found);
 
 #endif
 
@@ -16908,13 +16900,11 @@ void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, in
 {
     const gpuc_format *format = gpuc_format_of(element.type);
     const uint64_t infinity = gpuc_infinity_bits(format), magnitude = UINT64_MAX >> (65 - 8 * element.size);
-    gpuc_sieve sieve = GPUC_ZEROED;
     gpuc_marks marks;
     for (size_t done = 0, part; done < count; done += part) {
         const char *block = (const char *)reals + done * element.size;
         part = count - done < 64 ? count - done : GPUC_MIN((count - done) / 64 * 64, (size_t)GPUC_MOST_MARKS);
-        sieve.has_lanes = part >= 64 && gpuc_lanes_available();
-        gpuc_sieve_find(&sieve, element, block, part, infinity, infinity, &marks);
+        gpuc_mark_matches(block, element.size, part, infinity, infinity, &marks);
         for (size_t word = 0; marks.count && word * 64 < part; word++) {
             for (uint64_t left = marks.words[word]; left; left &= left - 1) {
                 const size_t i = word * 64 + (size_t)gpuc_lowest_bit(left);
@@ -19566,13 +19556,11 @@ gpuc_number gpuc_number_pointer(const volatile void *value)
 
 #include <string.h>
 
-/* The constants are those of SplitMix64 (Steele, Lea and Flood). */
 uint64_t gpuc_mix(uint64_t bits)
 {
-    bits += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ (bits >> 31);
+    bits += GPUC_MIX_STEP;
+    GPUC_STIR(bits);
+    return bits;
 }
 
 uint64_t gpuc_hash_string(uint64_t seed, const char *string)
@@ -25668,325 +25656,6 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 }
 #else
 #error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
-#endif
-
-/* ==== src/os/lanes.c ==== */
-
-#ifdef GPUC_LANES_AVX2
-/* clang-format off */
-
-/* Operands are in AT&T's order: the result comes last. */
-enum { GPUC_MXCSR_NEAREST = 0x1f80, GPUC_MXCSR_DOWN = 0x3f80, GPUC_MXCSR_TO_ZERO = 0x7f80 };
-
-#define GPUC_ASM_CLOBBERS                                                                                    \
-    "rax", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", \
-    "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory"
-/* Puts a 64-bit constant all over a register. */
-#define GPUC_ASM_SPREAD(constant, n)                                                                         \
-    "movabs $" #constant ", %%rax; vmovq %%rax, %%xmm" #n "; vpbroadcastq %%xmm" #n ", %%ymm" #n "\n"
-
-/* Returns the mode that was in force. */
-static uint32_t gpuc_swap_mxcsr(uint32_t mode)
-{
-    uint32_t old;
-    __asm__ volatile("stmxcsr %0; ldmxcsr %1" : "=m"(old) : "m"(mode) : "memory");
-    return old;
-}
-
-bool gpuc_lanes_available(void)
-{
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
-        return false;
-    /* Valgrind rounds to nearest whatever the mode, and then the filter would accept too much. */
-    uint32_t bits = 0x7fffffff;
-    const uint32_t mode = gpuc_swap_mxcsr(GPUC_MXCSR_DOWN);
-    __asm__ volatile("vmovd %0, %%xmm0; vcvtdq2ps %%xmm0, %%xmm0; vmovd %%xmm0, %0" : "+r"(bits) : : "xmm0");
-    gpuc_swap_mxcsr(mode);
-    return bits == 0x4effffff;
-}
-
-/* Any bit that `body` sets in ymm15 refuses the conversion. */
-#define GPUC_ASM_CONVERT(lanes, setup, body)                                                                 \
-    __asm__ volatile("vpxor %%xmm15, %%xmm15, %%xmm15\n" setup                                               \
-                     ".p2align 4\n1:\n" body                                                                 \
-                     "add $" #lanes ", %[i]; cmp %[count], %[i]; jb 1b\n"                                    \
-                     "vptest %%ymm15, %%ymm15; setz %[exact]; vzeroupper"                                    \
-                     : [i] "+&r"(i), [exact] "=r"(exact)                                                     \
-                     : [to] "r"(to), [from] "r"(from), [count] "r"(count)                                    \
-                     : GPUC_ASM_CLOBBERS);                                                                   \
-    break
-#define GPUC_ASM_FROM(size) " (%[from],%[i]," #size ")"
-#define GPUC_ASM_TO(size) " (%[to],%[i]," #size ")\n"
-#define GPUC_ASM_TO_64(widen, size)                                                                          \
-    GPUC_ASM_CONVERT(4, "", widen GPUC_ASM_FROM(size) ", %%ymm0; vmovdqu %%ymm0," GPUC_ASM_TO(8))
-/* Near 1.5 * 2^52, which is in ymm1, a double's bits count in ones. */
-#define GPUC_ASM_MAGIC GPUC_ASM_SPREAD(0x4338000000000000, 1)
-#define GPUC_ASM_CHECK_MAGIC                                                                                 \
-    "vpxor %%ymm1, %%ymm0, %%ymm2; vpsrlq $52, %%ymm2, %%ymm2; vpor %%ymm2, %%ymm15, %%ymm15\n"
-#define GPUC_ASM_TO_DOUBLE(check)                                                                            \
-    GPUC_ASM_CONVERT(4, GPUC_ASM_MAGIC, check                                                                \
-        "vpaddq" GPUC_ASM_FROM(8) ", %%ymm1, %%ymm0\n" GPUC_ASM_CHECK_MAGIC                                  \
-        "vsubpd %%ymm1, %%ymm0, %%ymm0; vmovupd %%ymm0," GPUC_ASM_TO(8))
-/* The low halves of the four lanes of ymm`n`, in xmm`n`. */
-#define GPUC_ASM_HALVE(n) "vextractf128 $1, %%ymm" #n ", %%xmm7; vshufps $0x88, %%xmm7, %%xmm" #n ", %%xmm" #n "\n"
-#define GPUC_ASM_FROM_64(setup, store)                                                                       \
-    GPUC_ASM_CONVERT(4, setup, "vmovdqu" GPUC_ASM_FROM(8) ", %%ymm0\n" GPUC_ASM_HALVE(0) store)
-
-bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count)
-{
-    const uint32_t mode = gpuc_swap_mxcsr(step == GPUC_STEP_DOUBLE_TO_ODD_FLOAT ? GPUC_MXCSR_TO_ZERO
-                                                                                : GPUC_MXCSR_NEAREST);
-    size_t i = 0;
-    bool exact = false;
-    switch (step) {
-    case GPUC_STEP_I8_TO_64: GPUC_ASM_TO_64("vpmovsxbq", 1);
-    case GPUC_STEP_U8_TO_64: GPUC_ASM_TO_64("vpmovzxbq", 1);
-    case GPUC_STEP_I16_TO_64: GPUC_ASM_TO_64("vpmovsxwq", 2);
-    case GPUC_STEP_U16_TO_64: GPUC_ASM_TO_64("vpmovzxwq", 2);
-    case GPUC_STEP_I32_TO_64: GPUC_ASM_TO_64("vpmovsxdq", 4);
-    case GPUC_STEP_U32_TO_64: GPUC_ASM_TO_64("vpmovzxdq", 4);
-    case GPUC_STEP_I64_TO_DOUBLE: GPUC_ASM_TO_DOUBLE("");
-    case GPUC_STEP_U64_TO_DOUBLE:
-        GPUC_ASM_TO_DOUBLE("vmovdqu" GPUC_ASM_FROM(8) ", %%ymm2; vpsrlq $63, %%ymm2, %%ymm2\n"
-                           "vpor %%ymm2, %%ymm15, %%ymm15\n");
-    case GPUC_STEP_HALF_TO_FLOAT:
-        GPUC_ASM_CONVERT(8, "", "vcvtph2ps" GPUC_ASM_FROM(2) ", %%ymm0; vmovups %%ymm0," GPUC_ASM_TO(4));
-    case GPUC_STEP_BF16_TO_FLOAT: /* the product with 1 quiets a NaN */
-        GPUC_ASM_CONVERT(8, GPUC_ASM_SPREAD(0x3f8000003f800000, 1),
-            "vpmovzxwd" GPUC_ASM_FROM(2) ", %%ymm0; vpslld $16, %%ymm0, %%ymm0\n"
-            "vmulps %%ymm1, %%ymm0, %%ymm0; vmovups %%ymm0," GPUC_ASM_TO(4));
-    case GPUC_STEP_FLOAT_TO_DOUBLE:
-        GPUC_ASM_CONVERT(4, "", "vcvtps2pd" GPUC_ASM_FROM(4) ", %%ymm0; vmovupd %%ymm0," GPUC_ASM_TO(8));
-    case GPUC_STEP_DOUBLE_TO_FLOAT:
-        GPUC_ASM_CONVERT(4, "", "vcvtpd2psy" GPUC_ASM_FROM(8) ", %%xmm0; vmovups %%xmm0," GPUC_ASM_TO(4));
-    case GPUC_STEP_DOUBLE_TO_ODD_FLOAT: /* the last bit is set if anything was cut off */
-        GPUC_ASM_CONVERT(4, "",
-            "vcvtpd2psy" GPUC_ASM_FROM(8) ", %%xmm0; vcvtps2pd %%xmm0, %%ymm1\n"
-            "vcmpneqpd" GPUC_ASM_FROM(8) ", %%ymm1, %%ymm1\n" GPUC_ASM_HALVE(1)
-            "vpsrld $31, %%xmm1, %%xmm1; vpor %%xmm1, %%xmm0, %%xmm0; vmovups %%xmm0," GPUC_ASM_TO(4));
-    case GPUC_STEP_DOUBLE_TO_I64:
-        GPUC_ASM_CONVERT(4, GPUC_ASM_MAGIC,
-            "vroundpd $3," GPUC_ASM_FROM(8) ", %%ymm0; vaddpd %%ymm1, %%ymm0, %%ymm0\n" GPUC_ASM_CHECK_MAGIC
-            "vpsubq %%ymm1, %%ymm0, %%ymm0; vmovdqu %%ymm0," GPUC_ASM_TO(8));
-    case GPUC_STEP_FLOAT_TO_HALF:
-        GPUC_ASM_CONVERT(8, "",
-            "vmovups" GPUC_ASM_FROM(4) ", %%ymm0; vcvtps2ph $0, %%ymm0, %%xmm0; vmovdqu %%xmm0," GPUC_ASM_TO(2));
-    case GPUC_STEP_FLOAT_TO_BF16: /* adds 0x7fff and the last bit that stays; a NaN is quieted instead */
-        GPUC_ASM_CONVERT(8, GPUC_ASM_SPREAD(0x00007fff00007fff, 3) GPUC_ASM_SPREAD(0x0040000000400000, 4),
-            "vmovups" GPUC_ASM_FROM(4) ", %%ymm0; vpslld $15, %%ymm0, %%ymm1; vpsrld $31, %%ymm1, %%ymm1\n"
-            "vpaddd %%ymm3, %%ymm1, %%ymm1; vpaddd %%ymm0, %%ymm1, %%ymm1\n"
-            "vcmpunordps %%ymm0, %%ymm0, %%ymm2; vpor %%ymm4, %%ymm0, %%ymm0\n"
-            "vblendvps %%ymm2, %%ymm0, %%ymm1, %%ymm0; vpsrld $16, %%ymm0, %%ymm0\n"
-            "vextracti128 $1, %%ymm0, %%xmm1; vpackusdw %%xmm1, %%xmm0, %%xmm0; vmovdqu %%xmm0," GPUC_ASM_TO(2));
-    case GPUC_STEP_64_TO_8:
-        GPUC_ASM_FROM_64(GPUC_ASM_SPREAD(0x0c080400, 1), "vpshufb %%xmm1, %%xmm0, %%xmm0; vmovd %%xmm0," GPUC_ASM_TO(1));
-    case GPUC_STEP_64_TO_16:
-        GPUC_ASM_FROM_64(GPUC_ASM_SPREAD(0x0d0c090805040100, 1),
-                         "vpshufb %%xmm1, %%xmm0, %%xmm0; vmovq %%xmm0," GPUC_ASM_TO(2));
-    case GPUC_STEP_64_TO_32: GPUC_ASM_FROM_64("", "vmovdqu %%xmm0," GPUC_ASM_TO(4));
-    }
-    gpuc_swap_mxcsr(mode);
-    return exact;
-}
-
-#define GPUC_ASM_STIR(shift) "mov %%rdx, %%rax; shr $" #shift ", %%rax; xor %%rax, %%rdx\n"
-
-void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span, const double *unit,
-                     uint64_t *to, size_t count)
-{
-    const uint64_t factors[2] = {UINT64_C(0xbf58476d1ce4e5b9), UINT64_C(0x94d049bb133111eb)};
-    const uint64_t *end = to + count;
-    const uint32_t mode = gpuc_swap_mxcsr(GPUC_MXCSR_NEAREST);
-    state += UINT64_C(0x9e3779b97f4a7c15);
-    __asm__ volatile(
-        "vpxor %%xmm1, %%xmm1, %%xmm1\n"
-        ".p2align 4\n1: mov %[state], %%rdx; add %[stride], %[state]\n"
-        GPUC_ASM_STIR(30) "imul (%[factors]), %%rdx\n" GPUC_ASM_STIR(27) "imul 8(%[factors]), %%rdx\n" GPUC_ASM_STIR(31)
-        "test %[span], %[span]; jz 2f; mulx %[span], %%rax, %%rdx\n"
-        "2: add %[first], %%rdx; mov %%rdx, (%[to]); test %[unit], %[unit]; jz 3f\n"
-        "vcvtsi2sd %%rdx, %%xmm1, %%xmm0; vmulsd (%[unit]), %%xmm0, %%xmm0; vmovsd %%xmm0, (%[to])\n"
-        "3: add $8, %[to]; cmp %[end], %[to]; jb 1b"
-        : [state] "+&r"(state), [to] "+&r"(to)
-        : [stride] "r"(stride), [first] "r"(first), [span] "r"(span), [unit] "r"(unit), [factors] "r"(factors),
-          [end] "r"(end)
-        : "rdx", GPUC_ASM_CLOBBERS);
-    gpuc_swap_mxcsr(mode);
-}
-
-/* Gathers a bit from each lane of ymm`n`, in eax. */
-#define GPUC_ASM_BITS_1(n) "vpmovmskb %%ymm" #n ", %%eax\n"
-#define GPUC_ASM_BITS_2(n)                                                                                   \
-    "vextracti128 $1, %%ymm" #n ", %%xmm7; vpacksswb %%xmm7, %%xmm" #n ", %%xmm7; vpmovmskb %%xmm7, %%eax\n"
-#define GPUC_ASM_BITS_4(n) "vmovmskps %%ymm" #n ", %%eax\n"
-#define GPUC_ASM_BITS_8(n) "vmovmskpd %%ymm" #n ", %%eax\n"
-/* Marks gather in a register, which is stored and counted after each 64 elements. */
-#define GPUC_ASM_MARK(size, n, word) GPUC_ASM_BITS_##size(n) "shlx %[i], %%rax, %%rax; or %%rax, %%" #word "\n"
-#define GPUC_ASM_KEEP(word, marks)                                                                           \
-    "mov %[i], %%rax; shr $3, %%rax; mov %%" #word ", (%[" #marks "],%%rax)\n"                               \
-    "popcnt %%" #word ", %%rax; add %%rax, (%[" #marks "])\n"
-#define GPUC_ASM_WORDS(size, body, keep)                                                                     \
-    ".p2align 4\n1: xor %%r8d, %%r8d; xor %%r9d, %%r9d\n"                                                    \
-    "2:\n" body "add $32/" #size ", %[i]; test $63, %[i]; jnz 2b\n"                                          \
-    keep "cmp %[count], %[i]; jb 1b\n"
-
-#define GPUC_ASM_FIND(size, b)                                                                               \
-    __asm__ volatile("vmovq %[mask], %%xmm1; vpbroadcast" b " %%xmm1, %%ymm1\n"                              \
-                     "vmovq %[bits], %%xmm2; vpbroadcast" b " %%xmm2, %%ymm2\n"                              \
-                     GPUC_ASM_WORDS(size,                                                                    \
-                         "prefetcht1 16384(%[from],%[i]," #size ")\n"                                        \
-                         "vpand" GPUC_ASM_FROM(size) ", %%ymm1, %%ymm0\n"                                    \
-                         "vpcmpeq" b " %%ymm2, %%ymm0, %%ymm0\n" GPUC_ASM_MARK(size, 0, r8),                 \
-                         GPUC_ASM_KEEP(r8, found)) "vzeroupper"                                              \
-                     : [i] "+&r"(i)                                                                          \
-                     : [from] "r"(elements), [count] "r"(count), [mask] "r"(mask), [bits] "r"(bits),         \
-                       [found] "r"(found)                                                                    \
-                     : "r8", "r9", GPUC_ASM_CLOBBERS)
-
-void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask, uint64_t bits,
-                     gpuc_marks *found)
-{
-    size_t i = 0;
-    found->count = 0;
-    switch (size) {
-    case 1: GPUC_ASM_FIND(1, "b"); break;
-    case 2: GPUC_ASM_FIND(2, "w"); break;
-    case 4: GPUC_ASM_FIND(4, "d"); break;
-    default: GPUC_ASM_FIND(8, "q"); break;
-    }
-}
-
-#define GPUC_ASM_ROW(name) " %c[" #name "](%[filter])"
-#define GPUC_ASM_FIELD(name) [name] "i"(offsetof(gpuc_lanes_filter, name))
-/* Each loads lanes from one side into ymm`n`. */
-#define GPUC_ASM_LOAD(how, size, side, n) how " (%[" #side "],%[i]," #size "), %%ymm" #n "\n"
-#define GPUC_ASM_LOAD_BOTH(how, size) GPUC_ASM_LOAD(how, size, got, 0) GPUC_ASM_LOAD(how, size, want, 1)
-#define GPUC_ASM_LOAD_WIDENED(how) GPUC_ASM_LOAD(how, 4, got, 0) GPUC_ASM_LOAD("vmovdqu", 8, want, 1)
-/* `body` loads the result into ymm0 and the expected value into ymm1. The worst errors gather in ymm15. */
-#define GPUC_ASM_SORT(size, start, body, store)                                                              \
-    __asm__ volatile("vmovdqu" GPUC_ASM_ROW(sign) ", %%ymm14; vpxor %%xmm13, %%xmm13, %%xmm13\n"             \
-                     "vmovdqa %%ymm" #start ", %%ymm15\n" GPUC_ASM_WORDS(size, body, store)                  \
-                     "vmovdqu %%ymm15," GPUC_ASM_ROW(worst) "; vzeroupper"                                   \
-                     : [i] "+&r"(i), [nans] "+&r"(nans)                                                      \
-                     : [got] "r"(got), [want] "r"(want), [count] "r"(count), [filter] "r"(filter),           \
-                       [open] "r"(open), [wrong] "r"(wrong), GPUC_ASM_FIELD(sign), GPUC_ASM_FIELD(least),    \
-                       GPUC_ASM_FIELD(most), GPUC_ASM_FIELD(bias), GPUC_ASM_FIELD(reach), GPUC_ASM_FIELD(floor), \
-                       GPUC_ASM_FIELD(less), GPUC_ASM_FIELD(keep), GPUC_ASM_FIELD(gain), GPUC_ASM_FIELD(slope), \
-                       GPUC_ASM_FIELD(offset), GPUC_ASM_FIELD(lesser_gain), GPUC_ASM_FIELD(slack),           \
-                       GPUC_ASM_FIELD(error_slope), GPUC_ASM_FIELD(error_offset), GPUC_ASM_FIELD(huge),      \
-                       GPUC_ASM_FIELD(worst)                                                                 \
-                     : "r8", "r9", GPUC_ASM_CLOBBERS)
-#define GPUC_ASM_KEEP_BOTH GPUC_ASM_KEEP(r8, open) GPUC_ASM_KEEP(r9, wrong)
-
-#define GPUC_ASM_INTEGERS(size, got_size, b, load)                                                           \
-    GPUC_ASM_SORT(size, 14, load                                                                             \
-        "vpxor" GPUC_ASM_ROW(bias) ", %%ymm0, %%ymm0; vpxor" GPUC_ASM_ROW(bias) ", %%ymm1, %%ymm1\n"         \
-        "prefetcht0 2048(%[got],%[i]," #got_size "); prefetcht0 2048(%[want],%[i]," #size ")\n"              \
-        /* ymm2: the distance, with its top bit flipped */                                                   \
-        "vpsub" b " %%ymm1, %%ymm0, %%ymm2; vpcmpgt" b " %%ymm0, %%ymm1, %%ymm3\n"                           \
-        "vpxor %%ymm3, %%ymm2, %%ymm2; vpsub" b " %%ymm3, %%ymm2, %%ymm2; vpxor %%ymm14, %%ymm2, %%ymm2\n"   \
-        /* ymm3: too far; ymm4: out of range */                                                              \
-        "vpcmpgt" b GPUC_ASM_ROW(reach) ", %%ymm2, %%ymm3\n"                                                 \
-        "vmovdqu" GPUC_ASM_ROW(least) ", %%ymm4; vpcmpgt" b " %%ymm1, %%ymm4, %%ymm4\n"                      \
-        "vpcmpgt" b GPUC_ASM_ROW(most) ", %%ymm1, %%ymm5; vpor %%ymm5, %%ymm4, %%ymm4\n"                     \
-        "vpor %%ymm3, %%ymm4, %%ymm5; vptest %%ymm5, %%ymm5; jz 3f\n" GPUC_ASM_MARK(size, 5, r8)             \
-        "vpandn %%ymm3, %%ymm4, %%ymm3\n" GPUC_ASM_MARK(size, 3, r9)                                         \
-        "vpblendvb %%ymm3, %%ymm2, %%ymm14, %%ymm2; vpcmpgt" b " %%ymm15, %%ymm2, %%ymm3\n"                  \
-        "vpblendvb %%ymm3, %%ymm2, %%ymm15, %%ymm15\n3:\n", GPUC_ASM_KEEP_BOTH)
-
-/* Rounding is downward. Leaves in ymm2 the distance, negated; in ymm3 the magnitude; in ymm4 the allowance; and
- * in ymm5 the lanes that are neither within it nor the same infinity. */
-#define GPUC_ASM_MEASURE(p, b)                                                                               \
-    "vsub" p " %%ymm1, %%ymm0, %%ymm2; vsub" p " %%ymm0, %%ymm1, %%ymm3; vmin" p " %%ymm3, %%ymm2, %%ymm2\n" \
-    "vandn" p " %%ymm1, %%ymm14, %%ymm3; vmax" p GPUC_ASM_ROW(floor) ", %%ymm3, %%ymm3\n"                    \
-    "vmin" p GPUC_ASM_ROW(most) ", %%ymm3, %%ymm3\n"                                                         \
-    "vpsub" b GPUC_ASM_ROW(less) ", %%ymm3, %%ymm3; vpand" GPUC_ASM_ROW(keep) ", %%ymm3, %%ymm3\n"           \
-    "vmovups" GPUC_ASM_ROW(offset) ", %%ymm4; vfmadd231" p GPUC_ASM_ROW(slope) ", %%ymm3, %%ymm4\n"          \
-    "vmovaps %%ymm4, %%ymm5; vfmadd231" p GPUC_ASM_ROW(gain) ", %%ymm2, %%ymm5\n"                            \
-    "vcmpnge" p " %%ymm13, %%ymm5, %%ymm5; vcmpneq" p " %%ymm0, %%ymm1, %%ymm6; vpand %%ymm6, %%ymm5, %%ymm5\n"
-
-#define GPUC_ASM_REALS_AND_WRONG(size, p, b, load)                                                           \
-    GPUC_ASM_SORT(size, 13, load GPUC_ASM_MEASURE(p, b)                                                      \
-        /* ymm6: out of range */                                                                             \
-        "vcmpnge" p GPUC_ASM_ROW(least) ", %%ymm1, %%ymm6; vcmpnle" p GPUC_ASM_ROW(most) ", %%ymm1, %%ymm7\n" \
-        "vpor %%ymm7, %%ymm6, %%ymm6; vpor %%ymm6, %%ymm5, %%ymm7\n" GPUC_ASM_MARK(size, 7, r8)              \
-        /* ymm5: wrong */                                                                                    \
-        "vcmplt" p GPUC_ASM_ROW(huge) ", %%ymm4, %%ymm5; vpandn %%ymm5, %%ymm6, %%ymm5\n"                    \
-        "vadd" p GPUC_ASM_ROW(slack) ", %%ymm4, %%ymm4\n"                                                    \
-        "vfmadd231" p GPUC_ASM_ROW(lesser_gain) ", %%ymm2, %%ymm4\n"                                         \
-        "vcmpnge" p " %%ymm13, %%ymm4, %%ymm4; vpand %%ymm4, %%ymm5, %%ymm5\n" GPUC_ASM_MARK(size, 5, r9)    \
-        "vcmpunord" p " %%ymm0, %%ymm0, %%ymm0; vpand %%ymm5, %%ymm0, %%ymm0\n" GPUC_ASM_BITS_##size(0)      \
-        "popcnt %%eax, %%eax; add %%rax, %[nans]\n"                                                          \
-        /* the error; a minimum with a NaN is the operand written first */                                   \
-        "vmovups" GPUC_ASM_ROW(error_offset) ", %%ymm4\n"                                                    \
-        "vfmadd231" p GPUC_ASM_ROW(error_slope) ", %%ymm3, %%ymm4; vdiv" p " %%ymm4, %%ymm2, %%ymm2\n"       \
-        "vpandn %%ymm2, %%ymm14, %%ymm2; vmin" p GPUC_ASM_ROW(huge) ", %%ymm2, %%ymm2\n"                     \
-        "vpand %%ymm5, %%ymm2, %%ymm2; vmax" p " %%ymm2, %%ymm15, %%ymm15\n", GPUC_ASM_KEEP_BOTH)
-
-#define GPUC_ASM_REALS(size, p, b, load)                                                                     \
-    if (wrong) GPUC_ASM_REALS_AND_WRONG(size, p, b, load);                                                   \
-    else GPUC_ASM_SORT(size, 13, load GPUC_ASM_MEASURE(p, b) GPUC_ASM_MARK(size, 5, r8), GPUC_ASM_KEEP(r8, open))
-
-void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
-                     gpuc_marks *open, gpuc_marks *wrong)
-{
-    const uint32_t mode = gpuc_swap_mxcsr(GPUC_MXCSR_DOWN);
-    size_t i = 0, nans = 0;
-    open->count = 0;
-    if (wrong) wrong->count = 0;
-    switch (filter->pairing) {
-    case GPUC_PAIR_8: GPUC_ASM_INTEGERS(1, 1, "b", GPUC_ASM_LOAD_BOTH("vmovdqu", 1)); break;
-    case GPUC_PAIR_16: GPUC_ASM_INTEGERS(2, 2, "w", GPUC_ASM_LOAD_BOTH("vmovdqu", 2)); break;
-    case GPUC_PAIR_32: GPUC_ASM_INTEGERS(4, 4, "d", GPUC_ASM_LOAD_BOTH("vmovdqu", 4)); break;
-    case GPUC_PAIR_64: GPUC_ASM_INTEGERS(8, 8, "q", GPUC_ASM_LOAD_BOTH("vmovdqu", 8)); break;
-    case GPUC_PAIR_I32_AND_64: GPUC_ASM_INTEGERS(8, 4, "q", GPUC_ASM_LOAD_WIDENED("vpmovsxdq")); break;
-    case GPUC_PAIR_HALF: GPUC_ASM_REALS(4, "ps", "d", GPUC_ASM_LOAD_BOTH("vcvtph2ps", 2)); break;
-    case GPUC_PAIR_BF16:
-        GPUC_ASM_REALS(4, "ps", "d", GPUC_ASM_LOAD_BOTH("vpmovzxwd", 2)
-                       "vpslld $16, %%ymm0, %%ymm0; vpslld $16, %%ymm1, %%ymm1\n");
-        break;
-    case GPUC_PAIR_FLOAT: GPUC_ASM_REALS(4, "ps", "d", GPUC_ASM_LOAD_BOTH("vmovups", 4)); break;
-    case GPUC_PAIR_DOUBLE: GPUC_ASM_REALS(8, "pd", "q", GPUC_ASM_LOAD_BOTH("vmovupd", 8)); break;
-    case GPUC_PAIR_FLOAT_AND_DOUBLE: GPUC_ASM_REALS(8, "pd", "q", GPUC_ASM_LOAD_WIDENED("vcvtps2pd")); break;
-    }
-    filter->wrong_nans = nans;
-    gpuc_swap_mxcsr(mode);
-}
-
-/* clang-format on */
-#else
-#include <stdlib.h>
-
-bool gpuc_lanes_available(void)
-{
-    return false;
-}
-
-bool gpuc_lanes_convert(gpuc_step step, void *to, const void *from, size_t count)
-{
-    (void)step, (void)to, (void)from, (void)count;
-    abort();
-}
-
-void gpuc_lanes_draw(uint64_t state, uint64_t stride, uint64_t first, uint64_t span, const double *unit,
-                     uint64_t *to, size_t count)
-{
-    (void)state, (void)stride, (void)first, (void)span, (void)unit, (void)to, (void)count;
-    abort();
-}
-
-void gpuc_lanes_find(const void *elements, size_t size, size_t count, uint64_t mask, uint64_t bits,
-                     gpuc_marks *found)
-{
-    (void)elements, (void)size, (void)count, (void)mask, (void)bits, (void)found;
-    abort();
-}
-
-void gpuc_lanes_sort(gpuc_lanes_filter *filter, const void *got, const void *want, size_t count,
-                     gpuc_marks *open, gpuc_marks *wrong)
-{
-    (void)filter, (void)got, (void)want, (void)count, (void)open, (void)wrong;
-    abort();
-}
 #endif
 
 /* ==== src/os/posix/alias.c ==== */
@@ -35831,6 +35500,34 @@ GPUC_INTERNAL void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes
 
 #endif
 
+/* ==== src/verify/sieve.h ==== */
+/* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
+ * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
+#ifndef GPUC_VERIFY_SIEVE_H
+#define GPUC_VERIFY_SIEVE_H
+
+typedef struct {
+    const gpuc_rule *rule;
+    gpuc_filter filter;
+    size_t block; /* the most elements at a time: a multiple of 64 */
+    unsigned char *scratch;
+
+    gpuc_marks open;  /* all that may not pass */
+    gpuc_marks wrong; /* some of those, which surely do not */
+    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
+} gpuc_sieve;
+
+/* For a zeroed sieve, and a comparison of `count` elements. */
+GPUC_INTERNAL void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count);
+GPUC_INTERNAL void gpuc_sieve_stop(gpuc_sieve *sieve);
+
+/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
+ * elements are looked for only on request. The floating-point mode must be the standard one. */
+GPUC_INTERNAL void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count,
+                                  bool find_wrong);
+
+#endif
+
 /* ==== src/verify/suspects.h ==== */
 /* Tells poison that was never overwritten from data that equals it by chance, over two runs of a test. */
 #ifndef GPUC_VERIFY_SUSPECTS_H
@@ -35965,8 +35662,8 @@ static size_t gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
                                (sieve->wrong.count && sieve->filter.wrong_nans);
     side->poisoned.count = 0;
     if (!side->searched || (real && !may_have_nans)) return 0;
-    gpuc_sieve_find(sieve, side->element, side->block, comparison->count, side->poison.mask,
-                    side->poison.bits, &side->poisoned);
+    gpuc_mark_matches(side->block, side->element.size, comparison->count, side->poison.mask,
+                      side->poison.bits, &side->poisoned);
     const bool chance =
         gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= sieve->wrong.count;
     return chance ? 0 : side->poisoned.count;
@@ -36113,6 +35810,315 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     gpuc_os_restore_float_mode(mode);
     return result;
 }
+
+/* ==== src/verify/convert.c ==== */
+
+/* ==== src/os/vectors.h ==== */
+/* The vector types of GCC and Clang, for loops over large arrays. The compiler turns each into what the
+ * processor has: one AVX2 register, or two of SSE2 or NEON. */
+#ifndef GPUC_OS_VECTORS_H
+#define GPUC_OS_VECTORS_H
+
+/* 32-bit x86 is left out, since its x87 unit rounds twice. */
+#if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(__i386__) && \
+    !defined(GPUCHECK_NO_VECTORS)
+#define GPUC_HAS_VECTORS
+
+/* These may be loaded from any address, and from memory of any type. */
+#define GPUC_VECTOR(lanes, type) \
+    __attribute__((__vector_size__((lanes) * sizeof(type)), __aligned__(1), __may_alias__)) type
+typedef GPUC_VECTOR(32, uint8_t) gpuc_u8x32;
+typedef GPUC_VECTOR(16, uint16_t) gpuc_u16x16;
+typedef GPUC_VECTOR(8, uint32_t) gpuc_u32x8;
+typedef GPUC_VECTOR(4, uint64_t) gpuc_u64x4;
+typedef GPUC_VECTOR(8, float) gpuc_f32x8;
+typedef GPUC_VECTOR(4, double) gpuc_f64x4;
+
+/* GCC cannot split a comparison across narrower registers, so the loops keep a truth in a lane's top bit:
+ * `a - b` has it if b > a, where neither has it. This picks `yes` in the lanes that have it, and else `no`.
+ */
+#define GPUC_CHOOSE(truth, top_bit, yes, no) ((no) ^ (((no) ^ (yes)) & (0 - ((truth) >> (top_bit)))))
+/* The bits that are set in any of four lanes. */
+#define GPUC_ANY_LANE(vector) ((vector)[0] | (vector)[1] | (vector)[2] | (vector)[3])
+
+/* Marks a function that holds vector loops. It is compiled into its caller, for the caller's processor. */
+#define GPUC_VECTOR_LOOP __attribute__((__always_inline__)) static inline
+
+/* Defines `bool name(const job_type *)`, which runs the GPUC_VECTOR_LOOP `loop` in the widest registers that
+ * this processor has. GCC for Windows cannot align the stack for AVX. */
+#define GPUC_RUN_LOOP(name, loop, job_type) \
+    static bool name(const job_type *job)   \
+    {                                       \
+        return loop(job);                   \
+    }
+#if defined(__x86_64__) && !defined(GPUC_NO_AVX2) && (!defined(_WIN32) || defined(__clang__))
+#define GPUC_HAS_AVX2_TARGET
+#define GPUC_CAN_RUN_AVX2 __builtin_cpu_supports("avx2")
+/* clang-format off */
+#define GPUC_DISPATCH(name, loop, job_type)                                        \
+    __attribute__((__target__("avx2"))) GPUC_RUN_LOOP(name##_avx2, loop, job_type) \
+    GPUC_RUN_LOOP(name##_sse2, loop, job_type)                                     \
+    GPUC_RUN_LOOP(name, (GPUC_CAN_RUN_AVX2 ? name##_avx2 : name##_sse2), job_type)
+/* clang-format on */
+#else
+#define GPUC_DISPATCH GPUC_RUN_LOOP
+#endif
+#endif
+
+/* GCC optimises the code between these two even in a debug build. Clang has no such switch. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define GPUC_BEGIN_OPTIMISED GPUC_PUSH_GCC_LEVEL("O2")
+#define GPUC_END_OPTIMISED GPUC_POP_GCC_LEVEL
+#else
+#define GPUC_BEGIN_OPTIMISED
+#define GPUC_END_OPTIMISED
+#endif
+
+#endif
+
+#include <string.h>
+
+#ifdef GPUC_HAS_VECTORS
+/* A conversion is a route of these steps. "Short" reals are those of 8 and 16 bits. */
+typedef enum {
+    GPUC_STEP_I8_TO_16,
+    GPUC_STEP_U8_TO_16,
+    GPUC_STEP_I16_TO_32,
+    GPUC_STEP_U16_TO_32,
+    GPUC_STEP_I32_TO_64,
+    GPUC_STEP_U32_TO_64,
+    GPUC_STEP_64_TO_32,
+    GPUC_STEP_32_TO_16,
+    GPUC_STEP_16_TO_8,
+    GPUC_STEP_I32_TO_DOUBLE,
+    GPUC_STEP_64_TO_DOUBLE,
+    GPUC_STEP_SHORT_TO_FLOAT, /* from the low bits of 16 */
+    GPUC_STEP_FLOAT_TO_DOUBLE,
+    GPUC_STEP_DOUBLE_TO_FLOAT,
+    GPUC_STEP_DOUBLE_TO_SHORT, /* into the low bits of 64 */
+    GPUC_STEP_DOUBLE_TO_64
+} gpuc_step;
+
+/* The formats are those at the two ends of the route. */
+typedef struct {
+    gpuc_step step;
+    const gpuc_format *to_format, *from_format;
+    void *to;
+    const void *from;
+    size_t count;
+} gpuc_conversion;
+
+GPUC_BEGIN_OPTIMISED
+#define GPUC_DOUBLE_SIGN (UINT64_C(1) << 63)
+#define GPUC_DOUBLE_POWER(exponent) ((uint64_t)(1023 + (exponent)) << 52)
+
+/* Refuses values beyond 2^51. Near 1.5 * 2^52, the bits of a double count in ones. */
+GPUC_VECTOR_LOOP bool gpuc_integers_to_doubles(gpuc_f64x4 *to, const gpuc_u64x4 *from, size_t vectors,
+                                               const gpuc_format *format)
+{
+    const gpuc_u64x4 zero = {0}, middle = zero + (GPUC_DOUBLE_POWER(52) | UINT64_C(1) << 51);
+    const gpuc_u64x4 forbidden = zero + (format->is_signed ? 0 : GPUC_DOUBLE_SIGN);
+    gpuc_u64x4 lost = zero;
+    for (size_t i = 0; i < vectors; i++) {
+        const gpuc_u64x4 sum = from[i] + middle;
+        lost |= (sum ^ middle) >> 52 | (from[i] & forbidden);
+        to[i] = (gpuc_f64x4)sum - (gpuc_f64x4)middle;
+    }
+    return !GPUC_ANY_LANE(lost);
+}
+
+/* Refuses values that the integer type cannot hold, and all beyond 2^62. */
+GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
+                                               const gpuc_format *format)
+{
+    typedef GPUC_VECTOR(4, int64_t) integers;
+    const uint64_t highest = UINT64_MAX >> GPUC_MAX(64 - 8 * format->size + format->is_signed, 2);
+    const uint64_t lowest = format->is_signed ? ~highest : 0;
+    gpuc_u64x4 lost = {0};
+    for (size_t i = 0; i < vectors; i++) {
+        const gpuc_u64x4 is_huge = GPUC_DOUBLE_POWER(62) - (from[i] & ~GPUC_DOUBLE_SIGN);
+        to[i] = (gpuc_u64x4) __builtin_convertvector((gpuc_f64x4)(from[i] & ((is_huge >> 63) - 1)), integers);
+        lost |= is_huge | (highest - to[i]) | (to[i] - lowest);
+    }
+    return !(GPUC_ANY_LANE(lost) >> 63);
+}
+
+#ifdef GPUC_HAS_AVX2_TARGET
+/* Every processor with AVX2 has this instruction, which is four times as fast as the loop below. */
+__attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
+                                                                      size_t vectors)
+{
+    typedef GPUC_VECTOR(8, int16_t) halves;
+    for (size_t i = 0; i < vectors; i++)
+        to[i] = __builtin_ia32_vcvtph2ps256(((const halves *)from)[i]);
+    return true;
+}
+#endif
+
+/* With its fields moved to where a float has them, a short real is off only by a power of two. */
+GPUC_VECTOR_LOOP bool gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, size_t vectors,
+                                            const gpuc_format *format)
+{
+    typedef GPUC_VECTOR(8, uint16_t) shorts;
+    typedef GPUC_VECTOR(8, int32_t) integers;
+#ifdef GPUC_HAS_AVX2_TARGET
+    if (format->fraction_bits == 10 && GPUC_CAN_RUN_AVX2) return gpuc_halves_to_floats(to, from, vectors);
+#endif
+    const int to_top = 32 - 8 * (int)format->size, down = to_top + format->fraction_bits - 23;
+    const gpuc_u32x8 zero = {0}, fields = zero + (0x80000000 | 0x7fffffffU >> down);
+    const gpuc_u32x8 largest = zero + (((uint32_t)gpuc_infinity_bits(format) << (to_top - down)) - 1);
+    const gpuc_u32x8 scale = zero + ((uint32_t)(254 - format->max_exponent) << 23);
+    for (size_t i = 0; i < vectors; i++) {
+        gpuc_u32x8 bits = __builtin_convertvector(((const shorts *)from)[i], gpuc_u32x8) << to_top;
+        if (down) {
+            bits = (gpuc_u32x8)((integers)bits >> down) & fields;
+            /* Infinity and NaN need the whole of the wider exponent. */
+            bits |= (gpuc_u32x8)((integers)(largest - (bits & 0x7fffffff)) >> 31) & 0x7f800000;
+        }
+        to[i] = (gpuc_f32x8)bits * (gpuc_f32x8)scale;
+    }
+    return true;
+}
+
+/* Adding a large power of two rounds a double at the place that the sum's last bit has. Refuses NaN. */
+GPUC_VECTOR_LOOP bool gpuc_doubles_to_shorts(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
+                                             const gpuc_format *format)
+{
+    const int dropped = 52 - format->fraction_bits, sign_shift = 64 - 8 * (int)format->size;
+    const gpuc_u64x4 zero = {0}, least_normal = zero + GPUC_DOUBLE_POWER(1 - format->max_exponent);
+    const gpuc_u64x4 ceiling =
+        zero + ((gpuc_infinity_bits(format) << dropped) + GPUC_DOUBLE_POWER(-format->max_exponent));
+    gpuc_u64x4 is_nan = zero;
+    for (size_t i = 0; i < vectors; i++) {
+        const gpuc_u64x4 whole = from[i] & ~GPUC_DOUBLE_SIGN,
+                         size = GPUC_CHOOSE(ceiling - whole, 63, ceiling, whole);
+        const gpuc_u64x4 power = GPUC_CHOOSE(size - least_normal, 63, least_normal, size >> 52 << 52);
+        const gpuc_u64x4 large = power + ((uint64_t)dropped << 52);
+        const gpuc_u64x4 digits = (gpuc_u64x4)((gpuc_f64x4)size + (gpuc_f64x4)large) - large;
+        to[i] = (digits + ((power - least_normal) >> dropped)) | (from[i] ^ whole) >> sign_shift;
+        is_nan |= GPUC_DOUBLE_POWER(1024) - whole;
+    }
+    return !(GPUC_ANY_LANE(is_nan) >> 63);
+}
+
+#define GPUC_CAST_EACH(to_lane, from_lane)                                                                  \
+    for (size_t i = 0, lanes = 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)); i < count / lanes; i++) { \
+        typedef GPUC_VECTOR(32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)), to_lane) to_vector;          \
+        typedef GPUC_VECTOR(sizeof(to_vector) / sizeof(to_lane), from_lane) from_vector;                    \
+        ((to_vector *)to)[i] = __builtin_convertvector(((const from_vector *)from)[i], to_vector);          \
+    }                                                                                                       \
+    return true
+
+GPUC_VECTOR_LOOP bool gpuc_step_loop(const gpuc_conversion *job)
+{
+    void *to = job->to;
+    const void *from = job->from;
+    const size_t count = job->count;
+    switch (job->step) {
+    case GPUC_STEP_I8_TO_16: GPUC_CAST_EACH(int16_t, int8_t);
+    case GPUC_STEP_U8_TO_16: GPUC_CAST_EACH(uint16_t, uint8_t);
+    case GPUC_STEP_I16_TO_32: GPUC_CAST_EACH(int32_t, int16_t);
+    case GPUC_STEP_U16_TO_32: GPUC_CAST_EACH(uint32_t, uint16_t);
+    case GPUC_STEP_I32_TO_64: GPUC_CAST_EACH(int64_t, int32_t);
+    case GPUC_STEP_U32_TO_64: GPUC_CAST_EACH(uint64_t, uint32_t);
+    case GPUC_STEP_64_TO_32: GPUC_CAST_EACH(uint32_t, uint64_t);
+    case GPUC_STEP_32_TO_16: GPUC_CAST_EACH(uint16_t, uint32_t);
+    case GPUC_STEP_16_TO_8: GPUC_CAST_EACH(uint8_t, uint16_t);
+    case GPUC_STEP_I32_TO_DOUBLE: GPUC_CAST_EACH(double, int32_t);
+    case GPUC_STEP_FLOAT_TO_DOUBLE: GPUC_CAST_EACH(double, float);
+    case GPUC_STEP_DOUBLE_TO_FLOAT: GPUC_CAST_EACH(float, double);
+    case GPUC_STEP_64_TO_DOUBLE:
+        return gpuc_integers_to_doubles((gpuc_f64x4 *)to, (const gpuc_u64x4 *)from, count / 4,
+                                        job->from_format);
+    case GPUC_STEP_SHORT_TO_FLOAT:
+        return gpuc_shorts_to_floats((gpuc_f32x8 *)to, from, count / 8, job->from_format);
+    case GPUC_STEP_DOUBLE_TO_SHORT:
+        return gpuc_doubles_to_shorts((gpuc_u64x4 *)to, (const gpuc_u64x4 *)from, count / 4, job->to_format);
+    default:
+        return gpuc_doubles_to_integers((gpuc_u64x4 *)to, (const gpuc_u64x4 *)from, count / 4,
+                                        job->to_format);
+    }
+}
+
+GPUC_DISPATCH(gpuc_take_step, gpuc_step_loop, gpuc_conversion)
+GPUC_END_OPTIMISED
+
+typedef struct {
+    gpuc_step steps[8];
+    size_t count;
+} gpuc_route;
+
+static void gpuc_add_step(gpuc_route *route, gpuc_step step)
+{
+    route->steps[route->count++] = step;
+}
+
+/* Doubles or halves the size of an integer type until it is `size`. */
+static void gpuc_route_integers(gpuc_route *route, gpuc_type from, size_t size)
+{
+    for (gpuc_type at = from; gpuc_type_size(at) < size; at = (gpuc_type)(at + 2))
+        gpuc_add_step(route, (gpuc_step)(GPUC_STEP_I8_TO_16 + (at - GPUC_TYPE_I8)));
+    for (size_t at = gpuc_type_size(from); at > size; at /= 2)
+        gpuc_add_step(route, at == 8 ? GPUC_STEP_64_TO_32 : at == 4 ? GPUC_STEP_32_TO_16 : GPUC_STEP_16_TO_8);
+}
+
+static void gpuc_route_to_real(gpuc_route *route, gpuc_type from, bool stop_at_float)
+{
+    if (!gpuc_type_is_real(from)) {
+        gpuc_route_integers(route, from, from <= GPUC_TYPE_I32 ? 4 : 8);
+        gpuc_add_step(route, from <= GPUC_TYPE_I32 ? GPUC_STEP_I32_TO_DOUBLE : GPUC_STEP_64_TO_DOUBLE);
+        return;
+    }
+    if (GPUC_IS_8_BIT_REAL(from)) gpuc_add_step(route, GPUC_STEP_U8_TO_16);
+    if (from < GPUC_TYPE_FLOAT) gpuc_add_step(route, GPUC_STEP_SHORT_TO_FLOAT);
+    if (from != GPUC_TYPE_DOUBLE && !stop_at_float) gpuc_add_step(route, GPUC_STEP_FLOAT_TO_DOUBLE);
+}
+
+/* Every route with a real in it goes through a double, so that only one step rounds. */
+static void gpuc_find_route(gpuc_route *route, gpuc_type to, gpuc_type from)
+{
+    if (!gpuc_type_is_real(to) && !gpuc_type_is_real(from)) {
+        gpuc_route_integers(route, from, gpuc_type_size(to));
+        return;
+    }
+    const bool widens_to_float = to == GPUC_TYPE_FLOAT && gpuc_type_is_real(from) && from < to;
+    gpuc_route_to_real(route, from, widens_to_float);
+    if (widens_to_float || to == GPUC_TYPE_DOUBLE) return;
+    if (to == GPUC_TYPE_FLOAT) {
+        gpuc_add_step(route, GPUC_STEP_DOUBLE_TO_FLOAT);
+        return;
+    }
+    gpuc_add_step(route, gpuc_type_is_real(to) ? GPUC_STEP_DOUBLE_TO_SHORT : GPUC_STEP_DOUBLE_TO_64);
+    gpuc_route_integers(route, GPUC_TYPE_U64, gpuc_type_size(to));
+}
+
+bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
+    gpuc_route route = GPUC_ZEROED;
+    gpuc_find_route(&route, to_type, from_type);
+    if (!route.count) memcpy(to, from, count * gpuc_type_size(to_type));
+
+    __attribute__((__aligned__(32))) uint64_t between[2][GPUC_MOST_CONVERTED];
+    for (size_t i = 0; i < route.count; i++) {
+        const gpuc_conversion job = {route.steps[i],
+                                     gpuc_format_of(to_type),
+                                     gpuc_format_of(from_type),
+                                     i + 1 < route.count ? between[i % 2] : to,
+                                     from,
+                                     count};
+        if (!gpuc_take_step(&job)) return false;
+        from = job.to;
+    }
+    return true;
+}
+#else
+bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
+{
+    (void)to_type, (void)to, (void)from_type, (void)from, (void)count;
+    return false;
+}
+#endif
 
 /* ==== src/verify/draws.c ==== */
 
@@ -36421,7 +36427,7 @@ static bool gpuc_mean_passes(const gpuc_extremes *extremes, const gpuc_compariso
     const double offset = extremes->sum / (double)desc->count, mean = extremes->first + offset;
     const double variance = extremes->squares / (double)desc->count - offset * offset;
     const double allowed = desc->tolerance.rel * (variance + mean * mean);
-    const double worst = GPUC_MAX(extremes->most - mean, mean - extremes->least) / GPUC_NMSE_CAP;
+    const double worst = GPUC_MAX(extremes->most - mean, mean - extremes->least) / (double)GPUC_NMSE_CAP;
     return allowed < 1e300 && variance < allowed && worst * worst < allowed;
 }
 
@@ -36468,6 +36474,268 @@ const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_compari
         return "this tolerance is so wide that a constant would pass too, though the expected values vary";
     return NULL;
 }
+
+/* ==== src/verify/filter.c ==== */
+
+#include <string.h>
+
+/* In steps from one real to the next. A pass leaves room for three roundings, and a sure failure also for the
+ * rounding of the tolerance itself. */
+#define GPUC_PASS_MARGIN 4
+#define GPUC_WRONG_MARGIN 16
+
+static uint64_t gpuc_largest_integer(const gpuc_format *format)
+{
+    return UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
+}
+
+static void gpuc_make_integer_terms(gpuc_filter *filter, const gpuc_rule *rule)
+{
+    const gpuc_format *got = gpuc_format_of(rule->got.type), *want = gpuc_format_of(rule->want.type);
+    gpuc_filter_terms *terms = &filter->terms;
+    /* The bias puts signed values in unsigned order. */
+    terms->bias = gpuc_format_of(filter->lane_type)->is_signed ? terms->sign : 0;
+    /* The expected value must be one that the result can hold: at most `highest` above `lowest`. Where that
+     * is over half of a lane's range, all of them are. */
+    terms->lowest = got->is_signed && want->is_signed ? ~gpuc_largest_integer(got) : 0;
+    terms->highest = GPUC_MIN(gpuc_largest_integer(got), gpuc_largest_integer(want)) - terms->lowest;
+    terms->keep = terms->highest < terms->sign ? terms->sign : 0;
+    /* The reach is the greatest distance that passes. */
+    filter->can_find_wrong = gpuc_exact_to_integer(rule->ulp.high ? &rule->ulp : &rule->abs, GPUC_TYPE_U64,
+                                                   GPUC_ROUND_TO_ZERO, &terms->reach) &&
+                             terms->reach < terms->sign;
+    if (!filter->can_find_wrong) terms->reach = terms->sign - 1;
+}
+
+/* The bits of value * 2^scale in a lane, rounded toward zero. Infinity becomes the largest finite value. */
+static uint64_t gpuc_lane_real(const gpuc_filter *filter, gpuc_exact value, int scale)
+{
+    value.kind = GPUC_EXACT_FINITE;
+    value.exponent += scale;
+    return gpuc_exact_to_real(&value, filter->lane_type, GPUC_ROUND_TO_ZERO);
+}
+
+/* An ulp is a fixed share of the power of two below the expected value, down to the least normal number. */
+static void gpuc_make_ulp_terms(gpuc_filter *filter, const gpuc_rule *rule)
+{
+    const gpuc_format *got = gpuc_format_of(rule->got.type);
+    const gpuc_exact one = gpuc_exact_scaled(false, 1, 0);
+    gpuc_filter_terms *terms = &filter->terms;
+    /* With no tolerance, what is under half an ulp from the expected value is its rounded value. */
+    const bool has_tolerance = rule->kind == GPUC_WITHIN_ULP;
+    const gpuc_exact ulps = has_tolerance ? rule->ulp : gpuc_exact_scaled(false, 1, -1);
+    /* A power of two shrinks into the range below it, which has the smaller gap. */
+    terms->shrink -= !(has_tolerance && rule->ulp_away_from_zero);
+    terms->keep = terms->infinity;
+    terms->slope = gpuc_lane_real(filter, ulps, -got->fraction_bits);
+    terms->floor = gpuc_lane_real(filter, one, 1 - got->max_exponent);
+    terms->reach = gpuc_lane_real(filter, ulps, 1 - got->max_exponent - got->fraction_bits);
+
+    /* Nothing is rounded in a few whole ulps between near neighbours, so results that are just at the bound
+     * pass here. The exception is an expected value far finer than the result's denormals. */
+    const bool is_whole =
+        ulps.exponent >= 0 && ulps.exponent < got->fraction_bits - 1 && !(ulps.high << (ulps.exponent + 1));
+    if (is_whole) terms->margin = 0;
+    if (terms->reach && !(is_whole && rule->got.type == rule->want.type)) terms->reach--;
+}
+
+/* The allowance is slope * magnitude + offset, where the magnitude comes from the expected value. A distance
+ * passes if it is `margin` below the allowance, or within `reach`. */
+static void gpuc_make_real_terms(gpuc_filter *filter, const gpuc_rule *rule)
+{
+    const gpuc_format *got = gpuc_format_of(rule->got.type), *lane = gpuc_format_of(filter->lane_type);
+    const uint64_t one = gpuc_lane_real(filter, gpuc_exact_scaled(false, 1, 0), 0);
+    const uint64_t largest = got->fraction_bits ? gpuc_infinity_bits(got) - 1 : gpuc_largest_integer(got);
+    const bool in_ulp = got->fraction_bits && rule->kind <= GPUC_WITHIN_ULP;
+    gpuc_filter_terms *terms = &filter->terms;
+    terms->infinity = gpuc_infinity_bits(lane);
+    /* The expected value must be one that the result can hold: not too large, and not of a forbidden sign. */
+    terms->highest = gpuc_lane_real(filter, gpuc_exact_from(rule->got.type, &largest), 0);
+    terms->lowest = got->is_signed ? 0 : terms->sign;
+    terms->margin = GPUC_PASS_MARGIN;
+    terms->shrink = one;
+    if (in_ulp) {
+        gpuc_make_ulp_terms(filter, rule);
+    } else {
+        terms->keep = ~terms->sign;
+        terms->slope = gpuc_lane_real(filter, rule->rel, 0);
+        terms->offset = gpuc_lane_real(filter, rule->ulp.high ? rule->ulp : rule->abs, 0);
+    }
+    /* A slope beyond a lane's normal numbers has lost more than the margin covers. */
+    const bool has_slope = rule->rel.high || (in_ulp && (rule->ulp.high || rule->kind != GPUC_WITHIN_ULP));
+    const bool slope_fits = terms->slope >> lane->fraction_bits && terms->slope < terms->infinity - 1;
+    filter->can_find_wrong = (!has_slope || slope_fits) && !rule->in_pairs;
+
+    /* An error is distance / (error_slope * magnitude + error_offset), with the magnitude at least `floor`.
+     */
+    const bool close = rule->kind == GPUC_WITHIN_CLOSE, absolute = !in_ulp && rule->kind <= GPUC_WITHIN_ABS;
+    terms->error_slope = close ? terms->slope : absolute ? 0 : one;
+    terms->error_offset = close ? terms->offset : absolute ? one : 0;
+}
+
+static gpuc_type gpuc_lane_type(const gpuc_rule *rule)
+{
+    const gpuc_type got = rule->got.type, want = rule->want.type, last = GPUC_MAX(got, want);
+    if (got == GPUC_TYPE_BYTES || want == GPUC_TYPE_LONG_DOUBLE) return GPUC_TYPE_BYTES;
+    if (!gpuc_type_is_real(last) && rule->kind <= GPUC_WITHIN_ABS) {
+        if (got == want || got == GPUC_TYPE_U64) return got;
+        return last <= GPUC_TYPE_I32 ? GPUC_TYPE_I32 : GPUC_TYPE_I64;
+    }
+    return gpuc_type_is_real(GPUC_MIN(got, want)) && last <= GPUC_TYPE_FLOAT ? GPUC_TYPE_FLOAT
+                                                                             : GPUC_TYPE_DOUBLE;
+}
+
+void gpuc_filter_make(gpuc_filter *filter, const gpuc_rule *rule)
+{
+    memset(filter, 0, sizeof *filter);
+    filter->lane_type = gpuc_lane_type(rule);
+    if (filter->lane_type == GPUC_TYPE_BYTES) return;
+    const size_t size = gpuc_type_size(filter->lane_type);
+    filter->terms.sign = UINT64_C(1) << (8 * size - 1);
+    if (gpuc_type_is_real(filter->lane_type))
+        gpuc_make_real_terms(filter, rule);
+    else
+        gpuc_make_integer_terms(filter, rule);
+
+    uint64_t words[sizeof filter->terms / 8];
+    memcpy(words, &filter->terms, sizeof words);
+    for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
+        words[i] = gpuc_repeat(words[i], size);
+    memcpy(&filter->terms, words, sizeof words);
+}
+
+#ifdef GPUC_HAS_VECTORS
+GPUC_BEGIN_OPTIMISED
+/* These follow a test, and give the truths `open`, `wrong` and `is_nan`, and the `error`. */
+#define GPUC_SORT_INTEGERS(bits, top_bit) \
+    const bits open = apart | outside, wrong = apart & ~outside, is_nan = {0}, error = distance
+
+#define GPUC_SORT_REALS(bits, reals, top_bit)                                                    \
+    const bits unlike = got ^ want, is_nan = (bits)t.infinity - (got & ~(bits)t.sign);           \
+    /* An infinity has no distance from itself, and yet matches. */                              \
+    const bits open = (apart | outside) & (unlike | (0 - unlike) | is_nan);                      \
+    const bits wrong = (allowance + GPUC_WRONG_MARGIN - distance) &                              \
+                       ((bits)t.reach + GPUC_WRONG_MARGIN - distance) & ~outside;                \
+    const bits unit = GPUC_CHOOSE(magnitude - (bits)t.floor, top_bit, (bits)t.floor, magnitude); \
+    const bits ratio =                                                                           \
+        (bits)((reals)distance / ((reals)unit * (reals)t.error_slope + (reals)t.error_offset)) & \
+        ~(bits)t.sign;                                                                           \
+    const bits error = GPUC_CHOOSE((bits)t.infinity - ratio, top_bit, (bits)t.infinity, ratio)
+
+/* A pass of the filter over two arrays. */
+typedef struct {
+    gpuc_filter *filter;
+    const gpuc_u64x4 *got, *want;
+    size_t vectors;
+    bool expects_a_pass;
+    gpuc_u64x4 *verdicts; /* out: a lane's top bit says that it is open, and its lowest that it is wrong */
+} gpuc_filter_pass;
+
+/* Defines the filter for one size of lane. Most blocks pass whole, so a short loop first tries for that. It
+ * returns whether it wrote verdicts. */
+#define GPUC_DEFINE_FILTER(name, bits, top_bit, test, sort)                                  \
+    GPUC_VECTOR_LOOP bool name(const gpuc_filter_pass *pass, const gpuc_spread_terms *terms) \
+    {                                                                                        \
+        const gpuc_spread_terms t = *terms;                                                  \
+        const bits *gots = (const bits *)pass->got, *wants = (const bits *)pass->want;       \
+        const size_t vectors = pass->vectors;                                                \
+        gpuc_read_ahead ahead[2] = {pass->filter->ahead[0], pass->filter->ahead[1]};         \
+        bits doubts = {0}, worst = {0};                                                      \
+        gpuc_u64x4 nans = {0};                                                               \
+        for (size_t i = 0; pass->expects_a_pass && i < vectors; i++) {                       \
+            const bits got = gots[i], want = wants[i];                                       \
+            test;                                                                            \
+            __builtin_prefetch((const void *)(ahead[0].address += ahead[0].step), 0, 2);     \
+            __builtin_prefetch((const void *)(ahead[1].address += ahead[1].step), 0, 2);     \
+            doubts |= apart | outside;                                                       \
+        }                                                                                    \
+        const gpuc_u64x4 any = (gpuc_u64x4)doubts & t.sign;                                  \
+        if (pass->expects_a_pass && !GPUC_ANY_LANE(any)) return false;                       \
+        for (size_t i = 0; i < vectors; i++) {                                               \
+            const bits got = gots[i], want = wants[i];                                       \
+            test;                                                                            \
+            sort;                                                                            \
+            pass->verdicts[i] = (gpuc_u64x4)((open & (bits)t.sign) | wrong >> (top_bit));    \
+            worst = GPUC_CHOOSE(GPUC_IS_BELOW(worst, error) & wrong, top_bit, error, worst); \
+            nans += (gpuc_u64x4)((wrong & is_nan) >> (top_bit));                             \
+        }                                                                                    \
+        for (size_t lane = 0; lane < sizeof worst / sizeof worst[0]; lane++) {               \
+            pass->filter->worst = GPUC_MAX(pass->filter->worst, worst[lane]);                \
+            pass->filter->wrong_nans += ((bits)nans)[lane];                                  \
+        }                                                                                    \
+        return true;                                                                         \
+    }
+#define GPUC_DEFINE_INTEGER_FILTER(name, bits, top_bit)                        \
+    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), \
+                       GPUC_SORT_INTEGERS(bits, top_bit))
+#define GPUC_DEFINE_REAL_FILTER(name, bits, reals, top_bit)                         \
+    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
+                       GPUC_SORT_REALS(bits, reals, top_bit))
+
+typedef struct {
+    gpuc_u64x4 GPUC_FILTER_TERMS;
+} gpuc_spread_terms;
+
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_8_bits, gpuc_u8x32, 7)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_16_bits, gpuc_u16x16, 15)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_32_bits, gpuc_u32x8, 31)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_64_bits, gpuc_u64x4, 63)
+GPUC_DEFINE_REAL_FILTER(gpuc_filter_floats, gpuc_u32x8, gpuc_f32x8, 31)
+GPUC_DEFINE_REAL_FILTER(gpuc_filter_doubles, gpuc_u64x4, gpuc_f64x4, 63)
+
+GPUC_VECTOR_LOOP bool gpuc_filter_loop(const gpuc_filter_pass *pass)
+{
+    const gpuc_u64x4 zero = {0};
+    uint64_t words[sizeof(gpuc_filter_terms) / 8];
+    gpuc_spread_terms terms;
+    memcpy(words, &pass->filter->terms, sizeof words);
+    for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
+        ((gpuc_u64x4 *)&terms)[i] = zero + words[i];
+    switch (pass->filter->lane_type) {
+    case GPUC_TYPE_I8:
+    case GPUC_TYPE_U8: return gpuc_filter_8_bits(pass, &terms);
+    case GPUC_TYPE_I16:
+    case GPUC_TYPE_U16: return gpuc_filter_16_bits(pass, &terms);
+    case GPUC_TYPE_I32:
+    case GPUC_TYPE_U32: return gpuc_filter_32_bits(pass, &terms);
+    case GPUC_TYPE_FLOAT: return gpuc_filter_floats(pass, &terms);
+    case GPUC_TYPE_DOUBLE: return gpuc_filter_doubles(pass, &terms);
+    default: return gpuc_filter_64_bits(pass, &terms);
+    }
+}
+
+GPUC_DISPATCH(gpuc_filter_in_vectors, gpuc_filter_loop, gpuc_filter_pass)
+GPUC_END_OPTIMISED
+
+bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, size_t count, gpuc_marks *open,
+                     gpuc_marks *wrong)
+{
+    const size_t size = gpuc_type_size(filter->lane_type);
+    const uint64_t top = UINT64_C(1) << (8 * size - 1);
+    gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / sizeof(gpuc_u64x4)];
+    const gpuc_filter_pass pass = {
+        filter,  (const gpuc_u64x4 *)got, (const gpuc_u64x4 *)want, count * size / sizeof(gpuc_u64x4), !wrong,
+        verdicts};
+    filter->worst = filter->wrong_nans = open->count = 0;
+    if (wrong) wrong->count = 0;
+    if (!gpuc_filter_in_vectors(&pass)) return true;
+    if (wrong && filter->can_find_wrong) gpuc_mark_matches(verdicts, size, count, 1, 1, wrong);
+    if (wrong && wrong->count == count) {
+        memset(open->words, 0xff, count / 8);
+        open->count = count;
+    } else {
+        gpuc_mark_matches(verdicts, size, count, top, top, open);
+    }
+    return true;
+}
+#else
+bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, size_t count, gpuc_marks *open,
+                     gpuc_marks *wrong)
+{
+    (void)filter, (void)got, (void)want, (void)count, (void)open, (void)wrong;
+    return false;
+}
+#endif
 
 /* ==== src/verify/findings.c ==== */
 
@@ -36811,6 +37079,99 @@ void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, siz
     }
 }
 
+/* ==== src/verify/marks.c ==== */
+
+#include <string.h>
+
+uint64_t gpuc_repeat(uint64_t bits, size_t size)
+{
+    const uint64_t element = UINT64_MAX >> (64 - 8 * size);
+    return (bits & element) * (UINT64_MAX / element);
+}
+
+#ifdef GPUC_HAS_VECTORS
+typedef struct {
+    const gpuc_u64x4 *elements;
+    size_t size, count;
+    uint64_t mask, bits, top_bits; /* each repeated for all the elements in a word */
+    gpuc_marks *found;
+} gpuc_match_job;
+
+GPUC_BEGIN_OPTIMISED
+/* Takes each 64-bit lane as a row of elements, so that one loop serves every size. */
+GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
+{
+    /* A product with one of these moves the top bit of each element to the top of the word, in order. */
+    static const uint64_t factors[] = {0x0002040810204081, 0x0000200040008001, 0x0000000080000001, 1};
+    const size_t per_lane = 8 / size;
+    const uint64_t factor = factors[__builtin_ctzll(size)];
+    const gpuc_u64x4 zero = {0}, mask = zero + search->mask, bits = zero + search->bits;
+    const gpuc_u64x4 top = zero + search->top_bits, *from = search->elements;
+    uint64_t *word = search->found->words;
+    size_t found = 0;
+    for (const uint64_t *end = word + search->count / 64; word < end; word++) {
+        gpuc_u64x4 matches[16], some_match = zero, some_differ = zero;
+#pragma GCC unroll 2
+        for (size_t i = 0; i < 2 * size; i++) {
+            __builtin_prefetch((const void *)((uintptr_t)from + GPUC_MOST_MARKS), 0, 2);
+            const gpuc_u64x4 difference = (*from++ & mask) ^ bits;
+            /* The sum carries into an element's top bit if any of its lower bits is set. */
+            const gpuc_u64x4 differ = (((difference & ~top) + ~top) | difference) & top;
+            some_differ |= differ;
+            some_match |= matches[i] = differ ^ top;
+        }
+        *word = 0;
+        /* Random bytes match so often that a branch would cost more than it saves. */
+        if (size > 1 && !GPUC_ANY_LANE(some_match)) continue;
+        uint64_t marks = UINT64_MAX;
+        if (size == 1 || GPUC_ANY_LANE(some_differ))
+#pragma GCC unroll 8
+            for (size_t lane = 8 * size; lane-- > 0;)
+                marks = marks << per_lane | matches[lane / 4][lane % 4] * factor >> (64 - per_lane);
+        *word = marks;
+        found += (size_t)__builtin_popcountll(marks);
+    }
+    search->found->count = found;
+    return true;
+}
+
+/* A constant size lets the compiler unroll the inner loops. */
+GPUC_VECTOR_LOOP bool gpuc_match_loop(const gpuc_match_job *search)
+{
+    return search->size == 1 ? gpuc_match_size(search, 1) : gpuc_match_size(search, search->size);
+}
+
+GPUC_DISPATCH(gpuc_match_in_vectors, gpuc_match_loop, gpuc_match_job)
+GPUC_END_OPTIMISED
+#endif
+
+void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t mask, uint64_t bits,
+                       gpuc_marks *found)
+{
+    found->count = 0;
+#ifdef GPUC_HAS_VECTORS
+    if (size <= 8 && !(size & (size - 1)) && count % 64 == 0) {
+        const gpuc_match_job search = {(const gpuc_u64x4 *)elements,
+                                       size,
+                                       count,
+                                       gpuc_repeat(mask, size),
+                                       gpuc_repeat(bits, size),
+                                       gpuc_repeat(UINT64_C(1) << (8 * size - 1), size),
+                                       found};
+        gpuc_match_in_vectors(&search);
+        return;
+    }
+#endif
+    const unsigned char *bytes = (const unsigned char *)elements;
+    memset(found->words, 0, (count + 63) / 64 * 8);
+    for (size_t i = 0; i < count; i++, bytes += size) {
+        if ((*bytes ^ bits) & mask & 0xff || (gpuc_load_bits(bytes, size) & mask) != bits) continue;
+        if (size > 8 && memcmp(bytes, bytes + 8, size - 8) != 0) continue;
+        found->words[i / 64] |= UINT64_C(1) << i % 64;
+        found->count++;
+    }
+}
+
 /* ==== src/verify/npy.c ==== */
 
 #include <errno.h>
@@ -37100,84 +37461,13 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
-/* The next step on the way between two types, which runs through int64_t, double and float. */
-static gpuc_step gpuc_next_step(gpuc_type to, gpuc_type *from)
+static bool gpuc_convert_block(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                               size_t count)
 {
-    const gpuc_type at = *from;
-    if (at <= GPUC_TYPE_U32) {
-        *from = GPUC_TYPE_I64;
-        return (gpuc_step)(GPUC_STEP_I8_TO_64 + (at - GPUC_TYPE_I8));
-    }
-    if (at <= GPUC_TYPE_U64 && to <= GPUC_TYPE_U32) {
-        *from = to;
-        return (gpuc_step)(GPUC_STEP_64_TO_8 + (to - GPUC_TYPE_I8) / 2);
-    }
-    if (at == GPUC_TYPE_FLOAT && (to == GPUC_TYPE_HALF || to == GPUC_TYPE_BF16)) {
-        *from = to;
-        return to == GPUC_TYPE_HALF ? GPUC_STEP_FLOAT_TO_HALF : GPUC_STEP_FLOAT_TO_BF16;
-    }
-    if (at == GPUC_TYPE_DOUBLE) {
-        *from = to <= GPUC_TYPE_U64 ? GPUC_TYPE_I64 : GPUC_TYPE_FLOAT;
-        if (to <= GPUC_TYPE_U64) return GPUC_STEP_DOUBLE_TO_I64;
-        return to == GPUC_TYPE_FLOAT ? GPUC_STEP_DOUBLE_TO_FLOAT : GPUC_STEP_DOUBLE_TO_ODD_FLOAT;
-    }
-    *from = at == GPUC_TYPE_HALF || at == GPUC_TYPE_BF16 ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
-    if (at == GPUC_TYPE_FLOAT) return GPUC_STEP_FLOAT_TO_DOUBLE;
-    return (gpuc_step)(GPUC_STEP_I64_TO_DOUBLE + (at - GPUC_TYPE_I64));
-}
-
-static bool gpuc_same_bits(gpuc_type a, gpuc_type b)
-{
-    return a == b || (a == GPUC_TYPE_I64 && b == GPUC_TYPE_U64) || (a == GPUC_TYPE_U64 && b == GPUC_TYPE_I64);
-}
-
-/* Whether integers, `narrow` in their own type, came from the int64_t values `wide` with nothing lost. */
-static bool gpuc_lanes_fit(gpuc_type type, const void *narrow, const void *wide, void *spare, size_t count)
-{
-    if (type == GPUC_TYPE_I64) return true;
-    if (type == GPUC_TYPE_U64) return gpuc_lanes_convert(GPUC_STEP_U64_TO_DOUBLE, spare, wide, count);
-    gpuc_lanes_convert(gpuc_next_step(GPUC_TYPE_I64, &type), spare, narrow, count);
-    return memcmp(spare, wide, count * 8) == 0;
-}
-
-/* Lanes have no 8-bit reals, but each is a half. */
-static void gpuc_widen_to_half(uint16_t *to, gpuc_type type, const uint8_t *from, size_t count)
-{
-    static const uint16_t denormals[] = {0, 0x1800, 0x1c00, 0x1e00, 0x2000, 0x2100, 0x2200, 0x2300};
-    for (const uint8_t *end = from + count; from < end; from++) {
-        const int size = *from & 0x7f;
-        *to++ =
-            (uint16_t)(type == GPUC_TYPE_E5M2 ? *from << 8
-                                              : (*from & 0x80) << 8 | (size < 8       ? denormals[size]
-                                                                       : size == 0x7f ? 0x7f80
-                                                                                      : (size + 64) << 7));
-    }
-}
-
-bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
-{
-    uint64_t between[2][GPUC_MOST_CONVERTED];
-    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
-    if (GPUC_IS_8_BIT_REAL(to_type)) return false;
-    uint16_t halves[GPUC_MOST_CONVERTED];
-    if (GPUC_IS_8_BIT_REAL(from_type)) {
-        if (to_type == GPUC_TYPE_HALF) return false; /* a NaN must come out quiet */
-        gpuc_widen_to_half(halves, from_type, (const uint8_t *)from, count);
-        from_type = GPUC_TYPE_HALF;
-        from = halves;
-    }
-    const bool must_fit = from_type >= GPUC_TYPE_HALF && to_type < GPUC_TYPE_HALF;
-    if (gpuc_same_bits(to_type, from_type)) memcpy(to, from, count * gpuc_type_size(to_type));
-    for (int turn = 0; !gpuc_same_bits(to_type, from_type); turn ^= 1) {
-        const gpuc_step step = gpuc_next_step(to_type, &from_type);
-        void *next = gpuc_same_bits(to_type, from_type) ? to : between[turn];
-        if (!gpuc_lanes_convert(step, next, from, count)) return false;
-        if (next == to && must_fit)
-            return gpuc_lanes_fit(to_type, to, step == GPUC_STEP_DOUBLE_TO_I64 ? to : from, between[turn],
-                                  count);
-        from = next;
-    }
-    return true;
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    const bool converted = gpuc_convert_in_vectors(to_type, to, from_type, from, count);
+    gpuc_os_restore_float_mode(mode);
+    return converted;
 }
 
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
@@ -37187,11 +37477,11 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         if (count) memmove(to, from, count * to_size);
         return count;
     }
-    const size_t in_lanes = count >= 64 && gpuc_lanes_available() ? count / 64 * 64 : 0;
+    const size_t in_blocks = count / 64 * 64;
     for (size_t at = 0, end; at < count; at = end) {
-        end = at < in_lanes ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_lanes) : count;
-        if (at < in_lanes && gpuc_convert_in_lanes(to_type, (char *)to + at * to_size, from_type,
-                                                   (const char *)from + at * from_size, end - at))
+        end = at < in_blocks ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_blocks) : count;
+        if (at < in_blocks && gpuc_convert_block(to_type, (char *)to + at * to_size, from_type,
+                                                 (const char *)from + at * from_size, end - at))
             continue;
         for (size_t i = at; i < end; i++)
             if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
@@ -37527,43 +37817,41 @@ bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why)
     return false;
 }
 
-static uint64_t gpuc_high_product(uint64_t a, uint64_t b)
+GPUC_BEGIN_OPTIMISED
+/* Draws the grid's points for a run of counters, as integers or, with a `unit`, as the bits of doubles. */
+static void gpuc_draw_points(const gpuc_grid *grid, const double *unit, uint64_t counter, uint64_t *to,
+                             size_t count)
 {
-    const uint64_t middle = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
-    return (a >> 32) * (b >> 32) + (middle >> 32) +
-           (((a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX)) >> 32);
+    const uint64_t first = grid->first, span = grid->last - first + 1;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t random = (counter + i + 1) * GPUC_MIX_STEP;
+        GPUC_STIR(random);
+        to[i] = first + (span ? gpuc_high_product(random, span) : random);
+        if (!unit) continue;
+        const double real = (double)(int64_t)to[i] * *unit;
+        memcpy(&to[i], &real, sizeof real);
+    }
 }
+GPUC_END_OPTIMISED
 
 void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to)
 {
-    const uint64_t stride = UINT64_C(0x9e3779b97f4a7c15);
     const size_t size = gpuc_type_size(uniform->type);
     const bool real = gpuc_type_is_real(uniform->type);
     gpuc_grid grid;
     gpuc_uniform_grid(uniform, &grid);
-    const uint64_t span = grid.last - grid.first + 1;
-    const uint64_t state = (gpuc_mix(uniform->stream) + (uint64_t)first) * stride;
     const gpuc_exact exact_unit = gpuc_exact_scaled(false, 1, grid.scale);
     const double unit = gpuc_exact_to_double(&exact_unit, GPUC_ROUND_NEAREST);
-
-    size_t i = 0;
-    for (const size_t in_lanes = gpuc_lanes_available() ? count / 64 * 64 : 0; i < in_lanes;) {
-        uint64_t drawn[GPUC_MOST_CONVERTED];
-        const size_t part = GPUC_MIN(in_lanes - i, GPUC_COUNT_OF(drawn));
-        gpuc_lanes_draw(state + i * stride, stride, grid.first, span, real ? &unit : NULL, drawn, part);
-        gpuc_convert(uniform->type, (char *)to + i * size, real ? GPUC_TYPE_DOUBLE : GPUC_TYPE_I64, drawn,
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
+        uint64_t points[GPUC_MOST_CONVERTED];
+        const size_t part = GPUC_MIN(count - at, GPUC_COUNT_OF(points));
+        gpuc_draw_points(&grid, real ? &unit : NULL, gpuc_mix(uniform->stream) + (uint64_t)first + at, points,
+                         part);
+        gpuc_convert(uniform->type, (char *)to + at * size, real ? GPUC_TYPE_DOUBLE : GPUC_TYPE_I64, points,
                      part);
-        i += part;
     }
-    for (; i < count; i++) {
-        const uint64_t random = gpuc_mix(state + i * stride);
-        uint64_t bits = grid.first + (span ? gpuc_high_product(random, span) : random);
-        if (real) {
-            const gpuc_exact value = gpuc_exact_scaled(bits >> 63, bits >> 63 ? 0 - bits : bits, grid.scale);
-            bits = gpuc_exact_to_real(&value, uniform->type, GPUC_ROUND_NEAREST);
-        }
-        memcpy((char *)to + i * size, &bits, size);
-    }
+    gpuc_os_restore_float_mode(mode);
 }
 
 const char *gpuc_draw_source(void)
@@ -37574,18 +37862,19 @@ const char *gpuc_draw_source(void)
            "typedef struct { ulong state, first, span; long scale; } terms;\n"
            "kernel void draw(global T *to, ulong first, ulong count, terms t) {\n"
            "    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
-           "        ulong r = (t.state + i + 1) * 0x9e3779b97f4a7c15UL;\n"
-           "        r = (r ^ r >> 30) * 0xbf58476d1ce4e5b9UL;\n"
-           "        r = (r ^ r >> 27) * 0x94d049bb133111ebUL;\n"
-           "        r ^= r >> 31;\n"
-           "        const long point = t.first + (t.span ? mul_hi(r, t.span) : r);\n"
-           "#ifdef REAL\n"
-           "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
-           "#else\n"
-           "        to[first + i] = point;\n"
-           "#endif\n"
-           "    }\n"
-           "}\n";
+           "        ulong r = (t.state + i + 1) * " GPUC_TEXT_OF(
+               GPUC_MIX_STEP) ";\n"
+                              "        " GPUC_TEXT_OF(
+                                  GPUC_STIR(r)) ";\n"
+                                                "        const long point = t.first + (t.span ? mul_hi(r, "
+                                                "t.span) : r);\n"
+                                                "#ifdef REAL\n"
+                                                "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
+                                                "#else\n"
+                                                "        to[first + i] = point;\n"
+                                                "#endif\n"
+                                                "    }\n"
+                                                "}\n";
 }
 
 const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms)
@@ -37891,44 +38180,37 @@ bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, c
     return true;
 }
 
-/* The sieve's test, where rounding cannot be directed and denormals may be flushed: a margin and two least
- * normals outweigh both. A distance in ulp between near neighbours is exact, and needs no margin. */
+/* A device may flush denormals to zero, so the filter's word counts only for an allowance far above them. */
 const char *gpuc_screen_source(void)
 {
-    return "#pragma OPENCL FP_CONTRACT OFF\n"
-           "typedef struct {\n"
-           "    ulong most, floor, less, keep, gain, slope, offset, huge, bias, reach, poison, sides, "
-           "zeros, flips[2];\n"
-           "} terms;\n"
+    /* clang-format off */
+    return "typedef struct { ulong " GPUC_TEXT_OF(GPUC_FILTER_TERMS) ", poison, sides, zeros, flips[2]; } terms;\n"
            "#if WIDE\n"
            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-           "typedef double real; typedef ulong bits;\n"
-           "#define REAL(x) as_double((ulong)(x))\n"
+           "typedef ulong bits;\n"
+           "#define REAL as_double\n"
            "#define BITS as_ulong\n"
-           "#define LEAST DBL_MIN\n"
+           "#define TINY 0x1p-960\n"
            "#else\n"
-           "typedef float real; typedef uint bits;\n"
-           "#define REAL(x) as_float((uint)(x))\n"
+           "typedef uint bits;\n"
+           "#define REAL as_float\n"
            "#define BITS as_uint\n"
-           "#define LEAST FLT_MIN\n"
+           "#define TINY 0x1p-100f\n"
            "#endif\n"
-           "#define BF16(x) REAL((uint)(x) << 16)\n"
-           "#define HALF(x) vload_half(0, (const half *)&(x))\n"
-           "int passes(T got, T want, terms t) {\n"
+           "#define BF16(x) ((uint)(x) << 16)\n"
+           "#define HALF(x) BITS(vload_half(0, (const half *)&(x)))\n"
+           "int passes(T result, T expected, terms t) {\n"
            "#ifdef LOAD\n"
-           "    const real g = LOAD(got), w = LOAD(want), size = fabs(w), distance = fabs(g - w);\n"
-           "    const real magnitude = REAL((max(BITS(size), (bits)t.floor) - (bits)t.less) & "
-           "(bits)t.keep);\n"
-           "    const real bound = fmin(magnitude * REAL(t.slope) + REAL(t.offset), REAL(t.huge));\n"
-           "    const int exact = ((bits)~t.keep != 0) & (distance + distance <= size);\n"
-           "    const real needed = (distance + 2 * LEAST) * REAL(t.gain) * (exact ? 1 : 1 + "
-           "(real)0x1p-20f);\n"
-           "    const int zeros = (T)((got | want) << 1) == 0;\n"
-           "    return (size <= REAL(t.most)) & ((got == want) | (!t.zeros & (zeros | (needed <= bound))));\n"
+           "    const bits got = LOAD(result), want = LOAD(expected);\n"
+           "    " GPUC_TEXT_OF(GPUC_TEST_REALS(bits, REAL, BITS)) ";\n"
+           "    const int is_near = !(apart & (bits)t.sign) & (max(allowance, (bits)t.reach) > BITS(TINY));\n"
+           "    const int zeros = (T)((result | expected) << 1) == 0;\n"
+           "    return !(outside & (bits)t.sign) & ((result == expected) | (!t.zeros & (zeros | is_near)));\n"
            "#else\n"
-           "    const T g = got ^ (T)t.bias, w = want ^ (T)t.bias, distance = g > w ? g - w : w - g;\n"
+           "    const T got = result, want = expected;\n"
+           "    " GPUC_TEXT_OF(GPUC_TEST_INTEGERS(T, 8 * sizeof(T) - 1)) ";\n"
            "    const int sides = (got == (T)t.poison) | (want == (T)t.poison) << 1;\n"
-           "    return (distance <= (T)t.reach) & !(sides & (int)t.sides);\n"
+           "    return !((apart | outside) & (T)t.sign) & !(sides & (int)t.sides);\n"
            "#endif\n"
            "}\n"
            "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
@@ -37968,6 +38250,7 @@ const char *gpuc_screen_source(void)
            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
            "    for (uint k = item; k < 7; k += items) tallies[7 * get_group_id(0) + k] = sums[k];\n"
            "}\n";
+    /* clang-format on */
 }
 
 static const char *gpuc_screen_options(gpuc_element element)
@@ -37983,8 +38266,8 @@ static const char *gpuc_screen_options(gpuc_element element)
     case GPUC_TYPE_U64: return "-DT=ulong";
     case GPUC_TYPE_HALF: return "-DT=ushort -DLOAD=HALF";
     case GPUC_TYPE_BF16: return "-DT=ushort -DLOAD=BF16";
-    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=REAL";
-    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=REAL -DWIDE";
+    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=BITS";
+    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=BITS -DWIDE";
     default: return NULL;
     }
 }
@@ -37999,31 +38282,20 @@ bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_scree
     gpuc_text_free(&unused);
     if (!possible) return false;
 
-    gpuc_sieve sieve = GPUC_ZEROED;
-    gpuc_sieve_set_terms(&sieve, &screen->rule);
-    const gpuc_lanes_filter *filter = &sieve.filter;
+    /* Integers under a relative tolerance would need reals, so the kernel allows only its absolute part. */
+    gpuc_rule rule = screen->rule;
+    if (!gpuc_type_is_real(desc->got.type) && rule.kind > GPUC_WITHIN_ABS) rule.kind = GPUC_WITHIN_ABS;
+    gpuc_filter filter;
+    gpuc_filter_make(&filter, &rule);
     gpuc_screen_terms *terms = &screen->terms;
-    const gpuc_lanes_row *const rows[] = {&filter->most, &filter->floor, &filter->less,   &filter->keep,
-                                          &filter->gain, &filter->slope, &filter->offset, &filter->huge};
-    uint64_t *const words[] = {&terms->most, &terms->floor, &terms->less,   &terms->keep,
-                               &terms->gain, &terms->slope, &terms->offset, &terms->huge};
-    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
-        memcpy(words[i], rows[i], sizeof *words[i]);
+    terms->filter = filter.terms;
     terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
     const uint64_t top = UINT64_C(1) << (8 * desc->got.size - 1);
     const bool real = gpuc_type_is_real(desc->got.type);
     terms->flips[0] = real || gpuc_format_of(desc->got.type)->is_signed ? top : 0;
     terms->flips[1] = real ? UINT64_MAX : terms->flips[0];
-    if (real) return true;
-
     terms->poison = gpuc_poison_of(desc->got, false).bits;
     terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);
-    /* Under a relative tolerance the sieve's lanes are reals, and the kernel clears only equal integers. The
-     * sieve makes integers signed, and the kernel unsigned. */
-    if (sieve.lane_type != desc->got.type) return true;
-    const uint64_t sign = gpuc_load_bits(&filter->sign, desc->got.size);
-    terms->bias = gpuc_load_bits(&filter->bias, desc->got.size) ^ sign;
-    terms->reach = gpuc_load_bits(&filter->reach, desc->got.size) ^ sign;
     return true;
 }
 
@@ -38060,141 +38332,14 @@ bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64
 #include <stdlib.h>
 #include <string.h>
 
-static void gpuc_spread(const gpuc_sieve *sieve, gpuc_lanes_row *row, uint64_t bits)
-{
-    for (size_t width = 8 * sieve->lane_size; width < 64; width *= 2)
-        bits = (bits & ((UINT64_C(1) << width) - 1)) | bits << width;
-    const uint64_t words[4] = {bits, bits, bits, bits};
-    memcpy(row, words, sizeof words);
-}
-
-static void gpuc_spread_real(const gpuc_sieve *sieve, gpuc_lanes_row *row, gpuc_exact value)
-{
-    value.kind = GPUC_EXACT_FINITE; /* an infinite tolerance becomes the largest finite one */
-    gpuc_spread(sieve, row, gpuc_exact_to_real(&value, sieve->lane_type, GPUC_ROUND_TO_ZERO));
-}
-
-static uint64_t gpuc_largest_integer(const gpuc_format *format)
-{
-    return UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
-}
-
-static void gpuc_filter_integers(gpuc_sieve *sieve, uint64_t sign)
-{
-    const gpuc_rule *rule = sieve->rule;
-    const gpuc_format *got = gpuc_format_of(rule->got.type), *want = gpuc_format_of(rule->want.type);
-    const uint64_t bias = gpuc_format_of(sieve->lane_type)->is_signed ? 0 : sign, widest = 2 * sign - 1;
-    const uint64_t least = got->is_signed && want->is_signed ? ~gpuc_largest_integer(got) : 0;
-    uint64_t reach;
-    if (!gpuc_exact_to_integer(rule->ulp.high ? &rule->ulp : &rule->abs, GPUC_TYPE_U64, GPUC_ROUND_TO_ZERO,
-                               &reach))
-        reach = widest;
-    gpuc_spread(sieve, &sieve->filter.bias, bias);
-    gpuc_spread(sieve, &sieve->filter.reach, GPUC_MIN(reach, widest) ^ sign);
-    gpuc_spread(sieve, &sieve->filter.least, least ^ bias);
-    gpuc_spread(sieve, &sieve->filter.most,
-                GPUC_MIN(gpuc_largest_integer(got), gpuc_largest_integer(want)) ^ bias);
-}
-
-static void gpuc_filter_reals(gpuc_sieve *sieve)
-{
-    const gpuc_rule *rule = sieve->rule;
-    const gpuc_format *got = gpuc_format_of(rule->got.type), *lane = gpuc_format_of(sieve->lane_type);
-    const gpuc_exact zero = gpuc_exact_scaled(false, 0, 0), one = gpuc_exact_scaled(false, 1, 0);
-    const bool in_ulp = got->fraction_bits && rule->kind <= GPUC_WITHIN_ULP;
-    const bool absolute = !in_ulp && rule->kind <= GPUC_WITHIN_ABS;
-    gpuc_lanes_filter *filter = &sieve->filter;
-
-    const uint64_t most = got->fraction_bits ? gpuc_infinity_bits(got) - 1 : gpuc_largest_integer(got);
-    gpuc_exact bound = gpuc_exact_from(rule->got.type, &most);
-    gpuc_spread_real(sieve, &filter->most, bound);
-    bound.negative = true;
-    gpuc_spread_real(sieve, &filter->least, got->is_signed ? bound : zero);
-
-    /* In ulp the magnitude is the power of two below the expected value. To be under half an ulp from that is
-     * to be its rounded value. */
-    const int gain = in_ulp ? got->fraction_bits : 0;
-    gpuc_exact slope = in_ulp ? rule->ulp : rule->rel;
-    if (in_ulp && rule->kind != GPUC_WITHIN_ULP) slope = gpuc_exact_scaled(false, (1 << 21) - 1, -22);
-    const gpuc_exact offset = !in_ulp && rule->ulp.high ? rule->ulp : rule->abs;
-    const bool smaller_gap = in_ulp && !(rule->kind == GPUC_WITHIN_ULP && rule->ulp_away_from_zero);
-    gpuc_spread_real(sieve, &filter->floor,
-                     gpuc_exact_scaled(false, in_ulp, 1 - got->max_exponent + smaller_gap));
-    gpuc_spread(sieve, &filter->less, smaller_gap);
-    gpuc_spread(sieve, &filter->keep, in_ulp ? gpuc_infinity_bits(lane) : UINT64_MAX);
-    gpuc_spread_real(sieve, &filter->gain, gpuc_exact_scaled(false, 1, gain));
-    gpuc_spread_real(sieve, &filter->slope, slope);
-    gpuc_spread_real(sieve, &filter->offset, offset);
-
-    /* These margins outweigh every rounding, as long as the tolerance itself fits a lane. */
-    gpuc_spread_real(sieve, &filter->lesser_gain, gpuc_exact_scaled(false, (1 << 18) - 1, gain - 18));
-    gpuc_spread(sieve, &filter->slack, 4);
-    gpuc_spread_real(sieve, &filter->huge, gpuc_exact_scaled(false, 1, lane->max_exponent));
-    sieve->can_find_wrong = slope.exponent < lane->max_exponent && !rule->in_pairs;
-
-    const bool close = rule->kind == GPUC_WITHIN_CLOSE;
-    gpuc_spread_real(sieve, &filter->error_slope, close ? slope : absolute ? zero : one);
-    gpuc_spread_real(sieve, &filter->error_offset, close ? offset : absolute ? one : zero);
-}
-
-/* The type in which both sides are exact. */
-static gpuc_type gpuc_lane_type(const gpuc_rule *rule)
-{
-    const gpuc_type got = rule->got.type, want = rule->want.type;
-    if (got == GPUC_TYPE_BYTES || want == GPUC_TYPE_LONG_DOUBLE) return GPUC_TYPE_BYTES;
-    if (!gpuc_type_is_real(got) && !gpuc_type_is_real(want) && rule->kind <= GPUC_WITHIN_ABS)
-        return got == want || got == GPUC_TYPE_U64 ? got : GPUC_TYPE_I64;
-    const bool narrow = GPUC_MIN(got, want) >= GPUC_TYPE_HALF && GPUC_MAX(got, want) <= GPUC_TYPE_FLOAT;
-    return narrow ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
-}
-
-/* The filter widens the commonest pairs as it loads them. Others are converted first. */
-static gpuc_pairing gpuc_choose_pairing(gpuc_sieve *sieve)
-{
-    const gpuc_type got = sieve->rule->got.type, lane = sieve->lane_type;
-    sieve->fed_as[0] = sieve->fed_as[1] = lane;
-    if (lane == GPUC_TYPE_FLOAT && got == sieve->rule->want.type && got <= GPUC_TYPE_BF16) {
-        sieve->fed_as[0] = sieve->fed_as[1] = got;
-        return got == GPUC_TYPE_HALF ? GPUC_PAIR_HALF : GPUC_PAIR_BF16;
-    }
-    if (lane == GPUC_TYPE_DOUBLE && gpuc_type_is_real(got) && got != lane) {
-        sieve->fed_as[0] = GPUC_TYPE_FLOAT;
-        return GPUC_PAIR_FLOAT_AND_DOUBLE;
-    }
-    if (lane == GPUC_TYPE_I64 && got == GPUC_TYPE_I32) {
-        sieve->fed_as[0] = got;
-        return GPUC_PAIR_I32_AND_64;
-    }
-    if (gpuc_type_is_real(lane)) return lane == GPUC_TYPE_FLOAT ? GPUC_PAIR_FLOAT : GPUC_PAIR_DOUBLE;
-    return (gpuc_pairing)(GPUC_PAIR_8 + (lane - GPUC_TYPE_I8) / 2);
-}
-
-void gpuc_sieve_set_terms(gpuc_sieve *sieve, const gpuc_rule *rule)
-{
-    sieve->rule = rule;
-    sieve->lane_type = gpuc_lane_type(rule);
-    if (sieve->lane_type == GPUC_TYPE_BYTES) return;
-
-    sieve->filter.pairing = gpuc_choose_pairing(sieve);
-    sieve->lane_size = gpuc_type_size(sieve->lane_type);
-    const uint64_t sign = UINT64_C(1) << (8 * sieve->lane_size - 1);
-    sieve->can_find_wrong = true;
-    gpuc_spread(sieve, &sieve->filter.sign, sign);
-    if (gpuc_type_is_real(sieve->lane_type))
-        gpuc_filter_reals(sieve);
-    else
-        gpuc_filter_integers(sieve, sign);
-}
-
 void gpuc_sieve_start(gpuc_sieve *sieve, const gpuc_rule *rule, int64_t count)
 {
     sieve->rule = rule;
-    sieve->has_lanes = gpuc_lanes_available();
     sieve->block = GPUC_MOST_CONVERTED;
-    if (sieve->has_lanes) gpuc_sieve_set_terms(sieve, rule);
-    if (sieve->lane_type == GPUC_TYPE_BYTES) return;
-    if (rule->got.type == rule->want.type && rule->got.type == sieve->fed_as[0])
-        sieve->block = GPUC_MOST_MARKS / rule->got.size;
+    gpuc_filter_make(&sieve->filter, rule);
+    if (sieve->filter.lane_type == GPUC_TYPE_BYTES) return;
+    if (rule->got.type == rule->want.type && rule->got.type == sieve->filter.lane_type)
+        sieve->block = GPUC_FILTER_BYTES / rule->got.size;
     if (count < (int64_t)sieve->block) sieve->block = (size_t)(count + 63) / 64 * 64;
 }
 
@@ -38203,15 +38348,19 @@ void gpuc_sieve_stop(gpuc_sieve *sieve)
     free(sieve->scratch);
 }
 
-/* One side as another type, in its part of the scratch space if need be. NULL if lanes cannot do that. */
+/* One side as another type, in its part of the scratch space if need be. NULL if vectors cannot do that. */
 static const void *gpuc_sieve_view(gpuc_sieve *sieve, size_t side, gpuc_type as, gpuc_type type,
                                    const void *elements, size_t count)
 {
+    const size_t size = gpuc_type_size(type);
+    const gpuc_read_ahead ahead = {(uintptr_t)elements + count * size, 32 * size / gpuc_type_size(as)};
+    sieve->filter.ahead[side] = ahead;
     if (as == type) return elements;
-    if (!sieve->scratch) sieve->scratch = GPUC_NEW(unsigned char, 2 * sieve->lane_size * sieve->block + 64);
+    const size_t bytes = gpuc_type_size(sieve->filter.lane_type) * sieve->block;
+    if (!sieve->scratch) sieve->scratch = GPUC_NEW(unsigned char, 2 * bytes + 64);
     unsigned char *to = sieve->scratch + (0 - (uintptr_t)sieve->scratch) % 64;
-    to += side * sieve->lane_size * sieve->block;
-    return gpuc_convert_in_lanes(as, to, type, elements, count) ? to : NULL;
+    to += side * bytes;
+    return gpuc_convert_in_vectors(as, to, type, elements, count) ? to : NULL;
 }
 
 static bool gpuc_sieve_identical(gpuc_sieve *sieve, const void *got, const void *want, size_t count)
@@ -38219,7 +38368,8 @@ static bool gpuc_sieve_identical(gpuc_sieve *sieve, const void *got, const void 
     const gpuc_rule *rule = sieve->rule;
     const gpuc_type type = rule->got.type;
     if (type != rule->want.type) {
-        if (!sieve->lane_type || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type)) return false;
+        if (!sieve->filter.lane_type || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type))
+            return false;
         want = gpuc_sieve_view(sieve, 0, type, rule->want.type, want, (count + 63) / 64 * 64);
     }
     return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
@@ -38230,7 +38380,7 @@ static void gpuc_sieve_open_zeros(gpuc_sieve *sieve, const void *got, size_t cou
 {
     const gpuc_element element = sieve->rule->got;
     gpuc_marks zeros;
-    gpuc_sieve_find(sieve, element, got, count, UINT64_MAX >> (65 - 8 * element.size), 0, &zeros);
+    gpuc_mark_matches(got, element.size, count, UINT64_MAX >> (65 - 8 * element.size), 0, &zeros);
     for (size_t word = 0; zeros.count && word * 64 < count; word++)
         sieve->open.words[word] |= zeros.words[word];
     sieve->open.count += zeros.count;
@@ -38241,20 +38391,16 @@ static void gpuc_sieve_filter(gpuc_sieve *sieve, const void *got, const void *wa
 {
     const gpuc_rule *rule = sieve->rule;
     const size_t padded = (count + 63) / 64 * 64;
-    const void *left =
-        sieve->lane_type ? gpuc_sieve_view(sieve, 0, sieve->fed_as[0], rule->got.type, got, padded) : NULL;
-    const void *right =
-        left ? gpuc_sieve_view(sieve, 1, sieve->fed_as[1], rule->want.type, want, padded) : NULL;
-    if (!right) {
+    const gpuc_type lane = sieve->filter.lane_type;
+    const void *left = lane ? gpuc_sieve_view(sieve, 0, lane, rule->got.type, got, padded) : NULL;
+    const void *right = left ? gpuc_sieve_view(sieve, 1, lane, rule->want.type, want, padded) : NULL;
+    if (!right || !gpuc_filter_run(&sieve->filter, left, right, padded, &sieve->open,
+                                   find_wrong ? &sieve->wrong : NULL)) {
         memset(sieve->open.words, 0xff, padded / 8);
         sieve->open.count = count;
-        return;
+    } else if (gpuc_type_is_real(rule->got.type) && rule->kind == GPUC_WITHIN_BITS) {
+        gpuc_sieve_open_zeros(sieve, got, count);
     }
-    const bool real = rule->got.type >= GPUC_TYPE_HALF;
-    gpuc_lanes_sort(&sieve->filter, left, right, padded, &sieve->open,
-                    find_wrong || !real ? &sieve->wrong : NULL);
-    if (!find_wrong || !sieve->can_find_wrong) sieve->wrong.count = 0;
-    if (real && rule->kind == GPUC_WITHIN_BITS) gpuc_sieve_open_zeros(sieve, got, count);
 }
 
 void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t count, bool find_wrong)
@@ -38274,38 +38420,6 @@ void gpuc_sieve_run(gpuc_sieve *sieve, const void *got, const void *want, size_t
         sieve->open.count = 0;
     else if (!filter_first)
         gpuc_sieve_filter(sieve, got, want, count, find_wrong);
-}
-
-uint64_t gpuc_sieve_worst(const gpuc_sieve *sieve)
-{
-    const size_t width = 8 * sieve->lane_size;
-    const uint64_t flip = (uint64_t)!gpuc_type_is_real(sieve->lane_type) << 63;
-    uint64_t words[4], worst = 0;
-    memcpy(words, &sieve->filter.worst, sizeof words);
-    for (size_t at = 0; at < 256; at += width) {
-        const uint64_t lane = (words[at / 64] >> at % 64 << (64 - width)) ^ flip;
-        if (lane > worst) worst = lane;
-    }
-    return worst;
-}
-
-void gpuc_sieve_find(const gpuc_sieve *sieve, gpuc_element element, const void *elements, size_t count,
-                     uint64_t mask, uint64_t bits, gpuc_marks *found)
-{
-    const size_t padded = (count + 63) / 64 * 64, size = element.size;
-    if (sieve->has_lanes && size <= 8 && !(size & (size - 1))) {
-        gpuc_lanes_find(elements, size, padded, mask, bits, found);
-        return;
-    }
-    const unsigned char *bytes = (const unsigned char *)elements;
-    memset(found->words, 0, padded / 8);
-    found->count = 0;
-    for (size_t i = 0; i < count; i++, bytes += size) {
-        if ((*bytes ^ bits) & mask & 0xff || (gpuc_load_bits(bytes, size) & mask) != bits) continue;
-        if (size > 8 && memcmp(bytes, bytes + 8, size - 8) != 0) continue;
-        found->words[i / 64] |= UINT64_C(1) << i % 64;
-        found->count++;
-    }
 }
 
 /* ==== src/verify/suspects.c ==== */
@@ -38516,7 +38630,7 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
 
 static void gpuc_keep_worst_block(gpuc_comparison *comparison)
 {
-    const uint64_t rank = gpuc_sieve_worst(&comparison->sieve);
+    const uint64_t rank = comparison->sieve.filter.worst;
     if (comparison->worst_count && rank <= comparison->worst_rank) return;
     comparison->worst_rank = rank;
     comparison->worst_start = comparison->findings.fed;
@@ -38547,7 +38661,7 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
     if (!findings->some_not_zero) {
         const uint64_t mask = UINT64_MAX >> (64 - 8 * element.size + gpuc_type_is_real(element.type));
         gpuc_marks zeros;
-        gpuc_sieve_find(sieve, element, comparison->sides[0].block, comparison->count, mask, 0, &zeros);
+        gpuc_mark_matches(comparison->sides[0].block, element.size, comparison->count, mask, 0, &zeros);
         for (size_t word = 0; word < words; word++)
             if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
     }

@@ -2,7 +2,7 @@
 #include "src/base/hash.h"
 #include "src/os/bits.h"
 #include "src/verify/exact.h"
-#include "src/verify/sieve.h"
+#include "src/verify/marks.h"
 
 #include <inttypes.h>
 
@@ -18,13 +18,11 @@ void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, in
 {
     const gpuc_format *format = gpuc_format_of(element.type);
     const uint64_t infinity = gpuc_infinity_bits(format), magnitude = UINT64_MAX >> (65 - 8 * element.size);
-    gpuc_sieve sieve = GPUC_ZEROED;
     gpuc_marks marks;
     for (size_t done = 0, part; done < count; done += part) {
         const char *block = (const char *)reals + done * element.size;
         part = count - done < 64 ? count - done : GPUC_MIN((count - done) / 64 * 64, (size_t)GPUC_MOST_MARKS);
-        sieve.has_lanes = part >= 64 && gpuc_lanes_available();
-        gpuc_sieve_find(&sieve, element, block, part, infinity, infinity, &marks);
+        gpuc_mark_matches(block, element.size, part, infinity, infinity, &marks);
         for (size_t word = 0; marks.count && word * 64 < part; word++) {
             for (uint64_t left = marks.words[word]; left; left &= left - 1) {
                 const size_t i = word * 64 + (size_t)gpuc_lowest_bit(left);

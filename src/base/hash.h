@@ -4,6 +4,13 @@
 
 #include "src/os/compiler.h"
 
+/* The two halves of SplitMix64 (Steele, Lea and Flood), as text that OpenCL C can take too. */
+#define GPUC_MIX_STEP 0x9e3779b97f4a7c15U
+#define GPUC_STIR(bits)                               \
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U; \
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU; \
+    bits ^= bits >> 31
+
 /* A bijection in which every input bit reaches every output bit. */
 GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
 GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);

@@ -1,4 +1,4 @@
-/* Finding bits in a word, which must not be 0. */
+/* Operations on 64-bit words that C lacks. A word in which a bit is looked for must not be 0. */
 #ifndef GPUC_OS_BITS_H
 #define GPUC_OS_BITS_H
 
@@ -16,6 +16,18 @@ static inline int gpuc_highest_bit(uint64_t word)
 #else
 #define gpuc_highest_bit(word) (63 - __builtin_clzll(word))
 #define gpuc_lowest_bit(word) __builtin_ctzll(word)
+#endif
+
+/* The upper 64 bits of a product. */
+#ifdef __SIZEOF_INT128__
+#define gpuc_high_product(a, b) ((uint64_t)(GPUC_EXTENSION(unsigned __int128)(a) * (b) >> 64))
+#else
+static inline uint64_t gpuc_high_product(uint64_t a, uint64_t b)
+{
+    const uint64_t middle = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
+    return (a >> 32) * (b >> 32) + (middle >> 32) +
+           (((a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX)) >> 32);
+}
 #endif
 
 #endif

@@ -92,6 +92,20 @@
 #define GPUC_EXPORT __attribute__((__visibility__("default")))
 #endif
 
+/* GCC compiles what stands between these two at another level. nvcc passes the pragmas on, but warns. */
+#define GPUC_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#ifdef __NVCC__
+#define GPUC_NVCC_PRAGMA GPUC_PRAGMA
+#else
+#define GPUC_NVCC_PRAGMA(...)
+#endif
+/* clang-format off */
+#define GPUC_PUSH_GCC_LEVEL(level)                                               \
+    GPUC_NVCC_PRAGMA(nv_diagnostic push) GPUC_NVCC_PRAGMA(nv_diag_suppress 1675) \
+    GPUC_PRAGMA(GCC push_options) GPUC_PRAGMA(GCC optimize(level))
+#define GPUC_POP_GCC_LEVEL GPUC_PRAGMA(GCC pop_options) GPUC_NVCC_PRAGMA(nv_diagnostic pop)
+/* clang-format on */
+
 /* GPUC_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one that
  * runs before those. */
 #ifdef GPUC_MSVC
@@ -125,6 +139,10 @@
 #else
 #define GPUC_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif
+
+/* The arguments as a string, after their macros have been expanded. */
+#define GPUC_TEXT_OF(...) GPUC_QUOTE(__VA_ARGS__)
+#define GPUC_QUOTE(...) #__VA_ARGS__
 
 #define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

@@ -67,8 +67,8 @@ static size_t gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
                                (sieve->wrong.count && sieve->filter.wrong_nans);
     side->poisoned.count = 0;
     if (!side->searched || (real && !may_have_nans)) return 0;
-    gpuc_sieve_find(sieve, side->element, side->block, comparison->count, side->poison.mask,
-                    side->poison.bits, &side->poisoned);
+    gpuc_mark_matches(side->block, side->element.size, comparison->count, side->poison.mask,
+                      side->poison.bits, &side->poisoned);
     const bool chance =
         gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= sieve->wrong.count;
     return chance ? 0 : side->poisoned.count;

@@ -37,7 +37,7 @@ static bool gpuc_mean_passes(const gpuc_extremes *extremes, const gpuc_compariso
     const double offset = extremes->sum / (double)desc->count, mean = extremes->first + offset;
     const double variance = extremes->squares / (double)desc->count - offset * offset;
     const double allowed = desc->tolerance.rel * (variance + mean * mean);
-    const double worst = GPUC_MAX(extremes->most - mean, mean - extremes->least) / GPUC_NMSE_CAP;
+    const double worst = GPUC_MAX(extremes->most - mean, mean - extremes->least) / (double)GPUC_NMSE_CAP;
     return allowed < 1e300 && variance < allowed && worst * worst < allowed;
 }
 

@@ -1,7 +1,6 @@
 #include "src/verify/number.h"
 #include "src/base/memory.h"
 #include "src/os/float_mode.h"
-#include "src/os/lanes.h"
 #include "src/verify/exact.h"
 
 #include <stdio.h>
@@ -62,84 +61,13 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
-/* The next step on the way between two types, which runs through int64_t, double and float. */
-static gpuc_step gpuc_next_step(gpuc_type to, gpuc_type *from)
+static bool gpuc_convert_block(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                               size_t count)
 {
-    const gpuc_type at = *from;
-    if (at <= GPUC_TYPE_U32) {
-        *from = GPUC_TYPE_I64;
-        return (gpuc_step)(GPUC_STEP_I8_TO_64 + (at - GPUC_TYPE_I8));
-    }
-    if (at <= GPUC_TYPE_U64 && to <= GPUC_TYPE_U32) {
-        *from = to;
-        return (gpuc_step)(GPUC_STEP_64_TO_8 + (to - GPUC_TYPE_I8) / 2);
-    }
-    if (at == GPUC_TYPE_FLOAT && (to == GPUC_TYPE_HALF || to == GPUC_TYPE_BF16)) {
-        *from = to;
-        return to == GPUC_TYPE_HALF ? GPUC_STEP_FLOAT_TO_HALF : GPUC_STEP_FLOAT_TO_BF16;
-    }
-    if (at == GPUC_TYPE_DOUBLE) {
-        *from = to <= GPUC_TYPE_U64 ? GPUC_TYPE_I64 : GPUC_TYPE_FLOAT;
-        if (to <= GPUC_TYPE_U64) return GPUC_STEP_DOUBLE_TO_I64;
-        return to == GPUC_TYPE_FLOAT ? GPUC_STEP_DOUBLE_TO_FLOAT : GPUC_STEP_DOUBLE_TO_ODD_FLOAT;
-    }
-    *from = at == GPUC_TYPE_HALF || at == GPUC_TYPE_BF16 ? GPUC_TYPE_FLOAT : GPUC_TYPE_DOUBLE;
-    if (at == GPUC_TYPE_FLOAT) return GPUC_STEP_FLOAT_TO_DOUBLE;
-    return (gpuc_step)(GPUC_STEP_I64_TO_DOUBLE + (at - GPUC_TYPE_I64));
-}
-
-static bool gpuc_same_bits(gpuc_type a, gpuc_type b)
-{
-    return a == b || (a == GPUC_TYPE_I64 && b == GPUC_TYPE_U64) || (a == GPUC_TYPE_U64 && b == GPUC_TYPE_I64);
-}
-
-/* Whether integers, `narrow` in their own type, came from the int64_t values `wide` with nothing lost. */
-static bool gpuc_lanes_fit(gpuc_type type, const void *narrow, const void *wide, void *spare, size_t count)
-{
-    if (type == GPUC_TYPE_I64) return true;
-    if (type == GPUC_TYPE_U64) return gpuc_lanes_convert(GPUC_STEP_U64_TO_DOUBLE, spare, wide, count);
-    gpuc_lanes_convert(gpuc_next_step(GPUC_TYPE_I64, &type), spare, narrow, count);
-    return memcmp(spare, wide, count * 8) == 0;
-}
-
-/* Lanes have no 8-bit reals, but each is a half. */
-static void gpuc_widen_to_half(uint16_t *to, gpuc_type type, const uint8_t *from, size_t count)
-{
-    static const uint16_t denormals[] = {0, 0x1800, 0x1c00, 0x1e00, 0x2000, 0x2100, 0x2200, 0x2300};
-    for (const uint8_t *end = from + count; from < end; from++) {
-        const int size = *from & 0x7f;
-        *to++ =
-            (uint16_t)(type == GPUC_TYPE_E5M2 ? *from << 8
-                                              : (*from & 0x80) << 8 | (size < 8       ? denormals[size]
-                                                                       : size == 0x7f ? 0x7f80
-                                                                                      : (size + 64) << 7));
-    }
-}
-
-bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
-{
-    uint64_t between[2][GPUC_MOST_CONVERTED];
-    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
-    if (GPUC_IS_8_BIT_REAL(to_type)) return false;
-    uint16_t halves[GPUC_MOST_CONVERTED];
-    if (GPUC_IS_8_BIT_REAL(from_type)) {
-        if (to_type == GPUC_TYPE_HALF) return false; /* a NaN must come out quiet */
-        gpuc_widen_to_half(halves, from_type, (const uint8_t *)from, count);
-        from_type = GPUC_TYPE_HALF;
-        from = halves;
-    }
-    const bool must_fit = from_type >= GPUC_TYPE_HALF && to_type < GPUC_TYPE_HALF;
-    if (gpuc_same_bits(to_type, from_type)) memcpy(to, from, count * gpuc_type_size(to_type));
-    for (int turn = 0; !gpuc_same_bits(to_type, from_type); turn ^= 1) {
-        const gpuc_step step = gpuc_next_step(to_type, &from_type);
-        void *next = gpuc_same_bits(to_type, from_type) ? to : between[turn];
-        if (!gpuc_lanes_convert(step, next, from, count)) return false;
-        if (next == to && must_fit)
-            return gpuc_lanes_fit(to_type, to, step == GPUC_STEP_DOUBLE_TO_I64 ? to : from, between[turn],
-                                  count);
-        from = next;
-    }
-    return true;
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    const bool converted = gpuc_convert_in_vectors(to_type, to, from_type, from, count);
+    gpuc_os_restore_float_mode(mode);
+    return converted;
 }
 
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
@@ -149,11 +77,11 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         if (count) memmove(to, from, count * to_size);
         return count;
     }
-    const size_t in_lanes = count >= 64 && gpuc_lanes_available() ? count / 64 * 64 : 0;
+    const size_t in_blocks = count / 64 * 64;
     for (size_t at = 0, end; at < count; at = end) {
-        end = at < in_lanes ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_lanes) : count;
-        if (at < in_lanes && gpuc_convert_in_lanes(to_type, (char *)to + at * to_size, from_type,
-                                                   (const char *)from + at * from_size, end - at))
+        end = at < in_blocks ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_blocks) : count;
+        if (at < in_blocks && gpuc_convert_block(to_type, (char *)to + at * to_size, from_type,
+                                                 (const char *)from + at * from_size, end - at))
             continue;
         for (size_t i = at; i < end; i++)
             if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,

@@ -4,7 +4,7 @@
 #define GPUC_VERIFY_NUMBER_H
 
 #include "src/base/text.h"
-#include "src/verify/types.h"
+#include "src/verify/convert.h"
 
 /* "float", "uint8_t", "bytes". */
 GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
@@ -18,12 +18,6 @@ GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
  * cannot hold. Neither type is bytes, and the arrays do not overlap. */
 GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
                                   size_t count);
-
-enum { GPUC_MOST_CONVERTED = 2048 };
-
-/* The same with vector lanes alone, for a count that suits them. False if they cannot do it. */
-GPUC_INTERNAL bool gpuc_convert_in_lanes(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                         size_t count);
 
 typedef enum {
     GPUC_ORDER_LESS = 1,

@@ -1,7 +1,9 @@
 #include "src/verify/random.h"
 #include "src/base/hash.h"
 #include "src/base/memory.h"
-#include "src/os/lanes.h"
+#include "src/os/bits.h"
+#include "src/os/float_mode.h"
+#include "src/os/vectors.h"
 #include "src/verify/exact.h"
 #include "src/verify/number.h"
 
@@ -67,43 +69,41 @@ bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *why)
     return false;
 }
 
-static uint64_t gpuc_high_product(uint64_t a, uint64_t b)
+GPUC_BEGIN_OPTIMISED
+/* Draws the grid's points for a run of counters, as integers or, with a `unit`, as the bits of doubles. */
+static void gpuc_draw_points(const gpuc_grid *grid, const double *unit, uint64_t counter, uint64_t *to,
+                             size_t count)
 {
-    const uint64_t middle = (a >> 32) * (b & UINT32_MAX) + ((a & UINT32_MAX) * (b & UINT32_MAX) >> 32);
-    return (a >> 32) * (b >> 32) + (middle >> 32) +
-           (((a & UINT32_MAX) * (b >> 32) + (middle & UINT32_MAX)) >> 32);
+    const uint64_t first = grid->first, span = grid->last - first + 1;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t random = (counter + i + 1) * GPUC_MIX_STEP;
+        GPUC_STIR(random);
+        to[i] = first + (span ? gpuc_high_product(random, span) : random);
+        if (!unit) continue;
+        const double real = (double)(int64_t)to[i] * *unit;
+        memcpy(&to[i], &real, sizeof real);
+    }
 }
+GPUC_END_OPTIMISED
 
 void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to)
 {
-    const uint64_t stride = UINT64_C(0x9e3779b97f4a7c15);
     const size_t size = gpuc_type_size(uniform->type);
     const bool real = gpuc_type_is_real(uniform->type);
     gpuc_grid grid;
     gpuc_uniform_grid(uniform, &grid);
-    const uint64_t span = grid.last - grid.first + 1;
-    const uint64_t state = (gpuc_mix(uniform->stream) + (uint64_t)first) * stride;
     const gpuc_exact exact_unit = gpuc_exact_scaled(false, 1, grid.scale);
     const double unit = gpuc_exact_to_double(&exact_unit, GPUC_ROUND_NEAREST);
-
-    size_t i = 0;
-    for (const size_t in_lanes = gpuc_lanes_available() ? count / 64 * 64 : 0; i < in_lanes;) {
-        uint64_t drawn[GPUC_MOST_CONVERTED];
-        const size_t part = GPUC_MIN(in_lanes - i, GPUC_COUNT_OF(drawn));
-        gpuc_lanes_draw(state + i * stride, stride, grid.first, span, real ? &unit : NULL, drawn, part);
-        gpuc_convert(uniform->type, (char *)to + i * size, real ? GPUC_TYPE_DOUBLE : GPUC_TYPE_I64, drawn,
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    for (size_t at = 0; at < count; at += GPUC_MOST_CONVERTED) {
+        uint64_t points[GPUC_MOST_CONVERTED];
+        const size_t part = GPUC_MIN(count - at, GPUC_COUNT_OF(points));
+        gpuc_draw_points(&grid, real ? &unit : NULL, gpuc_mix(uniform->stream) + (uint64_t)first + at, points,
+                         part);
+        gpuc_convert(uniform->type, (char *)to + at * size, real ? GPUC_TYPE_DOUBLE : GPUC_TYPE_I64, points,
                      part);
-        i += part;
     }
-    for (; i < count; i++) {
-        const uint64_t random = gpuc_mix(state + i * stride);
-        uint64_t bits = grid.first + (span ? gpuc_high_product(random, span) : random);
-        if (real) {
-            const gpuc_exact value = gpuc_exact_scaled(bits >> 63, bits >> 63 ? 0 - bits : bits, grid.scale);
-            bits = gpuc_exact_to_real(&value, uniform->type, GPUC_ROUND_NEAREST);
-        }
-        memcpy((char *)to + i * size, &bits, size);
-    }
+    gpuc_os_restore_float_mode(mode);
 }
 
 const char *gpuc_draw_source(void)
@@ -114,18 +114,19 @@ const char *gpuc_draw_source(void)
            "typedef struct { ulong state, first, span; long scale; } terms;\n"
            "kernel void draw(global T *to, ulong first, ulong count, terms t) {\n"
            "    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
-           "        ulong r = (t.state + i + 1) * 0x9e3779b97f4a7c15UL;\n"
-           "        r = (r ^ r >> 30) * 0xbf58476d1ce4e5b9UL;\n"
-           "        r = (r ^ r >> 27) * 0x94d049bb133111ebUL;\n"
-           "        r ^= r >> 31;\n"
-           "        const long point = t.first + (t.span ? mul_hi(r, t.span) : r);\n"
-           "#ifdef REAL\n"
-           "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
-           "#else\n"
-           "        to[first + i] = point;\n"
-           "#endif\n"
-           "    }\n"
-           "}\n";
+           "        ulong r = (t.state + i + 1) * " GPUC_TEXT_OF(
+               GPUC_MIX_STEP) ";\n"
+                              "        " GPUC_TEXT_OF(
+                                  GPUC_STIR(r)) ";\n"
+                                                "        const long point = t.first + (t.span ? mul_hi(r, "
+                                                "t.span) : r);\n"
+                                                "#ifdef REAL\n"
+                                                "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
+                                                "#else\n"
+                                                "        to[first + i] = point;\n"
+                                                "#endif\n"
+                                                "    }\n"
+                                                "}\n";
 }
 
 const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms)

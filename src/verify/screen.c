@@ -3,7 +3,6 @@
 #include "src/os/threads.h"
 #include "src/verify/number.h"
 #include "src/verify/poison.h"
-#include "src/verify/sieve.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,44 +62,37 @@ bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, c
     return true;
 }
 
-/* The sieve's test, where rounding cannot be directed and denormals may be flushed: a margin and two least
- * normals outweigh both. A distance in ulp between near neighbours is exact, and needs no margin. */
+/* A device may flush denormals to zero, so the filter's word counts only for an allowance far above them. */
 const char *gpuc_screen_source(void)
 {
-    return "#pragma OPENCL FP_CONTRACT OFF\n"
-           "typedef struct {\n"
-           "    ulong most, floor, less, keep, gain, slope, offset, huge, bias, reach, poison, sides, "
-           "zeros, flips[2];\n"
-           "} terms;\n"
+    /* clang-format off */
+    return "typedef struct { ulong " GPUC_TEXT_OF(GPUC_FILTER_TERMS) ", poison, sides, zeros, flips[2]; } terms;\n"
            "#if WIDE\n"
            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-           "typedef double real; typedef ulong bits;\n"
-           "#define REAL(x) as_double((ulong)(x))\n"
+           "typedef ulong bits;\n"
+           "#define REAL as_double\n"
            "#define BITS as_ulong\n"
-           "#define LEAST DBL_MIN\n"
+           "#define TINY 0x1p-960\n"
            "#else\n"
-           "typedef float real; typedef uint bits;\n"
-           "#define REAL(x) as_float((uint)(x))\n"
+           "typedef uint bits;\n"
+           "#define REAL as_float\n"
            "#define BITS as_uint\n"
-           "#define LEAST FLT_MIN\n"
+           "#define TINY 0x1p-100f\n"
            "#endif\n"
-           "#define BF16(x) REAL((uint)(x) << 16)\n"
-           "#define HALF(x) vload_half(0, (const half *)&(x))\n"
-           "int passes(T got, T want, terms t) {\n"
+           "#define BF16(x) ((uint)(x) << 16)\n"
+           "#define HALF(x) BITS(vload_half(0, (const half *)&(x)))\n"
+           "int passes(T result, T expected, terms t) {\n"
            "#ifdef LOAD\n"
-           "    const real g = LOAD(got), w = LOAD(want), size = fabs(w), distance = fabs(g - w);\n"
-           "    const real magnitude = REAL((max(BITS(size), (bits)t.floor) - (bits)t.less) & "
-           "(bits)t.keep);\n"
-           "    const real bound = fmin(magnitude * REAL(t.slope) + REAL(t.offset), REAL(t.huge));\n"
-           "    const int exact = ((bits)~t.keep != 0) & (distance + distance <= size);\n"
-           "    const real needed = (distance + 2 * LEAST) * REAL(t.gain) * (exact ? 1 : 1 + "
-           "(real)0x1p-20f);\n"
-           "    const int zeros = (T)((got | want) << 1) == 0;\n"
-           "    return (size <= REAL(t.most)) & ((got == want) | (!t.zeros & (zeros | (needed <= bound))));\n"
+           "    const bits got = LOAD(result), want = LOAD(expected);\n"
+           "    " GPUC_TEXT_OF(GPUC_TEST_REALS(bits, REAL, BITS)) ";\n"
+           "    const int is_near = !(apart & (bits)t.sign) & (max(allowance, (bits)t.reach) > BITS(TINY));\n"
+           "    const int zeros = (T)((result | expected) << 1) == 0;\n"
+           "    return !(outside & (bits)t.sign) & ((result == expected) | (!t.zeros & (zeros | is_near)));\n"
            "#else\n"
-           "    const T g = got ^ (T)t.bias, w = want ^ (T)t.bias, distance = g > w ? g - w : w - g;\n"
+           "    const T got = result, want = expected;\n"
+           "    " GPUC_TEXT_OF(GPUC_TEST_INTEGERS(T, 8 * sizeof(T) - 1)) ";\n"
            "    const int sides = (got == (T)t.poison) | (want == (T)t.poison) << 1;\n"
-           "    return (distance <= (T)t.reach) & !(sides & (int)t.sides);\n"
+           "    return !((apart | outside) & (T)t.sign) & !(sides & (int)t.sides);\n"
            "#endif\n"
            "}\n"
            "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
@@ -140,6 +132,7 @@ const char *gpuc_screen_source(void)
            "    barrier(CLK_LOCAL_MEM_FENCE);\n"
            "    for (uint k = item; k < 7; k += items) tallies[7 * get_group_id(0) + k] = sums[k];\n"
            "}\n";
+    /* clang-format on */
 }
 
 static const char *gpuc_screen_options(gpuc_element element)
@@ -155,8 +148,8 @@ static const char *gpuc_screen_options(gpuc_element element)
     case GPUC_TYPE_U64: return "-DT=ulong";
     case GPUC_TYPE_HALF: return "-DT=ushort -DLOAD=HALF";
     case GPUC_TYPE_BF16: return "-DT=ushort -DLOAD=BF16";
-    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=REAL";
-    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=REAL -DWIDE";
+    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=BITS";
+    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=BITS -DWIDE";
     default: return NULL;
     }
 }
@@ -171,31 +164,20 @@ bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_scree
     gpuc_text_free(&unused);
     if (!possible) return false;
 
-    gpuc_sieve sieve = GPUC_ZEROED;
-    gpuc_sieve_set_terms(&sieve, &screen->rule);
-    const gpuc_lanes_filter *filter = &sieve.filter;
+    /* Integers under a relative tolerance would need reals, so the kernel allows only its absolute part. */
+    gpuc_rule rule = screen->rule;
+    if (!gpuc_type_is_real(desc->got.type) && rule.kind > GPUC_WITHIN_ABS) rule.kind = GPUC_WITHIN_ABS;
+    gpuc_filter filter;
+    gpuc_filter_make(&filter, &rule);
     gpuc_screen_terms *terms = &screen->terms;
-    const gpuc_lanes_row *const rows[] = {&filter->most, &filter->floor, &filter->less,   &filter->keep,
-                                          &filter->gain, &filter->slope, &filter->offset, &filter->huge};
-    uint64_t *const words[] = {&terms->most, &terms->floor, &terms->less,   &terms->keep,
-                               &terms->gain, &terms->slope, &terms->offset, &terms->huge};
-    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++)
-        memcpy(words[i], rows[i], sizeof *words[i]);
+    terms->filter = filter.terms;
     terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
     const uint64_t top = UINT64_C(1) << (8 * desc->got.size - 1);
     const bool real = gpuc_type_is_real(desc->got.type);
     terms->flips[0] = real || gpuc_format_of(desc->got.type)->is_signed ? top : 0;
     terms->flips[1] = real ? UINT64_MAX : terms->flips[0];
-    if (real) return true;
-
     terms->poison = gpuc_poison_of(desc->got, false).bits;
     terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);
-    /* Under a relative tolerance the sieve's lanes are reals, and the kernel clears only equal integers. The
-     * sieve makes integers signed, and the kernel unsigned. */
-    if (sieve.lane_type != desc->got.type) return true;
-    const uint64_t sign = gpuc_load_bits(&filter->sign, desc->got.size);
-    terms->bias = gpuc_load_bits(&filter->bias, desc->got.size) ^ sign;
-    terms->reach = gpuc_load_bits(&filter->reach, desc->got.size) ^ sign;
     return true;
 }
 

@@ -4,19 +4,19 @@
 #define GPUC_VERIFY_SCREEN_H
 
 #include "src/verify/extremes.h"
-#include "src/verify/rule.h"
+#include "src/verify/filter.h"
 
 /* Whether every one of these elements passes, with none that could be poison. */
 GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
                                           size_t count);
 
-/* What the kernel `screen` takes by value: the sieve's own terms, as the bits of a lane. */
+/* What the kernel `screen` takes by value. */
 typedef struct {
-    uint64_t most, floor, less, keep, gain, slope, offset, huge; /* for reals */
-    uint64_t bias, reach, poison, poisoned_sides;                /* for integers */
+    gpuc_filter_terms filter;
+    uint64_t poison, poisoned_sides; /* for integers */
     uint64_t tells_zeros_apart;
-    uint64_t
-        flips[2]; /* by an element's top bit: the bits to flip for a key, which is in the elements' order */
+    /* For each value of an element's top bit: the bits to flip for a key, which sorts as the element does. */
+    uint64_t flips[2];
 } gpuc_screen_terms;
 
 typedef struct {
@@ -30,8 +30,8 @@ typedef struct {
     uint32_t seen; /* plus the launch's nonce */
     uint32_t flagged;
     uint32_t places; /* the sum of the flagged elements' indices within the chunk */
-    uint32_t keys[2]
-                 [2]; /* the greatest expected value's key, and the least one's inverted; high words first */
+    /* The key of the greatest expected value, and the inverted key of the least. High words come first. */
+    uint32_t keys[2][2];
 } gpuc_screen_tally;
 
 /* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a

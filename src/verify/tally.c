@@ -150,7 +150,7 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
 
 static void gpuc_keep_worst_block(gpuc_comparison *comparison)
 {
-    const uint64_t rank = gpuc_sieve_worst(&comparison->sieve);
+    const uint64_t rank = comparison->sieve.filter.worst;
     if (comparison->worst_count && rank <= comparison->worst_rank) return;
     comparison->worst_rank = rank;
     comparison->worst_start = comparison->findings.fed;
@@ -181,7 +181,7 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
     if (!findings->some_not_zero) {
         const uint64_t mask = UINT64_MAX >> (64 - 8 * element.size + gpuc_type_is_real(element.type));
         gpuc_marks zeros;
-        gpuc_sieve_find(sieve, element, comparison->sides[0].block, comparison->count, mask, 0, &zeros);
+        gpuc_mark_matches(comparison->sides[0].block, element.size, comparison->count, mask, 0, &zeros);
         for (size_t word = 0; word < words; word++)
             if (wrong[word] & ~zeros.words[word]) findings->some_not_zero = true;
     }

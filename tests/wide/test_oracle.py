@@ -3,13 +3,14 @@
 import re
 import subprocess
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 
 from support.building import ROOT, compile_c, is_current
 from support.running import run
 
 PARTS = [*sorted(str(path) for path in ROOT.glob("src/verify/*.c") if path.stem not in ("npy", "screen")),
-         "src/os/lanes.c", "src/os/float_mode.c", "src/base/text.c", "src/base/memory.c", "src/base/hash.c"]
+         "src/os/float_mode.c", "src/base/text.c", "src/base/memory.c", "src/base/hash.c"]
 
 
 class Oracle(unittest.TestCase):
@@ -22,12 +23,14 @@ class Oracle(unittest.TestCase):
         if not is_current(cls.cases, [judge]):
             cls.cases.write_bytes(subprocess.run([judge], check=True, capture_output=True).stdout)
 
-    def agrees(self, compiler: str, *flags: str) -> None:
-        done = run(compile_c("check", ["tests/programs/oracle/check.c", *PARTS], [*flags, "-lm"], compiler), self.cases)
+    def agrees(self, compiler: str, *flags: str, emulator: Sequence[str] = ()) -> None:
+        check = compile_c("check", ["tests/programs/oracle/check.c", *PARTS], [*flags, "-lm"], compiler)
+        done = run(*emulator, check, self.cases)
         self.assertEqual(done.code, 0, done.output)
-        cases, passing, _, faults = map(int, re.findall(r"\d+", done.output))
+        cases, passing, filtered, faults = map(int, re.findall(r"\d+", done.output))
         self.assertEqual(faults, 0)
         self.assertGreater(min(passing, cases - passing), 1_000_000, done.output)
+        self.assertEqual(filtered > 1_000_000, "-DGPUCHECK_NO_VECTORS" not in flags, done.output)
 
     def test_each_compiler_and_optimisation(self) -> None:
         for compiler in ("gcc", "clang"):
@@ -37,6 +40,12 @@ class Oracle(unittest.TestCase):
 
     def test_without_vectors(self) -> None:
         self.agrees("gcc", "-O1", "-DGPUCHECK_NO_VECTORS")
+
+    def test_without_avx2(self) -> None:
+        self.agrees("gcc", "-O1", emulator=["qemu-x86_64", "-cpu", "Nehalem"])
+
+    def test_on_aarch64(self) -> None:
+        self.agrees("aarch64-linux-gnu-gcc", "-O2", "-static", emulator=["qemu-aarch64"])
 
     def test_under_sanitizers(self) -> None:
         self.agrees("clang", "-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")

@@ -13,6 +13,7 @@ typedef struct {
     gpuc_element got, want;
     gpuc_tolerance tolerance;
     size_t count;
+    int long_double_digits;
 } heading;
 
 #endif

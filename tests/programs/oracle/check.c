@@ -1,10 +1,12 @@
 /* Holds the rule, the sieve, whole comparisons and conversion to the verdicts in a file from judge.c. */
+#include "src/os/float_mode.h"
 #include "src/verify/compare.h"
 #include "src/verify/number.h"
 #include "src/verify/sieve.h"
 #include "tests/programs/oracle/cases.h"
 
 #include <fenv.h>
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +37,7 @@ static bool marked(const gpuc_marks *marks, size_t i)
 
 static void check_sieve(const gpuc_rule *rule, bool find_wrong)
 {
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
     gpuc_sieve sieve = {0};
     gpuc_sieve_start(&sieve, rule, (int64_t)batch.count);
     for (size_t at = 0; at < batch.count; at += sieve.block) {
@@ -48,6 +51,7 @@ static void check_sieve(const gpuc_rule *rule, bool find_wrong)
         }
     }
     gpuc_sieve_stop(&sieve);
+    gpuc_os_restore_float_mode(mode);
 }
 
 /* Amid mismatches, an element that passes while it equals poison may be counted as part of their hole. */
@@ -81,7 +85,7 @@ static bool is_nan(gpuc_type type, const void *value)
     return gpuc_exact_from(type, value).kind == GPUC_EXACT_NAN;
 }
 
-/* In bulk, which uses lanes, and one by one, which does not. */
+/* In bulk, which uses vectors, and one by one, which does not. */
 static void check_conversion(void)
 {
     static unsigned char ours[MOST_IN_BATCH * 8];
@@ -137,6 +141,8 @@ int main(int argc, char **argv)
         read_array(wants, batch.want.size, 64);
         read_array(converted, batch.got.size, 0);
         read_array(facts, 1, 0);
+        /* The file's long doubles are those of the machine that wrote it. */
+        if (batch.want.type == GPUC_TYPE_LONG_DOUBLE && batch.long_double_digits != LDBL_MANT_DIG) continue;
         fesetround(modes[turn / 3 % 4]);
         check_batch();
         if (fegetround() != modes[turn / 3 % 4]) fault("the rounding mode was not put back", 0);

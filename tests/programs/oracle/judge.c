@@ -346,7 +346,8 @@ static heading make_heading(int got, int want, size_t tolerance, size_t count)
     const heading batch = {{(gpuc_type)got, layouts[got].size},
                            {(gpuc_type)want, layouts[want].size},
                            tolerances[tolerance],
-                           count};
+                           count,
+                           LDBL_MANT_DIG};
     return batch;
 }
 

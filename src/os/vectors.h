@@ -1,0 +1,63 @@
+/* The vector types of GCC and Clang, for loops over large arrays. The compiler turns each into what the
+ * processor has: one AVX2 register, or two of SSE2 or NEON. */
+#ifndef GPUC_OS_VECTORS_H
+#define GPUC_OS_VECTORS_H
+
+#include "src/os/compiler.h"
+
+/* 32-bit x86 is left out, since its x87 unit rounds twice. */
+#if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(__i386__) && \
+    !defined(GPUCHECK_NO_VECTORS)
+#define GPUC_HAS_VECTORS
+
+/* These may be loaded from any address, and from memory of any type. */
+#define GPUC_VECTOR(lanes, type) \
+    __attribute__((__vector_size__((lanes) * sizeof(type)), __aligned__(1), __may_alias__)) type
+typedef GPUC_VECTOR(32, uint8_t) gpuc_u8x32;
+typedef GPUC_VECTOR(16, uint16_t) gpuc_u16x16;
+typedef GPUC_VECTOR(8, uint32_t) gpuc_u32x8;
+typedef GPUC_VECTOR(4, uint64_t) gpuc_u64x4;
+typedef GPUC_VECTOR(8, float) gpuc_f32x8;
+typedef GPUC_VECTOR(4, double) gpuc_f64x4;
+
+/* GCC cannot split a comparison across narrower registers, so the loops keep a truth in a lane's top bit:
+ * `a - b` has it if b > a, where neither has it. This picks `yes` in the lanes that have it, and else `no`.
+ */
+#define GPUC_CHOOSE(truth, top_bit, yes, no) ((no) ^ (((no) ^ (yes)) & (0 - ((truth) >> (top_bit)))))
+/* The bits that are set in any of four lanes. */
+#define GPUC_ANY_LANE(vector) ((vector)[0] | (vector)[1] | (vector)[2] | (vector)[3])
+
+/* Marks a function that holds vector loops. It is compiled into its caller, for the caller's processor. */
+#define GPUC_VECTOR_LOOP __attribute__((__always_inline__)) static inline
+
+/* Defines `bool name(const job_type *)`, which runs the GPUC_VECTOR_LOOP `loop` in the widest registers that
+ * this processor has. GCC for Windows cannot align the stack for AVX. */
+#define GPUC_RUN_LOOP(name, loop, job_type) \
+    static bool name(const job_type *job)   \
+    {                                       \
+        return loop(job);                   \
+    }
+#if defined(__x86_64__) && !defined(GPUC_NO_AVX2) && (!defined(_WIN32) || defined(__clang__))
+#define GPUC_HAS_AVX2_TARGET
+#define GPUC_CAN_RUN_AVX2 __builtin_cpu_supports("avx2")
+/* clang-format off */
+#define GPUC_DISPATCH(name, loop, job_type)                                        \
+    __attribute__((__target__("avx2"))) GPUC_RUN_LOOP(name##_avx2, loop, job_type) \
+    GPUC_RUN_LOOP(name##_sse2, loop, job_type)                                     \
+    GPUC_RUN_LOOP(name, (GPUC_CAN_RUN_AVX2 ? name##_avx2 : name##_sse2), job_type)
+/* clang-format on */
+#else
+#define GPUC_DISPATCH GPUC_RUN_LOOP
+#endif
+#endif
+
+/* GCC optimises the code between these two even in a debug build. Clang has no such switch. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define GPUC_BEGIN_OPTIMISED GPUC_PUSH_GCC_LEVEL("O2")
+#define GPUC_END_OPTIMISED GPUC_POP_GCC_LEVEL
+#else
+#define GPUC_BEGIN_OPTIMISED
+#define GPUC_END_OPTIMISED
+#endif
+
+#endif
