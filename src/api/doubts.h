@@ -8,6 +8,7 @@
 typedef enum {
     GPUC_DOUBT_POISON, /* elements equal their poison */
     GPUC_DOUBT_NANS,   /* see nans.h */
+    GPUC_DOUBT_LASTING_NANS, /* the same, tried with larger numbers */
     GPUC_DOUBT_REUSE,  /* see reuse.h */
     GPUC_DOUBT_KINDS
 } gpuc_doubt_kind;
@@ -19,7 +20,7 @@ typedef struct {
     gpuc_place place; /* these three are for poison */
     bool is_read;
     gpuc_suspects suspects;
-    uint64_t fingerprint;    /* of the NaNs' places */
+    uint64_t fingerprint;    /* of the NaNs' places, or of the workspaces beside a reused output */
     gpuc_index_run elements; /* the first NaN and the number of them; or the reused elements */
 } gpuc_doubt;
 
@@ -32,6 +33,7 @@ struct gpuc_doubts {
     uint32_t trial;  /* counts the runs for a later kind, from 1 */
     size_t storages; /* how many the gathering run made */
     bool started_over, failed;
+    bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
 };
 
 /* Whether this run raises doubts, as opposed to settling them. */

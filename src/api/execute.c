@@ -170,6 +170,7 @@ static bool gpuc_run_once(gpuc_running *test)
     const bool again = gpuc_review_doubts(test);
     test->muted = test->doubts->failed && test->is_rerun;
     gpuc_end_running(test);
+    if (again && gpuc_trial_of(test, GPUC_DOUBT_REUSE)) gpuc_emit(GPUC_EVENT_PROBING, "");
     if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
     gpuc_leave();
     return again && !test->outcome.spent_worker;
@@ -193,6 +194,6 @@ gpuc_outcome gpuc_execute(const gpuc_execution *execution)
         test = start;
     }
     gpuc_drop_doubts(&doubts);
-    test.outcome.spent_worker |= test.used_fresh_process;
+    test.outcome.spent_worker |= test.used_fresh_process || (doubts.risked_memory && !doubts.failed);
     return test.outcome;
 }

@@ -19,6 +19,7 @@ typedef enum {
     GPUC_EVENT_TIME_LIMIT,
     GPUC_EVENT_TIMING,  /* as a test ends: see src/report/timing.h */
     GPUC_EVENT_CAPTURE, /* a note that takes the place of the last one of its kind */
+    GPUC_EVENT_PROBING, /* it has passed, and runs again on probes: a crash or hang is no fault of its own */
     GPUC_EVENT_STRAY    /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
@@ -29,8 +30,11 @@ typedef enum {
     GPUC_FRESH_PROCESS = 1 << 0,  /* no test has run in this process, and none will after it */
     GPUC_DEVICE_ALONE = 1 << 1,   /* no other test runs on this device meanwhile */
     GPUC_RECORDING = 1 << 2,      /* it has failed, and runs again for --capture */
-    GPUC_RECORDING_AHEAD = 1 << 3 /* it crashed or hung, so each launch is captured before it is made */
+    GPUC_RECORDING_AHEAD = 1 << 3, /* it crashed or hung, so each launch is captured before it is made */
+    GPUC_UNSUPERVISED = 1 << 4 /* a crash would end the whole run */
 } gpuc_condition;
+
+#define GPUC_UNSETTLED_REUSE "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless the kernel works in place, call gpuc_poison before that launch"
 
 typedef struct gpuc_recorder gpuc_recorder;
 

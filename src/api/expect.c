@@ -177,7 +177,7 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     /* A result that probes have spoiled is not one to save or capture. */
     if (result.mismatches && !gpuc_trial_of(test, GPUC_DOUBT_REUSE)) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
-        if (gpuc_runs_without_nans(test))
+        if (gpuc_number_byte(test))
             gpuc_text_put(&report,
                           "\nit passed while guards and poison were NaN, and not now that they are "
                           "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");

@@ -9,9 +9,11 @@
 /* Runs with numbers and with NaNs take turns, so that data that differs from run to run is not blamed. */
 enum { GPUC_NAN_TRIALS = 5 };
 
-bool gpuc_runs_without_nans(const gpuc_running *test)
+/* Repeated, these give a small and a larger positive number in every real type: most functions take one. */
+uint8_t gpuc_number_byte(const gpuc_running *test)
 {
-    return gpuc_trial_of(test, GPUC_DOUBT_NANS) % 2 == 1;
+    if (gpuc_trial_of(test, GPUC_DOUBT_NANS) % 2) return 0x3b;
+    return gpuc_trial_of(test, GPUC_DOUBT_LASTING_NANS) % 2 ? 0x4b : 0;
 }
 
 void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index, size_t count)
@@ -39,15 +41,17 @@ void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, in
 void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                      const gpuc_comparison_desc *desc)
 {
-    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_NANS, key);
-    if (gpuc_gathers_doubts(test) && nans->found.count) {
-        doubt = gpuc_raise_doubt(test, GPUC_DOUBT_NANS, key);
-        doubt->elements = nans->found;
-        doubt->fingerprint = nans->fingerprint;
-        return;
+    gpuc_doubt *doubt = NULL;
+    for (int kind = GPUC_DOUBT_NANS; kind <= GPUC_DOUBT_LASTING_NANS; kind++) {
+        if (gpuc_gathers_doubts(test) && nans->found.count) {
+            gpuc_doubt *raised = gpuc_raise_doubt(test, (gpuc_doubt_kind)kind, key);
+            raised->elements = nans->found;
+            raised->fingerprint = nans->fingerprint;
+        }
+        if (!doubt) doubt = gpuc_find_doubt(test, (gpuc_doubt_kind)kind, key);
     }
     if (!doubt) return;
-    doubt->runs += gpuc_runs_without_nans(test) ? nans->found.count < doubt->elements.count
+    doubt->runs += gpuc_number_byte(test) ? nans->found.count < doubt->elements.count
                                                 : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;

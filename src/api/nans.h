@@ -5,16 +5,13 @@
 
 #include "src/api/doubts.h"
 
-/* In every real type, this byte repeated is a small positive number, which most functions take. */
-enum { GPUC_NUMBER_BYTE = 0x3b };
-
 typedef struct {
     gpuc_index_run found; /* the first, and how many there are */
     uint64_t fingerprint;
 } gpuc_nans;
 
-/* Whether, in this run, the guards and poison of reals are numbers. */
-GPUC_INTERNAL bool gpuc_runs_without_nans(const gpuc_running *test);
+/* In a run where the guards and poison of reals are numbers, the byte that they repeat; else 0. */
+GPUC_INTERNAL uint8_t gpuc_number_byte(const gpuc_running *test);
 /* Adds those among `count` reals, of which the first has that index. */
 GPUC_INTERNAL void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index,
                                   size_t count);

@@ -3,6 +3,9 @@
 #include "src/api/expect.h"
 #include "src/api/inspect.h"
 #include "src/base/hash.h"
+#include "src/os/process.h"
+#include "src/os/valgrind.h"
+#include "src/verify/exact.h"
 #include "src/verify/number.h"
 #include "src/verify/whole.h"
 
@@ -13,20 +16,32 @@
 /* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel
  * that stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
 static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
+/* Three more follow: the least real, infinity and a signalling NaN, which any arithmetic changes; or 1 to 3. */
+enum { GPUC_PROBE_TRIALS = sizeof gpuc_probes + 3 };
 
-void gpuc_forget_reuse(gpuc_storage *storage)
+static void gpuc_drop_copies(gpuc_storage *storage)
 {
     gpuc_watch *watch = &storage->watch;
     if (watch->copies.count) gpuc_finish(&storage->block->context->queue);
-    for (size_t i = 0; i < watch->copies.count; i++)
-        gpuc_return_block(watch->copies.items[i].block);
-    free(watch->copies.items);
-    memset(watch, 0, sizeof *watch);
+    while (watch->copies.count)
+        gpuc_return_block(watch->copies.items[--watch->copies.count].block);
 }
 
-static uint64_t gpuc_reuse_key(const gpuc_storage *storage)
+void gpuc_forget_reuse(gpuc_storage *storage)
 {
-    return (uint64_t)storage->ordinal << 32 | (uint32_t)storage->watch.since.number;
+    gpuc_drop_copies(storage);
+    free(storage->watch.copies.items);
+    memset(&storage->watch, 0, sizeof storage->watch);
+}
+
+static uint64_t gpuc_reuse_key(const gpuc_storage *storage, const gpuc_launch_record *launch)
+{
+    return (uint64_t)storage->ordinal << 32 | (uint32_t)launch->number;
+}
+
+static gpuc_doubt *gpuc_find_reuse(const gpuc_running *test, const gpuc_storage *storage, const gpuc_launch_record *launch)
+{
+    return gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, launch));
 }
 
 /* The storage as it was, for a reader. */
@@ -47,17 +62,25 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
     const size_t bytes = storage->guard_bytes + storage->bytes;
     const uint64_t memory = context->session->info.memory_bytes;
     if (memory && context->allocated_bytes + bytes > memory / 2) return false;
-    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes)};
+    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes), false};
     if (!gpuc_unless_refused(context->session, copy.block != NULL)) return false;
     *GPUC_PUSH(gpuc_storage_copy, watch->copies) = copy;
     return gpuc_mirror(storage, GPUC_TO_REGION) && gpuc_copy_block(copy.block, 0, storage->block, 0, bytes);
 }
 
 /* It never equals what the element held. */
-static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, size_t size, char *to)
+static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, gpuc_element element, char *to)
 {
-    const uint64_t variation = trial == 2 ? gpuc_mix((uint64_t)index) % 3 : 0;
-    memset(to, gpuc_probes[trial - 1] + (int)variation, size);
+    const size_t size = element.size;
+    if (trial <= sizeof gpuc_probes) {
+        memset(to, gpuc_probes[trial - 1] + (trial == 2 ? (int)(gpuc_mix((uint64_t)index) % 3) : 0), size);
+    } else {
+        const uint64_t infinity =
+            gpuc_type_is_real(element.type) ? gpuc_infinity_bits(gpuc_format_of(element.type)) : 2;
+        const uint64_t bits[] = {1, infinity, infinity + 1};
+        memset(to, 0, size);
+        memcpy(to, &bits[trial - sizeof gpuc_probes - 1], GPUC_MIN(size, sizeof *bits));
+    }
     if (memcmp(to, held, size) == 0) to[0] ^= 1;
 }
 
@@ -75,21 +98,32 @@ static bool gpuc_plant_probes(gpuc_running *test, gpuc_storage *storage, gpuc_in
         count = GPUC_MIN(count, room);
         for (size_t i = 0; i < count; i++)
             gpuc_make_probe(test->doubts->trial, reader.next + (int64_t)i, (const char *)from + i * size,
-                            size, (char *)to + i * size);
+                            storage->element, (char *)to + i * size);
         gpuc_writer_advance(&writer, count);
     }
     gpuc_close_cursor(&reader);
     gpuc_close_cursor(&writer);
     storage->watch.probed = elements;
     test->muted = true; /* a kernel that reads the probes may do anything */
+    test->doubts->risked_memory |= test->doubts->trial > 1 && !gpuc_type_is_real(storage->element.type);
     return gpuc_mirror(storage, GPUC_FROM_REGION);
 }
 
-/* A kernel that has worked in place on a buffer may well find nothing to do the next time. */
-static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel)
+/* Whether the fill gave every element one value, as poison does. */
+static bool gpuc_was_blank(const gpuc_storage *storage)
 {
     const gpuc_history *history = &storage->history;
-    return history->checked && history->last_kernel && !history->is_input &&
+    const size_t size = GPUC_MIN(storage->element.size, history->head_bytes);
+    return memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
+}
+
+/* A kernel that has worked in place on a buffer may well find nothing to do the next time. One that gets no
+ * other buffer, where the last kernel got some, cannot be making the same result anew. */
+static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel, bool is_alone)
+{
+    const gpuc_history *history = &storage->history;
+    const bool has_result = history->last_kernel || (storage->native && !history->filled);
+    return history->checked && has_result && !history->is_input && (!is_alone || !history->had_company) &&
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
@@ -103,52 +137,63 @@ static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
     run->count = end - first;
 }
 
-static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch,
-                            const gpuc_span *span)
+/* Copies all that a launch can reach. False if its effects are not all in sight. */
+static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
-    gpuc_storage *storage = span->storage;
-    gpuc_watch *watch = &storage->watch;
-    if (storage->history.checked) gpuc_forget_reuse(storage);
-    if (gpuc_is_reused(storage, call->kernel)) watch->since = *launch;
-    storage->history.checked = false;
-    if (!watch->since.number) return;
-    gpuc_widen(&watch->passed, span->first, span->first + span->count);
-
-    /* A launch's effects must all be in sight, and a copy must not make one queue wait for another. */
+    /* A copy must not make one queue wait for another. */
     const bool in_order =
         !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
-    bool kept = (gpuc_gathers_doubts(test) || gpuc_trial_of(test, GPUC_DOUBT_REUSE)) && !test->native &&
-                !test->has_globals && !test->is_timing && in_order && gpuc_keep_copy(watch, storage);
+    bool kept = !test->is_timing &&
+                in_order && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
-        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
-        kept = !other || gpuc_keep_copy(watch, other->storage);
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
+                    : call->arguments[i].kind != GPUC_ARG_NATIVE;
     }
-    if (!kept) gpuc_forget_reuse(storage);
+    for (size_t i = 0; kept && (test->native || test->has_globals) && i < test->storages.count; i++) {
+        gpuc_storage *other = test->storages.items[i];
+        if ((other->native || other->global) && !other->freed &&
+            other->block->context == storage->block->context)
+            kept = gpuc_keep_copy(&storage->watch, other);
+    }
+    return kept;
 }
 
 bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch)
 {
     bool has_new_output = false;
+    size_t buffers = 0;
+    for (size_t i = 0; i < call->count; i++)
+        buffers += call->arguments[i].kind == GPUC_ARG_BUFFER;
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         if (!span) continue;
-        gpuc_watch_span(test, call, launch, span);
-        has_new_output |= !span->storage->history.filled && !span->storage->history.last_kernel;
+        gpuc_storage *storage = span->storage;
+        gpuc_history *history = &storage->history;
+        has_new_output |= !history->filled && !history->last_kernel;
+        if (history->checked) gpuc_forget_reuse(storage);
+        if (gpuc_gathers_doubts(test) ? gpuc_is_reused(storage, call->kernel, buffers == 1) : gpuc_find_reuse(test, storage, launch) != NULL) storage->watch.since = *launch;
+        history->checked = false;
+        if (!storage->watch.since.number) continue;
+        gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
+        if (!gpuc_copy_reach(test, call, storage)) gpuc_forget_reuse(storage);
     }
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         if (!span || span->storage->history.last_launch == launch->number) continue;
         gpuc_storage *storage = span->storage;
         gpuc_history *history = &storage->history;
-        if (!history->filled && !history->last_kernel)
+        /* Zeroed integers are as often counts, to which a later launch may add nothing. */
+        if (!history->last_kernel &&
+            (!history->filled || (history->head_bytes && gpuc_type_is_real(storage->element.type) &&
+                                  gpuc_was_blank(storage))))
             history->producer = call->kernel;
         else
             history->is_input |= has_new_output;
+        history->had_company |= buffers > 1;
         history->last_kernel = call->kernel;
         history->last_launch = launch->number;
-        const gpuc_doubt *doubt = storage->watch.since.number == launch->number
-                                      ? gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage))
-                                      : NULL;
+        const gpuc_doubt *doubt = storage->watch.since.number ? gpuc_find_reuse(test, storage, launch) : NULL;
         if (doubt && doubt->elements.first + doubt->elements.count <= storage->count)
             gpuc_plant_probes(test, storage, doubt->elements);
     }
@@ -188,7 +233,7 @@ static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t fi
     const int64_t end = GPUC_MIN(first + (int64_t)count, watch->probed.first + watch->probed.count);
     for (int64_t index = GPUC_MAX(first, watch->probed.first); index < end; index++) {
         const size_t at = (size_t)(index - first) * size;
-        gpuc_make_probe(trial, index, before + at, size, probe);
+        gpuc_make_probe(trial, index, before + at, storage->element, probe);
         if (memcmp(now + at, probe, size) != 0) {
             watch->some_written = true;
             continue;
@@ -224,11 +269,25 @@ static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy 
     return now.next == now.end;
 }
 
-static bool gpuc_launches_changed_nothing(const gpuc_running *test, const gpuc_storage *storage,
-                                          gpuc_tolerance tolerance)
+/* Whether the launches changed no buffer but workspaces: those that nothing else has used or checked since. */
+static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage *storage,
+                                   gpuc_tolerance tolerance, gpuc_digest *workspaces)
 {
-    for (size_t i = 0; i < storage->watch.copies.count; i++)
-        if (!gpuc_is_unchanged(test, &storage->watch.copies.items[i], tolerance)) return false;
+    for (size_t i = 0; i < storage->watch.copies.count; i++) {
+        gpuc_storage_copy *copy = &storage->watch.copies.items[i];
+        gpuc_storage *other = copy->storage;
+        if (gpuc_is_unchanged(test, copy, tolerance)) continue;
+        if (other == storage || other->freed || other->native || other->history.checked ||
+            other->history.last_launch < storage->watch.since.number ||
+            other->history.last_launch > storage->history.last_launch)
+            return false;
+        copy->is_workspace = true;
+        gpuc_cursor reader = gpuc_start_reading(other, 0, other->count);
+        const void *values = NULL;
+        for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0; reader.next += (int64_t)count)
+            gpuc_digest_add(workspaces, values, count * other->element.size);
+        gpuc_close_cursor(&reader);
+    }
     return true;
 }
 
@@ -267,14 +326,13 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
                               gpuc_tolerance tolerance)
 {
     gpuc_watch *watch = &storage->watch;
-    const gpuc_history *history = &storage->history;
-    /* Only a fill with one value shows which elements the earlier launch did not write either. */
-    const size_t size = GPUC_MIN(storage->element.size, history->head_bytes);
-    const bool was_blank = memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
-    const bool unchanged = gpuc_launches_changed_nothing(test, storage, tolerance);
-    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
-    doubt->runs += unchanged && watch->unwritten.count && (was_blank || !watch->some_written);
-    if (doubt->runs == sizeof gpuc_probes) gpuc_report_reuse(test, storage, name);
+    gpuc_digest workspaces = GPUC_ZEROED;
+    gpuc_doubt *doubt = gpuc_find_reuse(test, storage, &watch->since);
+    const bool unchanged =
+        gpuc_changed_no_result(test, storage, tolerance, &workspaces) && workspaces.low == doubt->fingerprint;
+    /* Only a blank fill shows which elements the earlier launch did not write either. */
+    doubt->runs += unchanged && watch->unwritten.count && (gpuc_was_blank(storage) || !watch->some_written);
+    if (doubt->runs == GPUC_PROBE_TRIALS) gpuc_report_reuse(test, storage, name);
 
     /* The rest of the test gets the values that it had in the first run. */
     for (size_t i = 0; i < (unchanged ? 1 : watch->copies.count); i++) {
@@ -286,28 +344,55 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
     }
 }
 
+/* Integers may be indices, which probes would send astray. Only a supervised worker can be lost for that, and
+ * a memory checker would blame the test. */
+static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
+{
+    return gpuc_type_is_real(storage->element.type) ||
+           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_os_has_sanitizer() ||
+             gpuc_os_valgrind_errors() >= 0);
+}
+
+static void gpuc_doubt_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_tolerance tolerance)
+{
+    gpuc_watch *watch = &storage->watch;
+    gpuc_digest workspaces = GPUC_ZEROED;
+    if (!gpuc_held_a_result(storage) || !gpuc_changed_no_result(test, storage, tolerance, &workspaces))
+        return;
+    if (!gpuc_can_probe(test, storage)) {
+        if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, GPUC_UNSETTLED_REUSE);
+        return;
+    }
+    gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint = workspaces.low;
+    watch->doubt_number = test->doubts->open[GPUC_DOUBT_REUSE].count;
+    storage->history.is_input = false;
+    storage->history.producer = storage->history.last_kernel;
+    for (size_t i = 0; i < watch->copies.count; i++)
+        if (watch->copies.items[i].is_workspace)
+            watch->copies.items[i].storage->history.workspace_of = watch->doubt_number;
+}
+
 bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name, gpuc_tolerance tolerance)
 {
     gpuc_storage *storage = span->storage;
     gpuc_watch *watch = &storage->watch;
-    const bool is_first_look = !storage->history.checked;
+    const gpuc_doubt_list *open = &test->doubts->open[GPUC_DOUBT_REUSE];
     storage->history.checked = true;
-    if (!watch->since.number) return true;
-    if (!gpuc_wait_for_all(test, NULL)) return false;
-    if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
-    if (is_first_look && gpuc_gathers_doubts(test))
-        watch->changed_nothing =
-            gpuc_held_a_result(storage) && gpuc_launches_changed_nothing(test, storage, tolerance);
-
+    /* What was taken for a workspace is a result, and the doubted buffer was its input. */
+    if (storage->history.workspace_of) {
+        gpuc_doubt *mistaken = &open->items[storage->history.workspace_of - 1];
+        mistaken->runs = UINT32_MAX;
+        test->storages.items[mistaken->key >> 32]->history.is_input = true;
+    }
+    if (watch->copies.count) {
+        if (!gpuc_wait_for_all(test, NULL)) return false;
+        if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
+        if (gpuc_gathers_doubts(test)) gpuc_doubt_reuse(test, storage, tolerance);
+        gpuc_drop_copies(storage);
+    }
     const int64_t first = GPUC_MAX(span->first, watch->passed.first),
                   end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
-    if (watch->changed_nothing && first < end) {
-        const gpuc_doubt_list *open = &test->doubts->open[GPUC_DOUBT_REUSE];
-        if (!watch->doubt_number) {
-            gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
-            watch->doubt_number = open->count;
-        }
+    if (watch->doubt_number && first < end)
         gpuc_widen(&open->items[watch->doubt_number - 1].elements, first, end);
-    }
     return test->session->status == GPUC_OK;
 }

@@ -1,5 +1,5 @@
 /* An output that was checked, launched into again and checked again: the earlier result could pass for the
- * later one. If the launches changed none of their buffers, the test runs again with other values, the
+ * later one. If the launches changed no buffer but workspaces, the test runs again with other values, the
  * probes, put in that output first. A kernel that writes replaces them, and one that works in place answers
  * to them. Elements that keep every probe were not written. */
 #ifndef GPUC_API_REUSE_H

@@ -123,10 +123,8 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     storage->guard.type = desc->element.type;
     storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
     storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
-    if (gpuc_runs_without_nans(test) && gpuc_type_is_real(desc->element.type)) {
-        storage->guard.byte = GPUC_NUMBER_BYTE;
-        storage->poison = GPUC_NUMBER_BYTE * 0x01010101u;
-    }
+    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = gpuc_number_byte(test);
+    if (storage->guard.byte) storage->poison = storage->guard.byte * 0x01010101u;
     storage->block = block;
     storage->made = test->place;
     storage->fresh = storage->poisoned = true;

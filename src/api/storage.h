@@ -23,9 +23,11 @@ typedef struct {
     bool filled;                         /* by the host, and not with poison */
     unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
     size_t head_bytes;                   /* 0 if that is not known */
-    const gpuc_built_kernel *producer;   /* which got it unfilled */
+    const gpuc_built_kernel *producer;   /* which got it blank, or seemed to make its result anew */
     const gpuc_built_kernel *last_kernel;
     uint64_t last_launch;
+    size_t workspace_of; /* the number of the doubt that takes it for a workspace, or 0 */
+    bool had_company; /* it has been launched beside other buffers */
     bool is_input; /* it was launched beside a new output */
     bool checked;  /* since its last launch */
 } gpuc_history;
@@ -33,6 +35,7 @@ typedef struct {
 typedef struct {
     gpuc_storage *storage;
     gpuc_block *block;
+    bool is_workspace;
 } gpuc_storage_copy;
 
 /* The launches that have been given a storage since a check of its last result. */
@@ -41,7 +44,7 @@ typedef struct {
     GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
     gpuc_index_run passed, probed;
     gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
-    bool changed_nothing, some_written;
+    bool some_written;
     size_t doubt_number; /* from 1 */
 } gpuc_watch;
 

@@ -117,7 +117,7 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
                                       local ? local->session : NULL,
                                       result->seed,
-                                      conditions | fresh | GPUC_DEVICE_ALONE,
+                                      conditions | fresh | GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED,
                                       options->save_failures,
                                       gpuc_share_here,
                                       NULL};

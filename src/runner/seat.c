@@ -11,6 +11,7 @@
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
 /* Of one test, which may make another source in each attempt. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
+#define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
 
 static const char *gpuc_seat_place(const gpuc_seat *seat)
 {
@@ -116,7 +117,7 @@ void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *t
         result->capture = gpuc_copy_string(text);
     }
     if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE ||
-        event == GPUC_EVENT_PICTURE)
+        event == GPUC_EVENT_PICTURE || event == GPUC_EVENT_PROBING)
         return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
@@ -131,7 +132,12 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
                             frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
         gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
-        if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
+        if (frame->value == GPUC_EVENT_PROBING) {
+            /* A kernel may never end on probes, and the last run has shown how long one should take. */
+            const int64_t ample = 20 * (gpuc_link_clock() - seat->link->since) + GPUC_LEAST_PROBING_LIMIT;
+            if (!seat->link->limit || ample < seat->link->limit) seat->link->limit = ample;
+            seat->is_probing = true;
+        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
             seat->link->since = gpuc_link_clock();
         } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
             const long long milliseconds = strtoll(text, NULL, 10);
@@ -171,7 +177,7 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         seat->claim.next++;
         seat->sent--;
     }
-    seat->has_extra = false;
+    seat->has_extra = seat->is_probing = false;
     seat->batch_ended++;
     seat->lane->ended++;
     seat->lane->busy += nanoseconds;
@@ -208,6 +214,7 @@ static void gpuc_seat_end_batch(gpuc_seat *seat)
 static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
 {
     const bool was_fresh = gpuc_seat_job(seat).conditions & GPUC_FRESH_PROCESS;
+    const bool was_probing = seat->is_probing;
     const bool failed = gpuc_seat_end_job(seat, frame->value, frame->flags & GPUC_END_UNMET);
     const bool spent = frame->flags & GPUC_END_SPENT;
     seat->link->since = gpuc_link_clock();
@@ -222,7 +229,7 @@ static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
     gpuc_seat_end_batch(seat);
     if (goes_on) {
         gpuc_seat_evict(seat); /* its next job has gone to another worker */
-    } else if (spent && failed) {
+    } else if (spent && (failed || was_probing)) {
         seat->lane->losses++;
         gpuc_seat_evict(seat);
     } else if (spent || was_fresh) {
@@ -307,9 +314,15 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
     } else if (seat->state == GPUC_SEAT_RUNNING) {
         const bool late = departure == GPUC_LEFT_TIMED_OUT;
         gpuc_text reason = GPUC_ZEROED;
-        gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
+        gpuc_test_verdict verdict = late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED;
+        if (seat->is_probing) {
+            verdict = GPUC_VERDICT_NOT_RUN;
+            gpuc_text_printf(&reason, GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s", late ? "did not end" : "crashed");
+        } else {
+            gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
+        }
         gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job],
-                        late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED, reason.data);
+                        verdict, reason.data);
         gpuc_text_free(&reason);
         gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
         gpuc_seat_end_batch(seat);

@@ -31,7 +31,7 @@ typedef struct {
     bool is_helper;      /* the lane had a worker already */
     bool had_rival;      /* another worker may have held its GPU as it asked for a context */
     int64_t alone_since; /* the last time that it had one */
-    bool is_used, is_on_detour, said_goodbye;
+    bool is_used, is_on_detour, is_probing, said_goodbye;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_text trouble;         /* why its start or its health check failed */
 } gpuc_seat;

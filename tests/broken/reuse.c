@@ -137,7 +137,59 @@ TWINS(reused_in_a_second_queue)
     triple(bug ? "empty" : "tiled", y, x, 100);
 }
 
-static const char *const in_place[] = {"magnitude", "floor_at_zero", "cap", "drop_nans", "sort_pairs"};
+/* fails: y: 4 of ... elements hold an earlier ... of staged */
+TWINS_EACH(reused_beside_a_workspace, int64_t, counts)
+{
+    gpuc_buffer *x = ramp(row, 0), *y = GPUC_BUFFER(float, row);
+    triple("naive", y, x, row);
+    for (int round = 0; round < 2; round++) {
+        gpuc_buffer *workspace = GPUC_BUFFER(float, row);
+        GPUC_LAUNCH(KERNEL("staged"), gpuc_1d(row), y, x, workspace, (int32_t)row - 4 * (bug && round));
+        GPUC_EXPECT_EACH(y, i, 3 * i);
+    }
+}
+
+/* fails: y: 100 of 100 elements hold an earlier */
+TWINS(reused_with_native_handles)
+{
+    gpuc_buffer *x = ramp(100, 0), *y = GPUC_BUFFER(float, 100);
+    GPUC_EXPECT(gpuc_native_buffer(y));
+    triple("naive", y, x, 100);
+    triple(bug ? "empty" : "tiled", y, x, 100);
+}
+
+/* fails: y: 4 of 100 elements hold an earlier ... launch 2, of naive */
+TWINS(reused_by_the_same_kernel_after_zeros)
+{
+    gpuc_buffer *x = ramp(100, 0), *y = GPUC_BUFFER(float, 100);
+    GPUC_FILL(y, i, 0);
+    triple("naive", y, x, 100);
+    triple("naive", y, x, bug ? 96 : 100);
+}
+
+/* `y` becomes an input, to a kernel whose result is the same for almost any values. */
+/* fails: found: 1 of 100 elements */
+TWINS(reused_as_an_input)
+{
+    gpuc_buffer *x = ramp(100, 0), *y = GPUC_BUFFER(float, 100), *found = GPUC_BUFFER(int32_t, 100);
+    triple("naive", y, x, 100);
+    GPUC_LAUNCH(KERNEL("find"), gpuc_1d(100 - bug), found, y);
+    GPUC_EXPECT_EACH(y, i, 3 * i);
+    GPUC_EXPECT_EACH(found, i, 0);
+}
+
+/* fails: y: 64 of 64 elements hold an earlier */
+TWINS(reused_in_place_beside_an_input)
+{
+    gpuc_buffer *x = ramp(64, 0), *y = GPUC_BUFFER(float, 64);
+    triple("naive", y, x, 64);
+    GPUC_LAUNCH(KERNEL("add_times"), gpuc_1d(64), y, x, 0.0f);
+    GPUC_EXPECT_EACH(y, i, 3 * i);
+    triple("prune", y, x, 64);
+    triple(bug ? "empty" : "saturate", y, x, 64);
+}
+
+static const char *const in_place[] = {"magnitude", "floor_at_zero", "cap", "drop_nans", "sort_pairs", "replace"};
 typedef const char *kernel_name;
 
 /* fails: y: 64 of 64 elements hold an earlier */
@@ -188,6 +240,14 @@ static gpuc_buffer *sums(const char *kernel, gpuc_buffer *x, int bug)
 TWINS_EACH(nans_from_a_guard_on_both_sides, int64_t, counts)
 {
     gpuc_buffer *x = ramp(row, 0), *got = sums("plain_sum", x, bug), *want = sums("plain_sum", x, bug);
+    GPUC_EXPECT_BUFFER(got, want);
+}
+
+/* A small number in the guard gives NaN too. */
+/* fails: got: NaN in 1 of 100 elements comes from a guard */
+TWINS(nans_from_a_guard_under_a_root)
+{
+    gpuc_buffer *x = ramp(100, 0), *got = sums("root_of_next", x, bug), *want = sums("root_of_next", x, bug);
     GPUC_EXPECT_BUFFER(got, want);
 }
 

@@ -144,6 +144,19 @@ GPUC_TEST(names, of_a_function)
     gpuc_symbol(NULL);
 }
 
+/* fails: y: 4 of 64 elements hold an earlier launch's result */
+GPUC_TEST(reuse, of_what_was_written_through_a_native_handle)
+{
+    GPUC_NEEDS(GPUC_SHARED_MEMORY);
+    gpuc_buffer *y = GPUC_BUFFER_SHARED(int, 64);
+    int *values = (int *)gpuc_native_buffer(y);
+    for (int i = 0; i < 64; i++)
+        values[i] = i;
+    GPUC_EXPECT_EACH(y, i, i);
+    count(y, 60);
+    GPUC_EXPECT_EACH(y, i, i);
+}
+
 static void agree_on_roots(int64_t inputs)
 {
     gpuc_buffer *x = GPUC_BUFFER(float, inputs), *y = GPUC_BUFFER(float, 64);

@@ -35,3 +35,16 @@ class Buffers(unittest.TestCase):
         done.assert_passed()
         for work in ["a comparison", "a random fill"]:
             self.assertIn(f"own check of {work}, so the host did it", done.output)
+
+
+class Probes(unittest.TestCase):
+    def test_a_kernel_that_goes_astray_on_probes_passes(self) -> None:
+        done = run(program("tests/programs/probes.c"), "--jobs=1")
+        self.assertEqual(done.counts(), (3, 1, 0), done.output)
+        self.assertIn("hold an earlier launch's result", done.reports("FAIL")["broken.writes_nothing"])
+        self.assertEqual(done.output.count("gpucheck could not tell"), 2, done.output)
+
+    def test_no_indices_are_probed_where_a_crash_would_end_the_run(self) -> None:
+        done = run(program("tests/programs/probes.c"), "--in-process", "--filter=sound.*")
+        done.assert_passed()
+        self.assertEqual(done.output.count("gpucheck could not tell"), 3, done.output)

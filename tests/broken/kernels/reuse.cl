@@ -6,6 +6,22 @@ kernel void tiled(global float *y, global const float *x) { y[I] = 3 * x[I]; }
 kernel void empty(global float *y, global const float *x) {}
 kernel void rounds_differently(global float *y, global const float *x) { y[I] = 3.000001f * x[I]; }
 
+kernel void staged(global float *y, global const float *x, global float *workspace, int n)
+{
+    workspace[I] = 3 * x[I];
+    if (I < n) y[I] = workspace[I];
+}
+kernel void add_times(global float *y, global const float *x, float alpha) { y[I] += alpha * x[I]; }
+kernel void prune(global float *y, global const float *x)
+{
+    if (fabs(y[I]) < 1e-3f * x[I]) y[I] = 0;
+}
+kernel void saturate(global float *y, global const float *x)
+{
+    if (isinf(y[I])) y[I] = x[I];
+}
+kernel void find(global int *found, global const float *y) { found[I] = y[I] == 1000; }
+
 kernel void count(global int *out) { out[I] = I; }
 kernel void count_from(global int *out, int first) { out[first + I] = first + I; }
 kernel void gather(global int *out, global const int *places) { out[I] = places[places[I]]; }
@@ -29,6 +45,10 @@ kernel void drop_nans(global float *y)
 {
     if (isnan(y[I])) y[I] = 0;
 }
+kernel void replace(global float *y)
+{
+    if (y[I] == 1000) y[I] = 0;
+}
 kernel void sort_pairs(global float *y)
 {
     float a = y[I & ~1], b = y[I | 1];
@@ -40,6 +60,11 @@ kernel void first_to_seven(global float *y) { y[0] = 7; }
 kernel void root_of_sum(global float *y, global const float *x, int n, int bug)
 {
     y[I] = sqrt(x[I] + (bug || I + 1 < n ? x[I + 1] : 0));
+}
+
+kernel void root_of_next(global float *y, global const float *x, int n, int bug)
+{
+    y[I] = sqrt(x[bug || I + 1 < n ? I + 1 : I] - 5);
 }
 
 /* It gives the NaN that a GPU would: one with no payload. */
