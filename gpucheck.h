@@ -1830,7 +1830,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "802120446 1753604"
+#define GPUC_CODE_SUM "3994784095 1760902"
 
 /* ==== backends/builtin.c ==== */
 
@@ -11842,6 +11842,7 @@ typedef enum {
     GPUC_EVENT_TIME_LIMIT,
     GPUC_EVENT_TIMING,  /* as a test ends: see src/report/timing.h */
     GPUC_EVENT_CAPTURE, /* a note that takes the place of the last one of its kind */
+    GPUC_EVENT_PROBING, /* it has passed, and runs again on probes: a crash or hang is no fault of its own */
     GPUC_EVENT_STRAY    /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
@@ -11849,11 +11850,16 @@ typedef enum {
 GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
 
 typedef enum {
-    GPUC_FRESH_PROCESS = 1 << 0,  /* no test has run in this process, and none will after it */
-    GPUC_DEVICE_ALONE = 1 << 1,   /* no other test runs on this device meanwhile */
-    GPUC_RECORDING = 1 << 2,      /* it has failed, and runs again for --capture */
-    GPUC_RECORDING_AHEAD = 1 << 3 /* it crashed or hung, so each launch is captured before it is made */
+    GPUC_FRESH_PROCESS = 1 << 0,   /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1,    /* no other test runs on this device meanwhile */
+    GPUC_RECORDING = 1 << 2,       /* it has failed, and runs again for --capture */
+    GPUC_RECORDING_AHEAD = 1 << 3, /* it crashed or hung, so each launch is captured before it is made */
+    GPUC_UNSUPERVISED = 1 << 4     /* a crash would end the whole run */
 } gpuc_condition;
+
+#define GPUC_UNSETTLED_REUSE                                                                                \
+    "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless " \
+    "the kernel works in place, call gpuc_poison before that launch"
 
 typedef struct gpuc_recorder gpuc_recorder;
 
@@ -13024,9 +13030,10 @@ void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slo
 
 /* They are settled in this order, each kind in runs of its own. */
 typedef enum {
-    GPUC_DOUBT_POISON, /* elements equal their poison */
-    GPUC_DOUBT_NANS,   /* see nans.h */
-    GPUC_DOUBT_REUSE,  /* see reuse.h */
+    GPUC_DOUBT_POISON,       /* elements equal their poison */
+    GPUC_DOUBT_NANS,         /* see nans.h */
+    GPUC_DOUBT_LASTING_NANS, /* the same, tried with larger numbers */
+    GPUC_DOUBT_REUSE,        /* see reuse.h */
     GPUC_DOUBT_KINDS
 } gpuc_doubt_kind;
 
@@ -13037,7 +13044,7 @@ typedef struct {
     gpuc_place place; /* these three are for poison */
     bool is_read;
     gpuc_suspects suspects;
-    uint64_t fingerprint;    /* of the NaNs' places */
+    uint64_t fingerprint;    /* of the NaNs' places, or of the workspaces beside a reused output */
     gpuc_index_run elements; /* the first NaN and the number of them; or the reused elements */
 } gpuc_doubt;
 
@@ -13050,6 +13057,7 @@ struct gpuc_doubts {
     uint32_t trial;  /* counts the runs for a later kind, from 1 */
     size_t storages; /* how many the gathering run made */
     bool started_over, failed;
+    bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
 };
 
 /* Whether this run raises doubts, as opposed to settling them. */
@@ -13072,16 +13080,13 @@ GPUC_INTERNAL void gpuc_drop_doubts(gpuc_doubts *doubts);
 
 #endif
 
-/* In every real type, this byte repeated is a small positive number, which most functions take. */
-enum { GPUC_NUMBER_BYTE = 0x3b };
-
 typedef struct {
     gpuc_index_run found; /* the first, and how many there are */
     uint64_t fingerprint;
 } gpuc_nans;
 
-/* Whether, in this run, the guards and poison of reals are numbers. */
-GPUC_INTERNAL bool gpuc_runs_without_nans(const gpuc_running *test);
+/* In a run where the guards and poison of reals are numbers, the byte that they repeat; else 0. */
+GPUC_INTERNAL uint8_t gpuc_number_byte(const gpuc_running *test);
 /* Adds those among `count` reals, of which the first has that index. */
 GPUC_INTERNAL void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index,
                                   size_t count);
@@ -13276,16 +13281,19 @@ typedef struct {
     bool filled;                         /* by the host, and not with poison */
     unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
     size_t head_bytes;                   /* 0 if that is not known */
-    const gpuc_built_kernel *producer;   /* which got it unfilled */
+    const gpuc_built_kernel *producer;   /* which got it blank, or seemed to make its result anew */
     const gpuc_built_kernel *last_kernel;
     uint64_t last_launch;
-    bool is_input; /* it was launched beside a new output */
-    bool checked;  /* since its last launch */
+    size_t workspace_of; /* the number of the doubt that takes it for a workspace, or 0 */
+    bool had_company;    /* it has been launched beside other buffers */
+    bool is_input;       /* it was launched beside a new output */
+    bool checked;        /* since its last launch */
 } gpuc_history;
 
 typedef struct {
     gpuc_storage *storage;
     gpuc_block *block;
+    bool is_workspace;
 } gpuc_storage_copy;
 
 /* The launches that have been given a storage since a check of its last result. */
@@ -13294,7 +13302,7 @@ typedef struct {
     GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
     gpuc_index_run passed, probed;
     gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
-    bool changed_nothing, some_written;
+    bool some_written;
     size_t doubt_number; /* from 1 */
 } gpuc_watch;
 
@@ -14566,8 +14574,8 @@ GPUC_PRINTF(4, 0)
 static void gpuc_say(gpuc_event event, const char *file, int line, const char *format, va_list arguments)
 {
     gpuc_text message = GPUC_ZEROED;
-    gpuc_text_vprintf(&message, format, arguments);
     gpuc_running *test = gpuc_enter(file, line);
+    gpuc_text_vprintf(&message, gpuc_given_string(test, format, "a format"), arguments);
     if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
     if (test && event == GPUC_EVENT_BROKEN_SETUP) gpuc_stop(test, "%s", message.data);
     if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
@@ -15210,6 +15218,7 @@ static bool gpuc_run_once(gpuc_running *test)
     const bool again = gpuc_review_doubts(test);
     test->muted = test->doubts->failed && test->is_rerun;
     gpuc_end_running(test);
+    if (again && gpuc_trial_of(test, GPUC_DOUBT_REUSE)) gpuc_emit(GPUC_EVENT_PROBING, "");
     if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
     gpuc_leave();
     return again && !test->outcome.spent_worker;
@@ -15233,7 +15242,7 @@ gpuc_outcome gpuc_execute(const gpuc_execution *execution)
         test = start;
     }
     gpuc_drop_doubts(&doubts);
-    test.outcome.spent_worker |= test.used_fresh_process;
+    test.outcome.spent_worker |= test.used_fresh_process || (doubts.risked_memory && !doubts.failed);
     return test.outcome;
 }
 
@@ -15289,7 +15298,7 @@ GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span
 
 /* ==== src/api/reuse.h ==== */
 /* An output that was checked, launched into again and checked again: the earlier result could pass for the
- * later one. If the launches changed none of their buffers, the test runs again with other values, the
+ * later one. If the launches changed no buffer but workspaces, the test runs again with other values, the
  * probes, put in that output first. A kernel that writes replaces them, and one that works in place answers
  * to them. Elements that keep every probe were not written. */
 #ifndef GPUC_API_REUSE_H
@@ -15615,7 +15624,7 @@ void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
     /* A result that probes have spoiled is not one to save or capture. */
     if (result.mismatches && !gpuc_trial_of(test, GPUC_DOUBT_REUSE)) {
         if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
-        if (gpuc_runs_without_nans(test))
+        if (gpuc_number_byte(test))
             gpuc_text_put(&report,
                           "\nit passed while guards and poison were NaN, and not now that they are "
                           "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
@@ -16149,10 +16158,18 @@ static void gpuc_run_grid_case(const void *data, void *self)
 
 void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
 {
+    if (!test || !test->name || !test->body) {
+        (gpuc_add_test)(test); /* which refuses it */
+        return;
+    }
     gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
     gpuc_test added = grid->test = *test;
     grid->count = 1;
     for (size_t i = 0; i < count && !grid->error.size; i++) {
+        if (!axes || !axes[i]) {
+            gpuc_text_put(&grid->error, "an axis cannot be NULL");
+            break;
+        }
         char *axis = gpuc_copy_string(axes[i]);
         const size_t first = grid->columns.count;
         const char *fault = gpuc_grid_add_axis(grid, axis);
@@ -16540,8 +16557,9 @@ gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *sourc
                             const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
-    gpuc_program *program = test ? gpuc_build_source(test, source, options, false) : NULL;
-    gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
+    name = gpuc_given_string(test, name, "a kernel's name");
+    gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
+    gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* A kernel that the source does not name was renamed, which no baseline may excuse. */
     if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
@@ -16847,7 +16865,10 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
         test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel")
              : NULL,
         text, arguments, count};
-    if (call.kernel) gpuc_launch_call(test, &call, &range);
+    if (call.kernel && count && !arguments)
+        gpuc_stop(test, "a launch's arguments cannot be NULL");
+    else if (call.kernel)
+        gpuc_launch_call(test, &call, &range);
     gpuc_leave();
 }
 
@@ -16891,9 +16912,11 @@ static inline uint64_t gpuc_high_product(uint64_t a, uint64_t b)
 /* Runs with numbers and with NaNs take turns, so that data that differs from run to run is not blamed. */
 enum { GPUC_NAN_TRIALS = 5 };
 
-bool gpuc_runs_without_nans(const gpuc_running *test)
+/* Repeated, these give a small and a larger positive number in every real type: most functions take one. */
+uint8_t gpuc_number_byte(const gpuc_running *test)
 {
-    return gpuc_trial_of(test, GPUC_DOUBT_NANS) % 2 == 1;
+    if (gpuc_trial_of(test, GPUC_DOUBT_NANS) % 2) return 0x3b;
+    return gpuc_trial_of(test, GPUC_DOUBT_LASTING_NANS) % 2 ? 0x4b : 0;
 }
 
 void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index, size_t count)
@@ -16921,16 +16944,18 @@ void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, in
 void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                      const gpuc_comparison_desc *desc)
 {
-    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_NANS, key);
-    if (gpuc_gathers_doubts(test) && nans->found.count) {
-        doubt = gpuc_raise_doubt(test, GPUC_DOUBT_NANS, key);
-        doubt->elements = nans->found;
-        doubt->fingerprint = nans->fingerprint;
-        return;
+    gpuc_doubt *doubt = NULL;
+    for (int kind = GPUC_DOUBT_NANS; kind <= GPUC_DOUBT_LASTING_NANS; kind++) {
+        if (gpuc_gathers_doubts(test) && nans->found.count) {
+            gpuc_doubt *raised = gpuc_raise_doubt(test, (gpuc_doubt_kind)kind, key);
+            raised->elements = nans->found;
+            raised->fingerprint = nans->fingerprint;
+        }
+        if (!doubt) doubt = gpuc_find_doubt(test, (gpuc_doubt_kind)kind, key);
     }
     if (!doubt) return;
-    doubt->runs += gpuc_runs_without_nans(test) ? nans->found.count < doubt->elements.count
-                                                : nans->fingerprint == doubt->fingerprint;
+    doubt->runs += gpuc_number_byte(test) ? nans->found.count < doubt->elements.count
+                                          : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;
     gpuc_text_printf(&report,
@@ -17668,7 +17693,7 @@ static struct {
 
 void(gpuc_add_test)(const gpuc_test *test)
 {
-    if (gpuc_registry.closed || !test->suite || !test->name || !test->body ||
+    if (gpuc_registry.closed || !test || !test->suite || !test->name || !test->body ||
         (test->row_count && !test->row_size)) {
         fputs("gpucheck: gpuc_add_test needs a suite, a name, a body and the size of any rows, and must come "
               "before the tests run\n",
@@ -17760,6 +17785,20 @@ gpuc_cases gpuc_all_cases(void)
 
 /* ==== src/api/reuse.c ==== */
 
+/* ==== src/os/valgrind.h ==== */
+/* Talking to Valgrind. Without it, each call is a few instructions that do nothing. */
+#ifndef GPUC_OS_VALGRIND_H
+#define GPUC_OS_VALGRIND_H
+
+/* How many errors it has found in this process, or -1 if it is not there. */
+GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
+/* While it is muted, it sees no error on this thread. */
+GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
+/* Has it also run the program that this process is about to become. Safe between fork and exec. */
+GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
+
+#endif
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17767,20 +17806,34 @@ gpuc_cases gpuc_all_cases(void)
 /* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel
  * that stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
 static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
+/* Three more follow: the least real, infinity and a signalling NaN, which any arithmetic changes; or 1 to 3.
+ */
+enum { GPUC_PROBE_TRIALS = sizeof gpuc_probes + 3 };
 
-void gpuc_forget_reuse(gpuc_storage *storage)
+static void gpuc_drop_copies(gpuc_storage *storage)
 {
     gpuc_watch *watch = &storage->watch;
     if (watch->copies.count) gpuc_finish(&storage->block->context->queue);
-    for (size_t i = 0; i < watch->copies.count; i++)
-        gpuc_return_block(watch->copies.items[i].block);
-    free(watch->copies.items);
-    memset(watch, 0, sizeof *watch);
+    while (watch->copies.count)
+        gpuc_return_block(watch->copies.items[--watch->copies.count].block);
 }
 
-static uint64_t gpuc_reuse_key(const gpuc_storage *storage)
+void gpuc_forget_reuse(gpuc_storage *storage)
 {
-    return (uint64_t)storage->ordinal << 32 | (uint32_t)storage->watch.since.number;
+    gpuc_drop_copies(storage);
+    free(storage->watch.copies.items);
+    memset(&storage->watch, 0, sizeof storage->watch);
+}
+
+static uint64_t gpuc_reuse_key(const gpuc_storage *storage, const gpuc_launch_record *launch)
+{
+    return (uint64_t)storage->ordinal << 32 | (uint32_t)launch->number;
+}
+
+static gpuc_doubt *gpuc_find_reuse(const gpuc_running *test, const gpuc_storage *storage,
+                                   const gpuc_launch_record *launch)
+{
+    return gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, launch));
 }
 
 /* The storage as it was, for a reader. */
@@ -17801,17 +17854,25 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
     const size_t bytes = storage->guard_bytes + storage->bytes;
     const uint64_t memory = context->session->info.memory_bytes;
     if (memory && context->allocated_bytes + bytes > memory / 2) return false;
-    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes)};
+    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes), false};
     if (!gpuc_unless_refused(context->session, copy.block != NULL)) return false;
     *GPUC_PUSH(gpuc_storage_copy, watch->copies) = copy;
     return gpuc_mirror(storage, GPUC_TO_REGION) && gpuc_copy_block(copy.block, 0, storage->block, 0, bytes);
 }
 
 /* It never equals what the element held. */
-static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, size_t size, char *to)
+static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, gpuc_element element, char *to)
 {
-    const uint64_t variation = trial == 2 ? gpuc_mix((uint64_t)index) % 3 : 0;
-    memset(to, gpuc_probes[trial - 1] + (int)variation, size);
+    const size_t size = element.size;
+    if (trial <= sizeof gpuc_probes) {
+        memset(to, gpuc_probes[trial - 1] + (trial == 2 ? (int)(gpuc_mix((uint64_t)index) % 3) : 0), size);
+    } else {
+        const uint64_t infinity =
+            gpuc_type_is_real(element.type) ? gpuc_infinity_bits(gpuc_format_of(element.type)) : 2;
+        const uint64_t bits[] = {1, infinity, infinity + 1};
+        memset(to, 0, size);
+        memcpy(to, &bits[trial - sizeof gpuc_probes - 1], GPUC_MIN(size, sizeof *bits));
+    }
     if (memcmp(to, held, size) == 0) to[0] ^= 1;
 }
 
@@ -17829,21 +17890,34 @@ static bool gpuc_plant_probes(gpuc_running *test, gpuc_storage *storage, gpuc_in
         count = GPUC_MIN(count, room);
         for (size_t i = 0; i < count; i++)
             gpuc_make_probe(test->doubts->trial, reader.next + (int64_t)i, (const char *)from + i * size,
-                            size, (char *)to + i * size);
+                            storage->element, (char *)to + i * size);
         gpuc_writer_advance(&writer, count);
     }
     gpuc_close_cursor(&reader);
     gpuc_close_cursor(&writer);
     storage->watch.probed = elements;
     test->muted = true; /* a kernel that reads the probes may do anything */
+    test->doubts->risked_memory |= test->doubts->trial > 1 && !gpuc_type_is_real(storage->element.type);
     return gpuc_mirror(storage, GPUC_FROM_REGION);
 }
 
-/* A kernel that has worked in place on a buffer may well find nothing to do the next time. */
-static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel)
+/* Whether the fill gave every element one value, as poison does. */
+static bool gpuc_was_blank(const gpuc_storage *storage)
 {
     const gpuc_history *history = &storage->history;
-    return history->checked && history->last_kernel && !history->is_input &&
+    const size_t size = GPUC_MIN(storage->element.size, history->head_bytes);
+    return memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
+}
+
+/* A kernel that has worked in place on a buffer may well find nothing to do the next time. So may a further
+ * step, as opposed to another way to the same result: one that has inputs where the earlier had none, or the
+ * reverse. */
+static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel, bool has_company)
+{
+    const gpuc_history *history = &storage->history;
+    if (!history->checked || history->is_input) return false;
+    if (!history->last_kernel) return storage->native && !history->filled;
+    return has_company == history->had_company &&
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
@@ -17857,52 +17931,64 @@ static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
     run->count = end - first;
 }
 
-static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch,
-                            const gpuc_span *span)
+/* Copies all that a launch can reach. False if its effects are not all in sight. */
+static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
-    gpuc_storage *storage = span->storage;
-    gpuc_watch *watch = &storage->watch;
-    if (storage->history.checked) gpuc_forget_reuse(storage);
-    if (gpuc_is_reused(storage, call->kernel)) watch->since = *launch;
-    storage->history.checked = false;
-    if (!watch->since.number) return;
-    gpuc_widen(&watch->passed, span->first, span->first + span->count);
-
-    /* A launch's effects must all be in sight, and a copy must not make one queue wait for another. */
+    /* A copy must not make one queue wait for another. */
     const bool in_order =
         !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
-    bool kept = (gpuc_gathers_doubts(test) || gpuc_trial_of(test, GPUC_DOUBT_REUSE)) && !test->native &&
-                !test->has_globals && !test->is_timing && in_order && gpuc_keep_copy(watch, storage);
+    bool kept = !test->is_timing && in_order && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
-        const gpuc_span *other = gpuc_argument_span(test, &call->arguments[i]);
-        kept = !other || gpuc_keep_copy(watch, other->storage);
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
+                    : call->arguments[i].kind != GPUC_ARG_NATIVE;
     }
-    if (!kept) gpuc_forget_reuse(storage);
+    for (size_t i = 0; kept && (test->native || test->has_globals) && i < test->storages.count; i++) {
+        gpuc_storage *other = test->storages.items[i];
+        if ((other->native || other->global) && !other->freed &&
+            other->block->context == storage->block->context)
+            kept = gpuc_keep_copy(&storage->watch, other);
+    }
+    return kept;
 }
 
 bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch)
 {
     bool has_new_output = false;
+    size_t buffers = 0;
+    for (size_t i = 0; i < call->count; i++)
+        buffers += call->arguments[i].kind == GPUC_ARG_BUFFER;
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         if (!span) continue;
-        gpuc_watch_span(test, call, launch, span);
-        has_new_output |= !span->storage->history.filled && !span->storage->history.last_kernel;
+        gpuc_storage *storage = span->storage;
+        gpuc_history *history = &storage->history;
+        has_new_output |= !history->filled && !history->last_kernel;
+        if (history->checked) gpuc_forget_reuse(storage);
+        if (gpuc_gathers_doubts(test) ? gpuc_is_reused(storage, call->kernel, buffers > 1)
+                                      : gpuc_find_reuse(test, storage, launch) != NULL)
+            storage->watch.since = *launch;
+        history->checked = false;
+        if (!storage->watch.since.number) continue;
+        gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
+        if (!gpuc_copy_reach(test, call, storage)) gpuc_forget_reuse(storage);
     }
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         if (!span || span->storage->history.last_launch == launch->number) continue;
         gpuc_storage *storage = span->storage;
         gpuc_history *history = &storage->history;
-        if (!history->filled && !history->last_kernel)
+        /* Zeroed integers are as often counts, to which a later launch may add nothing. */
+        if (!history->last_kernel &&
+            (!history->filled ||
+             (history->head_bytes && gpuc_type_is_real(storage->element.type) && gpuc_was_blank(storage))))
             history->producer = call->kernel;
         else
             history->is_input |= has_new_output;
+        history->had_company |= buffers > 1;
         history->last_kernel = call->kernel;
         history->last_launch = launch->number;
-        const gpuc_doubt *doubt = storage->watch.since.number == launch->number
-                                      ? gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage))
-                                      : NULL;
+        const gpuc_doubt *doubt = storage->watch.since.number ? gpuc_find_reuse(test, storage, launch) : NULL;
         if (doubt && doubt->elements.first + doubt->elements.count <= storage->count)
             gpuc_plant_probes(test, storage, doubt->elements);
     }
@@ -17942,7 +18028,7 @@ static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t fi
     const int64_t end = GPUC_MIN(first + (int64_t)count, watch->probed.first + watch->probed.count);
     for (int64_t index = GPUC_MAX(first, watch->probed.first); index < end; index++) {
         const size_t at = (size_t)(index - first) * size;
-        gpuc_make_probe(trial, index, before + at, size, probe);
+        gpuc_make_probe(trial, index, before + at, storage->element, probe);
         if (memcmp(now + at, probe, size) != 0) {
             watch->some_written = true;
             continue;
@@ -17978,11 +18064,26 @@ static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy 
     return now.next == now.end;
 }
 
-static bool gpuc_launches_changed_nothing(const gpuc_running *test, const gpuc_storage *storage,
-                                          gpuc_tolerance tolerance)
+/* Whether the launches changed no buffer but workspaces: those that nothing else has used or checked since.
+ */
+static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage *storage,
+                                   gpuc_tolerance tolerance, gpuc_digest *workspaces)
 {
-    for (size_t i = 0; i < storage->watch.copies.count; i++)
-        if (!gpuc_is_unchanged(test, &storage->watch.copies.items[i], tolerance)) return false;
+    for (size_t i = 0; i < storage->watch.copies.count; i++) {
+        gpuc_storage_copy *copy = &storage->watch.copies.items[i];
+        gpuc_storage *other = copy->storage;
+        if (gpuc_is_unchanged(test, copy, tolerance)) continue;
+        if (other == storage || other->freed || other->native || other->history.checked ||
+            other->history.last_launch < storage->watch.since.number ||
+            other->history.last_launch > storage->history.last_launch)
+            return false;
+        copy->is_workspace = true;
+        gpuc_cursor reader = gpuc_start_reading(other, 0, other->count);
+        const void *values = NULL;
+        for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0; reader.next += (int64_t)count)
+            gpuc_digest_add(workspaces, values, count * other->element.size);
+        gpuc_close_cursor(&reader);
+    }
     return true;
 }
 
@@ -18021,14 +18122,13 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
                               gpuc_tolerance tolerance)
 {
     gpuc_watch *watch = &storage->watch;
-    const gpuc_history *history = &storage->history;
-    /* Only a fill with one value shows which elements the earlier launch did not write either. */
-    const size_t size = GPUC_MIN(storage->element.size, history->head_bytes);
-    const bool was_blank = memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
-    const bool unchanged = gpuc_launches_changed_nothing(test, storage, tolerance);
-    gpuc_doubt *doubt = gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
-    doubt->runs += unchanged && watch->unwritten.count && (was_blank || !watch->some_written);
-    if (doubt->runs == sizeof gpuc_probes) gpuc_report_reuse(test, storage, name);
+    gpuc_digest workspaces = GPUC_ZEROED;
+    gpuc_doubt *doubt = gpuc_find_reuse(test, storage, &watch->since);
+    const bool unchanged =
+        gpuc_changed_no_result(test, storage, tolerance, &workspaces) && workspaces.low == doubt->fingerprint;
+    /* Only a blank fill shows which elements the earlier launch did not write either. */
+    doubt->runs += unchanged && watch->unwritten.count && (gpuc_was_blank(storage) || !watch->some_written);
+    if (doubt->runs == GPUC_PROBE_TRIALS) gpuc_report_reuse(test, storage, name);
 
     /* The rest of the test gets the values that it had in the first run. */
     for (size_t i = 0; i < (unchanged ? 1 : watch->copies.count); i++) {
@@ -18040,29 +18140,57 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
     }
 }
 
+/* Integers may be indices, which probes would send astray. Only a supervised worker can be lost for that, and
+ * a memory checker would blame the test. */
+static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
+{
+    return gpuc_type_is_real(storage->element.type) ||
+           !(test->execution->conditions & GPUC_UNSUPERVISED || gpuc_os_has_sanitizer() ||
+             gpuc_os_valgrind_errors() >= 0);
+}
+
+static void gpuc_doubt_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_tolerance tolerance)
+{
+    gpuc_watch *watch = &storage->watch;
+    gpuc_digest workspaces = GPUC_ZEROED;
+    if (!gpuc_held_a_result(storage) || !gpuc_changed_no_result(test, storage, tolerance, &workspaces))
+        return;
+    if (!gpuc_can_probe(test, storage)) {
+        if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, GPUC_UNSETTLED_REUSE);
+        return;
+    }
+    gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint =
+        workspaces.low;
+    watch->doubt_number = test->doubts->open[GPUC_DOUBT_REUSE].count;
+    storage->history.is_input = false;
+    storage->history.producer = storage->history.last_kernel;
+    for (size_t i = 0; i < watch->copies.count; i++)
+        if (watch->copies.items[i].is_workspace)
+            watch->copies.items[i].storage->history.workspace_of = watch->doubt_number;
+}
+
 bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name, gpuc_tolerance tolerance)
 {
     gpuc_storage *storage = span->storage;
     gpuc_watch *watch = &storage->watch;
-    const bool is_first_look = !storage->history.checked;
+    const gpuc_doubt_list *open = &test->doubts->open[GPUC_DOUBT_REUSE];
     storage->history.checked = true;
-    if (!watch->since.number) return true;
-    if (!gpuc_wait_for_all(test, NULL)) return false;
-    if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
-    if (is_first_look && gpuc_gathers_doubts(test))
-        watch->changed_nothing =
-            gpuc_held_a_result(storage) && gpuc_launches_changed_nothing(test, storage, tolerance);
-
+    /* What was taken for a workspace is a result, and the doubted buffer was its input. */
+    if (storage->history.workspace_of) {
+        gpuc_doubt *mistaken = &open->items[storage->history.workspace_of - 1];
+        mistaken->runs = UINT32_MAX;
+        test->storages.items[mistaken->key >> 32]->history.is_input = true;
+    }
+    if (watch->copies.count) {
+        if (!gpuc_wait_for_all(test, NULL)) return false;
+        if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
+        if (gpuc_gathers_doubts(test)) gpuc_doubt_reuse(test, storage, tolerance);
+        gpuc_drop_copies(storage);
+    }
     const int64_t first = GPUC_MAX(span->first, watch->passed.first),
                   end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
-    if (watch->changed_nothing && first < end) {
-        const gpuc_doubt_list *open = &test->doubts->open[GPUC_DOUBT_REUSE];
-        if (!watch->doubt_number) {
-            gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage));
-            watch->doubt_number = open->count;
-        }
+    if (watch->doubt_number && first < end)
         gpuc_widen(&open->items[watch->doubt_number - 1].elements, first, end);
-    }
     return test->session->status == GPUC_OK;
 }
 
@@ -18676,7 +18804,7 @@ const gpuc_source *gpuc_source_printf_at(const char *file, int line, const char 
     gpuc_text code = GPUC_ZEROED;
     va_list arguments;
     va_start(arguments, format);
-    gpuc_text_vprintf(&code, format, arguments);
+    if (format) gpuc_text_vprintf(&code, format, arguments);
     va_end(arguments);
     const gpuc_source *source = gpuc_source_at(file, line, name, language, code.data, code.size);
     gpuc_text_free(&code);
@@ -18804,10 +18932,8 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     storage->guard.type = desc->element.type;
     storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
     storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
-    if (gpuc_runs_without_nans(test) && gpuc_type_is_real(desc->element.type)) {
-        storage->guard.byte = GPUC_NUMBER_BYTE;
-        storage->poison = GPUC_NUMBER_BYTE * 0x01010101u;
-    }
+    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = gpuc_number_byte(test);
+    if (storage->guard.byte) storage->poison = storage->guard.byte * 0x01010101u;
     storage->block = block;
     storage->made = test->place;
     storage->fresh = storage->poisoned = true;
@@ -21590,11 +21716,13 @@ void gpuc_add_files_at(const char *file, const char *path)
 {
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
     if (!gpuc_clf_pending.count) gpuc_add_adder(gpuc_clf_add_tests);
-    if (!gpuc_locate(file, path, &found))
+    if (!path)
+        gpuc_text_put(&why, "a path cannot be NULL");
+    else if (!gpuc_locate(file, path, &found))
         gpuc_text_printf(&why, "it %s", found.data);
     else if (!gpuc_clf_collect(found.data))
         gpuc_text_printf(&why, "%s holds no test file", found.data);
-    if (why.size) gpuc_clf_note_fault(path, why.data);
+    if (why.size) gpuc_clf_note_fault(path ? path : "NULL", why.data);
     gpuc_text_free(&found);
     gpuc_text_free(&why);
 }
@@ -25842,20 +25970,6 @@ extern int kill(pid_t, int);
 
 /* Safe in a signal handler, and between fork and exec. */
 GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
-
-#endif
-
-/* ==== src/os/valgrind.h ==== */
-/* Talking to Valgrind. Without it, each call is a few instructions that do nothing. */
-#ifndef GPUC_OS_VALGRIND_H
-#define GPUC_OS_VALGRIND_H
-
-/* How many errors it has found in this process, or -1 if it is not there. */
-GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
-/* While it is muted, it sees no error on this thread. */
-GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
-/* Has it also run the program that this process is about to become. Safe between fork and exec. */
-GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 
 #endif
 
@@ -32338,7 +32452,7 @@ typedef struct {
     bool is_helper;      /* the lane had a worker already */
     bool had_rival;      /* another worker may have held its GPU as it asked for a context */
     int64_t alone_since; /* the last time that it had one */
-    bool is_used, is_on_detour, said_goodbye;
+    bool is_used, is_on_detour, is_probing, said_goodbye;
     gpuc_kept_outputs outputs; /* of the running job */
     gpuc_text trouble;         /* why its start or its health check failed */
 } gpuc_seat;
@@ -32473,7 +32587,7 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
     const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
                                       local ? local->session : NULL,
                                       result->seed,
-                                      conditions | fresh | GPUC_DEVICE_ALONE,
+                                      conditions | fresh | GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED,
                                       options->save_failures,
                                       gpuc_share_here,
                                       NULL};
@@ -34313,6 +34427,7 @@ void gpuc_close_report_files(void)
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
 /* Of one test, which may make another source in each attempt. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
+#define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
 
 static const char *gpuc_seat_place(const gpuc_seat *seat)
 {
@@ -34418,7 +34533,7 @@ void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *t
         result->capture = gpuc_copy_string(text);
     }
     if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE ||
-        event == GPUC_EVENT_PICTURE)
+        event == GPUC_EVENT_PICTURE || event == GPUC_EVENT_PROBING)
         return;
     gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
     if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
@@ -34433,7 +34548,12 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
                             frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
         gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
-        if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
+        if (frame->value == GPUC_EVENT_PROBING) {
+            /* A kernel may never end on probes, and the last run has shown how long one should take. */
+            const int64_t ample = 20 * (gpuc_link_clock() - seat->link->since) + GPUC_LEAST_PROBING_LIMIT;
+            if (!seat->link->limit || ample < seat->link->limit) seat->link->limit = ample;
+            seat->is_probing = true;
+        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
             seat->link->since = gpuc_link_clock();
         } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
             const long long milliseconds = strtoll(text, NULL, 10);
@@ -34473,7 +34593,7 @@ static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unm
         seat->claim.next++;
         seat->sent--;
     }
-    seat->has_extra = false;
+    seat->has_extra = seat->is_probing = false;
     seat->batch_ended++;
     seat->lane->ended++;
     seat->lane->busy += nanoseconds;
@@ -34510,6 +34630,7 @@ static void gpuc_seat_end_batch(gpuc_seat *seat)
 static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
 {
     const bool was_fresh = gpuc_seat_job(seat).conditions & GPUC_FRESH_PROCESS;
+    const bool was_probing = seat->is_probing;
     const bool failed = gpuc_seat_end_job(seat, frame->value, frame->flags & GPUC_END_UNMET);
     const bool spent = frame->flags & GPUC_END_SPENT;
     seat->link->since = gpuc_link_clock();
@@ -34524,7 +34645,7 @@ static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
     gpuc_seat_end_batch(seat);
     if (goes_on) {
         gpuc_seat_evict(seat); /* its next job has gone to another worker */
-    } else if (spent && failed) {
+    } else if (spent && (failed || was_probing)) {
         seat->lane->losses++;
         gpuc_seat_evict(seat);
     } else if (spent || was_fresh) {
@@ -34609,9 +34730,15 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
     } else if (seat->state == GPUC_SEAT_RUNNING) {
         const bool late = departure == GPUC_LEFT_TIMED_OUT;
         gpuc_text reason = GPUC_ZEROED;
-        gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
-        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job],
-                        late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED, reason.data);
+        gpuc_test_verdict verdict = late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED;
+        if (seat->is_probing) {
+            verdict = GPUC_VERDICT_NOT_RUN;
+            gpuc_text_printf(&reason, GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
+                             late ? "did not end" : "crashed");
+        } else {
+            gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
+        }
+        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job], verdict, reason.data);
         gpuc_text_free(&reason);
         gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
         gpuc_seat_end_batch(seat);

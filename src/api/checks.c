@@ -123,8 +123,8 @@ GPUC_PRINTF(4, 0)
 static void gpuc_say(gpuc_event event, const char *file, int line, const char *format, va_list arguments)
 {
     gpuc_text message = GPUC_ZEROED;
-    gpuc_text_vprintf(&message, format, arguments);
     gpuc_running *test = gpuc_enter(file, line);
+    gpuc_text_vprintf(&message, gpuc_given_string(test, format, "a format"), arguments);
     if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
     if (test && event == GPUC_EVENT_BROKEN_SETUP) gpuc_stop(test, "%s", message.data);
     if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);

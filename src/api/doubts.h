@@ -6,10 +6,10 @@
 
 /* They are settled in this order, each kind in runs of its own. */
 typedef enum {
-    GPUC_DOUBT_POISON, /* elements equal their poison */
-    GPUC_DOUBT_NANS,   /* see nans.h */
+    GPUC_DOUBT_POISON,       /* elements equal their poison */
+    GPUC_DOUBT_NANS,         /* see nans.h */
     GPUC_DOUBT_LASTING_NANS, /* the same, tried with larger numbers */
-    GPUC_DOUBT_REUSE,  /* see reuse.h */
+    GPUC_DOUBT_REUSE,        /* see reuse.h */
     GPUC_DOUBT_KINDS
 } gpuc_doubt_kind;
 

@@ -27,14 +27,16 @@ typedef enum {
 GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
 
 typedef enum {
-    GPUC_FRESH_PROCESS = 1 << 0,  /* no test has run in this process, and none will after it */
-    GPUC_DEVICE_ALONE = 1 << 1,   /* no other test runs on this device meanwhile */
-    GPUC_RECORDING = 1 << 2,      /* it has failed, and runs again for --capture */
+    GPUC_FRESH_PROCESS = 1 << 0,   /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1,    /* no other test runs on this device meanwhile */
+    GPUC_RECORDING = 1 << 2,       /* it has failed, and runs again for --capture */
     GPUC_RECORDING_AHEAD = 1 << 3, /* it crashed or hung, so each launch is captured before it is made */
-    GPUC_UNSUPERVISED = 1 << 4 /* a crash would end the whole run */
+    GPUC_UNSUPERVISED = 1 << 4     /* a crash would end the whole run */
 } gpuc_condition;
 
-#define GPUC_UNSETTLED_REUSE "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless the kernel works in place, call gpuc_poison before that launch"
+#define GPUC_UNSETTLED_REUSE                                                                                \
+    "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless " \
+    "the kernel works in place, call gpuc_poison before that launch"
 
 typedef struct gpuc_recorder gpuc_recorder;
 

@@ -174,10 +174,18 @@ static void gpuc_run_grid_case(const void *data, void *self)
 
 void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
 {
+    if (!test || !test->name || !test->body) {
+        (gpuc_add_test)(test); /* which refuses it */
+        return;
+    }
     gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
     gpuc_test added = grid->test = *test;
     grid->count = 1;
     for (size_t i = 0; i < count && !grid->error.size; i++) {
+        if (!axes || !axes[i]) {
+            gpuc_text_put(&grid->error, "an axis cannot be NULL");
+            break;
+        }
         char *axis = gpuc_copy_string(axes[i]);
         const size_t first = grid->columns.count;
         const char *fault = gpuc_grid_add_axis(grid, axis);

@@ -23,8 +23,9 @@ gpuc_kernel *gpuc_kernel_at(const char *file, int line, const gpuc_source *sourc
                             const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "making a kernel");
-    gpuc_program *program = test ? gpuc_build_source(test, source, options, false) : NULL;
-    gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name ? name : "") : NULL;
+    name = gpuc_given_string(test, name, "a kernel's name");
+    gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
+    gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* A kernel that the source does not name was renamed, which no baseline may excuse. */
     if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));

@@ -211,6 +211,9 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
         test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel")
              : NULL,
         text, arguments, count};
-    if (call.kernel) gpuc_launch_call(test, &call, &range);
+    if (call.kernel && count && !arguments)
+        gpuc_stop(test, "a launch's arguments cannot be NULL");
+    else if (call.kernel)
+        gpuc_launch_call(test, &call, &range);
     gpuc_leave();
 }

@@ -52,7 +52,7 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
     }
     if (!doubt) return;
     doubt->runs += gpuc_number_byte(test) ? nans->found.count < doubt->elements.count
-                                                : nans->fingerprint == doubt->fingerprint;
+                                          : nans->fingerprint == doubt->fingerprint;
     if (doubt->runs < GPUC_NAN_TRIALS) return;
     gpuc_text report = GPUC_ZEROED;
     gpuc_text_printf(&report,

@@ -18,7 +18,7 @@ static struct {
 
 void(gpuc_add_test)(const gpuc_test *test)
 {
-    if (gpuc_registry.closed || !test->suite || !test->name || !test->body ||
+    if (gpuc_registry.closed || !test || !test->suite || !test->name || !test->body ||
         (test->row_count && !test->row_size)) {
         fputs("gpucheck: gpuc_add_test needs a suite, a name, a body and the size of any rows, and must come "
               "before the tests run\n",

@@ -16,7 +16,8 @@
 /* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel
  * that stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
 static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
-/* Three more follow: the least real, infinity and a signalling NaN, which any arithmetic changes; or 1 to 3. */
+/* Three more follow: the least real, infinity and a signalling NaN, which any arithmetic changes; or 1 to 3.
+ */
 enum { GPUC_PROBE_TRIALS = sizeof gpuc_probes + 3 };
 
 static void gpuc_drop_copies(gpuc_storage *storage)
@@ -39,7 +40,8 @@ static uint64_t gpuc_reuse_key(const gpuc_storage *storage, const gpuc_launch_re
     return (uint64_t)storage->ordinal << 32 | (uint32_t)launch->number;
 }
 
-static gpuc_doubt *gpuc_find_reuse(const gpuc_running *test, const gpuc_storage *storage, const gpuc_launch_record *launch)
+static gpuc_doubt *gpuc_find_reuse(const gpuc_running *test, const gpuc_storage *storage,
+                                   const gpuc_launch_record *launch)
 {
     return gpuc_find_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, launch));
 }
@@ -117,13 +119,15 @@ static bool gpuc_was_blank(const gpuc_storage *storage)
     return memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
 }
 
-/* A kernel that has worked in place on a buffer may well find nothing to do the next time. One that gets no
- * other buffer, where the last kernel got some, cannot be making the same result anew. */
-static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel, bool is_alone)
+/* A kernel that has worked in place on a buffer may well find nothing to do the next time. So may a further
+ * step, as opposed to another way to the same result: one that has inputs where the earlier had none, or the
+ * reverse. */
+static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel, bool has_company)
 {
     const gpuc_history *history = &storage->history;
-    const bool has_result = history->last_kernel || (storage->native && !history->filled);
-    return history->checked && has_result && !history->is_input && (!is_alone || !history->had_company) &&
+    if (!history->checked || history->is_input) return false;
+    if (!history->last_kernel) return storage->native && !history->filled;
+    return has_company == history->had_company &&
            (kernel != history->last_kernel || kernel == history->producer);
 }
 
@@ -143,8 +147,7 @@ static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_stor
     /* A copy must not make one queue wait for another. */
     const bool in_order =
         !test->queue->context->more_queues.count || test->launches_waited_for == test->last_launch.number;
-    bool kept = !test->is_timing &&
-                in_order && gpuc_keep_copy(&storage->watch, storage);
+    bool kept = !test->is_timing && in_order && gpuc_keep_copy(&storage->watch, storage);
     for (size_t i = 0; kept && i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         kept = span ? gpuc_keep_copy(&storage->watch, span->storage)
@@ -172,7 +175,9 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
         gpuc_history *history = &storage->history;
         has_new_output |= !history->filled && !history->last_kernel;
         if (history->checked) gpuc_forget_reuse(storage);
-        if (gpuc_gathers_doubts(test) ? gpuc_is_reused(storage, call->kernel, buffers == 1) : gpuc_find_reuse(test, storage, launch) != NULL) storage->watch.since = *launch;
+        if (gpuc_gathers_doubts(test) ? gpuc_is_reused(storage, call->kernel, buffers > 1)
+                                      : gpuc_find_reuse(test, storage, launch) != NULL)
+            storage->watch.since = *launch;
         history->checked = false;
         if (!storage->watch.since.number) continue;
         gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
@@ -185,8 +190,8 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
         gpuc_history *history = &storage->history;
         /* Zeroed integers are as often counts, to which a later launch may add nothing. */
         if (!history->last_kernel &&
-            (!history->filled || (history->head_bytes && gpuc_type_is_real(storage->element.type) &&
-                                  gpuc_was_blank(storage))))
+            (!history->filled ||
+             (history->head_bytes && gpuc_type_is_real(storage->element.type) && gpuc_was_blank(storage))))
             history->producer = call->kernel;
         else
             history->is_input |= has_new_output;
@@ -269,7 +274,8 @@ static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy 
     return now.next == now.end;
 }
 
-/* Whether the launches changed no buffer but workspaces: those that nothing else has used or checked since. */
+/* Whether the launches changed no buffer but workspaces: those that nothing else has used or checked since.
+ */
 static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage *storage,
                                    gpuc_tolerance tolerance, gpuc_digest *workspaces)
 {
@@ -363,7 +369,8 @@ static void gpuc_doubt_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_tol
         if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, GPUC_UNSETTLED_REUSE);
         return;
     }
-    gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint = workspaces.low;
+    gpuc_raise_doubt(test, GPUC_DOUBT_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint =
+        workspaces.low;
     watch->doubt_number = test->doubts->open[GPUC_DOUBT_REUSE].count;
     storage->history.is_input = false;
     storage->history.producer = storage->history.last_kernel;

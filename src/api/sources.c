@@ -242,7 +242,7 @@ const gpuc_source *gpuc_source_printf_at(const char *file, int line, const char 
     gpuc_text code = GPUC_ZEROED;
     va_list arguments;
     va_start(arguments, format);
-    gpuc_text_vprintf(&code, format, arguments);
+    if (format) gpuc_text_vprintf(&code, format, arguments);
     va_end(arguments);
     const gpuc_source *source = gpuc_source_at(file, line, name, language, code.data, code.size);
     gpuc_text_free(&code);

@@ -27,9 +27,9 @@ typedef struct {
     const gpuc_built_kernel *last_kernel;
     uint64_t last_launch;
     size_t workspace_of; /* the number of the doubt that takes it for a workspace, or 0 */
-    bool had_company; /* it has been launched beside other buffers */
-    bool is_input; /* it was launched beside a new output */
-    bool checked;  /* since its last launch */
+    bool had_company;    /* it has been launched beside other buffers */
+    bool is_input;       /* it was launched beside a new output */
+    bool checked;        /* since its last launch */
 } gpuc_history;
 
 typedef struct {

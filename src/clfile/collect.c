@@ -176,11 +176,13 @@ void gpuc_add_files_at(const char *file, const char *path)
 {
     gpuc_text found = GPUC_ZEROED, why = GPUC_ZEROED;
     if (!gpuc_clf_pending.count) gpuc_add_adder(gpuc_clf_add_tests);
-    if (!gpuc_locate(file, path, &found))
+    if (!path)
+        gpuc_text_put(&why, "a path cannot be NULL");
+    else if (!gpuc_locate(file, path, &found))
         gpuc_text_printf(&why, "it %s", found.data);
     else if (!gpuc_clf_collect(found.data))
         gpuc_text_printf(&why, "%s holds no test file", found.data);
-    if (why.size) gpuc_clf_note_fault(path, why.data);
+    if (why.size) gpuc_clf_note_fault(path ? path : "NULL", why.data);
     gpuc_text_free(&found);
     gpuc_text_free(&why);
 }

@@ -317,12 +317,12 @@ static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
         gpuc_test_verdict verdict = late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED;
         if (seat->is_probing) {
             verdict = GPUC_VERDICT_NOT_RUN;
-            gpuc_text_printf(&reason, GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s", late ? "did not end" : "crashed");
+            gpuc_text_printf(&reason, GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
+                             late ? "did not end" : "crashed");
         } else {
             gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
         }
-        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job],
-                        verdict, reason.data);
+        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job], verdict, reason.data);
         gpuc_text_free(&reason);
         gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
         gpuc_seat_end_batch(seat);

@@ -189,7 +189,18 @@ TWINS(reused_in_place_beside_an_input)
     triple(bug ? "empty" : "saturate", y, x, 64);
 }
 
-static const char *const in_place[] = {"magnitude", "floor_at_zero", "cap", "drop_nans", "sort_pairs", "replace"};
+/* fails: out: 1 of 64 elements ... at 5 */
+TWINS(reused_by_a_step_after_its_start)
+{
+    gpuc_buffer *out = GPUC_BUFFER(int32_t, 64);
+    GPUC_LAUNCH(KERNEL("count"), gpuc_1d(64), out);
+    GPUC_EXPECT_EACH(out, i, i);
+    GPUC_LAUNCH(KERNEL("relax"), gpuc_1d(64), out, counting(64));
+    GPUC_EXPECT_EACH(out, i, i + (bug && i == 5));
+}
+
+static const char *const in_place[] = {"magnitude", "floor_at_zero", "cap",
+                                       "drop_nans", "sort_pairs",    "replace"};
 typedef const char *kernel_name;
 
 /* fails: y: 64 of 64 elements hold an earlier */

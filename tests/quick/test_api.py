@@ -28,7 +28,7 @@ class Interface(unittest.TestCase):
 
     def test_null_crashes_nothing(self) -> None:
         reports = run(compile_c("api", SOURCES), "--filter=slips.null_*").reports("FAIL")
-        self.assertEqual(["cannot be NULL" in report for report in reports.values()], 9 * [True], reports)
+        self.assertEqual(["cannot be NULL" in report for report in reports.values()], 12 * [True], reports)
 
     def test_a_test_added_at_run_time_runs(self) -> None:
         self.assertEqual(run(compile_c("api", SOURCES), "--filter=added.at_run_time").counts(), (1, 0, 0))

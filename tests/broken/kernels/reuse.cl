@@ -26,6 +26,10 @@ kernel void count(global int *out) { out[I] = I; }
 kernel void count_from(global int *out, int first) { out[first + I] = first + I; }
 kernel void gather(global int *out, global const int *places) { out[I] = places[places[I]]; }
 kernel void gather_again(global int *out, global const int *places) { out[I] = places[places[I]]; }
+kernel void relax(global int *out, global const int *places)
+{
+    if (out[I] == 1000) out[I] = places[I];
+}
 kernel void evens(global int *out) { out[2 * I] = 2 * I; }
 kernel void evens_again(global int *out) { out[2 * I] = 2 * I; }
 kernel void bytes(global uchar *out) { out[I] = I; }

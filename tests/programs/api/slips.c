@@ -53,9 +53,15 @@ GPUC_TEST(slips, mean_and_deviation_swapped)
     GPUC_EXPECT(v);
 }
 
+GPUC_SOURCE(idle, "kernel void idle(int n) {}");
+
+/* fails: an axis cannot be NULL */
+GPUC_TEST_GRID(slips_axis, null, NULL) {}
+
 /* fails: cannot be NULL */
-GPUC_TEST_GRID(slips, null_for_a_string_or_function, "call = 0..8")
+GPUC_TEST_GRID(slips, null_for_a_string_or_function, "call = 0..11")
 {
+    const char *volatile no_format = NULL;
     gpuc_buffer *v = GPUC_BUFFER(int, 1);
     GPUC_FILL(v, i, 0);
     switch (gpuc_axis_int("call")) {
@@ -67,6 +73,9 @@ GPUC_TEST_GRID(slips, null_for_a_string_or_function, "call = 0..8")
     case 5: GPUC_BUFFER_NPY(NULL); break;
     case 6: GPUC_FILL_NPY(v, NULL); break;
     case 7: GPUC_EXPECT_NPY(v, NULL); break;
+    case 8: GPUC_SKIP(no_format, 0); break;
+    case 9: GPUC_KERNEL(idle, NULL); break;
+    case 10: gpuc_launch_at(GPUC_HERE, GPUC_KERNEL(idle, "idle"), "", gpuc_1d(1), NULL, 1); break;
     default: GPUC_SAVE_NPY(v, NULL);
     }
 }
