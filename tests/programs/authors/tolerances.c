@@ -177,12 +177,19 @@ GPUC_TEST(nmse, passes_what_cancellation_leaves)
     GPUC_EXPECT_EACH(c, i, (i % (SIDE + 1) == 0) + 1e-8 * residue[i], gpuc_nmse(1e-4));
 }
 
-/* fails: a tolerance cannot be negative or NaN ... gpuc_complex needs an even number of reals */
+/* fails: a tolerance cannot be negative or NaN */
 GPUC_TEST(tolerances, refuse_misuse)
 {
     gpuc_buffer *c = GPUC_BUFFER(float, 3);
     GPUC_FILL(c, i, 1);
     GPUC_EXPECT_EACH(c, i, 1, gpuc_nmse(-1));
+}
+
+/* fails: gpuc_complex needs an even number of reals */
+GPUC_TEST(complex, refuses_an_odd_count)
+{
+    gpuc_buffer *c = GPUC_BUFFER(float, 3);
+    GPUC_FILL(c, i, 1);
     GPUC_EXPECT_EACH(c, i, 1, gpuc_complex(gpuc_abs(1)));
 }
 
