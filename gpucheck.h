@@ -1830,7 +1830,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3994784095 1760902"
+#define GPUC_CODE_SUM "1131099751 1761199"
 
 /* ==== backends/builtin.c ==== */
 
@@ -13303,6 +13303,7 @@ typedef struct {
     gpuc_index_run passed, probed;
     gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
     bool some_written;
+    bool may_idle;       /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
     size_t doubt_number; /* from 1 */
 } gpuc_watch;
 
@@ -17969,6 +17970,8 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
                                       : gpuc_find_reuse(test, storage, launch) != NULL)
             storage->watch.since = *launch;
         history->checked = false;
+        if (storage->watch.since.number == launch->number)
+            storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
         if (!storage->watch.since.number) continue;
         gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
         if (!gpuc_copy_reach(test, call, storage)) gpuc_forget_reuse(storage);
@@ -18127,7 +18130,8 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
     const bool unchanged =
         gpuc_changed_no_result(test, storage, tolerance, &workspaces) && workspaces.low == doubt->fingerprint;
     /* Only a blank fill shows which elements the earlier launch did not write either. */
-    doubt->runs += unchanged && watch->unwritten.count && (gpuc_was_blank(storage) || !watch->some_written);
+    doubt->runs += unchanged && watch->unwritten.count &&
+                   (watch->some_written ? gpuc_was_blank(storage) : !watch->may_idle);
     if (doubt->runs == GPUC_PROBE_TRIALS) gpuc_report_reuse(test, storage, name);
 
     /* The rest of the test gets the values that it had in the first run. */

@@ -45,6 +45,7 @@ typedef struct {
     gpuc_index_run passed, probed;
     gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
     bool some_written;
+    bool may_idle;       /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
     size_t doubt_number; /* from 1 */
 } gpuc_watch;
 

@@ -199,6 +199,17 @@ TWINS(reused_by_a_step_after_its_start)
     GPUC_EXPECT_EACH(out, i, i + (bug && i == 5));
 }
 
+/* fails: y: 1 of 64 elements ... at 1 */
+TWINS(reused_for_an_empty_batch)
+{
+    gpuc_buffer *x = ramp(64, 0), *y = GPUC_BUFFER(float, 64);
+    GPUC_FILL(y, i, 0);
+    for (int again = 0; again < 2; again++) {
+        GPUC_LAUNCH(KERNEL("add_some"), gpuc_1d(64), y, x, again ? 2 * bug : 64);
+        GPUC_EXPECT_EACH(y, i, i);
+    }
+}
+
 static const char *const in_place[] = {"magnitude", "floor_at_zero", "cap",
                                        "drop_nans", "sort_pairs",    "replace"};
 typedef const char *kernel_name;

@@ -12,6 +12,10 @@ kernel void staged(global float *y, global const float *x, global float *workspa
     if (I < n) y[I] = workspace[I];
 }
 kernel void add_times(global float *y, global const float *x, float alpha) { y[I] += alpha * x[I]; }
+kernel void add_some(global float *y, global const float *x, int n)
+{
+    if (I < n) y[I] += x[I];
+}
 kernel void prune(global float *y, global const float *x)
 {
     if (fabs(y[I]) < 1e-3f * x[I]) y[I] = 0;
