@@ -979,10 +979,11 @@ GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
 /* Refuses arguments that C would take in silence, and that would make a check mean something else. Tests need
  * none of these names.
  *
- * GPUC_ONE         one expression. Commas in a template or a compound literal are fine, but a second argument
- * would make a comma expression, which drops the first. GPUC_CONDITION   the same, and no real, string
- * literal, uncalled function or bare assignment. GPUC_INTEGER     the same as an int64_t, and no real or
- * pointer. GPUC_STRING      a string or NULL. */
+ * GPUC_ONE takes one expression. Commas in a template or a compound literal are fine, but a second argument
+ * would make a comma expression, which drops the first.
+ *
+ * GPUC_CONDITION also refuses a real, a string literal, an uncalled function and a bare assignment, and
+ * GPUC_INTEGER a real or a pointer. GPUC_STRING takes a string or NULL. */
 #ifndef GPUC_API_PUBLIC_SLIPS_H
 #define GPUC_API_PUBLIC_SLIPS_H
 
@@ -1051,16 +1052,18 @@ typedef struct {
 /* clang-format off */
 #define GPUC_ONE(...) _Generic(__VA_ARGS__, default: (__VA_ARGS__))
 /* __typeof__ refuses a bit-field, so an integer gives way to 0. */
-#define GPUC_UNLESS_INTEGER(value) _Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value))
-/* An assignment cannot follow `a ? b :`. Only for a function is its address of the same type as its value. */
-#define GPUC_CONDITION(...) !!_Generic((__typeof__(GPUC_UNLESS_INTEGER((__VA_ARGS__))) *)0,                      \
-    __typeof__(0 ? (char)0 : __VA_ARGS__): (gpuc_not_a_condition){0},                                            \
+#define GPUC_TYPE_OR_INT(value) \
+    __typeof__(_Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value)))
+/* An assignment cannot follow `a ? b :`, and there is no array of functions. */
+#define GPUC_CONDITION(...) !!_Generic(((void)(0 ? (char)0 : __VA_ARGS__),                                       \
+    (void)(GPUC_TYPE_OR_INT((__VA_ARGS__)) (*)[1])0, (GPUC_TYPE_OR_INT((__VA_ARGS__)) *)0),                      \
     char (*)[]: (gpuc_not_a_condition){0}, const char (*)[]: (gpuc_not_a_condition){0},                          \
     default: _Generic(__VA_ARGS__, float: (gpuc_not_a_condition){0}, double: (gpuc_not_a_condition){0},          \
                       long double: (gpuc_not_a_condition){0}, default: (__VA_ARGS__)))
 #define GPUC_INTEGER(...) ((int64_t)(GPUC_ONE(__VA_ARGS__) | 0))
 #define GPUC_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string),           \
-    unsigned char *: (string), const unsigned char *: (string), void *: (string), const void *: (string)))
+    unsigned char *: (string), const unsigned char *: (string), signed char *: (string),                         \
+    const signed char *: (string), void *: (string), const void *: (string)))
 /* clang-format on */
 #endif
 
@@ -1830,7 +1833,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1131099751 1761199"
+#define GPUC_CODE_SUM "1450797138 1763266"
 
 /* ==== backends/builtin.c ==== */
 
@@ -14469,8 +14472,19 @@ static gpuc_running *gpuc_enter_check(const char *file, int line, bool required,
     return holds ? NULL : test;
 }
 
+/* Whether the text ends in `|| "a message"`. */
+static bool gpuc_ends_in_or_string(const char *text)
+{
+    const char *last = strrchr(text, '|');
+    if (!last || last == text || last[-1] != '|') return false;
+    last += 1 + (last[1] == ' ');
+    return *last == '"' && strchr(last + 1, '"') == last + strlen(last) - 1;
+}
+
 bool gpuc_check_at(const char *file, int line, bool required, bool holds, const char *text)
 {
+    if (gpuc_ends_in_or_string(text))
+        gpuc_stop_at(file, line, "%s always holds: put && before a message", text);
     gpuc_running *test = gpuc_enter_check(file, line, required, holds);
     if (test) gpuc_fail(test, "expected %s", text);
     gpuc_leave();
@@ -33994,7 +34008,7 @@ enum { GPUC_MOST_RESULTS = 10000000 };
 
 typedef struct {
     const char *first, *end;
-    bool excludes, has_matched;
+    bool excludes, has_matched, has_chosen;
     bool is_name; /* the filter is a test's whole name */
 } gpuc_pattern;
 
@@ -34010,7 +34024,7 @@ static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
     if (is_name) excludes = false;
     for (const char *at = filter + excludes;;) {
         const char *end = at + strcspn(at, is_name ? "" : excludes ? ":" : ":-");
-        const gpuc_pattern pattern = {at, end, excludes, false, is_name};
+        const gpuc_pattern pattern = {at, end, excludes, false, false, is_name};
         *GPUC_PUSH(gpuc_pattern, gpuc_patterns) = pattern;
         if (!*end) return;
         excludes |= *end == '-';
@@ -34036,14 +34050,16 @@ static bool gpuc_pattern_takes(const gpuc_pattern *pattern, const gpuc_case *sho
 static bool gpuc_filters_take(const char *name, const gpuc_case *shown)
 {
     bool chooses_all = true, chosen = false, excluded = false;
+    for (size_t i = 0; i < gpuc_patterns.count && !excluded; i++)
+        excluded = gpuc_patterns.items[i].excludes && gpuc_pattern_takes(&gpuc_patterns.items[i], shown);
     for (size_t i = 0; i < gpuc_patterns.count; i++) {
         gpuc_pattern *pattern = &gpuc_patterns.items[i];
-        if (!pattern->excludes) chooses_all = false;
+        if (pattern->excludes) continue;
+        chooses_all = false;
         if (pattern->is_name ? strcmp(pattern->first, name) != 0 : !gpuc_pattern_takes(pattern, shown))
             continue;
-        pattern->has_matched = true;
-        excluded |= pattern->excludes;
-        chosen |= !pattern->excludes;
+        chosen = pattern->has_matched = true;
+        pattern->has_chosen |= !excluded;
     }
     return (chooses_all || chosen) && !excluded;
 }
@@ -34064,9 +34080,11 @@ static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_
     const bool is_shared = strstr(gpuc_text_string(&options->variables), " TESTBRIDGE_TEST_ONLY=") != NULL;
     for (size_t i = 0; i < gpuc_patterns.count && !why->size; i++) {
         const gpuc_pattern *pattern = &gpuc_patterns.items[i];
-        if (pattern->has_matched || pattern->excludes || pattern->first == pattern->end) continue;
+        if (pattern->has_chosen || pattern->excludes || pattern->first == pattern->end) continue;
         char *text = gpuc_copy_bytes(pattern->first, (size_t)(pattern->end - pattern->first));
-        if (is_shared || (options->gtest && (gpuc_starts_with(text, "*/") || strstr(text, "/*."))))
+        if (pattern->has_matched)
+            gpuc_console_note("every test that \"%s\" matches is left out by a pattern after a -", text);
+        else if (is_shared || (options->gtest && (gpuc_starts_with(text, "*/") || strstr(text, "/*."))))
             gpuc_console_note("the pattern \"%s\" matches no test", text);
         else
             gpuc_text_printf(why, "the pattern \"%s\" matches none of the %zu tests; --list names them", text,
@@ -38856,6 +38874,7 @@ typedef struct {
 
     double top;       /* about the largest expected value, not scaled */
     int64_t near_top; /* how many are within 1/32 of it in size */
+    bool both_signs;  /* among those */
     struct {
         int64_t count; /* of expected values that are not zero */
         double noise;
@@ -38899,9 +38918,14 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
         energy->binades[binade].count += want_bits << 1 != 0;
         energy->binades[binade].noise += square;
         const double size = GPUC_SIZE_OF(want[i]), top = GPUC_SIZE_OF(energy->top);
-        if (size - top > top / 32) energy->near_top = 0;
-        if (!energy->near_top) energy->top = want[i];
-        energy->near_top += top - size <= top / 32;
+        if (!energy->near_top || size - top > top / 32) {
+            energy->top = want[i];
+            energy->near_top = 1;
+            energy->both_signs = false;
+        } else if (top - size <= top / 32) {
+            energy->near_top++;
+            energy->both_signs |= (want[i] < 0) != (energy->top < 0);
+        }
         const bool zero = got_bits << 1 == 0;
         energy->count++;
         energy->not_zero += !zero;
@@ -38983,33 +39007,48 @@ static gpuc_gap gpuc_highest_gap(const gpuc_energy *energy)
     return gap;
 }
 
-/* The bounds lie just inside the usual masks, -1000 and the largest half. */
-static bool gpuc_is_mask(const gpuc_energy *energy, const gpuc_gap *gap)
+/* Values this many binades below the largest, and zeros, may be all that cancellation has left. */
+enum { GPUC_RESIDUE_DEPTH = 26 };
+
+typedef enum { GPUC_NO_MASK, GPUC_MASK_OR_PEAKS, GPUC_MASK } gpuc_masking;
+
+/* The bounds lie just inside the usual masks: -100, -1000, 1e4 and the largest half. */
+static gpuc_masking gpuc_find_mask(const gpuc_energy *energy, const gpuc_gap *gap, gpuc_type type)
 {
-    if (4 * energy->near_top < gap->above) return false;
-    return energy->near_top >= 3 ? energy->top <= -960 || energy->top >= 6e4
-                                 : GPUC_SIZE_OF(energy->top) >= 1e8 && gap->depth >= 20;
+    const double top = energy->top;
+    const bool several = energy->near_top >= 3;
+    if (4 * energy->near_top < gap->above) return GPUC_NO_MASK;
+    if (GPUC_SIZE_OF(top) >= 1e8 && (several || gap->depth >= 20)) return GPUC_MASK;
+    if (several && 8 * energy->near_top >= energy->count && !energy->both_signs && gpuc_type_is_real(type) &&
+        (top <= -96 || top >= 9600) && gap->depth < GPUC_RESIDUE_DEPTH)
+        return GPUC_MASK;
+    return top <= -9600 || (several && (top <= -960 || top >= 6e4)) ? GPUC_MASK_OR_PEAKS : GPUC_NO_MASK;
 }
 
 /* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
  * false. A mask is only stored. Other large values may have cancelled to give the small ones, as in a Fourier
- * transform, so they raise `least_error`, which the small ones are always allowed, to 16 times their own
- * error or ulp. */
+ * transform, so they raise `least_error`, which the small ones are always allowed: to 16 times their own
+ * error or ulp, or less if they may be a mask. */
 static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
                                    const char *want, double *least_error)
 {
     const double allowed = desc->tolerance.rel;
     const gpuc_gap gap = gpuc_highest_gap(energy);
-    const bool is_mask = gpuc_is_mask(energy, &gap);
-    const bool may_be_chance = gap.below < (gap.depth < 10 ? 8 : 1);
-    if (!gap.first || (!is_mask && may_be_chance)) return false;
-    if (!is_mask) {
+    const gpuc_masking masking = gpuc_find_mask(energy, &gap, desc->got.type);
+    const bool may_be_chance = gap.depth < 10 ? gap.below < 8 : !gap.below && masking == GPUC_NO_MASK;
+    if (!gap.first || (masking != GPUC_MASK && may_be_chance)) return false;
+    if (masking != GPUC_MASK) {
         gpuc_rule rule = GPUC_ZEROED;
         rule.got = desc->got;
+        if (masking == GPUC_MASK_OR_PEAKS && gpuc_type_is_real(rule.got.type) && rule.got.size < 4)
+            rule.got.type = GPUC_TYPE_FLOAT;
         const gpuc_exact top = gpuc_exact_from(GPUC_TYPE_DOUBLE, &energy->top);
         const double ulp = gpuc_scale_by(1, gpuc_ulp_scale(&rule, &top));
         const double error = gpuc_scale_by(gpuc_root(gap.noise / (double)gap.above), energy->scale);
-        *least_error = GPUC_MAX(*least_error, 16 * GPUC_MAX(ulp, error));
+        const double least = masking == GPUC_NO_MASK          ? 16 * GPUC_MAX(ulp, error)
+                             : gap.depth < GPUC_RESIDUE_DEPTH ? ulp
+                                                              : 16 * ulp;
+        *least_error = GPUC_MAX(*least_error, least);
     }
     if (*least_error >= gpuc_scale_by(gpuc_usual_error(energy, allowed), energy->scale)) return false;
     gpuc_measure_energy(energy, desc, got, want, gap.first,

@@ -17,8 +17,19 @@ static gpuc_running *gpuc_enter_check(const char *file, int line, bool required,
     return holds ? NULL : test;
 }
 
+/* Whether the text ends in `|| "a message"`. */
+static bool gpuc_ends_in_or_string(const char *text)
+{
+    const char *last = strrchr(text, '|');
+    if (!last || last == text || last[-1] != '|') return false;
+    last += 1 + (last[1] == ' ');
+    return *last == '"' && strchr(last + 1, '"') == last + strlen(last) - 1;
+}
+
 bool gpuc_check_at(const char *file, int line, bool required, bool holds, const char *text)
 {
+    if (gpuc_ends_in_or_string(text))
+        gpuc_stop_at(file, line, "%s always holds: put && before a message", text);
     gpuc_running *test = gpuc_enter_check(file, line, required, holds);
     if (test) gpuc_fail(test, "expected %s", text);
     gpuc_leave();

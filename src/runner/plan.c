@@ -9,7 +9,7 @@ enum { GPUC_MOST_RESULTS = 10000000 };
 
 typedef struct {
     const char *first, *end;
-    bool excludes, has_matched;
+    bool excludes, has_matched, has_chosen;
     bool is_name; /* the filter is a test's whole name */
 } gpuc_pattern;
 
@@ -25,7 +25,7 @@ static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
     if (is_name) excludes = false;
     for (const char *at = filter + excludes;;) {
         const char *end = at + strcspn(at, is_name ? "" : excludes ? ":" : ":-");
-        const gpuc_pattern pattern = {at, end, excludes, false, is_name};
+        const gpuc_pattern pattern = {at, end, excludes, false, false, is_name};
         *GPUC_PUSH(gpuc_pattern, gpuc_patterns) = pattern;
         if (!*end) return;
         excludes |= *end == '-';
@@ -51,14 +51,16 @@ static bool gpuc_pattern_takes(const gpuc_pattern *pattern, const gpuc_case *sho
 static bool gpuc_filters_take(const char *name, const gpuc_case *shown)
 {
     bool chooses_all = true, chosen = false, excluded = false;
+    for (size_t i = 0; i < gpuc_patterns.count && !excluded; i++)
+        excluded = gpuc_patterns.items[i].excludes && gpuc_pattern_takes(&gpuc_patterns.items[i], shown);
     for (size_t i = 0; i < gpuc_patterns.count; i++) {
         gpuc_pattern *pattern = &gpuc_patterns.items[i];
-        if (!pattern->excludes) chooses_all = false;
+        if (pattern->excludes) continue;
+        chooses_all = false;
         if (pattern->is_name ? strcmp(pattern->first, name) != 0 : !gpuc_pattern_takes(pattern, shown))
             continue;
-        pattern->has_matched = true;
-        excluded |= pattern->excludes;
-        chosen |= !pattern->excludes;
+        chosen = pattern->has_matched = true;
+        pattern->has_chosen |= !excluded;
     }
     return (chooses_all || chosen) && !excluded;
 }
@@ -79,9 +81,11 @@ static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_
     const bool is_shared = strstr(gpuc_text_string(&options->variables), " TESTBRIDGE_TEST_ONLY=") != NULL;
     for (size_t i = 0; i < gpuc_patterns.count && !why->size; i++) {
         const gpuc_pattern *pattern = &gpuc_patterns.items[i];
-        if (pattern->has_matched || pattern->excludes || pattern->first == pattern->end) continue;
+        if (pattern->has_chosen || pattern->excludes || pattern->first == pattern->end) continue;
         char *text = gpuc_copy_bytes(pattern->first, (size_t)(pattern->end - pattern->first));
-        if (is_shared || (options->gtest && (gpuc_starts_with(text, "*/") || strstr(text, "/*."))))
+        if (pattern->has_matched)
+            gpuc_console_note("every test that \"%s\" matches is left out by a pattern after a -", text);
+        else if (is_shared || (options->gtest && (gpuc_starts_with(text, "*/") || strstr(text, "/*."))))
             gpuc_console_note("the pattern \"%s\" matches no test", text);
         else
             gpuc_text_printf(why, "the pattern \"%s\" matches none of the %zu tests; --list names them", text,

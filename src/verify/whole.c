@@ -19,6 +19,7 @@ typedef struct {
 
     double top;       /* about the largest expected value, not scaled */
     int64_t near_top; /* how many are within 1/32 of it in size */
+    bool both_signs;  /* among those */
     struct {
         int64_t count; /* of expected values that are not zero */
         double noise;
@@ -62,9 +63,14 @@ static void gpuc_add_energy(gpuc_energy *energy, const double *got, const double
         energy->binades[binade].count += want_bits << 1 != 0;
         energy->binades[binade].noise += square;
         const double size = GPUC_SIZE_OF(want[i]), top = GPUC_SIZE_OF(energy->top);
-        if (size - top > top / 32) energy->near_top = 0;
-        if (!energy->near_top) energy->top = want[i];
-        energy->near_top += top - size <= top / 32;
+        if (!energy->near_top || size - top > top / 32) {
+            energy->top = want[i];
+            energy->near_top = 1;
+            energy->both_signs = false;
+        } else if (top - size <= top / 32) {
+            energy->near_top++;
+            energy->both_signs |= (want[i] < 0) != (energy->top < 0);
+        }
         const bool zero = got_bits << 1 == 0;
         energy->count++;
         energy->not_zero += !zero;
@@ -146,33 +152,48 @@ static gpuc_gap gpuc_highest_gap(const gpuc_energy *energy)
     return gap;
 }
 
-/* The bounds lie just inside the usual masks, -1000 and the largest half. */
-static bool gpuc_is_mask(const gpuc_energy *energy, const gpuc_gap *gap)
+/* Values this many binades below the largest, and zeros, may be all that cancellation has left. */
+enum { GPUC_RESIDUE_DEPTH = 26 };
+
+typedef enum { GPUC_NO_MASK, GPUC_MASK_OR_PEAKS, GPUC_MASK } gpuc_masking;
+
+/* The bounds lie just inside the usual masks: -100, -1000, 1e4 and the largest half. */
+static gpuc_masking gpuc_find_mask(const gpuc_energy *energy, const gpuc_gap *gap, gpuc_type type)
 {
-    if (4 * energy->near_top < gap->above) return false;
-    return energy->near_top >= 3 ? energy->top <= -960 || energy->top >= 6e4
-                                 : GPUC_SIZE_OF(energy->top) >= 1e8 && gap->depth >= 20;
+    const double top = energy->top;
+    const bool several = energy->near_top >= 3;
+    if (4 * energy->near_top < gap->above) return GPUC_NO_MASK;
+    if (GPUC_SIZE_OF(top) >= 1e8 && (several || gap->depth >= 20)) return GPUC_MASK;
+    if (several && 8 * energy->near_top >= energy->count && !energy->both_signs && gpuc_type_is_real(type) &&
+        (top <= -96 || top >= 9600) && gap->depth < GPUC_RESIDUE_DEPTH)
+        return GPUC_MASK;
+    return top <= -9600 || (several && (top <= -960 || top >= 6e4)) ? GPUC_MASK_OR_PEAKS : GPUC_NO_MASK;
 }
 
 /* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
  * false. A mask is only stored. Other large values may have cancelled to give the small ones, as in a Fourier
- * transform, so they raise `least_error`, which the small ones are always allowed, to 16 times their own
- * error or ulp. */
+ * transform, so they raise `least_error`, which the small ones are always allowed: to 16 times their own
+ * error or ulp, or less if they may be a mask. */
 static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
                                    const char *want, double *least_error)
 {
     const double allowed = desc->tolerance.rel;
     const gpuc_gap gap = gpuc_highest_gap(energy);
-    const bool is_mask = gpuc_is_mask(energy, &gap);
-    const bool may_be_chance = gap.below < (gap.depth < 10 ? 8 : 1);
-    if (!gap.first || (!is_mask && may_be_chance)) return false;
-    if (!is_mask) {
+    const gpuc_masking masking = gpuc_find_mask(energy, &gap, desc->got.type);
+    const bool may_be_chance = gap.depth < 10 ? gap.below < 8 : !gap.below && masking == GPUC_NO_MASK;
+    if (!gap.first || (masking != GPUC_MASK && may_be_chance)) return false;
+    if (masking != GPUC_MASK) {
         gpuc_rule rule = GPUC_ZEROED;
         rule.got = desc->got;
+        if (masking == GPUC_MASK_OR_PEAKS && gpuc_type_is_real(rule.got.type) && rule.got.size < 4)
+            rule.got.type = GPUC_TYPE_FLOAT;
         const gpuc_exact top = gpuc_exact_from(GPUC_TYPE_DOUBLE, &energy->top);
         const double ulp = gpuc_scale_by(1, gpuc_ulp_scale(&rule, &top));
         const double error = gpuc_scale_by(gpuc_root(gap.noise / (double)gap.above), energy->scale);
-        *least_error = GPUC_MAX(*least_error, 16 * GPUC_MAX(ulp, error));
+        const double least = masking == GPUC_NO_MASK          ? 16 * GPUC_MAX(ulp, error)
+                             : gap.depth < GPUC_RESIDUE_DEPTH ? ulp
+                                                              : 16 * ulp;
+        *least_error = GPUC_MAX(*least_error, least);
     }
     if (*least_error >= gpuc_scale_by(gpuc_usual_error(energy, allowed), energy->scale)) return false;
     gpuc_measure_energy(energy, desc, got, want, gap.first,

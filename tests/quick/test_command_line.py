@@ -44,6 +44,8 @@ class Flags(ScriptedCase):
     def test_filters_add_up(self) -> None:
         self.assertEqual(self.listed("--filter=a.*", "--filter=b.d-e:f*", "--filter=-*.slow"), ["a.x", "b.d-e:f*"])
         self.expect(self.play("a.x=fail b.y=pass", "--gtest_filter=a.*", "--filter=b.*"), 1, (1, 1, 0))
+        self.expect(self.play("a.x=fail b.y=pass", "--filter=b.*-a.*", "--filter=a.x"), 0, (1, 0, 0),
+                    'every test that "a.x" matches is left out')
 
     def test_no_setting_is_dropped_in_silence(self) -> None:
         for flags in ["--shard=1/2", "--shard=2/2"], ["--junit=a.xml", "--junit=b.xml"]:

@@ -18,8 +18,10 @@ def assert_features_work(run: Run) -> None:
     """For a run of all of it on one device."""
     assert_as_annotated(run, *SOURCES)
     blind = re.findall(r"(\S+) on .*\n.*does not check them", run.output)
-    assert blind == ["nmse.says_that_values_of_every_size_blind_it", "nmse.passes_what_cancellation_leaves"], run.output
-    assert sum(name.startswith("masked.fails_the_wrong_sign/") for name in run.reports("FAIL")) == 9, run.output
+    assert {name.split("/")[0] for name in blind} == {
+        "nmse.says_that_values_of_every_size_blind_it", "nmse.passes_what_cancellation_leaves",
+        "nmse.takes_no_peaks_for_a_mask"}, run.output
+    assert sum(name.startswith("masked.fails_the_wrong_sign/") for name in run.reports("FAIL")) == 13, run.output
     notes = {name: (float(time) * (1000 if unit == "ms" else 1), clock) for name, time, unit, clock in
              re.findall(r"note: (.*): ([\d.e]+) (us|ms).* runs by the (\w+)'s clock", run.output)}
     assert list(notes) == ["brief", 'slow "one"', "elsewhere"], run.output

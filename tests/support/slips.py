@@ -45,7 +45,8 @@ SOUND = [
     "GPUC_TEST_EACH(rows, that_may_change, pair, pairs) {}"]
 SOUND_C = [
     "GPUC_EXPECT((pair){1, 2}.a == 1)", "GPUC_CALL((int[]){0, 1}[0])", "GPUC_FILL(b, i, (pair){n, 2})",
-    "GPUC_EXPECT_ARRAY(b, ((int[]){1, 2}), 2)"]
+    "GPUC_EXPECT_ARRAY(b, ((int[]){1, 2}), 2)", "float (*matrix)[n] = make(); GPUC_REQUIRE(matrix)",
+    "char (*words)[8] = make(); GPUC_REQUIRE(words)", 'GPUC_EXPECT_STREQ(GPUC_READ(int8_t, b), "a")']
 SOUND_CPP = [
     "GPUC_EXPECT(sum<1, 2>() == 3)", "GPUC_REQUIRE(std::is_same_v<int, int>)", "GPUC_CALL(sum<0, 0>())",
     "GPUC_FILL(b, i, sum<1, 2>(i))", "GPUC_FILL(b, i, pair{n, 2})", "GPUC_EXPECT(std::make_unique<int>(1))",

@@ -1,10 +1,11 @@
 /* Refuses arguments that C would take in silence, and that would make a check mean something else. Tests need
  * none of these names.
  *
- * GPUC_ONE         one expression. Commas in a template or a compound literal are fine, but a second argument
- * would make a comma expression, which drops the first. GPUC_CONDITION   the same, and no real, string
- * literal, uncalled function or bare assignment. GPUC_INTEGER     the same as an int64_t, and no real or
- * pointer. GPUC_STRING      a string or NULL. */
+ * GPUC_ONE takes one expression. Commas in a template or a compound literal are fine, but a second argument
+ * would make a comma expression, which drops the first.
+ *
+ * GPUC_CONDITION also refuses a real, a string literal, an uncalled function and a bare assignment, and
+ * GPUC_INTEGER a real or a pointer. GPUC_STRING takes a string or NULL. */
 #ifndef GPUC_API_PUBLIC_SLIPS_H
 #define GPUC_API_PUBLIC_SLIPS_H
 
@@ -75,16 +76,18 @@ typedef struct {
 /* clang-format off */
 #define GPUC_ONE(...) _Generic(__VA_ARGS__, default: (__VA_ARGS__))
 /* __typeof__ refuses a bit-field, so an integer gives way to 0. */
-#define GPUC_UNLESS_INTEGER(value) _Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value))
-/* An assignment cannot follow `a ? b :`. Only for a function is its address of the same type as its value. */
-#define GPUC_CONDITION(...) !!_Generic((__typeof__(GPUC_UNLESS_INTEGER((__VA_ARGS__))) *)0,                      \
-    __typeof__(0 ? (char)0 : __VA_ARGS__): (gpuc_not_a_condition){0},                                            \
+#define GPUC_TYPE_OR_INT(value) \
+    __typeof__(_Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value)))
+/* An assignment cannot follow `a ? b :`, and there is no array of functions. */
+#define GPUC_CONDITION(...) !!_Generic(((void)(0 ? (char)0 : __VA_ARGS__),                                       \
+    (void)(GPUC_TYPE_OR_INT((__VA_ARGS__)) (*)[1])0, (GPUC_TYPE_OR_INT((__VA_ARGS__)) *)0),                      \
     char (*)[]: (gpuc_not_a_condition){0}, const char (*)[]: (gpuc_not_a_condition){0},                          \
     default: _Generic(__VA_ARGS__, float: (gpuc_not_a_condition){0}, double: (gpuc_not_a_condition){0},          \
                       long double: (gpuc_not_a_condition){0}, default: (__VA_ARGS__)))
 #define GPUC_INTEGER(...) ((int64_t)(GPUC_ONE(__VA_ARGS__) | 0))
 #define GPUC_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string),           \
-    unsigned char *: (string), const unsigned char *: (string), void *: (string), const void *: (string)))
+    unsigned char *: (string), const unsigned char *: (string), signed char *: (string),                         \
+    const signed char *: (string), void *: (string), const void *: (string)))
 /* clang-format on */
 #endif
 

@@ -1,6 +1,8 @@
 /* Slips that no compiler can refuse, and their sound twins. */
 #include "kernels.h"
 
+#include <string.h>
+
 GPUC_SOURCE(wide, "kernel void keep(global ulong *v, ulong n) { *v = n; }");
 
 /* fails: @: values is an address */
@@ -15,6 +17,15 @@ GPUC_HOST_TEST(slips, an_address_for_its_string)
 {
     const char name[] = "same";
     GPUC_EXPECT_NE(name, "same");
+}
+
+/* fails: @: count == 4 || "why" always holds */
+GPUC_HOST_TEST(slips, a_message_after_or)
+{
+    const int count = 3;
+    GPUC_EXPECT(count == 3 && "either || \"or\"");
+    GPUC_EXPECT(count == 3 || strcmp("a", "b"));
+    GPUC_EXPECT(count == 4 || "why"); /* @ */
 }
 
 /* fails: @: a count must be a whole number ... not 2.5 */

@@ -106,11 +106,13 @@ typedef struct {
     int every;            /* so many elements hold one large value, or if negative one small value */
 } mask;
 
-static const mask masks[] = {{{GPUC_TYPE_FLOAT, 4}, -1e4, 0, 2},    {{GPUC_TYPE_FLOAT, 4}, 1e4, 0, 2},
-                             {{GPUC_TYPE_FLOAT, 4}, -1e9, 1, 2},    {{GPUC_TYPE_FLOAT, 4}, -1e30, 0, -5000},
-                             {{GPUC_TYPE_FLOAT, 4}, 1e30, 0, AREA}, {{GPUC_TYPE_FLOAT, 4}, 0, 1e4, 2},
-                             {{GPUC_TYPE_HALF, 2}, -1e4, 1, 2},     {{GPUC_TYPE_HALF, 2}, 65504, 0, 3},
-                             {{GPUC_TYPE_DOUBLE, 8}, -1e308, 0, -9}};
+static const mask masks[] = {{{GPUC_TYPE_FLOAT, 4}, -1e4, 0, 2},     {{GPUC_TYPE_FLOAT, 4}, 1e4, 0, 2},
+                             {{GPUC_TYPE_FLOAT, 4}, -1e9, 1, 2},     {{GPUC_TYPE_FLOAT, 4}, -1e30, 0, -5000},
+                             {{GPUC_TYPE_FLOAT, 4}, 1e30, 0, AREA},  {{GPUC_TYPE_FLOAT, 4}, 0, 1e4, 2},
+                             {{GPUC_TYPE_HALF, 2}, -1e4, 1, 2},      {{GPUC_TYPE_HALF, 2}, 65504, 0, 3},
+                             {{GPUC_TYPE_DOUBLE, 8}, -1e308, 0, -9}, {{GPUC_TYPE_HALF, 2}, 1e4, 0, 2},
+                             {{GPUC_TYPE_HALF, 2}, -500, 0, 2},      {{GPUC_TYPE_HALF, 2}, -5e4, 0, AREA},
+                             {{GPUC_TYPE_HALF, 2}, -1e3, 0, 100}};
 
 static void check_beside(const mask *by, double factor)
 {
@@ -119,7 +121,7 @@ static void check_beside(const mask *by, double factor)
 #define MASKED(small) ((i % by->every == 0) == (by->every > 0) ? by->large + by->spread * signal[i] : (small))
     GPUC_FILL(want, i, MASKED(signal[i]));
     GPUC_FILL(c, i, MASKED(factor * signal[i]));
-    GPUC_EXPECT_BUFFER(c, want, gpuc_nmse(1e-6));
+    GPUC_EXPECT_BUFFER(c, want, gpuc_nmse(factor < 0 ? 5e-4 : 1e-6));
 }
 
 GPUC_TEST_EACH(masked, passes_right_values, mask, masks)
@@ -146,6 +148,14 @@ GPUC_TEST(masked, twice_over)
     gpuc_buffer *c = GPUC_BUFFER(float, 30);
     GPUC_FILL(c, i, got[i % 3]);
     GPUC_EXPECT_EACH(c, i, want[i % 3], gpuc_nmse(1e-6));
+}
+
+/* fails: at 0: got 1, want 0 */
+GPUC_TEST(masked, among_zeros)
+{
+    gpuc_buffer *c = GPUC_BUFFER(gpuc_half, 64);
+    GPUC_FILL(c, i, i % 2 ? -1e4 : 1);
+    GPUC_EXPECT_EACH(c, i, i % 2 ? -1e4 : 0, gpuc_nmse(1e-6));
 }
 
 /* fails: at 2: got -2, want 2 */
@@ -175,6 +185,17 @@ GPUC_TEST(nmse, passes_what_cancellation_leaves)
     GPUC_EXPECT_EACH(c, i, i % 9000 == 7 ? 8192 : 1e-12 * residue[i], gpuc_nmse(1e-6));
     GPUC_FILL(c, i, (i % (SIDE + 1) == 0) + 2e-5 * noise[i]);
     GPUC_EXPECT_EACH(c, i, (i % (SIDE + 1) == 0) + 1e-8 * residue[i], gpuc_nmse(1e-4));
+}
+
+/* Several tones, a batch of spectra, and a real signal's imaginary parts after a round trip. */
+GPUC_TEST_GRID(nmse, takes_no_peaks_for_a_mask,
+               "first second every = -2048 2048 4096, 1e5 1e5 999, -2048 2048 2, -2048 -2048 2")
+{
+    const double *noise = normal_signal(), peaks[] = {gpuc_axis_real("first"), gpuc_axis_real("second")};
+    const int every = gpuc_axis_int("every");
+    gpuc_buffer *c = GPUC_BUFFER(float, AREA);
+    GPUC_FILL(c, i, i % every ? 2e-8 * peaks[0] * noise[i] : peaks[i / every % 2]);
+    GPUC_EXPECT_EACH(c, i, i % every ? 1e-12 * noise[i] : peaks[i / every % 2], gpuc_nmse(1e-10));
 }
 
 /* fails: a tolerance cannot be negative or NaN */
