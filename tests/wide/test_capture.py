@@ -34,7 +34,14 @@ NOT_CAPTURED: dict[str, str] = {
         native_call_that_fails native_launch_after_the_last_check native_launch_too_long no_local_memory
         nothing_checked part_of_a_struct read_as_another_type reference_too_short scalar_for_a_buffer
         senseless_tolerance slice_beyond_its_buffer source_that_does_not_build too_much_local_memory
-        uint64_read_to_the_host""",
+        uint64_read_to_the_host
+        nans_from_a_guard_among_right_ones nans_from_a_guard_in_a_read nans_from_a_guard_on_both_sides
+        nans_from_a_guard_stored_as_halves nans_from_a_guard_under_a_root nans_from_poison_on_both_sides
+        nans_in_data_that_changes reused_after_a_read reused_after_one_fill_with_zeros reused_and_only_read
+        reused_beside_a_computed_input reused_beside_a_workspace reused_by_a_sparse_kernel reused_by_an_empty_kernel
+        reused_by_the_same_kernel reused_by_the_same_kernel_after_zeros reused_by_two_launches reused_bytes
+        reused_in_a_second_queue reused_in_place reused_in_place_beside_an_input reused_matrix reused_shared_memory
+        reused_with_native_handles reused_without_its_tail""",
 }
 
 
