@@ -24,7 +24,7 @@ GPUC_HOST_TEST(slips, a_message_after_or)
 {
     const int count = 3;
     GPUC_EXPECT(count == 3 && "either || \"or\"");
-    GPUC_EXPECT(count == 3 || strcmp("a", "b"));
+    GPUC_EXPECT(count == 3 || strchr("a", 0));
     GPUC_EXPECT(count == 4 || "why"); /* @ */
 }
 
