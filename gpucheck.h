@@ -876,7 +876,8 @@ typedef struct {
      * supervisor and must load nothing. NULL, or no name, means one driver, opened as NULL. */
     void (*list_drivers)(void (*found)(void *listener, const char *driver), void *listener);
     /* Loads the driver for the rest of the process. GPUC_ABSENT, with all that was tried, if there is no
-     * library or no hardware behind it, however the vendor spells that. */
+     * library or no hardware behind it, however the vendor spells that. If a named driver opens, users are
+     * shown its log, which names the devices that it left out. */
     gpuc_status (*open)(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log);
     /* Quick: it makes no context and compiles nothing. */
     gpuc_status (*describe)(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log);
@@ -1833,7 +1834,7 @@ template <class Added> const Added *gpuc_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1450797138 1763266"
+#define GPUC_CODE_SUM "545817703 1765790"
 
 /* ==== backends/builtin.c ==== */
 
@@ -8698,9 +8699,10 @@ GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
 
 /* Drivers look for a header in the working folder first, and no option stops that. So if that folder holds
  * another file of an included name, this rewrites `code` and `options`, which come from `desc`, to name each
- * header by an alias. It leads to a copy that is rewritten likewise. False, with errno, if a copy fails. */
+ * header by an alias. It leads to a copy that is rewritten likewise. False, with the reason, if that cannot
+ * be done. */
 GPUC_INTERNAL bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
-                                    gpuc_aliases *copies);
+                                    gpuc_aliases *copies, gpuc_log *log);
 
 #endif
 
@@ -10802,7 +10804,6 @@ gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 /* ==== backends/opencl/program.c ==== */
 /* Builds a program, with its options and under a language version that suits it. */
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11109,10 +11110,8 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && desc->language == GPUC_SPIRV) status = gpuc_cl_read_spirv(made, log);
-    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers)) {
-        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers, log))
         status = GPUC_BROKEN;
-    }
     if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
@@ -23461,6 +23460,7 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
 
 /* ==== src/compile/headers.c ==== */
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23472,6 +23472,7 @@ typedef struct {
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
+    bool pastes;      /* a #define holds # or ##, so a name may be in no word */
     bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
@@ -23522,6 +23523,7 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
             gpuc_follow_name(walk, word, includer, true, out);
         else
             gpuc_text_put(out, word);
+        walk->pastes |= !quoted && strchr(word, '#');
         quoted ^= *at == '"';
         at += strlen(word);
         free(word);
@@ -23598,6 +23600,12 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     return walk;
 }
 
+static bool gpuc_is_header_name(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
+}
+
 /* Macros may paste a name together, so then every header in the folders counts. */
 static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
 {
@@ -23605,8 +23613,7 @@ static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
     gpuc_text path = GPUC_ZEROED;
     gpuc_os_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        const char *ending = strrchr(names.items[i], '.');
-        if (!ending || !gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending)) continue;
+        if (!gpuc_is_header_name(names.items[i])) continue;
         gpuc_text_truncate(&path, 0);
         gpuc_text_printf(&path, "%s/%s", folder, names.items[i]);
         const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
@@ -23626,8 +23633,42 @@ gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
     return walk.digest;
 }
 
+/* A name that macros paste together cannot be rewritten, so no header that the walk did not reach may have a
+ * different twin in the working folder. */
+static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *log)
+{
+    gpuc_names names = GPUC_ZEROED;
+    bool sound = true;
+    if (walk->by_macro && walk->pastes) gpuc_os_list_folder(".", &names);
+    for (size_t i = 0; sound && i < names.count; i++) {
+        const char *name = names.items[i];
+        gpuc_text meant = GPUC_ZEROED, theirs = GPUC_ZEROED, ours = GPUC_ZEROED;
+        bool may_hide = false;
+        for (size_t k = 0; !may_hide && gpuc_is_header_name(name) && k < walk->folders.count; k++)
+            may_hide = gpuc_find_header(walk->folders.items[k], strlen(walk->folders.items[k]), name, &meant);
+        for (size_t k = 0; may_hide && k < walk->files.count; k++)
+            may_hide = strcmp(walk->files.items[k], meant.data) != 0;
+        if (may_hide) {
+            gpuc_os_read_file(meant.data, GPUC_LARGEST_HEADER, &theirs);
+            gpuc_os_read_file(name, GPUC_LARGEST_HEADER, &ours);
+            sound = strcmp(gpuc_text_string(&theirs), gpuc_text_string(&ours)) == 0;
+        }
+        if (!sound)
+            log->print(
+                log,
+                "macros make a header's name, and the driver would take the working folder's %s for %s: "
+                "remove one, or run from another folder\n",
+                name, meant.data);
+        gpuc_text_free(&meant);
+        gpuc_text_free(&theirs);
+        gpuc_text_free(&ours);
+    }
+    gpuc_names_free(&names);
+    return sound;
+}
+
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
-                      gpuc_aliases *copies)
+                      gpuc_aliases *copies, gpuc_log *log)
 {
     if (!desc->folder) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
@@ -23649,6 +23690,9 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *code = pinned_code;
         *options = pinned_options;
     }
+    if (!sound)
+        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+    sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return sound;
@@ -29217,20 +29261,21 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
     gpuc_text_put(to, ")");
 }
 
-/* Those that gave no device; or, of those, just the ones that are installed and are no ERROR. */
+/* Those that gave no device, or left one out; or, of those, just the ones that are installed and are no
+ * ERROR. */
 static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const char *heading,
                                    bool installed_only)
 {
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver *driver = &run->drivers.items[i];
-        if (driver->status == GPUC_OK || (installed_only && (driver->status != GPUC_ABSENT || !driver->name)))
+        const bool is_broken = driver->status == GPUC_BROKEN || driver->status == GPUC_REJECTED;
+        if (driver->status == GPUC_OK ? !driver->log.size : installed_only && (is_broken || !driver->name))
             continue;
         gpuc_text_printf(to, "%s  %s", heading, driver->backend);
         heading = "";
         if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
             gpuc_put_phrase(to, ", ", driver->name);
-        gpuc_put_lines(
-            to, driver->status == GPUC_ABSENT ? ": " : ": broken: ", gpuc_text_string(&driver->log), "    ");
+        gpuc_put_lines(to, is_broken ? ": broken: " : ": ", gpuc_text_string(&driver->log), "    ");
     }
 }
 
@@ -31845,6 +31890,7 @@ typedef struct {
     gpuc_offload offload;
     uint64_t most_inputs;
     gpuc_digest origin;
+    gpuc_text left_out; /* the log of an opening that succeeded */
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);
@@ -32002,8 +32048,8 @@ static void gpuc_hear_scout(gpuc_scout *scout, gpuc_run_driver *driver)
         scout->cost = gpuc_link_clock() - link->since;
         link->limit = 0;
         driver->status = gone || frame.value > GPUC_ABSENT ? GPUC_BROKEN : (gpuc_status)frame.value;
+        gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", gpuc_text_string(&link->text));
         if (driver->status == GPUC_OK) return;
-        gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", link->text.data);
         if (driver->status == GPUC_BROKEN) gpuc_link_put_output(link, &driver->log);
         gpuc_link_kill(link);
         scout->link = NULL;
@@ -33342,6 +33388,7 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
     gpuc_text_log log = gpuc_new_text_log();
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
+    if (status == GPUC_OK && name && log.text.size) gpuc_text_put(&driver->left_out, log.text.data);
     gpuc_explain_status(status, &log, why);
     gpuc_digest_put(&driver->origin, name ? name : "");
     gpuc_digest_put(&driver->origin, desc.library ? desc.library : "");
@@ -35456,6 +35503,9 @@ static gpuc_status gpuc_send_devices(gpuc_text *why)
         gpuc_send_answer(GPUC_FRAME_DEVICE, 0, packed.data, packed.size);
         gpuc_text_free(&packed);
     }
+    const gpuc_text *left_out = &gpuc_this_worker.driver.left_out;
+    if (status == GPUC_OK && left_out->size)
+        gpuc_text_append(why, left_out->data, left_out->size - gpuc_ends_with(left_out->data, "\n"));
     return status;
 }
 

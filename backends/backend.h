@@ -260,7 +260,8 @@ typedef struct {
      * supervisor and must load nothing. NULL, or no name, means one driver, opened as NULL. */
     void (*list_drivers)(void (*found)(void *listener, const char *driver), void *listener);
     /* Loads the driver for the rest of the process. GPUC_ABSENT, with all that was tried, if there is no
-     * library or no hardware behind it, however the vendor spells that. */
+     * library or no hardware behind it, however the vendor spells that. If a named driver opens, users are
+     * shown its log, which names the devices that it left out. */
     gpuc_status (*open)(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log);
     /* Quick: it makes no context and compiles nothing. */
     gpuc_status (*describe)(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log);

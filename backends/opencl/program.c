@@ -5,7 +5,6 @@
 #include "src/compile/options.h"
 #include "src/compile/standards.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -312,10 +311,8 @@ gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **p
     gpuc_status status = gpuc_cl_take_options(made, desc, log);
     gpuc_text_append(&made->code, desc->code, desc->size);
     if (status == GPUC_OK && desc->language == GPUC_SPIRV) status = gpuc_cl_read_spirv(made, log);
-    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers)) {
-        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers, log))
         status = GPUC_BROKEN;
-    }
     if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
     if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
     if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));

@@ -2,6 +2,7 @@
 #include "src/compile/options.h"
 #include "src/os/vault.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ typedef struct {
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
+    bool pastes;      /* a #define holds # or ##, so a name may be in no word */
     bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
@@ -63,6 +65,7 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
             gpuc_follow_name(walk, word, includer, true, out);
         else
             gpuc_text_put(out, word);
+        walk->pastes |= !quoted && strchr(word, '#');
         quoted ^= *at == '"';
         at += strlen(word);
         free(word);
@@ -139,6 +142,12 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     return walk;
 }
 
+static bool gpuc_is_header_name(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
+}
+
 /* Macros may paste a name together, so then every header in the folders counts. */
 static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
 {
@@ -146,8 +155,7 @@ static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
     gpuc_text path = GPUC_ZEROED;
     gpuc_os_list_folder(folder, &names);
     for (size_t i = 0; i < names.count; i++) {
-        const char *ending = strrchr(names.items[i], '.');
-        if (!ending || !gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending)) continue;
+        if (!gpuc_is_header_name(names.items[i])) continue;
         gpuc_text_truncate(&path, 0);
         gpuc_text_printf(&path, "%s/%s", folder, names.items[i]);
         const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
@@ -167,8 +175,42 @@ gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
     return walk.digest;
 }
 
+/* A name that macros paste together cannot be rewritten, so no header that the walk did not reach may have a
+ * different twin in the working folder. */
+static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *log)
+{
+    gpuc_names names = GPUC_ZEROED;
+    bool sound = true;
+    if (walk->by_macro && walk->pastes) gpuc_os_list_folder(".", &names);
+    for (size_t i = 0; sound && i < names.count; i++) {
+        const char *name = names.items[i];
+        gpuc_text meant = GPUC_ZEROED, theirs = GPUC_ZEROED, ours = GPUC_ZEROED;
+        bool may_hide = false;
+        for (size_t k = 0; !may_hide && gpuc_is_header_name(name) && k < walk->folders.count; k++)
+            may_hide = gpuc_find_header(walk->folders.items[k], strlen(walk->folders.items[k]), name, &meant);
+        for (size_t k = 0; may_hide && k < walk->files.count; k++)
+            may_hide = strcmp(walk->files.items[k], meant.data) != 0;
+        if (may_hide) {
+            gpuc_os_read_file(meant.data, GPUC_LARGEST_HEADER, &theirs);
+            gpuc_os_read_file(name, GPUC_LARGEST_HEADER, &ours);
+            sound = strcmp(gpuc_text_string(&theirs), gpuc_text_string(&ours)) == 0;
+        }
+        if (!sound)
+            log->print(
+                log,
+                "macros make a header's name, and the driver would take the working folder's %s for %s: "
+                "remove one, or run from another folder\n",
+                name, meant.data);
+        gpuc_text_free(&meant);
+        gpuc_text_free(&theirs);
+        gpuc_text_free(&ours);
+    }
+    gpuc_names_free(&names);
+    return sound;
+}
+
 bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
-                      gpuc_aliases *copies)
+                      gpuc_aliases *copies, gpuc_log *log)
 {
     if (!desc->folder) return true;
     gpuc_header_walk walk = gpuc_walk_headers(desc);
@@ -190,6 +232,9 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
         *code = pinned_code;
         *options = pinned_options;
     }
+    if (!sound)
+        log->print(log, "cannot copy a header that the working folder would hide: %s\n", strerror(errno));
+    sound = sound && gpuc_check_unnamed_headers(&walk, log);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return sound;

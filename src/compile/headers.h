@@ -20,8 +20,9 @@ GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
 
 /* Drivers look for a header in the working folder first, and no option stops that. So if that folder holds
  * another file of an included name, this rewrites `code` and `options`, which come from `desc`, to name each
- * header by an alias. It leads to a copy that is rewritten likewise. False, with errno, if a copy fails. */
+ * header by an alias. It leads to a copy that is rewritten likewise. False, with the reason, if that cannot
+ * be done. */
 GPUC_INTERNAL bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
-                                    gpuc_aliases *copies);
+                                    gpuc_aliases *copies, gpuc_log *log);
 
 #endif

@@ -27,20 +27,21 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
     gpuc_text_put(to, ")");
 }
 
-/* Those that gave no device; or, of those, just the ones that are installed and are no ERROR. */
+/* Those that gave no device, or left one out; or, of those, just the ones that are installed and are no
+ * ERROR. */
 static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const char *heading,
                                    bool installed_only)
 {
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver *driver = &run->drivers.items[i];
-        if (driver->status == GPUC_OK || (installed_only && (driver->status != GPUC_ABSENT || !driver->name)))
+        const bool is_broken = driver->status == GPUC_BROKEN || driver->status == GPUC_REJECTED;
+        if (driver->status == GPUC_OK ? !driver->log.size : installed_only && (is_broken || !driver->name))
             continue;
         gpuc_text_printf(to, "%s  %s", heading, driver->backend);
         heading = "";
         if (driver->name && !strstr(gpuc_text_string(&driver->log), driver->name))
             gpuc_put_phrase(to, ", ", driver->name);
-        gpuc_put_lines(
-            to, driver->status == GPUC_ABSENT ? ": " : ": broken: ", gpuc_text_string(&driver->log), "    ");
+        gpuc_put_lines(to, is_broken ? ": broken: " : ": ", gpuc_text_string(&driver->log), "    ");
     }
 }
 

@@ -132,8 +132,8 @@ static void gpuc_hear_scout(gpuc_scout *scout, gpuc_run_driver *driver)
         scout->cost = gpuc_link_clock() - link->since;
         link->limit = 0;
         driver->status = gone || frame.value > GPUC_ABSENT ? GPUC_BROKEN : (gpuc_status)frame.value;
+        gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", gpuc_text_string(&link->text));
         if (driver->status == GPUC_OK) return;
-        gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", link->text.data);
         if (driver->status == GPUC_BROKEN) gpuc_link_put_output(link, &driver->log);
         gpuc_link_kill(link);
         scout->link = NULL;

@@ -44,6 +44,7 @@ gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, con
     const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
     gpuc_text_log log = gpuc_new_text_log();
     const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
+    if (status == GPUC_OK && name && log.text.size) gpuc_text_put(&driver->left_out, log.text.data);
     gpuc_explain_status(status, &log, why);
     gpuc_digest_put(&driver->origin, name ? name : "");
     gpuc_digest_put(&driver->origin, desc.library ? desc.library : "");

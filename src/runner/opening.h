@@ -13,6 +13,7 @@ typedef struct {
     gpuc_offload offload;
     uint64_t most_inputs;
     gpuc_digest origin;
+    gpuc_text left_out; /* the log of an opening that succeeded */
 } gpuc_open_driver;
 
 GPUC_INTERNAL size_t gpuc_linked_backend_count(void);

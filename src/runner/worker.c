@@ -105,6 +105,9 @@ static gpuc_status gpuc_send_devices(gpuc_text *why)
         gpuc_send_answer(GPUC_FRAME_DEVICE, 0, packed.data, packed.size);
         gpuc_text_free(&packed);
     }
+    const gpuc_text *left_out = &gpuc_this_worker.driver.left_out;
+    if (status == GPUC_OK && left_out->size)
+        gpuc_text_append(why, left_out->data, left_out->size - gpuc_ends_with(left_out->data, "\n"));
     return status;
 }
 

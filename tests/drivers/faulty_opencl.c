@@ -20,6 +20,7 @@
  *   SMALL_GROUPS   reports sides of up to 1024 and groups of up to 256, as AMD's driver does
  *   IL=text        claims those versions of SPIR-V, and builds none
  *   UNAVAILABLE    reports that the device is not available, and makes no context
+ *   SPARE          lists a further device, which is not available
  *   LATE=library   each compile loads it, adds its `options` string, and unloads it
  *   CACHE=folder   a driver's own cache: options that were seen before get what was added to them then
  *   NO_DEVICES     hides the device
@@ -162,11 +163,15 @@ static cl_int platform_info(cl_platform_id id, cl_platform_info name, size_t roo
 }
 
 static const size_t small_group = 256;
+static const cl_icd_dispatch *spare_device; /* all that a loader needs of a device */
 
 static cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void *answer, size_t *size)
 {
     static const size_t sides[] = {1024, 1024, 1024};
     static const cl_bool no = CL_FALSE;
+    if (id == (cl_device_id)&spare_device)
+        return name == CL_DEVICE_NAME ? answer_with("Spare", sizeof "Spare", room, answer, size)
+                                      : answer_with(&no, sizeof no, room, answer, size);
     const char *text = name == CL_DEVICE_NAME         ? SETTING("NAME")
                        : name == CL_DEVICE_IL_VERSION ? SETTING("IL")
                                                       : NULL;
@@ -222,7 +227,14 @@ static cl_program from_binary(cl_context context, cl_uint count, const cl_device
 static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids,
                          cl_uint *count)
 {
-    return SETTING("NO_DEVICES") ? CL_DEVICE_NOT_FOUND : sound.clGetDeviceIDs(id, type, room, ids, count);
+    if (SETTING("NO_DEVICES")) return CL_DEVICE_NOT_FOUND;
+    const cl_int error = sound.clGetDeviceIDs(id, type, room, ids, count);
+    if (SETTING("SPARE") && count) ++*count;
+    if (SETTING("SPARE") && room > 1) {
+        memcpy(&spare_device, ids[0], sizeof(void *));
+        ids[room - 1] = (cl_device_id)&spare_device;
+    }
+    return error;
 }
 
 static void choose_added_options(const char *given, char *added, int room)

@@ -84,6 +84,20 @@ static void *watch(void *path)
     return NULL;
 }
 
+GPUC_SOURCE_FILE(pasting, "pasting/k.cl");
+
+/* The two headers are equal, unless the runner has put another in the working folder. */
+GPUC_TEST(working_folder, holds_a_pasted_name)
+{
+    struct stat found;
+    mkdir("pasting", 0700);
+    save("pasting/k.cl", "#define TEXT(x) #x\n#define NAME(x) TEXT(x.h)\n#include NAME(pasted)\n#if 0", 0,
+         "#endif\n" KERNEL);
+    save("pasting/pasted.h", "", 5, "");
+    if (stat("pasted.h", &found) != 0) save("pasted.h", "", 5, "");
+    GPUC_EXPECT_BUILD(pasting, "");
+}
+
 GPUC_SOURCE_FILE(apart, "apart/k.cl");
 
 GPUC_TEST(working_folder, stays_during_a_build_and_hides_no_header)

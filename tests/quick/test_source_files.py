@@ -29,6 +29,12 @@ class SourceFiles(unittest.TestCase):
         run_in(scratch_folder(self), built).assert_passed()
         run_in(scratch_folder(self), built, "--no-cache", "--filter=rewritten.source*").assert_passed()
 
+    def test_a_pasted_name_that_the_working_folder_could_hide_fails(self) -> None:
+        done = run_in(folder_with(self, {"pasted.h": "#define VALUE 6\n"}), program("tests/programs/source_files.c", "-pthread"),
+                      "--filter=*pasted_name")
+        self.assertEqual(done.code, 1, done.output)
+        self.assertIn("pasting/pasted.h", done.output)
+
     def test_the_file_beside_the_c_file_wins_and_a_tie_fails(self) -> None:
         outer = folder_with(self, {"top/t.c": TEST, "top/k.cl": NEW, "top/build/k.cl": OLD})
         top = outer / "top"

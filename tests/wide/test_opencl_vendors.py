@@ -62,6 +62,12 @@ class Devices(unittest.TestCase):
         self.assertEqual(done.code, 77, done.output)
         self.assertIn("Asleep is not available", done.output)
 
+    def test_a_device_that_is_not_available_is_named_beside_one_that_is(self) -> None:
+        done = run(program(opencl.VICTIM), "--filter=small.*",
+                   env={"OCL_ICD_VENDORS": str(opencl.faulty_driver()), "FAULTY_SPARE": "1"})
+        done.assert_passed()
+        self.assertIn("Spare is not available", done.output)
+
     def test_spirv_that_is_later_than_the_device_takes_is_a_skip(self) -> None:
         path = opencl.scratch_folder(self) / "times.spv"
         opencl.write_spirv(path)
