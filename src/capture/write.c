@@ -239,6 +239,12 @@ static void gpuc_put_caveats(gpuc_text *to, const gpuc_recording *recording)
     if (recording->beyond_piglit)
         gpuc_text_printf(to, "\nThe file needs gpucheck: %s.", recording->beyond_piglit);
     for (size_t i = 0; i < recording->count; i++) {
+        if (recording->arguments[i].start)
+            gpuc_text_printf(
+                to,
+                "\nArgument %zu was a slice, %zu bytes into its buffer: the file lacks its alignment "
+                "and its neighbours.",
+                i, recording->arguments[i].start);
         if (recording->arguments[i].came_from)
             gpuc_text_printf(
                 to, "\nArgument %zu is as launch %" PRIu64 " left it, unchecked: the fault may lie there.", i,

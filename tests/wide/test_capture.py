@@ -97,6 +97,10 @@ class BrokenKernels(unittest.TestCase):
         self.maxDiff = None
         self.assertEqual(left, {reason: set(names.split()) for reason, names in NOT_CAPTURED.items()})
 
+        aligned = files.pop("broken.slice_has_its_real_alignment")
+        self.assertIn("Argument 1 was a slice, 4 bytes into its buffer", aligned.read_text())
+        aligned.unlink()
+
         again = replay(folder)
         self.assertEqual(list(statuses(again).values()), ["Fail"] * len(files), again.output)
         for name, report in again.reports("FAIL").items():
