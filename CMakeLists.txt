@@ -1,7 +1,7 @@
 # For add_subdirectory and FetchContent. gpucheck itself is built, tested and installed by its Makefile.
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS src/interface.h gpucheck_version REGEX "^#define GPUCHECK_VERSION_[A-Z]+ [0-9]+$")
+file(STRINGS include/interface.h gpucheck_version REGEX "^#define GPUCHECK_VERSION_[A-Z]+ [0-9]+$")
 list(TRANSFORM gpucheck_version REPLACE "[^0-9]" "")
 list(JOIN gpucheck_version "." gpucheck_version)
 project(gpucheck VERSION ${gpucheck_version} LANGUAGES NONE)

@@ -6,6 +6,7 @@
 # conformance               what a backend must do, on this machine's devices; ARGS="--device=hip"
 # bench                     our speed beside the peers'; ARGS=--gpu on an NVIDIA GPU
 # install, dist             into PREFIX (/usr/local), below DESTDIR; a source archive, in build/
+# slim                      build/slim/gpucheck.h, a header with parts taken out: WITHOUT="CUDA HIP WINDOWS"
 # lint, format              clang-format, clang-tidy, mypy and strict warnings
 
 CFLAGS ?= -O2 -g
@@ -14,21 +15,27 @@ LDLIBS ?= -ldl -lpthread
 PYTHON ?= python3
 
 SOURCES := $(sort $(shell find src backends -name '*.c'))
-HEADERS := $(sort $(shell find src backends -name '*.h'))
+HEADERS := $(sort $(shell find include src backends -name '*.h'))
 EXAMPLES := $(patsubst %.c,build/%,$(sort $(wildcard examples/*.c)))
 
 .PHONY: all setup setup-all run test test-all test-gpu corpus fuzz conformance bench lint format check-header clean
-.PHONY: fuzz-npy install dist
+.PHONY: slim fuzz-npy install dist
 .DELETE_ON_ERROR:
 # Goals run in the order given, so that `make -j setup test` sets up first.
 .NOTPARALLEL:
 
 all: gpucheck.h build/gpucheck
 
-ASSEMBLE := awk -v sum="$$(cat $(SOURCES) $(HEADERS) | cksum)" -f scripts/assemble.awk src/interface.h $(SOURCES)
-gpucheck.h: $(SOURCES) $(HEADERS) scripts/assemble.awk
+ASSEMBLE = awk -v sum="$$(cat $(SOURCES) $(HEADERS) | cksum)" -v without="$(1)" -f scripts/assemble.awk \
+	src/map.txt include/interface.h $(SOURCES)
+gpucheck.h: $(SOURCES) $(HEADERS) src/map.txt scripts/assemble.awk
 	@echo "assembling $@"
 	@$(ASSEMBLE) > $@
+
+slim:
+	@mkdir -p build/slim
+	@$(call ASSEMBLE,$(WITHOUT)) > build/slim/gpucheck.h
+	@wc -l build/slim/gpucheck.h
 
 check-header:
 	@$(ASSEMBLE) | cmp -s - gpucheck.h || { echo "gpucheck.h is stale: run make -B gpucheck.h"; exit 1; }
@@ -50,11 +57,11 @@ build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels
 	@mkdir -p $(@D)
 	$(CC) -std=c11 $(WARNINGS) -I. $(addprefix "$$PWD"/,$(filter %.c,$^)) -o $@
 
-VERSION = $(shell awk '/^.define GPUCHECK_VERSION_[A-Z]+ / { printf "%s%s", dot, $$3; dot = "." }' src/interface.h)
+VERSION = $(shell awk '/^.define GPUCHECK_VERSION_[A-Z]+ / { printf "%s%s", dot, $$3; dot = "." }' include/interface.h)
 PREFIX ?= /usr/local
 INSTALLED = $(DESTDIR)$(PREFIX)
 
-build/packaging/%: packaging/%.in src/interface.h
+build/packaging/%: packaging/%.in include/interface.h
 	@mkdir -p $(@D)
 	sed 's/@VERSION@/$(VERSION)/' $< > $@
 
@@ -67,7 +74,8 @@ install: build/gpucheck build/gpucheck.1 build/packaging/gpucheck.pc build/packa
 	install -D -m 644 -t "$(INSTALLED)/include" gpucheck.h
 	install -D -m 644 -t "$(INSTALLED)/share/man/man1" build/gpucheck.1
 	install -D -m 644 -t "$(INSTALLED)/share/pkgconfig" build/packaging/gpucheck.pc
-	install -D -m 644 -t "$(INSTALLED)/share/cmake/gpucheck" packaging/*.cmake build/packaging/*.cmake
+	install -D -m 644 -t "$(INSTALLED)/share/cmake/gpucheck" packaging/*.cmake packaging/main.c \
+		build/packaging/*.cmake
 
 # The files that git tracks, as they are now. The same files and commit give the same bytes.
 dist: gpucheck.h
@@ -101,7 +109,7 @@ corpus: build/gpucheck
 	$(PYTHON) tests/corpus.py $(RUNTIME)
 
 FUZZ_SECONDS ?= 600
-PARSER := $(filter-out %/run.c %/collect.c %/arrays.c,$(filter src/clfile/% src/base/% src/os/% src/verify/%,$(SOURCES)))
+PARSER := $(filter-out %/files/run.c %/collect.c %/arrays.c src/os/windows/%,$(filter src/parts/files/% src/base/% src/os/% src/verify/%,$(SOURCES)))
 build/fuzz/%: tests/fuzz/%.c $(PARSER) $(HEADERS)
 	@mkdir -p $@.corpus
 	clang -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. $< $(PARSER) -o $@

@@ -57,7 +57,7 @@ static void compare(const scenario *which, size_t count)
 
 static void fill(gpuc_type type, void *to, size_t count, int low, int high)
 {
-    const gpuc_uniform uniform = {type, 1, GPUC_NUMBER(low), GPUC_NUMBER(high)};
+    const gpuc_uniform uniform = {type, 1, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high)};
     gpuc_uniform_fill(&uniform, 0, count, to);
 }
 

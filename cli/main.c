@@ -9,7 +9,7 @@ static void require_files(gpuc_options *options, gpuc_text *why)
 {
     if (!options->operands.count && !options->list_devices)
         gpuc_text_put(why, "name a test file, or a folder of them; --help says more");
-    gpuc_add_adder(gpuc_clf_add_tests);
+    gpuc_impl_add_adder(gpuc_clf_add_tests);
 }
 
 static void add_files(const char *path, gpuc_text *why)

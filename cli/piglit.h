@@ -73,7 +73,10 @@ static void piglit_configure(gpuc_options *options, gpuc_text *why)
 }
 
 /* piglit_configure took it. */
-static void piglit_pass_operand(const char *word GPUC_MAYBE_UNUSED, gpuc_text *why GPUC_MAYBE_UNUSED) {}
+static void piglit_pass_operand(const char *word GPUC_IMPL_MAYBE_UNUSED,
+                                gpuc_text *why GPUC_IMPL_MAYBE_UNUSED)
+{
+}
 
 /* Keeps the first platform, and the first device, whose name starts as asked. */
 static void piglit_choose_devices(gpuc_run *run, gpuc_text *why)

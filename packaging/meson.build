@@ -7,3 +7,9 @@ gpucheck_dep = declare_dependency(
   # glibc has these in libc only from 2.34.
   link_args: host_machine.system() == 'linux' ? ['-ldl', '-lpthread'] : [])
 meson.override_dependency('gpucheck', gpucheck_dep)
+
+# It is compiled only if something links it.
+add_languages('c', native: false)
+main = static_library('gpucheck_main', 'main.c', dependencies: gpucheck_dep, build_by_default: false)
+gpucheck_main_dep = declare_dependency(link_with: main, dependencies: gpucheck_dep)
+meson.override_dependency('gpucheck-main', gpucheck_main_dep)

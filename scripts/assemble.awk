@@ -1,38 +1,145 @@
-# Joins the parts into one header: awk -v sum=CHECKSUM_OF_THE_PARTS -f assemble.awk INTERFACE SOURCE...
-# Each quoted include is replaced by its file, the first time. There is no #line, so that a diagnostic or a
-# debugger leads to the file that the user has.
+# Joins the source files into one header:
+#     awk -v sum=CHECKSUM [-v without="CUDA WINDOWS"] -f assemble.awk MAP INTERFACE SOURCE...
+# Each file comes once, after those that it includes. There is no #line, so that a diagnostic or a debugger
+# leads to the file that the user has.
 
-function emit(path,    line, status, included) {
-    if (path in seen) return
+function fail(message) {
+    print "assemble: " message | "cat 1>&2"
+    exit 1
+}
+
+function read_map(path,    line, cells, names, i) {
+    while ((getline line < path) > 0) {
+        if (line ~ /^#/ || split(line, cells, / *\| */) < 2) continue
+        prefixes[cells[1]] = 1
+        for (i in cells) map[cells[1], i] = cells[i]
+        for (i = split(cells[2], names, " "); i; i--) is_part[names[i]] = 1
+    }
+    for (i = split(without, names, " "); i; i--) {
+        if (!(names[i] in is_part) || names[i] == "POSIX") fail("there is no part named " names[i] " to leave out")
+        is_out[names[i]] = 1
+    }
+}
+
+# What the map says of a file in one column: the entry of the longest prefix that has one.
+function cell(path, column,    prefix, best) {
+    for (prefix in prefixes)
+        if (index(path, prefix) == 1 && map[prefix, column] != "" && length(prefix) > length(best)) best = prefix
+    return map[best, column]
+}
+
+function test_for(part) {
+    return part == "WINDOWS" ? "defined(_WIN32)" : part == "POSIX" ? "!defined(_WIN32)" : "!defined(GPUCHECK_NO_" part ")"
+}
+
+# The #if that keeps a file in: "" for always, and "0" if all the parts that need it are left out.
+function condition_of(path,    names, count, i, condition) {
+    count = split(cell(path, 2), names, " ")
+    for (i = 1; i <= count; i++)
+        if (!(names[i] in is_out)) condition = condition (condition ? " || " : "") test_for(names[i])
+    return count && !condition ? "0" : condition
+}
+
+function put(line) {
+    if (line != "" || output[lines] != "") output[++lines] = line
+}
+
+function enter(condition) {
+    if (condition == open_condition) return
+    if (open_condition) put("#endif")
+    put("")
+    if (condition) put("#if " condition)
+    open_condition = condition
+}
+
+function read(path, text,    count, line, status) {
+    while ((status = (getline line < path)) > 0) text[++count] = line
+    if (status < 0) fail("cannot read " path)
+    close(path)
+    return count
+}
+
+function included_by(line) {
+    gsub(/^#include "|".*/, "", line)
+    return line
+}
+
+# The implementation's system headers stand once, at its top.
+function gather(line, condition) {
+    sub(/ *\/\*.*/, "", line)
+    if (!(line in gathered) || condition != test_for("POSIX")) gathered[line] = condition == test_for("POSIX")
+    if (!(line in listed)) headers[listed[line] = ++header_count] = line
+}
+
+function emit(path,    condition, text, count, i, depth) {
+    if (path in seen || (condition = condition_of(path)) == "0") return
     seen[path] = 1
-    if (started++) printf "\n/* ==== %s ==== */\n", path
-    while ((status = (getline line < path)) > 0) {
-        if (line ~ /^#include "/) {
-            included = line
-            sub(/^#include "/, "", included)
-            sub(/".*/, "", included)
-            emit(included)
-        } else if (line != "" || !blank) {
-            print line
-            blank = line == ""
+    count = read(path, text)
+    for (i = 1; i <= count; i++)
+        if (text[i] ~ /^#include "/) emit(included_by(text[i]))
+    enter(condition)
+    put("")
+    put("/* ==== " path " ==== */")
+    for (i = 1; i <= count; i++) {
+        if (text[i] ~ /^#ifndef GPUC_[A-Z0-9_]*_H$/) {
+            # Drops the include guard: this line, its #define, and the last line.
+            i++
+            count--
+        } else if (text[i] ~ /^#include </ && top && !depth && condition != test_for("WINDOWS")) {
+            gather(text[i], condition)
+        } else if (text[i] !~ /^#include "/ && (text[i] != "" || output[lines] !~ /^\/\* ==== /)) {
+            depth += (text[i] ~ /^#if/) - (text[i] ~ /^#endif/)
+            put(text[i])
         }
     }
-    if (status < 0) {
-        print "assemble: cannot read " path | "cat 1>&2"
-        exit 1
+}
+
+function emit_interface(path,    text, count, i) {
+    count = read(path, text)
+    seen[path] = 1
+    for (i = 1; i <= count; i++) {
+        if (text[i] ~ /^#include "/)
+            emit(included_by(text[i]))
+        else
+            put(text[i])
     }
-    close(path)
+}
+
+function print_headers(for_posix,    i) {
+    for (i = 1; i <= header_count; i++)
+        if (gathered[headers[i]] == for_posix) print headers[i]
 }
 
 BEGIN {
-    print "/* Assembled by `make gpucheck.h`. Edit the parts, not this file. */"
-    print "#ifndef GPUC_INTERNAL\n#define GPUC_INTERNAL static\n#endif"
-    emit(ARGV[1])
-    print "\n#if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)"
-    print "#define GPUC_IMPLEMENTED"
-    print "#define GPUC_CODE_SUM \"" sum "\""
-    for (i = 2; i < ARGC; i++) emit(ARGV[i])
+    read_map(ARGV[1])
+    put("/* Assembled by `make`. Edit the files that it names, not this one. */")
+    for (i = 1; i <= split(without, names, " "); i++) {
+        if (names[i] == "WINDOWS")
+            put("#ifdef _WIN32\n#error \"this gpucheck.h was made without Windows\"\n#endif")
+        else
+            put("#ifndef GPUCHECK_NO_" names[i] "\n#define GPUCHECK_NO_" names[i] "\n#endif")
+    }
+    put("#ifndef GPUC_INTERNAL\n#define GPUC_INTERNAL static\n#endif")
+    emit_interface(ARGV[2])
+    put("\n#if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)")
+    put("#define GPUC_IMPLEMENTED")
+    put("#define GPUC_CODE_SUM \"" sum "\"")
+    top = lines
+    for (i = 3; i < ARGC; i++)
+        if (cell(ARGV[i], 3) == "optimised") emit(ARGV[i])
+    enter("")
+    put("\nGPUC_BEGIN_UNOPTIMISED")
+    for (i = 3; i < ARGC; i++) emit(ARGV[i])
+    enter("")
+    put("GPUC_END_UNOPTIMISED")
+    put("#endif")
+    put("\n#if defined(GPUCHECK_MAIN) && !defined(GPUC_HAS_MAIN)\n#define GPUC_HAS_MAIN")
+    put("int main(int argc, char **argv)\n{\n    return gpuc_main(argc, argv);\n}\n#endif")
+
+    for (i = 1; i <= top; i++) print output[i]
+    print_headers(0)
+    print "#ifndef _WIN32"
+    print_headers(1)
     print "#endif"
-    print "\n#if defined(GPUCHECK_MAIN) && !defined(GPUC_HAS_MAIN)\n#define GPUC_HAS_MAIN"
-    print "int main(int argc, char **argv)\n{\n    return gpuc_main(argc, argv);\n}\n#endif"
+    for (; i <= lines; i++) print output[i]
 }

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FOLDERS = ["src", "backends", "cli", "examples", "tests", "bench", "scripts", "packaging"]
+FOLDERS = ["include", "src", "backends", "cli", "examples", "tests", "bench", "scripts", "packaging"]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-conversion", "-Wdouble-promotion",
           "-Wcast-qual", "-Wformat=2", "-Wundef", "-Wvla", "-Werror", "-fsyntax-only", "-I."]
 AS_C = ["-x", "c", "-std=c11", "-Wstrict-prototypes", "-Wmissing-prototypes"]
@@ -33,12 +33,17 @@ def tidy(path: Path) -> list[str]:
 def commands(paths: list[Path], everything: bool) -> list[list[str]]:
     code = [path for path in paths if path.suffix != ".py"]
     parts = [str(path) for path in code if path.parts[0] in ("src", "backends") and path.suffix == ".c"]
+    windows = [part for part in parts if "/windows/" in part]
+    parts = [part for part in parts if part not in windows]
     found = [tidy(path) for path in code if path.suffix != ".h"]
     if code:
         found.append(["clang-format", "--dry-run", "--Werror", *map(str, code)])
     if parts:
         found += [["gcc", *STRICT, *AS_C, *parts], ["g++", *STRICT, *AS_CPP, *parts]]
+    if windows:
+        found.append([f"{MINGW}-gcc", *STRICT, *AS_C, *windows])
     if everything:
+        found.append([sys.executable, "scripts/layout.py"])
         whole = ["-DGPUCHECK_MAIN", "gpucheck.h", "-Wno-unused-macros"]
         found += [[compiler, *STRICT, *AS_C, *whole] for compiler in ("gcc", "clang")]
         found += [[compiler, *STRICT, *AS_CPP, *whole] for compiler in ("g++", "clang++")]

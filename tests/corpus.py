@@ -28,7 +28,7 @@ def main(runtime: str, flags: list[str]) -> int:
     log.write_text(done.output)
     print(*done.reports("FAIL").values(), *done.output.splitlines()[-2:], f"The whole output is in {log}", sep="\n")
     # The rows are the failures, so a test that has stopped running shows only in the count.
-    if done.code == 0 and f"# {done.counts()[0]} passed," not in baseline(runtime).read_text():
+    if done.code == 0 and f"# {done.counts().passed} passed," not in baseline(runtime).read_text():
         print("The number of passes is not that of the baseline")
         return 1
     return done.code

@@ -12,7 +12,7 @@ from typing import Any
 from support.annotations import assert_as_annotated
 from support.building import ROOT, program
 from support.declarative import gpucheck
-from support.running import Run, run
+from support.running import Counts, Run, run
 
 numpy: Any = importlib.import_module("numpy")
 SOURCE = "tests/programs/npy.c"
@@ -46,7 +46,7 @@ class NumPy(unittest.TestCase):
             name = f"{kind}_{number}"
             arrays[name] = noise.view(dtype).reshape(shape).copy(order)
             files[name] = saved(arrays[name], (version, 0))
-        self.assertEqual(self.copy(files).counts(), (len(files), 0, 0))
+        self.assertEqual(self.copy(files).counts(), Counts(passed=len(files)))
         for name, array in arrays.items():
             ours = numpy.load(self.folder / "out" / f"{name}.npy")
             little = array.byteswap() if array.dtype.byteorder == ">" else array
@@ -96,7 +96,7 @@ class NumPy(unittest.TestCase):
         ) + "!*/\nkernel void third(global float3 *x, global float3 *y) {"
             " y[get_global_id(0)] = x[get_global_id(0)] / 3; }\n")
         done = run(gpucheck(), self.folder / "t.cl")
-        self.assertEqual(done.counts(), (1, 3, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=1, failed=3), done.output)
         for name, words in (("strict", "8 of 12 elements differ"), ("short", "should hold 15 numbers, not 12"),
                             ("missing", "z.npy cannot be read")):
             self.assertIn(words, done.reports("FAIL")[f"t.{name}"])

@@ -3,7 +3,7 @@
 #ifndef GPUC_CUDA_API_H
 #define GPUC_CUDA_API_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 /* clang-format off */
 

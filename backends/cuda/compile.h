@@ -3,7 +3,7 @@
 #define GPUC_CUDA_COMPILE_H
 
 #include "backends/cuda/device.h"
-#include "backends/cuda/image.h"
+#include "src/compile/code_object.h"
 
 /* Adds the user's options as words, and the source's folder. "-D X" becomes "-DX". */
 GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words,

@@ -54,7 +54,7 @@ static gpuc_status gpuc_cu_finish_context(void *context, gpuc_log *log)
 }
 
 /* The stream keeps its order with the default one, so the events also enclose a launch by <<<>>>. */
-static gpuc_status gpuc_cu_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc_log *log)
+static gpuc_status gpuc_cu_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     gpuc_cu_queue *on = (gpuc_cu_queue *)queue;
     for (int i = 0; i < 2; i++)

@@ -2,7 +2,8 @@
 #ifndef GPUC_BACKENDS_CUDA_H
 #define GPUC_BACKENDS_CUDA_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
+#include "src/base/compiler.h"
 
 GPUC_INTERNAL const gpuc_backend *gpuc_cuda_backend(void);
 GPUC_INTERNAL const gpuc_backend *gpuc_hip_backend(void);

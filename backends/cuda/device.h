@@ -2,8 +2,8 @@
 #ifndef GPUC_CUDA_DEVICE_H
 #define GPUC_CUDA_DEVICE_H
 
-#include "backends/backend.h"
 #include "backends/cuda/api.h"
+#include "include/backend.h"
 #include "src/base/text.h"
 
 typedef struct gpuc_cu_device gpuc_cu_device;

@@ -1,10 +1,10 @@
 /* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
 #include "backends/cuda/compile.h"
 #include "backends/cuda/library.h"
-#include "backends/cuda/ptx.h"
 #include "src/base/log.h"
 #include "src/compile/clang.h"
 #include "src/compile/options.h"
+#include "src/compile/ptx.h"
 #include "src/compile/standards.h"
 #include "src/compile/toolchain.h"
 

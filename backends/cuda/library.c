@@ -2,8 +2,8 @@
 #include "backends/library.h"
 #include "src/base/log.h"
 #include "src/compile/options.h"
+#include "src/os/cache_dir.h"
 #include "src/os/system.h"
-#include "src/os/vault.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GPUC_CUDA_LIBRARY_H
 #define GPUC_CUDA_LIBRARY_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/os/file.h"
 
 /* Starts zeroed. */

@@ -1,11 +1,11 @@
 /* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/ptx.h"
 #include "backends/library.h"
 #include "backends/opencl/api.h"
 #include "backends/opencl/constants.h"
 #include "backends/opencl/opencl.h"
 #include "src/base/log.h"
+#include "src/compile/ptx.h"
 #include "src/os/system.h"
 
 #include <stdlib.h>

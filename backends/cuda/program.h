@@ -4,8 +4,8 @@
 #define GPUC_CUDA_PROGRAM_H
 
 #include "backends/cuda/device.h"
-#include "backends/cuda/image.h"
-#include "backends/cuda/ptx.h"
+#include "src/compile/code_object.h"
+#include "src/compile/ptx.h"
 
 typedef struct {
     gpuc_text code;

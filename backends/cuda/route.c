@@ -1,8 +1,8 @@
 /* Chooses a device's OpenCL C compiler, and holds what the two that are built on clang share. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/ptx.h"
 #include "src/base/log.h"
 #include "src/compile/cache.h"
+#include "src/compile/ptx.h"
 #include "src/compile/standards.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef GPUC_LEVEL_ZERO_API_H
 #define GPUC_LEVEL_ZERO_API_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 typedef uint32_t gpuc_ze_result;
 typedef void *gpuc_ze_driver_handle, *gpuc_ze_device_handle, *gpuc_ze_context_handle,

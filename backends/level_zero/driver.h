@@ -2,8 +2,8 @@
 #ifndef GPUC_LEVEL_ZERO_DRIVER_H
 #define GPUC_LEVEL_ZERO_DRIVER_H
 
-#include "backends/backend.h"
 #include "backends/level_zero/api.h"
+#include "include/backend.h"
 #include "src/base/memory.h"
 #include "src/compile/clang.h"
 

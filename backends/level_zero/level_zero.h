@@ -2,7 +2,8 @@
 #ifndef GPUC_LEVEL_ZERO_H
 #define GPUC_LEVEL_ZERO_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
+#include "src/base/compiler.h"
 
 GPUC_INTERNAL const gpuc_backend *gpuc_level_zero_backend(void);
 

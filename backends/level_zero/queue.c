@@ -43,7 +43,7 @@ gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
                        memory);
 }
 
-gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_MAYBE_UNUSED, gpuc_log *log)
+gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     void *stamps = NULL;

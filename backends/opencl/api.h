@@ -4,7 +4,7 @@
 #define GPUC_OPENCL_API_H
 
 #include "backends/opencl/constants.h"
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 typedef struct {
     uint32_t image_channel_order;

@@ -2,8 +2,8 @@
 #ifndef GPUC_OPENCL_CALLS_H
 #define GPUC_OPENCL_CALLS_H
 
-#include "backends/backend.h"
 #include "backends/opencl/api.h"
+#include "include/backend.h"
 
 /* Returns any status but GPUC_OK. */
 #define GPUC_CL_TRY(step)                             \

@@ -42,7 +42,7 @@ static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_
         return GPUC_BROKEN;
     }
     char entries[GPUC_CL_FAULT_BYTES_SHOWN];
-    const size_t size = fread(entries, 1, sizeof entries, file);
+    const size_t size = gpuc_os_read_bytes(file, entries, sizeof entries);
     fclose(file);
     if (size == 0) return GPUC_OK;
     gpuc_cl_put_faults(entries, size, log);

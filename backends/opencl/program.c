@@ -207,7 +207,7 @@ static gpuc_status gpuc_cl_refuse_warnings(gpuc_cl_program *program, gpuc_text *
 }
 
 static gpuc_status gpuc_cl_build_as(const void *self, const char *standard, const gpuc_program_desc *desc,
-                                    gpuc_text *code GPUC_MAYBE_UNUSED, gpuc_log *log)
+                                    gpuc_text *code GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     gpuc_cl_program *program = *(gpuc_cl_program *const *)self;
     if (desc == gpuc_trial_program()) return gpuc_cl_build_trial(program->context, standard, desc, log);

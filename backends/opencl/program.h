@@ -2,10 +2,10 @@
 #ifndef GPUC_OPENCL_PROGRAM_H
 #define GPUC_OPENCL_PROGRAM_H
 
-#include "backends/cuda/ptx.h"
 #include "backends/opencl/context.h"
 #include "src/compile/cache.h"
 #include "src/compile/headers.h"
+#include "src/compile/ptx.h"
 #include "src/compile/spirv.h"
 #include "src/os/file.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPUC_OPENCL_QUIRKS_H
 #define GPUC_OPENCL_QUIRKS_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/text.h"
 
 typedef enum {

@@ -1,5 +1,5 @@
 /* A backend for oneAPI's Unified Runtime, as a plug-in. docs/backends/plugins.md says how to build it.
- * It leaves out what backends/backend.h calls optional: images, cache preferences and globals by name. */
+ * It leaves out what include/backend.h calls optional: images, cache preferences and globals by name. */
 #include "gpucheck.h"
 #include "to_spirv.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPUC_BASE_HASH_H
 #define GPUC_BASE_HASH_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 /* The two halves of SplitMix64 (Steele, Lea and Flood), as text that OpenCL C can take too. */
 #define GPUC_MIX_STEP 0x9e3779b97f4a7c15U

@@ -2,7 +2,7 @@
 #ifndef GPUC_BASE_LOG_H
 #define GPUC_BASE_LOG_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/text.h"
 
 typedef struct {

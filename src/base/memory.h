@@ -3,7 +3,7 @@
 #ifndef GPUC_BASE_MEMORY_H
 #define GPUC_BASE_MEMORY_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 /* Zeroed; release it with free. */
 GPUC_INTERNAL void *gpuc_allocate(size_t count, size_t size);

@@ -2,7 +2,7 @@
 #ifndef GPUC_BASE_TEXT_H
 #define GPUC_BASE_TEXT_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 #include <stdarg.h>
 

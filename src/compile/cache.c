@@ -2,8 +2,8 @@
 #include "src/compile/includes.h"
 #include "src/compile/store.h"
 #include "src/compile/toolchain.h"
+#include "src/os/cache_dir.h"
 #include "src/os/process.h"
-#include "src/os/vault.h"
 
 #include <stdio.h>
 #include <string.h>

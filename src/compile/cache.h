@@ -3,7 +3,7 @@
 #ifndef GPUC_COMPILE_CACHE_H
 #define GPUC_COMPILE_CACHE_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/hash.h"
 #include "src/base/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPUC_COMPILE_CLANG_H
 #define GPUC_COMPILE_CLANG_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/text.h"
 
 /* The paths last for the rest of the process. */

@@ -1,6 +1,6 @@
 #include "src/compile/headers.h"
 #include "src/compile/options.h"
-#include "src/os/vault.h"
+#include "src/os/cache_dir.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef GPUC_COMPILE_HEADERS_H
 #define GPUC_COMPILE_HEADERS_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/hash.h"
 #include "src/os/alias.h"
 #include "src/os/file.h"

@@ -1,6 +1,6 @@
 #include "src/compile/includes.h"
 #include "src/compile/options.h"
-#include "src/os/vault.h"
+#include "src/os/cache_dir.h"
 
 #include <stdlib.h>
 #include <string.h>

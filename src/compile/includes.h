@@ -3,7 +3,7 @@
 #ifndef GPUC_COMPILE_INCLUDES_H
 #define GPUC_COMPILE_INCLUDES_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/hash.h"
 
 /* Adds each such file's path and text. False if the result of a compile may depend on more than that: the

@@ -2,7 +2,7 @@
 #ifndef GPUC_COMPILE_SPIRV_H
 #define GPUC_COMPILE_SPIRV_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/memory.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef GPUC_COMPILE_STANDARDS_H
 #define GPUC_COMPILE_STANDARDS_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/text.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 #include "src/compile/store.h"
-#include "src/os/vault.h"
+#include "src/os/cache_dir.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +27,7 @@ void gpuc_store_open(const gpuc_cache_desc *desc)
     gpuc_text_truncate(&gpuc_store.folder, 0);
     gpuc_text_truncate(&gpuc_store.drivers, 0);
     gpuc_text_truncate(&gpuc_store.lock_file, 0);
-    if (!desc->is_off && gpuc_os_vault_path(desc->folder, &gpuc_store.folder)) {
+    if (!desc->is_off && gpuc_os_cache_dir_path(desc->folder, &gpuc_store.folder)) {
         gpuc_text_printf(&gpuc_store.drivers, "%s/drivers", gpuc_store.folder.data);
         gpuc_text_printf(&gpuc_store.lock_file, "%s/drivers.lock", gpuc_store.folder.data);
     }
@@ -51,8 +51,9 @@ int64_t gpuc_store_opening_time(void)
 
 const char *gpuc_store_driver_folder(void)
 {
-    if (gpuc_store.lock == -1 && gpuc_store_is_on() && gpuc_os_make_vault(gpuc_store.folder.data) &&
-        gpuc_os_make_vault(gpuc_store.drivers.data) && gpuc_os_append_file(gpuc_store.lock_file.data, "+", 1))
+    if (gpuc_store.lock == -1 && gpuc_store_is_on() && gpuc_os_make_cache_dir(gpuc_store.folder.data) &&
+        gpuc_os_make_cache_dir(gpuc_store.drivers.data) &&
+        gpuc_os_append_file(gpuc_store.lock_file.data, "+", 1))
         gpuc_store.lock = gpuc_os_lock_file(gpuc_store.lock_file.data, false);
     return gpuc_store_is_on() && gpuc_store.lock != -1 ? gpuc_store.drivers.data : NULL;
 }
@@ -193,7 +194,7 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
     gpuc_text_append(entry, &checksum, sizeof checksum);
     const uint64_t bytes = GPUC_MAX(entry->size, (size_t)GPUC_LEAST_ENTRY_BYTES);
     bool kept =
-        gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_vault(gpuc_store.folder.data);
+        gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_cache_dir(gpuc_store.folder.data);
     if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);

@@ -1,8 +1,8 @@
 #include "src/compile/toolchain.h"
 #include "src/compile/options.h"
 #include "src/compile/store.h"
+#include "src/os/cache_dir.h"
 #include "src/os/system.h"
-#include "src/os/vault.h"
 
 #include <stdlib.h>
 #include <string.h>

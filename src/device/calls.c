@@ -1,6 +1,6 @@
 /* The way into the backend and back, and waiting. */
 #include "src/device/device.h"
-#include "src/device/parcel.h"
+#include "src/device/staging.h"
 
 #include <stdio.h>
 
@@ -83,7 +83,7 @@ bool gpuc_finish(gpuc_device_queue *queue)
     if (session->backend->finish(queue->handle, &session->log.log) != GPUC_OK)
         return gpuc_must(session, GPUC_BROKEN);
     queue->busy = queue->transferring = false;
-    if (queue == &context->queue) gpuc_parcels_arrived(context);
+    if (queue == &context->queue) gpuc_transfers_finished(context);
     return true;
 }
 

@@ -12,7 +12,7 @@
 
 typedef struct gpuc_context gpuc_context;
 typedef struct gpuc_block gpuc_block;
-typedef struct gpuc_parcel gpuc_parcel;
+typedef struct gpuc_staging gpuc_staging;
 typedef struct gpuc_program gpuc_program;
 
 typedef struct {
@@ -30,9 +30,9 @@ struct gpuc_context {
     GPUC_LIST(gpuc_device_queue *) more_queues;
     size_t allocated_bytes; /* in blocks */
     GPUC_LIST(gpuc_block *) spare_blocks;
-    GPUC_LIST(gpuc_parcel *) spare_parcels;
-    GPUC_LIST(gpuc_parcel *) travelling_parcels; /* the queue may still read or write these */
-    size_t travelling_bytes;
+    GPUC_LIST(gpuc_staging *) spare_staging;
+    GPUC_LIST(gpuc_staging *) pending_staging; /* the queue may still read or write these */
+    size_t pending_bytes;
     GPUC_LIST(gpuc_program *) programs; /* most recently used last */
 };
 

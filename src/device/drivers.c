@@ -1,5 +1,5 @@
 #include "src/device/drivers.h"
-#include "backends/builtin.h"
+#include "src/device/builtin.h"
 #include "src/os/file.h"
 #include "src/os/system.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPUC_DEVICE_DRIVERS_H
 #define GPUC_DEVICE_DRIVERS_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/text.h"
 
 /* NULL past the end. */

@@ -1,7 +1,7 @@
 /* The lives of a session, its contexts and their queues. */
 #include "src/device/block.h"
-#include "src/device/parcel.h"
 #include "src/device/program.h"
+#include "src/device/staging.h"
 
 #include <stdlib.h>
 
@@ -77,15 +77,15 @@ static void gpuc_drop_last_context(gpuc_session *session)
     gpuc_context *context = session->contexts.items[--session->contexts.count];
     gpuc_trim_programs(context, 0);
     gpuc_trim_blocks(context, 0);
-    gpuc_trim_parcels(context, 0);
+    gpuc_trim_staging(context, 0);
     gpuc_drop_more_queues(context);
     gpuc_release(context, GPUC_HANDLE_QUEUE, context->queue.handle);
     gpuc_release(context, GPUC_HANDLE_CONTEXT, context->handle);
     session->active = NULL;
     free(context->more_queues.items);
     free(context->spare_blocks.items);
-    free(context->spare_parcels.items);
-    free(context->travelling_parcels.items);
+    free(context->spare_staging.items);
+    free(context->pending_staging.items);
     free(context->programs.items);
     free(context);
 }
@@ -101,7 +101,7 @@ void gpuc_session_end_test(gpuc_session *session)
     gpuc_drop_more_queues(context);
     gpuc_trim_programs(context, GPUC_KEPT_PROGRAMS);
     gpuc_trim_blocks(context, GPUC_KEPT_DEVICE_BYTES);
-    gpuc_trim_parcels(context, GPUC_KEPT_HOST_BYTES);
+    gpuc_trim_staging(context, GPUC_KEPT_HOST_BYTES);
     if (GPUC_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }
 

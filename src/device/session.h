@@ -2,7 +2,7 @@
 #ifndef GPUC_DEVICE_SESSION_H
 #define GPUC_DEVICE_SESSION_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/hash.h"
 #include "src/base/text.h"
 

@@ -3,7 +3,7 @@
 #ifndef GPUC_OS_ALIAS_H
 #define GPUC_OS_ALIAS_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 typedef struct {
     intptr_t handle;

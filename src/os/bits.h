@@ -2,7 +2,7 @@
 #ifndef GPUC_OS_BITS_H
 #define GPUC_OS_BITS_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 #ifdef GPUC_MSVC
 static inline int gpuc_highest_bit(uint64_t word)
@@ -20,7 +20,7 @@ static inline int gpuc_highest_bit(uint64_t word)
 
 /* The upper 64 bits of a product. */
 #ifdef __SIZEOF_INT128__
-#define gpuc_high_product(a, b) ((uint64_t)(GPUC_EXTENSION(unsigned __int128)(a) * (b) >> 64))
+#define gpuc_high_product(a, b) ((uint64_t)(GPUC_IMPL_EXTENSION(unsigned __int128)(a) * (b) >> 64))
 #else
 static inline uint64_t gpuc_high_product(uint64_t a, uint64_t b)
 {

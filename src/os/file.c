@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+size_t gpuc_os_read_bytes(FILE *file, void *to, size_t size)
+{
+    return fread(to, 1, size, file);
+}
+
 bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
 {
     FILE *file = gpuc_os_open_file(path, "rb");

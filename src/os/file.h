@@ -15,6 +15,8 @@ typedef GPUC_LIST(char *) gpuc_names;
 /* On Windows, fopen and remove do not take UTF-8. */
 GPUC_INTERNAL FILE *gpuc_os_open_file(const char *path, const char *mode);
 GPUC_INTERNAL bool gpuc_os_remove_file(const char *path);
+/* fread, for the code that is held at -O0, where _FORTIFY_SOURCE's version of it warns. */
+GPUC_INTERNAL size_t gpuc_os_read_bytes(FILE *file, void *to, size_t size);
 /* Follows links. */
 GPUC_INTERNAL gpuc_path_kind gpuc_os_path_kind(const char *path);
 /* Appends the whole file. One of more than `limit` bytes fails with EFBIG, with its start appended. */

@@ -2,7 +2,7 @@
 #ifndef GPUC_OS_FLOAT_MODE_H
 #define GPUC_OS_FLOAT_MODE_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 typedef struct {
     uint64_t vector_control;

@@ -2,7 +2,7 @@
 #ifndef GPUC_OS_SIGNALS_H
 #define GPUC_OS_SIGNALS_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 /* While on, a first Ctrl-C or request to end is only noted, a failed write is only an error, and children
  * can be waited for. Turning it off puts back what was there. */

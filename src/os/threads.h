@@ -2,7 +2,7 @@
 #ifndef GPUC_OS_THREADS_H
 #define GPUC_OS_THREADS_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 enum { GPUC_MOST_THREADS = 64 };
 

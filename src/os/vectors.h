@@ -3,22 +3,24 @@
 #ifndef GPUC_OS_VECTORS_H
 #define GPUC_OS_VECTORS_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 /* 32-bit x86 is left out, since its x87 unit rounds twice. */
 #if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(__i386__) && \
     !defined(GPUCHECK_NO_VECTORS)
 #define GPUC_HAS_VECTORS
 
-/* These may be loaded from any address, and from memory of any type. */
-#define GPUC_VECTOR(lanes, type) \
-    __attribute__((__vector_size__((lanes) * sizeof(type)), __aligned__(1), __may_alias__)) type
-typedef GPUC_VECTOR(32, uint8_t) gpuc_u8x32;
-typedef GPUC_VECTOR(16, uint16_t) gpuc_u16x16;
-typedef GPUC_VECTOR(8, uint32_t) gpuc_u32x8;
-typedef GPUC_VECTOR(4, uint64_t) gpuc_u64x4;
-typedef GPUC_VECTOR(8, float) gpuc_f32x8;
-typedef GPUC_VECTOR(4, double) gpuc_f64x4;
+/* Defines a vector that may be loaded from any address, and from memory of any type. It takes two typedefs,
+ * since nvcc reorders the attributes of one, and the alignment is then lost. */
+#define GPUC_DEFINE_VECTOR(name, lanes, type)                                             \
+    typedef type name##_aligned __attribute__((__vector_size__((lanes) * sizeof(type)))); \
+    typedef name##_aligned name __attribute__((__aligned__(1), __may_alias__))
+GPUC_DEFINE_VECTOR(gpuc_u8x32, 32, uint8_t);
+GPUC_DEFINE_VECTOR(gpuc_u16x16, 16, uint16_t);
+GPUC_DEFINE_VECTOR(gpuc_u32x8, 8, uint32_t);
+GPUC_DEFINE_VECTOR(gpuc_u64x4, 4, uint64_t);
+GPUC_DEFINE_VECTOR(gpuc_f32x8, 8, float);
+GPUC_DEFINE_VECTOR(gpuc_f64x4, 4, double);
 
 /* GCC cannot split a comparison across narrower registers, so the loops keep a truth in a lane's top bit:
  * `a - b` has it if b > a, where neither has it. This picks `yes` in the lanes that have it, and else `no`.

@@ -1,5 +1,5 @@
 /* gpucheck's own report: see docs/reports.md. The page shows it, and merge and diff read it. */
-#include "src/interface.h"
+#include "include/interface.h"
 #include "src/report/escape.h"
 #include "src/report/formats.h"
 

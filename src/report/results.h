@@ -2,7 +2,7 @@
 #ifndef GPUC_REPORT_RESULTS_H
 #define GPUC_REPORT_RESULTS_H
 
-#include "backends/backend.h"
+#include "include/backend.h"
 #include "src/base/memory.h"
 #include "src/base/text.h"
 #include "src/os/file.h"

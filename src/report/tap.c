@@ -19,7 +19,7 @@ static void gpuc_tap_comment(gpuc_text *lines)
     gpuc_text_free(lines);
 }
 
-static void gpuc_tap_begin(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_tap_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
 {
     gpuc_text text = GPUC_ZEROED;
     gpuc_text_put(gpuc_console_text(), "TAP version 13\n");
@@ -28,7 +28,7 @@ static void gpuc_tap_begin(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run
     gpuc_tap_comment(&text);
 }
 
-static void gpuc_tap_result(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run,
+static void gpuc_tap_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run,
                             const gpuc_test_result *result)
 {
     static const char *const endings[GPUC_VERDICT_COUNT] = {
@@ -51,12 +51,13 @@ static void gpuc_tap_result(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_ru
     gpuc_tap_comment(&text);
 }
 
-static void gpuc_tap_progress(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run GPUC_MAYBE_UNUSED)
+static void gpuc_tap_progress(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED,
+                              const gpuc_run *run GPUC_IMPL_MAYBE_UNUSED)
 {
     gpuc_console_flush();
 }
 
-static bool gpuc_tap_end(gpuc_reporter *self GPUC_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+static bool gpuc_tap_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
     const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);

@@ -1,7 +1,7 @@
 #include "src/runner/conclude.h"
-#include "src/capture/capture.h"
 #include "src/os/file.h"
 #include "src/os/system.h"
+#include "src/parts/capture/capture.h"
 #include "src/runner/vote.h"
 
 #include <errno.h>

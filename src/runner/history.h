@@ -2,7 +2,7 @@
 #ifndef GPUC_RUNNER_HISTORY_H
 #define GPUC_RUNNER_HISTORY_H
 
-#include "src/runner/lane.h"
+#include "src/runner/job_queue.h"
 
 /* Before any job is claimed: moves those suites to the front, the longest first. The rest keep their order.
  */

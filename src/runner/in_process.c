@@ -2,7 +2,7 @@
 #include "src/os/system.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
-#include "src/runner/seat.h"
+#include "src/runner/worker_slot.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 #include "src/runner/main.h"
-#include "src/interface.h"
+#include "include/interface.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/os/terminal.h"

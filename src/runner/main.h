@@ -2,9 +2,9 @@
 #ifndef GPUC_RUNNER_MAIN_H
 #define GPUC_RUNNER_MAIN_H
 
-#include "src/api/registry.h"
 #include "src/report/results.h"
 #include "src/runner/options.h"
+#include "src/running/registry.h"
 
 /* Any member may be NULL. The first three run in the supervisor and again in each worker, before
  * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */

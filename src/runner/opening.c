@@ -1,13 +1,13 @@
 #include "src/runner/opening.h"
-#include "src/api/running.h"
 #include "src/base/log.h"
-#include "src/capture/capture.h"
 #include "src/device/drivers.h"
 #include "src/os/process.h"
 #include "src/os/signals.h"
 #include "src/os/system.h"
 #include "src/os/threads.h"
 #include "src/os/valgrind.h"
+#include "src/parts/capture/capture.h"
+#include "src/running/running.h"
 
 #include <stdlib.h>
 

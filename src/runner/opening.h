@@ -2,8 +2,8 @@
 #ifndef GPUC_RUNNER_OPENING_H
 #define GPUC_RUNNER_OPENING_H
 
-#include "src/api/execute.h"
 #include "src/runner/options.h"
+#include "src/test/execute.h"
 
 typedef struct {
     const gpuc_backend *backend;

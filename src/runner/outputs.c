@@ -75,7 +75,7 @@ void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc
 
 bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size)
 {
-    return gpuc_seek_output(output, offset) && fread(to, 1, size, output->spool->file) == size;
+    return gpuc_seek_output(output, offset) && gpuc_os_read_bytes(output->spool->file, to, size) == size;
 }
 
 void gpuc_drop_outputs(gpuc_kept_outputs *outputs)

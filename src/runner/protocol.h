@@ -5,7 +5,7 @@
 #ifndef GPUC_RUNNER_PROTOCOL_H
 #define GPUC_RUNNER_PROTOCOL_H
 
-#include "src/api/execute.h"
+#include "src/test/execute.h"
 
 /* The supervisor sends the next command only after the last frame of the answer. */
 typedef enum {

@@ -1,11 +1,11 @@
 #include "src/runner/reporting.h"
-#include "src/api/registry.h"
 #include "src/base/hash.h"
-#include "src/clfile/run.h"
 #include "src/os/file.h"
 #include "src/os/system.h"
+#include "src/parts/files/run.h"
 #include "src/report/files.h"
 #include "src/report/streams.h"
+#include "src/running/registry.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #include "src/os/signals.h"
 #include "src/runner/conclude.h"
 #include "src/runner/history.h"
-#include "src/runner/seat.h"
+#include "src/runner/worker_slot.h"
 
 #include <stdlib.h>
 

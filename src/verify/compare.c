@@ -34,7 +34,7 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     comparison->rule = rule;
     comparison->findings.first.index = comparison->findings.worst.index = comparison->worst_poisoned.index =
         -1;
-    gpuc_sieve_start(&comparison->sieve, &comparison->rule, desc->count);
+    gpuc_prefilter_start(&comparison->prefilter, &comparison->rule, desc->count);
     gpuc_suspicion_start(&comparison->suspicion, desc);
     gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
     gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
@@ -61,16 +61,16 @@ static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigne
 /* Returns how many elements hold poison, leaving out the few short integers that do so by chance. */
 static size_t gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
 {
-    const gpuc_sieve *sieve = &comparison->sieve;
+    const gpuc_prefilter *prefilter = &comparison->prefilter;
     const bool real = side->element.type >= GPUC_TYPE_HALF;
-    const bool may_have_nans = sieve->identical || sieve->open.count > sieve->wrong.count ||
-                               (sieve->wrong.count && sieve->filter.wrong_nans);
+    const bool may_have_nans = prefilter->identical || prefilter->open.count > prefilter->wrong.count ||
+                               (prefilter->wrong.count && prefilter->filter.wrong_nans);
     side->poisoned.count = 0;
     if (!side->searched || (real && !may_have_nans)) return 0;
     gpuc_mark_matches(side->block, side->element.size, comparison->count, side->poison.mask,
                       side->poison.bits, &side->poisoned);
     const bool chance =
-        gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= sieve->wrong.count;
+        gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= prefilter->wrong.count;
     return chance ? 0 : side->poisoned.count;
 }
 
@@ -100,7 +100,7 @@ static void gpuc_suspect_poisoned(gpuc_comparison *comparison)
 static void gpuc_compare_block(gpuc_comparison *comparison)
 {
     static const gpuc_marks none = {0, {0}};
-    gpuc_sieve *sieve = &comparison->sieve;
+    gpuc_prefilter *prefilter = &comparison->prefilter;
     gpuc_side *sides = comparison->sides;
     const size_t count = comparison->count;
     const int64_t start = comparison->findings.fed;
@@ -111,25 +111,26 @@ static void gpuc_compare_block(gpuc_comparison *comparison)
         gpuc_note_unwritten(comparison, (unsigned)holes, start, start + (int64_t)count);
         return;
     }
-    gpuc_sieve_run(sieve, sides[0].block, sides[1].block, count, mismatches >= GPUC_MISMATCHES_STUDIED);
+    gpuc_prefilter_run(prefilter, sides[0].block, sides[1].block, count,
+                       mismatches >= GPUC_MISMATCHES_STUDIED);
     size_t poisoned = gpuc_find_poison(comparison, sides);
     const bool twins =
-        sieve->identical && sides[0].searched && sides[0].element.type == sides[1].element.type;
+        prefilter->identical && sides[0].searched && sides[0].element.type == sides[1].element.type;
     sides[1].poisoned.count = 0;
     if (!twins || sides[0].poisoned.count) poisoned += gpuc_find_poison(comparison, sides + 1);
-    if (poisoned) sieve->wrong.count = 0;
-    if (sieve->wrong.count) gpuc_note_wrong(comparison);
-    if (sieve->wrong.count == count) return;
-    if (sieve->open.count == sieve->wrong.count && !sides[1].poisoned.count) {
+    if (poisoned) prefilter->wrong.count = 0;
+    if (prefilter->wrong.count) gpuc_note_wrong(comparison);
+    if (prefilter->wrong.count == count) return;
+    if (prefilter->open.count == prefilter->wrong.count && !sides[1].poisoned.count) {
         if (!sides[0].poisoned.count) return;
-        if (!sieve->open.count && sides[0].element.type < GPUC_TYPE_FLOAT) {
+        if (!prefilter->open.count && sides[0].element.type < GPUC_TYPE_FLOAT) {
             gpuc_suspect_poisoned(comparison);
             return;
         }
     }
 
-    const uint64_t *open = (sieve->open.count ? &sieve->open : &none)->words;
-    const uint64_t *wrong = (sieve->wrong.count ? &sieve->wrong : &none)->words;
+    const uint64_t *open = (prefilter->open.count ? &prefilter->open : &none)->words;
+    const uint64_t *wrong = (prefilter->wrong.count ? &prefilter->wrong : &none)->words;
     const uint64_t *in_got = (sides[0].poisoned.count ? &sides[0].poisoned : &none)->words;
     const uint64_t *in_want = (sides[1].poisoned.count ? &sides[1].poisoned : &none)->words;
     for (size_t word = 0; word * 64 < count; word++) {
@@ -166,7 +167,7 @@ void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const vo
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
     for (size_t at = 0; at < count; at += comparison->count) {
         const int64_t until_cap = comparison->suspicion.listed_below - comparison->findings.fed;
-        size_t part = GPUC_MIN(count - at, comparison->sieve.block);
+        size_t part = GPUC_MIN(count - at, comparison->prefilter.block);
         if (until_cap > 0 && until_cap < (int64_t)part) part = (size_t)until_cap;
         comparison->count = part < 64 ? part : part / 64 * 64;
         gpuc_side_advance(comparison, &comparison->sides[0], got, at);
@@ -207,7 +208,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     gpuc_show_picture(comparison, report);
 
     const gpuc_comparison_result result = findings->result;
-    gpuc_sieve_stop(&comparison->sieve);
+    gpuc_prefilter_stop(&comparison->prefilter);
     free(comparison->sides[0].worst_block);
     free(comparison->sides[1].worst_block);
     free(comparison->picture);

@@ -2,9 +2,9 @@
 #ifndef GPUC_VERIFY_COMPARE_H
 #define GPUC_VERIFY_COMPARE_H
 
+#include "include/types.h"
 #include "src/base/memory.h"
 #include "src/base/text.h"
-#include "src/verify/types.h"
 
 typedef struct {
     int64_t first, count;

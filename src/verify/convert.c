@@ -59,7 +59,7 @@ GPUC_VECTOR_LOOP bool gpuc_integers_to_doubles(gpuc_f64x4 *to, const gpuc_u64x4 
 GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                                const gpuc_format *format)
 {
-    typedef GPUC_VECTOR(4, int64_t) integers;
+    GPUC_DEFINE_VECTOR(integers, 4, int64_t);
     const uint64_t highest = UINT64_MAX >> GPUC_MAX(64 - 8 * format->size + format->is_signed, 2);
     const uint64_t lowest = format->is_signed ? ~highest : 0;
     gpuc_u64x4 lost = {0};
@@ -76,9 +76,15 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 __attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
-    typedef GPUC_VECTOR(8, int16_t) halves;
-    for (size_t i = 0; i < vectors; i++)
+    for (size_t i = 0; i < vectors; i++) {
+#ifdef __clang__
+        GPUC_DEFINE_VECTOR(halves, 8, __fp16);
+        to[i] = __builtin_convertvector(((const halves *)from)[i], gpuc_f32x8);
+#else
+        GPUC_DEFINE_VECTOR(halves, 8, int16_t);
         to[i] = __builtin_ia32_vcvtph2ps256(((const halves *)from)[i]);
+#endif
+    }
     return true;
 }
 #endif
@@ -87,8 +93,8 @@ __attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8
 GPUC_VECTOR_LOOP bool gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, size_t vectors,
                                             const gpuc_format *format)
 {
-    typedef GPUC_VECTOR(8, uint16_t) shorts;
-    typedef GPUC_VECTOR(8, int32_t) integers;
+    GPUC_DEFINE_VECTOR(shorts, 8, uint16_t);
+    GPUC_DEFINE_VECTOR(integers, 8, int32_t);
 #ifdef GPUC_HAS_AVX2_TARGET
     if (format->fraction_bits == 10 && GPUC_CAN_RUN_AVX2) return gpuc_halves_to_floats(to, from, vectors);
 #endif
@@ -131,8 +137,8 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_shorts(gpuc_u64x4 *to, const gpuc_u64x4 *f
 
 #define GPUC_CAST_EACH(to_lane, from_lane)                                                                  \
     for (size_t i = 0, lanes = 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)); i < count / lanes; i++) { \
-        typedef GPUC_VECTOR(32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)), to_lane) to_vector;          \
-        typedef GPUC_VECTOR(sizeof(to_vector) / sizeof(to_lane), from_lane) from_vector;                    \
+        GPUC_DEFINE_VECTOR(to_vector, 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)), to_lane);          \
+        GPUC_DEFINE_VECTOR(from_vector, sizeof(to_vector) / sizeof(to_lane), from_lane);                    \
         ((to_vector *)to)[i] = __builtin_convertvector(((const from_vector *)from)[i], to_vector);          \
     }                                                                                                       \
     return true

@@ -2,7 +2,8 @@
 #ifndef GPUC_VERIFY_CONVERT_H
 #define GPUC_VERIFY_CONVERT_H
 
-#include "src/verify/types.h"
+#include "include/types.h"
+#include "src/base/compiler.h"
 
 enum { GPUC_MOST_CONVERTED = 2048 };
 

@@ -2,7 +2,8 @@
 #ifndef GPUC_VERIFY_DRAWS_H
 #define GPUC_VERIFY_DRAWS_H
 
-#include "src/verify/types.h"
+#include "include/types.h"
+#include "src/base/compiler.h"
 
 /* Each takes a number that is the element's own, and may be any. */
 GPUC_INTERNAL double gpuc_draw_normal(uint64_t key, double mean, double deviation);

@@ -2,7 +2,8 @@
 #ifndef GPUC_VERIFY_EXACT_H
 #define GPUC_VERIFY_EXACT_H
 
-#include "src/verify/types.h"
+#include "include/types.h"
+#include "src/base/compiler.h"
 
 typedef struct {
     const char *name;

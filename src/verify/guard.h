@@ -5,7 +5,8 @@
 #ifndef GPUC_VERIFY_GUARD_H
 #define GPUC_VERIFY_GUARD_H
 
-#include "src/verify/types.h"
+#include "include/types.h"
+#include "src/base/compiler.h"
 
 typedef struct {
     gpuc_type type;

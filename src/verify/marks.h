@@ -2,7 +2,7 @@
 #ifndef GPUC_VERIFY_MARKS_H
 #define GPUC_VERIFY_MARKS_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 enum { GPUC_MOST_MARKS = 16384 };
 

@@ -2,8 +2,8 @@
 #ifndef GPUC_VERIFY_NPY_H
 #define GPUC_VERIFY_NPY_H
 
+#include "include/types.h"
 #include "src/base/text.h"
-#include "src/verify/types.h"
 
 enum { GPUC_NPY_MOST_AXES = 64 };
 

@@ -2,7 +2,8 @@
 #ifndef GPUC_VERIFY_POISON_H
 #define GPUC_VERIFY_POISON_H
 
-#include "src/verify/types.h"
+#include "include/types.h"
+#include "src/base/compiler.h"
 
 /* Poison is these four bytes, repeated from the buffer's start, so a device can fill it in. For the real
  * types each element is a signalling NaN. A test's second run uses the flipped one. */

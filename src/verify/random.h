@@ -2,8 +2,8 @@
 #ifndef GPUC_VERIFY_RANDOM_H
 #define GPUC_VERIFY_RANDOM_H
 
+#include "include/types.h"
 #include "src/base/text.h"
-#include "src/verify/types.h"
 
 typedef struct {
     gpuc_type type; /* not bytes */

@@ -150,15 +150,16 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
 
 static void gpuc_keep_worst_block(gpuc_comparison *comparison)
 {
-    const uint64_t rank = comparison->sieve.filter.worst;
+    const uint64_t rank = comparison->prefilter.filter.worst;
     if (comparison->worst_count && rank <= comparison->worst_rank) return;
     comparison->worst_rank = rank;
     comparison->worst_start = comparison->findings.fed;
     comparison->worst_count = comparison->count;
-    memcpy(comparison->worst_marks.words, comparison->sieve.wrong.words, (comparison->count + 63) / 64 * 8);
+    memcpy(comparison->worst_marks.words, comparison->prefilter.wrong.words,
+           (comparison->count + 63) / 64 * 8);
     for (gpuc_side *side = comparison->sides; side < comparison->sides + 2; side++) {
         if (!side->worst_block)
-            side->worst_block = GPUC_NEW(unsigned char, comparison->sieve.block * side->element.size);
+            side->worst_block = GPUC_NEW(unsigned char, comparison->prefilter.block * side->element.size);
         memcpy(side->worst_block, side->block, comparison->count * side->element.size);
     }
 }
@@ -166,14 +167,14 @@ static void gpuc_keep_worst_block(gpuc_comparison *comparison)
 void gpuc_note_wrong(gpuc_comparison *comparison)
 {
     gpuc_findings *findings = &comparison->findings;
-    const gpuc_sieve *sieve = &comparison->sieve;
+    const gpuc_prefilter *prefilter = &comparison->prefilter;
     const gpuc_element element = comparison->rule.got;
-    const uint64_t *wrong = sieve->wrong.words;
+    const uint64_t *wrong = prefilter->wrong.words;
     size_t words = (comparison->count + 63) / 64;
     while (!wrong[words - 1])
         words--;
-    findings->result.mismatches += (int64_t)sieve->wrong.count;
-    findings->result.unexpected_nans += (int64_t)sieve->filter.wrong_nans;
+    findings->result.mismatches += (int64_t)prefilter->wrong.count;
+    findings->result.unexpected_nans += (int64_t)prefilter->filter.wrong_nans;
     for (size_t word = 0; word < words && findings->stride != 1; word++)
         for (uint64_t left = wrong[word]; left; left &= left - 1)
             gpuc_note_place(findings, findings->fed + (int64_t)word * 64 + gpuc_lowest_bit(left));

@@ -5,7 +5,7 @@
 #include "src/verify/findings.h"
 #include "src/verify/picture.h"
 #include "src/verify/poison.h"
-#include "src/verify/sieve.h"
+#include "src/verify/prefilter.h"
 #include "src/verify/suspects.h"
 
 /* The rule itself sees this many mismatches, so no verdict rests on the sieve calling something wrong. */
@@ -25,7 +25,7 @@ typedef struct {
 struct gpuc_comparison {
     gpuc_comparison_desc desc;
     gpuc_rule rule;
-    gpuc_sieve sieve;
+    gpuc_prefilter prefilter;
     gpuc_suspicion suspicion;
     gpuc_findings findings; /* its `fed` is where the block starts */
     gpuc_picture *picture;  /* NULL until the first mismatch */

@@ -10,7 +10,8 @@
 
 static gpuc_buffer *result_at(gpuc_element element, const void *value, gpuc_element given)
 {
-    gpuc_buffer *from = gpuc_buffer_from_at(GPUC_HERE, element, given, value, 1), *to = BUFFER_OF(element, 1);
+    gpuc_buffer *from = gpuc_impl_buffer_from(GPUC_HERE, element, given, value, 1),
+                *to = BUFFER_OF(element, 1);
     GPUC_LAUNCH(GPUC_KERNEL(writes, "copy"), gpuc_1d(1), to, from, (int32_t)element.size);
     return to;
 }

@@ -34,7 +34,7 @@ GPUC_SOURCE_FILE(writes, "kernels/writes.cl");
 /* Every type of number that a buffer can hold. */
 extern const gpuc_element number_types[12];
 
-#define BUFFER_OF(element, count) gpuc_buffer_at(GPUC_HERE, element, count, GPUC_GUARDED)
+#define BUFFER_OF(element, count) gpuc_impl_buffer(GPUC_HERE, element, count, GPUC_IMPL_GUARDED)
 
 /* A buffer of ints that holds 0, 1, 2 and so on. */
 gpuc_buffer *counting(int64_t count);

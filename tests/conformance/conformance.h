@@ -20,7 +20,7 @@ typedef struct {
 
 extern const dialect opencl_c, cuda_cpp;
 
-#define KERNEL_IN(source, name) gpuc_kernel_at(GPUC_HERE, source, name, "")
+#define KERNEL_IN(source, name) gpuc_impl_kernel(GPUC_HERE, source, name, "")
 #define CORE(name) KERNEL_IN(in->core, name)
 
 /* Defines opencl_c.NAME and cuda_cpp.NAME with one body, which sees its dialect as `in`. */

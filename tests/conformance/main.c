@@ -1,4 +1,4 @@
-/* The backend conformance suite: what backends/backend.h promises, tried through the public interface.
+/* The backend conformance suite: what include/backend.h promises, tried through the public interface.
  *
  *     make conformance ARGS="--device=hip"
  *     make conformance ARGS="--plugin=./my_backend.so --device=mine"

@@ -7,7 +7,7 @@
 static void expect_value(const dialect *in, const char *options, int want)
 {
     gpuc_buffer *out = GPUC_BUFFER(int32_t, 1);
-    GPUC_LAUNCH(gpuc_kernel_at(GPUC_HERE, in->options, "value", options), gpuc_1d(1), out);
+    GPUC_LAUNCH(gpuc_impl_kernel(GPUC_HERE, in->options, "value", options), gpuc_1d(1), out);
     GPUC_EXPECT_EACH(out, i, want);
 }
 
@@ -31,9 +31,9 @@ TEST_IN_BOTH(include_folders)
 TEST_IN_BOTH(build_errors_name_their_line)
 {
     const char *options = "-DWITH_MISTAKE -DVALUE=1";
-    gpuc_expect_build_error_at(GPUC_HERE, in->options, options, "no_such_name");
-    gpuc_expect_build_error_at(GPUC_HERE, in->options, options,
-                               in->language == GPUC_OPENCL_C ? "options.cl:5" : "options.cu:5");
+    gpuc_impl_expect_build_error(GPUC_HERE, in->options, options, "no_such_name");
+    gpuc_impl_expect_build_error(GPUC_HERE, in->options, options,
+                                 in->language == GPUC_OPENCL_C ? "options.cl:5" : "options.cu:5");
     expect_value(in, "-DVALUE=1", 1); /* the device is still sound */
 }
 
@@ -95,7 +95,7 @@ TEST_IN_BOTH(cache_preference)
     GPUC_EXPECT_EACH(values, i, 4);
 }
 
-#define GLOBAL(name, type, count) gpuc_global_at(GPUC_HERE, in->globals, name, GPUC_ELEMENT(type), count)
+#define GLOBAL(name, type, count) gpuc_impl_global(GPUC_HERE, in->globals, name, GPUC_ELEMENT(type), count)
 
 static void bump(const dialect *in, int by)
 {

@@ -104,7 +104,7 @@ static gpuc_status open_driver(const gpuc_driver_desc *desc, void **driver, uint
     return reach("open", log);
 }
 
-static gpuc_status describe(void *driver GPUC_MAYBE_UNUSED, uint32_t device, gpuc_device_info *info,
+static gpuc_status describe(void *driver GPUC_IMPL_MAYBE_UNUSED, uint32_t device, gpuc_device_info *info,
                             gpuc_log *log)
 {
     const char *names = setting("SCRIPTED_NAMES", "");
@@ -120,8 +120,8 @@ static gpuc_status describe(void *driver GPUC_MAYBE_UNUSED, uint32_t device, gpu
     return reach("describe", log);
 }
 
-static gpuc_status create_context(void *driver, uint32_t device GPUC_MAYBE_UNUSED,
-                                  bool primary GPUC_MAYBE_UNUSED, void **context, gpuc_log *log)
+static gpuc_status create_context(void *driver, uint32_t device GPUC_IMPL_MAYBE_UNUSED,
+                                  bool primary GPUC_IMPL_MAYBE_UNUSED, void **context, gpuc_log *log)
 {
     record("context");
     *context = driver;
@@ -137,34 +137,34 @@ static gpuc_status create_context(void *driver, uint32_t device GPUC_MAYBE_UNUSE
     return reach("context", log);
 }
 
-static gpuc_status create_queue(void *context, void **queue, gpuc_log *log GPUC_MAYBE_UNUSED)
+static gpuc_status create_queue(void *context, void **queue, gpuc_log *log GPUC_IMPL_MAYBE_UNUSED)
 {
     *queue = context;
     return GPUC_OK;
 }
 
-static gpuc_status finish(void *queue GPUC_MAYBE_UNUSED, gpuc_log *log)
+static gpuc_status finish(void *queue GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     return reach("finish", log);
 }
 
-static gpuc_status allocate(void *context GPUC_MAYBE_UNUSED, gpuc_memory_kind kind, size_t bytes,
-                            void **memory, gpuc_log *log GPUC_MAYBE_UNUSED)
+static gpuc_status allocate(void *context GPUC_IMPL_MAYBE_UNUSED, gpuc_memory_kind kind, size_t bytes,
+                            void **memory, gpuc_log *log GPUC_IMPL_MAYBE_UNUSED)
 {
     if (kind != GPUC_MEMORY_DEVICE) return GPUC_ABSENT;
     *memory = malloc(bytes);
     return *memory ? GPUC_OK : GPUC_REJECTED;
 }
 
-static gpuc_status write_region(void *queue GPUC_MAYBE_UNUSED, gpuc_region to, const void *host,
-                                gpuc_log *log GPUC_MAYBE_UNUSED)
+static gpuc_status write_region(void *queue GPUC_IMPL_MAYBE_UNUSED, gpuc_region to, const void *host,
+                                gpuc_log *log GPUC_IMPL_MAYBE_UNUSED)
 {
     memcpy((char *)to.memory + to.offset, host, to.bytes);
     return GPUC_OK;
 }
 
-static gpuc_status read_region(void *queue GPUC_MAYBE_UNUSED, gpuc_region from, void *host,
-                               gpuc_log *log GPUC_MAYBE_UNUSED)
+static gpuc_status read_region(void *queue GPUC_IMPL_MAYBE_UNUSED, gpuc_region from, void *host,
+                               gpuc_log *log GPUC_IMPL_MAYBE_UNUSED)
 {
     memcpy(host, (char *)from.memory + from.offset, from.bytes);
     return GPUC_OK;
@@ -175,14 +175,15 @@ static gpuc_status copy_region(void *queue, gpuc_region to, gpuc_region from, gp
     return write_region(queue, to, (char *)from.memory + from.offset, log);
 }
 
-static gpuc_status build(void *context GPUC_MAYBE_UNUSED, const gpuc_program_desc *desc GPUC_MAYBE_UNUSED,
-                         void **program GPUC_MAYBE_UNUSED, gpuc_log *log)
+static gpuc_status build(void *context GPUC_IMPL_MAYBE_UNUSED,
+                         const gpuc_program_desc *desc GPUC_IMPL_MAYBE_UNUSED,
+                         void **program GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     log->print(log, "there is no compiler");
     return GPUC_ABSENT;
 }
 
-static gpuc_status release(void *context GPUC_MAYBE_UNUSED, gpuc_handle_kind kind, void *handle,
+static gpuc_status release(void *context GPUC_IMPL_MAYBE_UNUSED, gpuc_handle_kind kind, void *handle,
                            gpuc_log *log)
 {
     if (kind == GPUC_HANDLE_MEMORY) free(handle);

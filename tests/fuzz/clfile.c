@@ -1,6 +1,6 @@
 /* A libFuzzer target for the parser of declarative tests: `make fuzz`. */
-#include "src/clfile/names.h"
-#include "src/clfile/numbers.h"
+#include "src/parts/files/names.h"
+#include "src/parts/files/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static void copy(const void *name, void *self GPUC_MAYBE_UNUSED)
+static void copy(const void *name, void *self GPUC_IMPL_MAYBE_UNUSED)
 {
     char from[80], to[80];
     snprintf(from, sizeof from, "in/%s.npy", (const char *)name);

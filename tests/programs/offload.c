@@ -14,7 +14,7 @@ static const gpuc_element elements[] = {{GPUC_TYPE_I8, 1},    {GPUC_TYPE_U16, 2}
 
 static gpuc_buffer *buffer_of(gpuc_element element, int64_t count)
 {
-    return gpuc_buffer_at(GPUC_HERE, element, count, GPUC_GUARDED);
+    return gpuc_impl_buffer(GPUC_HERE, element, count, GPUC_IMPL_GUARDED);
 }
 
 /* Prints a digest of the data, for the two runs to agree on. */
@@ -25,7 +25,7 @@ GPUC_TEST_EACH(random, fills, gpuc_element, elements)
     GPUC_FILL(v, i, 1);
     GPUC_FILL_RANDOM(gpuc_slice(v, 3, COUNT - 5),
                      param->type == GPUC_TYPE_U16 || param->type == GPUC_TYPE_U64 ? 0 : -100, 100);
-    const unsigned char *bytes = gpuc_read_at(GPUC_HERE, v, "v", gpuc_element_of(GPUC_TYPE_BYTES, 1));
+    const unsigned char *bytes = gpuc_impl_read(GPUC_HERE, v, "v", gpuc_impl_element_of(GPUC_TYPE_BYTES, 1));
     uint64_t digest = 0;
     for (size_t i = 0; i < COUNT * param->size; i++)
         digest = digest * 31 + bytes[i];

@@ -4,8 +4,8 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_ext.h>
 
-#include "backends/backend.h"
 #include "backends/opencl/api.h"
+#include "include/backend.h"
 
 #include <type_traits>
 

@@ -91,7 +91,7 @@ GPUC_TEST(build, refuses_under_a_given_version)
 
 GPUC_TEST(refused, null_source)
 {
-    gpuc_kernel_at(GPUC_HERE, NULL, "k", "");
+    gpuc_impl_kernel(GPUC_HERE, NULL, "k", "");
 }
 
 GPUC_TEST(refused, swapped_options)
@@ -105,7 +105,7 @@ GPUC_TEST(includes, are_found)
     const gpuc_source source = {"outer.cl",           __FILE__, __LINE__, GPUC_OPENCL_C, NULL, 0,
                                 getenv("KERNEL_FILE")};
     gpuc_buffer *out = GPUC_BUFFER(int, 1);
-    GPUC_LAUNCH(gpuc_kernel_at(GPUC_HERE, &source, "sum", getenv("KERNEL_OPTIONS")), gpuc_1d(1), out);
+    GPUC_LAUNCH(gpuc_impl_kernel(GPUC_HERE, &source, "sum", getenv("KERNEL_OPTIONS")), gpuc_1d(1), out);
     GPUC_EXPECT_EACH(out, i, 3);
 }
 
@@ -177,7 +177,7 @@ GPUC_TEST(spirv, runs)
     const gpuc_source source = {"twice.spv", __FILE__, __LINE__, GPUC_SPIRV, NULL, 0, getenv("SPIRV_FILE")};
     gpuc_buffer *values = GPUC_BUFFER(int, 8);
     GPUC_FILL(values, i, i);
-    GPUC_LAUNCH(gpuc_kernel_at(GPUC_HERE, &source, "times", ""), gpuc_1d(8), values, 2);
+    GPUC_LAUNCH(gpuc_impl_kernel(GPUC_HERE, &source, "times", ""), gpuc_1d(8), values, 2);
     GPUC_EXPECT_EACH(values, i, 2 * i);
 }
 

@@ -345,7 +345,7 @@ static void act(const char *actions)
             abort();
 }
 
-static void body(const void *actions, void *self GPUC_MAYBE_UNUSED)
+static void body(const void *actions, void *self GPUC_IMPL_MAYBE_UNUSED)
 {
     GPUC_EXPECT(true);
     act(actions);

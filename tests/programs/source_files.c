@@ -21,7 +21,7 @@ static void save(const char *path, const char *before, int value, const char *af
 static void expect_value(const gpuc_source *source, const char *options, int value)
 {
     gpuc_buffer *out = GPUC_BUFFER(int, 1);
-    GPUC_LAUNCH(gpuc_kernel_at(GPUC_HERE, source, "k", options), gpuc_1d(1), out);
+    GPUC_LAUNCH(gpuc_impl_kernel(GPUC_HERE, source, "k", options), gpuc_1d(1), out);
     GPUC_EXPECT_EACH(out, i, value);
 }
 

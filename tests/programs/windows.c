@@ -150,7 +150,7 @@ GPUC_HOST_TEST(system, works_in_parallel)
     GPUC_EXPECT(threads[0] == GetCurrentThreadId() && threads[1] && threads[1] != threads[0]);
 }
 
-static void fail(const void *data GPUC_MAYBE_UNUSED, void *self GPUC_MAYBE_UNUSED)
+static void fail(const void *data GPUC_IMPL_MAYBE_UNUSED, void *self GPUC_IMPL_MAYBE_UNUSED)
 {
     GPUC_FAIL("as planned");
 }

@@ -42,7 +42,7 @@ static outcome compare(const gpuc_comparison_desc *desc, const void *got, const 
 }
 
 #define DESCRIBE(got, want, tolerance) \
-    first_run(GPUC_ELEMENT_BEHIND(got), GPUC_ELEMENT_BEHIND(want), GPUC_COUNT_OF(got), tolerance)
+    first_run(GPUC_IMPL_ELEMENT_BEHIND(got), GPUC_IMPL_ELEMENT_BEHIND(want), GPUC_COUNT_OF(got), tolerance)
 #define COMPARE(got, want, tolerance) \
     compare((gpuc_comparison_desc[]){DESCRIBE(got, want, tolerance)}, got, want)
 #define ONE(got_type, got, want_type, want, tolerance) \

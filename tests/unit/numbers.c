@@ -13,19 +13,20 @@ static void expect_spelling(gpuc_number number, const char *want)
 
 GPUC_HOST_TEST(number, spelling)
 {
-    expect_spelling(GPUC_NUMBER(0.1f), "0.1");
-    expect_spelling(GPUC_NUMBER((double)(float)0.1), "0.10000000149011612");
-    expect_spelling(GPUC_NUMBER(0.1L), "0.1");
-    expect_spelling(GPUC_NUMBER(1000.0), "1000");
-    expect_spelling(GPUC_NUMBER(1e300), "1e+300");
-    expect_spelling(GPUC_NUMBER(DBL_TRUE_MIN), "5e-324");
-    expect_spelling(GPUC_NUMBER(gpuc_to_half(65504)), "65504");
-    expect_spelling(GPUC_NUMBER(gpuc_to_bf16(3.14159)), "3.14");
-    expect_spelling(GPUC_NUMBER(INT64_MIN), "-9223372036854775808");
-    expect_spelling(GPUC_NUMBER(-INFINITY), "-inf");
+    expect_spelling(GPUC_IMPL_NUMBER(0.1f), "0.1");
+    expect_spelling(GPUC_IMPL_NUMBER((double)(float)0.1), "0.10000000149011612");
+    expect_spelling(GPUC_IMPL_NUMBER(0.1L), "0.1");
+    expect_spelling(GPUC_IMPL_NUMBER(1000.0), "1000");
+    expect_spelling(GPUC_IMPL_NUMBER(1e300), "1e+300");
+    expect_spelling(GPUC_IMPL_NUMBER(DBL_TRUE_MIN), "5e-324");
+    expect_spelling(GPUC_IMPL_NUMBER(gpuc_to_half(65504)), "65504");
+    expect_spelling(GPUC_IMPL_NUMBER(gpuc_to_bf16(3.14159)), "3.14");
+    expect_spelling(GPUC_IMPL_NUMBER(INT64_MIN), "-9223372036854775808");
+    expect_spelling(GPUC_IMPL_NUMBER(-INFINITY), "-inf");
 }
 
-#define ORDER(a, b) gpuc_number_order((gpuc_number[]){GPUC_NUMBER(a)}, (gpuc_number[]){GPUC_NUMBER(b)})
+#define ORDER(a, b) \
+    gpuc_number_order((gpuc_number[]){GPUC_IMPL_NUMBER(a)}, (gpuc_number[]){GPUC_IMPL_NUMBER(b)})
 
 GPUC_HOST_TEST(number, order)
 {
@@ -59,7 +60,7 @@ GPUC_HOST_TEST(number, conversion)
     GPUC_EXPECT_EQ(gpuc_from_bf16(gpuc_to_bf16(257.0000001)), 258);
 }
 
-#define UNIFORM(type, low, high) ((gpuc_uniform){type, 42, GPUC_NUMBER(low), GPUC_NUMBER(high)})
+#define UNIFORM(type, low, high) ((gpuc_uniform){type, 42, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high)})
 
 /* Filled at once and one by one, the values agree, keep to the bounds and fall evenly about the middle. */
 static void expect_uniform(gpuc_uniform uniform, gpuc_number middle)
@@ -85,15 +86,16 @@ static void expect_uniform(gpuc_uniform uniform, gpuc_number middle)
 GPUC_HOST_TEST(random, keeps_to_its_bounds)
 {
     for (int type = GPUC_TYPE_I8; type <= GPUC_TYPE_DOUBLE; type++)
-        if (type != GPUC_TYPE_E5M2) expect_uniform(UNIFORM((gpuc_type)type, 0.1, 100.9), GPUC_NUMBER(50.5));
+        if (type != GPUC_TYPE_E5M2)
+            expect_uniform(UNIFORM((gpuc_type)type, 0.1, 100.9), GPUC_IMPL_NUMBER(50.5));
     /* Its values are so few that only an even number of them can fall evenly: 32, 40, 48 and 56. */
-    expect_uniform(UNIFORM(GPUC_TYPE_E5M2, 32, 56), GPUC_NUMBER(48));
-    expect_uniform(UNIFORM(GPUC_TYPE_I8, -1, 0), GPUC_NUMBER(0));
-    expect_uniform(UNIFORM(GPUC_TYPE_I64, INT64_MIN, INT64_MAX), GPUC_NUMBER(0));
-    expect_uniform(UNIFORM(GPUC_TYPE_U64, 0, UINT64_MAX), GPUC_NUMBER(INT64_MAX));
-    expect_uniform(UNIFORM(GPUC_TYPE_DOUBLE, -DBL_MAX, DBL_MAX), GPUC_NUMBER(0));
-    expect_uniform(UNIFORM(GPUC_TYPE_DOUBLE, 0, DBL_TRUE_MIN), GPUC_NUMBER(DBL_TRUE_MIN));
-    expect_uniform(UNIFORM(GPUC_TYPE_HALF, -65504, 0), GPUC_NUMBER(-32752));
+    expect_uniform(UNIFORM(GPUC_TYPE_E5M2, 32, 56), GPUC_IMPL_NUMBER(48));
+    expect_uniform(UNIFORM(GPUC_TYPE_I8, -1, 0), GPUC_IMPL_NUMBER(0));
+    expect_uniform(UNIFORM(GPUC_TYPE_I64, INT64_MIN, INT64_MAX), GPUC_IMPL_NUMBER(0));
+    expect_uniform(UNIFORM(GPUC_TYPE_U64, 0, UINT64_MAX), GPUC_IMPL_NUMBER(INT64_MAX));
+    expect_uniform(UNIFORM(GPUC_TYPE_DOUBLE, -DBL_MAX, DBL_MAX), GPUC_IMPL_NUMBER(0));
+    expect_uniform(UNIFORM(GPUC_TYPE_DOUBLE, 0, DBL_TRUE_MIN), GPUC_IMPL_NUMBER(DBL_TRUE_MIN));
+    expect_uniform(UNIFORM(GPUC_TYPE_HALF, -65504, 0), GPUC_IMPL_NUMBER(-32752));
 }
 
 GPUC_HOST_TEST(random, depends_on_its_stream)

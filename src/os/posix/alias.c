@@ -1,6 +1,5 @@
 #include "src/os/alias.h"
 
-#ifndef _WIN32
 #include "src/os/posix/posix.h"
 
 #include <fcntl.h>
@@ -37,4 +36,3 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 {
     close((int)alias->handle);
 }
-#endif

@@ -1,6 +1,5 @@
 #include "src/os/file.h"
 
-#ifndef _WIN32
 #include "src/os/posix/posix.h"
 
 #include <dirent.h>
@@ -64,4 +63,3 @@ bool gpuc_os_program_path(gpuc_text *path)
 {
     return gpuc_os_real_path("/proc/self/exe", path);
 }
-#endif

@@ -1,9 +1,9 @@
 /* POSIX calls that strict C hides. A feature macro cannot bring them back once the user has included a
  * libc header, so they are declared again here. */
-#ifndef GPUC_OS_POSIX_H
-#define GPUC_OS_POSIX_H
+#ifndef GPUC_OS_POSIX_POSIX_H
+#define GPUC_OS_POSIX_POSIX_H
 
-#include "src/os/compiler.h"
+#include "src/base/compiler.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,5 @@
 #include "src/os/process.h"
 
-#ifndef _WIN32
 #include "src/os/file.h"
 #include "src/os/posix/descriptors.h"
 #include "src/os/posix/signal_calls.h"
@@ -294,4 +293,3 @@ bool gpuc_os_has_sanitizer(void)
     gpuc_text_free(&why);
     return program && gpuc_os_symbol(program, "__sanitizer_set_report_path");
 }
-#endif

@@ -1,6 +1,5 @@
 #include "src/os/regex.h"
 
-#ifndef _WIN32
 #include <regex.h>
 
 bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count, bool *found,
@@ -19,4 +18,3 @@ bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects,
     gpuc_text_put(why, reason);
     return false;
 }
-#endif

@@ -1,6 +1,5 @@
 #include "src/os/run.h"
 
-#ifndef _WIN32
 #include "src/os/file.h"
 #include "src/os/posix/posix.h"
 
@@ -108,4 +107,3 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
     errno = error;
     return error == 0;
 }
-#endif

@@ -1,6 +1,5 @@
 #include "src/os/signals.h"
 
-#ifndef _WIN32
 #include "src/os/file.h"
 #include "src/os/posix/signal_calls.h"
 #include "src/os/system.h"
@@ -126,4 +125,3 @@ void gpuc_os_expose_faults(void)
         sigaction(gpuc_fault_signals[i], &action, NULL);
     }
 }
-#endif

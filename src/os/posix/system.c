@@ -1,6 +1,5 @@
 #include "src/os/system.h"
 
-#ifndef _WIN32
 #include "src/os/posix/posix.h"
 #include "src/os/valgrind.h"
 
@@ -96,4 +95,3 @@ bool gpuc_os_is_locked(void)
 {
     return pthread_mutex_trylock(&gpuc_os_mutex) != 0 || pthread_mutex_unlock(&gpuc_os_mutex) != 0;
 }
-#endif

@@ -1,6 +1,5 @@
 #include "src/os/terminal.h"
 
-#ifndef _WIN32
 #include "src/base/memory.h"
 #include "src/os/posix/descriptors.h"
 #include "src/os/posix/posix.h"
@@ -72,8 +71,7 @@ void gpuc_os_quote(gpuc_text *line, const char *word)
     gpuc_text_put(line, "'");
 }
 
-char **gpuc_os_arguments(int argc GPUC_MAYBE_UNUSED, char **argv)
+char **gpuc_os_arguments(int argc GPUC_IMPL_MAYBE_UNUSED, char **argv)
 {
     return argv;
 }
-#endif

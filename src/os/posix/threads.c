@@ -1,6 +1,5 @@
 #include "src/os/threads.h"
 
-#ifndef _WIN32
 #include "src/os/file.h"
 #include "src/os/system.h"
 #include <poll.h>
@@ -82,4 +81,3 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
         if (!quiet) poll(NULL, 0, 2);
     }
 }
-#endif

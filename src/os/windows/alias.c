@@ -2,7 +2,6 @@
 #include "src/os/file.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 /* The 8.3 name. A volume may keep none, and then a path with a space has no alias. */
 static bool gpuc_shorten_path(const char *path, gpuc_alias *alias)
 {
@@ -44,4 +43,3 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 {
     if (alias->handle) gpuc_os_remove_file(alias->path);
 }
-#endif

@@ -1,7 +1,6 @@
 #include "src/os/file.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 HANDLE gpuc_win_open(const char *path, DWORD access)
 {
     wchar_t *wide = gpuc_win_path(path);
@@ -112,4 +111,3 @@ bool gpuc_os_program_path(gpuc_text *path)
 {
     return gpuc_win_module_path(NULL, path);
 }
-#endif

@@ -3,7 +3,6 @@
 #include "src/os/system.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 #include <fcntl.h>
 #include <io.h>
 #include <signal.h>
@@ -34,7 +33,7 @@ static HANDLE gpuc_copy_handle(HANDLE handle)
 }
 
 /* One C library's abort exits with code 3, and another's asks what to do. */
-static void gpuc_end_by_abort(int number GPUC_MAYBE_UNUSED)
+static void gpuc_end_by_abort(int number GPUC_IMPL_MAYBE_UNUSED)
 {
     TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED); // NOLINT(bugprone-signal-handler)
 }
@@ -303,4 +302,3 @@ bool gpuc_os_has_sanitizer(void)
     return false;
 #endif
 }
-#endif

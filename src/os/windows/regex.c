@@ -3,7 +3,6 @@
 #include "src/os/regex.h"
 #include "src/base/memory.h"
 
-#ifdef _WIN32
 #include <stdlib.h>
 #include <string.h>
 
@@ -240,4 +239,3 @@ bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects,
     free(steps.items);
     return !parser.problem;
 }
-#endif

@@ -3,7 +3,6 @@
 #include "src/os/system.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 /* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
 enum { GPUC_WIN_JOB_LIST = 0x2000d };
 
@@ -119,4 +118,3 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
     gpuc_text_free(&line);
     return ran;
 }
-#endif

@@ -1,7 +1,6 @@
 #include "src/os/signals.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 /* The codes that a POSIX shell gives for SIGINT and SIGTERM. */
 enum { GPUC_EXIT_INTERRUPTED = 130, GPUC_EXIT_TERMINATED = 143 };
 
@@ -33,4 +32,3 @@ int gpuc_os_interruption(void)
 void gpuc_os_note_host_code(void) {}
 
 void gpuc_os_expose_faults(void) {}
-#endif

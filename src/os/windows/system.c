@@ -2,7 +2,6 @@
 #include "src/os/file.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 /* A copy that lasts as long as the process. Frees the text. */
 static const char *gpuc_keep_text(gpuc_text *text)
 {
@@ -108,4 +107,3 @@ void gpuc_os_unlock(void)
 {
     ReleaseSRWLockExclusive(&gpuc_os_mutex);
 }
-#endif

@@ -2,7 +2,6 @@
 #include "src/os/file.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 /* The standard streams are handles, so no file can take the place of a closed one. */
 void gpuc_os_secure_streams(void) {}
 
@@ -112,4 +111,3 @@ char **gpuc_os_arguments(int argc, char **argv)
     *GPUC_PUSH(char *, result) = NULL;
     return result.items;
 }
-#endif

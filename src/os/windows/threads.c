@@ -1,7 +1,6 @@
 #include "src/os/threads.h"
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 typedef struct {
     void (*work)(void *data, size_t index);
     void *data;
@@ -37,7 +36,7 @@ void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), v
  * for. */
 void gpuc_os_ignore_threads(void) {}
 
-void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_MAYBE_UNUSED, bool sleepers_only GPUC_MAYBE_UNUSED)
+void gpuc_os_await_threads(int64_t most_nanoseconds GPUC_IMPL_MAYBE_UNUSED,
+                           bool sleepers_only GPUC_IMPL_MAYBE_UNUSED)
 {
 }
-#endif

@@ -1,6 +1,5 @@
 #include "src/os/windows/win32.h"
 
-#ifdef _WIN32
 wchar_t *gpuc_win_wide(const char *string)
 {
     const int count = MultiByteToWideChar(CP_UTF8, 0, string, -1, NULL, 0);
@@ -110,4 +109,3 @@ bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
     }
     return false;
 }
-#endif

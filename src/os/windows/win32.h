@@ -5,7 +5,6 @@
 #include "src/base/memory.h"
 #include "src/base/text.h"
 
-#ifdef _WIN32
 #ifndef _WIN64
 #error "gpucheck needs 64-bit Windows: it does not declare the vendors' 32-bit calling conventions"
 #endif
@@ -71,6 +70,5 @@ typedef struct {
 
 /* Returns the process, or NULL. It inherits no other handle, and does not get Ctrl-C if it has a job. */
 GPUC_INTERNAL HANDLE gpuc_win_start(gpuc_win_launch *launch);
-#endif
 
 #endif

@@ -1,8 +1,8 @@
 /* A comgr whose code is PTX from NVIDIA's OpenCL compiler. As on AMD, that code knows nothing of an offset or
  * of the other parts of a launch, so ids are right only through what the backend adds to the source. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/ptx.h"
 #include "src/base/log.h"
+#include "src/compile/ptx.h"
 
 #include <amd_comgr.h>
 #include <cuda.h>

@@ -1,7 +1,7 @@
 /* A HIP runtime that forwards to CUDA. The real headers declare its functions and give its numbers, so the
  * backend's HIP table is put to work by something that was not written from that table. */
-#include "backends/cuda/ptx.h"
 #include "src/base/log.h"
+#include "src/compile/ptx.h"
 
 #include <cuda.h>
 #include <hip/hip_runtime_api.h>

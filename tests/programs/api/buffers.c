@@ -107,8 +107,8 @@ GPUC_TEST(buffers, a_failed_check_on_a_read_finds_its_cause)
 GPUC_TEST(buffers, unwritten_output_is_no_expected_mismatch)
 {
     const float want[] = {1};
-    gpuc_expect_mismatch_at(GPUC_HERE, GPUC_BUFFER(float, 1), "v", GPUC_ELEMENT(float), want, "want", 1,
-                            gpuc_equal());
+    gpuc_impl_expect_mismatch(GPUC_HERE, GPUC_BUFFER(float, 1), "v", GPUC_ELEMENT(float), want, "want", 1,
+                              gpuc_equal());
 }
 
 /* fails: 5 elements and want has 4 */

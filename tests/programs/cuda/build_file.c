@@ -7,5 +7,6 @@
 GPUC_TEST(file, builds)
 {
     const gpuc_source source = {"file", __FILE__, __LINE__, GPUC_CUDA_CPP, NULL, 0, getenv("KERNEL_FILE")};
-    GPUC_EXPECT(gpuc_kernel_at(GPUC_HERE, &source, getenv("KERNEL_NAME"), getenv("KERNEL_OPTIONS")) != NULL);
+    GPUC_EXPECT(gpuc_impl_kernel(GPUC_HERE, &source, getenv("KERNEL_NAME"), getenv("KERNEL_OPTIONS")) !=
+                NULL);
 }

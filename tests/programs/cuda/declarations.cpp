@@ -6,8 +6,8 @@
 #include <hip/hiprtc.h>
 #include <nvrtc.h>
 
-#include "backends/backend.h"
 #include "backends/cuda/api.h"
+#include "include/backend.h"
 
 #include <cstddef>
 #include <type_traits>

@@ -4,8 +4,8 @@
  *     inspect TARGET VERSION FILE OPTIONS OUTPUT  compiles OpenCL C, for gfx90a and ROCm 603, say; or a .cu
  * file DEVICE_NAME names the device. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/ptx.h"
 #include "src/base/log.h"
+#include "src/compile/ptx.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #ifndef CASES_H
 #define CASES_H
 
-#include "src/verify/types.h"
+#include "include/types.h"
 
 enum { MOST_IN_BATCH = 65536 };
 enum { FACT_PASSES = 1, FACT_CONVERTS = 2 };

@@ -2,7 +2,7 @@
 #include "src/os/float_mode.h"
 #include "src/verify/compare.h"
 #include "src/verify/number.h"
-#include "src/verify/sieve.h"
+#include "src/verify/prefilter.h"
 #include "tests/programs/oracle/cases.h"
 
 #include <fenv.h>
@@ -14,7 +14,7 @@
 static heading batch;
 static unsigned char gots[(MOST_IN_BATCH + 64) * 8], wants[(MOST_IN_BATCH + 64) * 16];
 static unsigned char converted[MOST_IN_BATCH * 8], facts[MOST_IN_BATCH];
-static long faults, cases, passing, sieved;
+static long faults, cases, passing, prefilterd;
 
 static void fault(const char *what, size_t i)
 {
@@ -35,22 +35,23 @@ static bool marked(const gpuc_marks *marks, size_t i)
     return marks->count && (marks->words[i / 64] >> i % 64 & 1);
 }
 
-static void check_sieve(const gpuc_rule *rule, bool find_wrong)
+static void check_prefilter(const gpuc_rule *rule, bool find_wrong)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    gpuc_sieve sieve = {0};
-    gpuc_sieve_start(&sieve, rule, (int64_t)batch.count);
-    for (size_t at = 0; at < batch.count; at += sieve.block) {
-        const size_t count = GPUC_MIN(sieve.block, batch.count - at);
-        gpuc_sieve_run(&sieve, gots + at * batch.got.size, wants + at * batch.want.size, count, find_wrong);
+    gpuc_prefilter prefilter = {0};
+    gpuc_prefilter_start(&prefilter, rule, (int64_t)batch.count);
+    for (size_t at = 0; at < batch.count; at += prefilter.block) {
+        const size_t count = GPUC_MIN(prefilter.block, batch.count - at);
+        gpuc_prefilter_run(&prefilter, gots + at * batch.got.size, wants + at * batch.want.size, count,
+                           find_wrong);
         for (size_t i = 0; i < count; i++) {
-            const bool open = marked(&sieve.open, i), wrong = marked(&sieve.wrong, i);
+            const bool open = marked(&prefilter.open, i), wrong = marked(&prefilter.wrong, i);
             if (!open && !(facts[at + i] & FACT_PASSES)) fault("the sieve passed it", at + i);
             if (wrong && (!open || facts[at + i] & FACT_PASSES)) fault("the sieve called it wrong", at + i);
-            sieved += find_wrong && (!open || wrong);
+            prefilterd += find_wrong && (!open || wrong);
         }
     }
-    gpuc_sieve_stop(&sieve);
+    gpuc_prefilter_stop(&prefilter);
     gpuc_os_restore_float_mode(mode);
 }
 
@@ -120,8 +121,8 @@ static void check_batch(void)
     }
     cases += (long)batch.count;
     passing += (long)batch.count - (long)mismatches;
-    check_sieve(&rule, false);
-    check_sieve(&rule, true);
+    check_prefilter(&rule, false);
+    check_prefilter(&rule, true);
     if (!counts_right(mismatches)) fault("the count of mismatches is wrong in the batch that starts with", 0);
     if (batch.tolerance.kind <= GPUC_WITHIN_BITS) check_conversion();
 }
@@ -147,6 +148,6 @@ int main(int argc, char **argv)
         check_batch();
         if (fegetround() != modes[turn / 3 % 4]) fault("the rounding mode was not put back", 0);
     }
-    printf("%ld cases, %ld pass, %ld sieved, %ld faults\n", cases, passing, sieved, faults);
+    printf("%ld cases, %ld pass, %ld sieved, %ld faults\n", cases, passing, prefilterd, faults);
     return faults != 0;
 }

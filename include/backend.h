@@ -1,0 +1,361 @@
+/* The contract between gpucheck and a vendor API. Built-in backends and plug-ins fill the same table.
+ *
+ * For every slot:
+ * - It runs in a worker process, except list_drivers. Calls come one at a time, from any thread, and the
+ *   context that owns their handles has been activated on that thread.
+ * - It returns GPUC_OK only if every vendor call that it made succeeded. Otherwise it writes the cause to
+ *   `log`, naming the vendor's call and error, and leaves nothing to release.
+ * - It copies what it keeps of its arguments. What it returns lives as long as the handle that it describes.
+ * - It is required, unless it says what NULL means. */
+#ifndef GPUC_INCLUDE_BACKEND_H
+#define GPUC_INCLUDE_BACKEND_H
+
+#include "include/compiler.h"
+
+/* Goes up with every change to the layout or meaning of anything in this part. A plug-in that was built for
+ * version 1 still loads. */
+#define GPUC_BACKEND_VERSION 2
+
+typedef enum {
+    GPUC_OK,
+    GPUC_ABSENT,   /* no such library, hardware, compiler or feature: a skip. Say what to install */
+    GPUC_REJECTED, /* the request is at fault and the device is sound: the test fails */
+    GPUC_BROKEN    /* the driver failed or its state is unknown: the test fails and the worker is replaced */
+} gpuc_status;
+
+/* Takes a slot's explanation, in as many pieces as it likes. */
+typedef struct gpuc_log gpuc_log;
+struct gpuc_log {
+    void (*print)(gpuc_log *log, const char *format, ...) GPUC_PRINTF(2, 3);
+};
+
+/* Devices */
+
+/* What a kernel built with no options can use, and what the backend can do. */
+typedef enum {
+    GPUC_FP16 = 1 << 0, /* arithmetic on half; loads and stores of it need nothing */
+    GPUC_FP64 = 1 << 1,
+    GPUC_INT64 = 1 << 2,
+    GPUC_INT64_ATOMICS = 1 << 3,
+    GPUC_DENORMALS = 1 << 4, /* for float */
+    GPUC_IMAGES = 1 << 5,
+    GPUC_DEVICE_GLOBALS = 1 << 6,
+    GPUC_LINEAR_IDS = 1 << 7, /* get_global_linear_id and get_local_linear_id */
+    GPUC_SUB_GROUPS = 1 << 8,
+    GPUC_UNEVEN_GROUPS = 1 << 9,  /* a group size that does not divide the range */
+    GPUC_SHARED_MEMORY = 1 << 10, /* one address for host and device */
+    GPUC_CACHE_PREFERENCE = 1 << 11
+} gpuc_capability;
+
+typedef enum { GPUC_DEVICE_OTHER, GPUC_DEVICE_CPU, GPUC_DEVICE_GPU } gpuc_device_kind;
+
+/* Arrives zeroed, with empty strings. Version numbers are times ten: 12 is 1.2. */
+typedef struct {
+    const char *id;      /* "cuda:0"; gpucheck sets it */
+    const char *backend; /* "cuda"; gpucheck sets it */
+    const char *name;
+    const char *vendor;
+    const char *platform;
+    const char *driver_version;
+    const char *api_version; /* as the driver words it */
+    gpuc_device_kind kind;
+    uint32_t compute_units;
+    uint64_t memory_bytes;
+    uint64_t max_buffer_bytes;
+    uint64_t local_memory_bytes;
+    uint64_t max_group_items;
+    uint64_t max_group_size[3];
+    uint32_t view_alignment; /* in bytes, a power of two: what the offset of a view must be a multiple of */
+
+    /* The rest may wait for describe_features. */
+    uint32_t capabilities;     /* of gpuc_capability */
+    uint32_t opencl_c_version; /* the lowest of language, device and platform; 0 with no such compiler */
+    const char *extensions;    /* OpenCL C's, between spaces */
+    const char *platform_extensions; /* between spaces */
+    const char *opencl_c_features;   /* "__opencl_c_int64" and the like; empty before OpenCL 3.0 */
+} gpuc_device_info;
+
+typedef struct {
+    const char *driver;  /* a name from list_drivers; NULL for all that the vendor's loader finds */
+    const char *library; /* the user's own library file, to load in place of the usual one; or NULL */
+    bool validate;       /* turn on the vendor's validation layer, if it has one */
+} gpuc_driver_desc;
+
+/* Memory */
+
+typedef enum {
+    GPUC_MEMORY_DEVICE,
+    GPUC_MEMORY_SHARED, /* needs GPUC_SHARED_MEMORY; the host may touch it while the queues are idle */
+    GPUC_MEMORY_STAGING /* host memory that transfers are fastest with; GPUC_ABSENT if malloc's is as good */
+} gpuc_memory_kind;
+
+typedef struct {
+    void *memory;
+    size_t offset;
+    size_t bytes; /* never 0 */
+} gpuc_region;
+
+typedef enum { GPUC_FROM_REGION, GPUC_TO_REGION } gpuc_direction;
+
+/* These four have OpenCL's numbers. */
+typedef enum {
+    GPUC_CHANNELS_R = 0x10B0,
+    GPUC_CHANNELS_A,
+    GPUC_CHANNELS_RG,
+    GPUC_CHANNELS_RA,
+    GPUC_CHANNELS_RGB,
+    GPUC_CHANNELS_RGBA,
+    GPUC_CHANNELS_BGRA,
+    GPUC_CHANNELS_ARGB,
+    GPUC_CHANNELS_INTENSITY,
+    GPUC_CHANNELS_LUMINANCE,
+    GPUC_CHANNELS_RX,
+    GPUC_CHANNELS_RGX,
+    GPUC_CHANNELS_RGBX
+} gpuc_channels;
+
+typedef enum {
+    GPUC_SNORM_INT8 = 0x10D0,
+    GPUC_SNORM_INT16,
+    GPUC_UNORM_INT8,
+    GPUC_UNORM_INT16,
+    GPUC_UNORM_SHORT_565,
+    GPUC_UNORM_SHORT_555,
+    GPUC_UNORM_INT_101010,
+    GPUC_SIGNED_INT8,
+    GPUC_SIGNED_INT16,
+    GPUC_SIGNED_INT32,
+    GPUC_UNSIGNED_INT8,
+    GPUC_UNSIGNED_INT16,
+    GPUC_UNSIGNED_INT32,
+    GPUC_HALF_FLOAT,
+    GPUC_FLOAT
+} gpuc_channel_type;
+
+typedef enum {
+    GPUC_ADDRESS_NONE = 0x1130,
+    GPUC_ADDRESS_CLAMP_TO_EDGE,
+    GPUC_ADDRESS_CLAMP,
+    GPUC_ADDRESS_REPEAT,
+    GPUC_ADDRESS_MIRRORED_REPEAT
+} gpuc_addressing;
+
+typedef enum { GPUC_FILTER_NEAREST = 0x1140, GPUC_FILTER_LINEAR } gpuc_filtering;
+
+typedef struct {
+    gpuc_channels channels;
+    gpuc_channel_type channel_type;
+    size_t width, height;
+} gpuc_image_desc;
+
+typedef struct {
+    bool normalized;
+    gpuc_addressing addressing;
+    gpuc_filtering filtering;
+} gpuc_sampler_desc;
+
+/* Programs */
+
+typedef enum {
+    GPUC_OPENCL_C,
+    GPUC_CUDA_CPP,
+    GPUC_SPIRV,
+    GPUC_PTX,
+    GPUC_CUBIN,
+    GPUC_HSACO,
+    GPUC_OPENCL_BINARY /* one driver's own, as CL_PROGRAM_BINARIES gives it */
+} gpuc_language;
+
+typedef struct {
+    gpuc_language language;
+    const char *code; /* a NUL follows it. OpenCL C and CUDA C++ open with a #line that names the source */
+    size_t size;
+    const char *options; /* the user's, never NULL; double quotes keep spaces in a word */
+    const char *folder;  /* absolute, where #include "..." looks first; it may hold spaces; or NULL */
+} gpuc_program_desc;
+
+typedef enum {
+    GPUC_PARAMETER_UNKNOWN, /* anything of the right size fits */
+    GPUC_PARAMETER_BUFFER,
+    GPUC_PARAMETER_LOCAL,
+    GPUC_PARAMETER_INTEGER,
+    GPUC_PARAMETER_REAL,
+    GPUC_PARAMETER_BYTES, /* a struct or a vector */
+    GPUC_PARAMETER_IMAGE,
+    GPUC_PARAMETER_SAMPLER
+} gpuc_parameter_kind;
+
+/* Through typedefs, as far as the backend can tell. */
+typedef struct {
+    gpuc_parameter_kind kind;
+    size_t size;      /* of a value; 0 if unknown */
+    const char *name; /* or NULL */
+    const char *type; /* as the source spells it, or NULL */
+} gpuc_parameter;
+
+/* Arrives zeroed. */
+typedef struct {
+    size_t parameter_count;
+    const gpuc_parameter *parameters; /* NULL if not even the count is known */
+    uint64_t max_group_items;
+    uint64_t required_group[3]; /* zeros if the kernel names none */
+    uint64_t group_multiple;    /* the warp or SIMD width; 0 if unknown */
+    uint64_t local_bytes;       /* declared in the kernel */
+    uint64_t private_bytes;
+    uint32_t registers;  /* 0 if unknown */
+    uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
+} gpuc_kernel_info;
+
+typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
+
+/* Launches */
+
+typedef enum {
+    GPUC_PASS_VALUE,  /* `size` bytes at `value` */
+    GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
+    GPUC_PASS_SHARED, /* `handle` is an address inside shared or addressed memory */
+    GPUC_PASS_LOCAL,  /* `size` bytes. CUDA C++ has no such parameter: it is then an extra last argument,
+                         and sizes `extern __shared__` */
+    GPUC_PASS_IMAGE,
+    GPUC_PASS_SAMPLER
+} gpuc_passing;
+
+typedef struct {
+    gpuc_passing passing;
+    void *handle;
+    const void *value;
+    size_t size;
+} gpuc_launch_argument;
+
+/* Unused dimensions have a size and group of 1 and an offset of 0. */
+typedef struct {
+    uint32_t dimensions;
+    uint64_t size[3];  /* work-items, each at least 1; exactly this many must run */
+    uint64_t group[3]; /* divides `size` unless GPUC_UNEVEN_GROUPS; zeros only with `chooses_groups` */
+    uint64_t offset[3];
+    const gpuc_launch_argument *arguments; /* already checked against gpuc_kernel_info */
+    size_t argument_count;
+} gpuc_launch_desc;
+
+typedef enum {
+    GPUC_HANDLE_DEVICE, /* for `native` only, and the handle is a context */
+    GPUC_HANDLE_CONTEXT,
+    GPUC_HANDLE_QUEUE,
+    GPUC_HANDLE_MEMORY,
+    GPUC_HANDLE_SHARED_MEMORY,
+    GPUC_HANDLE_STAGING_MEMORY,
+    GPUC_HANDLE_VIEW,
+    GPUC_HANDLE_IMAGE,
+    GPUC_HANDLE_SAMPLER,
+    GPUC_HANDLE_PROGRAM,
+    GPUC_HANDLE_KERNEL
+} gpuc_handle_kind;
+
+typedef struct {
+    uint32_t version;    /* GPUC_BACKEND_VERSION; first in every version */
+    const char *name;    /* lower case; device ids are "name:0" and up */
+    bool chooses_groups; /* the driver picks a group size where the test gives none */
+
+    /* Names the drivers that can be opened apart, so that one's crash spares the others. It runs in the
+     * supervisor and must load nothing. NULL, or no name, means one driver, opened as NULL. */
+    void (*list_drivers)(void (*found)(void *listener, const char *driver), void *listener);
+    /* Loads the driver for the rest of the process. GPUC_ABSENT, with all that was tried, if there is no
+     * library or no hardware behind it, however the vendor spells that. If a named driver opens, users are
+     * shown its log, which names the devices that it left out. */
+    gpuc_status (*open)(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log);
+    /* Quick: it makes no context and compiles nothing. */
+    gpuc_status (*describe)(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log);
+    /* Adds what is slow to find out, once, when a test first asks. NULL if describe gives everything. */
+    gpuc_status (*describe_features)(void *context, gpuc_device_info *info, gpuc_log *log);
+
+    /* The primary context is the one that the vendor's own libraries use, where the API has such a thing.
+     * GPUC_REJECTED if the device has no room for another just now, as in exclusive-process mode: the worker
+     * then waits its turn. */
+    gpuc_status (*create_context)(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log);
+    /* Makes it current on the calling thread. NULL if the API has no current context. */
+    gpuc_status (*activate)(void *context, gpuc_log *log);
+    /* Runs its commands in order. */
+    gpuc_status (*create_queue)(void *context, void **queue, gpuc_log *log);
+    /* Blocks until all that was queued is done, and reports any of it that failed. */
+    gpuc_status (*finish)(void *queue, gpuc_log *log);
+    /* The same for all of its queues, those that the user made natively too. NULL if the API cannot. */
+    gpuc_status (*finish_context)(void *context, gpuc_log *log);
+
+    /* Contents are undefined. Shared and staging memory's handle is its host address. GPUC_REJECTED if
+     * there is no room. */
+    gpuc_status (*allocate)(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log);
+    /* The native handle of part of some device memory. NULL if memory handles are device addresses. */
+    gpuc_status (*create_view)(void *context, gpuc_region region, void **view, gpuc_log *log);
+    /* These four queue a command on device memory and need not wait: `host` stays valid and untouched
+     * until the queue is finished. */
+    gpuc_status (*write)(void *queue, gpuc_region to, const void *host, gpuc_log *log);
+    gpuc_status (*read)(void *queue, gpuc_region from, void *host, gpuc_log *log);
+    gpuc_status (*copy)(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
+    /* Repeats four bytes; offset and size are multiples of four. NULL or GPUC_ABSENT: gpucheck writes. */
+    gpuc_status (*fill)(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
+
+    /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format that the device lacks. */
+    gpuc_status (*create_image)(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log);
+    gpuc_status (*create_sampler)(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                  gpuc_log *log);
+    /* Queues a copy of the whole image, in rows with no padding. */
+    gpuc_status (*copy_image)(void *queue, void *image, const gpuc_image_desc *desc, gpuc_direction direction,
+                              gpuc_region region, gpuc_log *log);
+
+    /* GPUC_REJECTED, with the compiler's log, means only that a working compiler refused this source or
+     * these options. A language or compiler that is missing is GPUC_ABSENT. */
+    gpuc_status (*build)(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log);
+    /* Called before a later test uses the program, with none of its kernels queued: its variables get their
+     * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no
+     * variables. It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
+    gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
+    /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
+     */
+    gpuc_status (*create_kernel)(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
+                                 gpuc_log *log);
+    /* Queues a copy of a whole program-scope variable, which all of the program's kernels share.
+     * GPUC_REJECTED if there is none, or if its size is not the region's. NULL without GPUC_DEVICE_GLOBALS.
+     */
+    gpuc_status (*copy_global)(void *queue, void *program, const char *name, gpuc_direction direction,
+                               gpuc_region region, gpuc_log *log);
+    /* NULL without GPUC_CACHE_PREFERENCE. */
+    gpuc_status (*set_cache_preference)(void *kernel, gpuc_cache_preference preference, gpuc_log *log);
+    /* Queues it. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
+    gpuc_status (*launch)(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log);
+
+    /* Called with the queues idle, and on what a handle contains before the handle itself: kernels go before
+     * their program, views before their memory, and all else before the context. */
+    gpuc_status (*release)(void *context, gpuc_handle_kind kind, void *handle, gpuc_log *log);
+
+    /* The vendor's handle for a device, context, queue or kernel. Those of memory, views, images and
+     * samplers are the vendor's own already. */
+    void *(*native)(gpuc_handle_kind kind, void *handle);
+    /* A vendor function by its exported or extension name, or NULL. */
+    gpuc_function (*symbol)(void *context, const char *name);
+    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API.
+     */
+    const char *(*error_name)(void *context, int64_t code);
+
+    /* Starts timing what is queued from here on; with `native`, the test may queue it through the vendor's
+     * handle. NULL or GPUC_ABSENT, with nothing in the log: gpucheck uses the host's clock. */
+    gpuc_status (*start_clock)(void *queue, bool native, gpuc_log *log);
+    /* Follows each start, before the queue is released. Waits for that work, and gives the device's time. */
+    gpuc_status (*stop_clock)(void *queue, int64_t *nanoseconds, gpuc_log *log);
+
+    /* Version 1 ends here. */
+
+    /* Allocates device memory that kernels can also be given by address, at any offset. NULL if there are no
+     * views. GPUC_ABSENT, with nothing in the log, if the device has none. */
+    gpuc_status (*allocate_addressed)(void *context, size_t bytes, void **memory, void **address,
+                                      gpuc_log *log);
+    /* Forgets what the vendor keeps of a test on this thread, such as its last error. May be NULL. */
+    void (*end_test)(void *context);
+} gpuc_backend;
+
+/* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
+ * types, but cannot call its functions. */
+GPUC_API GPUC_EXPORT const gpuc_backend *gpuc_plugin_backend(void);
+/* Compiles a backend in. Call it before gpuc_main. */
+GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
+
+#endif

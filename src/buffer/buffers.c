@@ -1,0 +1,205 @@
+/* Making buffers of each kind. */
+#include "src/buffer/inspect.h"
+#include "src/buffer/transfer.h"
+#include "src/kernel/sources.h"
+#include "src/running/needs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void gpuc_drop_span(void *object)
+{
+    gpuc_release_view((gpuc_span *)object);
+    free(object);
+}
+
+/* A stopped test still gets a buffer, with no storage, so that its size and a read of it stay usable. */
+static gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
+                                  int64_t first, int64_t count)
+{
+    if (!test) return NULL;
+    gpuc_span *span = GPUC_NEW(gpuc_span, 1);
+    span->storage = storage;
+    span->element = element;
+    span->first = first;
+    span->count = GPUC_MAX(count, 0);
+    return (gpuc_buffer *)gpuc_own(test, GPUC_OWNED_BUFFER, span, gpuc_drop_span);
+}
+
+static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
+{
+    return a > 0 && b > 0 && a <= INT64_MAX / b ? a * b : 0;
+}
+
+static gpuc_buffer *gpuc_new_buffer(const char *file, int line, const gpuc_storage_desc *desc)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = NULL;
+    if (test && gpuc_can_use_device(test, "making a buffer") &&
+        (!(desc->flags & GPUC_IMPL_HOST_VISIBLE) || gpuc_need(test, GPUC_SHARED_MEMORY)))
+        storage = gpuc_new_storage(test, test->queue->context, desc);
+    gpuc_buffer *buffer =
+        gpuc_own_span(test, storage, desc->element, 0, gpuc_product_or_zero(desc->rows, desc->columns));
+    gpuc_leave();
+    return buffer;
+}
+
+gpuc_buffer *gpuc_impl_buffer(const char *file, int line, gpuc_element element, int64_t count, uint32_t flags)
+{
+    const gpuc_storage_desc desc = {element, 1, count, count, false, flags};
+    return gpuc_new_buffer(file, line, &desc);
+}
+
+gpuc_buffer *gpuc_impl_matrix(const char *file, int line, gpuc_element element, int64_t rows, int64_t columns,
+                              int64_t pitch, uint32_t flags)
+{
+    const gpuc_storage_desc desc = {element, rows, columns, pitch, true, flags};
+    return gpuc_new_buffer(file, line, &desc);
+}
+
+gpuc_buffer *gpuc_impl_buffer_from(const char *file, int line, gpuc_element element, gpuc_element from,
+                                   const void *values, int64_t count)
+{
+    gpuc_buffer *buffer = gpuc_impl_buffer(file, line, element, count, GPUC_IMPL_GUARDED);
+    gpuc_impl_fill_array(file, line, buffer, "the new buffer", from, values, count);
+    return buffer;
+}
+
+gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *buffer, int64_t first, int64_t count)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    const gpuc_span *whole = gpuc_find_any_span(test, buffer, "what gpuc_slice was given");
+    gpuc_buffer *slice = NULL;
+    if (whole) {
+        const bool fits = first >= 0 && count >= 1 && count <= whole->count - first;
+        if (!fits)
+            gpuc_stop(test,
+                      "a slice of %" PRId64 " elements from %" PRId64
+                      " must have at least one, and lie within the buffer's %" PRId64,
+                      count, first, whole->count);
+        slice = gpuc_own_span(test, fits ? whole->storage : NULL, whole->element,
+                              fits ? whole->first + first : 0, count);
+    }
+    gpuc_leave();
+    return slice;
+}
+
+static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
+                                         const gpuc_storage_desc *desc)
+{
+    gpuc_code code;
+    if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
+    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
+    gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
+    if (!program) program = gpuc_build_source(test, source, "", false);
+    gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
+    if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
+        return NULL;
+    test->has_globals = true;
+    storage->program = program;
+    storage->global = gpuc_copy_string(name);
+    storage->name = gpuc_copy_string(name);
+    if (!gpuc_mirror(storage, GPUC_TO_REGION)) return NULL;
+    gpuc_tell_notes(test, program);
+    return storage;
+}
+
+gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source, const char *name,
+                              gpuc_element element, int64_t count)
+{
+    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_GUARDED};
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = test && gpuc_can_use_device(test, "reaching a device global")
+                                ? gpuc_global_storage(test, source, name, &desc)
+                                : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
+    gpuc_leave();
+    return buffer;
+}
+
+/* 0 for a format that there is not. */
+static int64_t gpuc_pixel_bytes(gpuc_channels channels, gpuc_channel_type type)
+{
+    static const uint8_t channel_counts[] = {1, 1, 2, 2, 3, 4, 4, 4, 1, 1, 2, 3, 4};
+    static const uint8_t type_bytes[] = {1, 2, 1, 2, 2, 2, 4, 1, 2, 4, 1, 2, 4, 2, 4};
+    const size_t order = (size_t)channels - GPUC_CHANNELS_R, kind = (size_t)type - GPUC_SNORM_INT8;
+    if (order >= sizeof channel_counts || kind >= sizeof type_bytes) return 0;
+    const bool packed = type >= GPUC_UNORM_SHORT_565 && type <= GPUC_UNORM_INT_101010;
+    return (int64_t)type_bytes[kind] * (packed ? 1 : channel_counts[order]);
+}
+
+static gpuc_storage *gpuc_image_storage(gpuc_running *test, const gpuc_image_desc *image_desc,
+                                        const gpuc_storage_desc *desc)
+{
+    gpuc_context *context = test->queue->context;
+    gpuc_session *session = test->session;
+    if (desc->rows < 1 || desc->columns < 1) {
+        gpuc_stop(test,
+                  "an image needs a width, a height, a known format, and a type that divides its pixel");
+        return NULL;
+    }
+    gpuc_storage *storage = gpuc_need(test, GPUC_IMAGES) ? gpuc_new_storage(test, context, desc) : NULL;
+    void *image = NULL;
+    if (!storage ||
+        !gpuc_about_to(context, "create an image of %zu x %zu", image_desc->width, image_desc->height) ||
+        !gpuc_may(session,
+                  session->backend->create_image(context->handle, image_desc, &image, &session->log.log)))
+        return NULL;
+    storage->image = image;
+    storage->image_desc = *image_desc;
+    return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
+}
+
+gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element element, gpuc_channels channels,
+                             gpuc_channel_type channel_type, int64_t width, int64_t height)
+{
+    const int64_t pixel = gpuc_pixel_bytes(channels, channel_type), size = (int64_t)element.size;
+    const int64_t columns = size && pixel % size == 0 ? gpuc_product_or_zero(width, pixel / size) : 0;
+    const gpuc_image_desc image_desc = {channels, channel_type, (size_t)width, (size_t)height};
+    const gpuc_storage_desc desc = {element, height, columns, columns, true, GPUC_IMPL_GUARDED};
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = test && gpuc_can_use_device(test, "making an image")
+                                ? gpuc_image_storage(test, &image_desc, &desc)
+                                : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, gpuc_product_or_zero(height, columns));
+    gpuc_leave();
+    return buffer;
+}
+
+int64_t gpuc_count(gpuc_buffer *buffer)
+{
+    const gpuc_span *span = gpuc_find_any_span(gpuc_enter(NULL, 0), buffer, "what gpuc_count was given");
+    const int64_t count = span ? span->count : 0;
+    gpuc_leave();
+    return count;
+}
+
+void gpuc_name_buffer(gpuc_buffer *buffer, const char *name)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "naming a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, name ? name : "what gpuc_name_buffer was given");
+    if (span && !name) {
+        gpuc_stop(test, "gpuc_name_buffer needs a name, not NULL");
+    } else if (span) {
+        free(span->storage->name);
+        span->storage->name = gpuc_copy_string(name);
+    }
+    gpuc_leave();
+}
+
+void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "freeing a buffer");
+    const gpuc_span *span = gpuc_find_span(test, buffer, text);
+    if (span && !gpuc_is_whole(span)) {
+        gpuc_stop(test, "%s is a slice, and only a whole buffer can be freed", text);
+    } else if (span) {
+        gpuc_storage *storage = span->storage;
+        if (!storage->fresh) gpuc_expose(test, storage);
+        storage->freed = gpuc_inspect(test);
+        /* A capture may still need a freed input's shape. */
+        if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);
+    }
+    gpuc_leave();
+}

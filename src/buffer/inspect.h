@@ -1,0 +1,22 @@
+/* Waiting for the device, and inspecting the guards that a launch could have reached. */
+#ifndef GPUC_BUFFER_INSPECT_H
+#define GPUC_BUFFER_INSPECT_H
+
+#include "src/buffer/storage.h"
+
+/* Waits for all the test's work but that in `except`, which needs no wait if the next command goes there too.
+ */
+GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except);
+
+/* Makes its guards due for inspection. */
+GPUC_INTERNAL void gpuc_expose(gpuc_running *test, gpuc_storage *storage);
+/* Waits for all work, and fails the test for each guard that is due and has changed. False if the device
+ * failed. */
+GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
+/* At a test's end, also one that stopped: every guard that any launch came after. */
+GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
+
+/* Appends the name that the test gave it or last launched it by, or else where it was made. */
+GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
+
+#endif

@@ -1,0 +1,69 @@
+#include "src/buffer/nans.h"
+#include "src/base/hash.h"
+#include "src/os/bits.h"
+#include "src/verify/exact.h"
+#include "src/verify/marks.h"
+
+#include <inttypes.h>
+
+/* Runs with numbers and with NaNs take turns, so that data that differs from run to run is not blamed. */
+enum { GPUC_NAN_TRIALS = 5 };
+
+/* Repeated, these give a small and a larger positive number in every real type: most functions take one. */
+uint8_t gpuc_number_byte(const gpuc_running *test)
+{
+    if (gpuc_trial_of(test, GPUC_RECHECK_NANS) % 2) return 0x3b;
+    return gpuc_trial_of(test, GPUC_RECHECK_LASTING_NANS) % 2 ? 0x4b : 0;
+}
+
+void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index, size_t count)
+{
+    const gpuc_format *format = gpuc_format_of(element.type);
+    const uint64_t infinity = gpuc_infinity_bits(format), magnitude = UINT64_MAX >> (65 - 8 * element.size);
+    gpuc_marks marks;
+    for (size_t done = 0, part; done < count; done += part) {
+        const char *block = (const char *)reals + done * element.size;
+        part = count - done < 64 ? count - done : GPUC_MIN((count - done) / 64 * 64, (size_t)GPUC_MOST_MARKS);
+        gpuc_mark_matches(block, element.size, part, infinity, infinity, &marks);
+        for (size_t word = 0; marks.count && word * 64 < part; word++) {
+            for (uint64_t left = marks.words[word]; left; left &= left - 1) {
+                const size_t i = word * 64 + (size_t)gpuc_lowest_bit(left);
+                const uint64_t bits = gpuc_load_bits(block + i * element.size, element.size);
+                if ((bits & magnitude) == infinity && !GPUC_LACKS_INFINITY(format)) continue;
+                const int64_t place = index + (int64_t)(done + i);
+                if (nans->found.count++ == 0) nans->found.first = place;
+                nans->fingerprint += gpuc_mix((uint64_t)place + 1);
+            }
+        }
+    }
+}
+
+void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
+                     const gpuc_comparison_desc *desc)
+{
+    gpuc_recheck *recheck = NULL;
+    for (int kind = GPUC_RECHECK_NANS; kind <= GPUC_RECHECK_LASTING_NANS; kind++) {
+        if (gpuc_gathers_rechecks(test) && nans->found.count) {
+            gpuc_recheck *raised = gpuc_raise_recheck(test, (gpuc_recheck_kind)kind, key);
+            raised->elements = nans->found;
+            raised->fingerprint = nans->fingerprint;
+        }
+        if (!recheck) recheck = gpuc_find_recheck(test, (gpuc_recheck_kind)kind, key);
+    }
+    if (!recheck) return;
+    recheck->runs += gpuc_number_byte(test) ? nans->found.count < recheck->elements.count
+                                            : nans->fingerprint == recheck->fingerprint;
+    if (recheck->runs < GPUC_NAN_TRIALS) return;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_text_printf(&report,
+                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
+                     desc->got_name, recheck->elements.count - nans->found.count, desc->count);
+    if (nans->found.count == 0) {
+        gpuc_text_put(&report, ", first at ");
+        gpuc_put_index(&report, desc->columns, recheck->elements.first);
+    }
+    gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
+                           "went away when the test ran with numbers there");
+    gpuc_confirm_recheck(test, report.data);
+    gpuc_text_free(&report);
+}

@@ -1,0 +1,228 @@
+#include "src/buffer/offload.h"
+#include "src/base/hash.h"
+#include "src/buffer/transfer.h"
+#include "src/device/helper_kernel.h"
+#include "src/verify/screen.h"
+
+#include <string.h>
+
+enum { GPUC_PROOFS = 3, GPUC_LEAST_CHUNK = 8192, GPUC_MOST_CHUNKS = 4096 };
+
+static bool gpuc_can_offload(const gpuc_span *span)
+{
+    const gpuc_storage *storage = span->storage;
+    return !gpuc_is_small(storage) && storage->pitch == storage->columns && span->count >= GPUC_PROOFS &&
+           gpuc_suits_helper_kernels(storage->block, (size_t)span->count * span->element.size);
+}
+
+static void *gpuc_whole_view(const gpuc_span *span)
+{
+    return gpuc_main_view(span->storage->block, span->storage->guard_bytes, span->storage->bytes);
+}
+
+static size_t gpuc_byte_of(const gpuc_span *span, int64_t index)
+{
+    return span->storage->guard_bytes + (size_t)(span->first + index) * span->element.size;
+}
+
+/* One at random in each half, and the last. */
+static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, int64_t *places)
+{
+    const uint64_t half = (uint64_t)(span->count - 1) / 2,
+                   random = gpuc_mix(test->seed + span->storage->looks);
+    places[0] = (int64_t)(random % half);
+    places[1] = (int64_t)(half + gpuc_mix(random) % half);
+    places[2] = span->count - 1;
+}
+
+static void gpuc_order_proofs(const gpuc_span *span, const int64_t *places, gpuc_staging **ordered)
+{
+    for (size_t i = 0; i < GPUC_PROOFS; i++)
+        ordered[i] = gpuc_queue_download(span->storage->block, gpuc_byte_of(span, places[i]),
+                                         span->element.size, span->storage->poison);
+}
+
+static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, const uint64_t *words)
+{
+    for (size_t i = 0; i < GPUC_PROOFS; i++)
+        gpuc_store_word(span->storage->block, gpuc_byte_of(span, places[i]), span->element.size, words[i]);
+}
+
+static void gpuc_note_disproof(const gpuc_running *test, const char *work)
+{
+    gpuc_text note = GPUC_ZEROED;
+    gpuc_text_printf(&note, "the device failed gpucheck's own check of %s, so the host did it", work);
+    gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
+    gpuc_text_free(&note);
+}
+
+typedef struct {
+    const gpuc_span *got, *want;
+    const gpuc_comparison_desc *desc;
+    gpuc_extremes *extremes;
+    gpuc_device_screen screen;
+    gpuc_helper_kernel helper;
+    uint64_t count, chunks;
+    uint32_t chunk, nonce;
+    int64_t places[GPUC_PROOFS];
+    uint64_t words[2 * GPUC_PROOFS]; /* what `got` holds at those places, then `want` */
+    uint64_t planted[GPUC_PROOFS];
+} gpuc_device_screening;
+
+static bool gpuc_choose_plants(gpuc_running *test, gpuc_device_screening *self)
+{
+    gpuc_staging *ordered[2 * GPUC_PROOFS];
+    gpuc_choose_proofs(test, self->got, self->places);
+    gpuc_order_proofs(self->got, self->places, ordered);
+    gpuc_order_proofs(self->want, self->places, ordered + GPUC_PROOFS);
+    bool chosen = gpuc_fetch_words(ordered, self->words, GPUC_COUNT_OF(ordered));
+    for (size_t i = 0; chosen && i < GPUC_PROOFS; i++) {
+        self->planted[i] = self->words[i];
+        chosen = gpuc_plant_mismatch(&self->screen, &self->planted[i], self->words[GPUC_PROOFS + i]);
+    }
+    return chosen;
+}
+
+/* Gives the tallies, or NULL. The planted elements are put back in any case. */
+static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *tallies)
+{
+    gpuc_helper_kernel *helper = &self->helper;
+    GPUC_HELPER_MEMORY(helper, gpuc_whole_view(self->got));
+    GPUC_HELPER_VALUE(helper, self->got->first);
+    GPUC_HELPER_MEMORY(helper, gpuc_whole_view(self->want));
+    GPUC_HELPER_VALUE(helper, self->want->first);
+    GPUC_HELPER_VALUE(helper, self->count);
+    GPUC_HELPER_VALUE(helper, self->chunk);
+    GPUC_HELPER_VALUE(helper, self->screen.terms);
+    GPUC_HELPER_VALUE(helper, self->nonce);
+    GPUC_HELPER_MEMORY(helper, tallies->memory);
+    gpuc_store_proofs(self->got, self->places, self->planted);
+    const bool launched = gpuc_run_helper_kernel(helper, self->chunks);
+    gpuc_store_proofs(self->got, self->places, self->words);
+    gpuc_staging *staging =
+        launched ? gpuc_queue_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0)
+                 : NULL;
+    if (staging && gpuc_finish_download(staging)) return staging;
+    gpuc_release_staging(staging);
+    return NULL;
+}
+
+static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
+{
+    gpuc_index_run *last = runs->count ? &runs->items[runs->count - 1] : NULL;
+    const gpuc_index_run run = {first, count};
+    if (last && last->first + last->count == first)
+        last->count += count;
+    else
+        *GPUC_PUSH(gpuc_index_run, *runs) = run;
+}
+
+/* False unless every element was counted and every planted mismatch flagged. */
+static bool gpuc_read_tallies(const gpuc_device_screening *self, const gpuc_screen_tally *tallies,
+                              gpuc_index_runs *open)
+{
+    size_t proof = 0;
+    for (uint64_t first = 0; first < self->count; first += self->chunk, tallies++) {
+        const uint64_t length = self->count - first < self->chunk ? self->count - first : self->chunk;
+        uint32_t planted = 0, places = 0;
+        for (; proof < GPUC_PROOFS && (uint64_t)self->places[proof] < first + length; proof++, planted++)
+            places += (uint32_t)((uint64_t)self->places[proof] - first);
+        if (tallies->seen - self->nonce != length || tallies->flagged < planted) return false;
+        if (tallies->flagged > planted)
+            gpuc_add_run(open, (int64_t)first, (int64_t)length);
+        else if (tallies->places != places)
+            return false;
+    }
+    return true;
+}
+
+static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpuc_index_runs *open)
+{
+    gpuc_context *context = self->got->storage->block->context;
+    if (!gpuc_choose_plants(test, self) ||
+        !gpuc_start_helper_kernel(&self->helper, context, "screen", gpuc_screen_source(),
+                                  self->screen.options))
+        return false;
+    self->count = (uint64_t)self->got->count;
+    self->chunk = (uint32_t)gpuc_power_of_two_above(
+        (size_t)GPUC_MAX(self->count / GPUC_MOST_CHUNKS, (uint64_t)GPUC_LEAST_CHUNK));
+    self->chunks = (self->count + self->chunk - 1) / self->chunk;
+    self->nonce = (uint32_t)gpuc_mix(test->seed ^ test->session->transfer_number);
+    gpuc_block *tallies =
+        gpuc_take_block(context, GPUC_BLOCK_ROOMY, (size_t)self->chunks * sizeof(gpuc_screen_tally));
+    gpuc_staging *staging = tallies ? gpuc_run_screen(self, tallies) : NULL;
+    const gpuc_screen_tally *read = staging ? (const gpuc_screen_tally *)(void *)staging->data : NULL;
+    const bool proved = read && gpuc_read_tallies(self, read, open);
+    if (proved)
+        gpuc_add_screened_extremes(self->extremes, self->desc, &self->screen, read, (size_t)self->chunks);
+    if (staging && !proved) gpuc_note_disproof(test, "a comparison");
+    gpuc_release_staging(staging);
+    gpuc_return_block(tallies);
+    return proved;
+}
+
+void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc, const gpuc_span *got,
+                           const gpuc_span *want, gpuc_index_runs *open, gpuc_extremes *extremes)
+{
+    gpuc_device_screening self = GPUC_ZEROED;
+    self.got = got;
+    self.want = want;
+    self.desc = desc;
+    self.extremes = extremes;
+    if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
+        got->storage->block->context == want->storage->block->context &&
+        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
+        return;
+    if (self.helper.refused) gpuc_note_disproof(test, "a comparison");
+    open->count = 0;
+    gpuc_add_run(open, 0, got->count);
+}
+
+static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform,
+                          gpuc_helper_kernel *helper)
+{
+    enum { GPUC_DRAWING_GROUPS = 4096 };
+    gpuc_storage *storage = span->storage;
+    gpuc_draw_terms terms;
+    const char *options = gpuc_can_offload(span) ? gpuc_uniform_terms(uniform, &terms) : NULL;
+    if (!options ||
+        !gpuc_start_helper_kernel(helper, storage->block->context, "draw", gpuc_draw_source(), options) ||
+        !gpuc_prepare(test, storage))
+        return false;
+    GPUC_HELPER_MEMORY(helper, gpuc_whole_view(span));
+    GPUC_HELPER_VALUE(helper, span->first);
+    GPUC_HELPER_VALUE(helper, span->count);
+    GPUC_HELPER_VALUE(helper, terms);
+    return gpuc_run_helper_kernel(helper, GPUC_DRAWING_GROUPS);
+}
+
+/* Whether samples are what the host would have drawn. */
+static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    const gpuc_storage *storage = span->storage;
+    enum { GPUC_SAMPLE_BYTES = 512 };
+    int64_t places[GPUC_PROOFS];
+    gpuc_choose_proofs(test, span, places);
+    bool same = true;
+    for (size_t i = 0; same && i < GPUC_PROOFS; i++) {
+        unsigned char drawn[GPUC_SAMPLE_BYTES];
+        const int64_t count = GPUC_MIN((int64_t)(sizeof drawn / span->element.size), places[i] + 1),
+                      first = places[i] + 1 - count;
+        gpuc_staging *sample = gpuc_queue_download(storage->block, gpuc_byte_of(span, first),
+                                                   (size_t)count * span->element.size, storage->poison);
+        gpuc_uniform_fill(uniform, first, (size_t)count, drawn);
+        same = sample && gpuc_finish_download(sample) && memcmp(sample->data, drawn, sample->bytes) == 0;
+        gpuc_release_staging(sample);
+    }
+    return same;
+}
+
+bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
+{
+    gpuc_helper_kernel helper = GPUC_ZEROED;
+    const bool ran = gpuc_run_draw(test, span, uniform, &helper);
+    if (ran && gpuc_check_draw(test, span, uniform)) return true;
+    if ((ran || helper.refused) && test->session->status == GPUC_OK)
+        gpuc_note_disproof(test, "a random fill");
+    return false;
+}

@@ -1,0 +1,21 @@
+/* Large comparisons and random fills, on the device. */
+#ifndef GPUC_BUFFER_OFFLOAD_H
+#define GPUC_BUFFER_OFFLOAD_H
+
+#include "src/buffer/storage.h"
+#include "src/verify/extremes.h"
+#include "src/verify/random.h"
+
+typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
+
+/* Adds, in ascending order, the stretches that the host must judge: all of it, unless the device has proved
+ * that it cleared the rest. The queues must be idle. */
+GPUC_INTERNAL void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
+                                         const gpuc_span *got, const gpuc_span *want, gpuc_index_runs *open,
+                                         gpuc_extremes *extremes);
+
+/* False if the host must do it. */
+GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
+                                       const gpuc_uniform *uniform);
+
+#endif

@@ -1,0 +1,143 @@
+/* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
+#ifndef GPUC_BUFFER_STORAGE_H
+#define GPUC_BUFFER_STORAGE_H
+
+#include "include/buffers.h"
+#include "src/device/block.h"
+#include "src/device/program.h"
+#include "src/device/staging.h"
+#include "src/running/running.h"
+#include "src/verify/guard.h"
+
+/* A launch that was given the storage, and how the test spelled that argument. */
+typedef struct {
+    gpuc_launch_record launch;
+    const char *arguments;
+    size_t index;
+} gpuc_use;
+
+enum { GPUC_HEAD_BYTES = 256 };
+
+/* What has been done with a storage since its last fill. reuse.h tells outputs from inputs by this. */
+typedef struct {
+    bool filled;                         /* by the host, and not with poison */
+    unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
+    size_t head_bytes;                   /* 0 if that is not known */
+    const gpuc_built_kernel *producer;   /* which got it blank, or seemed to make its result anew */
+    const gpuc_built_kernel *last_kernel;
+    uint64_t last_launch;
+    size_t workspace_of; /* the number of the doubt that takes it for a workspace, or 0 */
+    bool had_company;    /* it has been launched beside other buffers */
+    bool is_input;       /* it was launched beside a new output */
+    bool checked;        /* since its last launch */
+} gpuc_history;
+
+typedef struct {
+    gpuc_storage *storage;
+    gpuc_block *block;
+    bool is_workspace;
+} gpuc_storage_copy;
+
+/* The launches that have been given a storage since a check of its last result. */
+typedef struct {
+    gpuc_launch_record since;            /* the first; its number is 0 if there is no watch */
+    GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
+    gpuc_index_run passed, probed;
+    gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
+    bool some_written;
+    bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
+    size_t recheck_number; /* from 1 */
+} gpuc_watch;
+
+struct gpuc_storage {
+    gpuc_element element;
+    int64_t count;
+    int64_t columns, pitch; /* a flat buffer is one row */
+    bool is_matrix;
+    bool loose_padding;
+    size_t guard_bytes; /* on each side */
+    size_t bytes;       /* between the guards */
+    gpuc_guard guard;
+    uint32_t poison;
+    gpuc_block *block;
+
+    /* An image or a device global lives elsewhere, and the block is how values get there and back. */
+    void *image;
+    gpuc_image_desc image_desc;
+    gpuc_program *program;
+    char *global;
+
+    uint32_t ordinal;
+    uint32_t looks;
+    gpuc_place made;
+    char *name; /* or NULL */
+
+    bool fresh;    /* the block holds nothing yet: a whole fill spares it the poison */
+    bool poisoned; /* the host has not filled all of it */
+    bool native;   /* the test has the vendor's handle */
+    bool exposed;
+    bool damaged;
+    bool freed;
+    bool had_stand_in;
+    uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
+    gpuc_use first_use, last_use; /* since then */
+
+    bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
+
+    gpuc_history history;
+    gpuc_watch watch;
+
+    bool keeps_snapshot;
+    gpuc_staging *snapshot; /* all of a small storage, or the front guard of a large one */
+    gpuc_staging *back_guard;
+};
+
+/* What a gpuc_buffer handle stands for. */
+typedef struct {
+    gpuc_storage *storage; /* NULL in a stopped test */
+    gpuc_element element;
+    int64_t first, count;
+    void *view;
+    void *owned_view;
+    gpuc_block *stand_in; /* see slices.h */
+} gpuc_span;
+
+typedef struct {
+    gpuc_element element;
+    int64_t rows, columns, pitch;
+    bool is_matrix;
+    uint32_t flags; /* of gpuc_impl_buffer_flag */
+} gpuc_storage_desc;
+
+/* The test owns it. NULL after a failure. */
+GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
+                                             const gpuc_storage_desc *desc);
+
+/* Gives back its memory, with the device idle. What is left has no bytes. */
+GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage);
+/* Releases what its spans hold of the device, with the device idle. */
+GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
+GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
+
+/* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
+ * test still gets the span, but may use only its element and count. */
+GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
+/* The same, but NULL if the test has stopped. */
+GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
+
+/* Small enough that moving all of it, guards too, costs no more than moving a part. */
+GPUC_INTERNAL bool gpuc_is_small(const gpuc_storage *storage);
+/* In bytes from the first element. The index may be `count`. */
+GPUC_INTERNAL size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index);
+/* From a span's first element to the end of its last, or of all the storage. */
+GPUC_INTERNAL gpuc_region gpuc_span_region(const gpuc_span *span);
+GPUC_INTERNAL bool gpuc_is_whole(const gpuc_span *span);
+/* The vendor's handle. The span must start where a view can. */
+GPUC_INTERNAL void *gpuc_span_view(gpuc_span *span);
+/* The name that the test gave it, or else `text`. */
+GPUC_INTERNAL const char *gpuc_span_name(const gpuc_span *span, const char *text);
+
+/* Copies between the block and the image or global. Does nothing for other storage. */
+GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
+
+#endif

@@ -1,0 +1,244 @@
+#include "src/buffer/transfer.h"
+#include "src/device/helper_kernel.h"
+#include "src/verify/poison.h"
+
+#include <string.h>
+
+/* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
+static size_t gpuc_window_bytes(const gpuc_storage *storage)
+{
+    return gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
+}
+
+/* Where a window that starts at `first` ends. It takes in the padding after its last element. */
+static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
+{
+    const gpuc_storage *storage = cursor->storage;
+    const int64_t place =
+        (int64_t)((gpuc_offset_of(storage, first) + gpuc_window_bytes(storage)) / storage->element.size);
+    const int64_t reach =
+        place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
+    return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
+}
+
+static size_t gpuc_bytes_between(const gpuc_storage *storage, int64_t first, int64_t end)
+{
+    return gpuc_offset_of(storage, end) - gpuc_offset_of(storage, first);
+}
+
+static gpuc_cursor gpuc_cursor_over(gpuc_storage *storage, int64_t first, int64_t count)
+{
+    gpuc_cursor cursor = GPUC_ZEROED;
+    cursor.storage = storage;
+    cursor.next = cursor.window_first = cursor.window_end = first;
+    cursor.end = first + count;
+    return cursor;
+}
+
+void gpuc_close_cursor(gpuc_cursor *cursor)
+{
+    gpuc_release_staging(cursor->staging);
+    gpuc_release_staging(cursor->coming);
+    cursor->staging = cursor->coming = NULL;
+}
+
+/* The part of one row that lies in a window. Offsets are bytes from the window's start. */
+typedef struct {
+    size_t packed, spread, bytes, padding;
+} gpuc_row_part;
+
+static gpuc_row_part gpuc_row_in_window(const gpuc_storage *storage, int64_t first, int64_t end, int64_t row)
+{
+    const size_t size = storage->element.size;
+    const int64_t row_end = (row + 1) * storage->columns;
+    const int64_t from = GPUC_MAX(first, row_end - storage->columns), to = GPUC_MIN(end, row_end);
+    const gpuc_row_part part = {(size_t)(from - first) * size, gpuc_bytes_between(storage, first, from),
+                                (size_t)(to - from) * size,
+                                to == row_end ? (size_t)(storage->pitch - storage->columns) * size : 0};
+    return part;
+}
+
+static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
+{
+    if (storage->pitch == storage->columns) return;
+    const size_t start = gpuc_offset_of(storage, first);
+    for (int64_t row = (end - 1) / storage->columns; row >= first / storage->columns; row--) {
+        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const size_t after = part.spread + part.bytes;
+        memmove(data + part.spread, data + part.packed, part.bytes);
+        gpuc_guard_fill(storage->guard, (int64_t)(start + after), data + after, part.padding);
+    }
+}
+
+static void gpuc_inspect_rows(const gpuc_storage *storage, const char *data, int64_t first, int64_t end,
+                              gpuc_guard_damage *damage)
+{
+    if (storage->pitch == storage->columns || storage->loose_padding) return;
+    const size_t start = gpuc_offset_of(storage, first);
+    for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
+        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        const size_t after = part.spread + part.bytes;
+        gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
+    }
+}
+
+void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes, gpuc_guard_damage *damage)
+{
+    gpuc_inspect_rows(storage, bytes, 0, storage->count, damage);
+}
+
+static void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
+{
+    if (storage->pitch == storage->columns) return;
+    for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
+        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        memmove(data + part.packed, data + part.spread, part.bytes);
+    }
+}
+
+static bool gpuc_send_guard(gpuc_storage *storage, int64_t offset)
+{
+    if (storage->guard_bytes == 0) return true;
+    gpuc_staging *staging = gpuc_acquire_staging(storage->block->context, storage->guard_bytes);
+    if (!staging) return false;
+    gpuc_guard_fill(storage->guard, offset, staging->data, storage->guard_bytes);
+    return gpuc_queue_upload(staging, storage->block, (size_t)(offset + (int64_t)storage->guard_bytes));
+}
+
+static bool gpuc_send_guards(gpuc_storage *storage)
+{
+    storage->fresh = false;
+    return gpuc_send_guard(storage, -(int64_t)storage->guard_bytes) &&
+           gpuc_send_guard(storage, (int64_t)storage->bytes);
+}
+
+gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first, int64_t count)
+{
+    if (storage->fresh) storage->sound_after = test->last_launch.number;
+    if (count < storage->count)
+        gpuc_prepare(test, storage);
+    else if (storage->fresh && !gpuc_is_small(storage))
+        gpuc_send_guards(storage);
+    return gpuc_cursor_over(storage, first, count);
+}
+
+size_t gpuc_writer_room(gpuc_cursor *writer, void **to)
+{
+    const gpuc_storage *storage = writer->storage;
+    if (writer->next == writer->end) return 0;
+    if (!writer->staging) {
+        /* Small fresh storage goes in one write, with its guards. */
+        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
+        writer->window_first = writer->next;
+        writer->window_end = gpuc_window_end(writer, writer->next);
+        writer->staging =
+            gpuc_acquire_staging(storage->block->context,
+                                 gpuc_bytes_between(storage, writer->next, writer->window_end) + 2 * margin);
+        if (!writer->staging) return 0;
+        writer->data = writer->staging->data + margin;
+    }
+    *to = writer->data + (size_t)(writer->next - writer->window_first) * storage->element.size;
+    return (size_t)(writer->window_end - writer->next);
+}
+
+void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
+{
+    gpuc_storage *storage = writer->storage;
+    writer->next += (int64_t)count;
+    if (writer->next < writer->window_end) return;
+    if (writer->keeps_head && writer->window_first == 0) {
+        storage->history.head_bytes =
+            GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
+        memcpy(storage->history.head, writer->data, storage->history.head_bytes);
+    }
+    gpuc_spread_rows(storage, writer->data, writer->window_first, writer->window_end);
+    const size_t margin = (size_t)(writer->data - writer->staging->data);
+    gpuc_guard_fill(storage->guard, -(int64_t)margin, writer->staging->data, margin);
+    gpuc_guard_fill(storage->guard, (int64_t)storage->bytes,
+                    writer->staging->data + writer->staging->bytes - margin, margin);
+    gpuc_queue_upload(writer->staging, storage->block,
+                      storage->guard_bytes + gpuc_offset_of(storage, writer->window_first) - margin);
+    writer->staging = NULL;
+    storage->fresh = false;
+}
+
+static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
+{
+    if (storage->guard.byte)
+        memset(to, storage->guard.byte, bytes);
+    else
+        gpuc_poison_fill(storage->element.type, test->flipped, to, bytes);
+}
+
+void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
+{
+    void *to = NULL;
+    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
+        gpuc_put_poison(test, writer->storage, to, room * writer->storage->element.size);
+}
+
+bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
+{
+    if (!storage->fresh) return true;
+    storage->sound_after = test->last_launch.number;
+    storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
+    gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
+    /* A fill comes in fours of bytes. What it writes past the end, the back guard then covers. */
+    const size_t rounded = (storage->bytes + 3) / 4 * 4;
+    if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
+        rounded <= storage->bytes + storage->guard_bytes &&
+        gpuc_fill_block(storage->block, storage->guard_bytes, rounded, storage->poison))
+        return gpuc_send_guards(storage);
+
+    gpuc_cursor writer = gpuc_start_writing(test, storage, 0, storage->count);
+    gpuc_write_poison(test, &writer);
+    return test->session->status == GPUC_OK;
+}
+
+gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
+{
+    gpuc_cursor reader = gpuc_cursor_over(storage, first, count);
+    if (storage->keeps_snapshot && storage->snapshot) {
+        reader.staging = storage->snapshot;
+        reader.data = reader.staging->data + storage->guard_bytes + gpuc_offset_of(storage, first);
+        reader.window_end = reader.end;
+        gpuc_pack_rows(storage, reader.data, first, reader.end);
+        storage->snapshot = NULL;
+    }
+    storage->keeps_snapshot = false;
+    return reader;
+}
+
+static gpuc_staging *gpuc_order_window(const gpuc_cursor *reader, int64_t first)
+{
+    const gpuc_storage *storage = reader->storage;
+    if (first == reader->end) return NULL;
+    return gpuc_queue_download(storage->block, storage->guard_bytes + gpuc_offset_of(storage, first),
+                               gpuc_bytes_between(storage, first, gpuc_window_end(reader, first)),
+                               storage->poison);
+}
+
+static bool gpuc_next_window(gpuc_cursor *reader)
+{
+    gpuc_release_staging(reader->staging);
+    reader->staging = reader->coming ? reader->coming : gpuc_order_window(reader, reader->next);
+    reader->coming = NULL;
+    if (!reader->staging || !gpuc_finish_download(reader->staging)) return false;
+    reader->data = reader->staging->data;
+    reader->window_first = reader->next;
+    reader->window_end = gpuc_window_end(reader, reader->next);
+    reader->coming = gpuc_order_window(reader, reader->window_end);
+    if (reader->padding)
+        gpuc_inspect_rows(reader->storage, reader->data, reader->window_first, reader->window_end,
+                          reader->padding);
+    gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end);
+    return true;
+}
+
+size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from)
+{
+    if (reader->next == reader->end || (reader->next == reader->window_end && !gpuc_next_window(reader)))
+        return 0;
+    *from = reader->data + (size_t)(reader->next - reader->window_first) * reader->storage->element.size;
+    return (size_t)(reader->window_end - reader->next);
+}

@@ -1,0 +1,160 @@
+/* Further queues and contexts, and the vendor's own handles. */
+#include "include/device.h"
+#include "src/buffer/inspect.h"
+#include "src/buffer/transfer.h"
+
+#include <inttypes.h>
+
+void gpuc_sync(void)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "waiting for the device");
+    if (test && (test->native || gpuc_finish_device(test->session))) gpuc_inspect(test);
+    gpuc_leave();
+}
+
+static gpuc_queue *gpuc_leave_with_queue(gpuc_running *test, gpuc_device_queue *queue)
+{
+    if (queue && gpuc_peek_owned(test, GPUC_OWNED_QUEUE, queue->test_handle) != queue)
+        queue->test_handle = gpuc_own(test, GPUC_OWNED_QUEUE, queue, NULL);
+    gpuc_queue *handle = queue ? (gpuc_queue *)queue->test_handle : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+gpuc_queue *gpuc_current_queue(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (test) gpuc_can_use_device(test, "a queue");
+    return gpuc_leave_with_queue(test, test ? test->queue : NULL);
+}
+
+gpuc_queue *gpuc_new_queue(void)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "making a queue");
+    return gpuc_leave_with_queue(test, test ? gpuc_add_queue(test->queue->context) : NULL);
+}
+
+gpuc_queue *gpuc_new_context(void)
+{
+    gpuc_running *test = gpuc_enter_device(NULL, 0, "making a context");
+    gpuc_context *context = test ? gpuc_add_context(test->session) : NULL;
+    return gpuc_leave_with_queue(test, context ? &context->queue : NULL);
+}
+
+/* Works in a stopped test too, so that a teardown finds its own context. */
+void gpuc_use_queue(gpuc_queue *queue)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_device_queue *found = test ? (gpuc_device_queue *)gpuc_find_owned(test, GPUC_OWNED_QUEUE, queue,
+                                                                           "what gpuc_use_queue was given")
+                                    : NULL;
+    if (found) {
+        test->queue = found;
+        test->doing = "making the context current";
+        gpuc_activate(found->context);
+    }
+    gpuc_leave();
+}
+
+/* From here on the test can reach the device behind our back. A stopped test gets real handles too, since
+ * the native calls that follow still run. */
+static gpuc_running *gpuc_enter_native(void)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    if (!test || (!gpuc_can_use_device(test, "giving a native handle") && !test->session)) return NULL;
+    if (!test->native) gpuc_finish_others(test->session, NULL);
+    test->native = true;
+    gpuc_activate(test->queue->context);
+    return test;
+}
+
+static void *gpuc_native_handle(gpuc_handle_kind kind)
+{
+    const gpuc_running *test = gpuc_enter_native();
+    void *handle =
+        test ? test->session->backend->native(kind, kind == GPUC_HANDLE_QUEUE ? test->queue->handle
+                                                                              : test->queue->context->handle)
+             : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+void *gpuc_native_device(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_DEVICE);
+}
+
+void *gpuc_native_context(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_CONTEXT);
+}
+
+void *gpuc_native_queue(void)
+{
+    return gpuc_native_handle(GPUC_HANDLE_QUEUE);
+}
+
+static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    if (storage->global || (storage->image && !gpuc_is_whole(span))) {
+        gpuc_stop(test, "a device global, or a part of an image, has no native handle");
+        return NULL;
+    }
+    if (!gpuc_can_view(storage->block, gpuc_span_region(span).offset)) {
+        gpuc_stop(test,
+                  "on this device, a slice has a native handle only if it starts at a multiple of %" PRIu32
+                  " bytes",
+                  test->session->info.view_alignment);
+        return NULL;
+    }
+    if (!gpuc_prepare(test, storage) || !gpuc_finish_others(test->session, NULL)) return NULL;
+    storage->native = true;
+    storage->block->reusable = false;
+    gpuc_expose(test, storage);
+    return storage->image ? storage->image : gpuc_span_view(span);
+}
+
+void *gpuc_native_buffer(gpuc_buffer *buffer)
+{
+    gpuc_running *test = gpuc_enter_native();
+    gpuc_span *span = gpuc_find_any_span(test, buffer, "what gpuc_native_buffer was given");
+    void *handle = span && span->storage && !span->storage->freed ? gpuc_give_out(test, span) : NULL;
+    gpuc_leave();
+    return handle;
+}
+
+void *gpuc_native_kernel(gpuc_kernel *kernel)
+{
+    gpuc_running *test = gpuc_enter_native();
+    const gpuc_built_kernel *built =
+        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
+                                                          "what gpuc_native_kernel was given")
+             : NULL;
+    void *handle = NULL;
+    if (built && gpuc_finish_others(test->session, NULL)) {
+        built->program->given_out = true;
+        handle = test->session->backend->native(GPUC_HANDLE_KERNEL, built->handle);
+    }
+    gpuc_leave();
+    return handle;
+}
+
+static int gpuc_missing_function(void)
+{
+    return -1;
+}
+
+gpuc_function gpuc_symbol(const char *name)
+{
+    gpuc_running *test = gpuc_enter_native();
+    const gpuc_function function =
+        test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
+    if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
+    if (test && !function && !test->stopped) {
+        gpuc_fail(test, "the %s driver has no function %s", test->session->info.backend, name);
+        test->stopped = true;
+    }
+    gpuc_leave();
+    return function ? function : (gpuc_function)gpuc_missing_function;
+}

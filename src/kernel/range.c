@@ -1,0 +1,110 @@
+#include "src/kernel/range.h"
+
+#include <inttypes.h>
+
+#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+
+gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z)
+{
+    const gpuc_range range = {dimensions, false, {x, y, z}, {1, 1, 1}, {0, 0, 0}};
+    return range;
+}
+
+gpuc_range gpuc_impl_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z)
+{
+    range.has_group = true;
+    range.group[0] = x;
+    range.group[1] = y;
+    range.group[2] = z;
+    return range;
+}
+
+gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z)
+{
+    range.offset[0] = x;
+    range.offset[1] = y;
+    range.offset[2] = z;
+    return range;
+}
+
+/* A limit of 0 is one that the backend does not know. */
+static uint64_t gpuc_within(uint64_t value, uint64_t limit)
+{
+    return limit ? GPUC_MIN(value, limit) : value;
+}
+
+/* A group that divides the range, so that no item runs beyond it. */
+static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
+                              gpuc_launch_desc *desc)
+{
+    enum { GPUC_USUAL_GROUP = 256 };
+    uint64_t room =
+        gpuc_within(gpuc_within(GPUC_USUAL_GROUP, kernel->max_group_items), device->max_group_items);
+    for (size_t d = 0; d < 3; d++) {
+        uint64_t group = gpuc_within(GPUC_MIN(room, desc->size[d]), device->max_group_size[d]);
+        while (group > 1 && desc->size[d] % (group * GPUC_MAX(kernel->cluster[d], 1)))
+            group--;
+        desc->group[d] = group;
+        room /= GPUC_MAX(group, 1);
+    }
+}
+
+static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel,
+                             const gpuc_launch_desc *desc)
+{
+    const gpuc_device_info *device = &test->session->info;
+    const uint64_t *group = desc->group, *size = desc->size, *required = kernel->info.required_group;
+    const uint64_t most =
+        gpuc_within(gpuc_within(UINT32_MAX, kernel->info.max_group_items), device->max_group_items);
+    uint64_t room = most;
+    bool uneven = false;
+    for (size_t d = 0; d < 3; d++) {
+        if (required[0] && group[d] != required[d])
+            return gpuc_stop(test, "%s requires groups of " GPUC_TRIPLE ", not " GPUC_TRIPLE, kernel->name,
+                             required[0], required[1], required[2], group[0], group[1], group[2]);
+        if (group[d] > gpuc_within(room, device->max_group_size[d])) {
+            gpuc_fail(test,
+                      "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
+                      " items here, within " GPUC_TRIPLE,
+                      group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
+                      device->max_group_size[1], device->max_group_size[2]);
+            test->stopped = true;
+            return false;
+        }
+        room /= group[d];
+        uneven |= size[d] % group[d] != 0;
+    }
+    if (!uneven || gpuc_device_features(test->session)->capabilities & GPUC_UNEVEN_GROUPS) return true;
+    if (test->session->status != GPUC_OK) return false;
+    return gpuc_stop(
+        test, "groups of " GPUC_TRIPLE " do not divide the range, " GPUC_TRIPLE ", which counts work-items",
+        group[0], group[1], group[2], size[0], size[1], size[2]);
+}
+
+bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, const gpuc_range *range,
+                        gpuc_launch_desc *desc)
+{
+    if (range->dimensions < 1 || range->dimensions > 3)
+        return gpuc_stop(test, "a range has 1 to 3 dimensions, not %" PRIu32, range->dimensions);
+    desc->dimensions = range->dimensions;
+    uint64_t room = SIZE_MAX;
+    for (size_t d = 0; d < 3; d++) {
+        const bool used = d < range->dimensions;
+        const int64_t size = used ? range->size[d] : 1, offset = used ? range->offset[d] : 0;
+        const int64_t group = used && range->has_group ? range->group[d] : 1;
+        if (size < 1 || group < 1 || offset < 0 || (uint64_t)size > room ||
+            (uint64_t)offset > SIZE_MAX - (uint64_t)size)
+            return gpuc_stop(test,
+                             "dimension %zu of the range has %" PRId64 " items, groups of %" PRId64
+                             " and an offset of %" PRId64
+                             ": sizes start at 1 and offsets at 0, and all must fit in a size_t",
+                             d, size, group, offset);
+        room /= (uint64_t)size;
+        desc->size[d] = (uint64_t)size;
+        desc->offset[d] = (uint64_t)offset;
+        desc->group[d] = range->has_group ? (uint64_t)group : kernel->info.required_group[d];
+    }
+    if (desc->group[0]) return gpuc_check_group(test, kernel, desc);
+    if (!test->session->backend->chooses_groups) gpuc_choose_group(&test->session->info, &kernel->info, desc);
+    return true;
+}

@@ -1,0 +1,28 @@
+/* From a source, as a test declares it, to a built program. */
+#ifndef GPUC_KERNEL_SOURCES_H
+#define GPUC_KERNEL_SOURCES_H
+
+#include "include/kernels.h"
+#include "src/device/program.h"
+#include "src/running/running.h"
+
+/* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
+ * working folder is. On failure `found` gives the reason, to follow the path in a sentence. */
+GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
+
+/* Reads the file, if it is in one. The code lasts until the next call. */
+GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
+
+/* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
+GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
+                                            const char *options);
+GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
+                                              const char *options, bool may_lack_header);
+
+/* Makes the program's notes the test's. */
+GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
+
+/* Appends the compiler's log, and quotes the lines that its errors point at. */
+GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
+
+#endif

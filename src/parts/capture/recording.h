@@ -1,0 +1,56 @@
+/* One launch as it happened, and the steps from that to a file. Each step returns NULL, or what stopped it.
+ */
+#ifndef GPUC_PARTS_CAPTURE_RECORDING_H
+#define GPUC_PARTS_CAPTURE_RECORDING_H
+
+#include "src/buffer/recorder.h"
+#include "src/os/file.h"
+
+typedef struct {
+    gpuc_arg given;
+    const gpuc_span *span;   /* NULL unless it is a buffer */
+    size_t start, bytes;     /* of the span in its storage */
+    gpuc_text before, after; /* all of the storage, or a value's bytes */
+    uint64_t came_from;      /* the launch that wrote it, if no check has seen it since; or 0 */
+    uint32_t looks;          /* the storage's, at the launch */
+
+    /* Its arg_out, if `want` holds anything. */
+    gpuc_text want;
+    gpuc_type lane;
+    gpuc_tolerance tolerance;
+    bool unfilled; /* it gets no arg_in */
+    bool as_left;  /* no check has said what it should hold, besides its padding */
+} gpuc_recorded_argument;
+
+typedef struct {
+    gpuc_launch_record record;
+    const gpuc_built_kernel *kernel;
+    gpuc_launch_desc range;
+    gpuc_recorded_argument *arguments;
+    size_t count;
+    size_t users;
+    const char *obstacle;
+    const char *beyond_piglit; /* why its verdict is not to be trusted, or NULL */
+} gpuc_recording;
+
+/* The widest unsigned integer that divides the size. */
+GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
+/* Expects what the launch left, but with the padding whole. */
+GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
+/* Gives the argument an arg_out that the launch failed, and that a result which passes the look passes. */
+GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                              const gpuc_look *look, bool unwritten);
+
+/* Gives source that needs no other file and cannot end the block, with options that fit in the block. */
+GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
+                                             gpuc_text *options);
+
+GPUC_INTERNAL bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b);
+/* Removes the files, and empties the list. */
+GPUC_INTERNAL void gpuc_withdraw_files(gpuc_names *written);
+/* Writes files in the place of those in `written`, and appends what the failure's report is to say. */
+GPUC_INTERNAL const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording,
+                                             const char *stem, const char *failure, gpuc_names *written,
+                                             gpuc_text *told);
+
+#endif

@@ -1,0 +1,15 @@
+/* Finds test files, and adds their tests to the program. */
+#ifndef GPUC_PARTS_FILES_COLLECT_H
+#define GPUC_PARTS_FILES_COLLECT_H
+
+#include "src/parts/files/format.h"
+
+/* Notes a file or a folder, from the working folder, and returns how many files that makes. What cannot be
+ * read counts, and will fail. */
+GPUC_INTERNAL size_t gpuc_clf_collect(const char *path);
+/* Notes, and takes over, a file that is loaded already. It is `named` unless it was only met in a folder. */
+GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool named);
+/* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
+GPUC_INTERNAL void gpuc_clf_add_tests(void);
+
+#endif

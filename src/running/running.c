@@ -1,0 +1,275 @@
+#include "src/running/running.h"
+#include "include/checks.h"
+#include "src/os/system.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
+
+static void (*gpuc_event_listener)(gpuc_event event, const char *text);
+static gpuc_running *gpuc_running_now;
+static uintptr_t gpuc_first_handle = 1;
+
+void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text))
+{
+    gpuc_event_listener = listener;
+}
+
+void gpuc_emit(gpuc_event event, const char *text)
+{
+    /* Before gpuc_main nobody listens, and a check made there must not be lost. */
+    static gpuc_text unheard;
+    if (!gpuc_event_listener) {
+        if (!unheard.size) gpuc_text_put(&unheard, text);
+        return;
+    }
+    if (unheard.size) gpuc_event_listener(GPUC_EVENT_STRAY, unheard.data);
+    gpuc_text_free(&unheard);
+    if (text) gpuc_event_listener(event, text);
+}
+
+void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
+{
+    gpuc_text message = GPUC_ZEROED;
+    if (place.file) gpuc_text_printf(&message, "%s:%d: ", place.file, place.line);
+    for (;;) {
+        const size_t length = strcspn(text, "\n");
+        gpuc_text_append(&message, text, length);
+        text += length + strspn(text + length, "\n");
+        if (!*text) break;
+        gpuc_text_put(&message, "\n  ");
+    }
+    gpuc_emit(event, message.data);
+    gpuc_text_free(&message);
+}
+
+GPUC_PRINTF(3, 0)
+static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
+{
+    test->failures++;
+    if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
+    gpuc_text text = GPUC_ZEROED;
+    if (test->reported > GPUC_MOST_FAILURES_SHOWN)
+        gpuc_text_put(&text, "one more failure; no later ones are shown");
+    else
+        gpuc_text_vprintf(&text, format, arguments);
+    gpuc_emit_at(event, test->place, gpuc_text_string(&text));
+    gpuc_text_free(&text);
+}
+
+void gpuc_fail(gpuc_running *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_vfail(test, GPUC_EVENT_FAILURE, format, arguments);
+    va_end(arguments);
+}
+
+bool gpuc_stop(gpuc_running *test, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!test->stopped) gpuc_vfail(test, GPUC_EVENT_BROKEN_SETUP, format, arguments);
+    va_end(arguments);
+    test->stopped = true;
+    return false;
+}
+
+const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what)
+{
+    if (test && !string) gpuc_stop(test, "%s cannot be NULL", what);
+    return string ? string : "";
+}
+
+bool gpuc_skip(gpuc_running *test, const char *format, ...)
+{
+    if (test->stopped) return false;
+    gpuc_text reason = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&reason, format, arguments);
+    va_end(arguments);
+    const gpuc_place nowhere = {NULL, 0};
+    gpuc_emit_at(GPUC_EVENT_SKIP, nowhere, gpuc_text_string(&reason));
+    gpuc_text_free(&reason);
+    test->skipped = test->stopped = true;
+    return false;
+}
+
+gpuc_running *gpuc_enter(const char *file, int line)
+{
+    gpuc_os_lock();
+    gpuc_running *test = gpuc_running_now;
+    const gpuc_place place = {file, line};
+    if (!test) {
+        gpuc_emit_at(
+            GPUC_EVENT_STRAY, place,
+            "gpucheck was used while no test was running: before one began, or by a thread that outlived it");
+        return NULL;
+    }
+    test->place = place;
+    if (!file) {
+        test->place.file = test->execution->test_case->test->file;
+        test->place.line = test->execution->test_case->test->line;
+    }
+    if (test->session) test->session->active = NULL;
+    return test;
+}
+
+bool gpuc_can_use_device(gpuc_running *test, const char *doing)
+{
+    if (!test->session) return gpuc_stop(test, "a host test has no device, which %s needs", doing);
+    test->doing = doing;
+    return !test->stopped;
+}
+
+gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    return test && gpuc_can_use_device(test, doing) ? test : NULL;
+}
+
+/* A driver's failure is reported even after a skip: it may be that of an earlier launch. */
+static void gpuc_report_session(gpuc_running *test)
+{
+    gpuc_session *session = test->session;
+    if (session->status == GPUC_OK) return;
+    gpuc_text *log = &session->log.text;
+    if (session->status == GPUC_ABSENT) {
+        gpuc_skip(test, "%s", gpuc_text_string(log));
+    } else {
+        const uint64_t unfinished = test->last_launch.number - test->launches_waited_for;
+        if (session->broken && unfinished) {
+            gpuc_text_put(log, unfinished == 1 ? "\nthe device was running " : "\nthe last work queued was ");
+            gpuc_put_launch(log, &test->last_launch);
+        }
+        gpuc_fail(test, "%s failed: %s", test->doing, gpuc_text_string(log));
+    }
+    test->stopped = true;
+    test->outcome.spent_worker |= session->broken;
+    gpuc_clear_status(session);
+}
+
+void gpuc_leave(void)
+{
+    gpuc_running *test = gpuc_running_now;
+    if (test && test->session) {
+        if (test->session->active) gpuc_activate(test->queue->context);
+        gpuc_report_session(test);
+    }
+    gpuc_os_unlock();
+}
+
+bool gpuc_stopped(void)
+{
+    gpuc_os_lock();
+    const bool stopped = !gpuc_running_now || gpuc_running_now->stopped;
+    gpuc_os_unlock();
+    return stopped;
+}
+
+void gpuc_begin_running(gpuc_running *test)
+{
+    gpuc_os_lock();
+    gpuc_emit(GPUC_EVENT_STRAY, NULL);
+    gpuc_running_now = test;
+    gpuc_os_unlock();
+}
+
+void gpuc_end_running(gpuc_running *test)
+{
+    if (test->session) gpuc_report_session(test);
+    test->doing = "releasing what the test made";
+    for (size_t i = test->owned.count; i-- > 0;)
+        if (test->owned.items[i].drop) test->owned.items[i].drop(test->owned.items[i].object);
+    gpuc_first_handle += test->owned.count;
+    if (test->session) {
+        gpuc_session_end_test(test->session);
+        gpuc_report_session(test);
+    }
+    free(test->owned.items);
+    free(test->deferred.items);
+    free(test->fixtures.items);
+    free(test->storages.items);
+    free(test->exposed.items);
+    gpuc_running_now = NULL;
+}
+
+void *gpuc_own(gpuc_running *test, gpuc_owned_kind kind, void *object, void (*drop)(void *))
+{
+    const gpuc_owned owned = {kind, object, drop};
+    *GPUC_PUSH(gpuc_owned, test->owned) = owned;
+    return (void *)(gpuc_first_handle + test->owned.count - 1);
+}
+
+void *gpuc_peek_owned(const gpuc_running *test, gpuc_owned_kind kind, const void *handle)
+{
+    const uintptr_t index = (uintptr_t)handle - gpuc_first_handle;
+    return index < test->owned.count && test->owned.items[index].kind == kind
+               ? test->owned.items[index].object
+               : NULL;
+}
+
+void *gpuc_find_owned(gpuc_running *test, gpuc_owned_kind kind, const void *handle, const char *text)
+{
+    static const char *const kinds[] = {"buffer", "kernel", "queue", "loop"};
+    void *object = gpuc_peek_owned(test, kind, handle);
+    if (!object)
+        gpuc_stop(test,
+                  handle ? "%s is not a %s of this test; what a test makes ends with it"
+                         : "%s is NULL, not a %s",
+                  text, kinds[kind]);
+    return object;
+}
+
+void gpuc_drop_owned(gpuc_running *test, const void *handle)
+{
+    gpuc_owned *owned = &test->owned.items[(uintptr_t)handle - gpuc_first_handle];
+    owned->drop(owned->object);
+    owned->object = NULL;
+    owned->drop = NULL;
+    if (owned == &test->owned.items[test->owned.count - 1]) test->owned.count--;
+}
+
+void *gpuc_own_memory(gpuc_running *test, size_t bytes)
+{
+    void *memory = gpuc_allocate(bytes, 1);
+    gpuc_own(test, GPUC_OWNED_OTHER, memory, free);
+    return memory;
+}
+
+/* Like the preprocessor, it splits at commas outside parentheses and quotes. */
+void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
+{
+    const size_t start = to->size;
+    int depth = 0;
+    char quote = 0;
+    for (const char *at = arguments; *at; at++) {
+        const size_t length = quote && *at == '\\' && at[1] ? 2 : 1;
+        if (quote || *at == '"' || *at == '\'') {
+            if (!quote)
+                quote = *at;
+            else if (*at == quote)
+                quote = 0;
+        } else if (*at == ',' && depth == 0) {
+            if (index-- == 0) break;
+            continue;
+        } else {
+            depth += (*at == '(') - (*at == ')');
+        }
+        if (index == 0 && (*at != ' ' || to->size > start)) gpuc_text_append(to, at, length);
+        at += length - 1;
+    }
+    /* Inside a macro of the user's, the text arrives expanded. */
+    if (to->size - start <= GPUC_LONGEST_ARGUMENT_SHOWN) return;
+    gpuc_text_truncate(to, start + GPUC_LONGEST_ARGUMENT_SHOWN);
+    gpuc_text_put(to, "...");
+}
+
+void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch)
+{
+    gpuc_text_printf(to, "launch %" PRIu64 ", of %s at %s:%d", launch->number, launch->kernel,
+                     launch->place.file, launch->place.line);
+}

@@ -1,0 +1,301 @@
+#include "include/grids.h"
+#include "include/checks.h"
+#include "src/os/file.h"
+#include "src/running/running.h"
+#include "src/verify/number.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { GPUC_MOST_GRID_CASES = 1000000 };
+
+/* One name's values. Names that share an axis move together. */
+typedef struct {
+    char *name;
+    gpuc_names values;
+    gpuc_names labels; /* "/n_17" */
+    size_t round;      /* how many cases go by before the first value comes again */
+} gpuc_grid_column;
+
+typedef struct {
+    gpuc_test test;
+    GPUC_LIST(gpuc_grid_column) columns;
+    size_t count;
+    gpuc_text error;
+} gpuc_test_grid;
+
+typedef struct {
+    const gpuc_test_grid *grid;
+    size_t index;
+} gpuc_grid_case;
+
+/* Cuts off the text up to one of the `ends`, without the blanks around it. `*rest` is NULL after the last. */
+static char *gpuc_grid_cut(char **rest, const char *ends)
+{
+    char *start = *rest + strspn(*rest, " \t\n"), *end = start + strcspn(start, ends);
+    *rest = *end ? end + 1 : NULL;
+    while (end > start && strchr(" \t\n", end[-1]))
+        end--;
+    *end = 0;
+    return start;
+}
+
+/* Filters give a meaning to - : * ? and the dot, so a label has only letters, digits and _. */
+static void gpuc_grid_put_label(gpuc_text *label, const char *text)
+{
+    const size_t empty = label->size;
+    bool gap = false;
+    for (const char *at = text; *at; at++) {
+        const bool before_digit = (at[1] >= '0' && at[1] <= '9') || (*at == '-' && at[1] == '.');
+        const char *word = !before_digit ? NULL : *at == '-' ? "minus" : *at == '.' ? "p" : NULL;
+        if (at == text && strcmp(text, "-inf") == 0) word = "minus";
+        const bool plain = (*at >= '0' && *at <= '9') || (gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z');
+        if (gap && (word || plain)) gpuc_text_put(label, "_");
+        if (word || plain) gpuc_text_append(label, word ? word : at, word ? strlen(word) : 1);
+        gap = !word && !plain && label->size > empty;
+    }
+    if (label->size > empty) return;
+    for (const char *at = text; *at; at++)
+        if (gpuc_operator_word(*at)) gpuc_text_put(label, gpuc_operator_word(*at));
+    if (label->size == empty) gpuc_text_put(label, "none");
+}
+
+static void gpuc_grid_add_value(gpuc_grid_column *column, const char *value)
+{
+    gpuc_text label = GPUC_ZEROED;
+    gpuc_text_put(&label, "/");
+    gpuc_grid_put_label(&label, column->name);
+    gpuc_text_put(&label, "_");
+    gpuc_grid_put_label(&label, value);
+    *GPUC_PUSH(char *, column->values) = gpuc_copy_string(value);
+    *GPUC_PUSH(char *, column->labels) = label.data;
+}
+
+/* False unless the text is an int followed by `after`. */
+static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
+{
+    char *end = NULL;
+    const long long wide = strtoll(*text, &end, 10);
+    const bool fits =
+        end > *text && wide >= INT_MIN && wide <= INT_MAX && (*after ? gpuc_starts_with(end, after) : !*end);
+    *value = fits ? (int)wide : 0;
+    *text = fits ? end + strlen(after) : *text;
+    return fits;
+}
+
+/* These two return what is wrong, or NULL. */
+static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, char *row)
+{
+    const char *range = row;
+    int first, last;
+    if (count == 1 && gpuc_grid_take_int(&range, "..", &first) && gpuc_grid_take_int(&range, "", &last)) {
+        if (first > last || (int64_t)last - first >= GPUC_MOST_GRID_CASES - (int64_t)columns->values.count)
+            return "has a range that is empty, or makes more than 1000000 cases";
+        gpuc_text number = GPUC_ZEROED;
+        for (long long value = first; value <= last; value++, gpuc_text_truncate(&number, 0)) {
+            gpuc_text_printf(&number, "%lld", value);
+            gpuc_grid_add_value(columns, number.data);
+        }
+        gpuc_text_free(&number);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!row) return "needs a value for each of its names between two commas";
+        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : ""));
+    }
+    return NULL;
+}
+
+static const gpuc_grid_column *gpuc_grid_find(const gpuc_test_grid *grid, const char *name, size_t length)
+{
+    for (size_t i = 0; i < grid->columns.count; i++) {
+        const gpuc_grid_column *column = &grid->columns.items[i];
+        if (strncmp(column->name, name, length) == 0 && !column->name[length]) return column;
+    }
+    return NULL;
+}
+
+static const char *gpuc_grid_add_axis(gpuc_test_grid *grid, char *rows)
+{
+    const size_t first = grid->columns.count;
+    char *names = gpuc_grid_cut(&rows, "=");
+    if (!rows || !*names) return "should read like \"n = 1, 2\"";
+    while (names) {
+        const char *name = gpuc_grid_cut(&names, " \t\n,");
+        if (gpuc_grid_find(grid, name, strlen(name))) return "repeats a name";
+        GPUC_PUSH(gpuc_grid_column, grid->columns)->name = gpuc_copy_string(name);
+    }
+    gpuc_grid_column *columns = &grid->columns.items[first];
+    while (rows) {
+        const char *fault =
+            gpuc_grid_add_row(columns, grid->columns.count - first, gpuc_grid_cut(&rows, ","));
+        if (fault) return fault;
+    }
+    if (columns->values.count > GPUC_MOST_GRID_CASES / grid->count) return "makes more than 1000000 cases";
+    grid->count *= columns->values.count;
+    for (size_t i = 0; i < grid->columns.count; i++)
+        grid->columns.items[i].round = (i < first ? grid->columns.items[i].round : 1) * columns->values.count;
+    return NULL;
+}
+
+/* Two tests of one name would stop the whole run. */
+static void gpuc_grid_refuse_repeats(gpuc_test_grid *grid, size_t first, const char *axis)
+{
+    const gpuc_grid_column *columns = grid->columns.items;
+    gpuc_names labels = GPUC_ZEROED;
+    for (size_t row = 0; row < columns[first].labels.count; row++) {
+        gpuc_text label = GPUC_ZEROED;
+        for (size_t i = first; i < grid->columns.count; i++)
+            gpuc_text_put(&label, columns[i].labels.items[row]);
+        *GPUC_PUSH(char *, labels) = label.data;
+    }
+    gpuc_names_sort(&labels, 0);
+    for (size_t i = 1; i < labels.count && !grid->error.size; i++)
+        if (strcmp(labels.items[i - 1], labels.items[i]) == 0)
+            gpuc_text_printf(&grid->error, "the axis \"%s\" has two values that are both named %s", axis,
+                             labels.items[i] + 1);
+    gpuc_names_free(&labels);
+}
+
+static size_t gpuc_grid_row(const gpuc_grid_column *column, size_t index)
+{
+    return index % column->round / (column->round / column->values.count);
+}
+
+static void gpuc_run_grid_case(const void *data, void *self)
+{
+    const gpuc_test_grid *grid = ((const gpuc_grid_case *)data)->grid;
+    if (grid->error.size)
+        gpuc_stop_at(NULL, 0, "%s", grid->error.data);
+    else
+        grid->test.body(grid->test.rows, self);
+}
+
+void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count)
+{
+    if (!test || !test->name || !test->body) {
+        (gpuc_add_test)(test); /* which refuses it */
+        return;
+    }
+    gpuc_test_grid *grid = GPUC_NEW(gpuc_test_grid, 1);
+    gpuc_test added = grid->test = *test;
+    grid->count = 1;
+    for (size_t i = 0; i < count && !grid->error.size; i++) {
+        if (!axes || !axes[i]) {
+            gpuc_text_put(&grid->error, "an axis cannot be NULL");
+            break;
+        }
+        char *axis = gpuc_copy_string(axes[i]);
+        const size_t first = grid->columns.count;
+        const char *fault = gpuc_grid_add_axis(grid, axis);
+        if (fault)
+            gpuc_text_printf(&grid->error, "the axis \"%s\" %s", axes[i], fault);
+        else
+            gpuc_grid_refuse_repeats(grid, first, axes[i]);
+        free(axis);
+    }
+    if (grid->error.size) {
+        grid->count = 1;
+        added.host_only = true;
+        added.stands_for = GPUC_ITS_SUITE;
+    }
+    gpuc_grid_case *cases = GPUC_NEW(gpuc_grid_case, grid->count);
+    gpuc_text name = GPUC_ZEROED;
+    added.body = gpuc_run_grid_case;
+    added.row_count = 0;
+    for (size_t index = 0; index < grid->count; index++, gpuc_text_truncate(&name, 0)) {
+        gpuc_text_put(&name, test->name);
+        for (size_t i = 0; i < grid->columns.count && !grid->error.size; i++) {
+            const gpuc_grid_column *column = &grid->columns.items[i];
+            gpuc_text_put(&name, column->labels.items[gpuc_grid_row(column, index)]);
+        }
+        cases[index].grid = grid;
+        cases[index].index = index;
+        added.name = name.data;
+        added.rows = &cases[index];
+        gpuc_add_test(&added);
+    }
+    gpuc_text_free(&name);
+}
+
+static const char *gpuc_grid_value(gpuc_running *test, const char *name, size_t length)
+{
+    if (!test) return "";
+    const gpuc_test *running = test->execution->test_case->test;
+    const gpuc_grid_case *own =
+        running->body == gpuc_run_grid_case ? (const gpuc_grid_case *)running->rows : NULL;
+    const gpuc_grid_column *column = own ? gpuc_grid_find(own->grid, name, length) : NULL;
+    if (column) return column->values.items[gpuc_grid_row(column, own->index)];
+    gpuc_text known = GPUC_ZEROED;
+    for (size_t i = 0; own && i < own->grid->columns.count; i++)
+        gpuc_text_printf(&known, ", %s%s", i ? "" : "only ", own->grid->columns.items[i].name);
+    gpuc_stop(test, "this test has no axis \"%.*s\"%s", (int)length, name, gpuc_text_string(&known));
+    gpuc_text_free(&known);
+    return "";
+}
+
+const char *gpuc_axis(const char *name)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    name = gpuc_given_string(test, name, "an axis's name");
+    const char *value = gpuc_grid_value(test, name, strlen(name));
+    gpuc_leave();
+    return value;
+}
+
+/* After a refusal these give 1, on which a stopped test's own arithmetic is least likely to crash. */
+int gpuc_axis_int(const char *name)
+{
+    const char *text = gpuc_axis(name);
+    int value;
+    if (gpuc_grid_take_int(&text, "", &value)) return value;
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not an int", name, text);
+    return 1;
+}
+
+double gpuc_axis_real(const char *name)
+{
+    const char *text = gpuc_axis(name);
+    gpuc_text local = GPUC_ZEROED;
+    gpuc_text_localize(&local, text, strlen(text));
+    char *end = NULL;
+    const double value = strtod(local.data, &end);
+    const bool is_number = end > local.data && !*end;
+    gpuc_text_free(&local);
+    if (is_number) return value;
+    gpuc_stop_at(NULL, 0, "%s is \"%s\", which is not a number", name, text);
+    return 1;
+}
+
+gpuc_element gpuc_axis_type(const char *name)
+{
+    static const char names[] =
+        "char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double";
+    const char *text = gpuc_axis(name), *at = names;
+    for (int type = GPUC_TYPE_I8; *at; type++) {
+        const size_t length = strcspn(at, " ");
+        if (strncmp(at, text, length) == 0 && !text[length])
+            return gpuc_impl_element_of((gpuc_type)type, gpuc_type_size((gpuc_type)type));
+        at += length + (at[length] == ' ');
+    }
+    gpuc_stop_at(NULL, 0,
+                 "%s is \"%s\", which is not an element type, such as uchar, half, bf16, e4m3 or float", name,
+                 text);
+    return GPUC_ELEMENT(float);
+}
+
+const char *gpuc_with_axes(const char *text)
+{
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    gpuc_text filled = GPUC_ZEROED;
+    text = gpuc_given_string(test, text, "the text for gpuc_with_axes");
+    for (const char *left, *right; (left = strchr(text, '{')) && (right = strchr(left, '}'));
+         text = right + 1)
+        gpuc_text_printf(&filled, "%.*s%s", (int)(left - text), text,
+                         gpuc_grid_value(test, left + 1, (size_t)(right - left - 1)));
+    gpuc_text_put(&filled, text);
+    if (test) gpuc_own(test, GPUC_OWNED_OTHER, filled.data, free);
+    gpuc_leave();
+    return gpuc_text_string(&filled);
+}
