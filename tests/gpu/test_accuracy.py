@@ -6,7 +6,7 @@ import unittest
 from support.building import program
 from support.declarative import gpucheck
 from support.faults import assert_all_fail
-from support.running import run
+from support.running import Counts, run
 
 ALL = "tried all 4294967296 values of float; the device's reference cleared"
 
@@ -14,7 +14,7 @@ ALL = "tried all 4294967296 values of float; the device's reference cleared"
 class EveryFloat(unittest.TestCase):
     def test_sine_and_exponential_are_within_their_limits(self) -> None:
         done = run(program("examples/accuracy/math.c", "-lm"), "--device=cuda:0", "--filter=float.sin:float.exp", env={})
-        self.assertEqual((done.code, done.counts(), done.output.count(ALL)), (0, (2, 0, 0), 2), done.output)
+        self.assertEqual((done.code, done.counts(), done.output.count(ALL)), (0, Counts(passed=2), 2), done.output)
 
     def test_one_wrong_result_is_found(self) -> None:
         done = run(program("tests/programs/accuracy.c"), "--device=cuda:0", "--filter=whole.*:*.in_both_precisions", env={})

@@ -8,7 +8,7 @@ from support.annotations import assert_as_annotated
 from support.authors import assert_features_work, authors
 from support.building import BUILD, ROOT, is_current
 from support.planted import BUGS, assert_caught
-from support.running import run
+from support.running import Counts, run
 from support.suites import example
 
 DEVICES = ["cuda:0", "NVIDIA CUDA"]
@@ -26,7 +26,7 @@ class OwnLaunches(unittest.TestCase):
     def test_the_example_passes_and_is_timed(self) -> None:
         program = with_nvcc("examples/library/rms_norm_test.cu", "examples/library/rms_norm.cu")
         done = run(program, "--device=cuda:0", env={})
-        self.assertEqual(done.counts(), (6, 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=6), done.output)
         self.assertEqual(done.output.count("by the device's clock"), 6, done.output)
 
 
@@ -43,7 +43,7 @@ class Features(unittest.TestCase):
                 assert_features_work(run(authors(), f"--device={device}", env={}))
                 for name, cases in (("gemm", 25), ("softmax", 24)):
                     done = run(example(name), f"--device={device}", env={})
-                    self.assertEqual(done.counts(), (cases, 0, 0), done.output)
+                    self.assertEqual(done.counts(), Counts(passed=cases), done.output)
 
 
 class PlantedOnCuda(unittest.TestCase):

@@ -40,7 +40,7 @@ class OnDevice(unittest.TestCase):
     def assert_only_mistakes_fail(self, expected: dict[str, str], *flags: str) -> None:
         done = self.run_here(cuda_program("mistakes"), *flags)
         assert_fails_with(done, expected)
-        self.assertEqual(done.counts()[0], 4, done.output)
+        self.assertEqual(done.counts().passed, 4, done.output)
 
 
 class Cuda(OnDevice):

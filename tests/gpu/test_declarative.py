@@ -4,13 +4,13 @@ import unittest
 
 from support.building import ROOT
 from support.declarative import FILES, assert_as_commented, folder_with, gpucheck
-from support.running import run
+from support.running import Counts, run
 
 
 class Declarative(unittest.TestCase):
     def test_the_example_passes_on_opencl_and_cuda(self) -> None:
         done = run(gpucheck(), "--device=cuda:0,NVIDIA", ROOT / "examples" / "global_offsets.cl", env={})
-        self.assertEqual(done.counts(), (8, 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=8), done.output)
 
     def test_on_cuda(self) -> None:
         for name in ("values.cl", "reverse.cu"):
@@ -25,4 +25,4 @@ class Declarative(unittest.TestCase):
             f"build{number}.cl": f"/*!\n[config]\nbuild_options: {options}\nexpect_build_fail: {fails}\n!*/\n{source}\n"
             for number, (options, fails, source) in enumerate(builds)})
         done = run(gpucheck(), "--device=NVIDIA", "--jobs=1", "--no-cache", folder, env={})
-        self.assertEqual(done.counts(), (2 * len(builds), 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=2 * len(builds)), done.output)

@@ -9,7 +9,7 @@ from support.annotations import holds_in_order
 from support.building import ROOT, program
 from support.capture import captured, replay
 from support.opencl import faulty_driver, scratch_folder
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import POCL
 
 PROGRAM = "tests/programs/agree.c"
@@ -53,9 +53,9 @@ class Agreement(unittest.TestCase):
 
     def test_one_device_skips_and_two_cannot_tell(self) -> None:
         alone = self.agree("--filter=sound.*", "--device=opencl:1")
-        self.assertEqual((alone.code, alone.counts()), (77, (0, 0, 4)), alone.output)
+        self.assertEqual((alone.code, alone.counts()), (77, Counts(skipped=4)), alone.output)
         two = self.agree("--filter=sound.exact/0", "--device=opencl:0-1", B_OPTIONS="-DNUDGE=1")
-        self.assertEqual(two.counts(), (0, 2, 0))
+        self.assertEqual(two.counts(), Counts(failed=2))
         self.assertEqual(two.output.count("takes a third to tell"), 2, two.output)
 
     def test_every_way_of_running(self) -> None:
@@ -82,7 +82,7 @@ class Agreement(unittest.TestCase):
         self.assertEqual(verdicts(done, "by_id.first_differs"), ["FAIL", "PASS", "PASS"], done.output)
         self.assertEqual(list(captured(done)), ["by_id.first_differs"], done.output)
         spread = run(*command, "--spread", env=env)
-        self.assertEqual((spread.code, spread.counts()), (77, (0, 0, 1)), spread.output)
+        self.assertEqual((spread.code, spread.counts()), (77, Counts(skipped=1)), spread.output)
 
     def test_a_retry_replaces_its_output(self) -> None:
         done = self.agree("--filter=retried.*", "--retries=1", MARK=str(scratch_folder(self) / "mark"))
@@ -92,7 +92,7 @@ class Agreement(unittest.TestCase):
         folder = scratch_folder(self)
         done = self.agree("--filter=sound.exact/*", f"--capture={folder}", A_OPTIONS="-DNUDGE=1")
         files: dict[str, Path] = captured(done)
-        self.assertEqual((done.counts(), len(files)), ((4, 2, 0), 2), done.output)
+        self.assertEqual((done.counts(), len(files)), (Counts(passed=4, failed=2), 2), done.output)
         self.assertEqual({path.suffix for path in folder.iterdir()}, {".cl", ".npy"})
         again = replay(folder, env=self.env | {"A_OPTIONS": "-DNUDGE=1"})
         self.assertEqual(re.findall(r"^([A-Z]+) \w+\.captured", again.output, re.M), ["FAIL", "PASS", "PASS"] * 2, again.output)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.annotations import assert_as_annotated
 from support.building import ROOT, compile_c
-from support.running import run
+from support.running import Counts, run
 from support.slips import assert_only_slips_are_refused
 from support.suites import sources_of
 
@@ -31,7 +31,7 @@ class Interface(unittest.TestCase):
         self.assertEqual(["cannot be NULL" in report for report in reports.values()], 12 * [True], reports)
 
     def test_a_test_added_at_run_time_runs(self) -> None:
-        self.assertEqual(run(compile_c("api", SOURCES), "--filter=added.at_run_time").counts(), (1, 0, 0))
+        self.assertEqual(run(compile_c("api", SOURCES), "--filter=added.at_run_time").counts(), Counts(passed=1))
 
     def test_slips_in_a_macros_arguments_do_not_compile(self) -> None:
         for compiler in "gcc", "g++":

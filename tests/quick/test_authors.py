@@ -6,7 +6,7 @@ import tempfile
 import unittest
 
 from support.authors import assert_features_work, authors
-from support.running import run
+from support.running import Counts, run
 
 
 class Authors(unittest.TestCase):
@@ -17,12 +17,12 @@ class Authors(unittest.TestCase):
         for when in "always", "never":
             done = run(authors(), f"--offload={when}", "--filter=zeros.*:constant.*:narrow.*")
             notes = re.findall(r"^PASS (\w+)\..*\n  note: .* so wide that a (?:result of all )?(\w+)", done.output, re.M)
-            self.assertEqual(done.counts(), (21, 0, 0), done.output)
+            self.assertEqual(done.counts(), Counts(passed=21), done.output)
             self.assertEqual(sorted(notes), 10 * [("constant", "constant")] + 5 * [("zeros", "zeros")], done.output)
             self.assertEqual(done.output.count("note:"), 15, done.output)
 
     def test_every_relative_tolerance_of_one_or_more_fails(self) -> None:
-        self.assertEqual(run(authors(), "--filter=relative.*").counts(), (0, 6, 0))
+        self.assertEqual(run(authors(), "--filter=relative.*").counts(), Counts(failed=6))
 
     def test_cases_are_named_by_their_values(self) -> None:
         def listed(pattern: str) -> list[str]:

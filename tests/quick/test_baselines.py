@@ -14,10 +14,12 @@ class Baselines(ReportCase):
 
     def test_a_known_failure_is_green(self) -> None:
         result = self.against(KNOWN, MIXED, "--junit=r.xml", "--json=r.json")
-        self.expect(result, 0, (1, 0, 1), "KNOWN a.bad on", "b.csv:3: it crashed, as expected", "2 known failures")
+        self.expect(result, status=0, passed=1, skipped=1, says=["KNOWN a.bad on", "b.csv:3: it crashed, as expected",
+                    "2 known failures"])
         self.assertEqual(list(self.cases("r.xml").values()), ["", "skipped", "skipped", "skipped"])
         self.assertEqual(self.json("r.json")["results"][2]["observed"], "crashed")
-        self.expect(self.against("a.x,Timeout", "a.x@hasty,hang", "--tap"), 0, None, "not ok 1 - a.x on fake:0 # TODO")
+        self.expect(self.against("a.x,Timeout", "a.x@hasty,hang", "--tap"), status=0,
+                    says="not ok 1 - a.x on fake:0 # TODO")
 
     def test_any_other_change_is_red(self) -> None:
         for status, action in [("Fail", "pass"), ("Fail", "skip"), ("Fail", "segv"), ("Crash", "fail"),
@@ -25,19 +27,21 @@ class Baselines(ReportCase):
                                ("Pass", "skip"), ("UnexpectedImprovement(Pass)", "skip"), ("Skip", "fail"),
                                ("Flake", "fail")]:
             with self.subTest(status=status, action=action):
-                self.expect(self.against(f"a.x,{status}", f"a.x@{action} a.y@pass"), 1, (1, 1, 0))
-        self.expect(self.against("a.x,Skip", "a.x@pass a.y@skip"), 0, (1, 0, 1))
-        self.expect(self.against("a.x,Pass", "a.x@pass", NO_SCRIPTED_BACKEND="1"), 1, (0, 1, 0))
+                self.expect(self.against(f"a.x,{status}", f"a.x@{action} a.y@pass"), status=1, passed=1, failed=1)
+        self.expect(self.against("a.x,Skip", "a.x@pass a.y@skip"), status=0, passed=1, skipped=1)
+        self.expect(self.against("a.x,Pass", "a.x@pass", NO_SCRIPTED_BACKEND="1"), status=1, failed=1)
 
     def test_a_test_that_never_ran_is_no_known_failure(self) -> None:
         for flag in "--in-process=0", "--in-process":
-            self.expect(self.against("a.x,Fail", "a.x@fail", flag, SCRIPTED_FAULT="context:refuse"), 1, (0, 1, 0))
+            self.expect(self.against("a.x,Fail", "a.x@fail", flag, SCRIPTED_FAULT="context:refuse"), status=1, failed=1)
 
     def test_expected_fail_allows_a_failure_or_a_crash(self) -> None:
         rows = "a.x,ExpectedFail\na.y,ExpectedFail\na.z,ExpectedFail\n"
-        self.expect(self.against(rows, "a.x@fail a.y@segv a.z@fail", "--write-baseline=b.csv"), 0, None, "3 known")
+        self.expect(self.against(rows, "a.x@fail a.y@segv a.z@fail", "--write-baseline=b.csv"), status=0,
+                    says="3 known")
         self.assertEqual(self.lines("b.csv"), rows.splitlines())
-        self.expect(self.against(rows, "a.x@hasty,hang a.y@pass a.z@skip"), 1, (0, 3, 0), "in the baseline it failed")
+        self.expect(self.against(rows, "a.x@hasty,hang a.y@pass a.z@skip"), status=1, failed=3,
+                    says="in the baseline it failed")
 
     def test_a_broken_set_up_is_no_known_failure(self) -> None:
         victim = program("tests/programs/known_failures.c")
@@ -67,27 +71,28 @@ class Baselines(ReportCase):
     def test_a_missing_test_is_red_unless_it_was_left_out(self) -> None:
         baseline, plan = "a.x,Pass\na.y,Pass\nb.gone,Fail\n[backend=other]\na.elsewhere,Fail", "a.x@pass a.y@pass"
         for flag in "--shard=1/1", "--shard=2/2", "--shard=3/3", "--filter=-a.y":
-            self.expect(self.against(baseline, plan, flag), 1, None, "b.csv:3: b.gone is missing", ": 1 error ")
-        self.expect(self.against(baseline, plan, "--filter=a.*", "--shard=2/2"), 0, (1, 0, 0))
+            self.expect(self.against(baseline, plan, flag), status=1, says=["b.csv:3: b.gone is missing", ": 1 error "])
+        self.expect(self.against(baseline, plan, "--filter=a.*", "--shard=2/2"), status=0, passed=1)
 
     def test_sections_name_devices_and_drivers(self) -> None:
         plan, more = "a.x@?b0,fail h.x=pass", {"SCRIPTED_DRIVERS": "a1 b1", "SCRIPTED_VERSION": "550.1"}
         for section in "device=card B?", "device=fake:1", "backend=fake, device = *b0 driver=550.*":
-            self.expect(self.against(f"a.x,Pass\n[{section}]\na.x,Fail\nh.x,Fail", plan, **more), 0, (2, 0, 0))
+            self.expect(self.against(f"a.x,Pass\n[{section}]\na.x,Fail\nh.x,Fail", plan, **more), status=0, passed=2)
         for section in "device=Card", "device=*b0 driver=560.*", "backend=cuda", "device=*":
-            self.expect(self.against(f"[{section}]\na.x,Fail", plan, **more), 1, None)
-        self.expect(self.against("[device=host]\nh.x,Fail", "h.x=fail"), 0)
+            self.expect(self.against(f"[{section}]\na.x,Fail", plan, **more), status=1)
+        self.expect(self.against("[device=host]\nh.x,Fail", "h.x=fail"), status=0)
 
     def test_a_run_is_green_against_its_own_baseline(self) -> None:
-        self.expect(self.play(MIXED, "--write-baseline=b.csv"), 1)
-        self.expect(self.play("", "--write-baseline=b.csv"), 2, None, "b.csv is not written")
+        self.expect(self.play(MIXED, "--write-baseline=b.csv"), status=1)
+        self.expect(self.play("", "--write-baseline=b.csv"), status=2, says="b.csv is not written")
         self.assertEqual(self.lines("b.csv"), KNOWN.splitlines())
         plan, more = f"a.x@?b0,fail a.y@?a0,skip {ODD_NAME}@fail #h.x=fail", {"SCRIPTED_DRIVERS": "a1 b1",
                                                                               "SCRIPTED_MODEL": "é=[x]"}
         self.write("b.csv", "")
-        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", **more), 1)
-        self.expect(self.play(plan, "--baseline=b.csv", **more), 0, (2, 0, 1), "4 known failures")
-        self.expect(self.play(plan.replace("?a0,", ""), "--baseline=b.csv", **more), 1, (1, 1, 1))
+        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", **more), status=1)
+        self.expect(self.play(plan, "--baseline=b.csv", **more), status=0, passed=2, skipped=1, says="4 known failures")
+        self.expect(self.play(plan.replace("?a0,", ""), "--baseline=b.csv", **more), status=1, passed=1, failed=1,
+                    skipped=1)
 
     def test_files_read_as_people_save_them(self) -> None:
         for text in ['"[device=card*]",,\n' + KNOWN, "\ufeff" + KNOWN.replace("\n", "\r\n"), KNOWN.replace("\n", "\r"),
@@ -95,7 +100,7 @@ class Baselines(ReportCase):
                      KNOWN.lower().replace(",", " , ").replace("\n", ",0.5,\n,,\n # a, b\n\n "),
                      '"' + KNOWN.strip().replace(",", '","').replace("\n", '"\n"') + '"']:
             with self.subTest(text):
-                self.expect(self.against(text, MIXED), 0, (1, 0, 1))
+                self.expect(self.against(text, MIXED), status=0, passed=1, skipped=1)
 
     def test_titles_headers_and_comments_are_read(self) -> None:
         for text in ["Test,Status,Reason\n" + KNOWN, "name,state\n" + KNOWN, "Known failures, v1.2\n\n" + KNOWN,
@@ -104,71 +109,73 @@ class Baselines(ReportCase):
                      KNOWN.replace("Fail", "Fail # issue 12, or 13"), KNOWN.replace("Fail", '"Fail # issue 12"'),
                      KNOWN.replace("Fail", 'Fail,"never closed').replace("Skip", 'Skip,"closed"')]:
             with self.subTest(text):
-                self.expect(self.against(text, MIXED), 0, (1, 0, 1), "2 known failures")
+                self.expect(self.against(text, MIXED), status=0, passed=1, skipped=1, says="2 known failures")
         for text, line in [("test,status\na.bad,Fial\n", 2), ("a.bad,Fial\na.good,Pass", 1),
                            ("a.b c,Fial\na.good,Pass", 1), ("a.bad\na.good,Pass", 1),
                            ("[cuda],,\n" + KNOWN, 1), ("some prose\n", 1), ('a.good,Pass,"x\ny"\na.bad,Fial', 3)]:
             with self.subTest(text):
-                self.expect(self.against(text, MIXED), 2, None, f"b.csv:{line}: ")
+                self.expect(self.against(text, MIXED), status=2, says=f"b.csv:{line}: ")
 
     def test_a_baseline_may_lose_its_last_row(self) -> None:
-        self.expect(self.against("Known failures\nTest,Status\n", "a.x=pass"), 0)
+        self.expect(self.against("Known failures\nTest,Status\n", "a.x=pass"), status=0)
 
     def test_columns_may_come_in_another_order(self) -> None:
         for header, row in [("", "{1},{0}"), (",[backend=fake]\n", "why,{1},{0}"), (",test,status\n", "7,{0},{1}"),
                             ("Name;Note;Result\n", "{0};skip;{1}")]:
             text = header + "".join(row.format(*line.split(",")) + "\n" for line in KNOWN.splitlines()[:-1])
             with self.subTest(text):
-                self.expect(self.against(text, MIXED + " c.new=fail", "--write-baseline=b.csv"), 1, (1, 1, 1))
-                self.expect(self.play(MIXED + " c.new=fail", "--baseline=b.csv"), 0, (1, 0, 1))
-        self.expect(self.against("a.bad,Fial,skip", MIXED), 2)
+                self.expect(self.against(text, MIXED + " c.new=fail", "--write-baseline=b.csv"), status=1, passed=1,
+                            failed=1, skipped=1)
+                self.expect(self.play(MIXED + " c.new=fail", "--baseline=b.csv"), status=0, passed=1, skipped=1)
+        self.expect(self.against("a.bad,Fial,skip", MIXED), status=2)
 
     def test_a_bad_line_is_named(self) -> None:
         for line in "a.y,Fial", "a.y", ",Fail", "a.x,Fail", "[gpu=x]", "[device=]", "[x device=y]", "[device=x", "a\0":
             with self.subTest(line):
-                self.expect(self.against(f"a.x,Pass\r\n\r\n{line}\n", "a.x=pass a.y=pass"), 2, None, "b.csv:3: ")
-        self.expect(self.play("a.x=pass", f"--skips={self.write('s', '#' + chr(10) + 'a(')}"), 2, None, "s:2: ")
+                self.expect(self.against(f"a.x,Pass\r\n\r\n{line}\n", "a.x=pass a.y=pass"), status=2, says="b.csv:3: ")
+        self.expect(self.play("a.x=pass", f"--skips={self.write('s', '#' + chr(10) + 'a(')}"), status=2, says="s:2: ")
 
     def test_a_section_is_never_taken_for_a_pattern(self) -> None:
         for line, code in [("[cuda]", 2), ("b|", 2), ("[device=other] a", 2), ("[device=other] # why", 1),
                            ("[device=other],,", 1)]:
             for flag in "--flakes", "--skips":
-                self.expect(self.play("a.x=fail b.y=pass", flag, self.write("f", f"{line}\na.x\n")), code)
-        self.expect(self.play("a.x=fail", "--flakes", self.write("f", "[ab]\\.[xy]")), 0)
+                self.expect(self.play("a.x=fail b.y=pass", flag, self.write("f", f"{line}\na.x\n")), status=code)
+        self.expect(self.play("a.x=fail", "--flakes", self.write("f", "[ab]\\.[xy]")), status=0)
 
     def test_patterns_read_as_people_and_deqp_runner_write_them(self) -> None:
         for line in ["conv.bad # why", "conv.bad\t# why", '"conv.bad"', "conv.bad,Flake", "conv.bad;too slow;",
                      '"conv.bad","a\nb"', "conv,reason\nconv.bad,why", "Flake,conv.bad", "bad,Flake,v1.2",
                      "conv.bad # a,Fail", r"bad[\d]", r"v\.[\w-]{3,4}\-", r"\Aconv.bad1-x\z", r"[\-\.]x", r"ba+?d",
                      r"d[^\s,]\D", r"b[[:alpha:]]d"]:
-            for flag, counts in ("--skips", (1, 0, 1)), ("--flakes", (1, 0, 0)):
+            for flag, skipped in ("--skips", 1), ("--flakes", 0):
                 with self.subTest(line=line, flag=flag):
-                    self.expect(self.play("conv.bad1-x=fail conv.bd=pass", flag, self.write("f", line)), 0, counts)
+                    self.expect(self.play("conv.bad1-x=fail conv.bd=pass", flag, self.write("f", line)), status=0,
+                                passed=1, skipped=skipped)
         for line, plan in [("a.x,Flake", "a.x=fail a.xy=pass"), ("a.x,[12]", "a.x,1=fail a.x,3=pass"),
                            ("a.x(+", "a.x(+=fail a.y=pass")]:
-            self.expect(self.play(plan, "--skips", self.write("f", line)), 0, (1, 0, 1))
-        self.expect(self.play("a.x@fail a.y=pass", "--flakes", self.write("f", "[backend=fake]\n.*")), 0)
+            self.expect(self.play(plan, "--skips", self.write("f", line)), status=0, passed=1, skipped=1)
+        self.expect(self.play("a.x@fail a.y=pass", "--flakes", self.write("f", "[backend=fake]\n.*")), status=0)
 
     def test_a_pattern_that_would_be_misread_is_refused(self) -> None:
         for line in "x*", ".*", "(b)?", "^", r"\p{L}", r"[\D]", r"\x61", r"[a-z&&b]", "(?i)a", "[cuda] # why", ",Flake":
             with self.subTest(line):
-                self.expect(self.play("a.y=fail", "--flakes", self.write("f", line)), 2, None, "f:1: ")
+                self.expect(self.play("a.y=fail", "--flakes", self.write("f", line)), status=2, says="f:1: ")
 
     def test_a_baseline_is_no_list_of_skips_or_flakes(self) -> None:
         for flag in "--flakes", "--skips":
-            self.expect(self.play("a.x=fail a.y=fail a.z=pass", flag, self.write("f", "a.x,Fail\na.y,Pass\n")), 2, None,
-                        "f:2: ", "--baseline")
+            self.expect(self.play("a.x=fail a.y=fail a.z=pass", flag, self.write("f", "a.x,Fail\na.y,Pass\n")),
+                        status=2, says=["f:2: ", "--baseline"])
 
     def test_a_skips_file_may_name_every_test(self) -> None:
         for line in ".*", "^.*$":
-            self.expect(self.play("a.x=fail", "--skips", self.write("f", line)), 77, (0, 0, 1))
-        self.expect(self.play("a.x=fail", "--skips", self.write("f", "x*")), 2)
+            self.expect(self.play("a.x=fail", "--skips", self.write("f", line)), status=77, skipped=1)
+        self.expect(self.play("a.x=fail", "--skips", self.write("f", "x*")), status=2)
 
     def test_a_line_that_matches_no_test_is_named_when_all_tests_run(self) -> None:
         plan = "a.x=pass a.y=pass a.z(=pass"
         self.write("f", "a.x,Flake\na.z(\n^a.x\n'a.y'\ncnov\n")
         for flag in "--flakes=f", "--skips=f":
-            self.expect(self.play(plan, flag), 0, None, "note: f:4: this line matches no test (2 such lines")
+            self.expect(self.play(plan, flag), status=0, says="note: f:4: this line matches no test (2 such lines")
             for part in "--filter=a.y", "--shard=1/2":
                 self.assertNotIn("matches no test", self.play(plan, flag, part).output)
         self.assertNotIn("matches no test", self.play(plan, "--flakes", self.write("f", "a.x")).output)
@@ -179,9 +186,10 @@ class Baselines(ReportCase):
         result = self.against("a.t12,Pass\nb.shaky2,Fail", "a.t12@mark a.y@?b0,mark b.shaky1@segv b.shaky2@pass",
                               *flags,
                               SCRIPTED_DRIVERS="a1 b1")
-        self.expect(result, 0, (3, 0, 3), "s:3: it is not to be run", "f:1: it crashed, and is a known flake")
+        self.expect(result, status=0, passed=3, skipped=3, says=["s:3: it is not to be run",
+                    "f:1: it crashed, and is a known flake"])
         self.assertEqual(self.lines("marks"), [])
-        self.expect(self.against("b.shaky,Pass", "b.shaky@skip", *flags), 1)
+        self.expect(self.against("b.shaky,Pass", "b.shaky@skip", *flags), status=1)
 
 
 class Updates(ReportCase):
@@ -189,7 +197,7 @@ class Updates(ReportCase):
         """Also checks that the run is green against the result, and that a second update changes nothing."""
         self.play(plan, f"--write-baseline={self.write('b.csv', old)}", *flags, **more)
         new = (self.folder / "b.csv").read_bytes()
-        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", *flags, **more), 0)
+        self.expect(self.play(plan, "--baseline=b.csv", "--write-baseline=b.csv", *flags, **more), status=0)
         self.assertEqual((self.folder / "b.csv").read_bytes(), new)
         return new.decode()
 
@@ -221,7 +229,8 @@ class Updates(ReportCase):
     def test_a_section_does_not_take_in_a_longer_name(self) -> None:
         self.update("", "a.x@?b0,fail", SCRIPTED_DRIVERS="a1 b1", SCRIPTED_MODEL="A10®")
         for model in "A100®", "A10® Pro":
-            self.expect(self.play("a.x@pass", "--baseline=b.csv", SCRIPTED_DRIVERS="b1", SCRIPTED_MODEL=model), 0)
+            self.expect(self.play("a.x@pass", "--baseline=b.csv", SCRIPTED_DRIVERS="b1", SCRIPTED_MODEL=model),
+                        status=0)
 
     def test_a_test_in_a_skips_file_keeps_its_row(self) -> None:
         old = "a.x,Crash,hangs the GPU\na.y,Pass\n"
@@ -239,28 +248,30 @@ class Retries(ReportCase):
     def test_a_pass_on_retry_is_flaky_in_every_report(self) -> None:
         result = self.play("a.x@new?,mark,fail a.y@pass", "--retries=2", "--junit=r.xml", "--json=r.json",
                            "--gtest_output=json:g.json")
-        self.expect(result, 0, (1, 0, 0), "FLAKY a.x on", "2 attempts", "as planned", "counted apart: 1 flaky")
+        self.expect(result, status=0, passed=1, says=["FLAKY a.x on", "2 attempts", "as planned",
+                    "counted apart: 1 flaky"])
         self.assertEqual(self.cases("r.xml")["a.x on fake:0"], "flakyFailure")
         self.assertEqual(self.verdicts("r.json")[0][2], "flaky")
         self.assertEqual(self.json("g.json")["testsuites"][0]["testsuite"][0]["verdict"], "flaky")
         (self.folder / "marks").unlink()
-        self.expect(self.play("a.x@new?,mark,segv,old?,alone", "--retries=1", "--tap"), 0, None,
-                    "ok 1 - a.x on fake:0 (flaky)", "SIGSEGV")
+        self.expect(self.play("a.x@new?,mark,segv,old?,alone", "--retries=1", "--tap"), status=0,
+                    says=["ok 1 - a.x on fake:0 (flaky)", "SIGSEGV"])
 
     def test_each_attempt_has_a_process_of_its_own(self) -> None:
-        self.expect(self.play("a.x@mark,fail a.y@mark,segv", "--retries=2", "--jobs=1"), 1, (0, 2, 0), "3 attempts")
+        self.expect(self.play("a.x@mark,fail a.y@mark,segv", "--retries=2", "--jobs=1"), status=1, failed=2,
+                    says="3 attempts")
         self.assertEqual((len(self.lines("marks")), len(set(self.lines("marks")))), (6, 5))
-        self.expect(self.play("a.x@pass", "--retries=1", "--in-process"), 2)
+        self.expect(self.play("a.x@pass", "--retries=1", "--in-process"), status=2)
 
     def test_a_retry_that_skips_leaves_the_failure(self) -> None:
-        self.expect(self.play("a.x@old?,skip,new?,mark,fail", "--retries=1"), 1, (0, 1, 0))
+        self.expect(self.play("a.x@old?,skip,new?,mark,fail", "--retries=1"), status=1, failed=1)
 
     def test_a_retry_that_ends_in_the_known_failure_is_no_flake(self) -> None:
         flags = "--retries=1", "--baseline", self.write("b.csv", "a.x,Fail")
-        self.expect(self.play("a.x@old?,fail,new?,mark,segv", *flags), 1, (0, 1, 0), "the first one crashed")
+        self.expect(self.play("a.x@old?,fail,new?,mark,segv", *flags), status=1, failed=1, says="the first one crashed")
 
     def test_a_known_failure_is_not_retried(self) -> None:
-        self.expect(self.play("a.x@mark,fail", "--retries=3", "--baseline", self.write("b.csv", "a.x,Fail")), 0)
+        self.expect(self.play("a.x@mark,fail", "--retries=3", "--baseline", self.write("b.csv", "a.x,Fail")), status=0)
         self.assertEqual(len(self.lines("marks")), 1)
 
 
@@ -269,6 +280,6 @@ class Spread(ReportCase):
         plan = "a.x@pass a.y@pass a.z@pass"
         result = self.play(plan, "--spread", SCRIPTED_DRIVERS="a2 b1", SCRIPTED_TWINS="1")
         self.assertEqual(order(result), [f"a.{at[0]} on fake:{at[1]}" for at in "x0 x2 y1 y2 z0 z2".split()])
-        self.expect(self.play(plan, "--spread", SCRIPTED_DRIVERS="a2"), 0, (6, 0, 0))
-        self.expect(self.play(plan, "--spread", "--device=fake:1", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), 0,
-                    (3, 0, 0))
+        self.expect(self.play(plan, "--spread", SCRIPTED_DRIVERS="a2"), status=0, passed=6)
+        self.expect(self.play(plan, "--spread", "--device=fake:1", SCRIPTED_DRIVERS="a2", SCRIPTED_TWINS="1"), status=0,
+                    passed=3)

@@ -8,7 +8,7 @@ from support.building import ROOT
 from support.capture import PROGRAM, capture, captured, mend, replay
 from support.declarative import folder_with, gpucheck, statuses
 from support.opencl import scratch_folder
-from support.running import run
+from support.running import Counts, run
 
 
 class Capture(unittest.TestCase):
@@ -57,7 +57,7 @@ class Capture(unittest.TestCase):
             symptom = rf"{wrong[1]} of \d+ elements differ" if wrong else "written past"
             self.assertRegex(report, rf"\.captured on .*\n(  note: .*\n)*.*argument \d: {symptom}")
             mend(path)
-        self.assertEqual(replay(*files).counts(), (len(files), 0, 0))
+        self.assertEqual(replay(*files).counts(), Counts(passed=len(files)))
 
     def test_says_what_it_cannot_capture(self) -> None:
         folder = scratch_folder(self) / "captures"
@@ -72,7 +72,7 @@ class Capture(unittest.TestCase):
         for flag, files in (("--in-process", 1), ("--isolate", 1), ("--retries=1", 1), ("--repeat=2", 2)):
             folder = scratch_folder(self)
             done = capture(folder, "--filter=sound.*:both.hole", "--trace", "--verbose", flag)
-            self.assertEqual(done.counts(), (files, files, 0), done.output)
+            self.assertEqual(done.counts(), Counts(passed=files, failed=files), done.output)
             self.assertEqual(done.output.count("the sound test runs"), files)
             self.assertEqual(done.output.count("note: captured as"), files)
             self.assertEqual(len(list(folder.iterdir())), files)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.building import ROOT, program
 from support.declarative import FILES, assert_as_commented, folder_with, gpucheck, statuses
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import NO_OPENCL
 
 KERNEL = "kernel void k(global int *out) { *out = 7; }\n"
@@ -52,7 +52,7 @@ class Meaning(unittest.TestCase):
                  "kernel_name: k\narg_in: 0 buffer half[2] 65504 -0"]
         tests = [test if "arg_" in test else f"{test}\narg_out: 0 buffer int[1] 7" for test in [*noted, *plain]]
         done = run_files(folder_with(self, {f"k{n}.cl": block(test=test) for n, test in enumerate(tests)}))
-        self.assertEqual(done.counts(), (len(tests), 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=len(tests)), done.output)
         for n, note in enumerate(noted.values()):
             self.assertRegex(done.output, rf"k{n}\.cl:7: .*{note}")
         self.assertNotRegex(done.output, rf"k[{len(noted)}-9]\.cl:[78]")
@@ -66,7 +66,7 @@ class Meaning(unittest.TestCase):
                   "fits": npy("i8", "q", -5), "whole": npy("f4", "f", -0.0)}
         tests = {f"{name}.cl": block(test=f"arg_in: 0 buffer int[1] npy {name},1.npy").encode() for name in arrays}
         done = run_files(folder_with(self, tests | {f"{name},1.npy": data for name, data in arrays.items()}))
-        self.assertEqual(done.counts(), (2, 2, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=2, failed=2), done.output)
         for name in ("wraps", "fraction"):
             self.assertIn(f"{name}.cl:7: element 0 of the file does not fit", done.output)
 
@@ -81,7 +81,7 @@ class Meaning(unittest.TestCase):
         assert_as_commented(run_files(FILES / "images.program_test"), FILES / "images.program_test")
 
     def test_the_example_passes(self) -> None:
-        self.assertEqual(run_files(ROOT / "examples" / "global_offsets.cl").counts(), (4, 0, 0))
+        self.assertEqual(run_files(ROOT / "examples" / "global_offsets.cl").counts(), Counts(passed=4))
 
 
 class Files(unittest.TestCase):
@@ -241,7 +241,7 @@ class Refusals(unittest.TestCase):
         cases = {f"bad{number}.cl": case for number, case in enumerate(self.MALFORMED)}
         cases |= {f"alone{number}.program_test": case for number, case in enumerate(self.MALFORMED_ALONE)}
         done = run_files(folder_with(self, {name: case[0] for name, case in cases.items()} | {"good.cl": block()}))
-        self.assertEqual((done.code, done.counts()), (1, (1, len(cases), 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (1, Counts(passed=1, failed=len(cases))), done.output)
         for name, (_, line, cause) in cases.items():
             with self.subTest(name):
                 report = done.reports("FAIL")[name.split(".")[0] + ".malformed"]

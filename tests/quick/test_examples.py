@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from support.building import BUILD, ROOT, compile_c
-from support.running import run
+from support.running import Counts, run
 
 RELEASED = ROOT / "tests/released/0.1.0/examples"
 
@@ -25,14 +25,14 @@ class ReleasedExamples(unittest.TestCase):
         files.write_text(f'#include "gpucheck.h"\nGPUC_TEST_FILES(offsets, "{RELEASED}/global_offsets.cl");\n')
         program = joined("released", [files, *sorted(RELEASED.glob("*.c")), *sorted(RELEASED.glob("library/*.c"))])
         done = run(program, "--device=opencl")
-        self.assertEqual((done.code, done.counts()), (0, (65, 0, 1)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=65, skipped=1)), done.output)
 
     def test_those_of_accuracy_pass(self) -> None:
         done = run(joined("math", [RELEASED / "accuracy/math.c"]), "--filter=float.sin", "--inputs=10000")
-        self.assertEqual((done.code, done.counts()), (0, (1, 0, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=1)), done.output)
         # With one device there is none to agree with.
         done = run(joined("agree", [RELEASED / "accuracy/agree.c"]), "--filter=long.rotate", "--device=opencl:0")
-        self.assertEqual(done.counts(), (0, 0, 1), done.output)
+        self.assertEqual(done.counts(), Counts(skipped=1), done.output)
 
 
 class Inputs(unittest.TestCase):

@@ -29,17 +29,17 @@ class Reports(ReportCase):
         for index, flag in enumerate(FLAGS):
             for name in {path.name for path in before} - {str(index)}:
                 with self.subTest(flag + name):
-                    self.expect(self.play("a.x=pass", flag + name), 2, None, f"cannot write {name}")
-        self.expect(self.play("a.x=pass", XML_OUTPUT_FILE="notes"), 2)
-        self.expect(self.play("a.x=pass", "--gtest_list_tests", "--gtest_output=json:notes"), 2)
-        self.expect(self.play("a.x=pass", TEST_PREMATURE_EXIT_FILE="notes", TEST_SHARD_STATUS_FILE="k.cuh"), 0)
+                    self.expect(self.play("a.x=pass", flag + name), status=2, says=f"cannot write {name}")
+        self.expect(self.play("a.x=pass", XML_OUTPUT_FILE="notes"), status=2)
+        self.expect(self.play("a.x=pass", "--gtest_list_tests", "--gtest_output=json:notes"), status=2)
+        self.expect(self.play("a.x=pass", TEST_PREMATURE_EXIT_FILE="notes", TEST_SHARD_STATUS_FILE="k.cuh"), status=0)
         self.assertEqual(contents(self.folder), before)
 
     def test_a_report_replaces_an_empty_file_and_its_own_kind(self) -> None:
         for flag in [*FLAGS, "--gtest_output=xml:"]:
             self.write("r", "")
             for name in "first", "second":
-                self.expect(self.play(f"a.{name}=pass", flag + "r"), 0)
+                self.expect(self.play(f"a.{name}=pass", flag + "r"), status=0)
                 self.assertIn(name, (self.folder / "r").read_text())
 
     def test_reports_are_spared_when_merge_is_left_out_or_comes_late(self) -> None:
@@ -47,20 +47,20 @@ class Reports(ReportCase):
             self.play("a.x=pass a.y=pass", f"--shard={shard}/2", f"--json={shard}.json")
         before = contents(self.folder)
         for words in "--json 1.json 2.json", "--json 1.json merge 2.json":
-            self.expect(self.command(*words.split()), 2, None, "2.json is no test file")
+            self.expect(self.command(*words.split()), status=2, says="2.json is no test file")
             self.assertEqual(contents(self.folder), before)
 
     def test_a_file_that_appears_during_the_run_is_spared(self) -> None:
-        self.expect(self.play("a.x=mark", "--json=marks"), 2, (1, 0, 0), "a file of another kind")
+        self.expect(self.play("a.x=mark", "--json=marks"), status=2, passed=1, says="a file of another kind")
         self.assertTrue(self.lines("marks")[0].isdigit())
 
     def test_a_link_and_a_baselines_permissions_stay(self) -> None:
         for flag in "--json=", "--write-baseline=":
             link, target = self.folder / "link", self.folder / "target"
             link.symlink_to(target)
-            self.expect(self.play("a.x=pass", flag + "link"), 0)
+            self.expect(self.play("a.x=pass", flag + "link"), status=0)
             target.chmod(0o660)
-            self.expect(self.play("a.y=pass", flag + "link"), 0)
+            self.expect(self.play("a.y=pass", flag + "link"), status=0)
             self.assertTrue(link.is_symlink())
             self.assertIn("a.y", target.read_text())
             if "baseline" in flag:
@@ -77,10 +77,10 @@ class Reports(ReportCase):
                       "--json 1.json 2.json", "--json 1.json", "--json=1.json 2.json", "--jnuit=x --json 1.json 2.json",
                       "--json whole1.json whole2.json", "--json whole1.json", "--json=whole1.json ./whole1.json"]:
             with self.subTest(words):
-                self.expect(self.command("merge", *words.split()), 2)
+                self.expect(self.command("merge", *words.split()), status=2)
                 self.assertEqual(contents(self.folder), before)
         for _ in range(2):
-            self.expect(self.command("merge", "--json", "all.json", "1.json", "2.json"), 0, (2, 0, 0))
+            self.expect(self.command("merge", "--json", "all.json", "1.json", "2.json"), status=0, passed=2)
 
 
 class Data(ReportCase):
@@ -90,19 +90,19 @@ class Data(ReportCase):
     def test_an_npy_file_replaces_only_another(self) -> None:
         os.mkfifo(self.folder / "pipe")
         for name in self.write("k.cl", "kernel"), "pipe":
-            self.expect(self.save("--filter=*.npy", to=name), 1, None, f"{name} cannot be written")
+            self.expect(self.save("--filter=*.npy", to=name), status=1, says=f"{name} cannot be written")
         self.assertEqual((self.lines("k.cl"), (self.folder / "pipe").is_fifo()), (["kernel"], True))
         (self.folder / "link").symlink_to("v.npy")
         for name in "v.npy", "v.npy", "link":
-            self.expect(self.save("--filter=*.npy", to=name), 0)
+            self.expect(self.save("--filter=*.npy", to=name), status=0)
         self.assertTrue((self.folder / "link").is_symlink())
 
     def test_saved_failures_replace_only_npy_files(self) -> None:
         for _ in range(2):
-            self.expect(self.save("--filter=*.failure", "--save-failures=out"), 1, None, "saved as")
+            self.expect(self.save("--filter=*.failure", "--save-failures=out"), status=1, says="saved as")
         got = min(contents(self.folder))
         got.write_text("mine")
-        self.expect(self.save("--filter=*.failure", "--save-failures=out"), 1, None, "cannot be written")
+        self.expect(self.save("--filter=*.failure", "--save-failures=out"), status=1, says="cannot be written")
         self.assertEqual(got.read_text(), "mine")
 
     def test_trimming_the_cache_removes_only_its_entries(self) -> None:

@@ -21,8 +21,8 @@ class Merge(ReportCase):
         plan, more = f"{MIXED} {ODD_NAME}=say", {"SCRIPTED_DRIVERS": "a2", "TEXT": ODD_TEXT}
         self.shard("whole", "1/1", plan, "--junit=whole.xml", "--write-baseline=whole.csv", **more)
         shards = [self.shard(k, f"{k}/6", plan, **more) for k in "362514"]
-        self.expect(self.command("merge", *shards, "--json=all", "--junit=all.xml", "--write-baseline=all.csv"), 1,
-                    (2, 5, 2))
+        self.expect(self.command("merge", *shards, "--json=all", "--junit=all.xml", "--write-baseline=all.csv"),
+                    status=1, passed=2, failed=5, skipped=2)
         whole, merged = ([result | {"seconds": 0} for result in self.json(name)["results"]]
                          for name in ("whole", "all"))
         self.assertEqual(merged, whole)
@@ -33,7 +33,7 @@ class Merge(ReportCase):
         for plan, fault, code in [("a.x@pass a.y@skip", "", 0), ("a.x=pass a.y@skip", "", 77),
                                   ("a.x=pass a.y@pass", "exit:crash", 1)]:
             self.expect(self.command("merge", *(self.shard(k, f"{k}/2", plan, SCRIPTED_FAULT=fault) for k in "12")),
-                        code)
+                        status=code)
 
     def test_a_missing_repeated_or_foreign_shard_is_refused(self) -> None:
         first = self.shard("1", "1/2")
@@ -46,7 +46,7 @@ class Merge(ReportCase):
                              (["3"], "cannot read 3")]:
             with self.subTest(text):
                 self.play("a.x=pass", "--junit=r.xml")
-                self.expect(self.command("merge", "--junit=r.xml", first, *others), 2, None, text)
+                self.expect(self.command("merge", "--junit=r.xml", first, *others), status=2, says=text)
                 self.assertEqual(self.lines("r.xml"), [])
 
     def test_a_shard_from_another_build_is_refused(self) -> None:
@@ -55,13 +55,13 @@ class Merge(ReportCase):
         shutil.copy(self.program, copy)
         self.program = copy
         self.shard("3", "3/3", "a.x=pass a.y=pass a.z=pass")
-        self.expect(self.command("merge", *shards), 0, (3, 0, 0))
+        self.expect(self.command("merge", *shards), status=0, passed=3)
         copy.write_bytes(copy.read_bytes().replace(b"as planned", b"as plotted"))
         self.shard("3", "3/3", "a.x=pass a.y=pass a.z=pass")
         for unmarked, code in ("1", 2), ("3", 0):
             self.write(unmarked,
                        json.dumps({key: value for key, value in self.json(unmarked).items() if key != "build"}))
-            self.expect(self.command("merge", *shards), code, None, "2 and 3 are not of one run" if code else "")
+            self.expect(self.command("merge", *shards), status=code, says="2 and 3 are not of one run" if code else "")
 
     def test_a_shard_from_other_test_files_is_refused(self) -> None:
         for name in "ab":
@@ -69,10 +69,11 @@ class Merge(ReportCase):
         for shard, edit, code in ("1", "", 2), ("2", "", 0), ("2", "// edited", 2):
             self.write("a.cl", "kernel void k(void) {}\n" + edit)
             run(gpucheck(), "a.cl", "b.cl", f"--shard={shard}/2", f"--json={shard}", cwd=self.folder)
-            self.expect(self.command("merge", "1", "2"), code, None, "other test files" if edit else "")
+            self.expect(self.command("merge", "1", "2"), status=code, says="other test files" if edit else "")
 
     def test_version_1_still_opens_and_keeps_members_that_are_new(self) -> None:
-        self.expect(self.command("merge", str(STORED), "--json=r.json"), 1, (2, 3, 1), "1 flaky, 1 known failure")
+        self.expect(self.command("merge", str(STORED), "--json=r.json"), status=1, passed=2, failed=3, skipped=1,
+                    says="1 flaky, 1 known failure")
         report = json.loads(STORED.read_text())
         self.assertEqual(self.json("r.json")["results"], report["results"])
         report["results"][0]["later"] = {"figures": [1.5e-9, None, True], "words": "</script> é \U0001f600"}
@@ -86,7 +87,7 @@ class Merge(ReportCase):
                                 (text + text, "end of the file"),
                                 (text.replace('"version":1', '"version":2'), "newer gpucheck"),
                                 (text.replace('"verdict":"failed"', '"verdict":"passed"'), "does not agree")]:
-            self.expect(self.command("merge", self.write("r", damaged)), 2, None, reason)
+            self.expect(self.command("merge", self.write("r", damaged)), status=2, says=reason)
         chance = random.Random(1)
         for _ in range(100):
             at = chance.randrange(len(text))
@@ -101,15 +102,14 @@ class Diff(ReportCase):
         self.play("a.same@fail a.broke@fail a.fixed@pass a.kind@segv a.skips@skip a.new@pass", "--json=new",
                   SCRIPTED_VERSION="2",
                   SCRIPTED_MODEL="Other")
-        self.expect(self.command("diff", "old", "new"), 1, None, "driver 1\n", "driver 2\n", "as planned",
+        self.expect(self.command("diff", "old", "new"), status=1, says=["driver 1\n", "driver 2\n", "as planned",
                     "WORSE   a.broke on fake (Other a0): passed -> failed", "BETTER  a.fixed", "CHANGED a.kind",
-                    "WORSE   a.skips",
-                    "passed -> absent", "\n3 worse, 1 better, 2 changed, 1 the same\n")
-        self.expect(self.command("diff", "new", "new"), 0, None, "\n0 worse, 0 better, 0 changed, 6 the same\n")
-        self.expect(self.command("diff", "old"), 2)
+                    "WORSE   a.skips", "passed -> absent", "\n3 worse, 1 better, 2 changed, 1 the same\n"])
+        self.expect(self.command("diff", "new", "new"), status=0, says="\n0 worse, 0 better, 0 changed, 6 the same\n")
+        self.expect(self.command("diff", "old"), status=2)
 
     def test_devices_are_paired_by_name(self) -> None:
         for name, drivers in ("old", "a1 b1"), ("moved", "b1 a1"), ("lost", "a1"):
             self.play("a.x@?b0,fail", f"--json={name}", SCRIPTED_DRIVERS=drivers)
-        self.expect(self.command("diff", "old", "moved"), 0, None, "2 the same")
-        self.expect(self.command("diff", "old", "lost"), 1, None, "failed -> absent")
+        self.expect(self.command("diff", "old", "moved"), status=0, says="2 the same")
+        self.expect(self.command("diff", "old", "lost"), status=1, says="failed -> absent")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import opencl
 from support.building import compile_c, program
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import POCL, Variables
 
 POCL_LIBRARY = Path(POCL["OCL_ICD_VENDORS"]).read_text().strip()
@@ -80,7 +80,7 @@ class Discovery(unittest.TestCase):
                     (self.folder / "b.icd").write_text(library)
                     done = run(program(opencl.VICTIM), "--device=opencl", "--filter=small.unchecked",
                                env={"OCL_ICD_VENDORS": str(self.folder), "LD_LIBRARY_PATH": str(self.folder)})
-                    self.assertEqual((done.code, done.counts(), "ERROR" in done.output), (code, (1, 0, 0), code == 1),
+                    self.assertEqual((done.code, done.counts(), "ERROR" in done.output), (code, Counts(passed=1), code == 1),
                                      done.output)
                     self.assertIn(name, done.output)
 

@@ -20,16 +20,17 @@ class FirstRelease(ReportCase):
         before = self.lines("baseline.csv")
         result = self.play(PLAN, *RULES, "--baseline=baseline.csv", "--write-baseline=baseline.csv", "--json=now.json",
                            **DEVICES)
-        self.expect(result, 0, (4, 0, 5), "9 known failures")
+        self.expect(result, status=0, passed=4, skipped=5, says="9 known failures")
         self.assertEqual(self.lines("baseline.csv"), before)
-        self.expect(self.command("diff", "whole.json", "now.json"), 0, None,
-                    "0 worse, 0 better, 0 changed, 18 the same")
+        self.expect(self.command("diff", "whole.json", "now.json"), status=0,
+                    says="0 worse, 0 better, 0 changed, 18 the same")
 
     def test_its_shards_merge_with_each_other_and_with_todays(self) -> None:
         self.play(PLAN, *RULES, "--shard=2/2", "--json=now.json", **DEVICES)
         for second in "shard-2.json", "now.json":
-            self.expect(self.command("merge", "shard-1.json", second, "--json=all.json"), 1, (4, 7, 5))
+            self.expect(self.command("merge", "shard-1.json", second, "--json=all.json"), status=1, passed=4, failed=7,
+                        skipped=5)
             self.assertEqual(self.verdicts("all.json"), self.verdicts("whole.json"))
 
     def test_its_reports_may_be_replaced(self) -> None:
-        self.expect(self.play("a.x=pass", "--json=whole.json", "--junit=whole.xml"), 0)
+        self.expect(self.play("a.x=pass", "--json=whole.json", "--junit=whole.xml"), status=0)

@@ -1,6 +1,6 @@
 """What each failure of tests/programs/cuda/mistakes.c must say."""
 
-from support.running import Run
+from support.running import Counts, Run
 
 ARGUMENTS = {
     "double_for_float": "it needs a real number of 4 bytes, and this is a value of 8 bytes",
@@ -38,6 +38,6 @@ def assert_targets(run: Run) -> None:
                             "fails.part_of_a_cluster": "2 groups in x do not make whole clusters of 4",
                             "fails.unsized_clusters": "names no size for its clusters",
                             "fails.instance_after_a_native_kernel": "before gpuc_native_kernel"})
-    assert run.counts() == (13, 7, 8), run.output
+    assert run.counts() == Counts(passed=13, failed=7, skipped=8), run.output
     for words in ("another device than sm_90", "NVRTC has no architecture sm_70"):
         assert words in run.output, run.output

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support.building import ROOT
 from support.declarative import gpucheck
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import Variables
 
 FOLDER = ROOT / "docs" / "faults"
@@ -25,7 +25,7 @@ def listed() -> dict[Path, list[str]]:
 def assert_all_fail(driver: str, device: str, variables: Variables) -> None:
     files = [path for path, drivers in listed().items() if driver in drivers]
     done = run(gpucheck(), device, "--jobs=1", *files, env=variables)
-    assert files and done.counts() == (0, len(files), 0), done.output
+    assert files and done.counts() == Counts(failed=len(files)), done.output
     reports = {name.split(".")[0]: report for name, report in done.reports("FAIL").items()}
     for path in files:
         assert SYMPTOMS.get(path.stem, "differ from arg_out") in reports[path.stem.replace("-", "_")], done.output
@@ -34,4 +34,4 @@ def assert_all_fail(driver: str, device: str, variables: Variables) -> None:
 def assert_all_pass(files: Iterable[Path], variables: Variables) -> None:
     paths = list(files)
     done = run(gpucheck(), "--device=opencl", "--jobs=1", *paths, env=variables)
-    assert paths and done.counts() == (len(paths), 0, 0), done.output
+    assert paths and done.counts() == Counts(passed=len(paths)), done.output

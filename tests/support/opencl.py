@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from support.building import library, program
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import OPENCL, Variables
 
 VICTIM = "tests/programs/opencl_victim.c"
@@ -45,7 +45,7 @@ def check_parameters(test: unittest.TestCase, runtime: str) -> None:
     if runtime == "clover":  # OpenCL 1.1 tells sizes and not kinds
         del wanted["int_for_real"]
     done = run_features(runtime, ":".join(["parameters.*", *(f"refused.{name}" for name in wanted)]))
-    test.assertEqual(done.counts(), (1, len(wanted), 0), done.output)
+    test.assertEqual(done.counts(), Counts(passed=1, failed=len(wanted)), done.output)
     for name, words in wanted.items():
         test.assertIn(words, done.reports("FAIL")[f"refused.{name}"])
 

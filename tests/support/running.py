@@ -5,9 +5,16 @@ import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from support.building import BUILD, ROOT
 from support.runtimes import POCL, Variables
+
+
+class Counts(NamedTuple):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
 
 
 @dataclass
@@ -15,11 +22,11 @@ class Run:
     code: int
     output: str
 
-    def counts(self) -> tuple[int, int, int]:
-        """Passed, failed and skipped, from the last line."""
+    def counts(self) -> Counts:
+        """From the last line."""
         found = re.search(r"^(\d+) passed, (\d+) failed, (\d+) skipped\n\Z", self.output, re.M)
         assert found, f"no closing line in:\n{self.output}"
-        return int(found[1]), int(found[2]), int(found[3])
+        return Counts(*map(int, found.groups()))
 
     def reports(self, verdict: str) -> dict[str, str]:
         """For FAIL or SKIP: each test's heading and the indented lines below it, by the test's name."""
@@ -29,7 +36,7 @@ class Run:
         return found
 
     def assert_passed(self) -> None:
-        assert self.code == 0 and self.counts()[0] > 0 and self.counts()[1] == 0, f"exit {self.code}:\n{self.output}"
+        assert self.code == 0 and self.counts().passed > 0 and self.counts().failed == 0, f"exit {self.code}:\n{self.output}"
 
 
 def environment(variables: Variables) -> Variables:

@@ -5,13 +5,13 @@ import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from support.building import compile_c, library
-from support.running import Run, environment, run
+from support.running import Counts, Run, environment, run
 from support.runtimes import NO_OPENCL, Variables
 
 BACKEND = "tests/drivers/scripted_backend.c"
@@ -67,11 +67,12 @@ class ScriptedCase(unittest.TestCase):
         output, errors = process.communicate(timeout=120)
         return Run(process.returncode, ((output or b"") + (errors or b"")).decode())
 
-    def expect(self, result: Run, code: int, counts: tuple[int, int, int] | None = None, *texts: str) -> None:
-        self.assertEqual(result.code, code, result.output)
+    def expect(self, result: Run, *, status: int, says: str | Iterable[str] = (), **counts: int) -> None:
+        """Once one of passed, failed and skipped is given, the others must be 0."""
+        self.assertEqual(result.code, status, result.output)
         if counts:
-            self.assertEqual(result.counts(), counts, result.output)
-        for text in texts:
+            self.assertEqual(result.counts(), Counts(**counts), result.output)
+        for text in [says] if isinstance(says, str) else says:
             self.assertIn(text, result.output)
 
     def lines(self, name: str) -> list[str]:

@@ -39,7 +39,7 @@ def assert_skips_only(run: Run, may_skip: Iterable[str]) -> None:
     """`may_skip` holds names with wildcards."""
     patterns = list(may_skip)
     skips = run.reports("SKIP")
-    assert len(skips) == run.counts()[2], run.output
+    assert len(skips) == run.counts().skipped, run.output
     wrong = [report for name, report in skips.items() if not any(fnmatchcase(name, allowed) for allowed in patterns)]
     assert not wrong, "these may not skip here:\n" + "".join(wrong)
 
@@ -48,7 +48,7 @@ def assert_conforms(run: Run, may_skip: Iterable[str], driver_faults: Mapping[st
     """For a run on one device. Each test in `driver_faults` must fail, with those words."""
     if driver_faults:
         failed = run.reports("FAIL")
-        assert failed.keys() == driver_faults.keys() and run.counts()[1] == len(failed), "".join(failed.values())
+        assert failed.keys() == driver_faults.keys() and run.counts().failed == len(failed), "".join(failed.values())
         assert all(words in failed[name] for name, words in driver_faults.items()), "".join(failed.values())
     else:
         run.assert_passed()

@@ -10,7 +10,7 @@ from pathlib import Path
 from support import level_zero
 from support.building import program
 from support.opencl import faulty_driver, scratch_folder
-from support.running import environment, run
+from support.running import Counts, environment, run
 from support.runtimes import POCL
 
 PROGRAM = "tests/programs/agree.c"
@@ -23,9 +23,9 @@ class Agreement(unittest.TestCase):
         (vendors / "b.icd").write_text(f"{faulty_driver()}\n")
         env = level_zero.stand_in() | {"OCL_ICD_VENDORS": str(vendors), "FAULTY_NAME": "faulty"}
         command = (program(PROGRAM), "--device=opencl,level-zero", "--filter=sound.exact/0")
-        self.assertEqual(run(*command, env=env).counts(), (3, 0, 0))
+        self.assertEqual(run(*command, env=env).counts(), Counts(passed=3))
         done = run(*command, env=env | {"FAULTY_WRONG_ELEMENT": "1"})
-        self.assertEqual(done.counts(), (2, 1, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=2, failed=1), done.output)
         self.assertRegex(done.output, r"odd one out is opencl:1 \(faulty, .*\n.*opencl:0.*\n.*majority: level-zero:0")
 
     def test_the_supervisor_holds_no_whole_output(self) -> None:

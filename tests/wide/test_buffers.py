@@ -5,7 +5,7 @@ import unittest
 from support.building import program
 from support.offload import SOURCE as OFFLOAD
 from support.opencl import faulty_driver
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import OPENCL
 from support.suites import broken
 
@@ -17,7 +17,7 @@ class Buffers(unittest.TestCase):
         for name in ["pocl", "pocl7", "intel"]:
             with self.subTest(name):
                 done = run(program(PATCHED), "--filter=shared.*", "--jobs=1", env=OPENCL[name])
-                self.assertEqual(done.counts(), (2, 0, 0), done.output)
+                self.assertEqual(done.counts(), Counts(passed=2), done.output)
 
     def test_a_slices_aligned_copy_is_never_silent(self) -> None:
         done = run(broken(), "--filter=sound.slice_has_its_parents_neighbours/*", env=OPENCL["rusticl"])
@@ -40,7 +40,7 @@ class Buffers(unittest.TestCase):
 class Probes(unittest.TestCase):
     def test_a_kernel_that_goes_astray_on_probes_passes(self) -> None:
         done = run(program("tests/programs/probes.c"), "--jobs=1")
-        self.assertEqual(done.counts(), (3, 1, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=3, failed=1), done.output)
         self.assertIn("hold an earlier launch's result", done.reports("FAIL")["broken.writes_nothing"])
         self.assertEqual(done.output.count("gpucheck could not tell"), 2, done.output)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from support.capture import capture, captured, mend, replay
 from support.declarative import PIGLIT, statuses
 from support.opencl import scratch_folder
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import POCL
 from support.suites import broken
 
@@ -65,7 +65,7 @@ class BothPrograms(unittest.TestCase):
         folder = scratch_folder(self) / "new" / "a b"
         done = capture(folder, "--filter=both.*:ours.*")
         files = captured(done)
-        self.assertEqual((done.counts(), len(set(files.values()))), ((0, 22, 0), 22), done.output)
+        self.assertEqual((done.counts(), len(set(files.values()))), (Counts(failed=22), 22), done.output)
         self.assertEqual(set(files.values()), set(folder.glob("*.cl")))
         self.assertEqual([path.suffixes[-2:] for path in sorted(folder.iterdir()) if path.suffix != ".cl"],
                          [[".in1", ".npy"], [".out0", ".npy"]])
@@ -74,7 +74,7 @@ class BothPrograms(unittest.TestCase):
             self.assertRegex(path.read_text(), r"// Device: .*Portable Computing Language.*\n// Driver: \d")
             self.assertEqual("needs gpucheck" in path.read_text(), name.startswith("ours."), name)
         again = replay(folder)
-        self.assertEqual(again.counts(), (0, 22, 0), again.output)
+        self.assertEqual(again.counts(), Counts(failed=22), again.output)
         self.assertNotRegex(again.output, "malformed|does not build")
         for_piglit = {name: path for name, path in files.items() if name.startswith("both.")}
         self.assertEqual(all_under_piglit(for_piglit), dict.fromkeys(for_piglit, "fail") | {"both.crash": "crash"})
@@ -82,7 +82,7 @@ class BothPrograms(unittest.TestCase):
             mend(path)
         self.assertEqual(all_under_piglit(for_piglit), dict.fromkeys(for_piglit, "pass"))
         mended = replay(folder)
-        self.assertEqual(mended.counts(), (22, 0, 0), mended.output)
+        self.assertEqual(mended.counts(), Counts(passed=22), mended.output)
 
 
 class BrokenKernels(unittest.TestCase):
@@ -119,4 +119,4 @@ class BrokenKernels(unittest.TestCase):
                 mended.append(path)
         self.assertGreater(len(mended), 25)
         passing = replay(*mended)
-        self.assertEqual(passing.counts(), (len(mended), 0, 0), passing.output)
+        self.assertEqual(passing.counts(), Counts(passed=len(mended)), passing.output)

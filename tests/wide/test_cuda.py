@@ -11,7 +11,7 @@ from support.building import DEPS, ROOT, compile_c
 from support.cuda import (HEADERS, TOOLKIT_LIBRARIES, cuda_program, dry_cuda, dry_hip, first_on_library_path,
                           hip_stand_in, internals)
 from support.cuda_mistakes import CPP, assert_fails_with
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import NO_OPENCL, Variables
 from support.suites import conformance
 
@@ -67,7 +67,7 @@ class Drivers(unittest.TestCase):
 
     def test_nvrtc(self) -> None:
         done = run(cuda_program("signatures"), "--in-process", env=dry_cuda())
-        self.assertEqual(done.counts(), (13, 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=13), done.output)
         self.assertIn("set attribute 8 to 98304\nlaunched _Z4take6__half in 2x3x1 groups of 7x1x1 with 98304",
                       done.output)
         self.assertNotIn("loaded PTX", done.output)
@@ -81,7 +81,7 @@ class Drivers(unittest.TestCase):
     def test_a_device_newer_than_nvrtc_gets_ptx(self) -> None:
         done = run(cuda_program("signatures"), "--in-process", "--filter=cpp.signatures*",
                    env=dry_cuda() | {"DRY_CUDA_MAJOR": "99"})
-        self.assertEqual(done.counts(), (11, 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=11), done.output)
         self.assertIn("loaded PTX", done.output)
 
     def test_a_device_older_than_nvrtc_skips_even_expected_errors(self) -> None:
@@ -93,7 +93,7 @@ class Drivers(unittest.TestCase):
         for flag, env in real_hiprtc():
             with self.subTest(flag):
                 done = run(cuda_program("signatures"), flag, env=env)
-                self.assertEqual(done.counts(), (12, 0, 1), done.output)
+                self.assertEqual(done.counts(), Counts(passed=12, skipped=1), done.output)
                 assert_fails_with(run(cuda_program("mistakes"), ONLY_CPP, flag, env=env), CPP)
 
     def test_the_working_folder_hides_no_header(self) -> None:
@@ -112,7 +112,7 @@ class Drivers(unittest.TestCase):
         for flag, env in real_hiprtc():
             with self.subTest(flag):
                 done = run(conformance(), flag, "--filter=cuda_cpp.parameters", env=env)
-                self.assertEqual(done.counts(), (1, 0, 0), done.output)
+                self.assertEqual(done.counts(), Counts(passed=1), done.output)
                 for file, name in [("core.cu", "outer::scale<float,3>"), ("globals.cu", "bump"), ("options.cu", "value")]:
                     variables = {"KERNEL_FILE": str(SUITE / file), "KERNEL_NAME": name, "KERNEL_OPTIONS": "-DVALUE=1"}
                     run(cuda_program("build_file"), flag, env=env | variables).assert_passed()

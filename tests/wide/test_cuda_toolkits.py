@@ -12,7 +12,7 @@ from support.building import DEPS, compile_c, library
 from support.cuda import (DRY_CUDART, HEADERS, TOOLKIT, TOOLKIT_LIBRARIES, cuda_program, dry_cuda, dry_hip, internals,
                           last_error_program)
 from support.cuda_mistakes import assert_targets
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import NO_OPENCL, POCL, Variables
 from support.windows import windows_program, wine_variables
 
@@ -81,12 +81,12 @@ class Targets(InFolder):
 class LastError(InFolder):
     def test_on_hip(self) -> None:
         done = run(last_error_program(), "--jobs=1", f"--library=hip={dry_hip(*ROCM_5)}", env=NO_OPENCL | PROOF)
-        self.assertEqual(done.counts(), (4, 0, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=4), done.output)
 
     def test_of_cudas_runtime(self) -> None:
         for shared in ("", str(library("libcudart.so.13", [DRY_CUDART]))):
             done = run(last_error_program(), "--jobs=1", env=dry_cuda() | PROOF | {"SHARED_RUNTIME": shared})
-            self.assertEqual(done.counts(), (4, 0, 0), done.output)
+            self.assertEqual(done.counts(), Counts(passed=4), done.output)
 
 
 class Exclusive(InFolder):
@@ -99,7 +99,7 @@ class Exclusive(InFolder):
                 wait([running], 0.05)
             fcntl.flock(lock, fcntl.LOCK_UN)
         done = running.result()
-        self.assertEqual((done.code, done.counts()), (0, (13, 0, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=13)), done.output)
 
     def test_the_cause_is_named_if_another_program_keeps_the_gpu(self) -> None:
         with open(self.put("lock", "")) as lock:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.building import program
 from support.opencl import VICTIM, faulty_driver, read_calls, run_features, run_victim, scratch_folder
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import POCL, Variables
 
 NOISE = "CI_FAULTY_"
@@ -87,7 +87,7 @@ class Faults(unittest.TestCase):
                             ("hang", "timed out")]:
             with self.subTest(mode):
                 done = run_victim("--filter=small.unchecked:then.*", "--timeout=4", MODE=mode, KERNEL="trap")
-                self.assertEqual((done.code, done.counts()), (1, (10, 1, 0)), done.output)
+                self.assertEqual((done.code, done.counts()), (1, Counts(passed=10, failed=1)), done.output)
                 self.assertIn(words, done.reports("FAIL")["small.unchecked"])
 
     def test_a_finish_that_returns_early_is_excused_only_on_rusticl(self) -> None:
@@ -95,11 +95,11 @@ class Faults(unittest.TestCase):
         run_victim("--filter=small.checked", EARLY_FINISH="1", NAME="rusticl").assert_passed()
 
     def test_a_kernel_that_never_ran_is_no_pass(self) -> None:
-        self.assertEqual(run_victim("--filter=small.checked", HOLLOW="1").counts(), (0, 1, 0))
+        self.assertEqual(run_victim("--filter=small.checked", HOLLOW="1").counts(), Counts(failed=1))
 
     def test_a_device_that_never_works_fails_every_test(self) -> None:
         done = run_victim("--filter=then.*", MODE="crash", AT="clCreateContext")
-        self.assertEqual((done.code, done.counts()), (1, (0, 10, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (1, Counts(failed=10)), done.output)
 
     def test_a_driver_error_is_not_the_build_error_that_a_test_expects(self) -> None:
         for fault, words in [({"FAULTY_MODE": "error", "FAULTY_AT": "clBuildProgram"}, "CL_OUT_OF_RESOURCES"),
@@ -126,7 +126,7 @@ class Faults(unittest.TestCase):
                    "--filter=small.unchecked:then.*",
                    env={"OCL_ICD_VENDORS": str(faulty_driver()), "FAULTY_LOG": str(log), "FAULTY_MODE": "crash",
                         "FAULTY_KERNEL": "trap"})
-        self.assertEqual(done.counts(), (10, 1, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=10, failed=1), done.output)
         loaders = {process for process, call, *_ in read_calls(log) if call == "load"}
         self.assertEqual({process for process, *_ in read_calls(log)}, loaders)
         self.assertEqual(len(loaders), 2)
@@ -150,7 +150,7 @@ class TwoDrivers(unittest.TestCase):
                 for done in [self.choose(f"--device={choice}"), self.choose(GPUCHECK_DEVICE=choice)]:
                     self.assertEqual(done.counts(), counts, done.output)
                     self.assertIn(f"({name})", done.output)
-        self.assertEqual(self.choose().counts(), (1, 1, 0))
+        self.assertEqual(self.choose().counts(), Counts(passed=1, failed=1))
 
     def test_a_device_that_is_not_there_has_no_fallback(self) -> None:
         done = self.choose("--device=opencl:9")
@@ -160,5 +160,5 @@ class TwoDrivers(unittest.TestCase):
     def test_a_crashing_driver_spares_a_sound_one(self) -> None:
         pocl = Path(POCL["OCL_ICD_VENDORS"]).read_text().strip()
         done = self.run_on([faulty_driver(), pocl], FAULTY_ABORT_ON_LOAD="1")
-        self.assertEqual((done.code, done.counts()), (1, (1, 0, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (1, Counts(passed=1)), done.output)
         self.assertIn("SIGABRT", done.output)

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from support.building import ROOT
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import NO_OPENCL
 
 
@@ -25,6 +25,6 @@ class FirstUse(unittest.TestCase):
                     run(folder / "a.out", cwd=folder).assert_passed()
 
             done = run(folder / "a.out", env=NO_OPENCL | {"CUDA_VISIBLE_DEVICES": ""})
-            self.assertEqual((done.code, done.counts()), (77, (0, 0, 1)), done.output)
+            self.assertEqual((done.code, done.counts()), (77, Counts(skipped=1)), done.output)
             for backend in ("opencl", "cuda", "hip", "level-zero"):
                 self.assertIn(backend, done.output)

@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from support.building import DEPS, ROOT, WARNINGS
-from support.running import run
+from support.running import Counts, run
 from support.slips import assert_only_slips_are_refused
 from support.windows import MINGW
 
@@ -20,6 +20,13 @@ DEVICE_CODE = """
 __global__ void twice(float *v) { v[threadIdx.x] *= 2; }
 GPUC_FIXTURE(NAME) { gpuc_buffer *v; };
 GPUC_SETUP(NAME) { self->v = GPUC_BUFFER(float, 32); }
+GPUC_TEST(NAME, takes_arrays_at_any_address)
+{
+    alignas(32) static float values[65];
+    gpuc_buffer *wide = GPUC_BUFFER_FROM(double, values + 1, 64), *same = GPUC_BUFFER_FROM(float, values + 1, 64);
+    GPUC_EXPECT_ARRAY(wide, values + 1, 64, gpuc_ulp(1));
+    GPUC_EXPECT_ARRAY(same, values + 1, 64, gpuc_ulp(1));
+}
 GPUC_TEST_F(NAME, launched_by_the_runtime)
 {
     GPUC_NEEDS_BACKEND("cuda");
@@ -82,4 +89,4 @@ class Header(unittest.TestCase):
                     "main.cu", "other.cu", "-o", "test", cwd=self.folder)
         self.assertEqual((built.code, built.output), (0, ""))
         result = run(self.folder / "test", "--device=opencl")
-        self.assertEqual((result.code, result.counts()), (0, (1, 0, 2)), result.output)
+        self.assertEqual((result.code, result.counts()), (0, Counts(passed=3, skipped=2)), result.output)

@@ -10,7 +10,7 @@ from pathlib import Path
 from support.annotations import assert_as_annotated
 from support.building import ROOT, program
 from support.level_zero import LOADERS, intel_without_hardware, stand_in, stand_in_library
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import NO_OPENCL, Variables
 from support.suites import assert_conforms, conformance
 
@@ -206,9 +206,9 @@ class IntelDriver(InFolder):
 
     def test_it_builds_and_describes_kernels_and_refuses_bad_ones(self) -> None:
         done = self.run_tests(intel_without_hardware(), "--jobs=1", "--filter=*.parameters:*.missing_function:*_build")
-        self.assertEqual((done.code, done.counts()), (0, (3, 0, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=3)), done.output)
 
     def test_a_kernel_that_never_ran_is_no_pass(self) -> None:
         done = self.run_tests(intel_without_hardware(), "--filter=good.offset")
-        self.assertEqual((done.code, done.counts()), (1, (0, 1, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (1, Counts(failed=1)), done.output)
         self.assertRegex(done.output, "never written|did not deliver")

@@ -5,7 +5,7 @@ import unittest
 from support.building import program
 from support.offload import SOURCE, assert_offload_changes_nothing
 from support.opencl import faulty_driver, read_calls, scratch_folder
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import OPENCL
 
 
@@ -35,7 +35,7 @@ class FaultyDriver(unittest.TestCase):
         for number, call in enumerate(calls, 1):
             for mode in ("nothing", "error", "crash") if call.startswith(("clEnqueue", "clFinish", "clSet")) else ():
                 done = self.run_test("plants.hide_no_mismatch", MODE=mode, AT=str(number))
-                self.assertEqual((done.code, done.counts()), (1, (0, 1, 0)), f"{mode} {call}\n{done.output}")
+                self.assertEqual((done.code, done.counts()), (1, Counts(failed=1)), f"{mode} {call}\n{done.output}")
 
     def test_the_host_takes_over_from_a_kernel_that_did_nothing(self) -> None:
         for name, work in [("plants.are_put_back", "a comparison"), ("random.fills/2", "a random fill")]:

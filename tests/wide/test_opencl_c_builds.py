@@ -9,7 +9,7 @@ from pathlib import Path
 from support.building import DEPS, compile_c, library, program
 from support.cuda import dry_cuda, dry_hip, internals
 from support.level_zero import stand_in
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import NO_OPENCL, Variables
 
 OLD_SOURCE = "any.source_that_only_1_2_takes"
@@ -39,7 +39,7 @@ class EveryCompiler(unittest.TestCase):
         """Only the source that needs 1.2 has a note, and it has that from the cache too."""
         env = env | {"XDG_CACHE_HOME": self.enterContext(tempfile.TemporaryDirectory())}
         cold = builds(env, *flags, "--filter=any.*")
-        self.assertEqual((cold.code, cold.counts()), (0, (6, 0, 0)), cold.output)
+        self.assertEqual((cold.code, cold.counts()), (0, Counts(passed=6)), cold.output)
         self.assertEqual(cold.output.count("built with"), 1, cold.output)
         self.assertRegex(cold.output, NOTE)
         warm = builds(env, *flags, f"--filter={OLD_SOURCE}", "--trace")
@@ -70,7 +70,7 @@ class Comgr(unittest.TestCase):
 
     def test_with_no_header_opencl_c_skips_and_cuda_cpp_builds(self) -> None:
         done = on_hip("*", self.CONDA, 60300000)
-        self.assertEqual((done.code, done.counts()), (0, (1, 0, 9)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=1, skipped=9)), done.output)
         self.assertIn("comgr lacks opencl-c-base.h", done.reports("SKIP")["any.refusals_have_a_log"])
 
     def test_one_that_refuses_all_of_2_0_fails(self) -> None:
@@ -79,7 +79,7 @@ class Comgr(unittest.TestCase):
 
     def test_printf_skips_where_it_does_not_link(self) -> None:
         done = on_hip("hip.printf:any.plain_source", with_fault("no-printf"))
-        self.assertEqual((done.code, done.counts()), (0, (1, 0, 1)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=1, skipped=1)), done.output)
         self.assertIn("HIP cannot run printf", done.reports("SKIP")["hip.printf"])
 
     def test_printf_skips_where_it_needs_a_buffer(self) -> None:
@@ -95,5 +95,5 @@ class Comgr(unittest.TestCase):
 
     def test_a_kernel_reports_the_group_size_that_it_was_compiled_for(self) -> None:
         done = on_hip("hip.limits*:hip.too_large*")
-        self.assertEqual(done.counts(), (1, 1, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=1, failed=1), done.output)
         self.assertIn("k takes 256 items here", done.reports("FAIL")["hip.too_large_a_group"])

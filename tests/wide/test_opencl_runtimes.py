@@ -3,6 +3,7 @@
 import unittest
 
 from support import opencl
+from support.running import Counts
 from support.runtimes import OPENCL
 
 # Rows of `claims`: 0 half, 1 double, 2 long, 3 its atomics, 4 denormals, 5 linear ids, 6 sub-groups.
@@ -52,5 +53,5 @@ class Runtimes(unittest.TestCase):
 
     def test_an_entry_in_oclgrinds_log_fails_its_test_alone(self) -> None:
         done = opencl.run_features("oclgrind", "stray.*:parameters.*", {"GPUCHECK_REPEAT": "2"})
-        self.assertEqual(done.counts(), (2, 2, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=2, failed=2), done.output)
         self.assertIn("Invalid read", done.reports("FAIL")["stray.read"])

@@ -4,7 +4,7 @@ import unittest
 
 from support import opencl
 from support.building import program
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.suites import conformance
 
 
@@ -17,7 +17,7 @@ def run_as(tests: str, **settings: str) -> Run:
 class Builds(unittest.TestCase):
     def test_an_older_version_does_not_hide_a_broken_compiler(self) -> None:
         done = run_as("build.takes_a_sound_source:build.log*", REFUSE="-cl-std=CL3.0")
-        self.assertEqual(done.counts(), (0, 2, 0), done.output)
+        self.assertEqual(done.counts(), Counts(failed=2), done.output)
         self.assertIn("even an empty kernel with -cl-std=CL3.0", done.output)
 
     def test_a_broken_version_that_the_test_chose_is_no_build_error(self) -> None:
@@ -25,7 +25,7 @@ class Builds(unittest.TestCase):
             variables = {"OCL_ICD_VENDORS": str(opencl.faulty_driver()), "FAULTY_NAME": "Plain",
                          "FAULTY_REFUSE": f"CL{refused}", "KERNEL_OPTIONS": f"-cl-std=CL{version}"}
             done = opencl.run_features("pocl", "build.refuses_under*", variables)
-            self.assertEqual(done.counts(), (1 - failures, failures, 0), done.output)
+            self.assertEqual(done.counts(), Counts(passed=1 - failures, failed=failures), done.output)
 
     def test_an_older_version_gets_a_note_after_a_cache_hit_too(self) -> None:
         variables = {"GPUCHECK_CACHE_DIR": str(opencl.scratch_folder(self))}
@@ -38,7 +38,7 @@ class Builds(unittest.TestCase):
     def test_each_vendors_error_for_a_refusal(self) -> None:
         for error in "-66", "-42":
             run_as("build.log*", REFUSAL=error).assert_passed()
-        self.assertEqual(run_as("build.log*", REFUSAL="-5").counts(), (0, 1, 0))
+        self.assertEqual(run_as("build.log*", REFUSAL="-5").counts(), Counts(failed=1))
 
     def test_a_log_that_ignores_line_directives(self) -> None:
         run_as("build.log*", NAME="rusticl", NO_LINES="1").assert_passed()

@@ -36,19 +36,20 @@ class Musl(ScriptedCase):
         joined.write_text("".join(f'#include "{source}"\n' for source in sources))
         result = run(self.build("units", [str(joined)], "-Wno-shadow"), f"--filter={self.units}", "--timeout=300")
         result.assert_passed()
-        self.assertGreater(result.counts()[0], 30)
+        self.assertGreater(result.counts().passed, 30)
 
     def test_bad_tests_cost_only_themselves(self) -> None:
         result = self.play("a.segv@segv a.exit@exit a.hang@hasty,hang a.fork=child-fails a.flood=flood,fail "
                            "a.closed=close-high b.skip@skip b.x@transfer b.fresh@fresh")
-        self.expect(result, 1, (2, 6, 1), "SIGSEGV", "exited with code 0", "timed out", "in the child", "last line")
+        self.expect(result, status=1, passed=2, failed=6, skipped=1, says=["SIGSEGV", "exited with code 0", "timed out",
+                    "in the child", "last line"])
         self.assertNotIn("ERROR", result.output)
 
     def test_a_plugin_and_a_driver_that_crashes(self) -> None:
         plugin = compile_c("plugged.so", [BACKEND], ["-shared", "-fPIC"], self.compiler)
         result = self.play("a.x@name,transfer", f"--plugin={plugin}", NO_SCRIPTED_BACKEND="1",
                            SCRIPTED_DRIVERS="a1 b1", SCRIPTED_FAULT="b:open:crash")
-        self.expect(result, 1, (1, 0, 0), "SIGSEGV")
+        self.expect(result, status=1, passed=1, says="SIGSEGV")
         self.assertEqual(notes(result, "plugged:0 is"), ["Card a0"])
 
     def test_an_interruption_and_a_kill_leave_nothing_running(self) -> None:

@@ -7,13 +7,13 @@ import unittest
 from pathlib import Path
 
 from support.building import ROOT
-from support.running import Run, run
+from support.running import Counts, Run, run
 from support.runtimes import POCL
 
 EXAMPLE = re.findall(r"^```c\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)[0]
-# It fails, so that a run which lost it cannot look right. The user's own src/interface.h must stay theirs.
+# It fails, so that a run which lost it cannot look right. The user's own include/interface.h must stay theirs.
 ARCHIVED = """#include "gpucheck.h"
-#if __has_include("src/interface.h")
+#if __has_include("include/interface.h")
 #error gpucheck's parts are on the include path
 #endif
 GPUC_HOST_TEST(archived, kept) { GPUC_FAIL("version %s", GPUCHECK_VERSION); }
@@ -27,13 +27,13 @@ gpucheck_add_test_library(archived archived.c)
 add_library(between STATIC between.c)
 target_link_libraries(between PRIVATE archived)
 add_executable(scale scale.c)
-target_link_libraries(scale PRIVATE gpucheck::gpucheck between)
+target_link_libraries(scale PRIVATE gpucheck::{library} between)
 """
 
 MESON_PROJECT = """project('user', 'c')
 gpucheck = dependency('gpucheck', version: '=={version}')
 archived = static_library('archived', 'archived.c', dependencies: gpucheck)
-executable('scale', 'scale.c', link_whole: archived, dependencies: gpucheck)
+executable('scale', 'scale.c', link_whole: archived, dependencies: dependency('gpucheck-main'))
 """
 
 
@@ -75,18 +75,25 @@ class Packaging(unittest.TestCase):
 
     def expect_both_tests(self, program: str) -> None:
         result = run(self.folder / program, cwd=self.folder)
-        self.assertEqual((result.code, result.counts()), (1, (1, 1, 0)), result.output)
+        self.assertEqual((result.code, result.counts()), (1, Counts(passed=1, failed=1)), result.output)
         self.assertIn("PASS blas.scale on opencl:0", result.output)
         self.assertIn(f"version {self.version}\n", result.reports("FAIL")["archived.kept"])
 
-    def configure(self, finding: str, language: str) -> Run:
-        (self.folder / "CMakeLists.txt").write_text(CMAKE_PROJECT.format(finding=finding, language=language))
+    def leave_main_to_a_library(self) -> None:
+        (self.folder / "scale.c").write_text(EXAMPLE.removeprefix("#define GPUCHECK_MAIN\n"))
+
+    def configure(self, finding: str, language: str, library: str = "gpucheck") -> Run:
+        project = CMAKE_PROJECT.format(finding=finding, language=language, library=library)
+        (self.folder / "CMakeLists.txt").write_text(project)
         return run("cmake", "-GNinja", "-Bout", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=self.folder)
 
-    def build_with_cmake(self, finding: str, language: str = "C") -> None:
-        configured = self.configure(finding, language)
+    def build_with_cmake(self, finding: str, language: str = "C", library: str = "gpucheck") -> None:
+        if library == "main":
+            self.leave_main_to_a_library()
+        configured = self.configure(finding, language, library)
         self.assertEqual((configured.code, "Warning" in configured.output), (0, False), configured.output)
         succeed("ninja", "-Cout", cwd=self.folder)
+        self.assertEqual(any((self.folder / "out").rglob("libgpucheck_main.a")), library == "main")
         self.expect_both_tests("out/scale")
 
     def test_the_archive_is_the_same_each_time(self) -> None:
@@ -123,7 +130,8 @@ class Packaging(unittest.TestCase):
             self.assertIn("".join(line.split()), "".join(page.split()))
 
     def test_find_package(self) -> None:
-        self.build_with_cmake(f"find_package(gpucheck {self.version} EXACT REQUIRED)\nfind_package(gpucheck)")
+        self.build_with_cmake(f"find_package(gpucheck {self.version} EXACT REQUIRED)\nfind_package(gpucheck)",
+                              library="main")
 
     def test_the_versions_that_find_package_takes(self) -> None:
         major, minor, _ = map(int, self.version.split("."))
@@ -134,13 +142,15 @@ class Packaging(unittest.TestCase):
         self.assertEqual(list(map(int, re.findall(r"^found (\d)", output, re.M))), list(wanted.values()), output)
 
     def test_add_subdirectory_raises_an_old_standard(self) -> None:
-        self.build_with_cmake(f"set(CMAKE_CXX_STANDARD 11)\nadd_subdirectory({self.unpacked} gpucheck)", "CXX")
+        self.build_with_cmake(f"set(CMAKE_CXX_STANDARD 11)\nadd_subdirectory({self.unpacked} gpucheck)",
+                              language="CXX", library="main")
 
     def test_fetch_content_from_git(self) -> None:
         self.build_with_cmake(f"include(FetchContent)\nFetchContent_Declare(gpucheck GIT_REPOSITORY {self.url} "
                               "GIT_TAG main)\nFetchContent_MakeAvailable(gpucheck)")
 
     def test_meson_subproject(self) -> None:
+        self.leave_main_to_a_library()
         (self.folder / "meson.build").write_text(MESON_PROJECT.format(version=self.version))
         (self.folder / "subprojects").mkdir()
         (self.folder / "subprojects/gpucheck.wrap").write_text(f"[wrap-git]\nurl = {self.url}\nrevision = main\n")

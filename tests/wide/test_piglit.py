@@ -8,7 +8,7 @@ from support import level_zero
 from support.building import ROOT, program
 from support.declarative import (CORPUS, FILES, PIGLIT, assert_as_commented, baseline, folder_with, gpucheck,
                                  statuses)
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import OPENCL, POCL
 
 # Each has a feature or a known failure that the others lack.
@@ -32,7 +32,7 @@ class Corpus(unittest.TestCase):
 
     def test_a_slice_agrees_with_the_baseline(self) -> None:
         done = run(gpucheck(), "--device=opencl", f"--filter={SLICE}", f"--baseline={baseline('pocl')}", *CORPUS)
-        self.assertEqual((done.code, done.counts()[0], len(done.reports("KNOWN"))), (0, 18, 3), done.output)
+        self.assertEqual((done.code, done.counts().passed, len(done.reports("KNOWN"))), (0, 18, 3), done.output)
 
     def test_piglits_runner_takes_our_program(self) -> None:
         tree = folder_with(self, {"bin/.keep": ""})
@@ -58,7 +58,7 @@ class OtherRuntimes(unittest.TestCase):
         for device, variables in (("opencl", OPENCL["intel"]), ("level-zero", level_zero.stand_in())):
             with self.subTest(device):
                 example = run(gpucheck(), f"--device={device}", ROOT / "examples" / "global_offsets.cl", env=variables)
-                self.assertEqual(example.counts(), (4, 0, 0), example.output)
+                self.assertEqual(example.counts(), Counts(passed=4), example.output)
                 values = FILES / "values.cl"
                 assert_as_commented(run(gpucheck(), f"--device={device}", values, env=variables), values)
 
@@ -90,7 +90,7 @@ class OtherRuntimes(unittest.TestCase):
                 done = run(gpucheck(), *words, folder, env=OPENCL[runtime])
                 self.assertEqual(list(statuses(done).values()), ["Pass", "Pass", "Fail"], done.output)
                 (folder / "k.bin").write_text("not a binary of any driver")
-                self.assertEqual(run(gpucheck(), *words, folder, env=OPENCL[runtime]).counts(), (0, 3, 0))
+                self.assertEqual(run(gpucheck(), *words, folder, env=OPENCL[runtime]).counts(), Counts(failed=3))
 
     def test_a_decimal_comma_changes_nothing(self) -> None:
         locales = folder_with(self, {".keep": ""})

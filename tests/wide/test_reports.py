@@ -62,7 +62,8 @@ class Page(ReportCase):
         self.assertIn("c: 250 by 250, in cells of 4 by 4", seen["captions"][0])
 
     def test_50000_results_make_few_rows(self) -> None:
-        self.expect(self.play("z.last@fail", "--html=r.html", MANY="24999", SCRIPTED_DRIVERS="a2"), 1, (49998, 2, 0))
+        self.expect(self.play("z.last@fail", "--html=r.html", MANY="24999", SCRIPTED_DRIVERS="a2"), status=1,
+                    passed=49998, failed=2)
         seen = self.browse("""
             seen.first = names()[0]; seen.elements = all('*').length;
             all('#more')[0].click(); seen.more = names().length;
@@ -77,7 +78,7 @@ class Surroundings(ReportCase):
     def test_numbers_keep_their_point(self) -> None:
         subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / "de_DE.UTF-8"], check=True)
         self.expect(self.play("a.x@nap", *self.FILES, IN_MAIN="locale", LOCPATH=str(self.folder), LC_ALL="de_DE.UTF-8"),
-                    0)
+                    status=0)
         self.assertGreater(self.json("r.json")["results"][0]["seconds"], 0.25)
         self.assertRegex(self.json("g.json")["time"], r"^\d+\.\d+s$")
         self.assertRegex((self.folder / "r.xml").read_text(), r'<testcase .* time="\d+\.\d+"')

@@ -37,7 +37,7 @@ class AddressAndUndefined(unittest.TestCase):
 
     def test_offload(self) -> None:
         done = run_cleanly(program("tests/programs/offload.c", *self.FLAGS), "--offload=always", "--jobs=1")
-        self.assertEqual(done.counts()[0], 9, done.output)
+        self.assertEqual(done.counts().passed, 9, done.output)
 
 
 class Threads(unittest.TestCase):

@@ -3,7 +3,7 @@
 import unittest
 
 from support.building import program
-from support.running import run
+from support.running import Counts, run
 from support.runtimes import OPENCL
 from support.suites import (NOT_OPENCL, assert_all_twins_differ, assert_conforms, assert_twins_differ, broken,
                             conformance)
@@ -56,7 +56,7 @@ class Twins(unittest.TestCase):
 
     def test_zeros_of_an_earlier_test_do_not_help(self) -> None:
         done = run(broken(), *FLAGS, "--repeat=2", "--filter=*.nothing_written_where_zeros_are_wanted/*")
-        self.assertEqual(done.counts(), (24, 24, 0), done.output)
+        self.assertEqual(done.counts(), Counts(passed=24, failed=24), done.output)
         self.assertEqual(done.output.count("elements 0..999 were never written"), 24, done.output)
 
     def test_views_of_changing_sizes_do_not_crash_pocl_7(self) -> None:
@@ -72,4 +72,4 @@ class Twins(unittest.TestCase):
 class Library(unittest.TestCase):
     def test_clblast(self) -> None:
         done = run(program("examples/library/clblast.c", "-lclblast"), *FLAGS, "--timeout=300")
-        self.assertEqual((done.code, done.counts()), (0, (3, 0, 0)), done.output)
+        self.assertEqual((done.code, done.counts()), (0, Counts(passed=3)), done.output)

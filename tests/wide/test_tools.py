@@ -37,8 +37,8 @@ class CTest(ToolCase):
             add_executable(verdicts "{ROOT / SOURCE}")
             target_include_directories(verdicts PRIVATE "{ROOT}")
             gtest_discover_tests(verdicts XML_OUTPUT_DIR xml)""")
-        self.expect(self.tool("cmake", "-B", "build"), 0)
-        self.expect(self.tool("cmake", "--build", "build", **NO_DEVICE), 0)
+        self.expect(self.tool("cmake", "-B", "build"), status=0)
+        self.expect(self.tool("cmake", "--build", "build", **NO_DEVICE), status=0)
         for variables, words in (POCL, ["Passed", "Failed", "Failed", "Skipped"]), (NO_DEVICE, ["Failed"] * 4):
             result = self.tool("ctest", "--test-dir", "build", "--output-on-failure", **variables)
             self.assertNotEqual(result.code, 0)
@@ -57,7 +57,7 @@ class Meson(ToolCase):
                 test('gtest-' + name, tests, args: '--filter=' + name, protocol: 'gtest')
                 test('tap-' + name, tests, args: ['--filter=' + name, '--tap'], protocol: 'tap')
             endforeach""")
-        self.expect(self.tool("meson", "setup", "build"), 0)
+        self.expect(self.tool("meson", "setup", "build"), status=0)
         self.assertNotEqual(self.tool("meson", "test", "-C", "build").code, 0)
         seen = {test["name"]: test["result"] for test in map(json.loads, self.lines("build/meson-logs/testlog.json"))}
         for protocol, skip in ("exitcode", "SKIP"), ("gtest", "OK"), ("tap", "SKIP"):
@@ -75,7 +75,7 @@ class Lit(ToolCase):
                    "import lit.formats, os\nconfig.name = 'verdicts'\nconfig.environment.update(os.environ)\n"
                               "config.test_format = lit.formats.GoogleTest('.', 'Tests')\n")
         result = self.tool(sys.executable, LIT, "-v", "--order=random", "--show-pass", "--show-skipped", ".")
-        self.expect(result, 1, None, "crashed with SIGSEGV", "never written")
+        self.expect(result, status=1, says=["crashed with SIGSEGV", "never written"])
         self.assertNotIn("UNRESOLVED", result.output)
         groups = re.findall(r"^(\w+) Tests \(\d\):\n((?:  .*\n)+)", result.output, re.M)
         seen = {f"{suite}.{name}": word for word, lines in groups for suite,
@@ -89,13 +89,13 @@ class Prove(ToolCase):
 
     def test_a_whole_run_and_its_parts(self) -> None:
         result = self.prove()
-        self.expect(result, 1, None, "Failed tests:  2-3", "less 1 skipped subtest: 1 okay")
+        self.expect(result, status=1, says=["Failed tests:  2-3", "less 1 skipped subtest: 1 okay"])
         self.assertNotIn("Parse errors", result.output)
-        self.expect(self.prove("--filter=*skips"), 0, None, "# SKIP")
-        self.expect(self.prove("--shard=5/5"), 0, None, "this shard is empty")
-        self.expect(self.prove("--filter=*passes", **NO_DEVICE), 1, None, "Failed test:  1")
-        self.expect(self.prove("--baseline", self.write("b.csv", "matrix.fails,Fail\ndriver.crashes,Crash")), 0, None,
-                    "# TODO")
+        self.expect(self.prove("--filter=*skips"), status=0, says="# SKIP")
+        self.expect(self.prove("--shard=5/5"), status=0, says="this shard is empty")
+        self.expect(self.prove("--filter=*passes", **NO_DEVICE), status=1, says="Failed test:  1")
+        self.expect(self.prove("--baseline", self.write("b.csv", "matrix.fails,Fail\ndriver.crashes,Crash")), status=0,
+                    says="# TODO")
 
 
 class Bazel(ToolCase):
@@ -121,8 +121,8 @@ class Bazel(ToolCase):
                    "--test_env=OCL_ICD_VENDORS",
                    "--experimental_repository_disable_download",
                    f"--override_repository=remote_coverage_tools={self.folder}/coverage"]
-        self.expect(self.tool(*command), 3, None, "FAILED in 2 out of 5")
+        self.expect(self.tool(*command), status=3, says="FAILED in 2 out of 5")
         shards = [self.cases(f"bazel-testlogs/all_tests/shard_{k}_of_5/test.xml") for k in range(1, 6)]
         self.assertEqual(shards, [{f"{name} on opencl:0": held} for name,
                                   held in zip(NAMES, ["", "failure", "error", "skipped"])] + [{}])
-        self.expect(self.tool(*command, "--test_filter=*.passes:*.skips"), 0, None, "PASSED")
+        self.expect(self.tool(*command, "--test_filter=*.passes:*.skips"), status=0, says="PASSED")

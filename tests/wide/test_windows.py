@@ -13,7 +13,7 @@ from pathlib import Path
 
 from support.annotations import assert_as_annotated
 from support.building import BUILD, ROOT, compile_c
-from support.running import Run, environment, run
+from support.running import Counts, Run, environment, run
 from support.scripted import BACKEND
 from support.suites import sources_of
 from support.windows import MINGW, windows_program, wine_variables
@@ -42,7 +42,7 @@ class Workers(UnderWine):
                    "division_beside_a_driver": "crashed", "assertion": "failed assert.*zero",
                    "stack": "stack overflow", "exit": "exited with code 0", "hang": "timed out after 0.25 s",
                    "flood": "after the flood.*bytes left out"}
-        self.assertEqual((result.code, result.counts()), (1, (2, len(reasons), 0)), result.output)
+        self.assertEqual((result.code, result.counts()), (1, Counts(passed=2, failed=len(reasons))), result.output)
         for name, reason in reasons.items():
             self.assertRegex(result.reports("FAIL")[f"bad.{name}"], f"(?s){reason}")
         self.assertEqual(list(result.reports("FAIL")), [f"bad.{name}" for name in reasons])
@@ -89,7 +89,7 @@ class Workers(UnderWine):
         line = re.findall(r"replay: (.*)", first.output)[0]
         (self.folder / "again.bat").write_text(f"@{line}\n", newline="\r\n")
         again = self.wine("cmd", "/c", "again.bat")
-        self.assertEqual((again.counts(), again.reports("FAIL")), ((0, 1, 0), first.reports("FAIL")))
+        self.assertEqual((again.counts(), again.reports("FAIL")), (Counts(failed=1), first.reports("FAIL")))
 
     def test_a_plugin_whose_drivers_crash_and_hang(self) -> None:
         plugin = compile_c("plugged.dll", [BACKEND], ["-shared"], f"{MINGW}-gcc")
