@@ -1737,7 +1737,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3546025916 1774682"
+#define GPUC_CODE_SUM "400596466 1781848"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7130,6 +7130,15 @@ GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
 GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
+/* Adds the user's build options, one to a word: the value of -D, -U or -I is joined on, so "-D X" becomes
+ * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */
+GPUC_INTERNAL gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log);
+/* "X=1" for the word "-DX=1" and the prefix "-D". NULL if the word has another prefix, or no value. */
+GPUC_INTERNAL const char *gpuc_value_after(const char *word, const char *prefix);
+/* If the word is a -D or -U, appends the #define or #undef that does the same, and returns true. */
+GPUC_INTERNAL bool gpuc_put_macro_line(gpuc_text *source, const char *word);
+/* The last of the words that start with `prefix`, or NULL. */
+GPUC_INTERNAL const char *gpuc_last_option(const gpuc_names *words, const char *prefix);
 /* Adds the folders of a list such as PATH. An empty one is the working folder. */
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds the values of -I, -include, -isystem and their like. */
@@ -9549,17 +9558,51 @@ gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name, gp
 /* The compile cache. A backend asks it before it runs a compiler, and gives it what came out. The key is made
  * here, from the source, its includes, the options, the device, the environment and the tools' files. */
 
-/* What is the same for all of a session's entries. */
-typedef struct {
+/* What all of one device's entries depend on. A backend keeps the copy that its `use_cache` slot is given.
+ * Under a zeroed scope nothing is cached. */
+typedef struct gpuc_cache_scope {
     gpuc_digest digest;
-    const char *id; /* NULL while the session is being opened, when nothing is cached */
+    char id[64]; /* of the device */
     bool trace;
 } gpuc_cache_scope;
 
 GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin,
                                                    bool trace);
+
+/* One use of the cache always goes like this:
+ *
+ *     gpuc_cache_entry entry;
+ *     if (!gpuc_cache_lookup(&entry, &device->cache, desc, "SPIR-V")) {
+ *         status = compile(desc, &entry.code, &entry.notes.log);
+ *         if (!status) gpuc_cache_save(&entry);
+ *     }
+ *     gpuc_cache_close(&entry, code, log);
+ */
+typedef struct {
+    gpuc_text code;      /* any bytes */
+    gpuc_names facts;    /* what else the build found out */
+    gpuc_text_log notes; /* what the build logged */
+    bool may_save;       /* false if saving is sure to fail, so that work for it can be spared */
+
+    /* The rest is the cache's own. */
+    gpuc_digest request; /* the scope and `what` */
+    gpuc_digest key;
+    const gpuc_program_desc *desc;
+} gpuc_cache_entry;
+
+/* Fills `entry` on a hit, and leaves it empty on a miss. The first line of `what` names the kind of entry,
+ * and the rest holds all that it depends on beyond `desc`. `desc` may be NULL, and must outlast the entry. */
+GPUC_INTERNAL bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope,
+                                     const gpuc_program_desc *desc, const char *what);
+/* Returns whether it was stored. Never save a refusal, whose cause may be temporary. */
+GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
+/* Appends the entry's code to `code` and prints its notes to `log`, either of which may be NULL. Then empties
+ * the entry, which may be filled and saved again. */
+GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
+
 /* The device layer calls it before it calls the backend. */
 GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
+GPUC_INTERNAL const gpuc_cache_scope *gpuc_entered_scope(void);
 
 /* For a backend that compiles through another, and keeps the result itself. */
 GPUC_INTERNAL void gpuc_cache_suspend(bool is_suspended);
@@ -14231,22 +14274,22 @@ static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, s
 static gpuc_status gpuc_cl_recall_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
 {
     gpuc_cl_type *types = program->types.items;
-    gpuc_text what = GPUC_ZEROED, facts = GPUC_ZEROED;
+    gpuc_text what = GPUC_ZEROED;
     gpuc_text_printf(&what, "types\n%s", program->standard);
     for (size_t i = first; i < end; i++)
         gpuc_text_printf(&what, "\n%s", types[i].name);
-    gpuc_cache_ticket ticket;
-    const bool known = gpuc_cache_find(&ticket, what.data, &program->desc, &facts);
+    gpuc_cache_entry entry;
+    const bool known = gpuc_cache_lookup(&entry, gpuc_entered_scope(), &program->desc, what.data);
     const gpuc_status status = known ? GPUC_OK : gpuc_cl_probe_types(program, first, end, log);
-    char *at = facts.data;
+    char *at = entry.code.data;
     for (size_t i = first; i < end; i++) {
         if (known) types[i].kind = (gpuc_parameter_kind)strtoul(at, &at, 10);
         if (known) types[i].size = strtoul(at, &at, 10);
-        if (!known) gpuc_text_printf(&facts, "%d %zu ", (int)types[i].kind, types[i].size);
+        if (!known) gpuc_text_printf(&entry.code, "%d %zu ", (int)types[i].kind, types[i].size);
     }
-    if (!known && status == GPUC_OK) gpuc_cache_keep(&ticket, &facts);
+    if (!known && status == GPUC_OK) gpuc_cache_save(&entry);
+    gpuc_cache_close(&entry, NULL, NULL);
     gpuc_text_free(&what);
-    gpuc_text_free(&facts);
     return status;
 }
 
@@ -14345,16 +14388,6 @@ static bool gpuc_cl_is_plain_word(const char *word)
     return !strpbrk(word, " \t\"'\\");
 }
 
-static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
-{
-    const size_t name = strcspn(definition, "=");
-    if (gpuc_cl_is_plain_word(definition))
-        gpuc_text_printf(&program->options, " -D%s", definition);
-    else if (!program->is_binary)
-        gpuc_text_printf(&program->code, "#define %.*s %s\n", (int)name, definition,
-                         definition[name] ? definition + name + 1 : "1");
-}
-
 /* A missing folder gets no alias, and a compiler would pass over it too. */
 static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
 {
@@ -14380,18 +14413,17 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
                                         gpuc_log *log)
 {
     gpuc_names words = GPUC_ZEROED;
-    const bool closed = gpuc_split_options(desc->options, &words);
-    if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
+    const bool closed = gpuc_parse_options(desc->options, &words, log) == GPUC_OK;
     if (!program->is_binary && desc->folder) gpuc_cl_add_folder(program, desc->folder);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
             free(program->user_standard);
             program->user_standard = gpuc_copy_string(word);
-        } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
-        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
+        } else if (gpuc_value_after(word, "-I")) {
+            gpuc_cl_add_folder(program, word + 2);
+        } else if (gpuc_value_after(word, "-D") && !gpuc_cl_is_plain_word(word)) {
+            if (!program->is_binary) gpuc_put_macro_line(&program->code, word);
         } else if (!gpuc_cl_withhold_option(program, word)) {
             gpuc_text_printf(&program->options, " %s", word);
         }
@@ -19122,7 +19154,8 @@ static void gpuc_digest_environment(gpuc_digest *digest)
 
 gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin, bool trace)
 {
-    gpuc_cache_scope scope = {origin, info->id, trace};
+    gpuc_cache_scope scope = {origin, "", trace};
+    snprintf(scope.id, sizeof scope.id, "%s", info->id);
     const char *const facts[] = {GPUC_CODE_SUM,  info->id,          info->name,           info->vendor,
                                  info->platform, info->api_version, info->driver_version, info->extensions};
     for (size_t i = 0; i < GPUC_COUNT_OF(facts); i++)
@@ -19132,9 +19165,92 @@ gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest o
     return scope;
 }
 
+/* False if the result of a compile may depend on more than a key can hold. */
+static bool gpuc_make_cache_key(const gpuc_cache_entry *entry, gpuc_digest *key)
+{
+    const gpuc_program_desc *desc = entry->desc;
+    *key = entry->request;
+    gpuc_digest_environment(key); /* the scope has it too, but a test may have changed it since */
+    if (!desc) return true;
+    gpuc_digest_add(key, &desc->language, sizeof desc->language);
+    gpuc_digest_add(key, desc->code, desc->size);
+    gpuc_digest_put(key, desc->options);
+    gpuc_digest_put(key, desc->folder ? desc->folder : "");
+    return gpuc_digest_includes(key, desc);
+}
+
+/* A stored entry is the state of the toolchain, the number of facts, the facts, the notes and the code. The
+ * store's checksum vouches for that layout. */
+static void gpuc_unpack_cache_entry(gpuc_cache_entry *entry, const char *at, const char *end)
+{
+    size_t count;
+    memcpy(&count, at, sizeof count);
+    for (at += sizeof count; entry->facts.count < count; at += strlen(at) + 1)
+        gpuc_add_word(&entry->facts, at);
+    gpuc_text_put(&entry->notes.text, at);
+    at += strlen(at) + 1;
+    gpuc_text_append(&entry->code, at, (size_t)(end - at));
+}
+
+bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope, const gpuc_program_desc *desc,
+                       const char *what)
+{
+    memset(entry, 0, sizeof *entry);
+    entry->notes = gpuc_new_text_log();
+    entry->desc = desc;
+    entry->request = scope->digest;
+    gpuc_digest_put(&entry->request, what);
+    entry->may_save = *scope->id && gpuc_store_is_on() && gpuc_make_cache_key(entry, &entry->key);
+
+    gpuc_text stored = GPUC_ZEROED;
+    const bool is_stored = entry->may_save && gpuc_store_read(entry->key, &stored);
+    const size_t toolchain_size = is_stored ? gpuc_toolchain_check(stored.data) : 0;
+    if (toolchain_size)
+        gpuc_unpack_cache_entry(entry, stored.data + toolchain_size, stored.data + stored.size);
+    else
+        gpuc_store_expect_growth();
+    gpuc_text_free(&stored);
+    const char *outcome = toolchain_size ? "hit" : is_stored ? "stale" : entry->may_save ? "miss" : "unused";
+    if (scope->trace)
+        fprintf(stderr, "%s:   cache %s: %.*s\n", scope->id, outcome, (int)strcspn(what, "\n"), what);
+    return toolchain_size > 0;
+}
+
+bool gpuc_cache_save(const gpuc_cache_entry *entry)
+{
+    gpuc_text stored = GPUC_ZEROED;
+    gpuc_digest key;
+    /* The key is made again, since an included file may have been edited while the compiler ran. */
+    if (!entry->may_save || !gpuc_make_cache_key(entry, &key) || !gpuc_digest_equal(key, entry->key) ||
+        !gpuc_toolchain_describe(&stored)) {
+        gpuc_text_free(&stored);
+        return false;
+    }
+    gpuc_text_append(&stored, &entry->facts.count, sizeof entry->facts.count);
+    for (size_t i = 0; i < entry->facts.count; i++)
+        gpuc_text_printf(&stored, "%s%c", entry->facts.items[i], 0);
+    gpuc_text_printf(&stored, "%s%c", gpuc_text_string(&entry->notes.text), 0);
+    gpuc_text_append(&stored, gpuc_text_string(&entry->code), entry->code.size);
+    return gpuc_store_write(key, &stored);
+}
+
+void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log)
+{
+    if (code) gpuc_text_append(code, gpuc_text_string(&entry->code), entry->code.size);
+    if (log) log->print(log, "%s", gpuc_text_string(&entry->notes.text));
+    gpuc_text_free(&entry->code);
+    gpuc_text_free(&entry->notes.text);
+    gpuc_names_free(&entry->facts);
+}
+
 void gpuc_cache_enter(const gpuc_cache_scope *scope)
 {
     gpuc_current_scope = *scope;
+}
+
+const gpuc_cache_scope *gpuc_entered_scope(void)
+{
+    return &gpuc_current_scope;
 }
 
 void gpuc_cache_suspend(bool is_suspended)
@@ -19161,7 +19277,7 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
 {
     ticket->what = what;
     ticket->desc = desc;
-    ticket->may_keep = gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
+    ticket->may_keep = *gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
                        gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
@@ -20144,6 +20260,47 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
     return !quoted;
 }
 
+gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log)
+{
+    gpuc_names given = GPUC_ZEROED;
+    const bool is_closed = gpuc_split_options(options, &given);
+    if (!is_closed && log) log->print(log, "a double quote is left open in the options: %s\n", options);
+    for (size_t i = 0; i < given.count; i++) {
+        gpuc_text word = GPUC_ZEROED;
+        gpuc_text_printf(&word, "%s", given.items[i]);
+        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
+            gpuc_text_put(&word, given.items[++i]);
+        gpuc_add_word(words, gpuc_text_string(&word));
+        gpuc_text_free(&word);
+    }
+    gpuc_names_free(&given);
+    return is_closed ? GPUC_OK : GPUC_REJECTED;
+}
+
+const char *gpuc_value_after(const char *word, const char *prefix)
+{
+    return gpuc_starts_with(word, prefix) && word[strlen(prefix)] ? word + strlen(prefix) : NULL;
+}
+
+bool gpuc_put_macro_line(gpuc_text *source, const char *word)
+{
+    const char *defined = gpuc_value_after(word, "-D"), *undefined = gpuc_value_after(word, "-U");
+    if (defined) {
+        const size_t name = strcspn(defined, "=");
+        gpuc_text_printf(source, "#define %.*s %s\n", (int)name, defined,
+                         defined[name] ? defined + name + 1 : "1");
+    }
+    if (undefined) gpuc_text_printf(source, "#undef %s\n", undefined);
+    return defined || undefined;
+}
+
+const char *gpuc_last_option(const gpuc_names *words, const char *prefix)
+{
+    for (size_t i = words->count; i-- > 0;)
+        if (gpuc_starts_with(words->items[i], prefix)) return words->items[i];
+    return NULL;
+}
+
 void gpuc_split_search_path(const char *list, gpuc_names *folders)
 {
     do {
@@ -20867,10 +21024,8 @@ gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard
 static bool gpuc_names_standard(const char *options)
 {
     gpuc_names words = GPUC_ZEROED;
-    bool named = false;
-    gpuc_split_options(options, &words);
-    for (size_t i = 0; i < words.count; i++)
-        named |= gpuc_starts_with(words.items[i], "-cl-std=");
+    gpuc_parse_options(options, &words, NULL);
+    const bool named = gpuc_last_option(&words, "-cl-std=") != NULL;
     gpuc_names_free(&words);
     return named;
 }

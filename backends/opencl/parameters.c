@@ -154,22 +154,22 @@ static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, s
 static gpuc_status gpuc_cl_recall_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
 {
     gpuc_cl_type *types = program->types.items;
-    gpuc_text what = GPUC_ZEROED, facts = GPUC_ZEROED;
+    gpuc_text what = GPUC_ZEROED;
     gpuc_text_printf(&what, "types\n%s", program->standard);
     for (size_t i = first; i < end; i++)
         gpuc_text_printf(&what, "\n%s", types[i].name);
-    gpuc_cache_ticket ticket;
-    const bool known = gpuc_cache_find(&ticket, what.data, &program->desc, &facts);
+    gpuc_cache_entry entry;
+    const bool known = gpuc_cache_lookup(&entry, gpuc_entered_scope(), &program->desc, what.data);
     const gpuc_status status = known ? GPUC_OK : gpuc_cl_probe_types(program, first, end, log);
-    char *at = facts.data;
+    char *at = entry.code.data;
     for (size_t i = first; i < end; i++) {
         if (known) types[i].kind = (gpuc_parameter_kind)strtoul(at, &at, 10);
         if (known) types[i].size = strtoul(at, &at, 10);
-        if (!known) gpuc_text_printf(&facts, "%d %zu ", (int)types[i].kind, types[i].size);
+        if (!known) gpuc_text_printf(&entry.code, "%d %zu ", (int)types[i].kind, types[i].size);
     }
-    if (!known && status == GPUC_OK) gpuc_cache_keep(&ticket, &facts);
+    if (!known && status == GPUC_OK) gpuc_cache_save(&entry);
+    gpuc_cache_close(&entry, NULL, NULL);
     gpuc_text_free(&what);
-    gpuc_text_free(&facts);
     return status;
 }
 

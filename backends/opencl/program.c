@@ -21,16 +21,6 @@ static bool gpuc_cl_is_plain_word(const char *word)
     return !strpbrk(word, " \t\"'\\");
 }
 
-static void gpuc_cl_add_macro(gpuc_cl_program *program, const char *definition)
-{
-    const size_t name = strcspn(definition, "=");
-    if (gpuc_cl_is_plain_word(definition))
-        gpuc_text_printf(&program->options, " -D%s", definition);
-    else if (!program->is_binary)
-        gpuc_text_printf(&program->code, "#define %.*s %s\n", (int)name, definition,
-                         definition[name] ? definition + name + 1 : "1");
-}
-
 /* A missing folder gets no alias, and a compiler would pass over it too. */
 static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
 {
@@ -56,18 +46,17 @@ static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_pro
                                         gpuc_log *log)
 {
     gpuc_names words = GPUC_ZEROED;
-    const bool closed = gpuc_split_options(desc->options, &words);
-    if (!closed) log->print(log, "a quote is left open in the options: %s\n", desc->options);
+    const bool closed = gpuc_parse_options(desc->options, &words, log) == GPUC_OK;
     if (!program->is_binary && desc->folder) gpuc_cl_add_folder(program, desc->folder);
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (gpuc_starts_with(word, "-cl-std=")) {
             free(program->user_standard);
             program->user_standard = gpuc_copy_string(word);
-        } else if (gpuc_starts_with(word, "-I") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_folder(program, word[2] ? word + 2 : words.items[++i]);
-        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
-            gpuc_cl_add_macro(program, word[2] ? word + 2 : words.items[++i]);
+        } else if (gpuc_value_after(word, "-I")) {
+            gpuc_cl_add_folder(program, word + 2);
+        } else if (gpuc_value_after(word, "-D") && !gpuc_cl_is_plain_word(word)) {
+            if (!program->is_binary) gpuc_put_macro_line(&program->code, word);
         } else if (!gpuc_cl_withhold_option(program, word)) {
             gpuc_text_printf(&program->options, " %s", word);
         }

@@ -51,7 +51,8 @@ static void gpuc_digest_environment(gpuc_digest *digest)
 
 gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin, bool trace)
 {
-    gpuc_cache_scope scope = {origin, info->id, trace};
+    gpuc_cache_scope scope = {origin, "", trace};
+    snprintf(scope.id, sizeof scope.id, "%s", info->id);
     const char *const facts[] = {GPUC_CODE_SUM,  info->id,          info->name,           info->vendor,
                                  info->platform, info->api_version, info->driver_version, info->extensions};
     for (size_t i = 0; i < GPUC_COUNT_OF(facts); i++)
@@ -61,9 +62,92 @@ gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest o
     return scope;
 }
 
+/* False if the result of a compile may depend on more than a key can hold. */
+static bool gpuc_make_cache_key(const gpuc_cache_entry *entry, gpuc_digest *key)
+{
+    const gpuc_program_desc *desc = entry->desc;
+    *key = entry->request;
+    gpuc_digest_environment(key); /* the scope has it too, but a test may have changed it since */
+    if (!desc) return true;
+    gpuc_digest_add(key, &desc->language, sizeof desc->language);
+    gpuc_digest_add(key, desc->code, desc->size);
+    gpuc_digest_put(key, desc->options);
+    gpuc_digest_put(key, desc->folder ? desc->folder : "");
+    return gpuc_digest_includes(key, desc);
+}
+
+/* A stored entry is the state of the toolchain, the number of facts, the facts, the notes and the code. The
+ * store's checksum vouches for that layout. */
+static void gpuc_unpack_cache_entry(gpuc_cache_entry *entry, const char *at, const char *end)
+{
+    size_t count;
+    memcpy(&count, at, sizeof count);
+    for (at += sizeof count; entry->facts.count < count; at += strlen(at) + 1)
+        gpuc_add_word(&entry->facts, at);
+    gpuc_text_put(&entry->notes.text, at);
+    at += strlen(at) + 1;
+    gpuc_text_append(&entry->code, at, (size_t)(end - at));
+}
+
+bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope, const gpuc_program_desc *desc,
+                       const char *what)
+{
+    memset(entry, 0, sizeof *entry);
+    entry->notes = gpuc_new_text_log();
+    entry->desc = desc;
+    entry->request = scope->digest;
+    gpuc_digest_put(&entry->request, what);
+    entry->may_save = *scope->id && gpuc_store_is_on() && gpuc_make_cache_key(entry, &entry->key);
+
+    gpuc_text stored = GPUC_ZEROED;
+    const bool is_stored = entry->may_save && gpuc_store_read(entry->key, &stored);
+    const size_t toolchain_size = is_stored ? gpuc_toolchain_check(stored.data) : 0;
+    if (toolchain_size)
+        gpuc_unpack_cache_entry(entry, stored.data + toolchain_size, stored.data + stored.size);
+    else
+        gpuc_store_expect_growth();
+    gpuc_text_free(&stored);
+    const char *outcome = toolchain_size ? "hit" : is_stored ? "stale" : entry->may_save ? "miss" : "unused";
+    if (scope->trace)
+        fprintf(stderr, "%s:   cache %s: %.*s\n", scope->id, outcome, (int)strcspn(what, "\n"), what);
+    return toolchain_size > 0;
+}
+
+bool gpuc_cache_save(const gpuc_cache_entry *entry)
+{
+    gpuc_text stored = GPUC_ZEROED;
+    gpuc_digest key;
+    /* The key is made again, since an included file may have been edited while the compiler ran. */
+    if (!entry->may_save || !gpuc_make_cache_key(entry, &key) || !gpuc_digest_equal(key, entry->key) ||
+        !gpuc_toolchain_describe(&stored)) {
+        gpuc_text_free(&stored);
+        return false;
+    }
+    gpuc_text_append(&stored, &entry->facts.count, sizeof entry->facts.count);
+    for (size_t i = 0; i < entry->facts.count; i++)
+        gpuc_text_printf(&stored, "%s%c", entry->facts.items[i], 0);
+    gpuc_text_printf(&stored, "%s%c", gpuc_text_string(&entry->notes.text), 0);
+    gpuc_text_append(&stored, gpuc_text_string(&entry->code), entry->code.size);
+    return gpuc_store_write(key, &stored);
+}
+
+void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log)
+{
+    if (code) gpuc_text_append(code, gpuc_text_string(&entry->code), entry->code.size);
+    if (log) log->print(log, "%s", gpuc_text_string(&entry->notes.text));
+    gpuc_text_free(&entry->code);
+    gpuc_text_free(&entry->notes.text);
+    gpuc_names_free(&entry->facts);
+}
+
 void gpuc_cache_enter(const gpuc_cache_scope *scope)
 {
     gpuc_current_scope = *scope;
+}
+
+const gpuc_cache_scope *gpuc_entered_scope(void)
+{
+    return &gpuc_current_scope;
 }
 
 void gpuc_cache_suspend(bool is_suspended)
@@ -90,7 +174,7 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
 {
     ticket->what = what;
     ticket->desc = desc;
-    ticket->may_keep = gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
+    ticket->may_keep = *gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
                        gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;

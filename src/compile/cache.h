@@ -5,19 +5,54 @@
 
 #include "include/backend.h"
 #include "src/base/hash.h"
-#include "src/base/text.h"
+#include "src/base/log.h"
+#include "src/os/file.h"
 
-/* What is the same for all of a session's entries. */
-typedef struct {
+/* What all of one device's entries depend on. A backend keeps the copy that its `use_cache` slot is given.
+ * Under a zeroed scope nothing is cached. */
+typedef struct gpuc_cache_scope {
     gpuc_digest digest;
-    const char *id; /* NULL while the session is being opened, when nothing is cached */
+    char id[64]; /* of the device */
     bool trace;
 } gpuc_cache_scope;
 
 GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin,
                                                    bool trace);
+
+/* One use of the cache always goes like this:
+ *
+ *     gpuc_cache_entry entry;
+ *     if (!gpuc_cache_lookup(&entry, &device->cache, desc, "SPIR-V")) {
+ *         status = compile(desc, &entry.code, &entry.notes.log);
+ *         if (!status) gpuc_cache_save(&entry);
+ *     }
+ *     gpuc_cache_close(&entry, code, log);
+ */
+typedef struct {
+    gpuc_text code;      /* any bytes */
+    gpuc_names facts;    /* what else the build found out */
+    gpuc_text_log notes; /* what the build logged */
+    bool may_save;       /* false if saving is sure to fail, so that work for it can be spared */
+
+    /* The rest is the cache's own. */
+    gpuc_digest request; /* the scope and `what` */
+    gpuc_digest key;
+    const gpuc_program_desc *desc;
+} gpuc_cache_entry;
+
+/* Fills `entry` on a hit, and leaves it empty on a miss. The first line of `what` names the kind of entry,
+ * and the rest holds all that it depends on beyond `desc`. `desc` may be NULL, and must outlast the entry. */
+GPUC_INTERNAL bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope,
+                                     const gpuc_program_desc *desc, const char *what);
+/* Returns whether it was stored. Never save a refusal, whose cause may be temporary. */
+GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
+/* Appends the entry's code to `code` and prints its notes to `log`, either of which may be NULL. Then empties
+ * the entry, which may be filled and saved again. */
+GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
+
 /* The device layer calls it before it calls the backend. */
 GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
+GPUC_INTERNAL const gpuc_cache_scope *gpuc_entered_scope(void);
 
 /* For a backend that compiles through another, and keeps the result itself. */
 GPUC_INTERNAL void gpuc_cache_suspend(bool is_suspended);

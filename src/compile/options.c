@@ -29,6 +29,47 @@ bool gpuc_split_options(const char *options, gpuc_names *words)
     return !quoted;
 }
 
+gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log)
+{
+    gpuc_names given = GPUC_ZEROED;
+    const bool is_closed = gpuc_split_options(options, &given);
+    if (!is_closed && log) log->print(log, "a double quote is left open in the options: %s\n", options);
+    for (size_t i = 0; i < given.count; i++) {
+        gpuc_text word = GPUC_ZEROED;
+        gpuc_text_printf(&word, "%s", given.items[i]);
+        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
+            gpuc_text_put(&word, given.items[++i]);
+        gpuc_add_word(words, gpuc_text_string(&word));
+        gpuc_text_free(&word);
+    }
+    gpuc_names_free(&given);
+    return is_closed ? GPUC_OK : GPUC_REJECTED;
+}
+
+const char *gpuc_value_after(const char *word, const char *prefix)
+{
+    return gpuc_starts_with(word, prefix) && word[strlen(prefix)] ? word + strlen(prefix) : NULL;
+}
+
+bool gpuc_put_macro_line(gpuc_text *source, const char *word)
+{
+    const char *defined = gpuc_value_after(word, "-D"), *undefined = gpuc_value_after(word, "-U");
+    if (defined) {
+        const size_t name = strcspn(defined, "=");
+        gpuc_text_printf(source, "#define %.*s %s\n", (int)name, defined,
+                         defined[name] ? defined + name + 1 : "1");
+    }
+    if (undefined) gpuc_text_printf(source, "#undef %s\n", undefined);
+    return defined || undefined;
+}
+
+const char *gpuc_last_option(const gpuc_names *words, const char *prefix)
+{
+    for (size_t i = words->count; i-- > 0;)
+        if (gpuc_starts_with(words->items[i], prefix)) return words->items[i];
+    return NULL;
+}
+
 void gpuc_split_search_path(const char *list, gpuc_names *folders)
 {
     do {

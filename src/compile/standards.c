@@ -26,10 +26,8 @@ gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard
 static bool gpuc_names_standard(const char *options)
 {
     gpuc_names words = GPUC_ZEROED;
-    bool named = false;
-    gpuc_split_options(options, &words);
-    for (size_t i = 0; i < words.count; i++)
-        named |= gpuc_starts_with(words.items[i], "-cl-std=");
+    gpuc_parse_options(options, &words, NULL);
+    const bool named = gpuc_last_option(&words, "-cl-std=") != NULL;
     gpuc_names_free(&words);
     return named;
 }
