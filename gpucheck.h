@@ -1737,7 +1737,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "400596466 1781848"
+#define GPUC_CODE_SUM "1980915290 1783124"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15498,24 +15498,6 @@ bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name
     return pattern == end;
 }
 
-/* ==== src/buffer/agree.h ==== */
-/* GPUC_EXPECT_AGREE: what one device tells whoever compares the devices. */
-
-#define GPUC_OUTPUT_WINDOW ((size_t)1 << 20)
-
-typedef enum {
-    GPUC_SHARE_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
-    GPUC_SHARE_VALUES, /* its next elements */
-    GPUC_SHARE_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
-} gpuc_share_kind;
-
-typedef struct {
-    gpuc_element element;
-    gpuc_tolerance tolerance;
-    int64_t count, columns;
-    uint64_t number; /* from 0 within the test */
-} gpuc_output;
-
 /* ==== src/device/session.h ==== */
 /* One opened device, kept for all the tests of a worker. */
 
@@ -15656,8 +15638,8 @@ GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
 GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b);
 GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
 
-/* ==== src/test/execute.h ==== */
-/* Runs one case in this process: fixtures, body, clean-up and the last look at the device. */
+/* ==== src/running/execution.h ==== */
+/* What the runner asks for when it runs a test, and what it hears back. */
 
 typedef enum {
     GPUC_EVENT_FAILURE,      /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
@@ -15667,22 +15649,20 @@ typedef enum {
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,
-    /* The test's own limit, in milliseconds as decimal digits, counted from its start. Empty as it starts
-       again. */
-    GPUC_EVENT_TIME_LIMIT,
-    GPUC_EVENT_TIMING,  /* as a test ends: see src/report/timing.h */
-    GPUC_EVENT_CAPTURE, /* a note that takes the place of the last one of its kind */
-    GPUC_EVENT_PROBING, /* it has passed, and runs again on probes: a crash or hang is no fault of its own */
-    GPUC_EVENT_STRAY    /* a check or operation made while no test ran: it fails the run */
+    GPUC_EVENT_TIME_LIMIT, /* the test's own, in milliseconds from its start; or empty as a rerun starts */
+    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
+    GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
+    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
 } gpuc_event;
 
-/* Hears each event at once, one call at a time, on the thread that caused it. */
+/* The listener hears each event at once, one call at a time, on the thread that caused it. */
 GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
 
 typedef enum {
     GPUC_FRESH_PROCESS = 1 << 0,   /* no test has run in this process, and none will after it */
     GPUC_DEVICE_ALONE = 1 << 1,    /* no other test runs on this device meanwhile */
-    GPUC_RECORDING = 1 << 2,       /* it has failed, and runs again for --capture */
+    GPUC_RECORDING = 1 << 2,       /* the test has failed, and runs again for --capture */
     GPUC_RECORDING_AHEAD = 1 << 3, /* it crashed or hung, so each launch is captured before it is made */
     GPUC_UNSUPERVISED = 1 << 4     /* a crash would end the whole run */
 } gpuc_condition;
@@ -15690,6 +15670,22 @@ typedef enum {
 #define GPUC_UNSETTLED_REUSE                                                                                \
     "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless " \
     "the kernel works in place, call gpuc_poison before that launch"
+
+/* GPUC_EXPECT_AGREE sends a buffer to the runner in these messages, with about this many bytes in each. */
+#define GPUC_OUTPUT_WINDOW ((size_t)1 << 20)
+
+typedef enum {
+    GPUC_SHARE_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
+    GPUC_SHARE_VALUES, /* its next elements */
+    GPUC_SHARE_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
+} gpuc_share_kind;
+
+typedef struct {
+    gpuc_element element;
+    gpuc_tolerance tolerance;
+    int64_t count, columns;
+    uint64_t number; /* from 0 within the test */
+} gpuc_output;
 
 typedef struct gpuc_recorder gpuc_recorder;
 
@@ -15708,12 +15704,6 @@ typedef struct {
     uint32_t unmet;    /* it stopped for want of these conditions: run it again with them, unless it failed */
     bool spent_worker; /* the process or the device can no longer be trusted, or the test had it fresh */
 } gpuc_outcome;
-
-GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
-
-/* Runs a small kernel, or only a transfer if the device has no compiler, to tell a dying device from a bad
- * test. It reports through the listener, as a case does. */
-GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
 
 /* ==== src/running/running.h ==== */
 /* The test that is running: its state, what it owns, and how operations report to it. */
@@ -15813,6 +15803,8 @@ GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
 /* Puts the operation's place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
+/* A rerun does not repeat the note. */
+GPUC_INTERNAL void gpuc_note(const gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 /* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
  * Returns false. */
@@ -16143,6 +16135,9 @@ GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
 GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
 
+/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer. */
+GPUC_INTERNAL gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
+                                         int64_t first, int64_t count);
 /* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
  * test still gets the span, but may use only its element and count. */
 GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
@@ -16242,6 +16237,9 @@ GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const v
 GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
 /* Call it however the look ended. */
 GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
+
+/* Copies the span's first `count` elements to the host, whether or not they hold poison. */
+GPUC_INTERNAL bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count);
 
 /* ==== src/kernel/arguments.h ==== */
 /* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
@@ -16380,28 +16378,6 @@ GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 /* Appends the name that the test gave it or last launched it by, or else where it was made. */
 GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
 
-/* ==== src/kernel/sources.h ==== */
-/* From a source, as a test declares it, to a built program. */
-
-/* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
- * working folder is. On failure `found` gives the reason, to follow the path in a sentence. */
-GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
-
-/* Reads the file, if it is in one. The code lasts until the next call. */
-GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
-
-/* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
-GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
-                                            const char *options);
-GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
-                                              const char *options, bool may_lack_header);
-
-/* Makes the program's notes the test's. */
-GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
-
-/* Appends the compiler's log, and quotes the lines that its errors point at. */
-GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
-
 /* ==== src/running/needs.h ==== */
 /* Skipping for want of a capability, which some operations do by themselves. */
 
@@ -16410,25 +16386,6 @@ GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
 
 /* ==== src/buffer/buffers.c ==== */
 /* Making buffers of each kind. */
-
-static void gpuc_drop_span(void *object)
-{
-    gpuc_release_view((gpuc_span *)object);
-    free(object);
-}
-
-/* A stopped test still gets a buffer, with no storage, so that its size and a read of it stay usable. */
-static gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
-                                  int64_t first, int64_t count)
-{
-    if (!test) return NULL;
-    gpuc_span *span = GPUC_NEW(gpuc_span, 1);
-    span->storage = storage;
-    span->element = element;
-    span->first = first;
-    span->count = GPUC_MAX(count, 0);
-    return (gpuc_buffer *)gpuc_own(test, GPUC_OWNED_BUFFER, span, gpuc_drop_span);
-}
 
 static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 {
@@ -16486,39 +16443,6 @@ gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *buffer, in
     }
     gpuc_leave();
     return slice;
-}
-
-static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
-                                         const gpuc_storage_desc *desc)
-{
-    gpuc_code code;
-    if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
-    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
-    gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
-    if (!program) program = gpuc_build_source(test, source, "", false);
-    gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
-    if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
-        return NULL;
-    test->has_globals = true;
-    storage->program = program;
-    storage->global = gpuc_copy_string(name);
-    storage->name = gpuc_copy_string(name);
-    if (!gpuc_mirror(storage, GPUC_TO_REGION)) return NULL;
-    gpuc_tell_notes(test, program);
-    return storage;
-}
-
-gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source, const char *name,
-                              gpuc_element element, int64_t count)
-{
-    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_GUARDED};
-    gpuc_running *test = gpuc_enter(file, line);
-    gpuc_storage *storage = test && gpuc_can_use_device(test, "reaching a device global")
-                                ? gpuc_global_storage(test, source, name, &desc)
-                                : NULL;
-    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
-    gpuc_leave();
-    return buffer;
 }
 
 /* 0 for a format that there is not. */
@@ -16612,6 +16536,28 @@ void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char 
 
 /* For --save-failures: writes what the look has kept, and says where in the report. */
 GPUC_INTERNAL void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report);
+
+/* ==== src/kernel/sources.h ==== */
+/* From a source, as a test declares it, to a built program. */
+
+/* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
+ * working folder is. On failure `found` gives the reason, to follow the path in a sentence. */
+GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
+
+/* Reads the file, if it is in one. The code lasts until the next call. */
+GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
+
+/* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
+GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
+                                            const char *options);
+GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
+                                              const char *options, bool may_lack_header);
+
+/* Makes the program's notes the test's. */
+GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
+
+/* Appends the compiler's log, and quotes the lines that its errors point at. */
+GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
 
 /* ==== src/verify/npy.h ==== */
 /* NumPy's .npy files, versions 1 to 3. */
@@ -17289,6 +17235,23 @@ static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char
         if (look.reader.next == look.reader.end) gpuc_judge_look(test, &look);
     }
     gpuc_close_look(&look);
+}
+
+bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count)
+{
+    gpuc_look look = gpuc_look_at(span, "results", NULL, gpuc_equal());
+    size_t done = 0;
+    if (look.span && gpuc_start_look(test, &look, look.span->element)) {
+        const size_t size = look.span->element.size;
+        const void *from = NULL;
+        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
+             done += ready) {
+            memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
+            look.reader.next += (int64_t)ready;
+        }
+    }
+    gpuc_close_look(&look);
+    return done >= count;
 }
 
 /* What a failed read gives. The test goes on to index it, by a count that a bad handle does not tell. Pages
@@ -18371,7 +18334,7 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
     if (!gpuc_held_a_result(storage) || !gpuc_changed_no_result(test, storage, tolerance, &workspaces))
         return;
     if (!gpuc_can_probe(test, storage)) {
-        if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, GPUC_UNSETTLED_REUSE);
+        gpuc_note(test, GPUC_UNSETTLED_REUSE);
         return;
     }
     gpuc_raise_recheck(test, GPUC_RECHECK_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint =
@@ -18534,6 +18497,24 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     *GPUC_PUSH(gpuc_storage *, test->storages) = storage;
     gpuc_own(test, GPUC_OWNED_OTHER, storage, gpuc_drop_storage);
     return storage;
+}
+
+static void gpuc_drop_span(void *object)
+{
+    gpuc_release_view((gpuc_span *)object);
+    free(object);
+}
+
+gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
+                           int64_t first, int64_t count)
+{
+    if (!test) return NULL;
+    gpuc_span *span = GPUC_NEW(gpuc_span, 1);
+    span->storage = storage;
+    span->element = element;
+    span->first = first;
+    span->count = GPUC_MAX(count, 0);
+    return (gpuc_buffer *)gpuc_own(test, GPUC_OWNED_BUFFER, span, gpuc_drop_span);
 }
 
 gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
@@ -22643,6 +22624,42 @@ void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_pro
     }
 }
 
+/* ==== src/kernel/globals.c ==== */
+/* GPUC_GLOBAL: a buffer that stands for a variable of a program. */
+
+static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
+                                         const gpuc_storage_desc *desc)
+{
+    gpuc_code code;
+    if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
+    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
+    gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
+    if (!program) program = gpuc_build_source(test, source, "", false);
+    gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
+    if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
+        return NULL;
+    test->has_globals = true;
+    storage->program = program;
+    storage->global = gpuc_copy_string(name);
+    storage->name = gpuc_copy_string(name);
+    if (!gpuc_mirror(storage, GPUC_TO_REGION)) return NULL;
+    gpuc_tell_notes(test, program);
+    return storage;
+}
+
+gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source, const char *name,
+                              gpuc_element element, int64_t count)
+{
+    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_GUARDED};
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_storage *storage = test && gpuc_can_use_device(test, "reaching a device global")
+                                ? gpuc_global_storage(test, source, name, &desc)
+                                : NULL;
+    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
+    gpuc_leave();
+    return buffer;
+}
+
 /* ==== src/kernel/kernels.c ==== */
 /* Kernels, and checks on builds. */
 
@@ -25809,20 +25826,9 @@ gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const 
 bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(GPUC_SWEEP_AT(sweep), "reading the results");
-    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, "results"), "results", NULL, gpuc_equal());
-    size_t done = 0;
-    if (look.span && gpuc_start_look(test, &look, look.span->element)) {
-        const size_t size = look.span->element.size;
-        const void *from = NULL;
-        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
-             done += ready) {
-            memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
-            look.reader.next += (int64_t)ready;
-        }
-    }
-    gpuc_close_look(&look);
+    const bool read = gpuc_read_unjudged(test, gpuc_find_span(test, buffer, "results"), to, count);
     gpuc_leave();
-    return done >= count && !gpuc_stopped();
+    return read && !gpuc_stopped();
 }
 
 static void gpuc_apply(gpuc_sweep *sweep, gpuc_buffer *const *buffers, size_t count)
@@ -26373,6 +26379,18 @@ const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argumen
     gpuc_os_restore_float_mode(mode);
     return obstacle;
 }
+#endif
+
+/* ==== src/test/execute.h ==== */
+/* Runs one case in this process: its fixtures, body and clean-up, as often as its checks need. */
+
+GPUC_INTERNAL gpuc_outcome gpuc_execute(const gpuc_execution *execution);
+
+/* Runs a small kernel, or only a transfer if the device has no compiler, to tell a dying device from a bad
+ * test. It reports through the listener, as a case does. */
+GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
+
+#if !defined(GPUCHECK_NO_CAPTURE)
 
 /* ==== src/parts/capture/capture.h ==== */
 /* --capture: a failed test runs again, and its failing launch becomes a declarative test. */
@@ -36234,6 +36252,17 @@ static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format,
         gpuc_text_vprintf(&text, format, arguments);
     gpuc_emit_at(event, test->place, gpuc_text_string(&text));
     gpuc_text_free(&text);
+}
+
+void gpuc_note(const gpuc_running *test, const char *format, ...)
+{
+    gpuc_text note = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, gpuc_text_string(&note));
+    gpuc_text_free(&note);
 }
 
 void gpuc_fail(gpuc_running *test, const char *format, ...)

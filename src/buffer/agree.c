@@ -1,4 +1,3 @@
-#include "src/buffer/agree.h"
 #include "src/buffer/recorder.h"
 #include "src/verify/whole.h"
 

@@ -1,31 +1,11 @@
 /* Making buffers of each kind. */
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
-#include "src/kernel/sources.h"
 #include "src/running/needs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-static void gpuc_drop_span(void *object)
-{
-    gpuc_release_view((gpuc_span *)object);
-    free(object);
-}
-
-/* A stopped test still gets a buffer, with no storage, so that its size and a read of it stay usable. */
-static gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
-                                  int64_t first, int64_t count)
-{
-    if (!test) return NULL;
-    gpuc_span *span = GPUC_NEW(gpuc_span, 1);
-    span->storage = storage;
-    span->element = element;
-    span->first = first;
-    span->count = GPUC_MAX(count, 0);
-    return (gpuc_buffer *)gpuc_own(test, GPUC_OWNED_BUFFER, span, gpuc_drop_span);
-}
 
 static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 {
@@ -83,39 +63,6 @@ gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *buffer, in
     }
     gpuc_leave();
     return slice;
-}
-
-static gpuc_storage *gpuc_global_storage(gpuc_running *test, const gpuc_source *source, const char *name,
-                                         const gpuc_storage_desc *desc)
-{
-    gpuc_code code;
-    if (!name) gpuc_stop(test, "GPUC_GLOBAL needs a name, not NULL");
-    if (!name || !gpuc_need(test, GPUC_DEVICE_GLOBALS) || !gpuc_load_source(test, source, &code)) return NULL;
-    gpuc_program *program = gpuc_program_in_use(test->queue->context, &code);
-    if (!program) program = gpuc_build_source(test, source, "", false);
-    gpuc_storage *storage = program ? gpuc_new_storage(test, program->context, desc) : NULL;
-    if (!storage || !gpuc_prepare(test, storage) || !gpuc_wait_for_all(test, &program->context->queue))
-        return NULL;
-    test->has_globals = true;
-    storage->program = program;
-    storage->global = gpuc_copy_string(name);
-    storage->name = gpuc_copy_string(name);
-    if (!gpuc_mirror(storage, GPUC_TO_REGION)) return NULL;
-    gpuc_tell_notes(test, program);
-    return storage;
-}
-
-gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *source, const char *name,
-                              gpuc_element element, int64_t count)
-{
-    const gpuc_storage_desc desc = {element, 1, count, count, false, GPUC_IMPL_GUARDED};
-    gpuc_running *test = gpuc_enter(file, line);
-    gpuc_storage *storage = test && gpuc_can_use_device(test, "reaching a device global")
-                                ? gpuc_global_storage(test, source, name, &desc)
-                                : NULL;
-    gpuc_buffer *buffer = gpuc_own_span(test, storage, element, 0, count);
-    gpuc_leave();
-    return buffer;
 }
 
 /* 0 for a format that there is not. */

@@ -355,6 +355,23 @@ static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char
     gpuc_close_look(&look);
 }
 
+bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count)
+{
+    gpuc_look look = gpuc_look_at(span, "results", NULL, gpuc_equal());
+    size_t done = 0;
+    if (look.span && gpuc_start_look(test, &look, look.span->element)) {
+        const size_t size = look.span->element.size;
+        const void *from = NULL;
+        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
+             done += ready) {
+            memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
+            look.reader.next += (int64_t)ready;
+        }
+    }
+    gpuc_close_look(&look);
+    return done >= count;
+}
+
 /* What a failed read gives. The test goes on to index it, by a count that a bad handle does not tell. Pages
  * that nothing writes take no memory. */
 static const void *gpuc_many_zeros(void)

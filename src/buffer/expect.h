@@ -44,4 +44,7 @@ GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
 /* Call it however the look ended. */
 GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
 
+/* Copies the span's first `count` elements to the host, whether or not they hold poison. */
+GPUC_INTERNAL bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count);
+
 #endif

@@ -370,7 +370,7 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
     if (!gpuc_held_a_result(storage) || !gpuc_changed_no_result(test, storage, tolerance, &workspaces))
         return;
     if (!gpuc_can_probe(test, storage)) {
-        if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, GPUC_UNSETTLED_REUSE);
+        gpuc_note(test, GPUC_UNSETTLED_REUSE);
         return;
     }
     gpuc_raise_recheck(test, GPUC_RECHECK_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint =

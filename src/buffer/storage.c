@@ -133,6 +133,24 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     return storage;
 }
 
+static void gpuc_drop_span(void *object)
+{
+    gpuc_release_view((gpuc_span *)object);
+    free(object);
+}
+
+gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
+                           int64_t first, int64_t count)
+{
+    if (!test) return NULL;
+    gpuc_span *span = GPUC_NEW(gpuc_span, 1);
+    span->storage = storage;
+    span->element = element;
+    span->first = first;
+    span->count = GPUC_MAX(count, 0);
+    return (gpuc_buffer *)gpuc_own(test, GPUC_OWNED_BUFFER, span, gpuc_drop_span);
+}
+
 gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text)
 {
     gpuc_span *span = test ? (gpuc_span *)gpuc_find_owned(test, GPUC_OWNED_BUFFER, buffer, text) : NULL;

@@ -119,6 +119,9 @@ GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
 GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
 
+/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer. */
+GPUC_INTERNAL gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
+                                         int64_t first, int64_t count);
 /* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
  * test still gets the span, but may use only its element and count. */
 GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);

@@ -2,7 +2,7 @@
 #ifndef GPUC_RUNNER_OUTPUTS_H
 #define GPUC_RUNNER_OUTPUTS_H
 
-#include "src/buffer/agree.h"
+#include "src/running/execution.h"
 #include "src/report/results.h"
 
 typedef struct gpuc_spool gpuc_spool;

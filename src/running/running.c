@@ -59,6 +59,17 @@ static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format,
     gpuc_text_free(&text);
 }
 
+void gpuc_note(const gpuc_running *test, const char *format, ...)
+{
+    gpuc_text note = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&note, format, arguments);
+    va_end(arguments);
+    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, gpuc_text_string(&note));
+    gpuc_text_free(&note);
+}
+
 void gpuc_fail(gpuc_running *test, const char *format, ...)
 {
     va_list arguments;

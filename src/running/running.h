@@ -3,7 +3,7 @@
 #define GPUC_RUNNING_RUNNING_H
 
 #include "src/device/device.h"
-#include "src/test/execute.h"
+#include "src/running/execution.h"
 #include "src/verify/compare.h"
 
 typedef struct {
@@ -101,6 +101,8 @@ GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
 /* Puts the operation's place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
+/* A rerun does not repeat the note. */
+GPUC_INTERNAL void gpuc_note(const gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 /* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
  * Returns false. */

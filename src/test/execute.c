@@ -1,3 +1,4 @@
+#include "src/test/execute.h"
 #include "include/exceptions.h"
 #include "src/base/hash.h"
 #include "src/buffer/inspect.h"

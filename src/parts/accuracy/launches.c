@@ -26,20 +26,9 @@ gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const 
 bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(GPUC_SWEEP_AT(sweep), "reading the results");
-    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, "results"), "results", NULL, gpuc_equal());
-    size_t done = 0;
-    if (look.span && gpuc_start_look(test, &look, look.span->element)) {
-        const size_t size = look.span->element.size;
-        const void *from = NULL;
-        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
-             done += ready) {
-            memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
-            look.reader.next += (int64_t)ready;
-        }
-    }
-    gpuc_close_look(&look);
+    const bool read = gpuc_read_unjudged(test, gpuc_find_span(test, buffer, "results"), to, count);
     gpuc_leave();
-    return done >= count && !gpuc_stopped();
+    return read && !gpuc_stopped();
 }
 
 static void gpuc_apply(gpuc_sweep *sweep, gpuc_buffer *const *buffers, size_t count)

@@ -1,0 +1,73 @@
+/* What the runner asks for when it runs a test, and what it hears back. */
+#ifndef GPUC_RUNNING_EXECUTION_H
+#define GPUC_RUNNING_EXECUTION_H
+
+#include "include/types.h"
+#include "src/device/session.h"
+#include "src/running/registry.h"
+
+typedef enum {
+    GPUC_EVENT_FAILURE,      /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
+    GPUC_EVENT_BROKEN_SETUP, /* a failure of the test itself or of its files, not of a kernel or driver */
+    GPUC_EVENT_SKIP,         /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_NOTE,
+    /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
+     * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
+    GPUC_EVENT_PICTURE,
+    GPUC_EVENT_TIME_LIMIT, /* the test's own, in milliseconds from its start; or empty as a rerun starts */
+    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
+    GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
+    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+} gpuc_event;
+
+/* The listener hears each event at once, one call at a time, on the thread that caused it. */
+GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
+
+typedef enum {
+    GPUC_FRESH_PROCESS = 1 << 0,   /* no test has run in this process, and none will after it */
+    GPUC_DEVICE_ALONE = 1 << 1,    /* no other test runs on this device meanwhile */
+    GPUC_RECORDING = 1 << 2,       /* the test has failed, and runs again for --capture */
+    GPUC_RECORDING_AHEAD = 1 << 3, /* it crashed or hung, so each launch is captured before it is made */
+    GPUC_UNSUPERVISED = 1 << 4     /* a crash would end the whole run */
+} gpuc_condition;
+
+#define GPUC_UNSETTLED_REUSE                                                                                \
+    "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless " \
+    "the kernel works in place, call gpuc_poison before that launch"
+
+/* GPUC_EXPECT_AGREE sends a buffer to the runner in these messages, with about this many bytes in each. */
+#define GPUC_OUTPUT_WINDOW ((size_t)1 << 20)
+
+typedef enum {
+    GPUC_SHARE_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
+    GPUC_SHARE_VALUES, /* its next elements */
+    GPUC_SHARE_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
+} gpuc_share_kind;
+
+typedef struct {
+    gpuc_element element;
+    gpuc_tolerance tolerance;
+    int64_t count, columns;
+    uint64_t number; /* from 0 within the test */
+} gpuc_output;
+
+typedef struct gpuc_recorder gpuc_recorder;
+
+typedef struct {
+    const gpuc_case *test_case;
+    gpuc_session *session; /* NULL for a host test */
+    uint64_t seed;
+    uint32_t conditions;     /* the gpuc_condition bits that hold */
+    const char *save_folder; /* for buffers that fail, or NULL */
+    void (*share)(gpuc_share_kind kind, const void *bytes, size_t size);
+    const gpuc_recorder *recorder; /* or NULL */
+} gpuc_execution;
+
+/* The verdict is in the events: with no failure, no skip and nothing unmet, the case passed. */
+typedef struct {
+    uint32_t unmet;    /* it stopped for want of these conditions: run it again with them, unless it failed */
+    bool spent_worker; /* the process or the device can no longer be trusted, or the test had it fresh */
+} gpuc_outcome;
+
+#endif
