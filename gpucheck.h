@@ -1737,7 +1737,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1980915290 1783124"
+#define GPUC_CODE_SUM "2391296664 1792477"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15498,6 +15498,41 @@ bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name
     return pattern == end;
 }
 
+/* ==== src/device/drivers.h ==== */
+/* Finds backends, and opens their drivers. */
+
+/* The built-in backends that were not left out, then those of gpuc_add_backend. NULL past the end. */
+GPUC_INTERNAL const gpuc_backend *gpuc_linked_backend(size_t index);
+/* The macro that left a built-in backend out of this program, such as "GPUCHECK_NO_CUDA"; or NULL. The name
+ * ends at a ':' or '=', so "cuda:0" and "cuda=libcuda.so" will do. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_macro_leaving_out(const char *name);
+/* False, with the reason, for an unknown version, a bad name or a required slot that is empty. */
+GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why);
+/* Loads and checks a plug-in. NULL on failure, with the reason. */
+GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
+
+/* Calls `found` for each driver that the backend can open by name, if it has any. It loads nothing. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_list_drivers(const gpuc_backend *backend, void (*found)(void *listener, const char *driver),
+                                     void *listener);
+
+/* A loaded driver. It starts zeroed, and stays open for the rest of the process. */
+typedef struct {
+    const gpuc_backend *backend; /* NULL until the driver is open */
+    void *handle;
+    uint32_t device_count;
+    gpuc_digest origin; /* of the gpuc_driver_desc, for the compile cache's keys */
+    gpuc_text left_out; /* what a named driver said about the devices that it does not offer */
+} gpuc_driver;
+
+/* On failure, these two append the reason to `why`. A device that cannot be described gets blank `info`. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend,
+                                           const gpuc_driver_desc *desc, gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info,
+                                        gpuc_text *why);
+
+/* Zeroed, with empty strings. */
+GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
+
 /* ==== src/device/session.h ==== */
 /* One opened device, kept for all the tests of a worker. */
 
@@ -15519,12 +15554,21 @@ typedef struct {
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
 /* Releases everything. False, with the reason, if the driver objects. */
 GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
-/* Zeroed, with empty strings: what `describe` expects. */
-GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
+/* What the command line says about a session. */
+typedef struct {
+    bool trace; /* name each call into the backend on standard error */
+    gpuc_offload offload;
+    uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
+} gpuc_session_options;
+
+/* Makes the device's primary context and its queue. `id` is as in "opencl:2". On failure, `*session` is NULL
+ * and the reason is appended to `why`; GPUC_REJECTED means that the device has no room for a context now. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                                            gpuc_session_options options, gpuc_session **session, gpuc_text *why);
 
 /* ==== src/device/device.h ==== */
 /* An open device, as the api sees it: contexts, queues and the outcome of calls into the backend.
@@ -15611,6 +15655,24 @@ GPUC_INTERNAL bool gpuc_finish(gpuc_device_queue *queue);
 GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except);
 /* Also waits for what a test queued through the vendor's API. */
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
+
+/* Whether gpuc_finish_device is one call for each context, which also covers queues that we never saw. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_can_finish_contexts(const gpuc_session *session);
+
+/* Starts the device's clock on this queue. False, with no failure kept, if the device has none. With `native`,
+ * the test may queue the timed work through the vendor's handle. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
+/* Must follow each start that succeeded. It waits for the timed work. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds);
+
+/* "CL_INVALID_VALUE" for -30, or NULL. The name lasts until the next call. It works on a broken device too. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
+
+/* Release it as GPUC_HANDLE_IMAGE. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc);
+/* Queues a copy between a whole image and a region. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
+                                   gpuc_direction direction, gpuc_region region);
 
 /* With the device idle: drops the contexts and queues that a test added, and trims what is kept. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
@@ -15992,6 +16054,9 @@ GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
 GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
 GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+/* Queues a copy between a whole program-scope variable and a region. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction,
+                                    gpuc_region region);
 GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 
 /* ==== src/device/staging.h ==== */
@@ -16537,12 +16602,20 @@ void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char 
 /* For --save-failures: writes what the look has kept, and says where in the report. */
 GPUC_INTERNAL void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report);
 
-/* ==== src/kernel/sources.h ==== */
-/* From a source, as a test declares it, to a built program. */
+/* ==== src/running/locate.h ==== */
+/* Finds the files that a test names. */
 
 /* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
  * working folder is. On failure `found` gives the reason, to follow the path in a sentence. */
 GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
+
+/* Tells a kernel file's language by its ending. False if the ending is not known. */
+GPUC_INTERNAL bool gpuc_language_of(const char *path, gpuc_language *language);
+/* Shortens an absolute path to its folder. */
+GPUC_INTERNAL void gpuc_cut_to_folder(gpuc_text *path);
+
+/* ==== src/kernel/sources.h ==== */
+/* From a source, as a test declares it, to a built program. */
 
 /* Reads the file, if it is in one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
@@ -21609,25 +21682,6 @@ bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pa
     return false;
 }
 
-/* ==== src/device/builtin.h ==== */
-/* The backends that come with gpucheck. */
-
-/* In the order in which devices are listed; NULL past the last. */
-GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index);
-
-/* ==== src/device/builtin.c ==== */
-typedef const gpuc_backend *(*gpuc_backend_getter)(void);
-
-/* In this order: opencl, cuda, hip, level-zero. */
-static const gpuc_backend_getter gpuc_builtin_getters[] = {
-    gpuc_opencl_backend, gpuc_cuda_backend, gpuc_hip_backend, gpuc_level_zero_backend, NULL,
-};
-
-GPUC_INTERNAL const gpuc_backend *gpuc_builtin_backend(size_t index)
-{
-    return index + 1 < GPUC_COUNT_OF(gpuc_builtin_getters) ? gpuc_builtin_getters[index]() : NULL;
-}
-
 /* ==== src/device/calls.c ==== */
 /* The way into the backend and back, and waiting. */
 
@@ -21744,17 +21798,79 @@ bool gpuc_finish_device(gpuc_session *session)
     return true;
 }
 
-/* ==== src/device/drivers.h ==== */
-/* The list of backends: the built-in ones, then those of gpuc_add_backend. Plug-ins come after them. */
+bool gpuc_can_finish_contexts(const gpuc_session *session)
+{
+    return session->backend->finish_context != NULL;
+}
 
-/* NULL past the end. */
-GPUC_INTERNAL const gpuc_backend *gpuc_linked_backend(size_t index);
-/* False, with the reason, for another version, a bad name or a required slot that is empty. */
-GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *why);
-/* Loads and checks it. NULL on failure, with the reason. */
-GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
+bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)
+{
+    gpuc_session *session = queue->context->session;
+    if (!session->backend->start_clock || !gpuc_about_to(queue->context, "start the clock")) return false;
+    const gpuc_status status = session->backend->start_clock(queue->handle, native, &session->log.log);
+    return status != GPUC_ABSENT && gpuc_must(session, status);
+}
+
+bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds)
+{
+    gpuc_session *session = queue->context->session;
+    return gpuc_about_to(queue->context, "stop the clock") &&
+           gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log));
+}
+
+const char *gpuc_error_name(const gpuc_context *context, int64_t code)
+{
+    return context->session->backend->error_name(context->handle, code);
+}
+
+void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
+{
+    gpuc_session *session = context->session;
+    void *image = NULL;
+    if (!gpuc_about_to(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
+    return gpuc_may(session, session->backend->create_image(context->handle, desc, &image, &session->log.log))
+               ? image
+               : NULL;
+}
+
+bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
+                     gpuc_direction direction, gpuc_region region)
+{
+    gpuc_session *session = context->session;
+    return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
+           gpuc_may(session, session->backend->copy_image(gpuc_transfer_queue(context), image, desc,
+                                                          direction, region, &session->log.log));
+}
 
 /* ==== src/device/drivers.c ==== */
+/* In the order in which devices are listed. */
+static const struct {
+    const char *name;
+    const gpuc_backend *(*get)(void); /* NULL if the backend is left out, */
+    const char *macro;                /* by this macro */
+} gpuc_builtins[] = {
+#ifdef GPUCHECK_NO_OPENCL
+    {"opencl", NULL, "GPUCHECK_NO_OPENCL"},
+#else
+    {"opencl", gpuc_opencl_backend, NULL},
+#endif
+#ifdef GPUCHECK_NO_CUDA
+    {"cuda", NULL, "GPUCHECK_NO_CUDA"},
+#else
+    {"cuda", gpuc_cuda_backend, NULL},
+#endif
+#ifdef GPUCHECK_NO_HIP
+    {"hip", NULL, "GPUCHECK_NO_HIP"},
+#else
+    {"hip", gpuc_hip_backend, NULL},
+#endif
+#ifdef GPUCHECK_NO_LEVEL_ZERO
+    {"level-zero", NULL, "GPUCHECK_NO_LEVEL_ZERO"},
+#else
+    {"level-zero", gpuc_level_zero_backend, NULL},
+#endif
+};
+
 static GPUC_LIST(const gpuc_backend *) gpuc_added_backends;
 
 void gpuc_add_backend(const gpuc_backend *backend)
@@ -21766,11 +21882,18 @@ void gpuc_add_backend(const gpuc_backend *backend)
 
 const gpuc_backend *gpuc_linked_backend(size_t index)
 {
-    size_t builtin = 0;
-    while (gpuc_builtin_backend(builtin))
-        builtin++;
-    if (index < builtin) return gpuc_builtin_backend(index);
-    return index - builtin < gpuc_added_backends.count ? gpuc_added_backends.items[index - builtin] : NULL;
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_builtins); i++)
+        if (gpuc_builtins[i].get && index-- == 0) return gpuc_builtins[i].get();
+    return index < gpuc_added_backends.count ? gpuc_added_backends.items[index] : NULL;
+}
+
+const char *gpuc_macro_leaving_out(const char *name)
+{
+    const size_t length = strcspn(name, ":=");
+    for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_builtins); i++)
+        if (strlen(gpuc_builtins[i].name) == length && gpuc_starts_with(name, gpuc_builtins[i].name))
+            return gpuc_builtins[i].macro;
+    return NULL;
 }
 
 // clang-format off
@@ -21811,6 +21934,61 @@ const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why)
     if (!backend)
         gpuc_text_put(why, entry ? "its gpuc_plugin_backend returned NULL" : "it has no gpuc_plugin_backend");
     return backend && gpuc_check_backend(backend, why) ? backend : NULL;
+}
+
+void gpuc_list_drivers(const gpuc_backend *backend, void (*found)(void *listener, const char *driver),
+                       void *listener)
+{
+    if (backend->list_drivers) backend->list_drivers(found, listener);
+}
+
+static void gpuc_put_reason(gpuc_text *why, const gpuc_text_log *log)
+{
+    gpuc_text_put(why, log->text.size ? log->text.data : "the backend gave no reason");
+}
+
+gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, const gpuc_driver_desc *desc,
+                             gpuc_text *why)
+{
+    gpuc_text_log log = gpuc_new_text_log();
+    const gpuc_status status = backend->open(desc, &driver->handle, &driver->device_count, &log.log);
+    if (status == GPUC_OK) {
+        driver->backend = backend;
+        gpuc_digest_put(&driver->origin, desc->driver ? desc->driver : "");
+        gpuc_digest_put(&driver->origin, desc->library ? desc->library : "");
+        gpuc_digest_put(&driver->origin, desc->validate ? "validated" : "");
+        if (desc->driver && log.text.size) gpuc_text_put(&driver->left_out, log.text.data);
+    } else {
+        gpuc_put_reason(why, &log);
+    }
+    gpuc_text_free(&log.text);
+    return status;
+}
+
+gpuc_device_info gpuc_blank_device_info(void)
+{
+    gpuc_device_info info = GPUC_ZEROED;
+    info.id = info.backend = info.name = info.vendor = info.platform = info.driver_version =
+        info.api_version = "";
+    info.extensions = info.platform_extensions = info.opencl_c_features = "";
+    return info;
+}
+
+bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info, gpuc_text *why)
+{
+    *info = gpuc_blank_device_info();
+    if (device >= driver->device_count) {
+        gpuc_text_put(why, "the device is gone");
+        return false;
+    }
+    gpuc_text_log log = gpuc_new_text_log();
+    const bool described = driver->backend->describe(driver->handle, device, info, &log.log) == GPUC_OK;
+    if (!described) {
+        gpuc_put_reason(why, &log);
+        *info = gpuc_blank_device_info();
+    }
+    gpuc_text_free(&log.text);
+    return described;
 }
 
 /* ==== src/device/helper_kernel.c ==== */
@@ -22029,6 +22207,18 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
     return true;
 }
 
+bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
+{
+    gpuc_context *context = program->context;
+    gpuc_session *session = context->session;
+    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
+        return false;
+    const gpuc_status status = session->backend->copy_global(gpuc_transfer_queue(context), program->handle,
+                                                             name, direction, region, &session->log.log);
+    if (status == GPUC_OK) gpuc_note_program(program);
+    return gpuc_may(session, status);
+}
+
 void gpuc_trim_programs(gpuc_context *context, size_t kept)
 {
     const size_t count = context->programs.count;
@@ -22055,15 +22245,6 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
 
 /* ==== src/device/session.c ==== */
 /* The lives of a session, its contexts and their queues. */
-
-gpuc_device_info gpuc_blank_device_info(void)
-{
-    gpuc_device_info info = GPUC_ZEROED;
-    info.id = info.backend = info.name = info.vendor = info.platform = info.driver_version =
-        info.api_version = "";
-    info.extensions = info.platform_extensions = info.opencl_c_features = "";
-    return info;
-}
 
 const gpuc_device_info *gpuc_device_features(gpuc_session *session)
 {
@@ -22202,6 +22383,16 @@ bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
     free(session->id);
     free(session);
     return closed;
+}
+
+gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                              gpuc_session_options options, gpuc_session **session, gpuc_text *why)
+{
+    gpuc_status refusal = GPUC_OK;
+    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, options.trace,
+        options.offload, options.most_inputs, driver->origin, &refusal};
+    *session = gpuc_session_open(&desc, why);
+    return refusal;
 }
 
 /* ==== src/device/staging.c ==== */
@@ -23343,130 +23534,6 @@ void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *
 
 /* ==== src/kernel/sources.c ==== */
 enum { GPUC_LARGEST_SOURCE = 256 << 20 };
-
-static bool gpuc_language_of(const char *path, gpuc_language *language)
-{
-    static const struct {
-        const char *ending;
-        gpuc_language language;
-    } endings[] = {{".cl", GPUC_OPENCL_C}, {".cu", GPUC_CUDA_CPP}, {".hip", GPUC_CUDA_CPP},
-                   {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},     {".cubin", GPUC_CUBIN},
-                   {".hsaco", GPUC_HSACO}};
-    char ending[8] = "";
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && dot[i] && i + 1 < sizeof ending; i++)
-        ending[i] = gpuc_lower(dot[i]);
-    for (size_t i = 0; i < GPUC_COUNT_OF(endings); i++) {
-        *language = endings[i].language;
-        if (strcmp(ending, endings[i].ending) == 0) return true;
-    }
-    return false;
-}
-
-static void gpuc_cut_to_folder(gpuc_text *path)
-{
-    gpuc_text_truncate(path, GPUC_MAX((size_t)(gpuc_path_name(path->data) - path->data) - 1, 1));
-}
-
-/* Of a file and its headers. Of anything else, such as a folder, of its path. */
-static gpuc_digest gpuc_digest_candidate(const char *path)
-{
-    gpuc_text contents = GPUC_ZEROED, folder = GPUC_ZEROED;
-    gpuc_text_put(&folder, path);
-    gpuc_cut_to_folder(&folder);
-    if (!gpuc_os_read_file(path, SIZE_MAX, &contents)) gpuc_text_put(&contents, path);
-    gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_text_string(&contents), contents.size, "", folder.data};
-    gpuc_language_of(path, &desc.language);
-    gpuc_digest digest = gpuc_digest_headers(&desc);
-    gpuc_digest_add(&digest, desc.code, desc.size);
-    gpuc_text_free(&contents);
-    gpuc_text_free(&folder);
-    return digest;
-}
-
-typedef struct {
-    gpuc_text path;         /* the place being tried */
-    gpuc_text tried;        /* all of them */
-    gpuc_text first, rival; /* the first that exists, and one that differs from it */
-} gpuc_search;
-
-static bool gpuc_is_at(gpuc_search *search, const char *base, size_t base_size, const char *rest)
-{
-    gpuc_text_truncate(&search->path, 0);
-    gpuc_text_printf(&search->path, "%.*s%s", (int)base_size, base, rest);
-    return gpuc_os_path_kind(search->path.data) != GPUC_PATH_MISSING;
-}
-
-static void gpuc_try_path(gpuc_search *search, const char *base, size_t base_size, const char *rest)
-{
-    gpuc_text real = GPUC_ZEROED;
-    if (gpuc_is_at(search, base, base_size, rest) && gpuc_os_real_path(search->path.data, &real)) {
-        if (!search->first.size)
-            gpuc_text_put(&search->first, real.data);
-        else if (!search->rival.size && strcmp(real.data, search->first.data) != 0 &&
-                 !gpuc_digest_equal(gpuc_digest_candidate(real.data),
-                                    gpuc_digest_candidate(search->first.data)))
-            gpuc_text_put(&search->rival, real.data);
-    }
-    gpuc_text_printf(&search->tried, "%s%s", search->tried.size ? ", " : "", search->path.data);
-    gpuc_text_free(&real);
-}
-
-/* A relative __FILE__ starts where the compiler ran: in the program's folder, in one above it, or in the
- * working folder. If `witness` is given, only a folder from which it exists is tried. */
-static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *witness)
-{
-    const size_t own_folder = (size_t)(gpuc_path_name(program) - program);
-    for (size_t end = own_folder + 1; end-- > 0;) {
-        if (end > 0 && program[end - 1] != program[own_folder - 1]) continue;
-        if (witness && !gpuc_is_at(search, program, end, witness)) continue;
-        gpuc_try_path(search, program, end, path);
-        /* What lies outside the program's own checkout, such as the one around a worktree, is no rival. */
-        if (search->first.size && gpuc_is_at(search, program, end, ".git")) return;
-    }
-}
-
-bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
-{
-    static gpuc_text own_path;
-    if (!own_path.size) gpuc_os_program_path(&own_path);
-    const char *program = gpuc_text_string(&own_path);
-    gpuc_search search = GPUC_ZEROED;
-    gpuc_text beside = GPUC_ZEROED;
-    if (declared_in && !gpuc_path_is_absolute(path))
-        gpuc_text_append(&beside, declared_in, (size_t)(gpuc_path_name(declared_in) - declared_in));
-    gpuc_text_put(&beside, path);
-
-    if (gpuc_path_is_absolute(beside.data)) {
-        gpuc_try_path(&search, "", 0, beside.data);
-    } else {
-        gpuc_try_folders(&search, program, beside.data, declared_in);
-        gpuc_text_truncate(&search.tried, 0);
-    }
-    /* The file was generated, or the program was installed without its C file. */
-    const bool is_elsewhere = !search.first.size;
-    if (is_elsewhere && !gpuc_path_is_absolute(beside.data))
-        gpuc_try_folders(&search, program, beside.data, NULL);
-    if (is_elsewhere && strcmp(beside.data, path) != 0) {
-        gpuc_try_path(&search, program, (size_t)(gpuc_path_name(program) - program), path);
-        gpuc_try_path(&search, "", 0, path);
-    }
-
-    const bool is_located = search.first.size && !search.rival.size;
-    if (is_located)
-        gpuc_text_put(found, search.first.data);
-    else if (search.rival.size)
-        gpuc_text_printf(found, "could be %s or %s, which differ; remove one", search.first.data,
-                         search.rival.data);
-    else
-        gpuc_text_printf(found, "is not found; tried %s", search.tried.data);
-    gpuc_text_free(&beside);
-    gpuc_text_free(&search.path);
-    gpuc_text_free(&search.tried);
-    gpuc_text_free(&search.first);
-    gpuc_text_free(&search.rival);
-    return is_located;
-}
 
 /* A test may rewrite a file at any time, so it is found and read at each use. */
 static bool gpuc_read_source_file(gpuc_running *test, const gpuc_source *source, gpuc_code *code)
@@ -35814,6 +35881,131 @@ void gpuc_seat_hear(gpuc_seat *seat)
         }
     }
     if (seat->link) gpuc_seat_recall_batch(seat);
+}
+
+/* ==== src/running/locate.c ==== */
+bool gpuc_language_of(const char *path, gpuc_language *language)
+{
+    static const struct {
+        const char *ending;
+        gpuc_language language;
+    } endings[] = {{".cl", GPUC_OPENCL_C}, {".cu", GPUC_CUDA_CPP}, {".hip", GPUC_CUDA_CPP},
+                   {".spv", GPUC_SPIRV},   {".ptx", GPUC_PTX},     {".cubin", GPUC_CUBIN},
+                   {".hsaco", GPUC_HSACO}};
+    char ending[8] = "";
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && dot[i] && i + 1 < sizeof ending; i++)
+        ending[i] = gpuc_lower(dot[i]);
+    for (size_t i = 0; i < GPUC_COUNT_OF(endings); i++) {
+        *language = endings[i].language;
+        if (strcmp(ending, endings[i].ending) == 0) return true;
+    }
+    return false;
+}
+
+void gpuc_cut_to_folder(gpuc_text *path)
+{
+    gpuc_text_truncate(path, GPUC_MAX((size_t)(gpuc_path_name(path->data) - path->data) - 1, 1));
+}
+
+/* Of a file and its headers. Of anything else, such as a folder, of its path. */
+static gpuc_digest gpuc_digest_candidate(const char *path)
+{
+    gpuc_text contents = GPUC_ZEROED, folder = GPUC_ZEROED;
+    gpuc_text_put(&folder, path);
+    gpuc_cut_to_folder(&folder);
+    if (!gpuc_os_read_file(path, SIZE_MAX, &contents)) gpuc_text_put(&contents, path);
+    gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_text_string(&contents), contents.size, "", folder.data};
+    gpuc_language_of(path, &desc.language);
+    gpuc_digest digest = gpuc_digest_headers(&desc);
+    gpuc_digest_add(&digest, desc.code, desc.size);
+    gpuc_text_free(&contents);
+    gpuc_text_free(&folder);
+    return digest;
+}
+
+typedef struct {
+    gpuc_text path;         /* the place being tried */
+    gpuc_text tried;        /* all of them */
+    gpuc_text first, rival; /* the first that exists, and one that differs from it */
+} gpuc_search;
+
+static bool gpuc_is_at(gpuc_search *search, const char *base, size_t base_size, const char *rest)
+{
+    gpuc_text_truncate(&search->path, 0);
+    gpuc_text_printf(&search->path, "%.*s%s", (int)base_size, base, rest);
+    return gpuc_os_path_kind(search->path.data) != GPUC_PATH_MISSING;
+}
+
+static void gpuc_try_path(gpuc_search *search, const char *base, size_t base_size, const char *rest)
+{
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_is_at(search, base, base_size, rest) && gpuc_os_real_path(search->path.data, &real)) {
+        if (!search->first.size)
+            gpuc_text_put(&search->first, real.data);
+        else if (!search->rival.size && strcmp(real.data, search->first.data) != 0 &&
+                 !gpuc_digest_equal(gpuc_digest_candidate(real.data),
+                                    gpuc_digest_candidate(search->first.data)))
+            gpuc_text_put(&search->rival, real.data);
+    }
+    gpuc_text_printf(&search->tried, "%s%s", search->tried.size ? ", " : "", search->path.data);
+    gpuc_text_free(&real);
+}
+
+/* A relative __FILE__ starts where the compiler ran: in the program's folder, in one above it, or in the
+ * working folder. If `witness` is given, only a folder from which it exists is tried. */
+static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *witness)
+{
+    const size_t own_folder = (size_t)(gpuc_path_name(program) - program);
+    for (size_t end = own_folder + 1; end-- > 0;) {
+        if (end > 0 && program[end - 1] != program[own_folder - 1]) continue;
+        if (witness && !gpuc_is_at(search, program, end, witness)) continue;
+        gpuc_try_path(search, program, end, path);
+        /* What lies outside the program's own checkout, such as the one around a worktree, is no rival. */
+        if (search->first.size && gpuc_is_at(search, program, end, ".git")) return;
+    }
+}
+
+bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
+{
+    static gpuc_text own_path;
+    if (!own_path.size) gpuc_os_program_path(&own_path);
+    const char *program = gpuc_text_string(&own_path);
+    gpuc_search search = GPUC_ZEROED;
+    gpuc_text beside = GPUC_ZEROED;
+    if (declared_in && !gpuc_path_is_absolute(path))
+        gpuc_text_append(&beside, declared_in, (size_t)(gpuc_path_name(declared_in) - declared_in));
+    gpuc_text_put(&beside, path);
+
+    if (gpuc_path_is_absolute(beside.data)) {
+        gpuc_try_path(&search, "", 0, beside.data);
+    } else {
+        gpuc_try_folders(&search, program, beside.data, declared_in);
+        gpuc_text_truncate(&search.tried, 0);
+    }
+    /* The file was generated, or the program was installed without its C file. */
+    const bool is_elsewhere = !search.first.size;
+    if (is_elsewhere && !gpuc_path_is_absolute(beside.data))
+        gpuc_try_folders(&search, program, beside.data, NULL);
+    if (is_elsewhere && strcmp(beside.data, path) != 0) {
+        gpuc_try_path(&search, program, (size_t)(gpuc_path_name(program) - program), path);
+        gpuc_try_path(&search, "", 0, path);
+    }
+
+    const bool is_located = search.first.size && !search.rival.size;
+    if (is_located)
+        gpuc_text_put(found, search.first.data);
+    else if (search.rival.size)
+        gpuc_text_printf(found, "could be %s or %s, which differ; remove one", search.first.data,
+                         search.rival.data);
+    else
+        gpuc_text_printf(found, "is not found; tried %s", search.tried.data);
+    gpuc_text_free(&beside);
+    gpuc_text_free(&search.path);
+    gpuc_text_free(&search.tried);
+    gpuc_text_free(&search.first);
+    gpuc_text_free(&search.rival);
+    return is_located;
 }
 
 /* ==== src/running/needs.c ==== */

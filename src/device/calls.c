@@ -116,3 +116,47 @@ bool gpuc_finish_device(gpuc_session *session)
     }
     return true;
 }
+
+bool gpuc_can_finish_contexts(const gpuc_session *session)
+{
+    return session->backend->finish_context != NULL;
+}
+
+bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)
+{
+    gpuc_session *session = queue->context->session;
+    if (!session->backend->start_clock || !gpuc_about_to(queue->context, "start the clock")) return false;
+    const gpuc_status status = session->backend->start_clock(queue->handle, native, &session->log.log);
+    return status != GPUC_ABSENT && gpuc_must(session, status);
+}
+
+bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds)
+{
+    gpuc_session *session = queue->context->session;
+    return gpuc_about_to(queue->context, "stop the clock") &&
+           gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log));
+}
+
+const char *gpuc_error_name(const gpuc_context *context, int64_t code)
+{
+    return context->session->backend->error_name(context->handle, code);
+}
+
+void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
+{
+    gpuc_session *session = context->session;
+    void *image = NULL;
+    if (!gpuc_about_to(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
+    return gpuc_may(session, session->backend->create_image(context->handle, desc, &image, &session->log.log))
+               ? image
+               : NULL;
+}
+
+bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
+                     gpuc_direction direction, gpuc_region region)
+{
+    gpuc_session *session = context->session;
+    return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
+           gpuc_may(session, session->backend->copy_image(gpuc_transfer_queue(context), image, desc,
+                                                          direction, region, &session->log.log));
+}

@@ -90,6 +90,24 @@ GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_q
 /* Also waits for what a test queued through the vendor's API. */
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 
+/* Whether gpuc_finish_device is one call for each context, which also covers queues that we never saw. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_can_finish_contexts(const gpuc_session *session);
+
+/* Starts the device's clock on this queue. False, with no failure kept, if the device has none. With `native`,
+ * the test may queue the timed work through the vendor's handle. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
+/* Must follow each start that succeeded. It waits for the timed work. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds);
+
+/* "CL_INVALID_VALUE" for -30, or NULL. The name lasts until the next call. It works on a broken device too. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
+
+/* Release it as GPUC_HANDLE_IMAGE. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc);
+/* Queues a copy between a whole image and a region. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
+                                   gpuc_direction direction, gpuc_region region);
+
 /* With the device idle: drops the contexts and queues that a test added, and trims what is kept. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 

@@ -144,6 +144,18 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
     return true;
 }
 
+bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
+{
+    gpuc_context *context = program->context;
+    gpuc_session *session = context->session;
+    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
+        return false;
+    const gpuc_status status = session->backend->copy_global(gpuc_transfer_queue(context), program->handle,
+                                                             name, direction, region, &session->log.log);
+    if (status == GPUC_OK) gpuc_note_program(program);
+    return gpuc_may(session, status);
+}
+
 void gpuc_trim_programs(gpuc_context *context, size_t kept)
 {
     const size_t count = context->programs.count;

@@ -47,6 +47,9 @@ GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
 GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
 GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+/* Queues a copy between a whole program-scope variable and a region. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction,
+                                    gpuc_region region);
 GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 
 #endif

@@ -5,15 +5,6 @@
 
 #include <stdlib.h>
 
-gpuc_device_info gpuc_blank_device_info(void)
-{
-    gpuc_device_info info = GPUC_ZEROED;
-    info.id = info.backend = info.name = info.vendor = info.platform = info.driver_version =
-        info.api_version = "";
-    info.extensions = info.platform_extensions = info.opencl_c_features = "";
-    return info;
-}
-
 const gpuc_device_info *gpuc_device_features(gpuc_session *session)
 {
     gpuc_context *context = session->contexts.items[0];
@@ -151,4 +142,14 @@ bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
     free(session->id);
     free(session);
     return closed;
+}
+
+gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                              gpuc_session_options options, gpuc_session **session, gpuc_text *why)
+{
+    gpuc_status refusal = GPUC_OK;
+    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, options.trace,
+        options.offload, options.most_inputs, driver->origin, &refusal};
+    *session = gpuc_session_open(&desc, why);
+    return refusal;
 }

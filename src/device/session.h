@@ -2,9 +2,7 @@
 #ifndef GPUC_DEVICE_SESSION_H
 #define GPUC_DEVICE_SESSION_H
 
-#include "include/backend.h"
-#include "src/base/hash.h"
-#include "src/base/text.h"
+#include "src/device/drivers.h"
 
 typedef struct gpuc_session gpuc_session;
 
@@ -24,11 +22,20 @@ typedef struct {
 } gpuc_session_desc;
 
 /* Makes the primary context and its queue. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
 /* Releases everything. False, with the reason, if the driver objects. */
 GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
-/* Zeroed, with empty strings: what `describe` expects. */
-GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
+/* What the command line says about a session. */
+typedef struct {
+    bool trace; /* name each call into the backend on standard error */
+    gpuc_offload offload;
+    uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
+} gpuc_session_options;
+
+/* Makes the device's primary context and its queue. `id` is as in "opencl:2". On failure, `*session` is NULL
+ * and the reason is appended to `why`; GPUC_REJECTED means that the device has no room for a context now. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                                            gpuc_session_options options, gpuc_session **session, gpuc_text *why);
 
 #endif

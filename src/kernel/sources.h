@@ -4,11 +4,8 @@
 
 #include "include/kernels.h"
 #include "src/device/program.h"
+#include "src/running/locate.h"
 #include "src/running/running.h"
-
-/* Finds a file or folder that `declared_in`, a __FILE__, names by a path from its own folder, whatever the
- * working folder is. On failure `found` gives the reason, to follow the path in a sentence. */
-GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found);
 
 /* Reads the file, if it is in one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
