@@ -1737,7 +1737,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2391296664 1792477"
+#define GPUC_CODE_SUM "4045763039 1794556"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -1965,6 +1965,9 @@ typedef struct {
     size_t capacity;
 } gpuc_text;
 
+/* A text that starts as printf would write it. */
+GPUC_INTERNAL gpuc_text gpuc_new_text(const char *format, ...) GPUC_PRINTF(1, 2);
+/* The functions that append do nothing to a NULL text, so a caller that needs no reason can pass NULL. */
 GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
 /* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
@@ -1982,13 +1985,20 @@ GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
 GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
 
 GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
+/* If the string at `*at` starts with the prefix, moves past it and returns true. */
+GPUC_INTERNAL bool gpuc_skip_prefix(const char **at, const char *prefix);
+/* Reads decimal digits and moves past them. False if there are none, or if the number exceeds `most`. */
+GPUC_INTERNAL bool gpuc_read_decimal(const char **at, uint64_t most, uint64_t *number);
 GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
 /* With * and ? in the pattern, which stops at `end`. */
 GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
-/* ASCII only, whatever the locale. */
+/* These four know ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
+#define GPUC_IS_DIGIT(c) ((c) >= '0' && (c) <= '9')
+#define GPUC_IS_LETTER(c) (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z'))
+#define GPUC_IS_NAME_CHAR(c) (GPUC_IS_LETTER(c) || GPUC_IS_DIGIT(c) || (c) == '_')
 /* "plus" for +, for use in a name. NULL unless it is an operator. */
 GPUC_INTERNAL const char *gpuc_operator_word(char sign);
 /* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower
@@ -3454,7 +3464,7 @@ typedef struct {
     bool got_was_poisoned;  /* false if the host filled all of it: then only the reals are searched */
     bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
     bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
-    gpuc_suspects *suspects;
+    gpuc_suspects *suspects; /* NULL if there will be no second run */
     gpuc_suspects *still_suspect; /* if not NULL, those that hold poison again go here, and pass for now */
 
     const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
@@ -3464,6 +3474,10 @@ typedef struct {
     const char *want_name;
     gpuc_text *picture; /* if not NULL, it gets the text of a GPUC_EVENT_PICTURE after a mismatch */
 } gpuc_comparison_desc;
+
+/* Describes a comparison with empty names and none of the options. */
+GPUC_INTERNAL gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element want,
+                                                            gpuc_tolerance tolerance, int64_t count);
 
 typedef struct gpuc_comparison gpuc_comparison;
 
@@ -3939,6 +3953,18 @@ static void gpuc_side_start(gpuc_side *side, gpuc_element element, bool was_pois
     side->poison = gpuc_poison_of(element, flipped);
 }
 
+gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element want, gpuc_tolerance tolerance,
+                                              int64_t count)
+{
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = got;
+    desc.want = want;
+    desc.tolerance = tolerance;
+    desc.count = count;
+    desc.got_name = desc.want_name = "";
+    return desc;
+}
+
 gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
 {
     const gpuc_tolerance tolerance = desc->want_nothing ? gpuc_equal() : desc->tolerance;
@@ -4127,7 +4153,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     findings->unsure_past_cap = !gpuc_suspicion_finish(&comparison->suspicion);
     findings->result.unwritten += findings->unsure_past_cap;
     findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
-    if (findings->result.mismatches)
+    if (findings->result.mismatches && report)
         gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
     gpuc_show_picture(comparison, report);
 
@@ -6122,6 +6148,7 @@ static void gpuc_list_suspect(gpuc_suspects *list, int64_t index)
 bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides)
 {
     gpuc_suspects *list = suspicion->list;
+    if (!list) return false;
     if (index < suspicion->listed_below && suspicion->flipped) {
         for (; suspicion->next < list->count; suspicion->next++) {
             const gpuc_index_run *run = &list->items[suspicion->next];
@@ -6211,7 +6238,7 @@ static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_holes *holes, int64_t index)
 {
     const gpuc_suspects *suspects = comparison->desc.suspects;
-    if (comparison->desc.flipped || !suspects->count) return index;
+    if (comparison->desc.flipped || !suspects || !suspects->count) return index;
     const gpuc_index_run *run = &suspects->items[suspects->count - 1];
     return run->first == holes->end && run->first + run->count == index ? run->first : index;
 }
@@ -15352,6 +15379,7 @@ static char *gpuc_text_extend(gpuc_text *text, size_t size)
 
 void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size)
 {
+    if (!text) return;
     char *end = gpuc_text_extend(text, size);
     if (size) memcpy(end, bytes, size);
 }
@@ -15369,8 +15397,19 @@ void gpuc_text_printf(gpuc_text *text, const char *format, ...)
     va_end(arguments);
 }
 
+gpuc_text gpuc_new_text(const char *format, ...)
+{
+    gpuc_text text = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
 void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
 {
+    if (!text) return;
     char usual[256];
     va_list again;
     va_copy(again, arguments);
@@ -15426,6 +15465,24 @@ void gpuc_text_free(gpuc_text *text)
 bool gpuc_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool gpuc_skip_prefix(const char **at, const char *prefix)
+{
+    const bool found = gpuc_starts_with(*at, prefix);
+    if (found) *at += strlen(prefix);
+    return found;
+}
+
+bool gpuc_read_decimal(const char **at, uint64_t most, uint64_t *number)
+{
+    const char *first = *at;
+    for (*number = 0; GPUC_IS_DIGIT(**at); ++*at) {
+        const uint64_t digit = (uint64_t)(**at - '0');
+        if (digit > most || *number > (most - digit) / 10) return false;
+        *number = *number * 10 + digit;
+    }
+    return *at > first;
 }
 
 bool gpuc_ends_with(const char *string, const char *suffix)
@@ -37978,9 +38035,7 @@ static char gpuc_npy_kind(gpuc_type type)
 static bool gpuc_npy_take(const char **at, const char *token)
 {
     *at += strspn(*at, " \t\r\n");
-    const bool found = gpuc_starts_with(*at, token);
-    if (found) *at += strlen(token);
-    return found;
+    return gpuc_skip_prefix(at, token);
 }
 
 static bool gpuc_npy_take_string(const char **at, char string[16])
@@ -37993,20 +38048,13 @@ static bool gpuc_npy_take_string(const char **at, char string[16])
     return true;
 }
 
-static bool gpuc_npy_take_size(const char **at, int64_t *size)
-{
-    const char *first = *at;
-    for (*size = 0; **at >= '0' && **at <= '9' && *at - first < 18; ++*at)
-        *size = *size * 10 + (**at - '0');
-    return *at > first;
-}
-
 static bool gpuc_npy_take_shape(const char **at, gpuc_npy *array)
 {
     if (!gpuc_npy_take(at, "(")) return false;
     for (array->rank = 0; !gpuc_npy_take(at, ")");) {
-        if (array->rank == GPUC_NPY_MOST_AXES || !gpuc_npy_take_size(at, &array->shape[array->rank++]))
-            return false;
+        uint64_t extent;
+        if (array->rank == GPUC_NPY_MOST_AXES || !gpuc_read_decimal(at, INT64_MAX / 2, &extent)) return false;
+        array->shape[array->rank++] = (int64_t)extent;
         gpuc_npy_take(at, "L"); /* from Python 2 */
         if (!gpuc_npy_take(at, ",")) return gpuc_npy_take(at, ")");
     }
@@ -38045,10 +38093,10 @@ static const char *gpuc_npy_take_type(gpuc_npy *array, gpuc_npy_layout *layout)
 {
     const char *at = layout->type + strspn(layout->type, "<>|=");
     const int kind = *at ? *at++ : 0;
-    int64_t size = 0;
+    uint64_t size = 0;
     if (kind == 'O') return "it holds pickled Python objects, not numbers";
     layout->parts = kind == 'c' ? 2 : 1;
-    if (gpuc_npy_take_size(&at, &size) && !*at && size > 0 && size <= 16 << 20) {
+    if (gpuc_read_decimal(&at, 16 << 20, &size) && !*at && size > 0) {
         array->element.size = (size_t)size / layout->parts;
         /* ml_dtypes writes float8_e5m2 as f1, and its other types as void. */
         if (kind == 'V' || (kind == 'f' && size == 1)) return NULL;
@@ -38136,8 +38184,7 @@ bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why)
     } else if (start > size) {
         fault = "it is truncated within its header";
     } else {
-        gpuc_text text = GPUC_ZEROED;
-        gpuc_text_append(&text, file + header, (size_t)start - header);
+        gpuc_text text = gpuc_new_text("%.*s", (int)GPUC_MIN(start - header, INT32_MAX), file + header);
         fault = gpuc_npy_take_header(gpuc_text_string(&text), array, &layout);
         gpuc_text_free(&text);
     }
@@ -38212,14 +38259,10 @@ static void gpuc_screen_share(void *data, size_t index)
     gpuc_suspects suspects = GPUC_ZEROED;
     gpuc_text unused = GPUC_ZEROED;
     /* Not a copy of the caller's, through whose pointers a comparison writes. */
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = screening->desc->got;
-    desc.want = screening->desc->want;
-    desc.tolerance = screening->desc->tolerance;
+    gpuc_comparison_desc desc = gpuc_describe_comparison(screening->desc->got, screening->desc->want,
+                                                         screening->desc->tolerance, (int64_t)count);
     desc.got_was_poisoned = screening->desc->got_was_poisoned;
     desc.want_was_poisoned = screening->desc->want_was_poisoned;
-    desc.got_name = desc.want_name = "";
-    desc.count = (int64_t)count;
     desc.suspects = &suspects;
     gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
     gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,

@@ -17,6 +17,7 @@ static char *gpuc_text_extend(gpuc_text *text, size_t size)
 
 void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size)
 {
+    if (!text) return;
     char *end = gpuc_text_extend(text, size);
     if (size) memcpy(end, bytes, size);
 }
@@ -34,8 +35,19 @@ void gpuc_text_printf(gpuc_text *text, const char *format, ...)
     va_end(arguments);
 }
 
+gpuc_text gpuc_new_text(const char *format, ...)
+{
+    gpuc_text text = GPUC_ZEROED;
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
 void gpuc_text_vprintf(gpuc_text *text, const char *format, va_list arguments)
 {
+    if (!text) return;
     char usual[256];
     va_list again;
     va_copy(again, arguments);
@@ -91,6 +103,24 @@ void gpuc_text_free(gpuc_text *text)
 bool gpuc_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool gpuc_skip_prefix(const char **at, const char *prefix)
+{
+    const bool found = gpuc_starts_with(*at, prefix);
+    if (found) *at += strlen(prefix);
+    return found;
+}
+
+bool gpuc_read_decimal(const char **at, uint64_t most, uint64_t *number)
+{
+    const char *first = *at;
+    for (*number = 0; GPUC_IS_DIGIT(**at); ++*at) {
+        const uint64_t digit = (uint64_t)(**at - '0');
+        if (digit > most || *number > (most - digit) / 10) return false;
+        *number = *number * 10 + digit;
+    }
+    return *at > first;
 }
 
 bool gpuc_ends_with(const char *string, const char *suffix)

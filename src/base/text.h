@@ -13,6 +13,9 @@ typedef struct {
     size_t capacity;
 } gpuc_text;
 
+/* A text that starts as printf would write it. */
+GPUC_INTERNAL gpuc_text gpuc_new_text(const char *format, ...) GPUC_PRINTF(1, 2);
+/* The functions that append do nothing to a NULL text, so a caller that needs no reason can pass NULL. */
 GPUC_INTERNAL void gpuc_text_append(gpuc_text *text, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_text_put(gpuc_text *text, const char *string);
 /* Not for %f, %g or %e, which follow the locale: see gpuc_text_real. */
@@ -30,13 +33,20 @@ GPUC_INTERNAL void gpuc_text_truncate(gpuc_text *text, size_t size);
 GPUC_INTERNAL void gpuc_text_free(gpuc_text *text);
 
 GPUC_INTERNAL bool gpuc_starts_with(const char *string, const char *prefix);
+/* If the string at `*at` starts with the prefix, moves past it and returns true. */
+GPUC_INTERNAL bool gpuc_skip_prefix(const char **at, const char *prefix);
+/* Reads decimal digits and moves past them. False if there are none, or if the number exceeds `most`. */
+GPUC_INTERNAL bool gpuc_read_decimal(const char **at, uint64_t most, uint64_t *number);
 GPUC_INTERNAL bool gpuc_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of the space-separated `words`. */
 GPUC_INTERNAL bool gpuc_has_word(const char *words, const char *word);
 /* With * and ? in the pattern, which stops at `end`. */
 GPUC_INTERNAL bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name);
-/* ASCII only, whatever the locale. */
+/* These four know ASCII only, whatever the locale. */
 GPUC_INTERNAL char gpuc_lower(char letter);
+#define GPUC_IS_DIGIT(c) ((c) >= '0' && (c) <= '9')
+#define GPUC_IS_LETTER(c) (((c) >= 'a' && (c) <= 'z') || ((c) >= 'A' && (c) <= 'Z'))
+#define GPUC_IS_NAME_CHAR(c) (GPUC_IS_LETTER(c) || GPUC_IS_DIGIT(c) || (c) == '_')
 /* "plus" for +, for use in a name. NULL unless it is an operator. */
 GPUC_INTERNAL const char *gpuc_operator_word(char sign);
 /* How many letters must be added, dropped or changed to make the first word of `name`, which is in lower

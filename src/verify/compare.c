@@ -15,6 +15,18 @@ static void gpuc_side_start(gpuc_side *side, gpuc_element element, bool was_pois
     side->poison = gpuc_poison_of(element, flipped);
 }
 
+gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element want, gpuc_tolerance tolerance,
+                                              int64_t count)
+{
+    gpuc_comparison_desc desc = GPUC_ZEROED;
+    desc.got = got;
+    desc.want = want;
+    desc.tolerance = tolerance;
+    desc.count = count;
+    desc.got_name = desc.want_name = "";
+    return desc;
+}
+
 gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
 {
     const gpuc_tolerance tolerance = desc->want_nothing ? gpuc_equal() : desc->tolerance;
@@ -203,7 +215,7 @@ gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_tex
     findings->unsure_past_cap = !gpuc_suspicion_finish(&comparison->suspicion);
     findings->result.unwritten += findings->unsure_past_cap;
     findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
-    if (findings->result.mismatches)
+    if (findings->result.mismatches && report)
         gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
     gpuc_show_picture(comparison, report);
 

@@ -26,7 +26,7 @@ typedef struct {
     bool got_was_poisoned;  /* false if the host filled all of it: then only the reals are searched */
     bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
     bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
-    gpuc_suspects *suspects;
+    gpuc_suspects *suspects; /* NULL if there will be no second run */
     gpuc_suspects *still_suspect; /* if not NULL, those that hold poison again go here, and pass for now */
 
     const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
@@ -36,6 +36,10 @@ typedef struct {
     const char *want_name;
     gpuc_text *picture; /* if not NULL, it gets the text of a GPUC_EVENT_PICTURE after a mismatch */
 } gpuc_comparison_desc;
+
+/* Describes a comparison with empty names and none of the options. */
+GPUC_INTERNAL gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element want,
+                                                            gpuc_tolerance tolerance, int64_t count);
 
 typedef struct gpuc_comparison gpuc_comparison;
 

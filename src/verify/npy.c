@@ -20,9 +20,7 @@ static char gpuc_npy_kind(gpuc_type type)
 static bool gpuc_npy_take(const char **at, const char *token)
 {
     *at += strspn(*at, " \t\r\n");
-    const bool found = gpuc_starts_with(*at, token);
-    if (found) *at += strlen(token);
-    return found;
+    return gpuc_skip_prefix(at, token);
 }
 
 static bool gpuc_npy_take_string(const char **at, char string[16])
@@ -35,20 +33,13 @@ static bool gpuc_npy_take_string(const char **at, char string[16])
     return true;
 }
 
-static bool gpuc_npy_take_size(const char **at, int64_t *size)
-{
-    const char *first = *at;
-    for (*size = 0; **at >= '0' && **at <= '9' && *at - first < 18; ++*at)
-        *size = *size * 10 + (**at - '0');
-    return *at > first;
-}
-
 static bool gpuc_npy_take_shape(const char **at, gpuc_npy *array)
 {
     if (!gpuc_npy_take(at, "(")) return false;
     for (array->rank = 0; !gpuc_npy_take(at, ")");) {
-        if (array->rank == GPUC_NPY_MOST_AXES || !gpuc_npy_take_size(at, &array->shape[array->rank++]))
-            return false;
+        uint64_t extent;
+        if (array->rank == GPUC_NPY_MOST_AXES || !gpuc_read_decimal(at, INT64_MAX / 2, &extent)) return false;
+        array->shape[array->rank++] = (int64_t)extent;
         gpuc_npy_take(at, "L"); /* from Python 2 */
         if (!gpuc_npy_take(at, ",")) return gpuc_npy_take(at, ")");
     }
@@ -87,10 +78,10 @@ static const char *gpuc_npy_take_type(gpuc_npy *array, gpuc_npy_layout *layout)
 {
     const char *at = layout->type + strspn(layout->type, "<>|=");
     const int kind = *at ? *at++ : 0;
-    int64_t size = 0;
+    uint64_t size = 0;
     if (kind == 'O') return "it holds pickled Python objects, not numbers";
     layout->parts = kind == 'c' ? 2 : 1;
-    if (gpuc_npy_take_size(&at, &size) && !*at && size > 0 && size <= 16 << 20) {
+    if (gpuc_read_decimal(&at, 16 << 20, &size) && !*at && size > 0) {
         array->element.size = (size_t)size / layout->parts;
         /* ml_dtypes writes float8_e5m2 as f1, and its other types as void. */
         if (kind == 'V' || (kind == 'f' && size == 1)) return NULL;
@@ -178,8 +169,7 @@ bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why)
     } else if (start > size) {
         fault = "it is truncated within its header";
     } else {
-        gpuc_text text = GPUC_ZEROED;
-        gpuc_text_append(&text, file + header, (size_t)start - header);
+        gpuc_text text = gpuc_new_text("%.*s", (int)GPUC_MIN(start - header, INT32_MAX), file + header);
         fault = gpuc_npy_take_header(gpuc_text_string(&text), array, &layout);
         gpuc_text_free(&text);
     }

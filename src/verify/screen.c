@@ -31,14 +31,10 @@ static void gpuc_screen_share(void *data, size_t index)
     gpuc_suspects suspects = GPUC_ZEROED;
     gpuc_text unused = GPUC_ZEROED;
     /* Not a copy of the caller's, through whose pointers a comparison writes. */
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = screening->desc->got;
-    desc.want = screening->desc->want;
-    desc.tolerance = screening->desc->tolerance;
+    gpuc_comparison_desc desc = gpuc_describe_comparison(screening->desc->got, screening->desc->want,
+                                                         screening->desc->tolerance, (int64_t)count);
     desc.got_was_poisoned = screening->desc->got_was_poisoned;
     desc.want_was_poisoned = screening->desc->want_was_poisoned;
-    desc.got_name = desc.want_name = "";
-    desc.count = (int64_t)count;
     desc.suspects = &suspects;
     gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
     gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,

@@ -29,6 +29,7 @@ static void gpuc_list_suspect(gpuc_suspects *list, int64_t index)
 bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides)
 {
     gpuc_suspects *list = suspicion->list;
+    if (!list) return false;
     if (index < suspicion->listed_below && suspicion->flipped) {
         for (; suspicion->next < list->count; suspicion->next++) {
             const gpuc_index_run *run = &list->items[suspicion->next];

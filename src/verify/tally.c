@@ -64,7 +64,7 @@ static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_holes *holes, int64_t index)
 {
     const gpuc_suspects *suspects = comparison->desc.suspects;
-    if (comparison->desc.flipped || !suspects->count) return index;
+    if (comparison->desc.flipped || !suspects || !suspects->count) return index;
     const gpuc_index_run *run = &suspects->items[suspects->count - 1];
     return run->first == holes->end && run->first + run->count == index ? run->first : index;
 }
