@@ -1737,7 +1737,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4045763039 1794556"
+#define GPUC_CODE_SUM "3523486932 1794651"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15768,15 +15768,20 @@ typedef enum {
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,
-    GPUC_EVENT_TIME_LIMIT, /* the test's own, in milliseconds from its start; or empty as a rerun starts */
-    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_TIME_LIMIT, /* an int64_t: the test's own, in milliseconds; or no bytes as a rerun starts */
+    GPUC_EVENT_TIMING,     /* as a test ends: a gpuc_timing, then its name with a NUL */
     GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
-    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+    GPUC_EVENT_STRAY,      /* a check or operation made while no test ran: it fails the run */
+    /* GPUC_EXPECT_AGREE sends a buffer to the runner in these. */
+    GPUC_EVENT_OUTPUT_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
+    GPUC_EVENT_OUTPUT_VALUES, /* its next elements: about GPUC_OUTPUT_WINDOW bytes */
+    GPUC_EVENT_OUTPUT_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
 } gpuc_event;
 
-/* The listener hears each event at once, one call at a time, on the thread that caused it. */
-GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
+/* The listener hears each event at once, one call at a time, on the thread that caused it. A NUL follows the
+ * bytes of a text. */
+GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size));
 
 typedef enum {
     GPUC_FRESH_PROCESS = 1 << 0,   /* no test has run in this process, and none will after it */
@@ -15790,14 +15795,7 @@ typedef enum {
     "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless " \
     "the kernel works in place, call gpuc_poison before that launch"
 
-/* GPUC_EXPECT_AGREE sends a buffer to the runner in these messages, with about this many bytes in each. */
 #define GPUC_OUTPUT_WINDOW ((size_t)1 << 20)
-
-typedef enum {
-    GPUC_SHARE_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
-    GPUC_SHARE_VALUES, /* its next elements */
-    GPUC_SHARE_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
-} gpuc_share_kind;
 
 typedef struct {
     gpuc_element element;
@@ -15812,9 +15810,8 @@ typedef struct {
     const gpuc_case *test_case;
     gpuc_session *session; /* NULL for a host test */
     uint64_t seed;
-    uint32_t conditions;     /* the gpuc_condition bits that hold */
-    const char *save_folder; /* for buffers that fail, or NULL */
-    void (*share)(gpuc_share_kind kind, const void *bytes, size_t size);
+    uint32_t conditions;           /* the gpuc_condition bits that hold */
+    const char *save_folder;       /* for buffers that fail, or NULL */
     const gpuc_recorder *recorder; /* or NULL */
 } gpuc_execution;
 
@@ -15919,6 +15916,7 @@ GPUC_INTERNAL void gpuc_end_running(gpuc_running *test);
 /* Whether device operations may go on. In a host test it is a failure to ask. */
 GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 
+GPUC_INTERNAL void gpuc_emit_data(gpuc_event event, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
 /* Puts the operation's place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
@@ -16429,7 +16427,7 @@ static void gpuc_announce_output(const gpuc_running *test, const gpuc_look *look
     gpuc_text start = GPUC_ZEROED;
     gpuc_text_append(&start, &output, sizeof output);
     gpuc_text_printf(&start, "%s:%d: %c%s%c", test->place.file, test->place.line, 0, look->name, 0);
-    test->execution->share(GPUC_SHARE_START, start.data, start.size);
+    gpuc_emit_data(GPUC_EVENT_OUTPUT_START, start.data, start.size);
     gpuc_text_free(&start);
 }
 
@@ -16446,13 +16444,13 @@ static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t numb
          look->reader.next += (int64_t)count) {
         count = GPUC_MIN(count, GPUC_OUTPUT_WINDOW / size + 1);
         gpuc_feed_look(look, got, NULL, count);
-        if (shares) execution->share(GPUC_SHARE_VALUES, got, count * size);
+        if (shares) gpuc_emit_data(GPUC_EVENT_OUTPUT_VALUES, got, count * size);
     }
     if (look->reader.next < look->reader.end) return;
     const uint64_t failures = test->failures;
     test->checked = true;
     gpuc_judge_look(test, look);
-    if (test->failures > failures) execution->share(GPUC_SHARE_VOID, &number, sizeof number);
+    if (test->failures > failures) gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
 }
 
 void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, const char *arguments,
@@ -31007,8 +31005,8 @@ void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
 /* ==== src/report/timing.h ==== */
 /* What GPUC_TIMED measured. */
 
-/* A result's `timings` are the texts of its events, last first: each has the numbers of a gpuc_timing, then
- * its name, between spaces. This makes notes and JSON of them if the result is a pass, and frees them. */
+/* A result's `timings` are the bytes of its events, last first. This makes notes and JSON of them if the
+ * result is a pass, and frees them. */
 GPUC_INTERNAL void gpuc_settle_timings(gpuc_test_result *result);
 
 /* ==== src/report/results.c ==== */
@@ -31710,29 +31708,17 @@ gpuc_reporter *gpuc_tap_reporter(void)
     return &reporter;
 }
 
-/* ==== src/report/timing.c ==== */
+/* ==== src/base/timing.h ==== */
+/* What GPUC_TIMED measured. */
+
 typedef struct {
-    long long by_device; /* 0 if the host's clock was used */
-    long long runs;
-    long long median, least, most, spread; /* in nanoseconds; the spread is between the quartiles */
-    long long bytes, flops;                /* of one run, or 0 */
-    const char *name;
+    int64_t by_device; /* 0 if the host's clock was used */
+    int64_t runs;
+    int64_t median, least, most, spread; /* in nanoseconds; the spread is between the quartiles */
+    int64_t bytes, flops;                /* of one run, or 0 */
 } gpuc_timing;
 
-static gpuc_timing gpuc_read_timing(const char *text)
-{
-    gpuc_timing timing;
-    long long *const fields[] = {&timing.by_device, &timing.runs,   &timing.median, &timing.least,
-                                 &timing.most,      &timing.spread, &timing.bytes,  &timing.flops};
-    for (size_t i = 0; i < GPUC_COUNT_OF(fields); i++) {
-        char *end = NULL;
-        *fields[i] = strtoll(text, &end, 10);
-        text = end;
-    }
-    timing.name = text + (*text == ' ');
-    return timing;
-}
-
+/* ==== src/report/timing.c ==== */
 static void gpuc_put_measure(gpuc_text *to, const char *before, int64_t amount, int64_t per, const char *unit)
 {
     gpuc_text_put(to, before);
@@ -31740,37 +31726,38 @@ static void gpuc_put_measure(gpuc_text *to, const char *before, int64_t amount, 
     gpuc_text_put(to, unit);
 }
 
-static void gpuc_put_timing(gpuc_text *to, const gpuc_timing *timing)
+static void gpuc_put_timing(gpuc_text *to, const gpuc_timing *timing, const char *name)
 {
     const int64_t median = timing->median, unit = median < 1000000 ? 1000 : 1000000;
-    gpuc_text_put(to, timing->name);
+    gpuc_text_put(to, name);
     gpuc_put_measure(to, ": ", median, unit, unit == 1000 ? " us" : " ms");
     if (timing->bytes && median) gpuc_put_measure(to, ", ", timing->bytes, median, " GB/s");
     if (timing->flops && median) gpuc_put_measure(to, ", ", timing->flops, median, " GFLOP/s");
-    gpuc_text_printf(to, " (median of %lld runs by the %s clock", timing->runs,
+    gpuc_text_printf(to, " (median of %" PRId64 " runs by the %s clock", timing->runs,
                      timing->by_device ? "device's" : "host's");
     gpuc_put_measure(to, "; ", timing->least, unit, "");
     gpuc_put_measure(to, " to ", timing->most, unit, "");
-    gpuc_text_printf(to, ", spread %lld%%)", 100 * timing->spread / GPUC_MAX(median, 1));
+    gpuc_text_printf(to, ", spread %" PRId64 "%%)", 100 * timing->spread / GPUC_MAX(median, 1));
 }
 
 void gpuc_settle_timings(gpuc_test_result *result)
 {
     const size_t count = result->verdict == GPUC_VERDICT_PASSED ? result->timings.count : 0;
     for (size_t i = count; i-- > 0;) {
-        const gpuc_timing timing = gpuc_read_timing(result->timings.items[i]);
+        gpuc_timing timing;
+        memcpy(&timing, result->timings.items[i], sizeof timing);
+        const char *name = result->timings.items[i] + sizeof timing;
         gpuc_text note = GPUC_ZEROED;
-        gpuc_put_timing(&note, &timing);
+        gpuc_put_timing(&note, &timing, name);
         gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
         gpuc_text_free(&note);
-        gpuc_put_json(&result->members,
-                      i + 1 == count ? ",\"timings\":[{\"name\":" : ",{\"name\":", timing.name);
-        gpuc_text_printf(
-            &result->members,
-            ",\"clock\":\"%s\",\"runs\":%lld,\"median_ns\":%lld,\"least_ns\":%lld,\"most_ns\":%lld,"
-            "\"spread_ns\":%lld,\"bytes\":%lld,\"flops\":%lld}%s",
-            timing.by_device ? "device" : "host", timing.runs, timing.median, timing.least, timing.most,
-            timing.spread, timing.bytes, timing.flops, i ? "" : "]");
+        gpuc_put_json(&result->members, i + 1 == count ? ",\"timings\":[{\"name\":" : ",{\"name\":", name);
+        gpuc_text_printf(&result->members,
+                         ",\"clock\":\"%s\",\"runs\":%" PRId64 ",\"median_ns\":%" PRId64
+                         ",\"least_ns\":%" PRId64 ",\"most_ns\":%" PRId64 ","
+                         "\"spread_ns\":%" PRId64 ",\"bytes\":%" PRId64 ",\"flops\":%" PRId64 "}%s",
+                         timing.by_device ? "device" : "host", timing.runs, timing.median, timing.least,
+                         timing.most, timing.spread, timing.bytes, timing.flops, i ? "" : "]");
     }
     gpuc_names_free(&result->timings);
 }
@@ -31835,8 +31822,8 @@ typedef struct {
 typedef GPUC_LIST(gpuc_kept_output) gpuc_kept_outputs;
 
 /* Takes what a test shared. What cannot be kept fails the result. */
-GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result,
-                                    gpuc_share_kind kind, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_event kind,
+                                    const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size);
 GPUC_INTERNAL void gpuc_drop_outputs(gpuc_kept_outputs *outputs);
 
@@ -32235,7 +32222,7 @@ enum { GPUC_MOST_JOBS = 160 };
 typedef enum {
     GPUC_FRAME_PIECE,  /* the start of the next frame's text */
     GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
-    GPUC_FRAME_SHARE,  /* the value is the gpuc_share_kind */
+    GPUC_FRAME_SHARE,  /* the value is a GPUC_EVENT_OUTPUT_ event */
     GPUC_FRAME_DRIVER, /* a name from list_drivers */
     GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
     GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
@@ -32941,7 +32928,8 @@ GPUC_INTERNAL void gpuc_seat_evict(gpuc_seat *seat);
 GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);
 
 /* What an event means for the result of the test that caused it. */
-GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text);
+GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text,
+                                     size_t size);
 
 /* ==== src/runner/in_process.c ==== */
 typedef struct {
@@ -32967,17 +32955,14 @@ void gpuc_report_stray(gpuc_run *run, const char *text)
     }
 }
 
-static void gpuc_hear_event_here(gpuc_event event, const char *text)
+static void gpuc_hear_event_here(gpuc_event event, const char *text, size_t size)
 {
     if (event == GPUC_EVENT_STRAY)
         gpuc_report_stray(gpuc_here.run, text);
+    else if (event >= GPUC_EVENT_OUTPUT_START)
+        gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, event, text, size);
     else
-        gpuc_record_event(gpuc_here.result, event, text);
-}
-
-static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size)
-{
-    gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, kind, bytes, size);
+        gpuc_record_event(gpuc_here.result, event, text, size);
 }
 
 static void gpuc_catch_exit(void)
@@ -33056,7 +33041,6 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
                                       result->seed,
                                       conditions | fresh | GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED,
                                       options->save_failures,
-                                      gpuc_share_here,
                                       NULL};
     result->attempts++;
     if (gpuc_run_case(&execution, options, &result->nanoseconds).unmet)
@@ -33639,7 +33623,7 @@ static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hook
     }
 }
 
-static void gpuc_hear_outside_tests(gpuc_event event, const char *text)
+static void gpuc_hear_outside_tests(gpuc_event event, const char *text, size_t size GPUC_IMPL_MAYBE_UNUSED)
 {
     gpuc_run *run = &gpuc_program_run.run;
     if (event == GPUC_EVENT_STRAY) gpuc_report_stray(run->is_over ? NULL : run, text);
@@ -34358,18 +34342,18 @@ static void gpuc_start_output(gpuc_kept_output *output, const char *bytes, size_
     output->spool->size += output->bytes;
 }
 
-void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_share_kind kind,
+void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_event kind,
                       const void *bytes, size_t size)
 {
     gpuc_kept_output *last = outputs->count ? &outputs->items[outputs->count - 1] : NULL;
     uint64_t number = 0;
-    if (kind == GPUC_SHARE_VOID && size == sizeof number) {
+    if (kind == GPUC_EVENT_OUTPUT_VOID && size == sizeof number) {
         memcpy(&number, bytes, size);
         if (number < outputs->count) outputs->items[number].is_void = true;
         return;
     }
     bool kept;
-    if (kind == GPUC_SHARE_START && size > sizeof(gpuc_output)) {
+    if (kind == GPUC_EVENT_OUTPUT_START && size > sizeof(gpuc_output)) {
         last = GPUC_PUSH(gpuc_kept_output, *outputs);
         gpuc_start_output(last, (const char *)bytes, size);
         kept = last->spool->file != NULL;
@@ -35395,20 +35379,18 @@ static void gpuc_send_answer(gpuc_frame_kind kind, int64_t value, const char *te
     gpuc_send_frame(frame, text, size);
 }
 
-static void gpuc_send_event(gpuc_event event, const char *text)
+static void gpuc_send_event(gpuc_event event, const char *text, size_t size)
 {
     /* A test's child may fail it, and that is all. */
     if ((event == GPUC_EVENT_SKIP || event == GPUC_EVENT_TIME_LIMIT) && gpuc_is_forked_copy()) return;
-    const gpuc_frame frame = {
-        0, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job, GPUC_FRAME_EVENT, 0, 0};
-    const size_t size = strlen(text);
-    gpuc_send_frame(frame, text, GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
-}
-
-static void gpuc_send_share(gpuc_share_kind kind, const void *bytes, size_t size)
-{
-    const gpuc_frame frame = {0, kind, gpuc_this_worker.job, GPUC_FRAME_SHARE, 0, 0};
-    gpuc_send_frame(frame, (const char *)bytes, size);
+    const bool is_output = event >= GPUC_EVENT_OUTPUT_START;
+    const gpuc_frame frame = {0,
+                              event,
+                              event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job,
+                              is_output ? GPUC_FRAME_SHARE : GPUC_FRAME_EVENT,
+                              0,
+                              0};
+    gpuc_send_frame(frame, text, is_output ? size : GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
 }
 
 static void gpuc_send_detour(bool is_on_detour)
@@ -35493,13 +35475,9 @@ static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_option
     const gpuc_cases cases = gpuc_all_cases();
     const int64_t batch_start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
-        const gpuc_execution execution = {&cases.items[jobs[i].case_index],
-                                          gpuc_this_worker.session,
-                                          jobs[i].seed,
-                                          (uint32_t)jobs[i].conditions,
-                                          options->save_failures,
-                                          gpuc_send_share,
-                                          NULL};
+        const gpuc_execution execution = {
+            &cases.items[jobs[i].case_index], gpuc_this_worker.session, jobs[i].seed,
+            (uint32_t)jobs[i].conditions,     options->save_failures,   NULL};
         gpuc_this_worker.job = jobs[i].job;
         int64_t nanoseconds;
         const gpuc_outcome outcome = gpuc_run_case(&execution, options, &nanoseconds);
@@ -35659,9 +35637,10 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
     gpuc_text_free(&details);
 }
 
-void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
+void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text, size_t size)
 {
-    if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_TIMING && size > sizeof(gpuc_timing))
+        *GPUC_PUSH(char *, result->timings) = gpuc_copy_bytes(text, size);
     if (event == GPUC_EVENT_BROKEN_SETUP) result->has_broken_setup = true;
     if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
     if (event == GPUC_EVENT_CAPTURE) {
@@ -35683,16 +35662,18 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
     const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_BROKEN_SETUP ||
                             frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
-        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
+        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text,
+                          seat->link->text.size);
         if (frame->value == GPUC_EVENT_PROBING) {
             /* A kernel may never end on probes, and the last run has shown how long one should take. */
             const int64_t ample = 20 * (gpuc_link_clock() - seat->link->since) + GPUC_LEAST_PROBING_LIMIT;
             if (!seat->link->limit || ample < seat->link->limit) seat->link->limit = ample;
             seat->is_probing = true;
-        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
+        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->link->text.size != sizeof(int64_t)) {
             seat->link->since = gpuc_link_clock();
         } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
-            const long long milliseconds = strtoll(text, NULL, 10);
+            int64_t milliseconds;
+            memcpy(&milliseconds, text, sizeof milliseconds);
             seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
         }
     } else if (is_against && seat->state == GPUC_SEAT_CHECKING) {
@@ -35920,8 +35901,8 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_seat_hear_event(seat, &frame);
         } else if (frame.kind == GPUC_FRAME_SHARE && state == GPUC_SEAT_RUNNING &&
                    frame.job == gpuc_seat_job(seat).job) {
-            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job],
-                             (gpuc_share_kind)frame.value, seat->link->text.data, seat->link->text.size);
+            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job], (gpuc_event)frame.value,
+                             seat->link->text.data, seat->link->text.size);
         } else if (frame.kind == GPUC_FRAME_DETOUR) {
             seat->is_on_detour = frame.value != 0;
         } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
@@ -36217,9 +36198,8 @@ void gpuc_impl_timeout(const char *file, int line, double seconds)
 {
     gpuc_running *test = gpuc_enter(file, line);
     if (test && seconds >= 0.001 && seconds <= 1e7) {
-        char milliseconds[24];
-        snprintf(milliseconds, sizeof milliseconds, "%" PRId64, (int64_t)(seconds * 1000));
-        gpuc_emit(GPUC_EVENT_TIME_LIMIT, milliseconds);
+        const int64_t milliseconds = (int64_t)(seconds * 1000);
+        gpuc_emit_data(GPUC_EVENT_TIME_LIMIT, &milliseconds, sizeof milliseconds);
     } else if (test) {
         gpuc_stop(test, "a time limit must be between 0.001 and 10000000 seconds");
     }
@@ -36452,26 +36432,31 @@ gpuc_cases gpuc_all_cases(void)
 /* ==== src/running/running.c ==== */
 enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
-static void (*gpuc_event_listener)(gpuc_event event, const char *text);
+static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t size);
 static gpuc_running *gpuc_running_now;
 static uintptr_t gpuc_first_handle = 1;
 
-void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text))
+void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size))
 {
     gpuc_event_listener = listener;
 }
 
-void gpuc_emit(gpuc_event event, const char *text)
+void gpuc_emit_data(gpuc_event event, const void *bytes, size_t size)
 {
     /* Before gpuc_main nobody listens, and a check made there must not be lost. */
     static gpuc_text unheard;
     if (!gpuc_event_listener) {
-        if (!unheard.size) gpuc_text_put(&unheard, text);
+        if (!unheard.size) gpuc_text_append(&unheard, bytes, size);
         return;
     }
-    if (unheard.size) gpuc_event_listener(GPUC_EVENT_STRAY, unheard.data);
+    if (unheard.size) gpuc_event_listener(GPUC_EVENT_STRAY, unheard.data, unheard.size);
     gpuc_text_free(&unheard);
-    if (text) gpuc_event_listener(event, text);
+    if (bytes) gpuc_event_listener(event, (const char *)bytes, size);
+}
+
+void gpuc_emit(gpuc_event event, const char *text)
+{
+    gpuc_emit_data(event, text, strlen(text));
 }
 
 void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
@@ -36628,7 +36613,7 @@ bool gpuc_stopped(void)
 void gpuc_begin_running(gpuc_running *test)
 {
     gpuc_os_lock();
-    gpuc_emit(GPUC_EVENT_STRAY, NULL);
+    gpuc_emit_data(GPUC_EVENT_STRAY, NULL, 0); /* passes on a check made before gpuc_main */
     gpuc_running_now = test;
     gpuc_os_unlock();
 }
@@ -37519,7 +37504,7 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 {
     const gpuc_test test = gpuc_test_of("gpucheck", "health", gpuc_health_body, NULL);
     const gpuc_case test_case = {"gpucheck.health", sizeof "gpucheck" - 1, &test, 0};
-    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL, NULL};
+    const gpuc_execution execution = {&test_case, session, 0, 0, NULL, NULL};
     return gpuc_execute(&execution);
 }
 
@@ -37675,12 +37660,15 @@ static void gpuc_emit_timing(const gpuc_timing_state *timing)
 {
     const int runs = timing->runs - GPUC_WARM_UP_RUNS;
     const int64_t *times = timing->times;
+    const int64_t median = (times[(runs - 1) / 2] + times[runs / 2]) / 2,
+                  spread = times[runs - 1 - runs / 4] - times[runs / 4];
+    const gpuc_timing result = {
+        !timing->on_host,      runs, median, times[0], times[runs - 1], spread, (int64_t)timing->bytes,
+        (int64_t)timing->flops};
     gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, "%d %d %lld %lld %lld %lld %lld %lld %s", !timing->on_host, runs,
-                     (long long)(times[(runs - 1) / 2] + times[runs / 2]) / 2, (long long)times[0],
-                     (long long)times[runs - 1], (long long)(times[runs - 1 - runs / 4] - times[runs / 4]),
-                     (long long)timing->bytes, (long long)timing->flops, timing->name);
-    gpuc_emit(GPUC_EVENT_TIMING, text.data);
+    gpuc_text_append(&text, &result, sizeof result);
+    gpuc_text_put(&text, timing->name);
+    gpuc_emit_data(GPUC_EVENT_TIMING, text.data, text.size + 1);
     gpuc_text_free(&text);
 }
 

@@ -33,7 +33,7 @@ static void gpuc_announce_output(const gpuc_running *test, const gpuc_look *look
     gpuc_text start = GPUC_ZEROED;
     gpuc_text_append(&start, &output, sizeof output);
     gpuc_text_printf(&start, "%s:%d: %c%s%c", test->place.file, test->place.line, 0, look->name, 0);
-    test->execution->share(GPUC_SHARE_START, start.data, start.size);
+    gpuc_emit_data(GPUC_EVENT_OUTPUT_START, start.data, start.size);
     gpuc_text_free(&start);
 }
 
@@ -50,13 +50,13 @@ static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t numb
          look->reader.next += (int64_t)count) {
         count = GPUC_MIN(count, GPUC_OUTPUT_WINDOW / size + 1);
         gpuc_feed_look(look, got, NULL, count);
-        if (shares) execution->share(GPUC_SHARE_VALUES, got, count * size);
+        if (shares) gpuc_emit_data(GPUC_EVENT_OUTPUT_VALUES, got, count * size);
     }
     if (look->reader.next < look->reader.end) return;
     const uint64_t failures = test->failures;
     test->checked = true;
     gpuc_judge_look(test, look);
-    if (test->failures > failures) execution->share(GPUC_SHARE_VOID, &number, sizeof number);
+    if (test->failures > failures) gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
 }
 
 void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, const char *arguments,

@@ -4,8 +4,8 @@
 
 #include "src/report/results.h"
 
-/* A result's `timings` are the texts of its events, last first: each has the numbers of a gpuc_timing, then
- * its name, between spaces. This makes notes and JSON of them if the result is a pass, and frees them. */
+/* A result's `timings` are the bytes of its events, last first. This makes notes and JSON of them if the
+ * result is a pass, and frees them. */
 GPUC_INTERNAL void gpuc_settle_timings(gpuc_test_result *result);
 
 #endif

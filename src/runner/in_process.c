@@ -30,17 +30,14 @@ void gpuc_report_stray(gpuc_run *run, const char *text)
     }
 }
 
-static void gpuc_hear_event_here(gpuc_event event, const char *text)
+static void gpuc_hear_event_here(gpuc_event event, const char *text, size_t size)
 {
     if (event == GPUC_EVENT_STRAY)
         gpuc_report_stray(gpuc_here.run, text);
+    else if (event >= GPUC_EVENT_OUTPUT_START)
+        gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, event, text, size);
     else
-        gpuc_record_event(gpuc_here.result, event, text);
-}
-
-static void gpuc_share_here(gpuc_share_kind kind, const void *bytes, size_t size)
-{
-    gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, kind, bytes, size);
+        gpuc_record_event(gpuc_here.result, event, text, size);
 }
 
 static void gpuc_catch_exit(void)
@@ -119,7 +116,6 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
                                       result->seed,
                                       conditions | fresh | GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED,
                                       options->save_failures,
-                                      gpuc_share_here,
                                       NULL};
     result->attempts++;
     if (gpuc_run_case(&execution, options, &result->nanoseconds).unmet)

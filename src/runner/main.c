@@ -175,7 +175,7 @@ static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hook
     }
 }
 
-static void gpuc_hear_outside_tests(gpuc_event event, const char *text)
+static void gpuc_hear_outside_tests(gpuc_event event, const char *text, size_t size GPUC_IMPL_MAYBE_UNUSED)
 {
     gpuc_run *run = &gpuc_program_run.run;
     if (event == GPUC_EVENT_STRAY) gpuc_report_stray(run->is_over ? NULL : run, text);

@@ -43,18 +43,18 @@ static void gpuc_start_output(gpuc_kept_output *output, const char *bytes, size_
     output->spool->size += output->bytes;
 }
 
-void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_share_kind kind,
+void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_event kind,
                       const void *bytes, size_t size)
 {
     gpuc_kept_output *last = outputs->count ? &outputs->items[outputs->count - 1] : NULL;
     uint64_t number = 0;
-    if (kind == GPUC_SHARE_VOID && size == sizeof number) {
+    if (kind == GPUC_EVENT_OUTPUT_VOID && size == sizeof number) {
         memcpy(&number, bytes, size);
         if (number < outputs->count) outputs->items[number].is_void = true;
         return;
     }
     bool kept;
-    if (kind == GPUC_SHARE_START && size > sizeof(gpuc_output)) {
+    if (kind == GPUC_EVENT_OUTPUT_START && size > sizeof(gpuc_output)) {
         last = GPUC_PUSH(gpuc_kept_output, *outputs);
         gpuc_start_output(last, (const char *)bytes, size);
         kept = last->spool->file != NULL;

@@ -2,8 +2,8 @@
 #ifndef GPUC_RUNNER_OUTPUTS_H
 #define GPUC_RUNNER_OUTPUTS_H
 
-#include "src/running/execution.h"
 #include "src/report/results.h"
+#include "src/running/execution.h"
 
 typedef struct gpuc_spool gpuc_spool;
 
@@ -19,8 +19,8 @@ typedef struct {
 typedef GPUC_LIST(gpuc_kept_output) gpuc_kept_outputs;
 
 /* Takes what a test shared. What cannot be kept fails the result. */
-GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result,
-                                    gpuc_share_kind kind, const void *bytes, size_t size);
+GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_event kind,
+                                    const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size);
 GPUC_INTERNAL void gpuc_drop_outputs(gpuc_kept_outputs *outputs);
 

@@ -45,7 +45,7 @@ enum { GPUC_MOST_JOBS = 160 };
 typedef enum {
     GPUC_FRAME_PIECE,  /* the start of the next frame's text */
     GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
-    GPUC_FRAME_SHARE,  /* the value is the gpuc_share_kind */
+    GPUC_FRAME_SHARE,  /* the value is a GPUC_EVENT_OUTPUT_ event */
     GPUC_FRAME_DRIVER, /* a name from list_drivers */
     GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
     GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */

@@ -47,20 +47,18 @@ static void gpuc_send_answer(gpuc_frame_kind kind, int64_t value, const char *te
     gpuc_send_frame(frame, text, size);
 }
 
-static void gpuc_send_event(gpuc_event event, const char *text)
+static void gpuc_send_event(gpuc_event event, const char *text, size_t size)
 {
     /* A test's child may fail it, and that is all. */
     if ((event == GPUC_EVENT_SKIP || event == GPUC_EVENT_TIME_LIMIT) && gpuc_is_forked_copy()) return;
-    const gpuc_frame frame = {
-        0, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job, GPUC_FRAME_EVENT, 0, 0};
-    const size_t size = strlen(text);
-    gpuc_send_frame(frame, text, GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
-}
-
-static void gpuc_send_share(gpuc_share_kind kind, const void *bytes, size_t size)
-{
-    const gpuc_frame frame = {0, kind, gpuc_this_worker.job, GPUC_FRAME_SHARE, 0, 0};
-    gpuc_send_frame(frame, (const char *)bytes, size);
+    const bool is_output = event >= GPUC_EVENT_OUTPUT_START;
+    const gpuc_frame frame = {0,
+                              event,
+                              event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job,
+                              is_output ? GPUC_FRAME_SHARE : GPUC_FRAME_EVENT,
+                              0,
+                              0};
+    gpuc_send_frame(frame, text, is_output ? size : GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
 }
 
 static void gpuc_send_detour(bool is_on_detour)
@@ -145,13 +143,9 @@ static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_option
     const gpuc_cases cases = gpuc_all_cases();
     const int64_t batch_start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
-        const gpuc_execution execution = {&cases.items[jobs[i].case_index],
-                                          gpuc_this_worker.session,
-                                          jobs[i].seed,
-                                          (uint32_t)jobs[i].conditions,
-                                          options->save_failures,
-                                          gpuc_send_share,
-                                          NULL};
+        const gpuc_execution execution = {
+            &cases.items[jobs[i].case_index], gpuc_this_worker.session, jobs[i].seed,
+            (uint32_t)jobs[i].conditions,     options->save_failures,   NULL};
         gpuc_this_worker.job = jobs[i].job;
         int64_t nanoseconds;
         const gpuc_outcome outcome = gpuc_run_case(&execution, options, &nanoseconds);

@@ -1,4 +1,5 @@
 #include "src/runner/worker_slot.h"
+#include "src/base/timing.h"
 #include "src/os/valgrind.h"
 #include "src/report/formats.h"
 #include "src/runner/conclude.h"
@@ -107,9 +108,10 @@ static void gpuc_seat_error(gpuc_seat *seat, const char *what)
     gpuc_text_free(&details);
 }
 
-void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text)
+void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text, size_t size)
 {
-    if (event == GPUC_EVENT_TIMING) *GPUC_PUSH(char *, result->timings) = gpuc_copy_string(text);
+    if (event == GPUC_EVENT_TIMING && size > sizeof(gpuc_timing))
+        *GPUC_PUSH(char *, result->timings) = gpuc_copy_bytes(text, size);
     if (event == GPUC_EVENT_BROKEN_SETUP) result->has_broken_setup = true;
     if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
     if (event == GPUC_EVENT_CAPTURE) {
@@ -131,16 +133,18 @@ static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
     const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_BROKEN_SETUP ||
                             frame->value == GPUC_EVENT_STRAY;
     if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
-        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text);
+        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text,
+                          seat->link->text.size);
         if (frame->value == GPUC_EVENT_PROBING) {
             /* A kernel may never end on probes, and the last run has shown how long one should take. */
             const int64_t ample = 20 * (gpuc_link_clock() - seat->link->since) + GPUC_LEAST_PROBING_LIMIT;
             if (!seat->link->limit || ample < seat->link->limit) seat->link->limit = ample;
             seat->is_probing = true;
-        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && !*text) {
+        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->link->text.size != sizeof(int64_t)) {
             seat->link->since = gpuc_link_clock();
         } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
-            const long long milliseconds = strtoll(text, NULL, 10);
+            int64_t milliseconds;
+            memcpy(&milliseconds, text, sizeof milliseconds);
             seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
         }
     } else if (is_against && seat->state == GPUC_SEAT_CHECKING) {
@@ -368,8 +372,8 @@ void gpuc_seat_hear(gpuc_seat *seat)
             gpuc_seat_hear_event(seat, &frame);
         } else if (frame.kind == GPUC_FRAME_SHARE && state == GPUC_SEAT_RUNNING &&
                    frame.job == gpuc_seat_job(seat).job) {
-            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job],
-                             (gpuc_share_kind)frame.value, seat->link->text.data, seat->link->text.size);
+            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job], (gpuc_event)frame.value,
+                             seat->link->text.data, seat->link->text.size);
         } else if (frame.kind == GPUC_FRAME_DETOUR) {
             seat->is_on_detour = frame.value != 0;
         } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&

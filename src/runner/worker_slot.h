@@ -49,6 +49,7 @@ GPUC_INTERNAL void gpuc_seat_evict(gpuc_seat *seat);
 GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);
 
 /* What an event means for the result of the test that caused it. */
-GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text);
+GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text,
+                                     size_t size);
 
 #endif

@@ -14,15 +14,20 @@ typedef enum {
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,
-    GPUC_EVENT_TIME_LIMIT, /* the test's own, in milliseconds from its start; or empty as a rerun starts */
-    GPUC_EVENT_TIMING,     /* as a test ends: see src/report/timing.h */
+    GPUC_EVENT_TIME_LIMIT, /* an int64_t: the test's own, in milliseconds; or no bytes as a rerun starts */
+    GPUC_EVENT_TIMING,     /* as a test ends: a gpuc_timing, then its name with a NUL */
     GPUC_EVENT_CAPTURE,    /* a note that takes the place of the last one of its kind */
     GPUC_EVENT_PROBING,    /* the test has passed and now runs on probes, so a crash or hang is excused */
-    GPUC_EVENT_STRAY       /* a check or operation made while no test ran: it fails the run */
+    GPUC_EVENT_STRAY,      /* a check or operation made while no test ran: it fails the run */
+    /* GPUC_EXPECT_AGREE sends a buffer to the runner in these. */
+    GPUC_EVENT_OUTPUT_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
+    GPUC_EVENT_OUTPUT_VALUES, /* its next elements: about GPUC_OUTPUT_WINDOW bytes */
+    GPUC_EVENT_OUTPUT_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
 } gpuc_event;
 
-/* The listener hears each event at once, one call at a time, on the thread that caused it. */
-GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text));
+/* The listener hears each event at once, one call at a time, on the thread that caused it. A NUL follows the
+ * bytes of a text. */
+GPUC_INTERNAL void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size));
 
 typedef enum {
     GPUC_FRESH_PROCESS = 1 << 0,   /* no test has run in this process, and none will after it */
@@ -36,14 +41,7 @@ typedef enum {
     "a launch left a checked buffer as it was, and gpucheck could not tell whether it wrote there; unless " \
     "the kernel works in place, call gpuc_poison before that launch"
 
-/* GPUC_EXPECT_AGREE sends a buffer to the runner in these messages, with about this many bytes in each. */
 #define GPUC_OUTPUT_WINDOW ((size_t)1 << 20)
-
-typedef enum {
-    GPUC_SHARE_START,  /* a gpuc_output, then "file:line: " and the buffer's name, each with a NUL */
-    GPUC_SHARE_VALUES, /* its next elements */
-    GPUC_SHARE_VOID    /* a uint64_t: the number of an output that holds poison, and does not count */
-} gpuc_share_kind;
 
 typedef struct {
     gpuc_element element;
@@ -58,9 +56,8 @@ typedef struct {
     const gpuc_case *test_case;
     gpuc_session *session; /* NULL for a host test */
     uint64_t seed;
-    uint32_t conditions;     /* the gpuc_condition bits that hold */
-    const char *save_folder; /* for buffers that fail, or NULL */
-    void (*share)(gpuc_share_kind kind, const void *bytes, size_t size);
+    uint32_t conditions;           /* the gpuc_condition bits that hold */
+    const char *save_folder;       /* for buffers that fail, or NULL */
     const gpuc_recorder *recorder; /* or NULL */
 } gpuc_execution;
 

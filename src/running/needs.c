@@ -4,7 +4,6 @@
 #include "src/device/drivers.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -157,9 +156,8 @@ void gpuc_impl_timeout(const char *file, int line, double seconds)
 {
     gpuc_running *test = gpuc_enter(file, line);
     if (test && seconds >= 0.001 && seconds <= 1e7) {
-        char milliseconds[24];
-        snprintf(milliseconds, sizeof milliseconds, "%" PRId64, (int64_t)(seconds * 1000));
-        gpuc_emit(GPUC_EVENT_TIME_LIMIT, milliseconds);
+        const int64_t milliseconds = (int64_t)(seconds * 1000);
+        gpuc_emit_data(GPUC_EVENT_TIME_LIMIT, &milliseconds, sizeof milliseconds);
     } else if (test) {
         gpuc_stop(test, "a time limit must be between 0.001 and 10000000 seconds");
     }

@@ -8,26 +8,31 @@
 
 enum { GPUC_MOST_FAILURES_SHOWN = 20, GPUC_LONGEST_ARGUMENT_SHOWN = 100 };
 
-static void (*gpuc_event_listener)(gpuc_event event, const char *text);
+static void (*gpuc_event_listener)(gpuc_event event, const char *bytes, size_t size);
 static gpuc_running *gpuc_running_now;
 static uintptr_t gpuc_first_handle = 1;
 
-void gpuc_set_listener(void (*listener)(gpuc_event event, const char *text))
+void gpuc_set_listener(void (*listener)(gpuc_event event, const char *bytes, size_t size))
 {
     gpuc_event_listener = listener;
 }
 
-void gpuc_emit(gpuc_event event, const char *text)
+void gpuc_emit_data(gpuc_event event, const void *bytes, size_t size)
 {
     /* Before gpuc_main nobody listens, and a check made there must not be lost. */
     static gpuc_text unheard;
     if (!gpuc_event_listener) {
-        if (!unheard.size) gpuc_text_put(&unheard, text);
+        if (!unheard.size) gpuc_text_append(&unheard, bytes, size);
         return;
     }
-    if (unheard.size) gpuc_event_listener(GPUC_EVENT_STRAY, unheard.data);
+    if (unheard.size) gpuc_event_listener(GPUC_EVENT_STRAY, unheard.data, unheard.size);
     gpuc_text_free(&unheard);
-    if (text) gpuc_event_listener(event, text);
+    if (bytes) gpuc_event_listener(event, (const char *)bytes, size);
+}
+
+void gpuc_emit(gpuc_event event, const char *text)
+{
+    gpuc_emit_data(event, text, strlen(text));
 }
 
 void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
@@ -184,7 +189,7 @@ bool gpuc_stopped(void)
 void gpuc_begin_running(gpuc_running *test)
 {
     gpuc_os_lock();
-    gpuc_emit(GPUC_EVENT_STRAY, NULL);
+    gpuc_emit_data(GPUC_EVENT_STRAY, NULL, 0); /* passes on a check made before gpuc_main */
     gpuc_running_now = test;
     gpuc_os_unlock();
 }

@@ -98,6 +98,7 @@ GPUC_INTERNAL void gpuc_end_running(gpuc_running *test);
 /* Whether device operations may go on. In a host test it is a failure to ask. */
 GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 
+GPUC_INTERNAL void gpuc_emit_data(gpuc_event event, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
 /* Puts the operation's place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);

@@ -1,5 +1,6 @@
 #include "include/timing.h"
 #include "include/checks.h"
+#include "src/base/timing.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
 #include "src/os/system.h"
@@ -159,12 +160,15 @@ static void gpuc_emit_timing(const gpuc_timing_state *timing)
 {
     const int runs = timing->runs - GPUC_WARM_UP_RUNS;
     const int64_t *times = timing->times;
+    const int64_t median = (times[(runs - 1) / 2] + times[runs / 2]) / 2,
+                  spread = times[runs - 1 - runs / 4] - times[runs / 4];
+    const gpuc_timing result = {
+        !timing->on_host,      runs, median, times[0], times[runs - 1], spread, (int64_t)timing->bytes,
+        (int64_t)timing->flops};
     gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, "%d %d %lld %lld %lld %lld %lld %lld %s", !timing->on_host, runs,
-                     (long long)(times[(runs - 1) / 2] + times[runs / 2]) / 2, (long long)times[0],
-                     (long long)times[runs - 1], (long long)(times[runs - 1 - runs / 4] - times[runs / 4]),
-                     (long long)timing->bytes, (long long)timing->flops, timing->name);
-    gpuc_emit(GPUC_EVENT_TIMING, text.data);
+    gpuc_text_append(&text, &result, sizeof result);
+    gpuc_text_put(&text, timing->name);
+    gpuc_emit_data(GPUC_EVENT_TIMING, text.data, text.size + 1);
     gpuc_text_free(&text);
 }
 
