@@ -50,7 +50,7 @@ build/examples/accuracy/%: examples/accuracy/%.c $(wildcard examples/accuracy/*.
 
 build/gpucheck: $(wildcard cli/*) gpucheck.h
 	@mkdir -p $(@D)
-	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. cli/main.c $(LDFLAGS) $(LDLIBS) -o $@
+	$(CC) -std=c11 $(WARNINGS) $(CFLAGS) -I. $(filter %.c,$^) $(LDFLAGS) $(LDLIBS) -o $@
 
 # One of its tests finds an include folder by __FILE__, which must hold from any working folder.
 build/conformance: $(wildcard tests/conformance/*.[ch] tests/conformance/kernels/*.h) gpucheck.h

@@ -1737,7 +1737,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3523486932 1794651"
+#define GPUC_CODE_SUM "3219366071 1795526"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26778,45 +26778,11 @@ gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char 
 }
 #endif
 
-#if !defined(GPUCHECK_NO_FILES)
+#if !defined(GPUCHECK_NO_FILES) || !defined(GPUCHECK_NO_CAPTURE)
 
-/* ==== src/parts/files/words.h ==== */
-/* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
+/* ==== src/parts/files/keywords.h ==== */
+/* The words of the declarative format that both its reader and --capture, which writes it, must know. */
 
-/* Blanks and at most one comma separate words. A square bracket is a word of its own. */
-typedef struct {
-    const char *word; /* the current one, in a string; where an error lies */
-    size_t size;      /* 0 at the string's end */
-    gpuc_text *why;
-} gpuc_clf_reader;
-
-GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
-/* An ASCII letter, a digit or _. */
-GPUC_INTERNAL bool gpuc_clf_is_in_name(char letter);
-/* At the first word. */
-GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
-GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
-/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
-GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
-/* Passes the word if it is this one. */
-GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
-
-/* These return false, with the reason. */
-GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
-/* Names the nearest of the choices. */
-GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
-
-/* Each of these passes a word, or refuses. */
-GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
-GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
-                                   int *place);
-GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
-
-/* ==== src/parts/files/format.h ==== */
-/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
-
-enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
 #define GPUC_CLF_USUAL_VERSION 30u /* the latest OpenCL C that piglit knows, times ten */
 #define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define GPUC_CLF_CAPTURED "Captured by gpucheck" /* a capture opens with this, in a // comment */
@@ -26829,115 +26795,6 @@ enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX
     "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
     "unsigned_int16 unsigned_int32 half_float float"
 #define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
-
-typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
-typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
-
-typedef enum {
-    GPUC_CLF_ARG_IN, /* two for [test] alone */
-    GPUC_CLF_ARG_OUT,
-    GPUC_CLF_NAME, /* for both */
-    GPUC_CLF_KERNEL_NAME,
-    GPUC_CLF_DIMENSIONS,
-    GPUC_CLF_GLOBAL_SIZE,
-    GPUC_CLF_LOCAL_SIZE,
-    GPUC_CLF_GLOBAL_OFFSET,
-    GPUC_CLF_EXPECT_TEST_FAIL,
-    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
-    GPUC_CLF_VERSION_MAX,
-    GPUC_CLF_PLATFORM_REGEX,
-    GPUC_CLF_DEVICE_REGEX,
-    GPUC_CLF_PLATFORM_EXTENSIONS,
-    GPUC_CLF_DEVICE_EXTENSIONS,
-    GPUC_CLF_DEVICE_FEATURES,
-    GPUC_CLF_NEED_IMAGES,
-    GPUC_CLF_EXPECT_BUILD_FAIL,
-    GPUC_CLF_BUILD_OPTIONS,
-    GPUC_CLF_SOURCE_FILE,
-    GPUC_CLF_BINARY_FILE,
-    GPUC_CLF_KEY_COUNT
-} gpuc_clf_key;
-
-/* One arg_in or arg_out. */
-typedef struct {
-    int line;
-    bool output;
-    size_t index;
-    gpuc_clf_kind kind;
-    gpuc_clf_data data;
-    gpuc_element lane;
-    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
-    size_t count;               /* of elements */
-    const char *values;
-    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
-    bool as_bits;       /* all are unsigned and in hex, so they may stand for any type of their size */
-    const char *note;   /* how a value differs from what was typed, or NULL */
-    gpuc_tolerance tolerance;
-    gpuc_image_desc image;
-    gpuc_sampler_desc sampler;
-} gpuc_clf_argument;
-
-typedef struct gpuc_clf_file gpuc_clf_file;
-
-typedef struct {
-    const gpuc_clf_file *file;
-    int line;
-    const char *name;   /* or NULL */
-    const char *kernel; /* NULL only in the defaults */
-    gpuc_range range;
-    bool expect_fail;
-    int repeat_line; /* of a key that replaced an earlier one in its section, here or in [config]; or 0 */
-    int key_lines[GPUC_CLF_KEY_COUNT]; /* 0 for a key that is not given */
-    size_t first_argument, argument_count;
-} gpuc_clf_test;
-
-typedef enum {
-    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
-    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
-    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
-} gpuc_clf_form;
-
-/* Strings are NULL where the file gives none. */
-struct gpuc_clf_file {
-    gpuc_text path; /* as messages give it */
-    gpuc_text text;
-    char *values; /* owns the strings below */
-    gpuc_text error;
-    int error_line;
-    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
-
-    bool has_block, is_capture;
-    gpuc_clf_test defaults;
-    uint64_t version_min, version_max;
-    const char *platform_regex, *device_regex;
-    const char *platform_extensions, *device_extensions, *device_features;
-    const char *build_options;
-    bool needs_images, expect_build_fail;
-
-    int program_line; /* of the key or section that gives the program; 0 with none */
-    bool program_is_binary;
-    const char *program_name; /* a file's, or NULL for part of `text` */
-    size_t program_start, program_size;
-
-    /* Loading adds these. */
-    gpuc_text program;      /* unless all of `text` is the program */
-    gpuc_text program_path; /* absolute: of the file that holds it */
-    gpuc_source source;
-
-    GPUC_LIST(gpuc_clf_test) tests;
-    GPUC_LIST(gpuc_clf_argument) arguments;
-};
-
-GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
-/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
-GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
-GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
-
-/* `output` is set already. It stops at the first word that is no part of the argument. */
-GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-/* Sets the lane and the counts of one element, as for "float4". */
-GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
 
 #endif
 
@@ -27409,6 +27266,153 @@ const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recordi
 
 #if !defined(GPUCHECK_NO_FILES)
 
+/* ==== src/parts/files/words.h ==== */
+/* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
+
+/* Blanks and at most one comma separate words. A square bracket is a word of its own. */
+typedef struct {
+    const char *word; /* the current one, in a string; where an error lies */
+    size_t size;      /* 0 at the string's end */
+    gpuc_text *why;
+} gpuc_clf_reader;
+
+GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
+/* An ASCII letter, a digit or _. */
+GPUC_INTERNAL bool gpuc_clf_is_in_name(char letter);
+/* At the first word. */
+GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
+GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
+/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
+GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
+/* Passes the word if it is this one. */
+GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
+
+/* These return false, with the reason. */
+GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
+/* Names the nearest of the choices. */
+GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
+
+/* Each of these passes a word, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
+GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
+                                   int *place);
+GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
+
+/* ==== src/parts/files/format.h ==== */
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
+
+enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
+
+typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
+
+typedef enum {
+    GPUC_CLF_ARG_IN, /* two for [test] alone */
+    GPUC_CLF_ARG_OUT,
+    GPUC_CLF_NAME, /* for both */
+    GPUC_CLF_KERNEL_NAME,
+    GPUC_CLF_DIMENSIONS,
+    GPUC_CLF_GLOBAL_SIZE,
+    GPUC_CLF_LOCAL_SIZE,
+    GPUC_CLF_GLOBAL_OFFSET,
+    GPUC_CLF_EXPECT_TEST_FAIL,
+    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
+    GPUC_CLF_VERSION_MAX,
+    GPUC_CLF_PLATFORM_REGEX,
+    GPUC_CLF_DEVICE_REGEX,
+    GPUC_CLF_PLATFORM_EXTENSIONS,
+    GPUC_CLF_DEVICE_EXTENSIONS,
+    GPUC_CLF_DEVICE_FEATURES,
+    GPUC_CLF_NEED_IMAGES,
+    GPUC_CLF_EXPECT_BUILD_FAIL,
+    GPUC_CLF_BUILD_OPTIONS,
+    GPUC_CLF_SOURCE_FILE,
+    GPUC_CLF_BINARY_FILE,
+    GPUC_CLF_KEY_COUNT
+} gpuc_clf_key;
+
+/* One arg_in or arg_out. */
+typedef struct {
+    int line;
+    bool output;
+    size_t index;
+    gpuc_clf_kind kind;
+    gpuc_clf_data data;
+    gpuc_element lane;
+    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
+    size_t count;               /* of elements */
+    const char *values;
+    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
+    bool as_bits;       /* all are unsigned and in hex, so they may stand for any type of their size */
+    const char *note;   /* how a value differs from what was typed, or NULL */
+    gpuc_tolerance tolerance;
+    gpuc_image_desc image;
+    gpuc_sampler_desc sampler;
+} gpuc_clf_argument;
+
+typedef struct gpuc_clf_file gpuc_clf_file;
+
+typedef struct {
+    const gpuc_clf_file *file;
+    int line;
+    const char *name;   /* or NULL */
+    const char *kernel; /* NULL only in the defaults */
+    gpuc_range range;
+    bool expect_fail;
+    int repeat_line; /* of a key that replaced an earlier one in its section, here or in [config]; or 0 */
+    int key_lines[GPUC_CLF_KEY_COUNT]; /* 0 for a key that is not given */
+    size_t first_argument, argument_count;
+} gpuc_clf_test;
+
+typedef enum {
+    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
+    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
+    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
+} gpuc_clf_form;
+
+/* Strings are NULL where the file gives none. */
+struct gpuc_clf_file {
+    gpuc_text path; /* as messages give it */
+    gpuc_text text;
+    char *values; /* owns the strings below */
+    gpuc_text error;
+    int error_line;
+    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
+
+    bool has_block, is_capture;
+    gpuc_clf_test defaults;
+    uint64_t version_min, version_max;
+    const char *platform_regex, *device_regex;
+    const char *platform_extensions, *device_extensions, *device_features;
+    const char *build_options;
+    bool needs_images, expect_build_fail;
+
+    int program_line; /* of the key or section that gives the program; 0 with none */
+    bool program_is_binary;
+    const char *program_name; /* a file's, or NULL for part of `text` */
+    size_t program_start, program_size;
+
+    /* Loading adds these. */
+    gpuc_text program;      /* unless all of `text` is the program */
+    gpuc_text program_path; /* absolute: of the file that holds it */
+    gpuc_source source;
+
+    GPUC_LIST(gpuc_clf_test) tests;
+    GPUC_LIST(gpuc_clf_argument) arguments;
+};
+
+GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
+/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
+GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
+GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
+
+/* `output` is set already. It stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+/* Sets the lane and the counts of one element, as for "float4". */
+GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
+
 /* ==== src/parts/files/numbers.h ==== */
 /* The numbers of a test file: their spelling, and their values in any locale. */
 
@@ -27713,6 +27717,16 @@ GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool named);
 /* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
 GPUC_INTERNAL void gpuc_clf_add_tests(void);
 
+#endif
+
+/* ==== src/parts/files.h ==== */
+/* What the runner needs of declarative tests. With GPUCHECK_NO_FILES, no_files.c stands in for them. */
+
+/* Adds the text of every test file, and of its program. */
+GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
+
+#if !defined(GPUCHECK_NO_FILES)
+
 /* ==== src/parts/files/load.h ==== */
 /* Reads a test file and its program from disk. */
 
@@ -27931,6 +27945,19 @@ void gpuc_impl_add_files(const char *file, const char *path)
     if (why.size) gpuc_clf_note_fault(path ? path : "NULL", why.data);
     gpuc_text_free(&found);
     gpuc_text_free(&why);
+}
+
+void gpuc_digest_test_files(gpuc_digest *digest)
+{
+    const gpuc_cases cases = gpuc_all_cases();
+    const gpuc_clf_file *last = NULL;
+    for (size_t i = 0; i < cases.count; i++) {
+        const gpuc_test *test = cases.items[i].test;
+        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
+        last = ((const gpuc_clf_test *)test->rows)->file;
+        gpuc_digest_add(digest, last->text.data, last->text.size);
+        gpuc_digest_add(digest, last->program.data, last->program.size);
+    }
 }
 
 /* ==== src/parts/files/keys.h ==== */
@@ -29258,6 +29285,29 @@ bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
 }
 #endif
 
+/* ==== src/parts/no_files.c ==== */
+#ifdef GPUCHECK_NO_FILES
+static void gpuc_refuse_files(const void *data GPUC_IMPL_MAYBE_UNUSED, void *self GPUC_IMPL_MAYBE_UNUSED)
+{
+    gpuc_stop_at(NULL, 0, "test files cannot be added: this program was built with GPUCHECK_NO_FILES");
+}
+
+/* Adds one failing test, which every filter chooses, since the files' tests could have had any name. */
+void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUSED)
+{
+    static bool is_added;
+    gpuc_test test = gpuc_test_of("gpucheck", "test_files", gpuc_refuse_files, NULL);
+    test.file = file;
+    test.line = 1;
+    test.host_only = true;
+    test.stands_for = GPUC_ANY_TEST;
+    if (!is_added) gpuc_add_test(&test);
+    is_added = true;
+}
+
+void gpuc_digest_test_files(gpuc_digest *digest GPUC_IMPL_MAYBE_UNUSED) {}
+#endif
+
 /* ==== src/report/results.h ==== */
 /* What a run found: all that reporters know. */
 
@@ -29308,7 +29358,7 @@ typedef struct {
     int line;
     bool host_only;
     size_t case_index;
-    const char *operand;     /* the one file that a replay needs, or NULL for all that were given */
+    const char *operand;     /* the end of its replay line, quoted and after a space; or NULL */
     gpuc_test_result *first; /* of its results */
 } gpuc_run_test;
 
@@ -29353,19 +29403,18 @@ typedef struct {
 } gpuc_shard;
 
 typedef struct gpuc_run gpuc_run;
+typedef struct gpuc_report_file gpuc_report_file;
 
-/* Put it first in a struct of your own. Any function may be NULL. */
-typedef struct gpuc_reporter gpuc_reporter;
-struct gpuc_reporter {
+/* The report on standard output. Each function adds to the console's text, which the run then prints. */
+typedef struct {
     /* The devices are known, and the results are laid out. */
-    void (*begin)(gpuc_reporter *self, const gpuc_run *run);
+    void (*begin)(const gpuc_run *run);
     /* Each finished result, in the order of the run's list whatever the order of finishing. */
-    void (*result)(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result);
-    /* Whenever the runner is about to wait: the time to flush. */
-    void (*progress)(gpuc_reporter *self, const gpuc_run *run);
-    /* False, with the reason, if the report could not be written. */
-    bool (*end)(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why);
-};
+    void (*result)(const gpuc_run *run, const gpuc_test_result *result);
+    /* The runner is about to wait. This one may be NULL. */
+    void (*progress)(const gpuc_run *run);
+    void (*end)(const gpuc_run *run);
+} gpuc_reporter;
 
 struct gpuc_run {
     const char *program;
@@ -29384,6 +29433,8 @@ struct gpuc_run {
     GPUC_LIST(gpuc_test_result) results; /* by repetition, then test, then device */
     GPUC_LIST(char *) errors;            /* what fails the run and belongs to no test */
     GPUC_LIST(gpuc_reporter *) reporters;
+    GPUC_LIST(gpuc_report_file) files;       /* the reports to write at the end */
+    const gpuc_reporter *reporter;           /* NULL in a run that only lists its tests */
     gpuc_verdict_counts counts, host_counts; /* of finished results */
     size_t finished, reported;
     int64_t started, nanoseconds;
@@ -29783,8 +29834,8 @@ GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
 GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
 GPUC_INTERNAL void gpuc_console_flush(void);
-/* Flushes. False, with the reason, if any write has failed. */
-GPUC_INTERNAL bool gpuc_console_close(gpuc_text *why);
+/* Flushes. If any write has failed, adds the reason to `why`. */
+GPUC_INTERNAL void gpuc_console_close(gpuc_text *why);
 
 /* ==== src/report/console.c ==== */
 static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phrase)
@@ -29845,7 +29896,6 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
 }
 
 static struct {
-    gpuc_reporter reporter;
     bool colored, verbose;
     size_t columns; /* 0 if there is no progress line */
     bool shows_progress;
@@ -29888,12 +29938,11 @@ void gpuc_console_flush(void)
     gpuc_text_truncate(&gpuc_console.text, 0);
 }
 
-bool gpuc_console_close(gpuc_text *why)
+void gpuc_console_close(gpuc_text *why)
 {
     gpuc_console_flush();
     if (gpuc_console.error)
         gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
-    return !gpuc_console.error;
 }
 
 static void gpuc_console_erase_progress(void)
@@ -29935,11 +29984,9 @@ void gpuc_put_heading(gpuc_text *to, const gpuc_run *run)
     if (gpuc_console.verbose) gpuc_put_device_list(to, run);
 }
 
-static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+static void gpuc_console_begin(const gpuc_run *run)
 {
-    (void)self;
     gpuc_put_heading(&gpuc_console.text, run);
-    gpuc_console_flush();
 }
 
 void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result)
@@ -29991,9 +30038,8 @@ void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result 
     gpuc_put_details(to, run, result);
 }
 
-static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+static void gpuc_console_result(const gpuc_run *run, const gpuc_test_result *result)
 {
-    (void)self;
     if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
     if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
         !result->messages.count)
@@ -30003,9 +30049,8 @@ static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const 
     if (gpuc_console.text.size > 1 << 16) gpuc_console_flush();
 }
 
-static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
+static void gpuc_console_progress(const gpuc_run *run)
 {
-    (void)self;
     gpuc_text *to = &gpuc_console.text;
     const bool due = !gpuc_console.shows_progress || run->nanoseconds >= gpuc_console.progress_due;
     if (gpuc_console.columns && due && run->reported < run->results.count) {
@@ -30023,7 +30068,6 @@ static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
         gpuc_console.shows_progress = true;
         gpuc_console.progress_due = run->nanoseconds + 100000000;
     }
-    gpuc_console_flush();
 }
 
 void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
@@ -30082,28 +30126,25 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
     gpuc_put_counts(to, &run->counts);
 }
 
-static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
+static void gpuc_console_end(const gpuc_run *run)
 {
-    (void)self;
     gpuc_console_erase_progress();
     gpuc_put_errors(&gpuc_console.text, run);
     gpuc_text_put(&gpuc_console.text, "\n");
     gpuc_put_summary(&gpuc_console.text, run);
-    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
 {
-    const gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
-                                    gpuc_console_end};
+    static gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
+                                     gpuc_console_end};
     const size_t columns = gpuc_os_terminal_columns();
     const char *no_color = gpuc_os_variable("NO_COLOR");
-    gpuc_console.reporter = reporter;
     gpuc_console.verbose = desc->verbose;
     gpuc_console.columns = desc->shares_output ? 0 : columns;
     gpuc_console.colored = desc->color == GPUC_COLOR_ALWAYS ||
                            (desc->color == GPUC_COLOR_AUTO && columns && !(no_color && *no_color));
-    return &gpuc_console.reporter;
+    return &reporter;
 }
 
 /* ==== src/report/entries.h ==== */
@@ -30293,7 +30334,7 @@ void gpuc_put_unbracketed(gpuc_text *to, const char *lines)
 }
 
 /* ==== src/report/files.h ==== */
-/* Report files: gone from the start of a run, and whole at its end. */
+/* Report files. The old one is removed as a run starts, and the new one appears whole as it ends. */
 
 typedef enum {
     GPUC_REPORT_JSON,
@@ -30304,11 +30345,19 @@ typedef enum {
     GPUC_REPORT_BASELINE
 } gpuc_report_kind;
 
-/* Adds a reporter that lives as long as the process. Removes an old report of that kind, so that a run that
- * is killed leaves nothing to be believed; a baseline stays until a whole run updates it. If the file cannot
- * be written, or is of another kind, adds the reason to an empty `why`. */
+struct gpuc_report_file {
+    gpuc_report_kind kind;
+    gpuc_text path; /* absolute, since a test under --in-process may change the working folder */
+    bool is_stream; /* a pipe or a device, which must not be replaced */
+};
+
+/* Adds it to the run's files. Removes an old report of that kind, so that a run that is killed leaves none to
+ * be mistaken for its own; a baseline stays until a whole run updates it. If the file cannot be written, or
+ * is of another kind, adds the reason to an empty `why`. */
 GPUC_INTERNAL void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind,
                                         gpuc_text *why);
+/* If it fails, it leaves the reason in `why`, which must be empty. */
+GPUC_INTERNAL void gpuc_write_report_file(const gpuc_run *run, const gpuc_report_file *file, gpuc_text *why);
 
 /* ==== src/report/formats.h ==== */
 /* The reports that go to files. Each appends the whole of its file. */
@@ -30332,14 +30381,7 @@ GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char *packed);
 
 /* ==== src/report/files.c ==== */
-typedef struct {
-    gpuc_reporter reporter;
-    gpuc_report_kind kind;
-    gpuc_text path; /* absolute, since a test under --in-process may change the working folder */
-    bool is_stream; /* a pipe or a device, which must not be replaced */
-} gpuc_report_file;
-
-/* In the order of gpuc_report_kind. A baseline may start with anything, so it is known by being read. */
+/* In the order of gpuc_report_kind. A baseline has no fixed opening, so it is recognised by parsing it. */
 static const struct {
     void (*format)(gpuc_text *to, const gpuc_run *run);
     const char *opening;
@@ -30359,9 +30401,8 @@ static bool gpuc_run_is_whole(const gpuc_run *run)
     return (run->results.count || run->empty_shard) && !run->lacks_device && !run->interruption;
 }
 
-static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
+void gpuc_write_report_file(const gpuc_run *run, const gpuc_report_file *file, gpuc_text *why)
 {
-    const gpuc_report_file *file = (const gpuc_report_file *)self;
     const char *path = file->path.data, *trouble = NULL;
     const bool exists = !file->is_stream && gpuc_os_path_kind(path) == GPUC_PATH_FILE;
     gpuc_text text = GPUC_ZEROED;
@@ -30377,7 +30418,6 @@ static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_
         trouble = strerror(errno);
     if (trouble) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
     gpuc_text_free(&text);
-    return !why->size;
 }
 
 /* Returns what is wrong, or NULL. It may keep that text in `room`. */
@@ -30405,23 +30445,18 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     if ((stays || kind == GPUC_PATH_MISSING) && !gpuc_os_append_file(path, "", 0)) return strerror(errno);
     if (!gpuc_os_real_path(path, &file->path) || (!stays && !gpuc_os_remove_file(file->path.data)))
         return strerror(errno);
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->end == gpuc_end_report_file &&
-            strcmp(gpuc_text_string(&((const gpuc_report_file *)run->reporters.items[i])->path),
-                   file->path.data) == 0)
-            return "two reports have that name";
+    for (const gpuc_report_file *other = run->files.items; other < file; other++)
+        if (strcmp(gpuc_text_string(&other->path), file->path.data) == 0) return "two reports have that name";
     return NULL;
 }
 
 void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind, gpuc_text *why)
 {
-    gpuc_report_file *file = GPUC_NEW(gpuc_report_file, 1);
+    gpuc_report_file *file = GPUC_PUSH(gpuc_report_file, run->files);
     gpuc_text room = GPUC_ZEROED;
-    file->reporter.end = gpuc_end_report_file;
     file->kind = kind;
     const char *trouble = gpuc_clear_report_file(run, file, path, &room);
     if (trouble && !why->size) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = &file->reporter;
     gpuc_text_free(&room);
 }
 
@@ -30565,7 +30600,7 @@ static void gpuc_gtest_print(const gpuc_run *run, const gpuc_entry *entry)
     gpuc_text_printf(gpuc_console_text(), " (%lld ms)\n", (long long)(entry->nanoseconds / 1000000));
 }
 
-static void gpuc_gtest_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_gtest_begin(const gpuc_run *run)
 {
     gpuc_text text = GPUC_ZEROED;
     gpuc_put_heading(&text, run);
@@ -30573,24 +30608,22 @@ static void gpuc_gtest_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const g
 }
 
 /* The last test waits for the end. With a skip line printed, CTest would ignore a later error's exit code. */
-static void gpuc_gtest_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run,
-                              const gpuc_test_result *result)
+static void gpuc_gtest_result(const gpuc_run *run, const gpuc_test_result *result)
 {
     if (result->next || run->is_over || result == &run->results.items[run->results.count - 1]) return;
     const gpuc_entry entry = gpuc_entry_of_test(result->test, false);
     gpuc_gtest_print(run, &entry);
 }
 
-static void gpuc_gtest_progress(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_gtest_progress(const gpuc_run *run)
 {
     const gpuc_test_result *head =
         run->reported < run->results.count ? &run->results.items[run->reported] : NULL;
     if (head && head->repetition + 1 == run->repetitions && !gpuc_gtest.brief)
         gpuc_gtest_open(run, head->test);
-    gpuc_console_flush();
 }
 
-static bool gpuc_gtest_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+static void gpuc_gtest_end(const gpuc_run *run)
 {
     const gpuc_entries entries = gpuc_list_entries(run, true);
     gpuc_text text = GPUC_ZEROED;
@@ -30606,7 +30639,6 @@ static bool gpuc_gtest_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpu
     gpuc_put_summary(&text, run);
     gpuc_gtest_relay(&text);
     free(entries.items);
-    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_gtest_reporter(bool brief)
@@ -31009,6 +31041,121 @@ void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
  * result is a pass, and frees them. */
 GPUC_INTERNAL void gpuc_settle_timings(gpuc_test_result *result);
 
+/* ==== src/report/progress.c ==== */
+/* The course of a run: each result gets its final verdict, is counted, and is reported in its turn. */
+
+void gpuc_run_begin(gpuc_run *run)
+{
+    if (run->reporters.count) run->reporter = run->reporters.items[0];
+    run->reporter->begin(run);
+    gpuc_console_flush();
+}
+
+static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
+{
+    run->reporter->result(run, result);
+    if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
+}
+
+static void gpuc_weigh_attempts(gpuc_test_result *result)
+{
+    gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
+                    (unsigned)result->attempts, gpuc_verdict_word(result->first_failure),
+                    result->first_report);
+    if (result->verdict == GPUC_VERDICT_SKIPPED || result->verdict == GPUC_VERDICT_NOT_RUN)
+        gpuc_result_say(result, result->first_failure, "the retry did not run to its end, so that stands");
+}
+
+void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
+{
+    if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
+    if (result->first_failure) gpuc_weigh_attempts(result);
+    const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
+    const bool expects_failure = expected >= GPUC_VERDICT_FAILED || expected == GPUC_VERDICT_KNOWN;
+    const bool as_expected = gpuc_verdict_meets(observed, expected);
+    if (gpuc_result_is_excused(result)) {
+        result->verdict = GPUC_VERDICT_KNOWN;
+        gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
+                        as_expected ? result->expected_by : result->flaky_by, gpuc_verdict_word(observed),
+                        as_expected ? "as expected" : "and is a known flake");
+    } else if (result->has_broken_setup && (expects_failure || result->flaky_by)) {
+        gpuc_result_say(result, GPUC_VERDICT_FAILED,
+                        "%s: that does not excuse a mistake in the test or its files",
+                        expects_failure ? result->expected_by : result->flaky_by);
+    } else if (expects_failure ? !as_expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
+                               : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
+                        result->expected_by, gpuc_verdict_word(observed),
+                        expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
+    }
+    if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
+    gpuc_settle_timings(result);
+    gpuc_run_count_result(run, result);
+}
+
+void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result)
+{
+    result->finished = true;
+    run->finished++;
+    run->counts.of[result->verdict]++;
+    if (result->device) result->device->counts.of[result->verdict]++;
+    if (result->test->host_only) run->host_counts.of[result->verdict]++;
+    while (run->reported < run->results.count && run->results.items[run->reported].finished)
+        gpuc_report_result(run, &run->results.items[run->reported++]);
+}
+
+void gpuc_run_progress(gpuc_run *run)
+{
+    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
+    if (run->reporter->progress) run->reporter->progress(run);
+    gpuc_console_flush();
+}
+
+void gpuc_run_end(gpuc_run *run)
+{
+    run->is_over = true;
+    /* A test that was cut short keeps a failure that it already had. */
+    for (size_t i = run->reported; i < run->results.count; i++) {
+        gpuc_test_result *result = &run->results.items[i];
+        if (result->finished) continue;
+        if (result->verdict >= GPUC_VERDICT_FAILED || result->first_failure)
+            gpuc_run_finish_result(run, result);
+        else
+            gpuc_result_reset(result);
+    }
+    for (; run->reported < run->results.count; run->reported++)
+        if (run->results.items[run->reported].finished)
+            gpuc_report_result(run, &run->results.items[run->reported]);
+    if (run->interruption || run->finished < run->results.count)
+        gpuc_run_error(run, "the run was %s: %zu of %zu tests did not finish",
+                       run->interruption ? "interrupted" : "cut short", run->results.count - run->finished,
+                       run->results.count);
+    gpuc_run_end_reports(run);
+}
+
+/* If a report has left a reason in `why`, refuses the run, so that the later reports show that too. */
+static void gpuc_check_report(gpuc_run *run, gpuc_text *why)
+{
+    if (!why->size) return;
+    fprintf(stderr, "gpucheck: %s\n", why->data);
+    gpuc_run_error(run, "%s", why->data);
+    run->refused = true;
+    gpuc_text_free(why);
+}
+
+void gpuc_run_end_reports(gpuc_run *run)
+{
+    gpuc_text why = GPUC_ZEROED;
+    for (size_t i = 0; i < run->files.count; i++) {
+        gpuc_write_report_file(run, &run->files.items[i], &why);
+        gpuc_check_report(run, &why);
+    }
+    /* Standard output comes last, so that its last line ends the run. */
+    if (run->reporter) run->reporter->end(run);
+    gpuc_console_close(&why);
+    gpuc_check_report(run, &why);
+}
+
 /* ==== src/report/results.c ==== */
 enum { GPUC_MOST_MESSAGES = 100 };
 
@@ -31092,12 +31239,7 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
                          result->replay_devices ? result->replay_devices : result->device->info.id);
     gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
                      gpuc_text_string(&run->replay_flags));
-    if (result->test->operand) {
-        gpuc_text_put(line, result->test->operand[0] == '-' ? " -- " : " ");
-        gpuc_os_quote(line, result->test->operand);
-    } else {
-        gpuc_text_put(line, gpuc_text_string(&run->replay_operands));
-    }
+    if (result->test->operand) gpuc_text_put(line, result->test->operand);
 }
 
 void gpuc_run_error(gpuc_run *run, const char *format, ...)
@@ -31117,111 +31259,6 @@ void gpuc_run_link_results(gpuc_run *run)
         gpuc_run_test *test = &run->tests.items[run->results.items[i].test - run->tests.items];
         run->results.items[i].next = test->first;
         test->first = &run->results.items[i];
-    }
-}
-
-void gpuc_run_begin(gpuc_run *run)
-{
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->begin) run->reporters.items[i]->begin(run->reporters.items[i], run);
-}
-
-static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
-{
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->result)
-            run->reporters.items[i]->result(run->reporters.items[i], run, result);
-    if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
-}
-
-static void gpuc_weigh_attempts(gpuc_test_result *result)
-{
-    gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
-                    (unsigned)result->attempts, gpuc_verdict_word(result->first_failure),
-                    result->first_report);
-    if (result->verdict == GPUC_VERDICT_SKIPPED || result->verdict == GPUC_VERDICT_NOT_RUN)
-        gpuc_result_say(result, result->first_failure, "the retry did not run to its end, so that stands");
-}
-
-void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
-{
-    if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
-    if (result->first_failure) gpuc_weigh_attempts(result);
-    const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
-    const bool expects_failure = expected >= GPUC_VERDICT_FAILED || expected == GPUC_VERDICT_KNOWN;
-    const bool as_expected = gpuc_verdict_meets(observed, expected);
-    if (gpuc_result_is_excused(result)) {
-        result->verdict = GPUC_VERDICT_KNOWN;
-        gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
-                        as_expected ? result->expected_by : result->flaky_by, gpuc_verdict_word(observed),
-                        as_expected ? "as expected" : "and is a known flake");
-    } else if (result->has_broken_setup && (expects_failure || result->flaky_by)) {
-        gpuc_result_say(result, GPUC_VERDICT_FAILED,
-                        "%s: that does not excuse a mistake in the test or its files",
-                        expects_failure ? result->expected_by : result->flaky_by);
-    } else if (expects_failure ? !as_expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
-                               : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
-        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
-                        result->expected_by, gpuc_verdict_word(observed),
-                        expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
-    }
-    if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
-    gpuc_settle_timings(result);
-    gpuc_run_count_result(run, result);
-}
-
-void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result)
-{
-    result->finished = true;
-    run->finished++;
-    run->counts.of[result->verdict]++;
-    if (result->device) result->device->counts.of[result->verdict]++;
-    if (result->test->host_only) run->host_counts.of[result->verdict]++;
-    while (run->reported < run->results.count && run->results.items[run->reported].finished)
-        gpuc_report_result(run, &run->results.items[run->reported++]);
-}
-
-void gpuc_run_progress(gpuc_run *run)
-{
-    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->progress)
-            run->reporters.items[i]->progress(run->reporters.items[i], run);
-}
-
-void gpuc_run_end(gpuc_run *run)
-{
-    run->is_over = true;
-    /* A test that was cut short keeps a failure that it already had. */
-    for (size_t i = run->reported; i < run->results.count; i++) {
-        gpuc_test_result *result = &run->results.items[i];
-        if (result->finished) continue;
-        if (result->verdict >= GPUC_VERDICT_FAILED || result->first_failure)
-            gpuc_run_finish_result(run, result);
-        else
-            gpuc_result_reset(result);
-    }
-    for (; run->reported < run->results.count; run->reported++)
-        if (run->results.items[run->reported].finished)
-            gpuc_report_result(run, &run->results.items[run->reported]);
-    if (run->interruption || run->finished < run->results.count)
-        gpuc_run_error(run, "the run was %s: %zu of %zu tests did not finish",
-                       run->interruption ? "interrupted" : "cut short", run->results.count - run->finished,
-                       run->results.count);
-    gpuc_run_end_reports(run);
-}
-
-void gpuc_run_end_reports(gpuc_run *run)
-{
-    for (size_t i = 0; i < run->reporters.count; i++) {
-        gpuc_reporter *reporter = run->reporters.items[i];
-        gpuc_text why = GPUC_ZEROED;
-        if (reporter->end && !reporter->end(reporter, run, &why)) {
-            fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&why));
-            gpuc_run_error(run, "%s", gpuc_text_string(&why)); /* for the reports still to come */
-            run->refused = true;
-        }
-        gpuc_text_free(&why);
     }
 }
 
@@ -31651,7 +31688,7 @@ static void gpuc_tap_comment(gpuc_text *lines)
     gpuc_text_free(lines);
 }
 
-static void gpuc_tap_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_tap_begin(const gpuc_run *run)
 {
     gpuc_text text = GPUC_ZEROED;
     gpuc_text_put(gpuc_console_text(), "TAP version 13\n");
@@ -31660,8 +31697,7 @@ static void gpuc_tap_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpu
     gpuc_tap_comment(&text);
 }
 
-static void gpuc_tap_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run,
-                            const gpuc_test_result *result)
+static void gpuc_tap_result(const gpuc_run *run, const gpuc_test_result *result)
 {
     static const char *const endings[GPUC_VERDICT_COUNT] = {
         "", "", " (flaky)", " # TODO known failure", " # SKIP ", "", " (crashed)", " (timed out)"};
@@ -31683,13 +31719,7 @@ static void gpuc_tap_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gp
     gpuc_tap_comment(&text);
 }
 
-static void gpuc_tap_progress(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED,
-                              const gpuc_run *run GPUC_IMPL_MAYBE_UNUSED)
-{
-    gpuc_console_flush();
-}
-
-static bool gpuc_tap_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+static void gpuc_tap_end(const gpuc_run *run)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
     const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);
@@ -31699,12 +31729,11 @@ static bool gpuc_tap_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_
     gpuc_put_summary(&text, run);
     gpuc_tap_comment(&text);
     if (!run->results.count) gpuc_text_put(to, failed ? "1..1\n" : "1..0 # SKIP this shard is empty\n");
-    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_tap_reporter(void)
 {
-    static gpuc_reporter reporter = {gpuc_tap_begin, gpuc_tap_result, gpuc_tap_progress, gpuc_tap_end};
+    static gpuc_reporter reporter = {gpuc_tap_begin, gpuc_tap_result, NULL, gpuc_tap_end};
     return &reporter;
 }
 

@@ -64,7 +64,6 @@ void gpuc_put_device_list(gpuc_text *to, const gpuc_run *run)
 }
 
 static struct {
-    gpuc_reporter reporter;
     bool colored, verbose;
     size_t columns; /* 0 if there is no progress line */
     bool shows_progress;
@@ -107,12 +106,11 @@ void gpuc_console_flush(void)
     gpuc_text_truncate(&gpuc_console.text, 0);
 }
 
-bool gpuc_console_close(gpuc_text *why)
+void gpuc_console_close(gpuc_text *why)
 {
     gpuc_console_flush();
     if (gpuc_console.error)
         gpuc_text_printf(why, "cannot write to standard output: %s", strerror(gpuc_console.error));
-    return !gpuc_console.error;
 }
 
 static void gpuc_console_erase_progress(void)
@@ -154,11 +152,9 @@ void gpuc_put_heading(gpuc_text *to, const gpuc_run *run)
     if (gpuc_console.verbose) gpuc_put_device_list(to, run);
 }
 
-static void gpuc_console_begin(gpuc_reporter *self, const gpuc_run *run)
+static void gpuc_console_begin(const gpuc_run *run)
 {
-    (void)self;
     gpuc_put_heading(&gpuc_console.text, run);
-    gpuc_console_flush();
 }
 
 void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result)
@@ -210,9 +206,8 @@ void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result 
     gpuc_put_details(to, run, result);
 }
 
-static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result)
+static void gpuc_console_result(const gpuc_run *run, const gpuc_test_result *result)
 {
-    (void)self;
     if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
     if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
         !result->messages.count)
@@ -222,9 +217,8 @@ static void gpuc_console_result(gpuc_reporter *self, const gpuc_run *run, const 
     if (gpuc_console.text.size > 1 << 16) gpuc_console_flush();
 }
 
-static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
+static void gpuc_console_progress(const gpuc_run *run)
 {
-    (void)self;
     gpuc_text *to = &gpuc_console.text;
     const bool due = !gpuc_console.shows_progress || run->nanoseconds >= gpuc_console.progress_due;
     if (gpuc_console.columns && due && run->reported < run->results.count) {
@@ -242,7 +236,6 @@ static void gpuc_console_progress(gpuc_reporter *self, const gpuc_run *run)
         gpuc_console.shows_progress = true;
         gpuc_console.progress_due = run->nanoseconds + 100000000;
     }
-    gpuc_console_flush();
 }
 
 void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
@@ -301,26 +294,23 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
     gpuc_put_counts(to, &run->counts);
 }
 
-static bool gpuc_console_end(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
+static void gpuc_console_end(const gpuc_run *run)
 {
-    (void)self;
     gpuc_console_erase_progress();
     gpuc_put_errors(&gpuc_console.text, run);
     gpuc_text_put(&gpuc_console.text, "\n");
     gpuc_put_summary(&gpuc_console.text, run);
-    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
 {
-    const gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
-                                    gpuc_console_end};
+    static gpuc_reporter reporter = {gpuc_console_begin, gpuc_console_result, gpuc_console_progress,
+                                     gpuc_console_end};
     const size_t columns = gpuc_os_terminal_columns();
     const char *no_color = gpuc_os_variable("NO_COLOR");
-    gpuc_console.reporter = reporter;
     gpuc_console.verbose = desc->verbose;
     gpuc_console.columns = desc->shares_output ? 0 : columns;
     gpuc_console.colored = desc->color == GPUC_COLOR_ALWAYS ||
                            (desc->color == GPUC_COLOR_AUTO && columns && !(no_color && *no_color));
-    return &gpuc_console.reporter;
+    return &reporter;
 }

@@ -37,7 +37,7 @@ GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
 GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
 GPUC_INTERNAL void gpuc_console_flush(void);
-/* Flushes. False, with the reason, if any write has failed. */
-GPUC_INTERNAL bool gpuc_console_close(gpuc_text *why);
+/* Flushes. If any write has failed, adds the reason to `why`. */
+GPUC_INTERNAL void gpuc_console_close(gpuc_text *why);
 
 #endif

@@ -5,14 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-typedef struct {
-    gpuc_reporter reporter;
-    gpuc_report_kind kind;
-    gpuc_text path; /* absolute, since a test under --in-process may change the working folder */
-    bool is_stream; /* a pipe or a device, which must not be replaced */
-} gpuc_report_file;
-
-/* In the order of gpuc_report_kind. A baseline may start with anything, so it is known by being read. */
+/* In the order of gpuc_report_kind. A baseline has no fixed opening, so it is recognised by parsing it. */
 static const struct {
     void (*format)(gpuc_text *to, const gpuc_run *run);
     const char *opening;
@@ -32,9 +25,8 @@ static bool gpuc_run_is_whole(const gpuc_run *run)
     return (run->results.count || run->empty_shard) && !run->lacks_device && !run->interruption;
 }
 
-static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why)
+void gpuc_write_report_file(const gpuc_run *run, const gpuc_report_file *file, gpuc_text *why)
 {
-    const gpuc_report_file *file = (const gpuc_report_file *)self;
     const char *path = file->path.data, *trouble = NULL;
     const bool exists = !file->is_stream && gpuc_os_path_kind(path) == GPUC_PATH_FILE;
     gpuc_text text = GPUC_ZEROED;
@@ -50,7 +42,6 @@ static bool gpuc_end_report_file(gpuc_reporter *self, const gpuc_run *run, gpuc_
         trouble = strerror(errno);
     if (trouble) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
     gpuc_text_free(&text);
-    return !why->size;
 }
 
 /* Returns what is wrong, or NULL. It may keep that text in `room`. */
@@ -78,22 +69,17 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     if ((stays || kind == GPUC_PATH_MISSING) && !gpuc_os_append_file(path, "", 0)) return strerror(errno);
     if (!gpuc_os_real_path(path, &file->path) || (!stays && !gpuc_os_remove_file(file->path.data)))
         return strerror(errno);
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->end == gpuc_end_report_file &&
-            strcmp(gpuc_text_string(&((const gpuc_report_file *)run->reporters.items[i])->path),
-                   file->path.data) == 0)
-            return "two reports have that name";
+    for (const gpuc_report_file *other = run->files.items; other < file; other++)
+        if (strcmp(gpuc_text_string(&other->path), file->path.data) == 0) return "two reports have that name";
     return NULL;
 }
 
 void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind, gpuc_text *why)
 {
-    gpuc_report_file *file = GPUC_NEW(gpuc_report_file, 1);
+    gpuc_report_file *file = GPUC_PUSH(gpuc_report_file, run->files);
     gpuc_text room = GPUC_ZEROED;
-    file->reporter.end = gpuc_end_report_file;
     file->kind = kind;
     const char *trouble = gpuc_clear_report_file(run, file, path, &room);
     if (trouble && !why->size) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = &file->reporter;
     gpuc_text_free(&room);
 }

@@ -134,7 +134,7 @@ static void gpuc_gtest_print(const gpuc_run *run, const gpuc_entry *entry)
     gpuc_text_printf(gpuc_console_text(), " (%lld ms)\n", (long long)(entry->nanoseconds / 1000000));
 }
 
-static void gpuc_gtest_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_gtest_begin(const gpuc_run *run)
 {
     gpuc_text text = GPUC_ZEROED;
     gpuc_put_heading(&text, run);
@@ -142,24 +142,22 @@ static void gpuc_gtest_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const g
 }
 
 /* The last test waits for the end. With a skip line printed, CTest would ignore a later error's exit code. */
-static void gpuc_gtest_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run,
-                              const gpuc_test_result *result)
+static void gpuc_gtest_result(const gpuc_run *run, const gpuc_test_result *result)
 {
     if (result->next || run->is_over || result == &run->results.items[run->results.count - 1]) return;
     const gpuc_entry entry = gpuc_entry_of_test(result->test, false);
     gpuc_gtest_print(run, &entry);
 }
 
-static void gpuc_gtest_progress(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_gtest_progress(const gpuc_run *run)
 {
     const gpuc_test_result *head =
         run->reported < run->results.count ? &run->results.items[run->reported] : NULL;
     if (head && head->repetition + 1 == run->repetitions && !gpuc_gtest.brief)
         gpuc_gtest_open(run, head->test);
-    gpuc_console_flush();
 }
 
-static bool gpuc_gtest_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+static void gpuc_gtest_end(const gpuc_run *run)
 {
     const gpuc_entries entries = gpuc_list_entries(run, true);
     gpuc_text text = GPUC_ZEROED;
@@ -175,7 +173,6 @@ static bool gpuc_gtest_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpu
     gpuc_put_summary(&text, run);
     gpuc_gtest_relay(&text);
     free(entries.items);
-    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_gtest_reporter(bool brief)

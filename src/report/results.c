@@ -1,9 +1,6 @@
 #include "src/report/results.h"
-#include "src/os/system.h"
 #include "src/os/terminal.h"
-#include "src/report/timing.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,12 +86,7 @@ void gpuc_result_replay(const gpuc_run *run, const gpuc_test_result *result, gpu
                          result->replay_devices ? result->replay_devices : result->device->info.id);
     gpuc_text_printf(line, " --seed=%llu%s", (unsigned long long)result->seed,
                      gpuc_text_string(&run->replay_flags));
-    if (result->test->operand) {
-        gpuc_text_put(line, result->test->operand[0] == '-' ? " -- " : " ");
-        gpuc_os_quote(line, result->test->operand);
-    } else {
-        gpuc_text_put(line, gpuc_text_string(&run->replay_operands));
-    }
+    if (result->test->operand) gpuc_text_put(line, result->test->operand);
 }
 
 void gpuc_run_error(gpuc_run *run, const char *format, ...)
@@ -114,111 +106,6 @@ void gpuc_run_link_results(gpuc_run *run)
         gpuc_run_test *test = &run->tests.items[run->results.items[i].test - run->tests.items];
         run->results.items[i].next = test->first;
         test->first = &run->results.items[i];
-    }
-}
-
-void gpuc_run_begin(gpuc_run *run)
-{
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->begin) run->reporters.items[i]->begin(run->reporters.items[i], run);
-}
-
-static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
-{
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->result)
-            run->reporters.items[i]->result(run->reporters.items[i], run, result);
-    if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
-}
-
-static void gpuc_weigh_attempts(gpuc_test_result *result)
-{
-    gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
-                    (unsigned)result->attempts, gpuc_verdict_word(result->first_failure),
-                    result->first_report);
-    if (result->verdict == GPUC_VERDICT_SKIPPED || result->verdict == GPUC_VERDICT_NOT_RUN)
-        gpuc_result_say(result, result->first_failure, "the retry did not run to its end, so that stands");
-}
-
-void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
-{
-    if (result->verdict == GPUC_VERDICT_NOT_RUN && !run->is_over) result->verdict = GPUC_VERDICT_PASSED;
-    if (result->first_failure) gpuc_weigh_attempts(result);
-    const gpuc_test_verdict observed = result->observed = result->verdict, expected = result->expected;
-    const bool expects_failure = expected >= GPUC_VERDICT_FAILED || expected == GPUC_VERDICT_KNOWN;
-    const bool as_expected = gpuc_verdict_meets(observed, expected);
-    if (gpuc_result_is_excused(result)) {
-        result->verdict = GPUC_VERDICT_KNOWN;
-        gpuc_result_say(result, GPUC_VERDICT_KNOWN, "%s: it %s, %s",
-                        as_expected ? result->expected_by : result->flaky_by, gpuc_verdict_word(observed),
-                        as_expected ? "as expected" : "and is a known flake");
-    } else if (result->has_broken_setup && (expects_failure || result->flaky_by)) {
-        gpuc_result_say(result, GPUC_VERDICT_FAILED,
-                        "%s: that does not excuse a mistake in the test or its files",
-                        expects_failure ? result->expected_by : result->flaky_by);
-    } else if (expects_failure ? !as_expected && !(result->flaky_by && observed == GPUC_VERDICT_PASSED)
-                               : expected == GPUC_VERDICT_PASSED && observed == GPUC_VERDICT_SKIPPED) {
-        gpuc_result_say(result, GPUC_VERDICT_FAILED, "%s: it %s, but in the baseline it %s",
-                        result->expected_by, gpuc_verdict_word(observed),
-                        expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
-    }
-    if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
-    gpuc_settle_timings(result);
-    gpuc_run_count_result(run, result);
-}
-
-void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result)
-{
-    result->finished = true;
-    run->finished++;
-    run->counts.of[result->verdict]++;
-    if (result->device) result->device->counts.of[result->verdict]++;
-    if (result->test->host_only) run->host_counts.of[result->verdict]++;
-    while (run->reported < run->results.count && run->results.items[run->reported].finished)
-        gpuc_report_result(run, &run->results.items[run->reported++]);
-}
-
-void gpuc_run_progress(gpuc_run *run)
-{
-    run->nanoseconds = gpuc_os_nanoseconds() - run->started;
-    for (size_t i = 0; i < run->reporters.count; i++)
-        if (run->reporters.items[i]->progress)
-            run->reporters.items[i]->progress(run->reporters.items[i], run);
-}
-
-void gpuc_run_end(gpuc_run *run)
-{
-    run->is_over = true;
-    /* A test that was cut short keeps a failure that it already had. */
-    for (size_t i = run->reported; i < run->results.count; i++) {
-        gpuc_test_result *result = &run->results.items[i];
-        if (result->finished) continue;
-        if (result->verdict >= GPUC_VERDICT_FAILED || result->first_failure)
-            gpuc_run_finish_result(run, result);
-        else
-            gpuc_result_reset(result);
-    }
-    for (; run->reported < run->results.count; run->reported++)
-        if (run->results.items[run->reported].finished)
-            gpuc_report_result(run, &run->results.items[run->reported]);
-    if (run->interruption || run->finished < run->results.count)
-        gpuc_run_error(run, "the run was %s: %zu of %zu tests did not finish",
-                       run->interruption ? "interrupted" : "cut short", run->results.count - run->finished,
-                       run->results.count);
-    gpuc_run_end_reports(run);
-}
-
-void gpuc_run_end_reports(gpuc_run *run)
-{
-    for (size_t i = 0; i < run->reporters.count; i++) {
-        gpuc_reporter *reporter = run->reporters.items[i];
-        gpuc_text why = GPUC_ZEROED;
-        if (reporter->end && !reporter->end(reporter, run, &why)) {
-            fprintf(stderr, "gpucheck: %s\n", gpuc_text_string(&why));
-            gpuc_run_error(run, "%s", gpuc_text_string(&why)); /* for the reports still to come */
-            run->refused = true;
-        }
-        gpuc_text_free(&why);
     }
 }
 

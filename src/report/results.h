@@ -54,7 +54,7 @@ typedef struct {
     int line;
     bool host_only;
     size_t case_index;
-    const char *operand;     /* the one file that a replay needs, or NULL for all that were given */
+    const char *operand;     /* the end of its replay line, quoted and after a space; or NULL */
     gpuc_test_result *first; /* of its results */
 } gpuc_run_test;
 
@@ -99,19 +99,18 @@ typedef struct {
 } gpuc_shard;
 
 typedef struct gpuc_run gpuc_run;
+typedef struct gpuc_report_file gpuc_report_file;
 
-/* Put it first in a struct of your own. Any function may be NULL. */
-typedef struct gpuc_reporter gpuc_reporter;
-struct gpuc_reporter {
+/* The report on standard output. Each function adds to the console's text, which the run then prints. */
+typedef struct {
     /* The devices are known, and the results are laid out. */
-    void (*begin)(gpuc_reporter *self, const gpuc_run *run);
+    void (*begin)(const gpuc_run *run);
     /* Each finished result, in the order of the run's list whatever the order of finishing. */
-    void (*result)(gpuc_reporter *self, const gpuc_run *run, const gpuc_test_result *result);
-    /* Whenever the runner is about to wait: the time to flush. */
-    void (*progress)(gpuc_reporter *self, const gpuc_run *run);
-    /* False, with the reason, if the report could not be written. */
-    bool (*end)(gpuc_reporter *self, const gpuc_run *run, gpuc_text *why);
-};
+    void (*result)(const gpuc_run *run, const gpuc_test_result *result);
+    /* The runner is about to wait. This one may be NULL. */
+    void (*progress)(const gpuc_run *run);
+    void (*end)(const gpuc_run *run);
+} gpuc_reporter;
 
 struct gpuc_run {
     const char *program;
@@ -130,6 +129,8 @@ struct gpuc_run {
     GPUC_LIST(gpuc_test_result) results; /* by repetition, then test, then device */
     GPUC_LIST(char *) errors;            /* what fails the run and belongs to no test */
     GPUC_LIST(gpuc_reporter *) reporters;
+    GPUC_LIST(gpuc_report_file) files;       /* the reports to write at the end */
+    const gpuc_reporter *reporter;           /* NULL in a run that only lists its tests */
     gpuc_verdict_counts counts, host_counts; /* of finished results */
     size_t finished, reported;
     int64_t started, nanoseconds;

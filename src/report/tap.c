@@ -19,7 +19,7 @@ static void gpuc_tap_comment(gpuc_text *lines)
     gpuc_text_free(lines);
 }
 
-static void gpuc_tap_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run)
+static void gpuc_tap_begin(const gpuc_run *run)
 {
     gpuc_text text = GPUC_ZEROED;
     gpuc_text_put(gpuc_console_text(), "TAP version 13\n");
@@ -28,8 +28,7 @@ static void gpuc_tap_begin(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpu
     gpuc_tap_comment(&text);
 }
 
-static void gpuc_tap_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run,
-                            const gpuc_test_result *result)
+static void gpuc_tap_result(const gpuc_run *run, const gpuc_test_result *result)
 {
     static const char *const endings[GPUC_VERDICT_COUNT] = {
         "", "", " (flaky)", " # TODO known failure", " # SKIP ", "", " (crashed)", " (timed out)"};
@@ -51,13 +50,7 @@ static void gpuc_tap_result(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gp
     gpuc_tap_comment(&text);
 }
 
-static void gpuc_tap_progress(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED,
-                              const gpuc_run *run GPUC_IMPL_MAYBE_UNUSED)
-{
-    gpuc_console_flush();
-}
-
-static bool gpuc_tap_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_run *run, gpuc_text *why)
+static void gpuc_tap_end(const gpuc_run *run)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
     const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);
@@ -67,11 +60,10 @@ static bool gpuc_tap_end(gpuc_reporter *self GPUC_IMPL_MAYBE_UNUSED, const gpuc_
     gpuc_put_summary(&text, run);
     gpuc_tap_comment(&text);
     if (!run->results.count) gpuc_text_put(to, failed ? "1..1\n" : "1..0 # SKIP this shard is empty\n");
-    return gpuc_console_close(why);
 }
 
 gpuc_reporter *gpuc_tap_reporter(void)
 {
-    static gpuc_reporter reporter = {gpuc_tap_begin, gpuc_tap_result, gpuc_tap_progress, gpuc_tap_end};
+    static gpuc_reporter reporter = {gpuc_tap_begin, gpuc_tap_result, NULL, gpuc_tap_end};
     return &reporter;
 }

@@ -9,13 +9,14 @@ from support.annotations import holds_in_order
 from support.building import DEPS, ROOT, compile_c
 from support.running import Run
 
+CLI = sorted((ROOT / "cli").glob("*.c"))
 FILES = ROOT / "tests" / "programs" / "clfile"
 PIGLIT = DEPS / "piglit"
 CORPUS = [PIGLIT / "tests" / "cl" / "program", PIGLIT / "generated_tests" / "cl"]
 
 
 def gpucheck() -> Path:
-    return compile_c("gpucheck", ["cli/main.c"])
+    return compile_c("gpucheck", CLI)
 
 
 def folder_with(test: unittest.TestCase, files: dict[str, str] | dict[str, bytes]) -> Path:

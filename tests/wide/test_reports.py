@@ -8,6 +8,7 @@ import subprocess
 from typing import Any
 
 from support.building import ROOT, compile_c, program
+from support.declarative import CLI
 from support.reports import MIXED, ODD_NAME, ODD_TEXT, SHOWN_NAME, SHOWN_TEXT, ReportCase
 from support.running import run
 from support.scripted import scripted_program
@@ -93,7 +94,7 @@ class Surroundings(ReportCase):
                              **more),
                    self.play(plan, "--gtest_list_tests", "--gtest_output=json:g.json"),
                    self.play(plan, "--baseline", self.write("bad.csv", '[=]\n"'))]
-        sanitized = compile_c("gpucheck", ["cli/main.c"], sanitize)
+        sanitized = compile_c("gpucheck", CLI, sanitize)
         stored = ROOT / "tests" / "reports" / "version-1.json"
         cut = self.write("cut", stored.read_text()[:999])
         for words in ["merge", "r.json", "--html=m.html"], ["diff", str(stored), "r.json"], ["merge", cut]:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from support.annotations import assert_as_annotated
 from support.building import BUILD, ROOT, compile_c
+from support.declarative import CLI
 from support.running import Counts, Run, environment, run
 from support.scripted import BACKEND
 from support.suites import sources_of
@@ -138,7 +139,7 @@ class OnPocl(UnderWine):
     def test_the_program_and_its_cache_in_folders_of_any_name(self) -> None:
         (self.folder / "目录").mkdir()
         (self.folder / "目录/смещение.cl").write_bytes((ROOT / "examples/global_offsets.cl").read_bytes())
-        command: list[str | Path] = [windows_program("gpucheck", ["cli/main.c"]), "目录", "--cache-dir=кэш/a", "--jobs=1", "--trace",
+        command: list[str | Path] = [windows_program("gpucheck", CLI), "目录", "--cache-dir=кэш/a", "--jobs=1", "--trace",
                                      "--verbose", "--json=отчёт.json"]
 
         def look_ups(**more: str) -> set[str]:

@@ -1,7 +1,7 @@
 /* A program as one text: its includes in place, and awkward macros moved out of its options. */
 #include "src/compile/options.h"
 #include "src/parts/capture/recording.h"
-#include "src/parts/files/format.h"
+#include "src/parts/files/keywords.h"
 
 #include <stdlib.h>
 #include <string.h>

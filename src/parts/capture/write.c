@@ -1,6 +1,6 @@
 /* A recorded launch, in piglit's format. */
 #include "src/parts/capture/recording.h"
-#include "src/parts/files/format.h"
+#include "src/parts/files/keywords.h"
 #include "src/verify/exact.h"
 #include "src/verify/npy.h"
 #include "src/verify/number.h"

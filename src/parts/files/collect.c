@@ -3,9 +3,11 @@
 #include "include/files.h"
 #include "src/kernel/sources.h"
 #include "src/os/file.h"
+#include "src/parts/files.h"
 #include "src/parts/files/load.h"
 #include "src/parts/files/names.h"
 #include "src/parts/files/run.h"
+#include "src/running/registry.h"
 #include "src/running/running.h"
 
 #include <errno.h>
@@ -185,4 +187,17 @@ void gpuc_impl_add_files(const char *file, const char *path)
     if (why.size) gpuc_clf_note_fault(path ? path : "NULL", why.data);
     gpuc_text_free(&found);
     gpuc_text_free(&why);
+}
+
+void gpuc_digest_test_files(gpuc_digest *digest)
+{
+    const gpuc_cases cases = gpuc_all_cases();
+    const gpuc_clf_file *last = NULL;
+    for (size_t i = 0; i < cases.count; i++) {
+        const gpuc_test *test = cases.items[i].test;
+        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
+        last = ((const gpuc_clf_test *)test->rows)->file;
+        gpuc_digest_add(digest, last->text.data, last->text.size);
+        gpuc_digest_add(digest, last->program.data, last->program.size);
+    }
 }

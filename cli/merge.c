@@ -1,13 +1,11 @@
-/* gpucheck merge: joins the reports of a run's shards. Part of main.c. */
-#ifndef GPUCHECK_CLI_MERGE_H
-#define GPUCHECK_CLI_MERGE_H
+/* gpucheck merge: joins the reports of a run's shards. */
+#include "cli/commands.h"
+#include "cli/saved_run.h"
+#include "src/report/baseline.h"
+#include "src/runner/reporting.h"
 
-#include "saved_run.h"
-
-static const char merge_usage[] =
-    "usage: gpucheck merge [--json=FILE] [--junit=FILE] [--html=FILE] [--write-baseline=FILE] [--tap] "
-    "SHARD.json...\n"
-    "Joins the --json reports of all the shards of a run, and exits as that run would have.\n";
+#include <stdlib.h>
+#include <string.h>
 
 /* Kept to the end of the process. */
 static struct {
@@ -133,7 +131,7 @@ static void merge_lay_out_results(void)
 static int merge_report(const gpuc_options *options)
 {
     gpuc_run *run = &merging.run;
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = gpuc_usual_reporter(options);
+    run->reporter = gpuc_usual_reporter(options);
     gpuc_run_begin(run);
     for (size_t i = 0; i < run->results.count; i++)
         if (run->results.items[i].verdict) gpuc_run_count_result(run, &run->results.items[i]);
@@ -141,9 +139,9 @@ static int merge_report(const gpuc_options *options)
     return gpuc_run_exit_code(run);
 }
 
-/* In `merge --json *.json`, the first input takes the place of the report's name. Shards merge into a whole
- * run, so a shard at that path is no old report. Beside a whole run, only --json=FILE shows that the name was
- * meant. */
+/* In `merge --json *.json`, the first input would be taken for the name of the report, and be replaced. A
+ * merged report is never a shard, so a shard at that path must be an input. A whole run there may be one too,
+ * if the other inputs are whole runs and the name was not joined to the flag as --json=FILE. */
 static void merge_spare_forgotten_input(gpuc_options *options, bool json_is_own_word, gpuc_text *why)
 {
     static saved_run old;
@@ -162,7 +160,7 @@ static void merge_spare_forgotten_input(gpuc_options *options, bool json_is_own_
     gpuc_text_free(&unreadable);
 }
 
-static int merge_command(gpuc_options *options, bool json_is_own_word, gpuc_text *why)
+int merge_command(gpuc_options *options, bool json_is_own_word, gpuc_text *why)
 {
     gpuc_run *run = &merging.run;
     if (!options->operands.count && !why->size) gpuc_text_put(why, "name the shards' JSON reports");
@@ -185,5 +183,3 @@ static int merge_command(gpuc_options *options, bool json_is_own_word, gpuc_text
     merge_lay_out_results();
     return merge_report(options);
 }
-
-#endif

@@ -1,11 +1,12 @@
-/* gpucheck diff: what changed between two runs. Part of main.c. */
-#ifndef GPUCHECK_CLI_DIFF_H
-#define GPUCHECK_CLI_DIFF_H
+/* gpucheck diff: what changed between two runs. */
+#include "cli/commands.h"
+#include "cli/saved_run.h"
+#include "src/os/terminal.h"
+#include "src/report/baseline.h"
 
-#include "saved_run.h"
-
-static const char diff_usage[] = "usage: gpucheck diff OLD.json NEW.json\n"
-                                 "Shows what changed between two runs. Exits 1 if anything got worse.\n";
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const char *place; /* "host", or a kind of device */
@@ -93,10 +94,10 @@ static int diff_by_name(const void *a, const void *b)
 /* What the test did, whatever a baseline made of it. */
 static gpuc_test_verdict diff_verdict(const gpuc_test_result *result)
 {
-    return result && result->verdict == GPUC_VERDICT_FLAKY && result->observed == GPUC_VERDICT_PASSED
-               ? GPUC_VERDICT_FLAKY
-           : result ? result->observed
-                    : GPUC_VERDICT_NOT_RUN;
+    if (!result) return GPUC_VERDICT_NOT_RUN;
+    const bool passed_on_retry =
+        result->verdict == GPUC_VERDICT_FLAKY && result->observed == GPUC_VERDICT_PASSED;
+    return passed_on_retry ? GPUC_VERDICT_FLAKY : result->observed;
 }
 
 static void diff_judge(const diff_item *item, const gpuc_test_result *const worst[2])
@@ -122,7 +123,7 @@ static void diff_judge(const diff_item *item, const gpuc_test_result *const wors
     }
 }
 
-static int diff_command(gpuc_options *options, gpuc_text *why)
+int diff_command(const gpuc_options *options, gpuc_text *why)
 {
     if (options->operands.count != 2 && !why->size)
         gpuc_text_put(why, "name two JSON reports: the old and the new");
@@ -148,5 +149,3 @@ static int diff_command(gpuc_options *options, gpuc_text *why)
         gpuc_text_printf(why, "cannot write to standard output: %s", strerror(errno));
     return diffing.worse || has_errors ? GPUC_EXIT_FAILED : GPUC_EXIT_PASSED;
 }
-
-#endif
