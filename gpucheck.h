@@ -800,6 +800,8 @@ typedef enum {
     GPUC_HANDLE_KERNEL
 } gpuc_handle_kind;
 
+struct gpuc_cache_scope;
+
 typedef struct {
     uint32_t version;    /* GPUC_BACKEND_VERSION; first in every version */
     const char *name;    /* lower case; device ids are "name:0" and up */
@@ -899,6 +901,8 @@ typedef struct {
                                       gpuc_log *log);
     /* Forgets what the vendor keeps of a test on this thread, such as its last error. May be NULL. */
     void (*end_test)(void *context);
+    /* Gives a built-in backend its part of the compile cache, before any build. A plug-in leaves it NULL. */
+    void (*use_cache)(void *driver, uint32_t device, const struct gpuc_cache_scope *scope);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -1737,7 +1741,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3219366071 1795526"
+#define GPUC_CODE_SUM "120202801 1796466"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7736,7 +7740,7 @@ static gpuc_function gpuc_cu_symbol(void *context, const char *name)
      gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
      gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
      gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, gpuc_cu_end_test}
+     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, NULL}
 /* clang-format on */
 
 const gpuc_backend *gpuc_cuda_backend(void)
@@ -14145,6 +14149,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_stop_clock,
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
+        NULL, /* use_cache */
     };
     return &backend;
 }
@@ -16138,6 +16143,8 @@ GPUC_INTERNAL gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset,
                                                 uint32_t filler);
 /* Waits for it. A driver that reports success and delivers nothing is broken. */
 GPUC_INTERNAL bool gpuc_finish_download(gpuc_staging *staging);
+/* Queues a read and waits for it. NULL on failure. */
+GPUC_INTERNAL gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler);
 
 GPUC_INTERNAL void gpuc_transfers_finished(gpuc_context *context);
 GPUC_INTERNAL void gpuc_trim_staging(gpuc_context *context, size_t kept_bytes);
@@ -16361,15 +16368,21 @@ GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
 /* Copies the span's first `count` elements to the host, whether or not they hold poison. */
 GPUC_INTERNAL bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count);
 
-/* ==== src/kernel/arguments.h ==== */
-/* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
+/* ==== src/buffer/call.h ==== */
+/* A kernel with the arguments that a test gave it. */
 
 typedef struct {
     const gpuc_built_kernel *kernel;
-    const char *text; /* or NULL */
+    const char *text; /* the range and the arguments as the test spelled them, or NULL */
     const gpuc_arg *arguments;
     size_t count;
 } gpuc_call;
+
+/* NULL unless the argument is one of the test's buffers. */
+GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
+
+/* ==== src/kernel/arguments.h ==== */
+/* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
 
 /* False, with the test stopped, if they do not. */
 GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
@@ -16377,8 +16390,6 @@ GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *cal
 GPUC_INTERNAL bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index,
                                         const char *format, ...) GPUC_PRINTF(4, 5);
 
-/* NULL unless the argument is one of the test's buffers. */
-GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
 GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index);
 
 /* ==== src/buffer/recorder.h ==== */
@@ -16649,6 +16660,14 @@ void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char 
         if (storage->freed && !test->execution->recorder) gpuc_empty_storage(test, storage);
     }
     gpuc_leave();
+}
+
+/* ==== src/buffer/call.c ==== */
+gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument)
+{
+    return argument->kind == GPUC_ARG_BUFFER
+               ? (gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, argument->pointer)
+               : NULL;
 }
 
 /* ==== src/buffer/data.h ==== */
@@ -21716,9 +21735,8 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
         return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
                                 gpuc_region_of(from, from_offset, bytes));
     for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
-        gpuc_staging *staging = gpuc_queue_download(from, from_offset + done,
-                                                    GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
-        if (staging) gpuc_finish_download(staging); /* a failure is kept, and stops the sending */
+        gpuc_staging *staging =
+            gpuc_download(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
         if (!staging || !gpuc_queue_upload(staging, to, to_offset + done)) return false;
     }
     return true;
@@ -22411,6 +22429,8 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         session->info.id = session->id;
         session->info.backend = desc->backend->name;
         session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
+        if (GPUC_LATER_SLOT(session, use_cache))
+            session->backend->use_cache(desc->driver, desc->device, &session->cache);
         return session;
     }
     *desc->refusal = session->status;
@@ -22591,6 +22611,14 @@ bool gpuc_finish_download(gpuc_staging *staging)
     return gpuc_must(session, GPUC_BROKEN);
 }
 
+gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
+{
+    gpuc_staging *staging = gpuc_queue_download(from, offset, bytes, filler);
+    if (staging && gpuc_finish_download(staging)) return staging;
+    gpuc_release_staging(staging);
+    return NULL;
+}
+
 /* ==== src/kernel/arguments.c ==== */
 static gpuc_arg gpuc_make_arg(gpuc_arg_kind kind, size_t size, const void *pointer)
 {
@@ -22630,13 +22658,6 @@ gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value
     if (kind != GPUC_ARG_VALUE) memcpy(&argument.pointer, value, sizeof argument.pointer);
     if (kind == GPUC_ARG_HOST_POINTER && !argument.pointer) argument.kind = GPUC_ARG_NATIVE;
     return argument;
-}
-
-gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument)
-{
-    return argument->kind == GPUC_ARG_BUFFER
-               ? (gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, argument->pointer)
-               : NULL;
 }
 
 static const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)

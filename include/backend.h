@@ -251,6 +251,8 @@ typedef enum {
     GPUC_HANDLE_KERNEL
 } gpuc_handle_kind;
 
+struct gpuc_cache_scope;
+
 typedef struct {
     uint32_t version;    /* GPUC_BACKEND_VERSION; first in every version */
     const char *name;    /* lower case; device ids are "name:0" and up */
@@ -350,6 +352,8 @@ typedef struct {
                                       gpuc_log *log);
     /* Forgets what the vendor keeps of a test on this thread, such as its last error. May be NULL. */
     void (*end_test)(void *context);
+    /* Gives a built-in backend its part of the compile cache, before any build. A plug-in leaves it NULL. */
+    void (*use_cache)(void *driver, uint32_t device, const struct gpuc_cache_scope *scope);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

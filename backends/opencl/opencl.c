@@ -91,6 +91,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_stop_clock,
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
+        NULL, /* use_cache */
     };
     return &backend;
 }

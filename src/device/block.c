@@ -137,9 +137,8 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
         return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
                                 gpuc_region_of(from, from_offset, bytes));
     for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
-        gpuc_staging *staging = gpuc_queue_download(from, from_offset + done,
-                                                    GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
-        if (staging) gpuc_finish_download(staging); /* a failure is kept, and stops the sending */
+        gpuc_staging *staging =
+            gpuc_download(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
         if (!staging || !gpuc_queue_upload(staging, to, to_offset + done)) return false;
     }
     return true;

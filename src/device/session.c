@@ -115,6 +115,8 @@ gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
         session->info.id = session->id;
         session->info.backend = desc->backend->name;
         session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
+        if (GPUC_LATER_SLOT(session, use_cache))
+            session->backend->use_cache(desc->driver, desc->device, &session->cache);
         return session;
     }
     *desc->refusal = session->status;

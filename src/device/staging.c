@@ -144,3 +144,11 @@ bool gpuc_finish_download(gpuc_staging *staging)
     staging->context->queue.busy = true;
     return gpuc_must(session, GPUC_BROKEN);
 }
+
+gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
+{
+    gpuc_staging *staging = gpuc_queue_download(from, offset, bytes, filler);
+    if (staging && gpuc_finish_download(staging)) return staging;
+    gpuc_release_staging(staging);
+    return NULL;
+}

@@ -25,6 +25,8 @@ GPUC_INTERNAL gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset,
                                                 uint32_t filler);
 /* Waits for it. A driver that reports success and delivers nothing is broken. */
 GPUC_INTERNAL bool gpuc_finish_download(gpuc_staging *staging);
+/* Queues a read and waits for it. NULL on failure. */
+GPUC_INTERNAL gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler);
 
 GPUC_INTERNAL void gpuc_transfers_finished(gpuc_context *context);
 GPUC_INTERNAL void gpuc_trim_staging(gpuc_context *context, size_t kept_bytes);

@@ -44,13 +44,6 @@ gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value
     return argument;
 }
 
-gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument)
-{
-    return argument->kind == GPUC_ARG_BUFFER
-               ? (gpuc_span *)gpuc_peek_owned(test, GPUC_OWNED_BUFFER, argument->pointer)
-               : NULL;
-}
-
 static const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
 {
     static const gpuc_parameter unknown = {GPUC_PARAMETER_UNKNOWN, 0, NULL, NULL};

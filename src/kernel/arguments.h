@@ -2,15 +2,7 @@
 #ifndef GPUC_KERNEL_ARGUMENTS_H
 #define GPUC_KERNEL_ARGUMENTS_H
 
-#include "include/launch.h"
-#include "src/buffer/storage.h"
-
-typedef struct {
-    const gpuc_built_kernel *kernel;
-    const char *text; /* or NULL */
-    const gpuc_arg *arguments;
-    size_t count;
-} gpuc_call;
+#include "src/buffer/call.h"
 
 /* False, with the test stopped, if they do not. */
 GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
@@ -18,8 +10,6 @@ GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *cal
 GPUC_INTERNAL bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index,
                                         const char *format, ...) GPUC_PRINTF(4, 5);
 
-/* NULL unless the argument is one of the test's buffers. */
-GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
 GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index);
 
 #endif
