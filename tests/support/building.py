@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,9 +17,20 @@ def is_current(output: Path, inputs: Sequence[Path]) -> bool:
     return output.exists() and all(path.stat().st_mtime_ns < output.stat().st_mtime_ns for path in inputs)
 
 
+def can_share_implementation(paths: Sequence[Path], flags: Sequence[str]) -> bool:
+    """Whether it is a whole program that uses only the public names, and has no flag that gpucheck would notice."""
+    texts = [path.read_text() for path in paths if path.suffix == ".c" and ROOT / "tests/unit" not in path.parents]
+    return (len(texts) == len(paths) and all(re.match("-l|-D(?!GPUC|_)", flag) for flag in flags)
+            and any(re.search("^#define GPUCHECK_MAIN", text, re.M) for text in texts))
+
+
 def compile_c(name: str, sources: Sequence[str | Path], flags: Sequence[str] = (), compiler: str = "cc") -> Path:
     """Sources start at the project's root. Flags come after them, so they may name libraries."""
     paths = [ROOT / source for source in sources]
+    if compiler == "cc" and can_share_implementation(paths, flags):
+        # It takes most of a program's time to compile, so it is compiled once.
+        paths.append(compile_c("implementation.o", ["tests/programs/implementation.c"], ["-c"]))
+        flags = [*flags, "-DGPUC_IMPLEMENTED"]
     language = ["-std=c++17"] if "++" in compiler else ["-std=c11"]
     command = [compiler, *language, *WARNINGS, f"-I{ROOT}", *map(str, paths), *flags]
     output = BUILD / hashlib.sha256(repr(command).encode()).hexdigest()[:10] / name
