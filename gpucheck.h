@@ -1741,7 +1741,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "120202801 1796466"
+#define GPUC_CODE_SUM "465943698 1797721"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -6976,65 +6976,74 @@ GPUC_INTERNAL const char *gpuc_cu_error_name(void *context, int64_t code);
 
 #endif
 
-/* ==== src/compile/code_object.h ==== */
-/* What compiled code holds, read from the code itself: PTX, a cubin or an AMD code object. */
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
+/* ==== src/compile/code_info.h ==== */
+/* What compiled code declares. The readers of PTX, ELF and SPIR-V all fill this. */
 
 typedef struct {
-    char *symbol;
+    const char *symbol;
     bool has_parameters; /* false if not even their number is known */
-    bool is_probed;      /* their kinds are those of its C++ declaration */
+    bool is_declared;    /* the parameters' kinds come from the kernel's C++ declaration */
     GPUC_LIST(gpuc_parameter) parameters;
-    uint64_t constant_pointers[4]; /* a bit for each of the first parameters that points to `constant` */
-    uint64_t required_group[3];
-    uint64_t cluster[3];       /* in groups; zeros if the kernel names none */
-    bool grid_counts_clusters; /* and not groups, as after __block_size__ */
-    uint64_t max_group_items;  /* what AMD code was compiled for; else 0 */
-} gpuc_cu_entry;
+    bool points_to_constant[256]; /* for each of the first parameters */
+    uint64_t required_group[3];   /* zeros if the kernel names none */
+    uint64_t cluster[3];          /* in groups; zeros if the kernel names none */
+    bool grid_counts_clusters;    /* and not groups, as after __block_size__ */
+    uint64_t max_group_items;     /* what AMD code was compiled for; else 0 */
+} gpuc_code_kernel;
 
 /* Starts zeroed. */
 typedef struct {
-    GPUC_LIST(gpuc_cu_entry) entries;
-    gpuc_names variables; /* the source's own, by symbol */
-    gpuc_names imports;   /* functions that PTX declares and does not define */
-    gpuc_names strings;   /* what the parameters' names and types point to */
-    int ptx_target;       /* 90 for sm_90a */
-    char ptx_variant;     /* its letter: 'a' for that architecture alone, 'f' for its family */
-    bool is_ptx;
-    bool has_range;         /* it has GPUC_CU_RANGE_VARIABLE */
-    bool is_opaque;         /* a container that only the driver can read */
-    bool is_writable;       /* a kernel can change a variable */
-    bool has_printf_buffer; /* AMD code that needs the runtime to give it one */
-} gpuc_cu_image;
+    GPUC_LIST(gpuc_code_kernel) kernels;
+    gpuc_names variables;        /* the symbols of the source's own; SPIR-V lists none */
+    gpuc_names imports;          /* functions that PTX declares and does not define */
+    gpuc_names strings;          /* the memory that symbols, names and types point into */
+    const uint32_t *spirv_words; /* a copy of a SPIR-V module */
+    int ptx_target;              /* 90 for sm_90a */
+    char ptx_variant;            /* its letter: 'a' for that architecture alone, 'f' for its family */
+    bool has_range;              /* it declares GPUC_RANGE_VARIABLE */
+    bool is_opaque;              /* it is a container that only the driver can read */
+    bool is_writable;            /* it has a variable that a kernel can change */
+    bool has_printf_buffer;      /* it is AMD code that needs the runtime to give it one */
+    bool asks_dimensions;        /* it is SPIR-V in which a kernel calls get_work_dim */
+} gpuc_code_info;
 
-/* Then "2_sum": a kernel in AMD code whose required group size is the kind of parameter 2 of `sum`. */
-#define GPUC_CU_KIND_PROBE "gpuc_probe_"
+/* On CUDA and HIP, OpenCL C reads the range of its launch from a variable of this name. */
+#define GPUC_RANGE_VARIABLE "gpuc_launch"
 
-/* False if the code is damaged. */
-GPUC_INTERNAL bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image);
-GPUC_INTERNAL void gpuc_cu_free_image(gpuc_cu_image *image);
-GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol);
-/* By its symbol or its name in the source. NULL for an overloaded name too. */
-GPUC_INTERNAL gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name);
-GPUC_INTERNAL bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind);
-GPUC_INTERNAL bool gpuc_cu_takes_images(const gpuc_cu_entry *entry);
-GPUC_INTERNAL bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter);
+GPUC_INTERNAL void gpuc_code_info_free(gpuc_code_info *info);
+/* NULL if no kernel has that symbol. */
+GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info, const char *symbol);
+/* Sets the parameters, which then point into `kernel`, the required group and the cluster. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_describe(const gpuc_code_kernel *kernel,
+                                                             gpuc_kernel_info *info);
 
-/* Appends "ns::sum" for _ZN2ns3sumEPf. False for a template, whose arguments are left out, and for what it
- * cannot read, which is appended as it is. */
-GPUC_INTERNAL bool gpuc_cu_source_name(const char *symbol, gpuc_text *name);
-/* Sets a C++ kernel's parameters from its symbol. False unless all are of built-in types or point to such. */
-GPUC_INTERNAL bool gpuc_cu_read_symbol(gpuc_cu_entry *entry);
-/* Whether `name` is the symbol or its name in the source. */
-GPUC_INTERNAL bool gpuc_cu_is_named(const char *symbol, const char *name);
+/* For the readers. The first makes a copy that lasts as long as `info`. */
+GPUC_INTERNAL char *gpuc_code_keep(gpuc_code_info *info, const void *bytes, size_t size);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol,
+                                                                 size_t size, bool writable);
 
-/* For the readers of each format. */
-GPUC_INTERNAL bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image);
-GPUC_INTERNAL bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image);
-GPUC_INTERNAL void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size, bool writable);
-GPUC_INTERNAL const char *gpuc_cu_keep_string(gpuc_cu_image *image, const char *bytes, size_t size);
-GPUC_INTERNAL void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter);
+#endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== src/compile/code_object.h ==== */
+/* Reads what CUDA and HIP load: PTX, a cubin or an AMD code object, and the C++ symbols in them. */
+
+/* False if the code is damaged. */
+GPUC_INTERNAL bool gpuc_read_code_object(const gpuc_text *code, gpuc_code_info *info);
+GPUC_INTERNAL bool gpuc_code_has_parameter(const gpuc_code_kernel *kernel, gpuc_parameter_kind kind);
+GPUC_INTERNAL bool gpuc_code_takes_images(const gpuc_code_kernel *kernel);
+
+/* Appends "ns::sum" for _ZN2ns3sumEPf. False for a template, whose arguments are left out, and for a symbol
+ * that cannot be read, which is appended as it is. */
+GPUC_INTERNAL bool gpuc_demangle_name(const char *symbol, gpuc_text *name);
+/* Sets a C++ kernel's parameters from its symbol. False unless all are of built-in types or point to such. */
+GPUC_INTERNAL bool gpuc_demangle_parameters(gpuc_code_kernel *kernel);
+/* In these two, `name` is a symbol or a name in the source. The second gives NULL for an overloaded name. */
+GPUC_INTERNAL bool gpuc_symbol_has_name(const char *symbol, const char *name);
+GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, const char *name);
 
 /* ==== backends/cuda/compile.h ==== */
 /* From source to the bytes that the driver loads. Nothing here needs a context, or a device but its name. */
@@ -7058,7 +7067,20 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
  * `kernel`. */
 GPUC_INTERNAL void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel);
 /* Sets the parameters of `entry` to what that probe found. False if the image lacks it. */
-GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry);
+GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_code_info *image, size_t index, gpuc_code_kernel *entry);
+
+/* OpenCL C reads what CUDA and HIP do not tell a kernel from GPUC_RANGE_VARIABLE, whose words are in the
+ * order of NVIDIA's %envreg registers. A range too large for one grid is launched in parts. */
+typedef struct {
+    uint64_t first_group[3]; /* of this part */
+    uint64_t first_id[3];    /* of this part, with the range's offset */
+    uint64_t groups[3];      /* of the whole range */
+    uint64_t dimensions;
+} gpuc_cu_range;
+
+/* Appends PTX in which a `local` pointer parameter is an offset into dynamic shared memory, and which has no
+ * kernels that take images. False, with the reason, if the text uses such a pointer or %envreg otherwise. */
+GPUC_INTERNAL bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log);
 
 /* What every OpenCL C compiler here has. */
 #define GPUC_CU_EXTENSIONS                                                        \
@@ -7092,7 +7114,7 @@ GPUC_INTERNAL gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route,
                                              gpuc_log *log);
 
-/* Appends the source, after OpenCL C that has its work-item functions read GPUC_CU_RANGE_VARIABLE. */
+/* Appends the source, after OpenCL C that has its work-item functions read GPUC_RANGE_VARIABLE. */
 GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
 
 /* The device's route, which is looked for the first time. */
@@ -7106,6 +7128,165 @@ GPUC_INTERNAL void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_te
 /* HIP cannot size a `local` parameter, so a kernel that has one is launched through another, named with this
  * prefix, that takes addresses as `uint`. */
 #define GPUC_CU_WRAPPER "gpuc_with_locals_"
+
+#endif
+
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== src/compile/ptx.h ==== */
+/* PTX as text: its tokens, and what it declares. */
+
+/* Starts a note on an earlier kernel. Notes are comments that keep what PTX has no place for:
+ *     parameter KERNEL INDEX NAME TYPE
+ *     group KERNEL X Y Z */
+#define GPUC_PTX_NOTE "\n//gpuc "
+
+/* False if the text is not PTX. */
+GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_code_info *info);
+
+/* A word, a directive with its dot, a string or one other character. It is empty at the end of the text. */
+typedef struct {
+    const char *start, *end;
+} gpuc_ptx_token;
+
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_token_at(const char *at);
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_after(gpuc_ptx_token token);
+GPUC_INTERNAL size_t gpuc_ptx_size(gpuc_ptx_token token);
+GPUC_INTERNAL bool gpuc_ptx_is(gpuc_ptx_token token, const char *word);
+/* The first token from here on that starts with one of `marks`, or the end. */
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks);
+/* The brace that opens a function's body, or the semicolon that ends a declaration, and not a .pragma's. */
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token);
+/* The name that a declaration gives, after its directives, their numbers and a function's result. */
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token);
+
+#endif
+
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== backends/cuda/adapt_ptx.c ==== */
+/* Rewrites PTX that was compiled for OpenCL, so that CUDA can launch it. */
+
+typedef struct {
+    const char *copied; /* the text before this is in `output` */
+    gpuc_text *output;
+    gpuc_text locals; /* the names of the current kernel's `local` pointers, between spaces */
+} gpuc_ptx_editor;
+
+/* Copies up to `from` and leaves out from there to `to`. */
+static void gpuc_ptx_cut(gpuc_ptx_editor *editor, const char *from, const char *to)
+{
+    gpuc_text_append(editor->output, editor->copied, (size_t)(from - editor->copied));
+    editor->copied = to;
+}
+
+static bool gpuc_ptx_is_local(const gpuc_ptx_editor *editor, gpuc_ptx_token token)
+{
+    for (const char *at = gpuc_text_string(&editor->locals); *at; at = strchr(at, ' ') + 1)
+        if (strncmp(at, token.start, gpuc_ptx_size(token)) == 0 && at[gpuc_ptx_size(token)] == ' ')
+            return true;
+    return false;
+}
+
+/* Makes "mov.b32 %r1, %envreg3;" read the range variable, and adds the start of dynamic shared memory to a
+ * `local` pointer after "ld.param.u64 %rd1, [k_param_0];". Returns the last token that it dealt with. */
+static gpuc_ptx_token gpuc_ptx_adapt_read(gpuc_ptx_editor *editor, gpuc_ptx_token opcode)
+{
+    const bool load = gpuc_ptx_is(opcode, "ld");
+    const gpuc_ptx_token type = gpuc_ptx_after(load ? gpuc_ptx_after(opcode) : opcode);
+    const gpuc_ptx_token target = gpuc_ptx_after(type), source = gpuc_ptx_after(gpuc_ptx_after(target));
+    const int size = (int)gpuc_ptx_size(target);
+    const bool wide = gpuc_ptx_is(type, ".u64") || gpuc_ptx_is(type, ".b64");
+    if (!wide && !gpuc_ptx_is(type, ".u32") && !gpuc_ptx_is(type, ".b32")) return opcode;
+
+    if (!load && !wide && gpuc_ptx_size(source) == 8 && gpuc_starts_with(source.start, "%envreg")) {
+        gpuc_ptx_cut(editor, opcode.start, source.end);
+        gpuc_text_printf(editor->output, "ld.const.b32 %.*s, [" GPUC_RANGE_VARIABLE "+%d]", size,
+                         target.start, (source.start[7] - '0') * 8);
+        return source;
+    }
+    const gpuc_ptx_token name = gpuc_ptx_after(source);
+    if (!load || *source.start != '[' || !gpuc_starts_with(name.end, "];") ||
+        !gpuc_ptx_is_local(editor, name))
+        return opcode;
+    const int bits = wide ? 64 : 32;
+    gpuc_ptx_cut(editor, name.end + 2, name.end + 2);
+    gpuc_text_printf(editor->output,
+                     " { .reg .b%d %%gpuc; mov.u%d %%gpuc, gpuc_local; add.u%d %.*s, %.*s, %%gpuc; }", bits,
+                     bits, bits, size, target.start, size, target.start);
+    return name;
+}
+
+/* The last token of a declaration at the top level if it involves an image or a sampler; else its first. */
+static gpuc_ptx_token gpuc_ptx_skip_images(gpuc_ptx_token first)
+{
+    gpuc_ptx_token token = first;
+    bool involved = false;
+    for (const char *body = gpuc_ptx_find_body(first).start; token.start < body;
+         token = gpuc_ptx_after(token))
+        involved |= gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref") ||
+                    gpuc_ptx_is(token, ".samplerref");
+    if (!involved) return first;
+    for (size_t depth = 0; *token.start; token = gpuc_ptx_find(gpuc_ptx_after(token), "{};")) {
+        depth += *token.start == '{';
+        depth -= *token.start == '}';
+        if (depth == 0 && (*token.start == ';' || !gpuc_ptx_is(first, ".global"))) break;
+    }
+    return token;
+}
+
+bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log)
+{
+    gpuc_ptx_editor editor = {ptx, adapted, GPUC_ZEROED};
+    const bool by_clang = strstr(ptx, " " GPUC_RANGE_VARIABLE "[") != NULL;
+    gpuc_ptx_token token = gpuc_ptx_token_at(ptx);
+    for (; *token.start && !gpuc_ptx_is(token, ".metadata_section"); token = gpuc_ptx_after(token)) {
+        const bool declares =
+            token.start > ptx && token.start[-1] == '\n' &&
+            (gpuc_ptx_is(token, ".entry") || gpuc_ptx_is(token, ".func") || gpuc_ptx_is(token, ".global"));
+        const gpuc_ptx_token last = declares ? gpuc_ptx_skip_images(token) : token;
+        if (last.start != token.start) {
+            /* Driver 580 refuses a whole module for one of these, with CUDA_ERROR_NOT_SUPPORTED. */
+            gpuc_ptx_cut(&editor, token.start, last.end);
+            token = last;
+        } else if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
+            token = gpuc_ptx_adapt_read(&editor, token);
+        } else if (gpuc_ptx_is(token, ".address_size")) {
+            token = gpuc_ptx_after(token);
+            gpuc_ptx_cut(&editor, token.end, token.end);
+            gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
+            if (strstr(ptx, "%envreg"))
+                gpuc_text_printf(adapted, " .const .align 8 .b8 " GPUC_RANGE_VARIABLE "[%zu];",
+                                 sizeof(gpuc_cu_range));
+        } else if (gpuc_ptx_is(token, ".entry")) {
+            gpuc_text_truncate(&editor.locals, 0);
+        } else if (gpuc_ptx_is(token, ".ptr") && gpuc_ptx_is(gpuc_ptx_after(token), ".shared")) {
+            /* Driver 580 refuses the mark, with CUDA_ERROR_INVALID_IMAGE and an empty log. */
+            const gpuc_ptx_token name = gpuc_ptx_declared(token);
+            gpuc_ptx_cut(&editor, token.start, name.start);
+            gpuc_text_printf(&editor.locals, "%.*s ", (int)gpuc_ptx_size(name), name.start);
+            token = name;
+        } else if (by_clang && (gpuc_ptx_is(token, ".const") || gpuc_ptx_is(token, ".weak"))) {
+            /* Under driver 580, some modules fault if clang's range variable stays in .const. */
+            gpuc_ptx_cut(&editor, token.start, token.end);
+            if (gpuc_ptx_is(token, ".const")) gpuc_text_put(adapted, ".global");
+        } else if (gpuc_ptx_is(token, ".extern")) {
+            token = gpuc_ptx_after(token);
+        } else if (gpuc_ptx_is(token, ".func") && gpuc_ptx_is(gpuc_ptx_declared(token), "vprintf")) {
+            /* Driver 580 crashes on the declaration as its own OpenCL compiler writes it. */
+            gpuc_ptx_cut(&editor, token.start, token.start);
+            gpuc_text_put(adapted, ".extern ");
+        } else if (gpuc_starts_with(token.start, "%envreg") || gpuc_ptx_is_local(&editor, token)) {
+            log->print(log, "this OpenCL compiler's PTX uses %.*s in a way that cannot be adapted to CUDA\n",
+                       (int)gpuc_ptx_size(token), token.start);
+            gpuc_text_free(&editor.locals);
+            return false;
+        }
+    }
+    gpuc_ptx_cut(&editor, token.start, token.start);
+    gpuc_text_free(&editor.locals);
+    return true;
+}
 
 /* ==== backends/cuda/library.h ==== */
 /* Finds a vendor's library and loads one of the tables in api.h from it. */
@@ -7154,6 +7335,19 @@ typedef struct {
 
 /* Empty. Free its text when done. */
 GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+#if !defined(GPUCHECK_NO_HIP)
+
+/* ==== src/compile/amd_metadata.h ==== */
+/* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
+
+/* The required group size of a kernel named gpuc_probe_2_sum is the kind of parameter 2 of `sum`. */
+#define GPUC_AMD_KIND_PROBE "gpuc_probe_"
+
+/* Takes an ELF section of notes. False if it is damaged. */
+GPUC_INTERNAL bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info);
+
+#endif
 
 /* ==== src/compile/options.h ==== */
 /* A kernel compiler's options, as words. */
@@ -7301,7 +7495,7 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
 
 /* ROCm's runtime gives every `local` parameter four bytes when HIP launches the kernel, whatever is passed.
  */
-static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry)
+static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     const uint64_t *group = entry->required_group;
     gpuc_text call = GPUC_ZEROED;
@@ -7319,7 +7513,9 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
         const bool local = parameter->kind == GPUC_PARAMETER_LOCAL;
         const char *type = local ? "uint" : parameter->type ? parameter->type : "?";
         if (parameter->kind == GPUC_PARAMETER_BUFFER)
-            type = gpuc_cu_is_constant(entry, i) ? "__constant void *" : "__global void *";
+            type = i < GPUC_COUNT_OF(entry->points_to_constant) && entry->points_to_constant[i]
+                       ? "__constant void *"
+                       : "__global void *";
         gpuc_text_printf(source, "%s%s gpuc_%zu", i ? ", " : "", type, i);
         gpuc_text_printf(&call, "%s%sgpuc_%zu", i ? ", " : "", local ? "(__local void *)(size_t)" : "", i);
     }
@@ -7328,7 +7524,7 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
 }
 
 /* Metadata names a typedef and does not resolve it. The compiler does, in a kernel's required group size. */
-static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
+static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const gpuc_parameter *parameter = &entry->parameters.items[i];
@@ -7338,18 +7534,18 @@ static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
             source,
             "\n\n#undef GPUC_CLASS\n#define GPUC_CLASS __builtin_classify_type(*(__global %s *)0)\n"
             "__kernel __attribute__((reqd_work_group_size(GPUC_CLASS == 8 ? %d : GPUC_CLASS >= 1 && "
-            "GPUC_CLASS <= 3 ? %d : %d, 1, 1))) void " GPUC_CU_KIND_PROBE "%zu_%s(void) {}\n",
+            "GPUC_CLASS <= 3 ? %d : %d, 1, 1))) void " GPUC_AMD_KIND_PROBE "%zu_%s(void) {}\n",
             parameter->type, GPUC_PARAMETER_REAL, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BYTES, i,
             entry->symbol);
     }
 }
 
-static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_cu_image *image)
+static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *image)
 {
-    for (size_t i = 0; i < image->entries.count; i++) {
-        const gpuc_cu_entry *entry = &image->entries.items[i];
-        if (gpuc_cu_takes_images(entry)) continue;
-        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
+    for (size_t i = 0; i < image->kernels.count; i++) {
+        const gpuc_code_kernel *entry = &image->kernels.items[i];
+        if (gpuc_code_takes_images(entry)) continue;
+        if (gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
         gpuc_comgr_put_probes(source, entry);
     }
 }
@@ -7369,7 +7565,7 @@ static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *
 }
 
 /* What the source needs and cannot have here, or NULL. */
-static const char *gpuc_comgr_lack(const gpuc_cu_image *image, const char *errors)
+static const char *gpuc_comgr_lack(const gpuc_code_info *image, const char *errors)
 {
     /* HIP reads a printf buffer in a format of its own, and aborts. ROCm 5.7 does not even link the call. */
     if (image->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
@@ -7387,12 +7583,12 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_log errors = gpuc_new_text_log();
     gpuc_names options = GPUC_ZEROED;
-    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_code_info image = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const size_t size = source.size;
     gpuc_status status = gpuc_comgr_options(device, standard, desc, &options, log);
     if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, &errors.log);
-    if (!status && gpuc_cu_read_image(code, &image)) gpuc_comgr_add_kernels(&source, &image);
+    if (!status && gpuc_read_code_object(code, &image)) gpuc_comgr_add_kernels(&source, &image);
     const char *lack = gpuc_comgr_lack(&image, gpuc_text_string(&errors.text));
     if (lack) {
         log->print(log, "%s\n", lack);
@@ -7402,7 +7598,7 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
         status = GPUC_BROKEN;
     }
     if (!lack) log->print(log, "%s", gpuc_text_string(&errors.text));
-    gpuc_cu_free_image(&image);
+    gpuc_code_info_free(&image);
     gpuc_text_free(&source);
     gpuc_text_free(&errors.text);
     gpuc_names_free(&options);
@@ -7458,44 +7654,13 @@ gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *rout
 GPUC_INTERNAL const gpuc_backend *gpuc_cuda_backend(void);
 GPUC_INTERNAL const gpuc_backend *gpuc_hip_backend(void);
 
-#endif
-
-/* ==== src/compile/ptx.h ==== */
-/* PTX as text: what it declares, and the changes that let CUDA launch what was compiled for OpenCL. */
-
-/* OpenCL C reads what CUDA and HIP do not tell a kernel from this variable: 64-bit words, in the order of
- * the %envreg registers that NVIDIA's OpenCL has them in. A range too large for one grid is launched in
- * parts. */
-#define GPUC_CU_RANGE_VARIABLE "gpuc_launch"
-typedef struct {
-    uint64_t first_group[3]; /* of this part */
-    uint64_t first_id[3];    /* of this part, with the range's offset */
-    uint64_t groups[3];      /* of the whole range */
-    uint64_t dimensions;
-} gpuc_cu_range;
-
-/* Where a note on an earlier kernel starts. Notes are comments that keep what PTX has no place for:
- *     parameter KERNEL INDEX NAME TYPE
- *     group KERNEL X Y Z */
-#define GPUC_PTX_NOTE "\n//gpuc "
-
-/* False if it is no PTX. */
-GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image);
-
-/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory,
- * and from which kernels that take images are left out.
- * False, with the reason in `log`, for a use of those or of %envreg that it does not know. */
-GPUC_INTERNAL bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log);
-
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
 /* ==== backends/cuda/program.h ==== */
 /* Programs and kernels. A program's module is loaded anew to reset its variables, and replaced to add an
  * instance of a template, so a kernel looks its function up again whenever the module has changed. */
 
 typedef struct {
     gpuc_text code;
-    gpuc_cu_image image;
+    gpuc_code_info image;
     void *handle;
 } gpuc_cu_module;
 
@@ -8100,13 +8265,14 @@ static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_modu
     if (status) return status;
 
     const gpuc_cu_module last = program->module;
-    for (size_t i = 0; i < last.image.entries.count; i++) {
-        gpuc_cu_entry *known = &last.image.entries.items[i],
-                      *entry = gpuc_cu_find_entry(&next->image, known->symbol);
-        if (!entry || !known->is_probed || entry->is_probed) continue;
-        const gpuc_cu_entry unprobed = *entry;
+    for (size_t i = 0; i < last.image.kernels.count; i++) {
+        gpuc_code_kernel *known = &last.image.kernels.items[i],
+                         *entry = gpuc_code_find_symbol(&next->image, known->symbol);
+        if (!entry || !known->is_declared || entry->is_declared) continue;
+        const gpuc_code_kernel unprobed = *entry;
         *entry = *known;
-        *known = unprobed;
+        entry->symbol = unprobed.symbol;
+        known->parameters = unprobed.parameters;
     }
     program->module = *next;
     *next = last;
@@ -8125,7 +8291,7 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
                                     program->folder};
     gpuc_status status = gpuc_cu_compile_cpp(program->context->device, &desc, &program->instances, symbols,
                                              &module->code, log);
-    if (!status && !gpuc_cu_read_image(&module->code, &module->image)) {
+    if (!status && !gpuc_read_code_object(&module->code, &module->image)) {
         log->print(log, "the compiler's output is damaged\n");
         status = GPUC_BROKEN;
     }
@@ -8137,14 +8303,14 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
  */
 static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 {
-    const gpuc_cu_image *image = &program->module.image;
+    const gpuc_code_info *image = &program->module.image;
     gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
-    GPUC_LIST(gpuc_cu_entry *) entries = GPUC_ZEROED;
-    for (size_t i = 0; i < image->entries.count; i++) {
+    GPUC_LIST(gpuc_code_kernel *) entries = GPUC_ZEROED;
+    for (size_t i = 0; i < image->kernels.count; i++) {
         gpuc_text name = GPUC_ZEROED;
-        if (gpuc_cu_source_name(image->entries.items[i].symbol, &name)) {
+        if (gpuc_demangle_name(image->kernels.items[i].symbol, &name)) {
             gpuc_add_word(&kernels, name.data);
-            *GPUC_PUSH(gpuc_cu_entry *, entries) = &image->entries.items[i];
+            *GPUC_PUSH(gpuc_code_kernel *, entries) = &image->kernels.items[i];
         }
         gpuc_text_free(&name);
     }
@@ -8164,15 +8330,15 @@ static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 }
 
 /* hipRTC 5.2 finds a symbol only if the name is spelled as its demangler would: not for put<unsigned>. */
-static const char *gpuc_cu_guess_symbol(const gpuc_cu_image *before, const gpuc_cu_image *after,
+static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc_code_info *after,
                                         const char *name)
 {
     const char *added = "";
     size_t count = 0;
-    for (size_t i = 0; i < after->entries.count; i++) {
-        const char *symbol = after->entries.items[i].symbol;
-        if (gpuc_cu_is_named(symbol, name)) return symbol;
-        if (strstr(symbol, "gpuc_probe") || gpuc_cu_find_entry(before, symbol)) continue;
+    for (size_t i = 0; i < after->kernels.count; i++) {
+        const char *symbol = after->kernels.items[i].symbol;
+        if (gpuc_symbol_has_name(symbol, name)) return symbol;
+        if (strstr(symbol, "gpuc_probe") || gpuc_code_find_symbol(before, symbol)) continue;
         added = symbol;
         count++;
     }
@@ -8189,8 +8355,8 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     const char *found = status ? "" : symbols.items[symbols.count - 1];
     if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.image, &next.image, name);
     char *symbol = gpuc_copy_string(found);
-    gpuc_cu_entry *loaded = gpuc_cu_find_entry(&program->module.image, symbol);
-    gpuc_cu_entry *entry = loaded ? loaded : gpuc_cu_find_entry(&next.image, symbol);
+    gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.image, symbol);
+    gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.image, symbol);
     if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.image, 0, entry))))) {
         log->print(log, "the compiler gave no symbol for %s\n", name);
         status = GPUC_REJECTED;
@@ -8207,12 +8373,12 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
 gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                 const char **symbol, gpuc_log *log)
 {
-    const gpuc_cu_image *image = &program->module.image;
-    gpuc_cu_entry *entry = is_kernel ? gpuc_cu_find_only_entry(image, name) : NULL;
-    if (entry && !entry->is_probed && !gpuc_cu_read_symbol(entry) && !program->is_probed &&
+    const gpuc_code_info *image = &program->module.image;
+    gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(image, name) : NULL;
+    if (entry && !entry->is_declared && !gpuc_demangle_parameters(entry) && !program->is_probed &&
         gpuc_cu_probe_all(program, log))
         return GPUC_BROKEN;
-    if (entry && entry->is_probed) {
+    if (entry && entry->is_declared) {
         *symbol = entry->symbol;
         return GPUC_OK;
     }
@@ -8279,14 +8445,14 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     free(kernel);
 }
 
-static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted, gpuc_log *log)
+static void gpuc_cu_list_kernels(const gpuc_code_info *image, const char *wanted, gpuc_log *log)
 {
     gpuc_text names = GPUC_ZEROED;
-    for (size_t i = 0; i < image->entries.count; i++) {
-        const char *symbol = image->entries.items[i].symbol;
+    for (size_t i = 0; i < image->kernels.count; i++) {
+        const char *symbol = image->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
-        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_put(&names, "<...>");
+        if (!gpuc_demangle_name(symbol, &names)) gpuc_text_put(&names, "<...>");
         if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);
     }
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
@@ -8296,16 +8462,16 @@ static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted,
 
 /* `entry` stays NULL for code that only the driver can read. */
 static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *name,
-                                        const gpuc_cu_entry **entry, gpuc_log *log)
+                                        const gpuc_code_kernel **entry, gpuc_log *log)
 {
-    const gpuc_cu_image *image = &program->module.image;
+    const gpuc_code_info *image = &program->module.image;
     gpuc_status status = GPUC_OK;
     if (program->language == GPUC_CUDA_CPP) {
         const char *symbol = NULL;
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
-        if (!status) *entry = gpuc_cu_find_entry(image, symbol);
+        if (!status) *entry = gpuc_code_find_symbol(image, symbol);
     } else if (!image->is_opaque) {
-        *entry = gpuc_cu_find_only_entry(image, name);
+        *entry = gpuc_code_find_name(image, name);
         if (!*entry) status = GPUC_REJECTED;
     }
     if (status == GPUC_REJECTED) gpuc_cu_list_kernels(image, name, log);
@@ -8327,7 +8493,7 @@ static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu_entry *entry,
+static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_code_kernel *entry,
                                            gpuc_kernel_info *info, gpuc_log *log)
 {
     static const int attributes[] = {GPUC_CU_FUNCTION_GROUP_ITEMS, GPUC_CU_FUNCTION_LOCAL_BYTES,
@@ -8363,11 +8529,11 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
                                   gpuc_log *log)
 {
     gpuc_cu_program *owner = (gpuc_cu_program *)program;
-    const gpuc_cu_entry *entry = NULL;
+    const gpuc_code_kernel *entry = NULL;
     gpuc_status status = gpuc_cu_choose_entry(owner, name, &entry, log);
     if (status) return status;
-    const bool has_locals = entry && gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL);
-    if ((entry && gpuc_cu_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {
+    const bool has_locals = entry && gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL);
+    if ((entry && gpuc_code_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {
         log->print(log, "%s takes images, samplers or a binary's local memory, which only OpenCL can pass\n",
                    name);
         return GPUC_ABSENT;
@@ -8554,7 +8720,7 @@ gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 }
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/clang.h ==== */
 /* OpenCL C through an installed clang, for devices whose own software has no such compiler. */
@@ -8661,14 +8827,14 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
 /* A built-in function's symbol is mangled. What else is undefined is the source's fault. */
 static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
 {
-    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_code_info image = GPUC_ZEROED;
     gpuc_status status = GPUC_OK;
-    gpuc_cu_read_image(code, &image);
+    gpuc_read_code_object(code, &image);
     for (size_t i = 0; i < image.imports.count; i++) {
         const char *symbol = image.imports.items[i];
         if (strcmp(symbol, "vprintf") == 0) continue;
         gpuc_text name = GPUC_ZEROED;
-        gpuc_cu_source_name(symbol, &name);
+        gpuc_demangle_name(symbol, &name);
         const bool built_in =
             gpuc_starts_with(symbol, "_Z") || gpuc_starts_with(symbol, "__") || strcmp(symbol, "printf") == 0;
         if (gpuc_starts_with(symbol, "__nv_"))
@@ -8683,7 +8849,7 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
         if (status != GPUC_REJECTED) status = built_in ? GPUC_ABSENT : GPUC_REJECTED;
         gpuc_text_free(&name);
     }
-    gpuc_cu_free_image(&image);
+    gpuc_code_info_free(&image);
     return status;
 }
 
@@ -9232,7 +9398,7 @@ static bool gpuc_cu_take_ptx(const gpuc_cu_opencl *opencl, void *program, gpuc_t
 }
 
 /* PTX has each parameter's kind and size, through typedefs too. Names only make messages better. */
-static bool gpuc_cu_note_names(const gpuc_cu_opencl *opencl, void *program, const gpuc_cu_entry *entry,
+static bool gpuc_cu_note_names(const gpuc_cu_opencl *opencl, void *program, const gpuc_code_kernel *entry,
                                gpuc_text *code)
 {
     int32_t error = 0;
@@ -9258,11 +9424,11 @@ static gpuc_status gpuc_cu_compile_by_opencl(const gpuc_cu_device *device, const
     if (status) return status;
 
     void *program = backend->native(GPUC_HANDLE_PROGRAM, built);
-    gpuc_cu_image image = GPUC_ZEROED;
-    bool sound = gpuc_cu_take_ptx(opencl, program, code) && gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; sound && i < image.entries.count; i++)
-        sound = gpuc_cu_note_names(opencl, program, &image.entries.items[i], code);
-    gpuc_cu_free_image(&image);
+    gpuc_code_info image = GPUC_ZEROED;
+    bool sound = gpuc_cu_take_ptx(opencl, program, code) && gpuc_read_code_object(code, &image);
+    for (size_t i = 0; sound && i < image.kernels.count; i++)
+        sound = gpuc_cu_note_names(opencl, program, &image.kernels.items[i], code);
+    gpuc_code_info_free(&image);
     if (!sound) log->print(log, "NVIDIA's OpenCL built the program, but gave no PTX for it\n");
     return backend->release(opencl->context, GPUC_HANDLE_PROGRAM, built, log) || !sound ? GPUC_BROKEN
                                                                                         : GPUC_OK;
@@ -9360,14 +9526,14 @@ void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
                      index, kernel);
 }
 
-bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry)
+bool gpuc_cu_read_probe(const gpuc_code_info *image, size_t index, gpuc_code_kernel *entry)
 {
     char prefix[64];
     const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
-    for (size_t i = 0; i < image->entries.count; i++) {
-        char *at = image->entries.items[i].symbol;
+    for (size_t i = 0; i < image->kernels.count; i++) {
+        char *at = (char *)(uintptr_t)image->kernels.items[i].symbol;
         if (!gpuc_starts_with(at, prefix)) continue;
-        entry->has_parameters = entry->is_probed = true;
+        entry->has_parameters = entry->is_declared = true;
         entry->parameters.count = 0;
         for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
             const size_t code = strtoul(at + 2, &at, 10);
@@ -9381,7 +9547,7 @@ bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry 
 
 /* ==== backends/cuda/program.c ==== */
 /* Whether that is why the driver refused it. For code whose target we chose, it is no excuse. */
-static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_cu_image *image,
+static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_code_info *image,
                                         int result)
 {
     const gpuc_cu_device *device = program->context->device;
@@ -9404,7 +9570,7 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
     const gpuc_cu_driver *driver = program->context->driver;
     const bool adapts = program->language == GPUC_OPENCL_C && !driver->hip;
     gpuc_text adapted = GPUC_ZEROED;
-    if (adapts && !gpuc_ptx_adapt(module->code.data, &adapted, log)) {
+    if (adapts && !gpuc_cu_adapt_ptx(module->code.data, &adapted, log)) {
         gpuc_text_free(&adapted);
         return GPUC_ABSENT;
     }
@@ -9435,7 +9601,7 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
 
 gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
 {
-    if (module->image.entries.count > 0 || gpuc_cu_read_image(&module->code, &module->image))
+    if (module->image.kernels.count > 0 || gpuc_read_code_object(&module->code, &module->image))
         return gpuc_cu_load_code(program, module, &module->handle, log);
     log->print(log, "the code is cut short or damaged, or is not %s\n",
                program->context->driver->hip ? "a code object" : "PTX or a cubin");
@@ -9445,7 +9611,7 @@ gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *
 void gpuc_cu_free_module(gpuc_cu_module *module)
 {
     gpuc_text_free(&module->code);
-    gpuc_cu_free_image(&module->image);
+    gpuc_code_info_free(&module->image);
 }
 
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
@@ -9461,7 +9627,7 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     memset(&program->range, 0, sizeof program->range);
     const int result =
         gpuc_cu_forget(driver, driver->calls.variable(&program->range_address, &size, program->module.handle,
-                                                      GPUC_CU_RANGE_VARIABLE));
+                                                      GPUC_RANGE_VARIABLE));
     if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
     program->range_address = NULL;
     return GPUC_OK;
@@ -9553,7 +9719,7 @@ static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *n
     const gpuc_names *variables = &program->module.image.variables;
     const char *symbol = program->module.image.is_opaque ? name : NULL;
     for (size_t i = 0; i < variables->count && !symbol; i++)
-        if (gpuc_cu_is_named(variables->items[i], name)) symbol = variables->items[i];
+        if (gpuc_symbol_has_name(variables->items[i], name)) symbol = variables->items[i];
     if (!symbol && program->language == GPUC_CUDA_CPP) {
         const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
         if (status == GPUC_BROKEN) return status;
@@ -9685,11 +9851,11 @@ void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
      * `static`. */
     gpuc_text_put(
         source,
-        "__attribute__((weak, visibility(\"protected\"))) __constant ulong " GPUC_CU_RANGE_VARIABLE
+        "__attribute__((weak, visibility(\"protected\"))) __constant ulong " GPUC_RANGE_VARIABLE
         "[10] = {0};\n"
         "#define GPUC_QUERY inline __attribute__((always_inline))\n"
-        "#define GPUC_RANGE(at, beyond) (gpuc_d < 3 ? " GPUC_CU_RANGE_VARIABLE "[at + gpuc_d] : beyond)\n"
-        "GPUC_QUERY uint gpuc_work_dim(void) { return (uint)" GPUC_CU_RANGE_VARIABLE "[9]; }\n"
+        "#define GPUC_RANGE(at, beyond) (gpuc_d < 3 ? " GPUC_RANGE_VARIABLE "[at + gpuc_d] : beyond)\n"
+        "GPUC_QUERY uint gpuc_work_dim(void) { return (uint)" GPUC_RANGE_VARIABLE "[9]; }\n"
         "GPUC_QUERY size_t gpuc_local_size(uint gpuc_d) { return gpuc_d < 3 ? get_local_size(gpuc_d) : 1; }\n"
         "GPUC_QUERY size_t gpuc_num_groups(uint gpuc_d) { return GPUC_RANGE(6, 1); }\n"
         "GPUC_QUERY size_t gpuc_group_id(uint gpuc_d) { return GPUC_RANGE(0, 0) + get_group_id(gpuc_d); }\n"
@@ -10753,38 +10919,25 @@ GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_i
 
 #endif
 
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== src/compile/spirv.h ==== */
-/* What a SPIR-V module says of its own kernels. */
-
-typedef struct {
-    const char *name;
-    gpuc_parameter *parameters; /* never NULL */
-    size_t parameter_count;
-    uint64_t required_group[3]; /* zeros if the kernel names none */
-    uint32_t function;
-    char *type_names;
-} gpuc_spirv_kernel;
-
-typedef struct {
-    GPUC_LIST(gpuc_spirv_kernel) kernels;
-    bool has_variables;   /* at program scope, that a kernel can change */
-    bool asks_dimensions; /* some kernel calls get_work_dim */
-    uint32_t *words;      /* a copy of the module, which the names point into */
-    size_t size;          /* of that, in bytes */
-} gpuc_spirv;
+/* Reads the kernels of a SPIR-V module. */
 
 /* Takes any bytes. GPUC_REJECTED, with the cause and nothing to free, unless they are a module of kernels. */
-GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_code_info *module,
+                                          gpuc_log *log);
 /* GPUC_ABSENT, with the reason, if the module's version is later than the latest that the device takes. */
-GPUC_INTERNAL gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor,
-                                                   gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_spirv_check_version(const gpuc_code_info *module, unsigned major,
+                                                   unsigned minor, gpuc_log *log);
 /* NULL if there is none; then the log lists those there are. */
-GPUC_INTERNAL const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name,
-                                                              gpuc_log *log);
-GPUC_INTERNAL void gpuc_spirv_free(gpuc_spirv *module);
+GPUC_INTERNAL const gpuc_code_kernel *gpuc_spirv_find_kernel(const gpuc_code_info *module, const char *name,
+                                                             gpuc_log *log);
 
 /* A module that any working 64-bit driver builds. `size` gets its bytes. */
 GPUC_INTERNAL const uint32_t *gpuc_spirv_empty_kernel(size_t *size);
+
+#endif
 
 #if !defined(GPUCHECK_NO_LEVEL_ZERO)
 
@@ -11023,7 +11176,7 @@ gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *des
 }
 
 /* Each feature that the compiler has becomes a kernel, whose name tells of it. */
-static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_spirv *module, gpuc_log *log)
+static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_code_info *module, gpuc_log *log)
 {
     gpuc_text source = GPUC_ZEROED, spirv = GPUC_ZEROED;
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
@@ -11037,10 +11190,10 @@ static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_spirv *mo
     return status;
 }
 
-static bool gpuc_ze_probe_found(const gpuc_spirv *module, const char *feature)
+static bool gpuc_ze_probe_found(const gpuc_code_info *module, const char *feature)
 {
     for (size_t i = 0; i < module->kernels.count; i++)
-        if (strcmp(module->kernels.items[i].name + strlen("has_"), feature) == 0) return true;
+        if (strcmp(module->kernels.items[i].symbol + strlen("has_"), feature) == 0) return true;
     return false;
 }
 
@@ -11048,7 +11201,7 @@ static bool gpuc_ze_probe_found(const gpuc_spirv *module, const char *feature)
 gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
 {
     gpuc_ze_device *device = ((gpuc_ze_context *)context)->device;
-    gpuc_spirv module;
+    gpuc_code_info module;
     const gpuc_status status =
         device->spirv_version ? gpuc_ze_probe_features(device, &module, log) : GPUC_ABSENT;
     if (status) return status == GPUC_ABSENT ? GPUC_OK : GPUC_BROKEN;
@@ -11065,7 +11218,7 @@ gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpu
         gpuc_text *list = name[0] == '_' ? &device->features : &device->extensions;
         gpuc_text_printf(list, "%s%s", list->size ? " " : "", name);
     }
-    gpuc_spirv_free(&module);
+    gpuc_code_info_free(&module);
     info->capabilities = device->capabilities & (found | ~probed);
     info->opencl_c_version = 30;
     info->extensions = gpuc_text_string(&device->extensions);
@@ -11391,7 +11544,7 @@ typedef struct gpuc_ze_kernel gpuc_ze_kernel;
 typedef struct {
     gpuc_ze_context *context;
     gpuc_ze_module_handle module;
-    gpuc_spirv spirv;
+    gpuc_code_info spirv;
     uint8_t *binary; /* the driver's own form, once a reset has needed it */
     size_t binary_size;
     gpuc_ze_kernel *kernels;
@@ -11400,7 +11553,7 @@ typedef struct {
 struct gpuc_ze_kernel {
     gpuc_ze_program *program;
     gpuc_ze_kernel_handle handle;
-    const gpuc_spirv_kernel *spirv;
+    const gpuc_code_kernel *spirv;
     gpuc_ze_kernel *next;
 };
 
@@ -11608,7 +11761,7 @@ static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
 static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags,
                                            gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size,
+    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.spirv_words, size,
                                     gpuc_text_string(flags), NULL};
     gpuc_text binary = GPUC_ZEROED;
     gpuc_cache_ticket ticket;
@@ -11673,7 +11826,7 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
 gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
-    gpuc_spirv_free(&program->spirv);
+    gpuc_code_info_free(&program->spirv);
     free(program->binary);
     free(program);
     return status;
@@ -11681,7 +11834,7 @@ gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 
 static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
 {
-    const gpuc_ze_kernel_desc desc = {GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, kernel->spirv->name};
+    const gpuc_ze_kernel_desc desc = {GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, kernel->spirv->symbol};
     gpuc_ze_kernel_handle handle = NULL;
     const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
     if (status) return status;
@@ -11715,7 +11868,7 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
                                   gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
-    const gpuc_spirv_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
+    const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
     if (!spirv) return GPUC_REJECTED;
     gpuc_ze_kernel *made = GPUC_NEW(gpuc_ze_kernel, 1);
     made->program = self;
@@ -11730,10 +11883,8 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
 
     const uint64_t on_device = self->context->device->compute.maxTotalGroupSize;
     const uint64_t in_sub_groups = (uint64_t)properties.maxSubgroupSize * properties.maxNumSubgroups;
-    info->parameter_count = spirv->parameter_count;
-    info->parameters = spirv->parameters;
+    gpuc_code_describe(spirv, info);
     info->max_group_items = in_sub_groups ? GPUC_MIN(in_sub_groups, on_device) : on_device;
-    memcpy(info->required_group, spirv->required_group, sizeof info->required_group);
     info->group_multiple = properties.maxSubgroupSize;
     info->local_bytes = properties.localMemSize;
     info->private_bytes = (uint64_t)properties.privateMemSize + properties.spillMemSize;
@@ -11746,7 +11897,7 @@ gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log)
 {
     (void)queue;
     gpuc_ze_program *self = (gpuc_ze_program *)program;
-    if (!self->spirv.has_variables) return GPUC_OK;
+    if (!self->spirv.is_writable) return GPUC_OK;
     if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
@@ -12381,8 +12532,8 @@ struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
     bool is_binary; /* SPIR-V, or the driver's own */
-    gpuc_spirv spirv;
-    gpuc_cu_image ptx;      /* on NVIDIA, what the binary declares */
+    gpuc_code_info spirv;
+    gpuc_code_info ptx;     /* on NVIDIA, what the binary declares */
     gpuc_text code;         /* after the macros that could not go as options */
     gpuc_text options;      /* without -cl-std */
     bool quiet, strict;     /* on NVIDIA, -w and -Werror, which are not in `options` */
@@ -14207,7 +14358,7 @@ gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel,
     gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, NULL, log);
     if (gpuc_cl_make_kernel(program->api, program->native, kernel, &query.object, log)) return GPUC_BROKEN;
     const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
-    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel);
+    const gpuc_code_kernel *entry = gpuc_code_find_symbol(&program->ptx, kernel);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
     /* NVIDIA's driver has names only if it could build with them. */
@@ -14384,10 +14535,11 @@ static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
 
 static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
-    const gpuc_spirv_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
+    const gpuc_code_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
     if (!declared) return GPUC_REJECTED;
-    memcpy(kernel->parameters, declared->parameters,
-           GPUC_MIN(declared->parameter_count, kernel->parameter_count) * sizeof(gpuc_parameter));
+    if (declared->parameters.count)
+        memcpy(kernel->parameters, declared->parameters.items,
+               GPUC_MIN(declared->parameters.count, kernel->parameter_count) * sizeof(gpuc_parameter));
     return GPUC_OK;
 }
 
@@ -14658,8 +14810,8 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->kernels.items);
     free(program->user_standard);
     free(program->kept_standard);
-    gpuc_spirv_free(&program->spirv);
-    gpuc_cu_free_image(&program->ptx);
+    gpuc_code_info_free(&program->spirv);
+    gpuc_code_info_free(&program->ptx);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
     gpuc_text_free(&program->given);
@@ -14851,7 +15003,7 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_variables *variables = &program->variables;
-    variables->all_named = !program->spirv.has_variables && program->desc.language != GPUC_OPENCL_BINARY;
+    variables->all_named = !program->spirv.is_writable && program->desc.language != GPUC_OPENCL_BINARY;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
     if (program->is_binary) {
         /* There is no source to add to. */
@@ -19073,11 +19225,9 @@ size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from)
     return (size_t)(reader->window_end - reader->next);
 }
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+#if !defined(GPUCHECK_NO_HIP)
 
 /* ==== src/compile/amd_metadata.c ==== */
-/* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
-
 typedef struct {
     const uint8_t *at, *end;
     bool damaged;
@@ -19140,9 +19290,9 @@ static bool gpuc_pack_is(gpuc_pack_value value, const char *string)
            memcmp(value.string, string, strlen(string)) == 0;
 }
 
-static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_cu_image *image)
+static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_code_info *info)
 {
-    return value.string ? gpuc_cu_keep_string(image, value.string, (size_t)value.number) : NULL;
+    return value.string ? gpuc_code_keep(info, value.string, (size_t)value.number) : NULL;
 }
 
 static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
@@ -19157,7 +19307,7 @@ static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
     return GPUC_PARAMETER_UNKNOWN;
 }
 
-static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_cu_image *image)
+static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, gpuc_code_info *info)
 {
     gpuc_parameter parameter = GPUC_ZEROED;
     const char *passing = NULL;
@@ -19165,68 +19315,83 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".size")) parameter.size = (size_t)value.number;
-        if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, image);
-        if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, image);
-        if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, image);
+        if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, info);
+        if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, info);
+        if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, info);
         if (gpuc_pack_is(key, ".address_space")) constant = gpuc_pack_is(value, "constant");
         gpuc_pack_skip(pack, value.children);
     }
     if (!passing) pack->damaged = true;
-    if (passing && strcmp(passing, "hidden_printf_buffer") == 0) image->has_printf_buffer = true;
+    if (passing && strcmp(passing, "hidden_printf_buffer") == 0) info->has_printf_buffer = true;
     if (!passing || gpuc_starts_with(passing, "hidden_")) return;
     parameter.kind = gpuc_amd_kind(passing, parameter.type);
-    if (constant) gpuc_cu_mark_constant(entry, entry->parameters.count);
-    *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+    if (constant && kernel->parameters.count < GPUC_COUNT_OF(kernel->points_to_constant))
+        kernel->points_to_constant[kernel->parameters.count] = true;
+    *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
 }
 
-static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
+static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_code_info *info)
 {
-    gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
-    entry->has_parameters = true;
+    gpuc_code_kernel *kernel = GPUC_PUSH(gpuc_code_kernel, info->kernels);
+    kernel->has_parameters = true;
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
-        if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
-            entry->symbol = gpuc_copy_bytes(value.string, (size_t)value.number);
-        if (gpuc_pack_is(key, ".max_flat_workgroup_size")) entry->max_group_items = value.number;
+        if (gpuc_pack_is(key, ".name") && !kernel->symbol) kernel->symbol = gpuc_pack_keep(value, info);
+        if (gpuc_pack_is(key, ".max_flat_workgroup_size")) kernel->max_group_items = value.number;
         for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
             if (gpuc_pack_is(key, ".args"))
-                gpuc_amd_read_parameter(pack, entry, image);
+                gpuc_amd_read_parameter(pack, kernel, info);
             else if (gpuc_pack_is(key, ".reqd_workgroup_size") && i < 3)
-                entry->required_group[i] = gpuc_pack_next(pack).number;
+                kernel->required_group[i] = gpuc_pack_next(pack).number;
             else
                 gpuc_pack_skip(pack, 1);
         }
     }
-    if (!entry->symbol) pack->damaged = true;
+    if (!kernel->symbol) pack->damaged = true;
 }
 
-static void gpuc_amd_read_probe(const gpuc_cu_entry *probe, gpuc_cu_image *image)
+static void gpuc_amd_read_probe(const gpuc_code_kernel *probe, gpuc_code_info *info)
 {
-    if (!gpuc_starts_with(probe->symbol, GPUC_CU_KIND_PROBE) ||
+    if (!gpuc_starts_with(probe->symbol, GPUC_AMD_KIND_PROBE) ||
         probe->required_group[0] > GPUC_PARAMETER_BYTES)
         return;
-    char *kernel;
-    const size_t index = strtoul(probe->symbol + strlen(GPUC_CU_KIND_PROBE), &kernel, 10);
-    const gpuc_cu_entry *entry = *kernel ? gpuc_cu_find_entry(image, kernel + 1) : NULL;
-    if (entry && index < entry->parameters.count)
-        entry->parameters.items[index].kind = (gpuc_parameter_kind)probe->required_group[0];
+    char *name;
+    const size_t index = strtoul(probe->symbol + strlen(GPUC_AMD_KIND_PROBE), &name, 10);
+    const gpuc_code_kernel *kernel = *name ? gpuc_code_find_symbol(info, name + 1) : NULL;
+    if (kernel && index < kernel->parameters.count)
+        kernel->parameters.items[index].kind = (gpuc_parameter_kind)probe->required_group[0];
 }
 
-bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image)
+static bool gpuc_amd_read_metadata(const char *bytes, size_t size, gpuc_code_info *info)
 {
     gpuc_pack pack = {(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
     for (uint64_t left = gpuc_pack_next(&pack).children / 2; left > 0 && !pack.damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(&pack), value = gpuc_pack_next(&pack);
         for (uint64_t i = 0; i < value.children && !pack.damaged; i++) {
             if (gpuc_pack_is(key, "amdhsa.kernels"))
-                gpuc_amd_read_kernel(&pack, image);
+                gpuc_amd_read_kernel(&pack, info);
             else
                 gpuc_pack_skip(&pack, 1);
         }
     }
-    for (size_t i = 0; i < image->entries.count && !pack.damaged; i++)
-        gpuc_amd_read_probe(&image->entries.items[i], image);
+    for (size_t i = 0; i < info->kernels.count && !pack.damaged; i++)
+        gpuc_amd_read_probe(&info->kernels.items[i], info);
     return !pack.damaged;
+}
+
+bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info)
+{
+    enum { GPUC_AMD_METADATA_NOTE = 32 };
+    uint32_t note[3]; /* the sizes of its owner's name and of its contents, and its type */
+    for (uint64_t at = 0; at + sizeof note <= size;) {
+        memcpy(note, notes + at, sizeof note);
+        const uint64_t contents = at + sizeof note + (note[0] + (uint64_t)3) / 4 * 4;
+        if (contents + note[1] > size) return false;
+        if (note[2] == GPUC_AMD_METADATA_NOTE && !gpuc_amd_read_metadata(notes + contents, note[1], info))
+            return false;
+        at = contents + (note[1] + (uint64_t)3) / 4 * 4;
+    }
+    return true;
 }
 #endif
 
@@ -19489,7 +19654,7 @@ const char *gpuc_entry_take(const char **at)
     return string;
 }
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/clang.c ==== */
 /* Before 14, clang lacks OpenCL C 3.0. */
@@ -19621,173 +19786,61 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
 }
 #endif
 
-/* ==== src/compile/code_object.c ==== */
-bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image)
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
+/* ==== src/compile/code_info.c ==== */
+void gpuc_code_info_free(gpuc_code_info *info)
 {
-    const char *start = gpuc_text_string(code);
-    /* hipcc --genco bundles one code object for each target, all with the same contents. */
-    const size_t search = gpuc_starts_with(start, "__CLANG_OFFLOAD_BUNDLE__") ? code->size : 1;
-    for (size_t at = 0; at < search; at++)
-        if (gpuc_starts_with(start + at, "\177ELF"))
-            return gpuc_cu_read_elf(start + at, code->size - at, image);
-    /* A compressed bundle, or NVIDIA's fatbin. */
-    if (gpuc_starts_with(start, "CCOB") || gpuc_starts_with(start, "\x50\xed\x55\xba"))
-        return image->is_opaque = image->is_writable = true;
-    return gpuc_ptx_read(start, image);
+    for (size_t i = 0; i < info->kernels.count; i++)
+        free(info->kernels.items[i].parameters.items);
+    free(info->kernels.items);
+    gpuc_names_free(&info->variables);
+    gpuc_names_free(&info->imports);
+    gpuc_names_free(&info->strings);
+    memset(info, 0, sizeof *info);
 }
 
-void gpuc_cu_free_image(gpuc_cu_image *image)
+gpuc_code_kernel *gpuc_code_find_symbol(const gpuc_code_info *info, const char *symbol)
 {
-    for (size_t i = 0; i < image->entries.count; i++) {
-        free(image->entries.items[i].symbol);
-        free(image->entries.items[i].parameters.items);
-    }
-    free(image->entries.items);
-    gpuc_names_free(&image->variables);
-    gpuc_names_free(&image->imports);
-    gpuc_names_free(&image->strings);
-    memset(image, 0, sizeof *image);
-}
-
-gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol)
-{
-    for (size_t i = 0; i < image->entries.count; i++)
-        if (strcmp(image->entries.items[i].symbol, symbol) == 0) return &image->entries.items[i];
+    for (size_t i = 0; i < info->kernels.count; i++)
+        if (strcmp(info->kernels.items[i].symbol, symbol) == 0) return &info->kernels.items[i];
     return NULL;
 }
 
-gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name)
+void gpuc_code_describe(const gpuc_code_kernel *kernel, gpuc_kernel_info *info)
 {
-    gpuc_cu_entry *found = NULL;
-    for (size_t i = 0; i < image->entries.count; i++) {
-        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
-        if (found) return NULL;
-        found = &image->entries.items[i];
-    }
-    return found;
+    static const gpuc_parameter none = GPUC_ZEROED;
+    info->parameter_count = kernel->parameters.count;
+    if (kernel->has_parameters)
+        info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
+    memcpy(info->required_group, kernel->required_group, sizeof info->required_group);
+    memcpy(info->cluster, kernel->cluster, sizeof info->cluster);
 }
 
-bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind)
+void gpuc_code_add_variable(gpuc_code_info *info, const char *symbol, size_t size, bool writable)
 {
-    for (size_t i = 0; i < entry->parameters.count; i++)
-        if (entry->parameters.items[i].kind == kind) return true;
-    return false;
-}
-
-bool gpuc_cu_takes_images(const gpuc_cu_entry *entry)
-{
-    return gpuc_cu_has_parameter(entry, GPUC_PARAMETER_IMAGE) ||
-           gpuc_cu_has_parameter(entry, GPUC_PARAMETER_SAMPLER);
-}
-
-bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter)
-{
-    return parameter / 64 < GPUC_COUNT_OF(entry->constant_pointers) &&
-           entry->constant_pointers[parameter / 64] >> parameter % 64 & 1;
-}
-
-void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size, bool writable)
-{
-    /* String literals, and the tables and marks that compilers and we add. */
-    static const char *const made_up[] = {".",       "$",      "_$",       "__cudart",      "__hip",
-                                          "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", "gpuc_launch"};
-    image->has_range |= gpuc_starts_with(symbol, GPUC_CU_RANGE_VARIABLE);
+    /* String literals, and the tables and marks that compilers and gpucheck add. */
+    static const char *const made_up[] = {
+        ".",       "$",      "_$",       "__cudart",      "__hip",
+        "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", GPUC_RANGE_VARIABLE};
+    info->has_range |= gpuc_starts_with(symbol, GPUC_RANGE_VARIABLE);
     for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
         if (gpuc_starts_with(symbol, made_up[i])) return;
-    *GPUC_PUSH(char *, image->variables) = gpuc_copy_bytes(symbol, size);
-    image->is_writable |= writable;
+    *GPUC_PUSH(char *, info->variables) = gpuc_copy_bytes(symbol, size);
+    info->is_writable |= writable;
 }
 
-const char *gpuc_cu_keep_string(gpuc_cu_image *image, const char *bytes, size_t size)
+char *gpuc_code_keep(gpuc_code_info *info, const void *bytes, size_t size)
 {
-    return *GPUC_PUSH(char *, image->strings) = gpuc_copy_bytes(bytes, size);
+    return *GPUC_PUSH(char *, info->strings) = gpuc_copy_bytes(bytes, size);
 }
-
-void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter)
-{
-    if (parameter / 64 < GPUC_COUNT_OF(entry->constant_pointers))
-        entry->constant_pointers[parameter / 64] |= (uint64_t)1 << parameter % 64;
-}
-
-/* Returns what follows the name in the symbol, or NULL where gpuc_cu_source_name is false. */
-static const char *gpuc_cu_demangle(const char *symbol, gpuc_text *name)
-{
-    const size_t start = name->size;
-    const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
-    const char *at = mangled ? symbol + 2 + nested : "";
-    do {
-        if (*at == 'L') at++;
-        char *word;
-        const size_t size = *at >= '1' && *at <= '9' ? strtoul(at, &word, 10) : 0;
-        if (size == 0 || size > strlen(word)) break;
-        at = word + size;
-        /* The source has no name for an unnamed namespace, or for the one that NVRTC puts statics in. */
-        if (gpuc_starts_with(word, "_GLOBAL__N") || gpuc_starts_with(word, "_INTERNAL_")) continue;
-        if (name->size > start) gpuc_text_put(name, "::");
-        gpuc_text_append(name, word, size);
-    } while (nested);
-    if (name->size > start) return (nested ? *at == 'E' : *at != 'I') ? at + nested : NULL;
-    gpuc_text_put(name, symbol);
-    return mangled ? NULL : "";
-}
-
-bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
-{
-    return gpuc_cu_demangle(symbol, name) != NULL;
-}
-
-/* One parameter in the Itanium C++ ABI's mangling. Returns what follows it, or NULL for a type with a name.
- */
-static const char *gpuc_cu_demangle_parameter(const char *at, gpuc_parameter *parameter)
-{
-    static const char letters[] = "bcahstijlmxyfdv";
-    static const size_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long), 8, 8, 4, 8, 0};
-    /* S repeats an earlier type that is not built in. Of those that get this far, that is a pointer. */
-    const bool is_pointer = *at == 'P' || *at == 'S';
-    if (is_pointer) at += strspn(at, "PrVK");
-    const char *letter = *at ? strchr(letters, *at) : NULL;
-    if (*at == 'S') at += 1 + strspn(at + 1, "0123456789");
-    if (!letter && (!is_pointer || *at != '_')) return NULL;
-    parameter->kind = is_pointer                 ? GPUC_PARAMETER_BUFFER
-                      : *at == 'f' || *at == 'd' ? GPUC_PARAMETER_REAL
-                                                 : GPUC_PARAMETER_INTEGER;
-    parameter->size = is_pointer ? sizeof(void *) : sizes[letter - letters];
-    return at + 1;
-}
-
-bool gpuc_cu_read_symbol(gpuc_cu_entry *entry)
-{
-    gpuc_text name = GPUC_ZEROED;
-    const char *const types = gpuc_cu_demangle(entry->symbol, &name), *at = types;
-    gpuc_text_free(&name);
-    gpuc_parameter parameter = GPUC_ZEROED;
-    while (at && *at)
-        at = gpuc_cu_demangle_parameter(at, &parameter);
-    if (!at || !*types) return false;
-    entry->has_parameters = entry->is_probed = true;
-    entry->parameters.count = 0;
-    for (at = types; at && *at;) {
-        at = gpuc_cu_demangle_parameter(at, &parameter);
-        if (parameter.size) *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
-    }
-    return true;
-}
-
-bool gpuc_cu_is_named(const char *symbol, const char *name)
-{
-    gpuc_text plain = GPUC_ZEROED;
-    if (gpuc_starts_with(name, "::")) name += 2;
-    const bool same =
-        strcmp(symbol, name) == 0 || (gpuc_cu_source_name(symbol, &plain) && strcmp(plain.data, name) == 0);
-    gpuc_text_free(&plain);
-    return same;
-}
+#endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
-/* ==== src/compile/elf.c ==== */
-/* The kernels and variables of a cubin or an AMD code object. The drivers are given no size with the code, so
- * this is also what keeps them from reading past the end of a file that was cut short. */
+/* ==== src/compile/code_object.c ==== */
+/* Reads the ELF file of a cubin or an AMD code object. The drivers are given no size with the code, so these
+ * checks also keep them from reading past the end of a file that was cut short. */
 
 enum {
     GPUC_ELF_AMD = 224,
@@ -19799,7 +19852,6 @@ enum {
     GPUC_ELF_FUNCTION = 2,
     GPUC_ELF_CUDA_OBJECT = 13,
     GPUC_ELF_CUDA_ENTRY = 0x10,
-    GPUC_ELF_AMD_METADATA = 32,
     /* Of a kernel's attributes in a cubin. */
     GPUC_ELF_SIZED_ATTRIBUTE = 4,
     GPUC_ELF_REQUIRED_GROUP = 0x10,
@@ -19841,7 +19893,7 @@ static bool gpuc_elf_holds(const gpuc_elf *elf, uint64_t offset, uint64_t size)
     return offset <= elf->size && size <= elf->size - offset;
 }
 
-/* Empty if there is none. */
+/* A section that does not exist reads as an empty one. */
 static gpuc_elf_section gpuc_elf_section_at(const gpuc_elf *elf, size_t index)
 {
     gpuc_elf_section section = GPUC_ZEROED;
@@ -19857,7 +19909,7 @@ static const char *gpuc_elf_string(const gpuc_elf *elf, size_t table, uint32_t o
     return gpuc_elf_holds(elf, strings.offset, offset) ? elf->code + strings.offset + offset : "";
 }
 
-static void gpuc_elf_read_symbols(const gpuc_elf *elf, gpuc_elf_section table, gpuc_cu_image *image)
+static void gpuc_elf_read_symbols(const gpuc_elf *elf, gpuc_elf_section table, gpuc_code_info *info)
 {
     const bool amd = elf->header.machine == GPUC_ELF_AMD;
     gpuc_elf_symbol symbol;
@@ -19868,56 +19920,41 @@ static void gpuc_elf_read_symbols(const gpuc_elf *elf, gpuc_elf_section table, g
             gpuc_elf_string(elf, elf->header.names, gpuc_elf_section_at(elf, symbol.section).name);
         const int type = symbol.info & 15;
         if (!amd && type == GPUC_ELF_FUNCTION && symbol.other & GPUC_ELF_CUDA_ENTRY)
-            GPUC_PUSH(gpuc_cu_entry, image->entries)->symbol = gpuc_copy_string(name);
+            GPUC_PUSH(gpuc_code_kernel, info->kernels)->symbol = gpuc_code_keep(info, name, strlen(name));
         if ((type != GPUC_ELF_OBJECT && type != GPUC_ELF_CUDA_OBJECT) || gpuc_ends_with(name, ".kd"))
             continue;
         const bool writable = gpuc_starts_with(home, ".nv.global") || gpuc_starts_with(home, ".data") ||
                               gpuc_starts_with(home, ".bss");
         const bool exported = symbol.info >> 4 != 0;
         if (writable || strcmp(home, ".nv.constant3") == 0 || (exported && strcmp(home, ".rodata") == 0))
-            gpuc_cu_add_variable(image, name, strlen(name), writable);
+            gpuc_code_add_variable(info, name, strlen(name), writable);
     }
 }
 
-static bool gpuc_elf_read_notes(const gpuc_elf *elf, gpuc_elf_section notes, gpuc_cu_image *image)
-{
-    uint32_t note[3]; /* the sizes of its owner's name and of its contents, and its type */
-    for (uint64_t at = 0; at + sizeof note <= notes.size;) {
-        memcpy(note, elf->code + notes.offset + at, sizeof note);
-        const uint64_t contents = at + sizeof note + (note[0] + (uint64_t)3) / 4 * 4;
-        if (contents + note[1] > notes.size) return false;
-        if (note[2] == GPUC_ELF_AMD_METADATA &&
-            !gpuc_cu_read_amd_metadata(elf->code + notes.offset + contents, note[1], image))
-            return false;
-        at = contents + (note[1] + (uint64_t)3) / 4 * 4;
-    }
-    return true;
-}
-
-/* The driver does not tell what __block_size__ asks for. A section holds it for each kernel, among attributes
- * that start with a format, a kind and 16 bits, which in one format are the size of what follows. */
-static void gpuc_elf_read_attributes(const gpuc_elf *elf, gpuc_elf_section section, gpuc_cu_image *image)
+/* The driver does not report __block_size__, so it is read from the kernel's section of attributes. Each
+ * starts with a format, a kind and 16 bits; in the sized format, those are the size of its value. */
+static void gpuc_elf_read_attributes(const gpuc_elf *elf, gpuc_elf_section section, gpuc_code_info *info)
 {
     static const char prefix[] = ".nv.info.";
     const char *name = gpuc_elf_string(elf, elf->header.names, section.name);
-    gpuc_cu_entry *entry =
-        gpuc_starts_with(name, prefix) ? gpuc_cu_find_entry(image, name + strlen(prefix)) : NULL;
-    if (!entry || !gpuc_elf_holds(elf, section.offset, section.size)) return;
+    gpuc_code_kernel *kernel =
+        gpuc_starts_with(name, prefix) ? gpuc_code_find_symbol(info, name + strlen(prefix)) : NULL;
+    if (!kernel || !gpuc_elf_holds(elf, section.offset, section.size)) return;
     for (size_t at = 0, size = 0; at + 4 <= section.size; at += 4 + size) {
         const uint8_t *head = (const uint8_t *)elf->code + section.offset + at;
         uint32_t sizes[3];
         size = head[0] == GPUC_ELF_SIZED_ATTRIBUTE ? head[2] + (size_t)256 * head[3] : 0;
-        entry->grid_counts_clusters |= head[1] == GPUC_ELF_GRID_COUNTS_CLUSTERS;
+        kernel->grid_counts_clusters |= head[1] == GPUC_ELF_GRID_COUNTS_CLUSTERS;
         if (size != sizeof sizes || at + 4 + size > section.size) continue;
         memcpy(sizes, head + 4, sizeof sizes);
         for (size_t d = 0; d < 3; d++) {
-            if (head[1] == GPUC_ELF_REQUIRED_GROUP) entry->required_group[d] = GPUC_MAX(sizes[d], 1);
-            if (head[1] == GPUC_ELF_CLUSTER) entry->cluster[d] = GPUC_MAX(sizes[d], 1);
+            if (head[1] == GPUC_ELF_REQUIRED_GROUP) kernel->required_group[d] = GPUC_MAX(sizes[d], 1);
+            if (head[1] == GPUC_ELF_CLUSTER) kernel->cluster[d] = GPUC_MAX(sizes[d], 1);
         }
     }
 }
 
-bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
+static bool gpuc_elf_read(const char *code, size_t size, gpuc_code_info *info)
 {
     gpuc_elf elf = GPUC_ZEROED;
     elf.code = code;
@@ -19938,14 +19975,129 @@ bool gpuc_cu_read_elf(const char *code, size_t size, gpuc_cu_image *image)
         if (!gpuc_elf_holds(&elf, section.offset, section.size)) return false;
         if (section.type == GPUC_ELF_SYMBOLS || (section.type == GPUC_ELF_DYNAMIC_SYMBOLS && !symbols.size))
             symbols = section;
+#ifndef GPUCHECK_NO_HIP
         if (section.type == GPUC_ELF_NOTES && header->machine == GPUC_ELF_AMD &&
-            !gpuc_elf_read_notes(&elf, section, image))
+            !gpuc_amd_read_notes(code + section.offset, section.size, info))
             return false;
+#endif
     }
-    gpuc_elf_read_symbols(&elf, symbols, image);
+    gpuc_elf_read_symbols(&elf, symbols, info);
     for (size_t i = 0; i < header->section_count; i++)
-        gpuc_elf_read_attributes(&elf, gpuc_elf_section_at(&elf, i), image);
+        gpuc_elf_read_attributes(&elf, gpuc_elf_section_at(&elf, i), info);
     return true;
+}
+
+bool gpuc_read_code_object(const gpuc_text *code, gpuc_code_info *info)
+{
+    const char *start = gpuc_text_string(code);
+    /* hipcc --genco bundles one code object for each target, all with the same contents. */
+    const size_t search = gpuc_starts_with(start, "__CLANG_OFFLOAD_BUNDLE__") ? code->size : 1;
+    for (size_t at = 0; at < search; at++)
+        if (gpuc_starts_with(start + at, "\177ELF")) return gpuc_elf_read(start + at, code->size - at, info);
+    /* A compressed bundle, or NVIDIA's fatbin. */
+    if (gpuc_starts_with(start, "CCOB") || gpuc_starts_with(start, "\x50\xed\x55\xba"))
+        return info->is_opaque = info->is_writable = true;
+    return gpuc_ptx_read(start, info);
+}
+
+bool gpuc_code_has_parameter(const gpuc_code_kernel *kernel, gpuc_parameter_kind kind)
+{
+    for (size_t i = 0; i < kernel->parameters.count; i++)
+        if (kernel->parameters.items[i].kind == kind) return true;
+    return false;
+}
+
+bool gpuc_code_takes_images(const gpuc_code_kernel *kernel)
+{
+    return gpuc_code_has_parameter(kernel, GPUC_PARAMETER_IMAGE) ||
+           gpuc_code_has_parameter(kernel, GPUC_PARAMETER_SAMPLER);
+}
+
+/* ==== src/compile/demangle.c ==== */
+/* Reads names and parameters from symbols that the Itanium C++ ABI has mangled. */
+
+/* Returns what follows the name in the symbol, or NULL where gpuc_demangle_name is false. */
+static const char *gpuc_demangle(const char *symbol, gpuc_text *name)
+{
+    const size_t start = name->size;
+    const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
+    const char *at = mangled ? symbol + 2 + nested : "";
+    do {
+        if (*at == 'L') at++;
+        char *word;
+        const size_t size = *at >= '1' && *at <= '9' ? strtoul(at, &word, 10) : 0;
+        if (size == 0 || size > strlen(word)) break;
+        at = word + size;
+        /* The source has no name for an unnamed namespace, or for the one that NVRTC puts statics in. */
+        if (gpuc_starts_with(word, "_GLOBAL__N") || gpuc_starts_with(word, "_INTERNAL_")) continue;
+        if (name->size > start) gpuc_text_put(name, "::");
+        gpuc_text_append(name, word, size);
+    } while (nested);
+    if (name->size > start) return (nested ? *at == 'E' : *at != 'I') ? at + nested : NULL;
+    gpuc_text_put(name, symbol);
+    return mangled ? NULL : "";
+}
+
+bool gpuc_demangle_name(const char *symbol, gpuc_text *name)
+{
+    return gpuc_demangle(symbol, name) != NULL;
+}
+
+/* Returns what follows the parameter, or NULL if its type has a name. */
+static const char *gpuc_demangle_parameter(const char *at, gpuc_parameter *parameter)
+{
+    static const char letters[] = "bcahstijlmxyfdv";
+    static const size_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long), 8, 8, 4, 8, 0};
+    /* S repeats an earlier type that is not built in. Only a pointer can have come before. */
+    const bool is_pointer = *at == 'P' || *at == 'S';
+    if (is_pointer) at += strspn(at, "PrVK");
+    const char *letter = *at ? strchr(letters, *at) : NULL;
+    if (*at == 'S') at += 1 + strspn(at + 1, "0123456789");
+    if (!letter && (!is_pointer || *at != '_')) return NULL;
+    parameter->kind = is_pointer                 ? GPUC_PARAMETER_BUFFER
+                      : *at == 'f' || *at == 'd' ? GPUC_PARAMETER_REAL
+                                                 : GPUC_PARAMETER_INTEGER;
+    parameter->size = is_pointer ? sizeof(void *) : sizes[letter - letters];
+    return at + 1;
+}
+
+bool gpuc_demangle_parameters(gpuc_code_kernel *kernel)
+{
+    gpuc_text name = GPUC_ZEROED;
+    const char *const types = gpuc_demangle(kernel->symbol, &name), *at = types;
+    gpuc_text_free(&name);
+    gpuc_parameter parameter = GPUC_ZEROED;
+    while (at && *at)
+        at = gpuc_demangle_parameter(at, &parameter);
+    if (!at || !*types) return false;
+    kernel->has_parameters = kernel->is_declared = true;
+    kernel->parameters.count = 0;
+    for (at = types; at && *at;) {
+        at = gpuc_demangle_parameter(at, &parameter);
+        if (parameter.size) *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
+    }
+    return true;
+}
+
+bool gpuc_symbol_has_name(const char *symbol, const char *name)
+{
+    gpuc_text plain = GPUC_ZEROED;
+    if (gpuc_starts_with(name, "::")) name += 2;
+    const bool same =
+        strcmp(symbol, name) == 0 || (gpuc_demangle_name(symbol, &plain) && strcmp(plain.data, name) == 0);
+    gpuc_text_free(&plain);
+    return same;
+}
+
+gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, const char *name)
+{
+    gpuc_code_kernel *found = NULL;
+    for (size_t i = 0; i < info->kernels.count; i++) {
+        if (!gpuc_symbol_has_name(info->kernels.items[i].symbol, name)) continue;
+        if (found) return NULL;
+        found = &info->kernels.items[i];
+    }
+    return found;
 }
 #endif
 
@@ -20462,12 +20614,9 @@ void gpuc_list_named_paths(const char *options, gpuc_names *paths)
     gpuc_names_free(&words);
 }
 
-/* ==== src/compile/ptx.c ==== */
-/* A word, a directive with its dot, a string or one other character. Empty at the end. */
-typedef struct {
-    const char *start, *end;
-} gpuc_ptx_token;
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
+/* ==== src/compile/ptx.c ==== */
 static bool gpuc_ptx_in_word(char letter)
 {
     const char lower = gpuc_lower(letter);
@@ -20475,7 +20624,7 @@ static bool gpuc_ptx_in_word(char letter)
            letter == '$';
 }
 
-static gpuc_ptx_token gpuc_ptx_token_at(const char *at)
+gpuc_ptx_token gpuc_ptx_token_at(const char *at)
 {
     for (;;) {
         while (*at && (unsigned char)*at <= ' ')
@@ -20495,41 +20644,37 @@ static gpuc_ptx_token gpuc_ptx_token_at(const char *at)
     return token;
 }
 
-static gpuc_ptx_token gpuc_ptx_after(gpuc_ptx_token token)
+gpuc_ptx_token gpuc_ptx_after(gpuc_ptx_token token)
 {
     return gpuc_ptx_token_at(token.end);
 }
 
-static size_t gpuc_ptx_size(gpuc_ptx_token token)
+size_t gpuc_ptx_size(gpuc_ptx_token token)
 {
     return (size_t)(token.end - token.start);
 }
 
-static bool gpuc_ptx_is(gpuc_ptx_token token, const char *word)
+bool gpuc_ptx_is(gpuc_ptx_token token, const char *word)
 {
     return *token.start == *word && strncmp(token.start, word, gpuc_ptx_size(token)) == 0 &&
            word[gpuc_ptx_size(token)] == '\0';
 }
 
-/* The first token from here on that starts with one of `marks`, or the end. */
-static gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks)
+gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks)
 {
     while (!strchr(marks, *token.start))
         token = gpuc_ptx_after(token);
     return token;
 }
 
-/* The brace that opens a function's body, or the semicolon that ends a declaration. A .pragma before the body
- * has a semicolon of its own. */
-static gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token)
+gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token)
 {
     while (!strchr("{;", *token.start))
         token = gpuc_ptx_after(gpuc_ptx_is(token, ".pragma") ? gpuc_ptx_find(token, ";") : token);
     return token;
 }
 
-/* The name that a declaration gives, after its directives, their numbers and a function's result. */
-static gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token)
+gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token)
 {
     for (;; token = gpuc_ptx_after(token)) {
         if (*token.start == '(') token = gpuc_ptx_find(token, ")");
@@ -20537,12 +20682,11 @@ static gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token)
     }
 }
 
-/* Reading */
-
-/* From ".param" to the comma or bracket after it. */
-static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_pointers, gpuc_cu_entry *entry)
+/* Reads from ".param" on, and returns the comma or bracket that ends the parameter. */
+static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_pointers,
+                                              gpuc_code_kernel *kernel)
 {
-    gpuc_parameter *parameter = GPUC_PUSH(gpuc_parameter, entry->parameters);
+    gpuc_parameter *parameter = GPUC_PUSH(gpuc_parameter, kernel->parameters);
     for (; !strchr(",)", *token.start); token = gpuc_ptx_after(token)) {
         const char *word = token.start;
         if (word[0] == '.' && word[1] && strchr("usfb", word[1]) && word[2] >= '1' && word[2] <= '9') {
@@ -20556,7 +20700,9 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
             parameter->kind = GPUC_PARAMETER_BYTES;
         }
         if (gpuc_ptx_is(token, ".ptr")) parameter->kind = GPUC_PARAMETER_BUFFER;
-        if (gpuc_ptx_is(token, ".const")) gpuc_cu_mark_constant(entry, entry->parameters.count - 1);
+        if (gpuc_ptx_is(token, ".const") &&
+            kernel->parameters.count <= GPUC_COUNT_OF(kernel->points_to_constant))
+            kernel->points_to_constant[kernel->parameters.count - 1] = true;
         if (gpuc_ptx_is(token, ".shared")) parameter->kind = GPUC_PARAMETER_LOCAL;
         if (gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref"))
             parameter->kind = GPUC_PARAMETER_IMAGE;
@@ -20565,7 +20711,7 @@ static gpuc_ptx_token gpuc_ptx_read_parameter(gpuc_ptx_token token, bool marks_p
     return token;
 }
 
-/* One to three numbers, with commas between them or not. */
+/* Reads one to three numbers, with or without commas between them. */
 static void gpuc_ptx_read_sizes(gpuc_ptx_token token, uint64_t sizes[3])
 {
     for (size_t i = 0; i < 3; i++) {
@@ -20576,25 +20722,26 @@ static void gpuc_ptx_read_sizes(gpuc_ptx_token token, uint64_t sizes[3])
     }
 }
 
-/* From a kernel's name to its body. */
-static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_pointers, gpuc_cu_image *image)
+/* Reads from a kernel's name on, and returns the last token before its body. */
+static gpuc_ptx_token gpuc_ptx_read_entry(gpuc_ptx_token token, bool marks_pointers, gpuc_code_info *info)
 {
     if (*gpuc_ptx_find_body(token).start == ';') return token;
-    gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
-    entry->symbol = gpuc_copy_bytes(token.start, gpuc_ptx_size(token));
-    entry->has_parameters = true;
+    gpuc_code_kernel *kernel = GPUC_PUSH(gpuc_code_kernel, info->kernels);
+    kernel->symbol = gpuc_code_keep(info, token.start, gpuc_ptx_size(token));
+    kernel->has_parameters = true;
     while (!strchr("{", *gpuc_ptx_after(token).start)) {
         token = gpuc_ptx_after(token);
-        if (gpuc_ptx_is(token, ".param")) token = gpuc_ptx_read_parameter(token, marks_pointers, entry);
-        if (gpuc_ptx_is(token, ".reqntid")) gpuc_ptx_read_sizes(gpuc_ptx_after(token), entry->required_group);
+        if (gpuc_ptx_is(token, ".param")) token = gpuc_ptx_read_parameter(token, marks_pointers, kernel);
+        if (gpuc_ptx_is(token, ".reqntid"))
+            gpuc_ptx_read_sizes(gpuc_ptx_after(token), kernel->required_group);
         if (gpuc_ptx_is(token, ".reqnctapercluster"))
-            gpuc_ptx_read_sizes(gpuc_ptx_after(token), entry->cluster);
-        entry->grid_counts_clusters |= gpuc_ptx_is(token, ".blocksareclusters");
+            gpuc_ptx_read_sizes(gpuc_ptx_after(token), kernel->cluster);
+        kernel->grid_counts_clusters |= gpuc_ptx_is(token, ".blocksareclusters");
     }
     return token;
 }
 
-/* PTX for OpenCL has no .extern: what is imported is what no body follows. */
+/* PTX for OpenCL has no .extern, so a function counts as imported until its body is seen. */
 static void gpuc_ptx_read_function(gpuc_ptx_token name, gpuc_names *imports)
 {
     if (*gpuc_ptx_find_body(name).start == ';') {
@@ -20608,32 +20755,32 @@ static void gpuc_ptx_read_function(gpuc_ptx_token name, gpuc_names *imports)
     }
 }
 
-static void gpuc_ptx_read_note(const char *note, gpuc_cu_image *image)
+static void gpuc_ptx_read_note(const char *note, gpuc_code_info *info)
 {
-    const gpuc_ptx_token kind = gpuc_ptx_token_at(note), kernel = gpuc_ptx_after(kind);
-    const gpuc_ptx_token number = gpuc_ptx_after(kernel), name = gpuc_ptx_after(number);
-    char *symbol = gpuc_copy_bytes(kernel.start, gpuc_ptx_size(kernel));
-    gpuc_cu_entry *entry = gpuc_cu_find_entry(image, symbol);
+    const gpuc_ptx_token kind = gpuc_ptx_token_at(note), owner = gpuc_ptx_after(kind);
+    const gpuc_ptx_token number = gpuc_ptx_after(owner), name = gpuc_ptx_after(number);
+    char *symbol = gpuc_copy_bytes(owner.start, gpuc_ptx_size(owner));
+    gpuc_code_kernel *kernel = gpuc_code_find_symbol(info, symbol);
     const size_t index = strtoul(number.start, NULL, 10);
     free(symbol);
-    if (entry && gpuc_ptx_is(kind, "group")) {
-        gpuc_ptx_read_sizes(number, entry->required_group);
-    } else if (entry && index < entry->parameters.count && *name.end == ' ') {
-        entry->parameters.items[index].name = gpuc_cu_keep_string(image, name.start, gpuc_ptx_size(name));
-        entry->parameters.items[index].type =
-            gpuc_cu_keep_string(image, name.end + 1, strcspn(name.end + 1, "\n"));
+    if (kernel && gpuc_ptx_is(kind, "group")) {
+        gpuc_ptx_read_sizes(number, kernel->required_group);
+    } else if (kernel && index < kernel->parameters.count && *name.end == ' ') {
+        kernel->parameters.items[index].name = gpuc_code_keep(info, name.start, gpuc_ptx_size(name));
+        kernel->parameters.items[index].type =
+            gpuc_code_keep(info, name.end + 1, strcspn(name.end + 1, "\n"));
     }
 }
 
-bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
+bool gpuc_ptx_read(const char *ptx, gpuc_code_info *info)
 {
     /* Only PTX for OpenCL marks every pointer as one. */
-    bool marks_pointers = false;
+    bool marks_pointers = false, is_ptx = false;
     size_t depth = 0;
     for (gpuc_ptx_token token = gpuc_ptx_token_at(ptx); *token.start; token = gpuc_ptx_after(token)) {
         if (*token.start == '{') depth++;
         if (*token.start == '}' && depth > 0) depth--;
-        if (gpuc_ptx_is(token, ".version")) image->is_ptx = true;
+        if (gpuc_ptx_is(token, ".version")) is_ptx = true;
         if (gpuc_ptx_is(token, "texmode_independent")) marks_pointers = true;
         if (*token.start != '.') continue;
         const bool global = gpuc_ptx_is(token, ".global");
@@ -20641,146 +20788,25 @@ bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image)
         if ((global || gpuc_ptx_is(token, ".const")) &&
             (depth == 0 || (token.start[-1] <= ' ' && gpuc_ptx_is(gpuc_ptx_after(token), ".align")))) {
             token = gpuc_ptx_declared(token);
-            gpuc_cu_add_variable(image, token.start, gpuc_ptx_size(token), global);
+            gpuc_code_add_variable(info, token.start, gpuc_ptx_size(token), global);
         } else if (gpuc_ptx_is(token, ".entry")) {
-            token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, image);
+            token = gpuc_ptx_read_entry(gpuc_ptx_after(token), marks_pointers, info);
         } else if (gpuc_ptx_is(token, ".func")) {
-            gpuc_ptx_read_function(gpuc_ptx_declared(token), &image->imports);
+            gpuc_ptx_read_function(gpuc_ptx_declared(token), &info->imports);
         } else if (gpuc_ptx_is(token, ".target")) {
             const char *name = gpuc_ptx_after(token).start;
             char *variant;
-            image->ptx_target = (int)strtol(name + strcspn(name, "0123456789\n"), &variant, 10);
-            image->ptx_variant = *variant;
+            info->ptx_target = (int)strtol(name + strcspn(name, "0123456789\n"), &variant, 10);
+            info->ptx_variant = *variant;
         }
     }
     for (const char *note = ptx; (note = strstr(note, GPUC_PTX_NOTE)) != NULL;)
-        gpuc_ptx_read_note(note += strlen(GPUC_PTX_NOTE), image);
-    return image->is_ptx;
+        gpuc_ptx_read_note(note += strlen(GPUC_PTX_NOTE), info);
+    return is_ptx;
 }
+#endif
 
-/* Adapting */
-
-typedef struct {
-    const char *copied; /* the text before this is in `output` */
-    gpuc_text *output;
-    gpuc_text locals; /* the names of the current kernel's `local` pointers, between spaces */
-} gpuc_ptx_editor;
-
-/* Copies up to `from` and leaves out from there to `to`. */
-static void gpuc_ptx_cut(gpuc_ptx_editor *editor, const char *from, const char *to)
-{
-    gpuc_text_append(editor->output, editor->copied, (size_t)(from - editor->copied));
-    editor->copied = to;
-}
-
-static bool gpuc_ptx_is_local(const gpuc_ptx_editor *editor, gpuc_ptx_token token)
-{
-    for (const char *at = gpuc_text_string(&editor->locals); *at; at = strchr(at, ' ') + 1)
-        if (strncmp(at, token.start, gpuc_ptx_size(token)) == 0 && at[gpuc_ptx_size(token)] == ' ')
-            return true;
-    return false;
-}
-
-/* "mov.b32 %r1, %envreg3;" and "ld.param.u64 %rd1, [k_param_0];". Returns the last token that it dealt with.
- */
-static gpuc_ptx_token gpuc_ptx_adapt_read(gpuc_ptx_editor *editor, gpuc_ptx_token opcode)
-{
-    const bool load = gpuc_ptx_is(opcode, "ld");
-    const gpuc_ptx_token type = gpuc_ptx_after(load ? gpuc_ptx_after(opcode) : opcode);
-    const gpuc_ptx_token target = gpuc_ptx_after(type), source = gpuc_ptx_after(gpuc_ptx_after(target));
-    const int size = (int)gpuc_ptx_size(target);
-    const bool wide = gpuc_ptx_is(type, ".u64") || gpuc_ptx_is(type, ".b64");
-    if (!wide && !gpuc_ptx_is(type, ".u32") && !gpuc_ptx_is(type, ".b32")) return opcode;
-
-    if (!load && !wide && gpuc_ptx_size(source) == 8 && gpuc_starts_with(source.start, "%envreg")) {
-        gpuc_ptx_cut(editor, opcode.start, source.end);
-        gpuc_text_printf(editor->output, "ld.const.b32 %.*s, [" GPUC_CU_RANGE_VARIABLE "+%d]", size,
-                         target.start, (source.start[7] - '0') * 8);
-        return source;
-    }
-    const gpuc_ptx_token name = gpuc_ptx_after(source);
-    if (!load || *source.start != '[' || !gpuc_starts_with(name.end, "];") ||
-        !gpuc_ptx_is_local(editor, name))
-        return opcode;
-    const int bits = wide ? 64 : 32;
-    gpuc_ptx_cut(editor, name.end + 2, name.end + 2);
-    gpuc_text_printf(editor->output,
-                     " { .reg .b%d %%gpuc; mov.u%d %%gpuc, gpuc_local; add.u%d %.*s, %.*s, %%gpuc; }", bits,
-                     bits, bits, size, target.start, size, target.start);
-    return name;
-}
-
-/* The last token of a declaration at the top level if it involves an image or a sampler; else its first. */
-static gpuc_ptx_token gpuc_ptx_skip_images(gpuc_ptx_token first)
-{
-    gpuc_ptx_token token = first;
-    bool involved = false;
-    for (const char *body = gpuc_ptx_find_body(first).start; token.start < body;
-         token = gpuc_ptx_after(token))
-        involved |= gpuc_ptx_is(token, ".texref") || gpuc_ptx_is(token, ".surfref") ||
-                    gpuc_ptx_is(token, ".samplerref");
-    if (!involved) return first;
-    for (size_t depth = 0; *token.start; token = gpuc_ptx_find(gpuc_ptx_after(token), "{};")) {
-        depth += *token.start == '{';
-        depth -= *token.start == '}';
-        if (depth == 0 && (*token.start == ';' || !gpuc_ptx_is(first, ".global"))) break;
-    }
-    return token;
-}
-
-bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log)
-{
-    gpuc_ptx_editor editor = {ptx, adapted, GPUC_ZEROED};
-    const bool by_clang = strstr(ptx, " " GPUC_CU_RANGE_VARIABLE "[") != NULL;
-    gpuc_ptx_token token = gpuc_ptx_token_at(ptx);
-    for (; *token.start && !gpuc_ptx_is(token, ".metadata_section"); token = gpuc_ptx_after(token)) {
-        const bool declares =
-            token.start > ptx && token.start[-1] == '\n' &&
-            (gpuc_ptx_is(token, ".entry") || gpuc_ptx_is(token, ".func") || gpuc_ptx_is(token, ".global"));
-        const gpuc_ptx_token last = declares ? gpuc_ptx_skip_images(token) : token;
-        if (last.start != token.start) {
-            /* Driver 580 refuses a whole module for one of these, with CUDA_ERROR_NOT_SUPPORTED. */
-            gpuc_ptx_cut(&editor, token.start, last.end);
-            token = last;
-        } else if (gpuc_ptx_is(token, "ld") || gpuc_ptx_is(token, "mov")) {
-            token = gpuc_ptx_adapt_read(&editor, token);
-        } else if (gpuc_ptx_is(token, ".address_size")) {
-            token = gpuc_ptx_after(token);
-            gpuc_ptx_cut(&editor, token.end, token.end);
-            gpuc_text_put(adapted, " .extern .shared .align 128 .b8 gpuc_local[];");
-            if (strstr(ptx, "%envreg"))
-                gpuc_text_printf(adapted, " .const .align 8 .b8 " GPUC_CU_RANGE_VARIABLE "[%zu];",
-                                 sizeof(gpuc_cu_range));
-        } else if (gpuc_ptx_is(token, ".entry")) {
-            gpuc_text_truncate(&editor.locals, 0);
-        } else if (gpuc_ptx_is(token, ".ptr") && gpuc_ptx_is(gpuc_ptx_after(token), ".shared")) {
-            /* Driver 580 refuses the mark, with CUDA_ERROR_INVALID_IMAGE and an empty log. */
-            const gpuc_ptx_token name = gpuc_ptx_declared(token);
-            gpuc_ptx_cut(&editor, token.start, name.start);
-            gpuc_text_printf(&editor.locals, "%.*s ", (int)gpuc_ptx_size(name), name.start);
-            token = name;
-        } else if (by_clang && (gpuc_ptx_is(token, ".const") || gpuc_ptx_is(token, ".weak"))) {
-            /* With clang's range variable in .const, some modules meet an illegal address under driver 580.
-             */
-            gpuc_ptx_cut(&editor, token.start, token.end);
-            if (gpuc_ptx_is(token, ".const")) gpuc_text_put(adapted, ".global");
-        } else if (gpuc_ptx_is(token, ".extern")) {
-            token = gpuc_ptx_after(token);
-        } else if (gpuc_ptx_is(token, ".func") && gpuc_ptx_is(gpuc_ptx_declared(token), "vprintf")) {
-            /* Driver 580 crashes on the declaration as its own OpenCL compiler writes it. */
-            gpuc_ptx_cut(&editor, token.start, token.start);
-            gpuc_text_put(adapted, ".extern ");
-        } else if (gpuc_starts_with(token.start, "%envreg") || gpuc_ptx_is_local(&editor, token)) {
-            log->print(log, "this OpenCL compiler's PTX uses %.*s in a way that cannot be adapted to CUDA\n",
-                       (int)gpuc_ptx_size(token), token.start);
-            gpuc_text_free(&editor.locals);
-            return false;
-        }
-    }
-    gpuc_ptx_cut(&editor, token.start, token.start);
-    gpuc_text_free(&editor.locals);
-    return true;
-}
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/compile/spirv.c ==== */
 /* Numbers from the SPIR-V specification. */
@@ -20834,18 +20860,20 @@ typedef struct {
 } gpuc_spirv_id;
 
 typedef struct {
-    gpuc_spirv *module;
+    gpuc_code_info *module;
+    size_t size; /* of the module, in bytes */
     gpuc_spirv_id *ids;
     uint32_t bound, pointer_size;
     gpuc_spirv_id *function; /* the one being read */
     GPUC_LIST(gpuc_parameter) parameters;
-    GPUC_LIST(const char *) type_lists;
-    const uint32_t *words; /* the instruction being read */
+    GPUC_LIST(const gpuc_spirv_id *) entry_points; /* each kernel's function */
+    GPUC_LIST(const char *) type_lists;            /* in the kernels' order */
+    const uint32_t *words;                         /* the instruction being read */
     uint32_t count;
     const char *fault;
 } gpuc_spirv_reader;
 
-/* These three give something harmless for a damaged instruction, and note the fault. */
+/* For a damaged instruction, these three record the fault and return a harmless value. */
 static uint32_t gpuc_spirv_word(gpuc_spirv_reader *reader, uint32_t at)
 {
     if (at < reader->count) return reader->words[at];
@@ -20912,8 +20940,8 @@ static void gpuc_spirv_read_type(gpuc_spirv_reader *reader, uint32_t opcode)
         gpuc_spirv_set_type(type, opcode == GPUC_SPV_TYPE_INT ? GPUC_PARAMETER_INTEGER : GPUC_PARAMETER_REAL,
                             size, size);
     } else if (opcode == GPUC_SPV_TYPE_VECTOR) {
-        const uint32_t lanes = gpuc_spirv_word(reader, 3);
-        const uint64_t size = (uint64_t)gpuc_spirv_operand(reader, 2)->size * (lanes == 3 ? 4 : lanes);
+        const uint32_t width = gpuc_spirv_word(reader, 3);
+        const uint64_t size = (uint64_t)gpuc_spirv_operand(reader, 2)->size * (width == 3 ? 4 : width);
         gpuc_spirv_set_type(type, GPUC_PARAMETER_BYTES, size, (uint32_t)size);
     } else if (opcode == GPUC_SPV_TYPE_ARRAY) {
         const gpuc_spirv_id *element = gpuc_spirv_operand(reader, 2);
@@ -20978,9 +21006,8 @@ static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opco
     } else if (opcode == GPUC_SPV_ENTRY_POINT) {
         if (gpuc_spirv_word(reader, 1) != GPUC_SPV_MODEL_KERNEL)
             reader->fault = "it holds a shader, not kernels";
-        gpuc_spirv_kernel *kernel = GPUC_PUSH(gpuc_spirv_kernel, reader->module->kernels);
-        kernel->function = (uint32_t)(gpuc_spirv_operand(reader, 2) - reader->ids);
-        kernel->name = gpuc_spirv_string(reader, 3);
+        *GPUC_PUSH(const gpuc_spirv_id *, reader->entry_points) = gpuc_spirv_operand(reader, 2);
+        GPUC_PUSH(gpuc_code_kernel, reader->module->kernels)->symbol = gpuc_spirv_string(reader, 3);
     } else if (opcode == GPUC_SPV_EXECUTION_MODE && gpuc_spirv_word(reader, 2) == GPUC_SPV_MODE_LOCAL_SIZE) {
         if (gpuc_spirv_word(reader, 5)) gpuc_spirv_operand(reader, 1)->group = reader->words + 3;
     } else if (opcode == GPUC_SPV_DECORATE || opcode == GPUC_SPV_GROUP_DECORATE) {
@@ -20991,56 +21018,51 @@ static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opco
         const bool fits = reader->count <= 4 || reader->words[4] == 0;
         gpuc_spirv_operand(reader, 2)->size = fits ? gpuc_spirv_word(reader, 3) : 0;
     } else if (opcode == GPUC_SPV_VARIABLE && gpuc_spirv_word(reader, 3) == GPUC_SPV_STORAGE_GLOBAL) {
-        if (!gpuc_spirv_operand(reader, 2)->constant) reader->module->has_variables = true;
+        if (!gpuc_spirv_operand(reader, 2)->constant) reader->module->is_writable = true;
     } else if (opcode >= GPUC_SPV_FUNCTION && opcode <= GPUC_SPV_FUNCTION_END) {
         gpuc_spirv_read_function(reader, opcode);
     }
 }
 
-/* LLVM's translator can list a kernel's types in a string: "name.int*,real,". The lists come in the
- * kernels' order. */
-static void gpuc_spirv_name_types(gpuc_spirv_kernel *kernel, const char *list)
+/* LLVM's translator can list a kernel's types in a string: "name.int*,real,". */
+static void gpuc_spirv_name_types(gpuc_code_info *module, gpuc_code_kernel *kernel, const char *list)
 {
-    const size_t length = strlen(kernel->name);
-    if (strncmp(list, kernel->name, length) != 0 || list[length] != '.') return;
-    char *type = kernel->type_names = gpuc_copy_string(list + length + 1);
-    for (size_t i = 0; i < kernel->parameter_count; i++) {
-        char *comma = strchr(type, ',');
-        if (!comma) return;
-        *comma = '\0';
-        kernel->parameters[i].type = type;
-        type = comma + 1;
-    }
+    const size_t length = strlen(kernel->symbol);
+    if (strncmp(list, kernel->symbol, length) != 0 || list[length] != '.') return;
+    const char *type = list + length + 1, *comma;
+    for (size_t i = 0; i < kernel->parameters.count && (comma = strchr(type, ',')) != NULL;
+         i++, type = comma + 1)
+        kernel->parameters.items[i].type = gpuc_code_keep(module, type, (size_t)(comma - type));
 }
 
 static void gpuc_spirv_describe_kernels(gpuc_spirv_reader *reader)
 {
     size_t parameters_in_all = 0;
-    for (size_t i = 0; i < reader->module->kernels.count; i++) {
-        gpuc_spirv_kernel *kernel = &reader->module->kernels.items[i];
-        const gpuc_spirv_id *function = &reader->ids[kernel->function];
+    for (size_t i = 0; i < reader->entry_points.count; i++) {
+        gpuc_code_kernel *kernel = &reader->module->kernels.items[i];
+        const gpuc_spirv_id *function = reader->entry_points.items[i];
         parameters_in_all += function->count;
         if (!function->is_function) reader->fault = "a kernel has no code";
-        /* Only entry points that share one function could make more of them than the module has bytes. */
-        if (parameters_in_all > reader->module->size) reader->fault = "too many kernels share a function";
+        /* Only entry points that share one function could have more parameters than the module has bytes. */
+        if (parameters_in_all > reader->size) reader->fault = "too many kernels share a function";
         if (reader->fault) return;
-        kernel->parameter_count = function->count;
-        kernel->parameters = GPUC_NEW(gpuc_parameter, function->count);
+        kernel->has_parameters = true;
         for (uint32_t at = 0; at < function->count; at++)
-            kernel->parameters[at] = reader->parameters.items[function->first + at];
+            *GPUC_PUSH(gpuc_parameter, kernel->parameters) = reader->parameters.items[function->first + at];
         for (int axis = 0; function->group && axis < 3; axis++)
             kernel->required_group[axis] = function->group[axis];
-        if (i < reader->type_lists.count) gpuc_spirv_name_types(kernel, reader->type_lists.items[i]);
+        if (i < reader->type_lists.count)
+            gpuc_spirv_name_types(reader->module, kernel, reader->type_lists.items[i]);
     }
 }
 
 /* Returns how many words it has read. */
 static size_t gpuc_spirv_read_body(gpuc_spirv_reader *reader)
 {
-    const size_t total = reader->module->size / 4;
+    const size_t total = reader->size / 4;
     size_t at = GPUC_SPV_HEADER_WORDS;
     for (; at < total; at += reader->count) {
-        reader->words = reader->module->words + at;
+        reader->words = reader->module->spirv_words + at;
         reader->count = reader->words[0] >> 16;
         if (reader->count == 0 || reader->count > total - at)
             reader->fault = "an instruction has a wrong length";
@@ -21053,66 +21075,57 @@ static size_t gpuc_spirv_read_body(gpuc_spirv_reader *reader)
     return at;
 }
 
-gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log)
+gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_code_info *module, gpuc_log *log)
 {
     memset(module, 0, sizeof *module);
-    module->words = (uint32_t *)(void *)gpuc_copy_bytes(bytes, size);
-    module->size = size;
+    const uint32_t *words = module->spirv_words = (uint32_t *)(void *)gpuc_code_keep(module, bytes, size);
     gpuc_spirv_reader reader = GPUC_ZEROED;
     reader.module = module;
+    reader.size = size;
     size_t at = 0;
-    if (size / 4 < GPUC_SPV_HEADER_WORDS || module->words[0] != GPUC_SPV_MAGIC) {
+    if (size / 4 < GPUC_SPV_HEADER_WORDS || words[0] != GPUC_SPV_MAGIC) {
         reader.fault = "it does not start as SPIR-V in this machine's byte order does";
-    } else if (module->words[1] & 0xff0000ff || !(module->words[1] >> 16)) {
+    } else if (words[1] & 0xff0000ff || !(words[1] >> 16)) {
         reader.fault = "its version is damaged";
     } else if (size % 4 != 0) {
         reader.fault = "its size is not a multiple of four";
-    } else if (module->words[3] > GPUC_SPV_MAX_BOUND) {
+    } else if (words[3] > GPUC_SPV_MAX_BOUND) {
         reader.fault = "it has more ids than the limit of 4194303";
     } else {
-        reader.bound = module->words[3];
+        reader.bound = words[3];
         reader.ids = GPUC_NEW(gpuc_spirv_id, reader.bound);
         at = gpuc_spirv_read_body(&reader);
     }
     free(reader.ids);
     free(reader.parameters.items);
+    free(reader.entry_points.items);
     free(reader.type_lists.items);
     if (!reader.fault) return GPUC_OK;
     log->print(log, "cannot read the SPIR-V module, at byte %zu: %s\n", at * 4, reader.fault);
-    gpuc_spirv_free(module);
+    gpuc_code_info_free(module);
     return GPUC_REJECTED;
 }
 
-gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor, gpuc_log *log)
+gpuc_status gpuc_spirv_check_version(const gpuc_code_info *module, unsigned major, unsigned minor,
+                                     gpuc_log *log)
 {
-    const unsigned version = module->words[1] >> 8;
+    const unsigned version = module->spirv_words[1] >> 8;
     if (version <= (major << 8 | minor)) return GPUC_OK;
     log->print(log, "the module is SPIR-V %u.%u, and this device takes %u.%u at most\n", version >> 8,
                version & 0xff, major, minor);
     return GPUC_ABSENT;
 }
 
-const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name, gpuc_log *log)
+const gpuc_code_kernel *gpuc_spirv_find_kernel(const gpuc_code_info *module, const char *name, gpuc_log *log)
 {
-    for (size_t i = 0; i < module->kernels.count; i++)
-        if (strcmp(module->kernels.items[i].name, name) == 0) return &module->kernels.items[i];
+    const gpuc_code_kernel *kernel = gpuc_code_find_symbol(module, name);
+    if (kernel) return kernel;
     log->print(log, "there is no kernel named %s; the program has%s", name,
                module->kernels.count ? "" : " none");
     for (size_t i = 0; i < module->kernels.count; i++)
-        log->print(log, "%s %s", i ? "," : "", module->kernels.items[i].name);
+        log->print(log, "%s %s", i ? "," : "", module->kernels.items[i].symbol);
     log->print(log, "\n");
     return NULL;
-}
-
-void gpuc_spirv_free(gpuc_spirv *module)
-{
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        free(module->kernels.items[i].parameters);
-        free(module->kernels.items[i].type_names);
-    }
-    free(module->kernels.items);
-    free(module->words);
-    memset(module, 0, sizeof *module);
 }
 
 const uint32_t *gpuc_spirv_empty_kernel(size_t *size)
@@ -21128,6 +21141,7 @@ const uint32_t *gpuc_spirv_empty_kernel(size_t *size)
     *size = sizeof words;
     return words;
 }
+#endif
 
 /* ==== src/compile/standards.c ==== */
 const gpuc_program_desc *gpuc_trial_program(void)

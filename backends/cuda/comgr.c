@@ -2,6 +2,7 @@
 #include "backends/cuda/compile.h"
 #include "backends/cuda/library.h"
 #include "src/base/log.h"
+#include "src/compile/amd_metadata.h"
 #include "src/compile/options.h"
 #include "src/compile/standards.h"
 #include "src/os/system.h"
@@ -100,7 +101,7 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
 
 /* ROCm's runtime gives every `local` parameter four bytes when HIP launches the kernel, whatever is passed.
  */
-static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry)
+static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     const uint64_t *group = entry->required_group;
     gpuc_text call = GPUC_ZEROED;
@@ -118,7 +119,9 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
         const bool local = parameter->kind == GPUC_PARAMETER_LOCAL;
         const char *type = local ? "uint" : parameter->type ? parameter->type : "?";
         if (parameter->kind == GPUC_PARAMETER_BUFFER)
-            type = gpuc_cu_is_constant(entry, i) ? "__constant void *" : "__global void *";
+            type = i < GPUC_COUNT_OF(entry->points_to_constant) && entry->points_to_constant[i]
+                       ? "__constant void *"
+                       : "__global void *";
         gpuc_text_printf(source, "%s%s gpuc_%zu", i ? ", " : "", type, i);
         gpuc_text_printf(&call, "%s%sgpuc_%zu", i ? ", " : "", local ? "(__local void *)(size_t)" : "", i);
     }
@@ -127,7 +130,7 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_cu_entry *entry
 }
 
 /* Metadata names a typedef and does not resolve it. The compiler does, in a kernel's required group size. */
-static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
+static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const gpuc_parameter *parameter = &entry->parameters.items[i];
@@ -137,18 +140,18 @@ static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_cu_entry *entry)
             source,
             "\n\n#undef GPUC_CLASS\n#define GPUC_CLASS __builtin_classify_type(*(__global %s *)0)\n"
             "__kernel __attribute__((reqd_work_group_size(GPUC_CLASS == 8 ? %d : GPUC_CLASS >= 1 && "
-            "GPUC_CLASS <= 3 ? %d : %d, 1, 1))) void " GPUC_CU_KIND_PROBE "%zu_%s(void) {}\n",
+            "GPUC_CLASS <= 3 ? %d : %d, 1, 1))) void " GPUC_AMD_KIND_PROBE "%zu_%s(void) {}\n",
             parameter->type, GPUC_PARAMETER_REAL, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BYTES, i,
             entry->symbol);
     }
 }
 
-static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_cu_image *image)
+static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *image)
 {
-    for (size_t i = 0; i < image->entries.count; i++) {
-        const gpuc_cu_entry *entry = &image->entries.items[i];
-        if (gpuc_cu_takes_images(entry)) continue;
-        if (gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
+    for (size_t i = 0; i < image->kernels.count; i++) {
+        const gpuc_code_kernel *entry = &image->kernels.items[i];
+        if (gpuc_code_takes_images(entry)) continue;
+        if (gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
         gpuc_comgr_put_probes(source, entry);
     }
 }
@@ -168,7 +171,7 @@ static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *
 }
 
 /* What the source needs and cannot have here, or NULL. */
-static const char *gpuc_comgr_lack(const gpuc_cu_image *image, const char *errors)
+static const char *gpuc_comgr_lack(const gpuc_code_info *image, const char *errors)
 {
     /* HIP reads a printf buffer in a format of its own, and aborts. ROCm 5.7 does not even link the call. */
     if (image->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
@@ -186,12 +189,12 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_log errors = gpuc_new_text_log();
     gpuc_names options = GPUC_ZEROED;
-    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_code_info image = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const size_t size = source.size;
     gpuc_status status = gpuc_comgr_options(device, standard, desc, &options, log);
     if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, &errors.log);
-    if (!status && gpuc_cu_read_image(code, &image)) gpuc_comgr_add_kernels(&source, &image);
+    if (!status && gpuc_read_code_object(code, &image)) gpuc_comgr_add_kernels(&source, &image);
     const char *lack = gpuc_comgr_lack(&image, gpuc_text_string(&errors.text));
     if (lack) {
         log->print(log, "%s\n", lack);
@@ -201,7 +204,7 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
         status = GPUC_BROKEN;
     }
     if (!lack) log->print(log, "%s", gpuc_text_string(&errors.text));
-    gpuc_cu_free_image(&image);
+    gpuc_code_info_free(&image);
     gpuc_text_free(&source);
     gpuc_text_free(&errors.text);
     gpuc_names_free(&options);

@@ -24,7 +24,20 @@ GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc
  * `kernel`. */
 GPUC_INTERNAL void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel);
 /* Sets the parameters of `entry` to what that probe found. False if the image lacks it. */
-GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry);
+GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_code_info *image, size_t index, gpuc_code_kernel *entry);
+
+/* OpenCL C reads what CUDA and HIP do not tell a kernel from GPUC_RANGE_VARIABLE, whose words are in the
+ * order of NVIDIA's %envreg registers. A range too large for one grid is launched in parts. */
+typedef struct {
+    uint64_t first_group[3]; /* of this part */
+    uint64_t first_id[3];    /* of this part, with the range's offset */
+    uint64_t groups[3];      /* of the whole range */
+    uint64_t dimensions;
+} gpuc_cu_range;
+
+/* Appends PTX in which a `local` pointer parameter is an offset into dynamic shared memory, and which has no
+ * kernels that take images. False, with the reason, if the text uses such a pointer or %envreg otherwise. */
+GPUC_INTERNAL bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log);
 
 /* What every OpenCL C compiler here has. */
 #define GPUC_CU_EXTENSIONS                                                        \
@@ -58,7 +71,7 @@ GPUC_INTERNAL gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc
 GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route,
                                              gpuc_log *log);
 
-/* Appends the source, after OpenCL C that has its work-item functions read GPUC_CU_RANGE_VARIABLE. */
+/* Appends the source, after OpenCL C that has its work-item functions read GPUC_RANGE_VARIABLE. */
 GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
 
 /* The device's route, which is looked for the first time. */

@@ -85,13 +85,14 @@ static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_modu
     if (status) return status;
 
     const gpuc_cu_module last = program->module;
-    for (size_t i = 0; i < last.image.entries.count; i++) {
-        gpuc_cu_entry *known = &last.image.entries.items[i],
-                      *entry = gpuc_cu_find_entry(&next->image, known->symbol);
-        if (!entry || !known->is_probed || entry->is_probed) continue;
-        const gpuc_cu_entry unprobed = *entry;
+    for (size_t i = 0; i < last.image.kernels.count; i++) {
+        gpuc_code_kernel *known = &last.image.kernels.items[i],
+                         *entry = gpuc_code_find_symbol(&next->image, known->symbol);
+        if (!entry || !known->is_declared || entry->is_declared) continue;
+        const gpuc_code_kernel unprobed = *entry;
         *entry = *known;
-        *known = unprobed;
+        entry->symbol = unprobed.symbol;
+        known->parameters = unprobed.parameters;
     }
     program->module = *next;
     *next = last;
@@ -110,7 +111,7 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
                                     program->folder};
     gpuc_status status = gpuc_cu_compile_cpp(program->context->device, &desc, &program->instances, symbols,
                                              &module->code, log);
-    if (!status && !gpuc_cu_read_image(&module->code, &module->image)) {
+    if (!status && !gpuc_read_code_object(&module->code, &module->image)) {
         log->print(log, "the compiler's output is damaged\n");
         status = GPUC_BROKEN;
     }
@@ -122,14 +123,14 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
  */
 static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 {
-    const gpuc_cu_image *image = &program->module.image;
+    const gpuc_code_info *image = &program->module.image;
     gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
-    GPUC_LIST(gpuc_cu_entry *) entries = GPUC_ZEROED;
-    for (size_t i = 0; i < image->entries.count; i++) {
+    GPUC_LIST(gpuc_code_kernel *) entries = GPUC_ZEROED;
+    for (size_t i = 0; i < image->kernels.count; i++) {
         gpuc_text name = GPUC_ZEROED;
-        if (gpuc_cu_source_name(image->entries.items[i].symbol, &name)) {
+        if (gpuc_demangle_name(image->kernels.items[i].symbol, &name)) {
             gpuc_add_word(&kernels, name.data);
-            *GPUC_PUSH(gpuc_cu_entry *, entries) = &image->entries.items[i];
+            *GPUC_PUSH(gpuc_code_kernel *, entries) = &image->kernels.items[i];
         }
         gpuc_text_free(&name);
     }
@@ -149,15 +150,15 @@ static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 }
 
 /* hipRTC 5.2 finds a symbol only if the name is spelled as its demangler would: not for put<unsigned>. */
-static const char *gpuc_cu_guess_symbol(const gpuc_cu_image *before, const gpuc_cu_image *after,
+static const char *gpuc_cu_guess_symbol(const gpuc_code_info *before, const gpuc_code_info *after,
                                         const char *name)
 {
     const char *added = "";
     size_t count = 0;
-    for (size_t i = 0; i < after->entries.count; i++) {
-        const char *symbol = after->entries.items[i].symbol;
-        if (gpuc_cu_is_named(symbol, name)) return symbol;
-        if (strstr(symbol, "gpuc_probe") || gpuc_cu_find_entry(before, symbol)) continue;
+    for (size_t i = 0; i < after->kernels.count; i++) {
+        const char *symbol = after->kernels.items[i].symbol;
+        if (gpuc_symbol_has_name(symbol, name)) return symbol;
+        if (strstr(symbol, "gpuc_probe") || gpuc_code_find_symbol(before, symbol)) continue;
         added = symbol;
         count++;
     }
@@ -174,8 +175,8 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     const char *found = status ? "" : symbols.items[symbols.count - 1];
     if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.image, &next.image, name);
     char *symbol = gpuc_copy_string(found);
-    gpuc_cu_entry *loaded = gpuc_cu_find_entry(&program->module.image, symbol);
-    gpuc_cu_entry *entry = loaded ? loaded : gpuc_cu_find_entry(&next.image, symbol);
+    gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.image, symbol);
+    gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.image, symbol);
     if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.image, 0, entry))))) {
         log->print(log, "the compiler gave no symbol for %s\n", name);
         status = GPUC_REJECTED;
@@ -192,12 +193,12 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
 gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                 const char **symbol, gpuc_log *log)
 {
-    const gpuc_cu_image *image = &program->module.image;
-    gpuc_cu_entry *entry = is_kernel ? gpuc_cu_find_only_entry(image, name) : NULL;
-    if (entry && !entry->is_probed && !gpuc_cu_read_symbol(entry) && !program->is_probed &&
+    const gpuc_code_info *image = &program->module.image;
+    gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(image, name) : NULL;
+    if (entry && !entry->is_declared && !gpuc_demangle_parameters(entry) && !program->is_probed &&
         gpuc_cu_probe_all(program, log))
         return GPUC_BROKEN;
-    if (entry && entry->is_probed) {
+    if (entry && entry->is_declared) {
         *symbol = entry->symbol;
         return GPUC_OK;
     }

@@ -43,14 +43,14 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     free(kernel);
 }
 
-static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted, gpuc_log *log)
+static void gpuc_cu_list_kernels(const gpuc_code_info *image, const char *wanted, gpuc_log *log)
 {
     gpuc_text names = GPUC_ZEROED;
-    for (size_t i = 0; i < image->entries.count; i++) {
-        const char *symbol = image->entries.items[i].symbol;
+    for (size_t i = 0; i < image->kernels.count; i++) {
+        const char *symbol = image->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
-        if (!gpuc_cu_source_name(symbol, &names)) gpuc_text_put(&names, "<...>");
+        if (!gpuc_demangle_name(symbol, &names)) gpuc_text_put(&names, "<...>");
         if (gpuc_starts_with(symbol, "_Z")) gpuc_text_printf(&names, " (%s)", symbol);
     }
     log->print(log, "%s does not name one kernel; the program has %s\n", wanted,
@@ -60,16 +60,16 @@ static void gpuc_cu_list_kernels(const gpuc_cu_image *image, const char *wanted,
 
 /* `entry` stays NULL for code that only the driver can read. */
 static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *name,
-                                        const gpuc_cu_entry **entry, gpuc_log *log)
+                                        const gpuc_code_kernel **entry, gpuc_log *log)
 {
-    const gpuc_cu_image *image = &program->module.image;
+    const gpuc_code_info *image = &program->module.image;
     gpuc_status status = GPUC_OK;
     if (program->language == GPUC_CUDA_CPP) {
         const char *symbol = NULL;
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
-        if (!status) *entry = gpuc_cu_find_entry(image, symbol);
+        if (!status) *entry = gpuc_code_find_symbol(image, symbol);
     } else if (!image->is_opaque) {
-        *entry = gpuc_cu_find_only_entry(image, name);
+        *entry = gpuc_code_find_name(image, name);
         if (!*entry) status = GPUC_REJECTED;
     }
     if (status == GPUC_REJECTED) gpuc_cu_list_kernels(image, name, log);
@@ -91,7 +91,7 @@ static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_cu_entry *entry,
+static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_code_kernel *entry,
                                            gpuc_kernel_info *info, gpuc_log *log)
 {
     static const int attributes[] = {GPUC_CU_FUNCTION_GROUP_ITEMS, GPUC_CU_FUNCTION_LOCAL_BYTES,
@@ -127,11 +127,11 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
                                   gpuc_log *log)
 {
     gpuc_cu_program *owner = (gpuc_cu_program *)program;
-    const gpuc_cu_entry *entry = NULL;
+    const gpuc_code_kernel *entry = NULL;
     gpuc_status status = gpuc_cu_choose_entry(owner, name, &entry, log);
     if (status) return status;
-    const bool has_locals = entry && gpuc_cu_has_parameter(entry, GPUC_PARAMETER_LOCAL);
-    if ((entry && gpuc_cu_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {
+    const bool has_locals = entry && gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL);
+    if ((entry && gpuc_code_takes_images(entry)) || (has_locals && owner->language != GPUC_OPENCL_C)) {
         log->print(log, "%s takes images, samplers or a binary's local memory, which only OpenCL can pass\n",
                    name);
         return GPUC_ABSENT;

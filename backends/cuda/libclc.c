@@ -63,14 +63,14 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
 /* A built-in function's symbol is mangled. What else is undefined is the source's fault. */
 static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
 {
-    gpuc_cu_image image = GPUC_ZEROED;
+    gpuc_code_info image = GPUC_ZEROED;
     gpuc_status status = GPUC_OK;
-    gpuc_cu_read_image(code, &image);
+    gpuc_read_code_object(code, &image);
     for (size_t i = 0; i < image.imports.count; i++) {
         const char *symbol = image.imports.items[i];
         if (strcmp(symbol, "vprintf") == 0) continue;
         gpuc_text name = GPUC_ZEROED;
-        gpuc_cu_source_name(symbol, &name);
+        gpuc_demangle_name(symbol, &name);
         const bool built_in =
             gpuc_starts_with(symbol, "_Z") || gpuc_starts_with(symbol, "__") || strcmp(symbol, "printf") == 0;
         if (gpuc_starts_with(symbol, "__nv_"))
@@ -85,7 +85,7 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
         if (status != GPUC_REJECTED) status = built_in ? GPUC_ABSENT : GPUC_REJECTED;
         gpuc_text_free(&name);
     }
-    gpuc_cu_free_image(&image);
+    gpuc_code_info_free(&image);
     return status;
 }
 

@@ -32,7 +32,7 @@ static bool gpuc_cu_take_ptx(const gpuc_cu_opencl *opencl, void *program, gpuc_t
 }
 
 /* PTX has each parameter's kind and size, through typedefs too. Names only make messages better. */
-static bool gpuc_cu_note_names(const gpuc_cu_opencl *opencl, void *program, const gpuc_cu_entry *entry,
+static bool gpuc_cu_note_names(const gpuc_cu_opencl *opencl, void *program, const gpuc_code_kernel *entry,
                                gpuc_text *code)
 {
     int32_t error = 0;
@@ -58,11 +58,11 @@ static gpuc_status gpuc_cu_compile_by_opencl(const gpuc_cu_device *device, const
     if (status) return status;
 
     void *program = backend->native(GPUC_HANDLE_PROGRAM, built);
-    gpuc_cu_image image = GPUC_ZEROED;
-    bool sound = gpuc_cu_take_ptx(opencl, program, code) && gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; sound && i < image.entries.count; i++)
-        sound = gpuc_cu_note_names(opencl, program, &image.entries.items[i], code);
-    gpuc_cu_free_image(&image);
+    gpuc_code_info image = GPUC_ZEROED;
+    bool sound = gpuc_cu_take_ptx(opencl, program, code) && gpuc_read_code_object(code, &image);
+    for (size_t i = 0; sound && i < image.kernels.count; i++)
+        sound = gpuc_cu_note_names(opencl, program, &image.kernels.items[i], code);
+    gpuc_code_info_free(&image);
     if (!sound) log->print(log, "NVIDIA's OpenCL built the program, but gave no PTX for it\n");
     return backend->release(opencl->context, GPUC_HANDLE_PROGRAM, built, log) || !sound ? GPUC_BROKEN
                                                                                         : GPUC_OK;

@@ -31,14 +31,14 @@ void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
                      index, kernel);
 }
 
-bool gpuc_cu_read_probe(const gpuc_cu_image *image, size_t index, gpuc_cu_entry *entry)
+bool gpuc_cu_read_probe(const gpuc_code_info *image, size_t index, gpuc_code_kernel *entry)
 {
     char prefix[64];
     const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
-    for (size_t i = 0; i < image->entries.count; i++) {
-        char *at = image->entries.items[i].symbol;
+    for (size_t i = 0; i < image->kernels.count; i++) {
+        char *at = (char *)(uintptr_t)image->kernels.items[i].symbol;
         if (!gpuc_starts_with(at, prefix)) continue;
-        entry->has_parameters = entry->is_probed = true;
+        entry->has_parameters = entry->is_declared = true;
         entry->parameters.count = 0;
         for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
             const size_t code = strtoul(at + 2, &at, 10);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Whether that is why the driver refused it. For code whose target we chose, it is no excuse. */
-static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_cu_image *image,
+static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_code_info *image,
                                         int result)
 {
     const gpuc_cu_device *device = program->context->device;
@@ -28,7 +28,7 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
     const gpuc_cu_driver *driver = program->context->driver;
     const bool adapts = program->language == GPUC_OPENCL_C && !driver->hip;
     gpuc_text adapted = GPUC_ZEROED;
-    if (adapts && !gpuc_ptx_adapt(module->code.data, &adapted, log)) {
+    if (adapts && !gpuc_cu_adapt_ptx(module->code.data, &adapted, log)) {
         gpuc_text_free(&adapted);
         return GPUC_ABSENT;
     }
@@ -59,7 +59,7 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
 
 gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
 {
-    if (module->image.entries.count > 0 || gpuc_cu_read_image(&module->code, &module->image))
+    if (module->image.kernels.count > 0 || gpuc_read_code_object(&module->code, &module->image))
         return gpuc_cu_load_code(program, module, &module->handle, log);
     log->print(log, "the code is cut short or damaged, or is not %s\n",
                program->context->driver->hip ? "a code object" : "PTX or a cubin");
@@ -69,7 +69,7 @@ gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *
 void gpuc_cu_free_module(gpuc_cu_module *module)
 {
     gpuc_text_free(&module->code);
-    gpuc_cu_free_image(&module->image);
+    gpuc_code_info_free(&module->image);
 }
 
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
@@ -85,7 +85,7 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     memset(&program->range, 0, sizeof program->range);
     const int result =
         gpuc_cu_forget(driver, driver->calls.variable(&program->range_address, &size, program->module.handle,
-                                                      GPUC_CU_RANGE_VARIABLE));
+                                                      GPUC_RANGE_VARIABLE));
     if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
     program->range_address = NULL;
     return GPUC_OK;
@@ -177,7 +177,7 @@ static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *n
     const gpuc_names *variables = &program->module.image.variables;
     const char *symbol = program->module.image.is_opaque ? name : NULL;
     for (size_t i = 0; i < variables->count && !symbol; i++)
-        if (gpuc_cu_is_named(variables->items[i], name)) symbol = variables->items[i];
+        if (gpuc_symbol_has_name(variables->items[i], name)) symbol = variables->items[i];
     if (!symbol && program->language == GPUC_CUDA_CPP) {
         const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
         if (status == GPUC_BROKEN) return status;

@@ -3,13 +3,11 @@
 #ifndef GPUC_CUDA_PROGRAM_H
 #define GPUC_CUDA_PROGRAM_H
 
-#include "backends/cuda/device.h"
-#include "src/compile/code_object.h"
-#include "src/compile/ptx.h"
+#include "backends/cuda/compile.h"
 
 typedef struct {
     gpuc_text code;
-    gpuc_cu_image image;
+    gpuc_code_info image;
     void *handle;
 } gpuc_cu_module;
 

@@ -14,11 +14,11 @@ void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
      * `static`. */
     gpuc_text_put(
         source,
-        "__attribute__((weak, visibility(\"protected\"))) __constant ulong " GPUC_CU_RANGE_VARIABLE
+        "__attribute__((weak, visibility(\"protected\"))) __constant ulong " GPUC_RANGE_VARIABLE
         "[10] = {0};\n"
         "#define GPUC_QUERY inline __attribute__((always_inline))\n"
-        "#define GPUC_RANGE(at, beyond) (gpuc_d < 3 ? " GPUC_CU_RANGE_VARIABLE "[at + gpuc_d] : beyond)\n"
-        "GPUC_QUERY uint gpuc_work_dim(void) { return (uint)" GPUC_CU_RANGE_VARIABLE "[9]; }\n"
+        "#define GPUC_RANGE(at, beyond) (gpuc_d < 3 ? " GPUC_RANGE_VARIABLE "[at + gpuc_d] : beyond)\n"
+        "GPUC_QUERY uint gpuc_work_dim(void) { return (uint)" GPUC_RANGE_VARIABLE "[9]; }\n"
         "GPUC_QUERY size_t gpuc_local_size(uint gpuc_d) { return gpuc_d < 3 ? get_local_size(gpuc_d) : 1; }\n"
         "GPUC_QUERY size_t gpuc_num_groups(uint gpuc_d) { return GPUC_RANGE(6, 1); }\n"
         "GPUC_QUERY size_t gpuc_group_id(uint gpuc_d) { return GPUC_RANGE(0, 0) + get_group_id(gpuc_d); }\n"

@@ -244,7 +244,7 @@ gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *des
 }
 
 /* Each feature that the compiler has becomes a kernel, whose name tells of it. */
-static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_spirv *module, gpuc_log *log)
+static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_code_info *module, gpuc_log *log)
 {
     gpuc_text source = GPUC_ZEROED, spirv = GPUC_ZEROED;
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
@@ -258,10 +258,10 @@ static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_spirv *mo
     return status;
 }
 
-static bool gpuc_ze_probe_found(const gpuc_spirv *module, const char *feature)
+static bool gpuc_ze_probe_found(const gpuc_code_info *module, const char *feature)
 {
     for (size_t i = 0; i < module->kernels.count; i++)
-        if (strcmp(module->kernels.items[i].name + strlen("has_"), feature) == 0) return true;
+        if (strcmp(module->kernels.items[i].symbol + strlen("has_"), feature) == 0) return true;
     return false;
 }
 
@@ -269,7 +269,7 @@ static bool gpuc_ze_probe_found(const gpuc_spirv *module, const char *feature)
 gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
 {
     gpuc_ze_device *device = ((gpuc_ze_context *)context)->device;
-    gpuc_spirv module;
+    gpuc_code_info module;
     const gpuc_status status =
         device->spirv_version ? gpuc_ze_probe_features(device, &module, log) : GPUC_ABSENT;
     if (status) return status == GPUC_ABSENT ? GPUC_OK : GPUC_BROKEN;
@@ -286,7 +286,7 @@ gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpu
         gpuc_text *list = name[0] == '_' ? &device->features : &device->extensions;
         gpuc_text_printf(list, "%s%s", list->size ? " " : "", name);
     }
-    gpuc_spirv_free(&module);
+    gpuc_code_info_free(&module);
     info->capabilities = device->capabilities & (found | ~probed);
     info->opencl_c_version = 30;
     info->extensions = gpuc_text_string(&device->extensions);

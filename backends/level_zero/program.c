@@ -108,7 +108,7 @@ static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
 static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags,
                                            gpuc_log *log)
 {
-    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.words, size,
+    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.spirv_words, size,
                                     gpuc_text_string(flags), NULL};
     gpuc_text binary = GPUC_ZEROED;
     gpuc_cache_ticket ticket;
@@ -173,7 +173,7 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
 gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
-    gpuc_spirv_free(&program->spirv);
+    gpuc_code_info_free(&program->spirv);
     free(program->binary);
     free(program);
     return status;
@@ -181,7 +181,7 @@ gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 
 static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
 {
-    const gpuc_ze_kernel_desc desc = {GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, kernel->spirv->name};
+    const gpuc_ze_kernel_desc desc = {GPUC_ZE_STRUCTURE_TYPE_KERNEL_DESC, NULL, 0, kernel->spirv->symbol};
     gpuc_ze_kernel_handle handle = NULL;
     const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
     if (status) return status;
@@ -215,7 +215,7 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
                                   gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
-    const gpuc_spirv_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
+    const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
     if (!spirv) return GPUC_REJECTED;
     gpuc_ze_kernel *made = GPUC_NEW(gpuc_ze_kernel, 1);
     made->program = self;
@@ -230,10 +230,8 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
 
     const uint64_t on_device = self->context->device->compute.maxTotalGroupSize;
     const uint64_t in_sub_groups = (uint64_t)properties.maxSubgroupSize * properties.maxNumSubgroups;
-    info->parameter_count = spirv->parameter_count;
-    info->parameters = spirv->parameters;
+    gpuc_code_describe(spirv, info);
     info->max_group_items = in_sub_groups ? GPUC_MIN(in_sub_groups, on_device) : on_device;
-    memcpy(info->required_group, spirv->required_group, sizeof info->required_group);
     info->group_multiple = properties.maxSubgroupSize;
     info->local_bytes = properties.localMemSize;
     info->private_bytes = (uint64_t)properties.privateMemSize + properties.spillMemSize;
@@ -246,7 +244,7 @@ gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log)
 {
     (void)queue;
     gpuc_ze_program *self = (gpuc_ze_program *)program;
-    if (!self->spirv.has_variables) return GPUC_OK;
+    if (!self->spirv.is_writable) return GPUC_OK;
     if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;

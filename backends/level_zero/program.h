@@ -10,7 +10,7 @@ typedef struct gpuc_ze_kernel gpuc_ze_kernel;
 typedef struct {
     gpuc_ze_context *context;
     gpuc_ze_module_handle module;
-    gpuc_spirv spirv;
+    gpuc_code_info spirv;
     uint8_t *binary; /* the driver's own form, once a reset has needed it */
     size_t binary_size;
     gpuc_ze_kernel *kernels;
@@ -19,7 +19,7 @@ typedef struct {
 struct gpuc_ze_kernel {
     gpuc_ze_program *program;
     gpuc_ze_kernel_handle handle;
-    const gpuc_spirv_kernel *spirv;
+    const gpuc_code_kernel *spirv;
     gpuc_ze_kernel *next;
 };
 

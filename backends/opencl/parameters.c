@@ -55,7 +55,7 @@ gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel,
     gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, NULL, log);
     if (gpuc_cl_make_kernel(program->api, program->native, kernel, &query.object, log)) return GPUC_BROKEN;
     const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
-    const gpuc_cu_entry *entry = gpuc_cu_find_entry(&program->ptx, kernel);
+    const gpuc_code_kernel *entry = gpuc_code_find_symbol(&program->ptx, kernel);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
     /* NVIDIA's driver has names only if it could build with them. */
@@ -232,10 +232,11 @@ static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
 
 static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
-    const gpuc_spirv_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
+    const gpuc_code_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
     if (!declared) return GPUC_REJECTED;
-    memcpy(kernel->parameters, declared->parameters,
-           GPUC_MIN(declared->parameter_count, kernel->parameter_count) * sizeof(gpuc_parameter));
+    if (declared->parameters.count)
+        memcpy(kernel->parameters, declared->parameters.items,
+               GPUC_MIN(declared->parameters.count, kernel->parameter_count) * sizeof(gpuc_parameter));
     return GPUC_OK;
 }
 

@@ -259,8 +259,8 @@ gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
     free(program->kernels.items);
     free(program->user_standard);
     free(program->kept_standard);
-    gpuc_spirv_free(&program->spirv);
-    gpuc_cu_free_image(&program->ptx);
+    gpuc_code_info_free(&program->spirv);
+    gpuc_code_info_free(&program->ptx);
     gpuc_text_free(&program->code);
     gpuc_text_free(&program->options);
     gpuc_text_free(&program->given);

@@ -45,8 +45,8 @@ struct gpuc_cl_program {
     const gpuc_cl_api *api;
     gpuc_cl_context *context;
     bool is_binary; /* SPIR-V, or the driver's own */
-    gpuc_spirv spirv;
-    gpuc_cu_image ptx;      /* on NVIDIA, what the binary declares */
+    gpuc_code_info spirv;
+    gpuc_code_info ptx;     /* on NVIDIA, what the binary declares */
     gpuc_text code;         /* after the macros that could not go as options */
     gpuc_text options;      /* without -cl-std */
     bool quiet, strict;     /* on NVIDIA, -w and -Werror, which are not in `options` */

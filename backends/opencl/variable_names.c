@@ -83,7 +83,7 @@ gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     const gpuc_cl_device *device = program->context->device;
     gpuc_cl_variables *variables = &program->variables;
-    variables->all_named = !program->spirv.has_variables && program->desc.language != GPUC_OPENCL_BINARY;
+    variables->all_named = !program->spirv.is_writable && program->desc.language != GPUC_OPENCL_BINARY;
     gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
     if (program->is_binary) {
         /* There is no source to add to. */

@@ -1,5 +1,4 @@
-/* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
-#include "src/compile/code_object.h"
+#include "src/compile/amd_metadata.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,9 +65,9 @@ static bool gpuc_pack_is(gpuc_pack_value value, const char *string)
            memcmp(value.string, string, strlen(string)) == 0;
 }
 
-static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_cu_image *image)
+static const char *gpuc_pack_keep(gpuc_pack_value value, gpuc_code_info *info)
 {
-    return value.string ? gpuc_cu_keep_string(image, value.string, (size_t)value.number) : NULL;
+    return value.string ? gpuc_code_keep(info, value.string, (size_t)value.number) : NULL;
 }
 
 static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
@@ -83,7 +82,7 @@ static gpuc_parameter_kind gpuc_amd_kind(const char *passing, const char *type)
     return GPUC_PARAMETER_UNKNOWN;
 }
 
-static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_cu_image *image)
+static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_code_kernel *kernel, gpuc_code_info *info)
 {
     gpuc_parameter parameter = GPUC_ZEROED;
     const char *passing = NULL;
@@ -91,66 +90,81 @@ static void gpuc_amd_read_parameter(gpuc_pack *pack, gpuc_cu_entry *entry, gpuc_
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
         if (gpuc_pack_is(key, ".size")) parameter.size = (size_t)value.number;
-        if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, image);
-        if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, image);
-        if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, image);
+        if (gpuc_pack_is(key, ".name")) parameter.name = gpuc_pack_keep(value, info);
+        if (gpuc_pack_is(key, ".type_name")) parameter.type = gpuc_pack_keep(value, info);
+        if (gpuc_pack_is(key, ".value_kind")) passing = gpuc_pack_keep(value, info);
         if (gpuc_pack_is(key, ".address_space")) constant = gpuc_pack_is(value, "constant");
         gpuc_pack_skip(pack, value.children);
     }
     if (!passing) pack->damaged = true;
-    if (passing && strcmp(passing, "hidden_printf_buffer") == 0) image->has_printf_buffer = true;
+    if (passing && strcmp(passing, "hidden_printf_buffer") == 0) info->has_printf_buffer = true;
     if (!passing || gpuc_starts_with(passing, "hidden_")) return;
     parameter.kind = gpuc_amd_kind(passing, parameter.type);
-    if (constant) gpuc_cu_mark_constant(entry, entry->parameters.count);
-    *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+    if (constant && kernel->parameters.count < GPUC_COUNT_OF(kernel->points_to_constant))
+        kernel->points_to_constant[kernel->parameters.count] = true;
+    *GPUC_PUSH(gpuc_parameter, kernel->parameters) = parameter;
 }
 
-static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_cu_image *image)
+static void gpuc_amd_read_kernel(gpuc_pack *pack, gpuc_code_info *info)
 {
-    gpuc_cu_entry *entry = GPUC_PUSH(gpuc_cu_entry, image->entries);
-    entry->has_parameters = true;
+    gpuc_code_kernel *kernel = GPUC_PUSH(gpuc_code_kernel, info->kernels);
+    kernel->has_parameters = true;
     for (uint64_t left = gpuc_pack_next(pack).children / 2; left > 0 && !pack->damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(pack), value = gpuc_pack_next(pack);
-        if (gpuc_pack_is(key, ".name") && value.string && !entry->symbol)
-            entry->symbol = gpuc_copy_bytes(value.string, (size_t)value.number);
-        if (gpuc_pack_is(key, ".max_flat_workgroup_size")) entry->max_group_items = value.number;
+        if (gpuc_pack_is(key, ".name") && !kernel->symbol) kernel->symbol = gpuc_pack_keep(value, info);
+        if (gpuc_pack_is(key, ".max_flat_workgroup_size")) kernel->max_group_items = value.number;
         for (uint64_t i = 0; i < value.children && !pack->damaged; i++) {
             if (gpuc_pack_is(key, ".args"))
-                gpuc_amd_read_parameter(pack, entry, image);
+                gpuc_amd_read_parameter(pack, kernel, info);
             else if (gpuc_pack_is(key, ".reqd_workgroup_size") && i < 3)
-                entry->required_group[i] = gpuc_pack_next(pack).number;
+                kernel->required_group[i] = gpuc_pack_next(pack).number;
             else
                 gpuc_pack_skip(pack, 1);
         }
     }
-    if (!entry->symbol) pack->damaged = true;
+    if (!kernel->symbol) pack->damaged = true;
 }
 
-static void gpuc_amd_read_probe(const gpuc_cu_entry *probe, gpuc_cu_image *image)
+static void gpuc_amd_read_probe(const gpuc_code_kernel *probe, gpuc_code_info *info)
 {
-    if (!gpuc_starts_with(probe->symbol, GPUC_CU_KIND_PROBE) ||
+    if (!gpuc_starts_with(probe->symbol, GPUC_AMD_KIND_PROBE) ||
         probe->required_group[0] > GPUC_PARAMETER_BYTES)
         return;
-    char *kernel;
-    const size_t index = strtoul(probe->symbol + strlen(GPUC_CU_KIND_PROBE), &kernel, 10);
-    const gpuc_cu_entry *entry = *kernel ? gpuc_cu_find_entry(image, kernel + 1) : NULL;
-    if (entry && index < entry->parameters.count)
-        entry->parameters.items[index].kind = (gpuc_parameter_kind)probe->required_group[0];
+    char *name;
+    const size_t index = strtoul(probe->symbol + strlen(GPUC_AMD_KIND_PROBE), &name, 10);
+    const gpuc_code_kernel *kernel = *name ? gpuc_code_find_symbol(info, name + 1) : NULL;
+    if (kernel && index < kernel->parameters.count)
+        kernel->parameters.items[index].kind = (gpuc_parameter_kind)probe->required_group[0];
 }
 
-bool gpuc_cu_read_amd_metadata(const char *bytes, size_t size, gpuc_cu_image *image)
+static bool gpuc_amd_read_metadata(const char *bytes, size_t size, gpuc_code_info *info)
 {
     gpuc_pack pack = {(const uint8_t *)bytes, (const uint8_t *)bytes + size, false};
     for (uint64_t left = gpuc_pack_next(&pack).children / 2; left > 0 && !pack.damaged; left--) {
         const gpuc_pack_value key = gpuc_pack_next(&pack), value = gpuc_pack_next(&pack);
         for (uint64_t i = 0; i < value.children && !pack.damaged; i++) {
             if (gpuc_pack_is(key, "amdhsa.kernels"))
-                gpuc_amd_read_kernel(&pack, image);
+                gpuc_amd_read_kernel(&pack, info);
             else
                 gpuc_pack_skip(&pack, 1);
         }
     }
-    for (size_t i = 0; i < image->entries.count && !pack.damaged; i++)
-        gpuc_amd_read_probe(&image->entries.items[i], image);
+    for (size_t i = 0; i < info->kernels.count && !pack.damaged; i++)
+        gpuc_amd_read_probe(&info->kernels.items[i], info);
     return !pack.damaged;
+}
+
+bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info)
+{
+    enum { GPUC_AMD_METADATA_NOTE = 32 };
+    uint32_t note[3]; /* the sizes of its owner's name and of its contents, and its type */
+    for (uint64_t at = 0; at + sizeof note <= size;) {
+        memcpy(note, notes + at, sizeof note);
+        const uint64_t contents = at + sizeof note + (note[0] + (uint64_t)3) / 4 * 4;
+        if (contents + note[1] > size) return false;
+        if (note[2] == GPUC_AMD_METADATA_NOTE && !gpuc_amd_read_metadata(notes + contents, note[1], info))
+            return false;
+        at = contents + (note[1] + (uint64_t)3) / 4 * 4;
+    }
+    return true;
 }

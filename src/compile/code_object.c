@@ -1,166 +1,178 @@
+/* Reads the ELF file of a cubin or an AMD code object. The drivers are given no size with the code, so these
+ * checks also keep them from reading past the end of a file that was cut short. */
 #include "src/compile/code_object.h"
+#include "src/compile/amd_metadata.h"
 #include "src/compile/ptx.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-bool gpuc_cu_read_image(const gpuc_text *code, gpuc_cu_image *image)
+enum {
+    GPUC_ELF_AMD = 224,
+    GPUC_ELF_SYMBOLS = 2,
+    GPUC_ELF_NOTES = 7,
+    GPUC_ELF_NO_BITS = 8,
+    GPUC_ELF_DYNAMIC_SYMBOLS = 11,
+    GPUC_ELF_OBJECT = 1,
+    GPUC_ELF_FUNCTION = 2,
+    GPUC_ELF_CUDA_OBJECT = 13,
+    GPUC_ELF_CUDA_ENTRY = 0x10,
+    /* Of a kernel's attributes in a cubin. */
+    GPUC_ELF_SIZED_ATTRIBUTE = 4,
+    GPUC_ELF_REQUIRED_GROUP = 0x10,
+    GPUC_ELF_CLUSTER = 0x3d,
+    GPUC_ELF_GRID_COUNTS_CLUSTERS = 0x5b
+};
+
+typedef struct {
+    uint32_t name, type;
+    uint64_t flags, address, offset, size;
+    uint32_t link, info;
+    uint64_t alignment, entry_size;
+} gpuc_elf_section;
+
+typedef struct {
+    uint32_t name;
+    uint8_t info, other;
+    uint16_t section;
+    uint64_t value, size;
+} gpuc_elf_symbol;
+
+typedef struct {
+    uint8_t identity[16];
+    uint16_t type, machine;
+    uint32_t version;
+    uint64_t entry, segments_at, sections_at;
+    uint32_t flags;
+    uint16_t size, segment_size, segment_count, section_size, section_count, names;
+} gpuc_elf_header;
+
+typedef struct {
+    const char *code;
+    size_t size;
+    gpuc_elf_header header;
+} gpuc_elf;
+
+static bool gpuc_elf_holds(const gpuc_elf *elf, uint64_t offset, uint64_t size)
+{
+    return offset <= elf->size && size <= elf->size - offset;
+}
+
+/* A section that does not exist reads as an empty one. */
+static gpuc_elf_section gpuc_elf_section_at(const gpuc_elf *elf, size_t index)
+{
+    gpuc_elf_section section = GPUC_ZEROED;
+    if (index < elf->header.section_count)
+        memcpy(&section, elf->code + elf->header.sections_at + index * sizeof section, sizeof section);
+    return section;
+}
+
+/* Safe for any offset, since a NUL follows the code. */
+static const char *gpuc_elf_string(const gpuc_elf *elf, size_t table, uint32_t offset)
+{
+    const gpuc_elf_section strings = gpuc_elf_section_at(elf, table);
+    return gpuc_elf_holds(elf, strings.offset, offset) ? elf->code + strings.offset + offset : "";
+}
+
+static void gpuc_elf_read_symbols(const gpuc_elf *elf, gpuc_elf_section table, gpuc_code_info *info)
+{
+    const bool amd = elf->header.machine == GPUC_ELF_AMD;
+    gpuc_elf_symbol symbol;
+    for (size_t at = 0; at + sizeof symbol <= table.size; at += sizeof symbol) {
+        memcpy(&symbol, elf->code + table.offset + at, sizeof symbol);
+        const char *name = gpuc_elf_string(elf, table.link, symbol.name);
+        const char *home =
+            gpuc_elf_string(elf, elf->header.names, gpuc_elf_section_at(elf, symbol.section).name);
+        const int type = symbol.info & 15;
+        if (!amd && type == GPUC_ELF_FUNCTION && symbol.other & GPUC_ELF_CUDA_ENTRY)
+            GPUC_PUSH(gpuc_code_kernel, info->kernels)->symbol = gpuc_code_keep(info, name, strlen(name));
+        if ((type != GPUC_ELF_OBJECT && type != GPUC_ELF_CUDA_OBJECT) || gpuc_ends_with(name, ".kd"))
+            continue;
+        const bool writable = gpuc_starts_with(home, ".nv.global") || gpuc_starts_with(home, ".data") ||
+                              gpuc_starts_with(home, ".bss");
+        const bool exported = symbol.info >> 4 != 0;
+        if (writable || strcmp(home, ".nv.constant3") == 0 || (exported && strcmp(home, ".rodata") == 0))
+            gpuc_code_add_variable(info, name, strlen(name), writable);
+    }
+}
+
+/* The driver does not report __block_size__, so it is read from the kernel's section of attributes. Each
+ * starts with a format, a kind and 16 bits; in the sized format, those are the size of its value. */
+static void gpuc_elf_read_attributes(const gpuc_elf *elf, gpuc_elf_section section, gpuc_code_info *info)
+{
+    static const char prefix[] = ".nv.info.";
+    const char *name = gpuc_elf_string(elf, elf->header.names, section.name);
+    gpuc_code_kernel *kernel =
+        gpuc_starts_with(name, prefix) ? gpuc_code_find_symbol(info, name + strlen(prefix)) : NULL;
+    if (!kernel || !gpuc_elf_holds(elf, section.offset, section.size)) return;
+    for (size_t at = 0, size = 0; at + 4 <= section.size; at += 4 + size) {
+        const uint8_t *head = (const uint8_t *)elf->code + section.offset + at;
+        uint32_t sizes[3];
+        size = head[0] == GPUC_ELF_SIZED_ATTRIBUTE ? head[2] + (size_t)256 * head[3] : 0;
+        kernel->grid_counts_clusters |= head[1] == GPUC_ELF_GRID_COUNTS_CLUSTERS;
+        if (size != sizeof sizes || at + 4 + size > section.size) continue;
+        memcpy(sizes, head + 4, sizeof sizes);
+        for (size_t d = 0; d < 3; d++) {
+            if (head[1] == GPUC_ELF_REQUIRED_GROUP) kernel->required_group[d] = GPUC_MAX(sizes[d], 1);
+            if (head[1] == GPUC_ELF_CLUSTER) kernel->cluster[d] = GPUC_MAX(sizes[d], 1);
+        }
+    }
+}
+
+static bool gpuc_elf_read(const char *code, size_t size, gpuc_code_info *info)
+{
+    gpuc_elf elf = GPUC_ZEROED;
+    elf.code = code;
+    elf.size = size;
+    const gpuc_elf_header *header = &elf.header;
+    if (size < sizeof *header) return false;
+    memcpy(&elf.header, code, sizeof *header);
+    if (header->section_size != sizeof(gpuc_elf_section) ||
+        !gpuc_elf_holds(&elf, header->sections_at, (uint64_t)header->section_count * header->section_size) ||
+        !gpuc_elf_holds(&elf, header->segments_at, (uint64_t)header->segment_count * header->segment_size))
+        return false;
+
+    gpuc_elf_section symbols = GPUC_ZEROED;
+    for (size_t i = 0; i < header->section_count; i++) {
+        const gpuc_elf_section section = gpuc_elf_section_at(&elf, i);
+        /* A cubin has types of its own for memory that takes no room in the file. */
+        if (section.type == GPUC_ELF_NO_BITS || section.type > GPUC_ELF_DYNAMIC_SYMBOLS) continue;
+        if (!gpuc_elf_holds(&elf, section.offset, section.size)) return false;
+        if (section.type == GPUC_ELF_SYMBOLS || (section.type == GPUC_ELF_DYNAMIC_SYMBOLS && !symbols.size))
+            symbols = section;
+#ifndef GPUCHECK_NO_HIP
+        if (section.type == GPUC_ELF_NOTES && header->machine == GPUC_ELF_AMD &&
+            !gpuc_amd_read_notes(code + section.offset, section.size, info))
+            return false;
+#endif
+    }
+    gpuc_elf_read_symbols(&elf, symbols, info);
+    for (size_t i = 0; i < header->section_count; i++)
+        gpuc_elf_read_attributes(&elf, gpuc_elf_section_at(&elf, i), info);
+    return true;
+}
+
+bool gpuc_read_code_object(const gpuc_text *code, gpuc_code_info *info)
 {
     const char *start = gpuc_text_string(code);
     /* hipcc --genco bundles one code object for each target, all with the same contents. */
     const size_t search = gpuc_starts_with(start, "__CLANG_OFFLOAD_BUNDLE__") ? code->size : 1;
     for (size_t at = 0; at < search; at++)
-        if (gpuc_starts_with(start + at, "\177ELF"))
-            return gpuc_cu_read_elf(start + at, code->size - at, image);
+        if (gpuc_starts_with(start + at, "\177ELF")) return gpuc_elf_read(start + at, code->size - at, info);
     /* A compressed bundle, or NVIDIA's fatbin. */
     if (gpuc_starts_with(start, "CCOB") || gpuc_starts_with(start, "\x50\xed\x55\xba"))
-        return image->is_opaque = image->is_writable = true;
-    return gpuc_ptx_read(start, image);
+        return info->is_opaque = info->is_writable = true;
+    return gpuc_ptx_read(start, info);
 }
 
-void gpuc_cu_free_image(gpuc_cu_image *image)
+bool gpuc_code_has_parameter(const gpuc_code_kernel *kernel, gpuc_parameter_kind kind)
 {
-    for (size_t i = 0; i < image->entries.count; i++) {
-        free(image->entries.items[i].symbol);
-        free(image->entries.items[i].parameters.items);
-    }
-    free(image->entries.items);
-    gpuc_names_free(&image->variables);
-    gpuc_names_free(&image->imports);
-    gpuc_names_free(&image->strings);
-    memset(image, 0, sizeof *image);
-}
-
-gpuc_cu_entry *gpuc_cu_find_entry(const gpuc_cu_image *image, const char *symbol)
-{
-    for (size_t i = 0; i < image->entries.count; i++)
-        if (strcmp(image->entries.items[i].symbol, symbol) == 0) return &image->entries.items[i];
-    return NULL;
-}
-
-gpuc_cu_entry *gpuc_cu_find_only_entry(const gpuc_cu_image *image, const char *name)
-{
-    gpuc_cu_entry *found = NULL;
-    for (size_t i = 0; i < image->entries.count; i++) {
-        if (!gpuc_cu_is_named(image->entries.items[i].symbol, name)) continue;
-        if (found) return NULL;
-        found = &image->entries.items[i];
-    }
-    return found;
-}
-
-bool gpuc_cu_has_parameter(const gpuc_cu_entry *entry, gpuc_parameter_kind kind)
-{
-    for (size_t i = 0; i < entry->parameters.count; i++)
-        if (entry->parameters.items[i].kind == kind) return true;
+    for (size_t i = 0; i < kernel->parameters.count; i++)
+        if (kernel->parameters.items[i].kind == kind) return true;
     return false;
 }
 
-bool gpuc_cu_takes_images(const gpuc_cu_entry *entry)
+bool gpuc_code_takes_images(const gpuc_code_kernel *kernel)
 {
-    return gpuc_cu_has_parameter(entry, GPUC_PARAMETER_IMAGE) ||
-           gpuc_cu_has_parameter(entry, GPUC_PARAMETER_SAMPLER);
-}
-
-bool gpuc_cu_is_constant(const gpuc_cu_entry *entry, size_t parameter)
-{
-    return parameter / 64 < GPUC_COUNT_OF(entry->constant_pointers) &&
-           entry->constant_pointers[parameter / 64] >> parameter % 64 & 1;
-}
-
-void gpuc_cu_add_variable(gpuc_cu_image *image, const char *symbol, size_t size, bool writable)
-{
-    /* String literals, and the tables and marks that compilers and we add. */
-    static const char *const made_up[] = {".",       "$",      "_$",       "__cudart",      "__hip",
-                                          "__oclc_", "__ockl", "__const.", "_ZL20__amdgcn", "gpuc_launch"};
-    image->has_range |= gpuc_starts_with(symbol, GPUC_CU_RANGE_VARIABLE);
-    for (size_t i = 0; i < GPUC_COUNT_OF(made_up); i++)
-        if (gpuc_starts_with(symbol, made_up[i])) return;
-    *GPUC_PUSH(char *, image->variables) = gpuc_copy_bytes(symbol, size);
-    image->is_writable |= writable;
-}
-
-const char *gpuc_cu_keep_string(gpuc_cu_image *image, const char *bytes, size_t size)
-{
-    return *GPUC_PUSH(char *, image->strings) = gpuc_copy_bytes(bytes, size);
-}
-
-void gpuc_cu_mark_constant(gpuc_cu_entry *entry, size_t parameter)
-{
-    if (parameter / 64 < GPUC_COUNT_OF(entry->constant_pointers))
-        entry->constant_pointers[parameter / 64] |= (uint64_t)1 << parameter % 64;
-}
-
-/* Returns what follows the name in the symbol, or NULL where gpuc_cu_source_name is false. */
-static const char *gpuc_cu_demangle(const char *symbol, gpuc_text *name)
-{
-    const size_t start = name->size;
-    const bool mangled = gpuc_starts_with(symbol, "_Z"), nested = gpuc_starts_with(symbol, "_ZN");
-    const char *at = mangled ? symbol + 2 + nested : "";
-    do {
-        if (*at == 'L') at++;
-        char *word;
-        const size_t size = *at >= '1' && *at <= '9' ? strtoul(at, &word, 10) : 0;
-        if (size == 0 || size > strlen(word)) break;
-        at = word + size;
-        /* The source has no name for an unnamed namespace, or for the one that NVRTC puts statics in. */
-        if (gpuc_starts_with(word, "_GLOBAL__N") || gpuc_starts_with(word, "_INTERNAL_")) continue;
-        if (name->size > start) gpuc_text_put(name, "::");
-        gpuc_text_append(name, word, size);
-    } while (nested);
-    if (name->size > start) return (nested ? *at == 'E' : *at != 'I') ? at + nested : NULL;
-    gpuc_text_put(name, symbol);
-    return mangled ? NULL : "";
-}
-
-bool gpuc_cu_source_name(const char *symbol, gpuc_text *name)
-{
-    return gpuc_cu_demangle(symbol, name) != NULL;
-}
-
-/* One parameter in the Itanium C++ ABI's mangling. Returns what follows it, or NULL for a type with a name.
- */
-static const char *gpuc_cu_demangle_parameter(const char *at, gpuc_parameter *parameter)
-{
-    static const char letters[] = "bcahstijlmxyfdv";
-    static const size_t sizes[] = {1, 1, 1, 1, 2, 2, 4, 4, sizeof(long), sizeof(long), 8, 8, 4, 8, 0};
-    /* S repeats an earlier type that is not built in. Of those that get this far, that is a pointer. */
-    const bool is_pointer = *at == 'P' || *at == 'S';
-    if (is_pointer) at += strspn(at, "PrVK");
-    const char *letter = *at ? strchr(letters, *at) : NULL;
-    if (*at == 'S') at += 1 + strspn(at + 1, "0123456789");
-    if (!letter && (!is_pointer || *at != '_')) return NULL;
-    parameter->kind = is_pointer                 ? GPUC_PARAMETER_BUFFER
-                      : *at == 'f' || *at == 'd' ? GPUC_PARAMETER_REAL
-                                                 : GPUC_PARAMETER_INTEGER;
-    parameter->size = is_pointer ? sizeof(void *) : sizes[letter - letters];
-    return at + 1;
-}
-
-bool gpuc_cu_read_symbol(gpuc_cu_entry *entry)
-{
-    gpuc_text name = GPUC_ZEROED;
-    const char *const types = gpuc_cu_demangle(entry->symbol, &name), *at = types;
-    gpuc_text_free(&name);
-    gpuc_parameter parameter = GPUC_ZEROED;
-    while (at && *at)
-        at = gpuc_cu_demangle_parameter(at, &parameter);
-    if (!at || !*types) return false;
-    entry->has_parameters = entry->is_probed = true;
-    entry->parameters.count = 0;
-    for (at = types; at && *at;) {
-        at = gpuc_cu_demangle_parameter(at, &parameter);
-        if (parameter.size) *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
-    }
-    return true;
-}
-
-bool gpuc_cu_is_named(const char *symbol, const char *name)
-{
-    gpuc_text plain = GPUC_ZEROED;
-    if (gpuc_starts_with(name, "::")) name += 2;
-    const bool same =
-        strcmp(symbol, name) == 0 || (gpuc_cu_source_name(symbol, &plain) && strcmp(plain.data, name) == 0);
-    gpuc_text_free(&plain);
-    return same;
+    return gpuc_code_has_parameter(kernel, GPUC_PARAMETER_IMAGE) ||
+           gpuc_code_has_parameter(kernel, GPUC_PARAMETER_SAMPLER);
 }

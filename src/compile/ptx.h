@@ -1,31 +1,31 @@
-/* PTX as text: what it declares, and the changes that let CUDA launch what was compiled for OpenCL. */
+/* PTX as text: its tokens, and what it declares. */
 #ifndef GPUC_COMPILE_PTX_H
 #define GPUC_COMPILE_PTX_H
 
-#include "src/compile/code_object.h"
+#include "src/compile/code_info.h"
 
-/* OpenCL C reads what CUDA and HIP do not tell a kernel from this variable: 64-bit words, in the order of
- * the %envreg registers that NVIDIA's OpenCL has them in. A range too large for one grid is launched in
- * parts. */
-#define GPUC_CU_RANGE_VARIABLE "gpuc_launch"
-typedef struct {
-    uint64_t first_group[3]; /* of this part */
-    uint64_t first_id[3];    /* of this part, with the range's offset */
-    uint64_t groups[3];      /* of the whole range */
-    uint64_t dimensions;
-} gpuc_cu_range;
-
-/* Where a note on an earlier kernel starts. Notes are comments that keep what PTX has no place for:
+/* Starts a note on an earlier kernel. Notes are comments that keep what PTX has no place for:
  *     parameter KERNEL INDEX NAME TYPE
  *     group KERNEL X Y Z */
 #define GPUC_PTX_NOTE "\n//gpuc "
 
-/* False if it is no PTX. */
-GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_cu_image *image);
+/* False if the text is not PTX. */
+GPUC_INTERNAL bool gpuc_ptx_read(const char *ptx, gpuc_code_info *info);
 
-/* Appends the adapted text, in which a `local` pointer parameter is an offset into dynamic shared memory,
- * and from which kernels that take images are left out.
- * False, with the reason in `log`, for a use of those or of %envreg that it does not know. */
-GPUC_INTERNAL bool gpuc_ptx_adapt(const char *ptx, gpuc_text *adapted, gpuc_log *log);
+/* A word, a directive with its dot, a string or one other character. It is empty at the end of the text. */
+typedef struct {
+    const char *start, *end;
+} gpuc_ptx_token;
+
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_token_at(const char *at);
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_after(gpuc_ptx_token token);
+GPUC_INTERNAL size_t gpuc_ptx_size(gpuc_ptx_token token);
+GPUC_INTERNAL bool gpuc_ptx_is(gpuc_ptx_token token, const char *word);
+/* The first token from here on that starts with one of `marks`, or the end. */
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_find(gpuc_ptx_token token, const char *marks);
+/* The brace that opens a function's body, or the semicolon that ends a declaration, and not a .pragma's. */
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_find_body(gpuc_ptx_token token);
+/* The name that a declaration gives, after its directives, their numbers and a function's result. */
+GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token);
 
 #endif

@@ -1,5 +1,4 @@
 #include "src/compile/spirv.h"
-#include "src/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,18 +54,20 @@ typedef struct {
 } gpuc_spirv_id;
 
 typedef struct {
-    gpuc_spirv *module;
+    gpuc_code_info *module;
+    size_t size; /* of the module, in bytes */
     gpuc_spirv_id *ids;
     uint32_t bound, pointer_size;
     gpuc_spirv_id *function; /* the one being read */
     GPUC_LIST(gpuc_parameter) parameters;
-    GPUC_LIST(const char *) type_lists;
-    const uint32_t *words; /* the instruction being read */
+    GPUC_LIST(const gpuc_spirv_id *) entry_points; /* each kernel's function */
+    GPUC_LIST(const char *) type_lists;            /* in the kernels' order */
+    const uint32_t *words;                         /* the instruction being read */
     uint32_t count;
     const char *fault;
 } gpuc_spirv_reader;
 
-/* These three give something harmless for a damaged instruction, and note the fault. */
+/* For a damaged instruction, these three record the fault and return a harmless value. */
 static uint32_t gpuc_spirv_word(gpuc_spirv_reader *reader, uint32_t at)
 {
     if (at < reader->count) return reader->words[at];
@@ -133,8 +134,8 @@ static void gpuc_spirv_read_type(gpuc_spirv_reader *reader, uint32_t opcode)
         gpuc_spirv_set_type(type, opcode == GPUC_SPV_TYPE_INT ? GPUC_PARAMETER_INTEGER : GPUC_PARAMETER_REAL,
                             size, size);
     } else if (opcode == GPUC_SPV_TYPE_VECTOR) {
-        const uint32_t lanes = gpuc_spirv_word(reader, 3);
-        const uint64_t size = (uint64_t)gpuc_spirv_operand(reader, 2)->size * (lanes == 3 ? 4 : lanes);
+        const uint32_t width = gpuc_spirv_word(reader, 3);
+        const uint64_t size = (uint64_t)gpuc_spirv_operand(reader, 2)->size * (width == 3 ? 4 : width);
         gpuc_spirv_set_type(type, GPUC_PARAMETER_BYTES, size, (uint32_t)size);
     } else if (opcode == GPUC_SPV_TYPE_ARRAY) {
         const gpuc_spirv_id *element = gpuc_spirv_operand(reader, 2);
@@ -199,9 +200,8 @@ static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opco
     } else if (opcode == GPUC_SPV_ENTRY_POINT) {
         if (gpuc_spirv_word(reader, 1) != GPUC_SPV_MODEL_KERNEL)
             reader->fault = "it holds a shader, not kernels";
-        gpuc_spirv_kernel *kernel = GPUC_PUSH(gpuc_spirv_kernel, reader->module->kernels);
-        kernel->function = (uint32_t)(gpuc_spirv_operand(reader, 2) - reader->ids);
-        kernel->name = gpuc_spirv_string(reader, 3);
+        *GPUC_PUSH(const gpuc_spirv_id *, reader->entry_points) = gpuc_spirv_operand(reader, 2);
+        GPUC_PUSH(gpuc_code_kernel, reader->module->kernels)->symbol = gpuc_spirv_string(reader, 3);
     } else if (opcode == GPUC_SPV_EXECUTION_MODE && gpuc_spirv_word(reader, 2) == GPUC_SPV_MODE_LOCAL_SIZE) {
         if (gpuc_spirv_word(reader, 5)) gpuc_spirv_operand(reader, 1)->group = reader->words + 3;
     } else if (opcode == GPUC_SPV_DECORATE || opcode == GPUC_SPV_GROUP_DECORATE) {
@@ -212,56 +212,51 @@ static void gpuc_spirv_read_instruction(gpuc_spirv_reader *reader, uint32_t opco
         const bool fits = reader->count <= 4 || reader->words[4] == 0;
         gpuc_spirv_operand(reader, 2)->size = fits ? gpuc_spirv_word(reader, 3) : 0;
     } else if (opcode == GPUC_SPV_VARIABLE && gpuc_spirv_word(reader, 3) == GPUC_SPV_STORAGE_GLOBAL) {
-        if (!gpuc_spirv_operand(reader, 2)->constant) reader->module->has_variables = true;
+        if (!gpuc_spirv_operand(reader, 2)->constant) reader->module->is_writable = true;
     } else if (opcode >= GPUC_SPV_FUNCTION && opcode <= GPUC_SPV_FUNCTION_END) {
         gpuc_spirv_read_function(reader, opcode);
     }
 }
 
-/* LLVM's translator can list a kernel's types in a string: "name.int*,real,". The lists come in the
- * kernels' order. */
-static void gpuc_spirv_name_types(gpuc_spirv_kernel *kernel, const char *list)
+/* LLVM's translator can list a kernel's types in a string: "name.int*,real,". */
+static void gpuc_spirv_name_types(gpuc_code_info *module, gpuc_code_kernel *kernel, const char *list)
 {
-    const size_t length = strlen(kernel->name);
-    if (strncmp(list, kernel->name, length) != 0 || list[length] != '.') return;
-    char *type = kernel->type_names = gpuc_copy_string(list + length + 1);
-    for (size_t i = 0; i < kernel->parameter_count; i++) {
-        char *comma = strchr(type, ',');
-        if (!comma) return;
-        *comma = '\0';
-        kernel->parameters[i].type = type;
-        type = comma + 1;
-    }
+    const size_t length = strlen(kernel->symbol);
+    if (strncmp(list, kernel->symbol, length) != 0 || list[length] != '.') return;
+    const char *type = list + length + 1, *comma;
+    for (size_t i = 0; i < kernel->parameters.count && (comma = strchr(type, ',')) != NULL;
+         i++, type = comma + 1)
+        kernel->parameters.items[i].type = gpuc_code_keep(module, type, (size_t)(comma - type));
 }
 
 static void gpuc_spirv_describe_kernels(gpuc_spirv_reader *reader)
 {
     size_t parameters_in_all = 0;
-    for (size_t i = 0; i < reader->module->kernels.count; i++) {
-        gpuc_spirv_kernel *kernel = &reader->module->kernels.items[i];
-        const gpuc_spirv_id *function = &reader->ids[kernel->function];
+    for (size_t i = 0; i < reader->entry_points.count; i++) {
+        gpuc_code_kernel *kernel = &reader->module->kernels.items[i];
+        const gpuc_spirv_id *function = reader->entry_points.items[i];
         parameters_in_all += function->count;
         if (!function->is_function) reader->fault = "a kernel has no code";
-        /* Only entry points that share one function could make more of them than the module has bytes. */
-        if (parameters_in_all > reader->module->size) reader->fault = "too many kernels share a function";
+        /* Only entry points that share one function could have more parameters than the module has bytes. */
+        if (parameters_in_all > reader->size) reader->fault = "too many kernels share a function";
         if (reader->fault) return;
-        kernel->parameter_count = function->count;
-        kernel->parameters = GPUC_NEW(gpuc_parameter, function->count);
+        kernel->has_parameters = true;
         for (uint32_t at = 0; at < function->count; at++)
-            kernel->parameters[at] = reader->parameters.items[function->first + at];
+            *GPUC_PUSH(gpuc_parameter, kernel->parameters) = reader->parameters.items[function->first + at];
         for (int axis = 0; function->group && axis < 3; axis++)
             kernel->required_group[axis] = function->group[axis];
-        if (i < reader->type_lists.count) gpuc_spirv_name_types(kernel, reader->type_lists.items[i]);
+        if (i < reader->type_lists.count)
+            gpuc_spirv_name_types(reader->module, kernel, reader->type_lists.items[i]);
     }
 }
 
 /* Returns how many words it has read. */
 static size_t gpuc_spirv_read_body(gpuc_spirv_reader *reader)
 {
-    const size_t total = reader->module->size / 4;
+    const size_t total = reader->size / 4;
     size_t at = GPUC_SPV_HEADER_WORDS;
     for (; at < total; at += reader->count) {
-        reader->words = reader->module->words + at;
+        reader->words = reader->module->spirv_words + at;
         reader->count = reader->words[0] >> 16;
         if (reader->count == 0 || reader->count > total - at)
             reader->fault = "an instruction has a wrong length";
@@ -274,66 +269,57 @@ static size_t gpuc_spirv_read_body(gpuc_spirv_reader *reader)
     return at;
 }
 
-gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_spirv *module, gpuc_log *log)
+gpuc_status gpuc_spirv_read(const void *bytes, size_t size, gpuc_code_info *module, gpuc_log *log)
 {
     memset(module, 0, sizeof *module);
-    module->words = (uint32_t *)(void *)gpuc_copy_bytes(bytes, size);
-    module->size = size;
+    const uint32_t *words = module->spirv_words = (uint32_t *)(void *)gpuc_code_keep(module, bytes, size);
     gpuc_spirv_reader reader = GPUC_ZEROED;
     reader.module = module;
+    reader.size = size;
     size_t at = 0;
-    if (size / 4 < GPUC_SPV_HEADER_WORDS || module->words[0] != GPUC_SPV_MAGIC) {
+    if (size / 4 < GPUC_SPV_HEADER_WORDS || words[0] != GPUC_SPV_MAGIC) {
         reader.fault = "it does not start as SPIR-V in this machine's byte order does";
-    } else if (module->words[1] & 0xff0000ff || !(module->words[1] >> 16)) {
+    } else if (words[1] & 0xff0000ff || !(words[1] >> 16)) {
         reader.fault = "its version is damaged";
     } else if (size % 4 != 0) {
         reader.fault = "its size is not a multiple of four";
-    } else if (module->words[3] > GPUC_SPV_MAX_BOUND) {
+    } else if (words[3] > GPUC_SPV_MAX_BOUND) {
         reader.fault = "it has more ids than the limit of 4194303";
     } else {
-        reader.bound = module->words[3];
+        reader.bound = words[3];
         reader.ids = GPUC_NEW(gpuc_spirv_id, reader.bound);
         at = gpuc_spirv_read_body(&reader);
     }
     free(reader.ids);
     free(reader.parameters.items);
+    free(reader.entry_points.items);
     free(reader.type_lists.items);
     if (!reader.fault) return GPUC_OK;
     log->print(log, "cannot read the SPIR-V module, at byte %zu: %s\n", at * 4, reader.fault);
-    gpuc_spirv_free(module);
+    gpuc_code_info_free(module);
     return GPUC_REJECTED;
 }
 
-gpuc_status gpuc_spirv_check_version(const gpuc_spirv *module, unsigned major, unsigned minor, gpuc_log *log)
+gpuc_status gpuc_spirv_check_version(const gpuc_code_info *module, unsigned major, unsigned minor,
+                                     gpuc_log *log)
 {
-    const unsigned version = module->words[1] >> 8;
+    const unsigned version = module->spirv_words[1] >> 8;
     if (version <= (major << 8 | minor)) return GPUC_OK;
     log->print(log, "the module is SPIR-V %u.%u, and this device takes %u.%u at most\n", version >> 8,
                version & 0xff, major, minor);
     return GPUC_ABSENT;
 }
 
-const gpuc_spirv_kernel *gpuc_spirv_find_kernel(const gpuc_spirv *module, const char *name, gpuc_log *log)
+const gpuc_code_kernel *gpuc_spirv_find_kernel(const gpuc_code_info *module, const char *name, gpuc_log *log)
 {
-    for (size_t i = 0; i < module->kernels.count; i++)
-        if (strcmp(module->kernels.items[i].name, name) == 0) return &module->kernels.items[i];
+    const gpuc_code_kernel *kernel = gpuc_code_find_symbol(module, name);
+    if (kernel) return kernel;
     log->print(log, "there is no kernel named %s; the program has%s", name,
                module->kernels.count ? "" : " none");
     for (size_t i = 0; i < module->kernels.count; i++)
-        log->print(log, "%s %s", i ? "," : "", module->kernels.items[i].name);
+        log->print(log, "%s %s", i ? "," : "", module->kernels.items[i].symbol);
     log->print(log, "\n");
     return NULL;
-}
-
-void gpuc_spirv_free(gpuc_spirv *module)
-{
-    for (size_t i = 0; i < module->kernels.count; i++) {
-        free(module->kernels.items[i].parameters);
-        free(module->kernels.items[i].type_names);
-    }
-    free(module->kernels.items);
-    free(module->words);
-    memset(module, 0, sizeof *module);
 }
 
 const uint32_t *gpuc_spirv_empty_kernel(size_t *size)

@@ -1,6 +1,7 @@
 """The variables that make one Level Zero driver the only device of a run."""
 
 from support.building import DEPS, ROOT, library
+from support.cuda import internals
 from support.runtimes import NO_OPENCL, Variables
 
 INTEL_CPU = DEPS / "intel" / "lib"
@@ -11,7 +12,7 @@ LOADERS = {"debian": "/usr/lib/x86_64-linux-gnu", "current": str(DEPS / "level-z
 
 def stand_in_library() -> str:
     sources = sorted(str(path) for path in (ROOT / "tests" / "drivers" / "level_zero").glob("*.c"))
-    sources += ["src/compile/spirv.c", "src/base/log.c", "src/base/memory.c", "src/base/text.c"]
+    sources += [internals()]
     runtime = INTEL_CPU / "intel-ocl-cpu"
     return str(library("libze_stand_in.so", sources, f"-L{runtime}", "-lintelocl", f"-Wl,-rpath,{runtime}"))
 

@@ -95,18 +95,18 @@ static const uint32_t words[] = {
 GPUC_HOST_TEST(spirv, describes_a_kernel)
 {
     gpuc_text_log log = gpuc_new_text_log();
-    gpuc_spirv module;
+    gpuc_code_info module;
     GPUC_REQUIRE_EQ(gpuc_spirv_read(words, sizeof words, &module, &log.log), GPUC_OK);
-    const gpuc_spirv_kernel *kernel = gpuc_spirv_find_kernel(&module, "k", &log.log);
-    GPUC_REQUIRE(kernel && kernel->parameter_count == 3);
-    GPUC_EXPECT(module.has_variables && kernel->required_group[0] == 4 && kernel->required_group[1] == 2);
-    GPUC_EXPECT_EQ(kernel->parameters[0].kind, GPUC_PARAMETER_BUFFER);
-    GPUC_EXPECT_STREQ(kernel->parameters[0].name, "p");
-    GPUC_EXPECT_EQ(kernel->parameters[1].size, 3);
-    GPUC_EXPECT_EQ(kernel->parameters[2].size, 32);
+    const gpuc_code_kernel *kernel = gpuc_spirv_find_kernel(&module, "k", &log.log);
+    GPUC_REQUIRE(kernel && kernel->parameters.count == 3);
+    GPUC_EXPECT(module.is_writable && kernel->required_group[0] == 4 && kernel->required_group[1] == 2);
+    GPUC_EXPECT_EQ(kernel->parameters.items[0].kind, GPUC_PARAMETER_BUFFER);
+    GPUC_EXPECT_STREQ(kernel->parameters.items[0].name, "p");
+    GPUC_EXPECT_EQ(kernel->parameters.items[1].size, 3);
+    GPUC_EXPECT_EQ(kernel->parameters.items[2].size, 32);
     GPUC_EXPECT(!gpuc_spirv_find_kernel(&module, "j", &log.log));
     GPUC_EXPECT_STREQ(log.text.data, "there is no kernel named j; the program has k\n");
-    gpuc_spirv_free(&module);
+    gpuc_code_info_free(&module);
     gpuc_text_free(&log.text);
 }
 
@@ -114,11 +114,11 @@ GPUC_HOST_TEST(spirv, describes_a_kernel)
 static bool reads(const void *bytes, size_t size)
 {
     gpuc_text_log log = gpuc_new_text_log();
-    gpuc_spirv module;
+    gpuc_code_info module;
     const gpuc_status status = gpuc_spirv_read(bytes, size, &module, &log.log);
     const bool found = module.kernels.count > 0;
     GPUC_EXPECT_EQ(status, log.text.size ? GPUC_REJECTED : GPUC_OK);
-    gpuc_spirv_free(&module);
+    gpuc_code_info_free(&module);
     gpuc_text_free(&log.text);
     return found;
 }

@@ -40,10 +40,10 @@ static amd_comgr_status_t destroy(object *old)
 static void name_scalar_types(gpuc_text *code)
 {
     static const char *const integers[9] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long"};
-    gpuc_cu_image image = {0};
-    gpuc_cu_read_image(code, &image);
-    for (size_t k = 0; k < image.entries.count; k++) {
-        const gpuc_cu_entry *entry = &image.entries.items[k];
+    gpuc_code_info image = {0};
+    gpuc_read_code_object(code, &image);
+    for (size_t k = 0; k < image.kernels.count; k++) {
+        const gpuc_code_kernel *entry = &image.kernels.items[k];
         for (size_t i = 0; i < entry->parameters.count; i++) {
             const gpuc_parameter *parameter = &entry->parameters.items[i];
             const bool real = parameter->kind == GPUC_PARAMETER_REAL;
@@ -52,7 +52,7 @@ static void name_scalar_types(gpuc_text *code)
             gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %zu value %s\n", entry->symbol, i, type);
         }
     }
-    gpuc_cu_free_image(&image);
+    gpuc_code_info_free(&image);
 }
 
 static amd_comgr_status_t compile(gpuc_text *source, const char *options, object *result)
@@ -65,7 +65,7 @@ static amd_comgr_status_t compile(gpuc_text *source, const char *options, object
     const gpuc_program_desc desc = {GPUC_OPENCL_C, source->data, source->size, options, NULL};
     gpuc_text_log log = gpuc_new_text_log();
     /* NVIDIA's compiler takes the value of a constant for granted, even a weak one's. */
-    char *range = strstr(source->data, "__constant ulong " GPUC_CU_RANGE_VARIABLE);
+    char *range = strstr(source->data, "__constant ulong " GPUC_RANGE_VARIABLE);
     for (size_t i = 0; range && i < strlen("__constant"); i++)
         range[i] = "__global  "[i];
     const bool found =

@@ -1,7 +1,7 @@
 /* A HIP runtime that forwards to CUDA. The real headers declare its functions and give its numbers, so the
  * backend's HIP table is put to work by something that was not written from that table. */
+#include "backends/cuda/compile.h"
 #include "src/base/log.h"
-#include "src/compile/ptx.h"
 
 #include <cuda.h>
 #include <hip/hip_runtime_api.h>
@@ -115,7 +115,7 @@ hipError_t hipModuleLoadDataEx(hipModule_t *module, const void *image, unsigned 
     if (memcmp(image, "\177ELF", 4) == 0) return FORWARD(cuModuleLoadData((CUmodule *)module, image));
     gpuc_text_log log = gpuc_new_text_log();
     gpuc_text adapted = {0};
-    const CUresult result = gpuc_ptx_adapt(image, &adapted, &log.log)
+    const CUresult result = gpuc_cu_adapt_ptx(image, &adapted, &log.log)
                                 ? cuModuleLoadData((CUmodule *)module, adapted.data)
                                 : CUDA_ERROR_INVALID_IMAGE;
     gpuc_text_free(&adapted);

@@ -30,7 +30,7 @@ static ze_result_t create_kernel(ze_module_handle_t parent, const ze_kernel_desc
     kernel *self = create(KERNEL, parent, sizeof *self + count * sizeof(argument));
     self->kernel = made;
     self->parameters =
-        gpuc_spirv_find_kernel(&((module *)parent)->spirv, desc->pKernelName, NULL)->parameters;
+        gpuc_spirv_find_kernel(&((module *)parent)->spirv, desc->pKernelName, NULL)->parameters.items;
     self->argument_count = count;
     CL(clGetKernelWorkGroupInfo(made, cpu, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof self->required_group,
                                 self->required_group, NULL));

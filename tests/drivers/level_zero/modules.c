@@ -22,11 +22,11 @@ static cl_program build(cl_context context, const module *self, gpuc_log *log)
     memcpy(options, self->flags, sizeof options);
     char *flag = strstr(options, address_flag);
     if (flag) memset(flag, ' ', strlen(address_flag));
-    const uint32_t version = self->spirv.words[1];
+    const uint32_t version = self->spirv.spirv_words[1];
     cl_program program = NULL;
     if (ZE_MAKE_VERSION(version >> 16, (version >> 8 & 0xff)) <= spirv_version() &&
         !getenv("STAND_IN_NO_COMPILER"))
-        program = clCreateProgramWithIL(context, self->spirv.words, self->spirv.size, NULL);
+        program = clCreateProgramWithIL(context, self->spirv.spirv_words, self->spirv_size, NULL);
     if (program && clBuildProgram(program, 1, &cpu, options, NULL, NULL) == CL_SUCCESS) return program;
     char text[16384] = "the stand-in cannot load this module";
     if (program) clGetProgramBuildInfo(program, cpu, CL_PROGRAM_BUILD_LOG, sizeof text, text, NULL);
@@ -52,11 +52,12 @@ static ze_result_t create_module(ze_context_handle_t context, ze_device_handle_t
     const size_t skipped = desc->format == ZE_MODULE_FORMAT_NATIVE ? sizeof self->flags : 0;
     const char *flags = skipped ? (const char *)desc->pInputModule : desc->pBuildFlags;
     snprintf(self->flags, sizeof self->flags, "%s", flags ? flags : "");
-    if (gpuc_spirv_read(desc->pInputModule + skipped, desc->inputSize - skipped, &self->spirv,
-                        &log->text.log) == GPUC_OK)
+    self->spirv_size = desc->inputSize - skipped;
+    if (gpuc_spirv_read(desc->pInputModule + skipped, self->spirv_size, &self->spirv, &log->text.log) ==
+        GPUC_OK)
         self->program = build(context_of(&self->base), self, &log->text.log);
     if (!self->program) {
-        gpuc_spirv_free(&self->spirv);
+        gpuc_code_info_free(&self->spirv);
         destroy(&self->base);
         const char *code = getenv("STAND_IN_REFUSAL");
         return code ? (ze_result_t)strtoul(code, NULL, 16) : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE;
@@ -80,11 +81,11 @@ static ze_result_t get_native_binary(ze_module_handle_t handle, size_t *size, ui
 {
     MAY_FAIL(zeModuleGetNativeBinary);
     const module *self = live(MODULE, handle);
-    const size_t needed = sizeof self->flags + self->spirv.size;
+    const size_t needed = sizeof self->flags + self->spirv_size;
     if (binary) {
         REQUIRE(*size >= needed);
         memcpy(binary, self->flags, sizeof self->flags);
-        memcpy(binary + sizeof self->flags, self->spirv.words, self->spirv.size);
+        memcpy(binary + sizeof self->flags, self->spirv.spirv_words, self->spirv_size);
     }
     *size = needed;
     return ZE_RESULT_SUCCESS;
@@ -110,7 +111,7 @@ static ze_result_t destroy_module(ze_module_handle_t handle)
         if (thing->kind == MEMORY && thing->parent == &self->base) destroy(thing);
     }
     CL(clReleaseProgram(self->program));
-    gpuc_spirv_free(&self->spirv);
+    gpuc_code_info_free(&self->spirv);
     destroy(&self->base);
     MAY_FAIL(zeModuleDestroy);
     return ZE_RESULT_SUCCESS;

@@ -69,7 +69,8 @@ typedef struct {
 typedef struct {
     object base;
     cl_program program;
-    gpuc_spirv spirv; /* OpenCL says nothing of the parameters of such a program */
+    gpuc_code_info spirv; /* OpenCL says nothing of the parameters of such a program */
+    size_t spirv_size;
     char flags[256];
 } module;
 

@@ -5,20 +5,19 @@
  * file DEVICE_NAME names the device. */
 #include "backends/cuda/compile.h"
 #include "src/base/log.h"
-#include "src/compile/ptx.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void list_entry(const gpuc_cu_entry *entry)
+static void list_entry(const gpuc_code_kernel *entry)
 {
     static const char *const kinds[] = {"unknown", "buffer", "local", "integer",
                                         "real",    "bytes",  "image", "sampler"};
     printf("kernel %s(", entry->symbol);
     for (size_t i = 0; i < entry->parameters.count; i++) {
         const gpuc_parameter *parameter = &entry->parameters.items[i];
-        printf("%s%s:%zu", i ? ", " : "", gpuc_cu_is_constant(entry, i) ? "constant" : kinds[parameter->kind],
+        printf("%s%s:%zu", i ? ", " : "", entry->points_to_constant[i] ? "constant" : kinds[parameter->kind],
                parameter->size);
         if (parameter->name) printf(" %s", parameter->name);
     }
@@ -28,18 +27,18 @@ static void list_entry(const gpuc_cu_entry *entry)
 
 static gpuc_status list(const gpuc_text *code)
 {
-    gpuc_cu_image image = {0};
-    const bool sound = gpuc_cu_read_image(code, &image);
-    for (size_t i = 0; sound && i < image.entries.count; i++)
-        list_entry(&image.entries.items[i]);
+    gpuc_code_info image = {0};
+    const bool sound = gpuc_read_code_object(code, &image);
+    for (size_t i = 0; sound && i < image.kernels.count; i++)
+        list_entry(&image.kernels.items[i]);
     for (size_t i = 0; sound && i < image.variables.count; i++) {
         gpuc_text name = {0};
-        gpuc_cu_source_name(image.variables.items[i], &name);
+        gpuc_demangle_name(image.variables.items[i], &name);
         printf("variable %s\n", name.data);
         gpuc_text_free(&name);
     }
     if (image.is_writable) puts("writable");
-    gpuc_cu_free_image(&image);
+    gpuc_code_info_free(&image);
     return sound ? GPUC_OK : GPUC_REJECTED;
 }
 
@@ -79,7 +78,7 @@ int main(int argc, char **argv)
         status = compile(argv, &input, &output, &log.log);
     else if (strcmp(argv[1], "read") == 0)
         status = list(&input);
-    else if (gpuc_ptx_adapt(gpuc_text_string(&input), &output, &log.log))
+    else if (gpuc_cu_adapt_ptx(gpuc_text_string(&input), &output, &log.log))
         status = fputs(output.data, stdout) < 0 ? GPUC_BROKEN : GPUC_OK;
     fputs(gpuc_text_string(&log.text), stdout);
     gpuc_text_free(&input);
