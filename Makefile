@@ -34,7 +34,8 @@ gpucheck.h: $(SOURCES) $(HEADERS) src/map.txt scripts/assemble.awk
 
 slim:
 	@mkdir -p build/slim
-	@$(call ASSEMBLE,$(WITHOUT)) > build/slim/gpucheck.h
+	@$(call ASSEMBLE,$(WITHOUT)) > build/slim/new.h
+	@mv build/slim/new.h build/slim/gpucheck.h
 	@wc -l build/slim/gpucheck.h
 
 check-header:

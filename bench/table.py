@@ -132,6 +132,12 @@ def compile_times() -> None:
                                     compiling("cc", "bench/small_gpucheck.c", "-DGPUCHECK_MAIN")])
     row("compiling a test file", alone, "the same test in GoogleTest", peer)
     row("compiling one with GPUCHECK_MAIN", with_main, "the same test in GoogleTest", peer)
+    for compiler in ("gcc", "clang"):
+        debug, release, optimised = least([
+            compiling(compiler, "packaging/main.c", *flags.split())
+            for flags in ("-O0", "-O2 -D_FORTIFY_SOURCE=2", "-O2 -D_FORTIFY_SOURCE=2 -DGPUCHECK_OPTIMIZE")], runs=3)
+        row(f"compiling the implementation, {compiler} -O2", release, "-O0", debug)
+        row("the same with GPUCHECK_OPTIMIZE", optimised, "-O0", debug)
 
 
 def others() -> None:

@@ -4,5 +4,5 @@
 import re
 from pathlib import Path
 
-interface = (Path(__file__).resolve().parents[1] / "src" / "interface.h").read_text(encoding="utf-8")
+interface = (Path(__file__).resolve().parents[1] / "include" / "interface.h").read_text(encoding="utf-8")
 print(*re.findall(r"^#define GPUCHECK_VERSION_[A-Z]+ (\d+)$", interface, re.M), sep=".")

@@ -7,6 +7,7 @@ from pathlib import Path
 from support.building import DEPS, ROOT, WARNINGS
 from support.running import Counts, run
 from support.slips import assert_only_slips_are_refused
+from support.runtimes import POCL
 from support.windows import MINGW
 
 CUDA = DEPS / "nvcc/targets/x86_64-linux"
@@ -81,6 +82,21 @@ class Header(unittest.TestCase):
 
     def test_without_exceptions(self) -> None:
         self.expect_quiet(MAIN + OURS, "g++", "c++17", "-fno-exceptions")
+
+    def test_release_sanitizer_and_coverage_builds(self) -> None:
+        """Most of the implementation is held at -O0, which must suit other flags and leave the user's code alone."""
+        (self.folder / "test.c").write_text(MAIN + OURS + TESTS + "#ifndef __OPTIMIZE__\n#error\n#endif\n"
+                                            "int folded(void);\nint folded(void) { int one = 1; return __builtin_constant_p(one); }\n"
+                                            "GPUC_HOST_TEST(own_code, is_optimised) { GPUC_EXPECT(folded()); }\n")
+        for compiler, flags in [("gcc", "-O2 -D_FORTIFY_SOURCE=2"), ("clang", "-O2 -D_FORTIFY_SOURCE=2"),
+                                ("gcc", "-O2 -flto --coverage -fsanitize=address,undefined"),
+                                ("gcc", "-O1 -DGPUCHECK_OPTIMIZE")]:
+            with self.subTest(compiler=compiler, flags=flags):
+                built = run(compiler, *WARNINGS, *flags.split(), f"-I{ROOT}", "test.c", "-o", "test", cwd=self.folder)
+                self.assertEqual((built.code, built.output), (0, ""))
+                done = run(self.folder / "test", "--device=opencl", env=POCL | {"ASAN_OPTIONS": "detect_leaks=0"})
+                self.assertEqual((done.code, done.counts()), (0, Counts(passed=2)), done.output)
+        self.assertTrue(list(self.folder.glob("*.gcda")))
 
     def test_under_nvcc_with_and_without_main(self) -> None:
         (self.folder / "main.cu").write_text(MAIN + OURS + DEVICE_CODE.replace("NAME", "first"))
