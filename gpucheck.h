@@ -1741,7 +1741,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "465943698 1797721"
+#define GPUC_CODE_SUM "769094025 1796676"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -1770,10 +1770,9 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <regex.h>
-#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <pthread.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #endif
 
 /* ==== src/base/compiler.h ==== */
@@ -2035,15 +2034,14 @@ GPUC_INTERNAL bool gpuc_os_may_replace(const char *path, const char *opening);
 GPUC_INTERNAL const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
-/* A failure shows when the path is used. */
+/* Ignores failure, which shows when the path is used. */
 GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
-/* Takes the place of a file that is there, and on POSIX its permissions. */
+/* Replaces any file at `to`. On POSIX, that file's permissions are kept. */
 GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
-/* Each system's part of that, in any order; and what it calls for each entry. */
+/* Each system's part of that: adds every entry, in any order. */
 GPUC_INTERNAL bool gpuc_os_read_folder(const char *path, gpuc_names *names);
-GPUC_INTERNAL void gpuc_add_folder_entry(gpuc_names *names, const char *name);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
 /* Sorts those from `first` on. */
 GPUC_INTERNAL void gpuc_names_sort(gpuc_names *names, size_t first);
@@ -2056,51 +2054,8 @@ GPUC_INTERNAL bool gpuc_path_is_absolute(const char *path);
 /* Where the last component starts. */
 GPUC_INTERNAL const char *gpuc_path_name(const char *path);
 
-/* ==== src/os/process.h ==== */
-/* Running this program again as a child, and both ends of the conversation with it. */
-
-typedef struct gpuc_child gpuc_child;
-
-/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
- * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
-GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
-/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
-GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
-/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
-GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Returns early when one of them has something to say, or on an interruption. */
-GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
-
-typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
-
-/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
-GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
-/* With all that it started. */
-GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
-GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
-
-/* In the child. */
-
-GPUC_INTERNAL bool gpuc_os_has_parent(void);
-/* Waits for exactly that many bytes. */
-GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
-/* Up to this many bytes arrive in one piece, whatever other threads print. */
-#define GPUC_OS_WHOLE_MESSAGE 4096
-GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
-/* Flushes standard output and error, and points them at the parent again. */
-GPUC_INTERNAL void gpuc_os_reclaim_output(void);
-
-/* In any process. */
-
-GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
-/* How many this process may use. */
-GPUC_INTERNAL uint32_t gpuc_os_processors(void);
-GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
-/* At exit, and at quick_exit where the C library has it. */
-GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
-
 /* ==== src/os/system.h ==== */
-/* Libraries, the environment, temporary files, the clock and the one lock. */
+/* This process: its libraries, environment, temporary files, clock and one lock. */
 
 /* Picks between two values, such as a library's file names. */
 #ifdef _WIN32
@@ -2115,12 +2070,12 @@ GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
 /* NULL if the library lacks it. */
 GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
 /* The file of the library that holds a function, or NULL. */
-GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
 /* In UTF-8, as getenv's is not on Windows. NULL if it is not set. */
 GPUC_INTERNAL const char *gpuc_os_variable(const char *name);
-/* "NAME=value" for each index, then NULL. Only its ASCII is the same on every system. */
-GPUC_INTERNAL const char *gpuc_os_setting(size_t index);
+/* "NAME=value" strings, up to a NULL. They last until the next call. */
+GPUC_INTERNAL char *const *gpuc_os_environment(void);
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
 
@@ -2129,11 +2084,12 @@ GPUC_INTERNAL FILE *gpuc_os_temporary_file(void);
 /* The variable that names the folder for those. */
 #define GPUC_OS_TEMPORARY_VARIABLE GPUC_OS_PICK("TMPDIR", "TMP")
 
-/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
+/* A monotonic clock, whose zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 
 /* Lets another thread have this core, if one is waiting. */
-GPUC_INTERNAL void gpuc_os_yield(void);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_yield(void);
 
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);
@@ -2162,12 +2118,6 @@ bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
     return error == 0;
 }
 
-void gpuc_add_folder_entry(gpuc_names *names, const char *name)
-{
-    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-        *GPUC_PUSH(char *, *names) = gpuc_copy_string(name);
-}
-
 static int gpuc_by_name(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -2181,9 +2131,14 @@ void gpuc_names_sort(gpuc_names *names, size_t first)
 bool gpuc_os_list_folder(const char *path, gpuc_names *names)
 {
     const size_t first = names->count;
-    if (!gpuc_os_read_folder(path, names)) return false;
+    const bool whole = gpuc_os_read_folder(path, names);
+    for (size_t i = names->count; i-- > first;) {
+        if (strcmp(names->items[i], ".") != 0 && strcmp(names->items[i], "..") != 0) continue;
+        free(names->items[i]);
+        names->items[i] = names->items[--names->count];
+    }
     gpuc_names_sort(names, first);
-    return true;
+    return whole;
 }
 
 void gpuc_names_free(gpuc_names *names)
@@ -2278,10 +2233,10 @@ typedef struct {
     char path[272];
 } gpuc_alias;
 
-/* These two leave their reason in errno. */
-GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
-GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
-GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
+/* These two return false on failure, with errno set. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
 
 #if !defined(_WIN32)
 
@@ -2291,6 +2246,8 @@ GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
 
 #ifndef __cplusplus
 extern char **environ;
+extern long syscall(long, ...);
+extern int fileno(FILE *);
 extern int mkstemp(char *);
 extern FILE *fdopen(int, const char *);
 extern int setenv(const char *, const char *, int);
@@ -2305,14 +2262,12 @@ extern char *realpath(const char *, char *);
 extern int clock_gettime(int, struct timespec *);
 #endif
 
+/* Waits for room if it must, but not for long after an interruption. */
+GPUC_INTERNAL bool gpuc_write_fully(int descriptor, const void *bytes, size_t size);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
 /* ==== src/os/posix/alias.c ==== */
-#ifndef __cplusplus
-extern int fileno(FILE *);
-#endif
-
 static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
 {
     if (descriptor < 0) return false;
@@ -2360,27 +2315,23 @@ GPUC_INTERNAL int64_t gpuc_os_calendar_nanoseconds(void);
 GPUC_INTERNAL bool gpuc_os_cache_dir_path(const char *parent, gpuc_text *path);
 /* Makes it and its parents. False unless it is the user's own, and closed to all others. */
 GPUC_INTERNAL bool gpuc_os_make_cache_dir(const char *path);
-/* Appends the whole file, and marks it as lately written. False if someone else could have written it. */
+/* Appends the whole file, and updates its time of writing. False if another user could have written it. */
 GPUC_INTERNAL bool gpuc_os_read_own_file(const char *path, size_t limit, gpuc_text *contents);
 /* Readers see all of the old file or all of the new one. A failure leaves nothing behind. */
 GPUC_INTERNAL bool gpuc_os_replace_file(const char *path, const gpuc_text *contents);
 
-/* Locks a file that exists, until it is unlocked or the process ends. A shared lock is waited for, and an
- * exclusive one is not. Returns -1 on failure. */
+/* Locks a file that exists, until it is unlocked or the process ends. It waits for a shared lock, but not
+ * for an exclusive one. Returns -1 on failure. */
 GPUC_INTERNAL intptr_t gpuc_os_lock_file(const char *path, bool exclusive);
 /* Takes -1 too. */
 GPUC_INTERNAL void gpuc_os_unlock_file(intptr_t lock);
 
 /* Adds the files of the libraries that are loaded, by the paths that they were found under. */
 GPUC_INTERNAL void gpuc_os_list_libraries(gpuc_names *files);
-/* "NAME=value" strings, up to a NULL. They last until the next call. */
-GPUC_INTERNAL char *const *gpuc_os_environment(void);
 
 #if !defined(_WIN32)
 
 /* ==== src/os/posix/cache_dir.c ==== */
-extern char **environ;
-
 /* Under strict C, glibc has other names for the parts of a time. Elsewhere st_mtime is a macro. */
 #ifdef st_mtime
 #define GPUC_FILE_TIME(status, kind) \
@@ -2496,12 +2447,6 @@ void gpuc_os_list_libraries(gpuc_names *files)
     if (visit) ((int (*)(gpuc_library_visitor, gpuc_names *))visit)(gpuc_note_library, files);
 }
 
-char *const *gpuc_os_environment(void)
-{
-    static char *const none = NULL;
-    return environ ? environ : &none;
-}
-
 /* ==== src/os/posix/file.c ==== */
 FILE *gpuc_os_open_file(const char *path, const char *mode)
 {
@@ -2537,9 +2482,9 @@ bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    /* It can fail part of the way, as a 32-bit program's does at a 64-bit file number. */
+    /* readdir can fail part of the way, as it does in a 32-bit program at a 64-bit inode number. */
     for (const struct dirent *entry; errno = 0, (entry = readdir(folder)) != NULL;)
-        gpuc_add_folder_entry(names, entry->d_name);
+        *GPUC_PUSH(char *, *names) = gpuc_copy_string(entry->d_name);
     const int error = errno;
     closedir(folder);
     errno = error;
@@ -2559,12 +2504,58 @@ bool gpuc_os_program_path(gpuc_text *path)
 {
     return gpuc_os_real_path("/proc/self/exe", path);
 }
+#endif
 
-/* ==== src/os/posix/descriptors.h ==== */
-/* What the POSIX parts share about file descriptors. */
+/* ==== src/os/process.h ==== */
+/* Running this program again as a child, and both ends of the conversation with it. */
 
-/* Waits for room if it must, but not for long after an interruption. */
-GPUC_INTERNAL bool gpuc_write_fully(int descriptor, const void *bytes, size_t size);
+typedef struct gpuc_child gpuc_child;
+
+/* The child gets the arguments, folder and environment that this process began with, and no input. It and all
+ * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
+GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
+/* Up to 4 KiB never block. A failure shows later, when the child ends or times out. */
+GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
+/* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
+GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
+/* Sleeps until a child has written something, the time is up, or the run is interrupted. */
+GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
+
+typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
+
+/* Never waits. Once the child has ended, `how` gets "exited with code 3" or the like: do not ask again. */
+GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
+/* Also kills the processes that it started. */
+GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
+GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
+
+/* In the child. */
+
+GPUC_INTERNAL bool gpuc_os_has_parent(void);
+/* Waits for exactly that many bytes. */
+GPUC_INTERNAL bool gpuc_os_hear_parent(void *bytes, size_t size);
+/* Up to this many bytes arrive in one piece, whatever other threads print. */
+#define GPUC_OS_WHOLE_MESSAGE 4096
+GPUC_INTERNAL bool gpuc_os_tell_parent(const void *bytes, size_t size);
+/* Flushes standard output and error, and points them at the parent again. */
+GPUC_INTERNAL void gpuc_os_reclaim_output(void);
+
+/* In any process. */
+
+/* How many workers this process descends from, itself included. */
+GPUC_INTERNAL long gpuc_os_worker_depth(void);
+/* How many processors this process may use. */
+GPUC_INTERNAL uint32_t gpuc_os_processors(void);
+GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
+/* Registers a handler for exit, and for quick_exit where the C library has it. */
+GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
+
+/* For the POSIX and Windows halves. A parent puts the numbers of the child's pipes in this variable. */
+#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+/* Returns whether this process is such a child, and if so fills `pipes`. */
+GPUC_INTERNAL bool gpuc_claim_child_pipes(int *pipes, int count);
+
+#if !defined(_WIN32)
 
 /* ==== src/os/posix/signal_calls.h ==== */
 /* The part of <signal.h> that strict C hides, as Linux lays it out. */
@@ -2601,7 +2592,7 @@ GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
 GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
 /* While it is muted, it sees no error on this thread. */
 GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
-/* Has it also run the program that this process is about to become. Safe between fork and exec. */
+/* Makes Valgrind follow this process through its next exec. Safe between fork and exec. */
 GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 
 #if !defined(_WIN32)
@@ -2618,7 +2609,6 @@ enum { GPUC_F_SETOWN = 8, GPUC_F_SETSIG = 10, GPUC_F_DUPFD_CLOEXEC = 1030, GPUC_
 
 /* Nothing is written to the lifeline: its closing kills the child's process group. */
 enum { GPUC_PIPE_COMMANDS, GPUC_PIPE_REPORTS, GPUC_PIPE_LIFELINE, GPUC_PIPE_COUNT };
-#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
 
 struct gpuc_child {
     pid_t id;
@@ -2626,7 +2616,8 @@ struct gpuc_child {
     bool hung_up, reaped;
 };
 
-/* How this process began. The lists end with NULL; the environment's first place is for the child's mark. */
+/* How this process began. The lists end with NULL; the environment's first place is kept for
+ * GPUC_CHILD_VARIABLE. */
 static struct {
     gpuc_names arguments, environment;
     gpuc_text folder;
@@ -2637,17 +2628,11 @@ static struct {
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
-    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
-     * this process's id, so that the programs that a worker starts pass it by. */
-    char *mark = getenv(GPUC_CHILD_VARIABLE), taken[96];
     int *pipes = gpuc_origin.pipes;
-    for (int i = 0; mark && i < GPUC_PIPE_COUNT; i++)
-        pipes[i] = (int)strtol(mark, &mark, 10);
-    gpuc_origin.has_parent = mark && (!*mark || strtol(mark, NULL, 10) == getpid());
+    gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);
+    /* A child that has lost its pipes stays a child, and fails. As a parent it would start copies without end. */
     for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
-        gpuc_origin.has_parent = pipes[i] > 2 && fcntl(pipes[i], F_SETFD, FD_CLOEXEC) == 0;
-    snprintf(taken, sizeof taken, "%d %d %d %d", pipes[0], pipes[1], pipes[2], (int)getpid());
-    if (mark) gpuc_os_set_variable(GPUC_CHILD_VARIABLE, gpuc_origin.has_parent ? taken : NULL);
+        if (fcntl(pipes[i], F_SETFD, FD_CLOEXEC) != 0) pipes[i] = -1;
     if (gpuc_origin.has_parent) return;
     gpuc_text words = GPUC_ZEROED;
     if (gpuc_os_read_file("/proc/self/cmdline", SIZE_MAX, &words))
@@ -2662,8 +2647,7 @@ GPUC_BEFORE_START(gpuc_note_origin)
     gpuc_os_real_path(".", &gpuc_origin.folder);
 }
 
-/* Moves it clear of the low numbers, which tests and shells use freely, if the limit on descriptors allows.
- */
+/* Tests and shells use the low numbers freely, so a descriptor moves above them if the limit allows. */
 static int gpuc_move_descriptor(int low)
 {
     const int high = fcntl(low, GPUC_F_DUPFD_CLOEXEC, 32);
@@ -2689,10 +2673,10 @@ static void gpuc_close_pipes(const int *pipes)
         if (pipes[i] >= 0) close(pipes[i]);
 }
 
-/* Between fork and exec, so it may not allocate. */
+/* Runs between fork and exec, so it may not allocate. */
 static void gpuc_become_child(const char *program, const int *pipes, pid_t parent)
 {
-    static const char excuse[] = "gpucheck: cannot run this program again in its first working folder\n";
+    static const char complaint[] = "gpucheck: cannot run this program again in its first working folder\n";
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
     fcntl(pipes[GPUC_PIPE_LIFELINE], GPUC_F_SETOWN, -getpid());
@@ -2709,7 +2693,7 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
     if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
         (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))
         execve(program, gpuc_origin.arguments.items, gpuc_origin.environment.items);
-    gpuc_write_fully(2, excuse, sizeof excuse - 1);
+    gpuc_write_fully(2, complaint, sizeof complaint - 1);
     _exit(127);
 }
 
@@ -2717,7 +2701,7 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
 {
     gpuc_child ours = {-1, {-1, -1, -1}, false, false};
     int theirs[GPUC_PIPE_COUNT] = {-1, -1, -1};
-    char mark[96];
+    char variable[96];
     gpuc_text program = GPUC_ZEROED;
     /* The real path keeps the process's name; the link still works once a rebuild has replaced the file. */
     if (!gpuc_os_program_path(&program)) gpuc_text_put(&program, "/proc/self/exe");
@@ -2725,8 +2709,8 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
         gpuc_open_pipe(&ours.pipes[GPUC_PIPE_REPORTS], &theirs[GPUC_PIPE_REPORTS]) &&
         gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE])) {
         const pid_t parent = getpid();
-        snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
-        gpuc_origin.environment.items[0] = mark;
+        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
+        gpuc_origin.environment.items[0] = variable;
         ours.id = fork();
         if (ours.id == 0) gpuc_become_child(program.data, theirs, parent);
         gpuc_origin.environment.items[0] = NULL;
@@ -2858,11 +2842,6 @@ void gpuc_os_reclaim_output(void)
     dup2(gpuc_origin.pipes[GPUC_PIPE_REPORTS], 2);
 }
 
-uint64_t gpuc_os_process_id(void)
-{
-    return (uint64_t)getpid();
-}
-
 uint32_t gpuc_os_processors(void)
 {
     unsigned long allowed[128] = {0};
@@ -2880,9 +2859,7 @@ bool gpuc_os_at_any_exit(void (*handler)(void))
 
 bool gpuc_os_has_sanitizer(void)
 {
-    gpuc_text why = GPUC_ZEROED;
-    void *program = gpuc_os_library(NULL, &why);
-    gpuc_text_free(&why);
+    void *program = gpuc_os_library(NULL, NULL);
     return program && gpuc_os_symbol(program, "__sanitizer_set_report_path");
 }
 #endif
@@ -2893,22 +2870,19 @@ bool gpuc_os_has_sanitizer(void)
 typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_regex_result;
 
 /* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
-GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
                                                      gpuc_text *why);
 /* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
 GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
-/* Appends the POSIX form of a pattern in Rust's syntax, which deqp-runner's files use. False, with the
- * reason, for a form that POSIX lacks and would read as something else. */
-GPUC_INTERNAL bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *why);
 /* Each system's part of that, for a pattern within the limits. */
-GPUC_INTERNAL bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count,
+GPUC_INTERNAL bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
 
 #if !defined(_WIN32)
 
 /* ==== src/os/posix/regex.c ==== */
-bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count, bool *found,
+bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
                                gpuc_text *why)
 {
     regex_t compiled;
@@ -2937,16 +2911,16 @@ typedef struct {
 } gpuc_tool_result;
 
 /* Appends the path of a program on PATH. */
-GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
 /* `command` ends with NULL; its first word is a path, or a name on PATH. False, with the reason in errno, if
  * the tool could not be started or followed to its end. */
-GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
                                     gpuc_tool_result *result);
 
 #if !defined(_WIN32)
 
 /* ==== src/os/posix/run.c ==== */
-enum { GPUC_TOOL_STREAMS = 3 };
+enum { GPUC_TOOL_STREAMS = 3, GPUC_MFD_CLOEXEC = 1 };
 
 bool gpuc_os_find_tool(const char *name, gpuc_text *path)
 {
@@ -2962,86 +2936,48 @@ bool gpuc_os_find_tool(const char *name, gpuc_text *path)
     return false;
 }
 
-/* The streams are sockets: unlike a pipe, one can be written after the tool has gone without a SIGPIPE.
- * Returns an errno value. */
-static int gpuc_start_tool(const char *const *command, struct pollfd *ours, pid_t *child)
+/* Returns an errno value. */
+static int gpuc_spawn_and_wait(const char *const *command, const int *streams, int *status)
 {
     posix_spawn_file_actions_t actions;
+    pid_t child = 0;
     int error = posix_spawn_file_actions_init(&actions);
     if (error) return error;
-    int theirs[GPUC_TOOL_STREAMS], made = 0;
-    while (made < GPUC_TOOL_STREAMS && !error) {
-        int ends[2];
-        if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-            error = errno;
-            break;
-        }
-        ours[made].fd = ends[0];
-        theirs[made] = ends[1];
-        error = posix_spawn_file_actions_adddup2(&actions, ends[1], made++);
-    }
-    if (!error) error = posix_spawnp(child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
-    while (made > 0)
-        close(theirs[--made]);
+    for (int i = 0; i < GPUC_TOOL_STREAMS && !error; i++)
+        error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    if (!error) error = posix_spawnp(&child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
     posix_spawn_file_actions_destroy(&actions);
+    while (!error && waitpid(child, status, 0) < 0)
+        if (errno != EINTR) error = errno;
     return error;
 }
 
-static void gpuc_close_tool_stream(struct pollfd *stream)
+static bool gpuc_read_tool_stream(int stream, gpuc_text *contents)
 {
-    if (stream->fd >= 0) close(stream->fd);
-    stream->fd = -1;
+    char block[16384];
+    ssize_t got = lseek(stream, 0, SEEK_SET) == 0 ? 0 : -1;
+    while (got >= 0 && (got = read(stream, block, sizeof block)) > 0)
+        gpuc_text_append(contents, block, (size_t)got);
+    return got == 0;
 }
 
-/* Feeds and drains at once, so that neither side can block the other. Returns an errno value. */
-static int gpuc_talk_to_tool(struct pollfd *streams, const char *input, size_t left, gpuc_tool_result *result)
-{
-    while (streams[1].fd >= 0 || streams[2].fd >= 0) {
-        if (left == 0) gpuc_close_tool_stream(&streams[0]);
-        if (poll(streams, GPUC_TOOL_STREAMS, -1) < 0) {
-            if (errno == EINTR) continue;
-            return errno;
-        }
-        if (streams[0].revents) {
-            const ssize_t sent = send(streams[0].fd, input, left, MSG_NOSIGNAL | MSG_DONTWAIT);
-            if (sent >= 0) {
-                input += sent;
-                left -= (size_t)sent;
-            } else if (errno != EINTR && errno != EAGAIN) {
-                left = 0; /* It has stopped reading, and its exit code will say why. */
-            }
-        }
-        for (int i = 1; i < GPUC_TOOL_STREAMS; i++) {
-            if (!streams[i].revents) continue;
-            char block[16384];
-            const ssize_t got = read(streams[i].fd, block, sizeof block);
-            if (got < 0 && errno != EINTR) return errno;
-            if (got == 0) gpuc_close_tool_stream(&streams[i]);
-            if (got > 0) gpuc_text_append(i == 1 ? &result->output : &result->errors, block, (size_t)got);
-        }
-    }
-    return 0;
-}
-
+/* The streams are files in memory, so neither side can block the other, and there is no SIGPIPE. */
 bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
                       gpuc_tool_result *result)
 {
-    struct pollfd streams[GPUC_TOOL_STREAMS] = {{-1, POLLOUT, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}};
-    pid_t child = 0;
-    int error = gpuc_start_tool(command, streams, &child);
-    const bool started = error == 0;
-    if (started) error = gpuc_talk_to_tool(streams, (const char *)input, input_size, result);
-    for (int i = 0; i < GPUC_TOOL_STREAMS; i++)
-        gpuc_close_tool_stream(&streams[i]);
-    int status = 0;
-    while (started && waitpid(child, &status, 0) < 0) {
-        if (errno == EINTR) continue;
-        error = errno;
-        break;
-    }
+    int streams[GPUC_TOOL_STREAMS], made = 0, status = 0;
+    while (made < GPUC_TOOL_STREAMS &&
+           (streams[made] = (int)syscall(SYS_memfd_create, "gpucheck", GPUC_MFD_CLOEXEC)) >= 0)
+        made++;
+    const bool ran = made == GPUC_TOOL_STREAMS && gpuc_write_fully(streams[0], input, input_size) &&
+                     lseek(streams[0], 0, SEEK_SET) == 0 &&
+                     (errno = gpuc_spawn_and_wait(command, streams, &status)) == 0 &&
+                     gpuc_read_tool_stream(streams[1], &result->output) &&
+                     gpuc_read_tool_stream(streams[2], &result->errors);
+    while (made > 0)
+        close(streams[--made]);
     result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-    errno = error;
-    return error == 0;
+    return ran;
 }
 #endif
 
@@ -3049,12 +2985,12 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
 /* Interruptions, and crashes that a driver would hide. */
 
 /* While on, a first Ctrl-C or request to end is only noted, a failed write is only an error, and children
- * can be waited for. Turning it off puts back what was there. */
+ * can be waited for. Turning it off restores the program's own handlers. */
 GPUC_INTERNAL void gpuc_os_supervise(bool on);
 /* The exit code that suits the interruption, or 0 if there was none. */
 GPUC_INTERNAL int gpuc_os_interruption(void);
 
-/* Call it once on the tests' thread, before a driver loads: the code in the process now is the host's. */
+/* Records which code is the host's. Call it once on the tests' thread, before a driver loads. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);
@@ -3105,10 +3041,10 @@ int gpuc_os_interruption(void)
     return gpuc_interrupting_signal ? 128 + gpuc_interrupting_signal : 0;
 }
 
-/* PoCL 3.1 and 7.1 step over any division by zero, so that kernels may do it, and the LLVM inside them
- * swallows signals that do not come again by themselves. A division is the host's if its code was
- * there before the driver, or if the test's thread made it outside gpucheck's calls: inside them, PoCL's
- * "basic" device runs kernels on that thread. */
+/* Some CPU drivers step over any division by zero, so that kernels may do it, and the LLVM inside them
+ * swallows signals that do not come again by themselves. A division is the host's if its code was loaded
+ * before the driver, or if the test's thread made it outside gpucheck's calls. Inside them, such a driver may
+ * run kernels on that thread. */
 
 typedef struct {
     uintptr_t first, end;
@@ -3148,7 +3084,7 @@ static bool gpuc_is_host_code(uintptr_t address)
     return pthread_equal(pthread_self(), gpuc_test_thread) && !gpuc_os_is_locked();
 }
 
-static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
+static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 {
     const bool was_sent = fault->cause <= 0;
     if (was_sent || (number == SIGFPE && gpuc_is_host_code((uintptr_t)fault->address))) {
@@ -3163,19 +3099,19 @@ static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
 void gpuc_os_expose_faults(void)
 {
     static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS, SIGABRT};
-    static bool looked;
+    static bool has_run;
     gpuc_signal_action action;
-    /* LLVM takes all of them at once, so one tells of the rest. */
-    if (looked && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
-    looked = true;
+    /* LLVM installs all of its handlers at once, so it is enough to check one. */
+    if (has_run && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
+    has_run = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(fatal); i++)
         gpuc_set_signal(fatal[i], SIG_DFL);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++) {
-        /* Only once: a later handler may hand back to ours, and the two would go round for ever. */
+        /* Wrap a handler only once: a later one may call ours, and the two would loop for ever. */
         if (gpuc_driver_handlers[i] || sigaction(gpuc_fault_signals[i], NULL, &action) != 0) continue;
         if (GPUC_SIGNAL_HANDLER(action) == SIG_DFL || GPUC_SIGNAL_HANDLER(action) == SIG_IGN) continue;
         gpuc_driver_handlers[i] = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
-        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_screen_fault;
+        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_route_fault;
         action.sa_flags |= GPUC_SA_SIGINFO;
         sigaction(gpuc_fault_signals[i], &action, NULL);
     }
@@ -3215,9 +3151,10 @@ const char *gpuc_os_variable(const char *name)
     return getenv(name);
 }
 
-const char *gpuc_os_setting(size_t index)
+char *const *gpuc_os_environment(void)
 {
-    return environ ? environ[index] : NULL;
+    static char *const none = NULL;
+    return environ ? environ : &none;
 }
 
 void gpuc_os_set_variable(const char *name, const char *value)
@@ -3232,8 +3169,7 @@ void gpuc_os_set_variable(const char *name, const char *value)
 FILE *gpuc_os_temporary_file(void)
 {
     const char *folder = getenv("TMPDIR");
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/gpucheck-XXXXXX", folder && *folder ? folder : "/tmp");
+    gpuc_text path = gpuc_new_text("%s/gpucheck-XXXXXX", folder && *folder ? folder : "/tmp");
     const int descriptor = mkstemp(path.data);
     if (descriptor >= 0) unlink(path.data);
     gpuc_text_free(&path);
@@ -3243,6 +3179,11 @@ FILE *gpuc_os_temporary_file(void)
 void gpuc_os_yield(void)
 {
     sched_yield();
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return (uint64_t)getpid();
 }
 
 int64_t gpuc_os_nanoseconds(void)
@@ -3273,7 +3214,7 @@ bool gpuc_os_is_locked(void)
 /* ==== src/os/terminal.h ==== */
 /* The standard streams, and the command line. */
 
-/* Plugs any that is closed, so that no file opened later takes its place. */
+/* Opens the null device for any standard stream that is closed, so that no later file takes its number. */
 GPUC_INTERNAL void gpuc_os_secure_streams(void);
 /* The width of standard output, or 0 if it is not a terminal that understands escape codes. */
 GPUC_INTERNAL size_t gpuc_os_terminal_columns(void);
@@ -3281,7 +3222,7 @@ GPUC_INTERNAL size_t gpuc_os_terminal_columns(void);
 GPUC_INTERNAL bool gpuc_os_print(const gpuc_text *text);
 /* Appends a word so that the user's shell reads it back unchanged. */
 GPUC_INTERNAL void gpuc_os_quote(gpuc_text *line, const char *word);
-/* main's arguments in UTF-8. Call it once; the result lasts. */
+/* main's arguments in UTF-8. Call it once; the result lasts as long as the process. */
 GPUC_INTERNAL char **gpuc_os_arguments(int argc, char **argv);
 
 #if !defined(_WIN32)
@@ -3357,11 +3298,17 @@ char **gpuc_os_arguments(int argc GPUC_IMPL_MAYBE_UNUSED, char **argv)
 
 enum { GPUC_MOST_THREADS = 64 };
 
+typedef struct {
+    void (*work)(void *data, size_t index);
+    void *data;
+    size_t index;
+} gpuc_os_task;
+
 /* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
  * can be had, and waits for them all. */
-GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
-/* The threads that exist now are the program's or a driver's own, and are never waited for. */
+/* Marks the threads that exist now as the program's or a driver's own, which are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
 /* Waits until each other thread has ended, or waits with no time limit for another to wake it, as a pool's
  * idle threads do. With `sleepers_only`, any wait but a plain sleep counts as idle. */
@@ -3370,14 +3317,6 @@ GPUC_INTERNAL void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers
 #if !defined(_WIN32)
 
 /* ==== src/os/posix/threads.c ==== */
-typedef struct {
-    void (*work)(void *data, size_t index);
-    void *data;
-    size_t index;
-    pthread_t thread;
-    bool started;
-} gpuc_os_task;
-
 static void *gpuc_os_run_task(void *argument)
 {
     const gpuc_os_task *task = (const gpuc_os_task *)argument;
@@ -3388,15 +3327,16 @@ static void *gpuc_os_run_task(void *argument)
 void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
 {
     gpuc_os_task tasks[GPUC_MOST_THREADS];
+    pthread_t threads[GPUC_MOST_THREADS];
+    bool started[GPUC_MOST_THREADS];
     for (size_t i = 0; i < count; i++) {
-        tasks[i].work = work;
-        tasks[i].data = data;
-        tasks[i].index = i;
-        tasks[i].started = i > 0 && pthread_create(&tasks[i].thread, NULL, gpuc_os_run_task, &tasks[i]) == 0;
+        const gpuc_os_task task = {work, data, i};
+        tasks[i] = task;
+        started[i] = i > 0 && pthread_create(&threads[i], NULL, gpuc_os_run_task, &tasks[i]) == 0;
     }
     for (size_t i = 0; i < count; i++) {
-        if (tasks[i].started)
-            pthread_join(tasks[i].thread, NULL);
+        if (started[i])
+            pthread_join(threads[i], NULL);
         else
             work(data, i);
     }
@@ -3406,15 +3346,14 @@ static gpuc_names gpuc_ignored_threads;
 
 void gpuc_os_ignore_threads(void)
 {
-    gpuc_os_read_folder("/proc/self/task", &gpuc_ignored_threads);
+    gpuc_os_list_folder("/proc/self/task", &gpuc_ignored_threads);
 }
 
 static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
 {
     for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
         if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
-    gpuc_text path = GPUC_ZEROED, call = GPUC_ZEROED;
-    gpuc_text_printf(&path, "/proc/self/task/%s/syscall", id);
+    gpuc_text path = gpuc_new_text("/proc/self/task/%s/syscall", id), call = GPUC_ZEROED;
     /* The file says "running", or gives the number of a system call and its arguments. A futex's fourth is
      * its time limit. */
     char *at = gpuc_os_read_file(path.data, SIZE_MAX, &call) ? call.data : NULL;
@@ -3432,10 +3371,10 @@ static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
 void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
 {
     const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
-    /* It takes two quiet looks, since a thread may wake another and end in the middle of one. */
+    /* Two scans must find all threads idle, since during one a thread may wake another and then end. */
     for (int quiet = 0; quiet < 2 && gpuc_os_nanoseconds() < end;) {
         gpuc_names threads = GPUC_ZEROED;
-        gpuc_os_read_folder("/proc/self/task", &threads);
+        gpuc_os_list_folder("/proc/self/task", &threads);
         quiet++;
         for (size_t i = 0; i < threads.count && quiet; i++)
             if (gpuc_thread_is_busy(threads.items[i], sleepers_only)) quiet = 0;
@@ -23743,7 +23682,8 @@ const gpuc_source *gpuc_impl_source_printf(const char *file, int line, const cha
 }
 
 /* ==== src/os/float_mode.c ==== */
-/* fenv.h lives in libm, which a bare `cc test.c` does not link, and it cannot undo flush-to-zero. */
+/* The registers are set directly: fenv.h lives in libm, which a bare `cc test.c` does not link, and it
+ * cannot undo flush-to-zero. */
 #ifdef GPUC_MSVC
 #include <float.h>
 
@@ -23796,12 +23736,41 @@ void gpuc_os_restore_float_mode(gpuc_float_mode mode)
 #error "gpucheck cannot set this processor's floating-point mode, which its verdicts depend on"
 #endif
 
+/* ==== src/os/process.c ==== */
+#define GPUC_DEPTH_VARIABLE "GPUCHECK_WORKER_DEPTH"
+
+long gpuc_os_worker_depth(void)
+{
+    const char *depth = gpuc_os_variable(GPUC_DEPTH_VARIABLE);
+    return depth ? strtol(depth, NULL, 10) % 1000 : 0;
+}
+
+/* The variable stays set, since a library may hold a second copy of gpucheck that must find it too. The child
+ * appends its process id, so that the programs that it starts do not take themselves for children. */
+bool gpuc_claim_child_pipes(int *pipes, int count)
+{
+    char *rest = (char *)(uintptr_t)gpuc_os_variable(GPUC_CHILD_VARIABLE);
+    if (!rest) return false;
+    gpuc_text claimed = GPUC_ZEROED, depth = gpuc_new_text("%ld", gpuc_os_worker_depth() + 1);
+    for (int i = 0; i < count; i++) {
+        pipes[i] = (int)strtol(rest, &rest, 10);
+        gpuc_text_printf(&claimed, "%d ", pipes[i]);
+    }
+    gpuc_text_printf(&claimed, "%llu", (unsigned long long)gpuc_os_process_id());
+    const bool is_new = !*rest, is_child = is_new || strtoull(rest, NULL, 10) == gpuc_os_process_id();
+    if (is_new) gpuc_os_set_variable(GPUC_DEPTH_VARIABLE, depth.data);
+    gpuc_os_set_variable(GPUC_CHILD_VARIABLE, is_child ? claimed.data : NULL);
+    gpuc_text_free(&claimed);
+    gpuc_text_free(&depth);
+    return is_child;
+}
+
 /* ==== src/os/regex.c ==== */
 #define GPUC_REGEX_LIMIT 256ul
 
-/* What is repeated is copied, so nested repeats take time and memory by their product. glibc can
+/* A regex compiler copies what is repeated, so the cost of nested repeats multiplies. glibc can
  * overflow the stack on a back-reference, which POSIX's extended syntax lacks anyway. */
-static bool gpuc_regex_is_tame(const char *pattern)
+static bool gpuc_regex_is_within_limits(const char *pattern)
 {
     unsigned long copies = 1;
     for (const char *at = pattern; *at && copies <= GPUC_REGEX_LIMIT; at++) {
@@ -23819,11 +23788,11 @@ static bool gpuc_regex_is_tame(const char *pattern)
 bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count, bool *found,
                                gpuc_text *why)
 {
-    if (!gpuc_regex_is_tame(pattern)) {
+    if (!gpuc_regex_is_within_limits(pattern)) {
         gpuc_text_printf(why, "it has a back-reference, or more than %lu bytes or repeats", GPUC_REGEX_LIMIT);
         return false;
     }
-    return gpuc_os_regex_search_tame(pattern, subjects, count, found, why);
+    return gpuc_os_run_regex(pattern, subjects, count, found, why);
 }
 
 gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
@@ -23831,60 +23800,6 @@ gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
     bool found = false;
     if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
     return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
-}
-
-/* Copies a class from after its [. Returns its ], or the place of a form that POSIX cannot express. */
-static const char *gpuc_translate_class(const char *at, gpuc_text *posix)
-{
-    bool has_dash = false; /* POSIX takes a dash literally only at an end */
-    gpuc_text_put(posix, *at == '^' ? "[^" : "[");
-    at += *at == '^';
-    for (const char *first = at; *at && (*at != ']' || at == first); at++) {
-        const char *name_end = gpuc_starts_with(at, "[:") ? strstr(at, ":]") : NULL;
-        if (name_end) {
-            gpuc_text_append(posix, at, (size_t)(name_end + 2 - at));
-            at = name_end + 1;
-        } else if (*at != '\\') {
-            if (strchr("&~", *at) && at[1] == *at) break;
-            gpuc_text_append(posix, at, 1);
-        } else if (!at[1] || !strchr("dws-\\.+*?(){}|$/,:;=<>#&~_ ", at[1])) {
-            break;
-        } else if (*++at == '-') {
-            has_dash = true;
-        } else if (strchr("dws", *at)) {
-            gpuc_text_put(posix, *at == 'd' ? "[:digit:]" : *at == 'w' ? "_[:alnum:]" : "[:space:]");
-        } else {
-            gpuc_text_append(posix, at, 1);
-        }
-    }
-    gpuc_text_put(posix, has_dash ? "-]" : "]");
-    return at;
-}
-
-bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *why)
-{
-    static const char *const forms[][2] = {{"\\d", "[0-9]"}, {"\\D", "[^0-9]"}, {"\\A", "^"},
-                                           {"\\z", "$"},     {"(?:", "("},      {"*?", "*"},
-                                           {"+?", "+"},      {"??", "?"},       {"}?", "}"}};
-    for (const char *at = rust; *at; at++) {
-        size_t form = 0;
-        while (form < GPUC_COUNT_OF(forms) && !gpuc_starts_with(at, forms[form][0]))
-            form++;
-        const char *const start = at, next = gpuc_lower(at[1]);
-        const bool is_unknown_escape = *at == '\\' && next >= 'a' && next <= 'z' && !strchr("wsb", next);
-        if (form < GPUC_COUNT_OF(forms)) {
-            gpuc_text_put(posix, forms[form][1]);
-            at += strlen(forms[form][0]) - 1;
-        } else if (*at == '[' ? *(at = gpuc_translate_class(at + 1, posix)) != ']'
-                              : is_unknown_escape || gpuc_starts_with(at, "(?")) {
-            gpuc_text_printf(why, "this regular expression is not supported, from %.20s on", start);
-            return false;
-        } else if (*start != '[') {
-            at += *at == '\\' && next;
-            gpuc_text_append(posix, start, (size_t)(at + 1 - start));
-        }
-    }
-    return true;
 }
 
 /* ==== src/os/valgrind.c ==== */
@@ -23909,7 +23824,7 @@ static intptr_t gpuc_ask_valgrind(uintptr_t request, uintptr_t argument)
 #else
     intptr_t answer = -1;
 #endif
-    /* In bytes, which -masm=intel leaves alone. */
+    /* These are written as bytes, so that they also assemble under -masm=intel. */
 #if defined(__linux__) && defined(__x86_64__)
     __asm__ volatile(".long 0x03c7c148, 0x0dc7c148, 0x3dc7c148, 0x33c7c148; .byte 0x48, 0x87, 0xdb"
                      : "+d"(answer)
@@ -23978,10 +23893,10 @@ GPUC_INTERNAL void gpuc_win_put_path(gpuc_text *text, const wchar_t *path);
 
 /* Returns `succeeded`. If that is false, the system's last error goes into errno. */
 GPUC_INTERNAL bool gpuc_win_check(bool succeeded);
-/* The system's last error, in its own words. */
-GPUC_INTERNAL void gpuc_win_put_error(gpuc_text *text);
+/* Appends the system's description of an error. */
+GPUC_INTERNAL void gpuc_win_put_error(gpuc_text *text, DWORD error);
 
-/* A file or folder that exists. NULL on failure, with the reason in errno. */
+/* Opens a file or folder that exists. NULL on failure, with the reason in errno. */
 GPUC_INTERNAL HANDLE gpuc_win_open(const char *path, DWORD access);
 /* Makes an empty file. `name` has room for MAX_PATH characters. */
 GPUC_INTERNAL bool gpuc_win_new_temporary(wchar_t *name);
@@ -23990,7 +23905,7 @@ GPUC_INTERNAL void gpuc_win_close(HANDLE handle);
 GPUC_INTERNAL bool gpuc_win_write(HANDLE handle, const void *bytes, size_t size);
 /* Appends the rest of a file. */
 GPUC_INTERNAL bool gpuc_win_read_all(HANDLE file, gpuc_text *contents);
-/* Of the program itself, for NULL. */
+/* Appends a library's path, or for NULL the program's. */
 GPUC_INTERNAL bool gpuc_win_module_path(HMODULE module, gpuc_text *path);
 
 /* Appends a word so that a C program reads it back unchanged. */
@@ -24034,8 +23949,8 @@ bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias)
     return gpuc_shorten_path(folder, alias);
 }
 
-/* A file that goes by itself could not be opened with fopen, which shares no right to delete. So here a
- * process that dies leaves this one in the folder for temporary files. */
+/* fopen cannot open a delete-on-close file, since it does not share the right to delete. So on Windows a
+ * process that dies leaves this file in the folder for temporary files. */
 bool gpuc_os_alias_new_file(gpuc_alias *alias)
 {
     wchar_t name[MAX_PATH];
@@ -24105,7 +24020,7 @@ typedef union {
     char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
 } gpuc_win_user;
 
-/* It lies in `user`. NULL on failure. */
+/* This process's user. The result points into `user`, or is NULL on failure. */
 static PSID gpuc_find_user(gpuc_win_user *user)
 {
     HANDLE token = NULL;
@@ -24116,7 +24031,7 @@ static PSID gpuc_find_user(gpuc_win_user *user)
     return found ? user->token.User.Sid : NULL;
 }
 
-/* The system and its administrators could change the driver itself. */
+/* The system and its administrators are trusted too, since they could change the driver itself. */
 static bool gpuc_is_trusted(PSID someone, PSID user)
 {
     return someone && (EqualSid(someone, user) || IsWellKnownSid(someone, WinLocalSystemSid) ||
@@ -24150,7 +24065,7 @@ static bool gpuc_is_private(HANDLE file)
     return true;
 }
 
-/* It takes no rights from its parent, and hands its own to its files. */
+/* The folder inherits no rights from its parent, and its files inherit its own. */
 static void gpuc_make_private_folder(const char *path)
 {
     gpuc_win_user storage;
@@ -24199,7 +24114,7 @@ bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
     return gpuc_os_publish_file(path, contents->data, contents->size);
 }
 
-/* A locked byte cannot be written, so this one lies far past the end. */
+/* A locked byte cannot be written, so the lock is on one far past the file's end. */
 intptr_t gpuc_os_lock_file(const char *path, bool exclusive)
 {
     HANDLE file = gpuc_win_open(path, GENERIC_READ);
@@ -24230,22 +24145,6 @@ void gpuc_os_list_libraries(gpuc_names *files)
         gpuc_text path = GPUC_ZEROED;
         if (gpuc_win_module_path(modules[i], &path)) *GPUC_PUSH(char *, *files) = path.data;
     }
-}
-
-char *const *gpuc_os_environment(void)
-{
-    static gpuc_names entries;
-    gpuc_names_free(&entries);
-    wchar_t *block = GetEnvironmentStringsW();
-    /* Those that start with = are the drives' working folders. */
-    for (const wchar_t *at = block; at && *at; at += wcslen(at) + 1) {
-        gpuc_text entry = GPUC_ZEROED;
-        if (*at != L'=') gpuc_win_put(&entry, at);
-        if (entry.data) *GPUC_PUSH(char *, entries) = entry.data;
-    }
-    if (block) FreeEnvironmentStringsW(block);
-    *GPUC_PUSH(char *, entries) = NULL;
-    return entries.items;
 }
 
 /* ==== src/os/windows/file.c ==== */
@@ -24313,21 +24212,20 @@ bool gpuc_os_rename(const char *from, const char *to)
 
 bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
-    gpuc_text name = GPUC_ZEROED;
-    gpuc_text_printf(&name, "%s/*", path);
-    wchar_t *pattern = gpuc_win_path(name.data);
+    gpuc_text all = gpuc_new_text("%s/*", path);
+    wchar_t *pattern = gpuc_win_path(all.data);
     WIN32_FIND_DATAW entry;
     HANDLE search = FindFirstFileW(pattern, &entry);
-    if (search != INVALID_HANDLE_VALUE) do {
-            gpuc_text_truncate(&name, 0);
-            gpuc_win_put(&name, entry.cFileName);
-            gpuc_add_folder_entry(names, name.data);
-        } while (FindNextFileW(search, &entry));
+    for (BOOL found = search != INVALID_HANDLE_VALUE; found; found = FindNextFileW(search, &entry)) {
+        gpuc_text name = GPUC_ZEROED;
+        gpuc_win_put(&name, entry.cFileName);
+        *GPUC_PUSH(char *, *names) = name.data;
+    }
     const bool whole =
         gpuc_win_check(search != INVALID_HANDLE_VALUE && GetLastError() == ERROR_NO_MORE_FILES);
     if (search != INVALID_HANDLE_VALUE) FindClose(search);
     free(pattern);
-    gpuc_text_free(&name);
+    gpuc_text_free(&all);
     return whole;
 }
 
@@ -24365,8 +24263,6 @@ bool gpuc_os_program_path(gpuc_text *path)
 #include <io.h>
 #include <signal.h>
 
-/* Holds the child's handle for commands. It reports through a copy of its standard output. */
-#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
 #define GPUC_STATUS_ABORTED 0x40000015ul /* STATUS_FATAL_APP_EXIT */
 
 struct gpuc_child {
@@ -24390,7 +24286,7 @@ static HANDLE gpuc_copy_handle(HANDLE handle)
     return DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS) ? copy : NULL;
 }
 
-/* One C library's abort exits with code 3, and another's asks what to do. */
+/* Left alone, abort exits with code 3 in one C library, and opens a dialog in another. */
 static void gpuc_end_by_abort(int number GPUC_IMPL_MAYBE_UNUSED)
 {
     TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED); // NOLINT(bugprone-signal-handler)
@@ -24404,10 +24300,10 @@ static LONG WINAPI gpuc_end_by_exception(EXCEPTION_POINTERS *exception)
     return EXCEPTION_CONTINUE_EXECUTION;
 }
 
-/* Nothing may wait for someone to answer a dialog. */
+/* A child reports through a copy of its standard output. A crash must not wait for an answer to a dialog. */
 static void gpuc_become_child(HANDLE commands)
 {
-    gpuc_origin.commands = commands;
+    gpuc_origin.commands = GetFileType(commands) == FILE_TYPE_PIPE ? commands : INVALID_HANDLE_VALUE;
     SetHandleInformation(commands, HANDLE_FLAG_INHERIT, 0);
     gpuc_origin.streams[0] = GetStdHandle(STD_OUTPUT_HANDLE);
     gpuc_origin.streams[1] = GetStdHandle(STD_ERROR_HANDLE);
@@ -24422,36 +24318,66 @@ static void gpuc_become_child(HANDLE commands)
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
-    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
-     * this process's id, so that the programs that a worker starts pass it by. */
-    const char *mark = gpuc_os_variable(GPUC_CHILD_VARIABLE);
-    char *rest = NULL, taken[64];
-    const unsigned long commands = mark ? strtoul(mark, &rest, 10) : 0, owner = GetCurrentProcessId();
-    if (mark && (!*rest || strtoul(rest, NULL, 10) == owner) &&
-        GetFileType(ULongToHandle(commands)) == FILE_TYPE_PIPE) {
-        snprintf(taken, sizeof taken, "%lu %lu", commands, owner);
-        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, taken);
-        gpuc_become_child(ULongToHandle(commands));
-    } else if (mark) {
-        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, NULL);
-    }
+    int commands;
+    if (gpuc_claim_child_pipes(&commands, 1)) gpuc_become_child(LongToHandle(commands));
     gpuc_origin.environment = GetEnvironmentStringsW();
     gpuc_origin.folder = _wgetcwd(NULL, 0);
 }
 
-/* The first environment, after the child's mark. Release it with free. */
+/* GPUC_CHILD_VARIABLE, then the environment that this process began with. Release it with free. */
 static wchar_t *gpuc_child_environment(HANDLE commands)
 {
-    char mark[64];
-    const int length = snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    char variable[64];
+    const int length = snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
     size_t count = 0;
     while (gpuc_origin.environment && gpuc_origin.environment[count])
         count += wcslen(gpuc_origin.environment + count) + 1;
     wchar_t *block = GPUC_NEW(wchar_t, (size_t)length + count + 2);
     for (int i = 0; i < length; i++)
-        block[i] = (wchar_t)mark[i];
+        block[i] = (wchar_t)variable[i];
     if (count) memcpy(block + length + 1, gpuc_origin.environment, count * sizeof *block);
     return block;
+}
+
+/* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
+enum { GPUC_WIN_JOB_LIST = 0x2000d };
+
+HANDLE gpuc_win_start(gpuc_win_launch *launch)
+{
+    STARTUPINFOEXW start;
+    memset(&start, 0, sizeof start);
+    start.StartupInfo.cb = sizeof start;
+    start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+    start.StartupInfo.hStdInput = launch->inherited[0];
+    start.StartupInfo.hStdOutput = launch->inherited[1];
+    start.StartupInfo.hStdError = launch->inherited[2];
+    size_t count = 0;
+    for (; count < GPUC_WIN_MOST_INHERITED && launch->inherited[count]; count++)
+        SetHandleInformation(launch->inherited[count], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+
+    SIZE_T size = 0;
+    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
+    LPPROC_THREAD_ATTRIBUTE_LIST list = (LPPROC_THREAD_ATTRIBUTE_LIST)gpuc_allocate(size, 1);
+    start.lpAttributeList = list;
+    wchar_t *program = gpuc_win_path(launch->program), *line = _wcsdup(launch->line);
+    const DWORD how = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                      (launch->job ? CREATE_NEW_PROCESS_GROUP : 0);
+    PROCESS_INFORMATION started = GPUC_ZEROED;
+    if (line && InitializeProcThreadAttributeList(list, 2, 0, &size)) {
+        if (UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, launch->inherited,
+                                      count * sizeof(HANDLE), NULL, NULL) &&
+            (!launch->job ||
+             UpdateProcThreadAttribute(list, 0, GPUC_WIN_JOB_LIST, &launch->job, sizeof(HANDLE), NULL, NULL)))
+            CreateProcessW(program, line, NULL, NULL, TRUE, how, launch->environment, launch->folder,
+                           &start.StartupInfo, &started);
+        DeleteProcThreadAttributeList(list);
+    }
+    gpuc_win_check(started.hProcess != NULL);
+    gpuc_win_close(started.hThread);
+    free(list);
+    free(line);
+    free(program);
+    return started.hProcess;
 }
 
 /* Only a named pipe can be waited for. It has one instance, so no one else can have connected. */
@@ -24497,7 +24423,7 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
         launch.job = child->job;
         child->process = gpuc_win_start(&launch);
     }
-    if (!child->process) gpuc_win_put_error(why);
+    if (!child->process) gpuc_win_put_error(why, GetLastError());
     for (int i = 0; i < GPUC_WIN_MOST_INHERITED; i++)
         gpuc_win_close(launch.inherited[i]);
     free(launch.environment);
@@ -24527,7 +24453,7 @@ bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard)
     return size > 0;
 }
 
-/* False if there is no need to wait. */
+/* Starts the wake-up read. False if there is no need to wait. */
 static bool gpuc_arm_wakeup(gpuc_child *child)
 {
     static char none;
@@ -24628,11 +24554,6 @@ void gpuc_os_reclaim_output(void)
         if (copy >= 0 && copy != i + 1 && _dup2(copy, i + 1) == 0) _close(copy);
         gpuc_origin.streams[i] = GetStdHandle(which);
     }
-}
-
-uint64_t gpuc_os_process_id(void)
-{
-    return GetCurrentProcessId();
 }
 
 uint32_t gpuc_os_processors(void)
@@ -24888,7 +24809,7 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
     }
 }
 
-bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count, bool *found,
+bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
                                gpuc_text *why)
 {
     gpuc_re_parser parser = {pattern, NULL, 0};
@@ -24903,48 +24824,7 @@ bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects,
 }
 
 /* ==== src/os/windows/run.c ==== */
-/* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
-enum { GPUC_WIN_JOB_LIST = 0x2000d };
-
-HANDLE gpuc_win_start(gpuc_win_launch *launch)
-{
-    STARTUPINFOEXW start;
-    memset(&start, 0, sizeof start);
-    start.StartupInfo.cb = sizeof start;
-    start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
-    start.StartupInfo.hStdInput = launch->inherited[0];
-    start.StartupInfo.hStdOutput = launch->inherited[1];
-    start.StartupInfo.hStdError = launch->inherited[2];
-    size_t count = 0;
-    for (; count < GPUC_WIN_MOST_INHERITED && launch->inherited[count]; count++)
-        SetHandleInformation(launch->inherited[count], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-
-    SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
-    LPPROC_THREAD_ATTRIBUTE_LIST list = (LPPROC_THREAD_ATTRIBUTE_LIST)gpuc_allocate(size, 1);
-    start.lpAttributeList = list;
-    wchar_t *program = gpuc_win_path(launch->program), *line = _wcsdup(launch->line);
-    const DWORD how = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
-                      (launch->job ? CREATE_NEW_PROCESS_GROUP : 0);
-    PROCESS_INFORMATION started = GPUC_ZEROED;
-    if (line && InitializeProcThreadAttributeList(list, 2, 0, &size)) {
-        if (UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, launch->inherited,
-                                      count * sizeof(HANDLE), NULL, NULL) &&
-            (!launch->job ||
-             UpdateProcThreadAttribute(list, 0, GPUC_WIN_JOB_LIST, &launch->job, sizeof(HANDLE), NULL, NULL)))
-            CreateProcessW(program, line, NULL, NULL, TRUE, how, launch->environment, launch->folder,
-                           &start.StartupInfo, &started);
-        DeleteProcThreadAttributeList(list);
-    }
-    gpuc_win_check(started.hProcess != NULL);
-    gpuc_win_close(started.hThread);
-    free(list);
-    free(line);
-    free(program);
-    return started.hProcess;
-}
-
-/* Only programs: cmd.exe would read a batch file's arguments as commands. */
+/* Finds only .exe files: cmd.exe would read a batch file's arguments as commands. */
 bool gpuc_os_find_tool(const char *name, gpuc_text *path)
 {
     const size_t start = path->size;
@@ -24959,7 +24839,7 @@ bool gpuc_os_find_tool(const char *name, gpuc_text *path)
     return false;
 }
 
-/* It goes when the last process closes it. */
+/* The file is deleted when the last process closes it. */
 static HANDLE gpuc_open_scratch_file(void)
 {
     wchar_t name[MAX_PATH];
@@ -25071,15 +24951,15 @@ static const char *gpuc_keep_text(gpuc_text *text)
 
 void *gpuc_os_library(const char *name, gpuc_text *why)
 {
-    /* One that is named by its path finds the libraries beside it. */
+    /* A library that is named by its path may depend on others in its folder. */
     gpuc_text path = GPUC_ZEROED;
     const bool by_path = gpuc_path_name(name) != name && gpuc_os_real_path(name, &path);
     wchar_t *wide = gpuc_win_path(by_path ? path.data : name);
     HMODULE library = LoadLibraryExW(wide, NULL, by_path ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
     if (!library) {
-        gpuc_text_truncate(&path, 0);
-        gpuc_win_put_error(&path);
-        gpuc_text_printf(why, "%s: %s", name, path.data);
+        const DWORD error = GetLastError();
+        gpuc_text_printf(why, "%s: ", name);
+        gpuc_win_put_error(why, error);
     }
     free(wide);
     gpuc_text_free(&path);
@@ -25112,9 +24992,20 @@ const char *gpuc_os_variable(const char *name)
     return count ? gpuc_keep_text(&text) : NULL;
 }
 
-const char *gpuc_os_setting(size_t index)
+char *const *gpuc_os_environment(void)
 {
-    return _environ ? _environ[index] : NULL;
+    static gpuc_names entries;
+    gpuc_names_free(&entries);
+    wchar_t *block = GetEnvironmentStringsW();
+    /* Those that start with = are the drives' working folders. */
+    for (const wchar_t *at = block; at && *at; at += wcslen(at) + 1) {
+        gpuc_text entry = GPUC_ZEROED;
+        if (*at != L'=') gpuc_win_put(&entry, at);
+        if (entry.data) *GPUC_PUSH(char *, entries) = entry.data;
+    }
+    if (block) FreeEnvironmentStringsW(block);
+    *GPUC_PUSH(char *, entries) = NULL;
+    return entries.items;
 }
 
 void gpuc_os_set_variable(const char *name, const char *value)
@@ -25136,6 +25027,11 @@ FILE *gpuc_os_temporary_file(void)
 void gpuc_os_yield(void)
 {
     SwitchToThread();
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return GetCurrentProcessId();
 }
 
 int64_t gpuc_os_nanoseconds(void)
@@ -25203,7 +25099,7 @@ void gpuc_win_quote(gpuc_text *line, const char *word)
     gpuc_text_put(line, "\"");
 }
 
-/* For cmd.exe. */
+/* The shell is cmd.exe. */
 void gpuc_os_quote(gpuc_text *line, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.:\\";
@@ -25213,11 +25109,11 @@ void gpuc_os_quote(gpuc_text *line, const char *word)
     }
     gpuc_text quoted = GPUC_ZEROED;
     gpuc_win_quote(&quoted, word);
-    /* It acts on these two even between quotes. A quote after a ^ is no quote to it. */
+    /* cmd.exe acts on these two even between quotes. It ignores a quote that follows a ^. */
     const bool needs_carets = strpbrk(word, "\"%") != NULL;
     for (const char *at = quoted.data; *at; at++) {
         if (needs_carets && strchr("\"%^&|<>() ", *at)) gpuc_text_put(line, "^");
-        /* It has no spelling for a control byte. In a filter, ? matches one. */
+        /* cmd.exe has no spelling for a control byte. In a filter, ? matches one. */
         gpuc_text_append(line, (unsigned char)*at < ' ' ? "?" : at, 1);
     }
     gpuc_text_free(&quoted);
@@ -25271,13 +25167,6 @@ char **gpuc_os_arguments(int argc, char **argv)
 }
 
 /* ==== src/os/windows/threads.c ==== */
-typedef struct {
-    void (*work)(void *data, size_t index);
-    void *data;
-    size_t index;
-    HANDLE thread;
-} gpuc_os_task;
-
 static DWORD WINAPI gpuc_os_run_task(void *argument)
 {
     const gpuc_os_task *task = (const gpuc_os_task *)argument;
@@ -25288,17 +25177,18 @@ static DWORD WINAPI gpuc_os_run_task(void *argument)
 void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
 {
     gpuc_os_task tasks[GPUC_MOST_THREADS];
+    HANDLE threads[GPUC_MOST_THREADS];
     for (size_t i = 0; i < count; i++) {
-        const gpuc_os_task task = {work, data, i, NULL};
+        const gpuc_os_task task = {work, data, i};
         tasks[i] = task;
-        if (i > 0) tasks[i].thread = CreateThread(NULL, 0, gpuc_os_run_task, &tasks[i], 0, NULL);
+        threads[i] = i > 0 ? CreateThread(NULL, 0, gpuc_os_run_task, &tasks[i], 0, NULL) : NULL;
     }
     for (size_t i = 0; i < count; i++) {
-        if (tasks[i].thread)
-            WaitForSingleObject(tasks[i].thread, INFINITE);
+        if (threads[i])
+            WaitForSingleObject(threads[i], INFINITE);
         else
             work(data, i);
-        gpuc_win_close(tasks[i].thread);
+        gpuc_win_close(threads[i]);
     }
 }
 
@@ -25382,9 +25272,8 @@ bool gpuc_win_check(bool succeeded)
     return false;
 }
 
-void gpuc_win_put_error(gpuc_text *text)
+void gpuc_win_put_error(gpuc_text *text, DWORD error)
 {
-    const DWORD error = GetLastError();
     const DWORD how =
         FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
     wchar_t words[512] = {0};
@@ -32724,6 +32613,62 @@ static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
     }
 }
 
+/* Copies a class from after its [. Returns its ], or the place of a form that POSIX cannot express. */
+static const char *gpuc_translate_class(const char *at, gpuc_text *posix)
+{
+    bool has_dash = false; /* POSIX takes a dash literally only at an end */
+    gpuc_text_put(posix, *at == '^' ? "[^" : "[");
+    at += *at == '^';
+    for (const char *first = at; *at && (*at != ']' || at == first); at++) {
+        const char *name_end = gpuc_starts_with(at, "[:") ? strstr(at, ":]") : NULL;
+        if (name_end) {
+            gpuc_text_append(posix, at, (size_t)(name_end + 2 - at));
+            at = name_end + 1;
+        } else if (*at != '\\') {
+            if (strchr("&~", *at) && at[1] == *at) break;
+            gpuc_text_append(posix, at, 1);
+        } else if (!at[1] || !strchr("dws-\\.+*?(){}|$/,:;=<>#&~_ ", at[1])) {
+            break;
+        } else if (*++at == '-') {
+            has_dash = true;
+        } else if (strchr("dws", *at)) {
+            gpuc_text_put(posix, *at == 'd' ? "[:digit:]" : *at == 'w' ? "_[:alnum:]" : "[:space:]");
+        } else {
+            gpuc_text_append(posix, at, 1);
+        }
+    }
+    gpuc_text_put(posix, has_dash ? "-]" : "]");
+    return at;
+}
+
+/* Appends the POSIX form of a pattern in Rust's syntax, which deqp-runner's files use. False, with the
+ * reason, for a form that POSIX lacks and would read as something else. */
+static bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *why)
+{
+    static const char *const forms[][2] = {{"\\d", "[0-9]"}, {"\\D", "[^0-9]"}, {"\\A", "^"},
+                                           {"\\z", "$"},     {"(?:", "("},      {"*?", "*"},
+                                           {"+?", "+"},      {"??", "?"},       {"}?", "}"}};
+    for (const char *at = rust; *at; at++) {
+        size_t form = 0;
+        while (form < GPUC_COUNT_OF(forms) && !gpuc_starts_with(at, forms[form][0]))
+            form++;
+        const char *const start = at, next = gpuc_lower(at[1]);
+        const bool is_unknown_escape = *at == '\\' && next >= 'a' && next <= 'z' && !strchr("wsb", next);
+        if (form < GPUC_COUNT_OF(forms)) {
+            gpuc_text_put(posix, forms[form][1]);
+            at += strlen(forms[form][0]) - 1;
+        } else if (*at == '[' ? *(at = gpuc_translate_class(at + 1, posix)) != ']'
+                              : is_unknown_escape || gpuc_starts_with(at, "(?")) {
+            gpuc_text_printf(why, "this regular expression is not supported, from %.20s on", start);
+            return false;
+        } else if (*start != '[') {
+            at += *at == '\\' && next;
+            gpuc_text_append(posix, start, (size_t)(at + 1 - start));
+        }
+    }
+    return true;
+}
+
 /* Returns whether the row matches a test. */
 static bool gpuc_read_pattern_row(gpuc_rules *rules)
 {
@@ -34344,8 +34289,8 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
         }
     }
     if (options->gtest_flag_file && !why->size) gpuc_take_flag_file(given, options, why);
-    for (size_t i = 0; gpuc_os_setting(i) && !why->size; i++)
-        if (gpuc_starts_with(gpuc_os_setting(i), "GPUCHECK_")) gpuc_check_spelling(gpuc_os_setting(i), why);
+    for (char *const *setting = gpuc_os_environment(); *setting && !why->size; setting++)
+        if (gpuc_starts_with(*setting, "GPUCHECK_")) gpuc_check_spelling(*setting, why);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);

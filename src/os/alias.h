@@ -10,9 +10,9 @@ typedef struct {
     char path[272];
 } gpuc_alias;
 
-/* These two leave their reason in errno. */
-GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
-GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
-GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
+/* These two return false on failure, with errno set. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
 
 #endif

@@ -1,5 +1,4 @@
 #include "src/os/file.h"
-#include "src/os/process.h"
 #include "src/os/system.h"
 
 #include <errno.h>
@@ -29,12 +28,6 @@ bool gpuc_os_read_file(const char *path, size_t limit, gpuc_text *contents)
     return error == 0;
 }
 
-void gpuc_add_folder_entry(gpuc_names *names, const char *name)
-{
-    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-        *GPUC_PUSH(char *, *names) = gpuc_copy_string(name);
-}
-
 static int gpuc_by_name(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -48,9 +41,14 @@ void gpuc_names_sort(gpuc_names *names, size_t first)
 bool gpuc_os_list_folder(const char *path, gpuc_names *names)
 {
     const size_t first = names->count;
-    if (!gpuc_os_read_folder(path, names)) return false;
+    const bool whole = gpuc_os_read_folder(path, names);
+    for (size_t i = names->count; i-- > first;) {
+        if (strcmp(names->items[i], ".") != 0 && strcmp(names->items[i], "..") != 0) continue;
+        free(names->items[i]);
+        names->items[i] = names->items[--names->count];
+    }
     gpuc_names_sort(names, first);
-    return true;
+    return whole;
 }
 
 void gpuc_names_free(gpuc_names *names)

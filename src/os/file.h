@@ -30,15 +30,14 @@ GPUC_INTERNAL bool gpuc_os_may_replace(const char *path, const char *opening);
 GPUC_INTERNAL const char *gpuc_os_save_file(const char *path, const char *opening, const gpuc_text *contents);
 GPUC_INTERNAL bool gpuc_os_append_file(const char *path, const void *bytes, size_t size);
 GPUC_INTERNAL bool gpuc_os_make_folder(const char *path);
-/* A failure shows when the path is used. */
+/* Ignores failure, which shows when the path is used. */
 GPUC_INTERNAL void gpuc_make_parent_folders(const char *path);
-/* Takes the place of a file that is there, and on POSIX its permissions. */
+/* Replaces any file at `to`. On POSIX, that file's permissions are kept. */
 GPUC_INTERNAL bool gpuc_os_rename(const char *from, const char *to);
 /* Adds the folder's entries, without . and .., in byte order. */
 GPUC_INTERNAL bool gpuc_os_list_folder(const char *path, gpuc_names *names);
-/* Each system's part of that, in any order; and what it calls for each entry. */
+/* Each system's part of that: adds every entry, in any order. */
 GPUC_INTERNAL bool gpuc_os_read_folder(const char *path, gpuc_names *names);
-GPUC_INTERNAL void gpuc_add_folder_entry(gpuc_names *names, const char *name);
 GPUC_INTERNAL void gpuc_names_free(gpuc_names *names);
 /* Sorts those from `first` on. */
 GPUC_INTERNAL void gpuc_names_sort(gpuc_names *names, size_t first);

@@ -1,6 +1,7 @@
 #include "src/os/float_mode.h"
 
-/* fenv.h lives in libm, which a bare `cc test.c` does not link, and it cannot undo flush-to-zero. */
+/* The registers are set directly: fenv.h lives in libm, which a bare `cc test.c` does not link, and it
+ * cannot undo flush-to-zero. */
 #ifdef GPUC_MSVC
 #include <float.h>
 

@@ -2,25 +2,25 @@
 #ifndef GPUC_OS_PROCESS_H
 #define GPUC_OS_PROCESS_H
 
-#include "src/base/text.h"
+#include "src/os/system.h"
 
 typedef struct gpuc_child gpuc_child;
 
 /* The child gets the arguments, folder and environment that this process began with, and no input. It and all
  * that it starts end when this process does, however that happens. NULL on failure, with the reason. */
 GPUC_INTERNAL gpuc_child *gpuc_os_start_child(gpuc_text *why);
-/* Up to 4 KiB never block. A child that does not listen shows by ending, or by its silence. */
+/* Up to 4 KiB never block. A failure shows later, when the child ends or times out. */
 GPUC_INTERNAL void gpuc_os_tell_child(gpuc_child *child, const void *bytes, size_t size);
 /* Adds some of what the child sent or printed: one stream, in order. False if nothing is waiting. */
 GPUC_INTERNAL bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard);
-/* Returns early when one of them has something to say, or on an interruption. */
+/* Sleeps until a child has written something, the time is up, or the run is interrupted. */
 GPUC_INTERNAL void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milliseconds);
 
 typedef enum { GPUC_CHILD_ALIVE, GPUC_CHILD_SUCCEEDED, GPUC_CHILD_FAILED } gpuc_child_state;
 
-/* Never waits. Ask no more once it has ended: `how` then reads "exited with code 3" or "crashed with ...". */
+/* Never waits. Once the child has ended, `how` gets "exited with code 3" or the like: do not ask again. */
 GPUC_INTERNAL gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how);
-/* With all that it started. */
+/* Also kills the processes that it started. */
 GPUC_INTERNAL void gpuc_os_kill_child(gpuc_child *child);
 GPUC_INTERNAL void gpuc_os_free_child(gpuc_child *child);
 
@@ -37,11 +37,17 @@ GPUC_INTERNAL void gpuc_os_reclaim_output(void);
 
 /* In any process. */
 
-GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
-/* How many this process may use. */
+/* How many workers this process descends from, itself included. */
+GPUC_INTERNAL long gpuc_os_worker_depth(void);
+/* How many processors this process may use. */
 GPUC_INTERNAL uint32_t gpuc_os_processors(void);
 GPUC_INTERNAL bool gpuc_os_has_sanitizer(void);
-/* At exit, and at quick_exit where the C library has it. */
+/* Registers a handler for exit, and for quick_exit where the C library has it. */
 GPUC_INTERNAL bool gpuc_os_at_any_exit(void (*handler)(void));
+
+/* For the POSIX and Windows halves. A parent puts the numbers of the child's pipes in this variable. */
+#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
+/* Returns whether this process is such a child, and if so fills `pipes`. */
+GPUC_INTERNAL bool gpuc_claim_child_pipes(int *pipes, int count);
 
 #endif

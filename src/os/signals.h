@@ -5,12 +5,12 @@
 #include "src/base/compiler.h"
 
 /* While on, a first Ctrl-C or request to end is only noted, a failed write is only an error, and children
- * can be waited for. Turning it off puts back what was there. */
+ * can be waited for. Turning it off restores the program's own handlers. */
 GPUC_INTERNAL void gpuc_os_supervise(bool on);
 /* The exit code that suits the interruption, or 0 if there was none. */
 GPUC_INTERNAL int gpuc_os_interruption(void);
 
-/* Call it once on the tests' thread, before a driver loads: the code in the process now is the host's. */
+/* Records which code is the host's. Call it once on the tests' thread, before a driver loads. */
 GPUC_INTERNAL void gpuc_os_note_host_code(void);
 /* Makes the host's faults fatal again, if a driver has put in handlers that swallow them. Cheap. */
 GPUC_INTERNAL void gpuc_os_expose_faults(void);

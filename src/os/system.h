@@ -1,4 +1,4 @@
-/* Libraries, the environment, temporary files, the clock and the one lock. */
+/* This process: its libraries, environment, temporary files, clock and one lock. */
 #ifndef GPUC_OS_SYSTEM_H
 #define GPUC_OS_SYSTEM_H
 
@@ -19,12 +19,12 @@ GPUC_INTERNAL void *gpuc_os_library(const char *name, gpuc_text *why);
 /* NULL if the library lacks it. */
 GPUC_INTERNAL gpuc_function gpuc_os_symbol(void *library, const char *name);
 /* The file of the library that holds a function, or NULL. */
-GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_os_library_file(gpuc_function function);
 
 /* In UTF-8, as getenv's is not on Windows. NULL if it is not set. */
 GPUC_INTERNAL const char *gpuc_os_variable(const char *name);
-/* "NAME=value" for each index, then NULL. Only its ASCII is the same on every system. */
-GPUC_INTERNAL const char *gpuc_os_setting(size_t index);
+/* "NAME=value" strings, up to a NULL. They last until the next call. */
+GPUC_INTERNAL char *const *gpuc_os_environment(void);
 /* A NULL value removes the variable. */
 GPUC_INTERNAL void gpuc_os_set_variable(const char *name, const char *value);
 
@@ -33,11 +33,12 @@ GPUC_INTERNAL FILE *gpuc_os_temporary_file(void);
 /* The variable that names the folder for those. */
 #define GPUC_OS_TEMPORARY_VARIABLE GPUC_OS_PICK("TMPDIR", "TMP")
 
-/* Never goes back; its zero is arbitrary. */
+GPUC_INTERNAL uint64_t gpuc_os_process_id(void);
+/* A monotonic clock, whose zero is arbitrary. */
 GPUC_INTERNAL int64_t gpuc_os_nanoseconds(void);
 
 /* Lets another thread have this core, if one is waiting. */
-GPUC_INTERNAL void gpuc_os_yield(void);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_yield(void);
 
 /* Serialises the threads of a test. Not recursive. */
 GPUC_INTERNAL void gpuc_os_lock(void);

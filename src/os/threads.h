@@ -6,11 +6,17 @@
 
 enum { GPUC_MOST_THREADS = 64 };
 
+typedef struct {
+    void (*work)(void *data, size_t index);
+    void *data;
+    size_t index;
+} gpuc_os_task;
+
 /* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
  * can be had, and waits for them all. */
-GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
-/* The threads that exist now are the program's or a driver's own, and are never waited for. */
+/* Marks the threads that exist now as the program's or a driver's own, which are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
 /* Waits until each other thread has ended, or waits with no time limit for another to wake it, as a pool's
  * idle threads do. With `sleepers_only`, any wait but a plain sleep counts as idle. */

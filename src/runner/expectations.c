@@ -43,6 +43,62 @@ static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
     }
 }
 
+/* Copies a class from after its [. Returns its ], or the place of a form that POSIX cannot express. */
+static const char *gpuc_translate_class(const char *at, gpuc_text *posix)
+{
+    bool has_dash = false; /* POSIX takes a dash literally only at an end */
+    gpuc_text_put(posix, *at == '^' ? "[^" : "[");
+    at += *at == '^';
+    for (const char *first = at; *at && (*at != ']' || at == first); at++) {
+        const char *name_end = gpuc_starts_with(at, "[:") ? strstr(at, ":]") : NULL;
+        if (name_end) {
+            gpuc_text_append(posix, at, (size_t)(name_end + 2 - at));
+            at = name_end + 1;
+        } else if (*at != '\\') {
+            if (strchr("&~", *at) && at[1] == *at) break;
+            gpuc_text_append(posix, at, 1);
+        } else if (!at[1] || !strchr("dws-\\.+*?(){}|$/,:;=<>#&~_ ", at[1])) {
+            break;
+        } else if (*++at == '-') {
+            has_dash = true;
+        } else if (strchr("dws", *at)) {
+            gpuc_text_put(posix, *at == 'd' ? "[:digit:]" : *at == 'w' ? "_[:alnum:]" : "[:space:]");
+        } else {
+            gpuc_text_append(posix, at, 1);
+        }
+    }
+    gpuc_text_put(posix, has_dash ? "-]" : "]");
+    return at;
+}
+
+/* Appends the POSIX form of a pattern in Rust's syntax, which deqp-runner's files use. False, with the
+ * reason, for a form that POSIX lacks and would read as something else. */
+static bool gpuc_translate_rust_regex(const char *rust, gpuc_text *posix, gpuc_text *why)
+{
+    static const char *const forms[][2] = {{"\\d", "[0-9]"}, {"\\D", "[^0-9]"}, {"\\A", "^"},
+                                           {"\\z", "$"},     {"(?:", "("},      {"*?", "*"},
+                                           {"+?", "+"},      {"??", "?"},       {"}?", "}"}};
+    for (const char *at = rust; *at; at++) {
+        size_t form = 0;
+        while (form < GPUC_COUNT_OF(forms) && !gpuc_starts_with(at, forms[form][0]))
+            form++;
+        const char *const start = at, next = gpuc_lower(at[1]);
+        const bool is_unknown_escape = *at == '\\' && next >= 'a' && next <= 'z' && !strchr("wsb", next);
+        if (form < GPUC_COUNT_OF(forms)) {
+            gpuc_text_put(posix, forms[form][1]);
+            at += strlen(forms[form][0]) - 1;
+        } else if (*at == '[' ? *(at = gpuc_translate_class(at + 1, posix)) != ']'
+                              : is_unknown_escape || gpuc_starts_with(at, "(?")) {
+            gpuc_text_printf(why, "this regular expression is not supported, from %.20s on", start);
+            return false;
+        } else if (*start != '[') {
+            at += *at == '\\' && next;
+            gpuc_text_append(posix, start, (size_t)(at + 1 - start));
+        }
+    }
+    return true;
+}
+
 /* Returns whether the row matches a test. */
 static bool gpuc_read_pattern_row(gpuc_rules *rules)
 {

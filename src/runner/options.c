@@ -465,8 +465,8 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
         }
     }
     if (options->gtest_flag_file && !why->size) gpuc_take_flag_file(given, options, why);
-    for (size_t i = 0; gpuc_os_setting(i) && !why->size; i++)
-        if (gpuc_starts_with(gpuc_os_setting(i), "GPUCHECK_")) gpuc_check_spelling(gpuc_os_setting(i), why);
+    for (char *const *setting = gpuc_os_environment(); *setting && !why->size; setting++)
+        if (gpuc_starts_with(*setting, "GPUCHECK_")) gpuc_check_spelling(*setting, why);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_flags); i++)
         gpuc_apply_variable(&gpuc_flags[i], given, options, why->size ? &later : why);
     gpuc_settle_options(options, given, why->size ? &later : why);

@@ -5,10 +5,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#ifndef __cplusplus
-extern int fileno(FILE *);
-#endif
-
 static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
 {
     if (descriptor < 0) return false;

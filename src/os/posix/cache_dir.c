@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <utime.h>
 
-extern char **environ;
-
 /* Under strict C, glibc has other names for the parts of a time. Elsewhere st_mtime is a macro. */
 #ifdef st_mtime
 #define GPUC_FILE_TIME(status, kind) \
@@ -126,10 +124,4 @@ void gpuc_os_list_libraries(gpuc_names *files)
 {
     const gpuc_function visit = gpuc_os_symbol(dlopen(NULL, RTLD_NOW), "dl_iterate_phdr");
     if (visit) ((int (*)(gpuc_library_visitor, gpuc_names *))visit)(gpuc_note_library, files);
-}
-
-char *const *gpuc_os_environment(void)
-{
-    static char *const none = NULL;
-    return environ ? environ : &none;
 }

@@ -41,9 +41,9 @@ bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
     DIR *folder = opendir(path);
     if (!folder) return false;
-    /* It can fail part of the way, as a 32-bit program's does at a 64-bit file number. */
+    /* readdir can fail part of the way, as it does in a 32-bit program at a 64-bit inode number. */
     for (const struct dirent *entry; errno = 0, (entry = readdir(folder)) != NULL;)
-        gpuc_add_folder_entry(names, entry->d_name);
+        *GPUC_PUSH(char *, *names) = gpuc_copy_string(entry->d_name);
     const int error = errno;
     closedir(folder);
     errno = error;

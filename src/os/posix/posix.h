@@ -13,6 +13,8 @@
 
 #ifndef __cplusplus
 extern char **environ;
+extern long syscall(long, ...);
+extern int fileno(FILE *);
 extern int mkstemp(char *);
 extern FILE *fdopen(int, const char *);
 extern int setenv(const char *, const char *, int);
@@ -27,6 +29,8 @@ extern char *realpath(const char *, char *);
 extern int clock_gettime(int, struct timespec *);
 #endif
 
+/* Waits for room if it must, but not for long after an interruption. */
+GPUC_INTERNAL bool gpuc_write_fully(int descriptor, const void *bytes, size_t size);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
 

@@ -1,7 +1,6 @@
 #include "src/os/process.h"
 
 #include "src/os/file.h"
-#include "src/os/posix/descriptors.h"
 #include "src/os/posix/signal_calls.h"
 #include "src/os/system.h"
 #include "src/os/valgrind.h"
@@ -26,7 +25,6 @@ enum { GPUC_F_SETOWN = 8, GPUC_F_SETSIG = 10, GPUC_F_DUPFD_CLOEXEC = 1030, GPUC_
 
 /* Nothing is written to the lifeline: its closing kills the child's process group. */
 enum { GPUC_PIPE_COMMANDS, GPUC_PIPE_REPORTS, GPUC_PIPE_LIFELINE, GPUC_PIPE_COUNT };
-#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
 
 struct gpuc_child {
     pid_t id;
@@ -34,7 +32,8 @@ struct gpuc_child {
     bool hung_up, reaped;
 };
 
-/* How this process began. The lists end with NULL; the environment's first place is for the child's mark. */
+/* How this process began. The lists end with NULL; the environment's first place is kept for
+ * GPUC_CHILD_VARIABLE. */
 static struct {
     gpuc_names arguments, environment;
     gpuc_text folder;
@@ -45,17 +44,11 @@ static struct {
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
-    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
-     * this process's id, so that the programs that a worker starts pass it by. */
-    char *mark = getenv(GPUC_CHILD_VARIABLE), taken[96];
     int *pipes = gpuc_origin.pipes;
-    for (int i = 0; mark && i < GPUC_PIPE_COUNT; i++)
-        pipes[i] = (int)strtol(mark, &mark, 10);
-    gpuc_origin.has_parent = mark && (!*mark || strtol(mark, NULL, 10) == getpid());
+    gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);
+    /* A child that has lost its pipes stays a child, and fails. As a parent it would start copies without end. */
     for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
-        gpuc_origin.has_parent = pipes[i] > 2 && fcntl(pipes[i], F_SETFD, FD_CLOEXEC) == 0;
-    snprintf(taken, sizeof taken, "%d %d %d %d", pipes[0], pipes[1], pipes[2], (int)getpid());
-    if (mark) gpuc_os_set_variable(GPUC_CHILD_VARIABLE, gpuc_origin.has_parent ? taken : NULL);
+        if (fcntl(pipes[i], F_SETFD, FD_CLOEXEC) != 0) pipes[i] = -1;
     if (gpuc_origin.has_parent) return;
     gpuc_text words = GPUC_ZEROED;
     if (gpuc_os_read_file("/proc/self/cmdline", SIZE_MAX, &words))
@@ -70,8 +63,7 @@ GPUC_BEFORE_START(gpuc_note_origin)
     gpuc_os_real_path(".", &gpuc_origin.folder);
 }
 
-/* Moves it clear of the low numbers, which tests and shells use freely, if the limit on descriptors allows.
- */
+/* Tests and shells use the low numbers freely, so a descriptor moves above them if the limit allows. */
 static int gpuc_move_descriptor(int low)
 {
     const int high = fcntl(low, GPUC_F_DUPFD_CLOEXEC, 32);
@@ -97,10 +89,10 @@ static void gpuc_close_pipes(const int *pipes)
         if (pipes[i] >= 0) close(pipes[i]);
 }
 
-/* Between fork and exec, so it may not allocate. */
+/* Runs between fork and exec, so it may not allocate. */
 static void gpuc_become_child(const char *program, const int *pipes, pid_t parent)
 {
-    static const char excuse[] = "gpucheck: cannot run this program again in its first working folder\n";
+    static const char complaint[] = "gpucheck: cannot run this program again in its first working folder\n";
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, (unsigned long)SIGKILL);
     fcntl(pipes[GPUC_PIPE_LIFELINE], GPUC_F_SETOWN, -getpid());
@@ -117,7 +109,7 @@ static void gpuc_become_child(const char *program, const int *pipes, pid_t paren
     if (open("/dev/null", O_RDONLY) == 0 && getppid() == parent &&
         (!gpuc_origin.folder.data || chdir(gpuc_origin.folder.data) == 0))
         execve(program, gpuc_origin.arguments.items, gpuc_origin.environment.items);
-    gpuc_write_fully(2, excuse, sizeof excuse - 1);
+    gpuc_write_fully(2, complaint, sizeof complaint - 1);
     _exit(127);
 }
 
@@ -125,7 +117,7 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
 {
     gpuc_child ours = {-1, {-1, -1, -1}, false, false};
     int theirs[GPUC_PIPE_COUNT] = {-1, -1, -1};
-    char mark[96];
+    char variable[96];
     gpuc_text program = GPUC_ZEROED;
     /* The real path keeps the process's name; the link still works once a rebuild has replaced the file. */
     if (!gpuc_os_program_path(&program)) gpuc_text_put(&program, "/proc/self/exe");
@@ -133,8 +125,8 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
         gpuc_open_pipe(&ours.pipes[GPUC_PIPE_REPORTS], &theirs[GPUC_PIPE_REPORTS]) &&
         gpuc_open_pipe(&theirs[GPUC_PIPE_LIFELINE], &ours.pipes[GPUC_PIPE_LIFELINE])) {
         const pid_t parent = getpid();
-        snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
-        gpuc_origin.environment.items[0] = mark;
+        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%d %d %d", theirs[0], theirs[1], theirs[2]);
+        gpuc_origin.environment.items[0] = variable;
         ours.id = fork();
         if (ours.id == 0) gpuc_become_child(program.data, theirs, parent);
         gpuc_origin.environment.items[0] = NULL;
@@ -266,11 +258,6 @@ void gpuc_os_reclaim_output(void)
     dup2(gpuc_origin.pipes[GPUC_PIPE_REPORTS], 2);
 }
 
-uint64_t gpuc_os_process_id(void)
-{
-    return (uint64_t)getpid();
-}
-
 uint32_t gpuc_os_processors(void)
 {
     unsigned long allowed[128] = {0};
@@ -288,8 +275,6 @@ bool gpuc_os_at_any_exit(void (*handler)(void))
 
 bool gpuc_os_has_sanitizer(void)
 {
-    gpuc_text why = GPUC_ZEROED;
-    void *program = gpuc_os_library(NULL, &why);
-    gpuc_text_free(&why);
+    void *program = gpuc_os_library(NULL, NULL);
     return program && gpuc_os_symbol(program, "__sanitizer_set_report_path");
 }

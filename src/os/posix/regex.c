@@ -2,7 +2,7 @@
 
 #include <regex.h>
 
-bool gpuc_os_regex_search_tame(const char *pattern, const char *const *subjects, size_t count, bool *found,
+bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
                                gpuc_text *why)
 {
     regex_t compiled;

@@ -50,10 +50,10 @@ int gpuc_os_interruption(void)
     return gpuc_interrupting_signal ? 128 + gpuc_interrupting_signal : 0;
 }
 
-/* PoCL 3.1 and 7.1 step over any division by zero, so that kernels may do it, and the LLVM inside them
- * swallows signals that do not come again by themselves. A division is the host's if its code was
- * there before the driver, or if the test's thread made it outside gpucheck's calls: inside them, PoCL's
- * "basic" device runs kernels on that thread. */
+/* Some CPU drivers step over any division by zero, so that kernels may do it, and the LLVM inside them
+ * swallows signals that do not come again by themselves. A division is the host's if its code was loaded
+ * before the driver, or if the test's thread made it outside gpucheck's calls. Inside them, such a driver may
+ * run kernels on that thread. */
 
 typedef struct {
     uintptr_t first, end;
@@ -93,7 +93,7 @@ static bool gpuc_is_host_code(uintptr_t address)
     return pthread_equal(pthread_self(), gpuc_test_thread) && !gpuc_os_is_locked();
 }
 
-static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
+static void gpuc_route_fault(int number, gpuc_fault *fault, void *context)
 {
     const bool was_sent = fault->cause <= 0;
     if (was_sent || (number == SIGFPE && gpuc_is_host_code((uintptr_t)fault->address))) {
@@ -108,19 +108,19 @@ static void gpuc_screen_fault(int number, gpuc_fault *fault, void *context)
 void gpuc_os_expose_faults(void)
 {
     static const int fatal[] = {SIGQUIT, SIGXCPU, SIGXFSZ, SIGTRAP, SIGSYS, SIGABRT};
-    static bool looked;
+    static bool has_run;
     gpuc_signal_action action;
-    /* LLVM takes all of them at once, so one tells of the rest. */
-    if (looked && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
-    looked = true;
+    /* LLVM installs all of its handlers at once, so it is enough to check one. */
+    if (has_run && sigaction(SIGQUIT, NULL, &action) == 0 && GPUC_SIGNAL_HANDLER(action) == SIG_DFL) return;
+    has_run = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(fatal); i++)
         gpuc_set_signal(fatal[i], SIG_DFL);
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_fault_signals); i++) {
-        /* Only once: a later handler may hand back to ours, and the two would go round for ever. */
+        /* Wrap a handler only once: a later one may call ours, and the two would loop for ever. */
         if (gpuc_driver_handlers[i] || sigaction(gpuc_fault_signals[i], NULL, &action) != 0) continue;
         if (GPUC_SIGNAL_HANDLER(action) == SIG_DFL || GPUC_SIGNAL_HANDLER(action) == SIG_IGN) continue;
         gpuc_driver_handlers[i] = (gpuc_fault_handler)(gpuc_function)GPUC_SIGNAL_HANDLER(action);
-        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_screen_fault;
+        GPUC_SIGNAL_HANDLER(action) = (void (*)(int))(gpuc_function)gpuc_route_fault;
         action.sa_flags |= GPUC_SA_SIGINFO;
         sigaction(gpuc_fault_signals[i], &action, NULL);
     }

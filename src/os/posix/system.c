@@ -42,9 +42,10 @@ const char *gpuc_os_variable(const char *name)
     return getenv(name);
 }
 
-const char *gpuc_os_setting(size_t index)
+char *const *gpuc_os_environment(void)
 {
-    return environ ? environ[index] : NULL;
+    static char *const none = NULL;
+    return environ ? environ : &none;
 }
 
 void gpuc_os_set_variable(const char *name, const char *value)
@@ -59,8 +60,7 @@ void gpuc_os_set_variable(const char *name, const char *value)
 FILE *gpuc_os_temporary_file(void)
 {
     const char *folder = getenv("TMPDIR");
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/gpucheck-XXXXXX", folder && *folder ? folder : "/tmp");
+    gpuc_text path = gpuc_new_text("%s/gpucheck-XXXXXX", folder && *folder ? folder : "/tmp");
     const int descriptor = mkstemp(path.data);
     if (descriptor >= 0) unlink(path.data);
     gpuc_text_free(&path);
@@ -70,6 +70,11 @@ FILE *gpuc_os_temporary_file(void)
 void gpuc_os_yield(void)
 {
     sched_yield();
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return (uint64_t)getpid();
 }
 
 int64_t gpuc_os_nanoseconds(void)

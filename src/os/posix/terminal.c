@@ -1,7 +1,6 @@
 #include "src/os/terminal.h"
 
 #include "src/base/memory.h"
-#include "src/os/posix/descriptors.h"
 #include "src/os/posix/posix.h"
 #include "src/os/signals.h"
 

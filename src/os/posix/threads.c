@@ -8,14 +8,6 @@
 #include <string.h>
 #include <sys/syscall.h>
 
-typedef struct {
-    void (*work)(void *data, size_t index);
-    void *data;
-    size_t index;
-    pthread_t thread;
-    bool started;
-} gpuc_os_task;
-
 static void *gpuc_os_run_task(void *argument)
 {
     const gpuc_os_task *task = (const gpuc_os_task *)argument;
@@ -26,15 +18,16 @@ static void *gpuc_os_run_task(void *argument)
 void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
 {
     gpuc_os_task tasks[GPUC_MOST_THREADS];
+    pthread_t threads[GPUC_MOST_THREADS];
+    bool started[GPUC_MOST_THREADS];
     for (size_t i = 0; i < count; i++) {
-        tasks[i].work = work;
-        tasks[i].data = data;
-        tasks[i].index = i;
-        tasks[i].started = i > 0 && pthread_create(&tasks[i].thread, NULL, gpuc_os_run_task, &tasks[i]) == 0;
+        const gpuc_os_task task = {work, data, i};
+        tasks[i] = task;
+        started[i] = i > 0 && pthread_create(&threads[i], NULL, gpuc_os_run_task, &tasks[i]) == 0;
     }
     for (size_t i = 0; i < count; i++) {
-        if (tasks[i].started)
-            pthread_join(tasks[i].thread, NULL);
+        if (started[i])
+            pthread_join(threads[i], NULL);
         else
             work(data, i);
     }
@@ -44,15 +37,14 @@ static gpuc_names gpuc_ignored_threads;
 
 void gpuc_os_ignore_threads(void)
 {
-    gpuc_os_read_folder("/proc/self/task", &gpuc_ignored_threads);
+    gpuc_os_list_folder("/proc/self/task", &gpuc_ignored_threads);
 }
 
 static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
 {
     for (size_t i = 0; i < gpuc_ignored_threads.count; i++)
         if (strcmp(gpuc_ignored_threads.items[i], id) == 0) return false;
-    gpuc_text path = GPUC_ZEROED, call = GPUC_ZEROED;
-    gpuc_text_printf(&path, "/proc/self/task/%s/syscall", id);
+    gpuc_text path = gpuc_new_text("/proc/self/task/%s/syscall", id), call = GPUC_ZEROED;
     /* The file says "running", or gives the number of a system call and its arguments. A futex's fourth is
      * its time limit. */
     char *at = gpuc_os_read_file(path.data, SIZE_MAX, &call) ? call.data : NULL;
@@ -70,10 +62,10 @@ static bool gpuc_thread_is_busy(const char *id, bool sleepers_only)
 void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
 {
     const int64_t end = gpuc_os_nanoseconds() + most_nanoseconds;
-    /* It takes two quiet looks, since a thread may wake another and end in the middle of one. */
+    /* Two scans must find all threads idle, since during one a thread may wake another and then end. */
     for (int quiet = 0; quiet < 2 && gpuc_os_nanoseconds() < end;) {
         gpuc_names threads = GPUC_ZEROED;
-        gpuc_os_read_folder("/proc/self/task", &threads);
+        gpuc_os_list_folder("/proc/self/task", &threads);
         quiet++;
         for (size_t i = 0; i < threads.count && quiet; i++)
             if (gpuc_thread_is_busy(threads.items[i], sleepers_only)) quiet = 0;

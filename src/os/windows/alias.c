@@ -25,8 +25,8 @@ bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias)
     return gpuc_shorten_path(folder, alias);
 }
 
-/* A file that goes by itself could not be opened with fopen, which shares no right to delete. So here a
- * process that dies leaves this one in the folder for temporary files. */
+/* fopen cannot open a delete-on-close file, since it does not share the right to delete. So on Windows a
+ * process that dies leaves this file in the folder for temporary files. */
 bool gpuc_os_alias_new_file(gpuc_alias *alias)
 {
     wchar_t name[MAX_PATH];

@@ -53,7 +53,7 @@ typedef union {
     char room[sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE];
 } gpuc_win_user;
 
-/* It lies in `user`. NULL on failure. */
+/* This process's user. The result points into `user`, or is NULL on failure. */
 static PSID gpuc_find_user(gpuc_win_user *user)
 {
     HANDLE token = NULL;
@@ -64,7 +64,7 @@ static PSID gpuc_find_user(gpuc_win_user *user)
     return found ? user->token.User.Sid : NULL;
 }
 
-/* The system and its administrators could change the driver itself. */
+/* The system and its administrators are trusted too, since they could change the driver itself. */
 static bool gpuc_is_trusted(PSID someone, PSID user)
 {
     return someone && (EqualSid(someone, user) || IsWellKnownSid(someone, WinLocalSystemSid) ||
@@ -98,7 +98,7 @@ static bool gpuc_is_private(HANDLE file)
     return true;
 }
 
-/* It takes no rights from its parent, and hands its own to its files. */
+/* The folder inherits no rights from its parent, and its files inherit its own. */
 static void gpuc_make_private_folder(const char *path)
 {
     gpuc_win_user storage;
@@ -147,7 +147,7 @@ bool gpuc_os_replace_file(const char *path, const gpuc_text *contents)
     return gpuc_os_publish_file(path, contents->data, contents->size);
 }
 
-/* A locked byte cannot be written, so this one lies far past the end. */
+/* A locked byte cannot be written, so the lock is on one far past the file's end. */
 intptr_t gpuc_os_lock_file(const char *path, bool exclusive)
 {
     HANDLE file = gpuc_win_open(path, GENERIC_READ);
@@ -178,20 +178,4 @@ void gpuc_os_list_libraries(gpuc_names *files)
         gpuc_text path = GPUC_ZEROED;
         if (gpuc_win_module_path(modules[i], &path)) *GPUC_PUSH(char *, *files) = path.data;
     }
-}
-
-char *const *gpuc_os_environment(void)
-{
-    static gpuc_names entries;
-    gpuc_names_free(&entries);
-    wchar_t *block = GetEnvironmentStringsW();
-    /* Those that start with = are the drives' working folders. */
-    for (const wchar_t *at = block; at && *at; at += wcslen(at) + 1) {
-        gpuc_text entry = GPUC_ZEROED;
-        if (*at != L'=') gpuc_win_put(&entry, at);
-        if (entry.data) *GPUC_PUSH(char *, entries) = entry.data;
-    }
-    if (block) FreeEnvironmentStringsW(block);
-    *GPUC_PUSH(char *, entries) = NULL;
-    return entries.items;
 }

@@ -65,21 +65,20 @@ bool gpuc_os_rename(const char *from, const char *to)
 
 bool gpuc_os_read_folder(const char *path, gpuc_names *names)
 {
-    gpuc_text name = GPUC_ZEROED;
-    gpuc_text_printf(&name, "%s/*", path);
-    wchar_t *pattern = gpuc_win_path(name.data);
+    gpuc_text all = gpuc_new_text("%s/*", path);
+    wchar_t *pattern = gpuc_win_path(all.data);
     WIN32_FIND_DATAW entry;
     HANDLE search = FindFirstFileW(pattern, &entry);
-    if (search != INVALID_HANDLE_VALUE) do {
-            gpuc_text_truncate(&name, 0);
-            gpuc_win_put(&name, entry.cFileName);
-            gpuc_add_folder_entry(names, name.data);
-        } while (FindNextFileW(search, &entry));
+    for (BOOL found = search != INVALID_HANDLE_VALUE; found; found = FindNextFileW(search, &entry)) {
+        gpuc_text name = GPUC_ZEROED;
+        gpuc_win_put(&name, entry.cFileName);
+        *GPUC_PUSH(char *, *names) = name.data;
+    }
     const bool whole =
         gpuc_win_check(search != INVALID_HANDLE_VALUE && GetLastError() == ERROR_NO_MORE_FILES);
     if (search != INVALID_HANDLE_VALUE) FindClose(search);
     free(pattern);
-    gpuc_text_free(&name);
+    gpuc_text_free(&all);
     return whole;
 }
 

@@ -7,8 +7,6 @@
 #include <io.h>
 #include <signal.h>
 
-/* Holds the child's handle for commands. It reports through a copy of its standard output. */
-#define GPUC_CHILD_VARIABLE "GPUCHECK_WORKER_PIPES"
 #define GPUC_STATUS_ABORTED 0x40000015ul /* STATUS_FATAL_APP_EXIT */
 
 struct gpuc_child {
@@ -32,7 +30,7 @@ static HANDLE gpuc_copy_handle(HANDLE handle)
     return DuplicateHandle(self, handle, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS) ? copy : NULL;
 }
 
-/* One C library's abort exits with code 3, and another's asks what to do. */
+/* Left alone, abort exits with code 3 in one C library, and opens a dialog in another. */
 static void gpuc_end_by_abort(int number GPUC_IMPL_MAYBE_UNUSED)
 {
     TerminateProcess(GetCurrentProcess(), GPUC_STATUS_ABORTED); // NOLINT(bugprone-signal-handler)
@@ -46,10 +44,10 @@ static LONG WINAPI gpuc_end_by_exception(EXCEPTION_POINTERS *exception)
     return EXCEPTION_CONTINUE_EXECUTION;
 }
 
-/* Nothing may wait for someone to answer a dialog. */
+/* A child reports through a copy of its standard output. A crash must not wait for an answer to a dialog. */
 static void gpuc_become_child(HANDLE commands)
 {
-    gpuc_origin.commands = commands;
+    gpuc_origin.commands = GetFileType(commands) == FILE_TYPE_PIPE ? commands : INVALID_HANDLE_VALUE;
     SetHandleInformation(commands, HANDLE_FLAG_INHERIT, 0);
     gpuc_origin.streams[0] = GetStdHandle(STD_OUTPUT_HANDLE);
     gpuc_origin.streams[1] = GetStdHandle(STD_ERROR_HANDLE);
@@ -64,36 +62,66 @@ static void gpuc_become_child(HANDLE commands)
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
 GPUC_BEFORE_START(gpuc_note_origin)
 {
-    /* The mark stays set, since a library may hold a second copy of gpucheck that must find it too. It gains
-     * this process's id, so that the programs that a worker starts pass it by. */
-    const char *mark = gpuc_os_variable(GPUC_CHILD_VARIABLE);
-    char *rest = NULL, taken[64];
-    const unsigned long commands = mark ? strtoul(mark, &rest, 10) : 0, owner = GetCurrentProcessId();
-    if (mark && (!*rest || strtoul(rest, NULL, 10) == owner) &&
-        GetFileType(ULongToHandle(commands)) == FILE_TYPE_PIPE) {
-        snprintf(taken, sizeof taken, "%lu %lu", commands, owner);
-        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, taken);
-        gpuc_become_child(ULongToHandle(commands));
-    } else if (mark) {
-        gpuc_os_set_variable(GPUC_CHILD_VARIABLE, NULL);
-    }
+    int commands;
+    if (gpuc_claim_child_pipes(&commands, 1)) gpuc_become_child(LongToHandle(commands));
     gpuc_origin.environment = GetEnvironmentStringsW();
     gpuc_origin.folder = _wgetcwd(NULL, 0);
 }
 
-/* The first environment, after the child's mark. Release it with free. */
+/* GPUC_CHILD_VARIABLE, then the environment that this process began with. Release it with free. */
 static wchar_t *gpuc_child_environment(HANDLE commands)
 {
-    char mark[64];
-    const int length = snprintf(mark, sizeof mark, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    char variable[64];
+    const int length = snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
     size_t count = 0;
     while (gpuc_origin.environment && gpuc_origin.environment[count])
         count += wcslen(gpuc_origin.environment + count) + 1;
     wchar_t *block = GPUC_NEW(wchar_t, (size_t)length + count + 2);
     for (int i = 0; i < length; i++)
-        block[i] = (wchar_t)mark[i];
+        block[i] = (wchar_t)variable[i];
     if (count) memcpy(block + length + 1, gpuc_origin.environment, count * sizeof *block);
     return block;
+}
+
+/* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
+enum { GPUC_WIN_JOB_LIST = 0x2000d };
+
+HANDLE gpuc_win_start(gpuc_win_launch *launch)
+{
+    STARTUPINFOEXW start;
+    memset(&start, 0, sizeof start);
+    start.StartupInfo.cb = sizeof start;
+    start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
+    start.StartupInfo.hStdInput = launch->inherited[0];
+    start.StartupInfo.hStdOutput = launch->inherited[1];
+    start.StartupInfo.hStdError = launch->inherited[2];
+    size_t count = 0;
+    for (; count < GPUC_WIN_MOST_INHERITED && launch->inherited[count]; count++)
+        SetHandleInformation(launch->inherited[count], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+
+    SIZE_T size = 0;
+    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
+    LPPROC_THREAD_ATTRIBUTE_LIST list = (LPPROC_THREAD_ATTRIBUTE_LIST)gpuc_allocate(size, 1);
+    start.lpAttributeList = list;
+    wchar_t *program = gpuc_win_path(launch->program), *line = _wcsdup(launch->line);
+    const DWORD how = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
+                      (launch->job ? CREATE_NEW_PROCESS_GROUP : 0);
+    PROCESS_INFORMATION started = GPUC_ZEROED;
+    if (line && InitializeProcThreadAttributeList(list, 2, 0, &size)) {
+        if (UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, launch->inherited,
+                                      count * sizeof(HANDLE), NULL, NULL) &&
+            (!launch->job ||
+             UpdateProcThreadAttribute(list, 0, GPUC_WIN_JOB_LIST, &launch->job, sizeof(HANDLE), NULL, NULL)))
+            CreateProcessW(program, line, NULL, NULL, TRUE, how, launch->environment, launch->folder,
+                           &start.StartupInfo, &started);
+        DeleteProcThreadAttributeList(list);
+    }
+    gpuc_win_check(started.hProcess != NULL);
+    gpuc_win_close(started.hThread);
+    free(list);
+    free(line);
+    free(program);
+    return started.hProcess;
 }
 
 /* Only a named pipe can be waited for. It has one instance, so no one else can have connected. */
@@ -139,7 +167,7 @@ gpuc_child *gpuc_os_start_child(gpuc_text *why)
         launch.job = child->job;
         child->process = gpuc_win_start(&launch);
     }
-    if (!child->process) gpuc_win_put_error(why);
+    if (!child->process) gpuc_win_put_error(why, GetLastError());
     for (int i = 0; i < GPUC_WIN_MOST_INHERITED; i++)
         gpuc_win_close(launch.inherited[i]);
     free(launch.environment);
@@ -169,7 +197,7 @@ bool gpuc_os_hear_child(gpuc_child *child, gpuc_text *heard)
     return size > 0;
 }
 
-/* False if there is no need to wait. */
+/* Starts the wake-up read. False if there is no need to wait. */
 static bool gpuc_arm_wakeup(gpuc_child *child)
 {
     static char none;
@@ -270,11 +298,6 @@ void gpuc_os_reclaim_output(void)
         if (copy >= 0 && copy != i + 1 && _dup2(copy, i + 1) == 0) _close(copy);
         gpuc_origin.streams[i] = GetStdHandle(which);
     }
-}
-
-uint64_t gpuc_os_process_id(void)
-{
-    return GetCurrentProcessId();
 }
 
 uint32_t gpuc_os_processors(void)

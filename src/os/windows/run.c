@@ -3,48 +3,7 @@
 #include "src/os/system.h"
 #include "src/os/windows/win32.h"
 
-/* PROC_THREAD_ATTRIBUTE_JOB_LIST, of Windows 10. The process is never outside its job, even for a moment. */
-enum { GPUC_WIN_JOB_LIST = 0x2000d };
-
-HANDLE gpuc_win_start(gpuc_win_launch *launch)
-{
-    STARTUPINFOEXW start;
-    memset(&start, 0, sizeof start);
-    start.StartupInfo.cb = sizeof start;
-    start.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
-    start.StartupInfo.hStdInput = launch->inherited[0];
-    start.StartupInfo.hStdOutput = launch->inherited[1];
-    start.StartupInfo.hStdError = launch->inherited[2];
-    size_t count = 0;
-    for (; count < GPUC_WIN_MOST_INHERITED && launch->inherited[count]; count++)
-        SetHandleInformation(launch->inherited[count], HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
-
-    SIZE_T size = 0;
-    InitializeProcThreadAttributeList(NULL, 2, 0, &size);
-    LPPROC_THREAD_ATTRIBUTE_LIST list = (LPPROC_THREAD_ATTRIBUTE_LIST)gpuc_allocate(size, 1);
-    start.lpAttributeList = list;
-    wchar_t *program = gpuc_win_path(launch->program), *line = _wcsdup(launch->line);
-    const DWORD how = EXTENDED_STARTUPINFO_PRESENT | CREATE_UNICODE_ENVIRONMENT |
-                      (launch->job ? CREATE_NEW_PROCESS_GROUP : 0);
-    PROCESS_INFORMATION started = GPUC_ZEROED;
-    if (line && InitializeProcThreadAttributeList(list, 2, 0, &size)) {
-        if (UpdateProcThreadAttribute(list, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, launch->inherited,
-                                      count * sizeof(HANDLE), NULL, NULL) &&
-            (!launch->job ||
-             UpdateProcThreadAttribute(list, 0, GPUC_WIN_JOB_LIST, &launch->job, sizeof(HANDLE), NULL, NULL)))
-            CreateProcessW(program, line, NULL, NULL, TRUE, how, launch->environment, launch->folder,
-                           &start.StartupInfo, &started);
-        DeleteProcThreadAttributeList(list);
-    }
-    gpuc_win_check(started.hProcess != NULL);
-    gpuc_win_close(started.hThread);
-    free(list);
-    free(line);
-    free(program);
-    return started.hProcess;
-}
-
-/* Only programs: cmd.exe would read a batch file's arguments as commands. */
+/* Finds only .exe files: cmd.exe would read a batch file's arguments as commands. */
 bool gpuc_os_find_tool(const char *name, gpuc_text *path)
 {
     const size_t start = path->size;
@@ -59,7 +18,7 @@ bool gpuc_os_find_tool(const char *name, gpuc_text *path)
     return false;
 }
 
-/* It goes when the last process closes it. */
+/* The file is deleted when the last process closes it. */
 static HANDLE gpuc_open_scratch_file(void)
 {
     wchar_t name[MAX_PATH];

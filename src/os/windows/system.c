@@ -20,15 +20,15 @@ static const char *gpuc_keep_text(gpuc_text *text)
 
 void *gpuc_os_library(const char *name, gpuc_text *why)
 {
-    /* One that is named by its path finds the libraries beside it. */
+    /* A library that is named by its path may depend on others in its folder. */
     gpuc_text path = GPUC_ZEROED;
     const bool by_path = gpuc_path_name(name) != name && gpuc_os_real_path(name, &path);
     wchar_t *wide = gpuc_win_path(by_path ? path.data : name);
     HMODULE library = LoadLibraryExW(wide, NULL, by_path ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
     if (!library) {
-        gpuc_text_truncate(&path, 0);
-        gpuc_win_put_error(&path);
-        gpuc_text_printf(why, "%s: %s", name, path.data);
+        const DWORD error = GetLastError();
+        gpuc_text_printf(why, "%s: ", name);
+        gpuc_win_put_error(why, error);
     }
     free(wide);
     gpuc_text_free(&path);
@@ -61,9 +61,20 @@ const char *gpuc_os_variable(const char *name)
     return count ? gpuc_keep_text(&text) : NULL;
 }
 
-const char *gpuc_os_setting(size_t index)
+char *const *gpuc_os_environment(void)
 {
-    return _environ ? _environ[index] : NULL;
+    static gpuc_names entries;
+    gpuc_names_free(&entries);
+    wchar_t *block = GetEnvironmentStringsW();
+    /* Those that start with = are the drives' working folders. */
+    for (const wchar_t *at = block; at && *at; at += wcslen(at) + 1) {
+        gpuc_text entry = GPUC_ZEROED;
+        if (*at != L'=') gpuc_win_put(&entry, at);
+        if (entry.data) *GPUC_PUSH(char *, entries) = entry.data;
+    }
+    if (block) FreeEnvironmentStringsW(block);
+    *GPUC_PUSH(char *, entries) = NULL;
+    return entries.items;
 }
 
 void gpuc_os_set_variable(const char *name, const char *value)
@@ -85,6 +96,11 @@ FILE *gpuc_os_temporary_file(void)
 void gpuc_os_yield(void)
 {
     SwitchToThread();
+}
+
+uint64_t gpuc_os_process_id(void)
+{
+    return GetCurrentProcessId();
 }
 
 int64_t gpuc_os_nanoseconds(void)

@@ -45,7 +45,7 @@ void gpuc_win_quote(gpuc_text *line, const char *word)
     gpuc_text_put(line, "\"");
 }
 
-/* For cmd.exe. */
+/* The shell is cmd.exe. */
 void gpuc_os_quote(gpuc_text *line, const char *word)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.:\\";
@@ -55,11 +55,11 @@ void gpuc_os_quote(gpuc_text *line, const char *word)
     }
     gpuc_text quoted = GPUC_ZEROED;
     gpuc_win_quote(&quoted, word);
-    /* It acts on these two even between quotes. A quote after a ^ is no quote to it. */
+    /* cmd.exe acts on these two even between quotes. It ignores a quote that follows a ^. */
     const bool needs_carets = strpbrk(word, "\"%") != NULL;
     for (const char *at = quoted.data; *at; at++) {
         if (needs_carets && strchr("\"%^&|<>() ", *at)) gpuc_text_put(line, "^");
-        /* It has no spelling for a control byte. In a filter, ? matches one. */
+        /* cmd.exe has no spelling for a control byte. In a filter, ? matches one. */
         gpuc_text_append(line, (unsigned char)*at < ' ' ? "?" : at, 1);
     }
     gpuc_text_free(&quoted);

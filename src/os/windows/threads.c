@@ -1,13 +1,6 @@
 #include "src/os/threads.h"
 #include "src/os/windows/win32.h"
 
-typedef struct {
-    void (*work)(void *data, size_t index);
-    void *data;
-    size_t index;
-    HANDLE thread;
-} gpuc_os_task;
-
 static DWORD WINAPI gpuc_os_run_task(void *argument)
 {
     const gpuc_os_task *task = (const gpuc_os_task *)argument;
@@ -18,17 +11,18 @@ static DWORD WINAPI gpuc_os_run_task(void *argument)
 void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
 {
     gpuc_os_task tasks[GPUC_MOST_THREADS];
+    HANDLE threads[GPUC_MOST_THREADS];
     for (size_t i = 0; i < count; i++) {
-        const gpuc_os_task task = {work, data, i, NULL};
+        const gpuc_os_task task = {work, data, i};
         tasks[i] = task;
-        if (i > 0) tasks[i].thread = CreateThread(NULL, 0, gpuc_os_run_task, &tasks[i], 0, NULL);
+        threads[i] = i > 0 ? CreateThread(NULL, 0, gpuc_os_run_task, &tasks[i], 0, NULL) : NULL;
     }
     for (size_t i = 0; i < count; i++) {
-        if (tasks[i].thread)
-            WaitForSingleObject(tasks[i].thread, INFINITE);
+        if (threads[i])
+            WaitForSingleObject(threads[i], INFINITE);
         else
             work(data, i);
-        gpuc_win_close(tasks[i].thread);
+        gpuc_win_close(threads[i]);
     }
 }
 

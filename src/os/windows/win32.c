@@ -70,9 +70,8 @@ bool gpuc_win_check(bool succeeded)
     return false;
 }
 
-void gpuc_win_put_error(gpuc_text *text)
+void gpuc_win_put_error(gpuc_text *text, DWORD error)
 {
-    const DWORD error = GetLastError();
     const DWORD how =
         FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
     wchar_t words[512] = {0};

@@ -39,10 +39,10 @@ GPUC_INTERNAL void gpuc_win_put_path(gpuc_text *text, const wchar_t *path);
 
 /* Returns `succeeded`. If that is false, the system's last error goes into errno. */
 GPUC_INTERNAL bool gpuc_win_check(bool succeeded);
-/* The system's last error, in its own words. */
-GPUC_INTERNAL void gpuc_win_put_error(gpuc_text *text);
+/* Appends the system's description of an error. */
+GPUC_INTERNAL void gpuc_win_put_error(gpuc_text *text, DWORD error);
 
-/* A file or folder that exists. NULL on failure, with the reason in errno. */
+/* Opens a file or folder that exists. NULL on failure, with the reason in errno. */
 GPUC_INTERNAL HANDLE gpuc_win_open(const char *path, DWORD access);
 /* Makes an empty file. `name` has room for MAX_PATH characters. */
 GPUC_INTERNAL bool gpuc_win_new_temporary(wchar_t *name);
@@ -51,7 +51,7 @@ GPUC_INTERNAL void gpuc_win_close(HANDLE handle);
 GPUC_INTERNAL bool gpuc_win_write(HANDLE handle, const void *bytes, size_t size);
 /* Appends the rest of a file. */
 GPUC_INTERNAL bool gpuc_win_read_all(HANDLE file, gpuc_text *contents);
-/* Of the program itself, for NULL. */
+/* Appends a library's path, or for NULL the program's. */
 GPUC_INTERNAL bool gpuc_win_module_path(HMODULE module, gpuc_text *path);
 
 /* Appends a word so that a C program reads it back unchanged. */
