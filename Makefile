@@ -110,7 +110,7 @@ corpus: build/gpucheck
 	$(PYTHON) tests/corpus.py $(RUNTIME)
 
 FUZZ_SECONDS ?= 600
-PARSER := $(filter-out %/files/run.c %/collect.c %/arrays.c src/os/windows/%,$(filter src/parts/files/% src/base/% src/os/% src/verify/%,$(SOURCES)))
+PARSER := $(filter-out %/files/run.c %/collect.c src/os/windows/%,$(filter src/parts/files/% src/base/% src/os/% src/verify/%,$(SOURCES)))
 build/fuzz/%: tests/fuzz/%.c $(PARSER) $(HEADERS)
 	@mkdir -p $@.corpus
 	clang -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. $< $(PARSER) -o $@

@@ -1741,7 +1741,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "769094025 1796676"
+#define GPUC_CODE_SUM "3427147767 1796994"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -26135,8 +26135,10 @@ bool gpuc_sweep_on_device(gpuc_sweep *sweep)
 #if !defined(GPUCHECK_NO_CAPTURE)
 
 /* ==== src/parts/capture/recording.h ==== */
-/* One launch as it happened, and the steps from that to a file. Each step returns NULL, or what stopped it.
- */
+/* One launch as it happened, and the steps from that to a file. A step that returns a string returns NULL, or
+ * the obstacle that prevents a capture. */
+
+#define GPUC_NOT_CAPTURED "not captured: "
 
 typedef struct {
     gpuc_arg given;
@@ -26144,14 +26146,14 @@ typedef struct {
     size_t start, bytes;     /* of the span in its storage */
     gpuc_text before, after; /* all of the storage, or a value's bytes */
     uint64_t came_from;      /* the launch that wrote it, if no check has seen it since; or 0 */
-    uint32_t looks;          /* the storage's, at the launch */
+    uint32_t looks;          /* how often the storage had been checked or read before the launch */
 
     /* Its arg_out, if `want` holds anything. */
     gpuc_text want;
     gpuc_type lane;
     gpuc_tolerance tolerance;
     bool unfilled; /* it gets no arg_in */
-    bool as_left;  /* no check has said what it should hold, besides its padding */
+    bool as_left;  /* only its padding is known to be wrong, so it expects what the launch left */
 } gpuc_recorded_argument;
 
 typedef struct {
@@ -26160,33 +26162,36 @@ typedef struct {
     gpuc_launch_desc range;
     gpuc_recorded_argument *arguments;
     size_t count;
-    size_t users;
+    size_t users; /* it is freed when this falls to 0 */
     const char *obstacle;
-    const char *beyond_piglit; /* why its verdict is not to be trusted, or NULL */
+    const char *beyond_piglit; /* why piglit cannot be trusted to run the file, or NULL */
 } gpuc_recording;
 
 /* The widest unsigned integer that divides the size. */
 GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
-/* Expects what the launch left, but with the padding whole. */
+/* Gives the argument an arg_out of what the launch left, with the padding between rows as it was before. */
 GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
-/* Gives the argument an arg_out that the launch failed, and that a result which passes the look passes. */
+/* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
+ */
 GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
                                               const gpuc_look *look, bool unwritten);
 
-/* Gives source that needs no other file and cannot end the block, with options that fit in the block. */
+/* Appends source that needs no other file and holds no closing mark, and options that the block can hold. */
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
                                              gpuc_text *options);
 
 GPUC_INTERNAL bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b);
 /* Removes the files, and empties the list. */
 GPUC_INTERNAL void gpuc_withdraw_files(gpuc_names *written);
-/* Writes files in the place of those in `written`, and appends what the failure's report is to say. */
-GPUC_INTERNAL const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording,
-                                             const char *stem, const char *failure, gpuc_names *written,
-                                             gpuc_text *told);
+/* Writes the capture's files in the place of those in `written`. Returns whether it did, and says where they
+ * are, or why there are none, in the empty `message`. */
+GPUC_INTERNAL bool gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, const char *stem,
+                                      const char *failure, gpuc_names *written, gpuc_text *message);
 
 /* ==== src/parts/capture/expected.c ==== */
-/* From a comparison to an arg_out. The format rounds what it expects, and has one whole tolerance for all. */
+/* Turns a failed comparison into an arg_out. The format rounds expected values to the buffer's type, and has
+ * one tolerance for all elements. That tolerance must pass every result that the test's own passes, and still
+ * fail the result that was seen. */
 
 gpuc_type gpuc_bits_type(size_t size)
 {
@@ -26212,7 +26217,7 @@ void gpuc_expect_as_left(gpuc_recorded_argument *argument)
     argument->unfilled = false;
 }
 
-static double gpuc_size_of(const gpuc_exact *value)
+static double gpuc_magnitude_of(const gpuc_exact *value)
 {
     const double number = gpuc_exact_to_double(value, GPUC_ROUND_NEAREST);
     return value->negative ? -number : number;
@@ -26221,69 +26226,68 @@ static double gpuc_size_of(const gpuc_exact *value)
 static double gpuc_ulp_at(const gpuc_rule *rule, const gpuc_exact *value)
 {
     const gpuc_exact ulp = gpuc_exact_scaled(false, 1, gpuc_ulp_scale(rule, value));
-    return gpuc_size_of(&ulp);
+    return gpuc_magnitude_of(&ulp);
 }
 
 #define GPUC_NO_CODES 0x1p15
 
 /* The most that a result which passes can be from its rounded expected value. */
 typedef struct {
-    double distance, steps;
-    double codes; /* how far its bits can be, as an integer; GPUC_NO_CODES if that would not do */
-} gpuc_reach;
+    double distance, steps; /* as a difference, and in ulp */
+    double codes;           /* how far its bits can be, as an integer; GPUC_NO_CODES if that would not do */
+} gpuc_margin;
 
-static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpuc_rule *piglits,
-                             const void *want, const void *rounded)
+static void gpuc_widen_margin(gpuc_margin *margin, const gpuc_rule *rule, const gpuc_rule *piglits,
+                              const void *want, const void *rounded)
 {
     const gpuc_exact ought = gpuc_exact_from(rule->want.type, want),
                      nearest = gpuc_exact_from(rule->got.type, rounded);
     if (nearest.kind != GPUC_EXACT_FINITE) return;
     const gpuc_exact gap = gpuc_exact_difference(&ought, &nearest);
-    const double distance = gpuc_size_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_size_of(&rule->abs) +
-                            gpuc_size_of(&rule->rel) * gpuc_size_of(&ought) + gpuc_size_of(&gap);
-    const double step = gpuc_ulp_at(piglits, &nearest), least = gpuc_size_of(&nearest) - distance;
+    const double distance =
+        gpuc_magnitude_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_magnitude_of(&rule->abs) +
+        gpuc_magnitude_of(&rule->rel) * gpuc_magnitude_of(&ought) + gpuc_magnitude_of(&gap);
+    const double step = gpuc_ulp_at(piglits, &nearest), least = gpuc_magnitude_of(&nearest) - distance;
     const gpuc_exact lowest = gpuc_exact_from(GPUC_TYPE_DOUBLE, &least);
-    /* Past a power of two, there are values between the steps. */
+    /* Below the next lower power of two the steps are finer, so a result may lie between two of these. */
     const double finest = gpuc_ulp_at(piglits, &lowest);
     const double steps = distance / step + (lowest.negative || finest < step ? 0.5 : 0);
     const double codes = least > 0 ? distance / finest : GPUC_NO_CODES;
-    reach->codes = GPUC_MAX(reach->codes, codes);
-    reach->distance = GPUC_MAX(reach->distance, distance);
-    reach->steps = GPUC_MAX(reach->steps, steps);
+    margin->codes = GPUC_MAX(margin->codes, codes);
+    margin->distance = GPUC_MAX(margin->distance, distance);
+    margin->steps = GPUC_MAX(margin->steps, steps);
 }
 
 static bool gpuc_make_piglits_rule(gpuc_rule *rule, gpuc_type lane, gpuc_tolerance tolerance)
 {
     const gpuc_element element = {lane, gpuc_type_size(lane)};
-    gpuc_text unused = GPUC_ZEROED;
     tolerance.ulp_away_from_zero = true;
-    const bool made = gpuc_rule_make(rule, element, element, &tolerance, &unused);
-    gpuc_text_free(&unused);
-    return made;
+    return gpuc_rule_make(rule, element, element, &tolerance, NULL);
 }
 
-/* A result that is only a fraction of an ulp too far off must not be let through by the rounding. */
+/* Rounds an expected value. If the result is wrong by less than half an ulp more than is allowed, it rounds
+ * away from the result, which would otherwise come to pass. */
 static void gpuc_round_real(const gpuc_rule *rule, const void *result, const void *want, void *to)
 {
     const gpuc_exact is = gpuc_exact_from(rule->got.type, result),
                      ought = gpuc_exact_from(rule->want.type, want);
     gpuc_rounding rounding = GPUC_ROUND_NEAREST;
     if (rule->kind == GPUC_WITHIN_ULP && !gpuc_rule_accepts(rule, result, want) &&
-        gpuc_rule_error(rule, result, want) < gpuc_size_of(&rule->ulp) + 0.5)
+        gpuc_rule_error(rule, result, want) < gpuc_magnitude_of(&rule->ulp) + 0.5)
         rounding = gpuc_exact_difference(&is, &ought).negative ? GPUC_ROUND_UP : GPUC_ROUND_DOWN;
     const uint64_t bits = gpuc_exact_to_real(&ought, rule->got.type, rounding);
     memcpy(to, &bits, rule->got.size);
 }
 
-/* Puts the look's expected values in their places, rounded. */
+/* Rounds the check's expected values into the argument's `want`, and widens the margin to suit each. */
 static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *look,
-                                       bool unwritten, gpuc_reach *reach)
+                                       bool unwritten, gpuc_margin *margin)
 {
     const gpuc_element got = look->desc.got, from = look->desc.want;
     const gpuc_poison poison = gpuc_poison_of(from, look->desc.flipped);
     gpuc_rule rule, piglits;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_rule_make(&rule, got, from, &look->tolerance, &unused); /* the look made the same one */
+    gpuc_rule_make(&rule, got, from, &look->tolerance,
+                   NULL); /* this cannot fail, since the check made it too */
     gpuc_make_piglits_rule(&piglits, got.type, gpuc_equal());
     for (int64_t i = 0; i < look->span->count; i++) {
         const size_t at = gpuc_offset_of(look->span->storage, look->span->first + i);
@@ -26303,9 +26307,9 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
                 return "an expected value does not fit the buffer's type";
             memcpy(to, &bits, got.size);
         }
-        if (gpuc_is_nan_at(got.type, to)) reach->codes = GPUC_NO_CODES;
+        if (gpuc_is_nan_at(got.type, to)) margin->codes = GPUC_NO_CODES;
         if (rule.kind > GPUC_WITHIN_BITS)
-            gpuc_widen_reach(reach, &rule, &piglits, want, to);
+            gpuc_widen_margin(margin, &rule, &piglits, want, to);
         else if (got.size < sizeof(float) && gpuc_rule_accepts(&rule, result, want))
             memcpy(to, result, got.size); /* as bits, a zero of the other sign would fail */
     }
@@ -26313,7 +26317,7 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
 }
 
 /* An element that holds poison fails any check, so those that the test did not check start as a plain NaN. */
-static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
+static void gpuc_unpoison_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
 {
     const gpuc_element element = checked->element;
     const size_t first = gpuc_offset_of(checked->storage, checked->first);
@@ -26324,7 +26328,7 @@ static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_spa
             memcpy(argument->before.data + at, &nan, element.size);
 }
 
-/* Whether the launch fails the arg_out under this tolerance. */
+/* Whether the launch fails the arg_out under this tolerance. If so, the argument takes the tolerance. */
 static bool gpuc_fails_with(gpuc_recording *recording, gpuc_recorded_argument *argument,
                             gpuc_tolerance tolerance)
 {
@@ -26333,16 +26337,16 @@ static bool gpuc_fails_with(gpuc_recording *recording, gpuc_recorded_argument *a
     const size_t size = rule.got.size;
     const bool real = gpuc_type_is_real(argument->lane);
     const uint64_t largest = real ? gpuc_infinity_bits(gpuc_format_of(argument->lane)) - 1 : 0;
-    bool fails = false, plainly = false;
-    for (size_t at = argument->start; !plainly && at < argument->start + argument->bytes; at += size) {
+    bool fails = false, piglit_fails = false;
+    for (size_t at = argument->start; !piglit_fails && at < argument->start + argument->bytes; at += size) {
         const char *want = argument->want.data + at;
         if (gpuc_rule_accepts(&rule, argument->after.data + at, want)) continue;
         fails = true;
-        plainly = !real || (gpuc_load_bits(want, size) & UINT64_MAX >> (65 - 8 * size)) < largest;
+        piglit_fails = !real || (gpuc_load_bits(want, size) & UINT64_MAX >> (65 - 8 * size)) < largest;
     }
     if (!fails) return false;
     argument->tolerance = tolerance;
-    if (!plainly)
+    if (!piglit_fails)
         recording->beyond_piglit = "piglit accepts too much for a NaN, an infinity or the largest number";
     if (real && tolerance.kind == GPUC_WITHIN_ABS)
         recording->beyond_piglit = "piglit misreads an absolute tolerance";
@@ -26359,18 +26363,18 @@ static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool 
 }
 
 static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                         const gpuc_look *look, bool unwritten, gpuc_reach reach)
+                                         const gpuc_look *look, bool unwritten, gpuc_margin margin)
 {
     const bool real = gpuc_type_is_real(argument->lane);
-    /* From these counts up, the format takes any finite result. */
-    const bool countable = !real || reach.steps < (argument->lane == GPUC_TYPE_DOUBLE ? 0x1p53 : 0x1p24);
-    const double whole = (double)(int64_t)GPUC_MIN(real ? reach.steps : reach.distance, 0x1p62);
-    const gpuc_tolerance best = !countable  ? gpuc_abs(reach.distance)
+    /* From these counts of ulp up, the format accepts any finite result. */
+    const bool countable = !real || margin.steps < (argument->lane == GPUC_TYPE_DOUBLE ? 0x1p53 : 0x1p24);
+    const double whole = (double)(int64_t)GPUC_MIN(real ? margin.steps : margin.distance, 0x1p62);
+    const gpuc_tolerance best = !countable  ? gpuc_abs(margin.distance)
                                 : whole < 1 ? gpuc_equal()
                                 : real      ? gpuc_ulp(whole)
                                             : gpuc_abs(whole);
     if (gpuc_fails_with(recording, argument, best) ||
-        (best.kind == GPUC_WITHIN_ULP && gpuc_fails_with(recording, argument, gpuc_abs(reach.distance))))
+        (best.kind == GPUC_WITHIN_ULP && gpuc_fails_with(recording, argument, gpuc_abs(margin.distance))))
         return NULL;
 
     const size_t end = argument->start + argument->bytes;
@@ -26395,21 +26399,21 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
                : "no tolerance of the format fails this result and passes all right ones";
 }
 
-/* The narrow reals go as bits where they can: piglit misreads half, and the format lacks the others. */
+/* Reals narrower than float are written as bits if possible: piglit misreads half, and lacks the others. */
 static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                    const gpuc_look *look, bool unwritten, gpuc_reach reach)
+                                    const gpuc_look *look, bool unwritten, gpuc_margin margin)
 {
     const gpuc_type type = look->desc.got.type;
     const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
     const bool exact = type == GPUC_TYPE_BYTES || look->tolerance.kind == GPUC_WITHIN_BITS;
     const char *obstacle = "the format lacks this type, and its bits cannot stand for it";
-    if (exact || (narrow && reach.codes < GPUC_NO_CODES)) {
-        const gpuc_reach in_bits = {exact ? 0 : reach.codes, 0, 0};
+    if (exact || (narrow && margin.codes < GPUC_NO_CODES)) {
+        const gpuc_margin in_bits = {exact ? 0 : margin.codes, 0, 0};
         obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, in_bits);
     }
     if (!obstacle || exact || (narrow && type != GPUC_TYPE_HALF)) return obstacle;
     argument->lane = type;
-    return gpuc_choose_tolerance(recording, argument, look, unwritten, reach);
+    return gpuc_choose_tolerance(recording, argument, look, unwritten, margin);
 }
 
 const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
@@ -26417,11 +26421,11 @@ const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argumen
 {
     if (look->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
-    gpuc_reach reach = {0, 0, 0};
+    gpuc_margin margin = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &reach);
-    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, reach);
-    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_calm_unchecked(argument, look->span);
+    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &margin);
+    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, margin);
+    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_unpoison_unchecked(argument, look->span);
     gpuc_os_restore_float_mode(mode);
     return obstacle;
 }
@@ -26441,26 +26445,26 @@ GPUC_INTERNAL gpuc_outcome gpuc_execute_health_check(gpuc_session *session);
 /* ==== src/parts/capture/capture.h ==== */
 /* --capture: a failed test runs again, and its failing launch becomes a declarative test. */
 
-/* Beside the capture while its test runs again: see gpuc_recorder's `majority`. */
+/* Ends the name of the file that hands a vote's majority values to the test that is run again. */
 #define GPUC_MAJORITY_ENDING ".majority"
 
-/* Appends the path of a capture, less its ending. */
+/* Appends the path of a capture, without its ending. */
 GPUC_INTERNAL void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test,
                                          const char *device, uint64_t seed);
-/* As gpuc_execute. With GPUC_RECORDING, the last GPUC_EVENT_CAPTURE tells what came of it. */
+/* As gpuc_execute. With GPUC_RECORDING, the last GPUC_EVENT_CAPTURE says what was written, or why not. */
 GPUC_INTERNAL gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char *folder);
 
 /* ==== src/parts/capture/record.c ==== */
-/* Keeps each buffer's last launch, and chooses the launch to blame. */
+/* Records the last launch of each buffer, and chooses the launch that a failure is captured from. */
 
 enum { GPUC_LARGEST_CAPTURED = 256 << 20, GPUC_RECORDING_WINDOW = 8 << 20, GPUC_LONGEST_CAPTURE_NAME = 120 };
 
 static struct {
     gpuc_text stem;
     gpuc_names written;
-    bool captured, explained;
+    bool captured, explained; /* a file has been written; a GPUC_EVENT_CAPTURE has been sent */
     gpuc_recording *under_way;
-    GPUC_LIST(gpuc_recording *) last; /* by the storage's ordinal */
+    GPUC_LIST(gpuc_recording *) last; /* each storage's last launch, by its ordinal */
 } gpuc_capture;
 
 void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, const char *device,
@@ -26471,13 +26475,11 @@ void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, 
     /* The hash tells apart names that differ only in what is cut or replaced here. */
     gpuc_text_printf(to, "%.*s.%s.%08x", GPUC_LONGEST_CAPTURE_NAME, test, device,
                      (unsigned)gpuc_hash_string(seed, test));
-    for (char *at = to->data + start; *at; at++) {
-        const bool letter = gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z';
-        if (!letter && (*at < '0' || *at > '9') && (*at != '.' || at == to->data + start)) *at = '_';
-    }
+    for (char *at = to->data + start; *at; at++)
+        if (!GPUC_IS_NAME_CHAR(*at) && (*at != '.' || at == to->data + start)) *at = '_';
 }
 
-static void gpuc_let_go(gpuc_recording *recording)
+static void gpuc_release_recording(gpuc_recording *recording)
 {
     if (!recording || --recording->users) return;
     for (size_t i = 0; i < recording->count; i++) {
@@ -26492,28 +26494,22 @@ static void gpuc_let_go(gpuc_recording *recording)
 static void gpuc_forget_launches(void *unused GPUC_IMPL_MAYBE_UNUSED)
 {
     for (; gpuc_capture.last.count; gpuc_capture.last.items[gpuc_capture.last.count] = NULL)
-        gpuc_let_go(gpuc_capture.last.items[--gpuc_capture.last.count]);
+        gpuc_release_recording(gpuc_capture.last.items[--gpuc_capture.last.count]);
 }
 
-/* Writes the file unless something stands in the way. Of several obstacles, the first is told. */
+/* Writes the file, unless there is an obstacle. Of a test's obstacles, only the first is reported. */
 static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording, const char *obstacle,
                              const char *failure)
 {
-    gpuc_text told = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    gpuc_text message = GPUC_ZEROED;
     if (recording && recording->obstacle) obstacle = recording->obstacle;
-    if (!obstacle)
-        obstacle = gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure, &gpuc_capture.written,
-                                      &told);
-    if (obstacle) {
-        gpuc_withdraw_files(&gpuc_capture.written);
-        gpuc_text_printf(&refusal, "not captured: %s", obstacle);
-    }
-    if (!obstacle || !gpuc_capture.explained)
-        gpuc_emit(GPUC_EVENT_CAPTURE, obstacle ? refusal.data : told.data);
-    gpuc_capture.captured = !obstacle;
+    if (obstacle) gpuc_text_printf(&message, GPUC_NOT_CAPTURED "%s", obstacle);
+    gpuc_capture.captured = !obstacle && gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure,
+                                                            &gpuc_capture.written, &message);
+    if (!gpuc_capture.captured) gpuc_withdraw_files(&gpuc_capture.written);
+    if (gpuc_capture.captured || !gpuc_capture.explained) gpuc_emit(GPUC_EVENT_CAPTURE, message.data);
     gpuc_capture.explained = true;
-    gpuc_text_free(&told);
-    gpuc_text_free(&refusal);
+    gpuc_text_free(&message);
 }
 
 static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t window, gpuc_text *to)
@@ -26530,7 +26526,7 @@ static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t 
     return read;
 }
 
-/* The next argument in that storage, after `from` unless that is NULL. */
+/* The first argument that lies in the storage, or the next one after `from`. NULL if there is none. */
 static gpuc_recorded_argument *gpuc_argument_in(const gpuc_recording *recording, const gpuc_storage *storage,
                                                 gpuc_recorded_argument *from)
 {
@@ -26549,6 +26545,7 @@ static gpuc_recording **gpuc_last_launch_of(gpuc_running *test, const gpuc_stora
     return &gpuc_capture.last.items[storage->ordinal];
 }
 
+/* Keeps what the buffer holds before the launch. Returns an obstacle, or NULL. */
 static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *recording,
                                       gpuc_recorded_argument *argument)
 {
@@ -26622,7 +26619,7 @@ static void gpuc_record_launched(gpuc_running *test)
         gpuc_storage *storage = argument->span->storage;
         gpuc_recording **last = gpuc_last_launch_of(test, storage);
         recording->users++;
-        gpuc_let_go(*last);
+        gpuc_release_recording(*last);
         *last = recording;
         if (!recording->obstacle &&
             !gpuc_read_storage(test, storage, GPUC_RECORDING_WINDOW, &argument->after))
@@ -26637,11 +26634,12 @@ static void gpuc_record_launched(gpuc_running *test)
         gpuc_try_capture(
             test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
             strayed ? "The launch wrote outside a buffer's elements." : test->session->log.text.data);
-    gpuc_let_go(recording);
+    gpuc_release_recording(recording);
 }
 
-static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
-                                     bool unwritten)
+/* Turns a failed comparison into an arg_out of the last launch. Returns an obstacle, or NULL. */
+static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
+                                         bool unwritten)
 {
     gpuc_storage *storage = look->span->storage;
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
@@ -26650,7 +26648,8 @@ static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recordi
     if (!look->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
-    /* It reads again in pieces of another size, so that a faulty read is not blamed on the kernel. */
+    /* The buffer is read again in pieces of another size, so that a faulty read is not blamed on the kernel.
+     */
     gpuc_text now = GPUC_ZEROED;
     const bool same =
         gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&
@@ -26670,10 +26669,10 @@ static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool
                                  const char *report)
 {
     gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
-    /* A launch that wrote between rows has a file already, which is better with the right values in it. */
+    /* A launch that wrote between rows is captured already. It is written again, now with expected values. */
     gpuc_recorded_argument *strayed = gpuc_argument_in(recording, look->span->storage, NULL);
     if (gpuc_capture.captured && !(strayed && strayed->as_left)) return;
-    const char *obstacle = gpuc_blame_launch(test, recording, look, unwritten);
+    const char *obstacle = gpuc_expect_of_launch(test, recording, look, unwritten);
     if (gpuc_capture.captured && obstacle) return;
     if (strayed) strayed->as_left = false;
     if (gpuc_capture.captured) gpuc_capture.explained = false;
@@ -26733,7 +26732,7 @@ typedef struct {
     gpuc_text *to;
     gpuc_names folders;
     gpuc_names seen;                          /* real paths */
-    size_t open[GPUC_DEEPEST_INCLUDE], depth; /* their places, for the files being read */
+    size_t open[GPUC_DEEPEST_INCLUDE], depth; /* indices in `seen` of the files being read, outermost first */
 } gpuc_gathering;
 
 /* What follows the directive on this line, or NULL if it is another. */
@@ -26742,7 +26741,7 @@ static const char *gpuc_after_directive(const char *line, const char *name)
     line += strspn(line, " \t");
     if (*line++ != '#') return NULL;
     line += strspn(line, " \t");
-    return gpuc_starts_with(line, name) ? line + strlen(name) + strspn(line + strlen(name), " \t") : NULL;
+    return gpuc_skip_prefix(&line, name) ? line + strspn(line, " \t") : NULL;
 }
 
 static bool gpuc_find_include(const gpuc_gathering *self, const char *name, size_t length, gpuc_text *found)
@@ -26764,7 +26763,8 @@ static bool gpuc_find_include(const gpuc_gathering *self, const char *name, size
 
 static void gpuc_gather_text(gpuc_gathering *self, const char *text);
 
-/* Every branch of an #if is gathered. What is not found stays as it is, for the trial build to judge. */
+/* Returns whether the file was found and put in. Includes in every branch of an #if are followed, so one that
+ * is not found is no error yet: the trial build shows whether it is needed. */
 static bool gpuc_gather_include(gpuc_gathering *self, const char *name, size_t length)
 {
     gpuc_text path = GPUC_ZEROED, text = GPUC_ZEROED;
@@ -26773,14 +26773,14 @@ static bool gpuc_gather_include(gpuc_gathering *self, const char *name, size_t l
     size_t number = 0;
     while (found && number < self->seen.count && strcmp(self->seen.items[number], path.data) != 0)
         number++;
-    bool is_open = false; /* then its guard would leave it out */
+    bool is_open = false; /* a file that includes itself must have a guard, so it is not read again */
     for (size_t i = 0; i < self->depth; i++)
         is_open |= self->open[i] == number;
-    if (found && number == self->seen.count) *GPUC_PUSH(char *, self->seen) = gpuc_copy_string(path.data);
+    if (found && number == self->seen.count) gpuc_add_word(&self->seen, path.data);
     if (found) gpuc_text_printf(self->to, "// #include \"%.*s\"\n", (int)length, name);
     if (found && !is_open) {
         self->open[self->depth++] = number;
-        gpuc_gather_text(self, text.data + (gpuc_starts_with(text.data, "\xEF\xBB\xBF") ? 3 : 0));
+        gpuc_gather_text(self, text.data + (gpuc_starts_with(text.data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0));
         self->depth--;
     }
     gpuc_text_free(&path);
@@ -26818,33 +26818,26 @@ static bool gpuc_fits_in_block(const char *word)
     return true;
 }
 
+/* Sorts the options into include folders, words for the block, and macros that must move into the source. */
 static const char *gpuc_gather_options(gpuc_gathering *self, const char *given, gpuc_text *options)
 {
     gpuc_names words = GPUC_ZEROED;
     const char *obstacle = NULL;
-    gpuc_split_options(given, &words); /* they built */
+    gpuc_parse_options(given, &words, NULL); /* this cannot fail, since the program was built with them */
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const bool folder = gpuc_starts_with(word, "-I"), macro = gpuc_starts_with(word, "-D");
-        const char *value = !folder && !macro                 ? word
-                            : word[2] || i + 1 == words.count ? word + 2
-                                                              : words.items[++i];
-        const size_t name = strcspn(value, "=");
+        const char *word = words.items[i], *folder = gpuc_value_after(word, "-I");
         if (folder)
-            *GPUC_PUSH(char *, self->folders) = gpuc_copy_string(value);
-        else if (gpuc_fits_in_block(value))
-            gpuc_text_printf(options, " %s%s", macro ? "-D" : "", value);
-        else if (macro)
-            gpuc_text_printf(self->to, "#define %.*s %s\n", (int)name, value,
-                             value[name] ? value + name + 1 : "1");
-        else
+            gpuc_add_word(&self->folders, folder);
+        else if (gpuc_fits_in_block(word))
+            gpuc_text_printf(options, " %s", word);
+        else if (!gpuc_put_macro_line(self->to, word))
             obstacle = "the format cannot hold one of the build options";
     }
     gpuc_names_free(&words);
     return obstacle;
 }
 
-/* Builds it as a replay will, and names another standard if it needs one. */
+/* Builds the source as a replay will. If it builds only under another -cl-std, adds that to the options. */
 static const char *gpuc_try_gathered(gpuc_context *context, const gpuc_text *source, gpuc_text *options)
 {
     if (context->session->status != GPUC_OK) return NULL; /* a lost device builds nothing */
@@ -26870,12 +26863,12 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
     gpuc_text whole = GPUC_ZEROED;
     gpuc_gathering self = GPUC_ZEROED;
     self.to = &whole;
-    if (*program->code.folder) *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(program->code.folder);
+    if (*program->code.folder) gpuc_add_word(&self.folders, program->code.folder);
     const char *obstacle = gpuc_gather_options(&self, program->options, options);
-    *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(".");
+    gpuc_add_word(&self.folders, ".");
     gpuc_gather_text(&self, program->code.code);
     if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
-    /* piglit's block runs to the last closing mark. A line splice hides one, and changes no token or string.
+    /* piglit's block runs to the file's last closing mark. A line splice hides each from it, but not from C.
      */
     const char *at = gpuc_text_string(&whole);
     for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {
@@ -26899,8 +26892,8 @@ typedef struct {
     const char *stem;
     gpuc_text text;
     gpuc_names *written;
-    gpuc_text *trouble;
-    bool taken; /* another file has one of the names */
+    gpuc_text *refusal; /* empty unless a file could not be written */
+    bool taken;         /* another file has one of the names */
 } gpuc_capture_file;
 
 bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
@@ -26915,10 +26908,10 @@ void gpuc_withdraw_files(gpuc_names *written)
     gpuc_names_free(written);
 }
 
-/* It replaces nothing, since users edit captures. A file with the same contents serves as it is. */
+/* No file is ever replaced, since users edit captures. One that has the same contents is used as it is. */
 static void gpuc_place_file(gpuc_capture_file *file, const char *path, const gpuc_text *contents)
 {
-    if (file->taken || file->trouble->size) return;
+    if (file->taken || file->refusal->size) return;
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
     gpuc_text there = GPUC_ZEROED;
     if (kind != GPUC_PATH_MISSING)
@@ -26927,7 +26920,7 @@ static void gpuc_place_file(gpuc_capture_file *file, const char *path, const gpu
     else if (gpuc_os_publish_file(path, contents->data, contents->size))
         *GPUC_PUSH(char *, *file->written) = gpuc_copy_string(path);
     else
-        gpuc_text_printf(file->trouble, "%s cannot be written: %s", path, strerror(errno));
+        gpuc_text_printf(file->refusal, GPUC_NOT_CAPTURED "%s cannot be written: %s", path, strerror(errno));
     gpuc_text_free(&there);
 }
 
@@ -26945,7 +26938,8 @@ static void gpuc_put_lane_type(gpuc_text *to, gpuc_type type, size_t lanes)
     if (lanes > 1) gpuc_text_printf(to, "%zu", lanes);
 }
 
-/* Bits, unless decimal digits read back exactly in both programs: they lose a NaN's payload. */
+/* The type to write input as: its own if gpucheck and piglit both read its digits back exactly, and else its
+ * bits. Digits would lose a NaN's payload. */
 static gpuc_type gpuc_input_type(gpuc_element element, const char *values, size_t bytes)
 {
     const gpuc_type type = element.type;
@@ -26983,8 +26977,8 @@ static void gpuc_put_data(gpuc_capture_file *file, size_t index, bool output, gp
         gpuc_put_values(&file->text, type, type != argument->span->element.type, values, alike ? 1 : count);
         return;
     }
-    gpuc_text path = GPUC_ZEROED, array = gpuc_npy_format(lane, values, (int64_t)count, 0);
-    gpuc_text_printf(&path, "%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
+    gpuc_text array = gpuc_npy_format(lane, values, (int64_t)count, 0);
+    gpuc_text path = gpuc_new_text("%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
     gpuc_text_printf(&file->text, " npy %s", gpuc_path_name(path.data));
     gpuc_place_file(file, path.data, &array);
     gpuc_text_free(&array);
@@ -27033,7 +27027,7 @@ static const char *gpuc_put_buffer(gpuc_capture_file *file, size_t index, bool o
     return NULL;
 }
 
-/* An argument that is no buffer. */
+/* Writes an argument that is no buffer. */
 static const char *gpuc_put_plain(gpuc_capture_file *file, size_t index)
 {
     const gpuc_recorded_argument *argument = &file->recording->arguments[index];
@@ -27101,7 +27095,7 @@ static const char *gpuc_put_test_section(gpuc_capture_file *file)
     return obstacle;
 }
 
-/* As // lines that open no block, close none, and do not join the next line. */
+/* Writes the text as // lines, changed so that none opens or closes a block, or joins the next line. */
 static void gpuc_put_as_comment(gpuc_text *to, const char *text)
 {
     gpuc_text_put(to, "// ");
@@ -27142,9 +27136,8 @@ static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc
                              const char *failure)
 {
     const gpuc_device_info *device = &test->session->info;
-    gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, GPUC_CLF_CAPTURED " from %s, seed %" PRIu64 ": ",
-                     test->execution->test_case->name, test->execution->seed);
+    gpuc_text text = gpuc_new_text(GPUC_CLF_CAPTURED " from %s, seed %" PRIu64 ": ",
+                                   test->execution->test_case->name, test->execution->seed);
     gpuc_put_launch(&text, &recording->record);
     gpuc_text_printf(&text, "\nDevice: %s (%s, %s)\nDriver: %s, %s\n\n%s\n", device->name, device->backend,
                      device->platform, device->driver_version, device->api_version, failure ? failure : "");
@@ -27155,36 +27148,34 @@ static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc
     gpuc_text_free(&text);
 }
 
-const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, const char *stem,
-                               const char *failure, gpuc_names *written, gpuc_text *told)
+bool gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, const char *stem,
+                        const char *failure, gpuc_names *written, gpuc_text *message)
 {
-    gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED, whole = GPUC_ZEROED, path = GPUC_ZEROED;
-    gpuc_capture_file file = {recording, NULL, {NULL, 0, 0}, written, told, true};
+    gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED;
     const char *obstacle = gpuc_gather_source(recording->kernel->program, &source, &options);
-    for (unsigned number = 1; !obstacle && file.taken; number++) {
+    /* Where other files have the names, the next number is tried. */
+    bool is_written = false;
+    for (unsigned number = 1; !obstacle && !message->size; number++) {
         gpuc_withdraw_files(written);
-        gpuc_text_free(&path);
-        gpuc_text_free(&whole);
-        gpuc_text_free(&file.text);
-        gpuc_text_printf(&path, number > 1 ? "%s.%u" : "%s", stem, number);
-        file.stem = path.data;
-        file.taken = false;
+        gpuc_text path = gpuc_new_text(number > 1 ? "%s.%u" : "%s", stem, number), whole = GPUC_ZEROED;
+        gpuc_capture_file file = {recording, path.data, {NULL, 0, 0}, written, message, false};
         obstacle = gpuc_put_test_section(&file);
         gpuc_put_preface(&whole, test, recording, failure);
         gpuc_text_printf(&whole, "\n/*!\n[config]\n%s%s%s%s!*/\n\n%s", options.size ? "build_options:" : "",
                          gpuc_text_string(&options), options.size ? "\n" : "", file.text.data, source.data);
         gpuc_text_put(&path, ".cl");
         if (!obstacle) gpuc_place_file(&file, path.data, &whole);
-        if (!obstacle && told->size) obstacle = told->data;
+        is_written = !obstacle && !file.taken && !message->size;
+        if (is_written) gpuc_text_printf(message, "captured as %s", path.data);
+        gpuc_text_free(&file.text);
+        gpuc_text_free(&whole);
+        gpuc_text_free(&path);
     }
-    if (!obstacle) {
-        gpuc_text_printf(told, "captured as %s", path.data);
-        gpuc_put_caveats(told, recording);
-    }
-    gpuc_text *const texts[] = {&source, &options, &whole, &path, &file.text};
-    for (size_t i = 0; i < GPUC_COUNT_OF(texts); i++)
-        gpuc_text_free(texts[i]);
-    return obstacle;
+    if (is_written) gpuc_put_caveats(message, recording);
+    if (obstacle && !message->size) gpuc_text_printf(message, GPUC_NOT_CAPTURED "%s", obstacle);
+    gpuc_text_free(&source);
+    gpuc_text_free(&options);
+    return is_written;
 }
 #endif
 
@@ -27195,36 +27186,34 @@ const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recordi
 
 /* Blanks and at most one comma separate words. A square bracket is a word of its own. */
 typedef struct {
-    const char *word; /* the current one, in a string; where an error lies */
+    const char *word; /* where the current word starts; an error is reported here */
     size_t size;      /* 0 at the string's end */
-    gpuc_text *why;
+    gpuc_text *why;   /* takes the reason for a refusal; may be NULL */
 } gpuc_clf_reader;
 
 GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
-/* An ASCII letter, a digit or _. */
-GPUC_INTERNAL bool gpuc_clf_is_in_name(char letter);
-/* At the first word. */
+/* Returns a reader at the string's first word. */
 GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
 GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
-/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
+/* The index of the word among lower-case, space-separated `choices`, or -1. */
 GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
-/* Passes the word if it is this one. */
-GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
+/* Moves past the word if it is one of the choices. */
+GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices);
 
-/* These return false, with the reason. */
+/* These add to the reason, and return false. The last one suggests the nearest of the choices. */
 GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
 GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
-/* Names the nearest of the choices. */
 GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
 
-/* Each of these passes a word, or refuses. */
+/* Each of these moves past a word of its kind, or refuses. */
 GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
 GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
                                    int *place);
 GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
 
 /* ==== src/parts/files/format.h ==== */
-/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. "clf" in a
+ * name stands for ".cl file", and a lane is one component of a vector. */
 
 enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
 
@@ -27232,16 +27221,16 @@ typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER
 typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
 
 typedef enum {
-    GPUC_CLF_ARG_IN, /* two for [test] alone */
+    GPUC_CLF_ARG_IN, /* these two belong in a [test] */
     GPUC_CLF_ARG_OUT,
-    GPUC_CLF_NAME, /* for both */
+    GPUC_CLF_NAME, /* from here on, in a [test] or in [config] */
     GPUC_CLF_KERNEL_NAME,
     GPUC_CLF_DIMENSIONS,
     GPUC_CLF_GLOBAL_SIZE,
     GPUC_CLF_LOCAL_SIZE,
     GPUC_CLF_GLOBAL_OFFSET,
     GPUC_CLF_EXPECT_TEST_FAIL,
-    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
+    GPUC_CLF_VERSION_MIN, /* from here on, in [config] only */
     GPUC_CLF_VERSION_MAX,
     GPUC_CLF_PLATFORM_REGEX,
     GPUC_CLF_DEVICE_REGEX,
@@ -27297,12 +27286,15 @@ typedef enum {
 
 /* Strings are NULL where the file gives none. */
 struct gpuc_clf_file {
-    gpuc_text path; /* as messages give it */
+    gpuc_text path;      /* as messages give it */
+    gpuc_text real_path; /* set once it is noted: see collect.h */
     gpuc_text text;
     char *values; /* owns the strings below */
     gpuc_text error;
     int error_line;
-    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
+    bool is_folder; /* it is, or may be, a folder that could not be searched: its tests could have any name */
+    bool is_named;  /* the user named it, and not just its folder */
+    bool is_dropped; /* it was noted twice, or is only another file's program */
 
     bool has_block, is_capture;
     gpuc_clf_test defaults;
@@ -27331,7 +27323,12 @@ GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
 GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
 GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
 
-/* `output` is set already. It stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
+/* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
+ * key. The file keeps pointers into the value. */
+GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
+                                      int line);
+/* The caller sets `output` first. The reader stops at the first word that is no part of the argument. */
 GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
 /* Sets the lane and the counts of one element, as for "float4". */
 GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
@@ -27340,20 +27337,19 @@ GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
 /* ==== src/parts/files/numbers.h ==== */
 /* The numbers of a test file: their spelling, and their values in any locale. */
 
+#define GPUC_CLF_DIGITS "0123456789"
+
 /* Whether the word is spelled as a value of that type. */
 GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
 /* Whether the argument's type can hold such a word. It updates the argument's `note` and `as_bits`. */
 GPUC_INTERNAL bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-/* Of a word that is a value of a real type. */
+/* The value of a word that is spelled as a real. */
 GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
-/* Passes a whole number within the bounds, or refuses. */
+/* Moves past a whole number within the bounds, or refuses. */
 GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
                                   uint64_t *value);
-/* Moves packed elements `stride` lanes apart. The fourth lane of a 3-lane vector becomes 0. */
-GPUC_INTERNAL void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values);
-/* Writes all of the argument's elements, `stride` lanes apart. */
-GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed,
-                                    void *to);
+/* Writes all the values that the argument lists, repeats or draws, with no gaps. */
+GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to);
 
 /* ==== src/parts/files/argument.c ==== */
 /* The value of an arg_in or arg_out key. */
@@ -27386,7 +27382,7 @@ bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
     return true;
 }
 
-/* Multiplies the count of elements, within the limit on a buffer's size. */
+/* Reads a length, width or height, and multiplies the count of elements by it. */
 static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *argument, size_t *extent)
 {
     uint64_t value;
@@ -27413,10 +27409,9 @@ static bool gpuc_clf_parse_npy(gpuc_clf_reader *reader, gpuc_clf_argument *argum
 /* Whether this value and the next may be meant as one number: 1,000, or 1,5 for a real. */
 static bool gpuc_clf_may_be_one_number(const gpuc_clf_reader *reader, gpuc_type type)
 {
-    static const char digits[] = "0123456789";
     const char *comma = reader->word + reader->size;
     if (*comma != ',' || memchr(reader->word, '.', reader->size)) return false;
-    const size_t count = strspn(comma + 1, digits);
+    const size_t count = strspn(comma + 1, GPUC_CLF_DIGITS);
     const char *end = comma + 1 + count;
     const bool in_a_list = reader->word[-1] == ',' || *end == '.' || (*end == ',' && end[1] > ' ');
     return count == 3 || (count && gpuc_type_is_real(type) && !in_a_list);
@@ -27430,7 +27425,7 @@ static bool gpuc_clf_parse_values(gpuc_clf_reader *reader, gpuc_clf_argument *ar
         if (!gpuc_clf_fits(reader, argument))
             return gpuc_clf_refuse(reader, "%.*s is out of the range of %s", (int)reader->size, reader->word,
                                    gpuc_type_name(type));
-        /* Without `repeat`, the count of values settles it. */
+        /* Without `repeat`, such a slip shows in the count of values. */
         if (argument->data == GPUC_CLF_REPEAT && gpuc_clf_may_be_one_number(reader, type))
             return gpuc_clf_refuse(reader,
                                    "the comma after %.*s is unclear: put a blank after it, or write "
@@ -27502,20 +27497,10 @@ static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *s
     return true;
 }
 
-/* A count as large as the type's significand means that accuracy is unspecified: any finite result will do.
- */
-static gpuc_tolerance gpuc_clf_ulp(gpuc_type type, double count)
-{
-    if (type != GPUC_TYPE_HALF && count >= (type == GPUC_TYPE_FLOAT ? 0x1p24 : 0x1p53)) {
-        const gpuc_clf_reader infinity = gpuc_clf_read("inf", NULL);
-        return gpuc_abs(gpuc_clf_real(&infinity));
-    }
-    return gpuc_ulp(count);
-}
-
 static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
-    const bool real = gpuc_type_is_real(argument->lane.type);
+    const gpuc_type type = argument->lane.type;
+    const bool real = gpuc_type_is_real(type);
     gpuc_clf_reader unit = *reader;
     gpuc_clf_advance(&unit);
     const bool in_ulp = gpuc_clf_accept(&unit, "ulp");
@@ -27528,9 +27513,16 @@ static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument 
     } else {
         uint64_t whole;
         if (!gpuc_clf_whole(reader, "a whole tolerance", 0, UINT64_MAX, &whole)) return false;
-        /* A double must not round it up. */
+        /* The low bits are dropped, since the conversion to double must not round up. */
         const double bound = (double)(whole >> 53 ? whole >> 11 << 11 : whole);
-        if (whole) argument->tolerance = in_ulp ? gpuc_clf_ulp(argument->lane.type, bound) : gpuc_abs(bound);
+        if (whole) argument->tolerance = in_ulp ? gpuc_ulp(bound) : gpuc_abs(bound);
+        /* As many ulp as the significand has values means that accuracy is unspecified: any finite result
+         * passes. */
+        if (in_ulp && type != GPUC_TYPE_HALF && bound >= (type == GPUC_TYPE_FLOAT ? 0x1p24 : 0x1p53)) {
+            const gpuc_clf_reader infinity =
+                gpuc_clf_read("inf", NULL); /* -ffast-math forbids the constant */
+            argument->tolerance = gpuc_abs(gpuc_clf_real(&infinity));
+        }
     }
     *reader = unit;
     return true;
@@ -27562,82 +27554,19 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
     if (argument->output && gpuc_clf_accept(reader, "tolerance") &&
         !gpuc_clf_parse_tolerance(reader, argument))
         return false;
-    /* With no tolerance too, since a report then gives the error in ulp. */
+    /* These are set even with no tolerance, since the report of a mismatch gives the error in ulp. */
     argument->tolerance.ulp_away_from_zero = argument->tolerance.from_a_file = true;
-    return true;
-}
-
-/* ==== src/parts/files/arrays.h ==== */
-/* Arguments whose values are in a .npy file, beside the test's file at `path`. */
-
-/* The test owns the values. Both return false if it has stopped. */
-GPUC_INTERNAL bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array);
-/* As gpuc_clf_convert. */
-GPUC_INTERNAL bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride,
-                                        char *to);
-
-/* ==== src/parts/files/arrays.c ==== */
-bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
-{
-    gpuc_text file = GPUC_ZEROED, why = GPUC_ZEROED;
-    if (!gpuc_path_is_absolute(argument->values))
-        gpuc_text_append(&file, path, (size_t)(gpuc_path_name(path) - path));
-    gpuc_text_append(&file, argument->values, argument->value_count);
-    const size_t count = argument->count * argument->lanes;
-    gpuc_running *test = gpuc_enter_device(path, argument->line, "reading a .npy file");
-    if (test && !gpuc_npy_read(file.data, array, &why))
-        gpuc_stop(test, "%s", why.data);
-    else if (test && (array->element.type == GPUC_TYPE_BYTES || (uint64_t)array->count != count))
-        gpuc_stop(test, "%s should hold %zu numbers, not %lld of %s", file.data, count,
-                  (long long)array->count, gpuc_type_name(array->element.type));
-    if (test) gpuc_own(test, GPUC_OWNED_OTHER, array->values.data, free);
-    const bool loaded = test && !test->stopped;
-    gpuc_leave();
-    gpuc_text_free(&file);
-    gpuc_text_free(&why);
-    return loaded;
-}
-
-/* Converts, and counts the elements before the first that an integer type wraps or cuts the fraction from. */
-static size_t gpuc_clf_convert_array(gpuc_element lane, char *to, const gpuc_npy *array)
-{
-    const gpuc_element from = array->element;
-    const size_t count = gpuc_convert(lane.type, to, from.type, array->values.data, (size_t)array->count);
-    if (gpuc_type_is_real(lane.type) || (!gpuc_type_is_real(from.type) && from.size <= lane.size))
-        return count;
-    for (size_t i = 0; i < count; i++) {
-        const gpuc_exact before = gpuc_exact_from(from.type, array->values.data + i * from.size),
-                         after = gpuc_exact_from(lane.type, to + i * lane.size);
-        if (gpuc_exact_difference(&before, &after).high) return i;
-    }
-    return count;
-}
-
-bool gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, size_t stride, char *to)
-{
-    gpuc_npy array = GPUC_ZEROED;
-    if (!gpuc_clf_load_npy(path, argument, &array)) return false;
-    const size_t converted = gpuc_clf_convert_array(argument->lane, to, &array);
-    if (converted < (size_t)array.count) {
-        gpuc_running *test = gpuc_enter(path, argument->line);
-        if (test)
-            gpuc_stop(test, "element %zu of the file does not fit %s", converted,
-                      gpuc_type_name(argument->lane.type));
-        gpuc_leave();
-        return false;
-    }
-    gpuc_clf_spread(argument, stride, to);
     return true;
 }
 
 /* ==== src/parts/files/collect.h ==== */
 /* Finds test files, and adds their tests to the program. */
 
-/* Notes a file or a folder, from the working folder, and returns how many files that makes. What cannot be
- * read counts, and will fail. */
+/* Notes a file, or the test files below a folder, and returns their number. One that cannot be read counts
+ * too, and becomes a failing test. */
 GPUC_INTERNAL size_t gpuc_clf_collect(const char *path);
-/* Notes, and takes over, a file that is loaded already. It is `named` unless it was only met in a folder. */
-GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool named);
+/* Notes, and takes over, a file that is loaded already. It `is_named` unless a search found it. */
+GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool is_named);
 /* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
 GPUC_INTERNAL void gpuc_clf_add_tests(void);
 
@@ -27647,7 +27576,7 @@ GPUC_INTERNAL void gpuc_clf_add_tests(void);
 /* What the runner needs of declarative tests. With GPUCHECK_NO_FILES, no_files.c stands in for them. */
 
 /* Adds the text of every test file, and of its program. */
-GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
 
 #if !defined(GPUCHECK_NO_FILES)
 
@@ -27664,9 +27593,11 @@ typedef enum {
 } gpuc_clf_ending;
 
 GPUC_INTERNAL gpuc_clf_ending gpuc_clf_ending_of(const char *path);
+/* The path of a name of `size` bytes that the file mentions. */
+GPUC_INTERNAL gpuc_text gpuc_clf_path_beside(const char *file, const char *name, size_t size);
 
-/* `config` is a .program_test file that stands in for the program's own block, or NULL. Never NULL: a file
- * that cannot be used has an `error`. */
+/* `config` is a .program_test file that stands in for the program's own block, or NULL. There is always
+ * a result: a file that cannot be used has an `error`. */
 GPUC_INTERNAL gpuc_clf_file *gpuc_clf_load(const char *path, const char *config);
 
 /* ==== src/parts/files/names.h ==== */
@@ -27674,11 +27605,12 @@ GPUC_INTERNAL gpuc_clf_file *gpuc_clf_load(const char *path, const char *config)
 
 typedef struct {
     gpuc_text text;
-    const char *source; /* what it is made from */
-    size_t repeats;     /* set below: how many earlier ones had the same text */
-    bool clashes;       /* and whether any other has */
+    const char *source; /* what `text` is made from */
+    size_t repeats;     /* how many earlier names have the same text */
+    bool clashes;       /* whether any other name has it */
 } gpuc_clf_name;
 
+/* Sets `repeats` and `clashes`. */
 GPUC_INTERNAL void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count);
 /* Sources are the absolute paths of different files. Folders go in front only of names that would clash. */
 GPUC_INTERNAL void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count);
@@ -27688,29 +27620,22 @@ GPUC_INTERNAL void gpuc_clf_name_tests(gpuc_clf_name *names, size_t count);
 /* ==== src/parts/files/run.h ==== */
 /* Runs a parsed test through the public interface. */
 
-/* The body of a gpuc_test whose data is a gpuc_clf_test: one of a file's tests, or its defaults to build it.
- */
+/* A gpuc_test's body. The data is a gpuc_clf_test; given a file's defaults, it only builds the program. */
 GPUC_INTERNAL void gpuc_clf_run(const void *data, void *self);
 
-/* The reason of the one skip that is a test's own, and not its whole file's. */
+/* Every other skip applies to a whole file. piglit's protocol tells them apart by this reason. */
 #define GPUC_CLF_GROUP_TOO_LARGE "local_size is above the device's limits"
 
 /* ==== src/parts/files/collect.c ==== */
-typedef struct {
-    gpuc_text real_path;
-    gpuc_clf_file *file;
-    bool named, dropped;
-} gpuc_clf_found;
+/* The files that wait to be added, and those whose tests have been. */
+static GPUC_LIST(gpuc_clf_file *) gpuc_clf_pending, gpuc_clf_added;
 
-static GPUC_LIST(gpuc_clf_found) gpuc_clf_pending;
-
-void gpuc_clf_note(gpuc_clf_file *file, bool named)
+void gpuc_clf_note(gpuc_clf_file *file, bool is_named)
 {
-    gpuc_clf_found *found = GPUC_PUSH(gpuc_clf_found, gpuc_clf_pending);
-    found->file = file;
-    found->named = named;
-    if (!gpuc_os_real_path(file->path.data, &found->real_path))
-        gpuc_text_put(&found->real_path, file->path.data);
+    *GPUC_PUSH(gpuc_clf_file *, gpuc_clf_pending) = file;
+    file->is_named = is_named;
+    if (!gpuc_os_real_path(file->path.data, &file->real_path))
+        gpuc_text_put(&file->real_path, file->path.data);
 }
 
 static void gpuc_clf_note_fault(const char *path, const char *why)
@@ -27721,7 +27646,7 @@ static void gpuc_clf_note_fault(const char *path, const char *why)
     gpuc_clf_note(file, true);
 }
 
-/* Most CUDA and HIP files are no tests. */
+/* A CUDA or HIP file that is found in a folder is a test only if it has a block. */
 static void gpuc_clf_note_if_test(const char *path)
 {
     const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
@@ -27744,13 +27669,13 @@ static void gpuc_clf_search(const char *folder, const gpuc_clf_ancestor *parent)
     gpuc_names entries = GPUC_ZEROED;
     bool enter = gpuc_os_real_path(folder, &self.real_path) && gpuc_os_list_folder(folder, &entries);
     if (!enter) gpuc_clf_note_fault(folder, strerror(errno));
-    /* A link may lead back up. */
+    /* A link may lead back to a folder that is being searched. */
     for (; parent && enter; parent = parent->parent)
         enter = strcmp(parent->real_path.data, self.real_path.data) != 0;
     for (size_t i = 0; i < entries.count && enter; i++) {
         if (entries.items[i][0] == '.') continue;
-        gpuc_text path = GPUC_ZEROED;
-        gpuc_text_printf(&path, "%s%s%s", folder, *gpuc_path_name(folder) ? "/" : "", entries.items[i]);
+        gpuc_text path =
+            gpuc_new_text("%s%s%s", folder, *gpuc_path_name(folder) ? "/" : "", entries.items[i]);
         if (gpuc_os_path_kind(path.data) == GPUC_PATH_FOLDER)
             gpuc_clf_search(path.data, &self);
         else
@@ -27788,8 +27713,9 @@ static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_cl
     gpuc_add_test(&added);
 }
 
-static void gpuc_clf_add_file(const char *suite, const gpuc_clf_file *file)
+static void gpuc_clf_add_file(const char *suite, gpuc_clf_file *file)
 {
+    *GPUC_PUSH(gpuc_clf_file *, gpuc_clf_added) = file;
     const size_t count = file->error.size ? 0 : file->tests.count;
     if (!count) gpuc_clf_add_test(suite, file->error.size ? "malformed" : "build", &file->defaults);
     gpuc_clf_name *names = GPUC_NEW(gpuc_clf_name, count);
@@ -27805,55 +27731,55 @@ static void gpuc_clf_add_file(const char *suite, const gpuc_clf_file *file)
 
 static int gpuc_clf_by_path(const void *a, const void *b)
 {
-    return strcmp(((const gpuc_clf_found *)a)->real_path.data, ((const gpuc_clf_found *)b)->real_path.data);
+    return strcmp((*(gpuc_clf_file *const *)a)->real_path.data, (*(gpuc_clf_file *const *)b)->real_path.data);
 }
 
-/* Keeps one of each file, and leaves out a blockless program that a .program_test names. */
-static size_t gpuc_clf_weed(gpuc_clf_found *found, size_t count)
+static int gpuc_clf_has_path(const void *path, const void *file)
+{
+    return strcmp((const char *)path, (*(gpuc_clf_file *const *)file)->real_path.data);
+}
+
+/* Frees the dropped files, closes the gaps, and returns how many are left. */
+static size_t gpuc_clf_remove_dropped(gpuc_clf_file **files, size_t count)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!kept || gpuc_clf_by_path(&found[kept - 1], &found[i]) != 0) {
-            found[kept++] = found[i];
-            continue;
-        }
-        found[kept - 1].named |= found[i].named;
-        gpuc_clf_free(found[i].file);
-        gpuc_text_free(&found[i].real_path);
-    }
-    for (size_t i = 0; i < kept; i++) {
-        const gpuc_clf_found key = {found[i].file->program_path, NULL, false, false};
-        if (!found[i].file->program_name || found[i].file->error.size) continue;
-        gpuc_clf_found *program = (gpuc_clf_found *)bsearch(&key, found, kept, sizeof key, gpuc_clf_by_path);
-        if (program)
-            program->dropped = !program->named && !program->file->values && !program->file->error.size;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (files[i]->is_dropped)
+            gpuc_clf_free(files[i]);
+        else
+            files[kept++] = files[i];
     return kept;
 }
 
 void gpuc_clf_add_tests(void)
 {
-    gpuc_clf_found *found = gpuc_clf_pending.items;
-    if (!found) return;
-    qsort(found, gpuc_clf_pending.count, sizeof *found, gpuc_clf_by_path);
-    const size_t count = gpuc_clf_weed(found, gpuc_clf_pending.count);
-    memset(&gpuc_clf_pending, 0, sizeof gpuc_clf_pending);
+    gpuc_clf_file **files = gpuc_clf_pending.items;
+    size_t count = gpuc_clf_pending.count;
+    if (!count) return;
+    gpuc_clf_pending.count = 0;
+    qsort(files, count, sizeof(void *), gpuc_clf_by_path);
+    for (size_t i = count - 1; i > 0; i--) {
+        files[i]->is_dropped = gpuc_clf_by_path(&files[i - 1], &files[i]) == 0;
+        if (files[i]->is_dropped) files[i - 1]->is_named |= files[i]->is_named;
+    }
+    count = gpuc_clf_remove_dropped(files, count);
+    /* A program that a .program_test names is no test itself, unless it has a block or the user named it. */
+    for (size_t i = 0; i < count; i++) {
+        if (!files[i]->program_name || files[i]->error.size) continue;
+        void *found = bsearch(files[i]->program_path.data, files, count, sizeof(void *), gpuc_clf_has_path);
+        gpuc_clf_file *program = found ? *(gpuc_clf_file **)found : NULL;
+        if (program) program->is_dropped = !program->is_named && !program->values && !program->error.size;
+    }
+    count = gpuc_clf_remove_dropped(files, count);
     gpuc_clf_name *suites = GPUC_NEW(gpuc_clf_name, count);
-    size_t used = 0;
     for (size_t i = 0; i < count; i++)
-        if (!found[i].dropped) suites[used++].source = found[i].real_path.data;
-    gpuc_clf_name_suites(suites, used);
-    for (size_t i = 0, next = 0; i < count; i++) {
-        if (found[i].dropped) {
-            gpuc_clf_free(found[i].file);
-        } else {
-            gpuc_clf_add_file(suites[next].text.data, found[i].file);
-            gpuc_text_free(&suites[next++].text);
-        }
-        gpuc_text_free(&found[i].real_path);
+        suites[i].source = files[i]->real_path.data;
+    gpuc_clf_name_suites(suites, count);
+    for (size_t i = 0; i < count; i++) {
+        gpuc_clf_add_file(suites[i].text.data, files[i]);
+        gpuc_text_free(&suites[i].text);
     }
     free(suites);
-    free(found);
 }
 
 void gpuc_impl_add_files(const char *file, const char *path)
@@ -27873,27 +27799,16 @@ void gpuc_impl_add_files(const char *file, const char *path)
 
 void gpuc_digest_test_files(gpuc_digest *digest)
 {
-    const gpuc_cases cases = gpuc_all_cases();
-    const gpuc_clf_file *last = NULL;
-    for (size_t i = 0; i < cases.count; i++) {
-        const gpuc_test *test = cases.items[i].test;
-        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
-        last = ((const gpuc_clf_test *)test->rows)->file;
-        gpuc_digest_add(digest, last->text.data, last->text.size);
-        gpuc_digest_add(digest, last->program.data, last->program.size);
+    for (size_t i = 0; i < gpuc_clf_added.count; i++) {
+        const gpuc_clf_file *file = gpuc_clf_added.items[i];
+        gpuc_digest_add(digest, file->text.data, file->text.size);
+        gpuc_digest_add(digest, file->program.data, file->program.size);
     }
 }
 
-/* ==== src/parts/files/keys.h ==== */
+/* ==== src/parts/files/keys.c ==== */
 /* What the keys of [config] and [test] mean. */
 
-GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
-/* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
- * key. The file keeps pointers into the value. */
-GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
-                                      int line);
-
-/* ==== src/parts/files/keys.c ==== */
 /* In the order of gpuc_clf_key. */
 static const char gpuc_clf_keys[] =
     "arg_in arg_out name kernel_name dimensions global_size local_size global_offset expect_test_fail "
@@ -27915,17 +27830,19 @@ static bool gpuc_clf_take_rest(gpuc_clf_reader *reader, const char **text)
 
 static bool gpuc_clf_take_regex(gpuc_clf_reader *reader, const char **pattern)
 {
-    if (gpuc_os_regex_search(reader->word, "", reader->why) == GPUC_REGEX_MALFORMED)
+    const char *const empty = "";
+    bool found;
+    if (!gpuc_os_regex_search_each(reader->word, &empty, 1, &found, reader->why))
         return gpuc_clf_refuse(reader, " in this regular expression");
     return gpuc_clf_take_rest(reader, pattern);
 }
 
-/* No device has a name in quotes or with a semicolon, so the file would be skipped everywhere. */
+/* No extension has quotes or a semicolon in its name, so a file that asked for one would skip everywhere. */
 static bool gpuc_clf_take_names(gpuc_clf_reader *reader, const char **names)
 {
     for (*names = reader->word; reader->size; gpuc_clf_advance(reader))
         for (size_t i = 0; i < reader->size; i++)
-            if (!gpuc_clf_is_in_name(reader->word[i])) return gpuc_clf_expected(reader, "a name");
+            if (!GPUC_IS_NAME_CHAR(reader->word[i])) return gpuc_clf_expected(reader, "a name");
     return true;
 }
 
@@ -28078,7 +27995,7 @@ static bool gpuc_clf_read_file(gpuc_clf_file *file, const char *path, gpuc_text 
     return false;
 }
 
-/* By its contents, since these files have no telling names. */
+/* Binaries have no usual endings, so their first bytes decide. */
 static gpuc_language gpuc_clf_kind_of_binary(const char *code, size_t size)
 {
     enum { GPUC_ELF_MACHINE_AT = 18, GPUC_ELF_CUDA = 190, GPUC_ELF_AMDGPU = 224 };
@@ -28087,29 +28004,14 @@ static gpuc_language gpuc_clf_kind_of_binary(const char *code, size_t size)
     if (machine == GPUC_ELF_CUDA) return GPUC_CUBIN;
     if (machine == GPUC_ELF_AMDGPU) return GPUC_HSACO;
     if (gpuc_starts_with(code, "\x03\x02\x23\x07")) return GPUC_SPIRV;
-    /* An OpenCL driver's binary can be PTX too, which then has this mode and a calling convention of its own.
-     */
+    /* NVIDIA's OpenCL binaries are PTX too, but have texmode_independent and their own calling convention. */
     return strstr(code, ".version") && !strstr(code, "texmode_independent") ? GPUC_PTX : GPUC_OPENCL_BINARY;
 }
 
-/* Blank lines in front keep the line numbers of build logs right. */
-static void gpuc_clf_cut_program(gpuc_clf_file *file)
+gpuc_text gpuc_clf_path_beside(const char *file, const char *name, size_t size)
 {
-    for (int line = 0; line < file->program_line && !file->program_is_binary; line++)
-        gpuc_text_put(&file->program, "\n");
-    gpuc_text_append(&file->program, file->text.data + file->program_start, file->program_size);
-}
-
-static bool gpuc_clf_read_named_program(gpuc_clf_file *file)
-{
-    gpuc_text path = GPUC_ZEROED;
-    const char *own = file->program_path.data;
-    if (!gpuc_path_is_absolute(file->program_name))
-        gpuc_text_append(&path, own, (size_t)(gpuc_path_name(own) - own));
-    gpuc_text_put(&path, file->program_name);
-    const bool read = gpuc_clf_read_file(file, path.data, &file->program);
-    gpuc_text_free(&path);
-    return read;
+    const int folder = gpuc_path_is_absolute(name) ? 0 : (int)(gpuc_path_name(file) - file);
+    return gpuc_new_text("%.*s%.*s", folder, file, (int)size, name);
 }
 
 static void gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
@@ -28117,13 +28019,19 @@ static void gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_cl
     file->error_line = file->program_line;
     if (form == GPUC_CLF_BESIDE) {
         file->program_is_binary = gpuc_clf_ending_of(path) == GPUC_CLF_OTHER;
-        if (!gpuc_clf_read_file(file, path, &file->program)) return;
+        gpuc_clf_read_file(file, path, &file->program);
     } else if (file->program_name) {
         path = file->program_name;
-        if (!gpuc_clf_read_named_program(file)) return;
+        gpuc_text beside = gpuc_clf_path_beside(file->program_path.data, path, strlen(path));
+        gpuc_clf_read_file(file, beside.data, &file->program);
+        gpuc_text_free(&beside);
     } else if (form == GPUC_CLF_ALONE) {
-        gpuc_clf_cut_program(file);
+        /* Blank lines in front keep the line numbers of build logs right. */
+        for (int line = 0; line < file->program_line && !file->program_is_binary; line++)
+            gpuc_text_put(&file->program, "\n");
+        gpuc_text_append(&file->program, file->text.data + file->program_start, file->program_size);
     }
+    if (file->error.size) return;
     const gpuc_text *program = form == GPUC_CLF_EMBEDDED ? &file->text : &file->program;
     const size_t mark = gpuc_starts_with(program->data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0;
     const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
@@ -28177,7 +28085,7 @@ void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count)
 
 static bool gpuc_clf_is_letter(char letter)
 {
-    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (unsigned char)letter > 0x7F;
+    return GPUC_IS_LETTER(letter) || (unsigned char)letter > 0x7F;
 }
 
 /* The bytes of the letter, digit or _ that starts here, in UTF-8; 0 for anything else. Unicode's spaces,
@@ -28185,7 +28093,7 @@ static bool gpuc_clf_is_letter(char letter)
 static size_t gpuc_clf_letter_size(const char *at)
 {
     const unsigned char *bytes = (const unsigned char *)at;
-    if (*bytes < 0xC3 || *bytes > 0xF4) return gpuc_clf_is_in_name(*at);
+    if (*bytes < 0xC3 || *bytes > 0xF4) return GPUC_IS_NAME_CHAR(*at);
     if (*bytes == 0xE2 || (*bytes == 0xE3 && bytes[1] == 0x80)) return 0;
     const size_t size = *bytes < 0xE0 ? 2 : *bytes < 0xF0 ? 3 : 4;
     for (size_t i = 1; i < size; i++)
@@ -28193,7 +28101,8 @@ static size_t gpuc_clf_letter_size(const char *at)
     return size;
 }
 
-/* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
+/* Joins the words of the text with _. Operators become words, since often nothing else tells two tests apart.
+ * A "-" is a minus only with `has_minus`, and never between letters. */
 static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end, bool has_minus)
 {
     const size_t empty = to->size;
@@ -28232,50 +28141,42 @@ void gpuc_clf_name_tests(gpuc_clf_name *names, size_t count)
     gpuc_clf_number_repeats(names, count);
 }
 
-/* Puts the last of the folders in front. */
-static void gpuc_clf_add_folder(gpuc_clf_name *name, const char *folders)
+/* Appends the last part of the path as a name, and takes it off the path. */
+static void gpuc_clf_take_last_part(gpuc_text *to, gpuc_text *path, bool without_ending)
 {
-    const char *folder = gpuc_path_name(folders);
-    gpuc_text longer = GPUC_ZEROED;
-    gpuc_clf_put_words(&longer, folder, folder + strlen(folder), false);
-    gpuc_text_printf(&longer, "/%s", name->text.data);
-    gpuc_text_free(&name->text);
-    name->text = longer;
-}
-
-/* Drops the last component, and the separator before it. */
-static void gpuc_clf_go_up(gpuc_text *path)
-{
-    const size_t size = (size_t)(gpuc_path_name(path->data) - path->data);
-    gpuc_text_truncate(path, size ? size - 1 : 0);
+    const char *part = gpuc_path_name(path->data);
+    gpuc_clf_put_words(to, part, without_ending ? strrchr(part, '.') : path->data + path->size, false);
+    gpuc_text_truncate(path, part > path->data ? (size_t)(part - path->data) - 1 : 0);
 }
 
 void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
 {
     gpuc_text *folders = GPUC_NEW(gpuc_text, count);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = gpuc_path_name(names[i].source);
-        const bool usual = gpuc_clf_ending_of(name) <= GPUC_CLF_PROGRAM_TEST;
-        gpuc_clf_put_words(&names[i].text, name, usual ? strrchr(name, '.') : name + strlen(name), false);
-        gpuc_text_put(&folders[i], names[i].source);
-        gpuc_clf_go_up(&folders[i]);
-    }
-    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them apart. */
     gpuc_clf_name *places = GPUC_NEW(gpuc_clf_name, count);
-    for (size_t i = 0; i < count; i++)
-        gpuc_text_printf(&places[i].text, "%s/%s", folders[i].data, names[i].text.data);
+    for (size_t i = 0; i < count; i++) {
+        const bool has_usual_ending = gpuc_clf_ending_of(names[i].source) <= GPUC_CLF_PROGRAM_TEST;
+        gpuc_text_put(&folders[i], names[i].source);
+        gpuc_clf_take_last_part(&names[i].text, &folders[i], has_usual_ending);
+        places[i].text = gpuc_new_text("%s/%s", folders[i].data, names[i].text.data);
+    }
+    /* Files of one folder that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them
+     * apart. */
     gpuc_clf_find_repeats(places, count);
     for (size_t i = 0; i < count; i++) {
         if (places[i].repeats) gpuc_text_printf(&names[i].text, "/%zu", places[i].repeats + 1);
         gpuc_text_free(&places[i].text);
     }
+    /* Each round puts one more folder in front of the names that still clash. */
     for (bool grew = true; grew;) {
         grew = false;
         gpuc_clf_find_repeats(names, count);
         for (size_t i = 0; i < count; i++) {
             if (!names[i].clashes || !folders[i].size) continue;
-            gpuc_clf_add_folder(&names[i], folders[i].data);
-            gpuc_clf_go_up(&folders[i]);
+            gpuc_text longer = GPUC_ZEROED;
+            gpuc_clf_take_last_part(&longer, &folders[i], false);
+            gpuc_text_printf(&longer, "/%s", names[i].text.data);
+            gpuc_text_free(&names[i].text);
+            names[i].text = longer;
             grew = true;
         }
     }
@@ -28287,13 +28188,6 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
 }
 
 /* ==== src/parts/files/numbers.c ==== */
-/* 16 or more if it is none. */
-static unsigned gpuc_clf_digit(char letter)
-{
-    if (letter >= '0' && letter <= '9') return (unsigned)(letter - '0');
-    return (unsigned char)(letter | 0x20) >= 'a' ? (unsigned char)(letter | 0x20) - 'a' + 10u : 16;
-}
-
 static const char *gpuc_clf_after_sign(const char *at)
 {
     return at + (*at == '-' || *at == '+');
@@ -28304,53 +28198,46 @@ static bool gpuc_clf_is_hex(const char *at)
     return at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
 }
 
-/* Gives two's complement. False also if the magnitude needs more than 64 bits. */
+/* Reads the word as C does, into two's complement. False if it is no integer, or needs more than 64 bits. */
 static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
 {
-    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
-    const unsigned base = gpuc_clf_is_hex(at) ? 16 : *at == '0' ? 8 : 10;
-    if (base == 16) at += 2;
-    *bits = 0;
-    if (at == end) return false;
-    for (; at < end; at++) {
-        const unsigned digit = gpuc_clf_digit(*at);
-        if (digit >= base || (*bits >> 59 && *bits > (UINT64_MAX - digit) / base)) return false;
-        *bits = *bits * base + digit;
-    }
-    if (*reader->word == '-') *bits = 0 - *bits;
-    return true;
+    const char *digits = gpuc_clf_after_sign(reader->word);
+    char *end;
+    errno = 0;
+    *bits = strtoull(reader->word, &end, gpuc_clf_is_hex(digits) ? 16 : *digits == '0' ? 8 : 10);
+    return reader->size && end == reader->word + reader->size && errno == 0;
 }
 
-static size_t gpuc_clf_pass_digits(const char **at, unsigned base)
-{
-    const char *start = *at;
-    while (gpuc_clf_digit(**at) < base)
-        ++*at;
-    return (size_t)(*at - start);
-}
+/* A real number as it is spelled: digits with a point among them, an exponent, and the suffix f. */
+typedef struct {
+    const char *digits;   /* after the sign and any 0x */
+    const char *exponent; /* where the digits end */
+    const char *end;      /* before the suffix; NULL if the word starts with no real */
+    bool is_hex;
+} gpuc_clf_spelling;
 
-/* Where the real number that starts the word ends, before any suffix; NULL if there is none. */
-static const char *gpuc_clf_real_end(const gpuc_clf_reader *reader)
+static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
 {
     const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
-    if (*at > '9') return gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") < 0 ? NULL : end;
-    const unsigned base = gpuc_clf_is_hex(at) ? 16 : 10;
-    if (base == 16) at += 2;
-    size_t digits = gpuc_clf_pass_digits(&at, base);
-    if (*at == '.') {
-        at++;
-        digits += gpuc_clf_pass_digits(&at, base);
-    }
-    if (!digits) return NULL;
-    if (gpuc_lower(*at) != (base == 16 ? 'p' : 'e')) return at;
+    const bool is_hex = gpuc_clf_is_hex(at);
+    const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
+    gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, NULL, is_hex};
+    if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
+    at = real.digits + strspn(real.digits, signs);
+    const bool has_point = *at == '.';
+    if (has_point) at += 1 + strspn(at + 1, signs);
+    if (at == real.digits + has_point) return real;
+    real.exponent = real.end = at;
+    if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
     at = gpuc_clf_after_sign(at + 1);
-    return gpuc_clf_pass_digits(&at, 10) ? at : NULL;
+    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : NULL;
+    return real;
 }
 
 bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 {
     if (gpuc_type_is_real(type)) {
-        const char *end = gpuc_clf_real_end(reader);
+        const char *end = gpuc_clf_spelling_of(reader).end;
         return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
     }
     uint64_t bits;
@@ -28360,7 +28247,7 @@ bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 
 double gpuc_clf_real(const gpuc_clf_reader *reader)
 {
-    const char *end = gpuc_clf_real_end(reader);
+    const char *end = gpuc_clf_spelling_of(reader).end;
     gpuc_text local = GPUC_ZEROED;
     gpuc_text_localize(&local, reader->word, (size_t)(end - reader->word));
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
@@ -28376,28 +28263,26 @@ double gpuc_clf_real(const gpuc_clf_reader *reader)
     return value;
 }
 
-/* It converts few values, since that is slow: a short decimal with a small exponent fits a float. */
 static bool gpuc_clf_real_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument, bool lenient)
 {
-    const char *digits = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size,
-               *mark = digits;
     const gpuc_type type = argument->lane.type;
-    const bool hex = gpuc_clf_is_hex(digits);
-    if (*digits > '9') return true; /* inf or nan */
-    bool zero = true;
-    for (mark += hex ? 2 : 0; mark < end && gpuc_lower(*mark) != (hex ? 'p' : 'e'); mark++)
-        zero &= *mark == '0' || gpuc_clf_digit(*mark) >= (hex ? 16 : 10);
-    const long power = mark < end ? strtol(gpuc_clf_after_sign(mark + 1), NULL, 10) : 0;
-    if (zero || (!hex && type != GPUC_TYPE_HALF && power < 38 - (mark - digits))) return true;
+    const gpuc_clf_spelling real = gpuc_clf_spelling_of(reader);
+    const bool has_exponent = real.exponent < real.end;
+    /* Zero, inf and nan fit every type. */
+    if (real.digits + strspn(real.digits, "0.") >= real.exponent) return true;
+    /* Converting is slow, and a short decimal with a small exponent is sure to fit a float. */
+    const long power = has_exponent ? strtol(gpuc_clf_after_sign(real.exponent + 1), NULL, 10) : 0;
+    if (!real.is_hex && type != GPUC_TYPE_HALF && power < 38 - (real.exponent - real.digits)) return true;
 
     const double value = gpuc_clf_real(reader);
     uint64_t stored;
     gpuc_convert(type, &stored, GPUC_TYPE_DOUBLE, &value, 1);
-    const uint64_t size =
+    const uint64_t magnitude =
         gpuc_load_bits(&stored, argument->lane.size) & UINT64_MAX >> (65 - 8 * argument->lane.size);
-    if (hex && mark == end) argument->note = "a real in hex is read as that number, and not as its bits";
-    if (size == 0) argument->note = "a value is too small for its type, and is read as 0";
-    if (size < gpuc_infinity_bits(gpuc_format_of(type))) return true;
+    if (real.is_hex && !has_exponent)
+        argument->note = "a real in hex is read as that number, and not as its bits";
+    if (magnitude == 0) argument->note = "a value is too small for its type, and is read as 0";
+    if (magnitude < gpuc_infinity_bits(gpuc_format_of(type))) return true;
     argument->note = "a value is too large for its type, and is read as infinity";
     return lenient && type == GPUC_TYPE_HALF && value > 0 && value < 0x1p17;
 }
@@ -28425,15 +28310,14 @@ bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, u
         gpuc_clf_advance(reader);
         return true;
     }
-    gpuc_text wanted = GPUC_ZEROED;
-    gpuc_text_printf(&wanted, "%s from %llu", what, (unsigned long long)least);
-    gpuc_text_printf(&wanted, most < INT64_MAX ? " to %llu" : " up", (unsigned long long)most);
+    gpuc_text wanted = gpuc_new_text(most < INT64_MAX ? "%s from %llu to %llu" : "%s from %llu up", what,
+                                     (unsigned long long)least, (unsigned long long)most);
     gpuc_clf_expected(reader, wanted.data);
     gpuc_text_free(&wanted);
     return false;
 }
 
-/* A random real lies from -1 to 1; a random integer is any. */
+/* Converts the reader's word. With no reader it makes any integer, or a real from -1 to 1, of `random`. */
 static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, uint64_t random, void *to)
 {
     if (gpuc_type_is_real(type)) {
@@ -28446,16 +28330,7 @@ static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, 
     }
 }
 
-void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values)
-{
-    const size_t size = argument->lane.size, lanes = argument->lanes;
-    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
-        memmove(values + element * stride * size, values + element * lanes * size, lanes * size);
-        memset(values + (element * stride + lanes) * size, 0, size);
-    }
-}
-
-void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to)
+void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to)
 {
     char *bytes = (char *)to;
     const size_t size = argument->lane.size, total = argument->count * argument->lanes;
@@ -28467,7 +28342,6 @@ void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t
                              bytes + i * size);
     for (; done < total; done *= 2)
         memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
-    gpuc_clf_spread(argument, stride, bytes);
 }
 
 /* ==== src/parts/files/parse.c ==== */
@@ -28482,8 +28356,8 @@ typedef struct {
     const char *raw;        /* where the current line starts */
     char newline;
     int line;
-    char *joined,
-        *free_space; /* in file->values: the current line with its continuations, and what follows */
+    char *joined;     /* the current line with its continuations, copied into file->values */
+    char *free_space; /* the end of that copy */
     GPUC_LIST(const char *) continuations; /* where each starts in `joined` */
     gpuc_clf_section section;
     bool has_config;
@@ -28521,7 +28395,7 @@ static char *gpuc_clf_take_line(gpuc_clf_parser *parser)
     return copy;
 }
 
-/* Shaped like "[words]". */
+/* Whether the line is shaped like "[words]". */
 static bool gpuc_clf_is_header(const char *line)
 {
     gpuc_clf_reader reader = gpuc_clf_read(line, NULL);
@@ -28568,8 +28442,8 @@ static const char *gpuc_clf_find_no_break_space(const char *line)
     return found ? found : strstr(line, "\xE2\x80\xAF");
 }
 
-/* Moves the error from a key's first line to the continuation that holds this place. */
-static bool gpuc_clf_blame(gpuc_clf_parser *parser, const char *place)
+/* Moves the error from a key's first line to the continuation that holds this place. Returns false. */
+static bool gpuc_clf_locate_error(gpuc_clf_parser *parser, const char *place)
 {
     for (size_t i = 0; i < parser->continuations.count; i++)
         parser->file->error_line += parser->continuations.items[i] <= place;
@@ -28588,7 +28462,7 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
     const char *value = gpuc_clf_split_key(reader), *space = gpuc_clf_find_no_break_space(parser->joined);
     if (space && !(value && gpuc_clf_find(reader->word, reader->size, "name") == 0)) {
         gpuc_clf_refuse(reader, "this line holds a no-break space: type a plain space in its place");
-        return gpuc_clf_blame(parser, space);
+        return gpuc_clf_locate_error(parser, space);
     }
     if (parser->section == GPUC_CLF_NO_SECTION) return gpuc_clf_expected(reader, "[config]");
     if (!value) {
@@ -28596,7 +28470,8 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
         return gpuc_clf_refuse(reader, "; a line that goes on must end in \\");
     }
     parser->free_space++;
-    return gpuc_clf_apply_key(parser->file, reader, value, line) || gpuc_clf_blame(parser, reader->word);
+    return gpuc_clf_apply_key(parser->file, reader, value, line) ||
+           gpuc_clf_locate_error(parser, reader->word);
 }
 
 static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
@@ -28652,6 +28527,20 @@ static bool gpuc_clf_parse_lines(gpuc_clf_parser *parser)
     return true;
 }
 
+/* Whether the rest of the line parses as an argument, or as the start of one that goes on in the next line.
+ * Prose such as "arg_in: 0 is the output" does not. */
+static bool gpuc_clf_reads_as_argument(const char *value, bool output)
+{
+    const size_t size = strcspn(value, "\r\n#\\*!");
+    char *line = gpuc_copy_bytes(value, size);
+    gpuc_clf_reader reader = gpuc_clf_read(line, NULL);
+    gpuc_clf_argument argument = GPUC_ZEROED;
+    argument.output = output;
+    const bool parses = reader.size && (gpuc_clf_parse_argument(&reader, &argument) || value[size] == '\\');
+    free(line);
+    return parses && !reader.size;
+}
+
 /* The first [config], [test] or argument that starts a line or a comment, or NULL. Other keys, such as name,
  * are too common in prose. */
 static const char *gpuc_clf_find_test_line(const char *start, const char *end)
@@ -28663,9 +28552,8 @@ static const char *gpuc_clf_find_test_line(const char *start, const char *end)
         if (at >= end || (*at != '[' && gpuc_lower(*at) != 'a')) continue;
         gpuc_clf_reader reader = gpuc_clf_read(at, NULL);
         const char *rest = gpuc_clf_split_key(&reader);
-        if (rest && gpuc_clf_find(reader.word, reader.size, "arg_in arg_out") >= 0 &&
-            strspn(rest + strspn(rest, " \t"), "0123456789"))
-            return at;
+        const int key = rest ? gpuc_clf_find(reader.word, reader.size, "arg_in arg_out") : -1;
+        if (key >= 0 && gpuc_clf_reads_as_argument(rest, key == GPUC_CLF_ARG_OUT)) return at;
         if (!gpuc_clf_accept(&reader, "[") || !gpuc_clf_accept(&reader, "config test") || *reader.word != ']')
             continue;
         rest = reader.word + 1 + strspn(reader.word + 1, " \t\xC2\xA0");
@@ -28692,7 +28580,7 @@ static bool gpuc_clf_check_outside(gpuc_clf_parser *parser, const char *start, c
             : "no /*! opens a block before this line");
 }
 
-/* Finds the next comment that has both marks of a block, and gives what is between them. */
+/* Finds the next comment that opens and closes with "!", and returns where its contents start, or NULL. */
 static const char *gpuc_clf_find_marked_comment(const char *at, const char **end)
 {
     while (*(at += strcspn(at, "/\""))) {
@@ -28712,7 +28600,8 @@ static const char *gpuc_clf_find_marked_comment(const char *at, const char **end
     return NULL;
 }
 
-/* Narrows the parser to the block, if there is one. Doxygen's comments may have the same marks. */
+/* Narrows the parser to the block, if there is one. Doxygen's comments may have the same marks, so a
+ * comment that holds settings wins over one that does not. */
 static bool gpuc_clf_find_block(gpuc_clf_parser *parser)
 {
     const char *const start = parser->next, *const file_end = parser->end;
@@ -28780,7 +28669,8 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
     gpuc_clf_parser parser = GPUC_ZEROED;
     parser.file = file;
     parser.reader.why = &file->error;
-    parser.next = file->text.data + (gpuc_starts_with(file->text.data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0);
+    parser.next = file->text.data;
+    gpuc_skip_prefix(&parser.next, GPUC_CLF_BYTE_ORDER_MARK);
     parser.end = file->text.data + file->text.size;
     parser.newline = strchr(parser.next, '\r') && !strchr(parser.next, '\n') ? '\r' : '\n';
     const char *zero = parser.next + strlen(parser.next);
@@ -28815,6 +28705,7 @@ gpuc_clf_file *gpuc_clf_new(const char *path)
 void gpuc_clf_free(gpuc_clf_file *file)
 {
     gpuc_text_free(&file->path);
+    gpuc_text_free(&file->real_path);
     gpuc_text_free(&file->text);
     gpuc_text_free(&file->error);
     gpuc_text_free(&file->program);
@@ -28832,10 +28723,11 @@ void gpuc_clf_free(gpuc_clf_file *file)
 static void gpuc_clf_need_match(const gpuc_clf_file *file, const char *pattern, const char *name)
 {
     gpuc_text why = GPUC_ZEROED;
-    const gpuc_regex_result result = pattern ? gpuc_os_regex_search(pattern, name, &why) : GPUC_REGEX_FOUND;
-    if (result == GPUC_REGEX_ABSENT)
+    bool found = true;
+    if (pattern && !gpuc_os_regex_search_each(pattern, &name, 1, &found, &why))
+        gpuc_stop_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
+    else if (!found)
         gpuc_impl_skip(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
-    if (result == GPUC_REGEX_MALFORMED) gpuc_stop_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
     gpuc_text_free(&why);
 }
 
@@ -28869,7 +28761,7 @@ static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device
                                     gpuc_text *options)
 {
     gpuc_text_put(options, file->build_options ? file->build_options : "");
-    /* With no compiler it is the build that skips, and says what to install. */
+    /* A device with no compiler has no version. The build then skips the test, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
     uint64_t most = GPUC_MAX(file->version_min, GPUC_CLF_USUAL_VERSION);
     if (file->version_max) most = GPUC_MIN(most, file->version_max);
@@ -28903,7 +28795,44 @@ typedef struct {
     char name[24];
 } gpuc_clf_slot;
 
-/* The test owns them. NULL if it has stopped. */
+/* Reads the argument's .npy file, whose values the test then owns. False if the test has stopped. */
+static bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
+{
+    if (gpuc_stopped()) return false;
+    gpuc_text file = gpuc_clf_path_beside(path, argument->values, argument->value_count), why = GPUC_ZEROED;
+    const size_t count = argument->count * argument->lanes;
+    if (!gpuc_npy_read(file.data, array, &why))
+        gpuc_stop_at(path, argument->line, "%s", why.data);
+    else if (array->element.type == GPUC_TYPE_BYTES || (uint64_t)array->count != count)
+        gpuc_stop_at(path, argument->line, "%s should hold %zu numbers, not %lld of %s", file.data, count,
+                     (long long)array->count, gpuc_type_name(array->element.type));
+    gpuc_defer(free, array->values.data);
+    gpuc_text_free(&file);
+    gpuc_text_free(&why);
+    return !gpuc_stopped();
+}
+
+/* Converts the argument's .npy file to its type. An integer type must hold each value exactly. */
+static void gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, char *to)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    if (!gpuc_clf_load_npy(path, argument, &array)) return;
+    const gpuc_element from = array.element, lane = argument->lane;
+    const bool may_change =
+        !gpuc_type_is_real(lane.type) && (gpuc_type_is_real(from.type) || from.size > lane.size);
+    size_t good = gpuc_convert(lane.type, to, from.type, array.values.data, (size_t)array.count);
+    for (size_t i = 0; may_change && i < good; i++) {
+        const gpuc_exact before = gpuc_exact_from(from.type, array.values.data + i * from.size),
+                         after = gpuc_exact_from(lane.type, to + i * lane.size);
+        if (gpuc_exact_difference(&before, &after).high) good = i;
+    }
+    if (good < (size_t)array.count)
+        gpuc_stop_at(path, argument->line, "element %zu of the file does not fit %s", good,
+                     gpuc_type_name(lane.type));
+}
+
+/* Returns the argument's elements, `stride` lanes apart, which the test owns. NULL if the test has stopped.
+ */
 static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument, size_t stride)
 {
     if (gpuc_stopped()) return NULL;
@@ -28915,12 +28844,20 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
     gpuc_defer(free, values);
     if (argument->note) gpuc_impl_note(path, argument->line, "%s", argument->note);
     if (argument->data == GPUC_CLF_NPY)
-        return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
-    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
+        gpuc_clf_convert_npy(path, argument, values);
+    else
+        gpuc_clf_convert(argument, gpuc_seed() + argument->index, values);
+    if (gpuc_stopped()) return NULL;
+    /* Vectors of three lanes move apart, and the fourth lane of each becomes 0. */
+    const size_t size = argument->lane.size, lanes = argument->lanes;
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(values + element * stride * size, values + element * lanes * size, lanes * size);
+        memset(values + (element * stride + lanes) * size, 0, size);
+    }
     return values;
 }
 
-/* Its type is that of arg_out, if there is one; arg_in then gives only bytes. */
+/* `shape` gives its type. That is the arg_out if there is one, and the arg_in then gives only bytes. */
 static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gpuc_clf_argument *shape)
 {
     const gpuc_image_desc *image = &shape->image;
@@ -28950,15 +28887,13 @@ static void gpuc_clf_check_value(const char *path, const gpuc_clf_argument *give
                                  const gpuc_parameter *parameter)
 {
     gpuc_clf_argument declared = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_clf_reader type = gpuc_clf_read(parameter->type ? parameter->type : "", &unused);
+    gpuc_clf_reader type = gpuc_clf_read(parameter->type ? parameter->type : "", NULL);
     const bool real = gpuc_type_is_real(given->lane.type);
     bool fits = true;
     if (parameter->kind == GPUC_PARAMETER_INTEGER || parameter->kind == GPUC_PARAMETER_REAL)
         fits = given->lanes == 1 && real == (parameter->kind == GPUC_PARAMETER_REAL);
     else if (parameter->kind == GPUC_PARAMETER_BYTES && gpuc_clf_parse_type(&type, &declared) && !type.size)
         fits = given->stored_lanes == declared.stored_lanes && real == gpuc_type_is_real(declared.lane.type);
-    gpuc_text_free(&unused);
     if (fits || given->as_bits) return;
     const char *kind = real ? "integer" : "real";
     gpuc_stop_at(path, given->line,
@@ -28994,7 +28929,7 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
     char *want = NULL;
     if (out->data != GPUC_CLF_NPY || slot->stride != out->lanes) {
         want = gpuc_clf_values(path, out, slot->stride);
-    } else if (gpuc_clf_load_npy(path, out, &array)) { /* it keeps its own precision */
+    } else if (gpuc_clf_load_npy(path, out, &array)) { /* expected values keep their precision */
         want = array.values.data;
         wanted = array.element;
     }
@@ -29011,11 +28946,34 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
                                            (int64_t)(out->count * slot->stride), out->tolerance);
 }
 
-static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots,
-                            gpuc_arg *arguments, size_t count)
+static gpuc_range gpuc_clf_range_of(const gpuc_clf_test *test)
+{
+    const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
+    const uint32_t dimensions = test->range.dimensions;
+    if ((dimensions < 2 && size[1] > 1) || (dimensions < 3 && size[2] > 1))
+        gpuc_impl_note(test->file->path.data, test->key_lines[GPUC_CLF_GLOBAL_SIZE],
+                       "the sizes past `dimensions` are unused");
+    gpuc_range range =
+        gpuc_impl_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
+    range = gpuc_impl_range_with_offset(range, offset[0], offset[1], offset[2]);
+    return test->range.has_group ? gpuc_impl_range_with_group(range, group[0], group[1], group[2]) : range;
+}
+
+static void gpuc_clf_run_kernel(const gpuc_clf_test *test, gpuc_kernel *kernel)
 {
     const char *path = test->file->path.data;
     const gpuc_kernel_info *info = gpuc_kernel_attributes(kernel);
+    const gpuc_clf_argument *given = test->file->arguments.items;
+    const size_t end = test->first_argument + test->argument_count;
+    size_t count = info->parameter_count;
+    for (size_t i = test->first_argument; i < end; i++)
+        count = GPUC_MAX(count, given[i].index + 1);
+    gpuc_clf_slot *slots = GPUC_NEW(gpuc_clf_slot, count);
+    gpuc_arg *arguments = GPUC_NEW(gpuc_arg, count);
+    gpuc_defer(free, slots);
+    gpuc_defer(free, arguments);
+    for (size_t i = test->first_argument; i < end; i++)
+        *(given[i].output ? &slots[given[i].index].out : &slots[given[i].index].in) = &given[i];
     for (size_t i = 0; i < count; i++) {
         const gpuc_parameter *parameter =
             info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
@@ -29027,15 +28985,7 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
         }
         arguments[i] = gpuc_clf_make_argument(path, &slots[i], parameter);
     }
-    const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
-    const uint32_t dimensions = test->range.dimensions;
-    if ((dimensions < 2 && size[1] > 1) || (dimensions < 3 && size[2] > 1))
-        gpuc_impl_note(path, test->key_lines[GPUC_CLF_GLOBAL_SIZE], "the sizes past `dimensions` are unused");
-    gpuc_range range =
-        gpuc_impl_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
-    range = gpuc_impl_range_with_offset(range, offset[0], offset[1], offset[2]);
-    if (test->range.has_group) range = gpuc_impl_range_with_group(range, group[0], group[1], group[2]);
-    gpuc_launch_at(path, test->line, kernel, NULL, range, arguments, count);
+    gpuc_launch_at(path, test->line, kernel, NULL, gpuc_clf_range_of(test), arguments, count);
 
     size_t outputs = 0;
     for (size_t i = 0; i < count; i++) {
@@ -29045,22 +28995,6 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
     if (!outputs && test->expect_fail)
         gpuc_stop_at(path, test->line, "expect_test_fail needs an arg_out to differ");
     if (!outputs) gpuc_impl_note(path, test->line, "this test has no arg_out, so no output was checked");
-}
-
-static void gpuc_clf_run_kernel(const gpuc_clf_test *test, gpuc_kernel *kernel)
-{
-    const gpuc_clf_argument *given = test->file->arguments.items;
-    const size_t end = test->first_argument + test->argument_count;
-    size_t count = gpuc_kernel_attributes(kernel)->parameter_count;
-    for (size_t i = test->first_argument; i < end; i++)
-        count = GPUC_MAX(count, given[i].index + 1);
-    gpuc_clf_slot *slots = GPUC_NEW(gpuc_clf_slot, count);
-    gpuc_arg *arguments = GPUC_NEW(gpuc_arg, count);
-    for (size_t i = test->first_argument; i < end; i++)
-        *(given[i].output ? &slots[given[i].index].out : &slots[given[i].index].in) = &given[i];
-    gpuc_clf_launch(test, kernel, slots, arguments, count);
-    gpuc_defer(free, slots);
-    free(arguments);
 }
 
 static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_info *device,
@@ -29096,17 +29030,11 @@ void gpuc_clf_run(const void *data, void *self GPUC_IMPL_MAYBE_UNUSED)
 }
 
 /* ==== src/parts/files/words.c ==== */
-enum { GPUC_CLF_SHOWN = 40 };
+enum { GPUC_CLF_LONGEST_QUOTE = 40 };
 
 bool gpuc_clf_is_blank(char letter)
 {
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
-bool gpuc_clf_is_in_name(char letter)
-{
-    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (letter >= '0' && letter <= '9') ||
-           letter == '_';
 }
 
 gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
@@ -29119,8 +29047,8 @@ gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
 void gpuc_clf_advance(gpuc_clf_reader *reader)
 {
     const char *at = reader->word + reader->size;
-    for (bool may_part = reader->size > 0; gpuc_clf_is_blank(*at) || (may_part && *at == ','); at++)
-        may_part &= *at != ',';
+    for (bool takes_comma = reader->size > 0; gpuc_clf_is_blank(*at) || (takes_comma && *at == ','); at++)
+        takes_comma &= *at != ',';
     reader->word = at;
     while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
         at++;
@@ -29140,9 +29068,9 @@ int gpuc_clf_find(const char *word, size_t size, const char *choices)
     return -1;
 }
 
-bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word)
+bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices)
 {
-    if (gpuc_clf_find(reader->word, reader->size, word) < 0) return false;
+    if (gpuc_clf_find(reader->word, reader->size, choices) < 0) return false;
     gpuc_clf_advance(reader);
     return true;
 }
@@ -29156,15 +29084,16 @@ bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
     return false;
 }
 
-/* Spells out what is not ASCII, since a typeset minus looks right. */
+/* Adds the word to the reason. Bytes outside ASCII are escaped, since a typeset minus looks like a real one.
+ */
 static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
-    for (size_t i = 0; i < reader->size && i < GPUC_CLF_SHOWN; i++) {
+    for (size_t i = 0; i < reader->size && i < GPUC_CLF_LONGEST_QUOTE; i++) {
         const unsigned char letter = (unsigned char)reader->word[i];
         gpuc_text_printf(reader->why, letter < ' ' || letter > '~' ? "\\x%02x" : "%c", letter);
     }
-    gpuc_text_put(reader->why, reader->size > GPUC_CLF_SHOWN ? "...\"" : "\"");
+    gpuc_text_put(reader->why, reader->size > GPUC_CLF_LONGEST_QUOTE ? "...\"" : "\"");
 }
 
 bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)
@@ -29229,13 +29158,16 @@ void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUS
     is_added = true;
 }
 
-void gpuc_digest_test_files(gpuc_digest *digest GPUC_IMPL_MAYBE_UNUSED) {}
+void gpuc_digest_test_files(gpuc_digest *digest)
+{
+    (void)digest;
+}
 #endif
 
 /* ==== src/report/results.h ==== */
-/* What a run found: all that reporters know. */
+/* The results of a run, which are all that the reports know of it. */
 
-/* A later one outranks an earlier. */
+/* Where a result has reasons for several of these, the later one is its verdict. */
 typedef enum {
     GPUC_VERDICT_NOT_RUN, /* not yet, or the run was cut short */
     GPUC_VERDICT_PASSED,
@@ -29287,7 +29219,7 @@ typedef struct {
 } gpuc_run_test;
 
 typedef struct {
-    gpuc_test_verdict verdict; /* what it argues for; GPUC_VERDICT_NOT_RUN for a note */
+    gpuc_test_verdict verdict; /* that it is a reason for; GPUC_VERDICT_NOT_RUN for a note */
     char *text;                /* any bytes; later lines may be indented; no last newline */
 } gpuc_result_message;
 
@@ -29302,8 +29234,8 @@ struct gpuc_test_result {
     gpuc_test_verdict first_failure;    /* of an attempt that was retried */
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
-    char *replay;                       /* NULL unless it came from a file */
-    char *replay_devices;               /* NULL if its own is enough */
+    char *replay;                       /* its replay line, if it was read from a JSON report; else NULL */
+    char *replay_devices;               /* the --device of its replay line, if that needs more than its own */
     char *capture;                      /* what a run for --capture last said */
     gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
@@ -29315,7 +29247,7 @@ struct gpuc_test_result {
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
-    gpuc_names timings; /* until it is finished: see timing.h */
+    gpuc_names timings; /* last first; each item is a gpuc_timing, with its name right after it */
     /* Standard output and error, any bytes. A pass's is dropped once it has been reported. */
     gpuc_text output;
     /* Further members for its JSON object, each after a comma, with no bare '<'. A merge keeps them. */
@@ -29343,7 +29275,7 @@ typedef struct {
 struct gpuc_run {
     const char *program;
     gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
-    gpuc_text variables;                     /* those obeyed, likewise */
+    gpuc_text variables;                     /* the variables that set an option, in the same form */
     const char *filter;                      /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
@@ -29377,7 +29309,7 @@ GPUC_INTERNAL void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict v
 /* The same, and the message is kept however many there are. */
 GPUC_INTERNAL void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const char *format,
                                    ...) GPUC_PRINTF(3, 4);
-/* Forgets an attempt that does not count. */
+/* Forgets the verdict, messages and output of an attempt that does not count. */
 GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
 /* Whether a baseline's row that expects the second verdict describes the first. */
 GPUC_INTERNAL bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected);
@@ -29390,23 +29322,26 @@ GPUC_INTERNAL void gpuc_run_error(gpuc_run *run, const char *format, ...) GPUC_P
 /* Chains each test's results, once they are all in the list. */
 GPUC_INTERNAL void gpuc_run_link_results(gpuc_run *run);
 GPUC_INTERNAL void gpuc_run_begin(gpuc_run *run);
-/* With nothing against it, the result is a pass. Earlier attempts and expectations then have their say. */
+/* Gives the result its final verdict, and counts it. With no failure or skip it is a pass; a failed earlier
+ * attempt, a baseline or a flakes file may then change the verdict. */
 GPUC_INTERNAL void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result);
-/* The same, for a result whose verdict is final. */
+/* Counts a result whose verdict is final, and reports all the results that no longer wait for an earlier one.
+ */
 GPUC_INTERNAL void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result);
+/* Prints what is waiting, with a progress line on a terminal. */
 GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
 /* Reports what is left, and ends each report. Results that never finished fail the run. */
 GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
-/* The last part of that. */
+/* Only ends each report. */
 GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
-/* Whether --device asked for it, and every test skipped on it and on all that the same part chose. */
+/* Whether a part of --device chose it, and no test passed on any device that this part chose. */
 GPUC_INTERNAL bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
 
 /* ==== src/report/baseline.h ==== */
 /* Brings a baseline up to date with a run. */
 
-/* Whether two results' devices have one backend and name, and if asked one driver. NULL is the host. */
+/* Whether two devices have the same backend and name, and if asked the same driver. NULL is the host. */
 GPUC_INTERNAL bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_driver);
 /* Appends the baseline at `path`, which may be NULL, with the statuses that the run changes and the rows that
  * it lacks. All else stays as it is. False, with the reason, if the file is no baseline. */
@@ -29422,11 +29357,11 @@ typedef struct {
     const char *path;
     bool has_patterns; /* it is a skips or flakes file */
     gpuc_text text;    /* all of it, with a last line ending */
-    gpuc_text trouble; /* with the current line; it ends the reading */
+    gpuc_text trouble; /* what is wrong with the current line; once it is set, reading stops */
     size_t rows, sections;
-    bool has_only_titles; /* no header has followed them */
+    bool has_only_titles; /* lines of prose have come, and no header or row after them */
     size_t name_column, status_column;
-    bool *in_section; /* for each device, then the host, then no device */
+    bool *in_section; /* whether the section applies: to each device, then the host, then "no device" */
 
     /* The current section heading or row. Places are offsets in the text. */
     bool is_section;
@@ -29450,7 +29385,7 @@ GPUC_INTERNAL bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why);
 typedef struct {
     gpuc_text name; /* as gpuc_put_defused shows it, since merge knows it only so */
     const gpuc_run_test *test;
-    size_t section; /* the last one that had a row for it, from 1 */
+    size_t section; /* the last section that had a row for it, counted from 1 */
 } gpuc_known_name;
 
 typedef struct {
@@ -29474,8 +29409,8 @@ typedef struct {
     size_t start, end, order;
     gpuc_test_verdict verdict;
     bool is_changed;
-    const gpuc_run_test *added;
-    const char *heading; /* of a section that begins with it */
+    const gpuc_run_test *added; /* NULL for a row of the old text */
+    const char *heading;        /* if a new section begins with it */
 } gpuc_baseline_row;
 
 /* The section for a kind of device, or the part above all sections. */
@@ -29488,9 +29423,9 @@ typedef struct {
 typedef struct {
     const gpuc_run *run;
     gpuc_rule_file file;
-    GPUC_LIST(gpuc_baseline_row) rows; /* the first stands for no row */
+    GPUC_LIST(gpuc_baseline_row) rows; /* the first is a dummy, for results that have no row */
     size_t *row_of;                    /* for each result, the last row that applies */
-    gpuc_baseline_part *parts;         /* for each device, then for all */
+    gpuc_baseline_part *parts;         /* one for each device, and then the part above all sections */
     char separator;
     bool is_shared; /* it has a section for devices that this run lacks */
 } gpuc_baseline;
@@ -29502,7 +29437,7 @@ bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_
            (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
 }
 
-/* A ? stands for each sign that a heading cannot hold. A * would take in longer names too. */
+/* Each character that a heading cannot hold becomes the wildcard ?. A * would match longer names too. */
 static void gpuc_put_section_term(gpuc_text *to, const char *key, const char *value)
 {
     value += strspn(value, " ");
@@ -29570,18 +29505,19 @@ static void gpuc_read_old_baseline(gpuc_baseline *baseline)
             part = gpuc_note_section(baseline);
         else
             gpuc_note_row(baseline, gpuc_look_up_row(&names, file));
-        if (part) part->end = file->end;
-        if (part) part->exists = true;
+        if (!part) continue;
+        part->end = file->end;
+        part->exists = true;
     }
-    /* A C header's directives read as comments. */
+    /* A C header would pass for a baseline of nothing but comments, and be overwritten. */
     const char *text = gpuc_text_string(&file->text);
     if (!file->rows && !file->trouble.size && (strstr(text, "#define ") || strstr(text, "#include ")))
         gpuc_text_put(&file->trouble, "it is source code");
     gpuc_free_name_table(&names);
 }
 
-/* The worst of what the test did on this kind of device, where this result's row applies.
- * GPUC_VERDICT_NOT_RUN if it was not run, or if its set-up was broken: the old row then stays. */
+/* The worst verdict among the test's results that have this one's row and kind of device. It is
+ * GPUC_VERDICT_NOT_RUN if the test was not run, or if its set-up was broken: the old row then stays. */
 static gpuc_test_verdict gpuc_worst_observed(const gpuc_baseline *baseline, const gpuc_test_result *like)
 {
     gpuc_test_verdict worst = GPUC_VERDICT_NOT_RUN;
@@ -29609,13 +29545,9 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
     const bool opens = !for_all && (!part->exists || baseline->rows.items[old].start > part->end);
     if (opens) part->end = baseline->file.text.size + 1 + index;
     part->exists = true;
-    const gpuc_baseline_row row = {part->end,
-                                   part->end,
-                                   baseline->rows.count,
-                                   verdict,
-                                   true,
-                                   like->test,
-                                   opens ? part->heading.data : NULL};
+    const char *heading = opens ? part->heading.data : NULL;
+    const gpuc_baseline_row row = {part->end,  part->end, baseline->rows.count, verdict, true,
+                                   like->test, heading};
     *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
     for (const gpuc_test_result *result = like->test->first; result; result = result->next)
         if (*gpuc_row_of(baseline, result) == old &&
@@ -29623,6 +29555,7 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
             *gpuc_row_of(baseline, result) = baseline->rows.count - 1;
 }
 
+/* If the result's row no longer describes it, changes the row, or adds one where devices disagree. */
 static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *result)
 {
     const size_t number = *gpuc_row_of(baseline, result);
@@ -29632,7 +29565,7 @@ static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *
     bool all_agree = true;
     for (const gpuc_test_result *other = result->test->first; other && all_agree; other = other->next) {
         const size_t its = *gpuc_row_of(baseline, other);
-        /* One that has just got a row of its own differed too. */
+        /* A result that has just been given a new row disagreed with the others. */
         if (its != number)
             all_agree = !baseline->rows.items[its].added;
         else if (!other->repetition)
@@ -29736,7 +29669,7 @@ typedef struct {
     bool shares_output; /* tests print to the same place, so there is no progress line */
 } gpuc_console_desc;
 
-/* There is one, and it lives as long as the process. Its settings hold for all that follows here. */
+/* Sets up the console, for every function here, and returns its reporter. */
 GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc);
 
 /* Appends a line for each device, and what came of each driver that gave none. */
@@ -29748,14 +29681,15 @@ GPUC_INTERNAL void gpuc_console_note(const char *format, ...) GPUC_PRINTF(1, 2);
 /* The console's paragraphs, for other reports to hold. */
 GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
-/* The indented lines below a result's first: its messages and output; and those with its replay line. */
+/* The indented lines below a result's first: its messages and output. The details add its replay line. */
 GPUC_INTERNAL void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result);
 GPUC_INTERNAL void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
 GPUC_INTERNAL void gpuc_put_errors(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
 
-/* For reports that take the console's place: what waits to be printed. Only this text is ever coloured. */
+/* The text that waits to be printed, for the reports that take the console's place. */
 GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
+/* Appends the words, in the verdict's colour if `to` is that text and colour is on. */
 GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
 GPUC_INTERNAL void gpuc_console_flush(void);
 /* Flushes. If any write has failed, adds the reason to `why`. */
@@ -29768,7 +29702,7 @@ static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phras
     gpuc_put_defused(to, phrase, strlen(phrase), NULL);
 }
 
-/* Ends the line too. */
+/* As gpuc_put_phrase, for text of several lines. It ends the last one. */
 static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines, const char *indent)
 {
     gpuc_text_put(to, before);
@@ -29783,8 +29717,8 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
     gpuc_text_put(to, ")");
 }
 
-/* Those that gave no device, or left one out; or, of those, just the ones that are installed and are no
- * ERROR. */
+/* Lists the drivers that gave no device, or left one out. `installed_only` omits those that are not
+ * installed, and the broken ones, which have an ERROR line already. */
 static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const char *heading,
                                    bool installed_only)
 {
@@ -29875,20 +29809,12 @@ static void gpuc_console_erase_progress(void)
     gpuc_console.shows_progress = false;
 }
 
-static void gpuc_put_duration(gpuc_text *to, int64_t nanoseconds)
-{
-    const bool brief = nanoseconds < 1000000000;
-    const long long hundredths = nanoseconds / (brief ? 10000 : 10000000);
-    gpuc_text_printf(to, "%lld.%02lld %s", hundredths / 100, hundredths % 100, brief ? "ms" : "s");
-}
-
 static void gpuc_put_counts(gpuc_text *to, const gpuc_verdict_counts *counts)
 {
     static const gpuc_test_verdict shown[] = {GPUC_VERDICT_PASSED, GPUC_VERDICT_FAILED, GPUC_VERDICT_SKIPPED};
     for (size_t i = 0; i < 3; i++) {
         const size_t number = i == 1 ? gpuc_count_failures(counts) : counts->of[shown[i]];
-        gpuc_text count = GPUC_ZEROED;
-        gpuc_text_printf(&count, "%zu %s", number, gpuc_verdict_word(shown[i]));
+        gpuc_text count = gpuc_new_text("%zu %s", number, gpuc_verdict_word(shown[i]));
         gpuc_paint(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
         gpuc_text_put(to, i < 2 ? ", " : "\n");
         gpuc_text_free(&count);
@@ -29954,17 +29880,17 @@ void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result 
         gpuc_put_device_name(to, result->device);
     else
         gpuc_put_phrase(to, "", gpuc_result_place(result));
-    if (gpuc_console.verbose) {
-        gpuc_text_put(to, " in ");
-        gpuc_put_duration(to, result->nanoseconds);
-    }
+    const bool is_short = result->nanoseconds < 1000000000;
+    const long long hundredths = result->nanoseconds / (is_short ? 10000 : 10000000);
+    if (gpuc_console.verbose)
+        gpuc_text_printf(to, " in %lld.%02lld %s", hundredths / 100, hundredths % 100, is_short ? "ms" : "s");
     gpuc_text_put(to, "\n");
     gpuc_put_details(to, run, result);
 }
 
 static void gpuc_console_result(const gpuc_run *run, const gpuc_test_result *result)
 {
-    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
+    if (!result->device && !result->test->host_only) return; /* the summary says that no device was found */
     if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
         !result->messages.count)
         return;
@@ -30076,25 +30002,26 @@ gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc)
 
 typedef struct {
     const gpuc_run_test *test;
-    const gpuc_test_result *result; /* NULL if it stands for all of the test's, or for the run */
-    bool has_errors;                /* it answers for those of the run */
+    const gpuc_test_result *result; /* NULL if it stands for all of the test's results, or for the run */
+    bool has_errors;                /* the run's errors are reported as this entry's failure */
     gpuc_test_verdict verdict;      /* never GPUC_VERDICT_NOT_RUN: that is a skip here */
     int64_t nanoseconds;
 } gpuc_entry;
 
 typedef GPUC_LIST(gpuc_entry) gpuc_entries;
 
-/* Failed if any of its results failed, else flaky or passed if any was, else known or skipped. With NULL for
- * a test, the entry "gpucheck.run". */
+/* One entry for all of a test's results: failed if any failed, else flaky or passed if any was, else known or
+ * skipped. With NULL for a test, the entry "gpucheck.run". */
 GPUC_INTERNAL gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors);
-/* One for each result, and "gpucheck.run" for any errors. Or one for each test, as GoogleTest's tools need:
- * they know only the tests that were listed, so the last one answers for the errors. Free the items. */
+/* An entry for each result, and "gpucheck.run" if the run has errors. With `by_test`, one for each test, as
+ * GoogleTest's tools need: they know only the tests that were listed, so the last one carries the errors. A
+ * run that only lists its tests has one for each. Free the items. */
 GPUC_INTERNAL gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test);
-/* Where the entries of the first one's suite end. */
+/* The index of the first entry after `first` that is of another suite. */
 GPUC_INTERNAL size_t gpuc_end_of_suite(const gpuc_entries *entries, size_t first);
 /* Appends "suite.name", unique in the list, and returns the length of the suite. */
 GPUC_INTERNAL size_t gpuc_put_entry_name(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry);
-/* Appends what the console says of it, less its plain passes. */
+/* Appends what the console prints of its results, except passes that have no message. */
 GPUC_INTERNAL void gpuc_put_entry_text(gpuc_text *to, const gpuc_run *run, const gpuc_entry *entry);
 
 /* ==== src/report/entries.c ==== */
@@ -30117,7 +30044,9 @@ gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors)
 gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test)
 {
     gpuc_entries entries = GPUC_ZEROED;
-    const bool has_errors = run->errors.count > 0;
+    const bool has_errors = run->is_over && run->errors.count;
+    for (size_t i = 0; i < run->tests.count && !run->is_over; i++)
+        *GPUC_PUSH(gpuc_entry, entries) = gpuc_entry_of_test(&run->tests.items[i], false);
     for (size_t i = 0; i < run->results.count; i++) {
         const gpuc_test_result *result = &run->results.items[i];
         const gpuc_entry own = {result->test, result, false,
@@ -30177,7 +30106,7 @@ static size_t gpuc_printable_length(const unsigned char *at, size_t left)
         code = code << 6 | (at[i] & 0x3fu);
     }
     static const uint32_t lowest[] = {0xa0, 0x800, 0x10000};
-    /* Two that some readers take for the end of a line, and two that XML forbids. */
+    /* Some readers take U+2028 and U+2029 for the end of a line, and XML forbids U+FFFE and U+FFFF. */
     if ((code | 1) == 0x2029 || (code | 1) == 0xffff) return 0;
     return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
@@ -30201,7 +30130,7 @@ void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char 
 
 void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax syntax)
 {
-    /* JSON's '<' is for the page, which holds it inside a script element. */
+    /* JSON escapes '<' too, since the HTML report holds the JSON inside a script element. */
     static const char *const signs[] = {"<>&\"\n\t", "<>&", "\"\\\n\t<", "#"};
     gpuc_text clean = GPUC_ZEROED;
     gpuc_put_defused(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);
@@ -30289,15 +30218,15 @@ GPUC_INTERNAL void gpuc_write_report_file(const gpuc_run *run, const gpuc_report
 /* Raised only when a member of the JSON report is dropped or changes its meaning. */
 enum { GPUC_JSON_VERSION = 1 };
 
-/* A later run knows a report that it may replace by these, so they must never change. */
+/* A run replaces a file only if it starts with one of these, so they must never change. */
 #define GPUC_JSON_OPENING "{\"format\":\"gpucheck-results\""
 #define GPUC_HTML_OPENING "<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
 #define GPUC_XML_OPENING "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"
 
 GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
+/* JUnit's, or with `by_test` GoogleTest's. */
+GPUC_INTERNAL void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test);
 /* Of a run that has no results, this is the listing. */
 GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
 
@@ -30306,15 +30235,8 @@ GPUC_INTERNAL void gpuc_result_add_picture(gpuc_test_result *result, const char 
 
 /* ==== src/report/files.c ==== */
 /* In the order of gpuc_report_kind. A baseline has no fixed opening, so it is recognised by parsing it. */
-static const struct {
-    void (*format)(gpuc_text *to, const gpuc_run *run);
-    const char *opening;
-} gpuc_report_kinds[] = {{gpuc_format_json, GPUC_JSON_OPENING},
-                         {gpuc_format_html, GPUC_HTML_OPENING},
-                         {gpuc_format_junit, GPUC_XML_OPENING},
-                         {gpuc_format_gtest_xml, GPUC_XML_OPENING},
-                         {gpuc_format_gtest_json, "{\"name\":\"AllTests\""},
-                         {NULL, ""}};
+static const char *const gpuc_report_openings[] = {
+    GPUC_JSON_OPENING, GPUC_HTML_OPENING, GPUC_XML_OPENING, GPUC_XML_OPENING, "{\"name\":\"AllTests\"", ""};
 
 static bool gpuc_run_is_whole(const gpuc_run *run)
 {
@@ -30330,14 +30252,20 @@ void gpuc_write_report_file(const gpuc_run *run, const gpuc_report_file *file, g
     const char *path = file->path.data, *trouble = NULL;
     const bool exists = !file->is_stream && gpuc_os_path_kind(path) == GPUC_PATH_FILE;
     gpuc_text text = GPUC_ZEROED;
-    if (file->kind != GPUC_REPORT_BASELINE)
-        gpuc_report_kinds[file->kind].format(&text, run);
+    if (file->kind == GPUC_REPORT_JSON)
+        gpuc_format_json(&text, run);
+    else if (file->kind == GPUC_REPORT_HTML)
+        gpuc_format_html(&text, run);
+    else if (file->kind == GPUC_REPORT_GTEST_JSON)
+        gpuc_format_gtest_json(&text, run);
+    else if (file->kind != GPUC_REPORT_BASELINE)
+        gpuc_format_xml(&text, run, file->kind == GPUC_REPORT_GTEST_XML);
     else if (gpuc_run_is_whole(run))
         gpuc_update_baseline(&text, run, exists ? path : NULL, why);
     else
         gpuc_text_printf(why, "%s is not written, since some tests did not run", path);
     if (!why->size && !file->is_stream)
-        trouble = gpuc_os_save_file(path, gpuc_report_kinds[file->kind].opening, &text);
+        trouble = gpuc_os_save_file(path, gpuc_report_openings[file->kind], &text);
     if (!why->size && file->is_stream && !gpuc_os_append_file(path, text.data, text.size))
         trouble = strerror(errno);
     if (trouble) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
@@ -30351,19 +30279,16 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
     file->is_stream = kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") ||
                       gpuc_starts_with(path, "/dev/fd/") || gpuc_starts_with(path, "/proc/self/fd/");
-    if (file->is_stream) gpuc_text_put(&file->path, path);
-    if (file->is_stream) return NULL;
-    if (kind == GPUC_PATH_FOLDER) return "it is a folder";
-    if (!gpuc_os_may_replace(path, gpuc_report_kinds[file->kind].opening)) return GPUC_FOREIGN_FILE;
-    const bool stays = kind == GPUC_PATH_FILE && file->kind == GPUC_REPORT_BASELINE;
-    if (stays) {
-        const gpuc_run no_run = GPUC_ZEROED;
-        gpuc_text copy = GPUC_ZEROED;
-        gpuc_text_put(room, "it is no baseline: ");
-        const bool is_baseline = gpuc_update_baseline(&copy, &no_run, path, room);
-        gpuc_text_free(&copy);
-        if (!is_baseline) return room->data;
+    if (file->is_stream) {
+        gpuc_text_put(&file->path, path);
+        return NULL;
     }
+    if (kind == GPUC_PATH_FOLDER) return "it is a folder";
+    if (!gpuc_os_may_replace(path, gpuc_report_openings[file->kind])) return GPUC_FOREIGN_FILE;
+    const bool stays = kind == GPUC_PATH_FILE && file->kind == GPUC_REPORT_BASELINE;
+    const gpuc_run no_run = GPUC_ZEROED;
+    gpuc_text_put(room, "it is no baseline: ");
+    if (stays && !gpuc_update_baseline(NULL, &no_run, path, room)) return room->data;
     /* Opening the file shows before the run that it can be written, and finds where a link leads. */
     gpuc_make_parent_folders(path);
     if ((stays || kind == GPUC_PATH_MISSING) && !gpuc_os_append_file(path, "", 0)) return strerror(errno);
@@ -30385,8 +30310,8 @@ void gpuc_add_report_file(gpuc_run *run, const char *path, gpuc_report_kind kind
 }
 
 /* ==== src/report/streams.h ==== */
-/* The reports that take the console's place, for a tool that reads standard output. Each needs the console's
- * settings, and lives as long as the process. */
+/* The reports that take the console's place, for a tool that reads standard output. Set up the console
+ * first. */
 
 GPUC_INTERNAL gpuc_reporter *gpuc_tap_reporter(void);
 /* A brief one leaves out the tests that pass. */
@@ -30396,17 +30321,9 @@ GPUC_INTERNAL void gpuc_put_gtest_listing(gpuc_text *to, const gpuc_run *run);
 /* ==== src/report/gtest.c ==== */
 /* GoogleTest's listing, output and JSON. */
 
-static gpuc_entries gpuc_list_tests_as_entries(const gpuc_run *run)
-{
-    gpuc_entries entries = GPUC_ZEROED;
-    for (size_t i = 0; i < run->tests.count; i++)
-        *GPUC_PUSH(gpuc_entry, entries) = gpuc_entry_of_test(&run->tests.items[i], false);
-    return entries;
-}
-
 void gpuc_put_gtest_listing(gpuc_text *to, const gpuc_run *run)
 {
-    const gpuc_entries entries = gpuc_list_tests_as_entries(run);
+    const gpuc_entries entries = gpuc_list_entries(run, true);
     for (size_t at = 0, end = 0; at < entries.count; at++) {
         gpuc_text name = GPUC_ZEROED;
         const size_t suite = gpuc_put_entry_name(&name, run, &entries.items[at]);
@@ -30452,8 +30369,7 @@ static void gpuc_put_gtest_totals(gpuc_text *to, const gpuc_entry *entries, size
 
 void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run)
 {
-    const gpuc_entries entries =
-        run->is_over ? gpuc_list_entries(run, true) : gpuc_list_tests_as_entries(run);
+    const gpuc_entries entries = gpuc_list_entries(run, true);
     gpuc_text_printf(to, "{\"name\":\"AllTests\",\"random_seed\":%llu", (unsigned long long)run->seed);
     gpuc_put_gtest_totals(to, entries.items, entries.count);
     gpuc_text_put(to, ",\"testsuites\":[");
@@ -30482,8 +30398,8 @@ void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run)
 
 static struct {
     bool brief;
-    size_t printed;            /* entries */
-    const gpuc_run_test *open; /* its RUN line is out */
+    size_t printed;            /* how many entries have been reported */
+    const gpuc_run_test *open; /* the test whose RUN line was printed last */
 } gpuc_gtest;
 
 static void gpuc_gtest_line(const gpuc_run *run, gpuc_test_verdict color, const char *label,
@@ -30502,7 +30418,7 @@ static void gpuc_gtest_open(const gpuc_run *run, const gpuc_run_test *test)
     gpuc_gtest.open = test;
 }
 
-/* Frees the text. */
+/* Prints the lines so that no tool takes them for GoogleTest's own, and frees them. */
 static void gpuc_gtest_relay(gpuc_text *lines)
 {
     gpuc_put_unbracketed(gpuc_console_text(), gpuc_text_string(lines));
@@ -30531,7 +30447,8 @@ static void gpuc_gtest_begin(const gpuc_run *run)
     gpuc_gtest_relay(&text);
 }
 
-/* The last test waits for the end. With a skip line printed, CTest would ignore a later error's exit code. */
+/* The last test is held back until the run ends, so that it can carry the run's errors. Once CTest has seen a
+ * SKIPPED line, it ignores the exit code. */
 static void gpuc_gtest_result(const gpuc_run *run, const gpuc_test_result *result)
 {
     if (result->next || run->is_over || result == &run->results.items[run->results.count - 1]) return;
@@ -30573,12 +30490,22 @@ gpuc_reporter *gpuc_gtest_reporter(bool brief)
     return &reporter;
 }
 
+/* ==== src/base/timing.h ==== */
+/* What GPUC_TIMED measured. */
+
+typedef struct {
+    int64_t by_device; /* 0 if the host's clock was used */
+    int64_t runs;
+    int64_t median, least, most, spread; /* in nanoseconds; the spread is between the quartiles */
+    int64_t bytes, flops;                /* of one run, or 0 */
+} gpuc_timing;
+
 /* ==== src/report/json.c ==== */
 /* gpucheck's own report: see docs/reports.md. The page shows it, and merge and diff read it. */
 
 enum { GPUC_MOST_PICTURES = 1000 };
 
-/* The worker's memory may be damaged, so none of its text goes in as it came. */
+/* A wild kernel may have damaged the worker's memory, so each string is escaped and each number is parsed. */
 void gpuc_result_add_picture(gpuc_test_result *result, const char *packed)
 {
     static const char *const keys[] = {"buffer", "unit",      "cells",        "count",   "columns",
@@ -30605,12 +30532,22 @@ void gpuc_result_add_picture(gpuc_test_result *result, const char *packed)
     gpuc_text_put(to, "]}");
 }
 
+static void gpuc_put_json_timing(gpuc_text *to, const gpuc_timing *timing)
+{
+    gpuc_put_json(to, "{\"name\":", (const char *)(timing + 1));
+    gpuc_text_printf(to,
+                     ",\"clock\":\"%s\",\"runs\":%" PRId64 ",\"median_ns\":%" PRId64 ",\"least_ns\":%" PRId64
+                     ",\"most_ns\":%" PRId64 ",\"spread_ns\":%" PRId64 ",\"bytes\":%" PRId64
+                     ",\"flops\":%" PRId64 "}",
+                     timing->by_device ? "device" : "host", timing->runs, timing->median, timing->least,
+                     timing->most, timing->spread, timing->bytes, timing->flops);
+}
+
 static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
     const gpuc_run_test *test = result->test;
-    gpuc_text text = GPUC_ZEROED;
+    gpuc_text text = gpuc_new_text("%.*s", (int)test->suite_length, test->name);
     gpuc_put_json(to, "\n{\"test\":", test->name);
-    gpuc_text_append(&text, test->name, test->suite_length);
     gpuc_put_json(to, ",\"suite\":", text.data);
     gpuc_put_json(to, ",\"device\":", gpuc_result_place(result));
     gpuc_put_json(to, ",\"verdict\":", gpuc_verdict_word(result->verdict));
@@ -30642,18 +30579,21 @@ static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_
         gpuc_result_replay(run, result, &text);
         gpuc_put_json(to, ",\"replay\":", text.data);
     }
+    if (result->timings.count) gpuc_text_put(to, ",\"timings\":[");
+    for (size_t i = result->timings.count; i-- > 0;) {
+        gpuc_put_json_timing(to, (const gpuc_timing *)(const void *)result->timings.items[i]);
+        gpuc_text_put(to, i ? "," : "]");
+    }
     gpuc_text_printf(to, "%s}", gpuc_text_string(&result->members));
     gpuc_text_free(&text);
 }
 
 static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
 {
-    const char *comma = "";
-    for (size_t i = 0; i < run->devices.count; i++) {
+    for (size_t i = 0, written = 0; i < run->devices.count; i++) {
         const gpuc_device_info *info = &run->devices.items[i].info;
         if (!run->devices.items[i].selected) continue;
-        gpuc_text_put(to, comma);
-        gpuc_put_json(to, "\n{\"id\":", info->id);
+        gpuc_put_json(to, written++ ? ",\n{\"id\":" : "\n{\"id\":", info->id);
         gpuc_put_json(to, ",\"backend\":", info->backend);
         gpuc_put_json(to, ",\"name\":", info->name);
         gpuc_put_json(to, ",\"vendor\":", info->vendor);
@@ -30663,7 +30603,6 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
         if (run->devices.items[i].named_by)
             gpuc_text_printf(to, ",\"named_by\":%u", (unsigned)run->devices.items[i].named_by);
         gpuc_text_put(to, "}");
-        comma = ",";
     }
 }
 
@@ -30768,7 +30707,7 @@ static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_ent
     gpuc_text_free(&text);
 }
 
-static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
+void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
 {
     const gpuc_entries entries = gpuc_list_entries(run, by_test);
     gpuc_text_put(to, GPUC_XML_OPENING " name=\"AllTests\"");
@@ -30787,16 +30726,6 @@ static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
     }
     gpuc_text_put(to, "</testsuites>\n");
     free(entries.items);
-}
-
-void gpuc_format_junit(gpuc_text *to, const gpuc_run *run)
-{
-    gpuc_put_xml(to, run, false);
-}
-
-void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run)
-{
-    gpuc_put_xml(to, run, true);
 }
 
 /* ==== src/report/page.c ==== */
@@ -30958,13 +30887,6 @@ void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
     gpuc_text_put(to, gpuc_page_tables);
 }
 
-/* ==== src/report/timing.h ==== */
-/* What GPUC_TIMED measured. */
-
-/* A result's `timings` are the bytes of its events, last first. This makes notes and JSON of them if the
- * result is a pass, and frees them. */
-GPUC_INTERNAL void gpuc_settle_timings(gpuc_test_result *result);
-
 /* ==== src/report/progress.c ==== */
 /* The course of a run: each result gets its final verdict, is counted, and is reported in its turn. */
 
@@ -30981,6 +30903,30 @@ static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
     if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
 }
 
+static void gpuc_put_measure(gpuc_text *to, const char *before, int64_t amount, int64_t per, const char *unit)
+{
+    gpuc_text_put(to, before);
+    gpuc_text_real(to, (long double)amount / (long double)GPUC_MAX(per, 1), amount >= 9999 * per ? 6 : 4);
+    gpuc_text_put(to, unit);
+}
+
+static void gpuc_note_timing(gpuc_test_result *result, const gpuc_timing *timing)
+{
+    const int64_t median = timing->median, unit = median < 1000000 ? 1000 : 1000000;
+    gpuc_text note = gpuc_new_text("%s", (const char *)(timing + 1));
+    gpuc_put_measure(&note, ": ", median, unit, unit == 1000 ? " us" : " ms");
+    if (timing->bytes && median) gpuc_put_measure(&note, ", ", timing->bytes, median, " GB/s");
+    if (timing->flops && median) gpuc_put_measure(&note, ", ", timing->flops, median, " GFLOP/s");
+    gpuc_text_printf(&note, " (median of %lld runs by the %s clock", (long long)timing->runs,
+                     timing->by_device ? "device's" : "host's");
+    gpuc_put_measure(&note, "; ", timing->least, unit, "");
+    gpuc_put_measure(&note, " to ", timing->most, unit, "");
+    gpuc_text_printf(&note, ", spread %lld%%)", (long long)(100 * timing->spread / GPUC_MAX(median, 1)));
+    gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
+    gpuc_text_free(&note);
+}
+
+/* A retry that skipped or was cut short has not shown that the test can pass, so the first failure stands. */
 static void gpuc_weigh_attempts(gpuc_test_result *result)
 {
     gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
@@ -31013,7 +30959,10 @@ void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
                         expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
     }
     if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
-    gpuc_settle_timings(result);
+    /* The speed of a kernel that is not known to be right means nothing. */
+    if (result->verdict != GPUC_VERDICT_PASSED) gpuc_names_free(&result->timings);
+    for (size_t i = result->timings.count; i-- > 0;)
+        gpuc_note_timing(result, (const gpuc_timing *)(const void *)result->timings.items[i]);
     gpuc_run_count_result(run, result);
 }
 
@@ -31103,7 +31052,7 @@ size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 
 void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text)
 {
-    /* The reason for a verdict is always kept. */
+    /* A message that raises the verdict is kept past the limit. */
     if (verdict > result->verdict || result->messages.count < GPUC_MOST_MESSAGES)
         gpuc_result_say(result, verdict, "%s", text);
     else
@@ -31207,6 +31156,7 @@ int gpuc_run_exit_code(const gpuc_run *run)
     if (run->empty_shard) return GPUC_EXIT_PASSED;
     for (size_t i = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i])) return GPUC_EXIT_NOTHING_RAN;
+    /* If the run has any device test, a pass needs one of those: the host tests' passes do not count. */
     size_t passed = gpuc_count_successes(&run->counts);
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) {
@@ -31263,7 +31213,7 @@ static void gpuc_narrow_section(gpuc_rule_file *file, const char *key, const cha
     if (!gpuc_section_matches(pattern, "")) file->in_section[devices + 1] = false;
 }
 
-/* Takes "key=pattern key=pattern" from its end, since a pattern may hold spaces. */
+/* Reads "key=pattern key=pattern" backwards, since a pattern may hold spaces. */
 static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
 {
     file->sections++;
@@ -31280,15 +31230,14 @@ static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
     }
 }
 
-/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells beside it.
- */
+/* Enters the section if the line is a heading. A spreadsheet may have quoted it, or put cells beside it. */
 static bool gpuc_read_section(gpuc_rule_file *file)
 {
     const char *open = file->line.data + strspn(file->line.data, "\",;");
     const char *close = *open == '[' ? strchr(open, ']') : NULL;
     if (!close) return false;
     const bool is_alone = strchr("\",;\t#", close[1 + strspn(close + 1, " ")]) != NULL;
-    /* As a regular expression, a mistyped section would match nearly every name. */
+    /* With a = it is surely a mistyped heading. Read as a regular expression, it would match most names. */
     if (!is_alone && !memchr(open, '=', (size_t)(close - open))) return false;
     if (!is_alone) gpuc_text_put(&file->trouble, "a section takes a line of its own");
     char *terms = gpuc_lower_rule(gpuc_copy_string(open + 1));
@@ -31363,8 +31312,7 @@ static bool gpuc_looks_like_name(const char *cell)
     return cell[strcspn(cell, " .")] == '.';
 }
 
-/* Finds the columns of names and statuses from a header, or from a first row that does not start with a name.
- */
+/* Finds the columns of names and statuses, from a header or a first row that does not start with a name. */
 static void gpuc_find_columns(gpuc_rule_file *file)
 {
     const gpuc_text *cells = file->cells;
@@ -31436,7 +31384,7 @@ static bool gpuc_is_row(gpuc_rule_file *file)
     return false;
 }
 
-/* Takes the lines from the current end up to and with the one that holds `last`. */
+/* Moves `end` past the line that holds `last`, and counts the lines on the way. */
 static void gpuc_pass_lines(gpuc_rule_file *file, const char *last)
 {
     for (const char *at = file->text.data + file->end; at <= last; file->next_number++) {
@@ -31572,8 +31520,8 @@ void gpuc_free_name_table(gpuc_name_table *table)
     free(table->items);
 }
 
-/* What would split the row, or make it a comment, a section or a spreadsheet's formula, becomes \xNN. So does
- * a backslash, if the name would otherwise read back as another. */
+/* A character that would split the row, or make it a comment, a section or a spreadsheet's formula, becomes
+ * \xNN. So does a backslash, if the name would otherwise read back as another. */
 void gpuc_put_row_name(gpuc_text *to, const char *name)
 {
     gpuc_text shown = GPUC_ZEROED, again = GPUC_ZEROED;
@@ -31581,15 +31529,11 @@ void gpuc_put_row_name(gpuc_text *to, const char *name)
     char *read_back = gpuc_undo_escapes(shown.data);
     gpuc_put_defused(&again, read_back, strlen(read_back), NULL);
     const bool changes = strcmp(shown.data, gpuc_text_string(&again)) != 0;
-    for (const char *at = shown.data; *at; at++)
-        if (strchr(at == shown.data ? ",;\t\" #[=+-@"
-                   : at[1]          ? ",;\t\""
-                                    : ",;\t\" ",
-                   *at) ||
-            (changes && *at == '\\'))
-            gpuc_text_printf(to, "\\x%02x", (unsigned)*at);
-        else
-            gpuc_text_append(to, at, 1);
+    for (const char *at = shown.data; *at; at++) {
+        const char *signs = at == shown.data ? ",;\t\" #[=+-@" : at[1] ? ",;\t\"" : ",;\t\" ";
+        const bool is_escaped = strchr(signs, *at) || (changes && *at == '\\');
+        gpuc_text_printf(to, is_escaped ? "\\x%02x" : "%c", (unsigned char)*at);
+    }
     free(read_back);
     gpuc_text_free(&shown);
     gpuc_text_free(&again);
@@ -31600,7 +31544,7 @@ void gpuc_put_row_name(gpuc_text *to, const char *name)
 
 static size_t gpuc_tap_lines;
 
-/* Frees the text. */
+/* Prints the lines as a TAP comment, and frees them. */
 static void gpuc_tap_comment(gpuc_text *lines)
 {
     gpuc_text *to = gpuc_console_text();
@@ -31647,7 +31591,7 @@ static void gpuc_tap_end(const gpuc_run *run)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
     const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);
-    /* A line past the plan, for readers that never see the exit code. */
+    /* Some readers never see the exit code, so the run's errors become one more failed test. */
     if (failed) gpuc_text_printf(to, "not ok %zu - gpucheck.run\n", gpuc_tap_lines + 1);
     gpuc_put_errors(&text, run);
     gpuc_put_summary(&text, run);
@@ -31659,60 +31603,6 @@ gpuc_reporter *gpuc_tap_reporter(void)
 {
     static gpuc_reporter reporter = {gpuc_tap_begin, gpuc_tap_result, NULL, gpuc_tap_end};
     return &reporter;
-}
-
-/* ==== src/base/timing.h ==== */
-/* What GPUC_TIMED measured. */
-
-typedef struct {
-    int64_t by_device; /* 0 if the host's clock was used */
-    int64_t runs;
-    int64_t median, least, most, spread; /* in nanoseconds; the spread is between the quartiles */
-    int64_t bytes, flops;                /* of one run, or 0 */
-} gpuc_timing;
-
-/* ==== src/report/timing.c ==== */
-static void gpuc_put_measure(gpuc_text *to, const char *before, int64_t amount, int64_t per, const char *unit)
-{
-    gpuc_text_put(to, before);
-    gpuc_text_real(to, (long double)amount / (long double)GPUC_MAX(per, 1), amount >= 9999 * per ? 6 : 4);
-    gpuc_text_put(to, unit);
-}
-
-static void gpuc_put_timing(gpuc_text *to, const gpuc_timing *timing, const char *name)
-{
-    const int64_t median = timing->median, unit = median < 1000000 ? 1000 : 1000000;
-    gpuc_text_put(to, name);
-    gpuc_put_measure(to, ": ", median, unit, unit == 1000 ? " us" : " ms");
-    if (timing->bytes && median) gpuc_put_measure(to, ", ", timing->bytes, median, " GB/s");
-    if (timing->flops && median) gpuc_put_measure(to, ", ", timing->flops, median, " GFLOP/s");
-    gpuc_text_printf(to, " (median of %" PRId64 " runs by the %s clock", timing->runs,
-                     timing->by_device ? "device's" : "host's");
-    gpuc_put_measure(to, "; ", timing->least, unit, "");
-    gpuc_put_measure(to, " to ", timing->most, unit, "");
-    gpuc_text_printf(to, ", spread %" PRId64 "%%)", 100 * timing->spread / GPUC_MAX(median, 1));
-}
-
-void gpuc_settle_timings(gpuc_test_result *result)
-{
-    const size_t count = result->verdict == GPUC_VERDICT_PASSED ? result->timings.count : 0;
-    for (size_t i = count; i-- > 0;) {
-        gpuc_timing timing;
-        memcpy(&timing, result->timings.items[i], sizeof timing);
-        const char *name = result->timings.items[i] + sizeof timing;
-        gpuc_text note = GPUC_ZEROED;
-        gpuc_put_timing(&note, &timing, name);
-        gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
-        gpuc_text_free(&note);
-        gpuc_put_json(&result->members, i + 1 == count ? ",\"timings\":[{\"name\":" : ",{\"name\":", name);
-        gpuc_text_printf(&result->members,
-                         ",\"clock\":\"%s\",\"runs\":%" PRId64 ",\"median_ns\":%" PRId64
-                         ",\"least_ns\":%" PRId64 ",\"most_ns\":%" PRId64 ","
-                         "\"spread_ns\":%" PRId64 ",\"bytes\":%" PRId64 ",\"flops\":%" PRId64 "}%s",
-                         timing.by_device ? "device" : "host", timing.runs, timing.median, timing.least,
-                         timing.most, timing.spread, timing.bytes, timing.flops, i ? "" : "]");
-    }
-    gpuc_names_free(&result->timings);
 }
 
 /* ==== src/runner/options.h ==== */

@@ -21,5 +21,8 @@ void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUS
     is_added = true;
 }
 
-void gpuc_digest_test_files(gpuc_digest *digest GPUC_IMPL_MAYBE_UNUSED) {}
+void gpuc_digest_test_files(gpuc_digest *digest)
+{
+    (void)digest;
+}
 #endif

@@ -9,8 +9,8 @@ typedef struct {
     size_t start, end, order;
     gpuc_test_verdict verdict;
     bool is_changed;
-    const gpuc_run_test *added;
-    const char *heading; /* of a section that begins with it */
+    const gpuc_run_test *added; /* NULL for a row of the old text */
+    const char *heading;        /* if a new section begins with it */
 } gpuc_baseline_row;
 
 /* The section for a kind of device, or the part above all sections. */
@@ -23,9 +23,9 @@ typedef struct {
 typedef struct {
     const gpuc_run *run;
     gpuc_rule_file file;
-    GPUC_LIST(gpuc_baseline_row) rows; /* the first stands for no row */
+    GPUC_LIST(gpuc_baseline_row) rows; /* the first is a dummy, for results that have no row */
     size_t *row_of;                    /* for each result, the last row that applies */
-    gpuc_baseline_part *parts;         /* for each device, then for all */
+    gpuc_baseline_part *parts;         /* one for each device, and then the part above all sections */
     char separator;
     bool is_shared; /* it has a section for devices that this run lacks */
 } gpuc_baseline;
@@ -37,7 +37,7 @@ bool gpuc_same_kind(const gpuc_run_device *a, const gpuc_run_device *b, bool by_
            (!by_driver || strcmp(a->info.driver_version, b->info.driver_version) == 0);
 }
 
-/* A ? stands for each sign that a heading cannot hold. A * would take in longer names too. */
+/* Each character that a heading cannot hold becomes the wildcard ?. A * would match longer names too. */
 static void gpuc_put_section_term(gpuc_text *to, const char *key, const char *value)
 {
     value += strspn(value, " ");
@@ -105,18 +105,19 @@ static void gpuc_read_old_baseline(gpuc_baseline *baseline)
             part = gpuc_note_section(baseline);
         else
             gpuc_note_row(baseline, gpuc_look_up_row(&names, file));
-        if (part) part->end = file->end;
-        if (part) part->exists = true;
+        if (!part) continue;
+        part->end = file->end;
+        part->exists = true;
     }
-    /* A C header's directives read as comments. */
+    /* A C header would pass for a baseline of nothing but comments, and be overwritten. */
     const char *text = gpuc_text_string(&file->text);
     if (!file->rows && !file->trouble.size && (strstr(text, "#define ") || strstr(text, "#include ")))
         gpuc_text_put(&file->trouble, "it is source code");
     gpuc_free_name_table(&names);
 }
 
-/* The worst of what the test did on this kind of device, where this result's row applies.
- * GPUC_VERDICT_NOT_RUN if it was not run, or if its set-up was broken: the old row then stays. */
+/* The worst verdict among the test's results that have this one's row and kind of device. It is
+ * GPUC_VERDICT_NOT_RUN if the test was not run, or if its set-up was broken: the old row then stays. */
 static gpuc_test_verdict gpuc_worst_observed(const gpuc_baseline *baseline, const gpuc_test_result *like)
 {
     gpuc_test_verdict worst = GPUC_VERDICT_NOT_RUN;
@@ -144,13 +145,9 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
     const bool opens = !for_all && (!part->exists || baseline->rows.items[old].start > part->end);
     if (opens) part->end = baseline->file.text.size + 1 + index;
     part->exists = true;
-    const gpuc_baseline_row row = {part->end,
-                                   part->end,
-                                   baseline->rows.count,
-                                   verdict,
-                                   true,
-                                   like->test,
-                                   opens ? part->heading.data : NULL};
+    const char *heading = opens ? part->heading.data : NULL;
+    const gpuc_baseline_row row = {part->end,  part->end, baseline->rows.count, verdict, true,
+                                   like->test, heading};
     *GPUC_PUSH(gpuc_baseline_row, baseline->rows) = row;
     for (const gpuc_test_result *result = like->test->first; result; result = result->next)
         if (*gpuc_row_of(baseline, result) == old &&
@@ -158,6 +155,7 @@ static void gpuc_add_baseline_row(gpuc_baseline *baseline, const gpuc_test_resul
             *gpuc_row_of(baseline, result) = baseline->rows.count - 1;
 }
 
+/* If the result's row no longer describes it, changes the row, or adds one where devices disagree. */
 static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *result)
 {
     const size_t number = *gpuc_row_of(baseline, result);
@@ -167,7 +165,7 @@ static void gpuc_record_result(gpuc_baseline *baseline, const gpuc_test_result *
     bool all_agree = true;
     for (const gpuc_test_result *other = result->test->first; other && all_agree; other = other->next) {
         const size_t its = *gpuc_row_of(baseline, other);
-        /* One that has just got a row of its own differed too. */
+        /* A result that has just been given a new row disagreed with the others. */
         if (its != number)
             all_agree = !baseline->rows.items[its].added;
         else if (!other->repetition)

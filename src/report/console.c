@@ -12,7 +12,7 @@ static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phras
     gpuc_put_defused(to, phrase, strlen(phrase), NULL);
 }
 
-/* Ends the line too. */
+/* As gpuc_put_phrase, for text of several lines. It ends the last one. */
 static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines, const char *indent)
 {
     gpuc_text_put(to, before);
@@ -27,8 +27,8 @@ static void gpuc_put_device_name(gpuc_text *to, const gpuc_run_device *device)
     gpuc_text_put(to, ")");
 }
 
-/* Those that gave no device, or left one out; or, of those, just the ones that are installed and are no
- * ERROR. */
+/* Lists the drivers that gave no device, or left one out. `installed_only` omits those that are not
+ * installed, and the broken ones, which have an ERROR line already. */
 static void gpuc_put_drivers_tried(gpuc_text *to, const gpuc_run *run, const char *heading,
                                    bool installed_only)
 {
@@ -119,20 +119,12 @@ static void gpuc_console_erase_progress(void)
     gpuc_console.shows_progress = false;
 }
 
-static void gpuc_put_duration(gpuc_text *to, int64_t nanoseconds)
-{
-    const bool brief = nanoseconds < 1000000000;
-    const long long hundredths = nanoseconds / (brief ? 10000 : 10000000);
-    gpuc_text_printf(to, "%lld.%02lld %s", hundredths / 100, hundredths % 100, brief ? "ms" : "s");
-}
-
 static void gpuc_put_counts(gpuc_text *to, const gpuc_verdict_counts *counts)
 {
     static const gpuc_test_verdict shown[] = {GPUC_VERDICT_PASSED, GPUC_VERDICT_FAILED, GPUC_VERDICT_SKIPPED};
     for (size_t i = 0; i < 3; i++) {
         const size_t number = i == 1 ? gpuc_count_failures(counts) : counts->of[shown[i]];
-        gpuc_text count = GPUC_ZEROED;
-        gpuc_text_printf(&count, "%zu %s", number, gpuc_verdict_word(shown[i]));
+        gpuc_text count = gpuc_new_text("%zu %s", number, gpuc_verdict_word(shown[i]));
         gpuc_paint(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
         gpuc_text_put(to, i < 2 ? ", " : "\n");
         gpuc_text_free(&count);
@@ -198,17 +190,17 @@ void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result 
         gpuc_put_device_name(to, result->device);
     else
         gpuc_put_phrase(to, "", gpuc_result_place(result));
-    if (gpuc_console.verbose) {
-        gpuc_text_put(to, " in ");
-        gpuc_put_duration(to, result->nanoseconds);
-    }
+    const bool is_short = result->nanoseconds < 1000000000;
+    const long long hundredths = result->nanoseconds / (is_short ? 10000 : 10000000);
+    if (gpuc_console.verbose)
+        gpuc_text_printf(to, " in %lld.%02lld %s", hundredths / 100, hundredths % 100, is_short ? "ms" : "s");
     gpuc_text_put(to, "\n");
     gpuc_put_details(to, run, result);
 }
 
 static void gpuc_console_result(const gpuc_run *run, const gpuc_test_result *result)
 {
-    if (!result->device && !result->test->host_only) return; /* the summary says it once for all */
+    if (!result->device && !result->test->host_only) return; /* the summary says that no device was found */
     if (result->verdict == GPUC_VERDICT_PASSED && gpuc_console.columns && !gpuc_console.verbose &&
         !result->messages.count)
         return;

@@ -15,7 +15,7 @@ typedef struct {
     bool shares_output; /* tests print to the same place, so there is no progress line */
 } gpuc_console_desc;
 
-/* There is one, and it lives as long as the process. Its settings hold for all that follows here. */
+/* Sets up the console, for every function here, and returns its reporter. */
 GPUC_INTERNAL gpuc_reporter *gpuc_console_reporter(const gpuc_console_desc *desc);
 
 /* Appends a line for each device, and what came of each driver that gave none. */
@@ -27,14 +27,15 @@ GPUC_INTERNAL void gpuc_console_note(const char *format, ...) GPUC_PRINTF(1, 2);
 /* The console's paragraphs, for other reports to hold. */
 GPUC_INTERNAL void gpuc_put_heading(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
-/* The indented lines below a result's first: its messages and output; and those with its replay line. */
+/* The indented lines below a result's first: its messages and output. The details add its replay line. */
 GPUC_INTERNAL void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result);
 GPUC_INTERNAL void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result);
 GPUC_INTERNAL void gpuc_put_errors(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
 
-/* For reports that take the console's place: what waits to be printed. Only this text is ever coloured. */
+/* The text that waits to be printed, for the reports that take the console's place. */
 GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
+/* Appends the words, in the verdict's colour if `to` is that text and colour is on. */
 GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
 GPUC_INTERNAL void gpuc_console_flush(void);
 /* Flushes. If any write has failed, adds the reason to `why`. */

@@ -22,7 +22,9 @@ gpuc_entry gpuc_entry_of_test(const gpuc_run_test *test, bool has_errors)
 gpuc_entries gpuc_list_entries(const gpuc_run *run, bool by_test)
 {
     gpuc_entries entries = GPUC_ZEROED;
-    const bool has_errors = run->errors.count > 0;
+    const bool has_errors = run->is_over && run->errors.count;
+    for (size_t i = 0; i < run->tests.count && !run->is_over; i++)
+        *GPUC_PUSH(gpuc_entry, entries) = gpuc_entry_of_test(&run->tests.items[i], false);
     for (size_t i = 0; i < run->results.count; i++) {
         const gpuc_test_result *result = &run->results.items[i];
         const gpuc_entry own = {result->test, result, false,

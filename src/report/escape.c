@@ -14,7 +14,7 @@ static size_t gpuc_printable_length(const unsigned char *at, size_t left)
         code = code << 6 | (at[i] & 0x3fu);
     }
     static const uint32_t lowest[] = {0xa0, 0x800, 0x10000};
-    /* Two that some readers take for the end of a line, and two that XML forbids. */
+    /* Some readers take U+2028 and U+2029 for the end of a line, and XML forbids U+FFFE and U+FFFF. */
     if ((code | 1) == 0x2029 || (code | 1) == 0xffff) return 0;
     return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
@@ -38,7 +38,7 @@ void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char 
 
 void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax syntax)
 {
-    /* JSON's '<' is for the page, which holds it inside a script element. */
+    /* JSON escapes '<' too, since the HTML report holds the JSON inside a script element. */
     static const char *const signs[] = {"<>&\"\n\t", "<>&", "\"\\\n\t<", "#"};
     gpuc_text clean = GPUC_ZEROED;
     gpuc_put_defused(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);

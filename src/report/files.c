@@ -6,15 +6,8 @@
 #include <string.h>
 
 /* In the order of gpuc_report_kind. A baseline has no fixed opening, so it is recognised by parsing it. */
-static const struct {
-    void (*format)(gpuc_text *to, const gpuc_run *run);
-    const char *opening;
-} gpuc_report_kinds[] = {{gpuc_format_json, GPUC_JSON_OPENING},
-                         {gpuc_format_html, GPUC_HTML_OPENING},
-                         {gpuc_format_junit, GPUC_XML_OPENING},
-                         {gpuc_format_gtest_xml, GPUC_XML_OPENING},
-                         {gpuc_format_gtest_json, "{\"name\":\"AllTests\""},
-                         {NULL, ""}};
+static const char *const gpuc_report_openings[] = {
+    GPUC_JSON_OPENING, GPUC_HTML_OPENING, GPUC_XML_OPENING, GPUC_XML_OPENING, "{\"name\":\"AllTests\"", ""};
 
 static bool gpuc_run_is_whole(const gpuc_run *run)
 {
@@ -30,14 +23,20 @@ void gpuc_write_report_file(const gpuc_run *run, const gpuc_report_file *file, g
     const char *path = file->path.data, *trouble = NULL;
     const bool exists = !file->is_stream && gpuc_os_path_kind(path) == GPUC_PATH_FILE;
     gpuc_text text = GPUC_ZEROED;
-    if (file->kind != GPUC_REPORT_BASELINE)
-        gpuc_report_kinds[file->kind].format(&text, run);
+    if (file->kind == GPUC_REPORT_JSON)
+        gpuc_format_json(&text, run);
+    else if (file->kind == GPUC_REPORT_HTML)
+        gpuc_format_html(&text, run);
+    else if (file->kind == GPUC_REPORT_GTEST_JSON)
+        gpuc_format_gtest_json(&text, run);
+    else if (file->kind != GPUC_REPORT_BASELINE)
+        gpuc_format_xml(&text, run, file->kind == GPUC_REPORT_GTEST_XML);
     else if (gpuc_run_is_whole(run))
         gpuc_update_baseline(&text, run, exists ? path : NULL, why);
     else
         gpuc_text_printf(why, "%s is not written, since some tests did not run", path);
     if (!why->size && !file->is_stream)
-        trouble = gpuc_os_save_file(path, gpuc_report_kinds[file->kind].opening, &text);
+        trouble = gpuc_os_save_file(path, gpuc_report_openings[file->kind], &text);
     if (!why->size && file->is_stream && !gpuc_os_append_file(path, text.data, text.size))
         trouble = strerror(errno);
     if (trouble) gpuc_text_printf(why, "cannot write %s: %s", path, trouble);
@@ -51,19 +50,16 @@ static const char *gpuc_clear_report_file(const gpuc_run *run, gpuc_report_file 
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
     file->is_stream = kind == GPUC_PATH_OTHER || gpuc_starts_with(path, "/dev/std") ||
                       gpuc_starts_with(path, "/dev/fd/") || gpuc_starts_with(path, "/proc/self/fd/");
-    if (file->is_stream) gpuc_text_put(&file->path, path);
-    if (file->is_stream) return NULL;
-    if (kind == GPUC_PATH_FOLDER) return "it is a folder";
-    if (!gpuc_os_may_replace(path, gpuc_report_kinds[file->kind].opening)) return GPUC_FOREIGN_FILE;
-    const bool stays = kind == GPUC_PATH_FILE && file->kind == GPUC_REPORT_BASELINE;
-    if (stays) {
-        const gpuc_run no_run = GPUC_ZEROED;
-        gpuc_text copy = GPUC_ZEROED;
-        gpuc_text_put(room, "it is no baseline: ");
-        const bool is_baseline = gpuc_update_baseline(&copy, &no_run, path, room);
-        gpuc_text_free(&copy);
-        if (!is_baseline) return room->data;
+    if (file->is_stream) {
+        gpuc_text_put(&file->path, path);
+        return NULL;
     }
+    if (kind == GPUC_PATH_FOLDER) return "it is a folder";
+    if (!gpuc_os_may_replace(path, gpuc_report_openings[file->kind])) return GPUC_FOREIGN_FILE;
+    const bool stays = kind == GPUC_PATH_FILE && file->kind == GPUC_REPORT_BASELINE;
+    const gpuc_run no_run = GPUC_ZEROED;
+    gpuc_text_put(room, "it is no baseline: ");
+    if (stays && !gpuc_update_baseline(NULL, &no_run, path, room)) return room->data;
     /* Opening the file shows before the run that it can be written, and finds where a link leads. */
     gpuc_make_parent_folders(path);
     if ((stays || kind == GPUC_PATH_MISSING) && !gpuc_os_append_file(path, "", 0)) return strerror(errno);

@@ -7,15 +7,15 @@
 /* Raised only when a member of the JSON report is dropped or changes its meaning. */
 enum { GPUC_JSON_VERSION = 1 };
 
-/* A later run knows a report that it may replace by these, so they must never change. */
+/* A run replaces a file only if it starts with one of these, so they must never change. */
 #define GPUC_JSON_OPENING "{\"format\":\"gpucheck-results\""
 #define GPUC_HTML_OPENING "<!DOCTYPE html><html lang=en><meta charset=utf-8><title>gpucheck</title>\n"
 #define GPUC_XML_OPENING "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites"
 
 GPUC_INTERNAL void gpuc_format_json(gpuc_text *to, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_format_html(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_junit(gpuc_text *to, const gpuc_run *run);
-GPUC_INTERNAL void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run);
+/* JUnit's, or with `by_test` GoogleTest's. */
+GPUC_INTERNAL void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test);
 /* Of a run that has no results, this is the listing. */
 GPUC_INTERNAL void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run);
 

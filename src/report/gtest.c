@@ -6,17 +6,9 @@
 
 #include <stdlib.h>
 
-static gpuc_entries gpuc_list_tests_as_entries(const gpuc_run *run)
-{
-    gpuc_entries entries = GPUC_ZEROED;
-    for (size_t i = 0; i < run->tests.count; i++)
-        *GPUC_PUSH(gpuc_entry, entries) = gpuc_entry_of_test(&run->tests.items[i], false);
-    return entries;
-}
-
 void gpuc_put_gtest_listing(gpuc_text *to, const gpuc_run *run)
 {
-    const gpuc_entries entries = gpuc_list_tests_as_entries(run);
+    const gpuc_entries entries = gpuc_list_entries(run, true);
     for (size_t at = 0, end = 0; at < entries.count; at++) {
         gpuc_text name = GPUC_ZEROED;
         const size_t suite = gpuc_put_entry_name(&name, run, &entries.items[at]);
@@ -62,8 +54,7 @@ static void gpuc_put_gtest_totals(gpuc_text *to, const gpuc_entry *entries, size
 
 void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run)
 {
-    const gpuc_entries entries =
-        run->is_over ? gpuc_list_entries(run, true) : gpuc_list_tests_as_entries(run);
+    const gpuc_entries entries = gpuc_list_entries(run, true);
     gpuc_text_printf(to, "{\"name\":\"AllTests\",\"random_seed\":%llu", (unsigned long long)run->seed);
     gpuc_put_gtest_totals(to, entries.items, entries.count);
     gpuc_text_put(to, ",\"testsuites\":[");
@@ -92,8 +83,8 @@ void gpuc_format_gtest_json(gpuc_text *to, const gpuc_run *run)
 
 static struct {
     bool brief;
-    size_t printed;            /* entries */
-    const gpuc_run_test *open; /* its RUN line is out */
+    size_t printed;            /* how many entries have been reported */
+    const gpuc_run_test *open; /* the test whose RUN line was printed last */
 } gpuc_gtest;
 
 static void gpuc_gtest_line(const gpuc_run *run, gpuc_test_verdict color, const char *label,
@@ -112,7 +103,7 @@ static void gpuc_gtest_open(const gpuc_run *run, const gpuc_run_test *test)
     gpuc_gtest.open = test;
 }
 
-/* Frees the text. */
+/* Prints the lines so that no tool takes them for GoogleTest's own, and frees them. */
 static void gpuc_gtest_relay(gpuc_text *lines)
 {
     gpuc_put_unbracketed(gpuc_console_text(), gpuc_text_string(lines));
@@ -141,7 +132,8 @@ static void gpuc_gtest_begin(const gpuc_run *run)
     gpuc_gtest_relay(&text);
 }
 
-/* The last test waits for the end. With a skip line printed, CTest would ignore a later error's exit code. */
+/* The last test is held back until the run ends, so that it can carry the run's errors. Once CTest has seen a
+ * SKIPPED line, it ignores the exit code. */
 static void gpuc_gtest_result(const gpuc_run *run, const gpuc_test_result *result)
 {
     if (result->next || run->is_over || result == &run->results.items[run->results.count - 1]) return;

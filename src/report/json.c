@@ -1,14 +1,16 @@
 /* gpucheck's own report: see docs/reports.md. The page shows it, and merge and diff read it. */
 #include "include/interface.h"
+#include "src/base/timing.h"
 #include "src/report/escape.h"
 #include "src/report/formats.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { GPUC_MOST_PICTURES = 1000 };
 
-/* The worker's memory may be damaged, so none of its text goes in as it came. */
+/* A wild kernel may have damaged the worker's memory, so each string is escaped and each number is parsed. */
 void gpuc_result_add_picture(gpuc_test_result *result, const char *packed)
 {
     static const char *const keys[] = {"buffer", "unit",      "cells",        "count",   "columns",
@@ -35,12 +37,22 @@ void gpuc_result_add_picture(gpuc_test_result *result, const char *packed)
     gpuc_text_put(to, "]}");
 }
 
+static void gpuc_put_json_timing(gpuc_text *to, const gpuc_timing *timing)
+{
+    gpuc_put_json(to, "{\"name\":", (const char *)(timing + 1));
+    gpuc_text_printf(to,
+                     ",\"clock\":\"%s\",\"runs\":%" PRId64 ",\"median_ns\":%" PRId64 ",\"least_ns\":%" PRId64
+                     ",\"most_ns\":%" PRId64 ",\"spread_ns\":%" PRId64 ",\"bytes\":%" PRId64
+                     ",\"flops\":%" PRId64 "}",
+                     timing->by_device ? "device" : "host", timing->runs, timing->median, timing->least,
+                     timing->most, timing->spread, timing->bytes, timing->flops);
+}
+
 static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
     const gpuc_run_test *test = result->test;
-    gpuc_text text = GPUC_ZEROED;
+    gpuc_text text = gpuc_new_text("%.*s", (int)test->suite_length, test->name);
     gpuc_put_json(to, "\n{\"test\":", test->name);
-    gpuc_text_append(&text, test->name, test->suite_length);
     gpuc_put_json(to, ",\"suite\":", text.data);
     gpuc_put_json(to, ",\"device\":", gpuc_result_place(result));
     gpuc_put_json(to, ",\"verdict\":", gpuc_verdict_word(result->verdict));
@@ -72,18 +84,21 @@ static void gpuc_put_json_result(gpuc_text *to, const gpuc_run *run, const gpuc_
         gpuc_result_replay(run, result, &text);
         gpuc_put_json(to, ",\"replay\":", text.data);
     }
+    if (result->timings.count) gpuc_text_put(to, ",\"timings\":[");
+    for (size_t i = result->timings.count; i-- > 0;) {
+        gpuc_put_json_timing(to, (const gpuc_timing *)(const void *)result->timings.items[i]);
+        gpuc_text_put(to, i ? "," : "]");
+    }
     gpuc_text_printf(to, "%s}", gpuc_text_string(&result->members));
     gpuc_text_free(&text);
 }
 
 static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
 {
-    const char *comma = "";
-    for (size_t i = 0; i < run->devices.count; i++) {
+    for (size_t i = 0, written = 0; i < run->devices.count; i++) {
         const gpuc_device_info *info = &run->devices.items[i].info;
         if (!run->devices.items[i].selected) continue;
-        gpuc_text_put(to, comma);
-        gpuc_put_json(to, "\n{\"id\":", info->id);
+        gpuc_put_json(to, written++ ? ",\n{\"id\":" : "\n{\"id\":", info->id);
         gpuc_put_json(to, ",\"backend\":", info->backend);
         gpuc_put_json(to, ",\"name\":", info->name);
         gpuc_put_json(to, ",\"vendor\":", info->vendor);
@@ -93,7 +108,6 @@ static void gpuc_put_json_devices(gpuc_text *to, const gpuc_run *run)
         if (run->devices.items[i].named_by)
             gpuc_text_printf(to, ",\"named_by\":%u", (unsigned)run->devices.items[i].named_by);
         gpuc_text_put(to, "}");
-        comma = ",";
     }
 }
 

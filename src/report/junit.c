@@ -69,7 +69,7 @@ static void gpuc_put_xml_case(gpuc_text *to, const gpuc_run *run, const gpuc_ent
     gpuc_text_free(&text);
 }
 
-static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
+void gpuc_format_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
 {
     const gpuc_entries entries = gpuc_list_entries(run, by_test);
     gpuc_text_put(to, GPUC_XML_OPENING " name=\"AllTests\"");
@@ -88,14 +88,4 @@ static void gpuc_put_xml(gpuc_text *to, const gpuc_run *run, bool by_test)
     }
     gpuc_text_put(to, "</testsuites>\n");
     free(entries.items);
-}
-
-void gpuc_format_junit(gpuc_text *to, const gpuc_run *run)
-{
-    gpuc_put_xml(to, run, false);
-}
-
-void gpuc_format_gtest_xml(gpuc_text *to, const gpuc_run *run)
-{
-    gpuc_put_xml(to, run, true);
 }

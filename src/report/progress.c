@@ -1,8 +1,8 @@
 /* The course of a run: each result gets its final verdict, is counted, and is reported in its turn. */
+#include "src/base/timing.h"
 #include "src/os/system.h"
 #include "src/report/console.h"
 #include "src/report/files.h"
-#include "src/report/timing.h"
 
 #include <stdio.h>
 
@@ -19,6 +19,30 @@ static void gpuc_report_result(gpuc_run *run, gpuc_test_result *result)
     if (result->verdict == GPUC_VERDICT_PASSED) gpuc_text_free(&result->output);
 }
 
+static void gpuc_put_measure(gpuc_text *to, const char *before, int64_t amount, int64_t per, const char *unit)
+{
+    gpuc_text_put(to, before);
+    gpuc_text_real(to, (long double)amount / (long double)GPUC_MAX(per, 1), amount >= 9999 * per ? 6 : 4);
+    gpuc_text_put(to, unit);
+}
+
+static void gpuc_note_timing(gpuc_test_result *result, const gpuc_timing *timing)
+{
+    const int64_t median = timing->median, unit = median < 1000000 ? 1000 : 1000000;
+    gpuc_text note = gpuc_new_text("%s", (const char *)(timing + 1));
+    gpuc_put_measure(&note, ": ", median, unit, unit == 1000 ? " us" : " ms");
+    if (timing->bytes && median) gpuc_put_measure(&note, ", ", timing->bytes, median, " GB/s");
+    if (timing->flops && median) gpuc_put_measure(&note, ", ", timing->flops, median, " GFLOP/s");
+    gpuc_text_printf(&note, " (median of %lld runs by the %s clock", (long long)timing->runs,
+                     timing->by_device ? "device's" : "host's");
+    gpuc_put_measure(&note, "; ", timing->least, unit, "");
+    gpuc_put_measure(&note, " to ", timing->most, unit, "");
+    gpuc_text_printf(&note, ", spread %lld%%)", (long long)(100 * timing->spread / GPUC_MAX(median, 1)));
+    gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
+    gpuc_text_free(&note);
+}
+
+/* A retry that skipped or was cut short has not shown that the test can pass, so the first failure stands. */
 static void gpuc_weigh_attempts(gpuc_test_result *result)
 {
     gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "it took %u attempts, and the first one %s\n%s",
@@ -51,7 +75,10 @@ void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result)
                         expected == GPUC_VERDICT_KNOWN ? "failed" : gpuc_verdict_word(expected));
     }
     if (result->first_failure && result->verdict < GPUC_VERDICT_FAILED) result->verdict = GPUC_VERDICT_FLAKY;
-    gpuc_settle_timings(result);
+    /* The speed of a kernel that is not known to be right means nothing. */
+    if (result->verdict != GPUC_VERDICT_PASSED) gpuc_names_free(&result->timings);
+    for (size_t i = result->timings.count; i-- > 0;)
+        gpuc_note_timing(result, (const gpuc_timing *)(const void *)result->timings.items[i]);
     gpuc_run_count_result(run, result);
 }
 

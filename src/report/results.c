@@ -26,7 +26,7 @@ size_t gpuc_count_failures(const gpuc_verdict_counts *counts)
 
 void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict verdict, const char *text)
 {
-    /* The reason for a verdict is always kept. */
+    /* A message that raises the verdict is kept past the limit. */
     if (verdict > result->verdict || result->messages.count < GPUC_MOST_MESSAGES)
         gpuc_result_say(result, verdict, "%s", text);
     else
@@ -130,6 +130,7 @@ int gpuc_run_exit_code(const gpuc_run *run)
     if (run->empty_shard) return GPUC_EXIT_PASSED;
     for (size_t i = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i])) return GPUC_EXIT_NOTHING_RAN;
+    /* If the run has any device test, a pass needs one of those: the host tests' passes do not count. */
     size_t passed = gpuc_count_successes(&run->counts);
     for (size_t i = 0; i < run->tests.count; i++)
         if (!run->tests.items[i].host_only) {

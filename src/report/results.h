@@ -1,4 +1,4 @@
-/* What a run found: all that reporters know. */
+/* The results of a run, which are all that the reports know of it. */
 #ifndef GPUC_REPORT_RESULTS_H
 #define GPUC_REPORT_RESULTS_H
 
@@ -7,7 +7,7 @@
 #include "src/base/text.h"
 #include "src/os/file.h"
 
-/* A later one outranks an earlier. */
+/* Where a result has reasons for several of these, the later one is its verdict. */
 typedef enum {
     GPUC_VERDICT_NOT_RUN, /* not yet, or the run was cut short */
     GPUC_VERDICT_PASSED,
@@ -59,7 +59,7 @@ typedef struct {
 } gpuc_run_test;
 
 typedef struct {
-    gpuc_test_verdict verdict; /* what it argues for; GPUC_VERDICT_NOT_RUN for a note */
+    gpuc_test_verdict verdict; /* that it is a reason for; GPUC_VERDICT_NOT_RUN for a note */
     char *text;                /* any bytes; later lines may be indented; no last newline */
 } gpuc_result_message;
 
@@ -74,8 +74,8 @@ struct gpuc_test_result {
     gpuc_test_verdict first_failure;    /* of an attempt that was retried */
     const char *expected_by, *flaky_by; /* "file:line", or NULL */
     char *first_report;                 /* of that attempt */
-    char *replay;                       /* NULL unless it came from a file */
-    char *replay_devices;               /* NULL if its own is enough */
+    char *replay;                       /* its replay line, if it was read from a JSON report; else NULL */
+    char *replay_devices;               /* the --device of its replay line, if that needs more than its own */
     char *capture;                      /* what a run for --capture last said */
     gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
     bool finished;
@@ -87,7 +87,7 @@ struct gpuc_test_result {
     int64_t nanoseconds;
     GPUC_LIST(gpuc_result_message) messages;
     size_t messages_left_out;
-    gpuc_names timings; /* until it is finished: see timing.h */
+    gpuc_names timings; /* last first; each item is a gpuc_timing, with its name right after it */
     /* Standard output and error, any bytes. A pass's is dropped once it has been reported. */
     gpuc_text output;
     /* Further members for its JSON object, each after a comma, with no bare '<'. A merge keeps them. */
@@ -115,7 +115,7 @@ typedef struct {
 struct gpuc_run {
     const char *program;
     gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
-    gpuc_text variables;                     /* those obeyed, likewise */
+    gpuc_text variables;                     /* the variables that set an option, in the same form */
     const char *filter;                      /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
@@ -149,7 +149,7 @@ GPUC_INTERNAL void gpuc_result_add(gpuc_test_result *result, gpuc_test_verdict v
 /* The same, and the message is kept however many there are. */
 GPUC_INTERNAL void gpuc_result_say(gpuc_test_result *result, gpuc_test_verdict verdict, const char *format,
                                    ...) GPUC_PRINTF(3, 4);
-/* Forgets an attempt that does not count. */
+/* Forgets the verdict, messages and output of an attempt that does not count. */
 GPUC_INTERNAL void gpuc_result_reset(gpuc_test_result *result);
 /* Whether a baseline's row that expects the second verdict describes the first. */
 GPUC_INTERNAL bool gpuc_verdict_meets(gpuc_test_verdict observed, gpuc_test_verdict expected);
@@ -162,16 +162,19 @@ GPUC_INTERNAL void gpuc_run_error(gpuc_run *run, const char *format, ...) GPUC_P
 /* Chains each test's results, once they are all in the list. */
 GPUC_INTERNAL void gpuc_run_link_results(gpuc_run *run);
 GPUC_INTERNAL void gpuc_run_begin(gpuc_run *run);
-/* With nothing against it, the result is a pass. Earlier attempts and expectations then have their say. */
+/* Gives the result its final verdict, and counts it. With no failure or skip it is a pass; a failed earlier
+ * attempt, a baseline or a flakes file may then change the verdict. */
 GPUC_INTERNAL void gpuc_run_finish_result(gpuc_run *run, gpuc_test_result *result);
-/* The same, for a result whose verdict is final. */
+/* Counts a result whose verdict is final, and reports all the results that no longer wait for an earlier one.
+ */
 GPUC_INTERNAL void gpuc_run_count_result(gpuc_run *run, gpuc_test_result *result);
+/* Prints what is waiting, with a progress line on a terminal. */
 GPUC_INTERNAL void gpuc_run_progress(gpuc_run *run);
 /* Reports what is left, and ends each report. Results that never finished fail the run. */
 GPUC_INTERNAL void gpuc_run_end(gpuc_run *run);
-/* The last part of that. */
+/* Only ends each report. */
 GPUC_INTERNAL void gpuc_run_end_reports(gpuc_run *run);
-/* Whether --device asked for it, and every test skipped on it and on all that the same part chose. */
+/* Whether a part of --device chose it, and no test passed on any device that this part chose. */
 GPUC_INTERNAL bool gpuc_is_idle_device(const gpuc_run *run, const gpuc_run_device *device);
 GPUC_INTERNAL int gpuc_run_exit_code(const gpuc_run *run);
 

@@ -52,7 +52,7 @@ static void gpuc_narrow_section(gpuc_rule_file *file, const char *key, const cha
     if (!gpuc_section_matches(pattern, "")) file->in_section[devices + 1] = false;
 }
 
-/* Takes "key=pattern key=pattern" from its end, since a pattern may hold spaces. */
+/* Reads "key=pattern key=pattern" backwards, since a pattern may hold spaces. */
 static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
 {
     file->sections++;
@@ -69,15 +69,14 @@ static void gpuc_enter_section(gpuc_rule_file *file, char *terms)
     }
 }
 
-/* Returns whether the line is a section's heading. A spreadsheet may have quoted it, or put cells beside it.
- */
+/* Enters the section if the line is a heading. A spreadsheet may have quoted it, or put cells beside it. */
 static bool gpuc_read_section(gpuc_rule_file *file)
 {
     const char *open = file->line.data + strspn(file->line.data, "\",;");
     const char *close = *open == '[' ? strchr(open, ']') : NULL;
     if (!close) return false;
     const bool is_alone = strchr("\",;\t#", close[1 + strspn(close + 1, " ")]) != NULL;
-    /* As a regular expression, a mistyped section would match nearly every name. */
+    /* With a = it is surely a mistyped heading. Read as a regular expression, it would match most names. */
     if (!is_alone && !memchr(open, '=', (size_t)(close - open))) return false;
     if (!is_alone) gpuc_text_put(&file->trouble, "a section takes a line of its own");
     char *terms = gpuc_lower_rule(gpuc_copy_string(open + 1));
@@ -152,8 +151,7 @@ static bool gpuc_looks_like_name(const char *cell)
     return cell[strcspn(cell, " .")] == '.';
 }
 
-/* Finds the columns of names and statuses from a header, or from a first row that does not start with a name.
- */
+/* Finds the columns of names and statuses, from a header or a first row that does not start with a name. */
 static void gpuc_find_columns(gpuc_rule_file *file)
 {
     const gpuc_text *cells = file->cells;
@@ -225,7 +223,7 @@ static bool gpuc_is_row(gpuc_rule_file *file)
     return false;
 }
 
-/* Takes the lines from the current end up to and with the one that holds `last`. */
+/* Moves `end` past the line that holds `last`, and counts the lines on the way. */
 static void gpuc_pass_lines(gpuc_rule_file *file, const char *last)
 {
     for (const char *at = file->text.data + file->end; at <= last; file->next_number++) {
@@ -361,8 +359,8 @@ void gpuc_free_name_table(gpuc_name_table *table)
     free(table->items);
 }
 
-/* What would split the row, or make it a comment, a section or a spreadsheet's formula, becomes \xNN. So does
- * a backslash, if the name would otherwise read back as another. */
+/* A character that would split the row, or make it a comment, a section or a spreadsheet's formula, becomes
+ * \xNN. So does a backslash, if the name would otherwise read back as another. */
 void gpuc_put_row_name(gpuc_text *to, const char *name)
 {
     gpuc_text shown = GPUC_ZEROED, again = GPUC_ZEROED;
@@ -370,15 +368,11 @@ void gpuc_put_row_name(gpuc_text *to, const char *name)
     char *read_back = gpuc_undo_escapes(shown.data);
     gpuc_put_defused(&again, read_back, strlen(read_back), NULL);
     const bool changes = strcmp(shown.data, gpuc_text_string(&again)) != 0;
-    for (const char *at = shown.data; *at; at++)
-        if (strchr(at == shown.data ? ",;\t\" #[=+-@"
-                   : at[1]          ? ",;\t\""
-                                    : ",;\t\" ",
-                   *at) ||
-            (changes && *at == '\\'))
-            gpuc_text_printf(to, "\\x%02x", (unsigned)*at);
-        else
-            gpuc_text_append(to, at, 1);
+    for (const char *at = shown.data; *at; at++) {
+        const char *signs = at == shown.data ? ",;\t\" #[=+-@" : at[1] ? ",;\t\"" : ",;\t\" ";
+        const bool is_escaped = strchr(signs, *at) || (changes && *at == '\\');
+        gpuc_text_printf(to, is_escaped ? "\\x%02x" : "%c", (unsigned char)*at);
+    }
     free(read_back);
     gpuc_text_free(&shown);
     gpuc_text_free(&again);

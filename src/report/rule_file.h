@@ -11,11 +11,11 @@ typedef struct {
     const char *path;
     bool has_patterns; /* it is a skips or flakes file */
     gpuc_text text;    /* all of it, with a last line ending */
-    gpuc_text trouble; /* with the current line; it ends the reading */
+    gpuc_text trouble; /* what is wrong with the current line; once it is set, reading stops */
     size_t rows, sections;
-    bool has_only_titles; /* no header has followed them */
+    bool has_only_titles; /* lines of prose have come, and no header or row after them */
     size_t name_column, status_column;
-    bool *in_section; /* for each device, then the host, then no device */
+    bool *in_section; /* whether the section applies: to each device, then the host, then "no device" */
 
     /* The current section heading or row. Places are offsets in the text. */
     bool is_section;
@@ -39,7 +39,7 @@ GPUC_INTERNAL bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why);
 typedef struct {
     gpuc_text name; /* as gpuc_put_defused shows it, since merge knows it only so */
     const gpuc_run_test *test;
-    size_t section; /* the last one that had a row for it, from 1 */
+    size_t section; /* the last section that had a row for it, counted from 1 */
 } gpuc_known_name;
 
 typedef struct {

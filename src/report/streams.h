@@ -1,5 +1,5 @@
-/* The reports that take the console's place, for a tool that reads standard output. Each needs the console's
- * settings, and lives as long as the process. */
+/* The reports that take the console's place, for a tool that reads standard output. Set up the console
+ * first. */
 #ifndef GPUC_REPORT_STREAMS_H
 #define GPUC_REPORT_STREAMS_H
 

@@ -7,7 +7,7 @@
 
 static size_t gpuc_tap_lines;
 
-/* Frees the text. */
+/* Prints the lines as a TAP comment, and frees them. */
 static void gpuc_tap_comment(gpuc_text *lines)
 {
     gpuc_text *to = gpuc_console_text();
@@ -54,7 +54,7 @@ static void gpuc_tap_end(const gpuc_run *run)
 {
     gpuc_text *to = gpuc_console_text(), text = GPUC_ZEROED;
     const bool failed = run->errors.count || (!run->results.count && !run->empty_shard);
-    /* A line past the plan, for readers that never see the exit code. */
+    /* Some readers never see the exit code, so the run's errors become one more failed test. */
     if (failed) gpuc_text_printf(to, "not ok %zu - gpucheck.run\n", gpuc_tap_lines + 1);
     gpuc_put_errors(&text, run);
     gpuc_put_summary(&text, run);

@@ -20,7 +20,7 @@ static void convert_values(const gpuc_clf_file *file)
         insist(bytes <= GPUC_CLF_MAX_BUFFER);
         if (argument->kind == GPUC_CLF_SAMPLER || argument->data >= GPUC_CLF_NULL || bytes > 4096) continue;
         void *values = gpuc_allocate(bytes, 1);
-        gpuc_clf_convert(argument, argument->stored_lanes, 1, values);
+        gpuc_clf_convert(argument, 1, values);
         free(values);
     }
 }
@@ -36,7 +36,7 @@ static void name_tests(const gpuc_clf_file *file)
     for (size_t i = 0; i < count; i++) {
         insist(!names[i].clashes && names[i].text.size);
         for (const char *at = names[i].text.data; *at; at++)
-            insist(gpuc_clf_is_in_name(*at) || *at == '/' || (unsigned char)*at > 0x7F);
+            insist(GPUC_IS_NAME_CHAR(*at) || *at == '/' || (unsigned char)*at > 0x7F);
         gpuc_text_free(&names[i].text);
     }
     free(names);

@@ -133,6 +133,8 @@ class Files(unittest.TestCase):
             "doxygen_above": "/*! \\file\n * name: seven\n * arg_out: the result\n */\n/*! Fast !*/\n" + clean,
             "doxygen_below": clean + "/*! \\brief Not a block. */\n/* Mind this!*/\n// [test] above is enough\n",
             "marks_in_other_places": '// The /*! block follows.\nconstant char mark[] = "/*";\n' + clean,
+            "prose_like_an_argument": clean + "// arg_in: 0 is the output\n/* arg_out: 1 buffer of sums */\n"
+                                              "// arg_in: 2 int count, \\\n// or arg_in: 3\n",
             "disabled": clean + "/*\n# [test]\n# arg_out: 0 buffer int[1] 8\n*/\n",
             "no_break_space_in_text": clean.replace("name: seven", "name: seven\u00a0 # \u00a0"),
         }
@@ -222,6 +224,8 @@ class Refusals(unittest.TestCase):
         (block() + "void f(void) {} /* [Test] name: lost */", 10, "outside the block"),
         (block() + "/**\n * [test] # lost\n */", 11, "outside the block"),
         (block() + "// arg_out: 1 buffer int[1] 8\n", 10, "outside the block"),
+        (block() + "/* arg_in: 1 int 8 */\n", 10, "outside the block"),
+        (block() + "/*\narg_out: 1 buffer int[4] 1 2 \\\n 3 4\n*/\n", 11, "outside the block"),
         ("// [test]\n" + block(), 1, "outside the block"),
         (block() + "/*! build_options: -DLOST !*/", 10, "only one block"),
         (block().replace("/*!", "/* !"), 2, "no /*!"),

@@ -1,4 +1,6 @@
-/* From a comparison to an arg_out. The format rounds what it expects, and has one whole tolerance for all. */
+/* Turns a failed comparison into an arg_out. The format rounds expected values to the buffer's type, and has
+ * one tolerance for all elements. That tolerance must pass every result that the test's own passes, and still
+ * fail the result that was seen. */
 #include "src/os/float_mode.h"
 #include "src/parts/capture/recording.h"
 #include "src/verify/number.h"
@@ -31,7 +33,7 @@ void gpuc_expect_as_left(gpuc_recorded_argument *argument)
     argument->unfilled = false;
 }
 
-static double gpuc_size_of(const gpuc_exact *value)
+static double gpuc_magnitude_of(const gpuc_exact *value)
 {
     const double number = gpuc_exact_to_double(value, GPUC_ROUND_NEAREST);
     return value->negative ? -number : number;
@@ -40,69 +42,68 @@ static double gpuc_size_of(const gpuc_exact *value)
 static double gpuc_ulp_at(const gpuc_rule *rule, const gpuc_exact *value)
 {
     const gpuc_exact ulp = gpuc_exact_scaled(false, 1, gpuc_ulp_scale(rule, value));
-    return gpuc_size_of(&ulp);
+    return gpuc_magnitude_of(&ulp);
 }
 
 #define GPUC_NO_CODES 0x1p15
 
 /* The most that a result which passes can be from its rounded expected value. */
 typedef struct {
-    double distance, steps;
-    double codes; /* how far its bits can be, as an integer; GPUC_NO_CODES if that would not do */
-} gpuc_reach;
+    double distance, steps; /* as a difference, and in ulp */
+    double codes;           /* how far its bits can be, as an integer; GPUC_NO_CODES if that would not do */
+} gpuc_margin;
 
-static void gpuc_widen_reach(gpuc_reach *reach, const gpuc_rule *rule, const gpuc_rule *piglits,
-                             const void *want, const void *rounded)
+static void gpuc_widen_margin(gpuc_margin *margin, const gpuc_rule *rule, const gpuc_rule *piglits,
+                              const void *want, const void *rounded)
 {
     const gpuc_exact ought = gpuc_exact_from(rule->want.type, want),
                      nearest = gpuc_exact_from(rule->got.type, rounded);
     if (nearest.kind != GPUC_EXACT_FINITE) return;
     const gpuc_exact gap = gpuc_exact_difference(&ought, &nearest);
-    const double distance = gpuc_size_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_size_of(&rule->abs) +
-                            gpuc_size_of(&rule->rel) * gpuc_size_of(&ought) + gpuc_size_of(&gap);
-    const double step = gpuc_ulp_at(piglits, &nearest), least = gpuc_size_of(&nearest) - distance;
+    const double distance =
+        gpuc_magnitude_of(&rule->ulp) * gpuc_ulp_at(rule, &ought) + gpuc_magnitude_of(&rule->abs) +
+        gpuc_magnitude_of(&rule->rel) * gpuc_magnitude_of(&ought) + gpuc_magnitude_of(&gap);
+    const double step = gpuc_ulp_at(piglits, &nearest), least = gpuc_magnitude_of(&nearest) - distance;
     const gpuc_exact lowest = gpuc_exact_from(GPUC_TYPE_DOUBLE, &least);
-    /* Past a power of two, there are values between the steps. */
+    /* Below the next lower power of two the steps are finer, so a result may lie between two of these. */
     const double finest = gpuc_ulp_at(piglits, &lowest);
     const double steps = distance / step + (lowest.negative || finest < step ? 0.5 : 0);
     const double codes = least > 0 ? distance / finest : GPUC_NO_CODES;
-    reach->codes = GPUC_MAX(reach->codes, codes);
-    reach->distance = GPUC_MAX(reach->distance, distance);
-    reach->steps = GPUC_MAX(reach->steps, steps);
+    margin->codes = GPUC_MAX(margin->codes, codes);
+    margin->distance = GPUC_MAX(margin->distance, distance);
+    margin->steps = GPUC_MAX(margin->steps, steps);
 }
 
 static bool gpuc_make_piglits_rule(gpuc_rule *rule, gpuc_type lane, gpuc_tolerance tolerance)
 {
     const gpuc_element element = {lane, gpuc_type_size(lane)};
-    gpuc_text unused = GPUC_ZEROED;
     tolerance.ulp_away_from_zero = true;
-    const bool made = gpuc_rule_make(rule, element, element, &tolerance, &unused);
-    gpuc_text_free(&unused);
-    return made;
+    return gpuc_rule_make(rule, element, element, &tolerance, NULL);
 }
 
-/* A result that is only a fraction of an ulp too far off must not be let through by the rounding. */
+/* Rounds an expected value. If the result is wrong by less than half an ulp more than is allowed, it rounds
+ * away from the result, which would otherwise come to pass. */
 static void gpuc_round_real(const gpuc_rule *rule, const void *result, const void *want, void *to)
 {
     const gpuc_exact is = gpuc_exact_from(rule->got.type, result),
                      ought = gpuc_exact_from(rule->want.type, want);
     gpuc_rounding rounding = GPUC_ROUND_NEAREST;
     if (rule->kind == GPUC_WITHIN_ULP && !gpuc_rule_accepts(rule, result, want) &&
-        gpuc_rule_error(rule, result, want) < gpuc_size_of(&rule->ulp) + 0.5)
+        gpuc_rule_error(rule, result, want) < gpuc_magnitude_of(&rule->ulp) + 0.5)
         rounding = gpuc_exact_difference(&is, &ought).negative ? GPUC_ROUND_UP : GPUC_ROUND_DOWN;
     const uint64_t bits = gpuc_exact_to_real(&ought, rule->got.type, rounding);
     memcpy(to, &bits, rule->got.size);
 }
 
-/* Puts the look's expected values in their places, rounded. */
+/* Rounds the check's expected values into the argument's `want`, and widens the margin to suit each. */
 static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *look,
-                                       bool unwritten, gpuc_reach *reach)
+                                       bool unwritten, gpuc_margin *margin)
 {
     const gpuc_element got = look->desc.got, from = look->desc.want;
     const gpuc_poison poison = gpuc_poison_of(from, look->desc.flipped);
     gpuc_rule rule, piglits;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_rule_make(&rule, got, from, &look->tolerance, &unused); /* the look made the same one */
+    gpuc_rule_make(&rule, got, from, &look->tolerance,
+                   NULL); /* this cannot fail, since the check made it too */
     gpuc_make_piglits_rule(&piglits, got.type, gpuc_equal());
     for (int64_t i = 0; i < look->span->count; i++) {
         const size_t at = gpuc_offset_of(look->span->storage, look->span->first + i);
@@ -122,9 +123,9 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
                 return "an expected value does not fit the buffer's type";
             memcpy(to, &bits, got.size);
         }
-        if (gpuc_is_nan_at(got.type, to)) reach->codes = GPUC_NO_CODES;
+        if (gpuc_is_nan_at(got.type, to)) margin->codes = GPUC_NO_CODES;
         if (rule.kind > GPUC_WITHIN_BITS)
-            gpuc_widen_reach(reach, &rule, &piglits, want, to);
+            gpuc_widen_margin(margin, &rule, &piglits, want, to);
         else if (got.size < sizeof(float) && gpuc_rule_accepts(&rule, result, want))
             memcpy(to, result, got.size); /* as bits, a zero of the other sign would fail */
     }
@@ -132,7 +133,7 @@ static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const g
 }
 
 /* An element that holds poison fails any check, so those that the test did not check start as a plain NaN. */
-static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
+static void gpuc_unpoison_unchecked(gpuc_recorded_argument *argument, const gpuc_span *checked)
 {
     const gpuc_element element = checked->element;
     const size_t first = gpuc_offset_of(checked->storage, checked->first);
@@ -143,7 +144,7 @@ static void gpuc_calm_unchecked(gpuc_recorded_argument *argument, const gpuc_spa
             memcpy(argument->before.data + at, &nan, element.size);
 }
 
-/* Whether the launch fails the arg_out under this tolerance. */
+/* Whether the launch fails the arg_out under this tolerance. If so, the argument takes the tolerance. */
 static bool gpuc_fails_with(gpuc_recording *recording, gpuc_recorded_argument *argument,
                             gpuc_tolerance tolerance)
 {
@@ -152,16 +153,16 @@ static bool gpuc_fails_with(gpuc_recording *recording, gpuc_recorded_argument *a
     const size_t size = rule.got.size;
     const bool real = gpuc_type_is_real(argument->lane);
     const uint64_t largest = real ? gpuc_infinity_bits(gpuc_format_of(argument->lane)) - 1 : 0;
-    bool fails = false, plainly = false;
-    for (size_t at = argument->start; !plainly && at < argument->start + argument->bytes; at += size) {
+    bool fails = false, piglit_fails = false;
+    for (size_t at = argument->start; !piglit_fails && at < argument->start + argument->bytes; at += size) {
         const char *want = argument->want.data + at;
         if (gpuc_rule_accepts(&rule, argument->after.data + at, want)) continue;
         fails = true;
-        plainly = !real || (gpuc_load_bits(want, size) & UINT64_MAX >> (65 - 8 * size)) < largest;
+        piglit_fails = !real || (gpuc_load_bits(want, size) & UINT64_MAX >> (65 - 8 * size)) < largest;
     }
     if (!fails) return false;
     argument->tolerance = tolerance;
-    if (!plainly)
+    if (!piglit_fails)
         recording->beyond_piglit = "piglit accepts too much for a NaN, an infinity or the largest number";
     if (real && tolerance.kind == GPUC_WITHIN_ABS)
         recording->beyond_piglit = "piglit misreads an absolute tolerance";
@@ -178,18 +179,18 @@ static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool 
 }
 
 static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                         const gpuc_look *look, bool unwritten, gpuc_reach reach)
+                                         const gpuc_look *look, bool unwritten, gpuc_margin margin)
 {
     const bool real = gpuc_type_is_real(argument->lane);
-    /* From these counts up, the format takes any finite result. */
-    const bool countable = !real || reach.steps < (argument->lane == GPUC_TYPE_DOUBLE ? 0x1p53 : 0x1p24);
-    const double whole = (double)(int64_t)GPUC_MIN(real ? reach.steps : reach.distance, 0x1p62);
-    const gpuc_tolerance best = !countable  ? gpuc_abs(reach.distance)
+    /* From these counts of ulp up, the format accepts any finite result. */
+    const bool countable = !real || margin.steps < (argument->lane == GPUC_TYPE_DOUBLE ? 0x1p53 : 0x1p24);
+    const double whole = (double)(int64_t)GPUC_MIN(real ? margin.steps : margin.distance, 0x1p62);
+    const gpuc_tolerance best = !countable  ? gpuc_abs(margin.distance)
                                 : whole < 1 ? gpuc_equal()
                                 : real      ? gpuc_ulp(whole)
                                             : gpuc_abs(whole);
     if (gpuc_fails_with(recording, argument, best) ||
-        (best.kind == GPUC_WITHIN_ULP && gpuc_fails_with(recording, argument, gpuc_abs(reach.distance))))
+        (best.kind == GPUC_WITHIN_ULP && gpuc_fails_with(recording, argument, gpuc_abs(margin.distance))))
         return NULL;
 
     const size_t end = argument->start + argument->bytes;
@@ -214,21 +215,21 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
                : "no tolerance of the format fails this result and passes all right ones";
 }
 
-/* The narrow reals go as bits where they can: piglit misreads half, and the format lacks the others. */
+/* Reals narrower than float are written as bits if possible: piglit misreads half, and lacks the others. */
 static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                    const gpuc_look *look, bool unwritten, gpuc_reach reach)
+                                    const gpuc_look *look, bool unwritten, gpuc_margin margin)
 {
     const gpuc_type type = look->desc.got.type;
     const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
     const bool exact = type == GPUC_TYPE_BYTES || look->tolerance.kind == GPUC_WITHIN_BITS;
     const char *obstacle = "the format lacks this type, and its bits cannot stand for it";
-    if (exact || (narrow && reach.codes < GPUC_NO_CODES)) {
-        const gpuc_reach in_bits = {exact ? 0 : reach.codes, 0, 0};
+    if (exact || (narrow && margin.codes < GPUC_NO_CODES)) {
+        const gpuc_margin in_bits = {exact ? 0 : margin.codes, 0, 0};
         obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, in_bits);
     }
     if (!obstacle || exact || (narrow && type != GPUC_TYPE_HALF)) return obstacle;
     argument->lane = type;
-    return gpuc_choose_tolerance(recording, argument, look, unwritten, reach);
+    return gpuc_choose_tolerance(recording, argument, look, unwritten, margin);
 }
 
 const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
@@ -236,11 +237,11 @@ const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argumen
 {
     if (look->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
-    gpuc_reach reach = {0, 0, 0};
+    gpuc_margin margin = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &reach);
-    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, reach);
-    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_calm_unchecked(argument, look->span);
+    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &margin);
+    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, margin);
+    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_unpoison_unchecked(argument, look->span);
     gpuc_os_restore_float_mode(mode);
     return obstacle;
 }

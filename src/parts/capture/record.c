@@ -1,4 +1,4 @@
-/* Keeps each buffer's last launch, and chooses the launch to blame. */
+/* Records the last launch of each buffer, and chooses the launch that a failure is captured from. */
 #include "src/base/hash.h"
 #include "src/buffer/inspect.h"
 #include "src/parts/capture/capture.h"
@@ -12,9 +12,9 @@ enum { GPUC_LARGEST_CAPTURED = 256 << 20, GPUC_RECORDING_WINDOW = 8 << 20, GPUC_
 static struct {
     gpuc_text stem;
     gpuc_names written;
-    bool captured, explained;
+    bool captured, explained; /* a file has been written; a GPUC_EVENT_CAPTURE has been sent */
     gpuc_recording *under_way;
-    GPUC_LIST(gpuc_recording *) last; /* by the storage's ordinal */
+    GPUC_LIST(gpuc_recording *) last; /* each storage's last launch, by its ordinal */
 } gpuc_capture;
 
 void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, const char *device,
@@ -25,13 +25,11 @@ void gpuc_put_capture_stem(gpuc_text *to, const char *folder, const char *test, 
     /* The hash tells apart names that differ only in what is cut or replaced here. */
     gpuc_text_printf(to, "%.*s.%s.%08x", GPUC_LONGEST_CAPTURE_NAME, test, device,
                      (unsigned)gpuc_hash_string(seed, test));
-    for (char *at = to->data + start; *at; at++) {
-        const bool letter = gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z';
-        if (!letter && (*at < '0' || *at > '9') && (*at != '.' || at == to->data + start)) *at = '_';
-    }
+    for (char *at = to->data + start; *at; at++)
+        if (!GPUC_IS_NAME_CHAR(*at) && (*at != '.' || at == to->data + start)) *at = '_';
 }
 
-static void gpuc_let_go(gpuc_recording *recording)
+static void gpuc_release_recording(gpuc_recording *recording)
 {
     if (!recording || --recording->users) return;
     for (size_t i = 0; i < recording->count; i++) {
@@ -46,28 +44,22 @@ static void gpuc_let_go(gpuc_recording *recording)
 static void gpuc_forget_launches(void *unused GPUC_IMPL_MAYBE_UNUSED)
 {
     for (; gpuc_capture.last.count; gpuc_capture.last.items[gpuc_capture.last.count] = NULL)
-        gpuc_let_go(gpuc_capture.last.items[--gpuc_capture.last.count]);
+        gpuc_release_recording(gpuc_capture.last.items[--gpuc_capture.last.count]);
 }
 
-/* Writes the file unless something stands in the way. Of several obstacles, the first is told. */
+/* Writes the file, unless there is an obstacle. Of a test's obstacles, only the first is reported. */
 static void gpuc_try_capture(const gpuc_running *test, gpuc_recording *recording, const char *obstacle,
                              const char *failure)
 {
-    gpuc_text told = GPUC_ZEROED, refusal = GPUC_ZEROED;
+    gpuc_text message = GPUC_ZEROED;
     if (recording && recording->obstacle) obstacle = recording->obstacle;
-    if (!obstacle)
-        obstacle = gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure, &gpuc_capture.written,
-                                      &told);
-    if (obstacle) {
-        gpuc_withdraw_files(&gpuc_capture.written);
-        gpuc_text_printf(&refusal, "not captured: %s", obstacle);
-    }
-    if (!obstacle || !gpuc_capture.explained)
-        gpuc_emit(GPUC_EVENT_CAPTURE, obstacle ? refusal.data : told.data);
-    gpuc_capture.captured = !obstacle;
+    if (obstacle) gpuc_text_printf(&message, GPUC_NOT_CAPTURED "%s", obstacle);
+    gpuc_capture.captured = !obstacle && gpuc_write_capture(test, recording, gpuc_capture.stem.data, failure,
+                                                            &gpuc_capture.written, &message);
+    if (!gpuc_capture.captured) gpuc_withdraw_files(&gpuc_capture.written);
+    if (gpuc_capture.captured || !gpuc_capture.explained) gpuc_emit(GPUC_EVENT_CAPTURE, message.data);
     gpuc_capture.explained = true;
-    gpuc_text_free(&told);
-    gpuc_text_free(&refusal);
+    gpuc_text_free(&message);
 }
 
 static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t window, gpuc_text *to)
@@ -84,7 +76,7 @@ static bool gpuc_read_storage(gpuc_running *test, gpuc_storage *storage, size_t 
     return read;
 }
 
-/* The next argument in that storage, after `from` unless that is NULL. */
+/* The first argument that lies in the storage, or the next one after `from`. NULL if there is none. */
 static gpuc_recorded_argument *gpuc_argument_in(const gpuc_recording *recording, const gpuc_storage *storage,
                                                 gpuc_recorded_argument *from)
 {
@@ -103,6 +95,7 @@ static gpuc_recording **gpuc_last_launch_of(gpuc_running *test, const gpuc_stora
     return &gpuc_capture.last.items[storage->ordinal];
 }
 
+/* Keeps what the buffer holds before the launch. Returns an obstacle, or NULL. */
 static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *recording,
                                       gpuc_recorded_argument *argument)
 {
@@ -176,7 +169,7 @@ static void gpuc_record_launched(gpuc_running *test)
         gpuc_storage *storage = argument->span->storage;
         gpuc_recording **last = gpuc_last_launch_of(test, storage);
         recording->users++;
-        gpuc_let_go(*last);
+        gpuc_release_recording(*last);
         *last = recording;
         if (!recording->obstacle &&
             !gpuc_read_storage(test, storage, GPUC_RECORDING_WINDOW, &argument->after))
@@ -191,11 +184,12 @@ static void gpuc_record_launched(gpuc_running *test)
         gpuc_try_capture(
             test, recording, test->native ? "the fault may lie in the test's native calls" : NULL,
             strayed ? "The launch wrote outside a buffer's elements." : test->session->log.text.data);
-    gpuc_let_go(recording);
+    gpuc_release_recording(recording);
 }
 
-static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
-                                     bool unwritten)
+/* Turns a failed comparison into an arg_out of the last launch. Returns an obstacle, or NULL. */
+static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
+                                         bool unwritten)
 {
     gpuc_storage *storage = look->span->storage;
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
@@ -204,7 +198,8 @@ static const char *gpuc_blame_launch(gpuc_running *test, gpuc_recording *recordi
     if (!look->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
-    /* It reads again in pieces of another size, so that a faulty read is not blamed on the kernel. */
+    /* The buffer is read again in pieces of another size, so that a faulty read is not blamed on the kernel.
+     */
     gpuc_text now = GPUC_ZEROED;
     const bool same =
         gpuc_read_storage(test, storage, GPUC_MIN(storage->bytes / 2 + 1, GPUC_RECORDING_WINDOW / 2), &now) &&
@@ -224,10 +219,10 @@ static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool
                                  const char *report)
 {
     gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
-    /* A launch that wrote between rows has a file already, which is better with the right values in it. */
+    /* A launch that wrote between rows is captured already. It is written again, now with expected values. */
     gpuc_recorded_argument *strayed = gpuc_argument_in(recording, look->span->storage, NULL);
     if (gpuc_capture.captured && !(strayed && strayed->as_left)) return;
-    const char *obstacle = gpuc_blame_launch(test, recording, look, unwritten);
+    const char *obstacle = gpuc_expect_of_launch(test, recording, look, unwritten);
     if (gpuc_capture.captured && obstacle) return;
     if (strayed) strayed->as_left = false;
     if (gpuc_capture.captured) gpuc_capture.explained = false;

@@ -12,7 +12,7 @@ typedef struct {
     gpuc_text *to;
     gpuc_names folders;
     gpuc_names seen;                          /* real paths */
-    size_t open[GPUC_DEEPEST_INCLUDE], depth; /* their places, for the files being read */
+    size_t open[GPUC_DEEPEST_INCLUDE], depth; /* indices in `seen` of the files being read, outermost first */
 } gpuc_gathering;
 
 /* What follows the directive on this line, or NULL if it is another. */
@@ -21,7 +21,7 @@ static const char *gpuc_after_directive(const char *line, const char *name)
     line += strspn(line, " \t");
     if (*line++ != '#') return NULL;
     line += strspn(line, " \t");
-    return gpuc_starts_with(line, name) ? line + strlen(name) + strspn(line + strlen(name), " \t") : NULL;
+    return gpuc_skip_prefix(&line, name) ? line + strspn(line, " \t") : NULL;
 }
 
 static bool gpuc_find_include(const gpuc_gathering *self, const char *name, size_t length, gpuc_text *found)
@@ -43,7 +43,8 @@ static bool gpuc_find_include(const gpuc_gathering *self, const char *name, size
 
 static void gpuc_gather_text(gpuc_gathering *self, const char *text);
 
-/* Every branch of an #if is gathered. What is not found stays as it is, for the trial build to judge. */
+/* Returns whether the file was found and put in. Includes in every branch of an #if are followed, so one that
+ * is not found is no error yet: the trial build shows whether it is needed. */
 static bool gpuc_gather_include(gpuc_gathering *self, const char *name, size_t length)
 {
     gpuc_text path = GPUC_ZEROED, text = GPUC_ZEROED;
@@ -52,14 +53,14 @@ static bool gpuc_gather_include(gpuc_gathering *self, const char *name, size_t l
     size_t number = 0;
     while (found && number < self->seen.count && strcmp(self->seen.items[number], path.data) != 0)
         number++;
-    bool is_open = false; /* then its guard would leave it out */
+    bool is_open = false; /* a file that includes itself must have a guard, so it is not read again */
     for (size_t i = 0; i < self->depth; i++)
         is_open |= self->open[i] == number;
-    if (found && number == self->seen.count) *GPUC_PUSH(char *, self->seen) = gpuc_copy_string(path.data);
+    if (found && number == self->seen.count) gpuc_add_word(&self->seen, path.data);
     if (found) gpuc_text_printf(self->to, "// #include \"%.*s\"\n", (int)length, name);
     if (found && !is_open) {
         self->open[self->depth++] = number;
-        gpuc_gather_text(self, text.data + (gpuc_starts_with(text.data, "\xEF\xBB\xBF") ? 3 : 0));
+        gpuc_gather_text(self, text.data + (gpuc_starts_with(text.data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0));
         self->depth--;
     }
     gpuc_text_free(&path);
@@ -97,33 +98,26 @@ static bool gpuc_fits_in_block(const char *word)
     return true;
 }
 
+/* Sorts the options into include folders, words for the block, and macros that must move into the source. */
 static const char *gpuc_gather_options(gpuc_gathering *self, const char *given, gpuc_text *options)
 {
     gpuc_names words = GPUC_ZEROED;
     const char *obstacle = NULL;
-    gpuc_split_options(given, &words); /* they built */
+    gpuc_parse_options(given, &words, NULL); /* this cannot fail, since the program was built with them */
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        const bool folder = gpuc_starts_with(word, "-I"), macro = gpuc_starts_with(word, "-D");
-        const char *value = !folder && !macro                 ? word
-                            : word[2] || i + 1 == words.count ? word + 2
-                                                              : words.items[++i];
-        const size_t name = strcspn(value, "=");
+        const char *word = words.items[i], *folder = gpuc_value_after(word, "-I");
         if (folder)
-            *GPUC_PUSH(char *, self->folders) = gpuc_copy_string(value);
-        else if (gpuc_fits_in_block(value))
-            gpuc_text_printf(options, " %s%s", macro ? "-D" : "", value);
-        else if (macro)
-            gpuc_text_printf(self->to, "#define %.*s %s\n", (int)name, value,
-                             value[name] ? value + name + 1 : "1");
-        else
+            gpuc_add_word(&self->folders, folder);
+        else if (gpuc_fits_in_block(word))
+            gpuc_text_printf(options, " %s", word);
+        else if (!gpuc_put_macro_line(self->to, word))
             obstacle = "the format cannot hold one of the build options";
     }
     gpuc_names_free(&words);
     return obstacle;
 }
 
-/* Builds it as a replay will, and names another standard if it needs one. */
+/* Builds the source as a replay will. If it builds only under another -cl-std, adds that to the options. */
 static const char *gpuc_try_gathered(gpuc_context *context, const gpuc_text *source, gpuc_text *options)
 {
     if (context->session->status != GPUC_OK) return NULL; /* a lost device builds nothing */
@@ -149,12 +143,12 @@ const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source, g
     gpuc_text whole = GPUC_ZEROED;
     gpuc_gathering self = GPUC_ZEROED;
     self.to = &whole;
-    if (*program->code.folder) *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(program->code.folder);
+    if (*program->code.folder) gpuc_add_word(&self.folders, program->code.folder);
     const char *obstacle = gpuc_gather_options(&self, program->options, options);
-    *GPUC_PUSH(char *, self.folders) = gpuc_copy_string(".");
+    gpuc_add_word(&self.folders, ".");
     gpuc_gather_text(&self, program->code.code);
     if (whole.size > GPUC_LARGEST_GATHERED) obstacle = "with its includes, the source is larger than 16 MiB";
-    /* piglit's block runs to the last closing mark. A line splice hides one, and changes no token or string.
+    /* piglit's block runs to the file's last closing mark. A line splice hides each from it, but not from C.
      */
     const char *at = gpuc_text_string(&whole);
     for (const char *mark; (mark = strstr(at, "!*/")) != NULL; at = mark + 1) {

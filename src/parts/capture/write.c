@@ -16,8 +16,8 @@ typedef struct {
     const char *stem;
     gpuc_text text;
     gpuc_names *written;
-    gpuc_text *trouble;
-    bool taken; /* another file has one of the names */
+    gpuc_text *refusal; /* empty unless a file could not be written */
+    bool taken;         /* another file has one of the names */
 } gpuc_capture_file;
 
 bool gpuc_same_text(const gpuc_text *a, const gpuc_text *b)
@@ -32,10 +32,10 @@ void gpuc_withdraw_files(gpuc_names *written)
     gpuc_names_free(written);
 }
 
-/* It replaces nothing, since users edit captures. A file with the same contents serves as it is. */
+/* No file is ever replaced, since users edit captures. One that has the same contents is used as it is. */
 static void gpuc_place_file(gpuc_capture_file *file, const char *path, const gpuc_text *contents)
 {
-    if (file->taken || file->trouble->size) return;
+    if (file->taken || file->refusal->size) return;
     const gpuc_path_kind kind = gpuc_os_path_kind(path);
     gpuc_text there = GPUC_ZEROED;
     if (kind != GPUC_PATH_MISSING)
@@ -44,7 +44,7 @@ static void gpuc_place_file(gpuc_capture_file *file, const char *path, const gpu
     else if (gpuc_os_publish_file(path, contents->data, contents->size))
         *GPUC_PUSH(char *, *file->written) = gpuc_copy_string(path);
     else
-        gpuc_text_printf(file->trouble, "%s cannot be written: %s", path, strerror(errno));
+        gpuc_text_printf(file->refusal, GPUC_NOT_CAPTURED "%s cannot be written: %s", path, strerror(errno));
     gpuc_text_free(&there);
 }
 
@@ -62,7 +62,8 @@ static void gpuc_put_lane_type(gpuc_text *to, gpuc_type type, size_t lanes)
     if (lanes > 1) gpuc_text_printf(to, "%zu", lanes);
 }
 
-/* Bits, unless decimal digits read back exactly in both programs: they lose a NaN's payload. */
+/* The type to write input as: its own if gpucheck and piglit both read its digits back exactly, and else its
+ * bits. Digits would lose a NaN's payload. */
 static gpuc_type gpuc_input_type(gpuc_element element, const char *values, size_t bytes)
 {
     const gpuc_type type = element.type;
@@ -100,8 +101,8 @@ static void gpuc_put_data(gpuc_capture_file *file, size_t index, bool output, gp
         gpuc_put_values(&file->text, type, type != argument->span->element.type, values, alike ? 1 : count);
         return;
     }
-    gpuc_text path = GPUC_ZEROED, array = gpuc_npy_format(lane, values, (int64_t)count, 0);
-    gpuc_text_printf(&path, "%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
+    gpuc_text array = gpuc_npy_format(lane, values, (int64_t)count, 0);
+    gpuc_text path = gpuc_new_text("%s.%s%zu.npy", file->stem, output ? "out" : "in", index);
     gpuc_text_printf(&file->text, " npy %s", gpuc_path_name(path.data));
     gpuc_place_file(file, path.data, &array);
     gpuc_text_free(&array);
@@ -150,7 +151,7 @@ static const char *gpuc_put_buffer(gpuc_capture_file *file, size_t index, bool o
     return NULL;
 }
 
-/* An argument that is no buffer. */
+/* Writes an argument that is no buffer. */
 static const char *gpuc_put_plain(gpuc_capture_file *file, size_t index)
 {
     const gpuc_recorded_argument *argument = &file->recording->arguments[index];
@@ -218,7 +219,7 @@ static const char *gpuc_put_test_section(gpuc_capture_file *file)
     return obstacle;
 }
 
-/* As // lines that open no block, close none, and do not join the next line. */
+/* Writes the text as // lines, changed so that none opens or closes a block, or joins the next line. */
 static void gpuc_put_as_comment(gpuc_text *to, const char *text)
 {
     gpuc_text_put(to, "// ");
@@ -259,9 +260,8 @@ static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc
                              const char *failure)
 {
     const gpuc_device_info *device = &test->session->info;
-    gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, GPUC_CLF_CAPTURED " from %s, seed %" PRIu64 ": ",
-                     test->execution->test_case->name, test->execution->seed);
+    gpuc_text text = gpuc_new_text(GPUC_CLF_CAPTURED " from %s, seed %" PRIu64 ": ",
+                                   test->execution->test_case->name, test->execution->seed);
     gpuc_put_launch(&text, &recording->record);
     gpuc_text_printf(&text, "\nDevice: %s (%s, %s)\nDriver: %s, %s\n\n%s\n", device->name, device->backend,
                      device->platform, device->driver_version, device->api_version, failure ? failure : "");
@@ -272,34 +272,32 @@ static void gpuc_put_preface(gpuc_text *to, const gpuc_running *test, const gpuc
     gpuc_text_free(&text);
 }
 
-const char *gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, const char *stem,
-                               const char *failure, gpuc_names *written, gpuc_text *told)
+bool gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, const char *stem,
+                        const char *failure, gpuc_names *written, gpuc_text *message)
 {
-    gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED, whole = GPUC_ZEROED, path = GPUC_ZEROED;
-    gpuc_capture_file file = {recording, NULL, {NULL, 0, 0}, written, told, true};
+    gpuc_text source = GPUC_ZEROED, options = GPUC_ZEROED;
     const char *obstacle = gpuc_gather_source(recording->kernel->program, &source, &options);
-    for (unsigned number = 1; !obstacle && file.taken; number++) {
+    /* Where other files have the names, the next number is tried. */
+    bool is_written = false;
+    for (unsigned number = 1; !obstacle && !message->size; number++) {
         gpuc_withdraw_files(written);
-        gpuc_text_free(&path);
-        gpuc_text_free(&whole);
-        gpuc_text_free(&file.text);
-        gpuc_text_printf(&path, number > 1 ? "%s.%u" : "%s", stem, number);
-        file.stem = path.data;
-        file.taken = false;
+        gpuc_text path = gpuc_new_text(number > 1 ? "%s.%u" : "%s", stem, number), whole = GPUC_ZEROED;
+        gpuc_capture_file file = {recording, path.data, {NULL, 0, 0}, written, message, false};
         obstacle = gpuc_put_test_section(&file);
         gpuc_put_preface(&whole, test, recording, failure);
         gpuc_text_printf(&whole, "\n/*!\n[config]\n%s%s%s%s!*/\n\n%s", options.size ? "build_options:" : "",
                          gpuc_text_string(&options), options.size ? "\n" : "", file.text.data, source.data);
         gpuc_text_put(&path, ".cl");
         if (!obstacle) gpuc_place_file(&file, path.data, &whole);
-        if (!obstacle && told->size) obstacle = told->data;
+        is_written = !obstacle && !file.taken && !message->size;
+        if (is_written) gpuc_text_printf(message, "captured as %s", path.data);
+        gpuc_text_free(&file.text);
+        gpuc_text_free(&whole);
+        gpuc_text_free(&path);
     }
-    if (!obstacle) {
-        gpuc_text_printf(told, "captured as %s", path.data);
-        gpuc_put_caveats(told, recording);
-    }
-    gpuc_text *const texts[] = {&source, &options, &whole, &path, &file.text};
-    for (size_t i = 0; i < GPUC_COUNT_OF(texts); i++)
-        gpuc_text_free(texts[i]);
-    return obstacle;
+    if (is_written) gpuc_put_caveats(message, recording);
+    if (obstacle && !message->size) gpuc_text_printf(message, GPUC_NOT_CAPTURED "%s", obstacle);
+    gpuc_text_free(&source);
+    gpuc_text_free(&options);
+    return is_written;
 }

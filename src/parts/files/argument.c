@@ -33,7 +33,7 @@ bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
     return true;
 }
 
-/* Multiplies the count of elements, within the limit on a buffer's size. */
+/* Reads a length, width or height, and multiplies the count of elements by it. */
 static bool gpuc_clf_parse_extent(gpuc_clf_reader *reader, gpuc_clf_argument *argument, size_t *extent)
 {
     uint64_t value;
@@ -60,10 +60,9 @@ static bool gpuc_clf_parse_npy(gpuc_clf_reader *reader, gpuc_clf_argument *argum
 /* Whether this value and the next may be meant as one number: 1,000, or 1,5 for a real. */
 static bool gpuc_clf_may_be_one_number(const gpuc_clf_reader *reader, gpuc_type type)
 {
-    static const char digits[] = "0123456789";
     const char *comma = reader->word + reader->size;
     if (*comma != ',' || memchr(reader->word, '.', reader->size)) return false;
-    const size_t count = strspn(comma + 1, digits);
+    const size_t count = strspn(comma + 1, GPUC_CLF_DIGITS);
     const char *end = comma + 1 + count;
     const bool in_a_list = reader->word[-1] == ',' || *end == '.' || (*end == ',' && end[1] > ' ');
     return count == 3 || (count && gpuc_type_is_real(type) && !in_a_list);
@@ -77,7 +76,7 @@ static bool gpuc_clf_parse_values(gpuc_clf_reader *reader, gpuc_clf_argument *ar
         if (!gpuc_clf_fits(reader, argument))
             return gpuc_clf_refuse(reader, "%.*s is out of the range of %s", (int)reader->size, reader->word,
                                    gpuc_type_name(type));
-        /* Without `repeat`, the count of values settles it. */
+        /* Without `repeat`, such a slip shows in the count of values. */
         if (argument->data == GPUC_CLF_REPEAT && gpuc_clf_may_be_one_number(reader, type))
             return gpuc_clf_refuse(reader,
                                    "the comma after %.*s is unclear: put a blank after it, or write "
@@ -149,20 +148,10 @@ static bool gpuc_clf_parse_sampler(gpuc_clf_reader *reader, gpuc_sampler_desc *s
     return true;
 }
 
-/* A count as large as the type's significand means that accuracy is unspecified: any finite result will do.
- */
-static gpuc_tolerance gpuc_clf_ulp(gpuc_type type, double count)
-{
-    if (type != GPUC_TYPE_HALF && count >= (type == GPUC_TYPE_FLOAT ? 0x1p24 : 0x1p53)) {
-        const gpuc_clf_reader infinity = gpuc_clf_read("inf", NULL);
-        return gpuc_abs(gpuc_clf_real(&infinity));
-    }
-    return gpuc_ulp(count);
-}
-
 static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument *argument)
 {
-    const bool real = gpuc_type_is_real(argument->lane.type);
+    const gpuc_type type = argument->lane.type;
+    const bool real = gpuc_type_is_real(type);
     gpuc_clf_reader unit = *reader;
     gpuc_clf_advance(&unit);
     const bool in_ulp = gpuc_clf_accept(&unit, "ulp");
@@ -175,9 +164,16 @@ static bool gpuc_clf_parse_tolerance(gpuc_clf_reader *reader, gpuc_clf_argument 
     } else {
         uint64_t whole;
         if (!gpuc_clf_whole(reader, "a whole tolerance", 0, UINT64_MAX, &whole)) return false;
-        /* A double must not round it up. */
+        /* The low bits are dropped, since the conversion to double must not round up. */
         const double bound = (double)(whole >> 53 ? whole >> 11 << 11 : whole);
-        if (whole) argument->tolerance = in_ulp ? gpuc_clf_ulp(argument->lane.type, bound) : gpuc_abs(bound);
+        if (whole) argument->tolerance = in_ulp ? gpuc_ulp(bound) : gpuc_abs(bound);
+        /* As many ulp as the significand has values means that accuracy is unspecified: any finite result
+         * passes. */
+        if (in_ulp && type != GPUC_TYPE_HALF && bound >= (type == GPUC_TYPE_FLOAT ? 0x1p24 : 0x1p53)) {
+            const gpuc_clf_reader infinity =
+                gpuc_clf_read("inf", NULL); /* -ffast-math forbids the constant */
+            argument->tolerance = gpuc_abs(gpuc_clf_real(&infinity));
+        }
     }
     *reader = unit;
     return true;
@@ -209,7 +205,7 @@ bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argumen
     if (argument->output && gpuc_clf_accept(reader, "tolerance") &&
         !gpuc_clf_parse_tolerance(reader, argument))
         return false;
-    /* With no tolerance too, since a report then gives the error in ulp. */
+    /* These are set even with no tolerance, since the report of a mismatch gives the error in ulp. */
     argument->tolerance.ulp_away_from_zero = argument->tolerance.from_a_file = true;
     return true;
 }

@@ -7,28 +7,21 @@
 #include "src/parts/files/load.h"
 #include "src/parts/files/names.h"
 #include "src/parts/files/run.h"
-#include "src/running/registry.h"
 #include "src/running/running.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    gpuc_text real_path;
-    gpuc_clf_file *file;
-    bool named, dropped;
-} gpuc_clf_found;
+/* The files that wait to be added, and those whose tests have been. */
+static GPUC_LIST(gpuc_clf_file *) gpuc_clf_pending, gpuc_clf_added;
 
-static GPUC_LIST(gpuc_clf_found) gpuc_clf_pending;
-
-void gpuc_clf_note(gpuc_clf_file *file, bool named)
+void gpuc_clf_note(gpuc_clf_file *file, bool is_named)
 {
-    gpuc_clf_found *found = GPUC_PUSH(gpuc_clf_found, gpuc_clf_pending);
-    found->file = file;
-    found->named = named;
-    if (!gpuc_os_real_path(file->path.data, &found->real_path))
-        gpuc_text_put(&found->real_path, file->path.data);
+    *GPUC_PUSH(gpuc_clf_file *, gpuc_clf_pending) = file;
+    file->is_named = is_named;
+    if (!gpuc_os_real_path(file->path.data, &file->real_path))
+        gpuc_text_put(&file->real_path, file->path.data);
 }
 
 static void gpuc_clf_note_fault(const char *path, const char *why)
@@ -39,7 +32,7 @@ static void gpuc_clf_note_fault(const char *path, const char *why)
     gpuc_clf_note(file, true);
 }
 
-/* Most CUDA and HIP files are no tests. */
+/* A CUDA or HIP file that is found in a folder is a test only if it has a block. */
 static void gpuc_clf_note_if_test(const char *path)
 {
     const gpuc_clf_ending ending = gpuc_clf_ending_of(path);
@@ -62,13 +55,13 @@ static void gpuc_clf_search(const char *folder, const gpuc_clf_ancestor *parent)
     gpuc_names entries = GPUC_ZEROED;
     bool enter = gpuc_os_real_path(folder, &self.real_path) && gpuc_os_list_folder(folder, &entries);
     if (!enter) gpuc_clf_note_fault(folder, strerror(errno));
-    /* A link may lead back up. */
+    /* A link may lead back to a folder that is being searched. */
     for (; parent && enter; parent = parent->parent)
         enter = strcmp(parent->real_path.data, self.real_path.data) != 0;
     for (size_t i = 0; i < entries.count && enter; i++) {
         if (entries.items[i][0] == '.') continue;
-        gpuc_text path = GPUC_ZEROED;
-        gpuc_text_printf(&path, "%s%s%s", folder, *gpuc_path_name(folder) ? "/" : "", entries.items[i]);
+        gpuc_text path =
+            gpuc_new_text("%s%s%s", folder, *gpuc_path_name(folder) ? "/" : "", entries.items[i]);
         if (gpuc_os_path_kind(path.data) == GPUC_PATH_FOLDER)
             gpuc_clf_search(path.data, &self);
         else
@@ -106,8 +99,9 @@ static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_cl
     gpuc_add_test(&added);
 }
 
-static void gpuc_clf_add_file(const char *suite, const gpuc_clf_file *file)
+static void gpuc_clf_add_file(const char *suite, gpuc_clf_file *file)
 {
+    *GPUC_PUSH(gpuc_clf_file *, gpuc_clf_added) = file;
     const size_t count = file->error.size ? 0 : file->tests.count;
     if (!count) gpuc_clf_add_test(suite, file->error.size ? "malformed" : "build", &file->defaults);
     gpuc_clf_name *names = GPUC_NEW(gpuc_clf_name, count);
@@ -123,55 +117,55 @@ static void gpuc_clf_add_file(const char *suite, const gpuc_clf_file *file)
 
 static int gpuc_clf_by_path(const void *a, const void *b)
 {
-    return strcmp(((const gpuc_clf_found *)a)->real_path.data, ((const gpuc_clf_found *)b)->real_path.data);
+    return strcmp((*(gpuc_clf_file *const *)a)->real_path.data, (*(gpuc_clf_file *const *)b)->real_path.data);
 }
 
-/* Keeps one of each file, and leaves out a blockless program that a .program_test names. */
-static size_t gpuc_clf_weed(gpuc_clf_found *found, size_t count)
+static int gpuc_clf_has_path(const void *path, const void *file)
+{
+    return strcmp((const char *)path, (*(gpuc_clf_file *const *)file)->real_path.data);
+}
+
+/* Frees the dropped files, closes the gaps, and returns how many are left. */
+static size_t gpuc_clf_remove_dropped(gpuc_clf_file **files, size_t count)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!kept || gpuc_clf_by_path(&found[kept - 1], &found[i]) != 0) {
-            found[kept++] = found[i];
-            continue;
-        }
-        found[kept - 1].named |= found[i].named;
-        gpuc_clf_free(found[i].file);
-        gpuc_text_free(&found[i].real_path);
-    }
-    for (size_t i = 0; i < kept; i++) {
-        const gpuc_clf_found key = {found[i].file->program_path, NULL, false, false};
-        if (!found[i].file->program_name || found[i].file->error.size) continue;
-        gpuc_clf_found *program = (gpuc_clf_found *)bsearch(&key, found, kept, sizeof key, gpuc_clf_by_path);
-        if (program)
-            program->dropped = !program->named && !program->file->values && !program->file->error.size;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (files[i]->is_dropped)
+            gpuc_clf_free(files[i]);
+        else
+            files[kept++] = files[i];
     return kept;
 }
 
 void gpuc_clf_add_tests(void)
 {
-    gpuc_clf_found *found = gpuc_clf_pending.items;
-    if (!found) return;
-    qsort(found, gpuc_clf_pending.count, sizeof *found, gpuc_clf_by_path);
-    const size_t count = gpuc_clf_weed(found, gpuc_clf_pending.count);
-    memset(&gpuc_clf_pending, 0, sizeof gpuc_clf_pending);
+    gpuc_clf_file **files = gpuc_clf_pending.items;
+    size_t count = gpuc_clf_pending.count;
+    if (!count) return;
+    gpuc_clf_pending.count = 0;
+    qsort(files, count, sizeof(void *), gpuc_clf_by_path);
+    for (size_t i = count - 1; i > 0; i--) {
+        files[i]->is_dropped = gpuc_clf_by_path(&files[i - 1], &files[i]) == 0;
+        if (files[i]->is_dropped) files[i - 1]->is_named |= files[i]->is_named;
+    }
+    count = gpuc_clf_remove_dropped(files, count);
+    /* A program that a .program_test names is no test itself, unless it has a block or the user named it. */
+    for (size_t i = 0; i < count; i++) {
+        if (!files[i]->program_name || files[i]->error.size) continue;
+        void *found = bsearch(files[i]->program_path.data, files, count, sizeof(void *), gpuc_clf_has_path);
+        gpuc_clf_file *program = found ? *(gpuc_clf_file **)found : NULL;
+        if (program) program->is_dropped = !program->is_named && !program->values && !program->error.size;
+    }
+    count = gpuc_clf_remove_dropped(files, count);
     gpuc_clf_name *suites = GPUC_NEW(gpuc_clf_name, count);
-    size_t used = 0;
     for (size_t i = 0; i < count; i++)
-        if (!found[i].dropped) suites[used++].source = found[i].real_path.data;
-    gpuc_clf_name_suites(suites, used);
-    for (size_t i = 0, next = 0; i < count; i++) {
-        if (found[i].dropped) {
-            gpuc_clf_free(found[i].file);
-        } else {
-            gpuc_clf_add_file(suites[next].text.data, found[i].file);
-            gpuc_text_free(&suites[next++].text);
-        }
-        gpuc_text_free(&found[i].real_path);
+        suites[i].source = files[i]->real_path.data;
+    gpuc_clf_name_suites(suites, count);
+    for (size_t i = 0; i < count; i++) {
+        gpuc_clf_add_file(suites[i].text.data, files[i]);
+        gpuc_text_free(&suites[i].text);
     }
     free(suites);
-    free(found);
 }
 
 void gpuc_impl_add_files(const char *file, const char *path)
@@ -191,13 +185,9 @@ void gpuc_impl_add_files(const char *file, const char *path)
 
 void gpuc_digest_test_files(gpuc_digest *digest)
 {
-    const gpuc_cases cases = gpuc_all_cases();
-    const gpuc_clf_file *last = NULL;
-    for (size_t i = 0; i < cases.count; i++) {
-        const gpuc_test *test = cases.items[i].test;
-        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
-        last = ((const gpuc_clf_test *)test->rows)->file;
-        gpuc_digest_add(digest, last->text.data, last->text.size);
-        gpuc_digest_add(digest, last->program.data, last->program.size);
+    for (size_t i = 0; i < gpuc_clf_added.count; i++) {
+        const gpuc_clf_file *file = gpuc_clf_added.items[i];
+        gpuc_digest_add(digest, file->text.data, file->text.size);
+        gpuc_digest_add(digest, file->program.data, file->program.size);
     }
 }

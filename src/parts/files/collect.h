@@ -4,11 +4,11 @@
 
 #include "src/parts/files/format.h"
 
-/* Notes a file or a folder, from the working folder, and returns how many files that makes. What cannot be
- * read counts, and will fail. */
+/* Notes a file, or the test files below a folder, and returns their number. One that cannot be read counts
+ * too, and becomes a failing test. */
 GPUC_INTERNAL size_t gpuc_clf_collect(const char *path);
-/* Notes, and takes over, a file that is loaded already. It is `named` unless it was only met in a folder. */
-GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool named);
+/* Notes, and takes over, a file that is loaded already. It `is_named` unless a search found it. */
+GPUC_INTERNAL void gpuc_clf_note(gpuc_clf_file *file, bool is_named);
 /* Adds the tests of all that were noted. The data of each is its gpuc_clf_test. */
 GPUC_INTERNAL void gpuc_clf_add_tests(void);
 

@@ -1,4 +1,5 @@
-/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. */
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. "clf" in a
+ * name stands for ".cl file", and a lane is one component of a vector. */
 #ifndef GPUC_PARTS_FILES_FORMAT_H
 #define GPUC_PARTS_FILES_FORMAT_H
 
@@ -13,16 +14,16 @@ typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER
 typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
 
 typedef enum {
-    GPUC_CLF_ARG_IN, /* two for [test] alone */
+    GPUC_CLF_ARG_IN, /* these two belong in a [test] */
     GPUC_CLF_ARG_OUT,
-    GPUC_CLF_NAME, /* for both */
+    GPUC_CLF_NAME, /* from here on, in a [test] or in [config] */
     GPUC_CLF_KERNEL_NAME,
     GPUC_CLF_DIMENSIONS,
     GPUC_CLF_GLOBAL_SIZE,
     GPUC_CLF_LOCAL_SIZE,
     GPUC_CLF_GLOBAL_OFFSET,
     GPUC_CLF_EXPECT_TEST_FAIL,
-    GPUC_CLF_VERSION_MIN, /* the rest for [config] alone */
+    GPUC_CLF_VERSION_MIN, /* from here on, in [config] only */
     GPUC_CLF_VERSION_MAX,
     GPUC_CLF_PLATFORM_REGEX,
     GPUC_CLF_DEVICE_REGEX,
@@ -78,12 +79,15 @@ typedef enum {
 
 /* Strings are NULL where the file gives none. */
 struct gpuc_clf_file {
-    gpuc_text path; /* as messages give it */
+    gpuc_text path;      /* as messages give it */
+    gpuc_text real_path; /* set once it is noted: see collect.h */
     gpuc_text text;
     char *values; /* owns the strings below */
     gpuc_text error;
     int error_line;
-    bool is_folder; /* one that could not be searched, or may be one: its tests could have any name */
+    bool is_folder; /* it is, or may be, a folder that could not be searched: its tests could have any name */
+    bool is_named;  /* the user named it, and not just its folder */
+    bool is_dropped; /* it was noted twice, or is only another file's program */
 
     bool has_block, is_capture;
     gpuc_clf_test defaults;
@@ -112,7 +116,12 @@ GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
 GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
 GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
 
-/* `output` is set already. It stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
+/* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
+ * key. The file keeps pointers into the value. */
+GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
+                                      int line);
+/* The caller sets `output` first. The reader stops at the first word that is no part of the argument. */
 GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
 /* Sets the lane and the counts of one element, as for "float4". */
 GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);

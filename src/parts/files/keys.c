@@ -1,4 +1,4 @@
-#include "src/parts/files/keys.h"
+/* What the keys of [config] and [test] mean. */
 #include "src/os/regex.h"
 #include "src/parts/files/numbers.h"
 #include "src/verify/number.h"
@@ -26,17 +26,19 @@ static bool gpuc_clf_take_rest(gpuc_clf_reader *reader, const char **text)
 
 static bool gpuc_clf_take_regex(gpuc_clf_reader *reader, const char **pattern)
 {
-    if (gpuc_os_regex_search(reader->word, "", reader->why) == GPUC_REGEX_MALFORMED)
+    const char *const empty = "";
+    bool found;
+    if (!gpuc_os_regex_search_each(reader->word, &empty, 1, &found, reader->why))
         return gpuc_clf_refuse(reader, " in this regular expression");
     return gpuc_clf_take_rest(reader, pattern);
 }
 
-/* No device has a name in quotes or with a semicolon, so the file would be skipped everywhere. */
+/* No extension has quotes or a semicolon in its name, so a file that asked for one would skip everywhere. */
 static bool gpuc_clf_take_names(gpuc_clf_reader *reader, const char **names)
 {
     for (*names = reader->word; reader->size; gpuc_clf_advance(reader))
         for (size_t i = 0; i < reader->size; i++)
-            if (!gpuc_clf_is_in_name(reader->word[i])) return gpuc_clf_expected(reader, "a name");
+            if (!GPUC_IS_NAME_CHAR(reader->word[i])) return gpuc_clf_expected(reader, "a name");
     return true;
 }
 

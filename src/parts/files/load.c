@@ -28,7 +28,7 @@ static bool gpuc_clf_read_file(gpuc_clf_file *file, const char *path, gpuc_text 
     return false;
 }
 
-/* By its contents, since these files have no telling names. */
+/* Binaries have no usual endings, so their first bytes decide. */
 static gpuc_language gpuc_clf_kind_of_binary(const char *code, size_t size)
 {
     enum { GPUC_ELF_MACHINE_AT = 18, GPUC_ELF_CUDA = 190, GPUC_ELF_AMDGPU = 224 };
@@ -37,29 +37,14 @@ static gpuc_language gpuc_clf_kind_of_binary(const char *code, size_t size)
     if (machine == GPUC_ELF_CUDA) return GPUC_CUBIN;
     if (machine == GPUC_ELF_AMDGPU) return GPUC_HSACO;
     if (gpuc_starts_with(code, "\x03\x02\x23\x07")) return GPUC_SPIRV;
-    /* An OpenCL driver's binary can be PTX too, which then has this mode and a calling convention of its own.
-     */
+    /* NVIDIA's OpenCL binaries are PTX too, but have texmode_independent and their own calling convention. */
     return strstr(code, ".version") && !strstr(code, "texmode_independent") ? GPUC_PTX : GPUC_OPENCL_BINARY;
 }
 
-/* Blank lines in front keep the line numbers of build logs right. */
-static void gpuc_clf_cut_program(gpuc_clf_file *file)
+gpuc_text gpuc_clf_path_beside(const char *file, const char *name, size_t size)
 {
-    for (int line = 0; line < file->program_line && !file->program_is_binary; line++)
-        gpuc_text_put(&file->program, "\n");
-    gpuc_text_append(&file->program, file->text.data + file->program_start, file->program_size);
-}
-
-static bool gpuc_clf_read_named_program(gpuc_clf_file *file)
-{
-    gpuc_text path = GPUC_ZEROED;
-    const char *own = file->program_path.data;
-    if (!gpuc_path_is_absolute(file->program_name))
-        gpuc_text_append(&path, own, (size_t)(gpuc_path_name(own) - own));
-    gpuc_text_put(&path, file->program_name);
-    const bool read = gpuc_clf_read_file(file, path.data, &file->program);
-    gpuc_text_free(&path);
-    return read;
+    const int folder = gpuc_path_is_absolute(name) ? 0 : (int)(gpuc_path_name(file) - file);
+    return gpuc_new_text("%.*s%.*s", folder, file, (int)size, name);
 }
 
 static void gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_clf_form form)
@@ -67,13 +52,19 @@ static void gpuc_clf_load_program(gpuc_clf_file *file, const char *path, gpuc_cl
     file->error_line = file->program_line;
     if (form == GPUC_CLF_BESIDE) {
         file->program_is_binary = gpuc_clf_ending_of(path) == GPUC_CLF_OTHER;
-        if (!gpuc_clf_read_file(file, path, &file->program)) return;
+        gpuc_clf_read_file(file, path, &file->program);
     } else if (file->program_name) {
         path = file->program_name;
-        if (!gpuc_clf_read_named_program(file)) return;
+        gpuc_text beside = gpuc_clf_path_beside(file->program_path.data, path, strlen(path));
+        gpuc_clf_read_file(file, beside.data, &file->program);
+        gpuc_text_free(&beside);
     } else if (form == GPUC_CLF_ALONE) {
-        gpuc_clf_cut_program(file);
+        /* Blank lines in front keep the line numbers of build logs right. */
+        for (int line = 0; line < file->program_line && !file->program_is_binary; line++)
+            gpuc_text_put(&file->program, "\n");
+        gpuc_text_append(&file->program, file->text.data + file->program_start, file->program_size);
     }
+    if (file->error.size) return;
     const gpuc_text *program = form == GPUC_CLF_EMBEDDED ? &file->text : &file->program;
     const size_t mark = gpuc_starts_with(program->data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0;
     const gpuc_clf_ending ending = gpuc_clf_ending_of(path);

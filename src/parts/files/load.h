@@ -14,9 +14,11 @@ typedef enum {
 } gpuc_clf_ending;
 
 GPUC_INTERNAL gpuc_clf_ending gpuc_clf_ending_of(const char *path);
+/* The path of a name of `size` bytes that the file mentions. */
+GPUC_INTERNAL gpuc_text gpuc_clf_path_beside(const char *file, const char *name, size_t size);
 
-/* `config` is a .program_test file that stands in for the program's own block, or NULL. Never NULL: a file
- * that cannot be used has an `error`. */
+/* `config` is a .program_test file that stands in for the program's own block, or NULL. There is always
+ * a result: a file that cannot be used has an `error`. */
 GPUC_INTERNAL gpuc_clf_file *gpuc_clf_load(const char *path, const char *config);
 
 #endif

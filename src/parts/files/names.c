@@ -28,7 +28,7 @@ void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count)
 
 static bool gpuc_clf_is_letter(char letter)
 {
-    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (unsigned char)letter > 0x7F;
+    return GPUC_IS_LETTER(letter) || (unsigned char)letter > 0x7F;
 }
 
 /* The bytes of the letter, digit or _ that starts here, in UTF-8; 0 for anything else. Unicode's spaces,
@@ -36,7 +36,7 @@ static bool gpuc_clf_is_letter(char letter)
 static size_t gpuc_clf_letter_size(const char *at)
 {
     const unsigned char *bytes = (const unsigned char *)at;
-    if (*bytes < 0xC3 || *bytes > 0xF4) return gpuc_clf_is_in_name(*at);
+    if (*bytes < 0xC3 || *bytes > 0xF4) return GPUC_IS_NAME_CHAR(*at);
     if (*bytes == 0xE2 || (*bytes == 0xE3 && bytes[1] == 0x80)) return 0;
     const size_t size = *bytes < 0xE0 ? 2 : *bytes < 0xF0 ? 3 : 4;
     for (size_t i = 1; i < size; i++)
@@ -44,7 +44,8 @@ static size_t gpuc_clf_letter_size(const char *at)
     return size;
 }
 
-/* Joins its words with _. Operators are words too, since often nothing else tells two tests apart. */
+/* Joins the words of the text with _. Operators become words, since often nothing else tells two tests apart.
+ * A "-" is a minus only with `has_minus`, and never between letters. */
 static void gpuc_clf_put_words(gpuc_text *to, const char *start, const char *end, bool has_minus)
 {
     const size_t empty = to->size;
@@ -83,50 +84,42 @@ void gpuc_clf_name_tests(gpuc_clf_name *names, size_t count)
     gpuc_clf_number_repeats(names, count);
 }
 
-/* Puts the last of the folders in front. */
-static void gpuc_clf_add_folder(gpuc_clf_name *name, const char *folders)
+/* Appends the last part of the path as a name, and takes it off the path. */
+static void gpuc_clf_take_last_part(gpuc_text *to, gpuc_text *path, bool without_ending)
 {
-    const char *folder = gpuc_path_name(folders);
-    gpuc_text longer = GPUC_ZEROED;
-    gpuc_clf_put_words(&longer, folder, folder + strlen(folder), false);
-    gpuc_text_printf(&longer, "/%s", name->text.data);
-    gpuc_text_free(&name->text);
-    name->text = longer;
-}
-
-/* Drops the last component, and the separator before it. */
-static void gpuc_clf_go_up(gpuc_text *path)
-{
-    const size_t size = (size_t)(gpuc_path_name(path->data) - path->data);
-    gpuc_text_truncate(path, size ? size - 1 : 0);
+    const char *part = gpuc_path_name(path->data);
+    gpuc_clf_put_words(to, part, without_ending ? strrchr(part, '.') : path->data + path->size, false);
+    gpuc_text_truncate(path, part > path->data ? (size_t)(part - path->data) - 1 : 0);
 }
 
 void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
 {
     gpuc_text *folders = GPUC_NEW(gpuc_text, count);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = gpuc_path_name(names[i].source);
-        const bool usual = gpuc_clf_ending_of(name) <= GPUC_CLF_PROGRAM_TEST;
-        gpuc_clf_put_words(&names[i].text, name, usual ? strrchr(name, '.') : name + strlen(name), false);
-        gpuc_text_put(&folders[i], names[i].source);
-        gpuc_clf_go_up(&folders[i]);
-    }
-    /* Neighbours that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them apart. */
     gpuc_clf_name *places = GPUC_NEW(gpuc_clf_name, count);
-    for (size_t i = 0; i < count; i++)
-        gpuc_text_printf(&places[i].text, "%s/%s", folders[i].data, names[i].text.data);
+    for (size_t i = 0; i < count; i++) {
+        const bool has_usual_ending = gpuc_clf_ending_of(names[i].source) <= GPUC_CLF_PROGRAM_TEST;
+        gpuc_text_put(&folders[i], names[i].source);
+        gpuc_clf_take_last_part(&names[i].text, &folders[i], has_usual_ending);
+        places[i].text = gpuc_new_text("%s/%s", folders[i].data, names[i].text.data);
+    }
+    /* Files of one folder that clash, such as a-b.cl and a_b.cl, are numbered: no folder would tell them
+     * apart. */
     gpuc_clf_find_repeats(places, count);
     for (size_t i = 0; i < count; i++) {
         if (places[i].repeats) gpuc_text_printf(&names[i].text, "/%zu", places[i].repeats + 1);
         gpuc_text_free(&places[i].text);
     }
+    /* Each round puts one more folder in front of the names that still clash. */
     for (bool grew = true; grew;) {
         grew = false;
         gpuc_clf_find_repeats(names, count);
         for (size_t i = 0; i < count; i++) {
             if (!names[i].clashes || !folders[i].size) continue;
-            gpuc_clf_add_folder(&names[i], folders[i].data);
-            gpuc_clf_go_up(&folders[i]);
+            gpuc_text longer = GPUC_ZEROED;
+            gpuc_clf_take_last_part(&longer, &folders[i], false);
+            gpuc_text_printf(&longer, "/%s", names[i].text.data);
+            gpuc_text_free(&names[i].text);
+            names[i].text = longer;
             grew = true;
         }
     }

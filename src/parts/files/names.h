@@ -6,11 +6,12 @@
 
 typedef struct {
     gpuc_text text;
-    const char *source; /* what it is made from */
-    size_t repeats;     /* set below: how many earlier ones had the same text */
-    bool clashes;       /* and whether any other has */
+    const char *source; /* what `text` is made from */
+    size_t repeats;     /* how many earlier names have the same text */
+    bool clashes;       /* whether any other name has it */
 } gpuc_clf_name;
 
+/* Sets `repeats` and `clashes`. */
 GPUC_INTERNAL void gpuc_clf_find_repeats(gpuc_clf_name *names, size_t count);
 /* Sources are the absolute paths of different files. Folders go in front only of names that would clash. */
 GPUC_INTERNAL void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count);

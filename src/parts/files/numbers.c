@@ -4,15 +4,9 @@
 #include "src/verify/exact.h"
 #include "src/verify/number.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* 16 or more if it is none. */
-static unsigned gpuc_clf_digit(char letter)
-{
-    if (letter >= '0' && letter <= '9') return (unsigned)(letter - '0');
-    return (unsigned char)(letter | 0x20) >= 'a' ? (unsigned char)(letter | 0x20) - 'a' + 10u : 16;
-}
 
 static const char *gpuc_clf_after_sign(const char *at)
 {
@@ -24,53 +18,46 @@ static bool gpuc_clf_is_hex(const char *at)
     return at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
 }
 
-/* Gives two's complement. False also if the magnitude needs more than 64 bits. */
+/* Reads the word as C does, into two's complement. False if it is no integer, or needs more than 64 bits. */
 static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
 {
-    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
-    const unsigned base = gpuc_clf_is_hex(at) ? 16 : *at == '0' ? 8 : 10;
-    if (base == 16) at += 2;
-    *bits = 0;
-    if (at == end) return false;
-    for (; at < end; at++) {
-        const unsigned digit = gpuc_clf_digit(*at);
-        if (digit >= base || (*bits >> 59 && *bits > (UINT64_MAX - digit) / base)) return false;
-        *bits = *bits * base + digit;
-    }
-    if (*reader->word == '-') *bits = 0 - *bits;
-    return true;
+    const char *digits = gpuc_clf_after_sign(reader->word);
+    char *end;
+    errno = 0;
+    *bits = strtoull(reader->word, &end, gpuc_clf_is_hex(digits) ? 16 : *digits == '0' ? 8 : 10);
+    return reader->size && end == reader->word + reader->size && errno == 0;
 }
 
-static size_t gpuc_clf_pass_digits(const char **at, unsigned base)
-{
-    const char *start = *at;
-    while (gpuc_clf_digit(**at) < base)
-        ++*at;
-    return (size_t)(*at - start);
-}
+/* A real number as it is spelled: digits with a point among them, an exponent, and the suffix f. */
+typedef struct {
+    const char *digits;   /* after the sign and any 0x */
+    const char *exponent; /* where the digits end */
+    const char *end;      /* before the suffix; NULL if the word starts with no real */
+    bool is_hex;
+} gpuc_clf_spelling;
 
-/* Where the real number that starts the word ends, before any suffix; NULL if there is none. */
-static const char *gpuc_clf_real_end(const gpuc_clf_reader *reader)
+static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
 {
     const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
-    if (*at > '9') return gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") < 0 ? NULL : end;
-    const unsigned base = gpuc_clf_is_hex(at) ? 16 : 10;
-    if (base == 16) at += 2;
-    size_t digits = gpuc_clf_pass_digits(&at, base);
-    if (*at == '.') {
-        at++;
-        digits += gpuc_clf_pass_digits(&at, base);
-    }
-    if (!digits) return NULL;
-    if (gpuc_lower(*at) != (base == 16 ? 'p' : 'e')) return at;
+    const bool is_hex = gpuc_clf_is_hex(at);
+    const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
+    gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, NULL, is_hex};
+    if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
+    at = real.digits + strspn(real.digits, signs);
+    const bool has_point = *at == '.';
+    if (has_point) at += 1 + strspn(at + 1, signs);
+    if (at == real.digits + has_point) return real;
+    real.exponent = real.end = at;
+    if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
     at = gpuc_clf_after_sign(at + 1);
-    return gpuc_clf_pass_digits(&at, 10) ? at : NULL;
+    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : NULL;
+    return real;
 }
 
 bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 {
     if (gpuc_type_is_real(type)) {
-        const char *end = gpuc_clf_real_end(reader);
+        const char *end = gpuc_clf_spelling_of(reader).end;
         return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
     }
     uint64_t bits;
@@ -80,7 +67,7 @@ bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 
 double gpuc_clf_real(const gpuc_clf_reader *reader)
 {
-    const char *end = gpuc_clf_real_end(reader);
+    const char *end = gpuc_clf_spelling_of(reader).end;
     gpuc_text local = GPUC_ZEROED;
     gpuc_text_localize(&local, reader->word, (size_t)(end - reader->word));
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
@@ -96,28 +83,26 @@ double gpuc_clf_real(const gpuc_clf_reader *reader)
     return value;
 }
 
-/* It converts few values, since that is slow: a short decimal with a small exponent fits a float. */
 static bool gpuc_clf_real_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument, bool lenient)
 {
-    const char *digits = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size,
-               *mark = digits;
     const gpuc_type type = argument->lane.type;
-    const bool hex = gpuc_clf_is_hex(digits);
-    if (*digits > '9') return true; /* inf or nan */
-    bool zero = true;
-    for (mark += hex ? 2 : 0; mark < end && gpuc_lower(*mark) != (hex ? 'p' : 'e'); mark++)
-        zero &= *mark == '0' || gpuc_clf_digit(*mark) >= (hex ? 16 : 10);
-    const long power = mark < end ? strtol(gpuc_clf_after_sign(mark + 1), NULL, 10) : 0;
-    if (zero || (!hex && type != GPUC_TYPE_HALF && power < 38 - (mark - digits))) return true;
+    const gpuc_clf_spelling real = gpuc_clf_spelling_of(reader);
+    const bool has_exponent = real.exponent < real.end;
+    /* Zero, inf and nan fit every type. */
+    if (real.digits + strspn(real.digits, "0.") >= real.exponent) return true;
+    /* Converting is slow, and a short decimal with a small exponent is sure to fit a float. */
+    const long power = has_exponent ? strtol(gpuc_clf_after_sign(real.exponent + 1), NULL, 10) : 0;
+    if (!real.is_hex && type != GPUC_TYPE_HALF && power < 38 - (real.exponent - real.digits)) return true;
 
     const double value = gpuc_clf_real(reader);
     uint64_t stored;
     gpuc_convert(type, &stored, GPUC_TYPE_DOUBLE, &value, 1);
-    const uint64_t size =
+    const uint64_t magnitude =
         gpuc_load_bits(&stored, argument->lane.size) & UINT64_MAX >> (65 - 8 * argument->lane.size);
-    if (hex && mark == end) argument->note = "a real in hex is read as that number, and not as its bits";
-    if (size == 0) argument->note = "a value is too small for its type, and is read as 0";
-    if (size < gpuc_infinity_bits(gpuc_format_of(type))) return true;
+    if (real.is_hex && !has_exponent)
+        argument->note = "a real in hex is read as that number, and not as its bits";
+    if (magnitude == 0) argument->note = "a value is too small for its type, and is read as 0";
+    if (magnitude < gpuc_infinity_bits(gpuc_format_of(type))) return true;
     argument->note = "a value is too large for its type, and is read as infinity";
     return lenient && type == GPUC_TYPE_HALF && value > 0 && value < 0x1p17;
 }
@@ -145,15 +130,14 @@ bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, u
         gpuc_clf_advance(reader);
         return true;
     }
-    gpuc_text wanted = GPUC_ZEROED;
-    gpuc_text_printf(&wanted, "%s from %llu", what, (unsigned long long)least);
-    gpuc_text_printf(&wanted, most < INT64_MAX ? " to %llu" : " up", (unsigned long long)most);
+    gpuc_text wanted = gpuc_new_text(most < INT64_MAX ? "%s from %llu to %llu" : "%s from %llu up", what,
+                                     (unsigned long long)least, (unsigned long long)most);
     gpuc_clf_expected(reader, wanted.data);
     gpuc_text_free(&wanted);
     return false;
 }
 
-/* A random real lies from -1 to 1; a random integer is any. */
+/* Converts the reader's word. With no reader it makes any integer, or a real from -1 to 1, of `random`. */
 static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, uint64_t random, void *to)
 {
     if (gpuc_type_is_real(type)) {
@@ -166,16 +150,7 @@ static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, 
     }
 }
 
-void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values)
-{
-    const size_t size = argument->lane.size, lanes = argument->lanes;
-    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
-        memmove(values + element * stride * size, values + element * lanes * size, lanes * size);
-        memset(values + (element * stride + lanes) * size, 0, size);
-    }
-}
-
-void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed, void *to)
+void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to)
 {
     char *bytes = (char *)to;
     const size_t size = argument->lane.size, total = argument->count * argument->lanes;
@@ -187,5 +162,4 @@ void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t
                              bytes + i * size);
     for (; done < total; done *= 2)
         memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
-    gpuc_clf_spread(argument, stride, bytes);
 }

@@ -4,19 +4,18 @@
 
 #include "src/parts/files/format.h"
 
+#define GPUC_CLF_DIGITS "0123456789"
+
 /* Whether the word is spelled as a value of that type. */
 GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
 /* Whether the argument's type can hold such a word. It updates the argument's `note` and `as_bits`. */
 GPUC_INTERNAL bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-/* Of a word that is a value of a real type. */
+/* The value of a word that is spelled as a real. */
 GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
-/* Passes a whole number within the bounds, or refuses. */
+/* Moves past a whole number within the bounds, or refuses. */
 GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
                                   uint64_t *value);
-/* Moves packed elements `stride` lanes apart. The fourth lane of a 3-lane vector becomes 0. */
-GPUC_INTERNAL void gpuc_clf_spread(const gpuc_clf_argument *argument, size_t stride, char *values);
-/* Writes all of the argument's elements, `stride` lanes apart. */
-GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, size_t stride, uint64_t seed,
-                                    void *to);
+/* Writes all the values that the argument lists, repeats or draws, with no gaps. */
+GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to);
 
 #endif

@@ -1,5 +1,5 @@
 /* A test file's block, lines and sections. */
-#include "src/parts/files/keys.h"
+#include "src/parts/files/format.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +13,8 @@ typedef struct {
     const char *raw;        /* where the current line starts */
     char newline;
     int line;
-    char *joined,
-        *free_space; /* in file->values: the current line with its continuations, and what follows */
+    char *joined;     /* the current line with its continuations, copied into file->values */
+    char *free_space; /* the end of that copy */
     GPUC_LIST(const char *) continuations; /* where each starts in `joined` */
     gpuc_clf_section section;
     bool has_config;
@@ -52,7 +52,7 @@ static char *gpuc_clf_take_line(gpuc_clf_parser *parser)
     return copy;
 }
 
-/* Shaped like "[words]". */
+/* Whether the line is shaped like "[words]". */
 static bool gpuc_clf_is_header(const char *line)
 {
     gpuc_clf_reader reader = gpuc_clf_read(line, NULL);
@@ -99,8 +99,8 @@ static const char *gpuc_clf_find_no_break_space(const char *line)
     return found ? found : strstr(line, "\xE2\x80\xAF");
 }
 
-/* Moves the error from a key's first line to the continuation that holds this place. */
-static bool gpuc_clf_blame(gpuc_clf_parser *parser, const char *place)
+/* Moves the error from a key's first line to the continuation that holds this place. Returns false. */
+static bool gpuc_clf_locate_error(gpuc_clf_parser *parser, const char *place)
 {
     for (size_t i = 0; i < parser->continuations.count; i++)
         parser->file->error_line += parser->continuations.items[i] <= place;
@@ -119,7 +119,7 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
     const char *value = gpuc_clf_split_key(reader), *space = gpuc_clf_find_no_break_space(parser->joined);
     if (space && !(value && gpuc_clf_find(reader->word, reader->size, "name") == 0)) {
         gpuc_clf_refuse(reader, "this line holds a no-break space: type a plain space in its place");
-        return gpuc_clf_blame(parser, space);
+        return gpuc_clf_locate_error(parser, space);
     }
     if (parser->section == GPUC_CLF_NO_SECTION) return gpuc_clf_expected(reader, "[config]");
     if (!value) {
@@ -127,7 +127,8 @@ static bool gpuc_clf_parse_key(gpuc_clf_parser *parser)
         return gpuc_clf_refuse(reader, "; a line that goes on must end in \\");
     }
     parser->free_space++;
-    return gpuc_clf_apply_key(parser->file, reader, value, line) || gpuc_clf_blame(parser, reader->word);
+    return gpuc_clf_apply_key(parser->file, reader, value, line) ||
+           gpuc_clf_locate_error(parser, reader->word);
 }
 
 static bool gpuc_clf_parse_header(gpuc_clf_parser *parser)
@@ -183,6 +184,20 @@ static bool gpuc_clf_parse_lines(gpuc_clf_parser *parser)
     return true;
 }
 
+/* Whether the rest of the line parses as an argument, or as the start of one that goes on in the next line.
+ * Prose such as "arg_in: 0 is the output" does not. */
+static bool gpuc_clf_reads_as_argument(const char *value, bool output)
+{
+    const size_t size = strcspn(value, "\r\n#\\*!");
+    char *line = gpuc_copy_bytes(value, size);
+    gpuc_clf_reader reader = gpuc_clf_read(line, NULL);
+    gpuc_clf_argument argument = GPUC_ZEROED;
+    argument.output = output;
+    const bool parses = reader.size && (gpuc_clf_parse_argument(&reader, &argument) || value[size] == '\\');
+    free(line);
+    return parses && !reader.size;
+}
+
 /* The first [config], [test] or argument that starts a line or a comment, or NULL. Other keys, such as name,
  * are too common in prose. */
 static const char *gpuc_clf_find_test_line(const char *start, const char *end)
@@ -194,9 +209,8 @@ static const char *gpuc_clf_find_test_line(const char *start, const char *end)
         if (at >= end || (*at != '[' && gpuc_lower(*at) != 'a')) continue;
         gpuc_clf_reader reader = gpuc_clf_read(at, NULL);
         const char *rest = gpuc_clf_split_key(&reader);
-        if (rest && gpuc_clf_find(reader.word, reader.size, "arg_in arg_out") >= 0 &&
-            strspn(rest + strspn(rest, " \t"), "0123456789"))
-            return at;
+        const int key = rest ? gpuc_clf_find(reader.word, reader.size, "arg_in arg_out") : -1;
+        if (key >= 0 && gpuc_clf_reads_as_argument(rest, key == GPUC_CLF_ARG_OUT)) return at;
         if (!gpuc_clf_accept(&reader, "[") || !gpuc_clf_accept(&reader, "config test") || *reader.word != ']')
             continue;
         rest = reader.word + 1 + strspn(reader.word + 1, " \t\xC2\xA0");
@@ -223,7 +237,7 @@ static bool gpuc_clf_check_outside(gpuc_clf_parser *parser, const char *start, c
             : "no /*! opens a block before this line");
 }
 
-/* Finds the next comment that has both marks of a block, and gives what is between them. */
+/* Finds the next comment that opens and closes with "!", and returns where its contents start, or NULL. */
 static const char *gpuc_clf_find_marked_comment(const char *at, const char **end)
 {
     while (*(at += strcspn(at, "/\""))) {
@@ -243,7 +257,8 @@ static const char *gpuc_clf_find_marked_comment(const char *at, const char **end
     return NULL;
 }
 
-/* Narrows the parser to the block, if there is one. Doxygen's comments may have the same marks. */
+/* Narrows the parser to the block, if there is one. Doxygen's comments may have the same marks, so a
+ * comment that holds settings wins over one that does not. */
 static bool gpuc_clf_find_block(gpuc_clf_parser *parser)
 {
     const char *const start = parser->next, *const file_end = parser->end;
@@ -311,7 +326,8 @@ bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form)
     gpuc_clf_parser parser = GPUC_ZEROED;
     parser.file = file;
     parser.reader.why = &file->error;
-    parser.next = file->text.data + (gpuc_starts_with(file->text.data, GPUC_CLF_BYTE_ORDER_MARK) ? 3 : 0);
+    parser.next = file->text.data;
+    gpuc_skip_prefix(&parser.next, GPUC_CLF_BYTE_ORDER_MARK);
     parser.end = file->text.data + file->text.size;
     parser.newline = strchr(parser.next, '\r') && !strchr(parser.next, '\n') ? '\r' : '\n';
     const char *zero = parser.next + strlen(parser.next);
@@ -346,6 +362,7 @@ gpuc_clf_file *gpuc_clf_new(const char *path)
 void gpuc_clf_free(gpuc_clf_file *file)
 {
     gpuc_text_free(&file->path);
+    gpuc_text_free(&file->real_path);
     gpuc_text_free(&file->text);
     gpuc_text_free(&file->error);
     gpuc_text_free(&file->program);

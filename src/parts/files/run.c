@@ -2,9 +2,11 @@
 #include "include/device.h"
 #include "include/tests.h"
 #include "src/os/regex.h"
-#include "src/parts/files/arrays.h"
+#include "src/parts/files/load.h"
 #include "src/parts/files/numbers.h"
 #include "src/running/running.h"
+#include "src/verify/exact.h"
+#include "src/verify/npy.h"
 #include "src/verify/number.h"
 
 #include <stdio.h>
@@ -17,10 +19,11 @@
 static void gpuc_clf_need_match(const gpuc_clf_file *file, const char *pattern, const char *name)
 {
     gpuc_text why = GPUC_ZEROED;
-    const gpuc_regex_result result = pattern ? gpuc_os_regex_search(pattern, name, &why) : GPUC_REGEX_FOUND;
-    if (result == GPUC_REGEX_ABSENT)
+    bool found = true;
+    if (pattern && !gpuc_os_regex_search_each(pattern, &name, 1, &found, &why))
+        gpuc_stop_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
+    else if (!found)
         gpuc_impl_skip(GPUC_CLF_CONFIG(file), "\"%s\" does not match %s", name, pattern);
-    if (result == GPUC_REGEX_MALFORMED) gpuc_stop_at(GPUC_CLF_CONFIG(file), "%s: %s", pattern, why.data);
     gpuc_text_free(&why);
 }
 
@@ -54,7 +57,7 @@ static void gpuc_clf_choose_options(const gpuc_clf_file *file, const gpuc_device
                                     gpuc_text *options)
 {
     gpuc_text_put(options, file->build_options ? file->build_options : "");
-    /* With no compiler it is the build that skips, and says what to install. */
+    /* A device with no compiler has no version. The build then skips the test, and says what to install. */
     if (file->source.language != GPUC_OPENCL_C || !device->opencl_c_version) return;
     uint64_t most = GPUC_MAX(file->version_min, GPUC_CLF_USUAL_VERSION);
     if (file->version_max) most = GPUC_MIN(most, file->version_max);
@@ -88,7 +91,44 @@ typedef struct {
     char name[24];
 } gpuc_clf_slot;
 
-/* The test owns them. NULL if it has stopped. */
+/* Reads the argument's .npy file, whose values the test then owns. False if the test has stopped. */
+static bool gpuc_clf_load_npy(const char *path, const gpuc_clf_argument *argument, gpuc_npy *array)
+{
+    if (gpuc_stopped()) return false;
+    gpuc_text file = gpuc_clf_path_beside(path, argument->values, argument->value_count), why = GPUC_ZEROED;
+    const size_t count = argument->count * argument->lanes;
+    if (!gpuc_npy_read(file.data, array, &why))
+        gpuc_stop_at(path, argument->line, "%s", why.data);
+    else if (array->element.type == GPUC_TYPE_BYTES || (uint64_t)array->count != count)
+        gpuc_stop_at(path, argument->line, "%s should hold %zu numbers, not %lld of %s", file.data, count,
+                     (long long)array->count, gpuc_type_name(array->element.type));
+    gpuc_defer(free, array->values.data);
+    gpuc_text_free(&file);
+    gpuc_text_free(&why);
+    return !gpuc_stopped();
+}
+
+/* Converts the argument's .npy file to its type. An integer type must hold each value exactly. */
+static void gpuc_clf_convert_npy(const char *path, const gpuc_clf_argument *argument, char *to)
+{
+    gpuc_npy array = GPUC_ZEROED;
+    if (!gpuc_clf_load_npy(path, argument, &array)) return;
+    const gpuc_element from = array.element, lane = argument->lane;
+    const bool may_change =
+        !gpuc_type_is_real(lane.type) && (gpuc_type_is_real(from.type) || from.size > lane.size);
+    size_t good = gpuc_convert(lane.type, to, from.type, array.values.data, (size_t)array.count);
+    for (size_t i = 0; may_change && i < good; i++) {
+        const gpuc_exact before = gpuc_exact_from(from.type, array.values.data + i * from.size),
+                         after = gpuc_exact_from(lane.type, to + i * lane.size);
+        if (gpuc_exact_difference(&before, &after).high) good = i;
+    }
+    if (good < (size_t)array.count)
+        gpuc_stop_at(path, argument->line, "element %zu of the file does not fit %s", good,
+                     gpuc_type_name(lane.type));
+}
+
+/* Returns the argument's elements, `stride` lanes apart, which the test owns. NULL if the test has stopped.
+ */
 static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument, size_t stride)
 {
     if (gpuc_stopped()) return NULL;
@@ -100,12 +140,20 @@ static char *gpuc_clf_values(const char *path, const gpuc_clf_argument *argument
     gpuc_defer(free, values);
     if (argument->note) gpuc_impl_note(path, argument->line, "%s", argument->note);
     if (argument->data == GPUC_CLF_NPY)
-        return gpuc_clf_convert_npy(path, argument, stride, values) ? values : NULL;
-    gpuc_clf_convert(argument, stride, gpuc_seed() + argument->index, values);
+        gpuc_clf_convert_npy(path, argument, values);
+    else
+        gpuc_clf_convert(argument, gpuc_seed() + argument->index, values);
+    if (gpuc_stopped()) return NULL;
+    /* Vectors of three lanes move apart, and the fourth lane of each becomes 0. */
+    const size_t size = argument->lane.size, lanes = argument->lanes;
+    for (size_t element = argument->count; stride != lanes && element-- > 0;) {
+        memmove(values + element * stride * size, values + element * lanes * size, lanes * size);
+        memset(values + (element * stride + lanes) * size, 0, size);
+    }
     return values;
 }
 
-/* Its type is that of arg_out, if there is one; arg_in then gives only bytes. */
+/* `shape` gives its type. That is the arg_out if there is one, and the arg_in then gives only bytes. */
 static void gpuc_clf_make_buffer(const char *path, gpuc_clf_slot *slot, const gpuc_clf_argument *shape)
 {
     const gpuc_image_desc *image = &shape->image;
@@ -135,15 +183,13 @@ static void gpuc_clf_check_value(const char *path, const gpuc_clf_argument *give
                                  const gpuc_parameter *parameter)
 {
     gpuc_clf_argument declared = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_clf_reader type = gpuc_clf_read(parameter->type ? parameter->type : "", &unused);
+    gpuc_clf_reader type = gpuc_clf_read(parameter->type ? parameter->type : "", NULL);
     const bool real = gpuc_type_is_real(given->lane.type);
     bool fits = true;
     if (parameter->kind == GPUC_PARAMETER_INTEGER || parameter->kind == GPUC_PARAMETER_REAL)
         fits = given->lanes == 1 && real == (parameter->kind == GPUC_PARAMETER_REAL);
     else if (parameter->kind == GPUC_PARAMETER_BYTES && gpuc_clf_parse_type(&type, &declared) && !type.size)
         fits = given->stored_lanes == declared.stored_lanes && real == gpuc_type_is_real(declared.lane.type);
-    gpuc_text_free(&unused);
     if (fits || given->as_bits) return;
     const char *kind = real ? "integer" : "real";
     gpuc_stop_at(path, given->line,
@@ -179,7 +225,7 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
     char *want = NULL;
     if (out->data != GPUC_CLF_NPY || slot->stride != out->lanes) {
         want = gpuc_clf_values(path, out, slot->stride);
-    } else if (gpuc_clf_load_npy(path, out, &array)) { /* it keeps its own precision */
+    } else if (gpuc_clf_load_npy(path, out, &array)) { /* expected values keep their precision */
         want = array.values.data;
         wanted = array.element;
     }
@@ -196,11 +242,34 @@ static void gpuc_clf_check_output(const char *path, const gpuc_clf_slot *slot, b
                                            (int64_t)(out->count * slot->stride), out->tolerance);
 }
 
-static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc_clf_slot *slots,
-                            gpuc_arg *arguments, size_t count)
+static gpuc_range gpuc_clf_range_of(const gpuc_clf_test *test)
+{
+    const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
+    const uint32_t dimensions = test->range.dimensions;
+    if ((dimensions < 2 && size[1] > 1) || (dimensions < 3 && size[2] > 1))
+        gpuc_impl_note(test->file->path.data, test->key_lines[GPUC_CLF_GLOBAL_SIZE],
+                       "the sizes past `dimensions` are unused");
+    gpuc_range range =
+        gpuc_impl_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
+    range = gpuc_impl_range_with_offset(range, offset[0], offset[1], offset[2]);
+    return test->range.has_group ? gpuc_impl_range_with_group(range, group[0], group[1], group[2]) : range;
+}
+
+static void gpuc_clf_run_kernel(const gpuc_clf_test *test, gpuc_kernel *kernel)
 {
     const char *path = test->file->path.data;
     const gpuc_kernel_info *info = gpuc_kernel_attributes(kernel);
+    const gpuc_clf_argument *given = test->file->arguments.items;
+    const size_t end = test->first_argument + test->argument_count;
+    size_t count = info->parameter_count;
+    for (size_t i = test->first_argument; i < end; i++)
+        count = GPUC_MAX(count, given[i].index + 1);
+    gpuc_clf_slot *slots = GPUC_NEW(gpuc_clf_slot, count);
+    gpuc_arg *arguments = GPUC_NEW(gpuc_arg, count);
+    gpuc_defer(free, slots);
+    gpuc_defer(free, arguments);
+    for (size_t i = test->first_argument; i < end; i++)
+        *(given[i].output ? &slots[given[i].index].out : &slots[given[i].index].in) = &given[i];
     for (size_t i = 0; i < count; i++) {
         const gpuc_parameter *parameter =
             info->parameters && i < info->parameter_count ? &info->parameters[i] : NULL;
@@ -212,15 +281,7 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
         }
         arguments[i] = gpuc_clf_make_argument(path, &slots[i], parameter);
     }
-    const int64_t *size = test->range.size, *group = test->range.group, *offset = test->range.offset;
-    const uint32_t dimensions = test->range.dimensions;
-    if ((dimensions < 2 && size[1] > 1) || (dimensions < 3 && size[2] > 1))
-        gpuc_impl_note(path, test->key_lines[GPUC_CLF_GLOBAL_SIZE], "the sizes past `dimensions` are unused");
-    gpuc_range range =
-        gpuc_impl_range_of(dimensions, size[0], dimensions > 1 ? size[1] : 1, dimensions > 2 ? size[2] : 1);
-    range = gpuc_impl_range_with_offset(range, offset[0], offset[1], offset[2]);
-    if (test->range.has_group) range = gpuc_impl_range_with_group(range, group[0], group[1], group[2]);
-    gpuc_launch_at(path, test->line, kernel, NULL, range, arguments, count);
+    gpuc_launch_at(path, test->line, kernel, NULL, gpuc_clf_range_of(test), arguments, count);
 
     size_t outputs = 0;
     for (size_t i = 0; i < count; i++) {
@@ -230,22 +291,6 @@ static void gpuc_clf_launch(const gpuc_clf_test *test, gpuc_kernel *kernel, gpuc
     if (!outputs && test->expect_fail)
         gpuc_stop_at(path, test->line, "expect_test_fail needs an arg_out to differ");
     if (!outputs) gpuc_impl_note(path, test->line, "this test has no arg_out, so no output was checked");
-}
-
-static void gpuc_clf_run_kernel(const gpuc_clf_test *test, gpuc_kernel *kernel)
-{
-    const gpuc_clf_argument *given = test->file->arguments.items;
-    const size_t end = test->first_argument + test->argument_count;
-    size_t count = gpuc_kernel_attributes(kernel)->parameter_count;
-    for (size_t i = test->first_argument; i < end; i++)
-        count = GPUC_MAX(count, given[i].index + 1);
-    gpuc_clf_slot *slots = GPUC_NEW(gpuc_clf_slot, count);
-    gpuc_arg *arguments = GPUC_NEW(gpuc_arg, count);
-    for (size_t i = test->first_argument; i < end; i++)
-        *(given[i].output ? &slots[given[i].index].out : &slots[given[i].index].in) = &given[i];
-    gpuc_clf_launch(test, kernel, slots, arguments, count);
-    gpuc_defer(free, slots);
-    free(arguments);
 }
 
 static void gpuc_clf_build_and_run(const gpuc_clf_test *test, const gpuc_device_info *device,

@@ -4,11 +4,10 @@
 
 #include "src/parts/files/format.h"
 
-/* The body of a gpuc_test whose data is a gpuc_clf_test: one of a file's tests, or its defaults to build it.
- */
+/* A gpuc_test's body. The data is a gpuc_clf_test; given a file's defaults, it only builds the program. */
 GPUC_INTERNAL void gpuc_clf_run(const void *data, void *self);
 
-/* The reason of the one skip that is a test's own, and not its whole file's. */
+/* Every other skip applies to a whole file. piglit's protocol tells them apart by this reason. */
 #define GPUC_CLF_GROUP_TOO_LARGE "local_size is above the device's limits"
 
 #endif

@@ -3,17 +3,11 @@
 
 #include <string.h>
 
-enum { GPUC_CLF_SHOWN = 40 };
+enum { GPUC_CLF_LONGEST_QUOTE = 40 };
 
 bool gpuc_clf_is_blank(char letter)
 {
     return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
-bool gpuc_clf_is_in_name(char letter)
-{
-    return (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z') || (letter >= '0' && letter <= '9') ||
-           letter == '_';
 }
 
 gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
@@ -26,8 +20,8 @@ gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
 void gpuc_clf_advance(gpuc_clf_reader *reader)
 {
     const char *at = reader->word + reader->size;
-    for (bool may_part = reader->size > 0; gpuc_clf_is_blank(*at) || (may_part && *at == ','); at++)
-        may_part &= *at != ',';
+    for (bool takes_comma = reader->size > 0; gpuc_clf_is_blank(*at) || (takes_comma && *at == ','); at++)
+        takes_comma &= *at != ',';
     reader->word = at;
     while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
         at++;
@@ -47,9 +41,9 @@ int gpuc_clf_find(const char *word, size_t size, const char *choices)
     return -1;
 }
 
-bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word)
+bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices)
 {
-    if (gpuc_clf_find(reader->word, reader->size, word) < 0) return false;
+    if (gpuc_clf_find(reader->word, reader->size, choices) < 0) return false;
     gpuc_clf_advance(reader);
     return true;
 }
@@ -63,15 +57,16 @@ bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
     return false;
 }
 
-/* Spells out what is not ASCII, since a typeset minus looks right. */
+/* Adds the word to the reason. Bytes outside ASCII are escaped, since a typeset minus looks like a real one.
+ */
 static void gpuc_clf_quote(const gpuc_clf_reader *reader)
 {
     gpuc_text_put(reader->why, "\"");
-    for (size_t i = 0; i < reader->size && i < GPUC_CLF_SHOWN; i++) {
+    for (size_t i = 0; i < reader->size && i < GPUC_CLF_LONGEST_QUOTE; i++) {
         const unsigned char letter = (unsigned char)reader->word[i];
         gpuc_text_printf(reader->why, letter < ' ' || letter > '~' ? "\\x%02x" : "%c", letter);
     }
-    gpuc_text_put(reader->why, reader->size > GPUC_CLF_SHOWN ? "...\"" : "\"");
+    gpuc_text_put(reader->why, reader->size > GPUC_CLF_LONGEST_QUOTE ? "...\"" : "\"");
 }
 
 bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)

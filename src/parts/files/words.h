@@ -6,29 +6,26 @@
 
 /* Blanks and at most one comma separate words. A square bracket is a word of its own. */
 typedef struct {
-    const char *word; /* the current one, in a string; where an error lies */
+    const char *word; /* where the current word starts; an error is reported here */
     size_t size;      /* 0 at the string's end */
-    gpuc_text *why;
+    gpuc_text *why;   /* takes the reason for a refusal; may be NULL */
 } gpuc_clf_reader;
 
 GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
-/* An ASCII letter, a digit or _. */
-GPUC_INTERNAL bool gpuc_clf_is_in_name(char letter);
-/* At the first word. */
+/* Returns a reader at the string's first word. */
 GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
 GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
-/* The place of the bytes among lower-case, space-separated `choices`, or -1. */
+/* The index of the word among lower-case, space-separated `choices`, or -1. */
 GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
-/* Passes the word if it is this one. */
-GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *word);
+/* Moves past the word if it is one of the choices. */
+GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices);
 
-/* These return false, with the reason. */
+/* These add to the reason, and return false. The last one suggests the nearest of the choices. */
 GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
 GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
-/* Names the nearest of the choices. */
 GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
 
-/* Each of these passes a word, or refuses. */
+/* Each of these moves past a word of its kind, or refuses. */
 GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
 GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
                                    int *place);
