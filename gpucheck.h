@@ -1741,7 +1741,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3427147767 1796994"
+#define GPUC_CODE_SUM "1542220902 1797018"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -1750,8 +1750,8 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 #include <time.h>
 #include <float.h>
 #include <inttypes.h>
-#include <stddef.h>
 #include <limits.h>
+#include <stddef.h>
 #include <locale.h>
 #ifndef _WIN32
 #include <sys/types.h>
@@ -6648,7 +6648,7 @@ GPUC_BEGIN_UNOPTIMISED
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/api.h ==== */
-/* What we use of the vendors' libraries. A test holds each row against their headers.
+/* What gpucheck uses of the vendors' libraries. A test compares each row with their headers.
  * Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
 
 /* clang-format off */
@@ -6690,7 +6690,7 @@ GPUC_BEGIN_UNOPTIMISED
     X(launch, cuLaunchKernel, hipModuleLaunchKernel,                                                         \
       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **))
 
-/* One vendor's alone. The last rows of each came with later versions and may be missing. */
+/* The calls that only one vendor has. */
 #define GPUC_CU_CUDA_CALLS(X)                                                                                \
     X(error_string, cuGetErrorName, , (int, const char **))                                                  \
     X(create_context, cuCtxCreate_v2, , (void **, unsigned, int))                                            \
@@ -6704,6 +6704,8 @@ GPUC_BEGIN_UNOPTIMISED
     X(set_device, , hipSetDevice, (int))                                                                     \
     X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
     X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
+/* These came with CUDA 12.4 and ROCm 6. */
+#define GPUC_CU_OPTIONAL_CALLS "cuFuncGetParamInfo hipGetDevicePropertiesR0600"
 
 #define GPUC_CU_RTC_CALLS(X)                                                                                 \
     X(create, nvrtcCreateProgram, hiprtcCreateProgram,                                                       \
@@ -6741,7 +6743,7 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
     X(set_logging, , amd_comgr_action_info_set_logging, (gpuc_comgr_handle, bool))                           \
     X(act, , amd_comgr_do_action, (int, gpuc_comgr_handle, gpuc_comgr_handle, gpuc_comgr_handle))
 
-/* Our name, then CUDA's number and name, then HIP's. */
+/* gpucheck's name, then CUDA's number and name, then HIP's. */
 #define GPUC_CU_ATTRIBUTES(X)                                                                                \
     X(GROUP_ITEMS, 1, MAX_THREADS_PER_BLOCK, 56, MaxThreadsPerBlock)                                         \
     X(GROUP_X, 2, MAX_BLOCK_DIM_X, 26, MaxBlockDimX)                                                         \
@@ -6758,6 +6760,7 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
     X(MINOR, 76, COMPUTE_CAPABILITY_MINOR, 61, ComputeCapabilityMinor)                                       \
     X(MANAGED, 83, MANAGED_MEMORY, 24, ManagedMemory)
 
+/* CUDA's runtime shares the driver's error numbers, and adds these. */
 #define GPUC_CU_RUNTIME_ERRORS(X)                                                                            \
     X(cudaErrorInvalidConfiguration, 9) X(cudaErrorInvalidPitchValue, 12) X(cudaErrorInvalidSymbol, 13)      \
     X(cudaErrorInvalidMemcpyDirection, 21) X(cudaErrorInsufficientDriver, 35) X(cudaErrorInvalidDeviceFunction, 98)
@@ -6767,7 +6770,7 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
 #define GPUC_CU_AS_ENUMERATOR(ours, cuda, cuda_name, hip, hip_name) GPUC_CU_##ours,
 enum { GPUC_CU_ATTRIBUTES(GPUC_CU_AS_ENUMERATOR) GPUC_CU_ATTRIBUTE_COUNT };
 
-/* The same in both APIs, where both have them. */
+/* A number that both APIs have is the same in both. */
 enum {
     GPUC_CU_INVALID_VALUE = 1,
     GPUC_CU_OUT_OF_MEMORY = 2,
@@ -6801,7 +6804,7 @@ enum {
     GPUC_CU_RTC_INVALID_OPTION = 5,
     GPUC_CU_RTC_COMPILATION = 6,
 
-    /* Where hipDeviceProp_t keeps gcnArchName. Each layout belongs to one symbol, for good. */
+    /* Where hipDeviceProp_t keeps gcnArchName. A new layout always gets a new symbol. */
     GPUC_CU_TARGET_AT_5 = 396,
     GPUC_CU_TARGET_AT_6 = 1160,
     GPUC_CU_PROPERTIES_BYTES = 2048
@@ -6815,27 +6818,25 @@ enum {
     GPUC_COMGR_LOG = 5,
     GPUC_COMGR_EXECUTABLE = 8
 };
-/* Add the built-ins' header, compile with the device libraries, link, generate code, link. comgr 3 numbers
- * them anew. */
+/* The actions: add the built-ins' header, compile with the device libraries, link, generate code, link. */
 #define GPUC_COMGR_2_STEPS 1, 15, 4, 6, 9
 #define GPUC_COMGR_3_STEPS 1, 12, 3, 4, 7
 
 #define GPUC_CU_AS_FIELD(field, cuda, hip, parameters) int(*field) parameters;
 #define GPUC_CU_AS_CUDA_NAME(field, cuda, hip, parameters) #cuda,
 #define GPUC_CU_AS_HIP_NAME(field, cuda, hip, parameters) #hip,
+#define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
+#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
 
-/* Each is a row of function pointers, after the names that they were loaded by. */
+/* Each of these holds the names of its symbols, and then a function pointer for each name. */
 typedef struct {
     const char *const *names;
-    GPUC_CU_CALLS(GPUC_CU_AS_FIELD)
-    GPUC_CU_CUDA_CALLS(GPUC_CU_AS_FIELD)
-    GPUC_CU_HIP_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_FIELD)
 } gpuc_cu_calls;
 
 typedef struct {
     const char *const *names;
-    GPUC_CU_RTC_CALLS(GPUC_CU_AS_FIELD)
-    GPUC_CU_NVRTC_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_RTC_ROWS(GPUC_CU_AS_FIELD)
 } gpuc_cu_rtc_calls;
 
 typedef struct {
@@ -6847,21 +6848,207 @@ typedef struct {
 #define GPUC_CU_NAME(calls, field) \
     (calls).names[(size_t)((const char *)&(calls).field - (const char *)&(calls)) / sizeof(gpuc_function) - 1]
 
-/* ==== backends/cuda/device.h ==== */
-/* The driver, its devices, contexts and queues. */
+/* ==== backends/cuda/library.h ==== */
+/* Finds a vendor's library and loads one of the tables in api.h from it. */
 
+/* Where a vendor's toolkits lie. */
+typedef struct {
+    const char *variables[3]; /* each may name one */
+    const char *stem;         /* how their folders in /usr/local and /opt start */
+} gpuc_cu_toolkit;
+
+/* Starts zeroed. */
+typedef struct {
+    gpuc_names places; /* files, and bare names for the system's own search; the best comes first */
+    size_t named;      /* how many of the first lie in a toolkit that a variable names */
+    size_t next;
+    void *library;   /* the last that was loaded */
+    gpuc_text tried; /* a line for each library that is there and is of no use */
+} gpuc_cu_search;
+
+/* Adds the toolkits' folders. Those that a variable names come first, and their number is returned. */
+GPUC_INTERNAL size_t gpuc_cu_list_toolkits(const gpuc_cu_toolkit *toolkit, gpuc_names *roots);
+/* Adds each loaded library whose name starts with `stem`. */
+GPUC_INTERNAL void gpuc_cu_add_loaded(gpuc_cu_search *search, const char *stem);
+/* Adds each place where one of the space-separated `files` may be: beside the library of `neighbour` if that
+ * is not NULL, in a named toolkit, on the system's search path, and in the other toolkits. Frees `files`. */
+GPUC_INTERNAL void gpuc_cu_add_places(gpuc_cu_search *search, const gpuc_cu_toolkit *toolkit,
+                                      gpuc_text *files, gpuc_function neighbour);
+
+/* Fills `calls` from the next library that has all of `names`, empty and optional ones aside. GPUC_ABSENT if
+ * none is left. GPUC_BROKEN for a file that does not load, since trying another would hide that. */
+GPUC_INTERNAL gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, void *calls,
+                                            size_t size);
+GPUC_INTERNAL void gpuc_cu_end_search(gpuc_cu_search *search);
+
+/* Appends the folder of the library that holds the function, with a slash after it. */
+GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
+
+#endif
+
+/* ==== src/base/log.h ==== */
+/* A gpuc_log that collects into text. */
+
+typedef struct {
+    gpuc_log log; /* first, so that `print` can find the text */
+    gpuc_text text;
+} gpuc_text_log;
+
+/* Empty. Free its text when done. */
+GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+
+/* ==== src/compile/cache.h ==== */
+/* The compile cache. A backend asks it before it runs a compiler, and gives it what came out. The key is made
+ * here, from the source, its includes, the options, the device, the environment and the tools' files. */
+
+/* What all of one device's entries depend on. A backend keeps the copy that its `use_cache` slot is given.
+ * Under a zeroed scope nothing is cached. */
+typedef struct gpuc_cache_scope {
+    gpuc_digest digest;
+    char id[64]; /* of the device */
+    bool trace;
+} gpuc_cache_scope;
+
+GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin,
+                                                   bool trace);
+
+/* One use of the cache always goes like this:
+ *
+ *     gpuc_cache_entry entry;
+ *     if (!gpuc_cache_lookup(&entry, &device->cache, desc, "SPIR-V")) {
+ *         status = compile(desc, &entry.code, &entry.notes.log);
+ *         if (!status) gpuc_cache_save(&entry);
+ *     }
+ *     gpuc_cache_close(&entry, code, log);
+ */
+typedef struct {
+    gpuc_text code;      /* any bytes */
+    gpuc_names facts;    /* what else the build found out */
+    gpuc_text_log notes; /* what the build logged */
+    bool may_save;       /* false if saving is sure to fail, so that work for it can be spared */
+
+    /* The rest is the cache's own. */
+    gpuc_digest request; /* the scope and `what` */
+    gpuc_digest key;
+    const gpuc_program_desc *desc;
+} gpuc_cache_entry;
+
+/* Fills `entry` on a hit, and leaves it empty on a miss. The first line of `what` names the kind of entry,
+ * and the rest holds all that it depends on beyond `desc`. `desc` may be NULL, and must outlast the entry. */
+GPUC_INTERNAL bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope,
+                                     const gpuc_program_desc *desc, const char *what);
+/* Returns whether it was stored. Never save a refusal, whose cause may be temporary. */
+GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
+/* Appends the entry's code to `code` and prints its notes to `log`, either of which may be NULL. Then empties
+ * the entry, which may be filled and saved again. */
+GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
+
+/* The device layer calls it before it calls the backend. */
+GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
+GPUC_INTERNAL const gpuc_cache_scope *gpuc_entered_scope(void);
+
+/* Its pointers must last from the search to the keeping. */
+typedef struct {
+    const char *what;
+    const gpuc_program_desc *desc;
+    gpuc_digest key;
+    bool may_keep;
+} gpuc_cache_ticket;
+
+/* `what` names the kind of entry, and holds all that it depends on beyond `desc`, which may be NULL. A hit
+ * replaces `entry`. */
+GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
+                                   gpuc_text *entry);
+/* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
+GPUC_INTERNAL bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
+
+/* A detour is work for the cache alone. If the driver dies in it, the test is not to blame and runs again, so
+ * the backend first keeps an entry that steers it clear. Only a process with a watcher may take one. */
+GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
+/* Returns whether there is a watcher. */
+GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
+
+/* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
+ * its compiler: those know neither of a rebuilt driver nor of most variables. */
+typedef struct {
+    char option[48];
+} gpuc_salt;
+GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
+GPUC_INTERNAL gpuc_salt gpuc_salt_of(const char *option);
+
+/* A copy whose strings lie in `storage`, which starts empty. */
+GPUC_INTERNAL gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage);
+
+/* An entry may start with strings, each with its NUL. */
+GPUC_INTERNAL void gpuc_entry_put(gpuc_text *entry, const char *string);
+GPUC_INTERNAL const char *gpuc_entry_take(const char **at);
+
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== backends/cuda/device.h ==== */
+/* The two vendors, and a driver's devices, contexts and queues. */
+
+typedef struct gpuc_cu_driver gpuc_cu_driver;
 typedef struct gpuc_cu_device gpuc_cu_device;
 typedef struct gpuc_cu_rtc gpuc_cu_rtc;
 typedef struct gpuc_cu_route gpuc_cu_route;
+typedef struct gpuc_cu_route_kind gpuc_cu_route_kind;
 
+typedef enum {
+    /* A failed call replaces the last error, which a test would take for its own. */
+    GPUC_CU_KEEPS_LAST_ERROR = 1 << 0,
+    /* A grid counts work-items, in 32 bits. */
+    GPUC_CU_GRID_COUNTS_ITEMS = 1 << 1,
+    /* The runtime gives each `local` parameter four bytes, whatever is passed. So such a kernel is launched
+     * through a wrapper that takes addresses, in the dynamic memory after the kernel's own. */
+    GPUC_CU_WRAPS_LOCALS = 1 << 2,
+    /* The C++ compiler crashes on a processor that it does not know. */
+    GPUC_CU_RTC_CRASHES_ON_TARGET = 1 << 3,
+    /* The driver compiles PTX: it has a log and a cache for that, and refuses PTX for a later device. */
+    GPUC_CU_COMPILES_PTX = 1 << 4
+} gpuc_cu_quirk;
+
+/* All that differs between CUDA and HIP, beyond which of the calls in api.h they have. */
 typedef struct {
-    bool hip;
+    const char *api, *maker;
+    uint32_t quirks;
+    gpuc_cu_toolkit toolkit;
+
+    const char *library;
+    const char *const *call_names;
+    size_t attribute_column;    /* of GPUC_CU_ATTRIBUTES */
+    int major_unit, minor_unit; /* in the driver's version number */
+    int no_hardware;            /* what it may say in place of "no device" */
+    /* Adds the places of `library`. NULL if the system's own search finds it. */
+    void (*add_driver_places)(gpuc_cu_search *search);
+    const char *(*error_name)(const gpuc_cu_driver *driver, int code);
+    gpuc_status (*name_target)(gpuc_cu_device *device, gpuc_log *log);
+
+    uint32_t binaries;                   /* a bit for each gpuc_language that the driver loads */
+    const char *any_binary, *one_binary; /* those, in messages */
+
+    const char *rtc_name;
+    const char *rtc_advice;     /* if the C++ compiler is missing */
+    const char *sample_header;  /* what tells the toolkit's include folder from others */
+    const char *inner_includes; /* a folder in that one which is searched too, or NULL */
+    void (*add_rtc_places)(const gpuc_cu_driver *driver, gpuc_cu_search *search);
+    gpuc_status (*load_rtc)(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc);
+
+    const char *opencl_advice;           /* if every OpenCL C compiler is missing */
+    const gpuc_cu_route_kind *routes[2]; /* the vendor's own, and a substitute or NULL */
+    /* Rewrites what those make, before it is loaded. May be NULL. */
+    bool (*adapt)(const char *code, gpuc_text *adapted, gpuc_log *log);
+} gpuc_cu_vendor;
+
+struct gpuc_cu_driver {
+    const gpuc_cu_vendor *vendor;
     void *library;
     gpuc_cu_calls calls;
+    int (*take_linked_last_error)(void); /* of a runtime that is part of the program, or NULL */
     int major, minor;
     char version[32];
     gpuc_cu_device *devices;
-} gpuc_cu_driver;
+};
 
 struct gpuc_cu_device {
     const gpuc_cu_driver *driver;
@@ -6871,7 +7058,9 @@ struct gpuc_cu_device {
     char api_version[320];
     size_t memory_bytes;
     int limits[GPUC_CU_ATTRIBUTE_COUNT];
-    /* The compilers of CUDA C++ and OpenCL C, looked for when first needed. */
+    int architecture; /* 90 for sm_90 */
+    gpuc_cache_scope cache;
+    /* The compilers of CUDA C++ and OpenCL C, which are looked for when first needed. */
     gpuc_cu_rtc *rtc;
     gpuc_cu_route *route;
 };
@@ -6889,12 +7078,9 @@ typedef struct {
     void *events[2]; /* while the clock runs */
 } gpuc_cu_queue;
 
-/* 90 for sm_90. */
-GPUC_INTERNAL int gpuc_cu_architecture(const gpuc_cu_device *device);
-
-/* Returns the result. HIP keeps a failure for hipGetLastError, where a test would take it for its own. */
+/* Clears the last error that a failed call leaves behind, and returns the result. */
 GPUC_INTERNAL int gpuc_cu_forget(const gpuc_cu_driver *driver, int result);
-/* GPUC_BROKEN, with the call and its error in the log, for any result but success. It forgets that too. */
+/* GPUC_BROKEN, with the call and its error in the log, for any result but success. It calls the above too. */
 GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result,
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \
@@ -6902,16 +7088,14 @@ GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char
 #define GPUC_CU_CALL(driver, field, arguments, log) \
     GPUC_CU_CHECK(driver, field, (driver)->calls.field arguments, log)
 
-GPUC_INTERNAL gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver,
-                                       uint32_t *device_count, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_open(const gpuc_cu_vendor *vendor, const gpuc_driver_desc *desc,
+                                       void **driver, uint32_t *device_count, gpuc_log *log);
 /* Slots of gpuc_backend. */
 GPUC_INTERNAL gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *info,
                                            gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_activate(void *context, gpuc_log *log);
-GPUC_INTERNAL void gpuc_cu_end_test(void *context);
-GPUC_INTERNAL const char *gpuc_cu_error_name(void *context, int64_t code);
 
 #endif
 
@@ -6985,28 +7169,36 @@ GPUC_INTERNAL bool gpuc_symbol_has_name(const char *symbol, const char *name);
 GPUC_INTERNAL gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, const char *name);
 
 /* ==== backends/cuda/compile.h ==== */
-/* From source to the bytes that the driver loads. Nothing here needs a context, or a device but its name. */
+/* From source to the bytes that the driver loads. Nothing here needs a context or a running device. */
 
-/* Adds the user's options as words, and the source's folder. "-D X" becomes "-DX". */
+/* Adds a new salt, the source's folder and the user's options, as words. */
 GPUC_INTERNAL gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words,
                                                gpuc_log *log);
-/* The last word that starts with `prefix`, or NULL. */
-GPUC_INTERNAL const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix);
 
-/* Appends the architecture that the options name, such as "sm_90a". False if they name none. */
-GPUC_INTERNAL bool gpuc_cu_named_target(const char *options, gpuc_text *target);
+/* CUDA C++ */
 
-/* CUDA C++, by NVRTC or hipRTC. Templates are instantiated for each of `names`. `symbols` gets one for each
- * name, empty where the compiler cannot tell. */
+/* NVRTC or hipRTC, as chosen for one device. */
+struct gpuc_cu_rtc {
+    gpuc_cu_rtc_calls calls;
+    gpuc_status status;
+    gpuc_text remarks; /* why there is none; or a note, if it is not the one that the user named */
+    gpuc_text target;  /* as an option */
+    gpuc_names includes;
+};
+
+/* The architecture that the options name, such as "sm_90a". It is empty if they name none. */
+typedef struct {
+    char name[256];
+} gpuc_cu_target;
+GPUC_INTERNAL gpuc_cu_target gpuc_cu_named_target(const char *options);
+
+/* Templates are instantiated for each of `names`. `symbols` gets one for each name, which is empty where the
+ * compiler cannot tell. It may be NULL. */
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                               const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
                                               gpuc_log *log);
 
-/* Appends C++ to a source. It compiles to an empty kernel, whose symbol spells out the parameters of
- * `kernel`. */
-GPUC_INTERNAL void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel);
-/* Sets the parameters of `entry` to what that probe found. False if the image lacks it. */
-GPUC_INTERNAL bool gpuc_cu_read_probe(const gpuc_code_info *image, size_t index, gpuc_code_kernel *entry);
+/* OpenCL C */
 
 /* OpenCL C reads what CUDA and HIP do not tell a kernel from GPUC_RANGE_VARIABLE, whose words are in the
  * order of NVIDIA's %envreg registers. A range too large for one grid is launched in parts. */
@@ -7017,56 +7209,71 @@ typedef struct {
     uint64_t dimensions;
 } gpuc_cu_range;
 
-/* Appends PTX in which a `local` pointer parameter is an offset into dynamic shared memory, and which has no
- * kernels that take images. False, with the reason, if the text uses such a pointer or %envreg otherwise. */
-GPUC_INTERNAL bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log);
+/* How the name of a kernel's wrapper starts: see GPUC_CU_WRAPS_LOCALS. */
+#define GPUC_CU_WRAPPER "gpuc_with_locals_"
 
 /* What every OpenCL C compiler here has. */
 #define GPUC_CU_EXTENSIONS                                                        \
     "cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics " \
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "       \
     "cl_khr_local_int32_extended_atomics"
+#define GPUC_CU_INT64_ATOMICS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
 
-/* A way to compile OpenCL C for one device. */
-struct gpuc_cu_route {
-    /* NULL while the route is known only from the cache. */
-    gpuc_status (*compile)(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
-                           gpuc_log *log);
-    void *compiler;
+/* A route is a way to compile OpenCL C for CUDA or HIP. */
+struct gpuc_cu_route_kind {
     const char *name;
+    /* Sets the route's `compile` and `compiler`, or says why it cannot. */
+    gpuc_status (*find)(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log);
     const char *extensions;
     uint32_t version;
     uint32_t capabilities; /* beyond those that every device has */
     bool has_signed_ids;   /* its code reads the range as 32-bit integers */
+};
+
+/* The route of one device. */
+struct gpuc_cu_route {
+    const gpuc_cu_route_kind *kind;
+    /* NULL while the route is known only from the cache. */
+    gpuc_status (*compile)(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                           gpuc_log *log);
+    void *compiler;
     bool is_proven;
     gpuc_text note;     /* for each build, if a better compiler is installed and is of no use */
-    gpuc_text facts;    /* the cache's entry, which the strings may lie in */
     gpuc_status status; /* of the search for it, and later of its self-test */
     gpuc_text problem;  /* why that is not GPUC_OK */
 };
-
-/* Each fills the route and returns GPUC_OK, or says why not. */
-GPUC_INTERNAL gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route,
-                                                     gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route,
-                                              gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route,
-                                             gpuc_log *log);
 
 /* Appends the source, after OpenCL C that has its work-item functions read GPUC_RANGE_VARIABLE. */
 GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
 
 /* The device's route, which is looked for the first time. */
 GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
-/* By that route, through the cache. A hit loads no compiler. */
+/* Compiles by that route, through the cache. A hit loads no compiler. */
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                                  gpuc_text *code, gpuc_log *log);
-/* Appends a user's PTX, marked so that the driver's own cache answers for it only when ours would. */
-GPUC_INTERNAL void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code);
+/* Appends a user's PTX, marked so that the driver's own cache answers for it only when gpucheck's would. */
+GPUC_INTERNAL void gpuc_cu_put_marked_ptx(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                          gpuc_text *code);
 
-/* HIP cannot size a `local` parameter, so a kernel that has one is launched through another, named with this
- * prefix, that takes addresses as `uint`. */
-#define GPUC_CU_WRAPPER "gpuc_with_locals_"
+#ifndef GPUCHECK_NO_CUDA
+GPUC_INTERNAL const gpuc_cu_vendor *gpuc_cu_nvidia(void);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                                     gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                              gpuc_log *log);
+/* Appends PTX in which a `local` pointer parameter is an offset into dynamic shared memory, and which has no
+ * kernels that take images. False, with the reason, if the text uses such a pointer or %envreg otherwise. */
+GPUC_INTERNAL bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log);
+#endif
+
+#ifndef GPUCHECK_NO_HIP
+GPUC_INTERNAL const gpuc_cu_vendor *gpuc_cu_amd(void);
+GPUC_INTERNAL gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route,
+                                             gpuc_log *log);
+/* On Windows, appends each name that a library of AMD's SDK may have, such as hiprtc0604.dll. The runtime
+ * comes with the display driver, so their minor versions often differ. */
+GPUC_INTERNAL void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major);
+#endif
 
 #endif
 
@@ -7101,7 +7308,7 @@ GPUC_INTERNAL gpuc_ptx_token gpuc_ptx_declared(gpuc_ptx_token token);
 
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+#if !defined(GPUCHECK_NO_CUDA)
 
 /* ==== backends/cuda/adapt_ptx.c ==== */
 /* Rewrites PTX that was compiled for OpenCL, so that CUDA can launch it. */
@@ -7226,65 +7433,99 @@ bool gpuc_cu_adapt_ptx(const char *ptx, gpuc_text *adapted, gpuc_log *log)
     gpuc_text_free(&editor.locals);
     return true;
 }
-
-/* ==== backends/cuda/library.h ==== */
-/* Finds a vendor's library and loads one of the tables in api.h from it. */
-
-/* Starts zeroed. */
-typedef struct {
-    gpuc_names places; /* files, and bare names for the system's own search; the best comes first */
-    size_t named;      /* how many of the first lie in a toolkit that a variable names */
-    size_t next;
-    void *library;   /* the last that was loaded */
-    gpuc_text tried; /* a line for each library that is there and is of no use */
-} gpuc_cu_search;
-
-/* Adds the folders of CUDA's or ROCm's toolkits. Returns how many of them, the first, a variable names. */
-GPUC_INTERNAL size_t gpuc_cu_list_toolkits(bool hip, gpuc_names *roots);
-/* Adds the loaded library whose name starts like this, if there is one. */
-GPUC_INTERNAL void gpuc_cu_add_loaded(gpuc_cu_search *search, const char *stem);
-/* Adds each place where one of `files`, which has spaces between them, may be: beside `neighbour` if that is
- * not NULL, in a named toolkit, on the system's search path, and in the other toolkits. */
-GPUC_INTERNAL void gpuc_cu_add_places(gpuc_cu_search *search, bool hip, const char *files,
-                                      gpuc_function neighbour);
-
-/* On Windows, appends each name that a library of AMD's SDK may have, such as hiprtc0604.dll. The runtime
- * comes with the display driver, so their minor versions often differ. */
-GPUC_INTERNAL void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major);
-
-/* Loads the next library that has all the functions. `names` has one for each in `calls`; those that are
- * empty or among the `optional` words may be missing. GPUC_ABSENT if none is left. GPUC_BROKEN for a file
- * that does not load, since passing on to another would hide that. */
-GPUC_INTERNAL gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names,
-                                            const char *optional, void *calls, size_t size);
-GPUC_INTERNAL void gpuc_cu_end_search(gpuc_cu_search *search);
-
-/* Appends the folder of the library that holds the function, with a slash after it. */
-GPUC_INTERNAL bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder);
-
 #endif
 
-/* ==== src/base/log.h ==== */
-/* A gpuc_log that collects into text. */
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+
+/* ==== backends/cuda/cuda.h ==== */
+/* CUDA's driver API and HIP share one implementation. What differs is in nvidia.c and amd.c. */
+
+#ifndef GPUCHECK_NO_CUDA
+GPUC_INTERNAL const gpuc_backend *gpuc_cuda_backend(void);
+#endif
+#ifndef GPUCHECK_NO_HIP
+GPUC_INTERNAL const gpuc_backend *gpuc_hip_backend(void);
+#endif
+
+/* ==== backends/cuda/program.h ==== */
+/* Programs and kernels. A program's module is loaded anew to reset its variables, and replaced to add an
+ * instance of a template, so a kernel looks its function up again whenever the module has changed. */
 
 typedef struct {
-    gpuc_log log; /* first, so that `print` can find the text */
-    gpuc_text text;
-} gpuc_text_log;
+    gpuc_text code;
+    gpuc_code_info info;
+    void *handle;
+} gpuc_cu_module;
 
-/* Empty. Free its text when done. */
-GPUC_INTERNAL gpuc_text_log gpuc_new_text_log(void);
+typedef struct gpuc_cu_kernel gpuc_cu_kernel;
 
-#if !defined(GPUCHECK_NO_HIP)
+typedef struct {
+    gpuc_cu_context *context;
+    gpuc_language language;
+    gpuc_cu_module module;
+    GPUC_LIST(void *) retired; /* replaced modules, to which the running test may hold pointers */
+    GPUC_LIST(gpuc_cu_kernel *) kernels;
+    bool is_changed; /* its variables may not have their initial values */
 
-/* ==== src/compile/amd_metadata.h ==== */
-/* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
+    /* OpenCL C only */
+    void *range_address; /* NULL if no kernel asks for its range */
+    gpuc_cu_range range; /* the value at that address */
+    const gpuc_cu_queue *last_queue;
 
-/* The required group size of a kernel named gpuc_probe_2_sum is the kind of parameter 2 of `sum`. */
-#define GPUC_AMD_KIND_PROBE "gpuc_probe_"
+    /* CUDA C++ only */
+    char *source, *options, *folder;
+    gpuc_names instances; /* the names that the module was compiled with */
+    gpuc_names instance_symbols;
+    bool is_probed;    /* gpuc_cu_probe_all has run */
+    bool is_given_out; /* the running test has a native handle into the module */
+} gpuc_cu_program;
 
-/* Takes an ELF section of notes. False if it is damaged. */
-GPUC_INTERNAL bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info);
+struct gpuc_cu_kernel {
+    gpuc_cu_program *program;
+    char *symbol;
+    void *function;
+    gpuc_code_kernel declared; /* a copy that outlasts the module; zeros if only the driver can read that */
+    size_t static_bytes;
+    size_t allowed_dynamic_bytes; /* as last set on `function` */
+    gpuc_cache_preference preference;
+};
+
+/* Reads the module's code and loads it. GPUC_BROKEN if the driver refuses a binary that gpucheck compiled. */
+GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module,
+                                              gpuc_log *log);
+/* Does not unload the handle. */
+GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
+/* Finds the range variable and every kernel in the program's present module. */
+GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log);
+/* Builds with no self-test. */
+GPUC_INTERNAL gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc,
+                                                void **program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
+
+/* CUDA C++: makes sure that the module has this kernel, with its parameters known, or this variable. `symbol`
+ * lasts until the next call. */
+GPUC_INTERNAL gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
+                                              const char **symbol, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from);
+
+/* GPUC_OK once OpenCL C has been seen to get its ids, offsets and local memory right on this device. */
+GPUC_INTERNAL gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log);
+
+/* Slots of gpuc_backend. */
+GPUC_INTERNAL gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name,
+                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference,
+                                                       gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
+
+/* Fills the rest of a table that has its `name` and `open`, and returns it. */
+GPUC_INTERNAL const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend);
 
 #endif
 
@@ -7310,6 +7551,116 @@ GPUC_INTERNAL void gpuc_list_named_paths(const char *options, gpuc_names *paths)
 /* Adds a copy of one word. */
 GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
 
+#if !defined(GPUCHECK_NO_HIP)
+
+/* ==== backends/cuda/amd.c ==== */
+/* What is particular to HIP. */
+
+/* A loaded runtime comes first, since a program that is linked with HIP must share it with gpucheck. */
+static void gpuc_cu_add_hip_places(gpuc_cu_search *search)
+{
+    enum { GPUC_CU_NEWEST_ROCM = 15 };
+    gpuc_text files = GPUC_ZEROED;
+    for (int major = GPUC_CU_NEWEST_ROCM; major > 5; major--)
+        gpuc_text_printf(&files, GPUC_OS_PICK("libamdhip64.so.%d ", "amdhip64_%d.dll "), major);
+    gpuc_text_put(&files, GPUC_OS_PICK("libamdhip64.so.5 libamdhip64.so", "amdhip64.dll"));
+    gpuc_cu_add_loaded(search, GPUC_OS_PICK("libamdhip64", "amdhip64"));
+    gpuc_cu_add_places(search, &gpuc_cu_amd()->toolkit, &files, NULL);
+}
+
+/* hipGetErrorName is not in the table of calls, since it does not return an int. */
+static const char *gpuc_cu_amd_error_name(const gpuc_cu_driver *driver, int code)
+{
+    const char *(*get)(int) = (const char *(*)(int))gpuc_os_symbol(driver->library, "hipGetErrorName");
+    return get ? get(code) : NULL;
+}
+
+static gpuc_status gpuc_cu_name_amd_target(gpuc_cu_device *device, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = device->driver;
+    uint64_t properties[GPUC_CU_PROPERTIES_BYTES / 8] = GPUC_ZEROED;
+    const bool recent = driver->calls.properties_6 != NULL;
+    if (recent ? GPUC_CU_CALL(driver, properties_6, (properties, device->ordinal), log)
+               : GPUC_CU_CALL(driver, properties_5, (properties, device->ordinal), log))
+        return GPUC_BROKEN;
+    const char *target = (const char *)properties + (recent ? GPUC_CU_TARGET_AT_6 : GPUC_CU_TARGET_AT_5);
+    if (!gpuc_starts_with(target, "gfx")) {
+        log->print(log, "hipGetDeviceProperties gave no gfx name for the device\n");
+        return GPUC_BROKEN;
+    }
+    memcpy(device->target, target, sizeof device->target - 1);
+    return GPUC_OK;
+}
+
+static void gpuc_cu_add_hiprtc_places(const gpuc_cu_driver *driver, gpuc_cu_search *search)
+{
+    gpuc_text files = gpuc_new_text(GPUC_OS_PICK("libhiprtc.so.%d", "hiprtc%04d.dll"),
+                                    GPUC_OS_PICK(driver->major, driver->major * 100 + driver->minor));
+    gpuc_cu_put_sdk_names(&files, "hiprtc", driver->major);
+    gpuc_cu_add_places(search, &driver->vendor->toolkit, &files, (gpuc_function)driver->calls.init);
+    /* Early in ROCm 5, hipRTC is part of the runtime. */
+    const char *runtime = gpuc_os_library_file((gpuc_function)driver->calls.init);
+    if (runtime) gpuc_add_word(&search->places, runtime);
+}
+
+static gpuc_status gpuc_cu_load_hiprtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
+{
+    static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
+    gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
+    return gpuc_cu_load_next(search, names, &rtc->calls, sizeof rtc->calls);
+}
+
+const gpuc_cu_vendor *gpuc_cu_amd(void)
+{
+    static const char *const call_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_HIP_NAME)};
+    static const gpuc_cu_route_kind comgr = {
+        "comgr", gpuc_cu_find_comgr, GPUC_CU_EXTENSIONS GPUC_CU_INT64_ATOMICS " cl_khr_fp16",
+        20,      GPUC_FP16,          false};
+    /* clang-format off */
+    static const gpuc_cu_vendor vendor = {
+        "HIP", "AMD",
+        GPUC_CU_KEEPS_LAST_ERROR | GPUC_CU_GRID_COUNTS_ITEMS | GPUC_CU_WRAPS_LOCALS |
+            GPUC_CU_RTC_CRASHES_ON_TARGET,
+        {{"HIP_PATH", "ROCM_PATH", "CONDA_PREFIX"}, "rocm"},
+        /* The driver. With no hardware, HIP 5.2 says "invalid device". */
+        GPUC_OS_PICK("libamdhip64.so", "amdhip64.dll"), call_names, 1, 10000000, 100000,
+        GPUC_CU_INVALID_DEVICE, gpuc_cu_add_hip_places, gpuc_cu_amd_error_name, gpuc_cu_name_amd_target,
+        /* Binaries */
+        1 << GPUC_HSACO, "AMD code objects", "a code object",
+        /* CUDA C++ */
+        "hipRTC", "hipRTC, which comes with ROCm: install it, or set ROCM_PATH", "hip", NULL,
+        gpuc_cu_add_hiprtc_places, gpuc_cu_load_hiprtc,
+        /* OpenCL C */
+        "comgr, which comes with ROCm", {&comgr, NULL}, NULL};
+    /* clang-format on */
+    return &vendor;
+}
+
+static gpuc_status gpuc_cu_open_hip(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
+                                    gpuc_log *log)
+{
+    return gpuc_cu_open(gpuc_cu_amd(), desc, driver, count, log);
+}
+
+const gpuc_backend *gpuc_hip_backend(void)
+{
+    static gpuc_backend backend;
+    backend.name = "hip";
+    backend.open = gpuc_cu_open_hip;
+    return gpuc_cu_complete_backend(&backend);
+}
+
+/* ==== src/compile/amd_metadata.h ==== */
+/* The MessagePack note in which an AMD code object, of version 3 or later, describes its kernels. */
+
+/* The required group size of a kernel named gpuc_probe_2_sum is the kind of parameter 2 of `sum`. */
+#define GPUC_AMD_KIND_PROBE "gpuc_probe_"
+
+/* Takes an ELF section of notes. False if it is damaged. */
+GPUC_INTERNAL bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_code_info *info);
+
+#endif
+
 /* ==== src/compile/standards.h ==== */
 /* The version of OpenCL C that a source is built as, where its options name none. */
 
@@ -7334,12 +7685,7 @@ GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
 GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
                                            gpuc_log *log);
 
-/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
- * off again, and logs them. */
-GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
-GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
-
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+#if !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/comgr.c ==== */
 /* OpenCL C to an AMD code object by comgr, the compiler library under HIP. */
@@ -7405,7 +7751,7 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
 {
     gpuc_comgr_job job = {&comgr->calls, GPUC_OK, log};
     gpuc_comgr_handle data = {0}, set = {0}, action = {0};
-    const char *standard = gpuc_cu_find_option(options, "-cl-std=");
+    const char *standard = gpuc_last_option(options, "-cl-std=");
     const bool old = standard && strstr(standard, "1.");
     GPUC_COMGR(&job, create_data, (GPUC_COMGR_SOURCE, &data));
     GPUC_COMGR(&job, set_data, (data, source->size, source->data));
@@ -7432,8 +7778,7 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
     return job.status;
 }
 
-/* ROCm's runtime gives every `local` parameter four bytes when HIP launches the kernel, whatever is passed.
- */
+/* Appends a kernel that takes each `local` pointer as a `uint`, and calls the user's. */
 static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     const uint64_t *group = entry->required_group;
@@ -7462,7 +7807,8 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_code_kernel *en
     gpuc_text_free(&call);
 }
 
-/* Metadata names a typedef and does not resolve it. The compiler does, in a kernel's required group size. */
+/* Metadata names a typedef and does not resolve it. So for each such parameter this appends a kernel whose
+ * required group size is the parameter's kind, as the compiler works it out. */
 static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     for (size_t i = 0; i < entry->parameters.count; i++) {
@@ -7479,10 +7825,10 @@ static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_code_kernel *ent
     }
 }
 
-static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *image)
+static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *code_info)
 {
-    for (size_t i = 0; i < image->kernels.count; i++) {
-        const gpuc_code_kernel *entry = &image->kernels.items[i];
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
+        const gpuc_code_kernel *entry = &code_info->kernels.items[i];
         if (gpuc_code_takes_images(entry)) continue;
         if (gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
         gpuc_comgr_put_probes(source, entry);
@@ -7493,21 +7839,20 @@ static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *imag
 static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *standard,
                                       const gpuc_program_desc *desc, gpuc_names *options, gpuc_log *log)
 {
-    gpuc_text own = GPUC_ZEROED;
-    gpuc_text_printf(&own,
-                     "-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size %s "
-                     "-D__OPENCL_VERSION__=200 -DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu",
-                     standard, device->memory_bytes);
+    gpuc_text own =
+        gpuc_new_text("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size %s "
+                      "-D__OPENCL_VERSION__=200 -DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu",
+                      standard, device->memory_bytes);
     gpuc_split_options(own.data, options);
     gpuc_text_free(&own);
     return gpuc_cu_option_words(desc, options, log);
 }
 
-/* What the source needs and cannot have here, or NULL. */
-static const char *gpuc_comgr_lack(const gpuc_code_info *image, const char *errors)
+/* The reason to skip a source that needs what is missing here, or NULL. */
+static const char *gpuc_comgr_lack(const gpuc_code_info *code_info, const char *errors)
 {
     /* HIP reads a printf buffer in a format of its own, and aborts. ROCm 5.7 does not even link the call. */
-    if (image->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
+    if (code_info->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
         return "HIP cannot run printf in OpenCL C: use the device through OpenCL";
     if (strstr(errors, "could not find file") && strstr(errors, "opencl-c-base.h"))
         return "comgr lacks opencl-c-base.h: install its clang's headers (Debian: libclang-common-N-dev)";
@@ -7522,13 +7867,13 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_log errors = gpuc_new_text_log();
     gpuc_names options = GPUC_ZEROED;
-    gpuc_code_info image = GPUC_ZEROED;
+    gpuc_code_info code_info = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const size_t size = source.size;
     gpuc_status status = gpuc_comgr_options(device, standard, desc, &options, log);
     if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, &errors.log);
-    if (!status && gpuc_read_code_object(code, &image)) gpuc_comgr_add_kernels(&source, &image);
-    const char *lack = gpuc_comgr_lack(&image, gpuc_text_string(&errors.text));
+    if (!status && gpuc_read_code_object(code, &code_info)) gpuc_comgr_add_kernels(&source, &code_info);
+    const char *lack = gpuc_comgr_lack(&code_info, gpuc_text_string(&errors.text));
     if (lack) {
         log->print(log, "%s\n", lack);
         status = GPUC_ABSENT;
@@ -7537,7 +7882,7 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
         status = GPUC_BROKEN;
     }
     if (!lack) log->print(log, "%s", gpuc_text_string(&errors.text));
-    gpuc_code_info_free(&image);
+    gpuc_code_info_free(&code_info);
     gpuc_text_free(&source);
     gpuc_text_free(&errors.text);
     gpuc_names_free(&options);
@@ -7551,23 +7896,27 @@ static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const 
     return gpuc_build_opencl_c(&comgr, desc, code, log);
 }
 
+void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
+{
+    for (int minor = GPUC_OS_PICK(-1, 20); minor >= 0; minor--)
+        gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
+}
+
 gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
     static const char *const names[] = {GPUC_COMGR_CALLS(GPUC_CU_AS_HIP_NAME)};
     static const int steps[][5] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
     const gpuc_cu_driver *driver = device->driver;
-    /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
+    /* Only the comgr that this runtime uses itself will do. Version 3 came with ROCm 6.4. */
     const bool third = driver->major * 100 + driver->minor >= 604;
-    gpuc_text files = GPUC_ZEROED;
-    gpuc_text_printf(&files, GPUC_OS_PICK("libamd_comgr.so.%d", "amd_comgr_%d.dll"), third ? 3 : 2);
+    gpuc_text files = gpuc_new_text(GPUC_OS_PICK("libamd_comgr.so.%d", "amd_comgr_%d.dll"), third ? 3 : 2);
     gpuc_cu_put_sdk_names(&files, "amd_comgr", driver->major);
     gpuc_text_put(&files, GPUC_OS_PICK("", " amd_comgr_2.dll amd_comgr.dll"));
     gpuc_cu_search search = GPUC_ZEROED;
     gpuc_comgr comgr = GPUC_ZEROED;
-    gpuc_cu_add_places(&search, true, files.data, (gpuc_function)driver->calls.init);
-    const gpuc_status status = gpuc_cu_load_next(&search, names, "", &comgr.calls, sizeof comgr.calls);
+    gpuc_cu_add_places(&search, &driver->vendor->toolkit, &files, (gpuc_function)driver->calls.init);
+    const gpuc_status status = gpuc_cu_load_next(&search, names, &comgr.calls, sizeof comgr.calls);
     if (status) log->print(log, "%s", gpuc_text_string(&search.tried));
-    gpuc_text_free(&files);
     gpuc_cu_end_search(&search);
     if (status) return status;
 
@@ -7578,113 +7927,19 @@ gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *rout
     comgr.steps = steps[major >= 3];
     gpuc_text_printf(&comgr.target, "amdgcn-amd-amdhsa--%s", device->target);
     route->compile = gpuc_cu_compile_by_comgr;
-    route->compiler = memcpy(GPUC_NEW(gpuc_comgr, 1), &comgr, sizeof comgr);
-    route->name = "comgr";
-    route->extensions =
-        GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16";
-    route->version = 20;
-    route->capabilities = GPUC_FP16;
+    route->compiler = gpuc_copy_bytes(&comgr, sizeof comgr);
     return GPUC_OK;
 }
+#endif
 
-/* ==== backends/cuda/cuda.h ==== */
-/* CUDA's driver API and HIP: one implementation, with a table of names and numbers for each. */
-
-GPUC_INTERNAL const gpuc_backend *gpuc_cuda_backend(void);
-GPUC_INTERNAL const gpuc_backend *gpuc_hip_backend(void);
-
-/* ==== backends/cuda/program.h ==== */
-/* Programs and kernels. A program's module is loaded anew to reset its variables, and replaced to add an
- * instance of a template, so a kernel looks its function up again whenever the module has changed. */
-
-typedef struct {
-    gpuc_text code;
-    gpuc_code_info image;
-    void *handle;
-} gpuc_cu_module;
-
-typedef struct gpuc_cu_kernel gpuc_cu_kernel;
-
-typedef struct {
-    gpuc_cu_context *context;
-    gpuc_language language;
-    gpuc_cu_module module;
-    GPUC_LIST(void *) retired; /* replaced modules, to which the running test may hold pointers */
-    GPUC_LIST(gpuc_cu_kernel *) kernels;
-    bool is_changed; /* its variables may not have their initial values */
-
-    /* OpenCL C only */
-    void *range_address; /* NULL if no kernel asks for its range */
-    gpuc_cu_range range; /* what is there */
-    const gpuc_cu_queue *last_queue;
-
-    /* CUDA C++ only */
-    char *source, *options, *folder;
-    gpuc_names instances; /* the names that the module was compiled with */
-    gpuc_names instance_symbols;
-    bool is_probed;
-    bool is_given_out; /* the running test has a native handle into the module */
-} gpuc_cu_program;
-
-struct gpuc_cu_kernel {
-    gpuc_cu_program *program;
-    char *symbol;
-    void *function;
-    GPUC_LIST(gpuc_parameter) parameters;
-    bool has_parameters;
-    uint64_t cluster[3]; /* in groups; ones if it names none */
-    bool grid_counts_clusters;
-    size_t static_bytes;
-    size_t allowed_dynamic_bytes; /* as last set on `function` */
-    gpuc_cache_preference preference;
-};
-
-/* Reads the module's code and loads it. The driver's refusal of code that we compiled is its own fault. */
-GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module,
-                                              gpuc_log *log);
-/* Frees its memory; the handle is the caller's to unload. */
-GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
-/* Finds the range variable and every kernel in the program's present module. */
-GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log);
-/* Builds with no self-test. */
-GPUC_INTERNAL gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_desc *desc,
-                                                void **program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_release_program(gpuc_cu_program *program, gpuc_log *log);
-GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
-
-/* CUDA C++: makes sure that the module has this kernel, with its parameters known, or this variable. `symbol`
- * lasts until the next call. */
-GPUC_INTERNAL gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
-                                              const char **symbol, gpuc_log *log);
-
-/* GPUC_OK once OpenCL C has been seen to get its ids, offsets and local memory right on this device. */
-GPUC_INTERNAL gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log);
-
-/* Slots of gpuc_backend. */
-GPUC_INTERNAL gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name,
-                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel,
-                                                gpuc_kernel_info *info, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference,
-                                                       gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
-                                         gpuc_log *log);
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/cuda.c ==== */
-/* The two tables, and the slots that are little more than one call. */
+/* The table of slots, and those that are little more than one call. */
 
-static gpuc_status gpuc_cu_open_cuda(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
-                                     gpuc_log *log)
+static void gpuc_cu_use_cache(void *driver, uint32_t device, const gpuc_cache_scope *scope)
 {
-    return gpuc_cu_open(false, desc, driver, count, log);
-}
-
-static gpuc_status gpuc_cu_open_hip(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
-                                    gpuc_log *log)
-{
-    return gpuc_cu_open(true, desc, driver, count, log);
+    ((gpuc_cu_driver *)driver)->devices[device].cache = *scope;
 }
 
 static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
@@ -7695,18 +7950,18 @@ static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *in
         log->print(log, "%s", route->problem.data);
         return GPUC_BROKEN;
     }
-    info->capabilities |= route->capabilities;
-    info->opencl_c_version = route->version;
-    info->extensions = route->extensions;
+    info->capabilities |= route->kind->capabilities;
+    info->opencl_c_version = route->kind->version;
+    info->extensions = route->kind->extensions;
     return GPUC_OK;
 }
 
-/* Not a non-blocking one, so that it keeps its order with the default stream of a user's library. */
+/* The stream is a blocking one, so that it keeps its order with the default stream of a user's library. */
 static gpuc_status gpuc_cu_create_queue(void *context, void **queue, gpuc_log *log)
 {
     gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL, {NULL, NULL}};
     if (GPUC_CU_CALL(made.driver, create_stream, (&made.stream, 0), log)) return GPUC_BROKEN;
-    *queue = memcpy(GPUC_NEW(gpuc_cu_queue, 1), &made, sizeof made);
+    *queue = gpuc_copy_bytes(&made, sizeof made);
     return GPUC_OK;
 }
 
@@ -7833,139 +8088,69 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
 
 static gpuc_function gpuc_cu_symbol(void *context, const char *name)
 {
-    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
-    return gpuc_os_symbol(driver->library, name);
+    return gpuc_os_symbol(((gpuc_cu_context *)context)->driver->library, name);
 }
 
-/* clang-format off */
-#define GPUC_CU_BACKEND(name, open)                                                                          \
-    {GPUC_BACKEND_VERSION, name, false, NULL, open, gpuc_cu_describe, gpuc_cu_describe_features,             \
-     gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue, gpuc_cu_finish, gpuc_cu_finish_context, \
-     gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
-     gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
-     gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, NULL}
-/* clang-format on */
-
-const gpuc_backend *gpuc_cuda_backend(void)
-{
-    static const gpuc_backend backend = GPUC_CU_BACKEND("cuda", gpuc_cu_open_cuda);
-    return &backend;
-}
-
-const gpuc_backend *gpuc_hip_backend(void)
-{
-    static const gpuc_backend backend = GPUC_CU_BACKEND("hip", gpuc_cu_open_hip);
-    return &backend;
-}
-#endif
-
-/* ==== src/os/linked.h ==== */
-/* Reaches a function that the user's program may have been linked with, statically too. */
-
-/* Declares `alias` as the function `name`, an int (void). It is NULL if the program lacks that. */
-#ifdef __ELF__
-#define GPUC_IF_LINKED(alias, name) static int alias(void) __attribute__((__weakref__(name)))
-#else
-#define GPUC_IF_LINKED(alias, name) static int (*alias)(void) = NULL
-#endif
-
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
-
-/* ==== backends/cuda/device.c ==== */
-static const char *gpuc_cu_name_of_error(const gpuc_cu_driver *driver, int code)
-{
-    const char *name = NULL;
-    if (!driver->hip) return driver->calls.error_string(code, &name) == 0 ? name : NULL;
-    /* The one function that does not return an int. */
-    const char *(*get)(int) = (const char *(*)(int))gpuc_os_symbol(driver->library, "hipGetErrorName");
-    return get ? get(code) : NULL;
-}
-
-const char *gpuc_cu_error_name(void *context, int64_t code)
+static const char *gpuc_cu_error_name(void *context, int64_t code)
 {
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
-    /* CUDA's runtime shares the driver's numbers, and adds a few. */
-#define GPUC_CU_AS_RUNTIME_CASE(name, number) \
-    case number: return #name;
-    switch (driver->hip ? 0 : code) {
-        GPUC_CU_RUNTIME_ERRORS(GPUC_CU_AS_RUNTIME_CASE)
-    default: break;
-    }
-    return code < 0 || code > INT_MAX ? NULL : gpuc_cu_name_of_error(driver, (int)code);
+    return code < 0 || code > INT_MAX ? NULL : driver->vendor->error_name(driver, (int)code);
 }
 
-int gpuc_cu_forget(const gpuc_cu_driver *driver, int result)
-{
-    if (result != 0 && driver->hip) driver->calls.take_last_error();
-    return result;
-}
-
-GPUC_IF_LINKED(gpuc_cu_linked_last_error, "cudaGetLastError");
-
-void gpuc_cu_end_test(void *context)
+static void gpuc_cu_end_test(void *context)
 {
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
     if (driver->calls.take_last_error) driver->calls.take_last_error();
-    if (!driver->hip && gpuc_cu_linked_last_error) gpuc_cu_linked_last_error();
+    if (driver->take_linked_last_error) driver->take_linked_last_error();
+}
+
+const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
+{
+    /* clang-format off */
+    const gpuc_backend complete = {
+        GPUC_BACKEND_VERSION, backend->name, false, NULL, backend->open, gpuc_cu_describe,
+        gpuc_cu_describe_features, gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue,
+        gpuc_cu_finish, gpuc_cu_finish_context, gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read,
+        gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL, gpuc_cu_build, gpuc_cu_reset_program,
+        gpuc_cu_create_kernel, gpuc_cu_copy_global, gpuc_cu_set_cache_preference, gpuc_cu_launch,
+        gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol, gpuc_cu_error_name, gpuc_cu_start_clock,
+        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache};
+    /* clang-format on */
+    *backend = complete;
+    return backend;
+}
+
+/* ==== backends/cuda/device.c ==== */
+int gpuc_cu_forget(const gpuc_cu_driver *driver, int result)
+{
+    if (result != 0 && driver->vendor->quirks & GPUC_CU_KEEPS_LAST_ERROR) driver->calls.take_last_error();
+    return result;
 }
 
 gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result, gpuc_log *log)
 {
     if (gpuc_cu_forget(driver, result) == 0) return GPUC_OK;
-    const char *name = gpuc_cu_name_of_error(driver, result);
+    const char *name = driver->vendor->error_name(driver, result);
     log->print(log, "%s: %s (%d)\n", call, name ? name : "error", result);
     return GPUC_BROKEN;
 }
 
-/* CUDA's driver keeps no last error, but the runtime that a test may use beside it does. */
-static void gpuc_cu_find_runtime(gpuc_cu_driver *driver)
+static gpuc_status gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *own_library, gpuc_log *log)
 {
+    const gpuc_cu_vendor *vendor = driver->vendor;
+    const char *wanted = own_library ? own_library : vendor->library;
     gpuc_cu_search search = GPUC_ZEROED;
-    gpuc_cu_add_loaded(&search, GPUC_OS_PICK("libcudart", "cudart64_"));
-    void *shared = search.places.count ? gpuc_os_library(search.places.items[0], &search.tried) : NULL;
-    if (shared) driver->calls.take_last_error = (int (*)(void))gpuc_os_symbol(shared, "cudaGetLastError");
-    gpuc_cu_end_search(&search);
-}
-
-/* A program that is linked with HIP must share that runtime with us. */
-static void gpuc_cu_add_hip_places(gpuc_cu_search *search)
-{
-    enum { GPUC_CU_NEWEST_ROCM = 15 };
-    gpuc_text files = GPUC_ZEROED;
-    for (int major = GPUC_CU_NEWEST_ROCM; major > 5; major--)
-        gpuc_text_printf(&files, GPUC_OS_PICK("libamdhip64.so.%d ", "amdhip64_%d.dll "), major);
-    gpuc_text_put(&files, GPUC_OS_PICK("libamdhip64.so.5 libamdhip64.so", "amdhip64.dll"));
-    gpuc_cu_add_loaded(search, GPUC_OS_PICK("libamdhip64", "amdhip64"));
-    gpuc_cu_add_places(search, true, files.data, NULL);
-    gpuc_text_free(&files);
-}
-
-static gpuc_status gpuc_cu_load_driver(gpuc_cu_driver *driver, const char *library, gpuc_log *log)
-{
-#define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
-    static const char *const cuda_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_CUDA_NAME)};
-    static const char *const hip_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_HIP_NAME)};
-    const char *usual = driver->hip ? GPUC_OS_PICK("libamdhip64.so", "amdhip64.dll")
-                                    : GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll");
-    const char *wanted = library ? library : usual;
-    gpuc_cu_search search = GPUC_ZEROED;
-    if (library || !driver->hip)
+    if (own_library || !vendor->add_driver_places)
         gpuc_add_word(&search.places, wanted);
     else
-        gpuc_cu_add_hip_places(&search);
-    const gpuc_status status = gpuc_cu_load_next(&search, driver->hip ? hip_names : cuda_names,
-                                                 "cuFuncGetParamInfo hipGetDevicePropertiesR0600",
-                                                 &driver->calls, sizeof driver->calls);
+        vendor->add_driver_places(&search);
+    const gpuc_status status =
+        gpuc_cu_load_next(&search, vendor->call_names, &driver->calls, sizeof driver->calls);
     driver->library = search.library;
-    if (status && search.tried.size)
-        log->print(log, "%s", search.tried.data);
-    else if (status)
-        log->print(log, "%s was not found\n", wanted);
-    else if (!driver->hip)
-        gpuc_cu_find_runtime(driver);
+    if (status && !search.tried.size) gpuc_text_printf(&search.tried, "%s was not found\n", wanted);
+    if (status) log->print(log, "%s", search.tried.data);
     gpuc_cu_end_search(&search);
-    return status && library ? GPUC_BROKEN : status;
+    return status && own_library ? GPUC_BROKEN : status;
 }
 
 static gpuc_status gpuc_cu_start(gpuc_cu_driver *driver, int *count, gpuc_log *log)
@@ -7974,27 +8159,24 @@ static gpuc_status gpuc_cu_start(gpuc_cu_driver *driver, int *count, gpuc_log *l
     gpuc_status status = GPUC_CU_CHECK(driver, init, result, log);
     if (!status)
         status = GPUC_CU_CHECK(driver, device_count, result = driver->calls.device_count(count), log);
-    /* With no hardware, HIP 5.2 says "invalid device", and the toolkit's libcuda that it is a stub. */
-    if (result == GPUC_CU_NO_DEVICE ||
-        result == (driver->hip ? GPUC_CU_INVALID_DEVICE : GPUC_CU_STUB_LIBRARY))
-        return GPUC_ABSENT;
+    if (result == GPUC_CU_NO_DEVICE || result == driver->vendor->no_hardware) return GPUC_ABSENT;
     if (!status && *count <= 0) {
         log->print(log, "%s found no device\n", GPUC_CU_NAME(driver->calls, device_count));
         return GPUC_ABSENT;
     }
     if (!status) status = GPUC_CU_CALL(driver, version, (&version), log);
-    driver->major = version / (driver->hip ? 10000000 : 1000);
-    driver->minor = version / (driver->hip ? 100000 : 10) % 100;
+    driver->major = version / driver->vendor->major_unit;
+    driver->minor = version / driver->vendor->minor_unit % 100;
     snprintf(driver->version, sizeof driver->version, "%d.%d", driver->major, driver->minor);
     return status;
 }
 
-gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
-                         gpuc_log *log)
+gpuc_status gpuc_cu_open(const gpuc_cu_vendor *vendor, const gpuc_driver_desc *desc, void **driver,
+                         uint32_t *device_count, gpuc_log *log)
 {
     gpuc_cu_driver *opened = GPUC_NEW(gpuc_cu_driver, 1);
     int count = 0;
-    opened->hip = hip;
+    opened->vendor = vendor;
     gpuc_status status = gpuc_cu_load_driver(opened, desc->library, log);
     if (!status) status = gpuc_cu_start(opened, &count, log);
     if (status) {
@@ -8011,33 +8193,12 @@ gpuc_status gpuc_cu_open(bool hip, const gpuc_driver_desc *desc, void **driver, 
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cu_find_amd_target(gpuc_cu_device *device, gpuc_log *log)
-{
-    const gpuc_cu_driver *driver = device->driver;
-    uint64_t properties[GPUC_CU_PROPERTIES_BYTES / 8] = GPUC_ZEROED;
-    const bool recent = driver->calls.properties_6 != NULL;
-    if (recent ? GPUC_CU_CALL(driver, properties_6, (properties, device->ordinal), log)
-               : GPUC_CU_CALL(driver, properties_5, (properties, device->ordinal), log))
-        return GPUC_BROKEN;
-    const char *target = (const char *)properties + (recent ? GPUC_CU_TARGET_AT_6 : GPUC_CU_TARGET_AT_5);
-    if (!gpuc_starts_with(target, "gfx")) {
-        log->print(log, "hipGetDeviceProperties gave no gfx name for the device\n");
-        return GPUC_BROKEN;
-    }
-    memcpy(device->target, target, sizeof device->target - 1);
-    return GPUC_OK;
-}
-
-int gpuc_cu_architecture(const gpuc_cu_device *device)
-{
-    return device->limits[GPUC_CU_MAJOR] * 10 + device->limits[GPUC_CU_MINOR];
-}
-
 static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
 {
 #define GPUC_CU_AS_NUMBERS(ours, cuda, cuda_name, hip, hip_name) {cuda, hip},
     static const int attributes[][2] = {GPUC_CU_ATTRIBUTES(GPUC_CU_AS_NUMBERS)};
     const gpuc_cu_driver *driver = device->driver;
+    const size_t column = driver->vendor->attribute_column;
     int *limits = device->limits;
     if (device->target[0]) return GPUC_OK;
     if (GPUC_CU_CALL(driver, device, (&device->handle, device->ordinal), log) ||
@@ -8046,15 +8207,12 @@ static gpuc_status gpuc_cu_query_device(gpuc_cu_device *device, gpuc_log *log)
         GPUC_CU_CALL(driver, device_memory, (&device->memory_bytes, device->handle), log))
         return GPUC_BROKEN;
     for (size_t i = 0; i < GPUC_COUNT_OF(attributes); i++)
-        if (GPUC_CU_CALL(driver, device_attribute, (&limits[i], attributes[i][driver->hip], device->handle),
-                         log))
+        if (GPUC_CU_CALL(driver, device_attribute, (&limits[i], attributes[i][column], device->handle), log))
             return GPUC_BROKEN;
     limits[GPUC_CU_LOCAL_BYTES] = GPUC_MAX(limits[GPUC_CU_LOCAL_BYTES], limits[GPUC_CU_USUAL_LOCAL_BYTES]);
-    if (!driver->hip)
-        snprintf(device->target, sizeof device->target, "sm_%d", gpuc_cu_architecture(device));
-    else if (gpuc_cu_find_amd_target(device, log))
-        return GPUC_BROKEN;
-    snprintf(device->api_version, sizeof device->api_version, "%s %s, %s", driver->hip ? "HIP" : "CUDA",
+    device->architecture = limits[GPUC_CU_MAJOR] * 10 + limits[GPUC_CU_MINOR];
+    if (driver->vendor->name_target(device, log)) return GPUC_BROKEN;
+    snprintf(device->api_version, sizeof device->api_version, "%s %s, %s", driver->vendor->api,
              driver->version, device->target);
     return GPUC_OK;
 }
@@ -8065,8 +8223,8 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     gpuc_cu_device *found = &opened->devices[device];
     if (gpuc_cu_query_device(found, log)) return GPUC_BROKEN;
     info->name = found->name;
-    info->vendor = opened->hip ? "AMD" : "NVIDIA";
-    info->platform = opened->hip ? "HIP" : "CUDA";
+    info->vendor = opened->vendor->maker;
+    info->platform = opened->vendor->api;
     info->driver_version = opened->version;
     info->api_version = found->api_version;
     info->kind = GPUC_DEVICE_GPU;
@@ -8083,14 +8241,16 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     return GPUC_OK;
 }
 
-/* For a context that could not be made. */
+/* Says what it means that a context could not be made. Only an API with several contexts has compute modes.
+ */
 static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int result, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = context->driver;
     int mode = 0;
-    if (!driver->hip) driver->calls.device_attribute(&mode, GPUC_CU_COMPUTE_MODE, context->device->handle);
+    if (driver->calls.create_context)
+        driver->calls.device_attribute(&mode, GPUC_CU_COMPUTE_MODE, context->device->handle);
     const bool is_busy = result == GPUC_CU_DEVICE_UNAVAILABLE;
-    /* Older drivers call a device that is taken invalid. */
+    /* Older drivers say "invalid device" for one that another process holds. */
     if (mode != GPUC_CU_EXCLUSIVE_PROCESS || (!is_busy && result != GPUC_CU_INVALID_DEVICE))
         return is_busy || result == GPUC_CU_OUT_OF_MEMORY ? GPUC_REJECTED : GPUC_BROKEN;
     log->print(log, "the GPU is in exclusive-process mode, and %s\n",
@@ -8102,7 +8262,7 @@ gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, 
 {
     const gpuc_cu_driver *opened = (const gpuc_cu_driver *)driver;
     /* HIP has one context for each device. */
-    gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || opened->hip};
+    gpuc_cu_context made = {opened, &opened->devices[device], NULL, primary || !opened->calls.create_context};
     if (gpuc_cu_query_device(made.device, log)) return GPUC_BROKEN;
     const int result = made.primary ? opened->calls.retain_primary(&made.handle, made.device->handle)
                                     : opened->calls.create_context(&made.handle, 0, made.device->handle);
@@ -8111,7 +8271,7 @@ gpuc_status gpuc_cu_create_context(void *driver, uint32_t device, bool primary, 
         return gpuc_cu_explain_refusal(&made, result, log);
     /* A new context starts out current, in place of the caller's. */
     if (!made.primary && GPUC_CU_CALL(opened, pop_context, (&made.handle), log)) return GPUC_BROKEN;
-    *context = memcpy(GPUC_NEW(gpuc_cu_context, 1), &made, sizeof made);
+    *context = gpuc_copy_bytes(&made, sizeof made);
     return GPUC_OK;
 }
 
@@ -8119,8 +8279,8 @@ gpuc_status gpuc_cu_activate(void *context, gpuc_log *log)
 {
     const gpuc_cu_context *wanted = (const gpuc_cu_context *)context;
     const gpuc_cu_driver *driver = wanted->driver;
-    return driver->hip ? GPUC_CU_CALL(driver, set_device, (wanted->device->ordinal), log)
-                       : GPUC_CU_CALL(driver, set_context, (wanted->handle), log);
+    return driver->calls.set_device ? GPUC_CU_CALL(driver, set_device, (wanted->device->ordinal), log)
+                                    : GPUC_CU_CALL(driver, set_context, (wanted->handle), log);
 }
 
 /* ==== backends/cuda/instances.c ==== */
@@ -8137,7 +8297,7 @@ static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, 
                                       gpuc_log *log)
 {
     const gpuc_cu_driver *driver = program->context->driver;
-    const gpuc_names *variables = &program->module.image.variables;
+    const gpuc_names *variables = &program->module.info.variables;
     for (size_t i = 0; i < variables->count; i++) {
         gpuc_cu_move *move = GPUC_PUSH(gpuc_cu_move, *moves);
         size_t size = 0;
@@ -8154,7 +8314,7 @@ static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, 
     return GPUC_OK;
 }
 
-/* A variable that points into another must point into that one's successor. */
+/* Moves each pointer into one of the old module's variables to the same place in the new module's. */
 static void gpuc_cu_relocate(char *bytes, size_t size, const gpuc_cu_moves *moves)
 {
     for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
@@ -8188,10 +8348,19 @@ static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *
     return status;
 }
 
-/* On success the two modules have changed places. */
+void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from)
+{
+    to->has_parameters = from->has_parameters;
+    to->is_declared = from->is_declared;
+    to->parameters.count = 0;
+    for (size_t i = 0; i < from->parameters.count; i++)
+        *GPUC_PUSH(gpuc_parameter, to->parameters) = from->parameters.items[i];
+}
+
+/* On success, `next` holds the program's old module. */
 static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_module *next, gpuc_log *log)
 {
-    if (program->is_given_out && program->module.image.is_writable) {
+    if (program->is_given_out && program->module.info.is_writable) {
         log->print(log,
                    "a native kernel would be left with old copies of the globals: name each instance of a "
                    "template before gpuc_native_kernel\n");
@@ -8204,33 +8373,75 @@ static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_modu
     if (status) return status;
 
     const gpuc_cu_module last = program->module;
-    for (size_t i = 0; i < last.image.kernels.count; i++) {
-        gpuc_code_kernel *known = &last.image.kernels.items[i],
-                         *entry = gpuc_code_find_symbol(&next->image, known->symbol);
-        if (!entry || !known->is_declared || entry->is_declared) continue;
-        const gpuc_code_kernel unprobed = *entry;
-        *entry = *known;
-        entry->symbol = unprobed.symbol;
-        known->parameters = unprobed.parameters;
+    for (size_t i = 0; i < last.info.kernels.count; i++) {
+        const gpuc_code_kernel *known = &last.info.kernels.items[i];
+        gpuc_code_kernel *entry = gpuc_code_find_symbol(&next->info, known->symbol);
+        if (entry && known->is_declared && !entry->is_declared) gpuc_cu_copy_parameters(entry, known);
     }
     program->module = *next;
     *next = last;
     return gpuc_cu_bind_program(program, log);
 }
 
+/* Neither compiler reports the types of a kernel's parameters, and an extern "C" symbol has none. So this
+ * appends C++ that turns each into a number, size * 8 + kind, in the symbol of an empty kernel. */
+static void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
+{
+    if (index == 0)
+        gpuc_text_printf(source,
+                         "\n\n#line 1 \"gpucheck's probe\"\n"
+                         "template <unsigned...> struct gpuc_codes {};\n"
+                         "template <class gpuc_t> struct gpuc_kind {\n"
+                         "    enum { gpuc_is = __is_class(gpuc_t) || __is_union(gpuc_t) ? %d : %d };\n"
+                         "};\n"
+                         "template <class gpuc_t> struct gpuc_kind<gpuc_t *> { enum { gpuc_is = %d }; };\n"
+                         "template <> struct gpuc_kind<float> { enum { gpuc_is = %d }; };\n"
+                         "template <> struct gpuc_kind<double> : gpuc_kind<float> {};\n"
+                         "#ifdef __HIP__\n"
+                         "template <> struct gpuc_kind<_Float16> : gpuc_kind<float> {};\n"
+                         "#endif\n"
+                         "template <class... gpuc_t> __device__\n"
+                         "gpuc_codes<(sizeof(gpuc_t) * 8 + gpuc_kind<gpuc_t>::gpuc_is)...> "
+                         "gpuc_codes_of(void (*)(gpuc_t...));\n"
+                         "template <int, class> __global__ void gpuc_probe() {}\n",
+                         GPUC_PARAMETER_BYTES, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BUFFER,
+                         GPUC_PARAMETER_REAL);
+    gpuc_text_printf(source, "template __global__ void gpuc_probe<%zu, decltype(gpuc_codes_of(%s))>();\n",
+                     index, kernel);
+}
+
+/* Sets the parameters of `entry` to what a probe found. False if the code lacks that probe. */
+static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gpuc_code_kernel *entry)
+{
+    char prefix[64];
+    const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
+        char *at = (char *)(uintptr_t)code_info->kernels.items[i].symbol;
+        if (!gpuc_starts_with(at, prefix)) continue;
+        entry->has_parameters = entry->is_declared = true;
+        entry->parameters.count = 0;
+        for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
+            const size_t code = strtoul(at + 2, &at, 10);
+            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), code / 8, NULL, NULL};
+            *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+        }
+        return true;
+    }
+    return false;
+}
+
 /* Compiles the source with the program's instances and a probe for each of `kernels`. */
 static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names *kernels,
                                      gpuc_cu_module *module, gpuc_names *symbols, gpuc_log *log)
 {
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_text_put(&source, program->source);
+    gpuc_text source = gpuc_new_text("%s", program->source);
     for (size_t i = 0; i < kernels->count; i++)
         gpuc_cu_add_probe(&source, i, kernels->items[i]);
     const gpuc_program_desc desc = {GPUC_CUDA_CPP, source.data, source.size, program->options,
                                     program->folder};
     gpuc_status status = gpuc_cu_compile_cpp(program->context->device, &desc, &program->instances, symbols,
                                              &module->code, log);
-    if (!status && !gpuc_read_code_object(&module->code, &module->image)) {
+    if (!status && !gpuc_read_code_object(&module->code, &module->info)) {
         log->print(log, "the compiler's output is damaged\n");
         status = GPUC_BROKEN;
     }
@@ -8238,32 +8449,31 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
     return status;
 }
 
-/* One compile serves all kernels with a plain name. An overloaded one spoils it, and then each gets its own.
- */
+/* Probes all kernels but templates in one compile. If an overloaded name makes that fail, each kernel is
+ * probed alone when a test names it. */
 static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 {
-    const gpuc_code_info *image = &program->module.image;
-    gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    const gpuc_code_info *code_info = &program->module.info;
+    gpuc_names kernels = GPUC_ZEROED;
     GPUC_LIST(gpuc_code_kernel *) entries = GPUC_ZEROED;
-    for (size_t i = 0; i < image->kernels.count; i++) {
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
         gpuc_text name = GPUC_ZEROED;
-        if (gpuc_demangle_name(image->kernels.items[i].symbol, &name)) {
+        if (gpuc_demangle_name(code_info->kernels.items[i].symbol, &name)) {
             gpuc_add_word(&kernels, name.data);
-            *GPUC_PUSH(gpuc_code_kernel *, entries) = &image->kernels.items[i];
+            *GPUC_PUSH(gpuc_code_kernel *, entries) = &code_info->kernels.items[i];
         }
         gpuc_text_free(&name);
     }
     gpuc_cu_module probed = GPUC_ZEROED;
     gpuc_text_log errors = gpuc_new_text_log();
-    const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, &symbols, &errors.log);
+    const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, NULL, &errors.log);
     for (size_t i = 0; i < entries.count && !status; i++)
-        gpuc_cu_read_probe(&probed.image, i, entries.items[i]);
+        gpuc_cu_read_probe(&probed.info, i, entries.items[i]);
     if (status == GPUC_BROKEN) log->print(log, "%s", errors.text.data);
     program->is_probed = true;
     gpuc_text_free(&errors.text);
     gpuc_cu_free_module(&probed);
     gpuc_names_free(&kernels);
-    gpuc_names_free(&symbols);
     free(entries.items);
     return status == GPUC_BROKEN ? status : GPUC_OK;
 }
@@ -8292,11 +8502,11 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     if (is_kernel) gpuc_add_word(&kernels, name);
     gpuc_status status = gpuc_cu_recompile(program, &kernels, &next, &symbols, log);
     const char *found = status ? "" : symbols.items[symbols.count - 1];
-    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.image, &next.image, name);
+    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.info, &next.info, name);
     char *symbol = gpuc_copy_string(found);
-    gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.image, symbol);
-    gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.image, symbol);
-    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.image, 0, entry))))) {
+    gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.info, symbol);
+    gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.info, symbol);
+    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.info, 0, entry))))) {
         log->print(log, "the compiler gave no symbol for %s\n", name);
         status = GPUC_REJECTED;
     }
@@ -8312,8 +8522,8 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
 gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                 const char **symbol, gpuc_log *log)
 {
-    const gpuc_code_info *image = &program->module.image;
-    gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(image, name) : NULL;
+    const gpuc_code_info *code_info = &program->module.info;
+    gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(code_info, name) : NULL;
     if (entry && !entry->is_declared && !gpuc_demangle_parameters(entry) && !program->is_probed &&
         gpuc_cu_probe_all(program, log))
         return GPUC_BROKEN;
@@ -8323,8 +8533,7 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
     }
 
     gpuc_names *instances = &program->instances;
-    gpuc_text expression = GPUC_ZEROED;
-    gpuc_text_printf(&expression, "%s%s", is_kernel ? "" : "&", name);
+    gpuc_text expression = gpuc_new_text("%s%s", is_kernel ? "" : "&", name);
     size_t index = 0;
     while (index < instances->count && strcmp(instances->items[index], expression.data) != 0)
         index++;
@@ -8333,7 +8542,7 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
         status = gpuc_cu_add_instance(program, name, is_kernel, &errors.log);
-        /* Of a name that is merely misspelled, the compiler has nothing to add but noise. */
+        /* For a name that is merely misspelled, the compiler's errors would only be noise. */
         if (status != GPUC_REJECTED || strchr(name, '<'))
             log->print(log, "%s", gpuc_text_string(&errors.text));
         gpuc_text_free(&errors.text);
@@ -8345,33 +8554,7 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
 }
 
 /* ==== backends/cuda/kernel.c ==== */
-gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
-{
-    gpuc_cu_kernel *chosen = (gpuc_cu_kernel *)kernel;
-    chosen->preference = preference;
-    return GPUC_CU_CALL(chosen->program->context->driver, prefer_cache, (chosen->function, (int)preference),
-                        log);
-}
-
-gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
-{
-    const gpuc_cu_driver *driver = kernel->program->context->driver;
-    const int result =
-        driver->calls.function(&kernel->function, kernel->program->module.handle, kernel->symbol);
-    kernel->allowed_dynamic_bytes = 0;
-    if (GPUC_CU_CHECK(driver, function, result, log)) {
-        if (result != GPUC_CU_NOT_FOUND) return GPUC_BROKEN;
-        log->print(log, "the driver finds no %s, as when -rdc leaves a function that it calls undefined\n",
-                   kernel->symbol);
-        return GPUC_REJECTED;
-    }
-    /* Past eight groups in a cluster, CUDA wants to be asked first. */
-    if (kernel->cluster[0] * kernel->cluster[1] * kernel->cluster[2] > 8 &&
-        GPUC_CU_CALL(driver, set_function_attribute, (kernel->function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1),
-                     log))
-        return GPUC_BROKEN;
-    return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
-}
+/* Finds a program's kernels and variables by their names. */
 
 void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
 {
@@ -8379,16 +8562,16 @@ void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel)
     for (size_t i = 0; i < program->kernels.count; i++)
         if (program->kernels.items[i] == kernel)
             program->kernels.items[i] = program->kernels.items[--program->kernels.count];
-    free(kernel->parameters.items);
+    free(kernel->declared.parameters.items);
     free(kernel->symbol);
     free(kernel);
 }
 
-static void gpuc_cu_list_kernels(const gpuc_code_info *image, const char *wanted, gpuc_log *log)
+static void gpuc_cu_list_kernels(const gpuc_code_info *code_info, const char *wanted, gpuc_log *log)
 {
     gpuc_text names = GPUC_ZEROED;
-    for (size_t i = 0; i < image->kernels.count; i++) {
-        const char *symbol = image->kernels.items[i].symbol;
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
+        const char *symbol = code_info->kernels.items[i].symbol;
         if (strstr(symbol, "gpuc_probe") || gpuc_starts_with(symbol, "gpuc_")) continue;
         gpuc_text_put(&names, names.size ? ", " : "");
         if (!gpuc_demangle_name(symbol, &names)) gpuc_text_put(&names, "<...>");
@@ -8403,60 +8586,52 @@ static void gpuc_cu_list_kernels(const gpuc_code_info *image, const char *wanted
 static gpuc_status gpuc_cu_choose_entry(gpuc_cu_program *program, const char *name,
                                         const gpuc_code_kernel **entry, gpuc_log *log)
 {
-    const gpuc_code_info *image = &program->module.image;
+    const gpuc_code_info *code_info = &program->module.info;
     gpuc_status status = GPUC_OK;
     if (program->language == GPUC_CUDA_CPP) {
         const char *symbol = NULL;
         status = gpuc_cu_instantiate(program, name, true, &symbol, log);
-        if (!status) *entry = gpuc_code_find_symbol(image, symbol);
-    } else if (!image->is_opaque) {
-        *entry = gpuc_code_find_name(image, name);
+        if (!status) *entry = gpuc_code_find_symbol(code_info, symbol);
+    } else if (!code_info->is_opaque) {
+        *entry = gpuc_code_find_name(code_info, name);
         if (!*entry) status = GPUC_REJECTED;
     }
-    if (status == GPUC_REJECTED) gpuc_cu_list_kernels(image, name, log);
+    if (status == GPUC_REJECTED) gpuc_cu_list_kernels(code_info, name, log);
     return status;
 }
 
-/* From CUDA 12.4 on, the driver tells a cubin's sizes. It ends the list with "invalid value". */
+/* From CUDA 12.4 on, the driver reports the sizes of a cubin's parameters, and "invalid value" after them. */
 static gpuc_status gpuc_cu_ask_parameters(gpuc_cu_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = kernel->program->context->driver;
-    kernel->has_parameters = driver->calls.parameter_info != NULL;
-    for (size_t offset, size; kernel->has_parameters;) {
+    gpuc_code_kernel *declared = &kernel->declared;
+    declared->has_parameters = driver->calls.parameter_info != NULL;
+    for (size_t offset, size; declared->has_parameters;) {
         const int result =
-            driver->calls.parameter_info(kernel->function, kernel->parameters.count, &offset, &size);
+            driver->calls.parameter_info(kernel->function, declared->parameters.count, &offset, &size);
         if (result == GPUC_CU_INVALID_VALUE) break;
         if (GPUC_CU_CHECK(driver, parameter_info, result, log)) return GPUC_BROKEN;
-        GPUC_PUSH(gpuc_parameter, kernel->parameters)->size = size;
+        GPUC_PUSH(gpuc_parameter, declared->parameters)->size = size;
     }
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, const gpuc_code_kernel *entry,
-                                           gpuc_kernel_info *info, gpuc_log *log)
+static gpuc_status gpuc_cu_describe_kernel(gpuc_cu_kernel *kernel, gpuc_kernel_info *info, gpuc_log *log)
 {
     static const int attributes[] = {GPUC_CU_FUNCTION_GROUP_ITEMS, GPUC_CU_FUNCTION_LOCAL_BYTES,
                                      GPUC_CU_FUNCTION_PRIVATE_BYTES, GPUC_CU_FUNCTION_REGISTERS};
-    static const gpuc_parameter none = GPUC_ZEROED;
     const gpuc_cu_context *context = kernel->program->context;
     int values[GPUC_COUNT_OF(attributes)];
     for (size_t i = 0; i < GPUC_COUNT_OF(attributes); i++)
         if (GPUC_CU_CALL(context->driver, function_attribute, (&values[i], attributes[i], kernel->function),
                          log))
             return GPUC_BROKEN;
-    kernel->has_parameters = entry && entry->has_parameters;
-    for (size_t i = 0; entry && i < entry->parameters.count; i++)
-        *GPUC_PUSH(gpuc_parameter, kernel->parameters) = entry->parameters.items[i];
-    if (!kernel->has_parameters && gpuc_cu_ask_parameters(kernel, log)) return GPUC_BROKEN;
+    if (!kernel->declared.has_parameters && gpuc_cu_ask_parameters(kernel, log)) return GPUC_BROKEN;
 
-    info->parameter_count = kernel->parameters.count;
-    if (kernel->has_parameters)
-        info->parameters = kernel->parameters.count ? kernel->parameters.items : &none;
-    if (entry) memcpy(info->required_group, entry->required_group, sizeof info->required_group);
-    if (entry) memcpy(info->cluster, entry->cluster, sizeof info->cluster);
+    gpuc_code_describe(&kernel->declared, info);
     info->max_group_items = (uint32_t)values[0];
-    if (entry && entry->max_group_items)
-        info->max_group_items = GPUC_MIN(info->max_group_items, entry->max_group_items);
+    if (kernel->declared.max_group_items)
+        info->max_group_items = GPUC_MIN(info->max_group_items, kernel->declared.max_group_items);
     info->local_bytes = kernel->static_bytes = (uint32_t)values[1];
     info->private_bytes = (uint32_t)values[2];
     info->registers = (uint32_t)values[3];
@@ -8478,17 +8653,18 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
         return GPUC_ABSENT;
     }
 
-    gpuc_text symbol = GPUC_ZEROED;
-    gpuc_text_printf(&symbol, "%s%s", has_locals && owner->context->driver->hip ? GPUC_CU_WRAPPER : "",
-                     entry ? entry->symbol : name);
+    const bool is_wrapped = has_locals && owner->context->driver->vendor->quirks & GPUC_CU_WRAPS_LOCALS;
     gpuc_cu_kernel *made = *GPUC_PUSH(gpuc_cu_kernel *, owner->kernels) = GPUC_NEW(gpuc_cu_kernel, 1);
     made->program = owner;
-    made->symbol = symbol.data;
-    made->grid_counts_clusters = entry && entry->grid_counts_clusters;
-    for (size_t d = 0; d < 3; d++)
-        made->cluster[d] = entry && entry->cluster[d] ? entry->cluster[d] : 1;
+    made->symbol =
+        gpuc_new_text("%s%s", is_wrapped ? GPUC_CU_WRAPPER : "", entry ? entry->symbol : name).data;
+    if (entry) {
+        made->declared = *entry;
+        memset(&made->declared.parameters, 0, sizeof made->declared.parameters);
+        gpuc_cu_copy_parameters(&made->declared, entry);
+    }
     status = gpuc_cu_bind_kernel(made, log);
-    if (!status) status = gpuc_cu_describe_kernel(made, entry, info, log);
+    if (!status) status = gpuc_cu_describe_kernel(made, info, log);
     if (status)
         gpuc_cu_release_kernel(made);
     else
@@ -8496,8 +8672,46 @@ gpuc_status gpuc_cu_create_kernel(void *program, const char *name, void **kernel
     return status;
 }
 
+static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *name, void **address,
+                                         size_t *size, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = program->context->driver;
+    const gpuc_names *variables = &program->module.info.variables;
+    const char *symbol = program->module.info.is_opaque ? name : NULL;
+    for (size_t i = 0; i < variables->count && !symbol; i++)
+        if (gpuc_symbol_has_name(variables->items[i], name)) symbol = variables->items[i];
+    if (!symbol && program->language == GPUC_CUDA_CPP) {
+        const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
+        if (status == GPUC_BROKEN) return status;
+    }
+    const int result = symbol ? driver->calls.variable(address, size, program->module.handle, symbol)
+                              : (int)GPUC_CU_NOT_FOUND;
+    if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
+    log->print(log, "the program has no variable named %s that the host can reach\n", name);
+    return GPUC_REJECTED;
+}
+
+gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                gpuc_region region, gpuc_log *log)
+{
+    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
+    gpuc_cu_program *owner = (gpuc_cu_program *)program;
+    void *variable = NULL, *memory = (char *)region.memory + region.offset;
+    size_t size = 0;
+    const gpuc_status status = gpuc_cu_find_variable(owner, name, &variable, &size, log);
+    if (status) return status;
+    if (size != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, size, region.bytes);
+        return GPUC_REJECTED;
+    }
+    const bool writes = direction == GPUC_FROM_REGION;
+    owner->is_changed |= writes;
+    return GPUC_CU_CALL(on->driver, copy,
+                        (writes ? variable : memory, writes ? memory : variable, size, on->stream), log);
+}
+
 /* ==== backends/cuda/launch.c ==== */
-/* Of a `local` parameter: enough for a long16. */
+/* Each `local` parameter is aligned for a long16. */
 enum { GPUC_CU_LOCAL_ALIGNMENT = 128 };
 
 typedef struct {
@@ -8510,15 +8724,15 @@ typedef struct {
     gpuc_cu_range range;
 } gpuc_cu_launch_plan;
 
-/* `words` holds what the arguments point to. Hosts are little-endian, so one can stand for a `uint` too. */
+/* `words` holds the addresses and offsets. Hosts are little-endian, so a word can stand for a `uint` too. */
 static gpuc_status gpuc_cu_place_arguments(gpuc_cu_launch_plan *plan, uint64_t *words, gpuc_log *log)
 {
     const gpuc_cu_kernel *kernel = plan->kernel;
     const gpuc_cu_device *device = kernel->program->context->device;
     const bool opencl = kernel->program->language == GPUC_OPENCL_C;
     const size_t limit = (size_t)device->limits[GPUC_CU_LOCAL_BYTES];
-    /* On HIP it is an address, and dynamic memory follows the kernel's own. Adapted PTX takes an offset. */
-    const size_t start = device->driver->hip ? kernel->static_bytes : 0;
+    /* A wrapper takes a `local` pointer as an address, and adapted PTX as an offset into dynamic memory. */
+    const size_t start = device->driver->vendor->quirks & GPUC_CU_WRAPS_LOCALS ? kernel->static_bytes : 0;
     for (size_t i = 0; i < plan->desc->argument_count; i++) {
         const gpuc_launch_argument *argument = &plan->desc->arguments[i];
         words[i] = (uintptr_t)argument->handle;
@@ -8541,7 +8755,7 @@ static gpuc_status gpuc_cu_place_arguments(gpuc_cu_launch_plan *plan, uint64_t *
     return GPUC_OK;
 }
 
-/* Past 48 KiB, CUDA wants to be asked first. */
+/* On CUDA, more than 48 KiB of shared memory must be allowed first. */
 static gpuc_status gpuc_cu_allow_dynamic_bytes(gpuc_cu_kernel *kernel, size_t bytes, gpuc_log *log)
 {
     const gpuc_cu_device *device = kernel->program->context->device;
@@ -8564,21 +8778,22 @@ static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
     for (int d = 0; d < 3; d++) {
         const uint64_t groups = plan->range.groups[d] = desc->size[d] / desc->group[d];
         uint64_t most = (uint32_t)device->limits[GPUC_CU_GRID_X + d];
-        /* AMD's grid counts work-items, in 32 bits. */
-        if (device->driver->hip) most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
+        if (device->driver->vendor->quirks & GPUC_CU_GRID_COUNTS_ITEMS)
+            most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
         plan->most_groups[d] = most = GPUC_MAX(most, 1);
+        const uint64_t cluster = GPUC_MAX(plan->kernel->declared.cluster[d], 1);
         const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
         if (!opencl && desc->offset[d])
             log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
-        else if (groups % plan->kernel->cluster[d])
+        else if (groups % cluster)
             log->print(log, "%" PRIu64 " groups in %c do not make whole clusters of %" PRIu64 "\n", groups,
-                       "xyz"[d], plan -> kernel -> cluster[d]);
+                       "xyz"[d], cluster);
         else if (!opencl && groups > most)
             log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
                        most);
-        else if (opencl && device->route->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
+        else if (opencl && device->route->kind->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
             log->print(log, "%s keeps an offset in 31 bits, and this range needs more in %c\n",
-                       device->route->name, "xyz"[d]);
+                       device->route->kind->name, "xyz"[d]);
         else
             continue;
         return GPUC_REJECTED;
@@ -8598,7 +8813,7 @@ static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log 
     program->last_queue = queue;
     if (memcmp(&program->range, &plan->range, sizeof plan->range) == 0) return GPUC_OK;
     program->range = plan->range;
-    /* Both APIs have read pageable memory by the time that they return. */
+    /* The source may be on the stack: both APIs read pageable memory before they return. */
     return GPUC_CU_CALL(queue->driver, to_device,
                         (program->range_address, &plan->range, sizeof plan->range, queue->stream), log);
 }
@@ -8606,11 +8821,12 @@ static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log 
 static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = plan->queue->driver;
+    const gpuc_code_kernel *declared = &plan->kernel->declared;
     gpuc_cu_range *range = &plan->range;
     unsigned grid[3], group[3];
     for (int d = 0; d < 3; d++) {
         grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
-        if (plan->kernel->grid_counts_clusters) grid[d] /= (unsigned)plan->kernel->cluster[d];
+        if (declared->grid_counts_clusters && declared->cluster[d]) grid[d] /= (unsigned)declared->cluster[d];
         group[d] = (unsigned)plan->desc->group[d];
         range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
     }
@@ -8646,7 +8862,7 @@ gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *de
     plan.arguments = GPUC_NEW(void *, desc->argument_count + 1);
     uint64_t *words = GPUC_NEW(uint64_t, desc->argument_count + 1);
     gpuc_cu_program *program = plan.kernel->program;
-    program->is_changed |= program->module.image.is_writable;
+    program->is_changed |= program->module.info.is_writable;
 
     gpuc_status status = gpuc_cu_plan_range(&plan, log);
     if (!status) status = gpuc_cu_place_arguments(&plan, words, log);
@@ -8680,8 +8896,7 @@ GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *cla
 GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
                                          const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
 
-/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
- */
+/* Runs one of LLVM's tools and appends its output. It fails as gpuc_run_clang does. */
 GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
                                              gpuc_text *output, gpuc_log *log);
 
@@ -8710,7 +8925,7 @@ GPUC_INTERNAL bool gpuc_toolchain_describe(gpuc_text *description);
 /* The size of the description that `text` starts with, or 0 if it no longer holds. */
 GPUC_INTERNAL size_t gpuc_toolchain_check(const char *text);
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+#if !defined(GPUCHECK_NO_CUDA)
 
 /* ==== backends/cuda/libclc.c ==== */
 /* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
@@ -8763,14 +8978,15 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
     gpuc_text_put(code, "\n");
 }
 
-/* A built-in function's symbol is mangled. What else is undefined is the source's fault. */
+/* An undefined built-in function, whose symbol is mangled, is a gap in libclc and a skip. Any other undefined
+ * function is the source's fault. */
 static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
 {
-    gpuc_code_info image = GPUC_ZEROED;
+    gpuc_code_info code_info = GPUC_ZEROED;
     gpuc_status status = GPUC_OK;
-    gpuc_read_code_object(code, &image);
-    for (size_t i = 0; i < image.imports.count; i++) {
-        const char *symbol = image.imports.items[i];
+    gpuc_read_code_object(code, &code_info);
+    for (size_t i = 0; i < code_info.imports.count; i++) {
+        const char *symbol = code_info.imports.items[i];
         if (strcmp(symbol, "vprintf") == 0) continue;
         gpuc_text name = GPUC_ZEROED;
         gpuc_demangle_name(symbol, &name);
@@ -8788,7 +9004,7 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
         if (status != GPUC_REJECTED) status = built_in ? GPUC_ABSENT : GPUC_REJECTED;
         gpuc_text_free(&name);
     }
-    gpuc_code_info_free(&image);
+    gpuc_code_info_free(&code_info);
     return status;
 }
 
@@ -8802,10 +9018,10 @@ static bool gpuc_cu_has_bitcode(gpuc_text *path, const char *folder, const char 
     return true;
 }
 
-static bool gpuc_cu_find_libdevice(gpuc_text *path)
+static bool gpuc_cu_find_libdevice(const gpuc_cu_device *device, gpuc_text *path)
 {
     gpuc_names roots = GPUC_ZEROED;
-    gpuc_cu_list_toolkits(false, &roots);
+    gpuc_cu_list_toolkits(&device->driver->vendor->toolkit, &roots);
     gpuc_add_word(&roots, "/usr/lib/cuda"); /* Debian's */
     bool found = false;
     for (size_t i = 0; i < roots.count && !found; i++)
@@ -8846,7 +9062,7 @@ static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, con
     gpuc_text_free(&errors.text);
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
     /* Later versions of libclc leave some functions to libdevice. */
-    if (!status && strstr(code->data, "__nv_") && gpuc_cu_find_libdevice(&libdevice)) {
+    if (!status && strstr(code->data, "__nv_") && gpuc_cu_find_libdevice(device, &libdevice)) {
         const char *const with_libdevice[] = {GPUC_CU_TO_PTX, GPUC_CU_LINK(libdevice.data), NULL};
         gpuc_text_truncate(code, 0);
         status = gpuc_run_clang(&libclc->clang, with_libdevice, &ranged, code, log);
@@ -8867,8 +9083,7 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     return gpuc_build_opencl_c(&clang, desc, code, log);
 }
 
-/* In clang's resource folder, as from LLVM 22 on; under the prefix that clang is installed in; or the
- * system's. */
+/* libclc lies in clang's resource folder from LLVM 22 on, and else under clang's prefix or /usr. */
 static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
 {
     static const char *const files[] = {"lib/nvptx64-nvidia-cuda/libclc.bc",
@@ -8876,11 +9091,11 @@ static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
                                         "lib64/clc/nvptx64--nvidiacl.bc", "share/clc/nvptx64--nvidiacl.bc"};
     const char *clang = libclc->clang.path;
     const char *const command[] = {clang, "-print-resource-dir", NULL};
-    gpuc_text resources = GPUC_ZEROED, prefix = GPUC_ZEROED;
+    gpuc_text resources = GPUC_ZEROED;
     gpuc_text_log ignored = gpuc_new_text_log();
     gpuc_run_llvm_tool(command, "", 0, &resources, &ignored.log);
     gpuc_text_truncate(&resources, strcspn(gpuc_text_string(&resources), "\r\n"));
-    gpuc_text_printf(&prefix, "%.*s..", (int)(gpuc_path_name(clang) - clang), clang);
+    gpuc_text prefix = gpuc_new_text("%.*s..", (int)(gpuc_path_name(clang) - clang), clang);
     const char *const folders[] = {gpuc_text_string(&resources), prefix.data, "/usr"};
     bool found = false;
     for (size_t i = 0; i < GPUC_COUNT_OF(folders); i++)
@@ -8893,9 +9108,9 @@ static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
     return found;
 }
 
-gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device GPUC_IMPL_MAYBE_UNUSED, gpuc_cu_route *route,
+                                gpuc_log *log)
 {
-    (void)device;
     gpuc_cu_libclc libclc = GPUC_ZEROED;
     if (gpuc_find_clang(NULL, &libclc.clang, log)) return GPUC_ABSENT;
     if (!gpuc_cu_find_libclc_file(&libclc)) {
@@ -8903,10 +9118,7 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
         return GPUC_ABSENT;
     }
     route->compile = gpuc_cu_compile_by_clang;
-    route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
-    route->name = "clang and libclc";
-    route->extensions = GPUC_CU_EXTENSIONS;
-    route->version = 12;
+    route->compiler = gpuc_copy_bytes(&libclc, sizeof libclc);
     return GPUC_OK;
 }
 #endif
@@ -8928,25 +9140,20 @@ bool gpuc_cu_library_folder(gpuc_function function, gpuc_text *folder)
     return true;
 }
 
-size_t gpuc_cu_list_toolkits(bool hip, gpuc_names *roots)
+size_t gpuc_cu_list_toolkits(const gpuc_cu_toolkit *toolkit, gpuc_names *roots)
 {
     static const char *const parents[] = {"/usr/local", "/opt"};
-    const char *const variables[] = {hip ? "HIP_PATH" : "CUDA_HOME", hip ? "ROCM_PATH" : "CUDA_PATH",
-                                     "CONDA_PREFIX"};
-    for (size_t i = 0; i < GPUC_COUNT_OF(variables); i++) {
-        const char *root = gpuc_os_variable(variables[i]);
+    for (size_t i = 0; i < GPUC_COUNT_OF(toolkit->variables); i++) {
+        const char *root = gpuc_os_variable(toolkit->variables[i]);
         if (root && *root) gpuc_add_word(roots, root);
     }
     const size_t named = roots->count;
     for (size_t i = 0; i < GPUC_COUNT_OF(parents); i++) {
         gpuc_names entries = GPUC_ZEROED;
         gpuc_os_list_folder(parents[i], &entries);
-        for (size_t k = 0; k < entries.count; k++) {
-            if (!gpuc_starts_with(entries.items[k], hip ? "rocm" : "cuda")) continue;
-            gpuc_text root = GPUC_ZEROED;
-            gpuc_text_printf(&root, "%s/%s", parents[i], entries.items[k]);
-            *GPUC_PUSH(char *, *roots) = root.data;
-        }
+        for (size_t k = 0; k < entries.count; k++)
+            if (gpuc_starts_with(entries.items[k], toolkit->stem))
+                *GPUC_PUSH(char *, *roots) = gpuc_new_text("%s/%s", parents[i], entries.items[k]).data;
         gpuc_names_free(&entries);
     }
     return named;
@@ -8964,8 +9171,7 @@ void gpuc_cu_add_loaded(gpuc_cu_search *search, const char *stem)
 
 static void gpuc_cu_add_file(gpuc_cu_search *search, const char *root, const char *folder, const char *file)
 {
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s%s%s", root, folder, file);
+    gpuc_text path = gpuc_new_text("%s%s%s", root, folder, file);
     if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) gpuc_add_word(&search->places, path.data);
     gpuc_text_free(&path);
 }
@@ -8976,51 +9182,45 @@ static void gpuc_cu_add_toolkit(gpuc_cu_search *search, const char *root, const 
     gpuc_cu_add_file(search, root, GPUC_OS_PICK("/lib/", "/bin/"), file);
 }
 
-void gpuc_cu_add_places(gpuc_cu_search *search, bool hip, const char *files, gpuc_function neighbour)
+void gpuc_cu_add_places(gpuc_cu_search *search, const gpuc_cu_toolkit *toolkit, gpuc_text *files,
+                        gpuc_function neighbour)
 {
     gpuc_names names = GPUC_ZEROED, roots = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
-    gpuc_split_options(files, &names);
+    gpuc_split_options(gpuc_text_string(files), &names);
     if (neighbour && gpuc_cu_library_folder(neighbour, &folder))
         for (size_t i = 0; i < names.count; i++)
             gpuc_cu_add_file(search, folder.data, "", names.items[i]);
-    const size_t named = gpuc_cu_list_toolkits(hip, &roots);
+    const size_t named = gpuc_cu_list_toolkits(toolkit, &roots);
     for (size_t k = 0; k < named; k++)
         for (size_t i = 0; i < names.count; i++)
             gpuc_cu_add_toolkit(search, roots.items[k], names.items[i]);
     search->named = search->places.count;
-    /* Among the rest, the version counts for more than the place. */
+    /* Among the other places, a later version wins wherever it lies. */
     for (size_t i = 0; i < names.count; i++) {
         gpuc_add_word(&search->places, names.items[i]);
         for (size_t k = named; k < roots.count; k++)
             gpuc_cu_add_toolkit(search, roots.items[k], names.items[i]);
     }
+    gpuc_text_free(files);
     gpuc_text_free(&folder);
     gpuc_names_free(&names);
     gpuc_names_free(&roots);
 }
 
-void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
-{
-    for (int minor = GPUC_OS_PICK(-1, 20); minor >= 0; minor--)
-        gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
-}
-
-/* Returns the first that is lacking, or NULL. */
-static const char *gpuc_cu_find_functions(void *library, const char *const *names, const char *optional,
-                                          void *calls, size_t size)
+/* Returns the name of the first required function that the library lacks, or NULL. */
+static const char *gpuc_cu_find_functions(void *library, const char *const *names, void *calls, size_t size)
 {
     memcpy(calls, &names, sizeof names);
     for (size_t at = sizeof names; at < size; at += sizeof(gpuc_function), names++) {
         const gpuc_function function = **names ? gpuc_os_symbol(library, *names) : NULL;
         memcpy((char *)calls + at, &function, sizeof function);
-        if (!function && **names && !gpuc_has_word(optional, *names)) return *names;
+        if (!function && **names && !gpuc_has_word(GPUC_CU_OPTIONAL_CALLS, *names)) return *names;
     }
     return NULL;
 }
 
-gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, const char *optional,
-                              void *calls, size_t size)
+gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, void *calls, size_t size)
 {
     gpuc_status status = GPUC_ABSENT;
     while (status == GPUC_ABSENT && search->next < search->places.count) {
@@ -9029,8 +9229,7 @@ gpuc_status gpuc_cu_load_next(gpuc_cu_search *search, const char *const *names, 
         status = gpuc_load_library(place, &search->library, &why.log);
         if (status == GPUC_BROKEN) gpuc_text_put(&search->tried, why.text.data);
         gpuc_text_free(&why.text);
-        const char *lacking =
-            status ? NULL : gpuc_cu_find_functions(search->library, names, optional, calls, size);
+        const char *lacking = status ? NULL : gpuc_cu_find_functions(search->library, names, calls, size);
         if (!lacking) continue;
         gpuc_text_printf(&search->tried, "%s lacks %s\n", place, lacking);
         status = GPUC_ABSENT;
@@ -9042,6 +9241,176 @@ void gpuc_cu_end_search(gpuc_cu_search *search)
 {
     gpuc_names_free(&search->places);
     gpuc_text_free(&search->tried);
+}
+#endif
+
+/* ==== src/os/linked.h ==== */
+/* Reaches a function that the user's program may have been linked with, statically too. */
+
+/* Declares `alias` as the function `name`, an int (void). It is NULL if the program lacks that. */
+#ifdef __ELF__
+#define GPUC_IF_LINKED(alias, name) static int alias(void) __attribute__((__weakref__(name)))
+#else
+#define GPUC_IF_LINKED(alias, name) static int (*alias)(void) = NULL
+#endif
+
+#if !defined(GPUCHECK_NO_CUDA)
+
+/* ==== backends/cuda/nvidia.c ==== */
+/* What is particular to CUDA, and the choice of an NVRTC. */
+
+static const char *gpuc_cu_nvidia_error_name(const gpuc_cu_driver *driver, int code)
+{
+#define GPUC_CU_AS_CASE(name, number) \
+    case number: return #name;
+    const char *name = NULL;
+    switch (code) {
+        GPUC_CU_RUNTIME_ERRORS(GPUC_CU_AS_CASE)
+    default: return driver->calls.error_string(code, &name) == 0 ? name : NULL;
+    }
+}
+
+static gpuc_status gpuc_cu_name_nvidia_target(gpuc_cu_device *device, gpuc_log *log GPUC_IMPL_MAYBE_UNUSED)
+{
+    snprintf(device->target, sizeof device->target, "sm_%d", device->architecture);
+    return GPUC_OK;
+}
+
+static void gpuc_cu_add_nvrtc_versions(const gpuc_cu_driver *driver, gpuc_cu_search *search, int newest,
+                                       int oldest)
+{
+    gpuc_text files = GPUC_ZEROED;
+    /* All of 11.2 to 11.8 are named 11.2. */
+    for (int major = newest; major >= oldest; major--)
+        gpuc_text_printf(&files, GPUC_OS_PICK("libnvrtc.so.%d%s ", "nvrtc64_%d%s_0.dll "), major,
+                         major == 11 ? GPUC_OS_PICK(".2", "2") : GPUC_OS_PICK("", "0"));
+    gpuc_cu_add_places(search, &driver->vendor->toolkit, &files, NULL);
+}
+
+/* A driver cannot load the output of a later major version. */
+static void gpuc_cu_add_nvrtc_places(const gpuc_cu_driver *driver, gpuc_cu_search *search)
+{
+    gpuc_cu_add_nvrtc_versions(driver, search, driver->major, 11);
+}
+
+/* The newest architecture that this NVRTC knows and that is not after `wanted`, or 0. */
+static int gpuc_cu_nearest_target(const gpuc_cu_rtc_calls *calls, int wanted)
+{
+    int known[256], count = 0, best = 0;
+    if (calls->target_count(&count) || count > (int)GPUC_COUNT_OF(known) || calls->targets(known)) count = 0;
+    for (int i = 0; i < count; i++)
+        if (known[i] <= wanted) best = GPUC_MAX(best, known[i]);
+    return best;
+}
+
+/* NVRTC opens its built-ins by their bare name, which fails in pip's layout and under ASan. */
+static void gpuc_cu_load_nvrtc_built_ins(const gpuc_cu_rtc_calls *calls)
+{
+    gpuc_text path = GPUC_ZEROED;
+    gpuc_names files = GPUC_ZEROED;
+    if (gpuc_cu_library_folder((gpuc_function)calls->compile, &path)) gpuc_os_list_folder(path.data, &files);
+    for (size_t i = 0, folder_size = path.size; i < files.count; i++) {
+        if (!gpuc_starts_with(files.items[i], GPUC_OS_PICK("libnvrtc-builtins.so.", "nvrtc-builtins64_")))
+            continue;
+        gpuc_text_truncate(&path, folder_size);
+        gpuc_text_put(&path, files.items[i]);
+        gpuc_os_library(path.data, NULL);
+    }
+    gpuc_text_free(&path);
+    gpuc_names_free(&files);
+}
+
+/* An NVRTC that a variable names wins, and else the one that comes nearest to the device. If it does not know
+ * the device, it makes PTX for an older one, which the driver compiles. */
+static gpuc_status gpuc_cu_load_nvrtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
+{
+    static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    const gpuc_cu_driver *driver = device->driver;
+    const int wanted = device->architecture;
+    gpuc_cu_rtc_calls calls;
+    gpuc_status status = GPUC_OK;
+    int best = 0;
+    bool is_named = false;
+    while (best != wanted && !is_named &&
+           (status = gpuc_cu_load_next(search, names, &calls, sizeof calls)) == GPUC_OK) {
+        const int target = gpuc_cu_nearest_target(&calls, wanted);
+        if (!target)
+            gpuc_text_printf(&search->tried, "%s cannot build for %s\n",
+                             search->places.items[search->next - 1], device->target);
+        if (target <= best) continue;
+        best = target;
+        rtc->calls = calls;
+        is_named = search->next <= search->named;
+    }
+    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
+    if (best) gpuc_cu_load_nvrtc_built_ins(&rtc->calls);
+    if (is_named) return GPUC_OK;
+
+    gpuc_cu_search later = GPUC_ZEROED;
+    gpuc_cu_add_nvrtc_versions(driver, &later, driver->major + 4, driver->major + 1);
+    if (later.named || (!best && gpuc_cu_load_next(&later, names, &calls, sizeof calls) == GPUC_OK))
+        gpuc_text_printf(&search->tried, "%s is too new for the driver, which is for CUDA %s\n",
+                         later.places.items[later.named ? 0 : later.next - 1], driver->version);
+    if (best && search->named + later.named > 0)
+        gpuc_text_printf(&rtc->remarks, "built by %s, since %s",
+                         gpuc_os_library_file((gpuc_function)rtc->calls.compile), search->tried.data);
+    gpuc_cu_end_search(&later);
+    return best ? GPUC_OK : status;
+}
+
+const gpuc_cu_vendor *gpuc_cu_nvidia(void)
+{
+    static const char *const call_names[] = {GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_CUDA_NAME)};
+    static const gpuc_cu_route_kind opencl = {"NVIDIA's OpenCL compiler",
+                                              gpuc_cu_find_nvidia_opencl,
+                                              GPUC_CU_EXTENSIONS GPUC_CU_INT64_ATOMICS,
+                                              12,
+                                              0,
+                                              true};
+    static const gpuc_cu_route_kind libclc = {
+        "clang and libclc", gpuc_cu_find_libclc, GPUC_CU_EXTENSIONS, 12, 0, false};
+    /* clang-format off */
+    static const gpuc_cu_vendor vendor = {
+        "CUDA", "NVIDIA", GPUC_CU_COMPILES_PTX, {{"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}, "cuda"},
+        /* The driver. With no hardware, the toolkit's own libcuda says that it is a stub. */
+        GPUC_OS_PICK("libcuda.so.1", "nvcuda.dll"), call_names, 0, 1000, 10, GPUC_CU_STUB_LIBRARY,
+        NULL, gpuc_cu_nvidia_error_name, gpuc_cu_name_nvidia_target,
+        /* Binaries */
+        1 << GPUC_PTX | 1 << GPUC_CUBIN, "PTX and cubins", "PTX or a cubin",
+        /* CUDA C++ */
+        "NVRTC", "NVRTC, from CUDA 11.2 or later: install it, or set CUDA_HOME", "cuda_fp16.h", "cccl",
+        gpuc_cu_add_nvrtc_places, gpuc_cu_load_nvrtc,
+        /* OpenCL C */
+        "NVIDIA's OpenCL driver, or else clang and libclc", {&opencl, &libclc}, gpuc_cu_adapt_ptx};
+    /* clang-format on */
+    return &vendor;
+}
+
+GPUC_IF_LINKED(gpuc_cu_linked_last_error, "cudaGetLastError");
+
+/* CUDA's driver keeps no last error, but the runtime that a test may use beside it does. That runtime is a
+ * shared library, or is linked into the program. */
+static gpuc_status gpuc_cu_open_cuda(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
+                                     gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cu_open(gpuc_cu_nvidia(), desc, driver, count, log);
+    if (status) return status;
+    gpuc_cu_driver *opened = (gpuc_cu_driver *)*driver;
+    gpuc_cu_search search = GPUC_ZEROED;
+    gpuc_cu_add_loaded(&search, GPUC_OS_PICK("libcudart", "cudart64_"));
+    void *shared = search.places.count ? gpuc_os_library(search.places.items[0], NULL) : NULL;
+    if (shared) opened->calls.take_last_error = (int (*)(void))gpuc_os_symbol(shared, "cudaGetLastError");
+    opened->take_linked_last_error = gpuc_cu_linked_last_error;
+    gpuc_cu_end_search(&search);
+    return GPUC_OK;
+}
+
+const gpuc_backend *gpuc_cuda_backend(void)
+{
+    static gpuc_backend backend;
+    backend.name = "cuda";
+    backend.open = gpuc_cu_open_cuda;
+    return gpuc_cu_complete_backend(&backend);
 }
 #endif
 
@@ -9311,7 +9680,7 @@ GPUC_INTERNAL const gpuc_backend *gpuc_opencl_backend(void);
 
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
+#if !defined(GPUCHECK_NO_CUDA)
 
 /* ==== backends/cuda/nvidia_opencl.c ==== */
 /* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
@@ -9429,100 +9798,49 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
     }
     route->compile = gpuc_cu_compile_by_opencl;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_opencl, 1), &opencl, sizeof opencl);
-    route->name = "NVIDIA's OpenCL compiler";
-    route->extensions = GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
-    route->version = 12;
-    route->has_signed_ids = true;
     return GPUC_OK;
 }
+#endif
 
-/* ==== backends/cuda/probe.c ==== */
-/* Neither compiler tells the types of a kernel's parameters, and an extern "C" symbol has none. So a template
- * turns each into a number, size * 8 + kind, and these end up in the symbol of an empty kernel. */
-
-void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
-{
-    if (index == 0)
-        gpuc_text_printf(source,
-                         "\n\n#line 1 \"gpucheck's probe\"\n"
-                         "template <unsigned...> struct gpuc_codes {};\n"
-                         "template <class gpuc_t> struct gpuc_kind {\n"
-                         "    enum { gpuc_is = __is_class(gpuc_t) || __is_union(gpuc_t) ? %d : %d };\n"
-                         "};\n"
-                         "template <class gpuc_t> struct gpuc_kind<gpuc_t *> { enum { gpuc_is = %d }; };\n"
-                         "template <> struct gpuc_kind<float> { enum { gpuc_is = %d }; };\n"
-                         "template <> struct gpuc_kind<double> : gpuc_kind<float> {};\n"
-                         "#ifdef __HIP__\n"
-                         "template <> struct gpuc_kind<_Float16> : gpuc_kind<float> {};\n"
-                         "#endif\n"
-                         "template <class... gpuc_t> __device__\n"
-                         "gpuc_codes<(sizeof(gpuc_t) * 8 + gpuc_kind<gpuc_t>::gpuc_is)...> "
-                         "gpuc_codes_of(void (*)(gpuc_t...));\n"
-                         "template <int, class> __global__ void gpuc_probe() {}\n",
-                         GPUC_PARAMETER_BYTES, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BUFFER,
-                         GPUC_PARAMETER_REAL);
-    gpuc_text_printf(source, "template __global__ void gpuc_probe<%zu, decltype(gpuc_codes_of(%s))>();\n",
-                     index, kernel);
-}
-
-bool gpuc_cu_read_probe(const gpuc_code_info *image, size_t index, gpuc_code_kernel *entry)
-{
-    char prefix[64];
-    const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
-    for (size_t i = 0; i < image->kernels.count; i++) {
-        char *at = (char *)(uintptr_t)image->kernels.items[i].symbol;
-        if (!gpuc_starts_with(at, prefix)) continue;
-        entry->has_parameters = entry->is_declared = true;
-        entry->parameters.count = 0;
-        for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
-            const size_t code = strtoul(at + 2, &at, 10);
-            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), code / 8, NULL, NULL};
-            *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
-        }
-        return true;
-    }
-    return false;
-}
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/program.c ==== */
-/* Whether that is why the driver refused it. For code whose target we chose, it is no excuse. */
-static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_code_info *image,
+/* Whether the driver refused the code for its target. That is no excuse where gpucheck chose the target. */
+static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_code_info *code_info,
                                         int result)
 {
     const gpuc_cu_device *device = program->context->device;
-    const int own = gpuc_cu_architecture(device), target = image->ptx_target;
-    if (result == GPUC_CU_INVALID_PTX && !device->driver->hip)
-        return target > own || (image->ptx_variant == 'a' && target != own) ||
-               (image->ptx_variant == 'f' && target / 10 != own / 10);
+    const int own = device->architecture, target = code_info->ptx_target;
+    if (result == GPUC_CU_INVALID_PTX && device->driver->vendor->quirks & GPUC_CU_COMPILES_PTX)
+        return target > own || (code_info->ptx_variant == 'a' && target != own) ||
+               (code_info->ptx_variant == 'f' && target / 10 != own / 10);
     if (result != GPUC_CU_NO_BINARY_FOR_GPU || program->language == GPUC_OPENCL_C) return false;
-    gpuc_text named = GPUC_ZEROED;
-    const bool is_other =
-        program->language != GPUC_CUDA_CPP ||
-        (gpuc_cu_named_target(program->options, &named) && strcmp(named.data, device->target) != 0);
-    gpuc_text_free(&named);
-    return is_other;
+    if (program->language != GPUC_CUDA_CPP) return true;
+    const gpuc_cu_target named = gpuc_cu_named_target(program->options);
+    return *named.name && strcmp(named.name, device->target) != 0;
 }
 
 static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_cu_module *module,
                                      void **handle, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = program->context->driver;
-    const bool adapts = program->language == GPUC_OPENCL_C && !driver->hip;
+    const bool adapts = program->language == GPUC_OPENCL_C && driver->vendor->adapt;
     gpuc_text adapted = GPUC_ZEROED;
-    if (adapts && !gpuc_cu_adapt_ptx(module->code.data, &adapted, log)) {
+    if (adapts && !driver->vendor->adapt(module->code.data, &adapted, log)) {
         gpuc_text_free(&adapted);
         return GPUC_ABSENT;
     }
     char errors[4096] = "";
     int options[] = {GPUC_CU_JIT_ERRORS, GPUC_CU_JIT_ERRORS_SIZE};
     void *values[] = {errors, (void *)(sizeof errors - 1)};
-    const int result = driver->calls.load(handle, adapts ? adapted.data : module->code.data,
-                                          driver->hip ? 0 : 2, options, values);
+    const int result =
+        driver->calls.load(handle, adapts ? adapted.data : module->code.data,
+                           driver->vendor->quirks & GPUC_CU_COMPILES_PTX ? 2 : 0, options, values);
     gpuc_text_free(&adapted);
     if (!GPUC_CU_CHECK(driver, load, result, log)) return GPUC_OK;
     if (*errors) log->print(log, "%s\n", errors);
 
-    if (gpuc_cu_is_for_other_device(program, &module->image, result)) {
+    if (gpuc_cu_is_for_other_device(program, &module->info, result)) {
         log->print(log, "the code is for another device than %s\n", program->context->device->target);
         return GPUC_ABSENT;
     }
@@ -9532,25 +9850,53 @@ static gpuc_status gpuc_cu_load_code(const gpuc_cu_program *program, const gpuc_
                    compiled ? "NVRTC" : "the PTX", driver->version);
         return GPUC_ABSENT;
     }
-    /* Compilers leave some faults of a source, such as an undefined function, for the driver to find in PTX.
-     */
+    /* Only the driver finds some faults of a source in PTX, such as an undefined function. */
     const bool invalid = result == GPUC_CU_INVALID_IMAGE || result == GPUC_CU_INVALID_SOURCE;
     return result == GPUC_CU_INVALID_PTX || (invalid && !compiled) ? GPUC_REJECTED : GPUC_BROKEN;
 }
 
 gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module, gpuc_log *log)
 {
-    if (module->image.kernels.count > 0 || gpuc_read_code_object(&module->code, &module->image))
+    if (module->info.kernels.count > 0 || gpuc_read_code_object(&module->code, &module->info))
         return gpuc_cu_load_code(program, module, &module->handle, log);
     log->print(log, "the code is cut short or damaged, or is not %s\n",
-               program->context->driver->hip ? "a code object" : "PTX or a cubin");
+               program->context->driver->vendor->one_binary);
     return GPUC_REJECTED;
 }
 
 void gpuc_cu_free_module(gpuc_cu_module *module)
 {
     gpuc_text_free(&module->code);
-    gpuc_code_info_free(&module->image);
+    gpuc_code_info_free(&module->info);
+}
+
+gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
+{
+    gpuc_cu_kernel *chosen = (gpuc_cu_kernel *)kernel;
+    chosen->preference = preference;
+    return GPUC_CU_CALL(chosen->program->context->driver, prefer_cache, (chosen->function, (int)preference),
+                        log);
+}
+
+gpuc_status gpuc_cu_bind_kernel(gpuc_cu_kernel *kernel, gpuc_log *log)
+{
+    const gpuc_cu_driver *driver = kernel->program->context->driver;
+    const int result =
+        driver->calls.function(&kernel->function, kernel->program->module.handle, kernel->symbol);
+    kernel->allowed_dynamic_bytes = 0;
+    if (GPUC_CU_CHECK(driver, function, result, log)) {
+        if (result != GPUC_CU_NOT_FOUND) return GPUC_BROKEN;
+        log->print(log, "the driver finds no %s, as when -rdc leaves a function that it calls undefined\n",
+                   kernel->symbol);
+        return GPUC_REJECTED;
+    }
+    /* A cluster of more than eight groups must be allowed first. */
+    const uint64_t *cluster = kernel->declared.cluster;
+    if (cluster[0] * cluster[1] * cluster[2] > 8 &&
+        GPUC_CU_CALL(driver, set_function_attribute, (kernel->function, GPUC_CU_FUNCTION_LARGE_CLUSTERS, 1),
+                     log))
+        return GPUC_BROKEN;
+    return kernel->preference ? gpuc_cu_set_cache_preference(kernel, kernel->preference, log) : GPUC_OK;
 }
 
 gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
@@ -9558,9 +9904,9 @@ gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log)
     const gpuc_cu_driver *driver = program->context->driver;
     for (size_t i = 0; i < program->kernels.count; i++)
         if (gpuc_cu_bind_kernel(program->kernels.items[i], log)) return GPUC_BROKEN;
-    /* A look-up that fails would take the place of the test's own last error on HIP. */
-    if (program->language != GPUC_OPENCL_C || (driver->hip && !program->module.image.has_range))
-        return GPUC_OK;
+    /* A look-up that fails would take the place of the test's own last error. */
+    const bool must_find = driver->vendor->quirks & GPUC_CU_KEEPS_LAST_ERROR;
+    if (program->language != GPUC_OPENCL_C || (must_find && !program->module.info.has_range)) return GPUC_OK;
 
     size_t size = 0;
     memset(&program->range, 0, sizeof program->range);
@@ -9603,22 +9949,20 @@ static gpuc_status gpuc_cu_make_code(gpuc_cu_program *program, const gpuc_progra
 {
     gpuc_cu_device *device = program->context->device;
     gpuc_text *code = &program->module.code;
-    const bool hip = device->driver->hip;
+    const gpuc_cu_vendor *vendor = device->driver->vendor;
     if (desc->language == GPUC_OPENCL_C) return gpuc_cu_compile_opencl(device, desc, code, log);
     if (desc->language == GPUC_CUDA_CPP) {
         program->source = gpuc_copy_bytes(desc->code, desc->size);
         program->options = gpuc_copy_string(desc->options);
         program->folder = desc->folder ? gpuc_copy_string(desc->folder) : NULL;
-        return gpuc_cu_compile_cpp(device, desc, &program->instances, &program->instance_symbols, code, log);
+        return gpuc_cu_compile_cpp(device, desc, &program->instances, NULL, code, log);
     }
-    if (hip ? desc->language != GPUC_HSACO : desc->language != GPUC_PTX && desc->language != GPUC_CUBIN) {
-        log->print(log, "%s\n",
-                   hip ? "HIP runs no binary but AMD code objects"
-                       : "CUDA runs no binary but PTX and cubins");
+    if (!(vendor->binaries >> desc->language & 1)) {
+        log->print(log, "%s runs no binary but %s\n", vendor->api, vendor->any_binary);
         return GPUC_ABSENT;
     }
     if (desc->language == GPUC_PTX && strlen(desc->code) + 1 >= desc->size)
-        gpuc_cu_put_marked_ptx(desc, code);
+        gpuc_cu_put_marked_ptx(device, desc, code);
     else
         gpuc_text_append(code, desc->code, desc->size);
     return GPUC_OK;
@@ -9638,9 +9982,8 @@ gpuc_status gpuc_cu_build_program(gpuc_cu_context *context, const gpuc_program_d
     return GPUC_OK;
 }
 
-gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
+gpuc_status gpuc_cu_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
-    (void)queue;
     gpuc_cu_program *used = (gpuc_cu_program *)program;
     used->last_queue = NULL;
     used->is_given_out = false;
@@ -9650,136 +9993,6 @@ gpuc_status gpuc_cu_reset_program(void *queue, void *program, gpuc_log *log)
         return GPUC_BROKEN;
     return gpuc_cu_bind_program(used, log);
 }
-
-static gpuc_status gpuc_cu_find_variable(gpuc_cu_program *program, const char *name, void **address,
-                                         size_t *size, gpuc_log *log)
-{
-    const gpuc_cu_driver *driver = program->context->driver;
-    const gpuc_names *variables = &program->module.image.variables;
-    const char *symbol = program->module.image.is_opaque ? name : NULL;
-    for (size_t i = 0; i < variables->count && !symbol; i++)
-        if (gpuc_symbol_has_name(variables->items[i], name)) symbol = variables->items[i];
-    if (!symbol && program->language == GPUC_CUDA_CPP) {
-        const gpuc_status status = gpuc_cu_instantiate(program, name, false, &symbol, log);
-        if (status == GPUC_BROKEN) return status;
-    }
-    const int result = symbol ? driver->calls.variable(address, size, program->module.handle, symbol)
-                              : (int)GPUC_CU_NOT_FOUND;
-    if (result != GPUC_CU_NOT_FOUND) return GPUC_CU_CHECK(driver, variable, result, log);
-    log->print(log, "the program has no variable named %s that the host can reach\n", name);
-    return GPUC_REJECTED;
-}
-
-gpuc_status gpuc_cu_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
-                                gpuc_region region, gpuc_log *log)
-{
-    const gpuc_cu_queue *on = (const gpuc_cu_queue *)queue;
-    gpuc_cu_program *owner = (gpuc_cu_program *)program;
-    void *variable = NULL, *memory = (char *)region.memory + region.offset;
-    size_t size = 0;
-    const gpuc_status status = gpuc_cu_find_variable(owner, name, &variable, &size, log);
-    if (status) return status;
-    if (size != region.bytes) {
-        log->print(log, "%s has %zu bytes, not %zu\n", name, size, region.bytes);
-        return GPUC_REJECTED;
-    }
-    const bool writes = direction == GPUC_FROM_REGION;
-    owner->is_changed |= writes;
-    return GPUC_CU_CALL(on->driver, copy,
-                        (writes ? variable : memory, writes ? memory : variable, size, on->stream), log);
-}
-#endif
-
-/* ==== src/compile/cache.h ==== */
-/* The compile cache. A backend asks it before it runs a compiler, and gives it what came out. The key is made
- * here, from the source, its includes, the options, the device, the environment and the tools' files. */
-
-/* What all of one device's entries depend on. A backend keeps the copy that its `use_cache` slot is given.
- * Under a zeroed scope nothing is cached. */
-typedef struct gpuc_cache_scope {
-    gpuc_digest digest;
-    char id[64]; /* of the device */
-    bool trace;
-} gpuc_cache_scope;
-
-GPUC_INTERNAL gpuc_cache_scope gpuc_cache_scope_of(const gpuc_device_info *info, gpuc_digest origin,
-                                                   bool trace);
-
-/* One use of the cache always goes like this:
- *
- *     gpuc_cache_entry entry;
- *     if (!gpuc_cache_lookup(&entry, &device->cache, desc, "SPIR-V")) {
- *         status = compile(desc, &entry.code, &entry.notes.log);
- *         if (!status) gpuc_cache_save(&entry);
- *     }
- *     gpuc_cache_close(&entry, code, log);
- */
-typedef struct {
-    gpuc_text code;      /* any bytes */
-    gpuc_names facts;    /* what else the build found out */
-    gpuc_text_log notes; /* what the build logged */
-    bool may_save;       /* false if saving is sure to fail, so that work for it can be spared */
-
-    /* The rest is the cache's own. */
-    gpuc_digest request; /* the scope and `what` */
-    gpuc_digest key;
-    const gpuc_program_desc *desc;
-} gpuc_cache_entry;
-
-/* Fills `entry` on a hit, and leaves it empty on a miss. The first line of `what` names the kind of entry,
- * and the rest holds all that it depends on beyond `desc`. `desc` may be NULL, and must outlast the entry. */
-GPUC_INTERNAL bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope,
-                                     const gpuc_program_desc *desc, const char *what);
-/* Returns whether it was stored. Never save a refusal, whose cause may be temporary. */
-GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
-/* Appends the entry's code to `code` and prints its notes to `log`, either of which may be NULL. Then empties
- * the entry, which may be filled and saved again. */
-GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
-
-/* The device layer calls it before it calls the backend. */
-GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
-GPUC_INTERNAL const gpuc_cache_scope *gpuc_entered_scope(void);
-
-/* For a backend that compiles through another, and keeps the result itself. */
-GPUC_INTERNAL void gpuc_cache_suspend(bool is_suspended);
-
-/* Its pointers must last from the search to the keeping. */
-typedef struct {
-    const char *what;
-    const gpuc_program_desc *desc;
-    gpuc_digest key;
-    bool may_keep;
-} gpuc_cache_ticket;
-
-/* `what` names the kind of entry, and holds all that it depends on beyond `desc`, which may be NULL. A hit
- * replaces `entry`. */
-GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
-                                   gpuc_text *entry);
-/* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
-GPUC_INTERNAL bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
-
-/* A detour is work for the cache alone. If the driver dies in it, the test is not to blame and runs again, so
- * the backend first keeps an entry that steers it clear. Only a process with a watcher may take one. */
-GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
-/* Returns whether there is a watcher. */
-GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
-
-/* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
- * its compiler: those know neither of a rebuilt driver nor of most variables. */
-typedef struct {
-    char option[48];
-} gpuc_salt;
-GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
-GPUC_INTERNAL gpuc_salt gpuc_salt_of(const char *option);
-
-/* A copy whose strings lie in `storage`, which starts empty. */
-GPUC_INTERNAL gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage);
-
-/* An entry may start with strings, each with its NUL. */
-GPUC_INTERNAL void gpuc_entry_put(gpuc_text *entry, const char *string);
-GPUC_INTERNAL const char *gpuc_entry_take(const char **at);
-
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/route.c ==== */
 /* Chooses a device's OpenCL C compiler, and holds what the two that are built on clang share. */
@@ -9820,41 +10033,35 @@ void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
     gpuc_text_append(source, desc->code, desc->size);
 }
 
-/* Returns whether it is the vendor's own compiler. */
+/* Returns whether it found the vendor's own compiler. */
 static bool gpuc_cu_search_route(const gpuc_cu_device *device, gpuc_cu_route *route)
 {
+    const gpuc_cu_vendor *vendor = device->driver->vendor;
     gpuc_text_log log = gpuc_new_text_log();
-    const bool hip = device->driver->hip;
-    gpuc_text_printf(&log.text, "OpenCL C needs %s\n",
-                     hip ? "comgr, which comes with ROCm"
-                         : "NVIDIA's OpenCL driver, or else clang and libclc");
-    route->status = (hip ? gpuc_cu_find_comgr : gpuc_cu_find_nvidia_opencl)(device, route, &log.log);
-    const bool is_own = !route->status;
-    if (!hip && route->status == GPUC_ABSENT) route->status = gpuc_cu_find_libclc(device, route, &log.log);
+    gpuc_text_printf(&log.text, "OpenCL C needs %s\n", vendor->opencl_advice);
+    route->status = GPUC_ABSENT;
+    for (size_t i = 0; i < GPUC_COUNT_OF(vendor->routes) && vendor->routes[i] && route->status == GPUC_ABSENT;
+         i++) {
+        route->kind = vendor->routes[i];
+        route->status = route->kind->find(device, route, &log.log);
+    }
     gpuc_text_free(&route->problem);
     route->problem = log.text;
-    return is_own;
+    return !route->status && route->kind == vendor->routes[0];
 }
 
+/* An empty entry in the cache says that the vendor's own compiler works, which spares loading it. */
 gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
 {
     if (device->route) return device->route;
-    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, "route", NULL, &route->facts)) {
-        const char *at = route->facts.data;
-        route->name = gpuc_entry_take(&at);
-        route->extensions = gpuc_entry_take(&at);
-        route->version = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
-        route->capabilities = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
-        route->has_signed_ids = *at == '1';
-    } else if (gpuc_cu_search_route(device, route)) {
-        gpuc_text_printf(&route->facts, "%s%c%s%c%u%c%u%c%d", route->name, 0, route->extensions, 0,
-                         (unsigned)route->version, 0, (unsigned)route->capabilities, 0,
-                         route->has_signed_ids);
-        gpuc_cache_keep(&ticket, &route->facts);
-    }
-    return route;
+    device->route = GPUC_NEW(gpuc_cu_route, 1);
+    device->route->kind = device->driver->vendor->routes[0];
+    gpuc_cache_entry entry;
+    if (!gpuc_cache_lookup(&entry, &device->cache, NULL, "route") &&
+        gpuc_cu_search_route(device, device->route))
+        gpuc_cache_save(&entry);
+    gpuc_cache_close(&entry, NULL, NULL);
+    return device->route;
 }
 
 static void gpuc_cu_mark_ptx(gpuc_text *code)
@@ -9863,253 +10070,120 @@ static void gpuc_cu_mark_ptx(gpuc_text *code)
     gpuc_text_printf(code, "\n// %s\n", gpuc_new_salt().option);
 }
 
-gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
-                                   gpuc_log *log)
+static gpuc_status gpuc_cu_run_route(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                                     gpuc_log *log)
 {
     gpuc_cu_route *route = device->route;
-    const char *name = route->name;
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, name, desc, code)) {
-        gpuc_detach_notes(code, log);
-        return GPUC_OK;
-    }
+    const char *name = route->kind->name;
     if (!route->compile && !gpuc_cu_search_route(device, route)) {
         gpuc_text_printf(&route->problem, "%s worked in an earlier run, and now does not\n", name);
         log->print(log, "%s", route->problem.data);
         return route->status = GPUC_BROKEN;
     }
-    gpuc_text_log said = gpuc_new_text_log();
-    gpuc_cache_suspend(true);
-    const gpuc_status status = route->compile(device, desc, code, &said.log);
-    gpuc_cache_suspend(false);
-    if (status) {
-        log->print(log, "%s", gpuc_text_string(&said.text));
-    } else {
-        if (!device->driver->hip) gpuc_cu_mark_ptx(code);
-        gpuc_attach_notes(code, &said.text);
-        gpuc_cache_keep(&ticket, code);
-        gpuc_detach_notes(code, log);
-    }
-    gpuc_text_free(&said.text);
+    const gpuc_status status = route->compile(device, desc, code, log);
+    if (!status && device->driver->vendor->quirks & GPUC_CU_COMPILES_PTX) gpuc_cu_mark_ptx(code);
     return status;
 }
 
-void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)
+gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                                   gpuc_log *log)
 {
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, "PTX", desc, code)) return;
-    gpuc_text_put(code, desc->code + (gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0));
-    gpuc_cu_mark_ptx(code);
-    gpuc_cache_keep(&ticket, code);
+    gpuc_cache_entry entry;
+    gpuc_status status = GPUC_OK;
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, device->route->kind->name)) {
+        status = gpuc_cu_run_route(device, desc, &entry.code, &entry.notes.log);
+        if (!status) gpuc_cache_save(&entry);
+    }
+    gpuc_cache_close(&entry, code, log);
+    return status;
+}
+
+void gpuc_cu_put_marked_ptx(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code)
+{
+    gpuc_cache_entry entry;
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, "PTX")) {
+        gpuc_text_put(&entry.code, desc->code + (gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0));
+        gpuc_cu_mark_ptx(&entry.code);
+        gpuc_cache_save(&entry);
+    }
+    gpuc_cache_close(&entry, code, NULL);
 }
 
 /* ==== backends/cuda/rtc.c ==== */
 /* CUDA C++ through NVRTC and hipRTC. */
 
-struct gpuc_cu_rtc {
-    gpuc_cu_rtc_calls calls;
-    gpuc_status status;
-    gpuc_text remarks; /* why there is none; or a note, if it is not the one that the user named */
-    gpuc_text target;  /* as an option */
-    gpuc_names includes;
-};
-
 gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
 {
-    gpuc_names given = GPUC_ZEROED;
-    gpuc_add_word(&given, gpuc_new_salt().option);
-    if (desc->folder) {
-        gpuc_add_word(&given, "-I");
-        gpuc_add_word(&given, desc->folder);
-    }
-    const bool closed = gpuc_split_options(desc->options, &given);
-    if (!closed) log->print(log, "a double quote is left open in the options: %s\n", desc->options);
-    for (size_t i = 0; i < given.count; i++) {
-        gpuc_text word = GPUC_ZEROED;
-        gpuc_text_put(&word, given.items[i]);
-        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
-            gpuc_text_put(&word, given.items[++i]);
-        gpuc_add_word(words, gpuc_text_string(&word));
-        gpuc_text_free(&word);
-    }
-    gpuc_names_free(&given);
-    return closed ? GPUC_OK : GPUC_REJECTED;
+    gpuc_add_word(words, gpuc_new_salt().option);
+    if (desc->folder) *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
+    return gpuc_parse_options(desc->options, words, log);
 }
 
-const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix)
+gpuc_cu_target gpuc_cu_named_target(const char *options)
 {
-    for (size_t i = words->count; i-- > 0;)
-        if (gpuc_starts_with(words->items[i], prefix)) return words->items[i];
-    return NULL;
-}
-
-bool gpuc_cu_named_target(const char *options, gpuc_text *target)
-{
+    gpuc_cu_target target = {""};
     gpuc_names words = GPUC_ZEROED;
-    gpuc_split_options(options, &words);
-    for (size_t i = words.count; i-- > 0 && !target->size;) {
+    gpuc_parse_options(options, &words, NULL);
+    for (size_t i = words.count; i-- > 0 && !*target.name;) {
         char *word = words.items[i], *sign = strchr(word, '=');
         if (sign) *sign = '\0';
+        const char *value = sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "";
         if (gpuc_has_word("-arch --gpu-architecture --offload-arch", word))
-            gpuc_text_put(target, sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "");
+            snprintf(target.name, sizeof target.name, "%s", value);
     }
     gpuc_names_free(&words);
-    return target->size > 0;
+    return target;
 }
 
-/* Where toolkits, conda and pip keep the headers, seen from the compiler's folder; else in a named toolkit.
- */
-static void gpuc_cu_find_headers(bool hip, const char *home, gpuc_cu_rtc *rtc)
+/* Adds the include folder under `root` to the options, if it has the vendor's headers. */
+static void gpuc_cu_try_headers(const gpuc_cu_vendor *vendor, const char *root, const char *step,
+                                gpuc_names *includes)
 {
-    static const char *const folders[] = {"..", "../..", "../../cuda_runtime"};
-    /* These are packages of their own, updated apart. The whole folder may be /usr/include. */
-    static const char *const parts[] = {"",
-                                        "hip" GPUC_WHOLE_TREE,
-                                        "cccl" GPUC_WHOLE_TREE,
-                                        "cub" GPUC_WHOLE_TREE,
-                                        "cuda" GPUC_WHOLE_TREE,
-                                        "thrust" GPUC_WHOLE_TREE,
-                                        "nv" GPUC_WHOLE_TREE,
-                                        "crt" GPUC_WHOLE_TREE,
-                                        "cooperative_groups" GPUC_WHOLE_TREE};
-    const char *sample = hip ? "hip" : "cuda_fp16.h";
-    gpuc_names roots = GPUC_ZEROED;
-    gpuc_text option = GPUC_ZEROED;
-    const size_t own = GPUC_COUNT_OF(folders), count = own + gpuc_cu_list_toolkits(hip, &roots);
-    for (size_t i = 0; i < count && !rtc->includes.count; i++) {
-        gpuc_text_truncate(&option, 0);
-        gpuc_text_printf(&option, "-I%s%s/include/%s", i < own ? home : "",
-                         i < own ? folders[i] : roots.items[i - own], sample);
-        if (gpuc_os_path_kind(option.data + 2) == GPUC_PATH_MISSING) continue;
-        for (size_t k = 0; k < GPUC_COUNT_OF(parts); k++)
-            gpuc_toolchain_add(option.data + 2, parts[k]);
-        gpuc_text_truncate(&option, option.size - strlen(sample));
-        gpuc_add_word(&rtc->includes, option.data);
-        gpuc_text_put(&option, "cccl");
-        if (!hip) gpuc_add_word(&rtc->includes, option.data);
+    /* The cache watches these whole, as packages that are updated apart. The folder may be /usr/include. */
+    static const char *const packages[] = {"hip",    "cccl", "cub", "cuda",
+                                           "thrust", "nv",   "crt", "cooperative_groups"};
+    gpuc_text sample = gpuc_new_text("%s%s/include/%s", root, step, vendor->sample_header);
+    if (gpuc_os_path_kind(sample.data) != GPUC_PATH_MISSING) {
+        gpuc_toolchain_add(sample.data, "");
+        for (size_t i = 0; i < GPUC_COUNT_OF(packages); i++) {
+            char tree[64];
+            snprintf(tree, sizeof tree, "%s" GPUC_WHOLE_TREE, packages[i]);
+            gpuc_toolchain_add(sample.data, tree);
+        }
+        *GPUC_PUSH(char *, *includes) = gpuc_new_text("-I%s%s/include/", root, step).data;
+        if (vendor->inner_includes)
+            *GPUC_PUSH(char *, *includes) =
+                gpuc_new_text("-I%s%s/include/%s", root, step, vendor->inner_includes).data;
     }
-    gpuc_text_free(&option);
+    gpuc_text_free(&sample);
+}
+
+/* Looks where toolkits, conda and pip keep the headers, seen from the compiler's folder; then in each toolkit
+ * that a variable names. */
+static void gpuc_cu_find_headers(const gpuc_cu_vendor *vendor, const char *home, gpuc_names *includes)
+{
+    static const char *const steps[] = {"..", "../..", "../../cuda_runtime"};
+    gpuc_names roots = GPUC_ZEROED;
+    const size_t named = gpuc_cu_list_toolkits(&vendor->toolkit, &roots);
+    for (size_t i = 0; i < GPUC_COUNT_OF(steps) && !includes->count; i++)
+        gpuc_cu_try_headers(vendor, home, steps[i], includes);
+    for (size_t i = 0; i < named && !includes->count; i++)
+        gpuc_cu_try_headers(vendor, roots.items[i], "", includes);
     gpuc_names_free(&roots);
 }
 
-/* NVRTC opens this by its bare name, which fails off the search path in pip's layout and under ASan. */
-static void gpuc_cu_load_nvidia_built_ins(const char *home)
+static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search)
 {
-    gpuc_names files = GPUC_ZEROED;
-    gpuc_os_list_folder(home, &files);
-    for (size_t i = 0; i < files.count; i++) {
-        if (!gpuc_starts_with(files.items[i], GPUC_OS_PICK("libnvrtc-builtins.so.", "nvrtc-builtins64_")))
-            continue;
-        gpuc_text path = GPUC_ZEROED, ignored = GPUC_ZEROED;
-        gpuc_text_printf(&path, "%s%s", home, files.items[i]);
-        gpuc_os_library(path.data, &ignored);
-        gpuc_text_free(&ignored);
-        gpuc_text_free(&path);
-    }
-    gpuc_names_free(&files);
-}
-
-static void gpuc_cu_add_nvrtc_places(gpuc_cu_search *search, int newest, int oldest)
-{
-    gpuc_text files = GPUC_ZEROED;
-    /* All of 11.2 to 11.8 are named 11.2. */
-    for (int major = newest; major >= oldest; major--)
-        gpuc_text_printf(&files, GPUC_OS_PICK("libnvrtc.so.%d%s ", "nvrtc64_%d%s_0.dll "), major,
-                         major == 11 ? GPUC_OS_PICK(".2", "2") : GPUC_OS_PICK("", "0"));
-    gpuc_cu_add_places(search, false, gpuc_text_string(&files), NULL);
-    gpuc_text_free(&files);
-}
-
-static void gpuc_cu_add_rtc_places(const gpuc_cu_driver *driver, gpuc_cu_search *search)
-{
-    if (!driver->hip) {
-        /* A driver cannot load the output of a later major version. */
-        gpuc_cu_add_nvrtc_places(search, driver->major, 11);
-        return;
-    }
-    gpuc_text files = GPUC_ZEROED;
-    gpuc_text_printf(&files, GPUC_OS_PICK("libhiprtc.so.%d", "hiprtc%04d.dll"),
-                     GPUC_OS_PICK(driver->major, driver->major * 100 + driver->minor));
-    gpuc_cu_put_sdk_names(&files, "hiprtc", driver->major);
-    gpuc_cu_add_places(search, true, files.data, (gpuc_function)driver->calls.init);
-    gpuc_text_free(&files);
-    /* Early in ROCm 5 it is part of the runtime. */
-    const char *runtime = gpuc_os_library_file((gpuc_function)driver->calls.init);
-    if (runtime) gpuc_add_word(&search->places, runtime);
-}
-
-/* The newest architecture that it knows and that is not after `wanted`, or 0. */
-static int gpuc_cu_nearest_target(const gpuc_cu_rtc_calls *calls, int wanted)
-{
-    int known[256], count = 0, best = 0;
-    if (calls->target_count(&count) || count > (int)GPUC_COUNT_OF(known) || calls->targets(known)) count = 0;
-    for (int i = 0; i < count; i++)
-        if (known[i] <= wanted) best = GPUC_MAX(best, known[i]);
-    return best;
-}
-
-#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
-
-/* A named NVRTC wins, and then the one that comes nearest to the device. If it does not know the device, it
- * makes PTX for an older one, which the driver compiles. */
-static void gpuc_cu_choose_nvrtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
-{
-    static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
-    const int wanted = gpuc_cu_architecture(device);
-    gpuc_cu_rtc_calls calls;
-    int best = 0;
-    bool is_named = false;
-    while (best != wanted && !is_named &&
-           (rtc->status = gpuc_cu_load_next(search, names, "", &calls, sizeof calls)) == GPUC_OK) {
-        const int target = gpuc_cu_nearest_target(&calls, wanted);
-        if (!target)
-            gpuc_text_printf(&search->tried, "%s cannot build for %s\n",
-                             search->places.items[search->next - 1], device->target);
-        if (target <= best) continue;
-        best = target;
-        rtc->calls = calls;
-        is_named = search->next <= search->named;
-    }
-    if (best) rtc->status = GPUC_OK;
-    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
-    if (is_named) return;
-
-    gpuc_cu_search later = GPUC_ZEROED;
-    gpuc_cu_add_nvrtc_places(&later, device->driver->major + 4, device->driver->major + 1);
-    if (later.named || (!best && gpuc_cu_load_next(&later, names, "", &calls, sizeof calls) == GPUC_OK))
-        gpuc_text_printf(&search->tried, "%s is too new for the driver, which is for CUDA %s\n",
-                         later.places.items[later.named ? 0 : later.next - 1], device->driver->version);
-    if (best && search->named + later.named > 0)
-        gpuc_text_printf(&rtc->remarks, "built by %s, since %s",
-                         gpuc_os_library_file((gpuc_function)rtc->calls.compile), search->tried.data);
-    gpuc_cu_end_search(&later);
-}
-
-static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device)
-{
-    static const char *const hip_names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
-    const bool hip = device->driver->hip;
+    const gpuc_cu_vendor *vendor = device->driver->vendor;
     gpuc_cu_rtc *rtc = GPUC_NEW(gpuc_cu_rtc, 1);
-    gpuc_cu_search search = GPUC_ZEROED;
     gpuc_text home = GPUC_ZEROED;
-    gpuc_cu_add_rtc_places(device->driver, &search);
-    if (hip) {
-        rtc->status = gpuc_cu_load_next(&search, hip_names, "", &rtc->calls, sizeof rtc->calls);
-        gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
-    } else {
-        gpuc_cu_choose_nvrtc(device, &search, rtc);
-    }
-    if (rtc->status) {
-        gpuc_text_printf(&rtc->remarks,
-                         "CUDA C++ needs %s: install it, or set %s to its toolkit's folder\n%s",
-                         hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later",
-                         hip ? "ROCM_PATH" : "CUDA_HOME", gpuc_text_string(&search.tried));
-    } else if (gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home)) {
-        gpuc_cu_find_headers(hip, home.data, rtc);
-        if (!hip) gpuc_cu_load_nvidia_built_ins(home.data);
-    }
+    rtc->status = vendor->load_rtc(device, search, rtc);
+    if (rtc->status)
+        gpuc_text_printf(&rtc->remarks, "CUDA C++ needs %s to its toolkit's folder\n%s", vendor->rtc_advice,
+                         gpuc_text_string(&search->tried));
+    else if (gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home))
+        gpuc_cu_find_headers(vendor, home.data, &rtc->includes);
     gpuc_text_free(&home);
-    gpuc_cu_end_search(&search);
     return rtc;
 }
 
@@ -10141,7 +10215,7 @@ static void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
     while (*errors) {
         const size_t size = strcspn(errors, "\n");
         const char *end = *errors == ' ' ? NULL : (const char *)memchr(errors, ')', size), *line = end;
-        while (line && line > errors && line[-1] >= '0' && line[-1] <= '9')
+        while (line && line > errors && GPUC_IS_DIGIT(line[-1]))
             line--;
         if (line != end && line > errors && line[-1] == '(' && end[1] == ':') {
             log->print(log, "%.*s:%.*s", (int)(line - 1 - errors), errors, (int)(end - line), line);
@@ -10181,10 +10255,8 @@ static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_progra
                                        gpuc_names *words, gpuc_log *log)
 {
     const gpuc_status status = gpuc_cu_option_words(desc, words, log);
-    gpuc_text target = GPUC_ZEROED;
-    if (!gpuc_cu_named_target(desc->options, &target)) gpuc_add_word(words, rtc->target.data);
-    gpuc_text_free(&target);
-    if (!gpuc_cu_find_option(words, "-std") && !gpuc_cu_find_option(words, "--std"))
+    if (!*gpuc_cu_named_target(desc->options).name) gpuc_add_word(words, rtc->target.data);
+    if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std"))
         gpuc_add_word(words, "-std=c++17");
     for (size_t i = 0; i < rtc->includes.count; i++)
         gpuc_add_word(words, rtc->includes.items[i]);
@@ -10192,12 +10264,12 @@ static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_progra
 }
 
 static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
-                                       const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
-                                       gpuc_log *log)
+                                       const gpuc_names *names, gpuc_cache_entry *result)
 {
-    /* What kernels need of these is built in, and the files are for host compilers. */
-    static const char *const headers[] = {"cuda_runtime.h", "hip/hip_runtime.h"}, *const empty[] = {"\n",
-                                                                                                    "\n"};
+    /* These headers are replaced by empty ones: they are for host compilers, and the rest is built in. */
+    static const char *const headers[] = {"cuda_runtime.h", "hip/hip_runtime.h"};
+    static const char *const empty[] = {"\n", "\n"};
+    gpuc_log *log = &result->notes.log;
     gpuc_names options = GPUC_ZEROED;
     void *program = NULL;
     /* NVRTC looks for headers beside this name first. hipRTC makes a file of it in a folder of its own. */
@@ -10209,11 +10281,11 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
         status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, 2, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
-    if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, code, log);
+    if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, &result->code, log);
     for (size_t i = 0; i < names->count && !status; i++) {
         const char *symbol = NULL;
         const bool known = rtc->calls.lowered_name(program, names->items[i], &symbol) == 0 && symbol;
-        gpuc_add_word(symbols, known ? symbol : "");
+        gpuc_add_word(&result->facts, known ? symbol : "");
     }
     if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
     gpuc_names_free(&options);
@@ -10225,16 +10297,15 @@ static bool gpuc_cu_rtc_builds_trial(const gpuc_cu_rtc *rtc, const char *options
 {
     static const char trial[] = "__global__ void empty() {}\n";
     const gpuc_program_desc desc = {GPUC_CUDA_CPP, trial, sizeof trial - 1, options, NULL};
-    gpuc_names none = GPUC_ZEROED;
-    gpuc_text code = GPUC_ZEROED;
-    gpuc_text_log ignored = gpuc_new_text_log();
-    const bool builds = gpuc_cu_rtc_compile(rtc, &desc, &none, &none, &code, &ignored.log) == GPUC_OK;
-    gpuc_text_free(&code);
-    gpuc_text_free(&ignored.text);
+    const gpuc_names none = GPUC_ZEROED;
+    gpuc_cache_entry result = GPUC_ZEROED;
+    result.notes = gpuc_new_text_log();
+    const bool builds = gpuc_cu_rtc_compile(rtc, &desc, &none, &result) == GPUC_OK;
+    gpuc_cache_close(&result, NULL, NULL);
     return builds;
 }
 
-/* Such as sm_90a or compute_120. Anything else is a slip, and no architecture that NVRTC may lack. */
+/* Such as sm_90a or compute_120. Anything else is a misspelling, and not an architecture that NVRTC lacks. */
 static bool gpuc_cu_is_nvidia_target(const char *target)
 {
     if (!gpuc_starts_with(target, "sm_") && !gpuc_starts_with(target, "compute_")) return false;
@@ -10242,25 +10313,25 @@ static bool gpuc_cu_is_nvidia_target(const char *target)
     return variant - number >= 2 && (!*variant || gpuc_has_word("a f", variant));
 }
 
-/* A refusal says something of the source only if the compiler takes an empty kernel for the same target. */
+/* The source is to blame for a refusal only if the compiler takes an empty kernel for the same target. */
 static gpuc_status gpuc_cu_judge_refusal(const gpuc_cu_device *device, const char *target, gpuc_log *log)
 {
-    const bool hip = device->driver->hip;
+    const bool lists_targets = device->rtc->calls.targets != NULL;
     if (!gpuc_cu_rtc_builds_trial(device->rtc, "")) {
-        log->print(log, "%s cannot build even an empty kernel for %s\n", hip ? "hipRTC" : "NVRTC",
+        log->print(log, "%s cannot build even an empty kernel for %s\n", device->driver->vendor->rtc_name,
                    device->target);
         /* hipRTC may be older than the device. NVRTC has said that it knows the target. */
-        return hip ? GPUC_ABSENT : GPUC_BROKEN;
+        return lists_targets ? GPUC_BROKEN : GPUC_ABSENT;
     }
-    char option[64];
+    char option[sizeof(gpuc_cu_target) + 8];
     snprintf(option, sizeof option, "-arch=%s", target);
-    if (hip || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
+    if (!lists_targets || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
         return GPUC_REJECTED;
     log->print(log, "this version of NVRTC has no architecture %s\n", target);
     return GPUC_ABSENT;
 }
 
-/* Whether it is one processor, such as gfx90a, and not the device's. hipRTC crashes on one that it lacks. */
+/* Whether the target is one AMD processor, such as gfx90a, and not the device's. */
 static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char *target)
 {
     const size_t size = strcspn(target, ":");
@@ -10269,72 +10340,59 @@ static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char 
            (size != strcspn(device->target, ":") || strncmp(target, device->target, size) != 0);
 }
 
-static gpuc_status gpuc_cu_run_rtc(gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                   const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
-                                   gpuc_log *log)
+/* Fills the entry with the code, a symbol for each name as its facts, and the notes. */
+static gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                   const gpuc_names *names, gpuc_cache_entry *entry)
 {
-    if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device);
     const gpuc_cu_rtc *rtc = device->rtc;
+    gpuc_log *log = &entry->notes.log;
     log->print(log, "%s", gpuc_text_string(&rtc->remarks));
     if (rtc->status) return rtc->status;
 
-    gpuc_text target = GPUC_ZEROED;
-    gpuc_status status = GPUC_ABSENT;
+    const gpuc_cu_target target = gpuc_cu_named_target(desc->options);
     const char *older = strstr(rtc->target.data, "compute_");
-    if (!gpuc_cu_named_target(desc->options, &target) && older)
+    if (!*target.name && older)
         log->print(log, "built for %s, since %s does not know %s\n", older,
                    gpuc_os_library_file((gpuc_function)rtc->calls.compile), device->target);
-    if (device->driver->hip && gpuc_cu_is_other_processor(device, gpuc_text_string(&target)))
+    if (device->driver->vendor->quirks & GPUC_CU_RTC_CRASHES_ON_TARGET &&
+        gpuc_cu_is_other_processor(device, target.name)) {
         log->print(log, "the code is for another device than %s\n", device->target);
-    else
-        status = gpuc_cu_rtc_compile(rtc, desc, names, symbols, code, log);
-    if (status == GPUC_REJECTED) status = gpuc_cu_judge_refusal(device, gpuc_text_string(&target), log);
-    gpuc_text_free(&target);
-    return status;
+        return GPUC_ABSENT;
+    }
+    const gpuc_status status = gpuc_cu_rtc_compile(rtc, desc, names, entry);
+    return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.name, log) : status;
 }
 
-/* An entry is the symbols, the code and the notes. Its key has the places, so that a new toolkit is noticed.
- */
 gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                 const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
 {
-    gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
+    /* The compiler's possible places are part of the key, so that a new toolkit is noticed. */
+    gpuc_text what = gpuc_new_text("CUDA C++");
     gpuc_cu_search search = GPUC_ZEROED;
-    gpuc_cu_add_rtc_places(device->driver, &search);
-    gpuc_text_put(&what, "CUDA C++");
+    device->driver->vendor->add_rtc_places(device->driver, &search);
     for (size_t i = 0; i < search.places.count; i++)
         gpuc_text_printf(&what, "\n%s", search.places.items[i]);
     for (size_t i = 0; i < names->count; i++)
         gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
-    gpuc_cache_ticket ticket;
-    gpuc_text_log said = gpuc_new_text_log();
+    gpuc_cache_entry entry;
     gpuc_status status = GPUC_OK;
-    if (gpuc_cache_find(&ticket, what.data, desc, &entry)) {
-        gpuc_detach_notes(&entry, log);
-        const char *at = entry.data;
-        for (size_t i = 0; i < names->count; i++)
-            gpuc_add_word(symbols, gpuc_entry_take(&at));
-        gpuc_text_append(code, at, entry.size - (size_t)(at - entry.data));
-    } else if ((status = gpuc_cu_run_rtc(device, desc, names, symbols, code, &said.log)) == GPUC_OK) {
-        for (size_t i = symbols->count - names->count; i < symbols->count; i++)
-            gpuc_entry_put(&entry, symbols->items[i]);
-        gpuc_text_append(&entry, code->data, code->size);
-        gpuc_attach_notes(&entry, &said.text);
-        gpuc_cache_keep(&ticket, &entry);
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, what.data)) {
+        if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device, &search);
+        status = gpuc_cu_run_rtc(device, desc, names, &entry);
+        if (!status) gpuc_cache_save(&entry);
     }
-    log->print(log, "%s", gpuc_text_string(&said.text));
+    for (size_t i = 0; symbols && i < entry.facts.count; i++)
+        gpuc_add_word(symbols, entry.facts.items[i]);
+    gpuc_cache_close(&entry, code, log);
     gpuc_cu_end_search(&search);
-    gpuc_text_free(&said.text);
     gpuc_text_free(&what);
-    gpuc_text_free(&entry);
     return status;
 }
 
 /* ==== backends/cuda/self_test.c ==== */
 /* OpenCL C runs here by conventions that no vendor documents, so a kernel must first show that they hold. */
 
-/* It runs on 6 x 6 x 10 items in groups of 2 x 3 x 2. Each writes six words for each dimension, and six more.
- */
+/* There are 6 x 6 x 10 items in groups of 2 x 3 x 2. Each writes six words a dimension, and six more. */
 enum {
     GPUC_CU_PROOF_ITEMS = 360,
     GPUC_CU_PROOF_GROUP = 12,
@@ -10399,7 +10457,7 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
     gpuc_cu_queue queue = {driver, NULL, {NULL, NULL}};
     gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
 
-    /* A small grid has it launched in parts. */
+    /* Pretending that the device's grid is small tests the launch in parts too. */
     int *grid = &context->device->limits[GPUC_CU_GRID_X], real[3];
     memcpy(real, grid, sizeof real);
     grid[0] = 2, grid[1] = 1, grid[2] = 3;
@@ -10427,7 +10485,7 @@ static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
     if (memory && GPUC_CU_CALL(context->driver, release, (memory), log)) status = GPUC_BROKEN;
     if (kernel) gpuc_cu_release_kernel((gpuc_cu_kernel *)kernel);
     if (program && gpuc_cu_release_program((gpuc_cu_program *)program, log)) status = GPUC_BROKEN;
-    /* Wrong results may as well be the driver's fault as ours, and must not pass for a skip. */
+    /* Wrong results may be the driver's fault, so they must fail the test and not skip it. */
     return status == GPUC_REJECTED ? GPUC_BROKEN : status;
 }
 
@@ -10437,7 +10495,7 @@ gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log)
     if (!route->status && !route->is_proven) {
         gpuc_text_log proof = gpuc_new_text_log();
         gpuc_text_printf(&proof.text, "OpenCL C through %s failed its self-test on this device\n",
-                         route->name);
+                         route->kind->name);
         route->status = gpuc_cu_test_route(context, &proof.log);
         route->is_proven = !route->status;
         gpuc_text_free(&route->problem);
@@ -10574,7 +10632,7 @@ enum {
 
 #define GPUC_ZE_GLOBAL_OFFSET_EXP_NAME "ZE_experimental_global_offset"
 
-/* How nearly every struct opens. */
+/* Nearly every struct starts with these fields. */
 #define GPUC_ZE_TAGGED \
     uint32_t stype;    \
     const void *pNext
@@ -10795,9 +10853,20 @@ typedef int (*gpuc_ocloc_invoke)(unsigned, const char **, uint32_t, const uint8_
 typedef int (*gpuc_ocloc_free_output)(uint32_t *, uint8_t ***, uint64_t **, char ***);
 
 /* ==== backends/level_zero/driver.h ==== */
-/* The Level Zero loader, its errors and its devices. */
+/* The Level Zero loader, its errors, devices, contexts and queues. */
 
-enum { GPUC_ZE_INTEL = 0x8086 };
+typedef enum {
+    /* libocloc may compile OpenCL C for the device. */
+    GPUC_ZE_HAS_OCLOC = 1 << 0,
+    /* The driver takes -D, which the specification lacks, and its own cache goes by a module's flags. */
+    GPUC_ZE_TAKES_SALT = 1 << 1,
+    /* The driver takes options that act after SPIR-V, such as -cl-denorms-are-zero, as they are. */
+    GPUC_ZE_TAKES_CL_OPTIONS = 1 << 2,
+    /* The driver finds no variable by name unless the module has -ze-take-global-address. */
+    GPUC_ZE_HIDES_VARIABLES = 1 << 3,
+    /* There are no in-order lists, so each command must end before its call returns. */
+    GPUC_ZE_SYNCHRONOUS = 1 << 4
+} gpuc_ze_quirk;
 
 #define GPUC_ZE_AS_FIELD(name, required, parameters) gpuc_ze_result(*name) parameters;
 typedef struct {
@@ -10805,7 +10874,7 @@ typedef struct {
     GPUC_ZE_CALLS(GPUC_ZE_AS_FIELD)
 } gpuc_ze_loader;
 
-/* Filled by gpuc_ze_open. */
+/* It is filled when the driver is opened. */
 GPUC_INTERNAL gpuc_ze_loader *gpuc_ze(void);
 
 typedef struct {
@@ -10814,11 +10883,12 @@ typedef struct {
     gpuc_ze_device_properties properties;
     gpuc_ze_device_compute_properties compute;
     uint32_t api_version, spirv_version; /* the major number is in the upper half */
-    uint32_t capabilities, max_image_size, queue_group;
+    uint32_t quirks, capabilities, max_image_size, queue_group;
     uint64_t memory_bytes;
     bool has_offsets, has_fills;
     char vendor[16], driver_version[16], api_name[32];
 
+    gpuc_cache_scope cache;
     bool ocloc_fails;
     gpuc_clang clang;
     gpuc_text extensions, features;
@@ -10829,6 +10899,12 @@ typedef struct {
     gpuc_ze_context_handle handle;
 } gpuc_ze_context;
 
+typedef struct {
+    gpuc_ze_context *context;
+    gpuc_ze_command_list_handle list; /* an immediate one */
+    uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
+} gpuc_ze_queue;
+
 /* Any error is GPUC_BROKEN. */
 GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call, gpuc_log *log);
 #define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(gpuc_ze()->call(__VA_ARGS__), #call, log)
@@ -10836,25 +10912,9 @@ GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call,
 GPUC_INTERNAL gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_log *log);
 #define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(gpuc_ze()->call(__VA_ARGS__), #call, log)
 
-/* Slots of gpuc_backend. */
-GPUC_INTERNAL gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
-                                       gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info,
-                                           gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, void **context,
-                                                 gpuc_log *log);
-GPUC_INTERNAL gpuc_function gpuc_ze_symbol(void *context, const char *name);
-GPUC_INTERNAL const char *gpuc_ze_error_name(void *context, int64_t code);
-
-/* ==== backends/level_zero/compile.h ==== */
-/* OpenCL C to SPIR-V, which is all that a Level Zero driver takes. */
-
-/* By Intel's libocloc if it knows the device, else by clang and llvm-spirv. Through the cache; `spirv` starts
- * empty. */
-GPUC_INTERNAL gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc,
-                                          gpuc_text *spirv, gpuc_log *log);
-/* A slot of gpuc_backend. */
-GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log);
+/* Each fills the slots that its file implements. */
+GPUC_INTERNAL void gpuc_ze_set_driver_slots(gpuc_backend *backend);
+GPUC_INTERNAL void gpuc_ze_set_queue_slots(gpuc_backend *backend);
 
 #endif
 
@@ -10880,7 +10940,39 @@ GPUC_INTERNAL const uint32_t *gpuc_spirv_empty_kernel(size_t *size);
 
 #if !defined(GPUCHECK_NO_LEVEL_ZERO)
 
+/* ==== backends/level_zero/program.h ==== */
+/* Compiling for Level Zero; its modules, their variables and kernels, and launches. */
+
+typedef struct gpuc_ze_kernel gpuc_ze_kernel;
+
+typedef struct {
+    gpuc_ze_context *context;
+    gpuc_ze_module_handle module;
+    gpuc_code_info spirv;
+    gpuc_text binary; /* the driver's own form, once the cache or a reset has needed it */
+    gpuc_ze_kernel *kernels;
+} gpuc_ze_program;
+
+struct gpuc_ze_kernel {
+    gpuc_ze_program *program;
+    gpuc_ze_kernel_handle handle;
+    const gpuc_code_kernel *spirv;
+    gpuc_ze_kernel *next;
+};
+
+/* A driver takes only SPIR-V. This appends what Intel's libocloc makes of OpenCL C, if that knows the device,
+ * and else what clang and llvm-spirv make. It goes through the cache. */
+GPUC_INTERNAL gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc,
+                                          gpuc_text *spirv, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL void gpuc_ze_set_program_slots(gpuc_backend *backend);
+
 /* ==== backends/level_zero/compile.c ==== */
+/* OpenCL C to SPIR-V, by libocloc or by clang. */
+
 /* Level Zero cannot say whether a device has these. Only ocloc, which knows each device, offers them. */
 #define GPUC_ZE_IF_OCLOC (UINT32_C(1) << 31)
 
@@ -10929,7 +11021,7 @@ static struct {
 
 static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
 {
-    if (device->properties.vendorId != GPUC_ZE_INTEL || device->ocloc_fails) return false;
+    if (!(device->quirks & GPUC_ZE_HAS_OCLOC) || device->ocloc_fails) return false;
     if (!gpuc_ocloc.tried) {
         gpuc_text_log ignored = gpuc_new_text_log();
         void *library = NULL;
@@ -10946,34 +11038,30 @@ static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
     return is_loaded;
 }
 
-/* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
- * False if a quote is left open. */
-static bool gpuc_ze_word_for_ocloc(const char *standard, const gpuc_program_desc *desc, gpuc_text *options,
-                                   gpuc_text *code)
+/* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line. */
+static gpuc_status gpuc_ze_make_ocloc_input(const char *standard, const gpuc_program_desc *desc,
+                                            gpuc_text *options, gpuc_text *code, gpuc_log *log)
 {
+    gpuc_names words = GPUC_ZEROED;
+    if (gpuc_parse_options(desc->options, &words, log)) {
+        gpuc_names_free(&words);
+        return GPUC_REJECTED;
+    }
     /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
     if (desc->folder)
         gpuc_text_printf(options, "-s \"%s/gpucheck-source.cl\" -I \"%s\"", desc->folder, desc->folder);
-    gpuc_names words = GPUC_ZEROED;
-    const bool closed = gpuc_split_options(desc->options, &words);
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (gpuc_starts_with(word, "-cl-std=")) {
+        const char *word = words.items[i], *folder = gpuc_value_after(word, "-I");
+        const char *quote = strpbrk(word, " \t") ? "\"" : "";
+        if (gpuc_starts_with(word, "-cl-std="))
             standard = word;
-        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
-            const char *name = word[2] ? word + 2 : words.items[++i], *value = name + strcspn(name, "=");
-            gpuc_text_printf(code, "#define %.*s %s\n", (int)(value - name), name, *value ? value + 1 : "1");
-        } else if (gpuc_starts_with(word, "-U") && (word[2] || i + 1 < words.count)) {
-            gpuc_text_printf(code, "#undef %s\n", word[2] ? word + 2 : words.items[++i]);
-        } else {
-            const char *quote = strpbrk(word, " \t") ? "\"" : "";
-            gpuc_text_printf(options, " %s%s%s", quote, word, quote);
-        }
+        else if (!gpuc_put_macro_line(code, word))
+            gpuc_text_printf(options, " %s%s%s%s", folder ? "-I " : "", quote, folder ? folder : word, quote);
     }
     gpuc_text_printf(options, " %s", standard);
     gpuc_text_append(code, desc->code, desc->size);
     gpuc_names_free(&words);
-    return closed;
+    return GPUC_OK;
 }
 
 static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, const gpuc_program_desc *desc,
@@ -10984,12 +11072,7 @@ static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, con
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
     gpuc_text options = GPUC_ZEROED, code = GPUC_ZEROED;
-    if (!gpuc_ze_word_for_ocloc(standard, desc, &options, &code)) {
-        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
-        gpuc_text_free(&options);
-        gpuc_text_free(&code);
-        return GPUC_REJECTED;
-    }
+    if (gpuc_ze_make_ocloc_input(standard, desc, &options, &code, log)) return GPUC_REJECTED;
     const char *file = "kernel.cl";
     const char *command[] = {"ocloc",     "compile", "-q", "-file",    file,
                              "-spv_only", "-device", id,   "-options", options.data};
@@ -11036,8 +11119,7 @@ static gpuc_status gpuc_ze_run_clang(const void *self, const char *standard, con
                                      gpuc_text *spirv, gpuc_log *log)
 {
     const gpuc_ze_device *device = (const gpuc_ze_device *)self;
-    gpuc_text features = GPUC_ZEROED, bitcode = GPUC_ZEROED;
-    gpuc_text_put(&features, "-cl-ext=-all");
+    gpuc_text features = gpuc_new_text("-cl-ext=-all"), bitcode = GPUC_ZEROED;
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
         if (!(gpuc_ze_features[i].needs & ~device->capabilities))
             gpuc_text_printf(&features, ",+%s", gpuc_ze_features[i].name);
@@ -11090,31 +11172,25 @@ static gpuc_status gpuc_ze_run_compiler(gpuc_ze_device *device, const gpuc_progr
     return status;
 }
 
-/* An entry is the module, its notes, and a byte that says whether ocloc had failed. */
 gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
                             gpuc_log *log)
 {
-    gpuc_cache_ticket ticket;
-    if (!gpuc_cache_find(&ticket, "SPIR-V", desc, spirv)) {
-        gpuc_text_log said = gpuc_new_text_log();
-        const gpuc_status status = gpuc_ze_run_compiler(device, desc, spirv, &said);
-        if (status) log->print(log, "%s", gpuc_text_string(&said.text));
-        if (!status) gpuc_attach_notes(spirv, &said.text);
-        gpuc_text_free(&said.text);
-        if (status) return status;
-        gpuc_text_put(spirv, device->ocloc_fails ? "1" : "0");
-        gpuc_cache_keep(&ticket, spirv);
+    gpuc_cache_entry entry;
+    gpuc_status status = GPUC_OK;
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, "SPIR-V")) {
+        status = gpuc_ze_run_compiler(device, desc, &entry.code, &entry.notes);
+        if (!status && device->ocloc_fails) gpuc_add_word(&entry.facts, "ocloc fails");
+        if (!status) gpuc_cache_save(&entry);
     }
-    if (spirv->data[spirv->size - 1] == '1') {
+    if (entry.facts.count) {
         device->ocloc_fails = true;
         log->print(log, "built by clang, since libocloc cannot build even an empty kernel for this device\n");
     }
-    gpuc_text_truncate(spirv, spirv->size - 1);
-    gpuc_detach_notes(spirv, log);
-    return GPUC_OK;
+    gpuc_cache_close(&entry, spirv, log);
+    return status;
 }
 
-/* Each feature that the compiler has becomes a kernel, whose name tells of it. */
+/* Compiles a source in which each feature that the compiler has becomes a kernel named has_FEATURE. */
 static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_code_info *module, gpuc_log *log)
 {
     gpuc_text source = GPUC_ZEROED, spirv = GPUC_ZEROED;
@@ -11127,13 +11203,6 @@ static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_code_info
     gpuc_text_free(&source);
     gpuc_text_free(&spirv);
     return status;
-}
-
-static bool gpuc_ze_probe_found(const gpuc_code_info *module, const char *feature)
-{
-    for (size_t i = 0; i < module->kernels.count; i++)
-        if (strcmp(module->kernels.items[i].symbol + strlen("has_"), feature) == 0) return true;
-    return false;
 }
 
 /* A feature is listed only if both the device and the compiler have it. */
@@ -11152,7 +11221,9 @@ gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpu
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++) {
         const char *name = gpuc_ze_features[i].name;
         probed |= gpuc_ze_features[i].needs;
-        if (gpuc_ze_features[i].needs & ~offered || !gpuc_ze_probe_found(&module, name)) continue;
+        char kernel[64];
+        snprintf(kernel, sizeof kernel, "has_%s", name);
+        if (gpuc_ze_features[i].needs & ~offered || !gpuc_code_find_symbol(&module, kernel)) continue;
         found |= gpuc_ze_features[i].needs;
         gpuc_text *list = name[0] == '_' ? &device->features : &device->extensions;
         gpuc_text_printf(list, "%s%s", list->size ? " " : "", name);
@@ -11168,7 +11239,7 @@ gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpu
 /* ==== backends/level_zero/driver.c ==== */
 typedef GPUC_LIST(gpuc_ze_device) gpuc_ze_devices;
 
-/* Of drivers, and of one driver's devices. */
+/* The most drivers that are listed, and the most devices of each. */
 #define GPUC_ZE_MOST_LISTED 256U
 
 gpuc_ze_loader *gpuc_ze(void)
@@ -11177,11 +11248,10 @@ gpuc_ze_loader *gpuc_ze(void)
     return &loader;
 }
 
-const char *gpuc_ze_error_name(void *context, int64_t code)
+static const char *gpuc_ze_error_name(void *context GPUC_IMPL_MAYBE_UNUSED, int64_t code)
 {
 #define GPUC_ZE_AS_CASE(name, value) \
     case value: return "ZE_RESULT_ERROR_" #name;
-    (void)context;
     switch (code) {
         GPUC_ZE_ERRORS(GPUC_ZE_AS_CASE)
     case 0: return "ZE_RESULT_SUCCESS";
@@ -11227,7 +11297,7 @@ static gpuc_status gpuc_ze_find_loader(const char *own, gpuc_log *log)
     return status;
 }
 
-/* The loader passes over a driver that is installed and does not load, and says nothing. */
+/* Reports a driver that is installed and does not load, which the loader would pass over in silence. */
 static gpuc_status gpuc_ze_check_drivers(gpuc_log *log)
 {
     const char *list = gpuc_os_variable("ZE_ENABLE_ALT_DRIVERS");
@@ -11302,7 +11372,8 @@ static gpuc_status gpuc_ze_find_devices(gpuc_ze_devices *devices, gpuc_log *log)
     return GPUC_ABSENT;
 }
 
-gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
+static gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                                gpuc_log *log)
 {
     if (desc->validate) {
         /* Not ZE_ENABLE_HANDLE_LIFETIME: with it, loader 1.33 refuses every launch on an immediate list. */
@@ -11413,22 +11484,42 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
     return GPUC_OK;
 }
 
+static void gpuc_ze_find_quirks(gpuc_ze_device *device)
+{
+    static const struct {
+        uint32_t vendor_id; /* 0 for every vendor */
+        const char *vendor;
+        uint32_t api_before; /* the first API version that does not have them */
+        uint32_t quirks;
+    } rows[] = {/* Seen in driver 22.43. */
+                {0x8086, "Intel", UINT32_MAX,
+                 GPUC_ZE_HAS_OCLOC | GPUC_ZE_TAKES_SALT | GPUC_ZE_TAKES_CL_OPTIONS | GPUC_ZE_HIDES_VARIABLES},
+                {0, NULL, 1 << 16 | 7, GPUC_ZE_SYNCHRONOUS}};
+    snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)device->properties.vendorId);
+    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++) {
+        if (rows[i].vendor_id && rows[i].vendor_id != device->properties.vendorId) continue;
+        if (rows[i].vendor) snprintf(device->vendor, sizeof device->vendor, "%s", rows[i].vendor);
+        if (device->api_version < rows[i].api_before) device->quirks |= rows[i].quirks;
+    }
+    if (!gpuc_ze()->zeCommandListHostSynchronize) device->quirks |= GPUC_ZE_SYNCHRONOUS;
+}
+
 static gpuc_status gpuc_ze_query(gpuc_ze_device *device, gpuc_log *log)
 {
     if (device->capabilities) return GPUC_OK;
     const bool failed = gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
                         gpuc_ze_query_queues(device, log) || gpuc_ze_query_capabilities(device, log);
+    if (!failed) gpuc_ze_find_quirks(device);
     return failed ? GPUC_BROKEN : GPUC_OK;
 }
 
-gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)
+static gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)
 {
     gpuc_ze_device *device = (gpuc_ze_device *)driver + index;
     if (gpuc_ze_query(device, log)) return GPUC_BROKEN;
     const gpuc_ze_device_properties *properties = &device->properties;
-    snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)properties->vendorId);
     info->name = properties->name;
-    info->vendor = properties->vendorId == GPUC_ZE_INTEL ? "Intel" : device->vendor;
+    info->vendor = device->vendor;
     info->platform = "Level Zero";
     info->driver_version = device->driver_version;
     info->api_version = device->api_name;
@@ -11448,9 +11539,9 @@ gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *inf
     return GPUC_OK;
 }
 
-gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, void **context, gpuc_log *log)
+static gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary GPUC_IMPL_MAYBE_UNUSED,
+                                          void **context, gpuc_log *log)
 {
-    (void)primary;
     const gpuc_ze_context_desc desc = {GPUC_ZE_STRUCTURE_TYPE_CONTEXT_DESC, NULL, 0};
     gpuc_ze_context made = {(gpuc_ze_device *)driver + index, NULL};
     if (gpuc_ze_query(made.device, log) ||
@@ -11460,7 +11551,7 @@ gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, v
     return GPUC_OK;
 }
 
-gpuc_function gpuc_ze_symbol(void *context, const char *name)
+static gpuc_function gpuc_ze_symbol(void *context, const char *name)
 {
     gpuc_function function = gpuc_os_symbol(gpuc_ze()->library, name);
     gpuc_ze_driver_handle driver = ((gpuc_ze_context *)context)->device->driver;
@@ -11470,75 +11561,25 @@ gpuc_function gpuc_ze_symbol(void *context, const char *name)
     return function;
 }
 
+static void gpuc_ze_use_cache(void *driver, uint32_t index, const gpuc_cache_scope *scope)
+{
+    ((gpuc_ze_device *)driver)[index].cache = *scope;
+}
+
+void gpuc_ze_set_driver_slots(gpuc_backend *backend)
+{
+    backend->open = gpuc_ze_open;
+    backend->describe = gpuc_ze_describe;
+    backend->create_context = gpuc_ze_create_context;
+    backend->symbol = gpuc_ze_symbol;
+    backend->error_name = gpuc_ze_error_name;
+    backend->use_cache = gpuc_ze_use_cache;
+}
+
 /* ==== backends/level_zero/level_zero.h ==== */
 /* The backend for oneAPI Level Zero. */
 
 GPUC_INTERNAL const gpuc_backend *gpuc_level_zero_backend(void);
-
-/* ==== backends/level_zero/program.h ==== */
-/* Level Zero modules, their variables and kernels, and launches. */
-
-typedef struct gpuc_ze_kernel gpuc_ze_kernel;
-
-typedef struct {
-    gpuc_ze_context *context;
-    gpuc_ze_module_handle module;
-    gpuc_code_info spirv;
-    uint8_t *binary; /* the driver's own form, once a reset has needed it */
-    size_t binary_size;
-    gpuc_ze_kernel *kernels;
-} gpuc_ze_program;
-
-struct gpuc_ze_kernel {
-    gpuc_ze_program *program;
-    gpuc_ze_kernel_handle handle;
-    const gpuc_code_kernel *spirv;
-    gpuc_ze_kernel *next;
-};
-
-GPUC_INTERNAL gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log);
-
-/* Slots of gpuc_backend. */
-GPUC_INTERNAL gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program,
-                                        gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
-                                                gpuc_kernel_info *info, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name,
-                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference,
-                                                       gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
-                                         gpuc_log *log);
-
-/* ==== backends/level_zero/queue.h ==== */
-/* Level Zero queues, and the memory and images that they move. */
-
-typedef struct {
-    gpuc_ze_context *context;
-    gpuc_ze_command_list_handle list; /* an immediate one */
-    bool synchronous;
-    uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
-} gpuc_ze_queue;
-
-/* Slots of gpuc_backend. */
-GPUC_INTERNAL gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_start_clock(void *queue, bool native, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
-                                           gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image,
-                                               gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
-                                                 gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
-                                             gpuc_direction direction, gpuc_region region, gpuc_log *log);
 
 /* ==== backends/level_zero/level_zero.c ==== */
 static void *gpuc_ze_native(gpuc_handle_kind kind, void *handle)
@@ -11569,32 +11610,12 @@ const gpuc_backend *gpuc_level_zero_backend(void)
     backend.version = GPUC_BACKEND_VERSION;
     backend.name = "level-zero";
     backend.chooses_groups = true;
-    backend.open = gpuc_ze_open;
-    backend.describe = gpuc_ze_describe;
+    gpuc_ze_set_driver_slots(&backend);
+    gpuc_ze_set_queue_slots(&backend);
+    gpuc_ze_set_program_slots(&backend);
     backend.describe_features = gpuc_ze_describe_features;
-    backend.create_context = gpuc_ze_create_context;
-    backend.create_queue = gpuc_ze_create_queue;
-    backend.finish = gpuc_ze_finish;
-    backend.allocate = gpuc_ze_allocate;
-    backend.write = gpuc_ze_write;
-    backend.read = gpuc_ze_read;
-    backend.copy = gpuc_ze_copy;
-    backend.fill = gpuc_ze_fill;
-    backend.create_image = gpuc_ze_create_image;
-    backend.create_sampler = gpuc_ze_create_sampler;
-    backend.copy_image = gpuc_ze_copy_image;
-    backend.build = gpuc_ze_build;
-    backend.reset_program = gpuc_ze_reset_program;
-    backend.create_kernel = gpuc_ze_create_kernel;
-    backend.copy_global = gpuc_ze_copy_global;
-    backend.set_cache_preference = gpuc_ze_set_cache_preference;
-    backend.launch = gpuc_ze_launch;
     backend.release = gpuc_ze_release;
     backend.native = gpuc_ze_native;
-    backend.symbol = gpuc_ze_symbol;
-    backend.error_name = gpuc_ze_error_name;
-    backend.start_clock = gpuc_ze_start_clock;
-    backend.stop_clock = gpuc_ze_stop_clock;
     return &backend;
 }
 
@@ -11610,7 +11631,7 @@ static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build
     return status;
 }
 
-/* Drivers have several codes for a module or flag that they refuse. It destroys the log, if there is one. */
+/* Drivers have several codes for a module or flag that they refuse. This also destroys the build's log. */
 static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
                                        gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
 {
@@ -11626,18 +11647,17 @@ static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
     return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
 }
 
-static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t format, const void *bytes,
-                                         size_t size, const char *flags, gpuc_log *log)
+/* A module in SPIR-V has `flags`. With NULL for those, it is in the driver's own form. */
+static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, const void *bytes, size_t size,
+                                         const char *flags, gpuc_log *log)
 {
     const gpuc_ze_context *context = program->context;
-    gpuc_text salted = GPUC_ZEROED;
-    gpuc_text_put(&salted, flags);
-    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
-    if (format == GPUC_ZE_MODULE_FORMAT_IL_SPIRV && context->device->properties.vendorId == GPUC_ZE_INTEL)
+    const uint32_t format = flags ? GPUC_ZE_MODULE_FORMAT_IL_SPIRV : GPUC_ZE_MODULE_FORMAT_NATIVE;
+    gpuc_text salted = gpuc_new_text("%s", flags ? flags : "");
+    if (flags && context->device->quirks & GPUC_ZE_TAKES_SALT)
         gpuc_text_printf(&salted, " %s", gpuc_new_salt().option);
     const gpuc_ze_module_desc desc = {
-        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes,
-        gpuc_text_string(&salted),          NULL};
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, salted.data, NULL};
     gpuc_ze_module_handle module = NULL;
     gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
     gpuc_ze_result result =
@@ -11658,15 +11678,14 @@ static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *lo
     return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
 }
 
-/* A refusal says something of a module only if the driver takes a faultless one, which no cache has seen. */
+/* A module is to blame for a refusal only if the driver takes a faultless one, which no cache has seen. */
 static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
 {
     gpuc_ze_program trial = GPUC_ZEROED;
     trial.context = context;
     size_t size;
     const uint32_t *words = gpuc_spirv_empty_kernel(&size);
-    const gpuc_status status =
-        gpuc_ze_create_module(&trial, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, words, size, "", log);
+    const gpuc_status status = gpuc_ze_create_module(&trial, words, size, "", log);
     if (status) log->print(log, "the driver cannot build even an empty kernel\n");
     return gpuc_ze_destroy_module(&trial, log) || status ? GPUC_BROKEN : GPUC_OK;
 }
@@ -11675,12 +11694,10 @@ static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_progra
                                  gpuc_text *flags)
 {
     if (desc->language == GPUC_SPIRV) gpuc_text_put(flags, desc->options);
-    if (device->properties.vendorId != GPUC_ZE_INTEL) return;
-    /* Without it, Intel's driver (22.43) finds no variable by name. */
-    gpuc_text_put(flags, " -ze-take-global-address");
-    /* Options such as -cl-denorms-are-zero act after SPIR-V, and Intel's driver takes them as they are. */
+    if (device->quirks & GPUC_ZE_HIDES_VARIABLES) gpuc_text_put(flags, " -ze-take-global-address");
+    if (desc->language != GPUC_OPENCL_C || !(device->quirks & GPUC_ZE_TAKES_CL_OPTIONS)) return;
     gpuc_names words = GPUC_ZEROED;
-    if (desc->language == GPUC_OPENCL_C) gpuc_split_options(desc->options, &words);
+    gpuc_parse_options(desc->options, &words, NULL);
     for (size_t i = 0; i < words.count; i++)
         if (gpuc_starts_with(words.items[i], "-cl-") && !strchr(words.items[i], '='))
             gpuc_text_printf(flags, " %s", words.items[i]);
@@ -11689,61 +11706,61 @@ static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_progra
 
 static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
 {
-    if (program->binary) return GPUC_OK;
-    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
-        return GPUC_BROKEN;
-    program->binary = GPUC_NEW(uint8_t, program->binary_size);
-    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
-                        program->binary);
-}
-
-static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags,
-                                           gpuc_log *log)
-{
-    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.spirv_words, size,
-                                    gpuc_text_string(flags), NULL};
-    gpuc_text binary = GPUC_ZEROED;
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
-        program->binary = (uint8_t *)binary.data;
-        program->binary_size = binary.size;
-        return gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_NATIVE, binary.data, binary.size, "", log)
-                   ? GPUC_BROKEN
-                   : GPUC_OK;
-    }
-    gpuc_status status =
-        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, desc.options, log);
-    if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
-    if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
-        gpuc_text_append(&binary, program->binary, program->binary_size);
-        gpuc_cache_keep(&ticket, &binary);
-    }
-    gpuc_text_free(&binary);
+    size_t size = 0;
+    if (program->binary.data) return GPUC_OK;
+    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &size, NULL)) return GPUC_BROKEN;
+    uint8_t *bytes = GPUC_NEW(uint8_t, size);
+    const gpuc_status status = GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &size, bytes);
+    if (!status) gpuc_text_append(&program->binary, bytes, size);
+    free(bytes);
     return status;
 }
 
-/* `spirv` is the source itself, or what gpuc_ze_compile made of it. */
-static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_desc *desc, const void *spirv,
-                                size_t size, void **loaded, gpuc_log *log)
+/* The driver made the binary, so a refusal is its own fault. */
+static gpuc_status gpuc_ze_load_binary(gpuc_ze_program *program, gpuc_log *log)
 {
-    gpuc_ze_program *program = GPUC_NEW(gpuc_ze_program, 1);
-    program->context = context;
-    gpuc_text flags = GPUC_ZEROED;
-    gpuc_ze_module_flags(context->device, desc, &flags);
-    gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
-    if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
-    /* Only for the user's module: the driver must take what its own compiler makes. */
-    const uint32_t latest = context->device->spirv_version;
-    if (!status && desc->language == GPUC_SPIRV)
-        status = gpuc_spirv_check_version(&program->spirv, latest >> 16, latest & 0xffff, log);
-    if (!status) status = gpuc_ze_module_by_cache(program, size, &flags, log);
-    gpuc_text_free(&flags);
-    if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
-    *loaded = program;
-    return GPUC_OK;
+    return gpuc_ze_create_module(program, program->binary.data, program->binary.size, NULL, log) ? GPUC_BROKEN
+                                                                                                 : GPUC_OK;
 }
 
-gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const gpuc_text *spirv, const char *flags,
+                                      gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_SPIRV, spirv->data, spirv->size, flags, NULL};
+    gpuc_cache_entry entry;
+    if (gpuc_cache_lookup(&entry, &program->context->device->cache, &desc, "module")) {
+        gpuc_cache_close(&entry, &program->binary, NULL);
+        return gpuc_ze_load_binary(program, log);
+    }
+    gpuc_status status = gpuc_ze_create_module(program, spirv->data, spirv->size, flags, log);
+    if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
+    if (!status && entry.may_save && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
+        gpuc_text_append(&entry.code, program->binary.data, program->binary.size);
+        gpuc_cache_save(&entry);
+    }
+    gpuc_cache_close(&entry, NULL, NULL);
+    return status;
+}
+
+/* Appends the program's SPIR-V, and reads it. */
+static gpuc_status gpuc_ze_make_spirv(gpuc_ze_program *program, const gpuc_program_desc *desc,
+                                      gpuc_text *spirv, gpuc_log *log)
+{
+    gpuc_ze_device *device = program->context->device;
+    if (desc->language == GPUC_OPENCL_C) {
+        /* Its version is not checked: the driver must take what its own compiler makes. */
+        const gpuc_status status = gpuc_ze_compile(device, desc, spirv, log);
+        return status                                                            ? status
+               : gpuc_spirv_read(spirv->data, spirv->size, &program->spirv, log) ? GPUC_BROKEN
+                                                                                 : GPUC_OK;
+    }
+    gpuc_text_append(spirv, desc->code, desc->size);
+    if (gpuc_spirv_read(desc->code, desc->size, &program->spirv, log)) return GPUC_REJECTED;
+    return gpuc_spirv_check_version(&program->spirv, device->spirv_version >> 16,
+                                    device->spirv_version & 0xffff, log);
+}
+
+static gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_ze_context *self = (gpuc_ze_context *)context;
     if (!self->device->spirv_version || (desc->language != GPUC_OPENCL_C && desc->language != GPUC_SPIRV)) {
@@ -11751,22 +11768,24 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
                                                     : "this device takes no SPIR-V\n");
         return GPUC_ABSENT;
     }
-    gpuc_text spirv = GPUC_ZEROED;
-    gpuc_status status = GPUC_OK;
-    if (desc->language == GPUC_SPIRV)
-        gpuc_text_append(&spirv, desc->code, desc->size);
-    else
-        status = gpuc_ze_compile(self->device, desc, &spirv, log);
-    if (!status) status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
+    gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
+    made->context = self;
+    gpuc_text spirv = GPUC_ZEROED, flags = GPUC_ZEROED;
+    gpuc_ze_module_flags(self->device, desc, &flags);
+    gpuc_status status = gpuc_ze_make_spirv(made, desc, &spirv, log);
+    if (!status) status = gpuc_ze_load_spirv(made, &spirv, gpuc_text_string(&flags), log);
     gpuc_text_free(&spirv);
-    return status;
+    gpuc_text_free(&flags);
+    if (status) return gpuc_ze_release_program(made, log) ? GPUC_BROKEN : status;
+    *program = made;
+    return GPUC_OK;
 }
 
 gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
     gpuc_code_info_free(&program->spirv);
-    free(program->binary);
+    gpuc_text_free(&program->binary);
     free(program);
     return status;
 }
@@ -11778,7 +11797,7 @@ static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
     if (status) return status;
     kernel->handle = handle;
-    /* Else only the memory that arguments point to is sure to be there, not that behind a stored pointer. */
+    /* Without this, memory that the kernel reaches through a stored pointer need not be resident. */
     return GPUC_ZE_MUST(log, zeKernelSetIndirectAccess, handle,
                         GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
                             GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
@@ -11803,8 +11822,8 @@ gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
-                                  gpuc_log *log)
+static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
+                                         gpuc_kernel_info *info, gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
     const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
@@ -11832,42 +11851,40 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
 }
 
 /* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
-gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log)
+static gpuc_status gpuc_ze_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
-    (void)queue;
     gpuc_ze_program *self = (gpuc_ze_program *)program;
     if (!self->spirv.is_writable) return GPUC_OK;
     if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
-    if (gpuc_ze_destroy_module(self, log) ||
-        gpuc_ze_create_module(self, GPUC_ZE_MODULE_FORMAT_NATIVE, self->binary, self->binary_size, "", log))
-        return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) || gpuc_ze_load_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
     return GPUC_OK;
 }
 
-gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
-                                gpuc_region region, gpuc_log *log)
+static gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                       gpuc_region region, gpuc_log *log)
 {
-    gpuc_region variable = GPUC_ZEROED;
-    const gpuc_status status =
-        GPUC_ZE_ASK(log, zeModuleGetGlobalPointer, ((gpuc_ze_program *)program)->module, name,
-                    &variable.bytes, &variable.memory);
+    void *variable = NULL, *memory = (char *)region.memory + region.offset;
+    size_t size = 0;
+    const gpuc_status status = GPUC_ZE_ASK(log, zeModuleGetGlobalPointer,
+                                           ((gpuc_ze_program *)program)->module, name, &size, &variable);
     if (status == GPUC_REJECTED) log->print(log, "the program exports no variable named %s\n", name);
     if (status) return status;
-    if (variable.bytes != region.bytes) {
-        log->print(log, "%s has %zu bytes, not %zu\n", name, variable.bytes, region.bytes);
+    if (size != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, size, region.bytes);
         return GPUC_REJECTED;
     }
-    return direction == GPUC_TO_REGION ? gpuc_ze_copy(queue, region, variable, log)
-                                       : gpuc_ze_copy(queue, variable, region, log);
+    const bool writes = direction == GPUC_FROM_REGION;
+    return GPUC_ZE_MUST(log, zeCommandListAppendMemoryCopy, ((gpuc_ze_queue *)queue)->list,
+                        writes ? variable : memory, writes ? memory : variable, size, GPUC_ZE_NO_EVENTS);
 }
 
-gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
+static gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
 {
-    /* No flag is the driver's own, even split. */
+    /* With no flag, the driver uses its default, an even split. */
     uint32_t flags = 0;
     if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
     if (preference == GPUC_PREFER_L1) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA;
@@ -11948,7 +11965,7 @@ static gpuc_status gpuc_ze_set_groups(const gpuc_ze_kernel *kernel, const gpuc_l
     return GPUC_ZE_ASK(log, zeKernelSetGroupSize, kernel->handle, group[0], group[1], group[2]);
 }
 
-gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+static gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     const gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
     const bool has_offsets = self->program->context->device->has_offsets;
@@ -11968,21 +11985,32 @@ gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *de
     return status;
 }
 
-/* ==== backends/level_zero/queue.c ==== */
-/* A plain command list may overlap its commands. Both kinds here keep their order with no barriers, so the
- * user's own commands on the native handle do too: an in-order list, new in Level Zero 1.7, or else one on
- * which each command ends before its call returns. */
-gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
+void gpuc_ze_set_program_slots(gpuc_backend *backend)
 {
-    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false, NULL};
+    backend->build = gpuc_ze_build;
+    backend->reset_program = gpuc_ze_reset_program;
+    backend->create_kernel = gpuc_ze_create_kernel;
+    backend->copy_global = gpuc_ze_copy_global;
+    backend->set_cache_preference = gpuc_ze_set_cache_preference;
+    backend->launch = gpuc_ze_launch;
+}
+
+/* ==== backends/level_zero/queue.c ==== */
+/* Level Zero queues, and the memory and images that they move. */
+
+/* A plain command list may overlap its commands. An in-order or a synchronous one keeps their order with no
+ * barriers, so the user's own commands on the native handle keep theirs too. */
+static gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
+{
+    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, NULL};
     const gpuc_ze_device *device = made.context->device;
-    made.synchronous = device->api_version < (1 << 16 | 7) || !gpuc_ze()->zeCommandListHostSynchronize;
+    const bool synchronous = device->quirks & GPUC_ZE_SYNCHRONOUS;
     gpuc_ze_command_queue_desc desc = GPUC_ZEROED;
     desc.stype = GPUC_ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC;
     desc.ordinal = device->queue_group;
-    desc.flags = made.synchronous ? 0 : GPUC_ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+    desc.flags = synchronous ? 0 : GPUC_ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
     desc.mode =
-        made.synchronous ? GPUC_ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS : GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+        synchronous ? GPUC_ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS : GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
     if (GPUC_ZE_MUST(log, zeCommandListCreateImmediate, made.context->handle, device->handle, &desc,
                      &made.list))
         return GPUC_BROKEN;
@@ -11990,14 +12018,16 @@ gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
     return GPUC_OK;
 }
 
-gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log)
+static gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
-    return self->synchronous ? GPUC_ZE_MUST(log, zeContextGetStatus, self->context->handle)
-                             : GPUC_ZE_MUST(log, zeCommandListHostSynchronize, self->list, UINT64_MAX);
+    if (self->context->device->quirks & GPUC_ZE_SYNCHRONOUS)
+        return GPUC_ZE_MUST(log, zeContextGetStatus, self->context->handle);
+    return GPUC_ZE_MUST(log, zeCommandListHostSynchronize, self->list, UINT64_MAX);
 }
 
-gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
+static gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
+                                    gpuc_log *log)
 {
     const size_t alignment = 128; /* that of long16 */
     const gpuc_ze_context *self = (gpuc_ze_context *)context;
@@ -12012,7 +12042,7 @@ gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
                        memory);
 }
 
-gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
+static gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     void *stamps = NULL;
@@ -12024,7 +12054,7 @@ gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED,
 }
 
 /* For the properties that gpucheck asks for, the resolution is in nanoseconds. The counter wraps. */
-gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+static gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     const gpuc_ze_device_properties *device = &self->context->device->properties;
@@ -12043,24 +12073,24 @@ static void *gpuc_ze_address(gpuc_region region)
     return (char *)region.memory + region.offset;
 }
 
-gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
-{
-    const gpuc_region to = {host, 0, from.bytes};
-    return gpuc_ze_copy(queue, to, from, log);
-}
-
-gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+static gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
 {
     return GPUC_ZE_MUST(log, zeCommandListAppendMemoryCopy, ((gpuc_ze_queue *)queue)->list,
                         gpuc_ze_address(to), host, to.bytes, GPUC_ZE_NO_EVENTS);
 }
 
-gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+static gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
 {
     return gpuc_ze_write(queue, to, gpuc_ze_address(from), log);
 }
 
-gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+static gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    const gpuc_region to = {host, 0, from.bytes};
+    return gpuc_ze_copy(queue, to, from, log);
+}
+
+static gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     if (!self->context->device->has_fills) return GPUC_ABSENT;
@@ -12068,7 +12098,7 @@ gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log
                         sizeof pattern, to.bytes, GPUC_ZE_NO_EVENTS);
 }
 
-/* Only the orders whose meaning the specification's swizzles leave in no doubt. */
+/* False for a format that the specification's layouts and swizzles do not clearly describe. */
 static bool gpuc_ze_find_format(const gpuc_image_desc *desc, gpuc_ze_image_format *format)
 {
     static const struct {
@@ -12111,7 +12141,8 @@ static bool gpuc_ze_find_format(const gpuc_image_desc *desc, gpuc_ze_image_forma
     return false;
 }
 
-gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log)
+static gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image,
+                                        gpuc_log *log)
 {
     const gpuc_ze_context *self = (gpuc_ze_context *)context;
     gpuc_ze_image_desc native = GPUC_ZEROED;
@@ -12136,34 +12167,48 @@ gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, voi
     return result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT ? GPUC_ABSENT : status;
 }
 
-gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
-                                   gpuc_log *log)
+static gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                          gpuc_log *log)
 {
     const gpuc_ze_context *self = (gpuc_ze_context *)context;
+    /* In the order of gpuc_addressing. The two APIs mean different things by "clamp". */
+    static const uint32_t modes[] = {GPUC_ZE_SAMPLER_ADDRESS_MODE_NONE, GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP,
+                                     GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+                                     GPUC_ZE_SAMPLER_ADDRESS_MODE_REPEAT,
+                                     GPUC_ZE_SAMPLER_ADDRESS_MODE_MIRROR};
+    const size_t mode = (size_t)desc->addressing - GPUC_ADDRESS_NONE;
     gpuc_ze_sampler_desc native = {GPUC_ZE_STRUCTURE_TYPE_SAMPLER_DESC, NULL,
-                                   GPUC_ZE_SAMPLER_ADDRESS_MODE_NONE, 0, desc->normalized};
-    /* The two APIs mean different things by "clamp". */
-    if (desc->addressing == GPUC_ADDRESS_CLAMP_TO_EDGE)
-        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP;
-    if (desc->addressing == GPUC_ADDRESS_CLAMP)
-        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
-    if (desc->addressing == GPUC_ADDRESS_REPEAT) native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_REPEAT;
-    if (desc->addressing == GPUC_ADDRESS_MIRRORED_REPEAT)
-        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_MIRROR;
+                                   modes[mode < GPUC_COUNT_OF(modes) ? mode : 0], 0, desc->normalized};
     if (desc->filtering == GPUC_FILTER_LINEAR) native.filterMode = GPUC_ZE_SAMPLER_FILTER_MODE_LINEAR;
     return GPUC_ZE_ASK(log, zeSamplerCreate, self->handle, self->device->handle, &native, sampler);
 }
 
-gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
-                               gpuc_direction direction, gpuc_region region, gpuc_log *log)
+static gpuc_status gpuc_ze_copy_image(void *queue, void *image,
+                                      const gpuc_image_desc *desc GPUC_IMPL_MAYBE_UNUSED,
+                                      gpuc_direction direction, gpuc_region region, gpuc_log *log)
 {
-    (void)desc;
     gpuc_ze_command_list_handle list = ((gpuc_ze_queue *)queue)->list;
     void *memory = gpuc_ze_address(region);
     return direction == GPUC_TO_REGION ? GPUC_ZE_MUST(log, zeCommandListAppendImageCopyToMemory, list, memory,
                                                       image, NULL, GPUC_ZE_NO_EVENTS)
                                        : GPUC_ZE_MUST(log, zeCommandListAppendImageCopyFromMemory, list,
                                                       image, memory, NULL, GPUC_ZE_NO_EVENTS);
+}
+
+void gpuc_ze_set_queue_slots(gpuc_backend *backend)
+{
+    backend->create_queue = gpuc_ze_create_queue;
+    backend->finish = gpuc_ze_finish;
+    backend->allocate = gpuc_ze_allocate;
+    backend->start_clock = gpuc_ze_start_clock;
+    backend->stop_clock = gpuc_ze_stop_clock;
+    backend->write = gpuc_ze_write;
+    backend->copy = gpuc_ze_copy;
+    backend->read = gpuc_ze_read;
+    backend->fill = gpuc_ze_fill;
+    backend->create_image = gpuc_ze_create_image;
+    backend->create_sampler = gpuc_ze_create_sampler;
+    backend->copy_image = gpuc_ze_copy_image;
 }
 #endif
 
@@ -19349,7 +19394,6 @@ GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_
 #endif
 
 static gpuc_cache_scope gpuc_current_scope;
-static bool gpuc_cache_is_suspended;
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
@@ -19485,11 +19529,6 @@ const gpuc_cache_scope *gpuc_entered_scope(void)
     return &gpuc_current_scope;
 }
 
-void gpuc_cache_suspend(bool is_suspended)
-{
-    gpuc_cache_is_suspended = is_suspended;
-}
-
 static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
 {
     const gpuc_program_desc *desc = ticket->desc;
@@ -19509,14 +19548,14 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
 {
     ticket->what = what;
     ticket->desc = desc;
-    ticket->may_keep = *gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
+    ticket->may_keep = *gpuc_current_scope.id && gpuc_store_is_on() &&
                        gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
     if (!head) gpuc_store_expect_growth();
     if (head) memmove(entry->data, entry->data + head, entry->size - head);
     gpuc_text_truncate(entry, head ? entry->size - head : 0);
-    if (gpuc_current_scope.trace && !gpuc_cache_is_suspended)
+    if (gpuc_current_scope.trace)
         fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
                 head               ? "hit"
                 : found            ? "stale"
@@ -19607,7 +19646,7 @@ static bool gpuc_find_versioned_tool(const char *name, int version, gpuc_text *p
     return gpuc_os_find_tool(version < GPUC_OLDEST_CLANG ? name : versioned, path);
 }
 
-/* Its libraries, and the built-in headers in lib/clang/VERSION/include. */
+/* Has the cache watch the tool's libraries, and the built-in headers in lib/clang/VERSION/include. */
 static void gpuc_note_llvm_files(const char *tool)
 {
     gpuc_text path = GPUC_ZEROED;
@@ -19681,18 +19720,15 @@ gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, si
 }
 
 /* For a source on standard input, #include "..." looks first in clang's working folder, so that must be the
- * source's. The user's -I folders still start at ours. */
+ * source's folder. The user's -I folders are made absolute, so that they keep their meaning. */
 static void gpuc_clang_work_in(const char *folder, gpuc_names *command)
 {
     for (size_t i = 1; i < command->count; i++) {
-        char **word = &command->items[i];
-        const bool joined = gpuc_starts_with(*word, "-I") && (*word)[2];
-        if (!joined && strcmp(word[-1], "-I") != 0) continue;
-        gpuc_text absolute = GPUC_ZEROED;
-        gpuc_text_put(&absolute, joined ? "-I" : "");
-        if (gpuc_os_real_path(*word + absolute.size, &absolute)) {
-            free(*word);
-            *word = gpuc_copy_string(absolute.data);
+        const char *path = gpuc_value_after(command->items[i], "-I");
+        gpuc_text absolute = gpuc_new_text("-I");
+        if (path && gpuc_os_real_path(path, &absolute)) {
+            free(command->items[i]);
+            command->items[i] = gpuc_copy_string(absolute.data);
         }
         gpuc_text_free(&absolute);
     }
@@ -19708,18 +19744,12 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
     gpuc_split_options("-x cl -fno-crash-diagnostics -fno-color-diagnostics -o - -", &command);
     for (; *target; target++)
         gpuc_add_word(&command, *target);
-    if (desc->folder) {
-        gpuc_add_word(&command, "-I");
-        gpuc_add_word(&command, desc->folder);
-    }
-    gpuc_status status = GPUC_REJECTED;
-    if (gpuc_split_options(desc->options, &command)) {
-        if (desc->folder) gpuc_clang_work_in(desc->folder, &command);
-        *GPUC_PUSH(char *, command) = NULL;
+    if (desc->folder) *GPUC_PUSH(char *, command) = gpuc_new_text("-I%s", desc->folder).data;
+    gpuc_status status = gpuc_parse_options(desc->options, &command, log);
+    if (desc->folder) gpuc_clang_work_in(desc->folder, &command);
+    *GPUC_PUSH(char *, command) = NULL;
+    if (!status)
         status = gpuc_run_llvm_tool((const char *const *)command.items, desc->code, desc->size, output, log);
-    } else {
-        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
-    }
     gpuc_names_free(&command);
     return status;
 }
@@ -20556,12 +20586,7 @@ void gpuc_list_named_paths(const char *options, gpuc_names *paths)
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== src/compile/ptx.c ==== */
-static bool gpuc_ptx_in_word(char letter)
-{
-    const char lower = gpuc_lower(letter);
-    return (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9') || letter == '_' ||
-           letter == '$';
-}
+#define GPUC_PTX_IN_WORD(c) (GPUC_IS_NAME_CHAR(c) || (c) == '$')
 
 gpuc_ptx_token gpuc_ptx_token_at(const char *at)
 {
@@ -20576,8 +20601,8 @@ gpuc_ptx_token gpuc_ptx_token_at(const char *at)
     if (*at == '"') {
         token.end += strcspn(token.end, "\"\n");
         if (*token.end) token.end++;
-    } else if (*at == '.' || *at == '%' || gpuc_ptx_in_word(*at)) {
-        while (gpuc_ptx_in_word(*token.end))
+    } else if (*at == '.' || *at == '%' || GPUC_PTX_IN_WORD(*at)) {
+        while (GPUC_PTX_IN_WORD(*token.end))
             token.end++;
     }
     return token;
@@ -21156,20 +21181,6 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
     gpuc_text_free(&first.text);
     gpuc_text_free(&second.text);
     return status;
-}
-
-void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes)
-{
-    gpuc_text_printf(code, "%c%s", 0, gpuc_text_string(notes));
-}
-
-void gpuc_detach_notes(gpuc_text *code, gpuc_log *log)
-{
-    size_t size = code->size - 1;
-    while (size > 0 && code->data[size])
-        size--;
-    log->print(log, "%s", code->data + size + 1);
-    gpuc_text_truncate(code, size);
 }
 
 /* ==== src/compile/store.c ==== */

@@ -1,4 +1,4 @@
-/* What we use of the vendors' libraries. A test holds each row against their headers.
+/* What gpucheck uses of the vendors' libraries. A test compares each row with their headers.
  * Every function returns an int. Handles and device addresses are pointers: both APIs are 64-bit. */
 #ifndef GPUC_CUDA_API_H
 #define GPUC_CUDA_API_H
@@ -44,7 +44,7 @@
     X(launch, cuLaunchKernel, hipModuleLaunchKernel,                                                         \
       (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **))
 
-/* One vendor's alone. The last rows of each came with later versions and may be missing. */
+/* The calls that only one vendor has. */
 #define GPUC_CU_CUDA_CALLS(X)                                                                                \
     X(error_string, cuGetErrorName, , (int, const char **))                                                  \
     X(create_context, cuCtxCreate_v2, , (void **, unsigned, int))                                            \
@@ -58,6 +58,8 @@
     X(set_device, , hipSetDevice, (int))                                                                     \
     X(properties_5, , hipGetDeviceProperties, (void *, int))                                                 \
     X(properties_6, , hipGetDevicePropertiesR0600, (void *, int))
+/* These came with CUDA 12.4 and ROCm 6. */
+#define GPUC_CU_OPTIONAL_CALLS "cuFuncGetParamInfo hipGetDevicePropertiesR0600"
 
 #define GPUC_CU_RTC_CALLS(X)                                                                                 \
     X(create, nvrtcCreateProgram, hiprtcCreateProgram,                                                       \
@@ -95,7 +97,7 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
     X(set_logging, , amd_comgr_action_info_set_logging, (gpuc_comgr_handle, bool))                           \
     X(act, , amd_comgr_do_action, (int, gpuc_comgr_handle, gpuc_comgr_handle, gpuc_comgr_handle))
 
-/* Our name, then CUDA's number and name, then HIP's. */
+/* gpucheck's name, then CUDA's number and name, then HIP's. */
 #define GPUC_CU_ATTRIBUTES(X)                                                                                \
     X(GROUP_ITEMS, 1, MAX_THREADS_PER_BLOCK, 56, MaxThreadsPerBlock)                                         \
     X(GROUP_X, 2, MAX_BLOCK_DIM_X, 26, MaxBlockDimX)                                                         \
@@ -112,6 +114,7 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
     X(MINOR, 76, COMPUTE_CAPABILITY_MINOR, 61, ComputeCapabilityMinor)                                       \
     X(MANAGED, 83, MANAGED_MEMORY, 24, ManagedMemory)
 
+/* CUDA's runtime shares the driver's error numbers, and adds these. */
 #define GPUC_CU_RUNTIME_ERRORS(X)                                                                            \
     X(cudaErrorInvalidConfiguration, 9) X(cudaErrorInvalidPitchValue, 12) X(cudaErrorInvalidSymbol, 13)      \
     X(cudaErrorInvalidMemcpyDirection, 21) X(cudaErrorInsufficientDriver, 35) X(cudaErrorInvalidDeviceFunction, 98)
@@ -121,7 +124,7 @@ typedef struct { uint64_t handle; } gpuc_comgr_handle;
 #define GPUC_CU_AS_ENUMERATOR(ours, cuda, cuda_name, hip, hip_name) GPUC_CU_##ours,
 enum { GPUC_CU_ATTRIBUTES(GPUC_CU_AS_ENUMERATOR) GPUC_CU_ATTRIBUTE_COUNT };
 
-/* The same in both APIs, where both have them. */
+/* A number that both APIs have is the same in both. */
 enum {
     GPUC_CU_INVALID_VALUE = 1,
     GPUC_CU_OUT_OF_MEMORY = 2,
@@ -155,7 +158,7 @@ enum {
     GPUC_CU_RTC_INVALID_OPTION = 5,
     GPUC_CU_RTC_COMPILATION = 6,
 
-    /* Where hipDeviceProp_t keeps gcnArchName. Each layout belongs to one symbol, for good. */
+    /* Where hipDeviceProp_t keeps gcnArchName. A new layout always gets a new symbol. */
     GPUC_CU_TARGET_AT_5 = 396,
     GPUC_CU_TARGET_AT_6 = 1160,
     GPUC_CU_PROPERTIES_BYTES = 2048
@@ -169,27 +172,25 @@ enum {
     GPUC_COMGR_LOG = 5,
     GPUC_COMGR_EXECUTABLE = 8
 };
-/* Add the built-ins' header, compile with the device libraries, link, generate code, link. comgr 3 numbers
- * them anew. */
+/* The actions: add the built-ins' header, compile with the device libraries, link, generate code, link. */
 #define GPUC_COMGR_2_STEPS 1, 15, 4, 6, 9
 #define GPUC_COMGR_3_STEPS 1, 12, 3, 4, 7
 
 #define GPUC_CU_AS_FIELD(field, cuda, hip, parameters) int(*field) parameters;
 #define GPUC_CU_AS_CUDA_NAME(field, cuda, hip, parameters) #cuda,
 #define GPUC_CU_AS_HIP_NAME(field, cuda, hip, parameters) #hip,
+#define GPUC_CU_DRIVER_ROWS(X) GPUC_CU_CALLS(X) GPUC_CU_CUDA_CALLS(X) GPUC_CU_HIP_CALLS(X)
+#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
 
-/* Each is a row of function pointers, after the names that they were loaded by. */
+/* Each of these holds the names of its symbols, and then a function pointer for each name. */
 typedef struct {
     const char *const *names;
-    GPUC_CU_CALLS(GPUC_CU_AS_FIELD)
-    GPUC_CU_CUDA_CALLS(GPUC_CU_AS_FIELD)
-    GPUC_CU_HIP_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_DRIVER_ROWS(GPUC_CU_AS_FIELD)
 } gpuc_cu_calls;
 
 typedef struct {
     const char *const *names;
-    GPUC_CU_RTC_CALLS(GPUC_CU_AS_FIELD)
-    GPUC_CU_NVRTC_CALLS(GPUC_CU_AS_FIELD)
+    GPUC_CU_RTC_ROWS(GPUC_CU_AS_FIELD)
 } gpuc_cu_rtc_calls;
 
 typedef struct {

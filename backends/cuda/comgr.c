@@ -1,7 +1,5 @@
 /* OpenCL C to an AMD code object by comgr, the compiler library under HIP. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/library.h"
-#include "src/base/log.h"
 #include "src/compile/amd_metadata.h"
 #include "src/compile/options.h"
 #include "src/compile/standards.h"
@@ -72,7 +70,7 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
 {
     gpuc_comgr_job job = {&comgr->calls, GPUC_OK, log};
     gpuc_comgr_handle data = {0}, set = {0}, action = {0};
-    const char *standard = gpuc_cu_find_option(options, "-cl-std=");
+    const char *standard = gpuc_last_option(options, "-cl-std=");
     const bool old = standard && strstr(standard, "1.");
     GPUC_COMGR(&job, create_data, (GPUC_COMGR_SOURCE, &data));
     GPUC_COMGR(&job, set_data, (data, source->size, source->data));
@@ -99,8 +97,7 @@ static gpuc_status gpuc_comgr_build(const gpuc_comgr *comgr, const gpuc_text *so
     return job.status;
 }
 
-/* ROCm's runtime gives every `local` parameter four bytes when HIP launches the kernel, whatever is passed.
- */
+/* Appends a kernel that takes each `local` pointer as a `uint`, and calls the user's. */
 static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     const uint64_t *group = entry->required_group;
@@ -129,7 +126,8 @@ static void gpuc_comgr_put_wrapper(gpuc_text *source, const gpuc_code_kernel *en
     gpuc_text_free(&call);
 }
 
-/* Metadata names a typedef and does not resolve it. The compiler does, in a kernel's required group size. */
+/* Metadata names a typedef and does not resolve it. So for each such parameter this appends a kernel whose
+ * required group size is the parameter's kind, as the compiler works it out. */
 static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_code_kernel *entry)
 {
     for (size_t i = 0; i < entry->parameters.count; i++) {
@@ -146,10 +144,10 @@ static void gpuc_comgr_put_probes(gpuc_text *source, const gpuc_code_kernel *ent
     }
 }
 
-static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *image)
+static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *code_info)
 {
-    for (size_t i = 0; i < image->kernels.count; i++) {
-        const gpuc_code_kernel *entry = &image->kernels.items[i];
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
+        const gpuc_code_kernel *entry = &code_info->kernels.items[i];
         if (gpuc_code_takes_images(entry)) continue;
         if (gpuc_code_has_parameter(entry, GPUC_PARAMETER_LOCAL)) gpuc_comgr_put_wrapper(source, entry);
         gpuc_comgr_put_probes(source, entry);
@@ -160,21 +158,20 @@ static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *imag
 static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *standard,
                                       const gpuc_program_desc *desc, gpuc_names *options, gpuc_log *log)
 {
-    gpuc_text own = GPUC_ZEROED;
-    gpuc_text_printf(&own,
-                     "-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size %s "
-                     "-D__OPENCL_VERSION__=200 -DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu",
-                     standard, device->memory_bytes);
+    gpuc_text own =
+        gpuc_new_text("-O3 -fvisibility=protected -cl-kernel-arg-info -cl-uniform-work-group-size %s "
+                      "-D__OPENCL_VERSION__=200 -DCL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE=%zu",
+                      standard, device->memory_bytes);
     gpuc_split_options(own.data, options);
     gpuc_text_free(&own);
     return gpuc_cu_option_words(desc, options, log);
 }
 
-/* What the source needs and cannot have here, or NULL. */
-static const char *gpuc_comgr_lack(const gpuc_code_info *image, const char *errors)
+/* The reason to skip a source that needs what is missing here, or NULL. */
+static const char *gpuc_comgr_lack(const gpuc_code_info *code_info, const char *errors)
 {
     /* HIP reads a printf buffer in a format of its own, and aborts. ROCm 5.7 does not even link the call. */
-    if (image->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
+    if (code_info->has_printf_buffer || strstr(errors, "symbol: __printf_alloc"))
         return "HIP cannot run printf in OpenCL C: use the device through OpenCL";
     if (strstr(errors, "could not find file") && strstr(errors, "opencl-c-base.h"))
         return "comgr lacks opencl-c-base.h: install its clang's headers (Debian: libclang-common-N-dev)";
@@ -189,13 +186,13 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
     gpuc_text source = GPUC_ZEROED;
     gpuc_text_log errors = gpuc_new_text_log();
     gpuc_names options = GPUC_ZEROED;
-    gpuc_code_info image = GPUC_ZEROED;
+    gpuc_code_info code_info = GPUC_ZEROED;
     gpuc_cu_put_ranged_source(&source, desc);
     const size_t size = source.size;
     gpuc_status status = gpuc_comgr_options(device, standard, desc, &options, log);
     if (!status) status = gpuc_comgr_build(comgr, &source, &options, code, &errors.log);
-    if (!status && gpuc_read_code_object(code, &image)) gpuc_comgr_add_kernels(&source, &image);
-    const char *lack = gpuc_comgr_lack(&image, gpuc_text_string(&errors.text));
+    if (!status && gpuc_read_code_object(code, &code_info)) gpuc_comgr_add_kernels(&source, &code_info);
+    const char *lack = gpuc_comgr_lack(&code_info, gpuc_text_string(&errors.text));
     if (lack) {
         log->print(log, "%s\n", lack);
         status = GPUC_ABSENT;
@@ -204,7 +201,7 @@ static gpuc_status gpuc_comgr_compile(const void *self, const char *standard, co
         status = GPUC_BROKEN;
     }
     if (!lack) log->print(log, "%s", gpuc_text_string(&errors.text));
-    gpuc_code_info_free(&image);
+    gpuc_code_info_free(&code_info);
     gpuc_text_free(&source);
     gpuc_text_free(&errors.text);
     gpuc_names_free(&options);
@@ -218,23 +215,27 @@ static gpuc_status gpuc_cu_compile_by_comgr(const gpuc_cu_device *device, const 
     return gpuc_build_opencl_c(&comgr, desc, code, log);
 }
 
+void gpuc_cu_put_sdk_names(gpuc_text *files, const char *stem, int major)
+{
+    for (int minor = GPUC_OS_PICK(-1, 20); minor >= 0; minor--)
+        gpuc_text_printf(files, " %s%02d%02d.dll", stem, major, minor);
+}
+
 gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
     static const char *const names[] = {GPUC_COMGR_CALLS(GPUC_CU_AS_HIP_NAME)};
     static const int steps[][5] = {{GPUC_COMGR_2_STEPS}, {GPUC_COMGR_3_STEPS}};
     const gpuc_cu_driver *driver = device->driver;
-    /* The one that this runtime uses itself: version 3 came with ROCm 6.4. */
+    /* Only the comgr that this runtime uses itself will do. Version 3 came with ROCm 6.4. */
     const bool third = driver->major * 100 + driver->minor >= 604;
-    gpuc_text files = GPUC_ZEROED;
-    gpuc_text_printf(&files, GPUC_OS_PICK("libamd_comgr.so.%d", "amd_comgr_%d.dll"), third ? 3 : 2);
+    gpuc_text files = gpuc_new_text(GPUC_OS_PICK("libamd_comgr.so.%d", "amd_comgr_%d.dll"), third ? 3 : 2);
     gpuc_cu_put_sdk_names(&files, "amd_comgr", driver->major);
     gpuc_text_put(&files, GPUC_OS_PICK("", " amd_comgr_2.dll amd_comgr.dll"));
     gpuc_cu_search search = GPUC_ZEROED;
     gpuc_comgr comgr = GPUC_ZEROED;
-    gpuc_cu_add_places(&search, true, files.data, (gpuc_function)driver->calls.init);
-    const gpuc_status status = gpuc_cu_load_next(&search, names, "", &comgr.calls, sizeof comgr.calls);
+    gpuc_cu_add_places(&search, &driver->vendor->toolkit, &files, (gpuc_function)driver->calls.init);
+    const gpuc_status status = gpuc_cu_load_next(&search, names, &comgr.calls, sizeof comgr.calls);
     if (status) log->print(log, "%s", gpuc_text_string(&search.tried));
-    gpuc_text_free(&files);
     gpuc_cu_end_search(&search);
     if (status) return status;
 
@@ -245,11 +246,6 @@ gpuc_status gpuc_cu_find_comgr(const gpuc_cu_device *device, gpuc_cu_route *rout
     comgr.steps = steps[major >= 3];
     gpuc_text_printf(&comgr.target, "amdgcn-amd-amdhsa--%s", device->target);
     route->compile = gpuc_cu_compile_by_comgr;
-    route->compiler = memcpy(GPUC_NEW(gpuc_comgr, 1), &comgr, sizeof comgr);
-    route->name = "comgr";
-    route->extensions =
-        GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics cl_khr_fp16";
-    route->version = 20;
-    route->capabilities = GPUC_FP16;
+    route->compiler = gpuc_copy_bytes(&comgr, sizeof comgr);
     return GPUC_OK;
 }

@@ -1,22 +1,13 @@
-/* The two tables, and the slots that are little more than one call. */
-#include "backends/cuda/cuda.h"
-#include "backends/cuda/compile.h"
+/* The table of slots, and those that are little more than one call. */
 #include "backends/cuda/program.h"
 #include "src/os/system.h"
 
+#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-static gpuc_status gpuc_cu_open_cuda(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
-                                     gpuc_log *log)
+static void gpuc_cu_use_cache(void *driver, uint32_t device, const gpuc_cache_scope *scope)
 {
-    return gpuc_cu_open(false, desc, driver, count, log);
-}
-
-static gpuc_status gpuc_cu_open_hip(const gpuc_driver_desc *desc, void **driver, uint32_t *count,
-                                    gpuc_log *log)
-{
-    return gpuc_cu_open(true, desc, driver, count, log);
+    ((gpuc_cu_driver *)driver)->devices[device].cache = *scope;
 }
 
 static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
@@ -27,18 +18,18 @@ static gpuc_status gpuc_cu_describe_features(void *context, gpuc_device_info *in
         log->print(log, "%s", route->problem.data);
         return GPUC_BROKEN;
     }
-    info->capabilities |= route->capabilities;
-    info->opencl_c_version = route->version;
-    info->extensions = route->extensions;
+    info->capabilities |= route->kind->capabilities;
+    info->opencl_c_version = route->kind->version;
+    info->extensions = route->kind->extensions;
     return GPUC_OK;
 }
 
-/* Not a non-blocking one, so that it keeps its order with the default stream of a user's library. */
+/* The stream is a blocking one, so that it keeps its order with the default stream of a user's library. */
 static gpuc_status gpuc_cu_create_queue(void *context, void **queue, gpuc_log *log)
 {
     gpuc_cu_queue made = {((gpuc_cu_context *)context)->driver, NULL, {NULL, NULL}};
     if (GPUC_CU_CALL(made.driver, create_stream, (&made.stream, 0), log)) return GPUC_BROKEN;
-    *queue = memcpy(GPUC_NEW(gpuc_cu_queue, 1), &made, sizeof made);
+    *queue = gpuc_copy_bytes(&made, sizeof made);
     return GPUC_OK;
 }
 
@@ -165,28 +156,34 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
 
 static gpuc_function gpuc_cu_symbol(void *context, const char *name)
 {
+    return gpuc_os_symbol(((gpuc_cu_context *)context)->driver->library, name);
+}
+
+static const char *gpuc_cu_error_name(void *context, int64_t code)
+{
     const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
-    return gpuc_os_symbol(driver->library, name);
+    return code < 0 || code > INT_MAX ? NULL : driver->vendor->error_name(driver, (int)code);
 }
 
-/* clang-format off */
-#define GPUC_CU_BACKEND(name, open)                                                                          \
-    {GPUC_BACKEND_VERSION, name, false, NULL, open, gpuc_cu_describe, gpuc_cu_describe_features,             \
-     gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue, gpuc_cu_finish, gpuc_cu_finish_context, \
-     gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read, gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL,      \
-     gpuc_cu_build, gpuc_cu_reset_program, gpuc_cu_create_kernel, gpuc_cu_copy_global,                       \
-     gpuc_cu_set_cache_preference, gpuc_cu_launch, gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol,          \
-     gpuc_cu_error_name, gpuc_cu_start_clock, gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, NULL}
-/* clang-format on */
-
-const gpuc_backend *gpuc_cuda_backend(void)
+static void gpuc_cu_end_test(void *context)
 {
-    static const gpuc_backend backend = GPUC_CU_BACKEND("cuda", gpuc_cu_open_cuda);
-    return &backend;
+    const gpuc_cu_driver *driver = ((gpuc_cu_context *)context)->driver;
+    if (driver->calls.take_last_error) driver->calls.take_last_error();
+    if (driver->take_linked_last_error) driver->take_linked_last_error();
 }
 
-const gpuc_backend *gpuc_hip_backend(void)
+const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
 {
-    static const gpuc_backend backend = GPUC_CU_BACKEND("hip", gpuc_cu_open_hip);
-    return &backend;
+    /* clang-format off */
+    const gpuc_backend complete = {
+        GPUC_BACKEND_VERSION, backend->name, false, NULL, backend->open, gpuc_cu_describe,
+        gpuc_cu_describe_features, gpuc_cu_create_context, gpuc_cu_activate, gpuc_cu_create_queue,
+        gpuc_cu_finish, gpuc_cu_finish_context, gpuc_cu_allocate, NULL, gpuc_cu_write, gpuc_cu_read,
+        gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL, gpuc_cu_build, gpuc_cu_reset_program,
+        gpuc_cu_create_kernel, gpuc_cu_copy_global, gpuc_cu_set_cache_preference, gpuc_cu_launch,
+        gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol, gpuc_cu_error_name, gpuc_cu_start_clock,
+        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache};
+    /* clang-format on */
+    *backend = complete;
+    return backend;
 }

@@ -1,10 +1,9 @@
 /* CUDA C++ may be compiled again when a test names a kernel: with probes, to learn parameters that its symbol
  * does not tell, and with the name, in case it is an instance of a template that the module lacks. */
-#include "backends/cuda/compile.h"
 #include "backends/cuda/program.h"
-#include "src/base/log.h"
 #include "src/compile/options.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +17,7 @@ static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, 
                                       gpuc_log *log)
 {
     const gpuc_cu_driver *driver = program->context->driver;
-    const gpuc_names *variables = &program->module.image.variables;
+    const gpuc_names *variables = &program->module.info.variables;
     for (size_t i = 0; i < variables->count; i++) {
         gpuc_cu_move *move = GPUC_PUSH(gpuc_cu_move, *moves);
         size_t size = 0;
@@ -35,7 +34,7 @@ static gpuc_status gpuc_cu_plan_moves(const gpuc_cu_program *program, void *to, 
     return GPUC_OK;
 }
 
-/* A variable that points into another must point into that one's successor. */
+/* Moves each pointer into one of the old module's variables to the same place in the new module's. */
 static void gpuc_cu_relocate(char *bytes, size_t size, const gpuc_cu_moves *moves)
 {
     for (size_t at = 0; at + sizeof(uintptr_t) <= size; at += sizeof(uintptr_t)) {
@@ -69,10 +68,19 @@ static gpuc_status gpuc_cu_move_variables(const gpuc_cu_program *program, void *
     return status;
 }
 
-/* On success the two modules have changed places. */
+void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from)
+{
+    to->has_parameters = from->has_parameters;
+    to->is_declared = from->is_declared;
+    to->parameters.count = 0;
+    for (size_t i = 0; i < from->parameters.count; i++)
+        *GPUC_PUSH(gpuc_parameter, to->parameters) = from->parameters.items[i];
+}
+
+/* On success, `next` holds the program's old module. */
 static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_module *next, gpuc_log *log)
 {
-    if (program->is_given_out && program->module.image.is_writable) {
+    if (program->is_given_out && program->module.info.is_writable) {
         log->print(log,
                    "a native kernel would be left with old copies of the globals: name each instance of a "
                    "template before gpuc_native_kernel\n");
@@ -85,33 +93,75 @@ static gpuc_status gpuc_cu_replace_module(gpuc_cu_program *program, gpuc_cu_modu
     if (status) return status;
 
     const gpuc_cu_module last = program->module;
-    for (size_t i = 0; i < last.image.kernels.count; i++) {
-        gpuc_code_kernel *known = &last.image.kernels.items[i],
-                         *entry = gpuc_code_find_symbol(&next->image, known->symbol);
-        if (!entry || !known->is_declared || entry->is_declared) continue;
-        const gpuc_code_kernel unprobed = *entry;
-        *entry = *known;
-        entry->symbol = unprobed.symbol;
-        known->parameters = unprobed.parameters;
+    for (size_t i = 0; i < last.info.kernels.count; i++) {
+        const gpuc_code_kernel *known = &last.info.kernels.items[i];
+        gpuc_code_kernel *entry = gpuc_code_find_symbol(&next->info, known->symbol);
+        if (entry && known->is_declared && !entry->is_declared) gpuc_cu_copy_parameters(entry, known);
     }
     program->module = *next;
     *next = last;
     return gpuc_cu_bind_program(program, log);
 }
 
+/* Neither compiler reports the types of a kernel's parameters, and an extern "C" symbol has none. So this
+ * appends C++ that turns each into a number, size * 8 + kind, in the symbol of an empty kernel. */
+static void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kernel)
+{
+    if (index == 0)
+        gpuc_text_printf(source,
+                         "\n\n#line 1 \"gpucheck's probe\"\n"
+                         "template <unsigned...> struct gpuc_codes {};\n"
+                         "template <class gpuc_t> struct gpuc_kind {\n"
+                         "    enum { gpuc_is = __is_class(gpuc_t) || __is_union(gpuc_t) ? %d : %d };\n"
+                         "};\n"
+                         "template <class gpuc_t> struct gpuc_kind<gpuc_t *> { enum { gpuc_is = %d }; };\n"
+                         "template <> struct gpuc_kind<float> { enum { gpuc_is = %d }; };\n"
+                         "template <> struct gpuc_kind<double> : gpuc_kind<float> {};\n"
+                         "#ifdef __HIP__\n"
+                         "template <> struct gpuc_kind<_Float16> : gpuc_kind<float> {};\n"
+                         "#endif\n"
+                         "template <class... gpuc_t> __device__\n"
+                         "gpuc_codes<(sizeof(gpuc_t) * 8 + gpuc_kind<gpuc_t>::gpuc_is)...> "
+                         "gpuc_codes_of(void (*)(gpuc_t...));\n"
+                         "template <int, class> __global__ void gpuc_probe() {}\n",
+                         GPUC_PARAMETER_BYTES, GPUC_PARAMETER_INTEGER, GPUC_PARAMETER_BUFFER,
+                         GPUC_PARAMETER_REAL);
+    gpuc_text_printf(source, "template __global__ void gpuc_probe<%zu, decltype(gpuc_codes_of(%s))>();\n",
+                     index, kernel);
+}
+
+/* Sets the parameters of `entry` to what a probe found. False if the code lacks that probe. */
+static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gpuc_code_kernel *entry)
+{
+    char prefix[64];
+    const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
+        char *at = (char *)(uintptr_t)code_info->kernels.items[i].symbol;
+        if (!gpuc_starts_with(at, prefix)) continue;
+        entry->has_parameters = entry->is_declared = true;
+        entry->parameters.count = 0;
+        for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
+            const size_t code = strtoul(at + 2, &at, 10);
+            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), code / 8, NULL, NULL};
+            *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
+        }
+        return true;
+    }
+    return false;
+}
+
 /* Compiles the source with the program's instances and a probe for each of `kernels`. */
 static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names *kernels,
                                      gpuc_cu_module *module, gpuc_names *symbols, gpuc_log *log)
 {
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_text_put(&source, program->source);
+    gpuc_text source = gpuc_new_text("%s", program->source);
     for (size_t i = 0; i < kernels->count; i++)
         gpuc_cu_add_probe(&source, i, kernels->items[i]);
     const gpuc_program_desc desc = {GPUC_CUDA_CPP, source.data, source.size, program->options,
                                     program->folder};
     gpuc_status status = gpuc_cu_compile_cpp(program->context->device, &desc, &program->instances, symbols,
                                              &module->code, log);
-    if (!status && !gpuc_read_code_object(&module->code, &module->image)) {
+    if (!status && !gpuc_read_code_object(&module->code, &module->info)) {
         log->print(log, "the compiler's output is damaged\n");
         status = GPUC_BROKEN;
     }
@@ -119,32 +169,31 @@ static gpuc_status gpuc_cu_recompile(gpuc_cu_program *program, const gpuc_names 
     return status;
 }
 
-/* One compile serves all kernels with a plain name. An overloaded one spoils it, and then each gets its own.
- */
+/* Probes all kernels but templates in one compile. If an overloaded name makes that fail, each kernel is
+ * probed alone when a test names it. */
 static gpuc_status gpuc_cu_probe_all(gpuc_cu_program *program, gpuc_log *log)
 {
-    const gpuc_code_info *image = &program->module.image;
-    gpuc_names kernels = GPUC_ZEROED, symbols = GPUC_ZEROED;
+    const gpuc_code_info *code_info = &program->module.info;
+    gpuc_names kernels = GPUC_ZEROED;
     GPUC_LIST(gpuc_code_kernel *) entries = GPUC_ZEROED;
-    for (size_t i = 0; i < image->kernels.count; i++) {
+    for (size_t i = 0; i < code_info->kernels.count; i++) {
         gpuc_text name = GPUC_ZEROED;
-        if (gpuc_demangle_name(image->kernels.items[i].symbol, &name)) {
+        if (gpuc_demangle_name(code_info->kernels.items[i].symbol, &name)) {
             gpuc_add_word(&kernels, name.data);
-            *GPUC_PUSH(gpuc_code_kernel *, entries) = &image->kernels.items[i];
+            *GPUC_PUSH(gpuc_code_kernel *, entries) = &code_info->kernels.items[i];
         }
         gpuc_text_free(&name);
     }
     gpuc_cu_module probed = GPUC_ZEROED;
     gpuc_text_log errors = gpuc_new_text_log();
-    const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, &symbols, &errors.log);
+    const gpuc_status status = gpuc_cu_recompile(program, &kernels, &probed, NULL, &errors.log);
     for (size_t i = 0; i < entries.count && !status; i++)
-        gpuc_cu_read_probe(&probed.image, i, entries.items[i]);
+        gpuc_cu_read_probe(&probed.info, i, entries.items[i]);
     if (status == GPUC_BROKEN) log->print(log, "%s", errors.text.data);
     program->is_probed = true;
     gpuc_text_free(&errors.text);
     gpuc_cu_free_module(&probed);
     gpuc_names_free(&kernels);
-    gpuc_names_free(&symbols);
     free(entries.items);
     return status == GPUC_BROKEN ? status : GPUC_OK;
 }
@@ -173,11 +222,11 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
     if (is_kernel) gpuc_add_word(&kernels, name);
     gpuc_status status = gpuc_cu_recompile(program, &kernels, &next, &symbols, log);
     const char *found = status ? "" : symbols.items[symbols.count - 1];
-    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.image, &next.image, name);
+    if (is_kernel && !*found) found = gpuc_cu_guess_symbol(&program->module.info, &next.info, name);
     char *symbol = gpuc_copy_string(found);
-    gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.image, symbol);
-    gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.image, symbol);
-    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.image, 0, entry))))) {
+    gpuc_code_kernel *loaded = gpuc_code_find_symbol(&program->module.info, symbol);
+    gpuc_code_kernel *entry = loaded ? loaded : gpuc_code_find_symbol(&next.info, symbol);
+    if (!status && (!*symbol || (is_kernel && (!entry || !gpuc_cu_read_probe(&next.info, 0, entry))))) {
         log->print(log, "the compiler gave no symbol for %s\n", name);
         status = GPUC_REJECTED;
     }
@@ -193,8 +242,8 @@ static gpuc_status gpuc_cu_add_instance(gpuc_cu_program *program, const char *na
 gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                 const char **symbol, gpuc_log *log)
 {
-    const gpuc_code_info *image = &program->module.image;
-    gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(image, name) : NULL;
+    const gpuc_code_info *code_info = &program->module.info;
+    gpuc_code_kernel *entry = is_kernel ? gpuc_code_find_name(code_info, name) : NULL;
     if (entry && !entry->is_declared && !gpuc_demangle_parameters(entry) && !program->is_probed &&
         gpuc_cu_probe_all(program, log))
         return GPUC_BROKEN;
@@ -204,8 +253,7 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
     }
 
     gpuc_names *instances = &program->instances;
-    gpuc_text expression = GPUC_ZEROED;
-    gpuc_text_printf(&expression, "%s%s", is_kernel ? "" : "&", name);
+    gpuc_text expression = gpuc_new_text("%s%s", is_kernel ? "" : "&", name);
     size_t index = 0;
     while (index < instances->count && strcmp(instances->items[index], expression.data) != 0)
         index++;
@@ -214,7 +262,7 @@ gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool
         gpuc_add_word(instances, expression.data);
         gpuc_text_log errors = gpuc_new_text_log();
         status = gpuc_cu_add_instance(program, name, is_kernel, &errors.log);
-        /* Of a name that is merely misspelled, the compiler has nothing to add but noise. */
+        /* For a name that is merely misspelled, the compiler's errors would only be noise. */
         if (status != GPUC_REJECTED || strchr(name, '<'))
             log->print(log, "%s", gpuc_text_string(&errors.text));
         gpuc_text_free(&errors.text);

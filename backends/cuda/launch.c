@@ -1,11 +1,10 @@
-#include "backends/cuda/compile.h"
 #include "backends/cuda/program.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a `local` parameter: enough for a long16. */
+/* Each `local` parameter is aligned for a long16. */
 enum { GPUC_CU_LOCAL_ALIGNMENT = 128 };
 
 typedef struct {
@@ -18,15 +17,15 @@ typedef struct {
     gpuc_cu_range range;
 } gpuc_cu_launch_plan;
 
-/* `words` holds what the arguments point to. Hosts are little-endian, so one can stand for a `uint` too. */
+/* `words` holds the addresses and offsets. Hosts are little-endian, so a word can stand for a `uint` too. */
 static gpuc_status gpuc_cu_place_arguments(gpuc_cu_launch_plan *plan, uint64_t *words, gpuc_log *log)
 {
     const gpuc_cu_kernel *kernel = plan->kernel;
     const gpuc_cu_device *device = kernel->program->context->device;
     const bool opencl = kernel->program->language == GPUC_OPENCL_C;
     const size_t limit = (size_t)device->limits[GPUC_CU_LOCAL_BYTES];
-    /* On HIP it is an address, and dynamic memory follows the kernel's own. Adapted PTX takes an offset. */
-    const size_t start = device->driver->hip ? kernel->static_bytes : 0;
+    /* A wrapper takes a `local` pointer as an address, and adapted PTX as an offset into dynamic memory. */
+    const size_t start = device->driver->vendor->quirks & GPUC_CU_WRAPS_LOCALS ? kernel->static_bytes : 0;
     for (size_t i = 0; i < plan->desc->argument_count; i++) {
         const gpuc_launch_argument *argument = &plan->desc->arguments[i];
         words[i] = (uintptr_t)argument->handle;
@@ -49,7 +48,7 @@ static gpuc_status gpuc_cu_place_arguments(gpuc_cu_launch_plan *plan, uint64_t *
     return GPUC_OK;
 }
 
-/* Past 48 KiB, CUDA wants to be asked first. */
+/* On CUDA, more than 48 KiB of shared memory must be allowed first. */
 static gpuc_status gpuc_cu_allow_dynamic_bytes(gpuc_cu_kernel *kernel, size_t bytes, gpuc_log *log)
 {
     const gpuc_cu_device *device = kernel->program->context->device;
@@ -72,21 +71,22 @@ static gpuc_status gpuc_cu_plan_range(gpuc_cu_launch_plan *plan, gpuc_log *log)
     for (int d = 0; d < 3; d++) {
         const uint64_t groups = plan->range.groups[d] = desc->size[d] / desc->group[d];
         uint64_t most = (uint32_t)device->limits[GPUC_CU_GRID_X + d];
-        /* AMD's grid counts work-items, in 32 bits. */
-        if (device->driver->hip) most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
+        if (device->driver->vendor->quirks & GPUC_CU_GRID_COUNTS_ITEMS)
+            most = GPUC_MIN(most, UINT32_MAX / desc->group[d]);
         plan->most_groups[d] = most = GPUC_MAX(most, 1);
+        const uint64_t cluster = GPUC_MAX(plan->kernel->declared.cluster[d], 1);
         const uint64_t last_part = (groups - 1) / most * most * desc->group[d];
         if (!opencl && desc->offset[d])
             log->print(log, "only OpenCL C has a global offset: pass it to this kernel as an argument\n");
-        else if (groups % plan->kernel->cluster[d])
+        else if (groups % cluster)
             log->print(log, "%" PRIu64 " groups in %c do not make whole clusters of %" PRIu64 "\n", groups,
-                       "xyz"[d], plan -> kernel -> cluster[d]);
+                       "xyz"[d], cluster);
         else if (!opencl && groups > most)
             log->print(log, "%" PRIu64 " groups in %c are more than a grid's %" PRIu64 "\n", groups, "xyz"[d],
                        most);
-        else if (opencl && device->route->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
+        else if (opencl && device->route->kind->has_signed_ids && desc->offset[d] + last_part > INT32_MAX)
             log->print(log, "%s keeps an offset in 31 bits, and this range needs more in %c\n",
-                       device->route->name, "xyz"[d]);
+                       device->route->kind->name, "xyz"[d]);
         else
             continue;
         return GPUC_REJECTED;
@@ -106,7 +106,7 @@ static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log 
     program->last_queue = queue;
     if (memcmp(&program->range, &plan->range, sizeof plan->range) == 0) return GPUC_OK;
     program->range = plan->range;
-    /* Both APIs have read pageable memory by the time that they return. */
+    /* The source may be on the stack: both APIs read pageable memory before they return. */
     return GPUC_CU_CALL(queue->driver, to_device,
                         (program->range_address, &plan->range, sizeof plan->range, queue->stream), log);
 }
@@ -114,11 +114,12 @@ static gpuc_status gpuc_cu_send_range(const gpuc_cu_launch_plan *plan, gpuc_log 
 static gpuc_status gpuc_cu_launch_part(gpuc_cu_launch_plan *plan, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = plan->queue->driver;
+    const gpuc_code_kernel *declared = &plan->kernel->declared;
     gpuc_cu_range *range = &plan->range;
     unsigned grid[3], group[3];
     for (int d = 0; d < 3; d++) {
         grid[d] = (unsigned)GPUC_MIN(range->groups[d] - range->first_group[d], plan->most_groups[d]);
-        if (plan->kernel->grid_counts_clusters) grid[d] /= (unsigned)plan->kernel->cluster[d];
+        if (declared->grid_counts_clusters && declared->cluster[d]) grid[d] /= (unsigned)declared->cluster[d];
         group[d] = (unsigned)plan->desc->group[d];
         range->first_id[d] = plan->desc->offset[d] + range->first_group[d] * group[d];
     }
@@ -154,7 +155,7 @@ gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *de
     plan.arguments = GPUC_NEW(void *, desc->argument_count + 1);
     uint64_t *words = GPUC_NEW(uint64_t, desc->argument_count + 1);
     gpuc_cu_program *program = plan.kernel->program;
-    program->is_changed |= program->module.image.is_writable;
+    program->is_changed |= program->module.info.is_writable;
 
     gpuc_status status = gpuc_cu_plan_range(&plan, log);
     if (!status) status = gpuc_cu_place_arguments(&plan, words, log);

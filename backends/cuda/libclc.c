@@ -1,7 +1,5 @@
 /* OpenCL C to PTX by clang and libclc, where NVIDIA's OpenCL is missing. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/library.h"
-#include "src/base/log.h"
 #include "src/compile/clang.h"
 #include "src/compile/options.h"
 #include "src/compile/ptx.h"
@@ -60,14 +58,15 @@ static void gpuc_cu_note_ir_metadata(const char *ir, gpuc_text *code)
     gpuc_text_put(code, "\n");
 }
 
-/* A built-in function's symbol is mangled. What else is undefined is the source's fault. */
+/* An undefined built-in function, whose symbol is mangled, is a gap in libclc and a skip. Any other undefined
+ * function is the source's fault. */
 static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
 {
-    gpuc_code_info image = GPUC_ZEROED;
+    gpuc_code_info code_info = GPUC_ZEROED;
     gpuc_status status = GPUC_OK;
-    gpuc_read_code_object(code, &image);
-    for (size_t i = 0; i < image.imports.count; i++) {
-        const char *symbol = image.imports.items[i];
+    gpuc_read_code_object(code, &code_info);
+    for (size_t i = 0; i < code_info.imports.count; i++) {
+        const char *symbol = code_info.imports.items[i];
         if (strcmp(symbol, "vprintf") == 0) continue;
         gpuc_text name = GPUC_ZEROED;
         gpuc_demangle_name(symbol, &name);
@@ -85,7 +84,7 @@ static gpuc_status gpuc_cu_check_imports(const gpuc_text *code, gpuc_log *log)
         if (status != GPUC_REJECTED) status = built_in ? GPUC_ABSENT : GPUC_REJECTED;
         gpuc_text_free(&name);
     }
-    gpuc_code_info_free(&image);
+    gpuc_code_info_free(&code_info);
     return status;
 }
 
@@ -99,10 +98,10 @@ static bool gpuc_cu_has_bitcode(gpuc_text *path, const char *folder, const char 
     return true;
 }
 
-static bool gpuc_cu_find_libdevice(gpuc_text *path)
+static bool gpuc_cu_find_libdevice(const gpuc_cu_device *device, gpuc_text *path)
 {
     gpuc_names roots = GPUC_ZEROED;
-    gpuc_cu_list_toolkits(false, &roots);
+    gpuc_cu_list_toolkits(&device->driver->vendor->toolkit, &roots);
     gpuc_add_word(&roots, "/usr/lib/cuda"); /* Debian's */
     bool found = false;
     for (size_t i = 0; i < roots.count && !found; i++)
@@ -143,7 +142,7 @@ static gpuc_status gpuc_cu_run_clang(const void *self, const char *standard, con
     gpuc_text_free(&errors.text);
     if (!status) status = gpuc_run_clang(&libclc->clang, to_ptx, &ranged, code, log);
     /* Later versions of libclc leave some functions to libdevice. */
-    if (!status && strstr(code->data, "__nv_") && gpuc_cu_find_libdevice(&libdevice)) {
+    if (!status && strstr(code->data, "__nv_") && gpuc_cu_find_libdevice(device, &libdevice)) {
         const char *const with_libdevice[] = {GPUC_CU_TO_PTX, GPUC_CU_LINK(libdevice.data), NULL};
         gpuc_text_truncate(code, 0);
         status = gpuc_run_clang(&libclc->clang, with_libdevice, &ranged, code, log);
@@ -164,8 +163,7 @@ static gpuc_status gpuc_cu_compile_by_clang(const gpuc_cu_device *device, const 
     return gpuc_build_opencl_c(&clang, desc, code, log);
 }
 
-/* In clang's resource folder, as from LLVM 22 on; under the prefix that clang is installed in; or the
- * system's. */
+/* libclc lies in clang's resource folder from LLVM 22 on, and else under clang's prefix or /usr. */
 static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
 {
     static const char *const files[] = {"lib/nvptx64-nvidia-cuda/libclc.bc",
@@ -173,11 +171,11 @@ static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
                                         "lib64/clc/nvptx64--nvidiacl.bc", "share/clc/nvptx64--nvidiacl.bc"};
     const char *clang = libclc->clang.path;
     const char *const command[] = {clang, "-print-resource-dir", NULL};
-    gpuc_text resources = GPUC_ZEROED, prefix = GPUC_ZEROED;
+    gpuc_text resources = GPUC_ZEROED;
     gpuc_text_log ignored = gpuc_new_text_log();
     gpuc_run_llvm_tool(command, "", 0, &resources, &ignored.log);
     gpuc_text_truncate(&resources, strcspn(gpuc_text_string(&resources), "\r\n"));
-    gpuc_text_printf(&prefix, "%.*s..", (int)(gpuc_path_name(clang) - clang), clang);
+    gpuc_text prefix = gpuc_new_text("%.*s..", (int)(gpuc_path_name(clang) - clang), clang);
     const char *const folders[] = {gpuc_text_string(&resources), prefix.data, "/usr"};
     bool found = false;
     for (size_t i = 0; i < GPUC_COUNT_OF(folders); i++)
@@ -190,9 +188,9 @@ static bool gpuc_cu_find_libclc_file(gpuc_cu_libclc *libclc)
     return found;
 }
 
-gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
+gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device GPUC_IMPL_MAYBE_UNUSED, gpuc_cu_route *route,
+                                gpuc_log *log)
 {
-    (void)device;
     gpuc_cu_libclc libclc = GPUC_ZEROED;
     if (gpuc_find_clang(NULL, &libclc.clang, log)) return GPUC_ABSENT;
     if (!gpuc_cu_find_libclc_file(&libclc)) {
@@ -200,9 +198,6 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device, gpuc_cu_route *rou
         return GPUC_ABSENT;
     }
     route->compile = gpuc_cu_compile_by_clang;
-    route->compiler = memcpy(GPUC_NEW(gpuc_cu_libclc, 1), &libclc, sizeof libclc);
-    route->name = "clang and libclc";
-    route->extensions = GPUC_CU_EXTENSIONS;
-    route->version = 12;
+    route->compiler = gpuc_copy_bytes(&libclc, sizeof libclc);
     return GPUC_OK;
 }

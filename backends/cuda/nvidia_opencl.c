@@ -124,9 +124,5 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
     }
     route->compile = gpuc_cu_compile_by_opencl;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_opencl, 1), &opencl, sizeof opencl);
-    route->name = "NVIDIA's OpenCL compiler";
-    route->extensions = GPUC_CU_EXTENSIONS " cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
-    route->version = 12;
-    route->has_signed_ids = true;
     return GPUC_OK;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     gpuc_text code;
-    gpuc_code_info image;
+    gpuc_code_info info;
     void *handle;
 } gpuc_cu_module;
 
@@ -23,14 +23,14 @@ typedef struct {
 
     /* OpenCL C only */
     void *range_address; /* NULL if no kernel asks for its range */
-    gpuc_cu_range range; /* what is there */
+    gpuc_cu_range range; /* the value at that address */
     const gpuc_cu_queue *last_queue;
 
     /* CUDA C++ only */
     char *source, *options, *folder;
     gpuc_names instances; /* the names that the module was compiled with */
     gpuc_names instance_symbols;
-    bool is_probed;
+    bool is_probed;    /* gpuc_cu_probe_all has run */
     bool is_given_out; /* the running test has a native handle into the module */
 } gpuc_cu_program;
 
@@ -38,19 +38,16 @@ struct gpuc_cu_kernel {
     gpuc_cu_program *program;
     char *symbol;
     void *function;
-    GPUC_LIST(gpuc_parameter) parameters;
-    bool has_parameters;
-    uint64_t cluster[3]; /* in groups; ones if it names none */
-    bool grid_counts_clusters;
+    gpuc_code_kernel declared; /* a copy that outlasts the module; zeros if only the driver can read that */
     size_t static_bytes;
     size_t allowed_dynamic_bytes; /* as last set on `function` */
     gpuc_cache_preference preference;
 };
 
-/* Reads the module's code and loads it. The driver's refusal of code that we compiled is its own fault. */
+/* Reads the module's code and loads it. GPUC_BROKEN if the driver refuses a binary that gpucheck compiled. */
 GPUC_INTERNAL gpuc_status gpuc_cu_load_module(const gpuc_cu_program *program, gpuc_cu_module *module,
                                               gpuc_log *log);
-/* Frees its memory; the handle is the caller's to unload. */
+/* Does not unload the handle. */
 GPUC_INTERNAL void gpuc_cu_free_module(gpuc_cu_module *module);
 /* Finds the range variable and every kernel in the program's present module. */
 GPUC_INTERNAL gpuc_status gpuc_cu_bind_program(gpuc_cu_program *program, gpuc_log *log);
@@ -65,6 +62,7 @@ GPUC_INTERNAL void gpuc_cu_release_kernel(gpuc_cu_kernel *kernel);
  * lasts until the next call. */
 GPUC_INTERNAL gpuc_status gpuc_cu_instantiate(gpuc_cu_program *program, const char *name, bool is_kernel,
                                               const char **symbol, gpuc_log *log);
+GPUC_INTERNAL void gpuc_cu_copy_parameters(gpuc_code_kernel *to, const gpuc_code_kernel *from);
 
 /* GPUC_OK once OpenCL C has been seen to get its ids, offsets and local memory right on this device. */
 GPUC_INTERNAL gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log);
@@ -79,5 +77,8 @@ GPUC_INTERNAL gpuc_status gpuc_cu_set_cache_preference(void *kernel, gpuc_cache_
                                                        gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cu_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
                                          gpuc_log *log);
+
+/* Fills the rest of a table that has its `name` and `open`, and returns it. */
+GPUC_INTERNAL const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend);
 
 #endif

@@ -1,11 +1,6 @@
 /* Chooses a device's OpenCL C compiler, and holds what the two that are built on clang share. */
 #include "backends/cuda/compile.h"
-#include "src/base/log.h"
-#include "src/compile/cache.h"
-#include "src/compile/ptx.h"
-#include "src/compile/standards.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
@@ -44,41 +39,35 @@ void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc)
     gpuc_text_append(source, desc->code, desc->size);
 }
 
-/* Returns whether it is the vendor's own compiler. */
+/* Returns whether it found the vendor's own compiler. */
 static bool gpuc_cu_search_route(const gpuc_cu_device *device, gpuc_cu_route *route)
 {
+    const gpuc_cu_vendor *vendor = device->driver->vendor;
     gpuc_text_log log = gpuc_new_text_log();
-    const bool hip = device->driver->hip;
-    gpuc_text_printf(&log.text, "OpenCL C needs %s\n",
-                     hip ? "comgr, which comes with ROCm"
-                         : "NVIDIA's OpenCL driver, or else clang and libclc");
-    route->status = (hip ? gpuc_cu_find_comgr : gpuc_cu_find_nvidia_opencl)(device, route, &log.log);
-    const bool is_own = !route->status;
-    if (!hip && route->status == GPUC_ABSENT) route->status = gpuc_cu_find_libclc(device, route, &log.log);
+    gpuc_text_printf(&log.text, "OpenCL C needs %s\n", vendor->opencl_advice);
+    route->status = GPUC_ABSENT;
+    for (size_t i = 0; i < GPUC_COUNT_OF(vendor->routes) && vendor->routes[i] && route->status == GPUC_ABSENT;
+         i++) {
+        route->kind = vendor->routes[i];
+        route->status = route->kind->find(device, route, &log.log);
+    }
     gpuc_text_free(&route->problem);
     route->problem = log.text;
-    return is_own;
+    return !route->status && route->kind == vendor->routes[0];
 }
 
+/* An empty entry in the cache says that the vendor's own compiler works, which spares loading it. */
 gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device)
 {
     if (device->route) return device->route;
-    gpuc_cu_route *route = device->route = GPUC_NEW(gpuc_cu_route, 1);
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, "route", NULL, &route->facts)) {
-        const char *at = route->facts.data;
-        route->name = gpuc_entry_take(&at);
-        route->extensions = gpuc_entry_take(&at);
-        route->version = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
-        route->capabilities = (uint32_t)strtoul(gpuc_entry_take(&at), NULL, 10);
-        route->has_signed_ids = *at == '1';
-    } else if (gpuc_cu_search_route(device, route)) {
-        gpuc_text_printf(&route->facts, "%s%c%s%c%u%c%u%c%d", route->name, 0, route->extensions, 0,
-                         (unsigned)route->version, 0, (unsigned)route->capabilities, 0,
-                         route->has_signed_ids);
-        gpuc_cache_keep(&ticket, &route->facts);
-    }
-    return route;
+    device->route = GPUC_NEW(gpuc_cu_route, 1);
+    device->route->kind = device->driver->vendor->routes[0];
+    gpuc_cache_entry entry;
+    if (!gpuc_cache_lookup(&entry, &device->cache, NULL, "route") &&
+        gpuc_cu_search_route(device, device->route))
+        gpuc_cache_save(&entry);
+    gpuc_cache_close(&entry, NULL, NULL);
+    return device->route;
 }
 
 static void gpuc_cu_mark_ptx(gpuc_text *code)
@@ -87,42 +76,41 @@ static void gpuc_cu_mark_ptx(gpuc_text *code)
     gpuc_text_printf(code, "\n// %s\n", gpuc_new_salt().option);
 }
 
-gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
-                                   gpuc_log *log)
+static gpuc_status gpuc_cu_run_route(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                                     gpuc_log *log)
 {
     gpuc_cu_route *route = device->route;
-    const char *name = route->name;
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, name, desc, code)) {
-        gpuc_detach_notes(code, log);
-        return GPUC_OK;
-    }
+    const char *name = route->kind->name;
     if (!route->compile && !gpuc_cu_search_route(device, route)) {
         gpuc_text_printf(&route->problem, "%s worked in an earlier run, and now does not\n", name);
         log->print(log, "%s", route->problem.data);
         return route->status = GPUC_BROKEN;
     }
-    gpuc_text_log said = gpuc_new_text_log();
-    gpuc_cache_suspend(true);
-    const gpuc_status status = route->compile(device, desc, code, &said.log);
-    gpuc_cache_suspend(false);
-    if (status) {
-        log->print(log, "%s", gpuc_text_string(&said.text));
-    } else {
-        if (!device->driver->hip) gpuc_cu_mark_ptx(code);
-        gpuc_attach_notes(code, &said.text);
-        gpuc_cache_keep(&ticket, code);
-        gpuc_detach_notes(code, log);
-    }
-    gpuc_text_free(&said.text);
+    const gpuc_status status = route->compile(device, desc, code, log);
+    if (!status && device->driver->vendor->quirks & GPUC_CU_COMPILES_PTX) gpuc_cu_mark_ptx(code);
     return status;
 }
 
-void gpuc_cu_put_marked_ptx(const gpuc_program_desc *desc, gpuc_text *code)
+gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code,
+                                   gpuc_log *log)
 {
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, "PTX", desc, code)) return;
-    gpuc_text_put(code, desc->code + (gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0));
-    gpuc_cu_mark_ptx(code);
-    gpuc_cache_keep(&ticket, code);
+    gpuc_cache_entry entry;
+    gpuc_status status = GPUC_OK;
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, device->route->kind->name)) {
+        status = gpuc_cu_run_route(device, desc, &entry.code, &entry.notes.log);
+        if (!status) gpuc_cache_save(&entry);
+    }
+    gpuc_cache_close(&entry, code, log);
+    return status;
+}
+
+void gpuc_cu_put_marked_ptx(const gpuc_cu_device *device, const gpuc_program_desc *desc, gpuc_text *code)
+{
+    gpuc_cache_entry entry;
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, "PTX")) {
+        gpuc_text_put(&entry.code, desc->code + (gpuc_starts_with(desc->code, "\xef\xbb\xbf") ? 3 : 0));
+        gpuc_cu_mark_ptx(&entry.code);
+        gpuc_cache_save(&entry);
+    }
+    gpuc_cache_close(&entry, code, NULL);
 }

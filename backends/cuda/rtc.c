@@ -1,10 +1,6 @@
 /* CUDA C++ through NVRTC and hipRTC. */
 #include "backends/cuda/compile.h"
-#include "backends/cuda/library.h"
-#include "src/base/log.h"
-#include "src/compile/cache.h"
 #include "src/compile/options.h"
-#include "src/compile/standards.h"
 #include "src/compile/toolchain.h"
 #include "src/os/system.h"
 
@@ -12,210 +8,78 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct gpuc_cu_rtc {
-    gpuc_cu_rtc_calls calls;
-    gpuc_status status;
-    gpuc_text remarks; /* why there is none; or a note, if it is not the one that the user named */
-    gpuc_text target;  /* as an option */
-    gpuc_names includes;
-};
-
 gpuc_status gpuc_cu_option_words(const gpuc_program_desc *desc, gpuc_names *words, gpuc_log *log)
 {
-    gpuc_names given = GPUC_ZEROED;
-    gpuc_add_word(&given, gpuc_new_salt().option);
-    if (desc->folder) {
-        gpuc_add_word(&given, "-I");
-        gpuc_add_word(&given, desc->folder);
-    }
-    const bool closed = gpuc_split_options(desc->options, &given);
-    if (!closed) log->print(log, "a double quote is left open in the options: %s\n", desc->options);
-    for (size_t i = 0; i < given.count; i++) {
-        gpuc_text word = GPUC_ZEROED;
-        gpuc_text_put(&word, given.items[i]);
-        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
-            gpuc_text_put(&word, given.items[++i]);
-        gpuc_add_word(words, gpuc_text_string(&word));
-        gpuc_text_free(&word);
-    }
-    gpuc_names_free(&given);
-    return closed ? GPUC_OK : GPUC_REJECTED;
+    gpuc_add_word(words, gpuc_new_salt().option);
+    if (desc->folder) *GPUC_PUSH(char *, *words) = gpuc_new_text("-I%s", desc->folder).data;
+    return gpuc_parse_options(desc->options, words, log);
 }
 
-const char *gpuc_cu_find_option(const gpuc_names *words, const char *prefix)
+gpuc_cu_target gpuc_cu_named_target(const char *options)
 {
-    for (size_t i = words->count; i-- > 0;)
-        if (gpuc_starts_with(words->items[i], prefix)) return words->items[i];
-    return NULL;
-}
-
-bool gpuc_cu_named_target(const char *options, gpuc_text *target)
-{
+    gpuc_cu_target target = {""};
     gpuc_names words = GPUC_ZEROED;
-    gpuc_split_options(options, &words);
-    for (size_t i = words.count; i-- > 0 && !target->size;) {
+    gpuc_parse_options(options, &words, NULL);
+    for (size_t i = words.count; i-- > 0 && !*target.name;) {
         char *word = words.items[i], *sign = strchr(word, '=');
         if (sign) *sign = '\0';
+        const char *value = sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "";
         if (gpuc_has_word("-arch --gpu-architecture --offload-arch", word))
-            gpuc_text_put(target, sign ? sign + 1 : i + 1 < words.count ? words.items[i + 1] : "");
+            snprintf(target.name, sizeof target.name, "%s", value);
     }
     gpuc_names_free(&words);
-    return target->size > 0;
+    return target;
 }
 
-/* Where toolkits, conda and pip keep the headers, seen from the compiler's folder; else in a named toolkit.
- */
-static void gpuc_cu_find_headers(bool hip, const char *home, gpuc_cu_rtc *rtc)
+/* Adds the include folder under `root` to the options, if it has the vendor's headers. */
+static void gpuc_cu_try_headers(const gpuc_cu_vendor *vendor, const char *root, const char *step,
+                                gpuc_names *includes)
 {
-    static const char *const folders[] = {"..", "../..", "../../cuda_runtime"};
-    /* These are packages of their own, updated apart. The whole folder may be /usr/include. */
-    static const char *const parts[] = {"",
-                                        "hip" GPUC_WHOLE_TREE,
-                                        "cccl" GPUC_WHOLE_TREE,
-                                        "cub" GPUC_WHOLE_TREE,
-                                        "cuda" GPUC_WHOLE_TREE,
-                                        "thrust" GPUC_WHOLE_TREE,
-                                        "nv" GPUC_WHOLE_TREE,
-                                        "crt" GPUC_WHOLE_TREE,
-                                        "cooperative_groups" GPUC_WHOLE_TREE};
-    const char *sample = hip ? "hip" : "cuda_fp16.h";
-    gpuc_names roots = GPUC_ZEROED;
-    gpuc_text option = GPUC_ZEROED;
-    const size_t own = GPUC_COUNT_OF(folders), count = own + gpuc_cu_list_toolkits(hip, &roots);
-    for (size_t i = 0; i < count && !rtc->includes.count; i++) {
-        gpuc_text_truncate(&option, 0);
-        gpuc_text_printf(&option, "-I%s%s/include/%s", i < own ? home : "",
-                         i < own ? folders[i] : roots.items[i - own], sample);
-        if (gpuc_os_path_kind(option.data + 2) == GPUC_PATH_MISSING) continue;
-        for (size_t k = 0; k < GPUC_COUNT_OF(parts); k++)
-            gpuc_toolchain_add(option.data + 2, parts[k]);
-        gpuc_text_truncate(&option, option.size - strlen(sample));
-        gpuc_add_word(&rtc->includes, option.data);
-        gpuc_text_put(&option, "cccl");
-        if (!hip) gpuc_add_word(&rtc->includes, option.data);
+    /* The cache watches these whole, as packages that are updated apart. The folder may be /usr/include. */
+    static const char *const packages[] = {"hip",    "cccl", "cub", "cuda",
+                                           "thrust", "nv",   "crt", "cooperative_groups"};
+    gpuc_text sample = gpuc_new_text("%s%s/include/%s", root, step, vendor->sample_header);
+    if (gpuc_os_path_kind(sample.data) != GPUC_PATH_MISSING) {
+        gpuc_toolchain_add(sample.data, "");
+        for (size_t i = 0; i < GPUC_COUNT_OF(packages); i++) {
+            char tree[64];
+            snprintf(tree, sizeof tree, "%s" GPUC_WHOLE_TREE, packages[i]);
+            gpuc_toolchain_add(sample.data, tree);
+        }
+        *GPUC_PUSH(char *, *includes) = gpuc_new_text("-I%s%s/include/", root, step).data;
+        if (vendor->inner_includes)
+            *GPUC_PUSH(char *, *includes) =
+                gpuc_new_text("-I%s%s/include/%s", root, step, vendor->inner_includes).data;
     }
-    gpuc_text_free(&option);
+    gpuc_text_free(&sample);
+}
+
+/* Looks where toolkits, conda and pip keep the headers, seen from the compiler's folder; then in each toolkit
+ * that a variable names. */
+static void gpuc_cu_find_headers(const gpuc_cu_vendor *vendor, const char *home, gpuc_names *includes)
+{
+    static const char *const steps[] = {"..", "../..", "../../cuda_runtime"};
+    gpuc_names roots = GPUC_ZEROED;
+    const size_t named = gpuc_cu_list_toolkits(&vendor->toolkit, &roots);
+    for (size_t i = 0; i < GPUC_COUNT_OF(steps) && !includes->count; i++)
+        gpuc_cu_try_headers(vendor, home, steps[i], includes);
+    for (size_t i = 0; i < named && !includes->count; i++)
+        gpuc_cu_try_headers(vendor, roots.items[i], "", includes);
     gpuc_names_free(&roots);
 }
 
-/* NVRTC opens this by its bare name, which fails off the search path in pip's layout and under ASan. */
-static void gpuc_cu_load_nvidia_built_ins(const char *home)
+static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device, gpuc_cu_search *search)
 {
-    gpuc_names files = GPUC_ZEROED;
-    gpuc_os_list_folder(home, &files);
-    for (size_t i = 0; i < files.count; i++) {
-        if (!gpuc_starts_with(files.items[i], GPUC_OS_PICK("libnvrtc-builtins.so.", "nvrtc-builtins64_")))
-            continue;
-        gpuc_text path = GPUC_ZEROED, ignored = GPUC_ZEROED;
-        gpuc_text_printf(&path, "%s%s", home, files.items[i]);
-        gpuc_os_library(path.data, &ignored);
-        gpuc_text_free(&ignored);
-        gpuc_text_free(&path);
-    }
-    gpuc_names_free(&files);
-}
-
-static void gpuc_cu_add_nvrtc_places(gpuc_cu_search *search, int newest, int oldest)
-{
-    gpuc_text files = GPUC_ZEROED;
-    /* All of 11.2 to 11.8 are named 11.2. */
-    for (int major = newest; major >= oldest; major--)
-        gpuc_text_printf(&files, GPUC_OS_PICK("libnvrtc.so.%d%s ", "nvrtc64_%d%s_0.dll "), major,
-                         major == 11 ? GPUC_OS_PICK(".2", "2") : GPUC_OS_PICK("", "0"));
-    gpuc_cu_add_places(search, false, gpuc_text_string(&files), NULL);
-    gpuc_text_free(&files);
-}
-
-static void gpuc_cu_add_rtc_places(const gpuc_cu_driver *driver, gpuc_cu_search *search)
-{
-    if (!driver->hip) {
-        /* A driver cannot load the output of a later major version. */
-        gpuc_cu_add_nvrtc_places(search, driver->major, 11);
-        return;
-    }
-    gpuc_text files = GPUC_ZEROED;
-    gpuc_text_printf(&files, GPUC_OS_PICK("libhiprtc.so.%d", "hiprtc%04d.dll"),
-                     GPUC_OS_PICK(driver->major, driver->major * 100 + driver->minor));
-    gpuc_cu_put_sdk_names(&files, "hiprtc", driver->major);
-    gpuc_cu_add_places(search, true, files.data, (gpuc_function)driver->calls.init);
-    gpuc_text_free(&files);
-    /* Early in ROCm 5 it is part of the runtime. */
-    const char *runtime = gpuc_os_library_file((gpuc_function)driver->calls.init);
-    if (runtime) gpuc_add_word(&search->places, runtime);
-}
-
-/* The newest architecture that it knows and that is not after `wanted`, or 0. */
-static int gpuc_cu_nearest_target(const gpuc_cu_rtc_calls *calls, int wanted)
-{
-    int known[256], count = 0, best = 0;
-    if (calls->target_count(&count) || count > (int)GPUC_COUNT_OF(known) || calls->targets(known)) count = 0;
-    for (int i = 0; i < count; i++)
-        if (known[i] <= wanted) best = GPUC_MAX(best, known[i]);
-    return best;
-}
-
-#define GPUC_CU_RTC_ROWS(X) GPUC_CU_RTC_CALLS(X) GPUC_CU_NVRTC_CALLS(X)
-
-/* A named NVRTC wins, and then the one that comes nearest to the device. If it does not know the device, it
- * makes PTX for an older one, which the driver compiles. */
-static void gpuc_cu_choose_nvrtc(const gpuc_cu_device *device, gpuc_cu_search *search, gpuc_cu_rtc *rtc)
-{
-    static const char *const names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_CUDA_NAME)};
-    const int wanted = gpuc_cu_architecture(device);
-    gpuc_cu_rtc_calls calls;
-    int best = 0;
-    bool is_named = false;
-    while (best != wanted && !is_named &&
-           (rtc->status = gpuc_cu_load_next(search, names, "", &calls, sizeof calls)) == GPUC_OK) {
-        const int target = gpuc_cu_nearest_target(&calls, wanted);
-        if (!target)
-            gpuc_text_printf(&search->tried, "%s cannot build for %s\n",
-                             search->places.items[search->next - 1], device->target);
-        if (target <= best) continue;
-        best = target;
-        rtc->calls = calls;
-        is_named = search->next <= search->named;
-    }
-    if (best) rtc->status = GPUC_OK;
-    gpuc_text_printf(&rtc->target, "--gpu-architecture=%s_%d", best == wanted ? "sm" : "compute", best);
-    if (is_named) return;
-
-    gpuc_cu_search later = GPUC_ZEROED;
-    gpuc_cu_add_nvrtc_places(&later, device->driver->major + 4, device->driver->major + 1);
-    if (later.named || (!best && gpuc_cu_load_next(&later, names, "", &calls, sizeof calls) == GPUC_OK))
-        gpuc_text_printf(&search->tried, "%s is too new for the driver, which is for CUDA %s\n",
-                         later.places.items[later.named ? 0 : later.next - 1], device->driver->version);
-    if (best && search->named + later.named > 0)
-        gpuc_text_printf(&rtc->remarks, "built by %s, since %s",
-                         gpuc_os_library_file((gpuc_function)rtc->calls.compile), search->tried.data);
-    gpuc_cu_end_search(&later);
-}
-
-static gpuc_cu_rtc *gpuc_cu_find_rtc(const gpuc_cu_device *device)
-{
-    static const char *const hip_names[] = {GPUC_CU_RTC_ROWS(GPUC_CU_AS_HIP_NAME)};
-    const bool hip = device->driver->hip;
+    const gpuc_cu_vendor *vendor = device->driver->vendor;
     gpuc_cu_rtc *rtc = GPUC_NEW(gpuc_cu_rtc, 1);
-    gpuc_cu_search search = GPUC_ZEROED;
     gpuc_text home = GPUC_ZEROED;
-    gpuc_cu_add_rtc_places(device->driver, &search);
-    if (hip) {
-        rtc->status = gpuc_cu_load_next(&search, hip_names, "", &rtc->calls, sizeof rtc->calls);
-        gpuc_text_printf(&rtc->target, "--offload-arch=%s", device->target);
-    } else {
-        gpuc_cu_choose_nvrtc(device, &search, rtc);
-    }
-    if (rtc->status) {
-        gpuc_text_printf(&rtc->remarks,
-                         "CUDA C++ needs %s: install it, or set %s to its toolkit's folder\n%s",
-                         hip ? "hipRTC, which comes with ROCm" : "NVRTC, from CUDA 11.2 or later",
-                         hip ? "ROCM_PATH" : "CUDA_HOME", gpuc_text_string(&search.tried));
-    } else if (gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home)) {
-        gpuc_cu_find_headers(hip, home.data, rtc);
-        if (!hip) gpuc_cu_load_nvidia_built_ins(home.data);
-    }
+    rtc->status = vendor->load_rtc(device, search, rtc);
+    if (rtc->status)
+        gpuc_text_printf(&rtc->remarks, "CUDA C++ needs %s to its toolkit's folder\n%s", vendor->rtc_advice,
+                         gpuc_text_string(&search->tried));
+    else if (gpuc_cu_library_folder((gpuc_function)rtc->calls.compile, &home))
+        gpuc_cu_find_headers(vendor, home.data, &rtc->includes);
     gpuc_text_free(&home);
-    gpuc_cu_end_search(&search);
     return rtc;
 }
 
@@ -247,7 +111,7 @@ static void gpuc_cu_print_errors(const char *errors, gpuc_log *log)
     while (*errors) {
         const size_t size = strcspn(errors, "\n");
         const char *end = *errors == ' ' ? NULL : (const char *)memchr(errors, ')', size), *line = end;
-        while (line && line > errors && line[-1] >= '0' && line[-1] <= '9')
+        while (line && line > errors && GPUC_IS_DIGIT(line[-1]))
             line--;
         if (line != end && line > errors && line[-1] == '(' && end[1] == ':') {
             log->print(log, "%.*s:%.*s", (int)(line - 1 - errors), errors, (int)(end - line), line);
@@ -287,10 +151,8 @@ static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_progra
                                        gpuc_names *words, gpuc_log *log)
 {
     const gpuc_status status = gpuc_cu_option_words(desc, words, log);
-    gpuc_text target = GPUC_ZEROED;
-    if (!gpuc_cu_named_target(desc->options, &target)) gpuc_add_word(words, rtc->target.data);
-    gpuc_text_free(&target);
-    if (!gpuc_cu_find_option(words, "-std") && !gpuc_cu_find_option(words, "--std"))
+    if (!*gpuc_cu_named_target(desc->options).name) gpuc_add_word(words, rtc->target.data);
+    if (!gpuc_last_option(words, "-std") && !gpuc_last_option(words, "--std"))
         gpuc_add_word(words, "-std=c++17");
     for (size_t i = 0; i < rtc->includes.count; i++)
         gpuc_add_word(words, rtc->includes.items[i]);
@@ -298,12 +160,12 @@ static gpuc_status gpuc_cu_rtc_options(const gpuc_cu_rtc *rtc, const gpuc_progra
 }
 
 static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_program_desc *desc,
-                                       const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
-                                       gpuc_log *log)
+                                       const gpuc_names *names, gpuc_cache_entry *result)
 {
-    /* What kernels need of these is built in, and the files are for host compilers. */
-    static const char *const headers[] = {"cuda_runtime.h", "hip/hip_runtime.h"}, *const empty[] = {"\n",
-                                                                                                    "\n"};
+    /* These headers are replaced by empty ones: they are for host compilers, and the rest is built in. */
+    static const char *const headers[] = {"cuda_runtime.h", "hip/hip_runtime.h"};
+    static const char *const empty[] = {"\n", "\n"};
+    gpuc_log *log = &result->notes.log;
     gpuc_names options = GPUC_ZEROED;
     void *program = NULL;
     /* NVRTC looks for headers beside this name first. hipRTC makes a file of it in a folder of its own. */
@@ -315,11 +177,11 @@ static gpuc_status gpuc_cu_rtc_compile(const gpuc_cu_rtc *rtc, const gpuc_progra
         status = GPUC_CU_RTC_CALL(rtc, create, (&program, desc->code, file.data, 2, empty, headers), log);
     for (size_t i = 0; i < names->count && !status; i++)
         status = GPUC_CU_RTC_CALL(rtc, add_name, (program, names->items[i]), log);
-    if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, code, log);
+    if (!status) status = gpuc_cu_rtc_build(rtc, program, &options, &result->code, log);
     for (size_t i = 0; i < names->count && !status; i++) {
         const char *symbol = NULL;
         const bool known = rtc->calls.lowered_name(program, names->items[i], &symbol) == 0 && symbol;
-        gpuc_add_word(symbols, known ? symbol : "");
+        gpuc_add_word(&result->facts, known ? symbol : "");
     }
     if (program && GPUC_CU_RTC_CALL(rtc, destroy, (&program), log)) status = GPUC_BROKEN;
     gpuc_names_free(&options);
@@ -331,16 +193,15 @@ static bool gpuc_cu_rtc_builds_trial(const gpuc_cu_rtc *rtc, const char *options
 {
     static const char trial[] = "__global__ void empty() {}\n";
     const gpuc_program_desc desc = {GPUC_CUDA_CPP, trial, sizeof trial - 1, options, NULL};
-    gpuc_names none = GPUC_ZEROED;
-    gpuc_text code = GPUC_ZEROED;
-    gpuc_text_log ignored = gpuc_new_text_log();
-    const bool builds = gpuc_cu_rtc_compile(rtc, &desc, &none, &none, &code, &ignored.log) == GPUC_OK;
-    gpuc_text_free(&code);
-    gpuc_text_free(&ignored.text);
+    const gpuc_names none = GPUC_ZEROED;
+    gpuc_cache_entry result = GPUC_ZEROED;
+    result.notes = gpuc_new_text_log();
+    const bool builds = gpuc_cu_rtc_compile(rtc, &desc, &none, &result) == GPUC_OK;
+    gpuc_cache_close(&result, NULL, NULL);
     return builds;
 }
 
-/* Such as sm_90a or compute_120. Anything else is a slip, and no architecture that NVRTC may lack. */
+/* Such as sm_90a or compute_120. Anything else is a misspelling, and not an architecture that NVRTC lacks. */
 static bool gpuc_cu_is_nvidia_target(const char *target)
 {
     if (!gpuc_starts_with(target, "sm_") && !gpuc_starts_with(target, "compute_")) return false;
@@ -348,25 +209,25 @@ static bool gpuc_cu_is_nvidia_target(const char *target)
     return variant - number >= 2 && (!*variant || gpuc_has_word("a f", variant));
 }
 
-/* A refusal says something of the source only if the compiler takes an empty kernel for the same target. */
+/* The source is to blame for a refusal only if the compiler takes an empty kernel for the same target. */
 static gpuc_status gpuc_cu_judge_refusal(const gpuc_cu_device *device, const char *target, gpuc_log *log)
 {
-    const bool hip = device->driver->hip;
+    const bool lists_targets = device->rtc->calls.targets != NULL;
     if (!gpuc_cu_rtc_builds_trial(device->rtc, "")) {
-        log->print(log, "%s cannot build even an empty kernel for %s\n", hip ? "hipRTC" : "NVRTC",
+        log->print(log, "%s cannot build even an empty kernel for %s\n", device->driver->vendor->rtc_name,
                    device->target);
         /* hipRTC may be older than the device. NVRTC has said that it knows the target. */
-        return hip ? GPUC_ABSENT : GPUC_BROKEN;
+        return lists_targets ? GPUC_BROKEN : GPUC_ABSENT;
     }
-    char option[64];
+    char option[sizeof(gpuc_cu_target) + 8];
     snprintf(option, sizeof option, "-arch=%s", target);
-    if (hip || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
+    if (!lists_targets || !gpuc_cu_is_nvidia_target(target) || gpuc_cu_rtc_builds_trial(device->rtc, option))
         return GPUC_REJECTED;
     log->print(log, "this version of NVRTC has no architecture %s\n", target);
     return GPUC_ABSENT;
 }
 
-/* Whether it is one processor, such as gfx90a, and not the device's. hipRTC crashes on one that it lacks. */
+/* Whether the target is one AMD processor, such as gfx90a, and not the device's. */
 static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char *target)
 {
     const size_t size = strcspn(target, ":");
@@ -375,63 +236,51 @@ static bool gpuc_cu_is_other_processor(const gpuc_cu_device *device, const char 
            (size != strcspn(device->target, ":") || strncmp(target, device->target, size) != 0);
 }
 
-static gpuc_status gpuc_cu_run_rtc(gpuc_cu_device *device, const gpuc_program_desc *desc,
-                                   const gpuc_names *names, gpuc_names *symbols, gpuc_text *code,
-                                   gpuc_log *log)
+/* Fills the entry with the code, a symbol for each name as its facts, and the notes. */
+static gpuc_status gpuc_cu_run_rtc(const gpuc_cu_device *device, const gpuc_program_desc *desc,
+                                   const gpuc_names *names, gpuc_cache_entry *entry)
 {
-    if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device);
     const gpuc_cu_rtc *rtc = device->rtc;
+    gpuc_log *log = &entry->notes.log;
     log->print(log, "%s", gpuc_text_string(&rtc->remarks));
     if (rtc->status) return rtc->status;
 
-    gpuc_text target = GPUC_ZEROED;
-    gpuc_status status = GPUC_ABSENT;
+    const gpuc_cu_target target = gpuc_cu_named_target(desc->options);
     const char *older = strstr(rtc->target.data, "compute_");
-    if (!gpuc_cu_named_target(desc->options, &target) && older)
+    if (!*target.name && older)
         log->print(log, "built for %s, since %s does not know %s\n", older,
                    gpuc_os_library_file((gpuc_function)rtc->calls.compile), device->target);
-    if (device->driver->hip && gpuc_cu_is_other_processor(device, gpuc_text_string(&target)))
+    if (device->driver->vendor->quirks & GPUC_CU_RTC_CRASHES_ON_TARGET &&
+        gpuc_cu_is_other_processor(device, target.name)) {
         log->print(log, "the code is for another device than %s\n", device->target);
-    else
-        status = gpuc_cu_rtc_compile(rtc, desc, names, symbols, code, log);
-    if (status == GPUC_REJECTED) status = gpuc_cu_judge_refusal(device, gpuc_text_string(&target), log);
-    gpuc_text_free(&target);
-    return status;
+        return GPUC_ABSENT;
+    }
+    const gpuc_status status = gpuc_cu_rtc_compile(rtc, desc, names, entry);
+    return status == GPUC_REJECTED ? gpuc_cu_judge_refusal(device, target.name, log) : status;
 }
 
-/* An entry is the symbols, the code and the notes. Its key has the places, so that a new toolkit is noticed.
- */
 gpuc_status gpuc_cu_compile_cpp(gpuc_cu_device *device, const gpuc_program_desc *desc,
                                 const gpuc_names *names, gpuc_names *symbols, gpuc_text *code, gpuc_log *log)
 {
-    gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
+    /* The compiler's possible places are part of the key, so that a new toolkit is noticed. */
+    gpuc_text what = gpuc_new_text("CUDA C++");
     gpuc_cu_search search = GPUC_ZEROED;
-    gpuc_cu_add_rtc_places(device->driver, &search);
-    gpuc_text_put(&what, "CUDA C++");
+    device->driver->vendor->add_rtc_places(device->driver, &search);
     for (size_t i = 0; i < search.places.count; i++)
         gpuc_text_printf(&what, "\n%s", search.places.items[i]);
     for (size_t i = 0; i < names->count; i++)
         gpuc_text_printf(&what, "\n%zu %s", strlen(names->items[i]), names->items[i]);
-    gpuc_cache_ticket ticket;
-    gpuc_text_log said = gpuc_new_text_log();
+    gpuc_cache_entry entry;
     gpuc_status status = GPUC_OK;
-    if (gpuc_cache_find(&ticket, what.data, desc, &entry)) {
-        gpuc_detach_notes(&entry, log);
-        const char *at = entry.data;
-        for (size_t i = 0; i < names->count; i++)
-            gpuc_add_word(symbols, gpuc_entry_take(&at));
-        gpuc_text_append(code, at, entry.size - (size_t)(at - entry.data));
-    } else if ((status = gpuc_cu_run_rtc(device, desc, names, symbols, code, &said.log)) == GPUC_OK) {
-        for (size_t i = symbols->count - names->count; i < symbols->count; i++)
-            gpuc_entry_put(&entry, symbols->items[i]);
-        gpuc_text_append(&entry, code->data, code->size);
-        gpuc_attach_notes(&entry, &said.text);
-        gpuc_cache_keep(&ticket, &entry);
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, what.data)) {
+        if (!device->rtc) device->rtc = gpuc_cu_find_rtc(device, &search);
+        status = gpuc_cu_run_rtc(device, desc, names, &entry);
+        if (!status) gpuc_cache_save(&entry);
     }
-    log->print(log, "%s", gpuc_text_string(&said.text));
+    for (size_t i = 0; symbols && i < entry.facts.count; i++)
+        gpuc_add_word(symbols, entry.facts.items[i]);
+    gpuc_cache_close(&entry, code, log);
     gpuc_cu_end_search(&search);
-    gpuc_text_free(&said.text);
     gpuc_text_free(&what);
-    gpuc_text_free(&entry);
     return status;
 }

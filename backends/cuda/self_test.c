@@ -1,14 +1,11 @@
 /* OpenCL C runs here by conventions that no vendor documents, so a kernel must first show that they hold. */
-#include "backends/cuda/compile.h"
 #include "backends/cuda/program.h"
-#include "src/base/log.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* It runs on 6 x 6 x 10 items in groups of 2 x 3 x 2. Each writes six words for each dimension, and six more.
- */
+/* There are 6 x 6 x 10 items in groups of 2 x 3 x 2. Each writes six words a dimension, and six more. */
 enum {
     GPUC_CU_PROOF_ITEMS = 360,
     GPUC_CU_PROOF_GROUP = 12,
@@ -73,7 +70,7 @@ static gpuc_status gpuc_cu_run_proof(gpuc_cu_context *context, void *kernel, uin
     gpuc_cu_queue queue = {driver, NULL, {NULL, NULL}};
     gpuc_status status = GPUC_CU_CALL(driver, fill, (memory, GPUC_CU_PROOF_SEED, words + 1, NULL), log);
 
-    /* A small grid has it launched in parts. */
+    /* Pretending that the device's grid is small tests the launch in parts too. */
     int *grid = &context->device->limits[GPUC_CU_GRID_X], real[3];
     memcpy(real, grid, sizeof real);
     grid[0] = 2, grid[1] = 1, grid[2] = 3;
@@ -101,7 +98,7 @@ static gpuc_status gpuc_cu_test_route(gpuc_cu_context *context, gpuc_log *log)
     if (memory && GPUC_CU_CALL(context->driver, release, (memory), log)) status = GPUC_BROKEN;
     if (kernel) gpuc_cu_release_kernel((gpuc_cu_kernel *)kernel);
     if (program && gpuc_cu_release_program((gpuc_cu_program *)program, log)) status = GPUC_BROKEN;
-    /* Wrong results may as well be the driver's fault as ours, and must not pass for a skip. */
+    /* Wrong results may be the driver's fault, so they must fail the test and not skip it. */
     return status == GPUC_REJECTED ? GPUC_BROKEN : status;
 }
 
@@ -111,7 +108,7 @@ gpuc_status gpuc_cu_prove_route(gpuc_cu_context *context, gpuc_log *log)
     if (!route->status && !route->is_proven) {
         gpuc_text_log proof = gpuc_new_text_log();
         gpuc_text_printf(&proof.text, "OpenCL C through %s failed its self-test on this device\n",
-                         route->name);
+                         route->kind->name);
         route->status = gpuc_cu_test_route(context, &proof.log);
         route->is_proven = !route->status;
         gpuc_text_free(&route->problem);

@@ -125,7 +125,7 @@ enum {
 
 #define GPUC_ZE_GLOBAL_OFFSET_EXP_NAME "ZE_experimental_global_offset"
 
-/* How nearly every struct opens. */
+/* Nearly every struct starts with these fields. */
 #define GPUC_ZE_TAGGED \
     uint32_t stype;    \
     const void *pNext

@@ -1,9 +1,7 @@
-#include "backends/level_zero/compile.h"
+/* OpenCL C to SPIR-V, by libocloc or by clang. */
+#include "backends/level_zero/program.h"
 #include "backends/library.h"
-#include "src/base/log.h"
-#include "src/compile/cache.h"
 #include "src/compile/options.h"
-#include "src/compile/spirv.h"
 #include "src/compile/standards.h"
 #include "src/os/system.h"
 
@@ -58,7 +56,7 @@ static struct {
 
 static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
 {
-    if (device->properties.vendorId != GPUC_ZE_INTEL || device->ocloc_fails) return false;
+    if (!(device->quirks & GPUC_ZE_HAS_OCLOC) || device->ocloc_fails) return false;
     if (!gpuc_ocloc.tried) {
         gpuc_text_log ignored = gpuc_new_text_log();
         void *library = NULL;
@@ -75,34 +73,30 @@ static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
     return is_loaded;
 }
 
-/* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line.
- * False if a quote is left open. */
-static bool gpuc_ze_word_for_ocloc(const char *standard, const gpuc_program_desc *desc, gpuc_text *options,
-                                   gpuc_text *code)
+/* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line. */
+static gpuc_status gpuc_ze_make_ocloc_input(const char *standard, const gpuc_program_desc *desc,
+                                            gpuc_text *options, gpuc_text *code, gpuc_log *log)
 {
+    gpuc_names words = GPUC_ZEROED;
+    if (gpuc_parse_options(desc->options, &words, log)) {
+        gpuc_names_free(&words);
+        return GPUC_REJECTED;
+    }
     /* -s says where the source lies. Without it, a header in the working folder hides one in the source's. */
     if (desc->folder)
         gpuc_text_printf(options, "-s \"%s/gpucheck-source.cl\" -I \"%s\"", desc->folder, desc->folder);
-    gpuc_names words = GPUC_ZEROED;
-    const bool closed = gpuc_split_options(desc->options, &words);
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (gpuc_starts_with(word, "-cl-std=")) {
+        const char *word = words.items[i], *folder = gpuc_value_after(word, "-I");
+        const char *quote = strpbrk(word, " \t") ? "\"" : "";
+        if (gpuc_starts_with(word, "-cl-std="))
             standard = word;
-        } else if (gpuc_starts_with(word, "-D") && (word[2] || i + 1 < words.count)) {
-            const char *name = word[2] ? word + 2 : words.items[++i], *value = name + strcspn(name, "=");
-            gpuc_text_printf(code, "#define %.*s %s\n", (int)(value - name), name, *value ? value + 1 : "1");
-        } else if (gpuc_starts_with(word, "-U") && (word[2] || i + 1 < words.count)) {
-            gpuc_text_printf(code, "#undef %s\n", word[2] ? word + 2 : words.items[++i]);
-        } else {
-            const char *quote = strpbrk(word, " \t") ? "\"" : "";
-            gpuc_text_printf(options, " %s%s%s", quote, word, quote);
-        }
+        else if (!gpuc_put_macro_line(code, word))
+            gpuc_text_printf(options, " %s%s%s%s", folder ? "-I " : "", quote, folder ? folder : word, quote);
     }
     gpuc_text_printf(options, " %s", standard);
     gpuc_text_append(code, desc->code, desc->size);
     gpuc_names_free(&words);
-    return closed;
+    return GPUC_OK;
 }
 
 static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, const gpuc_program_desc *desc,
@@ -113,12 +107,7 @@ static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, con
     char id[16];
     snprintf(id, sizeof id, "0x%04x", (unsigned)device->properties.deviceId);
     gpuc_text options = GPUC_ZEROED, code = GPUC_ZEROED;
-    if (!gpuc_ze_word_for_ocloc(standard, desc, &options, &code)) {
-        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
-        gpuc_text_free(&options);
-        gpuc_text_free(&code);
-        return GPUC_REJECTED;
-    }
+    if (gpuc_ze_make_ocloc_input(standard, desc, &options, &code, log)) return GPUC_REJECTED;
     const char *file = "kernel.cl";
     const char *command[] = {"ocloc",     "compile", "-q", "-file",    file,
                              "-spv_only", "-device", id,   "-options", options.data};
@@ -165,8 +154,7 @@ static gpuc_status gpuc_ze_run_clang(const void *self, const char *standard, con
                                      gpuc_text *spirv, gpuc_log *log)
 {
     const gpuc_ze_device *device = (const gpuc_ze_device *)self;
-    gpuc_text features = GPUC_ZEROED, bitcode = GPUC_ZEROED;
-    gpuc_text_put(&features, "-cl-ext=-all");
+    gpuc_text features = gpuc_new_text("-cl-ext=-all"), bitcode = GPUC_ZEROED;
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++)
         if (!(gpuc_ze_features[i].needs & ~device->capabilities))
             gpuc_text_printf(&features, ",+%s", gpuc_ze_features[i].name);
@@ -219,31 +207,25 @@ static gpuc_status gpuc_ze_run_compiler(gpuc_ze_device *device, const gpuc_progr
     return status;
 }
 
-/* An entry is the module, its notes, and a byte that says whether ocloc had failed. */
 gpuc_status gpuc_ze_compile(gpuc_ze_device *device, const gpuc_program_desc *desc, gpuc_text *spirv,
                             gpuc_log *log)
 {
-    gpuc_cache_ticket ticket;
-    if (!gpuc_cache_find(&ticket, "SPIR-V", desc, spirv)) {
-        gpuc_text_log said = gpuc_new_text_log();
-        const gpuc_status status = gpuc_ze_run_compiler(device, desc, spirv, &said);
-        if (status) log->print(log, "%s", gpuc_text_string(&said.text));
-        if (!status) gpuc_attach_notes(spirv, &said.text);
-        gpuc_text_free(&said.text);
-        if (status) return status;
-        gpuc_text_put(spirv, device->ocloc_fails ? "1" : "0");
-        gpuc_cache_keep(&ticket, spirv);
+    gpuc_cache_entry entry;
+    gpuc_status status = GPUC_OK;
+    if (!gpuc_cache_lookup(&entry, &device->cache, desc, "SPIR-V")) {
+        status = gpuc_ze_run_compiler(device, desc, &entry.code, &entry.notes);
+        if (!status && device->ocloc_fails) gpuc_add_word(&entry.facts, "ocloc fails");
+        if (!status) gpuc_cache_save(&entry);
     }
-    if (spirv->data[spirv->size - 1] == '1') {
+    if (entry.facts.count) {
         device->ocloc_fails = true;
         log->print(log, "built by clang, since libocloc cannot build even an empty kernel for this device\n");
     }
-    gpuc_text_truncate(spirv, spirv->size - 1);
-    gpuc_detach_notes(spirv, log);
-    return GPUC_OK;
+    gpuc_cache_close(&entry, spirv, log);
+    return status;
 }
 
-/* Each feature that the compiler has becomes a kernel, whose name tells of it. */
+/* Compiles a source in which each feature that the compiler has becomes a kernel named has_FEATURE. */
 static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_code_info *module, gpuc_log *log)
 {
     gpuc_text source = GPUC_ZEROED, spirv = GPUC_ZEROED;
@@ -256,13 +238,6 @@ static gpuc_status gpuc_ze_probe_features(gpuc_ze_device *device, gpuc_code_info
     gpuc_text_free(&source);
     gpuc_text_free(&spirv);
     return status;
-}
-
-static bool gpuc_ze_probe_found(const gpuc_code_info *module, const char *feature)
-{
-    for (size_t i = 0; i < module->kernels.count; i++)
-        if (strcmp(module->kernels.items[i].symbol + strlen("has_"), feature) == 0) return true;
-    return false;
 }
 
 /* A feature is listed only if both the device and the compiler have it. */
@@ -281,7 +256,9 @@ gpuc_status gpuc_ze_describe_features(void *context, gpuc_device_info *info, gpu
     for (size_t i = 0; i < GPUC_COUNT_OF(gpuc_ze_features); i++) {
         const char *name = gpuc_ze_features[i].name;
         probed |= gpuc_ze_features[i].needs;
-        if (gpuc_ze_features[i].needs & ~offered || !gpuc_ze_probe_found(&module, name)) continue;
+        char kernel[64];
+        snprintf(kernel, sizeof kernel, "has_%s", name);
+        if (gpuc_ze_features[i].needs & ~offered || !gpuc_code_find_symbol(&module, kernel)) continue;
         found |= gpuc_ze_features[i].needs;
         gpuc_text *list = name[0] == '_' ? &device->features : &device->extensions;
         gpuc_text_printf(list, "%s%s", list->size ? " " : "", name);

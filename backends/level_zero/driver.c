@@ -1,6 +1,5 @@
 #include "backends/level_zero/driver.h"
 #include "backends/library.h"
-#include "src/base/log.h"
 #include "src/os/system.h"
 
 #include <stdio.h>
@@ -9,7 +8,7 @@
 
 typedef GPUC_LIST(gpuc_ze_device) gpuc_ze_devices;
 
-/* Of drivers, and of one driver's devices. */
+/* The most drivers that are listed, and the most devices of each. */
 #define GPUC_ZE_MOST_LISTED 256U
 
 gpuc_ze_loader *gpuc_ze(void)
@@ -18,11 +17,10 @@ gpuc_ze_loader *gpuc_ze(void)
     return &loader;
 }
 
-const char *gpuc_ze_error_name(void *context, int64_t code)
+static const char *gpuc_ze_error_name(void *context GPUC_IMPL_MAYBE_UNUSED, int64_t code)
 {
 #define GPUC_ZE_AS_CASE(name, value) \
     case value: return "ZE_RESULT_ERROR_" #name;
-    (void)context;
     switch (code) {
         GPUC_ZE_ERRORS(GPUC_ZE_AS_CASE)
     case 0: return "ZE_RESULT_SUCCESS";
@@ -68,7 +66,7 @@ static gpuc_status gpuc_ze_find_loader(const char *own, gpuc_log *log)
     return status;
 }
 
-/* The loader passes over a driver that is installed and does not load, and says nothing. */
+/* Reports a driver that is installed and does not load, which the loader would pass over in silence. */
 static gpuc_status gpuc_ze_check_drivers(gpuc_log *log)
 {
     const char *list = gpuc_os_variable("ZE_ENABLE_ALT_DRIVERS");
@@ -143,7 +141,8 @@ static gpuc_status gpuc_ze_find_devices(gpuc_ze_devices *devices, gpuc_log *log)
     return GPUC_ABSENT;
 }
 
-gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
+static gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                                gpuc_log *log)
 {
     if (desc->validate) {
         /* Not ZE_ENABLE_HANDLE_LIFETIME: with it, loader 1.33 refuses every launch on an immediate list. */
@@ -254,22 +253,42 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
     return GPUC_OK;
 }
 
+static void gpuc_ze_find_quirks(gpuc_ze_device *device)
+{
+    static const struct {
+        uint32_t vendor_id; /* 0 for every vendor */
+        const char *vendor;
+        uint32_t api_before; /* the first API version that does not have them */
+        uint32_t quirks;
+    } rows[] = {/* Seen in driver 22.43. */
+                {0x8086, "Intel", UINT32_MAX,
+                 GPUC_ZE_HAS_OCLOC | GPUC_ZE_TAKES_SALT | GPUC_ZE_TAKES_CL_OPTIONS | GPUC_ZE_HIDES_VARIABLES},
+                {0, NULL, 1 << 16 | 7, GPUC_ZE_SYNCHRONOUS}};
+    snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)device->properties.vendorId);
+    for (size_t i = 0; i < GPUC_COUNT_OF(rows); i++) {
+        if (rows[i].vendor_id && rows[i].vendor_id != device->properties.vendorId) continue;
+        if (rows[i].vendor) snprintf(device->vendor, sizeof device->vendor, "%s", rows[i].vendor);
+        if (device->api_version < rows[i].api_before) device->quirks |= rows[i].quirks;
+    }
+    if (!gpuc_ze()->zeCommandListHostSynchronize) device->quirks |= GPUC_ZE_SYNCHRONOUS;
+}
+
 static gpuc_status gpuc_ze_query(gpuc_ze_device *device, gpuc_log *log)
 {
     if (device->capabilities) return GPUC_OK;
     const bool failed = gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
                         gpuc_ze_query_queues(device, log) || gpuc_ze_query_capabilities(device, log);
+    if (!failed) gpuc_ze_find_quirks(device);
     return failed ? GPUC_BROKEN : GPUC_OK;
 }
 
-gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)
+static gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)
 {
     gpuc_ze_device *device = (gpuc_ze_device *)driver + index;
     if (gpuc_ze_query(device, log)) return GPUC_BROKEN;
     const gpuc_ze_device_properties *properties = &device->properties;
-    snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)properties->vendorId);
     info->name = properties->name;
-    info->vendor = properties->vendorId == GPUC_ZE_INTEL ? "Intel" : device->vendor;
+    info->vendor = device->vendor;
     info->platform = "Level Zero";
     info->driver_version = device->driver_version;
     info->api_version = device->api_name;
@@ -289,9 +308,9 @@ gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *inf
     return GPUC_OK;
 }
 
-gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, void **context, gpuc_log *log)
+static gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary GPUC_IMPL_MAYBE_UNUSED,
+                                          void **context, gpuc_log *log)
 {
-    (void)primary;
     const gpuc_ze_context_desc desc = {GPUC_ZE_STRUCTURE_TYPE_CONTEXT_DESC, NULL, 0};
     gpuc_ze_context made = {(gpuc_ze_device *)driver + index, NULL};
     if (gpuc_ze_query(made.device, log) ||
@@ -301,7 +320,7 @@ gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, v
     return GPUC_OK;
 }
 
-gpuc_function gpuc_ze_symbol(void *context, const char *name)
+static gpuc_function gpuc_ze_symbol(void *context, const char *name)
 {
     gpuc_function function = gpuc_os_symbol(gpuc_ze()->library, name);
     gpuc_ze_driver_handle driver = ((gpuc_ze_context *)context)->device->driver;
@@ -309,4 +328,19 @@ gpuc_function gpuc_ze_symbol(void *context, const char *name)
     if (!function && gpuc_ze()->zeDriverGetExtensionFunctionAddress(driver, name, &address) == 0)
         memcpy(&function, &address, sizeof function);
     return function;
+}
+
+static void gpuc_ze_use_cache(void *driver, uint32_t index, const gpuc_cache_scope *scope)
+{
+    ((gpuc_ze_device *)driver)[index].cache = *scope;
+}
+
+void gpuc_ze_set_driver_slots(gpuc_backend *backend)
+{
+    backend->open = gpuc_ze_open;
+    backend->describe = gpuc_ze_describe;
+    backend->create_context = gpuc_ze_create_context;
+    backend->symbol = gpuc_ze_symbol;
+    backend->error_name = gpuc_ze_error_name;
+    backend->use_cache = gpuc_ze_use_cache;
 }

@@ -1,13 +1,24 @@
-/* The Level Zero loader, its errors and its devices. */
+/* The Level Zero loader, its errors, devices, contexts and queues. */
 #ifndef GPUC_LEVEL_ZERO_DRIVER_H
 #define GPUC_LEVEL_ZERO_DRIVER_H
 
 #include "backends/level_zero/api.h"
 #include "include/backend.h"
-#include "src/base/memory.h"
+#include "src/compile/cache.h"
 #include "src/compile/clang.h"
 
-enum { GPUC_ZE_INTEL = 0x8086 };
+typedef enum {
+    /* libocloc may compile OpenCL C for the device. */
+    GPUC_ZE_HAS_OCLOC = 1 << 0,
+    /* The driver takes -D, which the specification lacks, and its own cache goes by a module's flags. */
+    GPUC_ZE_TAKES_SALT = 1 << 1,
+    /* The driver takes options that act after SPIR-V, such as -cl-denorms-are-zero, as they are. */
+    GPUC_ZE_TAKES_CL_OPTIONS = 1 << 2,
+    /* The driver finds no variable by name unless the module has -ze-take-global-address. */
+    GPUC_ZE_HIDES_VARIABLES = 1 << 3,
+    /* There are no in-order lists, so each command must end before its call returns. */
+    GPUC_ZE_SYNCHRONOUS = 1 << 4
+} gpuc_ze_quirk;
 
 #define GPUC_ZE_AS_FIELD(name, required, parameters) gpuc_ze_result(*name) parameters;
 typedef struct {
@@ -15,7 +26,7 @@ typedef struct {
     GPUC_ZE_CALLS(GPUC_ZE_AS_FIELD)
 } gpuc_ze_loader;
 
-/* Filled by gpuc_ze_open. */
+/* It is filled when the driver is opened. */
 GPUC_INTERNAL gpuc_ze_loader *gpuc_ze(void);
 
 typedef struct {
@@ -24,11 +35,12 @@ typedef struct {
     gpuc_ze_device_properties properties;
     gpuc_ze_device_compute_properties compute;
     uint32_t api_version, spirv_version; /* the major number is in the upper half */
-    uint32_t capabilities, max_image_size, queue_group;
+    uint32_t quirks, capabilities, max_image_size, queue_group;
     uint64_t memory_bytes;
     bool has_offsets, has_fills;
     char vendor[16], driver_version[16], api_name[32];
 
+    gpuc_cache_scope cache;
     bool ocloc_fails;
     gpuc_clang clang;
     gpuc_text extensions, features;
@@ -39,6 +51,12 @@ typedef struct {
     gpuc_ze_context_handle handle;
 } gpuc_ze_context;
 
+typedef struct {
+    gpuc_ze_context *context;
+    gpuc_ze_command_list_handle list; /* an immediate one */
+    uint64_t *stamps; /* two, in host memory that the device can write, while the clock runs */
+} gpuc_ze_queue;
+
 /* Any error is GPUC_BROKEN. */
 GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call, gpuc_log *log);
 #define GPUC_ZE_MUST(log, call, ...) gpuc_ze_check(gpuc_ze()->call(__VA_ARGS__), #call, log)
@@ -46,14 +64,8 @@ GPUC_INTERNAL gpuc_status gpuc_ze_check(gpuc_ze_result result, const char *call,
 GPUC_INTERNAL gpuc_status gpuc_ze_check_request(gpuc_ze_result result, const char *call, gpuc_log *log);
 #define GPUC_ZE_ASK(log, call, ...) gpuc_ze_check_request(gpuc_ze()->call(__VA_ARGS__), #call, log)
 
-/* Slots of gpuc_backend. */
-GPUC_INTERNAL gpuc_status gpuc_ze_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
-                                       gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info,
-                                           gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_ze_create_context(void *driver, uint32_t index, bool primary, void **context,
-                                                 gpuc_log *log);
-GPUC_INTERNAL gpuc_function gpuc_ze_symbol(void *context, const char *name);
-GPUC_INTERNAL const char *gpuc_ze_error_name(void *context, int64_t code);
+/* Each fills the slots that its file implements. */
+GPUC_INTERNAL void gpuc_ze_set_driver_slots(gpuc_backend *backend);
+GPUC_INTERNAL void gpuc_ze_set_queue_slots(gpuc_backend *backend);
 
 #endif

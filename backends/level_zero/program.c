@@ -1,7 +1,4 @@
 #include "backends/level_zero/program.h"
-#include "backends/level_zero/compile.h"
-#include "backends/level_zero/queue.h"
-#include "src/compile/cache.h"
 #include "src/compile/options.h"
 
 #include <stdlib.h>
@@ -18,7 +15,7 @@ static gpuc_status gpuc_ze_print_build_log(gpuc_ze_module_build_log_handle build
     return status;
 }
 
-/* Drivers have several codes for a module or flag that they refuse. It destroys the log, if there is one. */
+/* Drivers have several codes for a module or flag that they refuse. This also destroys the build's log. */
 static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
                                        gpuc_ze_module_build_log_handle build_log, gpuc_log *log)
 {
@@ -34,18 +31,17 @@ static gpuc_status gpuc_ze_check_build(gpuc_ze_result result, const char *call,
     return GPUC_ZE_MUST(log, zeModuleBuildLogDestroy, build_log) ? GPUC_BROKEN : status;
 }
 
-static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, uint32_t format, const void *bytes,
-                                         size_t size, const char *flags, gpuc_log *log)
+/* A module in SPIR-V has `flags`. With NULL for those, it is in the driver's own form. */
+static gpuc_status gpuc_ze_create_module(gpuc_ze_program *program, const void *bytes, size_t size,
+                                         const char *flags, gpuc_log *log)
 {
     const gpuc_ze_context *context = program->context;
-    gpuc_text salted = GPUC_ZEROED;
-    gpuc_text_put(&salted, flags);
-    /* The specification has no -D, but Intel's driver takes one, and its own cache goes by the flags. */
-    if (format == GPUC_ZE_MODULE_FORMAT_IL_SPIRV && context->device->properties.vendorId == GPUC_ZE_INTEL)
+    const uint32_t format = flags ? GPUC_ZE_MODULE_FORMAT_IL_SPIRV : GPUC_ZE_MODULE_FORMAT_NATIVE;
+    gpuc_text salted = gpuc_new_text("%s", flags ? flags : "");
+    if (flags && context->device->quirks & GPUC_ZE_TAKES_SALT)
         gpuc_text_printf(&salted, " %s", gpuc_new_salt().option);
     const gpuc_ze_module_desc desc = {
-        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes,
-        gpuc_text_string(&salted),          NULL};
+        GPUC_ZE_STRUCTURE_TYPE_MODULE_DESC, NULL, format, size, (const uint8_t *)bytes, salted.data, NULL};
     gpuc_ze_module_handle module = NULL;
     gpuc_ze_module_build_log_handle build_log = NULL, link_log = NULL;
     gpuc_ze_result result =
@@ -66,15 +62,14 @@ static gpuc_status gpuc_ze_destroy_module(gpuc_ze_program *program, gpuc_log *lo
     return module ? GPUC_ZE_MUST(log, zeModuleDestroy, module) : GPUC_OK;
 }
 
-/* A refusal says something of a module only if the driver takes a faultless one, which no cache has seen. */
+/* A module is to blame for a refusal only if the driver takes a faultless one, which no cache has seen. */
 static gpuc_status gpuc_ze_prove_driver(gpuc_ze_context *context, gpuc_log *log)
 {
     gpuc_ze_program trial = GPUC_ZEROED;
     trial.context = context;
     size_t size;
     const uint32_t *words = gpuc_spirv_empty_kernel(&size);
-    const gpuc_status status =
-        gpuc_ze_create_module(&trial, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, words, size, "", log);
+    const gpuc_status status = gpuc_ze_create_module(&trial, words, size, "", log);
     if (status) log->print(log, "the driver cannot build even an empty kernel\n");
     return gpuc_ze_destroy_module(&trial, log) || status ? GPUC_BROKEN : GPUC_OK;
 }
@@ -83,12 +78,10 @@ static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_progra
                                  gpuc_text *flags)
 {
     if (desc->language == GPUC_SPIRV) gpuc_text_put(flags, desc->options);
-    if (device->properties.vendorId != GPUC_ZE_INTEL) return;
-    /* Without it, Intel's driver (22.43) finds no variable by name. */
-    gpuc_text_put(flags, " -ze-take-global-address");
-    /* Options such as -cl-denorms-are-zero act after SPIR-V, and Intel's driver takes them as they are. */
+    if (device->quirks & GPUC_ZE_HIDES_VARIABLES) gpuc_text_put(flags, " -ze-take-global-address");
+    if (desc->language != GPUC_OPENCL_C || !(device->quirks & GPUC_ZE_TAKES_CL_OPTIONS)) return;
     gpuc_names words = GPUC_ZEROED;
-    if (desc->language == GPUC_OPENCL_C) gpuc_split_options(desc->options, &words);
+    gpuc_parse_options(desc->options, &words, NULL);
     for (size_t i = 0; i < words.count; i++)
         if (gpuc_starts_with(words.items[i], "-cl-") && !strchr(words.items[i], '='))
             gpuc_text_printf(flags, " %s", words.items[i]);
@@ -97,61 +90,61 @@ static void gpuc_ze_module_flags(const gpuc_ze_device *device, const gpuc_progra
 
 static gpuc_status gpuc_ze_keep_binary(gpuc_ze_program *program, gpuc_log *log)
 {
-    if (program->binary) return GPUC_OK;
-    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size, NULL))
-        return GPUC_BROKEN;
-    program->binary = GPUC_NEW(uint8_t, program->binary_size);
-    return GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &program->binary_size,
-                        program->binary);
-}
-
-static gpuc_status gpuc_ze_module_by_cache(gpuc_ze_program *program, size_t size, const gpuc_text *flags,
-                                           gpuc_log *log)
-{
-    const gpuc_program_desc desc = {GPUC_SPIRV, (const char *)program->spirv.spirv_words, size,
-                                    gpuc_text_string(flags), NULL};
-    gpuc_text binary = GPUC_ZEROED;
-    gpuc_cache_ticket ticket;
-    if (gpuc_cache_find(&ticket, "module", &desc, &binary)) {
-        program->binary = (uint8_t *)binary.data;
-        program->binary_size = binary.size;
-        return gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_NATIVE, binary.data, binary.size, "", log)
-                   ? GPUC_BROKEN
-                   : GPUC_OK;
-    }
-    gpuc_status status =
-        gpuc_ze_create_module(program, GPUC_ZE_MODULE_FORMAT_IL_SPIRV, desc.code, size, desc.options, log);
-    if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
-    if (!status && ticket.may_keep && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
-        gpuc_text_append(&binary, program->binary, program->binary_size);
-        gpuc_cache_keep(&ticket, &binary);
-    }
-    gpuc_text_free(&binary);
+    size_t size = 0;
+    if (program->binary.data) return GPUC_OK;
+    if (GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &size, NULL)) return GPUC_BROKEN;
+    uint8_t *bytes = GPUC_NEW(uint8_t, size);
+    const gpuc_status status = GPUC_ZE_MUST(log, zeModuleGetNativeBinary, program->module, &size, bytes);
+    if (!status) gpuc_text_append(&program->binary, bytes, size);
+    free(bytes);
     return status;
 }
 
-/* `spirv` is the source itself, or what gpuc_ze_compile made of it. */
-static gpuc_status gpuc_ze_load(gpuc_ze_context *context, const gpuc_program_desc *desc, const void *spirv,
-                                size_t size, void **loaded, gpuc_log *log)
+/* The driver made the binary, so a refusal is its own fault. */
+static gpuc_status gpuc_ze_load_binary(gpuc_ze_program *program, gpuc_log *log)
 {
-    gpuc_ze_program *program = GPUC_NEW(gpuc_ze_program, 1);
-    program->context = context;
-    gpuc_text flags = GPUC_ZEROED;
-    gpuc_ze_module_flags(context->device, desc, &flags);
-    gpuc_status status = gpuc_spirv_read(spirv, size, &program->spirv, log);
-    if (status && desc->language != GPUC_SPIRV) status = GPUC_BROKEN;
-    /* Only for the user's module: the driver must take what its own compiler makes. */
-    const uint32_t latest = context->device->spirv_version;
-    if (!status && desc->language == GPUC_SPIRV)
-        status = gpuc_spirv_check_version(&program->spirv, latest >> 16, latest & 0xffff, log);
-    if (!status) status = gpuc_ze_module_by_cache(program, size, &flags, log);
-    gpuc_text_free(&flags);
-    if (status) return gpuc_ze_release_program(program, log) ? GPUC_BROKEN : status;
-    *loaded = program;
-    return GPUC_OK;
+    return gpuc_ze_create_module(program, program->binary.data, program->binary.size, NULL, log) ? GPUC_BROKEN
+                                                                                                 : GPUC_OK;
 }
 
-gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+static gpuc_status gpuc_ze_load_spirv(gpuc_ze_program *program, const gpuc_text *spirv, const char *flags,
+                                      gpuc_log *log)
+{
+    const gpuc_program_desc desc = {GPUC_SPIRV, spirv->data, spirv->size, flags, NULL};
+    gpuc_cache_entry entry;
+    if (gpuc_cache_lookup(&entry, &program->context->device->cache, &desc, "module")) {
+        gpuc_cache_close(&entry, &program->binary, NULL);
+        return gpuc_ze_load_binary(program, log);
+    }
+    gpuc_status status = gpuc_ze_create_module(program, spirv->data, spirv->size, flags, log);
+    if (status == GPUC_REJECTED && gpuc_ze_prove_driver(program->context, log)) status = GPUC_BROKEN;
+    if (!status && entry.may_save && (status = gpuc_ze_keep_binary(program, log)) == GPUC_OK) {
+        gpuc_text_append(&entry.code, program->binary.data, program->binary.size);
+        gpuc_cache_save(&entry);
+    }
+    gpuc_cache_close(&entry, NULL, NULL);
+    return status;
+}
+
+/* Appends the program's SPIR-V, and reads it. */
+static gpuc_status gpuc_ze_make_spirv(gpuc_ze_program *program, const gpuc_program_desc *desc,
+                                      gpuc_text *spirv, gpuc_log *log)
+{
+    gpuc_ze_device *device = program->context->device;
+    if (desc->language == GPUC_OPENCL_C) {
+        /* Its version is not checked: the driver must take what its own compiler makes. */
+        const gpuc_status status = gpuc_ze_compile(device, desc, spirv, log);
+        return status                                                            ? status
+               : gpuc_spirv_read(spirv->data, spirv->size, &program->spirv, log) ? GPUC_BROKEN
+                                                                                 : GPUC_OK;
+    }
+    gpuc_text_append(spirv, desc->code, desc->size);
+    if (gpuc_spirv_read(desc->code, desc->size, &program->spirv, log)) return GPUC_REJECTED;
+    return gpuc_spirv_check_version(&program->spirv, device->spirv_version >> 16,
+                                    device->spirv_version & 0xffff, log);
+}
+
+static gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
 {
     gpuc_ze_context *self = (gpuc_ze_context *)context;
     if (!self->device->spirv_version || (desc->language != GPUC_OPENCL_C && desc->language != GPUC_SPIRV)) {
@@ -159,22 +152,24 @@ gpuc_status gpuc_ze_build(void *context, const gpuc_program_desc *desc, void **p
                                                     : "this device takes no SPIR-V\n");
         return GPUC_ABSENT;
     }
-    gpuc_text spirv = GPUC_ZEROED;
-    gpuc_status status = GPUC_OK;
-    if (desc->language == GPUC_SPIRV)
-        gpuc_text_append(&spirv, desc->code, desc->size);
-    else
-        status = gpuc_ze_compile(self->device, desc, &spirv, log);
-    if (!status) status = gpuc_ze_load(self, desc, gpuc_text_string(&spirv), spirv.size, program, log);
+    gpuc_ze_program *made = GPUC_NEW(gpuc_ze_program, 1);
+    made->context = self;
+    gpuc_text spirv = GPUC_ZEROED, flags = GPUC_ZEROED;
+    gpuc_ze_module_flags(self->device, desc, &flags);
+    gpuc_status status = gpuc_ze_make_spirv(made, desc, &spirv, log);
+    if (!status) status = gpuc_ze_load_spirv(made, &spirv, gpuc_text_string(&flags), log);
     gpuc_text_free(&spirv);
-    return status;
+    gpuc_text_free(&flags);
+    if (status) return gpuc_ze_release_program(made, log) ? GPUC_BROKEN : status;
+    *program = made;
+    return GPUC_OK;
 }
 
 gpuc_status gpuc_ze_release_program(gpuc_ze_program *program, gpuc_log *log)
 {
     const gpuc_status status = gpuc_ze_destroy_module(program, log);
     gpuc_code_info_free(&program->spirv);
-    free(program->binary);
+    gpuc_text_free(&program->binary);
     free(program);
     return status;
 }
@@ -186,7 +181,7 @@ static gpuc_status gpuc_ze_open_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     const gpuc_status status = GPUC_ZE_ASK(log, zeKernelCreate, kernel->program->module, &desc, &handle);
     if (status) return status;
     kernel->handle = handle;
-    /* Else only the memory that arguments point to is sure to be there, not that behind a stored pointer. */
+    /* Without this, memory that the kernel reaches through a stored pointer need not be resident. */
     return GPUC_ZE_MUST(log, zeKernelSetIndirectAccess, handle,
                         GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
                             GPUC_ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
@@ -211,8 +206,8 @@ gpuc_status gpuc_ze_release_kernel(gpuc_ze_kernel *kernel, gpuc_log *log)
     return status;
 }
 
-gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
-                                  gpuc_log *log)
+static gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel,
+                                         gpuc_kernel_info *info, gpuc_log *log)
 {
     gpuc_ze_program *self = (gpuc_ze_program *)program;
     const gpuc_code_kernel *spirv = gpuc_spirv_find_kernel(&self->spirv, name, log);
@@ -240,42 +235,40 @@ gpuc_status gpuc_ze_create_kernel(void *program, const char *name, void **kernel
 }
 
 /* Static variables have no name to write them by, so the module is loaded again, with no compiling. */
-gpuc_status gpuc_ze_reset_program(void *queue, void *program, gpuc_log *log)
+static gpuc_status gpuc_ze_reset_program(void *queue GPUC_IMPL_MAYBE_UNUSED, void *program, gpuc_log *log)
 {
-    (void)queue;
     gpuc_ze_program *self = (gpuc_ze_program *)program;
     if (!self->spirv.is_writable) return GPUC_OK;
     if (gpuc_ze_keep_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_close_kernel(kernel, log)) return GPUC_BROKEN;
-    if (gpuc_ze_destroy_module(self, log) ||
-        gpuc_ze_create_module(self, GPUC_ZE_MODULE_FORMAT_NATIVE, self->binary, self->binary_size, "", log))
-        return GPUC_BROKEN;
+    if (gpuc_ze_destroy_module(self, log) || gpuc_ze_load_binary(self, log)) return GPUC_BROKEN;
     for (gpuc_ze_kernel *kernel = self->kernels; kernel; kernel = kernel->next)
         if (gpuc_ze_open_kernel(kernel, log)) return GPUC_BROKEN;
     return GPUC_OK;
 }
 
-gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
-                                gpuc_region region, gpuc_log *log)
+static gpuc_status gpuc_ze_copy_global(void *queue, void *program, const char *name, gpuc_direction direction,
+                                       gpuc_region region, gpuc_log *log)
 {
-    gpuc_region variable = GPUC_ZEROED;
-    const gpuc_status status =
-        GPUC_ZE_ASK(log, zeModuleGetGlobalPointer, ((gpuc_ze_program *)program)->module, name,
-                    &variable.bytes, &variable.memory);
+    void *variable = NULL, *memory = (char *)region.memory + region.offset;
+    size_t size = 0;
+    const gpuc_status status = GPUC_ZE_ASK(log, zeModuleGetGlobalPointer,
+                                           ((gpuc_ze_program *)program)->module, name, &size, &variable);
     if (status == GPUC_REJECTED) log->print(log, "the program exports no variable named %s\n", name);
     if (status) return status;
-    if (variable.bytes != region.bytes) {
-        log->print(log, "%s has %zu bytes, not %zu\n", name, variable.bytes, region.bytes);
+    if (size != region.bytes) {
+        log->print(log, "%s has %zu bytes, not %zu\n", name, size, region.bytes);
         return GPUC_REJECTED;
     }
-    return direction == GPUC_TO_REGION ? gpuc_ze_copy(queue, region, variable, log)
-                                       : gpuc_ze_copy(queue, variable, region, log);
+    const bool writes = direction == GPUC_FROM_REGION;
+    return GPUC_ZE_MUST(log, zeCommandListAppendMemoryCopy, ((gpuc_ze_queue *)queue)->list,
+                        writes ? variable : memory, writes ? memory : variable, size, GPUC_ZE_NO_EVENTS);
 }
 
-gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
+static gpuc_status gpuc_ze_set_cache_preference(void *kernel, gpuc_cache_preference preference, gpuc_log *log)
 {
-    /* No flag is the driver's own, even split. */
+    /* With no flag, the driver uses its default, an even split. */
     uint32_t flags = 0;
     if (preference == GPUC_PREFER_LOCAL) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_SLM;
     if (preference == GPUC_PREFER_L1) flags = GPUC_ZE_CACHE_CONFIG_FLAG_LARGE_DATA;
@@ -356,7 +349,7 @@ static gpuc_status gpuc_ze_set_groups(const gpuc_ze_kernel *kernel, const gpuc_l
     return GPUC_ZE_ASK(log, zeKernelSetGroupSize, kernel->handle, group[0], group[1], group[2]);
 }
 
-gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+static gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
 {
     const gpuc_ze_kernel *self = (gpuc_ze_kernel *)kernel;
     const bool has_offsets = self->program->context->device->has_offsets;
@@ -374,4 +367,14 @@ gpuc_status gpuc_ze_launch(void *queue, void *kernel, const gpuc_launch_desc *de
     if (has_offsets && GPUC_ZE_MUST(log, zeKernelSetGlobalOffsetExp, self->handle, 0, 0, 0))
         return GPUC_BROKEN;
     return status;
+}
+
+void gpuc_ze_set_program_slots(gpuc_backend *backend)
+{
+    backend->build = gpuc_ze_build;
+    backend->reset_program = gpuc_ze_reset_program;
+    backend->create_kernel = gpuc_ze_create_kernel;
+    backend->copy_global = gpuc_ze_copy_global;
+    backend->set_cache_preference = gpuc_ze_set_cache_preference;
+    backend->launch = gpuc_ze_launch;
 }

@@ -1,19 +1,19 @@
-#include "backends/level_zero/queue.h"
+/* Level Zero queues, and the memory and images that they move. */
+#include "backends/level_zero/driver.h"
 
-/* A plain command list may overlap its commands. Both kinds here keep their order with no barriers, so the
- * user's own commands on the native handle do too: an in-order list, new in Level Zero 1.7, or else one on
- * which each command ends before its call returns. */
-gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
+/* A plain command list may overlap its commands. An in-order or a synchronous one keeps their order with no
+ * barriers, so the user's own commands on the native handle keep theirs too. */
+static gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, false, NULL};
+    gpuc_ze_queue made = {(gpuc_ze_context *)context, NULL, NULL};
     const gpuc_ze_device *device = made.context->device;
-    made.synchronous = device->api_version < (1 << 16 | 7) || !gpuc_ze()->zeCommandListHostSynchronize;
+    const bool synchronous = device->quirks & GPUC_ZE_SYNCHRONOUS;
     gpuc_ze_command_queue_desc desc = GPUC_ZEROED;
     desc.stype = GPUC_ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC;
     desc.ordinal = device->queue_group;
-    desc.flags = made.synchronous ? 0 : GPUC_ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
+    desc.flags = synchronous ? 0 : GPUC_ZE_COMMAND_QUEUE_FLAG_IN_ORDER;
     desc.mode =
-        made.synchronous ? GPUC_ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS : GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
+        synchronous ? GPUC_ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS : GPUC_ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS;
     if (GPUC_ZE_MUST(log, zeCommandListCreateImmediate, made.context->handle, device->handle, &desc,
                      &made.list))
         return GPUC_BROKEN;
@@ -21,14 +21,16 @@ gpuc_status gpuc_ze_create_queue(void *context, void **queue, gpuc_log *log)
     return GPUC_OK;
 }
 
-gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log)
+static gpuc_status gpuc_ze_finish(void *queue, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
-    return self->synchronous ? GPUC_ZE_MUST(log, zeContextGetStatus, self->context->handle)
-                             : GPUC_ZE_MUST(log, zeCommandListHostSynchronize, self->list, UINT64_MAX);
+    if (self->context->device->quirks & GPUC_ZE_SYNCHRONOUS)
+        return GPUC_ZE_MUST(log, zeContextGetStatus, self->context->handle);
+    return GPUC_ZE_MUST(log, zeCommandListHostSynchronize, self->list, UINT64_MAX);
 }
 
-gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
+static gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
+                                    gpuc_log *log)
 {
     const size_t alignment = 128; /* that of long16 */
     const gpuc_ze_context *self = (gpuc_ze_context *)context;
@@ -43,7 +45,7 @@ gpuc_status gpuc_ze_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
                        memory);
 }
 
-gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
+static gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
 {
     gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     void *stamps = NULL;
@@ -55,7 +57,7 @@ gpuc_status gpuc_ze_start_clock(void *queue, bool native GPUC_IMPL_MAYBE_UNUSED,
 }
 
 /* For the properties that gpucheck asks for, the resolution is in nanoseconds. The counter wraps. */
-gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
+static gpuc_status gpuc_ze_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     const gpuc_ze_device_properties *device = &self->context->device->properties;
@@ -74,24 +76,24 @@ static void *gpuc_ze_address(gpuc_region region)
     return (char *)region.memory + region.offset;
 }
 
-gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
-{
-    const gpuc_region to = {host, 0, from.bytes};
-    return gpuc_ze_copy(queue, to, from, log);
-}
-
-gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
+static gpuc_status gpuc_ze_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
 {
     return GPUC_ZE_MUST(log, zeCommandListAppendMemoryCopy, ((gpuc_ze_queue *)queue)->list,
                         gpuc_ze_address(to), host, to.bytes, GPUC_ZE_NO_EVENTS);
 }
 
-gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
+static gpuc_status gpuc_ze_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log)
 {
     return gpuc_ze_write(queue, to, gpuc_ze_address(from), log);
 }
 
-gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
+static gpuc_status gpuc_ze_read(void *queue, gpuc_region from, void *host, gpuc_log *log)
+{
+    const gpuc_region to = {host, 0, from.bytes};
+    return gpuc_ze_copy(queue, to, from, log);
+}
+
+static gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
 {
     const gpuc_ze_queue *self = (gpuc_ze_queue *)queue;
     if (!self->context->device->has_fills) return GPUC_ABSENT;
@@ -99,7 +101,7 @@ gpuc_status gpuc_ze_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log
                         sizeof pattern, to.bytes, GPUC_ZE_NO_EVENTS);
 }
 
-/* Only the orders whose meaning the specification's swizzles leave in no doubt. */
+/* False for a format that the specification's layouts and swizzles do not clearly describe. */
 static bool gpuc_ze_find_format(const gpuc_image_desc *desc, gpuc_ze_image_format *format)
 {
     static const struct {
@@ -142,7 +144,8 @@ static bool gpuc_ze_find_format(const gpuc_image_desc *desc, gpuc_ze_image_forma
     return false;
 }
 
-gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image, gpuc_log *log)
+static gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, void **image,
+                                        gpuc_log *log)
 {
     const gpuc_ze_context *self = (gpuc_ze_context *)context;
     gpuc_ze_image_desc native = GPUC_ZEROED;
@@ -167,32 +170,46 @@ gpuc_status gpuc_ze_create_image(void *context, const gpuc_image_desc *desc, voi
     return result == GPUC_ZE_RESULT_ERROR_UNSUPPORTED_IMAGE_FORMAT ? GPUC_ABSENT : status;
 }
 
-gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
-                                   gpuc_log *log)
+static gpuc_status gpuc_ze_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
+                                          gpuc_log *log)
 {
     const gpuc_ze_context *self = (gpuc_ze_context *)context;
+    /* In the order of gpuc_addressing. The two APIs mean different things by "clamp". */
+    static const uint32_t modes[] = {GPUC_ZE_SAMPLER_ADDRESS_MODE_NONE, GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP,
+                                     GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+                                     GPUC_ZE_SAMPLER_ADDRESS_MODE_REPEAT,
+                                     GPUC_ZE_SAMPLER_ADDRESS_MODE_MIRROR};
+    const size_t mode = (size_t)desc->addressing - GPUC_ADDRESS_NONE;
     gpuc_ze_sampler_desc native = {GPUC_ZE_STRUCTURE_TYPE_SAMPLER_DESC, NULL,
-                                   GPUC_ZE_SAMPLER_ADDRESS_MODE_NONE, 0, desc->normalized};
-    /* The two APIs mean different things by "clamp". */
-    if (desc->addressing == GPUC_ADDRESS_CLAMP_TO_EDGE)
-        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP;
-    if (desc->addressing == GPUC_ADDRESS_CLAMP)
-        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER;
-    if (desc->addressing == GPUC_ADDRESS_REPEAT) native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_REPEAT;
-    if (desc->addressing == GPUC_ADDRESS_MIRRORED_REPEAT)
-        native.addressMode = GPUC_ZE_SAMPLER_ADDRESS_MODE_MIRROR;
+                                   modes[mode < GPUC_COUNT_OF(modes) ? mode : 0], 0, desc->normalized};
     if (desc->filtering == GPUC_FILTER_LINEAR) native.filterMode = GPUC_ZE_SAMPLER_FILTER_MODE_LINEAR;
     return GPUC_ZE_ASK(log, zeSamplerCreate, self->handle, self->device->handle, &native, sampler);
 }
 
-gpuc_status gpuc_ze_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
-                               gpuc_direction direction, gpuc_region region, gpuc_log *log)
+static gpuc_status gpuc_ze_copy_image(void *queue, void *image,
+                                      const gpuc_image_desc *desc GPUC_IMPL_MAYBE_UNUSED,
+                                      gpuc_direction direction, gpuc_region region, gpuc_log *log)
 {
-    (void)desc;
     gpuc_ze_command_list_handle list = ((gpuc_ze_queue *)queue)->list;
     void *memory = gpuc_ze_address(region);
     return direction == GPUC_TO_REGION ? GPUC_ZE_MUST(log, zeCommandListAppendImageCopyToMemory, list, memory,
                                                       image, NULL, GPUC_ZE_NO_EVENTS)
                                        : GPUC_ZE_MUST(log, zeCommandListAppendImageCopyFromMemory, list,
                                                       image, memory, NULL, GPUC_ZE_NO_EVENTS);
+}
+
+void gpuc_ze_set_queue_slots(gpuc_backend *backend)
+{
+    backend->create_queue = gpuc_ze_create_queue;
+    backend->finish = gpuc_ze_finish;
+    backend->allocate = gpuc_ze_allocate;
+    backend->start_clock = gpuc_ze_start_clock;
+    backend->stop_clock = gpuc_ze_stop_clock;
+    backend->write = gpuc_ze_write;
+    backend->copy = gpuc_ze_copy;
+    backend->read = gpuc_ze_read;
+    backend->fill = gpuc_ze_fill;
+    backend->create_image = gpuc_ze_create_image;
+    backend->create_sampler = gpuc_ze_create_sampler;
+    backend->copy_image = gpuc_ze_copy_image;
 }

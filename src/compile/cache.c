@@ -14,7 +14,6 @@
 #endif
 
 static gpuc_cache_scope gpuc_current_scope;
-static bool gpuc_cache_is_suspended;
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
@@ -150,11 +149,6 @@ const gpuc_cache_scope *gpuc_entered_scope(void)
     return &gpuc_current_scope;
 }
 
-void gpuc_cache_suspend(bool is_suspended)
-{
-    gpuc_cache_is_suspended = is_suspended;
-}
-
 static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
 {
     const gpuc_program_desc *desc = ticket->desc;
@@ -174,14 +168,14 @@ bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_pro
 {
     ticket->what = what;
     ticket->desc = desc;
-    ticket->may_keep = *gpuc_current_scope.id && !gpuc_cache_is_suspended && gpuc_store_is_on() &&
+    ticket->may_keep = *gpuc_current_scope.id && gpuc_store_is_on() &&
                        gpuc_make_key(ticket, &ticket->key);
     const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
     const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
     if (!head) gpuc_store_expect_growth();
     if (head) memmove(entry->data, entry->data + head, entry->size - head);
     gpuc_text_truncate(entry, head ? entry->size - head : 0);
-    if (gpuc_current_scope.trace && !gpuc_cache_is_suspended)
+    if (gpuc_current_scope.trace)
         fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
                 head               ? "hit"
                 : found            ? "stale"

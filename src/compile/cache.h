@@ -54,9 +54,6 @@ GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gp
 GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
 GPUC_INTERNAL const gpuc_cache_scope *gpuc_entered_scope(void);
 
-/* For a backend that compiles through another, and keeps the result itself. */
-GPUC_INTERNAL void gpuc_cache_suspend(bool is_suspended);
-
 /* Its pointers must last from the search to the keeping. */
 typedef struct {
     const char *what;

@@ -19,7 +19,7 @@ static bool gpuc_find_versioned_tool(const char *name, int version, gpuc_text *p
     return gpuc_os_find_tool(version < GPUC_OLDEST_CLANG ? name : versioned, path);
 }
 
-/* Its libraries, and the built-in headers in lib/clang/VERSION/include. */
+/* Has the cache watch the tool's libraries, and the built-in headers in lib/clang/VERSION/include. */
 static void gpuc_note_llvm_files(const char *tool)
 {
     gpuc_text path = GPUC_ZEROED;
@@ -93,18 +93,15 @@ gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, si
 }
 
 /* For a source on standard input, #include "..." looks first in clang's working folder, so that must be the
- * source's. The user's -I folders still start at ours. */
+ * source's folder. The user's -I folders are made absolute, so that they keep their meaning. */
 static void gpuc_clang_work_in(const char *folder, gpuc_names *command)
 {
     for (size_t i = 1; i < command->count; i++) {
-        char **word = &command->items[i];
-        const bool joined = gpuc_starts_with(*word, "-I") && (*word)[2];
-        if (!joined && strcmp(word[-1], "-I") != 0) continue;
-        gpuc_text absolute = GPUC_ZEROED;
-        gpuc_text_put(&absolute, joined ? "-I" : "");
-        if (gpuc_os_real_path(*word + absolute.size, &absolute)) {
-            free(*word);
-            *word = gpuc_copy_string(absolute.data);
+        const char *path = gpuc_value_after(command->items[i], "-I");
+        gpuc_text absolute = gpuc_new_text("-I");
+        if (path && gpuc_os_real_path(path, &absolute)) {
+            free(command->items[i]);
+            command->items[i] = gpuc_copy_string(absolute.data);
         }
         gpuc_text_free(&absolute);
     }
@@ -120,18 +117,12 @@ gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target, c
     gpuc_split_options("-x cl -fno-crash-diagnostics -fno-color-diagnostics -o - -", &command);
     for (; *target; target++)
         gpuc_add_word(&command, *target);
-    if (desc->folder) {
-        gpuc_add_word(&command, "-I");
-        gpuc_add_word(&command, desc->folder);
-    }
-    gpuc_status status = GPUC_REJECTED;
-    if (gpuc_split_options(desc->options, &command)) {
-        if (desc->folder) gpuc_clang_work_in(desc->folder, &command);
-        *GPUC_PUSH(char *, command) = NULL;
+    if (desc->folder) *GPUC_PUSH(char *, command) = gpuc_new_text("-I%s", desc->folder).data;
+    gpuc_status status = gpuc_parse_options(desc->options, &command, log);
+    if (desc->folder) gpuc_clang_work_in(desc->folder, &command);
+    *GPUC_PUSH(char *, command) = NULL;
+    if (!status)
         status = gpuc_run_llvm_tool((const char *const *)command.items, desc->code, desc->size, output, log);
-    } else {
-        log->print(log, "a double quote is left open in the options: %s\n", desc->options);
-    }
     gpuc_names_free(&command);
     return status;
 }

@@ -21,8 +21,7 @@ GPUC_INTERNAL gpuc_status gpuc_find_clang(const char *companion, gpuc_clang *cla
 GPUC_INTERNAL gpuc_status gpuc_run_clang(const gpuc_clang *clang, const char *const *target,
                                          const gpuc_program_desc *desc, gpuc_text *output, gpuc_log *log);
 
-/* Runs one of LLVM's tools and appends its output. GPUC_REJECTED if it refuses its input, else GPUC_BROKEN.
- */
+/* Runs one of LLVM's tools and appends its output. It fails as gpuc_run_clang does. */
 GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const void *input, size_t size,
                                              gpuc_text *output, gpuc_log *log);
 

@@ -3,12 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool gpuc_ptx_in_word(char letter)
-{
-    const char lower = gpuc_lower(letter);
-    return (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9') || letter == '_' ||
-           letter == '$';
-}
+#define GPUC_PTX_IN_WORD(c) (GPUC_IS_NAME_CHAR(c) || (c) == '$')
 
 gpuc_ptx_token gpuc_ptx_token_at(const char *at)
 {
@@ -23,8 +18,8 @@ gpuc_ptx_token gpuc_ptx_token_at(const char *at)
     if (*at == '"') {
         token.end += strcspn(token.end, "\"\n");
         if (*token.end) token.end++;
-    } else if (*at == '.' || *at == '%' || gpuc_ptx_in_word(*at)) {
-        while (gpuc_ptx_in_word(*token.end))
+    } else if (*at == '.' || *at == '%' || GPUC_PTX_IN_WORD(*at)) {
+        while (GPUC_PTX_IN_WORD(*token.end))
             token.end++;
     }
     return token;

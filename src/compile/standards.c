@@ -78,17 +78,3 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
     gpuc_text_free(&second.text);
     return status;
 }
-
-void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes)
-{
-    gpuc_text_printf(code, "%c%s", 0, gpuc_text_string(notes));
-}
-
-void gpuc_detach_notes(gpuc_text *code, gpuc_log *log)
-{
-    size_t size = code->size - 1;
-    while (size > 0 && code->data[size])
-        size--;
-    log->print(log, "%s", code->data + size + 1);
-    gpuc_text_truncate(code, size);
-}

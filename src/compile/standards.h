@@ -26,9 +26,4 @@ GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
 GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
                                            gpuc_log *log);
 
-/* Code is cached with the notes that its build logged. The first appends those to it. The second cuts them
- * off again, and logs them. */
-GPUC_INTERNAL void gpuc_attach_notes(gpuc_text *code, const gpuc_text *notes);
-GPUC_INTERNAL void gpuc_detach_notes(gpuc_text *code, gpuc_log *log);
-
 #endif

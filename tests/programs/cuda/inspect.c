@@ -45,9 +45,9 @@ static gpuc_status list(const gpuc_text *code)
 static gpuc_status compile(char **words, const gpuc_text *source, gpuc_text *code, gpuc_log *log)
 {
     static gpuc_cu_driver driver;
-    static gpuc_cu_device device = {.driver = &driver, .limits[GPUC_CU_MAJOR] = 9};
+    static gpuc_cu_device device = {.driver = &driver, .limits[GPUC_CU_MAJOR] = 9, .architecture = 90};
     const int version = (int)strtol(words[2], NULL, 10);
-    driver.hip = gpuc_starts_with(words[1], "gfx");
+    driver.vendor = gpuc_starts_with(words[1], "gfx") ? gpuc_cu_amd() : gpuc_cu_nvidia();
     driver.major = version / 100;
     driver.minor = version % 100;
     snprintf(device.target, sizeof device.target, "%s", words[1]);
