@@ -5,8 +5,9 @@
 #include <errno.h>
 #include <string.h>
 
-/* The system's reason names the file that it missed, which may be one that this library needs. Windows does
- * not say which. A 32-bit library is installed for other programs than this one. */
+/* Tells a library that is not installed from one that is there but lacks a library of its own. The loader's
+ * message names the file that it missed. Windows does not say, so there every failure counts as absence. A
+ * library of the wrong word size is meant for other programs, and is absent too. */
 static bool gpuc_library_is_absent(const char *name, const char *why)
 {
     if (strstr(why, "wrong ELF class")) return true;

@@ -1,62 +1,79 @@
 #include "src/device/block.h"
-#include "src/device/staging.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20, GPUC_MOST_SPARE_BLOCKS = 128 };
+enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
+
+static bool gpuc_allocate_block(gpuc_block *block)
+{
+    gpuc_context *context = block->context;
+    gpuc_session *session = context->session;
+    const size_t bytes = block->capacity;
+    if (block->kind == GPUC_BLOCK_SHARED)
+        return gpuc_about_to(context, "allocate %zu bytes of shared memory", bytes) &&
+               GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes, &block->memory);
+    if (block->kind == GPUC_BLOCK_STAGING) {
+        if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", bytes)) return false;
+        const gpuc_status status =
+            GPUC_CALL_SLOT(context, allocate, context->handle, GPUC_MEMORY_STAGING, bytes, &block->memory);
+        if (status != GPUC_ABSENT) return gpuc_must(session, status);
+        gpuc_clear_status(session);
+        block->kind = GPUC_BLOCK_MALLOC;
+        block->memory = gpuc_allocate(bytes, 1);
+        return true;
+    }
+    const bool addressed = block->kind == GPUC_BLOCK_ADDRESSED;
+    if (addressed && !GPUC_HAS_LATER_SLOT(session, allocate_addressed)) return false;
+    if (!gpuc_about_to(context, "allocate %zu bytes", bytes)) return false;
+    if (!addressed)
+        return GPUC_CALL_OR_FAIL(context, allocate, context->handle, GPUC_MEMORY_DEVICE, bytes, &block->memory);
+    const gpuc_status status =
+        GPUC_CALL_SLOT(context, allocate_addressed, context->handle, bytes, &block->memory, &block->address);
+    return status != GPUC_ABSENT && gpuc_must(session, status);
+}
 
 gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes)
 {
-    gpuc_session *session = context->session;
-    const bool reusable = kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK;
-    const size_t capacity = reusable ? gpuc_power_of_two_above(bytes) : bytes;
-    for (size_t i = context->spare_blocks.count; reusable && i-- > 0;) {
-        gpuc_block *spare = context->spare_blocks.items[i];
+    gpuc_blocks *pool = NULL;
+    if (kind == GPUC_BLOCK_STAGING) pool = &context->spare_staging;
+    if (kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK) pool = &context->spare_blocks;
+    const size_t capacity = pool ? gpuc_power_of_two_above(bytes) : bytes;
+    for (size_t i = pool ? pool->count : 0; i-- > 0;) {
+        gpuc_block *spare = pool->items[i];
         if (spare->capacity != capacity) continue;
-        GPUC_REMOVE(gpuc_block *, context->spare_blocks, i, 1);
+        GPUC_REMOVE(gpuc_block *, *pool, i, 1);
         return spare;
     }
 
-    void *memory = NULL, *address = NULL;
-    const bool shared = kind == GPUC_BLOCK_SHARED, addressed = kind == GPUC_BLOCK_ADDRESSED;
-    if ((addressed && !GPUC_LATER_SLOT(session, allocate_addressed)) ||
-        !gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
-        return NULL;
-    const gpuc_backend *backend = session->backend;
-    const gpuc_status status =
-        addressed
-            ? backend->allocate_addressed(context->handle, capacity, &memory, &address, &session->log.log)
-            : backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE, capacity,
-                                &memory, &session->log.log);
-    if (addressed && status == GPUC_ABSENT) return NULL;
-    if (!(shared ? gpuc_may(session, status) : gpuc_must(session, status))) return NULL;
-    context->allocated_bytes += capacity;
-    gpuc_block *block = GPUC_NEW(gpuc_block, 1);
-    block->context = context;
-    block->memory = memory;
-    block->address = shared ? memory : address;
-    block->capacity = capacity;
-    block->shared = shared;
-    block->reusable = reusable;
-    return block;
+    gpuc_block block = {context, kind, NULL, NULL, capacity, pool, NULL, {NULL, 0, 0}};
+    if (!gpuc_allocate_block(&block)) return NULL;
+    if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
+    if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;
+    return (gpuc_block *)(void *)gpuc_copy_bytes(&block, sizeof block);
 }
 
 static void gpuc_destroy_block(gpuc_block *block)
 {
-    gpuc_release(block->context, GPUC_HANDLE_VIEW, block->view);
-    gpuc_release(block->context, block->shared ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
-                 block->memory);
-    block->context->allocated_bytes -= block->capacity;
+    gpuc_context *context = block->context;
+    if (block->kind == GPUC_BLOCK_MALLOC) {
+        free(block->memory);
+    } else if (block->kind == GPUC_BLOCK_STAGING) {
+        gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, block->memory);
+    } else {
+        gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
+        gpuc_release(context, block->kind == GPUC_BLOCK_SHARED ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
+                     block->memory);
+        context->allocated_bytes -= block->capacity;
+    }
     free(block);
 }
 
 void gpuc_return_block(gpuc_block *block)
 {
-    if (!block) return;
-    if (block->reusable)
-        *GPUC_PUSH(gpuc_block *, block->context->spare_blocks) = block;
-    else
+    if (block && block->pool)
+        *GPUC_PUSH(gpuc_block *, *block->pool) = block;
+    else if (block)
         gpuc_destroy_block(block);
 }
 
@@ -68,17 +85,19 @@ void gpuc_empty_block(gpuc_block *block)
     block->context = context;
 }
 
-void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
+void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes)
 {
-    size_t dropped = context->spare_blocks.count;
-    for (size_t kept = 0; dropped && kept < GPUC_MOST_SPARE_BLOCKS; dropped--, kept++) {
-        const size_t capacity = context->spare_blocks.items[dropped - 1]->capacity;
-        if (capacity > kept_bytes) break;
-        kept_bytes -= capacity;
+    size_t first_kept = pool->count;
+    for (size_t i = pool->count; i-- > 0;) {
+        gpuc_block *block = pool->items[i];
+        if (block->capacity <= most_bytes && pool->count - first_kept < most_blocks) {
+            most_bytes -= block->capacity;
+            pool->items[--first_kept] = block;
+        } else {
+            gpuc_destroy_block(block);
+        }
     }
-    for (size_t i = 0; i < dropped; i++)
-        gpuc_destroy_block(context->spare_blocks.items[i]);
-    GPUC_REMOVE(gpuc_block *, context->spare_blocks, 0, dropped);
+    GPUC_REMOVE(gpuc_block *, *pool, 0, first_kept);
 }
 
 gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
@@ -87,9 +106,10 @@ gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
     return region;
 }
 
+/* Whether the block's handle is an address, so that a view is only a sum. */
 static bool gpuc_is_address(const gpuc_block *block)
 {
-    return block->shared || !block->context->session->backend->create_view;
+    return block->kind == GPUC_BLOCK_SHARED || !block->context->session->backend->create_view;
 }
 
 bool gpuc_can_view(const gpuc_block *block, size_t offset)
@@ -99,14 +119,12 @@ bool gpuc_can_view(const gpuc_block *block, size_t offset)
 
 void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned)
 {
-    gpuc_session *session = block->context->session;
+    gpuc_context *context = block->context;
     if (gpuc_is_address(block) || bytes == block->capacity)
         return (void *)((uintptr_t)block->memory + offset);
     void *view = NULL;
-    if (!gpuc_about_to(block->context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
-        !gpuc_must(session,
-                   session->backend->create_view(block->context->handle, gpuc_region_of(block, offset, bytes),
-                                                 &view, &session->log.log)))
+    if (!gpuc_about_to(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
+        !GPUC_CALL_OR_FAIL(context, create_view, context->handle, gpuc_region_of(block, offset, bytes), &view))
         return NULL;
     return *owned = view;
 }
@@ -120,39 +138,14 @@ void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
     return gpuc_new_view(block, offset, bytes, &block->view);
 }
 
-bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from)
-{
-    gpuc_session *session = context->session;
-    if (to.bytes == 0) return true;
-    if (!gpuc_about_to(context, "copy %zu bytes from %p to %p", to.bytes, from.memory, to.memory))
-        return false;
-    return gpuc_must(session,
-                     session->backend->copy(gpuc_transfer_queue(context), to, from, &session->log.log));
-}
-
-bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset, size_t bytes)
-{
-    enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
-    if (!to->shared && !from->shared)
-        return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
-                                gpuc_region_of(from, from_offset, bytes));
-    for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
-        gpuc_staging *staging =
-            gpuc_download(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
-        if (!staging || !gpuc_queue_upload(staging, to, to_offset + done)) return false;
-    }
-    return true;
-}
-
 bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)
 {
     gpuc_context *context = block->context;
-    gpuc_session *session = context->session;
-    if (block->shared || !session->backend->fill) return false;
+    if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
     if (!gpuc_about_to(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
-    const gpuc_status status = session->backend->fill(
-        gpuc_transfer_queue(context), gpuc_region_of(block, offset, bytes), pattern, &session->log.log);
-    if (status != GPUC_ABSENT) return gpuc_must(session, status);
-    gpuc_clear_status(session);
+    const gpuc_status status =
+        GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context), gpuc_region_of(block, offset, bytes), pattern);
+    if (status != GPUC_ABSENT) return gpuc_must(context->session, status);
+    gpuc_clear_status(context->session);
     return false;
 }

@@ -1,47 +1,47 @@
-/* Device memory. Small blocks are reused, since allocating can cost more than a whole test. */
+/* Memory from a backend. Small blocks are reused, since allocating can cost more than a whole test. */
 #ifndef GPUC_DEVICE_BLOCK_H
 #define GPUC_DEVICE_BLOCK_H
 
 #include "src/device/device.h"
 
+typedef enum {
+    GPUC_BLOCK_ROOMY,     /* device memory that may be larger than asked, and so can be reused */
+    GPUC_BLOCK_EXACT,     /* device memory of just that size */
+    GPUC_BLOCK_SHARED,    /* for both host and device */
+    GPUC_BLOCK_ADDRESSED, /* device memory that kernels get by address, at any offset */
+    GPUC_BLOCK_STAGING,   /* host memory that transfers are fastest with */
+    GPUC_BLOCK_MALLOC     /* what is given for staging if the backend has nothing better */
+} gpuc_block_kind;
+
 struct gpuc_block {
     gpuc_context *context;
+    gpuc_block_kind kind;
     void *memory;
     void *address; /* by which kernels get it, if it is shared or addressed memory */
     size_t capacity;
-    bool shared;
-    bool reusable; /* clear it when a test gets the vendor's handle, which it could keep or alter */
+    gpuc_blocks *pool; /* where it waits for reuse; NULL if it is not to be reused */
+    void *view;        /* see gpuc_main_view */
     gpuc_region viewed;
-    void *view;
 };
 
-typedef enum {
-    GPUC_BLOCK_ROOMY, /* it may be larger than asked */
-    GPUC_BLOCK_EXACT,
-    GPUC_BLOCK_SHARED,
-    GPUC_BLOCK_ADDRESSED /* NULL, with no failure kept, if the device has none */
-} gpuc_block_kind;
-
+/* If the device has no addressed memory, asking for it gives NULL with no failure recorded. */
 GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
-/* With the device idle. Does nothing with NULL. */
+/* The device must have finished with the block. Does nothing with NULL. */
 GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
-/* The same, but it leaves the block, with no memory. */
+/* Returns only the memory, and leaves an empty block that still knows its context. */
 GPUC_INTERNAL void gpuc_empty_block(gpuc_block *block);
-GPUC_INTERNAL void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes);
+/* Keeps the most recently returned blocks that fit these limits, and releases the others. */
+GPUC_INTERNAL void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes);
 
 GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
-/* Whether the block has a vendor's handle from this offset on. */
+/* A view is the vendor's handle for a part of a block. This says whether one can start at the offset. */
 GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
-/* The vendor's handle for part of a block. If `*owned` is then set, release it as a view. */
+/* If the backend had to make an object for the view, `*owned` is set to it, and the caller releases it. */
 GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned);
-/* The same, but the block keeps it, for one part at a time. */
+/* The same, but the block owns the view, and keeps it until another part is asked for. */
 GPUC_INTERNAL void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes);
 
-GPUC_INTERNAL bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from);
-/* The same for shared memory too. */
-GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset,
-                                   size_t bytes);
-/* False with no failure kept if the device cannot. */
+/* Queues a fill. False, with no failure recorded, if the device cannot fill. */
 GPUC_INTERNAL bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern);
 
 #endif

@@ -1,6 +1,4 @@
-/* The way into the backend and back, and waiting. */
 #include "src/device/device.h"
-#include "src/device/staging.h"
 
 #include <stdio.h>
 
@@ -33,14 +31,19 @@ bool gpuc_unless_refused(gpuc_session *session, bool done)
     return done;
 }
 
+static bool gpuc_is_working(const gpuc_session *session)
+{
+    return !session->broken && session->status == GPUC_OK;
+}
+
 bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;
-    if (session->broken || session->status != GPUC_OK) return false;
+    if (!gpuc_is_working(session)) return false;
     gpuc_cache_enter(&session->cache);
     if (session->active == context || !context->handle || !session->backend->activate) return true;
     session->active = context;
-    return gpuc_must(session, session->backend->activate(context->handle, &session->log.log));
+    return GPUC_CALL_OR_FAIL(context, activate, context->handle);
 }
 
 bool gpuc_about_to(gpuc_context *context, const char *format, ...)
@@ -61,10 +64,22 @@ void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
     static const char *const kinds[] = {"device",        "context",        "queue", "memory",
                                         "shared memory", "staging memory", "view",  "image",
                                         "sampler",       "program",        "kernel"};
-    gpuc_session *session = context->session;
-    if (!handle || !gpuc_about_to(context, "release %s %p", kinds[kind], handle)) return;
-    if (session->backend->release(context->handle, kind, handle, &session->log.log) != GPUC_OK)
-        gpuc_must(session, GPUC_BROKEN);
+    if (handle && gpuc_about_to(context, "release %s %p", kinds[kind], handle) &&
+        GPUC_CALL_SLOT(context, release, context->handle, kind, handle) != GPUC_OK)
+        gpuc_must(context->session, GPUC_BROKEN);
+}
+
+const gpuc_device_info *gpuc_device_features(gpuc_session *session)
+{
+    gpuc_context *context = session->contexts.items[0];
+    if (!session->features_known && gpuc_about_to(context, "describe features"))
+        session->features_known = GPUC_CALL_OR_FAIL(context, describe_features, context->handle, &session->info);
+    return &session->info;
+}
+
+bool gpuc_chooses_groups(const gpuc_session *session)
+{
+    return session->backend->chooses_groups;
 }
 
 void *gpuc_transfer_queue(gpuc_context *context)
@@ -76,14 +91,16 @@ void *gpuc_transfer_queue(gpuc_context *context)
 bool gpuc_finish(gpuc_device_queue *queue)
 {
     gpuc_context *context = queue->context;
-    gpuc_session *session = context->session;
-    if (!queue->busy) return !session->broken && session->status == GPUC_OK;
+    if (!queue->busy) return gpuc_is_working(context->session);
     if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
-    /* Whatever the backend calls it, a wait that failed leaves commands in an unknown state. */
-    if (session->backend->finish(queue->handle, &session->log.log) != GPUC_OK)
-        return gpuc_must(session, GPUC_BROKEN);
+    /* Whatever status the backend gives it, a wait that failed leaves commands in an unknown state. */
+    if (GPUC_CALL_SLOT(context, finish, queue->handle) != GPUC_OK) return gpuc_must(context->session, GPUC_BROKEN);
     queue->busy = queue->transferring = false;
-    if (queue == &context->queue) gpuc_transfers_finished(context);
+    if (queue != &context->queue) return true;
+    gpuc_blocks *pending = &context->pending_staging;
+    while (pending->count)
+        *GPUC_PUSH(gpuc_block *, context->spare_staging) = pending->items[--pending->count];
+    context->pending_bytes = 0;
     return true;
 }
 
@@ -101,20 +118,7 @@ bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except)
 {
     for (size_t i = 0; i < session->contexts.count; i++)
         if (!gpuc_finish_queues(session->contexts.items[i], except, false)) return false;
-    return !session->broken && session->status == GPUC_OK;
-}
-
-bool gpuc_finish_device(gpuc_session *session)
-{
-    for (size_t i = 0; i < session->contexts.count; i++) {
-        gpuc_context *context = session->contexts.items[i];
-        if (!gpuc_finish_queues(context, NULL, !session->backend->finish_context)) return false;
-        if (!session->backend->finish_context) continue;
-        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
-        if (session->backend->finish_context(context->handle, &session->log.log) != GPUC_OK)
-            return gpuc_must(session, GPUC_BROKEN);
-    }
-    return true;
+    return gpuc_is_working(session);
 }
 
 bool gpuc_can_finish_contexts(const gpuc_session *session)
@@ -122,41 +126,68 @@ bool gpuc_can_finish_contexts(const gpuc_session *session)
     return session->backend->finish_context != NULL;
 }
 
+bool gpuc_finish_device(gpuc_session *session)
+{
+    const bool by_context = gpuc_can_finish_contexts(session);
+    for (size_t i = 0; i < session->contexts.count; i++) {
+        gpuc_context *context = session->contexts.items[i];
+        if (!gpuc_finish_queues(context, NULL, !by_context)) return false;
+        if (!by_context) continue;
+        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
+        if (GPUC_CALL_SLOT(context, finish_context, context->handle) != GPUC_OK)
+            return gpuc_must(session, GPUC_BROKEN);
+    }
+    return true;
+}
+
 bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)
 {
-    gpuc_session *session = queue->context->session;
-    if (!session->backend->start_clock || !gpuc_about_to(queue->context, "start the clock")) return false;
-    const gpuc_status status = session->backend->start_clock(queue->handle, native, &session->log.log);
-    return status != GPUC_ABSENT && gpuc_must(session, status);
+    gpuc_context *context = queue->context;
+    if (!context->session->backend->start_clock || !gpuc_about_to(context, "start the clock")) return false;
+    const gpuc_status status = GPUC_CALL_SLOT(context, start_clock, queue->handle, native);
+    return status != GPUC_ABSENT && gpuc_must(context->session, status);
 }
 
 bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds)
 {
-    gpuc_session *session = queue->context->session;
     return gpuc_about_to(queue->context, "stop the clock") &&
-           gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log));
+           GPUC_CALL_OR_FAIL(queue->context, stop_clock, queue->handle, nanoseconds);
 }
 
-const char *gpuc_error_name(const gpuc_context *context, int64_t code)
+void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 {
-    return context->session->backend->error_name(context->handle, code);
+    void *sampler = NULL;
+    if (!gpuc_about_to(context, "create sampler") ||
+        !GPUC_CALL_OR_SKIP(context, create_sampler, context->handle, desc, &sampler))
+        return NULL;
+    return *GPUC_PUSH(void *, context->samplers) = sampler;
 }
 
 void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
 {
-    gpuc_session *session = context->session;
     void *image = NULL;
     if (!gpuc_about_to(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
-    return gpuc_may(session, session->backend->create_image(context->handle, desc, &image, &session->log.log))
-               ? image
-               : NULL;
+    return GPUC_CALL_OR_SKIP(context, create_image, context->handle, desc, &image) ? image : NULL;
 }
 
 bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
                      gpuc_direction direction, gpuc_region region)
 {
-    gpuc_session *session = context->session;
     return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
-           gpuc_may(session, session->backend->copy_image(gpuc_transfer_queue(context), image, desc,
-                                                          direction, region, &session->log.log));
+           GPUC_CALL_OR_SKIP(context, copy_image, gpuc_transfer_queue(context), image, desc, direction, region);
+}
+
+void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle)
+{
+    return session->backend->native(kind, handle);
+}
+
+gpuc_function gpuc_vendor_function(const gpuc_context *context, const char *name)
+{
+    return context->session->backend->symbol(context->handle, name);
+}
+
+const char *gpuc_error_name(const gpuc_context *context, int64_t code)
+{
+    return context->session->backend->error_name(context->handle, code);
 }

@@ -1,5 +1,4 @@
 #include "src/device/helper_kernel.h"
-#include "src/device/staging.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -9,12 +8,12 @@ enum { GPUC_LEAST_OFFLOAD_BYTES = 16 << 20, GPUC_HELPER_GROUP = 256 };
 bool gpuc_suits_helper_kernels(const gpuc_block *block, size_t bytes)
 {
     const gpuc_session *session = block->context->session;
-    if (block->shared || session->offload == GPUC_OFFLOAD_NEVER) return false;
+    if (block->kind == GPUC_BLOCK_SHARED || session->offload == GPUC_OFFLOAD_NEVER) return false;
     return session->offload == GPUC_OFFLOAD_ALWAYS ||
            (session->info.kind == GPUC_DEVICE_GPU && bytes >= GPUC_LEAST_OFFLOAD_BYTES);
 }
 
-static bool gpuc_helper_kernel_went(gpuc_helper_kernel *helper, gpuc_session *session, bool done)
+static bool gpuc_end_helper_step(gpuc_helper_kernel *helper, gpuc_session *session, bool done)
 {
     helper->refused |= session->status == GPUC_REJECTED;
     return gpuc_unless_refused(session, done);
@@ -27,14 +26,13 @@ bool gpuc_start_helper_kernel(gpuc_helper_kernel *helper, gpuc_context *context,
     const uint32_t needed = GPUC_INT64 | GPUC_FP64;
     memset(helper, 0, sizeof *helper);
     if (context->session->status != GPUC_OK) return false;
-    gpuc_text quietly = GPUC_ZEROED;
-    gpuc_text_printf(&quietly, "-w %s", options);
+    gpuc_text quietly = gpuc_new_text("-w %s", options);
     gpuc_program *program = gpuc_get_program(context, &code, quietly.data);
     gpuc_text_free(&quietly);
     helper->kernel = program && program->status == GPUC_OK ? gpuc_get_kernel(program, name) : NULL;
     helper->refused = program && program->status == GPUC_REJECTED &&
                       (gpuc_device_features(context->session)->capabilities & needed) == needed;
-    return gpuc_helper_kernel_went(helper, context->session, helper->kernel != NULL);
+    return gpuc_end_helper_step(helper, context->session, helper->kernel != NULL);
 }
 
 void gpuc_add_helper_argument(gpuc_helper_kernel *helper, void *handle, const void *value, size_t size)
@@ -46,17 +44,14 @@ void gpuc_add_helper_argument(gpuc_helper_kernel *helper, void *handle, const vo
 bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
 {
     gpuc_context *context = helper->kernel->program->context;
-    gpuc_session *session = context->session;
     const uint64_t most = helper->kernel->info.max_group_items,
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
     const gpuc_launch_desc desc = {1,         {groups * items, 1, 1}, {items, 1, 1},
                                    {0, 0, 0}, helper->arguments,      helper->count};
-    return gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name,
-                         groups) &&
-           gpuc_helper_kernel_went(
-               helper, session,
-               gpuc_may(session, session->backend->launch(gpuc_transfer_queue(context),
-                                                          helper->kernel->handle, &desc, &session->log.log)));
+    if (!gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
+        return false;
+    const bool queued = GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
+    return gpuc_end_helper_step(helper, context->session, queued);
 }
 
 bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word)

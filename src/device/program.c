@@ -10,81 +10,43 @@ bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
            strcmp(a->folder, b->folder) == 0 && memcmp(a->code, b->code, a->size) == 0;
 }
 
-static void gpuc_keep_code(gpuc_program *program, const gpuc_code *code, const char *options)
+/* Source text gets a first line that names it, so that the compiler's messages do too. */
+static gpuc_status gpuc_build(gpuc_context *context, const char *name, gpuc_program_desc desc, void **handle)
 {
-    gpuc_text *strings = &program->strings;
-    gpuc_text_printf(strings, "%s%c%s%c%s%c", code->name, 0, code->folder, 0, options, 0);
-    gpuc_text_append(strings, code->code, code->size);
-    program->code = *code;
-    program->code.name = strings->data;
-    program->code.folder = program->code.name + strlen(code->name) + 1;
-    program->options = program->code.folder + strlen(code->folder) + 1;
-    program->code.code = program->options + strlen(options) + 1;
-}
-
-void gpuc_note_program(gpuc_program *program)
-{
-    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
-}
-
-static gpuc_status gpuc_build(gpuc_program *program)
-{
-    gpuc_session *session = program->context->session;
-    const gpuc_code *code = &program->code;
     gpuc_text text = GPUC_ZEROED;
-    if (code->language == GPUC_OPENCL_C || code->language == GPUC_CUDA_CPP) {
+    if (desc.language == GPUC_OPENCL_C || desc.language == GPUC_CUDA_CPP) {
         gpuc_text_put(&text, "#line 1 \"");
-        for (const char *letter = code->name; *letter; letter++)
+        for (const char *letter = name; *letter; letter++)
             gpuc_text_append(&text, strchr("\"\\\r\n", *letter) ? "_" : letter, 1);
         gpuc_text_put(&text, "\"\n");
     }
-    gpuc_text_append(&text, code->code, code->size);
-    const gpuc_program_desc desc = {code->language, text.data, text.size, program->options,
-                                    *code->folder ? code->folder : NULL};
-    void *handle = NULL;
-    const gpuc_status status =
-        session->backend->build(program->context->handle, &desc, &handle, &session->log.log);
-    if (status == GPUC_OK) program->handle = handle;
+    gpuc_text_append(&text, desc.code, desc.size);
+    desc.code = text.data;
+    desc.size = text.size;
+    const gpuc_status status = GPUC_CALL_SLOT(context, build, context->handle, &desc, handle);
+    if (status != GPUC_OK) *handle = NULL;
     gpuc_text_free(&text);
     return status;
 }
 
-static gpuc_program *gpuc_new_program(gpuc_context *context, const gpuc_code *code, const char *options)
-{
-    gpuc_session *session = context->session;
-    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
-    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
-    *GPUC_PUSH(gpuc_program *, context->programs) = program;
-    program->context = context;
-    program->test_number = session->test_number;
-    gpuc_keep_code(program, code, options);
-    program->status = gpuc_build(program);
-    program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
-    if (program->status == GPUC_OK) gpuc_note_program(program);
-    gpuc_may(session, program->status);
-    if (session->broken) return NULL;
-    gpuc_clear_status(session);
-    return program;
-}
-
+/* Undoes what an earlier test did to the program. */
 static bool gpuc_reset_program(gpuc_program *program)
 {
     gpuc_context *context = program->context;
-    gpuc_session *session = context->session;
-    if (program->test_number == session->test_number || !program->handle) return true;
+    if (program->test_number == context->session->test_number || !program->handle) return true;
     gpuc_text_truncate(&program->notes, 0);
-    if (*program->log) gpuc_text_put(&program->notes, program->log);
+    gpuc_text_put(&program->notes, program->log);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_built_kernel *kernel = program->kernels.items[i];
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
     }
-    if (!gpuc_about_to(context, "reset program %s", program->code.name)) return false;
-    return gpuc_must(session, session->backend->reset_program(gpuc_transfer_queue(context), program->handle,
-                                                              &session->log.log));
+    return gpuc_about_to(context, "reset program %s", program->code.name) &&
+           GPUC_CALL_OR_FAIL(context, reset_program, gpuc_transfer_queue(context), program->handle);
 }
 
 gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
 {
+    gpuc_session *session = context->session;
     const gpuc_program_desc desc = {code->language, code->code, code->size, options,
                                     *code->folder ? code->folder : NULL};
     const gpuc_digest headers = gpuc_digest_headers(&desc);
@@ -94,13 +56,26 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
             !gpuc_same_code(&program->code, code))
             continue;
         if (!gpuc_reset_program(program)) return NULL;
-        program->test_number = context->session->test_number;
+        program->test_number = session->test_number;
         GPUC_REMOVE(gpuc_program *, context->programs, i, 1);
-        *GPUC_PUSH(gpuc_program *, context->programs) = program;
-        return program;
+        return *GPUC_PUSH(gpuc_program *, context->programs) = program;
     }
-    gpuc_program *program = gpuc_new_program(context, code, options);
-    if (program) program->headers = headers;
+
+    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
+    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
+    *GPUC_PUSH(gpuc_program *, context->programs) = program;
+    const gpuc_code copy = {gpuc_copy_string(code->name), code->language, gpuc_copy_bytes(code->code, code->size),
+                            code->size, gpuc_copy_string(code->folder)};
+    program->context = context;
+    program->code = copy;
+    program->options = gpuc_copy_string(options);
+    program->headers = headers;
+    program->test_number = session->test_number;
+    program->status = gpuc_build(context, code->name, desc, &program->handle);
+    program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
+    if (gpuc_may(session, program->status)) gpuc_text_put(&program->notes, program->log);
+    if (session->broken) return NULL;
+    gpuc_clear_status(session);
     return program;
 }
 
@@ -114,46 +89,33 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
     return NULL;
 }
 
-gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
-{
-    gpuc_session *session = program->context->session;
-    for (size_t i = program->kernels.count; i-- > 0;)
-        if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
-    gpuc_built_kernel made = GPUC_ZEROED;
-    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
-        !gpuc_may(session, session->backend->create_kernel(program->handle, name, &made.handle, &made.info,
-                                                           &session->log.log)))
-        return NULL;
-    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
-    *kernel = made;
-    kernel->program = program;
-    kernel->name = gpuc_copy_string(name);
-    *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
-    return kernel;
-}
-
-bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
-{
-    gpuc_session *session = kernel->program->context->session;
-    if (!gpuc_about_to(kernel->program->context, "set cache preference %d on %s", (int)preference,
-                       kernel->name) ||
-        !gpuc_may(session,
-                  session->backend->set_cache_preference(kernel->handle, preference, &session->log.log)))
-        return false;
-    kernel->has_preference = preference != GPUC_PREFER_NONE;
-    return true;
-}
-
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
-    gpuc_session *session = context->session;
     if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
-    const gpuc_status status = session->backend->copy_global(gpuc_transfer_queue(context), program->handle,
-                                                             name, direction, region, &session->log.log);
-    if (status == GPUC_OK) gpuc_note_program(program);
-    return gpuc_may(session, status);
+    const gpuc_status status =
+        GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context), program->handle, name, direction, region);
+    if (status == GPUC_OK) gpuc_text_put(&program->notes, gpuc_text_string(&context->session->log.text));
+    return gpuc_may(context->session, status);
+}
+
+static void gpuc_destroy_program(gpuc_program *program)
+{
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gpuc_release(program->context, GPUC_HANDLE_KERNEL, program->kernels.items[i]->handle);
+        free(program->kernels.items[i]->name);
+        free(program->kernels.items[i]);
+    }
+    gpuc_release(program->context, GPUC_HANDLE_PROGRAM, program->handle);
+    gpuc_text_free(&program->notes);
+    free((void *)(uintptr_t)program->code.name);
+    free((void *)(uintptr_t)program->code.code);
+    free((void *)(uintptr_t)program->code.folder);
+    free(program->options);
+    free(program->kernels.items);
+    free(program->log);
+    free(program);
 }
 
 void gpuc_trim_programs(gpuc_context *context, size_t kept)
@@ -162,20 +124,46 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
     context->programs.count = 0;
     for (size_t i = 0; i < count; i++) {
         gpuc_program *program = context->programs.items[i];
-        if (count - i <= kept && !program->given_out) {
+        if (count - i <= kept && !program->given_out)
             context->programs.items[context->programs.count++] = program;
-            continue;
-        }
-        for (size_t k = 0; k < program->kernels.count; k++) {
-            gpuc_release(context, GPUC_HANDLE_KERNEL, program->kernels.items[k]->handle);
-            free(program->kernels.items[k]->name);
-            free(program->kernels.items[k]);
-        }
-        gpuc_release(context, GPUC_HANDLE_PROGRAM, program->handle);
-        gpuc_text_free(&program->strings);
-        gpuc_text_free(&program->notes);
-        free(program->kernels.items);
-        free(program->log);
-        free(program);
+        else
+            gpuc_destroy_program(program);
     }
+}
+
+gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
+{
+    for (size_t i = program->kernels.count; i-- > 0;)
+        if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
+    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
+    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
+        !GPUC_CALL_OR_SKIP(program->context, create_kernel, program->handle, name, &kernel->handle, &kernel->info)) {
+        free(kernel);
+        return NULL;
+    }
+    kernel->program = program;
+    kernel->name = gpuc_copy_string(name);
+    return *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
+}
+
+bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
+{
+    gpuc_context *context = kernel->program->context;
+    if (!gpuc_about_to(context, "set cache preference %d on %s", (int)preference, kernel->name) ||
+        !GPUC_CALL_OR_SKIP(context, set_cache_preference, kernel->handle, preference))
+        return false;
+    kernel->has_preference = preference != GPUC_PREFER_NONE;
+    return true;
+}
+
+bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel, const gpuc_launch_desc *desc,
+                       bool *reached_driver)
+{
+    gpuc_device_queue *transfers = &queue->context->queue;
+    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
+    if (!gpuc_about_to(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE, kernel->name,
+                       GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
+        return false;
+    *reached_driver = queue->busy = true;
+    return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);
 }

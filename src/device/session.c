@@ -1,26 +1,15 @@
-/* The lives of a session, its contexts and their queues. */
+#include "src/device/session.h"
 #include "src/device/block.h"
 #include "src/device/program.h"
-#include "src/device/staging.h"
 
 #include <stdlib.h>
 
-const gpuc_device_info *gpuc_device_features(gpuc_session *session)
+static bool gpuc_create_queue(gpuc_context *context, gpuc_device_queue *queue)
 {
-    gpuc_context *context = session->contexts.items[0];
-    if (!session->features_known && gpuc_about_to(context, "describe features"))
-        session->features_known = gpuc_must(
-            session, session->backend->describe_features(context->handle, &session->info, &session->log.log));
-    return &session->info;
-}
-
-static bool gpuc_start_queue(gpuc_context *context, gpuc_device_queue *queue)
-{
-    gpuc_session *session = context->session;
     void *handle = NULL;
     queue->context = context;
     if (!gpuc_about_to(context, "create queue") ||
-        !gpuc_must(session, session->backend->create_queue(context->handle, &handle, &session->log.log)))
+        !GPUC_CALL_OR_FAIL(context, create_queue, context->handle, &handle))
         return false;
     queue->handle = handle;
     return true;
@@ -28,12 +17,11 @@ static bool gpuc_start_queue(gpuc_context *context, gpuc_device_queue *queue)
 
 gpuc_device_queue *gpuc_add_queue(gpuc_context *context)
 {
-    gpuc_device_queue started = GPUC_ZEROED;
-    if (!gpuc_start_queue(context, &started)) return NULL;
     gpuc_device_queue *queue = GPUC_NEW(gpuc_device_queue, 1);
-    *queue = started;
-    *GPUC_PUSH(gpuc_device_queue *, context->more_queues) = queue;
-    return queue;
+    if (gpuc_create_queue(context, queue))
+        return *GPUC_PUSH(gpuc_device_queue *, context->more_queues) = queue;
+    free(queue);
+    return NULL;
 }
 
 gpuc_context *gpuc_add_context(gpuc_session *session)
@@ -42,38 +30,42 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     gpuc_context *context = GPUC_NEW(gpuc_context, 1);
     context->session = session;
     if (!gpuc_about_to(context, "create context") ||
-        !gpuc_may(session, session->backend->create_context(session->driver, session->device, primary,
-                                                            &context->handle, &session->log.log))) {
+        !GPUC_CALL_OR_SKIP(context, create_context, session->driver, session->device, primary, &context->handle)) {
         free(context);
         return NULL;
     }
     session->active = NULL;
     *GPUC_PUSH(gpuc_context *, session->contexts) = context;
-    if (gpuc_start_queue(context, &context->queue)) return context;
+    if (gpuc_create_queue(context, &context->queue)) return context;
     gpuc_must(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
     return NULL;
 }
 
-static void gpuc_drop_more_queues(gpuc_context *context)
+/* Releases what lasts for one test, and all programs and spare memory beyond the given amounts. */
+static void gpuc_trim_context(gpuc_context *context, size_t programs, size_t device_bytes, size_t host_bytes)
 {
+    enum { GPUC_MOST_SPARE_BLOCKS = 128 };
+    while (context->samplers.count)
+        gpuc_release(context, GPUC_HANDLE_SAMPLER, context->samplers.items[--context->samplers.count]);
     while (context->more_queues.count) {
         gpuc_device_queue *queue = context->more_queues.items[--context->more_queues.count];
         gpuc_release(context, GPUC_HANDLE_QUEUE, queue->handle);
         free(queue);
     }
+    gpuc_trim_programs(context, programs);
+    gpuc_trim_blocks(&context->spare_blocks, GPUC_MOST_SPARE_BLOCKS, device_bytes);
+    gpuc_trim_blocks(&context->spare_staging, SIZE_MAX, host_bytes);
 }
 
 static void gpuc_drop_last_context(gpuc_session *session)
 {
     gpuc_context *context = session->contexts.items[--session->contexts.count];
-    gpuc_trim_programs(context, 0);
-    gpuc_trim_blocks(context, 0);
-    gpuc_trim_staging(context, 0);
-    gpuc_drop_more_queues(context);
+    gpuc_trim_context(context, 0, 0, 0);
     gpuc_release(context, GPUC_HANDLE_QUEUE, context->queue.handle);
     gpuc_release(context, GPUC_HANDLE_CONTEXT, context->handle);
     session->active = NULL;
     free(context->more_queues.items);
+    free(context->samplers.items);
     free(context->spare_blocks.items);
     free(context->spare_staging.items);
     free(context->pending_staging.items);
@@ -89,45 +81,44 @@ void gpuc_session_end_test(gpuc_session *session)
     while (session->contexts.count > 1)
         gpuc_drop_last_context(session);
     gpuc_context *context = session->contexts.items[0];
-    gpuc_drop_more_queues(context);
-    gpuc_trim_programs(context, GPUC_KEPT_PROGRAMS);
-    gpuc_trim_blocks(context, GPUC_KEPT_DEVICE_BYTES);
-    gpuc_trim_staging(context, GPUC_KEPT_HOST_BYTES);
-    if (GPUC_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
+    gpuc_trim_context(context, GPUC_KEPT_PROGRAMS, GPUC_KEPT_DEVICE_BYTES, GPUC_KEPT_HOST_BYTES);
+    if (GPUC_HAS_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }
 
-gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
+gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                              gpuc_session_options options, gpuc_session **opened, gpuc_text *why)
 {
+    const gpuc_backend *backend = driver->backend;
     gpuc_session *session = GPUC_NEW(gpuc_session, 1);
-    session->backend = desc->backend;
-    session->driver = desc->driver;
-    session->device = desc->device;
-    session->id = gpuc_copy_string(desc->id);
-    session->trace = desc->trace;
-    session->offload = desc->offload;
-    session->most_inputs = desc->most_inputs;
-    session->features_known = !desc->backend->describe_features;
+    session->backend = backend;
+    session->driver = driver->handle;
+    session->device = device;
+    session->id = gpuc_copy_string(id);
+    session->trace = options.trace;
+    session->offload = options.offload;
+    session->most_inputs = options.most_inputs;
+    session->features_known = !backend->describe_features;
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();
-    if (gpuc_must(session,
-                  desc->backend->describe(desc->driver, desc->device, &session->info, &session->log.log)) &&
-        gpuc_add_context(session)) {
-        session->info.id = session->id;
-        session->info.backend = desc->backend->name;
-        session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
-        if (GPUC_LATER_SLOT(session, use_cache))
-            session->backend->use_cache(desc->driver, desc->device, &session->cache);
-        return session;
+    *opened = NULL;
+    if (!gpuc_must(session, backend->describe(driver->handle, device, &session->info, &session->log.log)) ||
+        !gpuc_add_context(session)) {
+        const gpuc_status status = session->status;
+        gpuc_session_close(session, why);
+        return status;
     }
-    *desc->refusal = session->status;
-    gpuc_session_close(session, why);
-    return NULL;
+    session->info.id = session->id;
+    session->info.backend = backend->name;
+    session->cache = gpuc_cache_scope_of(&session->info, driver->origin, options.trace);
+    if (GPUC_HAS_LATER_SLOT(session, use_cache)) backend->use_cache(driver->handle, device, &session->cache);
+    *opened = session;
+    return GPUC_OK;
 }
 
 bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
 {
-    /* A broken driver may still touch what it was given, so that stays allocated, and known to leak checkers.
-     */
+    /* A broken driver may still touch what it was given, so that is never freed. The list keeps it reachable,
+     * for the sake of leak checkers. */
     static GPUC_LIST(gpuc_session *) abandoned;
     const bool was_broken = session->broken;
     session->active = NULL;
@@ -144,14 +135,4 @@ bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
     free(session->id);
     free(session);
     return closed;
-}
-
-gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
-                              gpuc_session_options options, gpuc_session **session, gpuc_text *why)
-{
-    gpuc_status refusal = GPUC_OK;
-    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, options.trace,
-        options.offload, options.most_inputs, driver->origin, &refusal};
-    *session = gpuc_session_open(&desc, why);
-    return refusal;
 }

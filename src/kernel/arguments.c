@@ -44,16 +44,11 @@ gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value
     return argument;
 }
 
-static const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
+const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
 {
     static const gpuc_parameter unknown = {GPUC_PARAMETER_UNKNOWN, 0, NULL, NULL};
     const gpuc_kernel_info *info = &call->kernel->info;
     return info->parameters && index < info->parameter_count ? &info->parameters[index] : &unknown;
-}
-
-gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index)
-{
-    return gpuc_parameter_at(call, index)->kind;
 }
 
 static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
@@ -64,23 +59,6 @@ static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t inde
         gpuc_text_printf(to, " (%s%s%s)", parameter->type ? parameter->type : "",
                          parameter->type && parameter->name ? " " : "",
                          parameter->name ? parameter->name : "");
-}
-
-bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index, const char *format, ...)
-{
-    gpuc_text message = GPUC_ZEROED;
-    gpuc_text_printf(&message, "%s: ", call->kernel->name);
-    gpuc_put_parameter(&message, call, index);
-    gpuc_text_put(&message, call->text ? " cannot take " : " cannot take its argument");
-    if (call->text) gpuc_put_argument(&message, call->text, index + 1);
-    gpuc_text_put(&message, ": ");
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    gpuc_stop(test, "%s", message.data);
-    gpuc_text_free(&message);
-    return false;
 }
 
 static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
@@ -117,7 +95,9 @@ static bool gpuc_argument_fits(const gpuc_arg *argument, const gpuc_span *span,
     }
 }
 
-static bool gpuc_refuse_kind(gpuc_running *test, const gpuc_call *call, size_t index, const gpuc_span *span)
+/* "it needs an integer of 4 bytes, and this is a value of 8 bytes (double)" */
+static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_span *span,
+                            const gpuc_parameter *parameter)
 {
     static const char *const wanted[] = {"a value",    "a buffer",      "gpuc_local(bytes)",
                                          "an integer", "a real number", "a struct or vector",
@@ -126,47 +106,46 @@ static bool gpuc_refuse_kind(gpuc_running *test, const gpuc_call *call, size_t i
                                         "local memory",   "a native handle",
                                         "a sampler",      "a host pointer; gpuc_native_arg passes a device's",
                                         "not an argument"};
-    const gpuc_arg *argument = &call->arguments[index];
-    const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
-    gpuc_text both = GPUC_ZEROED;
-    gpuc_text_put(&both, wanted[parameter->kind]);
-    if (parameter->size &&
-        (parameter->kind == GPUC_PARAMETER_UNKNOWN ||
-         (parameter->kind >= GPUC_PARAMETER_INTEGER && parameter->kind <= GPUC_PARAMETER_BYTES)))
-        gpuc_text_printf(&both, " of %zu bytes", parameter->size);
-    gpuc_text_printf(&both, ", and this is %s",
-                     span && span->storage->image ? "an image" : given[argument->kind]);
-    if (argument->kind == GPUC_ARG_VALUE) gpuc_text_printf(&both, " of %zu bytes", argument->element.size);
-    if (argument->kind == GPUC_ARG_VALUE && argument->element.type != GPUC_TYPE_BYTES)
-        gpuc_text_printf(&both, " (%s)", gpuc_type_name(argument->element.type));
-    gpuc_refuse_argument(test, call, index, "it needs %s", both.data);
-    gpuc_text_free(&both);
-    return false;
+    const gpuc_parameter_kind kind = parameter->kind;
+    const bool takes_value =
+        kind == GPUC_PARAMETER_UNKNOWN || (kind >= GPUC_PARAMETER_INTEGER && kind <= GPUC_PARAMETER_BYTES);
+    gpuc_text_printf(to, "it needs %s", wanted[kind]);
+    if (takes_value && parameter->size) gpuc_text_printf(to, " of %zu bytes", parameter->size);
+    gpuc_text_printf(to, ", and this is %s", span && span->storage->image ? "an image" : given[argument->kind]);
+    if (argument->kind != GPUC_ARG_VALUE) return;
+    gpuc_text_printf(to, " of %zu bytes", argument->element.size);
+    if (argument->element.type != GPUC_TYPE_BYTES)
+        gpuc_text_printf(to, " (%s)", gpuc_type_name(argument->element.type));
 }
 
-static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_t index)
+/* Says why no kernel could take this argument, or gives NULL. */
+static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument, const gpuc_span *span)
 {
-    const gpuc_arg *argument = &call->arguments[index];
-    const gpuc_span *span = gpuc_argument_span(test, argument);
-    const char *fault = NULL;
-    if (argument->kind == GPUC_ARG_BUFFER && !span)
-        fault = argument->pointer ? "it is not a buffer of this test; what a test makes ends with it"
-                                  : "it is NULL, not a buffer";
-    else if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
-        fault = "it has no bytes";
-    else if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
-        fault = "its size is negative, or 2 GiB or more";
-    else if (span && span->storage->freed)
-        fault = "it has been freed";
-    else if (span && span->storage->block->context != test->queue->context)
-        fault = "the buffer belongs to another context";
-    else if (span && span->storage->global)
-        fault = "kernels reach a device global by its name";
-    else if (span && span->storage->image && !gpuc_is_whole(span))
-        fault = "an image can only be passed whole";
-    if (fault) return gpuc_refuse_argument(test, call, index, "%s", fault);
-    return gpuc_argument_fits(argument, span, gpuc_parameter_at(call, index)) ||
-           gpuc_refuse_kind(test, call, index, span);
+    if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
+        return "it has no bytes";
+    if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
+        return "its size is negative, or 2 GiB or more";
+    if (argument->kind != GPUC_ARG_BUFFER) return NULL;
+    if (!argument->pointer) return "it is NULL, not a buffer";
+    if (!span) return "it is not a buffer of this test; what a test makes ends with it";
+    if (span->storage->freed) return "it has been freed";
+    if (span->storage->block->context != test->queue->context) return "the buffer belongs to another context";
+    if (span->storage->global) return "kernels reach a device global by its name";
+    if (span->storage->image && !gpuc_is_whole(span)) return "an image can only be passed whole";
+    return NULL;
+}
+
+/* Stops the test with a message that names the argument and its parameter. Frees the reason. */
+static bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index, gpuc_text *why)
+{
+    gpuc_text subject = GPUC_ZEROED;
+    gpuc_put_parameter(&subject, call, index);
+    gpuc_text_put(&subject, call->text ? " cannot take " : " cannot take its argument");
+    if (call->text) gpuc_put_argument(&subject, call->text, index + 1);
+    gpuc_stop(test, "%s: %s: %s", call->kernel->name, subject.data, why->data);
+    gpuc_text_free(&subject);
+    gpuc_text_free(why);
+    return false;
 }
 
 static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
@@ -175,6 +154,7 @@ static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
     const gpuc_language language = call->kernel->program->code.language;
     const bool has_local_parameters =
         language == GPUC_OPENCL_C || language == GPUC_SPIRV || language == GPUC_OPENCL_BINARY;
+    /* In CUDA C++, a last gpuc_local is no parameter: it sizes `extern __shared__`. */
     const bool sizes_shared =
         !has_local_parameters && call->count && call->arguments[call->count - 1].kind == GPUC_ARG_LOCAL;
     const size_t count = call->count - sizes_shared;
@@ -196,14 +176,21 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
     const uint64_t limit = test->session->info.local_memory_bytes;
     uint64_t room = limit - GPUC_MIN(call->kernel->info.local_bytes, limit);
     for (size_t index = 0; index < call->count; index++) {
-        if (!gpuc_check_argument(test, call, index)) return false;
-        if (gpuc_parameter_kind_at(call, index) != GPUC_PARAMETER_LOCAL || limit == 0) continue;
-        const size_t bytes = call->arguments[index].element.size;
-        if (bytes == 0 || bytes > room)
-            return gpuc_refuse_argument(
-                test, call, index, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
-                bytes, room);
-        room -= bytes;
+        const gpuc_arg *argument = &call->arguments[index];
+        const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
+        const gpuc_span *span = gpuc_argument_span(test, argument);
+        const char *fault = gpuc_argument_fault(test, argument, span);
+        const bool is_local = parameter->kind == GPUC_PARAMETER_LOCAL && limit != 0;
+        const size_t bytes = argument->element.size;
+        gpuc_text why = GPUC_ZEROED;
+        if (fault)
+            gpuc_text_put(&why, fault);
+        else if (!gpuc_argument_fits(argument, span, parameter))
+            gpuc_put_misfit(&why, argument, span, parameter);
+        else if (is_local && (bytes == 0 || bytes > room))
+            gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left", bytes, room);
+        if (why.size) return gpuc_refuse_argument(test, call, index, &why);
+        if (is_local) room -= bytes;
     }
     return true;
 }

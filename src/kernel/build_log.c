@@ -1,4 +1,4 @@
-/* Leads from a compiler's message to the line that it means, in the file where that line was typed. */
+/* Quotes the lines that a compiler's messages point at, and finds them in the C file that holds the source. */
 #include "src/kernel/sources.h"
 #include "src/os/file.h"
 
@@ -19,9 +19,8 @@ static const char *gpuc_nth_line(const char *text, long number)
 /* The line of the host file that holds this text, within or after the source's declaration; or 0. */
 static long gpuc_host_line(const gpuc_source *source, const char *text)
 {
-    gpuc_text path = GPUC_ZEROED, host = GPUC_ZEROED, opening = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED, host = GPUC_ZEROED, opening = gpuc_new_text("(%s,", source->name);
     long number = 0;
-    gpuc_text_printf(&opening, "(%s,", source->name);
     if (source->file && gpuc_locate(source->file, gpuc_path_name(source->file), &path) &&
         gpuc_os_read_file(path.data, GPUC_LARGEST_HOST_FILE, &host)) {
         const char *declaration = strstr(host.data, opening.data);

@@ -1,21 +1,19 @@
-/* Kernels, and checks on builds. */
+/* Makes kernels, and checks that sources build or do not. */
+#include "src/kernel/kernels.h"
 #include "src/kernel/sources.h"
 #include "src/running/needs.h"
 
 #include <string.h>
 
-static bool gpuc_is_name_letter(char letter)
+gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kernel, const char *text)
 {
-    return letter == '_' || (letter >= '0' && letter <= '9') ||
-           (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z');
+    return test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, text) : NULL;
 }
 
-static bool gpuc_may_define(const gpuc_program *program, const char *name)
+static bool gpuc_code_mentions(const char *code, const char *name)
 {
-    const char *code = program->code.code;
-    for (const char *at = code; name && *name && (at = strstr(at, name)) != NULL; at++)
-        if ((at == code || !gpuc_is_name_letter(at[-1])) && !gpuc_is_name_letter(at[strlen(name)]))
-            return true;
+    for (const char *at = code; *name && (at = strstr(at, name)) != NULL; at++)
+        if ((at == code || !GPUC_IS_NAME_CHAR(at[-1])) && !GPUC_IS_NAME_CHAR(at[strlen(name)])) return true;
     return false;
 }
 
@@ -26,8 +24,8 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     name = gpuc_given_string(test, name, "a kernel's name");
     gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
-    /* A kernel that the source does not name was renamed, which no baseline may excuse. */
-    if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
+    /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
+    if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_code_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }
@@ -38,20 +36,25 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     return handle;
 }
 
+/* Only a declarative test's source has both its code and its path. */
+static bool gpuc_is_declarative(const gpuc_source *source)
+{
+    return source && source->code && source->path;
+}
+
 void gpuc_impl_expect_build(const char *file, int line, const gpuc_source *source, const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    /* piglit's corpus has a file with no [test] that lacks its header, and baselines must be able to list it.
-     */
-    const bool is_declarative = source && source->code && source->path;
-    if (test && gpuc_build_source(test, source, options, is_declarative)) test->checked = true;
+    /* One of piglit's build-only files lacks its header, and a baseline must be able to excuse it. */
+    if (test && gpuc_build_source(test, source, options, gpuc_is_declarative(source))) test->checked = true;
     gpuc_leave();
 }
 
-/* A driver would refuse the text as options, and any log holds "". A declarative test may mean just that. */
+/* Whether the text for the log was given as the options. The check would then pass for any source: the driver
+ * refuses such options, and every log holds "". A declarative test may really mean to test bad options. */
 static bool gpuc_looks_swapped(const gpuc_source *source, const char *options, const char *in_log)
 {
-    if (!options || (in_log && *in_log) || (source && source->code && source->path)) return false;
+    if (!options || (in_log && *in_log) || gpuc_is_declarative(source)) return false;
     options += strspn(options, " \t");
     return *options && *options != '-';
 }
@@ -80,11 +83,7 @@ void gpuc_impl_expect_build_error(const char *file, int line, const gpuc_source 
 const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
 {
     static const gpuc_kernel_info none = GPUC_ZEROED;
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    const gpuc_built_kernel *built =
-        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
-                                                          "what gpuc_kernel_attributes was given")
-             : NULL;
+    const gpuc_built_kernel *built = gpuc_find_kernel(gpuc_enter(NULL, 0), kernel, "what gpuc_kernel_attributes was given");
     gpuc_leave();
     return built ? &built->info : &none;
 }
@@ -92,8 +91,7 @@ const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
 void gpuc_impl_prefer_cache(const char *file, int line, gpuc_kernel *kernel, gpuc_cache_preference preference)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "setting the cache preference");
-    gpuc_built_kernel *built =
-        test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel") : NULL;
+    gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, "the kernel");
     if (built && gpuc_need(test, GPUC_CACHE_PREFERENCE) && gpuc_set_cache_preference(built, preference))
         test->checked = true;
     gpuc_leave();

@@ -1,53 +1,20 @@
-/* Launching: the arguments become the backend's, and their buffers become due for inspection. */
+/* Launches a kernel: turns the test's arguments into the backend's, and marks their buffers for inspection. */
 #include "src/buffer/inspect.h"
 #include "src/buffer/recorder.h"
 #include "src/buffer/reuse.h"
 #include "src/buffer/transfer.h"
 #include "src/kernel/arguments.h"
+#include "src/kernel/kernels.h"
 #include "src/kernel/range.h"
 #include "src/kernel/slices.h"
 #include "src/running/needs.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
 
-typedef struct {
-    gpuc_context *context;
-    void *handle;
-} gpuc_owned_sampler;
-
-static void gpuc_drop_sampler(void *object)
-{
-    gpuc_owned_sampler *sampler = (gpuc_owned_sampler *)object;
-    gpuc_release(sampler->context, GPUC_HANDLE_SAMPLER, sampler->handle);
-    free(sampler);
-}
-
-static void *gpuc_new_sampler(gpuc_running *test, const gpuc_sampler_desc *desc)
-{
-    gpuc_session *session = test->session;
-    gpuc_owned_sampler made = {test->queue->context, NULL};
-    if (!gpuc_need(test, GPUC_IMAGES) || !gpuc_about_to(made.context, "create sampler") ||
-        !gpuc_may(session, session->backend->create_sampler(made.context->handle, desc, &made.handle,
-                                                            &session->log.log)))
-        return NULL;
-    gpuc_own(test, GPUC_OWNED_OTHER, gpuc_copy_bytes(&made, sizeof made), gpuc_drop_sampler);
-    return made.handle;
-}
-
-static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpuc_use *use)
-{
-    if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
-    storage->last_use = *use;
-    storage->timing_checked = NULL;
-    gpuc_expose(test, storage);
-}
-
-/* Inspecting after every launch would cost a wait each. It is enough to inspect when a buffer goes on to a
- * launch from another line, and only so often in a test, for a stray write to be traced to its line. */
+/* Inspecting the guards after every launch would cost a wait each time. To trace a stray write to its line, it
+ * is enough to inspect them when a buffer goes on to a launch from another line, and only so often in a test. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
     if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
@@ -64,7 +31,8 @@ static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *c
     return true;
 }
 
-/* Each build of a source has variables of its own, so a global that the test holds follows the launches. */
+/* Each build of a source has variables of its own. So when another build is launched, the value of each
+ * GPUC_GLOBAL of that source is copied to it. */
 static bool gpuc_move_globals(gpuc_running *test, gpuc_program *program)
 {
     for (size_t i = 0; test->has_globals && i < test->storages.count; i++) {
@@ -96,14 +64,20 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
     gpuc_span *span = gpuc_argument_span(test, &call->arguments[use->index]);
     gpuc_storage *storage = span->storage;
     const size_t offset = gpuc_span_region(span).offset;
-    gpuc_record_use(test, storage, use);
-    passed->passing = storage->image            ? GPUC_PASS_IMAGE
-                      : storage->block->address ? GPUC_PASS_SHARED
-                                                : GPUC_PASS_MEMORY;
-    passed->handle = storage->image                          ? storage->image
-                     : storage->block->address               ? (char *)storage->block->address + offset
-                     : gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
-                                                             : gpuc_fill_stand_in(test, call, span);
+    if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
+    storage->last_use = *use;
+    storage->timing_checked = NULL;
+    gpuc_expose(test, storage);
+    if (storage->image) {
+        passed->passing = GPUC_PASS_IMAGE;
+        passed->handle = storage->image;
+    } else if (storage->block->address) {
+        passed->passing = GPUC_PASS_SHARED;
+        passed->handle = (char *)storage->block->address + offset;
+    } else {
+        passed->passing = GPUC_PASS_MEMORY;
+        passed->handle = gpuc_can_view(storage->block, offset) ? gpuc_span_view(span) : gpuc_make_aligned_copy(test, call, span);
+    }
     return passed->handle != NULL;
 }
 
@@ -111,7 +85,7 @@ static bool gpuc_is_in_shared_buffer(const gpuc_running *test, const void *addre
 {
     for (size_t i = 0; i < test->storages.count; i++) {
         const gpuc_block *block = test->storages.items[i]->block;
-        if (block->shared && (uintptr_t)address - (uintptr_t)block->address < block->capacity) return true;
+        if (block->kind == GPUC_BLOCK_SHARED && (uintptr_t)address - (uintptr_t)block->address < block->capacity) return true;
     }
     return false;
 }
@@ -120,12 +94,12 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
                       gpuc_launch_argument *passed)
 {
     const gpuc_arg *argument = &call->arguments[use->index];
-    const gpuc_parameter_kind kind = gpuc_parameter_kind_at(call, use->index);
+    const gpuc_parameter_kind kind = gpuc_parameter_at(call, use->index)->kind;
     switch (argument->kind) {
     case GPUC_ARG_BUFFER: return gpuc_pass_buffer(test, call, use, passed);
     case GPUC_ARG_SAMPLER:
         passed->passing = GPUC_PASS_SAMPLER;
-        passed->handle = gpuc_new_sampler(test, &argument->sampler);
+        if (gpuc_need(test, GPUC_IMAGES)) passed->handle = gpuc_create_sampler(test->queue->context, &argument->sampler);
         return passed->handle != NULL;
     case GPUC_ARG_NATIVE:
         passed->passing = kind == GPUC_PARAMETER_IMAGE                        ? GPUC_PASS_IMAGE
@@ -142,30 +116,15 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     }
 }
 
-static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
-                              const gpuc_launch_desc *desc)
+static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
+                             const gpuc_launch_desc *desc)
 {
-    gpuc_session *session = test->session;
-    gpuc_device_queue *queue = test->queue, *transfers = &queue->context->queue;
-    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return;
-    if (!gpuc_about_to(queue->context,
-                       "launch %s over %" PRIu64 " x %" PRIu64 " x %" PRIu64 " in groups of %" PRIu64
-                       " x %" PRIu64 " x %" PRIu64,
-                       record->kernel, desc->size[0], desc->size[1], desc->size[2], desc->group[0],
-                       desc->group[1], desc->group[2]))
-        return;
-    queue->busy = true;
-    const gpuc_status status =
-        session->backend->launch(queue->handle, call->kernel->handle, desc, &session->log.log);
-    test->last_launch = *record;
-    if (!gpuc_may(session, status)) return;
+    bool reached_driver = false;
+    const bool queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
+    if (reached_driver) test->last_launch = *record;
+    if (!queued) return;
     test->checked = true;
-
-    for (size_t i = 0; i < call->count; i++) {
-        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
-        if (span && span->stand_in && (queue == transfers || gpuc_finish(queue)))
-            gpuc_copy_back(test, call, span);
-    }
+    gpuc_copy_back_slices(test, call);
 }
 
 static bool gpuc_shares_local_memory(const gpuc_call *call, const gpuc_launch_desc *desc)
@@ -198,7 +157,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     desc.argument_count = call->count;
     const gpuc_recorder *recorder = use.index == call->count ? test->execution->recorder : NULL;
     if (recorder) recorder->launching(test, call, &use.launch, &desc);
-    if (use.index == call->count) gpuc_queue_launch(test, call, &use.launch, &desc);
+    if (use.index == call->count) gpuc_send_launch(test, call, &use.launch, &desc);
     if (recorder) recorder->launched(test);
     free(passed);
 }
@@ -207,10 +166,7 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
                     const gpuc_arg *arguments, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the launch");
-    const gpuc_call call = {
-        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel")
-             : NULL,
-        text, arguments, count};
+    const gpuc_call call = {gpuc_find_kernel(test, kernel, "the kernel"), text, arguments, count};
     if (call.kernel && count && !arguments)
         gpuc_stop(test, "a launch's arguments cannot be NULL");
     else if (call.kernel)

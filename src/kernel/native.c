@@ -2,6 +2,8 @@
 #include "include/device.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
+#include "src/device/session.h"
+#include "src/kernel/kernels.h"
 
 #include <inttypes.h>
 
@@ -56,8 +58,8 @@ void gpuc_use_queue(gpuc_queue *queue)
     gpuc_leave();
 }
 
-/* From here on the test can reach the device behind our back. A stopped test gets real handles too, since
- * the native calls that follow still run. */
+/* From here on the test can use the device without gpucheck's knowledge. A stopped test gets real handles too,
+ * since the vendor calls that follow in its body still run. */
 static gpuc_running *gpuc_enter_native(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
@@ -71,10 +73,11 @@ static gpuc_running *gpuc_enter_native(void)
 static void *gpuc_native_handle(gpuc_handle_kind kind)
 {
     const gpuc_running *test = gpuc_enter_native();
-    void *handle =
-        test ? test->session->backend->native(kind, kind == GPUC_HANDLE_QUEUE ? test->queue->handle
-                                                                              : test->queue->context->handle)
-             : NULL;
+    void *handle = NULL;
+    if (test) {
+        void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
+        handle = gpuc_vendor_handle(test->session, kind, own);
+    }
     gpuc_leave();
     return handle;
 }
@@ -110,7 +113,7 @@ static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
     }
     if (!gpuc_prepare(test, storage) || !gpuc_finish_others(test->session, NULL)) return NULL;
     storage->native = true;
-    storage->block->reusable = false;
+    storage->block->pool = NULL; /* the test could keep or alter the handle */
     gpuc_expose(test, storage);
     return storage->image ? storage->image : gpuc_span_view(span);
 }
@@ -127,14 +130,11 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
 void *gpuc_native_kernel(gpuc_kernel *kernel)
 {
     gpuc_running *test = gpuc_enter_native();
-    const gpuc_built_kernel *built =
-        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
-                                                          "what gpuc_native_kernel was given")
-             : NULL;
+    const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, "what gpuc_native_kernel was given");
     void *handle = NULL;
     if (built && gpuc_finish_others(test->session, NULL)) {
         built->program->given_out = true;
-        handle = test->session->backend->native(GPUC_HANDLE_KERNEL, built->handle);
+        handle = gpuc_vendor_handle(test->session, GPUC_HANDLE_KERNEL, built->handle);
     }
     gpuc_leave();
     return handle;
@@ -149,7 +149,7 @@ gpuc_function gpuc_symbol(const char *name)
 {
     gpuc_running *test = gpuc_enter_native();
     const gpuc_function function =
-        test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
+        test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {
         gpuc_fail(test, "the %s driver has no function %s", test->session->info.backend, name);

@@ -1,9 +1,5 @@
 #include "src/kernel/range.h"
 
-#include <inttypes.h>
-
-#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
-
 gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z)
 {
     const gpuc_range range = {dimensions, false, {x, y, z}, {1, 1, 1}, {0, 0, 0}};
@@ -27,13 +23,13 @@ gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, i
     return range;
 }
 
-/* A limit of 0 is one that the backend does not know. */
+/* The lesser of the two, except that a limit of 0 means that the backend does not know it. */
 static uint64_t gpuc_within(uint64_t value, uint64_t limit)
 {
     return limit ? GPUC_MIN(value, limit) : value;
 }
 
-/* A group that divides the range, so that no item runs beyond it. */
+/* Picks a group that divides the range, so that no item runs beyond it. */
 static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
                               gpuc_launch_desc *desc)
 {
@@ -61,13 +57,12 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
     for (size_t d = 0; d < 3; d++) {
         if (required[0] && group[d] != required[d])
             return gpuc_stop(test, "%s requires groups of " GPUC_TRIPLE ", not " GPUC_TRIPLE, kernel->name,
-                             required[0], required[1], required[2], group[0], group[1], group[2]);
+                             GPUC_THREE(required), GPUC_THREE(group));
         if (group[d] > gpuc_within(room, device->max_group_size[d])) {
             gpuc_fail(test,
                       "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
                       " items here, within " GPUC_TRIPLE,
-                      group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
-                      device->max_group_size[1], device->max_group_size[2]);
+                      GPUC_THREE(group), kernel->name, most, GPUC_THREE(device->max_group_size));
             test->stopped = true;
             return false;
         }
@@ -78,7 +73,7 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
     if (test->session->status != GPUC_OK) return false;
     return gpuc_stop(
         test, "groups of " GPUC_TRIPLE " do not divide the range, " GPUC_TRIPLE ", which counts work-items",
-        group[0], group[1], group[2], size[0], size[1], size[2]);
+        GPUC_THREE(group), GPUC_THREE(size));
 }
 
 bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, const gpuc_range *range,
@@ -105,6 +100,6 @@ bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, con
         desc->group[d] = range->has_group ? (uint64_t)group : kernel->info.required_group[d];
     }
     if (desc->group[0]) return gpuc_check_group(test, kernel, desc);
-    if (!test->session->backend->chooses_groups) gpuc_choose_group(&test->session->info, &kernel->info, desc);
+    if (!gpuc_chooses_groups(test->session)) gpuc_choose_group(&test->session->info, &kernel->info, desc);
     return true;
 }

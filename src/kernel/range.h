@@ -1,4 +1,4 @@
-/* From a range, as a test gives it, to one that a backend can launch. */
+/* Turns a range, as a test gives it, into one that a backend can launch. */
 #ifndef GPUC_KERNEL_RANGE_H
 #define GPUC_KERNEL_RANGE_H
 

@@ -19,26 +19,25 @@ bool gpuc_give_address(gpuc_running *test, const gpuc_span *span)
     return test->session->status == GPUC_OK;
 }
 
-/* How much is copied on each side of the slice: as much as the widest guard. */
-static size_t gpuc_stand_in_margin(const gpuc_running *test)
+/* The slice starts this far into its copy. That is aligned, and leaves room for the widest guard. */
+static size_t gpuc_copy_margin(const gpuc_running *test)
 {
     return GPUC_MAX((size_t)64 << 10, test->session->info.view_alignment);
 }
 
-/* The bytes of the block that the stand-in holds. */
+/* The part of the storage's block that the copy holds: the slice, and a margin on each side if there is one. */
 static gpuc_region gpuc_surroundings(const gpuc_running *test, const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
     const gpuc_region own = gpuc_span_region(span);
-    const size_t margin = gpuc_stand_in_margin(test), start = own.offset - GPUC_MIN(own.offset, margin);
+    const size_t margin = gpuc_copy_margin(test), start = own.offset - GPUC_MIN(own.offset, margin);
     const size_t end = GPUC_MIN(own.offset + own.bytes + margin, storage->bytes + 2 * storage->guard_bytes);
     return gpuc_region_of(storage->block, start, end - start);
 }
 
-static gpuc_region gpuc_in_stand_in(const gpuc_running *test, const gpuc_span *span, gpuc_region part)
+static size_t gpuc_offset_in_copy(const gpuc_running *test, const gpuc_span *span, size_t offset_in_block)
 {
-    return gpuc_region_of(
-        span->stand_in, part.offset + gpuc_stand_in_margin(test) - gpuc_span_region(span).offset, part.bytes);
+    return offset_in_block + gpuc_copy_margin(test) - gpuc_span_region(span).offset;
 }
 
 /* NULL unless that argument is another span of the same storage. */
@@ -49,38 +48,37 @@ static const gpuc_span *gpuc_sibling(const gpuc_running *test, const gpuc_call *
     return other && other != span && other->storage == span->storage ? other : NULL;
 }
 
-void *gpuc_fill_stand_in(gpuc_running *test, const gpuc_call *call, gpuc_span *span)
+void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_span *span)
 {
     gpuc_storage *storage = span->storage;
     gpuc_context *context = storage->block->context;
-    gpuc_text why = GPUC_ZEROED;
-    gpuc_text_printf(&why, "%s, so a slice must start at a multiple of %" PRIu32 " bytes; ",
+    gpuc_text why = gpuc_new_text("%s, so a slice must start at a multiple of %" PRIu32 " bytes",
                      storage->native ? "the test has this buffer's native handle" : "this device has no SVM",
                      test->session->info.view_alignment);
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *other = gpuc_sibling(test, call, i, span);
         if (other && other->first < span->first + span->count && span->first < other->first + other->count)
-            gpuc_skip(test, "%sa copy cannot stand in for one that overlaps another argument", why.data);
+            gpuc_skip(test, "%s; a copy cannot stand in for one that overlaps another argument", why.data);
     }
-    gpuc_text_printf(&why, "%s gets an aligned copy, and its handling of this alignment is not tested",
-                     call->kernel->name);
-    if (!test->stopped && !test->is_rerun && !storage->had_stand_in)
-        gpuc_emit_at(GPUC_EVENT_NOTE, test->place, why.data);
+    if (!test->stopped && !storage->had_stand_in)
+        gpuc_note(test, "%s; %s gets an aligned copy, and its handling of this alignment is not tested", why.data,
+                  call->kernel->name);
     storage->had_stand_in = true;
     gpuc_text_free(&why);
     if (test->stopped) return NULL;
 
-    const size_t margin = gpuc_stand_in_margin(test), bytes = gpuc_span_region(span).bytes;
+    const size_t margin = gpuc_copy_margin(test), bytes = gpuc_span_region(span).bytes;
     if (!span->stand_in) span->stand_in = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     const gpuc_region around = gpuc_surroundings(test, span);
-    return span->stand_in && gpuc_wait_for_all(test, &context->queue) &&
-                   gpuc_copy_region(context, gpuc_in_stand_in(test, span, around), around)
-               ? gpuc_main_view(span->stand_in, margin, bytes)
-               : NULL;
+    if (!span->stand_in || !gpuc_wait_for_all(test, &context->queue) ||
+        !gpuc_copy_block(span->stand_in, gpuc_offset_in_copy(test, span, around.offset), storage->block, around.offset, around.bytes))
+        return NULL;
+    return gpuc_main_view(span->stand_in, margin, bytes);
 }
 
-/* What lies between two arguments is taken from the first, so that no copy undoes another's writes. */
-void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span)
+/* The bytes between two arguments are taken only from the earlier one's copy, so that no copy undoes what the
+ * kernel wrote through another argument. */
+static void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span)
 {
     const gpuc_region around = gpuc_surroundings(test, span);
     size_t start = around.offset, end = around.offset + around.bytes;
@@ -89,6 +87,16 @@ void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *
         if (other && other->first < span->first) start = gpuc_span_region(span).offset;
         if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
     }
-    const gpuc_region part = gpuc_region_of(span->storage->block, start, end - start);
-    gpuc_copy_region(span->storage->block->context, part, gpuc_in_stand_in(test, span, part));
+    gpuc_copy_block(span->storage->block, start, span->stand_in, gpuc_offset_in_copy(test, span, start), end - start);
+}
+
+void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call)
+{
+    gpuc_device_queue *queue = test->queue;
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        /* Copies go to the context's first queue, so a launch in another must be waited for. */
+        if (span && span->stand_in && (queue == &queue->context->queue || gpuc_finish(queue)))
+            gpuc_copy_back(test, call, span);
+    }
 }

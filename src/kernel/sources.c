@@ -41,7 +41,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 
-    /* A byte order mark is no longer first once the #line is there. */
+    /* Compilers accept a byte order mark only at the start, where the #line that names the source will go. */
     if (code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
         code->code += 3;
         code->size -= 3;
@@ -55,11 +55,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
 
 void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
 {
-    if (!program->notes.size) return;
-    gpuc_text note = GPUC_ZEROED;
-    gpuc_text_printf(&note, "%s: %s", program->code.name, program->notes.data);
-    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
-    gpuc_text_free(&note);
+    if (program->notes.size) gpuc_note(test, "%s: %s", program->code.name, program->notes.data);
     gpuc_text_free(&program->notes);
 }
 
@@ -79,8 +75,7 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
 {
     gpuc_program *program = gpuc_try_source(test, source, options);
     if (!program || program->status == GPUC_OK) return program;
-    gpuc_text log = GPUC_ZEROED;
-    gpuc_text_printf(&log, "%s does not build%s%s\n", source->name, *program->options ? " with " : "",
+    gpuc_text log = gpuc_new_text("%s does not build%s%s\n", source->name, *program->options ? " with " : "",
                      program->options);
     gpuc_put_build_log(&log, source, program);
     /* A baseline may excuse a compiler's fault, but not a missing header. */
@@ -100,6 +95,7 @@ const gpuc_source *gpuc_impl_source(const char *file, int line, const char *name
     gpuc_running *test = gpuc_enter(file, line);
     gpuc_source *source = NULL;
     if (test) {
+        /* One allocation holds the struct, the code and the name. */
         source = (gpuc_source *)gpuc_own_memory(test, sizeof *source + size + 1 + strlen(name) + 1);
         char *copy = (char *)(source + 1);
         if (code) memcpy(copy, code, size);

@@ -1,4 +1,4 @@
-/* From a source, as a test declares it, to a built program. */
+/* Turns a source, as a test declares it, into a built program. */
 #ifndef GPUC_KERNEL_SOURCES_H
 #define GPUC_KERNEL_SOURCES_H
 
@@ -7,16 +7,17 @@
 #include "src/running/locate.h"
 #include "src/running/running.h"
 
-/* Reads the file, if it is in one. The code lasts until the next call. */
+/* Gets the source's code, reading its file if it has one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
 
-/* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
+/* Gives the program even if the compiler refused it. NULL after a failure or a skip. */
 GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
                                             const char *options);
+/* The same, but a refusal fails the test too. With `may_lack_header`, a baseline may excuse a missing one. */
 GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
                                               const char *options, bool may_lack_header);
 
-/* Makes the program's notes the test's. */
+/* Reports what the backend said about the program as a note of the test. */
 GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
 
 /* Appends the compiler's log, and quotes the lines that its errors point at. */

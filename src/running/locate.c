@@ -28,11 +28,10 @@ void gpuc_cut_to_folder(gpuc_text *path)
     gpuc_text_truncate(path, GPUC_MAX((size_t)(gpuc_path_name(path->data) - path->data) - 1, 1));
 }
 
-/* Of a file and its headers. Of anything else, such as a folder, of its path. */
+/* Digests a file with the headers that it includes. For anything else, such as a folder, digests the path. */
 static gpuc_digest gpuc_digest_candidate(const char *path)
 {
-    gpuc_text contents = GPUC_ZEROED, folder = GPUC_ZEROED;
-    gpuc_text_put(&folder, path);
+    gpuc_text contents = GPUC_ZEROED, folder = gpuc_new_text("%s", path);
     gpuc_cut_to_folder(&folder);
     if (!gpuc_os_read_file(path, SIZE_MAX, &contents)) gpuc_text_put(&contents, path);
     gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_text_string(&contents), contents.size, "", folder.data};
@@ -45,9 +44,10 @@ static gpuc_digest gpuc_digest_candidate(const char *path)
 }
 
 typedef struct {
-    gpuc_text path;         /* the place being tried */
-    gpuc_text tried;        /* all of them */
-    gpuc_text first, rival; /* the first that exists, and one that differs from it */
+    gpuc_text path;  /* the place being tried */
+    gpuc_text tried; /* a list of the places, for the message */
+    gpuc_text first; /* the first that exists */
+    gpuc_text rival; /* another that exists with other contents, which makes the name ambiguous */
 } gpuc_search;
 
 static bool gpuc_is_at(gpuc_search *search, const char *base, size_t base_size, const char *rest)
@@ -73,15 +73,15 @@ static void gpuc_try_path(gpuc_search *search, const char *base, size_t base_siz
 }
 
 /* A relative __FILE__ starts where the compiler ran: in the program's folder, in one above it, or in the
- * working folder. If `witness` is given, only a folder from which it exists is tried. */
-static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *witness)
+ * working folder. If `c_file` is given, only the folders from which that exists are tried. */
+static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *c_file)
 {
     const size_t own_folder = (size_t)(gpuc_path_name(program) - program);
     for (size_t end = own_folder + 1; end-- > 0;) {
         if (end > 0 && program[end - 1] != program[own_folder - 1]) continue;
-        if (witness && !gpuc_is_at(search, program, end, witness)) continue;
+        if (c_file && !gpuc_is_at(search, program, end, c_file)) continue;
         gpuc_try_path(search, program, end, path);
-        /* What lies outside the program's own checkout, such as the one around a worktree, is no rival. */
+        /* Stop at the top of the program's checkout: one around it, as around a worktree, has other copies. */
         if (search->first.size && gpuc_is_at(search, program, end, ".git")) return;
     }
 }
@@ -103,7 +103,7 @@ bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
         gpuc_try_folders(&search, program, beside.data, declared_in);
         gpuc_text_truncate(&search.tried, 0);
     }
-    /* The file was generated, or the program was installed without its C file. */
+    /* If the file is not beside the C file, one of them was generated, or the program has been moved. */
     const bool is_elsewhere = !search.first.size;
     if (is_elsewhere && !gpuc_path_is_absolute(beside.data))
         gpuc_try_folders(&search, program, beside.data, NULL);
