@@ -7,7 +7,19 @@
  *     #define GPUCHECK_MAIN        in one file; or GPUCHECK_IMPLEMENTATION, and call gpuc_main yourself
  *     #include "gpucheck.h"
  *
- * The interface comes first and the implementation after it. Each part opens with its path in the project.
+ * The interface comes first and the implementation after it. Each part opens with its path in the project, so
+ * search for "==== include/tests.h" and the like:
+ *
+ *     tests.h    tests and fixtures                 grids.h     a test for each combination of values
+ *     checks.h   checks on host values, and skips   data.h      more fills, and NumPy's files
+ *     kernels.h  sources and kernels                timing.h    timing what is checked
+ *     buffers.h  making, filling and checking them  accuracy.h  a function's error over all inputs
+ *     types.h    element types and tolerances       files.h     declarative tests
+ *     launch.h   ranges, arguments and launches     device.h    queues, contexts and the vendor's API
+ *     backend.h  the contract for a plug-in
+ *
+ * In each part the supported names come first. Those with gpuc_impl_ or GPUC_IMPL_ may change in any release.
+ *
  * Copyright (c) 2027 The gpucheck authors. SPDX-License-Identifier: MIT */
 #ifndef GPUCHECK_H
 #define GPUCHECK_H
@@ -15,11 +27,11 @@
 #define GPUCHECK_VERSION_MAJOR 0
 #define GPUCHECK_VERSION_MINOR 1
 #define GPUCHECK_VERSION_PATCH 0
-#define GPUC_IMPL_SPELL(major, minor, patch) #major "." #minor "." #patch
-#define GPUC_IMPL_SPELL_VALUES(major, minor, patch) GPUC_IMPL_SPELL(major, minor, patch)
-/* A string, such as "1.2.3". */
+/* The version as a string, such as "1.2.3". */
 #define GPUCHECK_VERSION \
     GPUC_IMPL_SPELL_VALUES(GPUCHECK_VERSION_MAJOR, GPUCHECK_VERSION_MINOR, GPUCHECK_VERSION_PATCH)
+#define GPUC_IMPL_SPELL(major, minor, patch) #major "." #minor "." #patch
+#define GPUC_IMPL_SPELL_VALUES(major, minor, patch) GPUC_IMPL_SPELL(major, minor, patch)
 
 /* ==== include/compiler.h ==== */
 /* What differs between compilers, and between C and C++. */
@@ -28,39 +40,59 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_MSC_VER) && !defined(__clang__)
-#define GPUC_MSVC
-/* The old one passes on __VA_ARGS__ as one argument, which would drop a tolerance without a word. */
-#if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
-#error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
-#endif
-#endif
+/* Any function; cast it to its real type before the call. */
+typedef void (*gpuc_function)(void);
 
+/* The number of elements in an array. */
+#define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Declares a function with C linkage. */
 #ifdef __cplusplus
 #define GPUC_API extern "C"
-#define GPUC_IMPL_CAST(type, value) static_cast<type>(value)
-#define GPUC_IMPL_NULL nullptr
 #else
 #define GPUC_API extern
-#define GPUC_IMPL_CAST(type, value) ((type)(value))
-#define GPUC_IMPL_NULL NULL
 #endif
 
-#ifdef GPUC_MSVC
-#define GPUC_PRINTF(format_at, first_at)
-#define GPUC_IMPL_MAYBE_UNUSED
-#define GPUC_IMPL_EXTENSION
+/* Makes a plug-in's entry visible outside its shared library. */
+#ifdef _WIN32
+#define GPUC_EXPORT __declspec(dllexport)
 #else
-#if defined(__MINGW32__) && !defined(__clang__)
+#define GPUC_EXPORT __attribute__((__visibility__("default")))
+#endif
+
+/* Has the compiler check a function's arguments as it does printf's. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#define GPUC_PRINTF(format_at, first_at)
+#elif defined(__MINGW32__) && !defined(__clang__)
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__gnu_printf__, format_at, first_at)))
 #else
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__printf__, format_at, first_at)))
 #endif
+
+/* ---- What the other macros are made of. Tests need none of these names. ---- */
+
+#if defined(_MSC_VER) && !defined(__clang__)
+/* MSVC's old preprocessor passes on __VA_ARGS__ as one argument, which would silently drop a tolerance. */
+#if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
+#error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
+#endif
+#define GPUC_MSVC
+#define GPUC_IMPL_MAYBE_UNUSED
+#define GPUC_IMPL_EXTENSION
+#else
 #define GPUC_IMPL_MAYBE_UNUSED __attribute__((__unused__))
 #define GPUC_IMPL_EXTENSION __extension__
 #endif
 
-/* For a test's expression in `i`: that an index is too wide to become a double exactly is not its fault. */
+#ifdef __cplusplus
+#define GPUC_IMPL_CAST(type, value) static_cast<type>(value)
+#define GPUC_IMPL_NULL nullptr
+#else
+#define GPUC_IMPL_CAST(type, value) ((type)(value))
+#define GPUC_IMPL_NULL NULL
+#endif
+
+/* These enclose a test's expression in `i`, so that using the 64-bit index as a real gives no warning. */
 #ifdef __GNUC__
 #define GPUC_IMPL_ALLOW_CONVERSIONS \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"")
@@ -78,12 +110,6 @@
 #else
 #define GPUC_IMPL_OBJECT_SIZE(pointer) __builtin_object_size(pointer, 0)
 #define GPUC_IMPL_IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
-#endif
-
-#ifdef _WIN32
-#define GPUC_EXPORT __declspec(dllexport)
-#else
-#define GPUC_EXPORT __attribute__((__visibility__("default")))
 #endif
 
 /* GPUC_IMPL_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one
@@ -110,7 +136,7 @@
 #elif defined(GPUC_MSVC)
 #define GPUC_IMPL_AT_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCU", function)
 #elif defined(__MINGW32__) && !defined(__clang__)
-/* Its constructors run last first. */
+/* MinGW runs constructors in reverse, which would reverse the order of the tests. */
 #define GPUC_IMPL_AT_START(function)                                                                    \
     static void function(void);                                                                         \
     __attribute__((__section__(".CRT$XCU"), __used__, __no_reorder__)) static void (*function##_entry)( \
@@ -120,14 +146,10 @@
 #define GPUC_IMPL_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif
 
-#define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-/* Any function; cast it to its real type before the call. */
-typedef void (*gpuc_function)(void);
-
 /* ==== include/types.h ==== */
 /* Element types and tolerances. */
 
+/* The types that gpucheck can compare as numbers. */
 typedef enum {
     GPUC_TYPE_BYTES, /* a struct, or anything else that is not a number */
     GPUC_TYPE_I8,
@@ -147,15 +169,18 @@ typedef enum {
     GPUC_TYPE_LONG_DOUBLE /* for expected values only */
 } gpuc_type;
 
+/* The type of a buffer's elements, with their size in bytes. GPUC_ELEMENT(type) gives one. */
 typedef struct {
     gpuc_type type;
     size_t size;
 } gpuc_element;
 
+/* IEEE 754's 16-bit real. */
 typedef struct {
     uint16_t bits;
 } gpuc_half;
 
+/* bfloat16: the upper half of a float. */
 typedef struct {
     uint16_t bits;
 } gpuc_bf16;
@@ -169,22 +194,18 @@ typedef struct {
     uint8_t bits;
 } gpuc_e5m2;
 
-/* Rounded once, to nearest even. */
+/* These round once, to nearest even. */
 GPUC_API gpuc_half gpuc_to_half(double value);
 GPUC_API gpuc_bf16 gpuc_to_bf16(double value);
 GPUC_API gpuc_e4m3 gpuc_to_e4m3(double value);
 GPUC_API gpuc_e5m2 gpuc_to_e5m2(double value);
+/* These are exact. */
 GPUC_API float gpuc_from_half(gpuc_half value);
 GPUC_API float gpuc_from_bf16(gpuc_bf16 value);
 GPUC_API float gpuc_from_e4m3(gpuc_e4m3 value);
 GPUC_API float gpuc_from_e5m2(gpuc_e5m2 value);
 
-/* One number of any type but bytes, exactly as it was given. */
-typedef struct {
-    gpuc_type type;
-    unsigned char bytes[16];
-} gpuc_number;
-
+/* Which of the functions below made a tolerance. */
 typedef enum {
     GPUC_WITHIN_EQUAL,
     GPUC_WITHIN_BITS,
@@ -196,6 +217,7 @@ typedef enum {
     GPUC_WITHIN_COMPLEX /* in `ulp`, or else `rel` and `abs` */
 } gpuc_tolerance_kind;
 
+/* How far a result may be from the expected value. Every bound is inclusive. */
 typedef struct {
     gpuc_tolerance_kind kind;
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
@@ -203,29 +225,49 @@ typedef struct {
     double ulp, rel, abs;
 } gpuc_tolerance;
 
-/* The default: the expected value, rounded once to the element's type. */
+/* The default: allows only the expected value, rounded once to the element's type. */
 GPUC_API gpuc_tolerance gpuc_equal(void);
-/* Also tells +0 from -0, and one NaN from another. */
+/* The same, but it also tells +0 from -0, and one NaN from another. */
 GPUC_API gpuc_tolerance gpuc_bits(void);
+/* Allows so many units in the last place of the element's type. */
 GPUC_API gpuc_tolerance gpuc_ulp(double ulp);
+/* Allows this absolute error. */
 GPUC_API gpuc_tolerance gpuc_abs(double abs);
+/* Allows rel * the expected magnitude. */
 GPUC_API gpuc_tolerance gpuc_rel(double rel);
 /* Allows abs + rel * the expected magnitude. */
 GPUC_API gpuc_tolerance gpuc_close(double rel, double abs);
 /* Allows a sum of squared errors of `mean` * that of the expected values, and caps each element's error. */
 GPUC_API gpuc_tolerance gpuc_nmse(double mean);
-/* For reals that are pairs of real and imaginary parts: errors and magnitudes are moduli. */
+/* Applies a tolerance to pairs of real and imaginary parts, whose errors and magnitudes are moduli. */
 GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
 
-/* ==== include/values.h ==== */
-/* How the macros learn a value's type: _Generic in C, templates in C++. Tests need none of these names. */
+/* Private: one number of any type but bytes, exactly as a check was given it. */
+typedef struct {
+    gpuc_type type;
+    unsigned char bytes[16];
+} gpuc_number;
 
+/* ==== include/values.h ==== */
+/* How the macros learn a value's type: by _Generic in C, and by templates in C++. */
+
+/* The file and line, for a function that takes them, such as gpuc_launch_at. */
 #define GPUC_HERE __FILE__, __LINE__
+
+/* Gives the gpuc_element of a type. */
+#ifdef __cplusplus
+#define GPUC_ELEMENT(type) gpuc_impl_element_for<type>()
+#else
+#define GPUC_ELEMENT(type) gpuc_impl_element_of(GPUC_IMPL_TYPE_OF(*(type *)0), sizeof(type))
+#endif
+
+/* ---- What the macros are made of. Tests need none of these names. ---- */
+
 #define GPUC_IMPL_FIRST(first, ...) first
 #define GPUC_IMPL_SECOND(first, second, ...) second
 #define GPUC_IMPL_THIRD(first, second, third, ...) third
 #define GPUC_IMPL_AS_IT_IS(value) value
-/* The second argument, or `otherwise`. A third does not compile, where it would be dropped without a word. */
+/* The second argument, or `otherwise`. A third fails to compile, so that none is silently dropped. */
 #define GPUC_IMPL_OPTIONAL(otherwise, ...)                                  \
     GPUC_IMPL_THIRD(__VA_ARGS__, GPUC_IMPL_AS_IT_IS, GPUC_IMPL_AS_IT_IS, 0) \
     (GPUC_IMPL_SECOND(__VA_ARGS__, otherwise, 0))
@@ -310,7 +352,6 @@ template <class Value> gpuc_number gpuc_impl_number_of(Value value)
 }
 }
 
-#define GPUC_ELEMENT(type) gpuc_impl_element_for<type>()
 #define GPUC_IMPL_ELEMENT_BEHIND(pointer) gpuc_impl_element_behind(false ? (pointer) : nullptr)
 #define GPUC_IMPL_NUMBER(value) gpuc_impl_number_of(value)
 #else
@@ -318,62 +359,160 @@ template <class Value> gpuc_number gpuc_impl_number_of(Value value)
 #define GPUC_IMPL_TYPEOF(value) __typeof__((void)0, (value))
 
 /* clang-format off */
-#define GPUC_IMPL_TYPE_OF(value) _Generic((value),                                   \
-    _Bool: GPUC_TYPE_U8,                                                        \
-    char: ((char)-1 < 1 ? GPUC_TYPE_I8 : GPUC_TYPE_U8),                         \
-    signed char: GPUC_TYPE_I8, unsigned char: GPUC_TYPE_U8,                     \
-    short: GPUC_TYPE_I16, unsigned short: GPUC_TYPE_U16,                        \
-    int: GPUC_TYPE_I32, unsigned: GPUC_TYPE_U32,                                \
-    long: (sizeof(long) == 8 ? GPUC_TYPE_I64 : GPUC_TYPE_I32),                  \
-    unsigned long: (sizeof(long) == 8 ? GPUC_TYPE_U64 : GPUC_TYPE_U32),         \
-    long long: GPUC_TYPE_I64, unsigned long long: GPUC_TYPE_U64,                \
-    gpuc_half: GPUC_TYPE_HALF, gpuc_bf16: GPUC_TYPE_BF16,                       \
-    gpuc_e4m3: GPUC_TYPE_E4M3, gpuc_e5m2: GPUC_TYPE_E5M2,                       \
-    float: GPUC_TYPE_FLOAT, double: GPUC_TYPE_DOUBLE,                           \
-    long double: GPUC_TYPE_LONG_DOUBLE,                                         \
+#define GPUC_IMPL_TYPE_OF(value) _Generic((value),                      \
+    _Bool: GPUC_TYPE_U8,                                                \
+    char: ((char)-1 < 1 ? GPUC_TYPE_I8 : GPUC_TYPE_U8),                 \
+    signed char: GPUC_TYPE_I8, unsigned char: GPUC_TYPE_U8,             \
+    short: GPUC_TYPE_I16, unsigned short: GPUC_TYPE_U16,                \
+    int: GPUC_TYPE_I32, unsigned: GPUC_TYPE_U32,                        \
+    long: (sizeof(long) == 8 ? GPUC_TYPE_I64 : GPUC_TYPE_I32),          \
+    unsigned long: (sizeof(long) == 8 ? GPUC_TYPE_U64 : GPUC_TYPE_U32), \
+    long long: GPUC_TYPE_I64, unsigned long long: GPUC_TYPE_U64,        \
+    gpuc_half: GPUC_TYPE_HALF, gpuc_bf16: GPUC_TYPE_BF16,               \
+    gpuc_e4m3: GPUC_TYPE_E4M3, gpuc_e5m2: GPUC_TYPE_E5M2,               \
+    float: GPUC_TYPE_FLOAT, double: GPUC_TYPE_DOUBLE,                   \
+    long double: GPUC_TYPE_LONG_DOUBLE,                                 \
     default: GPUC_TYPE_BYTES)
 
 /* The conditional widens integers, GCC's bit-fields too, and leaves pointers alone. */
-#define GPUC_IMPL_WIDENED(value) (1 ? _Generic((value), gpuc_half: 0, gpuc_bf16: 0, gpuc_e4m3: 0, gpuc_e5m2: 0,  \
-    float: 0, double: 0, long double: 0, default: (value)) : 0LL)
+#define GPUC_IMPL_WIDENED(value) (1 ? _Generic((value), gpuc_half: 0, gpuc_bf16: 0, gpuc_e4m3: 0, \
+    gpuc_e5m2: 0, float: 0, double: 0, long double: 0, default: (value)) : 0LL)
 /* The array refuses a 128-bit integer, which would be cut short. */
-#define GPUC_IMPL_NUMBER(value) _Generic((value),                                                            \
-    gpuc_half: gpuc_impl_number_half, gpuc_bf16: gpuc_impl_number_bf16,                                           \
-    gpuc_e4m3: gpuc_impl_number_e4m3, gpuc_e5m2: gpuc_impl_number_e5m2,                                           \
-    float: gpuc_impl_number_float, double: gpuc_impl_number_double, long double: gpuc_impl_number_long_double,         \
-    char (*)[sizeof GPUC_IMPL_WIDENED(value) <= 8 ? 1 : -1]: gpuc_impl_number_pointer,                            \
-    default: _Generic(GPUC_IMPL_WIDENED(value), long long: gpuc_impl_number_signed,                               \
-                      unsigned long long: gpuc_impl_number_unsigned, default: gpuc_impl_number_pointer))(value)
+#define GPUC_IMPL_NUMBER(value) _Generic((value),                                      \
+    gpuc_half: gpuc_impl_number_half, gpuc_bf16: gpuc_impl_number_bf16,                \
+    gpuc_e4m3: gpuc_impl_number_e4m3, gpuc_e5m2: gpuc_impl_number_e5m2,                \
+    float: gpuc_impl_number_float, double: gpuc_impl_number_double,                    \
+    long double: gpuc_impl_number_long_double,                                         \
+    char (*)[sizeof GPUC_IMPL_WIDENED(value) <= 8 ? 1 : -1]: gpuc_impl_number_pointer, \
+    default: _Generic(GPUC_IMPL_WIDENED(value), long long: gpuc_impl_number_signed, \
+        unsigned long long: gpuc_impl_number_unsigned, default: gpuc_impl_number_pointer))(value)
 
 /* GCC gives a bit-field a type of its own, which the conditional promotes. */
-#define GPUC_IMPL_PLAIN_TYPE(type) __typeof__(_Generic(*(type *)0, char: *(type *)0, signed char: *(type *)0,    \
-    unsigned char: *(type *)0, short: *(type *)0, unsigned short: *(type *)0,                               \
+#define GPUC_IMPL_PLAIN_TYPE(type) __typeof__(_Generic(*(type *)0, char: *(type *)0,                   \
+    signed char: *(type *)0, unsigned char: *(type *)0, short: *(type *)0, unsigned short: *(type *)0, \
     default: 1 ? *(type *)0 : ((void)0, *(type *)0)))
 
-/* Behind a void pointer there are bytes of no size, which take on the buffer's own type. */
+/* A void pointer gives an element of size 0, which stands for the buffer's own type. */
 typedef struct { char unused; } gpuc_impl_untyped;
-#define GPUC_IMPL_TARGET(pointer) \
-    (*_Generic((pointer), void *: (gpuc_impl_untyped *)0, const void *: (gpuc_impl_untyped *)0, default: (pointer)))
+#define GPUC_IMPL_TARGET(pointer) (*_Generic((pointer), void *: (gpuc_impl_untyped *)0, \
+    const void *: (gpuc_impl_untyped *)0, default: (pointer)))
 #define GPUC_IMPL_ELEMENT_BEHIND(pointer) gpuc_impl_element_of(GPUC_IMPL_TYPE_OF(GPUC_IMPL_TARGET(pointer)), \
     _Generic(GPUC_IMPL_TARGET(pointer), gpuc_impl_untyped: 0, default: sizeof(GPUC_IMPL_TARGET(pointer))))
 /* clang-format on */
-
-#define GPUC_ELEMENT(type) gpuc_impl_element_of(GPUC_IMPL_TYPE_OF(*(type *)0), sizeof(type))
 #endif
 
 /* ==== include/tests.h ==== */
-/* Tests, rows and fixtures. */
+/* Defines tests and fixtures, and runs them. */
+
+/* Defines a test that runs once on each device: GPUC_TEST(suite, name) { ... } */
+#define GPUC_TEST(suite, name)                                                                             \
+    GPUC_IMPL_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, false, (void), (), GPUC_IMPL_NULL, 0, \
+                          0, GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT)
+
+/* Defines a test that runs once, with no device. */
+#define GPUC_HOST_TEST(suite, name)                                                                          \
+    GPUC_IMPL_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, true, (void), (), GPUC_IMPL_NULL, 0, 0, \
+                          GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT)
+
+/* Defines a test that runs on each device for each row of a static array. It sees the row as `param`. */
+#define GPUC_TEST_EACH(suite, name, type, rows)                                         \
+    GPUC_IMPL_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, false,             \
+                          (type const *param GPUC_IMPL_MAYBE_UNUSED),                   \
+                          (GPUC_IMPL_CAST(type const *, gpuc_row)), rows, sizeof(type), \
+                          GPUC_IMPL_ROW_COUNT(type, rows), GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT)
+
+/* Defines a test that runs between a fixture's setup and teardown. It sees the fixture's fields as `self`. */
+#define GPUC_TEST_F(fixture, name)                                                                           \
+    GPUC_IMPL_DEFINE_TEST(gpuc_##fixture##_test_##name, #fixture, #name, false,                              \
+                          (struct gpuc_fields_of_##fixture * self GPUC_IMPL_MAYBE_UNUSED),                   \
+                          (GPUC_IMPL_CAST(struct gpuc_fields_of_##fixture *, gpuc_self)), GPUC_IMPL_NULL, 0, \
+                          0, &gpuc_fixture_of_##fixture, GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##fixture))
+
+/* Defines a fixture, whose fields start zeroed: GPUC_FIXTURE(name) { fields }; */
+#define GPUC_FIXTURE(fixture)                                                                      \
+    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = {                       \
+        #fixture, GPUC_HERE, GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT, GPUC_IMPL_NULL, GPUC_IMPL_NULL}; \
+    struct gpuc_fields_of_##fixture
+
+/* Defines a fixture that is set up after `base` and torn down before it. */
+#define GPUC_FIXTURE_ON(fixture, base)                                       \
+    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = { \
+        #fixture,                                                            \
+        GPUC_HERE,                                                           \
+        &gpuc_fixture_of_##base,                                             \
+        GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##base),                      \
+        GPUC_IMPL_NULL,                                                      \
+        GPUC_IMPL_NULL};                                                     \
+    struct gpuc_fields_of_##fixture
+
+/* These two define a fixture's optional steps, which see its fields as `self`: GPUC_SETUP(name) { ... } */
+#define GPUC_SETUP(fixture)                                                          \
+    GPUC_IMPL_DEFINE_STEP(gpuc_setup_of_##fixture, gpuc_fixture_of_##fixture, setup, \
+                          struct gpuc_fields_of_##fixture)
+#define GPUC_TEARDOWN(fixture)                                                             \
+    GPUC_IMPL_DEFINE_STEP(gpuc_teardown_of_##fixture, gpuc_fixture_of_##fixture, teardown, \
+                          struct gpuc_fields_of_##fixture)
+
+/* Points to the fields of any fixture that the running test is built on. */
+#define GPUC_BASE(fixture)                 \
+    GPUC_IMPL_CAST(                        \
+        struct gpuc_fields_of_##fixture *, \
+        gpuc_impl_base(GPUC_HERE, &gpuc_fixture_of_##fixture, sizeof(struct gpuc_fields_of_##fixture)))
+
+/* Calls `function(pointer)` when the test ends, however it ends: last first, before the teardown of the
+ * fixture around it, and with the device idle. */
+GPUC_API void gpuc_defer(void (*function)(void *), void *pointer);
+
+/* Gives this test's own seed, which depends only on --seed and the test's name. */
+GPUC_API uint64_t gpuc_seed(void);
 
 /* Runs the tests as the command line asks, and returns the exit code. Workers are this program run again, so
  * it must add the same tests each time. */
 GPUC_API int gpuc_main(int argc, char **argv);
 
-/* How to make a fixture's fields. The functions are for C++. */
+/* Private: how to make a fixture's fields. The functions are for C++. */
 typedef struct {
     size_t size, alignment;
     void (*construct)(void *self);
     void (*destroy)(void *self);
 } gpuc_impl_layout;
+
+/* Private: a test can report that others could not be added. A filter that might have chosen those then
+ * chooses it. */
+typedef enum { GPUC_ITSELF, GPUC_ITS_SUITE, GPUC_ANY_TEST } gpuc_stands_for;
+
+/* A test that is added at run time. Start from gpuc_test_of. */
+typedef struct {
+    const char *suite;
+    const char *name;
+    const char *file; /* where reports say that it is */
+    int line;
+    bool host_only;
+    gpuc_stands_for stands_for;
+    void (*body)(const void *row, void *self);
+    const void *rows; /* a case for each; with a count of 0, one case, which gets this pointer as it is */
+    size_t row_size, row_count;
+    struct gpuc_fixture *fixture;
+    gpuc_impl_layout layout;
+} gpuc_test;
+
+/* Describes a test that runs once on each device, and passes `data` to its body. */
+GPUC_API gpuc_test gpuc_test_of(const char *suite, const char *name,
+                                void (*body)(const void *data, void *self), const void *data);
+/* Adds a test at run time: before gpuc_main, or in a GPUC_ADD_TESTS block. The struct and its strings are
+ * copied; the rows are not. */
+GPUC_API void gpuc_add_test(const gpuc_test *test);
+
+/* Defines a block that runs as gpuc_main starts, to call gpuc_add_test: GPUC_ADD_TESTS(name) { ... } */
+#define GPUC_ADD_TESTS(name)                       \
+    static void gpuc_adder_of_##name(void);        \
+    GPUC_IMPL_AT_START(gpuc_adder_of_##name##_add) \
+    {                                              \
+        gpuc_impl_add_adder(gpuc_adder_of_##name); \
+    }                                              \
+    static void gpuc_adder_of_##name(void)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef struct gpuc_fixture {
     const char *name;
@@ -385,40 +524,9 @@ typedef struct gpuc_fixture {
     void (*teardown)(void *self);
 } gpuc_fixture;
 
-/* A test can report that others could not be added. A filter that might have chosen those then chooses it. */
-typedef enum { GPUC_ITSELF, GPUC_ITS_SUITE, GPUC_ANY_TEST } gpuc_stands_for;
-
-typedef struct {
-    const char *suite;
-    const char *name;
-    const char *file;
-    int line;
-    bool host_only;
-    gpuc_stands_for stands_for;
-    void (*body)(const void *row, void *self);
-    const void *rows; /* with a count of 0: one case, which gets this pointer as it is */
-    size_t row_size, row_count;
-    gpuc_fixture *fixture;
-    gpuc_impl_layout layout;
-} gpuc_test;
-
-/* Adds a test at run time: before gpuc_main, or in a GPUC_ADD_TESTS block. The struct and its strings are
- * copied; the rows are not. */
-GPUC_API void gpuc_add_test(const gpuc_test *test);
-/* A device test with one case, and zeros elsewhere. */
-GPUC_API gpuc_test gpuc_test_of(const char *suite, const char *name,
-                                void (*body)(const void *data, void *self), const void *data);
-
 GPUC_API void gpuc_impl_add_adder(void (*adder)(void));
 GPUC_API void gpuc_impl_add_fixture(const gpuc_fixture *fixture);
 GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_fixture *fixture, size_t size);
-
-/* Calls `function(pointer)` when the test ends, however it ends: last first, before the teardown of the
- * fixture around it, and with the device idle. */
-GPUC_API void gpuc_defer(void (*function)(void *), void *pointer);
-
-/* This test's own seed: it depends only on --seed and the test's name. */
-GPUC_API uint64_t gpuc_seed(void);
 
 #ifdef __cplusplus
 extern "C++" {
@@ -474,53 +582,7 @@ template <class Row, size_t Count> constexpr size_t gpuc_impl_row_count(const Ro
     }                                                                                       \
     static void id parameters
 
-/* Runs once on each device. */
-#define GPUC_TEST(suite, name)                                                                             \
-    GPUC_IMPL_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, false, (void), (), GPUC_IMPL_NULL, 0, \
-                          0, GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT)
-
-/* Runs once, with no device. */
-#define GPUC_HOST_TEST(suite, name)                                                                          \
-    GPUC_IMPL_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, true, (void), (), GPUC_IMPL_NULL, 0, 0, \
-                          GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT)
-
-/* Runs for each row of a static array, which it sees as `param`. */
-#define GPUC_TEST_EACH(suite, name, type, rows)                                         \
-    GPUC_IMPL_DEFINE_TEST(gpuc_##suite##_test_##name, #suite, #name, false,             \
-                          (type const *param GPUC_IMPL_MAYBE_UNUSED),                   \
-                          (GPUC_IMPL_CAST(type const *, gpuc_row)), rows, sizeof(type), \
-                          GPUC_IMPL_ROW_COUNT(type, rows), GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT)
-
-/* Runs on each device between the fixture's setup and teardown, and sees its fields as `self`. */
-#define GPUC_TEST_F(fixture, name)                                                                           \
-    GPUC_IMPL_DEFINE_TEST(gpuc_##fixture##_test_##name, #fixture, #name, false,                              \
-                          (struct gpuc_fields_of_##fixture * self GPUC_IMPL_MAYBE_UNUSED),                   \
-                          (GPUC_IMPL_CAST(struct gpuc_fields_of_##fixture *, gpuc_self)), GPUC_IMPL_NULL, 0, \
-                          0, &gpuc_fixture_of_##fixture, GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##fixture))
-
-/* GPUC_FIXTURE(f) { fields }; */
-#define GPUC_FIXTURE(fixture)                                                                      \
-    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = {                       \
-        #fixture, GPUC_HERE, GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT, GPUC_IMPL_NULL, GPUC_IMPL_NULL}; \
-    struct gpuc_fields_of_##fixture
-
-/* A fixture that is set up after `base` and torn down before it. */
-#define GPUC_FIXTURE_ON(fixture, base)                                       \
-    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = { \
-        #fixture,                                                            \
-        GPUC_HERE,                                                           \
-        &gpuc_fixture_of_##base,                                             \
-        GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##base),                      \
-        GPUC_IMPL_NULL,                                                      \
-        GPUC_IMPL_NULL};                                                     \
-    struct gpuc_fields_of_##fixture
-
-/* The fields of any fixture that the running test is built on. */
-#define GPUC_BASE(fixture)                 \
-    GPUC_IMPL_CAST(                        \
-        struct gpuc_fields_of_##fixture *, \
-        gpuc_impl_base(GPUC_HERE, &gpuc_fixture_of_##fixture, sizeof(struct gpuc_fields_of_##fixture)))
-
+/* Registers the function `id` as a fixture's setup or teardown, and opens its definition. */
 #define GPUC_IMPL_DEFINE_STEP(id, fixture, step, fields) \
     static void id(fields *self);                        \
     static void id##_call(void *gpuc_self)               \
@@ -534,24 +596,19 @@ template <class Row, size_t Count> constexpr size_t gpuc_impl_row_count(const Ro
     }                                                    \
     static void id(fields *self GPUC_IMPL_MAYBE_UNUSED)
 
-#define GPUC_SETUP(fixture)                                                          \
-    GPUC_IMPL_DEFINE_STEP(gpuc_setup_of_##fixture, gpuc_fixture_of_##fixture, setup, \
-                          struct gpuc_fields_of_##fixture)
-#define GPUC_TEARDOWN(fixture)                                                             \
-    GPUC_IMPL_DEFINE_STEP(gpuc_teardown_of_##fixture, gpuc_fixture_of_##fixture, teardown, \
-                          struct gpuc_fields_of_##fixture)
+/* ==== include/log.h ==== */
+/* Where a backend explains itself. */
 
-/* GPUC_ADD_TESTS(name) { ... } runs as gpuc_main starts, to call gpuc_add_test. */
-#define GPUC_ADD_TESTS(name)                       \
-    static void gpuc_adder_of_##name(void);        \
-    GPUC_IMPL_AT_START(gpuc_adder_of_##name##_add) \
-    {                                              \
-        gpuc_impl_add_adder(gpuc_adder_of_##name); \
-    }                                              \
-    static void gpuc_adder_of_##name(void)
+/* A backend calls `log->print(log, format, ...)` as often as it likes, and the pieces are joined. */
+typedef struct gpuc_log gpuc_log;
+struct gpuc_log {
+    void (*print)(gpuc_log *log, const char *format, ...) GPUC_PRINTF(2, 3);
+};
 
 /* ==== include/backend.h ==== */
-/* The contract between gpucheck and a vendor API. Built-in backends and plug-ins fill the same table.
+/* The contract between gpucheck and a vendor API. Built-in backends and plug-ins fill the same table,
+ * gpuc_backend. Tests use a few of its types too: capabilities, device and kernel info, image formats,
+ * samplers, languages and cache preferences.
  *
  * For every slot:
  * - It runs in a worker process, except list_drivers. Calls come one at a time, from any thread, and the
@@ -561,22 +618,17 @@ template <class Row, size_t Count> constexpr size_t gpuc_impl_row_count(const Ro
  * - It copies what it keeps of its arguments. What it returns lives as long as the handle that it describes.
  * - It is required, unless it says what NULL means. */
 
-/* Goes up with every change to the layout or meaning of anything in this part. A plug-in that was built for
- * version 1 still loads. */
+/* The version of this contract, which goes up with every change to its layout or meaning. A plug-in that was
+ * built for version 1 still loads. */
 #define GPUC_BACKEND_VERSION 2
 
+/* What a slot returns. */
 typedef enum {
     GPUC_OK,
     GPUC_ABSENT,   /* no such library, hardware, compiler or feature: a skip. Say what to install */
     GPUC_REJECTED, /* the request is at fault and the device is sound: the test fails */
     GPUC_BROKEN    /* the driver failed or its state is unknown: the test fails and the worker is replaced */
 } gpuc_status;
-
-/* Takes a slot's explanation, in as many pieces as it likes. */
-typedef struct gpuc_log gpuc_log;
-struct gpuc_log {
-    void (*print)(gpuc_log *log, const char *format, ...) GPUC_PRINTF(2, 3);
-};
 
 /* Devices */
 
@@ -596,9 +648,11 @@ typedef enum {
     GPUC_CACHE_PREFERENCE = 1 << 11
 } gpuc_capability;
 
+/* What sort of processor a device is. */
 typedef enum { GPUC_DEVICE_OTHER, GPUC_DEVICE_CPU, GPUC_DEVICE_GPU } gpuc_device_kind;
 
-/* Arrives zeroed, with empty strings. Version numbers are times ten: 12 is 1.2. */
+/* A device's names and limits. The backend gets it zeroed, with empty strings. Version numbers are times ten:
+ * 12 is 1.2. */
 typedef struct {
     const char *id;      /* "cuda:0"; gpucheck sets it */
     const char *backend; /* "cuda"; gpucheck sets it */
@@ -624,6 +678,7 @@ typedef struct {
     const char *opencl_c_features;   /* "__opencl_c_int64" and the like; empty before OpenCL 3.0 */
 } gpuc_device_info;
 
+/* Which driver to open, and how. */
 typedef struct {
     const char *driver;  /* a name from list_drivers; NULL for all that the vendor's loader finds */
     const char *library; /* the user's own library file, to load in place of the usual one; or NULL */
@@ -632,21 +687,24 @@ typedef struct {
 
 /* Memory */
 
+/* Who can reach an allocation. */
 typedef enum {
     GPUC_MEMORY_DEVICE,
     GPUC_MEMORY_SHARED, /* needs GPUC_SHARED_MEMORY; the host may touch it while the queues are idle */
     GPUC_MEMORY_STAGING /* host memory that transfers are fastest with; GPUC_ABSENT if malloc's is as good */
 } gpuc_memory_kind;
 
+/* A part of an allocation. */
 typedef struct {
     void *memory;
     size_t offset;
     size_t bytes; /* never 0 */
 } gpuc_region;
 
+/* Which way a copy of an image or a variable goes. */
 typedef enum { GPUC_FROM_REGION, GPUC_TO_REGION } gpuc_direction;
 
-/* These four have OpenCL's numbers. */
+/* The channels of an image's pixel. This enum and the next three have OpenCL's numbers. */
 typedef enum {
     GPUC_CHANNELS_R = 0x10B0,
     GPUC_CHANNELS_A,
@@ -663,6 +721,7 @@ typedef enum {
     GPUC_CHANNELS_RGBX
 } gpuc_channels;
 
+/* How each channel is stored. */
 typedef enum {
     GPUC_SNORM_INT8 = 0x10D0,
     GPUC_SNORM_INT16,
@@ -681,6 +740,7 @@ typedef enum {
     GPUC_FLOAT
 } gpuc_channel_type;
 
+/* What a sampler gives outside the image. */
 typedef enum {
     GPUC_ADDRESS_NONE = 0x1130,
     GPUC_ADDRESS_CLAMP_TO_EDGE,
@@ -689,14 +749,17 @@ typedef enum {
     GPUC_ADDRESS_MIRRORED_REPEAT
 } gpuc_addressing;
 
+/* What a sampler gives between pixels. */
 typedef enum { GPUC_FILTER_NEAREST = 0x1140, GPUC_FILTER_LINEAR } gpuc_filtering;
 
+/* A 2-D image. Its size is in pixels. */
 typedef struct {
     gpuc_channels channels;
     gpuc_channel_type channel_type;
     size_t width, height;
 } gpuc_image_desc;
 
+/* A sampler. With `normalized`, coordinates run from 0 to 1. */
 typedef struct {
     bool normalized;
     gpuc_addressing addressing;
@@ -705,6 +768,7 @@ typedef struct {
 
 /* Programs */
 
+/* What a source is written in. */
 typedef enum {
     GPUC_OPENCL_C,
     GPUC_CUDA_CPP,
@@ -715,6 +779,7 @@ typedef enum {
     GPUC_OPENCL_BINARY /* one driver's own, as CL_PROGRAM_BINARIES gives it */
 } gpuc_language;
 
+/* What to build. */
 typedef struct {
     gpuc_language language;
     const char *code; /* a NUL follows it. OpenCL C and CUDA C++ open with a #line that names the source */
@@ -723,6 +788,7 @@ typedef struct {
     const char *folder;  /* absolute, where #include "..." looks first; it may hold spaces; or NULL */
 } gpuc_program_desc;
 
+/* What a kernel's parameter takes. */
 typedef enum {
     GPUC_PARAMETER_UNKNOWN, /* anything of the right size fits */
     GPUC_PARAMETER_BUFFER,
@@ -734,7 +800,7 @@ typedef enum {
     GPUC_PARAMETER_SAMPLER
 } gpuc_parameter_kind;
 
-/* Through typedefs, as far as the backend can tell. */
+/* A kernel's parameter, seen through typedefs as far as the backend can. */
 typedef struct {
     gpuc_parameter_kind kind;
     size_t size;      /* of a value; 0 if unknown */
@@ -742,7 +808,7 @@ typedef struct {
     const char *type; /* as the source spells it, or NULL */
 } gpuc_parameter;
 
-/* Arrives zeroed. */
+/* A kernel's parameters and limits. The backend gets it zeroed. */
 typedef struct {
     size_t parameter_count;
     const gpuc_parameter *parameters; /* NULL if not even the count is known */
@@ -755,10 +821,12 @@ typedef struct {
     uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
 } gpuc_kernel_info;
 
+/* How to divide on-chip memory between local memory and the L1 cache. */
 typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
 
 /* Launches */
 
+/* How an argument reaches the kernel. */
 typedef enum {
     GPUC_PASS_VALUE,  /* `size` bytes at `value` */
     GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
@@ -769,6 +837,7 @@ typedef enum {
     GPUC_PASS_SAMPLER
 } gpuc_passing;
 
+/* One argument, as the backend gets it. */
 typedef struct {
     gpuc_passing passing;
     void *handle;
@@ -776,7 +845,7 @@ typedef struct {
     size_t size;
 } gpuc_launch_argument;
 
-/* Unused dimensions have a size and group of 1 and an offset of 0. */
+/* What to launch. Unused dimensions have a size and group of 1 and an offset of 0. */
 typedef struct {
     uint32_t dimensions;
     uint64_t size[3];  /* work-items, each at least 1; exactly this many must run */
@@ -786,6 +855,7 @@ typedef struct {
     size_t argument_count;
 } gpuc_launch_desc;
 
+/* What a handle that is given to `release` or `native` stands for. */
 typedef enum {
     GPUC_HANDLE_DEVICE, /* for `native` only, and the handle is a context */
     GPUC_HANDLE_CONTEXT,
@@ -800,8 +870,9 @@ typedef enum {
     GPUC_HANDLE_KERNEL
 } gpuc_handle_kind;
 
-struct gpuc_cache_scope;
+struct gpuc_cache_scope; /* private */
 
+/* The table that a backend fills. */
 typedef struct {
     uint32_t version;    /* GPUC_BACKEND_VERSION; first in every version */
     const char *name;    /* lower case; device ids are "name:0" and up */
@@ -814,7 +885,7 @@ typedef struct {
      * library or no hardware behind it, however the vendor spells that. If a named driver opens, users are
      * shown its log, which names the devices that it left out. */
     gpuc_status (*open)(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log);
-    /* Quick: it makes no context and compiles nothing. */
+    /* Fills in `info`. It must be quick, so it makes no context and compiles nothing. */
     gpuc_status (*describe)(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log);
     /* Adds what is slow to find out, once, when a test first asks. NULL if describe gives everything. */
     gpuc_status (*describe_features)(void *context, gpuc_device_info *info, gpuc_log *log);
@@ -823,9 +894,9 @@ typedef struct {
      * GPUC_REJECTED if the device has no room for another just now, as in exclusive-process mode: the worker
      * then waits its turn. */
     gpuc_status (*create_context)(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log);
-    /* Makes it current on the calling thread. NULL if the API has no current context. */
+    /* Makes the context current on the calling thread. NULL if the API has no current context. */
     gpuc_status (*activate)(void *context, gpuc_log *log);
-    /* Runs its commands in order. */
+    /* Makes a queue that runs its commands in order. */
     gpuc_status (*create_queue)(void *context, void **queue, gpuc_log *log);
     /* Blocks until all that was queued is done, and reports any of it that failed. */
     gpuc_status (*finish)(void *queue, gpuc_log *log);
@@ -842,7 +913,7 @@ typedef struct {
     gpuc_status (*write)(void *queue, gpuc_region to, const void *host, gpuc_log *log);
     gpuc_status (*read)(void *queue, gpuc_region from, void *host, gpuc_log *log);
     gpuc_status (*copy)(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
-    /* Repeats four bytes; offset and size are multiples of four. NULL or GPUC_ABSENT: gpucheck writes. */
+    /* Repeats four bytes; offset and size are multiples of four. If NULL or GPUC_ABSENT, `write` is used. */
     gpuc_status (*fill)(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
 
     /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format that the device lacks. */
@@ -860,18 +931,17 @@ typedef struct {
      * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no
      * variables. It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
-    /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
-     */
+    /* `name` is as in the source, "ns::sum<float>" too. If there is none, GPUC_REJECTED and a list. */
     gpuc_status (*create_kernel)(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                  gpuc_log *log);
     /* Queues a copy of a whole program-scope variable, which all of the program's kernels share.
      * GPUC_REJECTED if there is none, or if its size is not the region's. NULL without GPUC_DEVICE_GLOBALS.
-     */
+     * On success, what it logs becomes a note of the test. */
     gpuc_status (*copy_global)(void *queue, void *program, const char *name, gpuc_direction direction,
                                gpuc_region region, gpuc_log *log);
     /* NULL without GPUC_CACHE_PREFERENCE. */
     gpuc_status (*set_cache_preference)(void *kernel, gpuc_cache_preference preference, gpuc_log *log);
-    /* Queues it. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
+    /* Queues a launch. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
     gpuc_status (*launch)(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log);
 
     /* Called with the queues idle, and on what a handle contains before the handle itself: kernels go before
@@ -883,8 +953,7 @@ typedef struct {
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
-    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API.
-     */
+    /* "CL_INVALID_VALUE" for -30, or NULL. It need last only until the next call. Success is always 0. */
     const char *(*error_name)(void *context, int64_t code);
 
     /* Starts timing what is queued from here on; with `native`, the test may queue it through the vendor's
@@ -912,7 +981,7 @@ GPUC_API GPUC_EXPORT const gpuc_backend *gpuc_plugin_backend(void);
 GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
 
 /* ==== include/slips.h ==== */
-/* Refuses arguments that C would take in silence, and that would make a check mean something else. Tests need
+/* Refuses arguments that C would silently accept, and that would change what a check means. Tests need
  * none of these names.
  *
  * GPUC_IMPL_ONE takes one expression. Commas in a template or a compound literal are fine, but a second
@@ -979,31 +1048,93 @@ template <class Value> int64_t gpuc_impl_one_integer(Value value)
 #define GPUC_IMPL_INTEGER(...) gpuc_impl_one_integer(__VA_ARGS__)
 #define GPUC_IMPL_STRING(string) static_cast<const char *>(string)
 #else
-/* A choice of this fails to compile, with its name in the message. */
+/* If _Generic picks this type, the check fails to compile, and the message shows the name. */
 typedef struct {
     char unused;
-} gpuc_not_a_condition;
+} gpuc_impl_not_a_condition;
 
 /* clang-format off */
 #define GPUC_IMPL_ONE(...) _Generic(__VA_ARGS__, default: (__VA_ARGS__))
 /* __typeof__ refuses a bit-field, so an integer gives way to 0. */
-#define GPUC_TYPE_OR_INT(value) \
+#define GPUC_IMPL_TYPE_OR_INT(value) \
     __typeof__(_Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value)))
-/* An assignment cannot follow `a ? b :`, and there is no array of functions. */
-#define GPUC_IMPL_CONDITION(...) !!_Generic(((void)(0 ? (char)0 : __VA_ARGS__),                                       \
-    (void)(GPUC_TYPE_OR_INT((__VA_ARGS__)) (*)[1])0, (GPUC_TYPE_OR_INT((__VA_ARGS__)) *)0),                      \
-    char (*)[]: (gpuc_not_a_condition){0}, const char (*)[]: (gpuc_not_a_condition){0},                          \
-    default: _Generic(__VA_ARGS__, float: (gpuc_not_a_condition){0}, double: (gpuc_not_a_condition){0},          \
-                      long double: (gpuc_not_a_condition){0}, default: (__VA_ARGS__)))
+/* This refuses an assignment, which cannot follow `a ? b :`, and a function, of which there is no array. */
+#define GPUC_IMPL_CONDITION(...) !!_Generic(((void)(0 ? (char)0 : __VA_ARGS__),                            \
+    (void)(GPUC_IMPL_TYPE_OR_INT((__VA_ARGS__)) (*)[1])0, (GPUC_IMPL_TYPE_OR_INT((__VA_ARGS__)) *)0),      \
+    char (*)[]: (gpuc_impl_not_a_condition){0}, const char (*)[]: (gpuc_impl_not_a_condition){0},          \
+    default: _Generic(__VA_ARGS__, float: (gpuc_impl_not_a_condition){0},                                  \
+                      double: (gpuc_impl_not_a_condition){0}, long double: (gpuc_impl_not_a_condition){0}, \
+                      default: (__VA_ARGS__)))
 #define GPUC_IMPL_INTEGER(...) ((int64_t)(GPUC_IMPL_ONE(__VA_ARGS__) | 0))
-#define GPUC_IMPL_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string),           \
-    unsigned char *: (string), const unsigned char *: (string), signed char *: (string),                         \
+#define GPUC_IMPL_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string), \
+    unsigned char *: (string), const unsigned char *: (string), signed char *: (string),                     \
     const signed char *: (string), void *: (string), const void *: (string)))
 /* clang-format on */
 #endif
 
 /* ==== include/checks.h ==== */
-/* Checks on host values, skips, and what a test needs. REQUIRE, SKIP and NEEDS return from their function. */
+/* Checks on host values, skips, and what a test needs. There is no longjmp: GPUC_REQUIRE, GPUC_SKIP and
+ * GPUC_NEEDS return from the void function that they are in. */
+
+/* Fails the test unless the condition holds, and goes on. Each GPUC_EXPECT here gives whether it held. */
+#define GPUC_EXPECT(...) gpuc_impl_check(GPUC_HERE, false, GPUC_IMPL_CONDITION(__VA_ARGS__), #__VA_ARGS__)
+/* These compare two numbers or two pointers by exact value, so -1 < 1u. NaN is unequal to everything. */
+#define GPUC_EXPECT_EQ(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_EQ, a, b, #a, #b)
+#define GPUC_EXPECT_NE(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_NE, a, b, #a, #b)
+#define GPUC_EXPECT_LT(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_LT, a, b, #a, #b)
+#define GPUC_EXPECT_LE(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_LE, a, b, #a, #b)
+#define GPUC_EXPECT_GT(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_GT, a, b, #a, #b)
+#define GPUC_EXPECT_GE(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_GE, a, b, #a, #b)
+/* Compares two strings. */
+#define GPUC_EXPECT_STREQ(a, b) \
+    gpuc_impl_check_strings(GPUC_HERE, false, GPUC_IMPL_STRING(a), GPUC_IMPL_STRING(b), #a, #b)
+
+/* The same checks, but a failure stops the test and returns. */
+#define GPUC_REQUIRE(...) \
+    GPUC_IMPL_RETURN_UNLESS(gpuc_impl_check(GPUC_HERE, true, GPUC_IMPL_CONDITION(__VA_ARGS__), #__VA_ARGS__))
+#define GPUC_REQUIRE_EQ(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_EQ, a, b, #a, #b))
+#define GPUC_REQUIRE_NE(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_NE, a, b, #a, #b))
+#define GPUC_REQUIRE_LT(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_LT, a, b, #a, #b))
+#define GPUC_REQUIRE_LE(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_LE, a, b, #a, #b))
+#define GPUC_REQUIRE_GT(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_GT, a, b, #a, #b))
+#define GPUC_REQUIRE_GE(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_GE, a, b, #a, #b))
+#define GPUC_REQUIRE_STREQ(a, b) \
+    GPUC_IMPL_RETURN_UNLESS(     \
+        gpuc_impl_check_strings(GPUC_HERE, true, GPUC_IMPL_STRING(a), GPUC_IMPL_STRING(b), #a, #b))
+
+/* Fails the test with a message, formatted as by printf, and goes on. */
+#define GPUC_FAIL(...) gpuc_impl_fail(GPUC_HERE, __VA_ARGS__)
+/* Adds such a message to the test's result, and changes no verdict. */
+#define GPUC_NOTE(...) gpuc_impl_note(GPUC_HERE, __VA_ARGS__)
+/* Skips the test with such a message, and returns. An earlier failure still stands. */
+#define GPUC_SKIP(...)                                                      \
+    do {                                                                    \
+        if (false) (void)GPUC_IMPL_STRING(GPUC_IMPL_FIRST(__VA_ARGS__, 0)); \
+        gpuc_impl_skip(GPUC_HERE, __VA_ARGS__);                             \
+        return;                                                             \
+    } while (0)
+
+/* Whether the test has skipped, or failed in a way that makes its later operations do nothing. */
+GPUC_API bool gpuc_stopped(void);
+
+/* Skips the test unless the device has all of these gpuc_capability bits, joined with |. */
+#define GPUC_NEEDS(capabilities)             \
+    GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs( \
+        GPUC_HERE, gpuc_impl_capabilities(GPUC_HERE, GPUC_IMPL_INTEGER(capabilities), #capabilities)))
+/* Skips the test unless it runs on this backend, or on any of a list: "cuda,hip". */
+#define GPUC_NEEDS_BACKEND(backends) GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_backend(GPUC_HERE, backends))
+/* Skips the test unless the device has this OpenCL C extension, or all of a list. */
+#define GPUC_NEEDS_EXTENSION(extensions) \
+    GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_extension(GPUC_HERE, extensions))
+/* These two ask for a process of the test's own, and for a device that no other test is using. If that is not
+ * yet so, the test stops and is started again, so put them first. */
+#define GPUC_NEEDS_FRESH_PROCESS() GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_fresh_process(GPUC_HERE))
+#define GPUC_NEEDS_DEVICE_ALONE() GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_device_alone(GPUC_HERE))
+
+/* Sets this test's time limit, in place of --timeout. */
+#define GPUC_TIMEOUT(seconds) gpuc_impl_timeout(GPUC_HERE, seconds)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef enum {
     GPUC_IMPL_IS_EQ,
@@ -1025,9 +1156,6 @@ GPUC_API void gpuc_impl_fail(const char *file, int line, const char *format, ...
 GPUC_API void gpuc_impl_note(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
 GPUC_API void gpuc_impl_skip(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
 
-/* Whether the test has skipped, or failed in a way that makes its later operations do nothing. */
-GPUC_API bool gpuc_stopped(void);
-
 /* Stops the test if the text is that of a condition. */
 GPUC_API uint32_t gpuc_impl_capabilities(const char *file, int line, int64_t capabilities, const char *text);
 /* Each returns whether the test may go on. */
@@ -1046,56 +1174,48 @@ GPUC_API void gpuc_impl_timeout(const char *file, int line, double seconds);
     gpuc_impl_check_numbers(GPUC_HERE, required, relation, GPUC_IMPL_NUMBER(a), GPUC_IMPL_NUMBER(b), a_text, \
                             b_text)
 
-#define GPUC_EXPECT(...) gpuc_impl_check(GPUC_HERE, false, GPUC_IMPL_CONDITION(__VA_ARGS__), #__VA_ARGS__)
-#define GPUC_EXPECT_EQ(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_EQ, a, b, #a, #b)
-#define GPUC_EXPECT_NE(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_NE, a, b, #a, #b)
-#define GPUC_EXPECT_LT(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_LT, a, b, #a, #b)
-#define GPUC_EXPECT_LE(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_LE, a, b, #a, #b)
-#define GPUC_EXPECT_GT(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_GT, a, b, #a, #b)
-#define GPUC_EXPECT_GE(a, b) GPUC_IMPL_RELATE(false, GPUC_IMPL_IS_GE, a, b, #a, #b)
-#define GPUC_EXPECT_STREQ(a, b) \
-    gpuc_impl_check_strings(GPUC_HERE, false, GPUC_IMPL_STRING(a), GPUC_IMPL_STRING(b), #a, #b)
-
-#define GPUC_REQUIRE(...) \
-    GPUC_IMPL_RETURN_UNLESS(gpuc_impl_check(GPUC_HERE, true, GPUC_IMPL_CONDITION(__VA_ARGS__), #__VA_ARGS__))
-#define GPUC_REQUIRE_EQ(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_EQ, a, b, #a, #b))
-#define GPUC_REQUIRE_NE(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_NE, a, b, #a, #b))
-#define GPUC_REQUIRE_LT(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_LT, a, b, #a, #b))
-#define GPUC_REQUIRE_LE(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_LE, a, b, #a, #b))
-#define GPUC_REQUIRE_GT(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_GT, a, b, #a, #b))
-#define GPUC_REQUIRE_GE(a, b) GPUC_IMPL_RETURN_UNLESS(GPUC_IMPL_RELATE(true, GPUC_IMPL_IS_GE, a, b, #a, #b))
-#define GPUC_REQUIRE_STREQ(a, b) \
-    GPUC_IMPL_RETURN_UNLESS(     \
-        gpuc_impl_check_strings(GPUC_HERE, true, GPUC_IMPL_STRING(a), GPUC_IMPL_STRING(b), #a, #b))
-
-#define GPUC_FAIL(...) gpuc_impl_fail(GPUC_HERE, __VA_ARGS__)
-#define GPUC_NOTE(...) gpuc_impl_note(GPUC_HERE, __VA_ARGS__)
-#define GPUC_SKIP(...)                                                      \
-    do {                                                                    \
-        if (false) (void)GPUC_IMPL_STRING(GPUC_IMPL_FIRST(__VA_ARGS__, 0)); \
-        gpuc_impl_skip(GPUC_HERE, __VA_ARGS__);                             \
-        return;                                                             \
-    } while (0)
-
-/* Capabilities may be joined with |. */
-#define GPUC_NEEDS(capabilities)             \
-    GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs( \
-        GPUC_HERE, gpuc_impl_capabilities(GPUC_HERE, GPUC_IMPL_INTEGER(capabilities), #capabilities)))
-/* One backend, or any of a list: "cuda,hip". */
-#define GPUC_NEEDS_BACKEND(backends) GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_backend(GPUC_HERE, backends))
-/* One extension, or all of a list. */
-#define GPUC_NEEDS_EXTENSION(extensions) \
-    GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_extension(GPUC_HERE, extensions))
-
-/* Where these two do not yet hold, the test stops and is started again so that they do. Put them first. */
-#define GPUC_NEEDS_FRESH_PROCESS() GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_fresh_process(GPUC_HERE))
-#define GPUC_NEEDS_DEVICE_ALONE() GPUC_IMPL_RETURN_UNLESS(gpuc_impl_needs_device_alone(GPUC_HERE))
-
-/* This test's time limit, in place of --timeout. */
-#define GPUC_TIMEOUT(seconds) gpuc_impl_timeout(GPUC_HERE, seconds)
-
 /* ==== include/kernels.h ==== */
-/* Sources and the kernels in them. */
+/* Declares sources, and makes kernels from them. */
+
+/* Declares OpenCL C text, for every backend. The other macros refer to it by `id`. */
+#define GPUC_SOURCE(id, text)                                                                   \
+    GPUC_IMPL_DEFINE_SOURCE(gpuc_source_of_##id, #id, GPUC_OPENCL_C, "" text, sizeof(text) - 1, \
+                            GPUC_IMPL_NULL)
+/* Declares CUDA C++ text. A test that uses it is skipped except on CUDA and HIP. */
+#define GPUC_SOURCE_CUDA(id, text)                                                              \
+    GPUC_IMPL_DEFINE_SOURCE(gpuc_source_of_##id, #id, GPUC_CUDA_CPP, "" text, sizeof(text) - 1, \
+                            GPUC_IMPL_NULL)
+/* Declares a .cl, .cu, .hip, .spv, .ptx, .cubin or .hsaco file. The path starts at the folder of the C file
+ * that names it. */
+#define GPUC_SOURCE_FILE(id, path) \
+    GPUC_IMPL_DEFINE_SOURCE(gpuc_source_of_##id, path, GPUC_OPENCL_C, GPUC_IMPL_NULL, 0, path)
+/* Inside a test, declares a source in a gpuc_language, with its text formatted as by printf. */
+#define GPUC_SOURCE_PRINTF(id, language, ...)      \
+    const gpuc_source *const gpuc_source_of_##id = \
+        gpuc_impl_source_printf(GPUC_HERE, #id, language, __VA_ARGS__)
+/* Inside a test, declares a source from bytes, which are copied. */
+#define GPUC_SOURCE_BYTES(id, language, code, size) \
+    const gpuc_source *const gpuc_source_of_##id = gpuc_impl_source(GPUC_HERE, #id, language, code, size)
+
+/* A kernel that is ready to launch. The running test owns it. */
+typedef struct gpuc_kernel gpuc_kernel;
+
+/* GPUC_KERNEL(id, "name") builds a source and gives one of its kernels. Build options may follow. */
+#define GPUC_KERNEL(id, ...)                                                          \
+    gpuc_impl_kernel(GPUC_HERE, gpuc_source_of_##id, GPUC_IMPL_FIRST(__VA_ARGS__, 0), \
+                     GPUC_IMPL_OPTIONAL("", __VA_ARGS__))
+/* Gives a kernel's limits and parameters. It is never NULL. */
+GPUC_API const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel);
+/* Sets a gpuc_cache_preference until the test ends, and checks that the driver takes it. */
+#define GPUC_PREFER_CACHE(kernel, preference) gpuc_impl_prefer_cache(GPUC_HERE, kernel, preference)
+
+/* Checks that a source builds with these options. */
+#define GPUC_EXPECT_BUILD(id, options) gpuc_impl_expect_build(GPUC_HERE, gpuc_source_of_##id, options)
+/* Checks that the compiler refuses a source, with the text `in_log` in its log. */
+#define GPUC_EXPECT_BUILD_ERROR(id, options, in_log) \
+    gpuc_impl_expect_build_error(GPUC_HERE, gpuc_source_of_##id, options, in_log)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef struct {
     const char *name; /* what build logs call it */
@@ -1107,9 +1227,7 @@ typedef struct {
     const char *path; /* with code, optional: the file that it came from, whose folder has its includes */
 } gpuc_source;
 
-typedef struct gpuc_kernel gpuc_kernel;
-
-/* A copy that the running test owns. */
+/* These two give a copy that the running test owns. */
 GPUC_API const gpuc_source *gpuc_impl_source(const char *file, int line, const char *name,
                                              gpuc_language language, const void *code, size_t size);
 GPUC_API const gpuc_source *gpuc_impl_source_printf(const char *file, int line, const char *name,
@@ -1122,50 +1240,94 @@ GPUC_API void gpuc_impl_expect_build(const char *file, int line, const gpuc_sour
                                      const char *options);
 GPUC_API void gpuc_impl_expect_build_error(const char *file, int line, const gpuc_source *source,
                                            const char *options, const char *in_log);
-
-/* Its limits and parameters. Never NULL. */
-GPUC_API const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel);
 GPUC_API void gpuc_impl_prefer_cache(const char *file, int line, gpuc_kernel *kernel,
                                      gpuc_cache_preference preference);
 
-/* An array of one, so that the name is a pointer, as that of a source made at run time is. */
+/* An array of one, so that the variable's name is a pointer, as it is for a source made at run time. */
 #define GPUC_IMPL_DEFINE_SOURCE(variable, name, language, code, size, path)             \
     GPUC_IMPL_EXTENSION GPUC_IMPL_MAYBE_UNUSED static const gpuc_source variable[1] = { \
         {name, GPUC_HERE, language, code, size, path}}
 
-#define GPUC_SOURCE(id, text)                                                                   \
-    GPUC_IMPL_DEFINE_SOURCE(gpuc_source_of_##id, #id, GPUC_OPENCL_C, "" text, sizeof(text) - 1, \
-                            GPUC_IMPL_NULL)
-#define GPUC_SOURCE_CUDA(id, text)                                                              \
-    GPUC_IMPL_DEFINE_SOURCE(gpuc_source_of_##id, #id, GPUC_CUDA_CPP, "" text, sizeof(text) - 1, \
-                            GPUC_IMPL_NULL)
-/* The path starts at the folder of the file that holds this line. */
-#define GPUC_SOURCE_FILE(id, path) \
-    GPUC_IMPL_DEFINE_SOURCE(gpuc_source_of_##id, path, GPUC_OPENCL_C, GPUC_IMPL_NULL, 0, path)
-
-/* These two declare a source inside a test. */
-#define GPUC_SOURCE_PRINTF(id, language, ...)      \
-    const gpuc_source *const gpuc_source_of_##id = \
-        gpuc_impl_source_printf(GPUC_HERE, #id, language, __VA_ARGS__)
-#define GPUC_SOURCE_BYTES(id, language, code, size) \
-    const gpuc_source *const gpuc_source_of_##id = gpuc_impl_source(GPUC_HERE, #id, language, code, size)
-
-/* GPUC_KERNEL(id, "name") or GPUC_KERNEL(id, "name", "options") */
-#define GPUC_KERNEL(id, ...)                                                          \
-    gpuc_impl_kernel(GPUC_HERE, gpuc_source_of_##id, GPUC_IMPL_FIRST(__VA_ARGS__, 0), \
-                     GPUC_IMPL_OPTIONAL("", __VA_ARGS__))
-
-#define GPUC_EXPECT_BUILD(id, options) gpuc_impl_expect_build(GPUC_HERE, gpuc_source_of_##id, options)
-#define GPUC_EXPECT_BUILD_ERROR(id, options, in_log) \
-    gpuc_impl_expect_build_error(GPUC_HERE, gpuc_source_of_##id, options, in_log)
-
-/* Checks that the driver takes it. It lasts until the test ends. */
-#define GPUC_PREFER_CACHE(kernel, preference) gpuc_impl_prefer_cache(GPUC_HERE, kernel, preference)
-
 /* ==== include/buffers.h ==== */
-/* Buffers: making, filling, reading and verifying them. */
+/* Makes, fills, reads and checks buffers. */
 
+/* Typed elements in device memory, or a slice of them. The running test owns it. */
 typedef struct gpuc_buffer gpuc_buffer;
+
+/* Makes a buffer. Its elements are poisoned, so a check notices one that was never written, and it lies
+ * between two guards, which show a write out of bounds. */
+#define GPUC_BUFFER(type, count) \
+    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_GUARDED)
+/* The same, filled from an array. */
+#define GPUC_BUFFER_FROM(type, pointer, count)                                                       \
+    gpuc_impl_buffer_from(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
+                          GPUC_IMPL_COUNT_IN(pointer, count))
+/* Makes a buffer with no guards. On OpenCL it is then no sub-buffer, so the test can divide it. */
+#define GPUC_BUFFER_PLAIN(type, count) \
+    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_NO_GUARDS)
+/* Makes a buffer that the host can use too, at the address that gpuc_native_buffer gives, after gpuc_sync. */
+#define GPUC_BUFFER_SHARED(type, count) \
+    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_HOST_VISIBLE)
+/* Makes a row-major matrix whose rows start `pitch` elements apart. The padding is guard, with no index. */
+#define GPUC_MATRIX(type, rows, columns, pitch)                                                      \
+    gpuc_impl_matrix(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rows), GPUC_IMPL_WHOLE(columns), \
+                     GPUC_IMPL_WHOLE(pitch), GPUC_IMPL_GUARDED)
+/* Gives a program-scope variable of the source `id` as a buffer. Each test starts with its initial value. */
+#define GPUC_GLOBAL(id, name, type, count) \
+    gpuc_impl_global(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count))
+/* Makes a 2-D image, which is filled and checked as a buffer of its stored channels. */
+#define GPUC_IMAGE(type, channels, channel_type, width, height)                                    \
+    gpuc_impl_image(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_IMPL_WHOLE(width), \
+                    GPUC_IMPL_WHOLE(height))
+/* Gives a part of a buffer as a buffer. It is the same memory, not a copy. */
+#define gpuc_slice(buffer, first, count) \
+    gpuc_impl_slice(GPUC_HERE, buffer, GPUC_IMPL_WHOLE(first), GPUC_IMPL_WHOLE(count))
+
+/* Gives the number of elements. */
+GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
+/* Sets what reports call the buffer, in place of the text that the test passed it by. The name is copied. */
+GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+/* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
+#define gpuc_poison(buffer) gpuc_impl_poison(GPUC_HERE, buffer, #buffer)
+/* Checks a buffer's guards and gives its memory back. Using it or its slices then fails the test. */
+#define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
+
+/* GPUC_FILL(buffer, i, expression) sets each element to the expression, in which `i` is its int64_t index. */
+#define GPUC_FILL(buffer, i, ...) \
+    GPUC_IMPL_STREAM(gpuc_impl_fill_stream(GPUC_HERE, buffer, #buffer), i, GPUC_IMPL_ONE(__VA_ARGS__))
+/* Sets the elements from an array, converting as C does. */
+#define GPUC_FILL_ARRAY(buffer, pointer, count)                                                  \
+    gpuc_impl_fill_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
+                         GPUC_IMPL_COUNT_IN(pointer, count))
+/* Fills with uniform values from `low` to `high` inclusive. They depend only on --seed, the test's name and
+ * the order of its fills. */
+#define GPUC_FILL_RANDOM(buffer, low, high) \
+    gpuc_impl_fill_random(GPUC_HERE, buffer, #buffer, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high))
+/* Gives a copy of the elements, owned by the test and never NULL. An unwritten element fails the test. */
+#define GPUC_READ(type, buffer) \
+    GPUC_IMPL_CAST(type const *, gpuc_impl_read(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT(type)))
+
+/* The four checks take a gpuc_tolerance as an optional last argument.
+ * GPUC_EXPECT_EACH(buffer, i, expression) compares each element with the expression. */
+#define GPUC_EXPECT_EACH(buffer, i, ...)                                               \
+    GPUC_IMPL_STREAM(gpuc_impl_expect_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
+                                             GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
+                     i, GPUC_IMPL_FIRST(__VA_ARGS__, 0))
+/* GPUC_EXPECT_ARRAY(buffer, pointer, count) compares the elements with an array. */
+#define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                              \
+    gpuc_impl_expect_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, #pointer, \
+                           GPUC_IMPL_COUNT_IN(pointer, GPUC_IMPL_FIRST(__VA_ARGS__, 0)),                     \
+                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+/* GPUC_EXPECT_BUFFER(got, want) compares two buffers. */
+#define GPUC_EXPECT_BUFFER(got, ...)                                                             \
+    gpuc_impl_expect_buffer(GPUC_HERE, got, #got, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                            GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+/* GPUC_EXPECT_AGREE(buffer) compares it with the same buffer on the other devices, at the end. */
+#define GPUC_EXPECT_AGREE(...)                                                       \
+    gpuc_impl_expect_agree(GPUC_HERE, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef enum {
     GPUC_IMPL_GUARDED = 0,
@@ -1188,13 +1350,9 @@ GPUC_API gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element e
                                       gpuc_channels channels, gpuc_channel_type channel_type, int64_t width,
                                       int64_t height);
 
-GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
-/* What reports call it, in place of the text that the test passed it by. The name is copied. */
-GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+/* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text);
 GPUC_API void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char *text);
-
-/* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element from, const void *values, int64_t count);
 GPUC_API void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -1243,117 +1401,71 @@ template <class Expression> void gpuc_impl_stream_all(gpuc_impl_stream stream, E
 }
 /* clang-format off */
 #define GPUC_IMPL_STREAM(stream, i, expression)                                                 \
-    do {                                                                                   \
+    do {                                                                                        \
         GPUC_IMPL_ALLOW_CONVERSIONS                                                             \
         gpuc_impl_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); }); \
         GPUC_IMPL_END_ALLOWANCE                                                                 \
     } while (0)
 #else
-/* Tests are built at -O0, where `register` still keeps the loop out of memory. */
-#define GPUC_IMPL_STREAM(stream, i, expression)                                  \
-    do {                                                                    \
-        GPUC_IMPL_ALLOW_CONVERSIONS                                              \
-        gpuc_impl_stream gpuc_piece = stream;                                    \
-        register int64_t i = 0;                                             \
-        typedef GPUC_IMPL_TYPEOF(expression) gpuc_given;                         \
-        typedef GPUC_IMPL_PLAIN_TYPE(gpuc_given) gpuc_value;                     \
-        while (gpuc_impl_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) {   \
-            register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values; \
-            register const int64_t gpuc_end = gpuc_piece.end;               \
-            for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
-                *gpuc_to++ = (expression);                                  \
-            if (i != gpuc_end || gpuc_to - (gpuc_value *)gpuc_piece.values  \
-                                     != gpuc_end - gpuc_piece.first)        \
-                break;                                                      \
-        }                                                                   \
-        GPUC_IMPL_END_ALLOWANCE                                                  \
+/* Tests are often built at -O0, where `register` still keeps the loop's variables out of memory. The last
+ * `if` notices an expression that has changed `i`, and leaves the stream unfinished. */
+#define GPUC_IMPL_STREAM(stream, i, expression)                                \
+    do {                                                                       \
+        GPUC_IMPL_ALLOW_CONVERSIONS                                            \
+        gpuc_impl_stream gpuc_piece = stream;                                  \
+        register int64_t i = 0;                                                \
+        typedef GPUC_IMPL_TYPEOF(expression) gpuc_given;                       \
+        typedef GPUC_IMPL_PLAIN_TYPE(gpuc_given) gpuc_value;                   \
+        while (gpuc_impl_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) { \
+            register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values;    \
+            register const int64_t gpuc_end = gpuc_piece.end;                  \
+            for (i = gpuc_piece.first; i < gpuc_end; i++)                      \
+                *gpuc_to++ = (expression);                                     \
+            if (i != gpuc_end || gpuc_to - (gpuc_value *)gpuc_piece.values     \
+                                     != gpuc_end - gpuc_piece.first)           \
+                break;                                                         \
+        }                                                                      \
+        GPUC_IMPL_END_ALLOWANCE                                                \
     } while (0)
 /* clang-format on */
 #endif
 
 #define GPUC_IMPL_TOLERANCE_AFTER(...) GPUC_IMPL_OPTIONAL(gpuc_equal(), __VA_ARGS__)
 
-#define GPUC_BUFFER(type, count) \
-    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_GUARDED)
-/* No guards, so on OpenCL it is no sub-buffer and can be divided. */
-#define GPUC_BUFFER_PLAIN(type, count) \
-    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_NO_GUARDS)
-/* gpuc_native_buffer gives an address that the host can use too, after gpuc_sync. */
-#define GPUC_BUFFER_SHARED(type, count) \
-    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_HOST_VISIBLE)
-#define GPUC_BUFFER_FROM(type, pointer, count)                                                       \
-    gpuc_impl_buffer_from(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
-                          GPUC_IMPL_COUNT_IN(pointer, count))
-/* Row-major, with rows `pitch` elements apart. The padding is guard, and indices leave it out. */
-#define GPUC_MATRIX(type, rows, columns, pitch)                                                      \
-    gpuc_impl_matrix(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rows), GPUC_IMPL_WHOLE(columns), \
-                     GPUC_IMPL_WHOLE(pitch), GPUC_IMPL_GUARDED)
-/* A program-scope variable, by its name in the source. */
-#define GPUC_GLOBAL(id, name, type, count) \
-    gpuc_impl_global(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count))
-/* A 2-D image, filled and checked as a buffer of its stored channels. */
-#define GPUC_IMAGE(type, channels, channel_type, width, height)                                    \
-    gpuc_impl_image(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_IMPL_WHOLE(width), \
-                    GPUC_IMPL_WHOLE(height))
-/* The same memory, not a copy. */
-#define gpuc_slice(buffer, first, count) \
-    gpuc_impl_slice(GPUC_HERE, buffer, GPUC_IMPL_WHOLE(first), GPUC_IMPL_WHOLE(count))
-/* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
-#define gpuc_poison(buffer) gpuc_impl_poison(GPUC_HERE, buffer, #buffer)
-/* Checks its guards and gives its memory back. A later use of it, or of a slice of it, fails the test. */
-#define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
-
-#define GPUC_FILL(buffer, i, ...) \
-    GPUC_IMPL_STREAM(gpuc_impl_fill_stream(GPUC_HERE, buffer, #buffer), i, GPUC_IMPL_ONE(__VA_ARGS__))
-#define GPUC_FILL_ARRAY(buffer, pointer, count)                                                  \
-    gpuc_impl_fill_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
-                         GPUC_IMPL_COUNT_IN(pointer, count))
-#define GPUC_FILL_RANDOM(buffer, low, high) \
-    gpuc_impl_fill_random(GPUC_HERE, buffer, #buffer, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high))
-/* A snapshot that the test owns. Never NULL. */
-#define GPUC_READ(type, buffer) \
-    GPUC_IMPL_CAST(type const *, gpuc_impl_read(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT(type)))
-
-/* Each takes a tolerance as an optional last argument. */
-#define GPUC_EXPECT_EACH(buffer, i, ...)                                               \
-    GPUC_IMPL_STREAM(gpuc_impl_expect_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
-                                             GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
-                     i, GPUC_IMPL_FIRST(__VA_ARGS__, 0))
-#define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                              \
-    gpuc_impl_expect_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, #pointer, \
-                           GPUC_IMPL_COUNT_IN(pointer, GPUC_IMPL_FIRST(__VA_ARGS__, 0)),                     \
-                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
-#define GPUC_EXPECT_BUFFER(got, ...)                                                             \
-    gpuc_impl_expect_buffer(GPUC_HERE, got, #got, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
-                            GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
-/* Compares it with the same buffer on the other devices, once the test has ended on them all. */
-#define GPUC_EXPECT_AGREE(...)                                                       \
-    gpuc_impl_expect_agree(GPUC_HERE, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
-                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
-
 /* ==== include/launch.h ==== */
-/* Ranges, arguments and launches. */
+/* Launches a kernel over a range, with arguments. */
 
-/* Counts work-items, on every backend. */
+/* GPUC_LAUNCH(kernel, range, arguments...) checks the arguments against the kernel, and queues it. Each is a
+ * buffer, a number, a struct, NULL or a gpuc_arg. In C there may be up to 32. */
+#ifdef __cplusplus
+#define GPUC_LAUNCH(kernel, ...) gpuc_impl_launch_with(GPUC_HERE, kernel, #__VA_ARGS__, __VA_ARGS__)
+#else
+#define GPUC_LAUNCH(kernel, ...)                                                                         \
+    gpuc_launch_at(                                                                                      \
+        GPUC_HERE, kernel, #__VA_ARGS__, GPUC_IMPL_FIRST(__VA_ARGS__, 0),                                \
+        (const gpuc_arg[]){GPUC_IMPL_ARGS(GPUC_IMPL_ARG_COUNT(__VA_ARGS__))(__VA_ARGS__) gpuc_local(0)}, \
+        GPUC_IMPL_ARG_COUNT(__VA_ARGS__))
+#endif
+
+/* The work-items of a launch. Exactly so many run, on every backend. */
 typedef struct {
     uint32_t dimensions;
     bool has_group;
     int64_t size[3], group[3], offset[3];
 } gpuc_range;
 
-GPUC_API gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z);
-GPUC_API gpuc_range gpuc_impl_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z);
-GPUC_API gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z);
-
+/* These make a range of one, two or three dimensions. */
 #define gpuc_1d(x) gpuc_impl_range_of(1, GPUC_IMPL_WHOLE(x), 1, 1)
 #define gpuc_2d(x, y) gpuc_impl_range_of(2, GPUC_IMPL_WHOLE(x), GPUC_IMPL_WHOLE(y), 1)
 #define gpuc_3d(x, y, z) gpuc_impl_range_of(3, GPUC_IMPL_WHOLE(x), GPUC_IMPL_WHOLE(y), GPUC_IMPL_WHOLE(z))
-/* Numbers past the range's dimensions are ignored. */
+/* Gives the range with a work-group size. Here and below, numbers past its dimensions are ignored. */
 #define gpuc_group(range, x, y, z) \
     gpuc_impl_range_with_group(range, GPUC_IMPL_WHOLE(x), GPUC_IMPL_WHOLE(y), GPUC_IMPL_WHOLE(z))
+/* Gives the range with its ids starting from these. */
 #define gpuc_offset(range, x, y, z) \
     gpuc_impl_range_with_offset(range, GPUC_IMPL_WHOLE(x), GPUC_IMPL_WHOLE(y), GPUC_IMPL_WHOLE(z))
 
+/* What an argument is. */
 typedef enum {
     GPUC_ARG_VALUE, /* `pointer` leads to it */
     GPUC_ARG_BUFFER,
@@ -1364,6 +1476,7 @@ typedef enum {
     GPUC_ARG_READY         /* only for gpuc_arg_of: the value is a gpuc_arg already */
 } gpuc_arg_kind;
 
+/* One argument of a launch. Make it with the functions below. */
 typedef struct {
     gpuc_arg_kind kind;
     gpuc_element element;
@@ -1371,19 +1484,22 @@ typedef struct {
     gpuc_sampler_desc sampler;
 } gpuc_arg;
 
+/* Passes so much local memory. In CUDA C++ it comes last, and sizes `extern __shared__`. */
 GPUC_API gpuc_arg gpuc_local(size_t bytes);
-/* A value of any type of that size. It is read at the launch. */
+/* Passes a value of any type of that size. It is read at the launch. */
 GPUC_API gpuc_arg gpuc_bytes(const void *pointer, size_t size);
-/* The vendor's own buffer handle or device address, or NULL. */
+/* Passes the vendor's own handle or device address, or NULL. */
 GPUC_API gpuc_arg gpuc_native_arg(void *handle);
+/* Passes a sampler. */
 GPUC_API gpuc_arg gpuc_sampler(bool normalized, gpuc_addressing addressing, gpuc_filtering filtering);
-/* `value` leads to a variable that holds the argument. */
-GPUC_API gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value);
 
-/* `text` is the range and the arguments as the test spelled them, between commas; or NULL. */
+/* Launches with an array of arguments, of any length. GPUC_HERE gives the file and line. `text` is the range
+ * and the arguments as reports should spell them, between commas; or NULL. */
 GPUC_API void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char *text,
                              gpuc_range range, const gpuc_arg *arguments, size_t count);
-
+/* Makes an argument for it. `value` points to a variable that holds the number, struct or handle. */
+GPUC_API gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value);
+/* gpuc_arg_for(value) in C++, and GPUC_ARG(value) in C, do that for whatever GPUC_LAUNCH takes. */
 #ifdef __cplusplus
 extern "C++" {
 template <class Value> gpuc_arg gpuc_arg_for(const Value &value)
@@ -1397,7 +1513,24 @@ template <class Value> gpuc_arg gpuc_arg_for(const Value &value)
     else
         return gpuc_arg_of(kind, gpuc_impl_element_for<Value>(), &value);
 }
+}
+#else
+/* clang-format off */
+#define GPUC_ARG(value) gpuc_arg_of(                                                         \
+    _Generic((value), gpuc_arg: GPUC_ARG_READY, gpuc_buffer *: GPUC_ARG_BUFFER,              \
+             default: GPUC_IMPL_IS_POINTER(value) ? GPUC_ARG_HOST_POINTER : GPUC_ARG_VALUE), \
+    GPUC_ELEMENT(GPUC_IMPL_TYPEOF(value)), (GPUC_IMPL_TYPEOF(value)[1]){value})
+/* clang-format on */
+#endif
 
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
+
+GPUC_API gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z);
+GPUC_API gpuc_range gpuc_impl_range_with_group(gpuc_range range, int64_t x, int64_t y, int64_t z);
+GPUC_API gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, int64_t z);
+
+#ifdef __cplusplus
+extern "C++" {
 template <class... Values>
 void gpuc_impl_launch_with(const char *file, int line, gpuc_kernel *kernel, const char *text,
                            gpuc_range range, Values... values)
@@ -1406,14 +1539,8 @@ void gpuc_impl_launch_with(const char *file, int line, gpuc_kernel *kernel, cons
     gpuc_launch_at(file, line, kernel, text, range, arguments, sizeof...(values));
 }
 }
-#define GPUC_LAUNCH(kernel, ...) gpuc_impl_launch_with(GPUC_HERE, kernel, #__VA_ARGS__, __VA_ARGS__)
 #else
 /* clang-format off */
-#define GPUC_ARG(value) gpuc_arg_of(                                                                    \
-    _Generic((value), gpuc_arg: GPUC_ARG_READY, gpuc_buffer *: GPUC_ARG_BUFFER,                         \
-             default: GPUC_IMPL_IS_POINTER(value) ? GPUC_ARG_HOST_POINTER : GPUC_ARG_VALUE),                 \
-    GPUC_ELEMENT(GPUC_IMPL_TYPEOF(value)), (GPUC_IMPL_TYPEOF(value)[1]){value})
-
 /* GPUC_IMPL_ARGS_n(range, n arguments) wraps each argument. */
 #define GPUC_IMPL_ARGS_0(r)
 #define GPUC_IMPL_ARGS_1(r, a) GPUC_ARG(a),
@@ -1450,28 +1577,20 @@ void gpuc_impl_launch_with(const char *file, int line, gpuc_kernel *kernel, cons
 #define GPUC_IMPL_ARGS_32(r, a, ...) GPUC_ARG(a), GPUC_IMPL_ARGS_31(r, __VA_ARGS__)
 #define GPUC_IMPL_PICK_COUNT(r, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, \
     a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, a30, a31, a32, count, ...) count
-#define GPUC_IMPL_ARG_COUNT(...) GPUC_IMPL_PICK_COUNT(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, \
-    19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0)
+#define GPUC_IMPL_ARG_COUNT(...) GPUC_IMPL_PICK_COUNT(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, \
+    22, 21, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0)
 /* clang-format on */
 #define GPUC_IMPL_ARGS_NAMED(count) GPUC_IMPL_ARGS_##count
 #define GPUC_IMPL_ARGS(count) GPUC_IMPL_ARGS_NAMED(count)
-
-/* GPUC_LAUNCH(kernel, range, up to 32 arguments) */
-#define GPUC_LAUNCH(kernel, ...)                                                                         \
-    gpuc_launch_at(                                                                                      \
-        GPUC_HERE, kernel, #__VA_ARGS__, GPUC_IMPL_FIRST(__VA_ARGS__, 0),                                \
-        (const gpuc_arg[]){GPUC_IMPL_ARGS(GPUC_IMPL_ARG_COUNT(__VA_ARGS__))(__VA_ARGS__) gpuc_local(0)}, \
-        GPUC_IMPL_ARG_COUNT(__VA_ARGS__))
 #endif
 
 /* ==== include/device.h ==== */
 /* The running test's device: its facts, further contexts and queues, and the vendor's own API. */
 
-/* Never NULL. */
+/* Gives the device's names, versions and limits. It is never NULL. */
 GPUC_API const gpuc_device_info *gpuc_device(void);
-/* Whether it has all of these gpuc_capability bits. */
+/* Whether the device has all of these gpuc_capability bits. */
 GPUC_API bool gpuc_has(uint32_t capabilities);
-
 /* Waits for the whole device and inspects every guard. */
 GPUC_API void gpuc_sync(void);
 
@@ -1479,48 +1598,56 @@ GPUC_API void gpuc_sync(void);
  * to the current queue. Work in two queues may overlap until gpuc_sync, a fill or a check. */
 typedef struct gpuc_queue gpuc_queue;
 
+/* Gives the current queue, so that the test can come back to it. */
 GPUC_API gpuc_queue *gpuc_current_queue(void);
-/* Another queue in the current context. */
+/* Makes another queue in the current context. */
 GPUC_API gpuc_queue *gpuc_new_queue(void);
-/* The queue of another context on the same device. */
+/* Makes another context on the same device, and gives its queue. */
 GPUC_API gpuc_queue *gpuc_new_context(void);
+/* Makes a queue, and so its context, the current one. */
 GPUC_API void gpuc_use_queue(gpuc_queue *queue);
 
-/* The vendor's handles. Once a test has taken one, each fill is finished before it returns. */
+/* These give the vendor's handles, such as a cl_mem or a CUstream. Once a test has taken one, each fill is
+ * finished before it returns, and each check waits for the whole device. */
 GPUC_API void *gpuc_native_device(void);
 GPUC_API void *gpuc_native_context(void);
 GPUC_API void *gpuc_native_queue(void);
 GPUC_API void *gpuc_native_buffer(gpuc_buffer *buffer);
 GPUC_API void *gpuc_native_kernel(gpuc_kernel *kernel);
-/* Never NULL: a missing function fails the test, and a stand-in that returns -1 takes its place. */
+/* Finds a vendor's function by name. If there is none, the test fails and gets one that returns -1. */
 GPUC_API gpuc_function gpuc_symbol(const char *name);
+
+/* Requires a vendor call to return 0. Otherwise it names the error, stops the test and returns. */
+#define GPUC_CALL(...)       \
+    GPUC_IMPL_RETURN_UNLESS( \
+        gpuc_impl_check_call(GPUC_HERE, true, GPUC_IMPL_INTEGER(__VA_ARGS__), 0, #__VA_ARGS__))
+/* Fails the test unless a vendor call returns this code, and goes on. */
+#define GPUC_EXPECT_ERROR(call, code) \
+    gpuc_impl_check_call(GPUC_HERE, false, GPUC_IMPL_INTEGER(call), GPUC_IMPL_INTEGER(code), #call)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 GPUC_API bool gpuc_impl_check_call(const char *file, int line, bool required, int64_t got, int64_t want,
                                    const char *text);
 
-/* Requires success, and names the vendor's error. */
-#define GPUC_CALL(...)       \
-    GPUC_IMPL_RETURN_UNLESS( \
-        gpuc_impl_check_call(GPUC_HERE, true, GPUC_IMPL_INTEGER(__VA_ARGS__), 0, #__VA_ARGS__))
-#define GPUC_EXPECT_ERROR(call, code) \
-    gpuc_impl_check_call(GPUC_HERE, false, GPUC_IMPL_INTEGER(call), GPUC_IMPL_INTEGER(code), #call)
-
 /* ==== include/accuracy.h ==== */
-/* The accuracy of a function, over every input or a seeded part of them. */
+/* Checks the accuracy of a function, over every input or a seeded part of them. */
 
+/* Ways in which a result may be outside the tolerance and still pass. */
 typedef enum {
     GPUC_ALLOW_FLUSH = 1 << 0,    /* denormals may count as zero; a device without them always has this */
     GPUC_ALLOW_OVERFLOW = 1 << 1, /* an infinity may stand for the first power of two that is out of range */
     GPUC_ALLOW_ANY_ZERO = 1 << 2  /* a zero may have the other sign */
 } gpuc_allowance;
 
-/* A host function of one or two doubles, or long doubles. */
+/* Private: a host function of one or two doubles, or long doubles. */
 typedef struct {
     gpuc_function function;
     int arguments;
     gpuc_type type;
 } gpuc_reference;
 
+/* What to check. Make one with GPUC_ACCURACY, and then set any of the optional fields. */
 typedef struct {
     gpuc_type type;
     const char *expression; /* OpenCL C, in x, or in x and y */
@@ -1535,6 +1662,15 @@ typedef struct {
     uint64_t inputs;              /* try about so many */
     uint32_t allow;               /* of gpuc_allowance */
 } gpuc_accuracy;
+
+/* Describes a check of an OpenCL C expression against a host function of higher precision:
+ * GPUC_ACCURACY(float, "sin(x)", sin, gpuc_ulp(4)) */
+#define GPUC_ACCURACY(type, expression, reference, tolerance) \
+    gpuc_impl_accuracy_of(GPUC_ELEMENT(type), expression, GPUC_IMPL_REFERENCE(type, reference), tolerance)
+/* Runs the check that a gpuc_accuracy describes, and reports the worst error. */
+#define GPUC_EXPECT_ACCURATE(...) gpuc_impl_expect_accurate(GPUC_HERE, __VA_ARGS__)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 GPUC_API gpuc_reference gpuc_impl_unary_reference(double (*function)(double));
 GPUC_API gpuc_reference gpuc_impl_binary_reference(double (*function)(double, double));
@@ -1571,29 +1707,22 @@ template <> struct gpuc_impl_references<double> {
 #define GPUC_IMPL_REFERENCE(type, function) gpuc_impl_references<type>::of(function)
 #else
 /* clang-format off */
-#define GPUC_IMPL_REFERENCE(type, function) _Generic((function),                     \
-    double (*)(double): gpuc_impl_unary_reference,                                   \
-    double (*)(double, double): gpuc_impl_binary_reference,                          \
-    long double (*)(long double): gpuc_impl_long_unary_reference,                    \
+#define GPUC_IMPL_REFERENCE(type, function) _Generic((function),  \
+    double (*)(double): gpuc_impl_unary_reference,                \
+    double (*)(double, double): gpuc_impl_binary_reference,       \
+    long double (*)(long double): gpuc_impl_long_unary_reference, \
     long double (*)(long double, long double): gpuc_impl_long_binary_reference)(function)
 /* clang-format on */
 #endif
-
-/* GPUC_ACCURACY(float, "sin(x)", sin, gpuc_ulp(4)) */
-#define GPUC_ACCURACY(type, expression, reference, tolerance) \
-    gpuc_impl_accuracy_of(GPUC_ELEMENT(type), expression, GPUC_IMPL_REFERENCE(type, reference), tolerance)
-#define GPUC_EXPECT_ACCURATE(...) gpuc_impl_expect_accurate(GPUC_HERE, __VA_ARGS__)
 
 /* ==== include/files.h ==== */
 /* Declarative tests: kernel files that state their own inputs and results. */
 
 /* Adds the tests of a file, or of every test file below a folder. Call it before gpuc_main, or in a
- * GPUC_ADD_TESTS block. A relative path starts at the folder of `file`. */
-GPUC_API void gpuc_impl_add_files(const char *file, const char *path);
-
+ * GPUC_ADD_TESTS block. A relative path starts at the folder of the C file that names it. */
 #define gpuc_add_files(path) gpuc_impl_add_files(__FILE__, path)
 
-/* The same, outside any function: GPUC_TEST_FILES(kernels, "kernels/"); */
+/* Does the same outside any function: GPUC_TEST_FILES(kernels, "kernels/"); */
 #define GPUC_TEST_FILES(id, path)          \
     GPUC_IMPL_AT_START(gpuc_files_of_##id) \
     {                                      \
@@ -1601,25 +1730,31 @@ GPUC_API void gpuc_impl_add_files(const char *file, const char *path);
     }                                      \
     struct gpuc_files_end_of_##id
 
-/* ==== include/grids.h ==== */
-/* One test over the product of lists of values. */
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-/* Adds a case of `test` for each combination, as gpuc_add_test does. The axes are copied. */
+GPUC_API void gpuc_impl_add_files(const char *file, const char *path);
+
+/* ==== include/grids.h ==== */
+/* Runs one test for each combination of several lists of values. */
+
+/* Defines such a test. Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or
+ * "rows columns = 1 7, 33 65". A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
+#define GPUC_TEST_GRID(suite, name, ...) \
+    GPUC_IMPL_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
+/* Adds a grid at run time, as gpuc_add_test adds a test. The axes are copied. */
 GPUC_API void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count);
 
-/* The running case's value, as it was written. */
+/* These give the running case's value on an axis: as it was written, as an int, and as a double. */
 GPUC_API const char *gpuc_axis(const char *name);
 GPUC_API int gpuc_axis_int(const char *name);
 GPUC_API double gpuc_axis_real(const char *name);
-/* For char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double. */
+/* Gives the type that the value names: char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float
+ * or double. */
 GPUC_API gpuc_element gpuc_axis_type(const char *name);
-/* The text with each {name} replaced by its value: "-DT={type} {options}". The test owns it. */
+/* Gives the text with each {name} replaced by its value, as in "-DT={type} {options}". The test owns it. */
 GPUC_API const char *gpuc_with_axes(const char *text);
 
-/* Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or "rows columns = 1 7, 33 65".
- * A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
-#define GPUC_TEST_GRID(suite, name, ...) \
-    GPUC_IMPL_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 #define GPUC_IMPL_DEFINE_GRID(id, suite, name, ...)                                  \
     static void id(void);                                                            \
@@ -1642,6 +1777,35 @@ GPUC_API const char *gpuc_with_axes(const char *text);
 /* More ways to get data in and out: other distributions, NumPy's files, and element types that are chosen at
  * run time. */
 
+/* Fills with reals from a normal distribution, seeded as GPUC_FILL_RANDOM is. */
+#define GPUC_FILL_NORMAL(buffer, mean, deviation) \
+    gpuc_impl_fill_normal(GPUC_HERE, buffer, #buffer, mean, deviation)
+/* Fills with zeros, denormals, infinities, NaN, extremes, neighbours of powers of two and other numbers. */
+#define GPUC_FILL_EDGES(buffer) gpuc_impl_fill_edges(GPUC_HERE, buffer, #buffer)
+
+/* These are GPUC_BUFFER and GPUC_MATRIX for a gpuc_element, such as gpuc_axis_type gives. */
+#define GPUC_BUFFER_OF(element, count) \
+    gpuc_impl_buffer(GPUC_HERE, element, GPUC_IMPL_WHOLE(count), GPUC_IMPL_GUARDED)
+#define GPUC_MATRIX_OF(element, rows, columns, pitch)                                     \
+    gpuc_impl_matrix(GPUC_HERE, element, GPUC_IMPL_WHOLE(rows), GPUC_IMPL_WHOLE(columns), \
+                     GPUC_IMPL_WHOLE(pitch), GPUC_IMPL_GUARDED)
+/* Is GPUC_READ for numbers of any type, which it converts to double. */
+#define GPUC_READ_DOUBLES(buffer) gpuc_impl_read_doubles(GPUC_HERE, buffer, #buffer)
+
+/* Makes a buffer from a .npy file. It has the array's type, and is a matrix if the array has several axes.
+ * The path of a file to read starts at the folder of the C file that names it. */
+#define GPUC_BUFFER_NPY(path) gpuc_impl_buffer_npy(GPUC_HERE, path)
+/* Fills a buffer from a .npy file, converting as C does. */
+#define GPUC_FILL_NPY(buffer, path) gpuc_impl_fill_npy(GPUC_HERE, buffer, #buffer, path)
+/* GPUC_EXPECT_NPY(buffer, path) compares a buffer with a .npy file. A tolerance may follow. */
+#define GPUC_EXPECT_NPY(buffer, ...)                                                  \
+    gpuc_impl_expect_npy(GPUC_HERE, buffer, #buffer, GPUC_IMPL_FIRST(__VA_ARGS__, 0), \
+                         GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+/* Saves a buffer as a .npy file. This path starts at the working folder. */
+#define GPUC_SAVE_NPY(buffer, path) gpuc_impl_save_npy(GPUC_HERE, buffer, #buffer, path)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
+
 GPUC_API void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                     double mean, double deviation);
 GPUC_API void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const char *text);
@@ -1655,34 +1819,17 @@ GPUC_API void gpuc_impl_expect_npy(const char *file, int line, gpuc_buffer *buff
 GPUC_API void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                  const char *path);
 
-/* Seeded as GPUC_FILL_RANDOM is. */
-#define GPUC_FILL_NORMAL(buffer, mean, deviation) \
-    gpuc_impl_fill_normal(GPUC_HERE, buffer, #buffer, mean, deviation)
-/* Zeros, denormals, infinities, NaN, extremes and neighbours of powers of two, among ordinary numbers. */
-#define GPUC_FILL_EDGES(buffer) gpuc_impl_fill_edges(GPUC_HERE, buffer, #buffer)
-
-/* These take a gpuc_element, such as gpuc_axis_type or GPUC_ELEMENT(type) gives. */
-#define GPUC_BUFFER_OF(element, count) \
-    gpuc_impl_buffer(GPUC_HERE, element, GPUC_IMPL_WHOLE(count), GPUC_IMPL_GUARDED)
-#define GPUC_MATRIX_OF(element, rows, columns, pitch)                                     \
-    gpuc_impl_matrix(GPUC_HERE, element, GPUC_IMPL_WHOLE(rows), GPUC_IMPL_WHOLE(columns), \
-                     GPUC_IMPL_WHOLE(pitch), GPUC_IMPL_GUARDED)
-/* GPUC_READ for numbers of any type. */
-#define GPUC_READ_DOUBLES(buffer) gpuc_impl_read_doubles(GPUC_HERE, buffer, #buffer)
-
-/* The path of a file to read starts at the folder of the file that holds this line. A new buffer has the
- * array's type, and is a matrix if that has more than one axis. */
-#define GPUC_BUFFER_NPY(path) gpuc_impl_buffer_npy(GPUC_HERE, path)
-#define GPUC_FILL_NPY(buffer, path) gpuc_impl_fill_npy(GPUC_HERE, buffer, #buffer, path)
-/* GPUC_EXPECT_NPY(buffer, path) or GPUC_EXPECT_NPY(buffer, path, tolerance) */
-#define GPUC_EXPECT_NPY(buffer, ...)                                                  \
-    gpuc_impl_expect_npy(GPUC_HERE, buffer, #buffer, GPUC_IMPL_FIRST(__VA_ARGS__, 0), \
-                         GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
-/* This path starts at the working folder. */
-#define GPUC_SAVE_NPY(buffer, path) gpuc_impl_save_npy(GPUC_HERE, buffer, #buffer, path)
-
 /* ==== include/timing.h ==== */
-/* Timing beside checking. */
+/* Times the same work that a test checks. */
+
+/* Runs the statement after it several times, each from the same contents of every buffer, and reports the
+ * time. A check of what the last run wrote must follow. `bytes` and `flops` are the work of one run, or 0. */
+#define GPUC_TIMED(name, bytes, flops)                                                       \
+    for (gpuc_impl_timer *const gpuc_timed = gpuc_impl_start_timer(                          \
+             GPUC_HERE, name, GPUC_IMPL_CAST(double, bytes), GPUC_IMPL_CAST(double, flops)); \
+         gpuc_impl_timer_next(gpuc_timed);)
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef struct gpuc_impl_timer gpuc_impl_timer;
 
@@ -1691,16 +1838,9 @@ GPUC_API gpuc_impl_timer *gpuc_impl_start_timer(const char *file, int line, cons
 /* Ends one run, and returns whether it wants another. */
 GPUC_API bool gpuc_impl_timer_next(gpuc_impl_timer *timer);
 
-/* Runs the statement after it several times, each from the same contents of every buffer. A check of what the
- * last run wrote must follow. `bytes` and `flops` are the work of one run, or 0. */
-#define GPUC_TIMED(name, bytes, flops)                                                       \
-    for (gpuc_impl_timer *const gpuc_timed = gpuc_impl_start_timer(                          \
-             GPUC_HERE, name, GPUC_IMPL_CAST(double, bytes), GPUC_IMPL_CAST(double, flops)); \
-         gpuc_impl_timer_next(gpuc_timed);)
-
 /* ==== include/exceptions.h ==== */
 /* Turns an exception that leaves a test's code into a failure, so that teardowns still run. The
- * implementation may be compiled as C, so each C++ file that adds tests lends it the function that catches.
+ * implementation may be compiled as C, so each C++ file that adds tests passes it a function that catches.
  * Tests need none of these names. */
 
 /* Calls a test's body, or else a fixture's step or a deferred function. Returns whether it returned. */
@@ -1741,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1542220902 1797018"
+#define GPUC_CODE_SUM "3916415141 1807310"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9123,11 +9263,15 @@ gpuc_status gpuc_cu_find_libclc(const gpuc_cu_device *device GPUC_IMPL_MAYBE_UNU
 }
 #endif
 
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== backends/library.h ==== */
 /* Loading a vendor's library. */
 
 /* GPUC_ABSENT if there is no such library, and GPUC_BROKEN if there is one that does not load. */
 GPUC_INTERNAL gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log);
+
+#endif
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
@@ -12212,9 +12356,12 @@ void gpuc_ze_set_queue_slots(gpuc_backend *backend)
 }
 #endif
 
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== backends/library.c ==== */
-/* The system's reason names the file that it missed, which may be one that this library needs. Windows does
- * not say which. A 32-bit library is installed for other programs than this one. */
+/* Tells a library that is not installed from one that is there but lacks a library of its own. The loader's
+ * message names the file that it missed. Windows does not say, so there every failure counts as absence. A
+ * library of the wrong word size is meant for other programs, and is absent too. */
 static bool gpuc_library_is_absent(const char *name, const char *why)
 {
     if (strstr(why, "wrong ELF class")) return true;
@@ -12234,6 +12381,7 @@ gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log)
     gpuc_text_free(&why);
     return is_absent ? GPUC_ABSENT : GPUC_BROKEN;
 }
+#endif
 
 #if !defined(GPUCHECK_NO_OPENCL)
 
@@ -15710,8 +15858,9 @@ GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *wh
 GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
 
 /* Calls `found` for each driver that the backend can open by name, if it has any. It loads nothing. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_list_drivers(const gpuc_backend *backend, void (*found)(void *listener, const char *driver),
-                                     void *listener);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_list_drivers(const gpuc_backend *backend,
+                                                            void (*found)(void *listener, const char *driver),
+                                                            void *listener);
 
 /* A loaded driver. It starts zeroed, and stays open for the rest of the process. */
 typedef struct {
@@ -15723,38 +15872,142 @@ typedef struct {
 } gpuc_driver;
 
 /* On failure, these two append the reason to `why`. A device that cannot be described gets blank `info`. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend,
-                                           const gpuc_driver_desc *desc, gpuc_text *why);
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info,
-                                        gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_driver_open(gpuc_driver *driver,
+                                                                  const gpuc_backend *backend,
+                                                                  const gpuc_driver_desc *desc,
+                                                                  gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device,
+                                                               gpuc_device_info *info, gpuc_text *why);
 
 /* Zeroed, with empty strings. */
 GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
 
-/* ==== src/device/session.h ==== */
-/* One opened device, kept for all the tests of a worker. */
+/* ==== src/device/device.h ==== */
+/* An open device: its contexts and queues, and the outcome of calls into its backend.
+ *
+ * The session keeps the first call that fails. Until that failure has been reported and cleared, and for good
+ * once the device is broken, every function in src/device does nothing and returns false or NULL. So a caller
+ * may make several calls and check only the last. */
 
 typedef struct gpuc_session gpuc_session;
+typedef struct gpuc_context gpuc_context;
+typedef struct gpuc_block gpuc_block;
+typedef struct gpuc_program gpuc_program;
+typedef GPUC_LIST(gpuc_block *) gpuc_blocks;
+
+typedef struct {
+    gpuc_context *context;
+    void *handle;
+    bool busy;         /* it has work that nobody has waited for */
+    bool transferring; /* some of that is not a launch, so launches in other queues must wait for it */
+    void *test_handle; /* the gpuc_queue that a test last got for it */
+} gpuc_device_queue;
+
+struct gpuc_context {
+    gpuc_session *session;
+    void *handle;
+    gpuc_device_queue queue;                    /* transfers go here */
+    GPUC_LIST(gpuc_device_queue *) more_queues; /* these two last until the test ends */
+    GPUC_LIST(void *) samplers;
+    size_t allocated_bytes; /* of device memory, in blocks */
+    gpuc_blocks spare_blocks, spare_staging;
+    gpuc_blocks pending_staging; /* released, but the queue may still read or write them */
+    size_t pending_bytes;
+    GPUC_LIST(gpuc_program *) programs; /* most recently used last */
+};
 
 /* Whether gpucheck's own kernels compare and fill buffers. By default they do so for large ones on a GPU. */
 typedef enum { GPUC_OFFLOAD_AUTO, GPUC_OFFLOAD_ALWAYS, GPUC_OFFLOAD_NEVER } gpuc_offload;
 
-typedef struct {
+struct gpuc_session {
     const gpuc_backend *backend;
-    void *driver;    /* from backend->open */
-    uint32_t device; /* within that driver */
-    const char *id;  /* "opencl:2" */
-    bool trace;      /* name each call into the backend on standard error */
+    void *driver;
+    uint32_t device;
+    char *id;
+    bool trace; /* these three are from gpuc_session_options */
     gpuc_offload offload;
-    uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
-    gpuc_digest origin;   /* of the names that the driver was opened by */
-    gpuc_status *refusal; /* gets the backend's status if the session cannot be opened */
-} gpuc_session_desc;
+    uint64_t most_inputs;
+    gpuc_device_info info;
+    bool features_known;
+    gpuc_cache_scope cache;
 
-/* Makes the primary context and its queue. NULL on failure, with the reason. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why);
-/* Releases everything. False, with the reason, if the driver objects. */
-GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
+    GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
+    gpuc_context *active;               /* the thread's current one; NULL if the thread may have changed */
+    uint64_t test_number;
+    uint64_t transfer_number;
+
+    gpuc_status status; /* of the call that failed, with its reason in `log` */
+    bool broken;
+    gpuc_text_log log;
+};
+
+/* For the files of src/device. A call into the backend always goes like this:
+ *
+ *     gpuc_about_to(context, "create queue") && GPUC_CALL_OR_FAIL(context, create_queue, ...)
+ *
+ * gpuc_about_to is false after an earlier failure. Otherwise it makes the context current, and under --trace
+ * names the call. The macros add the log to the slot's arguments; the last two also record the status. */
+GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
+#define GPUC_CALL_SLOT(context, slot, ...) \
+    (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)
+#define GPUC_CALL_OR_SKIP(context, ...) gpuc_may((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
+#define GPUC_CALL_OR_FAIL(context, ...) gpuc_must((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
+/* Whether a slot that version 2 added is filled. The table of a version 1 plug-in ends before it. */
+#define GPUC_HAS_LATER_SLOT(session, slot) ((session)->backend->version >= 2 && (session)->backend->slot)
+/* Gives the handle of the context's first queue, and marks that queue as busy with a transfer. */
+GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
+
+/* Records a call's status, and returns whether the call succeeded. GPUC_ABSENT will skip the test. */
+GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
+/* The same for what every device must be able to do, so GPUC_ABSENT means that it is broken. */
+GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
+/* Forgets a failure that has been dealt with. */
+GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
+/* For optional work: returns `done`, and forgets the work's failure unless the device is broken. */
+GPUC_INTERNAL bool gpuc_unless_refused(gpuc_session *session, bool done);
+
+/* Makes the context current on this thread. */
+GPUC_INTERNAL bool gpuc_activate(gpuc_context *context);
+/* Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle);
+
+/* The device's info, completed with the facts that are slow to find out. */
+GPUC_INTERNAL const gpuc_device_info *gpuc_device_features(gpuc_session *session);
+/* Whether the driver picks a group size for a launch that has none. */
+GPUC_INTERNAL bool gpuc_chooses_groups(const gpuc_session *session);
+
+/* Waits for what gpucheck has put in this queue. */
+GPUC_INTERNAL bool gpuc_finish(gpuc_device_queue *queue);
+/* The same for every queue but `except`, which may be NULL. */
+GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except);
+/* Also waits for what a test queued through the vendor's API. */
+GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
+/* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_can_finish_contexts(const gpuc_session *session);
+
+/* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
+ * `native`, the test may queue the timed work through the vendor's handle. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
+/* Must follow each start that succeeded. It waits for the timed work. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_stop_device_clock(gpuc_device_queue *queue,
+                                                                 int64_t *nanoseconds);
+
+/* The context owns the sampler. The caller releases the image. */
+GPUC_INTERNAL void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void *gpuc_create_image(gpuc_context *context,
+                                                             const gpuc_image_desc *desc);
+/* Queues a copy between a whole image and a region. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_image(gpuc_context *context, void *image,
+                                                          const gpuc_image_desc *desc,
+                                                          gpuc_direction direction, gpuc_region region);
+
+/* The backend's `native`, `symbol` and `error_name`. These only look up, and work after a failure too. */
+GPUC_INTERNAL void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle);
+GPUC_INTERNAL gpuc_function gpuc_vendor_function(const gpuc_context *context, const char *name);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
+
+/* ==== src/device/session.h ==== */
+/* Opens and closes a session, its contexts and their queues. One session serves all the tests of a worker. */
 
 /* What the command line says about a session. */
 typedef struct {
@@ -15765,114 +16018,15 @@ typedef struct {
 
 /* Makes the device's primary context and its queue. `id` is as in "opencl:2". On failure, `*session` is NULL
  * and the reason is appended to `why`; GPUC_REJECTED means that the device has no room for a context now. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
-                                            gpuc_session_options options, gpuc_session **session, gpuc_text *why);
-
-/* ==== src/device/device.h ==== */
-/* An open device, as the api sees it: contexts, queues and the outcome of calls into the backend.
- *
- * The first call that fails is kept in the session. Until the api has reported and cleared it, and for good
- * once the device is broken, every function in src/device does nothing and returns false or NULL. */
-
-typedef struct gpuc_context gpuc_context;
-typedef struct gpuc_block gpuc_block;
-typedef struct gpuc_staging gpuc_staging;
-typedef struct gpuc_program gpuc_program;
-
-typedef struct {
-    gpuc_context *context;
-    void *handle;
-    bool busy;
-    bool transferring; /* some of its work is not a launch, and launches in other queues must wait for it */
-    void *test_handle; /* what the api last gave out for it */
-} gpuc_device_queue;
-
-struct gpuc_context {
-    gpuc_session *session;
-    void *handle;
-    gpuc_device_queue queue; /* transfers go here */
-    GPUC_LIST(gpuc_device_queue *) more_queues;
-    size_t allocated_bytes; /* in blocks */
-    GPUC_LIST(gpuc_block *) spare_blocks;
-    GPUC_LIST(gpuc_staging *) spare_staging;
-    GPUC_LIST(gpuc_staging *) pending_staging; /* the queue may still read or write these */
-    size_t pending_bytes;
-    GPUC_LIST(gpuc_program *) programs; /* most recently used last */
-};
-
-struct gpuc_session {
-    const gpuc_backend *backend;
-    void *driver;
-    uint32_t device;
-    char *id;
-    bool trace;
-    gpuc_offload offload;
-    uint64_t most_inputs;
-    gpuc_device_info info;
-    bool features_known;
-    gpuc_cache_scope cache;
-
-    GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
-    gpuc_context *active;               /* NULL whenever the thread may have changed */
-    uint64_t test_number;
-    uint64_t transfer_number;
-
-    gpuc_status status;
-    bool broken;
-    gpuc_text_log log;
-};
-
-/* A slot that version 2 of the table added. A plug-in that was built for version 1 has no room for it. */
-#define GPUC_LATER_SLOT(session, slot) ((session)->backend->version >= 2 ? (session)->backend->slot : NULL)
-
-/* Keeps a slot's status, and returns whether it succeeded. Only `may` lets GPUC_ABSENT become a skip. */
-GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
-GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
-/* Forgets a failure that has been dealt with. */
-GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
-/* For work that can be left out: returns `done`, and forgets the failure unless the device is broken. */
-GPUC_INTERNAL bool gpuc_unless_refused(gpuc_session *session, bool done);
-
-/* Comes before each call into the backend: it activates the context and, under --trace, names the call. */
-GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL bool gpuc_activate(gpuc_context *context);
-/* Does nothing with NULL. */
-GPUC_INTERNAL void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle);
-
-/* With the facts that are slow to find out. */
-GPUC_INTERNAL const gpuc_device_info *gpuc_device_features(gpuc_session *session);
+GPUC_INTERNAL gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                                            gpuc_session_options options, gpuc_session **session,
+                                            gpuc_text *why);
+/* Releases everything. False, with the reason, if the driver objects. */
+GPUC_INTERNAL bool gpuc_session_close(gpuc_session *session, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_context *gpuc_add_context(gpuc_session *session);
 GPUC_INTERNAL gpuc_device_queue *gpuc_add_queue(gpuc_context *context);
-
-/* Marks it as busy with a transfer, and gives its handle. */
-GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
-/* Waits for what gpucheck has queued there. */
-GPUC_INTERNAL bool gpuc_finish(gpuc_device_queue *queue);
-/* The same for every queue but `except`, which may be NULL. */
-GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except);
-/* Also waits for what a test queued through the vendor's API. */
-GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
-
-/* Whether gpuc_finish_device is one call for each context, which also covers queues that we never saw. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_can_finish_contexts(const gpuc_session *session);
-
-/* Starts the device's clock on this queue. False, with no failure kept, if the device has none. With `native`,
- * the test may queue the timed work through the vendor's handle. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
-/* Must follow each start that succeeded. It waits for the timed work. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds);
-
-/* "CL_INVALID_VALUE" for -30, or NULL. The name lasts until the next call. It works on a broken device too. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
-
-/* Release it as GPUC_HANDLE_IMAGE. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc);
-/* Queues a copy between a whole image and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
-                                   gpuc_direction direction, gpuc_region region);
-
-/* With the device idle: drops the contexts and queues that a test added, and trims what is kept. */
+/* With the device idle: drops what a test added, and trims what is kept for later tests. */
 GPUC_INTERNAL void gpuc_session_end_test(gpuc_session *session);
 
 /* ==== src/running/registry.h ==== */
@@ -16162,57 +16316,61 @@ GPUC_INTERNAL void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_
                                    const gpuc_comparison_desc *desc);
 
 /* ==== src/device/block.h ==== */
-/* Device memory. Small blocks are reused, since allocating can cost more than a whole test. */
+/* Memory from a backend. Small blocks are reused, since allocating can cost more than a whole test. */
+
+typedef enum {
+    GPUC_BLOCK_ROOMY,     /* device memory that may be larger than asked, and so can be reused */
+    GPUC_BLOCK_EXACT,     /* device memory of just that size */
+    GPUC_BLOCK_SHARED,    /* for both host and device */
+    GPUC_BLOCK_ADDRESSED, /* device memory that kernels get by address, at any offset */
+    GPUC_BLOCK_STAGING,   /* host memory that transfers are fastest with */
+    GPUC_BLOCK_MALLOC     /* what is given for staging if the backend has nothing better */
+} gpuc_block_kind;
 
 struct gpuc_block {
     gpuc_context *context;
+    gpuc_block_kind kind;
     void *memory;
     void *address; /* by which kernels get it, if it is shared or addressed memory */
     size_t capacity;
-    bool shared;
-    bool reusable; /* clear it when a test gets the vendor's handle, which it could keep or alter */
+    gpuc_blocks *pool; /* where it waits for reuse; NULL if it is not to be reused */
+    void *view;        /* see gpuc_main_view */
     gpuc_region viewed;
-    void *view;
 };
 
-typedef enum {
-    GPUC_BLOCK_ROOMY, /* it may be larger than asked */
-    GPUC_BLOCK_EXACT,
-    GPUC_BLOCK_SHARED,
-    GPUC_BLOCK_ADDRESSED /* NULL, with no failure kept, if the device has none */
-} gpuc_block_kind;
-
+/* If the device has no addressed memory, asking for it gives NULL with no failure recorded. */
 GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
-/* With the device idle. Does nothing with NULL. */
+/* The device must have finished with the block. Does nothing with NULL. */
 GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
-/* The same, but it leaves the block, with no memory. */
+/* Returns only the memory, and leaves an empty block that still knows its context. */
 GPUC_INTERNAL void gpuc_empty_block(gpuc_block *block);
-GPUC_INTERNAL void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes);
+/* Keeps the most recently returned blocks that fit these limits, and releases the others. */
+GPUC_INTERNAL void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes);
 
 GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
-/* Whether the block has a vendor's handle from this offset on. */
+/* A view is the vendor's handle for a part of a block. This says whether one can start at the offset. */
 GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
-/* The vendor's handle for part of a block. If `*owned` is then set, release it as a view. */
+/* If the backend had to make an object for the view, `*owned` is set to it, and the caller releases it. */
 GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned);
-/* The same, but the block keeps it, for one part at a time. */
+/* The same, but the block owns the view, and keeps it until another part is asked for. */
 GPUC_INTERNAL void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes);
 
-GPUC_INTERNAL bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from);
-/* The same for shared memory too. */
-GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset,
-                                   size_t bytes);
-/* False with no failure kept if the device cannot. */
+/* Queues a fill. False, with no failure recorded, if the device cannot fill. */
 GPUC_INTERNAL bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern);
 
 /* ==== src/device/program.h ==== */
-/* Programs and kernels, kept from test to test so that a source is built once in each worker. */
+/* Programs and kernels, kept from test to test so that each worker builds a source only once. */
+
+/* The format and the arguments that print a range or a group as "4 x 2 x 1". */
+#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+#define GPUC_THREE(array) (array)[0], (array)[1], (array)[2]
 
 typedef struct {
-    const char *name; /* for build logs */
+    const char *name; /* what build logs call it */
     gpuc_language language;
     const char *code;
     size_t size;
-    const char *folder; /* empty if there is none */
+    const char *folder; /* where its includes are; empty if there is none */
 } gpuc_code;
 
 typedef struct {
@@ -16220,70 +16378,75 @@ typedef struct {
     char *name;
     void *handle;
     gpuc_kernel_info info;
-    bool has_preference;
-    void *test_handle; /* what the api last gave out for it */
+    bool has_preference; /* a test set its cache preference, which must be undone for the next */
+    void *test_handle;   /* the gpuc_kernel that a test last got for it */
 } gpuc_built_kernel;
 
 struct gpuc_program {
     gpuc_context *context;
-    gpuc_code code; /* these strings lie in `strings` */
-    const char *options;
-    gpuc_text strings;
-    gpuc_status status; /* a refusal is kept too, with its log */
+    gpuc_code code; /* the program owns these strings */
+    char *options;
+    gpuc_digest headers; /* of the files that the code included when it was built */
+    gpuc_status status;  /* a refused build is kept too, with no handle */
     char *log;
-    gpuc_text notes; /* what the backend has said of it on success, and the running test has yet to hear */
-    gpuc_digest headers;
+    gpuc_text notes; /* what the backend logged in calls that succeeded, until the running test is told */
     void *handle;
     GPUC_LIST(gpuc_built_kernel *) kernels;
-    bool given_out;       /* a test had a native kernel, and may have left arguments or attributes on it */
+    bool given_out;       /* a test took a native kernel and may have altered it, so the next must rebuild */
     uint64_t test_number; /* of its last use */
 };
 
 GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
-/* Builds it, or finds a build with the same headers and resets that. See its `status`. NULL if the driver
- * failed. */
+/* Builds the code, or finds an earlier build with the same options and headers and resets it. The program's
+ * `status` says whether it built. NULL if the driver failed. */
 GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
                                              const char *options);
-/* Adds what the backend has just logged to the notes. */
-GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
 /* The build of this code, with any options, that the running test used last; or NULL. */
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
-GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
-GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
 /* Queues a copy between a whole program-scope variable and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction,
-                                    gpuc_region region);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name,
+                                                           gpuc_direction direction, gpuc_region region);
+GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
+/* Releases all but the most recently used programs. */
 GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 
-/* ==== src/device/staging.h ==== */
-/* Host memory on its way to or from a block. Transfers are queued, so that a test needs only one wait. */
+GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
+GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+/* Queues a launch, after the transfers that it may depend on. `*reached_driver` is set if the backend was
+ * called, whatever came of that. */
+GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                                     const gpuc_launch_desc *desc, bool *reached_driver);
 
-struct gpuc_staging {
-    gpuc_context *context;
+/* ==== src/device/staging.h ==== */
+/* Transfers to and from blocks, through staging buffers on the host. They are queued, so that a test needs
+ * only one wait. */
+
+typedef struct {
+    gpuc_block *block; /* which holds the data */
     char *data;
     size_t bytes;
-    size_t capacity;
-    bool staging; /* the backend's memory, not malloc's */
-    bool travelling;
-    uint64_t receipt; /* planted at both ends before a read, which must overwrite it */
-};
+    bool in_flight;  /* the driver has been given it, and may not have finished */
+    uint64_t marker; /* written at both ends before a read, which must overwrite it */
+} gpuc_staging;
 
 GPUC_INTERNAL gpuc_staging *gpuc_acquire_staging(gpuc_context *context, size_t bytes);
-/* It is not reused until its queue has finished. Does nothing with NULL. */
+/* Its memory is not reused until the driver has finished with it. Does nothing with NULL. */
 GPUC_INTERNAL void gpuc_release_staging(gpuc_staging *staging);
 
-/* Queues a write, and returns the parcel. */
+/* Queues a write, and releases the staging buffer. */
 GPUC_INTERNAL bool gpuc_queue_upload(gpuc_staging *staging, gpuc_block *to, size_t offset);
-/* Queues a read. What a driver leaves of a parcel too small for a receipt is `filler`, repeated. */
+/* Queues a read. A read of under 16 bytes has no room for markers, so it starts as `filler` repeated, and the
+ * caller gets that if the driver delivers nothing. */
 GPUC_INTERNAL gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset, size_t bytes,
                                                 uint32_t filler);
-/* Waits for it. A driver that reports success and delivers nothing is broken. */
+/* Waits for a read. A driver that reports success and leaves a marker in place is broken. */
 GPUC_INTERNAL bool gpuc_finish_download(gpuc_staging *staging);
 /* Queues a read and waits for it. NULL on failure. */
 GPUC_INTERNAL gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler);
 
-GPUC_INTERNAL void gpuc_transfers_finished(gpuc_context *context);
-GPUC_INTERNAL void gpuc_trim_staging(gpuc_context *context, size_t kept_bytes);
+/* Queues a copy on the device. Shared memory is copied through the host. */
+GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset,
+                                   size_t bytes);
 
 /* ==== src/buffer/storage.h ==== */
 /* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
@@ -16518,15 +16681,12 @@ typedef struct {
 GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
 
 /* ==== src/kernel/arguments.h ==== */
-/* Whether a launch's arguments fit its kernel. Drivers accept many that do not. */
+/* Checks that a launch's arguments fit its kernel, because drivers accept many that do not. */
 
 /* False, with the test stopped, if they do not. */
 GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
-/* Stops the test with a message that names this argument and its parameter. Returns false. */
-GPUC_INTERNAL bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index,
-                                        const char *format, ...) GPUC_PRINTF(4, 5);
-
-GPUC_INTERNAL gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index);
+/* Never NULL: a parameter that the backend could not describe has the kind "unknown". */
+GPUC_INTERNAL const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index);
 
 /* ==== src/buffer/recorder.h ==== */
 /* What watches a test that is being run again for --capture. Each call is made with the lock held. */
@@ -16825,18 +16985,19 @@ GPUC_INTERNAL bool gpuc_language_of(const char *path, gpuc_language *language);
 GPUC_INTERNAL void gpuc_cut_to_folder(gpuc_text *path);
 
 /* ==== src/kernel/sources.h ==== */
-/* From a source, as a test declares it, to a built program. */
+/* Turns a source, as a test declares it, into a built program. */
 
-/* Reads the file, if it is in one. The code lasts until the next call. */
+/* Gets the source's code, reading its file if it has one. The code lasts until the next call. */
 GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
 
-/* NULL after a failure or a skip. The first gives a program that the compiler refused too. */
+/* Gives the program even if the compiler refused it. NULL after a failure or a skip. */
 GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
                                             const char *options);
+/* The same, but a refusal fails the test too. With `may_lack_header`, a baseline may excuse a missing one. */
 GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
                                               const char *options, bool may_lack_header);
 
-/* Makes the program's notes the test's. */
+/* Reports what the backend said about the program as a note of the test. */
 GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
 
 /* Appends the compiler's log, and quotes the lines that its errors point at. */
@@ -18009,31 +18170,32 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
 }
 
 /* ==== src/device/helper_kernel.h ==== */
-/* Kernels of gpucheck's own, which spare the host work on large buffers. The device is under test, so each
- * comes with a proof, and the host does the work if there is any doubt. */
+/* Runs gpucheck's own kernels, which spare the host work on large buffers. The device is under test, so the
+ * caller checks what such a kernel did, and has the host do the work if that check fails. */
 
 typedef struct {
     gpuc_built_kernel *kernel;
     gpuc_launch_argument arguments[12];
     size_t count;
-    bool refused; /* by a device that has all that it needs, so the driver is at fault */
+    bool refused; /* the driver refused the kernel, although the device has all that it needs */
 } gpuc_helper_kernel;
 
-/* Whether this much memory is worth a kernel here. */
+/* Whether this much memory is worth a helper kernel on this device. */
 GPUC_INTERNAL bool gpuc_suits_helper_kernels(const gpuc_block *block, size_t bytes);
 
-/* These two return false, with no failure kept, where the device merely cannot. */
+/* These build and launch it. They return false with no failure recorded, unless the device is broken. */
 GPUC_INTERNAL bool gpuc_start_helper_kernel(gpuc_helper_kernel *helper, gpuc_context *context,
                                             const char *name, const char *source, const char *options);
 GPUC_INTERNAL bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups);
 
-/* The value is read when the errand runs. */
+/* These add an argument. A value is read at the launch. */
 #define GPUC_HELPER_VALUE(helper, value) gpuc_add_helper_argument(helper, NULL, &(value), sizeof(value))
 #define GPUC_HELPER_MEMORY(helper, handle) gpuc_add_helper_argument(helper, handle, NULL, 0)
 GPUC_INTERNAL void gpuc_add_helper_argument(gpuc_helper_kernel *helper, void *handle, const void *value,
                                             size_t size);
 
-/* At most eight bytes, as the low ones of a word. `gpuc_fetch_words` waits, and returns the parcels. */
+/* These move elements of up to eight bytes, held in the low bytes of words. The second waits for reads that
+ * were queued, and releases their staging buffers. */
 GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
 GPUC_INTERNAL bool gpuc_fetch_words(gpuc_staging *const *ordered, uint64_t *words, size_t count);
 
@@ -21566,59 +21728,80 @@ size_t gpuc_toolchain_check(const char *text)
 }
 
 /* ==== src/device/block.c ==== */
-enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20, GPUC_MOST_SPARE_BLOCKS = 128 };
+enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
+
+static bool gpuc_allocate_block(gpuc_block *block)
+{
+    gpuc_context *context = block->context;
+    gpuc_session *session = context->session;
+    const size_t bytes = block->capacity;
+    if (block->kind == GPUC_BLOCK_SHARED)
+        return gpuc_about_to(context, "allocate %zu bytes of shared memory", bytes) &&
+               GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
+                                 &block->memory);
+    if (block->kind == GPUC_BLOCK_STAGING) {
+        if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", bytes)) return false;
+        const gpuc_status status =
+            GPUC_CALL_SLOT(context, allocate, context->handle, GPUC_MEMORY_STAGING, bytes, &block->memory);
+        if (status != GPUC_ABSENT) return gpuc_must(session, status);
+        gpuc_clear_status(session);
+        block->kind = GPUC_BLOCK_MALLOC;
+        block->memory = gpuc_allocate(bytes, 1);
+        return true;
+    }
+    const bool addressed = block->kind == GPUC_BLOCK_ADDRESSED;
+    if (addressed && !GPUC_HAS_LATER_SLOT(session, allocate_addressed)) return false;
+    if (!gpuc_about_to(context, "allocate %zu bytes", bytes)) return false;
+    if (!addressed)
+        return GPUC_CALL_OR_FAIL(context, allocate, context->handle, GPUC_MEMORY_DEVICE, bytes,
+                                 &block->memory);
+    const gpuc_status status =
+        GPUC_CALL_SLOT(context, allocate_addressed, context->handle, bytes, &block->memory, &block->address);
+    return status != GPUC_ABSENT && gpuc_must(session, status);
+}
 
 gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes)
 {
-    gpuc_session *session = context->session;
-    const bool reusable = kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK;
-    const size_t capacity = reusable ? gpuc_power_of_two_above(bytes) : bytes;
-    for (size_t i = context->spare_blocks.count; reusable && i-- > 0;) {
-        gpuc_block *spare = context->spare_blocks.items[i];
+    gpuc_blocks *pool = NULL;
+    if (kind == GPUC_BLOCK_STAGING) pool = &context->spare_staging;
+    if (kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK) pool = &context->spare_blocks;
+    const size_t capacity = pool ? gpuc_power_of_two_above(bytes) : bytes;
+    for (size_t i = pool ? pool->count : 0; i-- > 0;) {
+        gpuc_block *spare = pool->items[i];
         if (spare->capacity != capacity) continue;
-        GPUC_REMOVE(gpuc_block *, context->spare_blocks, i, 1);
+        GPUC_REMOVE(gpuc_block *, *pool, i, 1);
         return spare;
     }
 
-    void *memory = NULL, *address = NULL;
-    const bool shared = kind == GPUC_BLOCK_SHARED, addressed = kind == GPUC_BLOCK_ADDRESSED;
-    if ((addressed && !GPUC_LATER_SLOT(session, allocate_addressed)) ||
-        !gpuc_about_to(context, "allocate %zu bytes%s", capacity, shared ? " of shared memory" : ""))
-        return NULL;
-    const gpuc_backend *backend = session->backend;
-    const gpuc_status status =
-        addressed
-            ? backend->allocate_addressed(context->handle, capacity, &memory, &address, &session->log.log)
-            : backend->allocate(context->handle, shared ? GPUC_MEMORY_SHARED : GPUC_MEMORY_DEVICE, capacity,
-                                &memory, &session->log.log);
-    if (addressed && status == GPUC_ABSENT) return NULL;
-    if (!(shared ? gpuc_may(session, status) : gpuc_must(session, status))) return NULL;
-    context->allocated_bytes += capacity;
-    gpuc_block *block = GPUC_NEW(gpuc_block, 1);
-    block->context = context;
-    block->memory = memory;
-    block->address = shared ? memory : address;
-    block->capacity = capacity;
-    block->shared = shared;
-    block->reusable = reusable;
-    return block;
+    gpuc_block block = {context, kind, NULL, NULL, capacity, pool, NULL, {NULL, 0, 0}};
+    if (!gpuc_allocate_block(&block)) return NULL;
+    if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
+    if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;
+    return (gpuc_block *)(void *)gpuc_copy_bytes(&block, sizeof block);
 }
 
 static void gpuc_destroy_block(gpuc_block *block)
 {
-    gpuc_release(block->context, GPUC_HANDLE_VIEW, block->view);
-    gpuc_release(block->context, block->shared ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
-                 block->memory);
-    block->context->allocated_bytes -= block->capacity;
+    gpuc_context *context = block->context;
+    if (block->kind == GPUC_BLOCK_MALLOC) {
+        free(block->memory);
+    } else if (block->kind == GPUC_BLOCK_STAGING) {
+        gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, block->memory);
+    } else {
+        gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
+        gpuc_release(context,
+                     block->kind == GPUC_BLOCK_SHARED ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
+                     block->memory);
+        context->allocated_bytes -= block->capacity;
+    }
     free(block);
 }
 
 void gpuc_return_block(gpuc_block *block)
 {
-    if (!block) return;
-    if (block->reusable)
-        *GPUC_PUSH(gpuc_block *, block->context->spare_blocks) = block;
-    else
+    if (block && block->pool)
+        *GPUC_PUSH(gpuc_block *, *block->pool) = block;
+    else if (block)
         gpuc_destroy_block(block);
 }
 
@@ -21630,17 +21813,19 @@ void gpuc_empty_block(gpuc_block *block)
     block->context = context;
 }
 
-void gpuc_trim_blocks(gpuc_context *context, size_t kept_bytes)
+void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes)
 {
-    size_t dropped = context->spare_blocks.count;
-    for (size_t kept = 0; dropped && kept < GPUC_MOST_SPARE_BLOCKS; dropped--, kept++) {
-        const size_t capacity = context->spare_blocks.items[dropped - 1]->capacity;
-        if (capacity > kept_bytes) break;
-        kept_bytes -= capacity;
+    size_t first_kept = pool->count;
+    for (size_t i = pool->count; i-- > 0;) {
+        gpuc_block *block = pool->items[i];
+        if (block->capacity <= most_bytes && pool->count - first_kept < most_blocks) {
+            most_bytes -= block->capacity;
+            pool->items[--first_kept] = block;
+        } else {
+            gpuc_destroy_block(block);
+        }
     }
-    for (size_t i = 0; i < dropped; i++)
-        gpuc_destroy_block(context->spare_blocks.items[i]);
-    GPUC_REMOVE(gpuc_block *, context->spare_blocks, 0, dropped);
+    GPUC_REMOVE(gpuc_block *, *pool, 0, first_kept);
 }
 
 gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
@@ -21649,9 +21834,10 @@ gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes)
     return region;
 }
 
+/* Whether the block's handle is an address, so that a view is only a sum. */
 static bool gpuc_is_address(const gpuc_block *block)
 {
-    return block->shared || !block->context->session->backend->create_view;
+    return block->kind == GPUC_BLOCK_SHARED || !block->context->session->backend->create_view;
 }
 
 bool gpuc_can_view(const gpuc_block *block, size_t offset)
@@ -21661,14 +21847,13 @@ bool gpuc_can_view(const gpuc_block *block, size_t offset)
 
 void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned)
 {
-    gpuc_session *session = block->context->session;
+    gpuc_context *context = block->context;
     if (gpuc_is_address(block) || bytes == block->capacity)
         return (void *)((uintptr_t)block->memory + offset);
     void *view = NULL;
-    if (!gpuc_about_to(block->context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
-        !gpuc_must(session,
-                   session->backend->create_view(block->context->handle, gpuc_region_of(block, offset, bytes),
-                                                 &view, &session->log.log)))
+    if (!gpuc_about_to(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
+        !GPUC_CALL_OR_FAIL(context, create_view, context->handle, gpuc_region_of(block, offset, bytes),
+                           &view))
         return NULL;
     return *owned = view;
 }
@@ -21682,46 +21867,19 @@ void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes)
     return gpuc_new_view(block, offset, bytes, &block->view);
 }
 
-bool gpuc_copy_region(gpuc_context *context, gpuc_region to, gpuc_region from)
-{
-    gpuc_session *session = context->session;
-    if (to.bytes == 0) return true;
-    if (!gpuc_about_to(context, "copy %zu bytes from %p to %p", to.bytes, from.memory, to.memory))
-        return false;
-    return gpuc_must(session,
-                     session->backend->copy(gpuc_transfer_queue(context), to, from, &session->log.log));
-}
-
-bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset, size_t bytes)
-{
-    enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
-    if (!to->shared && !from->shared)
-        return gpuc_copy_region(to->context, gpuc_region_of(to, to_offset, bytes),
-                                gpuc_region_of(from, from_offset, bytes));
-    for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
-        gpuc_staging *staging =
-            gpuc_download(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
-        if (!staging || !gpuc_queue_upload(staging, to, to_offset + done)) return false;
-    }
-    return true;
-}
-
 bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern)
 {
     gpuc_context *context = block->context;
-    gpuc_session *session = context->session;
-    if (block->shared || !session->backend->fill) return false;
+    if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
     if (!gpuc_about_to(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
-    const gpuc_status status = session->backend->fill(
-        gpuc_transfer_queue(context), gpuc_region_of(block, offset, bytes), pattern, &session->log.log);
-    if (status != GPUC_ABSENT) return gpuc_must(session, status);
-    gpuc_clear_status(session);
+    const gpuc_status status = GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context),
+                                              gpuc_region_of(block, offset, bytes), pattern);
+    if (status != GPUC_ABSENT) return gpuc_must(context->session, status);
+    gpuc_clear_status(context->session);
     return false;
 }
 
 /* ==== src/device/calls.c ==== */
-/* The way into the backend and back, and waiting. */
-
 bool gpuc_may(gpuc_session *session, gpuc_status status)
 {
     if (status == GPUC_OK) {
@@ -21751,14 +21909,19 @@ bool gpuc_unless_refused(gpuc_session *session, bool done)
     return done;
 }
 
+static bool gpuc_is_working(const gpuc_session *session)
+{
+    return !session->broken && session->status == GPUC_OK;
+}
+
 bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;
-    if (session->broken || session->status != GPUC_OK) return false;
+    if (!gpuc_is_working(session)) return false;
     gpuc_cache_enter(&session->cache);
     if (session->active == context || !context->handle || !session->backend->activate) return true;
     session->active = context;
-    return gpuc_must(session, session->backend->activate(context->handle, &session->log.log));
+    return GPUC_CALL_OR_FAIL(context, activate, context->handle);
 }
 
 bool gpuc_about_to(gpuc_context *context, const char *format, ...)
@@ -21779,10 +21942,23 @@ void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
     static const char *const kinds[] = {"device",        "context",        "queue", "memory",
                                         "shared memory", "staging memory", "view",  "image",
                                         "sampler",       "program",        "kernel"};
-    gpuc_session *session = context->session;
-    if (!handle || !gpuc_about_to(context, "release %s %p", kinds[kind], handle)) return;
-    if (session->backend->release(context->handle, kind, handle, &session->log.log) != GPUC_OK)
-        gpuc_must(session, GPUC_BROKEN);
+    if (handle && gpuc_about_to(context, "release %s %p", kinds[kind], handle) &&
+        GPUC_CALL_SLOT(context, release, context->handle, kind, handle) != GPUC_OK)
+        gpuc_must(context->session, GPUC_BROKEN);
+}
+
+const gpuc_device_info *gpuc_device_features(gpuc_session *session)
+{
+    gpuc_context *context = session->contexts.items[0];
+    if (!session->features_known && gpuc_about_to(context, "describe features"))
+        session->features_known =
+            GPUC_CALL_OR_FAIL(context, describe_features, context->handle, &session->info);
+    return &session->info;
+}
+
+bool gpuc_chooses_groups(const gpuc_session *session)
+{
+    return session->backend->chooses_groups;
 }
 
 void *gpuc_transfer_queue(gpuc_context *context)
@@ -21794,14 +21970,17 @@ void *gpuc_transfer_queue(gpuc_context *context)
 bool gpuc_finish(gpuc_device_queue *queue)
 {
     gpuc_context *context = queue->context;
-    gpuc_session *session = context->session;
-    if (!queue->busy) return !session->broken && session->status == GPUC_OK;
+    if (!queue->busy) return gpuc_is_working(context->session);
     if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
-    /* Whatever the backend calls it, a wait that failed leaves commands in an unknown state. */
-    if (session->backend->finish(queue->handle, &session->log.log) != GPUC_OK)
-        return gpuc_must(session, GPUC_BROKEN);
+    /* Whatever status the backend gives it, a wait that failed leaves commands in an unknown state. */
+    if (GPUC_CALL_SLOT(context, finish, queue->handle) != GPUC_OK)
+        return gpuc_must(context->session, GPUC_BROKEN);
     queue->busy = queue->transferring = false;
-    if (queue == &context->queue) gpuc_transfers_finished(context);
+    if (queue != &context->queue) return true;
+    gpuc_blocks *pending = &context->pending_staging;
+    while (pending->count)
+        *GPUC_PUSH(gpuc_block *, context->spare_staging) = pending->items[--pending->count];
+    context->pending_bytes = 0;
     return true;
 }
 
@@ -21819,20 +21998,7 @@ bool gpuc_finish_others(gpuc_session *session, const gpuc_device_queue *except)
 {
     for (size_t i = 0; i < session->contexts.count; i++)
         if (!gpuc_finish_queues(session->contexts.items[i], except, false)) return false;
-    return !session->broken && session->status == GPUC_OK;
-}
-
-bool gpuc_finish_device(gpuc_session *session)
-{
-    for (size_t i = 0; i < session->contexts.count; i++) {
-        gpuc_context *context = session->contexts.items[i];
-        if (!gpuc_finish_queues(context, NULL, !session->backend->finish_context)) return false;
-        if (!session->backend->finish_context) continue;
-        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
-        if (session->backend->finish_context(context->handle, &session->log.log) != GPUC_OK)
-            return gpuc_must(session, GPUC_BROKEN);
-    }
-    return true;
+    return gpuc_is_working(session);
 }
 
 bool gpuc_can_finish_contexts(const gpuc_session *session)
@@ -21840,43 +22006,71 @@ bool gpuc_can_finish_contexts(const gpuc_session *session)
     return session->backend->finish_context != NULL;
 }
 
+bool gpuc_finish_device(gpuc_session *session)
+{
+    const bool by_context = gpuc_can_finish_contexts(session);
+    for (size_t i = 0; i < session->contexts.count; i++) {
+        gpuc_context *context = session->contexts.items[i];
+        if (!gpuc_finish_queues(context, NULL, !by_context)) return false;
+        if (!by_context) continue;
+        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
+        if (GPUC_CALL_SLOT(context, finish_context, context->handle) != GPUC_OK)
+            return gpuc_must(session, GPUC_BROKEN);
+    }
+    return true;
+}
+
 bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)
 {
-    gpuc_session *session = queue->context->session;
-    if (!session->backend->start_clock || !gpuc_about_to(queue->context, "start the clock")) return false;
-    const gpuc_status status = session->backend->start_clock(queue->handle, native, &session->log.log);
-    return status != GPUC_ABSENT && gpuc_must(session, status);
+    gpuc_context *context = queue->context;
+    if (!context->session->backend->start_clock || !gpuc_about_to(context, "start the clock")) return false;
+    const gpuc_status status = GPUC_CALL_SLOT(context, start_clock, queue->handle, native);
+    return status != GPUC_ABSENT && gpuc_must(context->session, status);
 }
 
 bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds)
 {
-    gpuc_session *session = queue->context->session;
     return gpuc_about_to(queue->context, "stop the clock") &&
-           gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log));
+           GPUC_CALL_OR_FAIL(queue->context, stop_clock, queue->handle, nanoseconds);
 }
 
-const char *gpuc_error_name(const gpuc_context *context, int64_t code)
+void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 {
-    return context->session->backend->error_name(context->handle, code);
+    void *sampler = NULL;
+    if (!gpuc_about_to(context, "create sampler") ||
+        !GPUC_CALL_OR_SKIP(context, create_sampler, context->handle, desc, &sampler))
+        return NULL;
+    return *GPUC_PUSH(void *, context->samplers) = sampler;
 }
 
 void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
 {
-    gpuc_session *session = context->session;
     void *image = NULL;
     if (!gpuc_about_to(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
-    return gpuc_may(session, session->backend->create_image(context->handle, desc, &image, &session->log.log))
-               ? image
-               : NULL;
+    return GPUC_CALL_OR_SKIP(context, create_image, context->handle, desc, &image) ? image : NULL;
 }
 
 bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
                      gpuc_direction direction, gpuc_region region)
 {
-    gpuc_session *session = context->session;
     return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
-           gpuc_may(session, session->backend->copy_image(gpuc_transfer_queue(context), image, desc,
-                                                          direction, region, &session->log.log));
+           GPUC_CALL_OR_SKIP(context, copy_image, gpuc_transfer_queue(context), image, desc, direction,
+                             region);
+}
+
+void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle)
+{
+    return session->backend->native(kind, handle);
+}
+
+gpuc_function gpuc_vendor_function(const gpuc_context *context, const char *name)
+{
+    return context->session->backend->symbol(context->handle, name);
+}
+
+const char *gpuc_error_name(const gpuc_context *context, int64_t code)
+{
+    return context->session->backend->error_name(context->handle, code);
 }
 
 /* ==== src/device/drivers.c ==== */
@@ -22034,12 +22228,12 @@ enum { GPUC_LEAST_OFFLOAD_BYTES = 16 << 20, GPUC_HELPER_GROUP = 256 };
 bool gpuc_suits_helper_kernels(const gpuc_block *block, size_t bytes)
 {
     const gpuc_session *session = block->context->session;
-    if (block->shared || session->offload == GPUC_OFFLOAD_NEVER) return false;
+    if (block->kind == GPUC_BLOCK_SHARED || session->offload == GPUC_OFFLOAD_NEVER) return false;
     return session->offload == GPUC_OFFLOAD_ALWAYS ||
            (session->info.kind == GPUC_DEVICE_GPU && bytes >= GPUC_LEAST_OFFLOAD_BYTES);
 }
 
-static bool gpuc_helper_kernel_went(gpuc_helper_kernel *helper, gpuc_session *session, bool done)
+static bool gpuc_end_helper_step(gpuc_helper_kernel *helper, gpuc_session *session, bool done)
 {
     helper->refused |= session->status == GPUC_REJECTED;
     return gpuc_unless_refused(session, done);
@@ -22052,14 +22246,13 @@ bool gpuc_start_helper_kernel(gpuc_helper_kernel *helper, gpuc_context *context,
     const uint32_t needed = GPUC_INT64 | GPUC_FP64;
     memset(helper, 0, sizeof *helper);
     if (context->session->status != GPUC_OK) return false;
-    gpuc_text quietly = GPUC_ZEROED;
-    gpuc_text_printf(&quietly, "-w %s", options);
+    gpuc_text quietly = gpuc_new_text("-w %s", options);
     gpuc_program *program = gpuc_get_program(context, &code, quietly.data);
     gpuc_text_free(&quietly);
     helper->kernel = program && program->status == GPUC_OK ? gpuc_get_kernel(program, name) : NULL;
     helper->refused = program && program->status == GPUC_REJECTED &&
                       (gpuc_device_features(context->session)->capabilities & needed) == needed;
-    return gpuc_helper_kernel_went(helper, context->session, helper->kernel != NULL);
+    return gpuc_end_helper_step(helper, context->session, helper->kernel != NULL);
 }
 
 void gpuc_add_helper_argument(gpuc_helper_kernel *helper, void *handle, const void *value, size_t size)
@@ -22071,17 +22264,15 @@ void gpuc_add_helper_argument(gpuc_helper_kernel *helper, void *handle, const vo
 bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
 {
     gpuc_context *context = helper->kernel->program->context;
-    gpuc_session *session = context->session;
     const uint64_t most = helper->kernel->info.max_group_items,
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
     const gpuc_launch_desc desc = {1,         {groups * items, 1, 1}, {items, 1, 1},
                                    {0, 0, 0}, helper->arguments,      helper->count};
-    return gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name,
-                         groups) &&
-           gpuc_helper_kernel_went(
-               helper, session,
-               gpuc_may(session, session->backend->launch(gpuc_transfer_queue(context),
-                                                          helper->kernel->handle, &desc, &session->log.log)));
+    if (!gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
+        return false;
+    const bool queued =
+        GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
+    return gpuc_end_helper_step(helper, context->session, queued);
 }
 
 bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word)
@@ -22110,81 +22301,43 @@ bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b)
            strcmp(a->folder, b->folder) == 0 && memcmp(a->code, b->code, a->size) == 0;
 }
 
-static void gpuc_keep_code(gpuc_program *program, const gpuc_code *code, const char *options)
+/* Source text gets a first line that names it, so that the compiler's messages do too. */
+static gpuc_status gpuc_build(gpuc_context *context, const char *name, gpuc_program_desc desc, void **handle)
 {
-    gpuc_text *strings = &program->strings;
-    gpuc_text_printf(strings, "%s%c%s%c%s%c", code->name, 0, code->folder, 0, options, 0);
-    gpuc_text_append(strings, code->code, code->size);
-    program->code = *code;
-    program->code.name = strings->data;
-    program->code.folder = program->code.name + strlen(code->name) + 1;
-    program->options = program->code.folder + strlen(code->folder) + 1;
-    program->code.code = program->options + strlen(options) + 1;
-}
-
-void gpuc_note_program(gpuc_program *program)
-{
-    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
-}
-
-static gpuc_status gpuc_build(gpuc_program *program)
-{
-    gpuc_session *session = program->context->session;
-    const gpuc_code *code = &program->code;
     gpuc_text text = GPUC_ZEROED;
-    if (code->language == GPUC_OPENCL_C || code->language == GPUC_CUDA_CPP) {
+    if (desc.language == GPUC_OPENCL_C || desc.language == GPUC_CUDA_CPP) {
         gpuc_text_put(&text, "#line 1 \"");
-        for (const char *letter = code->name; *letter; letter++)
+        for (const char *letter = name; *letter; letter++)
             gpuc_text_append(&text, strchr("\"\\\r\n", *letter) ? "_" : letter, 1);
         gpuc_text_put(&text, "\"\n");
     }
-    gpuc_text_append(&text, code->code, code->size);
-    const gpuc_program_desc desc = {code->language, text.data, text.size, program->options,
-                                    *code->folder ? code->folder : NULL};
-    void *handle = NULL;
-    const gpuc_status status =
-        session->backend->build(program->context->handle, &desc, &handle, &session->log.log);
-    if (status == GPUC_OK) program->handle = handle;
+    gpuc_text_append(&text, desc.code, desc.size);
+    desc.code = text.data;
+    desc.size = text.size;
+    const gpuc_status status = GPUC_CALL_SLOT(context, build, context->handle, &desc, handle);
+    if (status != GPUC_OK) *handle = NULL;
     gpuc_text_free(&text);
     return status;
 }
 
-static gpuc_program *gpuc_new_program(gpuc_context *context, const gpuc_code *code, const char *options)
-{
-    gpuc_session *session = context->session;
-    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
-    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
-    *GPUC_PUSH(gpuc_program *, context->programs) = program;
-    program->context = context;
-    program->test_number = session->test_number;
-    gpuc_keep_code(program, code, options);
-    program->status = gpuc_build(program);
-    program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
-    if (program->status == GPUC_OK) gpuc_note_program(program);
-    gpuc_may(session, program->status);
-    if (session->broken) return NULL;
-    gpuc_clear_status(session);
-    return program;
-}
-
+/* Undoes what an earlier test did to the program. */
 static bool gpuc_reset_program(gpuc_program *program)
 {
     gpuc_context *context = program->context;
-    gpuc_session *session = context->session;
-    if (program->test_number == session->test_number || !program->handle) return true;
+    if (program->test_number == context->session->test_number || !program->handle) return true;
     gpuc_text_truncate(&program->notes, 0);
-    if (*program->log) gpuc_text_put(&program->notes, program->log);
+    gpuc_text_put(&program->notes, program->log);
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_built_kernel *kernel = program->kernels.items[i];
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
     }
-    if (!gpuc_about_to(context, "reset program %s", program->code.name)) return false;
-    return gpuc_must(session, session->backend->reset_program(gpuc_transfer_queue(context), program->handle,
-                                                              &session->log.log));
+    return gpuc_about_to(context, "reset program %s", program->code.name) &&
+           GPUC_CALL_OR_FAIL(context, reset_program, gpuc_transfer_queue(context), program->handle);
 }
 
 gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, const char *options)
 {
+    gpuc_session *session = context->session;
     const gpuc_program_desc desc = {code->language, code->code, code->size, options,
                                     *code->folder ? code->folder : NULL};
     const gpuc_digest headers = gpuc_digest_headers(&desc);
@@ -22194,13 +22347,27 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
             !gpuc_same_code(&program->code, code))
             continue;
         if (!gpuc_reset_program(program)) return NULL;
-        program->test_number = context->session->test_number;
+        program->test_number = session->test_number;
         GPUC_REMOVE(gpuc_program *, context->programs, i, 1);
-        *GPUC_PUSH(gpuc_program *, context->programs) = program;
-        return program;
+        return *GPUC_PUSH(gpuc_program *, context->programs) = program;
     }
-    gpuc_program *program = gpuc_new_program(context, code, options);
-    if (program) program->headers = headers;
+
+    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
+    gpuc_program *program = GPUC_NEW(gpuc_program, 1);
+    *GPUC_PUSH(gpuc_program *, context->programs) = program;
+    const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
+                            gpuc_copy_bytes(code->code, code->size), code->size,
+                            gpuc_copy_string(code->folder)};
+    program->context = context;
+    program->code = copy;
+    program->options = gpuc_copy_string(options);
+    program->headers = headers;
+    program->test_number = session->test_number;
+    program->status = gpuc_build(context, code->name, desc, &program->handle);
+    program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
+    if (gpuc_may(session, program->status)) gpuc_text_put(&program->notes, program->log);
+    if (session->broken) return NULL;
+    gpuc_clear_status(session);
     return program;
 }
 
@@ -22214,46 +22381,38 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
     return NULL;
 }
 
-gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
+void gpuc_note_program(gpuc_program *program)
 {
-    gpuc_session *session = program->context->session;
-    for (size_t i = program->kernels.count; i-- > 0;)
-        if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
-    gpuc_built_kernel made = GPUC_ZEROED;
-    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
-        !gpuc_may(session, session->backend->create_kernel(program->handle, name, &made.handle, &made.info,
-                                                           &session->log.log)))
-        return NULL;
-    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
-    *kernel = made;
-    kernel->program = program;
-    kernel->name = gpuc_copy_string(name);
-    *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
-    return kernel;
-}
-
-bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
-{
-    gpuc_session *session = kernel->program->context->session;
-    if (!gpuc_about_to(kernel->program->context, "set cache preference %d on %s", (int)preference,
-                       kernel->name) ||
-        !gpuc_may(session,
-                  session->backend->set_cache_preference(kernel->handle, preference, &session->log.log)))
-        return false;
-    kernel->has_preference = preference != GPUC_PREFER_NONE;
-    return true;
+    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
 }
 
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
-    gpuc_session *session = context->session;
     if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
-    const gpuc_status status = session->backend->copy_global(gpuc_transfer_queue(context), program->handle,
-                                                             name, direction, region, &session->log.log);
-    if (status == GPUC_OK) gpuc_note_program(program);
-    return gpuc_may(session, status);
+    const gpuc_status status = GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context),
+                                              program->handle, name, direction, region);
+    if (status == GPUC_OK) gpuc_text_put(&program->notes, gpuc_text_string(&context->session->log.text));
+    return gpuc_may(context->session, status);
+}
+
+static void gpuc_destroy_program(gpuc_program *program)
+{
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        gpuc_release(program->context, GPUC_HANDLE_KERNEL, program->kernels.items[i]->handle);
+        free(program->kernels.items[i]->name);
+        free(program->kernels.items[i]);
+    }
+    gpuc_release(program->context, GPUC_HANDLE_PROGRAM, program->handle);
+    gpuc_text_free(&program->notes);
+    free((void *)(uintptr_t)program->code.name);
+    free((void *)(uintptr_t)program->code.code);
+    free((void *)(uintptr_t)program->code.folder);
+    free(program->options);
+    free(program->kernels.items);
+    free(program->log);
+    free(program);
 }
 
 void gpuc_trim_programs(gpuc_context *context, size_t kept)
@@ -22262,43 +22421,58 @@ void gpuc_trim_programs(gpuc_context *context, size_t kept)
     context->programs.count = 0;
     for (size_t i = 0; i < count; i++) {
         gpuc_program *program = context->programs.items[i];
-        if (count - i <= kept && !program->given_out) {
+        if (count - i <= kept && !program->given_out)
             context->programs.items[context->programs.count++] = program;
-            continue;
-        }
-        for (size_t k = 0; k < program->kernels.count; k++) {
-            gpuc_release(context, GPUC_HANDLE_KERNEL, program->kernels.items[k]->handle);
-            free(program->kernels.items[k]->name);
-            free(program->kernels.items[k]);
-        }
-        gpuc_release(context, GPUC_HANDLE_PROGRAM, program->handle);
-        gpuc_text_free(&program->strings);
-        gpuc_text_free(&program->notes);
-        free(program->kernels.items);
-        free(program->log);
-        free(program);
+        else
+            gpuc_destroy_program(program);
     }
 }
 
-/* ==== src/device/session.c ==== */
-/* The lives of a session, its contexts and their queues. */
-
-const gpuc_device_info *gpuc_device_features(gpuc_session *session)
+gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
 {
-    gpuc_context *context = session->contexts.items[0];
-    if (!session->features_known && gpuc_about_to(context, "describe features"))
-        session->features_known = gpuc_must(
-            session, session->backend->describe_features(context->handle, &session->info, &session->log.log));
-    return &session->info;
+    for (size_t i = program->kernels.count; i-- > 0;)
+        if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
+    gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
+    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
+        !GPUC_CALL_OR_SKIP(program->context, create_kernel, program->handle, name, &kernel->handle,
+                           &kernel->info)) {
+        free(kernel);
+        return NULL;
+    }
+    kernel->program = program;
+    kernel->name = gpuc_copy_string(name);
+    return *GPUC_PUSH(gpuc_built_kernel *, program->kernels) = kernel;
 }
 
-static bool gpuc_start_queue(gpuc_context *context, gpuc_device_queue *queue)
+bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
 {
-    gpuc_session *session = context->session;
+    gpuc_context *context = kernel->program->context;
+    if (!gpuc_about_to(context, "set cache preference %d on %s", (int)preference, kernel->name) ||
+        !GPUC_CALL_OR_SKIP(context, set_cache_preference, kernel->handle, preference))
+        return false;
+    kernel->has_preference = preference != GPUC_PREFER_NONE;
+    return true;
+}
+
+bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                       const gpuc_launch_desc *desc, bool *reached_driver)
+{
+    gpuc_device_queue *transfers = &queue->context->queue;
+    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
+    if (!gpuc_about_to(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
+                       kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
+        return false;
+    *reached_driver = queue->busy = true;
+    return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);
+}
+
+/* ==== src/device/session.c ==== */
+static bool gpuc_create_queue(gpuc_context *context, gpuc_device_queue *queue)
+{
     void *handle = NULL;
     queue->context = context;
     if (!gpuc_about_to(context, "create queue") ||
-        !gpuc_must(session, session->backend->create_queue(context->handle, &handle, &session->log.log)))
+        !GPUC_CALL_OR_FAIL(context, create_queue, context->handle, &handle))
         return false;
     queue->handle = handle;
     return true;
@@ -22306,12 +22480,11 @@ static bool gpuc_start_queue(gpuc_context *context, gpuc_device_queue *queue)
 
 gpuc_device_queue *gpuc_add_queue(gpuc_context *context)
 {
-    gpuc_device_queue started = GPUC_ZEROED;
-    if (!gpuc_start_queue(context, &started)) return NULL;
     gpuc_device_queue *queue = GPUC_NEW(gpuc_device_queue, 1);
-    *queue = started;
-    *GPUC_PUSH(gpuc_device_queue *, context->more_queues) = queue;
-    return queue;
+    if (gpuc_create_queue(context, queue))
+        return *GPUC_PUSH(gpuc_device_queue *, context->more_queues) = queue;
+    free(queue);
+    return NULL;
 }
 
 gpuc_context *gpuc_add_context(gpuc_session *session)
@@ -22320,38 +22493,43 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     gpuc_context *context = GPUC_NEW(gpuc_context, 1);
     context->session = session;
     if (!gpuc_about_to(context, "create context") ||
-        !gpuc_may(session, session->backend->create_context(session->driver, session->device, primary,
-                                                            &context->handle, &session->log.log))) {
+        !GPUC_CALL_OR_SKIP(context, create_context, session->driver, session->device, primary,
+                           &context->handle)) {
         free(context);
         return NULL;
     }
     session->active = NULL;
     *GPUC_PUSH(gpuc_context *, session->contexts) = context;
-    if (gpuc_start_queue(context, &context->queue)) return context;
+    if (gpuc_create_queue(context, &context->queue)) return context;
     gpuc_must(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
     return NULL;
 }
 
-static void gpuc_drop_more_queues(gpuc_context *context)
+/* Releases what lasts for one test, and all programs and spare memory beyond the given amounts. */
+static void gpuc_trim_context(gpuc_context *context, size_t programs, size_t device_bytes, size_t host_bytes)
 {
+    enum { GPUC_MOST_SPARE_BLOCKS = 128 };
+    while (context->samplers.count)
+        gpuc_release(context, GPUC_HANDLE_SAMPLER, context->samplers.items[--context->samplers.count]);
     while (context->more_queues.count) {
         gpuc_device_queue *queue = context->more_queues.items[--context->more_queues.count];
         gpuc_release(context, GPUC_HANDLE_QUEUE, queue->handle);
         free(queue);
     }
+    gpuc_trim_programs(context, programs);
+    gpuc_trim_blocks(&context->spare_blocks, GPUC_MOST_SPARE_BLOCKS, device_bytes);
+    gpuc_trim_blocks(&context->spare_staging, SIZE_MAX, host_bytes);
 }
 
 static void gpuc_drop_last_context(gpuc_session *session)
 {
     gpuc_context *context = session->contexts.items[--session->contexts.count];
-    gpuc_trim_programs(context, 0);
-    gpuc_trim_blocks(context, 0);
-    gpuc_trim_staging(context, 0);
-    gpuc_drop_more_queues(context);
+    gpuc_trim_context(context, 0, 0, 0);
     gpuc_release(context, GPUC_HANDLE_QUEUE, context->queue.handle);
     gpuc_release(context, GPUC_HANDLE_CONTEXT, context->handle);
     session->active = NULL;
     free(context->more_queues.items);
+    free(context->samplers.items);
     free(context->spare_blocks.items);
     free(context->spare_staging.items);
     free(context->pending_staging.items);
@@ -22367,45 +22545,44 @@ void gpuc_session_end_test(gpuc_session *session)
     while (session->contexts.count > 1)
         gpuc_drop_last_context(session);
     gpuc_context *context = session->contexts.items[0];
-    gpuc_drop_more_queues(context);
-    gpuc_trim_programs(context, GPUC_KEPT_PROGRAMS);
-    gpuc_trim_blocks(context, GPUC_KEPT_DEVICE_BYTES);
-    gpuc_trim_staging(context, GPUC_KEPT_HOST_BYTES);
-    if (GPUC_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
+    gpuc_trim_context(context, GPUC_KEPT_PROGRAMS, GPUC_KEPT_DEVICE_BYTES, GPUC_KEPT_HOST_BYTES);
+    if (GPUC_HAS_LATER_SLOT(session, end_test)) session->backend->end_test(context->handle);
 }
 
-gpuc_session *gpuc_session_open(const gpuc_session_desc *desc, gpuc_text *why)
+gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
+                              gpuc_session_options options, gpuc_session **opened, gpuc_text *why)
 {
+    const gpuc_backend *backend = driver->backend;
     gpuc_session *session = GPUC_NEW(gpuc_session, 1);
-    session->backend = desc->backend;
-    session->driver = desc->driver;
-    session->device = desc->device;
-    session->id = gpuc_copy_string(desc->id);
-    session->trace = desc->trace;
-    session->offload = desc->offload;
-    session->most_inputs = desc->most_inputs;
-    session->features_known = !desc->backend->describe_features;
+    session->backend = backend;
+    session->driver = driver->handle;
+    session->device = device;
+    session->id = gpuc_copy_string(id);
+    session->trace = options.trace;
+    session->offload = options.offload;
+    session->most_inputs = options.most_inputs;
+    session->features_known = !backend->describe_features;
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();
-    if (gpuc_must(session,
-                  desc->backend->describe(desc->driver, desc->device, &session->info, &session->log.log)) &&
-        gpuc_add_context(session)) {
-        session->info.id = session->id;
-        session->info.backend = desc->backend->name;
-        session->cache = gpuc_cache_scope_of(&session->info, desc->origin, desc->trace);
-        if (GPUC_LATER_SLOT(session, use_cache))
-            session->backend->use_cache(desc->driver, desc->device, &session->cache);
-        return session;
+    *opened = NULL;
+    if (!gpuc_must(session, backend->describe(driver->handle, device, &session->info, &session->log.log)) ||
+        !gpuc_add_context(session)) {
+        const gpuc_status status = session->status;
+        gpuc_session_close(session, why);
+        return status;
     }
-    *desc->refusal = session->status;
-    gpuc_session_close(session, why);
-    return NULL;
+    session->info.id = session->id;
+    session->info.backend = backend->name;
+    session->cache = gpuc_cache_scope_of(&session->info, driver->origin, options.trace);
+    if (GPUC_HAS_LATER_SLOT(session, use_cache)) backend->use_cache(driver->handle, device, &session->cache);
+    *opened = session;
+    return GPUC_OK;
 }
 
 bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
 {
-    /* A broken driver may still touch what it was given, so that stays allocated, and known to leak checkers.
-     */
+    /* A broken driver may still touch what it was given, so that is never freed. The list keeps it reachable,
+     * for the sake of leak checkers. */
     static GPUC_LIST(gpuc_session *) abandoned;
     const bool was_broken = session->broken;
     session->active = NULL;
@@ -22424,99 +22601,41 @@ bool gpuc_session_close(gpuc_session *session, gpuc_text *why)
     return closed;
 }
 
-gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const char *id,
-                              gpuc_session_options options, gpuc_session **session, gpuc_text *why)
-{
-    gpuc_status refusal = GPUC_OK;
-    const gpuc_session_desc desc = {driver->backend, driver->handle, device, id, options.trace,
-        options.offload, options.most_inputs, driver->origin, &refusal};
-    *session = gpuc_session_open(&desc, why);
-    return refusal;
-}
-
 /* ==== src/device/staging.c ==== */
-enum { GPUC_SMALLEST_STAGING = 16 << 10, GPUC_MOST_TRAVELLING_BYTES = 16 << 20 };
-
-static gpuc_staging *gpuc_new_staging(gpuc_context *context, size_t capacity)
-{
-    gpuc_session *session = context->session;
-    void *memory = NULL;
-    if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", capacity)) return NULL;
-    const gpuc_status status = session->backend->allocate(context->handle, GPUC_MEMORY_STAGING, capacity,
-                                                          &memory, &session->log.log);
-    if (!gpuc_must(session, status == GPUC_ABSENT ? GPUC_OK : status)) return NULL;
-    gpuc_staging *staging = GPUC_NEW(gpuc_staging, 1);
-    staging->context = context;
-    staging->staging = status == GPUC_OK;
-    staging->data = staging->staging ? (char *)memory : GPUC_NEW(char, capacity);
-    staging->capacity = capacity;
-    return staging;
-}
+enum { GPUC_SMALLEST_STAGING = 16 << 10, GPUC_MOST_PENDING_BYTES = 16 << 20 };
 
 gpuc_staging *gpuc_acquire_staging(gpuc_context *context, size_t bytes)
 {
-    if (context->pending_bytes >= GPUC_MOST_TRAVELLING_BYTES && !gpuc_finish(&context->queue)) return NULL;
-    const size_t capacity = gpuc_power_of_two_above(GPUC_MAX(bytes, (size_t)GPUC_SMALLEST_STAGING));
-    gpuc_staging *staging = NULL;
-    for (size_t i = context->spare_staging.count; !staging && i-- > 0;) {
-        if (context->spare_staging.items[i]->capacity != capacity) continue;
-        staging = context->spare_staging.items[i];
-        GPUC_REMOVE(gpuc_staging *, context->spare_staging, i, 1);
-    }
-    if (!staging) staging = gpuc_new_staging(context, capacity);
-    if (staging) {
-        staging->bytes = bytes;
-        staging->travelling = false;
-    }
+    if (context->pending_bytes >= GPUC_MOST_PENDING_BYTES && !gpuc_finish(&context->queue)) return NULL;
+    gpuc_block *block =
+        gpuc_take_block(context, GPUC_BLOCK_STAGING, GPUC_MAX(bytes, (size_t)GPUC_SMALLEST_STAGING));
+    if (!block) return NULL;
+    gpuc_staging *staging = GPUC_NEW(gpuc_staging, 1);
+    staging->block = block;
+    staging->data = (char *)block->memory;
+    staging->bytes = bytes;
     return staging;
 }
 
 void gpuc_release_staging(gpuc_staging *staging)
 {
     if (!staging) return;
-    gpuc_context *context = staging->context;
-    if (staging->travelling && context->queue.busy) {
-        *GPUC_PUSH(gpuc_staging *, context->pending_staging) = staging;
-        context->pending_bytes += staging->capacity;
+    gpuc_context *context = staging->block->context;
+    if (staging->in_flight && context->queue.busy) {
+        *GPUC_PUSH(gpuc_block *, context->pending_staging) = staging->block;
+        context->pending_bytes += staging->block->capacity;
     } else {
-        *GPUC_PUSH(gpuc_staging *, context->spare_staging) = staging;
+        gpuc_return_block(staging->block);
     }
-}
-
-void gpuc_transfers_finished(gpuc_context *context)
-{
-    while (context->pending_staging.count)
-        *GPUC_PUSH(gpuc_staging *, context->spare_staging) =
-            context->pending_staging.items[--context->pending_staging.count];
-    context->pending_bytes = 0;
-}
-
-void gpuc_trim_staging(gpuc_context *context, size_t kept_bytes)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < context->spare_staging.count; i++) {
-        gpuc_staging *staging = context->spare_staging.items[i];
-        if (staging->capacity <= kept_bytes) {
-            kept_bytes -= staging->capacity;
-            context->spare_staging.items[kept++] = staging;
-            continue;
-        }
-        if (staging->staging)
-            gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, staging->data);
-        else
-            free(staging->data);
-        free(staging);
-    }
-    context->spare_staging.count = kept;
+    free(staging);
 }
 
 static bool gpuc_transfer(gpuc_staging *staging, gpuc_direction direction, gpuc_block *block, size_t offset)
 {
     gpuc_context *context = block->context;
-    gpuc_session *session = context->session;
     const bool writes = direction == GPUC_TO_REGION;
-    if (block->shared) {
-        if (!gpuc_finish_others(session, NULL)) return false;
+    if (block->kind == GPUC_BLOCK_SHARED) {
+        if (!gpuc_finish_others(context->session, NULL)) return false;
         char *shared = (char *)block->memory + offset;
         memcpy(writes ? shared : staging->data, writes ? staging->data : shared, staging->bytes);
         return true;
@@ -22524,30 +22643,29 @@ static bool gpuc_transfer(gpuc_staging *staging, gpuc_direction direction, gpuc_
     if (!gpuc_about_to(context, "%s %zu bytes at %zu of %p", writes ? "write" : "read", staging->bytes,
                        offset, block->memory))
         return false;
-    staging->travelling = true;
+    staging->in_flight = true;
     void *queue = gpuc_transfer_queue(context);
     const gpuc_region region = gpuc_region_of(block, offset, staging->bytes);
-    return gpuc_must(session, writes
-                                  ? session->backend->write(queue, region, staging->data, &session->log.log)
-                                  : session->backend->read(queue, region, staging->data, &session->log.log));
+    return writes ? GPUC_CALL_OR_FAIL(context, write, queue, region, staging->data)
+                  : GPUC_CALL_OR_FAIL(context, read, queue, region, staging->data);
 }
 
 bool gpuc_queue_upload(gpuc_staging *staging, gpuc_block *to, size_t offset)
 {
-    const bool sent = gpuc_transfer(staging, GPUC_TO_REGION, to, offset);
+    const bool queued = gpuc_transfer(staging, GPUC_TO_REGION, to, offset);
     gpuc_release_staging(staging);
-    return sent;
+    return queued;
 }
 
 gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
 {
     gpuc_staging *staging = gpuc_acquire_staging(from->context, bytes);
     if (!staging) return NULL;
-    const size_t size = sizeof staging->receipt;
+    const size_t size = sizeof staging->marker;
     if (bytes >= 2 * size) {
-        staging->receipt = gpuc_mix(~from->context->session->transfer_number++);
-        memcpy(staging->data, &staging->receipt, size);
-        memcpy(staging->data + bytes - size, &staging->receipt, size);
+        staging->marker = gpuc_mix(~from->context->session->transfer_number++);
+        memcpy(staging->data, &staging->marker, size);
+        memcpy(staging->data + bytes - size, &staging->marker, size);
     } else {
         const uint32_t fillers[] = {filler, filler, filler, filler};
         memcpy(staging->data, fillers, sizeof fillers);
@@ -22559,20 +22677,20 @@ gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset, size_t bytes,
 
 bool gpuc_finish_download(gpuc_staging *staging)
 {
-    gpuc_session *session = staging->context->session;
-    if (!gpuc_finish(&staging->context->queue)) return false;
-    const size_t size = sizeof staging->receipt;
+    gpuc_context *context = staging->block->context;
+    if (!gpuc_finish(&context->queue)) return false;
+    const size_t size = sizeof staging->marker;
     if (staging->bytes < 2 * size ||
-        (memcmp(staging->data, &staging->receipt, size) != 0 &&
-         memcmp(staging->data + staging->bytes - size, &staging->receipt, size) != 0)) {
-        staging->travelling = false;
+        (memcmp(staging->data, &staging->marker, size) != 0 &&
+         memcmp(staging->data + staging->bytes - size, &staging->marker, size) != 0)) {
+        staging->in_flight = false;
         return true;
     }
-    gpuc_text_printf(&session->log.text,
+    gpuc_text_printf(&context->session->log.text,
                      "the driver reported a read of %zu bytes as done, but did not deliver them",
                      staging->bytes);
-    staging->context->queue.busy = true;
-    return gpuc_must(session, GPUC_BROKEN);
+    context->queue.busy = true; /* the bytes may yet come, so their memory must not be reused */
+    return gpuc_must(context->session, GPUC_BROKEN);
 }
 
 gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
@@ -22581,6 +22699,23 @@ gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint3
     if (staging && gpuc_finish_download(staging)) return staging;
     gpuc_release_staging(staging);
     return NULL;
+}
+
+bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset, size_t bytes)
+{
+    enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
+    gpuc_context *context = to->context;
+    if (bytes && to->kind != GPUC_BLOCK_SHARED && from->kind != GPUC_BLOCK_SHARED)
+        return gpuc_about_to(context, "copy %zu bytes from %p to %p", bytes, from->memory, to->memory) &&
+               GPUC_CALL_OR_FAIL(context, copy, gpuc_transfer_queue(context),
+                                 gpuc_region_of(to, to_offset, bytes),
+                                 gpuc_region_of(from, from_offset, bytes));
+    for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
+        gpuc_staging *staging =
+            gpuc_download(from, from_offset + done, GPUC_MIN(bytes - done, (size_t)GPUC_COPIED_AT_ONCE), 0);
+        if (!staging || !gpuc_queue_upload(staging, to, to_offset + done)) return false;
+    }
+    return true;
 }
 
 /* ==== src/kernel/arguments.c ==== */
@@ -22624,16 +22759,11 @@ gpuc_arg gpuc_arg_of(gpuc_arg_kind kind, gpuc_element element, const void *value
     return argument;
 }
 
-static const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
+const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index)
 {
     static const gpuc_parameter unknown = {GPUC_PARAMETER_UNKNOWN, 0, NULL, NULL};
     const gpuc_kernel_info *info = &call->kernel->info;
     return info->parameters && index < info->parameter_count ? &info->parameters[index] : &unknown;
-}
-
-gpuc_parameter_kind gpuc_parameter_kind_at(const gpuc_call *call, size_t index)
-{
-    return gpuc_parameter_at(call, index)->kind;
 }
 
 static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t index)
@@ -22644,23 +22774,6 @@ static void gpuc_put_parameter(gpuc_text *to, const gpuc_call *call, size_t inde
         gpuc_text_printf(to, " (%s%s%s)", parameter->type ? parameter->type : "",
                          parameter->type && parameter->name ? " " : "",
                          parameter->name ? parameter->name : "");
-}
-
-bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index, const char *format, ...)
-{
-    gpuc_text message = GPUC_ZEROED;
-    gpuc_text_printf(&message, "%s: ", call->kernel->name);
-    gpuc_put_parameter(&message, call, index);
-    gpuc_text_put(&message, call->text ? " cannot take " : " cannot take its argument");
-    if (call->text) gpuc_put_argument(&message, call->text, index + 1);
-    gpuc_text_put(&message, ": ");
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(&message, format, arguments);
-    va_end(arguments);
-    gpuc_stop(test, "%s", message.data);
-    gpuc_text_free(&message);
-    return false;
 }
 
 static bool gpuc_value_fits(gpuc_element value, const gpuc_parameter *parameter)
@@ -22697,7 +22810,9 @@ static bool gpuc_argument_fits(const gpuc_arg *argument, const gpuc_span *span,
     }
 }
 
-static bool gpuc_refuse_kind(gpuc_running *test, const gpuc_call *call, size_t index, const gpuc_span *span)
+/* "it needs an integer of 4 bytes, and this is a value of 8 bytes (double)" */
+static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_span *span,
+                            const gpuc_parameter *parameter)
 {
     static const char *const wanted[] = {"a value",    "a buffer",      "gpuc_local(bytes)",
                                          "an integer", "a real number", "a struct or vector",
@@ -22706,47 +22821,48 @@ static bool gpuc_refuse_kind(gpuc_running *test, const gpuc_call *call, size_t i
                                         "local memory",   "a native handle",
                                         "a sampler",      "a host pointer; gpuc_native_arg passes a device's",
                                         "not an argument"};
-    const gpuc_arg *argument = &call->arguments[index];
-    const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
-    gpuc_text both = GPUC_ZEROED;
-    gpuc_text_put(&both, wanted[parameter->kind]);
-    if (parameter->size &&
-        (parameter->kind == GPUC_PARAMETER_UNKNOWN ||
-         (parameter->kind >= GPUC_PARAMETER_INTEGER && parameter->kind <= GPUC_PARAMETER_BYTES)))
-        gpuc_text_printf(&both, " of %zu bytes", parameter->size);
-    gpuc_text_printf(&both, ", and this is %s",
+    const gpuc_parameter_kind kind = parameter->kind;
+    const bool takes_value =
+        kind == GPUC_PARAMETER_UNKNOWN || (kind >= GPUC_PARAMETER_INTEGER && kind <= GPUC_PARAMETER_BYTES);
+    gpuc_text_printf(to, "it needs %s", wanted[kind]);
+    if (takes_value && parameter->size) gpuc_text_printf(to, " of %zu bytes", parameter->size);
+    gpuc_text_printf(to, ", and this is %s",
                      span && span->storage->image ? "an image" : given[argument->kind]);
-    if (argument->kind == GPUC_ARG_VALUE) gpuc_text_printf(&both, " of %zu bytes", argument->element.size);
-    if (argument->kind == GPUC_ARG_VALUE && argument->element.type != GPUC_TYPE_BYTES)
-        gpuc_text_printf(&both, " (%s)", gpuc_type_name(argument->element.type));
-    gpuc_refuse_argument(test, call, index, "it needs %s", both.data);
-    gpuc_text_free(&both);
-    return false;
+    if (argument->kind != GPUC_ARG_VALUE) return;
+    gpuc_text_printf(to, " of %zu bytes", argument->element.size);
+    if (argument->element.type != GPUC_TYPE_BYTES)
+        gpuc_text_printf(to, " (%s)", gpuc_type_name(argument->element.type));
 }
 
-static bool gpuc_check_argument(gpuc_running *test, const gpuc_call *call, size_t index)
+/* Says why no kernel could take this argument, or gives NULL. */
+static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument,
+                                       const gpuc_span *span)
 {
-    const gpuc_arg *argument = &call->arguments[index];
-    const gpuc_span *span = gpuc_argument_span(test, argument);
-    const char *fault = NULL;
-    if (argument->kind == GPUC_ARG_BUFFER && !span)
-        fault = argument->pointer ? "it is not a buffer of this test; what a test makes ends with it"
-                                  : "it is NULL, not a buffer";
-    else if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
-        fault = "it has no bytes";
-    else if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
-        fault = "its size is negative, or 2 GiB or more";
-    else if (span && span->storage->freed)
-        fault = "it has been freed";
-    else if (span && span->storage->block->context != test->queue->context)
-        fault = "the buffer belongs to another context";
-    else if (span && span->storage->global)
-        fault = "kernels reach a device global by its name";
-    else if (span && span->storage->image && !gpuc_is_whole(span))
-        fault = "an image can only be passed whole";
-    if (fault) return gpuc_refuse_argument(test, call, index, "%s", fault);
-    return gpuc_argument_fits(argument, span, gpuc_parameter_at(call, index)) ||
-           gpuc_refuse_kind(test, call, index, span);
+    if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
+        return "it has no bytes";
+    if (argument->kind == GPUC_ARG_LOCAL && argument->element.size > INT32_MAX)
+        return "its size is negative, or 2 GiB or more";
+    if (argument->kind != GPUC_ARG_BUFFER) return NULL;
+    if (!argument->pointer) return "it is NULL, not a buffer";
+    if (!span) return "it is not a buffer of this test; what a test makes ends with it";
+    if (span->storage->freed) return "it has been freed";
+    if (span->storage->block->context != test->queue->context) return "the buffer belongs to another context";
+    if (span->storage->global) return "kernels reach a device global by its name";
+    if (span->storage->image && !gpuc_is_whole(span)) return "an image can only be passed whole";
+    return NULL;
+}
+
+/* Stops the test with a message that names the argument and its parameter. Frees the reason. */
+static bool gpuc_refuse_argument(gpuc_running *test, const gpuc_call *call, size_t index, gpuc_text *why)
+{
+    gpuc_text subject = GPUC_ZEROED;
+    gpuc_put_parameter(&subject, call, index);
+    gpuc_text_put(&subject, call->text ? " cannot take " : " cannot take its argument");
+    if (call->text) gpuc_put_argument(&subject, call->text, index + 1);
+    gpuc_stop(test, "%s: %s: %s", call->kernel->name, subject.data, why->data);
+    gpuc_text_free(&subject);
+    gpuc_text_free(why);
+    return false;
 }
 
 static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
@@ -22755,6 +22871,7 @@ static bool gpuc_check_count(gpuc_running *test, const gpuc_call *call)
     const gpuc_language language = call->kernel->program->code.language;
     const bool has_local_parameters =
         language == GPUC_OPENCL_C || language == GPUC_SPIRV || language == GPUC_OPENCL_BINARY;
+    /* In CUDA C++, a last gpuc_local is no parameter: it sizes `extern __shared__`. */
     const bool sizes_shared =
         !has_local_parameters && call->count && call->arguments[call->count - 1].kind == GPUC_ARG_LOCAL;
     const size_t count = call->count - sizes_shared;
@@ -22776,20 +22893,28 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
     const uint64_t limit = test->session->info.local_memory_bytes;
     uint64_t room = limit - GPUC_MIN(call->kernel->info.local_bytes, limit);
     for (size_t index = 0; index < call->count; index++) {
-        if (!gpuc_check_argument(test, call, index)) return false;
-        if (gpuc_parameter_kind_at(call, index) != GPUC_PARAMETER_LOCAL || limit == 0) continue;
-        const size_t bytes = call->arguments[index].element.size;
-        if (bytes == 0 || bytes > room)
-            return gpuc_refuse_argument(
-                test, call, index, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
-                bytes, room);
-        room -= bytes;
+        const gpuc_arg *argument = &call->arguments[index];
+        const gpuc_parameter *parameter = gpuc_parameter_at(call, index);
+        const gpuc_span *span = gpuc_argument_span(test, argument);
+        const char *fault = gpuc_argument_fault(test, argument, span);
+        const bool is_local = parameter->kind == GPUC_PARAMETER_LOCAL && limit != 0;
+        const size_t bytes = argument->element.size;
+        gpuc_text why = GPUC_ZEROED;
+        if (fault)
+            gpuc_text_put(&why, fault);
+        else if (!gpuc_argument_fits(argument, span, parameter))
+            gpuc_put_misfit(&why, argument, span, parameter);
+        else if (is_local && (bytes == 0 || bytes > room))
+            gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
+                             bytes, room);
+        if (why.size) return gpuc_refuse_argument(test, call, index, &why);
+        if (is_local) room -= bytes;
     }
     return true;
 }
 
 /* ==== src/kernel/build_log.c ==== */
-/* Leads from a compiler's message to the line that it means, in the file where that line was typed. */
+/* Quotes the lines that a compiler's messages point at, and finds them in the C file that declares them. */
 
 enum { GPUC_MOST_QUOTED_LINES = 3, GPUC_LARGEST_HOST_FILE = 16 << 20 };
 
@@ -22805,9 +22930,8 @@ static const char *gpuc_nth_line(const char *text, long number)
 /* The line of the host file that holds this text, within or after the source's declaration; or 0. */
 static long gpuc_host_line(const gpuc_source *source, const char *text)
 {
-    gpuc_text path = GPUC_ZEROED, host = GPUC_ZEROED, opening = GPUC_ZEROED;
+    gpuc_text path = GPUC_ZEROED, host = GPUC_ZEROED, opening = gpuc_new_text("(%s,", source->name);
     long number = 0;
-    gpuc_text_printf(&opening, "(%s,", source->name);
     if (source->file && gpuc_locate(source->file, gpuc_path_name(source->file), &path) &&
         gpuc_os_read_file(path.data, GPUC_LARGEST_HOST_FILE, &host)) {
         const char *declaration = strstr(host.data, opening.data);
@@ -22891,21 +23015,25 @@ gpuc_buffer *gpuc_impl_global(const char *file, int line, const gpuc_source *sou
     return buffer;
 }
 
-/* ==== src/kernel/kernels.c ==== */
-/* Kernels, and checks on builds. */
+/* ==== src/kernel/kernels.h ==== */
+/* The kernels that a test holds. */
 
-static bool gpuc_is_name_letter(char letter)
+/* NULL if `test` is. A handle that is not one of its kernels stops the test, and `text` names it. */
+GPUC_INTERNAL gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kernel,
+                                                  const char *text);
+
+/* ==== src/kernel/kernels.c ==== */
+/* Makes kernels, and checks that sources build or do not. */
+
+gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kernel, const char *text)
 {
-    return letter == '_' || (letter >= '0' && letter <= '9') ||
-           (gpuc_lower(letter) >= 'a' && gpuc_lower(letter) <= 'z');
+    return test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, text) : NULL;
 }
 
-static bool gpuc_may_define(const gpuc_program *program, const char *name)
+static bool gpuc_code_mentions(const char *code, const char *name)
 {
-    const char *code = program->code.code;
-    for (const char *at = code; name && *name && (at = strstr(at, name)) != NULL; at++)
-        if ((at == code || !gpuc_is_name_letter(at[-1])) && !gpuc_is_name_letter(at[strlen(name)]))
-            return true;
+    for (const char *at = code; *name && (at = strstr(at, name)) != NULL; at++)
+        if ((at == code || !GPUC_IS_NAME_CHAR(at[-1])) && !GPUC_IS_NAME_CHAR(at[strlen(name)])) return true;
     return false;
 }
 
@@ -22916,8 +23044,9 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     name = gpuc_given_string(test, name, "a kernel's name");
     gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
-    /* A kernel that the source does not name was renamed, which no baseline may excuse. */
-    if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_may_define(program, name)) {
+    /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
+    if (program && !kernel && test->session->status == GPUC_REJECTED &&
+        !gpuc_code_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }
@@ -22928,20 +23057,25 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     return handle;
 }
 
+/* Only a declarative test's source has both its code and its path. */
+static bool gpuc_is_declarative(const gpuc_source *source)
+{
+    return source && source->code && source->path;
+}
+
 void gpuc_impl_expect_build(const char *file, int line, const gpuc_source *source, const char *options)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    /* piglit's corpus has a file with no [test] that lacks its header, and baselines must be able to list it.
-     */
-    const bool is_declarative = source && source->code && source->path;
-    if (test && gpuc_build_source(test, source, options, is_declarative)) test->checked = true;
+    /* One of piglit's build-only files lacks its header, and a baseline must be able to excuse it. */
+    if (test && gpuc_build_source(test, source, options, gpuc_is_declarative(source))) test->checked = true;
     gpuc_leave();
 }
 
-/* A driver would refuse the text as options, and any log holds "". A declarative test may mean just that. */
+/* Whether the text for the log was given as the options. The check would then pass for any source: the driver
+ * refuses such options, and every log holds "". A declarative test may really mean to test bad options. */
 static bool gpuc_looks_swapped(const gpuc_source *source, const char *options, const char *in_log)
 {
-    if (!options || (in_log && *in_log) || (source && source->code && source->path)) return false;
+    if (!options || (in_log && *in_log) || gpuc_is_declarative(source)) return false;
     options += strspn(options, " \t");
     return *options && *options != '-';
 }
@@ -22970,11 +23104,8 @@ void gpuc_impl_expect_build_error(const char *file, int line, const gpuc_source 
 const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
 {
     static const gpuc_kernel_info none = GPUC_ZEROED;
-    gpuc_running *test = gpuc_enter(NULL, 0);
     const gpuc_built_kernel *built =
-        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
-                                                          "what gpuc_kernel_attributes was given")
-             : NULL;
+        gpuc_find_kernel(gpuc_enter(NULL, 0), kernel, "what gpuc_kernel_attributes was given");
     gpuc_leave();
     return built ? &built->info : &none;
 }
@@ -22982,70 +23113,39 @@ const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
 void gpuc_impl_prefer_cache(const char *file, int line, gpuc_kernel *kernel, gpuc_cache_preference preference)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "setting the cache preference");
-    gpuc_built_kernel *built =
-        test ? (gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel") : NULL;
+    gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, "the kernel");
     if (built && gpuc_need(test, GPUC_CACHE_PREFERENCE) && gpuc_set_cache_preference(built, preference))
         test->checked = true;
     gpuc_leave();
 }
 
 /* ==== src/kernel/range.h ==== */
-/* From a range, as a test gives it, to one that a backend can launch. */
+/* Turns a range, as a test gives it, into one that a backend can launch. */
 
 /* Sets the dimensions, size, group and offset. False, with the test stopped, if the kernel cannot run so. */
 GPUC_INTERNAL bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel,
                                       const gpuc_range *range, gpuc_launch_desc *desc);
 
 /* ==== src/kernel/slices.h ==== */
-/* Gives a kernel a slice that starts where no view can, as on OpenCL. */
+/* Gives a kernel a slice that starts where no view can, as happens on OpenCL. */
 
-/* Moves such a slice's storage into addressed memory, if it can. False if the device failed. */
+/* The best way: moves such a slice's storage into memory that kernels get by address, if the device has any.
+ * False only if the device failed. */
 GPUC_INTERNAL bool gpuc_give_address(gpuc_running *test, const gpuc_span *span);
-/* Otherwise the kernel gets an aligned copy of the slice and its surroundings. This gives its handle, or NULL
- * with the test stopped. */
-GPUC_INTERNAL void *gpuc_fill_stand_in(gpuc_running *test, const gpuc_call *call, gpuc_span *span);
-/* After the launch. */
-GPUC_INTERNAL void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span);
+/* Otherwise the kernel gets an aligned copy of the slice and of what surrounds it. This gives the copy's
+ * handle, or NULL with the test stopped. */
+GPUC_INTERNAL void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_span *span);
+/* After the launch, puts each aligned copy back where it came from. */
+GPUC_INTERNAL void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call);
 
 /* ==== src/kernel/launch.c ==== */
-/* Launching: the arguments become the backend's, and their buffers become due for inspection. */
+/* Launches a kernel: turns the test's arguments into the backend's, and marks buffers for inspection. */
 
 enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
 
-typedef struct {
-    gpuc_context *context;
-    void *handle;
-} gpuc_owned_sampler;
-
-static void gpuc_drop_sampler(void *object)
-{
-    gpuc_owned_sampler *sampler = (gpuc_owned_sampler *)object;
-    gpuc_release(sampler->context, GPUC_HANDLE_SAMPLER, sampler->handle);
-    free(sampler);
-}
-
-static void *gpuc_new_sampler(gpuc_running *test, const gpuc_sampler_desc *desc)
-{
-    gpuc_session *session = test->session;
-    gpuc_owned_sampler made = {test->queue->context, NULL};
-    if (!gpuc_need(test, GPUC_IMAGES) || !gpuc_about_to(made.context, "create sampler") ||
-        !gpuc_may(session, session->backend->create_sampler(made.context->handle, desc, &made.handle,
-                                                            &session->log.log)))
-        return NULL;
-    gpuc_own(test, GPUC_OWNED_OTHER, gpuc_copy_bytes(&made, sizeof made), gpuc_drop_sampler);
-    return made.handle;
-}
-
-static void gpuc_record_use(gpuc_running *test, gpuc_storage *storage, const gpuc_use *use)
-{
-    if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
-    storage->last_use = *use;
-    storage->timing_checked = NULL;
-    gpuc_expose(test, storage);
-}
-
-/* Inspecting after every launch would cost a wait each. It is enough to inspect when a buffer goes on to a
- * launch from another line, and only so often in a test, for a stray write to be traced to its line. */
+/* Inspecting the guards after every launch would cost a wait each time. To trace a stray write to its line,
+ * it is enough to inspect them when a buffer goes on to a launch from another line, and only so often in a
+ * test. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
     if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
@@ -23062,7 +23162,8 @@ static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *c
     return true;
 }
 
-/* Each build of a source has variables of its own, so a global that the test holds follows the launches. */
+/* Each build of a source has variables of its own. So when another build is launched, the value of each
+ * GPUC_GLOBAL of that source is copied to it. */
 static bool gpuc_move_globals(gpuc_running *test, gpuc_program *program)
 {
     for (size_t i = 0; test->has_globals && i < test->storages.count; i++) {
@@ -23094,14 +23195,21 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
     gpuc_span *span = gpuc_argument_span(test, &call->arguments[use->index]);
     gpuc_storage *storage = span->storage;
     const size_t offset = gpuc_span_region(span).offset;
-    gpuc_record_use(test, storage, use);
-    passed->passing = storage->image            ? GPUC_PASS_IMAGE
-                      : storage->block->address ? GPUC_PASS_SHARED
-                                                : GPUC_PASS_MEMORY;
-    passed->handle = storage->image                          ? storage->image
-                     : storage->block->address               ? (char *)storage->block->address + offset
-                     : gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
-                                                             : gpuc_fill_stand_in(test, call, span);
+    if (storage->first_use.launch.number <= storage->sound_after) storage->first_use = *use;
+    storage->last_use = *use;
+    storage->timing_checked = NULL;
+    gpuc_expose(test, storage);
+    if (storage->image) {
+        passed->passing = GPUC_PASS_IMAGE;
+        passed->handle = storage->image;
+    } else if (storage->block->address) {
+        passed->passing = GPUC_PASS_SHARED;
+        passed->handle = (char *)storage->block->address + offset;
+    } else {
+        passed->passing = GPUC_PASS_MEMORY;
+        passed->handle = gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
+                                                               : gpuc_make_aligned_copy(test, call, span);
+    }
     return passed->handle != NULL;
 }
 
@@ -23109,7 +23217,9 @@ static bool gpuc_is_in_shared_buffer(const gpuc_running *test, const void *addre
 {
     for (size_t i = 0; i < test->storages.count; i++) {
         const gpuc_block *block = test->storages.items[i]->block;
-        if (block->shared && (uintptr_t)address - (uintptr_t)block->address < block->capacity) return true;
+        if (block->kind == GPUC_BLOCK_SHARED &&
+            (uintptr_t)address - (uintptr_t)block->address < block->capacity)
+            return true;
     }
     return false;
 }
@@ -23118,12 +23228,13 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
                       gpuc_launch_argument *passed)
 {
     const gpuc_arg *argument = &call->arguments[use->index];
-    const gpuc_parameter_kind kind = gpuc_parameter_kind_at(call, use->index);
+    const gpuc_parameter_kind kind = gpuc_parameter_at(call, use->index)->kind;
     switch (argument->kind) {
     case GPUC_ARG_BUFFER: return gpuc_pass_buffer(test, call, use, passed);
     case GPUC_ARG_SAMPLER:
         passed->passing = GPUC_PASS_SAMPLER;
-        passed->handle = gpuc_new_sampler(test, &argument->sampler);
+        if (gpuc_need(test, GPUC_IMAGES))
+            passed->handle = gpuc_create_sampler(test->queue->context, &argument->sampler);
         return passed->handle != NULL;
     case GPUC_ARG_NATIVE:
         passed->passing = kind == GPUC_PARAMETER_IMAGE                        ? GPUC_PASS_IMAGE
@@ -23140,30 +23251,15 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     }
 }
 
-static void gpuc_queue_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
-                              const gpuc_launch_desc *desc)
+static void gpuc_send_launch(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
+                             const gpuc_launch_desc *desc)
 {
-    gpuc_session *session = test->session;
-    gpuc_device_queue *queue = test->queue, *transfers = &queue->context->queue;
-    if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return;
-    if (!gpuc_about_to(queue->context,
-                       "launch %s over %" PRIu64 " x %" PRIu64 " x %" PRIu64 " in groups of %" PRIu64
-                       " x %" PRIu64 " x %" PRIu64,
-                       record->kernel, desc->size[0], desc->size[1], desc->size[2], desc->group[0],
-                       desc->group[1], desc->group[2]))
-        return;
-    queue->busy = true;
-    const gpuc_status status =
-        session->backend->launch(queue->handle, call->kernel->handle, desc, &session->log.log);
-    test->last_launch = *record;
-    if (!gpuc_may(session, status)) return;
+    bool reached_driver = false;
+    const bool queued = gpuc_queue_launch(test->queue, call->kernel, desc, &reached_driver);
+    if (reached_driver) test->last_launch = *record;
+    if (!queued) return;
     test->checked = true;
-
-    for (size_t i = 0; i < call->count; i++) {
-        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
-        if (span && span->stand_in && (queue == transfers || gpuc_finish(queue)))
-            gpuc_copy_back(test, call, span);
-    }
+    gpuc_copy_back_slices(test, call);
 }
 
 static bool gpuc_shares_local_memory(const gpuc_call *call, const gpuc_launch_desc *desc)
@@ -23196,7 +23292,7 @@ static void gpuc_launch_call(gpuc_running *test, const gpuc_call *call, const gp
     desc.argument_count = call->count;
     const gpuc_recorder *recorder = use.index == call->count ? test->execution->recorder : NULL;
     if (recorder) recorder->launching(test, call, &use.launch, &desc);
-    if (use.index == call->count) gpuc_queue_launch(test, call, &use.launch, &desc);
+    if (use.index == call->count) gpuc_send_launch(test, call, &use.launch, &desc);
     if (recorder) recorder->launched(test);
     free(passed);
 }
@@ -23205,10 +23301,7 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
                     const gpuc_arg *arguments, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the launch");
-    const gpuc_call call = {
-        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel, "the kernel")
-             : NULL,
-        text, arguments, count};
+    const gpuc_call call = {gpuc_find_kernel(test, kernel, "the kernel"), text, arguments, count};
     if (call.kernel && count && !arguments)
         gpuc_stop(test, "a launch's arguments cannot be NULL");
     else if (call.kernel)
@@ -23270,8 +23363,8 @@ void gpuc_use_queue(gpuc_queue *queue)
     gpuc_leave();
 }
 
-/* From here on the test can reach the device behind our back. A stopped test gets real handles too, since
- * the native calls that follow still run. */
+/* From here on the test can use the device without gpucheck's knowledge. A stopped test gets real handles
+ * too, since the vendor calls that follow in its body still run. */
 static gpuc_running *gpuc_enter_native(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
@@ -23285,10 +23378,11 @@ static gpuc_running *gpuc_enter_native(void)
 static void *gpuc_native_handle(gpuc_handle_kind kind)
 {
     const gpuc_running *test = gpuc_enter_native();
-    void *handle =
-        test ? test->session->backend->native(kind, kind == GPUC_HANDLE_QUEUE ? test->queue->handle
-                                                                              : test->queue->context->handle)
-             : NULL;
+    void *handle = NULL;
+    if (test) {
+        void *own = kind == GPUC_HANDLE_QUEUE ? test->queue->handle : test->queue->context->handle;
+        handle = gpuc_vendor_handle(test->session, kind, own);
+    }
     gpuc_leave();
     return handle;
 }
@@ -23324,7 +23418,7 @@ static void *gpuc_give_out(gpuc_running *test, gpuc_span *span)
     }
     if (!gpuc_prepare(test, storage) || !gpuc_finish_others(test->session, NULL)) return NULL;
     storage->native = true;
-    storage->block->reusable = false;
+    storage->block->pool = NULL; /* the test could keep or alter the handle */
     gpuc_expose(test, storage);
     return storage->image ? storage->image : gpuc_span_view(span);
 }
@@ -23341,14 +23435,11 @@ void *gpuc_native_buffer(gpuc_buffer *buffer)
 void *gpuc_native_kernel(gpuc_kernel *kernel)
 {
     gpuc_running *test = gpuc_enter_native();
-    const gpuc_built_kernel *built =
-        test ? (const gpuc_built_kernel *)gpuc_find_owned(test, GPUC_OWNED_KERNEL, kernel,
-                                                          "what gpuc_native_kernel was given")
-             : NULL;
+    const gpuc_built_kernel *built = gpuc_find_kernel(test, kernel, "what gpuc_native_kernel was given");
     void *handle = NULL;
     if (built && gpuc_finish_others(test->session, NULL)) {
         built->program->given_out = true;
-        handle = test->session->backend->native(GPUC_HANDLE_KERNEL, built->handle);
+        handle = gpuc_vendor_handle(test->session, GPUC_HANDLE_KERNEL, built->handle);
     }
     gpuc_leave();
     return handle;
@@ -23362,8 +23453,7 @@ static int gpuc_missing_function(void)
 gpuc_function gpuc_symbol(const char *name)
 {
     gpuc_running *test = gpuc_enter_native();
-    const gpuc_function function =
-        test && name ? test->session->backend->symbol(test->queue->context->handle, name) : NULL;
+    const gpuc_function function = test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {
         gpuc_fail(test, "the %s driver has no function %s", test->session->info.backend, name);
@@ -23374,8 +23464,6 @@ gpuc_function gpuc_symbol(const char *name)
 }
 
 /* ==== src/kernel/range.c ==== */
-#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
-
 gpuc_range gpuc_impl_range_of(uint32_t dimensions, int64_t x, int64_t y, int64_t z)
 {
     const gpuc_range range = {dimensions, false, {x, y, z}, {1, 1, 1}, {0, 0, 0}};
@@ -23399,13 +23487,13 @@ gpuc_range gpuc_impl_range_with_offset(gpuc_range range, int64_t x, int64_t y, i
     return range;
 }
 
-/* A limit of 0 is one that the backend does not know. */
+/* The lesser of the two, except that a limit of 0 means that the backend does not know it. */
 static uint64_t gpuc_within(uint64_t value, uint64_t limit)
 {
     return limit ? GPUC_MIN(value, limit) : value;
 }
 
-/* A group that divides the range, so that no item runs beyond it. */
+/* Picks a group that divides the range, so that no item runs beyond it. */
 static void gpuc_choose_group(const gpuc_device_info *device, const gpuc_kernel_info *kernel,
                               gpuc_launch_desc *desc)
 {
@@ -23433,13 +23521,12 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
     for (size_t d = 0; d < 3; d++) {
         if (required[0] && group[d] != required[d])
             return gpuc_stop(test, "%s requires groups of " GPUC_TRIPLE ", not " GPUC_TRIPLE, kernel->name,
-                             required[0], required[1], required[2], group[0], group[1], group[2]);
+                             GPUC_THREE(required), GPUC_THREE(group));
         if (group[d] > gpuc_within(room, device->max_group_size[d])) {
             gpuc_fail(test,
                       "a group of " GPUC_TRIPLE " is too large: %s takes %" PRIu64
                       " items here, within " GPUC_TRIPLE,
-                      group[0], group[1], group[2], kernel->name, most, device->max_group_size[0],
-                      device->max_group_size[1], device->max_group_size[2]);
+                      GPUC_THREE(group), kernel->name, most, GPUC_THREE(device->max_group_size));
             test->stopped = true;
             return false;
         }
@@ -23450,7 +23537,7 @@ static bool gpuc_check_group(gpuc_running *test, const gpuc_built_kernel *kernel
     if (test->session->status != GPUC_OK) return false;
     return gpuc_stop(
         test, "groups of " GPUC_TRIPLE " do not divide the range, " GPUC_TRIPLE ", which counts work-items",
-        group[0], group[1], group[2], size[0], size[1], size[2]);
+        GPUC_THREE(group), GPUC_THREE(size));
 }
 
 bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, const gpuc_range *range,
@@ -23477,7 +23564,7 @@ bool gpuc_resolve_range(gpuc_running *test, const gpuc_built_kernel *kernel, con
         desc->group[d] = range->has_group ? (uint64_t)group : kernel->info.required_group[d];
     }
     if (desc->group[0]) return gpuc_check_group(test, kernel, desc);
-    if (!test->session->backend->chooses_groups) gpuc_choose_group(&test->session->info, &kernel->info, desc);
+    if (!gpuc_chooses_groups(test->session)) gpuc_choose_group(&test->session->info, &kernel->info, desc);
     return true;
 }
 
@@ -23498,26 +23585,25 @@ bool gpuc_give_address(gpuc_running *test, const gpuc_span *span)
     return test->session->status == GPUC_OK;
 }
 
-/* How much is copied on each side of the slice: as much as the widest guard. */
-static size_t gpuc_stand_in_margin(const gpuc_running *test)
+/* The slice starts this far into its copy. That is aligned, and leaves room for the widest guard. */
+static size_t gpuc_copy_margin(const gpuc_running *test)
 {
     return GPUC_MAX((size_t)64 << 10, test->session->info.view_alignment);
 }
 
-/* The bytes of the block that the stand-in holds. */
+/* The part of the storage's block that the copy holds: the slice, and up to a margin on each side. */
 static gpuc_region gpuc_surroundings(const gpuc_running *test, const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
     const gpuc_region own = gpuc_span_region(span);
-    const size_t margin = gpuc_stand_in_margin(test), start = own.offset - GPUC_MIN(own.offset, margin);
+    const size_t margin = gpuc_copy_margin(test), start = own.offset - GPUC_MIN(own.offset, margin);
     const size_t end = GPUC_MIN(own.offset + own.bytes + margin, storage->bytes + 2 * storage->guard_bytes);
     return gpuc_region_of(storage->block, start, end - start);
 }
 
-static gpuc_region gpuc_in_stand_in(const gpuc_running *test, const gpuc_span *span, gpuc_region part)
+static size_t gpuc_offset_in_copy(const gpuc_running *test, const gpuc_span *span, size_t offset_in_block)
 {
-    return gpuc_region_of(
-        span->stand_in, part.offset + gpuc_stand_in_margin(test) - gpuc_span_region(span).offset, part.bytes);
+    return offset_in_block + gpuc_copy_margin(test) - gpuc_span_region(span).offset;
 }
 
 /* NULL unless that argument is another span of the same storage. */
@@ -23528,38 +23614,39 @@ static const gpuc_span *gpuc_sibling(const gpuc_running *test, const gpuc_call *
     return other && other != span && other->storage == span->storage ? other : NULL;
 }
 
-void *gpuc_fill_stand_in(gpuc_running *test, const gpuc_call *call, gpuc_span *span)
+void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_span *span)
 {
     gpuc_storage *storage = span->storage;
     gpuc_context *context = storage->block->context;
-    gpuc_text why = GPUC_ZEROED;
-    gpuc_text_printf(&why, "%s, so a slice must start at a multiple of %" PRIu32 " bytes; ",
-                     storage->native ? "the test has this buffer's native handle" : "this device has no SVM",
-                     test->session->info.view_alignment);
+    gpuc_text why =
+        gpuc_new_text("%s, so a slice must start at a multiple of %" PRIu32 " bytes",
+                      storage->native ? "the test has this buffer's native handle" : "this device has no SVM",
+                      test->session->info.view_alignment);
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *other = gpuc_sibling(test, call, i, span);
         if (other && other->first < span->first + span->count && span->first < other->first + other->count)
-            gpuc_skip(test, "%sa copy cannot stand in for one that overlaps another argument", why.data);
+            gpuc_skip(test, "%s; a copy cannot stand in for one that overlaps another argument", why.data);
     }
-    gpuc_text_printf(&why, "%s gets an aligned copy, and its handling of this alignment is not tested",
-                     call->kernel->name);
-    if (!test->stopped && !test->is_rerun && !storage->had_stand_in)
-        gpuc_emit_at(GPUC_EVENT_NOTE, test->place, why.data);
+    if (!test->stopped && !storage->had_stand_in)
+        gpuc_note(test, "%s; %s gets an aligned copy, and its handling of this alignment is not tested",
+                  why.data, call->kernel->name);
     storage->had_stand_in = true;
     gpuc_text_free(&why);
     if (test->stopped) return NULL;
 
-    const size_t margin = gpuc_stand_in_margin(test), bytes = gpuc_span_region(span).bytes;
+    const size_t margin = gpuc_copy_margin(test), bytes = gpuc_span_region(span).bytes;
     if (!span->stand_in) span->stand_in = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     const gpuc_region around = gpuc_surroundings(test, span);
-    return span->stand_in && gpuc_wait_for_all(test, &context->queue) &&
-                   gpuc_copy_region(context, gpuc_in_stand_in(test, span, around), around)
-               ? gpuc_main_view(span->stand_in, margin, bytes)
-               : NULL;
+    if (!span->stand_in || !gpuc_wait_for_all(test, &context->queue) ||
+        !gpuc_copy_block(span->stand_in, gpuc_offset_in_copy(test, span, around.offset), storage->block,
+                         around.offset, around.bytes))
+        return NULL;
+    return gpuc_main_view(span->stand_in, margin, bytes);
 }
 
-/* What lies between two arguments is taken from the first, so that no copy undoes another's writes. */
-void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span)
+/* The bytes between two arguments are taken only from the earlier one's copy, so that no copy undoes what the
+ * kernel wrote through another argument. */
+static void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *span)
 {
     const gpuc_region around = gpuc_surroundings(test, span);
     size_t start = around.offset, end = around.offset + around.bytes;
@@ -23568,8 +23655,19 @@ void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc_span *
         if (other && other->first < span->first) start = gpuc_span_region(span).offset;
         if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
     }
-    const gpuc_region part = gpuc_region_of(span->storage->block, start, end - start);
-    gpuc_copy_region(span->storage->block->context, part, gpuc_in_stand_in(test, span, part));
+    gpuc_copy_block(span->storage->block, start, span->stand_in, gpuc_offset_in_copy(test, span, start),
+                    end - start);
+}
+
+void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call)
+{
+    gpuc_device_queue *queue = test->queue;
+    for (size_t i = 0; i < call->count; i++) {
+        const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
+        /* Copies go to the context's first queue, so a launch in another must be waited for. */
+        if (span && span->stand_in && (queue == &queue->context->queue || gpuc_finish(queue)))
+            gpuc_copy_back(test, call, span);
+    }
 }
 
 /* ==== src/kernel/sources.c ==== */
@@ -23609,7 +23707,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
     if (code->language != GPUC_OPENCL_C && code->language != GPUC_CUDA_CPP && code->language != GPUC_PTX)
         return true;
 
-    /* A byte order mark is no longer first once the #line is there. */
+    /* Compilers accept a byte order mark only at the start, where the #line that names the source will go. */
     if (code->size >= 3 && memcmp(code->code, "\xEF\xBB\xBF", 3) == 0) {
         code->code += 3;
         code->size -= 3;
@@ -23623,11 +23721,7 @@ bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *
 
 void gpuc_tell_notes(gpuc_running *test, gpuc_program *program)
 {
-    if (!program->notes.size) return;
-    gpuc_text note = GPUC_ZEROED;
-    gpuc_text_printf(&note, "%s: %s", program->code.name, program->notes.data);
-    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
-    gpuc_text_free(&note);
+    if (program->notes.size) gpuc_note(test, "%s: %s", program->code.name, program->notes.data);
     gpuc_text_free(&program->notes);
 }
 
@@ -23647,9 +23741,8 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
 {
     gpuc_program *program = gpuc_try_source(test, source, options);
     if (!program || program->status == GPUC_OK) return program;
-    gpuc_text log = GPUC_ZEROED;
-    gpuc_text_printf(&log, "%s does not build%s%s\n", source->name, *program->options ? " with " : "",
-                     program->options);
+    gpuc_text log = gpuc_new_text("%s does not build%s%s\n", source->name, *program->options ? " with " : "",
+                                  program->options);
     gpuc_put_build_log(&log, source, program);
     /* A baseline may excuse a compiler's fault, but not a missing header. */
     if (!may_lack_header &&
@@ -23668,6 +23761,7 @@ const gpuc_source *gpuc_impl_source(const char *file, int line, const char *name
     gpuc_running *test = gpuc_enter(file, line);
     gpuc_source *source = NULL;
     if (test) {
+        /* One allocation holds the struct, the code and the name. */
         source = (gpuc_source *)gpuc_own_memory(test, sizeof *source + size + 1 + strlen(name) + 1);
         char *copy = (char *)(source + 1);
         if (code) memcpy(copy, code, size);
@@ -33693,11 +33787,10 @@ void gpuc_await_test_threads(void)
 gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                 gpuc_session **session, gpuc_text *why)
 {
-    gpuc_status refusal = GPUC_OK;
-    const gpuc_session_desc desc = {
-        driver->backend, driver->handle,      device,         id,      driver->trace,
-        driver->offload, driver->most_inputs, driver->origin, &refusal};
-    *session = gpuc_session_open(&desc, why);
+    const gpuc_driver opened = {
+        driver->backend, driver->handle, driver->device_count, driver->origin, {NULL, 0, 0}};
+    const gpuc_session_options options = {driver->trace, driver->offload, driver->most_inputs};
+    const gpuc_status refusal = gpuc_open_session(&opened, device, id, options, session, why);
     if (*session && (*session)->info.kind == GPUC_DEVICE_GPU) gpuc_has_opened_gpu = true;
     gpuc_os_ignore_threads();
     return refusal;
@@ -35856,11 +35949,10 @@ void gpuc_cut_to_folder(gpuc_text *path)
     gpuc_text_truncate(path, GPUC_MAX((size_t)(gpuc_path_name(path->data) - path->data) - 1, 1));
 }
 
-/* Of a file and its headers. Of anything else, such as a folder, of its path. */
+/* Digests a file with the headers that it includes. For anything else, such as a folder, digests the path. */
 static gpuc_digest gpuc_digest_candidate(const char *path)
 {
-    gpuc_text contents = GPUC_ZEROED, folder = GPUC_ZEROED;
-    gpuc_text_put(&folder, path);
+    gpuc_text contents = GPUC_ZEROED, folder = gpuc_new_text("%s", path);
     gpuc_cut_to_folder(&folder);
     if (!gpuc_os_read_file(path, SIZE_MAX, &contents)) gpuc_text_put(&contents, path);
     gpuc_program_desc desc = {GPUC_OPENCL_C, gpuc_text_string(&contents), contents.size, "", folder.data};
@@ -35873,9 +35965,10 @@ static gpuc_digest gpuc_digest_candidate(const char *path)
 }
 
 typedef struct {
-    gpuc_text path;         /* the place being tried */
-    gpuc_text tried;        /* all of them */
-    gpuc_text first, rival; /* the first that exists, and one that differs from it */
+    gpuc_text path;  /* the place being tried */
+    gpuc_text tried; /* a list of the places, for the message */
+    gpuc_text first; /* the first that exists */
+    gpuc_text rival; /* another that exists with other contents, which makes the name ambiguous */
 } gpuc_search;
 
 static bool gpuc_is_at(gpuc_search *search, const char *base, size_t base_size, const char *rest)
@@ -35901,15 +35994,15 @@ static void gpuc_try_path(gpuc_search *search, const char *base, size_t base_siz
 }
 
 /* A relative __FILE__ starts where the compiler ran: in the program's folder, in one above it, or in the
- * working folder. If `witness` is given, only a folder from which it exists is tried. */
-static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *witness)
+ * working folder. If `c_file` is given, only the folders from which that exists are tried. */
+static void gpuc_try_folders(gpuc_search *search, const char *program, const char *path, const char *c_file)
 {
     const size_t own_folder = (size_t)(gpuc_path_name(program) - program);
     for (size_t end = own_folder + 1; end-- > 0;) {
         if (end > 0 && program[end - 1] != program[own_folder - 1]) continue;
-        if (witness && !gpuc_is_at(search, program, end, witness)) continue;
+        if (c_file && !gpuc_is_at(search, program, end, c_file)) continue;
         gpuc_try_path(search, program, end, path);
-        /* What lies outside the program's own checkout, such as the one around a worktree, is no rival. */
+        /* Stop at the top of the program's checkout. An outer one, as around a worktree, has other copies. */
         if (search->first.size && gpuc_is_at(search, program, end, ".git")) return;
     }
 }
@@ -35931,7 +36024,7 @@ bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
         gpuc_try_folders(&search, program, beside.data, declared_in);
         gpuc_text_truncate(&search.tried, 0);
     }
-    /* The file was generated, or the program was installed without its C file. */
+    /* If the file is not beside the C file, one of them was generated, or the program has been moved. */
     const bool is_elsewhere = !search.first.size;
     if (is_elsewhere && !gpuc_path_is_absolute(beside.data))
         gpuc_try_folders(&search, program, beside.data, NULL);

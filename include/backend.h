@@ -1,4 +1,6 @@
-/* The contract between gpucheck and a vendor API. Built-in backends and plug-ins fill the same table.
+/* The contract between gpucheck and a vendor API. Built-in backends and plug-ins fill the same table,
+ * gpuc_backend. Tests use a few of its types too: capabilities, device and kernel info, image formats,
+ * samplers, languages and cache preferences.
  *
  * For every slot:
  * - It runs in a worker process, except list_drivers. Calls come one at a time, from any thread, and the
@@ -10,24 +12,19 @@
 #ifndef GPUC_INCLUDE_BACKEND_H
 #define GPUC_INCLUDE_BACKEND_H
 
-#include "include/compiler.h"
+#include "include/log.h"
 
-/* Goes up with every change to the layout or meaning of anything in this part. A plug-in that was built for
- * version 1 still loads. */
+/* The version of this contract, which goes up with every change to its layout or meaning. A plug-in that was
+ * built for version 1 still loads. */
 #define GPUC_BACKEND_VERSION 2
 
+/* What a slot returns. */
 typedef enum {
     GPUC_OK,
     GPUC_ABSENT,   /* no such library, hardware, compiler or feature: a skip. Say what to install */
     GPUC_REJECTED, /* the request is at fault and the device is sound: the test fails */
     GPUC_BROKEN    /* the driver failed or its state is unknown: the test fails and the worker is replaced */
 } gpuc_status;
-
-/* Takes a slot's explanation, in as many pieces as it likes. */
-typedef struct gpuc_log gpuc_log;
-struct gpuc_log {
-    void (*print)(gpuc_log *log, const char *format, ...) GPUC_PRINTF(2, 3);
-};
 
 /* Devices */
 
@@ -47,9 +44,11 @@ typedef enum {
     GPUC_CACHE_PREFERENCE = 1 << 11
 } gpuc_capability;
 
+/* What sort of processor a device is. */
 typedef enum { GPUC_DEVICE_OTHER, GPUC_DEVICE_CPU, GPUC_DEVICE_GPU } gpuc_device_kind;
 
-/* Arrives zeroed, with empty strings. Version numbers are times ten: 12 is 1.2. */
+/* A device's names and limits. The backend gets it zeroed, with empty strings. Version numbers are times ten:
+ * 12 is 1.2. */
 typedef struct {
     const char *id;      /* "cuda:0"; gpucheck sets it */
     const char *backend; /* "cuda"; gpucheck sets it */
@@ -75,6 +74,7 @@ typedef struct {
     const char *opencl_c_features;   /* "__opencl_c_int64" and the like; empty before OpenCL 3.0 */
 } gpuc_device_info;
 
+/* Which driver to open, and how. */
 typedef struct {
     const char *driver;  /* a name from list_drivers; NULL for all that the vendor's loader finds */
     const char *library; /* the user's own library file, to load in place of the usual one; or NULL */
@@ -83,21 +83,24 @@ typedef struct {
 
 /* Memory */
 
+/* Who can reach an allocation. */
 typedef enum {
     GPUC_MEMORY_DEVICE,
     GPUC_MEMORY_SHARED, /* needs GPUC_SHARED_MEMORY; the host may touch it while the queues are idle */
     GPUC_MEMORY_STAGING /* host memory that transfers are fastest with; GPUC_ABSENT if malloc's is as good */
 } gpuc_memory_kind;
 
+/* A part of an allocation. */
 typedef struct {
     void *memory;
     size_t offset;
     size_t bytes; /* never 0 */
 } gpuc_region;
 
+/* Which way a copy of an image or a variable goes. */
 typedef enum { GPUC_FROM_REGION, GPUC_TO_REGION } gpuc_direction;
 
-/* These four have OpenCL's numbers. */
+/* The channels of an image's pixel. This enum and the next three have OpenCL's numbers. */
 typedef enum {
     GPUC_CHANNELS_R = 0x10B0,
     GPUC_CHANNELS_A,
@@ -114,6 +117,7 @@ typedef enum {
     GPUC_CHANNELS_RGBX
 } gpuc_channels;
 
+/* How each channel is stored. */
 typedef enum {
     GPUC_SNORM_INT8 = 0x10D0,
     GPUC_SNORM_INT16,
@@ -132,6 +136,7 @@ typedef enum {
     GPUC_FLOAT
 } gpuc_channel_type;
 
+/* What a sampler gives outside the image. */
 typedef enum {
     GPUC_ADDRESS_NONE = 0x1130,
     GPUC_ADDRESS_CLAMP_TO_EDGE,
@@ -140,14 +145,17 @@ typedef enum {
     GPUC_ADDRESS_MIRRORED_REPEAT
 } gpuc_addressing;
 
+/* What a sampler gives between pixels. */
 typedef enum { GPUC_FILTER_NEAREST = 0x1140, GPUC_FILTER_LINEAR } gpuc_filtering;
 
+/* A 2-D image. Its size is in pixels. */
 typedef struct {
     gpuc_channels channels;
     gpuc_channel_type channel_type;
     size_t width, height;
 } gpuc_image_desc;
 
+/* A sampler. With `normalized`, coordinates run from 0 to 1. */
 typedef struct {
     bool normalized;
     gpuc_addressing addressing;
@@ -156,6 +164,7 @@ typedef struct {
 
 /* Programs */
 
+/* What a source is written in. */
 typedef enum {
     GPUC_OPENCL_C,
     GPUC_CUDA_CPP,
@@ -166,6 +175,7 @@ typedef enum {
     GPUC_OPENCL_BINARY /* one driver's own, as CL_PROGRAM_BINARIES gives it */
 } gpuc_language;
 
+/* What to build. */
 typedef struct {
     gpuc_language language;
     const char *code; /* a NUL follows it. OpenCL C and CUDA C++ open with a #line that names the source */
@@ -174,6 +184,7 @@ typedef struct {
     const char *folder;  /* absolute, where #include "..." looks first; it may hold spaces; or NULL */
 } gpuc_program_desc;
 
+/* What a kernel's parameter takes. */
 typedef enum {
     GPUC_PARAMETER_UNKNOWN, /* anything of the right size fits */
     GPUC_PARAMETER_BUFFER,
@@ -185,7 +196,7 @@ typedef enum {
     GPUC_PARAMETER_SAMPLER
 } gpuc_parameter_kind;
 
-/* Through typedefs, as far as the backend can tell. */
+/* A kernel's parameter, seen through typedefs as far as the backend can. */
 typedef struct {
     gpuc_parameter_kind kind;
     size_t size;      /* of a value; 0 if unknown */
@@ -193,7 +204,7 @@ typedef struct {
     const char *type; /* as the source spells it, or NULL */
 } gpuc_parameter;
 
-/* Arrives zeroed. */
+/* A kernel's parameters and limits. The backend gets it zeroed. */
 typedef struct {
     size_t parameter_count;
     const gpuc_parameter *parameters; /* NULL if not even the count is known */
@@ -206,10 +217,12 @@ typedef struct {
     uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
 } gpuc_kernel_info;
 
+/* How to divide on-chip memory between local memory and the L1 cache. */
 typedef enum { GPUC_PREFER_NONE, GPUC_PREFER_LOCAL, GPUC_PREFER_L1, GPUC_PREFER_EQUAL } gpuc_cache_preference;
 
 /* Launches */
 
+/* How an argument reaches the kernel. */
 typedef enum {
     GPUC_PASS_VALUE,  /* `size` bytes at `value` */
     GPUC_PASS_MEMORY, /* `handle` is a view, a whole allocation or the user's native buffer; NULL for null */
@@ -220,6 +233,7 @@ typedef enum {
     GPUC_PASS_SAMPLER
 } gpuc_passing;
 
+/* One argument, as the backend gets it. */
 typedef struct {
     gpuc_passing passing;
     void *handle;
@@ -227,7 +241,7 @@ typedef struct {
     size_t size;
 } gpuc_launch_argument;
 
-/* Unused dimensions have a size and group of 1 and an offset of 0. */
+/* What to launch. Unused dimensions have a size and group of 1 and an offset of 0. */
 typedef struct {
     uint32_t dimensions;
     uint64_t size[3];  /* work-items, each at least 1; exactly this many must run */
@@ -237,6 +251,7 @@ typedef struct {
     size_t argument_count;
 } gpuc_launch_desc;
 
+/* What a handle that is given to `release` or `native` stands for. */
 typedef enum {
     GPUC_HANDLE_DEVICE, /* for `native` only, and the handle is a context */
     GPUC_HANDLE_CONTEXT,
@@ -251,8 +266,9 @@ typedef enum {
     GPUC_HANDLE_KERNEL
 } gpuc_handle_kind;
 
-struct gpuc_cache_scope;
+struct gpuc_cache_scope; /* private */
 
+/* The table that a backend fills. */
 typedef struct {
     uint32_t version;    /* GPUC_BACKEND_VERSION; first in every version */
     const char *name;    /* lower case; device ids are "name:0" and up */
@@ -265,7 +281,7 @@ typedef struct {
      * library or no hardware behind it, however the vendor spells that. If a named driver opens, users are
      * shown its log, which names the devices that it left out. */
     gpuc_status (*open)(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log);
-    /* Quick: it makes no context and compiles nothing. */
+    /* Fills in `info`. It must be quick, so it makes no context and compiles nothing. */
     gpuc_status (*describe)(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log);
     /* Adds what is slow to find out, once, when a test first asks. NULL if describe gives everything. */
     gpuc_status (*describe_features)(void *context, gpuc_device_info *info, gpuc_log *log);
@@ -274,9 +290,9 @@ typedef struct {
      * GPUC_REJECTED if the device has no room for another just now, as in exclusive-process mode: the worker
      * then waits its turn. */
     gpuc_status (*create_context)(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log);
-    /* Makes it current on the calling thread. NULL if the API has no current context. */
+    /* Makes the context current on the calling thread. NULL if the API has no current context. */
     gpuc_status (*activate)(void *context, gpuc_log *log);
-    /* Runs its commands in order. */
+    /* Makes a queue that runs its commands in order. */
     gpuc_status (*create_queue)(void *context, void **queue, gpuc_log *log);
     /* Blocks until all that was queued is done, and reports any of it that failed. */
     gpuc_status (*finish)(void *queue, gpuc_log *log);
@@ -293,7 +309,7 @@ typedef struct {
     gpuc_status (*write)(void *queue, gpuc_region to, const void *host, gpuc_log *log);
     gpuc_status (*read)(void *queue, gpuc_region from, void *host, gpuc_log *log);
     gpuc_status (*copy)(void *queue, gpuc_region to, gpuc_region from, gpuc_log *log);
-    /* Repeats four bytes; offset and size are multiples of four. NULL or GPUC_ABSENT: gpucheck writes. */
+    /* Repeats four bytes; offset and size are multiples of four. If NULL or GPUC_ABSENT, `write` is used. */
     gpuc_status (*fill)(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log);
 
     /* NULL without GPUC_IMAGES. GPUC_ABSENT for a format that the device lacks. */
@@ -311,18 +327,17 @@ typedef struct {
      * initial values, in this queue's order. Its kernels stay valid. Near free for a program with no
      * variables. It is needed even without GPUC_DEVICE_GLOBALS, as a source may declare them anyway. */
     gpuc_status (*reset_program)(void *queue, void *program, gpuc_log *log);
-    /* `name` is as in the source, "ns::sum<float>" too. GPUC_REJECTED if there is none; list those there are.
-     */
+    /* `name` is as in the source, "ns::sum<float>" too. If there is none, GPUC_REJECTED and a list. */
     gpuc_status (*create_kernel)(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
                                  gpuc_log *log);
     /* Queues a copy of a whole program-scope variable, which all of the program's kernels share.
      * GPUC_REJECTED if there is none, or if its size is not the region's. NULL without GPUC_DEVICE_GLOBALS.
-     */
+     * On success, what it logs becomes a note of the test. */
     gpuc_status (*copy_global)(void *queue, void *program, const char *name, gpuc_direction direction,
                                gpuc_region region, gpuc_log *log);
     /* NULL without GPUC_CACHE_PREFERENCE. */
     gpuc_status (*set_cache_preference)(void *kernel, gpuc_cache_preference preference, gpuc_log *log);
-    /* Queues it. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
+    /* Queues a launch. GPUC_REJECTED for a range or an argument that this kernel cannot take. */
     gpuc_status (*launch)(void *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log);
 
     /* Called with the queues idle, and on what a handle contains before the handle itself: kernels go before
@@ -334,8 +349,7 @@ typedef struct {
     void *(*native)(gpuc_handle_kind kind, void *handle);
     /* A vendor function by its exported or extension name, or NULL. */
     gpuc_function (*symbol)(void *context, const char *name);
-    /* "CL_INVALID_VALUE" for -30, or NULL; it need last only until the next call. Success is 0 in every API.
-     */
+    /* "CL_INVALID_VALUE" for -30, or NULL. It need last only until the next call. Success is always 0. */
     const char *(*error_name)(void *context, int64_t code);
 
     /* Starts timing what is queued from here on; with `native`, the test may queue it through the vendor's

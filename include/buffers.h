@@ -1,11 +1,87 @@
-/* Buffers: making, filling, reading and verifying them. */
+/* Makes, fills, reads and checks buffers. */
 #ifndef GPUC_INCLUDE_BUFFERS_H
 #define GPUC_INCLUDE_BUFFERS_H
 
 #include "include/kernels.h"
 #include "include/slips.h"
 
+/* Typed elements in device memory, or a slice of them. The running test owns it. */
 typedef struct gpuc_buffer gpuc_buffer;
+
+/* Makes a buffer. Its elements are poisoned, so a check notices one that was never written, and it lies
+ * between two guards, which show a write out of bounds. */
+#define GPUC_BUFFER(type, count) \
+    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_GUARDED)
+/* The same, filled from an array. */
+#define GPUC_BUFFER_FROM(type, pointer, count)                                                       \
+    gpuc_impl_buffer_from(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
+                          GPUC_IMPL_COUNT_IN(pointer, count))
+/* Makes a buffer with no guards. On OpenCL it is then no sub-buffer, so the test can divide it. */
+#define GPUC_BUFFER_PLAIN(type, count) \
+    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_NO_GUARDS)
+/* Makes a buffer that the host can use too, at the address that gpuc_native_buffer gives, after gpuc_sync. */
+#define GPUC_BUFFER_SHARED(type, count) \
+    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_HOST_VISIBLE)
+/* Makes a row-major matrix whose rows start `pitch` elements apart. The padding is guard, with no index. */
+#define GPUC_MATRIX(type, rows, columns, pitch)                                                      \
+    gpuc_impl_matrix(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rows), GPUC_IMPL_WHOLE(columns), \
+                     GPUC_IMPL_WHOLE(pitch), GPUC_IMPL_GUARDED)
+/* Gives a program-scope variable of the source `id` as a buffer. Each test starts with its initial value. */
+#define GPUC_GLOBAL(id, name, type, count) \
+    gpuc_impl_global(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count))
+/* Makes a 2-D image, which is filled and checked as a buffer of its stored channels. */
+#define GPUC_IMAGE(type, channels, channel_type, width, height)                                    \
+    gpuc_impl_image(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_IMPL_WHOLE(width), \
+                    GPUC_IMPL_WHOLE(height))
+/* Gives a part of a buffer as a buffer. It is the same memory, not a copy. */
+#define gpuc_slice(buffer, first, count) \
+    gpuc_impl_slice(GPUC_HERE, buffer, GPUC_IMPL_WHOLE(first), GPUC_IMPL_WHOLE(count))
+
+/* Gives the number of elements. */
+GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
+/* Sets what reports call the buffer, in place of the text that the test passed it by. The name is copied. */
+GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+/* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
+#define gpuc_poison(buffer) gpuc_impl_poison(GPUC_HERE, buffer, #buffer)
+/* Checks a buffer's guards and gives its memory back. Using it or its slices then fails the test. */
+#define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
+
+/* GPUC_FILL(buffer, i, expression) sets each element to the expression, in which `i` is its int64_t index. */
+#define GPUC_FILL(buffer, i, ...) \
+    GPUC_IMPL_STREAM(gpuc_impl_fill_stream(GPUC_HERE, buffer, #buffer), i, GPUC_IMPL_ONE(__VA_ARGS__))
+/* Sets the elements from an array, converting as C does. */
+#define GPUC_FILL_ARRAY(buffer, pointer, count)                                                  \
+    gpuc_impl_fill_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
+                         GPUC_IMPL_COUNT_IN(pointer, count))
+/* Fills with uniform values from `low` to `high` inclusive. They depend only on --seed, the test's name and
+ * the order of its fills. */
+#define GPUC_FILL_RANDOM(buffer, low, high) \
+    gpuc_impl_fill_random(GPUC_HERE, buffer, #buffer, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high))
+/* Gives a copy of the elements, owned by the test and never NULL. An unwritten element fails the test. */
+#define GPUC_READ(type, buffer) \
+    GPUC_IMPL_CAST(type const *, gpuc_impl_read(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT(type)))
+
+/* The four checks take a gpuc_tolerance as an optional last argument.
+ * GPUC_EXPECT_EACH(buffer, i, expression) compares each element with the expression. */
+#define GPUC_EXPECT_EACH(buffer, i, ...)                                               \
+    GPUC_IMPL_STREAM(gpuc_impl_expect_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
+                                             GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
+                     i, GPUC_IMPL_FIRST(__VA_ARGS__, 0))
+/* GPUC_EXPECT_ARRAY(buffer, pointer, count) compares the elements with an array. */
+#define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                              \
+    gpuc_impl_expect_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, #pointer, \
+                           GPUC_IMPL_COUNT_IN(pointer, GPUC_IMPL_FIRST(__VA_ARGS__, 0)),                     \
+                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+/* GPUC_EXPECT_BUFFER(got, want) compares two buffers. */
+#define GPUC_EXPECT_BUFFER(got, ...)                                                             \
+    gpuc_impl_expect_buffer(GPUC_HERE, got, #got, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                            GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+/* GPUC_EXPECT_AGREE(buffer) compares it with the same buffer on the other devices, at the end. */
+#define GPUC_EXPECT_AGREE(...)                                                       \
+    gpuc_impl_expect_agree(GPUC_HERE, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
+                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 typedef enum {
     GPUC_IMPL_GUARDED = 0,
@@ -28,13 +104,9 @@ GPUC_API gpuc_buffer *gpuc_impl_image(const char *file, int line, gpuc_element e
                                       gpuc_channels channels, gpuc_channel_type channel_type, int64_t width,
                                       int64_t height);
 
-GPUC_API int64_t gpuc_count(gpuc_buffer *buffer);
-/* What reports call it, in place of the text that the test passed it by. The name is copied. */
-GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
+/* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text);
 GPUC_API void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, const char *text);
-
-/* `text` is the buffer as the test spelled it. */
 GPUC_API void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element from, const void *values, int64_t count);
 GPUC_API void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -83,92 +155,35 @@ template <class Expression> void gpuc_impl_stream_all(gpuc_impl_stream stream, E
 }
 /* clang-format off */
 #define GPUC_IMPL_STREAM(stream, i, expression)                                                 \
-    do {                                                                                   \
+    do {                                                                                        \
         GPUC_IMPL_ALLOW_CONVERSIONS                                                             \
         gpuc_impl_stream_all(stream, [&]([[maybe_unused]] int64_t i) { return (expression); }); \
         GPUC_IMPL_END_ALLOWANCE                                                                 \
     } while (0)
 #else
-/* Tests are built at -O0, where `register` still keeps the loop out of memory. */
-#define GPUC_IMPL_STREAM(stream, i, expression)                                  \
-    do {                                                                    \
-        GPUC_IMPL_ALLOW_CONVERSIONS                                              \
-        gpuc_impl_stream gpuc_piece = stream;                                    \
-        register int64_t i = 0;                                             \
-        typedef GPUC_IMPL_TYPEOF(expression) gpuc_given;                         \
-        typedef GPUC_IMPL_PLAIN_TYPE(gpuc_given) gpuc_value;                     \
-        while (gpuc_impl_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) {   \
-            register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values; \
-            register const int64_t gpuc_end = gpuc_piece.end;               \
-            for (i = gpuc_piece.first; i < gpuc_end; i++)                   \
-                *gpuc_to++ = (expression);                                  \
-            if (i != gpuc_end || gpuc_to - (gpuc_value *)gpuc_piece.values  \
-                                     != gpuc_end - gpuc_piece.first)        \
-                break;                                                      \
-        }                                                                   \
-        GPUC_IMPL_END_ALLOWANCE                                                  \
+/* Tests are often built at -O0, where `register` still keeps the loop's variables out of memory. The last
+ * `if` notices an expression that has changed `i`, and leaves the stream unfinished. */
+#define GPUC_IMPL_STREAM(stream, i, expression)                                \
+    do {                                                                       \
+        GPUC_IMPL_ALLOW_CONVERSIONS                                            \
+        gpuc_impl_stream gpuc_piece = stream;                                  \
+        register int64_t i = 0;                                                \
+        typedef GPUC_IMPL_TYPEOF(expression) gpuc_given;                       \
+        typedef GPUC_IMPL_PLAIN_TYPE(gpuc_given) gpuc_value;                   \
+        while (gpuc_impl_stream_next(&gpuc_piece, GPUC_ELEMENT(gpuc_value))) { \
+            register gpuc_value *gpuc_to = (gpuc_value *)gpuc_piece.values;    \
+            register const int64_t gpuc_end = gpuc_piece.end;                  \
+            for (i = gpuc_piece.first; i < gpuc_end; i++)                      \
+                *gpuc_to++ = (expression);                                     \
+            if (i != gpuc_end || gpuc_to - (gpuc_value *)gpuc_piece.values     \
+                                     != gpuc_end - gpuc_piece.first)           \
+                break;                                                         \
+        }                                                                      \
+        GPUC_IMPL_END_ALLOWANCE                                                \
     } while (0)
 /* clang-format on */
 #endif
 
 #define GPUC_IMPL_TOLERANCE_AFTER(...) GPUC_IMPL_OPTIONAL(gpuc_equal(), __VA_ARGS__)
-
-#define GPUC_BUFFER(type, count) \
-    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_GUARDED)
-/* No guards, so on OpenCL it is no sub-buffer and can be divided. */
-#define GPUC_BUFFER_PLAIN(type, count) \
-    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_NO_GUARDS)
-/* gpuc_native_buffer gives an address that the host can use too, after gpuc_sync. */
-#define GPUC_BUFFER_SHARED(type, count) \
-    gpuc_impl_buffer(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count), GPUC_IMPL_HOST_VISIBLE)
-#define GPUC_BUFFER_FROM(type, pointer, count)                                                       \
-    gpuc_impl_buffer_from(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
-                          GPUC_IMPL_COUNT_IN(pointer, count))
-/* Row-major, with rows `pitch` elements apart. The padding is guard, and indices leave it out. */
-#define GPUC_MATRIX(type, rows, columns, pitch)                                                      \
-    gpuc_impl_matrix(GPUC_HERE, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(rows), GPUC_IMPL_WHOLE(columns), \
-                     GPUC_IMPL_WHOLE(pitch), GPUC_IMPL_GUARDED)
-/* A program-scope variable, by its name in the source. */
-#define GPUC_GLOBAL(id, name, type, count) \
-    gpuc_impl_global(GPUC_HERE, gpuc_source_of_##id, name, GPUC_ELEMENT(type), GPUC_IMPL_WHOLE(count))
-/* A 2-D image, filled and checked as a buffer of its stored channels. */
-#define GPUC_IMAGE(type, channels, channel_type, width, height)                                    \
-    gpuc_impl_image(GPUC_HERE, GPUC_ELEMENT(type), channels, channel_type, GPUC_IMPL_WHOLE(width), \
-                    GPUC_IMPL_WHOLE(height))
-/* The same memory, not a copy. */
-#define gpuc_slice(buffer, first, count) \
-    gpuc_impl_slice(GPUC_HERE, buffer, GPUC_IMPL_WHOLE(first), GPUC_IMPL_WHOLE(count))
-/* Makes a buffer or a slice unwritten again, so that an earlier result cannot pass for the next. */
-#define gpuc_poison(buffer) gpuc_impl_poison(GPUC_HERE, buffer, #buffer)
-/* Checks its guards and gives its memory back. A later use of it, or of a slice of it, fails the test. */
-#define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
-
-#define GPUC_FILL(buffer, i, ...) \
-    GPUC_IMPL_STREAM(gpuc_impl_fill_stream(GPUC_HERE, buffer, #buffer), i, GPUC_IMPL_ONE(__VA_ARGS__))
-#define GPUC_FILL_ARRAY(buffer, pointer, count)                                                  \
-    gpuc_impl_fill_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
-                         GPUC_IMPL_COUNT_IN(pointer, count))
-#define GPUC_FILL_RANDOM(buffer, low, high) \
-    gpuc_impl_fill_random(GPUC_HERE, buffer, #buffer, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high))
-/* A snapshot that the test owns. Never NULL. */
-#define GPUC_READ(type, buffer) \
-    GPUC_IMPL_CAST(type const *, gpuc_impl_read(GPUC_HERE, buffer, #buffer, GPUC_ELEMENT(type)))
-
-/* Each takes a tolerance as an optional last argument. */
-#define GPUC_EXPECT_EACH(buffer, i, ...)                                               \
-    GPUC_IMPL_STREAM(gpuc_impl_expect_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
-                                             GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
-                     i, GPUC_IMPL_FIRST(__VA_ARGS__, 0))
-#define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                              \
-    gpuc_impl_expect_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, #pointer, \
-                           GPUC_IMPL_COUNT_IN(pointer, GPUC_IMPL_FIRST(__VA_ARGS__, 0)),                     \
-                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
-#define GPUC_EXPECT_BUFFER(got, ...)                                                             \
-    gpuc_impl_expect_buffer(GPUC_HERE, got, #got, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
-                            GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
-/* Compares it with the same buffer on the other devices, once the test has ended on them all. */
-#define GPUC_EXPECT_AGREE(...)                                                       \
-    gpuc_impl_expect_agree(GPUC_HERE, GPUC_IMPL_FIRST(__VA_ARGS__, 0), #__VA_ARGS__, \
-                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__))
 
 #endif

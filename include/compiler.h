@@ -6,39 +6,59 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(_MSC_VER) && !defined(__clang__)
-#define GPUC_MSVC
-/* The old one passes on __VA_ARGS__ as one argument, which would drop a tolerance without a word. */
-#if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
-#error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
-#endif
-#endif
+/* Any function; cast it to its real type before the call. */
+typedef void (*gpuc_function)(void);
 
+/* The number of elements in an array. */
+#define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Declares a function with C linkage. */
 #ifdef __cplusplus
 #define GPUC_API extern "C"
-#define GPUC_IMPL_CAST(type, value) static_cast<type>(value)
-#define GPUC_IMPL_NULL nullptr
 #else
 #define GPUC_API extern
-#define GPUC_IMPL_CAST(type, value) ((type)(value))
-#define GPUC_IMPL_NULL NULL
 #endif
 
-#ifdef GPUC_MSVC
-#define GPUC_PRINTF(format_at, first_at)
-#define GPUC_IMPL_MAYBE_UNUSED
-#define GPUC_IMPL_EXTENSION
+/* Makes a plug-in's entry visible outside its shared library. */
+#ifdef _WIN32
+#define GPUC_EXPORT __declspec(dllexport)
 #else
-#if defined(__MINGW32__) && !defined(__clang__)
+#define GPUC_EXPORT __attribute__((__visibility__("default")))
+#endif
+
+/* Has the compiler check a function's arguments as it does printf's. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#define GPUC_PRINTF(format_at, first_at)
+#elif defined(__MINGW32__) && !defined(__clang__)
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__gnu_printf__, format_at, first_at)))
 #else
 #define GPUC_PRINTF(format_at, first_at) __attribute__((__format__(__printf__, format_at, first_at)))
 #endif
+
+/* ---- What the other macros are made of. Tests need none of these names. ---- */
+
+#if defined(_MSC_VER) && !defined(__clang__)
+/* MSVC's old preprocessor passes on __VA_ARGS__ as one argument, which would silently drop a tolerance. */
+#if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
+#error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
+#endif
+#define GPUC_MSVC
+#define GPUC_IMPL_MAYBE_UNUSED
+#define GPUC_IMPL_EXTENSION
+#else
 #define GPUC_IMPL_MAYBE_UNUSED __attribute__((__unused__))
 #define GPUC_IMPL_EXTENSION __extension__
 #endif
 
-/* For a test's expression in `i`: that an index is too wide to become a double exactly is not its fault. */
+#ifdef __cplusplus
+#define GPUC_IMPL_CAST(type, value) static_cast<type>(value)
+#define GPUC_IMPL_NULL nullptr
+#else
+#define GPUC_IMPL_CAST(type, value) ((type)(value))
+#define GPUC_IMPL_NULL NULL
+#endif
+
+/* These enclose a test's expression in `i`, so that using the 64-bit index as a real gives no warning. */
 #ifdef __GNUC__
 #define GPUC_IMPL_ALLOW_CONVERSIONS \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"")
@@ -56,12 +76,6 @@
 #else
 #define GPUC_IMPL_OBJECT_SIZE(pointer) __builtin_object_size(pointer, 0)
 #define GPUC_IMPL_IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
-#endif
-
-#ifdef _WIN32
-#define GPUC_EXPORT __declspec(dllexport)
-#else
-#define GPUC_EXPORT __attribute__((__visibility__("default")))
 #endif
 
 /* GPUC_IMPL_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one
@@ -88,7 +102,7 @@
 #elif defined(GPUC_MSVC)
 #define GPUC_IMPL_AT_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCU", function)
 #elif defined(__MINGW32__) && !defined(__clang__)
-/* Its constructors run last first. */
+/* MinGW runs constructors in reverse, which would reverse the order of the tests. */
 #define GPUC_IMPL_AT_START(function)                                                                    \
     static void function(void);                                                                         \
     __attribute__((__section__(".CRT$XCU"), __used__, __no_reorder__)) static void (*function##_entry)( \
@@ -97,10 +111,5 @@
 #else
 #define GPUC_IMPL_AT_START(function) __attribute__((__constructor__)) static void function(void)
 #endif
-
-#define GPUC_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
-
-/* Any function; cast it to its real type before the call. */
-typedef void (*gpuc_function)(void);
 
 #endif

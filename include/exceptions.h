@@ -1,5 +1,5 @@
 /* Turns an exception that leaves a test's code into a failure, so that teardowns still run. The
- * implementation may be compiled as C, so each C++ file that adds tests lends it the function that catches.
+ * implementation may be compiled as C, so each C++ file that adds tests passes it a function that catches.
  * Tests need none of these names. */
 #ifndef GPUC_INCLUDE_EXCEPTIONS_H
 #define GPUC_INCLUDE_EXCEPTIONS_H

@@ -5,17 +5,19 @@
 #include "include/tests.h"
 
 /* Adds the tests of a file, or of every test file below a folder. Call it before gpuc_main, or in a
- * GPUC_ADD_TESTS block. A relative path starts at the folder of `file`. */
-GPUC_API void gpuc_impl_add_files(const char *file, const char *path);
-
+ * GPUC_ADD_TESTS block. A relative path starts at the folder of the C file that names it. */
 #define gpuc_add_files(path) gpuc_impl_add_files(__FILE__, path)
 
-/* The same, outside any function: GPUC_TEST_FILES(kernels, "kernels/"); */
+/* Does the same outside any function: GPUC_TEST_FILES(kernels, "kernels/"); */
 #define GPUC_TEST_FILES(id, path)          \
     GPUC_IMPL_AT_START(gpuc_files_of_##id) \
     {                                      \
         gpuc_add_files(path);              \
     }                                      \
     struct gpuc_files_end_of_##id
+
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
+
+GPUC_API void gpuc_impl_add_files(const char *file, const char *path);
 
 #endif

@@ -1,25 +1,27 @@
-/* One test over the product of lists of values. */
+/* Runs one test for each combination of several lists of values. */
 #ifndef GPUC_INCLUDE_GRIDS_H
 #define GPUC_INCLUDE_GRIDS_H
 
 #include "include/tests.h"
 
-/* Adds a case of `test` for each combination, as gpuc_add_test does. The axes are copied. */
+/* Defines such a test. Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or
+ * "rows columns = 1 7, 33 65". A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
+#define GPUC_TEST_GRID(suite, name, ...) \
+    GPUC_IMPL_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
+/* Adds a grid at run time, as gpuc_add_test adds a test. The axes are copied. */
 GPUC_API void gpuc_add_grid(const gpuc_test *test, const char *const *axes, size_t count);
 
-/* The running case's value, as it was written. */
+/* These give the running case's value on an axis: as it was written, as an int, and as a double. */
 GPUC_API const char *gpuc_axis(const char *name);
 GPUC_API int gpuc_axis_int(const char *name);
 GPUC_API double gpuc_axis_real(const char *name);
-/* For char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double. */
+/* Gives the type that the value names: char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float
+ * or double. */
 GPUC_API gpuc_element gpuc_axis_type(const char *name);
-/* The text with each {name} replaced by its value: "-DT={type} {options}". The test owns it. */
+/* Gives the text with each {name} replaced by its value, as in "-DT={type} {options}". The test owns it. */
 GPUC_API const char *gpuc_with_axes(const char *text);
 
-/* Each further argument is an axis: "type = half, float", "n = 1..4, 1000" or "rows columns = 1 7, 33 65".
- * A case is named by its values: suite.name/type_half/n_3/rows_33/columns_65. */
-#define GPUC_TEST_GRID(suite, name, ...) \
-    GPUC_IMPL_DEFINE_GRID(gpuc_##suite##_test_##name, #suite, #name, __VA_ARGS__)
+/* ---- What the macros above are made of. Tests need none of these names. ---- */
 
 #define GPUC_IMPL_DEFINE_GRID(id, suite, name, ...)                                  \
     static void id(void);                                                            \

@@ -1,4 +1,4 @@
-/* Refuses arguments that C would take in silence, and that would make a check mean something else. Tests need
+/* Refuses arguments that C would silently accept, and that would change what a check means. Tests need
  * none of these names.
  *
  * GPUC_IMPL_ONE takes one expression. Commas in a template or a compound literal are fine, but a second
@@ -69,25 +69,26 @@ template <class Value> int64_t gpuc_impl_one_integer(Value value)
 #define GPUC_IMPL_INTEGER(...) gpuc_impl_one_integer(__VA_ARGS__)
 #define GPUC_IMPL_STRING(string) static_cast<const char *>(string)
 #else
-/* A choice of this fails to compile, with its name in the message. */
+/* If _Generic picks this type, the check fails to compile, and the message shows the name. */
 typedef struct {
     char unused;
-} gpuc_not_a_condition;
+} gpuc_impl_not_a_condition;
 
 /* clang-format off */
 #define GPUC_IMPL_ONE(...) _Generic(__VA_ARGS__, default: (__VA_ARGS__))
 /* __typeof__ refuses a bit-field, so an integer gives way to 0. */
-#define GPUC_TYPE_OR_INT(value) \
+#define GPUC_IMPL_TYPE_OR_INT(value) \
     __typeof__(_Generic(1 ? (value) : 0LL, long long: 0, unsigned long long: 0, default: (value)))
-/* An assignment cannot follow `a ? b :`, and there is no array of functions. */
-#define GPUC_IMPL_CONDITION(...) !!_Generic(((void)(0 ? (char)0 : __VA_ARGS__),                                       \
-    (void)(GPUC_TYPE_OR_INT((__VA_ARGS__)) (*)[1])0, (GPUC_TYPE_OR_INT((__VA_ARGS__)) *)0),                      \
-    char (*)[]: (gpuc_not_a_condition){0}, const char (*)[]: (gpuc_not_a_condition){0},                          \
-    default: _Generic(__VA_ARGS__, float: (gpuc_not_a_condition){0}, double: (gpuc_not_a_condition){0},          \
-                      long double: (gpuc_not_a_condition){0}, default: (__VA_ARGS__)))
+/* This refuses an assignment, which cannot follow `a ? b :`, and a function, of which there is no array. */
+#define GPUC_IMPL_CONDITION(...) !!_Generic(((void)(0 ? (char)0 : __VA_ARGS__),                            \
+    (void)(GPUC_IMPL_TYPE_OR_INT((__VA_ARGS__)) (*)[1])0, (GPUC_IMPL_TYPE_OR_INT((__VA_ARGS__)) *)0),      \
+    char (*)[]: (gpuc_impl_not_a_condition){0}, const char (*)[]: (gpuc_impl_not_a_condition){0},          \
+    default: _Generic(__VA_ARGS__, float: (gpuc_impl_not_a_condition){0},                                  \
+                      double: (gpuc_impl_not_a_condition){0}, long double: (gpuc_impl_not_a_condition){0}, \
+                      default: (__VA_ARGS__)))
 #define GPUC_IMPL_INTEGER(...) ((int64_t)(GPUC_IMPL_ONE(__VA_ARGS__) | 0))
-#define GPUC_IMPL_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string),           \
-    unsigned char *: (string), const unsigned char *: (string), signed char *: (string),                         \
+#define GPUC_IMPL_STRING(string) ((const char *)_Generic((string), char *: (string), const char *: (string), \
+    unsigned char *: (string), const unsigned char *: (string), signed char *: (string),                     \
     const signed char *: (string), void *: (string), const void *: (string)))
 /* clang-format on */
 #endif

@@ -4,6 +4,7 @@
 
 #include "include/compiler.h"
 
+/* The types that gpucheck can compare as numbers. */
 typedef enum {
     GPUC_TYPE_BYTES, /* a struct, or anything else that is not a number */
     GPUC_TYPE_I8,
@@ -23,15 +24,18 @@ typedef enum {
     GPUC_TYPE_LONG_DOUBLE /* for expected values only */
 } gpuc_type;
 
+/* The type of a buffer's elements, with their size in bytes. GPUC_ELEMENT(type) gives one. */
 typedef struct {
     gpuc_type type;
     size_t size;
 } gpuc_element;
 
+/* IEEE 754's 16-bit real. */
 typedef struct {
     uint16_t bits;
 } gpuc_half;
 
+/* bfloat16: the upper half of a float. */
 typedef struct {
     uint16_t bits;
 } gpuc_bf16;
@@ -45,22 +49,18 @@ typedef struct {
     uint8_t bits;
 } gpuc_e5m2;
 
-/* Rounded once, to nearest even. */
+/* These round once, to nearest even. */
 GPUC_API gpuc_half gpuc_to_half(double value);
 GPUC_API gpuc_bf16 gpuc_to_bf16(double value);
 GPUC_API gpuc_e4m3 gpuc_to_e4m3(double value);
 GPUC_API gpuc_e5m2 gpuc_to_e5m2(double value);
+/* These are exact. */
 GPUC_API float gpuc_from_half(gpuc_half value);
 GPUC_API float gpuc_from_bf16(gpuc_bf16 value);
 GPUC_API float gpuc_from_e4m3(gpuc_e4m3 value);
 GPUC_API float gpuc_from_e5m2(gpuc_e5m2 value);
 
-/* One number of any type but bytes, exactly as it was given. */
-typedef struct {
-    gpuc_type type;
-    unsigned char bytes[16];
-} gpuc_number;
-
+/* Which of the functions below made a tolerance. */
 typedef enum {
     GPUC_WITHIN_EQUAL,
     GPUC_WITHIN_BITS,
@@ -72,6 +72,7 @@ typedef enum {
     GPUC_WITHIN_COMPLEX /* in `ulp`, or else `rel` and `abs` */
 } gpuc_tolerance_kind;
 
+/* How far a result may be from the expected value. Every bound is inclusive. */
 typedef struct {
     gpuc_tolerance_kind kind;
     bool ulp_away_from_zero; /* at a power of two an ulp is the larger gap, as in piglit, not the smaller */
@@ -79,18 +80,27 @@ typedef struct {
     double ulp, rel, abs;
 } gpuc_tolerance;
 
-/* The default: the expected value, rounded once to the element's type. */
+/* The default: allows only the expected value, rounded once to the element's type. */
 GPUC_API gpuc_tolerance gpuc_equal(void);
-/* Also tells +0 from -0, and one NaN from another. */
+/* The same, but it also tells +0 from -0, and one NaN from another. */
 GPUC_API gpuc_tolerance gpuc_bits(void);
+/* Allows so many units in the last place of the element's type. */
 GPUC_API gpuc_tolerance gpuc_ulp(double ulp);
+/* Allows this absolute error. */
 GPUC_API gpuc_tolerance gpuc_abs(double abs);
+/* Allows rel * the expected magnitude. */
 GPUC_API gpuc_tolerance gpuc_rel(double rel);
 /* Allows abs + rel * the expected magnitude. */
 GPUC_API gpuc_tolerance gpuc_close(double rel, double abs);
 /* Allows a sum of squared errors of `mean` * that of the expected values, and caps each element's error. */
 GPUC_API gpuc_tolerance gpuc_nmse(double mean);
-/* For reals that are pairs of real and imaginary parts: errors and magnitudes are moduli. */
+/* Applies a tolerance to pairs of real and imaginary parts, whose errors and magnitudes are moduli. */
 GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
+
+/* Private: one number of any type but bytes, exactly as a check was given it. */
+typedef struct {
+    gpuc_type type;
+    unsigned char bytes[16];
+} gpuc_number;
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GPUC_BASE_LOG_H
 #define GPUC_BASE_LOG_H
 
-#include "include/backend.h"
+#include "include/log.h"
 #include "src/base/text.h"
 
 typedef struct {

@@ -12,7 +12,8 @@ static bool gpuc_allocate_block(gpuc_block *block)
     const size_t bytes = block->capacity;
     if (block->kind == GPUC_BLOCK_SHARED)
         return gpuc_about_to(context, "allocate %zu bytes of shared memory", bytes) &&
-               GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes, &block->memory);
+               GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
+                                 &block->memory);
     if (block->kind == GPUC_BLOCK_STAGING) {
         if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", bytes)) return false;
         const gpuc_status status =
@@ -27,7 +28,8 @@ static bool gpuc_allocate_block(gpuc_block *block)
     if (addressed && !GPUC_HAS_LATER_SLOT(session, allocate_addressed)) return false;
     if (!gpuc_about_to(context, "allocate %zu bytes", bytes)) return false;
     if (!addressed)
-        return GPUC_CALL_OR_FAIL(context, allocate, context->handle, GPUC_MEMORY_DEVICE, bytes, &block->memory);
+        return GPUC_CALL_OR_FAIL(context, allocate, context->handle, GPUC_MEMORY_DEVICE, bytes,
+                                 &block->memory);
     const gpuc_status status =
         GPUC_CALL_SLOT(context, allocate_addressed, context->handle, bytes, &block->memory, &block->address);
     return status != GPUC_ABSENT && gpuc_must(session, status);
@@ -62,7 +64,8 @@ static void gpuc_destroy_block(gpuc_block *block)
         gpuc_release(context, GPUC_HANDLE_STAGING_MEMORY, block->memory);
     } else {
         gpuc_release(context, GPUC_HANDLE_VIEW, block->view);
-        gpuc_release(context, block->kind == GPUC_BLOCK_SHARED ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
+        gpuc_release(context,
+                     block->kind == GPUC_BLOCK_SHARED ? GPUC_HANDLE_SHARED_MEMORY : GPUC_HANDLE_MEMORY,
                      block->memory);
         context->allocated_bytes -= block->capacity;
     }
@@ -124,7 +127,8 @@ void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned
         return (void *)((uintptr_t)block->memory + offset);
     void *view = NULL;
     if (!gpuc_about_to(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
-        !GPUC_CALL_OR_FAIL(context, create_view, context->handle, gpuc_region_of(block, offset, bytes), &view))
+        !GPUC_CALL_OR_FAIL(context, create_view, context->handle, gpuc_region_of(block, offset, bytes),
+                           &view))
         return NULL;
     return *owned = view;
 }
@@ -143,8 +147,8 @@ bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pa
     gpuc_context *context = block->context;
     if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
     if (!gpuc_about_to(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
-    const gpuc_status status =
-        GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context), gpuc_region_of(block, offset, bytes), pattern);
+    const gpuc_status status = GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context),
+                                              gpuc_region_of(block, offset, bytes), pattern);
     if (status != GPUC_ABSENT) return gpuc_must(context->session, status);
     gpuc_clear_status(context->session);
     return false;

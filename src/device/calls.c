@@ -73,7 +73,8 @@ const gpuc_device_info *gpuc_device_features(gpuc_session *session)
 {
     gpuc_context *context = session->contexts.items[0];
     if (!session->features_known && gpuc_about_to(context, "describe features"))
-        session->features_known = GPUC_CALL_OR_FAIL(context, describe_features, context->handle, &session->info);
+        session->features_known =
+            GPUC_CALL_OR_FAIL(context, describe_features, context->handle, &session->info);
     return &session->info;
 }
 
@@ -94,7 +95,8 @@ bool gpuc_finish(gpuc_device_queue *queue)
     if (!queue->busy) return gpuc_is_working(context->session);
     if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
     /* Whatever status the backend gives it, a wait that failed leaves commands in an unknown state. */
-    if (GPUC_CALL_SLOT(context, finish, queue->handle) != GPUC_OK) return gpuc_must(context->session, GPUC_BROKEN);
+    if (GPUC_CALL_SLOT(context, finish, queue->handle) != GPUC_OK)
+        return gpuc_must(context->session, GPUC_BROKEN);
     queue->busy = queue->transferring = false;
     if (queue != &context->queue) return true;
     gpuc_blocks *pending = &context->pending_staging;
@@ -174,7 +176,8 @@ bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *
                      gpuc_direction direction, gpuc_region region)
 {
     return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
-           GPUC_CALL_OR_SKIP(context, copy_image, gpuc_transfer_queue(context), image, desc, direction, region);
+           GPUC_CALL_OR_SKIP(context, copy_image, gpuc_transfer_queue(context), image, desc, direction,
+                             region);
 }
 
 void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle)

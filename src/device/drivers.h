@@ -17,8 +17,9 @@ GPUC_INTERNAL bool gpuc_check_backend(const gpuc_backend *backend, gpuc_text *wh
 GPUC_INTERNAL const gpuc_backend *gpuc_load_plugin(const char *path, gpuc_text *why);
 
 /* Calls `found` for each driver that the backend can open by name, if it has any. It loads nothing. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_list_drivers(const gpuc_backend *backend, void (*found)(void *listener, const char *driver),
-                                     void *listener);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_list_drivers(const gpuc_backend *backend,
+                                                            void (*found)(void *listener, const char *driver),
+                                                            void *listener);
 
 /* A loaded driver. It starts zeroed, and stays open for the rest of the process. */
 typedef struct {
@@ -30,10 +31,12 @@ typedef struct {
 } gpuc_driver;
 
 /* On failure, these two append the reason to `why`. A device that cannot be described gets blank `info`. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend,
-                                           const gpuc_driver_desc *desc, gpuc_text *why);
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info,
-                                        gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_status gpuc_driver_open(gpuc_driver *driver,
+                                                                  const gpuc_backend *backend,
+                                                                  const gpuc_driver_desc *desc,
+                                                                  gpuc_text *why);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device,
+                                                               gpuc_device_info *info, gpuc_text *why);
 
 /* Zeroed, with empty strings. */
 GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);

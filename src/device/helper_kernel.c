@@ -50,7 +50,8 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
                                    {0, 0, 0}, helper->arguments,      helper->count};
     if (!gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
         return false;
-    const bool queued = GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
+    const bool queued =
+        GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
     return gpuc_end_helper_step(helper, context->session, queued);
 }
 

@@ -64,8 +64,9 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
     if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
     gpuc_program *program = GPUC_NEW(gpuc_program, 1);
     *GPUC_PUSH(gpuc_program *, context->programs) = program;
-    const gpuc_code copy = {gpuc_copy_string(code->name), code->language, gpuc_copy_bytes(code->code, code->size),
-                            code->size, gpuc_copy_string(code->folder)};
+    const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
+                            gpuc_copy_bytes(code->code, code->size), code->size,
+                            gpuc_copy_string(code->folder)};
     program->context = context;
     program->code = copy;
     program->options = gpuc_copy_string(options);
@@ -89,13 +90,18 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
     return NULL;
 }
 
+void gpuc_note_program(gpuc_program *program)
+{
+    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
+}
+
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
     if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
-    const gpuc_status status =
-        GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context), program->handle, name, direction, region);
+    const gpuc_status status = GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context),
+                                              program->handle, name, direction, region);
     if (status == GPUC_OK) gpuc_text_put(&program->notes, gpuc_text_string(&context->session->log.text));
     return gpuc_may(context->session, status);
 }
@@ -137,7 +143,8 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
         if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
     gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
     if (!gpuc_about_to(program->context, "create kernel %s", name) ||
-        !GPUC_CALL_OR_SKIP(program->context, create_kernel, program->handle, name, &kernel->handle, &kernel->info)) {
+        !GPUC_CALL_OR_SKIP(program->context, create_kernel, program->handle, name, &kernel->handle,
+                           &kernel->info)) {
         free(kernel);
         return NULL;
     }
@@ -156,13 +163,13 @@ bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference 
     return true;
 }
 
-bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel, const gpuc_launch_desc *desc,
-                       bool *reached_driver)
+bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                       const gpuc_launch_desc *desc, bool *reached_driver)
 {
     gpuc_device_queue *transfers = &queue->context->queue;
     if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
-    if (!gpuc_about_to(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE, kernel->name,
-                       GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
+    if (!gpuc_about_to(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
+                       kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
         return false;
     *reached_driver = queue->busy = true;
     return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);

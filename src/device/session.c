@@ -30,7 +30,8 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     gpuc_context *context = GPUC_NEW(gpuc_context, 1);
     context->session = session;
     if (!gpuc_about_to(context, "create context") ||
-        !GPUC_CALL_OR_SKIP(context, create_context, session->driver, session->device, primary, &context->handle)) {
+        !GPUC_CALL_OR_SKIP(context, create_context, session->driver, session->device, primary,
+                           &context->handle)) {
         free(context);
         return NULL;
     }

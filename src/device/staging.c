@@ -109,7 +109,8 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
     gpuc_context *context = to->context;
     if (bytes && to->kind != GPUC_BLOCK_SHARED && from->kind != GPUC_BLOCK_SHARED)
         return gpuc_about_to(context, "copy %zu bytes from %p to %p", bytes, from->memory, to->memory) &&
-               GPUC_CALL_OR_FAIL(context, copy, gpuc_transfer_queue(context), gpuc_region_of(to, to_offset, bytes),
+               GPUC_CALL_OR_FAIL(context, copy, gpuc_transfer_queue(context),
+                                 gpuc_region_of(to, to_offset, bytes),
                                  gpuc_region_of(from, from_offset, bytes));
     for (size_t done = 0; done < bytes; done += GPUC_COPIED_AT_ONCE) {
         gpuc_staging *staging =

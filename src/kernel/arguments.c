@@ -111,7 +111,8 @@ static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_
         kind == GPUC_PARAMETER_UNKNOWN || (kind >= GPUC_PARAMETER_INTEGER && kind <= GPUC_PARAMETER_BYTES);
     gpuc_text_printf(to, "it needs %s", wanted[kind]);
     if (takes_value && parameter->size) gpuc_text_printf(to, " of %zu bytes", parameter->size);
-    gpuc_text_printf(to, ", and this is %s", span && span->storage->image ? "an image" : given[argument->kind]);
+    gpuc_text_printf(to, ", and this is %s",
+                     span && span->storage->image ? "an image" : given[argument->kind]);
     if (argument->kind != GPUC_ARG_VALUE) return;
     gpuc_text_printf(to, " of %zu bytes", argument->element.size);
     if (argument->element.type != GPUC_TYPE_BYTES)
@@ -119,7 +120,8 @@ static void gpuc_put_misfit(gpuc_text *to, const gpuc_arg *argument, const gpuc_
 }
 
 /* Says why no kernel could take this argument, or gives NULL. */
-static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument, const gpuc_span *span)
+static const char *gpuc_argument_fault(const gpuc_running *test, const gpuc_arg *argument,
+                                       const gpuc_span *span)
 {
     if (argument->kind == GPUC_ARG_VALUE && (!argument->pointer || !argument->element.size))
         return "it has no bytes";
@@ -188,7 +190,8 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
         else if (!gpuc_argument_fits(argument, span, parameter))
             gpuc_put_misfit(&why, argument, span, parameter);
         else if (is_local && (bytes == 0 || bytes > room))
-            gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left", bytes, room);
+            gpuc_text_printf(&why, "it asks for %zu bytes of local memory, and 1 to %" PRIu64 " are left",
+                             bytes, room);
         if (why.size) return gpuc_refuse_argument(test, call, index, &why);
         if (is_local) room -= bytes;
     }

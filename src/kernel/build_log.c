@@ -1,4 +1,4 @@
-/* Quotes the lines that a compiler's messages point at, and finds them in the C file that holds the source. */
+/* Quotes the lines that a compiler's messages point at, and finds them in the C file that declares them. */
 #include "src/kernel/sources.h"
 #include "src/os/file.h"
 

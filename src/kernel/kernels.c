@@ -25,7 +25,8 @@ gpuc_kernel *gpuc_impl_kernel(const char *file, int line, const gpuc_source *sou
     gpuc_program *program = test && !test->stopped ? gpuc_build_source(test, source, options, false) : NULL;
     gpuc_built_kernel *kernel = program ? gpuc_get_kernel(program, name) : NULL;
     /* If the source never mentions the name, the mistake is the test's, and no baseline may excuse it. */
-    if (program && !kernel && test->session->status == GPUC_REJECTED && !gpuc_code_mentions(program->code.code, name)) {
+    if (program && !kernel && test->session->status == GPUC_REJECTED &&
+        !gpuc_code_mentions(program->code.code, name)) {
         gpuc_stop(test, "making a kernel failed: %s", gpuc_text_string(&test->session->log.text));
         gpuc_clear_status(test->session);
     }
@@ -83,7 +84,8 @@ void gpuc_impl_expect_build_error(const char *file, int line, const gpuc_source 
 const gpuc_kernel_info *gpuc_kernel_attributes(gpuc_kernel *kernel)
 {
     static const gpuc_kernel_info none = GPUC_ZEROED;
-    const gpuc_built_kernel *built = gpuc_find_kernel(gpuc_enter(NULL, 0), kernel, "what gpuc_kernel_attributes was given");
+    const gpuc_built_kernel *built =
+        gpuc_find_kernel(gpuc_enter(NULL, 0), kernel, "what gpuc_kernel_attributes was given");
     gpuc_leave();
     return built ? &built->info : &none;
 }

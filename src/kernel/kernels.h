@@ -7,6 +7,7 @@
 #include "src/running/running.h"
 
 /* NULL if `test` is. A handle that is not one of its kernels stops the test, and `text` names it. */
-GPUC_INTERNAL gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kernel, const char *text);
+GPUC_INTERNAL gpuc_built_kernel *gpuc_find_kernel(gpuc_running *test, const gpuc_kernel *kernel,
+                                                  const char *text);
 
 #endif

@@ -1,4 +1,4 @@
-/* Launches a kernel: turns the test's arguments into the backend's, and marks their buffers for inspection. */
+/* Launches a kernel: turns the test's arguments into the backend's, and marks buffers for inspection. */
 #include "src/buffer/inspect.h"
 #include "src/buffer/recorder.h"
 #include "src/buffer/reuse.h"
@@ -13,8 +13,9 @@
 
 enum { GPUC_MOST_EARLY_INSPECTIONS = 16 };
 
-/* Inspecting the guards after every launch would cost a wait each time. To trace a stray write to its line, it
- * is enough to inspect them when a buffer goes on to a launch from another line, and only so often in a test. */
+/* Inspecting the guards after every launch would cost a wait each time. To trace a stray write to its line,
+ * it is enough to inspect them when a buffer goes on to a launch from another line, and only so often in a
+ * test. */
 static bool gpuc_inspect_earlier_launches(gpuc_running *test, const gpuc_call *call)
 {
     if (test->early_inspections == GPUC_MOST_EARLY_INSPECTIONS || test->is_timing ||
@@ -76,7 +77,8 @@ static bool gpuc_pass_buffer(gpuc_running *test, const gpuc_call *call, const gp
         passed->handle = (char *)storage->block->address + offset;
     } else {
         passed->passing = GPUC_PASS_MEMORY;
-        passed->handle = gpuc_can_view(storage->block, offset) ? gpuc_span_view(span) : gpuc_make_aligned_copy(test, call, span);
+        passed->handle = gpuc_can_view(storage->block, offset) ? gpuc_span_view(span)
+                                                               : gpuc_make_aligned_copy(test, call, span);
     }
     return passed->handle != NULL;
 }
@@ -85,7 +87,9 @@ static bool gpuc_is_in_shared_buffer(const gpuc_running *test, const void *addre
 {
     for (size_t i = 0; i < test->storages.count; i++) {
         const gpuc_block *block = test->storages.items[i]->block;
-        if (block->kind == GPUC_BLOCK_SHARED && (uintptr_t)address - (uintptr_t)block->address < block->capacity) return true;
+        if (block->kind == GPUC_BLOCK_SHARED &&
+            (uintptr_t)address - (uintptr_t)block->address < block->capacity)
+            return true;
     }
     return false;
 }
@@ -99,7 +103,8 @@ static bool gpuc_pass(gpuc_running *test, const gpuc_call *call, const gpuc_use 
     case GPUC_ARG_BUFFER: return gpuc_pass_buffer(test, call, use, passed);
     case GPUC_ARG_SAMPLER:
         passed->passing = GPUC_PASS_SAMPLER;
-        if (gpuc_need(test, GPUC_IMAGES)) passed->handle = gpuc_create_sampler(test->queue->context, &argument->sampler);
+        if (gpuc_need(test, GPUC_IMAGES))
+            passed->handle = gpuc_create_sampler(test->queue->context, &argument->sampler);
         return passed->handle != NULL;
     case GPUC_ARG_NATIVE:
         passed->passing = kind == GPUC_PARAMETER_IMAGE                        ? GPUC_PASS_IMAGE

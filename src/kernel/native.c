@@ -58,8 +58,8 @@ void gpuc_use_queue(gpuc_queue *queue)
     gpuc_leave();
 }
 
-/* From here on the test can use the device without gpucheck's knowledge. A stopped test gets real handles too,
- * since the vendor calls that follow in its body still run. */
+/* From here on the test can use the device without gpucheck's knowledge. A stopped test gets real handles
+ * too, since the vendor calls that follow in its body still run. */
 static gpuc_running *gpuc_enter_native(void)
 {
     gpuc_running *test = gpuc_enter(NULL, 0);
@@ -148,8 +148,7 @@ static int gpuc_missing_function(void)
 gpuc_function gpuc_symbol(const char *name)
 {
     gpuc_running *test = gpuc_enter_native();
-    const gpuc_function function =
-        test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
+    const gpuc_function function = test && name ? gpuc_vendor_function(test->queue->context, name) : NULL;
     if (test && !name) gpuc_stop(test, "gpuc_symbol needs a name, not NULL");
     if (test && !function && !test->stopped) {
         gpuc_fail(test, "the %s driver has no function %s", test->session->info.backend, name);

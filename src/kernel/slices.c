@@ -25,7 +25,7 @@ static size_t gpuc_copy_margin(const gpuc_running *test)
     return GPUC_MAX((size_t)64 << 10, test->session->info.view_alignment);
 }
 
-/* The part of the storage's block that the copy holds: the slice, and a margin on each side if there is one. */
+/* The part of the storage's block that the copy holds: the slice, and up to a margin on each side. */
 static gpuc_region gpuc_surroundings(const gpuc_running *test, const gpuc_span *span)
 {
     const gpuc_storage *storage = span->storage;
@@ -52,17 +52,18 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
 {
     gpuc_storage *storage = span->storage;
     gpuc_context *context = storage->block->context;
-    gpuc_text why = gpuc_new_text("%s, so a slice must start at a multiple of %" PRIu32 " bytes",
-                     storage->native ? "the test has this buffer's native handle" : "this device has no SVM",
-                     test->session->info.view_alignment);
+    gpuc_text why =
+        gpuc_new_text("%s, so a slice must start at a multiple of %" PRIu32 " bytes",
+                      storage->native ? "the test has this buffer's native handle" : "this device has no SVM",
+                      test->session->info.view_alignment);
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *other = gpuc_sibling(test, call, i, span);
         if (other && other->first < span->first + span->count && span->first < other->first + other->count)
             gpuc_skip(test, "%s; a copy cannot stand in for one that overlaps another argument", why.data);
     }
     if (!test->stopped && !storage->had_stand_in)
-        gpuc_note(test, "%s; %s gets an aligned copy, and its handling of this alignment is not tested", why.data,
-                  call->kernel->name);
+        gpuc_note(test, "%s; %s gets an aligned copy, and its handling of this alignment is not tested",
+                  why.data, call->kernel->name);
     storage->had_stand_in = true;
     gpuc_text_free(&why);
     if (test->stopped) return NULL;
@@ -71,7 +72,8 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
     if (!span->stand_in) span->stand_in = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     const gpuc_region around = gpuc_surroundings(test, span);
     if (!span->stand_in || !gpuc_wait_for_all(test, &context->queue) ||
-        !gpuc_copy_block(span->stand_in, gpuc_offset_in_copy(test, span, around.offset), storage->block, around.offset, around.bytes))
+        !gpuc_copy_block(span->stand_in, gpuc_offset_in_copy(test, span, around.offset), storage->block,
+                         around.offset, around.bytes))
         return NULL;
     return gpuc_main_view(span->stand_in, margin, bytes);
 }
@@ -87,7 +89,8 @@ static void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc
         if (other && other->first < span->first) start = gpuc_span_region(span).offset;
         if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
     }
-    gpuc_copy_block(span->storage->block, start, span->stand_in, gpuc_offset_in_copy(test, span, start), end - start);
+    gpuc_copy_block(span->storage->block, start, span->stand_in, gpuc_offset_in_copy(test, span, start),
+                    end - start);
 }
 
 void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call)

@@ -76,7 +76,7 @@ gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source, c
     gpuc_program *program = gpuc_try_source(test, source, options);
     if (!program || program->status == GPUC_OK) return program;
     gpuc_text log = gpuc_new_text("%s does not build%s%s\n", source->name, *program->options ? " with " : "",
-                     program->options);
+                                  program->options);
     gpuc_put_build_log(&log, source, program);
     /* A baseline may excuse a compiler's fault, but not a missing header. */
     if (!may_lack_header &&

@@ -82,11 +82,10 @@ void gpuc_await_test_threads(void)
 gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
                                 gpuc_session **session, gpuc_text *why)
 {
-    gpuc_status refusal = GPUC_OK;
-    const gpuc_session_desc desc = {
-        driver->backend, driver->handle,      device,         id,      driver->trace,
-        driver->offload, driver->most_inputs, driver->origin, &refusal};
-    *session = gpuc_session_open(&desc, why);
+    const gpuc_driver opened = {
+        driver->backend, driver->handle, driver->device_count, driver->origin, {NULL, 0, 0}};
+    const gpuc_session_options options = {driver->trace, driver->offload, driver->most_inputs};
+    const gpuc_status refusal = gpuc_open_session(&opened, device, id, options, session, why);
     if (*session && (*session)->info.kind == GPUC_DEVICE_GPU) gpuc_has_opened_gpu = true;
     gpuc_os_ignore_threads();
     return refusal;

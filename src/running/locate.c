@@ -81,7 +81,7 @@ static void gpuc_try_folders(gpuc_search *search, const char *program, const cha
         if (end > 0 && program[end - 1] != program[own_folder - 1]) continue;
         if (c_file && !gpuc_is_at(search, program, end, c_file)) continue;
         gpuc_try_path(search, program, end, path);
-        /* Stop at the top of the program's checkout: one around it, as around a worktree, has other copies. */
+        /* Stop at the top of the program's checkout. An outer one, as around a worktree, has other copies. */
         if (search->first.size && gpuc_is_at(search, program, end, ".git")) return;
     }
 }
