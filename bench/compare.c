@@ -86,7 +86,7 @@ static void measure(gpuc_type got, gpuc_type want, gpuc_tolerance tolerance, fla
         ours = GPUC_MIN(ours, comparison);
         theirs = GPUC_MIN(theirs, plain);
     }
-    printf("| %-9s | %-9s | %-5s | %-12s | %6.1f | %6.1f | %4.1fx |\n", gpuc_type_name(got),
+    printf("| %-9s | %-9s | %-5s | %-12s | %6.2f | %6.2f | %4.1fx |\n", gpuc_type_name(got),
            gpuc_type_name(want), kinds[tolerance.kind], flaws[with], ours, theirs, ours / theirs);
 }
 

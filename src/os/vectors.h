@@ -22,18 +22,18 @@ GPUC_DEFINE_VECTOR(gpuc_u64x4, 4, uint64_t);
 GPUC_DEFINE_VECTOR(gpuc_f32x8, 8, float);
 GPUC_DEFINE_VECTOR(gpuc_f64x4, 4, double);
 
-/* GCC cannot split a comparison across narrower registers, so the loops keep a truth in a lane's top bit:
- * `a - b` has it if b > a, where neither has it. This picks `yes` in the lanes that have it, and else `no`.
- */
-#define GPUC_CHOOSE(truth, top_bit, yes, no) ((no) ^ (((no) ^ (yes)) & (0 - ((truth) >> (top_bit)))))
+/* GCC compiles a comparison of vectors lane by lane if they are wider than the registers. So the loops keep
+ * each condition in the top bit of a lane instead: if neither `a` nor `b` has that bit, `a - b` has it just
+ * when a < b. This picks `yes` in the lanes where the condition holds, and `no` in the others. */
+#define GPUC_CHOOSE(condition, top_bit, yes, no) ((no) ^ (((no) ^ (yes)) & (0 - ((condition) >> (top_bit)))))
 /* The bits that are set in any of four lanes. */
 #define GPUC_ANY_LANE(vector) ((vector)[0] | (vector)[1] | (vector)[2] | (vector)[3])
 
 /* Marks a function that holds vector loops. It is compiled into its caller, for the caller's processor. */
 #define GPUC_VECTOR_LOOP __attribute__((__always_inline__)) static inline
 
-/* Defines `bool name(const job_type *)`, which runs the GPUC_VECTOR_LOOP `loop` in the widest registers that
- * this processor has. GCC for Windows cannot align the stack for AVX. */
+/* GPUC_DISPATCH defines `bool name(const job_type *)`, which runs the GPUC_VECTOR_LOOP `loop` in the widest
+ * registers that this processor has. GCC for Windows gets no AVX2, since it cannot align the stack for it. */
 #define GPUC_RUN_LOOP(name, loop, job_type) \
     static bool name(const job_type *job)   \
     {                                       \

@@ -1,18 +1,24 @@
 #include "src/verify/compare.h"
+#include "src/base/hash.h"
 #include "src/os/bits.h"
 #include "src/os/float_mode.h"
-#include "src/verify/number.h"
+#include "src/os/vectors.h"
 #include "src/verify/tally.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void gpuc_side_start(gpuc_side *side, gpuc_element element, bool was_poisoned, bool flipped)
+/* The list's capacity doubles to just over this, which is 32 MiB. */
+enum { GPUC_MOST_SUSPECT_RUNS = (1 << 21) - 8 };
+
+static void gpuc_side_start(const gpuc_comparison *comparison, gpuc_side *side, gpuc_element element,
+                            bool was_poisoned)
 {
     side->element = element;
     side->searched =
         (was_poisoned || gpuc_type_is_real(element.type)) && element.type != GPUC_TYPE_LONG_DOUBLE;
-    side->poison = gpuc_poison_of(element, flipped);
+    const bool seeks_first_poison = comparison->goes_by_checksum && element.type < GPUC_TYPE_FLOAT;
+    side->poison = gpuc_poison_of(element, comparison->desc.flipped && !seeks_first_poison);
 }
 
 gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element want, gpuc_tolerance tolerance,
@@ -44,146 +50,160 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
     comparison->desc = *desc;
     comparison->rule = rule;
-    comparison->findings.first.index = comparison->findings.worst.index = comparison->worst_poisoned.index =
-        -1;
+    comparison->findings.first.index = comparison->findings.worst.index = -1;
+    comparison->worst_poisoned.index = -1;
+    comparison->goes_by_checksum =
+        desc->flipped && desc->suspects && desc->suspects->count == GPUC_MOST_SUSPECT_RUNS;
     gpuc_prefilter_start(&comparison->prefilter, &comparison->rule, desc->count);
-    gpuc_suspicion_start(&comparison->suspicion, desc);
-    gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
-    gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
+    gpuc_side_start(comparison, &comparison->sides[0], rule.got, desc->got_was_poisoned);
+    gpuc_side_start(comparison, &comparison->sides[1], rule.want, desc->want_was_poisoned);
     if (desc->want_nothing) comparison->sides[1].searched = false;
     return comparison;
 }
 
-static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigned poisoned)
+/* One random byte in 256 equals its poison, so these functions run often even when all is well. */
+GPUC_BEGIN_OPTIMISED
+/* False if the list is full. */
+static bool gpuc_list_suspect(gpuc_suspects *list, int64_t index)
+{
+    const gpuc_index_run run = {index, 1};
+    gpuc_index_run *last = list->count ? &list->items[list->count - 1] : NULL;
+    if (last && last->first + last->count == index)
+        last->count++;
+    else if (list->count < GPUC_MOST_SUSPECT_RUNS)
+        *GPUC_PUSH(gpuc_index_run, *list) = run;
+    return list->count < GPUC_MOST_SUSPECT_RUNS;
+}
+
+/* Takes, in ascending order, each element that passes while it holds poison on the `sides`. Returns false if
+ * that shows that it was never written. */
+static bool gpuc_accept_suspect(gpuc_comparison *comparison, int64_t index, unsigned sides)
+{
+    const gpuc_comparison_desc *desc = &comparison->desc;
+    gpuc_suspects *list = desc->suspects;
+    if (!list) return true;
+    uint64_t hash = (uint64_t)index << 2 | sides;
+    GPUC_STIR(hash);
+    comparison->checksum += hash;
+    if (!desc->flipped) {
+        gpuc_list_suspect(list, index);
+        list->checksum = comparison->checksum;
+    }
+    if (!desc->flipped || comparison->goes_by_checksum) return true;
+    for (; comparison->next_suspect < list->count; comparison->next_suspect++) {
+        const gpuc_index_run *run = &list->items[comparison->next_suspect];
+        if (index < run->first) break;
+        if (index < run->first + run->count)
+            return desc->still_suspect && gpuc_list_suspect(desc->still_suspect, index);
+    }
+    return true;
+}
+
+static void gpuc_judge_element(gpuc_comparison *comparison, size_t i, bool uncleared, unsigned poisoned)
 {
     const gpuc_side *sides = comparison->sides;
+    const int64_t index = comparison->findings.fed + (int64_t)i;
     /* A float or a double does not equal its poison by chance. */
-    bool passes = !((poisoned & 1) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
-                  !((poisoned & 2) && sides[1].element.type >= GPUC_TYPE_FLOAT);
-    if (passes && open)
-        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i)) ||
-                 (comparison->rule.in_pairs &&
-                  gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got,
-                                         comparison->desc.all_want, (size_t)comparison->findings.fed + i));
-    if (passes && poisoned)
-        passes = !gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + (int64_t)i, poisoned);
+    bool passes = !((poisoned & GPUC_IN_GOT) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
+                  !((poisoned & GPUC_IN_WANT) && sides[1].element.type >= GPUC_TYPE_FLOAT);
+    if (passes && uncleared)
+        passes =
+            gpuc_rule_accepts(&comparison->rule, GPUC_PAIR_AT(comparison, i)) ||
+            (comparison->rule.in_pairs && gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got,
+                                                                 comparison->desc.all_want, (size_t)index));
+    if (passes && poisoned) passes = gpuc_accept_suspect(comparison, index, poisoned);
     if (!passes) gpuc_note_mismatch(comparison, i, poisoned);
 }
 
-/* Returns how many elements hold poison, leaving out the few short integers that do so by chance. */
-static size_t gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
+/* Judges each element that is uncleared or holds poison, except those that were counted as surely wrong. */
+static void gpuc_judge_marked(gpuc_comparison *comparison)
+{
+    for (size_t word = 0; word * 64 < comparison->count; word++) {
+        const uint64_t uncleared = GPUC_MARKS_WORD(&comparison->prefilter.uncleared, word),
+                       wrong = GPUC_MARKS_WORD(&comparison->prefilter.wrong, word),
+                       in_got = GPUC_MARKS_WORD(&comparison->sides[0].poisoned, word),
+                       in_want = GPUC_MARKS_WORD(&comparison->sides[1].poisoned, word);
+        for (uint64_t left = (uncleared | in_got | in_want) & ~wrong; left; left &= left - 1) {
+            const int bit = gpuc_lowest_bit(left);
+            const size_t i = word * 64 + (size_t)bit;
+            if (i >= comparison->count) return;
+            gpuc_judge_element(
+                comparison, i, uncleared >> bit & 1,
+                (unsigned)((in_got >> bit & 1) * GPUC_IN_GOT | (in_want >> bit & 1) * GPUC_IN_WANT));
+        }
+    }
+}
+GPUC_END_OPTIMISED
+
+/* Marks the elements that hold poison, and returns whether there are any. A few short integers among many
+ * wrong ones do not count, since that is chance. */
+static bool gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
 {
     const gpuc_prefilter *prefilter = &comparison->prefilter;
-    const bool real = side->element.type >= GPUC_TYPE_HALF;
-    const bool may_have_nans = prefilter->identical || prefilter->open.count > prefilter->wrong.count ||
-                               (prefilter->wrong.count && prefilter->filter.wrong_nans);
-    side->poisoned.count = 0;
-    if (!side->searched || (real && !may_have_nans)) return 0;
+    const bool may_have_nans = prefilter->identical || prefilter->uncleared.count > prefilter->wrong.count ||
+                               (prefilter->wrong.count && prefilter->has_wrong_nan);
+    if (!side->searched || (gpuc_type_is_real(side->element.type) && !may_have_nans)) return false;
     gpuc_mark_matches(side->block, side->element.size, comparison->count, side->poison.mask,
                       side->poison.bits, &side->poisoned);
-    const bool chance =
-        gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= prefilter->wrong.count;
-    return chance ? 0 : side->poisoned.count;
+    return side->poisoned.count >
+           (GPUC_IS_SHORT_INTEGER(side->element.type) ? prefilter->wrong.count / 16 : 0);
 }
 
-/* Whether a hole that is already known covers the whole block. */
+/* Whether the whole block is poison, and continues a hole that ended the last block. */
 static bool gpuc_hole_goes_on(const gpuc_comparison *comparison, int at)
 {
     const gpuc_side *side = &comparison->sides[at];
     const gpuc_holes *holes = &comparison->findings.holes[at];
-    return holes->end == comparison->findings.fed && comparison->count >= 64 && holes->count &&
+    return holes->count && holes->end == comparison->findings.fed && comparison->count >= 64 &&
            gpuc_load_bits(side->block, side->element.size) == side->poison.untouched &&
            memcmp(side->block, GPUC_SIDE_AT(side, 1), (comparison->count - 1) * side->element.size) == 0;
 }
 
-/* Random bytes equal poison often, so a block that is otherwise right gets a loop of its own. */
-static void gpuc_suspect_poisoned(gpuc_comparison *comparison)
-{
-    const uint64_t *words = comparison->sides[0].poisoned.words, *word = words;
-    for (size_t left = comparison->sides[0].poisoned.count; left; word++) {
-        for (uint64_t bits = *word; bits; bits &= bits - 1, left--) {
-            const int64_t i = (word - words) * 64 + gpuc_lowest_bit(bits);
-            if (gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + i, 1))
-                gpuc_note_mismatch(comparison, (size_t)i, 1);
-        }
-    }
-}
-
 static void gpuc_compare_block(gpuc_comparison *comparison)
 {
-    static const gpuc_marks none = {0, {0}};
     gpuc_prefilter *prefilter = &comparison->prefilter;
-    gpuc_side *sides = comparison->sides;
-    const size_t count = comparison->count;
+    gpuc_side *got = &comparison->sides[0], *want = &comparison->sides[1];
     const int64_t start = comparison->findings.fed;
-    const int64_t mismatches = comparison->findings.result.mismatches;
     const int holes =
-        mismatches ? gpuc_hole_goes_on(comparison, 0) + 2 * gpuc_hole_goes_on(comparison, 1) : 0;
+        gpuc_hole_goes_on(comparison, 0) * GPUC_IN_GOT | gpuc_hole_goes_on(comparison, 1) * GPUC_IN_WANT;
     if (holes) {
-        gpuc_note_unwritten(comparison, (unsigned)holes, start, start + (int64_t)count);
+        gpuc_note_unwritten(comparison, (unsigned)holes, start, start + (int64_t)comparison->count);
         return;
     }
-    gpuc_prefilter_run(prefilter, sides[0].block, sides[1].block, count,
-                       mismatches >= GPUC_MISMATCHES_STUDIED);
-    size_t poisoned = gpuc_find_poison(comparison, sides);
-    const bool twins =
-        prefilter->identical && sides[0].searched && sides[0].element.type == sides[1].element.type;
-    sides[1].poisoned.count = 0;
-    if (!twins || sides[0].poisoned.count) poisoned += gpuc_find_poison(comparison, sides + 1);
-    if (poisoned) prefilter->wrong.count = 0;
-    if (prefilter->wrong.count) gpuc_note_wrong(comparison);
-    if (prefilter->wrong.count == count) return;
-    if (prefilter->open.count == prefilter->wrong.count && !sides[1].poisoned.count) {
-        if (!sides[0].poisoned.count) return;
-        if (!prefilter->open.count && sides[0].element.type < GPUC_TYPE_FLOAT) {
-            gpuc_suspect_poisoned(comparison);
-            return;
-        }
-    }
+    prefilter->seeks_wrong = comparison->findings.result.mismatches >= GPUC_MISMATCHES_STUDIED;
+    gpuc_prefilter_run(prefilter, got->block, want->block, comparison->count);
 
-    const uint64_t *open = (prefilter->open.count ? &prefilter->open : &none)->words;
-    const uint64_t *wrong = (prefilter->wrong.count ? &prefilter->wrong : &none)->words;
-    const uint64_t *in_got = (sides[0].poisoned.count ? &sides[0].poisoned : &none)->words;
-    const uint64_t *in_want = (sides[1].poisoned.count ? &sides[1].poisoned : &none)->words;
-    for (size_t word = 0; word * 64 < count; word++) {
-        for (uint64_t left = (open[word] | in_got[word] | in_want[word]) & ~wrong[word]; left;
-             left &= left - 1) {
-            const int bit = gpuc_lowest_bit(left);
-            const size_t i = word * 64 + (size_t)bit;
-            if (i >= count) return;
-            gpuc_judge(comparison, i, open[word] >> bit & 1,
-                       (unsigned)((in_got[word] >> bit & 1) | (in_want[word] >> bit & 1) << 1));
-        }
-    }
+    got->poisoned.count = want->poisoned.count = 0;
+    bool has_poison = gpuc_find_poison(comparison, got);
+    const bool same_search = prefilter->identical && got->searched && got->element.type == want->element.type;
+    if (!same_search || got->poisoned.count) has_poison |= gpuc_find_poison(comparison, want);
+    /* Unwritten elements are reported apart, so a block that has some cannot be counted in bulk. */
+    if (has_poison) prefilter->wrong.count = 0;
+    if (prefilter->wrong.count) gpuc_note_wrong(comparison);
+    if (prefilter->uncleared.count > prefilter->wrong.count || got->poisoned.count || want->poisoned.count)
+        gpuc_judge_marked(comparison);
 }
 
-/* Points a side at the next block. Lanes read whole groups of 64, so a shorter block is copied and padded. */
-static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side, const void *piece,
-                              size_t at)
+/* Points a side at the next block. The prefilter reads whole groups of 64, so a shorter block is padded. */
+static void gpuc_side_advance(gpuc_side *side, const void *piece, size_t at, size_t count)
 {
-    const size_t size = side->element.size, count = comparison->count;
+    const size_t size = side->element.size;
     side->block = (const unsigned char *)piece + at * size;
-    if (count < 64 && 64 * size <= sizeof side->padded) {
-        memset(side->padded, 0, 64 * size);
-        memcpy(side->padded, side->block, count * size);
-        side->block = side->padded;
-    }
-    /* Past the cap on suspects, the second run looks for the first run's poison. */
-    if (comparison->desc.flipped && comparison->findings.fed == comparison->suspicion.listed_below &&
-        side->element.type < GPUC_TYPE_FLOAT)
-        side->poison = gpuc_poison_of(side->element, false);
+    if (count >= 64 || side->element.type == GPUC_TYPE_BYTES) return;
+    memset(side->padded, 0, 64 * size);
+    memcpy(side->padded, side->block, count * size);
+    side->block = side->padded;
 }
 
 void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want, size_t count)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    if (comparison->desc.want_nothing) want = got;
     for (size_t at = 0; at < count; at += comparison->count) {
-        const int64_t until_cap = comparison->suspicion.listed_below - comparison->findings.fed;
-        size_t part = GPUC_MIN(count - at, comparison->prefilter.block);
-        if (until_cap > 0 && until_cap < (int64_t)part) part = (size_t)until_cap;
+        const size_t part = GPUC_MIN(count - at, comparison->prefilter.block);
         comparison->count = part < 64 ? part : part / 64 * 64;
-        gpuc_side_advance(comparison, &comparison->sides[0], got, at);
-        gpuc_side_advance(comparison, &comparison->sides[1], comparison->desc.want_nothing ? got : want, at);
+        gpuc_side_advance(&comparison->sides[0], got, at, comparison->count);
+        gpuc_side_advance(&comparison->sides[1], want, at, comparison->count);
         gpuc_compare_block(comparison);
         comparison->findings.fed += (int64_t)comparison->count;
     }
@@ -195,36 +215,39 @@ void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
     comparison->findings.fed += count;
 }
 
-static void gpuc_show_picture(const gpuc_comparison *comparison, gpuc_text *report)
-{
-    const gpuc_comparison_desc *desc = &comparison->desc;
-    const gpuc_comparison_result *result = &comparison->findings.result;
-    if (!comparison->picture || comparison->findings.fed != desc->count) return;
-    if (desc->columns > 1 && desc->columns < desc->count && result->mismatches > 1 &&
-        result->mismatches < desc->count)
-        gpuc_picture_draw(comparison->picture, result->unwritten > 0, report);
-    if (desc->picture)
-        gpuc_picture_pack(comparison->picture, result->unwritten > 0, desc, &comparison->rule, desc->picture);
-}
-
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    const gpuc_comparison_desc *desc = &comparison->desc;
     gpuc_findings *findings = &comparison->findings;
     gpuc_finish_tally(comparison);
-    findings->unsure_past_cap = !gpuc_suspicion_finish(&comparison->suspicion);
-    findings->result.unwritten += findings->unsure_past_cap;
-    findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
-    if (findings->result.mismatches && report)
-        gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
-    gpuc_show_picture(comparison, report);
+    findings->suspects_changed =
+        comparison->goes_by_checksum && comparison->checksum != desc->suspects->checksum;
+    findings->result.unwritten += findings->suspects_changed;
+    findings->result.mismatches += findings->suspects_changed + llabs(desc->count - findings->fed);
+    if (report && findings->result.mismatches)
+        gpuc_findings_report(findings, desc, &comparison->rule, report);
+    if (report && comparison->picture && findings->fed == desc->count)
+        gpuc_picture_show(comparison->picture, desc, &comparison->rule, &findings->result, report);
 
     const gpuc_comparison_result result = findings->result;
-    gpuc_prefilter_stop(&comparison->prefilter);
-    free(comparison->sides[0].worst_block);
-    free(comparison->sides[1].worst_block);
+    free(comparison->prefilter.scratch);
     free(comparison->picture);
     free(comparison);
     gpuc_os_restore_float_mode(mode);
     return result;
+}
+
+bool gpuc_surely_passes(const gpuc_comparison_desc *desc, const void *got, const void *want, size_t count)
+{
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_comparison_desc own = *desc;
+    own.count = (int64_t)count;
+    own.suspects = &suspects;
+    gpuc_comparison *comparison = gpuc_comparison_begin(&own, NULL);
+    if (!comparison) return false;
+    gpuc_comparison_feed(comparison, got, want, count);
+    const bool passes = !gpuc_comparison_end(comparison, NULL).mismatches && !suspects.count;
+    free(suspects.items);
+    return passes;
 }

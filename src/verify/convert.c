@@ -1,46 +1,16 @@
 #include "src/verify/convert.h"
 #include "src/base/memory.h"
 #include "src/os/vectors.h"
-#include "src/verify/exact.h"
-#include "src/verify/number.h"
 
 #include <string.h>
 
 #ifdef GPUC_HAS_VECTORS
-/* A conversion is a route of these steps. "Short" reals are those of 8 and 16 bits. */
-typedef enum {
-    GPUC_STEP_I8_TO_16,
-    GPUC_STEP_U8_TO_16,
-    GPUC_STEP_I16_TO_32,
-    GPUC_STEP_U16_TO_32,
-    GPUC_STEP_I32_TO_64,
-    GPUC_STEP_U32_TO_64,
-    GPUC_STEP_64_TO_32,
-    GPUC_STEP_32_TO_16,
-    GPUC_STEP_16_TO_8,
-    GPUC_STEP_I32_TO_DOUBLE,
-    GPUC_STEP_64_TO_DOUBLE,
-    GPUC_STEP_SHORT_TO_FLOAT, /* from the low bits of 16 */
-    GPUC_STEP_FLOAT_TO_DOUBLE,
-    GPUC_STEP_DOUBLE_TO_FLOAT,
-    GPUC_STEP_DOUBLE_TO_SHORT, /* into the low bits of 64 */
-    GPUC_STEP_DOUBLE_TO_64
-} gpuc_step;
-
-/* The formats are those at the two ends of the route. */
-typedef struct {
-    gpuc_step step;
-    const gpuc_format *to_format, *from_format;
-    void *to;
-    const void *from;
-    size_t count;
-} gpuc_conversion;
-
 GPUC_BEGIN_OPTIMISED
-#define GPUC_DOUBLE_SIGN (UINT64_C(1) << 63)
+#define GPUC_DOUBLE_SIGN GPUC_TOP_BIT(8)
+/* The bits of the double 2^exponent. */
 #define GPUC_DOUBLE_POWER(exponent) ((uint64_t)(1023 + (exponent)) << 52)
 
-/* Refuses values beyond 2^51. Near 1.5 * 2^52, the bits of a double count in ones. */
+/* Adding an integer to the bits of 1.5 * 2^52 adds as much to its value. Fails for integers beyond 2^51. */
 GPUC_VECTOR_LOOP bool gpuc_integers_to_doubles(gpuc_f64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                                const gpuc_format *format)
 {
@@ -55,12 +25,12 @@ GPUC_VECTOR_LOOP bool gpuc_integers_to_doubles(gpuc_f64x4 *to, const gpuc_u64x4 
     return !GPUC_ANY_LANE(lost);
 }
 
-/* Refuses values that the integer type cannot hold, and all beyond 2^62. */
+/* Fails for values that the integer type cannot hold, and all beyond 2^62. */
 GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                                const gpuc_format *format)
 {
     GPUC_DEFINE_VECTOR(integers, 4, int64_t);
-    const uint64_t highest = UINT64_MAX >> GPUC_MAX(64 - 8 * format->size + format->is_signed, 2);
+    const uint64_t highest = GPUC_MIN(GPUC_LARGEST_INTEGER(format), UINT64_MAX >> 2);
     const uint64_t lowest = format->is_signed ? ~highest : 0;
     gpuc_u64x4 lost = {0};
     for (size_t i = 0; i < vectors; i++) {
@@ -73,7 +43,7 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 
 #ifdef GPUC_HAS_AVX2_TARGET
 /* Every processor with AVX2 has this instruction, which is four times as fast as the loop below. */
-__attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
+__attribute__((__target__("f16c"))) static void gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
     for (size_t i = 0; i < vectors; i++) {
@@ -85,18 +55,21 @@ __attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8
         to[i] = __builtin_ia32_vcvtph2ps256(((const halves *)from)[i]);
 #endif
     }
-    return true;
 }
 #endif
 
-/* With its fields moved to where a float has them, a short real is off only by a power of two. */
-GPUC_VECTOR_LOOP bool gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, size_t vectors,
+/* A "short" is a real of 8 or 16 bits. This takes each in 16 bits, moves its fields to where a float has
+ * them, and multiplies by a power of two to correct the exponent's bias. */
+GPUC_VECTOR_LOOP void gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, size_t vectors,
                                             const gpuc_format *format)
 {
     GPUC_DEFINE_VECTOR(shorts, 8, uint16_t);
     GPUC_DEFINE_VECTOR(integers, 8, int32_t);
 #ifdef GPUC_HAS_AVX2_TARGET
-    if (format->fraction_bits == 10 && GPUC_CAN_RUN_AVX2) return gpuc_halves_to_floats(to, from, vectors);
+    if (format->fraction_bits == 10 && GPUC_CAN_RUN_AVX2) {
+        gpuc_halves_to_floats(to, from, vectors);
+        return;
+    }
 #endif
     const int to_top = 32 - 8 * (int)format->size, down = to_top + format->fraction_bits - 23;
     const gpuc_u32x8 zero = {0}, fields = zero + (0x80000000 | 0x7fffffffU >> down);
@@ -111,10 +84,10 @@ GPUC_VECTOR_LOOP bool gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, si
         }
         to[i] = (gpuc_f32x8)bits * (gpuc_f32x8)scale;
     }
-    return true;
 }
 
-/* Adding a large power of two rounds a double at the place that the sum's last bit has. Refuses NaN. */
+/* Gives each short in 64 bits. Adding a large power of two makes the processor round a double at the short's
+ * last digit. Fails for NaN. */
 GPUC_VECTOR_LOOP bool gpuc_doubles_to_shorts(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                              const gpuc_format *format)
 {
@@ -135,116 +108,89 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_shorts(gpuc_u64x4 *to, const gpuc_u64x4 *f
     return !(GPUC_ANY_LANE(is_nan) >> 63);
 }
 
-#define GPUC_CAST_EACH(to_lane, from_lane)                                                                  \
-    for (size_t i = 0, lanes = 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)); i < count / lanes; i++) { \
-        GPUC_DEFINE_VECTOR(to_vector, 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)), to_lane);          \
-        GPUC_DEFINE_VECTOR(from_vector, sizeof(to_vector) / sizeof(to_lane), from_lane);                    \
-        ((to_vector *)to)[i] = __builtin_convertvector(((const from_vector *)from)[i], to_vector);          \
-    }                                                                                                       \
-    return true
-
-GPUC_VECTOR_LOOP bool gpuc_step_loop(const gpuc_conversion *job)
-{
-    void *to = job->to;
-    const void *from = job->from;
-    const size_t count = job->count;
-    switch (job->step) {
-    case GPUC_STEP_I8_TO_16: GPUC_CAST_EACH(int16_t, int8_t);
-    case GPUC_STEP_U8_TO_16: GPUC_CAST_EACH(uint16_t, uint8_t);
-    case GPUC_STEP_I16_TO_32: GPUC_CAST_EACH(int32_t, int16_t);
-    case GPUC_STEP_U16_TO_32: GPUC_CAST_EACH(uint32_t, uint16_t);
-    case GPUC_STEP_I32_TO_64: GPUC_CAST_EACH(int64_t, int32_t);
-    case GPUC_STEP_U32_TO_64: GPUC_CAST_EACH(uint64_t, uint32_t);
-    case GPUC_STEP_64_TO_32: GPUC_CAST_EACH(uint32_t, uint64_t);
-    case GPUC_STEP_32_TO_16: GPUC_CAST_EACH(uint16_t, uint32_t);
-    case GPUC_STEP_16_TO_8: GPUC_CAST_EACH(uint8_t, uint16_t);
-    case GPUC_STEP_I32_TO_DOUBLE: GPUC_CAST_EACH(double, int32_t);
-    case GPUC_STEP_FLOAT_TO_DOUBLE: GPUC_CAST_EACH(double, float);
-    case GPUC_STEP_DOUBLE_TO_FLOAT: GPUC_CAST_EACH(float, double);
-    case GPUC_STEP_64_TO_DOUBLE:
-        return gpuc_integers_to_doubles((gpuc_f64x4 *)to, (const gpuc_u64x4 *)from, count / 4,
-                                        job->from_format);
-    case GPUC_STEP_SHORT_TO_FLOAT:
-        return gpuc_shorts_to_floats((gpuc_f32x8 *)to, from, count / 8, job->from_format);
-    case GPUC_STEP_DOUBLE_TO_SHORT:
-        return gpuc_doubles_to_shorts((gpuc_u64x4 *)to, (const gpuc_u64x4 *)from, count / 4, job->to_format);
-    default:
-        return gpuc_doubles_to_integers((gpuc_u64x4 *)to, (const gpuc_u64x4 *)from, count / 4,
-                                        job->to_format);
-    }
-}
-
-GPUC_DISPATCH(gpuc_take_step, gpuc_step_loop, gpuc_conversion)
-GPUC_END_OPTIMISED
-
 typedef struct {
-    gpuc_step steps[8];
+    gpuc_type to_type, from_type;
+    void *to;
+    const void *from;
     size_t count;
-} gpuc_route;
+} gpuc_conversion;
 
-static void gpuc_add_step(gpuc_route *route, gpuc_step step)
-{
-    route->steps[route->count++] = step;
-}
+/* A step of the function below. It casts the `values`, and points them and their `size` at the result. */
+#define GPUC_CAST_EACH(to_lane, from_lane)                                                     \
+    do {                                                                                       \
+        enum { lanes = 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)) };                    \
+        GPUC_DEFINE_VECTOR(to_vector, lanes, to_lane);                                         \
+        GPUC_DEFINE_VECTOR(from_vector, lanes, from_lane);                                     \
+        to_vector *results = (to_vector *)arrays[size = sizeof(to_lane)];                      \
+        for (size_t i = 0; i < count / lanes; i++)                                             \
+            results[i] = __builtin_convertvector(((const from_vector *)values)[i], to_vector); \
+        values = results;                                                                      \
+    } while (0)
 
-/* Doubles or halves the size of an integer type until it is `size`. */
-static void gpuc_route_integers(gpuc_route *route, gpuc_type from, size_t size)
+/* Compilers make good code only for casts that double or halve the size, so the values take such steps: up to
+ * a double if either type is a real, and then down. Only one of the steps can round. */
+GPUC_VECTOR_LOOP bool gpuc_convert_loop(const gpuc_conversion *job)
 {
-    for (gpuc_type at = from; gpuc_type_size(at) < size; at = (gpuc_type)(at + 2))
-        gpuc_add_step(route, (gpuc_step)(GPUC_STEP_I8_TO_16 + (at - GPUC_TYPE_I8)));
-    for (size_t at = gpuc_type_size(from); at > size; at /= 2)
-        gpuc_add_step(route, at == 8 ? GPUC_STEP_64_TO_32 : at == 4 ? GPUC_STEP_32_TO_16 : GPUC_STEP_16_TO_8);
-}
+    const gpuc_format *from = gpuc_format_of(job->from_type), *to = gpuc_format_of(job->to_type);
+    const bool from_real = from->fraction_bits, to_real = to->fraction_bits;
+    const bool extends_sign = from->is_signed && !from_real;
+    const size_t count = job->count, for_double = job->from_type <= GPUC_TYPE_I32 ? 4 : 8;
+    const size_t widened = from_real ? 2 : to_real ? for_double : to->size;
+    /* Each size has an array for its steps to write to, which for the result's size is the result. */
+    __attribute__((__aligned__(32))) uint16_t spare[(1 + 2 + 4) * GPUC_MOST_CONVERTED];
+    void *arrays[9] = {NULL};
+    arrays[2] = spare;
+    arrays[4] = spare + GPUC_MOST_CONVERTED;
+    arrays[8] = spare + 3 * GPUC_MOST_CONVERTED;
+    arrays[to->size] = job->to;
+    const void *values = job->from;
+    size_t size = from->size;
 
-static void gpuc_route_to_real(gpuc_route *route, gpuc_type from, bool stop_at_float)
-{
-    if (!gpuc_type_is_real(from)) {
-        gpuc_route_integers(route, from, from <= GPUC_TYPE_I32 ? 4 : 8);
-        gpuc_add_step(route, from <= GPUC_TYPE_I32 ? GPUC_STEP_I32_TO_DOUBLE : GPUC_STEP_64_TO_DOUBLE);
-        return;
+    if (size == 1 && widened > 1 && extends_sign) GPUC_CAST_EACH(int16_t, int8_t);
+    if (size == 1 && widened > 1) GPUC_CAST_EACH(uint16_t, uint8_t);
+    if (size == 2 && widened > 2 && extends_sign) GPUC_CAST_EACH(int32_t, int16_t);
+    if (size == 2 && widened > 2) GPUC_CAST_EACH(uint32_t, uint16_t);
+    if (size == 4 && widened > 4 && extends_sign) GPUC_CAST_EACH(int64_t, int32_t);
+    if (size == 4 && widened > 4) GPUC_CAST_EACH(uint64_t, uint32_t);
+
+    if (from_real && size == 2) {
+        gpuc_shorts_to_floats((gpuc_f32x8 *)arrays[4], values, count / 8, from);
+        if (job->to_type == GPUC_TYPE_FLOAT) return true;
+        values = arrays[size = 4];
     }
-    if (GPUC_IS_8_BIT_REAL(from)) gpuc_add_step(route, GPUC_STEP_U8_TO_16);
-    if (from < GPUC_TYPE_FLOAT) gpuc_add_step(route, GPUC_STEP_SHORT_TO_FLOAT);
-    if (from != GPUC_TYPE_DOUBLE && !stop_at_float) gpuc_add_step(route, GPUC_STEP_FLOAT_TO_DOUBLE);
+    if (from_real && size == 4) GPUC_CAST_EACH(double, float);
+    if (to_real && size == 4) {
+        GPUC_CAST_EACH(double, int32_t);
+    } else if (to_real && !from_real) {
+        if (!gpuc_integers_to_doubles((gpuc_f64x4 *)arrays[8], (const gpuc_u64x4 *)values, count / 4, from))
+            return false;
+        values = arrays[8];
+    }
+
+    if (job->to_type == GPUC_TYPE_FLOAT) {
+        GPUC_CAST_EACH(float, double);
+    } else if ((from_real || to_real) && job->to_type != GPUC_TYPE_DOUBLE) {
+        const gpuc_u64x4 *doubles = (const gpuc_u64x4 *)values;
+        if (to_real ? !gpuc_doubles_to_shorts((gpuc_u64x4 *)arrays[8], doubles, count / 4, to)
+                    : !gpuc_doubles_to_integers((gpuc_u64x4 *)arrays[8], doubles, count / 4, to))
+            return false;
+        values = arrays[8];
+    }
+    if (size == 8 && to->size < 8) GPUC_CAST_EACH(uint32_t, uint64_t);
+    if (size == 4 && to->size < 4) GPUC_CAST_EACH(uint16_t, uint32_t);
+    if (size == 2 && to->size < 2) GPUC_CAST_EACH(uint8_t, uint16_t);
+    if (values != job->to) memcpy(job->to, values, count * size); /* only the signedness differs */
+    return true;
 }
 
-/* Every route with a real in it goes through a double, so that only one step rounds. */
-static void gpuc_find_route(gpuc_route *route, gpuc_type to, gpuc_type from)
-{
-    if (!gpuc_type_is_real(to) && !gpuc_type_is_real(from)) {
-        gpuc_route_integers(route, from, gpuc_type_size(to));
-        return;
-    }
-    const bool widens_to_float = to == GPUC_TYPE_FLOAT && gpuc_type_is_real(from) && from < to;
-    gpuc_route_to_real(route, from, widens_to_float);
-    if (widens_to_float || to == GPUC_TYPE_DOUBLE) return;
-    if (to == GPUC_TYPE_FLOAT) {
-        gpuc_add_step(route, GPUC_STEP_DOUBLE_TO_FLOAT);
-        return;
-    }
-    gpuc_add_step(route, gpuc_type_is_real(to) ? GPUC_STEP_DOUBLE_TO_SHORT : GPUC_STEP_DOUBLE_TO_64);
-    gpuc_route_integers(route, GPUC_TYPE_U64, gpuc_type_size(to));
-}
+GPUC_DISPATCH(gpuc_run_conversion, gpuc_convert_loop, gpuc_conversion)
+GPUC_END_OPTIMISED
 
 bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
-    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
-    gpuc_route route = GPUC_ZEROED;
-    gpuc_find_route(&route, to_type, from_type);
-    if (!route.count) memcpy(to, from, count * gpuc_type_size(to_type));
-
-    __attribute__((__aligned__(32))) uint64_t between[2][GPUC_MOST_CONVERTED];
-    for (size_t i = 0; i < route.count; i++) {
-        const gpuc_conversion job = {route.steps[i],
-                                     gpuc_format_of(to_type),
-                                     gpuc_format_of(from_type),
-                                     i + 1 < route.count ? between[i % 2] : to,
-                                     from,
-                                     count};
-        if (!gpuc_take_step(&job)) return false;
-        from = job.to;
-    }
-    return true;
+    const gpuc_conversion job = {to_type, from_type, to, from, count};
+    return to_type != GPUC_TYPE_LONG_DOUBLE && from_type != GPUC_TYPE_LONG_DOUBLE &&
+           gpuc_run_conversion(&job);
 }
 #else
 bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)

@@ -20,7 +20,7 @@ static bool gpuc_under_bell(uint64_t square, uint64_t u)
     return square <= ((UINT64_C(32) << 24) - logarithm) * 46516320 >> 24; /* 4 ln 2 */
 }
 
-/* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag has a say. */
+/* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag changes it. */
 GPUC_ROUNDS_ONCE double gpuc_draw_normal(uint64_t key, double mean, double deviation)
 {
     for (;;) {
@@ -39,7 +39,7 @@ uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type)
 {
     const gpuc_format *format = gpuc_format_of(type);
     const uint64_t choice = gpuc_mix(key), any = gpuc_mix(choice), beside = (choice >> 8) % 3 - 1;
-    const uint64_t top = UINT64_C(1) << (8 * format->size - 1), negative = choice >> 63;
+    const uint64_t top = GPUC_TOP_BIT(format->size), negative = choice >> 63;
     if (!format->fraction_bits) {
         const uint64_t power = UINT64_C(1) << any % (8 * format->size);
         const uint64_t integers[] = {0, 1, top, top - 1, power + beside, power + beside, any % 16, any};

@@ -50,7 +50,7 @@ gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale)
     return value;
 }
 
-/* From a real's fields, with the fraction at the top of high:low. */
+/* Makes a number from a real's fields. The fraction starts at the top bit of high:low. */
 static gpuc_exact gpuc_exact_from_fields(bool negative, int biased, int bias, uint64_t high, uint64_t low)
 {
     const uint64_t top = UINT64_C(1) << 63;
@@ -70,7 +70,7 @@ static gpuc_exact gpuc_exact_from_fields(bool negative, int biased, int bias, ui
     return value;
 }
 
-/* The x87's 80 bits, whose leading digit is stored, or IEEE's 128. */
+/* Reads a long double: the x87's 80 bits, which store the leading digit, or IEEE's 128 bits. */
 static gpuc_exact gpuc_exact_from_extended(const gpuc_format *format, const unsigned char *bytes)
 {
     const uint64_t low = gpuc_load_bits(bytes, 8), high = gpuc_load_bits(bytes + 8, format->size - 8);
@@ -86,7 +86,7 @@ gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
     const gpuc_format *format = gpuc_format_of(type);
     if (format->size > 8) return gpuc_exact_from_extended(format, (const unsigned char *)element);
     const size_t size = format->size ? format->size : 8; /* a pointer's address has the type bytes */
-    const uint64_t bits = gpuc_load_bits(element, size), sign = UINT64_C(1) << (8 * size - 1);
+    const uint64_t bits = gpuc_load_bits(element, size), sign = GPUC_TOP_BIT(size);
     const bool negative = format->is_signed && (bits & sign);
     if (!format->fraction_bits) return gpuc_exact_scaled(negative, negative ? 2 * sign - bits : bits, 0);
     if (GPUC_LACKS_INFINITY(format) && (bits & 0x7f) >= 0x78 && (bits & 0x7f) != 0x7f)
@@ -95,7 +95,7 @@ gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
                                   format->max_exponent, bits << (64 - format->fraction_bits), 0);
 }
 
-/* The magnitude, rounded to a count of 2^scale. The count must be below 2^64 before it is rounded. */
+/* The magnitude divided by 2^scale, and rounded to an integer. The quotient must be below 2^64. */
 static uint64_t gpuc_exact_count(const gpuc_exact *value, int scale, gpuc_rounding rounding)
 {
     if (!value->high) return 0;
@@ -110,7 +110,7 @@ uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_roundi
 {
     const gpuc_format *format = gpuc_format_of(type);
     const int fraction = format->fraction_bits, least = 1 - format->max_exponent;
-    const uint64_t sign = value->negative ? UINT64_C(1) << (8 * format->size - 1) : 0;
+    const uint64_t sign = value->negative ? GPUC_TOP_BIT(format->size) : 0;
     const uint64_t infinity = gpuc_infinity_bits(format);
     if (value->kind == GPUC_EXACT_NAN)
         return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);
@@ -140,8 +140,7 @@ bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_roundin
     const gpuc_format *format = gpuc_format_of(type);
     *bits = 0;
     if (value->high && value->exponent > 63) return false;
-    const uint64_t magnitude = gpuc_exact_count(value, 0, rounding);
-    const uint64_t most = UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
+    const uint64_t magnitude = gpuc_exact_count(value, 0, rounding), most = GPUC_LARGEST_INTEGER(format);
     *bits = value->negative ? 0 - magnitude : magnitude;
     if (!magnitude) return !value->high || value->exponent < 0;
     return value->negative ? format->is_signed && magnitude - 1 <= most : magnitude <= most;
@@ -184,7 +183,7 @@ gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum)
     int scale = 0;
     for (int i = 0; i < sum->count; i++) {
         if (total) {
-            /* Once the total outgrows 62 bits, all the terms that are left, under 2^37, cannot turn it. */
+            /* The other terms add up to less than 2^37, so they cannot change the sign of 62 bits. */
             const int gap = scale - sum->terms[i].scale;
             if (gpuc_highest_bit((uint64_t)(total < 0 ? -total : total)) + gap > 61) break;
             total *= INT64_C(1) << gap;

@@ -1,4 +1,5 @@
-/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
+/* The formats of numbers, and exact arithmetic on them. It uses integers alone, so that no compiler flag or
+ * floating-point mode can change a result. */
 #ifndef GPUC_VERIFY_EXACT_H
 #define GPUC_VERIFY_EXACT_H
 
@@ -14,6 +15,13 @@ typedef struct {
 } gpuc_format;
 
 GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+#define gpuc_type_name(type) (gpuc_format_of(type)->name) /* "float", "uint8_t", "bytes" */
+#define gpuc_type_size(type) (gpuc_format_of(type)->size) /* 0 for bytes */
+#define gpuc_type_is_real(type) ((type) >= GPUC_TYPE_HALF)
+#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
+/* The top bit of an element of up to 8 bytes. */
+#define GPUC_TOP_BIT(size) (UINT64_C(1) << (8 * (size)-1))
+#define GPUC_LARGEST_INTEGER(format) (UINT64_MAX >> (64 - 8 * (format)->size + (format)->is_signed))
 /* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
 #define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
 /* The bits of +infinity, for a real of at most 64 bits. */
@@ -23,8 +31,9 @@ GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
 
 typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
 
-/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
- * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
+/* The 128 binary digits are high:low. The top one is worth 2^exponent, and is set unless the number is zero.
+ * An infinity is stored as a power of two beyond any product of finite numbers. A NaN keeps its payload in
+ * `high`. */
 typedef struct {
     uint64_t high, low;
     int exponent;
@@ -45,7 +54,7 @@ GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding
 GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
                                          uint64_t *bits);
 
-/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
+/* A sum with no rounding. It has room for three numbers and one product. Set `count` to 0 to begin. */
 typedef struct {
     int count;
     struct {
@@ -57,9 +66,9 @@ typedef struct {
 GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
 /* Adds |a * b|. */
 GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
-/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
+/* The total's sign is exact, and so is whether it is zero. Its magnitude is right to 24 bits or more. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
-/* The total of a - b. */
+/* a - b, as exact as a total is. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
 /* The square root of the magnitude, rounded down to 32 bits. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);

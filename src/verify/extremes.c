@@ -1,26 +1,16 @@
 #include "src/verify/extremes.h"
 #include "src/verify/number.h"
-#include "src/verify/rule.h"
 #include "src/verify/whole.h"
 
 #include <string.h>
 
-const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance)
-{
-    const bool is_relative = tolerance->kind >= GPUC_WITHIN_REL;
-    return is_relative && tolerance->rel >= 1
-               ? "a relative tolerance of 1 or more checks nothing: is its exponent missing a minus sign?"
-               : NULL;
-}
-
-/* Whether a result that holds 0 throughout would pass; or else the best other constant. */
+/* Whether a result that holds one value throughout would pass: `zero`, or else the value midway between the
+ * least that the greatest expected value allows and the greatest that the least allows. */
 static bool gpuc_constant_passes(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc, bool zero)
 {
-    const gpuc_element want = {GPUC_TYPE_DOUBLE, sizeof(double)};
     gpuc_rule rule;
-    gpuc_text unused = GPUC_ZEROED;
     uint64_t constant = 0;
-    gpuc_rule_make(&rule, desc->got, want, &desc->tolerance, &unused);
+    gpuc_rule_make(&rule, desc->got, GPUC_ELEMENT(double), &desc->tolerance, NULL);
     if (!zero) {
         double middle = (extremes->most - gpuc_rule_allowance(&rule, extremes->most)) / 2 +
                         (extremes->least + gpuc_rule_allowance(&rule, extremes->least)) / 2;
@@ -47,7 +37,7 @@ void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_comparison_desc *desc
     const size_t size = desc->want.size;
     const bool by_the_mean = desc->tolerance.kind == GPUC_WITHIN_NMSE;
     if (desc->tolerance.kind <= GPUC_WITHIN_BITS) return;
-    /* Parts start small, since the first few values usually rule out every constant. */
+    /* The first part is small, since the first few values usually rule out every constant. */
     for (size_t at = 0, part = 0; at < count && !extremes->ruled_out; at += part) {
         double values[GPUC_MOST_CONVERTED];
         const char *from = (const char *)want + at * size;

@@ -3,16 +3,16 @@
 #define GPUC_VERIFY_EXTREMES_H
 
 #include "src/verify/compare.h"
+#include "src/verify/rule.h"
 
 /* It starts zeroed. */
 typedef struct {
-    bool any, ruled_out; /* some values have come; no constant would pass for them all */
+    bool any;       /* some values have been added */
+    bool ruled_out; /* no constant would pass for them all */
     double least, most;
     double first, sum, squares; /* for gpuc_nmse: the sums are of distances from the first value */
 } gpuc_extremes;
 
-/* Why the tolerance checks nothing, whatever the values; or NULL. */
-GPUC_INTERNAL const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance);
 /* Takes expected values in any order. The comparison is one that gpuc_comparison_begin accepts. */
 GPUC_INTERNAL void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
                                      const void *want, size_t count);

@@ -1,6 +1,6 @@
 #include "src/verify/guard.h"
 #include "src/base/memory.h"
-#include "src/verify/number.h"
+#include "src/verify/exact.h"
 
 #include <string.h>
 
@@ -14,8 +14,7 @@ enum {
 
 static uint64_t gpuc_guard_element(gpuc_type type, uint64_t phase, uint64_t place)
 {
-    /* A square, so that no pattern is a shift of another: moved, they agree in one place of a period at most.
-     */
+    /* With a square, two patterns agree in at most one place of a period, however they are shifted. */
     const uint64_t step = (place * place + phase) % GPUC_GUARD_PERIOD;
     switch (type) {
     case GPUC_TYPE_HALF: return 0xfc01 + 3 * step;

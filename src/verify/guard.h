@@ -11,7 +11,7 @@
 typedef struct {
     gpuc_type type;
     uint32_t phase; /* consecutive numbers give different patterns */
-    uint8_t byte;   /* if not 0, it is just this, repeated */
+    uint8_t byte;   /* if not 0, the guard is this byte throughout, and has no pattern */
 } gpuc_guard;
 
 /* `offset` is in bytes from the buffer's first element, and negative before it. */
@@ -22,7 +22,7 @@ typedef struct {
     int64_t first, last; /* their offsets */
 } gpuc_guard_damage;
 
-/* Adds to `damage`. Go in ascending order. */
+/* Adds the changed bytes to `damage`. Call it with ascending offsets. */
 GPUC_INTERNAL void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, size_t bytes,
                                       gpuc_guard_damage *damage);
 

@@ -4,17 +4,11 @@
 
 #include <string.h>
 
-uint64_t gpuc_repeat(uint64_t bits, size_t size)
-{
-    const uint64_t element = UINT64_MAX >> (64 - 8 * size);
-    return (bits & element) * (UINT64_MAX / element);
-}
-
 #ifdef GPUC_HAS_VECTORS
 typedef struct {
     const gpuc_u64x4 *elements;
     size_t size, count;
-    uint64_t mask, bits, top_bits; /* each repeated for all the elements in a word */
+    uint64_t mask, bits;
     gpuc_marks *found;
 } gpuc_match_job;
 
@@ -22,12 +16,13 @@ GPUC_BEGIN_OPTIMISED
 /* Takes each 64-bit lane as a row of elements, so that one loop serves every size. */
 GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
 {
-    /* A product with one of these moves the top bit of each element to the top of the word, in order. */
+    /* Multiplying by one of these moves the top bit of each element to the top of the word, in order. */
     static const uint64_t factors[] = {0x0002040810204081, 0x0000200040008001, 0x0000000080000001, 1};
     const size_t per_lane = 8 / size;
     const uint64_t factor = factors[__builtin_ctzll(size)];
-    const gpuc_u64x4 zero = {0}, mask = zero + search->mask, bits = zero + search->bits;
-    const gpuc_u64x4 top = zero + search->top_bits, *from = search->elements;
+    const gpuc_u64x4 zero = {0}, mask = zero + GPUC_REPEAT(search->mask, size);
+    const gpuc_u64x4 bits = zero + GPUC_REPEAT(search->bits, size);
+    const gpuc_u64x4 top = zero + GPUC_REPEAT(GPUC_TOP_BIT(size), size), *from = search->elements;
     uint64_t *word = search->found->words;
     size_t found = 0;
     for (const uint64_t *end = word + search->count / 64; word < end; word++) {
@@ -72,13 +67,7 @@ void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t
     found->count = 0;
 #ifdef GPUC_HAS_VECTORS
     if (size <= 8 && !(size & (size - 1)) && count % 64 == 0) {
-        const gpuc_match_job search = {(const gpuc_u64x4 *)elements,
-                                       size,
-                                       count,
-                                       gpuc_repeat(mask, size),
-                                       gpuc_repeat(bits, size),
-                                       gpuc_repeat(UINT64_C(1) << (8 * size - 1), size),
-                                       found};
+        const gpuc_match_job search = {(const gpuc_u64x4 *)elements, size, count, mask, bits, found};
         gpuc_match_in_vectors(&search);
         return;
     }

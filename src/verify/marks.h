@@ -6,15 +6,17 @@
 
 enum { GPUC_MOST_MARKS = 16384 };
 
-/* The words mean nothing while the count is 0. */
+/* While the count is 0 the words may hold anything, so read them through GPUC_MARKS_WORD. */
 typedef struct {
     size_t count;
     uint64_t words[GPUC_MOST_MARKS / 64];
 } gpuc_marks;
+#define GPUC_MARKS_WORD(marks, word) ((marks)->count ? (marks)->words[word] : 0)
 
+#define GPUC_LOW_BYTES(size) (UINT64_MAX >> (64 - 8 * (size)))
 /* Fills a word with copies of the low `size` bytes of `bits`. The size is 1, 2, 4 or 8. */
-GPUC_INTERNAL uint64_t gpuc_repeat(uint64_t bits, size_t size);
-/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat those bits throughout.
+#define GPUC_REPEAT(bits, size) (((bits)&GPUC_LOW_BYTES(size)) * (UINT64_MAX / GPUC_LOW_BYTES(size)))
+/* Marks the elements whose bits under `mask` are `bits`. A larger struct must repeat them every 8 bytes.
  * It is fast for a multiple of 64 elements of up to 8 bytes. */
 GPUC_INTERNAL void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t mask,
                                      uint64_t bits, gpuc_marks *found);

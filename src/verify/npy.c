@@ -16,7 +16,7 @@ static char gpuc_npy_kind(gpuc_type type)
     return gpuc_format_of(type)->is_signed ? 'i' : 'u';
 }
 
-/* The header is a Python literal. These pass a part of it, and the blanks before that. */
+/* The header is a Python literal. These functions each move past some blanks and one part of it. */
 static bool gpuc_npy_take(const char **at, const char *token)
 {
     *at += strspn(*at, " \t\r\n");
@@ -52,7 +52,7 @@ typedef struct {
     size_t parts; /* 2 in a complex number */
 } gpuc_npy_layout;
 
-/* Each of these two returns what is wrong, or NULL. */
+/* This function and the next return what is wrong, or NULL. */
 static const char *gpuc_npy_take_header(const char *at, gpuc_npy *array, gpuc_npy_layout *layout)
 {
     static const char malformed[] = "its header is not NumPy's descr, fortran_order and shape";
@@ -109,7 +109,7 @@ static void gpuc_npy_swap_bytes(gpuc_npy *array)
     }
 }
 
-/* In the file the first index runs fastest. */
+/* Turns Fortran order, in which the first index runs fastest, into row-major order. */
 static void gpuc_npy_transpose(gpuc_npy *array, size_t size)
 {
     gpuc_text from = array->values, to = GPUC_ZEROED;

@@ -16,13 +16,12 @@ typedef struct {
     gpuc_text values; /* row-major, in the host's byte order. The caller frees them, after a failure too */
 } gpuc_npy;
 
-/* `values` holds a whole file when it is called. False, with the reason. */
+/* Parses the file that the caller has put in `values`. Returns false, with the reason, if it is malformed. */
 GPUC_INTERNAL bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why);
-/* Gives a whole file. With 0 `columns` the array has one axis. A type that NumPy lacks becomes its void type.
- */
+/* Makes a file's bytes. With 0 `columns` the array has one axis. Types that NumPy lacks become void. */
 GPUC_INTERNAL gpuc_text gpuc_npy_format(gpuc_element element, const void *values, int64_t count,
                                         int64_t columns);
-/* The reasons of these two begin with the path. Writing replaces only a .npy file or an empty one. */
+/* These two give reasons that begin with the path. Writing replaces only a .npy file or an empty one. */
 GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
                                   int64_t columns, gpuc_text *why);

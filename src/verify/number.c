@@ -1,26 +1,10 @@
 #include "src/verify/number.h"
 #include "src/base/memory.h"
 #include "src/os/float_mode.h"
-#include "src/verify/exact.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-const char *gpuc_type_name(gpuc_type type)
-{
-    return gpuc_format_of(type)->name;
-}
-
-size_t gpuc_type_size(gpuc_type type)
-{
-    return gpuc_format_of(type)->size;
-}
-
-bool gpuc_type_is_real(gpuc_type type)
-{
-    return type >= GPUC_TYPE_HALF;
-}
 
 /* Exact, where a long double is wider than a double. */
 static long double gpuc_to_long_double(gpuc_type type, const void *element)
@@ -61,15 +45,6 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
-static bool gpuc_convert_block(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                               size_t count)
-{
-    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const bool converted = gpuc_convert_in_vectors(to_type, to, from_type, from, count);
-    gpuc_os_restore_float_mode(mode);
-    return converted;
-}
-
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
@@ -77,16 +52,19 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         if (count) memmove(to, from, count * to_size);
         return count;
     }
-    const size_t in_blocks = count / 64 * 64;
-    for (size_t at = 0, end; at < count; at = end) {
-        end = at < in_blocks ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_blocks) : count;
-        if (at < in_blocks && gpuc_convert_block(to_type, (char *)to + at * to_size, from_type,
-                                                 (const char *)from + at * from_size, end - at))
-            continue;
-        for (size_t i = at; i < end; i++)
-            if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
-                                  (const char *)from + i * from_size))
-                return i;
+    for (size_t at = 0, part; at < count; at += part) {
+        char *out = (char *)to + at * to_size;
+        const char *in = (const char *)from + at * from_size;
+        part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
+        if (part >= 64) {
+            part -= part % 64;
+            const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+            const bool converted = gpuc_convert_in_vectors(to_type, out, from_type, in, part);
+            gpuc_os_restore_float_mode(mode);
+            if (converted) continue;
+        }
+        for (size_t i = 0; i < part; i++)
+            if (!gpuc_convert_one(to_type, out + i * to_size, from_type, in + i * from_size)) return at + i;
     }
     return count;
 }
@@ -122,7 +100,7 @@ static bool gpuc_digits_suffice(gpuc_type type, const gpuc_exact *value, long do
 {
     char spelling[64];
     GPUC_SNPRINTF_LONG_DOUBLE(spelling, sizeof spelling, "%.*Lg", digits, wide);
-    /* An exponent is no saving in a number such as 1000. */
+    /* Prefer 1000 to 1e+03. */
     if (value->exponent < 53 && strchr(spelling, '+')) return false;
     gpuc_exact again;
     if (type == GPUC_TYPE_LONG_DOUBLE) {

@@ -6,13 +6,6 @@
 #include "src/base/text.h"
 #include "src/verify/convert.h"
 
-/* "float", "uint8_t", "bytes". */
-GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
-/* 0 for bytes. */
-GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
-GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
-#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
-
 /* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
  * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
  * cannot hold. Neither type is bytes, and the arrays do not overlap. */
@@ -26,9 +19,9 @@ typedef enum {
     GPUC_ORDER_NONE = 8
 } gpuc_order;
 
-/* By exact value, whatever the two types. A NaN has no order. */
+/* Compares exact values, whatever the two types. A NaN has no order. */
 GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
-/* With the fewest digits that tell it from its neighbours. */
+/* Appends the number, with the fewest digits that tell it from its neighbours. */
 GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
 
 #endif

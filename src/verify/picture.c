@@ -1,6 +1,5 @@
 #include "src/verify/picture.h"
 #include "src/base/hash.h"
-#include "src/verify/number.h"
 
 #include <float.h>
 #include <string.h>
@@ -26,7 +25,7 @@ gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc)
     return picture;
 }
 
-/* The cell of an element. `run` gets how many from that one on lie side by side in it. */
+/* Finds the cell of an element. `run` gets the number of elements from there to the edge of the cell. */
 static gpuc_cell *gpuc_cell_at(gpuc_picture *picture, int64_t index, int64_t *run)
 {
     const int64_t column = index % picture->columns,
@@ -63,21 +62,21 @@ int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits)
     return total;
 }
 
-void gpuc_picture_weigh(gpuc_picture *picture, double error)
+void gpuc_picture_count_error(gpuc_picture *picture, double error)
 {
     uint64_t bits;
     memcpy(&bits, &error, sizeof bits);
     const int power = (int)(bits >> 52) - 1023 - GPUC_LOWEST_POWER;
-    /* Uneven steps, since errors often repeat with a period. */
-    const uint64_t spread = 2 * (uint64_t)(picture->weighed / GPUC_ERRORS_COUNTED) + 1;
-    const int64_t weight = 1 + (int64_t)(gpuc_mix((uint64_t)picture->weighed) % spread);
+    /* The steps between samples are random, since errors often repeat with a period. */
+    const uint64_t spread = 2 * (uint64_t)(picture->counted / GPUC_ERRORS_COUNTED) + 1;
+    const int64_t weight = 1 + (int64_t)(gpuc_mix((uint64_t)picture->counted) % spread);
     picture->last_bar =
         error > 0 && error < DBL_MAX ? GPUC_MAX(GPUC_MIN(power, GPUC_POWERS - 1), 0) : GPUC_POWERS;
     picture->errors[picture->last_bar] += weight;
-    picture->weighed += weight;
+    picture->counted += weight;
 }
 
-/* One row of signs, for cells of `high` by `wide` elements. */
+/* Appends a row of signs, each for `high` by `wide` elements. Without `has_holes`, poison was only chance. */
 static void gpuc_put_signs(const gpuc_picture *picture, bool has_holes, int64_t row, int64_t high,
                            int64_t wide, gpuc_text *to)
 {
@@ -102,7 +101,7 @@ static void gpuc_put_signs(const gpuc_picture *picture, bool has_holes, int64_t 
     }
 }
 
-void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report)
+static void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report)
 {
     const int64_t high = gpuc_cell_side(picture->rows, 8), wide = gpuc_cell_side(picture->columns, 32);
     gpuc_text_printf(report,
@@ -114,19 +113,9 @@ void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *r
     }
 }
 
-static void gpuc_pack_errors(const gpuc_picture *picture, gpuc_text *packed)
-{
-    int64_t errors[GPUC_POWERS + 1];
-    memcpy(errors, picture->errors, sizeof errors);
-    errors[picture->last_bar] -= picture->weighed - picture->written;
-    gpuc_text_printf(packed, " %d %lld", picture->written > GPUC_ERRORS_COUNTED,
-                     (long long)errors[GPUC_POWERS]);
-    for (int at = 0; at < GPUC_POWERS; at++)
-        if (errors[at]) gpuc_text_printf(packed, " %d %lld", at + GPUC_LOWEST_POWER, (long long)errors[at]);
-}
-
-void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
-                       const gpuc_rule *rule, gpuc_text *packed)
+/* Appends the text of a GPUC_EVENT_PICTURE. */
+static void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
+                              const gpuc_rule *rule, gpuc_text *packed)
 {
     const int64_t width = (picture->columns - 1) / picture->cell_columns + 1;
     const bool in_ulp = gpuc_type_is_real(rule->got.type) && rule->kind <= GPUC_WITHIN_ULP;
@@ -139,5 +128,20 @@ void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_c
         gpuc_put_signs(picture, has_holes, row, picture->cell_rows, picture->cell_columns, packed);
     gpuc_text_printf(packed, "\n%lld %lld %lld %lld %lld", (long long)desc->count, (long long)desc->columns,
                      (long long)width, (long long)picture->cell_rows, (long long)picture->cell_columns);
-    gpuc_pack_errors(picture, packed);
+    gpuc_text_printf(packed, " %d", picture->written > GPUC_ERRORS_COUNTED);
+    int64_t errors[GPUC_POWERS + 1];
+    memcpy(errors, picture->errors, sizeof errors);
+    errors[picture->last_bar] -= picture->counted - picture->written;
+    gpuc_text_printf(packed, " %lld", (long long)errors[GPUC_POWERS]);
+    for (int at = 0; at < GPUC_POWERS; at++)
+        if (errors[at]) gpuc_text_printf(packed, " %d %lld", at + GPUC_LOWEST_POWER, (long long)errors[at]);
+}
+
+void gpuc_picture_show(const gpuc_picture *picture, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
+                       const gpuc_comparison_result *result, gpuc_text *report)
+{
+    const bool is_matrix = desc->columns > 1 && desc->columns < desc->count;
+    if (is_matrix && result->mismatches > 1 && result->mismatches < desc->count)
+        gpuc_picture_draw(picture, result->unwritten > 0, report);
+    if (desc->picture) gpuc_picture_pack(picture, result->unwritten > 0, desc, rule, desc->picture);
 }

@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* Every element of a buffer holds the same, so a slice may start anywhere. The integers are far from 0, from
- * their limits and from text. A struct's bytes are huge as any real, so that a sum into a field goes wrong.
- */
+/* Every element of a buffer holds the same poison, so a slice may start anywhere. The integers are far from
+ * 0, from their limits and from text. A struct's bytes are huge when read as any real, so that adding to an
+ * unfilled field gives a wrong result. */
 uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped)
 {
     const uint32_t flip = flipped ? UINT32_MAX : 0;

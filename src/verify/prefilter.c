@@ -1,98 +1,226 @@
 #include "src/verify/prefilter.h"
 #include "src/base/memory.h"
-#include "src/verify/number.h"
+#include "src/os/bits.h"
+#include "src/os/vectors.h"
+#include "src/verify/convert.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+/* The most that one side of a block takes in the lane type. */
+enum { GPUC_FILTER_BYTES = GPUC_MOST_MARKS };
 
 void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int64_t count)
 {
     prefilter->rule = rule;
-    prefilter->block = GPUC_MOST_CONVERTED;
-    gpuc_filter_make(&prefilter->filter, rule);
-    if (prefilter->filter.lane_type == GPUC_TYPE_BYTES) return;
-    if (rule->got.type == rule->want.type && rule->got.type == prefilter->filter.lane_type)
-        prefilter->block = GPUC_FILTER_BYTES / rule->got.size;
+    prefilter->filter = gpuc_make_filter(rule);
+    const gpuc_type lane = prefilter->filter.lane_type;
+    const bool converts = !lane || rule->got.type != lane || rule->want.type != lane;
+    prefilter->block = converts ? (size_t)GPUC_MOST_CONVERTED : GPUC_FILTER_BYTES / rule->got.size;
     if (count < (int64_t)prefilter->block) prefilter->block = (size_t)(count + 63) / 64 * 64;
 }
 
-void gpuc_prefilter_stop(gpuc_prefilter *prefilter)
+/* Gives one side as the type `as`, converted in scratch memory if need be. NULL if vectors cannot do that. */
+static const void *gpuc_side_as(gpuc_prefilter *prefilter, size_t side, gpuc_type as, const void *elements,
+                                size_t count)
 {
-    free(prefilter->scratch);
-}
-
-/* One side as another type, in its part of the scratch space if need be. NULL if vectors cannot do that. */
-static const void *gpuc_prefilter_view(gpuc_prefilter *prefilter, size_t side, gpuc_type as, gpuc_type type,
-                                       const void *elements, size_t count)
-{
-    const size_t size = gpuc_type_size(type);
-    const gpuc_read_ahead ahead = {(uintptr_t)elements + count * size, 32 * size / gpuc_type_size(as)};
-    prefilter->filter.ahead[side] = ahead;
+    const gpuc_type type = side ? prefilter->rule->want.type : prefilter->rule->got.type;
     if (as == type) return elements;
     const size_t bytes = gpuc_type_size(prefilter->filter.lane_type) * prefilter->block;
     if (!prefilter->scratch) prefilter->scratch = GPUC_NEW(unsigned char, 2 * bytes + 64);
-    unsigned char *to = prefilter->scratch + (0 - (uintptr_t)prefilter->scratch) % 64;
-    to += side * bytes;
+    unsigned char *to = prefilter->scratch + (0 - (uintptr_t)prefilter->scratch) % 64 + side * bytes;
     return gpuc_convert_in_vectors(as, to, type, elements, count) ? to : NULL;
 }
 
-static bool gpuc_prefilter_identical(gpuc_prefilter *prefilter, const void *got, const void *want,
-                                     size_t count)
+#ifdef GPUC_HAS_VECTORS
+GPUC_BEGIN_OPTIMISED
+/* In steps from one real to the next: room for the roundings of the test and of the tolerance itself. */
+#define GPUC_WRONG_MARGIN 16
+
+/* These follow the filter's test. They give the conditions `uncleared` and `wrong`, and the `error`. */
+#define GPUC_CLASSIFY_INTEGERS(bits) \
+    const bits uncleared = apart | outside, wrong = apart & ~outside, error = distance
+
+/* The test cannot pass an infinity, so equal bits pass unless they are a NaN. An error is at most infinity,
+ * and a NaN's is one step more. */
+#define GPUC_CLASSIFY_REALS(bits, reals, top_bit)                                                   \
+    const bits unlike = got ^ want, is_nan = (bits)t.infinity - (got & ~(bits)t.sign);              \
+    const bits uncleared = (apart | outside) & (unlike | (0 - unlike) | is_nan);                    \
+    const bits wrong =                                                                              \
+        (room + GPUC_WRONG_MARGIN) & ((bits)t.reach + GPUC_WRONG_MARGIN - distance) & ~outside;     \
+    const bits floored = GPUC_CHOOSE(magnitude - (bits)t.floor, top_bit, (bits)t.floor, magnitude); \
+    const reals unit = (reals)floored * (reals)t.error_slope + (reals)t.error_offset;               \
+    const bits ratio = (bits)((reals)distance / unit) & ~(bits)t.sign;                              \
+    const bits error =                                                                              \
+        GPUC_CHOOSE((bits)t.infinity - ratio, top_bit, (bits)t.infinity, ratio) + (is_nan >> (top_bit))
+
+typedef struct {
+    gpuc_prefilter *prefilter;
+    const void *got, *want; /* in the lane type */
+    size_t vectors;
+    uintptr_t next[2], step[2]; /* each side's next block, and how much of it to prefetch with each vector */
+    gpuc_u64x4 *verdicts;       /* out: a lane's top bit means uncleared, and its lowest bit wrong */
+    gpuc_u64x4 *errors;         /* out: 0 unless it is wrong */
+} gpuc_filter_job;
+
+typedef struct {
+    gpuc_u64x4 GPUC_FILTER_TERMS;
+} gpuc_vector_terms;
+
+#define GPUC_LOAD_PAIR(bits)                                                         \
+    const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i]; \
+    __builtin_prefetch((const void *)(job.next[0] += job.step[0]), 0, 2);            \
+    __builtin_prefetch((const void *)(job.next[1] += job.step[1]), 0, 2)
+
+/* Defines the loops for one kind of lane. Most blocks pass whole, so a short loop tries that first. The
+ * function returns true if it did, and otherwise writes the verdicts. */
+#define GPUC_DEFINE_FILTER(name, bits, top_bit, test, classify)                                              \
+    GPUC_VECTOR_LOOP bool name(gpuc_filter_job job, const gpuc_vector_terms *terms)                          \
+    {                                                                                                        \
+        const gpuc_vector_terms t = *terms;                                                                  \
+        bits may_fail = {0}, worst = {0};                                                                    \
+        if (!job.prefilter->seeks_wrong) {                                                                   \
+            for (size_t i = 0; i < job.vectors; i++) {                                                       \
+                GPUC_LOAD_PAIR(bits);                                                                        \
+                test;                                                                                        \
+                may_fail |= apart | outside;                                                                 \
+            }                                                                                                \
+            if (!GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign)) return true;                                  \
+        }                                                                                                    \
+        for (size_t i = 0; i < job.vectors; i++) {                                                           \
+            GPUC_LOAD_PAIR(bits);                                                                            \
+            test;                                                                                            \
+            classify;                                                                                        \
+            const bits counted = error & (0 - (wrong >> (top_bit)));                                         \
+            job.verdicts[i] = (gpuc_u64x4)((uncleared & (bits)t.sign) | wrong >> (top_bit));                 \
+            job.errors[i] = (gpuc_u64x4)counted;                                                             \
+            worst = GPUC_CHOOSE(GPUC_IS_BELOW(worst, counted, worst - counted, 0), top_bit, counted, worst); \
+        }                                                                                                    \
+        for (size_t lane = 0; lane < sizeof worst / sizeof worst[0]; lane++)                                 \
+            job.prefilter->worst = GPUC_MAX(job.prefilter->worst, worst[lane]);                              \
+        return false;                                                                                        \
+    }
+#define GPUC_DEFINE_INTEGER_FILTER(name, bits, top_bit) \
+    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), GPUC_CLASSIFY_INTEGERS(bits))
+#define GPUC_DEFINE_REAL_FILTER(name, bits, reals, top_bit)                         \
+    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
+                       GPUC_CLASSIFY_REALS(bits, reals, top_bit))
+
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_8_bits, gpuc_u8x32, 7)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_16_bits, gpuc_u16x16, 15)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_32_bits, gpuc_u32x8, 31)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_64_bits, gpuc_u64x4, 63)
+GPUC_DEFINE_REAL_FILTER(gpuc_filter_floats, gpuc_u32x8, gpuc_f32x8, 31)
+GPUC_DEFINE_REAL_FILTER(gpuc_filter_doubles, gpuc_u64x4, gpuc_f64x4, 63)
+
+GPUC_VECTOR_LOOP bool gpuc_filter_loop(const gpuc_filter_job *job)
+{
+    const gpuc_filter *filter = &job->prefilter->filter;
+    const size_t size = gpuc_type_size(filter->lane_type);
+    const gpuc_u64x4 zero = {0};
+    uint64_t words[sizeof filter->terms / 8];
+    gpuc_vector_terms terms;
+    memcpy(words, &filter->terms, sizeof words);
+    for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
+        ((gpuc_u64x4 *)&terms)[i] = zero + GPUC_REPEAT(words[i], size);
+    if (filter->lane_type == GPUC_TYPE_FLOAT) return gpuc_filter_floats(*job, &terms);
+    if (filter->lane_type == GPUC_TYPE_DOUBLE) return gpuc_filter_doubles(*job, &terms);
+    if (size == 1) return gpuc_filter_8_bits(*job, &terms);
+    if (size == 2) return gpuc_filter_16_bits(*job, &terms);
+    return size == 4 ? gpuc_filter_32_bits(*job, &terms) : gpuc_filter_64_bits(*job, &terms);
+}
+
+GPUC_DISPATCH(gpuc_filter_in_vectors, gpuc_filter_loop, gpuc_filter_job)
+GPUC_END_OPTIMISED
+
+/* Fills in the prefilter's results for a multiple of 64 elements. False if they have no lane type. */
+static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
+{
+    const gpuc_type lane = prefilter->filter.lane_type;
+    if (lane == GPUC_TYPE_BYTES) return false;
+    const gpuc_format *format = gpuc_format_of(lane);
+    const size_t size = format->size, got_size = prefilter->rule->got.size,
+                 want_size = prefilter->rule->want.size;
+    gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / 32], errors[GPUC_FILTER_BYTES / 32];
+    const gpuc_filter_job job = {prefilter,
+                                 gpuc_side_as(prefilter, 0, lane, got, count),
+                                 gpuc_side_as(prefilter, 1, lane, want, count),
+                                 count * size / 32,
+                                 {(uintptr_t)got + count * got_size, (uintptr_t)want + count * want_size},
+                                 {32 * got_size / size, 32 * want_size / size},
+                                 verdicts,
+                                 errors};
+    if (!job.got || !job.want) return false;
+    prefilter->worst = prefilter->uncleared.count = 0;
+    if (gpuc_filter_in_vectors(&job)) return true;
+
+    if (prefilter->seeks_wrong && prefilter->filter.can_find_wrong)
+        gpuc_mark_matches(verdicts, size, count, 1, 1, &prefilter->wrong);
+    prefilter->has_wrong_nan = format->fraction_bits && prefilter->worst > gpuc_infinity_bits(format);
+    if (prefilter->wrong.count && prefilter->worst > prefilter->record) {
+        gpuc_marks worst;
+        gpuc_mark_matches(errors, size, count, UINT64_MAX, prefilter->worst, &worst);
+        size_t word = 0;
+        while (!worst.words[word])
+            word++;
+        prefilter->worst_at = 64 * word + (size_t)gpuc_lowest_bit(worst.words[word]);
+    }
+    if (prefilter->wrong.count == count)
+        prefilter->uncleared = prefilter->wrong;
+    else
+        gpuc_mark_matches(verdicts, size, count, GPUC_TOP_BIT(size), GPUC_TOP_BIT(size),
+                          &prefilter->uncleared);
+    return true;
+}
+#else
+#define gpuc_filter_block(prefilter, got, want, count) false
+#endif
+
+static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
+{
+    const gpuc_rule *rule = prefilter->rule;
+    gpuc_marks *uncleared = &prefilter->uncleared;
+    const size_t words = (count + 63) / 64;
+    (void)want; /* if there are no vectors */
+    if (!gpuc_filter_block(prefilter, got, want, 64 * words)) {
+        memset(uncleared->words, 0xff, 8 * words);
+        uncleared->count = count;
+    } else if (gpuc_type_is_real(rule->got.type) && rule->kind == GPUC_WITHIN_BITS) {
+        /* The filter takes +0 for -0, so the rule must see every zero. */
+        gpuc_marks zeros;
+        gpuc_mark_matches(got, rule->got.size, count, GPUC_TOP_BIT(rule->got.size) - 1, 0, &zeros);
+        for (size_t word = 0; zeros.count && word < words; word++)
+            uncleared->words[word] = GPUC_MARKS_WORD(uncleared, word) | zeros.words[word];
+        uncleared->count += zeros.count;
+    }
+}
+
+/* With no tolerance, an expected value of another type is rounded to the result's real type first. */
+static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
     const gpuc_rule *rule = prefilter->rule;
     const gpuc_type type = rule->got.type;
-    if (type != rule->want.type) {
-        if (!prefilter->filter.lane_type || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type))
-            return false;
-        want = gpuc_prefilter_view(prefilter, 0, type, rule->want.type, want, (count + 63) / 64 * 64);
-    }
+    const bool may_round =
+        prefilter->filter.lane_type && rule->kind <= GPUC_WITHIN_BITS && gpuc_type_is_real(type);
+    if (type != rule->want.type && !may_round) return false;
+    want = gpuc_side_as(prefilter, 1, type, want, (count + 63) / 64 * 64);
     return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
 }
 
-/* The filter takes one zero for the other, which gpuc_bits does not. */
-static void gpuc_prefilter_open_zeros(gpuc_prefilter *prefilter, const void *got, size_t count)
+void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
-    const gpuc_element element = prefilter->rule->got;
-    gpuc_marks zeros;
-    gpuc_mark_matches(got, element.size, count, UINT64_MAX >> (65 - 8 * element.size), 0, &zeros);
-    for (size_t word = 0; zeros.count && word * 64 < count; word++)
-        prefilter->open.words[word] |= zeros.words[word];
-    prefilter->open.count += zeros.count;
-}
-
-static void gpuc_prefilter_filter(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count,
-                                  bool find_wrong)
-{
-    const gpuc_rule *rule = prefilter->rule;
-    const size_t padded = (count + 63) / 64 * 64;
-    const gpuc_type lane = prefilter->filter.lane_type;
-    const void *left = lane ? gpuc_prefilter_view(prefilter, 0, lane, rule->got.type, got, padded) : NULL;
-    const void *right = left ? gpuc_prefilter_view(prefilter, 1, lane, rule->want.type, want, padded) : NULL;
-    if (!right || !gpuc_filter_run(&prefilter->filter, left, right, padded, &prefilter->open,
-                                   find_wrong ? &prefilter->wrong : NULL)) {
-        memset(prefilter->open.words, 0xff, padded / 8);
-        prefilter->open.count = count;
-    } else if (gpuc_type_is_real(rule->got.type) && rule->kind == GPUC_WITHIN_BITS) {
-        gpuc_prefilter_open_zeros(prefilter, got, count);
-    }
-}
-
-void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count,
-                        bool find_wrong)
-{
-    /* The filter passes no NaN, which spares a search for poison, and on wide types it keeps up with memory.
+    /* On wide reals the filter is as fast as memcmp. It also passes no NaN, which saves a search for poison.
      */
     const gpuc_rule *rule = prefilter->rule;
-    const bool filter_first = rule->got.type >= GPUC_TYPE_HALF && rule->want.size > 2 && got != want;
+    const bool filter_first = gpuc_type_is_real(rule->got.type) && rule->want.size > 2 && got != want;
     prefilter->wrong.count = 0;
     prefilter->identical = false;
     if (filter_first) {
-        gpuc_prefilter_filter(prefilter, got, want, count, find_wrong);
-        if (!prefilter->open.count || prefilter->wrong.count) return;
+        gpuc_run_filter(prefilter, got, want, count);
+        if (!prefilter->uncleared.count || prefilter->wrong.count) return;
     }
-    prefilter->identical = gpuc_prefilter_identical(prefilter, got, want, count);
+    prefilter->identical = gpuc_is_identical_block(prefilter, got, want, count);
     if (prefilter->identical)
-        prefilter->open.count = 0;
+        prefilter->uncleared.count = 0;
     else if (!filter_first)
-        gpuc_prefilter_filter(prefilter, got, want, count, find_wrong);
+        gpuc_run_filter(prefilter, got, want, count);
 }

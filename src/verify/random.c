@@ -4,7 +4,6 @@
 #include "src/os/bits.h"
 #include "src/os/float_mode.h"
 #include "src/os/vectors.h"
-#include "src/verify/exact.h"
 #include "src/verify/number.h"
 
 #include <string.h>
@@ -44,7 +43,7 @@ static const char *gpuc_uniform_grid(const gpuc_uniform *uniform, gpuc_grid *gri
         return "is not within the finite range of";
     if (gpuc_exact_difference(&high, &low).negative) return "holds no value of";
     if (gpuc_type_is_real(uniform->type)) {
-        /* As fine as a double is at the larger bound, so that each point is a double, with no rounding. */
+        /* The spacing is a double's ulp at the larger bound, so that every point is exactly a double. */
         grid->scale = GPUC_MAX(low.high ? low.exponent : -1022, high.high ? high.exponent : -1022);
         grid->scale = GPUC_MAX(grid->scale, -1022) - 52;
         low.exponent -= grid->scale;
@@ -108,37 +107,41 @@ void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count,
 
 const char *gpuc_draw_source(void)
 {
+    /* clang-format off */
     return "#ifdef cl_khr_fp64\n"
            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
            "#endif\n"
            "typedef struct { ulong state, first, span; long scale; } terms;\n"
            "kernel void draw(global T *to, ulong first, ulong count, terms t) {\n"
            "    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
-           "        ulong r = (t.state + i + 1) * " GPUC_TEXT_OF(
-               GPUC_MIX_STEP) ";\n"
-                              "        " GPUC_TEXT_OF(
-                                  GPUC_STIR(r)) ";\n"
-                                                "        const long point = t.first + (t.span ? mul_hi(r, "
-                                                "t.span) : r);\n"
-                                                "#ifdef REAL\n"
-                                                "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
-                                                "#else\n"
-                                                "        to[first + i] = point;\n"
-                                                "#endif\n"
-                                                "    }\n"
-                                                "}\n";
+           "        ulong r = (t.state + i + 1) * " GPUC_TEXT_OF(GPUC_MIX_STEP) ";\n"
+           "        " GPUC_TEXT_OF(GPUC_STIR(r)) ";\n"
+           "        const long point = t.first + (t.span ? mul_hi(r, t.span) : r);\n"
+           "#ifdef REAL\n"
+           "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
+           "#else\n"
+           "        to[first + i] = point;\n"
+           "#endif\n"
+           "    }\n"
+           "}\n";
+    /* clang-format on */
+}
+
+const char *gpuc_integer_option(gpuc_type type)
+{
+    static const char *const options[] = {"-DT=uchar", "-DT=ushort", "-DT=uint", "-DT=ulong"};
+    return type >= GPUC_TYPE_I8 && type <= GPUC_TYPE_U64 ? options[(type - GPUC_TYPE_I8) / 2] : NULL;
 }
 
 const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms)
 {
-    static const char *const integers[] = {"-DT=uchar", "-DT=ushort", "-DT=uint", "-DT=ulong"};
     gpuc_grid grid;
     gpuc_uniform_grid(uniform, &grid);
     const gpuc_draw_terms made = {gpuc_mix(uniform->stream), grid.first, grid.last - grid.first + 1,
                                   grid.scale};
     *terms = made;
-    if (uniform->type <= GPUC_TYPE_U64) return integers[(uniform->type - GPUC_TYPE_I8) / 2];
     /* A denormal would be rounded twice, or flushed. */
     if (uniform->type == GPUC_TYPE_FLOAT && grid.scale >= -126) return "-DT=float -DREAL";
-    return uniform->type == GPUC_TYPE_DOUBLE && grid.scale >= -1022 ? "-DT=double -DREAL" : NULL;
+    if (uniform->type == GPUC_TYPE_DOUBLE && grid.scale >= -1022) return "-DT=double -DREAL";
+    return gpuc_integer_option(uniform->type);
 }

@@ -16,14 +16,16 @@ GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *wh
 /* Writes elements first .. first + count - 1. */
 GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
 
-/* The same generator as a kernel, draw(to, first, count, terms), over any range. */
+/* The same generator also exists as the kernel draw(to, first, count, terms), for any launch range. */
 typedef struct {
     uint64_t state, first, span;
     int64_t scale;
 } gpuc_draw_terms;
 
 GPUC_INTERNAL const char *gpuc_draw_source(void);
-/* Returns the options for its build, or NULL if the kernel could give other bits than the host. */
+/* The build option that makes T an unsigned integer of this type's size. NULL unless it is an integer. */
+GPUC_INTERNAL const char *gpuc_integer_option(gpuc_type type);
+/* Returns the options for the kernel's build, or NULL if the kernel could give other bits than the host. */
 GPUC_INTERNAL const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms);
 
 #endif

@@ -46,12 +46,18 @@ gpuc_tolerance gpuc_nmse(double mean)
     return gpuc_tolerance_of(GPUC_WITHIN_NMSE, 0, mean, 0);
 }
 
-/* The other kinds mean the same for the parts as for the pairs. */
+/* The other kinds are left alone, since they mean the same for the parts as for the pairs. */
 gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance)
 {
     if (tolerance.kind >= GPUC_WITHIN_ULP && tolerance.kind <= GPUC_WITHIN_CLOSE)
         tolerance.kind = GPUC_WITHIN_COMPLEX;
     return tolerance;
+}
+
+const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance)
+{
+    if (tolerance->kind < GPUC_WITHIN_REL || !(tolerance->rel >= 1)) return NULL;
+    return "a relative tolerance of 1 or more checks nothing: is its exponent missing a minus sign?";
 }
 
 static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text *why)

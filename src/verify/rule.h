@@ -1,4 +1,4 @@
-/* Whether one element matches its expected value. Poison is not its concern. */
+/* The exact rule: whether one element matches its expected value. It knows nothing of poison. */
 #ifndef GPUC_VERIFY_RULE_H
 #define GPUC_VERIFY_RULE_H
 
@@ -10,9 +10,11 @@ typedef struct {
     gpuc_tolerance_kind kind;
     gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
     bool ulp_away_from_zero;
-    bool in_pairs; /* for gpuc_complex. The margins are halved, so that two parts within them surely pass */
+    bool in_pairs; /* for gpuc_complex. The margins are halved, so a pair passes if both its parts do */
 } gpuc_rule;
 
+/* Why the tolerance checks nothing, whatever the values; or NULL. */
+GPUC_INTERNAL const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance);
 /* False, with the reason, if the types and the tolerance do not go together. */
 GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
                                   const gpuc_tolerance *tolerance, gpuc_text *why);
@@ -22,13 +24,13 @@ GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
 /* How far a result may be from a finite value, to about 24 bits. */
 GPUC_INTERNAL double gpuc_rule_allowance(const gpuc_rule *rule, double want);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
-/* For an element that it rejects: whether the complex number that it is a part of passes even so. */
+/* For an element that fails alone: whether the complex number that it is a part of passes. */
 GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
                                           size_t index);
 
 /* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
- * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
- * if no tolerance of this kind would do. */
+ * allowed. With no tolerance it is in ulp. It is right to about 23 bits, and is DBL_MAX if no tolerance of
+ * this kind would do. */
 GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
 
 #endif

@@ -1,15 +1,14 @@
 #include "src/verify/screen.h"
 #include "src/os/process.h"
 #include "src/os/threads.h"
-#include "src/verify/number.h"
 #include "src/verify/poison.h"
+#include "src/verify/random.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more only wait for memory */
+enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more would only wait for memory */
 
-/* Whether each element's verdict is its own, and is the same in both runs of a test. */
+/* A screen cannot take a tolerance that joins elements, or a later run, which must see its suspects. */
 static bool gpuc_can_screen(const gpuc_comparison_desc *desc)
 {
     return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing &&
@@ -28,21 +27,9 @@ static void gpuc_screen_share(void *data, size_t index)
     gpuc_screening *screening = (gpuc_screening *)data;
     const size_t first = index * screening->share,
                  count = GPUC_MIN(screening->share, screening->count - first);
-    gpuc_suspects suspects = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    /* Not a copy of the caller's, through whose pointers a comparison writes. */
-    gpuc_comparison_desc desc = gpuc_describe_comparison(screening->desc->got, screening->desc->want,
-                                                         screening->desc->tolerance, (int64_t)count);
-    desc.got_was_poisoned = screening->desc->got_was_poisoned;
-    desc.want_was_poisoned = screening->desc->want_was_poisoned;
-    desc.suspects = &suspects;
-    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
-    gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,
-                         screening->want + first * desc.want.size, count);
-    screening->cleared[index] =
-        gpuc_comparison_end(comparison, &unused).mismatches == 0 && suspects.count == 0;
-    gpuc_text_free(&unused);
-    free(suspects.items);
+    const gpuc_comparison_desc *desc = screening->desc;
+    screening->cleared[index] = gpuc_surely_passes(desc, screening->got + first * desc->got.size,
+                                                   screening->want + first * desc->want.size, count);
 }
 
 bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want, size_t count)
@@ -58,7 +45,7 @@ bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, c
     return true;
 }
 
-/* A device may flush denormals to zero, so the filter's word counts only for an allowance far above them. */
+/* A device may flush denormals to zero, so the kernel trusts the filter only for an allowance above TINY. */
 const char *gpuc_screen_source(void)
 {
     /* clang-format off */
@@ -91,8 +78,7 @@ const char *gpuc_screen_source(void)
            "    return !((apart | outside) & (T)t.sign) & !(sides & (int)t.sides);\n"
            "#endif\n"
            "}\n"
-           "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
-           "want_first,\n"
+           "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong want_first,\n"
            "                   ulong count, uint chunk, terms t, uint nonce, global uint *tallies) {\n"
            "    local uint sums[7];\n"
            "    const uint item = get_local_id(0), items = get_local_size(0);\n"
@@ -131,46 +117,27 @@ const char *gpuc_screen_source(void)
     /* clang-format on */
 }
 
-static const char *gpuc_screen_options(gpuc_element element)
-{
-    switch (element.type) {
-    case GPUC_TYPE_I8:
-    case GPUC_TYPE_U8: return "-DT=uchar";
-    case GPUC_TYPE_I16:
-    case GPUC_TYPE_U16: return "-DT=ushort";
-    case GPUC_TYPE_I32:
-    case GPUC_TYPE_U32: return "-DT=uint";
-    case GPUC_TYPE_I64:
-    case GPUC_TYPE_U64: return "-DT=ulong";
-    case GPUC_TYPE_HALF: return "-DT=ushort -DLOAD=HALF";
-    case GPUC_TYPE_BF16: return "-DT=ushort -DLOAD=BF16";
-    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=BITS";
-    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=BITS -DWIDE";
-    default: return NULL;
-    }
-}
-
 bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen)
 {
+    const gpuc_type type = desc->got.type;
     memset(screen, 0, sizeof *screen);
-    screen->options = gpuc_screen_options(desc->got);
-    gpuc_text unused = GPUC_ZEROED;
-    const bool possible = gpuc_can_screen(desc) && screen->options && desc->got.type == desc->want.type &&
-                          gpuc_rule_make(&screen->rule, desc->got, desc->want, &desc->tolerance, &unused);
-    gpuc_text_free(&unused);
-    if (!possible) return false;
+    screen->options = type == GPUC_TYPE_HALF     ? "-DT=ushort -DLOAD=HALF"
+                      : type == GPUC_TYPE_BF16   ? "-DT=ushort -DLOAD=BF16"
+                      : type == GPUC_TYPE_FLOAT  ? "-DT=uint -DLOAD=BITS"
+                      : type == GPUC_TYPE_DOUBLE ? "-DT=ulong -DLOAD=BITS -DWIDE"
+                                                 : gpuc_integer_option(type);
+    if (!gpuc_can_screen(desc) || !screen->options || type != desc->want.type ||
+        !gpuc_rule_make(&screen->rule, desc->got, desc->want, &desc->tolerance, NULL))
+        return false;
 
     /* Integers under a relative tolerance would need reals, so the kernel allows only its absolute part. */
     gpuc_rule rule = screen->rule;
-    if (!gpuc_type_is_real(desc->got.type) && rule.kind > GPUC_WITHIN_ABS) rule.kind = GPUC_WITHIN_ABS;
-    gpuc_filter filter;
-    gpuc_filter_make(&filter, &rule);
+    const bool real = gpuc_type_is_real(type);
+    if (!real && rule.kind > GPUC_WITHIN_ABS) rule.kind = GPUC_WITHIN_ABS;
     gpuc_screen_terms *terms = &screen->terms;
-    terms->filter = filter.terms;
+    terms->filter = gpuc_make_filter(&rule).terms;
     terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
-    const uint64_t top = UINT64_C(1) << (8 * desc->got.size - 1);
-    const bool real = gpuc_type_is_real(desc->got.type);
-    terms->flips[0] = real || gpuc_format_of(desc->got.type)->is_signed ? top : 0;
+    terms->flips[0] = gpuc_format_of(type)->is_signed ? GPUC_TOP_BIT(desc->got.size) : 0;
     terms->flips[1] = real ? UINT64_MAX : terms->flips[0];
     terms->poison = gpuc_poison_of(desc->got, false).bits;
     terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);

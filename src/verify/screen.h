@@ -15,7 +15,7 @@ typedef struct {
     gpuc_filter_terms filter;
     uint64_t poison, poisoned_sides; /* for integers */
     uint64_t tells_zeros_apart;
-    /* For each value of an element's top bit: the bits to flip for a key, which sorts as the element does. */
+    /* A key is an unsigned integer that sorts as its element does: element ^ flips[the element's top bit]. */
     uint64_t flips[2];
 } gpuc_screen_terms;
 
@@ -34,8 +34,7 @@ typedef struct {
     uint32_t keys[2][2];
 } gpuc_screen_tally;
 
-/* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
- * chunk. */
+/* OpenCL C for the kernel `screen`. Each group takes one chunk, and writes one tally. */
 GPUC_INTERNAL const char *gpuc_screen_source(void);
 /* False if the kernel cannot take this comparison. */
 GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
@@ -43,8 +42,8 @@ GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpu
 GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
                                               const gpuc_device_screen *screen,
                                               const gpuc_screen_tally *tallies, size_t count);
-/* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
- * surely pass, or if the tolerance leaves no miss. */
+/* Turns a result that surely passes into a near miss, which the kernel must then flag to be trusted. False if
+ * it does not surely pass, or if no single changed bit makes it fail. */
 GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
 
 #endif

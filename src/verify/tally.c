@@ -1,6 +1,5 @@
 #include "src/verify/tally.h"
 #include "src/os/bits.h"
-#include "src/verify/number.h"
 
 #include <string.h>
 
@@ -21,10 +20,9 @@ static void gpuc_take_sample(const gpuc_comparison *comparison, gpuc_sample *sam
 }
 
 /* Returns the error, having kept the element if it is the worst so far. */
-static double gpuc_weigh(const gpuc_comparison *comparison, size_t i, gpuc_sample *worst)
+static double gpuc_measure_error(const gpuc_comparison *comparison, size_t i, gpuc_sample *worst)
 {
-    const double error = gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
-                                         GPUC_SIDE_AT(&comparison->sides[1], i));
+    const double error = gpuc_rule_error(&comparison->rule, GPUC_PAIR_AT(comparison, i));
     if (worst->index < 0 || error > worst->error) gpuc_take_sample(comparison, worst, i, error);
     return error;
 }
@@ -35,20 +33,20 @@ static gpuc_picture *gpuc_picture_of(gpuc_comparison *comparison)
     return comparison->picture;
 }
 
-/* Adds the block's element at + n for each bit n that is set. */
+/* Draws the block's element at + n for each bit n that is set, and measures the errors that are due. */
 static void gpuc_picture_wrong(gpuc_comparison *comparison, size_t at, uint64_t bits)
 {
     gpuc_picture *picture = gpuc_picture_of(comparison);
     int64_t ordinal = picture->written;
     picture->written += gpuc_picture_mark_bits(picture, comparison->findings.fed + (int64_t)at, bits);
-    for (; picture->weighed < picture->written; bits &= bits - 1) {
-        if (ordinal++ < picture->weighed) continue;
+    for (; picture->counted < picture->written; bits &= bits - 1) {
+        if (ordinal++ < picture->counted) continue;
         const size_t i = at + (size_t)gpuc_lowest_bit(bits);
-        gpuc_picture_weigh(picture, gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
-                                                    GPUC_SIDE_AT(&comparison->sides[1], i)));
+        gpuc_picture_count_error(picture, gpuc_rule_error(&comparison->rule, GPUC_PAIR_AT(comparison, i)));
     }
 }
 
+/* Keeps the last mismatch, and the greatest common divisor of the distances from the first. */
 static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 {
     for (int64_t other = index - findings->first.index; other && findings->stride != 1;) {
@@ -59,8 +57,8 @@ static void gpuc_note_place(gpuc_findings *findings, int64_t index)
     if (index > findings->last) findings->last = index;
 }
 
-/* In a first run, an element amid a hole may pass because poison is its expected value. Returns where the
- * hole that goes on at `index` really does. */
+/* In a first run, an unwritten element passes as a suspect if poison happens to be its expected value. If
+ * only suspects lie between the last hole and `index`, this returns the first of them, to join the holes. */
 static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_holes *holes, int64_t index)
 {
     const gpuc_suspects *suspects = comparison->desc.suspects;
@@ -72,7 +70,7 @@ static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_hol
 void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t first, int64_t end)
 {
     gpuc_findings *findings = &comparison->findings;
-    const gpuc_holes *leading = &findings->holes[sides == 2];
+    const gpuc_holes *leading = &findings->holes[sides == GPUC_IN_WANT];
     if (leading->count) first = gpuc_hole_start(comparison, leading, first);
     if (first == end) return;
     for (unsigned side = 0; side < 2; side++) {
@@ -95,6 +93,7 @@ void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t fi
     gpuc_note_place(findings, end - 1);
 }
 
+/* Looks for a result that is shifted by one. */
 static void gpuc_note_neighbours(gpuc_comparison *comparison, size_t i)
 {
     for (size_t after = 0; after < 2; after++) {
@@ -107,25 +106,14 @@ static void gpuc_note_neighbours(gpuc_comparison *comparison, size_t i)
     }
 }
 
-bool gpuc_is_short_integer(gpuc_element element)
-{
-    return element.type >= GPUC_TYPE_I8 && element.type <= GPUC_TYPE_U16;
-}
-
-static bool gpuc_is_zero(gpuc_element element, const void *value)
-{
-    return element.type != GPUC_TYPE_BYTES && !gpuc_exact_from(element.type, value).high;
-}
-
 void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned)
 {
     gpuc_findings *findings = &comparison->findings;
     const gpuc_element element = comparison->rule.got;
-    const unsigned char *got = GPUC_SIDE_AT(&comparison->sides[0], i);
     const int64_t index = findings->fed + (int64_t)i;
     double error = -1;
-    if (!poisoned || gpuc_is_short_integer(comparison->sides[poisoned == 2].element))
-        error = gpuc_weigh(comparison, i, poisoned ? &comparison->worst_poisoned : &findings->worst);
+    if (!poisoned || GPUC_IS_SHORT_INTEGER(comparison->sides[poisoned == GPUC_IN_WANT].element.type))
+        error = gpuc_measure_error(comparison, i, poisoned ? &comparison->worst_poisoned : &findings->worst);
     if (findings->first.index < 0) gpuc_take_sample(comparison, &findings->first, i, error);
 
     unsigned untouched = 0;
@@ -141,46 +129,32 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
     findings->result.mismatches++;
     gpuc_picture_wrong(comparison, i, 1);
     findings->made_of_poison += poisoned != 0;
-    findings->result.unexpected_nans +=
-        element.type && gpuc_exact_from(element.type, got).kind == GPUC_EXACT_NAN;
-    if (!findings->some_not_zero) findings->some_not_zero = !gpuc_is_zero(element, got);
+    if (element.type != GPUC_TYPE_BYTES) {
+        const gpuc_exact value = gpuc_exact_from(element.type, GPUC_SIDE_AT(comparison->sides, i));
+        findings->result.unexpected_nans |= value.kind == GPUC_EXACT_NAN;
+        findings->some_not_zero |= value.high != 0;
+    }
     if (findings->result.mismatches <= GPUC_MISMATCHES_STUDIED) gpuc_note_neighbours(comparison, i);
     gpuc_note_place(findings, index);
-}
-
-static void gpuc_keep_worst_block(gpuc_comparison *comparison)
-{
-    const uint64_t rank = comparison->prefilter.filter.worst;
-    if (comparison->worst_count && rank <= comparison->worst_rank) return;
-    comparison->worst_rank = rank;
-    comparison->worst_start = comparison->findings.fed;
-    comparison->worst_count = comparison->count;
-    memcpy(comparison->worst_marks.words, comparison->prefilter.wrong.words,
-           (comparison->count + 63) / 64 * 8);
-    for (gpuc_side *side = comparison->sides; side < comparison->sides + 2; side++) {
-        if (!side->worst_block)
-            side->worst_block = GPUC_NEW(unsigned char, comparison->prefilter.block * side->element.size);
-        memcpy(side->worst_block, side->block, comparison->count * side->element.size);
-    }
 }
 
 void gpuc_note_wrong(gpuc_comparison *comparison)
 {
     gpuc_findings *findings = &comparison->findings;
-    const gpuc_prefilter *prefilter = &comparison->prefilter;
+    gpuc_prefilter *prefilter = &comparison->prefilter;
     const gpuc_element element = comparison->rule.got;
     const uint64_t *wrong = prefilter->wrong.words;
     size_t words = (comparison->count + 63) / 64;
     while (!wrong[words - 1])
         words--;
     findings->result.mismatches += (int64_t)prefilter->wrong.count;
-    findings->result.unexpected_nans += (int64_t)prefilter->filter.wrong_nans;
+    findings->result.unexpected_nans |= prefilter->has_wrong_nan;
     for (size_t word = 0; word < words && findings->stride != 1; word++)
         for (uint64_t left = wrong[word]; left; left &= left - 1)
             gpuc_note_place(findings, findings->fed + (int64_t)word * 64 + gpuc_lowest_bit(left));
     gpuc_note_place(findings, findings->fed + (int64_t)(words - 1) * 64 + gpuc_highest_bit(wrong[words - 1]));
     if (!findings->some_not_zero) {
-        const uint64_t mask = UINT64_MAX >> (64 - 8 * element.size + gpuc_type_is_real(element.type));
+        const uint64_t mask = GPUC_LOW_BYTES(element.size) >> gpuc_type_is_real(element.type);
         gpuc_marks zeros;
         gpuc_mark_matches(comparison->sides[0].block, element.size, comparison->count, mask, 0, &zeros);
         for (size_t word = 0; word < words; word++)
@@ -188,30 +162,20 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
     }
     for (size_t word = 0; word < words; word++)
         if (wrong[word]) gpuc_picture_wrong(comparison, word * 64, wrong[word]);
-    gpuc_keep_worst_block(comparison);
+    if (prefilter->worst <= prefilter->record) return;
+    prefilter->record = prefilter->worst;
+    gpuc_measure_error(comparison, prefilter->worst_at, &findings->worst);
 }
 
-static void gpuc_weigh_worst_block(gpuc_comparison *comparison)
-{
-    const int64_t fed = comparison->findings.fed;
-    comparison->findings.fed = comparison->worst_start;
-    comparison->sides[0].block = comparison->sides[0].worst_block;
-    comparison->sides[1].block = comparison->sides[1].worst_block;
-    for (size_t i = 0; i < comparison->worst_count; i++)
-        if (comparison->worst_marks.words[i / 64] >> i % 64 & 1)
-            gpuc_weigh(comparison, i, &comparison->findings.worst);
-    comparison->findings.fed = fed;
-}
-
-/* A few lone short integers that hold poison, among many mismatches, are taken as wrong like the rest. */
+/* Among many mismatches, a few lone short integers that equal their poison are wrong, not unwritten. */
 static void gpuc_dismiss_chance(gpuc_comparison *comparison)
 {
     gpuc_findings *findings = &comparison->findings;
     if (!findings->result.unwritten || 16 * findings->result.unwritten > findings->result.mismatches) return;
     for (int side = 0; side < 2; side++) {
         const gpuc_holes *holes = &findings->holes[side];
-        if (holes->count &&
-            !(gpuc_is_short_integer(comparison->sides[side].element) && holes->count < 2 * holes->run_count))
+        if (holes->count && !(GPUC_IS_SHORT_INTEGER(comparison->sides[side].element.type) &&
+                              holes->count < 2 * holes->run_count))
             return;
     }
     findings->result.unwritten = findings->holes[0].count = findings->holes[1].count = 0;
@@ -222,8 +186,7 @@ static void gpuc_dismiss_chance(gpuc_comparison *comparison)
 
 void gpuc_finish_tally(gpuc_comparison *comparison)
 {
-    gpuc_weigh_worst_block(comparison);
     /* A hole may end in elements that passed by chance. */
-    gpuc_note_unwritten(comparison, 1, comparison->findings.fed, comparison->findings.fed);
+    gpuc_note_unwritten(comparison, GPUC_IN_GOT, comparison->findings.fed, comparison->findings.fed);
     gpuc_dismiss_chance(comparison);
 }

@@ -8,13 +8,13 @@
 /* A binade is all the doubles with one exponent field. The last holds infinity and NaN. */
 enum { GPUC_BINADES = 0x7ff, GPUC_EXPONENT_BIAS = 1023 };
 
-/* Over the pairs that are finite, and whose expected value lies below the binade `limit`. Values are scaled
- * by 2^-scale, so that no square overflows. */
+/* Sums of squares over the pairs that are finite, and whose expected value lies below the binade `limit`.
+ * Values are scaled by 2^-scale, so that no square overflows. */
 typedef struct {
     int limit, scale;
     int64_t count, not_zero;
-    double signal, noise;
-    double worst, hole; /* the largest errors among results that are not zero, and that are */
+    double signal, noise; /* the squared expected values, and the squared errors */
+    double worst, hole;   /* the largest error of a result that is not zero, and of one that is */
     int64_t worst_at, hole_at;
 
     double top;       /* about the largest expected value, not scaled */
@@ -119,14 +119,14 @@ static double gpuc_usual_error(const gpuc_energy *energy, double allowed)
     return gpuc_root(allowed) * gpuc_root(mean_square);
 }
 
-/* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
+/* A zero whose error is under the cap still fails if 64 or more other results are all far more accurate. */
 static bool gpuc_has_hole(const gpuc_energy *energy, double allowed)
 {
     return energy->not_zero >= 64 && energy->hole > 4 * energy->worst &&
            64 * energy->hole > gpuc_usual_error(energy, allowed);
 }
 
-/* Four binades below the largest value that hold at most 1/16 as many values as lie below them. */
+/* A gap is four binades, below the largest value, that hold at most 1/16 as many values as lie under them. */
 typedef struct {
     int first;            /* binade; 0 if there is no gap */
     int depth;            /* binades from the largest value to the largest one below the gap */
@@ -157,7 +157,8 @@ enum { GPUC_RESIDUE_DEPTH = 26 };
 
 typedef enum { GPUC_NO_MASK, GPUC_MASK_OR_PEAKS, GPUC_MASK } gpuc_masking;
 
-/* The bounds lie just inside the usual masks: -100, -1000, 1e4 and the largest half. */
+/* docs/comparison.md has these cases as a table. The bounds lie just inside the usual masks: -100, -1000, 1e4
+ * and the largest half. */
 static gpuc_masking gpuc_find_mask(const gpuc_energy *energy, const gpuc_gap *gap, gpuc_type type)
 {
     const double top = energy->top;
@@ -170,10 +171,10 @@ static gpuc_masking gpuc_find_mask(const gpuc_energy *energy, const gpuc_gap *ga
     return top <= -9600 || (several && (top <= -960 || top >= 6e4)) ? GPUC_MASK_OR_PEAKS : GPUC_NO_MASK;
 }
 
-/* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
- * false. A mask is only stored. Other large values may have cancelled to give the small ones, as in a Fourier
- * transform, so they raise `least_error`, which the small ones are always allowed: to 16 times their own
- * error or ulp, or less if they may be a mask. */
+/* Values above a gap would hide the errors of those below it, so this measures the latter alone. It returns
+ * false if there is no gap that matters. A kernel only stores a mask. But other large values may have
+ * cancelled to give the small ones, as in a Fourier transform. So they raise `least_error`, which the small
+ * ones are always allowed, to 16 times their own error or ulp, or to less if they may be a mask. */
 static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
                                    const char *want, double *least_error)
 {

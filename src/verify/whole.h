@@ -9,7 +9,7 @@ enum { GPUC_NMSE_CAP = 4 };
 
 #define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
 
-/* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */
+/* Runs a whole comparison, from its beginning to its end. gpuc_comparison_begin must accept the `desc`. */
 GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
                                                         const void *want, gpuc_text *report);
 

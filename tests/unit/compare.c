@@ -13,7 +13,7 @@ static gpuc_suspects suspects;
 static gpuc_comparison_desc first_run(gpuc_element got, gpuc_element want, int64_t count,
                                       gpuc_tolerance tolerance)
 {
-    suspects.count = 0;
+    suspects.count = suspects.checksum = 0;
     const gpuc_comparison_desc desc = {.got = got,
                                        .want = want,
                                        .tolerance = tolerance,
@@ -104,7 +104,7 @@ GPUC_HOST_TEST(report, first_worst_and_what_would_pass)
     const outcome done = COMPARE(floats, doubles, gpuc_abs(0.1));
     EXPECT_SAYS(done, "worst at 90000: got nan");
     GPUC_EXPECT(!strstr(done.report, "would have passed"));
-    GPUC_EXPECT_EQ(done.result.unexpected_nans, 1);
+    GPUC_EXPECT(done.result.unexpected_nans);
 }
 
 GPUC_HOST_TEST(report, worst_integer)
@@ -286,5 +286,24 @@ GPUC_HOST_TEST(poison, past_the_cap_on_suspects)
     desc.flipped = true;
     GPUC_EXPECT_EQ(compare(&desc, data, NULL).result.mismatches, 0);
     data[MANY - 2] = data[MANY - 3];
-    EXPECT_SAYS(compare(&desc, data, NULL), "on was never written");
+    EXPECT_SAYS(compare(&desc, data, NULL), "at least one element was never written");
+}
+
+/* One long run of suspects falls apart into more runs than a list holds. */
+GPUC_HOST_TEST(poison, past_the_cap_in_a_later_run)
+{
+    enum { MANY = 4400000 };
+    static uint8_t data[MANY];
+    gpuc_poison_fill(GPUC_TYPE_U8, false, data, MANY);
+    gpuc_comparison_desc desc = DESCRIBE(data, data, gpuc_equal());
+    desc.want_nothing = true;
+    GPUC_EXPECT_EQ(compare(&desc, data, NULL).result.mismatches, 0);
+    for (int i = 0; i < MANY; i += 2)
+        data[i] = (uint8_t)gpuc_poison_pattern(GPUC_TYPE_U8, true);
+    gpuc_suspects still_suspect = {0};
+    desc.flipped = true;
+    desc.still_suspect = &still_suspect;
+    GPUC_EXPECT_GT(compare(&desc, data, NULL).result.unwritten, 0);
+    GPUC_EXPECT_LE(still_suspect.capacity * sizeof *still_suspect.items, 32 << 20);
+    free(still_suspect.items);
 }

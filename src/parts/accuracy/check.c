@@ -1,37 +1,16 @@
-/* GPUC_EXPECT_ACCURATE: what was asked, and the report. */
+/* GPUC_EXPECT_ACCURATE: checks the request, tries the inputs, and writes the report. */
 #include "include/device.h"
 #include "src/base/hash.h"
 #include "src/os/float_mode.h"
 #include "src/os/process.h"
 #include "src/parts/accuracy/sweep.h"
 #include "src/running/needs.h"
-#include "src/verify/extremes.h"
 #include "src/verify/number.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
-    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
-    {                                                                                \
-        const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
-        return reference;                                                            \
-    }
-GPUC_DEFINE_REFERENCE(gpuc_impl_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
-GPUC_DEFINE_REFERENCE(gpuc_impl_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
-GPUC_DEFINE_REFERENCE(gpuc_impl_long_unary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 1, long double)
-GPUC_DEFINE_REFERENCE(gpuc_impl_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
-                      long double)
-
-gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
-                                    gpuc_tolerance tolerance)
-{
-    const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
-                                    NULL,         0,          0,         0,         0};
-    return accuracy;
-}
 
 static const char *gpuc_flaw_in(const gpuc_accuracy *asked)
 {
@@ -73,7 +52,7 @@ static bool gpuc_begin_sweep(gpuc_running *test, gpuc_sweep *sweep)
     if (!(has & GPUC_FP64) || offload == GPUC_OFFLOAD_NEVER ||
         (offload == GPUC_OFFLOAD_AUTO && test->session->info.kind != GPUC_DEVICE_GPU))
         asked->device_reference = NULL;
-    sweep->sign = UINT64_C(1) << (8 * format->size - 1);
+    sweep->sign = GPUC_TOP_BIT(format->size);
     sweep->normal = UINT64_C(1) << format->fraction_bits;
     sweep->infinity = gpuc_infinity_bits(format);
     sweep->seed = gpuc_mix(test->seed + test->random_fills++);

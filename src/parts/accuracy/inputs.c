@@ -28,7 +28,7 @@ bool gpuc_plan_inputs(gpuc_sweep *sweep, uint64_t most)
     sweep->drawn = wanted;
     if (!sampled) {
         const uint64_t span = sweep->high_key - sweep->low_key;
-        sweep->stride = (span / wanted + 1) | 1; /* an even one would never change the last bit */
+        sweep->stride = (span / wanted + 1) | 1; /* an even stride would never change the last bit */
         sweep->first_key = sweep->low_key + sweep->seed % GPUC_MIN(sweep->stride, span + 1);
         sweep->strided = (sweep->high_key - sweep->first_key) / sweep->stride + 1;
         sweep->strided_runs = (sweep->strided + GPUC_RUN_INPUTS - 1) / GPUC_RUN_INPUTS;
@@ -47,8 +47,8 @@ size_t gpuc_run_length(const gpuc_sweep *sweep, uint64_t run)
     return (size_t)GPUC_MIN(left, (uint64_t)GPUC_RUN_INPUTS);
 }
 
-/* Edge values; quarters up to 32, where functions have their poles, zeros and ties; and, where no stride
- * covers them, numbers of an everyday size. */
+/* Draws an edge value, or a quarter up to 32, where functions have their poles, zeros and ties. If there are
+ * no strided inputs, half the draws are numbers of an everyday size instead. */
 static uint64_t gpuc_draw_input(const gpuc_sweep *sweep, uint64_t choice)
 {
     const uint64_t any = gpuc_mix(choice);

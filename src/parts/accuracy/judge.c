@@ -3,7 +3,6 @@
 #include "src/verify/number.h"
 #include "src/verify/poison.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const void *ys, size_t count,
@@ -29,7 +28,8 @@ static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const v
     }
 }
 
-/* With both halved, the power of two that an infinity stands for is a number of the type. */
+/* An infinity may stand for the first power of two beyond the range. The type cannot hold that number, so
+ * this compares half of it with half of the expected value. */
 static bool gpuc_may_overflow(const gpuc_sweep *sweep, uint64_t got, const void *want)
 {
     const uint64_t power = got - sweep->normal;
@@ -99,43 +99,33 @@ void gpuc_keep_worse(gpuc_trial *worst, const gpuc_trial *trial)
         *worst = *trial;
 }
 
-/* A tolerance that only a new worst error exceeds, or one that is still to be counted as wrong. */
-static gpuc_tolerance gpuc_bar_of(const gpuc_sweep *sweep, const gpuc_sweep_share *share)
+/* A tolerance that is exceeded only by a new worst error, or by a wrong result that must still be counted. */
+static gpuc_tolerance gpuc_threshold_of(const gpuc_sweep *sweep, const gpuc_sweep_share *share)
 {
     const gpuc_tolerance *allowed = &sweep->asked.tolerance;
     const double limits[] = {0.5 - 0x1p-30, 0, allowed->ulp, allowed->abs, allowed->rel, 1};
     const double worst = GPUC_MIN(GPUC_MAX(share->worst.error, 0), 1e300) * (1 + 0x1p-20);
-    double bar = limits[allowed->kind];
-    if (share->worst.kind == GPUC_TRIAL_RIGHT) bar = GPUC_MIN(bar, worst);
-    if (share->worst.kind == GPUC_TRIAL_WRONG && share->stopped_counting) bar = worst;
+    double threshold = limits[allowed->kind];
+    if (share->worst.kind == GPUC_TRIAL_RIGHT) threshold = GPUC_MIN(threshold, worst);
+    if (share->worst.kind == GPUC_TRIAL_WRONG && share->stopped_counting) threshold = worst;
     switch (allowed->kind) {
-    case GPUC_WITHIN_ABS: return gpuc_abs(bar);
-    case GPUC_WITHIN_REL: return gpuc_rel(bar);
-    case GPUC_WITHIN_CLOSE: return gpuc_close(bar * allowed->rel, bar * allowed->abs);
-    default: return gpuc_ulp(bar);
+    case GPUC_WITHIN_ABS: return gpuc_abs(threshold);
+    case GPUC_WITHIN_REL: return gpuc_rel(threshold);
+    case GPUC_WITHIN_CLOSE: return gpuc_close(threshold * allowed->rel, threshold * allowed->abs);
+    default: return gpuc_ulp(threshold);
     }
 }
 
-/* The comparator is a hundred times as quick as a trial for each, but takes +0 for -0. */
-static bool gpuc_is_below_bar(const gpuc_sweep *sweep, const gpuc_sweep_share *share,
-                              const unsigned char *got, const unsigned char *want, size_t count)
+/* Whether the run has nothing to add to the report. The comparator tells that a hundred times as fast as a
+ * trial of each result, but it takes +0 for -0, so the signs are checked here. */
+static bool gpuc_is_below_threshold(const gpuc_sweep *sweep, const gpuc_sweep_share *share,
+                                    const unsigned char *got, const unsigned char *want, size_t count)
 {
-    gpuc_suspects suspects = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = sweep->rule.got;
-    desc.want = sweep->rule.want;
-    desc.tolerance = gpuc_bar_of(sweep, share);
-    desc.count = (int64_t)count;
+    gpuc_comparison_desc desc =
+        gpuc_describe_comparison(sweep->rule.got, sweep->rule.want, gpuc_threshold_of(sweep, share), 0);
     desc.got_was_poisoned = true;
-    desc.suspects = &suspects;
-    desc.got_name = desc.want_name = "";
-    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
-    if (comparison) gpuc_comparison_feed(comparison, got, want, count);
-    const bool below = comparison && !gpuc_comparison_end(comparison, &unused).mismatches && !suspects.count;
-    gpuc_text_free(&unused);
-    free(suspects.items);
-    if (!below || share->stopped_counting) return below;
+    if (!gpuc_surely_passes(&desc, got, want, count)) return false;
+    if (share->stopped_counting) return true;
 
     unsigned char rounded[GPUC_RUN_INPUTS * sizeof(double)];
     const size_t size = desc.got.size;
@@ -160,7 +150,8 @@ void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slo
     if (share->stopped_counting && (share->worst.error > 1e300 || share->worst.kind == GPUC_TRIAL_UNWRITTEN))
         return;
     gpuc_call_reference(sweep, x, y, count, want);
-    if (share->worst.error >= 0 && gpuc_is_below_bar(sweep, share, got, want, count)) return;
+    if (share->worst.error >= 0 && gpuc_is_below_threshold(sweep, share, got, want, count)) return;
+    /* If every value is tried, the drawn ones come twice, and are counted once. */
     const bool repeats = sweep->stride == 1 && sweep->queue[slot] >= sweep->strided_runs;
     for (size_t at = 0; at < count * size; at += size) {
         gpuc_trial trial = GPUC_ZEROED;

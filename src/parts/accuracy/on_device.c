@@ -1,10 +1,11 @@
-/* Lets the device clear runs of floats against its own double reference. Its word is taken only with proof:
- * in every run it must count each input, agree with the host's reference at a seeded spot, and flag the error
- * that is planted there. The host judges each run that has anything else flagged. */
+/* Lets the device clear runs of floats against its own reference in double. The device is trusted only if, in
+ * every run, it counts each input, agrees with the host's reference at a seeded spot, and flags the error
+ * that is planted there. The host judges each run in which anything else is flagged. */
 #include "include/checks.h"
 #include "src/base/hash.h"
 #include "src/os/float_mode.h"
 #include "src/parts/accuracy/sweep.h"
+#include "src/verify/filter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,37 +13,40 @@
 enum { GPUC_RUNS_AT_ONCE = 1 << 18, GPUC_RUNS_IN_A_GROUP = 64 };
 
 typedef struct {
-    uint64_t reference; /* at the spot */
-    uint64_t score;     /* the bits of the worst error, as a share of what is allowed */
-    uint64_t seen;      /* the nonce, and for each step its key and 2^48 */
-    uint32_t planted, worst, worst_index, flagged, last_flagged, open;
+    uint64_t reference;      /* at the spot */
+    uint64_t score;          /* the bits of the worst error, as a share of what is allowed */
+    uint64_t seen;           /* the sum of the nonce, of each step's key, and of 2^48 for each step */
+    uint32_t planted, worst; /* results */
+    uint32_t worst_index, flagged, last_flagged;
+    uint32_t open; /* set by the host, if it must judge the run */
 } gpuc_run_record;
 
-/* Step `spot` repeats an input, with a bit of its result flipped. The device's reference may be off by 2^-44.
- * The compiler cannot see that `one` is 1, so it cannot turn floor((double)x) into the floor under test. */
+/* Step `spot` repeats an input, with a bit of its result flipped. A score adds slack to the distance, since
+ * the device's reference may be off by 2^-44. The compiler cannot see that `one` is 1, so it cannot turn
+ * floor((double)x) into the floor under test. */
+/* clang-format off */
 static const char gpuc_sweep_source[] =
     "typedef struct {\n"
     "    ulong reference, score, seen;\n"
     "    uint planted, worst, worst_index, flagged, last_flagged, open;\n"
     "} gpuc_record;\n"
-    "typedef struct { ulong first, stride, count, nonce; } gpuc_inputs;\n"
-    "typedef struct { double ulps, rel, abs, one; } gpuc_terms;\n"
+    "typedef struct { ulong first, stride, count, nonce, one; } gpuc_inputs;\n"
+    "typedef struct { ulong " GPUC_TEXT_OF(GPUC_FILTER_TERMS) "; } gpuc_terms;\n"
     "double gpuc_widen(uint f) {\n"
     "    return f & 0x7f800000 ? as_float(f) : (f >> 31 ? -0x1p-149 : 0x1p-149) * (f & 0x7fffff);\n"
     "}\n"
-    "ulong gpuc_score(uint got, double want, gpuc_terms t) {\n"
-    "    const ulong top = 0x7ff0000000000000UL, bits = as_ulong(want);\n"
-    "    const double wide = gpuc_widen(got), size = fabs(want);\n"
-    "    if (bits << 1 > top << 1) return got << 1 > 0xff000000 ? 0 : top;\n"
-    "    if (got << 1 >= 0xff000000)\n"
-    "        return got == ((uint)(bits >> 63) << 31 | 0x7f800000) && size >= 0x1p128 ? 0 : top;\n"
-    "    if (wide == want) return as_ulong(wide) == bits ? 0 : top;\n"
-    "    const ulong power = clamp(as_ulong(size * (1 - 0x1p-43)) & top, 897UL << 52, 1150UL << 52);\n"
-    "    const double allowed = as_double(power) * 0x1p-23 * t.ulps + size * t.rel + t.abs;\n"
-    "    return as_ulong(fabs((fabs(wide - want) + size * 0x1p-43 + 0x1p-169) / allowed));\n"
+    "ulong gpuc_score(uint result, double reference, gpuc_terms t) {\n"
+    "    const ulong got = as_ulong(gpuc_widen(result)), want = as_ulong(reference);\n"
+    "    " GPUC_TEXT_OF(GPUC_MEASURE_REALS(ulong, as_double, as_ulong)) ";\n"
+    "    if (size > t.infinity) return result << 1 > 0xff000000 ? 0 : t.infinity;\n"
+    "    if (result << 1 >= 0xff000000)\n"
+    "        return result == ((uint)(want >> 63) << 31 | 0x7f800000) && as_double(size) >= 0x1p128 ? 0 : t.infinity;\n"
+    "    if (!distance || outside >> 63) return got == want ? 0 : t.infinity;\n"
+    "    const double slack = as_double(size) * 0x1p-43 + 0x1p-169;\n"
+    "    return as_ulong(fabs((as_double(distance) + slack) / as_double(max(allowance, t.reach))));\n"
     "}\n"
     "kernel void gpuc_sweep(global gpuc_record *records, gpuc_inputs in, gpuc_terms t) {\n"
-    "    const ulong run = get_global_id(0), choice = (in.nonce + run) * 0x9e3779b97f4a7c15UL;\n"
+    "    const ulong run = get_global_id(0), choice = (in.nonce + run) * " GPUC_TEXT_OF(GPUC_MIX_STEP) "L;\n"
     "    if (run * 1024 >= in.count) return;\n"
     "    const uint length = min(in.count - run * 1024, 1024UL), spot = (uint)(choice >> 24) % length;\n"
     "    gpuc_record r = {0, 0, in.nonce, 0, 0, 0, 0, 0, 0};\n"
@@ -51,7 +55,7 @@ static const char gpuc_sweep_source[] =
     "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
     "        const uint flip = (uint)(step == spot) << (choice >> 59);\n"
     "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ flip;\n"
-    "        const double want = gpuc_reference(gpuc_widen(x) * t.one);\n"
+    "        const double want = gpuc_reference(gpuc_widen(x) * (double)in.one);\n"
     "        const ulong score = gpuc_score(got, want, t);\n"
     "        r.seen += key | 1UL << 48;\n"
     "        if (score >> 52 >= 1023) r.flagged++, r.last_flagged = step;\n"
@@ -60,6 +64,7 @@ static const char gpuc_sweep_source[] =
     "    }\n"
     "    records[run] = r;\n"
     "}\n";
+/* clang-format on */
 
 typedef struct {
     gpuc_sweep *sweep;
@@ -79,13 +84,13 @@ static gpuc_trial gpuc_trial_at(const gpuc_sweep *sweep, uint64_t run, size_t in
     return trial;
 }
 
-/* Sets `open` if the host must judge the run. */
+/* Whether the device's record of a run passes the host's checks. It also sets the record's `open`. */
 static bool gpuc_record_holds(gpuc_device_sweep *self, size_t thread, size_t at)
 {
     gpuc_sweep *sweep = self->sweep;
     gpuc_run_record *record = &self->records[at];
     const uint64_t run = self->first_run + at, length = gpuc_run_length(sweep, run);
-    const uint64_t spot = (uint32_t)((self->nonce + at) * UINT64_C(0x9e3779b97f4a7c15) >> 24) % length;
+    const uint64_t spot = (uint32_t)((self->nonce + at) * GPUC_MIX_STEP >> 24) % length;
     const uint64_t first = sweep->first_key + run * GPUC_RUN_INPUTS * sweep->stride;
     const uint64_t seen =
         (length + 1) * (first + (UINT64_C(1) << 48)) + (length * (length - 1) / 2 + spot) * sweep->stride;
@@ -124,13 +129,11 @@ static void gpuc_launch_sweep(const gpuc_device_sweep *self, gpuc_kernel *kernel
     const uint64_t done = self->first_run * GPUC_RUN_INPUTS;
     const uint64_t words[] = {sweep->first_key + done * sweep->stride, sweep->stride,
                               GPUC_MIN(sweep->strided - done, (uint64_t)self->runs * GPUC_RUN_INPUTS),
-                              self->nonce};
-    const double terms[] = {
-        rule->kind == GPUC_WITHIN_EQUAL ? 0.5 : gpuc_exact_to_double(&rule->ulp, GPUC_ROUND_TO_ZERO),
-        gpuc_exact_to_double(&rule->rel, GPUC_ROUND_TO_ZERO),
-        gpuc_exact_to_double(&rule->abs, GPUC_ROUND_TO_ZERO), 1};
+                              self->nonce, 1};
+    gpuc_filter_terms terms = gpuc_make_filter(rule).terms;
+    terms.shrink -= 1024; /* by 2^-43, since the true value may lie just below a power of two */
     const gpuc_arg arguments[] = {gpuc_arg_of(GPUC_ARG_BUFFER, rule->got, &records),
-                                  gpuc_bytes(words, sizeof words), gpuc_bytes(terms, sizeof terms)};
+                                  gpuc_bytes(words, sizeof words), gpuc_bytes(&terms, sizeof terms)};
     const size_t groups = (self->runs + GPUC_RUNS_IN_A_GROUP - 1) / GPUC_RUNS_IN_A_GROUP;
     gpuc_launch_at(GPUC_SWEEP_AT(sweep), kernel, NULL, gpuc_1d(groups * GPUC_RUNS_IN_A_GROUP), arguments, 3);
 }
@@ -156,15 +159,14 @@ static bool gpuc_sweep_some_runs(gpuc_device_sweep *self, gpuc_kernel *kernel, g
 
 bool gpuc_sweep_on_device(gpuc_sweep *sweep)
 {
-    gpuc_text text = GPUC_ZEROED;
     gpuc_device_sweep self = GPUC_ZEROED;
     const gpuc_tolerance nearly = gpuc_close(0x1p-44, 0x1p-170);
     const int64_t room = (int64_t)GPUC_MIN(sweep->strided_runs, (uint64_t)GPUC_RUNS_AT_ONCE);
     self.sweep = sweep;
     self.records = GPUC_NEW(gpuc_run_record, (size_t)room);
-    bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, &text);
-    gpuc_text_printf(&text, "double gpuc_reference(double x) { return %s; }\n%s",
-                     sweep->asked.device_reference, gpuc_sweep_source);
+    bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, NULL);
+    gpuc_text text = gpuc_new_text("double gpuc_reference(double x) { return %s; }\n%s",
+                                   sweep->asked.device_reference, gpuc_sweep_source);
     gpuc_kernel *kernel = gpuc_sweep_kernel(sweep, "gpuc_sweep", text.data);
     gpuc_buffer *records =
         gpuc_impl_buffer(GPUC_SWEEP_AT(sweep), GPUC_ELEMENT(gpuc_run_record), room, GPUC_IMPL_GUARDED);

@@ -1,4 +1,6 @@
-/* One accuracy check under way. Its inputs come in runs: first the strided ones, then the drawn ones. */
+/* One accuracy check under way. Its inputs come in runs of 1,024. The strided runs come first, and step
+ * evenly through the range. The drawn runs follow, with seeded edge values. A trial is one input with its
+ * result. */
 #ifndef GPUC_PARTS_ACCURACY_SWEEP_H
 #define GPUC_PARTS_ACCURACY_SWEEP_H
 
@@ -11,7 +13,7 @@
 enum {
     GPUC_RUN_INPUTS = 1024,
     GPUC_MOST_QUEUED_RUNS = 4096,
-    GPUC_MOST_COUNTED = 1 << 16 /* wrong results in one share; past that it only looks for a worse one */
+    GPUC_MOST_COUNTED = 1 << 16 /* a thread counts this many wrong results, then only looks for worse ones */
 };
 
 /* A name for each is in check.c. */
@@ -38,7 +40,7 @@ typedef struct {
     uint64_t counts[GPUC_TRIAL_KINDS];
     gpuc_trial worst;
     bool stopped_counting;
-    bool disproved; /* the device's reference */
+    bool disproved; /* the device's reference failed a check */
 } gpuc_sweep_share;
 
 typedef struct {
@@ -48,14 +50,15 @@ typedef struct {
     uint64_t sign, normal, infinity; /* the type's bits for -0, its least normal number and infinity */
     uint64_t seed;
 
-    /* A key is a number's place in the order of all numbers, with the NaNs at both ends. */
+    /* A key is a number's rank among all the values of its type, with the NaNs at both ends. */
     uint64_t low_key, high_key, first_key, stride;
-    uint64_t strided, strided_runs, drawn;
+    uint64_t strided, drawn; /* how many inputs there are of each kind */
+    uint64_t strided_runs;
 
     gpuc_kernel *kernel;
-    gpuc_buffer *buffers[3]; /* x, y and the results */
-    unsigned char *arrays[3];
-    size_t room, queued; /* in runs */
+    gpuc_buffer *buffers[3];  /* x, y and the results */
+    unsigned char *arrays[3]; /* the host's copies of those */
+    size_t room, queued;      /* in runs */
     uint64_t queue[GPUC_MOST_QUEUED_RUNS];
 
     uint64_t cleared; /* inputs that only the device judged */
@@ -85,7 +88,7 @@ GPUC_INTERNAL void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *sha
 GPUC_INTERNAL gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const char *body);
 /* GPUC_READ, into the caller's memory and with no search for poison. False if the test has stopped. */
 GPUC_INTERNAL bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count);
-/* The host judges a run once the queue is full, or is emptied. */
+/* Queued runs are launched, and judged by the host, when the queue is full or is emptied. */
 GPUC_INTERNAL void gpuc_queue_run(gpuc_sweep *sweep, uint64_t run);
 GPUC_INTERNAL void gpuc_empty_queue(gpuc_sweep *sweep);
 /* Launches one trial by itself, as an ordinary comparison that --capture can keep. */
@@ -93,7 +96,7 @@ GPUC_INTERNAL void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial)
 
 /* on_device.c */
 
-/* Queues the strided runs that the device does not clear. False if it failed its proofs. */
+/* Queues the strided runs that the device does not clear. False if the device failed the host's checks. */
 GPUC_INTERNAL bool gpuc_sweep_on_device(gpuc_sweep *sweep);
 
 #endif

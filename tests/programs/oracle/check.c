@@ -1,4 +1,4 @@
-/* Holds the rule, the sieve, whole comparisons and conversion to the verdicts in a file from judge.c. */
+/* Holds the rule, the prefilter, whole comparisons and conversion to the verdicts in a file from judge.c. */
 #include "src/os/float_mode.h"
 #include "src/verify/compare.h"
 #include "src/verify/number.h"
@@ -14,7 +14,7 @@
 static heading batch;
 static unsigned char gots[(MOST_IN_BATCH + 64) * 8], wants[(MOST_IN_BATCH + 64) * 16];
 static unsigned char converted[MOST_IN_BATCH * 8], facts[MOST_IN_BATCH];
-static long faults, cases, passing, prefilterd;
+static long faults, cases, passing, filtered;
 
 static void fault(const char *what, size_t i)
 {
@@ -40,18 +40,19 @@ static void check_prefilter(const gpuc_rule *rule, bool find_wrong)
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
     gpuc_prefilter prefilter = {0};
     gpuc_prefilter_start(&prefilter, rule, (int64_t)batch.count);
+    prefilter.seeks_wrong = find_wrong;
     for (size_t at = 0; at < batch.count; at += prefilter.block) {
         const size_t count = GPUC_MIN(prefilter.block, batch.count - at);
-        gpuc_prefilter_run(&prefilter, gots + at * batch.got.size, wants + at * batch.want.size, count,
-                           find_wrong);
+        gpuc_prefilter_run(&prefilter, gots + at * batch.got.size, wants + at * batch.want.size, count);
         for (size_t i = 0; i < count; i++) {
-            const bool open = marked(&prefilter.open, i), wrong = marked(&prefilter.wrong, i);
-            if (!open && !(facts[at + i] & FACT_PASSES)) fault("the sieve passed it", at + i);
-            if (wrong && (!open || facts[at + i] & FACT_PASSES)) fault("the sieve called it wrong", at + i);
-            prefilterd += find_wrong && (!open || wrong);
+            const bool open = marked(&prefilter.uncleared, i), wrong = marked(&prefilter.wrong, i);
+            if (!open && !(facts[at + i] & FACT_PASSES)) fault("the prefilter passed it", at + i);
+            if (wrong && (!open || facts[at + i] & FACT_PASSES))
+                fault("the prefilter called it wrong", at + i);
+            filtered += find_wrong && (!open || wrong);
         }
     }
-    gpuc_prefilter_stop(&prefilter);
+    free(prefilter.scratch);
     gpuc_os_restore_float_mode(mode);
 }
 
@@ -148,6 +149,6 @@ int main(int argc, char **argv)
         check_batch();
         if (fegetround() != modes[turn / 3 % 4]) fault("the rounding mode was not put back", 0);
     }
-    printf("%ld cases, %ld pass, %ld sieved, %ld faults\n", cases, passing, prefilterd, faults);
+    printf("%ld cases, %ld pass, %ld filtered, %ld faults\n", cases, passing, filtered, faults);
     return faults != 0;
 }
