@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3916415141 1807310"
+#define GPUC_CODE_SUM "294777956 1804465"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3531,10 +3531,16 @@ typedef struct {
     int64_t first, count;
 } gpuc_index_run;
 
-/* Elements that passed, yet equal their poison, which an integer, a struct or a 16-bit real can do by chance.
- * One that does so again under the flipped poison was never written. Ascending, and at most 32 MiB:
- * suspects.h says what happens past that. */
-typedef GPUC_LIST(gpuc_index_run) gpuc_suspects;
+/* A suspect passed its check while it equals its poison, which an integer, a struct or a short real can do by
+ * chance. If it equals the flipped poison in a second run, it was never written.
+ *
+ * The list stops growing at 32 MiB. If it is full, the second run looks for the first run's poison instead.
+ * That run's buffers began with other bits, so if it finds the same suspects, all of them were written. */
+typedef struct {
+    gpuc_index_run *items; /* ascending */
+    size_t count, capacity;
+    uint64_t checksum; /* of all the suspects' places, listed or not */
+} gpuc_suspects;
 
 typedef struct {
     gpuc_element got;
@@ -3544,11 +3550,11 @@ typedef struct {
     int64_t count;
     int64_t columns; /* if not 0, places are given as row and column */
 
-    bool got_was_poisoned;  /* false if the host filled all of it: then only the reals are searched */
-    bool want_was_poisoned; /* the expected values are a buffer too, and this holds for it */
-    bool flipped;           /* the second run: `suspects` is read, where the first run adds to it */
+    bool got_was_poisoned;   /* false if the host filled all of it: then only the reals are searched */
+    bool want_was_poisoned;  /* the same, where the expected values are a buffer too */
+    bool flipped;            /* this is a later run, which reads `suspects`; the first run fills them in */
     gpuc_suspects *suspects; /* NULL if there will be no second run */
-    gpuc_suspects *still_suspect; /* if not NULL, those that hold poison again go here, and pass for now */
+    gpuc_suspects *still_suspect; /* if not NULL, suspects that hold poison again pass for now, and go here */
 
     const void *all_got, *all_want; /* for gpuc_complex: see whole.h */
     bool sees_all;                  /* no screen may clear any of it */
@@ -3564,29 +3570,32 @@ GPUC_INTERNAL gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gp
 
 typedef struct gpuc_comparison gpuc_comparison;
 
-/* NULL, with the reason, if it cannot be made: no elements, a negative or NaN tolerance, or types and a
- * tolerance that do not go together. */
+/* Returns NULL, with the reason, if there are no elements, if the tolerance is negative or NaN, or if it does
+ * not suit the types. */
 GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why);
 /* The next `count` elements. `want` is NULL with `want_nothing`. */
 GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
                                         size_t count);
-
-/* The next `count` elements surely pass: see screen.h. */
+/* Passes over the next `count` elements, which a screen has cleared. */
 GPUC_INTERNAL void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count);
 
 typedef struct {
-    int64_t mismatches; /* unwritten ones, and any that were never fed, included */
+    int64_t mismatches; /* includes unwritten elements, and any that were never fed */
     int64_t unwritten;
-    int64_t unexpected_nans; /* other than poison itself */
-    const char *note;        /* on what a pass leaves unchecked; or NULL */
-    bool is_scrambled;       /* written, far off, and in no pattern that the report names */
+    bool unexpected_nans; /* some wrong results are NaNs other than untouched poison */
+    const char *note;     /* says what a pass leaves unchecked; or NULL */
+    bool is_scrambled;    /* the wrong elements were written, are far off, and form no pattern that we know */
 } gpuc_comparison_result;
 
-/* Frees it. After a mismatch the report is appended, in lines with no indent and no last newline:
+/* Frees the comparison. After a mismatch it appends to `report`, if any, with no indent and no last newline:
  * "y: 24 of 1000 elements differ from 1.5 * i (allowed: 1 ulp)", then the details. */
 GPUC_INTERNAL gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report);
 
-/* "17", or "row 1, column 7" if `columns` is not 0. */
+/* Compares `count` elements as a first run does. True if all of them pass and none is a suspect. */
+GPUC_INTERNAL bool gpuc_surely_passes(const gpuc_comparison_desc *desc, const void *got, const void *want,
+                                      size_t count);
+
+/* Appends "17", or "row 1, column 7" if `columns` is not 0. */
 GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index);
 
 /* ==== src/os/bits.h ==== */
@@ -3630,47 +3639,70 @@ typedef struct {
 GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
 GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
 
-/* ==== src/verify/convert.h ==== */
-/* Converts arrays of numbers in vectors, with the same results as one by one. */
+/* ==== src/os/vectors.h ==== */
+/* The vector types of GCC and Clang, for loops over large arrays. The compiler turns each into what the
+ * processor has: one AVX2 register, or two of SSE2 or NEON. */
 
-enum { GPUC_MOST_CONVERTED = 2048 };
+/* 32-bit x86 is left out, since its x87 unit rounds twice. */
+#if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(__i386__) && \
+    !defined(GPUCHECK_NO_VECTORS)
+#define GPUC_HAS_VECTORS
 
-/* The count is a multiple of 64 up to that limit, and the floating-point mode is the standard one. Returns
- * false, having written nonsense, for types or values that must be converted one by one. */
-GPUC_INTERNAL bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                           size_t count);
+/* Defines a vector that may be loaded from any address, and from memory of any type. It takes two typedefs,
+ * since nvcc reorders the attributes of one, and the alignment is then lost. */
+#define GPUC_DEFINE_VECTOR(name, lanes, type)                                             \
+    typedef type name##_aligned __attribute__((__vector_size__((lanes) * sizeof(type)))); \
+    typedef name##_aligned name __attribute__((__aligned__(1), __may_alias__))
+GPUC_DEFINE_VECTOR(gpuc_u8x32, 32, uint8_t);
+GPUC_DEFINE_VECTOR(gpuc_u16x16, 16, uint16_t);
+GPUC_DEFINE_VECTOR(gpuc_u32x8, 8, uint32_t);
+GPUC_DEFINE_VECTOR(gpuc_u64x4, 4, uint64_t);
+GPUC_DEFINE_VECTOR(gpuc_f32x8, 8, float);
+GPUC_DEFINE_VECTOR(gpuc_f64x4, 4, double);
 
-/* ==== src/verify/number.h ==== */
-/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
- * the floating-point mode. */
+/* GCC compiles a comparison of vectors lane by lane if they are wider than the registers. So the loops keep
+ * each condition in the top bit of a lane instead: if neither `a` nor `b` has that bit, `a - b` has it just
+ * when a < b. This picks `yes` in the lanes where the condition holds, and `no` in the others. */
+#define GPUC_CHOOSE(condition, top_bit, yes, no) ((no) ^ (((no) ^ (yes)) & (0 - ((condition) >> (top_bit)))))
+/* The bits that are set in any of four lanes. */
+#define GPUC_ANY_LANE(vector) ((vector)[0] | (vector)[1] | (vector)[2] | (vector)[3])
 
-/* "float", "uint8_t", "bytes". */
-GPUC_INTERNAL const char *gpuc_type_name(gpuc_type type);
-/* 0 for bytes. */
-GPUC_INTERNAL size_t gpuc_type_size(gpuc_type type);
-GPUC_INTERNAL bool gpuc_type_is_real(gpuc_type type);
-#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
+/* Marks a function that holds vector loops. It is compiled into its caller, for the caller's processor. */
+#define GPUC_VECTOR_LOOP __attribute__((__always_inline__)) static inline
 
-/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
- * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
- * cannot hold. Neither type is bytes, and the arrays do not overlap. */
-GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                  size_t count);
+/* GPUC_DISPATCH defines `bool name(const job_type *)`, which runs the GPUC_VECTOR_LOOP `loop` in the widest
+ * registers that this processor has. GCC for Windows gets no AVX2, since it cannot align the stack for it. */
+#define GPUC_RUN_LOOP(name, loop, job_type) \
+    static bool name(const job_type *job)   \
+    {                                       \
+        return loop(job);                   \
+    }
+#if defined(__x86_64__) && !defined(GPUC_NO_AVX2) && (!defined(_WIN32) || defined(__clang__))
+#define GPUC_HAS_AVX2_TARGET
+#define GPUC_CAN_RUN_AVX2 __builtin_cpu_supports("avx2")
+/* clang-format off */
+#define GPUC_DISPATCH(name, loop, job_type)                                        \
+    __attribute__((__target__("avx2"))) GPUC_RUN_LOOP(name##_avx2, loop, job_type) \
+    GPUC_RUN_LOOP(name##_sse2, loop, job_type)                                     \
+    GPUC_RUN_LOOP(name, (GPUC_CAN_RUN_AVX2 ? name##_avx2 : name##_sse2), job_type)
+/* clang-format on */
+#else
+#define GPUC_DISPATCH GPUC_RUN_LOOP
+#endif
+#endif
 
-typedef enum {
-    GPUC_ORDER_LESS = 1,
-    GPUC_ORDER_EQUAL = 2,
-    GPUC_ORDER_GREATER = 4,
-    GPUC_ORDER_NONE = 8
-} gpuc_order;
-
-/* By exact value, whatever the two types. A NaN has no order. */
-GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
-/* With the fewest digits that tell it from its neighbours. */
-GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
+/* GCC optimises the code between these two even in a debug build. Clang has no such switch. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define GPUC_BEGIN_OPTIMISED GPUC_PUSH_GCC_LEVEL("O2")
+#define GPUC_END_OPTIMISED GPUC_POP_GCC_LEVEL
+#else
+#define GPUC_BEGIN_OPTIMISED
+#define GPUC_END_OPTIMISED
+#endif
 
 /* ==== src/verify/exact.h ==== */
-/* Numbers taken apart, and arithmetic on them with integers alone, which no compiler flag or mode changes. */
+/* The formats of numbers, and exact arithmetic on them. It uses integers alone, so that no compiler flag or
+ * floating-point mode can change a result. */
 
 typedef struct {
     const char *name;
@@ -3681,6 +3713,13 @@ typedef struct {
 } gpuc_format;
 
 GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+#define gpuc_type_name(type) (gpuc_format_of(type)->name) /* "float", "uint8_t", "bytes" */
+#define gpuc_type_size(type) (gpuc_format_of(type)->size) /* 0 for bytes */
+#define gpuc_type_is_real(type) ((type) >= GPUC_TYPE_HALF)
+#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
+/* The top bit of an element of up to 8 bytes. */
+#define GPUC_TOP_BIT(size) (UINT64_C(1) << (8 * (size)-1))
+#define GPUC_LARGEST_INTEGER(format) (UINT64_MAX >> (64 - 8 * (format)->size + (format)->is_signed))
 /* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
 #define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
 /* The bits of +infinity, for a real of at most 64 bits. */
@@ -3690,8 +3729,9 @@ GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
 
 typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
 
-/* The digits are high:low, and the top one, which is set except in a zero, is worth 2^exponent. An infinity
- * is a power of two beyond any product of finite numbers. A NaN has its payload in `high`. */
+/* The 128 binary digits are high:low. The top one is worth 2^exponent, and is set unless the number is zero.
+ * An infinity is stored as a power of two beyond any product of finite numbers. A NaN keeps its payload in
+ * `high`. */
 typedef struct {
     uint64_t high, low;
     int exponent;
@@ -3712,7 +3752,7 @@ GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding
 GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
                                          uint64_t *bits);
 
-/* Room for three numbers and one product of a double. Set `count` to 0 to begin. */
+/* A sum with no rounding. It has room for three numbers and one product. Set `count` to 0 to begin. */
 typedef struct {
     int count;
     struct {
@@ -3724,24 +3764,26 @@ typedef struct {
 GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
 /* Adds |a * b|. */
 GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
-/* Its sign, and whether it is zero, are exact. Its size is right to 24 bits or more. */
+/* The total's sign is exact, and so is whether it is zero. Its magnitude is right to 24 bits or more. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
-/* The total of a - b. */
+/* a - b, as exact as a total is. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
 /* The square root of the magnitude, rounded down to 32 bits. */
 GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
 
 /* ==== src/verify/rule.h ==== */
-/* Whether one element matches its expected value. Poison is not its concern. */
+/* The exact rule: whether one element matches its expected value. It knows nothing of poison. */
 
 typedef struct {
     gpuc_element got, want;
     gpuc_tolerance_kind kind;
     gpuc_exact ulp, rel, abs; /* 0 where the kind has no such part */
     bool ulp_away_from_zero;
-    bool in_pairs; /* for gpuc_complex. The margins are halved, so that two parts within them surely pass */
+    bool in_pairs; /* for gpuc_complex. The margins are halved, so a pair passes if both its parts do */
 } gpuc_rule;
 
+/* Why the tolerance checks nothing, whatever the values; or NULL. */
+GPUC_INTERNAL const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance);
 /* False, with the reason, if the types and the tolerance do not go together. */
 GPUC_INTERNAL bool gpuc_rule_make(gpuc_rule *rule, gpuc_element got, gpuc_element want,
                                   const gpuc_tolerance *tolerance, gpuc_text *why);
@@ -3751,18 +3793,19 @@ GPUC_INTERNAL int gpuc_ulp_scale(const gpuc_rule *rule, const gpuc_exact *want);
 /* How far a result may be from a finite value, to about 24 bits. */
 GPUC_INTERNAL double gpuc_rule_allowance(const gpuc_rule *rule, double want);
 GPUC_INTERNAL bool gpuc_rule_accepts(const gpuc_rule *rule, const void *got, const void *want);
-/* For an element that it rejects: whether the complex number that it is a part of passes even so. */
+/* For an element that fails alone: whether the complex number that it is a part of passes. */
 GPUC_INTERNAL bool gpuc_rule_accepts_part(const gpuc_rule *rule, const void *all_got, const void *all_want,
                                           size_t index);
 
 /* How far off an element is: in ulp, absolutely, relatively, or for gpuc_close as a multiple of what is
- * allowed. With no tolerance it is in ulp. Right to about 23 bits, and never more than DBL_MAX, which it is
- * if no tolerance of this kind would do. */
+ * allowed. With no tolerance it is in ulp. It is right to about 23 bits, and is DBL_MAX if no tolerance of
+ * this kind would do. */
 GPUC_INTERNAL double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want);
 
 /* ==== src/verify/findings.h ==== */
 /* What a comparison learns of its mismatches, and the report that is made of it. */
 
+/* A mismatch that the report shows. */
 typedef struct {
     int64_t index;
     double error;
@@ -3779,29 +3822,31 @@ typedef struct {
 
 typedef struct {
     gpuc_comparison_result result;
-    int64_t fed;
+    int64_t fed; /* how many elements have been compared */
 
-    int64_t last;
+    int64_t last;   /* the index of the last mismatch */
     int64_t stride; /* divides every mismatch's distance from the first */
     gpuc_sample first;
     gpuc_sample worst; /* of those that are not poison; its index is negative while there is none */
 
     gpuc_holes holes[2];    /* in the result, and in the expected values */
-    int64_t made_of_poison; /* NaNs that arithmetic made of it */
-    bool unsure_past_cap;   /* the suspects that could not be listed changed between the runs */
+    int64_t made_of_poison; /* NaNs that arithmetic made from poison */
+    bool suspects_changed;  /* there were too many to list, and their checksum differs from the first run's */
 
     bool some_not_zero;
-    /* Of the first mismatches: how many had a neighbour before and after, and matched its expected value. */
+    /* Of the first mismatches: how many have a neighbour before [0] or after [1] them, and how many of those
+     * match the neighbour's expected value. */
     int64_t neighbours[2], shifted[2];
 } gpuc_findings;
 
 GPUC_INTERNAL void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc,
                                         const gpuc_rule *rule, gpuc_text *report);
 
+/* Rounds to three significant decimal digits. */
 GPUC_INTERNAL double gpuc_three_digits(double value);
 
 /* ==== src/verify/picture.h ==== */
-/* Where a buffer is wrong and by how much, in a fixed amount of memory. It has no say in the verdict. */
+/* Where a buffer is wrong and by how much, in a fixed amount of memory. It does not affect the verdict. */
 
 enum { GPUC_PICTURE_SIDE = 64, GPUC_LOWEST_POWER = -64, GPUC_POWERS = 128 };
 
@@ -3811,11 +3856,14 @@ typedef struct {
 } gpuc_cell;
 
 typedef struct {
-    /* A buffer that is no matrix is wrapped into rows. A cell's sides are powers of two, as tiles' are. */
+    /* A buffer that is no matrix is wrapped into rows. A cell's sides are powers of two, like a kernel's
+     * tile. */
     int64_t count, rows, columns, cell_rows, cell_columns;
     gpuc_cell cells[GPUC_PICTURE_SIDE][GPUC_PICTURE_SIDE];
-    int64_t errors[GPUC_POWERS + 1]; /* by power of two; the last is for those of no size */
-    int64_t written, weighed; /* the mismatches that are not poison, and those that `errors` stands for */
+    int64_t
+        errors[GPUC_POWERS + 1]; /* a histogram by power of two; the last bar is for unmeasurable errors */
+    int64_t written;             /* the mismatches that are not poison */
+    int64_t counted;             /* how many the histogram stands for, which may run ahead of `written` */
     int last_bar;
 } gpuc_picture;
 
@@ -3825,15 +3873,14 @@ GPUC_INTERNAL gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc);
 GPUC_INTERNAL void gpuc_picture_mark(gpuc_picture *picture, int64_t first, int64_t end);
 /* Marks element first + n for each bit n that is set, and returns how many those are. */
 GPUC_INTERNAL int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits);
-/* For when `weighed` has fallen behind `written`. Measuring is slow, so later errors each stand for many. */
-GPUC_INTERNAL void gpuc_picture_weigh(gpuc_picture *picture, double error);
+/* Adds an error to the histogram, for when `counted` has fallen behind `written`. Measuring is slow, so after
+ * the first thousand each error stands for many. */
+GPUC_INTERNAL void gpuc_picture_count_error(gpuc_picture *picture, double error);
 
-/* Appends a few lines, each after a newline. `has_holes` is false if poison was there only by chance. */
-GPUC_INTERNAL void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report);
-/* Appends the text of a GPUC_EVENT_PICTURE. */
-GPUC_INTERNAL void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes,
-                                     const gpuc_comparison_desc *desc, const gpuc_rule *rule,
-                                     gpuc_text *packed);
+/* Appends a small drawing to the report, if one would help, and fills in `desc->picture`. */
+GPUC_INTERNAL void gpuc_picture_show(const gpuc_picture *picture, const gpuc_comparison_desc *desc,
+                                     const gpuc_rule *rule, const gpuc_comparison_result *result,
+                                     gpuc_text *report);
 
 /* ==== src/verify/poison.h ==== */
 /* What a new buffer holds, so that an element that nothing wrote can be told from a result. */
@@ -3853,140 +3900,123 @@ typedef struct {
 
 GPUC_INTERNAL gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped);
 
+/* ==== src/verify/filter.h ==== */
+/* The fast test that comes before the exact rule. It passes only what the rule passes, and leaves close calls
+ * to the rule. Its text is written once: prefilter.c runs it in the host's vectors, and screen.c and the
+ * accuracy sweep put it in OpenCL C. */
+
+/* Both sides are first converted to one type that holds them exactly, the lane type. The terms are the
+ * tolerance in bits of that type:
+ *   sign, infinity       the lane's top bit, and its +infinity
+ *   lowest, highest      bound the expected values that the result's type can hold
+ *   bias                 the top bit for signed integers, and 0 for unsigned ones
+ *   reach                a distance that always passes
+ *   shrink, keep         a factor and a mask that make a magnitude of the expected value: its size, or for
+ *                        ulp the power of two below it. For integers, `keep` is 0 if all values are in range
+ *   slope, offset        the allowance is slope * magnitude + offset
+ *   margin               how many steps below the allowance a distance must be, to leave room for rounding
+ *   floor, error_...     an error is distance / (error_slope * max(magnitude, floor) + error_offset) */
+#define GPUC_FILTER_TERMS                                                                                  \
+    sign, lowest, highest, bias, reach, shrink, keep, slope, offset, margin, infinity, floor, error_slope, \
+        error_offset
+
+/* These are statements on `got`, `want` and the terms `t`, where `bits` is an unsigned integer or a vector of
+ * them. A condition is a value's top bit, as os/vectors.h explains. A pair surely passes unless it is too far
+ * `apart`, or the expected value is `outside` the result's range. */
+
+/* Whether a < b, given a - b. If their top bits differ, those decide. */
+#define GPUC_IS_BELOW(a, b, difference, bias) ((difference) ^ (((a) ^ (b)) & ((b) ^ (bias) ^ (difference))))
+#define GPUC_TEST_INTEGERS(bits, top_bit)                                                    \
+    const bits difference = got - want, rise = want - (bits)t.lowest;                        \
+    const bits flip = 0 - (GPUC_IS_BELOW(got, want, difference, (bits)t.bias) >> (top_bit)); \
+    const bits distance = (difference ^ flip) - flip;                                        \
+    const bits apart = distance | ((bits)t.reach - distance);                                \
+    const bits outside = (rise | ((bits)t.highest - rise)) & (bits)t.keep
+
+/* Positive reals are in the same order as their bits, with NaN last. So every comparison here is between
+ * integers, which -ffast-math cannot change. */
+#define GPUC_MEASURE_REALS(bits, as_real, as_bits)                                                         \
+    const bits size = want & ~(bits)t.sign;                                                                \
+    const bits distance = as_bits(as_real(got) - as_real(want)) & ~(bits)t.sign;                           \
+    const bits magnitude = as_bits(as_real(size) * as_real((bits)t.shrink)) & (bits)t.keep;                \
+    const bits allowance = as_bits(as_real(magnitude) * as_real((bits)t.slope) + as_real((bits)t.offset)); \
+    const bits outside = ((bits)t.highest - size) | (want & (bits)t.lowest)
+#define GPUC_TEST_REALS(bits, as_real, as_bits) \
+    GPUC_MEASURE_REALS(bits, as_real, as_bits); \
+    const bits room = allowance - distance;     \
+    const bits apart = (room | (room - (bits)t.margin)) & ((bits)t.reach - distance)
+
+/* Each term is in the low bits of its word. */
+typedef struct {
+    uint64_t GPUC_FILTER_TERMS;
+} gpuc_filter_terms;
+
+typedef struct {
+    gpuc_type lane_type; /* bytes if there is no filter for these types */
+    gpuc_filter_terms terms;
+    bool can_find_wrong; /* the terms are precise enough to tell that a pair surely fails */
+} gpuc_filter;
+
+GPUC_INTERNAL gpuc_filter gpuc_make_filter(const gpuc_rule *rule);
+
 /* ==== src/verify/marks.h ==== */
 /* A bit for each element of a block, and the search that sets such bits. */
 
 enum { GPUC_MOST_MARKS = 16384 };
 
-/* The words mean nothing while the count is 0. */
+/* While the count is 0 the words may hold anything, so read them through GPUC_MARKS_WORD. */
 typedef struct {
     size_t count;
     uint64_t words[GPUC_MOST_MARKS / 64];
 } gpuc_marks;
+#define GPUC_MARKS_WORD(marks, word) ((marks)->count ? (marks)->words[word] : 0)
 
+#define GPUC_LOW_BYTES(size) (UINT64_MAX >> (64 - 8 * (size)))
 /* Fills a word with copies of the low `size` bytes of `bits`. The size is 1, 2, 4 or 8. */
-GPUC_INTERNAL uint64_t gpuc_repeat(uint64_t bits, size_t size);
-/* Marks the elements whose bits under `mask` are `bits`, and the structs that repeat those bits throughout.
+#define GPUC_REPEAT(bits, size) (((bits)&GPUC_LOW_BYTES(size)) * (UINT64_MAX / GPUC_LOW_BYTES(size)))
+/* Marks the elements whose bits under `mask` are `bits`. A larger struct must repeat them every 8 bytes.
  * It is fast for a multiple of 64 elements of up to 8 bytes. */
 GPUC_INTERNAL void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t mask,
                                      uint64_t bits, gpuc_marks *found);
 
-/* ==== src/verify/filter.h ==== */
-/* The fast test that stands before the exact rule. It passes only what the rule passes, calls wrong only what
- * the rule rejects, and leaves the rest open. The host runs it in vectors, and a device as OpenCL C. */
-
-/* The numbers that a tolerance gives the tests below. filter.c says what each one is. */
-#define GPUC_FILTER_TERMS                                                                                  \
-    sign, lowest, highest, bias, reach, shrink, keep, slope, offset, margin, infinity, floor, error_slope, \
-        error_offset
-
-/* Each test is a list of statements on `got`, `want` and the terms `t`. They mean the same for the host's
- * vectors and for OpenCL C's unsigned integers. As in os/vectors.h, a truth is a value's top bit.
- * The pair surely passes unless it is too far `apart`, or the expected value is `outside` the result's range.
- */
-
-#define GPUC_IS_BELOW(a, b) ((~(a) & (b)) | ((~(a) | (b)) & ((a) - (b))))
-#define GPUC_TEST_INTEGERS(bits, top_bit)                                                 \
-    const bits left = got ^ (bits)t.bias, right = want ^ (bits)t.bias;                    \
-    const bits is_below = GPUC_IS_BELOW(left, right), flip = 0 - (is_below >> (top_bit)); \
-    const bits distance = ((got - want) ^ flip) - flip, rise = want - (bits)t.lowest;     \
-    const bits apart = distance | ((bits)t.reach - distance);                             \
-    const bits outside = (rise | ((bits)t.highest - rise)) & (bits)t.keep
-
-/* Reals of one sign are in the same order as their bits, with NaN last. So every comparison is between
- * integers, which -ffast-math cannot change. */
-#define GPUC_TEST_REALS(bits, as_real, as_bits)                                                            \
-    const bits size = want & ~(bits)t.sign;                                                                \
-    const bits distance = as_bits(as_real(got) - as_real(want)) & ~(bits)t.sign;                           \
-    const bits magnitude = as_bits(as_real(size) * as_real((bits)t.shrink)) & (bits)t.keep;                \
-    const bits allowance = as_bits(as_real(magnitude) * as_real((bits)t.slope) + as_real((bits)t.offset)); \
-    const bits room = allowance - distance;                                                                \
-    const bits apart = (room | (room - (bits)t.margin)) & ((bits)t.reach - distance);                      \
-    const bits outside = ((bits)t.highest - size) | (want & (bits)t.lowest)
-
-/* Each word repeats one lane's bits. */
-typedef struct {
-    uint64_t GPUC_FILTER_TERMS;
-} gpuc_filter_terms;
-
-/* Memory that the next block will need. The filter asks for `step` bytes of it with each vector. */
-typedef struct {
-    uintptr_t address, step;
-} gpuc_read_ahead;
-
-typedef struct {
-    gpuc_type lane_type; /* both sides are exact in it; bytes if there is no filter for these types */
-    gpuc_filter_terms terms;
-    bool can_find_wrong;
-    gpuc_read_ahead ahead[2]; /* for each side */
-
-    uint64_t worst;    /* out: grows with the largest error among the wrong elements */
-    size_t wrong_nans; /* out */
-} gpuc_filter;
-
-GPUC_INTERNAL void gpuc_filter_make(gpuc_filter *filter, const gpuc_rule *rule);
-
-/* The most bytes of one side that gpuc_filter_run takes at a time. */
-enum { GPUC_FILTER_BYTES = GPUC_MOST_MARKS };
-
-/* Takes arrays of the lane type, with a count that is a multiple of 64, in the standard floating-point mode.
- * Marks as `open` what does not surely pass, and unless `wrong` is NULL, those of them that surely do not.
- * Returns false if this compiler has no vectors. */
-GPUC_INTERNAL bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, size_t count,
-                                   gpuc_marks *open, gpuc_marks *wrong);
-
 /* ==== src/verify/prefilter.h ==== */
-/* Sorts a block of elements quickly, so that the rule sees few of them. It passes only what the rule passes,
- * and calls wrong only what the rule rejects. What it cannot tell, it leaves open. */
+/* Runs the filter on a block of elements in the host's vectors, so that the exact rule sees few of them. */
 
 typedef struct {
     const gpuc_rule *rule;
     gpuc_filter filter;
-    size_t block; /* the most elements at a time: a multiple of 64 */
-    unsigned char *scratch;
+    size_t block;           /* the most elements at a time: a multiple of 64 */
+    unsigned char *scratch; /* for the sides in the lane type; the caller frees it */
+    bool seeks_wrong;       /* the caller sets this to have `wrong` filled in */
+    uint64_t record;        /* and this to the largest `worst` that it has dealt with */
 
-    gpuc_marks open;  /* all that may not pass */
-    gpuc_marks wrong; /* some of those, which surely do not */
-    bool identical;   /* all passed by having the same bits, which is the only way for a NaN */
+    /* The rest is about the last block. */
+    gpuc_marks uncleared; /* the elements that may fail */
+    gpuc_marks wrong;     /* some of those, which surely fail */
+    bool identical; /* all passed by having the same bits, which is the only way that a NaN passes here */
+    bool has_wrong_nan;
+    uint64_t worst;  /* grows with the largest error among the wrong elements */
+    size_t worst_at; /* that element, if `worst` is above the record */
 } gpuc_prefilter;
 
-/* For a zeroed sieve, and a comparison of `count` elements. */
+/* For a zeroed prefilter, and a comparison of `count` elements. */
 GPUC_INTERNAL void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int64_t count);
-GPUC_INTERNAL void gpuc_prefilter_stop(gpuc_prefilter *prefilter);
-
-/* Arrays of elements of up to 16 bytes are padded with zeros to a multiple of 64. `want` may be `got`. Wrong
- * elements are looked for only on request. The floating-point mode must be the standard one. */
+/* Arrays of numbers must be padded with zeros to a multiple of 64, and the floating-point mode must be the
+ * standard one. `want` may be `got`. */
 GPUC_INTERNAL void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want,
-                                      size_t count, bool find_wrong);
-
-/* ==== src/verify/suspects.h ==== */
-/* Tells poison that was never overwritten from data that equals it by chance, over two runs of a test. */
-
-/* Past the list's cap, the first run keeps only a fingerprint of where the suspects are, and the second looks
- * for the first run's poison again. If the same elements hold it, all were written, since the buffer began
- * with other bits this time. The fingerprint is the list's last entry, with a negative count. */
-typedef struct {
-    gpuc_suspects *list, *still_suspect;
-    bool flipped;
-    size_t next;
-    int64_t listed_below; /* where the fingerprint takes over */
-    uint64_t fingerprint;
-} gpuc_suspicion;
-
-GPUC_INTERNAL void gpuc_suspicion_start(gpuc_suspicion *suspicion, const gpuc_comparison_desc *desc);
-/* Takes, in ascending order, each element that passes while it holds poison on the `sides` (1 for the result,
- * 2 for the expected value). Returns whether it was never written. */
-GPUC_INTERNAL bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides);
-/* False if an element past the cap may never have been written. */
-GPUC_INTERNAL bool gpuc_suspicion_finish(gpuc_suspicion *suspicion);
+                                      size_t count);
 
 /* ==== src/verify/tally.h ==== */
 /* A comparison under way, and how its mismatches are added to its findings. */
 
-/* The rule itself sees this many mismatches, so no verdict rests on the sieve calling something wrong. */
+/* The exact rule judges at least this many mismatches before the prefilter may count any in bulk. So no check
+ * fails on the prefilter's word alone. */
 enum { GPUC_MISMATCHES_STUDIED = 64 };
 
-/* The result, or the expected values. */
+/* Bits of a set of sides. */
+enum { GPUC_IN_GOT = 1, GPUC_IN_WANT = 2 };
+
+/* One side of a comparison: the result, or the expected values. */
 typedef struct {
     gpuc_element element;
     bool searched; /* for poison */
@@ -3994,46 +4024,51 @@ typedef struct {
     const unsigned char *block;
     gpuc_marks poisoned;
     unsigned char padded[64 * 16]; /* a copy of a short block */
-    unsigned char *worst_block;    /* a copy of the block in which the sieve found the largest error */
 } gpuc_side;
 
 struct gpuc_comparison {
     gpuc_comparison_desc desc;
     gpuc_rule rule;
     gpuc_prefilter prefilter;
-    gpuc_suspicion suspicion;
     gpuc_findings findings; /* its `fed` is where the block starts */
     gpuc_picture *picture;  /* NULL until the first mismatch */
     gpuc_side sides[2];
     size_t count; /* in the block */
 
-    gpuc_sample worst_poisoned; /* among short integers */
-    uint64_t worst_rank;
-    int64_t worst_start;
-    size_t worst_count;
-    gpuc_marks worst_marks;
+    gpuc_sample worst_poisoned; /* the worst of the short integers that hold poison, in case that is chance */
+    size_t next_suspect;        /* in a later run, the first listed run that has not been passed */
+    bool goes_by_checksum;      /* this is a later run, and the list of suspects is full */
+    uint64_t checksum;
 };
 
 #define GPUC_SIDE_AT(side, i) ((side)->block + (i) * (side)->element.size)
+/* Two arguments: the result and the expected value. */
+#define GPUC_PAIR_AT(comparison, i) \
+    GPUC_SIDE_AT((comparison)->sides, i), GPUC_SIDE_AT((comparison)->sides + 1, i)
+/* A wrong integer of 8 or 16 bits often equals its poison by chance. */
+#define GPUC_IS_SHORT_INTEGER(type) ((type) >= GPUC_TYPE_I8 && (type) <= GPUC_TYPE_U16)
 
 /* Adds elements first .. end - 1, which hold poison on the `sides`. */
 GPUC_INTERNAL void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t first,
                                        int64_t end);
-/* Among many wrong ones, some equal poison by chance. */
-GPUC_INTERNAL bool gpuc_is_short_integer(gpuc_element element);
-/* `poisoned` has a bit for each side that holds poison, or a NaN made of it. */
+/* Adds the block's element i. `poisoned` is the set of sides that hold poison, or a NaN made from it. */
 GPUC_INTERNAL void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned);
-/* Counts at once all that the sieve found wrong. */
+/* Adds all the elements that the prefilter found wrong. */
 GPUC_INTERNAL void gpuc_note_wrong(gpuc_comparison *comparison);
 GPUC_INTERNAL void gpuc_finish_tally(gpuc_comparison *comparison);
 
 /* ==== src/verify/compare.c ==== */
-static void gpuc_side_start(gpuc_side *side, gpuc_element element, bool was_poisoned, bool flipped)
+/* The list's capacity doubles to just over this, which is 32 MiB. */
+enum { GPUC_MOST_SUSPECT_RUNS = (1 << 21) - 8 };
+
+static void gpuc_side_start(const gpuc_comparison *comparison, gpuc_side *side, gpuc_element element,
+                            bool was_poisoned)
 {
     side->element = element;
     side->searched =
         (was_poisoned || gpuc_type_is_real(element.type)) && element.type != GPUC_TYPE_LONG_DOUBLE;
-    side->poison = gpuc_poison_of(element, flipped);
+    const bool seeks_first_poison = comparison->goes_by_checksum && element.type < GPUC_TYPE_FLOAT;
+    side->poison = gpuc_poison_of(element, comparison->desc.flipped && !seeks_first_poison);
 }
 
 gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element want, gpuc_tolerance tolerance,
@@ -4065,146 +4100,162 @@ gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_te
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
     comparison->desc = *desc;
     comparison->rule = rule;
-    comparison->findings.first.index = comparison->findings.worst.index = comparison->worst_poisoned.index =
-        -1;
+    comparison->findings.first.index = comparison->findings.worst.index = -1;
+    comparison->worst_poisoned.index = -1;
+    comparison->goes_by_checksum =
+        desc->flipped && desc->suspects && desc->suspects->count == GPUC_MOST_SUSPECT_RUNS;
     gpuc_prefilter_start(&comparison->prefilter, &comparison->rule, desc->count);
-    gpuc_suspicion_start(&comparison->suspicion, desc);
-    gpuc_side_start(&comparison->sides[0], rule.got, desc->got_was_poisoned, desc->flipped);
-    gpuc_side_start(&comparison->sides[1], rule.want, desc->want_was_poisoned, desc->flipped);
+    gpuc_side_start(comparison, &comparison->sides[0], rule.got, desc->got_was_poisoned);
+    gpuc_side_start(comparison, &comparison->sides[1], rule.want, desc->want_was_poisoned);
     if (desc->want_nothing) comparison->sides[1].searched = false;
     return comparison;
 }
 
-static void gpuc_judge(gpuc_comparison *comparison, size_t i, bool open, unsigned poisoned)
+/* One random byte in 256 equals its poison, so these functions run often even when all is well. */
+GPUC_BEGIN_OPTIMISED
+/* False if the list is full. */
+static bool gpuc_list_suspect(gpuc_suspects *list, int64_t index)
+{
+    const gpuc_index_run run = {index, 1};
+    gpuc_index_run *last = list->count ? &list->items[list->count - 1] : NULL;
+    if (last && last->first + last->count == index)
+        last->count++;
+    else if (list->count < GPUC_MIN(list->capacity, (size_t)GPUC_MOST_SUSPECT_RUNS))
+        list->items[list->count++] = run; /* saves a call of code that is not optimised */
+    else if (list->count < GPUC_MOST_SUSPECT_RUNS)
+        *GPUC_PUSH(gpuc_index_run, *list) = run;
+    return list->count < GPUC_MOST_SUSPECT_RUNS;
+}
+
+/* Takes, in ascending order, each element that passes while it holds poison on the `sides`. Returns false if
+ * that shows that it was never written. */
+static bool gpuc_accept_suspect(gpuc_comparison *comparison, int64_t index, unsigned sides)
+{
+    const gpuc_comparison_desc *desc = &comparison->desc;
+    gpuc_suspects *list = desc->suspects;
+    if (!list) return true;
+    uint64_t hash = (uint64_t)index << 2 | sides;
+    GPUC_STIR(hash);
+    comparison->checksum += hash;
+    if (!desc->flipped) {
+        gpuc_list_suspect(list, index);
+        list->checksum = comparison->checksum;
+    }
+    if (!desc->flipped || comparison->goes_by_checksum) return true;
+    for (; comparison->next_suspect < list->count; comparison->next_suspect++) {
+        const gpuc_index_run *run = &list->items[comparison->next_suspect];
+        if (index < run->first) break;
+        if (index < run->first + run->count)
+            return desc->still_suspect && gpuc_list_suspect(desc->still_suspect, index);
+    }
+    return true;
+}
+
+static void gpuc_judge_element(gpuc_comparison *comparison, size_t i, bool uncleared, unsigned poisoned)
 {
     const gpuc_side *sides = comparison->sides;
+    const int64_t index = comparison->findings.fed + (int64_t)i;
     /* A float or a double does not equal its poison by chance. */
-    bool passes = !((poisoned & 1) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
-                  !((poisoned & 2) && sides[1].element.type >= GPUC_TYPE_FLOAT);
-    if (passes && open)
-        passes = gpuc_rule_accepts(&comparison->rule, GPUC_SIDE_AT(sides, i), GPUC_SIDE_AT(sides + 1, i)) ||
-                 (comparison->rule.in_pairs &&
-                  gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got,
-                                         comparison->desc.all_want, (size_t)comparison->findings.fed + i));
-    if (passes && poisoned)
-        passes = !gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + (int64_t)i, poisoned);
+    bool passes = !((poisoned & GPUC_IN_GOT) && sides[0].element.type >= GPUC_TYPE_FLOAT) &&
+                  !((poisoned & GPUC_IN_WANT) && sides[1].element.type >= GPUC_TYPE_FLOAT);
+    if (passes && uncleared)
+        passes =
+            gpuc_rule_accepts(&comparison->rule, GPUC_PAIR_AT(comparison, i)) ||
+            (comparison->rule.in_pairs && gpuc_rule_accepts_part(&comparison->rule, comparison->desc.all_got,
+                                                                 comparison->desc.all_want, (size_t)index));
+    if (passes && poisoned) passes = gpuc_accept_suspect(comparison, index, poisoned);
     if (!passes) gpuc_note_mismatch(comparison, i, poisoned);
 }
 
-/* Returns how many elements hold poison, leaving out the few short integers that do so by chance. */
-static size_t gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
+/* Judges each element that is uncleared or holds poison, except those that were counted as surely wrong. */
+static void gpuc_judge_marked(gpuc_comparison *comparison)
+{
+    for (size_t word = 0; word * 64 < comparison->count; word++) {
+        const uint64_t uncleared = GPUC_MARKS_WORD(&comparison->prefilter.uncleared, word),
+                       wrong = GPUC_MARKS_WORD(&comparison->prefilter.wrong, word),
+                       in_got = GPUC_MARKS_WORD(&comparison->sides[0].poisoned, word),
+                       in_want = GPUC_MARKS_WORD(&comparison->sides[1].poisoned, word);
+        for (uint64_t left = (uncleared | in_got | in_want) & ~wrong; left; left &= left - 1) {
+            const int bit = gpuc_lowest_bit(left);
+            const size_t i = word * 64 + (size_t)bit;
+            if (i >= comparison->count) return;
+            gpuc_judge_element(
+                comparison, i, uncleared >> bit & 1,
+                (unsigned)((in_got >> bit & 1) * GPUC_IN_GOT | (in_want >> bit & 1) * GPUC_IN_WANT));
+        }
+    }
+}
+GPUC_END_OPTIMISED
+
+/* Marks the elements that hold poison, and returns whether there are any. A few short integers among many
+ * wrong ones do not count, since that is chance. */
+static bool gpuc_find_poison(gpuc_comparison *comparison, gpuc_side *side)
 {
     const gpuc_prefilter *prefilter = &comparison->prefilter;
-    const bool real = side->element.type >= GPUC_TYPE_HALF;
-    const bool may_have_nans = prefilter->identical || prefilter->open.count > prefilter->wrong.count ||
-                               (prefilter->wrong.count && prefilter->filter.wrong_nans);
-    side->poisoned.count = 0;
-    if (!side->searched || (real && !may_have_nans)) return 0;
+    const bool may_have_nans = prefilter->identical || prefilter->uncleared.count > prefilter->wrong.count ||
+                               (prefilter->wrong.count && prefilter->has_wrong_nan);
+    if (!side->searched || (gpuc_type_is_real(side->element.type) && !may_have_nans)) return false;
     gpuc_mark_matches(side->block, side->element.size, comparison->count, side->poison.mask,
                       side->poison.bits, &side->poisoned);
-    const bool chance =
-        gpuc_is_short_integer(side->element) && 16 * side->poisoned.count <= prefilter->wrong.count;
-    return chance ? 0 : side->poisoned.count;
+    return side->poisoned.count >
+           (GPUC_IS_SHORT_INTEGER(side->element.type) ? prefilter->wrong.count / 16 : 0);
 }
 
-/* Whether a hole that is already known covers the whole block. */
+/* Whether the whole block is poison, and continues a hole that ended the last block. */
 static bool gpuc_hole_goes_on(const gpuc_comparison *comparison, int at)
 {
     const gpuc_side *side = &comparison->sides[at];
     const gpuc_holes *holes = &comparison->findings.holes[at];
-    return holes->end == comparison->findings.fed && comparison->count >= 64 && holes->count &&
+    return holes->count && holes->end == comparison->findings.fed && comparison->count >= 64 &&
            gpuc_load_bits(side->block, side->element.size) == side->poison.untouched &&
            memcmp(side->block, GPUC_SIDE_AT(side, 1), (comparison->count - 1) * side->element.size) == 0;
 }
 
-/* Random bytes equal poison often, so a block that is otherwise right gets a loop of its own. */
-static void gpuc_suspect_poisoned(gpuc_comparison *comparison)
-{
-    const uint64_t *words = comparison->sides[0].poisoned.words, *word = words;
-    for (size_t left = comparison->sides[0].poisoned.count; left; word++) {
-        for (uint64_t bits = *word; bits; bits &= bits - 1, left--) {
-            const int64_t i = (word - words) * 64 + gpuc_lowest_bit(bits);
-            if (gpuc_suspicion_add(&comparison->suspicion, comparison->findings.fed + i, 1))
-                gpuc_note_mismatch(comparison, (size_t)i, 1);
-        }
-    }
-}
-
 static void gpuc_compare_block(gpuc_comparison *comparison)
 {
-    static const gpuc_marks none = {0, {0}};
     gpuc_prefilter *prefilter = &comparison->prefilter;
-    gpuc_side *sides = comparison->sides;
-    const size_t count = comparison->count;
+    gpuc_side *got = &comparison->sides[0], *want = &comparison->sides[1];
     const int64_t start = comparison->findings.fed;
-    const int64_t mismatches = comparison->findings.result.mismatches;
     const int holes =
-        mismatches ? gpuc_hole_goes_on(comparison, 0) + 2 * gpuc_hole_goes_on(comparison, 1) : 0;
+        gpuc_hole_goes_on(comparison, 0) * GPUC_IN_GOT | gpuc_hole_goes_on(comparison, 1) * GPUC_IN_WANT;
     if (holes) {
-        gpuc_note_unwritten(comparison, (unsigned)holes, start, start + (int64_t)count);
+        gpuc_note_unwritten(comparison, (unsigned)holes, start, start + (int64_t)comparison->count);
         return;
     }
-    gpuc_prefilter_run(prefilter, sides[0].block, sides[1].block, count,
-                       mismatches >= GPUC_MISMATCHES_STUDIED);
-    size_t poisoned = gpuc_find_poison(comparison, sides);
-    const bool twins =
-        prefilter->identical && sides[0].searched && sides[0].element.type == sides[1].element.type;
-    sides[1].poisoned.count = 0;
-    if (!twins || sides[0].poisoned.count) poisoned += gpuc_find_poison(comparison, sides + 1);
-    if (poisoned) prefilter->wrong.count = 0;
-    if (prefilter->wrong.count) gpuc_note_wrong(comparison);
-    if (prefilter->wrong.count == count) return;
-    if (prefilter->open.count == prefilter->wrong.count && !sides[1].poisoned.count) {
-        if (!sides[0].poisoned.count) return;
-        if (!prefilter->open.count && sides[0].element.type < GPUC_TYPE_FLOAT) {
-            gpuc_suspect_poisoned(comparison);
-            return;
-        }
-    }
+    prefilter->seeks_wrong = comparison->findings.result.mismatches >= GPUC_MISMATCHES_STUDIED;
+    gpuc_prefilter_run(prefilter, got->block, want->block, comparison->count);
 
-    const uint64_t *open = (prefilter->open.count ? &prefilter->open : &none)->words;
-    const uint64_t *wrong = (prefilter->wrong.count ? &prefilter->wrong : &none)->words;
-    const uint64_t *in_got = (sides[0].poisoned.count ? &sides[0].poisoned : &none)->words;
-    const uint64_t *in_want = (sides[1].poisoned.count ? &sides[1].poisoned : &none)->words;
-    for (size_t word = 0; word * 64 < count; word++) {
-        for (uint64_t left = (open[word] | in_got[word] | in_want[word]) & ~wrong[word]; left;
-             left &= left - 1) {
-            const int bit = gpuc_lowest_bit(left);
-            const size_t i = word * 64 + (size_t)bit;
-            if (i >= count) return;
-            gpuc_judge(comparison, i, open[word] >> bit & 1,
-                       (unsigned)((in_got[word] >> bit & 1) | (in_want[word] >> bit & 1) << 1));
-        }
-    }
+    got->poisoned.count = want->poisoned.count = 0;
+    bool has_poison = gpuc_find_poison(comparison, got);
+    const bool same_search = prefilter->identical && got->searched && got->element.type == want->element.type;
+    if (!same_search || got->poisoned.count) has_poison |= gpuc_find_poison(comparison, want);
+    /* Unwritten elements are reported apart, so a block that has some cannot be counted in bulk. */
+    if (has_poison) prefilter->wrong.count = 0;
+    if (prefilter->wrong.count) gpuc_note_wrong(comparison);
+    if (prefilter->uncleared.count > prefilter->wrong.count || got->poisoned.count || want->poisoned.count)
+        gpuc_judge_marked(comparison);
 }
 
-/* Points a side at the next block. Lanes read whole groups of 64, so a shorter block is copied and padded. */
-static void gpuc_side_advance(const gpuc_comparison *comparison, gpuc_side *side, const void *piece,
-                              size_t at)
+/* Points a side at the next block. The prefilter reads whole groups of 64, so a shorter block is padded. */
+static void gpuc_side_advance(gpuc_side *side, const void *piece, size_t at, size_t count)
 {
-    const size_t size = side->element.size, count = comparison->count;
+    const size_t size = side->element.size;
     side->block = (const unsigned char *)piece + at * size;
-    if (count < 64 && 64 * size <= sizeof side->padded) {
-        memset(side->padded, 0, 64 * size);
-        memcpy(side->padded, side->block, count * size);
-        side->block = side->padded;
-    }
-    /* Past the cap on suspects, the second run looks for the first run's poison. */
-    if (comparison->desc.flipped && comparison->findings.fed == comparison->suspicion.listed_below &&
-        side->element.type < GPUC_TYPE_FLOAT)
-        side->poison = gpuc_poison_of(side->element, false);
+    if (count >= 64 || side->element.type == GPUC_TYPE_BYTES) return;
+    memset(side->padded, 0, 64 * size);
+    memcpy(side->padded, side->block, count * size);
+    side->block = side->padded;
 }
 
 void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want, size_t count)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    if (comparison->desc.want_nothing) want = got;
     for (size_t at = 0; at < count; at += comparison->count) {
-        const int64_t until_cap = comparison->suspicion.listed_below - comparison->findings.fed;
-        size_t part = GPUC_MIN(count - at, comparison->prefilter.block);
-        if (until_cap > 0 && until_cap < (int64_t)part) part = (size_t)until_cap;
+        const size_t part = GPUC_MIN(count - at, comparison->prefilter.block);
         comparison->count = part < 64 ? part : part / 64 * 64;
-        gpuc_side_advance(comparison, &comparison->sides[0], got, at);
-        gpuc_side_advance(comparison, &comparison->sides[1], comparison->desc.want_nothing ? got : want, at);
+        gpuc_side_advance(&comparison->sides[0], got, at, comparison->count);
+        gpuc_side_advance(&comparison->sides[1], want, at, comparison->count);
         gpuc_compare_block(comparison);
         comparison->findings.fed += (int64_t)comparison->count;
     }
@@ -4216,137 +4267,61 @@ void gpuc_comparison_skip(gpuc_comparison *comparison, int64_t count)
     comparison->findings.fed += count;
 }
 
-static void gpuc_show_picture(const gpuc_comparison *comparison, gpuc_text *report)
-{
-    const gpuc_comparison_desc *desc = &comparison->desc;
-    const gpuc_comparison_result *result = &comparison->findings.result;
-    if (!comparison->picture || comparison->findings.fed != desc->count) return;
-    if (desc->columns > 1 && desc->columns < desc->count && result->mismatches > 1 &&
-        result->mismatches < desc->count)
-        gpuc_picture_draw(comparison->picture, result->unwritten > 0, report);
-    if (desc->picture)
-        gpuc_picture_pack(comparison->picture, result->unwritten > 0, desc, &comparison->rule, desc->picture);
-}
-
 gpuc_comparison_result gpuc_comparison_end(gpuc_comparison *comparison, gpuc_text *report)
 {
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    const gpuc_comparison_desc *desc = &comparison->desc;
     gpuc_findings *findings = &comparison->findings;
     gpuc_finish_tally(comparison);
-    findings->unsure_past_cap = !gpuc_suspicion_finish(&comparison->suspicion);
-    findings->result.unwritten += findings->unsure_past_cap;
-    findings->result.mismatches += findings->unsure_past_cap + llabs(comparison->desc.count - findings->fed);
-    if (findings->result.mismatches && report)
-        gpuc_findings_report(findings, &comparison->desc, &comparison->rule, report);
-    gpuc_show_picture(comparison, report);
+    findings->suspects_changed =
+        comparison->goes_by_checksum && comparison->checksum != desc->suspects->checksum;
+    findings->result.unwritten += findings->suspects_changed;
+    findings->result.mismatches += findings->suspects_changed + llabs(desc->count - findings->fed);
+    if (report && findings->result.mismatches)
+        gpuc_findings_report(findings, desc, &comparison->rule, report);
+    if (report && comparison->picture && findings->fed == desc->count)
+        gpuc_picture_show(comparison->picture, desc, &comparison->rule, &findings->result, report);
 
     const gpuc_comparison_result result = findings->result;
-    gpuc_prefilter_stop(&comparison->prefilter);
-    free(comparison->sides[0].worst_block);
-    free(comparison->sides[1].worst_block);
+    free(comparison->prefilter.scratch);
     free(comparison->picture);
     free(comparison);
     gpuc_os_restore_float_mode(mode);
     return result;
 }
 
-/* ==== src/os/vectors.h ==== */
-/* The vector types of GCC and Clang, for loops over large arrays. The compiler turns each into what the
- * processor has: one AVX2 register, or two of SSE2 or NEON. */
+bool gpuc_surely_passes(const gpuc_comparison_desc *desc, const void *got, const void *want, size_t count)
+{
+    gpuc_suspects suspects = GPUC_ZEROED;
+    gpuc_comparison_desc own = *desc;
+    own.count = (int64_t)count;
+    own.suspects = &suspects;
+    gpuc_comparison *comparison = gpuc_comparison_begin(&own, NULL);
+    if (!comparison) return false;
+    gpuc_comparison_feed(comparison, got, want, count);
+    const bool passes = !gpuc_comparison_end(comparison, NULL).mismatches && !suspects.count;
+    free(suspects.items);
+    return passes;
+}
 
-/* 32-bit x86 is left out, since its x87 unit rounds twice. */
-#if (defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 9)) && !defined(__i386__) && \
-    !defined(GPUCHECK_NO_VECTORS)
-#define GPUC_HAS_VECTORS
+/* ==== src/verify/convert.h ==== */
+/* Converts arrays of numbers in vectors, with the same results as one by one. */
 
-/* Defines a vector that may be loaded from any address, and from memory of any type. It takes two typedefs,
- * since nvcc reorders the attributes of one, and the alignment is then lost. */
-#define GPUC_DEFINE_VECTOR(name, lanes, type)                                             \
-    typedef type name##_aligned __attribute__((__vector_size__((lanes) * sizeof(type)))); \
-    typedef name##_aligned name __attribute__((__aligned__(1), __may_alias__))
-GPUC_DEFINE_VECTOR(gpuc_u8x32, 32, uint8_t);
-GPUC_DEFINE_VECTOR(gpuc_u16x16, 16, uint16_t);
-GPUC_DEFINE_VECTOR(gpuc_u32x8, 8, uint32_t);
-GPUC_DEFINE_VECTOR(gpuc_u64x4, 4, uint64_t);
-GPUC_DEFINE_VECTOR(gpuc_f32x8, 8, float);
-GPUC_DEFINE_VECTOR(gpuc_f64x4, 4, double);
+enum { GPUC_MOST_CONVERTED = 2048 };
 
-/* GCC cannot split a comparison across narrower registers, so the loops keep a truth in a lane's top bit:
- * `a - b` has it if b > a, where neither has it. This picks `yes` in the lanes that have it, and else `no`.
- */
-#define GPUC_CHOOSE(truth, top_bit, yes, no) ((no) ^ (((no) ^ (yes)) & (0 - ((truth) >> (top_bit)))))
-/* The bits that are set in any of four lanes. */
-#define GPUC_ANY_LANE(vector) ((vector)[0] | (vector)[1] | (vector)[2] | (vector)[3])
-
-/* Marks a function that holds vector loops. It is compiled into its caller, for the caller's processor. */
-#define GPUC_VECTOR_LOOP __attribute__((__always_inline__)) static inline
-
-/* Defines `bool name(const job_type *)`, which runs the GPUC_VECTOR_LOOP `loop` in the widest registers that
- * this processor has. GCC for Windows cannot align the stack for AVX. */
-#define GPUC_RUN_LOOP(name, loop, job_type) \
-    static bool name(const job_type *job)   \
-    {                                       \
-        return loop(job);                   \
-    }
-#if defined(__x86_64__) && !defined(GPUC_NO_AVX2) && (!defined(_WIN32) || defined(__clang__))
-#define GPUC_HAS_AVX2_TARGET
-#define GPUC_CAN_RUN_AVX2 __builtin_cpu_supports("avx2")
-/* clang-format off */
-#define GPUC_DISPATCH(name, loop, job_type)                                        \
-    __attribute__((__target__("avx2"))) GPUC_RUN_LOOP(name##_avx2, loop, job_type) \
-    GPUC_RUN_LOOP(name##_sse2, loop, job_type)                                     \
-    GPUC_RUN_LOOP(name, (GPUC_CAN_RUN_AVX2 ? name##_avx2 : name##_sse2), job_type)
-/* clang-format on */
-#else
-#define GPUC_DISPATCH GPUC_RUN_LOOP
-#endif
-#endif
-
-/* GCC optimises the code between these two even in a debug build. Clang has no such switch. */
-#if defined(__GNUC__) && !defined(__clang__)
-#define GPUC_BEGIN_OPTIMISED GPUC_PUSH_GCC_LEVEL("O2")
-#define GPUC_END_OPTIMISED GPUC_POP_GCC_LEVEL
-#else
-#define GPUC_BEGIN_OPTIMISED
-#define GPUC_END_OPTIMISED
-#endif
+/* The types must differ, the count must be a multiple of 64 up to that limit, and the floating-point mode the
+ * standard one. Returns false, and leaves garbage in `to`, if the caller must convert these one by one. */
+GPUC_INTERNAL bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                           size_t count);
 
 /* ==== src/verify/convert.c ==== */
 #ifdef GPUC_HAS_VECTORS
-/* A conversion is a route of these steps. "Short" reals are those of 8 and 16 bits. */
-typedef enum {
-    GPUC_STEP_I8_TO_16,
-    GPUC_STEP_U8_TO_16,
-    GPUC_STEP_I16_TO_32,
-    GPUC_STEP_U16_TO_32,
-    GPUC_STEP_I32_TO_64,
-    GPUC_STEP_U32_TO_64,
-    GPUC_STEP_64_TO_32,
-    GPUC_STEP_32_TO_16,
-    GPUC_STEP_16_TO_8,
-    GPUC_STEP_I32_TO_DOUBLE,
-    GPUC_STEP_64_TO_DOUBLE,
-    GPUC_STEP_SHORT_TO_FLOAT, /* from the low bits of 16 */
-    GPUC_STEP_FLOAT_TO_DOUBLE,
-    GPUC_STEP_DOUBLE_TO_FLOAT,
-    GPUC_STEP_DOUBLE_TO_SHORT, /* into the low bits of 64 */
-    GPUC_STEP_DOUBLE_TO_64
-} gpuc_step;
-
-/* The formats are those at the two ends of the route. */
-typedef struct {
-    gpuc_step step;
-    const gpuc_format *to_format, *from_format;
-    void *to;
-    const void *from;
-    size_t count;
-} gpuc_conversion;
-
 GPUC_BEGIN_OPTIMISED
-#define GPUC_DOUBLE_SIGN (UINT64_C(1) << 63)
+#define GPUC_DOUBLE_SIGN GPUC_TOP_BIT(8)
+/* The bits of the double 2^exponent. */
 #define GPUC_DOUBLE_POWER(exponent) ((uint64_t)(1023 + (exponent)) << 52)
 
-/* Refuses values beyond 2^51. Near 1.5 * 2^52, the bits of a double count in ones. */
+/* Adding an integer to the bits of 1.5 * 2^52 adds as much to its value. Fails for integers beyond 2^51. */
 GPUC_VECTOR_LOOP bool gpuc_integers_to_doubles(gpuc_f64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                                const gpuc_format *format)
 {
@@ -4361,12 +4336,12 @@ GPUC_VECTOR_LOOP bool gpuc_integers_to_doubles(gpuc_f64x4 *to, const gpuc_u64x4 
     return !GPUC_ANY_LANE(lost);
 }
 
-/* Refuses values that the integer type cannot hold, and all beyond 2^62. */
+/* Fails for values that the integer type cannot hold, and all beyond 2^62. */
 GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                                const gpuc_format *format)
 {
     GPUC_DEFINE_VECTOR(integers, 4, int64_t);
-    const uint64_t highest = UINT64_MAX >> GPUC_MAX(64 - 8 * format->size + format->is_signed, 2);
+    const uint64_t highest = GPUC_MIN(GPUC_LARGEST_INTEGER(format), UINT64_MAX >> 2);
     const uint64_t lowest = format->is_signed ? ~highest : 0;
     gpuc_u64x4 lost = {0};
     for (size_t i = 0; i < vectors; i++) {
@@ -4379,7 +4354,7 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 
 #ifdef GPUC_HAS_AVX2_TARGET
 /* Every processor with AVX2 has this instruction, which is four times as fast as the loop below. */
-__attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
+__attribute__((__target__("f16c"))) static void gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
     for (size_t i = 0; i < vectors; i++) {
@@ -4391,18 +4366,21 @@ __attribute__((__target__("f16c"))) static bool gpuc_halves_to_floats(gpuc_f32x8
         to[i] = __builtin_ia32_vcvtph2ps256(((const halves *)from)[i]);
 #endif
     }
-    return true;
 }
 #endif
 
-/* With its fields moved to where a float has them, a short real is off only by a power of two. */
-GPUC_VECTOR_LOOP bool gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, size_t vectors,
+/* A "short" is a real of 8 or 16 bits. This takes each in 16 bits, moves its fields to where a float has
+ * them, and multiplies by a power of two to correct the exponent's bias. */
+GPUC_VECTOR_LOOP void gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, size_t vectors,
                                             const gpuc_format *format)
 {
     GPUC_DEFINE_VECTOR(shorts, 8, uint16_t);
     GPUC_DEFINE_VECTOR(integers, 8, int32_t);
 #ifdef GPUC_HAS_AVX2_TARGET
-    if (format->fraction_bits == 10 && GPUC_CAN_RUN_AVX2) return gpuc_halves_to_floats(to, from, vectors);
+    if (format->fraction_bits == 10 && GPUC_CAN_RUN_AVX2) {
+        gpuc_halves_to_floats(to, from, vectors);
+        return;
+    }
 #endif
     const int to_top = 32 - 8 * (int)format->size, down = to_top + format->fraction_bits - 23;
     const gpuc_u32x8 zero = {0}, fields = zero + (0x80000000 | 0x7fffffffU >> down);
@@ -4417,10 +4395,10 @@ GPUC_VECTOR_LOOP bool gpuc_shorts_to_floats(gpuc_f32x8 *to, const void *from, si
         }
         to[i] = (gpuc_f32x8)bits * (gpuc_f32x8)scale;
     }
-    return true;
 }
 
-/* Adding a large power of two rounds a double at the place that the sum's last bit has. Refuses NaN. */
+/* Gives each short in 64 bits. Adding a large power of two makes the processor round a double at the short's
+ * last digit. Fails for NaN. */
 GPUC_VECTOR_LOOP bool gpuc_doubles_to_shorts(gpuc_u64x4 *to, const gpuc_u64x4 *from, size_t vectors,
                                              const gpuc_format *format)
 {
@@ -4441,116 +4419,89 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_shorts(gpuc_u64x4 *to, const gpuc_u64x4 *f
     return !(GPUC_ANY_LANE(is_nan) >> 63);
 }
 
-#define GPUC_CAST_EACH(to_lane, from_lane)                                                                  \
-    for (size_t i = 0, lanes = 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)); i < count / lanes; i++) { \
-        GPUC_DEFINE_VECTOR(to_vector, 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)), to_lane);          \
-        GPUC_DEFINE_VECTOR(from_vector, sizeof(to_vector) / sizeof(to_lane), from_lane);                    \
-        ((to_vector *)to)[i] = __builtin_convertvector(((const from_vector *)from)[i], to_vector);          \
-    }                                                                                                       \
-    return true
-
-GPUC_VECTOR_LOOP bool gpuc_step_loop(const gpuc_conversion *job)
-{
-    void *to = job->to;
-    const void *from = job->from;
-    const size_t count = job->count;
-    switch (job->step) {
-    case GPUC_STEP_I8_TO_16: GPUC_CAST_EACH(int16_t, int8_t);
-    case GPUC_STEP_U8_TO_16: GPUC_CAST_EACH(uint16_t, uint8_t);
-    case GPUC_STEP_I16_TO_32: GPUC_CAST_EACH(int32_t, int16_t);
-    case GPUC_STEP_U16_TO_32: GPUC_CAST_EACH(uint32_t, uint16_t);
-    case GPUC_STEP_I32_TO_64: GPUC_CAST_EACH(int64_t, int32_t);
-    case GPUC_STEP_U32_TO_64: GPUC_CAST_EACH(uint64_t, uint32_t);
-    case GPUC_STEP_64_TO_32: GPUC_CAST_EACH(uint32_t, uint64_t);
-    case GPUC_STEP_32_TO_16: GPUC_CAST_EACH(uint16_t, uint32_t);
-    case GPUC_STEP_16_TO_8: GPUC_CAST_EACH(uint8_t, uint16_t);
-    case GPUC_STEP_I32_TO_DOUBLE: GPUC_CAST_EACH(double, int32_t);
-    case GPUC_STEP_FLOAT_TO_DOUBLE: GPUC_CAST_EACH(double, float);
-    case GPUC_STEP_DOUBLE_TO_FLOAT: GPUC_CAST_EACH(float, double);
-    case GPUC_STEP_64_TO_DOUBLE:
-        return gpuc_integers_to_doubles((gpuc_f64x4 *)to, (const gpuc_u64x4 *)from, count / 4,
-                                        job->from_format);
-    case GPUC_STEP_SHORT_TO_FLOAT:
-        return gpuc_shorts_to_floats((gpuc_f32x8 *)to, from, count / 8, job->from_format);
-    case GPUC_STEP_DOUBLE_TO_SHORT:
-        return gpuc_doubles_to_shorts((gpuc_u64x4 *)to, (const gpuc_u64x4 *)from, count / 4, job->to_format);
-    default:
-        return gpuc_doubles_to_integers((gpuc_u64x4 *)to, (const gpuc_u64x4 *)from, count / 4,
-                                        job->to_format);
-    }
-}
-
-GPUC_DISPATCH(gpuc_take_step, gpuc_step_loop, gpuc_conversion)
-GPUC_END_OPTIMISED
-
 typedef struct {
-    gpuc_step steps[8];
+    gpuc_type to_type, from_type;
+    void *to;
+    const void *from;
     size_t count;
-} gpuc_route;
+} gpuc_conversion;
 
-static void gpuc_add_step(gpuc_route *route, gpuc_step step)
-{
-    route->steps[route->count++] = step;
-}
+/* A step of the function below. It casts the `values`, and points them and their `size` at the result. */
+#define GPUC_CAST_EACH(to_lane, from_lane)                                                     \
+    do {                                                                                       \
+        enum { lanes = 32 / GPUC_MAX(sizeof(to_lane), sizeof(from_lane)) };                    \
+        GPUC_DEFINE_VECTOR(to_vector, lanes, to_lane);                                         \
+        GPUC_DEFINE_VECTOR(from_vector, lanes, from_lane);                                     \
+        to_vector *results = (to_vector *)arrays[size = sizeof(to_lane)];                      \
+        for (size_t i = 0; i < count / lanes; i++)                                             \
+            results[i] = __builtin_convertvector(((const from_vector *)values)[i], to_vector); \
+        values = results;                                                                      \
+    } while (0)
 
-/* Doubles or halves the size of an integer type until it is `size`. */
-static void gpuc_route_integers(gpuc_route *route, gpuc_type from, size_t size)
+/* Compilers make good code only for casts that double or halve the size, so the values take such steps: up to
+ * a double if either type is a real, and then down. Only one of the steps can round. */
+GPUC_VECTOR_LOOP bool gpuc_convert_loop(const gpuc_conversion *job)
 {
-    for (gpuc_type at = from; gpuc_type_size(at) < size; at = (gpuc_type)(at + 2))
-        gpuc_add_step(route, (gpuc_step)(GPUC_STEP_I8_TO_16 + (at - GPUC_TYPE_I8)));
-    for (size_t at = gpuc_type_size(from); at > size; at /= 2)
-        gpuc_add_step(route, at == 8 ? GPUC_STEP_64_TO_32 : at == 4 ? GPUC_STEP_32_TO_16 : GPUC_STEP_16_TO_8);
-}
+    const gpuc_format *from = gpuc_format_of(job->from_type), *to = gpuc_format_of(job->to_type);
+    const bool from_real = from->fraction_bits, to_real = to->fraction_bits;
+    const bool extends_sign = from->is_signed && !from_real;
+    const size_t count = job->count, for_double = job->from_type <= GPUC_TYPE_I32 ? 4 : 8;
+    const size_t widened = from_real ? 2 : to_real ? for_double : to->size;
+    /* Each size has an array for its steps to write to, which for the result's size is the result. */
+    __attribute__((__aligned__(32))) uint16_t spare[(1 + 2 + 4) * GPUC_MOST_CONVERTED];
+    void *arrays[9] = {NULL};
+    arrays[2] = spare;
+    arrays[4] = spare + GPUC_MOST_CONVERTED;
+    arrays[8] = spare + 3 * GPUC_MOST_CONVERTED;
+    arrays[to->size] = job->to;
+    const void *values = job->from;
+    size_t size = from->size;
 
-static void gpuc_route_to_real(gpuc_route *route, gpuc_type from, bool stop_at_float)
-{
-    if (!gpuc_type_is_real(from)) {
-        gpuc_route_integers(route, from, from <= GPUC_TYPE_I32 ? 4 : 8);
-        gpuc_add_step(route, from <= GPUC_TYPE_I32 ? GPUC_STEP_I32_TO_DOUBLE : GPUC_STEP_64_TO_DOUBLE);
-        return;
+    if (size == 1 && widened > 1 && extends_sign) GPUC_CAST_EACH(int16_t, int8_t);
+    if (size == 1 && widened > 1) GPUC_CAST_EACH(uint16_t, uint8_t);
+    if (size == 2 && widened > 2 && extends_sign) GPUC_CAST_EACH(int32_t, int16_t);
+    if (size == 2 && widened > 2) GPUC_CAST_EACH(uint32_t, uint16_t);
+    if (size == 4 && widened > 4 && extends_sign) GPUC_CAST_EACH(int64_t, int32_t);
+    if (size == 4 && widened > 4) GPUC_CAST_EACH(uint64_t, uint32_t);
+
+    if (from_real && size == 2) {
+        gpuc_shorts_to_floats((gpuc_f32x8 *)arrays[4], values, count / 8, from);
+        if (job->to_type == GPUC_TYPE_FLOAT) return true;
+        values = arrays[size = 4];
     }
-    if (GPUC_IS_8_BIT_REAL(from)) gpuc_add_step(route, GPUC_STEP_U8_TO_16);
-    if (from < GPUC_TYPE_FLOAT) gpuc_add_step(route, GPUC_STEP_SHORT_TO_FLOAT);
-    if (from != GPUC_TYPE_DOUBLE && !stop_at_float) gpuc_add_step(route, GPUC_STEP_FLOAT_TO_DOUBLE);
+    if (from_real && size == 4) GPUC_CAST_EACH(double, float);
+    if (to_real && size == 4) {
+        GPUC_CAST_EACH(double, int32_t);
+    } else if (to_real && !from_real) {
+        if (!gpuc_integers_to_doubles((gpuc_f64x4 *)arrays[8], (const gpuc_u64x4 *)values, count / 4, from))
+            return false;
+        values = arrays[8];
+    }
+
+    if (job->to_type == GPUC_TYPE_FLOAT) {
+        GPUC_CAST_EACH(float, double);
+    } else if ((from_real || to_real) && job->to_type != GPUC_TYPE_DOUBLE) {
+        const gpuc_u64x4 *doubles = (const gpuc_u64x4 *)values;
+        if (to_real ? !gpuc_doubles_to_shorts((gpuc_u64x4 *)arrays[8], doubles, count / 4, to)
+                    : !gpuc_doubles_to_integers((gpuc_u64x4 *)arrays[8], doubles, count / 4, to))
+            return false;
+        values = arrays[8];
+    }
+    if (size == 8 && to->size < 8) GPUC_CAST_EACH(uint32_t, uint64_t);
+    if (size == 4 && to->size < 4) GPUC_CAST_EACH(uint16_t, uint32_t);
+    if (size == 2 && to->size < 2) GPUC_CAST_EACH(uint8_t, uint16_t);
+    if (values != job->to) memcpy(job->to, values, count * size); /* only the signedness differs */
+    return true;
 }
 
-/* Every route with a real in it goes through a double, so that only one step rounds. */
-static void gpuc_find_route(gpuc_route *route, gpuc_type to, gpuc_type from)
-{
-    if (!gpuc_type_is_real(to) && !gpuc_type_is_real(from)) {
-        gpuc_route_integers(route, from, gpuc_type_size(to));
-        return;
-    }
-    const bool widens_to_float = to == GPUC_TYPE_FLOAT && gpuc_type_is_real(from) && from < to;
-    gpuc_route_to_real(route, from, widens_to_float);
-    if (widens_to_float || to == GPUC_TYPE_DOUBLE) return;
-    if (to == GPUC_TYPE_FLOAT) {
-        gpuc_add_step(route, GPUC_STEP_DOUBLE_TO_FLOAT);
-        return;
-    }
-    gpuc_add_step(route, gpuc_type_is_real(to) ? GPUC_STEP_DOUBLE_TO_SHORT : GPUC_STEP_DOUBLE_TO_64);
-    gpuc_route_integers(route, GPUC_TYPE_U64, gpuc_type_size(to));
-}
+GPUC_DISPATCH(gpuc_run_conversion, gpuc_convert_loop, gpuc_conversion)
+GPUC_END_OPTIMISED
 
 bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
-    if (to_type == GPUC_TYPE_LONG_DOUBLE || from_type == GPUC_TYPE_LONG_DOUBLE) return false;
-    gpuc_route route = GPUC_ZEROED;
-    gpuc_find_route(&route, to_type, from_type);
-    if (!route.count) memcpy(to, from, count * gpuc_type_size(to_type));
-
-    __attribute__((__aligned__(32))) uint64_t between[2][GPUC_MOST_CONVERTED];
-    for (size_t i = 0; i < route.count; i++) {
-        const gpuc_conversion job = {route.steps[i],
-                                     gpuc_format_of(to_type),
-                                     gpuc_format_of(from_type),
-                                     i + 1 < route.count ? between[i % 2] : to,
-                                     from,
-                                     count};
-        if (!gpuc_take_step(&job)) return false;
-        from = job.to;
-    }
-    return true;
+    const gpuc_conversion job = {to_type, from_type, to, from, count};
+    return to_type != GPUC_TYPE_LONG_DOUBLE && from_type != GPUC_TYPE_LONG_DOUBLE &&
+           gpuc_run_conversion(&job);
 }
 #else
 bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
@@ -4561,9 +4512,9 @@ bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, c
 #endif
 
 /* ==== src/verify/draws.h ==== */
-/* Seeded input that is not uniform. As there, an element depends only on the stream and its index. */
+/* Seeded input that is not uniform. A value depends only on its key, on every platform. */
 
-/* Each takes a number that is the element's own, and may be any. */
+/* The key is any number that differs from element to element. */
 GPUC_INTERNAL double gpuc_draw_normal(uint64_t key, double mean, double deviation);
 /* The bits of a number that kernels are apt to get wrong. Never poison. */
 GPUC_INTERNAL uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type);
@@ -4585,7 +4536,7 @@ static bool gpuc_under_bell(uint64_t square, uint64_t u)
     return square <= ((UINT64_C(32) << 24) - logarithm) * 46516320 >> 24; /* 4 ln 2 */
 }
 
-/* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag has a say. */
+/* Kinderman and Monahan's ratio of uniforms, in integers, so that no libm or compiler flag changes it. */
 GPUC_ROUNDS_ONCE double gpuc_draw_normal(uint64_t key, double mean, double deviation)
 {
     for (;;) {
@@ -4604,7 +4555,7 @@ uint64_t gpuc_draw_edge(uint64_t key, gpuc_type type)
 {
     const gpuc_format *format = gpuc_format_of(type);
     const uint64_t choice = gpuc_mix(key), any = gpuc_mix(choice), beside = (choice >> 8) % 3 - 1;
-    const uint64_t top = UINT64_C(1) << (8 * format->size - 1), negative = choice >> 63;
+    const uint64_t top = GPUC_TOP_BIT(format->size), negative = choice >> 63;
     if (!format->fraction_bits) {
         const uint64_t power = UINT64_C(1) << any % (8 * format->size);
         const uint64_t integers[] = {0, 1, top, top - 1, power + beside, power + beside, any % 16, any};
@@ -4670,7 +4621,7 @@ gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale)
     return value;
 }
 
-/* From a real's fields, with the fraction at the top of high:low. */
+/* Makes a number from a real's fields. The fraction starts at the top bit of high:low. */
 static gpuc_exact gpuc_exact_from_fields(bool negative, int biased, int bias, uint64_t high, uint64_t low)
 {
     const uint64_t top = UINT64_C(1) << 63;
@@ -4690,7 +4641,7 @@ static gpuc_exact gpuc_exact_from_fields(bool negative, int biased, int bias, ui
     return value;
 }
 
-/* The x87's 80 bits, whose leading digit is stored, or IEEE's 128. */
+/* Reads a long double: the x87's 80 bits, which store the leading digit, or IEEE's 128 bits. */
 static gpuc_exact gpuc_exact_from_extended(const gpuc_format *format, const unsigned char *bytes)
 {
     const uint64_t low = gpuc_load_bits(bytes, 8), high = gpuc_load_bits(bytes + 8, format->size - 8);
@@ -4706,7 +4657,7 @@ gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
     const gpuc_format *format = gpuc_format_of(type);
     if (format->size > 8) return gpuc_exact_from_extended(format, (const unsigned char *)element);
     const size_t size = format->size ? format->size : 8; /* a pointer's address has the type bytes */
-    const uint64_t bits = gpuc_load_bits(element, size), sign = UINT64_C(1) << (8 * size - 1);
+    const uint64_t bits = gpuc_load_bits(element, size), sign = GPUC_TOP_BIT(size);
     const bool negative = format->is_signed && (bits & sign);
     if (!format->fraction_bits) return gpuc_exact_scaled(negative, negative ? 2 * sign - bits : bits, 0);
     if (GPUC_LACKS_INFINITY(format) && (bits & 0x7f) >= 0x78 && (bits & 0x7f) != 0x7f)
@@ -4715,7 +4666,7 @@ gpuc_exact gpuc_exact_from(gpuc_type type, const void *element)
                                   format->max_exponent, bits << (64 - format->fraction_bits), 0);
 }
 
-/* The magnitude, rounded to a count of 2^scale. The count must be below 2^64 before it is rounded. */
+/* The magnitude divided by 2^scale, and rounded to an integer. The quotient must be below 2^64. */
 static uint64_t gpuc_exact_count(const gpuc_exact *value, int scale, gpuc_rounding rounding)
 {
     if (!value->high) return 0;
@@ -4730,7 +4681,7 @@ uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_roundi
 {
     const gpuc_format *format = gpuc_format_of(type);
     const int fraction = format->fraction_bits, least = 1 - format->max_exponent;
-    const uint64_t sign = value->negative ? UINT64_C(1) << (8 * format->size - 1) : 0;
+    const uint64_t sign = value->negative ? GPUC_TOP_BIT(format->size) : 0;
     const uint64_t infinity = gpuc_infinity_bits(format);
     if (value->kind == GPUC_EXACT_NAN)
         return sign | infinity | UINT64_C(1) << (fraction - 1) | value->high << 1 >> (64 - fraction);
@@ -4760,8 +4711,7 @@ bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_roundin
     const gpuc_format *format = gpuc_format_of(type);
     *bits = 0;
     if (value->high && value->exponent > 63) return false;
-    const uint64_t magnitude = gpuc_exact_count(value, 0, rounding);
-    const uint64_t most = UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
+    const uint64_t magnitude = gpuc_exact_count(value, 0, rounding), most = GPUC_LARGEST_INTEGER(format);
     *bits = value->negative ? 0 - magnitude : magnitude;
     if (!magnitude) return !value->high || value->exponent < 0;
     return value->negative ? format->is_signed && magnitude - 1 <= most : magnitude <= most;
@@ -4804,7 +4754,7 @@ gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum)
     int scale = 0;
     for (int i = 0; i < sum->count; i++) {
         if (total) {
-            /* Once the total outgrows 62 bits, all the terms that are left, under 2^37, cannot turn it. */
+            /* The other terms add up to less than 2^37, so they cannot change the sign of 62 bits. */
             const int gap = scale - sum->terms[i].scale;
             if (gpuc_highest_bit((uint64_t)(total < 0 ? -total : total)) + gap > 61) break;
             total *= INT64_C(1) << gap;
@@ -4839,18 +4789,39 @@ gpuc_exact gpuc_exact_root(const gpuc_exact *value)
 
 /* It starts zeroed. */
 typedef struct {
-    bool any, ruled_out; /* some values have come; no constant would pass for them all */
+    bool any;       /* some values have been added */
+    bool ruled_out; /* no constant would pass for them all */
     double least, most;
     double first, sum, squares; /* for gpuc_nmse: the sums are of distances from the first value */
 } gpuc_extremes;
 
-/* Why the tolerance checks nothing, whatever the values; or NULL. */
-GPUC_INTERNAL const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance);
 /* Takes expected values in any order. The comparison is one that gpuc_comparison_begin accepts. */
 GPUC_INTERNAL void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
                                      const void *want, size_t count);
 /* A note if zeros, or another constant, would pass for values that they do not equal; or NULL. */
 GPUC_INTERNAL const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc);
+
+/* ==== src/verify/number.h ==== */
+/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
+ * the floating-point mode. */
+
+/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
+ * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
+ * cannot hold. Neither type is bytes, and the arrays do not overlap. */
+GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                  size_t count);
+
+typedef enum {
+    GPUC_ORDER_LESS = 1,
+    GPUC_ORDER_EQUAL = 2,
+    GPUC_ORDER_GREATER = 4,
+    GPUC_ORDER_NONE = 8
+} gpuc_order;
+
+/* Compares exact values, whatever the two types. A NaN has no order. */
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+/* Appends the number, with the fewest digits that tell it from its neighbours. */
+GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
 
 /* ==== src/verify/whole.h ==== */
 /* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
@@ -4860,27 +4831,19 @@ enum { GPUC_NMSE_CAP = 4 };
 
 #define GPUC_NEEDS_WHOLE(tolerance) ((tolerance).kind > GPUC_WITHIN_CLOSE)
 
-/* As gpuc_comparison_end, given all the elements of a comparison that gpuc_comparison_begin accepts. */
+/* Runs a whole comparison, from its beginning to its end. gpuc_comparison_begin must accept the `desc`. */
 GPUC_INTERNAL gpuc_comparison_result gpuc_compare_whole(const gpuc_comparison_desc *desc, const void *got,
                                                         const void *want, gpuc_text *report);
 
 /* ==== src/verify/extremes.c ==== */
-const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance)
-{
-    const bool is_relative = tolerance->kind >= GPUC_WITHIN_REL;
-    return is_relative && tolerance->rel >= 1
-               ? "a relative tolerance of 1 or more checks nothing: is its exponent missing a minus sign?"
-               : NULL;
-}
-
-/* Whether a result that holds 0 throughout would pass; or else the best other constant. */
+/* Whether a result that holds one value throughout would pass: `zero`, or else the value midway between the
+ * least that the greatest expected value allows and the greatest that the least allows. */
 static bool gpuc_constant_passes(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc, bool zero)
 {
     const gpuc_element want = {GPUC_TYPE_DOUBLE, sizeof(double)};
     gpuc_rule rule;
-    gpuc_text unused = GPUC_ZEROED;
     uint64_t constant = 0;
-    gpuc_rule_make(&rule, desc->got, want, &desc->tolerance, &unused);
+    gpuc_rule_make(&rule, desc->got, want, &desc->tolerance, NULL);
     if (!zero) {
         double middle = (extremes->most - gpuc_rule_allowance(&rule, extremes->most)) / 2 +
                         (extremes->least + gpuc_rule_allowance(&rule, extremes->least)) / 2;
@@ -4907,7 +4870,7 @@ void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_comparison_desc *desc
     const size_t size = desc->want.size;
     const bool by_the_mean = desc->tolerance.kind == GPUC_WITHIN_NMSE;
     if (desc->tolerance.kind <= GPUC_WITHIN_BITS) return;
-    /* Parts start small, since the first few values usually rule out every constant. */
+    /* The first part is small, since the first few values usually rule out every constant. */
     for (size_t at = 0, part = 0; at < count && !extremes->ruled_out; at += part) {
         double values[GPUC_MOST_CONVERTED];
         const char *from = (const char *)want + at * size;
@@ -4946,28 +4909,19 @@ const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_compari
 }
 
 /* ==== src/verify/filter.c ==== */
-/* In steps from one real to the next. A pass leaves room for three roundings, and a sure failure also for the
- * rounding of the tolerance itself. */
+/* In steps from one real to the next: room for the three roundings in the test. */
 #define GPUC_PASS_MARGIN 4
-#define GPUC_WRONG_MARGIN 16
-
-static uint64_t gpuc_largest_integer(const gpuc_format *format)
-{
-    return UINT64_MAX >> (64 - 8 * format->size + format->is_signed);
-}
 
 static void gpuc_make_integer_terms(gpuc_filter *filter, const gpuc_rule *rule)
 {
     const gpuc_format *got = gpuc_format_of(rule->got.type), *want = gpuc_format_of(rule->want.type);
     gpuc_filter_terms *terms = &filter->terms;
-    /* The bias puts signed values in unsigned order. */
     terms->bias = gpuc_format_of(filter->lane_type)->is_signed ? terms->sign : 0;
-    /* The expected value must be one that the result can hold: at most `highest` above `lowest`. Where that
-     * is over half of a lane's range, all of them are. */
-    terms->lowest = got->is_signed && want->is_signed ? ~gpuc_largest_integer(got) : 0;
-    terms->highest = GPUC_MIN(gpuc_largest_integer(got), gpuc_largest_integer(want)) - terms->lowest;
+    /* A value is in range if it is at most `highest` above `lowest`. A span of over half the lane occurs only
+     * when every expected value is in range. */
+    terms->lowest = got->is_signed && want->is_signed ? ~GPUC_LARGEST_INTEGER(got) : 0;
+    terms->highest = GPUC_MIN(GPUC_LARGEST_INTEGER(got), GPUC_LARGEST_INTEGER(want)) - terms->lowest;
     terms->keep = terms->highest < terms->sign ? terms->sign : 0;
-    /* The reach is the greatest distance that passes. */
     filter->can_find_wrong = gpuc_exact_to_integer(rule->ulp.high ? &rule->ulp : &rule->abs, GPUC_TYPE_U64,
                                                    GPUC_ROUND_TO_ZERO, &terms->reach) &&
                              terms->reach < terms->sign;
@@ -4988,35 +4942,33 @@ static void gpuc_make_ulp_terms(gpuc_filter *filter, const gpuc_rule *rule)
     const gpuc_format *got = gpuc_format_of(rule->got.type);
     const gpuc_exact one = gpuc_exact_scaled(false, 1, 0);
     gpuc_filter_terms *terms = &filter->terms;
-    /* With no tolerance, what is under half an ulp from the expected value is its rounded value. */
+    /* With no tolerance, a result that is under half an ulp from the expected value is its rounded value. */
     const bool has_tolerance = rule->kind == GPUC_WITHIN_ULP;
     const gpuc_exact ulps = has_tolerance ? rule->ulp : gpuc_exact_scaled(false, 1, -1);
-    /* A power of two shrinks into the range below it, which has the smaller gap. */
+    /* A factor just under 1 moves a power of two into the range below it, where the gap is smaller. */
     terms->shrink -= !(has_tolerance && rule->ulp_away_from_zero);
     terms->keep = terms->infinity;
     terms->slope = gpuc_lane_real(filter, ulps, -got->fraction_bits);
     terms->floor = gpuc_lane_real(filter, one, 1 - got->max_exponent);
     terms->reach = gpuc_lane_real(filter, ulps, 1 - got->max_exponent - got->fraction_bits);
 
-    /* Nothing is rounded in a few whole ulps between near neighbours, so results that are just at the bound
-     * pass here. The exception is an expected value far finer than the result's denormals. */
+    /* For a small whole number of ulp, neither the allowance nor a distance near it is rounded, so a result
+     * just at the bound can pass. Near zero, though, the distance from a finer type may be rounded. */
     const bool is_whole =
         ulps.exponent >= 0 && ulps.exponent < got->fraction_bits - 1 && !(ulps.high << (ulps.exponent + 1));
     if (is_whole) terms->margin = 0;
     if (terms->reach && !(is_whole && rule->got.type == rule->want.type)) terms->reach--;
 }
 
-/* The allowance is slope * magnitude + offset, where the magnitude comes from the expected value. A distance
- * passes if it is `margin` below the allowance, or within `reach`. */
 static void gpuc_make_real_terms(gpuc_filter *filter, const gpuc_rule *rule)
 {
     const gpuc_format *got = gpuc_format_of(rule->got.type), *lane = gpuc_format_of(filter->lane_type);
     const uint64_t one = gpuc_lane_real(filter, gpuc_exact_scaled(false, 1, 0), 0);
-    const uint64_t largest = got->fraction_bits ? gpuc_infinity_bits(got) - 1 : gpuc_largest_integer(got);
+    const uint64_t largest = got->fraction_bits ? gpuc_infinity_bits(got) - 1 : GPUC_LARGEST_INTEGER(got);
     const bool in_ulp = got->fraction_bits && rule->kind <= GPUC_WITHIN_ULP;
     gpuc_filter_terms *terms = &filter->terms;
     terms->infinity = gpuc_infinity_bits(lane);
-    /* The expected value must be one that the result can hold: not too large, and not of a forbidden sign. */
+    /* Here `highest` bounds the size, and `lowest` is the sign bit if the result cannot be negative. */
     terms->highest = gpuc_lane_real(filter, gpuc_exact_from(rule->got.type, &largest), 0);
     terms->lowest = got->is_signed ? 0 : terms->sign;
     terms->margin = GPUC_PASS_MARGIN;
@@ -5028,13 +4980,11 @@ static void gpuc_make_real_terms(gpuc_filter *filter, const gpuc_rule *rule)
         terms->slope = gpuc_lane_real(filter, rule->rel, 0);
         terms->offset = gpuc_lane_real(filter, rule->ulp.high ? rule->ulp : rule->abs, 0);
     }
-    /* A slope beyond a lane's normal numbers has lost more than the margin covers. */
+    /* A slope outside the lane's normal range is too imprecise to fail anything by. */
     const bool has_slope = rule->rel.high || (in_ulp && (rule->ulp.high || rule->kind != GPUC_WITHIN_ULP));
     const bool slope_fits = terms->slope >> lane->fraction_bits && terms->slope < terms->infinity - 1;
     filter->can_find_wrong = (!has_slope || slope_fits) && !rule->in_pairs;
 
-    /* An error is distance / (error_slope * magnitude + error_offset), with the magnitude at least `floor`.
-     */
     const bool close = rule->kind == GPUC_WITHIN_CLOSE, absolute = !in_ulp && rule->kind <= GPUC_WITHIN_ABS;
     terms->error_slope = close ? terms->slope : absolute ? 0 : one;
     terms->error_offset = close ? terms->offset : absolute ? one : 0;
@@ -5052,157 +5002,18 @@ static gpuc_type gpuc_lane_type(const gpuc_rule *rule)
                                                                              : GPUC_TYPE_DOUBLE;
 }
 
-void gpuc_filter_make(gpuc_filter *filter, const gpuc_rule *rule)
+gpuc_filter gpuc_make_filter(const gpuc_rule *rule)
 {
-    memset(filter, 0, sizeof *filter);
-    filter->lane_type = gpuc_lane_type(rule);
-    if (filter->lane_type == GPUC_TYPE_BYTES) return;
-    const size_t size = gpuc_type_size(filter->lane_type);
-    filter->terms.sign = UINT64_C(1) << (8 * size - 1);
-    if (gpuc_type_is_real(filter->lane_type))
-        gpuc_make_real_terms(filter, rule);
+    gpuc_filter filter = GPUC_ZEROED;
+    filter.lane_type = gpuc_lane_type(rule);
+    if (filter.lane_type == GPUC_TYPE_BYTES) return filter;
+    filter.terms.sign = GPUC_TOP_BIT(gpuc_type_size(filter.lane_type));
+    if (gpuc_type_is_real(filter.lane_type))
+        gpuc_make_real_terms(&filter, rule);
     else
-        gpuc_make_integer_terms(filter, rule);
-
-    uint64_t words[sizeof filter->terms / 8];
-    memcpy(words, &filter->terms, sizeof words);
-    for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
-        words[i] = gpuc_repeat(words[i], size);
-    memcpy(&filter->terms, words, sizeof words);
+        gpuc_make_integer_terms(&filter, rule);
+    return filter;
 }
-
-#ifdef GPUC_HAS_VECTORS
-GPUC_BEGIN_OPTIMISED
-/* These follow a test, and give the truths `open`, `wrong` and `is_nan`, and the `error`. */
-#define GPUC_SORT_INTEGERS(bits, top_bit) \
-    const bits open = apart | outside, wrong = apart & ~outside, is_nan = {0}, error = distance
-
-#define GPUC_SORT_REALS(bits, reals, top_bit)                                                    \
-    const bits unlike = got ^ want, is_nan = (bits)t.infinity - (got & ~(bits)t.sign);           \
-    /* An infinity has no distance from itself, and yet matches. */                              \
-    const bits open = (apart | outside) & (unlike | (0 - unlike) | is_nan);                      \
-    const bits wrong = (allowance + GPUC_WRONG_MARGIN - distance) &                              \
-                       ((bits)t.reach + GPUC_WRONG_MARGIN - distance) & ~outside;                \
-    const bits unit = GPUC_CHOOSE(magnitude - (bits)t.floor, top_bit, (bits)t.floor, magnitude); \
-    const bits ratio =                                                                           \
-        (bits)((reals)distance / ((reals)unit * (reals)t.error_slope + (reals)t.error_offset)) & \
-        ~(bits)t.sign;                                                                           \
-    const bits error = GPUC_CHOOSE((bits)t.infinity - ratio, top_bit, (bits)t.infinity, ratio)
-
-/* A pass of the filter over two arrays. */
-typedef struct {
-    gpuc_filter *filter;
-    const gpuc_u64x4 *got, *want;
-    size_t vectors;
-    bool expects_a_pass;
-    gpuc_u64x4 *verdicts; /* out: a lane's top bit says that it is open, and its lowest that it is wrong */
-} gpuc_filter_pass;
-
-/* Defines the filter for one size of lane. Most blocks pass whole, so a short loop first tries for that. It
- * returns whether it wrote verdicts. */
-#define GPUC_DEFINE_FILTER(name, bits, top_bit, test, sort)                                  \
-    GPUC_VECTOR_LOOP bool name(const gpuc_filter_pass *pass, const gpuc_spread_terms *terms) \
-    {                                                                                        \
-        const gpuc_spread_terms t = *terms;                                                  \
-        const bits *gots = (const bits *)pass->got, *wants = (const bits *)pass->want;       \
-        const size_t vectors = pass->vectors;                                                \
-        gpuc_read_ahead ahead[2] = {pass->filter->ahead[0], pass->filter->ahead[1]};         \
-        bits doubts = {0}, worst = {0};                                                      \
-        gpuc_u64x4 nans = {0};                                                               \
-        for (size_t i = 0; pass->expects_a_pass && i < vectors; i++) {                       \
-            const bits got = gots[i], want = wants[i];                                       \
-            test;                                                                            \
-            __builtin_prefetch((const void *)(ahead[0].address += ahead[0].step), 0, 2);     \
-            __builtin_prefetch((const void *)(ahead[1].address += ahead[1].step), 0, 2);     \
-            doubts |= apart | outside;                                                       \
-        }                                                                                    \
-        const gpuc_u64x4 any = (gpuc_u64x4)doubts & t.sign;                                  \
-        if (pass->expects_a_pass && !GPUC_ANY_LANE(any)) return false;                       \
-        for (size_t i = 0; i < vectors; i++) {                                               \
-            const bits got = gots[i], want = wants[i];                                       \
-            test;                                                                            \
-            sort;                                                                            \
-            pass->verdicts[i] = (gpuc_u64x4)((open & (bits)t.sign) | wrong >> (top_bit));    \
-            worst = GPUC_CHOOSE(GPUC_IS_BELOW(worst, error) & wrong, top_bit, error, worst); \
-            nans += (gpuc_u64x4)((wrong & is_nan) >> (top_bit));                             \
-        }                                                                                    \
-        for (size_t lane = 0; lane < sizeof worst / sizeof worst[0]; lane++) {               \
-            pass->filter->worst = GPUC_MAX(pass->filter->worst, worst[lane]);                \
-            pass->filter->wrong_nans += ((bits)nans)[lane];                                  \
-        }                                                                                    \
-        return true;                                                                         \
-    }
-#define GPUC_DEFINE_INTEGER_FILTER(name, bits, top_bit)                        \
-    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), \
-                       GPUC_SORT_INTEGERS(bits, top_bit))
-#define GPUC_DEFINE_REAL_FILTER(name, bits, reals, top_bit)                         \
-    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
-                       GPUC_SORT_REALS(bits, reals, top_bit))
-
-typedef struct {
-    gpuc_u64x4 GPUC_FILTER_TERMS;
-} gpuc_spread_terms;
-
-GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_8_bits, gpuc_u8x32, 7)
-GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_16_bits, gpuc_u16x16, 15)
-GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_32_bits, gpuc_u32x8, 31)
-GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_64_bits, gpuc_u64x4, 63)
-GPUC_DEFINE_REAL_FILTER(gpuc_filter_floats, gpuc_u32x8, gpuc_f32x8, 31)
-GPUC_DEFINE_REAL_FILTER(gpuc_filter_doubles, gpuc_u64x4, gpuc_f64x4, 63)
-
-GPUC_VECTOR_LOOP bool gpuc_filter_loop(const gpuc_filter_pass *pass)
-{
-    const gpuc_u64x4 zero = {0};
-    uint64_t words[sizeof(gpuc_filter_terms) / 8];
-    gpuc_spread_terms terms;
-    memcpy(words, &pass->filter->terms, sizeof words);
-    for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
-        ((gpuc_u64x4 *)&terms)[i] = zero + words[i];
-    switch (pass->filter->lane_type) {
-    case GPUC_TYPE_I8:
-    case GPUC_TYPE_U8: return gpuc_filter_8_bits(pass, &terms);
-    case GPUC_TYPE_I16:
-    case GPUC_TYPE_U16: return gpuc_filter_16_bits(pass, &terms);
-    case GPUC_TYPE_I32:
-    case GPUC_TYPE_U32: return gpuc_filter_32_bits(pass, &terms);
-    case GPUC_TYPE_FLOAT: return gpuc_filter_floats(pass, &terms);
-    case GPUC_TYPE_DOUBLE: return gpuc_filter_doubles(pass, &terms);
-    default: return gpuc_filter_64_bits(pass, &terms);
-    }
-}
-
-GPUC_DISPATCH(gpuc_filter_in_vectors, gpuc_filter_loop, gpuc_filter_pass)
-GPUC_END_OPTIMISED
-
-bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, size_t count, gpuc_marks *open,
-                     gpuc_marks *wrong)
-{
-    const size_t size = gpuc_type_size(filter->lane_type);
-    const uint64_t top = UINT64_C(1) << (8 * size - 1);
-    gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / sizeof(gpuc_u64x4)];
-    const gpuc_filter_pass pass = {
-        filter,  (const gpuc_u64x4 *)got, (const gpuc_u64x4 *)want, count * size / sizeof(gpuc_u64x4), !wrong,
-        verdicts};
-    filter->worst = filter->wrong_nans = open->count = 0;
-    if (wrong) wrong->count = 0;
-    if (!gpuc_filter_in_vectors(&pass)) return true;
-    if (wrong && filter->can_find_wrong) gpuc_mark_matches(verdicts, size, count, 1, 1, wrong);
-    if (wrong && wrong->count == count) {
-        memset(open->words, 0xff, count / 8);
-        open->count = count;
-    } else {
-        gpuc_mark_matches(verdicts, size, count, top, top, open);
-    }
-    return true;
-}
-#else
-bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, size_t count, gpuc_marks *open,
-                     gpuc_marks *wrong)
-{
-    (void)filter, (void)got, (void)want, (void)count, (void)open, (void)wrong;
-    return false;
-}
-#endif
 
 /* ==== src/verify/guard.h ==== */
 /* What lies around a buffer and between its rows, so that a stray write shows.
@@ -5213,7 +5024,7 @@ bool gpuc_filter_run(gpuc_filter *filter, const void *got, const void *want, siz
 typedef struct {
     gpuc_type type;
     uint32_t phase; /* consecutive numbers give different patterns */
-    uint8_t byte;   /* if not 0, it is just this, repeated */
+    uint8_t byte;   /* if not 0, the guard is this byte throughout, and has no pattern */
 } gpuc_guard;
 
 /* `offset` is in bytes from the buffer's first element, and negative before it. */
@@ -5224,7 +5035,7 @@ typedef struct {
     int64_t first, last; /* their offsets */
 } gpuc_guard_damage;
 
-/* Adds to `damage`. Go in ascending order. */
+/* Adds the changed bytes to `damage`. Call it with ascending offsets. */
 GPUC_INTERNAL void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, size_t bytes,
                                       gpuc_guard_damage *damage);
 
@@ -5239,8 +5050,7 @@ enum {
 
 static uint64_t gpuc_guard_element(gpuc_type type, uint64_t phase, uint64_t place)
 {
-    /* A square, so that no pattern is a shift of another: moved, they agree in one place of a period at most.
-     */
+    /* With a square, two patterns agree in at most one place of a period, however they are shifted. */
     const uint64_t step = (place * place + phase) % GPUC_GUARD_PERIOD;
     switch (type) {
     case GPUC_TYPE_HALF: return 0xfc01 + 3 * step;
@@ -5296,17 +5106,11 @@ void gpuc_guard_inspect(gpuc_guard guard, int64_t offset, const void *found, siz
 }
 
 /* ==== src/verify/marks.c ==== */
-uint64_t gpuc_repeat(uint64_t bits, size_t size)
-{
-    const uint64_t element = UINT64_MAX >> (64 - 8 * size);
-    return (bits & element) * (UINT64_MAX / element);
-}
-
 #ifdef GPUC_HAS_VECTORS
 typedef struct {
     const gpuc_u64x4 *elements;
     size_t size, count;
-    uint64_t mask, bits, top_bits; /* each repeated for all the elements in a word */
+    uint64_t mask, bits;
     gpuc_marks *found;
 } gpuc_match_job;
 
@@ -5314,12 +5118,13 @@ GPUC_BEGIN_OPTIMISED
 /* Takes each 64-bit lane as a row of elements, so that one loop serves every size. */
 GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
 {
-    /* A product with one of these moves the top bit of each element to the top of the word, in order. */
+    /* Multiplying by one of these moves the top bit of each element to the top of the word, in order. */
     static const uint64_t factors[] = {0x0002040810204081, 0x0000200040008001, 0x0000000080000001, 1};
     const size_t per_lane = 8 / size;
     const uint64_t factor = factors[__builtin_ctzll(size)];
-    const gpuc_u64x4 zero = {0}, mask = zero + search->mask, bits = zero + search->bits;
-    const gpuc_u64x4 top = zero + search->top_bits, *from = search->elements;
+    const gpuc_u64x4 zero = {0}, mask = zero + GPUC_REPEAT(search->mask, size);
+    const gpuc_u64x4 bits = zero + GPUC_REPEAT(search->bits, size);
+    const gpuc_u64x4 top = zero + GPUC_REPEAT(GPUC_TOP_BIT(size), size), *from = search->elements;
     uint64_t *word = search->found->words;
     size_t found = 0;
     for (const uint64_t *end = word + search->count / 64; word < end; word++) {
@@ -5336,11 +5141,12 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
         *word = 0;
         /* Random bytes match so often that a branch would cost more than it saves. */
         if (size > 1 && !GPUC_ANY_LANE(some_match)) continue;
-        uint64_t marks = UINT64_MAX;
-        if (size == 1 || GPUC_ANY_LANE(some_differ))
+        const bool all_match = size > 1 && !GPUC_ANY_LANE(some_differ);
+        uint64_t marks = all_match ? UINT64_MAX : 0;
+        if (!all_match)
 #pragma GCC unroll 8
-            for (size_t lane = 8 * size; lane-- > 0;)
-                marks = marks << per_lane | matches[lane / 4][lane % 4] * factor >> (64 - per_lane);
+            for (size_t lane = 0; lane < 8 * size; lane++)
+                marks |= matches[lane / 4][lane % 4] * factor >> (64 - per_lane) << lane * per_lane;
         *word = marks;
         found += (size_t)__builtin_popcountll(marks);
     }
@@ -5364,13 +5170,7 @@ void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t
     found->count = 0;
 #ifdef GPUC_HAS_VECTORS
     if (size <= 8 && !(size & (size - 1)) && count % 64 == 0) {
-        const gpuc_match_job search = {(const gpuc_u64x4 *)elements,
-                                       size,
-                                       count,
-                                       gpuc_repeat(mask, size),
-                                       gpuc_repeat(bits, size),
-                                       gpuc_repeat(UINT64_C(1) << (8 * size - 1), size),
-                                       found};
+        const gpuc_match_job search = {(const gpuc_u64x4 *)elements, size, count, mask, bits, found};
         gpuc_match_in_vectors(&search);
         return;
     }
@@ -5386,21 +5186,6 @@ void gpuc_mark_matches(const void *elements, size_t size, size_t count, uint64_t
 }
 
 /* ==== src/verify/number.c ==== */
-const char *gpuc_type_name(gpuc_type type)
-{
-    return gpuc_format_of(type)->name;
-}
-
-size_t gpuc_type_size(gpuc_type type)
-{
-    return gpuc_format_of(type)->size;
-}
-
-bool gpuc_type_is_real(gpuc_type type)
-{
-    return type >= GPUC_TYPE_HALF;
-}
-
 /* Exact, where a long double is wider than a double. */
 static long double gpuc_to_long_double(gpuc_type type, const void *element)
 {
@@ -5440,15 +5225,6 @@ static bool gpuc_convert_one(gpuc_type to_type, void *to, gpuc_type from_type, c
     return true;
 }
 
-static bool gpuc_convert_block(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                               size_t count)
-{
-    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const bool converted = gpuc_convert_in_vectors(to_type, to, from_type, from, count);
-    gpuc_os_restore_float_mode(mode);
-    return converted;
-}
-
 size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
     const size_t to_size = gpuc_type_size(to_type), from_size = gpuc_type_size(from_type);
@@ -5456,16 +5232,19 @@ size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void
         if (count) memmove(to, from, count * to_size);
         return count;
     }
-    const size_t in_blocks = count / 64 * 64;
-    for (size_t at = 0, end; at < count; at = end) {
-        end = at < in_blocks ? GPUC_MIN(at + GPUC_MOST_CONVERTED, in_blocks) : count;
-        if (at < in_blocks && gpuc_convert_block(to_type, (char *)to + at * to_size, from_type,
-                                                 (const char *)from + at * from_size, end - at))
-            continue;
-        for (size_t i = at; i < end; i++)
-            if (!gpuc_convert_one(to_type, (char *)to + i * to_size, from_type,
-                                  (const char *)from + i * from_size))
-                return i;
+    for (size_t at = 0, part; at < count; at += part) {
+        char *out = (char *)to + at * to_size;
+        const char *in = (const char *)from + at * from_size;
+        part = GPUC_MIN(count - at, (size_t)GPUC_MOST_CONVERTED);
+        if (part >= 64) {
+            part -= part % 64;
+            const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+            const bool converted = gpuc_convert_in_vectors(to_type, out, from_type, in, part);
+            gpuc_os_restore_float_mode(mode);
+            if (converted) continue;
+        }
+        for (size_t i = 0; i < part; i++)
+            if (!gpuc_convert_one(to_type, out + i * to_size, from_type, in + i * from_size)) return at + i;
     }
     return count;
 }
@@ -5501,7 +5280,7 @@ static bool gpuc_digits_suffice(gpuc_type type, const gpuc_exact *value, long do
 {
     char spelling[64];
     GPUC_SNPRINTF_LONG_DOUBLE(spelling, sizeof spelling, "%.*Lg", digits, wide);
-    /* An exponent is no saving in a number such as 1000. */
+    /* Prefer 1000 to 1e+03. */
     if (value->exponent < 53 && strchr(spelling, '+')) return false;
     gpuc_exact again;
     if (type == GPUC_TYPE_LONG_DOUBLE) {
@@ -5561,7 +5340,7 @@ gpuc_picture *gpuc_picture_new(const gpuc_comparison_desc *desc)
     return picture;
 }
 
-/* The cell of an element. `run` gets how many from that one on lie side by side in it. */
+/* Finds the cell of an element. `run` gets the number of elements from there to the edge of the cell. */
 static gpuc_cell *gpuc_cell_at(gpuc_picture *picture, int64_t index, int64_t *run)
 {
     const int64_t column = index % picture->columns,
@@ -5598,21 +5377,21 @@ int gpuc_picture_mark_bits(gpuc_picture *picture, int64_t first, uint64_t bits)
     return total;
 }
 
-void gpuc_picture_weigh(gpuc_picture *picture, double error)
+void gpuc_picture_count_error(gpuc_picture *picture, double error)
 {
     uint64_t bits;
     memcpy(&bits, &error, sizeof bits);
     const int power = (int)(bits >> 52) - 1023 - GPUC_LOWEST_POWER;
-    /* Uneven steps, since errors often repeat with a period. */
-    const uint64_t spread = 2 * (uint64_t)(picture->weighed / GPUC_ERRORS_COUNTED) + 1;
-    const int64_t weight = 1 + (int64_t)(gpuc_mix((uint64_t)picture->weighed) % spread);
+    /* The steps between samples are random, since errors often repeat with a period. */
+    const uint64_t spread = 2 * (uint64_t)(picture->counted / GPUC_ERRORS_COUNTED) + 1;
+    const int64_t weight = 1 + (int64_t)(gpuc_mix((uint64_t)picture->counted) % spread);
     picture->last_bar =
         error > 0 && error < DBL_MAX ? GPUC_MAX(GPUC_MIN(power, GPUC_POWERS - 1), 0) : GPUC_POWERS;
     picture->errors[picture->last_bar] += weight;
-    picture->weighed += weight;
+    picture->counted += weight;
 }
 
-/* One row of signs, for cells of `high` by `wide` elements. */
+/* Appends a row of signs, each for `high` by `wide` elements. Without `has_holes`, poison was only chance. */
 static void gpuc_put_signs(const gpuc_picture *picture, bool has_holes, int64_t row, int64_t high,
                            int64_t wide, gpuc_text *to)
 {
@@ -5637,7 +5416,7 @@ static void gpuc_put_signs(const gpuc_picture *picture, bool has_holes, int64_t 
     }
 }
 
-void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report)
+static void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *report)
 {
     const int64_t high = gpuc_cell_side(picture->rows, 8), wide = gpuc_cell_side(picture->columns, 32);
     gpuc_text_printf(report,
@@ -5649,19 +5428,9 @@ void gpuc_picture_draw(const gpuc_picture *picture, bool has_holes, gpuc_text *r
     }
 }
 
-static void gpuc_pack_errors(const gpuc_picture *picture, gpuc_text *packed)
-{
-    int64_t errors[GPUC_POWERS + 1];
-    memcpy(errors, picture->errors, sizeof errors);
-    errors[picture->last_bar] -= picture->weighed - picture->written;
-    gpuc_text_printf(packed, " %d %lld", picture->written > GPUC_ERRORS_COUNTED,
-                     (long long)errors[GPUC_POWERS]);
-    for (int at = 0; at < GPUC_POWERS; at++)
-        if (errors[at]) gpuc_text_printf(packed, " %d %lld", at + GPUC_LOWEST_POWER, (long long)errors[at]);
-}
-
-void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
-                       const gpuc_rule *rule, gpuc_text *packed)
+/* Appends the text of a GPUC_EVENT_PICTURE. */
+static void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_comparison_desc *desc,
+                              const gpuc_rule *rule, gpuc_text *packed)
 {
     const int64_t width = (picture->columns - 1) / picture->cell_columns + 1;
     const bool in_ulp = gpuc_type_is_real(rule->got.type) && rule->kind <= GPUC_WITHIN_ULP;
@@ -5674,13 +5443,28 @@ void gpuc_picture_pack(const gpuc_picture *picture, bool has_holes, const gpuc_c
         gpuc_put_signs(picture, has_holes, row, picture->cell_rows, picture->cell_columns, packed);
     gpuc_text_printf(packed, "\n%lld %lld %lld %lld %lld", (long long)desc->count, (long long)desc->columns,
                      (long long)width, (long long)picture->cell_rows, (long long)picture->cell_columns);
-    gpuc_pack_errors(picture, packed);
+    gpuc_text_printf(packed, " %d", picture->written > GPUC_ERRORS_COUNTED);
+    int64_t errors[GPUC_POWERS + 1];
+    memcpy(errors, picture->errors, sizeof errors);
+    errors[picture->last_bar] -= picture->counted - picture->written;
+    gpuc_text_printf(packed, " %lld", (long long)errors[GPUC_POWERS]);
+    for (int at = 0; at < GPUC_POWERS; at++)
+        if (errors[at]) gpuc_text_printf(packed, " %d %lld", at + GPUC_LOWEST_POWER, (long long)errors[at]);
+}
+
+void gpuc_picture_show(const gpuc_picture *picture, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
+                       const gpuc_comparison_result *result, gpuc_text *report)
+{
+    const bool is_matrix = desc->columns > 1 && desc->columns < desc->count;
+    if (is_matrix && result->mismatches > 1 && result->mismatches < desc->count)
+        gpuc_picture_draw(picture, result->unwritten > 0, report);
+    if (desc->picture) gpuc_picture_pack(picture, result->unwritten > 0, desc, rule, desc->picture);
 }
 
 /* ==== src/verify/poison.c ==== */
-/* Every element of a buffer holds the same, so a slice may start anywhere. The integers are far from 0, from
- * their limits and from text. A struct's bytes are huge as any real, so that a sum into a field goes wrong.
- */
+/* Every element of a buffer holds the same poison, so a slice may start anywhere. The integers are far from
+ * 0, from their limits and from text. A struct's bytes are huge when read as any real, so that adding to an
+ * unfilled field gives a wrong result. */
 uint32_t gpuc_poison_pattern(gpuc_type type, bool flipped)
 {
     const uint32_t flip = flipped ? UINT32_MAX : 0;
@@ -5726,96 +5510,250 @@ gpuc_poison gpuc_poison_of(gpuc_element element, bool flipped)
 }
 
 /* ==== src/verify/prefilter.c ==== */
+/* The most that one side of a block takes in the lane type. */
+enum { GPUC_FILTER_BYTES = GPUC_MOST_MARKS };
+
 void gpuc_prefilter_start(gpuc_prefilter *prefilter, const gpuc_rule *rule, int64_t count)
 {
     prefilter->rule = rule;
-    prefilter->block = GPUC_MOST_CONVERTED;
-    gpuc_filter_make(&prefilter->filter, rule);
-    if (prefilter->filter.lane_type == GPUC_TYPE_BYTES) return;
-    if (rule->got.type == rule->want.type && rule->got.type == prefilter->filter.lane_type)
-        prefilter->block = GPUC_FILTER_BYTES / rule->got.size;
+    prefilter->filter = gpuc_make_filter(rule);
+    const gpuc_type lane = prefilter->filter.lane_type;
+    const bool converts = !lane || rule->got.type != lane || rule->want.type != lane;
+    prefilter->block = converts ? (size_t)GPUC_MOST_CONVERTED : GPUC_FILTER_BYTES / rule->got.size;
     if (count < (int64_t)prefilter->block) prefilter->block = (size_t)(count + 63) / 64 * 64;
 }
 
-void gpuc_prefilter_stop(gpuc_prefilter *prefilter)
+/* Gives one side as the type `as`, converted in scratch memory if need be. NULL if vectors cannot do that. */
+static const void *gpuc_side_as(gpuc_prefilter *prefilter, size_t side, gpuc_type as, const void *elements,
+                                size_t count)
 {
-    free(prefilter->scratch);
-}
-
-/* One side as another type, in its part of the scratch space if need be. NULL if vectors cannot do that. */
-static const void *gpuc_prefilter_view(gpuc_prefilter *prefilter, size_t side, gpuc_type as, gpuc_type type,
-                                       const void *elements, size_t count)
-{
-    const size_t size = gpuc_type_size(type);
-    const gpuc_read_ahead ahead = {(uintptr_t)elements + count * size, 32 * size / gpuc_type_size(as)};
-    prefilter->filter.ahead[side] = ahead;
+    const gpuc_type type = side ? prefilter->rule->want.type : prefilter->rule->got.type;
     if (as == type) return elements;
     const size_t bytes = gpuc_type_size(prefilter->filter.lane_type) * prefilter->block;
     if (!prefilter->scratch) prefilter->scratch = GPUC_NEW(unsigned char, 2 * bytes + 64);
-    unsigned char *to = prefilter->scratch + (0 - (uintptr_t)prefilter->scratch) % 64;
-    to += side * bytes;
+    unsigned char *to = prefilter->scratch + (0 - (uintptr_t)prefilter->scratch) % 64 + side * bytes;
     return gpuc_convert_in_vectors(as, to, type, elements, count) ? to : NULL;
 }
 
-static bool gpuc_prefilter_identical(gpuc_prefilter *prefilter, const void *got, const void *want,
-                                     size_t count)
+#ifdef GPUC_HAS_VECTORS
+GPUC_BEGIN_OPTIMISED
+/* In steps from one real to the next: room for the roundings of the test and of the tolerance itself. */
+#define GPUC_WRONG_MARGIN 16
+
+/* These follow the filter's test. They give the conditions `uncleared` and `wrong`, and the `error`. */
+#define GPUC_CLASSIFY_INTEGERS(bits) \
+    const bits uncleared = apart | outside, wrong = apart & ~outside, error = distance
+
+/* The test cannot pass an infinity, so equal bits pass unless they are a NaN. An error is at most infinity,
+ * and a NaN's is one step more. */
+#define GPUC_CLASSIFY_REALS(bits, reals, top_bit)                                                   \
+    const bits unlike = got ^ want, is_nan = (bits)t.infinity - (got & ~(bits)t.sign);              \
+    const bits uncleared = (apart | outside) & (unlike | (0 - unlike) | is_nan);                    \
+    const bits wrong =                                                                              \
+        (room + GPUC_WRONG_MARGIN) & ((bits)t.reach + GPUC_WRONG_MARGIN - distance) & ~outside;     \
+    const bits floored = GPUC_CHOOSE(magnitude - (bits)t.floor, top_bit, (bits)t.floor, magnitude); \
+    const reals unit = (reals)floored * (reals)t.error_slope + (reals)t.error_offset;               \
+    const bits ratio = (bits)((reals)distance / unit) & ~(bits)t.sign;                              \
+    const bits error =                                                                              \
+        GPUC_CHOOSE((bits)t.infinity - ratio, top_bit, (bits)t.infinity, ratio) + (is_nan >> (top_bit))
+
+typedef struct {
+    gpuc_prefilter *prefilter;
+    const void *got, *want; /* in the lane type, unless they are still bf16 */
+    bool are_bf16;
+    size_t vectors;
+    uintptr_t next[2], step[2]; /* each side's next block, and how much of it to prefetch with each vector */
+    gpuc_u64x4 *verdicts;       /* out: a lane's top bit means uncleared, and its lowest bit wrong */
+    gpuc_u64x4 *errors;         /* out: 0 unless it is wrong */
+} gpuc_filter_job;
+
+typedef struct {
+    gpuc_u64x4 GPUC_FILTER_TERMS;
+} gpuc_vector_terms;
+
+#define GPUC_PREFETCH_NEXT(job)                                           \
+    __builtin_prefetch((const void *)(job.next[0] += job.step[0]), 0, 2); \
+    __builtin_prefetch((const void *)(job.next[1] += job.step[1]), 0, 2)
+
+/* Defines the loops for one kind of lane. Most blocks pass whole, so a short loop tries that first. The
+ * function returns true if it did, and otherwise writes the verdicts. */
+#define GPUC_DEFINE_FILTER(name, bits, top_bit, test, classify)                                              \
+    GPUC_VECTOR_LOOP bool name(gpuc_filter_job job, const gpuc_vector_terms *terms)                          \
+    {                                                                                                        \
+        const gpuc_vector_terms t = *terms;                                                                  \
+        bits may_fail = {0}, worst = {0};                                                                    \
+        if (!job.prefilter->seeks_wrong) {                                                                   \
+            for (size_t i = 0; i < job.vectors; i++) {                                                       \
+                const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];             \
+                GPUC_PREFETCH_NEXT(job);                                                                     \
+                test;                                                                                        \
+                may_fail |= apart | outside;                                                                 \
+            }                                                                                                \
+            if (!GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign)) return true;                                  \
+        }                                                                                                    \
+        for (size_t i = 0; i < job.vectors; i++) {                                                           \
+            const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];                 \
+            GPUC_PREFETCH_NEXT(job);                                                                         \
+            test;                                                                                            \
+            classify;                                                                                        \
+            const bits counted = error & (0 - (wrong >> (top_bit)));                                         \
+            job.verdicts[i] = (gpuc_u64x4)((uncleared & (bits)t.sign) | wrong >> (top_bit));                 \
+            job.errors[i] = (gpuc_u64x4)counted;                                                             \
+            worst = GPUC_CHOOSE(GPUC_IS_BELOW(worst, counted, worst - counted, 0), top_bit, counted, worst); \
+        }                                                                                                    \
+        for (size_t lane = 0; lane < sizeof worst / sizeof worst[0]; lane++)                                 \
+            job.prefilter->worst = GPUC_MAX(job.prefilter->worst, worst[lane]);                              \
+        return false;                                                                                        \
+    }
+#define GPUC_DEFINE_INTEGER_FILTER(name, bits, top_bit) \
+    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), GPUC_CLASSIFY_INTEGERS(bits))
+#define GPUC_DEFINE_REAL_FILTER(name, bits, reals, top_bit)                         \
+    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
+                       GPUC_CLASSIFY_REALS(bits, reals, top_bit))
+
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_8_bits, gpuc_u8x32, 7)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_16_bits, gpuc_u16x16, 15)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_32_bits, gpuc_u32x8, 31)
+GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_64_bits, gpuc_u64x4, 63)
+GPUC_DEFINE_REAL_FILTER(gpuc_filter_floats, gpuc_u32x8, gpuc_f32x8, 31)
+GPUC_DEFINE_REAL_FILTER(gpuc_filter_doubles, gpuc_u64x4, gpuc_f64x4, 63)
+
+/* A lane holds two bf16, and each is a float once the other is shifted or masked away. That takes them out of
+ * order, so this can only tell whether all of them pass, but it is twice as fast as converting them. */
+GPUC_VECTOR_LOOP bool gpuc_all_bf16_pass(gpuc_filter_job job, const gpuc_vector_terms *terms)
+{
+    const gpuc_vector_terms t = *terms;
+    gpuc_u32x8 may_fail = {0};
+#pragma GCC unroll 2
+    for (size_t i = 0; i < job.vectors; i++) {
+        const gpuc_u32x8 got = ((const gpuc_u32x8 *)job.got)[i / 2] << (i % 2 ? 0 : 16) & 0xffff0000;
+        const gpuc_u32x8 want = ((const gpuc_u32x8 *)job.want)[i / 2] << (i % 2 ? 0 : 16) & 0xffff0000;
+        GPUC_PREFETCH_NEXT(job);
+        GPUC_TEST_REALS(gpuc_u32x8, (gpuc_f32x8), (gpuc_u32x8));
+        may_fail |= apart | outside;
+    }
+    return !GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign);
+}
+
+GPUC_VECTOR_LOOP bool gpuc_filter_loop(const gpuc_filter_job *job)
+{
+    const gpuc_filter *filter = &job->prefilter->filter;
+    const size_t size = gpuc_type_size(filter->lane_type);
+    const gpuc_u64x4 zero = {0};
+    uint64_t words[sizeof filter->terms / 8];
+    gpuc_vector_terms terms;
+    memcpy(words, &filter->terms, sizeof words);
+    for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
+        ((gpuc_u64x4 *)&terms)[i] = zero + GPUC_REPEAT(words[i], size);
+    if (job->are_bf16) return gpuc_all_bf16_pass(*job, &terms);
+    if (filter->lane_type == GPUC_TYPE_FLOAT) return gpuc_filter_floats(*job, &terms);
+    if (filter->lane_type == GPUC_TYPE_DOUBLE) return gpuc_filter_doubles(*job, &terms);
+    if (size == 1) return gpuc_filter_8_bits(*job, &terms);
+    if (size == 2) return gpuc_filter_16_bits(*job, &terms);
+    return size == 4 ? gpuc_filter_32_bits(*job, &terms) : gpuc_filter_64_bits(*job, &terms);
+}
+
+GPUC_DISPATCH(gpuc_filter_in_vectors, gpuc_filter_loop, gpuc_filter_job)
+GPUC_END_OPTIMISED
+
+/* Fills in the prefilter's results for a multiple of 64 elements. False if they have no lane type. */
+static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
+{
+    const gpuc_type lane = prefilter->filter.lane_type;
+    if (lane == GPUC_TYPE_BYTES) return false;
+    const gpuc_format *format = gpuc_format_of(lane);
+    const gpuc_rule *rule = prefilter->rule;
+    const size_t size = format->size;
+    gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / 32], errors[GPUC_FILTER_BYTES / 32];
+    gpuc_filter_job job = {
+        prefilter,
+        got,
+        want,
+        rule->got.type == GPUC_TYPE_BF16 && rule->want.type == GPUC_TYPE_BF16,
+        count * size / 32,
+        {(uintptr_t)got + count * rule->got.size, (uintptr_t)want + count * rule->want.size},
+        {32 * rule->got.size / size, 32 * rule->want.size / size},
+        verdicts,
+        errors};
+    prefilter->worst = prefilter->uncleared.count = 0;
+    if (job.are_bf16 && !prefilter->seeks_wrong && gpuc_filter_in_vectors(&job)) return true;
+    job.are_bf16 = false;
+    job.got = gpuc_side_as(prefilter, 0, lane, got, count);
+    job.want = gpuc_side_as(prefilter, 1, lane, want, count);
+    if (!job.got || !job.want) return false;
+    if (gpuc_filter_in_vectors(&job)) return true;
+
+    if (prefilter->seeks_wrong && prefilter->filter.can_find_wrong)
+        gpuc_mark_matches(verdicts, size, count, 1, 1, &prefilter->wrong);
+    prefilter->has_wrong_nan = format->fraction_bits && prefilter->worst > gpuc_infinity_bits(format);
+    if (prefilter->wrong.count && prefilter->worst > prefilter->record) {
+        gpuc_marks worst;
+        gpuc_mark_matches(errors, size, count, UINT64_MAX, prefilter->worst, &worst);
+        size_t word = 0;
+        while (!worst.words[word])
+            word++;
+        prefilter->worst_at = 64 * word + (size_t)gpuc_lowest_bit(worst.words[word]);
+    }
+    if (prefilter->wrong.count == count)
+        prefilter->uncleared = prefilter->wrong;
+    else
+        gpuc_mark_matches(verdicts, size, count, GPUC_TOP_BIT(size), GPUC_TOP_BIT(size),
+                          &prefilter->uncleared);
+    return true;
+}
+#else
+#define gpuc_filter_block(prefilter, got, want, count) false
+#endif
+
+static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
+{
+    const gpuc_rule *rule = prefilter->rule;
+    gpuc_marks *uncleared = &prefilter->uncleared;
+    const size_t words = (count + 63) / 64;
+    (void)want; /* if there are no vectors */
+    if (!gpuc_filter_block(prefilter, got, want, 64 * words)) {
+        memset(uncleared->words, 0xff, 8 * words);
+        uncleared->count = count;
+    } else if (gpuc_type_is_real(rule->got.type) && rule->kind == GPUC_WITHIN_BITS) {
+        /* The filter takes +0 for -0, so the rule must see every zero. */
+        gpuc_marks zeros;
+        gpuc_mark_matches(got, rule->got.size, count, GPUC_TOP_BIT(rule->got.size) - 1, 0, &zeros);
+        for (size_t word = 0; zeros.count && word < words; word++)
+            uncleared->words[word] = GPUC_MARKS_WORD(uncleared, word) | zeros.words[word];
+        uncleared->count += zeros.count;
+    }
+}
+
+/* With no tolerance, an expected value of another type is rounded to the result's real type first. */
+static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, const void *want,
+                                    size_t count)
 {
     const gpuc_rule *rule = prefilter->rule;
     const gpuc_type type = rule->got.type;
-    if (type != rule->want.type) {
-        if (!prefilter->filter.lane_type || rule->kind > GPUC_WITHIN_BITS || !gpuc_type_is_real(type))
-            return false;
-        want = gpuc_prefilter_view(prefilter, 0, type, rule->want.type, want, (count + 63) / 64 * 64);
-    }
+    const bool may_round =
+        prefilter->filter.lane_type && rule->kind <= GPUC_WITHIN_BITS && gpuc_type_is_real(type);
+    if (type != rule->want.type && !may_round) return false;
+    want = gpuc_side_as(prefilter, 1, type, want, (count + 63) / 64 * 64);
     return want && (got == want || memcmp(got, want, count * rule->got.size) == 0);
 }
 
-/* The filter takes one zero for the other, which gpuc_bits does not. */
-static void gpuc_prefilter_open_zeros(gpuc_prefilter *prefilter, const void *got, size_t count)
+void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
-    const gpuc_element element = prefilter->rule->got;
-    gpuc_marks zeros;
-    gpuc_mark_matches(got, element.size, count, UINT64_MAX >> (65 - 8 * element.size), 0, &zeros);
-    for (size_t word = 0; zeros.count && word * 64 < count; word++)
-        prefilter->open.words[word] |= zeros.words[word];
-    prefilter->open.count += zeros.count;
-}
-
-static void gpuc_prefilter_filter(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count,
-                                  bool find_wrong)
-{
-    const gpuc_rule *rule = prefilter->rule;
-    const size_t padded = (count + 63) / 64 * 64;
-    const gpuc_type lane = prefilter->filter.lane_type;
-    const void *left = lane ? gpuc_prefilter_view(prefilter, 0, lane, rule->got.type, got, padded) : NULL;
-    const void *right = left ? gpuc_prefilter_view(prefilter, 1, lane, rule->want.type, want, padded) : NULL;
-    if (!right || !gpuc_filter_run(&prefilter->filter, left, right, padded, &prefilter->open,
-                                   find_wrong ? &prefilter->wrong : NULL)) {
-        memset(prefilter->open.words, 0xff, padded / 8);
-        prefilter->open.count = count;
-    } else if (gpuc_type_is_real(rule->got.type) && rule->kind == GPUC_WITHIN_BITS) {
-        gpuc_prefilter_open_zeros(prefilter, got, count);
-    }
-}
-
-void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count,
-                        bool find_wrong)
-{
-    /* The filter passes no NaN, which spares a search for poison, and on wide types it keeps up with memory.
+    /* On wide reals the filter is as fast as memcmp. It also passes no NaN, which saves a search for poison.
      */
     const gpuc_rule *rule = prefilter->rule;
-    const bool filter_first = rule->got.type >= GPUC_TYPE_HALF && rule->want.size > 2 && got != want;
+    const bool filter_first = gpuc_type_is_real(rule->got.type) && rule->want.size > 2 && got != want;
     prefilter->wrong.count = 0;
     prefilter->identical = false;
     if (filter_first) {
-        gpuc_prefilter_filter(prefilter, got, want, count, find_wrong);
-        if (!prefilter->open.count || prefilter->wrong.count) return;
+        gpuc_run_filter(prefilter, got, want, count);
+        if (!prefilter->uncleared.count || prefilter->wrong.count) return;
     }
-    prefilter->identical = gpuc_prefilter_identical(prefilter, got, want, count);
+    prefilter->identical = gpuc_is_identical_block(prefilter, got, want, count);
     if (prefilter->identical)
-        prefilter->open.count = 0;
+        prefilter->uncleared.count = 0;
     else if (!filter_first)
-        gpuc_prefilter_filter(prefilter, got, want, count, find_wrong);
+        gpuc_run_filter(prefilter, got, want, count);
 }
 
 /* ==== src/verify/random.h ==== */
@@ -5832,14 +5770,16 @@ GPUC_INTERNAL bool gpuc_uniform_check(const gpuc_uniform *uniform, gpuc_text *wh
 /* Writes elements first .. first + count - 1. */
 GPUC_INTERNAL void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count, void *to);
 
-/* The same generator as a kernel, draw(to, first, count, terms), over any range. */
+/* The same generator also exists as the kernel draw(to, first, count, terms), for any launch range. */
 typedef struct {
     uint64_t state, first, span;
     int64_t scale;
 } gpuc_draw_terms;
 
 GPUC_INTERNAL const char *gpuc_draw_source(void);
-/* Returns the options for its build, or NULL if the kernel could give other bits than the host. */
+/* The build option that makes T an unsigned integer of this type's size. NULL unless it is an integer. */
+GPUC_INTERNAL const char *gpuc_integer_option(gpuc_type type);
+/* Returns the options for the kernel's build, or NULL if the kernel could give other bits than the host. */
 GPUC_INTERNAL const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms);
 
 /* ==== src/verify/random.c ==== */
@@ -5878,7 +5818,7 @@ static const char *gpuc_uniform_grid(const gpuc_uniform *uniform, gpuc_grid *gri
         return "is not within the finite range of";
     if (gpuc_exact_difference(&high, &low).negative) return "holds no value of";
     if (gpuc_type_is_real(uniform->type)) {
-        /* As fine as a double is at the larger bound, so that each point is a double, with no rounding. */
+        /* The spacing is a double's ulp at the larger bound, so that every point is exactly a double. */
         grid->scale = GPUC_MAX(low.high ? low.exponent : -1022, high.high ? high.exponent : -1022);
         grid->scale = GPUC_MAX(grid->scale, -1022) - 52;
         low.exponent -= grid->scale;
@@ -5942,39 +5882,43 @@ void gpuc_uniform_fill(const gpuc_uniform *uniform, int64_t first, size_t count,
 
 const char *gpuc_draw_source(void)
 {
+    /* clang-format off */
     return "#ifdef cl_khr_fp64\n"
            "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
            "#endif\n"
            "typedef struct { ulong state, first, span; long scale; } terms;\n"
            "kernel void draw(global T *to, ulong first, ulong count, terms t) {\n"
            "    for (ulong i = get_global_id(0); i < count; i += get_global_size(0)) {\n"
-           "        ulong r = (t.state + i + 1) * " GPUC_TEXT_OF(
-               GPUC_MIX_STEP) ";\n"
-                              "        " GPUC_TEXT_OF(
-                                  GPUC_STIR(r)) ";\n"
-                                                "        const long point = t.first + (t.span ? mul_hi(r, "
-                                                "t.span) : r);\n"
-                                                "#ifdef REAL\n"
-                                                "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
-                                                "#else\n"
-                                                "        to[first + i] = point;\n"
-                                                "#endif\n"
-                                                "    }\n"
-                                                "}\n";
+           "        ulong r = (t.state + i + 1) * " GPUC_TEXT_OF(GPUC_MIX_STEP) ";\n"
+           "        " GPUC_TEXT_OF(GPUC_STIR(r)) ";\n"
+           "        const long point = t.first + (t.span ? mul_hi(r, t.span) : r);\n"
+           "#ifdef REAL\n"
+           "        to[first + i] = ldexp((T)point, (int)t.scale);\n"
+           "#else\n"
+           "        to[first + i] = point;\n"
+           "#endif\n"
+           "    }\n"
+           "}\n";
+    /* clang-format on */
+}
+
+const char *gpuc_integer_option(gpuc_type type)
+{
+    static const char *const options[] = {"-DT=uchar", "-DT=ushort", "-DT=uint", "-DT=ulong"};
+    return type >= GPUC_TYPE_I8 && type <= GPUC_TYPE_U64 ? options[(type - GPUC_TYPE_I8) / 2] : NULL;
 }
 
 const char *gpuc_uniform_terms(const gpuc_uniform *uniform, gpuc_draw_terms *terms)
 {
-    static const char *const integers[] = {"-DT=uchar", "-DT=ushort", "-DT=uint", "-DT=ulong"};
     gpuc_grid grid;
     gpuc_uniform_grid(uniform, &grid);
     const gpuc_draw_terms made = {gpuc_mix(uniform->stream), grid.first, grid.last - grid.first + 1,
                                   grid.scale};
     *terms = made;
-    if (uniform->type <= GPUC_TYPE_U64) return integers[(uniform->type - GPUC_TYPE_I8) / 2];
     /* A denormal would be rounded twice, or flushed. */
     if (uniform->type == GPUC_TYPE_FLOAT && grid.scale >= -126) return "-DT=float -DREAL";
-    return uniform->type == GPUC_TYPE_DOUBLE && grid.scale >= -1022 ? "-DT=double -DREAL" : NULL;
+    if (uniform->type == GPUC_TYPE_DOUBLE && grid.scale >= -1022) return "-DT=double -DREAL";
+    return gpuc_integer_option(uniform->type);
 }
 
 /* ==== src/verify/rule.c ==== */
@@ -6019,12 +5963,18 @@ gpuc_tolerance gpuc_nmse(double mean)
     return gpuc_tolerance_of(GPUC_WITHIN_NMSE, 0, mean, 0);
 }
 
-/* The other kinds mean the same for the parts as for the pairs. */
+/* The other kinds are left alone, since they mean the same for the parts as for the pairs. */
 gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance)
 {
     if (tolerance.kind >= GPUC_WITHIN_ULP && tolerance.kind <= GPUC_WITHIN_CLOSE)
         tolerance.kind = GPUC_WITHIN_COMPLEX;
     return tolerance;
+}
+
+const char *gpuc_tolerance_flaw(const gpuc_tolerance *tolerance)
+{
+    if (tolerance->kind < GPUC_WITHIN_REL || !(tolerance->rel >= 1)) return NULL;
+    return "a relative tolerance of 1 or more checks nothing: is its exponent missing a minus sign?";
 }
 
 static bool gpuc_take_margin(gpuc_exact *margin, const double *given, gpuc_text *why)
@@ -6202,64 +6152,6 @@ double gpuc_rule_error(const gpuc_rule *rule, const void *got, const void *want)
     return gpuc_exact_to_double(&error, GPUC_ROUND_TO_ZERO);
 }
 
-/* ==== src/verify/suspects.c ==== */
-/* Just under a size to which a list grows: 32 MiB. */
-enum { GPUC_MOST_SUSPECT_RUNS = (1 << 21) - 8 };
-
-void gpuc_suspicion_start(gpuc_suspicion *suspicion, const gpuc_comparison_desc *desc)
-{
-    gpuc_suspects *list = desc->suspects;
-    const bool capped = desc->flipped && list->count && list->items[list->count - 1].count < 0;
-    const gpuc_suspicion fresh = {
-        list, desc->still_suspect, desc->flipped, 0, capped ? list->items[list->count - 1].first : INT64_MAX,
-        0};
-    *suspicion = fresh;
-}
-
-static void gpuc_list_suspect(gpuc_suspects *list, int64_t index)
-{
-    gpuc_index_run *run = list->count ? &list->items[list->count - 1] : NULL;
-    if (!run || run->first + run->count != index) {
-        run = run && list->count < list->capacity ? &list->items[list->count++]
-                                                  : GPUC_PUSH(gpuc_index_run, *list);
-        run->first = index;
-        run->count = 0;
-    }
-    run->count++;
-}
-
-bool gpuc_suspicion_add(gpuc_suspicion *suspicion, int64_t index, unsigned sides)
-{
-    gpuc_suspects *list = suspicion->list;
-    if (!list) return false;
-    if (index < suspicion->listed_below && suspicion->flipped) {
-        for (; suspicion->next < list->count; suspicion->next++) {
-            const gpuc_index_run *run = &list->items[suspicion->next];
-            if (index < run->first) break;
-            if (index >= run->first + run->count) continue;
-            if (suspicion->still_suspect) gpuc_list_suspect(suspicion->still_suspect, index);
-            return !suspicion->still_suspect;
-        }
-        return false;
-    }
-    if (index < suspicion->listed_below) {
-        gpuc_list_suspect(list, index);
-        if (list->count <= GPUC_MOST_SUSPECT_RUNS) return false;
-        suspicion->listed_below = index;
-    }
-    suspicion->fingerprint += gpuc_mix((uint64_t)index << 2 | sides);
-    return false;
-}
-
-bool gpuc_suspicion_finish(gpuc_suspicion *suspicion)
-{
-    if (suspicion->listed_below == INT64_MAX) return true;
-    int64_t *kept = &suspicion->list->items[suspicion->list->count - 1].count;
-    const int64_t fingerprint = -1 - (int64_t)(suspicion->fingerprint >> 2);
-    if (!suspicion->flipped) *kept = fingerprint;
-    return *kept == fingerprint;
-}
-
 /* ==== src/verify/tally.c ==== */
 static void gpuc_take_sample(const gpuc_comparison *comparison, gpuc_sample *sample, size_t i, double error)
 {
@@ -6278,10 +6170,9 @@ static void gpuc_take_sample(const gpuc_comparison *comparison, gpuc_sample *sam
 }
 
 /* Returns the error, having kept the element if it is the worst so far. */
-static double gpuc_weigh(const gpuc_comparison *comparison, size_t i, gpuc_sample *worst)
+static double gpuc_measure_error(const gpuc_comparison *comparison, size_t i, gpuc_sample *worst)
 {
-    const double error = gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
-                                         GPUC_SIDE_AT(&comparison->sides[1], i));
+    const double error = gpuc_rule_error(&comparison->rule, GPUC_PAIR_AT(comparison, i));
     if (worst->index < 0 || error > worst->error) gpuc_take_sample(comparison, worst, i, error);
     return error;
 }
@@ -6292,20 +6183,20 @@ static gpuc_picture *gpuc_picture_of(gpuc_comparison *comparison)
     return comparison->picture;
 }
 
-/* Adds the block's element at + n for each bit n that is set. */
+/* Draws the block's element at + n for each bit n that is set, and measures the errors that are due. */
 static void gpuc_picture_wrong(gpuc_comparison *comparison, size_t at, uint64_t bits)
 {
     gpuc_picture *picture = gpuc_picture_of(comparison);
     int64_t ordinal = picture->written;
     picture->written += gpuc_picture_mark_bits(picture, comparison->findings.fed + (int64_t)at, bits);
-    for (; picture->weighed < picture->written; bits &= bits - 1) {
-        if (ordinal++ < picture->weighed) continue;
+    for (; picture->counted < picture->written; bits &= bits - 1) {
+        if (ordinal++ < picture->counted) continue;
         const size_t i = at + (size_t)gpuc_lowest_bit(bits);
-        gpuc_picture_weigh(picture, gpuc_rule_error(&comparison->rule, GPUC_SIDE_AT(&comparison->sides[0], i),
-                                                    GPUC_SIDE_AT(&comparison->sides[1], i)));
+        gpuc_picture_count_error(picture, gpuc_rule_error(&comparison->rule, GPUC_PAIR_AT(comparison, i)));
     }
 }
 
+/* Keeps the last mismatch, and the greatest common divisor of the distances from the first. */
 static void gpuc_note_place(gpuc_findings *findings, int64_t index)
 {
     for (int64_t other = index - findings->first.index; other && findings->stride != 1;) {
@@ -6316,8 +6207,8 @@ static void gpuc_note_place(gpuc_findings *findings, int64_t index)
     if (index > findings->last) findings->last = index;
 }
 
-/* In a first run, an element amid a hole may pass because poison is its expected value. Returns where the
- * hole that goes on at `index` really does. */
+/* In a first run, an unwritten element passes as a suspect if poison happens to be its expected value. If
+ * only suspects lie between the last hole and `index`, this returns the first of them, to join the holes. */
 static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_holes *holes, int64_t index)
 {
     const gpuc_suspects *suspects = comparison->desc.suspects;
@@ -6329,7 +6220,7 @@ static int64_t gpuc_hole_start(const gpuc_comparison *comparison, const gpuc_hol
 void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t first, int64_t end)
 {
     gpuc_findings *findings = &comparison->findings;
-    const gpuc_holes *leading = &findings->holes[sides == 2];
+    const gpuc_holes *leading = &findings->holes[sides == GPUC_IN_WANT];
     if (leading->count) first = gpuc_hole_start(comparison, leading, first);
     if (first == end) return;
     for (unsigned side = 0; side < 2; side++) {
@@ -6352,6 +6243,7 @@ void gpuc_note_unwritten(gpuc_comparison *comparison, unsigned sides, int64_t fi
     gpuc_note_place(findings, end - 1);
 }
 
+/* Looks for a result that is shifted by one. */
 static void gpuc_note_neighbours(gpuc_comparison *comparison, size_t i)
 {
     for (size_t after = 0; after < 2; after++) {
@@ -6364,25 +6256,14 @@ static void gpuc_note_neighbours(gpuc_comparison *comparison, size_t i)
     }
 }
 
-bool gpuc_is_short_integer(gpuc_element element)
-{
-    return element.type >= GPUC_TYPE_I8 && element.type <= GPUC_TYPE_U16;
-}
-
-static bool gpuc_is_zero(gpuc_element element, const void *value)
-{
-    return element.type != GPUC_TYPE_BYTES && !gpuc_exact_from(element.type, value).high;
-}
-
 void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned)
 {
     gpuc_findings *findings = &comparison->findings;
     const gpuc_element element = comparison->rule.got;
-    const unsigned char *got = GPUC_SIDE_AT(&comparison->sides[0], i);
     const int64_t index = findings->fed + (int64_t)i;
     double error = -1;
-    if (!poisoned || gpuc_is_short_integer(comparison->sides[poisoned == 2].element))
-        error = gpuc_weigh(comparison, i, poisoned ? &comparison->worst_poisoned : &findings->worst);
+    if (!poisoned || GPUC_IS_SHORT_INTEGER(comparison->sides[poisoned == GPUC_IN_WANT].element.type))
+        error = gpuc_measure_error(comparison, i, poisoned ? &comparison->worst_poisoned : &findings->worst);
     if (findings->first.index < 0) gpuc_take_sample(comparison, &findings->first, i, error);
 
     unsigned untouched = 0;
@@ -6398,46 +6279,32 @@ void gpuc_note_mismatch(gpuc_comparison *comparison, size_t i, unsigned poisoned
     findings->result.mismatches++;
     gpuc_picture_wrong(comparison, i, 1);
     findings->made_of_poison += poisoned != 0;
-    findings->result.unexpected_nans +=
-        element.type && gpuc_exact_from(element.type, got).kind == GPUC_EXACT_NAN;
-    if (!findings->some_not_zero) findings->some_not_zero = !gpuc_is_zero(element, got);
+    if (element.type != GPUC_TYPE_BYTES) {
+        const gpuc_exact value = gpuc_exact_from(element.type, GPUC_SIDE_AT(comparison->sides, i));
+        findings->result.unexpected_nans |= value.kind == GPUC_EXACT_NAN;
+        findings->some_not_zero |= value.high != 0;
+    }
     if (findings->result.mismatches <= GPUC_MISMATCHES_STUDIED) gpuc_note_neighbours(comparison, i);
     gpuc_note_place(findings, index);
-}
-
-static void gpuc_keep_worst_block(gpuc_comparison *comparison)
-{
-    const uint64_t rank = comparison->prefilter.filter.worst;
-    if (comparison->worst_count && rank <= comparison->worst_rank) return;
-    comparison->worst_rank = rank;
-    comparison->worst_start = comparison->findings.fed;
-    comparison->worst_count = comparison->count;
-    memcpy(comparison->worst_marks.words, comparison->prefilter.wrong.words,
-           (comparison->count + 63) / 64 * 8);
-    for (gpuc_side *side = comparison->sides; side < comparison->sides + 2; side++) {
-        if (!side->worst_block)
-            side->worst_block = GPUC_NEW(unsigned char, comparison->prefilter.block * side->element.size);
-        memcpy(side->worst_block, side->block, comparison->count * side->element.size);
-    }
 }
 
 void gpuc_note_wrong(gpuc_comparison *comparison)
 {
     gpuc_findings *findings = &comparison->findings;
-    const gpuc_prefilter *prefilter = &comparison->prefilter;
+    gpuc_prefilter *prefilter = &comparison->prefilter;
     const gpuc_element element = comparison->rule.got;
     const uint64_t *wrong = prefilter->wrong.words;
     size_t words = (comparison->count + 63) / 64;
     while (!wrong[words - 1])
         words--;
     findings->result.mismatches += (int64_t)prefilter->wrong.count;
-    findings->result.unexpected_nans += (int64_t)prefilter->filter.wrong_nans;
+    findings->result.unexpected_nans |= prefilter->has_wrong_nan;
     for (size_t word = 0; word < words && findings->stride != 1; word++)
         for (uint64_t left = wrong[word]; left; left &= left - 1)
             gpuc_note_place(findings, findings->fed + (int64_t)word * 64 + gpuc_lowest_bit(left));
     gpuc_note_place(findings, findings->fed + (int64_t)(words - 1) * 64 + gpuc_highest_bit(wrong[words - 1]));
     if (!findings->some_not_zero) {
-        const uint64_t mask = UINT64_MAX >> (64 - 8 * element.size + gpuc_type_is_real(element.type));
+        const uint64_t mask = GPUC_LOW_BYTES(element.size) >> gpuc_type_is_real(element.type);
         gpuc_marks zeros;
         gpuc_mark_matches(comparison->sides[0].block, element.size, comparison->count, mask, 0, &zeros);
         for (size_t word = 0; word < words; word++)
@@ -6445,30 +6312,20 @@ void gpuc_note_wrong(gpuc_comparison *comparison)
     }
     for (size_t word = 0; word < words; word++)
         if (wrong[word]) gpuc_picture_wrong(comparison, word * 64, wrong[word]);
-    gpuc_keep_worst_block(comparison);
+    if (prefilter->worst <= prefilter->record) return;
+    prefilter->record = prefilter->worst;
+    gpuc_measure_error(comparison, prefilter->worst_at, &findings->worst);
 }
 
-static void gpuc_weigh_worst_block(gpuc_comparison *comparison)
-{
-    const int64_t fed = comparison->findings.fed;
-    comparison->findings.fed = comparison->worst_start;
-    comparison->sides[0].block = comparison->sides[0].worst_block;
-    comparison->sides[1].block = comparison->sides[1].worst_block;
-    for (size_t i = 0; i < comparison->worst_count; i++)
-        if (comparison->worst_marks.words[i / 64] >> i % 64 & 1)
-            gpuc_weigh(comparison, i, &comparison->findings.worst);
-    comparison->findings.fed = fed;
-}
-
-/* A few lone short integers that hold poison, among many mismatches, are taken as wrong like the rest. */
+/* Among many mismatches, a few lone short integers that equal their poison are wrong, not unwritten. */
 static void gpuc_dismiss_chance(gpuc_comparison *comparison)
 {
     gpuc_findings *findings = &comparison->findings;
     if (!findings->result.unwritten || 16 * findings->result.unwritten > findings->result.mismatches) return;
     for (int side = 0; side < 2; side++) {
         const gpuc_holes *holes = &findings->holes[side];
-        if (holes->count &&
-            !(gpuc_is_short_integer(comparison->sides[side].element) && holes->count < 2 * holes->run_count))
+        if (holes->count && !(GPUC_IS_SHORT_INTEGER(comparison->sides[side].element.type) &&
+                              holes->count < 2 * holes->run_count))
             return;
     }
     findings->result.unwritten = findings->holes[0].count = findings->holes[1].count = 0;
@@ -6479,9 +6336,8 @@ static void gpuc_dismiss_chance(gpuc_comparison *comparison)
 
 void gpuc_finish_tally(gpuc_comparison *comparison)
 {
-    gpuc_weigh_worst_block(comparison);
     /* A hole may end in elements that passed by chance. */
-    gpuc_note_unwritten(comparison, 1, comparison->findings.fed, comparison->findings.fed);
+    gpuc_note_unwritten(comparison, GPUC_IN_GOT, comparison->findings.fed, comparison->findings.fed);
     gpuc_dismiss_chance(comparison);
 }
 
@@ -6489,13 +6345,13 @@ void gpuc_finish_tally(gpuc_comparison *comparison)
 /* A binade is all the doubles with one exponent field. The last holds infinity and NaN. */
 enum { GPUC_BINADES = 0x7ff, GPUC_EXPONENT_BIAS = 1023 };
 
-/* Over the pairs that are finite, and whose expected value lies below the binade `limit`. Values are scaled
- * by 2^-scale, so that no square overflows. */
+/* Sums of squares over the pairs that are finite, and whose expected value lies below the binade `limit`.
+ * Values are scaled by 2^-scale, so that no square overflows. */
 typedef struct {
     int limit, scale;
     int64_t count, not_zero;
-    double signal, noise;
-    double worst, hole; /* the largest errors among results that are not zero, and that are */
+    double signal, noise; /* the squared expected values, and the squared errors */
+    double worst, hole;   /* the largest error of a result that is not zero, and of one that is */
     int64_t worst_at, hole_at;
 
     double top;       /* about the largest expected value, not scaled */
@@ -6600,14 +6456,14 @@ static double gpuc_usual_error(const gpuc_energy *energy, double allowed)
     return gpuc_root(allowed) * gpuc_root(mean_square);
 }
 
-/* Under the cap, a zero is still no rounding error if 64 other results are all far more accurate. */
+/* A zero whose error is under the cap still fails if 64 or more other results are all far more accurate. */
 static bool gpuc_has_hole(const gpuc_energy *energy, double allowed)
 {
     return energy->not_zero >= 64 && energy->hole > 4 * energy->worst &&
            64 * energy->hole > gpuc_usual_error(energy, allowed);
 }
 
-/* Four binades below the largest value that hold at most 1/16 as many values as lie below them. */
+/* A gap is four binades, below the largest value, that hold at most 1/16 as many values as lie under them. */
 typedef struct {
     int first;            /* binade; 0 if there is no gap */
     int depth;            /* binades from the largest value to the largest one below the gap */
@@ -6638,7 +6494,8 @@ enum { GPUC_RESIDUE_DEPTH = 26 };
 
 typedef enum { GPUC_NO_MASK, GPUC_MASK_OR_PEAKS, GPUC_MASK } gpuc_masking;
 
-/* The bounds lie just inside the usual masks: -100, -1000, 1e4 and the largest half. */
+/* docs/comparison.md has these cases as a table. The bounds lie just inside the usual masks: -100, -1000, 1e4
+ * and the largest half. */
 static gpuc_masking gpuc_find_mask(const gpuc_energy *energy, const gpuc_gap *gap, gpuc_type type)
 {
     const double top = energy->top;
@@ -6651,10 +6508,10 @@ static gpuc_masking gpuc_find_mask(const gpuc_energy *energy, const gpuc_gap *ga
     return top <= -9600 || (several && (top <= -960 || top >= 6e4)) ? GPUC_MASK_OR_PEAKS : GPUC_NO_MASK;
 }
 
-/* Values above a gap would hide the errors of those below it, so this measures the latter alone; or returns
- * false. A mask is only stored. Other large values may have cancelled to give the small ones, as in a Fourier
- * transform, so they raise `least_error`, which the small ones are always allowed: to 16 times their own
- * error or ulp, or less if they may be a mask. */
+/* Values above a gap would hide the errors of those below it, so this measures the latter alone. It returns
+ * false if there is no gap that matters. A kernel only stores a mask. But other large values may have
+ * cancelled to give the small ones, as in a Fourier transform. So they raise `least_error`, which the small
+ * ones are always allowed, to 16 times their own error or ulp, or to less if they may be a mask. */
 static bool gpuc_measure_below_gap(gpuc_energy *energy, const gpuc_comparison_desc *desc, const char *got,
                                    const char *want, double *least_error)
 {
@@ -17017,13 +16874,12 @@ typedef struct {
     gpuc_text values; /* row-major, in the host's byte order. The caller frees them, after a failure too */
 } gpuc_npy;
 
-/* `values` holds a whole file when it is called. False, with the reason. */
+/* Parses the file that the caller has put in `values`. Returns false, with the reason, if it is malformed. */
 GPUC_INTERNAL bool gpuc_npy_parse(gpuc_npy *array, gpuc_text *why);
-/* Gives a whole file. With 0 `columns` the array has one axis. A type that NumPy lacks becomes its void type.
- */
+/* Makes a file's bytes. With 0 `columns` the array has one axis. Types that NumPy lacks become void. */
 GPUC_INTERNAL gpuc_text gpuc_npy_format(gpuc_element element, const void *values, int64_t count,
                                         int64_t columns);
-/* The reasons of these two begin with the path. Writing replaces only a .npy file or an empty one. */
+/* These two give reasons that begin with the path. Writing replaces only a .npy file or an empty one. */
 GPUC_INTERNAL bool gpuc_npy_read(const char *path, gpuc_npy *array, gpuc_text *why);
 GPUC_INTERNAL bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, int64_t count,
                                   int64_t columns, gpuc_text *why);
@@ -17306,7 +17162,7 @@ typedef struct {
     gpuc_filter_terms filter;
     uint64_t poison, poisoned_sides; /* for integers */
     uint64_t tells_zeros_apart;
-    /* For each value of an element's top bit: the bits to flip for a key, which sorts as the element does. */
+    /* A key is an unsigned integer that sorts as its element does: element ^ flips[the element's top bit]. */
     uint64_t flips[2];
 } gpuc_screen_terms;
 
@@ -17325,8 +17181,7 @@ typedef struct {
     uint32_t keys[2][2];
 } gpuc_screen_tally;
 
-/* OpenCL C for screen(got, got_first, want, want_first, count, chunk, terms, nonce, tallies), a group to a
- * chunk. */
+/* OpenCL C for the kernel `screen`. Each group takes one chunk, and writes one tally. */
 GPUC_INTERNAL const char *gpuc_screen_source(void);
 /* False if the kernel cannot take this comparison. */
 GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
@@ -17334,8 +17189,8 @@ GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpu
 GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
                                               const gpuc_device_screen *screen,
                                               const gpuc_screen_tally *tallies, size_t count);
-/* Turns a result that surely passes into a near miss, for the kernel to prove itself on. False if it does not
- * surely pass, or if the tolerance leaves no miss. */
+/* Turns a result that surely passes into a near miss, which the kernel must then flag to be trusted. False if
+ * it does not surely pass, or if no single changed bit makes it fail. */
 GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
 
 /* ==== src/buffer/expect.c ==== */
@@ -25417,15 +25272,48 @@ bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
 }
 #endif
 
+/* ==== src/parts/accuracy.c ==== */
+/* What the macros of include/accuracy.h need to link, even if the rest of accuracy/ is left out. */
+
+#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
+    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
+    {                                                                                \
+        const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
+        return reference;                                                            \
+    }
+GPUC_DEFINE_REFERENCE(gpuc_impl_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
+GPUC_DEFINE_REFERENCE(gpuc_impl_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
+GPUC_DEFINE_REFERENCE(gpuc_impl_long_unary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 1, long double)
+GPUC_DEFINE_REFERENCE(gpuc_impl_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
+                      long double)
+
+gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
+                                    gpuc_tolerance tolerance)
+{
+    const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
+                                    NULL,         0,          0,         0,         0};
+    return accuracy;
+}
+
+#ifdef GPUCHECK_NO_ACCURACY
+void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accuracy)
+{
+    (void)accuracy;
+    gpuc_stop_at(file, line, "GPUC_EXPECT_ACCURATE was left out of this program by GPUCHECK_NO_ACCURACY");
+}
+#endif
+
 #if !defined(GPUCHECK_NO_ACCURACY)
 
 /* ==== src/parts/accuracy/sweep.h ==== */
-/* One accuracy check under way. Its inputs come in runs: first the strided ones, then the drawn ones. */
+/* One accuracy check under way. Its inputs come in runs of 1,024. The strided runs come first, and step
+ * evenly through the range. The drawn runs follow, with seeded edge values. A trial is one input with its
+ * result. */
 
 enum {
     GPUC_RUN_INPUTS = 1024,
     GPUC_MOST_QUEUED_RUNS = 4096,
-    GPUC_MOST_COUNTED = 1 << 16 /* wrong results in one share; past that it only looks for a worse one */
+    GPUC_MOST_COUNTED = 1 << 16 /* a thread counts this many wrong results, then only looks for worse ones */
 };
 
 /* A name for each is in check.c. */
@@ -25452,7 +25340,7 @@ typedef struct {
     uint64_t counts[GPUC_TRIAL_KINDS];
     gpuc_trial worst;
     bool stopped_counting;
-    bool disproved; /* the device's reference */
+    bool disproved; /* the device's reference failed a check */
 } gpuc_sweep_share;
 
 typedef struct {
@@ -25462,14 +25350,15 @@ typedef struct {
     uint64_t sign, normal, infinity; /* the type's bits for -0, its least normal number and infinity */
     uint64_t seed;
 
-    /* A key is a number's place in the order of all numbers, with the NaNs at both ends. */
+    /* A key is a number's rank among all the values of its type, with the NaNs at both ends. */
     uint64_t low_key, high_key, first_key, stride;
-    uint64_t strided, strided_runs, drawn;
+    uint64_t strided, drawn; /* how many inputs there are of each kind */
+    uint64_t strided_runs;
 
     gpuc_kernel *kernel;
-    gpuc_buffer *buffers[3]; /* x, y and the results */
-    unsigned char *arrays[3];
-    size_t room, queued; /* in runs */
+    gpuc_buffer *buffers[3];  /* x, y and the results */
+    unsigned char *arrays[3]; /* the host's copies of those */
+    size_t room, queued;      /* in runs */
     uint64_t queue[GPUC_MOST_QUEUED_RUNS];
 
     uint64_t cleared; /* inputs that only the device judged */
@@ -25499,7 +25388,7 @@ GPUC_INTERNAL void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *sha
 GPUC_INTERNAL gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const char *body);
 /* GPUC_READ, into the caller's memory and with no search for poison. False if the test has stopped. */
 GPUC_INTERNAL bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count);
-/* The host judges a run once the queue is full, or is emptied. */
+/* Queued runs are launched, and judged by the host, when the queue is full or is emptied. */
 GPUC_INTERNAL void gpuc_queue_run(gpuc_sweep *sweep, uint64_t run);
 GPUC_INTERNAL void gpuc_empty_queue(gpuc_sweep *sweep);
 /* Launches one trial by itself, as an ordinary comparison that --capture can keep. */
@@ -25507,31 +25396,11 @@ GPUC_INTERNAL void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial)
 
 /* on_device.c */
 
-/* Queues the strided runs that the device does not clear. False if it failed its proofs. */
+/* Queues the strided runs that the device does not clear. False if the device failed the host's checks. */
 GPUC_INTERNAL bool gpuc_sweep_on_device(gpuc_sweep *sweep);
 
 /* ==== src/parts/accuracy/check.c ==== */
-/* GPUC_EXPECT_ACCURATE: what was asked, and the report. */
-
-#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
-    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
-    {                                                                                \
-        const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
-        return reference;                                                            \
-    }
-GPUC_DEFINE_REFERENCE(gpuc_impl_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
-GPUC_DEFINE_REFERENCE(gpuc_impl_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
-GPUC_DEFINE_REFERENCE(gpuc_impl_long_unary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 1, long double)
-GPUC_DEFINE_REFERENCE(gpuc_impl_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
-                      long double)
-
-gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
-                                    gpuc_tolerance tolerance)
-{
-    const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
-                                    NULL,         0,          0,         0,         0};
-    return accuracy;
-}
+/* GPUC_EXPECT_ACCURATE: checks the request, tries the inputs, and writes the report. */
 
 static const char *gpuc_flaw_in(const gpuc_accuracy *asked)
 {
@@ -25573,7 +25442,7 @@ static bool gpuc_begin_sweep(gpuc_running *test, gpuc_sweep *sweep)
     if (!(has & GPUC_FP64) || offload == GPUC_OFFLOAD_NEVER ||
         (offload == GPUC_OFFLOAD_AUTO && test->session->info.kind != GPUC_DEVICE_GPU))
         asked->device_reference = NULL;
-    sweep->sign = UINT64_C(1) << (8 * format->size - 1);
+    sweep->sign = GPUC_TOP_BIT(format->size);
     sweep->normal = UINT64_C(1) << format->fraction_bits;
     sweep->infinity = gpuc_infinity_bits(format);
     sweep->seed = gpuc_mix(test->seed + test->random_fills++);
@@ -25738,7 +25607,7 @@ bool gpuc_plan_inputs(gpuc_sweep *sweep, uint64_t most)
     sweep->drawn = wanted;
     if (!sampled) {
         const uint64_t span = sweep->high_key - sweep->low_key;
-        sweep->stride = (span / wanted + 1) | 1; /* an even one would never change the last bit */
+        sweep->stride = (span / wanted + 1) | 1; /* an even stride would never change the last bit */
         sweep->first_key = sweep->low_key + sweep->seed % GPUC_MIN(sweep->stride, span + 1);
         sweep->strided = (sweep->high_key - sweep->first_key) / sweep->stride + 1;
         sweep->strided_runs = (sweep->strided + GPUC_RUN_INPUTS - 1) / GPUC_RUN_INPUTS;
@@ -25757,8 +25626,8 @@ size_t gpuc_run_length(const gpuc_sweep *sweep, uint64_t run)
     return (size_t)GPUC_MIN(left, (uint64_t)GPUC_RUN_INPUTS);
 }
 
-/* Edge values; quarters up to 32, where functions have their poles, zeros and ties; and, where no stride
- * covers them, numbers of an everyday size. */
+/* Draws an edge value, or a quarter up to 32, where functions have their poles, zeros and ties. If there are
+ * no strided inputs, half the draws are numbers of an everyday size instead. */
 static uint64_t gpuc_draw_input(const gpuc_sweep *sweep, uint64_t choice)
 {
     const uint64_t any = gpuc_mix(choice);
@@ -25812,7 +25681,8 @@ static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const v
     }
 }
 
-/* With both halved, the power of two that an infinity stands for is a number of the type. */
+/* An infinity may stand for the first power of two beyond the range. The type cannot hold that number, so
+ * this compares half of it with half of the expected value. */
 static bool gpuc_may_overflow(const gpuc_sweep *sweep, uint64_t got, const void *want)
 {
     const uint64_t power = got - sweep->normal;
@@ -25882,43 +25752,33 @@ void gpuc_keep_worse(gpuc_trial *worst, const gpuc_trial *trial)
         *worst = *trial;
 }
 
-/* A tolerance that only a new worst error exceeds, or one that is still to be counted as wrong. */
-static gpuc_tolerance gpuc_bar_of(const gpuc_sweep *sweep, const gpuc_sweep_share *share)
+/* A tolerance that is exceeded only by a new worst error, or by a wrong result that must still be counted. */
+static gpuc_tolerance gpuc_threshold_of(const gpuc_sweep *sweep, const gpuc_sweep_share *share)
 {
     const gpuc_tolerance *allowed = &sweep->asked.tolerance;
     const double limits[] = {0.5 - 0x1p-30, 0, allowed->ulp, allowed->abs, allowed->rel, 1};
     const double worst = GPUC_MIN(GPUC_MAX(share->worst.error, 0), 1e300) * (1 + 0x1p-20);
-    double bar = limits[allowed->kind];
-    if (share->worst.kind == GPUC_TRIAL_RIGHT) bar = GPUC_MIN(bar, worst);
-    if (share->worst.kind == GPUC_TRIAL_WRONG && share->stopped_counting) bar = worst;
+    double threshold = limits[allowed->kind];
+    if (share->worst.kind == GPUC_TRIAL_RIGHT) threshold = GPUC_MIN(threshold, worst);
+    if (share->worst.kind == GPUC_TRIAL_WRONG && share->stopped_counting) threshold = worst;
     switch (allowed->kind) {
-    case GPUC_WITHIN_ABS: return gpuc_abs(bar);
-    case GPUC_WITHIN_REL: return gpuc_rel(bar);
-    case GPUC_WITHIN_CLOSE: return gpuc_close(bar * allowed->rel, bar * allowed->abs);
-    default: return gpuc_ulp(bar);
+    case GPUC_WITHIN_ABS: return gpuc_abs(threshold);
+    case GPUC_WITHIN_REL: return gpuc_rel(threshold);
+    case GPUC_WITHIN_CLOSE: return gpuc_close(threshold * allowed->rel, threshold * allowed->abs);
+    default: return gpuc_ulp(threshold);
     }
 }
 
-/* The comparator is a hundred times as quick as a trial for each, but takes +0 for -0. */
-static bool gpuc_is_below_bar(const gpuc_sweep *sweep, const gpuc_sweep_share *share,
-                              const unsigned char *got, const unsigned char *want, size_t count)
+/* Whether the run has nothing to add to the report. The comparator tells that a hundred times as fast as a
+ * trial of each result, but it takes +0 for -0, so the signs are checked here. */
+static bool gpuc_is_below_threshold(const gpuc_sweep *sweep, const gpuc_sweep_share *share,
+                                    const unsigned char *got, const unsigned char *want, size_t count)
 {
-    gpuc_suspects suspects = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = sweep->rule.got;
-    desc.want = sweep->rule.want;
-    desc.tolerance = gpuc_bar_of(sweep, share);
-    desc.count = (int64_t)count;
+    gpuc_comparison_desc desc =
+        gpuc_describe_comparison(sweep->rule.got, sweep->rule.want, gpuc_threshold_of(sweep, share), 0);
     desc.got_was_poisoned = true;
-    desc.suspects = &suspects;
-    desc.got_name = desc.want_name = "";
-    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
-    if (comparison) gpuc_comparison_feed(comparison, got, want, count);
-    const bool below = comparison && !gpuc_comparison_end(comparison, &unused).mismatches && !suspects.count;
-    gpuc_text_free(&unused);
-    free(suspects.items);
-    if (!below || share->stopped_counting) return below;
+    if (!gpuc_surely_passes(&desc, got, want, count)) return false;
+    if (share->stopped_counting) return true;
 
     unsigned char rounded[GPUC_RUN_INPUTS * sizeof(double)];
     const size_t size = desc.got.size;
@@ -25943,7 +25803,8 @@ void gpuc_judge_run(const gpuc_sweep *sweep, gpuc_sweep_share *share, size_t slo
     if (share->stopped_counting && (share->worst.error > 1e300 || share->worst.kind == GPUC_TRIAL_UNWRITTEN))
         return;
     gpuc_call_reference(sweep, x, y, count, want);
-    if (share->worst.error >= 0 && gpuc_is_below_bar(sweep, share, got, want, count)) return;
+    if (share->worst.error >= 0 && gpuc_is_below_threshold(sweep, share, got, want, count)) return;
+    /* If every value is tried, the drawn ones come twice, and are counted once. */
     const bool repeats = sweep->stride == 1 && sweep->queue[slot] >= sweep->strided_runs;
     for (size_t at = 0; at < count * size; at += size) {
         gpuc_trial trial = GPUC_ZEROED;
@@ -26066,44 +25927,47 @@ void gpuc_repeat_trial(gpuc_sweep *sweep, const gpuc_trial *trial)
 }
 
 /* ==== src/parts/accuracy/on_device.c ==== */
-/* Lets the device clear runs of floats against its own double reference. Its word is taken only with proof:
- * in every run it must count each input, agree with the host's reference at a seeded spot, and flag the error
- * that is planted there. The host judges each run that has anything else flagged. */
+/* Lets the device clear runs of floats against its own reference in double. The device is trusted only if, in
+ * every run, it counts each input, agrees with the host's reference at a seeded spot, and flags the error
+ * that is planted there. The host judges each run in which anything else is flagged. */
 
 enum { GPUC_RUNS_AT_ONCE = 1 << 18, GPUC_RUNS_IN_A_GROUP = 64 };
 
 typedef struct {
-    uint64_t reference; /* at the spot */
-    uint64_t score;     /* the bits of the worst error, as a share of what is allowed */
-    uint64_t seen;      /* the nonce, and for each step its key and 2^48 */
-    uint32_t planted, worst, worst_index, flagged, last_flagged, open;
+    uint64_t reference;      /* at the spot */
+    uint64_t score;          /* the bits of the worst error, as a share of what is allowed */
+    uint64_t seen;           /* the sum of the nonce, of each step's key, and of 2^48 for each step */
+    uint32_t planted, worst; /* results */
+    uint32_t worst_index, flagged, last_flagged;
+    uint32_t open; /* set by the host, if it must judge the run */
 } gpuc_run_record;
 
-/* Step `spot` repeats an input, with a bit of its result flipped. The device's reference may be off by 2^-44.
- * The compiler cannot see that `one` is 1, so it cannot turn floor((double)x) into the floor under test. */
+/* Step `spot` repeats an input, with a bit of its result flipped. A score adds slack to the distance, since
+ * the device's reference may be off by 2^-44. The compiler cannot see that `one` is 1, so it cannot turn
+ * floor((double)x) into the floor under test. */
+/* clang-format off */
 static const char gpuc_sweep_source[] =
     "typedef struct {\n"
     "    ulong reference, score, seen;\n"
     "    uint planted, worst, worst_index, flagged, last_flagged, open;\n"
     "} gpuc_record;\n"
-    "typedef struct { ulong first, stride, count, nonce; } gpuc_inputs;\n"
-    "typedef struct { double ulps, rel, abs, one; } gpuc_terms;\n"
+    "typedef struct { ulong first, stride, count, nonce, one; } gpuc_inputs;\n"
+    "typedef struct { ulong " GPUC_TEXT_OF(GPUC_FILTER_TERMS) "; } gpuc_terms;\n"
     "double gpuc_widen(uint f) {\n"
     "    return f & 0x7f800000 ? as_float(f) : (f >> 31 ? -0x1p-149 : 0x1p-149) * (f & 0x7fffff);\n"
     "}\n"
-    "ulong gpuc_score(uint got, double want, gpuc_terms t) {\n"
-    "    const ulong top = 0x7ff0000000000000UL, bits = as_ulong(want);\n"
-    "    const double wide = gpuc_widen(got), size = fabs(want);\n"
-    "    if (bits << 1 > top << 1) return got << 1 > 0xff000000 ? 0 : top;\n"
-    "    if (got << 1 >= 0xff000000)\n"
-    "        return got == ((uint)(bits >> 63) << 31 | 0x7f800000) && size >= 0x1p128 ? 0 : top;\n"
-    "    if (wide == want) return as_ulong(wide) == bits ? 0 : top;\n"
-    "    const ulong power = clamp(as_ulong(size * (1 - 0x1p-43)) & top, 897UL << 52, 1150UL << 52);\n"
-    "    const double allowed = as_double(power) * 0x1p-23 * t.ulps + size * t.rel + t.abs;\n"
-    "    return as_ulong(fabs((fabs(wide - want) + size * 0x1p-43 + 0x1p-169) / allowed));\n"
+    "ulong gpuc_score(uint result, double reference, gpuc_terms t) {\n"
+    "    const ulong got = as_ulong(gpuc_widen(result)), want = as_ulong(reference);\n"
+    "    " GPUC_TEXT_OF(GPUC_MEASURE_REALS(ulong, as_double, as_ulong)) ";\n"
+    "    if (size > t.infinity) return result << 1 > 0xff000000 ? 0 : t.infinity;\n"
+    "    if (result << 1 >= 0xff000000)\n"
+    "        return result == ((uint)(want >> 63) << 31 | 0x7f800000) && as_double(size) >= 0x1p128 ? 0 : t.infinity;\n"
+    "    if (!distance || outside >> 63) return got == want ? 0 : t.infinity;\n"
+    "    const double slack = as_double(size) * 0x1p-43 + 0x1p-169;\n"
+    "    return as_ulong(fabs((as_double(distance) + slack) / as_double(max(allowance, t.reach))));\n"
     "}\n"
     "kernel void gpuc_sweep(global gpuc_record *records, gpuc_inputs in, gpuc_terms t) {\n"
-    "    const ulong run = get_global_id(0), choice = (in.nonce + run) * 0x9e3779b97f4a7c15UL;\n"
+    "    const ulong run = get_global_id(0), choice = (in.nonce + run) * " GPUC_TEXT_OF(GPUC_MIX_STEP) "L;\n"
     "    if (run * 1024 >= in.count) return;\n"
     "    const uint length = min(in.count - run * 1024, 1024UL), spot = (uint)(choice >> 24) % length;\n"
     "    gpuc_record r = {0, 0, in.nonce, 0, 0, 0, 0, 0, 0};\n"
@@ -26112,7 +25976,7 @@ static const char gpuc_sweep_source[] =
     "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
     "        const uint flip = (uint)(step == spot) << (choice >> 59);\n"
     "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ flip;\n"
-    "        const double want = gpuc_reference(gpuc_widen(x) * t.one);\n"
+    "        const double want = gpuc_reference(gpuc_widen(x) * (double)in.one);\n"
     "        const ulong score = gpuc_score(got, want, t);\n"
     "        r.seen += key | 1UL << 48;\n"
     "        if (score >> 52 >= 1023) r.flagged++, r.last_flagged = step;\n"
@@ -26121,6 +25985,7 @@ static const char gpuc_sweep_source[] =
     "    }\n"
     "    records[run] = r;\n"
     "}\n";
+/* clang-format on */
 
 typedef struct {
     gpuc_sweep *sweep;
@@ -26140,13 +26005,13 @@ static gpuc_trial gpuc_trial_at(const gpuc_sweep *sweep, uint64_t run, size_t in
     return trial;
 }
 
-/* Sets `open` if the host must judge the run. */
+/* Whether the device's record of a run passes the host's checks. It also sets the record's `open`. */
 static bool gpuc_record_holds(gpuc_device_sweep *self, size_t thread, size_t at)
 {
     gpuc_sweep *sweep = self->sweep;
     gpuc_run_record *record = &self->records[at];
     const uint64_t run = self->first_run + at, length = gpuc_run_length(sweep, run);
-    const uint64_t spot = (uint32_t)((self->nonce + at) * UINT64_C(0x9e3779b97f4a7c15) >> 24) % length;
+    const uint64_t spot = (uint32_t)((self->nonce + at) * GPUC_MIX_STEP >> 24) % length;
     const uint64_t first = sweep->first_key + run * GPUC_RUN_INPUTS * sweep->stride;
     const uint64_t seen =
         (length + 1) * (first + (UINT64_C(1) << 48)) + (length * (length - 1) / 2 + spot) * sweep->stride;
@@ -26185,13 +26050,11 @@ static void gpuc_launch_sweep(const gpuc_device_sweep *self, gpuc_kernel *kernel
     const uint64_t done = self->first_run * GPUC_RUN_INPUTS;
     const uint64_t words[] = {sweep->first_key + done * sweep->stride, sweep->stride,
                               GPUC_MIN(sweep->strided - done, (uint64_t)self->runs * GPUC_RUN_INPUTS),
-                              self->nonce};
-    const double terms[] = {
-        rule->kind == GPUC_WITHIN_EQUAL ? 0.5 : gpuc_exact_to_double(&rule->ulp, GPUC_ROUND_TO_ZERO),
-        gpuc_exact_to_double(&rule->rel, GPUC_ROUND_TO_ZERO),
-        gpuc_exact_to_double(&rule->abs, GPUC_ROUND_TO_ZERO), 1};
+                              self->nonce, 1};
+    gpuc_filter_terms terms = gpuc_make_filter(rule).terms;
+    terms.shrink -= 1024; /* by 2^-43, since the true value may lie just below a power of two */
     const gpuc_arg arguments[] = {gpuc_arg_of(GPUC_ARG_BUFFER, rule->got, &records),
-                                  gpuc_bytes(words, sizeof words), gpuc_bytes(terms, sizeof terms)};
+                                  gpuc_bytes(words, sizeof words), gpuc_bytes(&terms, sizeof terms)};
     const size_t groups = (self->runs + GPUC_RUNS_IN_A_GROUP - 1) / GPUC_RUNS_IN_A_GROUP;
     gpuc_launch_at(GPUC_SWEEP_AT(sweep), kernel, NULL, gpuc_1d(groups * GPUC_RUNS_IN_A_GROUP), arguments, 3);
 }
@@ -26217,15 +26080,14 @@ static bool gpuc_sweep_some_runs(gpuc_device_sweep *self, gpuc_kernel *kernel, g
 
 bool gpuc_sweep_on_device(gpuc_sweep *sweep)
 {
-    gpuc_text text = GPUC_ZEROED;
     gpuc_device_sweep self = GPUC_ZEROED;
     const gpuc_tolerance nearly = gpuc_close(0x1p-44, 0x1p-170);
     const int64_t room = (int64_t)GPUC_MIN(sweep->strided_runs, (uint64_t)GPUC_RUNS_AT_ONCE);
     self.sweep = sweep;
     self.records = GPUC_NEW(gpuc_run_record, (size_t)room);
-    bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, &text);
-    gpuc_text_printf(&text, "double gpuc_reference(double x) { return %s; }\n%s",
-                     sweep->asked.device_reference, gpuc_sweep_source);
+    bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, NULL);
+    gpuc_text text = gpuc_new_text("double gpuc_reference(double x) { return %s; }\n%s",
+                                   sweep->asked.device_reference, gpuc_sweep_source);
     gpuc_kernel *kernel = gpuc_sweep_kernel(sweep, "gpuc_sweep", text.data);
     gpuc_buffer *records =
         gpuc_impl_buffer(GPUC_SWEEP_AT(sweep), GPUC_ELEMENT(gpuc_run_record), room, GPUC_IMPL_GUARDED);
@@ -37751,7 +37613,7 @@ typedef struct {
     const gpuc_comparison_desc *desc;
     const gpuc_rule *rule;
     gpuc_text *text;
-} gpuc_account;
+} gpuc_report_writer;
 
 static void gpuc_tell_real(gpuc_text *text, const char *before, double value, const char *after)
 {
@@ -37760,20 +37622,20 @@ static void gpuc_tell_real(gpuc_text *text, const char *before, double value, co
     gpuc_text_put(text, after);
 }
 
-static void gpuc_tell_heading(const gpuc_account *account)
+static void gpuc_tell_heading(const gpuc_report_writer *writer)
 {
-    const gpuc_comparison_desc *desc = account->desc;
+    const gpuc_comparison_desc *desc = writer->desc;
     const gpuc_tolerance *tolerance = &desc->tolerance;
-    gpuc_text *text = account->text;
+    gpuc_text *text = writer->text;
     gpuc_text_printf(text, "%s: %lld of %lld elements ", desc->got_name,
-                     (long long)account->findings->result.mismatches, (long long)desc->count);
+                     (long long)writer->findings->result.mismatches, (long long)desc->count);
     if (desc->want_nothing) {
         gpuc_text_put(text, "hold no result");
         return;
     }
     gpuc_text_printf(text, "differ from %s", desc->want_name);
-    if (account->rule->in_pairs) gpuc_text_put(text, " as complex numbers");
-    switch (account->rule->kind) {
+    if (writer->rule->in_pairs) gpuc_text_put(text, " as complex numbers");
+    switch (writer->rule->kind) {
     default: break;
     case GPUC_WITHIN_BITS: gpuc_text_put(text, " (allowed: the same bits)"); break;
     case GPUC_WITHIN_ULP: gpuc_tell_real(text, " (allowed: ", tolerance->ulp, " ulp)"); break;
@@ -37795,128 +37657,128 @@ void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
         gpuc_text_printf(to, "%lld", (long long)index);
 }
 
-static void gpuc_tell_place(const gpuc_account *account, const char *before, int64_t index)
+static void gpuc_tell_place(const gpuc_report_writer *writer, const char *before, int64_t index)
 {
-    gpuc_text_put(account->text, before);
-    gpuc_put_index(account->text, account->desc->columns, index);
+    gpuc_text_put(writer->text, before);
+    gpuc_put_index(writer->text, writer->desc->columns, index);
 }
 
-static void gpuc_tell_run(const gpuc_account *account, const char *before, int64_t first, int64_t last)
+static void gpuc_tell_run(const gpuc_report_writer *writer, const char *before, int64_t first, int64_t last)
 {
-    gpuc_tell_place(account, before, first);
-    if (last > first) gpuc_tell_place(account, account->desc->columns ? " to " : "..", last);
+    gpuc_tell_place(writer, before, first);
+    if (last > first) gpuc_tell_place(writer, writer->desc->columns ? " to " : "..", last);
 }
 
-static void gpuc_tell_holes(const gpuc_account *account, int side)
+static void gpuc_tell_holes(const gpuc_report_writer *writer, int side)
 {
-    const gpuc_holes *holes = &account->findings->holes[side];
+    const gpuc_holes *holes = &writer->findings->holes[side];
     const int64_t shown = GPUC_MIN(holes->run_count, (int64_t)GPUC_COUNT_OF(holes->runs));
     if (!holes->count) return;
     const char *before = holes->count == 1 ? "\nelement " : "\nelements ";
-    if (account->desc->columns) before = holes->count == 1 ? "\nthe element at " : "\nthe elements at ";
-    for (int64_t i = 0; i < shown; i++, before = account->desc->columns ? "; " : ", ")
-        gpuc_tell_run(account, before, holes->runs[i].first, holes->runs[i].first + holes->runs[i].count - 1);
+    if (writer->desc->columns) before = holes->count == 1 ? "\nthe element at " : "\nthe elements at ";
+    for (int64_t i = 0; i < shown; i++, before = writer->desc->columns ? "; " : ", ")
+        gpuc_tell_run(writer, before, holes->runs[i].first, holes->runs[i].first + holes->runs[i].count - 1);
     if (holes->run_count > shown)
-        gpuc_text_printf(account->text, " and others, %lld in all,", (long long)holes->count);
-    if (side) gpuc_text_printf(account->text, " of %s", account->desc->want_name);
-    gpuc_text_printf(account->text, " %s never written", holes->count == 1 ? "was" : "were");
+        gpuc_text_printf(writer->text, " and others, %lld in all,", (long long)holes->count);
+    if (side) gpuc_text_printf(writer->text, " of %s", writer->desc->want_name);
+    gpuc_text_printf(writer->text, " %s never written", holes->count == 1 ? "was" : "were");
 }
 
-static void gpuc_tell_layout(const gpuc_account *account)
+static void gpuc_tell_layout(const gpuc_report_writer *writer)
 {
-    const gpuc_findings *findings = account->findings;
+    const gpuc_findings *findings = writer->findings;
     const int64_t first = findings->first.index, stride = findings->stride,
                   wrong = findings->result.mismatches;
-    if (wrong < 2 || wrong == account->desc->count || findings->last - first != (wrong - 1) * stride) return;
+    if (wrong < 2 || wrong == writer->desc->count || findings->last - first != (wrong - 1) * stride) return;
     if (stride == 1 && wrong > findings->result.unwritten) {
-        const bool tail = findings->last == account->desc->count - 1;
-        gpuc_tell_run(account,
+        const bool tail = findings->last == writer->desc->count - 1;
+        gpuc_tell_run(writer,
                       !tail           ? "\nonly one run is wrong: "
                       : first < wrong ? "\nonly a head is right; the tail is wrong: "
                                       : "\nonly the tail is wrong: ",
                       first, findings->last);
     } else if (stride > 1 && wrong > 2) {
-        gpuc_text_printf(account->text, "\nthe mismatches have a stride of %lld", (long long)stride);
-        gpuc_tell_place(account, ", from ", first);
-        gpuc_tell_place(account, " to ", findings->last);
+        gpuc_text_printf(writer->text, "\nthe mismatches have a stride of %lld", (long long)stride);
+        gpuc_tell_place(writer, ", from ", first);
+        gpuc_tell_place(writer, " to ", findings->last);
     }
 }
 
-static void gpuc_tell_patterns(const gpuc_account *account)
+static void gpuc_tell_patterns(const gpuc_report_writer *writer)
 {
-    const gpuc_findings *findings = account->findings;
+    const gpuc_findings *findings = writer->findings;
     const int64_t written = findings->result.mismatches - findings->result.unwritten;
     if (findings->made_of_poison)
-        gpuc_text_printf(account->text, "\n%lld %s made from poison: the likely cause is an unfilled input",
+        gpuc_text_printf(writer->text, "\n%lld %s made from poison: the likely cause is an unfilled input",
                          (long long)findings->made_of_poison,
                          findings->made_of_poison == 1 ? "is a NaN" : "are NaNs");
-    gpuc_tell_layout(account);
-    if (written > 1 && !findings->some_not_zero) {
-        gpuc_text_printf(account->text, "\nthe %s are all zeros",
+    gpuc_tell_layout(writer);
+    if (written > 1 && !findings->some_not_zero && writer->rule->got.type != GPUC_TYPE_BYTES) {
+        gpuc_text_printf(writer->text, "\nthe %s are all zeros",
                          findings->result.unwritten ? "other wrong elements" : "wrong elements");
         return;
     }
     for (int side = 0; side < 2; side++)
         if (findings->neighbours[side] > 2 && findings->shifted[side] == findings->neighbours[side])
-            gpuc_text_printf(account->text,
+            gpuc_text_printf(writer->text,
                              "\nthe result looks shifted by one: element i holds what i %c 1 should",
                              side ? '+' : '-');
 }
 
-/* Returns whether it was called poison. */
-static bool gpuc_tell_value(const gpuc_account *account, gpuc_element element, const unsigned char *value,
-                            size_t offset, bool may_be_poison)
+/* Returns whether it wrote "poison" in place of the value. */
+static bool gpuc_tell_value(const gpuc_report_writer *writer, gpuc_element element,
+                            const unsigned char *value, size_t offset, bool may_be_poison)
 {
     const uint64_t bits = gpuc_load_bits(value, element.size);
-    const gpuc_poison poison = gpuc_poison_of(element, account->desc->flipped);
+    const gpuc_poison poison = gpuc_poison_of(element, writer->desc->flipped);
     if (element.type == GPUC_TYPE_BYTES) {
         const size_t shown = GPUC_MIN(element.size - offset, (size_t)8);
         for (size_t i = 0; i < shown; i++)
-            gpuc_text_printf(account->text, i ? " %02x" : "%02x", value[i]);
-        if (may_be_poison && value[0] == (poison.bits & 0xff)) gpuc_text_put(account->text, " (poison)");
+            gpuc_text_printf(writer->text, i ? " %02x" : "%02x", value[i]);
+        if (may_be_poison && value[0] == (poison.bits & 0xff)) gpuc_text_put(writer->text, " (poison)");
     } else if (may_be_poison && element.size <= 8 && bits == poison.untouched) {
-        gpuc_text_put(account->text, "poison");
+        gpuc_text_put(writer->text, "poison");
         return true;
     } else {
-        gpuc_number_spell(account->text, element.type, value);
+        gpuc_number_spell(writer->text, element.type, value);
     }
     return false;
 }
 
-static void gpuc_tell_sample(const gpuc_account *account, const char *before, const gpuc_sample *sample)
+static void gpuc_tell_sample(const gpuc_report_writer *writer, const char *before, const gpuc_sample *sample)
 {
     static const char *const units[] = {" ulp", " ulp", " ulp", "", " relative", " times what is allowed"};
-    const gpuc_rule *rule = account->rule;
-    const gpuc_findings *findings = account->findings;
+    const gpuc_rule *rule = writer->rule;
+    const gpuc_findings *findings = writer->findings;
     const bool real = gpuc_type_is_real(rule->got.type);
     bool poison[2] = {findings->holes[0].count != 0, findings->holes[1].count != 0};
-    gpuc_tell_place(account, before, sample->index);
+    gpuc_tell_place(writer, before, sample->index);
     if (rule->got.type == GPUC_TYPE_BYTES) {
-        gpuc_text_printf(account->text, ", from byte %zu", sample->offset);
-        poison[0] = account->desc->got_was_poisoned;
+        gpuc_text_printf(writer->text, ", from byte %zu", sample->offset);
+        poison[0] = writer->desc->got_was_poisoned;
     }
-    gpuc_text_put(account->text, ": got ");
-    bool is_poison = gpuc_tell_value(account, rule->got, sample->got, sample->offset, poison[0]);
-    if (account->desc->want_nothing) return;
-    gpuc_text_put(account->text, ", want ");
-    is_poison |= gpuc_tell_value(account, rule->want, sample->want, sample->offset, poison[1]);
+    gpuc_text_put(writer->text, ": got ");
+    bool is_poison = gpuc_tell_value(writer, rule->got, sample->got, sample->offset, poison[0]);
+    if (writer->desc->want_nothing) return;
+    gpuc_text_put(writer->text, ", want ");
+    is_poison |= gpuc_tell_value(writer, rule->want, sample->want, sample->offset, poison[1]);
     if (sample->error < 0 || is_poison || rule->got.type == GPUC_TYPE_BYTES) return;
 
     uint64_t rounded = 0;
     const gpuc_exact want = gpuc_exact_from(rule->want.type, sample->want);
     if (!real && !gpuc_exact_to_integer(&want, rule->got.type, GPUC_ROUND_TO_ZERO, &rounded)) {
-        gpuc_text_printf(account->text, ", which %s cannot hold", gpuc_type_name(rule->got.type));
+        gpuc_text_printf(writer->text, ", which %s cannot hold", gpuc_type_name(rule->got.type));
         return;
     }
     if (sample->error < DBL_MAX && !rule->in_pairs) {
-        gpuc_text_put(account->text, ", off by ");
-        gpuc_text_real(account->text, (long double)sample->error, 7);
-        gpuc_text_put(account->text, real || rule->kind > GPUC_WITHIN_ABS ? units[rule->kind] : "");
+        gpuc_text_put(writer->text, ", off by ");
+        gpuc_text_real(writer->text, (long double)sample->error, 7);
+        gpuc_text_put(writer->text, real || rule->kind > GPUC_WITHIN_ABS ? units[rule->kind] : "");
     }
     rounded = 0;
     gpuc_convert(rule->got.type, &rounded, rule->want.type, sample->want, 1);
     const int digits = 2 * (int)rule->got.size;
-    gpuc_text_printf(account->text, " (bits 0x%0*llx and 0x%0*llx)", digits,
+    gpuc_text_printf(writer->text, " (bits 0x%0*llx and 0x%0*llx)", digits,
                      (unsigned long long)gpuc_load_bits(sample->got, rule->got.size), digits,
                      (unsigned long long)rounded);
 }
@@ -37928,12 +37790,12 @@ double gpuc_three_digits(double value)
     return strtod(spelling, NULL);
 }
 
-/* The error is an estimate, so the rule itself says how far it must be rounded up. */
-static void gpuc_tell_what_would_pass(const gpuc_account *account)
+/* The worst error is only an estimate, so this raises it until the exact rule accepts the worst element. */
+static void gpuc_tell_what_would_pass(const gpuc_report_writer *writer)
 {
-    const gpuc_sample *worst = &account->findings->worst;
-    const gpuc_rule *rule = account->rule;
-    gpuc_tolerance wider = account->desc->tolerance;
+    const gpuc_sample *worst = &writer->findings->worst;
+    const gpuc_rule *rule = writer->rule;
+    gpuc_tolerance wider = writer->desc->tolerance;
     if (wider.kind <= GPUC_WITHIN_BITS)
         wider.kind = gpuc_type_is_real(rule->got.type) ? GPUC_WITHIN_ULP : GPUC_WITHIN_ABS;
     const bool close = wider.kind == GPUC_WITHIN_CLOSE;
@@ -37941,34 +37803,34 @@ static void gpuc_tell_what_would_pass(const gpuc_account *account)
     for (int tries = 0; tries < 32 && error < 1e30; tries++, error *= 1.001) {
         gpuc_rule trial;
         wider.ulp = gpuc_three_digits(error);
-        wider.rel = close ? gpuc_three_digits(error * account->desc->tolerance.rel) : wider.ulp;
-        wider.abs = close ? gpuc_three_digits(error * account->desc->tolerance.abs) : wider.ulp;
-        /* Such a file takes only whole numbers of ulp, and for integers. */
+        wider.rel = close ? gpuc_three_digits(error * writer->desc->tolerance.rel) : wider.ulp;
+        wider.abs = close ? gpuc_three_digits(error * writer->desc->tolerance.abs) : wider.ulp;
+        /* A .cl test can give only a whole number of ulp, and only a whole tolerance for integers. */
         const bool whole =
             wider.from_a_file && (wider.kind == GPUC_WITHIN_ULP || !gpuc_type_is_real(rule->got.type));
         if (whole && wider.ulp >= 0x1p64) return;
         if (whole)
             wider.abs = wider.ulp = (double)(uint64_t)wider.ulp + (wider.ulp > (double)(uint64_t)wider.ulp);
         if (gpuc_tolerance_flaw(&wider) ||
-            !gpuc_rule_make(&trial, rule->got, rule->want, &wider, account->text))
+            !gpuc_rule_make(&trial, rule->got, rule->want, &wider, writer->text))
             return;
         if (!gpuc_rule_accepts(&trial, worst->got, worst->want)) continue;
         if (wider.from_a_file) {
-            if (whole) gpuc_text_printf(account->text, "\ntolerance %llu", (unsigned long long)wider.ulp);
-            if (!whole) gpuc_tell_real(account->text, "\ntolerance ", wider.abs, "");
-            gpuc_text_printf(account->text, "%s would have passed",
+            if (whole) gpuc_text_printf(writer->text, "\ntolerance %llu", (unsigned long long)wider.ulp);
+            if (!whole) gpuc_tell_real(writer->text, "\ntolerance ", wider.abs, "");
+            gpuc_text_printf(writer->text, "%s would have passed",
                              wider.kind == GPUC_WITHIN_ULP ? " ulp" : "");
             return;
         }
         static const char *const calls[] = {"\ngpuc_ulp(", "\ngpuc_abs(", "\ngpuc_rel(", "\ngpuc_close("};
-        gpuc_tell_real(account->text, calls[wider.kind - GPUC_WITHIN_ULP], wider.rel, "");
-        if (close) gpuc_tell_real(account->text, ", ", wider.abs, "");
-        gpuc_text_put(account->text, ") would have passed");
+        gpuc_tell_real(writer->text, calls[wider.kind - GPUC_WITHIN_ULP], wider.rel, "");
+        if (close) gpuc_tell_real(writer->text, ", ", wider.abs, "");
+        gpuc_text_put(writer->text, ") would have passed");
         return;
     }
 }
 
-/* By over an eighth, which no rounding explains. */
+/* Whether the result is off by over an eighth of the expected value, which no rounding explains. */
 static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
 {
     gpuc_rule relative = *rule;
@@ -37979,36 +37841,32 @@ static bool gpuc_is_far_off(const gpuc_rule *rule, const gpuc_sample *sample)
 void gpuc_findings_report(gpuc_findings *findings, const gpuc_comparison_desc *desc, const gpuc_rule *rule,
                           gpuc_text *report)
 {
-    const gpuc_account account = {findings, desc, rule, report};
-    const bool complete = findings->fed == desc->count && !findings->unsure_past_cap;
-    gpuc_tell_heading(&account);
+    const gpuc_report_writer writer = {findings, desc, rule, report};
+    const bool complete = findings->fed == desc->count && !findings->suspects_changed;
+    gpuc_tell_heading(&writer);
     if (findings->fed != desc->count)
         gpuc_text_printf(report, "\n%lld elements were compared, not %lld", (long long)findings->fed,
                          (long long)desc->count);
-    if (findings->unsure_past_cap) {
-        gpuc_tell_place(&account, "\nat least one element from ",
-                        desc->suspects->items[desc->suspects->count - 1].first);
-        gpuc_text_put(
-            report,
-            " on was never written, or else changes from run to run: check smaller slices to find it");
-    }
+    if (findings->suspects_changed)
+        gpuc_text_put(report, "\nat least one element was never written, or else changes from run to run: "
+                              "check smaller slices to find it");
     if (findings->first.index < 0) return;
-    gpuc_tell_holes(&account, 0);
-    gpuc_tell_holes(&account, 1);
+    gpuc_tell_holes(&writer, 0);
+    gpuc_tell_holes(&writer, 1);
     const size_t without_patterns = report->size;
-    if (complete) gpuc_tell_patterns(&account);
+    if (complete) gpuc_tell_patterns(&writer);
     const gpuc_comparison_result *result = &findings->result;
-    const bool by_the_mean = desc->all_got && !rule->in_pairs; /* gpuc_nmse knows better what is far */
+    const bool by_the_mean = desc->all_got && !rule->in_pairs; /* then whole.c decides what is far off */
     findings->result.is_scrambled =
         complete && report->size == without_patterns && !result->unwritten && !result->unexpected_nans &&
         result->mismatches > 1 &&
         (by_the_mean || (gpuc_is_far_off(rule, &findings->first) && gpuc_is_far_off(rule, &findings->worst)));
-    gpuc_tell_sample(&account, "\nat ", &findings->first);
+    gpuc_tell_sample(&writer, "\nat ", &findings->first);
     if (findings->worst.index > findings->first.index)
-        gpuc_tell_sample(&account, "\nworst at ", &findings->worst);
+        gpuc_tell_sample(&writer, "\nworst at ", &findings->worst);
     if (complete && findings->worst.index >= 0 && !findings->result.unwritten && !findings->made_of_poison &&
         !desc->all_got)
-        gpuc_tell_what_would_pass(&account);
+        gpuc_tell_what_would_pass(&writer);
 }
 
 /* ==== src/verify/npy.c ==== */
@@ -38022,7 +37880,7 @@ static char gpuc_npy_kind(gpuc_type type)
     return gpuc_format_of(type)->is_signed ? 'i' : 'u';
 }
 
-/* The header is a Python literal. These pass a part of it, and the blanks before that. */
+/* The header is a Python literal. These functions each move past some blanks and one part of it. */
 static bool gpuc_npy_take(const char **at, const char *token)
 {
     *at += strspn(*at, " \t\r\n");
@@ -38058,7 +37916,7 @@ typedef struct {
     size_t parts; /* 2 in a complex number */
 } gpuc_npy_layout;
 
-/* Each of these two returns what is wrong, or NULL. */
+/* This function and the next return what is wrong, or NULL. */
 static const char *gpuc_npy_take_header(const char *at, gpuc_npy *array, gpuc_npy_layout *layout)
 {
     static const char malformed[] = "its header is not NumPy's descr, fortran_order and shape";
@@ -38115,7 +37973,7 @@ static void gpuc_npy_swap_bytes(gpuc_npy *array)
     }
 }
 
-/* In the file the first index runs fastest. */
+/* Turns Fortran order, in which the first index runs fastest, into row-major order. */
 static void gpuc_npy_transpose(gpuc_npy *array, size_t size)
 {
     gpuc_text from = array->values, to = GPUC_ZEROED;
@@ -38226,9 +38084,9 @@ bool gpuc_npy_write(const char *path, gpuc_element element, const void *values, 
 }
 
 /* ==== src/verify/screen.c ==== */
-enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more only wait for memory */
+enum { GPUC_MOST_SCREENING_THREADS = 8 }; /* more would only wait for memory */
 
-/* Whether each element's verdict is its own, and is the same in both runs of a test. */
+/* A screen cannot take a tolerance that joins elements, or a later run, which must see its suspects. */
 static bool gpuc_can_screen(const gpuc_comparison_desc *desc)
 {
     return desc->tolerance.kind <= GPUC_WITHIN_CLOSE && !desc->flipped && !desc->want_nothing &&
@@ -38247,21 +38105,9 @@ static void gpuc_screen_share(void *data, size_t index)
     gpuc_screening *screening = (gpuc_screening *)data;
     const size_t first = index * screening->share,
                  count = GPUC_MIN(screening->share, screening->count - first);
-    gpuc_suspects suspects = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    /* Not a copy of the caller's, through whose pointers a comparison writes. */
-    gpuc_comparison_desc desc = gpuc_describe_comparison(screening->desc->got, screening->desc->want,
-                                                         screening->desc->tolerance, (int64_t)count);
-    desc.got_was_poisoned = screening->desc->got_was_poisoned;
-    desc.want_was_poisoned = screening->desc->want_was_poisoned;
-    desc.suspects = &suspects;
-    gpuc_comparison *comparison = gpuc_comparison_begin(&desc, &unused);
-    gpuc_comparison_feed(comparison, screening->got + first * desc.got.size,
-                         screening->want + first * desc.want.size, count);
-    screening->cleared[index] =
-        gpuc_comparison_end(comparison, &unused).mismatches == 0 && suspects.count == 0;
-    gpuc_text_free(&unused);
-    free(suspects.items);
+    const gpuc_comparison_desc *desc = screening->desc;
+    screening->cleared[index] = gpuc_surely_passes(desc, screening->got + first * desc->got.size,
+                                                   screening->want + first * desc->want.size, count);
 }
 
 bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want, size_t count)
@@ -38277,7 +38123,7 @@ bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, c
     return true;
 }
 
-/* A device may flush denormals to zero, so the filter's word counts only for an allowance far above them. */
+/* A device may flush denormals to zero, so the kernel trusts the filter only for an allowance above TINY. */
 const char *gpuc_screen_source(void)
 {
     /* clang-format off */
@@ -38310,8 +38156,7 @@ const char *gpuc_screen_source(void)
            "    return !((apart | outside) & (T)t.sign) & !(sides & (int)t.sides);\n"
            "#endif\n"
            "}\n"
-           "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong "
-           "want_first,\n"
+           "kernel void screen(global const T *got, ulong got_first, global const T *want, ulong want_first,\n"
            "                   ulong count, uint chunk, terms t, uint nonce, global uint *tallies) {\n"
            "    local uint sums[7];\n"
            "    const uint item = get_local_id(0), items = get_local_size(0);\n"
@@ -38350,46 +38195,27 @@ const char *gpuc_screen_source(void)
     /* clang-format on */
 }
 
-static const char *gpuc_screen_options(gpuc_element element)
-{
-    switch (element.type) {
-    case GPUC_TYPE_I8:
-    case GPUC_TYPE_U8: return "-DT=uchar";
-    case GPUC_TYPE_I16:
-    case GPUC_TYPE_U16: return "-DT=ushort";
-    case GPUC_TYPE_I32:
-    case GPUC_TYPE_U32: return "-DT=uint";
-    case GPUC_TYPE_I64:
-    case GPUC_TYPE_U64: return "-DT=ulong";
-    case GPUC_TYPE_HALF: return "-DT=ushort -DLOAD=HALF";
-    case GPUC_TYPE_BF16: return "-DT=ushort -DLOAD=BF16";
-    case GPUC_TYPE_FLOAT: return "-DT=uint -DLOAD=BITS";
-    case GPUC_TYPE_DOUBLE: return "-DT=ulong -DLOAD=BITS -DWIDE";
-    default: return NULL;
-    }
-}
-
 bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen)
 {
+    const gpuc_type type = desc->got.type;
     memset(screen, 0, sizeof *screen);
-    screen->options = gpuc_screen_options(desc->got);
-    gpuc_text unused = GPUC_ZEROED;
-    const bool possible = gpuc_can_screen(desc) && screen->options && desc->got.type == desc->want.type &&
-                          gpuc_rule_make(&screen->rule, desc->got, desc->want, &desc->tolerance, &unused);
-    gpuc_text_free(&unused);
-    if (!possible) return false;
+    screen->options = type == GPUC_TYPE_HALF     ? "-DT=ushort -DLOAD=HALF"
+                      : type == GPUC_TYPE_BF16   ? "-DT=ushort -DLOAD=BF16"
+                      : type == GPUC_TYPE_FLOAT  ? "-DT=uint -DLOAD=BITS"
+                      : type == GPUC_TYPE_DOUBLE ? "-DT=ulong -DLOAD=BITS -DWIDE"
+                                                 : gpuc_integer_option(type);
+    if (!gpuc_can_screen(desc) || !screen->options || type != desc->want.type ||
+        !gpuc_rule_make(&screen->rule, desc->got, desc->want, &desc->tolerance, NULL))
+        return false;
 
     /* Integers under a relative tolerance would need reals, so the kernel allows only its absolute part. */
     gpuc_rule rule = screen->rule;
-    if (!gpuc_type_is_real(desc->got.type) && rule.kind > GPUC_WITHIN_ABS) rule.kind = GPUC_WITHIN_ABS;
-    gpuc_filter filter;
-    gpuc_filter_make(&filter, &rule);
+    const bool real = gpuc_type_is_real(type);
+    if (!real && rule.kind > GPUC_WITHIN_ABS) rule.kind = GPUC_WITHIN_ABS;
     gpuc_screen_terms *terms = &screen->terms;
-    terms->filter = filter.terms;
+    terms->filter = gpuc_make_filter(&rule).terms;
     terms->tells_zeros_apart = desc->tolerance.kind == GPUC_WITHIN_BITS;
-    const uint64_t top = UINT64_C(1) << (8 * desc->got.size - 1);
-    const bool real = gpuc_type_is_real(desc->got.type);
-    terms->flips[0] = real || gpuc_format_of(desc->got.type)->is_signed ? top : 0;
+    terms->flips[0] = gpuc_format_of(type)->is_signed ? GPUC_TOP_BIT(desc->got.size) : 0;
     terms->flips[1] = real ? UINT64_MAX : terms->flips[0];
     terms->poison = gpuc_poison_of(desc->got, false).bits;
     terms->poisoned_sides = (desc->got_was_poisoned ? 1u : 0u) | (desc->want_was_poisoned ? 2u : 0u);

@@ -8,9 +8,10 @@
  * least that the greatest expected value allows and the greatest that the least allows. */
 static bool gpuc_constant_passes(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc, bool zero)
 {
+    const gpuc_element want = {GPUC_TYPE_DOUBLE, sizeof(double)};
     gpuc_rule rule;
     uint64_t constant = 0;
-    gpuc_rule_make(&rule, desc->got, GPUC_ELEMENT(double), &desc->tolerance, NULL);
+    gpuc_rule_make(&rule, desc->got, want, &desc->tolerance, NULL);
     if (!zero) {
         double middle = (extremes->most - gpuc_rule_allowance(&rule, extremes->most)) / 2 +
                         (extremes->least + gpuc_rule_allowance(&rule, extremes->least)) / 2;

@@ -39,11 +39,12 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
         *word = 0;
         /* Random bytes match so often that a branch would cost more than it saves. */
         if (size > 1 && !GPUC_ANY_LANE(some_match)) continue;
-        uint64_t marks = UINT64_MAX;
-        if (size == 1 || GPUC_ANY_LANE(some_differ))
+        const bool all_match = size > 1 && !GPUC_ANY_LANE(some_differ);
+        uint64_t marks = all_match ? UINT64_MAX : 0;
+        if (!all_match)
 #pragma GCC unroll 8
-            for (size_t lane = 8 * size; lane-- > 0;)
-                marks = marks << per_lane | matches[lane / 4][lane % 4] * factor >> (64 - per_lane);
+            for (size_t lane = 0; lane < 8 * size; lane++)
+                marks |= matches[lane / 4][lane % 4] * factor >> (64 - per_lane) << lane * per_lane;
         *word = marks;
         found += (size_t)__builtin_popcountll(marks);
     }

@@ -55,7 +55,8 @@ GPUC_BEGIN_OPTIMISED
 
 typedef struct {
     gpuc_prefilter *prefilter;
-    const void *got, *want; /* in the lane type */
+    const void *got, *want; /* in the lane type, unless they are still bf16 */
+    bool are_bf16;
     size_t vectors;
     uintptr_t next[2], step[2]; /* each side's next block, and how much of it to prefetch with each vector */
     gpuc_u64x4 *verdicts;       /* out: a lane's top bit means uncleared, and its lowest bit wrong */
@@ -66,9 +67,8 @@ typedef struct {
     gpuc_u64x4 GPUC_FILTER_TERMS;
 } gpuc_vector_terms;
 
-#define GPUC_LOAD_PAIR(bits)                                                         \
-    const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i]; \
-    __builtin_prefetch((const void *)(job.next[0] += job.step[0]), 0, 2);            \
+#define GPUC_PREFETCH_NEXT(job)                                           \
+    __builtin_prefetch((const void *)(job.next[0] += job.step[0]), 0, 2); \
     __builtin_prefetch((const void *)(job.next[1] += job.step[1]), 0, 2)
 
 /* Defines the loops for one kind of lane. Most blocks pass whole, so a short loop tries that first. The
@@ -80,14 +80,16 @@ typedef struct {
         bits may_fail = {0}, worst = {0};                                                                    \
         if (!job.prefilter->seeks_wrong) {                                                                   \
             for (size_t i = 0; i < job.vectors; i++) {                                                       \
-                GPUC_LOAD_PAIR(bits);                                                                        \
+                const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];             \
+                GPUC_PREFETCH_NEXT(job);                                                                     \
                 test;                                                                                        \
                 may_fail |= apart | outside;                                                                 \
             }                                                                                                \
             if (!GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign)) return true;                                  \
         }                                                                                                    \
         for (size_t i = 0; i < job.vectors; i++) {                                                           \
-            GPUC_LOAD_PAIR(bits);                                                                            \
+            const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];                 \
+            GPUC_PREFETCH_NEXT(job);                                                                         \
             test;                                                                                            \
             classify;                                                                                        \
             const bits counted = error & (0 - (wrong >> (top_bit)));                                         \
@@ -112,6 +114,23 @@ GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_64_bits, gpuc_u64x4, 63)
 GPUC_DEFINE_REAL_FILTER(gpuc_filter_floats, gpuc_u32x8, gpuc_f32x8, 31)
 GPUC_DEFINE_REAL_FILTER(gpuc_filter_doubles, gpuc_u64x4, gpuc_f64x4, 63)
 
+/* A lane holds two bf16, and each is a float once the other is shifted or masked away. That takes them out of
+ * order, so this can only tell whether all of them pass, but it is twice as fast as converting them. */
+GPUC_VECTOR_LOOP bool gpuc_all_bf16_pass(gpuc_filter_job job, const gpuc_vector_terms *terms)
+{
+    const gpuc_vector_terms t = *terms;
+    gpuc_u32x8 may_fail = {0};
+#pragma GCC unroll 2
+    for (size_t i = 0; i < job.vectors; i++) {
+        const gpuc_u32x8 got = ((const gpuc_u32x8 *)job.got)[i / 2] << (i % 2 ? 0 : 16) & 0xffff0000;
+        const gpuc_u32x8 want = ((const gpuc_u32x8 *)job.want)[i / 2] << (i % 2 ? 0 : 16) & 0xffff0000;
+        GPUC_PREFETCH_NEXT(job);
+        GPUC_TEST_REALS(gpuc_u32x8, (gpuc_f32x8), (gpuc_u32x8));
+        may_fail |= apart | outside;
+    }
+    return !GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign);
+}
+
 GPUC_VECTOR_LOOP bool gpuc_filter_loop(const gpuc_filter_job *job)
 {
     const gpuc_filter *filter = &job->prefilter->filter;
@@ -122,6 +141,7 @@ GPUC_VECTOR_LOOP bool gpuc_filter_loop(const gpuc_filter_job *job)
     memcpy(words, &filter->terms, sizeof words);
     for (size_t i = 0; i < GPUC_COUNT_OF(words); i++)
         ((gpuc_u64x4 *)&terms)[i] = zero + GPUC_REPEAT(words[i], size);
+    if (job->are_bf16) return gpuc_all_bf16_pass(*job, &terms);
     if (filter->lane_type == GPUC_TYPE_FLOAT) return gpuc_filter_floats(*job, &terms);
     if (filter->lane_type == GPUC_TYPE_DOUBLE) return gpuc_filter_doubles(*job, &terms);
     if (size == 1) return gpuc_filter_8_bits(*job, &terms);
@@ -138,19 +158,25 @@ static bool gpuc_filter_block(gpuc_prefilter *prefilter, const void *got, const 
     const gpuc_type lane = prefilter->filter.lane_type;
     if (lane == GPUC_TYPE_BYTES) return false;
     const gpuc_format *format = gpuc_format_of(lane);
-    const size_t size = format->size, got_size = prefilter->rule->got.size,
-                 want_size = prefilter->rule->want.size;
+    const gpuc_rule *rule = prefilter->rule;
+    const size_t size = format->size;
     gpuc_u64x4 verdicts[GPUC_FILTER_BYTES / 32], errors[GPUC_FILTER_BYTES / 32];
-    const gpuc_filter_job job = {prefilter,
-                                 gpuc_side_as(prefilter, 0, lane, got, count),
-                                 gpuc_side_as(prefilter, 1, lane, want, count),
-                                 count * size / 32,
-                                 {(uintptr_t)got + count * got_size, (uintptr_t)want + count * want_size},
-                                 {32 * got_size / size, 32 * want_size / size},
-                                 verdicts,
-                                 errors};
-    if (!job.got || !job.want) return false;
+    gpuc_filter_job job = {
+        prefilter,
+        got,
+        want,
+        rule->got.type == GPUC_TYPE_BF16 && rule->want.type == GPUC_TYPE_BF16,
+        count * size / 32,
+        {(uintptr_t)got + count * rule->got.size, (uintptr_t)want + count * rule->want.size},
+        {32 * rule->got.size / size, 32 * rule->want.size / size},
+        verdicts,
+        errors};
     prefilter->worst = prefilter->uncleared.count = 0;
+    if (job.are_bf16 && !prefilter->seeks_wrong && gpuc_filter_in_vectors(&job)) return true;
+    job.are_bf16 = false;
+    job.got = gpuc_side_as(prefilter, 0, lane, got, count);
+    job.want = gpuc_side_as(prefilter, 1, lane, want, count);
+    if (!job.got || !job.want) return false;
     if (gpuc_filter_in_vectors(&job)) return true;
 
     if (prefilter->seeks_wrong && prefilter->filter.can_find_wrong)
@@ -195,7 +221,8 @@ static void gpuc_run_filter(gpuc_prefilter *prefilter, const void *got, const vo
 }
 
 /* With no tolerance, an expected value of another type is rounded to the result's real type first. */
-static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
+static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, const void *want,
+                                    size_t count)
 {
     const gpuc_rule *rule = prefilter->rule;
     const gpuc_type type = rule->got.type;
