@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "294777956 1804465"
+#define GPUC_CODE_SUM "2512437015 1804449"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3570,8 +3570,10 @@ GPUC_INTERNAL gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gp
 
 typedef struct gpuc_comparison gpuc_comparison;
 
-/* Returns NULL, with the reason, if there are no elements, if the tolerance is negative or NaN, or if it does
- * not suit the types. */
+/* False, with the reason, if there are no elements, if the tolerance is negative or NaN, or if it does not
+ * suit the types. */
+GPUC_INTERNAL bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why);
+/* NULL in the same cases. */
 GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why);
 /* The next `count` elements. `want` is NULL with `want_nothing`. */
 GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
@@ -4083,20 +4085,28 @@ gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element wan
     return desc;
 }
 
-gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
+static bool gpuc_make_rule_for(gpuc_rule *rule, const gpuc_comparison_desc *desc, gpuc_text *why)
 {
     const gpuc_tolerance tolerance = desc->want_nothing ? gpuc_equal() : desc->tolerance;
-    gpuc_rule rule;
-    if (desc->count <= 0) {
+    if (desc->count <= 0)
         gpuc_text_put(why, "there are no elements to compare");
-        return NULL;
-    }
-    if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type))) {
+    else if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type)))
         gpuc_text_put(why, "gpuc_complex needs an even number of reals");
-        return NULL;
-    }
-    if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why))
-        return NULL;
+    else
+        return gpuc_rule_make(rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why);
+    return false;
+}
+
+bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_rule rule;
+    return gpuc_make_rule_for(&rule, desc, why);
+}
+
+gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_rule rule;
+    if (!gpuc_make_rule_for(&rule, desc, why)) return NULL;
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
     comparison->desc = *desc;
     comparison->rule = rule;
@@ -16505,9 +16515,6 @@ typedef struct {
     gpuc_comparison *comparison;
 } gpuc_look;
 
-/* False, with the reason, if gpuc_comparison_begin would refuse it. */
-GPUC_INTERNAL bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why);
-
 GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
                                      gpuc_tolerance tolerance);
 /* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
@@ -17194,13 +17201,6 @@ GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpu
 GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
 
 /* ==== src/buffer/expect.c ==== */
-bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why)
-{
-    gpuc_comparison *comparison = gpuc_comparison_begin(desc, why);
-    if (comparison) gpuc_comparison_end(comparison, why);
-    return comparison != NULL;
-}
-
 static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
 {
     if (!gpuc_prepare(test, storage)) return false;

@@ -13,13 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why)
-{
-    gpuc_comparison *comparison = gpuc_comparison_begin(desc, why);
-    if (comparison) gpuc_comparison_end(comparison, why);
-    return comparison != NULL;
-}
-
 static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
 {
     if (!gpuc_prepare(test, storage)) return false;

@@ -28,8 +28,6 @@ typedef struct {
     gpuc_comparison *comparison;
 } gpuc_look;
 
-/* False, with the reason, if gpuc_comparison_begin would refuse it. */
-GPUC_INTERNAL bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why);
 
 GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
                                      gpuc_tolerance tolerance);

@@ -33,20 +33,28 @@ gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gpuc_element wan
     return desc;
 }
 
-gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
+static bool gpuc_make_rule_for(gpuc_rule *rule, const gpuc_comparison_desc *desc, gpuc_text *why)
 {
     const gpuc_tolerance tolerance = desc->want_nothing ? gpuc_equal() : desc->tolerance;
-    gpuc_rule rule;
-    if (desc->count <= 0) {
+    if (desc->count <= 0)
         gpuc_text_put(why, "there are no elements to compare");
-        return NULL;
-    }
-    if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type))) {
+    else if (tolerance.kind == GPUC_WITHIN_COMPLEX && (desc->count % 2 || !gpuc_type_is_real(desc->got.type)))
         gpuc_text_put(why, "gpuc_complex needs an even number of reals");
-        return NULL;
-    }
-    if (!gpuc_rule_make(&rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why))
-        return NULL;
+    else
+        return gpuc_rule_make(rule, desc->got, desc->want_nothing ? desc->got : desc->want, &tolerance, why);
+    return false;
+}
+
+bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_rule rule;
+    return gpuc_make_rule_for(&rule, desc, why);
+}
+
+gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why)
+{
+    gpuc_rule rule;
+    if (!gpuc_make_rule_for(&rule, desc, why)) return NULL;
     gpuc_comparison *comparison = GPUC_NEW(gpuc_comparison, 1);
     comparison->desc = *desc;
     comparison->rule = rule;

@@ -49,8 +49,10 @@ GPUC_INTERNAL gpuc_comparison_desc gpuc_describe_comparison(gpuc_element got, gp
 
 typedef struct gpuc_comparison gpuc_comparison;
 
-/* Returns NULL, with the reason, if there are no elements, if the tolerance is negative or NaN, or if it does
- * not suit the types. */
+/* False, with the reason, if there are no elements, if the tolerance is negative or NaN, or if it does not
+ * suit the types. */
+GPUC_INTERNAL bool gpuc_can_compare(const gpuc_comparison_desc *desc, gpuc_text *why);
+/* NULL in the same cases. */
 GPUC_INTERNAL gpuc_comparison *gpuc_comparison_begin(const gpuc_comparison_desc *desc, gpuc_text *why);
 /* The next `count` elements. `want` is NULL with `want_nothing`. */
 GPUC_INTERNAL void gpuc_comparison_feed(gpuc_comparison *comparison, const void *got, const void *want,
