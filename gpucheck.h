@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2512437015 1804449"
+#define GPUC_CODE_SUM "1608932801 1804600"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3524,6 +3524,583 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
 }
 #endif
 
+#if !defined(GPUCHECK_NO_FILES) || !defined(GPUCHECK_NO_CAPTURE)
+
+/* ==== src/parts/files/keywords.h ==== */
+/* The words of the declarative format that both its reader and --capture, which writes it, must know. */
+
+#define GPUC_CLF_USUAL_VERSION 30u /* the latest OpenCL C that piglit knows, times ten */
+#define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define GPUC_CLF_CAPTURED "Captured by gpucheck" /* a capture opens with this, in a // comment */
+
+/* Each list is in the order of its enum. */
+#define GPUC_CLF_TYPES "char uchar short ushort int uint long ulong half float double"
+#define GPUC_CLF_CHANNELS "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx"
+#define GPUC_CLF_CHANNEL_TYPES                                                       \
+    "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 " \
+    "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
+    "unsigned_int16 unsigned_int32 half_float float"
+#define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
+
+#endif
+
+#if !defined(GPUCHECK_NO_FILES)
+
+/* ==== src/parts/files/words.h ==== */
+/* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
+
+/* Blanks and at most one comma separate words. A square bracket is a word of its own. */
+typedef struct {
+    const char *word; /* where the current word starts; an error is reported here */
+    size_t size;      /* 0 at the string's end */
+    gpuc_text *why;   /* takes the reason for a refusal; may be NULL */
+} gpuc_clf_reader;
+
+GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
+/* Returns a reader at the string's first word. */
+GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
+GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
+/* The index of the word among lower-case, space-separated `choices`, or -1. */
+GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
+/* Moves past the word if it is one of the choices. */
+GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices);
+
+/* These add to the reason, and return false. The last one suggests the nearest of the choices. */
+GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
+GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
+GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
+
+/* Each of these moves past a word of its kind, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
+GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
+                                   int *place);
+GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
+
+/* ==== src/parts/files/format.h ==== */
+/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. "clf" in a
+ * name stands for ".cl file", and a lane is one component of a vector. */
+
+enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
+
+typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
+typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
+
+typedef enum {
+    GPUC_CLF_ARG_IN, /* these two belong in a [test] */
+    GPUC_CLF_ARG_OUT,
+    GPUC_CLF_NAME, /* from here on, in a [test] or in [config] */
+    GPUC_CLF_KERNEL_NAME,
+    GPUC_CLF_DIMENSIONS,
+    GPUC_CLF_GLOBAL_SIZE,
+    GPUC_CLF_LOCAL_SIZE,
+    GPUC_CLF_GLOBAL_OFFSET,
+    GPUC_CLF_EXPECT_TEST_FAIL,
+    GPUC_CLF_VERSION_MIN, /* from here on, in [config] only */
+    GPUC_CLF_VERSION_MAX,
+    GPUC_CLF_PLATFORM_REGEX,
+    GPUC_CLF_DEVICE_REGEX,
+    GPUC_CLF_PLATFORM_EXTENSIONS,
+    GPUC_CLF_DEVICE_EXTENSIONS,
+    GPUC_CLF_DEVICE_FEATURES,
+    GPUC_CLF_NEED_IMAGES,
+    GPUC_CLF_EXPECT_BUILD_FAIL,
+    GPUC_CLF_BUILD_OPTIONS,
+    GPUC_CLF_SOURCE_FILE,
+    GPUC_CLF_BINARY_FILE,
+    GPUC_CLF_KEY_COUNT
+} gpuc_clf_key;
+
+/* One arg_in or arg_out. */
+typedef struct {
+    int line;
+    bool output;
+    size_t index;
+    gpuc_clf_kind kind;
+    gpuc_clf_data data;
+    gpuc_element lane;
+    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
+    size_t count;               /* of elements */
+    const char *values;
+    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
+    bool as_bits;       /* all are unsigned and in hex, so they may stand for any type of their size */
+    const char *note;   /* how a value differs from what was typed, or NULL */
+    gpuc_tolerance tolerance;
+    gpuc_image_desc image;
+    gpuc_sampler_desc sampler;
+} gpuc_clf_argument;
+
+typedef struct gpuc_clf_file gpuc_clf_file;
+
+typedef struct {
+    const gpuc_clf_file *file;
+    int line;
+    const char *name;   /* or NULL */
+    const char *kernel; /* NULL only in the defaults */
+    gpuc_range range;
+    bool expect_fail;
+    int repeat_line; /* of a key that replaced an earlier one in its section, here or in [config]; or 0 */
+    int key_lines[GPUC_CLF_KEY_COUNT]; /* 0 for a key that is not given */
+    size_t first_argument, argument_count;
+} gpuc_clf_test;
+
+typedef enum {
+    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
+    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
+    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
+} gpuc_clf_form;
+
+/* Strings are NULL where the file gives none. */
+struct gpuc_clf_file {
+    gpuc_text path;      /* as messages give it */
+    gpuc_text real_path; /* set once it is noted: see collect.h */
+    gpuc_text text;
+    char *values; /* owns the strings below */
+    gpuc_text error;
+    int error_line;
+    bool is_folder; /* it is, or may be, a folder that could not be searched: its tests could have any name */
+    bool is_named;  /* the user named it, and not just its folder */
+    bool is_dropped; /* it was noted twice, or is only another file's program */
+
+    bool has_block, is_capture;
+    gpuc_clf_test defaults;
+    uint64_t version_min, version_max;
+    const char *platform_regex, *device_regex;
+    const char *platform_extensions, *device_extensions, *device_features;
+    const char *build_options;
+    bool needs_images, expect_build_fail;
+
+    int program_line; /* of the key or section that gives the program; 0 with none */
+    bool program_is_binary;
+    const char *program_name; /* a file's, or NULL for part of `text` */
+    size_t program_start, program_size;
+
+    /* Loading adds these. */
+    gpuc_text program;      /* unless all of `text` is the program */
+    gpuc_text program_path; /* absolute: of the file that holds it */
+    gpuc_source source;
+
+    GPUC_LIST(gpuc_clf_test) tests;
+    GPUC_LIST(gpuc_clf_argument) arguments;
+};
+
+GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
+/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
+GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
+GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
+
+GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
+/* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
+ * key. The file keeps pointers into the value. */
+GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
+                                      int line);
+/* The caller sets `output` first. The reader stops at the first word that is no part of the argument. */
+GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+/* Sets the lane and the counts of one element, as for "float4". */
+GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
+
+/* ==== src/parts/files/numbers.h ==== */
+/* The numbers of a test file: their spelling, and their values in any locale. */
+
+#define GPUC_CLF_DIGITS "0123456789"
+
+/* Whether the word is spelled as a value of that type. */
+GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
+/* Whether the argument's type can hold such a word. It updates the argument's `note` and `as_bits`. */
+GPUC_INTERNAL bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument);
+/* The value of a word that is spelled as a real. */
+GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
+/* Moves past a whole number within the bounds, or refuses. */
+GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
+                                  uint64_t *value);
+/* Writes all the values that the argument lists, repeats or draws, with no gaps. */
+GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to);
+
+#endif
+
+/* ==== src/os/float_mode.h ==== */
+/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
+
+typedef struct {
+    uint64_t vector_control;
+    uint16_t x87_control;
+} gpuc_float_mode;
+
+/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
+GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
+GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
+
+/* ==== src/verify/exact.h ==== */
+/* The formats of numbers, and exact arithmetic on them. It uses integers alone, so that no compiler flag or
+ * floating-point mode can change a result. */
+
+typedef struct {
+    const char *name;
+    size_t size;
+    int fraction_bits; /* 0 unless it is a real */
+    int max_exponent;
+    bool is_signed;
+} gpuc_format;
+
+GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
+#define gpuc_type_name(type) (gpuc_format_of(type)->name) /* "float", "uint8_t", "bytes" */
+#define gpuc_type_size(type) (gpuc_format_of(type)->size) /* 0 for bytes */
+#define gpuc_type_is_real(type) ((type) >= GPUC_TYPE_HALF)
+#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
+/* The top bit of an element of up to 8 bytes. */
+#define GPUC_TOP_BIT(size) (UINT64_C(1) << (8 * (size)-1))
+#define GPUC_LARGEST_INTEGER(format) (UINT64_MAX >> (64 - 8 * (format)->size + (format)->is_signed))
+/* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
+#define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
+/* The bits of +infinity, for a real of at most 64 bits. */
+GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
+/* The first bytes, at most eight, of an element at any address. */
+GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
+
+typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
+
+/* The 128 binary digits are high:low. The top one is worth 2^exponent, and is set unless the number is zero.
+ * An infinity is stored as a power of two beyond any product of finite numbers. A NaN keeps its payload in
+ * `high`. */
+typedef struct {
+    uint64_t high, low;
+    int exponent;
+    bool negative;
+    gpuc_exact_kind kind;
+} gpuc_exact;
+
+/* magnitude * 2^scale */
+GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
+GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
+
+typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
+
+/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
+GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
+GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
+/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
+GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
+                                         uint64_t *bits);
+
+/* A sum with no rounding. It has room for three numbers and one product. Set `count` to 0 to begin. */
+typedef struct {
+    int count;
+    struct {
+        int64_t digits;
+        int scale;
+    } terms[28];
+} gpuc_exact_sum;
+
+GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
+/* Adds |a * b|. */
+GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
+/* The total's sign is exact, and so is whether it is zero. Its magnitude is right to 24 bits or more. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
+/* a - b, as exact as a total is. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
+/* The square root of the magnitude, rounded down to 32 bits. */
+GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
+
+/* ==== src/verify/convert.h ==== */
+/* Converts arrays of numbers in vectors, with the same results as one by one. */
+
+enum { GPUC_MOST_CONVERTED = 2048 };
+
+/* The types must differ, the count must be a multiple of 64 up to that limit, and the floating-point mode the
+ * standard one. Returns false, and leaves garbage in `to`, if the caller must convert these one by one. */
+GPUC_INTERNAL bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                           size_t count);
+
+/* ==== src/verify/number.h ==== */
+/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
+ * the floating-point mode. */
+
+/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
+ * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
+ * cannot hold. Neither type is bytes, and the arrays do not overlap. */
+GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
+                                  size_t count);
+
+typedef enum {
+    GPUC_ORDER_LESS = 1,
+    GPUC_ORDER_EQUAL = 2,
+    GPUC_ORDER_GREATER = 4,
+    GPUC_ORDER_NONE = 8
+} gpuc_order;
+
+/* Compares exact values, whatever the two types. A NaN has no order. */
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+/* Appends the number, with the fewest digits that tell it from its neighbours. */
+GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
+
+#if !defined(GPUCHECK_NO_FILES)
+
+/* ==== src/parts/files/numbers.c ==== */
+static const char *gpuc_clf_after_sign(const char *at)
+{
+    return at + (*at == '-' || *at == '+');
+}
+
+static bool gpuc_clf_is_hex(const char *at)
+{
+    return at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
+}
+
+/* Reads the word as C does, into two's complement. False if it is no integer, or needs more than 64 bits. */
+static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
+{
+    const char *digits = gpuc_clf_after_sign(reader->word);
+    char *end;
+    errno = 0;
+    *bits = strtoull(reader->word, &end, gpuc_clf_is_hex(digits) ? 16 : *digits == '0' ? 8 : 10);
+    return reader->size && end == reader->word + reader->size && errno == 0;
+}
+
+/* A real number as it is spelled: digits with a point among them, an exponent, and the suffix f. */
+typedef struct {
+    const char *digits;   /* after the sign and any 0x */
+    const char *exponent; /* where the digits end */
+    const char *end;      /* before the suffix; NULL if the word starts with no real */
+    bool is_hex;
+} gpuc_clf_spelling;
+
+static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
+{
+    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
+    const bool is_hex = gpuc_clf_is_hex(at);
+    const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
+    gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, NULL, is_hex};
+    if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
+    at = real.digits + strspn(real.digits, signs);
+    const bool has_point = *at == '.';
+    if (has_point) at += 1 + strspn(at + 1, signs);
+    if (at == real.digits + has_point) return real;
+    real.exponent = real.end = at;
+    if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
+    at = gpuc_clf_after_sign(at + 1);
+    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : NULL;
+    return real;
+}
+
+bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
+{
+    if (gpuc_type_is_real(type)) {
+        const char *end = gpuc_clf_spelling_of(reader).end;
+        return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
+    }
+    uint64_t bits;
+    const bool is_unsigned = (type - GPUC_TYPE_I8) % 2 == 1;
+    return gpuc_clf_integer(reader, &bits) && !(is_unsigned && *reader->word == '-');
+}
+
+double gpuc_clf_real(const gpuc_clf_reader *reader)
+{
+    const char *end = gpuc_clf_spelling_of(reader).end;
+    gpuc_text local = GPUC_ZEROED;
+    gpuc_text_localize(&local, reader->word, (size_t)(end - reader->word));
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    double value;
+    if (gpuc_lower(*end) == 'f') {
+        const float narrow = strtof(local.data, NULL);
+        gpuc_convert(GPUC_TYPE_DOUBLE, &value, GPUC_TYPE_FLOAT, &narrow, 1);
+    } else {
+        value = strtod(local.data, NULL);
+    }
+    gpuc_os_restore_float_mode(mode);
+    gpuc_text_free(&local);
+    return value;
+}
+
+static bool gpuc_clf_real_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument, bool lenient)
+{
+    const gpuc_type type = argument->lane.type;
+    const gpuc_clf_spelling real = gpuc_clf_spelling_of(reader);
+    const bool has_exponent = real.exponent < real.end;
+    /* Zero, inf and nan fit every type. */
+    if (real.digits + strspn(real.digits, "0.") >= real.exponent) return true;
+    /* Converting is slow, and a short decimal with a small exponent is sure to fit a float. */
+    const long power = has_exponent ? strtol(gpuc_clf_after_sign(real.exponent + 1), NULL, 10) : 0;
+    if (!real.is_hex && type != GPUC_TYPE_HALF && power < 38 - (real.exponent - real.digits)) return true;
+
+    const double value = gpuc_clf_real(reader);
+    uint64_t stored;
+    gpuc_convert(type, &stored, GPUC_TYPE_DOUBLE, &value, 1);
+    const uint64_t magnitude =
+        gpuc_load_bits(&stored, argument->lane.size) & UINT64_MAX >> (65 - 8 * argument->lane.size);
+    if (real.is_hex && !has_exponent)
+        argument->note = "a real in hex is read as that number, and not as its bits";
+    if (magnitude == 0) argument->note = "a value is too small for its type, and is read as 0";
+    if (magnitude < gpuc_infinity_bits(gpuc_format_of(type))) return true;
+    argument->note = "a value is too large for its type, and is read as infinity";
+    return lenient && type == GPUC_TYPE_HALF && value > 0 && value < 0x1p17;
+}
+
+bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument)
+{
+    /* piglit's own files fill buffers of char with 16-bit values, and buffers of half with 0xdeadp1. */
+    const bool lenient = argument->kind == GPUC_CLF_BUFFER;
+    const bool is_signed = gpuc_format_of(argument->lane.type)->is_signed;
+    const bool hex = gpuc_clf_is_hex(gpuc_clf_after_sign(reader->word));
+    if (gpuc_type_is_real(argument->lane.type)) return gpuc_clf_real_fits(reader, argument, lenient);
+    uint64_t bits;
+    gpuc_clf_integer(reader, &bits);
+    argument->as_bits &= hex;
+    const uint64_t all = UINT64_MAX >> (64 - 8 * argument->lane.size);
+    if (*reader->word == '-') return 0 - bits <= all / 2 + 1;
+    if (bits > (is_signed && !hex ? all / 2 : all))
+        argument->note = "a value is too large for its type, and wraps around";
+    return bits <= all || (lenient && bits <= UINT16_MAX);
+}
+
+bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most, uint64_t *value)
+{
+    if (gpuc_clf_integer(reader, value) && *reader->word != '-' && *value >= least && *value <= most) {
+        gpuc_clf_advance(reader);
+        return true;
+    }
+    gpuc_text wanted = gpuc_new_text(most < INT64_MAX ? "%s from %llu to %llu" : "%s from %llu up", what,
+                                     (unsigned long long)least, (unsigned long long)most);
+    gpuc_clf_expected(reader, wanted.data);
+    gpuc_text_free(&wanted);
+    return false;
+}
+
+/* Converts the reader's word. With no reader it makes any integer, or a real from -1 to 1, of `random`. */
+static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, uint64_t random, void *to)
+{
+    if (gpuc_type_is_real(type)) {
+        const double value = reader ? gpuc_clf_real(reader) : (double)(random >> 11) * 0x1p-52 - 1;
+        gpuc_convert(type, to, GPUC_TYPE_DOUBLE, &value, 1);
+    } else {
+        uint64_t bits = random;
+        if (reader) gpuc_clf_integer(reader, &bits);
+        gpuc_convert(type, to, GPUC_TYPE_U64, &bits, 1);
+    }
+}
+
+void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to)
+{
+    char *bytes = (char *)to;
+    const size_t size = argument->lane.size, total = argument->count * argument->lanes;
+    const bool random = argument->data == GPUC_CLF_RANDOM;
+    size_t done = random ? total : argument->value_count;
+    gpuc_clf_reader reader = gpuc_clf_read(argument->values, NULL);
+    for (size_t i = 0; i < done; i++, gpuc_clf_advance(&reader))
+        gpuc_clf_convert_one(random ? NULL : &reader, argument->lane.type, gpuc_mix(gpuc_mix(seed) + i),
+                             bytes + i * size);
+    for (; done < total; done *= 2)
+        memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
+}
+
+/* ==== src/parts/files/words.c ==== */
+enum { GPUC_CLF_LONGEST_QUOTE = 40 };
+
+bool gpuc_clf_is_blank(char letter)
+{
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+}
+
+gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
+{
+    gpuc_clf_reader reader = {string, 0, why};
+    gpuc_clf_advance(&reader);
+    return reader;
+}
+
+void gpuc_clf_advance(gpuc_clf_reader *reader)
+{
+    const char *at = reader->word + reader->size;
+    for (bool takes_comma = reader->size > 0; gpuc_clf_is_blank(*at) || (takes_comma && *at == ','); at++)
+        takes_comma &= *at != ',';
+    reader->word = at;
+    while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
+        at++;
+    reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
+}
+
+int gpuc_clf_find(const char *word, size_t size, const char *choices)
+{
+    for (int place = 0; choices; place++) {
+        size_t same = 0;
+        while (same < size && choices[same] > ' ' && gpuc_lower(word[same]) == choices[same])
+            same++;
+        if (same == size && choices[same] <= ' ') return place;
+        choices = strchr(choices + same, ' ');
+        if (choices) choices++;
+    }
+    return -1;
+}
+
+bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices)
+{
+    if (gpuc_clf_find(reader->word, reader->size, choices) < 0) return false;
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gpuc_text_vprintf(reader->why, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+/* Adds the word to the reason. Bytes outside ASCII are escaped, since a typeset minus looks like a real one.
+ */
+static void gpuc_clf_quote(const gpuc_clf_reader *reader)
+{
+    gpuc_text_put(reader->why, "\"");
+    for (size_t i = 0; i < reader->size && i < GPUC_CLF_LONGEST_QUOTE; i++) {
+        const unsigned char letter = (unsigned char)reader->word[i];
+        gpuc_text_printf(reader->why, letter < ' ' || letter > '~' ? "\\x%02x" : "%c", letter);
+    }
+    gpuc_text_put(reader->why, reader->size > GPUC_CLF_LONGEST_QUOTE ? "...\"" : "\"");
+}
+
+bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)
+{
+    gpuc_clf_refuse(reader, "expected %s, %s", what, reader->size ? "not " : "but the line ends");
+    if (reader->size) gpuc_clf_quote(reader);
+    return false;
+}
+
+bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices)
+{
+    gpuc_clf_reader nearest = gpuc_clf_read(choices, NULL);
+    size_t least = SIZE_MAX;
+    for (gpuc_clf_reader choice = nearest; choice.size; gpuc_clf_advance(&choice)) {
+        const size_t distance = gpuc_edit_distance(reader->word, reader->size, choice.word);
+        if (distance < least) nearest = choice;
+        least = GPUC_MIN(least, distance);
+    }
+    gpuc_clf_refuse(reader, "unknown %s ", what);
+    gpuc_clf_quote(reader);
+    return gpuc_clf_refuse(reader, "; the nearest is %.*s", (int)nearest.size, nearest.word);
+}
+
+bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word)
+{
+    return gpuc_clf_accept(reader, word) || gpuc_clf_expected(reader, word);
+}
+
+bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices, int *place)
+{
+    *place = gpuc_clf_find(reader->word, reader->size, choices);
+    if (!reader->size) return gpuc_clf_refuse(reader, "the line ends before the %s", what);
+    if (*place < 0) return gpuc_clf_unknown(reader, what, choices);
+    gpuc_clf_advance(reader);
+    return true;
+}
+
+bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
+{
+    *value = gpuc_clf_accept(reader, "true 1");
+    return *value || gpuc_clf_accept(reader, "false 0") || gpuc_clf_expected(reader, "true or false");
+}
+#endif
+
 /* ==== src/verify/compare.h ==== */
 /* The comparator. It takes a buffer in pieces, in order, and keeps only what its report needs. */
 
@@ -3629,18 +4206,6 @@ static inline uint64_t gpuc_high_product(uint64_t a, uint64_t b)
 }
 #endif
 
-/* ==== src/os/float_mode.h ==== */
-/* The calling thread's floating-point mode, which -ffast-math, libraries and drivers change. */
-
-typedef struct {
-    uint64_t vector_control;
-    uint16_t x87_control;
-} gpuc_float_mode;
-
-/* Rounds to nearest, keeps denormals and masks traps. Returns the mode that was in force. */
-GPUC_INTERNAL gpuc_float_mode gpuc_os_standard_float_mode(void);
-GPUC_INTERNAL void gpuc_os_restore_float_mode(gpuc_float_mode mode);
-
 /* ==== src/os/vectors.h ==== */
 /* The vector types of GCC and Clang, for loops over large arrays. The compiler turns each into what the
  * processor has: one AVX2 register, or two of SSE2 or NEON. */
@@ -3701,77 +4266,6 @@ GPUC_DEFINE_VECTOR(gpuc_f64x4, 4, double);
 #define GPUC_BEGIN_OPTIMISED
 #define GPUC_END_OPTIMISED
 #endif
-
-/* ==== src/verify/exact.h ==== */
-/* The formats of numbers, and exact arithmetic on them. It uses integers alone, so that no compiler flag or
- * floating-point mode can change a result. */
-
-typedef struct {
-    const char *name;
-    size_t size;
-    int fraction_bits; /* 0 unless it is a real */
-    int max_exponent;
-    bool is_signed;
-} gpuc_format;
-
-GPUC_INTERNAL const gpuc_format *gpuc_format_of(gpuc_type type);
-#define gpuc_type_name(type) (gpuc_format_of(type)->name) /* "float", "uint8_t", "bytes" */
-#define gpuc_type_size(type) (gpuc_format_of(type)->size) /* 0 for bytes */
-#define gpuc_type_is_real(type) ((type) >= GPUC_TYPE_HALF)
-#define GPUC_IS_8_BIT_REAL(type) ((type) == GPUC_TYPE_E4M3 || (type) == GPUC_TYPE_E5M2)
-/* The top bit of an element of up to 8 bytes. */
-#define GPUC_TOP_BIT(size) (UINT64_C(1) << (8 * (size)-1))
-#define GPUC_LARGEST_INTEGER(format) (UINT64_MAX >> (64 - 8 * (format)->size + (format)->is_signed))
-/* E4M3 has numbers at one more exponent than its `max_exponent`, and its one NaN stands in for infinity. */
-#define GPUC_LACKS_INFINITY(format) ((format)->fraction_bits == 3)
-/* The bits of +infinity, for a real of at most 64 bits. */
-GPUC_INTERNAL uint64_t gpuc_infinity_bits(const gpuc_format *format);
-/* The first bytes, at most eight, of an element at any address. */
-GPUC_INTERNAL uint64_t gpuc_load_bits(const void *element, size_t size);
-
-typedef enum { GPUC_EXACT_FINITE, GPUC_EXACT_INFINITE, GPUC_EXACT_NAN } gpuc_exact_kind;
-
-/* The 128 binary digits are high:low. The top one is worth 2^exponent, and is set unless the number is zero.
- * An infinity is stored as a power of two beyond any product of finite numbers. A NaN keeps its payload in
- * `high`. */
-typedef struct {
-    uint64_t high, low;
-    int exponent;
-    bool negative;
-    gpuc_exact_kind kind;
-} gpuc_exact;
-
-/* magnitude * 2^scale */
-GPUC_INTERNAL gpuc_exact gpuc_exact_scaled(bool negative, uint64_t magnitude, int scale);
-GPUC_INTERNAL gpuc_exact gpuc_exact_from(gpuc_type type, const void *element);
-
-typedef enum { GPUC_ROUND_NEAREST, GPUC_ROUND_TO_ZERO, GPUC_ROUND_UP, GPUC_ROUND_DOWN } gpuc_rounding;
-
-/* The bits of the nearest real of a type of at most 64 bits. A NaN comes out quiet. */
-GPUC_INTERNAL uint64_t gpuc_exact_to_real(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding);
-GPUC_INTERNAL double gpuc_exact_to_double(const gpuc_exact *value, gpuc_rounding rounding);
-/* Gives the bits, sign-extended, and returns whether the type can hold the rounded value. */
-GPUC_INTERNAL bool gpuc_exact_to_integer(const gpuc_exact *value, gpuc_type type, gpuc_rounding rounding,
-                                         uint64_t *bits);
-
-/* A sum with no rounding. It has room for three numbers and one product. Set `count` to 0 to begin. */
-typedef struct {
-    int count;
-    struct {
-        int64_t digits;
-        int scale;
-    } terms[28];
-} gpuc_exact_sum;
-
-GPUC_INTERNAL void gpuc_exact_add(gpuc_exact_sum *sum, const gpuc_exact *value, bool subtract);
-/* Adds |a * b|. */
-GPUC_INTERNAL void gpuc_exact_add_product(gpuc_exact_sum *sum, const gpuc_exact *a, const gpuc_exact *b);
-/* The total's sign is exact, and so is whether it is zero. Its magnitude is right to 24 bits or more. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_total(const gpuc_exact_sum *sum);
-/* a - b, as exact as a total is. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_difference(const gpuc_exact *a, const gpuc_exact *b);
-/* The square root of the magnitude, rounded down to 32 bits. */
-GPUC_INTERNAL gpuc_exact gpuc_exact_root(const gpuc_exact *value);
 
 /* ==== src/verify/rule.h ==== */
 /* The exact rule: whether one element matches its expected value. It knows nothing of poison. */
@@ -4314,16 +4808,6 @@ bool gpuc_surely_passes(const gpuc_comparison_desc *desc, const void *got, const
     return passes;
 }
 
-/* ==== src/verify/convert.h ==== */
-/* Converts arrays of numbers in vectors, with the same results as one by one. */
-
-enum { GPUC_MOST_CONVERTED = 2048 };
-
-/* The types must differ, the count must be a multiple of 64 up to that limit, and the floating-point mode the
- * standard one. Returns false, and leaves garbage in `to`, if the caller must convert these one by one. */
-GPUC_INTERNAL bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                           size_t count);
-
 /* ==== src/verify/convert.c ==== */
 #ifdef GPUC_HAS_VECTORS
 GPUC_BEGIN_OPTIMISED
@@ -4810,28 +5294,6 @@ GPUC_INTERNAL void gpuc_extremes_add(gpuc_extremes *extremes, const gpuc_compari
                                      const void *want, size_t count);
 /* A note if zeros, or another constant, would pass for values that they do not equal; or NULL. */
 GPUC_INTERNAL const char *gpuc_extremes_note(const gpuc_extremes *extremes, const gpuc_comparison_desc *desc);
-
-/* ==== src/verify/number.h ==== */
-/* Numbers of any element type: conversion, order and spelling. Nothing here depends on compiler flags or on
- * the floating-point mode. */
-
-/* Converts as a C assignment does: reals round once, integers wrap, and a real loses its fraction in an
- * integer. Equal types copy bits. Returns `count`, or the index of the first real that the integer type
- * cannot hold. Neither type is bytes, and the arrays do not overlap. */
-GPUC_INTERNAL size_t gpuc_convert(gpuc_type to_type, void *to, gpuc_type from_type, const void *from,
-                                  size_t count);
-
-typedef enum {
-    GPUC_ORDER_LESS = 1,
-    GPUC_ORDER_EQUAL = 2,
-    GPUC_ORDER_GREATER = 4,
-    GPUC_ORDER_NONE = 8
-} gpuc_order;
-
-/* Compares exact values, whatever the two types. A NaN has no order. */
-GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
-/* Appends the number, with the fewest digits that tell it from its neighbours. */
-GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
 
 /* ==== src/verify/whole.h ==== */
 /* Tolerances under which an element's verdict depends on others: gpuc_nmse and gpuc_complex. */
@@ -26113,7 +26575,7 @@ typedef struct {
     size_t start, bytes;     /* of the span in its storage */
     gpuc_text before, after; /* all of the storage, or a value's bytes */
     uint64_t came_from;      /* the launch that wrote it, if no check has seen it since; or 0 */
-    uint32_t looks;          /* how often the storage had been checked or read before the launch */
+    uint32_t readbacks;      /* how often the storage had been checked or read before the launch */
 
     /* Its arg_out, if `want` holds anything. */
     gpuc_text want;
@@ -26140,8 +26602,8 @@ GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
 GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
 /* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
  */
-GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                              const gpuc_look *look, bool unwritten);
+GPUC_INTERNAL const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                                 const gpuc_look *readback, bool unwritten);
 
 /* Appends source that needs no other file and holds no closing mark, and options that the block can hold. */
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
@@ -26247,20 +26709,20 @@ static void gpuc_round_real(const gpuc_rule *rule, const void *result, const voi
 }
 
 /* Rounds the check's expected values into the argument's `want`, and widens the margin to suit each. */
-static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *look,
+static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *readback,
                                        bool unwritten, gpuc_margin *margin)
 {
-    const gpuc_element got = look->desc.got, from = look->desc.want;
-    const gpuc_poison poison = gpuc_poison_of(from, look->desc.flipped);
+    const gpuc_element got = readback->desc.got, from = readback->desc.want;
+    const gpuc_poison poison = gpuc_poison_of(from, readback->desc.flipped);
     gpuc_rule rule, piglits;
-    gpuc_rule_make(&rule, got, from, &look->tolerance,
+    gpuc_rule_make(&rule, got, from, &readback->tolerance,
                    NULL); /* this cannot fail, since the check made it too */
     gpuc_make_piglits_rule(&piglits, got.type, gpuc_equal());
-    for (int64_t i = 0; i < look->span->count; i++) {
-        const size_t at = gpuc_offset_of(look->span->storage, look->span->first + i);
-        const char *want = look->kept[1] + (size_t)i * from.size, *result = argument->after.data + at;
+    for (int64_t i = 0; i < readback->span->count; i++) {
+        const size_t at = gpuc_offset_of(readback->span->storage, readback->span->first + i);
+        const char *want = readback->kept[1] + (size_t)i * from.size, *result = argument->after.data + at;
         char *to = argument->want.data + at;
-        if (unwritten && look->desc.want_was_poisoned &&
+        if (unwritten && readback->desc.want_was_poisoned &&
             (gpuc_load_bits(want, from.size) & poison.mask) == poison.bits)
             return "the expected values were never written";
         if (got.type == from.type) {
@@ -26330,7 +26792,7 @@ static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool 
 }
 
 static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                         const gpuc_look *look, bool unwritten, gpuc_margin margin)
+                                         const gpuc_look *readback, bool unwritten, gpuc_margin margin)
 {
     const bool real = gpuc_type_is_real(argument->lane);
     /* From these counts of ulp up, the format accepts any finite result. */
@@ -26347,7 +26809,7 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
     const size_t end = argument->start + argument->bytes;
     const gpuc_text *before = &argument->before, *after = &argument->after;
     argument->tolerance = best;
-    if (unwritten && gpuc_holds_only_poison(argument, look->desc.flipped)) {
+    if (unwritten && gpuc_holds_only_poison(argument, readback->desc.flipped)) {
         argument->unfilled = true;
         recording->beyond_piglit = "piglit has no poison";
         return NULL;
@@ -26361,38 +26823,38 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
         recording->beyond_piglit = "the kernel wrote outside a slice, and piglit has no guards";
         return NULL;
     }
-    return end - argument->start < after->size && look->span->count > argument->span->count
+    return end - argument->start < after->size && readback->span->count > argument->span->count
                ? "the wrong elements may lie outside the slice that the last launch was given"
                : "no tolerance of the format fails this result and passes all right ones";
 }
 
 /* Reals narrower than float are written as bits if possible: piglit misreads half, and lacks the others. */
 static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                    const gpuc_look *look, bool unwritten, gpuc_margin margin)
+                                    const gpuc_look *readback, bool unwritten, gpuc_margin margin)
 {
-    const gpuc_type type = look->desc.got.type;
+    const gpuc_type type = readback->desc.got.type;
     const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
-    const bool exact = type == GPUC_TYPE_BYTES || look->tolerance.kind == GPUC_WITHIN_BITS;
+    const bool exact = type == GPUC_TYPE_BYTES || readback->tolerance.kind == GPUC_WITHIN_BITS;
     const char *obstacle = "the format lacks this type, and its bits cannot stand for it";
     if (exact || (narrow && margin.codes < GPUC_NO_CODES)) {
         const gpuc_margin in_bits = {exact ? 0 : margin.codes, 0, 0};
-        obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, in_bits);
+        obstacle = gpuc_choose_tolerance(recording, argument, readback, unwritten, in_bits);
     }
     if (!obstacle || exact || (narrow && type != GPUC_TYPE_HALF)) return obstacle;
     argument->lane = type;
-    return gpuc_choose_tolerance(recording, argument, look, unwritten, margin);
+    return gpuc_choose_tolerance(recording, argument, readback, unwritten, margin);
 }
 
-const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                const gpuc_look *look, bool unwritten)
+const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                   const gpuc_look *readback, bool unwritten)
 {
-    if (look->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
+    if (readback->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
     gpuc_margin margin = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &margin);
-    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, margin);
-    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_unpoison_unchecked(argument, look->span);
+    const char *obstacle = gpuc_round_expected(argument, readback, unwritten, &margin);
+    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, readback, unwritten, margin);
+    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_unpoison_unchecked(argument, readback->span);
     gpuc_os_restore_float_mode(mode);
     return obstacle;
 }
@@ -26520,7 +26982,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
     const gpuc_region region = gpuc_span_region(argument->span);
     argument->start = region.offset - storage->guard_bytes;
     argument->bytes = region.bytes;
-    argument->looks = storage->looks;
+    argument->readbacks = storage->looks;
     for (gpuc_recorded_argument *other = NULL;
          (other = gpuc_argument_in(recording, storage, other)) != argument;)
         if (other->start < argument->start + argument->bytes && argument->start < other->start + other->bytes)
@@ -26531,7 +26993,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
 
     const gpuc_recording *earlier = *gpuc_last_launch_of(test, storage);
     const gpuc_recorded_argument *then = gpuc_argument_in(earlier, storage, NULL);
-    if (then && then->looks == storage->looks && gpuc_same_text(&then->after, &argument->before))
+    if (then && then->readbacks == storage->looks && gpuc_same_text(&then->after, &argument->before))
         argument->came_from =
             gpuc_same_text(&then->before, &then->after) ? then->came_from : earlier->record.number;
     return NULL;
@@ -26605,14 +27067,14 @@ static void gpuc_record_launched(gpuc_running *test)
 }
 
 /* Turns a failed comparison into an arg_out of the last launch. Returns an obstacle, or NULL. */
-static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
-                                         bool unwritten)
+static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording,
+                                         const gpuc_look *readback, bool unwritten)
 {
-    gpuc_storage *storage = look->span->storage;
+    gpuc_storage *storage = readback->span->storage;
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
     if (!argument) return "no GPUC_LAUNCH was given that buffer";
     if (recording->obstacle) return recording->obstacle;
-    if (!look->want_text) return "a read has no expected values";
+    if (!readback->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
     /* The buffer is read again in pieces of another size, so that a faulty read is not blamed on the kernel.
@@ -26625,21 +27087,21 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     if (!same) return "the buffer changed after its last launch, or does not read back the same twice";
     const char *obstacle = NULL;
     for (; argument; argument = gpuc_argument_in(recording, storage, argument)) {
-        obstacle = gpuc_expect_as_look(recording, argument, look, unwritten);
+        obstacle = gpuc_expect_as_checked(recording, argument, readback, unwritten);
         if (!obstacle) break;
         gpuc_text_free(&argument->want);
     }
     return obstacle;
 }
 
-static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool unwritten,
+static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *readback, bool unwritten,
                                  const char *report)
 {
-    gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
+    gpuc_recording *recording = *gpuc_last_launch_of(test, readback->span->storage);
     /* A launch that wrote between rows is captured already. It is written again, now with expected values. */
-    gpuc_recorded_argument *strayed = gpuc_argument_in(recording, look->span->storage, NULL);
+    gpuc_recorded_argument *strayed = gpuc_argument_in(recording, readback->span->storage, NULL);
     if (gpuc_capture.captured && !(strayed && strayed->as_left)) return;
-    const char *obstacle = gpuc_expect_of_launch(test, recording, look, unwritten);
+    const char *obstacle = gpuc_expect_of_launch(test, recording, readback, unwritten);
     if (gpuc_capture.captured && obstacle) return;
     if (strayed) strayed->as_left = false;
     if (gpuc_capture.captured) gpuc_capture.explained = false;
@@ -26666,29 +27128,6 @@ gpuc_outcome gpuc_execute_or_record(const gpuc_execution *execution, const char 
     gpuc_text_free(&recorder.majority);
     return outcome;
 }
-#endif
-
-#if !defined(GPUCHECK_NO_FILES) || !defined(GPUCHECK_NO_CAPTURE)
-
-/* ==== src/parts/files/keywords.h ==== */
-/* The words of the declarative format that both its reader and --capture, which writes it, must know. */
-
-#define GPUC_CLF_USUAL_VERSION 30u /* the latest OpenCL C that piglit knows, times ten */
-#define GPUC_CLF_BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define GPUC_CLF_CAPTURED "Captured by gpucheck" /* a capture opens with this, in a // comment */
-
-/* Each list is in the order of its enum. */
-#define GPUC_CLF_TYPES "char uchar short ushort int uint long ulong half float double"
-#define GPUC_CLF_CHANNELS "r a rg ra rgb rgba bgra argb intensity luminance rx rgx rgbx"
-#define GPUC_CLF_CHANNEL_TYPES                                                       \
-    "snorm_int8 snorm_int16 unorm_int8 unorm_int16 unorm_short_565 unorm_short_555 " \
-    "unorm_int_101010 signed_int8 signed_int16 signed_int32 unsigned_int8 "          \
-    "unsigned_int16 unsigned_int32 half_float float"
-#define GPUC_CLF_ADDRESSING "none clamp_to_edge clamp repeat mirrored_repeat"
-
-#endif
-
-#if !defined(GPUCHECK_NO_CAPTURE)
 
 /* ==== src/parts/capture/source.c ==== */
 /* A program as one text: its includes in place, and awkward macros moved out of its options. */
@@ -27147,176 +27586,6 @@ bool gpuc_write_capture(const gpuc_running *test, gpuc_recording *recording, con
 #endif
 
 #if !defined(GPUCHECK_NO_FILES)
-
-/* ==== src/parts/files/words.h ==== */
-/* Reads a test file's values word by word, in any letter case, and says what is wrong with them. */
-
-/* Blanks and at most one comma separate words. A square bracket is a word of its own. */
-typedef struct {
-    const char *word; /* where the current word starts; an error is reported here */
-    size_t size;      /* 0 at the string's end */
-    gpuc_text *why;   /* takes the reason for a refusal; may be NULL */
-} gpuc_clf_reader;
-
-GPUC_INTERNAL bool gpuc_clf_is_blank(char letter);
-/* Returns a reader at the string's first word. */
-GPUC_INTERNAL gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why);
-GPUC_INTERNAL void gpuc_clf_advance(gpuc_clf_reader *reader);
-/* The index of the word among lower-case, space-separated `choices`, or -1. */
-GPUC_INTERNAL int gpuc_clf_find(const char *word, size_t size, const char *choices);
-/* Moves past the word if it is one of the choices. */
-GPUC_INTERNAL bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices);
-
-/* These add to the reason, and return false. The last one suggests the nearest of the choices. */
-GPUC_INTERNAL bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what);
-GPUC_INTERNAL bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices);
-
-/* Each of these moves past a word of its kind, or refuses. */
-GPUC_INTERNAL bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word);
-GPUC_INTERNAL bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices,
-                                   int *place);
-GPUC_INTERNAL bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value);
-
-/* ==== src/parts/files/format.h ==== */
-/* A declarative test file, parsed. Its values are checked, but stay text until a test needs them. "clf" in a
- * name stands for ".cl file", and a lane is one component of a vector. */
-
-enum { GPUC_CLF_MAX_FILE = 64 << 20, GPUC_CLF_MAX_BUFFER = 1 << 30, GPUC_CLF_MAX_INDEX = 1023 };
-
-typedef enum { GPUC_CLF_VALUE, GPUC_CLF_BUFFER, GPUC_CLF_IMAGE, GPUC_CLF_SAMPLER } gpuc_clf_kind;
-typedef enum { GPUC_CLF_LISTED, GPUC_CLF_REPEAT, GPUC_CLF_RANDOM, GPUC_CLF_NULL, GPUC_CLF_NPY } gpuc_clf_data;
-
-typedef enum {
-    GPUC_CLF_ARG_IN, /* these two belong in a [test] */
-    GPUC_CLF_ARG_OUT,
-    GPUC_CLF_NAME, /* from here on, in a [test] or in [config] */
-    GPUC_CLF_KERNEL_NAME,
-    GPUC_CLF_DIMENSIONS,
-    GPUC_CLF_GLOBAL_SIZE,
-    GPUC_CLF_LOCAL_SIZE,
-    GPUC_CLF_GLOBAL_OFFSET,
-    GPUC_CLF_EXPECT_TEST_FAIL,
-    GPUC_CLF_VERSION_MIN, /* from here on, in [config] only */
-    GPUC_CLF_VERSION_MAX,
-    GPUC_CLF_PLATFORM_REGEX,
-    GPUC_CLF_DEVICE_REGEX,
-    GPUC_CLF_PLATFORM_EXTENSIONS,
-    GPUC_CLF_DEVICE_EXTENSIONS,
-    GPUC_CLF_DEVICE_FEATURES,
-    GPUC_CLF_NEED_IMAGES,
-    GPUC_CLF_EXPECT_BUILD_FAIL,
-    GPUC_CLF_BUILD_OPTIONS,
-    GPUC_CLF_SOURCE_FILE,
-    GPUC_CLF_BINARY_FILE,
-    GPUC_CLF_KEY_COUNT
-} gpuc_clf_key;
-
-/* One arg_in or arg_out. */
-typedef struct {
-    int line;
-    bool output;
-    size_t index;
-    gpuc_clf_kind kind;
-    gpuc_clf_data data;
-    gpuc_element lane;
-    size_t lanes, stored_lanes; /* of one element: 3 are stored as 4 */
-    size_t count;               /* of elements */
-    const char *values;
-    size_t value_count; /* or the length of a .npy file's name, which is then at `values` */
-    bool as_bits;       /* all are unsigned and in hex, so they may stand for any type of their size */
-    const char *note;   /* how a value differs from what was typed, or NULL */
-    gpuc_tolerance tolerance;
-    gpuc_image_desc image;
-    gpuc_sampler_desc sampler;
-} gpuc_clf_argument;
-
-typedef struct gpuc_clf_file gpuc_clf_file;
-
-typedef struct {
-    const gpuc_clf_file *file;
-    int line;
-    const char *name;   /* or NULL */
-    const char *kernel; /* NULL only in the defaults */
-    gpuc_range range;
-    bool expect_fail;
-    int repeat_line; /* of a key that replaced an earlier one in its section, here or in [config]; or 0 */
-    int key_lines[GPUC_CLF_KEY_COUNT]; /* 0 for a key that is not given */
-    size_t first_argument, argument_count;
-} gpuc_clf_test;
-
-typedef enum {
-    GPUC_CLF_EMBEDDED, /* a program with its configuration in a comment */
-    GPUC_CLF_ALONE,    /* a configuration that holds or names its program */
-    GPUC_CLF_BESIDE    /* a configuration whose program is given with it */
-} gpuc_clf_form;
-
-/* Strings are NULL where the file gives none. */
-struct gpuc_clf_file {
-    gpuc_text path;      /* as messages give it */
-    gpuc_text real_path; /* set once it is noted: see collect.h */
-    gpuc_text text;
-    char *values; /* owns the strings below */
-    gpuc_text error;
-    int error_line;
-    bool is_folder; /* it is, or may be, a folder that could not be searched: its tests could have any name */
-    bool is_named;  /* the user named it, and not just its folder */
-    bool is_dropped; /* it was noted twice, or is only another file's program */
-
-    bool has_block, is_capture;
-    gpuc_clf_test defaults;
-    uint64_t version_min, version_max;
-    const char *platform_regex, *device_regex;
-    const char *platform_extensions, *device_extensions, *device_features;
-    const char *build_options;
-    bool needs_images, expect_build_fail;
-
-    int program_line; /* of the key or section that gives the program; 0 with none */
-    bool program_is_binary;
-    const char *program_name; /* a file's, or NULL for part of `text` */
-    size_t program_start, program_size;
-
-    /* Loading adds these. */
-    gpuc_text program;      /* unless all of `text` is the program */
-    gpuc_text program_path; /* absolute: of the file that holds it */
-    gpuc_source source;
-
-    GPUC_LIST(gpuc_clf_test) tests;
-    GPUC_LIST(gpuc_clf_argument) arguments;
-};
-
-GPUC_INTERNAL gpuc_clf_file *gpuc_clf_new(const char *path);
-/* Fills the rest from `text`. On failure `error` and `error_line` say why. It touches no file. */
-GPUC_INTERNAL bool gpuc_clf_parse(gpuc_clf_file *file, gpuc_clf_form form);
-GPUC_INTERNAL void gpuc_clf_free(gpuc_clf_file *file);
-
-GPUC_INTERNAL bool gpuc_clf_is_key(const char *word, size_t size);
-/* Applies "key: value" to the last test, or to the whole file while it has none. The reader's word is the
- * key. The file keeps pointers into the value. */
-GPUC_INTERNAL bool gpuc_clf_apply_key(gpuc_clf_file *file, gpuc_clf_reader *reader, const char *value,
-                                      int line);
-/* The caller sets `output` first. The reader stops at the first word that is no part of the argument. */
-GPUC_INTERNAL bool gpuc_clf_parse_argument(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-/* Sets the lane and the counts of one element, as for "float4". */
-GPUC_INTERNAL bool gpuc_clf_parse_type(gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-GPUC_INTERNAL size_t gpuc_clf_bytes(const gpuc_clf_argument *argument);
-
-/* ==== src/parts/files/numbers.h ==== */
-/* The numbers of a test file: their spelling, and their values in any locale. */
-
-#define GPUC_CLF_DIGITS "0123456789"
-
-/* Whether the word is spelled as a value of that type. */
-GPUC_INTERNAL bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type);
-/* Whether the argument's type can hold such a word. It updates the argument's `note` and `as_bits`. */
-GPUC_INTERNAL bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument);
-/* The value of a word that is spelled as a real. */
-GPUC_INTERNAL double gpuc_clf_real(const gpuc_clf_reader *reader);
-/* Moves past a whole number within the bounds, or refuses. */
-GPUC_INTERNAL bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most,
-                                  uint64_t *value);
-/* Writes all the values that the argument lists, repeats or draws, with no gaps. */
-GPUC_INTERNAL void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to);
 
 /* ==== src/parts/files/argument.c ==== */
 /* The value of an arg_in or arg_out key. */
@@ -28154,163 +28423,6 @@ void gpuc_clf_name_suites(gpuc_clf_name *names, size_t count)
     free(places);
 }
 
-/* ==== src/parts/files/numbers.c ==== */
-static const char *gpuc_clf_after_sign(const char *at)
-{
-    return at + (*at == '-' || *at == '+');
-}
-
-static bool gpuc_clf_is_hex(const char *at)
-{
-    return at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
-}
-
-/* Reads the word as C does, into two's complement. False if it is no integer, or needs more than 64 bits. */
-static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
-{
-    const char *digits = gpuc_clf_after_sign(reader->word);
-    char *end;
-    errno = 0;
-    *bits = strtoull(reader->word, &end, gpuc_clf_is_hex(digits) ? 16 : *digits == '0' ? 8 : 10);
-    return reader->size && end == reader->word + reader->size && errno == 0;
-}
-
-/* A real number as it is spelled: digits with a point among them, an exponent, and the suffix f. */
-typedef struct {
-    const char *digits;   /* after the sign and any 0x */
-    const char *exponent; /* where the digits end */
-    const char *end;      /* before the suffix; NULL if the word starts with no real */
-    bool is_hex;
-} gpuc_clf_spelling;
-
-static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
-{
-    const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
-    const bool is_hex = gpuc_clf_is_hex(at);
-    const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
-    gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, NULL, is_hex};
-    if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
-    at = real.digits + strspn(real.digits, signs);
-    const bool has_point = *at == '.';
-    if (has_point) at += 1 + strspn(at + 1, signs);
-    if (at == real.digits + has_point) return real;
-    real.exponent = real.end = at;
-    if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
-    at = gpuc_clf_after_sign(at + 1);
-    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : NULL;
-    return real;
-}
-
-bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
-{
-    if (gpuc_type_is_real(type)) {
-        const char *end = gpuc_clf_spelling_of(reader).end;
-        return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
-    }
-    uint64_t bits;
-    const bool is_unsigned = (type - GPUC_TYPE_I8) % 2 == 1;
-    return gpuc_clf_integer(reader, &bits) && !(is_unsigned && *reader->word == '-');
-}
-
-double gpuc_clf_real(const gpuc_clf_reader *reader)
-{
-    const char *end = gpuc_clf_spelling_of(reader).end;
-    gpuc_text local = GPUC_ZEROED;
-    gpuc_text_localize(&local, reader->word, (size_t)(end - reader->word));
-    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    double value;
-    if (gpuc_lower(*end) == 'f') {
-        const float narrow = strtof(local.data, NULL);
-        gpuc_convert(GPUC_TYPE_DOUBLE, &value, GPUC_TYPE_FLOAT, &narrow, 1);
-    } else {
-        value = strtod(local.data, NULL);
-    }
-    gpuc_os_restore_float_mode(mode);
-    gpuc_text_free(&local);
-    return value;
-}
-
-static bool gpuc_clf_real_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument, bool lenient)
-{
-    const gpuc_type type = argument->lane.type;
-    const gpuc_clf_spelling real = gpuc_clf_spelling_of(reader);
-    const bool has_exponent = real.exponent < real.end;
-    /* Zero, inf and nan fit every type. */
-    if (real.digits + strspn(real.digits, "0.") >= real.exponent) return true;
-    /* Converting is slow, and a short decimal with a small exponent is sure to fit a float. */
-    const long power = has_exponent ? strtol(gpuc_clf_after_sign(real.exponent + 1), NULL, 10) : 0;
-    if (!real.is_hex && type != GPUC_TYPE_HALF && power < 38 - (real.exponent - real.digits)) return true;
-
-    const double value = gpuc_clf_real(reader);
-    uint64_t stored;
-    gpuc_convert(type, &stored, GPUC_TYPE_DOUBLE, &value, 1);
-    const uint64_t magnitude =
-        gpuc_load_bits(&stored, argument->lane.size) & UINT64_MAX >> (65 - 8 * argument->lane.size);
-    if (real.is_hex && !has_exponent)
-        argument->note = "a real in hex is read as that number, and not as its bits";
-    if (magnitude == 0) argument->note = "a value is too small for its type, and is read as 0";
-    if (magnitude < gpuc_infinity_bits(gpuc_format_of(type))) return true;
-    argument->note = "a value is too large for its type, and is read as infinity";
-    return lenient && type == GPUC_TYPE_HALF && value > 0 && value < 0x1p17;
-}
-
-bool gpuc_clf_fits(const gpuc_clf_reader *reader, gpuc_clf_argument *argument)
-{
-    /* piglit's own files fill buffers of char with 16-bit values, and buffers of half with 0xdeadp1. */
-    const bool lenient = argument->kind == GPUC_CLF_BUFFER;
-    const bool is_signed = gpuc_format_of(argument->lane.type)->is_signed;
-    const bool hex = gpuc_clf_is_hex(gpuc_clf_after_sign(reader->word));
-    if (gpuc_type_is_real(argument->lane.type)) return gpuc_clf_real_fits(reader, argument, lenient);
-    uint64_t bits;
-    gpuc_clf_integer(reader, &bits);
-    argument->as_bits &= hex;
-    const uint64_t all = UINT64_MAX >> (64 - 8 * argument->lane.size);
-    if (*reader->word == '-') return 0 - bits <= all / 2 + 1;
-    if (bits > (is_signed && !hex ? all / 2 : all))
-        argument->note = "a value is too large for its type, and wraps around";
-    return bits <= all || (lenient && bits <= UINT16_MAX);
-}
-
-bool gpuc_clf_whole(gpuc_clf_reader *reader, const char *what, uint64_t least, uint64_t most, uint64_t *value)
-{
-    if (gpuc_clf_integer(reader, value) && *reader->word != '-' && *value >= least && *value <= most) {
-        gpuc_clf_advance(reader);
-        return true;
-    }
-    gpuc_text wanted = gpuc_new_text(most < INT64_MAX ? "%s from %llu to %llu" : "%s from %llu up", what,
-                                     (unsigned long long)least, (unsigned long long)most);
-    gpuc_clf_expected(reader, wanted.data);
-    gpuc_text_free(&wanted);
-    return false;
-}
-
-/* Converts the reader's word. With no reader it makes any integer, or a real from -1 to 1, of `random`. */
-static void gpuc_clf_convert_one(const gpuc_clf_reader *reader, gpuc_type type, uint64_t random, void *to)
-{
-    if (gpuc_type_is_real(type)) {
-        const double value = reader ? gpuc_clf_real(reader) : (double)(random >> 11) * 0x1p-52 - 1;
-        gpuc_convert(type, to, GPUC_TYPE_DOUBLE, &value, 1);
-    } else {
-        uint64_t bits = random;
-        if (reader) gpuc_clf_integer(reader, &bits);
-        gpuc_convert(type, to, GPUC_TYPE_U64, &bits, 1);
-    }
-}
-
-void gpuc_clf_convert(const gpuc_clf_argument *argument, uint64_t seed, void *to)
-{
-    char *bytes = (char *)to;
-    const size_t size = argument->lane.size, total = argument->count * argument->lanes;
-    const bool random = argument->data == GPUC_CLF_RANDOM;
-    size_t done = random ? total : argument->value_count;
-    gpuc_clf_reader reader = gpuc_clf_read(argument->values, NULL);
-    for (size_t i = 0; i < done; i++, gpuc_clf_advance(&reader))
-        gpuc_clf_convert_one(random ? NULL : &reader, argument->lane.type, gpuc_mix(gpuc_mix(seed) + i),
-                             bytes + i * size);
-    for (; done < total; done *= 2)
-        memcpy(bytes + done * size, bytes, GPUC_MIN(done, total - done) * size);
-}
-
 /* ==== src/parts/files/parse.c ==== */
 /* A test file's block, lines and sections. */
 
@@ -28994,114 +29106,6 @@ void gpuc_clf_run(const void *data, void *self GPUC_IMPL_MAYBE_UNUSED)
     gpuc_clf_choose_options(test->file, device, &options);
     if (!gpuc_stopped()) gpuc_clf_build_and_run(test, device, options.data);
     gpuc_text_free(&options);
-}
-
-/* ==== src/parts/files/words.c ==== */
-enum { GPUC_CLF_LONGEST_QUOTE = 40 };
-
-bool gpuc_clf_is_blank(char letter)
-{
-    return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
-gpuc_clf_reader gpuc_clf_read(const char *string, gpuc_text *why)
-{
-    gpuc_clf_reader reader = {string, 0, why};
-    gpuc_clf_advance(&reader);
-    return reader;
-}
-
-void gpuc_clf_advance(gpuc_clf_reader *reader)
-{
-    const char *at = reader->word + reader->size;
-    for (bool takes_comma = reader->size > 0; gpuc_clf_is_blank(*at) || (takes_comma && *at == ','); at++)
-        takes_comma &= *at != ',';
-    reader->word = at;
-    while (*at && *at != '[' && *at != ']' && *at != ',' && !gpuc_clf_is_blank(*at))
-        at++;
-    reader->size = at == reader->word && *at ? 1 : (size_t)(at - reader->word);
-}
-
-int gpuc_clf_find(const char *word, size_t size, const char *choices)
-{
-    for (int place = 0; choices; place++) {
-        size_t same = 0;
-        while (same < size && choices[same] > ' ' && gpuc_lower(word[same]) == choices[same])
-            same++;
-        if (same == size && choices[same] <= ' ') return place;
-        choices = strchr(choices + same, ' ');
-        if (choices) choices++;
-    }
-    return -1;
-}
-
-bool gpuc_clf_accept(gpuc_clf_reader *reader, const char *choices)
-{
-    if (gpuc_clf_find(reader->word, reader->size, choices) < 0) return false;
-    gpuc_clf_advance(reader);
-    return true;
-}
-
-bool gpuc_clf_refuse(gpuc_clf_reader *reader, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(reader->why, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-/* Adds the word to the reason. Bytes outside ASCII are escaped, since a typeset minus looks like a real one.
- */
-static void gpuc_clf_quote(const gpuc_clf_reader *reader)
-{
-    gpuc_text_put(reader->why, "\"");
-    for (size_t i = 0; i < reader->size && i < GPUC_CLF_LONGEST_QUOTE; i++) {
-        const unsigned char letter = (unsigned char)reader->word[i];
-        gpuc_text_printf(reader->why, letter < ' ' || letter > '~' ? "\\x%02x" : "%c", letter);
-    }
-    gpuc_text_put(reader->why, reader->size > GPUC_CLF_LONGEST_QUOTE ? "...\"" : "\"");
-}
-
-bool gpuc_clf_expected(gpuc_clf_reader *reader, const char *what)
-{
-    gpuc_clf_refuse(reader, "expected %s, %s", what, reader->size ? "not " : "but the line ends");
-    if (reader->size) gpuc_clf_quote(reader);
-    return false;
-}
-
-bool gpuc_clf_unknown(gpuc_clf_reader *reader, const char *what, const char *choices)
-{
-    gpuc_clf_reader nearest = gpuc_clf_read(choices, NULL);
-    size_t least = SIZE_MAX;
-    for (gpuc_clf_reader choice = nearest; choice.size; gpuc_clf_advance(&choice)) {
-        const size_t distance = gpuc_edit_distance(reader->word, reader->size, choice.word);
-        if (distance < least) nearest = choice;
-        least = GPUC_MIN(least, distance);
-    }
-    gpuc_clf_refuse(reader, "unknown %s ", what);
-    gpuc_clf_quote(reader);
-    return gpuc_clf_refuse(reader, "; the nearest is %.*s", (int)nearest.size, nearest.word);
-}
-
-bool gpuc_clf_require(gpuc_clf_reader *reader, const char *word)
-{
-    return gpuc_clf_accept(reader, word) || gpuc_clf_expected(reader, word);
-}
-
-bool gpuc_clf_choose(gpuc_clf_reader *reader, const char *what, const char *choices, int *place)
-{
-    *place = gpuc_clf_find(reader->word, reader->size, choices);
-    if (!reader->size) return gpuc_clf_refuse(reader, "the line ends before the %s", what);
-    if (*place < 0) return gpuc_clf_unknown(reader, what, choices);
-    gpuc_clf_advance(reader);
-    return true;
-}
-
-bool gpuc_clf_boolean(gpuc_clf_reader *reader, bool *value)
-{
-    *value = gpuc_clf_accept(reader, "true 1");
-    return *value || gpuc_clf_accept(reader, "false 0") || gpuc_clf_expected(reader, "true or false");
 }
 #endif
 

@@ -48,10 +48,9 @@ static uint64_t saved_number(saved_run *saved, const json *object, const char *k
 {
     const json *found = saved_member(saved, object, key, JSON_NUMBER, usual == SAVED_REQUIRED);
     if (!found) return usual == SAVED_REQUIRED ? 0 : usual;
-    char *end;
-    errno = 0;
-    const uint64_t number = strtoull(found->text, &end, 10);
-    if (*found->text == '-' || *end || errno || number > most) saved_refuse(saved, key, "is out of range");
+    const char *at = found->text;
+    uint64_t number = 0;
+    if (!gpuc_read_decimal(&at, most, &number) || *at) saved_refuse(saved, key, "is out of range");
     return number;
 }
 

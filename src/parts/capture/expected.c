@@ -96,20 +96,20 @@ static void gpuc_round_real(const gpuc_rule *rule, const void *result, const voi
 }
 
 /* Rounds the check's expected values into the argument's `want`, and widens the margin to suit each. */
-static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *look,
+static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *readback,
                                        bool unwritten, gpuc_margin *margin)
 {
-    const gpuc_element got = look->desc.got, from = look->desc.want;
-    const gpuc_poison poison = gpuc_poison_of(from, look->desc.flipped);
+    const gpuc_element got = readback->desc.got, from = readback->desc.want;
+    const gpuc_poison poison = gpuc_poison_of(from, readback->desc.flipped);
     gpuc_rule rule, piglits;
-    gpuc_rule_make(&rule, got, from, &look->tolerance,
+    gpuc_rule_make(&rule, got, from, &readback->tolerance,
                    NULL); /* this cannot fail, since the check made it too */
     gpuc_make_piglits_rule(&piglits, got.type, gpuc_equal());
-    for (int64_t i = 0; i < look->span->count; i++) {
-        const size_t at = gpuc_offset_of(look->span->storage, look->span->first + i);
-        const char *want = look->kept[1] + (size_t)i * from.size, *result = argument->after.data + at;
+    for (int64_t i = 0; i < readback->span->count; i++) {
+        const size_t at = gpuc_offset_of(readback->span->storage, readback->span->first + i);
+        const char *want = readback->kept[1] + (size_t)i * from.size, *result = argument->after.data + at;
         char *to = argument->want.data + at;
-        if (unwritten && look->desc.want_was_poisoned &&
+        if (unwritten && readback->desc.want_was_poisoned &&
             (gpuc_load_bits(want, from.size) & poison.mask) == poison.bits)
             return "the expected values were never written";
         if (got.type == from.type) {
@@ -179,7 +179,7 @@ static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool 
 }
 
 static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                         const gpuc_look *look, bool unwritten, gpuc_margin margin)
+                                         const gpuc_look *readback, bool unwritten, gpuc_margin margin)
 {
     const bool real = gpuc_type_is_real(argument->lane);
     /* From these counts of ulp up, the format accepts any finite result. */
@@ -196,7 +196,7 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
     const size_t end = argument->start + argument->bytes;
     const gpuc_text *before = &argument->before, *after = &argument->after;
     argument->tolerance = best;
-    if (unwritten && gpuc_holds_only_poison(argument, look->desc.flipped)) {
+    if (unwritten && gpuc_holds_only_poison(argument, readback->desc.flipped)) {
         argument->unfilled = true;
         recording->beyond_piglit = "piglit has no poison";
         return NULL;
@@ -210,38 +210,38 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
         recording->beyond_piglit = "the kernel wrote outside a slice, and piglit has no guards";
         return NULL;
     }
-    return end - argument->start < after->size && look->span->count > argument->span->count
+    return end - argument->start < after->size && readback->span->count > argument->span->count
                ? "the wrong elements may lie outside the slice that the last launch was given"
                : "no tolerance of the format fails this result and passes all right ones";
 }
 
 /* Reals narrower than float are written as bits if possible: piglit misreads half, and lacks the others. */
 static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                    const gpuc_look *look, bool unwritten, gpuc_margin margin)
+                                    const gpuc_look *readback, bool unwritten, gpuc_margin margin)
 {
-    const gpuc_type type = look->desc.got.type;
+    const gpuc_type type = readback->desc.got.type;
     const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
-    const bool exact = type == GPUC_TYPE_BYTES || look->tolerance.kind == GPUC_WITHIN_BITS;
+    const bool exact = type == GPUC_TYPE_BYTES || readback->tolerance.kind == GPUC_WITHIN_BITS;
     const char *obstacle = "the format lacks this type, and its bits cannot stand for it";
     if (exact || (narrow && margin.codes < GPUC_NO_CODES)) {
         const gpuc_margin in_bits = {exact ? 0 : margin.codes, 0, 0};
-        obstacle = gpuc_choose_tolerance(recording, argument, look, unwritten, in_bits);
+        obstacle = gpuc_choose_tolerance(recording, argument, readback, unwritten, in_bits);
     }
     if (!obstacle || exact || (narrow && type != GPUC_TYPE_HALF)) return obstacle;
     argument->lane = type;
-    return gpuc_choose_tolerance(recording, argument, look, unwritten, margin);
+    return gpuc_choose_tolerance(recording, argument, readback, unwritten, margin);
 }
 
-const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                const gpuc_look *look, bool unwritten)
+const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                   const gpuc_look *readback, bool unwritten)
 {
-    if (look->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
+    if (readback->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
     gpuc_margin margin = {0, 0, 0};
     const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    const char *obstacle = gpuc_round_expected(argument, look, unwritten, &margin);
-    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, look, unwritten, margin);
-    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_unpoison_unchecked(argument, look->span);
+    const char *obstacle = gpuc_round_expected(argument, readback, unwritten, &margin);
+    if (!obstacle) obstacle = gpuc_choose_lane(recording, argument, readback, unwritten, margin);
+    if (!obstacle && gpuc_type_is_real(argument->lane)) gpuc_unpoison_unchecked(argument, readback->span);
     gpuc_os_restore_float_mode(mode);
     return obstacle;
 }

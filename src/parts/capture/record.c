@@ -103,7 +103,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
     const gpuc_region region = gpuc_span_region(argument->span);
     argument->start = region.offset - storage->guard_bytes;
     argument->bytes = region.bytes;
-    argument->looks = storage->looks;
+    argument->readbacks = storage->looks;
     for (gpuc_recorded_argument *other = NULL;
          (other = gpuc_argument_in(recording, storage, other)) != argument;)
         if (other->start < argument->start + argument->bytes && argument->start < other->start + other->bytes)
@@ -114,7 +114,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
 
     const gpuc_recording *earlier = *gpuc_last_launch_of(test, storage);
     const gpuc_recorded_argument *then = gpuc_argument_in(earlier, storage, NULL);
-    if (then && then->looks == storage->looks && gpuc_same_text(&then->after, &argument->before))
+    if (then && then->readbacks == storage->looks && gpuc_same_text(&then->after, &argument->before))
         argument->came_from =
             gpuc_same_text(&then->before, &then->after) ? then->came_from : earlier->record.number;
     return NULL;
@@ -188,14 +188,14 @@ static void gpuc_record_launched(gpuc_running *test)
 }
 
 /* Turns a failed comparison into an arg_out of the last launch. Returns an obstacle, or NULL. */
-static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording, const gpuc_look *look,
-                                         bool unwritten)
+static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording,
+                                         const gpuc_look *readback, bool unwritten)
 {
-    gpuc_storage *storage = look->span->storage;
+    gpuc_storage *storage = readback->span->storage;
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
     if (!argument) return "no GPUC_LAUNCH was given that buffer";
     if (recording->obstacle) return recording->obstacle;
-    if (!look->want_text) return "a read has no expected values";
+    if (!readback->want_text) return "a read has no expected values";
     if (argument->came_from && gpuc_same_text(&argument->before, &argument->after))
         return "the buffer's last launch left it as an earlier one wrote it: check it between the two";
     /* The buffer is read again in pieces of another size, so that a faulty read is not blamed on the kernel.
@@ -208,21 +208,21 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     if (!same) return "the buffer changed after its last launch, or does not read back the same twice";
     const char *obstacle = NULL;
     for (; argument; argument = gpuc_argument_in(recording, storage, argument)) {
-        obstacle = gpuc_expect_as_look(recording, argument, look, unwritten);
+        obstacle = gpuc_expect_as_checked(recording, argument, readback, unwritten);
         if (!obstacle) break;
         gpuc_text_free(&argument->want);
     }
     return obstacle;
 }
 
-static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *look, bool unwritten,
+static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *readback, bool unwritten,
                                  const char *report)
 {
-    gpuc_recording *recording = *gpuc_last_launch_of(test, look->span->storage);
+    gpuc_recording *recording = *gpuc_last_launch_of(test, readback->span->storage);
     /* A launch that wrote between rows is captured already. It is written again, now with expected values. */
-    gpuc_recorded_argument *strayed = gpuc_argument_in(recording, look->span->storage, NULL);
+    gpuc_recorded_argument *strayed = gpuc_argument_in(recording, readback->span->storage, NULL);
     if (gpuc_capture.captured && !(strayed && strayed->as_left)) return;
-    const char *obstacle = gpuc_expect_of_launch(test, recording, look, unwritten);
+    const char *obstacle = gpuc_expect_of_launch(test, recording, readback, unwritten);
     if (gpuc_capture.captured && obstacle) return;
     if (strayed) strayed->as_left = false;
     if (gpuc_capture.captured) gpuc_capture.explained = false;

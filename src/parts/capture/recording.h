@@ -14,7 +14,7 @@ typedef struct {
     size_t start, bytes;     /* of the span in its storage */
     gpuc_text before, after; /* all of the storage, or a value's bytes */
     uint64_t came_from;      /* the launch that wrote it, if no check has seen it since; or 0 */
-    uint32_t looks;          /* how often the storage had been checked or read before the launch */
+    uint32_t readbacks;      /* how often the storage had been checked or read before the launch */
 
     /* Its arg_out, if `want` holds anything. */
     gpuc_text want;
@@ -41,8 +41,8 @@ GPUC_INTERNAL gpuc_type gpuc_bits_type(size_t size);
 GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
 /* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
  */
-GPUC_INTERNAL const char *gpuc_expect_as_look(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                              const gpuc_look *look, bool unwritten);
+GPUC_INTERNAL const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
+                                                 const gpuc_look *readback, bool unwritten);
 
 /* Appends source that needs no other file and holds no closing mark, and options that the block can hold. */
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
