@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1608932801 1804600"
+#define GPUC_CODE_SUM "196536629 1793530"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7412,45 +7412,18 @@ GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
  * the entry, which may be filled and saved again. */
 GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
 
-/* The device layer calls it before it calls the backend. */
-GPUC_INTERNAL void gpuc_cache_enter(const gpuc_cache_scope *scope);
-GPUC_INTERNAL const gpuc_cache_scope *gpuc_entered_scope(void);
-
-/* Its pointers must last from the search to the keeping. */
-typedef struct {
-    const char *what;
-    const gpuc_program_desc *desc;
-    gpuc_digest key;
-    bool may_keep;
-} gpuc_cache_ticket;
-
-/* `what` names the kind of entry, and holds all that it depends on beyond `desc`, which may be NULL. A hit
- * replaces `entry`. */
-GPUC_INTERNAL bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
-                                   gpuc_text *entry);
-/* Only for what a compiler has just made: never for a refusal, which may have a passing cause. */
-GPUC_INTERNAL bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry);
-
-/* A detour is work for the cache alone. If the driver dies in it, the test is not to blame and runs again, so
- * the backend first keeps an entry that steers it clear. Only a process with a watcher may take one. */
+/* A detour is driver work that is done only for the cache. If the driver dies in it, the test is not to blame
+ * and runs again, so the backend must first save an entry that keeps the next run from trying again. */
 GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
-/* Returns whether there is a watcher. */
+/* Marks the start or end of one. False if nothing watches this process, which then must not take it. */
 GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
 
-/* An option that defines a macro and was never seen before, so that a driver's own cache cannot answer for
- * its compiler: those know neither of a rebuilt driver nor of most variables. */
+/* An option that defines a macro with a new name, so that a driver's own cache cannot answer in place of its
+ * compiler. Those caches notice neither a rebuilt driver nor most environment variables. */
 typedef struct {
     char option[48];
 } gpuc_salt;
 GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
-GPUC_INTERNAL gpuc_salt gpuc_salt_of(const char *option);
-
-/* A copy whose strings lie in `storage`, which starts empty. */
-GPUC_INTERNAL gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage);
-
-/* An entry may start with strings, each with its NUL. */
-GPUC_INTERNAL void gpuc_entry_put(gpuc_text *entry, const char *string);
-GPUC_INTERNAL const char *gpuc_entry_take(const char **at);
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
@@ -7999,7 +7972,7 @@ GPUC_INTERNAL const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend
 #endif
 
 /* ==== src/compile/options.h ==== */
-/* A kernel compiler's options, as words. */
+/* The one parser of a kernel compiler's options, and helpers for lists of words. */
 
 /* Adds the words of `options`. White space parts them, except between double quotes, which are dropped.
  * Inside quotes or out, \" is a quote that is kept. False if a quote is left open. */
@@ -8017,8 +7990,12 @@ GPUC_INTERNAL const char *gpuc_last_option(const gpuc_names *words, const char *
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds the values of -I, -include, -isystem and their like. */
 GPUC_INTERNAL void gpuc_list_named_paths(const char *options, gpuc_names *paths);
-/* Adds a copy of one word. */
-GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+/* Adds a copy of one word, and returns the copy. */
+GPUC_INTERNAL const char *gpuc_add_word(gpuc_names *words, const char *word);
+/* Where the word first occurs, or the number of words. */
+GPUC_INTERNAL size_t gpuc_word_index(const gpuc_names *words, const char *word);
+GPUC_INTERNAL bool gpuc_is_listed(const gpuc_names *words, const char *word);
 
 #if !defined(GPUCHECK_NO_HIP)
 
@@ -9372,21 +9349,16 @@ GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const v
 #endif
 
 /* ==== src/compile/toolchain.h ==== */
-/* The identity of the driver's and the compilers' files.
- *
- * A driver loads some libraries late, and unloads others again, so what counts is all the libraries, bitcode,
- * headers and LLVM tools in a folder: in each that a library was loaded from, and each on the search paths.
- */
+/* Notices changes to the files of drivers and compilers. A driver loads some libraries late, and unloads
+ * others again, so whole folders count: each that a library was loaded from, and each on the search paths. */
 
 /* After a folder's name: every file below it counts. */
 #define GPUC_WHOLE_TREE "/..all"
 
-/* Adds a folder, or one file, that compiles depend on: `relative`, from the folder that `file` really lies
- * in.
- */
+/* Adds a folder or file that compiles depend on. Its path is relative to the real folder of `file`. */
 GPUC_INTERNAL void gpuc_toolchain_add(const char *file, const char *relative);
-/* Adds the folders of the libraries that are loaded. Which of their files are loaded varies: NVIDIA's OpenCL
- * (580) needs its compiler for a context only while its own cache is empty. */
+/* Adds the folders of the loaded libraries to a digest, but not their names, which vary: NVIDIA's OpenCL
+ * (580) loads its compiler for a context only while its own cache is empty. */
 GPUC_INTERNAL void gpuc_toolchain_name(gpuc_digest *digest);
 /* Appends the state of all that has been used so far. False if some of it has changed since this process
  * began, and may not be what it loaded. */
@@ -9887,9 +9859,9 @@ const gpuc_backend *gpuc_cuda_backend(void)
 }
 #endif
 
-#if !defined(GPUCHECK_NO_OPENCL)
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
 
-/* ==== backends/opencl/constants.h ==== */
+/* ==== backends/opencl_core/constants.h ==== */
 /* The OpenCL numbers that gpucheck uses: GPUC_CL_X is CL_X. A test compares them with Khronos's headers. */
 
 #define GPUC_CL_ERRORS(X)                             \
@@ -9958,79 +9930,79 @@ const gpuc_backend *gpuc_cuda_backend(void)
     X(MAX_SIZE_RESTRICTION_EXCEEDED, -72)             \
     X(PLATFORM_NOT_FOUND_KHR, -1001)
 
-#define GPUC_CL_CONSTANTS(X)                                                    \
-    X(PLATFORM_VERSION, 0x0901)                                                 \
-    X(PLATFORM_NAME, 0x0902)                                                    \
-    X(PLATFORM_EXTENSIONS, 0x0904)                                              \
-    X(DEVICE_TYPE, 0x1000)                                                      \
-    X(DEVICE_TYPE_CPU, 1 << 1)                                                  \
-    X(DEVICE_TYPE_GPU, 1 << 2)                                                  \
-    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002)                                         \
-    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                                       \
-    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                       \
-    X(DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                                        \
-    X(DEVICE_IMAGE_SUPPORT, 0x1016)                                             \
-    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                        \
-    X(DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                                       \
-    X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                                          \
-    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                           \
-    X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                                            \
-    X(DEVICE_AVAILABLE, 0x1027)                                                 \
-    X(DEVICE_COMPILER_AVAILABLE, 0x1028)                                        \
-    X(DEVICE_NAME, 0x102B)                                                      \
-    X(DEVICE_VENDOR, 0x102C)                                                    \
-    X(DRIVER_VERSION, 0x102D)                                                   \
-    X(DEVICE_PROFILE, 0x102E)                                                   \
-    X(DEVICE_VERSION, 0x102F)                                                   \
-    X(DEVICE_EXTENSIONS, 0x1030)                                                \
-    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035 /* deprecated */)                      \
-    X(DEVICE_OPENCL_C_VERSION, 0x103D)                                          \
-    X(DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104D)                                  \
-    X(DEVICE_SVM_CAPABILITIES, 0x1053)                                          \
-    X(DEVICE_IL_VERSION, 0x105B)                                                \
-    X(DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, 0x1065)                            \
-    X(DEVICE_OPENCL_C_FEATURES, 0x106F)                                         \
-    X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192)               \
-    X(FP_DENORM, 1 << 0)                                                        \
-    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0)                                   \
-    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                                     \
-    X(MEM_READ_WRITE, 1 << 0)                                                   \
-    X(MEM_USE_HOST_PTR, 1 << 3)                                                 \
-    X(MEM_ALLOC_HOST_PTR, 1 << 4)                                               \
-    X(MEM_SVM_FINE_GRAIN_BUFFER, (1 << 10) /* used by cl_svm_mem_flags only */) \
-    X(MAP_READ, 1 << 0)                                                         \
-    X(MAP_WRITE, 1 << 1)                                                        \
-    X(BUFFER_CREATE_TYPE_REGION, 0x1220)                                        \
-    X(MEM_REFERENCE_COUNT, 0x1105)                                              \
-    X(PROGRAM_BINARY_SIZES, 0x1165)                                             \
-    X(PROGRAM_BINARIES, 0x1166)                                                 \
-    X(PROGRAM_BUILD_LOG, 0x1183)                                                \
-    X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)                         \
-    X(KERNEL_FUNCTION_NAME, 0x1190)                                             \
-    X(KERNEL_NUM_ARGS, 0x1191)                                                  \
-    X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                                     \
-    X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                                      \
-    X(KERNEL_ARG_TYPE_NAME, 0x1198)                                             \
-    X(KERNEL_ARG_NAME, 0x119A)                                                  \
-    X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                                         \
-    X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                                      \
-    X(KERNEL_ARG_ADDRESS_PRIVATE, 0x119E)                                       \
-    X(KERNEL_ARG_ACCESS_WRITE_ONLY, 0x11A1)                                     \
-    X(KERNEL_ARG_ACCESS_READ_WRITE, 0x11A2)                                     \
-    X(KERNEL_ARG_ACCESS_NONE, 0x11A3)                                           \
-    X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                                           \
-    X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)                                   \
-    X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                                            \
-    X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)                        \
-    X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                                          \
-    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6)                                        \
-    X(KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 0x4200)                      \
-    X(KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 0x4201)                    \
-    X(KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, 0x4202)                    \
-    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                   \
-    X(QUEUE_PROFILING_ENABLE, 1 << 1)                                           \
-    X(PROFILING_COMMAND_START, 0x1282)                                          \
-    X(PROFILING_COMMAND_END, 0x1283)                                            \
+#define GPUC_CL_CONSTANTS(X)                                      \
+    X(PLATFORM_VERSION, 0x0901)                                   \
+    X(PLATFORM_NAME, 0x0902)                                      \
+    X(PLATFORM_EXTENSIONS, 0x0904)                                \
+    X(DEVICE_TYPE, 0x1000)                                        \
+    X(DEVICE_TYPE_CPU, 1 << 1)                                    \
+    X(DEVICE_TYPE_GPU, 1 << 2)                                    \
+    X(DEVICE_MAX_COMPUTE_UNITS, 0x1002)                           \
+    X(DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                         \
+    X(DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                         \
+    X(DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                          \
+    X(DEVICE_IMAGE_SUPPORT, 0x1016)                               \
+    X(DEVICE_MAX_PARAMETER_SIZE, 0x1017)                          \
+    X(DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                         \
+    X(DEVICE_SINGLE_FP_CONFIG, 0x101B)                            \
+    X(DEVICE_GLOBAL_MEM_SIZE, 0x101F)                             \
+    X(DEVICE_LOCAL_MEM_SIZE, 0x1023)                              \
+    X(DEVICE_AVAILABLE, 0x1027)                                   \
+    X(DEVICE_COMPILER_AVAILABLE, 0x1028)                          \
+    X(DEVICE_NAME, 0x102B)                                        \
+    X(DEVICE_VENDOR, 0x102C)                                      \
+    X(DRIVER_VERSION, 0x102D)                                     \
+    X(DEVICE_PROFILE, 0x102E)                                     \
+    X(DEVICE_VERSION, 0x102F)                                     \
+    X(DEVICE_EXTENSIONS, 0x1030)                                  \
+    X(DEVICE_HOST_UNIFIED_MEMORY, 0x1035)                         \
+    X(DEVICE_OPENCL_C_VERSION, 0x103D)                            \
+    X(DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 0x104D)                    \
+    X(DEVICE_SVM_CAPABILITIES, 0x1053)                            \
+    X(DEVICE_IL_VERSION, 0x105B)                                  \
+    X(DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, 0x1065)              \
+    X(DEVICE_OPENCL_C_FEATURES, 0x106F)                           \
+    X(DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, 0x4192) \
+    X(FP_DENORM, 1 << 0)                                          \
+    X(DEVICE_SVM_COARSE_GRAIN_BUFFER, 1 << 0)                     \
+    X(DEVICE_SVM_FINE_GRAIN_BUFFER, 1 << 1)                       \
+    X(MEM_READ_WRITE, 1 << 0)                                     \
+    X(MEM_USE_HOST_PTR, 1 << 3)                                   \
+    X(MEM_ALLOC_HOST_PTR, 1 << 4)                                 \
+    X(MEM_SVM_FINE_GRAIN_BUFFER, 1 << 10)                         \
+    X(MAP_READ, 1 << 0)                                           \
+    X(MAP_WRITE, 1 << 1)                                          \
+    X(BUFFER_CREATE_TYPE_REGION, 0x1220)                          \
+    X(MEM_REFERENCE_COUNT, 0x1105)                                \
+    X(PROGRAM_BINARY_SIZES, 0x1165)                               \
+    X(PROGRAM_BINARIES, 0x1166)                                   \
+    X(PROGRAM_BUILD_LOG, 0x1183)                                  \
+    X(PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, 0x1185)           \
+    X(KERNEL_FUNCTION_NAME, 0x1190)                               \
+    X(KERNEL_NUM_ARGS, 0x1191)                                    \
+    X(KERNEL_ARG_ADDRESS_QUALIFIER, 0x1196)                       \
+    X(KERNEL_ARG_ACCESS_QUALIFIER, 0x1197)                        \
+    X(KERNEL_ARG_TYPE_NAME, 0x1198)                               \
+    X(KERNEL_ARG_NAME, 0x119A)                                    \
+    X(KERNEL_ARG_ADDRESS_LOCAL, 0x119C)                           \
+    X(KERNEL_ARG_ADDRESS_CONSTANT, 0x119D)                        \
+    X(KERNEL_ARG_ADDRESS_PRIVATE, 0x119E)                         \
+    X(KERNEL_ARG_ACCESS_WRITE_ONLY, 0x11A1)                       \
+    X(KERNEL_ARG_ACCESS_READ_WRITE, 0x11A2)                       \
+    X(KERNEL_ARG_ACCESS_NONE, 0x11A3)                             \
+    X(KERNEL_WORK_GROUP_SIZE, 0x11B0)                             \
+    X(KERNEL_COMPILE_WORK_GROUP_SIZE, 0x11B1)                     \
+    X(KERNEL_LOCAL_MEM_SIZE, 0x11B2)                              \
+    X(KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 0x11B3)          \
+    X(KERNEL_PRIVATE_MEM_SIZE, 0x11B4)                            \
+    X(KERNEL_EXEC_INFO_SVM_PTRS, 0x11B6)                          \
+    X(KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, 0x4200)        \
+    X(KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL, 0x4201)      \
+    X(KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, 0x4202)      \
+    X(EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                     \
+    X(QUEUE_PROFILING_ENABLE, 1 << 1)                             \
+    X(PROFILING_COMMAND_START, 0x1282)                            \
+    X(PROFILING_COMMAND_END, 0x1283)                              \
     X(COMPLETE, 0x0)
 
 #define GPUC_CL_AS_ENUMERATOR(name, value) GPUC_CL_##name = (value),
@@ -10038,7 +10010,7 @@ enum { GPUC_CL_ERRORS(GPUC_CL_AS_ENUMERATOR) GPUC_CL_CONSTANTS(GPUC_CL_AS_ENUMER
 
 #define GPUC_CL_DEVICE_TYPE_ALL 0xFFFFFFFFu
 
-/* ==== backends/opencl/api.h ==== */
+/* ==== backends/opencl_core/api.h ==== */
 /* The OpenCL calls that gpucheck makes. Every object is a void pointer here. A test compares these
  * declarations with Khronos's headers. */
 
@@ -10115,7 +10087,7 @@ typedef struct {
     X(int32_t, SetKernelArg, (void *, uint32_t, size_t, const void *))                                       \
     X(int32_t, ReleaseKernel, (void *))
 
-/* Later versions added these. A loader has them whatever the platform, so check its version as well. */
+/* Later versions added these. A loader exports them whatever the platform's version. */
 #define GPUC_CL_LATER_CALLS(X)                                                                            \
     X(void *, GetExtensionFunctionAddressForPlatform, (void *, const char *))                             \
     X(int32_t, GetKernelArgInfo, (void *, uint32_t, uint32_t, GPUC_CL_ANSWER))                            \
@@ -10141,15 +10113,216 @@ GPUC_CL_CALLS(GPUC_CL_AS_TYPE)
 
 #define GPUC_CL_AS_FIELD(result, name, parameters) gpuc_cl##name name;
 typedef struct {
-    GPUC_CL_CORE_CALLS(GPUC_CL_AS_FIELD)
-    GPUC_CL_LATER_CALLS(GPUC_CL_AS_FIELD)
+    GPUC_CL_CALLS(GPUC_CL_AS_FIELD)
 } gpuc_cl_api;
 
-/* ==== backends/opencl/opencl.h ==== */
-/* The OpenCL backend, for every platform from 1.1 on. */
+/* ==== backends/opencl_core/quirks.h ==== */
+/* How real runtimes differ from what they report, or from the specification. */
 
-/* Its `native` also gives the cl_program of a GPUC_HANDLE_PROGRAM, and `open` may be called again. */
-GPUC_INTERNAL const gpuc_backend *gpuc_opencl_backend(void);
+typedef enum {
+    GPUC_CL_UNREPORTED_VARIABLES = 1 << 0,    /* it has program-scope variables, and reports none */
+    GPUC_CL_PRIVATE_VARIABLES = 1 << 1,       /* each kernel has its own copy of them: see wrappers.c */
+    GPUC_CL_EXPORT_SPOILS_VARIABLES = 1 << 2, /* they get no initial values once a binary is exported */
+    GPUC_CL_COMPILES_ON_EXPORT = 1 << 3,      /* an export compiles every kernel again, and may crash */
+    GPUC_CL_PTX_BINARIES = 1 << 4,            /* its binaries are PTX, which lists variables and parameters */
+    GPUC_CL_STICKY_WARNINGS = 1 << 5,  /* -w and -Werror stay in force for all later builds of the process */
+    GPUC_CL_UNREADABLE_NAMES = 1 << 6, /* -cl-kernel-arg-info fails on a kernel with no parameters */
+    GPUC_CL_HOLDS_VIEWS = 1 << 7,      /* its threads may still hold a sub-buffer after clFinish */
+    GPUC_CL_NO_IMAGES = 1 << 8,        /* it claims images, and aborts on a kernel that reads one */
+    GPUC_CL_NO_SPIRV = 1 << 9,         /* it claims to run SPIR-V, and hangs */
+    GPUC_CL_STICKY_SVM = 1 << 10,      /* a parameter that has had an SVM pointer then refuses a buffer */
+    GPUC_CL_LATE_EVENTS = 1 << 11      /* clFinish may return before it marks its commands done */
+} gpuc_cl_quirk;
+
+/* A string is NULL where a runtime needs nothing special. */
+typedef struct {
+    const char *platform;
+    uint32_t quirks;
+    const char *source_name;    /* what its build logs call the source, where they ignore #line */
+    const char *later_standard; /* what to try after its default, where that lacks features */
+    const char *fault_variable; /* names the file in which it reports kernels' faults, quoting the source */
+    const char *data_folders;   /* of its built-in functions, relative to its library, between spaces */
+} gpuc_cl_runtime;
+
+GPUC_INTERNAL gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables);
+/* Tells drivers to keep their own caches in `folder`, or if that is NULL to keep none. */
+GPUC_INTERNAL void gpuc_cl_direct_caches(const char *folder);
+
+/* ==== backends/opencl_core/driver.h ==== */
+/* Loads an OpenCL driver, describes its devices, and judges what its calls return. A driver may claim success
+ * and do nothing, so its answers are checked too. The OpenCL backend is built on this folder, and the CUDA
+ * backend uses it to reach NVIDIA's OpenCL compiler. */
+
+typedef struct {
+    gpuc_cl_api api;
+    void *library; /* that `api` came from */
+    void *platform;
+    void *id;
+    int32_t error; /* of the last GPUC_CL_CREATE */
+    gpuc_cache_scope cache;
+    bool compiler_works; /* it has built the trial program under `first_standard` */
+
+    /* The rest is set by gpuc_cl_examine. */
+    bool examined;
+    gpuc_device_info info;
+    gpuc_cl_runtime runtime;
+    const char *first_standard, *second_standard; /* as in gpuc_compiler */
+    uint32_t version;       /* the lower of the device's and the platform's, times ten */
+    uint32_t spirv_version; /* the latest that it runs, times ten; 0 for none */
+    size_t max_parameter_bytes;
+    bool has_compiler;
+    bool is_discrete;
+    bool has_usm; /* without it, shared memory is fine-grained SVM */
+} gpuc_cl_device;
+
+typedef GPUC_LIST(gpuc_cl_device) gpuc_cl_driver;
+
+/* The backend's slot. It may be called again, and `driver` gets a gpuc_cl_driver. */
+GPUC_INTERNAL gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
+                                       gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log);
+/* Makes a cl_context. GPUC_REJECTED if another process may hold the device. */
+GPUC_INTERNAL gpuc_status gpuc_cl_make_context(gpuc_cl_device *device, void **context, gpuc_log *log);
+/* An extension function of the device's platform, or NULL. */
+GPUC_INTERNAL gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name);
+/* Sets an environment variable, and returns a copy of its old value for the second function. */
+GPUC_INTERNAL char *gpuc_cl_swap_variable(const char *name, const char *value);
+GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
+
+/* Returns any status but GPUC_OK. */
+#define GPUC_CL_TRY(step)                             \
+    do {                                              \
+        const gpuc_status gpuc_tried = (step);        \
+        if (gpuc_tried != GPUC_OK) return gpuc_tried; \
+    } while (0)
+
+/* Calls clNAME, and judges its error by gpuc_cl_check. */
+#define GPUC_CL_CALL(device, log, name, ...) gpuc_cl_check((device)->api.name(__VA_ARGS__), "cl" #name, log)
+/* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. The macro adds the last argument.
+ */
+#define GPUC_CL_CREATE(device, log, object, name, ...)                                                \
+    ((device)->error = GPUC_CL_SUCCESS, (object) = (device)->api.name(__VA_ARGS__, &(device)->error), \
+     gpuc_cl_check_made(object, (device)->error, "cl" #name, log))
+
+GPUC_INTERNAL const char *gpuc_cl_error_name(void *context, int64_t code);
+/* Takes any error for the driver's fault. */
+GPUC_INTERNAL gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log);
+/* For a call that carries the user's sizes, arguments or code, where some errors are the user's fault. */
+GPUC_INTERNAL gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log);
+/* The same, for a call that makes an object. */
+GPUC_INTERNAL gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call,
+                                             gpuc_log *log);
+/* For a sequence that goes on after a failure. */
+GPUC_INTERNAL gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other);
+/* These two release a handle unless it is NULL, and set it to NULL. They return the worse of `so_far` and
+ * their own status. */
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_device *device, void **program,
+                                               gpuc_status so_far, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_device *device, void **kernel, gpuc_status so_far,
+                                              gpuc_log *log);
+
+typedef enum {
+    GPUC_CL_OF_PLATFORM,
+    GPUC_CL_OF_DEVICE,
+    GPUC_CL_OF_EVENT,
+    GPUC_CL_OF_PROFILE,
+    GPUC_CL_OF_MEMORY,
+    GPUC_CL_OF_PROGRAM,
+    GPUC_CL_OF_BUILD,
+    GPUC_CL_OF_KERNEL,
+    GPUC_CL_OF_GROUP,
+    GPUC_CL_OF_ARGUMENT
+} gpuc_cl_subject;
+
+/* Questions to one object. After a failure every answer is zero or "", so `status` needs checking only once.
+ */
+typedef struct {
+    const gpuc_cl_device *device;
+    gpuc_cl_subject subject;
+    void *object;
+    uint32_t argument; /* for GPUC_CL_OF_ARGUMENT */
+    gpuc_status status;
+    gpuc_log *log;
+} gpuc_cl_query;
+
+/* An answer of any size, with a NUL after it, for the caller to free. `size` may be NULL. */
+GPUC_INTERNAL char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size);
+/* Writes an answer of up to `room` bytes, and returns its size. */
+GPUC_INTERNAL size_t gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t room);
+GPUC_INTERNAL uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name);
+GPUC_INTERNAL uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name);
+GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
+
+#endif
+
+/* ==== src/compile/headers.h ==== */
+/* Follows the user's own headers: those beside a source, or in a folder that its options name. Every branch
+ * of an #if counts. The cache on disk needs the slower and stricter search of includes.h. */
+
+/* A file or folder, and the name that a driver knows it by. */
+typedef struct {
+    char *path;
+    gpuc_alias alias;
+} gpuc_aliased_path;
+typedef GPUC_LIST(gpuc_aliased_path) gpuc_aliases;
+
+/* A digest of the headers' present texts, and not of their paths. */
+GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
+
+/* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
+ * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
+ * and the copies to name the aliases. False, with the reason, if that cannot be done. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code,
+                                                           gpuc_text *options, gpuc_aliases *copies,
+                                                           gpuc_log *log);
+
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
+
+/* ==== backends/opencl_core/source.h ==== */
+/* Builds a source or a binary with an OpenCL driver, under a language version that suits it. */
+
+typedef struct {
+    gpuc_cl_device *device;
+    void *context;             /* a cl_context */
+    void *native;              /* the cl_program, once it has built */
+    gpuc_program_desc desc;    /* as it was given */
+    bool is_binary;            /* SPIR-V, or the driver's own */
+    gpuc_text code, options;   /* as the driver gets them, without -cl-std */
+    bool refuses_warnings;     /* gpucheck does the work of -Werror, which is not in `options` */
+    const char *user_standard; /* the user's -cl-std, or NULL */
+    const char *standard;      /* the -cl-std that it is built with, or "" */
+    gpuc_salt salt;
+    gpuc_aliases folders; /* include paths that `options` names by an alias */
+    gpuc_aliases headers; /* see gpuc_pin_headers */
+    gpuc_names strings;   /* owns what the pointers above point to */
+} gpuc_cl_source;
+
+/* Prepares a zeroed source for building. Close it even after a failure. */
+GPUC_INTERNAL gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, void *context,
+                                              const gpuc_program_desc *desc, gpuc_log *log);
+/* Returns the worse of `so_far` and its own status. */
+GPUC_INTERNAL gpuc_status gpuc_cl_close_source(gpuc_cl_source *source, gpuc_status so_far, gpuc_log *log);
+
+/* These two set `native` and `standard`. The first is for OpenCL C, and may log a note when it succeeds. */
+GPUC_INTERNAL gpuc_status gpuc_cl_build_text(gpuc_cl_source *source, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_build_as(gpuc_cl_source *source, const char *standard, gpuc_log *log);
+/* Builds `trial` in the source's context. A compiler that cannot write its cache, or lacks its headers,
+ * refuses everything in the same words, so a refusal counts only if a trial program builds. */
+GPUC_INTERNAL gpuc_status gpuc_cl_build_trial(const gpuc_cl_source *source, const char *standard,
+                                              const gpuc_program_desc *trial, gpuc_log *log);
+
+/* Builds the code between two pieces of OpenCL C. A refusal replaces `refusal`, and is not logged. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_source *source, const char *prefix,
+                                          const char *suffix, void **native, gpuc_text *refusal,
+                                          gpuc_log *log);
+/* Calls clBuildProgram with the source's options, and returns its error. */
+GPUC_INTERNAL int32_t gpuc_cl_call_build(const gpuc_cl_source *source, void *native, bool with_names);
+/* Appends the driver's binary, if it has one. */
+GPUC_INTERNAL gpuc_status gpuc_cl_export(const gpuc_cl_device *device, void *native, gpuc_text *binary,
+                                         gpuc_log *log);
+/* Appends the log of a build of `code`, with files and lines as the user knows them. */
+GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_source *source, void *native, const char *code,
+                                                 gpuc_text *out, gpuc_log *log);
 
 #endif
 
@@ -10159,60 +10332,51 @@ GPUC_INTERNAL const gpuc_backend *gpuc_opencl_backend(void);
 /* OpenCL C to PTX by NVIDIA's own OpenCL compiler, which comes with the driver. */
 
 typedef struct {
+    gpuc_cl_device *device;
     void *context;
-    gpuc_clGetProgramInfo program_info;
-    gpuc_clCreateKernel create_kernel;
-    gpuc_clGetKernelArgInfo parameter_info;
-    gpuc_clReleaseKernel release_kernel;
 } gpuc_cu_opencl;
 
-static bool gpuc_cu_take_ptx(const gpuc_cu_opencl *opencl, void *program, gpuc_text *code)
+/* PTX has each parameter's kind and size, through typedefs too. Names only make messages better, and a kernel
+ * that gives none is passed over. */
+static gpuc_status gpuc_cu_note_names(const gpuc_cl_source *source, const gpuc_code_kernel *entry,
+                                      gpuc_text *code, gpuc_log *log)
 {
-    size_t size = 0;
-    if (opencl->program_info(program, GPUC_CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) != 0)
-        return false;
-    char *ptx = GPUC_NEW(char, size + 1);
-    const bool taken = opencl->program_info(program, GPUC_CL_PROGRAM_BINARIES, sizeof ptx, &ptx, NULL) == 0;
-    gpuc_text_put(code, ptx);
-    free(ptx);
-    return taken;
-}
-
-/* PTX has each parameter's kind and size, through typedefs too. Names only make messages better. */
-static bool gpuc_cu_note_names(const gpuc_cu_opencl *opencl, void *program, const gpuc_code_kernel *entry,
-                               gpuc_text *code)
-{
+    const gpuc_cl_api *api = &source->device->api;
     int32_t error = 0;
-    void *kernel = opencl->create_kernel(program, entry->symbol, &error);
+    void *kernel = api->GetKernelArgInfo ? api->CreateKernel(source->native, entry->symbol, &error) : NULL;
     for (uint32_t i = 0; kernel && i < entry->parameters.count; i++) {
         char name[256] = "", type[256] = "";
-        if (opencl->parameter_info(kernel, i, GPUC_CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) == 0 &&
+        if (api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_NAME, sizeof name - 1, name, NULL) == 0 &&
             *name &&
-            opencl->parameter_info(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) == 0)
+            api->GetKernelArgInfo(kernel, i, GPUC_CL_KERNEL_ARG_TYPE_NAME, sizeof type - 1, type, NULL) == 0)
             gpuc_text_printf(code, GPUC_PTX_NOTE "parameter %s %u %s %s\n", entry->symbol, (unsigned)i, name,
                              type);
     }
-    return !kernel || opencl->release_kernel(kernel) == 0;
+    return gpuc_cl_drop_kernel(source->device, &kernel, GPUC_OK, log);
+}
+
+static gpuc_status gpuc_cu_take_ptx(const gpuc_cl_source *source, gpuc_text *code, gpuc_log *log)
+{
+    gpuc_code_info image = GPUC_ZEROED;
+    gpuc_status status = gpuc_cl_export(source->device, source->native, code, log);
+    gpuc_text_truncate(code, strlen(gpuc_text_string(code))); /* the binary's size counts a NUL */
+    if (!status && !gpuc_ptx_read(gpuc_text_string(code), &image)) status = GPUC_BROKEN;
+    for (size_t i = 0; !status && i < image.kernels.count; i++)
+        status = gpuc_cu_note_names(source, &image.kernels.items[i], code, log);
+    gpuc_code_info_free(&image);
+    if (status) log->print(log, "NVIDIA's OpenCL built the program, but gave no PTX for it\n");
+    return status;
 }
 
 static gpuc_status gpuc_cu_compile_by_opencl(const gpuc_cu_device *device, const gpuc_program_desc *desc,
                                              gpuc_text *code, gpuc_log *log)
 {
-    const gpuc_backend *backend = gpuc_opencl_backend();
     const gpuc_cu_opencl *opencl = (const gpuc_cu_opencl *)device->route->compiler;
-    void *built = NULL;
-    const gpuc_status status = backend->build(opencl->context, desc, &built, log);
-    if (status) return status;
-
-    void *program = backend->native(GPUC_HANDLE_PROGRAM, built);
-    gpuc_code_info image = GPUC_ZEROED;
-    bool sound = gpuc_cu_take_ptx(opencl, program, code) && gpuc_read_code_object(code, &image);
-    for (size_t i = 0; sound && i < image.kernels.count; i++)
-        sound = gpuc_cu_note_names(opencl, program, &image.kernels.items[i], code);
-    gpuc_code_info_free(&image);
-    if (!sound) log->print(log, "NVIDIA's OpenCL built the program, but gave no PTX for it\n");
-    return backend->release(opencl->context, GPUC_HANDLE_PROGRAM, built, log) || !sound ? GPUC_BROKEN
-                                                                                        : GPUC_OK;
+    gpuc_cl_source source = GPUC_ZEROED;
+    gpuc_status status = gpuc_cl_open_source(&source, opencl->device, opencl->context, desc, log);
+    if (!status) status = gpuc_cl_build_text(&source, log);
+    if (!status) status = gpuc_cu_take_ptx(&source, code, log);
+    return gpuc_cl_close_source(&source, status, log);
 }
 
 /* CUDA names a part of a GPU by the whole one's name, with "MIG" and its size after it. */
@@ -10224,20 +10388,19 @@ static bool gpuc_cu_is_same_model(const char *cuda, const char *opencl)
 }
 
 /* Any device of the same model will do, since it only compiles. */
-static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *file, void **context,
+static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *file, gpuc_cu_opencl *opencl,
                                      gpuc_log *log)
 {
-    const gpuc_backend *backend = gpuc_opencl_backend();
     const gpuc_driver_desc desc = {file, NULL, false};
-    gpuc_device_info info = GPUC_ZEROED;
     void *driver = NULL;
     uint32_t count = 0;
-    gpuc_status status = backend->open(&desc, &driver, &count, log);
+    gpuc_status status = gpuc_cl_open(&desc, &driver, &count, log);
     for (uint32_t i = 0; !status && i < count; i++) {
-        status = backend->describe(driver, i, &info, log);
-        if (status || !gpuc_cu_is_same_model(device->name, info.name)) continue;
+        opencl->device = &((gpuc_cl_driver *)driver)->items[i];
+        status = gpuc_cl_examine(opencl->device, log);
+        if (status || !gpuc_cu_is_same_model(device->name, opencl->device->info.name)) continue;
         /* A GPU in exclusive-process mode may refuse a context beside CUDA's. */
-        status = backend->create_context(driver, i, true, context, log);
+        status = gpuc_cl_make_context(opencl->device, &opencl->context, log);
         return status == GPUC_REJECTED ? GPUC_ABSENT : status;
     }
     if (!status) log->print(log, "NVIDIA's OpenCL has no device named %s\n", device->name);
@@ -10246,14 +10409,12 @@ static gpuc_status gpuc_cu_open_twin(const gpuc_cu_device *device, const char *f
 
 gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_route *route, gpuc_log *log)
 {
-    const gpuc_backend *backend = gpuc_opencl_backend();
     const char *file = GPUC_OS_PICK("libnvidia-opencl.so.1", NULL);
     gpuc_cu_opencl opencl = GPUC_ZEROED;
     gpuc_text_log why = gpuc_new_text_log();
     void *library = NULL;
     const gpuc_status loading = file ? gpuc_load_library(file, &library, &why.log) : GPUC_OK;
-    const gpuc_status status =
-        loading ? GPUC_ABSENT : gpuc_cu_open_twin(device, file, &opencl.context, &why.log);
+    const gpuc_status status = loading ? GPUC_ABSENT : gpuc_cu_open_twin(device, file, &opencl, &why.log);
     const char *reason = gpuc_text_string(&why.text);
     if (status) log->print(log, "%s", reason);
     /* WSL and Jetson lack it, which is no fault of theirs. */
@@ -10261,14 +10422,6 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
         gpuc_text_printf(&route->note, "built by clang, since NVIDIA's OpenCL cannot be used: %s", reason);
     gpuc_text_free(&why.text);
     if (status) return status;
-    opencl.program_info = (gpuc_clGetProgramInfo)backend->symbol(opencl.context, "clGetProgramInfo");
-    opencl.create_kernel = (gpuc_clCreateKernel)backend->symbol(opencl.context, "clCreateKernel");
-    opencl.parameter_info = (gpuc_clGetKernelArgInfo)backend->symbol(opencl.context, "clGetKernelArgInfo");
-    opencl.release_kernel = (gpuc_clReleaseKernel)backend->symbol(opencl.context, "clReleaseKernel");
-    if (!opencl.program_info || !opencl.create_kernel || !opencl.parameter_info || !opencl.release_kernel) {
-        log->print(log, "NVIDIA's OpenCL lacks functions of OpenCL 1.2\n");
-        return GPUC_BROKEN;
-    }
     route->compile = gpuc_cu_compile_by_opencl;
     route->compiler = memcpy(GPUC_NEW(gpuc_cu_opencl, 1), &opencl, sizeof opencl);
     return GPUC_OK;
@@ -12714,144 +12867,9 @@ gpuc_status gpuc_load_library(const char *name, void **library, gpuc_log *log)
 
 #if !defined(GPUCHECK_NO_OPENCL)
 
-/* ==== backends/opencl/calls.h ==== */
-/* Judging what OpenCL calls return. A driver may claim success and do nothing, so answers are checked too. */
-
-/* Returns any status but GPUC_OK. */
-#define GPUC_CL_TRY(step)                             \
-    do {                                              \
-        const gpuc_status gpuc_tried = (step);        \
-        if (gpuc_tried != GPUC_OK) return gpuc_tried; \
-    } while (0)
-
-GPUC_INTERNAL const char *gpuc_cl_error_name(void *context, int64_t code);
-
-/* Any error is the driver's fault. */
-GPUC_INTERNAL gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log);
-/* For a call that carries the user's sizes, arguments or code, where some errors are the user's fault. */
-GPUC_INTERNAL gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log);
-/* The same, for a call that makes an object. */
-GPUC_INTERNAL gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call,
-                                             gpuc_log *log);
-/* For a sequence that goes on after a failure. */
-GPUC_INTERNAL gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other);
-
-typedef enum {
-    GPUC_CL_OF_PLATFORM,
-    GPUC_CL_OF_DEVICE,
-    GPUC_CL_OF_MEMORY,
-    GPUC_CL_OF_PROGRAM,
-    GPUC_CL_OF_BUILD,
-    GPUC_CL_OF_KERNEL,
-    GPUC_CL_OF_GROUP,
-    GPUC_CL_OF_ARGUMENT
-} gpuc_cl_subject;
-
-/* Questions to one object. After a failure the rest answer zero or "", so one look at `status` serves all. */
-typedef struct {
-    const gpuc_cl_api *api;
-    gpuc_cl_subject subject;
-    void *object;
-    void *device;      /* for a build or a group */
-    uint32_t argument; /* for an argument */
-    gpuc_status status;
-    gpuc_log *log;
-} gpuc_cl_query;
-
-/* An answer of any size, with a NUL after it, for the caller to free. `size` may be NULL. */
-GPUC_INTERNAL char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size);
-/* An answer of exactly this size. */
-GPUC_INTERNAL void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size);
-GPUC_INTERNAL uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name);
-GPUC_INTERNAL uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name);
-GPUC_INTERNAL size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name);
-
-/* ==== backends/opencl/quirks.h ==== */
-/* How real runtimes differ from what they report, or from the specification. */
-
-typedef enum {
-    GPUC_CL_UNREPORTED_VARIABLES = 1 << 0,    /* it has program-scope variables, and reports none */
-    GPUC_CL_PRIVATE_VARIABLES = 1 << 1,       /* each kernel has its own copy of them: see wrappers.c */
-    GPUC_CL_EXPORT_SPOILS_VARIABLES = 1 << 2, /* they get no initial values once a binary is exported */
-    GPUC_CL_COMPILES_ON_EXPORT = 1 << 3,      /* an export compiles every kernel again, and may crash */
-    GPUC_CL_PTX_BINARIES = 1 << 4,
-    GPUC_CL_STICKY_WARNINGS = 1 << 5,  /* -w and -Werror stay in force for all later builds of the process */
-    GPUC_CL_UNREADABLE_NAMES = 1 << 6, /* -cl-kernel-arg-info fails on a kernel with no parameters */
-    GPUC_CL_LOGS_FAULTS = 1 << 7,      /* it reports a kernel's faults only in a log, quoting the source */
-    GPUC_CL_HOLDS_VIEWS = 1 << 8,      /* its threads may still hold a sub-buffer after clFinish */
-    GPUC_CL_NO_IMAGES = 1 << 9,        /* it claims them, and aborts on a kernel that reads one */
-    GPUC_CL_NO_SPIRV = 1 << 10,        /* it claims to run it, and hangs */
-    GPUC_CL_STICKY_SVM = 1 << 11,      /* a parameter that has had an SVM pointer then refuses a buffer */
-    GPUC_CL_LATE_EVENTS = 1 << 12      /* clFinish may return before it marks its commands done */
-} gpuc_cl_quirk;
-
-typedef struct {
-    const char *platform;
-    uint32_t quirks;
-    const char *source_name;    /* what its logs call the source, where they ignore #line; or NULL */
-    const char *later_standard; /* what to try after its default, where that lacks features; or NULL */
-} gpuc_cl_runtime;
-
-/* Never NULL. */
-GPUC_INTERNAL const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables);
-
-/* For GPUC_CL_LOGS_FAULTS. The first appends a source so that the log quotes the right lines of it, and the
- * second prints that log. */
-GPUC_INTERNAL void gpuc_cl_put_quotable(gpuc_text *out, const char *source);
-GPUC_INTERNAL void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log);
-
-/* ==== backends/opencl/driver.h ==== */
-/* Finding and loading OpenCL drivers, and describing their devices. */
-
-typedef struct {
-    const gpuc_cl_api *api;
-    void *library; /* that `api` came from */
-    void *platform;
-    void *id;
-
-    /* The rest is set by gpuc_cl_examine. */
-    bool examined;
-    gpuc_device_info info;
-    uint32_t quirks;                              /* of gpuc_cl_quirk */
-    const char *source_name;                      /* as in gpuc_cl_runtime */
-    const char *first_standard, *second_standard; /* as in gpuc_compiler */
-    uint32_t version; /* the lower of the device's and the platform's, times ten */
-    size_t max_parameter_bytes;
-    bool has_compiler;
-    bool is_discrete;
-    gpuc_clCreateProgramWithIL load_spirv; /* NULL if the device runs none */
-    uint32_t spirv_version;                /* the latest that it takes, times ten */
-    struct {
-        gpuc_clSharedMemAllocINTEL allocate; /* where NULL, shared memory is fine-grained SVM */
-        gpuc_clMemBlockingFreeINTEL release;
-        gpuc_clSetKernelArgMemPointerINTEL pass;
-    } usm;
-} gpuc_cl_device;
-
-typedef struct gpuc_cl_driver gpuc_cl_driver;
-struct gpuc_cl_driver {
-    gpuc_cl_api api;
-    GPUC_LIST(gpuc_cl_device) devices;
-    gpuc_cl_driver *previous;
-};
-
-GPUC_INTERNAL void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener);
-GPUC_INTERNAL gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count,
-                                       gpuc_log *log);
-/* An extension function of the device's platform, or NULL. */
-GPUC_INTERNAL gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name);
-#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
-
-/* Sets an environment variable for the length of a call. The second takes what the first returned. */
-GPUC_INTERNAL char *gpuc_cl_swap_variable(const char *name, const char *value);
-GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
-
-GPUC_INTERNAL gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info,
-                                           gpuc_log *log);
-
 /* ==== backends/opencl/context.h ==== */
-/* Contexts, queues, and the memory that they hold and move. */
+/* Contexts, queues, and the memory that they hold and move. Most of these functions fill the slot of the same
+ * name in backend.h. */
 
 typedef struct gpuc_cl_context gpuc_cl_context;
 
@@ -12861,7 +12879,7 @@ typedef struct {
 } gpuc_cl_command;
 
 typedef struct {
-    const gpuc_cl_api *api;
+    gpuc_cl_device *device;
     gpuc_cl_context *context;
     void *native;
     void *event; /* where the next command leaves its event for gpuc_cl_queued */
@@ -12877,46 +12895,46 @@ typedef struct {
 } gpuc_cl_mapping;
 
 struct gpuc_cl_context {
-    const gpuc_cl_api *api;
-    const gpuc_cl_device *device;
+    gpuc_cl_device *device;
     void *native;
-    gpuc_cl_queue *own_queue;
-    bool compiler_works;
+    gpuc_cl_queue *own_queue; /* for the backend's own commands; see gpuc_cl_need_own_queue */
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
-    /* Fine-grained SVM, for kernels' lists. The first stays until the end, as drivers refuse an empty list.
-     */
-    GPUC_LIST(void *) shared;
-    gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
+    GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
+    gpuc_alias fault_log;     /* the file that the runtime's `fault_variable` names */
 };
 
+GPUC_INTERNAL void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log);
-/* Makes `own_queue`, for the backend's own commands, unless it is there. */
 GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 
 /* Queues a command and keeps its event, since clFinish need not report a command that failed. */
-#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                        \
-    gpuc_cl_queued(queue, (queue)->api->name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
+#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                               \
+    gpuc_cl_queued(queue, (queue)->device->api.name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
                    "cl" #name, log)
 GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call,
                                          gpuc_log *log);
+/* Sets `count` of a cl_kernel's arguments, from number `first` on. */
+GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
+                                       const gpuc_launch_argument *arguments, size_t count, gpuc_log *log);
+/* Queues a cl_kernel whose arguments are set. */
+GPUC_INTERNAL gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
+                                      gpuc_log *log);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory,
                                                      void **address, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log);
+/* For every kind of memory, and for views and images. */
+GPUC_INTERNAL gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind kind,
+                                                 void *handle, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log);
@@ -12929,33 +12947,8 @@ GPUC_INTERNAL gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampl
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
                                              gpuc_direction direction, gpuc_region region, gpuc_log *log);
 
-#endif
-
-/* ==== src/compile/headers.h ==== */
-/* The user's own headers: those beside a source, or in a folder that its options name. includes.h, for the
- * cache, must also find those of the system. Every branch of an #if counts. */
-
-/* A file or folder, and the name that a driver knows it by. */
-typedef struct {
-    char *path;
-    gpuc_alias alias;
-} gpuc_aliased_path;
-typedef GPUC_LIST(gpuc_aliased_path) gpuc_aliases;
-
-/* Of their texts as they are now, wherever they lie. */
-GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
-
-/* Drivers look for a header in the working folder first, and no option stops that. So if that folder holds
- * another file of an included name, this rewrites `code` and `options`, which come from `desc`, to name each
- * header by an alias. It leads to a copy that is rewritten likewise. False, with the reason, if that cannot
- * be done. */
-GPUC_INTERNAL bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
-                                    gpuc_aliases *copies, gpuc_log *log);
-
-#if !defined(GPUCHECK_NO_OPENCL)
-
 /* ==== backends/opencl/program.h ==== */
-/* Programs, their variables and their kernels. */
+/* Programs, their variables and their kernels. Each group of functions calls only the groups before it. */
 
 typedef struct gpuc_cl_program gpuc_cl_program;
 
@@ -12966,171 +12959,22 @@ typedef struct {
     void *wrapper; /* with GPUC_CL_PRIVATE_VARIABLES, what runs in its place if the program has variables */
     gpuc_parameter *parameters;
     size_t parameter_count;
-    gpuc_names strings; /* that the parameters point to */
-    bool knows_svm;     /* it has been given a list of SVM allocations */
+    bool knows_svm; /* it has been given a list of SVM allocations */
 } gpuc_cl_kernel;
 
-typedef struct {
-    char *name;
-    gpuc_parameter_kind kind;
-    size_t size;
-} gpuc_cl_type;
-
-/* A program's writable variables. */
+/* A program's writable variables. OpenCL has no call that reaches them, so a program that has any is built
+ * again with an accessor: a generated kernel that copies them. */
 typedef struct {
     gpuc_names names;
-    bool all_named; /* else only a new build resets them */
+    bool all_named; /* if not, only a new build resets them */
     uint64_t *sizes;
     gpuc_text prefix, suffix; /* the generated code around the source */
     void *accessor;
     void *wrapped; /* with GPUC_CL_PRIVATE_VARIABLES, the build that has the wrappers */
-    void *state;   /* their values, in the parts that gpuc_cl_part names */
+    void *state;   /* a buffer of their values, in the parts that gpuc_cl_part names */
     uint64_t part_bytes;
     uint64_t turn; /* with wrappers, a number that no other test has had */
 } gpuc_cl_variables;
-
-struct gpuc_cl_program {
-    const gpuc_cl_api *api;
-    gpuc_cl_context *context;
-    bool is_binary; /* SPIR-V, or the driver's own */
-    gpuc_code_info spirv;
-    gpuc_code_info ptx;     /* on NVIDIA, what the binary declares */
-    gpuc_text code;         /* after the macros that could not go as options */
-    gpuc_text options;      /* without -cl-std */
-    bool quiet, strict;     /* on NVIDIA, -w and -Werror, which are not in `options` */
-    char *user_standard;    /* the user's -cl-std, or NULL */
-    const char *standard;   /* the -cl-std that the code was built with, or "" */
-    gpuc_aliases folders;   /* include paths that the options name by an alias */
-    gpuc_aliases headers;   /* see gpuc_pin_headers */
-    gpuc_program_desc desc; /* as it was given, for the cache; its strings lie in `given` */
-    gpuc_text given;
-    gpuc_salt salt;
-    char *kept_standard; /* what `standard` points to, if it came from the cache */
-    gpuc_text arguments; /* of all kernels, since a program made from a binary need not know them */
-    void *native;
-    GPUC_LIST(gpuc_cl_kernel *) kernels;
-    GPUC_LIST(gpuc_cl_type) types; /* that a probe has resolved */
-    gpuc_cl_variables variables;
-};
-
-GPUC_INTERNAL gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program,
-                                        gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log);
-/* Builds the program's code between two pieces of OpenCL C. A refusal goes to `refusal` and not to `log`. */
-GPUC_INTERNAL gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix,
-                                          const char *suffix, void **native, gpuc_text *refusal,
-                                          gpuc_log *log);
-/* The same through the cache, under the program's present standard. */
-GPUC_INTERNAL gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix,
-                                                 const char *suffix, void **native, gpuc_text *refusal,
-                                                 gpuc_log *log);
-/* Sets `native` and `standard`. What it logs on success is a note. */
-GPUC_INTERNAL gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log);
-/* That, and gpuc_cl_find_variables, through the cache. */
-GPUC_INTERNAL gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log);
-/* Calls clBuildProgram with the program's options, and returns its error. */
-GPUC_INTERNAL int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names);
-/* Appends the driver's binary, if it has one. */
-GPUC_INTERNAL gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary,
-                                         gpuc_log *log);
-/* Appends the log of a build of `source`, with files and lines as the user knows them. */
-GPUC_INTERNAL gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native,
-                                                 const char *source, gpuc_text *out, gpuc_log *log);
-/* These two take NULL, and leave it. */
-GPUC_INTERNAL gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log);
-
-GPUC_INTERNAL gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name,
-                                              void **native, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names,
-                                               gpuc_log *log);
-/* Questions to a kernel, its group or its arguments. */
-GPUC_INTERNAL gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject,
-                                                 void *kernel, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
-                                                gpuc_kernel_info *info, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size,
-                                       const void *value, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
-                                      gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
-                                         gpuc_log *log);
-
-/* Adds to `arguments`. */
-GPUC_INTERNAL gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
-
-/* ==== backends/opencl/build_log.c ==== */
-/* A #line in the source. Asked for lines in rising order, as a log mostly has them, it reads the source once.
- */
-typedef struct {
-    const char *next;
-    unsigned long next_number;
-    const char *name; /* NULL before the first #line */
-    unsigned long shift;
-} gpuc_cl_line_map;
-
-static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigned long line, gpuc_text *out)
-{
-    if (line < map->next_number) {
-        const gpuc_cl_line_map start = {source, 1, NULL, 0};
-        *map = start;
-    }
-    for (; map->next_number < line && *map->next; map->next_number++) {
-        if (gpuc_starts_with(map->next, "#line ")) {
-            char *rest = NULL;
-            map->shift = strtoul(map->next + strlen("#line "), &rest, 10) - (map->next_number + 1);
-            if (gpuc_starts_with(rest, " \"")) map->name = rest + 2;
-        }
-        map->next += strcspn(map->next, "\n");
-        map->next += *map->next != '\0';
-    }
-    if (map->name)
-        gpuc_text_printf(out, "%.*s:%lu", (int)strcspn(map->name, "\"\n"), map->name, line + map->shift);
-    return map->name != NULL;
-}
-
-/* Returns what follows the alias, or `text` if it starts with none. `next` is the character after one. */
-static const char *gpuc_cl_put_aliased(const gpuc_aliases *aliases, char next, const char *text,
-                                       gpuc_text *out)
-{
-    for (size_t i = 0; i < aliases->count; i++) {
-        const char *alias = aliases->items[i].alias.path;
-        if (!gpuc_starts_with(text, alias) || text[strlen(alias)] != next) continue;
-        gpuc_text_put(out, aliases->items[i].path);
-        return text + strlen(alias);
-    }
-    return text;
-}
-
-gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native, const char *source,
-                                   gpuc_text *out, gpuc_log *log)
-{
-    const gpuc_cl_device *device = program->context->device;
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    gpuc_cl_line_map map = {source, 1, NULL, 0};
-    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
-    const char *unnamed = device->source_name;
-    for (const char *at = text; *at;) {
-        if (unnamed && gpuc_starts_with(at, unnamed) && (at == text || strchr(" \n", at[-1]))) {
-            char *rest = NULL;
-            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen(unnamed), &rest, 10), out)) {
-                at = rest;
-                continue;
-            }
-        }
-        at = gpuc_cl_put_aliased(&program->folders, '/', at, out);
-        at = gpuc_cl_put_aliased(&program->headers, ':', at, out);
-        gpuc_text_append(out, at++, 1);
-    }
-    free(text);
-    return query.status;
-}
-
-/* ==== backends/opencl/variables.h ==== */
-/* Program-scope variables, which OpenCL has no call for. A program that has any is built again with a
- * generated kernel that copies them, before any of its own kernels runs. */
 
 /* What generated kernels are told to do. */
 typedef enum { GPUC_CL_RUN, GPUC_CL_LOAD, GPUC_CL_STORE, GPUC_CL_MEASURE, GPUC_CL_MERGE } gpuc_cl_step;
@@ -13143,434 +12987,313 @@ typedef enum {
     GPUC_CL_PART_COUNT
 } gpuc_cl_part;
 
-#define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
+struct gpuc_cl_program {
+    gpuc_cl_device *device;
+    gpuc_cl_context *context;
+    gpuc_cl_source source;
+    gpuc_code_info spirv;
+    /* These two are cached, since a program that is made from a binary need not know its parameters. */
+    gpuc_names kernel_names;
+    gpuc_names signatures; /* four strings for each parameter: its kernel, kind and size, name, and type */
+    GPUC_LIST(gpuc_cl_kernel *) kernels;
+    GPUC_LIST(gpuc_parameter) types; /* typedefs and the like that have been probed */
+    gpuc_cl_variables variables;
+};
 
-/* Sets `names` and `all_named`. Some names may turn out to be a function's own. */
-GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log);
+/* Sets `kernel_names` and `signatures` after a build from source. `ptx` is the driver's binary, or "". */
+GPUC_INTERNAL gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const char *ptx, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log);
+
+/* Sets the variables' `names` and `all_named`. Some names may turn out to be a function's own. */
+GPUC_INTERNAL gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gpuc_log *log);
+
+/* Builds the user's code and finds its kernels and variables, or takes all of that from the cache. */
+GPUC_INTERNAL gpuc_status gpuc_cl_build_cached(gpuc_cl_program *program, gpuc_log *log);
+/* As gpuc_cl_compile, with the variables' `prefix` and `suffix`, and through the cache. */
+GPUC_INTERNAL gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *program, void **native,
+                                                    gpuc_text *refusal, gpuc_log *log);
+
+#define GPUC_CL_WRAPPER_PREFIX "gpuc_run_"
 /* Adds GPUC_REBASE to `suffix`, which lets one variable point to another where kernels have wrappers. */
 GPUC_INTERNAL void gpuc_cl_write_rebase(gpuc_cl_variables *variables);
 /* Adds a wrapper for each kernel to `prefix` and `suffix`. */
 GPUC_INTERNAL gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log);
+/* Makes wrappers share variables until gpuc_cl_end_test, and logs a note. */
+GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
+GPUC_INTERNAL void gpuc_cl_end_test(void *context);
+/* Queues the kernel's wrapper, on which the user's arguments are already set. */
+GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
+                                              const gpuc_launch_desc *desc, gpuc_log *log);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name,
                                               gpuc_direction direction, gpuc_region region, gpuc_log *log);
-/* Launches the kernel's wrapper, whose own arguments are set. */
-/* The first makes wrappers share variables for the rest of the test, and logs a note. */
-GPUC_INTERNAL void gpuc_cl_share_variables(gpuc_log *log);
-GPUC_INTERNAL void gpuc_cl_end_test(void *context);
-GPUC_INTERNAL gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kernel,
-                                              const gpuc_launch_desc *desc, gpuc_log *log);
+
+GPUC_INTERNAL gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel,
+                                                gpuc_kernel_info *info, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log);
+GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *desc,
+                                         gpuc_log *log);
 
 /* ==== backends/opencl/cached.c ==== */
-/* Builds through the cache. An entry has the build's salt, what was learnt of the program, and the driver's
- * binary. Without a binary the source is built again under that salt, and the driver's own cache answers. */
+/* Builds through the cache. An entry has the build's salt, what was found out about the program, and the
+ * driver's binary. Without a binary the source is built again under that salt, so that the driver's own cache
+ * can answer. */
 
-/* In place of a binary. */
+/* An entry's first facts. Each later one is a digit that picks one of the program's lists, and an item of it.
+ */
+enum { GPUC_CL_SALT_FACT, GPUC_CL_STANDARD_FACT, GPUC_CL_ALL_NAMED_FACT, GPUC_CL_FIRST_LISTED_FACT };
+/* Stands in place of the binary if the driver has crashed while exporting it. */
 #define GPUC_CL_NEVER_EXPORT "no export"
 
-gpuc_status gpuc_cl_export(const gpuc_cl_program *program, void *native, gpuc_text *binary, gpuc_log *log)
+static void gpuc_cl_add_data_folders(const gpuc_cl_device *device)
 {
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_PROGRAM, native, NULL, 0, GPUC_OK, log};
-    const size_t size = gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES);
-    char *bytes = GPUC_NEW(char, size + 1);
-    if (size) gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &bytes, sizeof bytes);
-    gpuc_text_append(binary, bytes, size);
-    free(bytes);
-    return query.status;
-}
-
-/* Leaves NULL if the driver turns the binary down. */
-static gpuc_status gpuc_cl_import(const gpuc_cl_program *program, const char *binary, size_t size,
-                                  void **native, gpuc_log *log)
-{
-    const gpuc_cl_context *context = program->context;
-    const unsigned char *bytes = (const unsigned char *)binary;
-    int32_t error = GPUC_CL_SUCCESS;
-    *native = program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &size, &bytes,
-                                                    NULL, &error);
-    if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_OK;
-    if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
-    /* Wrappers ask PoCL 3.1 for the parameters, which it tells only under that option. */
-    error = gpuc_cl_call_build(program, *native, context->device->quirks & GPUC_CL_PRIVATE_VARIABLES);
-    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
-    const bool refused = error == GPUC_CL_INVALID_BINARY || error == GPUC_CL_BUILD_PROGRAM_FAILURE;
-    return gpuc_cl_worse(refused ? GPUC_OK : gpuc_cl_check(error, "clBuildProgram", log),
-                         gpuc_cl_drop_program(program->api, native, log));
-}
-
-/* For a binary, PoCL (3.1 and 7.1) compiles each kernel once more, in a form that it never runs. That takes
- * 40 ms a kernel and saves 16 ms a run, so a larger program waits until it comes up again, and the largest do
- * without. */
-static gpuc_status gpuc_cl_pocl_may_export(const gpuc_cl_program *program, void *native, bool is_new,
-                                           bool *may, gpuc_log *log)
-{
-    const gpuc_cl_device *device = program->context->device;
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    size_t kernels = program->spirv.kernels.count;
-    for (const char *at = gpuc_text_string(&program->arguments); *at; at++)
-        kernels += *at == '\n';
-    *may = *may && kernels <= (is_new ? 8U : 12U);
-    if (device->quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES && device->info.capabilities & GPUC_DEVICE_GLOBALS)
-        *may = *may && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
-    return query.status;
-}
-
-/* Its built-in functions and their headers. */
-static void gpuc_cl_note_pocl_files(const gpuc_cl_device *device)
-{
-    static const char *const places[] = {"../share/pocl", "../share/pocl/include", "../../share/pocl",
-                                         "../../share/pocl/include"};
+    gpuc_names folders = GPUC_ZEROED;
+    gpuc_split_options(device->runtime.data_folders, &folders);
     const char *library = gpuc_os_library_file(gpuc_cl_extension(device, "clIcdGetPlatformIDsKHR"));
-    for (size_t i = 0; i < GPUC_COUNT_OF(places); i++)
-        gpuc_toolchain_add(library, places[i]);
+    for (size_t i = 0; i < folders.count; i++)
+        gpuc_toolchain_add(library, folders.items[i]);
+    gpuc_names_free(&folders);
 }
 
-/* That also compiles kernels that no test launches, and PoCL 3.1 crashes on some, such as a recursive one. */
-static gpuc_status gpuc_cl_pocl_export(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                       gpuc_text *entry, void *native, gpuc_log *log)
+/* An export that compiles covers kernels that no test launches too, and may crash on one, such as a recursive
+ * one. So the entry is first saved with a mark, which stays if the worker dies. */
+static gpuc_status gpuc_cl_export_on_detour(const gpuc_cl_device *device, gpuc_cache_entry *entry,
+                                            void *native, gpuc_log *log)
 {
-    const size_t size = entry->size;
-    gpuc_text_put(entry, GPUC_CL_NEVER_EXPORT);
-    const bool is_marked = gpuc_cache_keep(ticket, entry);
-    gpuc_text_truncate(entry, size);
-    const gpuc_status status = is_marked ? gpuc_cl_export(program, native, entry, log) : GPUC_OK;
-    if (is_marked && status == GPUC_OK) gpuc_cache_keep(ticket, entry);
+    gpuc_text_put(&entry->code, GPUC_CL_NEVER_EXPORT);
+    const bool is_marked = gpuc_cache_save(entry);
+    gpuc_text_truncate(&entry->code, 0);
+    const gpuc_status status = is_marked ? gpuc_cl_export(device, native, &entry->code, log) : GPUC_OK;
+    if (is_marked && status == GPUC_OK) gpuc_cache_save(entry);
+    gpuc_cache_detour(false);
     return status;
 }
 
-static gpuc_status gpuc_cl_keep(const gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                gpuc_text *entry, void *native, bool is_new, gpuc_log *log)
+/* Saves an entry that has no binary yet, with the binary of `native` where that is safe and pays. */
+static gpuc_status gpuc_cl_save_entry(const gpuc_cl_program *program, gpuc_cache_entry *entry, void *native,
+                                      bool is_new, gpuc_log *log)
 {
-    const gpuc_cl_device *device = program->context->device;
-    if (!ticket->may_keep) return GPUC_OK;
+    const gpuc_cl_device *device = program->device;
+    if (!entry->may_save) return GPUC_OK;
+    if (device->runtime.data_folders) gpuc_cl_add_data_folders(device);
     /* Only a program that is made from source has to answer clGetKernelArgInfo, or has lines to quote. */
     bool exports =
-        !strstr(program->desc.options, "-cl-kernel-arg-info") && !(device->quirks & GPUC_CL_LOGS_FAULTS);
-    if (device->quirks & GPUC_CL_COMPILES_ON_EXPORT) {
-        gpuc_cl_note_pocl_files(device);
-        GPUC_CL_TRY(gpuc_cl_pocl_may_export(program, native, is_new, &exports, log));
-        if (exports && gpuc_cache_detour(true)) {
-            const gpuc_status status = gpuc_cl_pocl_export(program, ticket, entry, native, log);
-            gpuc_cache_detour(false);
-            return status;
-        }
+        !strstr(program->source.desc.options, "-cl-kernel-arg-info") && !device->runtime.fault_variable;
+    if (device->runtime.quirks & GPUC_CL_COMPILES_ON_EXPORT) {
+        /* That takes 40 ms a kernel and saves 16 ms a run. So a larger program waits until it is used again,
+         * and the largest do without. */
+        exports = exports && program->kernel_names.count <= (is_new ? 8U : 12U);
+        gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
+        if (device->runtime.quirks & GPUC_CL_EXPORT_SPOILS_VARIABLES &&
+            device->info.capabilities & GPUC_DEVICE_GLOBALS)
+            exports =
+                exports && gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) == 0;
+        GPUC_CL_TRY(query.status);
+        if (exports && gpuc_cache_detour(true)) return gpuc_cl_export_on_detour(device, entry, native, log);
         exports = false;
     }
-    if (exports) GPUC_CL_TRY(gpuc_cl_export(program, native, entry, log));
-    if (exports || is_new) gpuc_cache_keep(ticket, entry);
+    if (exports) GPUC_CL_TRY(gpuc_cl_export(device, native, &entry->code, log));
+    if (exports || is_new) gpuc_cache_save(entry);
     return GPUC_OK;
 }
 
-/* Builds what an entry holds, whose binary starts at `binary`. Leaves NULL if it is of no use. */
-static gpuc_status gpuc_cl_revive(gpuc_cl_program *program, const gpuc_cache_ticket *ticket, gpuc_text *entry,
-                                  const char *binary, const char *prefix, const char *suffix, void **native,
-                                  gpuc_log *log)
+/* GPUC_REJECTED, with nothing logged, if the driver turns the binary down. */
+static gpuc_status gpuc_cl_build_export(const gpuc_cl_source *source, const gpuc_text *binary, void **native,
+                                        gpuc_log *log)
 {
-    const gpuc_salt unused = program->salt;
-    const size_t size = entry->size - (size_t)(binary - entry->data);
-    gpuc_text refusal = GPUC_ZEROED;
-    program->salt = gpuc_salt_of(entry->data);
-    gpuc_status status = size && strcmp(binary, GPUC_CL_NEVER_EXPORT) != 0
-                             ? gpuc_cl_import(program, binary, size, native, log)
-                             : gpuc_cl_compile(program, prefix, suffix, native, &refusal, log);
-    if (status == GPUC_OK && !size) status = gpuc_cl_keep(program, ticket, entry, *native, false, log);
-    if (status != GPUC_BROKEN && !*native)
-        log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
-                   size ? "a binary" : "a program");
-    program->salt = unused;
-    gpuc_text_free(&refusal);
-    return status == GPUC_REJECTED ? GPUC_OK : status;
+    const gpuc_cl_device *device = source->device;
+    const unsigned char *bytes = (const unsigned char *)binary->data;
+    int32_t error = GPUC_CL_SUCCESS;
+    *native = device->api.CreateProgramWithBinary(source->context, 1, &device->id, &binary->size, &bytes,
+                                                  NULL, &error);
+    if (error == GPUC_CL_INVALID_BINARY && !*native) return GPUC_REJECTED;
+    if (gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log)) return GPUC_BROKEN;
+    /* Wrappers are written from the parameters, which the driver tells only under -cl-kernel-arg-info. */
+    error = gpuc_cl_call_build(source, *native, device->runtime.quirks & GPUC_CL_PRIVATE_VARIABLES);
+    if (error == GPUC_CL_INVALID_BINARY || error == GPUC_CL_BUILD_PROGRAM_FAILURE)
+        return gpuc_cl_drop_program(device, native, GPUC_REJECTED, log);
+    return gpuc_cl_check(error, "clBuildProgram", log);
 }
 
-gpuc_status gpuc_cl_compile_cached(gpuc_cl_program *program, const char *prefix, const char *suffix,
-                                   void **native, gpuc_text *refusal, gpuc_log *log)
-{
-    gpuc_text what = GPUC_ZEROED, entry = GPUC_ZEROED;
-    gpuc_text_printf(&what, "accessor\n%s\n%zu %s%s", program->standard, strlen(prefix), prefix, suffix);
-    gpuc_cache_ticket ticket;
-    gpuc_status status = GPUC_OK;
-    if (gpuc_cache_find(&ticket, what.data, &program->desc, &entry))
-        status = gpuc_cl_revive(program, &ticket, &entry, entry.data + strlen(entry.data) + 1, prefix, suffix,
-                                native, log);
-    if (status == GPUC_OK && !*native) {
-        gpuc_text_truncate(&entry, 0);
-        gpuc_entry_put(&entry, program->salt.option);
-        status = gpuc_cl_compile(program, prefix, suffix, native, refusal, log);
-        if (status == GPUC_OK) status = gpuc_cl_keep(program, &ticket, &entry, *native, true, log);
-    }
-    if (status != GPUC_OK) status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
-    gpuc_text_free(&what);
-    gpuc_text_free(&entry);
-    return status;
-}
-
-static gpuc_status gpuc_cl_revive_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                            gpuc_text *entry, gpuc_log *log)
-{
-    const char *at = entry->data;
-    gpuc_entry_take(&at);
-    program->standard = program->kept_standard = gpuc_copy_string(gpuc_entry_take(&at));
-    program->variables.all_named = *gpuc_entry_take(&at) != '\0';
-    gpuc_split_options(gpuc_entry_take(&at), &program->variables.names);
-    gpuc_text_put(&program->arguments, gpuc_entry_take(&at));
-    const size_t notes_at = (size_t)(gpuc_entry_take(&at) - entry->data); /* the entry moves as it grows */
-    GPUC_CL_TRY(gpuc_cl_revive(program, ticket, entry, at, "", "", &program->native, log));
-    if (program->native) {
-        log->print(log, "%s", entry->data + notes_at);
-        return GPUC_OK;
-    }
-    gpuc_names_free(&program->variables.names);
-    gpuc_text_truncate(&program->arguments, 0);
-    return GPUC_OK;
-}
-
-/* `said` gets the compiler's refusal, or its note. */
-static gpuc_status gpuc_cl_learn_user_code(gpuc_cl_program *program, const gpuc_cache_ticket *ticket,
-                                           gpuc_text *entry, gpuc_text_log *said, gpuc_log *log)
+/* Builds what an entry holds. If the driver refuses that, this logs a note and leaves `native` NULL. */
+static gpuc_status gpuc_cl_build_entry(const gpuc_cl_program *program, gpuc_cache_entry *entry, void **native,
+                                       gpuc_log *log)
 {
     const gpuc_cl_variables *variables = &program->variables;
-    GPUC_CL_TRY(gpuc_cl_compile_user_code(program, &said->log));
-    GPUC_CL_TRY(gpuc_cl_find_variables(program, log));
-    /* Variables need a later version than the driver's default, so taking one hides no fault. */
-    if (variables->names.count && !*program->context->device->first_standard) gpuc_text_free(&said->text);
-    gpuc_names kernels = GPUC_ZEROED;
-    gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
-    for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
-        status = gpuc_cl_note_arguments(program, kernels.items[i], log);
-    gpuc_names_free(&kernels);
-    if (status != GPUC_OK) return GPUC_BROKEN;
-    /* The search for variables may have failed for a passing cause. */
-    if (program->desc.language != GPUC_SPIRV && !variables->all_named && !variables->names.count)
-        return GPUC_OK;
-
-    gpuc_text_truncate(entry, 0);
-    gpuc_entry_put(entry, program->salt.option);
-    gpuc_entry_put(entry, program->standard);
-    gpuc_entry_put(entry, variables->all_named ? "all named" : "");
-    for (size_t i = 0; i < variables->names.count; i++)
-        gpuc_text_printf(entry, "%s ", variables->names.items[i]);
-    gpuc_entry_put(entry, "");
-    gpuc_entry_put(entry, gpuc_text_string(&program->arguments));
-    gpuc_entry_put(entry, gpuc_text_string(&said->text));
-    return gpuc_cl_keep(program, ticket, entry, program->native, true, log);
+    const size_t size = entry->code.size;
+    gpuc_cl_source source = program->source;
+    snprintf(source.salt.option, sizeof source.salt.option, "%s", entry->facts.items[GPUC_CL_SALT_FACT]);
+    gpuc_text refusal = GPUC_ZEROED;
+    const gpuc_status status =
+        size && strcmp(entry->code.data, GPUC_CL_NEVER_EXPORT) != 0
+            ? gpuc_cl_build_export(&source, &entry->code, native, log)
+            : gpuc_cl_compile(&source, gpuc_text_string(&variables->prefix),
+                              gpuc_text_string(&variables->suffix), native, &refusal, log);
+    gpuc_text_free(&refusal);
+    if (status == GPUC_OK && !size) return gpuc_cl_save_entry(program, entry, *native, false, log);
+    if (status != GPUC_REJECTED) return status;
+    log->print(log, "built again from source, since the driver refuses %s that it took or made before\n",
+               size ? "a binary" : "a program");
+    gpuc_cache_close(entry, NULL, NULL);
+    return GPUC_OK;
 }
 
-gpuc_status gpuc_cl_recall_user_code(gpuc_cl_program *program, gpuc_log *log)
+gpuc_status gpuc_cl_compile_generated(const gpuc_cl_program *program, void **native, gpuc_text *refusal,
+                                      gpuc_log *log)
 {
-    gpuc_cache_ticket ticket;
-    gpuc_text entry = GPUC_ZEROED;
+    const gpuc_cl_source *source = &program->source;
+    const char *prefix = gpuc_text_string(&program->variables.prefix);
+    const char *suffix = gpuc_text_string(&program->variables.suffix);
+    gpuc_text what =
+        gpuc_new_text("accessor\n%s\n%zu %s%s", source->standard, strlen(prefix), prefix, suffix);
+    gpuc_cache_entry entry;
     gpuc_status status = GPUC_OK;
-    if (gpuc_cache_find(&ticket, "program", &program->desc, &entry))
-        status = gpuc_cl_revive_user_code(program, &ticket, &entry, log);
-    gpuc_text_log said = gpuc_new_text_log();
-    if (status == GPUC_OK && !program->native)
-        status = gpuc_cl_learn_user_code(program, &ticket, &entry, &said, log);
-    log->print(log, "%s", gpuc_text_string(&said.text));
-    gpuc_text_free(&said.text);
-    gpuc_text_free(&entry);
+    if (gpuc_cache_lookup(&entry, &program->device->cache, &source->desc, what.data))
+        status = gpuc_cl_build_entry(program, &entry, native, log);
+    if (status == GPUC_OK && !*native) {
+        gpuc_add_word(&entry.facts, source->salt.option);
+        status = gpuc_cl_compile(source, prefix, suffix, native, refusal, log);
+        if (status == GPUC_OK) status = gpuc_cl_save_entry(program, &entry, *native, true, log);
+    }
+    gpuc_cache_close(&entry, NULL, NULL);
+    gpuc_text_free(&what);
+    return status == GPUC_OK ? GPUC_OK : gpuc_cl_drop_program(program->device, native, status, log);
+}
+
+static gpuc_status gpuc_cl_build_binary(gpuc_cl_source *source, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cl_build_as(source, "", log);
+    if (status != GPUC_REJECTED || source->desc.language != GPUC_SPIRV) return status;
+    gpuc_program_desc trial = {GPUC_SPIRV, NULL, 0, "", NULL};
+    trial.code = (const char *)gpuc_spirv_empty_kernel(&trial.size);
+    if (gpuc_cl_build_trial(source, "", &trial, log) == GPUC_OK) return status;
+    log->print(log, "the driver cannot build even an empty kernel from SPIR-V\n");
+    return GPUC_BROKEN;
+}
+
+/* `notes` gets the compiler's refusal, or its note. */
+static gpuc_status gpuc_cl_build_anew(gpuc_cl_program *program, gpuc_text_log *notes, gpuc_log *log)
+{
+    gpuc_cl_source *source = &program->source;
+    const gpuc_cl_device *device = program->device;
+    GPUC_CL_TRY((source->is_binary ? gpuc_cl_build_binary : gpuc_cl_build_text)(source, &notes->log));
+    gpuc_text ptx = GPUC_ZEROED;
+    const bool has_ptx = !source->is_binary && device->runtime.quirks & GPUC_CL_PTX_BINARIES &&
+                         device->info.capabilities & GPUC_DEVICE_GLOBALS;
+    const bool failed = (has_ptx && gpuc_cl_export(device, source->native, &ptx, log)) ||
+                        gpuc_cl_find_variables(program, gpuc_text_string(&ptx), log) ||
+                        gpuc_cl_find_kernels(program, gpuc_text_string(&ptx), log);
+    gpuc_text_free(&ptx);
+    /* Variables need a later version than the driver's default, so using that one deserves no note. */
+    if (program->variables.names.count && !*device->first_standard) gpuc_text_free(&notes->text);
+    return failed ? GPUC_BROKEN : GPUC_OK;
+}
+
+gpuc_status gpuc_cl_build_cached(gpuc_cl_program *program, gpuc_log *log)
+{
+    gpuc_cl_source *source = &program->source;
+    gpuc_cl_variables *variables = &program->variables;
+    gpuc_names *const lists[] = {&program->kernel_names, &program->signatures, &variables->names};
+    gpuc_cache_entry entry;
+    gpuc_status status = GPUC_OK;
+    if (gpuc_cache_lookup(&entry, &program->device->cache, &source->desc, "program")) {
+        char *const *facts = entry.facts.items;
+        source->standard = gpuc_add_word(&source->strings, facts[GPUC_CL_STANDARD_FACT]);
+        variables->all_named = *facts[GPUC_CL_ALL_NAMED_FACT] != '\0';
+        for (size_t i = GPUC_CL_FIRST_LISTED_FACT; i < entry.facts.count; i++)
+            gpuc_add_word(lists[*facts[i] - '0'], facts[i] + 1);
+        status = gpuc_cl_build_entry(program, &entry, &source->native, log);
+    }
+    if (status == GPUC_OK && !source->native) {
+        for (size_t k = 0; k < GPUC_COUNT_OF(lists); k++)
+            gpuc_names_free(lists[k]);
+        status = gpuc_cl_build_anew(program, &entry.notes, log);
+        gpuc_add_word(&entry.facts, source->salt.option);
+        gpuc_add_word(&entry.facts, source->standard);
+        gpuc_add_word(&entry.facts, variables->all_named ? "all named" : "");
+        for (size_t k = 0; k < GPUC_COUNT_OF(lists); k++)
+            for (size_t i = 0; i < lists[k]->count; i++)
+                *GPUC_PUSH(char *, entry.facts) = gpuc_new_text("%zu%s", k, lists[k]->items[i]).data;
+        /* If variables are suspected and none was named, the search may have failed for a temporary reason.
+         */
+        const bool is_settled =
+            source->desc.language == GPUC_SPIRV || variables->all_named || variables->names.count;
+        if (status == GPUC_OK && is_settled)
+            status = gpuc_cl_save_entry(program, &entry, source->native, true, log);
+    }
+    gpuc_cache_close(&entry, NULL, log);
     return status;
-}
-
-/* ==== backends/opencl/calls.c ==== */
-const char *gpuc_cl_error_name(void *context, int64_t code)
-{
-#define GPUC_CL_AS_NAMED(name, value) {value, "CL_" #name},
-    static const struct {
-        int32_t code;
-        const char *name;
-    } errors[] = {GPUC_CL_ERRORS(GPUC_CL_AS_NAMED)};
-    (void)context;
-    for (size_t i = 0; i < GPUC_COUNT_OF(errors); i++)
-        if (errors[i].code == code) return errors[i].name;
-    return NULL;
-}
-
-gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log)
-{
-    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
-    const char *name = gpuc_cl_error_name(NULL, error);
-    log->print(log, "%s: %s (%d)\n", call, name ? name : "unknown error", (int)error);
-    return GPUC_BROKEN;
-}
-
-gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log)
-{
-    if (gpuc_cl_check(error, call, log) == GPUC_OK) return GPUC_OK;
-    switch (error) {
-    case GPUC_CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case GPUC_CL_INVALID_VALUE:
-    case GPUC_CL_INVALID_BUFFER_SIZE:
-    case GPUC_CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
-    case GPUC_CL_INVALID_IMAGE_SIZE:
-    case GPUC_CL_INVALID_MEM_OBJECT:
-    case GPUC_CL_INVALID_SAMPLER:
-    case GPUC_CL_INVALID_ARG_INDEX:
-    case GPUC_CL_INVALID_ARG_VALUE:
-    case GPUC_CL_INVALID_ARG_SIZE:
-    case GPUC_CL_INVALID_WORK_GROUP_SIZE:
-    case GPUC_CL_INVALID_WORK_ITEM_SIZE:
-    case GPUC_CL_INVALID_GLOBAL_OFFSET:
-    case GPUC_CL_INVALID_GLOBAL_WORK_SIZE: return GPUC_REJECTED;
-    default: return GPUC_BROKEN;
-    }
-}
-
-gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call, gpuc_log *log)
-{
-    GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
-    if (object) return GPUC_OK;
-    log->print(log, "%s reported success and made nothing\n", call);
-    return GPUC_BROKEN;
-}
-
-gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other)
-{
-    return GPUC_MAX(one, other);
-}
-
-static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, size_t room, void *answer,
-                                  size_t *size)
-{
-    const gpuc_cl_api *api = query->api;
-    void *object = query->object;
-    switch (query->subject) {
-    case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_MEMORY: return api->GetMemObjectInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
-    case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_GROUP:
-        return api->GetKernelWorkGroupInfo(object, query->device, name, room, answer, size);
-    default: return api->GetKernelArgInfo(object, query->argument, name, room, answer, size);
-    }
-}
-
-/* With no `answer` it returns the answer's size. */
-static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
-{
-    static const char *const calls[] = {
-        "clGetPlatformInfo",     "clGetDeviceInfo", "clGetMemObjectInfo",       "clGetProgramInfo",
-        "clGetProgramBuildInfo", "clGetKernelInfo", "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
-    if (query->status != GPUC_OK) return 0;
-    size_t size = SIZE_MAX;
-    const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
-    if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
-    query->status = GPUC_BROKEN;
-    query->log->print(query->log, "query 0x%X of ", (unsigned)name);
-    if (gpuc_cl_check(error, calls[query->subject], query->log) == GPUC_OK)
-        query->log->print(query->log, "%s reported success and gave no answer\n", calls[query->subject]);
-    return 0;
-}
-
-char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size)
-{
-    const size_t room = gpuc_cl_put_query(query, name, NULL, 0);
-    char *answer = GPUC_NEW(char, room + 1);
-    if (room > 0) gpuc_cl_put_query(query, name, answer, room);
-    if (size) *size = query->status == GPUC_OK ? room : 0;
-    return answer;
-}
-
-void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size)
-{
-    gpuc_cl_put_query(query, name, answer, size);
-}
-
-uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name)
-{
-    uint32_t answer = 0;
-    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
-    return answer;
-}
-
-uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name)
-{
-    uint64_t answer = 0;
-    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
-    return answer;
-}
-
-size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name)
-{
-    size_t answer = 0;
-    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
-    return answer;
 }
 
 /* ==== backends/opencl/context.c ==== */
+/* Contexts and queues, and the commands that are queued and waited for. */
+
 enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
 
-static gpuc_status gpuc_cl_make_context(gpuc_cl_context *context, gpuc_log *log)
-{
-    /* The device implies its platform, which the loader does not know if it was started with other drivers.
-     */
-    int32_t error = GPUC_CL_SUCCESS;
-    context->native = context->api->CreateContext(NULL, 1, &context->device->id, NULL, NULL, &error);
-    if (gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK) return GPUC_OK;
-    if (error != GPUC_CL_DEVICE_NOT_AVAILABLE) return GPUC_BROKEN;
-    log->print(log, "another process may hold the device in exclusive mode\n");
-    return GPUC_REJECTED;
-}
-
-/* Oclgrind reports a kernel's faults only in a log, which each context opens for itself. */
+/* A runtime that logs faults reads the file's name from a variable as each context is made. */
 static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
 {
+    const gpuc_cl_runtime *runtime = &context->device->runtime;
     if (!gpuc_os_alias_new_file(&context->fault_log)) {
-        log->print(log, "cannot make a file for Oclgrind's log: %s\n", strerror(errno));
+        log->print(log, "cannot make a file for %s's log: %s\n", runtime->platform, strerror(errno));
         return GPUC_BROKEN;
     }
-    char *saved = gpuc_cl_swap_variable("OCLGRIND_LOG", context->fault_log.path);
-    const gpuc_status status = gpuc_cl_make_context(context, log);
-    gpuc_cl_restore_variable("OCLGRIND_LOG", saved);
+    char *saved = gpuc_cl_swap_variable(runtime->fault_variable, context->fault_log.path);
+    const gpuc_status status = gpuc_cl_make_context(context->device, &context->native, log);
+    gpuc_cl_restore_variable(runtime->fault_variable, saved);
     if (status != GPUC_OK) gpuc_os_close_alias(&context->fault_log);
     return status;
 }
 
+/* Any entry is GPUC_BROKEN: the runtime falls silent after some number, so the next test needs a new process.
+ */
 static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
 {
-    FILE *file = gpuc_os_open_file(context->fault_log.path, "rb");
-    if (!file) {
-        log->print(log, "cannot read Oclgrind's log: %s\n", strerror(errno));
-        return GPUC_BROKEN;
+    const char *platform = context->device->runtime.platform;
+    gpuc_text entries = GPUC_ZEROED, shown = GPUC_ZEROED;
+    const bool is_read =
+        gpuc_os_read_file(context->fault_log.path, GPUC_CL_FAULT_BYTES_SHOWN, &entries) || errno == EFBIG;
+    if (!is_read) log->print(log, "cannot read %s's log: %s\n", platform, strerror(errno));
+    const size_t size = GPUC_MIN(entries.size, (size_t)GPUC_CL_FAULT_BYTES_SHOWN);
+    /* A quote of line 1 starts with the lines that gpuc_cl_quotable_copy has joined to it. They are left out.
+     */
+    for (size_t i = 0, line_start = 0; i < size; i++) {
+        if (entries.data[i] == '\r' && i + 1 < size && entries.data[i + 1] != '\n')
+            gpuc_text_truncate(&shown, line_start + strspn(gpuc_text_string(&shown) + line_start, " \t"));
+        else
+            gpuc_text_append(&shown, entries.data + i, 1);
+        if (entries.data[i] == '\n') line_start = shown.size;
     }
-    char entries[GPUC_CL_FAULT_BYTES_SHOWN];
-    const size_t size = gpuc_os_read_bytes(file, entries, sizeof entries);
-    fclose(file);
-    if (size == 0) return GPUC_OK;
-    gpuc_cl_put_faults(entries, size, log);
-    log->print(log, "%s\n", size == sizeof entries ? "..." : "");
-    /* It falls silent after a number of entries, so the next test needs a new process. */
-    return GPUC_BROKEN;
+    if (size)
+        log->print(log, "%s reports:%s%s\n", platform, gpuc_text_string(&shown),
+                   size < entries.size ? "..." : "");
+    gpuc_text_free(&entries);
+    gpuc_text_free(&shown);
+    return is_read && !size ? GPUC_OK : GPUC_BROKEN;
 }
 
-gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
+gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary GPUC_IMPL_MAYBE_UNUSED,
+                                   void **context, gpuc_log *log)
 {
-    (void)primary;
-    gpuc_cl_device *chosen = &((gpuc_cl_driver *)driver)->devices.items[device];
-    GPUC_CL_TRY(gpuc_cl_examine(chosen, log));
-    gpuc_cl_context *made = GPUC_NEW(gpuc_cl_context, 1);
-    made->api = chosen->api;
-    made->device = chosen;
-    const gpuc_status status = chosen->quirks & GPUC_CL_LOGS_FAULTS ? gpuc_cl_make_logged_context(made, log)
-                                                                    : gpuc_cl_make_context(made, log);
-    if (status == GPUC_OK)
-        *context = made;
-    else
-        free(made);
-    return status;
+    gpuc_cl_context made = GPUC_ZEROED;
+    made.device = &((gpuc_cl_driver *)driver)->items[device];
+    GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
+    GPUC_CL_TRY(made.device->runtime.fault_variable ? gpuc_cl_make_logged_context(&made, log)
+                                                    : gpuc_cl_make_context(made.device, &made.native, log));
+    *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
+    return GPUC_OK;
 }
 
 gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
 {
+    const gpuc_cl_device *device = context->device;
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
-    if (context->shared.count) context->api->SVMFree(context->native, context->shared.items[0]);
-    status = gpuc_cl_worse(
-        status, gpuc_cl_check(context->api->ReleaseContext(context->native), "clReleaseContext", log));
-    if (context->fault_log.path[0]) gpuc_os_close_alias(&context->fault_log);
+    if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
+    if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
+    if (device->runtime.fault_variable) gpuc_os_close_alias(&context->fault_log);
     free(context->staging.items);
     free(context->addressed.items);
     free(context->shared.items);
@@ -13580,15 +13303,12 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
 
 gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_cl_context *owner = (gpuc_cl_context *)context;
-    int32_t error = GPUC_CL_SUCCESS;
-    void *native = owner->api->CreateCommandQueue(owner->native, owner->device->id, 0, &error);
-    GPUC_CL_TRY(gpuc_cl_check_made(native, error, "clCreateCommandQueue", log));
-    gpuc_cl_queue *made = GPUC_NEW(gpuc_cl_queue, 1);
-    made->api = owner->api;
-    made->context = owner;
-    made->native = native;
-    *queue = made;
+    gpuc_cl_queue made = GPUC_ZEROED;
+    made.context = (gpuc_cl_context *)context;
+    made.device = made.context->device;
+    GPUC_CL_TRY(GPUC_CL_CREATE(made.device, log, made.native, CreateCommandQueue, made.context->native,
+                               made.device->id, 0));
+    *queue = memcpy(GPUC_NEW(gpuc_cl_queue, 1), &made, sizeof made);
     return GPUC_OK;
 }
 
@@ -13603,8 +13323,7 @@ gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log)
 gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log)
 {
     gpuc_status status = queue->pending.count > 0 ? gpuc_cl_finish(queue, log) : GPUC_OK;
-    status = gpuc_cl_worse(
-        status, gpuc_cl_check(queue->api->ReleaseCommandQueue(queue->native), "clReleaseCommandQueue", log));
+    if (GPUC_CL_CALL(queue->device, log, ReleaseCommandQueue, queue->native)) status = GPUC_BROKEN;
     free(queue->pending.items);
     free(queue);
     return status;
@@ -13619,74 +13338,105 @@ gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cl_ask_state(const gpuc_cl_api *api, void *event, int32_t *state, gpuc_log *log)
+static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
 {
-    const int32_t error =
-        api->GetEventInfo(event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state, NULL);
-    return gpuc_cl_check(error, "clGetEventInfo", log);
+    for (size_t i = 0; i < context->addressed.count; i++)
+        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
+            context->addressed.items[i].bytes)
+            return true;
+    return false;
 }
 
-static gpuc_status gpuc_cl_check_done(const gpuc_cl_device *device, const gpuc_cl_command *command,
-                                      gpuc_log *log)
+gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
+                         const gpuc_launch_argument *arguments, size_t count, gpuc_log *log)
 {
-    const gpuc_cl_api *api = device->api;
-    int32_t state = INT32_MAX;
-    GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
-    if (state > 0 && device->quirks & GPUC_CL_LATE_EVENTS) {
-        GPUC_CL_TRY(gpuc_cl_check(api->WaitForEvents(1, &command->event), "clWaitForEvents", log));
-        GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
+    const gpuc_cl_api *api = &context->device->api;
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_launch_argument *argument = &arguments[i];
+        const uint32_t index = (uint32_t)(first + i);
+        const char *call = "clSetKernelArg";
+        int32_t error;
+        if (argument->passing == GPUC_PASS_VALUE) {
+            error = api->SetKernelArg(kernel, index, argument->size, argument->value);
+        } else if (argument->passing == GPUC_PASS_LOCAL) {
+            error = api->SetKernelArg(kernel, index, argument->size, NULL);
+        } else if (argument->passing != GPUC_PASS_SHARED) {
+            error = api->SetKernelArg(kernel, index, sizeof argument->handle, &argument->handle);
+        } else if (context->device->has_usm && !gpuc_cl_is_addressed(context, argument->handle)) {
+            call = "clSetKernelArgMemPointerINTEL";
+            error = api->SetKernelArgMemPointerINTEL(kernel, index, argument->handle);
+        } else {
+            call = "clSetKernelArgSVMPointer";
+            error = api->SetKernelArgSVMPointer(kernel, index, argument->handle);
+        }
+        if (error != GPUC_CL_SUCCESS) log->print(log, "argument %zu: ", first + i + 1);
+        GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
     }
-    if (state == GPUC_CL_COMPLETE) return GPUC_OK;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    size_t offset[3], size[3], group[3];
+    for (size_t i = 0; i < 3; i++) {
+        offset[i] = (size_t)desc->offset[i];
+        size[i] = (size_t)desc->size[i];
+        group[i] = (size_t)desc->group[i];
+    }
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
+                           group[0] ? group : NULL);
+}
+
+/* Checks that a command has succeeded, and adds its time if the clock runs. */
+static gpuc_status gpuc_cl_check_done(gpuc_cl_queue *queue, const gpuc_cl_command *command, gpuc_log *log)
+{
+    gpuc_cl_query query = {queue->device, GPUC_CL_OF_EVENT, command->event, 0, GPUC_OK, log};
+    int32_t state = INT32_MAX;
+    gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
+    if (query.status == GPUC_OK && state > 0 && queue->device->runtime.quirks & GPUC_CL_LATE_EVENTS) {
+        query.status = GPUC_CL_CALL(queue->device, log, WaitForEvents, 1, &command->event);
+        gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
+    }
+    GPUC_CL_TRY(query.status);
     if (state > 0) {
         log->print(log, "clFinish returned, yet the command of %s is not reported done\n", command->call);
         return GPUC_BROKEN;
     }
-    log->print(log, "a command failed after it was queued by ");
-    return gpuc_cl_check(state, command->call, log);
-}
-
-static gpuc_status gpuc_cl_add_time(gpuc_cl_queue *queue, void *event, gpuc_log *log)
-{
-    uint64_t times[2] = {0, 0};
-    for (uint32_t i = 0; i < 2; i++) {
-        const uint32_t name = i ? GPUC_CL_PROFILING_COMMAND_END : GPUC_CL_PROFILING_COMMAND_START;
-        const int32_t error =
-            queue->api->GetEventProfilingInfo(event, name, sizeof times[i], &times[i], NULL);
-        GPUC_CL_TRY(gpuc_cl_check(error, "clGetEventProfilingInfo", log));
+    if (state != GPUC_CL_COMPLETE) {
+        log->print(log, "a command failed after it was queued by ");
+        return gpuc_cl_check(state, command->call, log);
     }
-    queue->nanoseconds += (int64_t)(times[1] - times[0]);
-    return GPUC_OK;
+    if (!queue->untimed) return GPUC_OK;
+    query.subject = GPUC_CL_OF_PROFILE;
+    const uint64_t start = gpuc_cl_ask_ulong(&query, GPUC_CL_PROFILING_COMMAND_START);
+    queue->nanoseconds += (int64_t)(gpuc_cl_ask_ulong(&query, GPUC_CL_PROFILING_COMMAND_END) - start);
+    return query.status;
 }
 
 gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const gpuc_cl_api *api = own->api;
-    gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
+    gpuc_status status = GPUC_CL_CALL(own->device, log, Finish, own->native);
     for (size_t i = 0; i < own->pending.count; i++) {
-        if (status == GPUC_OK) status = gpuc_cl_check_done(own->context->device, &own->pending.items[i], log);
-        if (status == GPUC_OK && own->untimed)
-            status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
-        const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
+        if (status == GPUC_OK) status = gpuc_cl_check_done(own, &own->pending.items[i], log);
+        const int32_t error = own->device->api.ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
     }
     own->pending.count = 0;
-    if (status == GPUC_OK && own->context->fault_log.path[0])
-        return gpuc_cl_check_fault_log(own->context, log);
-    return status;
+    GPUC_CL_TRY(status);
+    return own->device->runtime.fault_variable ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
 }
 
-/* Profiling slows every command, so another queue stands in only while the clock runs. A test that holds the
- * usual one would go around it. */
+/* Profiling slows every command, so a profiling queue replaces the usual one only while the clock runs. A
+ * test that holds the usual one's handle would bypass it, and is timed by the host's clock. */
 gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    void *timed = NULL;
     if (native) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_finish(own, log));
-    int32_t error = GPUC_CL_SUCCESS;
-    void *timed = own->api->CreateCommandQueue(own->context->native, own->context->device->id,
-                                               GPUC_CL_QUEUE_PROFILING_ENABLE, &error);
-    GPUC_CL_TRY(gpuc_cl_check_made(timed, error, "clCreateCommandQueue", log));
+    GPUC_CL_TRY(GPUC_CL_CREATE(own->device, log, timed, CreateCommandQueue, own->context->native,
+                               own->device->id, GPUC_CL_QUEUE_PROFILING_ENABLE));
     own->untimed = own->native;
     own->native = timed;
     own->nanoseconds = 0;
@@ -13696,429 +13446,12 @@ gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log)
 gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const gpuc_status status = gpuc_cl_finish(own, log);
-    const int32_t error = own->api->ReleaseCommandQueue(own->native);
+    gpuc_status status = gpuc_cl_finish(own, log);
+    if (GPUC_CL_CALL(own->device, log, ReleaseCommandQueue, own->native)) status = GPUC_BROKEN;
     own->native = own->untimed;
     own->untimed = NULL;
     *nanoseconds = own->nanoseconds;
-    return gpuc_cl_worse(status, gpuc_cl_check(error, "clReleaseCommandQueue", log));
-}
-
-/* ==== backends/opencl/describe.c ==== */
-/* What a device is, and what works on it under the language versions that are picked here. */
-
-/* 12 for "OpenCL C 1.2 PoCL"; 0 if there is no number. */
-static uint32_t gpuc_cl_version_in(const char *text)
-{
-    text += strcspn(text, "0123456789");
-    if (!text[0] || text[1] != '.' || text[2] < '0' || text[2] > '9') return 0;
-    return (uint32_t)((text[0] - '0') * 10 + (text[2] - '0'));
-}
-
-/* Intel pads its names with spaces. */
-static char *gpuc_cl_ask_trimmed(gpuc_cl_query *query, uint32_t name)
-{
-    char *text = gpuc_cl_ask(query, name, NULL);
-    const size_t start = strspn(text, " ");
-    size_t size = strlen(text + start);
-    while (size > 0 && text[start + size - 1] == ' ')
-        size--;
-    memmove(text, text + start, size);
-    text[size] = '\0';
-    return text;
-}
-
-static uint32_t gpuc_cl_ask_version(gpuc_cl_query *query, uint32_t name)
-{
-    char *text = gpuc_cl_ask(query, name, NULL);
-    const uint32_t version = gpuc_cl_version_in(text);
-    free(text);
-    return version;
-}
-
-static bool gpuc_cl_answer_holds(gpuc_cl_query *query, uint32_t name, const char *part)
-{
-    char *text = gpuc_cl_ask(query, name, NULL);
-    const bool holds = strstr(text, part) != NULL;
-    free(text);
-    return holds;
-}
-
-static char *gpuc_cl_ask_features(gpuc_cl_query *query)
-{
-    size_t size = 0;
-    char *list = gpuc_cl_ask(query, GPUC_CL_DEVICE_OPENCL_C_FEATURES, &size);
-    gpuc_text words = GPUC_ZEROED;
-    for (size_t at = 0; at + sizeof(gpuc_cl_name_version) <= size; at += sizeof(gpuc_cl_name_version))
-        gpuc_text_printf(&words, "%s%.64s", at > 0 ? " " : "",
-                         list + at + offsetof(gpuc_cl_name_version, name));
-    free(list);
-    return words.data ? words.data : gpuc_copy_string("");
-}
-
-static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
-{
-    /* Oclgrind claims every type at once, and runs on the CPU. */
-    const uint64_t type = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_TYPE);
-    if (type & GPUC_CL_DEVICE_TYPE_GPU) info->kind = GPUC_DEVICE_GPU;
-    if (type & GPUC_CL_DEVICE_TYPE_CPU) info->kind = GPUC_DEVICE_CPU;
-    info->compute_units = gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_MAX_COMPUTE_UNITS);
-    info->memory_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_GLOBAL_MEM_SIZE);
-    info->max_buffer_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-    info->local_memory_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_LOCAL_MEM_SIZE);
-    info->max_group_items = gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_WORK_GROUP_SIZE);
-    const uint32_t alignment_bits = gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_MEM_BASE_ADDR_ALIGN);
-    info->view_alignment = GPUC_MAX(alignment_bits / 8, 1U);
-
-    size_t size = 0, sides[3] = {1, 1, 1};
-    char *reported = gpuc_cl_ask(query, GPUC_CL_DEVICE_MAX_WORK_ITEM_SIZES, &size);
-    memcpy(sides, reported, GPUC_MIN(size, sizeof sides));
-    free(reported);
-    for (size_t i = 0; i < 3; i++)
-        info->max_group_size[i] = sides[i];
-}
-
-static void gpuc_cl_find_quirks(gpuc_cl_device *device, bool reports_variables)
-{
-    const gpuc_cl_runtime *runtime = gpuc_cl_runtime_of(&device->info, reports_variables);
-    device->quirks = runtime->quirks;
-    device->source_name = runtime->source_name;
-    device->first_standard = "";
-    device->second_standard = runtime->later_standard;
-    if (runtime->later_standard || (device->version < 30 && device->info.opencl_c_version < 20)) return;
-    device->first_standard = device->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
-    device->second_standard = "-cl-std=CL1.2";
-}
-
-static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
-{
-    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory") &&
-        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0) {
-        device->usm.release = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
-        device->usm.pass = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
-        if (device->usm.release && device->usm.pass)
-            device->usm.allocate = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
-    }
-    return device->usm.allocate || (device->version >= 20 && device->api->SVMAlloc &&
-                                    (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
-                                     GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
-}
-
-static void gpuc_cl_find_spirv(gpuc_cl_query *query, gpuc_cl_device *device)
-{
-    const bool in_core = device->version >= 21;
-    if (device->quirks & GPUC_CL_NO_SPIRV ||
-        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")))
-        return;
-    char *versions = gpuc_cl_ask(query, GPUC_CL_DEVICE_IL_VERSION, NULL);
-    for (const char *at = versions; (at = strstr(at, "SPIR-V")) != NULL; at++)
-        device->spirv_version = GPUC_MAX(device->spirv_version, gpuc_cl_version_in(at));
-    free(versions);
-    if (!device->spirv_version) return;
-    device->load_spirv =
-        in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
-}
-
-static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *device, uint32_t language)
-{
-    const char *extensions = device->info.extensions, *features = device->info.opencl_c_features;
-    const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
-    const bool variables =
-        (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
-    gpuc_cl_find_quirks(device, variables);
-    const bool builds_2 = device->second_standard != NULL;
-
-    uint32_t found = 0;
-    if (gpuc_has_word(extensions, "cl_khr_fp16")) found |= GPUC_FP16;
-    if (gpuc_has_word(extensions, "cl_khr_fp64")) found |= GPUC_FP64;
-    if (gpuc_cl_answer_holds(query, GPUC_CL_DEVICE_PROFILE, "FULL") ||
-        gpuc_has_word(extensions, "cles_khr_int64") || gpuc_has_word(features, "__opencl_c_int64"))
-        found |= GPUC_INT64;
-    if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
-    if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
-        found |= GPUC_DENORMALS;
-    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && !(device->quirks & GPUC_CL_NO_IMAGES))
-        found |= GPUC_IMAGES;
-    if (variables || (builds_2 && device->quirks & GPUC_CL_UNREPORTED_VARIABLES))
-        found |= GPUC_DEVICE_GLOBALS;
-    if (builds_2) found |= GPUC_LINEAR_IDS;
-    if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
-        ((is_2 || is_3) && gpuc_has_word(extensions, "cl_khr_subgroups")))
-        found |= GPUC_SUB_GROUPS;
-    if (is_2 || (is_3 && gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)))
-        found |= GPUC_UNEVEN_GROUPS;
-    if (gpuc_cl_find_shared_memory(query, device)) found |= GPUC_SHARED_MEMORY;
-    return found;
-}
-
-gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
-{
-    if (device->examined) return GPUC_OK;
-    gpuc_device_info *info = &device->info;
-    gpuc_cl_query query = {device->api, GPUC_CL_OF_PLATFORM, device->platform, NULL, 0, GPUC_OK, log};
-    info->platform = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_NAME);
-    info->platform_extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_EXTENSIONS);
-    const uint32_t platform_version = gpuc_cl_ask_version(&query, GPUC_CL_PLATFORM_VERSION);
-
-    query.subject = GPUC_CL_OF_DEVICE;
-    query.object = device->id;
-    info->name = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_NAME);
-    info->vendor = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VENDOR);
-    info->driver_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DRIVER_VERSION);
-    info->api_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VERSION);
-    info->extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_EXTENSIONS);
-    device->version = GPUC_MIN(platform_version, gpuc_cl_version_in(info->api_version));
-    info->opencl_c_features = device->version >= 30 ? gpuc_cl_ask_features(&query) : "";
-    gpuc_cl_ask_limits(&query, info);
-
-    const uint32_t language = gpuc_cl_ask_version(&query, GPUC_CL_DEVICE_OPENCL_C_VERSION);
-    device->has_compiler = gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_COMPILER_AVAILABLE) != 0;
-    info->opencl_c_version = device->has_compiler ? GPUC_MIN(language, device->version) : 0;
-    info->capabilities = gpuc_cl_ask_capabilities(&query, device, language);
-    device->max_parameter_bytes = gpuc_cl_ask_size(&query, GPUC_CL_DEVICE_MAX_PARAMETER_SIZE);
-    device->is_discrete = !gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_HOST_UNIFIED_MEMORY);
-    gpuc_cl_find_spirv(&query, device);
-    device->examined = query.status == GPUC_OK;
-    return query.status;
-}
-
-gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
-{
-    gpuc_cl_device *described = &((gpuc_cl_driver *)driver)->devices.items[device];
-    GPUC_CL_TRY(gpuc_cl_examine(described, log));
-    described->info.id = info->id;
-    described->info.backend = info->backend;
-    *info = described->info;
-    return GPUC_OK;
-}
-#endif
-
-/* ==== src/compile/store.h ==== */
-/* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
-
-typedef struct {
-    bool is_off;
-    const char *folder; /* NULL for the usual one */
-    uint32_t mebibytes;
-} gpuc_cache_desc;
-
-/* Until then it is off. It touches no file. */
-GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
-GPUC_INTERNAL bool gpuc_store_is_on(void);
-/* By the calendar, in nanoseconds. It comes before any driver is loaded. */
-GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
-/* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
- * limit, and is trimmed as the last process that uses it ends. */
-GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
-/* Says that a driver is about to compile. Measuring its folder is slow, and is otherwise seldom done. */
-GPUC_INTERNAL void gpuc_store_expect_growth(void);
-/* Replaces `entry`. */
-GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
-/* Uses `entry` up, and frees it. Returns whether it was kept. */
-GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
-
-#if !defined(GPUCHECK_NO_OPENCL)
-
-/* ==== backends/opencl/driver.c ==== */
-/* Every driver that was opened: they stay for the rest of the process. */
-static gpuc_cl_driver *gpuc_cl_last_driver;
-
-static gpuc_function gpuc_cl_as_function(void *address)
-{
-    gpuc_function function;
-    memcpy(&function, &address, sizeof function);
-    return function;
-}
-
-gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name)
-{
-    const gpuc_cl_api *api = device->api;
-    return gpuc_cl_as_function(device->version >= 12 && api->GetExtensionFunctionAddressForPlatform
-                                   ? api->GetExtensionFunctionAddressForPlatform(device->platform, name)
-                                   : api->GetExtensionFunctionAddress(name));
-}
-
-static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
-{
-#define GPUC_CL_AS_NAME(result, name, parameters) "cl" #name,
-    static const char *const core[] = {GPUC_CL_CORE_CALLS(GPUC_CL_AS_NAME)};
-    for (size_t i = 0; i < GPUC_COUNT_OF(core); i++) {
-        if (gpuc_os_symbol(library, core[i])) continue;
-        log->print(log, "the library is neither an ICD nor a whole OpenCL 1.1: it lacks %s\n", core[i]);
-        return GPUC_BROKEN;
-    }
-#define GPUC_CL_AS_BINDING(result, name, parameters) \
-    api->name = (gpuc_cl##name)gpuc_os_symbol(library, "cl" #name);
-    GPUC_CL_CORE_CALLS(GPUC_CL_AS_BINDING)
-    GPUC_CL_LATER_CALLS(GPUC_CL_AS_BINDING)
-    return GPUC_OK;
-}
-
-static gpuc_clGetExtensionFunctionAddress gpuc_cl_function_finder(void *library)
-{
-    return (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
-}
-
-/* NULL if the library is no ICD. */
-static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
-{
-    const gpuc_clGetExtensionFunctionAddress find = gpuc_cl_function_finder(library);
-    return find ? (gpuc_clIcdGetPlatformIDsKHR)gpuc_cl_as_function(find("clIcdGetPlatformIDsKHR")) : NULL;
-}
-
-char *gpuc_cl_swap_variable(const char *name, const char *value)
-{
-    const char *current = gpuc_os_variable(name);
-    char *saved = current ? gpuc_copy_string(current) : NULL;
-    gpuc_os_set_variable(name, value);
-    return saved;
-}
-
-void gpuc_cl_restore_variable(const char *name, char *saved)
-{
-    gpuc_os_set_variable(name, saved);
-    free(saved);
-}
-
-/* A loader reads these variables once, at its first call: ocl-icd the first, Khronos's both. What it returns
- * is of no use, since it hides a driver's errors and may have been started before with other drivers. */
-static void gpuc_cl_start_loader(const gpuc_cl_api *api, const char *icd)
-{
-    char *vendors = gpuc_cl_swap_variable("OCL_ICD_VENDORS", icd);
-    char *filenames = gpuc_cl_swap_variable("OCL_ICD_FILENAMES", icd);
-    uint32_t count = 0;
-    api->GetPlatformIDs(0, NULL, &count);
-    gpuc_cl_restore_variable("OCL_ICD_VENDORS", vendors);
-    gpuc_cl_restore_variable("OCL_ICD_FILENAMES", filenames);
-}
-
-static gpuc_status gpuc_cl_check_count(uint32_t count, int32_t error, const char *call, gpuc_log *log)
-{
-    GPUC_CL_TRY(gpuc_cl_check(error, call, log));
-    if (count != UINT32_MAX) return GPUC_OK;
-    log->print(log, "%s reported success and gave no count\n", call);
-    return GPUC_BROKEN;
-}
-
-static gpuc_status gpuc_cl_add_devices(gpuc_cl_driver *driver, void *library, void *platform, gpuc_log *log)
-{
-    const gpuc_cl_api *api = &driver->api;
-    uint32_t count = UINT32_MAX;
-    int32_t error = api->GetDeviceIDs(platform, GPUC_CL_DEVICE_TYPE_ALL, 0, NULL, &count);
-    if (error == GPUC_CL_DEVICE_NOT_FOUND || (error == GPUC_CL_SUCCESS && count == 0)) return GPUC_OK;
-    GPUC_CL_TRY(gpuc_cl_check_count(count, error, "clGetDeviceIDs", log));
-    void **ids = GPUC_NEW(void *, count);
-    error = api->GetDeviceIDs(platform, GPUC_CL_DEVICE_TYPE_ALL, count, ids, NULL);
-    gpuc_status status = gpuc_cl_check_made(ids[count - 1], error, "clGetDeviceIDs", log);
-    for (uint32_t i = 0; status == GPUC_OK && i < count; i++) {
-        gpuc_cl_query query = {api, GPUC_CL_OF_DEVICE, ids[i], NULL, 0, GPUC_OK, log};
-        if (!gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_AVAILABLE)) {
-            char *name = gpuc_cl_ask(&query, GPUC_CL_DEVICE_NAME, NULL);
-            status = query.status;
-            if (status == GPUC_OK) log->print(log, "the driver reports that %s is not available\n", name);
-            free(name);
-            continue;
-        }
-        gpuc_cl_device *device = GPUC_PUSH(gpuc_cl_device, driver->devices);
-        device->api = api;
-        device->library = library;
-        device->platform = platform;
-        device->id = ids[i];
-    }
-    free(ids);
     return status;
-}
-
-static gpuc_status gpuc_cl_add_platforms(gpuc_cl_driver *driver, void *library, gpuc_clGetPlatformIDs list,
-                                         gpuc_log *log)
-{
-    uint32_t count = UINT32_MAX;
-    int32_t error = list(0, NULL, &count);
-    if (error == GPUC_CL_PLATFORM_NOT_FOUND_KHR || (error == GPUC_CL_SUCCESS && count == 0)) return GPUC_OK;
-    GPUC_CL_TRY(gpuc_cl_check_count(count, error, "clGetPlatformIDs", log));
-    void **platforms = GPUC_NEW(void *, count);
-    error = list(count, platforms, NULL);
-    gpuc_status status = gpuc_cl_check_made(platforms[count - 1], error, "clGetPlatformIDs", log);
-    for (uint32_t i = 0; status == GPUC_OK && i < count; i++)
-        status = gpuc_cl_add_devices(driver, library, platforms[i], log);
-    free(platforms);
-    return status == GPUC_OK ? GPUC_OK : GPUC_BROKEN;
-}
-
-/* The user's own library takes the place of the ICD or of the loader, whichever it is. */
-static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver_desc *desc, gpuc_log *log)
-{
-    const char *icd = desc->driver;
-    void *loader = NULL;
-    if (desc->library) {
-        void *own = NULL;
-        if (gpuc_load_library(desc->library, &own, log)) return GPUC_BROKEN;
-        if (gpuc_cl_icd_entry(own))
-            icd = desc->library;
-        else
-            loader = own;
-    }
-    void *library = NULL;
-    gpuc_clGetPlatformIDs list = NULL;
-    if (icd && !loader) {
-        /* Loaded here first, since a loader drops a driver without saying why. */
-        GPUC_CL_TRY(gpuc_load_library(icd, &library, log));
-        list = gpuc_cl_icd_entry(library);
-        if (!list) {
-            log->print(log, "%s is no OpenCL ICD: it lacks clIcdGetPlatformIDsKHR\n", icd);
-            return GPUC_BROKEN;
-        }
-    }
-    const gpuc_status loaded =
-        loader ? GPUC_OK : gpuc_load_library(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"), &loader, log);
-    if (loaded == GPUC_ABSENT) log->print(log, "install an OpenCL loader, such as ocl-icd-libopencl1\n");
-    GPUC_CL_TRY(loaded);
-    GPUC_CL_TRY(gpuc_cl_bind(&driver->api, loader, log));
-    if (list) {
-        gpuc_cl_start_loader(&driver->api, icd);
-        /* The loader cannot tell which OpenCL 1.1 driver a KHR function is wanted from. */
-        driver->api.GetExtensionFunctionAddress = gpuc_cl_function_finder(library);
-    }
-    GPUC_CL_TRY(gpuc_cl_add_platforms(driver, loader, list ? list : driver->api.GetPlatformIDs, log));
-    if (driver->devices.count > 0) return GPUC_OK;
-    if (list)
-        log->print(log, "%s has no device\n", icd);
-    else
-        log->print(log, "the OpenCL loader found no device; pocl-opencl-icd gives one that needs no GPU\n");
-    return GPUC_ABSENT;
-}
-
-/* Each build has a new salt, so a driver's own cache grows with every one. That cache is therefore put in
- * gpucheck's, or else turned off. Mesa reads its variables at the first build, so they stay set. */
-static void gpuc_cl_direct_caches(void)
-{
-    static const struct {
-        const char *folder, *on_or_off, *off;
-    } caches[] = {{"POCL_CACHE_DIR", "POCL_KERNEL_CACHE", "0"},
-                  {"MESA_SHADER_CACHE_DIR", "MESA_SHADER_CACHE_DISABLE", "true"},
-                  {"CUDA_CACHE_PATH", "CUDA_CACHE_DISABLE", "1"},
-                  {"NEO_CACHE_DIR", "NEO_CACHE_PERSISTENT", "0"}};
-    const char *folder = gpuc_store_driver_folder();
-    for (size_t i = 0; i < GPUC_COUNT_OF(caches); i++)
-        gpuc_os_set_variable(folder ? caches[i].folder : caches[i].on_or_off,
-                             folder ? folder : caches[i].off);
-}
-
-gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
-{
-    gpuc_cl_driver *opened = GPUC_NEW(gpuc_cl_driver, 1);
-    gpuc_cl_direct_caches();
-    const gpuc_status status = gpuc_cl_load_driver(opened, desc, log);
-    if (status != GPUC_OK) {
-        free(opened->devices.items);
-        free(opened);
-        return status;
-    }
-    opened->previous = gpuc_cl_last_driver;
-    gpuc_cl_last_driver = opened;
-    *driver = opened;
-    *device_count = (uint32_t)opened->devices.count;
-    return GPUC_OK;
 }
 
 /* ==== backends/opencl/icds.c ==== */
@@ -14126,7 +13459,7 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
 
 enum { GPUC_CL_ICD_FILE_LIMIT = 1 << 16 };
 
-/* The system's search may resolve a bare name to the other path, and libpocl.so.2 to libpocl.so.2.12.0. */
+/* The system's search may resolve a bare name to that path, and libx.so.2 to libx.so.2.12.0. */
 static bool gpuc_cl_may_resolve_to(const char *name, const char *path)
 {
     const char *file = gpuc_path_name(path);
@@ -14162,17 +13495,16 @@ static void gpuc_cl_add_library(gpuc_names *libraries, const char *name, size_t 
 /* A NULL folder leaves the name as it is. */
 static bool gpuc_cl_read_icd_file(gpuc_names *libraries, const char *folder, const char *name)
 {
-    gpuc_text path = GPUC_ZEROED, contents = GPUC_ZEROED;
-    if (folder) gpuc_text_printf(&path, "%s/", folder);
-    gpuc_text_put(&path, name);
+    gpuc_text path = gpuc_new_text("%s%s%s", folder ? folder : "", folder ? "/" : "", name),
+              contents = GPUC_ZEROED;
     const bool readable = gpuc_os_read_file(path.data, GPUC_CL_ICD_FILE_LIMIT, &contents);
     if (readable) {
         const char *line = gpuc_text_string(&contents);
-        if (gpuc_starts_with(line, "\xEF\xBB\xBF")) line += 3;
+        gpuc_skip_prefix(&line, "\xEF\xBB\xBF");
         line += strspn(line, " \t\r\n");
         gpuc_cl_add_library(libraries, line, strcspn(line, "\r\n"));
     } else if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) {
-        /* It then fails to load, and the system's reason is reported. */
+        /* An unreadable file is listed as a library, so that loading it fails with the system's reason. */
         gpuc_cl_add_library(libraries, path.data, path.size);
     }
     gpuc_text_free(&path);
@@ -14226,67 +13558,18 @@ void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), voi
 /* ==== backends/opencl/kernel.c ==== */
 /* Creates and launches kernels. */
 
-gpuc_cl_query gpuc_cl_kernel_query(const gpuc_cl_program *program, gpuc_cl_subject subject, void *kernel,
-                                   gpuc_log *log)
+static gpuc_status gpuc_cl_refuse_name(const gpuc_names *names, const char *name, gpuc_log *log)
 {
-    const gpuc_cl_query query = {program->api, subject, kernel, program->context->device->id, 0,
-                                 GPUC_OK,      log};
-    return query;
-}
-
-gpuc_status gpuc_cl_make_kernel(const gpuc_cl_api *api, void *program, const char *name, void **native,
-                                gpuc_log *log)
-{
-    int32_t error = GPUC_CL_SUCCESS;
-    *native = api->CreateKernel(program, name, &error);
-    const gpuc_status status = gpuc_cl_check_made(*native, error, "clCreateKernel", log);
-    return error == GPUC_CL_INVALID_KERNEL_NAME ? GPUC_REJECTED : status;
-}
-
-gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_api *api, void **native, gpuc_log *log)
-{
-    void *kernel = *native;
-    *native = NULL;
-    return kernel ? gpuc_cl_check(api->ReleaseKernel(kernel), "clReleaseKernel", log) : GPUC_OK;
-}
-
-/* CL_PROGRAM_KERNEL_NAMES would need OpenCL 1.2. */
-gpuc_status gpuc_cl_list_kernels(const gpuc_cl_program *program, gpuc_names *names, gpuc_log *log)
-{
-    const gpuc_cl_api *api = program->api;
-    uint32_t count = 0;
-    GPUC_CL_TRY(gpuc_cl_check(api->CreateKernelsInProgram(program->native, 0, NULL, &count),
-                              "clCreateKernelsInProgram", log));
-    if (count == 0) return GPUC_OK;
-    void **kernels = GPUC_NEW(void *, count);
-    const int32_t error = api->CreateKernelsInProgram(program->native, count, kernels, NULL);
-    gpuc_status status = gpuc_cl_check_made(kernels[count - 1], error, "clCreateKernelsInProgram", log);
-    if (status != GPUC_OK) count = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, kernels[i], log);
-        *GPUC_PUSH(char *, *names) = gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
-        status =
-            gpuc_cl_worse(status, gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(api, &kernels[i], log)));
-    }
-    free(kernels);
-    return status;
-}
-
-static gpuc_status gpuc_cl_refuse_name(const gpuc_cl_program *program, const char *name, gpuc_log *log)
-{
-    gpuc_names names = GPUC_ZEROED;
-    const gpuc_status status = gpuc_cl_list_kernels(program, &names, log);
     log->print(log, "there is no kernel named %s; the program has:", name);
-    for (size_t i = 0; i < names.count; i++)
-        if (!gpuc_starts_with(names.items[i], "gpuc_")) log->print(log, " %s", names.items[i]);
-    log->print(log, "%s\n", names.count > 0 ? "" : " none");
-    gpuc_names_free(&names);
-    return gpuc_cl_worse(status, GPUC_REJECTED);
+    for (size_t i = 0; i < names->count; i++)
+        log->print(log, " %s", names->items[i]);
+    log->print(log, "%s\n", names->count > 0 ? "" : " none");
+    return GPUC_REJECTED;
 }
 
 static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_info *info, gpuc_log *log)
 {
-    gpuc_cl_query query = gpuc_cl_kernel_query(kernel->program, GPUC_CL_OF_GROUP, kernel->native, log);
+    gpuc_cl_query query = {kernel->program->device, GPUC_CL_OF_GROUP, kernel->native, 0, GPUC_OK, log};
     size_t required[3] = {0, 0, 0};
     gpuc_cl_ask_into(&query, GPUC_CL_KERNEL_COMPILE_WORK_GROUP_SIZE, required, sizeof required);
     for (size_t i = 0; i < 3; i++)
@@ -14307,40 +13590,34 @@ static gpuc_status gpuc_cl_describe_kernel(gpuc_cl_kernel *kernel, gpuc_kernel_i
 static gpuc_status gpuc_cl_make_wrapper(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
-    gpuc_text name = GPUC_ZEROED;
-    gpuc_text_printf(&name, GPUC_CL_WRAPPER_PREFIX "%s", kernel->name);
-    const gpuc_status status =
-        gpuc_cl_make_kernel(program->api, program->variables.wrapped, name.data, &kernel->wrapper, log);
+    gpuc_text name = gpuc_new_text(GPUC_CL_WRAPPER_PREFIX "%s", kernel->name);
+    const gpuc_status status = GPUC_CL_CREATE(program->device, log, kernel->wrapper, CreateKernel,
+                                              program->variables.wrapped, name.data);
     gpuc_text_free(&name);
     return status;
 }
 
-/* A kernel may find pointers in a buffer or a struct, and the driver must keep what they point to in reach.
- */
+/* Tells the driver that the kernel may follow pointers that it finds in a buffer or a struct. */
 static gpuc_status gpuc_cl_declare_usm(const gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     static const uint32_t kinds[] = {GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
                                      GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
                                      GPUC_CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL};
-    const gpuc_cl_device *device = kernel->program->context->device;
+    const gpuc_cl_device *device = kernel->program->device;
     const uint32_t yes = 1;
-    for (size_t i = 0; device->usm.allocate && device->api->SetKernelExecInfo && i < GPUC_COUNT_OF(kinds);
-         i++)
-        GPUC_CL_TRY(gpuc_cl_check(device->api->SetKernelExecInfo(kernel->native, kinds[i], sizeof yes, &yes),
-                                  "clSetKernelExecInfo", log));
+    for (size_t i = 0; device->has_usm && device->api.SetKernelExecInfo && i < GPUC_COUNT_OF(kinds); i++)
+        GPUC_CL_TRY(GPUC_CL_CALL(device, log, SetKernelExecInfo, kernel->native, kinds[i], sizeof yes, &yes));
     return GPUC_OK;
 }
 
-/* SVM has no such switch: each allocation must be listed, and none that has been freed. */
+/* The same for SVM, where the kernel must be given a list of the allocations that exist now. */
 static gpuc_status gpuc_cl_declare_svm(gpuc_cl_kernel *kernel, void *native, gpuc_log *log)
 {
     const gpuc_cl_context *context = kernel->program->context;
     if (context->shared.count <= 1 && !kernel->knows_svm) return GPUC_OK;
     kernel->knows_svm = context->shared.count > 1;
-    return gpuc_cl_check(context->api->SetKernelExecInfo(native, GPUC_CL_KERNEL_EXEC_INFO_SVM_PTRS,
-                                                         context->shared.count * sizeof(void *),
-                                                         context->shared.items),
-                         "clSetKernelExecInfo", log);
+    return GPUC_CL_CALL(context->device, log, SetKernelExecInfo, native, GPUC_CL_KERNEL_EXEC_INFO_SVM_PTRS,
+                        context->shared.count * sizeof(void *), context->shared.items);
 }
 
 gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel, gpuc_kernel_info *info,
@@ -14348,8 +13625,10 @@ gpuc_status gpuc_cl_create_kernel(void *program, const char *name, void **kernel
 {
     gpuc_cl_program *owner = (gpuc_cl_program *)program;
     void *native = NULL;
-    gpuc_status status = gpuc_cl_make_kernel(owner->api, owner->native, name, &native, log);
-    if (status != GPUC_OK) return status == GPUC_REJECTED ? gpuc_cl_refuse_name(owner, name, log) : status;
+    gpuc_status status = GPUC_CL_CREATE(owner->device, log, native, CreateKernel, owner->source.native, name);
+    if (owner->device->error == GPUC_CL_INVALID_KERNEL_NAME)
+        return gpuc_cl_refuse_name(&owner->kernel_names, name, log);
+    GPUC_CL_TRY(status);
     gpuc_cl_kernel *made = GPUC_NEW(gpuc_cl_kernel, 1);
     made->program = owner;
     made->name = gpuc_copy_string(name);
@@ -14370,72 +13649,18 @@ gpuc_status gpuc_cl_release_kernel(gpuc_cl_kernel *kernel, gpuc_log *log)
     while (*entry != kernel)
         entry++;
     *entry = program->kernels.items[--program->kernels.count];
-    gpuc_status status = gpuc_cl_drop_kernel(program->api, &kernel->native, log);
-    status = gpuc_cl_worse(status, gpuc_cl_drop_kernel(program->api, &kernel->wrapper, log));
-    gpuc_names_free(&kernel->strings);
+    gpuc_status status = gpuc_cl_drop_kernel(program->device, &kernel->native, GPUC_OK, log);
+    status = gpuc_cl_drop_kernel(program->device, &kernel->wrapper, status, log);
     free(kernel->parameters);
     free(kernel->name);
     free(kernel);
     return status;
 }
 
-static gpuc_status gpuc_cl_check_passed(int32_t error, const char *call, size_t index, gpuc_log *log)
-{
-    if (error != GPUC_CL_SUCCESS) log->print(log, "argument %zu: ", index + 1);
-    return gpuc_cl_check_request(error, call, log);
-}
-
-gpuc_status gpuc_cl_pass(const gpuc_cl_api *api, void *kernel, size_t index, size_t size, const void *value,
-                         gpuc_log *log)
-{
-    return gpuc_cl_check_passed(api->SetKernelArg(kernel, (uint32_t)index, size, value), "clSetKernelArg",
-                                index, log);
-}
-
-static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
-{
-    for (size_t i = 0; i < context->addressed.count; i++)
-        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
-            context->addressed.items[i].bytes)
-            return true;
-    return false;
-}
-
-static gpuc_status gpuc_cl_pass_argument(const gpuc_cl_context *context, void *kernel, size_t index,
-                                         const gpuc_launch_argument *argument, gpuc_log *log)
-{
-    const gpuc_cl_device *device = context->device;
-    const gpuc_cl_api *api = device->api;
-    switch (argument->passing) {
-    case GPUC_PASS_VALUE: return gpuc_cl_pass(api, kernel, index, argument->size, argument->value, log);
-    case GPUC_PASS_LOCAL: return gpuc_cl_pass(api, kernel, index, argument->size, NULL, log);
-    case GPUC_PASS_SHARED:
-        if (device->usm.allocate && !gpuc_cl_is_addressed(context, argument->handle))
-            return gpuc_cl_check_passed(device->usm.pass(kernel, (uint32_t)index, argument->handle),
-                                        "clSetKernelArgMemPointerINTEL", index, log);
-        return gpuc_cl_check_passed(api->SetKernelArgSVMPointer(kernel, (uint32_t)index, argument->handle),
-                                    "clSetKernelArgSVMPointer", index, log);
-    default: return gpuc_cl_pass(api, kernel, index, sizeof argument->handle, &argument->handle, log);
-    }
-}
-
-gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
-{
-    size_t offset[3], size[3], group[3];
-    for (size_t i = 0; i < 3; i++) {
-        offset[i] = (size_t)desc->offset[i];
-        size[i] = (size_t)desc->size[i];
-        group[i] = (size_t)desc->group[i];
-    }
-    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
-                           group[0] ? group : NULL);
-}
-
 static gpuc_status gpuc_cl_launch_as(gpuc_cl_queue *queue, gpuc_cl_kernel *kernel, void *native,
                                      const gpuc_launch_desc *desc, gpuc_log *log)
 {
-    for (size_t i = 0; i < desc->argument_count; i++)
-        GPUC_CL_TRY(gpuc_cl_pass_argument(queue->context, native, i, &desc->arguments[i], log));
+    GPUC_CL_TRY(gpuc_cl_pass(queue->context, native, 0, desc->arguments, desc->argument_count, log));
     GPUC_CL_TRY(gpuc_cl_declare_svm(kernel, native, log));
     return native == kernel->wrapper ? gpuc_cl_run_wrapped(queue, kernel, desc, log)
                                      : gpuc_cl_run(queue, native, desc, log);
@@ -14448,15 +13673,16 @@ gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *de
     bool has_svm = false;
     for (size_t i = 0; i < desc->argument_count; i++)
         has_svm |= desc->arguments[i].passing == GPUC_PASS_SHARED;
-    if (!has_svm || !(own->context->device->quirks & GPUC_CL_STICKY_SVM))
+    if (!has_svm || !(own->device->runtime.quirks & GPUC_CL_STICKY_SVM))
         return gpuc_cl_launch_as(own, launched, launched->wrapper ? launched->wrapper : launched->native,
                                  desc, log);
 
-    /* A kernel object for this launch alone, which the driver keeps until it has run. */
+    /* This launch gets a kernel object of its own, which the driver keeps until it has run. */
     void *native = NULL;
-    GPUC_CL_TRY(gpuc_cl_make_kernel(own->api, launched->program->native, launched->name, &native, log));
-    const gpuc_status status = gpuc_cl_launch_as(own, launched, native, desc, log);
-    return gpuc_cl_worse(status, gpuc_cl_drop_kernel(own->api, &native, log));
+    GPUC_CL_TRY(GPUC_CL_CREATE(own->device, log, native, CreateKernel, launched->program->source.native,
+                               launched->name));
+    return gpuc_cl_drop_kernel(own->device, &native, gpuc_cl_launch_as(own, launched, native, desc, log),
+                               log);
 }
 
 /* ==== backends/opencl/memory.c ==== */
@@ -14465,47 +13691,26 @@ gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_launch_desc *de
 static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
                                        void *host, void **buffer, gpuc_log *log)
 {
-    int32_t error = GPUC_CL_SUCCESS;
-    *buffer =
-        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, host, &error);
-    return gpuc_cl_check_made(*buffer, error, "clCreateBuffer", log);
-}
-
-gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log)
-{
-    return gpuc_cl_check(context->api->ReleaseMemObject(buffer), "clReleaseMemObject", log);
-}
-
-/* PoCL 7.1 can still hold a sub-buffer when clFinish returns. If its thread is the last to let go, that races
- * with our next command on the parent, and it aborts with "PTHREAD ERROR". The wait has a limit because a
- * test may have retained the view itself. */
-gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log)
-{
-    enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
-    const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
-    gpuc_cl_query query = {context->api, GPUC_CL_OF_MEMORY, view, NULL, 0, GPUC_OK, log};
-    while (context->device->quirks & GPUC_CL_HOLDS_VIEWS &&
-           gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 && gpuc_os_nanoseconds() < deadline)
-        gpuc_os_yield();
-    return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
+    return GPUC_CL_CREATE(context->device, log, *buffer, CreateBuffer, context->native,
+                          GPUC_CL_MEM_READ_WRITE | flags, bytes, host);
 }
 
 static gpuc_status gpuc_cl_allocate_svm(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
                                         void **address, gpuc_log *log)
 {
-    *address = context->api->SVMAlloc(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, 0);
+    *address = context->device->api.SVMAlloc(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, 0);
     if (*address) return GPUC_OK;
     log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
     return GPUC_REJECTED;
 }
 
-/* A buffer that is made over SVM has that memory as its storage, so every command on buffers works on it. */
+/* The buffer is made over SVM, so that it has an address and every command on buffers still works. */
 gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory, void **address,
                                        gpuc_log *log)
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
-    if (owner->device->version < 20 || !owner->api->SVMAlloc) return GPUC_ABSENT;
-    gpuc_cl_query query = {owner->api, GPUC_CL_OF_DEVICE, owner->device->id, NULL, 0, GPUC_OK, log};
+    if (!owner->device->api.SVMAlloc) return GPUC_ABSENT;
+    gpuc_cl_query query = {owner->device, GPUC_CL_OF_DEVICE, owner->device->id, 0, GPUC_OK, log};
     const uint64_t kinds = gpuc_cl_ask_ulong(&query, GPUC_CL_DEVICE_SVM_CAPABILITIES);
     GPUC_CL_TRY(query.status);
     if (!(kinds & GPUC_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) return GPUC_ABSENT;
@@ -14516,50 +13721,26 @@ gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memor
     if (status == GPUC_OK)
         *GPUC_PUSH(gpuc_cl_mapping, owner->addressed) = made;
     else
-        owner->api->SVMFree(owner->native, *address);
-    return status;
-}
-
-gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log)
-{
-    const gpuc_status status = gpuc_cl_release_buffer(context, buffer, log);
-    for (size_t i = context->addressed.count; i-- > 0;) {
-        if (context->addressed.items[i].buffer != buffer) continue;
-        context->api->SVMFree(context->native, context->addressed.items[i].host);
-        GPUC_REMOVE(gpuc_cl_mapping, context->addressed, i, 1);
-    }
+        owner->device->api.SVMFree(owner->native, *address);
     return status;
 }
 
 static gpuc_status gpuc_cl_allocate_shared(gpuc_cl_context *context, size_t bytes, void **memory,
                                            gpuc_log *log)
 {
-    const gpuc_cl_device *device = context->device;
+    gpuc_cl_device *device = context->device;
     if (!(device->info.capabilities & GPUC_SHARED_MEMORY)) {
         log->print(log, "the device has neither fine-grained SVM nor unified shared memory\n");
         return GPUC_ABSENT;
     }
-    if (device->usm.allocate) {
-        int32_t error = GPUC_CL_SUCCESS;
-        *memory = device->usm.allocate(context->native, device->id, NULL, bytes, 0, &error);
-        return gpuc_cl_check_made(*memory, error, "clSharedMemAllocINTEL", log);
-    }
+    if (device->has_usm)
+        return GPUC_CL_CREATE(device, log, *memory, SharedMemAllocINTEL, context->native, device->id, NULL,
+                              bytes, 0);
     for (size_t missing = context->shared.count ? 1 : 2; missing; missing--) {
-        GPUC_CL_TRY(gpuc_cl_allocate_svm(context, GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, missing == 2 ? 1 : bytes,
-                                         memory, log));
+        const size_t size = missing == 2 ? 1 : bytes; /* the list's dummy comes first */
+        GPUC_CL_TRY(gpuc_cl_allocate_svm(context, GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, size, memory, log));
         *GPUC_PUSH(void *, context->shared) = *memory;
     }
-    return GPUC_OK;
-}
-
-gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log)
-{
-    if (context->device->usm.allocate)
-        return gpuc_cl_check(context->device->usm.release(context->native, memory), "clMemBlockingFreeINTEL",
-                             log);
-    for (size_t i = context->shared.count; i-- > 0;)
-        if (context->shared.items[i] == memory) GPUC_REMOVE(void *, context->shared, i, 1);
-    context->api->SVMFree(context->native, memory);
     return GPUC_OK;
 }
 
@@ -14571,27 +13752,14 @@ static gpuc_status gpuc_cl_allocate_staging(gpuc_cl_context *context, size_t byt
     GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
     gpuc_cl_mapping mapping = {NULL, NULL, bytes};
     GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &mapping.buffer, log));
-    int32_t error = GPUC_CL_SUCCESS;
-    mapping.host =
-        context->api->EnqueueMapBuffer(context->own_queue->native, mapping.buffer, true,
-                                       GPUC_CL_MAP_READ | GPUC_CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
-    const gpuc_status status = gpuc_cl_check_made(mapping.host, error, "clEnqueueMapBuffer", log);
-    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, mapping.buffer, log));
+    const gpuc_status status =
+        GPUC_CL_CREATE(context->device, log, mapping.host, EnqueueMapBuffer, context->own_queue->native,
+                       mapping.buffer, true, GPUC_CL_MAP_READ | GPUC_CL_MAP_WRITE, 0, bytes, 0, NULL, NULL);
+    if (status != GPUC_OK)
+        return gpuc_cl_worse(status, GPUC_CL_CALL(context->device, log, ReleaseMemObject, mapping.buffer));
     *GPUC_PUSH(gpuc_cl_mapping, context->staging) = mapping;
     *memory = mapping.host;
     return GPUC_OK;
-}
-
-gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log)
-{
-    gpuc_cl_mapping *mapping = context->staging.items;
-    while (mapping->host != host)
-        mapping++;
-    void *buffer = mapping->buffer;
-    *mapping = context->staging.items[--context->staging.count];
-    gpuc_status status = GPUC_CL_ENQUEUE(context->own_queue, log, EnqueueUnmapMemObject, buffer, host);
-    if (status == GPUC_OK) status = gpuc_cl_finish(context->own_queue, log);
-    return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, buffer, log));
 }
 
 gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
@@ -14602,14 +13770,62 @@ gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
     return gpuc_cl_make_buffer(owner, 0, bytes, NULL, memory, log);
 }
 
+static gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log)
+{
+    if (context->device->has_usm)
+        return GPUC_CL_CALL(context->device, log, MemBlockingFreeINTEL, context->native, memory);
+    for (size_t i = context->shared.count; i-- > 0;)
+        if (context->shared.items[i] == memory) GPUC_REMOVE(void *, context->shared, i, 1);
+    context->device->api.SVMFree(context->native, memory);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log)
+{
+    gpuc_cl_mapping *mapping = context->staging.items;
+    while (mapping->host != host)
+        mapping++;
+    void *buffer = mapping->buffer;
+    *mapping = context->staging.items[--context->staging.count];
+    gpuc_status status = GPUC_CL_ENQUEUE(context->own_queue, log, EnqueueUnmapMemObject, buffer, host);
+    if (status == GPUC_OK) status = gpuc_cl_finish(context->own_queue, log);
+    return gpuc_cl_worse(status, GPUC_CL_CALL(context->device, log, ReleaseMemObject, buffer));
+}
+
+/* If the driver's thread is the last to let go of a sub-buffer, that races with our next command on the
+ * parent, and aborts with "PTHREAD ERROR". The wait has a limit since a test may have retained the view. */
+static gpuc_status gpuc_cl_wait_for_view(const gpuc_cl_device *device, void *view, gpuc_log *log)
+{
+    enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
+    const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
+    gpuc_cl_query query = {device, GPUC_CL_OF_MEMORY, view, 0, GPUC_OK, log};
+    while (gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 && gpuc_os_nanoseconds() < deadline)
+        gpuc_os_yield();
+    return query.status;
+}
+
+gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind kind, void *handle,
+                                   gpuc_log *log)
+{
+    const gpuc_cl_device *device = context->device;
+    if (kind == GPUC_HANDLE_SHARED_MEMORY) return gpuc_cl_release_shared(context, handle, log);
+    if (kind == GPUC_HANDLE_STAGING_MEMORY) return gpuc_cl_release_staging(context, handle, log);
+    const bool may_be_held = kind == GPUC_HANDLE_VIEW && device->runtime.quirks & GPUC_CL_HOLDS_VIEWS;
+    gpuc_status status = may_be_held ? gpuc_cl_wait_for_view(device, handle, log) : GPUC_OK;
+    if (GPUC_CL_CALL(device, log, ReleaseMemObject, handle)) status = GPUC_BROKEN;
+    for (size_t i = context->addressed.count; i-- > 0;) {
+        if (context->addressed.items[i].buffer != handle) continue;
+        device->api.SVMFree(context->native, context->addressed.items[i].host);
+        GPUC_REMOVE(gpuc_cl_mapping, context->addressed, i, 1);
+    }
+    return status;
+}
+
 gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
 {
     const gpuc_cl_buffer_region part = {region.offset, region.bytes};
-    int32_t error = GPUC_CL_SUCCESS;
-    *view = ((gpuc_cl_context *)context)
-                ->api->CreateSubBuffer(region.memory, GPUC_CL_MEM_READ_WRITE,
-                                       GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part, &error);
-    return gpuc_cl_check_made(*view, error, "clCreateSubBuffer", log);
+    return GPUC_CL_CREATE(((gpuc_cl_context *)context)->device, log, *view, CreateSubBuffer, region.memory,
+                          GPUC_CL_MEM_READ_WRITE, GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part);
 }
 
 gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
@@ -14634,7 +13850,7 @@ gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log
 gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    if (own->context->device->version < 12 || !own->api->EnqueueFillBuffer) return GPUC_ABSENT;
+    if (!own->device->api.EnqueueFillBuffer) return GPUC_ABSENT;
     return GPUC_CL_ENQUEUE(own, log, EnqueueFillBuffer, to.memory, &pattern, sizeof pattern, to.offset,
                            to.bytes);
 }
@@ -14643,21 +13859,18 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
 {
     const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
     const gpuc_cl_image_format format = {(uint32_t)desc->channels, (uint32_t)desc->channel_type};
-    int32_t error = GPUC_CL_SUCCESS;
-    *image = owner->api->CreateImage2D(owner->native, GPUC_CL_MEM_READ_WRITE, &format, desc->width,
-                                       desc->height, 0, NULL, &error);
-    const gpuc_status status = gpuc_cl_check_made(*image, error, "clCreateImage2D", log);
-    return error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
+    const gpuc_status status =
+        GPUC_CL_CREATE(owner->device, log, *image, CreateImage2D, owner->native, GPUC_CL_MEM_READ_WRITE,
+                       &format, desc->width, desc->height, 0, NULL);
+    return owner->device->error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
 }
 
 gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
                                    gpuc_log *log)
 {
     const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
-    int32_t error = GPUC_CL_SUCCESS;
-    *sampler = owner->api->CreateSampler(owner->native, desc->normalized, (uint32_t)desc->addressing,
-                                         (uint32_t)desc->filtering, &error);
-    return gpuc_cl_check_made(*sampler, error, "clCreateSampler", log);
+    return GPUC_CL_CREATE(owner->device, log, *sampler, CreateSampler, owner->native, desc->normalized,
+                          (uint32_t)desc->addressing, (uint32_t)desc->filtering);
 }
 
 gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,
@@ -14672,17 +13885,74 @@ gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *
                            region.offset);
 }
 
+/* ==== backends/opencl/opencl.h ==== */
+/* The OpenCL backend, for every platform from 1.1 on. */
+
+GPUC_INTERNAL const gpuc_backend *gpuc_opencl_backend(void);
+
 /* ==== backends/opencl/opencl.c ==== */
-/* `describe` gives these too. This serves a backend that borrows the compiler, and keeps its own name. */
-static gpuc_status gpuc_cl_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+static gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
 {
-    const gpuc_device_info *own = &((gpuc_cl_context *)context)->device->info;
-    (void)log;
-    info->capabilities = own->capabilities;
-    info->opencl_c_version = own->opencl_c_version;
-    info->extensions = own->extensions;
-    info->platform_extensions = own->platform_extensions;
-    info->opencl_c_features = own->opencl_c_features;
+    gpuc_cl_device *described = &((gpuc_cl_driver *)driver)->items[device];
+    GPUC_CL_TRY(gpuc_cl_examine(described, log));
+    described->info.id = info->id;
+    described->info.backend = info->backend;
+    *info = described->info;
+    return GPUC_OK;
+}
+
+static void gpuc_cl_use_cache(void *driver, uint32_t device, const gpuc_cache_scope *scope)
+{
+    ((gpuc_cl_driver *)driver)->items[device].cache = *scope;
+}
+
+static gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
+{
+    const gpuc_status status =
+        gpuc_cl_close_source(&program->source, gpuc_cl_release_variables(program, log), log);
+    gpuc_code_info_free(&program->spirv);
+    gpuc_names_free(&program->kernel_names);
+    gpuc_names_free(&program->signatures);
+    free(program->kernels.items);
+    free(program->types.items);
+    free(program);
+    return status;
+}
+
+static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_language language)
+{
+    if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
+    if (language == GPUC_SPIRV) return device->spirv_version ? NULL : "the driver does not run SPIR-V";
+    return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
+}
+
+static gpuc_status gpuc_cl_fill_program(gpuc_cl_program *program, const gpuc_program_desc *desc,
+                                        gpuc_log *log)
+{
+    const uint32_t latest = program->device->spirv_version;
+    GPUC_CL_TRY(gpuc_cl_open_source(&program->source, program->device, program->context->native, desc, log));
+    if (desc->language == GPUC_SPIRV) {
+        GPUC_CL_TRY(gpuc_spirv_read(desc->code, desc->size, &program->spirv, log));
+        GPUC_CL_TRY(gpuc_spirv_check_version(&program->spirv, latest / 10, latest % 10, log));
+    }
+    GPUC_CL_TRY(gpuc_cl_build_cached(program, log));
+    return gpuc_cl_prepare_variables(program, log);
+}
+
+static gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    const char *lack = gpuc_cl_why_no_compiler(owner->device, desc->language);
+    if (lack) {
+        log->print(log, "%s\n", lack);
+        return GPUC_ABSENT;
+    }
+    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
+    made->device = owner->device;
+    made->context = owner;
+    const gpuc_status status = gpuc_cl_fill_program(made, desc, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
+    *program = made;
     return GPUC_OK;
 }
 
@@ -14692,15 +13962,10 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     switch (kind) {
     case GPUC_HANDLE_CONTEXT: return gpuc_cl_release_context((gpuc_cl_context *)handle, log);
     case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
-    case GPUC_HANDLE_MEMORY: return gpuc_cl_release_memory(owner, handle, log);
-    case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
-    case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
-    case GPUC_HANDLE_VIEW: return gpuc_cl_release_view(owner, handle, log);
-    case GPUC_HANDLE_SAMPLER:
-        return gpuc_cl_check(owner->api->ReleaseSampler(handle), "clReleaseSampler", log);
+    case GPUC_HANDLE_SAMPLER: return GPUC_CL_CALL(owner->device, log, ReleaseSampler, handle);
     case GPUC_HANDLE_PROGRAM: return gpuc_cl_release_program((gpuc_cl_program *)handle, log);
     case GPUC_HANDLE_KERNEL: return gpuc_cl_release_kernel((gpuc_cl_kernel *)handle, log);
-    default: return gpuc_cl_release_buffer(owner, handle, log);
+    default: return gpuc_cl_release_memory(owner, kind, handle, log);
     }
 }
 
@@ -14710,7 +13975,6 @@ static void *gpuc_cl_native(gpuc_handle_kind kind, void *handle)
     case GPUC_HANDLE_DEVICE: return ((gpuc_cl_context *)handle)->device->id;
     case GPUC_HANDLE_CONTEXT: return ((gpuc_cl_context *)handle)->native;
     case GPUC_HANDLE_QUEUE: return ((gpuc_cl_queue *)handle)->native;
-    case GPUC_HANDLE_PROGRAM: return ((gpuc_cl_program *)handle)->native;
     case GPUC_HANDLE_KERNEL: return ((gpuc_cl_kernel *)handle)->native;
     default: return handle;
     }
@@ -14732,7 +13996,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_list_drivers,
         gpuc_cl_open,
         gpuc_cl_describe,
-        gpuc_cl_describe_features,
+        NULL, /* describe_features */
         gpuc_cl_create_context,
         NULL, /* activate */
         gpuc_cl_create_queue,
@@ -14761,16 +14025,16 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_stop_clock,
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
-        NULL, /* use_cache */
+        gpuc_cl_use_cache,
     };
     return &backend;
 }
 
 /* ==== backends/opencl/parameters.c ==== */
-/* Finds the kind and size of a kernel's parameters. Drivers cannot be left to check them: PoCL takes a value
- * of any size for a typedef or a struct, and none tells an int from a float. */
+/* Finds a program's kernels, and the kind and size of their parameters. Drivers cannot be left to check
+ * those: some take a value of any size for a typedef or a struct, and none tells an int from a float. */
 
-static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
+static void gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
 {
     static const struct {
         const char *name;
@@ -14787,17 +14051,15 @@ static bool gpuc_cl_resolve_built_in(gpuc_parameter *parameter)
         if (!gpuc_starts_with(type, scalars[i].name)) continue;
         const char *suffix = type + strlen(scalars[i].name);
         if (*suffix && !gpuc_has_word("2 3 4 8 16", suffix)) continue;
-        const size_t lanes = *suffix ? strtoul(suffix, NULL, 10) : 1;
-        parameter->kind = lanes == 1 ? scalars[i].kind : GPUC_PARAMETER_BYTES;
-        parameter->size = scalars[i].size * (lanes == 3 ? 4 : lanes);
-        return true;
+        const size_t width = *suffix ? strtoul(suffix, NULL, 10) : 1;
+        parameter->kind = width == 1 ? scalars[i].kind : GPUC_PARAMETER_BYTES;
+        parameter->size = scalars[i].size * (width == 3 ? 4 : width);
     }
-    return false;
 }
 
 static bool gpuc_cl_can_ask_arguments(const gpuc_cl_program *program)
 {
-    return !program->is_binary && program->context->device->version >= 12 && program->api->GetKernelArgInfo;
+    return !program->source.is_binary && program->device->api.GetKernelArgInfo;
 }
 
 static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *type)
@@ -14811,34 +14073,57 @@ static gpuc_parameter_kind gpuc_cl_ask_kind(gpuc_cl_query *query, const char *ty
     return space == GPUC_CL_KERNEL_ARG_ADDRESS_PRIVATE ? GPUC_PARAMETER_UNKNOWN : GPUC_PARAMETER_BUFFER;
 }
 
-/* A line for each kernel, with fields that end in tabs: its name, then three for each parameter. The first is
- * a digit for the kind and then the size, if PTX gave one; the others are the name and the type. */
-gpuc_status gpuc_cl_note_arguments(gpuc_cl_program *program, const char *kernel, gpuc_log *log)
+/* Adds a cl_kernel to the program's `kernel_names` and `signatures`. */
+static gpuc_status gpuc_cl_add_kernel(gpuc_cl_program *program, void *kernel, const gpuc_code_info *ptx,
+                                      gpuc_log *log)
 {
-    if (!gpuc_cl_can_ask_arguments(program)) return GPUC_OK;
-    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_KERNEL, NULL, log);
-    if (gpuc_cl_make_kernel(program->api, program->native, kernel, &query.object, log)) return GPUC_BROKEN;
+    gpuc_cl_query query = {program->device, GPUC_CL_OF_KERNEL, kernel, 0, GPUC_OK, log};
+    char *name = *GPUC_PUSH(char *, program->kernel_names) =
+        gpuc_cl_ask(&query, GPUC_CL_KERNEL_FUNCTION_NAME, NULL);
+    if (!gpuc_cl_can_ask_arguments(program)) return query.status;
     const uint32_t count = gpuc_cl_ask_uint(&query, GPUC_CL_KERNEL_NUM_ARGS);
-    const gpuc_code_kernel *entry = gpuc_code_find_symbol(&program->ptx, kernel);
+    const gpuc_code_kernel *entry = gpuc_code_find_symbol(ptx, name);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
-    /* NVIDIA's driver has names only if it could build with them. */
+    /* With GPUC_CL_UNREADABLE_NAMES the program may have been built without names. PTX still has the kinds.
+     */
     size_t size = 0;
-    const bool named = !declared || program->api->GetKernelArgInfo(query.object, 0, GPUC_CL_KERNEL_ARG_NAME,
-                                                                   0, NULL, &size) == GPUC_CL_SUCCESS;
+    const bool named = !declared || program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME,
+                                                                          0, NULL, &size) == GPUC_CL_SUCCESS;
     query.subject = GPUC_CL_OF_ARGUMENT;
-    gpuc_text_printf(&program->arguments, "\n%s\t", kernel);
     for (; query.argument < count && query.status == GPUC_OK; query.argument++) {
-        char *name = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
+        char *parameter = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_NAME, NULL) : gpuc_copy_string("");
         char *type = named ? gpuc_cl_ask(&query, GPUC_CL_KERNEL_ARG_TYPE_NAME, NULL) : gpuc_copy_string("");
         const gpuc_parameter_kind kind =
             declared ? declared[query.argument].kind : gpuc_cl_ask_kind(&query, type);
-        gpuc_text_printf(&program->arguments, "%d%zu\t%s\t%s\t", (int)kind,
-                         declared ? declared[query.argument].size : 0, name, type);
-        free(name);
-        free(type);
+        gpuc_add_word(&program->signatures, name);
+        *GPUC_PUSH(char *, program->signatures) =
+            gpuc_new_text("%d %zu", (int)kind, declared ? declared[query.argument].size : 0).data;
+        *GPUC_PUSH(char *, program->signatures) = parameter;
+        *GPUC_PUSH(char *, program->signatures) = type;
     }
-    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+    return query.status;
+}
+
+gpuc_status gpuc_cl_find_kernels(gpuc_cl_program *program, const char *ptx, gpuc_log *log)
+{
+    const gpuc_cl_device *device = program->device;
+    uint32_t count = 0;
+    GPUC_CL_TRY(GPUC_CL_CALL(device, log, CreateKernelsInProgram, program->source.native, 0, NULL, &count));
+    if (count == 0) return GPUC_OK;
+    void **kernels = GPUC_NEW(void *, count);
+    const int32_t error = device->api.CreateKernelsInProgram(program->source.native, count, kernels, NULL);
+    gpuc_status status = gpuc_cl_check_made(kernels[count - 1], error, "clCreateKernelsInProgram", log);
+    if (status != GPUC_OK) count = 0;
+    gpuc_code_info image = GPUC_ZEROED;
+    if (*ptx) gpuc_ptx_read(ptx, &image);
+    for (uint32_t i = 0; i < count; i++) {
+        if (status == GPUC_OK) status = gpuc_cl_add_kernel(program, kernels[i], &image, log);
+        status = gpuc_cl_drop_kernel(device, &kernels[i], status, log);
+    }
+    gpuc_code_info_free(&image);
+    free(kernels);
+    return status;
 }
 
 static bool gpuc_cl_is_unresolved(const gpuc_parameter *parameter)
@@ -14846,46 +14131,37 @@ static bool gpuc_cl_is_unresolved(const gpuc_parameter *parameter)
     return parameter->kind == GPUC_PARAMETER_UNKNOWN && !parameter->size && parameter->type;
 }
 
-/* NULL for an empty one. */
-static const char *gpuc_cl_take_field(gpuc_cl_kernel *kernel, const char **at)
+static gpuc_status gpuc_cl_read_signature(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
-    const size_t size = strcspn(*at, "\t\n");
-    char *field = *GPUC_PUSH(char *, kernel->strings) = gpuc_copy_bytes(*at, size);
-    *at += size + ((*at)[size] == '\t');
-    return size ? field : NULL;
-}
-
-static gpuc_status gpuc_cl_read_arguments(gpuc_cl_kernel *kernel, gpuc_log *log)
-{
-    gpuc_text head = GPUC_ZEROED;
-    gpuc_text_printf(&head, "\n%s\t", kernel->name);
-    const char *at = strstr(gpuc_text_string(&kernel->program->arguments), head.data);
-    at = at ? at + head.size : "";
-    gpuc_text_free(&head);
-    for (size_t i = 0; i < kernel->parameter_count; i++) {
-        gpuc_parameter *parameter = &kernel->parameters[i];
-        if (*at < '0' || *at > '7') {
-            log->print(log, "the driver did not list %s with parameter %zu\n", kernel->name, i + 1);
-            return GPUC_BROKEN;
-        }
-        parameter->kind = (gpuc_parameter_kind)(*at++ - '0');
-        parameter->size = strtoul(at, NULL, 10);
-        gpuc_cl_take_field(kernel, &at);
-        parameter->name = gpuc_cl_take_field(kernel, &at);
-        parameter->type = gpuc_cl_take_field(kernel, &at);
+    const gpuc_names *signatures = &kernel->program->signatures;
+    size_t count = 0;
+    for (size_t i = 0; i < signatures->count && count < kernel->parameter_count; i += 4) {
+        char **fields = signatures->items + i, *size = NULL;
+        if (strcmp(fields[0], kernel->name) != 0) continue;
+        gpuc_parameter *parameter = &kernel->parameters[count++];
+        parameter->kind = (gpuc_parameter_kind)strtoul(fields[1], &size, 10);
+        parameter->size = strtoul(size, NULL, 10);
+        parameter->name = *fields[2] ? fields[2] : NULL;
+        parameter->type = *fields[3] ? fields[3] : NULL;
         if (gpuc_cl_is_unresolved(parameter)) gpuc_cl_resolve_built_in(parameter);
     }
-    return GPUC_OK;
+    if (count == kernel->parameter_count) return GPUC_OK;
+    log->print(log, "the driver did not list %s with parameter %zu\n", kernel->name, count + 1);
+    return GPUC_BROKEN;
 }
 
-/* The compiler answers in a kernel's required group size, so nothing has to run: the first side is the size,
- * and the second is 1 for an integer or enum, 2 for a real and 3 for the rest. */
-static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
+/* Builds a kernel for each type, whose required group size is the compiler's answer, so that nothing has to
+ * run. The first side is the type's size, and the second is 1 for an integer or enum, 2 for a real and 3 for
+ * the rest. Appends the three sides to `answers`. */
+static gpuc_status gpuc_cl_probe_types(const gpuc_cl_program *program, const gpuc_parameter *types,
+                                       size_t count, gpuc_text *answers, gpuc_log *log)
 {
-    gpuc_text probes = GPUC_ZEROED, refusal = GPUC_ZEROED;
-    gpuc_text_put(&probes, "#define GPUC_CLASS(type) __builtin_classify_type(*(__global type *)0)\n");
-    for (size_t i = first; i < end; i++) {
-        const char *type = program->types.items[i].name;
+    gpuc_cl_device *device = program->device;
+    gpuc_text refusal = GPUC_ZEROED;
+    gpuc_text probes =
+        gpuc_new_text("#define GPUC_CLASS(type) __builtin_classify_type(*(__global type *)0)\n");
+    for (size_t i = 0; i < count; i++) {
+        const char *type = types[i].type;
         gpuc_text_printf(
             &probes,
             "__kernel __attribute__((reqd_work_group_size(sizeof(%s), GPUC_CLASS(%s) == 8 ? 2 : "
@@ -14893,58 +14169,55 @@ static gpuc_status gpuc_cl_probe_types(gpuc_cl_program *program, size_t first, s
             type, type, type, type, i);
     }
     void *native = NULL;
-    gpuc_status status = gpuc_cl_compile(program, "", probes.data, &native, &refusal, log);
+    gpuc_status status = gpuc_cl_compile(&program->source, "", probes.data, &native, &refusal, log);
     gpuc_text_free(&probes);
     gpuc_text_free(&refusal);
-    for (size_t i = first; status == GPUC_OK && i < end; i++) {
+    for (size_t i = 0; status == GPUC_OK && i < count; i++) {
         char name[32];
         snprintf(name, sizeof name, "gpuc_probe_%zu", i);
-        gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_GROUP, NULL, log);
-        query.status = gpuc_cl_make_kernel(program->api, native, name, &query.object, log);
+        gpuc_cl_query query = {device, GPUC_CL_OF_GROUP, NULL, 0, GPUC_OK, log};
+        query.status = GPUC_CL_CREATE(device, log, query.object, CreateKernel, native, name);
         size_t sides[3] = {0, 0, 0};
         gpuc_cl_ask_into(&query, GPUC_CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sides, sizeof sides);
-        gpuc_cl_type *type = &program->types.items[i];
-        type->size = sides[0];
-        if (sides[1] > 0)
-            type->kind = sides[1] == 1   ? GPUC_PARAMETER_INTEGER
-                         : sides[1] == 2 ? GPUC_PARAMETER_REAL
-                                         : GPUC_PARAMETER_BYTES;
-        if (gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log)) != GPUC_OK)
-            status = GPUC_BROKEN;
+        gpuc_text_append(answers, sides, sizeof sides);
+        if (gpuc_cl_drop_kernel(device, &query.object, query.status, log)) status = GPUC_BROKEN;
     }
-    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &native, log));
+    return gpuc_cl_drop_program(device, &native, status, log);
 }
 
-static gpuc_status gpuc_cl_recall_types(gpuc_cl_program *program, size_t first, size_t end, gpuc_log *log)
+/* Sets the kind and size of each type, through the cache. GPUC_REJECTED if one of them cannot be probed. */
+static gpuc_status gpuc_cl_resolve_types(const gpuc_cl_program *program, gpuc_parameter *types, size_t count,
+                                         gpuc_log *log)
 {
-    gpuc_cl_type *types = program->types.items;
-    gpuc_text what = GPUC_ZEROED;
-    gpuc_text_printf(&what, "types\n%s", program->standard);
-    for (size_t i = first; i < end; i++)
-        gpuc_text_printf(&what, "\n%s", types[i].name);
+    static const gpuc_parameter_kind kinds[] = {GPUC_PARAMETER_UNKNOWN, GPUC_PARAMETER_INTEGER,
+                                                GPUC_PARAMETER_REAL, GPUC_PARAMETER_BYTES};
+    gpuc_text what = gpuc_new_text("types\n%s", program->source.standard);
+    for (size_t i = 0; i < count; i++)
+        gpuc_text_printf(&what, "\n%s", types[i].type);
     gpuc_cache_entry entry;
-    const bool known = gpuc_cache_lookup(&entry, gpuc_entered_scope(), &program->desc, what.data);
-    const gpuc_status status = known ? GPUC_OK : gpuc_cl_probe_types(program, first, end, log);
-    char *at = entry.code.data;
-    for (size_t i = first; i < end; i++) {
-        if (known) types[i].kind = (gpuc_parameter_kind)strtoul(at, &at, 10);
-        if (known) types[i].size = strtoul(at, &at, 10);
-        if (!known) gpuc_text_printf(&entry.code, "%d %zu ", (int)types[i].kind, types[i].size);
+    gpuc_status status = GPUC_OK;
+    if (!gpuc_cache_lookup(&entry, &program->device->cache, &program->source.desc, what.data)) {
+        status = gpuc_cl_probe_types(program, types, count, &entry.code, log);
+        if (status == GPUC_OK) gpuc_cache_save(&entry);
     }
-    if (!known && status == GPUC_OK) gpuc_cache_save(&entry);
+    for (size_t i = 0; status == GPUC_OK && i < count; i++) {
+        size_t sides[3];
+        memcpy(sides, entry.code.data + i * sizeof sides, sizeof sides);
+        types[i].size = sides[0];
+        types[i].kind = kinds[GPUC_MIN(sides[1], 3U)];
+    }
     gpuc_cache_close(&entry, NULL, NULL);
     gpuc_text_free(&what);
     return status;
 }
 
-/* Adds it, unresolved, the first time. */
-static const gpuc_cl_type *gpuc_cl_named_type(gpuc_cl_program *program, const char *name)
+/* The program's entry for the parameter's type, which is added unresolved the first time. */
+static const gpuc_parameter *gpuc_cl_type_of(gpuc_cl_program *program, const gpuc_parameter *parameter)
 {
     for (size_t i = 0; i < program->types.count; i++)
-        if (strcmp(program->types.items[i].name, name) == 0) return &program->types.items[i];
-    gpuc_cl_type *type = GPUC_PUSH(gpuc_cl_type, program->types);
-    type->name = gpuc_copy_string(name);
-    return type;
+        if (strcmp(program->types.items[i].type, parameter->type) == 0) return &program->types.items[i];
+    *GPUC_PUSH(gpuc_parameter, program->types) = *parameter;
+    return parameter;
 }
 
 static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log *log)
@@ -14952,19 +14225,20 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     gpuc_cl_program *program = kernel->program;
     const size_t first = program->types.count;
     for (size_t i = 0; i < kernel->parameter_count; i++)
-        if (gpuc_cl_is_unresolved(&kernel->parameters[i]))
-            gpuc_cl_named_type(program, kernel->parameters[i].type);
-    const size_t end = program->types.count;
-    const gpuc_status together = end > first ? gpuc_cl_recall_types(program, first, end, log) : GPUC_OK;
+        if (gpuc_cl_is_unresolved(&kernel->parameters[i])) gpuc_cl_type_of(program, &kernel->parameters[i]);
+    const size_t added = program->types.count - first;
+    const gpuc_status together =
+        added ? gpuc_cl_resolve_types(program, program->types.items + first, added, log) : GPUC_OK;
     if (together == GPUC_BROKEN) return GPUC_BROKEN;
-    /* A type that cannot be probed, such as a sampler's typedef, stays unknown and must not hide the others.
+    /* A type that cannot be probed, such as a sampler's typedef, stays unknown. The others are probed alone.
      */
-    for (size_t i = first; together != GPUC_OK && end - first > 1 && i < end; i++)
-        if (gpuc_cl_recall_types(program, i, i + 1, log) == GPUC_BROKEN) return GPUC_BROKEN;
+    for (size_t i = 0; together != GPUC_OK && added > 1 && i < added; i++)
+        if (gpuc_cl_resolve_types(program, program->types.items + first + i, 1, log) == GPUC_BROKEN)
+            return GPUC_BROKEN;
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         gpuc_parameter *parameter = &kernel->parameters[i];
         if (!gpuc_cl_is_unresolved(parameter)) continue;
-        const gpuc_cl_type *type = gpuc_cl_named_type(program, parameter->type);
+        const gpuc_parameter *type = gpuc_cl_type_of(program, parameter);
         parameter->kind = type->kind;
         parameter->size = type->size;
     }
@@ -14974,15 +14248,15 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
 /* OpenCL 1.1 has no query for this, but what clSetKernelArg refuses tells pointers from values, and sizes. */
 static void gpuc_cl_try_parameter(const gpuc_cl_kernel *kernel, uint32_t index)
 {
-    const gpuc_clSetKernelArg set = kernel->program->api->SetKernelArg;
-    const size_t limit = kernel->program->context->device->max_parameter_bytes;
+    const gpuc_clSetKernelArg set = kernel->program->device->api.SetKernelArg;
+    const size_t limit = kernel->program->device->max_parameter_bytes;
     gpuc_parameter *parameter = &kernel->parameters[index];
     if (set(kernel->native, index, 1, NULL) == GPUC_CL_SUCCESS)
         parameter->kind = GPUC_PARAMETER_LOCAL;
     else if (set(kernel->native, index, sizeof(void *), NULL) == GPUC_CL_SUCCESS)
         parameter->kind = GPUC_PARAMETER_BUFFER;
-    /* Any driver may have made a binary, and PoCL takes a struct of any size. */
-    if (parameter->kind != GPUC_PARAMETER_UNKNOWN || kernel->program->is_binary) return;
+    /* A binary may be for a later driver, and some of those take a struct of any size. */
+    if (parameter->kind != GPUC_PARAMETER_UNKNOWN || kernel->program->source.is_binary) return;
     char *zeros = GPUC_NEW(char, limit);
     int32_t error = GPUC_CL_INVALID_ARG_SIZE;
     size_t size = 0;
@@ -14998,388 +14272,22 @@ static gpuc_status gpuc_cl_reflect_parameters(gpuc_cl_kernel *kernel, gpuc_log *
 {
     const gpuc_code_kernel *declared = gpuc_spirv_find_kernel(&kernel->program->spirv, kernel->name, log);
     if (!declared) return GPUC_REJECTED;
-    if (declared->parameters.count)
-        memcpy(kernel->parameters, declared->parameters.items,
-               GPUC_MIN(declared->parameters.count, kernel->parameter_count) * sizeof(gpuc_parameter));
+    for (size_t i = 0; i < declared->parameters.count && i < kernel->parameter_count; i++)
+        kernel->parameters[i] = declared->parameters.items[i];
     return GPUC_OK;
 }
 
 gpuc_status gpuc_cl_find_parameters(gpuc_cl_kernel *kernel, gpuc_log *log)
 {
     const gpuc_cl_program *program = kernel->program;
-    if (program->desc.language == GPUC_SPIRV) return gpuc_cl_reflect_parameters(kernel, log);
+    if (program->source.desc.language == GPUC_SPIRV) return gpuc_cl_reflect_parameters(kernel, log);
     if (gpuc_cl_can_ask_arguments(program)) {
-        GPUC_CL_TRY(gpuc_cl_read_arguments(kernel, log));
+        GPUC_CL_TRY(gpuc_cl_read_signature(kernel, log));
         return gpuc_cl_resolve_named_types(kernel, log);
     }
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         gpuc_cl_try_parameter(kernel, i);
     return GPUC_OK;
-}
-
-/* ==== backends/opencl/program.c ==== */
-/* Builds a program, with its options and under a language version that suits it. */
-
-gpuc_status gpuc_cl_drop_program(const gpuc_cl_api *api, void **native, gpuc_log *log)
-{
-    void *program = *native;
-    *native = NULL;
-    return program ? gpuc_cl_check(api->ReleaseProgram(program), "clReleaseProgram", log) : GPUC_OK;
-}
-
-/* Each driver reads quotes in its own way, and rusticl 22.3 crashes on a quoted space. */
-static bool gpuc_cl_is_plain_word(const char *word)
-{
-    return !strpbrk(word, " \t\"'\\");
-}
-
-/* A missing folder gets no alias, and a compiler would pass over it too. */
-static void gpuc_cl_add_folder(gpuc_cl_program *program, const char *path)
-{
-    gpuc_aliased_path folder;
-    if (gpuc_cl_is_plain_word(path)) {
-        gpuc_text_printf(&program->options, " -I %s", path);
-    } else if (gpuc_os_alias_folder(path, &folder.alias)) {
-        folder.path = gpuc_copy_string(path);
-        *GPUC_PUSH(gpuc_aliased_path, program->folders) = folder;
-        gpuc_text_printf(&program->options, " -I %s", folder.alias.path);
-    }
-}
-
-static bool gpuc_cl_withhold_option(gpuc_cl_program *program, const char *word)
-{
-    if (!(program->context->device->quirks & GPUC_CL_STICKY_WARNINGS) || !gpuc_has_word("-w -Werror", word))
-        return false;
-    *(word[1] == 'w' ? &program->quiet : &program->strict) = true;
-    return true;
-}
-
-static gpuc_status gpuc_cl_take_options(gpuc_cl_program *program, const gpuc_program_desc *desc,
-                                        gpuc_log *log)
-{
-    gpuc_names words = GPUC_ZEROED;
-    const bool closed = gpuc_parse_options(desc->options, &words, log) == GPUC_OK;
-    if (!program->is_binary && desc->folder) gpuc_cl_add_folder(program, desc->folder);
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i];
-        if (gpuc_starts_with(word, "-cl-std=")) {
-            free(program->user_standard);
-            program->user_standard = gpuc_copy_string(word);
-        } else if (gpuc_value_after(word, "-I")) {
-            gpuc_cl_add_folder(program, word + 2);
-        } else if (gpuc_value_after(word, "-D") && !gpuc_cl_is_plain_word(word)) {
-            if (!program->is_binary) gpuc_put_macro_line(&program->code, word);
-        } else if (!gpuc_cl_withhold_option(program, word)) {
-            gpuc_text_printf(&program->options, " %s", word);
-        }
-    }
-    gpuc_names_free(&words);
-    return closed ? GPUC_OK : GPUC_REJECTED;
-}
-
-static gpuc_status gpuc_cl_make_program(const gpuc_cl_program *program, const gpuc_text *code, void **native,
-                                        gpuc_log *log)
-{
-    const gpuc_cl_context *context = program->context;
-    const char *text = code->data;
-    int32_t error = GPUC_CL_SUCCESS;
-    if (program->desc.language == GPUC_OPENCL_BINARY) {
-        const unsigned char *bytes = (const unsigned char *)text;
-        *native = program->api->CreateProgramWithBinary(context->native, 1, &context->device->id, &code->size,
-                                                        &bytes, NULL, &error);
-        return gpuc_cl_check_made(*native, error, "clCreateProgramWithBinary", log);
-    }
-    if (program->is_binary) {
-        *native = context->device->load_spirv(context->native, text, code->size, &error);
-        return gpuc_cl_check_made(*native, error, "clCreateProgramWithIL", log);
-    }
-    gpuc_text quotable = GPUC_ZEROED;
-    if (context->device->quirks & GPUC_CL_LOGS_FAULTS) {
-        gpuc_cl_put_quotable(&quotable, text);
-        code = &quotable;
-        text = quotable.data;
-    }
-    *native = program->api->CreateProgramWithSource(context->native, 1, &text, &code->size, &error);
-    gpuc_text_free(&quotable);
-    return gpuc_cl_check_made(*native, error, "clCreateProgramWithSource", log) == GPUC_OK ? GPUC_OK
-                                                                                           : GPUC_BROKEN;
-}
-
-int32_t gpuc_cl_call_build(const gpuc_cl_program *program, void *native, bool with_names)
-{
-    gpuc_text options = GPUC_ZEROED;
-    gpuc_text_printf(&options, "%s %s%s%s", program->salt.option, program->standard,
-                     with_names ? " -cl-kernel-arg-info" : "", gpuc_text_string(&program->options));
-    const int32_t error =
-        program->api->BuildProgram(native, 1, &program->context->device->id, options.data, NULL, NULL);
-    gpuc_text_free(&options);
-    return error;
-}
-
-/* AMD's driver gives the third for a bad option, and Intel's for GPUs the fourth for an undefined function.
- */
-static bool gpuc_cl_is_refusal(int32_t error)
-{
-    return error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS ||
-           error == GPUC_CL_INVALID_COMPILER_OPTIONS || error == GPUC_CL_INVALID_BINARY ||
-           error == GPUC_CL_INVALID_LINKER_OPTIONS || error == GPUC_CL_COMPILE_PROGRAM_FAILURE ||
-           error == GPUC_CL_LINK_PROGRAM_FAILURE;
-}
-
-static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_program *program, const gpuc_text *code,
-                                         bool with_names, void **native, gpuc_text *refusal, gpuc_log *log)
-{
-    GPUC_CL_TRY(gpuc_cl_make_program(program, code, native, log));
-    const int32_t error = gpuc_cl_call_build(program, *native, with_names);
-    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
-
-    gpuc_status status =
-        gpuc_cl_is_refusal(error) ? GPUC_REJECTED : gpuc_cl_check(error, "clBuildProgram", log);
-    gpuc_text_truncate(refusal, 0);
-    if (status == GPUC_REJECTED) {
-        status = gpuc_cl_worse(status, gpuc_cl_read_build_log(program, *native, code->data, refusal, log));
-        if (error != GPUC_CL_BUILD_PROGRAM_FAILURE || !refusal->size)
-            gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
-                             refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
-                             gpuc_cl_error_name(NULL, error));
-    }
-    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, native, log));
-}
-
-gpuc_status gpuc_cl_compile(const gpuc_cl_program *program, const char *prefix, const char *suffix,
-                            void **native, gpuc_text *refusal, gpuc_log *log)
-{
-    if (program->is_binary)
-        return gpuc_cl_compile_whole(program, &program->code, false, native, refusal, log);
-    gpuc_text source = GPUC_ZEROED;
-    gpuc_text_printf(&source, "%s%s", prefix, gpuc_text_string(&program->code));
-    /* The second line end stops a final backslash from joining the suffix on. */
-    if (*suffix) gpuc_text_printf(&source, "\n\n%s", suffix);
-    /* For a driver whose cache goes by the text alone. */
-    gpuc_text_printf(&source, "\n\n// %s\n", program->salt.option);
-    const gpuc_cl_device *device = program->context->device;
-    gpuc_status status = gpuc_cl_compile_whole(program, &source, device->version >= 12, native, refusal, log);
-    if (status == GPUC_REJECTED && device->quirks & GPUC_CL_UNREADABLE_NAMES &&
-        strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
-        status = gpuc_cl_compile_whole(program, &source, false, native, refusal, log);
-    gpuc_text_free(&source);
-    return status;
-}
-
-/* A compiler that cannot write its cache, or lacks its headers, refuses everything in the same words. So a
- * refusal counts only if the compiler takes this program. */
-static gpuc_status gpuc_cl_build_trial(gpuc_cl_context *context, const char *standard,
-                                       const gpuc_program_desc *desc, gpuc_log *log)
-{
-    gpuc_cl_program trial = GPUC_ZEROED;
-    trial.is_binary = desc->language != GPUC_OPENCL_C;
-    const bool is_usual = !trial.is_binary && strcmp(standard, context->device->first_standard) == 0;
-    if (is_usual && context->compiler_works) return GPUC_OK;
-    trial.api = context->api;
-    trial.context = context;
-    trial.standard = standard;
-    trial.desc = *desc;
-    gpuc_text_append(&trial.code, desc->code, desc->size);
-    /* It is built each time, but an unchanged driver may use its own cache: PoCL needs 0.4 s without. */
-    gpuc_cache_ticket ticket;
-    gpuc_text salt = GPUC_ZEROED, refusal = GPUC_ZEROED;
-    const bool known = gpuc_cache_find(&ticket, "trial", NULL, &salt);
-    if (!known) gpuc_text_put(&salt, gpuc_new_salt().option);
-    trial.salt = gpuc_salt_of(salt.data);
-    const gpuc_status status = gpuc_cl_compile(&trial, "", "", &trial.native, &refusal, log);
-    if (status == GPUC_OK && !known) gpuc_cache_keep(&ticket, &salt);
-    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
-    context->compiler_works |= is_usual && status == GPUC_OK;
-    gpuc_text_free(&salt);
-    gpuc_text_free(&refusal);
-    gpuc_text_free(&trial.code);
-    return gpuc_cl_worse(status, gpuc_cl_drop_program(trial.api, &trial.native, log));
-}
-
-/* Does the work of a withheld -Werror on a program that has built. */
-static gpuc_status gpuc_cl_refuse_warnings(gpuc_cl_program *program, gpuc_text *refusal, gpuc_log *log)
-{
-    gpuc_text_truncate(refusal, 0);
-    gpuc_status status = gpuc_cl_read_build_log(program, program->native, program->code.data, refusal, log);
-    if (status == GPUC_OK && !strstr(gpuc_text_string(refusal), ": warning: ")) return GPUC_OK;
-    gpuc_text_put(refusal, "-Werror makes each warning an error\n");
-    status = gpuc_cl_worse(status, GPUC_REJECTED);
-    return gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
-}
-
-static gpuc_status gpuc_cl_build_as(const void *self, const char *standard, const gpuc_program_desc *desc,
-                                    gpuc_text *code GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
-{
-    gpuc_cl_program *program = *(gpuc_cl_program *const *)self;
-    if (desc == gpuc_trial_program()) return gpuc_cl_build_trial(program->context, standard, desc, log);
-    gpuc_text refusal = GPUC_ZEROED;
-    program->standard = program->user_standard ? program->user_standard : standard;
-    gpuc_status status = gpuc_cl_compile(program, "", "", &program->native, &refusal, log);
-    if (status == GPUC_OK && program->strict && !program->quiet)
-        status = gpuc_cl_refuse_warnings(program, &refusal, log);
-    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
-    gpuc_text_free(&refusal);
-    return status;
-}
-
-static gpuc_status gpuc_cl_build_binary(gpuc_cl_program *program, gpuc_log *log)
-{
-    const gpuc_status status = gpuc_cl_build_as(&program, "", &program->desc, NULL, log);
-    if (status != GPUC_REJECTED || program->desc.language != GPUC_SPIRV) return status;
-    gpuc_program_desc trial = {GPUC_SPIRV, NULL, 0, "", NULL};
-    trial.code = (const char *)gpuc_spirv_empty_kernel(&trial.size);
-    if (gpuc_cl_build_trial(program->context, "", &trial, log) == GPUC_OK) return status;
-    log->print(log, "the driver cannot build even an empty kernel from SPIR-V\n");
-    return GPUC_BROKEN;
-}
-
-gpuc_status gpuc_cl_compile_user_code(gpuc_cl_program *program, gpuc_log *log)
-{
-    if (program->is_binary) return gpuc_cl_build_binary(program, log);
-    const gpuc_cl_device *device = program->context->device;
-    gpuc_compiler compiler = {gpuc_cl_build_as, &program, device->first_standard, device->second_standard};
-    /* The user's version must take the trial program too, unless it is one that the device may lack. */
-    const char *own = program->user_standard;
-    if (own) {
-        const bool is_claimed = strcmp(own, compiler.first) == 0 ||
-                                (device->info.opencl_c_version >= 12 && strcmp(own, "-cl-std=CL1.2") == 0);
-        compiler.first = is_claimed ? own : "";
-        compiler.second = NULL;
-    }
-    const gpuc_status status = gpuc_build_opencl_c(&compiler, &program->desc, NULL, log);
-    return status == GPUC_ABSENT ? GPUC_BROKEN : status;
-}
-
-static void gpuc_cl_close_aliases(gpuc_aliases *aliases)
-{
-    for (size_t i = 0; i < aliases->count; i++) {
-        gpuc_os_close_alias(&aliases->items[i].alias);
-        free(aliases->items[i].path);
-    }
-    free(aliases->items);
-}
-
-gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
-{
-    gpuc_status status = gpuc_cl_release_variables(program, log);
-    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &program->native, log));
-    gpuc_cl_close_aliases(&program->folders);
-    gpuc_cl_close_aliases(&program->headers);
-    for (size_t i = 0; i < program->types.count; i++)
-        free(program->types.items[i].name);
-    free(program->types.items);
-    free(program->kernels.items);
-    free(program->user_standard);
-    free(program->kept_standard);
-    gpuc_code_info_free(&program->spirv);
-    gpuc_code_info_free(&program->ptx);
-    gpuc_text_free(&program->code);
-    gpuc_text_free(&program->options);
-    gpuc_text_free(&program->given);
-    gpuc_text_free(&program->arguments);
-    free(program);
-    return status;
-}
-
-static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_language language)
-{
-    if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
-    if (language == GPUC_SPIRV) return device->load_spirv ? NULL : "the driver does not run SPIR-V";
-    return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
-}
-
-static gpuc_status gpuc_cl_read_spirv(gpuc_cl_program *program, gpuc_log *log)
-{
-    const uint32_t latest = program->context->device->spirv_version;
-    GPUC_CL_TRY(gpuc_spirv_read(program->desc.code, program->desc.size, &program->spirv, log));
-    return gpuc_spirv_check_version(&program->spirv, latest / 10, latest % 10, log);
-}
-
-gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
-{
-    gpuc_cl_context *owner = (gpuc_cl_context *)context;
-    const char *lack = gpuc_cl_why_no_compiler(owner->device, desc->language);
-    if (lack) {
-        log->print(log, "%s\n", lack);
-        return GPUC_ABSENT;
-    }
-    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
-    made->api = owner->api;
-    made->context = owner;
-    made->is_binary = desc->language != GPUC_OPENCL_C;
-    made->desc = gpuc_copy_desc(desc, &made->given);
-    made->salt = gpuc_new_salt();
-    gpuc_status status = gpuc_cl_take_options(made, desc, log);
-    gpuc_text_append(&made->code, desc->code, desc->size);
-    if (status == GPUC_OK && desc->language == GPUC_SPIRV) status = gpuc_cl_read_spirv(made, log);
-    if (status == GPUC_OK && !gpuc_pin_headers(desc, &made->code, &made->options, &made->headers, log))
-        status = GPUC_BROKEN;
-    if (status == GPUC_OK) status = gpuc_cl_recall_user_code(made, log);
-    if (status == GPUC_OK) status = gpuc_cl_prepare_variables(made, log);
-    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
-    *program = made;
-    return GPUC_OK;
-}
-
-/* ==== backends/opencl/quirks.c ==== */
-const gpuc_cl_runtime *gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables)
-{
-    static const gpuc_cl_runtime runtimes[] = {
-        /* PoCL 3.1 on a CPU. Under CL2.0 it has no vload for named address spaces without that macro. */
-        {"Portable Computing Language",
-         GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PRIVATE_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT |
-             GPUC_CL_HOLDS_VIEWS,
-         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1"},
-        /* PoCL 7.1 */
-        {"Portable Computing Language",
-         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL},
-        /* 21.10 reports 1.2. It builds CL2.0 and cannot run generic pointers, and CL3.0 needs a feature list.
-         */
-        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_LOGS_FAULTS | GPUC_CL_NO_SPIRV, "input.cl:",
-         "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
-         "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images"},
-        /* 580 */
-        {"NVIDIA CUDA",
-         GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
-             GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
-         "<kernel>:", NULL},
-        /* 22.3 */
-        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL},
-        /* 22.3 has the quirk, and 26.2 the name. */
-        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL},
-        {NULL, 0, NULL, NULL}};
-    const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
-    const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
-    while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
-        runtime++;
-    return runtime;
-}
-
-/* Oclgrind numbers a line as #line says, and finds its text by counting line feeds. So the lines up to the
- * first #line end in carriage returns, which only the compiler counts. */
-void gpuc_cl_put_quotable(gpuc_text *out, const char *source)
-{
-    const char *line = strstr(source, "#line 1 \""), *body = line ? strchr(line, '\n') + 1 : source;
-    for (; source < body; source++)
-        gpuc_text_append(out, *source == '\n' ? "\r" : source, 1);
-    /* The space keeps the last carriage return from pairing with a line feed. */
-    gpuc_text_printf(out, "%s%s", *body == '\n' ? " " : "", body);
-}
-
-/* A quote of line 1 starts with those lines, which are left out here. */
-void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log)
-{
-    gpuc_text text = GPUC_ZEROED;
-    size_t line_start = 0;
-    for (size_t i = 0; i < size; i++) {
-        if (entries[i] == '\r' && i + 1 < size && entries[i + 1] != '\n')
-            gpuc_text_truncate(&text, line_start + strspn(gpuc_text_string(&text) + line_start, " \t"));
-        else
-            gpuc_text_append(&text, entries + i, 1);
-        if (entries[i] == '\n') line_start = text.size;
-    }
-    log->print(log, "Oclgrind reports:%s", gpuc_text_string(&text));
-    gpuc_text_free(&text);
 }
 
 /* ==== backends/opencl/variable_names.c ==== */
@@ -15388,17 +14296,16 @@ void gpuc_cl_put_faults(const char *entries, size_t size, gpuc_log *log)
 static void gpuc_cl_add_variable(gpuc_cl_variables *variables, const char *name, size_t size)
 {
     char *copy = gpuc_copy_bytes(name, size);
-    for (size_t i = 0; i < variables->names.count; i++) {
-        if (strcmp(variables->names.items[i], copy) != 0) continue;
+    if (gpuc_is_listed(&variables->names, copy))
         variables->all_named = false; /* one of the two belongs to a function */
-        free(copy);
-        return;
-    }
-    *GPUC_PUSH(char *, variables->names) = copy;
+    else
+        gpuc_add_word(&variables->names, copy);
+    free(copy);
 }
 
-/* Puts every variable in one read-only section, so that Clang objects to each writable one by name. It comes
- * to gpuc_last after all others: without that name the list was cut short, or this is no Clang. */
+/* Puts every variable in one read-only section, so that Clang objects to each writable one by name. It
+ * objects to gpuc_last after all others, so without that name the list was cut short, or the compiler is no
+ * Clang. */
 static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log *log)
 {
     static const char prefix[] =
@@ -15410,7 +14317,7 @@ static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log 
     gpuc_cl_variables *variables = &program->variables;
     gpuc_text refusal = GPUC_ZEROED;
     void *native = NULL;
-    const gpuc_status status = gpuc_cl_compile(program, prefix, suffix, &native, &refusal, log);
+    const gpuc_status status = gpuc_cl_compile(&program->source, prefix, suffix, &native, &refusal, log);
     const char *text = gpuc_text_string(&refusal);
     variables->all_named = strstr(text, "'gpuc_last' causes") != NULL;
     for (const char *end = text; (end = strstr(end, objection)) != NULL; end++) {
@@ -15421,15 +14328,14 @@ static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log 
             gpuc_cl_add_variable(variables, name, (size_t)(end - name));
     }
     gpuc_text_free(&refusal);
-    return status == GPUC_BROKEN ? status : gpuc_cl_drop_program(program->api, &native, log);
+    return status == GPUC_BROKEN ? status : gpuc_cl_drop_program(program->device, &native, GPUC_OK, log);
 }
 
 /* A variable is a line such as ".visible .global .align 4 .b8 table[16] = {1, 2};". */
 static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line)
 {
     bool is_global = false;
-    for (line += strspn(line, " \t"); *line == '.' || (*line >= '0' && *line <= '9');
-         line += strspn(line, " \t")) {
+    for (line += strspn(line, " \t"); *line == '.' || GPUC_IS_DIGIT(*line); line += strspn(line, " \t")) {
         if (gpuc_starts_with(line, ".param") || gpuc_starts_with(line, ".samplerref")) return;
         is_global = is_global || gpuc_starts_with(line, ".global");
         line += strcspn(line, " \t\n");
@@ -15443,54 +14349,45 @@ static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line
         gpuc_cl_add_variable(variables, line, size);
 }
 
-static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *log)
+gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gpuc_log *log)
 {
-    gpuc_text ptx = GPUC_ZEROED;
-    const gpuc_status status = gpuc_cl_export(program, program->native, &ptx, log);
-    for (const char *line = gpuc_text_string(&ptx); (line = strchr(line, '\n')) != NULL;)
-        gpuc_cl_read_ptx_line(&program->variables, ++line);
-    gpuc_ptx_read(gpuc_text_string(&ptx), &program->ptx);
-    gpuc_text_free(&ptx);
-    return status;
-}
-
-/* For the runtimes that do not report variables: whether the language version allowed any. */
-static bool gpuc_cl_allows_variables(const gpuc_cl_program *program)
-{
-    return strstr(program->standard, "CL2.") || strstr(program->standard, "program_scope_global_variables");
-}
-
-gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
-{
-    const gpuc_cl_device *device = program->context->device;
+    const gpuc_cl_device *device = program->device;
+    const gpuc_cl_source *source = &program->source;
     gpuc_cl_variables *variables = &program->variables;
-    variables->all_named = !program->spirv.is_writable && program->desc.language != GPUC_OPENCL_BINARY;
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
-    if (program->is_binary) {
-        /* There is no source to add to. */
-    } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+    variables->all_named = !program->spirv.is_writable && source->desc.language != GPUC_OPENCL_BINARY;
+    if (source->is_binary) return GPUC_OK;
+    const bool standard_allows =
+        strstr(source->standard, "CL2.") || strstr(source->standard, "program_scope_global_variables");
+    if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
-        variables->all_named = !gpuc_cl_allows_variables(program);
-    } else if (device->quirks & GPUC_CL_PTX_BINARIES) {
-        query.status = gpuc_cl_names_from_ptx(program, log);
-    } else if (device->quirks & GPUC_CL_UNREPORTED_VARIABLES
-                   ? gpuc_cl_allows_variables(program)
-                   : !strstr(program->standard, "CL1.") &&
-                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0) {
-        query.status = gpuc_cl_names_from_errors(program, log);
+        variables->all_named = !standard_allows;
+        return GPUC_OK;
     }
-    return query.status;
+    if (device->runtime.quirks & GPUC_CL_PTX_BINARIES) {
+        for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
+            gpuc_cl_read_ptx_line(variables, ++line);
+        return GPUC_OK;
+    }
+    gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, source->native, 0, GPUC_OK, log};
+    const bool may_have_some =
+        device->runtime.quirks & GPUC_CL_UNREPORTED_VARIABLES
+            ? standard_allows
+            : !strstr(source->standard, "CL1.") &&
+                  gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
+    return may_have_some ? gpuc_cl_names_from_errors(program, log) : query.status;
 }
 
 /* ==== backends/opencl/variables.c ==== */
+/* Saves, resets and copies a program's variables, by a generated kernel. */
+
 enum { GPUC_CL_ALL_VARIABLES = -1, GPUC_CL_ACCESSOR_ITEMS = 64 };
 
 static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
 {
-    return program->context->device->quirks & GPUC_CL_PRIVATE_VARIABLES;
+    return program->device->runtime.quirks & GPUC_CL_PRIVATE_VARIABLES;
 }
 
-/* Each work-item takes a share of one variable. */
+/* gpuc_move measures, loads or stores one variable, with each work-item taking a share. */
 static void gpuc_cl_write_mover(gpuc_text *code)
 {
     gpuc_text_printf(
@@ -15540,7 +14437,8 @@ static void gpuc_cl_write_accessor(gpuc_cl_variables *variables)
                   "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
 }
 
-/* A function's static variables cannot be named from outside it. Returns whether there were any. */
+/* Drops the names that the accessor could not reach, which are functions' static variables. Returns whether
+ * there were any. */
 static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *refusal)
 {
     const size_t count = variables->names.count;
@@ -15558,16 +14456,7 @@ static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *ref
     return true;
 }
 
-static gpuc_status gpuc_cl_compile_generated(gpuc_cl_program *program, void **native, gpuc_text *refusal,
-                                             gpuc_log *log)
-{
-    const gpuc_cl_variables *variables = &program->variables;
-    return gpuc_cl_compile_cached(program, gpuc_text_string(&variables->prefix),
-                                  gpuc_text_string(&variables->suffix), native, refusal, log);
-}
-
-/* The user's code has built already, so a refusal here must not pass for the build error that a test expects.
- */
+/* The user's code has built already, so a refusal here must not satisfy a test that expects a build error. */
 static gpuc_status gpuc_cl_blame_generated(gpuc_status status, gpuc_text *refusal, gpuc_log *log)
 {
     if (status == GPUC_REJECTED)
@@ -15604,10 +14493,11 @@ static gpuc_status gpuc_cl_access(gpuc_cl_queue *queue, const gpuc_cl_program *p
     void *accessor = program->variables.accessor;
     const int32_t step_number = (int32_t)step;
     const size_t items = GPUC_CL_ACCESSOR_ITEMS;
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 0, sizeof memory, &memory, log));
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 1, sizeof offset, &offset, log));
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 2, sizeof only, &only, log));
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 3, sizeof step_number, &step_number, log));
+    const gpuc_launch_argument arguments[] = {{GPUC_PASS_MEMORY, memory, NULL, 0},
+                                              {GPUC_PASS_VALUE, NULL, &offset, sizeof offset},
+                                              {GPUC_PASS_VALUE, NULL, &only, sizeof only},
+                                              {GPUC_PASS_VALUE, NULL, &step_number, sizeof step_number}};
+    GPUC_CL_TRY(gpuc_cl_pass(program->context, accessor, 0, arguments, GPUC_COUNT_OF(arguments), log));
     return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, accessor, 1, NULL, &items, NULL);
 }
 
@@ -15650,7 +14540,7 @@ static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *lo
                                         sizes.memory, 0, log);
     if (status == GPUC_OK) status = gpuc_cl_read(context->own_queue, sizes, variables->sizes, log);
     status = gpuc_cl_worse(status, gpuc_cl_finish(context->own_queue, log));
-    GPUC_CL_TRY(gpuc_cl_worse(status, gpuc_cl_release_buffer(context, sizes.memory, log)));
+    GPUC_CL_TRY(gpuc_cl_worse(status, GPUC_CL_CALL(program->device, log, ReleaseMemObject, sizes.memory)));
 
     const size_t part_bytes = gpuc_cl_state_offset(variables, count);
     variables->part_bytes = part_bytes;
@@ -15668,21 +14558,19 @@ static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *lo
 /* Moves the program and its kernels over to a new build, which it takes. */
 static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, gpuc_log *log)
 {
-    const gpuc_cl_api *api = program->api;
+    gpuc_cl_device *device = program->device;
     gpuc_cl_variables *variables = &program->variables;
-    void **slot = gpuc_cl_needs_wrappers(program) ? &variables->wrapped : &program->native;
-    const gpuc_status dropped = gpuc_cl_drop_program(api, slot, log);
+    void **slot = gpuc_cl_needs_wrappers(program) ? &variables->wrapped : &program->source.native;
+    const gpuc_status dropped = gpuc_cl_drop_program(device, slot, GPUC_OK, log);
     *slot = native;
-    GPUC_CL_TRY(dropped);
+    GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &variables->accessor, dropped, log));
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_cl_kernel *kernel = program->kernels.items[i];
-        GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &kernel->native, log));
-        GPUC_CL_TRY(gpuc_cl_make_kernel(api, native, kernel->name, &kernel->native, log));
+        GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &kernel->native, GPUC_OK, log));
+        GPUC_CL_TRY(GPUC_CL_CREATE(device, log, kernel->native, CreateKernel, native, kernel->name));
     }
-    GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &variables->accessor, log));
-    return variables->names.count > 0
-               ? gpuc_cl_make_kernel(api, native, "gpuc_access", &variables->accessor, log)
-               : GPUC_OK;
+    if (variables->names.count == 0) return GPUC_OK;
+    return GPUC_CL_CREATE(device, log, variables->accessor, CreateKernel, native, "gpuc_access");
 }
 
 gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
@@ -15699,10 +14587,10 @@ gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
 gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     gpuc_cl_variables *variables = &program->variables;
-    gpuc_status status = gpuc_cl_drop_kernel(program->api, &variables->accessor, log);
-    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &variables->wrapped, log));
-    if (variables->state)
-        status = gpuc_cl_worse(status, gpuc_cl_release_buffer(program->context, variables->state, log));
+    gpuc_status status = gpuc_cl_drop_kernel(program->device, &variables->accessor, GPUC_OK, log);
+    status = gpuc_cl_drop_program(program->device, &variables->wrapped, status, log);
+    if (variables->state && GPUC_CL_CALL(program->device, log, ReleaseMemObject, variables->state))
+        status = GPUC_BROKEN;
     gpuc_names_free(&variables->names);
     gpuc_text_free(&variables->prefix);
     gpuc_text_free(&variables->suffix);
@@ -15728,10 +14616,10 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     const gpuc_names *names = &program->variables.names;
-    if (program->is_binary || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+    if (program->source.is_binary || !(program->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         log->print(log, "%s\n",
-                   program->is_binary ? "OpenCL cannot reach the variables of a binary"
-                                      : "the device has no program-scope variables");
+                   program->source.is_binary ? "OpenCL cannot reach the variables of a binary"
+                                             : "the device has no program-scope variables");
         return GPUC_ABSENT;
     }
     log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
@@ -15746,9 +14634,7 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
 {
     const gpuc_cl_program *own = (const gpuc_cl_program *)program;
     const gpuc_cl_variables *variables = &own->variables;
-    size_t index = 0;
-    while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
-        index++;
+    const size_t index = gpuc_word_index(&variables->names, name);
     if (index == variables->names.count) return gpuc_cl_refuse_variable(own, name, log);
     if (variables->sizes[index] != region.bytes) {
         log->print(log, "%s has %zu bytes, not %zu\n", name, (size_t)variables->sizes[index], region.bytes);
@@ -15766,15 +14652,17 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
 }
 
 /* ==== backends/opencl/wrappers.c ==== */
-/* PoCL 3.1 compiles a kernel into a library of its own for each group size, with a private copy of the
- * program's variables that outlives the program. Only code in that library can reach the copy. So a kernel
- * runs inside a wrapper, which is launched over the same range for each step before and after the run.
+/* Handles GPUC_CL_PRIVATE_VARIABLES. PoCL 3.1 compiles a kernel into a library of its own for each group
+ * size, with a private copy of the program's variables that outlives the program. Only code in that library
+ * can reach the copy. So the kernel is called from a generated wrapper, which is also launched over the same
+ * range before and after the run, to load and store the copy.
  *
- * A test sees what an application would: each copy is only reset, at its first use in the test. What a launch
- * changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for the
- * variables, and is loaded before each launch and stored after it. */
+ * At first a test sees what an application would: each copy is only reset, at its first use in the test. What
+ * a launch changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for
+ * the variables, and is loaded before each launch and stored after it. */
 
-/* An address in one copy means nothing in the next, so the buffer holds an offset from an unlikely number. */
+/* An address in one copy is wrong in the next, so the buffer holds it as an offset from an unlikely number.
+ */
 void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
 {
     gpuc_text_put(
@@ -15793,6 +14681,7 @@ void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
     gpuc_text_put(&variables->suffix, "return gpuc_word;\n}\n");
 }
 
+/* gpuc_keep does each step of a wrapper but the run. */
 static void gpuc_cl_write_keeper(gpuc_text *code)
 {
     gpuc_text_printf(
@@ -15835,9 +14724,10 @@ static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
 static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     gpuc_text *code = &program->variables.suffix;
-    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_GROUP, NULL, log);
-    GPUC_CL_TRY(gpuc_cl_make_kernel(program->api, program->native, name, &query.object, log));
-    /* PoCL takes as a kernel's local variables those whose symbols start with its name and a dot. */
+    gpuc_cl_query query = {program->device, GPUC_CL_OF_GROUP, NULL, 0, GPUC_OK, log};
+    GPUC_CL_TRY(
+        GPUC_CL_CREATE(program->device, log, query.object, CreateKernel, program->source.native, name));
+    /* PoCL finds a kernel's local variables by their symbols, which must start with the wrapper's name. */
     if (gpuc_cl_ask_ulong(&query, GPUC_CL_KERNEL_LOCAL_MEM_SIZE) > 0) {
         gpuc_text_printf(&program->variables.prefix,
                          "#define %s(...) %s(__VA_ARGS__) __asm__(\"" GPUC_CL_WRAPPER_PREFIX
@@ -15860,18 +14750,15 @@ static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *n
     for (uint32_t i = 0; i < count; i++)
         gpuc_text_printf(code, "%sgpuc_%u", i > 0 ? ", " : "", (unsigned)i);
     gpuc_text_put(code, ");\n}\n");
-    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+    return gpuc_cl_drop_kernel(program->device, &query.object, query.status, log);
 }
 
 gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
 {
-    gpuc_names kernels = GPUC_ZEROED;
     gpuc_cl_write_keeper(&program->variables.suffix);
-    gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
-    for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
-        status = gpuc_cl_write_wrapper(program, kernels.items[i], log);
-    gpuc_names_free(&kernels);
-    return status;
+    for (size_t i = 0; i < program->kernel_names.count; i++)
+        GPUC_CL_TRY(gpuc_cl_write_wrapper(program, program->kernel_names.items[i], log));
+    return GPUC_OK;
 }
 
 static bool gpuc_cl_test_holds_global;
@@ -15902,20 +14789,920 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
                                          {GPUC_CL_RUN, 0},
                                          {GPUC_CL_STORE, GPUC_CL_AFTER},
                                          {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
-    const gpuc_cl_api *api = queue->api;
     const gpuc_cl_variables *variables = &kernel->program->variables;
     const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
     const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
-    const size_t extra = kernel->parameter_count;
-    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra, sizeof(void *), &variables->state, log));
-    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 1, sizeof(uint64_t), &variables->part_bytes, log));
-    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 2, sizeof(uint64_t), &variables->turn, log));
     for (size_t i = 0; i < count; i++) {
-        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 3, sizeof(int32_t), &moves[i].part, log));
-        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 4, sizeof(int32_t), &moves[i].step, log));
+        const gpuc_launch_argument extra[] = {
+            {GPUC_PASS_MEMORY, variables->state, NULL, 0},
+            {GPUC_PASS_VALUE, NULL, &variables->part_bytes, sizeof(uint64_t)},
+            {GPUC_PASS_VALUE, NULL, &variables->turn, sizeof(uint64_t)},
+            {GPUC_PASS_VALUE, NULL, &moves[i].part, sizeof(int32_t)},
+            {GPUC_PASS_VALUE, NULL, &moves[i].step, sizeof(int32_t)}};
+        GPUC_CL_TRY(gpuc_cl_pass(queue->context, kernel->wrapper, kernel->parameter_count, extra,
+                                 GPUC_COUNT_OF(extra), log));
         GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
     }
     return GPUC_OK;
+}
+#endif
+
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
+
+/* ==== backends/opencl_core/build_log.c ==== */
+/* Rewrites a build log to name the user's files and lines. */
+
+/* Applies the code's #line directives, for drivers that ignore them. It remembers how far it has read, since
+ * a log mostly names lines in rising order. */
+typedef struct {
+    const char *next;
+    unsigned long next_number;
+    const char *name; /* NULL before the first #line */
+    unsigned long shift;
+} gpuc_cl_line_map;
+
+static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *code, unsigned long line, gpuc_text *out)
+{
+    if (line < map->next_number) {
+        const gpuc_cl_line_map start = {code, 1, NULL, 0};
+        *map = start;
+    }
+    for (; map->next_number < line && *map->next; map->next_number++) {
+        if (gpuc_starts_with(map->next, "#line ")) {
+            char *rest = NULL;
+            map->shift = strtoul(map->next + strlen("#line "), &rest, 10) - (map->next_number + 1);
+            if (gpuc_starts_with(rest, " \"")) map->name = rest + 2;
+        }
+        map->next += strcspn(map->next, "\n");
+        map->next += *map->next != '\0';
+    }
+    if (map->name)
+        gpuc_text_printf(out, "%.*s:%lu", (int)strcspn(map->name, "\"\n"), map->name, line + map->shift);
+    return map->name != NULL;
+}
+
+/* If `text` starts with an alias and then `next`, appends the real path and skips the alias. */
+static const char *gpuc_cl_put_aliased(const gpuc_aliases *aliases, char next, const char *text,
+                                       gpuc_text *out)
+{
+    for (size_t i = 0; i < aliases->count; i++) {
+        const char *alias = aliases->items[i].alias.path;
+        if (!gpuc_starts_with(text, alias) || text[strlen(alias)] != next) continue;
+        gpuc_text_put(out, aliases->items[i].path);
+        return text + strlen(alias);
+    }
+    return text;
+}
+
+gpuc_status gpuc_cl_read_build_log(const gpuc_cl_source *source, void *native, const char *code,
+                                   gpuc_text *out, gpuc_log *log)
+{
+    gpuc_cl_query query = {source->device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
+    gpuc_cl_line_map map = {code, 1, NULL, 0};
+    char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
+    const char *unnamed = source->device->runtime.source_name;
+    for (const char *at = text; *at;) {
+        if (unnamed && gpuc_starts_with(at, unnamed) && (at == text || strchr(" \n", at[-1]))) {
+            char *rest = NULL;
+            if (gpuc_cl_put_place(&map, code, strtoul(at + strlen(unnamed), &rest, 10), out)) {
+                at = rest;
+                continue;
+            }
+        }
+        at = gpuc_cl_put_aliased(&source->folders, '/', at, out);
+        at = gpuc_cl_put_aliased(&source->headers, ':', at, out);
+        gpuc_text_append(out, at++, 1);
+    }
+    free(text);
+    return query.status;
+}
+
+/* ==== backends/opencl_core/calls.c ==== */
+/* Judges the results of OpenCL calls, and asks queries. */
+
+const char *gpuc_cl_error_name(void *context GPUC_IMPL_MAYBE_UNUSED, int64_t code)
+{
+#define GPUC_CL_AS_NAMED(name, value) {value, "CL_" #name},
+    static const struct {
+        int32_t code;
+        const char *name;
+    } errors[] = {GPUC_CL_ERRORS(GPUC_CL_AS_NAMED)};
+    for (size_t i = 0; i < GPUC_COUNT_OF(errors); i++)
+        if (errors[i].code == code) return errors[i].name;
+    return NULL;
+}
+
+gpuc_status gpuc_cl_check(int32_t error, const char *call, gpuc_log *log)
+{
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+    const char *name = gpuc_cl_error_name(NULL, error);
+    log->print(log, "%s: %s (%d)\n", call, name ? name : "unknown error", (int)error);
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_check_request(int32_t error, const char *call, gpuc_log *log)
+{
+    if (gpuc_cl_check(error, call, log) == GPUC_OK) return GPUC_OK;
+    switch (error) {
+    case GPUC_CL_MEM_OBJECT_ALLOCATION_FAILURE:
+    case GPUC_CL_INVALID_VALUE:
+    case GPUC_CL_INVALID_BUFFER_SIZE:
+    case GPUC_CL_INVALID_IMAGE_FORMAT_DESCRIPTOR:
+    case GPUC_CL_INVALID_IMAGE_SIZE:
+    case GPUC_CL_INVALID_MEM_OBJECT:
+    case GPUC_CL_INVALID_SAMPLER:
+    case GPUC_CL_INVALID_ARG_INDEX:
+    case GPUC_CL_INVALID_ARG_VALUE:
+    case GPUC_CL_INVALID_ARG_SIZE:
+    case GPUC_CL_INVALID_WORK_GROUP_SIZE:
+    case GPUC_CL_INVALID_WORK_ITEM_SIZE:
+    case GPUC_CL_INVALID_GLOBAL_OFFSET:
+    case GPUC_CL_INVALID_GLOBAL_WORK_SIZE: return GPUC_REJECTED;
+    default: return GPUC_BROKEN;
+    }
+}
+
+gpuc_status gpuc_cl_check_made(const void *object, int32_t error, const char *call, gpuc_log *log)
+{
+    GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
+    if (object) return GPUC_OK;
+    log->print(log, "%s reported success and made nothing\n", call);
+    return GPUC_BROKEN;
+}
+
+gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other)
+{
+    return GPUC_MAX(one, other);
+}
+
+gpuc_status gpuc_cl_drop_program(const gpuc_cl_device *device, void **program, gpuc_status so_far,
+                                 gpuc_log *log)
+{
+    if (*program && GPUC_CL_CALL(device, log, ReleaseProgram, *program)) so_far = GPUC_BROKEN;
+    *program = NULL;
+    return so_far;
+}
+
+gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_device *device, void **kernel, gpuc_status so_far,
+                                gpuc_log *log)
+{
+    if (*kernel && GPUC_CL_CALL(device, log, ReleaseKernel, *kernel)) so_far = GPUC_BROKEN;
+    *kernel = NULL;
+    return so_far;
+}
+
+static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, size_t room, void *answer,
+                                  size_t *size)
+{
+    const gpuc_cl_api *api = &query->device->api;
+    void *object = query->object, *device = query->device->id;
+    switch (query->subject) {
+    case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_EVENT: return api->GetEventInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_PROFILE: return api->GetEventProfilingInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_MEMORY: return api->GetMemObjectInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, device, name, room, answer, size);
+    case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_GROUP: return api->GetKernelWorkGroupInfo(object, device, name, room, answer, size);
+    default: return api->GetKernelArgInfo(object, query->argument, name, room, answer, size);
+    }
+}
+
+size_t gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
+{
+    static const char *const calls[] = {
+        "clGetPlatformInfo",        "clGetDeviceInfo",   "clGetEventInfo",        "clGetEventProfilingInfo",
+        "clGetMemObjectInfo",       "clGetProgramInfo",  "clGetProgramBuildInfo", "clGetKernelInfo",
+        "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
+    if (query->status != GPUC_OK) return 0;
+    size_t size = SIZE_MAX;
+    const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
+    if (error == GPUC_CL_SUCCESS && size != SIZE_MAX) return size;
+    query->status = GPUC_BROKEN;
+    query->log->print(query->log, "query 0x%X of ", (unsigned)name);
+    if (gpuc_cl_check(error, calls[query->subject], query->log) == GPUC_OK)
+        query->log->print(query->log, "%s reported success and gave no answer\n", calls[query->subject]);
+    return 0;
+}
+
+char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size)
+{
+    const size_t room = gpuc_cl_ask_into(query, name, NULL, 0);
+    char *answer = GPUC_NEW(char, room + 1);
+    if (room > 0) gpuc_cl_ask_into(query, name, answer, room);
+    if (size) *size = query->status == GPUC_OK ? room : 0;
+    return answer;
+}
+
+uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name)
+{
+    uint32_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+uint64_t gpuc_cl_ask_ulong(gpuc_cl_query *query, uint32_t name)
+{
+    uint64_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+size_t gpuc_cl_ask_size(gpuc_cl_query *query, uint32_t name)
+{
+    size_t answer = 0;
+    gpuc_cl_ask_into(query, name, &answer, sizeof answer);
+    return answer;
+}
+
+/* ==== backends/opencl_core/describe.c ==== */
+/* Finds out what a device is, and what works on it under the language versions that are picked here. */
+
+#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
+
+/* 12 for "OpenCL C 1.2 vendor"; 0 if there is no number. */
+static uint32_t gpuc_cl_version_in(const char *text)
+{
+    text += strcspn(text, "0123456789");
+    if (!text[0] || text[1] != '.' || !GPUC_IS_DIGIT(text[2])) return 0;
+    return (uint32_t)((text[0] - '0') * 10 + (text[2] - '0'));
+}
+
+/* Some drivers pad their names with spaces. */
+static char *gpuc_cl_ask_trimmed(gpuc_cl_query *query, uint32_t name)
+{
+    char *text = gpuc_cl_ask(query, name, NULL);
+    const size_t start = strspn(text, " ");
+    size_t size = strlen(text + start);
+    while (size > 0 && text[start + size - 1] == ' ')
+        size--;
+    memmove(text, text + start, size);
+    text[size] = '\0';
+    return text;
+}
+
+static uint32_t gpuc_cl_ask_version(gpuc_cl_query *query, uint32_t name)
+{
+    char *text = gpuc_cl_ask(query, name, NULL);
+    const uint32_t version = gpuc_cl_version_in(text);
+    free(text);
+    return version;
+}
+
+static char *gpuc_cl_ask_features(gpuc_cl_query *query)
+{
+    size_t size = 0;
+    char *list = gpuc_cl_ask(query, GPUC_CL_DEVICE_OPENCL_C_FEATURES, &size);
+    gpuc_text words = GPUC_ZEROED;
+    for (size_t at = 0; at + sizeof(gpuc_cl_name_version) <= size; at += sizeof(gpuc_cl_name_version))
+        gpuc_text_printf(&words, "%s%.64s", at > 0 ? " " : "",
+                         list + at + offsetof(gpuc_cl_name_version, name));
+    free(list);
+    return words.data ? words.data : gpuc_copy_string("");
+}
+
+static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
+{
+    /* A device that claims every type at once is a simulator, and runs on the CPU. */
+    const uint64_t type = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_TYPE);
+    if (type & GPUC_CL_DEVICE_TYPE_GPU) info->kind = GPUC_DEVICE_GPU;
+    if (type & GPUC_CL_DEVICE_TYPE_CPU) info->kind = GPUC_DEVICE_CPU;
+    info->compute_units = gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_MAX_COMPUTE_UNITS);
+    info->memory_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->max_buffer_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    info->local_memory_bytes = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_LOCAL_MEM_SIZE);
+    info->max_group_items = gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    const uint32_t alignment_bits = gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+    info->view_alignment = GPUC_MAX(alignment_bits / 8, 1U);
+
+    size_t size = 0, sides[3] = {1, 1, 1};
+    char *reported = gpuc_cl_ask(query, GPUC_CL_DEVICE_MAX_WORK_ITEM_SIZES, &size);
+    memcpy(sides, reported, GPUC_MIN(size, sizeof sides));
+    free(reported);
+    for (size_t i = 0; i < 3; i++)
+        info->max_group_size[i] = sides[i];
+}
+
+static void gpuc_cl_choose_standards(gpuc_cl_device *device)
+{
+    device->first_standard = "";
+    device->second_standard = device->runtime.later_standard;
+    if (device->second_standard || (device->version < 30 && device->info.opencl_c_version < 20)) return;
+    device->first_standard = device->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    device->second_standard = "-cl-std=CL1.2";
+}
+
+static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
+{
+    gpuc_cl_api *api = &device->api;
+    if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory") &&
+        gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0) {
+        api->SharedMemAllocINTEL = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
+        api->MemBlockingFreeINTEL = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
+        api->SetKernelArgMemPointerINTEL = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
+    }
+    device->has_usm =
+        api->SharedMemAllocINTEL && api->MemBlockingFreeINTEL && api->SetKernelArgMemPointerINTEL;
+    return device->has_usm || (api->SVMAlloc && gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
+                                                    GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
+}
+
+static void gpuc_cl_find_spirv(gpuc_cl_query *query, gpuc_cl_device *device)
+{
+    const bool in_core = device->version >= 21;
+    if (device->runtime.quirks & GPUC_CL_NO_SPIRV ||
+        !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")))
+        return;
+    if (!in_core) device->api.CreateProgramWithIL = GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
+    char *versions = gpuc_cl_ask(query, GPUC_CL_DEVICE_IL_VERSION, NULL);
+    for (const char *at = versions; device->api.CreateProgramWithIL && (at = strstr(at, "SPIR-V")) != NULL;
+         at++)
+        device->spirv_version = GPUC_MAX(device->spirv_version, gpuc_cl_version_in(at));
+    free(versions);
+}
+
+static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *device, uint32_t language)
+{
+    const char *extensions = device->info.extensions, *features = device->info.opencl_c_features;
+    const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
+    const bool variables =
+        (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
+    device->runtime = gpuc_cl_runtime_of(&device->info, variables);
+    gpuc_cl_choose_standards(device);
+    const bool builds_2 = device->second_standard != NULL;
+
+    uint32_t found = 0;
+    if (gpuc_has_word(extensions, "cl_khr_fp16")) found |= GPUC_FP16;
+    if (gpuc_has_word(extensions, "cl_khr_fp64")) found |= GPUC_FP64;
+    char *profile = gpuc_cl_ask(query, GPUC_CL_DEVICE_PROFILE, NULL);
+    if (strstr(profile, "FULL") || gpuc_has_word(extensions, "cles_khr_int64") ||
+        gpuc_has_word(features, "__opencl_c_int64"))
+        found |= GPUC_INT64;
+    free(profile);
+    if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
+    if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
+        found |= GPUC_DENORMALS;
+    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) &&
+        !(device->runtime.quirks & GPUC_CL_NO_IMAGES))
+        found |= GPUC_IMAGES;
+    if (variables || (builds_2 && device->runtime.quirks & GPUC_CL_UNREPORTED_VARIABLES))
+        found |= GPUC_DEVICE_GLOBALS;
+    if (builds_2) found |= GPUC_LINEAR_IDS;
+    if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
+        ((is_2 || is_3) && gpuc_has_word(extensions, "cl_khr_subgroups")))
+        found |= GPUC_SUB_GROUPS;
+    if (is_2 || (is_3 && gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT)))
+        found |= GPUC_UNEVEN_GROUPS;
+    if (gpuc_cl_find_shared_memory(query, device)) found |= GPUC_SHARED_MEMORY;
+    return found;
+}
+
+gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
+{
+    if (device->examined) return GPUC_OK;
+    gpuc_device_info *info = &device->info;
+    gpuc_cl_query query = {device, GPUC_CL_OF_PLATFORM, device->platform, 0, GPUC_OK, log};
+    info->platform = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_NAME);
+    info->platform_extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_EXTENSIONS);
+    const uint32_t platform_version = gpuc_cl_ask_version(&query, GPUC_CL_PLATFORM_VERSION);
+
+    query.subject = GPUC_CL_OF_DEVICE;
+    query.object = device->id;
+    info->name = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_NAME);
+    info->vendor = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VENDOR);
+    info->driver_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DRIVER_VERSION);
+    info->api_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VERSION);
+    info->extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_EXTENSIONS);
+    device->version = GPUC_MIN(platform_version, gpuc_cl_version_in(info->api_version));
+    /* A loader exports the later calls whatever the device's version. */
+    if (device->version < 20) device->api.SVMAlloc = NULL;
+    if (device->version < 12) device->api.GetKernelArgInfo = NULL;
+    if (device->version < 12) device->api.EnqueueFillBuffer = NULL;
+    info->opencl_c_features = device->version >= 30 ? gpuc_cl_ask_features(&query) : "";
+    gpuc_cl_ask_limits(&query, info);
+
+    const uint32_t language = gpuc_cl_ask_version(&query, GPUC_CL_DEVICE_OPENCL_C_VERSION);
+    device->has_compiler = gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_COMPILER_AVAILABLE) != 0;
+    info->opencl_c_version = device->has_compiler ? GPUC_MIN(language, device->version) : 0;
+    info->capabilities = gpuc_cl_ask_capabilities(&query, device, language);
+    device->max_parameter_bytes = gpuc_cl_ask_size(&query, GPUC_CL_DEVICE_MAX_PARAMETER_SIZE);
+    device->is_discrete = !gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_HOST_UNIFIED_MEMORY);
+    gpuc_cl_find_spirv(&query, device);
+    device->examined = query.status == GPUC_OK;
+    return query.status;
+}
+#endif
+
+/* ==== src/compile/store.h ==== */
+/* The cache's folder, which holds checksummed entries by key. Any failure there is only a miss. */
+
+typedef struct {
+    bool is_off;
+    const char *folder; /* NULL for the usual one */
+    uint32_t mebibytes;
+} gpuc_cache_desc;
+
+/* The cache is off until this is called. It touches no file. */
+GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
+GPUC_INTERNAL bool gpuc_store_is_on(void);
+/* When it was first opened, which is before any driver is loaded, in the nanoseconds of a gpuc_file_stamp. */
+GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
+/* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
+ * limit, and is trimmed as the last process that uses it ends. */
+GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
+/* Asks for a trim of that folder, since a driver is about to compile. Without this, trims are rare. */
+GPUC_INTERNAL void gpuc_store_expect_growth(void);
+/* Replaces `entry`. */
+GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
+/* Frees `entry`. Returns whether it was stored. */
+GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
+
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA)
+
+/* ==== backends/opencl_core/driver.c ==== */
+static gpuc_function gpuc_cl_as_function(void *address)
+{
+    gpuc_function function;
+    memcpy(&function, &address, sizeof function);
+    return function;
+}
+
+gpuc_function gpuc_cl_extension(const gpuc_cl_device *device, const char *name)
+{
+    const gpuc_cl_api *api = &device->api;
+    return gpuc_cl_as_function(device->version >= 12 && api->GetExtensionFunctionAddressForPlatform
+                                   ? api->GetExtensionFunctionAddressForPlatform(device->platform, name)
+                                   : api->GetExtensionFunctionAddress(name));
+}
+
+static gpuc_status gpuc_cl_bind(gpuc_cl_api *api, void *library, gpuc_log *log)
+{
+#define GPUC_CL_AS_NAME(result, name, parameters) "cl" #name,
+    static const char *const core[] = {GPUC_CL_CORE_CALLS(GPUC_CL_AS_NAME)};
+    for (size_t i = 0; i < GPUC_COUNT_OF(core); i++) {
+        if (gpuc_os_symbol(library, core[i])) continue;
+        log->print(log, "the library is neither an ICD nor a whole OpenCL 1.1: it lacks %s\n", core[i]);
+        return GPUC_BROKEN;
+    }
+#define GPUC_CL_AS_BINDING(result, name, parameters) \
+    api->name = (gpuc_cl##name)gpuc_os_symbol(library, "cl" #name);
+    GPUC_CL_CORE_CALLS(GPUC_CL_AS_BINDING)
+    GPUC_CL_LATER_CALLS(GPUC_CL_AS_BINDING)
+    return GPUC_OK;
+}
+
+static gpuc_clGetExtensionFunctionAddress gpuc_cl_function_finder(void *library)
+{
+    return (gpuc_clGetExtensionFunctionAddress)gpuc_os_symbol(library, "clGetExtensionFunctionAddress");
+}
+
+/* NULL if the library is no ICD. */
+static gpuc_clIcdGetPlatformIDsKHR gpuc_cl_icd_entry(void *library)
+{
+    const gpuc_clGetExtensionFunctionAddress find = gpuc_cl_function_finder(library);
+    return find ? (gpuc_clIcdGetPlatformIDsKHR)gpuc_cl_as_function(find("clIcdGetPlatformIDsKHR")) : NULL;
+}
+
+char *gpuc_cl_swap_variable(const char *name, const char *value)
+{
+    const char *current = gpuc_os_variable(name);
+    char *saved = current ? gpuc_copy_string(current) : NULL;
+    gpuc_os_set_variable(name, value);
+    return saved;
+}
+
+void gpuc_cl_restore_variable(const char *name, char *saved)
+{
+    gpuc_os_set_variable(name, saved);
+    free(saved);
+}
+
+/* Makes the loader, which reads these variables at its first call, know only this driver. Its answer is
+ * ignored, since it hides a driver's errors and may have been started earlier with other drivers. */
+static void gpuc_cl_start_loader(const gpuc_cl_api *api, const char *icd)
+{
+    char *vendors = gpuc_cl_swap_variable("OCL_ICD_VENDORS", icd);
+    char *filenames = gpuc_cl_swap_variable("OCL_ICD_FILENAMES", icd);
+    uint32_t count = 0;
+    api->GetPlatformIDs(0, NULL, &count);
+    gpuc_cl_restore_variable("OCL_ICD_VENDORS", vendors);
+    gpuc_cl_restore_variable("OCL_ICD_FILENAMES", filenames);
+}
+
+/* Lists the devices of `*platform`, or the platforms if `platform` is NULL. The caller frees `ids`. */
+static gpuc_status gpuc_cl_list_ids(const gpuc_cl_api *api, void *const *platform, void ***ids,
+                                    uint32_t *count, gpuc_log *log)
+{
+    const char *call = platform ? "clGetDeviceIDs" : "clGetPlatformIDs";
+    *count = UINT32_MAX;
+    int32_t error = platform ? api->GetDeviceIDs(*platform, GPUC_CL_DEVICE_TYPE_ALL, 0, NULL, count)
+                             : api->GetPlatformIDs(0, NULL, count);
+    if (error == (platform ? GPUC_CL_DEVICE_NOT_FOUND : GPUC_CL_PLATFORM_NOT_FOUND_KHR))
+        *count = 0;
+    else
+        GPUC_CL_TRY(gpuc_cl_check(error, call, log));
+    if (*count == 0) return GPUC_OK;
+    if (*count == UINT32_MAX) {
+        log->print(log, "%s reported success and gave no count\n", call);
+        return GPUC_BROKEN;
+    }
+    *ids = GPUC_NEW(void *, *count);
+    error = platform ? api->GetDeviceIDs(*platform, GPUC_CL_DEVICE_TYPE_ALL, *count, *ids, NULL)
+                     : api->GetPlatformIDs(*count, *ids, NULL);
+    return gpuc_cl_check_made((*ids)[*count - 1], error, call, log) ? GPUC_BROKEN : GPUC_OK;
+}
+
+/* `device` has the calls and the platform, and is copied for each device that is available. */
+static gpuc_status gpuc_cl_add_devices(gpuc_cl_driver *driver, gpuc_cl_device *device, gpuc_log *log)
+{
+    void **ids = NULL;
+    uint32_t count = 0;
+    gpuc_cl_query query = {device, GPUC_CL_OF_DEVICE, NULL, 0, GPUC_OK, log};
+    query.status = gpuc_cl_list_ids(&device->api, &device->platform, &ids, &count, log);
+    for (uint32_t i = 0; query.status == GPUC_OK && i < count; i++) {
+        query.object = device->id = ids[i];
+        if (gpuc_cl_ask_uint(&query, GPUC_CL_DEVICE_AVAILABLE)) {
+            *GPUC_PUSH(gpuc_cl_device, *driver) = *device;
+            continue;
+        }
+        char *name = gpuc_cl_ask(&query, GPUC_CL_DEVICE_NAME, NULL);
+        if (query.status == GPUC_OK) log->print(log, "the driver reports that %s is not available\n", name);
+        free(name);
+    }
+    free(ids);
+    return query.status;
+}
+
+static gpuc_status gpuc_cl_add_platforms(gpuc_cl_driver *driver, gpuc_cl_device *device, gpuc_log *log)
+{
+    void **ids = NULL;
+    uint32_t count = 0;
+    gpuc_status status = gpuc_cl_list_ids(&device->api, NULL, &ids, &count, log);
+    for (uint32_t i = 0; status == GPUC_OK && i < count; i++) {
+        device->platform = ids[i];
+        status = gpuc_cl_add_devices(driver, device, log);
+    }
+    free(ids);
+    return status;
+}
+
+/* The user's own library takes the place of the ICD or of the loader, whichever it is. */
+static gpuc_status gpuc_cl_load_driver(gpuc_cl_driver *driver, const gpuc_driver_desc *desc, gpuc_log *log)
+{
+    gpuc_cl_device device = GPUC_ZEROED;
+    const char *icd = desc->driver;
+    void *library = NULL;
+    if (desc->library) {
+        if (gpuc_load_library(desc->library, &library, log)) return GPUC_BROKEN;
+        icd = gpuc_cl_icd_entry(library) ? desc->library : NULL;
+        if (!icd) device.library = library;
+    } else if (icd) {
+        /* It is loaded here first, since a loader drops a driver without saying why. */
+        GPUC_CL_TRY(gpuc_load_library(icd, &library, log));
+        if (!gpuc_cl_icd_entry(library)) {
+            log->print(log, "%s is no OpenCL ICD: it lacks clIcdGetPlatformIDsKHR\n", icd);
+            return GPUC_BROKEN;
+        }
+    }
+    const gpuc_status loaded =
+        device.library
+            ? GPUC_OK
+            : gpuc_load_library(GPUC_OS_PICK("libOpenCL.so.1", "OpenCL.dll"), &device.library, log);
+    if (loaded == GPUC_ABSENT) log->print(log, "install an OpenCL loader, such as ocl-icd-libopencl1\n");
+    GPUC_CL_TRY(loaded);
+    GPUC_CL_TRY(gpuc_cl_bind(&device.api, device.library, log));
+    if (icd) {
+        gpuc_cl_start_loader(&device.api, icd);
+        device.api.GetPlatformIDs = gpuc_cl_icd_entry(library);
+        /* The loader cannot tell which OpenCL 1.1 driver a KHR function is wanted from. */
+        device.api.GetExtensionFunctionAddress = gpuc_cl_function_finder(library);
+    }
+    GPUC_CL_TRY(gpuc_cl_add_platforms(driver, &device, log));
+    if (driver->count > 0) return GPUC_OK;
+    if (icd)
+        log->print(log, "%s has no device\n", icd);
+    else
+        log->print(log, "the OpenCL loader found no device; pocl-opencl-icd gives one that needs no GPU\n");
+    return GPUC_ABSENT;
+}
+
+gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *device_count, gpuc_log *log)
+{
+    /* Drivers stay for the rest of the process, and this list keeps them known to leak checkers. */
+    static GPUC_LIST(gpuc_cl_driver *) drivers;
+    gpuc_cl_driver *opened = *GPUC_PUSH(gpuc_cl_driver *, drivers) = GPUC_NEW(gpuc_cl_driver, 1);
+    /* Each build has a new salt, so a driver's own cache would grow without limit if it stayed outside ours.
+     */
+    gpuc_cl_direct_caches(gpuc_store_driver_folder());
+    GPUC_CL_TRY(gpuc_cl_load_driver(opened, desc, log));
+    *driver = opened;
+    *device_count = (uint32_t)opened->count;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_make_context(gpuc_cl_device *device, void **context, gpuc_log *log)
+{
+    /* No platform is named, since the loader does not know it if it was started with other drivers. */
+    if (!GPUC_CL_CREATE(device, log, *context, CreateContext, NULL, 1, &device->id, NULL, NULL))
+        return GPUC_OK;
+    if (device->error != GPUC_CL_DEVICE_NOT_AVAILABLE) return GPUC_BROKEN;
+    log->print(log, "another process may hold the device in exclusive mode\n");
+    return GPUC_REJECTED;
+}
+
+/* ==== backends/opencl_core/quirks.c ==== */
+gpuc_cl_runtime gpuc_cl_runtime_of(const gpuc_device_info *info, bool reports_variables)
+{
+    static const char pocl_data[] =
+        "../share/pocl ../share/pocl/include ../../share/pocl ../../share/pocl/include";
+    static const gpuc_cl_runtime runtimes[] = {
+        /* PoCL 3.1 on a CPU. Under CL2.0 it has no vload for named address spaces without that macro. */
+        {"Portable Computing Language",
+         GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PRIVATE_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT |
+             GPUC_CL_HOLDS_VIEWS,
+         NULL, "-cl-std=CL2.0 -D__opencl_c_named_address_space_builtins=1", NULL, pocl_data},
+        /* PoCL 7.1 */
+        {"Portable Computing Language",
+         GPUC_CL_EXPORT_SPOILS_VARIABLES | GPUC_CL_COMPILES_ON_EXPORT | GPUC_CL_HOLDS_VIEWS, NULL, NULL, NULL,
+         pocl_data},
+        /* 21.10 builds CL2.0 but cannot run generic pointers, and CL3.0 needs a list of features. */
+        {"Oclgrind", GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_NO_SPIRV, "input.cl:",
+         "-cl-std=CL3.0 -cl-ext=+__opencl_c_program_scope_global_variables,+__opencl_c_fp64,"
+         "+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images",
+         "OCLGRIND_LOG", NULL},
+        /* Driver 580 */
+        {"NVIDIA CUDA",
+         GPUC_CL_UNREPORTED_VARIABLES | GPUC_CL_PTX_BINARIES | GPUC_CL_STICKY_WARNINGS |
+             GPUC_CL_UNREADABLE_NAMES | GPUC_CL_STICKY_SVM,
+         "<kernel>:", NULL, NULL, NULL},
+        /* Mesa 22.3 */
+        {"Clover", GPUC_CL_NO_IMAGES, NULL, NULL, NULL, NULL},
+        /* Mesa 22.3 has the late events, and 26.2 ignores #line. */
+        {"rusticl", GPUC_CL_LATE_EVENTS, "input.cl:", NULL, NULL, NULL},
+        {NULL, 0, NULL, NULL, NULL, NULL}};
+    const bool may_be_old_pocl = info->kind == GPUC_DEVICE_CPU && !reports_variables;
+    const gpuc_cl_runtime *runtime = may_be_old_pocl ? runtimes : runtimes + 1;
+    while (runtime->platform && strcmp(runtime->platform, info->platform) != 0)
+        runtime++;
+    return *runtime;
+}
+
+/* This comes before a driver is loaded, when its platform is not known. Mesa reads its variables only at the
+ * first build, so they all stay set. */
+void gpuc_cl_direct_caches(const char *folder)
+{
+    static const struct {
+        const char *folder, *on_or_off, *off;
+    } caches[] = {{"POCL_CACHE_DIR", "POCL_KERNEL_CACHE", "0"},
+                  {"MESA_SHADER_CACHE_DIR", "MESA_SHADER_CACHE_DISABLE", "true"},
+                  {"CUDA_CACHE_PATH", "CUDA_CACHE_DISABLE", "1"},
+                  {"NEO_CACHE_DIR", "NEO_CACHE_PERSISTENT", "0"}};
+    for (size_t i = 0; i < GPUC_COUNT_OF(caches); i++)
+        gpuc_os_set_variable(folder ? caches[i].folder : caches[i].on_or_off,
+                             folder ? folder : caches[i].off);
+}
+
+/* ==== backends/opencl_core/source.c ==== */
+/* Each driver reads quotes in its own way, and rusticl 22.3 crashes on a quoted space. */
+static bool gpuc_cl_is_plain_word(const char *word)
+{
+    return !strpbrk(word, " \t\"'\\");
+}
+
+/* A missing folder gets no alias, and a compiler would pass over it too. */
+static void gpuc_cl_add_folder(gpuc_cl_source *source, const char *path)
+{
+    gpuc_aliased_path folder;
+    if (gpuc_cl_is_plain_word(path)) {
+        gpuc_text_printf(&source->options, " -I %s", path);
+    } else if (gpuc_os_alias_folder(path, &folder.alias)) {
+        folder.path = gpuc_copy_string(path);
+        *GPUC_PUSH(gpuc_aliased_path, source->folders) = folder;
+        gpuc_text_printf(&source->options, " -I %s", folder.alias.path);
+    }
+}
+
+static void gpuc_cl_take_option(gpuc_cl_source *source, const char *word)
+{
+    if (gpuc_starts_with(word, "-cl-std=")) {
+        source->user_standard = word;
+    } else if (gpuc_value_after(word, "-I")) {
+        gpuc_cl_add_folder(source, word + 2);
+    } else if (gpuc_value_after(word, "-D") && !gpuc_cl_is_plain_word(word)) {
+        if (!source->is_binary) gpuc_put_macro_line(&source->code, word);
+    } else if (source->device->runtime.quirks & GPUC_CL_STICKY_WARNINGS &&
+               gpuc_has_word("-w -Werror", word)) {
+        source->refuses_warnings = !gpuc_is_listed(&source->strings, "-w");
+    } else {
+        gpuc_text_printf(&source->options, " %s", word);
+    }
+}
+
+gpuc_status gpuc_cl_open_source(gpuc_cl_source *source, gpuc_cl_device *device, void *context,
+                                const gpuc_program_desc *desc, gpuc_log *log)
+{
+    source->device = device;
+    source->context = context;
+    source->is_binary = desc->language != GPUC_OPENCL_C;
+    source->standard = "";
+    source->salt = gpuc_new_salt();
+    GPUC_CL_TRY(gpuc_parse_options(desc->options, &source->strings, log));
+    if (!source->is_binary && desc->folder) gpuc_cl_add_folder(source, desc->folder);
+    for (size_t i = 0; i < source->strings.count; i++)
+        gpuc_cl_take_option(source, source->strings.items[i]);
+    gpuc_text_append(&source->code, desc->code, desc->size);
+
+    source->desc = *desc;
+    source->desc.code = *GPUC_PUSH(char *, source->strings) = gpuc_copy_bytes(desc->code, desc->size);
+    source->desc.options = gpuc_add_word(&source->strings, desc->options);
+    if (desc->folder) source->desc.folder = gpuc_add_word(&source->strings, desc->folder);
+    return gpuc_pin_headers(desc, &source->code, &source->options, &source->headers, log) ? GPUC_OK
+                                                                                          : GPUC_BROKEN;
+}
+
+static void gpuc_cl_close_aliases(gpuc_aliases *aliases)
+{
+    for (size_t i = 0; i < aliases->count; i++) {
+        gpuc_os_close_alias(&aliases->items[i].alias);
+        free(aliases->items[i].path);
+    }
+    free(aliases->items);
+}
+
+gpuc_status gpuc_cl_close_source(gpuc_cl_source *source, gpuc_status so_far, gpuc_log *log)
+{
+    const gpuc_status status = gpuc_cl_drop_program(source->device, &source->native, so_far, log);
+    gpuc_cl_close_aliases(&source->folders);
+    gpuc_cl_close_aliases(&source->headers);
+    gpuc_text_free(&source->code);
+    gpuc_text_free(&source->options);
+    gpuc_names_free(&source->strings);
+    return status;
+}
+
+gpuc_status gpuc_cl_export(const gpuc_cl_device *device, void *native, gpuc_text *binary, gpuc_log *log)
+{
+    gpuc_cl_query query = {device, GPUC_CL_OF_PROGRAM, native, 0, GPUC_OK, log};
+    const size_t size = gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BINARY_SIZES);
+    char *bytes = GPUC_NEW(char, size + 1);
+    if (size) gpuc_cl_ask_into(&query, GPUC_CL_PROGRAM_BINARIES, &bytes, sizeof bytes);
+    gpuc_text_append(binary, bytes, size);
+    free(bytes);
+    return query.status;
+}
+
+static gpuc_status gpuc_cl_make_program(const gpuc_cl_source *source, const gpuc_text *code, void **native,
+                                        gpuc_log *log)
+{
+    gpuc_cl_device *device = source->device;
+    const char *text = code->data;
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (source->desc.language == GPUC_OPENCL_BINARY)
+        return GPUC_CL_CREATE(device, log, *native, CreateProgramWithBinary, source->context, 1, &device->id,
+                              &code->size, &bytes, NULL);
+    if (source->is_binary)
+        return GPUC_CL_CREATE(device, log, *native, CreateProgramWithIL, source->context, text, code->size);
+    return GPUC_CL_CREATE(device, log, *native, CreateProgramWithSource, source->context, 1, &text,
+                          &code->size)
+               ? GPUC_BROKEN
+               : GPUC_OK;
+}
+
+int32_t gpuc_cl_call_build(const gpuc_cl_source *source, void *native, bool with_names)
+{
+    gpuc_text options =
+        gpuc_new_text("%s %s%s%s", source->salt.option, source->standard,
+                      with_names ? " -cl-kernel-arg-info" : "", gpuc_text_string(&source->options));
+    const int32_t error =
+        source->device->api.BuildProgram(native, 1, &source->device->id, options.data, NULL, NULL);
+    gpuc_text_free(&options);
+    return error;
+}
+
+/* AMD's driver gives the third for a bad option, and Intel's GPU driver the fourth for a missing function. */
+static bool gpuc_cl_is_refusal(int32_t error)
+{
+    return error == GPUC_CL_BUILD_PROGRAM_FAILURE || error == GPUC_CL_INVALID_BUILD_OPTIONS ||
+           error == GPUC_CL_INVALID_COMPILER_OPTIONS || error == GPUC_CL_INVALID_BINARY ||
+           error == GPUC_CL_INVALID_LINKER_OPTIONS || error == GPUC_CL_COMPILE_PROGRAM_FAILURE ||
+           error == GPUC_CL_LINK_PROGRAM_FAILURE;
+}
+
+/* Oclgrind numbers a line as #line says, but quotes it by counting line feeds. So the lines up to the first
+ * #line are made to end in carriage returns, which only the compiler counts. */
+static gpuc_text gpuc_cl_quotable_copy(const char *code)
+{
+    const char *line = strstr(code, "#line 1 \""), *body = line ? strchr(line, '\n') + 1 : code;
+    /* The space keeps the last carriage return from pairing with a line feed. */
+    gpuc_text copy = gpuc_new_text("%.*s%s%s", (int)(body - code), code, *body == '\n' ? " " : "", body);
+    for (ptrdiff_t i = 0; i < body - code; i++)
+        if (code[i] == '\n') copy.data[i] = '\r';
+    return copy;
+}
+
+static gpuc_status gpuc_cl_compile_whole(const gpuc_cl_source *source, const gpuc_text *code, bool with_names,
+                                         void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    gpuc_text quotable = GPUC_ZEROED;
+    if (!source->is_binary && source->device->runtime.fault_variable)
+        quotable = gpuc_cl_quotable_copy(code->data);
+    gpuc_status status = gpuc_cl_make_program(source, quotable.data ? &quotable : code, native, log);
+    gpuc_text_free(&quotable);
+    GPUC_CL_TRY(status);
+    const int32_t error = gpuc_cl_call_build(source, *native, with_names);
+    if (error == GPUC_CL_SUCCESS) return GPUC_OK;
+    if (!gpuc_cl_is_refusal(error))
+        return gpuc_cl_drop_program(source->device, native, gpuc_cl_check(error, "clBuildProgram", log), log);
+
+    gpuc_text_truncate(refusal, 0);
+    status = gpuc_cl_read_build_log(source, *native, code->data, refusal, log);
+    if (error != GPUC_CL_BUILD_PROGRAM_FAILURE || !refusal->size)
+        gpuc_text_printf(refusal, "%sclBuildProgram: %s\n",
+                         refusal->size && !gpuc_ends_with(refusal->data, "\n") ? "\n" : "",
+                         gpuc_cl_error_name(NULL, error));
+    return gpuc_cl_drop_program(source->device, native, gpuc_cl_worse(status, GPUC_REJECTED), log);
+}
+
+gpuc_status gpuc_cl_compile(const gpuc_cl_source *source, const char *prefix, const char *suffix,
+                            void **native, gpuc_text *refusal, gpuc_log *log)
+{
+    if (source->is_binary) return gpuc_cl_compile_whole(source, &source->code, false, native, refusal, log);
+    const gpuc_cl_device *device = source->device;
+    /* The blank line keeps a final backslash from joining the suffix on. The salt is repeated in a comment,
+     * for a driver whose cache goes by the text alone. */
+    gpuc_text code = gpuc_new_text("%s%s%s%s\n\n// %s\n", prefix, gpuc_text_string(&source->code),
+                                   *suffix ? "\n\n" : "", suffix, source->salt.option);
+    gpuc_status status = gpuc_cl_compile_whole(source, &code, device->version >= 12, native, refusal, log);
+    if (status == GPUC_REJECTED && device->runtime.quirks & GPUC_CL_UNREADABLE_NAMES &&
+        strstr(gpuc_text_string(refusal), "Parsing error near '}'"))
+        status = gpuc_cl_compile_whole(source, &code, false, native, refusal, log);
+    gpuc_text_free(&code);
+    return status;
+}
+
+gpuc_status gpuc_cl_build_as(gpuc_cl_source *source, const char *standard, gpuc_log *log)
+{
+    gpuc_text refusal = GPUC_ZEROED;
+    source->standard = source->user_standard ? source->user_standard : standard;
+    gpuc_status status = gpuc_cl_compile(source, "", "", &source->native, &refusal, log);
+    if (status == GPUC_OK && source->refuses_warnings) {
+        gpuc_text_truncate(&refusal, 0);
+        status = gpuc_cl_read_build_log(source, source->native, source->code.data, &refusal, log);
+        if (status == GPUC_OK && strstr(gpuc_text_string(&refusal), ": warning: "))
+            status = gpuc_cl_drop_program(source->device, &source->native, GPUC_REJECTED, log);
+        gpuc_text_put(&refusal, "-Werror makes each warning an error\n");
+    }
+    if (status == GPUC_REJECTED) log->print(log, "%s", gpuc_text_string(&refusal));
+    gpuc_text_free(&refusal);
+    return status;
+}
+
+gpuc_status gpuc_cl_build_trial(const gpuc_cl_source *source, const char *standard,
+                                const gpuc_program_desc *trial, gpuc_log *log)
+{
+    gpuc_cl_device *device = source->device;
+    const bool is_usual = trial->language == GPUC_OPENCL_C && strcmp(standard, device->first_standard) == 0;
+    if (is_usual && device->compiler_works) return GPUC_OK;
+    gpuc_cl_source tried = GPUC_ZEROED;
+    gpuc_status status = gpuc_cl_open_source(&tried, device, source->context, trial, log);
+    /* Only the salt is cached. It lets an unchanged driver answer from its own cache, which saves up to 0.4
+     * s. */
+    gpuc_cache_entry entry;
+    const bool is_known = gpuc_cache_lookup(&entry, &device->cache, NULL, "trial");
+    if (!is_known) gpuc_text_append(&entry.code, &tried.salt, sizeof tried.salt);
+    memcpy(&tried.salt, entry.code.data, sizeof tried.salt);
+    if (status == GPUC_OK) status = gpuc_cl_build_as(&tried, standard, log);
+    if (status == GPUC_OK && !is_known) gpuc_cache_save(&entry);
+    gpuc_cache_close(&entry, NULL, NULL);
+    device->compiler_works |= is_usual && status == GPUC_OK;
+    return gpuc_cl_close_source(&tried, status, log);
+}
+
+/* For gpuc_compiler. `self` points to a pointer, since the source is changed. */
+static gpuc_status gpuc_cl_try_standard(const void *self, const char *standard, const gpuc_program_desc *desc,
+                                        gpuc_text *code GPUC_IMPL_MAYBE_UNUSED, gpuc_log *log)
+{
+    gpuc_cl_source *source = *(gpuc_cl_source *const *)self;
+    return desc == &source->desc ? gpuc_cl_build_as(source, standard, log)
+                                 : gpuc_cl_build_trial(source, standard, desc, log);
+}
+
+gpuc_status gpuc_cl_build_text(gpuc_cl_source *source, gpuc_log *log)
+{
+    const gpuc_cl_device *device = source->device;
+    gpuc_compiler compiler = {gpuc_cl_try_standard, &source, device->first_standard, device->second_standard};
+    /* The trial program is built under the user's version too, unless the device may lack that version. */
+    const char *own = source->user_standard;
+    if (own) {
+        const bool is_claimed = strcmp(own, compiler.first) == 0 ||
+                                (device->info.opencl_c_version >= 12 && strcmp(own, "-cl-std=CL1.2") == 0);
+        compiler.first = is_claimed ? own : "";
+        compiler.second = NULL;
+    }
+    const gpuc_status status = gpuc_build_opencl_c(&compiler, &source->desc, NULL, log);
+    return status == GPUC_ABSENT ? GPUC_BROKEN : status;
 }
 #endif
 
@@ -16258,7 +16045,6 @@ struct gpuc_session {
     uint64_t most_inputs;
     gpuc_device_info info;
     bool features_known;
-    gpuc_cache_scope cache;
 
     GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
     gpuc_context *active;               /* the thread's current one; NULL if the thread may have changed */
@@ -19872,7 +19658,6 @@ GPUC_INTERNAL bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_
 #define GPUC_CODE_SUM (__DATE__ __TIME__)
 #endif
 
-static gpuc_cache_scope gpuc_current_scope;
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
@@ -19998,66 +19783,6 @@ void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log)
     gpuc_names_free(&entry->facts);
 }
 
-void gpuc_cache_enter(const gpuc_cache_scope *scope)
-{
-    gpuc_current_scope = *scope;
-}
-
-const gpuc_cache_scope *gpuc_entered_scope(void)
-{
-    return &gpuc_current_scope;
-}
-
-static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
-{
-    const gpuc_program_desc *desc = ticket->desc;
-    *key = gpuc_current_scope.digest;
-    gpuc_digest_environment(key); /* again, as a test may have changed it */
-    gpuc_digest_put(key, ticket->what);
-    if (!desc) return true;
-    gpuc_digest_add(key, &desc->language, sizeof desc->language);
-    gpuc_digest_add(key, desc->code, desc->size);
-    gpuc_digest_put(key, desc->options);
-    gpuc_digest_put(key, desc->folder ? desc->folder : "");
-    return gpuc_digest_includes(key, desc);
-}
-
-bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
-                     gpuc_text *entry)
-{
-    ticket->what = what;
-    ticket->desc = desc;
-    ticket->may_keep = *gpuc_current_scope.id && gpuc_store_is_on() &&
-                       gpuc_make_key(ticket, &ticket->key);
-    const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
-    const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
-    if (!head) gpuc_store_expect_growth();
-    if (head) memmove(entry->data, entry->data + head, entry->size - head);
-    gpuc_text_truncate(entry, head ? entry->size - head : 0);
-    if (gpuc_current_scope.trace)
-        fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
-                head               ? "hit"
-                : found            ? "stale"
-                : ticket->may_keep ? "miss"
-                                   : "unused",
-                (int)strcspn(what, "\n"), what);
-    return head > 0;
-}
-
-bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
-{
-    gpuc_text whole = GPUC_ZEROED;
-    gpuc_digest key;
-    /* An included file may have been saved while the compiler ran. */
-    if (!ticket->may_keep || !gpuc_make_key(ticket, &key) || !gpuc_digest_equal(key, ticket->key) ||
-        !gpuc_toolchain_describe(&whole)) {
-        gpuc_text_free(&whole);
-        return false;
-    }
-    gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
-    return gpuc_store_write(key, &whole);
-}
-
 void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour))
 {
     gpuc_detour_watcher = watcher;
@@ -20077,38 +19802,6 @@ gpuc_salt gpuc_new_salt(void)
         gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
     snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
     return salt;
-}
-
-gpuc_salt gpuc_salt_of(const char *option)
-{
-    gpuc_salt salt;
-    snprintf(salt.option, sizeof salt.option, "%s", option);
-    return salt;
-}
-
-gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage)
-{
-    gpuc_program_desc copy = *desc;
-    gpuc_entry_put(storage, desc->options);
-    gpuc_entry_put(storage, desc->folder ? desc->folder : "");
-    gpuc_text_append(storage, desc->code, desc->size);
-    copy.code = storage->data;
-    copy.options = gpuc_entry_take(&copy.code);
-    const char *folder = gpuc_entry_take(&copy.code);
-    if (desc->folder) copy.folder = folder;
-    return copy;
-}
-
-void gpuc_entry_put(gpuc_text *entry, const char *string)
-{
-    gpuc_text_append(entry, string, strlen(string) + 1);
-}
-
-const char *gpuc_entry_take(const char **at)
-{
-    const char *string = *at;
-    *at += strlen(string) + 1;
-    return string;
 }
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
@@ -20549,6 +20242,16 @@ gpuc_code_kernel *gpuc_code_find_name(const gpuc_code_info *info, const char *na
 }
 #endif
 
+/* ==== src/compile/paths.h ==== */
+/* Paths of the files that a compile depends on. */
+
+/* The path of `name` in `folder`, or `name` itself if it is absolute. The caller frees these two. */
+GPUC_INTERNAL char *gpuc_path_in(const char *folder, const char *name);
+/* All of a path but its last component, or "." if there is no more. */
+GPUC_INTERNAL char *gpuc_path_folder(const char *path);
+/* Adds the paths of the folder's entries. False if it is no folder, or cannot be read. */
+GPUC_INTERNAL bool gpuc_list_paths(const char *folder, gpuc_names *paths);
+
 /* ==== src/compile/headers.c ==== */
 enum { GPUC_LARGEST_HEADER = 256 << 20 };
 
@@ -20558,37 +20261,38 @@ typedef struct {
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
-    bool pastes;      /* a #define holds # or ##, so a name may be in no word */
+    bool pastes;      /* a #define holds # or ##, so a name may be built from parts */
     bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
-/* Looks in `folder`, of which only `size` bytes count. */
-static bool gpuc_find_header(const char *folder, size_t size, const char *name, gpuc_text *real)
+/* Appends the real path of the header, if the folder has it. */
+static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
 {
-    gpuc_text path = GPUC_ZEROED;
-    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)size, folder);
-    gpuc_text_put(&path, name);
-    const bool found = gpuc_os_path_kind(path.data) == GPUC_PATH_FILE && gpuc_os_real_path(path.data, real);
-    gpuc_text_free(&path);
+    char *path = gpuc_path_in(folder, name);
+    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, real);
+    free(path);
     return found;
 }
 
-/* Adds the header that a name leads to, and appends what to call it. `includer` may be empty. */
-static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *includer, bool is_guess,
+static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, gpuc_text *real)
+{
+    for (size_t i = 0; i < walk->folders.count; i++)
+        if (gpuc_find_header(walk->folders.items[i], name, real)) return true;
+    return false;
+}
+
+/* Adds the header that a name leads to, and appends what to call it to `out`. Here and below, `out` and the
+ * including file's `folder` may be NULL. */
+static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
                              gpuc_text *out)
 {
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
-    bool found =
-        *includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
-    for (size_t i = 0; !found && i < walk->folders.count; i++)
-        found = gpuc_find_header(walk->folders.items[i], strlen(walk->folders.items[i]), name, &meant);
-    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", 1, name, &here) &&
+    const bool found =
+        (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
+    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
                              strcmp(here.data, gpuc_text_string(&meant)) != 0;
     walk->is_shadowed |= is_shadowed;
-    size_t index = 0;
-    while (found && index < walk->files.count &&
-           strcmp(walk->files.items[index], gpuc_text_string(&meant)) != 0)
-        index++;
+    const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
     /* A header that only the working folder has must not be found. */
     if (is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
@@ -20598,15 +20302,15 @@ static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text_free(&here);
 }
 
-/* Takes each word that has a dot for a header's name, up to the end of the line, which it returns. */
-static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *includer,
+/* If macros name headers, follows each word of the line that has a dot. Returns the end of the line. */
+static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *folder,
                                      gpuc_text *out)
 {
     for (bool quoted = false; *at && *at != '\n';) {
         const size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
         char *word = gpuc_copy_bytes(at, GPUC_MAX(size, 1));
         if (walk->by_macro && strchr(word, '.'))
-            gpuc_follow_name(walk, word, includer, true, out);
+            gpuc_follow_name(walk, word, folder, true, out);
         else
             gpuc_text_put(out, word);
         walk->pastes |= !quoted && strchr(word, '#');
@@ -20617,7 +20321,8 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
     return at;
 }
 
-static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *includer, gpuc_text *out)
+/* Follows each #include, __has_include and #define, and copies the text to `out` with the names replaced. */
+static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *folder, gpuc_text *out)
 {
     for (const char *at = text; (at = strpbrk(at, "#_")) != NULL;) {
         const bool is_query = gpuc_starts_with(at, "__has_include");
@@ -20631,19 +20336,19 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
         gpuc_text_append(out, text, (size_t)(at - text));
         if (is_literal) {
             char *name = gpuc_copy_bytes(at, strcspn(at, "\">\r\n"));
-            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : "", false, out);
+            gpuc_follow_name(walk, name, at[-1] == '"' ? folder : NULL, false, out);
             at += strlen(name);
             free(name);
         } else {
             walk->by_macro |= includes && !is_query;
-            at = gpuc_follow_words(walk, at, includer, out);
+            at = gpuc_follow_words(walk, at, folder, out);
         }
         text = at;
     }
     gpuc_text_put(out, text);
 }
 
-/* Returns whether every copy was written. */
+/* Follows the headers that have been found, and those that they add. False if a copy cannot be written. */
 static bool gpuc_follow_files(gpuc_header_walk *walk)
 {
     bool written = true;
@@ -20651,9 +20356,11 @@ static bool gpuc_follow_files(gpuc_header_walk *walk)
         gpuc_text text = GPUC_ZEROED, out = GPUC_ZEROED;
         gpuc_os_read_file(walk->files.items[i], GPUC_LARGEST_HEADER, &text);
         gpuc_digest_add(&walk->digest, text.data, text.size);
-        gpuc_follow_text(walk, gpuc_text_string(&text), walk->files.items[i], &out);
-        if (walk->copies && i < walk->copies->count)
-            written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
+        char *folder = gpuc_path_folder(walk->files.items[i]);
+        const bool has_copy = walk->copies && i < walk->copies->count;
+        gpuc_follow_text(walk, gpuc_text_string(&text), folder, has_copy ? &out : NULL);
+        if (has_copy) written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
+        free(folder);
         gpuc_text_free(&text);
         gpuc_text_free(&out);
     }
@@ -20668,20 +20375,18 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     if (!is_source) return walk;
     char *code = gpuc_copy_bytes(desc->code, desc->size); /* a NUL need not follow the user's */
     const bool may_include = strstr(code, "include") || strstr(desc->options, "-i");
-    gpuc_text unused = GPUC_ZEROED;
     gpuc_add_word(&walk.folders, desc->folder ? desc->folder : ".");
     if (may_include) gpuc_list_named_paths(desc->options, &walk.folders);
     /* Options such as -include name files among those folders. */
     for (size_t i = 1; i < walk.folders.count; i++)
         if (gpuc_os_path_kind(walk.folders.items[i]) == GPUC_PATH_FILE)
             gpuc_add_word(&walk.files, walk.folders.items[i]);
-    /* Macros are defined before the #include that shows the need for them, which takes a second pass. */
+    /* An #include of a macro comes after its #define, so it takes a second pass to follow that. */
     for (int pass = 0; may_include && pass <= (int)walk.by_macro; pass++) {
-        gpuc_follow_words(&walk, desc->options, "", &unused);
-        gpuc_follow_text(&walk, code, "", &unused);
+        gpuc_follow_words(&walk, desc->options, NULL, NULL);
+        gpuc_follow_text(&walk, code, NULL, NULL);
         gpuc_follow_files(&walk);
     }
-    gpuc_text_free(&unused);
     free(code);
     return walk;
 }
@@ -20692,35 +20397,26 @@ static bool gpuc_is_header_name(const char *name)
     return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
 }
 
-/* Macros may paste a name together, so then every header in the folders counts. */
-static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
-{
-    gpuc_names names = GPUC_ZEROED;
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_os_list_folder(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!gpuc_is_header_name(names.items[i])) continue;
-        gpuc_text_truncate(&path, 0);
-        gpuc_text_printf(&path, "%s/%s", folder, names.items[i]);
-        const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
-        gpuc_digest_add(digest, &stamp, sizeof stamp);
-    }
-    gpuc_text_free(&path);
-    gpuc_names_free(&names);
-}
-
 gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 {
     gpuc_header_walk walk = gpuc_walk_headers(desc);
+    /* Macros may paste a name together, so then every header in the folders counts. */
+    gpuc_names paths = GPUC_ZEROED;
     for (size_t i = 0; walk.by_macro && i < walk.folders.count; i++)
-        gpuc_stamp_headers(&walk.digest, walk.folders.items[i]);
+        gpuc_list_paths(walk.folders.items[i], &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!gpuc_is_header_name(paths.items[i])) continue;
+        const gpuc_file_stamp stamp = gpuc_os_stamp(paths.items[i]);
+        gpuc_digest_add(&walk.digest, &stamp, sizeof stamp);
+    }
+    gpuc_names_free(&paths);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return walk.digest;
 }
 
-/* A name that macros paste together cannot be rewritten, so no header that the walk did not reach may have a
- * different twin in the working folder. */
+/* A name that macros paste together cannot be rewritten, so this fails if the working folder has a different
+ * file under the name of a header that the walk did not reach. */
 static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *log)
 {
     gpuc_names names = GPUC_ZEROED;
@@ -20729,12 +20425,8 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
     for (size_t i = 0; sound && i < names.count; i++) {
         const char *name = names.items[i];
         gpuc_text meant = GPUC_ZEROED, theirs = GPUC_ZEROED, ours = GPUC_ZEROED;
-        bool may_hide = false;
-        for (size_t k = 0; !may_hide && gpuc_is_header_name(name) && k < walk->folders.count; k++)
-            may_hide = gpuc_find_header(walk->folders.items[k], strlen(walk->folders.items[k]), name, &meant);
-        for (size_t k = 0; may_hide && k < walk->files.count; k++)
-            may_hide = strcmp(walk->files.items[k], meant.data) != 0;
-        if (may_hide) {
+        if (gpuc_is_header_name(name) && gpuc_search_header(walk, name, &meant) &&
+            !gpuc_is_listed(&walk->files, meant.data)) {
             gpuc_os_read_file(meant.data, GPUC_LARGEST_HEADER, &theirs);
             gpuc_os_read_file(name, GPUC_LARGEST_HEADER, &ours);
             sound = strcmp(gpuc_text_string(&theirs), gpuc_text_string(&ours)) == 0;
@@ -20768,8 +20460,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     if (sound && walk.is_shadowed) {
         gpuc_text pinned_code = GPUC_ZEROED, pinned_options = GPUC_ZEROED;
         walk.copies = copies;
-        gpuc_follow_text(&walk, code->data, "", &pinned_code);
-        gpuc_follow_words(&walk, gpuc_text_string(options), "", &pinned_options);
+        gpuc_follow_text(&walk, code->data, NULL, &pinned_code);
+        gpuc_follow_words(&walk, gpuc_text_string(options), NULL, &pinned_options);
         sound = gpuc_follow_files(&walk);
         gpuc_text_free(code);
         gpuc_text_free(options);
@@ -20790,9 +20482,8 @@ enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
 typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
-    bool is_known;
-    gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
-    gpuc_names identities; /* of those files */
+    gpuc_names files;      /* found so far, by the paths that reached them */
+    gpuc_names identities; /* the same files, by the real paths of their folders */
 } gpuc_include_scan;
 
 static bool gpuc_option_may_name_file(const char *word)
@@ -20801,58 +20492,51 @@ static bool gpuc_option_may_name_file(const char *word)
            strstr(word, "include") || strstr(word, "file") || strpbrk(word, "/\\");
 }
 
-/* Returns whether -I is all that names files. */
+/* False if an option other than -I may name a file. */
 static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
 {
     gpuc_names words = GPUC_ZEROED;
-    bool known = gpuc_split_options(options, &words);
+    bool known = gpuc_parse_options(options, &words, NULL) == GPUC_OK;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        if (word[0] != '-' || !word[1] || !strchr("DUI", word[1])) {
+        if (gpuc_starts_with(word, "-I"))
+            gpuc_add_word(&scan->folders, word + 2);
+        else if (!gpuc_starts_with(word, "-D") && !gpuc_starts_with(word, "-U"))
             known = known && !gpuc_option_may_name_file(word);
-            continue;
-        }
-        const char *value = word[2] || i + 1 == words.count ? word + 2 : words.items[++i];
-        if (word[1] == 'I') gpuc_add_word(&scan->folders, value);
     }
     gpuc_names_free(&words);
     return known;
 }
 
-/* A file is met once for each folder that it really lies in, since its own includes start from there. */
-static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size,
-                                const char *name)
+/* A file that is linked into several folders is scanned once in each, since its own includes start there. */
+static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, const char *name)
 {
-    gpuc_text path = GPUC_ZEROED, identity = GPUC_ZEROED;
-    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)folder_size, folder);
-    gpuc_text_put(&path, name);
-    const gpuc_path_kind kind = gpuc_os_path_kind(path.data);
-    bool is_new = kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER;
-    if (is_new) {
-        char *parent = gpuc_copy_bytes(path.data, (size_t)(gpuc_path_name(path.data) - path.data));
+    char *path = gpuc_path_in(folder, name);
+    gpuc_text identity = GPUC_ZEROED;
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    if (kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER) {
+        char *parent = gpuc_path_folder(path);
         gpuc_os_real_path(parent, &identity);
-        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path.data));
+        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path));
         free(parent);
     }
-    for (size_t i = 0; is_new && i < scan->identities.count; i++)
-        is_new = strcmp(scan->identities.items[i], identity.data) != 0;
-    if (is_new) {
-        gpuc_add_word(&scan->files, path.data);
+    if (identity.size && !gpuc_is_listed(&scan->identities, identity.data)) {
+        gpuc_add_word(&scan->files, path);
         gpuc_add_word(&scan->identities, identity.data);
     }
     gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
-    gpuc_text_free(&path);
     gpuc_text_free(&identity);
+    free(path);
 }
 
 static void gpuc_scan_folders(gpuc_include_scan *scan, const char *name)
 {
     for (size_t i = 0; i < scan->folders.count; i++)
-        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+        gpuc_scan_candidate(scan, scan->folders.items[i], name);
 }
 
-/* Drivers take further options from variables, and clang reads CPATH and the like. Such options are followed,
- * not given up on, since many shells have some in CFLAGS. */
+/* Drivers take further options from variables, and clang reads CPATH and the like. The paths in such options
+ * are scanned, where the user's would turn the cache off, since many shells have some in CFLAGS. */
 static void gpuc_scan_environment(gpuc_include_scan *scan)
 {
     gpuc_names paths = GPUC_ZEROED;
@@ -20871,21 +20555,21 @@ static void gpuc_scan_environment(gpuc_include_scan *scan)
     gpuc_names_free(&paths);
 }
 
-/* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
-static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
+/* `at` follows the directive's word. False if a macro gives the name. A name that is found nowhere is the
+ * compiler's own, or is never used. */
+static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *own_folder)
 {
-    if (gpuc_starts_with(at, "_next")) at += strlen("_next");
+    gpuc_skip_prefix(&at, "_next");
     at += strspn(at, " \t(");
     if (*at != '"' && *at != '<') return false;
     char *name = gpuc_copy_bytes(at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n"));
-    if (includer)
-        gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
+    if (own_folder) gpuc_scan_candidate(scan, own_folder, name);
     gpuc_scan_folders(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
 
-/* After #, its digraph or its trigraph, or the end of a comment that one of these may precede. */
+/* Whether the word follows __has_, a # in any spelling, or the end of a comment that a # may precede. */
 static bool gpuc_may_be_directive(const char *text, const char *word)
 {
     if (word - text >= 6 && gpuc_starts_with(word - 6, "__has_")) return true;
@@ -20896,7 +20580,8 @@ static bool gpuc_may_be_directive(const char *text, const char *word)
                                 gpuc_starts_with(word - 2, "*/"));
 }
 
-/* Joins the lines that end with a backslash. A NUL is white space to a compiler. */
+/* Copies the code as a compiler reads it: lines that end with a backslash are joined, and a NUL is a space.
+ */
 static char *gpuc_spliced_copy(const char *code, size_t size)
 {
     char *text = gpuc_copy_bytes(code, size), *to = text;
@@ -20918,19 +20603,20 @@ static char *gpuc_spliced_copy(const char *code, size_t size)
     return text;
 }
 
-/* Returns whether it could follow every directive. */
+/* False if the text may depend on something that cannot be scanned. `path` may be NULL. */
 static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t size, const char *path)
 {
     static const char *const unknowable[] = {"__TIME", "__DATE__", "?\?/", ".incbin", ".include"};
     static const char *const directives[] = {"include", "import", "embed"};
-    char *text = gpuc_spliced_copy(code, size);
+    char *text = gpuc_spliced_copy(code, size), *folder = path ? gpuc_path_folder(path) : NULL;
     bool followed = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
-        scan->is_known = scan->is_known && !strstr(text, unknowable[i]);
+        followed = followed && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
         for (const char *at = text; followed && (at = strstr(at, directives[i])) != NULL; at++)
             if (gpuc_may_be_directive(text, at))
-                followed = gpuc_scan_name(scan, at + strlen(directives[i]), path);
+                followed = gpuc_scan_name(scan, at + strlen(directives[i]), folder);
+    free(folder);
     free(text);
     return followed;
 }
@@ -20941,9 +20627,9 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     gpuc_text text = GPUC_ZEROED;
     scan.digest = digest;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
-    scan.is_known = gpuc_scan_options(&scan, desc->options);
+    bool followed = gpuc_scan_options(&scan, desc->options);
     gpuc_scan_environment(&scan);
-    bool followed = gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
+    followed = followed && gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
         followed = followed && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
     for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; followed && i < scan.files.count;
@@ -20958,13 +20644,26 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
     gpuc_names_free(&scan.identities);
-    return scan.is_known && followed;
+    return followed;
 }
 
 /* ==== src/compile/options.c ==== */
-void gpuc_add_word(gpuc_names *words, const char *word)
+const char *gpuc_add_word(gpuc_names *words, const char *word)
 {
-    *GPUC_PUSH(char *, *words) = gpuc_copy_string(word);
+    return *GPUC_PUSH(char *, *words) = gpuc_copy_string(word);
+}
+
+size_t gpuc_word_index(const gpuc_names *words, const char *word)
+{
+    size_t index = 0;
+    while (index < words->count && strcmp(words->items[index], word) != 0)
+        index++;
+    return index;
+}
+
+bool gpuc_is_listed(const gpuc_names *words, const char *word)
+{
+    return gpuc_word_index(words, word) < words->count;
 }
 
 bool gpuc_split_options(const char *options, gpuc_names *words)
@@ -20994,12 +20693,9 @@ gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log 
     const bool is_closed = gpuc_split_options(options, &given);
     if (!is_closed && log) log->print(log, "a double quote is left open in the options: %s\n", options);
     for (size_t i = 0; i < given.count; i++) {
-        gpuc_text word = GPUC_ZEROED;
-        gpuc_text_printf(&word, "%s", given.items[i]);
-        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
-            gpuc_text_put(&word, given.items[++i]);
-        gpuc_add_word(words, gpuc_text_string(&word));
-        gpuc_text_free(&word);
+        const char *word = given.items[i];
+        const bool takes_next = strlen(word) == 2 && gpuc_has_word("-D -U -I", word) && i + 1 < given.count;
+        *GPUC_PUSH(char *, *words) = gpuc_new_text("%s%s", word, takes_next ? given.items[++i] : "").data;
     }
     gpuc_names_free(&given);
     return is_closed ? GPUC_OK : GPUC_REJECTED;
@@ -21038,28 +20734,49 @@ void gpuc_split_search_path(const char *list, gpuc_names *folders)
     } while (*list++);
 }
 
-/* CCC_OVERRIDE_OPTIONS has a sign before each word. */
 void gpuc_list_named_paths(const char *options, gpuc_names *paths)
 {
-    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
-                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
-                                         "--include", "--pre-include"};
+    static const char *const flags[] = {"-I",        "-include-pch", "-include",   "-imacros",
+                                        "-isystem",  "-iquote",      "-idirafter", "--include-path",
+                                        "--include", "--pre-include"};
     gpuc_names words = GPUC_ZEROED;
     gpuc_split_options(options, &words);
-    bool is_due = false;
+    bool expects_path = false;
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i] + strspn(words.items[i], "+^");
-        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
-            if (!gpuc_starts_with(word, namers[k])) continue;
-            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
-            is_due = true;
+        const char *word = words.items[i] + strspn(words.items[i], "+^"); /* as in CCC_OVERRIDE_OPTIONS */
+        for (size_t k = 0; k < GPUC_COUNT_OF(flags); k++) {
+            if (!gpuc_skip_prefix(&word, flags[k])) continue;
+            word += *word == '=';
+            expects_path = true;
             break;
         }
-        if (!is_due || !*word || *word == '-') continue;
+        if (!expects_path || !*word || *word == '-') continue;
         gpuc_add_word(paths, word);
-        is_due = false;
+        expects_path = false;
     }
     gpuc_names_free(&words);
+}
+
+/* ==== src/compile/paths.c ==== */
+char *gpuc_path_in(const char *folder, const char *name)
+{
+    return gpuc_path_is_absolute(name) ? gpuc_copy_string(name) : gpuc_new_text("%s/%s", folder, name).data;
+}
+
+char *gpuc_path_folder(const char *path)
+{
+    const size_t size = (size_t)(gpuc_path_name(path) - path);
+    return size ? gpuc_copy_bytes(path, size) : gpuc_copy_string(".");
+}
+
+bool gpuc_list_paths(const char *folder, gpuc_names *paths)
+{
+    gpuc_names names = GPUC_ZEROED;
+    const bool is_listed = gpuc_os_list_folder(folder, &names);
+    for (size_t i = 0; i < names.count; i++)
+        *GPUC_PUSH(char *, *paths) = gpuc_new_text("%s/%s", folder, names.items[i]).data;
+    gpuc_names_free(&names);
+    return is_listed;
 }
 
 #if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
@@ -21615,7 +21332,7 @@ static bool gpuc_names_standard(const char *options)
     return named;
 }
 
-/* SIZE_MAX for a log that names none, as it says the least. */
+/* A log that names no error helps least, so it counts as SIZE_MAX. */
 static size_t gpuc_count_errors(const gpuc_text *log)
 {
     size_t count = 0;
@@ -21663,10 +21380,11 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
 }
 
 /* ==== src/compile/store.c ==== */
-/* Small files count as this much, which also limits their number. */
+/* A smaller file counts as GPUC_LEAST_ENTRY_BYTES, which also limits the number of files. */
 enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32, GPUC_DISK_BLOCK = 4096 };
 
-/* Each process adds one byte to the lock file, and each compile all of these. At this size a trim is due. */
+/* The drivers' folder is trimmed once the lock file is this long. Each process appends one byte to that file,
+ * and each compile all of these. */
 static const char gpuc_due_for_trim[] = "++++++++++++++++++++++++++++++++";
 
 static struct {
@@ -21719,13 +21437,11 @@ const char *gpuc_store_driver_folder(void)
 
 static gpuc_text gpuc_entry_path(gpuc_digest key)
 {
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/%016llx%016llx", gpuc_store.folder.data, (unsigned long long)key.high,
-                     (unsigned long long)key.low);
-    return path;
+    return gpuc_new_text("%s/%016llx%016llx", gpuc_store.folder.data, (unsigned long long)key.high,
+                         (unsigned long long)key.low);
 }
 
-/* An entry ends with a checksum that starts from its key, so it is of no use under another name. */
+/* An entry ends with a checksum of its key and its contents, so a renamed one is a miss too. */
 bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
 {
     if (!gpuc_store_is_on()) return false;
@@ -21747,7 +21463,6 @@ typedef struct {
     int64_t used;
     uint64_t bytes;
 } gpuc_stored_item;
-typedef GPUC_LIST(gpuc_stored_item) gpuc_stored_items;
 
 static int gpuc_latest_first(const void *a, const void *b)
 {
@@ -21755,33 +21470,26 @@ static int gpuc_latest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-static void gpuc_add_path(gpuc_names *paths, const char *folder, const char *name)
+/* Adds a folder's entries only if its path is a real one, so that a trim never follows a link. */
+static void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
 {
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/%s", folder, name);
-    *GPUC_PUSH(char *, *paths) = path.data;
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER && gpuc_os_real_path(folder, &real) &&
+        strcmp(real.data, folder) == 0)
+        gpuc_list_paths(folder, paths);
+    gpuc_text_free(&real);
 }
 
-/* Links are not followed: `folder` is a real path, and so must each folder below it be. */
-static void gpuc_add_stored_item(gpuc_stored_items *items, const char *folder, const char *name)
+static void gpuc_measure_stored_item(gpuc_stored_item *item, const char *path)
 {
-    gpuc_stored_item *item = GPUC_PUSH(gpuc_stored_item, *items);
-    gpuc_add_path(&item->paths, folder, name);
+    gpuc_add_word(&item->paths, path);
     for (size_t i = 0; i < item->paths.count; i++) {
-        const char *path = item->paths.items[i];
-        const gpuc_file_stamp stamp = gpuc_os_stamp(path);
+        const gpuc_file_stamp stamp = gpuc_os_stamp(item->paths.items[i]);
         item->used = GPUC_MAX(item->used, stamp.written);
         item->bytes += ((uint64_t)stamp.size + GPUC_DISK_BLOCK - 1) / GPUC_DISK_BLOCK * GPUC_DISK_BLOCK;
-        gpuc_names names = GPUC_ZEROED;
-        gpuc_text real = GPUC_ZEROED;
-        if (gpuc_os_list_folder(path, &names) && gpuc_os_real_path(path, &real) &&
-            strcmp(real.data, path) == 0)
-            for (size_t k = 0; k < names.count; k++)
-                gpuc_add_path(&item->paths, path, names.items[k]);
-        gpuc_text_free(&real);
-        gpuc_names_free(&names);
+        gpuc_list_real_folder(item->paths.items[i], &item->paths);
     }
-    if (!item->bytes) item->used = 0; /* PoCL leaves an empty file for each process */
+    if (!item->bytes) item->used = 0; /* empty files go first: a driver may leave one for each process */
     item->bytes = GPUC_MAX(item->bytes, (uint64_t)GPUC_LEAST_ENTRY_BYTES);
 }
 
@@ -21792,40 +21500,36 @@ static bool gpuc_is_entry_name(const char *name)
            (gpuc_starts_with(name, ".gpucheck-") && gpuc_ends_with(name, ".part"));
 }
 
-/* Removes what was used longest ago. */
+/* Removes what was used longest ago, until at most `kept` bytes are left. */
 static void gpuc_store_trim(uint64_t kept, bool with_drivers)
 {
-    gpuc_stored_items items = GPUC_ZEROED;
-    gpuc_names names = GPUC_ZEROED;
+    gpuc_names paths = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
     if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
-    gpuc_os_list_folder(folder.data, &names);
-    for (size_t i = 0; i < names.count; i++)
-        if (gpuc_is_entry_name(names.items[i])) gpuc_add_stored_item(&items, folder.data, names.items[i]);
-    gpuc_names_free(&names);
-    gpuc_text real = GPUC_ZEROED;
+    gpuc_list_paths(folder.data, &paths);
+    const size_t own_count = paths.count;
     gpuc_text_put(&folder, "/drivers");
-    if (with_drivers && gpuc_os_real_path(folder.data, &real) && strcmp(real.data, folder.data) == 0)
-        gpuc_os_list_folder(folder.data, &names);
-    for (size_t i = 0; i < names.count; i++)
-        gpuc_add_stored_item(&items, folder.data, names.items[i]);
+    if (with_drivers) gpuc_list_real_folder(folder.data, &paths);
 
-    if (items.count) qsort(items.items, items.count, sizeof *items.items, gpuc_latest_first);
+    gpuc_stored_item *items = GPUC_NEW(gpuc_stored_item, paths.count + 1);
+    for (size_t i = 0; i < paths.count; i++)
+        if (i >= own_count || gpuc_is_entry_name(gpuc_path_name(paths.items[i])))
+            gpuc_measure_stored_item(&items[i], paths.items[i]);
+    qsort(items, paths.count, sizeof *items, gpuc_latest_first);
     uint64_t total = 0;
-    for (size_t i = 0; i < items.count; i++) {
-        gpuc_stored_item *item = &items.items[i];
-        total += item->bytes;
-        for (size_t k = item->paths.count; total > kept && k-- > 0;)
-            gpuc_os_remove_file(item->paths.items[k]);
-        gpuc_names_free(&item->paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        total += items[i].bytes;
+        for (size_t k = items[i].paths.count; total > kept && k-- > 0;)
+            gpuc_os_remove_file(items[i].paths.items[k]);
+        gpuc_names_free(&items[i].paths);
     }
-    free(items.items);
-    gpuc_names_free(&names);
+    free(items);
+    gpuc_names_free(&paths);
     gpuc_text_free(&folder);
-    gpuc_text_free(&real);
 }
 
-/* A driver may need its files for as long as it is loaded, so they are trimmed only while none is. */
+/* A driver may need its files for as long as it is loaded, so they are trimmed only when no other process
+ * holds the lock. */
 static void gpuc_store_close(void)
 {
     if (!gpuc_store_is_on()) return;
@@ -21874,10 +21578,12 @@ enum { GPUC_MOST_TREE_FILES = 20000 };
 typedef struct {
     char *path;
     gpuc_digest state;
-    bool is_known, is_recent, is_used;
+    bool is_known;  /* `state` is set */
+    bool is_recent; /* it may have changed since this process began */
+    bool is_used;   /* by this process, and not only named in an entry */
 } gpuc_tool_place;
 
-/* Each is looked at once in a process, which keeps the libraries that it has loaded. */
+/* A process examines each place once, since it goes on using the libraries that it has loaded. */
 static GPUC_LIST(gpuc_tool_place) gpuc_tool_places;
 
 static gpuc_tool_place *gpuc_tool_place_at(const char *path)
@@ -21909,44 +21615,25 @@ static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
     place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
 }
 
-/* Past the limit, which a loop of links would reach, nothing is kept. */
-static void gpuc_stamp_tree(gpuc_tool_place *place)
-{
-    gpuc_names paths = GPUC_ZEROED;
-    *GPUC_PUSH(char *, paths) = gpuc_copy_bytes(place->path, strlen(place->path) - strlen(GPUC_WHOLE_TREE));
-    for (size_t i = 0; i < paths.count && paths.count < GPUC_MOST_TREE_FILES; i++) {
-        gpuc_names names = GPUC_ZEROED;
-        if (!gpuc_os_list_folder(paths.items[i], &names)) gpuc_stamp_tool(place, paths.items[i]);
-        for (size_t k = 0; k < names.count; k++) {
-            gpuc_text path = GPUC_ZEROED;
-            gpuc_text_printf(&path, "%s/%s", paths.items[i], names.items[k]);
-            *GPUC_PUSH(char *, paths) = path.data;
-        }
-        gpuc_names_free(&names);
-    }
-    place->is_recent |= paths.count >= GPUC_MOST_TREE_FILES;
-    gpuc_names_free(&paths);
-}
-
 static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
 {
     if (place->is_known) return place->state;
     place->is_known = true;
-    if (gpuc_ends_with(place->path, GPUC_WHOLE_TREE)) {
-        gpuc_stamp_tree(place);
-        return place->state;
+    const bool is_tree = gpuc_ends_with(place->path, GPUC_WHOLE_TREE);
+    gpuc_names paths = GPUC_ZEROED;
+    *GPUC_PUSH(char *, paths) =
+        gpuc_copy_bytes(place->path, strlen(place->path) - (is_tree ? strlen(GPUC_WHOLE_TREE) : 0));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        if (is_tree && paths.count >= GPUC_MOST_TREE_FILES) {
+            place->is_recent = true; /* as in a loop of links; then nothing is cached */
+        } else if (is_tree || i == 0) {
+            if (!gpuc_list_paths(path, &paths)) gpuc_stamp_tool(place, path);
+        } else if (gpuc_may_be_of_toolchain(gpuc_path_name(path))) {
+            gpuc_stamp_tool(place, path);
+        }
     }
-    gpuc_names names = GPUC_ZEROED;
-    gpuc_text path = GPUC_ZEROED;
-    if (!gpuc_os_list_folder(place->path, &names)) gpuc_stamp_tool(place, place->path);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!gpuc_may_be_of_toolchain(names.items[i])) continue;
-        gpuc_text_truncate(&path, 0);
-        gpuc_text_printf(&path, "%s/%s", place->path, names.items[i]);
-        gpuc_stamp_tool(place, path.data);
-    }
-    gpuc_text_free(&path);
-    gpuc_names_free(&names);
+    gpuc_names_free(&paths);
     return place->state;
 }
 
@@ -21961,20 +21648,20 @@ void gpuc_toolchain_add(const char *file, const char *relative)
     gpuc_text_free(&path);
 }
 
-/* A CPU driver may load a kernel as a library, such as scale/64-1-1/scale.so. That is output and no tool. */
+/* A CPU driver may load a kernel as a library, such as scale/64-1-1/scale.so. That is output, not a tool. */
 static bool gpuc_is_compiled_kernel(const char *file)
 {
-    gpuc_text end = GPUC_ZEROED;
     const char *name = gpuc_path_name(file), *group = name - 1;
     while (group > file && group[-1] != '/')
         group--;
-    gpuc_text_printf(&end, "/%.*s/%s", (int)strcspn(name, "."), name, group);
-    const bool is_kernel = *group >= '0' && *group <= '9' && gpuc_ends_with(file, end.data);
+    gpuc_text end = gpuc_new_text("/%.*s/%s", (int)strcspn(name, "."), name, group);
+    const bool is_kernel = GPUC_IS_DIGIT(*group) && gpuc_ends_with(file, end.data);
     gpuc_text_free(&end);
     return is_kernel;
 }
 
-/* Adds each once. A library with an unusual name, which its folder's state leaves out, is a place itself. */
+/* Adds the folder of each loaded library, once. A library with an unusual name is added itself, since its
+ * folder's state leaves it out. */
 static void gpuc_list_library_places(gpuc_names *places)
 {
     gpuc_names files = GPUC_ZEROED;
@@ -21984,10 +21671,7 @@ static void gpuc_list_library_places(gpuc_names *places)
         if (gpuc_is_compiled_kernel(place)) continue;
         const char *name = gpuc_path_name(place);
         if (gpuc_may_be_of_toolchain(name)) place[name - place] = '\0';
-        size_t known = 0;
-        while (known < places->count && strcmp(places->items[known], place) != 0)
-            known++;
-        if (known == places->count) gpuc_add_word(places, place);
+        if (!gpuc_is_listed(places, place)) gpuc_add_word(places, place);
     }
     gpuc_names_free(&files);
 }
@@ -22016,7 +21700,7 @@ static void gpuc_toolchain_gather(void)
     gpuc_names_free(&folders);
 }
 
-/* Each place is a path, a NUL and its state. An empty path ends them. */
+/* A description has the path, a NUL and the state of each place, and ends with an empty path. */
 bool gpuc_toolchain_describe(gpuc_text *description)
 {
     gpuc_toolchain_gather();
@@ -22235,7 +21919,6 @@ bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;
     if (!gpuc_is_working(session)) return false;
-    gpuc_cache_enter(&session->cache);
     if (session->active == context || !context->handle || !session->backend->activate) return true;
     session->active = context;
     return GPUC_CALL_OR_FAIL(context, activate, context->handle);
@@ -22890,8 +22573,8 @@ gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const 
     }
     session->info.id = session->id;
     session->info.backend = backend->name;
-    session->cache = gpuc_cache_scope_of(&session->info, driver->origin, options.trace);
-    if (GPUC_HAS_LATER_SLOT(session, use_cache)) backend->use_cache(driver->handle, device, &session->cache);
+    const gpuc_cache_scope cache = gpuc_cache_scope_of(&session->info, driver->origin, options.trace);
+    if (GPUC_HAS_LATER_SLOT(session, use_cache)) backend->use_cache(driver->handle, device, &cache);
     *opened = session;
     return GPUC_OK;
 }

@@ -1,80 +1,73 @@
+/* Contexts and queues, and the commands that are queued and waited for. */
 #include "backends/opencl/context.h"
-#include "src/os/file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { GPUC_CL_FAULT_BYTES_SHOWN = 1200 };
 
-static gpuc_status gpuc_cl_make_context(gpuc_cl_context *context, gpuc_log *log)
-{
-    /* The device implies its platform, which the loader does not know if it was started with other drivers.
-     */
-    int32_t error = GPUC_CL_SUCCESS;
-    context->native = context->api->CreateContext(NULL, 1, &context->device->id, NULL, NULL, &error);
-    if (gpuc_cl_check_made(context->native, error, "clCreateContext", log) == GPUC_OK) return GPUC_OK;
-    if (error != GPUC_CL_DEVICE_NOT_AVAILABLE) return GPUC_BROKEN;
-    log->print(log, "another process may hold the device in exclusive mode\n");
-    return GPUC_REJECTED;
-}
-
-/* Oclgrind reports a kernel's faults only in a log, which each context opens for itself. */
+/* A runtime that logs faults reads the file's name from a variable as each context is made. */
 static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_log *log)
 {
+    const gpuc_cl_runtime *runtime = &context->device->runtime;
     if (!gpuc_os_alias_new_file(&context->fault_log)) {
-        log->print(log, "cannot make a file for Oclgrind's log: %s\n", strerror(errno));
+        log->print(log, "cannot make a file for %s's log: %s\n", runtime->platform, strerror(errno));
         return GPUC_BROKEN;
     }
-    char *saved = gpuc_cl_swap_variable("OCLGRIND_LOG", context->fault_log.path);
-    const gpuc_status status = gpuc_cl_make_context(context, log);
-    gpuc_cl_restore_variable("OCLGRIND_LOG", saved);
+    char *saved = gpuc_cl_swap_variable(runtime->fault_variable, context->fault_log.path);
+    const gpuc_status status = gpuc_cl_make_context(context->device, &context->native, log);
+    gpuc_cl_restore_variable(runtime->fault_variable, saved);
     if (status != GPUC_OK) gpuc_os_close_alias(&context->fault_log);
     return status;
 }
 
+/* Any entry is GPUC_BROKEN: the runtime falls silent after some number, so the next test needs a new process.
+ */
 static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
 {
-    FILE *file = gpuc_os_open_file(context->fault_log.path, "rb");
-    if (!file) {
-        log->print(log, "cannot read Oclgrind's log: %s\n", strerror(errno));
-        return GPUC_BROKEN;
+    const char *platform = context->device->runtime.platform;
+    gpuc_text entries = GPUC_ZEROED, shown = GPUC_ZEROED;
+    const bool is_read =
+        gpuc_os_read_file(context->fault_log.path, GPUC_CL_FAULT_BYTES_SHOWN, &entries) || errno == EFBIG;
+    if (!is_read) log->print(log, "cannot read %s's log: %s\n", platform, strerror(errno));
+    const size_t size = GPUC_MIN(entries.size, (size_t)GPUC_CL_FAULT_BYTES_SHOWN);
+    /* A quote of line 1 starts with the lines that gpuc_cl_quotable_copy has joined to it. They are left out.
+     */
+    for (size_t i = 0, line_start = 0; i < size; i++) {
+        if (entries.data[i] == '\r' && i + 1 < size && entries.data[i + 1] != '\n')
+            gpuc_text_truncate(&shown, line_start + strspn(gpuc_text_string(&shown) + line_start, " \t"));
+        else
+            gpuc_text_append(&shown, entries.data + i, 1);
+        if (entries.data[i] == '\n') line_start = shown.size;
     }
-    char entries[GPUC_CL_FAULT_BYTES_SHOWN];
-    const size_t size = gpuc_os_read_bytes(file, entries, sizeof entries);
-    fclose(file);
-    if (size == 0) return GPUC_OK;
-    gpuc_cl_put_faults(entries, size, log);
-    log->print(log, "%s\n", size == sizeof entries ? "..." : "");
-    /* It falls silent after a number of entries, so the next test needs a new process. */
-    return GPUC_BROKEN;
+    if (size)
+        log->print(log, "%s reports:%s%s\n", platform, gpuc_text_string(&shown),
+                   size < entries.size ? "..." : "");
+    gpuc_text_free(&entries);
+    gpuc_text_free(&shown);
+    return is_read && !size ? GPUC_OK : GPUC_BROKEN;
 }
 
-gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context, gpuc_log *log)
+gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary GPUC_IMPL_MAYBE_UNUSED,
+                                   void **context, gpuc_log *log)
 {
-    (void)primary;
-    gpuc_cl_device *chosen = &((gpuc_cl_driver *)driver)->devices.items[device];
-    GPUC_CL_TRY(gpuc_cl_examine(chosen, log));
-    gpuc_cl_context *made = GPUC_NEW(gpuc_cl_context, 1);
-    made->api = chosen->api;
-    made->device = chosen;
-    const gpuc_status status = chosen->quirks & GPUC_CL_LOGS_FAULTS ? gpuc_cl_make_logged_context(made, log)
-                                                                    : gpuc_cl_make_context(made, log);
-    if (status == GPUC_OK)
-        *context = made;
-    else
-        free(made);
-    return status;
+    gpuc_cl_context made = GPUC_ZEROED;
+    made.device = &((gpuc_cl_driver *)driver)->items[device];
+    GPUC_CL_TRY(gpuc_cl_examine(made.device, log));
+    GPUC_CL_TRY(made.device->runtime.fault_variable ? gpuc_cl_make_logged_context(&made, log)
+                                                    : gpuc_cl_make_context(made.device, &made.native, log));
+    *context = memcpy(GPUC_NEW(gpuc_cl_context, 1), &made, sizeof made);
+    return GPUC_OK;
 }
 
 gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
 {
+    const gpuc_cl_device *device = context->device;
     gpuc_status status = context->own_queue ? gpuc_cl_release_queue(context->own_queue, log) : GPUC_OK;
-    if (context->shared.count) context->api->SVMFree(context->native, context->shared.items[0]);
-    status = gpuc_cl_worse(
-        status, gpuc_cl_check(context->api->ReleaseContext(context->native), "clReleaseContext", log));
-    if (context->fault_log.path[0]) gpuc_os_close_alias(&context->fault_log);
+    if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
+    if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
+    if (device->runtime.fault_variable) gpuc_os_close_alias(&context->fault_log);
     free(context->staging.items);
     free(context->addressed.items);
     free(context->shared.items);
@@ -84,15 +77,12 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
 
 gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc_log *log)
 {
-    gpuc_cl_context *owner = (gpuc_cl_context *)context;
-    int32_t error = GPUC_CL_SUCCESS;
-    void *native = owner->api->CreateCommandQueue(owner->native, owner->device->id, 0, &error);
-    GPUC_CL_TRY(gpuc_cl_check_made(native, error, "clCreateCommandQueue", log));
-    gpuc_cl_queue *made = GPUC_NEW(gpuc_cl_queue, 1);
-    made->api = owner->api;
-    made->context = owner;
-    made->native = native;
-    *queue = made;
+    gpuc_cl_queue made = GPUC_ZEROED;
+    made.context = (gpuc_cl_context *)context;
+    made.device = made.context->device;
+    GPUC_CL_TRY(GPUC_CL_CREATE(made.device, log, made.native, CreateCommandQueue, made.context->native,
+                               made.device->id, 0));
+    *queue = memcpy(GPUC_NEW(gpuc_cl_queue, 1), &made, sizeof made);
     return GPUC_OK;
 }
 
@@ -107,8 +97,7 @@ gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log)
 gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log)
 {
     gpuc_status status = queue->pending.count > 0 ? gpuc_cl_finish(queue, log) : GPUC_OK;
-    status = gpuc_cl_worse(
-        status, gpuc_cl_check(queue->api->ReleaseCommandQueue(queue->native), "clReleaseCommandQueue", log));
+    if (GPUC_CL_CALL(queue->device, log, ReleaseCommandQueue, queue->native)) status = GPUC_BROKEN;
     free(queue->pending.items);
     free(queue);
     return status;
@@ -123,74 +112,105 @@ gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call
     return GPUC_OK;
 }
 
-static gpuc_status gpuc_cl_ask_state(const gpuc_cl_api *api, void *event, int32_t *state, gpuc_log *log)
+static bool gpuc_cl_is_addressed(const gpuc_cl_context *context, const void *address)
 {
-    const int32_t error =
-        api->GetEventInfo(event, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof *state, state, NULL);
-    return gpuc_cl_check(error, "clGetEventInfo", log);
+    for (size_t i = 0; i < context->addressed.count; i++)
+        if ((uintptr_t)address - (uintptr_t)context->addressed.items[i].host <
+            context->addressed.items[i].bytes)
+            return true;
+    return false;
 }
 
-static gpuc_status gpuc_cl_check_done(const gpuc_cl_device *device, const gpuc_cl_command *command,
-                                      gpuc_log *log)
+gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
+                         const gpuc_launch_argument *arguments, size_t count, gpuc_log *log)
 {
-    const gpuc_cl_api *api = device->api;
-    int32_t state = INT32_MAX;
-    GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
-    if (state > 0 && device->quirks & GPUC_CL_LATE_EVENTS) {
-        GPUC_CL_TRY(gpuc_cl_check(api->WaitForEvents(1, &command->event), "clWaitForEvents", log));
-        GPUC_CL_TRY(gpuc_cl_ask_state(api, command->event, &state, log));
+    const gpuc_cl_api *api = &context->device->api;
+    for (size_t i = 0; i < count; i++) {
+        const gpuc_launch_argument *argument = &arguments[i];
+        const uint32_t index = (uint32_t)(first + i);
+        const char *call = "clSetKernelArg";
+        int32_t error;
+        if (argument->passing == GPUC_PASS_VALUE) {
+            error = api->SetKernelArg(kernel, index, argument->size, argument->value);
+        } else if (argument->passing == GPUC_PASS_LOCAL) {
+            error = api->SetKernelArg(kernel, index, argument->size, NULL);
+        } else if (argument->passing != GPUC_PASS_SHARED) {
+            error = api->SetKernelArg(kernel, index, sizeof argument->handle, &argument->handle);
+        } else if (context->device->has_usm && !gpuc_cl_is_addressed(context, argument->handle)) {
+            call = "clSetKernelArgMemPointerINTEL";
+            error = api->SetKernelArgMemPointerINTEL(kernel, index, argument->handle);
+        } else {
+            call = "clSetKernelArgSVMPointer";
+            error = api->SetKernelArgSVMPointer(kernel, index, argument->handle);
+        }
+        if (error != GPUC_CL_SUCCESS) log->print(log, "argument %zu: ", first + i + 1);
+        GPUC_CL_TRY(gpuc_cl_check_request(error, call, log));
     }
-    if (state == GPUC_CL_COMPLETE) return GPUC_OK;
+    return GPUC_OK;
+}
+
+gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc, gpuc_log *log)
+{
+    size_t offset[3], size[3], group[3];
+    for (size_t i = 0; i < 3; i++) {
+        offset[i] = (size_t)desc->offset[i];
+        size[i] = (size_t)desc->size[i];
+        group[i] = (size_t)desc->group[i];
+    }
+    return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, kernel, desc->dimensions, offset, size,
+                           group[0] ? group : NULL);
+}
+
+/* Checks that a command has succeeded, and adds its time if the clock runs. */
+static gpuc_status gpuc_cl_check_done(gpuc_cl_queue *queue, const gpuc_cl_command *command, gpuc_log *log)
+{
+    gpuc_cl_query query = {queue->device, GPUC_CL_OF_EVENT, command->event, 0, GPUC_OK, log};
+    int32_t state = INT32_MAX;
+    gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
+    if (query.status == GPUC_OK && state > 0 && queue->device->runtime.quirks & GPUC_CL_LATE_EVENTS) {
+        query.status = GPUC_CL_CALL(queue->device, log, WaitForEvents, 1, &command->event);
+        gpuc_cl_ask_into(&query, GPUC_CL_EVENT_COMMAND_EXECUTION_STATUS, &state, sizeof state);
+    }
+    GPUC_CL_TRY(query.status);
     if (state > 0) {
         log->print(log, "clFinish returned, yet the command of %s is not reported done\n", command->call);
         return GPUC_BROKEN;
     }
-    log->print(log, "a command failed after it was queued by ");
-    return gpuc_cl_check(state, command->call, log);
-}
-
-static gpuc_status gpuc_cl_add_time(gpuc_cl_queue *queue, void *event, gpuc_log *log)
-{
-    uint64_t times[2] = {0, 0};
-    for (uint32_t i = 0; i < 2; i++) {
-        const uint32_t name = i ? GPUC_CL_PROFILING_COMMAND_END : GPUC_CL_PROFILING_COMMAND_START;
-        const int32_t error =
-            queue->api->GetEventProfilingInfo(event, name, sizeof times[i], &times[i], NULL);
-        GPUC_CL_TRY(gpuc_cl_check(error, "clGetEventProfilingInfo", log));
+    if (state != GPUC_CL_COMPLETE) {
+        log->print(log, "a command failed after it was queued by ");
+        return gpuc_cl_check(state, command->call, log);
     }
-    queue->nanoseconds += (int64_t)(times[1] - times[0]);
-    return GPUC_OK;
+    if (!queue->untimed) return GPUC_OK;
+    query.subject = GPUC_CL_OF_PROFILE;
+    const uint64_t start = gpuc_cl_ask_ulong(&query, GPUC_CL_PROFILING_COMMAND_START);
+    queue->nanoseconds += (int64_t)(gpuc_cl_ask_ulong(&query, GPUC_CL_PROFILING_COMMAND_END) - start);
+    return query.status;
 }
 
 gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const gpuc_cl_api *api = own->api;
-    gpuc_status status = gpuc_cl_check(api->Finish(own->native), "clFinish", log);
+    gpuc_status status = GPUC_CL_CALL(own->device, log, Finish, own->native);
     for (size_t i = 0; i < own->pending.count; i++) {
-        if (status == GPUC_OK) status = gpuc_cl_check_done(own->context->device, &own->pending.items[i], log);
-        if (status == GPUC_OK && own->untimed)
-            status = gpuc_cl_add_time(own, own->pending.items[i].event, log);
-        const int32_t error = api->ReleaseEvent(own->pending.items[i].event);
+        if (status == GPUC_OK) status = gpuc_cl_check_done(own, &own->pending.items[i], log);
+        const int32_t error = own->device->api.ReleaseEvent(own->pending.items[i].event);
         if (status == GPUC_OK) status = gpuc_cl_check(error, "clReleaseEvent", log);
     }
     own->pending.count = 0;
-    if (status == GPUC_OK && own->context->fault_log.path[0])
-        return gpuc_cl_check_fault_log(own->context, log);
-    return status;
+    GPUC_CL_TRY(status);
+    return own->device->runtime.fault_variable ? gpuc_cl_check_fault_log(own->context, log) : GPUC_OK;
 }
 
-/* Profiling slows every command, so another queue stands in only while the clock runs. A test that holds the
- * usual one would go around it. */
+/* Profiling slows every command, so a profiling queue replaces the usual one only while the clock runs. A
+ * test that holds the usual one's handle would bypass it, and is timed by the host's clock. */
 gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
+    void *timed = NULL;
     if (native) return GPUC_ABSENT;
     GPUC_CL_TRY(gpuc_cl_finish(own, log));
-    int32_t error = GPUC_CL_SUCCESS;
-    void *timed = own->api->CreateCommandQueue(own->context->native, own->context->device->id,
-                                               GPUC_CL_QUEUE_PROFILING_ENABLE, &error);
-    GPUC_CL_TRY(gpuc_cl_check_made(timed, error, "clCreateCommandQueue", log));
+    GPUC_CL_TRY(GPUC_CL_CREATE(own->device, log, timed, CreateCommandQueue, own->context->native,
+                               own->device->id, GPUC_CL_QUEUE_PROFILING_ENABLE));
     own->untimed = own->native;
     own->native = timed;
     own->nanoseconds = 0;
@@ -200,10 +220,10 @@ gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log)
 gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    const gpuc_status status = gpuc_cl_finish(own, log);
-    const int32_t error = own->api->ReleaseCommandQueue(own->native);
+    gpuc_status status = gpuc_cl_finish(own, log);
+    if (GPUC_CL_CALL(own->device, log, ReleaseCommandQueue, own->native)) status = GPUC_BROKEN;
     own->native = own->untimed;
     own->untimed = NULL;
     *nanoseconds = own->nanoseconds;
-    return gpuc_cl_worse(status, gpuc_cl_check(error, "clReleaseCommandQueue", log));
+    return status;
 }

@@ -1,8 +1,9 @@
-/* Contexts, queues, and the memory that they hold and move. */
+/* Contexts, queues, and the memory that they hold and move. Most of these functions fill the slot of the same
+ * name in backend.h. */
 #ifndef GPUC_OPENCL_CONTEXT_H
 #define GPUC_OPENCL_CONTEXT_H
 
-#include "backends/opencl/driver.h"
+#include "backends/opencl_core/driver.h"
 #include "src/os/alias.h"
 
 typedef struct gpuc_cl_context gpuc_cl_context;
@@ -13,7 +14,7 @@ typedef struct {
 } gpuc_cl_command;
 
 typedef struct {
-    const gpuc_cl_api *api;
+    gpuc_cl_device *device;
     gpuc_cl_context *context;
     void *native;
     void *event; /* where the next command leaves its event for gpuc_cl_queued */
@@ -29,46 +30,46 @@ typedef struct {
 } gpuc_cl_mapping;
 
 struct gpuc_cl_context {
-    const gpuc_cl_api *api;
-    const gpuc_cl_device *device;
+    gpuc_cl_device *device;
     void *native;
-    gpuc_cl_queue *own_queue;
-    bool compiler_works;
+    gpuc_cl_queue *own_queue; /* for the backend's own commands; see gpuc_cl_need_own_queue */
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
-    /* Fine-grained SVM, for kernels' lists. The first stays until the end, as drivers refuse an empty list.
-     */
-    GPUC_LIST(void *) shared;
-    gpuc_alias fault_log; /* Oclgrind's; its path is empty on other runtimes */
+    GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
+    gpuc_alias fault_log;     /* the file that the runtime's `fault_variable` names */
 };
 
+GPUC_INTERNAL void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context,
                                                  gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_queue(void *context, void **queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_release_queue(gpuc_cl_queue *queue, gpuc_log *log);
-/* Makes `own_queue`, for the backend's own commands, unless it is there. */
 GPUC_INTERNAL gpuc_status gpuc_cl_need_own_queue(gpuc_cl_context *context, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_finish(void *queue, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_start_clock(void *queue, bool native, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log);
 
 /* Queues a command and keeps its event, since clFinish need not report a command that failed. */
-#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                        \
-    gpuc_cl_queued(queue, (queue)->api->name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
+#define GPUC_CL_ENQUEUE(queue, log, name, ...)                                                               \
+    gpuc_cl_queued(queue, (queue)->device->api.name((queue)->native, __VA_ARGS__, 0, NULL, &(queue)->event), \
                    "cl" #name, log)
 GPUC_INTERNAL gpuc_status gpuc_cl_queued(gpuc_cl_queue *queue, int32_t error, const char *call,
                                          gpuc_log *log);
+/* Sets `count` of a cl_kernel's arguments, from number `first` on. */
+GPUC_INTERNAL gpuc_status gpuc_cl_pass(const gpuc_cl_context *context, void *kernel, size_t first,
+                                       const gpuc_launch_argument *arguments, size_t count, gpuc_log *log);
+/* Queues a cl_kernel whose arguments are set. */
+GPUC_INTERNAL gpuc_status gpuc_cl_run(gpuc_cl_queue *queue, void *kernel, const gpuc_launch_desc *desc,
+                                      gpuc_log *log);
 
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory,
                                            gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory,
                                                      void **address, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log);
-GPUC_INTERNAL gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log);
+/* For every kind of memory, and for views and images. */
+GPUC_INTERNAL gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind kind,
+                                                 void *handle, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log);
 GPUC_INTERNAL gpuc_status gpuc_cl_read(void *queue, gpuc_region from, void *host, gpuc_log *log);

@@ -1,5 +1,5 @@
 /* Names the installed drivers as ocl-icd and Khronos's loader find them, without loading any. */
-#include "backends/opencl/driver.h"
+#include "backends/opencl/context.h"
 
 #include "src/os/file.h"
 #include "src/os/system.h"
@@ -9,7 +9,7 @@
 
 enum { GPUC_CL_ICD_FILE_LIMIT = 1 << 16 };
 
-/* The system's search may resolve a bare name to the other path, and libpocl.so.2 to libpocl.so.2.12.0. */
+/* The system's search may resolve a bare name to that path, and libx.so.2 to libx.so.2.12.0. */
 static bool gpuc_cl_may_resolve_to(const char *name, const char *path)
 {
     const char *file = gpuc_path_name(path);
@@ -45,17 +45,16 @@ static void gpuc_cl_add_library(gpuc_names *libraries, const char *name, size_t 
 /* A NULL folder leaves the name as it is. */
 static bool gpuc_cl_read_icd_file(gpuc_names *libraries, const char *folder, const char *name)
 {
-    gpuc_text path = GPUC_ZEROED, contents = GPUC_ZEROED;
-    if (folder) gpuc_text_printf(&path, "%s/", folder);
-    gpuc_text_put(&path, name);
+    gpuc_text path = gpuc_new_text("%s%s%s", folder ? folder : "", folder ? "/" : "", name),
+              contents = GPUC_ZEROED;
     const bool readable = gpuc_os_read_file(path.data, GPUC_CL_ICD_FILE_LIMIT, &contents);
     if (readable) {
         const char *line = gpuc_text_string(&contents);
-        if (gpuc_starts_with(line, "\xEF\xBB\xBF")) line += 3;
+        gpuc_skip_prefix(&line, "\xEF\xBB\xBF");
         line += strspn(line, " \t\r\n");
         gpuc_cl_add_library(libraries, line, strcspn(line, "\r\n"));
     } else if (gpuc_os_path_kind(path.data) == GPUC_PATH_FILE) {
-        /* It then fails to load, and the system's reason is reported. */
+        /* An unreadable file is listed as a library, so that loading it fails with the system's reason. */
         gpuc_cl_add_library(libraries, path.data, path.size);
     }
     gpuc_text_free(&path);

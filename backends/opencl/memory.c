@@ -6,47 +6,26 @@
 static gpuc_status gpuc_cl_make_buffer(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
                                        void *host, void **buffer, gpuc_log *log)
 {
-    int32_t error = GPUC_CL_SUCCESS;
-    *buffer =
-        context->api->CreateBuffer(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, host, &error);
-    return gpuc_cl_check_made(*buffer, error, "clCreateBuffer", log);
-}
-
-gpuc_status gpuc_cl_release_buffer(const gpuc_cl_context *context, void *buffer, gpuc_log *log)
-{
-    return gpuc_cl_check(context->api->ReleaseMemObject(buffer), "clReleaseMemObject", log);
-}
-
-/* PoCL 7.1 can still hold a sub-buffer when clFinish returns. If its thread is the last to let go, that races
- * with our next command on the parent, and it aborts with "PTHREAD ERROR". The wait has a limit because a
- * test may have retained the view itself. */
-gpuc_status gpuc_cl_release_view(const gpuc_cl_context *context, void *view, gpuc_log *log)
-{
-    enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
-    const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
-    gpuc_cl_query query = {context->api, GPUC_CL_OF_MEMORY, view, NULL, 0, GPUC_OK, log};
-    while (context->device->quirks & GPUC_CL_HOLDS_VIEWS &&
-           gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 && gpuc_os_nanoseconds() < deadline)
-        gpuc_os_yield();
-    return gpuc_cl_worse(query.status, gpuc_cl_release_buffer(context, view, log));
+    return GPUC_CL_CREATE(context->device, log, *buffer, CreateBuffer, context->native,
+                          GPUC_CL_MEM_READ_WRITE | flags, bytes, host);
 }
 
 static gpuc_status gpuc_cl_allocate_svm(const gpuc_cl_context *context, uint64_t flags, size_t bytes,
                                         void **address, gpuc_log *log)
 {
-    *address = context->api->SVMAlloc(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, 0);
+    *address = context->device->api.SVMAlloc(context->native, GPUC_CL_MEM_READ_WRITE | flags, bytes, 0);
     if (*address) return GPUC_OK;
     log->print(log, "clSVMAlloc refused %zu bytes\n", bytes);
     return GPUC_REJECTED;
 }
 
-/* A buffer that is made over SVM has that memory as its storage, so every command on buffers works on it. */
+/* The buffer is made over SVM, so that it has an address and every command on buffers still works. */
 gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memory, void **address,
                                        gpuc_log *log)
 {
     gpuc_cl_context *owner = (gpuc_cl_context *)context;
-    if (owner->device->version < 20 || !owner->api->SVMAlloc) return GPUC_ABSENT;
-    gpuc_cl_query query = {owner->api, GPUC_CL_OF_DEVICE, owner->device->id, NULL, 0, GPUC_OK, log};
+    if (!owner->device->api.SVMAlloc) return GPUC_ABSENT;
+    gpuc_cl_query query = {owner->device, GPUC_CL_OF_DEVICE, owner->device->id, 0, GPUC_OK, log};
     const uint64_t kinds = gpuc_cl_ask_ulong(&query, GPUC_CL_DEVICE_SVM_CAPABILITIES);
     GPUC_CL_TRY(query.status);
     if (!(kinds & GPUC_CL_DEVICE_SVM_COARSE_GRAIN_BUFFER)) return GPUC_ABSENT;
@@ -57,50 +36,26 @@ gpuc_status gpuc_cl_allocate_addressed(void *context, size_t bytes, void **memor
     if (status == GPUC_OK)
         *GPUC_PUSH(gpuc_cl_mapping, owner->addressed) = made;
     else
-        owner->api->SVMFree(owner->native, *address);
-    return status;
-}
-
-gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, void *buffer, gpuc_log *log)
-{
-    const gpuc_status status = gpuc_cl_release_buffer(context, buffer, log);
-    for (size_t i = context->addressed.count; i-- > 0;) {
-        if (context->addressed.items[i].buffer != buffer) continue;
-        context->api->SVMFree(context->native, context->addressed.items[i].host);
-        GPUC_REMOVE(gpuc_cl_mapping, context->addressed, i, 1);
-    }
+        owner->device->api.SVMFree(owner->native, *address);
     return status;
 }
 
 static gpuc_status gpuc_cl_allocate_shared(gpuc_cl_context *context, size_t bytes, void **memory,
                                            gpuc_log *log)
 {
-    const gpuc_cl_device *device = context->device;
+    gpuc_cl_device *device = context->device;
     if (!(device->info.capabilities & GPUC_SHARED_MEMORY)) {
         log->print(log, "the device has neither fine-grained SVM nor unified shared memory\n");
         return GPUC_ABSENT;
     }
-    if (device->usm.allocate) {
-        int32_t error = GPUC_CL_SUCCESS;
-        *memory = device->usm.allocate(context->native, device->id, NULL, bytes, 0, &error);
-        return gpuc_cl_check_made(*memory, error, "clSharedMemAllocINTEL", log);
-    }
+    if (device->has_usm)
+        return GPUC_CL_CREATE(device, log, *memory, SharedMemAllocINTEL, context->native, device->id, NULL,
+                              bytes, 0);
     for (size_t missing = context->shared.count ? 1 : 2; missing; missing--) {
-        GPUC_CL_TRY(gpuc_cl_allocate_svm(context, GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, missing == 2 ? 1 : bytes,
-                                         memory, log));
+        const size_t size = missing == 2 ? 1 : bytes; /* the list's dummy comes first */
+        GPUC_CL_TRY(gpuc_cl_allocate_svm(context, GPUC_CL_MEM_SVM_FINE_GRAIN_BUFFER, size, memory, log));
         *GPUC_PUSH(void *, context->shared) = *memory;
     }
-    return GPUC_OK;
-}
-
-gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log)
-{
-    if (context->device->usm.allocate)
-        return gpuc_cl_check(context->device->usm.release(context->native, memory), "clMemBlockingFreeINTEL",
-                             log);
-    for (size_t i = context->shared.count; i-- > 0;)
-        if (context->shared.items[i] == memory) GPUC_REMOVE(void *, context->shared, i, 1);
-    context->api->SVMFree(context->native, memory);
     return GPUC_OK;
 }
 
@@ -112,27 +67,14 @@ static gpuc_status gpuc_cl_allocate_staging(gpuc_cl_context *context, size_t byt
     GPUC_CL_TRY(gpuc_cl_need_own_queue(context, log));
     gpuc_cl_mapping mapping = {NULL, NULL, bytes};
     GPUC_CL_TRY(gpuc_cl_make_buffer(context, GPUC_CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &mapping.buffer, log));
-    int32_t error = GPUC_CL_SUCCESS;
-    mapping.host =
-        context->api->EnqueueMapBuffer(context->own_queue->native, mapping.buffer, true,
-                                       GPUC_CL_MAP_READ | GPUC_CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &error);
-    const gpuc_status status = gpuc_cl_check_made(mapping.host, error, "clEnqueueMapBuffer", log);
-    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, mapping.buffer, log));
+    const gpuc_status status =
+        GPUC_CL_CREATE(context->device, log, mapping.host, EnqueueMapBuffer, context->own_queue->native,
+                       mapping.buffer, true, GPUC_CL_MAP_READ | GPUC_CL_MAP_WRITE, 0, bytes, 0, NULL, NULL);
+    if (status != GPUC_OK)
+        return gpuc_cl_worse(status, GPUC_CL_CALL(context->device, log, ReleaseMemObject, mapping.buffer));
     *GPUC_PUSH(gpuc_cl_mapping, context->staging) = mapping;
     *memory = mapping.host;
     return GPUC_OK;
-}
-
-gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log)
-{
-    gpuc_cl_mapping *mapping = context->staging.items;
-    while (mapping->host != host)
-        mapping++;
-    void *buffer = mapping->buffer;
-    *mapping = context->staging.items[--context->staging.count];
-    gpuc_status status = GPUC_CL_ENQUEUE(context->own_queue, log, EnqueueUnmapMemObject, buffer, host);
-    if (status == GPUC_OK) status = gpuc_cl_finish(context->own_queue, log);
-    return gpuc_cl_worse(status, gpuc_cl_release_buffer(context, buffer, log));
 }
 
 gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes, void **memory, gpuc_log *log)
@@ -143,14 +85,62 @@ gpuc_status gpuc_cl_allocate(void *context, gpuc_memory_kind kind, size_t bytes,
     return gpuc_cl_make_buffer(owner, 0, bytes, NULL, memory, log);
 }
 
+static gpuc_status gpuc_cl_release_shared(gpuc_cl_context *context, void *memory, gpuc_log *log)
+{
+    if (context->device->has_usm)
+        return GPUC_CL_CALL(context->device, log, MemBlockingFreeINTEL, context->native, memory);
+    for (size_t i = context->shared.count; i-- > 0;)
+        if (context->shared.items[i] == memory) GPUC_REMOVE(void *, context->shared, i, 1);
+    context->device->api.SVMFree(context->native, memory);
+    return GPUC_OK;
+}
+
+static gpuc_status gpuc_cl_release_staging(gpuc_cl_context *context, void *host, gpuc_log *log)
+{
+    gpuc_cl_mapping *mapping = context->staging.items;
+    while (mapping->host != host)
+        mapping++;
+    void *buffer = mapping->buffer;
+    *mapping = context->staging.items[--context->staging.count];
+    gpuc_status status = GPUC_CL_ENQUEUE(context->own_queue, log, EnqueueUnmapMemObject, buffer, host);
+    if (status == GPUC_OK) status = gpuc_cl_finish(context->own_queue, log);
+    return gpuc_cl_worse(status, GPUC_CL_CALL(context->device, log, ReleaseMemObject, buffer));
+}
+
+/* If the driver's thread is the last to let go of a sub-buffer, that races with our next command on the
+ * parent, and aborts with "PTHREAD ERROR". The wait has a limit since a test may have retained the view. */
+static gpuc_status gpuc_cl_wait_for_view(const gpuc_cl_device *device, void *view, gpuc_log *log)
+{
+    enum { GPUC_CL_LONGEST_HOLD_NANOSECONDS = 200000000 };
+    const int64_t deadline = gpuc_os_nanoseconds() + GPUC_CL_LONGEST_HOLD_NANOSECONDS;
+    gpuc_cl_query query = {device, GPUC_CL_OF_MEMORY, view, 0, GPUC_OK, log};
+    while (gpuc_cl_ask_uint(&query, GPUC_CL_MEM_REFERENCE_COUNT) > 1 && gpuc_os_nanoseconds() < deadline)
+        gpuc_os_yield();
+    return query.status;
+}
+
+gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind kind, void *handle,
+                                   gpuc_log *log)
+{
+    const gpuc_cl_device *device = context->device;
+    if (kind == GPUC_HANDLE_SHARED_MEMORY) return gpuc_cl_release_shared(context, handle, log);
+    if (kind == GPUC_HANDLE_STAGING_MEMORY) return gpuc_cl_release_staging(context, handle, log);
+    const bool may_be_held = kind == GPUC_HANDLE_VIEW && device->runtime.quirks & GPUC_CL_HOLDS_VIEWS;
+    gpuc_status status = may_be_held ? gpuc_cl_wait_for_view(device, handle, log) : GPUC_OK;
+    if (GPUC_CL_CALL(device, log, ReleaseMemObject, handle)) status = GPUC_BROKEN;
+    for (size_t i = context->addressed.count; i-- > 0;) {
+        if (context->addressed.items[i].buffer != handle) continue;
+        device->api.SVMFree(context->native, context->addressed.items[i].host);
+        GPUC_REMOVE(gpuc_cl_mapping, context->addressed, i, 1);
+    }
+    return status;
+}
+
 gpuc_status gpuc_cl_create_view(void *context, gpuc_region region, void **view, gpuc_log *log)
 {
     const gpuc_cl_buffer_region part = {region.offset, region.bytes};
-    int32_t error = GPUC_CL_SUCCESS;
-    *view = ((gpuc_cl_context *)context)
-                ->api->CreateSubBuffer(region.memory, GPUC_CL_MEM_READ_WRITE,
-                                       GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part, &error);
-    return gpuc_cl_check_made(*view, error, "clCreateSubBuffer", log);
+    return GPUC_CL_CREATE(((gpuc_cl_context *)context)->device, log, *view, CreateSubBuffer, region.memory,
+                          GPUC_CL_MEM_READ_WRITE, GPUC_CL_BUFFER_CREATE_TYPE_REGION, &part);
 }
 
 gpuc_status gpuc_cl_write(void *queue, gpuc_region to, const void *host, gpuc_log *log)
@@ -175,7 +165,7 @@ gpuc_status gpuc_cl_copy(void *queue, gpuc_region to, gpuc_region from, gpuc_log
 gpuc_status gpuc_cl_fill(void *queue, gpuc_region to, uint32_t pattern, gpuc_log *log)
 {
     gpuc_cl_queue *own = (gpuc_cl_queue *)queue;
-    if (own->context->device->version < 12 || !own->api->EnqueueFillBuffer) return GPUC_ABSENT;
+    if (!own->device->api.EnqueueFillBuffer) return GPUC_ABSENT;
     return GPUC_CL_ENQUEUE(own, log, EnqueueFillBuffer, to.memory, &pattern, sizeof pattern, to.offset,
                            to.bytes);
 }
@@ -184,21 +174,18 @@ gpuc_status gpuc_cl_create_image(void *context, const gpuc_image_desc *desc, voi
 {
     const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
     const gpuc_cl_image_format format = {(uint32_t)desc->channels, (uint32_t)desc->channel_type};
-    int32_t error = GPUC_CL_SUCCESS;
-    *image = owner->api->CreateImage2D(owner->native, GPUC_CL_MEM_READ_WRITE, &format, desc->width,
-                                       desc->height, 0, NULL, &error);
-    const gpuc_status status = gpuc_cl_check_made(*image, error, "clCreateImage2D", log);
-    return error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
+    const gpuc_status status =
+        GPUC_CL_CREATE(owner->device, log, *image, CreateImage2D, owner->native, GPUC_CL_MEM_READ_WRITE,
+                       &format, desc->width, desc->height, 0, NULL);
+    return owner->device->error == GPUC_CL_IMAGE_FORMAT_NOT_SUPPORTED ? GPUC_ABSENT : status;
 }
 
 gpuc_status gpuc_cl_create_sampler(void *context, const gpuc_sampler_desc *desc, void **sampler,
                                    gpuc_log *log)
 {
     const gpuc_cl_context *owner = (const gpuc_cl_context *)context;
-    int32_t error = GPUC_CL_SUCCESS;
-    *sampler = owner->api->CreateSampler(owner->native, desc->normalized, (uint32_t)desc->addressing,
-                                         (uint32_t)desc->filtering, &error);
-    return gpuc_cl_check_made(*sampler, error, "clCreateSampler", log);
+    return GPUC_CL_CREATE(owner->device, log, *sampler, CreateSampler, owner->native, desc->normalized,
+                          (uint32_t)desc->addressing, (uint32_t)desc->filtering);
 }
 
 gpuc_status gpuc_cl_copy_image(void *queue, void *image, const gpuc_image_desc *desc,

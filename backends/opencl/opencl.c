@@ -1,18 +1,72 @@
 #include "backends/opencl/opencl.h"
 
-#include "backends/opencl/variables.h"
+#include "backends/opencl/program.h"
 #include "src/os/system.h"
 
-/* `describe` gives these too. This serves a backend that borrows the compiler, and keeps its own name. */
-static gpuc_status gpuc_cl_describe_features(void *context, gpuc_device_info *info, gpuc_log *log)
+#include <stdlib.h>
+
+static gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
 {
-    const gpuc_device_info *own = &((gpuc_cl_context *)context)->device->info;
-    (void)log;
-    info->capabilities = own->capabilities;
-    info->opencl_c_version = own->opencl_c_version;
-    info->extensions = own->extensions;
-    info->platform_extensions = own->platform_extensions;
-    info->opencl_c_features = own->opencl_c_features;
+    gpuc_cl_device *described = &((gpuc_cl_driver *)driver)->items[device];
+    GPUC_CL_TRY(gpuc_cl_examine(described, log));
+    described->info.id = info->id;
+    described->info.backend = info->backend;
+    *info = described->info;
+    return GPUC_OK;
+}
+
+static void gpuc_cl_use_cache(void *driver, uint32_t device, const gpuc_cache_scope *scope)
+{
+    ((gpuc_cl_driver *)driver)->items[device].cache = *scope;
+}
+
+static gpuc_status gpuc_cl_release_program(gpuc_cl_program *program, gpuc_log *log)
+{
+    const gpuc_status status =
+        gpuc_cl_close_source(&program->source, gpuc_cl_release_variables(program, log), log);
+    gpuc_code_info_free(&program->spirv);
+    gpuc_names_free(&program->kernel_names);
+    gpuc_names_free(&program->signatures);
+    free(program->kernels.items);
+    free(program->types.items);
+    free(program);
+    return status;
+}
+
+static const char *gpuc_cl_why_no_compiler(const gpuc_cl_device *device, gpuc_language language)
+{
+    if (language == GPUC_OPENCL_C) return device->has_compiler ? NULL : "the driver has no OpenCL C compiler";
+    if (language == GPUC_SPIRV) return device->spirv_version ? NULL : "the driver does not run SPIR-V";
+    return language == GPUC_OPENCL_BINARY ? NULL : "OpenCL runs only OpenCL C, SPIR-V and its own binaries";
+}
+
+static gpuc_status gpuc_cl_fill_program(gpuc_cl_program *program, const gpuc_program_desc *desc,
+                                        gpuc_log *log)
+{
+    const uint32_t latest = program->device->spirv_version;
+    GPUC_CL_TRY(gpuc_cl_open_source(&program->source, program->device, program->context->native, desc, log));
+    if (desc->language == GPUC_SPIRV) {
+        GPUC_CL_TRY(gpuc_spirv_read(desc->code, desc->size, &program->spirv, log));
+        GPUC_CL_TRY(gpuc_spirv_check_version(&program->spirv, latest / 10, latest % 10, log));
+    }
+    GPUC_CL_TRY(gpuc_cl_build_cached(program, log));
+    return gpuc_cl_prepare_variables(program, log);
+}
+
+static gpuc_status gpuc_cl_build(void *context, const gpuc_program_desc *desc, void **program, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    const char *lack = gpuc_cl_why_no_compiler(owner->device, desc->language);
+    if (lack) {
+        log->print(log, "%s\n", lack);
+        return GPUC_ABSENT;
+    }
+    gpuc_cl_program *made = GPUC_NEW(gpuc_cl_program, 1);
+    made->device = owner->device;
+    made->context = owner;
+    const gpuc_status status = gpuc_cl_fill_program(made, desc, log);
+    if (status != GPUC_OK) return gpuc_cl_worse(status, gpuc_cl_release_program(made, log));
+    *program = made;
     return GPUC_OK;
 }
 
@@ -22,15 +76,10 @@ static gpuc_status gpuc_cl_release(void *context, gpuc_handle_kind kind, void *h
     switch (kind) {
     case GPUC_HANDLE_CONTEXT: return gpuc_cl_release_context((gpuc_cl_context *)handle, log);
     case GPUC_HANDLE_QUEUE: return gpuc_cl_release_queue((gpuc_cl_queue *)handle, log);
-    case GPUC_HANDLE_MEMORY: return gpuc_cl_release_memory(owner, handle, log);
-    case GPUC_HANDLE_SHARED_MEMORY: return gpuc_cl_release_shared(owner, handle, log);
-    case GPUC_HANDLE_STAGING_MEMORY: return gpuc_cl_release_staging(owner, handle, log);
-    case GPUC_HANDLE_VIEW: return gpuc_cl_release_view(owner, handle, log);
-    case GPUC_HANDLE_SAMPLER:
-        return gpuc_cl_check(owner->api->ReleaseSampler(handle), "clReleaseSampler", log);
+    case GPUC_HANDLE_SAMPLER: return GPUC_CL_CALL(owner->device, log, ReleaseSampler, handle);
     case GPUC_HANDLE_PROGRAM: return gpuc_cl_release_program((gpuc_cl_program *)handle, log);
     case GPUC_HANDLE_KERNEL: return gpuc_cl_release_kernel((gpuc_cl_kernel *)handle, log);
-    default: return gpuc_cl_release_buffer(owner, handle, log);
+    default: return gpuc_cl_release_memory(owner, kind, handle, log);
     }
 }
 
@@ -40,7 +89,6 @@ static void *gpuc_cl_native(gpuc_handle_kind kind, void *handle)
     case GPUC_HANDLE_DEVICE: return ((gpuc_cl_context *)handle)->device->id;
     case GPUC_HANDLE_CONTEXT: return ((gpuc_cl_context *)handle)->native;
     case GPUC_HANDLE_QUEUE: return ((gpuc_cl_queue *)handle)->native;
-    case GPUC_HANDLE_PROGRAM: return ((gpuc_cl_program *)handle)->native;
     case GPUC_HANDLE_KERNEL: return ((gpuc_cl_kernel *)handle)->native;
     default: return handle;
     }
@@ -62,7 +110,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_list_drivers,
         gpuc_cl_open,
         gpuc_cl_describe,
-        gpuc_cl_describe_features,
+        NULL, /* describe_features */
         gpuc_cl_create_context,
         NULL, /* activate */
         gpuc_cl_create_queue,
@@ -91,7 +139,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_stop_clock,
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
-        NULL, /* use_cache */
+        gpuc_cl_use_cache,
     };
     return &backend;
 }

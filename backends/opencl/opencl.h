@@ -5,7 +5,6 @@
 #include "include/backend.h"
 #include "src/base/compiler.h"
 
-/* Its `native` also gives the cl_program of a GPUC_HANDLE_PROGRAM, and `open` may be called again. */
 GPUC_INTERNAL const gpuc_backend *gpuc_opencl_backend(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* Learns from the compiler which writable variables a program has, whatever macro or file declared them. */
-#include "backends/opencl/variables.h"
+#include "backends/opencl/program.h"
+#include "src/compile/options.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,17 +8,16 @@
 static void gpuc_cl_add_variable(gpuc_cl_variables *variables, const char *name, size_t size)
 {
     char *copy = gpuc_copy_bytes(name, size);
-    for (size_t i = 0; i < variables->names.count; i++) {
-        if (strcmp(variables->names.items[i], copy) != 0) continue;
+    if (gpuc_is_listed(&variables->names, copy))
         variables->all_named = false; /* one of the two belongs to a function */
-        free(copy);
-        return;
-    }
-    *GPUC_PUSH(char *, variables->names) = copy;
+    else
+        gpuc_add_word(&variables->names, copy);
+    free(copy);
 }
 
-/* Puts every variable in one read-only section, so that Clang objects to each writable one by name. It comes
- * to gpuc_last after all others: without that name the list was cut short, or this is no Clang. */
+/* Puts every variable in one read-only section, so that Clang objects to each writable one by name. It
+ * objects to gpuc_last after all others, so without that name the list was cut short, or the compiler is no
+ * Clang. */
 static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log *log)
 {
     static const char prefix[] =
@@ -29,7 +29,7 @@ static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log 
     gpuc_cl_variables *variables = &program->variables;
     gpuc_text refusal = GPUC_ZEROED;
     void *native = NULL;
-    const gpuc_status status = gpuc_cl_compile(program, prefix, suffix, &native, &refusal, log);
+    const gpuc_status status = gpuc_cl_compile(&program->source, prefix, suffix, &native, &refusal, log);
     const char *text = gpuc_text_string(&refusal);
     variables->all_named = strstr(text, "'gpuc_last' causes") != NULL;
     for (const char *end = text; (end = strstr(end, objection)) != NULL; end++) {
@@ -40,15 +40,14 @@ static gpuc_status gpuc_cl_names_from_errors(gpuc_cl_program *program, gpuc_log 
             gpuc_cl_add_variable(variables, name, (size_t)(end - name));
     }
     gpuc_text_free(&refusal);
-    return status == GPUC_BROKEN ? status : gpuc_cl_drop_program(program->api, &native, log);
+    return status == GPUC_BROKEN ? status : gpuc_cl_drop_program(program->device, &native, GPUC_OK, log);
 }
 
 /* A variable is a line such as ".visible .global .align 4 .b8 table[16] = {1, 2};". */
 static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line)
 {
     bool is_global = false;
-    for (line += strspn(line, " \t"); *line == '.' || (*line >= '0' && *line <= '9');
-         line += strspn(line, " \t")) {
+    for (line += strspn(line, " \t"); *line == '.' || GPUC_IS_DIGIT(*line); line += strspn(line, " \t")) {
         if (gpuc_starts_with(line, ".param") || gpuc_starts_with(line, ".samplerref")) return;
         is_global = is_global || gpuc_starts_with(line, ".global");
         line += strcspn(line, " \t\n");
@@ -62,41 +61,30 @@ static void gpuc_cl_read_ptx_line(gpuc_cl_variables *variables, const char *line
         gpuc_cl_add_variable(variables, line, size);
 }
 
-static gpuc_status gpuc_cl_names_from_ptx(gpuc_cl_program *program, gpuc_log *log)
+gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, const char *ptx, gpuc_log *log)
 {
-    gpuc_text ptx = GPUC_ZEROED;
-    const gpuc_status status = gpuc_cl_export(program, program->native, &ptx, log);
-    for (const char *line = gpuc_text_string(&ptx); (line = strchr(line, '\n')) != NULL;)
-        gpuc_cl_read_ptx_line(&program->variables, ++line);
-    gpuc_ptx_read(gpuc_text_string(&ptx), &program->ptx);
-    gpuc_text_free(&ptx);
-    return status;
-}
-
-/* For the runtimes that do not report variables: whether the language version allowed any. */
-static bool gpuc_cl_allows_variables(const gpuc_cl_program *program)
-{
-    return strstr(program->standard, "CL2.") || strstr(program->standard, "program_scope_global_variables");
-}
-
-gpuc_status gpuc_cl_find_variables(gpuc_cl_program *program, gpuc_log *log)
-{
-    const gpuc_cl_device *device = program->context->device;
+    const gpuc_cl_device *device = program->device;
+    const gpuc_cl_source *source = &program->source;
     gpuc_cl_variables *variables = &program->variables;
-    variables->all_named = !program->spirv.is_writable && program->desc.language != GPUC_OPENCL_BINARY;
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, program->native, device->id, 0, GPUC_OK, log};
-    if (program->is_binary) {
-        /* There is no source to add to. */
-    } else if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+    variables->all_named = !program->spirv.is_writable && source->desc.language != GPUC_OPENCL_BINARY;
+    if (source->is_binary) return GPUC_OK;
+    const bool standard_allows =
+        strstr(source->standard, "CL2.") || strstr(source->standard, "program_scope_global_variables");
+    if (!(device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         /* A driver may take the user's -cl-std=CL2.0, and variables with it, and report neither. */
-        variables->all_named = !gpuc_cl_allows_variables(program);
-    } else if (device->quirks & GPUC_CL_PTX_BINARIES) {
-        query.status = gpuc_cl_names_from_ptx(program, log);
-    } else if (device->quirks & GPUC_CL_UNREPORTED_VARIABLES
-                   ? gpuc_cl_allows_variables(program)
-                   : !strstr(program->standard, "CL1.") &&
-                         gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0) {
-        query.status = gpuc_cl_names_from_errors(program, log);
+        variables->all_named = !standard_allows;
+        return GPUC_OK;
     }
-    return query.status;
+    if (device->runtime.quirks & GPUC_CL_PTX_BINARIES) {
+        for (const char *line = ptx; (line = strchr(line, '\n')) != NULL;)
+            gpuc_cl_read_ptx_line(variables, ++line);
+        return GPUC_OK;
+    }
+    gpuc_cl_query query = {device, GPUC_CL_OF_BUILD, source->native, 0, GPUC_OK, log};
+    const bool may_have_some =
+        device->runtime.quirks & GPUC_CL_UNREPORTED_VARIABLES
+            ? standard_allows
+            : !strstr(source->standard, "CL1.") &&
+                  gpuc_cl_ask_size(&query, GPUC_CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE) > 0;
+    return may_have_some ? gpuc_cl_names_from_errors(program, log) : query.status;
 }

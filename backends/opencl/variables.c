@@ -1,4 +1,6 @@
-#include "backends/opencl/variables.h"
+/* Saves, resets and copies a program's variables, by a generated kernel. */
+#include "backends/opencl/program.h"
+#include "src/compile/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,10 +10,10 @@ enum { GPUC_CL_ALL_VARIABLES = -1, GPUC_CL_ACCESSOR_ITEMS = 64 };
 
 static bool gpuc_cl_needs_wrappers(const gpuc_cl_program *program)
 {
-    return program->context->device->quirks & GPUC_CL_PRIVATE_VARIABLES;
+    return program->device->runtime.quirks & GPUC_CL_PRIVATE_VARIABLES;
 }
 
-/* Each work-item takes a share of one variable. */
+/* gpuc_move measures, loads or stores one variable, with each work-item taking a share. */
 static void gpuc_cl_write_mover(gpuc_text *code)
 {
     gpuc_text_printf(
@@ -61,7 +63,8 @@ static void gpuc_cl_write_accessor(gpuc_cl_variables *variables)
                   "gpuc_move_all(gpuc_at + gpuc_offset, gpuc_only, gpuc_step);\n}\n");
 }
 
-/* A function's static variables cannot be named from outside it. Returns whether there were any. */
+/* Drops the names that the accessor could not reach, which are functions' static variables. Returns whether
+ * there were any. */
 static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *refusal)
 {
     const size_t count = variables->names.count;
@@ -79,16 +82,7 @@ static bool gpuc_cl_forget_refused(gpuc_cl_variables *variables, const char *ref
     return true;
 }
 
-static gpuc_status gpuc_cl_compile_generated(gpuc_cl_program *program, void **native, gpuc_text *refusal,
-                                             gpuc_log *log)
-{
-    const gpuc_cl_variables *variables = &program->variables;
-    return gpuc_cl_compile_cached(program, gpuc_text_string(&variables->prefix),
-                                  gpuc_text_string(&variables->suffix), native, refusal, log);
-}
-
-/* The user's code has built already, so a refusal here must not pass for the build error that a test expects.
- */
+/* The user's code has built already, so a refusal here must not satisfy a test that expects a build error. */
 static gpuc_status gpuc_cl_blame_generated(gpuc_status status, gpuc_text *refusal, gpuc_log *log)
 {
     if (status == GPUC_REJECTED)
@@ -125,10 +119,11 @@ static gpuc_status gpuc_cl_access(gpuc_cl_queue *queue, const gpuc_cl_program *p
     void *accessor = program->variables.accessor;
     const int32_t step_number = (int32_t)step;
     const size_t items = GPUC_CL_ACCESSOR_ITEMS;
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 0, sizeof memory, &memory, log));
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 1, sizeof offset, &offset, log));
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 2, sizeof only, &only, log));
-    GPUC_CL_TRY(gpuc_cl_pass(program->api, accessor, 3, sizeof step_number, &step_number, log));
+    const gpuc_launch_argument arguments[] = {{GPUC_PASS_MEMORY, memory, NULL, 0},
+                                              {GPUC_PASS_VALUE, NULL, &offset, sizeof offset},
+                                              {GPUC_PASS_VALUE, NULL, &only, sizeof only},
+                                              {GPUC_PASS_VALUE, NULL, &step_number, sizeof step_number}};
+    GPUC_CL_TRY(gpuc_cl_pass(program->context, accessor, 0, arguments, GPUC_COUNT_OF(arguments), log));
     return GPUC_CL_ENQUEUE(queue, log, EnqueueNDRangeKernel, accessor, 1, NULL, &items, NULL);
 }
 
@@ -171,7 +166,7 @@ static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *lo
                                         sizes.memory, 0, log);
     if (status == GPUC_OK) status = gpuc_cl_read(context->own_queue, sizes, variables->sizes, log);
     status = gpuc_cl_worse(status, gpuc_cl_finish(context->own_queue, log));
-    GPUC_CL_TRY(gpuc_cl_worse(status, gpuc_cl_release_buffer(context, sizes.memory, log)));
+    GPUC_CL_TRY(gpuc_cl_worse(status, GPUC_CL_CALL(program->device, log, ReleaseMemObject, sizes.memory)));
 
     const size_t part_bytes = gpuc_cl_state_offset(variables, count);
     variables->part_bytes = part_bytes;
@@ -189,21 +184,19 @@ static gpuc_status gpuc_cl_save_variables(gpuc_cl_program *program, gpuc_log *lo
 /* Moves the program and its kernels over to a new build, which it takes. */
 static gpuc_status gpuc_cl_adopt_build(gpuc_cl_program *program, void *native, gpuc_log *log)
 {
-    const gpuc_cl_api *api = program->api;
+    gpuc_cl_device *device = program->device;
     gpuc_cl_variables *variables = &program->variables;
-    void **slot = gpuc_cl_needs_wrappers(program) ? &variables->wrapped : &program->native;
-    const gpuc_status dropped = gpuc_cl_drop_program(api, slot, log);
+    void **slot = gpuc_cl_needs_wrappers(program) ? &variables->wrapped : &program->source.native;
+    const gpuc_status dropped = gpuc_cl_drop_program(device, slot, GPUC_OK, log);
     *slot = native;
-    GPUC_CL_TRY(dropped);
+    GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &variables->accessor, dropped, log));
     for (size_t i = 0; i < program->kernels.count; i++) {
         gpuc_cl_kernel *kernel = program->kernels.items[i];
-        GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &kernel->native, log));
-        GPUC_CL_TRY(gpuc_cl_make_kernel(api, native, kernel->name, &kernel->native, log));
+        GPUC_CL_TRY(gpuc_cl_drop_kernel(device, &kernel->native, GPUC_OK, log));
+        GPUC_CL_TRY(GPUC_CL_CREATE(device, log, kernel->native, CreateKernel, native, kernel->name));
     }
-    GPUC_CL_TRY(gpuc_cl_drop_kernel(api, &variables->accessor, log));
-    return variables->names.count > 0
-               ? gpuc_cl_make_kernel(api, native, "gpuc_access", &variables->accessor, log)
-               : GPUC_OK;
+    if (variables->names.count == 0) return GPUC_OK;
+    return GPUC_CL_CREATE(device, log, variables->accessor, CreateKernel, native, "gpuc_access");
 }
 
 gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
@@ -220,10 +213,10 @@ gpuc_status gpuc_cl_prepare_variables(gpuc_cl_program *program, gpuc_log *log)
 gpuc_status gpuc_cl_release_variables(gpuc_cl_program *program, gpuc_log *log)
 {
     gpuc_cl_variables *variables = &program->variables;
-    gpuc_status status = gpuc_cl_drop_kernel(program->api, &variables->accessor, log);
-    status = gpuc_cl_worse(status, gpuc_cl_drop_program(program->api, &variables->wrapped, log));
-    if (variables->state)
-        status = gpuc_cl_worse(status, gpuc_cl_release_buffer(program->context, variables->state, log));
+    gpuc_status status = gpuc_cl_drop_kernel(program->device, &variables->accessor, GPUC_OK, log);
+    status = gpuc_cl_drop_program(program->device, &variables->wrapped, status, log);
+    if (variables->state && GPUC_CL_CALL(program->device, log, ReleaseMemObject, variables->state))
+        status = GPUC_BROKEN;
     gpuc_names_free(&variables->names);
     gpuc_text_free(&variables->prefix);
     gpuc_text_free(&variables->suffix);
@@ -249,10 +242,10 @@ gpuc_status gpuc_cl_reset_program(void *queue, void *program, gpuc_log *log)
 static gpuc_status gpuc_cl_refuse_variable(const gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     const gpuc_names *names = &program->variables.names;
-    if (program->is_binary || !(program->context->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
+    if (program->source.is_binary || !(program->device->info.capabilities & GPUC_DEVICE_GLOBALS)) {
         log->print(log, "%s\n",
-                   program->is_binary ? "OpenCL cannot reach the variables of a binary"
-                                      : "the device has no program-scope variables");
+                   program->source.is_binary ? "OpenCL cannot reach the variables of a binary"
+                                             : "the device has no program-scope variables");
         return GPUC_ABSENT;
     }
     log->print(log, "there is no writable program-scope variable named %s; the program has:", name);
@@ -267,9 +260,7 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
 {
     const gpuc_cl_program *own = (const gpuc_cl_program *)program;
     const gpuc_cl_variables *variables = &own->variables;
-    size_t index = 0;
-    while (index < variables->names.count && strcmp(variables->names.items[index], name) != 0)
-        index++;
+    const size_t index = gpuc_word_index(&variables->names, name);
     if (index == variables->names.count) return gpuc_cl_refuse_variable(own, name, log);
     if (variables->sizes[index] != region.bytes) {
         log->print(log, "%s has %zu bytes, not %zu\n", name, (size_t)variables->sizes[index], region.bytes);

@@ -1,15 +1,17 @@
-/* PoCL 3.1 compiles a kernel into a library of its own for each group size, with a private copy of the
- * program's variables that outlives the program. Only code in that library can reach the copy. So a kernel
- * runs inside a wrapper, which is launched over the same range for each step before and after the run.
+/* Handles GPUC_CL_PRIVATE_VARIABLES. PoCL 3.1 compiles a kernel into a library of its own for each group
+ * size, with a private copy of the program's variables that outlives the program. Only code in that library
+ * can reach the copy. So the kernel is called from a generated wrapper, which is also launched over the same
+ * range before and after the run, to load and store the copy.
  *
- * A test sees what an application would: each copy is only reset, at its first use in the test. What a launch
- * changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for the
- * variables, and is loaded before each launch and stored after it. */
-#include "backends/opencl/variables.h"
+ * At first a test sees what an application would: each copy is only reset, at its first use in the test. What
+ * a launch changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for
+ * the variables, and is loaded before each launch and stored after it. */
+#include "backends/opencl/program.h"
 
 #include <stdlib.h>
 
-/* An address in one copy means nothing in the next, so the buffer holds an offset from an unlikely number. */
+/* An address in one copy is wrong in the next, so the buffer holds it as an offset from an unlikely number.
+ */
 void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
 {
     gpuc_text_put(
@@ -28,6 +30,7 @@ void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
     gpuc_text_put(&variables->suffix, "return gpuc_word;\n}\n");
 }
 
+/* gpuc_keep does each step of a wrapper but the run. */
 static void gpuc_cl_write_keeper(gpuc_text *code)
 {
     gpuc_text_printf(
@@ -70,9 +73,10 @@ static void gpuc_cl_write_parameter(gpuc_text *code, gpuc_cl_query *query)
 static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *name, gpuc_log *log)
 {
     gpuc_text *code = &program->variables.suffix;
-    gpuc_cl_query query = gpuc_cl_kernel_query(program, GPUC_CL_OF_GROUP, NULL, log);
-    GPUC_CL_TRY(gpuc_cl_make_kernel(program->api, program->native, name, &query.object, log));
-    /* PoCL takes as a kernel's local variables those whose symbols start with its name and a dot. */
+    gpuc_cl_query query = {program->device, GPUC_CL_OF_GROUP, NULL, 0, GPUC_OK, log};
+    GPUC_CL_TRY(
+        GPUC_CL_CREATE(program->device, log, query.object, CreateKernel, program->source.native, name));
+    /* PoCL finds a kernel's local variables by their symbols, which must start with the wrapper's name. */
     if (gpuc_cl_ask_ulong(&query, GPUC_CL_KERNEL_LOCAL_MEM_SIZE) > 0) {
         gpuc_text_printf(&program->variables.prefix,
                          "#define %s(...) %s(__VA_ARGS__) __asm__(\"" GPUC_CL_WRAPPER_PREFIX
@@ -95,18 +99,15 @@ static gpuc_status gpuc_cl_write_wrapper(gpuc_cl_program *program, const char *n
     for (uint32_t i = 0; i < count; i++)
         gpuc_text_printf(code, "%sgpuc_%u", i > 0 ? ", " : "", (unsigned)i);
     gpuc_text_put(code, ");\n}\n");
-    return gpuc_cl_worse(query.status, gpuc_cl_drop_kernel(program->api, &query.object, log));
+    return gpuc_cl_drop_kernel(program->device, &query.object, query.status, log);
 }
 
 gpuc_status gpuc_cl_write_wrappers(gpuc_cl_program *program, gpuc_log *log)
 {
-    gpuc_names kernels = GPUC_ZEROED;
     gpuc_cl_write_keeper(&program->variables.suffix);
-    gpuc_status status = gpuc_cl_list_kernels(program, &kernels, log);
-    for (size_t i = 0; status == GPUC_OK && i < kernels.count; i++)
-        status = gpuc_cl_write_wrapper(program, kernels.items[i], log);
-    gpuc_names_free(&kernels);
-    return status;
+    for (size_t i = 0; i < program->kernel_names.count; i++)
+        GPUC_CL_TRY(gpuc_cl_write_wrapper(program, program->kernel_names.items[i], log));
+    return GPUC_OK;
 }
 
 static bool gpuc_cl_test_holds_global;
@@ -137,17 +138,18 @@ gpuc_status gpuc_cl_run_wrapped(gpuc_cl_queue *queue, const gpuc_cl_kernel *kern
                                          {GPUC_CL_RUN, 0},
                                          {GPUC_CL_STORE, GPUC_CL_AFTER},
                                          {GPUC_CL_MERGE, GPUC_CL_CURRENT}};
-    const gpuc_cl_api *api = queue->api;
     const gpuc_cl_variables *variables = &kernel->program->variables;
     const gpuc_cl_move *moves = gpuc_cl_test_holds_global ? shared : apart;
     const size_t count = gpuc_cl_test_holds_global ? GPUC_COUNT_OF(shared) : GPUC_COUNT_OF(apart);
-    const size_t extra = kernel->parameter_count;
-    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra, sizeof(void *), &variables->state, log));
-    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 1, sizeof(uint64_t), &variables->part_bytes, log));
-    GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 2, sizeof(uint64_t), &variables->turn, log));
     for (size_t i = 0; i < count; i++) {
-        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 3, sizeof(int32_t), &moves[i].part, log));
-        GPUC_CL_TRY(gpuc_cl_pass(api, kernel->wrapper, extra + 4, sizeof(int32_t), &moves[i].step, log));
+        const gpuc_launch_argument extra[] = {
+            {GPUC_PASS_MEMORY, variables->state, NULL, 0},
+            {GPUC_PASS_VALUE, NULL, &variables->part_bytes, sizeof(uint64_t)},
+            {GPUC_PASS_VALUE, NULL, &variables->turn, sizeof(uint64_t)},
+            {GPUC_PASS_VALUE, NULL, &moves[i].part, sizeof(int32_t)},
+            {GPUC_PASS_VALUE, NULL, &moves[i].step, sizeof(int32_t)}};
+        GPUC_CL_TRY(gpuc_cl_pass(queue->context, kernel->wrapper, kernel->parameter_count, extra,
+                                 GPUC_COUNT_OF(extra), log));
         GPUC_CL_TRY(gpuc_cl_run(queue, kernel->wrapper, desc, log));
     }
     return GPUC_OK;

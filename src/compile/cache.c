@@ -1,5 +1,6 @@
 #include "src/compile/cache.h"
 #include "src/compile/includes.h"
+#include "src/compile/options.h"
 #include "src/compile/store.h"
 #include "src/compile/toolchain.h"
 #include "src/os/cache_dir.h"
@@ -13,7 +14,6 @@
 #define GPUC_CODE_SUM (__DATE__ __TIME__)
 #endif
 
-static gpuc_cache_scope gpuc_current_scope;
 static void (*gpuc_detour_watcher)(bool is_on_detour);
 
 /* What shells, terminals, build tools and CI change from run to run. docs/cache.md has the same list. */
@@ -139,66 +139,6 @@ void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log)
     gpuc_names_free(&entry->facts);
 }
 
-void gpuc_cache_enter(const gpuc_cache_scope *scope)
-{
-    gpuc_current_scope = *scope;
-}
-
-const gpuc_cache_scope *gpuc_entered_scope(void)
-{
-    return &gpuc_current_scope;
-}
-
-static bool gpuc_make_key(const gpuc_cache_ticket *ticket, gpuc_digest *key)
-{
-    const gpuc_program_desc *desc = ticket->desc;
-    *key = gpuc_current_scope.digest;
-    gpuc_digest_environment(key); /* again, as a test may have changed it */
-    gpuc_digest_put(key, ticket->what);
-    if (!desc) return true;
-    gpuc_digest_add(key, &desc->language, sizeof desc->language);
-    gpuc_digest_add(key, desc->code, desc->size);
-    gpuc_digest_put(key, desc->options);
-    gpuc_digest_put(key, desc->folder ? desc->folder : "");
-    return gpuc_digest_includes(key, desc);
-}
-
-bool gpuc_cache_find(gpuc_cache_ticket *ticket, const char *what, const gpuc_program_desc *desc,
-                     gpuc_text *entry)
-{
-    ticket->what = what;
-    ticket->desc = desc;
-    ticket->may_keep = *gpuc_current_scope.id && gpuc_store_is_on() &&
-                       gpuc_make_key(ticket, &ticket->key);
-    const bool found = ticket->may_keep && gpuc_store_read(ticket->key, entry);
-    const size_t head = found ? gpuc_toolchain_check(entry->data) : 0;
-    if (!head) gpuc_store_expect_growth();
-    if (head) memmove(entry->data, entry->data + head, entry->size - head);
-    gpuc_text_truncate(entry, head ? entry->size - head : 0);
-    if (gpuc_current_scope.trace)
-        fprintf(stderr, "%s:   cache %s: %.*s\n", gpuc_current_scope.id,
-                head               ? "hit"
-                : found            ? "stale"
-                : ticket->may_keep ? "miss"
-                                   : "unused",
-                (int)strcspn(what, "\n"), what);
-    return head > 0;
-}
-
-bool gpuc_cache_keep(const gpuc_cache_ticket *ticket, const gpuc_text *entry)
-{
-    gpuc_text whole = GPUC_ZEROED;
-    gpuc_digest key;
-    /* An included file may have been saved while the compiler ran. */
-    if (!ticket->may_keep || !gpuc_make_key(ticket, &key) || !gpuc_digest_equal(key, ticket->key) ||
-        !gpuc_toolchain_describe(&whole)) {
-        gpuc_text_free(&whole);
-        return false;
-    }
-    gpuc_text_append(&whole, gpuc_text_string(entry), entry->size);
-    return gpuc_store_write(key, &whole);
-}
-
 void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour))
 {
     gpuc_detour_watcher = watcher;
@@ -218,36 +158,4 @@ gpuc_salt gpuc_new_salt(void)
         gpuc_mix(gpuc_os_process_id() << 32 ^ count++) ^ (uint64_t)gpuc_os_calendar_nanoseconds();
     snprintf(salt.option, sizeof salt.option, "-DGPUC_BUILD_%016llx", (unsigned long long)bits);
     return salt;
-}
-
-gpuc_salt gpuc_salt_of(const char *option)
-{
-    gpuc_salt salt;
-    snprintf(salt.option, sizeof salt.option, "%s", option);
-    return salt;
-}
-
-gpuc_program_desc gpuc_copy_desc(const gpuc_program_desc *desc, gpuc_text *storage)
-{
-    gpuc_program_desc copy = *desc;
-    gpuc_entry_put(storage, desc->options);
-    gpuc_entry_put(storage, desc->folder ? desc->folder : "");
-    gpuc_text_append(storage, desc->code, desc->size);
-    copy.code = storage->data;
-    copy.options = gpuc_entry_take(&copy.code);
-    const char *folder = gpuc_entry_take(&copy.code);
-    if (desc->folder) copy.folder = folder;
-    return copy;
-}
-
-void gpuc_entry_put(gpuc_text *entry, const char *string)
-{
-    gpuc_text_append(entry, string, strlen(string) + 1);
-}
-
-const char *gpuc_entry_take(const char **at)
-{
-    const char *string = *at;
-    *at += strlen(string) + 1;
-    return string;
 }

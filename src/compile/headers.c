@@ -1,5 +1,6 @@
 #include "src/compile/headers.h"
 #include "src/compile/options.h"
+#include "src/compile/paths.h"
 #include "src/os/cache_dir.h"
 
 #include <errno.h>
@@ -14,37 +15,38 @@ typedef struct {
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
-    bool pastes;      /* a #define holds # or ##, so a name may be in no word */
+    bool pastes;      /* a #define holds # or ##, so a name may be built from parts */
     bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
 
-/* Looks in `folder`, of which only `size` bytes count. */
-static bool gpuc_find_header(const char *folder, size_t size, const char *name, gpuc_text *real)
+/* Appends the real path of the header, if the folder has it. */
+static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
 {
-    gpuc_text path = GPUC_ZEROED;
-    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)size, folder);
-    gpuc_text_put(&path, name);
-    const bool found = gpuc_os_path_kind(path.data) == GPUC_PATH_FILE && gpuc_os_real_path(path.data, real);
-    gpuc_text_free(&path);
+    char *path = gpuc_path_in(folder, name);
+    const bool found = gpuc_os_path_kind(path) == GPUC_PATH_FILE && gpuc_os_real_path(path, real);
+    free(path);
     return found;
 }
 
-/* Adds the header that a name leads to, and appends what to call it. `includer` may be empty. */
-static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *includer, bool is_guess,
+static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, gpuc_text *real)
+{
+    for (size_t i = 0; i < walk->folders.count; i++)
+        if (gpuc_find_header(walk->folders.items[i], name, real)) return true;
+    return false;
+}
+
+/* Adds the header that a name leads to, and appends what to call it to `out`. Here and below, `out` and the
+ * including file's `folder` may be NULL. */
+static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
                              gpuc_text *out)
 {
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
-    bool found =
-        *includer && gpuc_find_header(includer, (size_t)(gpuc_path_name(includer) - includer), name, &meant);
-    for (size_t i = 0; !found && i < walk->folders.count; i++)
-        found = gpuc_find_header(walk->folders.items[i], strlen(walk->folders.items[i]), name, &meant);
-    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", 1, name, &here) &&
+    const bool found =
+        (folder && gpuc_find_header(folder, name, &meant)) || gpuc_search_header(walk, name, &meant);
+    const bool is_shadowed = (found || !is_guess) && gpuc_find_header(".", name, &here) &&
                              strcmp(here.data, gpuc_text_string(&meant)) != 0;
     walk->is_shadowed |= is_shadowed;
-    size_t index = 0;
-    while (found && index < walk->files.count &&
-           strcmp(walk->files.items[index], gpuc_text_string(&meant)) != 0)
-        index++;
+    const size_t index = gpuc_word_index(&walk->files, gpuc_text_string(&meant));
     if (found && index == walk->files.count) gpuc_add_word(&walk->files, meant.data);
     /* A header that only the working folder has must not be found. */
     if (is_shadowed && !found) gpuc_text_printf(out, "%s/", walk->folders.items[0]);
@@ -54,15 +56,15 @@ static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text_free(&here);
 }
 
-/* Takes each word that has a dot for a header's name, up to the end of the line, which it returns. */
-static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *includer,
+/* If macros name headers, follows each word of the line that has a dot. Returns the end of the line. */
+static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *folder,
                                      gpuc_text *out)
 {
     for (bool quoted = false; *at && *at != '\n';) {
         const size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
         char *word = gpuc_copy_bytes(at, GPUC_MAX(size, 1));
         if (walk->by_macro && strchr(word, '.'))
-            gpuc_follow_name(walk, word, includer, true, out);
+            gpuc_follow_name(walk, word, folder, true, out);
         else
             gpuc_text_put(out, word);
         walk->pastes |= !quoted && strchr(word, '#');
@@ -73,7 +75,8 @@ static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, con
     return at;
 }
 
-static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *includer, gpuc_text *out)
+/* Follows each #include, __has_include and #define, and copies the text to `out` with the names replaced. */
+static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const char *folder, gpuc_text *out)
 {
     for (const char *at = text; (at = strpbrk(at, "#_")) != NULL;) {
         const bool is_query = gpuc_starts_with(at, "__has_include");
@@ -87,19 +90,19 @@ static void gpuc_follow_text(gpuc_header_walk *walk, const char *text, const cha
         gpuc_text_append(out, text, (size_t)(at - text));
         if (is_literal) {
             char *name = gpuc_copy_bytes(at, strcspn(at, "\">\r\n"));
-            gpuc_follow_name(walk, name, at[-1] == '"' ? includer : "", false, out);
+            gpuc_follow_name(walk, name, at[-1] == '"' ? folder : NULL, false, out);
             at += strlen(name);
             free(name);
         } else {
             walk->by_macro |= includes && !is_query;
-            at = gpuc_follow_words(walk, at, includer, out);
+            at = gpuc_follow_words(walk, at, folder, out);
         }
         text = at;
     }
     gpuc_text_put(out, text);
 }
 
-/* Returns whether every copy was written. */
+/* Follows the headers that have been found, and those that they add. False if a copy cannot be written. */
 static bool gpuc_follow_files(gpuc_header_walk *walk)
 {
     bool written = true;
@@ -107,9 +110,11 @@ static bool gpuc_follow_files(gpuc_header_walk *walk)
         gpuc_text text = GPUC_ZEROED, out = GPUC_ZEROED;
         gpuc_os_read_file(walk->files.items[i], GPUC_LARGEST_HEADER, &text);
         gpuc_digest_add(&walk->digest, text.data, text.size);
-        gpuc_follow_text(walk, gpuc_text_string(&text), walk->files.items[i], &out);
-        if (walk->copies && i < walk->copies->count)
-            written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
+        char *folder = gpuc_path_folder(walk->files.items[i]);
+        const bool has_copy = walk->copies && i < walk->copies->count;
+        gpuc_follow_text(walk, gpuc_text_string(&text), folder, has_copy ? &out : NULL);
+        if (has_copy) written = gpuc_os_append_file(walk->copies->items[i].alias.path, out.data, out.size);
+        free(folder);
         gpuc_text_free(&text);
         gpuc_text_free(&out);
     }
@@ -124,20 +129,18 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     if (!is_source) return walk;
     char *code = gpuc_copy_bytes(desc->code, desc->size); /* a NUL need not follow the user's */
     const bool may_include = strstr(code, "include") || strstr(desc->options, "-i");
-    gpuc_text unused = GPUC_ZEROED;
     gpuc_add_word(&walk.folders, desc->folder ? desc->folder : ".");
     if (may_include) gpuc_list_named_paths(desc->options, &walk.folders);
     /* Options such as -include name files among those folders. */
     for (size_t i = 1; i < walk.folders.count; i++)
         if (gpuc_os_path_kind(walk.folders.items[i]) == GPUC_PATH_FILE)
             gpuc_add_word(&walk.files, walk.folders.items[i]);
-    /* Macros are defined before the #include that shows the need for them, which takes a second pass. */
+    /* An #include of a macro comes after its #define, so it takes a second pass to follow that. */
     for (int pass = 0; may_include && pass <= (int)walk.by_macro; pass++) {
-        gpuc_follow_words(&walk, desc->options, "", &unused);
-        gpuc_follow_text(&walk, code, "", &unused);
+        gpuc_follow_words(&walk, desc->options, NULL, NULL);
+        gpuc_follow_text(&walk, code, NULL, NULL);
         gpuc_follow_files(&walk);
     }
-    gpuc_text_free(&unused);
     free(code);
     return walk;
 }
@@ -148,35 +151,26 @@ static bool gpuc_is_header_name(const char *name)
     return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
 }
 
-/* Macros may paste a name together, so then every header in the folders counts. */
-static void gpuc_stamp_headers(gpuc_digest *digest, const char *folder)
-{
-    gpuc_names names = GPUC_ZEROED;
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_os_list_folder(folder, &names);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!gpuc_is_header_name(names.items[i])) continue;
-        gpuc_text_truncate(&path, 0);
-        gpuc_text_printf(&path, "%s/%s", folder, names.items[i]);
-        const gpuc_file_stamp stamp = gpuc_os_stamp(path.data);
-        gpuc_digest_add(digest, &stamp, sizeof stamp);
-    }
-    gpuc_text_free(&path);
-    gpuc_names_free(&names);
-}
-
 gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 {
     gpuc_header_walk walk = gpuc_walk_headers(desc);
+    /* Macros may paste a name together, so then every header in the folders counts. */
+    gpuc_names paths = GPUC_ZEROED;
     for (size_t i = 0; walk.by_macro && i < walk.folders.count; i++)
-        gpuc_stamp_headers(&walk.digest, walk.folders.items[i]);
+        gpuc_list_paths(walk.folders.items[i], &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (!gpuc_is_header_name(paths.items[i])) continue;
+        const gpuc_file_stamp stamp = gpuc_os_stamp(paths.items[i]);
+        gpuc_digest_add(&walk.digest, &stamp, sizeof stamp);
+    }
+    gpuc_names_free(&paths);
     gpuc_names_free(&walk.folders);
     gpuc_names_free(&walk.files);
     return walk.digest;
 }
 
-/* A name that macros paste together cannot be rewritten, so no header that the walk did not reach may have a
- * different twin in the working folder. */
+/* A name that macros paste together cannot be rewritten, so this fails if the working folder has a different
+ * file under the name of a header that the walk did not reach. */
 static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *log)
 {
     gpuc_names names = GPUC_ZEROED;
@@ -185,12 +179,8 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
     for (size_t i = 0; sound && i < names.count; i++) {
         const char *name = names.items[i];
         gpuc_text meant = GPUC_ZEROED, theirs = GPUC_ZEROED, ours = GPUC_ZEROED;
-        bool may_hide = false;
-        for (size_t k = 0; !may_hide && gpuc_is_header_name(name) && k < walk->folders.count; k++)
-            may_hide = gpuc_find_header(walk->folders.items[k], strlen(walk->folders.items[k]), name, &meant);
-        for (size_t k = 0; may_hide && k < walk->files.count; k++)
-            may_hide = strcmp(walk->files.items[k], meant.data) != 0;
-        if (may_hide) {
+        if (gpuc_is_header_name(name) && gpuc_search_header(walk, name, &meant) &&
+            !gpuc_is_listed(&walk->files, meant.data)) {
             gpuc_os_read_file(meant.data, GPUC_LARGEST_HEADER, &theirs);
             gpuc_os_read_file(name, GPUC_LARGEST_HEADER, &ours);
             sound = strcmp(gpuc_text_string(&theirs), gpuc_text_string(&ours)) == 0;
@@ -224,8 +214,8 @@ bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text 
     if (sound && walk.is_shadowed) {
         gpuc_text pinned_code = GPUC_ZEROED, pinned_options = GPUC_ZEROED;
         walk.copies = copies;
-        gpuc_follow_text(&walk, code->data, "", &pinned_code);
-        gpuc_follow_words(&walk, gpuc_text_string(options), "", &pinned_options);
+        gpuc_follow_text(&walk, code->data, NULL, &pinned_code);
+        gpuc_follow_words(&walk, gpuc_text_string(options), NULL, &pinned_options);
         sound = gpuc_follow_files(&walk);
         gpuc_text_free(code);
         gpuc_text_free(options);

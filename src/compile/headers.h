@@ -1,5 +1,5 @@
-/* The user's own headers: those beside a source, or in a folder that its options name. includes.h, for the
- * cache, must also find those of the system. Every branch of an #if counts. */
+/* Follows the user's own headers: those beside a source, or in a folder that its options name. Every branch
+ * of an #if counts. The cache on disk needs the slower and stricter search of includes.h. */
 #ifndef GPUC_COMPILE_HEADERS_H
 #define GPUC_COMPILE_HEADERS_H
 
@@ -15,14 +15,14 @@ typedef struct {
 } gpuc_aliased_path;
 typedef GPUC_LIST(gpuc_aliased_path) gpuc_aliases;
 
-/* Of their texts as they are now, wherever they lie. */
+/* A digest of the headers' present texts, and not of their paths. */
 GPUC_INTERNAL gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc);
 
-/* Drivers look for a header in the working folder first, and no option stops that. So if that folder holds
- * another file of an included name, this rewrites `code` and `options`, which come from `desc`, to name each
- * header by an alias. It leads to a copy that is rewritten likewise. False, with the reason, if that cannot
- * be done. */
-GPUC_INTERNAL bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code, gpuc_text *options,
-                                    gpuc_aliases *copies, gpuc_log *log);
+/* OpenCL drivers look for a header in the working folder first, and no option stops that. So if that folder
+ * holds another file of an included name, this copies each header to an alias, and rewrites `code`, `options`
+ * and the copies to name the aliases. False, with the reason, if that cannot be done. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_pin_headers(const gpuc_program_desc *desc, gpuc_text *code,
+                                                           gpuc_text *options, gpuc_aliases *copies,
+                                                           gpuc_log *log);
 
 #endif

@@ -1,5 +1,6 @@
 #include "src/compile/includes.h"
 #include "src/compile/options.h"
+#include "src/compile/paths.h"
 #include "src/os/cache_dir.h"
 
 #include <stdlib.h>
@@ -10,9 +11,8 @@ enum { GPUC_MOST_INCLUDED_FILES = 1000, GPUC_MOST_INCLUDED_BYTES = 64 << 20 };
 typedef struct {
     gpuc_digest *digest;
     gpuc_names folders;
-    bool is_known;
-    gpuc_names files;      /* found so far, as they were reached; each is read in its turn */
-    gpuc_names identities; /* of those files */
+    gpuc_names files;      /* found so far, by the paths that reached them */
+    gpuc_names identities; /* the same files, by the real paths of their folders */
 } gpuc_include_scan;
 
 static bool gpuc_option_may_name_file(const char *word)
@@ -21,58 +21,51 @@ static bool gpuc_option_may_name_file(const char *word)
            strstr(word, "include") || strstr(word, "file") || strpbrk(word, "/\\");
 }
 
-/* Returns whether -I is all that names files. */
+/* False if an option other than -I may name a file. */
 static bool gpuc_scan_options(gpuc_include_scan *scan, const char *options)
 {
     gpuc_names words = GPUC_ZEROED;
-    bool known = gpuc_split_options(options, &words);
+    bool known = gpuc_parse_options(options, &words, NULL) == GPUC_OK;
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
-        if (word[0] != '-' || !word[1] || !strchr("DUI", word[1])) {
+        if (gpuc_starts_with(word, "-I"))
+            gpuc_add_word(&scan->folders, word + 2);
+        else if (!gpuc_starts_with(word, "-D") && !gpuc_starts_with(word, "-U"))
             known = known && !gpuc_option_may_name_file(word);
-            continue;
-        }
-        const char *value = word[2] || i + 1 == words.count ? word + 2 : words.items[++i];
-        if (word[1] == 'I') gpuc_add_word(&scan->folders, value);
     }
     gpuc_names_free(&words);
     return known;
 }
 
-/* A file is met once for each folder that it really lies in, since its own includes start from there. */
-static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, size_t folder_size,
-                                const char *name)
+/* A file that is linked into several folders is scanned once in each, since its own includes start there. */
+static void gpuc_scan_candidate(gpuc_include_scan *scan, const char *folder, const char *name)
 {
-    gpuc_text path = GPUC_ZEROED, identity = GPUC_ZEROED;
-    if (!gpuc_path_is_absolute(name)) gpuc_text_printf(&path, "%.*s/", (int)folder_size, folder);
-    gpuc_text_put(&path, name);
-    const gpuc_path_kind kind = gpuc_os_path_kind(path.data);
-    bool is_new = kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER;
-    if (is_new) {
-        char *parent = gpuc_copy_bytes(path.data, (size_t)(gpuc_path_name(path.data) - path.data));
+    char *path = gpuc_path_in(folder, name);
+    gpuc_text identity = GPUC_ZEROED;
+    const gpuc_path_kind kind = gpuc_os_path_kind(path);
+    if (kind != GPUC_PATH_MISSING && kind != GPUC_PATH_FOLDER) {
+        char *parent = gpuc_path_folder(path);
         gpuc_os_real_path(parent, &identity);
-        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path.data));
+        gpuc_text_printf(&identity, "/%s", gpuc_path_name(path));
         free(parent);
     }
-    for (size_t i = 0; is_new && i < scan->identities.count; i++)
-        is_new = strcmp(scan->identities.items[i], identity.data) != 0;
-    if (is_new) {
-        gpuc_add_word(&scan->files, path.data);
+    if (identity.size && !gpuc_is_listed(&scan->identities, identity.data)) {
+        gpuc_add_word(&scan->files, path);
         gpuc_add_word(&scan->identities, identity.data);
     }
     gpuc_digest_put(scan->digest, gpuc_text_string(&identity));
-    gpuc_text_free(&path);
     gpuc_text_free(&identity);
+    free(path);
 }
 
 static void gpuc_scan_folders(gpuc_include_scan *scan, const char *name)
 {
     for (size_t i = 0; i < scan->folders.count; i++)
-        gpuc_scan_candidate(scan, scan->folders.items[i], strlen(scan->folders.items[i]), name);
+        gpuc_scan_candidate(scan, scan->folders.items[i], name);
 }
 
-/* Drivers take further options from variables, and clang reads CPATH and the like. Such options are followed,
- * not given up on, since many shells have some in CFLAGS. */
+/* Drivers take further options from variables, and clang reads CPATH and the like. The paths in such options
+ * are scanned, where the user's would turn the cache off, since many shells have some in CFLAGS. */
 static void gpuc_scan_environment(gpuc_include_scan *scan)
 {
     gpuc_names paths = GPUC_ZEROED;
@@ -91,21 +84,21 @@ static void gpuc_scan_environment(gpuc_include_scan *scan)
     gpuc_names_free(&paths);
 }
 
-/* `at` follows the directive's word. A name that is found nowhere is the compiler's own, or is never used. */
-static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *includer)
+/* `at` follows the directive's word. False if a macro gives the name. A name that is found nowhere is the
+ * compiler's own, or is never used. */
+static bool gpuc_scan_name(gpuc_include_scan *scan, const char *at, const char *own_folder)
 {
-    if (gpuc_starts_with(at, "_next")) at += strlen("_next");
+    gpuc_skip_prefix(&at, "_next");
     at += strspn(at, " \t(");
     if (*at != '"' && *at != '<') return false;
     char *name = gpuc_copy_bytes(at + 1, strcspn(at + 1, *at == '"' ? "\"\r\n" : ">\r\n"));
-    if (includer)
-        gpuc_scan_candidate(scan, includer, (size_t)(gpuc_path_name(includer) - includer - 1), name);
+    if (own_folder) gpuc_scan_candidate(scan, own_folder, name);
     gpuc_scan_folders(scan, name);
     free(name);
     return scan->files.count <= GPUC_MOST_INCLUDED_FILES;
 }
 
-/* After #, its digraph or its trigraph, or the end of a comment that one of these may precede. */
+/* Whether the word follows __has_, a # in any spelling, or the end of a comment that a # may precede. */
 static bool gpuc_may_be_directive(const char *text, const char *word)
 {
     if (word - text >= 6 && gpuc_starts_with(word - 6, "__has_")) return true;
@@ -116,7 +109,8 @@ static bool gpuc_may_be_directive(const char *text, const char *word)
                                 gpuc_starts_with(word - 2, "*/"));
 }
 
-/* Joins the lines that end with a backslash. A NUL is white space to a compiler. */
+/* Copies the code as a compiler reads it: lines that end with a backslash are joined, and a NUL is a space.
+ */
 static char *gpuc_spliced_copy(const char *code, size_t size)
 {
     char *text = gpuc_copy_bytes(code, size), *to = text;
@@ -138,19 +132,20 @@ static char *gpuc_spliced_copy(const char *code, size_t size)
     return text;
 }
 
-/* Returns whether it could follow every directive. */
+/* False if the text may depend on something that cannot be scanned. `path` may be NULL. */
 static bool gpuc_scan_text(gpuc_include_scan *scan, const char *code, size_t size, const char *path)
 {
     static const char *const unknowable[] = {"__TIME", "__DATE__", "?\?/", ".incbin", ".include"};
     static const char *const directives[] = {"include", "import", "embed"};
-    char *text = gpuc_spliced_copy(code, size);
+    char *text = gpuc_spliced_copy(code, size), *folder = path ? gpuc_path_folder(path) : NULL;
     bool followed = true;
     for (size_t i = 0; i < GPUC_COUNT_OF(unknowable); i++)
-        scan->is_known = scan->is_known && !strstr(text, unknowable[i]);
+        followed = followed && !strstr(text, unknowable[i]);
     for (size_t i = 0; i < GPUC_COUNT_OF(directives); i++)
         for (const char *at = text; followed && (at = strstr(at, directives[i])) != NULL; at++)
             if (gpuc_may_be_directive(text, at))
-                followed = gpuc_scan_name(scan, at + strlen(directives[i]), path);
+                followed = gpuc_scan_name(scan, at + strlen(directives[i]), folder);
+    free(folder);
     free(text);
     return followed;
 }
@@ -161,9 +156,9 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     gpuc_text text = GPUC_ZEROED;
     scan.digest = digest;
     if (desc->folder) gpuc_add_word(&scan.folders, desc->folder);
-    scan.is_known = gpuc_scan_options(&scan, desc->options);
+    bool followed = gpuc_scan_options(&scan, desc->options);
     gpuc_scan_environment(&scan);
-    bool followed = gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
+    followed = followed && gpuc_scan_text(&scan, desc->options, strlen(desc->options), NULL);
     if (desc->language == GPUC_OPENCL_C || desc->language == GPUC_CUDA_CPP)
         followed = followed && gpuc_scan_text(&scan, desc->code, desc->size, NULL);
     for (size_t i = 0, room = GPUC_MOST_INCLUDED_BYTES; followed && i < scan.files.count;
@@ -178,5 +173,5 @@ bool gpuc_digest_includes(gpuc_digest *digest, const gpuc_program_desc *desc)
     gpuc_names_free(&scan.folders);
     gpuc_names_free(&scan.files);
     gpuc_names_free(&scan.identities);
-    return scan.is_known && followed;
+    return followed;
 }

@@ -3,9 +3,22 @@
 
 #include <string.h>
 
-void gpuc_add_word(gpuc_names *words, const char *word)
+const char *gpuc_add_word(gpuc_names *words, const char *word)
 {
-    *GPUC_PUSH(char *, *words) = gpuc_copy_string(word);
+    return *GPUC_PUSH(char *, *words) = gpuc_copy_string(word);
+}
+
+size_t gpuc_word_index(const gpuc_names *words, const char *word)
+{
+    size_t index = 0;
+    while (index < words->count && strcmp(words->items[index], word) != 0)
+        index++;
+    return index;
+}
+
+bool gpuc_is_listed(const gpuc_names *words, const char *word)
+{
+    return gpuc_word_index(words, word) < words->count;
 }
 
 bool gpuc_split_options(const char *options, gpuc_names *words)
@@ -35,12 +48,9 @@ gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log 
     const bool is_closed = gpuc_split_options(options, &given);
     if (!is_closed && log) log->print(log, "a double quote is left open in the options: %s\n", options);
     for (size_t i = 0; i < given.count; i++) {
-        gpuc_text word = GPUC_ZEROED;
-        gpuc_text_printf(&word, "%s", given.items[i]);
-        if (word.size == 2 && i + 1 < given.count && gpuc_has_word("-D -U -I", word.data))
-            gpuc_text_put(&word, given.items[++i]);
-        gpuc_add_word(words, gpuc_text_string(&word));
-        gpuc_text_free(&word);
+        const char *word = given.items[i];
+        const bool takes_next = strlen(word) == 2 && gpuc_has_word("-D -U -I", word) && i + 1 < given.count;
+        *GPUC_PUSH(char *, *words) = gpuc_new_text("%s%s", word, takes_next ? given.items[++i] : "").data;
     }
     gpuc_names_free(&given);
     return is_closed ? GPUC_OK : GPUC_REJECTED;
@@ -79,26 +89,25 @@ void gpuc_split_search_path(const char *list, gpuc_names *folders)
     } while (*list++);
 }
 
-/* CCC_OVERRIDE_OPTIONS has a sign before each word. */
 void gpuc_list_named_paths(const char *options, gpuc_names *paths)
 {
-    static const char *const namers[] = {"-I",        "-include-pch", "-include",   "-imacros",
-                                         "-isystem",  "-iquote",      "-idirafter", "--include-path",
-                                         "--include", "--pre-include"};
+    static const char *const flags[] = {"-I",        "-include-pch", "-include",   "-imacros",
+                                        "-isystem",  "-iquote",      "-idirafter", "--include-path",
+                                        "--include", "--pre-include"};
     gpuc_names words = GPUC_ZEROED;
     gpuc_split_options(options, &words);
-    bool is_due = false;
+    bool expects_path = false;
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i] + strspn(words.items[i], "+^");
-        for (size_t k = 0; k < GPUC_COUNT_OF(namers); k++) {
-            if (!gpuc_starts_with(word, namers[k])) continue;
-            word += strlen(namers[k]) + (word[strlen(namers[k])] == '=');
-            is_due = true;
+        const char *word = words.items[i] + strspn(words.items[i], "+^"); /* as in CCC_OVERRIDE_OPTIONS */
+        for (size_t k = 0; k < GPUC_COUNT_OF(flags); k++) {
+            if (!gpuc_skip_prefix(&word, flags[k])) continue;
+            word += *word == '=';
+            expects_path = true;
             break;
         }
-        if (!is_due || !*word || *word == '-') continue;
+        if (!expects_path || !*word || *word == '-') continue;
         gpuc_add_word(paths, word);
-        is_due = false;
+        expects_path = false;
     }
     gpuc_names_free(&words);
 }

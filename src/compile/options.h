@@ -1,4 +1,4 @@
-/* A kernel compiler's options, as words. */
+/* The one parser of a kernel compiler's options, and helpers for lists of words. */
 #ifndef GPUC_COMPILE_OPTIONS_H
 #define GPUC_COMPILE_OPTIONS_H
 
@@ -21,7 +21,11 @@ GPUC_INTERNAL const char *gpuc_last_option(const gpuc_names *words, const char *
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds the values of -I, -include, -isystem and their like. */
 GPUC_INTERNAL void gpuc_list_named_paths(const char *options, gpuc_names *paths);
-/* Adds a copy of one word. */
-GPUC_INTERNAL void gpuc_add_word(gpuc_names *words, const char *word);
+
+/* Adds a copy of one word, and returns the copy. */
+GPUC_INTERNAL const char *gpuc_add_word(gpuc_names *words, const char *word);
+/* Where the word first occurs, or the number of words. */
+GPUC_INTERNAL size_t gpuc_word_index(const gpuc_names *words, const char *word);
+GPUC_INTERNAL bool gpuc_is_listed(const gpuc_names *words, const char *word);
 
 #endif

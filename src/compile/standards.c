@@ -32,7 +32,7 @@ static bool gpuc_names_standard(const char *options)
     return named;
 }
 
-/* SIZE_MAX for a log that names none, as it says the least. */
+/* A log that names no error helps least, so it counts as SIZE_MAX. */
 static size_t gpuc_count_errors(const gpuc_text *log)
 {
     size_t count = 0;

@@ -1,13 +1,16 @@
 #include "src/compile/store.h"
+#include "src/compile/options.h"
+#include "src/compile/paths.h"
 #include "src/os/cache_dir.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Small files count as this much, which also limits their number. */
+/* A smaller file counts as GPUC_LEAST_ENTRY_BYTES, which also limits the number of files. */
 enum { GPUC_LEAST_ENTRY_BYTES = 16 << 10, GPUC_ENTRY_NAME_SIZE = 32, GPUC_DISK_BLOCK = 4096 };
 
-/* Each process adds one byte to the lock file, and each compile all of these. At this size a trim is due. */
+/* The drivers' folder is trimmed once the lock file is this long. Each process appends one byte to that file,
+ * and each compile all of these. */
 static const char gpuc_due_for_trim[] = "++++++++++++++++++++++++++++++++";
 
 static struct {
@@ -60,13 +63,11 @@ const char *gpuc_store_driver_folder(void)
 
 static gpuc_text gpuc_entry_path(gpuc_digest key)
 {
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/%016llx%016llx", gpuc_store.folder.data, (unsigned long long)key.high,
-                     (unsigned long long)key.low);
-    return path;
+    return gpuc_new_text("%s/%016llx%016llx", gpuc_store.folder.data, (unsigned long long)key.high,
+                         (unsigned long long)key.low);
 }
 
-/* An entry ends with a checksum that starts from its key, so it is of no use under another name. */
+/* An entry ends with a checksum of its key and its contents, so a renamed one is a miss too. */
 bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
 {
     if (!gpuc_store_is_on()) return false;
@@ -88,7 +89,6 @@ typedef struct {
     int64_t used;
     uint64_t bytes;
 } gpuc_stored_item;
-typedef GPUC_LIST(gpuc_stored_item) gpuc_stored_items;
 
 static int gpuc_latest_first(const void *a, const void *b)
 {
@@ -96,33 +96,26 @@ static int gpuc_latest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-static void gpuc_add_path(gpuc_names *paths, const char *folder, const char *name)
+/* Adds a folder's entries only if its path is a real one, so that a trim never follows a link. */
+static void gpuc_list_real_folder(const char *folder, gpuc_names *paths)
 {
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/%s", folder, name);
-    *GPUC_PUSH(char *, *paths) = path.data;
+    gpuc_text real = GPUC_ZEROED;
+    if (gpuc_os_path_kind(folder) == GPUC_PATH_FOLDER && gpuc_os_real_path(folder, &real) &&
+        strcmp(real.data, folder) == 0)
+        gpuc_list_paths(folder, paths);
+    gpuc_text_free(&real);
 }
 
-/* Links are not followed: `folder` is a real path, and so must each folder below it be. */
-static void gpuc_add_stored_item(gpuc_stored_items *items, const char *folder, const char *name)
+static void gpuc_measure_stored_item(gpuc_stored_item *item, const char *path)
 {
-    gpuc_stored_item *item = GPUC_PUSH(gpuc_stored_item, *items);
-    gpuc_add_path(&item->paths, folder, name);
+    gpuc_add_word(&item->paths, path);
     for (size_t i = 0; i < item->paths.count; i++) {
-        const char *path = item->paths.items[i];
-        const gpuc_file_stamp stamp = gpuc_os_stamp(path);
+        const gpuc_file_stamp stamp = gpuc_os_stamp(item->paths.items[i]);
         item->used = GPUC_MAX(item->used, stamp.written);
         item->bytes += ((uint64_t)stamp.size + GPUC_DISK_BLOCK - 1) / GPUC_DISK_BLOCK * GPUC_DISK_BLOCK;
-        gpuc_names names = GPUC_ZEROED;
-        gpuc_text real = GPUC_ZEROED;
-        if (gpuc_os_list_folder(path, &names) && gpuc_os_real_path(path, &real) &&
-            strcmp(real.data, path) == 0)
-            for (size_t k = 0; k < names.count; k++)
-                gpuc_add_path(&item->paths, path, names.items[k]);
-        gpuc_text_free(&real);
-        gpuc_names_free(&names);
+        gpuc_list_real_folder(item->paths.items[i], &item->paths);
     }
-    if (!item->bytes) item->used = 0; /* PoCL leaves an empty file for each process */
+    if (!item->bytes) item->used = 0; /* empty files go first: a driver may leave one for each process */
     item->bytes = GPUC_MAX(item->bytes, (uint64_t)GPUC_LEAST_ENTRY_BYTES);
 }
 
@@ -133,40 +126,36 @@ static bool gpuc_is_entry_name(const char *name)
            (gpuc_starts_with(name, ".gpucheck-") && gpuc_ends_with(name, ".part"));
 }
 
-/* Removes what was used longest ago. */
+/* Removes what was used longest ago, until at most `kept` bytes are left. */
 static void gpuc_store_trim(uint64_t kept, bool with_drivers)
 {
-    gpuc_stored_items items = GPUC_ZEROED;
-    gpuc_names names = GPUC_ZEROED;
+    gpuc_names paths = GPUC_ZEROED;
     gpuc_text folder = GPUC_ZEROED;
     if (!gpuc_os_real_path(gpuc_store.folder.data, &folder)) return;
-    gpuc_os_list_folder(folder.data, &names);
-    for (size_t i = 0; i < names.count; i++)
-        if (gpuc_is_entry_name(names.items[i])) gpuc_add_stored_item(&items, folder.data, names.items[i]);
-    gpuc_names_free(&names);
-    gpuc_text real = GPUC_ZEROED;
+    gpuc_list_paths(folder.data, &paths);
+    const size_t own_count = paths.count;
     gpuc_text_put(&folder, "/drivers");
-    if (with_drivers && gpuc_os_real_path(folder.data, &real) && strcmp(real.data, folder.data) == 0)
-        gpuc_os_list_folder(folder.data, &names);
-    for (size_t i = 0; i < names.count; i++)
-        gpuc_add_stored_item(&items, folder.data, names.items[i]);
+    if (with_drivers) gpuc_list_real_folder(folder.data, &paths);
 
-    if (items.count) qsort(items.items, items.count, sizeof *items.items, gpuc_latest_first);
+    gpuc_stored_item *items = GPUC_NEW(gpuc_stored_item, paths.count + 1);
+    for (size_t i = 0; i < paths.count; i++)
+        if (i >= own_count || gpuc_is_entry_name(gpuc_path_name(paths.items[i])))
+            gpuc_measure_stored_item(&items[i], paths.items[i]);
+    qsort(items, paths.count, sizeof *items, gpuc_latest_first);
     uint64_t total = 0;
-    for (size_t i = 0; i < items.count; i++) {
-        gpuc_stored_item *item = &items.items[i];
-        total += item->bytes;
-        for (size_t k = item->paths.count; total > kept && k-- > 0;)
-            gpuc_os_remove_file(item->paths.items[k]);
-        gpuc_names_free(&item->paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        total += items[i].bytes;
+        for (size_t k = items[i].paths.count; total > kept && k-- > 0;)
+            gpuc_os_remove_file(items[i].paths.items[k]);
+        gpuc_names_free(&items[i].paths);
     }
-    free(items.items);
-    gpuc_names_free(&names);
+    free(items);
+    gpuc_names_free(&paths);
     gpuc_text_free(&folder);
-    gpuc_text_free(&real);
 }
 
-/* A driver may need its files for as long as it is loaded, so they are trimmed only while none is. */
+/* A driver may need its files for as long as it is loaded, so they are trimmed only when no other process
+ * holds the lock. */
 static void gpuc_store_close(void)
 {
     if (!gpuc_store_is_on()) return;

@@ -1,4 +1,4 @@
-/* The cache's folder: checksummed entries by key. Whatever goes wrong there is a miss and no more. */
+/* The cache's folder, which holds checksummed entries by key. Any failure there is only a miss. */
 #ifndef GPUC_COMPILE_STORE_H
 #define GPUC_COMPILE_STORE_H
 
@@ -11,19 +11,19 @@ typedef struct {
     uint32_t mebibytes;
 } gpuc_cache_desc;
 
-/* Until then it is off. It touches no file. */
+/* The cache is off until this is called. It touches no file. */
 GPUC_INTERNAL void gpuc_store_open(const gpuc_cache_desc *desc);
 GPUC_INTERNAL bool gpuc_store_is_on(void);
-/* By the calendar, in nanoseconds. It comes before any driver is loaded. */
+/* When it was first opened, which is before any driver is loaded, in the nanoseconds of a gpuc_file_stamp. */
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
  * limit, and is trimmed as the last process that uses it ends. */
 GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
-/* Says that a driver is about to compile. Measuring its folder is slow, and is otherwise seldom done. */
+/* Asks for a trim of that folder, since a driver is about to compile. Without this, trims are rare. */
 GPUC_INTERNAL void gpuc_store_expect_growth(void);
 /* Replaces `entry`. */
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
-/* Uses `entry` up, and frees it. Returns whether it was kept. */
+/* Frees `entry`. Returns whether it was stored. */
 GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
 
 #endif

@@ -1,5 +1,6 @@
 #include "src/compile/toolchain.h"
 #include "src/compile/options.h"
+#include "src/compile/paths.h"
 #include "src/compile/store.h"
 #include "src/os/cache_dir.h"
 #include "src/os/system.h"
@@ -12,10 +13,12 @@ enum { GPUC_MOST_TREE_FILES = 20000 };
 typedef struct {
     char *path;
     gpuc_digest state;
-    bool is_known, is_recent, is_used;
+    bool is_known;  /* `state` is set */
+    bool is_recent; /* it may have changed since this process began */
+    bool is_used;   /* by this process, and not only named in an entry */
 } gpuc_tool_place;
 
-/* Each is looked at once in a process, which keeps the libraries that it has loaded. */
+/* A process examines each place once, since it goes on using the libraries that it has loaded. */
 static GPUC_LIST(gpuc_tool_place) gpuc_tool_places;
 
 static gpuc_tool_place *gpuc_tool_place_at(const char *path)
@@ -47,44 +50,25 @@ static void gpuc_stamp_tool(gpuc_tool_place *place, const char *path)
     place->is_recent |= stamp.changed + slack >= gpuc_store_opening_time();
 }
 
-/* Past the limit, which a loop of links would reach, nothing is kept. */
-static void gpuc_stamp_tree(gpuc_tool_place *place)
-{
-    gpuc_names paths = GPUC_ZEROED;
-    *GPUC_PUSH(char *, paths) = gpuc_copy_bytes(place->path, strlen(place->path) - strlen(GPUC_WHOLE_TREE));
-    for (size_t i = 0; i < paths.count && paths.count < GPUC_MOST_TREE_FILES; i++) {
-        gpuc_names names = GPUC_ZEROED;
-        if (!gpuc_os_list_folder(paths.items[i], &names)) gpuc_stamp_tool(place, paths.items[i]);
-        for (size_t k = 0; k < names.count; k++) {
-            gpuc_text path = GPUC_ZEROED;
-            gpuc_text_printf(&path, "%s/%s", paths.items[i], names.items[k]);
-            *GPUC_PUSH(char *, paths) = path.data;
-        }
-        gpuc_names_free(&names);
-    }
-    place->is_recent |= paths.count >= GPUC_MOST_TREE_FILES;
-    gpuc_names_free(&paths);
-}
-
 static gpuc_digest gpuc_tool_place_state(gpuc_tool_place *place)
 {
     if (place->is_known) return place->state;
     place->is_known = true;
-    if (gpuc_ends_with(place->path, GPUC_WHOLE_TREE)) {
-        gpuc_stamp_tree(place);
-        return place->state;
+    const bool is_tree = gpuc_ends_with(place->path, GPUC_WHOLE_TREE);
+    gpuc_names paths = GPUC_ZEROED;
+    *GPUC_PUSH(char *, paths) =
+        gpuc_copy_bytes(place->path, strlen(place->path) - (is_tree ? strlen(GPUC_WHOLE_TREE) : 0));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        if (is_tree && paths.count >= GPUC_MOST_TREE_FILES) {
+            place->is_recent = true; /* as in a loop of links; then nothing is cached */
+        } else if (is_tree || i == 0) {
+            if (!gpuc_list_paths(path, &paths)) gpuc_stamp_tool(place, path);
+        } else if (gpuc_may_be_of_toolchain(gpuc_path_name(path))) {
+            gpuc_stamp_tool(place, path);
+        }
     }
-    gpuc_names names = GPUC_ZEROED;
-    gpuc_text path = GPUC_ZEROED;
-    if (!gpuc_os_list_folder(place->path, &names)) gpuc_stamp_tool(place, place->path);
-    for (size_t i = 0; i < names.count; i++) {
-        if (!gpuc_may_be_of_toolchain(names.items[i])) continue;
-        gpuc_text_truncate(&path, 0);
-        gpuc_text_printf(&path, "%s/%s", place->path, names.items[i]);
-        gpuc_stamp_tool(place, path.data);
-    }
-    gpuc_text_free(&path);
-    gpuc_names_free(&names);
+    gpuc_names_free(&paths);
     return place->state;
 }
 
@@ -99,20 +83,20 @@ void gpuc_toolchain_add(const char *file, const char *relative)
     gpuc_text_free(&path);
 }
 
-/* A CPU driver may load a kernel as a library, such as scale/64-1-1/scale.so. That is output and no tool. */
+/* A CPU driver may load a kernel as a library, such as scale/64-1-1/scale.so. That is output, not a tool. */
 static bool gpuc_is_compiled_kernel(const char *file)
 {
-    gpuc_text end = GPUC_ZEROED;
     const char *name = gpuc_path_name(file), *group = name - 1;
     while (group > file && group[-1] != '/')
         group--;
-    gpuc_text_printf(&end, "/%.*s/%s", (int)strcspn(name, "."), name, group);
-    const bool is_kernel = *group >= '0' && *group <= '9' && gpuc_ends_with(file, end.data);
+    gpuc_text end = gpuc_new_text("/%.*s/%s", (int)strcspn(name, "."), name, group);
+    const bool is_kernel = GPUC_IS_DIGIT(*group) && gpuc_ends_with(file, end.data);
     gpuc_text_free(&end);
     return is_kernel;
 }
 
-/* Adds each once. A library with an unusual name, which its folder's state leaves out, is a place itself. */
+/* Adds the folder of each loaded library, once. A library with an unusual name is added itself, since its
+ * folder's state leaves it out. */
 static void gpuc_list_library_places(gpuc_names *places)
 {
     gpuc_names files = GPUC_ZEROED;
@@ -122,10 +106,7 @@ static void gpuc_list_library_places(gpuc_names *places)
         if (gpuc_is_compiled_kernel(place)) continue;
         const char *name = gpuc_path_name(place);
         if (gpuc_may_be_of_toolchain(name)) place[name - place] = '\0';
-        size_t known = 0;
-        while (known < places->count && strcmp(places->items[known], place) != 0)
-            known++;
-        if (known == places->count) gpuc_add_word(places, place);
+        if (!gpuc_is_listed(places, place)) gpuc_add_word(places, place);
     }
     gpuc_names_free(&files);
 }
@@ -154,7 +135,7 @@ static void gpuc_toolchain_gather(void)
     gpuc_names_free(&folders);
 }
 
-/* Each place is a path, a NUL and its state. An empty path ends them. */
+/* A description has the path, a NUL and the state of each place, and ends with an empty path. */
 bool gpuc_toolchain_describe(gpuc_text *description)
 {
     gpuc_toolchain_gather();

@@ -40,7 +40,6 @@ bool gpuc_activate(gpuc_context *context)
 {
     gpuc_session *session = context->session;
     if (!gpuc_is_working(session)) return false;
-    gpuc_cache_enter(&session->cache);
     if (session->active == context || !context->handle || !session->backend->activate) return true;
     session->active = context;
     return GPUC_CALL_OR_FAIL(context, activate, context->handle);

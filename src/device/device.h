@@ -8,7 +8,6 @@
 
 #include "src/base/log.h"
 #include "src/base/memory.h"
-#include "src/compile/cache.h"
 #include "src/device/drivers.h"
 
 typedef struct gpuc_session gpuc_session;
@@ -51,7 +50,6 @@ struct gpuc_session {
     uint64_t most_inputs;
     gpuc_device_info info;
     bool features_known;
-    gpuc_cache_scope cache;
 
     GPUC_LIST(gpuc_context *) contexts; /* the primary one first; the others last for one test */
     gpuc_context *active;               /* the thread's current one; NULL if the thread may have changed */

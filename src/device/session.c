@@ -1,4 +1,5 @@
 #include "src/device/session.h"
+#include "src/compile/cache.h"
 #include "src/device/block.h"
 #include "src/device/program.h"
 
@@ -110,8 +111,8 @@ gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const 
     }
     session->info.id = session->id;
     session->info.backend = backend->name;
-    session->cache = gpuc_cache_scope_of(&session->info, driver->origin, options.trace);
-    if (GPUC_HAS_LATER_SLOT(session, use_cache)) backend->use_cache(driver->handle, device, &session->cache);
+    const gpuc_cache_scope cache = gpuc_cache_scope_of(&session->info, driver->origin, options.trace);
+    if (GPUC_HAS_LATER_SLOT(session, use_cache)) backend->use_cache(driver->handle, device, &cache);
     *opened = session;
     return GPUC_OK;
 }

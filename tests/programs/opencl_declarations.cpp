@@ -4,7 +4,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_ext.h>
 
-#include "backends/opencl/api.h"
+#include "backends/opencl_core/api.h"
 #include "include/backend.h"
 
 #include <type_traits>

@@ -201,17 +201,41 @@ GPUC_TEST_F(cache, no_room_and_a_deleted_folder)
 GPUC_TEST_F(cache, a_build_is_not_kept_if_its_include_changed_meanwhile)
 {
     gpuc_device_info info = gpuc_blank_device_info();
+    info.id = "a:0";
     const gpuc_cache_scope scope = gpuc_cache_scope_of(&info, numbered(0), false);
     const gpuc_program_desc desc = {GPUC_OPENCL_C, "#include <a.h>", 14, "", NULL};
-    gpuc_cache_ticket ticket;
-    gpuc_text entry = {0};
-    gpuc_cache_enter(&scope);
+    gpuc_cache_entry entry;
     for (int edited = 1; edited >= 0; edited--) {
         save("a.h", "1");
-        GPUC_EXPECT(!gpuc_cache_find(&ticket, "program", &desc, &entry));
+        GPUC_EXPECT(!gpuc_cache_lookup(&entry, &scope, &desc, "program"));
         if (edited) save("a.h", "2");
-        gpuc_cache_keep(&ticket, &entry);
+        gpuc_cache_save(&entry);
     }
-    GPUC_EXPECT(gpuc_cache_find(&ticket, "program", &desc, &entry));
-    gpuc_text_free(&entry);
+    GPUC_EXPECT(gpuc_cache_lookup(&entry, &scope, &desc, "program"));
+    gpuc_cache_close(&entry, NULL, NULL);
+}
+
+GPUC_TEST_F(cache, an_entry_keeps_its_parts_apart_and_only_in_its_scope)
+{
+    gpuc_device_info info = gpuc_blank_device_info();
+    info.id = "a:0";
+    const gpuc_cache_scope scope = gpuc_cache_scope_of(&info, numbered(0), false), none = {0};
+    const gpuc_cache_scope other = gpuc_cache_scope_of(&info, numbered(1), false);
+    gpuc_cache_entry entry;
+    GPUC_EXPECT(!gpuc_cache_lookup(&entry, &none, NULL, "kind") && !gpuc_cache_save(&entry));
+    GPUC_EXPECT(!gpuc_cache_lookup(&entry, &scope, NULL, "kind"));
+    gpuc_add_word(&entry.facts, "");
+    gpuc_add_word(&entry.facts, "fact");
+    gpuc_text_put(&entry.notes.text, "note");
+    gpuc_text_append(&entry.code, "\0a\0", 3);
+    GPUC_EXPECT(gpuc_cache_save(&entry));
+    gpuc_cache_close(&entry, NULL, NULL);
+
+    GPUC_EXPECT(!gpuc_cache_lookup(&entry, &other, NULL, "kind"));
+    GPUC_EXPECT(!gpuc_cache_lookup(&entry, &scope, NULL, "kind\nmore"));
+    GPUC_REQUIRE(gpuc_cache_lookup(&entry, &scope, NULL, "kind") && entry.facts.count == 2);
+    GPUC_EXPECT_STREQ(entry.facts.items[1], "fact");
+    GPUC_EXPECT_STREQ(entry.notes.text.data, "note");
+    GPUC_EXPECT(entry.code.size == 3 && memcmp(entry.code.data, "\0a\0", 3) == 0);
+    gpuc_cache_close(&entry, NULL, NULL);
 }

@@ -59,9 +59,6 @@ static amd_comgr_status_t compile(gpuc_text *source, const char *options, object
 {
     static gpuc_cu_route route;
     static gpuc_cu_device device = {.route = &route};
-    /* The OpenCL backend appends and runs a kernel that saves variables. With the range of zeros that it
-     * would see through these macros, its loop would never end. */
-    gpuc_text_put(source, "\n\n#undef get_global_size\n#undef get_global_linear_id\n");
     const gpuc_program_desc desc = {GPUC_OPENCL_C, source->data, source->size, options, NULL};
     gpuc_text_log log = gpuc_new_text_log();
     /* NVIDIA's compiler takes the value of a constant for granted, even a weak one's. */

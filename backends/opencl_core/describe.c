@@ -1,20 +1,20 @@
-/* What a device is, and what works on it under the language versions that are picked here. */
-#include "backends/opencl/driver.h"
-
-#include "src/base/text.h"
+/* Finds out what a device is, and what works on it under the language versions that are picked here. */
+#include "backends/opencl_core/driver.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* 12 for "OpenCL C 1.2 PoCL"; 0 if there is no number. */
+#define GPUC_CL_EXTENSION(device, name) ((gpuc_cl##name)gpuc_cl_extension(device, "cl" #name))
+
+/* 12 for "OpenCL C 1.2 vendor"; 0 if there is no number. */
 static uint32_t gpuc_cl_version_in(const char *text)
 {
     text += strcspn(text, "0123456789");
-    if (!text[0] || text[1] != '.' || text[2] < '0' || text[2] > '9') return 0;
+    if (!text[0] || text[1] != '.' || !GPUC_IS_DIGIT(text[2])) return 0;
     return (uint32_t)((text[0] - '0') * 10 + (text[2] - '0'));
 }
 
-/* Intel pads its names with spaces. */
+/* Some drivers pad their names with spaces. */
 static char *gpuc_cl_ask_trimmed(gpuc_cl_query *query, uint32_t name)
 {
     char *text = gpuc_cl_ask(query, name, NULL);
@@ -35,14 +35,6 @@ static uint32_t gpuc_cl_ask_version(gpuc_cl_query *query, uint32_t name)
     return version;
 }
 
-static bool gpuc_cl_answer_holds(gpuc_cl_query *query, uint32_t name, const char *part)
-{
-    char *text = gpuc_cl_ask(query, name, NULL);
-    const bool holds = strstr(text, part) != NULL;
-    free(text);
-    return holds;
-}
-
 static char *gpuc_cl_ask_features(gpuc_cl_query *query)
 {
     size_t size = 0;
@@ -57,7 +49,7 @@ static char *gpuc_cl_ask_features(gpuc_cl_query *query)
 
 static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
 {
-    /* Oclgrind claims every type at once, and runs on the CPU. */
+    /* A device that claims every type at once is a simulator, and runs on the CPU. */
     const uint64_t type = gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_TYPE);
     if (type & GPUC_CL_DEVICE_TYPE_GPU) info->kind = GPUC_DEVICE_GPU;
     if (type & GPUC_CL_DEVICE_TYPE_CPU) info->kind = GPUC_DEVICE_CPU;
@@ -77,45 +69,42 @@ static void gpuc_cl_ask_limits(gpuc_cl_query *query, gpuc_device_info *info)
         info->max_group_size[i] = sides[i];
 }
 
-static void gpuc_cl_find_quirks(gpuc_cl_device *device, bool reports_variables)
+static void gpuc_cl_choose_standards(gpuc_cl_device *device)
 {
-    const gpuc_cl_runtime *runtime = gpuc_cl_runtime_of(&device->info, reports_variables);
-    device->quirks = runtime->quirks;
-    device->source_name = runtime->source_name;
     device->first_standard = "";
-    device->second_standard = runtime->later_standard;
-    if (runtime->later_standard || (device->version < 30 && device->info.opencl_c_version < 20)) return;
+    device->second_standard = device->runtime.later_standard;
+    if (device->second_standard || (device->version < 30 && device->info.opencl_c_version < 20)) return;
     device->first_standard = device->version >= 30 ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
     device->second_standard = "-cl-std=CL1.2";
 }
 
 static bool gpuc_cl_find_shared_memory(gpuc_cl_query *query, gpuc_cl_device *device)
 {
+    gpuc_cl_api *api = &device->api;
     if (gpuc_has_word(device->info.extensions, "cl_intel_unified_shared_memory") &&
         gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL) != 0) {
-        device->usm.release = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
-        device->usm.pass = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
-        if (device->usm.release && device->usm.pass)
-            device->usm.allocate = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
+        api->SharedMemAllocINTEL = GPUC_CL_EXTENSION(device, SharedMemAllocINTEL);
+        api->MemBlockingFreeINTEL = GPUC_CL_EXTENSION(device, MemBlockingFreeINTEL);
+        api->SetKernelArgMemPointerINTEL = GPUC_CL_EXTENSION(device, SetKernelArgMemPointerINTEL);
     }
-    return device->usm.allocate || (device->version >= 20 && device->api->SVMAlloc &&
-                                    (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
-                                     GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER));
+    device->has_usm =
+        api->SharedMemAllocINTEL && api->MemBlockingFreeINTEL && api->SetKernelArgMemPointerINTEL;
+    return device->has_usm || (api->SVMAlloc && gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SVM_CAPABILITIES) &
+                                                    GPUC_CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
 }
 
 static void gpuc_cl_find_spirv(gpuc_cl_query *query, gpuc_cl_device *device)
 {
     const bool in_core = device->version >= 21;
-    if (device->quirks & GPUC_CL_NO_SPIRV ||
+    if (device->runtime.quirks & GPUC_CL_NO_SPIRV ||
         !(in_core || gpuc_has_word(device->info.extensions, "cl_khr_il_program")))
         return;
+    if (!in_core) device->api.CreateProgramWithIL = GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
     char *versions = gpuc_cl_ask(query, GPUC_CL_DEVICE_IL_VERSION, NULL);
-    for (const char *at = versions; (at = strstr(at, "SPIR-V")) != NULL; at++)
+    for (const char *at = versions; device->api.CreateProgramWithIL && (at = strstr(at, "SPIR-V")) != NULL;
+         at++)
         device->spirv_version = GPUC_MAX(device->spirv_version, gpuc_cl_version_in(at));
     free(versions);
-    if (!device->spirv_version) return;
-    device->load_spirv =
-        in_core ? device->api->CreateProgramWithIL : GPUC_CL_EXTENSION(device, CreateProgramWithILKHR);
 }
 
 static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *device, uint32_t language)
@@ -124,21 +113,25 @@ static uint32_t gpuc_cl_ask_capabilities(gpuc_cl_query *query, gpuc_cl_device *d
     const bool is_3 = device->version >= 30, is_2 = !is_3 && device->version >= 20 && language >= 20;
     const bool variables =
         (is_2 || is_3) && gpuc_cl_ask_size(query, GPUC_CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) > 0;
-    gpuc_cl_find_quirks(device, variables);
+    device->runtime = gpuc_cl_runtime_of(&device->info, variables);
+    gpuc_cl_choose_standards(device);
     const bool builds_2 = device->second_standard != NULL;
 
     uint32_t found = 0;
     if (gpuc_has_word(extensions, "cl_khr_fp16")) found |= GPUC_FP16;
     if (gpuc_has_word(extensions, "cl_khr_fp64")) found |= GPUC_FP64;
-    if (gpuc_cl_answer_holds(query, GPUC_CL_DEVICE_PROFILE, "FULL") ||
-        gpuc_has_word(extensions, "cles_khr_int64") || gpuc_has_word(features, "__opencl_c_int64"))
+    char *profile = gpuc_cl_ask(query, GPUC_CL_DEVICE_PROFILE, NULL);
+    if (strstr(profile, "FULL") || gpuc_has_word(extensions, "cles_khr_int64") ||
+        gpuc_has_word(features, "__opencl_c_int64"))
         found |= GPUC_INT64;
+    free(profile);
     if (gpuc_has_word(extensions, "cl_khr_int64_base_atomics")) found |= GPUC_INT64_ATOMICS;
     if (gpuc_cl_ask_ulong(query, GPUC_CL_DEVICE_SINGLE_FP_CONFIG) & GPUC_CL_FP_DENORM)
         found |= GPUC_DENORMALS;
-    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) && !(device->quirks & GPUC_CL_NO_IMAGES))
+    if (gpuc_cl_ask_uint(query, GPUC_CL_DEVICE_IMAGE_SUPPORT) &&
+        !(device->runtime.quirks & GPUC_CL_NO_IMAGES))
         found |= GPUC_IMAGES;
-    if (variables || (builds_2 && device->quirks & GPUC_CL_UNREPORTED_VARIABLES))
+    if (variables || (builds_2 && device->runtime.quirks & GPUC_CL_UNREPORTED_VARIABLES))
         found |= GPUC_DEVICE_GLOBALS;
     if (builds_2) found |= GPUC_LINEAR_IDS;
     if (gpuc_has_word(extensions, "cl_intel_subgroups") || gpuc_has_word(features, "__opencl_c_subgroups") ||
@@ -154,7 +147,7 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
 {
     if (device->examined) return GPUC_OK;
     gpuc_device_info *info = &device->info;
-    gpuc_cl_query query = {device->api, GPUC_CL_OF_PLATFORM, device->platform, NULL, 0, GPUC_OK, log};
+    gpuc_cl_query query = {device, GPUC_CL_OF_PLATFORM, device->platform, 0, GPUC_OK, log};
     info->platform = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_NAME);
     info->platform_extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_PLATFORM_EXTENSIONS);
     const uint32_t platform_version = gpuc_cl_ask_version(&query, GPUC_CL_PLATFORM_VERSION);
@@ -167,6 +160,10 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
     info->api_version = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_VERSION);
     info->extensions = gpuc_cl_ask_trimmed(&query, GPUC_CL_DEVICE_EXTENSIONS);
     device->version = GPUC_MIN(platform_version, gpuc_cl_version_in(info->api_version));
+    /* A loader exports the later calls whatever the device's version. */
+    if (device->version < 20) device->api.SVMAlloc = NULL;
+    if (device->version < 12) device->api.GetKernelArgInfo = NULL;
+    if (device->version < 12) device->api.EnqueueFillBuffer = NULL;
     info->opencl_c_features = device->version >= 30 ? gpuc_cl_ask_features(&query) : "";
     gpuc_cl_ask_limits(&query, info);
 
@@ -179,14 +176,4 @@ gpuc_status gpuc_cl_examine(gpuc_cl_device *device, gpuc_log *log)
     gpuc_cl_find_spirv(&query, device);
     device->examined = query.status == GPUC_OK;
     return query.status;
-}
-
-gpuc_status gpuc_cl_describe(void *driver, uint32_t device, gpuc_device_info *info, gpuc_log *log)
-{
-    gpuc_cl_device *described = &((gpuc_cl_driver *)driver)->devices.items[device];
-    GPUC_CL_TRY(gpuc_cl_examine(described, log));
-    described->info.id = info->id;
-    described->info.backend = info->backend;
-    *info = described->info;
-    return GPUC_OK;
 }

@@ -1,9 +1,9 @@
 /* The OpenCL calls that gpucheck makes. Every object is a void pointer here. A test compares these
  * declarations with Khronos's headers. */
-#ifndef GPUC_OPENCL_API_H
-#define GPUC_OPENCL_API_H
+#ifndef GPUC_OPENCL_CORE_API_H
+#define GPUC_OPENCL_CORE_API_H
 
-#include "backends/opencl/constants.h"
+#include "backends/opencl_core/constants.h"
 #include "src/base/compiler.h"
 
 typedef struct {
@@ -79,7 +79,7 @@ typedef struct {
     X(int32_t, SetKernelArg, (void *, uint32_t, size_t, const void *))                                       \
     X(int32_t, ReleaseKernel, (void *))
 
-/* Later versions added these. A loader has them whatever the platform, so check its version as well. */
+/* Later versions added these. A loader exports them whatever the platform's version. */
 #define GPUC_CL_LATER_CALLS(X)                                                                            \
     X(void *, GetExtensionFunctionAddressForPlatform, (void *, const char *))                             \
     X(int32_t, GetKernelArgInfo, (void *, uint32_t, uint32_t, GPUC_CL_ANSWER))                            \
@@ -105,8 +105,7 @@ GPUC_CL_CALLS(GPUC_CL_AS_TYPE)
 
 #define GPUC_CL_AS_FIELD(result, name, parameters) gpuc_cl##name name;
 typedef struct {
-    GPUC_CL_CORE_CALLS(GPUC_CL_AS_FIELD)
-    GPUC_CL_LATER_CALLS(GPUC_CL_AS_FIELD)
+    GPUC_CL_CALLS(GPUC_CL_AS_FIELD)
 } gpuc_cl_api;
 
 #endif

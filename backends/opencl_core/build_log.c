@@ -1,10 +1,11 @@
-#include "backends/opencl/program.h"
+/* Rewrites a build log to name the user's files and lines. */
+#include "backends/opencl_core/source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A #line in the source. Asked for lines in rising order, as a log mostly has them, it reads the source once.
- */
+/* Applies the code's #line directives, for drivers that ignore them. It remembers how far it has read, since
+ * a log mostly names lines in rising order. */
 typedef struct {
     const char *next;
     unsigned long next_number;
@@ -12,10 +13,10 @@ typedef struct {
     unsigned long shift;
 } gpuc_cl_line_map;
 
-static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigned long line, gpuc_text *out)
+static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *code, unsigned long line, gpuc_text *out)
 {
     if (line < map->next_number) {
-        const gpuc_cl_line_map start = {source, 1, NULL, 0};
+        const gpuc_cl_line_map start = {code, 1, NULL, 0};
         *map = start;
     }
     for (; map->next_number < line && *map->next; map->next_number++) {
@@ -32,7 +33,7 @@ static bool gpuc_cl_put_place(gpuc_cl_line_map *map, const char *source, unsigne
     return map->name != NULL;
 }
 
-/* Returns what follows the alias, or `text` if it starts with none. `next` is the character after one. */
+/* If `text` starts with an alias and then `next`, appends the real path and skips the alias. */
 static const char *gpuc_cl_put_aliased(const gpuc_aliases *aliases, char next, const char *text,
                                        gpuc_text *out)
 {
@@ -45,24 +46,23 @@ static const char *gpuc_cl_put_aliased(const gpuc_aliases *aliases, char next, c
     return text;
 }
 
-gpuc_status gpuc_cl_read_build_log(const gpuc_cl_program *program, void *native, const char *source,
+gpuc_status gpuc_cl_read_build_log(const gpuc_cl_source *source, void *native, const char *code,
                                    gpuc_text *out, gpuc_log *log)
 {
-    const gpuc_cl_device *device = program->context->device;
-    gpuc_cl_query query = {program->api, GPUC_CL_OF_BUILD, native, device->id, 0, GPUC_OK, log};
-    gpuc_cl_line_map map = {source, 1, NULL, 0};
+    gpuc_cl_query query = {source->device, GPUC_CL_OF_BUILD, native, 0, GPUC_OK, log};
+    gpuc_cl_line_map map = {code, 1, NULL, 0};
     char *text = gpuc_cl_ask(&query, GPUC_CL_PROGRAM_BUILD_LOG, NULL);
-    const char *unnamed = device->source_name;
+    const char *unnamed = source->device->runtime.source_name;
     for (const char *at = text; *at;) {
         if (unnamed && gpuc_starts_with(at, unnamed) && (at == text || strchr(" \n", at[-1]))) {
             char *rest = NULL;
-            if (gpuc_cl_put_place(&map, source, strtoul(at + strlen(unnamed), &rest, 10), out)) {
+            if (gpuc_cl_put_place(&map, code, strtoul(at + strlen(unnamed), &rest, 10), out)) {
                 at = rest;
                 continue;
             }
         }
-        at = gpuc_cl_put_aliased(&program->folders, '/', at, out);
-        at = gpuc_cl_put_aliased(&program->headers, ':', at, out);
+        at = gpuc_cl_put_aliased(&source->folders, '/', at, out);
+        at = gpuc_cl_put_aliased(&source->headers, ':', at, out);
         gpuc_text_append(out, at++, 1);
     }
     free(text);

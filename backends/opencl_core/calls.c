@@ -1,15 +1,13 @@
-#include "backends/opencl/calls.h"
+/* Judges the results of OpenCL calls, and asks queries. */
+#include "backends/opencl_core/driver.h"
 
-#include "src/base/memory.h"
-
-const char *gpuc_cl_error_name(void *context, int64_t code)
+const char *gpuc_cl_error_name(void *context GPUC_IMPL_MAYBE_UNUSED, int64_t code)
 {
 #define GPUC_CL_AS_NAMED(name, value) {value, "CL_" #name},
     static const struct {
         int32_t code;
         const char *name;
     } errors[] = {GPUC_CL_ERRORS(GPUC_CL_AS_NAMED)};
-    (void)context;
     for (size_t i = 0; i < GPUC_COUNT_OF(errors); i++)
         if (errors[i].code == code) return errors[i].name;
     return NULL;
@@ -58,30 +56,47 @@ gpuc_status gpuc_cl_worse(gpuc_status one, gpuc_status other)
     return GPUC_MAX(one, other);
 }
 
+gpuc_status gpuc_cl_drop_program(const gpuc_cl_device *device, void **program, gpuc_status so_far,
+                                 gpuc_log *log)
+{
+    if (*program && GPUC_CL_CALL(device, log, ReleaseProgram, *program)) so_far = GPUC_BROKEN;
+    *program = NULL;
+    return so_far;
+}
+
+gpuc_status gpuc_cl_drop_kernel(const gpuc_cl_device *device, void **kernel, gpuc_status so_far,
+                                gpuc_log *log)
+{
+    if (*kernel && GPUC_CL_CALL(device, log, ReleaseKernel, *kernel)) so_far = GPUC_BROKEN;
+    *kernel = NULL;
+    return so_far;
+}
+
 static int32_t gpuc_cl_call_query(const gpuc_cl_query *query, uint32_t name, size_t room, void *answer,
                                   size_t *size)
 {
-    const gpuc_cl_api *api = query->api;
-    void *object = query->object;
+    const gpuc_cl_api *api = &query->device->api;
+    void *object = query->object, *device = query->device->id;
     switch (query->subject) {
     case GPUC_CL_OF_PLATFORM: return api->GetPlatformInfo(object, name, room, answer, size);
     case GPUC_CL_OF_DEVICE: return api->GetDeviceInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_EVENT: return api->GetEventInfo(object, name, room, answer, size);
+    case GPUC_CL_OF_PROFILE: return api->GetEventProfilingInfo(object, name, room, answer, size);
     case GPUC_CL_OF_MEMORY: return api->GetMemObjectInfo(object, name, room, answer, size);
     case GPUC_CL_OF_PROGRAM: return api->GetProgramInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, query->device, name, room, answer, size);
+    case GPUC_CL_OF_BUILD: return api->GetProgramBuildInfo(object, device, name, room, answer, size);
     case GPUC_CL_OF_KERNEL: return api->GetKernelInfo(object, name, room, answer, size);
-    case GPUC_CL_OF_GROUP:
-        return api->GetKernelWorkGroupInfo(object, query->device, name, room, answer, size);
+    case GPUC_CL_OF_GROUP: return api->GetKernelWorkGroupInfo(object, device, name, room, answer, size);
     default: return api->GetKernelArgInfo(object, query->argument, name, room, answer, size);
     }
 }
 
-/* With no `answer` it returns the answer's size. */
-static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
+size_t gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t room)
 {
     static const char *const calls[] = {
-        "clGetPlatformInfo",     "clGetDeviceInfo", "clGetMemObjectInfo",       "clGetProgramInfo",
-        "clGetProgramBuildInfo", "clGetKernelInfo", "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
+        "clGetPlatformInfo",        "clGetDeviceInfo",   "clGetEventInfo",        "clGetEventProfilingInfo",
+        "clGetMemObjectInfo",       "clGetProgramInfo",  "clGetProgramBuildInfo", "clGetKernelInfo",
+        "clGetKernelWorkGroupInfo", "clGetKernelArgInfo"};
     if (query->status != GPUC_OK) return 0;
     size_t size = SIZE_MAX;
     const int32_t error = gpuc_cl_call_query(query, name, room, answer, &size);
@@ -95,16 +110,11 @@ static size_t gpuc_cl_put_query(gpuc_cl_query *query, uint32_t name, void *answe
 
 char *gpuc_cl_ask(gpuc_cl_query *query, uint32_t name, size_t *size)
 {
-    const size_t room = gpuc_cl_put_query(query, name, NULL, 0);
+    const size_t room = gpuc_cl_ask_into(query, name, NULL, 0);
     char *answer = GPUC_NEW(char, room + 1);
-    if (room > 0) gpuc_cl_put_query(query, name, answer, room);
+    if (room > 0) gpuc_cl_ask_into(query, name, answer, room);
     if (size) *size = query->status == GPUC_OK ? room : 0;
     return answer;
-}
-
-void gpuc_cl_ask_into(gpuc_cl_query *query, uint32_t name, void *answer, size_t size)
-{
-    gpuc_cl_put_query(query, name, answer, size);
 }
 
 uint32_t gpuc_cl_ask_uint(gpuc_cl_query *query, uint32_t name)
