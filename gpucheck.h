@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "196536629 1793530"
+#define GPUC_CODE_SUM "4264241244 1793446"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8860,15 +8860,15 @@ static void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kerne
 static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gpuc_code_kernel *entry)
 {
     char prefix[64];
-    const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
+    snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
     for (size_t i = 0; i < code_info->kernels.count; i++) {
-        char *at = (char *)(uintptr_t)code_info->kernels.items[i].symbol;
-        if (!gpuc_starts_with(at, prefix)) continue;
+        const char *at = code_info->kernels.items[i].symbol;
+        if (!gpuc_skip_prefix(&at, prefix)) continue;
         entry->has_parameters = entry->is_declared = true;
         entry->parameters.count = 0;
-        for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
-            const size_t code = strtoul(at + 2, &at, 10);
-            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), code / 8, NULL, NULL};
+        for (uint64_t code; gpuc_skip_prefix(&at, "Lj") && gpuc_read_decimal(&at, UINT32_MAX, &code);
+             at += *at == 'E') {
+            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), (size_t)code / 8, NULL, NULL};
             *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
         }
         return true;
@@ -11515,7 +11515,9 @@ typedef struct {
     char vendor[16], driver_version[16], api_name[32];
 
     gpuc_cache_scope cache;
-    bool ocloc_fails;
+    gpuc_ocloc_invoke invoke_ocloc;
+    gpuc_ocloc_free_output free_ocloc_output;
+    bool ocloc_fails; /* it is installed, and can build nothing for this device */
     gpuc_clang clang;
     gpuc_text extensions, features;
 } gpuc_ze_device;
@@ -11639,29 +11641,21 @@ static const struct {
     {"__opencl_c_work_group_collective_functions", 0},
 };
 
-static struct {
-    bool tried, is_installed;
-    gpuc_ocloc_invoke invoke;
-    gpuc_ocloc_free_output free_output;
-} gpuc_ocloc;
-
+/* Loads libocloc if that is worth trying, and returns whether it can be used. */
 static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
 {
     if (!(device->quirks & GPUC_ZE_HAS_OCLOC) || device->ocloc_fails) return false;
-    if (!gpuc_ocloc.tried) {
-        gpuc_text_log ignored = gpuc_new_text_log();
-        void *library = NULL;
-        gpuc_ocloc.tried = true;
-        gpuc_ocloc.is_installed = gpuc_load_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &library,
-                                                    &ignored.log) != GPUC_ABSENT;
-        gpuc_text_free(&ignored.text);
-        if (library) gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
-        if (library)
-            gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
-    }
-    const bool is_loaded = gpuc_ocloc.invoke && gpuc_ocloc.free_output;
-    device->ocloc_fails = gpuc_ocloc.is_installed && !is_loaded;
-    return is_loaded;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    void *library = NULL;
+    const gpuc_status status =
+        gpuc_load_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &library, &ignored.log);
+    gpuc_text_free(&ignored.text);
+    if (status == GPUC_ABSENT) return false;
+    if (library) device->invoke_ocloc = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
+    if (library)
+        device->free_ocloc_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
+    device->ocloc_fails = !device->invoke_ocloc || !device->free_ocloc_output;
+    return !device->ocloc_fails;
 }
 
 /* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line. */
@@ -11708,14 +11702,14 @@ static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, con
     uint8_t **outputs = NULL;
     uint64_t *sizes = NULL;
     char **names = NULL;
-    const int error = gpuc_ocloc.invoke(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
-                                        NULL, NULL, &count, &outputs, &sizes, &names);
+    const int error = device->invoke_ocloc(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
+                                           NULL, NULL, &count, &outputs, &sizes, &names);
     for (uint32_t i = 0; i < count; i++) {
         if (!error && gpuc_ends_with(names[i], ".spv")) gpuc_text_append(spirv, outputs[i], (size_t)sizes[i]);
         if (error && gpuc_ends_with(names[i], ".log"))
             log->print(log, "%.*s\n", (int)sizes[i], (const char *)outputs[i]);
     }
-    if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
+    if (outputs) device->free_ocloc_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
     gpuc_text_free(&code);
     if (!error && spirv->size > 0) return GPUC_OK;
@@ -12110,6 +12104,7 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
     return GPUC_OK;
 }
 
+/* Intel's were seen in its driver 22.43. In-order lists came with Level Zero 1.7. */
 static void gpuc_ze_find_quirks(gpuc_ze_device *device)
 {
     static const struct {
@@ -12117,8 +12112,7 @@ static void gpuc_ze_find_quirks(gpuc_ze_device *device)
         const char *vendor;
         uint32_t api_before; /* the first API version that does not have them */
         uint32_t quirks;
-    } rows[] = {/* Seen in driver 22.43. */
-                {0x8086, "Intel", UINT32_MAX,
+    } rows[] = {{0x8086, "Intel", UINT32_MAX,
                  GPUC_ZE_HAS_OCLOC | GPUC_ZE_TAKES_SALT | GPUC_ZE_TAKES_CL_OPTIONS | GPUC_ZE_HIDES_VARIABLES},
                 {0, NULL, 1 << 16 | 7, GPUC_ZE_SYNCHRONOUS}};
     snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)device->properties.vendorId);
@@ -12133,10 +12127,11 @@ static void gpuc_ze_find_quirks(gpuc_ze_device *device)
 static gpuc_status gpuc_ze_query(gpuc_ze_device *device, gpuc_log *log)
 {
     if (device->capabilities) return GPUC_OK;
-    const bool failed = gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
-                        gpuc_ze_query_queues(device, log) || gpuc_ze_query_capabilities(device, log);
-    if (!failed) gpuc_ze_find_quirks(device);
-    return failed ? GPUC_BROKEN : GPUC_OK;
+    if (gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
+        gpuc_ze_query_queues(device, log))
+        return GPUC_BROKEN;
+    gpuc_ze_find_quirks(device);
+    return gpuc_ze_query_capabilities(device, log);
 }
 
 static gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)

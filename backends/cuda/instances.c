@@ -134,15 +134,15 @@ static void gpuc_cu_add_probe(gpuc_text *source, size_t index, const char *kerne
 static bool gpuc_cu_read_probe(const gpuc_code_info *code_info, size_t index, gpuc_code_kernel *entry)
 {
     char prefix[64];
-    const size_t size = (size_t)snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
+    snprintf(prefix, sizeof prefix, "_Z10gpuc_probeILi%zuE10gpuc_codesIJ", index);
     for (size_t i = 0; i < code_info->kernels.count; i++) {
-        char *at = (char *)(uintptr_t)code_info->kernels.items[i].symbol;
-        if (!gpuc_starts_with(at, prefix)) continue;
+        const char *at = code_info->kernels.items[i].symbol;
+        if (!gpuc_skip_prefix(&at, prefix)) continue;
         entry->has_parameters = entry->is_declared = true;
         entry->parameters.count = 0;
-        for (at += size; gpuc_starts_with(at, "Lj"); at += *at == 'E') {
-            const size_t code = strtoul(at + 2, &at, 10);
-            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), code / 8, NULL, NULL};
+        for (uint64_t code; gpuc_skip_prefix(&at, "Lj") && gpuc_read_decimal(&at, UINT32_MAX, &code);
+             at += *at == 'E') {
+            const gpuc_parameter parameter = {(gpuc_parameter_kind)(code % 8), (size_t)code / 8, NULL, NULL};
             *GPUC_PUSH(gpuc_parameter, entry->parameters) = parameter;
         }
         return true;

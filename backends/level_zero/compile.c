@@ -48,29 +48,21 @@ static const struct {
     {"__opencl_c_work_group_collective_functions", 0},
 };
 
-static struct {
-    bool tried, is_installed;
-    gpuc_ocloc_invoke invoke;
-    gpuc_ocloc_free_output free_output;
-} gpuc_ocloc;
-
+/* Loads libocloc if that is worth trying, and returns whether it can be used. */
 static bool gpuc_ze_uses_ocloc(gpuc_ze_device *device)
 {
     if (!(device->quirks & GPUC_ZE_HAS_OCLOC) || device->ocloc_fails) return false;
-    if (!gpuc_ocloc.tried) {
-        gpuc_text_log ignored = gpuc_new_text_log();
-        void *library = NULL;
-        gpuc_ocloc.tried = true;
-        gpuc_ocloc.is_installed = gpuc_load_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &library,
-                                                    &ignored.log) != GPUC_ABSENT;
-        gpuc_text_free(&ignored.text);
-        if (library) gpuc_ocloc.invoke = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
-        if (library)
-            gpuc_ocloc.free_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
-    }
-    const bool is_loaded = gpuc_ocloc.invoke && gpuc_ocloc.free_output;
-    device->ocloc_fails = gpuc_ocloc.is_installed && !is_loaded;
-    return is_loaded;
+    gpuc_text_log ignored = gpuc_new_text_log();
+    void *library = NULL;
+    const gpuc_status status =
+        gpuc_load_library(GPUC_OS_PICK("libocloc.so", "ocloc64.dll"), &library, &ignored.log);
+    gpuc_text_free(&ignored.text);
+    if (status == GPUC_ABSENT) return false;
+    if (library) device->invoke_ocloc = (gpuc_ocloc_invoke)gpuc_os_symbol(library, "oclocInvoke");
+    if (library)
+        device->free_ocloc_output = (gpuc_ocloc_free_output)gpuc_os_symbol(library, "oclocFreeOutput");
+    device->ocloc_fails = !device->invoke_ocloc || !device->free_ocloc_output;
+    return !device->ocloc_fails;
 }
 
 /* ocloc's options cannot hold a quote of their own, so macros go into the source, ahead of its #line. */
@@ -117,14 +109,14 @@ static gpuc_status gpuc_ze_run_ocloc(const void *self, const char *standard, con
     uint8_t **outputs = NULL;
     uint64_t *sizes = NULL;
     char **names = NULL;
-    const int error = gpuc_ocloc.invoke(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
-                                        NULL, NULL, &count, &outputs, &sizes, &names);
+    const int error = device->invoke_ocloc(GPUC_COUNT_OF(command), command, 1, &source, &size, &file, 0, NULL,
+                                           NULL, NULL, &count, &outputs, &sizes, &names);
     for (uint32_t i = 0; i < count; i++) {
         if (!error && gpuc_ends_with(names[i], ".spv")) gpuc_text_append(spirv, outputs[i], (size_t)sizes[i]);
         if (error && gpuc_ends_with(names[i], ".log"))
             log->print(log, "%.*s\n", (int)sizes[i], (const char *)outputs[i]);
     }
-    if (outputs) gpuc_ocloc.free_output(&count, &outputs, &sizes, &names);
+    if (outputs) device->free_ocloc_output(&count, &outputs, &sizes, &names);
     gpuc_text_free(&options);
     gpuc_text_free(&code);
     if (!error && spirv->size > 0) return GPUC_OK;

@@ -253,6 +253,7 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
     return GPUC_OK;
 }
 
+/* Intel's were seen in its driver 22.43. In-order lists came with Level Zero 1.7. */
 static void gpuc_ze_find_quirks(gpuc_ze_device *device)
 {
     static const struct {
@@ -260,8 +261,7 @@ static void gpuc_ze_find_quirks(gpuc_ze_device *device)
         const char *vendor;
         uint32_t api_before; /* the first API version that does not have them */
         uint32_t quirks;
-    } rows[] = {/* Seen in driver 22.43. */
-                {0x8086, "Intel", UINT32_MAX,
+    } rows[] = {{0x8086, "Intel", UINT32_MAX,
                  GPUC_ZE_HAS_OCLOC | GPUC_ZE_TAKES_SALT | GPUC_ZE_TAKES_CL_OPTIONS | GPUC_ZE_HIDES_VARIABLES},
                 {0, NULL, 1 << 16 | 7, GPUC_ZE_SYNCHRONOUS}};
     snprintf(device->vendor, sizeof device->vendor, "0x%04x", (unsigned)device->properties.vendorId);
@@ -276,10 +276,11 @@ static void gpuc_ze_find_quirks(gpuc_ze_device *device)
 static gpuc_status gpuc_ze_query(gpuc_ze_device *device, gpuc_log *log)
 {
     if (device->capabilities) return GPUC_OK;
-    const bool failed = gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
-                        gpuc_ze_query_queues(device, log) || gpuc_ze_query_capabilities(device, log);
-    if (!failed) gpuc_ze_find_quirks(device);
-    return failed ? GPUC_BROKEN : GPUC_OK;
+    if (gpuc_ze_query_driver(device, log) || gpuc_ze_query_memory(device, log) ||
+        gpuc_ze_query_queues(device, log))
+        return GPUC_BROKEN;
+    gpuc_ze_find_quirks(device);
+    return gpuc_ze_query_capabilities(device, log);
 }
 
 static gpuc_status gpuc_ze_describe(void *driver, uint32_t index, gpuc_device_info *info, gpuc_log *log)

@@ -41,7 +41,9 @@ typedef struct {
     char vendor[16], driver_version[16], api_name[32];
 
     gpuc_cache_scope cache;
-    bool ocloc_fails;
+    gpuc_ocloc_invoke invoke_ocloc;
+    gpuc_ocloc_free_output free_ocloc_output;
+    bool ocloc_fails; /* it is installed, and can build nothing for this device */
     gpuc_clang clang;
     gpuc_text extensions, features;
 } gpuc_ze_device;

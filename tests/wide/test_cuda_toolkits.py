@@ -205,7 +205,7 @@ class Clang(InFolder):
     def test_a_later_libclc_lies_in_the_resource_folder_and_needs_libdevice(self) -> None:
         clang = self.put("bin/clang-39", f"""#!/bin/sh
             [ "$1" != -print-resource-dir ] || exec echo {self.folder}/resources
-            exec clang-15 "$@"\n""")
+            exec /usr/bin/clang-15 "$@"\n""")
         clang.chmod(0o755)
         libclc = self.put("resources/lib/nvptx64-nvidia-cuda/libclc.bc", "")
         subprocess.run(["clang-15", "-target", "nvptx64-unknown-nvcl", "-c", "-emit-llvm", "-o", libclc,
