@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "4264241244 1793446"
+#define GPUC_CODE_SUM "1428103241 1780941"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2770,7 +2770,8 @@ GPUC_BEFORE_START(gpuc_note_origin)
 {
     int *pipes = gpuc_origin.pipes;
     gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);
-    /* A child that has lost its pipes stays a child, and fails. As a parent it would start copies without end. */
+    /* A child that has lost its pipes stays a child, and fails. As a parent it would start copies without
+     * end. */
     for (int i = 0; gpuc_origin.has_parent && i < GPUC_PIPE_COUNT; i++)
         if (fcntl(pipes[i], F_SETFD, FD_CLOEXEC) != 0) pipes[i] = -1;
     if (gpuc_origin.has_parent) return;
@@ -3007,23 +3008,19 @@ bool gpuc_os_has_sanitizer(void)
 /* ==== src/os/regex.h ==== */
 /* POSIX extended regular expressions. */
 
-typedef enum { GPUC_REGEX_MALFORMED, GPUC_REGEX_ABSENT, GPUC_REGEX_FOUND } gpuc_regex_result;
-
-/* Searches the whole subject, minding case. What is wrong with a malformed pattern is added to `why`. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject,
-                                                     gpuc_text *why);
-/* The same, compiling once for many subjects. Sets every `found`; false if the pattern is malformed. */
+/* Sets each `found` to whether the pattern matches anywhere in that subject, minding case. False, with the
+ * reason, if the pattern is malformed. */
 GPUC_INTERNAL bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects, size_t count,
                                              bool *found, gpuc_text *why);
 /* Each system's part of that, for a pattern within the limits. */
 GPUC_INTERNAL bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count,
-                                             bool *found, gpuc_text *why);
+                                     bool *found, gpuc_text *why);
 
 #if !defined(_WIN32)
 
 /* ==== src/os/posix/regex.c ==== */
 bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
-                               gpuc_text *why)
+                       gpuc_text *why)
 {
     regex_t compiled;
     int status = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
@@ -3054,8 +3051,8 @@ typedef struct {
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
 /* `command` ends with NULL; its first word is a path, or a name on PATH. False, with the reason in errno, if
  * the tool could not be started or followed to its end. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
-                                    gpuc_tool_result *result);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input,
+                                                           size_t input_size, gpuc_tool_result *result);
 
 #if !defined(_WIN32)
 
@@ -3085,7 +3082,8 @@ static int gpuc_spawn_and_wait(const char *const *command, const int *streams, i
     if (error) return error;
     for (int i = 0; i < GPUC_TOOL_STREAMS && !error; i++)
         error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    if (!error) error = posix_spawnp(&child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
+    if (!error)
+        error = posix_spawnp(&child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
     posix_spawn_file_actions_destroy(&actions);
     while (!error && waitpid(child, status, 0) < 0)
         if (errno != EINTR) error = errno;
@@ -3446,7 +3444,8 @@ typedef struct {
 
 /* Calls `work` for each index below `count`, at most GPUC_MOST_THREADS, each on a thread of its own if one
  * can be had, and waits for them all. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void
+gpuc_os_in_parallel(size_t count, void (*work)(void *data, size_t index), void *data);
 
 /* Marks the threads that exist now as the program's or a driver's own, which are never waited for. */
 GPUC_INTERNAL void gpuc_os_ignore_threads(void);
@@ -23895,13 +23894,6 @@ bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects,
     return gpuc_os_run_regex(pattern, subjects, count, found, why);
 }
 
-gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
-{
-    bool found = false;
-    if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
-    return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
-}
-
 /* ==== src/os/valgrind.c ==== */
 enum {
     GPUC_VALGRIND_COUNT_ERRORS = 0x1201,
@@ -24428,7 +24420,8 @@ GPUC_BEFORE_START(gpuc_note_origin)
 static wchar_t *gpuc_child_environment(HANDLE commands)
 {
     char variable[64];
-    const int length = snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    const int length =
+        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
     size_t count = 0;
     while (gpuc_origin.environment && gpuc_origin.environment[count])
         count += wcslen(gpuc_origin.environment + count) + 1;
@@ -24910,7 +24903,7 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
 }
 
 bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
-                               gpuc_text *why)
+                       gpuc_text *why)
 {
     gpuc_re_parser parser = {pattern, NULL, 0};
     const gpuc_re_steps steps = gpuc_re_parse(&parser);
@@ -27490,7 +27483,7 @@ GPUC_INTERNAL void gpuc_clf_add_tests(void);
 /* What the runner needs of declarative tests. With GPUCHECK_NO_FILES, no_files.c stands in for them. */
 
 /* Adds the text of every test file, and of its program. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
+GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
 
 #if !defined(GPUCHECK_NO_FILES)
 
@@ -28854,7 +28847,8 @@ typedef struct {
 } gpuc_run_device;
 
 typedef struct gpuc_test_result gpuc_test_result;
-typedef struct gpuc_pending gpuc_pending;
+typedef struct gpuc_voter gpuc_voter;
+typedef struct gpuc_recapture gpuc_recapture;
 
 typedef struct {
     const char *name; /* "suite.name" */
@@ -28886,7 +28880,8 @@ struct gpuc_test_result {
     char *replay;                       /* its replay line, if it was read from a JSON report; else NULL */
     char *replay_devices;               /* the --device of its replay line, if that needs more than its own */
     char *capture;                      /* what a run for --capture last said */
-    gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
+    gpuc_voter *voter;                  /* while it waits for a vote among devices */
+    gpuc_recapture *recapture;          /* while it runs again for --capture */
     bool finished;
     bool has_broken_setup; /* the test or its files are at fault, which no baseline excuses */
     uint32_t attempts;
@@ -31254,6 +31249,384 @@ gpuc_reporter *gpuc_tap_reporter(void)
     return &reporter;
 }
 
+/* ==== src/runner/outputs.h ==== */
+/* The outputs of GPUC_EXPECT_AGREE, kept in temporary files until every device has had its turn. */
+
+typedef struct gpuc_spool gpuc_spool;
+
+typedef struct {
+    gpuc_output desc;
+    char *place; /* "file:line: "; the name lies in the same memory */
+    const char *name;
+    gpuc_spool *spool;
+    uint64_t offset, bytes, received;
+    bool is_void, is_judged; /* a void output gets no vote */
+} gpuc_kept_output;
+
+typedef GPUC_LIST(gpuc_kept_output) gpuc_kept_outputs;
+
+/* Takes a GPUC_EVENT_OUTPUT_ event. An output that cannot be kept fails the result. */
+GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_event kind,
+                                    const void *bytes, size_t size);
+GPUC_INTERNAL bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size);
+GPUC_INTERNAL void gpuc_drop_outputs(gpuc_kept_outputs *outputs);
+
+/* ==== src/runner/conclude.h ==== */
+/* From a test's events to its finished result, by way of the vote among devices and the run for --capture. */
+
+/* Adds an event to the result, or to the outputs, of the test that caused it. */
+GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpuc_event event,
+                                     const char *bytes, size_t size);
+/* Finishes a result after its last attempt, now or later, and empties `outputs`. NULL means that it never
+ * ran. */
+GPUC_INTERNAL void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs);
+/* For a run that was cut short: drops the votes and captures that are still to come. */
+GPUC_INTERNAL void gpuc_abandon_conclusions(gpuc_run *run);
+
+/* ==== src/runner/protocol.h ==== */
+/* What the supervisor and a worker say to each other.
+ *
+ * A worker's frames travel in one stream with all that it prints. So output belongs to the test whose end
+ * comes next, and the worker need not wait for the supervisor between tests. A random marker starts a frame.
+ */
+
+/* The supervisor sends the next command only after the last frame of the answer. */
+typedef enum {
+    GPUC_COMMAND_NAME,     /* load a plug-in. DONE has the text of gpuc_put_backend_names */
+    GPUC_COMMAND_DESCRIBE, /* open the driver named in the payload: DEVICE frames, then DONE */
+    /* Open that driver and the device whose id follows it, or nothing for the host: DONE. If the device gives
+     * no context, the status is GPUC_REJECTED for want of room, and GPUC_ABSENT for any other reason. */
+    GPUC_COMMAND_USE,
+    GPUC_COMMAND_CHECK, /* run the health check: events, then DONE */
+    GPUC_COMMAND_RUN,   /* the payload is a batch of jobs: events and an END for each, up to GPUC_END_LAST */
+    GPUC_COMMAND_QUIT   /* DONE, and exit */
+} gpuc_command_kind;
+
+#define GPUC_NO_BACKEND UINT32_MAX
+#define GPUC_NO_JOB UINT32_MAX
+
+typedef struct {
+    uint32_t kind, backend, device;
+    uint32_t size;     /* of the payload */
+    uint64_t identity; /* gpuc_device_identity */
+    uint64_t cases;    /* gpuc_hash_of_cases */
+    uint64_t marker;
+} gpuc_command;
+
+/* One run of a test. */
+typedef struct {
+    uint32_t id; /* its result's index in the run */
+    uint32_t case_index;
+    uint64_t seed;
+    uint64_t conditions; /* gpuc_condition bits */
+} gpuc_job;
+
+/* This many fit a command into 4 KiB. */
+enum { GPUC_MOST_JOBS = 160 };
+/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
+#define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
+
+typedef enum {
+    GPUC_FRAME_PIECE,  /* the start of the next frame's text */
+    GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
+    GPUC_FRAME_DEVICE, /* the text is from gpuc_pack_device */
+    GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
+    GPUC_FRAME_DETOUR, /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
+    GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
+    GPUC_FRAME_GONE    /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
+} gpuc_frame_kind;
+
+/* An END's flags: the unmet gpuc_condition bits, whether the worker is spent, and whether the batch ends. */
+enum { GPUC_END_UNMET = 0x3f, GPUC_END_SPENT = 0x40, GPUC_END_LAST = 0x80 };
+
+typedef struct {
+    uint64_t marker;
+    int64_t value;
+    uint32_t job;
+    uint8_t kind, flags;
+    uint16_t size; /* of the text that follows */
+} gpuc_frame;
+
+GPUC_INTERNAL gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions);
+GPUC_INTERNAL gpuc_text gpuc_pack_device(const gpuc_device_info *info);
+/* The result's strings are copies, which are never freed. */
+GPUC_INTERNAL gpuc_device_info gpuc_unpack_device(const gpuc_text *packed);
+/* Equal for the same device under the same driver. */
+GPUC_INTERNAL uint64_t gpuc_device_identity(const gpuc_device_info *info);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
+
+/* ==== src/runner/recapture.h ==== */
+/* The supervisor's part in --capture: it sets a failure aside while the test runs again to be recorded. */
+
+#ifndef GPUCHECK_NO_CAPTURE
+/* Turns capture on. Gives a reason if the folder cannot be written. */
+GPUC_INTERNAL void gpuc_enable_recapture(const char *folder, gpuc_text *why);
+/* Returns whether the result is to be captured. If so it is blank, until its new job has been concluded. */
+GPUC_INTERNAL bool gpuc_begin_recapture(const gpuc_run *run, gpuc_test_result *result);
+/* Takes one of those jobs, if any is left. */
+GPUC_INTERNAL bool gpuc_next_recapture(gpuc_job *job);
+/* Brings the failure back, with a note on how the capture went. */
+GPUC_INTERNAL void gpuc_end_recapture(gpuc_test_result *result, bool has_run);
+#else
+#define gpuc_enable_recapture(folder, why) \
+    gpuc_text_put(why, "--capture: this program was built with GPUCHECK_NO_CAPTURE")
+#define gpuc_begin_recapture(run, result) false
+#define gpuc_next_recapture(job) false
+#define gpuc_end_recapture(result, has_run) ((void)0)
+#define gpuc_execute_or_record(execution, folder) gpuc_execute(execution)
+#endif
+
+/* ==== src/runner/vote.h ==== */
+/* Compares what several devices gave for one test's agreements, and names the odd ones out. */
+
+/* One device's run of a test. */
+struct gpuc_voter {
+    gpuc_test_result *result;
+    gpuc_kept_outputs outputs;
+    /* The rest starts zeroed. */
+    size_t unjudged; /* all outputs before this one have been voted on */
+    bool skipped;    /* the test had skipped before the vote */
+    bool is_alone;   /* at some check, no other device took part */
+    bool is_split;   /* at some check, there was no majority */
+    size_t disagreements;
+    const gpuc_kept_output *majority; /* at the first check where it was outvoted; or NULL */
+    uint64_t outvoted_at;             /* that check's number */
+};
+
+/* Fails the results that disagree with the majority, and skips those that have nothing to agree with. */
+GPUC_INTERNAL void gpuc_hold_vote(gpuc_voter *const *voters, size_t count);
+
+/* ==== src/runner/conclude.c ==== */
+/* How many results wait for a vote. */
+static size_t gpuc_waiting_voters;
+
+void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpuc_event event,
+                       const char *bytes, size_t size)
+{
+    result->has_broken_setup |= event == GPUC_EVENT_BROKEN_SETUP;
+    switch (event) {
+    case GPUC_EVENT_TIME_LIMIT:
+    case GPUC_EVENT_PROBING: break;
+    case GPUC_EVENT_SKIP: gpuc_result_add(result, GPUC_VERDICT_SKIPPED, bytes); break;
+    case GPUC_EVENT_NOTE: gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, bytes); break;
+    case GPUC_EVENT_PICTURE: gpuc_result_add_picture(result, bytes); break;
+    case GPUC_EVENT_TIMING:
+        if (size > sizeof(gpuc_timing)) *GPUC_PUSH(char *, result->timings) = gpuc_copy_bytes(bytes, size);
+        break;
+    case GPUC_EVENT_CAPTURE:
+        free(result->capture);
+        result->capture = gpuc_copy_string(bytes);
+        break;
+    case GPUC_EVENT_OUTPUT_START:
+    case GPUC_EVENT_OUTPUT_VALUES:
+    case GPUC_EVENT_OUTPUT_VOID: gpuc_keep_output(outputs, result, event, bytes, size); break;
+    default: gpuc_result_add(result, GPUC_VERDICT_FAILED, bytes);
+    }
+}
+
+static void gpuc_free_voter(gpuc_voter *voter)
+{
+    voter->result->voter = NULL;
+    gpuc_drop_outputs(&voter->outputs);
+    free(voter);
+}
+
+static bool gpuc_same_test_run(const gpuc_test_result *a, const gpuc_test_result *b)
+{
+    return a->test == b->test && a->repetition == b->repetition;
+}
+
+/* Holds the vote once every device has run the test. Their results lie side by side. */
+static void gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
+{
+    gpuc_test_result *first = result, *end;
+    while (first > run->results.items && gpuc_same_test_run(first - 1, result))
+        first--;
+    for (end = first; end < run->results.items + run->results.count && gpuc_same_test_run(end, result); end++)
+        if (!end->finished && !end->voter && !end->recapture) return;
+    GPUC_LIST(gpuc_voter *) voters = GPUC_ZEROED;
+    for (; first < end; first++)
+        if (first->voter) *GPUC_PUSH(gpuc_voter *, voters) = first->voter;
+    gpuc_waiting_voters -= voters.count;
+    gpuc_hold_vote(voters.items, voters.count);
+    for (size_t i = 0; i < voters.count; i++)
+        if (!gpuc_begin_recapture(run, voters.items[i]->result))
+            gpuc_run_finish_result(run, voters.items[i]->result);
+    /* The voters go last, since a capture takes its expected values from another voter's outputs. */
+    for (size_t i = 0; i < voters.count; i++)
+        gpuc_free_voter(voters.items[i]);
+    free(voters.items);
+}
+
+void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs)
+{
+    if (result->recapture) {
+        gpuc_end_recapture(result, outputs != NULL);
+        gpuc_run_finish_result(run, result);
+    } else if (outputs && outputs->count && result->verdict <= GPUC_VERDICT_FAILED) {
+        /* A process that died gets no vote, since it may have sent anything. */
+        result->voter = GPUC_NEW(gpuc_voter, 1);
+        result->voter->result = result;
+        result->voter->outputs = *outputs;
+        memset(outputs, 0, sizeof *outputs);
+        gpuc_waiting_voters++;
+    } else if (!outputs || !gpuc_begin_recapture(run, result)) {
+        gpuc_run_finish_result(run, result);
+    }
+    if (outputs) gpuc_drop_outputs(outputs);
+    if (gpuc_waiting_voters) gpuc_vote_if_ready(run, result);
+}
+
+void gpuc_abandon_conclusions(gpuc_run *run)
+{
+    for (size_t i = 0; i < run->results.count; i++) {
+        gpuc_test_result *result = &run->results.items[i];
+        if (result->recapture) gpuc_end_recapture(result, false);
+        if (result->voter) gpuc_free_voter(result->voter);
+    }
+}
+
+/* ==== src/runner/device_choice.h ==== */
+/* The meaning of --device. */
+
+/* Returns whether the flag's value names a backend that was left out of this program, and if so says that. */
+GPUC_INTERNAL bool gpuc_refuse_left_out(const char *flag, const char *value, gpuc_text *why);
+/* Parses the list for the functions below. NULL means every device. Adds what is wrong to an empty `why`. */
+GPUC_INTERNAL void gpuc_read_device_choice(const char *list, const gpuc_names *backends, gpuc_text *why);
+/* Whether the list could mean a device of `backend` numbered `first` or higher. */
+GPUC_INTERNAL bool gpuc_choice_reaches(const char *backend, size_t first);
+/* Selects among the run's devices. False, with the reason, if some part of the list matches none. */
+GPUC_INTERNAL bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why);
+
+/* ==== src/runner/device_choice.c ==== */
+/* One part of the list: devices `first` to `last` of a backend, or else a part of a name. */
+typedef struct {
+    char *word; /* in lower case */
+    const char *backend;
+    bool numbered;
+    unsigned long first, last;
+} gpuc_device_term;
+
+static GPUC_LIST(gpuc_device_term) gpuc_device_terms;
+
+static char *gpuc_copy_lowered(const char *text, size_t size)
+{
+    char *copy = gpuc_copy_bytes(text, size);
+    for (char *at = copy; *at; at++)
+        *at = gpuc_lower(*at);
+    return copy;
+}
+
+static bool gpuc_read_id_range(const char *at, gpuc_device_term *term)
+{
+    char *end;
+    if (at[0] != ':' || !GPUC_IS_DIGIT(at[1])) return false;
+    term->first = term->last = strtoul(at + 1, &end, 10);
+    if (end[0] == '-' && GPUC_IS_DIGIT(end[1])) term->last = strtoul(end + 1, &end, 10);
+    return term->numbered = !*end;
+}
+
+bool gpuc_refuse_left_out(const char *flag, const char *value, gpuc_text *why)
+{
+    const char *macro = gpuc_macro_leaving_out(value);
+    if (macro)
+        gpuc_text_printf(why, "%s: there is no %.*s backend, since this program was built with %s", flag,
+                         (int)strcspn(value, ":="), value, macro);
+    return macro != NULL;
+}
+
+void gpuc_read_device_choice(const char *list, const gpuc_names *backends, gpuc_text *why)
+{
+    while (list && !why->size) {
+        const char *first = list + strspn(list, " ");
+        size_t size = strcspn(first, ",");
+        list = first[size] ? first + size + 1 : NULL;
+        while (size && first[size - 1] == ' ')
+            size--;
+        gpuc_device_term *term = GPUC_PUSH(gpuc_device_term, gpuc_device_terms);
+        term->word = gpuc_copy_lowered(first, size);
+        for (size_t i = 0; i < backends->count && !term->backend; i++) {
+            const char *rest = term->word;
+            if (gpuc_skip_prefix(&rest, backends->items[i]) && (!*rest || gpuc_read_id_range(rest, term)))
+                term->backend = backends->items[i];
+        }
+        /* Taken as a part of a name, a missing backend could choose another backend's device unnoticed. */
+        if (!term->backend) gpuc_refuse_left_out("--device", term->word, why);
+    }
+}
+
+bool gpuc_choice_reaches(const char *backend, size_t first)
+{
+    for (size_t i = 0; i < gpuc_device_terms.count; i++) {
+        const gpuc_device_term *term = &gpuc_device_terms.items[i];
+        if (!term->backend ||
+            (strcmp(term->backend, backend) == 0 && (!term->numbered || term->last >= first)))
+            return true;
+    }
+    return !gpuc_device_terms.count;
+}
+
+/* Only the devices that fit a term best are chosen, so "X10" does not bring an X100 along. */
+typedef enum { GPUC_FITS_NOT, GPUC_FITS_PART, GPUC_FITS_WORDS, GPUC_FITS_WHOLE } gpuc_fit;
+
+static bool gpuc_is_inside_word(const char *name, const char *at)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789";
+    return at > name && strspn(at - 1, letters) >= 2;
+}
+
+static gpuc_fit gpuc_fit_of_name(const char *word, const char *name)
+{
+    char *lowered = gpuc_copy_lowered(name, strlen(name));
+    gpuc_fit fit = *word && strcmp(word, lowered) == 0 ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
+    for (const char *at = lowered; *word && (at = strstr(at, word)) != NULL; at++) {
+        const bool is_cut =
+            gpuc_is_inside_word(lowered, at) || gpuc_is_inside_word(lowered, at + strlen(word));
+        fit = GPUC_MAX(fit, is_cut ? GPUC_FITS_PART : GPUC_FITS_WORDS);
+    }
+    free(lowered);
+    return fit;
+}
+
+static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_device_info *info)
+{
+    if (!term->backend) {
+        const gpuc_fit name = gpuc_fit_of_name(term->word, info->name),
+                       platform = gpuc_fit_of_name(term->word, info->platform);
+        return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));
+    }
+    const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
+    const bool fits = strcmp(term->backend, info->backend) == 0 &&
+                      (!term->numbered || (number >= term->first && number <= term->last));
+    return fits ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
+}
+
+bool gpuc_choose_devices(gpuc_run *run, gpuc_text *why)
+{
+    for (size_t i = 0; i < run->devices.count; i++)
+        run->devices.items[i].selected = !gpuc_device_terms.count;
+    for (size_t k = 0, part = 0; k < gpuc_device_terms.count; k++, part++) {
+        const gpuc_device_term term = gpuc_device_terms.items[k];
+        gpuc_fit best = GPUC_FITS_PART;
+        for (size_t i = 0; i < run->devices.count; i++)
+            best = GPUC_MAX(best, gpuc_fit_of_device(&term, &run->devices.items[i].info));
+        size_t matched = 0;
+        for (size_t i = 0; i < run->devices.count; i++) {
+            gpuc_run_device *device = &run->devices.items[i];
+            if (gpuc_fit_of_device(&term, &device->info) != best) continue;
+            if (term.numbered && matched) part++; /* a range names each of its devices */
+            device->selected = true;
+            device->named_by |= UINT32_C(1) << part % 32;
+            matched++;
+        }
+        if (why->size || (matched && (!term.numbered || matched > term.last - term.first))) continue;
+        gpuc_text_printf(why, "--device: \"%s\" %s", term.word,
+                         matched ? "goes past the last device" : "matches no device");
+    }
+    return !why->size;
+}
+
 /* ==== src/runner/options.h ==== */
 /* Flags and their variables. To add one, add a member here and a row to the table in options.c. */
 
@@ -31269,11 +31642,10 @@ typedef struct {
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, trace, verbose;
+    bool shuffle, isolate, in_process, validate, verbose;
     gpuc_cache_desc cache;
     gpuc_color_choice color;
-    gpuc_offload offload;
-    uint64_t most_inputs;
+    gpuc_session_options session;
     gpuc_option_values plugins, libraries, operands;
     uint32_t retries;
     bool spread, fail_fast, allow_no_device, tap;
@@ -31283,788 +31655,296 @@ typedef struct {
     bool gtest_brief, gtest_runs_disabled;
     const char *gtest_output, *gtest_flag_file, *bazel_junit;
     uint32_t gtest_shard_index, gtest_shard_count;
-    gpuc_text variables;    /* those obeyed: quoted, each after a space */
-    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+    gpuc_text variables;    /* the variables that took effect: quoted, each after a space */
+    gpuc_text replay_flags; /* the flags that a replay must repeat, in the same form */
 } gpuc_options;
 
-/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
-GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+/* Reads the flags, and the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. Bad input puts its first reason in `why`; the good flags are read even then. */
+GPUC_INTERNAL void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                                      gpuc_options *options, gpuc_text *why);
-/* Under --fail-fast, once a test has failed. */
+/* True under --fail-fast, once a test has failed. */
 GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
 /* The FILE of --library=BACKEND=FILE, or NULL. */
 GPUC_INTERNAL const char *gpuc_library_for(const gpuc_options *options, const char *backend);
 
-/* ==== src/runner/outputs.h ==== */
-/* The outputs of GPUC_EXPECT_AGREE, kept in nameless files until every device has had its turn. */
-
-typedef struct gpuc_spool gpuc_spool;
-
-typedef struct {
-    gpuc_output desc;
-    char *place; /* "file:line: "; the name lies in the same memory */
-    const char *name;
-    gpuc_spool *spool;
-    uint64_t offset, bytes, received;
-    bool is_void, is_judged;
-} gpuc_kept_output;
-
-typedef GPUC_LIST(gpuc_kept_output) gpuc_kept_outputs;
-
-/* Takes what a test shared. What cannot be kept fails the result. */
-GPUC_INTERNAL void gpuc_keep_output(gpuc_kept_outputs *outputs, gpuc_test_result *result, gpuc_event kind,
-                                    const void *bytes, size_t size);
-GPUC_INTERNAL bool gpuc_read_output(const gpuc_kept_output *output, uint64_t offset, void *to, size_t size);
-GPUC_INTERNAL void gpuc_drop_outputs(gpuc_kept_outputs *outputs);
-
-/* ==== src/runner/conclude.h ==== */
-/* Between a test's last attempt and its finished result: the vote among devices, and the run for --capture.
- */
-
-/* False, with the reason, if the folder for captures cannot be made. */
-GPUC_INTERNAL bool gpuc_begin_conclusions(const gpuc_options *options, gpuc_text *why);
-/* Finishes the result, now or later. It takes over the outputs, which may be NULL. */
-GPUC_INTERNAL void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs);
-/* A result to run again under these conditions, as if for the first time, and to conclude again; or NULL. Its
- * own verdict is put aside meanwhile. */
-GPUC_INTERNAL gpuc_test_result *gpuc_next_to_record(uint32_t *conditions);
-/* For a run that was cut short: failures come back, and nothing is left on disk. */
-GPUC_INTERNAL void gpuc_end_conclusions(gpuc_run *run);
-
-/* ==== src/runner/vote.h ==== */
-/* Compares what several devices gave for one test's agreements, and names the odd ones out. */
-
-typedef struct {
-    gpuc_test_result *result;
-    gpuc_kept_outputs *outputs;
-    /* The rest starts zeroed. */
-    size_t unjudged; /* all outputs before this one are done */
-    bool skipped;    /* before the vote */
-    bool is_alone, is_split;
-    size_t disagreements;
-    const gpuc_kept_output *majority; /* at the first check where it was an odd one out; or NULL */
-    uint64_t outvoted_at;             /* that check's number */
-} gpuc_voter;
-
-/* Fails or skips the results, as their outputs deserve. */
-GPUC_INTERNAL void gpuc_hold_vote(gpuc_voter *voters, size_t count);
-
-/* ==== src/runner/conclude.c ==== */
-struct gpuc_pending {
-    gpuc_kept_outputs outputs; /* while it waits for the other devices */
-    bool is_recording;
-    gpuc_test_result failure; /* put aside for that */
-    gpuc_text majority;       /* the path of that file, if there is one */
-};
-
-static struct {
-    const char *folder;
-    size_t waiting;
-    GPUC_LIST(gpuc_test_result *) to_record;
-} gpuc_conclusions;
-
-bool gpuc_begin_conclusions(const gpuc_options *options, gpuc_text *why)
-{
-    gpuc_conclusions.folder = options->capture;
-    if (!options->capture) return true;
-    gpuc_text probe = GPUC_ZEROED;
-    gpuc_put_capture_stem(&probe, options->capture, "gpucheck", "probe", (uint64_t)gpuc_os_nanoseconds());
-    if (!gpuc_os_publish_file(probe.data, "", 0) || !gpuc_os_remove_file(probe.data))
-        gpuc_text_printf(why, "--capture cannot write in %s: %s", options->capture, strerror(errno));
-    gpuc_text_free(&probe);
-    return !why->size;
-}
-
-static void gpuc_drop_pending(gpuc_test_result *result)
-{
-    gpuc_pending *pending = result->pending;
-    if (!pending) return;
-    if (pending->majority.size) gpuc_os_remove_file(pending->majority.data);
-    gpuc_text_free(&pending->majority);
-    gpuc_drop_outputs(&pending->outputs);
-    free(pending);
-    result->pending = NULL;
-}
-
-/* Brings the failure back, with a note on how the recording went. */
-static void gpuc_end_recording(gpuc_test_result *result, bool ended)
-{
-    gpuc_test_result again = *result;
-    *result = again.pending->failure;
-    const char *reason =
-        !ended                                  ? "it could not be run again"
-        : again.verdict == GPUC_VERDICT_SKIPPED ? "it skipped when it was run again"
-        : again.verdict < GPUC_VERDICT_FAILED   ? "it passed when it was run again, one launch at a time"
-        : again.verdict > GPUC_VERDICT_FAILED
-            ? "when it was run again, it crashed or timed out outside any launch that was recorded"
-            : "what failed is neither a GPUC_LAUNCH that ran nor a comparison of its output";
-    if (again.capture && *again.capture)
-        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "%s", again.capture);
-    else
-        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "not captured: %s", reason);
-    gpuc_result_reset(&again);
-    free(again.messages.items);
-    free(again.capture);
-}
-
-/* Returns whether the test can be recorded. */
-static bool gpuc_leave_majority(const gpuc_voter *voter)
-{
-    const gpuc_test_result *result = voter->result;
-    gpuc_text *path = &result->pending->majority;
-    gpuc_put_capture_stem(path, gpuc_conclusions.folder, result->test->name, result->device->info.id,
-                          result->seed);
-    gpuc_text_put(path, GPUC_MAJORITY_ENDING);
-    if (!gpuc_os_may_replace(path->data, NULL)) {
-        gpuc_result_say(voter->result, GPUC_VERDICT_NOT_RUN, "not captured: %s is in the way", path->data);
-        gpuc_text_free(path);
-        return false;
-    }
-    char *piece = GPUC_NEW(char, GPUC_OUTPUT_WINDOW);
-    bool written = gpuc_os_publish_file(path->data, &voter->outvoted_at, sizeof voter->outvoted_at);
-    for (uint64_t at = 0; written && at < voter->majority->bytes; at += GPUC_OUTPUT_WINDOW) {
-        const size_t size = (size_t)GPUC_MIN(voter->majority->bytes - at, GPUC_OUTPUT_WINDOW);
-        written = gpuc_read_output(voter->majority, at, piece, size) &&
-                  gpuc_os_append_file(path->data, piece, size);
-    }
-    if (!written)
-        gpuc_result_say(voter->result, GPUC_VERDICT_NOT_RUN, "%s cannot be written: %s", path->data,
-                        strerror(errno));
-    free(piece);
-    return written;
-}
-
-static bool gpuc_wants_capture(const gpuc_test_result *result)
-{
-    return gpuc_conclusions.folder && result->verdict >= GPUC_VERDICT_FAILED && result->device &&
-           result->attempts && !gpuc_result_is_excused(result);
-}
-
-static void gpuc_settle(gpuc_run *run, gpuc_test_result *result, bool may_record)
-{
-    if (!may_record || !gpuc_wants_capture(result)) {
-        gpuc_drop_pending(result);
-        gpuc_run_finish_result(run, result);
-        return;
-    }
-    if (!result->pending) result->pending = GPUC_NEW(gpuc_pending, 1);
-    gpuc_pending *pending = result->pending;
-    gpuc_drop_outputs(&pending->outputs);
-    pending->is_recording = true;
-    pending->failure = *result;
-    memset(result, 0, sizeof *result);
-    result->test = pending->failure.test;
-    result->device = pending->failure.device;
-    result->next = pending->failure.next;
-    result->repetition = pending->failure.repetition;
-    result->seed = pending->failure.seed;
-    result->pending = pending;
-    *GPUC_PUSH(gpuc_test_result *, gpuc_conclusions.to_record) = result;
-}
-
-static void gpuc_vote_among(gpuc_run *run, gpuc_test_result *first, const gpuc_test_result *end)
-{
-    gpuc_voter *voters = GPUC_NEW(gpuc_voter, (size_t)(end - first));
-    size_t count = 0;
-    for (gpuc_test_result *result = first; result < end; result++) {
-        if (!result->pending || result->pending->is_recording) continue;
-        voters[count].result = result;
-        voters[count++].outputs = &result->pending->outputs;
-    }
-    gpuc_conclusions.waiting -= count;
-    gpuc_hold_vote(voters, count);
-    /* Settling a result drops its outputs, so every majority is written first. */
-    bool *may_record = GPUC_NEW(bool, count);
-    for (size_t i = 0; i < count; i++) {
-        if (!gpuc_wants_capture(voters[i].result)) continue;
-        may_record[i] = voters[i].majority ? gpuc_leave_majority(&voters[i]) : !voters[i].is_split;
-        if (!voters[i].majority && voters[i].is_split)
-            gpuc_result_say(voters[i].result, GPUC_VERDICT_NOT_RUN,
-                            "not captured: there is no majority to give expected values");
-    }
-    for (size_t i = 0; i < count; i++)
-        gpuc_settle(run, voters[i].result, may_record[i]);
-    free(may_record);
-    free(voters);
-}
-
-/* The devices' results for one test and seed lie side by side. */
-static void gpuc_vote_if_ready(gpuc_run *run, gpuc_test_result *result)
-{
-    gpuc_test_result *first = result, *end = result;
-    while (first > run->results.items && first[-1].test == result->test &&
-           first[-1].repetition == result->repetition)
-        first--;
-    for (end = first; end < run->results.items + run->results.count && end->test == result->test &&
-                      end->repetition == result->repetition;
-         end++)
-        if (!end->finished && !end->pending) return;
-    gpuc_vote_among(run, first, end);
-}
-
-void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs)
-{
-    const bool recorded = result->pending != NULL;
-    /* A process that died may have shared anything. */
-    if (outputs && outputs->count && !recorded && result->verdict <= GPUC_VERDICT_FAILED) {
-        result->pending = GPUC_NEW(gpuc_pending, 1);
-        result->pending->outputs = *outputs;
-        memset(outputs, 0, sizeof *outputs);
-        gpuc_conclusions.waiting++;
-    } else {
-        if (recorded) gpuc_end_recording(result, outputs != NULL);
-        gpuc_settle(run, result, !recorded && outputs);
-    }
-    if (gpuc_conclusions.waiting) gpuc_vote_if_ready(run, result);
-}
-
-gpuc_test_result *gpuc_next_to_record(uint32_t *conditions)
-{
-    if (!gpuc_conclusions.to_record.count) return NULL;
-    gpuc_test_result *result = gpuc_conclusions.to_record.items[--gpuc_conclusions.to_record.count];
-    *conditions = GPUC_RECORDING;
-    if (result->pending->failure.verdict > GPUC_VERDICT_FAILED) *conditions |= GPUC_RECORDING_AHEAD;
-    return result;
-}
-
-void gpuc_end_conclusions(gpuc_run *run)
-{
-    for (size_t i = 0; i < run->results.count; i++) {
-        gpuc_test_result *result = &run->results.items[i];
-        if (result->pending && result->pending->is_recording) gpuc_end_recording(result, false);
-        gpuc_drop_pending(result);
-    }
-}
-
-/* ==== src/runner/device_choice.h ==== */
-/* The meaning of --device. A NULL choice is every device. */
-
-/* Whether it could mean a device of `backend` numbered `first` or higher. `backends` names them all. */
-GPUC_INTERNAL bool gpuc_choice_reaches(const char *choice, const gpuc_names *backends, const char *backend,
-                                       size_t first);
-/* Marks the run's devices. False, with the reason, if some part of the choice matches none. */
-GPUC_INTERNAL bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_run *run,
-                                       gpuc_text *why);
-
-/* ==== src/runner/device_choice.c ==== */
-/* One part of the list: devices `first` to `last` of a backend, or else a part of a name. */
-typedef struct {
-    gpuc_text word; /* in lower case */
-    const char *backend;
-    bool numbered;
-    unsigned long first, last;
-} gpuc_device_term;
-
-static void gpuc_put_lowered(gpuc_text *to, const char *text, size_t size)
-{
-    gpuc_text_append(to, text, size);
-    for (size_t i = to->size - size; i < to->size; i++)
-        to->data[i] = gpuc_lower(to->data[i]);
-}
-
-static bool gpuc_read_id_range(const char *at, gpuc_device_term *term)
-{
-    char *end;
-    if (at[0] != ':' || at[1] < '0' || at[1] > '9') return false;
-    term->first = term->last = strtoul(at + 1, &end, 10);
-    if (end[0] == '-' && end[1] >= '0' && end[1] <= '9') term->last = strtoul(end + 1, &end, 10);
-    return term->numbered = !*end;
-}
-
-/* Takes the next part off the list, which becomes NULL after the last. */
-static void gpuc_take_device_term(const char **list, const gpuc_names *backends, gpuc_device_term *term)
-{
-    const char *first = *list + strspn(*list, " ");
-    size_t size = strcspn(first, ",");
-    *list = first[size] ? first + size + 1 : NULL;
-    while (size && first[size - 1] == ' ')
-        size--;
-    gpuc_text_truncate(&term->word, 0);
-    gpuc_put_lowered(&term->word, first, size);
-    term->backend = NULL;
-    term->numbered = false;
-    for (size_t i = 0; i < backends->count && !term->backend; i++) {
-        if (!gpuc_starts_with(term->word.data, backends->items[i])) continue;
-        const char *rest = term->word.data + strlen(backends->items[i]);
-        if (!*rest || gpuc_read_id_range(rest, term)) term->backend = backends->items[i];
-    }
-}
-
-bool gpuc_choice_reaches(const char *choice, const gpuc_names *backends, const char *backend, size_t first)
-{
-    gpuc_device_term term = GPUC_ZEROED;
-    bool reaches = !choice;
-    while (choice && !reaches) {
-        gpuc_take_device_term(&choice, backends, &term);
-        reaches =
-            !term.backend || (strcmp(term.backend, backend) == 0 && (!term.numbered || term.last >= first));
-    }
-    gpuc_text_free(&term.word);
-    return reaches;
-}
-
-/* Only the devices that fit a term best are chosen, so "A10" does not bring an A100 along. */
-typedef enum { GPUC_FITS_NOT, GPUC_FITS_PART, GPUC_FITS_WORDS, GPUC_FITS_WHOLE } gpuc_fit;
-
-static bool gpuc_is_inside_word(const char *name, const char *at)
-{
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789";
-    return at > name && strspn(at - 1, letters) >= 2;
-}
-
-static gpuc_fit gpuc_fit_of_name(const gpuc_text *word, const char *name)
-{
-    gpuc_text lowered = GPUC_ZEROED;
-    gpuc_put_lowered(&lowered, name, strlen(name));
-    gpuc_fit fit = GPUC_FITS_NOT;
-    for (const char *at = lowered.data; word->size && (at = strstr(at, word->data)) != NULL; at++) {
-        const bool is_cut =
-            gpuc_is_inside_word(lowered.data, at) || gpuc_is_inside_word(lowered.data, at + word->size);
-        fit = GPUC_MAX(fit, word->size == lowered.size ? GPUC_FITS_WHOLE
-                            : is_cut                   ? GPUC_FITS_PART
-                                                       : GPUC_FITS_WORDS);
-    }
-    gpuc_text_free(&lowered);
-    return fit;
-}
-
-static gpuc_fit gpuc_fit_of_device(const gpuc_device_term *term, const gpuc_device_info *info)
-{
-    if (!term->backend) {
-        const gpuc_fit name = gpuc_fit_of_name(&term->word, info->name),
-                       platform = gpuc_fit_of_name(&term->word, info->platform);
-        return GPUC_MAX(name, GPUC_MIN(platform, GPUC_FITS_WORDS));
-    }
-    const unsigned long number = strtoul(strchr(info->id, ':') + 1, NULL, 10);
-    const bool fits = strcmp(term->backend, info->backend) == 0 &&
-                      (!term->numbered || (number >= term->first && number <= term->last));
-    return fits ? GPUC_FITS_WHOLE : GPUC_FITS_NOT;
-}
-
-bool gpuc_choose_devices(const char *choice, const gpuc_names *backends, gpuc_run *run, gpuc_text *why)
-{
-    gpuc_device_term term = GPUC_ZEROED;
-    for (size_t i = 0; i < run->devices.count; i++)
-        run->devices.items[i].selected = !choice;
-    for (unsigned part = 0; choice; part++) {
-        gpuc_take_device_term(&choice, backends, &term);
-        gpuc_fit best = GPUC_FITS_PART;
-        for (size_t i = 0; i < run->devices.count; i++)
-            best = GPUC_MAX(best, gpuc_fit_of_device(&term, &run->devices.items[i].info));
-        size_t matched = 0;
-        for (size_t i = 0; i < run->devices.count; i++) {
-            gpuc_run_device *device = &run->devices.items[i];
-            if (gpuc_fit_of_device(&term, &device->info) != best) continue;
-            if (term.numbered && matched) part++; /* a range names each of its devices */
-            device->selected = true;
-            device->named_by |= UINT32_C(1) << part % 32;
-            matched++;
-        }
-        if (why->size || (matched && (!term.numbered || matched > term.last - term.first))) continue;
-        gpuc_text_printf(why, "--device: \"%s\" %s", term.word.data,
-                         matched ? "goes past the last device" : "matches no device");
-    }
-    gpuc_text_free(&term.word);
-    return !why->size;
-}
-
-/* ==== src/runner/protocol.h ==== */
-/* What the supervisor and a worker say to each other.
- *
- * A worker's frames travel in one stream with all that it prints, so output belongs to the test whose end
- * comes next, with no need to wait for the supervisor between tests. A frame begins with a random mark. */
-
-/* The supervisor sends the next command only after the last frame of the answer. */
-typedef enum {
-    GPUC_COMMAND_NAME,     /* load a plug-in: DRIVER frames, then DONE with its name */
-    GPUC_COMMAND_DESCRIBE, /* open the driver named in the payload: DEVICE frames, then DONE */
-    /* Open that driver and the device whose id follows it, or nothing for the host: DONE. If the device gives
-     * no context, the status is GPUC_REJECTED for want of room, and GPUC_ABSENT for any other reason. */
-    GPUC_COMMAND_USE,
-    GPUC_COMMAND_CHECK, /* the health check: events, then DONE */
-    GPUC_COMMAND_RUN,   /* the payload is jobs: events and an END for each, until one is the last */
-    GPUC_COMMAND_QUIT   /* DONE, and exit */
-} gpuc_command_kind;
-
-#define GPUC_NO_BACKEND UINT32_MAX
-#define GPUC_NO_JOB UINT32_MAX
-
-typedef struct {
-    uint64_t mark;
-    uint64_t cases;    /* gpuc_hash_of_cases */
-    uint64_t identity; /* of the device */
-    uint32_t kind, backend, device;
-    uint32_t size; /* of the payload */
-} gpuc_command;
-
-typedef struct {
-    uint64_t seed;
-    uint32_t job; /* the result's place in the run */
-    uint32_t case_index;
-    uint64_t conditions;
-} gpuc_job;
-
-/* They fit a command into 4 KiB. */
-enum { GPUC_MOST_JOBS = 160 };
-/* A batch ends early after this long, so that slow tests go back to be shared among workers. */
-#define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
-
-typedef enum {
-    GPUC_FRAME_PIECE,  /* the start of the next frame's text */
-    GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
-    GPUC_FRAME_SHARE,  /* the value is a GPUC_EVENT_OUTPUT_ event */
-    GPUC_FRAME_DRIVER, /* a name from list_drivers */
-    GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
-    GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
-    GPUC_FRAME_DETOUR, /* the value is 1 as the cache takes one, and 0 as it is back */
-    GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
-    GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_departure, and the text says how */
-} gpuc_frame_kind;
-
-/* An END's flags, above the unmet gpuc_condition bits. */
-enum { GPUC_END_UNMET = 0x3f, GPUC_END_SPENT = 0x40, GPUC_END_LAST = 0x80 };
-
-typedef struct {
-    uint64_t mark;
-    int64_t value;
-    uint32_t job;
-    uint8_t kind, flags;
-    uint16_t size; /* of the text that follows */
-} gpuc_frame;
-
-GPUC_INTERNAL void gpuc_pack_device(const gpuc_device_info *info, gpuc_text *packed);
-/* Its strings are copies, never freed. */
-GPUC_INTERNAL gpuc_device_info gpuc_unpack_device(const gpuc_text *packed);
-/* Equal for the same device under the same driver. */
-GPUC_INTERNAL uint64_t gpuc_device_identity(const gpuc_device_info *info);
-
 /* ==== src/runner/link.h ==== */
 /* The supervisor's end of a worker: its frames, its output and its time limit. */
 
-typedef enum { GPUC_LEFT_WELL, GPUC_LEFT_BADLY, GPUC_LEFT_TIMED_OUT, GPUC_LEFT_KILLED } gpuc_departure;
+typedef enum { GPUC_ENDED_BADLY, GPUC_ENDED_WELL, GPUC_ENDED_BY_TIMEOUT, GPUC_ENDED_BY_KILL } gpuc_ending;
 
 typedef struct {
-    int64_t since, limit;   /* by gpuc_link_clock; its owner sets them. A limit of 0 is none */
+    int64_t since, limit;   /* by gpuc_link_clock; the owner may change them. A limit of 0 is none */
+    int64_t heard_at;       /* when the worker last wrote something */
+    int64_t discovery_time; /* how long it took to list its driver's devices, if it was asked to */
     gpuc_text text;         /* of the last frame */
-    gpuc_text start_output; /* its owner's record of what came before the first test */
+    gpuc_child *child;      /* NULL if it could not be started */
 
-    gpuc_child *child; /* NULL if it could not be started */
-    uint64_t mark;
-    gpuc_text heard, output, ending;
+    uint64_t marker;
+    gpuc_text stream; /* frames and output, of which the first `parsed` bytes are dealt with */
     size_t parsed;
-    uint64_t dropped;
+    gpuc_text output;
+    uint64_t dropped; /* bytes cut from the middle of the output */
+    gpuc_ending ending;
+    gpuc_text how_it_ended;
     int64_t killed_at;
-    bool text_is_whole, killed, ended, said_so, dropped_report;
-    gpuc_departure departure;
+    bool text_is_whole, killed, ended, reported_gone, dropped_sanitizer_report;
 } gpuc_link;
 
-/* Never NULL: a worker that cannot be started is gone at once. */
+/* Starts a worker. Never NULL: one that cannot be started is gone at once. */
 GPUC_INTERNAL gpuc_link *gpuc_link_start(void);
-/* Starts the time limit anew. `command` needs no mark, hash or size. */
+/* Sends a command and restarts the time limit. `command` needs no size, hash of cases or marker. */
 GPUC_INTERNAL void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size,
                                   int64_t limit);
-/* Waits a short while for news from any worker. */
+/* Waits a short while for any worker to write or end, and reads from them all. */
 GPUC_INTERNAL void gpuc_links_wait(void);
 /* The next frame, if one has come. GPUC_FRAME_GONE is the last: free the link then. */
 GPUC_INTERNAL bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame);
-/* Moves out what it printed before the last frame: the start and the end, if there was a flood. */
+/* Takes what the worker printed before the last frame. Of a flood, only the start and the end are kept. */
 GPUC_INTERNAL gpuc_text gpuc_link_take_output(gpuc_link *link);
-/* Appends that output, indented under a heading, if there is any. */
+/* Takes that output and appends it, indented under a heading, if there is any. */
 GPUC_INTERNAL void gpuc_link_put_output(gpuc_link *link, gpuc_text *to);
 /* Whether that output holds a report. UBSan and TSan carry on after one, and the others can be told to. */
 GPUC_INTERNAL bool gpuc_link_has_sanitizer_report(const gpuc_link *link);
-/* No frame but GPUC_FRAME_GONE follows. */
-GPUC_INTERNAL void gpuc_link_kill(gpuc_link *link);
-/* The same, but it counts as a bad end, told by `how`. */
-GPUC_INTERNAL void gpuc_link_abort(gpuc_link *link, const char *how);
+/* No frame but GPUC_FRAME_GONE follows. It has this ending, and `how` for its text. */
+GPUC_INTERNAL void gpuc_link_kill(gpuc_link *link, gpuc_ending ending, const char *how);
 GPUC_INTERNAL void gpuc_link_free(gpuc_link *link);
-/* Kills, waits for and frees all that are left. */
+/* Kills, waits for and frees all the workers that are left. */
 GPUC_INTERNAL void gpuc_links_close(void);
 
-/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, when workers are too.
+/* In nanoseconds. It stands still while the supervisor is stopped or stuck in a write, as workers then are.
  */
 GPUC_INTERNAL int64_t gpuc_link_clock(void);
-/* For a worker's start and end, which a short --timeout was not meant for. */
+/* The time limit for a worker's start and end, which a short --timeout was not meant for. */
 GPUC_INTERNAL int64_t gpuc_start_limit(const gpuc_options *options);
 
 /* ==== src/runner/discovery.h ==== */
-/* Finding the devices, with a worker for each driver. */
+/* Finds the devices, with a worker for each driver. */
 
-/* The worker that found a driver's devices, which can stay to serve one of them. */
-typedef struct {
-    gpuc_link *link; /* NULL once it is gone or taken */
-    int64_t cost;    /* how long it took, in nanoseconds */
-    bool answered;
-    GPUC_LIST(gpuc_device_info) devices;
-} gpuc_scout;
-
-typedef GPUC_LIST(gpuc_scout) gpuc_scouts;
-
-/* Fills the run's drivers and devices, and adds a scout for each driver. A broken driver that may have been
- * chosen is an error of the run. False, with the reason, if the options ask for what is not there. */
-GPUC_INTERNAL bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts,
-                                 gpuc_text *why);
+/* Fills the run's drivers and devices. A broken driver that --device may have meant is an error of the run.
+ * False, with the reason, if the options ask for what is not there. */
+GPUC_INTERNAL bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
+/* The worker that found a driver's devices, which can stay to serve one. NULL once it is gone or taken. */
+GPUC_INTERNAL gpuc_link *gpuc_take_discovery_worker(size_t driver);
 
 /* ==== src/runner/opening.h ==== */
-/* Opening a driver and running a test in this process: a worker, or an --in-process run. */
+/* Opens drivers and runs tests in this process, for a worker or an --in-process run. */
 
-typedef struct {
-    const gpuc_backend *backend;
-    void *handle; /* from backend->open */
-    uint32_t device_count;
-    bool is_open, trace;
-    gpuc_offload offload;
-    uint64_t most_inputs;
-    gpuc_digest origin;
-    gpuc_text left_out; /* the log of an opening that succeeded */
-} gpuc_open_driver;
-
-GPUC_INTERNAL size_t gpuc_linked_backend_count(void);
-/* Indexes go on from the linked backends to the plug-ins, which this loads. NULL on failure, with the reason.
+/* The plug-ins, which this loads, are numbered after the linked backends. NULL on failure, with the reason.
  */
 GPUC_INTERNAL const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why);
-/* Does nothing if it is open already. `name` may be NULL. */
+/* Appends the backend's name, and then the name of each of its drivers after a NUL. */
+GPUC_INTERNAL void gpuc_put_backend_names(gpuc_text *to, const gpuc_backend *backend);
+/* Does nothing if the driver is open already. A NULL `name` means all the backend's drivers. */
 GPUC_INTERNAL gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, const char *name,
-                                              gpuc_open_driver *driver, gpuc_text *why);
-GPUC_INTERNAL bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device,
-                                           gpuc_device_info *info, gpuc_text *why);
-/* GPUC_REJECTED if the device has no room for a context just now. */
-GPUC_INTERNAL gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
-                                              gpuc_session **session, gpuc_text *why);
+                                              gpuc_driver *driver, gpuc_text *why);
+/* As gpuc_open_session. The threads that exist afterwards count as the driver's. */
+GPUC_INTERNAL gpuc_status gpuc_open_device_at(const gpuc_options *options, const gpuc_driver *driver,
+                                              uint32_t device, const char *id, gpuc_session **session,
+                                              gpuc_text *why);
 
 /* Call it once on the tests' thread, before any driver loads. */
 GPUC_INTERNAL void gpuc_prepare_for_tests(void);
-/* Executes the case, and fails it for what Valgrind found meanwhile. A forked copy of the process ends here.
- */
-GPUC_INTERNAL gpuc_outcome gpuc_run_case(const gpuc_execution *execution, const gpuc_options *options,
-                                         int64_t *nanoseconds);
+/* Runs a job, and fails it for what Valgrind found meanwhile. A forked copy of the process ends here. */
+GPUC_INTERNAL gpuc_outcome gpuc_run_job(const gpuc_options *options, gpuc_job job, gpuc_session *session,
+                                        int64_t *nanoseconds);
 GPUC_INTERNAL bool gpuc_is_forked_copy(void);
-/* A thread that a test left running may still make a check, so a process gives it this long before it ends.
- */
+/* A thread that a test left running may still make a check, so a process waits this long for it at most. */
 #define GPUC_THREAD_NANOSECONDS INT64_C(3000000000)
 GPUC_INTERNAL void gpuc_await_test_threads(void);
 
 /* ==== src/runner/discovery.c ==== */
-typedef struct {
-    const gpuc_options *options;
-    gpuc_run *run;
-    gpuc_scouts *scouts;
-    gpuc_names backends;
-    gpuc_text *why;
-} gpuc_discovery;
+/* The run's drivers and devices point at these. */
+static gpuc_names gpuc_backend_names;
+/* One for each of the run's drivers. */
+static GPUC_LIST(gpuc_link *) gpuc_discovery_workers;
 
-/* For the run's lifetime, since its drivers and devices point at them. */
-static gpuc_discovery gpuc_the_discovery;
-
-/* For the backend whose name comes next. */
-static void gpuc_note_driver(void *listener, const char *name)
+gpuc_link *gpuc_take_discovery_worker(size_t driver)
 {
-    gpuc_discovery *discovery = (gpuc_discovery *)listener;
-    gpuc_run_driver *driver = GPUC_PUSH(gpuc_run_driver, discovery->run->drivers);
-    memset(driver, 0, sizeof *driver);
-    driver->backend_index = discovery->backends.count;
-    driver->name = name && *name ? gpuc_copy_string(name) : NULL;
+    gpuc_link *link = gpuc_discovery_workers.items[driver];
+    gpuc_discovery_workers.items[driver] = NULL;
+    return link;
 }
 
-/* Follows its drivers, which begin at `first`. */
-static void gpuc_note_backend(gpuc_discovery *discovery, const char *name, size_t first)
-{
-    gpuc_run *run = discovery->run;
-    for (size_t i = 0; i < discovery->backends.count; i++)
-        if (strcmp(discovery->backends.items[i], name) == 0)
-            gpuc_text_printf(discovery->why, "two backends are named %s", name);
-    /* The user's own library stands for all of them. */
-    while (run->drivers.count > first && gpuc_library_for(discovery->options, name))
-        free(run->drivers.items[--run->drivers.count].name);
-    if (run->drivers.count == first) gpuc_note_driver(discovery, NULL);
-    char *copy = gpuc_copy_string(name);
-    *GPUC_PUSH(char *, discovery->backends) = copy;
-    for (size_t i = first; i < run->drivers.count; i++)
-        run->drivers.items[i].backend = copy;
-}
-
-static void gpuc_list_linked_backend(gpuc_discovery *discovery, const gpuc_backend *backend)
-{
-    gpuc_text flaw = GPUC_ZEROED;
-    const size_t first = discovery->run->drivers.count;
-    if (gpuc_check_backend(backend, &flaw)) {
-        if (backend->list_drivers) backend->list_drivers(gpuc_note_driver, discovery);
-        gpuc_note_backend(discovery, backend->name, first);
-    } else {
-        gpuc_text_printf(discovery->why, "cannot use a backend given to gpuc_add_backend: %s", flaw.data);
-    }
-    gpuc_text_free(&flaw);
-}
-
-static void gpuc_list_plugin(gpuc_discovery *discovery, const char *path)
+static gpuc_link *gpuc_ask_new_worker(const gpuc_options *options, gpuc_command_kind kind, size_t backend,
+                                      const char *driver)
 {
     gpuc_link *link = gpuc_link_start();
-    const size_t first = discovery->run->drivers.count;
-    const gpuc_command command = {0, 0, 0, GPUC_COMMAND_NAME, (uint32_t)discovery->backends.count, 0, 0};
-    gpuc_link_send(link, command, NULL, 0, gpuc_start_limit(discovery->options));
-    gpuc_frame frame = GPUC_ZEROED;
-    while (frame.kind != GPUC_FRAME_DONE && frame.kind != GPUC_FRAME_GONE) {
-        if (gpuc_os_interruption()) return;
-        if (!gpuc_link_next(link, &frame))
+    const gpuc_command command = {(uint32_t)kind, (uint32_t)backend, 0, 0, 0, 0, 0};
+    gpuc_link_send(link, command, driver, driver ? strlen(driver) : 0, gpuc_start_limit(options));
+    return link;
+}
+
+/* Waits for the worker's next DEVICE, DONE or GONE. An interruption counts as GONE. */
+static gpuc_frame gpuc_await_answer(gpuc_link *link)
+{
+    gpuc_frame next;
+    while (!gpuc_os_interruption()) {
+        if (!gpuc_link_next(link, &next))
             gpuc_links_wait();
-        else if (frame.kind == GPUC_FRAME_DRIVER)
-            gpuc_note_driver(discovery, link->text.data);
+        else if (next.kind == GPUC_FRAME_DEVICE || next.kind == GPUC_FRAME_DONE ||
+                 next.kind == GPUC_FRAME_GONE)
+            return next;
     }
-    if (frame.kind == GPUC_FRAME_DONE && frame.value == GPUC_OK) {
-        gpuc_note_backend(discovery, link->text.data, first);
-    } else {
-        gpuc_text_printf(discovery->why, "cannot use the plug-in %s: %s%s", path,
-                         frame.kind == GPUC_FRAME_GONE ? "the worker that loaded it " : "", link->text.data);
-        gpuc_link_put_output(link, discovery->why);
-    }
-    gpuc_link_kill(link);
+    const gpuc_frame gone = {0, 0, 0, GPUC_FRAME_GONE, 0, 0};
+    return gone;
 }
 
-static void gpuc_check_library_flags(gpuc_discovery *discovery)
+static bool gpuc_has_backend(const char *name, size_t length)
 {
-    const gpuc_option_values *libraries = &discovery->options->libraries;
-    gpuc_text known = GPUC_ZEROED;
-    for (size_t i = 0; i < discovery->backends.count; i++)
-        gpuc_text_printf(&known, " %s", discovery->backends.items[i]);
-    for (size_t i = 0; i < libraries->count && !discovery->why->size; i++) {
-        char *backend = gpuc_copy_bytes(libraries->items[i], strcspn(libraries->items[i], "="));
-        if (strchr(backend, ' ') || !gpuc_has_word(gpuc_text_string(&known), backend))
-            gpuc_text_printf(discovery->why, "--library: no backend is named \"%s\"; there are:%s", backend,
-                             gpuc_text_string(&known));
-        free(backend);
-    }
-    gpuc_text_free(&known);
+    for (size_t i = 0; i < gpuc_backend_names.count; i++)
+        if (strncmp(gpuc_backend_names.items[i], name, length) == 0 && !gpuc_backend_names.items[i][length])
+            return true;
+    return false;
 }
 
-/* Drops the drivers that --device rules out. */
-static void gpuc_send_scouts(gpuc_discovery *discovery)
+/* `names` is from gpuc_put_backend_names. A backend that names no driver has a nameless one. */
+static void gpuc_add_drivers(const gpuc_options *options, gpuc_run *run, const gpuc_text *names,
+                             gpuc_text *why)
 {
-    gpuc_run *run = discovery->run;
+    char *backend = gpuc_copy_string(names->data);
+    if (gpuc_has_backend(backend, strlen(backend)))
+        gpuc_text_printf(why, "two backends are named %s", backend);
+    /* The user's own library stands for all of the backend's drivers. */
+    const char *at = names->data + strlen(backend);
+    const char *end = gpuc_library_for(options, backend) ? at : names->data + names->size;
+    do {
+        at += at < end;
+        gpuc_run_driver *driver = GPUC_PUSH(gpuc_run_driver, run->drivers);
+        driver->backend = backend;
+        driver->backend_index = gpuc_backend_names.count;
+        driver->name = *at ? gpuc_copy_string(at) : NULL;
+    } while ((at += strlen(at)) < end);
+    *GPUC_PUSH(char *, gpuc_backend_names) = backend;
+}
+
+static void gpuc_list_backends(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
+{
+    for (size_t i = 0; gpuc_linked_backend(i) && !why->size; i++) {
+        gpuc_text answer = GPUC_ZEROED;
+        if (gpuc_check_backend(gpuc_linked_backend(i), &answer)) {
+            gpuc_put_backend_names(&answer, gpuc_linked_backend(i));
+            gpuc_add_drivers(options, run, &answer, why);
+        } else {
+            gpuc_text_printf(why, "cannot use a backend given to gpuc_add_backend: %s", answer.data);
+        }
+        gpuc_text_free(&answer);
+    }
+    /* A worker loads each plug-in, since its code may crash. */
+    for (size_t i = 0; i < options->plugins.count && !why->size; i++) {
+        gpuc_link *link = gpuc_ask_new_worker(options, GPUC_COMMAND_NAME, gpuc_backend_names.count, NULL);
+        const gpuc_frame frame = gpuc_await_answer(link);
+        if (gpuc_os_interruption()) return;
+        if (frame.kind == GPUC_FRAME_DONE && frame.value == GPUC_OK) {
+            gpuc_add_drivers(options, run, &link->text, why);
+        } else {
+            gpuc_text_printf(why, "cannot use the plug-in %s: %s%s", options->plugins.items[i],
+                             frame.kind == GPUC_FRAME_GONE ? "the worker that loaded it " : "",
+                             link->text.data);
+            gpuc_link_put_output(link, why);
+        }
+        gpuc_link_kill(link, GPUC_ENDED_BY_KILL, "");
+    }
+}
+
+static void gpuc_check_library_flags(const gpuc_options *options, gpuc_text *why)
+{
+    for (size_t i = 0; i < options->libraries.count && !why->size; i++) {
+        const char *value = options->libraries.items[i];
+        const size_t length = strcspn(value, "=");
+        if (gpuc_has_backend(value, length) || gpuc_refuse_left_out("--library", value, why)) continue;
+        gpuc_text_printf(why, "--library: no backend is named \"%.*s\"; there are:", (int)length, value);
+        for (size_t k = 0; k < gpuc_backend_names.count; k++)
+            gpuc_text_printf(why, " %s", gpuc_backend_names.items[k]);
+    }
+}
+
+/* Starts a worker for each driver, so that they all load at once. Drops the drivers that --device rules out.
+ */
+static void gpuc_start_discovery(const gpuc_options *options, gpuc_run *run)
+{
     size_t kept = 0;
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver driver = run->drivers.items[i];
-        if (!gpuc_choice_reaches(discovery->options->device, &discovery->backends, driver.backend, 0)) {
+        if (!gpuc_choice_reaches(driver.backend, 0)) {
             free(driver.name);
             continue;
         }
         run->drivers.items[kept++] = driver;
-        gpuc_link *link = gpuc_link_start();
-        GPUC_PUSH(gpuc_scout, *discovery->scouts)->link = link;
-        const gpuc_command command = {0, 0, 0, GPUC_COMMAND_DESCRIBE, (uint32_t)driver.backend_index, 0, 0};
-        gpuc_link_send(link, command, driver.name, driver.name ? strlen(driver.name) : 0,
-                       gpuc_start_limit(discovery->options));
+        *GPUC_PUSH(gpuc_link *, gpuc_discovery_workers) =
+            gpuc_ask_new_worker(options, GPUC_COMMAND_DESCRIBE, driver.backend_index, driver.name);
     }
     run->drivers.count = kept;
 }
 
-static void gpuc_hear_scout(gpuc_scout *scout, gpuc_run_driver *driver)
+/* Adds the devices of one driver, numbered from `*number` on, and records how its discovery went. */
+static void gpuc_collect_devices(gpuc_run *run, size_t index, size_t *number)
 {
-    gpuc_link *link = scout->link;
+    gpuc_run_driver *driver = &run->drivers.items[index];
+    gpuc_link *link = gpuc_discovery_workers.items[index];
     gpuc_frame frame;
-    while (!scout->answered && gpuc_link_next(link, &frame)) {
-        if (frame.kind == GPUC_FRAME_DEVICE)
-            *GPUC_PUSH(gpuc_device_info, scout->devices) = gpuc_unpack_device(&link->text);
-        if (frame.kind != GPUC_FRAME_DONE && frame.kind != GPUC_FRAME_GONE) continue;
-        const bool gone = frame.kind == GPUC_FRAME_GONE;
-        scout->answered = true;
-        scout->cost = gpuc_link_clock() - link->since;
-        link->limit = 0;
-        driver->status = gone || frame.value > GPUC_ABSENT ? GPUC_BROKEN : (gpuc_status)frame.value;
-        gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", gpuc_text_string(&link->text));
-        if (driver->status == GPUC_OK) return;
-        if (driver->status == GPUC_BROKEN) gpuc_link_put_output(link, &driver->log);
-        gpuc_link_kill(link);
-        scout->link = NULL;
+    for (uint32_t k = 0; (frame = gpuc_await_answer(link)).kind == GPUC_FRAME_DEVICE; k++) {
+        gpuc_run_device *device = GPUC_PUSH(gpuc_run_device, run->devices);
+        device->info = gpuc_unpack_device(&link->text);
+        device->info.id = gpuc_new_text("%s:%zu", driver->backend, (*number)++).data;
+        device->info.backend = driver->backend;
+        device->driver = index;
+        device->index = k;
     }
+    const bool gone = frame.kind == GPUC_FRAME_GONE;
+    link->discovery_time = link->heard_at - link->since;
+    link->limit = 0;
+    driver->status = gone || frame.value > GPUC_ABSENT ? GPUC_BROKEN : (gpuc_status)frame.value;
+    gpuc_text_printf(&driver->log, "%s%s", gone ? "its worker " : "", gpuc_text_string(&link->text));
+    if (driver->status == GPUC_BROKEN) gpuc_link_put_output(link, &driver->log);
+    if (driver->status != GPUC_OK) gpuc_link_kill(gpuc_take_discovery_worker(index), GPUC_ENDED_BY_KILL, "");
 }
 
-static bool gpuc_await_scouts(gpuc_discovery *discovery)
+static void gpuc_finish_discovery(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
-    for (bool waiting = true; waiting;) {
-        gpuc_links_wait();
-        if (gpuc_os_interruption()) return false;
-        waiting = false;
-        for (size_t i = 0; i < discovery->scouts->count; i++) {
-            gpuc_hear_scout(&discovery->scouts->items[i], &discovery->run->drivers.items[i]);
-            if (!discovery->scouts->items[i].answered) waiting = true;
-        }
-    }
-    return true;
-}
-
-/* `number` is that of its first device. */
-static void gpuc_judge_driver(gpuc_discovery *discovery, const gpuc_run_driver *driver, size_t number)
-{
-    const gpuc_options *options = discovery->options;
-    const char *library = gpuc_library_for(options, driver->backend);
-    if (driver->status == GPUC_BROKEN &&
-        gpuc_choice_reaches(options->device, &discovery->backends, driver->backend, number))
-        gpuc_run_error(discovery->run, "%s%s%s failed at discovery\n%s", driver->backend,
-                       driver->name ? " driver " : "", driver->name ? driver->name : "", driver->log.data);
-    if (driver->status == GPUC_ABSENT && library && !discovery->why->size)
-        gpuc_text_printf(discovery->why, "--library: %s gives no %s device: %s", library, driver->backend,
-                         driver->log.data);
-}
-
-static void gpuc_number_devices(gpuc_discovery *discovery)
-{
-    gpuc_run *run = discovery->run;
     size_t number = 0;
     for (size_t i = 0; i < run->drivers.count; i++) {
         const gpuc_run_driver *driver = &run->drivers.items[i];
-        const gpuc_scout *scout = &discovery->scouts->items[i];
         if (i > 0 && driver[-1].backend != driver->backend) number = 0;
-        gpuc_judge_driver(discovery, driver, number);
-        for (size_t k = 0; k < scout->devices.count; k++) {
-            gpuc_text id = GPUC_ZEROED;
-            gpuc_text_printf(&id, "%s:%zu", driver->backend, number++);
-            gpuc_run_device *device = GPUC_PUSH(gpuc_run_device, run->devices);
-            device->info = scout->devices.items[k];
-            device->info.id = id.data;
-            device->info.backend = driver->backend;
-            device->driver = i;
-            device->index = (uint32_t)k;
-        }
+        const bool is_wanted = gpuc_choice_reaches(driver->backend, number);
+        const char *library = gpuc_library_for(options, driver->backend);
+        gpuc_collect_devices(run, i, &number);
+        if (gpuc_os_interruption()) return;
+        if (driver->status == GPUC_BROKEN && is_wanted)
+            gpuc_run_error(run, "%s%s%s failed at discovery\n%s", driver->backend,
+                           driver->name ? " driver " : "", driver->name ? driver->name : "",
+                           driver->log.data);
+        if (driver->status == GPUC_ABSENT && library && !why->size)
+            gpuc_text_printf(why, "--library: %s gives no %s device: %s", library, driver->backend,
+                             driver->log.data);
     }
 }
 
-static void gpuc_apply_device_choice(gpuc_discovery *discovery)
+bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
-    gpuc_run *run = discovery->run;
-    gpuc_text *why = discovery->why;
-    if (gpuc_choose_devices(discovery->options->device, &discovery->backends, run, why)) return;
-    if (run->errors.count) {
+    gpuc_list_backends(options, run, why);
+    if (!gpuc_os_interruption()) {
+        gpuc_check_library_flags(options, why);
+        gpuc_read_device_choice(options->device, &gpuc_backend_names, why);
+        if (why->size) return false;
+        gpuc_start_discovery(options, run);
+        gpuc_finish_discovery(options, run, why);
+    }
+    if (gpuc_os_interruption()) {
+        run->drivers.count = run->devices.count = 0;
+    } else if (why->size || gpuc_choose_devices(run, why)) {
+        return !why->size;
+    } else if (run->errors.count) {
         /* What was asked for may well be behind the broken driver, so the user made no mistake. */
         gpuc_run_error(run, "%s", why->data);
         gpuc_text_truncate(why, 0);
-        return;
+    } else {
+        for (size_t i = 0; i < run->devices.count; i++)
+            run->devices.items[i].selected = true;
+        gpuc_text_put(why, run->devices.count ? ". These were found:\n" : "\n");
+        gpuc_put_device_list(why, run);
     }
-    for (size_t i = 0; i < run->devices.count; i++)
-        run->devices.items[i].selected = true;
-    gpuc_text_put(why, run->devices.count ? ". These were found:\n" : "\n");
-    gpuc_put_device_list(why, run);
-}
-
-bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts, gpuc_text *why)
-{
-    gpuc_discovery *discovery = &gpuc_the_discovery;
-    const gpuc_discovery fresh = {options, run, scouts, {NULL, 0, 0}, why};
-    *discovery = fresh;
-    for (size_t i = 0; gpuc_linked_backend(i) && !why->size; i++)
-        gpuc_list_linked_backend(discovery, gpuc_linked_backend(i));
-    for (size_t i = 0; i < options->plugins.count && !why->size; i++)
-        gpuc_list_plugin(discovery, options->plugins.items[i]);
-    if (!gpuc_os_interruption()) gpuc_check_library_flags(discovery);
-    if (why->size) return false;
-    if (!gpuc_os_interruption()) gpuc_send_scouts(discovery);
-    if (!gpuc_await_scouts(discovery)) {
-        run->drivers.count = 0;
-        return true;
-    }
-    gpuc_number_devices(discovery);
-    if (!why->size) gpuc_apply_device_choice(discovery);
     return !why->size;
 }
 
@@ -32075,45 +31955,16 @@ bool gpuc_discover(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scou
  * test that went missing is an error of the run. False, with the reason, on a bad file. */
 GPUC_INTERNAL bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 
-/* ==== src/runner/main.h ==== */
-/* gpuc_main for a program that takes more than the common flags. */
-
-/* Any member may be NULL. The first three run in the supervisor and again in each worker, before
- * gpuc_all_cases and in this order. A reason written to `why` refuses the run, with exit code 2. */
-typedef struct {
-    /* Sees each flag first, with the `count` words from it on. Returns how many it took; replays repeat them.
-     */
-    int (*flag)(char *const *words, int count, gpuc_text *why);
-    /* The command line has been read, and the options may be changed. */
-    void (*configure)(gpuc_options *options, gpuc_text *why);
-    /* Each word that is no flag, in order. Without this hook such words are refused. */
-    void (*operand)(const char *word, gpuc_text *why);
-    /* The operand that brings just this case back, for its replay line; NULL for all that were given. */
-    const char *(*operand_of)(const gpuc_case *test_case);
-    /* May unselect some of the devices that were found. */
-    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
-    /* A reporter to take the console's place, or NULL. */
-    gpuc_reporter *(*reporter)(const gpuc_options *options);
-    /* Has the last word. A run that was refused, or only listed something, has no results. */
-    int (*exit_code)(const gpuc_run *run, int usual);
-    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
-    const char *usage;
-} gpuc_main_hooks;
-
-GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
-
 /* ==== src/runner/plan.h ==== */
 /* Which tests run on which devices, and in what order. */
 
 /* Fills the run's list of tests. False, with the reason, if two share a name or a pattern matches none. */
-GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                                     gpuc_text *why);
+GPUC_INTERNAL bool gpuc_choose_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 /* Whether the filter would have chosen a test that the program does not have. */
 GPUC_INTERNAL bool gpuc_filter_would_take(const gpuc_options *options, const char *name);
-/* Fills its list of results, none of them finished. False, with the reason, if there would be too many. */
+/* Fills the run's list of results, none of them finished. False, with the reason, if there would be too many.
+ */
 GPUC_INTERNAL bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
-/* Equal in two processes that have the same cases in the same order. */
-GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
 
 /* ==== src/runner/expectations.c ==== */
 typedef enum { GPUC_BASELINE, GPUC_SKIPS, GPUC_FLAKES } gpuc_rules_kind;
@@ -32122,7 +31973,7 @@ typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
     gpuc_name_table names; /* of all the program's tests */
-    bool has_odd_names;    /* one holds a sign that would end a cell */
+    bool has_odd_names;    /* some name holds a sign that would end a CSV cell */
     const char **subjects; /* the names of the run's tests, and then the empty one */
     bool *found;
     gpuc_rules_kind kind;
@@ -32134,9 +31985,8 @@ static gpuc_names gpuc_rule_places;
 
 static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
 {
-    gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, "%s:%zu", rules->file.path, rules->file.number);
-    const char *place = *GPUC_PUSH(char *, gpuc_rule_places) = text.data;
+    char *place = gpuc_new_text("%s:%zu", rules->file.path, rules->file.number).data;
+    *GPUC_PUSH(char *, gpuc_rule_places) = place;
     const bool needs_device = rules->kind == GPUC_BASELINE && rules->file.verdict == GPUC_VERDICT_PASSED &&
                               !rules->options->allow_no_device;
     for (gpuc_test_result *result = test->first; result; result = result->next) {
@@ -32224,7 +32074,7 @@ static bool gpuc_read_pattern_row(gpuc_rules *rules)
     const size_t count = rules->run->tests.count;
     if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
         gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
-        /* ".*" is no slip, but above all sections of a flakes file it would leave no test that can fail. */
+        /* ".*" is deliberate, but before any section of a flakes file it would let no test fail. */
         const bool means_all =
             gpuc_has_word(".* ^.* .*$ ^.*$", cell) && (file->sections || rules->kind == GPUC_SKIPS);
         if (rules->found[count] && !means_all)
@@ -32305,124 +32155,8 @@ bool gpuc_apply_expectations(const gpuc_options *options, gpuc_run *run, gpuc_te
     return !why->size;
 }
 
-/* ==== src/runner/job_queue.h ==== */
-/* The work of one device, or of the host: who takes which tests, and when another worker would pay. */
-
-/* Places in a lane's list of jobs. */
-typedef struct {
-    size_t next, end;
-} gpuc_stretch;
-
-typedef struct {
-    uint32_t job; /* the result's place in the run */
-    uint32_t conditions;
-} gpuc_lane_job;
-
-typedef struct {
-    gpuc_run_device *device; /* NULL for the host */
-    GPUC_LIST(gpuc_lane_job) jobs;
-    GPUC_LIST(gpuc_stretch) unclaimed; /* the last is taken first */
-    struct {
-        GPUC_LIST(gpuc_lane_job) jobs;
-        size_t next;
-    } fresh, alone;           /* tests that asked for conditions wait here until the rest are done */
-    size_t waiting;           /* jobs not yet sent to any worker, apart from those in `alone` */
-    size_t ended;             /* tests that ran */
-    int64_t busy, start_cost; /* in nanoseconds: of those tests, and of the last worker's start */
-    uint32_t losses;          /* workers lost to tests since the device was last seen to work */
-    uint32_t false_starts;    /* workers in a row that never got as far as a test */
-    bool is_full;             /* there was no room for a further worker */
-    gpuc_digest history;      /* the key of its remembered times */
-    bool has_history;
-} gpuc_lane;
-
-/* Where the suite of the job before `next` ends, or `limit`. */
-GPUC_INTERNAL size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next,
-                                         size_t limit);
-/* Takes whole suites from the front, until it has `wanted` jobs or more. Empty if none is left. */
-GPUC_INTERNAL gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted);
-/* Gives back jobs that were claimed and not sent. */
-GPUC_INTERNAL void gpuc_lane_release(gpuc_lane *lane, gpuc_stretch *stretch);
-/* Queues a job that must wait for its conditions. */
-GPUC_INTERNAL void gpuc_lane_defer(gpuc_lane *lane, gpuc_lane_job job);
-/* Whether `workers`, whose tests have now run for `running` nanoseconds in all, should get another. */
-GPUC_INTERNAL bool gpuc_lane_wants_help(const gpuc_lane *lane, size_t workers, int64_t running);
-/* Fails all that has not been claimed. */
-GPUC_INTERNAL void gpuc_lane_retire(gpuc_lane *lane, gpuc_run *run, const char *reason);
-GPUC_INTERNAL void gpuc_lane_free(gpuc_lane *lane);
-
-/* ==== src/runner/history.h ==== */
-/* How long a lane's suites took in the last run of the same tests, so that the long ones can start first. */
-
-/* Before any job is claimed: moves those suites to the front, the longest first. The rest keep their order.
- */
-GPUC_INTERNAL void gpuc_lane_recall(gpuc_lane *lane, const gpuc_run *run);
-/* After all have run. A suite is long if it would keep the other workers waiting by starting last. */
-GPUC_INTERNAL void gpuc_lane_remember(const gpuc_lane *lane, const gpuc_run *run, size_t workers);
-
-/* ==== src/runner/history.c ==== */
-/* An entry is a list of these. A suite is known by its first job. */
-typedef struct {
-    int64_t nanoseconds, job;
-} gpuc_long_suite;
-
-enum { GPUC_LEAST_LONG_SUITE = 200000000 };
-
-static int gpuc_longest_first(const void *a, const void *b)
-{
-    const int64_t x = ((const gpuc_long_suite *)a)->nanoseconds,
-                  y = ((const gpuc_long_suite *)b)->nanoseconds;
-    return (x < y) - (x > y);
-}
-
-static void gpuc_lane_hoist(gpuc_lane *lane, const gpuc_run *run, int64_t job)
-{
-    gpuc_lane_job *jobs = lane->jobs.items;
-    size_t first = 0;
-    while (first < lane->jobs.count && jobs[first].job != job)
-        first++;
-    if (first == lane->jobs.count) return;
-    const size_t count = gpuc_lane_suite_end(lane, run, first + 1, lane->jobs.count) - first;
-    char *suite = gpuc_copy_bytes(jobs + first, count * sizeof *jobs);
-    memmove(jobs + count, jobs, first * sizeof *jobs);
-    memcpy(jobs, suite, count * sizeof *jobs);
-    free(suite);
-}
-
-void gpuc_lane_recall(gpuc_lane *lane, const gpuc_run *run)
-{
-    if (!lane->jobs.count) return;
-    gpuc_digest_put(&lane->history, lane->device ? lane->device->info.id : "host");
-    for (size_t i = 0; i < lane->jobs.count; i++)
-        gpuc_digest_put(&lane->history, run->results.items[lane->jobs.items[i].job].test->name);
-    gpuc_text entry = GPUC_ZEROED;
-    gpuc_long_suite suite;
-    lane->has_history = gpuc_store_read(lane->history, &entry);
-    for (size_t i = entry.size / sizeof suite; i-- > 0;) {
-        memcpy(&suite, entry.data + i * sizeof suite, sizeof suite);
-        gpuc_lane_hoist(lane, run, suite.job);
-    }
-    gpuc_text_free(&entry);
-}
-
-void gpuc_lane_remember(const gpuc_lane *lane, const gpuc_run *run, size_t workers)
-{
-    const int64_t least = GPUC_MAX(lane->busy / (int64_t)(8 * workers), (int64_t)GPUC_LEAST_LONG_SUITE);
-    gpuc_text entry = GPUC_ZEROED;
-    for (size_t at = 0; at < lane->jobs.count;) {
-        gpuc_long_suite suite = {0, lane->jobs.items[at].job};
-        for (const size_t end = gpuc_lane_suite_end(lane, run, at + 1, lane->jobs.count); at < end; at++)
-            suite.nanoseconds += run->results.items[lane->jobs.items[at].job].nanoseconds;
-        const bool is_all = at == lane->jobs.count && suite.job == lane->jobs.items[0].job;
-        if (suite.nanoseconds >= least && !is_all) gpuc_text_append(&entry, &suite, sizeof suite);
-    }
-    if (entry.size)
-        qsort(entry.data, entry.size / sizeof(gpuc_long_suite), sizeof(gpuc_long_suite), gpuc_longest_first);
-    if (entry.size || lane->has_history) gpuc_store_write(lane->history, &entry);
-}
-
 /* ==== src/runner/in_process.h ==== */
-/* --in-process: the tests run where a debugger is looking. */
+/* --in-process: runs the tests in the first process, to which a debugger is attached. */
 
 /* Both arguments must live as long as the process. */
 GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run);
@@ -32430,66 +32164,17 @@ GPUC_INTERNAL void gpuc_run_in_process(const gpuc_options *options, gpuc_run *ru
  * then the process ends with code 1. */
 GPUC_INTERNAL void gpuc_report_stray(gpuc_run *run, const char *text);
 
-/* ==== src/runner/worker_slot.h ==== */
-/* One worker in the service of a lane: what it was asked, and what its answers mean for the results. */
-
-typedef enum {
-    GPUC_SEAT_STARTING,
-    GPUC_SEAT_QUEUED, /* it got no context, and waits for its turn on the device */
-    GPUC_SEAT_CHECKING,
-    GPUC_SEAT_IDLE,
-    GPUC_SEAT_RUNNING,
-    GPUC_SEAT_LEAVING,
-    GPUC_SEAT_EMPTY
-} gpuc_seat_state;
-
-typedef struct {
-    const gpuc_options *options;
-    gpuc_run *run;
-    gpuc_lane *lane;
-    gpuc_link *link;
-    gpuc_seat_state state;
-    gpuc_stretch claim;  /* its `next` is the running job */
-    size_t sent;         /* of the claim's first jobs, how many the worker has */
-    gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
-    bool has_extra;
-    size_t batch_size, batch_ended;
-    int64_t head_start;  /* what its start cost before it came to this seat */
-    bool is_helper;      /* the lane had a worker already */
-    bool had_rival;      /* another worker may have held its GPU as it asked for a context */
-    int64_t alone_since; /* the last time that it had one */
-    bool is_used, is_on_detour, is_probing, said_goodbye;
-    gpuc_kept_outputs outputs; /* of the running job */
-    gpuc_text trouble;         /* why its start or its health check failed */
-} gpuc_seat;
-
-/* Takes over the link, whose worker may have the driver open already. */
-GPUC_INTERNAL void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link);
-/* These three need an idle seat. This one sends the first jobs of its claim. */
-GPUC_INTERNAL void gpuc_seat_run_claim(gpuc_seat *seat);
-GPUC_INTERNAL void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job);
-GPUC_INTERNAL void gpuc_seat_dismiss(gpuc_seat *seat);
-/* Kills a worker that has no job, where its way of ending would say nothing new. */
-GPUC_INTERNAL void gpuc_seat_evict(gpuc_seat *seat);
-/* Acts on all that the worker has said. An empty seat has given back its work and freed its link; its
- * `trouble` is the owner's to free. */
-GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);
-
-/* What an event means for the result of the test that caused it. */
-GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text,
-                                     size_t size);
-
 /* ==== src/runner/in_process.c ==== */
 typedef struct {
     gpuc_session *session;
-    gpuc_text trouble; /* why there is none */
+    gpuc_text trouble; /* why there is no session; empty until the first attempt to open one */
 } gpuc_local_device;
 
 static struct {
     gpuc_run *run; /* NULL once it is over */
     gpuc_test_result *result;
     gpuc_kept_outputs outputs; /* of that result */
-    gpuc_open_driver *drivers; /* by backend */
+    gpuc_driver *drivers;      /* by backend */
     gpuc_local_device *devices;
 } gpuc_here;
 
@@ -32507,10 +32192,8 @@ static void gpuc_hear_event_here(gpuc_event event, const char *text, size_t size
 {
     if (event == GPUC_EVENT_STRAY)
         gpuc_report_stray(gpuc_here.run, text);
-    else if (event >= GPUC_EVENT_OUTPUT_START)
-        gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, event, text, size);
     else
-        gpuc_record_event(gpuc_here.result, event, text, size);
+        gpuc_record_event(gpuc_here.result, &gpuc_here.outputs, event, text, size);
 }
 
 static void gpuc_catch_exit(void)
@@ -32518,7 +32201,7 @@ static void gpuc_catch_exit(void)
     if (!gpuc_here.run || gpuc_is_forked_copy()) return;
     if (gpuc_here.result)
         gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
-    gpuc_end_conclusions(gpuc_here.run);
+    gpuc_abandon_conclusions(gpuc_here.run);
     gpuc_run_end(gpuc_here.run);
     _Exit(GPUC_EXIT_FAILED);
 }
@@ -32534,9 +32217,10 @@ static bool gpuc_needs_all_drivers(const gpuc_run *run, const gpuc_run_device *d
     return false;
 }
 
-/* Among all drivers its place is unknown: it is the one with its names, after as many twins as before. */
+/* With all drivers open, a device has another index. Its names find it, and identical ones keep their order.
+ */
 static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_device *device,
-                                       const gpuc_open_driver *driver)
+                                       const gpuc_driver *driver)
 {
     const uint64_t identity = gpuc_device_identity(&device->info);
     size_t twins = 0;
@@ -32544,12 +32228,10 @@ static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_devic
         twins +=
             other->info.backend == device->info.backend && gpuc_device_identity(&other->info) == identity;
     uint32_t index = 0;
-    gpuc_text ignored = GPUC_ZEROED; /* a device that cannot be described is not this one */
     for (gpuc_device_info info; index < driver->device_count; index++)
-        if (gpuc_describe_device_at(driver, index, &info, &ignored) &&
-            gpuc_device_identity(&info) == identity && twins-- == 0)
+        if (gpuc_driver_describe(driver, index, &info, NULL) && gpuc_device_identity(&info) == identity &&
+            twins-- == 0)
             break;
-    gpuc_text_free(&ignored);
     return index;
 }
 
@@ -32557,24 +32239,24 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
                                     const gpuc_run_device *device, gpuc_text *why)
 {
     const gpuc_run_driver *found = &run->drivers.items[device->driver];
-    gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
+    gpuc_driver *driver = &gpuc_here.drivers[found->backend_index];
     const bool all = gpuc_needs_all_drivers(run, device);
-    gpuc_await_test_threads(); /* after this they would pass for the driver's */
+    gpuc_await_test_threads(); /* later, they would be taken for the driver's */
     gpuc_text_put(why, "not run: the device could not be opened: ");
     if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
         return NULL;
     const uint32_t index = all ? gpuc_find_device_again(run, device, driver) : device->index;
     gpuc_session *session = NULL;
     if (index < driver->device_count)
-        gpuc_open_device_at(driver, index, device->info.id, &session, why);
+        gpuc_open_device_at(options, driver, index, device->info.id, &session, why);
     else
         gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
     return session;
 }
 
-static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result,
-                              uint32_t conditions)
+static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_job job)
 {
+    gpuc_test_result *result = gpuc_here.result = &run->results.items[job.id];
     gpuc_local_device *local =
         result->device ? &gpuc_here.devices[result->device - run->devices.items] : NULL;
     if (local && !local->trouble.size)
@@ -32583,15 +32265,10 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
         gpuc_result_add(result, GPUC_VERDICT_FAILED, local->trouble.data);
         return;
     }
-    const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
-    const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
-                                      local ? local->session : NULL,
-                                      result->seed,
-                                      conditions | fresh | GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED,
-                                      options->save_failures,
-                                      NULL};
+    job.conditions |=
+        GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED | (run->results.count == 1 ? GPUC_FRESH_PROCESS : 0);
     result->attempts++;
-    if (gpuc_run_case(&execution, options, &result->nanoseconds).unmet)
+    if (gpuc_run_job(options, job, local ? local->session : NULL, &result->nanoseconds).unmet)
         gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
                         "it needs a fresh process: with --in-process, run it alone");
 }
@@ -32599,19 +32276,21 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
 void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
 {
     gpuc_here.run = run;
-    gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
+    if (run->drivers.count)
+        gpuc_here.drivers =
+            GPUC_NEW(gpuc_driver, run->drivers.items[run->drivers.count - 1].backend_index + 1);
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
     gpuc_prepare_for_tests();
     gpuc_set_listener(gpuc_hear_event_here);
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
         if (run->results.items[i].finished) continue;
-        uint32_t conditions = 0;
-        for (gpuc_here.result = &run->results.items[i]; gpuc_here.result;
-             gpuc_here.result = gpuc_next_to_record(&conditions)) {
-            gpuc_run_one_here(options, run, gpuc_here.result, conditions);
+        gpuc_job job = gpuc_job_for(run, &run->results.items[i], 0);
+        do {
+            gpuc_run_one_here(options, run, job);
             gpuc_conclude(run, gpuc_here.result, &gpuc_here.outputs);
-        }
+        } while (gpuc_next_recapture(&job));
+        gpuc_here.result = NULL;
         gpuc_run_progress(run);
     }
     for (size_t i = 0; i < run->devices.count; i++) {
@@ -32627,89 +32306,82 @@ void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
     gpuc_os_unlock();
 }
 
-/* ==== src/runner/job_queue.c ==== */
-/* Even a quick start has to compile its programs again. */
-#define GPUC_LEAST_START_COST 100000000
+/* ==== src/runner/job_queue.h ==== */
+/* The jobs that wait for one device, or for the host. */
 
-static bool gpuc_same_suite(const gpuc_run *run, const gpuc_lane_job *a, const gpuc_lane_job *b)
+/* A stack: its last item runs first. */
+typedef GPUC_LIST(gpuc_job) gpuc_jobs;
+
+typedef struct {
+    gpuc_run_device *device;  /* NULL for the host */
+    gpuc_jobs ordinary;       /* these run first */
+    gpuc_jobs fresh, alone;   /* these need a new process, or the device to themselves */
+    size_t ended;             /* how many jobs have run */
+    int64_t busy, start_cost; /* in nanoseconds: the time of those jobs, and of the last worker's start */
+    uint32_t losses;          /* workers lost to tests since the device was last seen to work */
+    uint32_t failed_starts;   /* workers in a row that never got as far as a test */
+    bool is_full;             /* there was no room for a further worker */
+} gpuc_job_queue;
+
+/* Both add the job to the stack that its conditions call for: to run first, or to run last. */
+GPUC_INTERNAL void gpuc_push_job(gpuc_job_queue *queue, gpuc_job job);
+GPUC_INTERNAL void gpuc_defer_job(gpuc_job_queue *queue, gpuc_job job);
+/* Moves `count` jobs, from index `first` on, to the top of another stack. */
+GPUC_INTERNAL void gpuc_move_jobs(gpuc_jobs *from, size_t first, size_t count, gpuc_jobs *to);
+/* Moves whole suites of ordinary jobs to `claim`: at least `wanted` jobs, or all that are left. */
+GPUC_INTERNAL void gpuc_claim_suites(gpuc_job_queue *queue, const gpuc_run *run, size_t wanted,
+                                     gpuc_jobs *claim);
+/* Moves all the jobs of `claim` back to the front of the queue. */
+GPUC_INTERNAL void gpuc_release_claim(gpuc_job_queue *queue, gpuc_jobs *claim);
+
+/* ==== src/runner/job_queue.c ==== */
+static gpuc_jobs *gpuc_stack_for(gpuc_job_queue *queue, gpuc_job job)
 {
-    const gpuc_run_test *x = run->results.items[a->job].test, *y = run->results.items[b->job].test;
+    if (job.conditions & GPUC_DEVICE_ALONE) return &queue->alone;
+    return job.conditions & GPUC_FRESH_PROCESS ? &queue->fresh : &queue->ordinary;
+}
+
+void gpuc_push_job(gpuc_job_queue *queue, gpuc_job job)
+{
+    gpuc_jobs *stack = gpuc_stack_for(queue, job);
+    *GPUC_PUSH(gpuc_job, *stack) = job;
+}
+
+void gpuc_defer_job(gpuc_job_queue *queue, gpuc_job job)
+{
+    gpuc_jobs *stack = gpuc_stack_for(queue, job);
+    *GPUC_PUSH(gpuc_job, *stack) = job;
+    memmove(stack->items + 1, stack->items, (stack->count - 1) * sizeof job);
+    stack->items[0] = job;
+}
+
+void gpuc_move_jobs(gpuc_jobs *from, size_t first, size_t count, gpuc_jobs *to)
+{
+    for (size_t i = 0; i < count; i++)
+        *GPUC_PUSH(gpuc_job, *to) = from->items[first + i];
+    if (count) GPUC_REMOVE(gpuc_job, *from, first, count);
+}
+
+static bool gpuc_same_suite(const gpuc_run *run, gpuc_job a, gpuc_job b)
+{
+    const gpuc_run_test *x = run->results.items[a.id].test, *y = run->results.items[b.id].test;
     return x->suite_length == y->suite_length && memcmp(x->name, y->name, x->suite_length) == 0;
 }
 
-size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next, size_t limit)
+void gpuc_claim_suites(gpuc_job_queue *queue, const gpuc_run *run, size_t wanted, gpuc_jobs *claim)
 {
-    while (next < limit && gpuc_same_suite(run, &lane->jobs.items[next - 1], &lane->jobs.items[next]))
-        next++;
-    return next;
+    gpuc_jobs *jobs = &queue->ordinary;
+    size_t first = jobs->count - GPUC_MIN(wanted, jobs->count);
+    while (first > 0 && gpuc_same_suite(run, jobs->items[first - 1], jobs->items[first]))
+        first--;
+    gpuc_move_jobs(jobs, first, jobs->count - first, claim);
 }
 
-gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted)
+void gpuc_release_claim(gpuc_job_queue *queue, gpuc_jobs *claim)
 {
-    gpuc_stretch claimed = {0, 0};
-    if (!lane->unclaimed.count) return claimed;
-    gpuc_stretch *front = &lane->unclaimed.items[lane->unclaimed.count - 1];
-    claimed.next = front->next;
-    claimed.end = gpuc_lane_suite_end(lane, run, GPUC_MIN(front->next + wanted, front->end), front->end);
-    front->next = claimed.end;
-    if (front->next == front->end) lane->unclaimed.count--;
-    return claimed;
-}
-
-void gpuc_lane_release(gpuc_lane *lane, gpuc_stretch *stretch)
-{
-    if (stretch->next < stretch->end) *GPUC_PUSH(gpuc_stretch, lane->unclaimed) = *stretch;
-    stretch->end = stretch->next;
-}
-
-void gpuc_lane_defer(gpuc_lane *lane, gpuc_lane_job job)
-{
-    if (job.conditions & GPUC_DEVICE_ALONE) {
-        *GPUC_PUSH(gpuc_lane_job, lane->alone.jobs) = job;
-    } else {
-        *GPUC_PUSH(gpuc_lane_job, lane->fresh.jobs) = job;
-        lane->waiting++;
-    }
-}
-
-bool gpuc_lane_wants_help(const gpuc_lane *lane, size_t workers, int64_t running)
-{
-    if (lane->is_full || !lane->waiting) return false;
-    if (lane->fresh.next < lane->fresh.jobs.count) return true; /* that one costs a start in any case */
-    /* The first test's compile makes all look slow, so first let the work cost as much as a start would. */
-    const double cost = (double)GPUC_MAX(lane->start_cost, GPUC_LEAST_START_COST);
-    const double spent = (double)(lane->busy + running), each = spent / (double)(lane->ended + workers);
-    return spent > cost * (double)workers && each * (double)lane->waiting > 2 * cost * (double)workers;
-}
-
-static void gpuc_fail_jobs(gpuc_run *run, const gpuc_lane_job *jobs, size_t next, size_t end,
-                           const char *reason)
-{
-    for (; next < end; next++) {
-        gpuc_result_add(&run->results.items[jobs[next].job], GPUC_VERDICT_FAILED, reason);
-        gpuc_conclude(run, &run->results.items[jobs[next].job], NULL);
-    }
-}
-
-void gpuc_lane_retire(gpuc_lane *lane, gpuc_run *run, const char *reason)
-{
-    while (lane->unclaimed.count) {
-        const gpuc_stretch stretch = lane->unclaimed.items[--lane->unclaimed.count];
-        gpuc_fail_jobs(run, lane->jobs.items, stretch.next, stretch.end, reason);
-    }
-    gpuc_fail_jobs(run, lane->fresh.jobs.items, lane->fresh.next, lane->fresh.jobs.count, reason);
-    gpuc_fail_jobs(run, lane->alone.jobs.items, lane->alone.next, lane->alone.jobs.count, reason);
-    lane->fresh.next = lane->fresh.jobs.count;
-    lane->alone.next = lane->alone.jobs.count;
-    lane->waiting = 0;
-}
-
-void gpuc_lane_free(gpuc_lane *lane)
-{
-    free(lane->jobs.items);
-    free(lane->unclaimed.items);
-    free(lane->fresh.jobs.items);
-    free(lane->alone.jobs.items);
+    for (size_t i = 0; i < claim->count; i++)
+        gpuc_push_job(queue, claim->items[i]);
+    claim->count = 0;
 }
 
 /* ==== src/runner/link.c ==== */
@@ -32719,20 +32391,12 @@ enum { GPUC_TICK_MILLISECONDS = 25 };
 
 static struct {
     GPUC_LIST(gpuc_link *) all;
-    GPUC_LIST(gpuc_child *) awaited;
-    int64_t clock, last_read, next_look;
+    int64_t clock, last_read, next_check;
 } gpuc_links;
 
 int64_t gpuc_link_clock(void)
 {
     return gpuc_links.clock;
-}
-
-static void gpuc_advance_link_clock(void)
-{
-    const int64_t now = gpuc_os_nanoseconds();
-    if (gpuc_links.last_read) gpuc_links.clock += GPUC_MIN(now - gpuc_links.last_read, GPUC_LINK_SECOND / 4);
-    gpuc_links.last_read = now;
 }
 
 int64_t gpuc_start_limit(const gpuc_options *options)
@@ -32744,20 +32408,19 @@ gpuc_link *gpuc_link_start(void)
 {
     gpuc_link *link = GPUC_NEW(gpuc_link, 1);
     *GPUC_PUSH(gpuc_link *, gpuc_links.all) = link;
-    /* Both outer bytes are ones that UTF-8 never holds, whatever the byte order. */
-    link->mark = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
-    gpuc_text_put(&link->ending, "could not be started: ");
-    link->child = gpuc_os_start_child(&link->ending);
-    if (link->child) gpuc_text_truncate(&link->ending, 0);
+    /* The marker starts with a byte that UTF-8 never holds, whatever the byte order. */
+    link->marker = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
+    gpuc_text_put(&link->how_it_ended, "could not be started: ");
+    link->child = gpuc_os_start_child(&link->how_it_ended);
+    if (link->child) gpuc_text_truncate(&link->how_it_ended, 0);
     link->ended = !link->child;
-    link->departure = GPUC_LEFT_BADLY;
     return link;
 }
 
 void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size, int64_t limit)
 {
     gpuc_text message = GPUC_ZEROED;
-    command.mark = link->mark;
+    command.marker = link->marker;
     command.cases = gpuc_hash_of_cases();
     command.size = (uint32_t)size;
     gpuc_text_append(&message, &command, sizeof command);
@@ -32768,58 +32431,54 @@ void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, 
     link->limit = limit;
 }
 
-void gpuc_link_kill(gpuc_link *link)
+void gpuc_link_kill(gpuc_link *link, gpuc_ending ending, const char *how)
 {
     if (link->killed) return;
     if (link->child) gpuc_os_kill_child(link->child);
     link->killed = true;
-    link->departure = GPUC_LEFT_KILLED;
     link->killed_at = gpuc_links.clock;
-}
-
-void gpuc_link_abort(gpuc_link *link, const char *how)
-{
-    gpuc_link_kill(link);
-    link->departure = GPUC_LEFT_BADLY;
-    gpuc_text_truncate(&link->ending, 0);
-    gpuc_text_put(&link->ending, how);
+    link->ending = ending;
+    gpuc_text_truncate(&link->how_it_ended, 0);
+    gpuc_text_put(&link->how_it_ended, how);
 }
 
 static void gpuc_link_listen(gpuc_link *link)
 {
     if (link->parsed) {
-        memmove(link->heard.data, link->heard.data + link->parsed, link->heard.size - link->parsed);
-        gpuc_text_truncate(&link->heard, link->heard.size - link->parsed);
+        memmove(link->stream.data, link->stream.data + link->parsed, link->stream.size - link->parsed);
+        gpuc_text_truncate(&link->stream, link->stream.size - link->parsed);
         link->parsed = 0;
     }
+    const bool has_written = gpuc_os_hear_child(link->child, &link->stream);
+    if (has_written) link->heard_at = gpuc_links.clock;
     /* Output shows that the worker is alive, unless a child process wrote it: so it is still checked at
      * times. */
-    if (gpuc_os_hear_child(link->child, &link->heard) && gpuc_links.clock < gpuc_links.next_look) return;
-    gpuc_text how = GPUC_ZEROED;
-    const gpuc_child_state state = gpuc_os_child_state(link->child, link->killed ? &how : &link->ending);
-    gpuc_text_free(&how);
+    if (has_written && gpuc_links.clock < gpuc_links.next_check) return;
+    const gpuc_child_state state =
+        gpuc_os_child_state(link->child, link->killed ? NULL : &link->how_it_ended);
     if (state == GPUC_CHILD_ALIVE) return;
     link->ended = true;
-    if (!link->killed && state == GPUC_CHILD_SUCCEEDED) link->departure = GPUC_LEFT_WELL;
-    for (int reads = 0; reads < 32 && gpuc_os_hear_child(link->child, &link->heard); reads++) {
+    if (!link->killed && state == GPUC_CHILD_SUCCEEDED) link->ending = GPUC_ENDED_WELL;
+    /* Its last output is read too, but not without end, since a process that it started may still write. */
+    for (int reads = 0; reads < 32 && gpuc_os_hear_child(link->child, &link->stream); reads++) {
     }
 }
 
 void gpuc_links_wait(void)
 {
-    int milliseconds = GPUC_TICK_MILLISECONDS;
-    gpuc_links.awaited.count = 0;
-    for (size_t i = 0; i < gpuc_links.all.count; i++) {
-        const gpuc_link *link = gpuc_links.all.items[i];
-        if (!link->ended) *GPUC_PUSH(gpuc_child *, gpuc_links.awaited) = link->child;
-    }
-    if (!gpuc_links.awaited.count) milliseconds = 0;
-    gpuc_os_await_children(gpuc_links.awaited.items, gpuc_links.awaited.count, milliseconds);
-    gpuc_advance_link_clock();
+    static GPUC_LIST(gpuc_child *) alive;
+    alive.count = 0;
+    for (size_t i = 0; i < gpuc_links.all.count; i++)
+        if (!gpuc_links.all.items[i]->ended) *GPUC_PUSH(gpuc_child *, alive) = gpuc_links.all.items[i]->child;
+    if (alive.count) gpuc_os_await_children(alive.items, alive.count, GPUC_TICK_MILLISECONDS);
+    /* A long gap means that this process was stopped or stuck, and does not count. */
+    const int64_t now = gpuc_os_nanoseconds();
+    if (gpuc_links.last_read) gpuc_links.clock += GPUC_MIN(now - gpuc_links.last_read, GPUC_LINK_SECOND / 4);
+    gpuc_links.last_read = now;
     for (size_t i = 0; i < gpuc_links.all.count; i++)
         if (!gpuc_links.all.items[i]->ended) gpuc_link_listen(gpuc_links.all.items[i]);
-    if (gpuc_links.clock >= gpuc_links.next_look)
-        gpuc_links.next_look = gpuc_links.clock + GPUC_LINK_SECOND / 20;
+    if (gpuc_links.clock >= gpuc_links.next_check)
+        gpuc_links.next_check = gpuc_links.clock + GPUC_LINK_SECOND / 20;
 }
 
 bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
@@ -32831,27 +32490,28 @@ bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
     for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
         for (size_t i = 0; i < GPUC_COUNT_OF(openings); i++)
             if (strstr(output->data + at, openings[i])) return gpuc_os_has_sanitizer();
-    return link->dropped_report;
+    return link->dropped_sanitizer_report;
 }
 
 static void gpuc_link_trim_output(gpuc_link *link)
 {
     gpuc_text *output = &link->output;
     if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
-    link->dropped_report = gpuc_link_has_sanitizer_report(link);
+    link->dropped_sanitizer_report = gpuc_link_has_sanitizer_report(link);
     link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
     memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
             GPUC_KEPT_OUTPUT);
     gpuc_text_truncate(output, 2 * GPUC_KEPT_OUTPUT);
 }
 
-/* Moves output aside, up to the next mark or what may be the start of one. */
+/* Moves text from the stream to the output, up to the next marker or what may be the start of one. */
 static void gpuc_link_skip_output(gpuc_link *link)
 {
-    const char *first = gpuc_text_string(&link->heard) + link->parsed;
-    const char *end = first + (link->heard.size - link->parsed), *at = first;
-    while ((at = (const char *)memchr(at, *(const unsigned char *)&link->mark, (size_t)(end - at))) != NULL &&
-           memcmp(at, &link->mark, GPUC_MIN((size_t)(end - at), sizeof link->mark)) != 0)
+    const char *first = gpuc_text_string(&link->stream) + link->parsed;
+    const char *end = first + (link->stream.size - link->parsed), *at = first;
+    while ((at = (const char *)memchr(at, *(const unsigned char *)&link->marker, (size_t)(end - at))) !=
+               NULL &&
+           memcmp(at, &link->marker, GPUC_MIN((size_t)(end - at), sizeof link->marker)) != 0)
         at++;
     const size_t size = (size_t)((at ? at : end) - first);
     if (!size) return;
@@ -32864,12 +32524,12 @@ static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
 {
     do {
         gpuc_link_skip_output(link);
-        const size_t left = link->heard.size - link->parsed;
+        const size_t left = link->stream.size - link->parsed;
         if (left < sizeof *frame) return false;
-        memcpy(frame, link->heard.data + link->parsed, sizeof *frame);
+        memcpy(frame, link->stream.data + link->parsed, sizeof *frame);
         if (left < sizeof *frame + frame->size) return false;
         if (link->text_is_whole) gpuc_text_truncate(&link->text, 0);
-        gpuc_text_append(&link->text, link->heard.data + link->parsed + sizeof *frame, frame->size);
+        gpuc_text_append(&link->text, link->stream.data + link->parsed + sizeof *frame, frame->size);
         link->parsed += sizeof *frame + frame->size;
         link->text_is_whole = frame->kind != GPUC_FRAME_PIECE;
     } while (!link->text_is_whole || link->killed || frame->kind >= GPUC_FRAME_GONE);
@@ -32878,16 +32538,16 @@ static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
 
 static void gpuc_link_time_out(gpuc_link *link)
 {
-    gpuc_text_put(&link->ending, "timed out after ");
-    gpuc_text_real(&link->ending, (long double)link->limit / GPUC_LINK_SECOND, 10);
-    gpuc_text_put(&link->ending, " s");
-    gpuc_link_kill(link);
-    link->departure = GPUC_LEFT_TIMED_OUT;
+    gpuc_text how = gpuc_new_text("timed out after ");
+    gpuc_text_real(&how, (long double)link->limit / GPUC_LINK_SECOND, 10);
+    gpuc_text_put(&how, " s");
+    gpuc_link_kill(link, GPUC_ENDED_BY_TIMEOUT, how.data);
+    gpuc_text_free(&how);
 }
 
 bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
 {
-    if (link->said_so) return false;
+    if (link->reported_gone) return false;
     if (gpuc_link_parse(link, frame)) return true;
     if (!link->ended && !link->killed) {
         if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
@@ -32895,30 +32555,28 @@ bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
     }
     /* A process that is stuck inside a driver may never die. */
     if (!link->ended && gpuc_links.clock - link->killed_at < 10 * GPUC_LINK_SECOND) return false;
-    const gpuc_frame gone = {0, link->departure, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
+    const gpuc_frame gone = {0, link->ending, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
     *frame = gone;
     gpuc_text_truncate(&link->text, 0);
-    gpuc_text_put(&link->text, gpuc_text_string(&link->ending));
-    link->said_so = true;
+    gpuc_text_put(&link->text, gpuc_text_string(&link->how_it_ended));
+    link->reported_gone = true;
     return true;
 }
 
 /* The size of a line such as "1 warning and 2 errors generated.", or 0. */
 static size_t gpuc_size_of_tally(const char *line)
 {
-    for (const char *at = line; *at >= '1' && *at <= '9'; at += strlen(" and ")) {
+    const char *at = line;
+    do {
+        if (*at < '1' || *at > '9') return 0;
         at += strspn(at, "0123456789");
-        if (!gpuc_starts_with(at, " error") && !gpuc_starts_with(at, " warning")) break;
-        at += strlen(at[1] == 'e' ? " error" : " warning");
-        at += *at == 's';
-        if (gpuc_starts_with(at, " generated.\n")) return (size_t)(at - line) + strlen(" generated.\n");
-        if (!gpuc_starts_with(at, " and ")) break;
-    }
-    return 0;
+        if (!gpuc_skip_prefix(&at, " error") && !gpuc_skip_prefix(&at, " warning")) return 0;
+        gpuc_skip_prefix(&at, "s");
+    } while (gpuc_skip_prefix(&at, " and "));
+    return gpuc_skip_prefix(&at, " generated.\n") ? (size_t)(at - line) : 0;
 }
 
-/* The Clang inside a driver prints these beside its log, also for the builds that a backend expects to fail.
- */
+/* The compiler in a driver prints such lines beside its log, even for builds that are expected to fail. */
 static void gpuc_drop_tallies(gpuc_text *output)
 {
     size_t kept = 0;
@@ -32944,7 +32602,7 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
     link->dropped = 0;
-    link->dropped_report = false;
+    link->dropped_sanitizer_report = false;
     return taken;
 }
 
@@ -32964,26 +32622,47 @@ void gpuc_link_free(gpuc_link *link)
     gpuc_links.all.items[at] = gpuc_links.all.items[--gpuc_links.all.count];
     if (link->child) gpuc_os_free_child(link->child);
     gpuc_text_free(&link->text);
-    gpuc_text_free(&link->start_output);
-    gpuc_text_free(&link->heard);
+    gpuc_text_free(&link->stream);
     gpuc_text_free(&link->output);
-    gpuc_text_free(&link->ending);
+    gpuc_text_free(&link->how_it_ended);
     free(link);
 }
 
 void gpuc_links_close(void)
 {
     for (size_t i = 0; i < gpuc_links.all.count; i++)
-        gpuc_link_kill(gpuc_links.all.items[i]);
+        gpuc_link_kill(gpuc_links.all.items[i], GPUC_ENDED_BY_KILL, "");
     while (gpuc_links.all.count) {
         gpuc_links_wait();
         gpuc_frame frame;
         for (size_t i = gpuc_links.all.count; i-- > 0;) {
             gpuc_link *link = gpuc_links.all.items[i];
-            if (link->said_so || gpuc_link_next(link, &frame)) gpuc_link_free(link);
+            if (link->reported_gone || gpuc_link_next(link, &frame)) gpuc_link_free(link);
         }
     }
 }
+
+/* ==== src/runner/main.h ==== */
+/* gpuc_main for a program that takes more than the common flags. */
+
+/* Any member may be NULL. The first two run in the supervisor and again in each worker, before the tests are
+ * listed. A reason written to `why` refuses the run, with exit code 2. */
+typedef struct {
+    /* Sees each flag first, with the `count` words from it on. Returns how many it took for itself. */
+    int (*flag)(char *const *words, int count, gpuc_text *why);
+    /* May change the options once they are read. Operands that it leaves in them are refused. */
+    void (*configure)(gpuc_options *options, gpuc_text *why);
+    /* May unselect some of the devices that were found. */
+    void (*choose_devices)(gpuc_run *run, gpuc_text *why);
+    /* May change the exit code. A run that was refused, or only listed something, has no results. */
+    int (*exit_code)(const gpuc_run *run, int usual);
+    /* For --help: what follows "usage: program [flags]", with any lines of its own. */
+    const char *usage;
+} gpuc_main_hooks;
+
+GPUC_INTERNAL int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks);
+/* Says on standard error why the run is refused. */
+GPUC_INTERNAL void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why);
 
 /* ==== src/runner/reporting.h ==== */
 /* Which reports a run gives, and the files by which GoogleTest's tools and Bazel watch it. */
@@ -32993,9 +32672,8 @@ void gpuc_links_close(void)
 GPUC_INTERNAL void gpuc_open_named_reports(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 /* The same, and the files of GoogleTest's tools and Bazel. */
 GPUC_INTERNAL void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
-/* Sets the run's `build`, if it is a shard that writes JSON, so that merge can refuse one from another build.
- */
-GPUC_INTERNAL void gpuc_mark_build(const gpuc_options *options, gpuc_run *run);
+/* Sets `build` for a shard that writes JSON, so that merge can refuse a shard from another build. */
+GPUC_INTERNAL void gpuc_identify_build(const gpuc_options *options, gpuc_run *run);
 /* The reporter for standard output. */
 GPUC_INTERNAL gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options);
 /* Tells Bazel that the program came to a proper end. */
@@ -33004,25 +32682,27 @@ GPUC_INTERNAL void gpuc_close_report_files(void);
 /* ==== src/runner/supervisor.h ==== */
 /* Hands the run's tests out to workers. */
 
-/* Returns when every result is finished and every worker has shut down, or on an interruption. */
-GPUC_INTERNAL void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts);
+/* Returns when every result is finished and every worker has shut down, or when the run is cut short. */
+GPUC_INTERNAL void gpuc_supervise(const gpuc_options *options, gpuc_run *run);
 
 /* ==== src/runner/worker.h ==== */
 /* The process that loads a driver and runs tests. */
 
-/* Obeys the supervisor, and then ends the process: what follows gpuc_main runs only once. */
+/* Serves the supervisor and then ends the process, so that the code after gpuc_main runs only once. */
 GPUC_INTERNAL void gpuc_serve_as_worker(const gpuc_options *options);
 
 /* ==== src/runner/main.c ==== */
+/* A test may run a test program, but one that runs its own would do so without end. */
+enum { GPUC_DEEPEST_WORKER = 4 };
+
 /* Kept to the end of the process, for exit handlers and late threads. */
 static struct {
     gpuc_options options;
     gpuc_run run;
-    gpuc_scouts scouts;
     bool has_begun;
 } gpuc_program_run;
 
-/* Frees the text. */
+/* Prints and frees the text, and returns `exit_code`. */
 static int gpuc_print_listing(gpuc_text *text, int exit_code, gpuc_text *why)
 {
     if (!gpuc_os_print(text)) gpuc_text_printf(why, "cannot write to standard output: %s", strerror(errno));
@@ -33070,13 +32750,6 @@ static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
     return gpuc_print_listing(&text, gpuc_os_interruption() ? gpuc_os_interruption() : exit_code, why);
 }
 
-static void gpuc_choose_reporters(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
-{
-    gpuc_reporter *own = hooks->reporter ? hooks->reporter(options) : NULL;
-    /* The one on standard output goes last, so that its last line ends the run. */
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_usual_reporter(options);
-}
-
 static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->tests.count; i++)
@@ -33091,7 +32764,7 @@ static bool gpuc_hides_skips(const gpuc_options *options, const gpuc_main_hooks 
 }
 
 /* Finishes the results that are not to run. */
-static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
+static void gpuc_finish_unrunnable(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
 {
     const bool needs_device = gpuc_hides_skips(options, hooks) && !options->allow_no_device;
     for (size_t i = 0; i < run->results.count; i++) {
@@ -33111,7 +32784,7 @@ static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_
     }
 }
 
-/* In a whole run, those tools would show the other devices' passes and hide that this one ran nothing. */
+/* Without an error, those tools would show the other devices' passes and hide that this one ran nothing. */
 static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
 {
     if (options->allow_no_device || options->filter || options->shard.count ||
@@ -33127,18 +32800,17 @@ static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
 static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                           gpuc_text *why)
 {
-    gpuc_scouts *scouts = &gpuc_program_run.scouts;
-    if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
-        return GPUC_EXIT_REFUSED;
+    if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, why)) return GPUC_EXIT_REFUSED;
     if (hooks->choose_devices) hooks->choose_devices(run, why);
-    if (why->size || !gpuc_lay_out_results(options, run, why) ||
-        !gpuc_apply_expectations(options, run, why) || !gpuc_begin_conclusions(options, why))
+    if (why->size || !gpuc_lay_out_results(options, run, why) || !gpuc_apply_expectations(options, run, why))
         return GPUC_EXIT_REFUSED;
+    if (options->capture) gpuc_enable_recapture(options->capture, why);
+    if (why->size) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
-    gpuc_mark_build(options, run);
+    gpuc_identify_build(options, run);
     gpuc_run_begin(run);
-    gpuc_settle_in_advance(options, hooks, run);
-    if (!options->in_process) gpuc_supervise(options, run, scouts);
+    gpuc_finish_unrunnable(options, hooks, run);
+    if (!options->in_process) gpuc_supervise(options, run);
     gpuc_links_close();
     if (options->in_process && !gpuc_os_interruption()) {
         gpuc_os_supervise(false);
@@ -33146,29 +32818,13 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     }
     run->interruption = gpuc_os_interruption();
     run->nanoseconds = gpuc_os_nanoseconds() - run->started;
-    gpuc_end_conclusions(run);
+    gpuc_abandon_conclusions(run);
     if (gpuc_hides_skips(options, hooks)) gpuc_fail_idle_devices(options, run);
     gpuc_run_end(run);
     const int exit_code = gpuc_run_exit_code(run);
     return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)
                ? GPUC_EXIT_PASSED
                : exit_code;
-}
-
-static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                               gpuc_text *why)
-{
-    for (size_t i = 0; i < options->operands.count && !run->replay_operands.size; i++)
-        if (options->operands.items[i][0] == '-') gpuc_text_put(&run->replay_operands, " --");
-    for (size_t i = 0; i < options->operands.count && !why->size; i++) {
-        const char *word = options->operands.items[i];
-        if (hooks->operand)
-            hooks->operand(word, why);
-        else
-            gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter", word);
-        gpuc_text_put(&run->replay_operands, " ");
-        gpuc_os_quote(&run->replay_operands, word);
-    }
 }
 
 static void gpuc_hear_outside_tests(gpuc_event event, const char *text, size_t size GPUC_IMPL_MAYBE_UNUSED)
@@ -33186,13 +32842,15 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->program = argc > 0 ? argv[0] : "";
     run->date = (int64_t)time(NULL);
     gpuc_read_options(argc, argv, hooks->flag, options, why);
-    /* Even a run that is refused leaves no old report to be taken for its own. */
+    /* Old reports are removed even if the run is refused, so that none is mistaken for its result. */
     if (!gpuc_os_has_parent()) gpuc_open_report_files(options, run, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
     if (hooks->configure) hooks->configure(options, why);
     gpuc_set_listener(gpuc_hear_outside_tests);
-    gpuc_take_operands(options, hooks, run, why);
+    if (options->operands.count && !why->size)
+        gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter",
+                         options->operands.items[0]);
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
     if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
@@ -33202,22 +32860,26 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
-    if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
+    if (!options->list_devices && !gpuc_choose_tests(options, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
     const char *variables = gpuc_text_string(&options->variables);
     if ((strstr(variables, " GPUCHECK_LIST") || strstr(variables, " GTEST_LIST")) &&
         (options->list || options->list_devices))
         fprintf(stderr, "from the environment:%s\n", options->variables.data);
     if (options->list && !options->list_devices) return gpuc_print_tests(options, run, why);
+    if (gpuc_os_worker_depth() >= GPUC_DEEPEST_WORKER) {
+        gpuc_text_printf(why, "tests have started test programs %d deep: one may be running itself",
+                         GPUC_DEEPEST_WORKER);
+        return GPUC_EXIT_REFUSED;
+    }
     gpuc_os_supervise(true);
     if (options->list_devices)
-        return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
-                                                                          : GPUC_EXIT_REFUSED;
-    gpuc_choose_reporters(options, hooks, run);
+        return gpuc_discover(options, run, why) ? gpuc_print_devices(run, why) : GPUC_EXIT_REFUSED;
+    run->reporter = gpuc_usual_reporter(options);
     return gpuc_run_tests(options, hooks, run, why);
 }
 
-static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
+void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED, relayed = GPUC_ZEROED;
     gpuc_put_defused(&text, why->data, why->size, "");
@@ -33235,7 +32897,7 @@ int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
     int exit_code = GPUC_EXIT_REFUSED;
     gpuc_os_secure_streams();
     if (gpuc_program_run.has_begun) {
-        /* Its workers would stop at the first call, and never come to this one. */
+        /* A worker ends in the first call, and would never reach a second one. */
         gpuc_text_put(&why, "gpuc_main can be called only once in a process");
     } else {
         gpuc_program_run.has_begun = true;
@@ -33260,17 +32922,11 @@ int gpuc_main(int argc, char **argv)
 }
 
 /* ==== src/runner/opening.c ==== */
-size_t gpuc_linked_backend_count(void)
-{
-    size_t count = 0;
-    while (gpuc_linked_backend(count))
-        count++;
-    return count;
-}
-
 const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, gpuc_text *why)
 {
-    const size_t linked = gpuc_linked_backend_count();
+    size_t linked = 0;
+    while (gpuc_linked_backend(linked))
+        linked++;
     if (index < linked) return gpuc_linked_backend(index);
     if (index - linked < options->plugins.count)
         return gpuc_load_plugin(options->plugins.items[index - linked], why);
@@ -33278,46 +32934,25 @@ const gpuc_backend *gpuc_backend_at(const gpuc_options *options, size_t index, g
     return NULL;
 }
 
-static void gpuc_explain_status(gpuc_status status, gpuc_text_log *log, gpuc_text *why)
+static void gpuc_put_driver_name(void *to, const char *name)
 {
-    if (status != GPUC_OK) gpuc_text_put(why, log->text.size ? log->text.data : "the backend gave no reason");
-    gpuc_text_free(&log->text);
+    gpuc_text_printf((gpuc_text *)to, "%c%s", '\0', name ? name : "");
+}
+
+void gpuc_put_backend_names(gpuc_text *to, const gpuc_backend *backend)
+{
+    gpuc_text_put(to, backend->name);
+    gpuc_list_drivers(backend, gpuc_put_driver_name, to);
 }
 
 gpuc_status gpuc_open_driver_at(const gpuc_options *options, size_t backend, const char *name,
-                                gpuc_open_driver *driver, gpuc_text *why)
+                                gpuc_driver *driver, gpuc_text *why)
 {
-    if (driver->is_open) return GPUC_OK;
-    driver->backend = gpuc_backend_at(options, backend, why);
-    if (!driver->backend) return GPUC_BROKEN;
-    const gpuc_driver_desc desc = {name, gpuc_library_for(options, driver->backend->name), options->validate};
-    gpuc_text_log log = gpuc_new_text_log();
-    const gpuc_status status = driver->backend->open(&desc, &driver->handle, &driver->device_count, &log.log);
-    if (status == GPUC_OK && name && log.text.size) gpuc_text_put(&driver->left_out, log.text.data);
-    gpuc_explain_status(status, &log, why);
-    gpuc_digest_put(&driver->origin, name ? name : "");
-    gpuc_digest_put(&driver->origin, desc.library ? desc.library : "");
-    gpuc_digest_put(&driver->origin, desc.validate ? "validated" : "");
-    driver->trace = options->trace;
-    driver->offload = options->offload;
-    driver->most_inputs = options->most_inputs;
-    driver->is_open = status == GPUC_OK;
-    return status;
-}
-
-bool gpuc_describe_device_at(const gpuc_open_driver *driver, uint32_t device, gpuc_device_info *info,
-                             gpuc_text *why)
-{
-    *info = gpuc_blank_device_info();
-    if (device >= driver->device_count) {
-        gpuc_text_put(why, "the device is gone");
-        return false;
-    }
-    gpuc_text_log log = gpuc_new_text_log();
-    const gpuc_status status = driver->backend->describe(driver->handle, device, info, &log.log);
-    gpuc_explain_status(status, &log, why);
-    if (status != GPUC_OK) *info = gpuc_blank_device_info();
-    return status == GPUC_OK;
+    if (driver->backend) return GPUC_OK;
+    const gpuc_backend *found = gpuc_backend_at(options, backend, why);
+    if (!found) return GPUC_BROKEN;
+    const gpuc_driver_desc desc = {name, gpuc_library_for(options, found->name), options->validate};
+    return gpuc_driver_open(driver, found, &desc, why);
 }
 
 /* A GPU's driver may start threads at any time, and they poll for ever. */
@@ -33328,16 +32963,13 @@ void gpuc_await_test_threads(void)
     gpuc_os_await_threads(GPUC_THREAD_NANOSECONDS, gpuc_has_opened_gpu);
 }
 
-gpuc_status gpuc_open_device_at(const gpuc_open_driver *driver, uint32_t device, const char *id,
-                                gpuc_session **session, gpuc_text *why)
+gpuc_status gpuc_open_device_at(const gpuc_options *options, const gpuc_driver *driver, uint32_t device,
+                                const char *id, gpuc_session **session, gpuc_text *why)
 {
-    const gpuc_driver opened = {
-        driver->backend, driver->handle, driver->device_count, driver->origin, {NULL, 0, 0}};
-    const gpuc_session_options options = {driver->trace, driver->offload, driver->most_inputs};
-    const gpuc_status refusal = gpuc_open_session(&opened, device, id, options, session, why);
+    const gpuc_status status = gpuc_open_session(driver, device, id, options->session, session, why);
     if (*session && (*session)->info.kind == GPUC_DEVICE_GPU) gpuc_has_opened_gpu = true;
     gpuc_os_ignore_threads();
-    return refusal;
+    return status;
 }
 
 static uint64_t gpuc_testing_process;
@@ -33354,12 +32986,16 @@ bool gpuc_is_forked_copy(void)
     return gpuc_os_process_id() != gpuc_testing_process;
 }
 
-gpuc_outcome gpuc_run_case(const gpuc_execution *execution, const gpuc_options *options, int64_t *nanoseconds)
+gpuc_outcome gpuc_run_job(const gpuc_options *options, gpuc_job job, gpuc_session *session,
+                          int64_t *nanoseconds)
 {
+    const gpuc_case *test_case = &gpuc_all_cases().items[job.case_index];
+    const gpuc_execution execution = {
+        test_case, session, job.seed, (uint32_t)job.conditions, options->save_failures, NULL};
     gpuc_os_expose_faults();
     const intptr_t errors = gpuc_os_valgrind_errors();
     const int64_t start = gpuc_os_nanoseconds();
-    const gpuc_outcome outcome = gpuc_execute_or_record(execution, options->capture);
+    const gpuc_outcome outcome = gpuc_execute_or_record(&execution, options->capture);
     *nanoseconds = gpuc_os_nanoseconds() - start;
     if (gpuc_is_forked_copy()) _Exit(EXIT_FAILURE);
     if (gpuc_os_valgrind_errors() > errors) {
@@ -33371,18 +33007,6 @@ gpuc_outcome gpuc_run_case(const gpuc_execution *execution, const gpuc_options *
 }
 
 /* ==== src/runner/options.c ==== */
-/* Reads digits, and moves past them. */
-static bool gpuc_take_digits(const char **at, uint64_t most, uint64_t *number)
-{
-    const char *first = *at;
-    for (*number = 0; **at >= '0' && **at <= '9'; ++*at) {
-        const uint64_t digit = (uint64_t)(**at - '0');
-        if (*number > (most - digit) / 10) return false;
-        *number = *number * 10 + digit;
-    }
-    return *at > first;
-}
-
 /* Each of these reads a value into its member. It returns NULL, or what it expected. */
 
 static const char *gpuc_option_switch(const char *value, void *member)
@@ -33406,7 +33030,7 @@ static const char *gpuc_option_list(const char *value, void *member)
                   : "a value";
 }
 
-/* Lists add up, but an id narrows the backend before it, as when a script gives "cuda" and its user "cuda:1".
+/* Lists add up, but an id narrows the backend before it, as when a script gives "api" and its user "api:1".
  */
 static const char *gpuc_option_device(const char *value, void *member)
 {
@@ -33431,7 +33055,7 @@ static const char *gpuc_option_library(const char *value, void *member)
 static const char *gpuc_option_number(const char *value, void *member)
 {
     uint64_t number;
-    if (!gpuc_take_digits(&value, 10000000, &number) || *value) return "a whole number from 0 to 10000000";
+    if (!gpuc_read_decimal(&value, 10000000, &number) || *value) return "a whole number from 0 to 10000000";
     *(uint32_t *)member = (uint32_t)number;
     return NULL;
 }
@@ -33457,7 +33081,7 @@ static const char *gpuc_option_gtest_output(const char *value, void *member)
 
 static const char *gpuc_option_seed(const char *value, void *member)
 {
-    const bool read = gpuc_take_digits(&value, UINT64_MAX, (uint64_t *)member);
+    const bool read = gpuc_read_decimal(&value, UINT64_MAX, (uint64_t *)member);
     return read && !*value ? NULL : "a whole number from 0 to 18446744073709551615";
 }
 
@@ -33465,7 +33089,7 @@ static const char *gpuc_option_seconds(const char *value, void *member)
 {
     static const char expected[] = "seconds, such as 90 or 0.5";
     uint64_t whole = 0;
-    if (*value != '.' && !gpuc_take_digits(&value, 1000000000, &whole)) return expected;
+    if (*value != '.' && !gpuc_read_decimal(&value, 1000000000, &whole)) return expected;
     int64_t nanoseconds = (int64_t)whole * 1000000000;
     if (value[0] == '.' && value[1])
         for (int64_t unit = 1000000000; *++value >= '0' && *value <= '9';)
@@ -33477,8 +33101,8 @@ static const char *gpuc_option_seconds(const char *value, void *member)
 static const char *gpuc_option_shard(const char *value, void *member)
 {
     uint64_t index, count;
-    if (!gpuc_take_digits(&value, UINT32_MAX, &index) || *value++ != '/' ||
-        !gpuc_take_digits(&value, UINT32_MAX, &count) || *value || index < 1 || index > count)
+    if (!gpuc_read_decimal(&value, UINT32_MAX, &index) || *value++ != '/' ||
+        !gpuc_read_decimal(&value, UINT32_MAX, &count) || *value || index < 1 || index > count)
         return "K/N, with K from 1 to N";
     const gpuc_shard shard = {(uint32_t)index - 1, (uint32_t)count};
     *(gpuc_shard *)member = shard;
@@ -33509,9 +33133,8 @@ enum {
     GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
     GPUC_FLAG_VALUE_OPTIONAL = 4,
-    GPUC_FLAG_ONCE = 8, /* a second value would drop tests or a report, so it is refused */
-    GPUC_FLAG_PREFERENCE =
-        16 /* people keep its variable set for all programs, so that is no sign of a tool */
+    GPUC_FLAG_ONCE = 8,       /* a second value would drop tests or a report, so it is refused */
+    GPUC_FLAG_PREFERENCE = 16 /* its variable is often set for good, so it does not turn GoogleTest mode on */
 };
 
 typedef struct {
@@ -33526,7 +33149,7 @@ typedef struct {
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: BACKEND,BACKEND:0-3,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
@@ -33548,13 +33171,13 @@ static const gpuc_flag gpuc_flags[] = {
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
      "load FILE in place of the vendor's library"},
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
-    {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
+    {"offload", "WHEN", GPUC_INTO(offload, session.offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
     {"capture", "DIR", GPUC_INTO(text, capture), 0, "write each failing launch there, as a .cl test"},
     {"save-failures", "FOLDER", GPUC_INTO(text, save_failures), 0, "save each buffer that fails, as .npy"},
-    {"inputs", "N", GPUC_INTO(seed, most_inputs), GPUC_FLAG_REPLAYED,
+    {"inputs", "N", GPUC_INTO(seed, session.most_inputs), GPUC_FLAG_REPLAYED,
      "try about N inputs at most in each accuracy check"},
-    {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
+    {"trace", NULL, GPUC_INTO(switch, session.trace), 0, "name each backend call in the tests' output"},
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
     {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
@@ -33592,15 +33215,11 @@ static const gpuc_flag gpuc_flags[] = {
     {"XML_OUTPUT_FILE", "FILE", GPUC_INTO(text, bazel_junit), 0, NULL},
 };
 
-/* Wrappers pass these to every program. Each follows --gtest_, and none has a meaning here. */
+/* Wrappers pass these to every program. Each name follows "--gtest_", and is ignored. */
 static const char gpuc_ignored_gtest_flags[] =
     "break_on_failure catch_exceptions death_test_style death_test_use_fork fail_if_no_test_linked "
     "fail_if_no_test_selected install_failure_signal_handler print_time print_utf8 "
     "recreate_environments_when_repeating stack_trace_depth stream_result_to throw_on_failure";
-
-/* By the offset of each member: the value that it was given, or NULL. Several flags may lead to one member.
- */
-typedef const char *gpuc_given_members[sizeof(gpuc_options)];
 
 void gpuc_put_flag_help(gpuc_text *to)
 {
@@ -33674,7 +33293,7 @@ static void gpuc_apply_variable(const gpuc_flag *flag, const char **given, gpuc_
     if (earlier) return;
     given[flag->member] = value;
     gpuc_note_setting(&options->variables, "", name, value);
-    /* In the same shell, the one test of a replay would fall outside this shard. */
+    /* A replay in the same shell must override the shard, which might not hold its one test. */
     if (strstr(name, "SHARD") && !strstr(name, "INDEX"))
         gpuc_text_put(&options->replay_flags, " --shard=1/1");
     gpuc_apply_flag(flag, name, value, options, why);
@@ -33772,7 +33391,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
     options->filter = gpuc_join_values(&options->filters, " ");
     options->device = gpuc_join_values(&options->devices, ",");
-    /* deqp-runner runs a failing batch again, and calls any difference a flake. */
+    /* GoogleTest mode has a fixed seed: deqp-runner runs a failing batch again, and calls any change a flake.
+     */
     if (!given[offsetof(gpuc_options, seed)])
         options->seed =
             options->gtest ? 1
@@ -33785,11 +33405,7 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
                          options->isolate ? "isolate" : "retries");
     /* Bazel lets a test write nowhere else. */
     const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
-    if (scratch && *scratch) {
-        static gpuc_text folder;
-        gpuc_text_printf(&folder, "%s/gpucheck", scratch);
-        options->cache.folder = folder.data;
-    }
+    if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
     if (options->shard.count && has_index)
         gpuc_console_note("the shard in the environment is overridden by --shard");
     /* Tools list once, and then shard what was listed. */
@@ -33798,15 +33414,16 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     options->shard.count = options->gtest_shard_count;
 }
 
-bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                        gpuc_options *options, gpuc_text *why)
 {
-    gpuc_given_members given = {NULL};
-    gpuc_text later = GPUC_ZEROED; /* reasons after the first */
+    /* The value that each member was given, by the member's offset, since several flags may share one. */
+    const char *given[sizeof(gpuc_options)] = {NULL};
+    gpuc_text later = GPUC_ZEROED; /* takes the reasons after the first, which are not shown */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
-    options->timeout =
-        INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30); /* Valgrind is that slow */
+    /* Valgrind slows a program about 30 times. */
+    options->timeout = INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30);
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
@@ -33834,7 +33451,6 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     gpuc_settle_options(options, given, why->size ? &later : why);
     gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
-    return !why->size;
 }
 
 bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run)
@@ -33846,15 +33462,13 @@ const char *gpuc_library_for(const gpuc_options *options, const char *backend)
 {
     for (size_t i = options->libraries.count; i-- > 0;) {
         const char *value = options->libraries.items[i];
-        if (gpuc_starts_with(value, backend) && value[strlen(backend)] == '=')
-            return value + strlen(backend) + 1;
+        if (gpuc_skip_prefix(&value, backend) && *value == '=') return value + 1;
     }
     return NULL;
 }
 
 /* ==== src/runner/outputs.c ==== */
-/* Outputs share a file up to this size. That needs few descriptors, and still frees room as tests are judged.
- */
+/* Outputs share a file up to this size, which needs few descriptors and still frees room after votes. */
 enum { GPUC_SPOOL_BYTES = 64 << 20 };
 
 struct gpuc_spool {
@@ -33947,7 +33561,7 @@ typedef struct {
     bool is_name; /* the filter is a test's whole name */
 } gpuc_pattern;
 
-/* Those of all the filters. */
+/* The patterns of all the filters. */
 static GPUC_LIST(gpuc_pattern) gpuc_patterns;
 
 static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
@@ -34006,7 +33620,7 @@ bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
     return !options->filter || gpuc_filters_take(name, &absent);
 }
 
-/* A mistyped pattern would leave its tests out unseen. Two kinds of list are expected to hold idle patterns:
+/* A mistyped pattern would leave its tests out unseen. Two kinds of list may hold unmatched patterns:
  * Bazel gives one list to every program, and editors add the names that a parameterised GoogleTest would
  * have.
  */
@@ -34028,7 +33642,7 @@ static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_
     }
 }
 
-/* The cases under the names that GoogleTest's tools are shown. Free the items, and the names. */
+/* The cases under the names that GoogleTest's tools are shown. Free the result, and `names`. */
 static gpuc_case *gpuc_plainly_named(gpuc_cases cases, gpuc_text *names)
 {
     gpuc_case *plain = GPUC_NEW(gpuc_case, cases.count);
@@ -34044,7 +33658,7 @@ static gpuc_case *gpuc_plainly_named(gpuc_cases cases, gpuc_text *names)
     return plain;
 }
 
-static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
+static void gpuc_check_unique_names(gpuc_cases cases, gpuc_text *why)
 {
     const size_t size = 2 * cases.count + 1;
     const gpuc_case **table = GPUC_NEW(const gpuc_case *, size);
@@ -34063,17 +33677,15 @@ static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
         table[at] = added;
     }
     free(table);
-    return !why->size;
 }
 
-bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                       gpuc_text *why)
+bool gpuc_choose_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     const gpuc_cases cases = gpuc_all_cases();
     gpuc_text plain_names = GPUC_ZEROED;
     gpuc_case *plain = options->gtest ? gpuc_plainly_named(cases, &plain_names) : NULL;
     const gpuc_cases shown = {plain ? plain : cases.items, cases.count};
-    gpuc_names_are_unique(shown, why);
+    gpuc_check_unique_names(shown, why);
     for (size_t i = 0; i < options->filters.count; i++)
         gpuc_add_patterns(options->filters.items[i], cases);
     size_t matched = 0;
@@ -34082,14 +33694,9 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
         if (!gpuc_filters_take(found->name, &shown.items[i])) continue;
         run->selection = gpuc_hash_string(run->selection, found->name);
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
-        const gpuc_run_test test = {found->name,
-                                    found->suite_length,
-                                    found->test->file,
-                                    found->test->line,
-                                    found->test->host_only,
-                                    i,
-                                    hooks->operand_of ? hooks->operand_of(found) : NULL,
-                                    NULL};
+        const gpuc_test *source = found->test;
+        const gpuc_run_test test = {
+            found->name, found->suite_length, source->file, source->line, source->host_only, i, NULL, NULL};
         *GPUC_PUSH(gpuc_run_test, run->tests) = test;
     }
     run->empty_shard = matched && !run->tests.count;
@@ -34105,25 +33712,25 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
 typedef struct {
     uint64_t suite_key, key;
     const gpuc_run_test *test;
-} gpuc_turn;
+} gpuc_ordered_test;
 
-static int gpuc_by_turn(const void *a, const void *b)
+static int gpuc_by_order_keys(const void *a, const void *b)
 {
-    const gpuc_turn *x = (const gpuc_turn *)a, *y = (const gpuc_turn *)b;
+    const gpuc_ordered_test *x = (const gpuc_ordered_test *)a, *y = (const gpuc_ordered_test *)b;
     if (x->suite_key != y->suite_key) return x->suite_key < y->suite_key ? -1 : 1;
     return (x->key > y->key) - (x->key < y->key);
 }
 
-/* By hashes of the names, so that a narrower filter keeps the order of what is left. */
-static void gpuc_shuffle_turns(gpuc_turn *turns, size_t count, uint64_t seed)
+/* Sorts by hashes of the names, so that a narrower filter keeps the order of what is left. */
+static void gpuc_shuffle_tests(gpuc_ordered_test *order, size_t count, uint64_t seed)
 {
     for (size_t i = 0; i < count; i++) {
-        char *suite = gpuc_copy_bytes(turns[i].test->name, turns[i].test->suite_length);
-        turns[i].suite_key = gpuc_hash_string(seed, suite);
-        turns[i].key = gpuc_hash_string(seed, turns[i].test->name);
+        char *suite = gpuc_copy_bytes(order[i].test->name, order[i].test->suite_length);
+        order[i].suite_key = gpuc_hash_string(seed, suite);
+        order[i].key = gpuc_hash_string(seed, order[i].test->name);
         free(suite);
     }
-    qsort(turns, count, sizeof *turns, gpuc_by_turn);
+    qsort(order, count, sizeof *order, gpuc_by_order_keys);
 }
 
 static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_device *device,
@@ -34136,9 +33743,11 @@ static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_
     result->seed = run->seed + repetition;
 }
 
+/* A device is number `place` of the `count` that take turns at the tests. The count is 0 if it is not
+ * selected. */
 typedef struct {
-    size_t place, count; /* among the devices that share out the tests; a count of 0 if it is not selected */
-} gpuc_share;
+    size_t place, count;
+} gpuc_device_share;
 
 static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info *b)
 {
@@ -34146,9 +33755,9 @@ static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info
            a->compute_units == b->compute_units && gpuc_device_identity(a) == gpuc_device_identity(b);
 }
 
-static gpuc_share *gpuc_share_out(const gpuc_run *run, bool spread)
+static gpuc_device_share *gpuc_share_out(const gpuc_run *run, bool spread)
 {
-    gpuc_share *shares = GPUC_NEW(gpuc_share, run->devices.count);
+    gpuc_device_share *shares = GPUC_NEW(gpuc_device_share, run->devices.count);
     const gpuc_run_device *devices = run->devices.items;
     for (size_t i = 0; i < run->devices.count; i++)
         for (size_t k = 0; k < run->devices.count && devices[i].selected; k++) {
@@ -34165,7 +33774,7 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
 {
     size_t devices = 0;
     uint64_t total = 0;
-    gpuc_share *shares = gpuc_share_out(run, options->spread);
+    gpuc_device_share *shares = gpuc_share_out(run, options->spread);
     for (size_t i = 0; i < run->devices.count; i++)
         devices += shares[i].count && !shares[i].place;
     for (size_t i = 0; i < run->tests.count; i++) {
@@ -34180,13 +33789,13 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
     }
     run->results.items = GPUC_NEW(gpuc_test_result, (size_t)total);
     run->results.capacity = (size_t)total;
-    gpuc_turn *turns = GPUC_NEW(gpuc_turn, run->tests.count);
+    gpuc_ordered_test *order = GPUC_NEW(gpuc_ordered_test, run->tests.count);
     for (size_t i = 0; i < run->tests.count; i++)
-        turns[i].test = &run->tests.items[i];
+        order[i].test = &run->tests.items[i];
     for (uint32_t repetition = 0; repetition < run->repetitions; repetition++) {
-        if (options->shuffle) gpuc_shuffle_turns(turns, run->tests.count, run->seed + repetition);
+        if (options->shuffle) gpuc_shuffle_tests(order, run->tests.count, run->seed + repetition);
         for (size_t i = 0; i < run->tests.count; i++) {
-            const gpuc_run_test *test = turns[i].test;
+            const gpuc_run_test *test = order[i].test;
             if (test->host_only || !devices) gpuc_plan_result(run, test, NULL, repetition);
             for (size_t k = 0; k < run->devices.count && !test->host_only; k++)
                 if (shares[k].count &&
@@ -34194,10 +33803,54 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
                     gpuc_plan_result(run, test, &run->devices.items[k], repetition);
         }
     }
-    free(turns);
+    free(order);
     free(shares);
     gpuc_run_link_results(run);
     return true;
+}
+
+/* ==== src/runner/protocol.c ==== */
+gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions)
+{
+    const gpuc_job job = {(uint32_t)(result - run->results.items), (uint32_t)result->test->case_index,
+                          result->seed, conditions};
+    return job;
+}
+
+#define GPUC_DEVICE_STRINGS(of) \
+    &(of).name, &(of).vendor, &(of).platform, &(of).driver_version, &(of).api_version
+
+gpuc_text gpuc_pack_device(const gpuc_device_info *info)
+{
+    const char *const *strings[] = {GPUC_DEVICE_STRINGS(*info)};
+    gpuc_text packed = GPUC_ZEROED;
+    gpuc_text_append(&packed, info, sizeof *info);
+    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++)
+        gpuc_text_printf(&packed, "%s%c", *strings[i] ? *strings[i] : "", '\0');
+    return packed;
+}
+
+gpuc_device_info gpuc_unpack_device(const gpuc_text *packed)
+{
+    gpuc_device_info info = GPUC_ZEROED;
+    size_t at = GPUC_MIN(sizeof info, packed->size);
+    memcpy(&info, gpuc_text_string(packed), at);
+    info.id = info.backend = info.extensions = info.platform_extensions = info.opencl_c_features = "";
+    const char **strings[] = {GPUC_DEVICE_STRINGS(info)};
+    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++) {
+        *strings[i] = gpuc_copy_string(at < packed->size ? packed->data + at : "");
+        at += strlen(*strings[i]) + 1;
+    }
+    return info;
+}
+
+uint64_t gpuc_device_identity(const gpuc_device_info *info)
+{
+    const char *const *strings[] = {GPUC_DEVICE_STRINGS(*info)};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++)
+        hash = gpuc_hash_string(hash, *strings[i] ? *strings[i] : "");
+    return hash;
 }
 
 uint64_t gpuc_hash_of_cases(void)
@@ -34210,44 +33863,119 @@ uint64_t gpuc_hash_of_cases(void)
     return hash;
 }
 
-/* ==== src/runner/protocol.c ==== */
-#define GPUC_DEVICE_STRINGS(info)                                                                   \
-    {                                                                                               \
-        &(info).name, &(info).vendor, &(info).platform, &(info).driver_version, &(info).api_version \
-    }
+#if !defined(GPUCHECK_NO_CAPTURE)
 
-void gpuc_pack_device(const gpuc_device_info *info, gpuc_text *packed)
+/* ==== src/runner/recapture.c ==== */
+struct gpuc_recapture {
+    gpuc_test_result failure;
+    gpuc_text majority_path; /* empty unless the device was outvoted */
+};
+
+static const char *gpuc_recapture_folder;
+static GPUC_LIST(gpuc_job) gpuc_recapture_jobs;
+
+void gpuc_enable_recapture(const char *folder, gpuc_text *why)
 {
-    const char *const *strings[] = GPUC_DEVICE_STRINGS(*info);
-    gpuc_text_append(packed, info, sizeof *info);
-    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++) {
-        if (*strings[i]) gpuc_text_put(packed, *strings[i]);
-        gpuc_text_append(packed, "", 1);
-    }
+    gpuc_text probe = GPUC_ZEROED;
+    gpuc_recapture_folder = folder;
+    gpuc_put_capture_stem(&probe, folder, "gpucheck", "probe", (uint64_t)gpuc_os_nanoseconds());
+    if (!gpuc_os_publish_file(probe.data, "", 0) || !gpuc_os_remove_file(probe.data))
+        gpuc_text_printf(why, "--capture cannot write in %s: %s", folder, strerror(errno));
+    gpuc_text_free(&probe);
 }
 
-gpuc_device_info gpuc_unpack_device(const gpuc_text *packed)
+/* Leaves the majority's output in a file, from which the worker takes the capture's expected values. */
+static bool gpuc_write_majority(gpuc_test_result *result, gpuc_text *path)
 {
-    gpuc_device_info info = GPUC_ZEROED;
-    size_t at = GPUC_MIN(sizeof info, packed->size);
-    memcpy(&info, gpuc_text_string(packed), at);
-    info.id = info.backend = info.extensions = info.platform_extensions = info.opencl_c_features = "";
-    const char **strings[] = GPUC_DEVICE_STRINGS(info);
-    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++) {
-        *strings[i] = gpuc_copy_string(at < packed->size ? packed->data + at : "");
-        at += strlen(*strings[i]) + 1;
+    const gpuc_voter *voter = result->voter;
+    gpuc_put_capture_stem(path, gpuc_recapture_folder, result->test->name, result->device->info.id,
+                          result->seed);
+    gpuc_text_put(path, GPUC_MAJORITY_ENDING);
+    if (!gpuc_os_may_replace(path->data, NULL)) {
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "not captured: %s is in the way", path->data);
+        return false;
     }
-    return info;
+    char *piece = GPUC_NEW(char, GPUC_OUTPUT_WINDOW);
+    bool written = gpuc_os_publish_file(path->data, &voter->outvoted_at, sizeof voter->outvoted_at);
+    for (uint64_t at = 0; written && at < voter->majority->bytes; at += GPUC_OUTPUT_WINDOW) {
+        const size_t size = (size_t)GPUC_MIN(voter->majority->bytes - at, GPUC_OUTPUT_WINDOW);
+        written = gpuc_read_output(voter->majority, at, piece, size) &&
+                  gpuc_os_append_file(path->data, piece, size);
+    }
+    if (!written) {
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "%s cannot be written: %s", path->data,
+                        strerror(errno));
+        gpuc_os_remove_file(path->data);
+    }
+    free(piece);
+    return written;
 }
 
-uint64_t gpuc_device_identity(const gpuc_device_info *info)
+bool gpuc_begin_recapture(const gpuc_run *run, gpuc_test_result *result)
 {
-    const char *const *strings[] = GPUC_DEVICE_STRINGS(*info);
-    uint64_t hash = 0;
-    for (size_t i = 0; i < GPUC_COUNT_OF(strings); i++)
-        hash = gpuc_hash_string(hash, *strings[i] ? *strings[i] : "");
-    return hash;
+    if (!gpuc_recapture_folder || result->verdict < GPUC_VERDICT_FAILED || !result->device ||
+        !result->attempts || gpuc_result_is_excused(result))
+        return false;
+    const gpuc_voter *voter = result->voter;
+    if (voter && voter->is_split && !voter->majority) {
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
+                        "not captured: there is no majority to give expected values");
+        return false;
+    }
+    gpuc_text path = GPUC_ZEROED;
+    if (voter && voter->majority && !gpuc_write_majority(result, &path)) {
+        gpuc_text_free(&path);
+        return false;
+    }
+    const uint32_t ahead = result->verdict > GPUC_VERDICT_FAILED ? (uint32_t)GPUC_RECORDING_AHEAD : 0;
+    *GPUC_PUSH(gpuc_job, gpuc_recapture_jobs) = gpuc_job_for(run, result, GPUC_RECORDING | ahead);
+    gpuc_recapture *aside = GPUC_NEW(gpuc_recapture, 1);
+    aside->majority_path = path;
+    aside->failure = *result;
+    aside->failure.voter = NULL;
+    memset(result, 0, sizeof *result);
+    result->test = aside->failure.test;
+    result->device = aside->failure.device;
+    result->next = aside->failure.next;
+    result->repetition = aside->failure.repetition;
+    result->recapture = aside;
+    return true;
 }
+
+bool gpuc_next_recapture(gpuc_job *job)
+{
+    if (!gpuc_recapture_jobs.count) return false;
+    *job = gpuc_recapture_jobs.items[--gpuc_recapture_jobs.count];
+    return true;
+}
+
+static const char *gpuc_why_not_captured(gpuc_test_verdict again)
+{
+    if (again == GPUC_VERDICT_SKIPPED) return "it skipped when it was run again";
+    if (again < GPUC_VERDICT_FAILED) return "it passed when it was run again, one launch at a time";
+    if (again == GPUC_VERDICT_FAILED)
+        return "what failed is neither a GPUC_LAUNCH that ran nor a comparison of its output";
+    return "when it was run again, it crashed or timed out outside any launch that was recorded";
+}
+
+void gpuc_end_recapture(gpuc_test_result *result, bool has_run)
+{
+    gpuc_test_result again = *result;
+    gpuc_text *majority = &again.recapture->majority_path;
+    *result = again.recapture->failure;
+    if (again.capture && *again.capture)
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "%s", again.capture);
+    else
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN, "not captured: %s",
+                        has_run ? gpuc_why_not_captured(again.verdict) : "it could not be run again");
+    if (majority->size) gpuc_os_remove_file(majority->data);
+    gpuc_text_free(majority);
+    gpuc_result_reset(&again);
+    free(again.messages.items);
+    free(again.capture);
+    free(again.recapture);
+}
+#endif
 
 /* ==== src/runner/reporting.c ==== */
 static const char *gpuc_premature_exit_file;
@@ -34295,7 +34023,7 @@ static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpu
     gpuc_text path = GPUC_ZEROED;
     gpuc_text_put(&path, *place && place[1] ? place + 1 : is_xml ? "test_detail.xml" : "test_detail.json");
     if (!*gpuc_path_name(path.data)) {
-        /* A folder, which the tests of one program may be sharing at this moment. */
+        /* It is a folder. Other runs of this program may be writing there now, so each needs its own name. */
         gpuc_text_put(&path, gpuc_path_name(run->program));
         if (options->filter || options->shard.count)
             gpuc_text_printf(&path, "_%016llx",
@@ -34328,22 +34056,14 @@ void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_tex
     gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);
 }
 
-void gpuc_mark_build(const gpuc_options *options, gpuc_run *run)
+void gpuc_identify_build(const gpuc_options *options, gpuc_run *run)
 {
     if (!options->json || run->shard.count < 2) return;
     gpuc_text path = GPUC_ZEROED, program = GPUC_ZEROED;
     gpuc_digest digest = GPUC_ZEROED;
     const bool is_read = gpuc_os_program_path(&path) && gpuc_os_read_file(path.data, INT32_MAX, &program);
     gpuc_digest_add(&digest, program.data, program.size);
-    const gpuc_cases cases = gpuc_all_cases();
-    const gpuc_clf_file *last = NULL;
-    for (size_t i = 0; i < cases.count; i++) {
-        const gpuc_test *test = cases.items[i].test;
-        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
-        last = ((const gpuc_clf_test *)test->rows)->file;
-        gpuc_digest_add(&digest, last->text.data, last->text.size);
-        gpuc_digest_add(&digest, last->program.data, last->program.size);
-    }
+    gpuc_digest_test_files(&digest);
     run->build = is_read ? digest.low : 0;
     gpuc_text_free(&path);
     gpuc_text_free(&program);
@@ -34361,307 +34081,316 @@ gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 
 void gpuc_close_report_files(void)
 {
-    /* If it stays, Bazel fails the test. One that holds something was written by someone else. */
+    /* Bazel fails the test if this file stays. If it is not empty, it is someone else's. */
     if (gpuc_premature_exit_file && gpuc_os_may_replace(gpuc_premature_exit_file, NULL))
         gpuc_os_remove_file(gpuc_premature_exit_file);
 }
 
+/* ==== src/runner/worker_slot.h ==== */
+/* One worker that serves a job queue: what it was asked, and what its answers mean for the results. */
+
+typedef enum {
+    GPUC_WORKER_STARTING,
+    GPUC_WORKER_BLOCKED, /* it got no context, and waits for its turn on the device */
+    GPUC_WORKER_CHECKING,
+    GPUC_WORKER_IDLE,
+    GPUC_WORKER_RUNNING,
+    GPUC_WORKER_STOPPING,
+    GPUC_WORKER_GONE
+} gpuc_worker_state;
+
+typedef struct {
+    const gpuc_options *options;
+    gpuc_run *run;
+    gpuc_job_queue *queue;
+    gpuc_link *link;
+    gpuc_worker_state state;
+    gpuc_jobs claim; /* the jobs that it has taken from the queue; the top one is running */
+    size_t sent;     /* how many of those, from the top, the worker has been sent */
+    size_t batch_size, batch_ended;
+    bool is_further;     /* the queue had a worker already */
+    bool had_rival;      /* another worker may have held its GPU as it asked for a context */
+    int64_t alone_since; /* the last time that it had a rival */
+    bool is_used, is_on_detour, is_probing, confirmed_quit;
+    gpuc_kept_outputs outputs; /* of the running job */
+    gpuc_text start_output;    /* what it printed before its first test */
+    gpuc_text trouble;         /* why its start or its health check failed */
+} gpuc_worker_slot;
+
+/* Asks the worker to open the queue's device. It may have the driver open already. */
+GPUC_INTERNAL void gpuc_slot_start(gpuc_worker_slot *slot);
+/* Sends an idle worker a batch from the top of its claim. */
+GPUC_INTERNAL void gpuc_slot_run_batch(gpuc_worker_slot *slot);
+/* Asks an idle worker to shut down. */
+GPUC_INTERNAL void gpuc_slot_quit(gpuc_worker_slot *slot);
+/* Kills a worker that has no job, when a proper shutdown would show nothing new. */
+GPUC_INTERNAL void gpuc_slot_kill(gpuc_worker_slot *slot);
+/* Acts on all that the worker has sent. One that is gone has given its claim back, and its link is freed. */
+GPUC_INTERNAL void gpuc_slot_read(gpuc_worker_slot *slot);
+
 /* ==== src/runner/supervisor.c ==== */
 enum {
-    GPUC_MOST_FALSE_STARTS = 2,
-    GPUC_TURN_NANOSECONDS = 100000000,
+    GPUC_MOST_FAILED_STARTS = 2,
+    GPUC_BLOCKED_NANOSECONDS = 100000000,
+    GPUC_LEAST_START_COST =
+        100000000,         /* even a worker that starts quickly has to compile its programs again */
     GPUC_USUAL_WORKERS = 8 /* on one GPU, unless --jobs asks for more: each holds a context's memory */
 };
 
 typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
-    gpuc_scouts *scouts;
-    gpuc_lane *lanes; /* one for each device, then the host's */
-    size_t lane_count;
-    GPUC_LIST(gpuc_seat) seats;
-    size_t jobs;
+    gpuc_job_queue *queues, *queues_end; /* one for each device, then the host's */
+    GPUC_LIST(gpuc_worker_slot) slots;
+    size_t most_workers;
 } gpuc_supervisor;
 
+/* The state of one queue and its workers. */
 typedef struct {
-    size_t seats, starting, running;
-    int64_t running_time;
-} gpuc_head_count;
+    size_t workers, starting, running;
+    size_t waiting;       /* jobs that no worker has been sent, apart from those that need the device alone */
+    int64_t running_time; /* of the running jobs, so far */
+} gpuc_workload;
 
-/* Of one lane, or of all. */
-static gpuc_head_count gpuc_count_heads(const gpuc_supervisor *self, const gpuc_lane *lane)
+static gpuc_workload gpuc_workload_of(const gpuc_supervisor *self, const gpuc_job_queue *queue)
 {
-    gpuc_head_count count = {0, 0, 0, 0};
-    for (size_t i = 0; i < self->seats.count; i++) {
-        const gpuc_seat *seat = &self->seats.items[i];
-        if (lane && seat->lane != lane) continue;
-        count.seats++;
-        count.starting += seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING;
-        count.running += seat->state == GPUC_SEAT_RUNNING;
-        if (seat->state == GPUC_SEAT_RUNNING) count.running_time += gpuc_link_clock() - seat->link->since;
+    gpuc_workload load = {0, 0, 0, queue->ordinary.count + queue->fresh.count, 0};
+    for (size_t i = 0; i < self->slots.count; i++) {
+        const gpuc_worker_slot *slot = &self->slots.items[i];
+        if (slot->queue != queue) continue;
+        load.workers++;
+        load.starting += slot->state == GPUC_WORKER_STARTING || slot->state == GPUC_WORKER_CHECKING;
+        load.running += slot->state == GPUC_WORKER_RUNNING;
+        load.waiting += slot->claim.count - slot->sent;
+        if (slot->state == GPUC_WORKER_RUNNING) load.running_time += gpuc_link_clock() - slot->link->since;
     }
-    return count;
+    return load;
 }
 
-static void gpuc_fill_lanes(gpuc_supervisor *self)
+static void gpuc_schedule_job(gpuc_supervisor *self, gpuc_job job)
 {
-    gpuc_run *run = self->run;
-    for (size_t i = 0; i < run->results.count; i++) {
-        const gpuc_test_result *result = &run->results.items[i];
-        if (result->finished) continue;
-        gpuc_lane *lane =
-            &self->lanes[result->device ? (size_t)(result->device - run->devices.items) : run->devices.count];
-        const gpuc_lane_job job = {(uint32_t)i, self->options->isolate ? (uint32_t)GPUC_FRESH_PROCESS : 0};
-        lane->device = result->device;
-        if (job.conditions)
-            gpuc_lane_defer(lane, job);
-        else
-            *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
-    }
-    for (size_t i = 0; i < self->lane_count; i++) {
-        gpuc_stretch all = {0, self->lanes[i].jobs.count};
-        self->lanes[i].waiting += all.end;
-        gpuc_lane_release(&self->lanes[i], &all);
-    }
+    gpuc_run_device *device = self->run->results.items[job.id].device;
+    gpuc_job_queue *queue = device ? &self->queues[device - self->run->devices.items] : self->queues_end - 1;
+    queue->device = device;
+    if (self->options->isolate) job.conditions |= GPUC_FRESH_PROCESS;
+    gpuc_push_job(queue, job);
 }
 
-/* They go before the suites that are not begun, since later results wait for them. */
-static void gpuc_queue_recordings(gpuc_supervisor *self)
+/* The queue whose jobs need the device alone and may now have it. One card may be behind several ids, so such
+ * jobs run after all the others, one at a time. */
+static gpuc_job_queue *gpuc_queue_to_run_alone(const gpuc_supervisor *self)
 {
-    gpuc_lane_job job;
-    for (const gpuc_test_result *result; (result = gpuc_next_to_record(&job.conditions)) != NULL;) {
-        gpuc_lane *lane = &self->lanes[result->device - self->run->devices.items];
-        gpuc_stretch stretch = {lane->jobs.count, lane->jobs.count + 1};
-        job.job = (uint32_t)(result - self->run->results.items);
-        if (self->options->isolate) {
-            job.conditions |= GPUC_FRESH_PROCESS;
-            gpuc_lane_defer(lane, job);
-            continue;
-        }
-        *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
-        gpuc_lane_release(lane, &stretch);
-        lane->waiting++;
-    }
-}
-
-/* No device waits for another: its worker mostly sleeps. */
-static size_t gpuc_usual_jobs(const gpuc_supervisor *self)
-{
-    const size_t processors = gpuc_os_processors();
-    size_t lanes = 0;
-    for (size_t i = 0; i < self->lane_count; i++)
-        lanes += self->lanes[i].waiting > 0;
-    return GPUC_MAX(lanes, processors);
-}
-
-static void gpuc_dismiss_spare_scouts(gpuc_supervisor *self)
-{
-    for (size_t driver = 0; driver < self->scouts->count; driver++) {
-        gpuc_scout *scout = &self->scouts->items[driver];
-        bool needed = false;
-        for (size_t i = 0; i < self->lane_count; i++)
-            if (self->lanes[i].device && self->lanes[i].device->driver == driver) needed = true;
-        if (needed || !scout->link) continue;
-        gpuc_link_kill(scout->link);
-        scout->link = NULL;
-    }
-}
-
-static void gpuc_add_seat(gpuc_supervisor *self, gpuc_lane *lane, bool is_helper)
-{
-    gpuc_scout *scout = lane->device ? &self->scouts->items[lane->device->driver] : NULL;
-    gpuc_link *link = scout ? scout->link : NULL;
-    gpuc_seat seat = GPUC_ZEROED;
-    seat.options = self->options;
-    seat.run = self->run;
-    seat.lane = lane;
-    seat.is_helper = is_helper;
-    seat.alone_since = gpuc_link_clock();
-    if (link) {
-        seat.head_start = scout->cost;
-        scout->link = NULL;
-    }
-    gpuc_seat_open(&seat, link ? link : gpuc_link_start());
-    *GPUC_PUSH(gpuc_seat, self->seats) = seat;
-}
-
-/* Takes the back half of the longest claim that another worker has not been sent. */
-static gpuc_stretch gpuc_share_claim(gpuc_supervisor *self, const gpuc_lane *lane)
-{
-    gpuc_stretch taken = {0, 0}, *longest = NULL;
-    size_t most = 0;
-    for (size_t i = 0; i < self->seats.count; i++) {
-        gpuc_seat *seat = &self->seats.items[i];
-        const size_t unsent = seat->claim.end - seat->claim.next - seat->sent;
-        if (seat->lane != lane || unsent <= most) continue;
-        most = unsent;
-        longest = &seat->claim;
-    }
-    if (!longest) return taken;
-    taken.end = longest->end;
-    taken.next = longest->end -= (most + 1) / 2;
-    return taken;
-}
-
-/* The lane whose tests want the device alone and may now have it. One card may be behind several ids, so they
- * run after all the others, one at a time. */
-static gpuc_lane *gpuc_lane_to_run_alone(gpuc_supervisor *self)
-{
-    gpuc_lane *found = NULL;
-    for (size_t i = self->lane_count; i-- > 0;) {
-        if (self->lanes[i].waiting) return NULL;
-        if (self->lanes[i].alone.next < self->lanes[i].alone.jobs.count) found = &self->lanes[i];
+    gpuc_job_queue *found = NULL;
+    for (gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++) {
+        if (gpuc_workload_of(self, queue).waiting) return NULL;
+        if (!found && queue->alone.count) found = queue;
     }
     return found;
 }
 
-static bool gpuc_stays_to_run_alone(gpuc_supervisor *self, const gpuc_seat *seat)
+static bool gpuc_stays_to_run_alone(const gpuc_supervisor *self, const gpuc_worker_slot *slot)
 {
-    const gpuc_lane *lane = seat->lane;
-    if (!lane->alone.jobs.items || lane != gpuc_lane_to_run_alone(self) ||
-        gpuc_count_heads(self, lane).seats > 1)
-        return false;
-    return !seat->is_used || !(lane->alone.jobs.items[lane->alone.next].conditions & GPUC_FRESH_PROCESS);
+    const gpuc_job_queue *queue = slot->queue;
+    if (queue != gpuc_queue_to_run_alone(self) || gpuc_workload_of(self, queue).workers > 1) return false;
+    return !slot->is_used || !(queue->alone.items[queue->alone.count - 1].conditions & GPUC_FRESH_PROCESS);
 }
 
-static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
+/* Takes the later half of the unsent jobs from the worker that has the most of them. */
+static void gpuc_steal_jobs(gpuc_supervisor *self, gpuc_worker_slot *thief)
 {
-    gpuc_lane *lane = seat->lane;
-    if (seat->claim.next == seat->claim.end) seat->claim = gpuc_lane_claim(lane, self->run, seat->batch_size);
-    if (seat->claim.next == seat->claim.end && !seat->is_used && lane->fresh.next < lane->fresh.jobs.count) {
-        lane->waiting--;
-        gpuc_seat_run_extra(seat, lane->fresh.jobs.items[lane->fresh.next++]);
-        return;
+    gpuc_jobs *longest = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < self->slots.count; i++) {
+        gpuc_worker_slot *slot = &self->slots.items[i];
+        if (slot->queue != thief->queue || slot->claim.count - slot->sent <= most) continue;
+        most = slot->claim.count - slot->sent;
+        longest = &slot->claim;
     }
-    if (seat->claim.next == seat->claim.end) seat->claim = gpuc_share_claim(self, lane);
-    if (seat->claim.next < seat->claim.end) {
-        gpuc_seat_run_claim(seat);
-    } else if (!gpuc_stays_to_run_alone(self, seat)) {
-        gpuc_seat_dismiss(seat);
-    } else if (self->seats.count == 1) {
-        gpuc_seat_run_extra(seat, lane->alone.jobs.items[lane->alone.next++]);
+    if (longest) gpuc_move_jobs(longest, 0, (most + 1) / 2, &thief->claim);
+}
+
+static void gpuc_employ_idle_worker(gpuc_supervisor *self, gpuc_worker_slot *slot)
+{
+    gpuc_job_queue *queue = slot->queue;
+    gpuc_jobs *claim = &slot->claim;
+    if (!claim->count) gpuc_claim_suites(queue, self->run, slot->batch_size, claim);
+    if (!claim->count && !slot->is_used && queue->fresh.count)
+        gpuc_move_jobs(&queue->fresh, queue->fresh.count - 1, 1, claim);
+    if (!claim->count) gpuc_steal_jobs(self, slot);
+    if (!claim->count && !gpuc_stays_to_run_alone(self, slot))
+        gpuc_slot_quit(slot);
+    else if (!claim->count && self->slots.count == 1)
+        gpuc_move_jobs(&queue->alone, queue->alone.count - 1, 1, claim);
+    if (claim->count) gpuc_slot_run_batch(slot);
+}
+
+static void gpuc_employ_workers(gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->slots.count; i++) {
+        gpuc_worker_slot *slot = &self->slots.items[i];
+        if (slot->state == GPUC_WORKER_IDLE) gpuc_employ_idle_worker(self, slot);
+        if (slot->state != GPUC_WORKER_STARTING || !slot->is_further) continue;
+        /* The run does not wait for a further worker that has come too late to help. */
+        const gpuc_workload load = gpuc_workload_of(self, slot->queue);
+        if (!load.waiting && !load.running) gpuc_slot_kill(slot);
     }
 }
 
-static void gpuc_employ_seats(gpuc_supervisor *self)
+static void gpuc_add_worker(gpuc_supervisor *self, gpuc_job_queue *queue, bool is_further)
 {
-    for (size_t i = 0; i < self->seats.count; i++) {
-        gpuc_seat *seat = &self->seats.items[i];
-        if (seat->state == GPUC_SEAT_IDLE) gpuc_employ_seat(self, seat);
-        /* The run does not wait for help that came too late. */
-        if (seat->state == GPUC_SEAT_STARTING && seat->is_helper && !seat->lane->waiting &&
-            !gpuc_count_heads(self, seat->lane).running)
-            gpuc_seat_evict(seat);
-    }
+    gpuc_link *link = queue->device ? gpuc_take_discovery_worker(queue->device->driver) : NULL;
+    gpuc_worker_slot slot = GPUC_ZEROED;
+    slot.options = self->options;
+    slot.run = self->run;
+    slot.queue = queue;
+    slot.link = link ? link : gpuc_link_start();
+    slot.is_further = is_further;
+    slot.alone_since = gpuc_link_clock();
+    gpuc_slot_start(&slot);
+    *GPUC_PUSH(gpuc_worker_slot, self->slots) = slot;
 }
 
-static void gpuc_hire_workers(gpuc_supervisor *self)
+static bool gpuc_is_on_gpu(const gpuc_job_queue *queue)
 {
-    for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
-        if (self->lanes[i].waiting && !gpuc_count_heads(self, &self->lanes[i]).seats)
-            gpuc_add_seat(self, &self->lanes[i], false);
-    /* One start at a time for each GPU: NVIDIA's driver makes them queue anyway. On processors they double.
+    return queue->device && queue->device->info.kind != GPUC_DEVICE_CPU;
+}
+
+static bool gpuc_wants_further_worker(const gpuc_supervisor *self, const gpuc_job_queue *queue)
+{
+    const gpuc_workload load = gpuc_workload_of(self, queue);
+    if (!load.workers || !load.waiting || queue->is_full || queue->failed_starts) return false;
+    /* A GPU's workers start one at a time, since its driver makes them queue anyway. Others may double. */
+    if (load.starting >= (gpuc_is_on_gpu(queue) ? 1 : load.workers - load.starting)) return false;
+    if (gpuc_is_on_gpu(queue) && !self->options->jobs && load.workers >= GPUC_USUAL_WORKERS) return false;
+    if (queue->fresh.count) return true; /* such a job costs a start in any case */
+    /* The first test's compile makes all look slow, so first let the work cost as much as the starts would.
      */
-    for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++) {
-        gpuc_lane *lane = &self->lanes[i];
-        const gpuc_head_count heads = gpuc_count_heads(self, lane);
-        const bool on_processors = !lane->device || lane->device->info.kind == GPUC_DEVICE_CPU;
-        if (!heads.seats || heads.starting >= (on_processors ? heads.seats - heads.starting : 1) ||
-            lane->false_starts)
-            continue;
-        if (!on_processors && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
-        if (gpuc_lane_wants_help(lane, heads.seats, heads.running_time)) gpuc_add_seat(self, lane, true);
-    }
-    gpuc_lane *alone = self->seats.count ? NULL : gpuc_lane_to_run_alone(self);
-    if (alone) gpuc_add_seat(self, alone, false);
+    const double cost =
+        (double)GPUC_MAX(queue->start_cost, (int64_t)GPUC_LEAST_START_COST) * (double)load.workers;
+    const double spent = (double)(queue->busy + load.running_time);
+    return spent > cost && spent / (double)(queue->ended + load.workers) * (double)load.waiting > 2 * cost;
 }
 
-/* One GPU may be behind several ids, even of different backends. */
-static bool gpuc_may_hold_gpu(const gpuc_seat *seat)
+static void gpuc_add_workers(gpuc_supervisor *self)
 {
-    return seat->state != GPUC_SEAT_QUEUED && seat->lane->device &&
-           seat->lane->device->info.kind != GPUC_DEVICE_CPU;
+    for (gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++) {
+        const gpuc_workload load = gpuc_workload_of(self, queue);
+        if (self->slots.count < self->most_workers && load.waiting && !load.workers)
+            gpuc_add_worker(self, queue, false);
+    }
+    for (gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++)
+        if (self->slots.count < self->most_workers && gpuc_wants_further_worker(self, queue))
+            gpuc_add_worker(self, queue, true);
+    gpuc_job_queue *alone = self->slots.count ? NULL : gpuc_queue_to_run_alone(self);
+    if (alone) gpuc_add_worker(self, alone, false);
 }
 
-/* A queued worker asks again once no other may hold its GPU. It pauses first, in case another program does.
- */
-static void gpuc_give_turns(gpuc_supervisor *self)
+/* A blocked worker asks for a context again once no other worker is on any GPU, since one card may be behind
+ * several ids. It pauses first, in case another program holds the card. */
+static void gpuc_unblock_workers(gpuc_supervisor *self)
 {
     size_t holders = 0;
-    for (size_t i = 0; i < self->seats.count; i++)
-        holders += gpuc_may_hold_gpu(&self->seats.items[i]);
-    for (size_t i = 0; i < self->seats.count; i++) {
-        gpuc_seat *seat = &self->seats.items[i];
-        const bool is_queued = seat->state == GPUC_SEAT_QUEUED;
-        if (is_queued ? holders > 0 : holders > 1 && gpuc_may_hold_gpu(seat)) {
-            seat->had_rival = true;
-            seat->alone_since = gpuc_link_clock();
-        } else if (is_queued && gpuc_link_clock() - seat->link->since > GPUC_TURN_NANOSECONDS) {
-            gpuc_seat_open(seat, seat->link);
+    for (size_t i = 0; i < self->slots.count; i++)
+        holders +=
+            self->slots.items[i].state != GPUC_WORKER_BLOCKED && gpuc_is_on_gpu(self->slots.items[i].queue);
+    for (size_t i = 0; i < self->slots.count; i++) {
+        gpuc_worker_slot *slot = &self->slots.items[i];
+        const bool is_blocked = slot->state == GPUC_WORKER_BLOCKED;
+        if (is_blocked ? holders > 0 : holders > 1 && gpuc_is_on_gpu(slot->queue)) {
+            slot->had_rival = true;
+            slot->alone_since = gpuc_link_clock();
+        } else if (is_blocked && gpuc_link_clock() - slot->link->since > GPUC_BLOCKED_NANOSECONDS) {
+            gpuc_slot_start(slot);
             holders++;
         }
     }
 }
 
-/* A worker never got as far as a test. */
-static void gpuc_note_false_start(gpuc_supervisor *self, gpuc_lane *lane, const char *trouble)
+/* A worker never got as far as a test. If that keeps happening, the queue's jobs all fail. */
+static void gpuc_note_failed_start(gpuc_supervisor *self, gpuc_job_queue *queue, const char *trouble)
 {
-    if (++lane->false_starts < GPUC_MOST_FALSE_STARTS || gpuc_count_heads(self, lane).seats) {
+    if (++queue->failed_starts < GPUC_MOST_FAILED_STARTS || gpuc_workload_of(self, queue).workers) {
         gpuc_run_error(self->run, "a worker on %s could not start work\n%s",
-                       lane->device ? lane->device->info.id : "host", trouble);
+                       queue->device ? queue->device->info.id : "host", trouble);
         return;
     }
-    gpuc_text reason = GPUC_ZEROED;
-    /* Each remaining test carries a copy. */
-    gpuc_text_printf(&reason, "not run: %s: %.1000s",
-                     lane->device ? "the device was retired" : "no worker starts", trouble);
-    gpuc_lane_retire(lane, self->run, reason.data);
-    gpuc_text_free(&reason);
-}
-
-static void gpuc_hear_seats(gpuc_supervisor *self)
-{
-    for (size_t i = self->seats.count; i-- > 0;) {
-        gpuc_seat_hear(&self->seats.items[i]);
-        if (self->seats.items[i].state != GPUC_SEAT_EMPTY) continue;
-        gpuc_seat gone = self->seats.items[i];
-        self->seats.items[i] = self->seats.items[--self->seats.count];
-        if (gone.trouble.size) gpuc_note_false_start(self, gone.lane, gone.trouble.data);
-        gpuc_text_free(&gone.trouble);
+    gpuc_move_jobs(&queue->fresh, 0, queue->fresh.count, &queue->ordinary);
+    gpuc_move_jobs(&queue->alone, 0, queue->alone.count, &queue->ordinary);
+    while (queue->ordinary.count) {
+        gpuc_test_result *result =
+            &self->run->results.items[queue->ordinary.items[--queue->ordinary.count].id];
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "not run: %s: %.1000s",
+                        queue->device ? "the device was retired" : "no worker starts", trouble);
+        gpuc_conclude(self->run, result, NULL);
     }
 }
 
-void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts)
+static void gpuc_free_slot(gpuc_worker_slot *slot)
 {
-    gpuc_supervisor self = {options, run, scouts, NULL, run->devices.count + 1, {NULL, 0, 0}, 0};
-    self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
-    gpuc_fill_lanes(&self);
-    self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
-    /* One worker gains nothing by another order, and a shuffle must be repeatable. */
-    const bool reorders = self.jobs > 1 && !options->shuffle && options->repeat == 1;
-    for (size_t i = 0; reorders && i < self.lane_count; i++)
-        gpuc_lane_recall(&self.lanes[i], run);
-    gpuc_dismiss_spare_scouts(&self);
+    free(slot->claim.items);
+    gpuc_drop_outputs(&slot->outputs);
+    gpuc_text_free(&slot->start_output);
+    gpuc_text_free(&slot->trouble);
+}
+
+static void gpuc_read_workers(gpuc_supervisor *self)
+{
+    for (size_t i = self->slots.count; i-- > 0;) {
+        gpuc_slot_read(&self->slots.items[i]);
+        if (self->slots.items[i].state != GPUC_WORKER_GONE) continue;
+        gpuc_worker_slot gone = self->slots.items[i];
+        self->slots.items[i] = self->slots.items[--self->slots.count];
+        if (gone.trouble.size) gpuc_note_failed_start(self, gone.queue, gone.trouble.data);
+        gpuc_free_slot(&gone);
+    }
+}
+
+/* A worker from discovery is kept only for a driver that has jobs. */
+static void gpuc_kill_spare_workers(const gpuc_supervisor *self)
+{
+    for (size_t driver = 0; driver < self->run->drivers.count; driver++) {
+        bool needed = false;
+        for (const gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++)
+            needed |= queue->device && queue->device->driver == driver;
+        gpuc_link *link = needed ? NULL : gpuc_take_discovery_worker(driver);
+        if (link) gpuc_link_kill(link, GPUC_ENDED_BY_KILL, "");
+    }
+}
+
+void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
+{
+    gpuc_job_queue *queues = GPUC_NEW(gpuc_job_queue, run->devices.count + 1);
+    gpuc_supervisor self = {options, run, queues, queues + run->devices.count + 1, {NULL, 0, 0}, 0};
+    for (size_t i = run->results.count; i-- > 0;)
+        if (!run->results.items[i].finished)
+            gpuc_schedule_job(&self, gpuc_job_for(run, &run->results.items[i], 0));
+    /* By default no device waits for another, however few the processors: a GPU's worker mostly sleeps. */
+    size_t busy_queues = 0;
+    for (const gpuc_job_queue *queue = queues; queue < self.queues_end; queue++)
+        busy_queues += gpuc_workload_of(&self, queue).waiting > 0;
+    self.most_workers = options->jobs ? options->jobs : GPUC_MAX(busy_queues, gpuc_os_processors());
+    gpuc_kill_spare_workers(&self);
     while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
-        gpuc_queue_recordings(&self);
-        gpuc_employ_seats(&self);
-        gpuc_hire_workers(&self);
-        if (!self.seats.count) break;
-        gpuc_give_turns(&self);
+        /* These go to the front of their queues, since the reports of later results wait for them. */
+        for (gpuc_job job = GPUC_ZEROED; gpuc_next_recapture(&job);)
+            gpuc_schedule_job(&self, job);
+        gpuc_employ_workers(&self);
+        gpuc_add_workers(&self);
+        if (!self.slots.count) break;
+        gpuc_unblock_workers(&self);
         gpuc_run_progress(run);
         gpuc_links_wait();
-        gpuc_hear_seats(&self);
+        gpuc_read_workers(&self);
     }
-    for (size_t i = 0; i < self.seats.count; i++) {
-        gpuc_text_free(&self.seats.items[i].trouble);
-        gpuc_drop_outputs(&self.seats.items[i].outputs);
+    for (size_t i = 0; i < self.slots.count; i++)
+        gpuc_free_slot(&self.slots.items[i]);
+    for (gpuc_job_queue *queue = queues; queue < self.queues_end; queue++) {
+        free(queue->ordinary.items);
+        free(queue->fresh.items);
+        free(queue->alone.items);
     }
-    for (size_t i = 0; i < self.lane_count; i++) {
-        if (reorders && !gpuc_os_interruption()) gpuc_lane_remember(&self.lanes[i], run, self.jobs);
-        gpuc_lane_free(&self.lanes[i]);
-    }
-    free(self.lanes);
-    free(self.seats.items);
+    free(queues);
+    free(self.slots.items);
 }
 
 /* ==== src/runner/vote.c ==== */
@@ -34675,41 +34404,36 @@ typedef struct {
     size_t support; /* how many it agrees with, itself included */
 } gpuc_ballot;
 
-/* Whether `got` is within its tolerance of `want`. With no `report`, whether they have the same bits. */
+/* Whether `got` is within its tolerance of `want`. With no `want_name`, whether their bits are the same. */
 static bool gpuc_outputs_match(const gpuc_kept_output *got, const gpuc_kept_output *want,
                                const char *want_name, gpuc_text *report)
 {
     if (got->bytes != want->bytes) {
-        if (report)
+        if (want_name)
             gpuc_text_printf(report, "%s has %lld elements here and %lld on %s", got->name,
                              (long long)got->desc.count, (long long)want->desc.count, want_name);
         return false;
     }
-    gpuc_suspects suspects = GPUC_ZEROED;
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = desc.want = got->desc.element;
-    desc.tolerance = got->desc.tolerance;
-    desc.count = got->desc.count;
+    gpuc_comparison_desc desc =
+        gpuc_describe_comparison(got->desc.element, got->desc.element, got->desc.tolerance, got->desc.count);
     desc.columns = got->desc.columns;
-    desc.suspects = &suspects;
     desc.got_name = got->name;
     desc.want_name = want_name;
-    const bool whole = report && GPUC_NEEDS_WHOLE(desc.tolerance);
+    const bool whole = want_name && GPUC_NEEDS_WHOLE(desc.tolerance);
     const uint64_t most = whole ? got->bytes : (GPUC_OUTPUT_WINDOW / desc.got.size + 1) * desc.got.size;
     const size_t window = (size_t)GPUC_MIN(most, got->bytes);
     char *ours = GPUC_NEW(char, window), *theirs = GPUC_NEW(char, window);
-    gpuc_comparison *comparison = report && !whole ? gpuc_comparison_begin(&desc, report) : NULL;
-    bool match = !report || whole || comparison;
+    gpuc_comparison *comparison = want_name && !whole ? gpuc_comparison_begin(&desc, report) : NULL;
+    bool match = !want_name || whole || comparison;
     for (uint64_t at = 0; match && at < got->bytes; at += window) {
         const size_t size = (size_t)GPUC_MIN(window, got->bytes - at);
         match = gpuc_read_output(got, at, ours, size) && gpuc_read_output(want, at, theirs, size);
-        if (!match && report) gpuc_text_put(report, "a temporary file could not be read\n");
+        if (!match) gpuc_text_put(report, "a temporary file could not be read\n");
         if (match && comparison) gpuc_comparison_feed(comparison, ours, theirs, size / desc.got.size);
         if (match && whole) match = !gpuc_compare_whole(&desc, ours, theirs, report).mismatches;
-        if (match && !report) match = memcmp(ours, theirs, size) == 0;
+        if (match && !want_name) match = memcmp(ours, theirs, size) == 0;
     }
     if (comparison && gpuc_comparison_end(comparison, report).mismatches) match = false;
-    free(suspects.items);
     free(ours);
     free(theirs);
     return match;
@@ -34720,7 +34444,7 @@ static const char *gpuc_ballot_device(const gpuc_ballot *ballot)
     return ballot->voter->result->device->info.id;
 }
 
-/* A tolerance can be lopsided, so each must be within it of the other. */
+/* A tolerance need not be symmetric, so each output must be within it of the other. */
 static bool gpuc_ballots_agree(const gpuc_ballot *a, const gpuc_ballot *b, gpuc_text *report)
 {
     if (!gpuc_outputs_match(a->output, b->output, gpuc_ballot_device(b), report)) return false;
@@ -34740,7 +34464,6 @@ static bool gpuc_same_tolerance(const gpuc_tolerance *a, const gpuc_tolerance *b
 /* Fills the table of who agrees with whom. Equal outputs, the usual case, are each read once. */
 static void gpuc_count_ballots(gpuc_ballot *ballots, size_t count, bool *agree)
 {
-    gpuc_text unused = GPUC_ZEROED;
     for (size_t i = 0; i < count; i++) {
         gpuc_ballot *ballot = &ballots[i];
         size_t twin = 0;
@@ -34753,18 +34476,17 @@ static void gpuc_count_ballots(gpuc_ballot *ballots, size_t count, bool *agree)
         for (size_t k = 0; k <= i; k++) {
             const size_t other = ballots[k].twin;
             const bool same =
-                other == twin || (twin == i && other == k ? gpuc_ballots_agree(ballot, &ballots[k], &unused)
+                other == twin || (twin == i && other == k ? gpuc_ballots_agree(ballot, &ballots[k], NULL)
                                                           : agree[twin * count + other]);
             agree[i * count + k] = agree[k * count + i] = same;
             ballot->support += same;
             ballots[k].support += same && k < i;
         }
     }
-    gpuc_text_free(&unused);
 }
 
-/* The majority is more than half, and all of it agrees. Where there is none, nobody is in it. */
-static bool gpuc_find_majority(gpuc_ballot *ballots, size_t count, const bool *agree)
+/* Returns whether more than half of the ballots agree, each of them with all the others. */
+static bool gpuc_has_majority(const gpuc_ballot *ballots, size_t count, const bool *agree)
 {
     size_t members = 0;
     bool united = true;
@@ -34788,21 +34510,19 @@ static void gpuc_fail_ballot(const gpuc_ballot *ballots, size_t count, size_t ow
 {
     const gpuc_ballot *ballot = &ballots[own], *against = NULL;
     gpuc_voter *voter = ballot->voter;
-    gpuc_text text = GPUC_ZEROED, detail = GPUC_ZEROED, devices = GPUC_ZEROED;
-    gpuc_text_printf(&text, "%s%s: ", ballot->output->place, ballot->output->name);
-    if (has_majority) gpuc_put_ballot(&text, "the odd one out is ", ballot);
-    gpuc_text_put(&text, has_majority ? ""
-                         : count == 2
-                             ? "the two devices disagree, and it takes a third to tell which is wrong"
-                             : "the devices disagree, and there is no majority");
+    gpuc_text text = gpuc_new_text("%s%s: ", ballot->output->place, ballot->output->name);
+    gpuc_text detail = GPUC_ZEROED, devices = GPUC_ZEROED;
+    if (has_majority)
+        gpuc_put_ballot(&text, "the odd one out is ", ballot);
+    else
+        gpuc_text_put(&text, count == 2
+                                 ? "the two devices disagree, and it takes a third to tell which is wrong"
+                                 : "the devices disagree, and there is no majority");
     for (size_t i = 0; i < count; i++) {
         gpuc_text_printf(&devices, "%s%s", i ? "," : "", gpuc_ballot_device(&ballots[i]));
         if (i == own || (has_majority && 2 * ballots[i].support <= count)) continue;
-        gpuc_put_ballot(&text,
-                        has_majority ? "\n  in the majority: "
-                        : agrees[i]  ? "\n  agrees with "
-                                     : "\n  differs from ",
-                        &ballots[i]);
+        const char *relation = agrees[i] ? "\n  agrees with " : "\n  differs from ";
+        gpuc_put_ballot(&text, has_majority ? "\n  in the majority: " : relation, &ballots[i]);
         if (!against && !agrees[i]) against = &ballots[i];
     }
     if (against) gpuc_ballots_agree(ballot, against, &detail);
@@ -34824,7 +34544,7 @@ static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
 {
     bool *agree = GPUC_NEW(bool, count *count);
     gpuc_count_ballots(ballots, count, agree);
-    const bool has_majority = gpuc_find_majority(ballots, count, agree);
+    const bool has_majority = gpuc_has_majority(ballots, count, agree);
     size_t witnesses = 0;
     for (size_t i = 0; i < count; i++)
         witnesses += !ballots[i].voter->skipped;
@@ -34845,11 +34565,10 @@ static void gpuc_judge_ballots(gpuc_ballot *ballots, size_t count)
     free(agree);
 }
 
-/* Devices may take different paths through a test, so the Nth check of a line and type meets the others' Nth.
- */
+/* Devices may take different paths through a test, so outputs are paired by their line and type, in order. */
 static gpuc_kept_output *gpuc_take_output(gpuc_voter *voter, const gpuc_kept_output *like)
 {
-    gpuc_kept_outputs *outputs = voter->outputs;
+    gpuc_kept_outputs *outputs = &voter->outputs;
     while (voter->unjudged < outputs->count && outputs->items[voter->unjudged].is_judged)
         voter->unjudged++;
     for (size_t i = voter->unjudged; i < outputs->count; i++) {
@@ -34863,23 +34582,23 @@ static gpuc_kept_output *gpuc_take_output(gpuc_voter *voter, const gpuc_kept_out
     return NULL;
 }
 
-void gpuc_hold_vote(gpuc_voter *voters, size_t count)
+void gpuc_hold_vote(gpuc_voter *const *voters, size_t count)
 {
     gpuc_ballot *ballots = GPUC_NEW(gpuc_ballot, count);
     for (size_t i = 0; i < count; i++)
-        voters[i].skipped = voters[i].result->verdict == GPUC_VERDICT_SKIPPED;
+        voters[i]->skipped = voters[i]->result->verdict == GPUC_VERDICT_SKIPPED;
     for (size_t first = 0; first < count; first++) {
-        for (size_t i = 0; i < voters[first].outputs->count; i++) {
-            const gpuc_kept_output *check = &voters[first].outputs->items[i];
+        for (size_t i = 0; i < voters[first]->outputs.count; i++) {
+            const gpuc_kept_output *check = &voters[first]->outputs.items[i];
             if (check->is_judged) continue;
             size_t cast = 0;
             for (size_t k = first; k < count; k++) {
-                const gpuc_ballot ballot = {&voters[k], gpuc_take_output(&voters[k], check), 0, 0};
+                const gpuc_ballot ballot = {voters[k], gpuc_take_output(voters[k], check), 0, 0};
                 if (!ballot.output || ballot.output->is_void) continue;
                 if (ballot.output->received == ballot.output->bytes)
                     ballots[cast++] = ballot;
-                else if (voters[k].result->verdict < GPUC_VERDICT_FAILED)
-                    gpuc_result_say(voters[k].result, GPUC_VERDICT_FAILED, "%spart of %s was lost",
+                else if (voters[k]->result->verdict < GPUC_VERDICT_FAILED)
+                    gpuc_result_say(voters[k]->result, GPUC_VERDICT_FAILED, "%spart of %s was lost",
                                     check->place, check->name);
             }
             gpuc_judge_ballots(ballots, cast);
@@ -34892,9 +34611,9 @@ void gpuc_hold_vote(gpuc_voter *voters, size_t count)
 enum { GPUC_LONGEST_EVENT = 1 << 18, GPUC_MOST_DEVICES = 4096 };
 
 static struct {
-    uint64_t mark;
+    uint64_t marker;
     uint32_t job;
-    gpuc_open_driver driver;
+    gpuc_driver driver;
     gpuc_session *session;
 } gpuc_this_worker;
 
@@ -34908,7 +34627,7 @@ static void gpuc_send_frame(gpuc_frame frame, const char *text, size_t size)
 {
     char message[GPUC_OS_WHOLE_MESSAGE];
     const uint8_t kind = frame.kind;
-    frame.mark = gpuc_this_worker.mark;
+    frame.marker = gpuc_this_worker.marker;
     do {
         frame.size = (uint16_t)GPUC_MIN(size, sizeof message - sizeof frame);
         frame.kind = frame.size < size ? (uint8_t)GPUC_FRAME_PIECE : kind;
@@ -34920,141 +34639,121 @@ static void gpuc_send_frame(gpuc_frame frame, const char *text, size_t size)
     } while (size);
 }
 
-static void gpuc_send_answer(gpuc_frame_kind kind, int64_t value, const char *text, size_t size)
+static void gpuc_send_value(gpuc_frame_kind kind, int64_t value, uint32_t job, const char *text, size_t size)
 {
-    const gpuc_frame frame = {0, value, GPUC_NO_JOB, (uint8_t)kind, 0, 0};
+    const gpuc_frame frame = {0, value, job, (uint8_t)kind, 0, 0};
     gpuc_send_frame(frame, text, size);
 }
 
-static void gpuc_send_event(gpuc_event event, const char *text, size_t size)
+static void gpuc_send_event(gpuc_event event, const char *bytes, size_t size)
 {
-    /* A test's child may fail it, and that is all. */
+    /* A process that a test has forked may fail the test, but not skip it or change its time limit. */
     if ((event == GPUC_EVENT_SKIP || event == GPUC_EVENT_TIME_LIMIT) && gpuc_is_forked_copy()) return;
-    const bool is_output = event >= GPUC_EVENT_OUTPUT_START;
-    const gpuc_frame frame = {0,
-                              event,
-                              event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job,
-                              is_output ? GPUC_FRAME_SHARE : GPUC_FRAME_EVENT,
-                              0,
-                              0};
-    gpuc_send_frame(frame, text, is_output ? size : GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT));
+    if (event < GPUC_EVENT_OUTPUT_START) size = GPUC_MIN(size, (size_t)GPUC_LONGEST_EVENT);
+    gpuc_send_value(GPUC_FRAME_EVENT, event, event == GPUC_EVENT_STRAY ? GPUC_NO_JOB : gpuc_this_worker.job,
+                    bytes, size);
 }
 
 static void gpuc_send_detour(bool is_on_detour)
 {
-    if (!gpuc_is_forked_copy()) gpuc_send_answer(GPUC_FRAME_DETOUR, is_on_detour, "", 0);
-}
-
-static void gpuc_send_driver_name(void *listener, const char *driver)
-{
-    (void)listener;
-    gpuc_send_answer(GPUC_FRAME_DRIVER, 0, driver, strlen(driver));
+    if (!gpuc_is_forked_copy()) gpuc_send_value(GPUC_FRAME_DETOUR, is_on_detour, GPUC_NO_JOB, "", 0);
 }
 
 static gpuc_status gpuc_name_plugin(const gpuc_options *options, const gpuc_command *command,
                                     gpuc_text *answer)
 {
     const gpuc_backend *backend = gpuc_backend_at(options, command->backend, answer);
-    if (!backend) return GPUC_REJECTED;
-    if (backend->list_drivers) backend->list_drivers(gpuc_send_driver_name, NULL);
-    gpuc_text_put(answer, backend->name);
-    return GPUC_OK;
+    if (backend) gpuc_put_backend_names(answer, backend);
+    return backend ? GPUC_OK : GPUC_REJECTED;
 }
 
 /* A device that cannot be described keeps its place, so that the ids after it stay the same. */
-static gpuc_status gpuc_send_devices(gpuc_text *why)
+static gpuc_status gpuc_send_devices(const gpuc_options *options, const gpuc_command *command,
+                                     const char *name, gpuc_text *why)
 {
-    const uint32_t count = gpuc_this_worker.driver.device_count;
+    gpuc_driver *driver = &gpuc_this_worker.driver;
+    gpuc_status status = gpuc_open_driver_at(options, command->backend, *name ? name : NULL, driver, why);
+    if (status != GPUC_OK) return status;
+    const uint32_t count = driver->device_count;
     if (count == 0 || count > GPUC_MOST_DEVICES) {
         gpuc_text_printf(why, "it has %u devices", (unsigned)count);
         return count ? GPUC_BROKEN : GPUC_ABSENT;
     }
-    gpuc_status status = GPUC_OK;
     for (uint32_t device = 0; device < count; device++) {
         gpuc_device_info info;
-        gpuc_text packed = GPUC_ZEROED;
-        if (!gpuc_describe_device_at(&gpuc_this_worker.driver, device, &info, why)) {
+        if (!gpuc_driver_describe(driver, device, &info, why)) {
             gpuc_text_printf(why, " (its device %u)\n", (unsigned)device);
             info.name = "not described";
             status = GPUC_BROKEN;
         }
-        gpuc_pack_device(&info, &packed);
-        gpuc_send_answer(GPUC_FRAME_DEVICE, 0, packed.data, packed.size);
+        gpuc_text packed = gpuc_pack_device(&info);
+        gpuc_send_value(GPUC_FRAME_DEVICE, 0, GPUC_NO_JOB, packed.data, packed.size);
         gpuc_text_free(&packed);
     }
-    const gpuc_text *left_out = &gpuc_this_worker.driver.left_out;
+    const gpuc_text *left_out = &driver->left_out;
     if (status == GPUC_OK && left_out->size)
         gpuc_text_append(why, left_out->data, left_out->size - gpuc_ends_with(left_out->data, "\n"));
     return status;
 }
 
-static gpuc_status gpuc_use_device(const gpuc_command *command, const char *id, gpuc_text *why)
+static gpuc_status gpuc_use_device(const gpuc_options *options, const gpuc_command *command,
+                                   const char *names, gpuc_text *why)
 {
+    gpuc_driver *driver = &gpuc_this_worker.driver;
     gpuc_device_info info;
-    if (!gpuc_describe_device_at(&gpuc_this_worker.driver, command->device, &info, why)) return GPUC_BROKEN;
-    if (gpuc_device_identity(&info) != command->identity) {
-        gpuc_text_printf(why, "another device or driver has taken its place: %s, driver %s", info.name,
-                         info.driver_version);
-        return GPUC_BROKEN;
-    }
-    const gpuc_status status =
-        gpuc_open_device_at(&gpuc_this_worker.driver, command->device, id, &gpuc_this_worker.session, why);
-    return status == GPUC_BROKEN ? GPUC_ABSENT : status;
-}
-
-static gpuc_status gpuc_prepare_worker(const gpuc_options *options, const gpuc_command *command,
-                                       const char *payload, gpuc_text *why)
-{
-    if (command->kind == GPUC_COMMAND_USE && command->cases != gpuc_hash_of_cases()) {
+    if (command->cases != gpuc_hash_of_cases()) {
         gpuc_text_put(
             why, "the program has other tests when it is run again: it must add the same ones each time");
         return GPUC_BROKEN;
     }
     if (command->backend == GPUC_NO_BACKEND) return GPUC_OK;
-    const gpuc_status status = gpuc_open_driver_at(options, command->backend, *payload ? payload : NULL,
-                                                   &gpuc_this_worker.driver, why);
-    if (command->kind == GPUC_COMMAND_DESCRIBE) return status == GPUC_OK ? gpuc_send_devices(why) : status;
-    return status == GPUC_OK ? gpuc_use_device(command, payload + strlen(payload) + 1, why) : GPUC_BROKEN;
+    if (gpuc_open_driver_at(options, command->backend, *names ? names : NULL, driver, why) != GPUC_OK ||
+        !gpuc_driver_describe(driver, command->device, &info, why))
+        return GPUC_BROKEN;
+    if (gpuc_device_identity(&info) != command->identity) {
+        gpuc_text_printf(why, "another device or driver has taken its place: %s, driver %s", info.name,
+                         info.driver_version);
+        return GPUC_BROKEN;
+    }
+    const gpuc_status status = gpuc_open_device_at(options, driver, command->device,
+                                                   names + strlen(names) + 1, &gpuc_this_worker.session, why);
+    return status == GPUC_BROKEN ? GPUC_ABSENT : status;
 }
 
-static void gpuc_run_batch(const gpuc_job *jobs, size_t count, const gpuc_options *options)
+static void gpuc_run_batch(const gpuc_options *options, const gpuc_job *jobs, size_t count)
 {
-    const gpuc_cases cases = gpuc_all_cases();
-    const int64_t batch_start = gpuc_os_nanoseconds();
+    const int64_t start = gpuc_os_nanoseconds();
     for (size_t i = 0; i < count; i++) {
-        const gpuc_execution execution = {
-            &cases.items[jobs[i].case_index], gpuc_this_worker.session, jobs[i].seed,
-            (uint32_t)jobs[i].conditions,     options->save_failures,   NULL};
-        gpuc_this_worker.job = jobs[i].job;
-        int64_t nanoseconds;
-        const gpuc_outcome outcome = gpuc_run_case(&execution, options, &nanoseconds);
+        gpuc_frame end = {0, 0, jobs[i].id, GPUC_FRAME_END, 0, 0};
+        gpuc_this_worker.job = jobs[i].id;
+        const gpuc_outcome outcome = gpuc_run_job(options, jobs[i], gpuc_this_worker.session, &end.value);
         gpuc_os_reclaim_output();
-        const bool last = i + 1 == count || outcome.spent_worker ||
-                          gpuc_os_nanoseconds() - batch_start > GPUC_BATCH_NANOSECONDS;
-        const uint32_t flags =
-            outcome.unmet | (outcome.spent_worker ? GPUC_END_SPENT : 0) | (last ? GPUC_END_LAST : 0);
-        const gpuc_frame frame = {0, nanoseconds, jobs[i].job, GPUC_FRAME_END, (uint8_t)flags, 0};
-        gpuc_send_frame(frame, "", 0);
+        const bool last =
+            i + 1 == count || outcome.spent_worker || gpuc_os_nanoseconds() - start > GPUC_BATCH_NANOSECONDS;
+        end.flags = (uint8_t)(outcome.unmet | (outcome.spent_worker ? GPUC_END_SPENT : 0) |
+                              (last ? GPUC_END_LAST : 0));
+        gpuc_send_frame(end, "", 0);
         if (last) return;
     }
 }
 
-static gpuc_status gpuc_obey(const gpuc_options *options, const gpuc_command *command, const char *payload,
-                             gpuc_text *answer)
+static gpuc_status gpuc_answer_command(const gpuc_options *options, const gpuc_command *command,
+                                       const char *payload, gpuc_text *answer)
 {
     gpuc_session *session = gpuc_this_worker.session;
     switch (command->kind) {
     case GPUC_COMMAND_NAME: return gpuc_name_plugin(options, command, answer);
+    case GPUC_COMMAND_DESCRIBE: return gpuc_send_devices(options, command, payload, answer);
+    case GPUC_COMMAND_USE: return gpuc_use_device(options, command, payload, answer);
     case GPUC_COMMAND_CHECK: return gpuc_execute_health_check(session).spent_worker ? GPUC_BROKEN : GPUC_OK;
-    case GPUC_COMMAND_QUIT: return !session || gpuc_session_close(session, answer) ? GPUC_OK : GPUC_BROKEN;
-    default: return gpuc_prepare_worker(options, command, payload, answer);
+    default: return !session || gpuc_session_close(session, answer) ? GPUC_OK : GPUC_BROKEN;
     }
 }
 
 void gpuc_serve_as_worker(const gpuc_options *options)
 {
     gpuc_command command;
-    /* What a test printed must be out before it crashes. */
+    /* Output is not buffered, so that a crash loses none of it. */
     fflush(stdout);
     setvbuf(stdout, NULL, _IONBF, 0);
     gpuc_prepare_for_tests();
@@ -35062,410 +34761,350 @@ void gpuc_serve_as_worker(const gpuc_options *options)
         if (!gpuc_os_hear_parent(&command, sizeof command)) gpuc_abandon_work();
         void *payload = gpuc_allocate((size_t)command.size + 2, 1);
         if (!gpuc_os_hear_parent(payload, command.size)) gpuc_abandon_work();
-        if (!gpuc_this_worker.mark) {
-            gpuc_this_worker.mark = command.mark;
+        if (!gpuc_this_worker.marker) {
+            gpuc_this_worker.marker = command.marker;
             gpuc_this_worker.job = GPUC_NO_JOB;
             gpuc_set_listener(gpuc_send_event);
             gpuc_cache_watch_detours(gpuc_send_detour);
         }
         if (command.kind == GPUC_COMMAND_RUN) {
-            gpuc_run_batch((const gpuc_job *)payload, command.size / sizeof(gpuc_job), options);
+            gpuc_run_batch(options, (const gpuc_job *)payload, command.size / sizeof(gpuc_job));
         } else {
             gpuc_text answer = GPUC_ZEROED;
-            const gpuc_status status = gpuc_obey(options, &command, (const char *)payload, &answer);
-            gpuc_send_answer(GPUC_FRAME_DONE, status, gpuc_text_string(&answer), answer.size);
+            const gpuc_status status = gpuc_answer_command(options, &command, (const char *)payload, &answer);
+            gpuc_send_value(GPUC_FRAME_DONE, status, GPUC_NO_JOB, gpuc_text_string(&answer), answer.size);
             gpuc_text_free(&answer);
         }
         free(payload);
     } while (command.kind != GPUC_COMMAND_QUIT);
     gpuc_await_test_threads();
-    /* Not _Exit: drivers, sanitizers and coverage tools have work to do at exit. */
+    /* It must be exit, not _Exit: drivers, sanitizers and coverage tools have work to do then. */
     exit(EXIT_SUCCESS);
 }
 
 /* ==== src/runner/worker_slot.c ==== */
-/* After this many, a new worker checks the device before it gets a test. */
+/* After this many workers are lost in a row, a new one checks the device before it gets a test. */
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
-/* Of one test, which may make another source in each attempt. */
+/* A test may make another source in each attempt, so the excuses for it need a limit. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
 #define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
 
-static const char *gpuc_seat_place(const gpuc_seat *seat)
+static const char *gpuc_slot_place(const gpuc_worker_slot *slot)
 {
-    return seat->lane->device ? seat->lane->device->info.id : "host";
+    return slot->queue->device ? slot->queue->device->info.id : "host";
 }
 
-static void gpuc_seat_command(gpuc_seat *seat, gpuc_seat_state state, gpuc_command_kind kind,
-                              const void *payload, size_t size, int64_t limit)
+static void gpuc_slot_send(gpuc_worker_slot *slot, gpuc_worker_state state, gpuc_command_kind kind,
+                           const void *payload, size_t size, int64_t limit)
 {
-    const gpuc_run_device *device = seat->lane->device;
-    gpuc_command command = {0, 0, 0, (uint32_t)kind, GPUC_NO_BACKEND, 0, 0};
+    const gpuc_run_device *device = slot->queue->device;
+    gpuc_command command = {(uint32_t)kind, GPUC_NO_BACKEND, 0, 0, 0, 0, 0};
     if (device && kind == GPUC_COMMAND_USE) {
-        command.identity = gpuc_device_identity(&device->info);
-        command.backend = (uint32_t)seat->run->drivers.items[device->driver].backend_index;
+        command.backend = (uint32_t)slot->run->drivers.items[device->driver].backend_index;
         command.device = device->index;
+        command.identity = gpuc_device_identity(&device->info);
     }
-    seat->state = state;
-    gpuc_link_send(seat->link, command, payload, size, limit);
+    slot->state = state;
+    gpuc_link_send(slot->link, command, payload, size, limit);
 }
 
-void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link)
+void gpuc_slot_start(gpuc_worker_slot *slot)
 {
-    const gpuc_run_device *device = seat->lane->device;
-    const char *driver = device ? seat->run->drivers.items[device->driver].name : NULL;
-    gpuc_text names = GPUC_ZEROED;
-    gpuc_text_printf(&names, "%s%c%s", driver ? driver : "", '\0', gpuc_seat_place(seat));
-    seat->link = link;
-    seat->batch_size = 1;
-    seat->had_rival = false;
-    gpuc_seat_command(seat, GPUC_SEAT_STARTING, GPUC_COMMAND_USE, names.data, names.size,
-                      gpuc_start_limit(seat->options));
+    const gpuc_run_device *device = slot->queue->device;
+    const char *driver = device ? slot->run->drivers.items[device->driver].name : NULL;
+    gpuc_text names = gpuc_new_text("%s%c%s", driver ? driver : "", '\0', gpuc_slot_place(slot));
+    slot->batch_size = 1;
+    slot->had_rival = false;
+    gpuc_slot_send(slot, GPUC_WORKER_STARTING, GPUC_COMMAND_USE, names.data, names.size,
+                   gpuc_start_limit(slot->options));
     gpuc_text_free(&names);
 }
 
-static void gpuc_seat_send_jobs(gpuc_seat *seat, const gpuc_lane_job *jobs, size_t count)
+void gpuc_slot_run_batch(gpuc_worker_slot *slot)
 {
     gpuc_job batch[GPUC_MOST_JOBS];
-    for (size_t i = 0; i < count; i++) {
-        const gpuc_test_result *result = &seat->run->results.items[jobs[i].job];
-        const gpuc_job job = {result->seed, jobs[i].job, (uint32_t)result->test->case_index,
-                              jobs[i].conditions};
-        batch[i] = job;
-    }
-    seat->is_used = true;
-    seat->batch_ended = 0;
-    gpuc_seat_command(seat, GPUC_SEAT_RUNNING, GPUC_COMMAND_RUN, batch, count * sizeof *batch,
-                      seat->options->timeout);
+    slot->sent = GPUC_MIN(slot->batch_size, slot->claim.count);
+    for (size_t i = 0; i < slot->sent; i++)
+        batch[i] = slot->claim.items[slot->claim.count - 1 - i];
+    slot->is_used = true;
+    slot->batch_ended = 0;
+    gpuc_slot_send(slot, GPUC_WORKER_RUNNING, GPUC_COMMAND_RUN, batch, slot->sent * sizeof *batch,
+                   slot->options->timeout);
 }
 
-void gpuc_seat_run_claim(gpuc_seat *seat)
+void gpuc_slot_quit(gpuc_worker_slot *slot)
 {
-    seat->sent = GPUC_MIN(seat->batch_size, seat->claim.end - seat->claim.next);
-    seat->lane->waiting -= seat->sent;
-    gpuc_seat_send_jobs(seat, &seat->lane->jobs.items[seat->claim.next], seat->sent);
+    const int64_t limit = gpuc_start_limit(slot->options);
+    gpuc_release_claim(slot->queue, &slot->claim);
+    gpuc_slot_send(slot, GPUC_WORKER_STOPPING, GPUC_COMMAND_QUIT, NULL, 0,
+                   limit ? limit + GPUC_THREAD_NANOSECONDS : 0);
 }
 
-void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job)
+void gpuc_slot_kill(gpuc_worker_slot *slot)
 {
-    seat->extra = job;
-    seat->has_extra = true;
-    gpuc_seat_send_jobs(seat, &job, 1);
+    gpuc_release_claim(slot->queue, &slot->claim);
+    gpuc_link_kill(slot->link, GPUC_ENDED_BY_KILL, "");
+    slot->state = GPUC_WORKER_STOPPING;
 }
 
-void gpuc_seat_dismiss(gpuc_seat *seat)
+static gpuc_job gpuc_running_job(const gpuc_worker_slot *slot)
 {
-    gpuc_lane_release(seat->lane, &seat->claim);
-    const int64_t limit = gpuc_start_limit(seat->options);
-    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0,
-                      limit ? limit + GPUC_THREAD_NANOSECONDS : 0);
+    return slot->claim.items[slot->claim.count - 1];
 }
 
-void gpuc_seat_evict(gpuc_seat *seat)
+static void gpuc_slot_error(gpuc_worker_slot *slot, const char *what)
 {
-    gpuc_lane_release(seat->lane, &seat->claim);
-    gpuc_link_kill(seat->link);
-    seat->state = GPUC_SEAT_LEAVING;
-}
-
-static gpuc_lane_job gpuc_seat_job(const gpuc_seat *seat)
-{
-    return seat->has_extra ? seat->extra : seat->lane->jobs.items[seat->claim.next];
-}
-
-static void gpuc_seat_error(gpuc_seat *seat, const char *what)
-{
-    gpuc_text details = GPUC_ZEROED;
-    gpuc_text_put(&details, gpuc_text_string(&seat->link->text));
-    gpuc_link_put_output(seat->link, &details);
-    /* Valgrind's exit code may be for an error that it described back then. */
-    if (gpuc_os_valgrind_errors() >= 0 && seat->link->start_output.size)
-        gpuc_text_printf(&details, "\nas it started, this was its %s", seat->link->start_output.data + 1);
-    gpuc_run_error(seat->run, "a worker on %s %s\n%s", gpuc_seat_place(seat), what, details.data);
+    gpuc_text details = gpuc_new_text("%s", gpuc_text_string(&slot->link->text));
+    gpuc_link_put_output(slot->link, &details);
+    /* Valgrind's exit code may be for an error that it described as the worker started. */
+    if (gpuc_os_valgrind_errors() >= 0 && slot->start_output.size)
+        gpuc_text_printf(&details, "\nas it started, this was its %s", slot->start_output.data + 1);
+    gpuc_run_error(slot->run, "a worker on %s %s\n%s", gpuc_slot_place(slot), what, details.data);
     gpuc_text_free(&details);
 }
 
-void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text, size_t size)
+static void gpuc_on_job_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
-    if (event == GPUC_EVENT_TIMING && size > sizeof(gpuc_timing))
-        *GPUC_PUSH(char *, result->timings) = gpuc_copy_bytes(text, size);
-    if (event == GPUC_EVENT_BROKEN_SETUP) result->has_broken_setup = true;
-    if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
-    if (event == GPUC_EVENT_CAPTURE) {
-        free(result->capture);
-        result->capture = gpuc_copy_string(text);
+    gpuc_link *link = slot->link;
+    int64_t milliseconds;
+    gpuc_record_event(&slot->run->results.items[frame->job], &slot->outputs, (gpuc_event)frame->value,
+                      link->text.data, link->text.size);
+    if (frame->value == GPUC_EVENT_PROBING) {
+        /* A kernel may never end on probes, and the last run has shown how long one should take. */
+        const int64_t ample = 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_PROBING_LIMIT;
+        if (!link->limit || ample < link->limit) link->limit = ample;
+        slot->is_probing = true;
+    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && link->text.size != sizeof milliseconds) {
+        link->since = gpuc_link_clock();
+    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout) {
+        memcpy(&milliseconds, link->text.data, sizeof milliseconds);
+        link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
     }
-    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE ||
-        event == GPUC_EVENT_PICTURE || event == GPUC_EVENT_PROBING)
+}
+
+/* Of the events that belong to no running job, only failures count. */
+static void gpuc_on_other_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
+{
+    if (frame->value != GPUC_EVENT_FAILURE && frame->value != GPUC_EVENT_BROKEN_SETUP &&
+        frame->value != GPUC_EVENT_STRAY)
         return;
-    gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
-    if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
-    if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
-    gpuc_result_add(result, verdict, text);
-}
-
-static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
-{
-    const char *text = seat->link->text.data;
-    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_BROKEN_SETUP ||
-                            frame->value == GPUC_EVENT_STRAY;
-    if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
-        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text,
-                          seat->link->text.size);
-        if (frame->value == GPUC_EVENT_PROBING) {
-            /* A kernel may never end on probes, and the last run has shown how long one should take. */
-            const int64_t ample = 20 * (gpuc_link_clock() - seat->link->since) + GPUC_LEAST_PROBING_LIMIT;
-            if (!seat->link->limit || ample < seat->link->limit) seat->link->limit = ample;
-            seat->is_probing = true;
-        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->link->text.size != sizeof(int64_t)) {
-            seat->link->since = gpuc_link_clock();
-        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
-            int64_t milliseconds;
-            memcpy(&milliseconds, text, sizeof milliseconds);
-            seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
-        }
-    } else if (is_against && seat->state == GPUC_SEAT_CHECKING) {
-        if (!seat->trouble.size) gpuc_text_printf(&seat->trouble, "the health check failed: %s", text);
-    } else if (is_against) {
-        const bool known = frame->job < seat->run->results.count;
-        gpuc_run_error(seat->run, "on %s, %s%s\n%s", gpuc_seat_place(seat),
+    const char *text = slot->link->text.data;
+    const bool known = frame->job < slot->run->results.count;
+    if (slot->state != GPUC_WORKER_CHECKING)
+        gpuc_run_error(slot->run, "on %s, %s%s\n%s", gpuc_slot_place(slot),
                        known ? "a check failed after the end of " : "something was done while no test ran",
-                       known ? seat->run->results.items[frame->job].test->name : "", text);
-    }
+                       known ? slot->run->results.items[frame->job].test->name : "", text);
+    else if (!slot->trouble.size)
+        gpuc_text_printf(&slot->trouble, "the health check failed: %s", text);
 }
 
-/* Sets a failed attempt aside, if it is to have another. */
-static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
+/* Returns whether a failed test gets another attempt, and if so keeps the report of its first. */
+static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *result)
 {
-    if (result->pending || result->attempts > seat->options->retries || gpuc_result_is_excused(result))
+    if (result->recapture || result->attempts > options->retries || gpuc_result_is_excused(result))
         return false;
-    if (!result->first_failure) {
-        gpuc_text report = GPUC_ZEROED;
-        gpuc_put_findings(&report, result);
-        gpuc_text_truncate(&report, report.size - 1);
-        result->first_failure = result->verdict;
-        result->first_report = report.data;
-    }
+    if (result->first_failure) return true;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_put_findings(&report, result);
+    gpuc_text_truncate(&report, report.size - 1);
+    result->first_failure = result->verdict;
+    result->first_report = report.data;
     return true;
 }
 
-/* The running job is over. Returns whether it failed. */
-static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unmet)
+/* Concludes the running job, or queues it to run again. Returns whether it failed. */
+static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t unmet)
 {
-    gpuc_lane_job job = gpuc_seat_job(seat);
-    gpuc_test_result *result = &seat->run->results.items[job.job];
-    if (!seat->has_extra) {
-        seat->claim.next++;
-        seat->sent--;
-    }
-    seat->has_extra = seat->is_probing = false;
-    seat->batch_ended++;
-    seat->lane->ended++;
-    seat->lane->busy += nanoseconds;
+    gpuc_job job = slot->claim.items[--slot->claim.count];
+    gpuc_test_result *result = &slot->run->results.items[job.id];
+    slot->sent--;
+    slot->is_probing = false;
+    slot->batch_ended++;
+    slot->queue->ended++;
+    slot->queue->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
-    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(seat->link))
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
         gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
-    result->output = gpuc_link_take_output(seat->link);
+    result->output = gpuc_link_take_output(slot->link);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
     result->attempts += failed || !unmet;
-    if (failed ? gpuc_seat_retries(seat, result) : unmet) {
+    if (failed ? gpuc_prepare_retry(slot->options, result) : unmet) {
         gpuc_result_reset(result);
+        gpuc_drop_outputs(&slot->outputs);
         job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
-        gpuc_lane_defer(seat->lane, job);
+        gpuc_defer_job(slot->queue, job);
     } else {
-        gpuc_conclude(seat->run, result, &seat->outputs);
+        gpuc_conclude(slot->run, result, &slot->outputs);
     }
-    gpuc_drop_outputs(&seat->outputs);
     return failed;
 }
 
-static void gpuc_seat_end_batch(gpuc_seat *seat)
+static void gpuc_on_end(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
-    /* Batches grow while they are quick enough to be finished. */
-    seat->batch_size = GPUC_MIN(2 * seat->batch_ended, (size_t)GPUC_MOST_JOBS);
-    seat->lane->waiting += seat->sent;
-    seat->sent = 0;
-    seat->link->limit = 0;
-    seat->state = GPUC_SEAT_IDLE;
-}
-
-static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
-{
-    const bool was_fresh = gpuc_seat_job(seat).conditions & GPUC_FRESH_PROCESS;
-    const bool was_probing = seat->is_probing;
-    const bool failed = gpuc_seat_end_job(seat, frame->value, frame->flags & GPUC_END_UNMET);
-    const bool spent = frame->flags & GPUC_END_SPENT;
-    seat->link->since = gpuc_link_clock();
-    seat->link->limit = seat->options->timeout;
-    if (!failed) seat->lane->losses = 0;
-    const bool goes_on = !(frame->flags & GPUC_END_LAST);
-    if (goes_on && !seat->sent && seat->claim.next < seat->claim.end) {
-        seat->lane->waiting--;
-        seat->sent = 1;
+    const bool was_fresh = gpuc_running_job(slot).conditions & GPUC_FRESH_PROCESS,
+               was_probing = slot->is_probing;
+    const bool is_spent = frame->flags & GPUC_END_SPENT, goes_on = !(frame->flags & GPUC_END_LAST);
+    const bool failed = gpuc_end_job(slot, frame->value, frame->flags & GPUC_END_UNMET);
+    if (!failed) slot->queue->losses = 0;
+    slot->link->since = gpuc_link_clock();
+    if (goes_on && slot->claim.count) {
+        slot->sent = GPUC_MAX(slot->sent, 1); /* see gpuc_recall_batch */
+        slot->link->limit = slot->options->timeout;
+        return;
     }
-    if (goes_on && seat->sent) return;
-    gpuc_seat_end_batch(seat);
+    /* Batches grow while they are quick enough to be finished. */
+    slot->batch_size = GPUC_MIN(2 * slot->batch_ended, (size_t)GPUC_MOST_JOBS);
+    slot->sent = 0;
+    slot->link->limit = 0;
+    slot->state = GPUC_WORKER_IDLE;
     if (goes_on) {
-        gpuc_seat_evict(seat); /* its next job has gone to another worker */
-    } else if (spent && (failed || was_probing)) {
-        seat->lane->losses++;
-        gpuc_seat_evict(seat);
-    } else if (spent || was_fresh) {
-        gpuc_seat_dismiss(seat);
+        gpuc_slot_kill(slot); /* its next job has gone to another worker */
+    } else if (is_spent && (failed || was_probing)) {
+        slot->queue->losses++;
+        gpuc_slot_kill(slot);
+    } else if (is_spent || was_fresh) {
+        gpuc_slot_quit(slot);
     }
 }
 
 /* A GPU in exclusive mode, or short of memory, has room for no further context. Not every driver says that
  * this is the cause, so any refusal beside a rival counts. Returns false if waiting cannot help. */
-static bool gpuc_seat_gives_way(gpuc_seat *seat, gpuc_status status)
+static bool gpuc_yield_device(gpuc_worker_slot *slot, gpuc_status status)
 {
-    const int64_t limit = gpuc_start_limit(seat->options);
+    const int64_t limit = gpuc_start_limit(slot->options);
     const bool awaits_other_program =
-        status == GPUC_REJECTED && (!limit || gpuc_link_clock() - seat->alone_since < limit);
-    if (!seat->is_helper && !seat->had_rival && !awaits_other_program) {
-        if (status == GPUC_REJECTED) seat->lane->false_starts++; /* the next worker need not wait again */
+        status == GPUC_REJECTED && (!limit || gpuc_link_clock() - slot->alone_since < limit);
+    if (!slot->is_further && !slot->had_rival && !awaits_other_program) {
+        if (status == GPUC_REJECTED) slot->queue->failed_starts++; /* the next worker need not wait again */
         return false;
     }
-    if (!seat->lane->is_full)
-        gpuc_console_note("a worker on %s had to %s: %s", gpuc_seat_place(seat),
-                          seat->is_helper ? "leave the tests to the others" : "wait its turn",
-                          seat->link->text.data);
-    seat->lane->is_full = true;
-    seat->link->limit = 0;
-    seat->state = GPUC_SEAT_QUEUED;
-    if (seat->is_helper) gpuc_seat_evict(seat);
+    if (!slot->queue->is_full)
+        gpuc_console_note("a worker on %s had to %s: %s", gpuc_slot_place(slot),
+                          slot->is_further ? "leave the tests to the others" : "wait its turn",
+                          slot->link->text.data);
+    slot->queue->is_full = true;
+    slot->state = GPUC_WORKER_BLOCKED;
+    if (slot->is_further) gpuc_slot_kill(slot);
     return true;
 }
 
-static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
+/* The worker has opened its device, or has checked its health. */
+static void gpuc_on_ready(gpuc_worker_slot *slot, gpuc_status status)
 {
-    gpuc_lane *lane = seat->lane;
-    const bool checked = seat->state == GPUC_SEAT_CHECKING;
-    if ((status == GPUC_REJECTED || status == GPUC_ABSENT) && gpuc_seat_gives_way(seat, status)) return;
-    if (status != GPUC_OK || seat->trouble.size) {
-        if (!seat->trouble.size)
-            gpuc_text_put(&seat->trouble,
-                          checked ? "the health check lost the device" : seat->link->text.data);
-        gpuc_link_put_output(seat->link, &seat->trouble);
-        gpuc_seat_evict(seat);
-    } else if (!checked && lane->device && lane->losses >= GPUC_SUSPICIOUS_LOSSES) {
-        seat->is_used = true;
-        gpuc_seat_command(seat, GPUC_SEAT_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
-                          2 * gpuc_start_limit(seat->options));
+    gpuc_job_queue *queue = slot->queue;
+    gpuc_link *link = slot->link;
+    const bool checked = slot->state == GPUC_WORKER_CHECKING;
+    link->limit = 0;
+    if ((status == GPUC_REJECTED || status == GPUC_ABSENT) && gpuc_yield_device(slot, status)) return;
+    if (status != GPUC_OK || slot->trouble.size) {
+        if (!slot->trouble.size)
+            gpuc_text_put(&slot->trouble, checked ? "the health check lost the device" : link->text.data);
+        gpuc_link_put_output(link, &slot->trouble);
+        gpuc_slot_kill(slot);
+    } else if (!checked && queue->device && queue->losses >= GPUC_SUSPICIOUS_LOSSES) {
+        slot->is_used = true;
+        gpuc_slot_send(slot, GPUC_WORKER_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
+                       2 * gpuc_start_limit(slot->options));
     } else {
-        if (gpuc_link_has_sanitizer_report(seat->link))
-            gpuc_seat_error(seat, "had a sanitizer's report as it started");
-        gpuc_link_put_output(seat->link, &seat->link->start_output);
-        if (checked) lane->losses = 0;
-        if (!checked) lane->start_cost = seat->head_start + gpuc_link_clock() - seat->link->since;
-        lane->false_starts = 0;
-        seat->link->limit = 0;
-        seat->state = GPUC_SEAT_IDLE;
+        if (gpuc_link_has_sanitizer_report(link))
+            gpuc_slot_error(slot, "had a sanitizer's report as it started");
+        gpuc_link_put_output(link, &slot->start_output);
+        if (checked) queue->losses = 0;
+        if (!checked) queue->start_cost = link->discovery_time + gpuc_link_clock() - link->since;
+        queue->failed_starts = 0;
+        slot->state = GPUC_WORKER_IDLE;
     }
 }
 
-/* The worker was lost in work for the cache, which the test's next attempt leaves out. */
-static bool gpuc_seat_excuses_loss(gpuc_seat *seat)
+static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
 {
-    gpuc_lane_job job = gpuc_seat_job(seat);
-    gpuc_test_result *result = &seat->run->results.items[job.job];
-    if (!seat->is_on_detour || result->verdict >= GPUC_VERDICT_FAILED ||
-        ++result->lost_detours > GPUC_MOST_LOST_DETOURS)
-        return false;
-    gpuc_text note = GPUC_ZEROED;
-    gpuc_text_printf(&note, "it ran again: an earlier process %s as the driver made a binary for the cache",
-                     seat->link->text.data);
-    gpuc_result_reset(result);
-    gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
-    gpuc_text_free(&note);
-    gpuc_drop_outputs(&seat->outputs);
-    if (seat->has_extra) gpuc_lane_defer(seat->lane, job);
-    gpuc_seat_end_batch(seat);
-    return true;
+    gpuc_test_result *result = &slot->run->results.items[gpuc_running_job(slot).id];
+    const char *how = slot->link->text.data;
+    if (slot->is_on_detour && result->verdict < GPUC_VERDICT_FAILED &&
+        ++result->lost_detours <= GPUC_MOST_LOST_DETOURS) {
+        /* The cache's own work is to blame. The job stays in the claim, and its next attempt leaves that out.
+         */
+        gpuc_result_reset(result);
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
+                        "it ran again: an earlier process %s as the driver made a binary for the cache", how);
+        return;
+    }
+    if (slot->is_probing)
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
+                        GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
+                        timed_out ? "did not end" : "crashed");
+    else if (timed_out)
+        gpuc_result_say(result, GPUC_VERDICT_TIMED_OUT, "%s", how);
+    else
+        gpuc_result_say(result, GPUC_VERDICT_CRASHED, "its process %s before the test's end", how);
+    gpuc_end_job(slot, gpuc_link_clock() - slot->link->since, 0);
+    slot->queue->losses++;
 }
 
-static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
+static void gpuc_on_gone(gpuc_worker_slot *slot, gpuc_ending ending)
 {
-    gpuc_link *link = seat->link;
-    if (seat->state == GPUC_SEAT_RUNNING && gpuc_seat_excuses_loss(seat)) {
-        /* Its job is waiting again. */
-    } else if (seat->state == GPUC_SEAT_RUNNING) {
-        const bool late = departure == GPUC_LEFT_TIMED_OUT;
-        gpuc_text reason = GPUC_ZEROED;
-        gpuc_test_verdict verdict = late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED;
-        if (seat->is_probing) {
-            verdict = GPUC_VERDICT_NOT_RUN;
-            gpuc_text_printf(&reason, GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
-                             late ? "did not end" : "crashed");
-        } else {
-            gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
-        }
-        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job], verdict, reason.data);
-        gpuc_text_free(&reason);
-        gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
-        gpuc_seat_end_batch(seat);
-        seat->lane->losses++;
-    } else if (seat->is_helper && !link->child) {
-        seat->lane->is_full = true; /* of processes or descriptors */
-    } else if (seat->state <= GPUC_SEAT_CHECKING) {
-        gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
-                         seat->state == GPUC_SEAT_CHECKING ? "the health check" : "a new worker",
+    gpuc_link *link = slot->link;
+    if (slot->state == GPUC_WORKER_RUNNING) {
+        gpuc_on_death_in_job(slot, ending == GPUC_ENDED_BY_TIMEOUT);
+    } else if (slot->is_further && !link->child) {
+        slot->queue->is_full = true; /* the system is out of processes or descriptors */
+    } else if (slot->state <= GPUC_WORKER_CHECKING) {
+        gpuc_text_printf(&slot->trouble, "%s%s %s", slot->trouble.size ? "\n" : "",
+                         slot->state == GPUC_WORKER_CHECKING ? "the health check" : "a new worker",
                          link->text.data);
-        gpuc_link_put_output(link, &seat->trouble);
-    } else if (seat->state == GPUC_SEAT_IDLE) {
-        gpuc_seat_error(seat, "ended between tests");
-    } else if (departure != GPUC_LEFT_KILLED) {
-        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_link_has_sanitizer_report(link))
-            gpuc_seat_error(seat, "failed while shutting down");
+        gpuc_link_put_output(link, &slot->trouble);
+    } else if (slot->state == GPUC_WORKER_IDLE) {
+        gpuc_slot_error(slot, "ended between tests");
+    } else if (ending != GPUC_ENDED_BY_KILL &&
+               (ending != GPUC_ENDED_WELL || !slot->confirmed_quit || gpuc_link_has_sanitizer_report(link))) {
+        gpuc_slot_error(slot, "failed while shutting down");
     }
-    gpuc_lane_release(seat->lane, &seat->claim);
+    gpuc_release_claim(slot->queue, &slot->claim);
     gpuc_link_free(link);
-    seat->link = NULL;
-    seat->state = GPUC_SEAT_EMPTY;
+    slot->link = NULL;
+    slot->sent = 0;
+    slot->state = GPUC_WORKER_GONE;
 }
 
-/* A slow test ends its batch, so what follows it can be shared out now. If the worker was only starved of
- * processor time it will go on after all: gpuc_seat_hear_end copes with that. */
-static void gpuc_seat_recall_batch(gpuc_seat *seat)
+/* A slow test ends its batch, so the jobs after it can be shared out now. A worker that was only starved of
+ * processor time goes on after all: gpuc_on_end lets it, unless another worker has taken its next job. */
+static void gpuc_recall_batch(gpuc_worker_slot *slot)
 {
-    if (seat->sent < 2 || gpuc_link_clock() - seat->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
-    /* A worker that goes on is killed, and these tools would miss their check for leaks at its exit. */
-    if (gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0) return;
-    seat->lane->waiting += seat->sent - 1;
-    seat->sent = 1;
+    if (slot->sent < 2 || gpuc_link_clock() - slot->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
+    /* In that last case it is killed, and these tools would miss their check for leaks at its exit. */
+    if (!gpuc_os_has_sanitizer() && gpuc_os_valgrind_errors() < 0) slot->sent = 1;
 }
 
-void gpuc_seat_hear(gpuc_seat *seat)
+void gpuc_slot_read(gpuc_worker_slot *slot)
 {
     gpuc_frame frame;
-    while (seat->link && gpuc_link_next(seat->link, &frame)) {
-        const gpuc_seat_state state = seat->state;
+    while (slot->link && gpuc_link_next(slot->link, &frame)) {
+        const gpuc_worker_state state = slot->state;
+        const bool is_of_job = state == GPUC_WORKER_RUNNING && frame.job == gpuc_running_job(slot).id;
         if (frame.kind == GPUC_FRAME_GONE) {
-            gpuc_seat_hear_gone(seat, (gpuc_departure)frame.value);
-        } else if (frame.kind == GPUC_FRAME_EVENT) {
-            gpuc_seat_hear_event(seat, &frame);
-        } else if (frame.kind == GPUC_FRAME_SHARE && state == GPUC_SEAT_RUNNING &&
-                   frame.job == gpuc_seat_job(seat).job) {
-            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job], (gpuc_event)frame.value,
-                             seat->link->text.data, seat->link->text.size);
+            gpuc_on_gone(slot, (gpuc_ending)frame.value);
+        } else if (frame.kind == GPUC_FRAME_EVENT && is_of_job) {
+            gpuc_on_job_event(slot, &frame);
+        } else if (frame.kind == GPUC_FRAME_EVENT && frame.value < GPUC_EVENT_OUTPUT_START) {
+            gpuc_on_other_event(slot, &frame);
         } else if (frame.kind == GPUC_FRAME_DETOUR) {
-            seat->is_on_detour = frame.value != 0;
-        } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
-                   frame.job == gpuc_seat_job(seat).job) {
-            gpuc_seat_hear_end(seat, &frame);
+            slot->is_on_detour = frame.value != 0;
+        } else if (frame.kind == GPUC_FRAME_END && is_of_job) {
+            gpuc_on_end(slot, &frame);
         } else if (frame.kind == GPUC_FRAME_DONE &&
-                   (state == GPUC_SEAT_STARTING || state == GPUC_SEAT_CHECKING)) {
-            gpuc_seat_hear_ready(seat, (gpuc_status)frame.value);
-        } else if (frame.kind == GPUC_FRAME_DONE && state == GPUC_SEAT_LEAVING) {
-            seat->said_goodbye = true;
-            if (frame.value != GPUC_OK) gpuc_seat_error(seat, "failed while shutting down");
+                   (state == GPUC_WORKER_STARTING || state == GPUC_WORKER_CHECKING)) {
+            gpuc_on_ready(slot, (gpuc_status)frame.value);
+        } else if (frame.kind == GPUC_FRAME_DONE && state == GPUC_WORKER_STOPPING) {
+            slot->confirmed_quit = true;
+            if (frame.value != GPUC_OK) gpuc_slot_error(slot, "failed while shutting down");
         } else {
-            gpuc_link_abort(seat->link, "had its memory overwritten");
+            gpuc_link_kill(slot->link, GPUC_ENDED_BADLY, "had its memory overwritten");
         }
     }
-    if (seat->link) gpuc_seat_recall_batch(seat);
+    gpuc_recall_batch(slot);
 }
 
 /* ==== src/running/locate.c ==== */

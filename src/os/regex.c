@@ -32,10 +32,3 @@ bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects,
     }
     return gpuc_os_run_regex(pattern, subjects, count, found, why);
 }
-
-gpuc_regex_result gpuc_os_regex_search(const char *pattern, const char *subject, gpuc_text *why)
-{
-    bool found = false;
-    if (!gpuc_os_regex_search_each(pattern, &subject, 1, &found, why)) return GPUC_REGEX_MALFORMED;
-    return found ? GPUC_REGEX_FOUND : GPUC_REGEX_ABSENT;
-}

@@ -5,6 +5,6 @@
 #include "src/base/hash.h"
 
 /* Adds the text of every test file, and of its program. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
+GPUC_INTERNAL void gpuc_digest_test_files(gpuc_digest *digest);
 
 #endif

@@ -45,7 +45,8 @@ typedef struct {
 } gpuc_run_device;
 
 typedef struct gpuc_test_result gpuc_test_result;
-typedef struct gpuc_pending gpuc_pending;
+typedef struct gpuc_voter gpuc_voter;
+typedef struct gpuc_recapture gpuc_recapture;
 
 typedef struct {
     const char *name; /* "suite.name" */
@@ -77,7 +78,8 @@ struct gpuc_test_result {
     char *replay;                       /* its replay line, if it was read from a JSON report; else NULL */
     char *replay_devices;               /* the --device of its replay line, if that needs more than its own */
     char *capture;                      /* what a run for --capture last said */
-    gpuc_pending *pending;              /* it has run, and is not finished: see src/runner/conclude.h */
+    gpuc_voter *voter;                  /* while it waits for a vote among devices */
+    gpuc_recapture *recapture;          /* while it runs again for --capture */
     bool finished;
     bool has_broken_setup; /* the test or its files are at fault, which no baseline excuses */
     uint32_t attempts;

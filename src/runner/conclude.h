@@ -1,19 +1,16 @@
-/* Between a test's last attempt and its finished result: the vote among devices, and the run for --capture.
- */
+/* From a test's events to its finished result, by way of the vote among devices and the run for --capture. */
 #ifndef GPUC_RUNNER_CONCLUDE_H
 #define GPUC_RUNNER_CONCLUDE_H
 
-#include "src/runner/options.h"
 #include "src/runner/outputs.h"
 
-/* False, with the reason, if the folder for captures cannot be made. */
-GPUC_INTERNAL bool gpuc_begin_conclusions(const gpuc_options *options, gpuc_text *why);
-/* Finishes the result, now or later. It takes over the outputs, which may be NULL. */
+/* Adds an event to the result, or to the outputs, of the test that caused it. */
+GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_kept_outputs *outputs, gpuc_event event,
+                                     const char *bytes, size_t size);
+/* Finishes a result after its last attempt, now or later, and empties `outputs`. NULL means that it never
+ * ran. */
 GPUC_INTERNAL void gpuc_conclude(gpuc_run *run, gpuc_test_result *result, gpuc_kept_outputs *outputs);
-/* A result to run again under these conditions, as if for the first time, and to conclude again; or NULL. Its
- * own verdict is put aside meanwhile. */
-GPUC_INTERNAL gpuc_test_result *gpuc_next_to_record(uint32_t *conditions);
-/* For a run that was cut short: failures come back, and nothing is left on disk. */
-GPUC_INTERNAL void gpuc_end_conclusions(gpuc_run *run);
+/* For a run that was cut short: drops the votes and captures that are still to come. */
+GPUC_INTERNAL void gpuc_abandon_conclusions(gpuc_run *run);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
     gpuc_name_table names; /* of all the program's tests */
-    bool has_odd_names;    /* one holds a sign that would end a cell */
+    bool has_odd_names;    /* some name holds a sign that would end a CSV cell */
     const char **subjects; /* the names of the run's tests, and then the empty one */
     bool *found;
     gpuc_rules_kind kind;
@@ -25,9 +25,8 @@ static gpuc_names gpuc_rule_places;
 
 static void gpuc_apply_rule(gpuc_rules *rules, const gpuc_run_test *test)
 {
-    gpuc_text text = GPUC_ZEROED;
-    gpuc_text_printf(&text, "%s:%zu", rules->file.path, rules->file.number);
-    const char *place = *GPUC_PUSH(char *, gpuc_rule_places) = text.data;
+    char *place = gpuc_new_text("%s:%zu", rules->file.path, rules->file.number).data;
+    *GPUC_PUSH(char *, gpuc_rule_places) = place;
     const bool needs_device = rules->kind == GPUC_BASELINE && rules->file.verdict == GPUC_VERDICT_PASSED &&
                               !rules->options->allow_no_device;
     for (gpuc_test_result *result = test->first; result; result = result->next) {
@@ -115,7 +114,7 @@ static bool gpuc_read_pattern_row(gpuc_rules *rules)
     const size_t count = rules->run->tests.count;
     if (gpuc_translate_rust_regex(cell, &pattern, &file->trouble) &&
         gpuc_os_regex_search_each(pattern.data, rules->subjects, count + 1, rules->found, &file->trouble)) {
-        /* ".*" is no slip, but above all sections of a flakes file it would leave no test that can fail. */
+        /* ".*" is deliberate, but before any section of a flakes file it would let no test fail. */
         const bool means_all =
             gpuc_has_word(".* ^.* .*$ ^.*$", cell) && (file->sections || rules->kind == GPUC_SKIPS);
         if (rules->found[count] && !means_all)

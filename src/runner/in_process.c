@@ -2,21 +2,21 @@
 #include "src/os/system.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
-#include "src/runner/worker_slot.h"
+#include "src/runner/recapture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 typedef struct {
     gpuc_session *session;
-    gpuc_text trouble; /* why there is none */
+    gpuc_text trouble; /* why there is no session; empty until the first attempt to open one */
 } gpuc_local_device;
 
 static struct {
     gpuc_run *run; /* NULL once it is over */
     gpuc_test_result *result;
     gpuc_kept_outputs outputs; /* of that result */
-    gpuc_open_driver *drivers; /* by backend */
+    gpuc_driver *drivers;      /* by backend */
     gpuc_local_device *devices;
 } gpuc_here;
 
@@ -34,10 +34,8 @@ static void gpuc_hear_event_here(gpuc_event event, const char *text, size_t size
 {
     if (event == GPUC_EVENT_STRAY)
         gpuc_report_stray(gpuc_here.run, text);
-    else if (event >= GPUC_EVENT_OUTPUT_START)
-        gpuc_keep_output(&gpuc_here.outputs, gpuc_here.result, event, text, size);
     else
-        gpuc_record_event(gpuc_here.result, event, text, size);
+        gpuc_record_event(gpuc_here.result, &gpuc_here.outputs, event, text, size);
 }
 
 static void gpuc_catch_exit(void)
@@ -45,7 +43,7 @@ static void gpuc_catch_exit(void)
     if (!gpuc_here.run || gpuc_is_forked_copy()) return;
     if (gpuc_here.result)
         gpuc_result_add(gpuc_here.result, GPUC_VERDICT_CRASHED, "its process exited before the test's end");
-    gpuc_end_conclusions(gpuc_here.run);
+    gpuc_abandon_conclusions(gpuc_here.run);
     gpuc_run_end(gpuc_here.run);
     _Exit(GPUC_EXIT_FAILED);
 }
@@ -61,9 +59,10 @@ static bool gpuc_needs_all_drivers(const gpuc_run *run, const gpuc_run_device *d
     return false;
 }
 
-/* Among all drivers its place is unknown: it is the one with its names, after as many twins as before. */
+/* With all drivers open, a device has another index. Its names find it, and identical ones keep their order.
+ */
 static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_device *device,
-                                       const gpuc_open_driver *driver)
+                                       const gpuc_driver *driver)
 {
     const uint64_t identity = gpuc_device_identity(&device->info);
     size_t twins = 0;
@@ -71,12 +70,10 @@ static uint32_t gpuc_find_device_again(const gpuc_run *run, const gpuc_run_devic
         twins +=
             other->info.backend == device->info.backend && gpuc_device_identity(&other->info) == identity;
     uint32_t index = 0;
-    gpuc_text ignored = GPUC_ZEROED; /* a device that cannot be described is not this one */
     for (gpuc_device_info info; index < driver->device_count; index++)
-        if (gpuc_describe_device_at(driver, index, &info, &ignored) &&
-            gpuc_device_identity(&info) == identity && twins-- == 0)
+        if (gpuc_driver_describe(driver, index, &info, NULL) && gpuc_device_identity(&info) == identity &&
+            twins-- == 0)
             break;
-    gpuc_text_free(&ignored);
     return index;
 }
 
@@ -84,24 +81,24 @@ static gpuc_session *gpuc_open_here(const gpuc_options *options, const gpuc_run 
                                     const gpuc_run_device *device, gpuc_text *why)
 {
     const gpuc_run_driver *found = &run->drivers.items[device->driver];
-    gpuc_open_driver *driver = &gpuc_here.drivers[found->backend_index];
+    gpuc_driver *driver = &gpuc_here.drivers[found->backend_index];
     const bool all = gpuc_needs_all_drivers(run, device);
-    gpuc_await_test_threads(); /* after this they would pass for the driver's */
+    gpuc_await_test_threads(); /* later, they would be taken for the driver's */
     gpuc_text_put(why, "not run: the device could not be opened: ");
     if (gpuc_open_driver_at(options, found->backend_index, all ? NULL : found->name, driver, why) != GPUC_OK)
         return NULL;
     const uint32_t index = all ? gpuc_find_device_again(run, device, driver) : device->index;
     gpuc_session *session = NULL;
     if (index < driver->device_count)
-        gpuc_open_device_at(driver, index, device->info.id, &session, why);
+        gpuc_open_device_at(options, driver, index, device->info.id, &session, why);
     else
         gpuc_text_put(why, "it is not there beside the other drivers; choose it alone with --device");
     return session;
 }
 
-static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_test_result *result,
-                              uint32_t conditions)
+static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_job job)
 {
+    gpuc_test_result *result = gpuc_here.result = &run->results.items[job.id];
     gpuc_local_device *local =
         result->device ? &gpuc_here.devices[result->device - run->devices.items] : NULL;
     if (local && !local->trouble.size)
@@ -110,15 +107,10 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
         gpuc_result_add(result, GPUC_VERDICT_FAILED, local->trouble.data);
         return;
     }
-    const uint32_t fresh = run->results.count == 1 ? (uint32_t)GPUC_FRESH_PROCESS : 0;
-    const gpuc_execution execution = {&gpuc_all_cases().items[result->test->case_index],
-                                      local ? local->session : NULL,
-                                      result->seed,
-                                      conditions | fresh | GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED,
-                                      options->save_failures,
-                                      NULL};
+    job.conditions |=
+        GPUC_DEVICE_ALONE | GPUC_UNSUPERVISED | (run->results.count == 1 ? GPUC_FRESH_PROCESS : 0);
     result->attempts++;
-    if (gpuc_run_case(&execution, options, &result->nanoseconds).unmet)
+    if (gpuc_run_job(options, job, local ? local->session : NULL, &result->nanoseconds).unmet)
         gpuc_result_add(result, GPUC_VERDICT_SKIPPED,
                         "it needs a fresh process: with --in-process, run it alone");
 }
@@ -126,19 +118,21 @@ static void gpuc_run_one_here(const gpuc_options *options, gpuc_run *run, gpuc_t
 void gpuc_run_in_process(const gpuc_options *options, gpuc_run *run)
 {
     gpuc_here.run = run;
-    gpuc_here.drivers = GPUC_NEW(gpuc_open_driver, gpuc_linked_backend_count() + options->plugins.count);
+    if (run->drivers.count)
+        gpuc_here.drivers =
+            GPUC_NEW(gpuc_driver, run->drivers.items[run->drivers.count - 1].backend_index + 1);
     gpuc_here.devices = GPUC_NEW(gpuc_local_device, run->devices.count);
     gpuc_prepare_for_tests();
     gpuc_set_listener(gpuc_hear_event_here);
     if (!gpuc_os_at_any_exit(gpuc_catch_exit)) gpuc_run_error(run, "cannot watch for a test that exits");
     for (size_t i = 0; i < run->results.count && !gpuc_run_should_stop(options, run); i++) {
         if (run->results.items[i].finished) continue;
-        uint32_t conditions = 0;
-        for (gpuc_here.result = &run->results.items[i]; gpuc_here.result;
-             gpuc_here.result = gpuc_next_to_record(&conditions)) {
-            gpuc_run_one_here(options, run, gpuc_here.result, conditions);
+        gpuc_job job = gpuc_job_for(run, &run->results.items[i], 0);
+        do {
+            gpuc_run_one_here(options, run, job);
             gpuc_conclude(run, gpuc_here.result, &gpuc_here.outputs);
-        }
+        } while (gpuc_next_recapture(&job));
+        gpuc_here.result = NULL;
         gpuc_run_progress(run);
     }
     for (size_t i = 0; i < run->devices.count; i++) {

@@ -1,4 +1,4 @@
-/* --in-process: the tests run where a debugger is looking. */
+/* --in-process: runs the tests in the first process, to which a debugger is attached. */
 #ifndef GPUC_RUNNER_IN_PROCESS_H
 #define GPUC_RUNNER_IN_PROCESS_H
 

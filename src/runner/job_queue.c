@@ -1,90 +1,52 @@
 #include "src/runner/job_queue.h"
-#include "src/runner/conclude.h"
-#include "src/test/execute.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* Even a quick start has to compile its programs again. */
-#define GPUC_LEAST_START_COST 100000000
-
-static bool gpuc_same_suite(const gpuc_run *run, const gpuc_lane_job *a, const gpuc_lane_job *b)
+static gpuc_jobs *gpuc_stack_for(gpuc_job_queue *queue, gpuc_job job)
 {
-    const gpuc_run_test *x = run->results.items[a->job].test, *y = run->results.items[b->job].test;
+    if (job.conditions & GPUC_DEVICE_ALONE) return &queue->alone;
+    return job.conditions & GPUC_FRESH_PROCESS ? &queue->fresh : &queue->ordinary;
+}
+
+void gpuc_push_job(gpuc_job_queue *queue, gpuc_job job)
+{
+    gpuc_jobs *stack = gpuc_stack_for(queue, job);
+    *GPUC_PUSH(gpuc_job, *stack) = job;
+}
+
+void gpuc_defer_job(gpuc_job_queue *queue, gpuc_job job)
+{
+    gpuc_jobs *stack = gpuc_stack_for(queue, job);
+    *GPUC_PUSH(gpuc_job, *stack) = job;
+    memmove(stack->items + 1, stack->items, (stack->count - 1) * sizeof job);
+    stack->items[0] = job;
+}
+
+void gpuc_move_jobs(gpuc_jobs *from, size_t first, size_t count, gpuc_jobs *to)
+{
+    for (size_t i = 0; i < count; i++)
+        *GPUC_PUSH(gpuc_job, *to) = from->items[first + i];
+    if (count) GPUC_REMOVE(gpuc_job, *from, first, count);
+}
+
+static bool gpuc_same_suite(const gpuc_run *run, gpuc_job a, gpuc_job b)
+{
+    const gpuc_run_test *x = run->results.items[a.id].test, *y = run->results.items[b.id].test;
     return x->suite_length == y->suite_length && memcmp(x->name, y->name, x->suite_length) == 0;
 }
 
-size_t gpuc_lane_suite_end(const gpuc_lane *lane, const gpuc_run *run, size_t next, size_t limit)
+void gpuc_claim_suites(gpuc_job_queue *queue, const gpuc_run *run, size_t wanted, gpuc_jobs *claim)
 {
-    while (next < limit && gpuc_same_suite(run, &lane->jobs.items[next - 1], &lane->jobs.items[next]))
-        next++;
-    return next;
+    gpuc_jobs *jobs = &queue->ordinary;
+    size_t first = jobs->count - GPUC_MIN(wanted, jobs->count);
+    while (first > 0 && gpuc_same_suite(run, jobs->items[first - 1], jobs->items[first]))
+        first--;
+    gpuc_move_jobs(jobs, first, jobs->count - first, claim);
 }
 
-gpuc_stretch gpuc_lane_claim(gpuc_lane *lane, const gpuc_run *run, size_t wanted)
+void gpuc_release_claim(gpuc_job_queue *queue, gpuc_jobs *claim)
 {
-    gpuc_stretch claimed = {0, 0};
-    if (!lane->unclaimed.count) return claimed;
-    gpuc_stretch *front = &lane->unclaimed.items[lane->unclaimed.count - 1];
-    claimed.next = front->next;
-    claimed.end = gpuc_lane_suite_end(lane, run, GPUC_MIN(front->next + wanted, front->end), front->end);
-    front->next = claimed.end;
-    if (front->next == front->end) lane->unclaimed.count--;
-    return claimed;
-}
-
-void gpuc_lane_release(gpuc_lane *lane, gpuc_stretch *stretch)
-{
-    if (stretch->next < stretch->end) *GPUC_PUSH(gpuc_stretch, lane->unclaimed) = *stretch;
-    stretch->end = stretch->next;
-}
-
-void gpuc_lane_defer(gpuc_lane *lane, gpuc_lane_job job)
-{
-    if (job.conditions & GPUC_DEVICE_ALONE) {
-        *GPUC_PUSH(gpuc_lane_job, lane->alone.jobs) = job;
-    } else {
-        *GPUC_PUSH(gpuc_lane_job, lane->fresh.jobs) = job;
-        lane->waiting++;
-    }
-}
-
-bool gpuc_lane_wants_help(const gpuc_lane *lane, size_t workers, int64_t running)
-{
-    if (lane->is_full || !lane->waiting) return false;
-    if (lane->fresh.next < lane->fresh.jobs.count) return true; /* that one costs a start in any case */
-    /* The first test's compile makes all look slow, so first let the work cost as much as a start would. */
-    const double cost = (double)GPUC_MAX(lane->start_cost, GPUC_LEAST_START_COST);
-    const double spent = (double)(lane->busy + running), each = spent / (double)(lane->ended + workers);
-    return spent > cost * (double)workers && each * (double)lane->waiting > 2 * cost * (double)workers;
-}
-
-static void gpuc_fail_jobs(gpuc_run *run, const gpuc_lane_job *jobs, size_t next, size_t end,
-                           const char *reason)
-{
-    for (; next < end; next++) {
-        gpuc_result_add(&run->results.items[jobs[next].job], GPUC_VERDICT_FAILED, reason);
-        gpuc_conclude(run, &run->results.items[jobs[next].job], NULL);
-    }
-}
-
-void gpuc_lane_retire(gpuc_lane *lane, gpuc_run *run, const char *reason)
-{
-    while (lane->unclaimed.count) {
-        const gpuc_stretch stretch = lane->unclaimed.items[--lane->unclaimed.count];
-        gpuc_fail_jobs(run, lane->jobs.items, stretch.next, stretch.end, reason);
-    }
-    gpuc_fail_jobs(run, lane->fresh.jobs.items, lane->fresh.next, lane->fresh.jobs.count, reason);
-    gpuc_fail_jobs(run, lane->alone.jobs.items, lane->alone.next, lane->alone.jobs.count, reason);
-    lane->fresh.next = lane->fresh.jobs.count;
-    lane->alone.next = lane->alone.jobs.count;
-    lane->waiting = 0;
-}
-
-void gpuc_lane_free(gpuc_lane *lane)
-{
-    free(lane->jobs.items);
-    free(lane->unclaimed.items);
-    free(lane->fresh.jobs.items);
-    free(lane->alone.jobs.items);
+    for (size_t i = 0; i < claim->count; i++)
+        gpuc_push_job(queue, claim->items[i]);
+    claim->count = 0;
 }

@@ -1,7 +1,6 @@
 #include "src/runner/link.h"
 #include "src/base/hash.h"
 #include "src/os/system.h"
-#include "src/runner/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,20 +11,12 @@ enum { GPUC_TICK_MILLISECONDS = 25 };
 
 static struct {
     GPUC_LIST(gpuc_link *) all;
-    GPUC_LIST(gpuc_child *) awaited;
-    int64_t clock, last_read, next_look;
+    int64_t clock, last_read, next_check;
 } gpuc_links;
 
 int64_t gpuc_link_clock(void)
 {
     return gpuc_links.clock;
-}
-
-static void gpuc_advance_link_clock(void)
-{
-    const int64_t now = gpuc_os_nanoseconds();
-    if (gpuc_links.last_read) gpuc_links.clock += GPUC_MIN(now - gpuc_links.last_read, GPUC_LINK_SECOND / 4);
-    gpuc_links.last_read = now;
 }
 
 int64_t gpuc_start_limit(const gpuc_options *options)
@@ -37,20 +28,19 @@ gpuc_link *gpuc_link_start(void)
 {
     gpuc_link *link = GPUC_NEW(gpuc_link, 1);
     *GPUC_PUSH(gpuc_link *, gpuc_links.all) = link;
-    /* Both outer bytes are ones that UTF-8 never holds, whatever the byte order. */
-    link->mark = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
-    gpuc_text_put(&link->ending, "could not be started: ");
-    link->child = gpuc_os_start_child(&link->ending);
-    if (link->child) gpuc_text_truncate(&link->ending, 0);
+    /* The marker starts with a byte that UTF-8 never holds, whatever the byte order. */
+    link->marker = gpuc_mix((uint64_t)gpuc_os_nanoseconds()) | UINT64_C(0xfe000000000000fe);
+    gpuc_text_put(&link->how_it_ended, "could not be started: ");
+    link->child = gpuc_os_start_child(&link->how_it_ended);
+    if (link->child) gpuc_text_truncate(&link->how_it_ended, 0);
     link->ended = !link->child;
-    link->departure = GPUC_LEFT_BADLY;
     return link;
 }
 
 void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, size_t size, int64_t limit)
 {
     gpuc_text message = GPUC_ZEROED;
-    command.mark = link->mark;
+    command.marker = link->marker;
     command.cases = gpuc_hash_of_cases();
     command.size = (uint32_t)size;
     gpuc_text_append(&message, &command, sizeof command);
@@ -61,58 +51,54 @@ void gpuc_link_send(gpuc_link *link, gpuc_command command, const void *payload, 
     link->limit = limit;
 }
 
-void gpuc_link_kill(gpuc_link *link)
+void gpuc_link_kill(gpuc_link *link, gpuc_ending ending, const char *how)
 {
     if (link->killed) return;
     if (link->child) gpuc_os_kill_child(link->child);
     link->killed = true;
-    link->departure = GPUC_LEFT_KILLED;
     link->killed_at = gpuc_links.clock;
-}
-
-void gpuc_link_abort(gpuc_link *link, const char *how)
-{
-    gpuc_link_kill(link);
-    link->departure = GPUC_LEFT_BADLY;
-    gpuc_text_truncate(&link->ending, 0);
-    gpuc_text_put(&link->ending, how);
+    link->ending = ending;
+    gpuc_text_truncate(&link->how_it_ended, 0);
+    gpuc_text_put(&link->how_it_ended, how);
 }
 
 static void gpuc_link_listen(gpuc_link *link)
 {
     if (link->parsed) {
-        memmove(link->heard.data, link->heard.data + link->parsed, link->heard.size - link->parsed);
-        gpuc_text_truncate(&link->heard, link->heard.size - link->parsed);
+        memmove(link->stream.data, link->stream.data + link->parsed, link->stream.size - link->parsed);
+        gpuc_text_truncate(&link->stream, link->stream.size - link->parsed);
         link->parsed = 0;
     }
+    const bool has_written = gpuc_os_hear_child(link->child, &link->stream);
+    if (has_written) link->heard_at = gpuc_links.clock;
     /* Output shows that the worker is alive, unless a child process wrote it: so it is still checked at
      * times. */
-    if (gpuc_os_hear_child(link->child, &link->heard) && gpuc_links.clock < gpuc_links.next_look) return;
-    gpuc_text how = GPUC_ZEROED;
-    const gpuc_child_state state = gpuc_os_child_state(link->child, link->killed ? &how : &link->ending);
-    gpuc_text_free(&how);
+    if (has_written && gpuc_links.clock < gpuc_links.next_check) return;
+    const gpuc_child_state state =
+        gpuc_os_child_state(link->child, link->killed ? NULL : &link->how_it_ended);
     if (state == GPUC_CHILD_ALIVE) return;
     link->ended = true;
-    if (!link->killed && state == GPUC_CHILD_SUCCEEDED) link->departure = GPUC_LEFT_WELL;
-    for (int reads = 0; reads < 32 && gpuc_os_hear_child(link->child, &link->heard); reads++) {
+    if (!link->killed && state == GPUC_CHILD_SUCCEEDED) link->ending = GPUC_ENDED_WELL;
+    /* Its last output is read too, but not without end, since a process that it started may still write. */
+    for (int reads = 0; reads < 32 && gpuc_os_hear_child(link->child, &link->stream); reads++) {
     }
 }
 
 void gpuc_links_wait(void)
 {
-    int milliseconds = GPUC_TICK_MILLISECONDS;
-    gpuc_links.awaited.count = 0;
-    for (size_t i = 0; i < gpuc_links.all.count; i++) {
-        const gpuc_link *link = gpuc_links.all.items[i];
-        if (!link->ended) *GPUC_PUSH(gpuc_child *, gpuc_links.awaited) = link->child;
-    }
-    if (!gpuc_links.awaited.count) milliseconds = 0;
-    gpuc_os_await_children(gpuc_links.awaited.items, gpuc_links.awaited.count, milliseconds);
-    gpuc_advance_link_clock();
+    static GPUC_LIST(gpuc_child *) alive;
+    alive.count = 0;
+    for (size_t i = 0; i < gpuc_links.all.count; i++)
+        if (!gpuc_links.all.items[i]->ended) *GPUC_PUSH(gpuc_child *, alive) = gpuc_links.all.items[i]->child;
+    if (alive.count) gpuc_os_await_children(alive.items, alive.count, GPUC_TICK_MILLISECONDS);
+    /* A long gap means that this process was stopped or stuck, and does not count. */
+    const int64_t now = gpuc_os_nanoseconds();
+    if (gpuc_links.last_read) gpuc_links.clock += GPUC_MIN(now - gpuc_links.last_read, GPUC_LINK_SECOND / 4);
+    gpuc_links.last_read = now;
     for (size_t i = 0; i < gpuc_links.all.count; i++)
         if (!gpuc_links.all.items[i]->ended) gpuc_link_listen(gpuc_links.all.items[i]);
-    if (gpuc_links.clock >= gpuc_links.next_look)
-        gpuc_links.next_look = gpuc_links.clock + GPUC_LINK_SECOND / 20;
+    if (gpuc_links.clock >= gpuc_links.next_check)
+        gpuc_links.next_check = gpuc_links.clock + GPUC_LINK_SECOND / 20;
 }
 
 bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
@@ -124,27 +110,28 @@ bool gpuc_link_has_sanitizer_report(const gpuc_link *link)
     for (size_t at = 0; at < output->size; at += strlen(output->data + at) + 1)
         for (size_t i = 0; i < GPUC_COUNT_OF(openings); i++)
             if (strstr(output->data + at, openings[i])) return gpuc_os_has_sanitizer();
-    return link->dropped_report;
+    return link->dropped_sanitizer_report;
 }
 
 static void gpuc_link_trim_output(gpuc_link *link)
 {
     gpuc_text *output = &link->output;
     if (output->size <= 2 * GPUC_KEPT_OUTPUT) return;
-    link->dropped_report = gpuc_link_has_sanitizer_report(link);
+    link->dropped_sanitizer_report = gpuc_link_has_sanitizer_report(link);
     link->dropped += output->size - 2 * GPUC_KEPT_OUTPUT;
     memmove(output->data + GPUC_KEPT_OUTPUT, output->data + output->size - GPUC_KEPT_OUTPUT,
             GPUC_KEPT_OUTPUT);
     gpuc_text_truncate(output, 2 * GPUC_KEPT_OUTPUT);
 }
 
-/* Moves output aside, up to the next mark or what may be the start of one. */
+/* Moves text from the stream to the output, up to the next marker or what may be the start of one. */
 static void gpuc_link_skip_output(gpuc_link *link)
 {
-    const char *first = gpuc_text_string(&link->heard) + link->parsed;
-    const char *end = first + (link->heard.size - link->parsed), *at = first;
-    while ((at = (const char *)memchr(at, *(const unsigned char *)&link->mark, (size_t)(end - at))) != NULL &&
-           memcmp(at, &link->mark, GPUC_MIN((size_t)(end - at), sizeof link->mark)) != 0)
+    const char *first = gpuc_text_string(&link->stream) + link->parsed;
+    const char *end = first + (link->stream.size - link->parsed), *at = first;
+    while ((at = (const char *)memchr(at, *(const unsigned char *)&link->marker, (size_t)(end - at))) !=
+               NULL &&
+           memcmp(at, &link->marker, GPUC_MIN((size_t)(end - at), sizeof link->marker)) != 0)
         at++;
     const size_t size = (size_t)((at ? at : end) - first);
     if (!size) return;
@@ -157,12 +144,12 @@ static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
 {
     do {
         gpuc_link_skip_output(link);
-        const size_t left = link->heard.size - link->parsed;
+        const size_t left = link->stream.size - link->parsed;
         if (left < sizeof *frame) return false;
-        memcpy(frame, link->heard.data + link->parsed, sizeof *frame);
+        memcpy(frame, link->stream.data + link->parsed, sizeof *frame);
         if (left < sizeof *frame + frame->size) return false;
         if (link->text_is_whole) gpuc_text_truncate(&link->text, 0);
-        gpuc_text_append(&link->text, link->heard.data + link->parsed + sizeof *frame, frame->size);
+        gpuc_text_append(&link->text, link->stream.data + link->parsed + sizeof *frame, frame->size);
         link->parsed += sizeof *frame + frame->size;
         link->text_is_whole = frame->kind != GPUC_FRAME_PIECE;
     } while (!link->text_is_whole || link->killed || frame->kind >= GPUC_FRAME_GONE);
@@ -171,16 +158,16 @@ static bool gpuc_link_parse(gpuc_link *link, gpuc_frame *frame)
 
 static void gpuc_link_time_out(gpuc_link *link)
 {
-    gpuc_text_put(&link->ending, "timed out after ");
-    gpuc_text_real(&link->ending, (long double)link->limit / GPUC_LINK_SECOND, 10);
-    gpuc_text_put(&link->ending, " s");
-    gpuc_link_kill(link);
-    link->departure = GPUC_LEFT_TIMED_OUT;
+    gpuc_text how = gpuc_new_text("timed out after ");
+    gpuc_text_real(&how, (long double)link->limit / GPUC_LINK_SECOND, 10);
+    gpuc_text_put(&how, " s");
+    gpuc_link_kill(link, GPUC_ENDED_BY_TIMEOUT, how.data);
+    gpuc_text_free(&how);
 }
 
 bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
 {
-    if (link->said_so) return false;
+    if (link->reported_gone) return false;
     if (gpuc_link_parse(link, frame)) return true;
     if (!link->ended && !link->killed) {
         if (link->limit && gpuc_links.clock - link->since > link->limit) gpuc_link_time_out(link);
@@ -188,30 +175,28 @@ bool gpuc_link_next(gpuc_link *link, gpuc_frame *frame)
     }
     /* A process that is stuck inside a driver may never die. */
     if (!link->ended && gpuc_links.clock - link->killed_at < 10 * GPUC_LINK_SECOND) return false;
-    const gpuc_frame gone = {0, link->departure, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
+    const gpuc_frame gone = {0, link->ending, GPUC_NO_JOB, GPUC_FRAME_GONE, 0, 0};
     *frame = gone;
     gpuc_text_truncate(&link->text, 0);
-    gpuc_text_put(&link->text, gpuc_text_string(&link->ending));
-    link->said_so = true;
+    gpuc_text_put(&link->text, gpuc_text_string(&link->how_it_ended));
+    link->reported_gone = true;
     return true;
 }
 
 /* The size of a line such as "1 warning and 2 errors generated.", or 0. */
 static size_t gpuc_size_of_tally(const char *line)
 {
-    for (const char *at = line; *at >= '1' && *at <= '9'; at += strlen(" and ")) {
+    const char *at = line;
+    do {
+        if (*at < '1' || *at > '9') return 0;
         at += strspn(at, "0123456789");
-        if (!gpuc_starts_with(at, " error") && !gpuc_starts_with(at, " warning")) break;
-        at += strlen(at[1] == 'e' ? " error" : " warning");
-        at += *at == 's';
-        if (gpuc_starts_with(at, " generated.\n")) return (size_t)(at - line) + strlen(" generated.\n");
-        if (!gpuc_starts_with(at, " and ")) break;
-    }
-    return 0;
+        if (!gpuc_skip_prefix(&at, " error") && !gpuc_skip_prefix(&at, " warning")) return 0;
+        gpuc_skip_prefix(&at, "s");
+    } while (gpuc_skip_prefix(&at, " and "));
+    return gpuc_skip_prefix(&at, " generated.\n") ? (size_t)(at - line) : 0;
 }
 
-/* The Clang inside a driver prints these beside its log, also for the builds that a backend expects to fail.
- */
+/* The compiler in a driver prints such lines beside its log, even for builds that are expected to fail. */
 static void gpuc_drop_tallies(gpuc_text *output)
 {
     size_t kept = 0;
@@ -237,7 +222,7 @@ gpuc_text gpuc_link_take_output(gpuc_link *link)
     gpuc_drop_tallies(&taken);
     gpuc_text_truncate(&link->output, 0);
     link->dropped = 0;
-    link->dropped_report = false;
+    link->dropped_sanitizer_report = false;
     return taken;
 }
 
@@ -257,23 +242,22 @@ void gpuc_link_free(gpuc_link *link)
     gpuc_links.all.items[at] = gpuc_links.all.items[--gpuc_links.all.count];
     if (link->child) gpuc_os_free_child(link->child);
     gpuc_text_free(&link->text);
-    gpuc_text_free(&link->start_output);
-    gpuc_text_free(&link->heard);
+    gpuc_text_free(&link->stream);
     gpuc_text_free(&link->output);
-    gpuc_text_free(&link->ending);
+    gpuc_text_free(&link->how_it_ended);
     free(link);
 }
 
 void gpuc_links_close(void)
 {
     for (size_t i = 0; i < gpuc_links.all.count; i++)
-        gpuc_link_kill(gpuc_links.all.items[i]);
+        gpuc_link_kill(gpuc_links.all.items[i], GPUC_ENDED_BY_KILL, "");
     while (gpuc_links.all.count) {
         gpuc_links_wait();
         gpuc_frame frame;
         for (size_t i = gpuc_links.all.count; i-- > 0;) {
             gpuc_link *link = gpuc_links.all.items[i];
-            if (link->said_so || gpuc_link_next(link, &frame)) gpuc_link_free(link);
+            if (link->reported_gone || gpuc_link_next(link, &frame)) gpuc_link_free(link);
         }
     }
 }

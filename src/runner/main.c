@@ -8,6 +8,7 @@
 #include "src/runner/expectations.h"
 #include "src/runner/in_process.h"
 #include "src/runner/plan.h"
+#include "src/runner/recapture.h"
 #include "src/runner/reporting.h"
 #include "src/runner/supervisor.h"
 #include "src/runner/worker.h"
@@ -18,15 +19,17 @@
 #include <string.h>
 #include <time.h>
 
+/* A test may run a test program, but one that runs its own would do so without end. */
+enum { GPUC_DEEPEST_WORKER = 4 };
+
 /* Kept to the end of the process, for exit handlers and late threads. */
 static struct {
     gpuc_options options;
     gpuc_run run;
-    gpuc_scouts scouts;
     bool has_begun;
 } gpuc_program_run;
 
-/* Frees the text. */
+/* Prints and frees the text, and returns `exit_code`. */
 static int gpuc_print_listing(gpuc_text *text, int exit_code, gpuc_text *why)
 {
     if (!gpuc_os_print(text)) gpuc_text_printf(why, "cannot write to standard output: %s", strerror(errno));
@@ -74,13 +77,6 @@ static int gpuc_print_devices(const gpuc_run *run, gpuc_text *why)
     return gpuc_print_listing(&text, gpuc_os_interruption() ? gpuc_os_interruption() : exit_code, why);
 }
 
-static void gpuc_choose_reporters(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
-{
-    gpuc_reporter *own = hooks->reporter ? hooks->reporter(options) : NULL;
-    /* The one on standard output goes last, so that its last line ends the run. */
-    *GPUC_PUSH(gpuc_reporter *, run->reporters) = own ? own : gpuc_usual_reporter(options);
-}
-
 static bool gpuc_needs_devices(const gpuc_options *options, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->tests.count; i++)
@@ -95,7 +91,7 @@ static bool gpuc_hides_skips(const gpuc_options *options, const gpuc_main_hooks 
 }
 
 /* Finishes the results that are not to run. */
-static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
+static void gpuc_finish_unrunnable(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run)
 {
     const bool needs_device = gpuc_hides_skips(options, hooks) && !options->allow_no_device;
     for (size_t i = 0; i < run->results.count; i++) {
@@ -115,7 +111,7 @@ static void gpuc_settle_in_advance(const gpuc_options *options, const gpuc_main_
     }
 }
 
-/* In a whole run, those tools would show the other devices' passes and hide that this one ran nothing. */
+/* Without an error, those tools would show the other devices' passes and hide that this one ran nothing. */
 static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
 {
     if (options->allow_no_device || options->filter || options->shard.count ||
@@ -131,18 +127,17 @@ static void gpuc_fail_idle_devices(const gpuc_options *options, gpuc_run *run)
 static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
                           gpuc_text *why)
 {
-    gpuc_scouts *scouts = &gpuc_program_run.scouts;
-    if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, scouts, why))
-        return GPUC_EXIT_REFUSED;
+    if (gpuc_needs_devices(options, run) && !gpuc_discover(options, run, why)) return GPUC_EXIT_REFUSED;
     if (hooks->choose_devices) hooks->choose_devices(run, why);
-    if (why->size || !gpuc_lay_out_results(options, run, why) ||
-        !gpuc_apply_expectations(options, run, why) || !gpuc_begin_conclusions(options, why))
+    if (why->size || !gpuc_lay_out_results(options, run, why) || !gpuc_apply_expectations(options, run, why))
         return GPUC_EXIT_REFUSED;
+    if (options->capture) gpuc_enable_recapture(options->capture, why);
+    if (why->size) return GPUC_EXIT_REFUSED;
     if (gpuc_os_interruption()) run->lacks_device = false;
-    gpuc_mark_build(options, run);
+    gpuc_identify_build(options, run);
     gpuc_run_begin(run);
-    gpuc_settle_in_advance(options, hooks, run);
-    if (!options->in_process) gpuc_supervise(options, run, scouts);
+    gpuc_finish_unrunnable(options, hooks, run);
+    if (!options->in_process) gpuc_supervise(options, run);
     gpuc_links_close();
     if (options->in_process && !gpuc_os_interruption()) {
         gpuc_os_supervise(false);
@@ -150,29 +145,13 @@ static int gpuc_run_tests(const gpuc_options *options, const gpuc_main_hooks *ho
     }
     run->interruption = gpuc_os_interruption();
     run->nanoseconds = gpuc_os_nanoseconds() - run->started;
-    gpuc_end_conclusions(run);
+    gpuc_abandon_conclusions(run);
     if (gpuc_hides_skips(options, hooks)) gpuc_fail_idle_devices(options, run);
     gpuc_run_end(run);
     const int exit_code = gpuc_run_exit_code(run);
     return exit_code == GPUC_EXIT_NOTHING_RAN && run->tests.count && gpuc_hides_skips(options, hooks)
                ? GPUC_EXIT_PASSED
                : exit_code;
-}
-
-static void gpuc_take_operands(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                               gpuc_text *why)
-{
-    for (size_t i = 0; i < options->operands.count && !run->replay_operands.size; i++)
-        if (options->operands.items[i][0] == '-') gpuc_text_put(&run->replay_operands, " --");
-    for (size_t i = 0; i < options->operands.count && !why->size; i++) {
-        const char *word = options->operands.items[i];
-        if (hooks->operand)
-            hooks->operand(word, why);
-        else
-            gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter", word);
-        gpuc_text_put(&run->replay_operands, " ");
-        gpuc_os_quote(&run->replay_operands, word);
-    }
 }
 
 static void gpuc_hear_outside_tests(gpuc_event event, const char *text, size_t size GPUC_IMPL_MAYBE_UNUSED)
@@ -190,13 +169,15 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->program = argc > 0 ? argv[0] : "";
     run->date = (int64_t)time(NULL);
     gpuc_read_options(argc, argv, hooks->flag, options, why);
-    /* Even a run that is refused leaves no old report to be taken for its own. */
+    /* Old reports are removed even if the run is refused, so that none is mistaken for its result. */
     if (!gpuc_os_has_parent()) gpuc_open_report_files(options, run, why);
     if (why->size) return GPUC_EXIT_REFUSED;
     if (options->help || options->version) return gpuc_print_help(options, run, hooks, why);
     if (hooks->configure) hooks->configure(options, why);
     gpuc_set_listener(gpuc_hear_outside_tests);
-    gpuc_take_operands(options, hooks, run, why);
+    if (options->operands.count && !why->size)
+        gpuc_text_printf(why, "unexpected argument \"%s\"; to choose tests, use --filter",
+                         options->operands.items[0]);
     if (why->size) return GPUC_EXIT_REFUSED;
     gpuc_all_cases();
     if (gpuc_os_has_parent()) gpuc_serve_as_worker(options);
@@ -206,22 +187,26 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
     run->repetitions = options->repeat;
     run->variables = options->variables;
     run->replay_flags = options->replay_flags;
-    if (!options->list_devices && !gpuc_choose_tests(options, hooks, run, why)) return GPUC_EXIT_REFUSED;
+    if (!options->list_devices && !gpuc_choose_tests(options, run, why)) return GPUC_EXIT_REFUSED;
     /* A listing exits 0, so one that a forgotten variable asked for must say so. */
     const char *variables = gpuc_text_string(&options->variables);
     if ((strstr(variables, " GPUCHECK_LIST") || strstr(variables, " GTEST_LIST")) &&
         (options->list || options->list_devices))
         fprintf(stderr, "from the environment:%s\n", options->variables.data);
     if (options->list && !options->list_devices) return gpuc_print_tests(options, run, why);
+    if (gpuc_os_worker_depth() >= GPUC_DEEPEST_WORKER) {
+        gpuc_text_printf(why, "tests have started test programs %d deep: one may be running itself",
+                         GPUC_DEEPEST_WORKER);
+        return GPUC_EXIT_REFUSED;
+    }
     gpuc_os_supervise(true);
     if (options->list_devices)
-        return gpuc_discover(options, run, &gpuc_program_run.scouts, why) ? gpuc_print_devices(run, why)
-                                                                          : GPUC_EXIT_REFUSED;
-    gpuc_choose_reporters(options, hooks, run);
+        return gpuc_discover(options, run, why) ? gpuc_print_devices(run, why) : GPUC_EXIT_REFUSED;
+    run->reporter = gpuc_usual_reporter(options);
     return gpuc_run_tests(options, hooks, run, why);
 }
 
-static void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
+void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED, relayed = GPUC_ZEROED;
     gpuc_put_defused(&text, why->data, why->size, "");
@@ -239,7 +224,7 @@ int gpuc_main_with(int argc, char **argv, const gpuc_main_hooks *hooks)
     int exit_code = GPUC_EXIT_REFUSED;
     gpuc_os_secure_streams();
     if (gpuc_program_run.has_begun) {
-        /* Its workers would stop at the first call, and never come to this one. */
+        /* A worker ends in the first call, and would never reach a second one. */
         gpuc_text_put(&why, "gpuc_main can be called only once in a process");
     } else {
         gpuc_program_run.has_begun = true;

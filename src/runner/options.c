@@ -9,18 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Reads digits, and moves past them. */
-static bool gpuc_take_digits(const char **at, uint64_t most, uint64_t *number)
-{
-    const char *first = *at;
-    for (*number = 0; **at >= '0' && **at <= '9'; ++*at) {
-        const uint64_t digit = (uint64_t)(**at - '0');
-        if (*number > (most - digit) / 10) return false;
-        *number = *number * 10 + digit;
-    }
-    return *at > first;
-}
-
 /* Each of these reads a value into its member. It returns NULL, or what it expected. */
 
 static const char *gpuc_option_switch(const char *value, void *member)
@@ -44,7 +32,7 @@ static const char *gpuc_option_list(const char *value, void *member)
                   : "a value";
 }
 
-/* Lists add up, but an id narrows the backend before it, as when a script gives "cuda" and its user "cuda:1".
+/* Lists add up, but an id narrows the backend before it, as when a script gives "api" and its user "api:1".
  */
 static const char *gpuc_option_device(const char *value, void *member)
 {
@@ -69,7 +57,7 @@ static const char *gpuc_option_library(const char *value, void *member)
 static const char *gpuc_option_number(const char *value, void *member)
 {
     uint64_t number;
-    if (!gpuc_take_digits(&value, 10000000, &number) || *value) return "a whole number from 0 to 10000000";
+    if (!gpuc_read_decimal(&value, 10000000, &number) || *value) return "a whole number from 0 to 10000000";
     *(uint32_t *)member = (uint32_t)number;
     return NULL;
 }
@@ -95,7 +83,7 @@ static const char *gpuc_option_gtest_output(const char *value, void *member)
 
 static const char *gpuc_option_seed(const char *value, void *member)
 {
-    const bool read = gpuc_take_digits(&value, UINT64_MAX, (uint64_t *)member);
+    const bool read = gpuc_read_decimal(&value, UINT64_MAX, (uint64_t *)member);
     return read && !*value ? NULL : "a whole number from 0 to 18446744073709551615";
 }
 
@@ -103,7 +91,7 @@ static const char *gpuc_option_seconds(const char *value, void *member)
 {
     static const char expected[] = "seconds, such as 90 or 0.5";
     uint64_t whole = 0;
-    if (*value != '.' && !gpuc_take_digits(&value, 1000000000, &whole)) return expected;
+    if (*value != '.' && !gpuc_read_decimal(&value, 1000000000, &whole)) return expected;
     int64_t nanoseconds = (int64_t)whole * 1000000000;
     if (value[0] == '.' && value[1])
         for (int64_t unit = 1000000000; *++value >= '0' && *value <= '9';)
@@ -115,8 +103,8 @@ static const char *gpuc_option_seconds(const char *value, void *member)
 static const char *gpuc_option_shard(const char *value, void *member)
 {
     uint64_t index, count;
-    if (!gpuc_take_digits(&value, UINT32_MAX, &index) || *value++ != '/' ||
-        !gpuc_take_digits(&value, UINT32_MAX, &count) || *value || index < 1 || index > count)
+    if (!gpuc_read_decimal(&value, UINT32_MAX, &index) || *value++ != '/' ||
+        !gpuc_read_decimal(&value, UINT32_MAX, &count) || *value || index < 1 || index > count)
         return "K/N, with K from 1 to N";
     const gpuc_shard shard = {(uint32_t)index - 1, (uint32_t)count};
     *(gpuc_shard *)member = shard;
@@ -147,9 +135,8 @@ enum {
     GPUC_FLAG_REPLAYED = 1,    /* a replay line repeats it */
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
     GPUC_FLAG_VALUE_OPTIONAL = 4,
-    GPUC_FLAG_ONCE = 8, /* a second value would drop tests or a report, so it is refused */
-    GPUC_FLAG_PREFERENCE =
-        16 /* people keep its variable set for all programs, so that is no sign of a tool */
+    GPUC_FLAG_ONCE = 8,       /* a second value would drop tests or a report, so it is refused */
+    GPUC_FLAG_PREFERENCE = 16 /* its variable is often set for good, so it does not turn GoogleTest mode on */
 };
 
 typedef struct {
@@ -164,7 +151,7 @@ typedef struct {
 #define GPUC_INTO(kind, member) gpuc_option_##kind, offsetof(gpuc_options, member)
 static const gpuc_flag gpuc_flags[] = {
     {"filter", "PATTERNS", GPUC_INTO(list, filters), 0, "choose tests by suite.name: a.*:b.c-*.slow"},
-    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: opencl,cuda:0-3,part of a name"},
+    {"device", "LIST", GPUC_INTO(device, devices), 0, "choose devices: BACKEND,BACKEND:0-3,part of a name"},
     {"shard", "K/N", GPUC_INTO(shard, shard), GPUC_FLAG_ONCE, "run the Kth of N parts of the tests"},
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
@@ -186,13 +173,13 @@ static const gpuc_flag gpuc_flags[] = {
     {"library", "BACKEND=FILE", GPUC_INTO(library, libraries), GPUC_FLAG_REPLAYED,
      "load FILE in place of the vendor's library"},
     {"validate", NULL, GPUC_INTO(switch, validate), GPUC_FLAG_REPLAYED, "turn on vendors' validation layers"},
-    {"offload", "WHEN", GPUC_INTO(offload, offload), GPUC_FLAG_REPLAYED,
+    {"offload", "WHEN", GPUC_INTO(offload, session.offload), GPUC_FLAG_REPLAYED,
      "compare and fill on the device: auto, always or never"},
     {"capture", "DIR", GPUC_INTO(text, capture), 0, "write each failing launch there, as a .cl test"},
     {"save-failures", "FOLDER", GPUC_INTO(text, save_failures), 0, "save each buffer that fails, as .npy"},
-    {"inputs", "N", GPUC_INTO(seed, most_inputs), GPUC_FLAG_REPLAYED,
+    {"inputs", "N", GPUC_INTO(seed, session.most_inputs), GPUC_FLAG_REPLAYED,
      "try about N inputs at most in each accuracy check"},
-    {"trace", NULL, GPUC_INTO(switch, trace), 0, "name each backend call in the tests' output"},
+    {"trace", NULL, GPUC_INTO(switch, session.trace), 0, "name each backend call in the tests' output"},
     {"baseline", "FILE", GPUC_INTO(list, baselines), 0, "expect what this CSV file says of each test"},
     {"skips", "FILE", GPUC_INTO(list, skips), 0, "do not run tests that match a line of it"},
     {"flakes", "FILE", GPUC_INTO(list, flakes), 0, "allow tests that match a line of it to fail"},
@@ -230,15 +217,11 @@ static const gpuc_flag gpuc_flags[] = {
     {"XML_OUTPUT_FILE", "FILE", GPUC_INTO(text, bazel_junit), 0, NULL},
 };
 
-/* Wrappers pass these to every program. Each follows --gtest_, and none has a meaning here. */
+/* Wrappers pass these to every program. Each name follows "--gtest_", and is ignored. */
 static const char gpuc_ignored_gtest_flags[] =
     "break_on_failure catch_exceptions death_test_style death_test_use_fork fail_if_no_test_linked "
     "fail_if_no_test_selected install_failure_signal_handler print_time print_utf8 "
     "recreate_environments_when_repeating stack_trace_depth stream_result_to throw_on_failure";
-
-/* By the offset of each member: the value that it was given, or NULL. Several flags may lead to one member.
- */
-typedef const char *gpuc_given_members[sizeof(gpuc_options)];
 
 void gpuc_put_flag_help(gpuc_text *to)
 {
@@ -312,7 +295,7 @@ static void gpuc_apply_variable(const gpuc_flag *flag, const char **given, gpuc_
     if (earlier) return;
     given[flag->member] = value;
     gpuc_note_setting(&options->variables, "", name, value);
-    /* In the same shell, the one test of a replay would fall outside this shard. */
+    /* A replay in the same shell must override the shard, which might not hold its one test. */
     if (strstr(name, "SHARD") && !strstr(name, "INDEX"))
         gpuc_text_put(&options->replay_flags, " --shard=1/1");
     gpuc_apply_flag(flag, name, value, options, why);
@@ -410,7 +393,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     const bool has_index = given[offsetof(gpuc_options, gtest_shard_index)] != NULL;
     options->filter = gpuc_join_values(&options->filters, " ");
     options->device = gpuc_join_values(&options->devices, ",");
-    /* deqp-runner runs a failing batch again, and calls any difference a flake. */
+    /* GoogleTest mode has a fixed seed: deqp-runner runs a failing batch again, and calls any change a flake.
+     */
     if (!given[offsetof(gpuc_options, seed)])
         options->seed =
             options->gtest ? 1
@@ -423,11 +407,7 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
                          options->isolate ? "isolate" : "retries");
     /* Bazel lets a test write nowhere else. */
     const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
-    if (scratch && *scratch) {
-        static gpuc_text folder;
-        gpuc_text_printf(&folder, "%s/gpucheck", scratch);
-        options->cache.folder = folder.data;
-    }
+    if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
     if (options->shard.count && has_index)
         gpuc_console_note("the shard in the environment is overridden by --shard");
     /* Tools list once, and then shard what was listed. */
@@ -436,15 +416,16 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     options->shard.count = options->gtest_shard_count;
 }
 
-bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                        gpuc_options *options, gpuc_text *why)
 {
-    gpuc_given_members given = {NULL};
-    gpuc_text later = GPUC_ZEROED; /* reasons after the first */
+    /* The value that each member was given, by the member's offset, since several flags may share one. */
+    const char *given[sizeof(gpuc_options)] = {NULL};
+    gpuc_text later = GPUC_ZEROED; /* takes the reasons after the first, which are not shown */
     bool only_operands = false;
     memset(options, 0, sizeof *options);
-    options->timeout =
-        INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30); /* Valgrind is that slow */
+    /* Valgrind slows a program about 30 times. */
+    options->timeout = INT64_C(60000000000) * (gpuc_os_valgrind_errors() < 0 ? 1 : 30);
     options->repeat = 1;
     options->cache.mebibytes = 512;
     for (int at = 1; at < argc;) {
@@ -472,7 +453,6 @@ bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int
     gpuc_settle_options(options, given, why->size ? &later : why);
     gpuc_text_free(&later);
     gpuc_store_open(&options->cache);
-    return !why->size;
 }
 
 bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run)
@@ -484,8 +464,7 @@ const char *gpuc_library_for(const gpuc_options *options, const char *backend)
 {
     for (size_t i = options->libraries.count; i-- > 0;) {
         const char *value = options->libraries.items[i];
-        if (gpuc_starts_with(value, backend) && value[strlen(backend)] == '=')
-            return value + strlen(backend) + 1;
+        if (gpuc_skip_prefix(&value, backend) && *value == '=') return value + 1;
     }
     return NULL;
 }

@@ -18,11 +18,10 @@ typedef struct {
     int64_t timeout; /* in nanoseconds; 0 for none */
     uint64_t seed;
     uint32_t repeat;
-    bool shuffle, isolate, in_process, validate, trace, verbose;
+    bool shuffle, isolate, in_process, validate, verbose;
     gpuc_cache_desc cache;
     gpuc_color_choice color;
-    gpuc_offload offload;
-    uint64_t most_inputs;
+    gpuc_session_options session;
     gpuc_option_values plugins, libraries, operands;
     uint32_t retries;
     bool spread, fail_fast, allow_no_device, tap;
@@ -32,15 +31,15 @@ typedef struct {
     bool gtest_brief, gtest_runs_disabled;
     const char *gtest_output, *gtest_flag_file, *bazel_junit;
     uint32_t gtest_shard_index, gtest_shard_count;
-    gpuc_text variables;    /* those obeyed: quoted, each after a space */
-    gpuc_text replay_flags; /* what a replay must repeat, likewise */
+    gpuc_text variables;    /* the variables that took effect: quoted, each after a space */
+    gpuc_text replay_flags; /* the flags that a replay must repeat, in the same form */
 } gpuc_options;
 
-/* Defaults, then flags, then the variables of flags that were not given. `own_flag` may be NULL: see
- * gpuc_main_hooks. False, with the first reason, on bad input; the good flags are read even then. */
-GPUC_INTERNAL bool gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
+/* Reads the flags, and the variables of flags that were not given. `own_flag` may be NULL: see
+ * gpuc_main_hooks. Bad input puts its first reason in `why`; the good flags are read even then. */
+GPUC_INTERNAL void gpuc_read_options(int argc, char **argv, int (*own_flag)(char *const *, int, gpuc_text *),
                                      gpuc_options *options, gpuc_text *why);
-/* Under --fail-fast, once a test has failed. */
+/* True under --fail-fast, once a test has failed. */
 GPUC_INTERNAL bool gpuc_run_should_stop(const gpuc_options *options, const gpuc_run *run);
 GPUC_INTERNAL void gpuc_put_flag_help(gpuc_text *to);
 /* The FILE of --library=BACKEND=FILE, or NULL. */

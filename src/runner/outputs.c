@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Outputs share a file up to this size. That needs few descriptors, and still frees room as tests are judged.
- */
+/* Outputs share a file up to this size, which needs few descriptors and still frees room after votes. */
 enum { GPUC_SPOOL_BYTES = 64 << 20 };
 
 struct gpuc_spool {

@@ -13,7 +13,7 @@ typedef struct {
     bool is_name; /* the filter is a test's whole name */
 } gpuc_pattern;
 
-/* Those of all the filters. */
+/* The patterns of all the filters. */
 static GPUC_LIST(gpuc_pattern) gpuc_patterns;
 
 static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
@@ -72,7 +72,7 @@ bool gpuc_filter_would_take(const gpuc_options *options, const char *name)
     return !options->filter || gpuc_filters_take(name, &absent);
 }
 
-/* A mistyped pattern would leave its tests out unseen. Two kinds of list are expected to hold idle patterns:
+/* A mistyped pattern would leave its tests out unseen. Two kinds of list may hold unmatched patterns:
  * Bazel gives one list to every program, and editors add the names that a parameterised GoogleTest would
  * have.
  */
@@ -94,7 +94,7 @@ static void gpuc_check_patterns(const gpuc_options *options, size_t tests, gpuc_
     }
 }
 
-/* The cases under the names that GoogleTest's tools are shown. Free the items, and the names. */
+/* The cases under the names that GoogleTest's tools are shown. Free the result, and `names`. */
 static gpuc_case *gpuc_plainly_named(gpuc_cases cases, gpuc_text *names)
 {
     gpuc_case *plain = GPUC_NEW(gpuc_case, cases.count);
@@ -110,7 +110,7 @@ static gpuc_case *gpuc_plainly_named(gpuc_cases cases, gpuc_text *names)
     return plain;
 }
 
-static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
+static void gpuc_check_unique_names(gpuc_cases cases, gpuc_text *why)
 {
     const size_t size = 2 * cases.count + 1;
     const gpuc_case **table = GPUC_NEW(const gpuc_case *, size);
@@ -129,17 +129,15 @@ static bool gpuc_names_are_unique(gpuc_cases cases, gpuc_text *why)
         table[at] = added;
     }
     free(table);
-    return !why->size;
 }
 
-bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks, gpuc_run *run,
-                       gpuc_text *why)
+bool gpuc_choose_tests(const gpuc_options *options, gpuc_run *run, gpuc_text *why)
 {
     const gpuc_cases cases = gpuc_all_cases();
     gpuc_text plain_names = GPUC_ZEROED;
     gpuc_case *plain = options->gtest ? gpuc_plainly_named(cases, &plain_names) : NULL;
     const gpuc_cases shown = {plain ? plain : cases.items, cases.count};
-    gpuc_names_are_unique(shown, why);
+    gpuc_check_unique_names(shown, why);
     for (size_t i = 0; i < options->filters.count; i++)
         gpuc_add_patterns(options->filters.items[i], cases);
     size_t matched = 0;
@@ -148,14 +146,9 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
         if (!gpuc_filters_take(found->name, &shown.items[i])) continue;
         run->selection = gpuc_hash_string(run->selection, found->name);
         if (matched++ % GPUC_MAX(options->shard.count, 1) != options->shard.index) continue;
-        const gpuc_run_test test = {found->name,
-                                    found->suite_length,
-                                    found->test->file,
-                                    found->test->line,
-                                    found->test->host_only,
-                                    i,
-                                    hooks->operand_of ? hooks->operand_of(found) : NULL,
-                                    NULL};
+        const gpuc_test *source = found->test;
+        const gpuc_run_test test = {
+            found->name, found->suite_length, source->file, source->line, source->host_only, i, NULL, NULL};
         *GPUC_PUSH(gpuc_run_test, run->tests) = test;
     }
     run->empty_shard = matched && !run->tests.count;
@@ -171,25 +164,25 @@ bool gpuc_choose_tests(const gpuc_options *options, const gpuc_main_hooks *hooks
 typedef struct {
     uint64_t suite_key, key;
     const gpuc_run_test *test;
-} gpuc_turn;
+} gpuc_ordered_test;
 
-static int gpuc_by_turn(const void *a, const void *b)
+static int gpuc_by_order_keys(const void *a, const void *b)
 {
-    const gpuc_turn *x = (const gpuc_turn *)a, *y = (const gpuc_turn *)b;
+    const gpuc_ordered_test *x = (const gpuc_ordered_test *)a, *y = (const gpuc_ordered_test *)b;
     if (x->suite_key != y->suite_key) return x->suite_key < y->suite_key ? -1 : 1;
     return (x->key > y->key) - (x->key < y->key);
 }
 
-/* By hashes of the names, so that a narrower filter keeps the order of what is left. */
-static void gpuc_shuffle_turns(gpuc_turn *turns, size_t count, uint64_t seed)
+/* Sorts by hashes of the names, so that a narrower filter keeps the order of what is left. */
+static void gpuc_shuffle_tests(gpuc_ordered_test *order, size_t count, uint64_t seed)
 {
     for (size_t i = 0; i < count; i++) {
-        char *suite = gpuc_copy_bytes(turns[i].test->name, turns[i].test->suite_length);
-        turns[i].suite_key = gpuc_hash_string(seed, suite);
-        turns[i].key = gpuc_hash_string(seed, turns[i].test->name);
+        char *suite = gpuc_copy_bytes(order[i].test->name, order[i].test->suite_length);
+        order[i].suite_key = gpuc_hash_string(seed, suite);
+        order[i].key = gpuc_hash_string(seed, order[i].test->name);
         free(suite);
     }
-    qsort(turns, count, sizeof *turns, gpuc_by_turn);
+    qsort(order, count, sizeof *order, gpuc_by_order_keys);
 }
 
 static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_device *device,
@@ -202,9 +195,11 @@ static void gpuc_plan_result(gpuc_run *run, const gpuc_run_test *test, gpuc_run_
     result->seed = run->seed + repetition;
 }
 
+/* A device is number `place` of the `count` that take turns at the tests. The count is 0 if it is not
+ * selected. */
 typedef struct {
-    size_t place, count; /* among the devices that share out the tests; a count of 0 if it is not selected */
-} gpuc_share;
+    size_t place, count;
+} gpuc_device_share;
 
 static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info *b)
 {
@@ -212,9 +207,9 @@ static bool gpuc_are_identical(const gpuc_device_info *a, const gpuc_device_info
            a->compute_units == b->compute_units && gpuc_device_identity(a) == gpuc_device_identity(b);
 }
 
-static gpuc_share *gpuc_share_out(const gpuc_run *run, bool spread)
+static gpuc_device_share *gpuc_share_out(const gpuc_run *run, bool spread)
 {
-    gpuc_share *shares = GPUC_NEW(gpuc_share, run->devices.count);
+    gpuc_device_share *shares = GPUC_NEW(gpuc_device_share, run->devices.count);
     const gpuc_run_device *devices = run->devices.items;
     for (size_t i = 0; i < run->devices.count; i++)
         for (size_t k = 0; k < run->devices.count && devices[i].selected; k++) {
@@ -231,7 +226,7 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
 {
     size_t devices = 0;
     uint64_t total = 0;
-    gpuc_share *shares = gpuc_share_out(run, options->spread);
+    gpuc_device_share *shares = gpuc_share_out(run, options->spread);
     for (size_t i = 0; i < run->devices.count; i++)
         devices += shares[i].count && !shares[i].place;
     for (size_t i = 0; i < run->tests.count; i++) {
@@ -246,13 +241,13 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
     }
     run->results.items = GPUC_NEW(gpuc_test_result, (size_t)total);
     run->results.capacity = (size_t)total;
-    gpuc_turn *turns = GPUC_NEW(gpuc_turn, run->tests.count);
+    gpuc_ordered_test *order = GPUC_NEW(gpuc_ordered_test, run->tests.count);
     for (size_t i = 0; i < run->tests.count; i++)
-        turns[i].test = &run->tests.items[i];
+        order[i].test = &run->tests.items[i];
     for (uint32_t repetition = 0; repetition < run->repetitions; repetition++) {
-        if (options->shuffle) gpuc_shuffle_turns(turns, run->tests.count, run->seed + repetition);
+        if (options->shuffle) gpuc_shuffle_tests(order, run->tests.count, run->seed + repetition);
         for (size_t i = 0; i < run->tests.count; i++) {
-            const gpuc_run_test *test = turns[i].test;
+            const gpuc_run_test *test = order[i].test;
             if (test->host_only || !devices) gpuc_plan_result(run, test, NULL, repetition);
             for (size_t k = 0; k < run->devices.count && !test->host_only; k++)
                 if (shares[k].count &&
@@ -260,18 +255,8 @@ bool gpuc_lay_out_results(const gpuc_options *options, gpuc_run *run, gpuc_text 
                     gpuc_plan_result(run, test, &run->devices.items[k], repetition);
         }
     }
-    free(turns);
+    free(order);
     free(shares);
     gpuc_run_link_results(run);
     return true;
-}
-
-uint64_t gpuc_hash_of_cases(void)
-{
-    static uint64_t hash;
-    const gpuc_cases cases = gpuc_all_cases();
-    if (hash) return hash;
-    for (size_t i = 0; i < cases.count; i++)
-        hash = gpuc_hash_string(hash + cases.items[i].test->host_only, cases.items[i].name);
-    return hash;
 }

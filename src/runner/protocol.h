@@ -1,21 +1,23 @@
 /* What the supervisor and a worker say to each other.
  *
- * A worker's frames travel in one stream with all that it prints, so output belongs to the test whose end
- * comes next, with no need to wait for the supervisor between tests. A frame begins with a random mark. */
+ * A worker's frames travel in one stream with all that it prints. So output belongs to the test whose end
+ * comes next, and the worker need not wait for the supervisor between tests. A random marker starts a frame.
+ */
 #ifndef GPUC_RUNNER_PROTOCOL_H
 #define GPUC_RUNNER_PROTOCOL_H
 
-#include "src/test/execute.h"
+#include "src/report/results.h"
+#include "src/running/execution.h"
 
 /* The supervisor sends the next command only after the last frame of the answer. */
 typedef enum {
-    GPUC_COMMAND_NAME,     /* load a plug-in: DRIVER frames, then DONE with its name */
+    GPUC_COMMAND_NAME,     /* load a plug-in. DONE has the text of gpuc_put_backend_names */
     GPUC_COMMAND_DESCRIBE, /* open the driver named in the payload: DEVICE frames, then DONE */
     /* Open that driver and the device whose id follows it, or nothing for the host: DONE. If the device gives
      * no context, the status is GPUC_REJECTED for want of room, and GPUC_ABSENT for any other reason. */
     GPUC_COMMAND_USE,
-    GPUC_COMMAND_CHECK, /* the health check: events, then DONE */
-    GPUC_COMMAND_RUN,   /* the payload is jobs: events and an END for each, until one is the last */
+    GPUC_COMMAND_CHECK, /* run the health check: events, then DONE */
+    GPUC_COMMAND_RUN,   /* the payload is a batch of jobs: events and an END for each, up to GPUC_END_LAST */
     GPUC_COMMAND_QUIT   /* DONE, and exit */
 } gpuc_command_kind;
 
@@ -23,21 +25,22 @@ typedef enum {
 #define GPUC_NO_JOB UINT32_MAX
 
 typedef struct {
-    uint64_t mark;
-    uint64_t cases;    /* gpuc_hash_of_cases */
-    uint64_t identity; /* of the device */
     uint32_t kind, backend, device;
-    uint32_t size; /* of the payload */
+    uint32_t size;     /* of the payload */
+    uint64_t identity; /* gpuc_device_identity */
+    uint64_t cases;    /* gpuc_hash_of_cases */
+    uint64_t marker;
 } gpuc_command;
 
+/* One run of a test. */
 typedef struct {
-    uint64_t seed;
-    uint32_t job; /* the result's place in the run */
+    uint32_t id; /* its result's index in the run */
     uint32_t case_index;
-    uint64_t conditions;
+    uint64_t seed;
+    uint64_t conditions; /* gpuc_condition bits */
 } gpuc_job;
 
-/* They fit a command into 4 KiB. */
+/* This many fit a command into 4 KiB. */
 enum { GPUC_MOST_JOBS = 160 };
 /* A batch ends early after this long, so that slow tests go back to be shared among workers. */
 #define GPUC_BATCH_NANOSECONDS INT64_C(20000000)
@@ -45,30 +48,31 @@ enum { GPUC_MOST_JOBS = 160 };
 typedef enum {
     GPUC_FRAME_PIECE,  /* the start of the next frame's text */
     GPUC_FRAME_EVENT,  /* the value is the gpuc_event */
-    GPUC_FRAME_SHARE,  /* the value is a GPUC_EVENT_OUTPUT_ event */
-    GPUC_FRAME_DRIVER, /* a name from list_drivers */
-    GPUC_FRAME_DEVICE, /* from gpuc_pack_device */
+    GPUC_FRAME_DEVICE, /* the text is from gpuc_pack_device */
     GPUC_FRAME_DONE,   /* the value is a gpuc_status, and the text its reason */
-    GPUC_FRAME_DETOUR, /* the value is 1 as the cache takes one, and 0 as it is back */
+    GPUC_FRAME_DETOUR, /* the value is 1 as the compile cache starts a detour, and 0 as it ends one */
     GPUC_FRAME_END,    /* of a job; the value is its time in nanoseconds */
-    GPUC_FRAME_GONE /* never sent: the process ended. The value is a gpuc_departure, and the text says how */
+    GPUC_FRAME_GONE    /* never sent: the process ended. The value is a gpuc_ending, and the text says how */
 } gpuc_frame_kind;
 
-/* An END's flags, above the unmet gpuc_condition bits. */
+/* An END's flags: the unmet gpuc_condition bits, whether the worker is spent, and whether the batch ends. */
 enum { GPUC_END_UNMET = 0x3f, GPUC_END_SPENT = 0x40, GPUC_END_LAST = 0x80 };
 
 typedef struct {
-    uint64_t mark;
+    uint64_t marker;
     int64_t value;
     uint32_t job;
     uint8_t kind, flags;
     uint16_t size; /* of the text that follows */
 } gpuc_frame;
 
-GPUC_INTERNAL void gpuc_pack_device(const gpuc_device_info *info, gpuc_text *packed);
-/* Its strings are copies, never freed. */
+GPUC_INTERNAL gpuc_job gpuc_job_for(const gpuc_run *run, const gpuc_test_result *result, uint32_t conditions);
+GPUC_INTERNAL gpuc_text gpuc_pack_device(const gpuc_device_info *info);
+/* The result's strings are copies, which are never freed. */
 GPUC_INTERNAL gpuc_device_info gpuc_unpack_device(const gpuc_text *packed);
 /* Equal for the same device under the same driver. */
 GPUC_INTERNAL uint64_t gpuc_device_identity(const gpuc_device_info *info);
+/* Equal in two processes that have the same cases in the same order. */
+GPUC_INTERNAL uint64_t gpuc_hash_of_cases(void);
 
 #endif

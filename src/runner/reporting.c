@@ -2,10 +2,9 @@
 #include "src/base/hash.h"
 #include "src/os/file.h"
 #include "src/os/system.h"
-#include "src/parts/files/run.h"
+#include "src/parts/files.h"
 #include "src/report/files.h"
 #include "src/report/streams.h"
-#include "src/running/registry.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -57,7 +56,7 @@ static void gpuc_open_gtest_file(const gpuc_options *options, gpuc_run *run, gpu
     gpuc_text path = GPUC_ZEROED;
     gpuc_text_put(&path, *place && place[1] ? place + 1 : is_xml ? "test_detail.xml" : "test_detail.json");
     if (!*gpuc_path_name(path.data)) {
-        /* A folder, which the tests of one program may be sharing at this moment. */
+        /* It is a folder. Other runs of this program may be writing there now, so each needs its own name. */
         gpuc_text_put(&path, gpuc_path_name(run->program));
         if (options->filter || options->shard.count)
             gpuc_text_printf(&path, "_%016llx",
@@ -90,22 +89,14 @@ void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_tex
     gpuc_premature_exit_file = gpuc_touch_named_file("TEST_PREMATURE_EXIT_FILE", why);
 }
 
-void gpuc_mark_build(const gpuc_options *options, gpuc_run *run)
+void gpuc_identify_build(const gpuc_options *options, gpuc_run *run)
 {
     if (!options->json || run->shard.count < 2) return;
     gpuc_text path = GPUC_ZEROED, program = GPUC_ZEROED;
     gpuc_digest digest = GPUC_ZEROED;
     const bool is_read = gpuc_os_program_path(&path) && gpuc_os_read_file(path.data, INT32_MAX, &program);
     gpuc_digest_add(&digest, program.data, program.size);
-    const gpuc_cases cases = gpuc_all_cases();
-    const gpuc_clf_file *last = NULL;
-    for (size_t i = 0; i < cases.count; i++) {
-        const gpuc_test *test = cases.items[i].test;
-        if (test->body != gpuc_clf_run || ((const gpuc_clf_test *)test->rows)->file == last) continue;
-        last = ((const gpuc_clf_test *)test->rows)->file;
-        gpuc_digest_add(&digest, last->text.data, last->text.size);
-        gpuc_digest_add(&digest, last->program.data, last->program.size);
-    }
+    gpuc_digest_test_files(&digest);
     run->build = is_read ? digest.low : 0;
     gpuc_text_free(&path);
     gpuc_text_free(&program);
@@ -123,7 +114,7 @@ gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options)
 
 void gpuc_close_report_files(void)
 {
-    /* If it stays, Bazel fails the test. One that holds something was written by someone else. */
+    /* Bazel fails the test if this file stays. If it is not empty, it is someone else's. */
     if (gpuc_premature_exit_file && gpuc_os_may_replace(gpuc_premature_exit_file, NULL))
         gpuc_os_remove_file(gpuc_premature_exit_file);
 }

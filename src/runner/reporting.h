@@ -9,9 +9,8 @@
 GPUC_INTERNAL void gpuc_open_named_reports(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
 /* The same, and the files of GoogleTest's tools and Bazel. */
 GPUC_INTERNAL void gpuc_open_report_files(const gpuc_options *options, gpuc_run *run, gpuc_text *why);
-/* Sets the run's `build`, if it is a shard that writes JSON, so that merge can refuse one from another build.
- */
-GPUC_INTERNAL void gpuc_mark_build(const gpuc_options *options, gpuc_run *run);
+/* Sets `build` for a shard that writes JSON, so that merge can refuse a shard from another build. */
+GPUC_INTERNAL void gpuc_identify_build(const gpuc_options *options, gpuc_run *run);
 /* The reporter for standard output. */
 GPUC_INTERNAL gpuc_reporter *gpuc_usual_reporter(const gpuc_options *options);
 /* Tells Bazel that the program came to a proper end. */

@@ -1,304 +1,271 @@
 #include "src/runner/supervisor.h"
 #include "src/os/signals.h"
 #include "src/runner/conclude.h"
-#include "src/runner/history.h"
+#include "src/runner/recapture.h"
 #include "src/runner/worker_slot.h"
 
 #include <stdlib.h>
 
 enum {
-    GPUC_MOST_FALSE_STARTS = 2,
-    GPUC_TURN_NANOSECONDS = 100000000,
+    GPUC_MOST_FAILED_STARTS = 2,
+    GPUC_BLOCKED_NANOSECONDS = 100000000,
+    GPUC_LEAST_START_COST =
+        100000000,         /* even a worker that starts quickly has to compile its programs again */
     GPUC_USUAL_WORKERS = 8 /* on one GPU, unless --jobs asks for more: each holds a context's memory */
 };
 
 typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
-    gpuc_scouts *scouts;
-    gpuc_lane *lanes; /* one for each device, then the host's */
-    size_t lane_count;
-    GPUC_LIST(gpuc_seat) seats;
-    size_t jobs;
+    gpuc_job_queue *queues, *queues_end; /* one for each device, then the host's */
+    GPUC_LIST(gpuc_worker_slot) slots;
+    size_t most_workers;
 } gpuc_supervisor;
 
+/* The state of one queue and its workers. */
 typedef struct {
-    size_t seats, starting, running;
-    int64_t running_time;
-} gpuc_head_count;
+    size_t workers, starting, running;
+    size_t waiting;       /* jobs that no worker has been sent, apart from those that need the device alone */
+    int64_t running_time; /* of the running jobs, so far */
+} gpuc_workload;
 
-/* Of one lane, or of all. */
-static gpuc_head_count gpuc_count_heads(const gpuc_supervisor *self, const gpuc_lane *lane)
+static gpuc_workload gpuc_workload_of(const gpuc_supervisor *self, const gpuc_job_queue *queue)
 {
-    gpuc_head_count count = {0, 0, 0, 0};
-    for (size_t i = 0; i < self->seats.count; i++) {
-        const gpuc_seat *seat = &self->seats.items[i];
-        if (lane && seat->lane != lane) continue;
-        count.seats++;
-        count.starting += seat->state == GPUC_SEAT_STARTING || seat->state == GPUC_SEAT_CHECKING;
-        count.running += seat->state == GPUC_SEAT_RUNNING;
-        if (seat->state == GPUC_SEAT_RUNNING) count.running_time += gpuc_link_clock() - seat->link->since;
+    gpuc_workload load = {0, 0, 0, queue->ordinary.count + queue->fresh.count, 0};
+    for (size_t i = 0; i < self->slots.count; i++) {
+        const gpuc_worker_slot *slot = &self->slots.items[i];
+        if (slot->queue != queue) continue;
+        load.workers++;
+        load.starting += slot->state == GPUC_WORKER_STARTING || slot->state == GPUC_WORKER_CHECKING;
+        load.running += slot->state == GPUC_WORKER_RUNNING;
+        load.waiting += slot->claim.count - slot->sent;
+        if (slot->state == GPUC_WORKER_RUNNING) load.running_time += gpuc_link_clock() - slot->link->since;
     }
-    return count;
+    return load;
 }
 
-static void gpuc_fill_lanes(gpuc_supervisor *self)
+static void gpuc_schedule_job(gpuc_supervisor *self, gpuc_job job)
 {
-    gpuc_run *run = self->run;
-    for (size_t i = 0; i < run->results.count; i++) {
-        const gpuc_test_result *result = &run->results.items[i];
-        if (result->finished) continue;
-        gpuc_lane *lane =
-            &self->lanes[result->device ? (size_t)(result->device - run->devices.items) : run->devices.count];
-        const gpuc_lane_job job = {(uint32_t)i, self->options->isolate ? (uint32_t)GPUC_FRESH_PROCESS : 0};
-        lane->device = result->device;
-        if (job.conditions)
-            gpuc_lane_defer(lane, job);
-        else
-            *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
-    }
-    for (size_t i = 0; i < self->lane_count; i++) {
-        gpuc_stretch all = {0, self->lanes[i].jobs.count};
-        self->lanes[i].waiting += all.end;
-        gpuc_lane_release(&self->lanes[i], &all);
-    }
+    gpuc_run_device *device = self->run->results.items[job.id].device;
+    gpuc_job_queue *queue = device ? &self->queues[device - self->run->devices.items] : self->queues_end - 1;
+    queue->device = device;
+    if (self->options->isolate) job.conditions |= GPUC_FRESH_PROCESS;
+    gpuc_push_job(queue, job);
 }
 
-/* They go before the suites that are not begun, since later results wait for them. */
-static void gpuc_queue_recordings(gpuc_supervisor *self)
+/* The queue whose jobs need the device alone and may now have it. One card may be behind several ids, so such
+ * jobs run after all the others, one at a time. */
+static gpuc_job_queue *gpuc_queue_to_run_alone(const gpuc_supervisor *self)
 {
-    gpuc_lane_job job;
-    for (const gpuc_test_result *result; (result = gpuc_next_to_record(&job.conditions)) != NULL;) {
-        gpuc_lane *lane = &self->lanes[result->device - self->run->devices.items];
-        gpuc_stretch stretch = {lane->jobs.count, lane->jobs.count + 1};
-        job.job = (uint32_t)(result - self->run->results.items);
-        if (self->options->isolate) {
-            job.conditions |= GPUC_FRESH_PROCESS;
-            gpuc_lane_defer(lane, job);
-            continue;
-        }
-        *GPUC_PUSH(gpuc_lane_job, lane->jobs) = job;
-        gpuc_lane_release(lane, &stretch);
-        lane->waiting++;
-    }
-}
-
-/* No device waits for another: its worker mostly sleeps. */
-static size_t gpuc_usual_jobs(const gpuc_supervisor *self)
-{
-    const size_t processors = gpuc_os_processors();
-    size_t lanes = 0;
-    for (size_t i = 0; i < self->lane_count; i++)
-        lanes += self->lanes[i].waiting > 0;
-    return GPUC_MAX(lanes, processors);
-}
-
-static void gpuc_dismiss_spare_scouts(gpuc_supervisor *self)
-{
-    for (size_t driver = 0; driver < self->scouts->count; driver++) {
-        gpuc_scout *scout = &self->scouts->items[driver];
-        bool needed = false;
-        for (size_t i = 0; i < self->lane_count; i++)
-            if (self->lanes[i].device && self->lanes[i].device->driver == driver) needed = true;
-        if (needed || !scout->link) continue;
-        gpuc_link_kill(scout->link);
-        scout->link = NULL;
-    }
-}
-
-static void gpuc_add_seat(gpuc_supervisor *self, gpuc_lane *lane, bool is_helper)
-{
-    gpuc_scout *scout = lane->device ? &self->scouts->items[lane->device->driver] : NULL;
-    gpuc_link *link = scout ? scout->link : NULL;
-    gpuc_seat seat = GPUC_ZEROED;
-    seat.options = self->options;
-    seat.run = self->run;
-    seat.lane = lane;
-    seat.is_helper = is_helper;
-    seat.alone_since = gpuc_link_clock();
-    if (link) {
-        seat.head_start = scout->cost;
-        scout->link = NULL;
-    }
-    gpuc_seat_open(&seat, link ? link : gpuc_link_start());
-    *GPUC_PUSH(gpuc_seat, self->seats) = seat;
-}
-
-/* Takes the back half of the longest claim that another worker has not been sent. */
-static gpuc_stretch gpuc_share_claim(gpuc_supervisor *self, const gpuc_lane *lane)
-{
-    gpuc_stretch taken = {0, 0}, *longest = NULL;
-    size_t most = 0;
-    for (size_t i = 0; i < self->seats.count; i++) {
-        gpuc_seat *seat = &self->seats.items[i];
-        const size_t unsent = seat->claim.end - seat->claim.next - seat->sent;
-        if (seat->lane != lane || unsent <= most) continue;
-        most = unsent;
-        longest = &seat->claim;
-    }
-    if (!longest) return taken;
-    taken.end = longest->end;
-    taken.next = longest->end -= (most + 1) / 2;
-    return taken;
-}
-
-/* The lane whose tests want the device alone and may now have it. One card may be behind several ids, so they
- * run after all the others, one at a time. */
-static gpuc_lane *gpuc_lane_to_run_alone(gpuc_supervisor *self)
-{
-    gpuc_lane *found = NULL;
-    for (size_t i = self->lane_count; i-- > 0;) {
-        if (self->lanes[i].waiting) return NULL;
-        if (self->lanes[i].alone.next < self->lanes[i].alone.jobs.count) found = &self->lanes[i];
+    gpuc_job_queue *found = NULL;
+    for (gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++) {
+        if (gpuc_workload_of(self, queue).waiting) return NULL;
+        if (!found && queue->alone.count) found = queue;
     }
     return found;
 }
 
-static bool gpuc_stays_to_run_alone(gpuc_supervisor *self, const gpuc_seat *seat)
+static bool gpuc_stays_to_run_alone(const gpuc_supervisor *self, const gpuc_worker_slot *slot)
 {
-    const gpuc_lane *lane = seat->lane;
-    if (!lane->alone.jobs.items || lane != gpuc_lane_to_run_alone(self) ||
-        gpuc_count_heads(self, lane).seats > 1)
-        return false;
-    return !seat->is_used || !(lane->alone.jobs.items[lane->alone.next].conditions & GPUC_FRESH_PROCESS);
+    const gpuc_job_queue *queue = slot->queue;
+    if (queue != gpuc_queue_to_run_alone(self) || gpuc_workload_of(self, queue).workers > 1) return false;
+    return !slot->is_used || !(queue->alone.items[queue->alone.count - 1].conditions & GPUC_FRESH_PROCESS);
 }
 
-static void gpuc_employ_seat(gpuc_supervisor *self, gpuc_seat *seat)
+/* Takes the later half of the unsent jobs from the worker that has the most of them. */
+static void gpuc_steal_jobs(gpuc_supervisor *self, gpuc_worker_slot *thief)
 {
-    gpuc_lane *lane = seat->lane;
-    if (seat->claim.next == seat->claim.end) seat->claim = gpuc_lane_claim(lane, self->run, seat->batch_size);
-    if (seat->claim.next == seat->claim.end && !seat->is_used && lane->fresh.next < lane->fresh.jobs.count) {
-        lane->waiting--;
-        gpuc_seat_run_extra(seat, lane->fresh.jobs.items[lane->fresh.next++]);
-        return;
+    gpuc_jobs *longest = NULL;
+    size_t most = 0;
+    for (size_t i = 0; i < self->slots.count; i++) {
+        gpuc_worker_slot *slot = &self->slots.items[i];
+        if (slot->queue != thief->queue || slot->claim.count - slot->sent <= most) continue;
+        most = slot->claim.count - slot->sent;
+        longest = &slot->claim;
     }
-    if (seat->claim.next == seat->claim.end) seat->claim = gpuc_share_claim(self, lane);
-    if (seat->claim.next < seat->claim.end) {
-        gpuc_seat_run_claim(seat);
-    } else if (!gpuc_stays_to_run_alone(self, seat)) {
-        gpuc_seat_dismiss(seat);
-    } else if (self->seats.count == 1) {
-        gpuc_seat_run_extra(seat, lane->alone.jobs.items[lane->alone.next++]);
+    if (longest) gpuc_move_jobs(longest, 0, (most + 1) / 2, &thief->claim);
+}
+
+static void gpuc_employ_idle_worker(gpuc_supervisor *self, gpuc_worker_slot *slot)
+{
+    gpuc_job_queue *queue = slot->queue;
+    gpuc_jobs *claim = &slot->claim;
+    if (!claim->count) gpuc_claim_suites(queue, self->run, slot->batch_size, claim);
+    if (!claim->count && !slot->is_used && queue->fresh.count)
+        gpuc_move_jobs(&queue->fresh, queue->fresh.count - 1, 1, claim);
+    if (!claim->count) gpuc_steal_jobs(self, slot);
+    if (!claim->count && !gpuc_stays_to_run_alone(self, slot))
+        gpuc_slot_quit(slot);
+    else if (!claim->count && self->slots.count == 1)
+        gpuc_move_jobs(&queue->alone, queue->alone.count - 1, 1, claim);
+    if (claim->count) gpuc_slot_run_batch(slot);
+}
+
+static void gpuc_employ_workers(gpuc_supervisor *self)
+{
+    for (size_t i = 0; i < self->slots.count; i++) {
+        gpuc_worker_slot *slot = &self->slots.items[i];
+        if (slot->state == GPUC_WORKER_IDLE) gpuc_employ_idle_worker(self, slot);
+        if (slot->state != GPUC_WORKER_STARTING || !slot->is_further) continue;
+        /* The run does not wait for a further worker that has come too late to help. */
+        const gpuc_workload load = gpuc_workload_of(self, slot->queue);
+        if (!load.waiting && !load.running) gpuc_slot_kill(slot);
     }
 }
 
-static void gpuc_employ_seats(gpuc_supervisor *self)
+static void gpuc_add_worker(gpuc_supervisor *self, gpuc_job_queue *queue, bool is_further)
 {
-    for (size_t i = 0; i < self->seats.count; i++) {
-        gpuc_seat *seat = &self->seats.items[i];
-        if (seat->state == GPUC_SEAT_IDLE) gpuc_employ_seat(self, seat);
-        /* The run does not wait for help that came too late. */
-        if (seat->state == GPUC_SEAT_STARTING && seat->is_helper && !seat->lane->waiting &&
-            !gpuc_count_heads(self, seat->lane).running)
-            gpuc_seat_evict(seat);
-    }
+    gpuc_link *link = queue->device ? gpuc_take_discovery_worker(queue->device->driver) : NULL;
+    gpuc_worker_slot slot = GPUC_ZEROED;
+    slot.options = self->options;
+    slot.run = self->run;
+    slot.queue = queue;
+    slot.link = link ? link : gpuc_link_start();
+    slot.is_further = is_further;
+    slot.alone_since = gpuc_link_clock();
+    gpuc_slot_start(&slot);
+    *GPUC_PUSH(gpuc_worker_slot, self->slots) = slot;
 }
 
-static void gpuc_hire_workers(gpuc_supervisor *self)
+static bool gpuc_is_on_gpu(const gpuc_job_queue *queue)
 {
-    for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++)
-        if (self->lanes[i].waiting && !gpuc_count_heads(self, &self->lanes[i]).seats)
-            gpuc_add_seat(self, &self->lanes[i], false);
-    /* One start at a time for each GPU: NVIDIA's driver makes them queue anyway. On processors they double.
+    return queue->device && queue->device->info.kind != GPUC_DEVICE_CPU;
+}
+
+static bool gpuc_wants_further_worker(const gpuc_supervisor *self, const gpuc_job_queue *queue)
+{
+    const gpuc_workload load = gpuc_workload_of(self, queue);
+    if (!load.workers || !load.waiting || queue->is_full || queue->failed_starts) return false;
+    /* A GPU's workers start one at a time, since its driver makes them queue anyway. Others may double. */
+    if (load.starting >= (gpuc_is_on_gpu(queue) ? 1 : load.workers - load.starting)) return false;
+    if (gpuc_is_on_gpu(queue) && !self->options->jobs && load.workers >= GPUC_USUAL_WORKERS) return false;
+    if (queue->fresh.count) return true; /* such a job costs a start in any case */
+    /* The first test's compile makes all look slow, so first let the work cost as much as the starts would.
      */
-    for (size_t i = 0; i < self->lane_count && self->seats.count < self->jobs; i++) {
-        gpuc_lane *lane = &self->lanes[i];
-        const gpuc_head_count heads = gpuc_count_heads(self, lane);
-        const bool on_processors = !lane->device || lane->device->info.kind == GPUC_DEVICE_CPU;
-        if (!heads.seats || heads.starting >= (on_processors ? heads.seats - heads.starting : 1) ||
-            lane->false_starts)
-            continue;
-        if (!on_processors && !self->options->jobs && heads.seats >= GPUC_USUAL_WORKERS) continue;
-        if (gpuc_lane_wants_help(lane, heads.seats, heads.running_time)) gpuc_add_seat(self, lane, true);
-    }
-    gpuc_lane *alone = self->seats.count ? NULL : gpuc_lane_to_run_alone(self);
-    if (alone) gpuc_add_seat(self, alone, false);
+    const double cost =
+        (double)GPUC_MAX(queue->start_cost, (int64_t)GPUC_LEAST_START_COST) * (double)load.workers;
+    const double spent = (double)(queue->busy + load.running_time);
+    return spent > cost && spent / (double)(queue->ended + load.workers) * (double)load.waiting > 2 * cost;
 }
 
-/* One GPU may be behind several ids, even of different backends. */
-static bool gpuc_may_hold_gpu(const gpuc_seat *seat)
+static void gpuc_add_workers(gpuc_supervisor *self)
 {
-    return seat->state != GPUC_SEAT_QUEUED && seat->lane->device &&
-           seat->lane->device->info.kind != GPUC_DEVICE_CPU;
+    for (gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++) {
+        const gpuc_workload load = gpuc_workload_of(self, queue);
+        if (self->slots.count < self->most_workers && load.waiting && !load.workers)
+            gpuc_add_worker(self, queue, false);
+    }
+    for (gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++)
+        if (self->slots.count < self->most_workers && gpuc_wants_further_worker(self, queue))
+            gpuc_add_worker(self, queue, true);
+    gpuc_job_queue *alone = self->slots.count ? NULL : gpuc_queue_to_run_alone(self);
+    if (alone) gpuc_add_worker(self, alone, false);
 }
 
-/* A queued worker asks again once no other may hold its GPU. It pauses first, in case another program does.
- */
-static void gpuc_give_turns(gpuc_supervisor *self)
+/* A blocked worker asks for a context again once no other worker is on any GPU, since one card may be behind
+ * several ids. It pauses first, in case another program holds the card. */
+static void gpuc_unblock_workers(gpuc_supervisor *self)
 {
     size_t holders = 0;
-    for (size_t i = 0; i < self->seats.count; i++)
-        holders += gpuc_may_hold_gpu(&self->seats.items[i]);
-    for (size_t i = 0; i < self->seats.count; i++) {
-        gpuc_seat *seat = &self->seats.items[i];
-        const bool is_queued = seat->state == GPUC_SEAT_QUEUED;
-        if (is_queued ? holders > 0 : holders > 1 && gpuc_may_hold_gpu(seat)) {
-            seat->had_rival = true;
-            seat->alone_since = gpuc_link_clock();
-        } else if (is_queued && gpuc_link_clock() - seat->link->since > GPUC_TURN_NANOSECONDS) {
-            gpuc_seat_open(seat, seat->link);
+    for (size_t i = 0; i < self->slots.count; i++)
+        holders +=
+            self->slots.items[i].state != GPUC_WORKER_BLOCKED && gpuc_is_on_gpu(self->slots.items[i].queue);
+    for (size_t i = 0; i < self->slots.count; i++) {
+        gpuc_worker_slot *slot = &self->slots.items[i];
+        const bool is_blocked = slot->state == GPUC_WORKER_BLOCKED;
+        if (is_blocked ? holders > 0 : holders > 1 && gpuc_is_on_gpu(slot->queue)) {
+            slot->had_rival = true;
+            slot->alone_since = gpuc_link_clock();
+        } else if (is_blocked && gpuc_link_clock() - slot->link->since > GPUC_BLOCKED_NANOSECONDS) {
+            gpuc_slot_start(slot);
             holders++;
         }
     }
 }
 
-/* A worker never got as far as a test. */
-static void gpuc_note_false_start(gpuc_supervisor *self, gpuc_lane *lane, const char *trouble)
+/* A worker never got as far as a test. If that keeps happening, the queue's jobs all fail. */
+static void gpuc_note_failed_start(gpuc_supervisor *self, gpuc_job_queue *queue, const char *trouble)
 {
-    if (++lane->false_starts < GPUC_MOST_FALSE_STARTS || gpuc_count_heads(self, lane).seats) {
+    if (++queue->failed_starts < GPUC_MOST_FAILED_STARTS || gpuc_workload_of(self, queue).workers) {
         gpuc_run_error(self->run, "a worker on %s could not start work\n%s",
-                       lane->device ? lane->device->info.id : "host", trouble);
+                       queue->device ? queue->device->info.id : "host", trouble);
         return;
     }
-    gpuc_text reason = GPUC_ZEROED;
-    /* Each remaining test carries a copy. */
-    gpuc_text_printf(&reason, "not run: %s: %.1000s",
-                     lane->device ? "the device was retired" : "no worker starts", trouble);
-    gpuc_lane_retire(lane, self->run, reason.data);
-    gpuc_text_free(&reason);
-}
-
-static void gpuc_hear_seats(gpuc_supervisor *self)
-{
-    for (size_t i = self->seats.count; i-- > 0;) {
-        gpuc_seat_hear(&self->seats.items[i]);
-        if (self->seats.items[i].state != GPUC_SEAT_EMPTY) continue;
-        gpuc_seat gone = self->seats.items[i];
-        self->seats.items[i] = self->seats.items[--self->seats.count];
-        if (gone.trouble.size) gpuc_note_false_start(self, gone.lane, gone.trouble.data);
-        gpuc_text_free(&gone.trouble);
+    gpuc_move_jobs(&queue->fresh, 0, queue->fresh.count, &queue->ordinary);
+    gpuc_move_jobs(&queue->alone, 0, queue->alone.count, &queue->ordinary);
+    while (queue->ordinary.count) {
+        gpuc_test_result *result =
+            &self->run->results.items[queue->ordinary.items[--queue->ordinary.count].id];
+        gpuc_result_say(result, GPUC_VERDICT_FAILED, "not run: %s: %.1000s",
+                        queue->device ? "the device was retired" : "no worker starts", trouble);
+        gpuc_conclude(self->run, result, NULL);
     }
 }
 
-void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts)
+static void gpuc_free_slot(gpuc_worker_slot *slot)
 {
-    gpuc_supervisor self = {options, run, scouts, NULL, run->devices.count + 1, {NULL, 0, 0}, 0};
-    self.lanes = GPUC_NEW(gpuc_lane, self.lane_count);
-    gpuc_fill_lanes(&self);
-    self.jobs = options->jobs ? options->jobs : gpuc_usual_jobs(&self);
-    /* One worker gains nothing by another order, and a shuffle must be repeatable. */
-    const bool reorders = self.jobs > 1 && !options->shuffle && options->repeat == 1;
-    for (size_t i = 0; reorders && i < self.lane_count; i++)
-        gpuc_lane_recall(&self.lanes[i], run);
-    gpuc_dismiss_spare_scouts(&self);
+    free(slot->claim.items);
+    gpuc_drop_outputs(&slot->outputs);
+    gpuc_text_free(&slot->start_output);
+    gpuc_text_free(&slot->trouble);
+}
+
+static void gpuc_read_workers(gpuc_supervisor *self)
+{
+    for (size_t i = self->slots.count; i-- > 0;) {
+        gpuc_slot_read(&self->slots.items[i]);
+        if (self->slots.items[i].state != GPUC_WORKER_GONE) continue;
+        gpuc_worker_slot gone = self->slots.items[i];
+        self->slots.items[i] = self->slots.items[--self->slots.count];
+        if (gone.trouble.size) gpuc_note_failed_start(self, gone.queue, gone.trouble.data);
+        gpuc_free_slot(&gone);
+    }
+}
+
+/* A worker from discovery is kept only for a driver that has jobs. */
+static void gpuc_kill_spare_workers(const gpuc_supervisor *self)
+{
+    for (size_t driver = 0; driver < self->run->drivers.count; driver++) {
+        bool needed = false;
+        for (const gpuc_job_queue *queue = self->queues; queue < self->queues_end; queue++)
+            needed |= queue->device && queue->device->driver == driver;
+        gpuc_link *link = needed ? NULL : gpuc_take_discovery_worker(driver);
+        if (link) gpuc_link_kill(link, GPUC_ENDED_BY_KILL, "");
+    }
+}
+
+void gpuc_supervise(const gpuc_options *options, gpuc_run *run)
+{
+    gpuc_job_queue *queues = GPUC_NEW(gpuc_job_queue, run->devices.count + 1);
+    gpuc_supervisor self = {options, run, queues, queues + run->devices.count + 1, {NULL, 0, 0}, 0};
+    for (size_t i = run->results.count; i-- > 0;)
+        if (!run->results.items[i].finished)
+            gpuc_schedule_job(&self, gpuc_job_for(run, &run->results.items[i], 0));
+    /* By default no device waits for another, however few the processors: a GPU's worker mostly sleeps. */
+    size_t busy_queues = 0;
+    for (const gpuc_job_queue *queue = queues; queue < self.queues_end; queue++)
+        busy_queues += gpuc_workload_of(&self, queue).waiting > 0;
+    self.most_workers = options->jobs ? options->jobs : GPUC_MAX(busy_queues, gpuc_os_processors());
+    gpuc_kill_spare_workers(&self);
     while (!gpuc_os_interruption() && !gpuc_run_should_stop(options, run)) {
-        gpuc_queue_recordings(&self);
-        gpuc_employ_seats(&self);
-        gpuc_hire_workers(&self);
-        if (!self.seats.count) break;
-        gpuc_give_turns(&self);
+        /* These go to the front of their queues, since the reports of later results wait for them. */
+        for (gpuc_job job = GPUC_ZEROED; gpuc_next_recapture(&job);)
+            gpuc_schedule_job(&self, job);
+        gpuc_employ_workers(&self);
+        gpuc_add_workers(&self);
+        if (!self.slots.count) break;
+        gpuc_unblock_workers(&self);
         gpuc_run_progress(run);
         gpuc_links_wait();
-        gpuc_hear_seats(&self);
+        gpuc_read_workers(&self);
     }
-    for (size_t i = 0; i < self.seats.count; i++) {
-        gpuc_text_free(&self.seats.items[i].trouble);
-        gpuc_drop_outputs(&self.seats.items[i].outputs);
+    for (size_t i = 0; i < self.slots.count; i++)
+        gpuc_free_slot(&self.slots.items[i]);
+    for (gpuc_job_queue *queue = queues; queue < self.queues_end; queue++) {
+        free(queue->ordinary.items);
+        free(queue->fresh.items);
+        free(queue->alone.items);
     }
-    for (size_t i = 0; i < self.lane_count; i++) {
-        if (reorders && !gpuc_os_interruption()) gpuc_lane_remember(&self.lanes[i], run, self.jobs);
-        gpuc_lane_free(&self.lanes[i]);
-    }
-    free(self.lanes);
-    free(self.seats.items);
+    free(queues);
+    free(self.slots.items);
 }

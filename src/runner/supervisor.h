@@ -4,7 +4,7 @@
 
 #include "src/runner/discovery.h"
 
-/* Returns when every result is finished and every worker has shut down, or on an interruption. */
-GPUC_INTERNAL void gpuc_supervise(const gpuc_options *options, gpuc_run *run, gpuc_scouts *scouts);
+/* Returns when every result is finished and every worker has shut down, or when the run is cut short. */
+GPUC_INTERNAL void gpuc_supervise(const gpuc_options *options, gpuc_run *run);
 
 #endif

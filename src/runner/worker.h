@@ -4,7 +4,7 @@
 
 #include "src/runner/options.h"
 
-/* Obeys the supervisor, and then ends the process: what follows gpuc_main runs only once. */
+/* Serves the supervisor and then ends the process, so that the code after gpuc_main runs only once. */
 GPUC_INTERNAL void gpuc_serve_as_worker(const gpuc_options *options);
 
 #endif

@@ -1,393 +1,330 @@
 #include "src/runner/worker_slot.h"
-#include "src/base/timing.h"
 #include "src/os/valgrind.h"
-#include "src/report/formats.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* After this many, a new worker checks the device before it gets a test. */
+/* After this many workers are lost in a row, a new one checks the device before it gets a test. */
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
-/* Of one test, which may make another source in each attempt. */
+/* A test may make another source in each attempt, so the excuses for it need a limit. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
 #define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
 
-static const char *gpuc_seat_place(const gpuc_seat *seat)
+static const char *gpuc_slot_place(const gpuc_worker_slot *slot)
 {
-    return seat->lane->device ? seat->lane->device->info.id : "host";
+    return slot->queue->device ? slot->queue->device->info.id : "host";
 }
 
-static void gpuc_seat_command(gpuc_seat *seat, gpuc_seat_state state, gpuc_command_kind kind,
-                              const void *payload, size_t size, int64_t limit)
+static void gpuc_slot_send(gpuc_worker_slot *slot, gpuc_worker_state state, gpuc_command_kind kind,
+                           const void *payload, size_t size, int64_t limit)
 {
-    const gpuc_run_device *device = seat->lane->device;
-    gpuc_command command = {0, 0, 0, (uint32_t)kind, GPUC_NO_BACKEND, 0, 0};
+    const gpuc_run_device *device = slot->queue->device;
+    gpuc_command command = {(uint32_t)kind, GPUC_NO_BACKEND, 0, 0, 0, 0, 0};
     if (device && kind == GPUC_COMMAND_USE) {
-        command.identity = gpuc_device_identity(&device->info);
-        command.backend = (uint32_t)seat->run->drivers.items[device->driver].backend_index;
+        command.backend = (uint32_t)slot->run->drivers.items[device->driver].backend_index;
         command.device = device->index;
+        command.identity = gpuc_device_identity(&device->info);
     }
-    seat->state = state;
-    gpuc_link_send(seat->link, command, payload, size, limit);
+    slot->state = state;
+    gpuc_link_send(slot->link, command, payload, size, limit);
 }
 
-void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link)
+void gpuc_slot_start(gpuc_worker_slot *slot)
 {
-    const gpuc_run_device *device = seat->lane->device;
-    const char *driver = device ? seat->run->drivers.items[device->driver].name : NULL;
-    gpuc_text names = GPUC_ZEROED;
-    gpuc_text_printf(&names, "%s%c%s", driver ? driver : "", '\0', gpuc_seat_place(seat));
-    seat->link = link;
-    seat->batch_size = 1;
-    seat->had_rival = false;
-    gpuc_seat_command(seat, GPUC_SEAT_STARTING, GPUC_COMMAND_USE, names.data, names.size,
-                      gpuc_start_limit(seat->options));
+    const gpuc_run_device *device = slot->queue->device;
+    const char *driver = device ? slot->run->drivers.items[device->driver].name : NULL;
+    gpuc_text names = gpuc_new_text("%s%c%s", driver ? driver : "", '\0', gpuc_slot_place(slot));
+    slot->batch_size = 1;
+    slot->had_rival = false;
+    gpuc_slot_send(slot, GPUC_WORKER_STARTING, GPUC_COMMAND_USE, names.data, names.size,
+                   gpuc_start_limit(slot->options));
     gpuc_text_free(&names);
 }
 
-static void gpuc_seat_send_jobs(gpuc_seat *seat, const gpuc_lane_job *jobs, size_t count)
+void gpuc_slot_run_batch(gpuc_worker_slot *slot)
 {
     gpuc_job batch[GPUC_MOST_JOBS];
-    for (size_t i = 0; i < count; i++) {
-        const gpuc_test_result *result = &seat->run->results.items[jobs[i].job];
-        const gpuc_job job = {result->seed, jobs[i].job, (uint32_t)result->test->case_index,
-                              jobs[i].conditions};
-        batch[i] = job;
-    }
-    seat->is_used = true;
-    seat->batch_ended = 0;
-    gpuc_seat_command(seat, GPUC_SEAT_RUNNING, GPUC_COMMAND_RUN, batch, count * sizeof *batch,
-                      seat->options->timeout);
+    slot->sent = GPUC_MIN(slot->batch_size, slot->claim.count);
+    for (size_t i = 0; i < slot->sent; i++)
+        batch[i] = slot->claim.items[slot->claim.count - 1 - i];
+    slot->is_used = true;
+    slot->batch_ended = 0;
+    gpuc_slot_send(slot, GPUC_WORKER_RUNNING, GPUC_COMMAND_RUN, batch, slot->sent * sizeof *batch,
+                   slot->options->timeout);
 }
 
-void gpuc_seat_run_claim(gpuc_seat *seat)
+void gpuc_slot_quit(gpuc_worker_slot *slot)
 {
-    seat->sent = GPUC_MIN(seat->batch_size, seat->claim.end - seat->claim.next);
-    seat->lane->waiting -= seat->sent;
-    gpuc_seat_send_jobs(seat, &seat->lane->jobs.items[seat->claim.next], seat->sent);
+    const int64_t limit = gpuc_start_limit(slot->options);
+    gpuc_release_claim(slot->queue, &slot->claim);
+    gpuc_slot_send(slot, GPUC_WORKER_STOPPING, GPUC_COMMAND_QUIT, NULL, 0,
+                   limit ? limit + GPUC_THREAD_NANOSECONDS : 0);
 }
 
-void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job)
+void gpuc_slot_kill(gpuc_worker_slot *slot)
 {
-    seat->extra = job;
-    seat->has_extra = true;
-    gpuc_seat_send_jobs(seat, &job, 1);
+    gpuc_release_claim(slot->queue, &slot->claim);
+    gpuc_link_kill(slot->link, GPUC_ENDED_BY_KILL, "");
+    slot->state = GPUC_WORKER_STOPPING;
 }
 
-void gpuc_seat_dismiss(gpuc_seat *seat)
+static gpuc_job gpuc_running_job(const gpuc_worker_slot *slot)
 {
-    gpuc_lane_release(seat->lane, &seat->claim);
-    const int64_t limit = gpuc_start_limit(seat->options);
-    gpuc_seat_command(seat, GPUC_SEAT_LEAVING, GPUC_COMMAND_QUIT, NULL, 0,
-                      limit ? limit + GPUC_THREAD_NANOSECONDS : 0);
+    return slot->claim.items[slot->claim.count - 1];
 }
 
-void gpuc_seat_evict(gpuc_seat *seat)
+static void gpuc_slot_error(gpuc_worker_slot *slot, const char *what)
 {
-    gpuc_lane_release(seat->lane, &seat->claim);
-    gpuc_link_kill(seat->link);
-    seat->state = GPUC_SEAT_LEAVING;
-}
-
-static gpuc_lane_job gpuc_seat_job(const gpuc_seat *seat)
-{
-    return seat->has_extra ? seat->extra : seat->lane->jobs.items[seat->claim.next];
-}
-
-static void gpuc_seat_error(gpuc_seat *seat, const char *what)
-{
-    gpuc_text details = GPUC_ZEROED;
-    gpuc_text_put(&details, gpuc_text_string(&seat->link->text));
-    gpuc_link_put_output(seat->link, &details);
-    /* Valgrind's exit code may be for an error that it described back then. */
-    if (gpuc_os_valgrind_errors() >= 0 && seat->link->start_output.size)
-        gpuc_text_printf(&details, "\nas it started, this was its %s", seat->link->start_output.data + 1);
-    gpuc_run_error(seat->run, "a worker on %s %s\n%s", gpuc_seat_place(seat), what, details.data);
+    gpuc_text details = gpuc_new_text("%s", gpuc_text_string(&slot->link->text));
+    gpuc_link_put_output(slot->link, &details);
+    /* Valgrind's exit code may be for an error that it described as the worker started. */
+    if (gpuc_os_valgrind_errors() >= 0 && slot->start_output.size)
+        gpuc_text_printf(&details, "\nas it started, this was its %s", slot->start_output.data + 1);
+    gpuc_run_error(slot->run, "a worker on %s %s\n%s", gpuc_slot_place(slot), what, details.data);
     gpuc_text_free(&details);
 }
 
-void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text, size_t size)
+static void gpuc_on_job_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
-    if (event == GPUC_EVENT_TIMING && size > sizeof(gpuc_timing))
-        *GPUC_PUSH(char *, result->timings) = gpuc_copy_bytes(text, size);
-    if (event == GPUC_EVENT_BROKEN_SETUP) result->has_broken_setup = true;
-    if (event == GPUC_EVENT_PICTURE) gpuc_result_add_picture(result, text);
-    if (event == GPUC_EVENT_CAPTURE) {
-        free(result->capture);
-        result->capture = gpuc_copy_string(text);
+    gpuc_link *link = slot->link;
+    int64_t milliseconds;
+    gpuc_record_event(&slot->run->results.items[frame->job], &slot->outputs, (gpuc_event)frame->value,
+                      link->text.data, link->text.size);
+    if (frame->value == GPUC_EVENT_PROBING) {
+        /* A kernel may never end on probes, and the last run has shown how long one should take. */
+        const int64_t ample = 20 * (gpuc_link_clock() - link->since) + GPUC_LEAST_PROBING_LIMIT;
+        if (!link->limit || ample < link->limit) link->limit = ample;
+        slot->is_probing = true;
+    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && link->text.size != sizeof milliseconds) {
+        link->since = gpuc_link_clock();
+    } else if (frame->value == GPUC_EVENT_TIME_LIMIT && slot->options->timeout) {
+        memcpy(&milliseconds, link->text.data, sizeof milliseconds);
+        link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
     }
-    if (event == GPUC_EVENT_TIME_LIMIT || event == GPUC_EVENT_TIMING || event == GPUC_EVENT_CAPTURE ||
-        event == GPUC_EVENT_PICTURE || event == GPUC_EVENT_PROBING)
+}
+
+/* Of the events that belong to no running job, only failures count. */
+static void gpuc_on_other_event(gpuc_worker_slot *slot, const gpuc_frame *frame)
+{
+    if (frame->value != GPUC_EVENT_FAILURE && frame->value != GPUC_EVENT_BROKEN_SETUP &&
+        frame->value != GPUC_EVENT_STRAY)
         return;
-    gpuc_test_verdict verdict = GPUC_VERDICT_FAILED;
-    if (event == GPUC_EVENT_SKIP) verdict = GPUC_VERDICT_SKIPPED;
-    if (event == GPUC_EVENT_NOTE) verdict = GPUC_VERDICT_NOT_RUN;
-    gpuc_result_add(result, verdict, text);
-}
-
-static void gpuc_seat_hear_event(gpuc_seat *seat, const gpuc_frame *frame)
-{
-    const char *text = seat->link->text.data;
-    const bool is_against = frame->value == GPUC_EVENT_FAILURE || frame->value == GPUC_EVENT_BROKEN_SETUP ||
-                            frame->value == GPUC_EVENT_STRAY;
-    if (seat->state == GPUC_SEAT_RUNNING && frame->job == gpuc_seat_job(seat).job) {
-        gpuc_record_event(&seat->run->results.items[frame->job], (gpuc_event)frame->value, text,
-                          seat->link->text.size);
-        if (frame->value == GPUC_EVENT_PROBING) {
-            /* A kernel may never end on probes, and the last run has shown how long one should take. */
-            const int64_t ample = 20 * (gpuc_link_clock() - seat->link->since) + GPUC_LEAST_PROBING_LIMIT;
-            if (!seat->link->limit || ample < seat->link->limit) seat->link->limit = ample;
-            seat->is_probing = true;
-        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->link->text.size != sizeof(int64_t)) {
-            seat->link->since = gpuc_link_clock();
-        } else if (frame->value == GPUC_EVENT_TIME_LIMIT && seat->options->timeout) {
-            int64_t milliseconds;
-            memcpy(&milliseconds, text, sizeof milliseconds);
-            seat->link->limit = GPUC_MAX(GPUC_MIN(milliseconds, 1000000000000), 1) * 1000000;
-        }
-    } else if (is_against && seat->state == GPUC_SEAT_CHECKING) {
-        if (!seat->trouble.size) gpuc_text_printf(&seat->trouble, "the health check failed: %s", text);
-    } else if (is_against) {
-        const bool known = frame->job < seat->run->results.count;
-        gpuc_run_error(seat->run, "on %s, %s%s\n%s", gpuc_seat_place(seat),
+    const char *text = slot->link->text.data;
+    const bool known = frame->job < slot->run->results.count;
+    if (slot->state != GPUC_WORKER_CHECKING)
+        gpuc_run_error(slot->run, "on %s, %s%s\n%s", gpuc_slot_place(slot),
                        known ? "a check failed after the end of " : "something was done while no test ran",
-                       known ? seat->run->results.items[frame->job].test->name : "", text);
-    }
+                       known ? slot->run->results.items[frame->job].test->name : "", text);
+    else if (!slot->trouble.size)
+        gpuc_text_printf(&slot->trouble, "the health check failed: %s", text);
 }
 
-/* Sets a failed attempt aside, if it is to have another. */
-static bool gpuc_seat_retries(const gpuc_seat *seat, gpuc_test_result *result)
+/* Returns whether a failed test gets another attempt, and if so keeps the report of its first. */
+static bool gpuc_prepare_retry(const gpuc_options *options, gpuc_test_result *result)
 {
-    if (result->pending || result->attempts > seat->options->retries || gpuc_result_is_excused(result))
+    if (result->recapture || result->attempts > options->retries || gpuc_result_is_excused(result))
         return false;
-    if (!result->first_failure) {
-        gpuc_text report = GPUC_ZEROED;
-        gpuc_put_findings(&report, result);
-        gpuc_text_truncate(&report, report.size - 1);
-        result->first_failure = result->verdict;
-        result->first_report = report.data;
-    }
+    if (result->first_failure) return true;
+    gpuc_text report = GPUC_ZEROED;
+    gpuc_put_findings(&report, result);
+    gpuc_text_truncate(&report, report.size - 1);
+    result->first_failure = result->verdict;
+    result->first_report = report.data;
     return true;
 }
 
-/* The running job is over. Returns whether it failed. */
-static bool gpuc_seat_end_job(gpuc_seat *seat, int64_t nanoseconds, uint32_t unmet)
+/* Concludes the running job, or queues it to run again. Returns whether it failed. */
+static bool gpuc_end_job(gpuc_worker_slot *slot, int64_t nanoseconds, uint32_t unmet)
 {
-    gpuc_lane_job job = gpuc_seat_job(seat);
-    gpuc_test_result *result = &seat->run->results.items[job.job];
-    if (!seat->has_extra) {
-        seat->claim.next++;
-        seat->sent--;
-    }
-    seat->has_extra = seat->is_probing = false;
-    seat->batch_ended++;
-    seat->lane->ended++;
-    seat->lane->busy += nanoseconds;
+    gpuc_job job = slot->claim.items[--slot->claim.count];
+    gpuc_test_result *result = &slot->run->results.items[job.id];
+    slot->sent--;
+    slot->is_probing = false;
+    slot->batch_ended++;
+    slot->queue->ended++;
+    slot->queue->busy += nanoseconds;
     result->nanoseconds = nanoseconds;
-    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(seat->link))
+    if (result->verdict < GPUC_VERDICT_FAILED && gpuc_link_has_sanitizer_report(slot->link))
         gpuc_result_add(result, GPUC_VERDICT_FAILED, "a sanitizer reported a fault");
-    result->output = gpuc_link_take_output(seat->link);
+    result->output = gpuc_link_take_output(slot->link);
     if (unmet && !(unmet & ~job.conditions))
         gpuc_result_add(result, GPUC_VERDICT_FAILED,
                         "it stopped for want of conditions that it had been given");
     const bool failed = result->verdict >= GPUC_VERDICT_FAILED;
     result->attempts += failed || !unmet;
-    if (failed ? gpuc_seat_retries(seat, result) : unmet) {
+    if (failed ? gpuc_prepare_retry(slot->options, result) : unmet) {
         gpuc_result_reset(result);
+        gpuc_drop_outputs(&slot->outputs);
         job.conditions |= failed ? (uint32_t)GPUC_FRESH_PROCESS : unmet;
-        gpuc_lane_defer(seat->lane, job);
+        gpuc_defer_job(slot->queue, job);
     } else {
-        gpuc_conclude(seat->run, result, &seat->outputs);
+        gpuc_conclude(slot->run, result, &slot->outputs);
     }
-    gpuc_drop_outputs(&seat->outputs);
     return failed;
 }
 
-static void gpuc_seat_end_batch(gpuc_seat *seat)
+static void gpuc_on_end(gpuc_worker_slot *slot, const gpuc_frame *frame)
 {
-    /* Batches grow while they are quick enough to be finished. */
-    seat->batch_size = GPUC_MIN(2 * seat->batch_ended, (size_t)GPUC_MOST_JOBS);
-    seat->lane->waiting += seat->sent;
-    seat->sent = 0;
-    seat->link->limit = 0;
-    seat->state = GPUC_SEAT_IDLE;
-}
-
-static void gpuc_seat_hear_end(gpuc_seat *seat, const gpuc_frame *frame)
-{
-    const bool was_fresh = gpuc_seat_job(seat).conditions & GPUC_FRESH_PROCESS;
-    const bool was_probing = seat->is_probing;
-    const bool failed = gpuc_seat_end_job(seat, frame->value, frame->flags & GPUC_END_UNMET);
-    const bool spent = frame->flags & GPUC_END_SPENT;
-    seat->link->since = gpuc_link_clock();
-    seat->link->limit = seat->options->timeout;
-    if (!failed) seat->lane->losses = 0;
-    const bool goes_on = !(frame->flags & GPUC_END_LAST);
-    if (goes_on && !seat->sent && seat->claim.next < seat->claim.end) {
-        seat->lane->waiting--;
-        seat->sent = 1;
+    const bool was_fresh = gpuc_running_job(slot).conditions & GPUC_FRESH_PROCESS,
+               was_probing = slot->is_probing;
+    const bool is_spent = frame->flags & GPUC_END_SPENT, goes_on = !(frame->flags & GPUC_END_LAST);
+    const bool failed = gpuc_end_job(slot, frame->value, frame->flags & GPUC_END_UNMET);
+    if (!failed) slot->queue->losses = 0;
+    slot->link->since = gpuc_link_clock();
+    if (goes_on && slot->claim.count) {
+        slot->sent = GPUC_MAX(slot->sent, 1); /* see gpuc_recall_batch */
+        slot->link->limit = slot->options->timeout;
+        return;
     }
-    if (goes_on && seat->sent) return;
-    gpuc_seat_end_batch(seat);
+    /* Batches grow while they are quick enough to be finished. */
+    slot->batch_size = GPUC_MIN(2 * slot->batch_ended, (size_t)GPUC_MOST_JOBS);
+    slot->sent = 0;
+    slot->link->limit = 0;
+    slot->state = GPUC_WORKER_IDLE;
     if (goes_on) {
-        gpuc_seat_evict(seat); /* its next job has gone to another worker */
-    } else if (spent && (failed || was_probing)) {
-        seat->lane->losses++;
-        gpuc_seat_evict(seat);
-    } else if (spent || was_fresh) {
-        gpuc_seat_dismiss(seat);
+        gpuc_slot_kill(slot); /* its next job has gone to another worker */
+    } else if (is_spent && (failed || was_probing)) {
+        slot->queue->losses++;
+        gpuc_slot_kill(slot);
+    } else if (is_spent || was_fresh) {
+        gpuc_slot_quit(slot);
     }
 }
 
 /* A GPU in exclusive mode, or short of memory, has room for no further context. Not every driver says that
  * this is the cause, so any refusal beside a rival counts. Returns false if waiting cannot help. */
-static bool gpuc_seat_gives_way(gpuc_seat *seat, gpuc_status status)
+static bool gpuc_yield_device(gpuc_worker_slot *slot, gpuc_status status)
 {
-    const int64_t limit = gpuc_start_limit(seat->options);
+    const int64_t limit = gpuc_start_limit(slot->options);
     const bool awaits_other_program =
-        status == GPUC_REJECTED && (!limit || gpuc_link_clock() - seat->alone_since < limit);
-    if (!seat->is_helper && !seat->had_rival && !awaits_other_program) {
-        if (status == GPUC_REJECTED) seat->lane->false_starts++; /* the next worker need not wait again */
+        status == GPUC_REJECTED && (!limit || gpuc_link_clock() - slot->alone_since < limit);
+    if (!slot->is_further && !slot->had_rival && !awaits_other_program) {
+        if (status == GPUC_REJECTED) slot->queue->failed_starts++; /* the next worker need not wait again */
         return false;
     }
-    if (!seat->lane->is_full)
-        gpuc_console_note("a worker on %s had to %s: %s", gpuc_seat_place(seat),
-                          seat->is_helper ? "leave the tests to the others" : "wait its turn",
-                          seat->link->text.data);
-    seat->lane->is_full = true;
-    seat->link->limit = 0;
-    seat->state = GPUC_SEAT_QUEUED;
-    if (seat->is_helper) gpuc_seat_evict(seat);
+    if (!slot->queue->is_full)
+        gpuc_console_note("a worker on %s had to %s: %s", gpuc_slot_place(slot),
+                          slot->is_further ? "leave the tests to the others" : "wait its turn",
+                          slot->link->text.data);
+    slot->queue->is_full = true;
+    slot->state = GPUC_WORKER_BLOCKED;
+    if (slot->is_further) gpuc_slot_kill(slot);
     return true;
 }
 
-static void gpuc_seat_hear_ready(gpuc_seat *seat, gpuc_status status)
+/* The worker has opened its device, or has checked its health. */
+static void gpuc_on_ready(gpuc_worker_slot *slot, gpuc_status status)
 {
-    gpuc_lane *lane = seat->lane;
-    const bool checked = seat->state == GPUC_SEAT_CHECKING;
-    if ((status == GPUC_REJECTED || status == GPUC_ABSENT) && gpuc_seat_gives_way(seat, status)) return;
-    if (status != GPUC_OK || seat->trouble.size) {
-        if (!seat->trouble.size)
-            gpuc_text_put(&seat->trouble,
-                          checked ? "the health check lost the device" : seat->link->text.data);
-        gpuc_link_put_output(seat->link, &seat->trouble);
-        gpuc_seat_evict(seat);
-    } else if (!checked && lane->device && lane->losses >= GPUC_SUSPICIOUS_LOSSES) {
-        seat->is_used = true;
-        gpuc_seat_command(seat, GPUC_SEAT_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
-                          2 * gpuc_start_limit(seat->options));
+    gpuc_job_queue *queue = slot->queue;
+    gpuc_link *link = slot->link;
+    const bool checked = slot->state == GPUC_WORKER_CHECKING;
+    link->limit = 0;
+    if ((status == GPUC_REJECTED || status == GPUC_ABSENT) && gpuc_yield_device(slot, status)) return;
+    if (status != GPUC_OK || slot->trouble.size) {
+        if (!slot->trouble.size)
+            gpuc_text_put(&slot->trouble, checked ? "the health check lost the device" : link->text.data);
+        gpuc_link_put_output(link, &slot->trouble);
+        gpuc_slot_kill(slot);
+    } else if (!checked && queue->device && queue->losses >= GPUC_SUSPICIOUS_LOSSES) {
+        slot->is_used = true;
+        gpuc_slot_send(slot, GPUC_WORKER_CHECKING, GPUC_COMMAND_CHECK, NULL, 0,
+                       2 * gpuc_start_limit(slot->options));
     } else {
-        if (gpuc_link_has_sanitizer_report(seat->link))
-            gpuc_seat_error(seat, "had a sanitizer's report as it started");
-        gpuc_link_put_output(seat->link, &seat->link->start_output);
-        if (checked) lane->losses = 0;
-        if (!checked) lane->start_cost = seat->head_start + gpuc_link_clock() - seat->link->since;
-        lane->false_starts = 0;
-        seat->link->limit = 0;
-        seat->state = GPUC_SEAT_IDLE;
+        if (gpuc_link_has_sanitizer_report(link))
+            gpuc_slot_error(slot, "had a sanitizer's report as it started");
+        gpuc_link_put_output(link, &slot->start_output);
+        if (checked) queue->losses = 0;
+        if (!checked) queue->start_cost = link->discovery_time + gpuc_link_clock() - link->since;
+        queue->failed_starts = 0;
+        slot->state = GPUC_WORKER_IDLE;
     }
 }
 
-/* The worker was lost in work for the cache, which the test's next attempt leaves out. */
-static bool gpuc_seat_excuses_loss(gpuc_seat *seat)
+static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
 {
-    gpuc_lane_job job = gpuc_seat_job(seat);
-    gpuc_test_result *result = &seat->run->results.items[job.job];
-    if (!seat->is_on_detour || result->verdict >= GPUC_VERDICT_FAILED ||
-        ++result->lost_detours > GPUC_MOST_LOST_DETOURS)
-        return false;
-    gpuc_text note = GPUC_ZEROED;
-    gpuc_text_printf(&note, "it ran again: an earlier process %s as the driver made a binary for the cache",
-                     seat->link->text.data);
-    gpuc_result_reset(result);
-    gpuc_result_add(result, GPUC_VERDICT_NOT_RUN, note.data);
-    gpuc_text_free(&note);
-    gpuc_drop_outputs(&seat->outputs);
-    if (seat->has_extra) gpuc_lane_defer(seat->lane, job);
-    gpuc_seat_end_batch(seat);
-    return true;
+    gpuc_test_result *result = &slot->run->results.items[gpuc_running_job(slot).id];
+    const char *how = slot->link->text.data;
+    if (slot->is_on_detour && result->verdict < GPUC_VERDICT_FAILED &&
+        ++result->lost_detours <= GPUC_MOST_LOST_DETOURS) {
+        /* The cache's own work is to blame. The job stays in the claim, and its next attempt leaves that out.
+         */
+        gpuc_result_reset(result);
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
+                        "it ran again: an earlier process %s as the driver made a binary for the cache", how);
+        return;
+    }
+    if (slot->is_probing)
+        gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
+                        GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
+                        timed_out ? "did not end" : "crashed");
+    else if (timed_out)
+        gpuc_result_say(result, GPUC_VERDICT_TIMED_OUT, "%s", how);
+    else
+        gpuc_result_say(result, GPUC_VERDICT_CRASHED, "its process %s before the test's end", how);
+    gpuc_end_job(slot, gpuc_link_clock() - slot->link->since, 0);
+    slot->queue->losses++;
 }
 
-static void gpuc_seat_hear_gone(gpuc_seat *seat, gpuc_departure departure)
+static void gpuc_on_gone(gpuc_worker_slot *slot, gpuc_ending ending)
 {
-    gpuc_link *link = seat->link;
-    if (seat->state == GPUC_SEAT_RUNNING && gpuc_seat_excuses_loss(seat)) {
-        /* Its job is waiting again. */
-    } else if (seat->state == GPUC_SEAT_RUNNING) {
-        const bool late = departure == GPUC_LEFT_TIMED_OUT;
-        gpuc_text reason = GPUC_ZEROED;
-        gpuc_test_verdict verdict = late ? GPUC_VERDICT_TIMED_OUT : GPUC_VERDICT_CRASHED;
-        if (seat->is_probing) {
-            verdict = GPUC_VERDICT_NOT_RUN;
-            gpuc_text_printf(&reason, GPUC_UNSETTLED_REUSE "\n  with other values there, the test %s",
-                             late ? "did not end" : "crashed");
-        } else {
-            gpuc_text_printf(&reason, late ? "%s" : "its process %s before the test's end", link->text.data);
-        }
-        gpuc_result_add(&seat->run->results.items[gpuc_seat_job(seat).job], verdict, reason.data);
-        gpuc_text_free(&reason);
-        gpuc_seat_end_job(seat, gpuc_link_clock() - link->since, 0);
-        gpuc_seat_end_batch(seat);
-        seat->lane->losses++;
-    } else if (seat->is_helper && !link->child) {
-        seat->lane->is_full = true; /* of processes or descriptors */
-    } else if (seat->state <= GPUC_SEAT_CHECKING) {
-        gpuc_text_printf(&seat->trouble, "%s%s %s", seat->trouble.size ? "\n" : "",
-                         seat->state == GPUC_SEAT_CHECKING ? "the health check" : "a new worker",
+    gpuc_link *link = slot->link;
+    if (slot->state == GPUC_WORKER_RUNNING) {
+        gpuc_on_death_in_job(slot, ending == GPUC_ENDED_BY_TIMEOUT);
+    } else if (slot->is_further && !link->child) {
+        slot->queue->is_full = true; /* the system is out of processes or descriptors */
+    } else if (slot->state <= GPUC_WORKER_CHECKING) {
+        gpuc_text_printf(&slot->trouble, "%s%s %s", slot->trouble.size ? "\n" : "",
+                         slot->state == GPUC_WORKER_CHECKING ? "the health check" : "a new worker",
                          link->text.data);
-        gpuc_link_put_output(link, &seat->trouble);
-    } else if (seat->state == GPUC_SEAT_IDLE) {
-        gpuc_seat_error(seat, "ended between tests");
-    } else if (departure != GPUC_LEFT_KILLED) {
-        if (departure != GPUC_LEFT_WELL || !seat->said_goodbye || gpuc_link_has_sanitizer_report(link))
-            gpuc_seat_error(seat, "failed while shutting down");
+        gpuc_link_put_output(link, &slot->trouble);
+    } else if (slot->state == GPUC_WORKER_IDLE) {
+        gpuc_slot_error(slot, "ended between tests");
+    } else if (ending != GPUC_ENDED_BY_KILL &&
+               (ending != GPUC_ENDED_WELL || !slot->confirmed_quit || gpuc_link_has_sanitizer_report(link))) {
+        gpuc_slot_error(slot, "failed while shutting down");
     }
-    gpuc_lane_release(seat->lane, &seat->claim);
+    gpuc_release_claim(slot->queue, &slot->claim);
     gpuc_link_free(link);
-    seat->link = NULL;
-    seat->state = GPUC_SEAT_EMPTY;
+    slot->link = NULL;
+    slot->sent = 0;
+    slot->state = GPUC_WORKER_GONE;
 }
 
-/* A slow test ends its batch, so what follows it can be shared out now. If the worker was only starved of
- * processor time it will go on after all: gpuc_seat_hear_end copes with that. */
-static void gpuc_seat_recall_batch(gpuc_seat *seat)
+/* A slow test ends its batch, so the jobs after it can be shared out now. A worker that was only starved of
+ * processor time goes on after all: gpuc_on_end lets it, unless another worker has taken its next job. */
+static void gpuc_recall_batch(gpuc_worker_slot *slot)
 {
-    if (seat->sent < 2 || gpuc_link_clock() - seat->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
-    /* A worker that goes on is killed, and these tools would miss their check for leaks at its exit. */
-    if (gpuc_os_has_sanitizer() || gpuc_os_valgrind_errors() >= 0) return;
-    seat->lane->waiting += seat->sent - 1;
-    seat->sent = 1;
+    if (slot->sent < 2 || gpuc_link_clock() - slot->link->since < 5 * GPUC_BATCH_NANOSECONDS) return;
+    /* In that last case it is killed, and these tools would miss their check for leaks at its exit. */
+    if (!gpuc_os_has_sanitizer() && gpuc_os_valgrind_errors() < 0) slot->sent = 1;
 }
 
-void gpuc_seat_hear(gpuc_seat *seat)
+void gpuc_slot_read(gpuc_worker_slot *slot)
 {
     gpuc_frame frame;
-    while (seat->link && gpuc_link_next(seat->link, &frame)) {
-        const gpuc_seat_state state = seat->state;
+    while (slot->link && gpuc_link_next(slot->link, &frame)) {
+        const gpuc_worker_state state = slot->state;
+        const bool is_of_job = state == GPUC_WORKER_RUNNING && frame.job == gpuc_running_job(slot).id;
         if (frame.kind == GPUC_FRAME_GONE) {
-            gpuc_seat_hear_gone(seat, (gpuc_departure)frame.value);
-        } else if (frame.kind == GPUC_FRAME_EVENT) {
-            gpuc_seat_hear_event(seat, &frame);
-        } else if (frame.kind == GPUC_FRAME_SHARE && state == GPUC_SEAT_RUNNING &&
-                   frame.job == gpuc_seat_job(seat).job) {
-            gpuc_keep_output(&seat->outputs, &seat->run->results.items[frame.job], (gpuc_event)frame.value,
-                             seat->link->text.data, seat->link->text.size);
+            gpuc_on_gone(slot, (gpuc_ending)frame.value);
+        } else if (frame.kind == GPUC_FRAME_EVENT && is_of_job) {
+            gpuc_on_job_event(slot, &frame);
+        } else if (frame.kind == GPUC_FRAME_EVENT && frame.value < GPUC_EVENT_OUTPUT_START) {
+            gpuc_on_other_event(slot, &frame);
         } else if (frame.kind == GPUC_FRAME_DETOUR) {
-            seat->is_on_detour = frame.value != 0;
-        } else if (frame.kind == GPUC_FRAME_END && state == GPUC_SEAT_RUNNING &&
-                   frame.job == gpuc_seat_job(seat).job) {
-            gpuc_seat_hear_end(seat, &frame);
+            slot->is_on_detour = frame.value != 0;
+        } else if (frame.kind == GPUC_FRAME_END && is_of_job) {
+            gpuc_on_end(slot, &frame);
         } else if (frame.kind == GPUC_FRAME_DONE &&
-                   (state == GPUC_SEAT_STARTING || state == GPUC_SEAT_CHECKING)) {
-            gpuc_seat_hear_ready(seat, (gpuc_status)frame.value);
-        } else if (frame.kind == GPUC_FRAME_DONE && state == GPUC_SEAT_LEAVING) {
-            seat->said_goodbye = true;
-            if (frame.value != GPUC_OK) gpuc_seat_error(seat, "failed while shutting down");
+                   (state == GPUC_WORKER_STARTING || state == GPUC_WORKER_CHECKING)) {
+            gpuc_on_ready(slot, (gpuc_status)frame.value);
+        } else if (frame.kind == GPUC_FRAME_DONE && state == GPUC_WORKER_STOPPING) {
+            slot->confirmed_quit = true;
+            if (frame.value != GPUC_OK) gpuc_slot_error(slot, "failed while shutting down");
         } else {
-            gpuc_link_abort(seat->link, "had its memory overwritten");
+            gpuc_link_kill(slot->link, GPUC_ENDED_BADLY, "had its memory overwritten");
         }
     }
-    if (seat->link) gpuc_seat_recall_batch(seat);
+    gpuc_recall_batch(slot);
 }

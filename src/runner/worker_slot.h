@@ -1,4 +1,4 @@
-/* One worker in the service of a lane: what it was asked, and what its answers mean for the results. */
+/* One worker that serves a job queue: what it was asked, and what its answers mean for the results. */
 #ifndef GPUC_RUNNER_WORKER_SLOT_H
 #define GPUC_RUNNER_WORKER_SLOT_H
 
@@ -7,49 +7,42 @@
 #include "src/runner/outputs.h"
 
 typedef enum {
-    GPUC_SEAT_STARTING,
-    GPUC_SEAT_QUEUED, /* it got no context, and waits for its turn on the device */
-    GPUC_SEAT_CHECKING,
-    GPUC_SEAT_IDLE,
-    GPUC_SEAT_RUNNING,
-    GPUC_SEAT_LEAVING,
-    GPUC_SEAT_EMPTY
-} gpuc_seat_state;
+    GPUC_WORKER_STARTING,
+    GPUC_WORKER_BLOCKED, /* it got no context, and waits for its turn on the device */
+    GPUC_WORKER_CHECKING,
+    GPUC_WORKER_IDLE,
+    GPUC_WORKER_RUNNING,
+    GPUC_WORKER_STOPPING,
+    GPUC_WORKER_GONE
+} gpuc_worker_state;
 
 typedef struct {
     const gpuc_options *options;
     gpuc_run *run;
-    gpuc_lane *lane;
+    gpuc_job_queue *queue;
     gpuc_link *link;
-    gpuc_seat_state state;
-    gpuc_stretch claim;  /* its `next` is the running job */
-    size_t sent;         /* of the claim's first jobs, how many the worker has */
-    gpuc_lane_job extra; /* a deferred job, which runs outside any claim */
-    bool has_extra;
+    gpuc_worker_state state;
+    gpuc_jobs claim; /* the jobs that it has taken from the queue; the top one is running */
+    size_t sent;     /* how many of those, from the top, the worker has been sent */
     size_t batch_size, batch_ended;
-    int64_t head_start;  /* what its start cost before it came to this seat */
-    bool is_helper;      /* the lane had a worker already */
+    bool is_further;     /* the queue had a worker already */
     bool had_rival;      /* another worker may have held its GPU as it asked for a context */
-    int64_t alone_since; /* the last time that it had one */
-    bool is_used, is_on_detour, is_probing, said_goodbye;
+    int64_t alone_since; /* the last time that it had a rival */
+    bool is_used, is_on_detour, is_probing, confirmed_quit;
     gpuc_kept_outputs outputs; /* of the running job */
+    gpuc_text start_output;    /* what it printed before its first test */
     gpuc_text trouble;         /* why its start or its health check failed */
-} gpuc_seat;
+} gpuc_worker_slot;
 
-/* Takes over the link, whose worker may have the driver open already. */
-GPUC_INTERNAL void gpuc_seat_open(gpuc_seat *seat, gpuc_link *link);
-/* These three need an idle seat. This one sends the first jobs of its claim. */
-GPUC_INTERNAL void gpuc_seat_run_claim(gpuc_seat *seat);
-GPUC_INTERNAL void gpuc_seat_run_extra(gpuc_seat *seat, gpuc_lane_job job);
-GPUC_INTERNAL void gpuc_seat_dismiss(gpuc_seat *seat);
-/* Kills a worker that has no job, where its way of ending would say nothing new. */
-GPUC_INTERNAL void gpuc_seat_evict(gpuc_seat *seat);
-/* Acts on all that the worker has said. An empty seat has given back its work and freed its link; its
- * `trouble` is the owner's to free. */
-GPUC_INTERNAL void gpuc_seat_hear(gpuc_seat *seat);
-
-/* What an event means for the result of the test that caused it. */
-GPUC_INTERNAL void gpuc_record_event(gpuc_test_result *result, gpuc_event event, const char *text,
-                                     size_t size);
+/* Asks the worker to open the queue's device. It may have the driver open already. */
+GPUC_INTERNAL void gpuc_slot_start(gpuc_worker_slot *slot);
+/* Sends an idle worker a batch from the top of its claim. */
+GPUC_INTERNAL void gpuc_slot_run_batch(gpuc_worker_slot *slot);
+/* Asks an idle worker to shut down. */
+GPUC_INTERNAL void gpuc_slot_quit(gpuc_worker_slot *slot);
+/* Kills a worker that has no job, when a proper shutdown would show nothing new. */
+GPUC_INTERNAL void gpuc_slot_kill(gpuc_worker_slot *slot);
+/* Acts on all that the worker has sent. One that is gone has given its claim back, and its link is freed. */
+GPUC_INTERNAL void gpuc_slot_read(gpuc_worker_slot *slot);
 
 #endif

@@ -169,11 +169,12 @@ static int be_a_tool(char **words)
 static int answer_for_patterns(void)
 {
     for (char line[512]; fgets(line, sizeof line, stdin);) {
-        gpuc_text why = {0};
         char *subject = line + strcspn(line, "\t");
         *subject++ = '\0';
         subject[strcspn(subject, "\n")] = '\0';
-        putchar('0' + (int)gpuc_os_regex_search(line, subject, &why));
+        const char *subjects[] = {subject};
+        bool found = false;
+        putchar(!gpuc_os_regex_search_each(line, subjects, 1, &found, NULL) ? '0' : found ? '2' : '1');
     }
     return 0;
 }

@@ -177,6 +177,16 @@ class Surroundings(ScriptedCase):
         self.assertEqual(notes(self.play("a.x=wander,segv a.y=place"), "in"), [f"{self.folder}, trail none"])
         self.assertEqual(notes(self.play("a.y=place", IN_MAIN="wander"), "in"), [f"{self.folder.parent}, trail once"])
 
+    def test_a_test_that_runs_its_own_program_is_stopped(self) -> None:
+        # The count of marks ends the chain even if gpucheck does not.
+        result = self.play("a.x=mark,nested", NESTED=f'test $(wc -l < "$MARKS") -ge 6 || {self.program}')
+        self.expect(result, status=1, failed=1, says="one may be running itself")
+        self.assertEqual(len(self.lines("marks")), 4)
+
+    def test_a_worker_without_its_pipes_starts_no_workers(self) -> None:
+        self.expect(self.play("a.x=mark", GPUCHECK_WORKER_PIPES="97 98 99"), status=1, says="were closed")
+        self.assertEqual(self.lines("marks"), [])
+
     def test_a_program_that_is_rebuilt_during_its_run(self) -> None:
         self.program = shutil.copy(self.program, self.folder / "copy")
         process = self.start("a.x=mark,hang a.y=pass", "--jobs=1")
@@ -185,7 +195,7 @@ class Surroundings(ScriptedCase):
         os.kill(int(self.lines("marks")[0]), signal.SIGKILL)
         self.expect(self.finish(process), status=1, passed=1, failed=1, says="SIGKILL")
 
-    def test_the_supervisor_opens_no_driver_and_its_scout_stays_to_work(self) -> None:
+    def test_the_supervisor_opens_no_driver_and_the_worker_from_discovery_stays_to_work(self) -> None:
         process = self.start("a.x@pid a.y@pid")
         workers = set(notes(self.finish(process), "pid"))
         self.assertEqual({line.split()[2] for line in self.lines("log")}, workers)
@@ -213,14 +223,6 @@ class Scheduling(ScriptedCase):
         result = self.play("a.w@pass a.x@meet a.y@meet a.z@pass", "--jobs=2", "--timeout=20")
         self.expect(result, status=0, passed=4)
         self.assertEqual([line[2] for line in order(result)], list("wxyz"))
-
-    def test_a_suite_that_was_long_starts_first(self) -> None:
-        def trail(*flags: str) -> str:
-            result = self.play("a.x=wander b.y=place,nap", "--jobs=2", "--cache-dir=cache", *flags)
-            self.assertEqual([line[0] for line in order(result)], list("ab"))
-            return notes(result, "in")[0].split()[-1]
-
-        self.assertEqual([trail(), trail(), trail("--no-cache")], ["once", "none", "once"])
 
     def test_one_job_means_one_test_at_a_time(self) -> None:
         self.expect(self.play("a.x@meet a.y=meet", "--jobs=1", "--timeout=0.5"), status=1, passed=1, failed=1)

@@ -3,7 +3,7 @@
 #include <regex.h>
 
 bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
-                               gpuc_text *why)
+                       gpuc_text *why)
 {
     regex_t compiled;
     int status = regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);

@@ -34,7 +34,8 @@ static int gpuc_spawn_and_wait(const char *const *command, const int *streams, i
     if (error) return error;
     for (int i = 0; i < GPUC_TOOL_STREAMS && !error; i++)
         error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-    if (!error) error = posix_spawnp(&child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
+    if (!error)
+        error = posix_spawnp(&child, command[0], &actions, NULL, (char **)(uintptr_t)command, environ);
     posix_spawn_file_actions_destroy(&actions);
     while (!error && waitpid(child, status, 0) < 0)
         if (errno != EINTR) error = errno;

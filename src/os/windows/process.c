@@ -72,7 +72,8 @@ GPUC_BEFORE_START(gpuc_note_origin)
 static wchar_t *gpuc_child_environment(HANDLE commands)
 {
     char variable[64];
-    const int length = snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
+    const int length =
+        snprintf(variable, sizeof variable, GPUC_CHILD_VARIABLE "=%lu", HandleToULong(commands));
     size_t count = 0;
     while (gpuc_origin.environment && gpuc_origin.environment[count])
         count += wcslen(gpuc_origin.environment + count) + 1;

@@ -227,7 +227,7 @@ static bool gpuc_re_search(const gpuc_re_steps *steps, const char *subject, size
 }
 
 bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t count, bool *found,
-                               gpuc_text *why)
+                       gpuc_text *why)
 {
     gpuc_re_parser parser = {pattern, NULL, 0};
     const gpuc_re_steps steps = gpuc_re_parse(&parser);
