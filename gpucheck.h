@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2942302335 1780588"
+#define GPUC_CODE_SUM "2998446730 1780618"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3859,7 +3859,7 @@ static bool gpuc_clf_integer(const gpuc_clf_reader *reader, uint64_t *bits)
 typedef struct {
     const char *digits;   /* after the sign and any 0x */
     const char *exponent; /* where the digits end */
-    const char *end;      /* before the suffix; NULL if the word starts with no real */
+    const char *end;      /* before the suffix; the word's start if that is no real */
     bool is_hex;
 } gpuc_clf_spelling;
 
@@ -3868,7 +3868,7 @@ static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
     const char *at = gpuc_clf_after_sign(reader->word), *end = reader->word + reader->size;
     const bool is_hex = gpuc_clf_is_hex(at);
     const char *signs = is_hex ? GPUC_CLF_DIGITS "abcdefABCDEF" : GPUC_CLF_DIGITS;
-    gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, NULL, is_hex};
+    gpuc_clf_spelling real = {at + (is_hex ? 2 : 0), at, reader->word, is_hex};
     if (*at > '9' && gpuc_clf_find(at, (size_t)(end - at), "inf infinity nan") >= 0) real.end = end;
     at = real.digits + strspn(real.digits, signs);
     const bool has_point = *at == '.';
@@ -3877,7 +3877,7 @@ static gpuc_clf_spelling gpuc_clf_spelling_of(const gpuc_clf_reader *reader)
     real.exponent = real.end = at;
     if (gpuc_lower(*at) != (is_hex ? 'p' : 'e')) return real;
     at = gpuc_clf_after_sign(at + 1);
-    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : NULL;
+    real.end = GPUC_IS_DIGIT(*at) ? at + strspn(at, GPUC_CLF_DIGITS) : reader->word;
     return real;
 }
 
@@ -3885,7 +3885,7 @@ bool gpuc_clf_is_value(const gpuc_clf_reader *reader, gpuc_type type)
 {
     if (gpuc_type_is_real(type)) {
         const char *end = gpuc_clf_spelling_of(reader).end;
-        return end && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
+        return end > reader->word && end + (gpuc_lower(*end) == 'f') == reader->word + reader->size;
     }
     uint64_t bits;
     const bool is_unsigned = (type - GPUC_TYPE_I8) % 2 == 1;

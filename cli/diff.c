@@ -134,7 +134,7 @@ int diff_command(const gpuc_options *options, gpuc_text *why)
     diff_take_run(1);
     const diff_item *items = diffing.items.items;
     if (items) qsort(diffing.items.items, diffing.items.count, sizeof *items, diff_by_name);
-    for (size_t first = 0, at = 0; first < diffing.items.count; first = at) {
+    for (size_t first = 0, at = 0; items && first < diffing.items.count; first = at) {
         const gpuc_test_result *worst[2] = {NULL, NULL};
         for (; at < diffing.items.count && diff_by_name(&items[first], &items[at]) == 0; at++)
             if (diff_verdict(items[at].result) >= diff_verdict(worst[items[at].side]))
