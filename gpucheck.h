@@ -1881,7 +1881,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2998446730 1780618"
+#define GPUC_CODE_SUM "503789052 1780447"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2896,31 +2896,25 @@ void gpuc_os_await_children(gpuc_child *const *children, size_t count, int milli
     free(pipes);
 }
 
-static void gpuc_describe_signal(int number, gpuc_text *how)
+static const char *gpuc_name_signal(int number)
 {
-    static const struct {
-        int number;
-        const char *name;
-    } known[] = {{SIGSEGV, "SIGSEGV (a bad address)"},
-                 {SIGBUS, "SIGBUS (a bad address)"},
-                 {SIGABRT, "SIGABRT (an abort or a failed assert)"},
-                 {SIGFPE, "SIGFPE (an arithmetic fault, such as a division by zero)"},
-                 {SIGILL, "SIGILL (an illegal instruction)"},
-                 {SIGKILL, "SIGKILL (killed, perhaps for want of memory)"},
-                 {SIGXCPU, "SIGXCPU (the limit on processor time)"},
-                 {SIGXFSZ, "SIGXFSZ (the limit on file size)"},
-                 {SIGTRAP, "SIGTRAP"},
-                 {SIGPIPE, "SIGPIPE"},
-                 {SIGALRM, "SIGALRM"},
-                 {SIGQUIT, "SIGQUIT"},
-                 {SIGTERM, "SIGTERM"},
-                 {SIGINT, "SIGINT"}};
-    for (size_t i = 0; i < GPUC_COUNT_OF(known); i++)
-        if (known[i].number == number) {
-            gpuc_text_printf(how, "crashed with %s", known[i].name);
-            return;
-        }
-    gpuc_text_printf(how, "crashed with signal %d", number);
+    switch (number) {
+    case SIGSEGV: return "SIGSEGV (a bad address)";
+    case SIGBUS: return "SIGBUS (a bad address)";
+    case SIGABRT: return "SIGABRT (an abort or a failed assert)";
+    case SIGFPE: return "SIGFPE (an arithmetic fault, such as a division by zero)";
+    case SIGILL: return "SIGILL (an illegal instruction)";
+    case SIGKILL: return "SIGKILL (killed, perhaps for want of memory)";
+    case SIGXCPU: return "SIGXCPU (the limit on processor time)";
+    case SIGXFSZ: return "SIGXFSZ (the limit on file size)";
+    case SIGTRAP: return "SIGTRAP";
+    case SIGPIPE: return "SIGPIPE";
+    case SIGALRM: return "SIGALRM";
+    case SIGQUIT: return "SIGQUIT";
+    case SIGTERM: return "SIGTERM";
+    case SIGINT: return "SIGINT";
+    default: return NULL;
+    }
 }
 
 gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
@@ -2932,10 +2926,12 @@ gpuc_child_state gpuc_os_child_state(gpuc_child *child, gpuc_text *how)
     kill(-child->id, SIGKILL);
     if (found < 0)
         gpuc_text_put(how, "ended, and another thread took its status");
-    else if (WIFSIGNALED(status))
-        gpuc_describe_signal(WTERMSIG(status), how);
-    else
+    else if (!WIFSIGNALED(status))
         gpuc_text_printf(how, "exited with code %d", WEXITSTATUS(status));
+    else if (gpuc_name_signal(WTERMSIG(status)))
+        gpuc_text_printf(how, "crashed with %s", gpuc_name_signal(WTERMSIG(status)));
+    else
+        gpuc_text_printf(how, "crashed with signal %d", WTERMSIG(status));
     return found > 0 && status == 0 ? GPUC_CHILD_SUCCEEDED : GPUC_CHILD_FAILED;
 }
 
