@@ -1152,9 +1152,12 @@ GPUC_API bool gpuc_impl_check_numbers(const char *file, int line, bool required,
 GPUC_API bool gpuc_impl_check_strings(const char *file, int line, bool required, const char *a, const char *b,
                                       const char *a_text, const char *b_text);
 
-GPUC_API void gpuc_impl_fail(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
-GPUC_API void gpuc_impl_note(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
-GPUC_API void gpuc_impl_skip(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+typedef enum { GPUC_IMPL_FAILURE, GPUC_IMPL_MISTAKE, GPUC_IMPL_SKIP, GPUC_IMPL_NOTE } gpuc_impl_message;
+GPUC_API void gpuc_impl_say(gpuc_impl_message kind, const char *file, int line, const char *format, ...)
+    GPUC_PRINTF(4, 5);
+#define gpuc_impl_fail(...) gpuc_impl_say(GPUC_IMPL_FAILURE, __VA_ARGS__)
+#define gpuc_impl_skip(...) gpuc_impl_say(GPUC_IMPL_SKIP, __VA_ARGS__)
+#define gpuc_impl_note(...) gpuc_impl_say(GPUC_IMPL_NOTE, __VA_ARGS__)
 
 /* Stops the test if the text is that of a condition. */
 GPUC_API uint32_t gpuc_impl_capabilities(const char *file, int line, int64_t capabilities, const char *text);
@@ -1293,8 +1296,9 @@ GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 #define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
 
 /* GPUC_FILL(buffer, i, expression) sets each element to the expression, in which `i` is its int64_t index. */
-#define GPUC_FILL(buffer, i, ...) \
-    GPUC_IMPL_STREAM(gpuc_impl_fill_stream(GPUC_HERE, buffer, #buffer), i, GPUC_IMPL_ONE(__VA_ARGS__))
+#define GPUC_FILL(buffer, i, ...)                                                                        \
+    GPUC_IMPL_STREAM(gpuc_impl_open_stream(GPUC_HERE, buffer, #buffer, GPUC_IMPL_NULL, gpuc_equal()), i, \
+                     GPUC_IMPL_ONE(__VA_ARGS__))
 /* Sets the elements from an array, converting as C does. */
 #define GPUC_FILL_ARRAY(buffer, pointer, count)                                                  \
     gpuc_impl_fill_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
@@ -1309,9 +1313,9 @@ GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 
 /* The four checks take a gpuc_tolerance as an optional last argument.
  * GPUC_EXPECT_EACH(buffer, i, expression) compares each element with the expression. */
-#define GPUC_EXPECT_EACH(buffer, i, ...)                                               \
-    GPUC_IMPL_STREAM(gpuc_impl_expect_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
-                                             GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
+#define GPUC_EXPECT_EACH(buffer, i, ...)                                             \
+    GPUC_IMPL_STREAM(gpuc_impl_open_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
+                                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
                      i, GPUC_IMPL_FIRST(__VA_ARGS__, 0))
 /* GPUC_EXPECT_ARRAY(buffer, pointer, count) compares the elements with an array. */
 #define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                              \
@@ -1379,11 +1383,10 @@ typedef struct {
     void *state;
 } gpuc_impl_stream;
 
-GPUC_API gpuc_impl_stream gpuc_impl_fill_stream(const char *file, int line, gpuc_buffer *buffer,
-                                                const char *text);
-GPUC_API gpuc_impl_stream gpuc_impl_expect_stream(const char *file, int line, gpuc_buffer *buffer,
-                                                  const char *text, const char *want_text,
-                                                  gpuc_tolerance tolerance);
+/* With no `want_text`, it fills the buffer. */
+GPUC_API gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *buffer,
+                                                const char *text, const char *want_text,
+                                                gpuc_tolerance tolerance);
 /* Takes the last piece, and returns whether it wants another. */
 GPUC_API bool gpuc_impl_stream_next(gpuc_impl_stream *stream, gpuc_element element);
 
@@ -1881,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "503789052 1780447"
+#define GPUC_CODE_SUM "3795945427 1775688"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16108,6 +16111,138 @@ GPUC_INTERNAL void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_
 GPUC_INTERNAL gpuc_function gpuc_vendor_function(const gpuc_context *context, const char *name);
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
 
+/* ==== src/device/block.h ==== */
+/* Memory from a backend. Small blocks are reused, since allocating can cost more than a whole test. */
+
+typedef enum {
+    GPUC_BLOCK_ROOMY,     /* device memory that may be larger than asked, and so can be reused */
+    GPUC_BLOCK_EXACT,     /* device memory of just that size */
+    GPUC_BLOCK_SHARED,    /* for both host and device */
+    GPUC_BLOCK_ADDRESSED, /* device memory that kernels get by address, at any offset */
+    GPUC_BLOCK_STAGING,   /* host memory that transfers are fastest with */
+    GPUC_BLOCK_MALLOC     /* what is given for staging if the backend has nothing better */
+} gpuc_block_kind;
+
+struct gpuc_block {
+    gpuc_context *context;
+    gpuc_block_kind kind;
+    void *memory;
+    void *address; /* by which kernels get it, if it is shared or addressed memory */
+    size_t capacity;
+    gpuc_blocks *pool; /* where it waits for reuse; NULL if it is not to be reused */
+    void *view;        /* see gpuc_main_view */
+    gpuc_region viewed;
+};
+
+/* If the device has no addressed memory, asking for it gives NULL with no failure recorded. */
+GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
+/* The device must have finished with the block. Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
+/* Returns only the memory, and leaves an empty block that still knows its context. */
+GPUC_INTERNAL void gpuc_empty_block(gpuc_block *block);
+/* Keeps the most recently returned blocks that fit these limits, and releases the others. */
+GPUC_INTERNAL void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes);
+
+GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
+/* A view is the vendor's handle for a part of a block. This says whether one can start at the offset. */
+GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
+/* If the backend had to make an object for the view, `*owned` is set to it, and the caller releases it. */
+GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned);
+/* The same, but the block owns the view, and keeps it until another part is asked for. */
+GPUC_INTERNAL void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes);
+
+/* Queues a fill. False, with no failure recorded, if the device cannot fill. */
+GPUC_INTERNAL bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern);
+
+/* ==== src/device/program.h ==== */
+/* Programs and kernels, kept from test to test so that each worker builds a source only once. */
+
+/* The format and the arguments that print a range or a group as "4 x 2 x 1". */
+#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
+#define GPUC_THREE(array) (array)[0], (array)[1], (array)[2]
+
+typedef struct {
+    const char *name; /* what build logs call it */
+    gpuc_language language;
+    const char *code;
+    size_t size;
+    const char *folder; /* where its includes are; empty if there is none */
+} gpuc_code;
+
+typedef struct {
+    gpuc_program *program;
+    char *name;
+    void *handle;
+    gpuc_kernel_info info;
+    bool has_preference; /* a test set its cache preference, which must be undone for the next */
+    void *test_handle;   /* the gpuc_kernel that a test last got for it */
+} gpuc_built_kernel;
+
+struct gpuc_program {
+    gpuc_context *context;
+    gpuc_code code; /* the program owns these strings */
+    char *options;
+    gpuc_digest headers; /* of the files that the code included when it was built */
+    gpuc_status status;  /* a refused build is kept too, with no handle */
+    char *log;
+    gpuc_text notes; /* what the backend logged in calls that succeeded, until the running test is told */
+    void *handle;
+    GPUC_LIST(gpuc_built_kernel *) kernels;
+    bool given_out;       /* a test took a native kernel and may have altered it, so the next must rebuild */
+    uint64_t test_number; /* of its last use */
+};
+
+GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
+/* Builds the code, or finds an earlier build with the same options and headers and resets it. The program's
+ * `status` says whether it built. NULL if the driver failed. */
+GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
+                                             const char *options);
+/* The build of this code, with any options, that the running test used last; or NULL. */
+GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
+/* Queues a copy between a whole program-scope variable and a region. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name,
+                                                           gpuc_direction direction, gpuc_region region);
+/* Releases all but the most recently used programs. */
+GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
+
+GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
+GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
+/* Queues a launch, after the transfers that it may depend on. `*reached_driver` is set if the backend was
+ * called, whatever came of that. */
+GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
+                                     const gpuc_launch_desc *desc, bool *reached_driver);
+
+/* ==== src/device/staging.h ==== */
+/* Transfers to and from blocks, through staging buffers on the host. They are queued, so that a test needs
+ * only one wait. */
+
+typedef struct {
+    gpuc_block *block; /* which holds the data */
+    char *data;
+    size_t bytes;
+    bool in_flight;  /* the driver has been given it, and may not have finished */
+    uint64_t marker; /* written at both ends before a read, which must overwrite it */
+} gpuc_staging;
+
+GPUC_INTERNAL gpuc_staging *gpuc_acquire_staging(gpuc_context *context, size_t bytes);
+/* Its memory is not reused until the driver has finished with it. Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_release_staging(gpuc_staging *staging);
+
+/* Queues a write, and releases the staging buffer. */
+GPUC_INTERNAL bool gpuc_queue_upload(gpuc_staging *staging, gpuc_block *to, size_t offset);
+/* Queues a read. A read of under 16 bytes has no room for markers, so it starts as `filler` repeated, and the
+ * caller gets that if the driver delivers nothing. */
+GPUC_INTERNAL gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset, size_t bytes,
+                                                uint32_t filler);
+/* Waits for a read. A driver that reports success and leaves a marker in place is broken. */
+GPUC_INTERNAL bool gpuc_finish_download(gpuc_staging *staging);
+/* Queues a read and waits for it. NULL on failure. */
+GPUC_INTERNAL gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler);
+
+/* Queues a copy on the device. Shared memory is copied through the host. */
+GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset,
+                                   size_t bytes);
+
 /* ==== src/device/session.h ==== */
 /* Opens and closes a session, its contexts and their queues. One session serves all the tests of a worker. */
 
@@ -16158,10 +16293,12 @@ GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
 /* What the runner asks for when it runs a test, and what it hears back. */
 
 typedef enum {
-    GPUC_EVENT_FAILURE,      /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
-    GPUC_EVENT_BROKEN_SETUP, /* a failure of the test itself or of its files, not of a kernel or driver */
-    GPUC_EVENT_SKIP,         /* the reason. A failure, earlier or later, outranks it */
-    GPUC_EVENT_NOTE,
+    /* A failure reads "scale.c:16: y: ...", then lines of detail indented by two, with no last newline. */
+    GPUC_EVENT_FAILURE = GPUC_IMPL_FAILURE,
+    GPUC_EVENT_BROKEN_SETUP =
+        GPUC_IMPL_MISTAKE,            /* the test or its files are at fault, not a kernel or driver */
+    GPUC_EVENT_SKIP = GPUC_IMPL_SKIP, /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_NOTE = GPUC_IMPL_NOTE,
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,
@@ -16258,31 +16395,45 @@ typedef struct {
     void *self;
 } gpuc_live_fixture;
 
-typedef struct gpuc_rechecks gpuc_rechecks;
+/* Why a test is running. Its first run raises rechecks, and reruns settle them in this order. */
+typedef enum {
+    GPUC_RUN_AS_WRITTEN,
+    GPUC_RUN_FOR_POISON,       /* elements passed while they equal their poison */
+    GPUC_RUN_FOR_NANS,         /* see src/buffer/nans.h */
+    GPUC_RUN_FOR_LASTING_NANS, /* the same, with larger numbers */
+    GPUC_RUN_FOR_REUSE         /* see src/buffer/reuse.h */
+} gpuc_run_reason;
+
+/* How one run of a test differs from the others. All zeros describe the first. */
+typedef struct {
+    gpuc_run_reason reason;
+    uint32_t trial;      /* counts the reruns for that reason, from 1 */
+    bool is_rerun;       /* notes, timings and agreed outputs have been sent already */
+    bool flipped;        /* buffers get the other poison */
+    uint8_t number_byte; /* if not 0, the guards and poison of reals repeat it, and are numbers, not NaNs */
+} gpuc_run_desc;
+
+typedef struct gpuc_reruns gpuc_reruns;
 typedef struct gpuc_storage gpuc_storage;
 
 typedef struct {
     const gpuc_execution *execution;
+    gpuc_run_desc run;
+    gpuc_reruns *reruns;
     gpuc_session *session; /* NULL in a host test */
     gpuc_device_queue *queue;
     uint64_t seed;
     uint64_t random_fills, agreements;
 
     gpuc_place place;  /* of the operation under way */
-    const char *doing; /* "the launch", for a driver's failure in it */
+    const char *doing; /* names that operation in a driver's failure: "the launch" */
 
-    uint64_t failures, reported; /* a muted failure is not reported */
-    bool checked;
-    bool skipped;
-    bool stopped;
-    bool used_fresh_process;
-    gpuc_outcome outcome;
-
-    bool is_rerun;    /* see doubts.h */
-    bool flipped;     /* it has the other poison */
+    uint64_t failures, reported;
+    bool muted;       /* failures are counted, but not reported unless they confirm a recheck */
+    bool checked;     /* the test has made a check or a launch */
     bool has_picture; /* only the first wrong buffer gets one */
-    bool muted; /* it only looks for unwritten elements: an earlier run failed, or had the process fresh */
-    gpuc_rechecks *rechecks;
+    bool skipped, stopped;
+    gpuc_outcome outcome;
 
     GPUC_LIST(gpuc_owned) owned;
     GPUC_LIST(gpuc_deferred) deferred;
@@ -16292,263 +16443,61 @@ typedef struct {
 
     bool has_globals;
     bool is_timing; /* a run of GPUC_TIMED is on the clock */
-    bool native;    /* the test can reach the device behind our back */
+    bool native;    /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;
 } gpuc_running;
 
-/* Every public function runs between one of these and gpuc_leave, which hold the lock. A NULL file means the
- * test's own place. NULL if no test is running, which fails the run. */
+/* Every public function runs between gpuc_enter and gpuc_leave, which hold the lock. A NULL file means the
+ * test's own place. It returns NULL, and fails the whole run, if no test is running. */
 GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
-/* Also NULL if the test has stopped, or has no device. */
+/* The same, but it also returns NULL if the test has stopped or has no device. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
 /* Turns a failure that the session has kept into the test's failure or skip. */
 GPUC_INTERNAL void gpuc_leave(void);
+/* Whether device operations may go on. Asking stops a host test. */
+GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 
 GPUC_INTERNAL void gpuc_begin_running(gpuc_running *test);
-/* With the lock held. Drops all that the test owns, last first. */
+/* Call it with the lock held. It drops all that the test owns, last first. */
 GPUC_INTERNAL void gpuc_end_running(gpuc_running *test);
-
-/* Whether device operations may go on. In a host test it is a failure to ask. */
-GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 
 GPUC_INTERNAL void gpuc_emit_data(gpuc_event event, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
-/* Puts the operation's place before the text, and indents its later lines. */
+/* Puts the place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
-/* A rerun does not repeat the note. */
-GPUC_INTERNAL void gpuc_note(const gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-/* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
- * Returns false. */
-GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-/* The same for a caller that has not entered. */
-GPUC_INTERNAL void gpuc_stop_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
-/* The string itself; or "" for NULL, which stops the test. */
-GPUC_INTERNAL const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what);
-/* Returns false. */
-GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 
-/* A handle is a number that no other test gets, so one kept from an earlier test is noticed, not followed. */
+/* Reports at the place of the operation under way, and returns false. The macros below name its uses. */
+GPUC_INTERNAL bool gpuc_tell(gpuc_running *test, gpuc_event event, const char *format, ...) GPUC_PRINTF(3, 4);
+#define gpuc_note(test, ...) gpuc_tell(test, GPUC_EVENT_NOTE, __VA_ARGS__)
+#define gpuc_fail(test, ...) gpuc_tell(test, GPUC_EVENT_FAILURE, __VA_ARGS__)
+/* After these two, the test's operations do nothing. gpuc_stop fails it for a mistake in the test itself or
+ * in its files, which no baseline excuses. */
+#define gpuc_skip(test, ...) gpuc_tell(test, GPUC_EVENT_SKIP, __VA_ARGS__)
+#define gpuc_stop(test, ...) gpuc_tell(test, GPUC_EVENT_BROKEN_SETUP, __VA_ARGS__)
+/* gpuc_stop for a caller that has not entered. It takes a file and a line in place of the test. */
+#define gpuc_stop_at(...) gpuc_impl_say(GPUC_IMPL_MISTAKE, __VA_ARGS__)
+/* Returns the string itself; or "" for NULL, which stops the test. */
+GPUC_INTERNAL const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what);
+
+/* Makes the object last until the test ends, and returns its handle. That is a number that no other test
+ * gets, so a handle that was kept from an earlier test is refused. */
 GPUC_INTERNAL void *gpuc_own(gpuc_running *test, gpuc_owned_kind kind, void *object, void (*drop)(void *));
 /* NULL if the handle is not one of this test's. */
 GPUC_INTERNAL void *gpuc_peek_owned(const gpuc_running *test, gpuc_owned_kind kind, const void *handle);
 /* The same, but NULL also stops the test. */
 GPUC_INTERNAL void *gpuc_find_owned(gpuc_running *test, gpuc_owned_kind kind, const void *handle,
                                     const char *text);
+/* Drops the object before the test ends. */
 GPUC_INTERNAL void gpuc_drop_owned(gpuc_running *test, const void *handle);
 /* Zeroed memory that lasts until the test ends. */
 GPUC_INTERNAL void *gpuc_own_memory(gpuc_running *test, size_t bytes);
 
 /* Appends one of the arguments in a macro's text, counting from 0. */
 GPUC_INTERNAL void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index);
-/* "launch 2, of scale at blas.c:15" */
+/* Appends "launch 2, of scale at blas.c:15" */
 GPUC_INTERNAL void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch);
-
-/* ==== src/running/rechecks.h ==== */
-/* Checks that passed for what may be a wrong reason, and the further runs of a test that settle them. */
-
-/* They are settled in this order, each kind in runs of its own. */
-typedef enum {
-    GPUC_RECHECK_POISON,       /* elements equal their poison */
-    GPUC_RECHECK_NANS,         /* see nans.h */
-    GPUC_RECHECK_LASTING_NANS, /* the same, tried with larger numbers */
-    GPUC_RECHECK_REUSE,        /* see reuse.h */
-    GPUC_RECHECK_KINDS
-} gpuc_recheck_kind;
-
-typedef struct {
-    uint64_t key;  /* by which a later run finds it */
-    uint32_t runs; /* in how many of its kind's runs it has stood */
-
-    gpuc_place place; /* these three are for poison */
-    bool is_read;
-    gpuc_suspects suspects;
-    uint64_t fingerprint;    /* of the NaNs' places, or of the workspaces beside a reused output */
-    gpuc_index_run elements; /* the first NaN and the number of them; or the reused elements */
-} gpuc_recheck;
-
-typedef GPUC_LIST(gpuc_recheck) gpuc_recheck_list;
-
-struct gpuc_rechecks {
-    gpuc_recheck_list open[GPUC_RECHECK_KINDS]; /* sorted between runs */
-    gpuc_recheck_kind kind;                     /* that this run is to settle */
-    uint32_t runs;   /* for poison, the one that gathered it included. The rest have flipped poison */
-    uint32_t trial;  /* counts the runs for a later kind, from 1 */
-    size_t storages; /* how many the gathering run made */
-    bool started_over, failed;
-    bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
-};
-
-/* Whether this run raises doubts, as opposed to settling them. */
-GPUC_INTERNAL bool gpuc_gathers_rechecks(const gpuc_running *test);
-/* The number of this run among those for that kind, from 1; or 0 if it is not one of them. */
-GPUC_INTERNAL uint32_t gpuc_trial_of(const gpuc_running *test, gpuc_recheck_kind kind);
-GPUC_INTERNAL gpuc_recheck *gpuc_raise_recheck(gpuc_running *test, gpuc_recheck_kind kind, uint64_t key);
-/* NULL unless this run is to settle it. Add one to its `runs` if it still stands. */
-GPUC_INTERNAL gpuc_recheck *gpuc_find_recheck(const gpuc_running *test, gpuc_recheck_kind kind, uint64_t key);
-/* Fails the test, also in a muted run. */
-GPUC_INTERNAL void gpuc_confirm_recheck(gpuc_running *test, const char *report);
-
-/* Whether suspects that hold poison once more could still be chance, in data that differs from run to run. */
-GPUC_INTERNAL bool gpuc_could_be_chance(const gpuc_recheck *recheck, size_t element_size);
-/* As a run ends: whether the test must run again. It fails if this run could not settle what it should have.
- */
-GPUC_INTERNAL bool gpuc_review_rechecks(gpuc_running *test);
-/* Leaves none, with their memory freed. */
-GPUC_INTERNAL void gpuc_drop_rechecks(gpuc_rechecks *rechecks);
-
-/* ==== src/buffer/nans.h ==== */
-/* NaNs in a result that has no expected values from the host. They may be right, or come from a guard or from
- * poison. GPUs drop a NaN's payload, so only a run with numbers in those places can tell. */
-
-typedef struct {
-    gpuc_index_run found; /* the first, and how many there are */
-    uint64_t fingerprint;
-} gpuc_nans;
-
-/* In a run where the guards and poison of reals are numbers, the byte that they repeat; else 0. */
-GPUC_INTERNAL uint8_t gpuc_number_byte(const gpuc_running *test);
-/* Adds those among `count` reals, of which the first has that index. */
-GPUC_INTERNAL void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index,
-                                  size_t count);
-/* For a look that has otherwise passed. */
-GPUC_INTERNAL void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
-                                   const gpuc_comparison_desc *desc);
-
-/* ==== src/device/block.h ==== */
-/* Memory from a backend. Small blocks are reused, since allocating can cost more than a whole test. */
-
-typedef enum {
-    GPUC_BLOCK_ROOMY,     /* device memory that may be larger than asked, and so can be reused */
-    GPUC_BLOCK_EXACT,     /* device memory of just that size */
-    GPUC_BLOCK_SHARED,    /* for both host and device */
-    GPUC_BLOCK_ADDRESSED, /* device memory that kernels get by address, at any offset */
-    GPUC_BLOCK_STAGING,   /* host memory that transfers are fastest with */
-    GPUC_BLOCK_MALLOC     /* what is given for staging if the backend has nothing better */
-} gpuc_block_kind;
-
-struct gpuc_block {
-    gpuc_context *context;
-    gpuc_block_kind kind;
-    void *memory;
-    void *address; /* by which kernels get it, if it is shared or addressed memory */
-    size_t capacity;
-    gpuc_blocks *pool; /* where it waits for reuse; NULL if it is not to be reused */
-    void *view;        /* see gpuc_main_view */
-    gpuc_region viewed;
-};
-
-/* If the device has no addressed memory, asking for it gives NULL with no failure recorded. */
-GPUC_INTERNAL gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes);
-/* The device must have finished with the block. Does nothing with NULL. */
-GPUC_INTERNAL void gpuc_return_block(gpuc_block *block);
-/* Returns only the memory, and leaves an empty block that still knows its context. */
-GPUC_INTERNAL void gpuc_empty_block(gpuc_block *block);
-/* Keeps the most recently returned blocks that fit these limits, and releases the others. */
-GPUC_INTERNAL void gpuc_trim_blocks(gpuc_blocks *pool, size_t most_blocks, size_t most_bytes);
-
-GPUC_INTERNAL gpuc_region gpuc_region_of(const gpuc_block *block, size_t offset, size_t bytes);
-/* A view is the vendor's handle for a part of a block. This says whether one can start at the offset. */
-GPUC_INTERNAL bool gpuc_can_view(const gpuc_block *block, size_t offset);
-/* If the backend had to make an object for the view, `*owned` is set to it, and the caller releases it. */
-GPUC_INTERNAL void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned);
-/* The same, but the block owns the view, and keeps it until another part is asked for. */
-GPUC_INTERNAL void *gpuc_main_view(gpuc_block *block, size_t offset, size_t bytes);
-
-/* Queues a fill. False, with no failure recorded, if the device cannot fill. */
-GPUC_INTERNAL bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pattern);
-
-/* ==== src/device/program.h ==== */
-/* Programs and kernels, kept from test to test so that each worker builds a source only once. */
-
-/* The format and the arguments that print a range or a group as "4 x 2 x 1". */
-#define GPUC_TRIPLE "%" PRIu64 " x %" PRIu64 " x %" PRIu64
-#define GPUC_THREE(array) (array)[0], (array)[1], (array)[2]
-
-typedef struct {
-    const char *name; /* what build logs call it */
-    gpuc_language language;
-    const char *code;
-    size_t size;
-    const char *folder; /* where its includes are; empty if there is none */
-} gpuc_code;
-
-typedef struct {
-    gpuc_program *program;
-    char *name;
-    void *handle;
-    gpuc_kernel_info info;
-    bool has_preference; /* a test set its cache preference, which must be undone for the next */
-    void *test_handle;   /* the gpuc_kernel that a test last got for it */
-} gpuc_built_kernel;
-
-struct gpuc_program {
-    gpuc_context *context;
-    gpuc_code code; /* the program owns these strings */
-    char *options;
-    gpuc_digest headers; /* of the files that the code included when it was built */
-    gpuc_status status;  /* a refused build is kept too, with no handle */
-    char *log;
-    gpuc_text notes; /* what the backend logged in calls that succeeded, until the running test is told */
-    void *handle;
-    GPUC_LIST(gpuc_built_kernel *) kernels;
-    bool given_out;       /* a test took a native kernel and may have altered it, so the next must rebuild */
-    uint64_t test_number; /* of its last use */
-};
-
-GPUC_INTERNAL bool gpuc_same_code(const gpuc_code *a, const gpuc_code *b);
-/* Builds the code, or finds an earlier build with the same options and headers and resets it. The program's
- * `status` says whether it built. NULL if the driver failed. */
-GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code,
-                                             const char *options);
-/* The build of this code, with any options, that the running test used last; or NULL. */
-GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
-/* Queues a copy between a whole program-scope variable and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name,
-                                                           gpuc_direction direction, gpuc_region region);
-GPUC_INTERNAL void gpuc_note_program(gpuc_program *program);
-/* Releases all but the most recently used programs. */
-GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
-
-GPUC_INTERNAL gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name);
-GPUC_INTERNAL bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference);
-/* Queues a launch, after the transfers that it may depend on. `*reached_driver` is set if the backend was
- * called, whatever came of that. */
-GPUC_INTERNAL bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel,
-                                     const gpuc_launch_desc *desc, bool *reached_driver);
-
-/* ==== src/device/staging.h ==== */
-/* Transfers to and from blocks, through staging buffers on the host. They are queued, so that a test needs
- * only one wait. */
-
-typedef struct {
-    gpuc_block *block; /* which holds the data */
-    char *data;
-    size_t bytes;
-    bool in_flight;  /* the driver has been given it, and may not have finished */
-    uint64_t marker; /* written at both ends before a read, which must overwrite it */
-} gpuc_staging;
-
-GPUC_INTERNAL gpuc_staging *gpuc_acquire_staging(gpuc_context *context, size_t bytes);
-/* Its memory is not reused until the driver has finished with it. Does nothing with NULL. */
-GPUC_INTERNAL void gpuc_release_staging(gpuc_staging *staging);
-
-/* Queues a write, and releases the staging buffer. */
-GPUC_INTERNAL bool gpuc_queue_upload(gpuc_staging *staging, gpuc_block *to, size_t offset);
-/* Queues a read. A read of under 16 bytes has no room for markers, so it starts as `filler` repeated, and the
- * caller gets that if the driver delivers nothing. */
-GPUC_INTERNAL gpuc_staging *gpuc_queue_download(gpuc_block *from, size_t offset, size_t bytes,
-                                                uint32_t filler);
-/* Waits for a read. A driver that reports success and leaves a marker in place is broken. */
-GPUC_INTERNAL bool gpuc_finish_download(gpuc_staging *staging);
-/* Queues a read and waits for it. NULL on failure. */
-GPUC_INTERNAL gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler);
-
-/* Queues a copy on the device. Shared memory is copied through the host. */
-GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t from_offset,
-                                   size_t bytes);
 
 /* ==== src/buffer/storage.h ==== */
 /* The memory behind a buffer: a guard, the elements in rows with padding between them, and another guard. */
@@ -16562,35 +16511,38 @@ typedef struct {
 
 enum { GPUC_HEAD_BYTES = 256 };
 
-/* What has been done with a storage since its last fill. reuse.h tells outputs from inputs by this. */
+/* What has been done with a storage since its last fill. reuse.c tells outputs from inputs by this. */
 typedef struct {
     bool filled;                         /* by the host, and not with poison */
-    unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
-    size_t head_bytes;                   /* 0 if that is not known */
-    const gpuc_built_kernel *producer;   /* which got it blank, or seemed to make its result anew */
+    unsigned char head[GPUC_HEAD_BYTES]; /* the first bytes of that fill, or of the poison */
+    size_t head_bytes;                   /* 0 if they are not known */
+    const gpuc_built_kernel *producer;   /* the kernel that got it blank, or seemed to make its result anew */
     const gpuc_built_kernel *last_kernel;
     uint64_t last_launch;
-    size_t workspace_of; /* the number of the doubt that takes it for a workspace, or 0 */
+    size_t workspace_of; /* the number of the recheck that takes it for a workspace, or 0 */
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
 } gpuc_history;
 
+/* What lay between a storage's guards at some time. */
 typedef struct {
     gpuc_storage *storage;
     gpuc_block *block;
-    bool is_workspace;
+    bool is_workspace; /* see reuse.c */
 } gpuc_storage_copy;
 
-/* The launches that have been given a storage since a check of its last result. */
+typedef GPUC_LIST(gpuc_storage_copy) gpuc_storage_copies;
+
+/* Follows the launches that reuse a storage after its last result was checked: see reuse.h. */
 typedef struct {
-    gpuc_launch_record since;            /* the first; its number is 0 if there is no watch */
-    GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
-    gpuc_index_run passed, probed;
-    gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
-    bool some_written;
+    gpuc_launch_record since;      /* the first of them; its number is 0 if there is no watch */
+    gpuc_storage_copies copies;    /* of this storage and then their other buffers, from before they ran */
+    gpuc_index_run passed, probed; /* the elements that they were given, and those that got probes */
+    gpuc_index_run unwritten;      /* the first element that kept its probe, and how many did */
+    bool some_written;             /* some element lost its probe */
     bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
-    size_t recheck_number; /* from 1 */
+    size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 
 struct gpuc_storage {
@@ -16598,42 +16550,41 @@ struct gpuc_storage {
     int64_t count;
     int64_t columns, pitch; /* a flat buffer is one row */
     bool is_matrix;
-    bool loose_padding;
+    bool loose_padding; /* kernels may write between the rows */
     size_t guard_bytes; /* on each side */
     size_t bytes;       /* between the guards */
     gpuc_guard guard;
     uint32_t poison;
     gpuc_block *block;
 
-    /* An image or a device global lives elsewhere, and the block is how values get there and back. */
+    /* An image or a device global lives elsewhere, and its values get there and back through the block. */
     void *image;
     gpuc_image_desc image_desc;
     gpuc_program *program;
     char *global;
 
-    uint32_t ordinal;
+    uint32_t ordinal; /* its index in the test's storages */
     uint32_t looks;
     gpuc_place made;
     char *name; /* or NULL */
 
-    bool fresh;    /* the block holds nothing yet: a whole fill spares it the poison */
+    bool fresh;    /* the block holds nothing yet, so a whole fill spares it the poison */
     bool poisoned; /* the host has not filled all of it */
     bool native;   /* the test has the vendor's handle */
-    bool exposed;
-    bool damaged;
+    bool exposed;  /* it is in the test's list of that name */
+    bool damaged;  /* a stray write has been reported */
     bool freed;
     bool had_stand_in;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
-    bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
-
+    bool *timing_checked; /* a readback sets this flag of the GPUC_TIMED that was the last to change it */
     gpuc_history history;
     gpuc_watch watch;
 
+    /* Inspecting a small storage downloads all of it, and the reader that follows can take that over. */
     bool keeps_snapshot;
-    gpuc_staging *snapshot; /* all of a small storage, or the front guard of a large one */
-    gpuc_staging *back_guard;
+    gpuc_staging *snapshot;
 };
 
 /* What a gpuc_buffer handle stands for. */
@@ -16643,7 +16594,7 @@ typedef struct {
     int64_t first, count;
     void *view;
     void *owned_view;
-    gpuc_block *stand_in; /* see slices.h */
+    gpuc_block *stand_in; /* see src/kernel/slices.h */
 } gpuc_span;
 
 typedef struct {
@@ -16657,13 +16608,13 @@ typedef struct {
 GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
                                              const gpuc_storage_desc *desc);
 
-/* Gives back its memory, with the device idle. What is left has no bytes. */
+/* With the device idle, gives back the storage's memory. What is left has no bytes. */
 GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage);
 /* Releases what its spans hold of the device, with the device idle. */
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
-GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
 
-/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer. */
+/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer.
+ */
 GPUC_INTERNAL gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
                                          int64_t first, int64_t count);
 /* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
@@ -16672,7 +16623,7 @@ GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffe
 /* The same, but NULL if the test has stopped. */
 GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
 
-/* Small enough that moving all of it, guards too, costs no more than moving a part. */
+/* Whether it is so small that moving all of it, guards too, costs no more than moving a part. */
 GPUC_INTERNAL bool gpuc_is_small(const gpuc_storage *storage);
 /* In bytes from the first element. The index may be `count`. */
 GPUC_INTERNAL size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index);
@@ -16681,90 +16632,20 @@ GPUC_INTERNAL gpuc_region gpuc_span_region(const gpuc_span *span);
 GPUC_INTERNAL bool gpuc_is_whole(const gpuc_span *span);
 /* The vendor's handle. The span must start where a view can. */
 GPUC_INTERNAL void *gpuc_span_view(gpuc_span *span);
+/* The length of a row if the span is a whole matrix, or else 0. */
+GPUC_INTERNAL int64_t gpuc_span_columns(const gpuc_span *span);
 /* The name that the test gave it, or else `text`. */
 GPUC_INTERNAL const char *gpuc_span_name(const gpuc_span *span, const char *text);
 
 /* Copies between the block and the image or global. Does nothing for other storage. */
 GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
 
-/* ==== src/buffer/transfer.h ==== */
-/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
- * Callers see them packed; the padding between rows is put in and taken out here. */
-
-typedef struct {
-    gpuc_storage *storage;
-    int64_t next, end;
-    gpuc_staging *staging; /* holds the window, whose first element is at `data` */
-    char *data;
-    int64_t window_first, window_end;
-    gpuc_staging *coming;       /* a reader's next window, already on its way */
-    gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
-    bool keeps_head;            /* a writer notes its first bytes in the storage's history */
-} gpuc_cursor;
-
-/* Gives fresh storage its guards and poison. */
-GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
-
-GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first,
-                                             int64_t count);
-/* How many elements may go to `*to`. 0 at the end, or after a failure. */
-GPUC_INTERNAL size_t gpuc_writer_room(gpuc_cursor *writer, void **to);
-GPUC_INTERNAL void gpuc_writer_advance(gpuc_cursor *writer, size_t count);
-
-/* Writes poison to the end. */
-GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);
-
-/* Takes over the snapshot, if the storage has kept one. */
-GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
-/* How many elements are at `*from`; add those used to `next`. 0 at the end, or after a failure. */
-GPUC_INTERNAL size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from);
-
-GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
-
-/* Inspects the padding in all of a storage's bytes, as they lie on the device. */
-GPUC_INTERNAL void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes,
-                                        gpuc_guard_damage *damage);
-
-/* ==== src/buffer/expect.h ==== */
-/* Looking at a buffer's elements: to compare them, or to read them. */
-
-typedef struct {
-    const gpuc_span *span;
-    const char *name;
-    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
-    gpuc_tolerance tolerance;
-
-    const gpuc_span *want_span; /* if they are in a buffer */
-    uint64_t key;
-    gpuc_text want_name, picture;
-    gpuc_suspects suspects;
-    gpuc_recheck *recheck; /* from an earlier run, or NULL */
-    gpuc_comparison_desc desc;
-    gpuc_extremes extremes;
-    bool screen_failed;
-    bool minds_nans;
-    gpuc_nans nans;
-    char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
-    size_t kept_count;
-    gpuc_cursor reader;
-    gpuc_comparison *comparison;
-} gpuc_look;
-
-GPUC_INTERNAL gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
-                                     gpuc_tolerance tolerance);
-/* Waits for the device and inspects the guards. These two return false once the look cannot go on. */
-GPUC_INTERNAL bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want);
-/* Takes the `count` elements that the reader is at. `want` is NULL in a read. */
-GPUC_INTERNAL void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count);
-/* Compares the next `count` elements. */
-GPUC_INTERNAL bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count);
-/* Fails the test if any differed. */
-GPUC_INTERNAL void gpuc_judge_look(gpuc_running *test, gpuc_look *look);
-/* Call it however the look ended. */
-GPUC_INTERNAL void gpuc_close_look(gpuc_look *look);
-
-/* Copies the span's first `count` elements to the host, whether or not they hold poison. */
-GPUC_INTERNAL bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count);
+/* Copies the storage into the block, which the list then owns. */
+GPUC_INTERNAL bool gpuc_add_copy(gpuc_storage_copies *copies, gpuc_storage *storage, gpuc_block *block);
+GPUC_INTERNAL bool gpuc_restore_copy(const gpuc_storage_copy *copy);
+/* Leaves the list empty. */
+GPUC_INTERNAL void gpuc_drop_copies(gpuc_storage_copies *copies);
+GPUC_INTERNAL void gpuc_end_watch(gpuc_storage *storage);
 
 /* ==== src/buffer/call.h ==== */
 /* A kernel with the arguments that a test gave it. */
@@ -16779,43 +16660,167 @@ typedef struct {
 /* NULL unless the argument is one of the test's buffers. */
 GPUC_INTERNAL gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument);
 
-/* ==== src/kernel/arguments.h ==== */
-/* Checks that a launch's arguments fit its kernel, because drivers accept many that do not. */
+/* ==== src/running/rechecks.h ==== */
+/* A recheck is a check that passed for what may be a wrong reason. The test runs again, under conditions that
+ * tell a right result from a lucky one, until each recheck has been cleared or has failed the test. */
 
-/* False, with the test stopped, if they do not. */
-GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
-/* Never NULL: a parameter that the backend could not describe has the kind "unknown". */
-GPUC_INTERNAL const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index);
+typedef struct {
+    gpuc_run_reason reason;
+    uint64_t key; /* by which a rerun finds it */
+    gpuc_place place;
+    uint32_t trials; /* that it has outlasted. It is cleared by the first rerun that does not add one here */
+
+    gpuc_suspects suspects;  /* the elements that equal their poison */
+    bool is_read;            /* they were read, not compared with expected values */
+    uint64_t fingerprint;    /* of the NaNs' places, or of the workspaces beside a reused output */
+    gpuc_index_run elements; /* the first NaN and the number of them; or the reused elements */
+} gpuc_recheck;
+
+/* What lasts from one run of a test to the next. */
+struct gpuc_reruns {
+    GPUC_LIST(gpuc_recheck) open; /* between runs, it is sorted by reason and key */
+    size_t storages;              /* how many the run that raised them made */
+    bool started_over, failed;
+    bool used_fresh_process;
+    bool risked_memory; /* a kernel that took probes for indices may have written anywhere */
+};
+
+/* Only a run as written may raise one. */
+GPUC_INTERNAL gpuc_recheck *gpuc_raise_recheck(gpuc_running *test, gpuc_run_reason reason, uint64_t key);
+/* NULL unless it is open, and this run is for its reason. */
+GPUC_INTERNAL gpuc_recheck *gpuc_find_recheck(const gpuc_running *test, gpuc_run_reason reason, uint64_t key);
+/* Fails the test, also in a muted run, and frees the report. */
+GPUC_INTERNAL void gpuc_confirm_recheck(gpuc_running *test, gpuc_text *report);
+
+/* After a run, with the lock held: whether the test must run again, and how. */
+GPUC_INTERNAL bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next);
+GPUC_INTERNAL void gpuc_drop_rechecks(gpuc_reruns *reruns);
+
+/* ==== src/buffer/nans.h ==== */
+/* NaNs in a result that has no expected values from the host. They may be right, or come from a guard or from
+ * poison. GPUs drop a NaN's payload, so only a run with numbers in those places can tell. */
+
+typedef struct {
+    gpuc_index_run found; /* the first, and how many there are */
+    uint64_t fingerprint; /* of their places */
+} gpuc_nans;
+
+/* Adds the NaNs among `count` reals, of which the first has that index. */
+GPUC_INTERNAL void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index,
+                                  size_t count);
+/* For a readback that has otherwise passed: raises rechecks, or tries them. */
+GPUC_INTERNAL void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
+                                   const gpuc_comparison_desc *desc);
+
+/* ==== src/buffer/transfer.h ==== */
+/* Elements going to and from storage in windows of a few MiB, so that host memory stays small at any size.
+ * Callers see them packed; the padding between rows is put in and taken out here. */
+
+typedef struct {
+    gpuc_storage *storage;
+    int64_t next, end;
+    char *piece;           /* the elements that were handed out last. They end at `next` */
+    gpuc_staging *staging; /* holds the window, whose first element is at `data` */
+    char *data;
+    int64_t window_first, window_end;
+    gpuc_block *copy;           /* if set, a reader reads this in place of the storage */
+    gpuc_staging *coming;       /* a reader's next window, already on its way */
+    gpuc_guard_damage *padding; /* if set, a reader inspects the padding as it goes */
+    bool keeps_head;            /* a writer notes its first bytes in the storage's history */
+} gpuc_cursor;
+
+/* Gives fresh storage its guards and poison. */
+GPUC_INTERNAL bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage);
+/* Writes poison up to the writer's end. */
+GPUC_INTERNAL void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer);
+
+GPUC_INTERNAL gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_t first,
+                                             int64_t count);
+/* Takes over the snapshot, if the storage has kept one. */
+GPUC_INTERNAL gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count);
+GPUC_INTERNAL gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy, int64_t first,
+                                                  int64_t count);
+
+/* These two hand out the next piece, of at most `most` elements, and return its length: 0 at the end, or
+ * after a failure. A written piece is sent by a later call. Cursors over the same elements give the same
+ * pieces. */
+GPUC_INTERNAL size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most);
+GPUC_INTERNAL size_t gpuc_next_to_read(gpuc_cursor *reader, size_t most);
+/* A cursor closes itself when it is asked for a piece and has none. Before that, the caller must. */
+GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
+
+/* Closes up the rows in which these elements lie at `data`. With `damage`, it inspects the padding first. */
+GPUC_INTERNAL void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end,
+                                  gpuc_guard_damage *damage);
+
+/* ==== src/buffer/readback.h ==== */
+/* A readback brings a buffer's elements to the host, a piece at a time. It judges them against expected
+ * values, or, if it is a plain read, only looks for poison. */
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    const char *want_text; /* its first macro argument names the expected values; NULL for a read */
+    gpuc_tolerance tolerance;
+    const gpuc_span *want_span; /* if the expected values are in a buffer */
+
+    uint64_t key; /* by which a rerun knows it: the storage's ordinal, and how many readbacks it had before */
+    gpuc_recheck *recheck; /* of poison, if this run is to settle one */
+    gpuc_suspects suspects;
+    gpuc_nans nans;
+    gpuc_extremes extremes;
+    gpuc_text want_name, picture;
+    gpuc_comparison_desc desc;
+    gpuc_comparison *comparison;
+    gpuc_cursor reader;
+    bool screen_failed, counts_nans;
+    char *kept[2]; /* with `desc.sees_all`: the results so far, and their expected values */
+    size_t kept_count;
+} gpuc_readback;
+
+/* Its span is NULL if the test has stopped, as it does if the handle is bad. */
+GPUC_INTERNAL gpuc_readback gpuc_readback_of(gpuc_running *test, const gpuc_buffer *buffer, const char *name,
+                                             const char *want_text, gpuc_tolerance tolerance);
+/* Waits for the device and inspects the guards. `want` is the expected values' type, or has no size if they
+ * have the buffer's. */
+GPUC_INTERNAL bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want);
+/* Reads and judges at most `most` elements, as gpuc_next_to_read does. `want` is NULL in a read. */
+GPUC_INTERNAL size_t gpuc_next_to_judge(gpuc_readback *readback, const void *want, size_t most);
+/* Compares the next `count` elements. False if the device failed. */
+GPUC_INTERNAL bool gpuc_compare_with(gpuc_readback *readback, const void *want, size_t count);
+/* One of these two ends the comparison. The second reports the result as the test's. */
+GPUC_INTERNAL gpuc_comparison_result gpuc_end_readback(gpuc_readback *readback, gpuc_text *report);
+GPUC_INTERNAL void gpuc_judge_readback(gpuc_running *test, gpuc_readback *readback);
+/* Call it however the readback ended. */
+GPUC_INTERNAL void gpuc_close_readback(gpuc_readback *readback);
 
 /* ==== src/buffer/recorder.h ==== */
 /* What watches a test that is being run again for --capture. Each call is made with the lock held. */
+
+typedef gpuc_readback gpuc_look;
 
 struct gpuc_recorder {
     /* On either side of a launch whose arguments fit. */
     void (*launching)(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
                       const gpuc_launch_desc *desc);
     void (*launched)(gpuc_running *test);
-    /* A look failed. Unless it was a read, it has kept its values. */
-    void (*mismatch)(gpuc_running *test, const gpuc_look *look, bool unwritten, const char *report);
-    /* Empty, or a uint64_t that numbers one of the test's agreements from 0, and then the majority's values.
-     */
+    /* A readback failed. Unless it was a read, it has kept its values. */
+    void (*mismatch)(gpuc_running *test, const gpuc_readback *readback, bool unwritten, const char *report);
+    /* Empty; or a uint64_t that numbers one of the test's agreements from 0, then the majority's values. */
     gpuc_text majority;
 };
 
 /* ==== src/buffer/agree.c ==== */
+/* GPUC_EXPECT_AGREE: sends a buffer to the runner, which compares the devices. */
+
 enum { GPUC_LARGEST_WHOLE_AGREEMENT = 64 << 20, GPUC_MOST_AGREEMENTS = 100000 };
 
 /* With one device nothing is compared, and a senseless check must fail even so. */
 static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_tolerance tolerance)
 {
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    gpuc_suspects none = GPUC_ZEROED;
+    const gpuc_comparison_desc desc =
+        gpuc_describe_comparison(span->element, span->element, tolerance, span->count);
     gpuc_text why = GPUC_ZEROED;
-    desc.got = desc.want = span->element;
-    desc.tolerance = tolerance;
-    desc.count = span->count;
-    desc.suspects = &none;
-    desc.got_name = desc.want_name = "the buffer";
     if (!gpuc_can_compare(&desc, &why)) gpuc_stop(test, "%s", why.data);
     gpuc_text_free(&why);
     if (GPUC_NEEDS_WHOLE(tolerance) &&
@@ -16826,37 +16831,43 @@ static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_toler
     return !test->stopped;
 }
 
-static void gpuc_announce_output(const gpuc_running *test, const gpuc_look *look, uint64_t number)
+/* This is a read, so poison fails it. A rerun sends no values, but can withdraw an output that has holes. */
+static void gpuc_send_output(gpuc_running *test, gpuc_readback *readback, uint64_t number)
 {
-    const gpuc_output output = {look->desc.got, look->tolerance, look->desc.count, look->desc.columns,
-                                number};
+    const gpuc_comparison_desc *desc = &readback->desc;
+    const gpuc_output output = {desc->got, readback->tolerance, desc->count, desc->columns, number};
+    const bool sends = !test->run.is_rerun && !test->execution->recorder;
     gpuc_text start = GPUC_ZEROED;
     gpuc_text_append(&start, &output, sizeof output);
-    gpuc_text_printf(&start, "%s:%d: %c%s%c", test->place.file, test->place.line, 0, look->name, 0);
-    gpuc_emit_data(GPUC_EVENT_OUTPUT_START, start.data, start.size);
+    gpuc_text_printf(&start, "%s:%d: %c%s%c", test->place.file, test->place.line, 0, readback->name, 0);
+    if (sends) gpuc_emit_data(GPUC_EVENT_OUTPUT_START, start.data, start.size);
     gpuc_text_free(&start);
-}
 
-/* It is a read, so poison fails it. The second run only takes back an output that turns out to have holes. */
-static void gpuc_share_output(gpuc_running *test, gpuc_look *look, uint64_t number)
-{
-    const gpuc_execution *execution = test->execution;
-    const bool shares = !test->is_rerun && !execution->recorder;
-    const size_t size = look->span->element.size;
-    if (!gpuc_start_look(test, look, look->span->element)) return;
-    if (shares) gpuc_announce_output(test, look, number);
-    const void *got = NULL;
-    for (size_t count; (count = gpuc_reader_peek(&look->reader, &got)) != 0;
-         look->reader.next += (int64_t)count) {
-        count = GPUC_MIN(count, GPUC_OUTPUT_WINDOW / size + 1);
-        gpuc_feed_look(look, got, NULL, count);
-        if (shares) gpuc_emit_data(GPUC_EVENT_OUTPUT_VALUES, got, count * size);
-    }
-    if (look->reader.next < look->reader.end) return;
+    const size_t size = desc->got.size;
+    for (size_t count; (count = gpuc_next_to_judge(readback, NULL, GPUC_OUTPUT_WINDOW / size + 1)) != 0;)
+        if (sends) gpuc_emit_data(GPUC_EVENT_OUTPUT_VALUES, readback->reader.piece, count * size);
+    if (readback->reader.next < readback->reader.end) return;
     const uint64_t failures = test->failures;
     test->checked = true;
-    gpuc_judge_look(test, look);
+    gpuc_judge_readback(test, readback);
     if (test->failures > failures) gpuc_emit_data(GPUC_EVENT_OUTPUT_VOID, &number, sizeof number);
+}
+
+static void gpuc_agree(gpuc_running *test, gpuc_readback *readback)
+{
+    const uint64_t number = test->agreements++;
+    const size_t count = (size_t)readback->span->count;
+    /* For a capture, the device that disagreed runs again and is checked against the majority's values. */
+    const gpuc_text *majority = test->execution->recorder ? &test->execution->recorder->majority : NULL;
+    const bool has_majority = majority &&
+                              majority->size == sizeof number + count * readback->span->element.size &&
+                              memcmp(majority->data, &number, sizeof number) == 0;
+    if (has_majority) readback->want_text = "the majority of the devices";
+    if (!gpuc_start_readback(test, readback, readback->span->element)) return;
+    if (!has_majority)
+        gpuc_send_output(test, readback, number);
+    else if (gpuc_compare_with(readback, majority->data + sizeof number, count))
+        gpuc_judge_readback(test, readback);
 }
 
 void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, const char *arguments,
@@ -16865,23 +16876,9 @@ void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, con
     gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
     gpuc_text name = GPUC_ZEROED;
     gpuc_put_argument(&name, arguments, 0);
-    const gpuc_span *span = gpuc_find_span(test, buffer, name.data);
-    gpuc_look look = gpuc_look_at(span, name.data, NULL, tolerance);
-    if (span && gpuc_can_agree(test, span, tolerance)) {
-        const uint64_t number = test->agreements++;
-        const size_t count = (size_t)span->count;
-        const gpuc_text *majority = test->execution->recorder ? &test->execution->recorder->majority : NULL;
-        if (majority && majority->size == sizeof number + count * span->element.size &&
-            memcmp(majority->data, &number, sizeof number) == 0) {
-            look.want_text = "the majority of the devices";
-            if (gpuc_start_look(test, &look, span->element) &&
-                gpuc_compare_with(&look, span->element, majority->data + sizeof number, count))
-                gpuc_judge_look(test, &look);
-        } else {
-            gpuc_share_output(test, &look, number);
-        }
-    }
-    gpuc_close_look(&look);
+    gpuc_readback readback = gpuc_readback_of(test, buffer, name.data, NULL, tolerance);
+    if (readback.span && gpuc_can_agree(test, readback.span, tolerance)) gpuc_agree(test, &readback);
+    gpuc_close_readback(&readback);
     gpuc_text_free(&name);
     gpuc_leave();
 }
@@ -16889,7 +16886,7 @@ void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, con
 /* ==== src/buffer/inspect.h ==== */
 /* Waiting for the device, and inspecting the guards that a launch could have reached. */
 
-/* Waits for all the test's work but that in `except`, which needs no wait if the next command goes there too.
+/* Waits for the test's work, but not for the queue `except`: a command that goes there next comes in order.
  */
 GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except);
 
@@ -16898,16 +16895,16 @@ GPUC_INTERNAL void gpuc_expose(gpuc_running *test, gpuc_storage *storage);
 /* Waits for all work, and fails the test for each guard that is due and has changed. False if the device
  * failed. */
 GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
-/* At a test's end, also one that stopped: every guard that any launch came after. */
+/* As a test ends, even one that stopped, inspects each guard that a launch has come after. */
 GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 
 /* Appends the name that the test gave it or last launched it by, or else where it was made. */
 GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *storage);
 
 /* ==== src/running/needs.h ==== */
-/* Skipping for want of a capability, which some operations do by themselves. */
+/* What a test needs of its device and of the runner. */
 
-/* Returns whether the test may go on. */
+/* Skips the test if the device lacks one of them. Returns whether the test may go on. */
 GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
 
 /* ==== src/buffer/buffers.c ==== */
@@ -16971,7 +16968,7 @@ gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *buffer, in
     return slice;
 }
 
-/* 0 for a format that there is not. */
+/* 0 for an unknown format. */
 static int64_t gpuc_pixel_bytes(gpuc_channels channels, gpuc_channel_type type)
 {
     static const uint8_t channel_counts[] = {1, 1, 2, 2, 3, 4, 4, 4, 1, 1, 2, 3, 4};
@@ -16986,20 +16983,13 @@ static gpuc_storage *gpuc_image_storage(gpuc_running *test, const gpuc_image_des
                                         const gpuc_storage_desc *desc)
 {
     gpuc_context *context = test->queue->context;
-    gpuc_session *session = test->session;
     if (desc->rows < 1 || desc->columns < 1) {
         gpuc_stop(test,
                   "an image needs a width, a height, a known format, and a type that divides its pixel");
         return NULL;
     }
     gpuc_storage *storage = gpuc_need(test, GPUC_IMAGES) ? gpuc_new_storage(test, context, desc) : NULL;
-    void *image = NULL;
-    if (!storage ||
-        !gpuc_about_to(context, "create an image of %zu x %zu", image_desc->width, image_desc->height) ||
-        !gpuc_may(session,
-                  session->backend->create_image(context->handle, image_desc, &image, &session->log.log)))
-        return NULL;
-    storage->image = image;
+    if (!storage || !(storage->image = gpuc_create_image(context, image_desc))) return NULL;
     storage->image_desc = *image_desc;
     return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
 }
@@ -17065,11 +17055,16 @@ gpuc_span *gpuc_argument_span(const gpuc_running *test, const gpuc_arg *argument
                : NULL;
 }
 
-/* ==== src/buffer/data.h ==== */
-/* Buffers and NumPy's files. */
+/* ==== src/buffer/save.h ==== */
+/* Writes a buffer's values to a .npy file. */
 
-/* For --save-failures: writes what the look has kept, and says where in the report. */
-GPUC_INTERNAL void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report);
+/* A copy that the caller frees, of zeros if `values` is NULL. NULL if there is no memory for it. */
+GPUC_INTERNAL void *gpuc_converted(gpuc_type to, gpuc_type from, const void *values, int64_t count);
+/* The array has the span's shape. Reals that NumPy lacks are saved as floats or doubles. */
+GPUC_INTERNAL bool gpuc_save_values(const char *path, const gpuc_span *span, gpuc_element element,
+                                    const void *values, gpuc_text *why);
+/* For --save-failures: writes what the readback has kept, and says where in the report. */
+GPUC_INTERNAL void gpuc_save_failure(gpuc_running *test, const gpuc_readback *readback, gpuc_text *report);
 
 /* ==== src/running/locate.h ==== */
 /* Finds the files that a test names. */
@@ -17082,25 +17077,6 @@ GPUC_INTERNAL bool gpuc_locate(const char *declared_in, const char *path, gpuc_t
 GPUC_INTERNAL bool gpuc_language_of(const char *path, gpuc_language *language);
 /* Shortens an absolute path to its folder. */
 GPUC_INTERNAL void gpuc_cut_to_folder(gpuc_text *path);
-
-/* ==== src/kernel/sources.h ==== */
-/* Turns a source, as a test declares it, into a built program. */
-
-/* Gets the source's code, reading its file if it has one. The code lasts until the next call. */
-GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
-
-/* Gives the program even if the compiler refused it. NULL after a failure or a skip. */
-GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
-                                            const char *options);
-/* The same, but a refusal fails the test too. With `may_lack_header`, a baseline may excuse a missing one. */
-GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
-                                              const char *options, bool may_lack_header);
-
-/* Reports what the backend said about the program as a note of the test. */
-GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
-
-/* Appends the compiler's log, and quotes the lines that its errors point at. */
-GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
 
 /* ==== src/verify/npy.h ==== */
 /* NumPy's .npy files, versions 1 to 3. */
@@ -17127,16 +17103,12 @@ GPUC_INTERNAL bool gpuc_npy_write(const char *path, gpuc_element element, const 
                                   int64_t columns, gpuc_text *why);
 
 /* ==== src/buffer/data.c ==== */
-/* 0 unless it is a whole matrix. */
-static int64_t gpuc_columns_of(const gpuc_span *span)
-{
-    return span->storage->is_matrix && gpuc_is_whole(span) ? span->storage->columns : 0;
-}
+/* Buffers from NumPy's files, and back. */
 
 static void gpuc_fit_npy(gpuc_running *test, const gpuc_span *span, const char *text, const char *path,
                          gpuc_npy *array)
 {
-    const long long columns = gpuc_columns_of(span), last = array->shape[array->rank - 1];
+    const long long columns = gpuc_span_columns(span), last = array->shape[array->rank - 1];
     const gpuc_element held = span->element;
     text = gpuc_span_name(span, text);
     if (array->count != span->count)
@@ -17194,65 +17166,12 @@ void gpuc_impl_expect_npy(const char *file, int line, gpuc_buffer *buffer, const
                           gpuc_tolerance tolerance)
 {
     gpuc_npy array = GPUC_ZEROED;
-    gpuc_text quoted = GPUC_ZEROED;
-    gpuc_text_printf(&quoted, "\"%s\"", path ? path : "");
+    gpuc_text quoted = gpuc_new_text("\"%s\"", path ? path : "");
     if (gpuc_load_npy(file, line, path, buffer, text, &array))
         gpuc_impl_expect_array(file, line, buffer, text, array.element, array.values.data, quoted.data,
                                array.count, tolerance);
     gpuc_text_free(&array.values);
     gpuc_text_free(&quoted);
-}
-
-/* Free them. NULL if there is no room. */
-static void *gpuc_converted(gpuc_type to, gpuc_type from, const void *values, int64_t count)
-{
-    void *converted = calloc((size_t)count + 1, gpuc_type_size(to));
-    if (converted && values) gpuc_convert(to, converted, from, values, (size_t)count);
-    return converted;
-}
-
-/* In the span's shape. Reals that NumPy lacks are saved as floats or doubles. */
-static bool gpuc_save_values(const char *path, const gpuc_span *span, gpuc_element element,
-                             const void *values, gpuc_text *why)
-{
-    void *wide = NULL;
-    if (element.type > GPUC_TYPE_HALF && element.type != GPUC_TYPE_FLOAT &&
-        element.type != GPUC_TYPE_DOUBLE) {
-        const gpuc_element known = element.size < 4 ? GPUC_ELEMENT(float) : GPUC_ELEMENT(double);
-        values = wide = gpuc_converted(known.type, element.type, values, span->count);
-        element = known;
-    }
-    if (!values) gpuc_text_printf(why, "there is no host memory for %s", path);
-    const bool saved =
-        values && gpuc_npy_write(path, element, values, span->count, gpuc_columns_of(span), why);
-    free(wide);
-    return saved;
-}
-
-void gpuc_save_failure(gpuc_running *test, const gpuc_look *look, gpuc_text *report)
-{
-    enum { GPUC_LONGEST_STEM = 160, GPUC_MOST_SAVED = 20 };
-    static const char *const endings[] = {".got.npy", ".want.npy"};
-    const char *name = test->execution->test_case->name;
-    if (test->muted || test->failures >= GPUC_MOST_SAVED) return;
-    gpuc_text path = GPUC_ZEROED;
-    gpuc_text_printf(&path, "%s/", test->execution->save_folder);
-    const size_t folder = path.size;
-    /* The seed hashes the whole name, so it also parts names that differ only in what is dropped here. */
-    gpuc_text_printf(&path, "%.*s.%s.%08x.%d", GPUC_LONGEST_STEM, name, test->session->id,
-                     (unsigned)test->seed, (int)test->failures + 1);
-    for (char *at = path.data + folder; *at; at++)
-        if (*at <= ' ' || strchr("/\\:*?\"<>|", *at)) *at = '_';
-    const size_t stem = path.size;
-    gpuc_text_put(report, "\n");
-    bool saved = true;
-    for (int side = 0; saved && side < 2; side++, gpuc_text_truncate(&path, stem)) {
-        gpuc_text_put(&path, endings[side]);
-        saved = gpuc_save_values(path.data, look->span, side ? look->desc.want : look->desc.got,
-                                 look->kept[side], report);
-    }
-    if (saved) gpuc_text_printf(report, "saved as %s%s and %s", path.data, endings[0], endings[1]);
-    gpuc_text_free(&path);
 }
 
 void gpuc_impl_save_npy(const char *file, int line, gpuc_buffer *buffer, const char *text, const char *path)
@@ -17285,384 +17204,41 @@ const double *gpuc_impl_read_doubles(const char *file, int line, gpuc_buffer *bu
     return (const double *)(doubles ? doubles : values);
 }
 
-/* ==== src/buffer/fill.h ==== */
-/* Filling a buffer from the host, a piece at a time. */
-
-typedef struct {
-    const gpuc_span *span;
-    const char *name;
-    gpuc_cursor writer;
-} gpuc_filling;
-
-/* Values with no type of their own, behind a void pointer, take the buffer's. */
-GPUC_INTERNAL gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise);
-
-/* Each returns false once the test cannot go on. Close the writer however it ends. */
-GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from);
-/* The last piece ends the fill. */
-GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from,
-                                  const void *values, size_t count);
-
-/* ==== src/buffer/distributions.c ==== */
-/* Seeded fills that are not uniform. */
-
-/* `normal` is the mean and deviation, or NULL for edge values. */
-static void gpuc_fill_drawn(gpuc_running *test, gpuc_filling *filling, const double *normal)
-{
-    const gpuc_element held = filling->span->element, drawn = normal ? GPUC_ELEMENT(double) : held;
-    const uint64_t stream = gpuc_mix(test->seed + test->random_fills++),
-                   count = (uint64_t)filling->span->count;
-    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
-    bool filled = gpuc_start_filling(test, filling, drawn);
-    for (uint64_t at = 0; filled && at < count; at += GPUC_MOST_CONVERTED) {
-        double values[GPUC_MOST_CONVERTED];
-        const size_t part = (size_t)GPUC_MIN(count - at, (uint64_t)GPUC_MOST_CONVERTED);
-        for (size_t i = 0; i < part; i++) {
-            if (normal) {
-                values[i] = gpuc_draw_normal(stream + at + i, normal[0], normal[1]);
-            } else {
-                const uint64_t bits = gpuc_draw_edge(stream + at + i, held.type);
-                memcpy((char *)values + i * held.size, &bits, sizeof bits);
-            }
-        }
-        filled = gpuc_fill_with(test, filling, drawn, values, part);
-    }
-    gpuc_close_cursor(&filling->writer);
-    gpuc_os_restore_float_mode(mode);
-}
-
-void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, const char *text, double mean,
-                           double deviation)
-{
-    const double normal[] = {mean, deviation};
-    const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean),
-                     width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
-    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
-    if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
-                         width.kind != GPUC_EXACT_FINITE || width.negative || !width.high))
-        gpuc_stop(
-            test,
-            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation above 0",
-            text);
-    else if (filling.span)
-        gpuc_fill_drawn(test, &filling, normal);
-    gpuc_leave();
-}
-
-void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const char *text)
-{
-    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
-    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
-    if (filling.span && filling.span->element.type == GPUC_TYPE_BYTES)
-        gpuc_stop(test, "%s cannot be filled with edge values: its elements must be numbers", text);
-    else if (filling.span)
-        gpuc_fill_drawn(test, &filling, NULL);
-    gpuc_leave();
-}
-
 /* ==== src/buffer/offload.h ==== */
 /* Large comparisons and random fills, on the device. */
 
 typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
 
-/* Adds, in ascending order, the stretches that the host must judge: all of it, unless the device has proved
- * that it cleared the rest. The queues must be idle. */
-GPUC_INTERNAL void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
-                                         const gpuc_span *got, const gpuc_span *want, gpuc_index_runs *open,
-                                         gpuc_extremes *extremes);
+/* Returns the stretches that the host must judge, in ascending order; free their list. They are all of the
+ * span, unless the device has proved that it cleared the rest. The queues must be idle. */
+GPUC_INTERNAL gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
+                                                    const gpuc_span *got, const gpuc_span *want,
+                                                    gpuc_extremes *extremes);
 
 /* False if the host must do it. */
 GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
                                        const gpuc_uniform *uniform);
 
-/* ==== src/buffer/reuse.h ==== */
-/* An output that was checked, launched into again and checked again: the earlier result could pass for the
- * later one. If the launches changed no buffer but workspaces, the test runs again with other values, the
- * probes, put in that output first. A kernel that writes replaces them, and one that works in place answers
- * to them. Elements that keep every probe were not written. */
-
-/* Before a launch whose buffers are prepared. These two return false if the device failed. */
-GPUC_INTERNAL bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call,
-                                    const gpuc_launch_record *launch);
-/* Before a look reads the span. */
-GPUC_INTERNAL bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name,
-                                    gpuc_tolerance tolerance);
-/* Ends the watch on a storage, and gives back its copies. */
-GPUC_INTERNAL void gpuc_forget_reuse(gpuc_storage *storage);
-
-/* ==== src/verify/screen.h ==== */
-/* Clears large stretches that surely pass, on other threads or on the device, so that the comparator need not
- * see them. A screen never finds a mismatch: the comparator judges all that is not cleared. */
-
-/* Whether every one of these elements passes, with none that could be poison. */
-GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
-                                          size_t count);
-
-/* What the kernel `screen` takes by value. */
-typedef struct {
-    gpuc_filter_terms filter;
-    uint64_t poison, poisoned_sides; /* for integers */
-    uint64_t tells_zeros_apart;
-    /* A key is an unsigned integer that sorts as its element does: element ^ flips[the element's top bit]. */
-    uint64_t flips[2];
-} gpuc_screen_terms;
-
-typedef struct {
-    gpuc_rule rule;
-    gpuc_screen_terms terms;
-    const char *options; /* for the build */
-} gpuc_device_screen;
-
-/* What the kernel reports of each chunk. */
-typedef struct {
-    uint32_t seen; /* plus the launch's nonce */
-    uint32_t flagged;
-    uint32_t places; /* the sum of the flagged elements' indices within the chunk */
-    /* The key of the greatest expected value, and the inverted key of the least. High words come first. */
-    uint32_t keys[2][2];
-} gpuc_screen_tally;
-
-/* OpenCL C for the kernel `screen`. Each group takes one chunk, and writes one tally. */
-GPUC_INTERNAL const char *gpuc_screen_source(void);
-/* False if the kernel cannot take this comparison. */
-GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
-/* Adds the extremes that the kernel found among the expected values of these chunks. */
-GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
-                                              const gpuc_device_screen *screen,
-                                              const gpuc_screen_tally *tallies, size_t count);
-/* Turns a result that surely passes into a near miss, which the kernel must then flag to be trusted. False if
- * it does not surely pass, or if no single changed bit makes it fail. */
-GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
-
 /* ==== src/buffer/expect.c ==== */
-static bool gpuc_ready_to_read(gpuc_running *test, gpuc_storage *storage)
+/* Checking a buffer against an array or another buffer, and reading it. */
+
+static bool gpuc_same_length(gpuc_running *test, const gpuc_readback *readback, int64_t count)
 {
-    if (!gpuc_prepare(test, storage)) return false;
-    if (gpuc_is_small(storage)) {
-        storage->keeps_snapshot = true;
-        gpuc_expose(test, storage);
-    }
-    return !(storage->image || storage->global) ||
-           (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
-}
-
-bool gpuc_start_look(gpuc_running *test, gpuc_look *look, gpuc_element want)
-{
-    const gpuc_span *span = look->span;
-    gpuc_storage *storage = span->storage;
-    const char *flaw = gpuc_tolerance_flaw(&look->tolerance);
-    if (flaw) return gpuc_stop(test, "%s", flaw);
-    look->name = gpuc_span_name(span, look->name);
-    look->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
-    if (storage->timing_checked) *storage->timing_checked = true;
-    if (look->want_span && look->want_span->storage->timing_checked)
-        *look->want_span->storage->timing_checked = true;
-    if (look->want_text) gpuc_put_argument(&look->want_name, look->want_text, 0);
-    gpuc_recheck *recheck = look->recheck = gpuc_find_recheck(test, GPUC_RECHECK_POISON, look->key);
-    look->minds_nans = (!look->want_text || look->want_span) && gpuc_type_is_real(span->element.type) &&
-                       (storage->last_use.launch.number || storage->native || storage->global);
-
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = span->element;
-    desc.want = want;
-    desc.want_nothing = !look->want_text;
-    desc.tolerance = look->tolerance;
-    desc.count = span->count;
-    desc.columns = storage->is_matrix && gpuc_is_whole(span) ? storage->columns : 0;
-    desc.got_was_poisoned = storage->poisoned;
-    desc.want_was_poisoned = look->want_span && look->want_span->storage->poisoned;
-    desc.flipped = test->flipped;
-    desc.suspects = recheck ? &recheck->suspects : &look->suspects;
-    desc.still_suspect =
-        recheck && gpuc_could_be_chance(recheck, span->element.size) ? &look->suspects : NULL;
-    desc.sees_all = look->want_text && (GPUC_NEEDS_WHOLE(desc.tolerance) || test->execution->save_folder ||
-                                        test->execution->recorder);
-    desc.got_name = look->name;
-    desc.want_name = gpuc_text_string(&look->want_name);
-    desc.picture = &look->picture;
-    gpuc_text why = GPUC_ZEROED;
-    look->desc = desc;
-    look->comparison = gpuc_comparison_begin(&desc, &why);
-    if (!look->comparison) gpuc_stop(test, "%s", gpuc_text_string(&why));
-    gpuc_text_free(&why);
-
-    /* A read has no tolerance of its own, and two right results may differ in their rounding. */
-    const bool is_bare = !look->want_text && look->tolerance.kind == GPUC_WITHIN_EQUAL;
-    if (!look->comparison ||
-        !gpuc_judge_reuse(test, span, look->name, is_bare ? gpuc_nmse(1e-10) : look->tolerance) ||
-        (look->want_span && !gpuc_judge_reuse(test, look->want_span, desc.want_name, look->tolerance)) ||
-        !gpuc_ready_to_read(test, storage))
-        return false;
-    if (desc.sees_all && (!(look->kept[0] = (char *)calloc((size_t)desc.count, desc.got.size)) ||
-                          !(look->kept[1] = (char *)calloc((size_t)desc.count, want.size))))
-        return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values",
-                         look->name);
-    if (look->want_span && !gpuc_ready_to_read(test, look->want_span->storage)) return false;
-    if (!gpuc_inspect(test)) return false;
-    look->reader = gpuc_start_reading(storage, span->first, span->count);
-    return true;
-}
-
-void gpuc_feed_look(gpuc_look *look, const void *got, const void *want, size_t count)
-{
-    enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
-    if (look->minds_nans)
-        gpuc_find_nans(&look->nans, look->desc.got, got, look->reader.next - look->span->first, count);
-    gpuc_extremes_add(&look->extremes, &look->desc, want ? want : got, count);
-    if (want && look->desc.sees_all) {
-        memcpy(look->kept[0] + look->kept_count * look->desc.got.size, got, count * look->desc.got.size);
-        memcpy(look->kept[1] + look->kept_count * look->desc.want.size, want, count * look->desc.want.size);
-        look->kept_count += count;
-        if (GPUC_NEEDS_WHOLE(look->tolerance)) return;
-    }
-    if (!look->screen_failed && count * look->desc.got.size >= GPUC_LEAST_BYTES_FOR_THREADS) {
-        if (gpuc_screen_on_threads(&look->desc, got, want, count)) {
-            gpuc_comparison_skip(look->comparison, (int64_t)count);
-            return;
-        }
-        look->screen_failed = true; /* what stopped it is likely to come again */
-    }
-    gpuc_comparison_feed(look->comparison, got, want, count);
-}
-
-bool gpuc_compare_with(gpuc_look *look, gpuc_element want, const void *values, size_t count)
-{
-    for (size_t done = 0; done < count;) {
-        const void *got = NULL;
-        const size_t ready = gpuc_reader_peek(&look->reader, &got), piece = GPUC_MIN(ready, count - done);
-        if (piece == 0) return false;
-        gpuc_feed_look(look, got, (const char *)values + done * want.size, piece);
-        look->reader.next += (int64_t)piece;
-        done += piece;
-    }
-    return true;
-}
-
-/* A GPU's arithmetic drops a NaN's payload, so the comparator cannot always see that it came from poison. */
-static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
-{
-    enum { GPUC_MOST_NAMED = 4 };
-    int named = 0;
-    for (size_t i = 0; i < test->storages.count && named < GPUC_MOST_NAMED; i++) {
-        const gpuc_storage *storage = test->storages.items[i];
-        if (!storage->poisoned || !storage->last_use.launch.number ||
-            !gpuc_type_is_real(storage->element.type))
-            continue;
-        gpuc_text_put(report, named++ ? ", "
-                                      : "\na kernel gets NaN if it reads past a buffer or a row, or from an "
-                                        "unfilled buffer (here: ");
-        gpuc_put_storage_name(report, storage);
-    }
-    gpuc_text_put(report, named ? ")" : "\na kernel gets NaN if it reads past a buffer or a row");
-    gpuc_text_put(report, ", or after an overflow, from inf - inf or inf / inf");
-}
-
-static gpuc_comparison_result gpuc_end_comparison(gpuc_look *look, gpuc_text *report)
-{
-    gpuc_comparison *comparison = look->comparison;
-    look->comparison = NULL;
-    const gpuc_comparison_result result = gpuc_comparison_end(comparison, report);
-    if (!GPUC_NEEDS_WHOLE(look->tolerance) || (int64_t)look->kept_count != look->desc.count) return result;
-    gpuc_text_truncate(report, 0); /* that one was fed nothing */
-    return gpuc_compare_whole(&look->desc, look->kept[0], look->kept[1], report);
-}
-
-static void gpuc_keep_suspects(gpuc_running *test, gpuc_look *look, bool failed)
-{
-    gpuc_recheck *recheck = look->recheck;
-    if (look->suspects.count && !failed && gpuc_gathers_rechecks(test)) {
-        recheck = gpuc_raise_recheck(test, GPUC_RECHECK_POISON, look->key);
-        recheck->place = test->place;
-        recheck->is_read = !look->want_text;
-    }
-    if (!recheck) return;
-    const gpuc_suspects earlier = recheck->suspects;
-    recheck->suspects = look->suspects;
-    look->suspects = earlier;
-    recheck->runs++;
-}
-
-void gpuc_judge_look(gpuc_running *test, gpuc_look *look)
-{
-    const bool is_read = !look->want_text;
-    gpuc_text report = GPUC_ZEROED;
-    const gpuc_comparison_result result = gpuc_end_comparison(look, &report);
-    test->checked |= !is_read;
-    const char *note = result.note ? result.note : gpuc_extremes_note(&look->extremes, &look->desc);
-    if (note && !result.mismatches && !test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note);
-    /* A result that probes have spoiled is not one to save or capture. */
-    if (result.mismatches && !gpuc_trial_of(test, GPUC_RECHECK_REUSE)) {
-        if (result.unexpected_nans) gpuc_put_nan_hint(&report, test);
-        if (gpuc_number_byte(test))
-            gpuc_text_put(&report,
-                          "\nit passed while guards and poison were NaN, and not now that they are "
-                          "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
-        const gpuc_launch_record *last = &look->span->storage->last_use.launch;
-        if (result.is_scrambled && last->shares_local_memory)
-            gpuc_text_printf(&report,
-                             "\nthe errors are large and in no known pattern, and %s uses local memory: if "
-                             "its indices are right, look for a missing barrier",
-                             last->kernel);
-        if (look->kept_count && test->execution->save_folder) gpuc_save_failure(test, look, &report);
-        if (test->execution->recorder)
-            test->execution->recorder->mismatch(test, look, result.unwritten, report.data);
-        const bool muted = test->muted;
-        test->muted = muted && !(look->recheck && result.unwritten);
-        gpuc_fail(test, "%s", report.data);
-        if (!test->muted && look->picture.size && !test->has_picture) {
-            gpuc_emit(GPUC_EVENT_PICTURE, look->picture.data);
-            test->has_picture = true;
-        }
-        test->muted = muted;
-    }
-    if (!result.mismatches) gpuc_judge_nans(test, look->key, &look->nans, &look->desc);
-    gpuc_keep_suspects(test, look, result.mismatches > 0);
-    gpuc_text_free(&report);
-}
-
-void gpuc_close_look(gpuc_look *look)
-{
-    gpuc_text unused = GPUC_ZEROED;
-    if (look->comparison) gpuc_end_comparison(look, &unused);
-    gpuc_text_free(&unused);
-    gpuc_text_free(&look->want_name);
-    gpuc_text_free(&look->picture);
-    gpuc_close_cursor(&look->reader);
-    free(look->suspects.items);
-    free(look->kept[0]);
-    free(look->kept[1]);
-}
-
-gpuc_look gpuc_look_at(const gpuc_span *span, const char *name, const char *want_text,
-                       gpuc_tolerance tolerance)
-{
-    gpuc_look look = GPUC_ZEROED;
-    look.span = span;
-    look.name = name;
-    look.want_text = want_text;
-    look.tolerance = tolerance;
-    return look;
-}
-
-static bool gpuc_same_length(gpuc_running *test, const gpuc_look *look, int64_t count)
-{
-    if (count == look->span->count) return true;
+    if (count == readback->span->count) return true;
     gpuc_text want = GPUC_ZEROED;
-    gpuc_put_argument(&want, look->want_text, 0);
+    gpuc_put_argument(&want, readback->want_text, 0);
     gpuc_fail(test, "%s has %" PRId64 " elements and %s has %" PRId64 "; gpuc_slice gives a part",
-              gpuc_span_name(look->span, look->name), look->span->count, gpuc_text_string(&want), count);
+              readback->name, readback->span->count, gpuc_text_string(&want), count);
     gpuc_text_free(&want);
     return false;
 }
 
-static bool gpuc_compare_array(gpuc_running *test, gpuc_look *look, gpuc_element given, const void *values,
-                               int64_t count)
+static bool gpuc_compare_array(gpuc_running *test, gpuc_readback *readback, gpuc_element want,
+                               const void *values, int64_t count)
 {
-    if (!look->span || !gpuc_same_length(test, look, count)) return false;
-    if (!values) return gpuc_stop(test, "%s is NULL", look->want_text);
-    const gpuc_element want = gpuc_element_or(given, look->span->element);
-    return gpuc_start_look(test, look, want) && gpuc_compare_with(look, want, values, (size_t)count);
+    if (!readback->span || !gpuc_same_length(test, readback, count)) return false;
+    if (!values) return gpuc_stop(test, "%s is NULL", readback->want_text);
+    return gpuc_start_readback(test, readback, want) && gpuc_compare_with(readback, values, (size_t)count);
 }
 
 void gpuc_impl_expect_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -17670,9 +17246,9 @@ void gpuc_impl_expect_array(const char *file, int line, gpuc_buffer *buffer, con
                             gpuc_tolerance tolerance)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
-    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
-    if (gpuc_compare_array(test, &look, want, values, count)) gpuc_judge_look(test, &look);
-    gpuc_close_look(&look);
+    gpuc_readback readback = gpuc_readback_of(test, buffer, text, values_text, tolerance);
+    if (gpuc_compare_array(test, &readback, want, values, count)) gpuc_judge_readback(test, &readback);
+    gpuc_close_readback(&readback);
     gpuc_leave();
 }
 
@@ -17681,55 +17257,47 @@ void gpuc_impl_expect_mismatch(const char *file, int line, gpuc_buffer *buffer, 
                                gpuc_tolerance tolerance)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
-    gpuc_look look = gpuc_look_at(gpuc_find_span(test, buffer, text), text, values_text, tolerance);
-    if (gpuc_compare_array(test, &look, want, values, count)) {
+    gpuc_readback readback = gpuc_readback_of(test, buffer, text, values_text, tolerance);
+    if (gpuc_compare_array(test, &readback, want, values, count)) {
         gpuc_text report = GPUC_ZEROED;
-        const gpuc_comparison_result result = gpuc_end_comparison(&look, &report);
+        const gpuc_comparison_result result = gpuc_end_readback(&readback, &report);
         test->checked = true;
         if (result.unwritten) gpuc_fail(test, "%s", report.data);
         if (result.mismatches == 0)
-            gpuc_fail(test, "%s matches %s, and was expected not to", look.name, values_text);
+            gpuc_fail(test, "%s matches %s, and was expected not to", readback.name, values_text);
         gpuc_text_free(&report);
     }
-    gpuc_close_look(&look);
+    gpuc_close_readback(&readback);
     gpuc_leave();
 }
 
-static bool gpuc_compare_run(gpuc_look *look, gpuc_index_run run)
+static bool gpuc_compare_stretch(gpuc_readback *readback, gpuc_index_run stretch)
 {
-    const gpuc_span *got = look->span, *want = look->want_span;
-    if (run.count < got->count) {
-        gpuc_close_cursor(&look->reader);
-        look->reader = gpuc_start_reading(got->storage, got->first + run.first, run.count);
+    const gpuc_span *got = readback->span, *want = readback->want_span;
+    if (stretch.count < got->count) {
+        gpuc_close_cursor(&readback->reader);
+        readback->reader = gpuc_start_reading(got->storage, got->first + stretch.first, stretch.count);
     }
-    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first + run.first, run.count);
-    const void *values = NULL;
-    for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0 &&
-                       gpuc_compare_with(look, want->element, values, count);)
-        reader.next += (int64_t)count;
+    gpuc_cursor reader = gpuc_start_reading(want->storage, want->first + stretch.first, stretch.count);
+    for (size_t count; (count = gpuc_next_to_read(&reader, SIZE_MAX)) != 0;)
+        if (!gpuc_compare_with(readback, reader.piece, count)) break;
     gpuc_close_cursor(&reader);
-    return reader.next == reader.end;
+    return readback->reader.next == readback->reader.end;
 }
 
-static void gpuc_compare_buffers(gpuc_running *test, gpuc_look *look)
+static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
 {
-    const gpuc_span *want = look->want_span;
-    if (want->storage == look->span->storage && want->first == look->span->first) {
-        gpuc_stop(test, "%s is compared with itself", look->name);
-        return;
-    }
-    if (!gpuc_start_look(test, look, want->element)) return;
-    gpuc_index_runs open = GPUC_ZEROED;
-    gpuc_screen_on_device(test, &look->desc, look->span, want, &open, &look->extremes);
+    const gpuc_index_runs open = gpuc_screen_on_device(test, &readback->desc, readback->span,
+                                                       readback->want_span, &readback->extremes);
     int64_t done = 0;
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {
-        gpuc_comparison_skip(look->comparison, open.items[i].first - done);
-        compared = gpuc_compare_run(look, open.items[i]);
+        gpuc_comparison_skip(readback->comparison, open.items[i].first - done);
+        compared = gpuc_compare_stretch(readback, open.items[i]);
         done = open.items[i].first + open.items[i].count;
     }
-    gpuc_comparison_skip(look->comparison, want->count - done);
-    if (compared) gpuc_judge_look(test, look);
+    gpuc_comparison_skip(readback->comparison, readback->span->count - done);
+    if (compared) gpuc_judge_readback(test, readback);
     free(open.items);
 }
 
@@ -17737,16 +17305,19 @@ void gpuc_impl_expect_buffer(const char *file, int line, gpuc_buffer *got, const
                              gpuc_buffer *want, const char *want_text, gpuc_tolerance tolerance)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "checking a buffer");
-    gpuc_look look = gpuc_look_at(gpuc_find_span(test, got, got_text), got_text, want_text, tolerance);
-    look.want_span = gpuc_find_span(test, want, want_text);
-    if (look.span && look.want_span && gpuc_same_length(test, &look, look.want_span->count))
-        gpuc_compare_buffers(test, &look);
-    gpuc_close_look(&look);
+    gpuc_readback readback = gpuc_readback_of(test, got, got_text, want_text, tolerance);
+    const gpuc_span *other = readback.want_span = gpuc_find_span(test, want, want_text);
+    if (readback.span && other && gpuc_same_length(test, &readback, other->count)) {
+        if (other->storage == readback.span->storage && other->first == readback.span->first)
+            gpuc_stop(test, "%s is compared with itself", got_text);
+        else if (gpuc_start_readback(test, &readback, other->element))
+            gpuc_compare_buffers(test, &readback);
+    }
+    gpuc_close_readback(&readback);
     gpuc_leave();
 }
 
-/* Bits may be read as an integer of their size, unsigned if they are a real's; and vectors as what they hold.
- */
+/* Bits may be read as an integer of their size, unsigned if they are a real's; and a vector as its parts. */
 static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
 {
     if (held.type == GPUC_TYPE_BYTES || as.type == GPUC_TYPE_BYTES)
@@ -17755,41 +17326,20 @@ static bool gpuc_can_read_as(gpuc_element held, gpuc_element as, int64_t count)
     return !gpuc_type_is_real(held.type) || (as.type - GPUC_TYPE_I8) % 2 == 1;
 }
 
-static void gpuc_read_into(gpuc_running *test, const gpuc_span *span, const char *text, char *copy)
+static void gpuc_read_into(gpuc_running *test, const gpuc_buffer *buffer, const char *text, char *to)
 {
-    gpuc_look look = gpuc_look_at(span, text, NULL, gpuc_equal());
-    if (gpuc_start_look(test, &look, span->element)) {
-        const void *got = NULL;
-        for (size_t count; (count = gpuc_reader_peek(&look.reader, &got)) != 0;
-             look.reader.next += (int64_t)count) {
-            memcpy(copy + (size_t)(look.reader.next - span->first) * span->element.size, got,
-                   count * span->element.size);
-            gpuc_feed_look(&look, got, NULL, count);
-        }
-        if (look.reader.next == look.reader.end) gpuc_judge_look(test, &look);
+    gpuc_readback readback = gpuc_readback_of(test, buffer, text, NULL, gpuc_equal());
+    if (gpuc_start_readback(test, &readback, readback.span->element)) {
+        const size_t size = readback.span->element.size;
+        for (size_t count; (count = gpuc_next_to_judge(&readback, NULL, SIZE_MAX)) != 0; to += count * size)
+            memcpy(to, readback.reader.piece, count * size);
+        if (readback.reader.next == readback.reader.end) gpuc_judge_readback(test, &readback);
     }
-    gpuc_close_look(&look);
+    gpuc_close_readback(&readback);
 }
 
-bool gpuc_read_unjudged(gpuc_running *test, const gpuc_span *span, void *to, size_t count)
-{
-    gpuc_look look = gpuc_look_at(span, "results", NULL, gpuc_equal());
-    size_t done = 0;
-    if (look.span && gpuc_start_look(test, &look, look.span->element)) {
-        const size_t size = look.span->element.size;
-        const void *from = NULL;
-        for (size_t ready; done < count && (ready = gpuc_reader_peek(&look.reader, &from)) != 0;
-             done += ready) {
-            memcpy((char *)to + done * size, from, GPUC_MIN(ready, count - done) * size);
-            look.reader.next += (int64_t)ready;
-        }
-    }
-    gpuc_close_look(&look);
-    return done >= count;
-}
-
-/* What a failed read gives. The test goes on to index it, by a count that a bad handle does not tell. Pages
- * that nothing writes take no memory. */
+/* A failed read returns this, and the test goes on to index it. It is huge, because a bad handle has no known
+ * length; but pages that nothing writes take no memory. */
 static const void *gpuc_many_zeros(void)
 {
     static const void *zeros;
@@ -17817,17 +17367,35 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
         else if (!copy)
             gpuc_stop(test, "there is no host memory for a copy of %s", text);
         else if (gpuc_can_use_device(test, "reading a buffer"))
-            gpuc_read_into(test, span, text, copy);
+            gpuc_read_into(test, buffer, text, copy);
     }
     const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();
     return values;
 }
 
+/* ==== src/buffer/fill.h ==== */
+/* Filling a buffer from the host, a piece at a time. */
+
+typedef struct {
+    const gpuc_span *span;
+    const char *name;
+    gpuc_element from;
+    gpuc_cursor writer; /* close it however the fill ends */
+} gpuc_filling;
+
+/* These return false once the test cannot go on. `from` is the values' type, or has no size if they have the
+ * buffer's. The last values end the fill. */
+GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from);
+GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *values,
+                                  size_t count);
+
 /* ==== src/buffer/fill.c ==== */
-gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise)
+static gpuc_filling gpuc_filling_of(gpuc_running *test, const gpuc_buffer *buffer, const char *name)
 {
-    return given.size ? given : otherwise;
+    const gpuc_filling filling = {
+        gpuc_find_span(test, buffer, name), name, {GPUC_TYPE_BYTES, 0}, GPUC_ZEROED};
+    return filling;
 }
 
 bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from)
@@ -17835,6 +17403,7 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
     const gpuc_span *span = filling->span;
     gpuc_storage *storage = span->storage;
     const gpuc_element to = span->element;
+    filling->from = from = from.size ? from : to;
     if ((to.type == GPUC_TYPE_BYTES || from.type == GPUC_TYPE_BYTES) &&
         (to.type != from.type || to.size != from.size))
         return gpuc_stop(test, "%s holds %s (%zu bytes each), and cannot be filled with %s (%zu bytes each)",
@@ -17845,7 +17414,7 @@ bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element 
     if (storage->exposed && storage->pitch != storage->columns && !gpuc_inspect(test)) return false;
     if (!gpuc_wait_for_all(test, &storage->block->context->queue)) return false;
     if (!gpuc_is_whole(span) && !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
-    gpuc_forget_reuse(storage);
+    gpuc_end_watch(storage);
     memset(&storage->history, 0, sizeof storage->history);
     storage->history.filled = true;
     filling->writer = gpuc_start_writing(test, storage, span->first, span->count);
@@ -17861,56 +17430,43 @@ static bool gpuc_end_filling(gpuc_running *test, const gpuc_filling *filling)
            (!test->native || gpuc_finish(&storage->block->context->queue));
 }
 
-bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from, const void *values,
-                    size_t count)
+bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *values, size_t count)
 {
     gpuc_cursor *writer = &filling->writer;
+    const gpuc_element from = filling->from;
     const gpuc_type type = filling->span->element.type;
-    for (size_t done = 0; done < count;) {
-        void *to = NULL;
-        const size_t room = gpuc_writer_room(writer, &to), piece = GPUC_MIN(room, count - done);
-        if (piece == 0) return false;
+    for (size_t done = 0, piece; (piece = gpuc_next_to_write(writer, count - done)) != 0; done += piece) {
         const char *next = (const char *)values + done * from.size;
         size_t converted = piece;
         if (type == GPUC_TYPE_BYTES)
-            memcpy(to, next, piece * from.size);
+            memcpy(writer->piece, next, piece * from.size);
         else
-            converted = gpuc_convert(type, to, from.type, next, piece);
-        if (converted < piece) {
-            gpuc_text value = GPUC_ZEROED;
-            gpuc_number_spell(&value, from.type, next + converted * from.size);
-            gpuc_stop(test, "%s holds %s, and element %" PRId64 " cannot be %s", filling->name,
-                      gpuc_type_name(type), writer->next + (int64_t)converted - filling->span->first,
-                      value.data);
-            gpuc_text_free(&value);
-            return false;
-        }
-        gpuc_writer_advance(writer, piece);
-        done += piece;
+            converted = gpuc_convert(type, writer->piece, from.type, next, piece);
+        if (converted == piece) continue;
+        gpuc_text value = GPUC_ZEROED;
+        gpuc_number_spell(&value, from.type, next + converted * from.size);
+        gpuc_stop(test, "%s holds %s, and element %" PRId64 " cannot be %s", filling->name,
+                  gpuc_type_name(type), writer->next - (int64_t)(piece - converted) - filling->span->first,
+                  value.data);
+        gpuc_text_free(&value);
+        return false;
     }
     return test->session->status == GPUC_OK &&
            (writer->next < writer->end || gpuc_end_filling(test, filling));
-}
-
-static void gpuc_fill_array(gpuc_running *test, gpuc_filling *filling, gpuc_element from, const void *values,
-                            int64_t count)
-{
-    if (count != filling->span->count)
-        gpuc_stop(test, "%s has %" PRId64 " elements, and cannot be filled with %" PRId64, filling->name,
-                  filling->span->count, count);
-    else if (!values)
-        gpuc_stop(test, "%s cannot be filled from NULL", filling->name);
-    else if (gpuc_start_filling(test, filling, from))
-        gpuc_fill_with(test, filling, from, values, (size_t)count);
 }
 
 void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                           gpuc_element from, const void *values, int64_t count)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
-    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
-    if (filling.span)
-        gpuc_fill_array(test, &filling, gpuc_element_or(from, filling.span->element), values, count);
+    gpuc_filling filling = gpuc_filling_of(test, buffer, text);
+    if (filling.span && count != filling.span->count)
+        gpuc_stop(test, "%s has %" PRId64 " elements, and cannot be filled with %" PRId64, text,
+                  filling.span->count, count);
+    else if (filling.span && !values)
+        gpuc_stop(test, "%s cannot be filled from NULL", text);
+    else if (filling.span && gpuc_start_filling(test, &filling, from))
+        gpuc_fill_with(test, &filling, values, (size_t)count);
     gpuc_close_cursor(&filling.writer);
     gpuc_leave();
 }
@@ -17918,7 +17474,7 @@ void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const
 void gpuc_impl_poison(const char *file, int line, gpuc_buffer *buffer, const char *text)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "poisoning a buffer");
-    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     gpuc_storage *storage = filling.span ? filling.span->storage : NULL;
     /* New poison comes with new guards, which would hide a stray write. */
     if (storage && !storage->fresh) gpuc_expose(test, storage);
@@ -17950,9 +17506,9 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
 
     gpuc_cursor *writer = &filling->writer;
     if (gpuc_draw_on_device(test, filling->span, uniform)) writer->next = writer->end;
-    void *to = NULL;
-    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
-        gpuc_uniform_fill(uniform, writer->next - filling->span->first, room, to);
+    for (size_t count; (count = gpuc_next_to_write(writer, SIZE_MAX)) != 0;)
+        gpuc_uniform_fill(uniform, writer->next - (int64_t)count - filling->span->first, count,
+                          writer->piece);
     gpuc_end_filling(test, filling);
 }
 
@@ -17960,12 +17516,67 @@ void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, cons
                            gpuc_number high)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
-    gpuc_filling filling = {gpuc_find_span(test, buffer, text), text, GPUC_ZEROED};
+    gpuc_filling filling = gpuc_filling_of(test, buffer, text);
     if (filling.span) {
         const gpuc_uniform uniform = {filling.span->element.type, gpuc_mix(test->seed + test->random_fills++),
                                       low, high};
         gpuc_fill_uniform(test, &filling, &uniform);
     }
+    gpuc_leave();
+}
+
+/* `normal` is the mean and deviation, or NULL for edge values. */
+static void gpuc_fill_drawn(gpuc_running *test, gpuc_filling *filling, const double *normal)
+{
+    const gpuc_element held = filling->span->element, drawn = normal ? GPUC_ELEMENT(double) : held;
+    const uint64_t stream = gpuc_mix(test->seed + test->random_fills++),
+                   count = (uint64_t)filling->span->count;
+    const gpuc_float_mode mode = gpuc_os_standard_float_mode();
+    bool filled = gpuc_start_filling(test, filling, drawn);
+    for (uint64_t at = 0; filled && at < count; at += GPUC_MOST_CONVERTED) {
+        double values[GPUC_MOST_CONVERTED];
+        const size_t part = (size_t)GPUC_MIN(count - at, (uint64_t)GPUC_MOST_CONVERTED);
+        for (size_t i = 0; i < part; i++) {
+            if (normal) {
+                values[i] = gpuc_draw_normal(stream + at + i, normal[0], normal[1]);
+            } else {
+                const uint64_t bits = gpuc_draw_edge(stream + at + i, held.type);
+                memcpy((char *)values + i * held.size, &bits, sizeof bits);
+            }
+        }
+        filled = gpuc_fill_with(test, filling, values, part);
+    }
+    gpuc_close_cursor(&filling->writer);
+    gpuc_os_restore_float_mode(mode);
+}
+
+void gpuc_impl_fill_normal(const char *file, int line, gpuc_buffer *buffer, const char *text, double mean,
+                           double deviation)
+{
+    const double normal[] = {mean, deviation};
+    const gpuc_exact centre = gpuc_exact_from(GPUC_TYPE_DOUBLE, &mean),
+                     width = gpuc_exact_from(GPUC_TYPE_DOUBLE, &deviation);
+    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_filling filling = gpuc_filling_of(test, buffer, text);
+    if (filling.span && (!gpuc_type_is_real(filling.span->element.type) || centre.kind != GPUC_EXACT_FINITE ||
+                         width.kind != GPUC_EXACT_FINITE || width.negative || !width.high))
+        gpuc_stop(
+            test,
+            "%s cannot be filled normally: that needs reals, a finite mean, and a finite deviation above 0",
+            text);
+    else if (filling.span)
+        gpuc_fill_drawn(test, &filling, normal);
+    gpuc_leave();
+}
+
+void gpuc_impl_fill_edges(const char *file, int line, gpuc_buffer *buffer, const char *text)
+{
+    gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
+    gpuc_filling filling = gpuc_filling_of(test, buffer, text);
+    if (filling.span && filling.span->element.type == GPUC_TYPE_BYTES)
+        gpuc_stop(test, "%s cannot be filled with edge values: its elements must be numbers", text);
+    else if (filling.span)
+        gpuc_fill_drawn(test, &filling, NULL);
     gpuc_leave();
 }
 
@@ -18020,8 +17631,8 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
     }
 }
 
-/* Where a driver runs no commands, every guard is wrong with no kernel at fault. Drivers choose a way to
- * transfer by its size, so this tries as many bytes as the guard came back in. */
+/* If a driver runs no commands, every guard is wrong with no kernel at fault. This tests a round trip of as
+ * many bytes as the guard came back in, since drivers choose how to transfer by the size. */
 static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
 {
     gpuc_context *context = storage->block->context;
@@ -18031,10 +17642,8 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
     gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
     gpuc_staging *staging = block ? gpuc_acquire_staging(context, bytes) : NULL;
     if (staging) gpuc_guard_fill(pattern, 0, staging->data, bytes);
-    staging =
-        staging && gpuc_queue_upload(staging, block, 0) ? gpuc_queue_download(block, 0, bytes, 0) : NULL;
-    if (staging && gpuc_finish_download(staging))
-        gpuc_guard_inspect(pattern, 0, staging->data, bytes, &damage);
+    staging = staging && gpuc_queue_upload(staging, block, 0) ? gpuc_download(block, 0, bytes, 0) : NULL;
+    if (staging) gpuc_guard_inspect(pattern, 0, staging->data, bytes, &damage);
     gpuc_release_staging(staging);
     gpuc_return_block(block);
     if (damage.bytes == 0) return true;
@@ -18043,14 +17652,11 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
     return gpuc_must(session, GPUC_BROKEN);
 }
 
-/* `found` holds the zone's bytes, from offset `zone` on; NULL for padding. */
+/* `found` holds a guard's bytes, which start at offset `zone` from the first element. NULL for padding. */
 static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const char *where,
                                const gpuc_guard_damage *damage, const char *found, int64_t zone)
 {
     if (damage->bytes == 0) return;
-    if (found && 2 * (size_t)damage->bytes > storage->guard_bytes &&
-        !gpuc_check_transfers(storage, storage->snapshot->bytes))
-        return;
     const int64_t first = gpuc_element_at(storage, damage->first),
                   last = gpuc_element_at(storage, damage->last);
     gpuc_text report = GPUC_ZEROED;
@@ -18080,69 +17686,66 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
     test->place = operation;
     gpuc_text_free(&report);
     storage->damaged = true;
-    test->outcome.spent_worker =
-        true; /* on a CPU the stray write may have gone further, into our own memory */
+    /* On a CPU device, the stray write may have gone on into gpucheck's own memory. */
+    test->outcome.spent_worker = true;
 }
 
-static void gpuc_order_guards(gpuc_storage *storage)
+/* The downloads that hold a storage's guards. A small storage comes whole, in `front`. */
+typedef struct {
+    gpuc_staging *front, *back;
+} gpuc_guard_downloads;
+
+static gpuc_guard_downloads gpuc_queue_guards(const gpuc_storage *storage)
 {
     const size_t guard = storage->guard_bytes;
-    if (storage->freed) return;
-    if (gpuc_is_small(storage)) {
-        storage->snapshot =
-            gpuc_queue_download(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
-    } else if (guard) {
-        storage->snapshot = gpuc_queue_download(storage->block, 0, guard, 0);
-        storage->back_guard = gpuc_queue_download(storage->block, guard + storage->bytes, guard, 0);
+    gpuc_guard_downloads downloads = {NULL, NULL};
+    if (!storage->freed && gpuc_is_small(storage)) {
+        downloads.front = gpuc_queue_download(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
+    } else if (!storage->freed && guard) {
+        downloads.front = gpuc_queue_download(storage->block, 0, guard, 0);
+        downloads.back = gpuc_queue_download(storage->block, guard + storage->bytes, guard, 0);
     }
+    return downloads;
 }
 
-static void gpuc_inspect_zone(gpuc_running *test, gpuc_storage *storage, const char *where, const char *found,
-                              int64_t zone)
+/* Returns false if the driver is at fault. */
+static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const gpuc_staging *download,
+                               bool is_back)
 {
+    const char *found = download->data + (is_back ? download->bytes - storage->guard_bytes : 0);
+    const int64_t zone = is_back ? (int64_t)storage->bytes : -(int64_t)storage->guard_bytes;
     gpuc_guard_damage damage = GPUC_ZEROED;
     gpuc_guard_inspect(storage->guard, zone, found, storage->guard_bytes, &damage);
-    gpuc_report_damage(test, storage, where, &damage, found, zone);
+    if (2 * (size_t)damage.bytes > storage->guard_bytes && !gpuc_check_transfers(storage, download->bytes))
+        return false;
+    gpuc_report_damage(test, storage, is_back ? "past its end" : "before its start", &damage, found, zone);
+    return true;
 }
 
-static void gpuc_inspect_all_padding(gpuc_running *test, gpuc_storage *storage)
+static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc_guard_downloads *downloads)
 {
-    if (storage->pitch == storage->columns || storage->loose_padding) return;
-    gpuc_guard_damage damage = GPUC_ZEROED;
-    if (gpuc_is_small(storage) && storage->snapshot) {
-        gpuc_inspect_padding(storage, storage->snapshot->data + storage->guard_bytes, &damage);
-    } else {
+    gpuc_staging *front = downloads->front, *back = downloads->back ? downloads->back : front;
+    if (front && !(gpuc_finish_download(front) && gpuc_finish_download(back))) return false;
+    const bool was_whole = !storage->damaged && !storage->freed;
+    if (front && was_whole &&
+        !(gpuc_inspect_guard(test, storage, front, false) && gpuc_inspect_guard(test, storage, back, true)))
+        return false;
+
+    gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
+    if (front && gpuc_is_small(storage)) {
+        gpuc_pack_rows(storage, front->data + storage->guard_bytes, 0, storage->count, padding);
+    } else if (padding && storage->pitch != storage->columns) {
         gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
-        reader.padding = &damage;
-        const void *unused = NULL;
-        for (size_t count; (count = gpuc_reader_peek(&reader, &unused)) != 0;)
-            reader.next += (int64_t)count;
-        gpuc_close_cursor(&reader);
+        reader.padding = padding;
+        while (gpuc_next_to_read(&reader, SIZE_MAX)) {
+        }
     }
     gpuc_report_damage(test, storage, "between its rows", &damage, NULL, 0);
-}
-
-static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
-{
-    if (storage->snapshot && !gpuc_finish_download(storage->snapshot)) return false;
-    if (storage->back_guard && !gpuc_finish_download(storage->back_guard)) return false;
-    if (!storage->damaged && !storage->freed) {
-        if (storage->snapshot) {
-            const char *front = storage->snapshot->data;
-            const char *back = storage->back_guard ? storage->back_guard->data
-                                                   : front + storage->guard_bytes + storage->bytes;
-            gpuc_inspect_zone(test, storage, "before its start", front, -(int64_t)storage->guard_bytes);
-            if (test->session->broken) return false;
-            gpuc_inspect_zone(test, storage, "past its end", back, (int64_t)storage->bytes);
-        }
-        gpuc_inspect_all_padding(test, storage);
-    }
     storage->sound_after = test->last_launch.number;
-    gpuc_release_staging(storage->back_guard);
-    storage->back_guard = NULL;
-    if (!storage->keeps_snapshot) {
-        gpuc_release_staging(storage->snapshot);
-        storage->snapshot = NULL;
+    if (storage->keeps_snapshot) {
+        storage->snapshot = front;
+        storage->keeps_snapshot = false;
+        downloads->front = NULL;
     }
     return test->session->status == GPUC_OK;
 }
@@ -18151,26 +17754,28 @@ bool gpuc_inspect(gpuc_running *test)
 {
     enum { GPUC_INSPECTED_AT_ONCE = 64 };
     gpuc_session *session = test->session;
-    const gpuc_device_queue *transfers =
-        session->contexts.count == 1 ? &session->contexts.items[0]->queue : NULL;
-    if (!gpuc_wait_for_all(test, transfers)) return false;
-
-    gpuc_storage **exposed = test->exposed.items;
+    bool ok =
+        gpuc_wait_for_all(test, session->contexts.count == 1 ? &session->contexts.items[0]->queue : NULL);
     size_t still_exposed = 0;
-    for (size_t first = 0; first < test->exposed.count; first += GPUC_INSPECTED_AT_ONCE) {
-        const size_t end = GPUC_MIN(first + GPUC_INSPECTED_AT_ONCE, test->exposed.count);
-        for (size_t i = first; i < end; i++)
-            gpuc_order_guards(exposed[i]);
-        if (!gpuc_finish_others(session, NULL)) return false;
-        test->launches_waited_for = test->last_launch.number;
-        for (size_t i = first; i < end; i++) {
-            if (!gpuc_inspect_storage(test, exposed[i])) return false;
-            exposed[i]->exposed = exposed[i]->native && !exposed[i]->freed;
-            if (exposed[i]->exposed) exposed[still_exposed++] = exposed[i];
+    for (size_t done = 0; ok && done < test->exposed.count; done += GPUC_INSPECTED_AT_ONCE) {
+        gpuc_storage **batch = test->exposed.items + done;
+        const size_t count = GPUC_MIN(test->exposed.count - done, (size_t)GPUC_INSPECTED_AT_ONCE);
+        gpuc_guard_downloads downloads[GPUC_INSPECTED_AT_ONCE];
+        for (size_t i = 0; i < count; i++)
+            downloads[i] = gpuc_queue_guards(batch[i]);
+        ok = gpuc_finish_others(session, NULL);
+        if (ok) test->launches_waited_for = test->last_launch.number;
+        for (size_t i = 0; i < count; i++) {
+            ok = ok && gpuc_inspect_storage(test, batch[i], &downloads[i]);
+            gpuc_release_staging(downloads[i].front);
+            gpuc_release_staging(downloads[i].back);
+            /* Native work can reach its buffers at any time, so they stay due. */
+            batch[i]->exposed = batch[i]->native && !batch[i]->freed;
+            if (batch[i]->exposed) test->exposed.items[still_exposed++] = batch[i];
         }
     }
+    if (!ok || !gpuc_finish_others(session, NULL)) return false;
     test->exposed.count = still_exposed;
-    if (!gpuc_finish_others(session, NULL)) return false;
     test->launches_waited_for = test->last_launch.number;
     return true;
 }
@@ -18179,15 +17784,11 @@ void gpuc_inspect_last(gpuc_running *test)
 {
     gpuc_session *session = test->session;
     test->doing = "waiting for the device";
-    /* A library can use the primary context with no handle from us, and its fault must not reach the next
-     * test. */
-    if (session->backend->finish_context && !test->native && !gpuc_finish_device(session)) return;
+    /* A library may have used the primary context unseen, and its fault must not reach the next test. */
+    if (gpuc_can_finish_contexts(session) && !test->native && !gpuc_finish_device(session)) return;
     test->exposed.count = 0;
     for (size_t i = 0; i < test->storages.count; i++) {
         gpuc_storage *storage = test->storages.items[i];
-        gpuc_release_staging(storage->snapshot);
-        gpuc_release_staging(storage->back_guard);
-        storage->snapshot = storage->back_guard = NULL;
         storage->exposed = storage->keeps_snapshot = false;
         if (!storage->fresh && (test->native || storage->sound_after < test->last_launch.number))
             gpuc_expose(test, storage);
@@ -18197,15 +17798,8 @@ void gpuc_inspect_last(gpuc_running *test)
 }
 
 /* ==== src/buffer/nans.c ==== */
-/* Runs with numbers and with NaNs take turns, so that data that differs from run to run is not blamed. */
+/* NaNs are blamed on a guard or on poison if they go, come back, go, come back and go. */
 enum { GPUC_NAN_TRIALS = 5 };
-
-/* Repeated, these give a small and a larger positive number in every real type: most functions take one. */
-uint8_t gpuc_number_byte(const gpuc_running *test)
-{
-    if (gpuc_trial_of(test, GPUC_RECHECK_NANS) % 2) return 0x3b;
-    return gpuc_trial_of(test, GPUC_RECHECK_LASTING_NANS) % 2 ? 0x4b : 0;
-}
 
 void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index, size_t count)
 {
@@ -18233,30 +17827,28 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                      const gpuc_comparison_desc *desc)
 {
     gpuc_recheck *recheck = NULL;
-    for (int kind = GPUC_RECHECK_NANS; kind <= GPUC_RECHECK_LASTING_NANS; kind++) {
-        if (gpuc_gathers_rechecks(test) && nans->found.count) {
-            gpuc_recheck *raised = gpuc_raise_recheck(test, (gpuc_recheck_kind)kind, key);
+    for (int reason = GPUC_RUN_FOR_NANS; reason <= GPUC_RUN_FOR_LASTING_NANS; reason++) {
+        if (test->run.reason == GPUC_RUN_AS_WRITTEN && nans->found.count) {
+            gpuc_recheck *raised = gpuc_raise_recheck(test, (gpuc_run_reason)reason, key);
             raised->elements = nans->found;
             raised->fingerprint = nans->fingerprint;
         }
-        if (!recheck) recheck = gpuc_find_recheck(test, (gpuc_recheck_kind)kind, key);
+        if (!recheck) recheck = gpuc_find_recheck(test, (gpuc_run_reason)reason, key);
     }
     if (!recheck) return;
-    recheck->runs += gpuc_number_byte(test) ? nans->found.count < recheck->elements.count
-                                            : nans->fingerprint == recheck->fingerprint;
-    if (recheck->runs < GPUC_NAN_TRIALS) return;
-    gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report,
-                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
-                     desc->got_name, recheck->elements.count - nans->found.count, desc->count);
+    recheck->trials += test->run.number_byte ? nans->found.count < recheck->elements.count
+                                             : nans->fingerprint == recheck->fingerprint;
+    if (recheck->trials < GPUC_NAN_TRIALS) return;
+    gpuc_text report =
+        gpuc_new_text("%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
+                      desc->got_name, recheck->elements.count - nans->found.count, desc->count);
     if (nans->found.count == 0) {
         gpuc_text_put(&report, ", first at ");
         gpuc_put_index(&report, desc->columns, recheck->elements.first);
     }
     gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
                            "went away when the test ran with numbers there");
-    gpuc_confirm_recheck(test, report.data);
-    gpuc_text_free(&report);
+    gpuc_confirm_recheck(test, &report);
 }
 
 /* ==== src/device/helper_kernel.h ==== */
@@ -18289,6 +17881,50 @@ GPUC_INTERNAL void gpuc_add_helper_argument(gpuc_helper_kernel *helper, void *ha
 GPUC_INTERNAL bool gpuc_store_word(gpuc_block *block, size_t offset, size_t bytes, uint64_t word);
 GPUC_INTERNAL bool gpuc_fetch_words(gpuc_staging *const *ordered, uint64_t *words, size_t count);
 
+/* ==== src/verify/screen.h ==== */
+/* Clears large stretches that surely pass, on other threads or on the device, so that the comparator need not
+ * see them. A screen never finds a mismatch: the comparator judges all that is not cleared. */
+
+/* Whether every one of these elements passes, with none that could be poison. */
+GPUC_INTERNAL bool gpuc_screen_on_threads(const gpuc_comparison_desc *desc, const void *got, const void *want,
+                                          size_t count);
+
+/* What the kernel `screen` takes by value. */
+typedef struct {
+    gpuc_filter_terms filter;
+    uint64_t poison, poisoned_sides; /* for integers */
+    uint64_t tells_zeros_apart;
+    /* A key is an unsigned integer that sorts as its element does: element ^ flips[the element's top bit]. */
+    uint64_t flips[2];
+} gpuc_screen_terms;
+
+typedef struct {
+    gpuc_rule rule;
+    gpuc_screen_terms terms;
+    const char *options; /* for the build */
+} gpuc_device_screen;
+
+/* What the kernel reports of each chunk. */
+typedef struct {
+    uint32_t seen; /* plus the launch's nonce */
+    uint32_t flagged;
+    uint32_t places; /* the sum of the flagged elements' indices within the chunk */
+    /* The key of the greatest expected value, and the inverted key of the least. High words come first. */
+    uint32_t keys[2][2];
+} gpuc_screen_tally;
+
+/* OpenCL C for the kernel `screen`. Each group takes one chunk, and writes one tally. */
+GPUC_INTERNAL const char *gpuc_screen_source(void);
+/* False if the kernel cannot take this comparison. */
+GPUC_INTERNAL bool gpuc_make_device_screen(const gpuc_comparison_desc *desc, gpuc_device_screen *screen);
+/* Adds the extremes that the kernel found among the expected values of these chunks. */
+GPUC_INTERNAL void gpuc_add_screened_extremes(gpuc_extremes *extremes, const gpuc_comparison_desc *desc,
+                                              const gpuc_device_screen *screen,
+                                              const gpuc_screen_tally *tallies, size_t count);
+/* Turns a result that surely passes into a near miss, which the kernel must then flag to be trusted. False if
+ * it does not surely pass, or if no single changed bit makes it fail. */
+GPUC_INTERNAL bool gpuc_plant_mismatch(const gpuc_device_screen *screen, uint64_t *got, uint64_t want);
+
 /* ==== src/buffer/offload.c ==== */
 enum { GPUC_PROOFS = 3, GPUC_LEAST_CHUNK = 8192, GPUC_MOST_CHUNKS = 4096 };
 
@@ -18309,7 +17945,7 @@ static size_t gpuc_byte_of(const gpuc_span *span, int64_t index)
     return span->storage->guard_bytes + (size_t)(span->first + index) * span->element.size;
 }
 
-/* One at random in each half, and the last. */
+/* Chooses where to test the device's work: an element at random in each half, and the last one. */
 static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, int64_t *places)
 {
     const uint64_t half = (uint64_t)(span->count - 1) / 2,
@@ -18334,8 +17970,7 @@ static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, cons
 
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
-    gpuc_text note = GPUC_ZEROED;
-    gpuc_text_printf(&note, "the device failed gpucheck's own check of %s, so the host did it", work);
+    gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
     gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
     gpuc_text_free(&note);
 }
@@ -18383,12 +18018,7 @@ static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *ta
     gpuc_store_proofs(self->got, self->places, self->planted);
     const bool launched = gpuc_run_helper_kernel(helper, self->chunks);
     gpuc_store_proofs(self->got, self->places, self->words);
-    gpuc_staging *staging =
-        launched ? gpuc_queue_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0)
-                 : NULL;
-    if (staging && gpuc_finish_download(staging)) return staging;
-    gpuc_release_staging(staging);
-    return NULL;
+    return launched ? gpuc_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0) : NULL;
 }
 
 static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
@@ -18445,9 +18075,10 @@ static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpu
     return proved;
 }
 
-void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc, const gpuc_span *got,
-                           const gpuc_span *want, gpuc_index_runs *open, gpuc_extremes *extremes)
+gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
+                                      const gpuc_span *got, const gpuc_span *want, gpuc_extremes *extremes)
 {
+    gpuc_index_runs open = GPUC_ZEROED;
     gpuc_device_screening self = GPUC_ZEROED;
     self.got = got;
     self.want = want;
@@ -18455,11 +18086,12 @@ void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
     self.extremes = extremes;
     if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
         got->storage->block->context == want->storage->block->context &&
-        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
-        return;
+        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, &open))
+        return open;
     if (self.helper.refused) gpuc_note_disproof(test, "a comparison");
-    open->count = 0;
-    gpuc_add_run(open, 0, got->count);
+    open.count = 0;
+    gpuc_add_run(&open, 0, got->count);
+    return open;
 }
 
 static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform,
@@ -18492,10 +18124,10 @@ static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, con
         unsigned char drawn[GPUC_SAMPLE_BYTES];
         const int64_t count = GPUC_MIN((int64_t)(sizeof drawn / span->element.size), places[i] + 1),
                       first = places[i] + 1 - count;
-        gpuc_staging *sample = gpuc_queue_download(storage->block, gpuc_byte_of(span, first),
-                                                   (size_t)count * span->element.size, storage->poison);
+        gpuc_staging *sample = gpuc_download(storage->block, gpuc_byte_of(span, first),
+                                             (size_t)count * span->element.size, storage->poison);
         gpuc_uniform_fill(uniform, first, (size_t)count, drawn);
-        same = sample && gpuc_finish_download(sample) && memcmp(sample->data, drawn, sample->bytes) == 0;
+        same = sample && memcmp(sample->data, drawn, sample->bytes) == 0;
         gpuc_release_staging(sample);
     }
     return same;
@@ -18511,28 +18143,239 @@ bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span, const gpuc_u
     return false;
 }
 
+/* ==== src/buffer/reuse.h ==== */
+/* If an output is checked, launched into again and checked again, the earlier result could pass for the later
+ * one. So the buffers of those launches are copied first. If the launches change none but workspaces, which
+ * the test never looks at, the test runs again with other values in that output: the probes. A kernel that
+ * writes the output replaces them, and one that works in place gives another result. An element that keeps
+ * every probe was not written. */
+
+/* Before a launch whose buffers are prepared. These two return false if the device failed. */
+GPUC_INTERNAL bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call,
+                                    const gpuc_launch_record *launch);
+/* Before a readback reads the span. */
+GPUC_INTERNAL bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name,
+                                    gpuc_tolerance tolerance);
+
+/* ==== src/buffer/readback.c ==== */
+gpuc_readback gpuc_readback_of(gpuc_running *test, const gpuc_buffer *buffer, const char *name,
+                               const char *want_text, gpuc_tolerance tolerance)
+{
+    gpuc_readback readback = GPUC_ZEROED;
+    readback.span = gpuc_find_span(test, buffer, name);
+    readback.name = readback.span ? gpuc_span_name(readback.span, name) : name;
+    readback.want_text = want_text;
+    readback.tolerance = tolerance;
+    return readback;
+}
+
+static void gpuc_describe_readback(const gpuc_running *test, gpuc_readback *readback, gpuc_element want)
+{
+    const gpuc_span *span = readback->span;
+    gpuc_recheck *recheck = readback->recheck;
+    gpuc_comparison_desc *desc = &readback->desc;
+    *desc = gpuc_describe_comparison(span->element, want.size ? want : span->element, readback->tolerance,
+                                     span->count);
+    desc->want_nothing = !readback->want_text;
+    desc->columns = gpuc_span_columns(span);
+    desc->got_was_poisoned = span->storage->poisoned;
+    desc->want_was_poisoned = readback->want_span && readback->want_span->storage->poisoned;
+    desc->flipped = test->run.flipped;
+    desc->suspects = recheck ? &recheck->suspects : &readback->suspects;
+    /* An element that has matched five bytes of poison over its runs is unwritten: a coincidence is too
+     * unlikely. With fewer it stays a suspect, since the test's data may differ from run to run. */
+    if (recheck && (test->run.trial + 1) * span->element.size < 5) desc->still_suspect = &readback->suspects;
+    desc->sees_all = readback->want_text && (GPUC_NEEDS_WHOLE(desc->tolerance) ||
+                                             test->execution->save_folder || test->execution->recorder);
+    if (readback->want_text) gpuc_put_argument(&readback->want_name, readback->want_text, 0);
+    desc->got_name = readback->name;
+    desc->want_name = gpuc_text_string(&readback->want_name);
+    desc->picture = &readback->picture;
+}
+
+/* Makes the span's block hold its current values, once the guards have been inspected. */
+static bool gpuc_ready_to_read(gpuc_running *test, const gpuc_span *span)
+{
+    gpuc_storage *storage = span->storage;
+    if (storage->timing_checked) *storage->timing_checked = true;
+    if (!gpuc_prepare(test, storage)) return false;
+    storage->keeps_snapshot = gpuc_is_small(storage);
+    if (storage->keeps_snapshot) gpuc_expose(test, storage);
+    return !(storage->image || storage->global) ||
+           (gpuc_wait_for_all(test, &storage->block->context->queue) && gpuc_mirror(storage, GPUC_TO_REGION));
+}
+
+bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_element want)
+{
+    const gpuc_span *span = readback->span, *want_span = readback->want_span;
+    const gpuc_comparison_desc *desc = &readback->desc;
+    const gpuc_tolerance tolerance = readback->tolerance;
+    gpuc_storage *storage = span->storage;
+    const char *flaw = gpuc_tolerance_flaw(&tolerance);
+    if (flaw) return gpuc_stop(test, "%s", flaw);
+    readback->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    readback->recheck = gpuc_find_recheck(test, GPUC_RUN_FOR_POISON, readback->key);
+    readback->counts_nans = (!readback->want_text || want_span) && gpuc_type_is_real(span->element.type) &&
+                            (storage->last_use.launch.number || storage->native || storage->global);
+    gpuc_describe_readback(test, readback, want);
+    gpuc_text why = GPUC_ZEROED;
+    readback->comparison = gpuc_comparison_begin(desc, &why);
+    if (!readback->comparison) gpuc_stop(test, "%s", gpuc_text_string(&why));
+    gpuc_text_free(&why);
+    if (!readback->comparison) return false;
+    if (desc->sees_all && (!(readback->kept[0] = (char *)calloc((size_t)desc->count, desc->got.size)) ||
+                           !(readback->kept[1] = (char *)calloc((size_t)desc->count, desc->want.size))))
+        return gpuc_stop(test, "there is no host memory for a copy of %s and its expected values",
+                         readback->name);
+
+    /* A read has no tolerance of its own, and two right results may differ in their rounding. */
+    const bool is_bare = !readback->want_text && tolerance.kind == GPUC_WITHIN_EQUAL;
+    if (!gpuc_judge_reuse(test, span, readback->name, is_bare ? gpuc_nmse(1e-10) : tolerance) ||
+        (want_span && !gpuc_judge_reuse(test, want_span, desc->want_name, tolerance)) ||
+        !gpuc_ready_to_read(test, span) || (want_span && !gpuc_ready_to_read(test, want_span)) ||
+        !gpuc_inspect(test))
+        return false;
+    readback->reader = gpuc_start_reading(storage, span->first, span->count);
+    return true;
+}
+
+size_t gpuc_next_to_judge(gpuc_readback *readback, const void *want, size_t most)
+{
+    enum { GPUC_LEAST_BYTES_FOR_THREADS = 4 << 20 };
+    const gpuc_comparison_desc *desc = &readback->desc;
+    const int64_t index = readback->reader.next - readback->span->first;
+    const size_t count = gpuc_next_to_read(&readback->reader, most);
+    const char *got = readback->reader.piece;
+    if (count == 0) return 0;
+    if (readback->counts_nans) gpuc_find_nans(&readback->nans, desc->got, got, index, count);
+    gpuc_extremes_add(&readback->extremes, desc, want ? want : got, count);
+    if (want && desc->sees_all) {
+        memcpy(readback->kept[0] + readback->kept_count * desc->got.size, got, count * desc->got.size);
+        memcpy(readback->kept[1] + readback->kept_count * desc->want.size, want, count * desc->want.size);
+        readback->kept_count += count;
+        if (GPUC_NEEDS_WHOLE(desc->tolerance)) return count;
+    }
+    const bool screens = !readback->screen_failed && count * desc->got.size >= GPUC_LEAST_BYTES_FOR_THREADS;
+    if (screens && gpuc_screen_on_threads(desc, got, want, count)) {
+        gpuc_comparison_skip(readback->comparison, (int64_t)count);
+    } else {
+        readback->screen_failed |= screens; /* what stopped the screen is likely to come again */
+        gpuc_comparison_feed(readback->comparison, got, want, count);
+    }
+    return count;
+}
+
+bool gpuc_compare_with(gpuc_readback *readback, const void *want, size_t count)
+{
+    for (size_t done = 0, piece; done < count; done += piece) {
+        piece =
+            gpuc_next_to_judge(readback, (const char *)want + done * readback->desc.want.size, count - done);
+        if (piece == 0) return false;
+    }
+    return true;
+}
+
+gpuc_comparison_result gpuc_end_readback(gpuc_readback *readback, gpuc_text *report)
+{
+    /* Under a tolerance that needs all the elements at once, the comparator has been fed nothing. */
+    const bool is_kept =
+        GPUC_NEEDS_WHOLE(readback->tolerance) && (int64_t)readback->kept_count == readback->desc.count;
+    const gpuc_comparison_result result = gpuc_comparison_end(readback->comparison, is_kept ? NULL : report);
+    readback->comparison = NULL;
+    return is_kept ? gpuc_compare_whole(&readback->desc, readback->kept[0], readback->kept[1], report)
+                   : result;
+}
+
+/* A GPU's arithmetic drops a NaN's payload, so the comparator cannot always see that it came from poison. */
+static void gpuc_put_nan_hint(gpuc_text *report, const gpuc_running *test)
+{
+    enum { GPUC_MOST_NAMED = 4 };
+    int named = 0;
+    gpuc_text_put(report, "\na kernel gets NaN if it reads past a buffer or a row");
+    for (size_t i = 0; i < test->storages.count && named < GPUC_MOST_NAMED; i++) {
+        const gpuc_storage *storage = test->storages.items[i];
+        if (storage->poisoned && storage->last_use.launch.number &&
+            gpuc_type_is_real(storage->element.type)) {
+            gpuc_text_put(report, named++ ? ", " : ", or from an unfilled buffer (here: ");
+            gpuc_put_storage_name(report, storage);
+        }
+    }
+    gpuc_text_printf(report, "%s, or after an overflow, from inf - inf or inf / inf", named ? ")" : "");
+}
+
+static void gpuc_report_mismatch(gpuc_running *test, const gpuc_readback *readback,
+                                 gpuc_comparison_result result, gpuc_text *report)
+{
+    const gpuc_launch_record *last = &readback->span->storage->last_use.launch;
+    if (result.unexpected_nans) gpuc_put_nan_hint(report, test);
+    if (test->run.number_byte)
+        gpuc_text_put(report, "\nit passed while guards and poison were NaN, and not now that they are "
+                              "numbers: a kernel reads past a buffer or a row, or from an unfilled buffer");
+    if (result.is_scrambled && last->shares_local_memory)
+        gpuc_text_printf(report,
+                         "\nthe errors are large and in no known pattern, and %s uses local memory: if its "
+                         "indices are right, look for a missing barrier",
+                         last->kernel);
+    if (readback->kept_count && test->execution->save_folder) gpuc_save_failure(test, readback, report);
+    if (test->execution->recorder)
+        test->execution->recorder->mismatch(test, readback, result.unwritten, report->data);
+    const bool confirms = readback->recheck && result.unwritten;
+    if (confirms)
+        gpuc_confirm_recheck(test, report);
+    else
+        gpuc_fail(test, "%s", report->data);
+    if ((confirms || !test->muted) && readback->picture.size && !test->has_picture) {
+        gpuc_emit(GPUC_EVENT_PICTURE, readback->picture.data);
+        test->has_picture = true;
+    }
+}
+
+void gpuc_judge_readback(gpuc_running *test, gpuc_readback *readback)
+{
+    gpuc_text report = GPUC_ZEROED;
+    const gpuc_comparison_result result = gpuc_end_readback(readback, &report);
+    test->checked |= readback->want_text != NULL;
+    if (!result.mismatches) {
+        const char *note =
+            result.note ? result.note : gpuc_extremes_note(&readback->extremes, &readback->desc);
+        if (note) gpuc_note(test, "%s", note);
+        gpuc_judge_nans(test, readback->key, &readback->nans, &readback->desc);
+    } else if (test->run.reason != GPUC_RUN_FOR_REUSE) { /* probes may spoil any result */
+        gpuc_report_mismatch(test, readback, result, &report);
+    }
+    gpuc_text_free(&report);
+
+    /* The elements that equal their poison go on to the next run. */
+    gpuc_recheck *recheck = readback->recheck;
+    if (recheck)
+        recheck->trials++;
+    else if (readback->suspects.count && !result.mismatches && test->run.reason == GPUC_RUN_AS_WRITTEN)
+        recheck = gpuc_raise_recheck(test, GPUC_RUN_FOR_POISON, readback->key);
+    if (!recheck) return;
+    const gpuc_suspects earlier = recheck->suspects;
+    recheck->suspects = readback->suspects;
+    recheck->is_read = !readback->want_text;
+    readback->suspects = earlier;
+}
+
+void gpuc_close_readback(gpuc_readback *readback)
+{
+    if (readback->comparison) gpuc_comparison_end(readback->comparison, NULL);
+    gpuc_text_free(&readback->want_name);
+    gpuc_text_free(&readback->picture);
+    gpuc_close_cursor(&readback->reader);
+    free(readback->suspects.items);
+    free(readback->kept[0]);
+    free(readback->kept[1]);
+}
+
 /* ==== src/buffer/reuse.c ==== */
 /* Repeated, these bytes give 0, unsorted values, a negative one, huge ones of each sign, and NaN. A kernel
  * that stores only under some condition, as a clamp does, meets it in one of them. The mildest come first. */
 static const unsigned char gpuc_probes[] = {0x00, 0x40, 0xc0, 0x7a, 0xfa, 0xff};
-/* Three more follow: the least real, infinity and a signalling NaN, which any arithmetic changes; or 1 to 3.
- */
+/* Three more probes follow: the least real, infinity, and a signalling NaN, which any arithmetic changes. For
+ * other types they are 1, 2 and 3. */
 enum { GPUC_PROBE_TRIALS = sizeof gpuc_probes + 3 };
-
-static void gpuc_drop_copies(gpuc_storage *storage)
-{
-    gpuc_watch *watch = &storage->watch;
-    if (watch->copies.count) gpuc_finish(&storage->block->context->queue);
-    while (watch->copies.count)
-        gpuc_return_block(watch->copies.items[--watch->copies.count].block);
-}
-
-void gpuc_forget_reuse(gpuc_storage *storage)
-{
-    gpuc_drop_copies(storage);
-    free(storage->watch.copies.items);
-    memset(&storage->watch, 0, sizeof storage->watch);
-}
 
 static uint64_t gpuc_reuse_key(const gpuc_storage *storage, const gpuc_launch_record *launch)
 {
@@ -18542,16 +18385,7 @@ static uint64_t gpuc_reuse_key(const gpuc_storage *storage, const gpuc_launch_re
 static gpuc_recheck *gpuc_find_reuse(const gpuc_running *test, const gpuc_storage *storage,
                                      const gpuc_launch_record *launch)
 {
-    return gpuc_find_recheck(test, GPUC_RECHECK_REUSE, gpuc_reuse_key(storage, launch));
-}
-
-/* The storage as it was, for a reader. */
-static gpuc_storage gpuc_storage_in(const gpuc_storage_copy *copy)
-{
-    gpuc_storage earlier = *copy->storage;
-    earlier.block = copy->block;
-    earlier.keeps_snapshot = false;
-    return earlier;
+    return gpuc_find_recheck(test, GPUC_RUN_FOR_REUSE, gpuc_reuse_key(storage, launch));
 }
 
 /* False if there is no room for it. */
@@ -18560,16 +18394,14 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
     for (size_t i = 0; i < watch->copies.count; i++)
         if (watch->copies.items[i].storage == storage) return true;
     gpuc_context *context = storage->block->context;
-    const size_t bytes = storage->guard_bytes + storage->bytes;
     const uint64_t memory = context->session->info.memory_bytes;
-    if (memory && context->allocated_bytes + bytes > memory / 2) return false;
-    const gpuc_storage_copy copy = {storage, gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes), false};
-    if (!gpuc_unless_refused(context->session, copy.block != NULL)) return false;
-    *GPUC_PUSH(gpuc_storage_copy, watch->copies) = copy;
-    return gpuc_mirror(storage, GPUC_TO_REGION) && gpuc_copy_block(copy.block, 0, storage->block, 0, bytes);
+    if (memory && context->allocated_bytes + storage->bytes > memory / 2) return false;
+    gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, storage->bytes);
+    return gpuc_unless_refused(context->session, block != NULL) &&
+           gpuc_add_copy(&watch->copies, storage, block);
 }
 
-/* It never equals what the element held. */
+/* A probe never equals what the element held. */
 static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, gpuc_element element, char *to)
 {
     const size_t size = element.size;
@@ -18585,29 +18417,21 @@ static void gpuc_make_probe(uint32_t trial, int64_t index, const char *held, gpu
     if (memcmp(to, held, size) == 0) to[0] ^= 1;
 }
 
-static bool gpuc_plant_probes(gpuc_running *test, gpuc_storage *storage, gpuc_index_run elements)
+static void gpuc_plant_probes(gpuc_running *test, gpuc_storage *storage, gpuc_index_run elements)
 {
     const size_t size = storage->element.size;
-    gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
-    gpuc_cursor reader = gpuc_start_reading(&earlier, elements.first, elements.count),
+    gpuc_cursor held =
+                    gpuc_start_reading_copy(&storage->watch.copies.items[0], elements.first, elements.count),
                 writer = gpuc_start_writing(test, storage, elements.first, elements.count);
-    const void *from = NULL;
-    void *to = NULL;
-    for (size_t count; (count = gpuc_reader_peek(&reader, &from)) != 0; reader.next += (int64_t)count) {
-        const size_t room = gpuc_writer_room(&writer, &to);
-        if (room == 0) break;
-        count = GPUC_MIN(count, room);
+    for (size_t count; (count = gpuc_next_to_write(&writer, gpuc_next_to_read(&held, SIZE_MAX))) != 0;)
         for (size_t i = 0; i < count; i++)
-            gpuc_make_probe(test->rechecks->trial, reader.next + (int64_t)i, (const char *)from + i * size,
-                            storage->element, (char *)to + i * size);
-        gpuc_writer_advance(&writer, count);
-    }
-    gpuc_close_cursor(&reader);
-    gpuc_close_cursor(&writer);
+            gpuc_make_probe(test->run.trial, writer.next - (int64_t)(count - i), held.piece + i * size,
+                            storage->element, writer.piece + i * size);
+    gpuc_close_cursor(&held);
+    gpuc_mirror(storage, GPUC_FROM_REGION);
     storage->watch.probed = elements;
     test->muted = true; /* a kernel that reads the probes may do anything */
-    test->rechecks->risked_memory |= test->rechecks->trial > 1 && !gpuc_type_is_real(storage->element.type);
-    return gpuc_mirror(storage, GPUC_FROM_REGION);
+    test->reruns->risked_memory |= test->run.trial > 1 && !gpuc_type_is_real(storage->element.type);
 }
 
 /* Whether the fill gave every element one value, as poison does. */
@@ -18618,9 +18442,9 @@ static bool gpuc_was_blank(const gpuc_storage *storage)
     return memcmp(history->head, history->head + size, history->head_bytes - size) == 0;
 }
 
-/* A kernel that has worked in place on a buffer may well find nothing to do the next time. So may a further
- * step, as opposed to another way to the same result: one that has inputs where the earlier had none, or the
- * reverse. */
+/* Whether a launch may be meant to make the storage's checked result anew. It is not if the same kernel has
+ * worked in place there, and may find nothing left to do. Nor is it if only one of the two kernels gets other
+ * buffers: the later is then a further step, not another way to the same result. */
 static bool gpuc_is_reused(const gpuc_storage *storage, const gpuc_built_kernel *kernel, bool has_company)
 {
     const gpuc_history *history = &storage->history;
@@ -18640,7 +18464,7 @@ static void gpuc_widen(gpuc_index_run *run, int64_t first, int64_t end)
     run->count = end - first;
 }
 
-/* Copies all that a launch can reach. False if its effects are not all in sight. */
+/* Copies every storage that the launch can reach. False if some of its effects could go unseen. */
 static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_storage *storage)
 {
     /* A copy must not make one queue wait for another. */
@@ -18661,6 +18485,24 @@ static bool gpuc_copy_reach(gpuc_running *test, const gpuc_call *call, gpuc_stor
     return kept;
 }
 
+/* Starts or continues the watch on a span that a launch is about to get. */
+static void gpuc_watch_span(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch,
+                            const gpuc_span *span, bool has_company)
+{
+    gpuc_storage *storage = span->storage;
+    gpuc_history *history = &storage->history;
+    if (history->checked) gpuc_end_watch(storage);
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN ? gpuc_is_reused(storage, call->kernel, has_company)
+                                                : gpuc_find_reuse(test, storage, launch) != NULL) {
+        storage->watch.since = *launch;
+        storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
+    }
+    history->checked = false;
+    if (!storage->watch.since.number) return;
+    gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
+    if (!gpuc_copy_reach(test, call, storage)) gpuc_end_watch(storage);
+}
+
 bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *launch)
 {
     bool has_new_output = false;
@@ -18670,26 +18512,17 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         if (!span) continue;
-        gpuc_storage *storage = span->storage;
-        gpuc_history *history = &storage->history;
-        has_new_output |= !history->filled && !history->last_kernel;
-        if (history->checked) gpuc_forget_reuse(storage);
-        if (gpuc_gathers_rechecks(test) ? gpuc_is_reused(storage, call->kernel, buffers > 1)
-                                        : gpuc_find_reuse(test, storage, launch) != NULL)
-            storage->watch.since = *launch;
-        history->checked = false;
-        if (storage->watch.since.number == launch->number)
-            storage->watch.may_idle = history->filled && call->kernel == history->last_kernel;
-        if (!storage->watch.since.number) continue;
-        gpuc_widen(&storage->watch.passed, span->first, span->first + span->count);
-        if (!gpuc_copy_reach(test, call, storage)) gpuc_forget_reuse(storage);
+        has_new_output |= !span->storage->history.filled && !span->storage->history.last_kernel;
+        gpuc_watch_span(test, call, launch, span, buffers > 1);
     }
+    /* The probes go in once every copy has been made. */
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         if (!span || span->storage->history.last_launch == launch->number) continue;
         gpuc_storage *storage = span->storage;
         gpuc_history *history = &storage->history;
-        /* Zeroed integers are as often counts, to which a later launch may add nothing. */
+        /* Zeroed reals are taken for an output. Zeroed integers are as often counters, to which a later
+         * launch may add nothing. */
         if (!history->last_kernel &&
             (!history->filled ||
              (history->head_bytes && gpuc_type_is_real(storage->element.type) && gpuc_was_blank(storage))))
@@ -18707,30 +18540,19 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
     return test->session->status == GPUC_OK;
 }
 
-/* Two right results may each be off by the tolerance. */
 static bool gpuc_are_alike(gpuc_element element, gpuc_tolerance tolerance, const void *now,
                            const void *before, size_t count)
 {
     if (memcmp(now, before, count * element.size) == 0) return true;
-    if (!gpuc_type_is_real(element.type)) return false;
-    gpuc_suspects suspects = GPUC_ZEROED;
-    gpuc_text unused = GPUC_ZEROED;
-    gpuc_comparison_desc desc = GPUC_ZEROED;
-    desc.got = desc.want = element;
-    desc.tolerance = tolerance;
-    desc.tolerance.ulp *= 2, desc.tolerance.rel *= 2, desc.tolerance.abs *= 2;
-    desc.count = (int64_t)count;
-    desc.suspects = &suspects;
-    desc.got_name = desc.want_name = "";
-    const bool alike =
-        gpuc_can_compare(&desc, &unused) && gpuc_compare_whole(&desc, now, before, &unused).mismatches == 0;
-    gpuc_text_free(&unused);
-    free(suspects.items);
-    return alike;
+    /* Two right results may each be off by the tolerance. */
+    tolerance.ulp *= 2, tolerance.rel *= 2, tolerance.abs *= 2;
+    const gpuc_comparison_desc desc = gpuc_describe_comparison(element, element, tolerance, (int64_t)count);
+    return gpuc_type_is_real(element.type) && gpuc_can_compare(&desc, NULL) &&
+           gpuc_compare_whole(&desc, now, before, NULL).mismatches == 0;
 }
 
-/* Puts back what each element held that still has its probe, and counts it unless no launch had written it.
- */
+/* Gives each element of `now` that still has its probe the value that it had before. It counts as unwritten,
+ * unless that value is the fill's: then the earlier launch did not write it either. */
 static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t first, size_t count, char *now,
                                const char *before)
 {
@@ -18756,28 +18578,25 @@ static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t fi
 static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
                               gpuc_tolerance tolerance)
 {
-    gpuc_storage *storage = copy->storage, earlier = gpuc_storage_in(copy);
+    gpuc_storage *storage = copy->storage;
     if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
     storage->watch.unwritten.count = 0;
     gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
-                before = gpuc_start_reading(&earlier, 0, storage->count);
-    const void *values = NULL, *held = NULL;
-    for (size_t count; (count = gpuc_reader_peek(&now, &values)) != 0; before.next = now.next) {
-        const size_t ready = gpuc_reader_peek(&before, &held);
-        count = GPUC_MIN(count, ready);
-        if (storage->watch.probed.count)
-            gpuc_remove_probes(test->rechecks->trial, storage, now.next, count, (char *)(uintptr_t)values,
-                               (const char *)held);
-        if (!count || !gpuc_are_alike(storage->element, tolerance, values, held, count)) break;
-        now.next += (int64_t)count;
+                before = gpuc_start_reading_copy(copy, 0, storage->count);
+    bool alike = true;
+    for (size_t count;
+         alike && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;) {
+        gpuc_remove_probes(test->run.trial, storage, now.next - (int64_t)count, count, now.piece,
+                           before.piece);
+        alike = gpuc_are_alike(storage->element, tolerance, now.piece, before.piece, count);
     }
     gpuc_close_cursor(&now);
     gpuc_close_cursor(&before);
-    return now.next == now.end;
+    return alike && before.next == before.end;
 }
 
-/* Whether the launches changed no buffer but workspaces: those that nothing else has used or checked since.
- */
+/* Whether the watched launches changed no buffer but workspaces, which nothing else has used or checked
+ * since. It adds what those hold to the digest. */
 static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage *storage,
                                    gpuc_tolerance tolerance, gpuc_digest *workspaces)
 {
@@ -18791,10 +18610,8 @@ static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage 
             return false;
         copy->is_workspace = true;
         gpuc_cursor reader = gpuc_start_reading(other, 0, other->count);
-        const void *values = NULL;
-        for (size_t count; (count = gpuc_reader_peek(&reader, &values)) != 0; reader.next += (int64_t)count)
-            gpuc_digest_add(workspaces, values, count * other->element.size);
-        gpuc_close_cursor(&reader);
+        for (size_t count; (count = gpuc_next_to_read(&reader, SIZE_MAX)) != 0;)
+            gpuc_digest_add(workspaces, reader.piece, count * other->element.size);
     }
     return true;
 }
@@ -18804,11 +18621,11 @@ static bool gpuc_held_a_result(gpuc_storage *storage)
 {
     const gpuc_history *history = &storage->history;
     if (!history->filled) return true;
-    gpuc_storage earlier = gpuc_storage_in(&storage->watch.copies.items[0]);
-    gpuc_cursor reader = gpuc_start_reading(&earlier, 0, GPUC_MIN(storage->count, (int64_t)GPUC_HEAD_BYTES));
-    const void *held = NULL;
-    const size_t bytes = gpuc_reader_peek(&reader, &held) * storage->element.size;
-    const bool differs = bytes && memcmp(held, history->head, GPUC_MIN(bytes, history->head_bytes)) != 0;
+    gpuc_cursor reader = gpuc_start_reading_copy(&storage->watch.copies.items[0], 0,
+                                                 GPUC_MIN(storage->count, (int64_t)GPUC_HEAD_BYTES));
+    const size_t bytes = gpuc_next_to_read(&reader, SIZE_MAX) * storage->element.size;
+    const bool differs =
+        bytes && memcmp(reader.piece, history->head, GPUC_MIN(bytes, history->head_bytes)) != 0;
     gpuc_close_cursor(&reader);
     return differs;
 }
@@ -18816,9 +18633,9 @@ static bool gpuc_held_a_result(gpuc_storage *storage)
 static void gpuc_report_reuse(gpuc_running *test, const gpuc_storage *storage, const char *name)
 {
     const gpuc_watch *watch = &storage->watch;
-    gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report, "%s: %" PRId64 " of %" PRId64 " elements hold an earlier launch's result\n",
-                     name, watch->unwritten.count, watch->probed.count);
+    gpuc_text report =
+        gpuc_new_text("%s: %" PRId64 " of %" PRId64 " elements hold an earlier launch's result\n", name,
+                      watch->unwritten.count, watch->probed.count);
     gpuc_put_launch(&report, &watch->since);
     gpuc_text_put(&report, ", did not write them; the first is at ");
     gpuc_put_index(&report, storage->is_matrix ? storage->columns : 0, watch->unwritten.first);
@@ -18826,8 +18643,7 @@ static void gpuc_report_reuse(gpuc_running *test, const gpuc_storage *storage, c
                      "\ncall gpuc_poison(%s) before that launch; if it should leave them as they are, fill "
                      "the buffer there",
                      name);
-    gpuc_confirm_recheck(test, report.data);
-    gpuc_text_free(&report);
+    gpuc_confirm_recheck(test, &report);
 }
 
 static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const char *name,
@@ -18839,22 +18655,19 @@ static void gpuc_judge_probes(gpuc_running *test, gpuc_storage *storage, const c
     const bool unchanged = gpuc_changed_no_result(test, storage, tolerance, &workspaces) &&
                            workspaces.low == recheck->fingerprint;
     /* Only a blank fill shows which elements the earlier launch did not write either. */
-    recheck->runs += unchanged && watch->unwritten.count &&
-                     (watch->some_written ? gpuc_was_blank(storage) : !watch->may_idle);
-    if (recheck->runs == GPUC_PROBE_TRIALS) gpuc_report_reuse(test, storage, name);
+    recheck->trials += unchanged && watch->unwritten.count &&
+                       (watch->some_written ? gpuc_was_blank(storage) : !watch->may_idle);
+    if (recheck->trials == GPUC_PROBE_TRIALS) gpuc_report_reuse(test, storage, name);
 
     /* The rest of the test gets the values that it had in the first run. */
     for (size_t i = 0; i < (unchanged ? 1 : watch->copies.count); i++) {
-        const gpuc_storage_copy *copy = &watch->copies.items[i];
-        gpuc_copy_block(copy->storage->block, copy->storage->guard_bytes, copy->block,
-                        copy->storage->guard_bytes, copy->storage->bytes);
-        gpuc_mirror(copy->storage, GPUC_FROM_REGION);
-        copy->storage->watch.probed.count = 0;
+        gpuc_restore_copy(&watch->copies.items[i]);
+        watch->copies.items[i].storage->watch.probed.count = 0;
     }
 }
 
-/* Integers may be indices, which probes would send astray. Only a supervised worker can be lost for that, and
- * a memory checker would blame the test. */
+/* Integers may be indices, and a kernel may then crash on probes. That is tolerable only in a supervised
+ * worker, and with no memory checker, which would blame the test. */
 static bool gpuc_can_probe(const gpuc_running *test, const gpuc_storage *storage)
 {
     return gpuc_type_is_real(storage->element.type) ||
@@ -18872,9 +18685,9 @@ static void gpuc_recheck_reuse(gpuc_running *test, gpuc_storage *storage, gpuc_t
         gpuc_note(test, GPUC_UNSETTLED_REUSE);
         return;
     }
-    gpuc_raise_recheck(test, GPUC_RECHECK_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint =
+    gpuc_raise_recheck(test, GPUC_RUN_FOR_REUSE, gpuc_reuse_key(storage, &watch->since))->fingerprint =
         workspaces.low;
-    watch->recheck_number = test->rechecks->open[GPUC_RECHECK_REUSE].count;
+    watch->recheck_number = test->reruns->open.count;
     storage->history.is_input = false;
     storage->history.producer = storage->history.last_kernel;
     for (size_t i = 0; i < watch->copies.count; i++)
@@ -18886,25 +18699,74 @@ bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *nam
 {
     gpuc_storage *storage = span->storage;
     gpuc_watch *watch = &storage->watch;
-    const gpuc_recheck_list *open = &test->rechecks->open[GPUC_RECHECK_REUSE];
     storage->history.checked = true;
-    /* What was taken for a workspace is a result, and the doubted buffer was its input. */
+    /* If this was taken for a workspace, it is a result after all, and the reused buffer was its input. */
     if (storage->history.workspace_of) {
-        gpuc_recheck *mistaken = &open->items[storage->history.workspace_of - 1];
-        mistaken->runs = UINT32_MAX;
+        gpuc_recheck *mistaken = &test->reruns->open.items[storage->history.workspace_of - 1];
+        mistaken->trials = UINT32_MAX; /* which clears it */
         test->storages.items[mistaken->key >> 32]->history.is_input = true;
     }
     if (watch->copies.count) {
         if (!gpuc_wait_for_all(test, NULL)) return false;
         if (watch->probed.count) gpuc_judge_probes(test, storage, name, tolerance);
-        if (gpuc_gathers_rechecks(test)) gpuc_recheck_reuse(test, storage, tolerance);
-        gpuc_drop_copies(storage);
+        if (test->run.reason == GPUC_RUN_AS_WRITTEN) gpuc_recheck_reuse(test, storage, tolerance);
+        gpuc_drop_copies(&watch->copies);
     }
     const int64_t first = GPUC_MAX(span->first, watch->passed.first),
                   end = GPUC_MIN(span->first + span->count, watch->passed.first + watch->passed.count);
     if (watch->recheck_number && first < end)
-        gpuc_widen(&open->items[watch->recheck_number - 1].elements, first, end);
+        gpuc_widen(&test->reruns->open.items[watch->recheck_number - 1].elements, first, end);
     return test->session->status == GPUC_OK;
+}
+
+/* ==== src/buffer/save.c ==== */
+void *gpuc_converted(gpuc_type to, gpuc_type from, const void *values, int64_t count)
+{
+    void *converted = calloc((size_t)count + 1, gpuc_type_size(to));
+    if (converted && values) gpuc_convert(to, converted, from, values, (size_t)count);
+    return converted;
+}
+
+bool gpuc_save_values(const char *path, const gpuc_span *span, gpuc_element element, const void *values,
+                      gpuc_text *why)
+{
+    void *wide = NULL;
+    if (element.type > GPUC_TYPE_HALF && element.type != GPUC_TYPE_FLOAT &&
+        element.type != GPUC_TYPE_DOUBLE) {
+        const gpuc_element known = element.size < 4 ? GPUC_ELEMENT(float) : GPUC_ELEMENT(double);
+        values = wide = gpuc_converted(known.type, element.type, values, span->count);
+        element = known;
+    }
+    if (!values) gpuc_text_printf(why, "there is no host memory for %s", path);
+    const bool saved =
+        values && gpuc_npy_write(path, element, values, span->count, gpuc_span_columns(span), why);
+    free(wide);
+    return saved;
+}
+
+void gpuc_save_failure(gpuc_running *test, const gpuc_readback *readback, gpuc_text *report)
+{
+    enum { GPUC_LONGEST_STEM = 160, GPUC_MOST_SAVED = 20 };
+    static const char *const endings[] = {".got.npy", ".want.npy"};
+    const char *name = test->execution->test_case->name;
+    if (test->muted || test->failures >= GPUC_MOST_SAVED) return;
+    gpuc_text path = gpuc_new_text("%s/", test->execution->save_folder);
+    const size_t folder = path.size;
+    /* The seed is a hash of the whole name, so it tells apart names that differ only in what is dropped. */
+    gpuc_text_printf(&path, "%.*s.%s.%08x.%d", GPUC_LONGEST_STEM, name, test->session->id,
+                     (unsigned)test->seed, (int)test->failures + 1);
+    for (char *at = path.data + folder; *at; at++)
+        if (*at <= ' ' || strchr("/\\:*?\"<>|", *at)) *at = '_';
+    const size_t stem = path.size;
+    gpuc_text_put(report, "\n");
+    bool saved = true;
+    for (int side = 0; saved && side < 2; side++, gpuc_text_truncate(&path, stem)) {
+        gpuc_text_put(&path, endings[side]);
+        saved = gpuc_save_values(path.data, readback->span, side ? readback->desc.want : readback->desc.got,
+                                 readback->kept[side], report);
+    }
+    if (saved) gpuc_text_printf(report, "saved as %s%s and %s", path.data, endings[0], endings[1]);
+    gpuc_text_free(&path);
 }
 
 /* ==== src/buffer/storage.c ==== */
@@ -18918,9 +18780,8 @@ enum {
 static void gpuc_drop_storage(void *object)
 {
     gpuc_storage *storage = (gpuc_storage *)object;
-    gpuc_forget_reuse(storage);
+    gpuc_end_watch(storage);
     gpuc_release_staging(storage->snapshot);
-    gpuc_release_staging(storage->back_guard);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
     gpuc_return_block(storage->block);
     free(storage->global);
@@ -18928,7 +18789,7 @@ static void gpuc_drop_storage(void *object)
     free(storage);
 }
 
-void gpuc_release_view(gpuc_span *span)
+static void gpuc_release_view(gpuc_span *span)
 {
     if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
     gpuc_return_block(span->stand_in);
@@ -18947,7 +18808,7 @@ void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)
 
 void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 {
-    gpuc_forget_reuse(storage);
+    gpuc_end_watch(storage);
     gpuc_release_views(test, storage);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
     gpuc_empty_block(storage->block);
@@ -19022,9 +18883,9 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     storage->bytes = bytes;
     storage->ordinal = (uint32_t)test->storages.count;
     storage->guard.type = desc->element.type;
-    storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
-    storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
-    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = gpuc_number_byte(test);
+    storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->run.flipped;
+    storage->poison = gpuc_poison_pattern(desc->element.type, test->run.flipped);
+    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = test->run.number_byte;
     if (storage->guard.byte) storage->poison = storage->guard.byte * 0x01010101u;
     storage->block = block;
     storage->made = test->place;
@@ -19040,8 +18901,8 @@ static void gpuc_drop_span(void *object)
     free(object);
 }
 
-gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
-                           int64_t first, int64_t count)
+gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element, int64_t first,
+                           int64_t count)
 {
     if (!test) return NULL;
     gpuc_span *span = GPUC_NEW(gpuc_span, 1);
@@ -19101,6 +18962,11 @@ void *gpuc_span_view(gpuc_span *span)
     return span->view;
 }
 
+int64_t gpuc_span_columns(const gpuc_span *span)
+{
+    return span->storage->is_matrix && gpuc_is_whole(span) ? span->storage->columns : 0;
+}
+
 const char *gpuc_span_name(const gpuc_span *span, const char *text)
 {
     return span->storage->name && gpuc_is_whole(span) ? span->storage->name : text;
@@ -19108,21 +18974,42 @@ const char *gpuc_span_name(const gpuc_span *span, const char *text)
 
 bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction)
 {
-    if (!storage->image && !storage->global) return true;
-    gpuc_context *context = storage->block->context;
-    gpuc_session *session = context->session;
-    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to",
-                       storage->image ? "an image" : storage->global))
-        return false;
     const gpuc_region region = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes);
-    void *queue = gpuc_transfer_queue(context);
-    const gpuc_status status =
-        storage->image ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
-                                                      region, &session->log.log)
-                       : session->backend->copy_global(queue, storage->program->handle, storage->global,
-                                                       direction, region, &session->log.log);
-    if (status == GPUC_OK && storage->global) gpuc_note_program(storage->program);
-    return gpuc_may(session, status);
+    if (storage->global) return gpuc_copy_global(storage->program, storage->global, direction, region);
+    return !storage->image ||
+           gpuc_copy_image(storage->block->context, storage->image, &storage->image_desc, direction, region);
+}
+
+bool gpuc_add_copy(gpuc_storage_copies *copies, gpuc_storage *storage, gpuc_block *block)
+{
+    const gpuc_storage_copy copy = {storage, block, false};
+    *GPUC_PUSH(gpuc_storage_copy, *copies) = copy;
+    return gpuc_mirror(storage, GPUC_TO_REGION) &&
+           gpuc_copy_block(block, 0, storage->block, storage->guard_bytes, storage->bytes);
+}
+
+bool gpuc_restore_copy(const gpuc_storage_copy *copy)
+{
+    gpuc_storage *storage = copy->storage;
+    return gpuc_copy_block(storage->block, storage->guard_bytes, copy->block, 0, storage->bytes) &&
+           gpuc_mirror(storage, GPUC_FROM_REGION);
+}
+
+void gpuc_drop_copies(gpuc_storage_copies *copies)
+{
+    while (copies->count) {
+        gpuc_block *block = copies->items[--copies->count].block;
+        gpuc_finish(&block->context->queue);
+        gpuc_return_block(block);
+    }
+    free(copies->items);
+    memset(copies, 0, sizeof *copies);
+}
+
+void gpuc_end_watch(gpuc_storage *storage)
+{
+    gpuc_drop_copies(&storage->watch.copies);
+    memset(&storage->watch, 0, sizeof storage->watch);
 }
 
 /* ==== src/buffer/stream.c ==== */
@@ -19133,9 +19020,8 @@ enum { GPUC_STREAM_BYTES = 64 << 10, GPUC_STREAM_ALIGNMENT = 128 };
 
 typedef struct {
     gpuc_place place;
-    bool fills;
+    gpuc_readback readback; /* it has no `want_text` in a fill */
     gpuc_filling filling;
-    gpuc_look look;
     char *memory;
 } gpuc_stream_state;
 
@@ -19143,62 +19029,53 @@ static void gpuc_drop_stream(void *object)
 {
     gpuc_stream_state *state = (gpuc_stream_state *)object;
     gpuc_close_cursor(&state->filling.writer);
-    gpuc_close_look(&state->look);
+    gpuc_close_readback(&state->readback);
     free(state->memory);
     free(state);
 }
 
-/* With no `want_text`, it fills. */
-static gpuc_impl_stream gpuc_open_stream(const char *file, int line, gpuc_buffer *buffer, const char *text,
-                                         const char *want_text, gpuc_tolerance tolerance)
+gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                                       const char *want_text, gpuc_tolerance tolerance)
 {
     gpuc_impl_stream stream = GPUC_ZEROED;
     gpuc_running *test = gpuc_enter_device(file, line, want_text ? "checking a buffer" : "filling a buffer");
-    const gpuc_span *span = gpuc_find_span(test, buffer, text);
-    if (span) {
+    const gpuc_readback readback = gpuc_readback_of(test, buffer, text, want_text, tolerance);
+    if (readback.span) {
         gpuc_stream_state *state = GPUC_NEW(gpuc_stream_state, 1);
         state->place = test->place;
-        state->fills = !want_text;
-        state->filling.span = span;
+        state->readback = readback;
+        state->filling.span = readback.span;
         state->filling.name = text;
-        state->look = gpuc_look_at(span, text, want_text, tolerance);
         stream.state = gpuc_own(test, GPUC_OWNED_STREAM, state, gpuc_drop_stream);
     }
     gpuc_leave();
     return stream;
 }
 
-gpuc_impl_stream gpuc_impl_fill_stream(const char *file, int line, gpuc_buffer *buffer, const char *text)
-{
-    return gpuc_open_stream(file, line, buffer, text, NULL, gpuc_equal());
-}
-
-gpuc_impl_stream gpuc_impl_expect_stream(const char *file, int line, gpuc_buffer *buffer, const char *text,
-                                         const char *want_text, gpuc_tolerance tolerance)
-{
-    return gpuc_open_stream(file, line, buffer, text, want_text, tolerance);
-}
-
 static bool gpuc_step_stream(gpuc_running *test, gpuc_stream_state *state, gpuc_impl_stream *stream,
                              gpuc_element element)
 {
-    const int64_t count = state->look.span->count;
+    gpuc_readback *readback = &state->readback;
+    const bool fills = !readback->want_text;
+    const int64_t count = readback->span->count;
     const int64_t piece = GPUC_MIN((int64_t)GPUC_MAX(GPUC_STREAM_BYTES / element.size, 1), count);
     const size_t done = (size_t)(stream->end - stream->first);
-    if (state->look.span->storage->freed) return gpuc_stop(test, "%s has been freed", state->filling.name);
+    test->place = state->place;
+    if (!gpuc_can_use_device(test, fills ? "filling a buffer" : "checking a buffer")) return false;
+    if (readback->span->storage->freed) return gpuc_stop(test, "%s has been freed", state->filling.name);
     if (!state->memory) {
-        if (!(state->fills ? gpuc_start_filling(test, &state->filling, element)
-                           : gpuc_start_look(test, &state->look, element)))
+        if (!(fills ? gpuc_start_filling(test, &state->filling, element)
+                    : gpuc_start_readback(test, readback, element)))
             return false;
-        state->memory = GPUC_NEW(char, (size_t)piece *element.size + GPUC_STREAM_ALIGNMENT);
+        state->memory = (char *)gpuc_allocate((size_t)piece * element.size + GPUC_STREAM_ALIGNMENT, 1);
         stream->values = state->memory + (0 - (uintptr_t)state->memory) % GPUC_STREAM_ALIGNMENT;
-    } else if (!(state->fills ? gpuc_fill_with(test, &state->filling, element, stream->values, done)
-                              : gpuc_compare_with(&state->look, element, stream->values, done))) {
+    } else if (!(fills ? gpuc_fill_with(test, &state->filling, stream->values, done)
+                       : gpuc_compare_with(readback, stream->values, done))) {
         return false;
     }
     stream->first = stream->end;
     stream->end += GPUC_MIN(piece, count - stream->first);
-    if (stream->first == count && !state->fills) gpuc_judge_look(test, &state->look);
+    if (stream->first == count && !fills) gpuc_judge_readback(test, readback);
     return stream->first < count;
 }
 
@@ -19210,30 +19087,20 @@ bool gpuc_impl_stream_next(gpuc_impl_stream *stream, gpuc_element element)
         test ? (gpuc_stream_state *)gpuc_find_owned(test, GPUC_OWNED_STREAM, stream->state,
                                                     "a thread's GPUC_FILL or GPUC_EXPECT_EACH")
              : NULL;
-    bool more = false;
-    if (state) {
-        test->place = state->place;
-        more = gpuc_can_use_device(test, state->fills ? "filling a buffer" : "checking a buffer") &&
-               gpuc_step_stream(test, state, stream, element);
-        if (!more) gpuc_drop_owned(test, stream->state);
-    }
+    const bool more = state && gpuc_step_stream(test, state, stream, element);
+    if (state && !more) gpuc_drop_owned(test, stream->state);
     gpuc_leave();
     return more;
 }
 
 /* ==== src/buffer/transfer.c ==== */
-/* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
-static size_t gpuc_window_bytes(const gpuc_storage *storage)
-{
-    return gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
-}
-
 /* Where a window that starts at `first` ends. It takes in the padding after its last element. */
 static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
 {
     const gpuc_storage *storage = cursor->storage;
-    const int64_t place =
-        (int64_t)((gpuc_offset_of(storage, first) + gpuc_window_bytes(storage)) / storage->element.size);
+    /* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
+    const size_t bytes = gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
+    const int64_t place = (int64_t)((gpuc_offset_of(storage, first) + bytes) / storage->element.size);
     const int64_t reach =
         place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
     return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
@@ -19253,6 +19120,15 @@ static gpuc_cursor gpuc_cursor_over(gpuc_storage *storage, int64_t first, int64_
     return cursor;
 }
 
+static size_t gpuc_take_piece(gpuc_cursor *cursor, size_t most)
+{
+    const size_t count = GPUC_MIN((size_t)(cursor->window_end - cursor->next), most);
+    cursor->piece =
+        cursor->data + (size_t)(cursor->next - cursor->window_first) * cursor->storage->element.size;
+    cursor->next += (int64_t)count;
+    return count;
+}
+
 void gpuc_close_cursor(gpuc_cursor *cursor)
 {
     gpuc_release_staging(cursor->staging);
@@ -19260,7 +19136,8 @@ void gpuc_close_cursor(gpuc_cursor *cursor)
     cursor->staging = cursor->coming = NULL;
 }
 
-/* The part of one row that lies in a window. Offsets are bytes from the window's start. */
+/* The part of one row that lies in a window: its offset there without and with padding, its size, and the
+ * size of the padding that follows it. */
 typedef struct {
     size_t packed, spread, bytes, padding;
 } gpuc_row_part;
@@ -19288,28 +19165,16 @@ static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t fi
     }
 }
 
-static void gpuc_inspect_rows(const gpuc_storage *storage, const char *data, int64_t first, int64_t end,
-                              gpuc_guard_damage *damage)
+void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end,
+                    gpuc_guard_damage *damage)
 {
-    if (storage->pitch == storage->columns || storage->loose_padding) return;
+    if (storage->pitch == storage->columns) return;
     const size_t start = gpuc_offset_of(storage, first);
     for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
         const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
         const size_t after = part.spread + part.bytes;
-        gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
-    }
-}
-
-void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes, gpuc_guard_damage *damage)
-{
-    gpuc_inspect_rows(storage, bytes, 0, storage->count, damage);
-}
-
-static void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
-{
-    if (storage->pitch == storage->columns) return;
-    for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
-        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        if (damage)
+            gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
         memmove(data + part.packed, data + part.spread, part.bytes);
     }
 }
@@ -19340,30 +19205,9 @@ gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_
     return gpuc_cursor_over(storage, first, count);
 }
 
-size_t gpuc_writer_room(gpuc_cursor *writer, void **to)
-{
-    const gpuc_storage *storage = writer->storage;
-    if (writer->next == writer->end) return 0;
-    if (!writer->staging) {
-        /* Small fresh storage goes in one write, with its guards. */
-        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
-        writer->window_first = writer->next;
-        writer->window_end = gpuc_window_end(writer, writer->next);
-        writer->staging =
-            gpuc_acquire_staging(storage->block->context,
-                                 gpuc_bytes_between(storage, writer->next, writer->window_end) + 2 * margin);
-        if (!writer->staging) return 0;
-        writer->data = writer->staging->data + margin;
-    }
-    *to = writer->data + (size_t)(writer->next - writer->window_first) * storage->element.size;
-    return (size_t)(writer->window_end - writer->next);
-}
-
-void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
+static void gpuc_send_window(gpuc_cursor *writer)
 {
     gpuc_storage *storage = writer->storage;
-    writer->next += (int64_t)count;
-    if (writer->next < writer->window_end) return;
     if (writer->keeps_head && writer->window_first == 0) {
         storage->history.head_bytes =
             GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
@@ -19380,19 +19224,36 @@ void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
     storage->fresh = false;
 }
 
+size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
+{
+    const gpuc_storage *storage = writer->storage;
+    if (writer->staging && writer->next == writer->window_end) gpuc_send_window(writer);
+    if (writer->next == writer->end || most == 0) return 0;
+    if (!writer->staging) {
+        /* Small fresh storage goes in one write, with its guards. */
+        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
+        writer->window_first = writer->next;
+        writer->window_end = gpuc_window_end(writer, writer->next);
+        const size_t bytes = gpuc_bytes_between(storage, writer->next, writer->window_end);
+        writer->staging = gpuc_acquire_staging(storage->block->context, bytes + 2 * margin);
+        if (!writer->staging) return 0;
+        writer->data = writer->staging->data + margin;
+    }
+    return gpuc_take_piece(writer, most);
+}
+
 static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
 {
     if (storage->guard.byte)
         memset(to, storage->guard.byte, bytes);
     else
-        gpuc_poison_fill(storage->element.type, test->flipped, to, bytes);
+        gpuc_poison_fill(storage->element.type, test->run.flipped, to, bytes);
 }
 
 void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
 {
-    void *to = NULL;
-    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
-        gpuc_put_poison(test, writer->storage, to, room * writer->storage->element.size);
+    for (size_t count; (count = gpuc_next_to_write(writer, SIZE_MAX)) != 0;)
+        gpuc_put_poison(test, writer->storage, writer->piece, count * writer->storage->element.size);
 }
 
 bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
@@ -19401,7 +19262,7 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     storage->sound_after = test->last_launch.number;
     storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
-    /* A fill comes in fours of bytes. What it writes past the end, the back guard then covers. */
+    /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
     if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
         rounded <= storage->bytes + storage->guard_bytes &&
@@ -19416,49 +19277,48 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
 gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
 {
     gpuc_cursor reader = gpuc_cursor_over(storage, first, count);
-    if (storage->keeps_snapshot && storage->snapshot) {
-        reader.staging = storage->snapshot;
-        reader.data = reader.staging->data + storage->guard_bytes + gpuc_offset_of(storage, first);
-        reader.window_end = reader.end;
-        gpuc_pack_rows(storage, reader.data, first, reader.end);
-        storage->snapshot = NULL;
-    }
-    storage->keeps_snapshot = false;
+    if (!storage->snapshot) return reader;
+    reader.staging = storage->snapshot;
+    reader.data = reader.staging->data + storage->guard_bytes + (size_t)first * storage->element.size;
+    reader.window_end = reader.end;
+    storage->snapshot = NULL;
     return reader;
 }
 
-static gpuc_staging *gpuc_order_window(const gpuc_cursor *reader, int64_t first)
+gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy, int64_t first, int64_t count)
+{
+    gpuc_cursor reader = gpuc_cursor_over(copy->storage, first, count);
+    reader.copy = copy->block;
+    return reader;
+}
+
+static gpuc_staging *gpuc_queue_window(const gpuc_cursor *reader, int64_t first)
 {
     const gpuc_storage *storage = reader->storage;
     if (first == reader->end) return NULL;
-    return gpuc_queue_download(storage->block, storage->guard_bytes + gpuc_offset_of(storage, first),
+    return gpuc_queue_download(reader->copy ? reader->copy : storage->block,
+                               (reader->copy ? 0 : storage->guard_bytes) + gpuc_offset_of(storage, first),
                                gpuc_bytes_between(storage, first, gpuc_window_end(reader, first)),
                                storage->poison);
 }
 
-static bool gpuc_next_window(gpuc_cursor *reader)
+size_t gpuc_next_to_read(gpuc_cursor *reader, size_t most)
 {
+    if (most == 0) return 0;
+    if (reader->next < reader->window_end) return gpuc_take_piece(reader, most);
     gpuc_release_staging(reader->staging);
-    reader->staging = reader->coming ? reader->coming : gpuc_order_window(reader, reader->next);
+    reader->staging = reader->coming ? reader->coming : gpuc_queue_window(reader, reader->next);
     reader->coming = NULL;
-    if (!reader->staging || !gpuc_finish_download(reader->staging)) return false;
+    if (!reader->staging || !gpuc_finish_download(reader->staging)) {
+        gpuc_close_cursor(reader);
+        return 0;
+    }
     reader->data = reader->staging->data;
     reader->window_first = reader->next;
     reader->window_end = gpuc_window_end(reader, reader->next);
-    reader->coming = gpuc_order_window(reader, reader->window_end);
-    if (reader->padding)
-        gpuc_inspect_rows(reader->storage, reader->data, reader->window_first, reader->window_end,
-                          reader->padding);
-    gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end);
-    return true;
-}
-
-size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from)
-{
-    if (reader->next == reader->end || (reader->next == reader->window_end && !gpuc_next_window(reader)))
-        return 0;
-    *from = reader->data + (size_t)(reader->next - reader->window_first) * reader->storage->element.size;
-    return (size_t)(reader->window_end - reader->next);
+    reader->coming = gpuc_queue_window(reader, reader->window_end);
+    gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end, reader->padding);
+    return gpuc_take_piece(reader, most);
 }
 
 #if !defined(GPUCHECK_NO_HIP)
@@ -22368,11 +22228,6 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
     return NULL;
 }
 
-void gpuc_note_program(gpuc_program *program)
-{
-    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
-}
-
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
@@ -22705,6 +22560,14 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
     return true;
 }
 
+/* ==== src/kernel/arguments.h ==== */
+/* Checks that a launch's arguments fit its kernel, because drivers accept many that do not. */
+
+/* False, with the test stopped, if they do not. */
+GPUC_INTERNAL bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call);
+/* Never NULL: a parameter that the backend could not describe has the kind "unknown". */
+GPUC_INTERNAL const gpuc_parameter *gpuc_parameter_at(const gpuc_call *call, size_t index);
+
 /* ==== src/kernel/arguments.c ==== */
 static gpuc_arg gpuc_make_arg(gpuc_arg_kind kind, size_t size, const void *pointer)
 {
@@ -22899,6 +22762,25 @@ bool gpuc_check_arguments(gpuc_running *test, const gpuc_call *call)
     }
     return true;
 }
+
+/* ==== src/kernel/sources.h ==== */
+/* Turns a source, as a test declares it, into a built program. */
+
+/* Gets the source's code, reading its file if it has one. The code lasts until the next call. */
+GPUC_INTERNAL bool gpuc_load_source(gpuc_running *test, const gpuc_source *source, gpuc_code *code);
+
+/* Gives the program even if the compiler refused it. NULL after a failure or a skip. */
+GPUC_INTERNAL gpuc_program *gpuc_try_source(gpuc_running *test, const gpuc_source *source,
+                                            const char *options);
+/* The same, but a refusal fails the test too. With `may_lack_header`, a baseline may excuse a missing one. */
+GPUC_INTERNAL gpuc_program *gpuc_build_source(gpuc_running *test, const gpuc_source *source,
+                                              const char *options, bool may_lack_header);
+
+/* Reports what the backend said about the program as a note of the test. */
+GPUC_INTERNAL void gpuc_tell_notes(gpuc_running *test, gpuc_program *program);
+
+/* Appends the compiler's log, and quotes the lines that its errors point at. */
+GPUC_INTERNAL void gpuc_put_build_log(gpuc_text *to, const gpuc_source *source, const gpuc_program *program);
 
 /* ==== src/kernel/build_log.c ==== */
 /* Quotes the lines that a compiler's messages point at, and finds them in the C file that declares them. */
@@ -25964,9 +25846,16 @@ gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const 
 bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(GPUC_SWEEP_AT(sweep), "reading the results");
-    const bool read = gpuc_read_unjudged(test, gpuc_find_span(test, buffer, "results"), to, count);
+    gpuc_readback readback = gpuc_readback_of(test, buffer, "results", NULL, gpuc_equal());
+    size_t left = count;
+    if (readback.span && gpuc_start_readback(test, &readback, readback.span->element)) {
+        const size_t size = readback.span->element.size;
+        for (size_t piece; left && (piece = gpuc_next_to_read(&readback.reader, left)) != 0; left -= piece)
+            memcpy((char *)to + (count - left) * size, readback.reader.piece, piece * size);
+    }
+    gpuc_close_readback(&readback);
     gpuc_leave();
-    return read && !gpuc_stopped();
+    return left == 0 && !gpuc_stopped();
 }
 
 static void gpuc_apply(gpuc_sweep *sweep, gpuc_buffer *const *buffers, size_t count)
@@ -35226,8 +35115,6 @@ bool gpuc_locate(const char *declared_in, const char *path, gpuc_text *found)
 }
 
 /* ==== src/running/needs.c ==== */
-/* What a test asks of its device and of the runner. */
-
 const gpuc_device_info *gpuc_device(void)
 {
     static gpuc_device_info none;
@@ -35285,55 +35172,50 @@ bool gpuc_impl_needs(const char *file, int line, uint32_t capabilities)
     return met;
 }
 
-/* A name in another case, or with spaces or an underscore, must not skip the test everywhere. */
-static bool gpuc_lists_backend(const char *backends, const char *backend)
+/* Returns a copy of the next name in a list, and moves past it. NULL at the end. */
+static char *gpuc_next_listed(const char **list)
 {
-    gpuc_text words = GPUC_ZEROED;
-    for (const char *at = backends; *at; at++)
-        gpuc_text_printf(&words, "%c",
-                         *at == ','                            ? ' '
-                         : *at == '_' && !strchr(backend, '_') ? '-'
-                                                               : gpuc_lower(*at));
-    const bool listed = gpuc_has_word(gpuc_text_string(&words), backend);
-    gpuc_text_free(&words);
-    return listed;
+    const char *name = *list + strspn(*list, ", ");
+    *list = name + strcspn(name, ", ");
+    return *name ? gpuc_copy_bytes(name, (size_t)(*list - name)) : NULL;
+}
+
+/* A name in another case, or with _ in place of -, must not skip the test everywhere. */
+static bool gpuc_names_backend(const char *name, const char *backend)
+{
+    for (; *name && (gpuc_lower(*name) == *backend || (*name == '_' && *backend == '-')); name++)
+        backend++;
+    return !*name && !*backend;
 }
 
 /* An unknown name is no failure, since it may be that of a plug-in that this run lacks. */
-static bool gpuc_skip_for_backend(gpuc_running *test, const char *backends)
+static bool gpuc_need_backend(gpuc_running *test, const char *backends)
 {
-    gpuc_text known = GPUC_ZEROED;
-    size_t unknown = 0;
-    for (const char *at = backends; *(at += strspn(at, ", ")); at += strcspn(at, ", "))
-        unknown++;
-    for (size_t i = 0; gpuc_linked_backend(i); i++) {
-        gpuc_text_printf(&known, "%s%s", i ? ", " : "", gpuc_linked_backend(i)->name);
-        unknown -= unknown && gpuc_lists_backend(backends, gpuc_linked_backend(i)->name);
+    bool met = false, all_known = true;
+    const char *rest = backends;
+    for (char *name; (name = gpuc_next_listed(&rest)) != NULL; free(name)) {
+        bool known = gpuc_macro_leaving_out(name) != NULL;
+        for (size_t i = 0; gpuc_linked_backend(i); i++)
+            known |= gpuc_names_backend(name, gpuc_linked_backend(i)->name);
+        all_known &= known;
+        met |= gpuc_names_backend(name, test->session->info.backend);
     }
-    gpuc_skip(test, "it needs the %s backend%s%s", backends,
-              unknown ? "; that is a mistake, unless it names a plug-in: this program has only " : "",
-              unknown ? gpuc_text_string(&known) : "");
-    gpuc_text_free(&known);
-    return false;
+    gpuc_text hint = GPUC_ZEROED;
+    for (size_t i = 0; !all_known && gpuc_linked_backend(i); i++)
+        gpuc_text_printf(&hint, "%s%s",
+                         i ? ", " : "; that is a mistake, unless it names a plug-in: this program has only ",
+                         gpuc_linked_backend(i)->name);
+    if (!met) gpuc_skip(test, "it needs the %s backend%s", backends, gpuc_text_string(&hint));
+    gpuc_text_free(&hint);
+    return met;
 }
 
 bool gpuc_impl_needs_backend(const char *file, int line, const char *backends)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
-    backends = gpuc_given_string(test, backends, "a list of backends");
-    const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
-                              gpuc_skip_for_backend(test, backends));
+    const bool met = test && gpuc_need_backend(test, gpuc_given_string(test, backends, "a list of backends"));
     gpuc_leave();
     return met;
-}
-
-static bool gpuc_need_extension(gpuc_running *test, const char *extension)
-{
-    const gpuc_device_info *info = gpuc_device_features(test->session);
-    return gpuc_has_word(info->extensions, extension) ||
-           gpuc_has_word(info->platform_extensions, extension) ||
-           gpuc_has_word(info->opencl_c_features, extension) ||
-           (test->session->status == GPUC_OK && gpuc_skip(test, "the device lacks %s", extension));
 }
 
 bool gpuc_impl_needs_extension(const char *file, int line, const char *extensions)
@@ -35341,10 +35223,11 @@ bool gpuc_impl_needs_extension(const char *file, int line, const char *extension
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
     extensions = gpuc_given_string(test, extensions, "a list of extensions");
     bool met = test && !test->stopped;
-    for (const char *at = extensions; met && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
-        char *extension = gpuc_copy_bytes(at, strcspn(at, ", "));
-        met = gpuc_need_extension(test, extension);
-        free(extension);
+    for (char *name; met && (name = gpuc_next_listed(&extensions)) != NULL; free(name)) {
+        const gpuc_device_info *info = gpuc_device_features(test->session);
+        met = gpuc_has_word(info->extensions, name) || gpuc_has_word(info->platform_extensions, name) ||
+              gpuc_has_word(info->opencl_c_features, name);
+        if (!met && test->session->status == GPUC_OK) gpuc_skip(test, "the device lacks %s", name);
     }
     gpuc_leave();
     return met;
@@ -35358,7 +35241,7 @@ static bool gpuc_needs_condition(const char *file, int line, gpuc_condition cond
         test->stopped = true;
     }
     const bool met = test && !test->stopped;
-    if (met && condition == GPUC_FRESH_PROCESS) test->used_fresh_process = true;
+    if (met && condition == GPUC_FRESH_PROCESS) test->reruns->used_fresh_process = true;
     gpuc_leave();
     return met;
 }
@@ -35386,123 +35269,117 @@ void gpuc_impl_timeout(const char *file, int line, double seconds)
 }
 
 /* ==== src/running/rechecks.c ==== */
-bool gpuc_gathers_rechecks(const gpuc_running *test)
+gpuc_recheck *gpuc_raise_recheck(gpuc_running *test, gpuc_run_reason reason, uint64_t key)
 {
-    return !test->flipped && !test->rechecks->trial;
-}
-
-uint32_t gpuc_trial_of(const gpuc_running *test, gpuc_recheck_kind kind)
-{
-    return test->rechecks->kind == kind ? test->rechecks->trial : 0;
-}
-
-gpuc_recheck *gpuc_raise_recheck(gpuc_running *test, gpuc_recheck_kind kind, uint64_t key)
-{
-    gpuc_recheck *recheck = GPUC_PUSH(gpuc_recheck, test->rechecks->open[kind]);
+    gpuc_recheck *recheck = GPUC_PUSH(gpuc_recheck, test->reruns->open);
+    recheck->reason = reason;
     recheck->key = key;
+    recheck->place = test->place;
     return recheck;
 }
 
-static int gpuc_order_rechecks(const void *a, const void *b)
+static int gpuc_order_rechecks(const void *left, const void *right)
 {
-    const uint64_t left = ((const gpuc_recheck *)a)->key, right = ((const gpuc_recheck *)b)->key;
-    return (left > right) - (left < right);
+    const gpuc_recheck *a = (const gpuc_recheck *)left, *b = (const gpuc_recheck *)right;
+    return a->reason != b->reason ? (int)a->reason - (int)b->reason : (a->key > b->key) - (a->key < b->key);
 }
 
-gpuc_recheck *gpuc_find_recheck(const gpuc_running *test, gpuc_recheck_kind kind, uint64_t key)
+gpuc_recheck *gpuc_find_recheck(const gpuc_running *test, gpuc_run_reason reason, uint64_t key)
 {
-    if (gpuc_gathers_rechecks(test) || test->rechecks->kind != kind) return NULL;
-    const gpuc_recheck_list *open = &test->rechecks->open[kind];
+    if (test->run.reason != reason) return NULL;
     gpuc_recheck wanted = GPUC_ZEROED;
+    wanted.reason = reason;
     wanted.key = key;
-    return (gpuc_recheck *)bsearch(&wanted, open->items, open->count, sizeof wanted, gpuc_order_rechecks);
+    return (gpuc_recheck *)bsearch(&wanted, test->reruns->open.items, test->reruns->open.count, sizeof wanted,
+                                   gpuc_order_rechecks);
 }
 
-void gpuc_confirm_recheck(gpuc_running *test, const char *report)
+void gpuc_confirm_recheck(gpuc_running *test, gpuc_text *report)
 {
     const bool muted = test->muted;
     test->muted = false;
-    gpuc_fail(test, "%s", report);
+    gpuc_fail(test, "%s", report->data);
     test->muted = muted;
+    gpuc_text_free(report);
 }
 
-/* An element that has matched five bytes of poison over its runs is unwritten: a coincidence is too unlikely.
- * A list that has passed its cap holds no places, so more runs could not narrow it down. */
-bool gpuc_could_be_chance(const gpuc_recheck *recheck, size_t element_size)
+void gpuc_drop_rechecks(gpuc_reruns *reruns)
 {
-    return (recheck->runs + 1) * element_size < 5 &&
-           recheck->suspects.items[recheck->suspects.count - 1].count > 0;
+    for (size_t i = 0; i < reruns->open.count; i++)
+        free(reruns->open.items[i].suspects.items);
+    free(reruns->open.items);
+    memset(&reruns->open, 0, sizeof reruns->open);
 }
 
-void gpuc_drop_rechecks(gpuc_rechecks *rechecks)
+/* Finds a recheck that a run for poison did not come to, or whose answer cannot be trusted. */
+static const gpuc_recheck *gpuc_find_missed_poison(const gpuc_running *test)
 {
-    for (size_t kind = 0; kind < GPUC_RECHECK_KINDS; kind++) {
-        for (size_t i = 0; i < rechecks->open[kind].count; i++)
-            free(rechecks->open[kind].items[i].suspects.items);
-        free(rechecks->open[kind].items);
+    for (size_t i = 0; test->run.reason == GPUC_RUN_FOR_POISON && i < test->reruns->open.count; i++) {
+        const gpuc_recheck *recheck = &test->reruns->open.items[i];
+        if (recheck->reason == GPUC_RUN_FOR_POISON &&
+            (recheck->trials < test->run.trial || test->outcome.spent_worker))
+            return recheck;
     }
-    memset(rechecks->open, 0, sizeof rechecks->open);
-    rechecks->kind = GPUC_RECHECK_POISON;
-    rechecks->runs = rechecks->trial = 0;
+    return NULL;
 }
 
-/* Keeps those of the current kind that have stood in each of its runs, and returns whether there are any.
- * After a failure only poison in a read matters, since an unwritten element may be the failure's cause. */
-static bool gpuc_keep_open_rechecks(gpuc_rechecks *rechecks)
+/* Drops the rechecks that this run has cleared, and sorts the rest. Once the test has failed, only poison in
+ * a read still matters, since an unwritten element may be the failure's cause. */
+static void gpuc_prune_rechecks(gpuc_reruns *reruns, gpuc_run_desc run)
 {
-    gpuc_recheck_list *open = &rechecks->open[rechecks->kind];
     size_t kept = 0;
-    for (size_t i = 0; i < open->count; i++) {
-        const gpuc_recheck recheck = open->items[i];
-        const bool stands = rechecks->kind == GPUC_RECHECK_POISON
-                                ? recheck.suspects.count && recheck.runs == rechecks->runs
-                                : recheck.runs == rechecks->trial;
-        if (stands && (recheck.is_read || !rechecks->failed))
-            open->items[kept++] = recheck;
+    for (size_t i = 0; i < reruns->open.count; i++) {
+        const gpuc_recheck recheck = reruns->open.items[i];
+        const bool stands = recheck.trials == (recheck.reason == run.reason ? run.trial : 0) &&
+                            (recheck.reason != GPUC_RUN_FOR_POISON || recheck.suspects.count);
+        if (stands && (recheck.is_read || !reruns->failed))
+            reruns->open.items[kept++] = recheck;
         else
             free(recheck.suspects.items);
     }
-    open->count = kept;
-    if (kept) qsort(open->items, kept, sizeof(gpuc_recheck), gpuc_order_rechecks);
-    return kept > 0;
+    reruns->open.count = kept;
+    if (kept) qsort(reruns->open.items, kept, sizeof(gpuc_recheck), gpuc_order_rechecks);
 }
 
-bool gpuc_review_rechecks(gpuc_running *test)
+static gpuc_run_desc gpuc_describe_rerun(gpuc_run_reason reason, uint32_t trial)
 {
-    gpuc_rechecks *rechecks = test->rechecks;
-    if (gpuc_gathers_rechecks(test)) rechecks->storages = test->storages.count;
-    rechecks->runs += !rechecks->trial;
-    rechecks->failed |= test->reported > 0;
-    if (!rechecks->failed && (test->skipped || test->outcome.unmet)) return false;
+    gpuc_run_desc run = {reason, trial, true, reason == GPUC_RUN_FOR_POISON, 0};
+    /* Repeated, these bytes give a small and a larger positive number in every real type, and most functions
+     * accept one of the two. Runs with NaNs come in between, to rule out data that changes from run to run.
+     */
+    if (reason == GPUC_RUN_FOR_NANS && trial % 2) run.number_byte = 0x3b;
+    if (reason == GPUC_RUN_FOR_LASTING_NANS && trial % 2) run.number_byte = 0x4b;
+    return run;
+}
 
-    const gpuc_recheck_list *poisoned = &rechecks->open[GPUC_RECHECK_POISON];
-    const gpuc_recheck *missed = NULL;
-    for (size_t i = poisoned->count; test->flipped && i-- > 0;)
-        if (poisoned->items[i].runs < rechecks->runs || test->outcome.spent_worker)
-            missed = &poisoned->items[i];
-    /* Doubts are known by their order, which shifts if the first run did work that is done only once. */
-    if (!rechecks->failed && !test->muted && !rechecks->started_over &&
-        (missed || rechecks->storages != test->storages.count)) {
-        gpuc_drop_rechecks(rechecks);
-        return rechecks->started_over = true;
+bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
+{
+    gpuc_reruns *reruns = test->reruns;
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN) reruns->storages = test->storages.count;
+    reruns->failed |= test->reported > 0;
+    if (!reruns->failed) {
+        if (test->skipped || test->outcome.unmet) return false;
+        /* Keys count buffers and checks, so they shift if the first run did work that is done only once. */
+        const gpuc_recheck *missed = gpuc_find_missed_poison(test);
+        if ((missed || reruns->storages != test->storages.count) && !test->muted && !reruns->started_over) {
+            gpuc_drop_rechecks(reruns);
+            reruns->started_over = true;
+            *next = gpuc_describe_rerun(GPUC_RUN_AS_WRITTEN, 0);
+            return true;
+        }
+        if (missed) {
+            test->place = missed->place;
+            test->muted = false;
+            return gpuc_fail(test,
+                             "an element equals its poison, so it may never have been written\n"
+                             "the test ran again to find out, and %s",
+                             test->outcome.spent_worker ? "damaged a guard or lost the device"
+                                                        : "did not look at it");
+        }
     }
-    if (missed && !rechecks->failed) {
-        const gpuc_place own = test->place;
-        test->place = missed->place;
-        test->muted = false;
-        gpuc_fail(test,
-                  "an element equals its poison, so it may never have been written\n"
-                  "the test ran again to find out, and %s",
-                  test->outcome.spent_worker ? "damaged a guard or lost the device" : "did not look at it");
-        test->place = own;
-        return false;
-    }
-    while (!gpuc_keep_open_rechecks(rechecks)) {
-        if (rechecks->kind == GPUC_RECHECK_REUSE) return false;
-        rechecks->kind = (gpuc_recheck_kind)(rechecks->kind + 1);
-        rechecks->runs = rechecks->trial = 0;
-    }
-    rechecks->trial += rechecks->kind != GPUC_RECHECK_POISON;
+    gpuc_prune_rechecks(reruns, test->run);
+    if (reruns->open.count == 0) return false;
+    *next = gpuc_describe_rerun(reruns->open.items[0].reason, reruns->open.items[0].trials + 1);
     return true;
 }
 
@@ -35654,67 +35531,50 @@ void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
 }
 
 GPUC_PRINTF(3, 0)
-static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
+static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
 {
-    test->failures++;
-    if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
+    const bool fails = event == GPUC_EVENT_FAILURE || event == GPUC_EVENT_BROKEN_SETUP,
+               stops = event == GPUC_EVENT_SKIP || event == GPUC_EVENT_BROKEN_SETUP;
+    if ((stops && test->stopped) || (event == GPUC_EVENT_NOTE && test->run.is_rerun)) return;
+    test->stopped |= stops;
+    test->skipped |= event == GPUC_EVENT_SKIP;
+    test->failures += fails;
+    if (fails && (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1)) return;
+
+    const gpuc_place nowhere = {NULL, 0};
     gpuc_text text = GPUC_ZEROED;
-    if (test->reported > GPUC_MOST_FAILURES_SHOWN)
+    if (fails && test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
         gpuc_text_vprintf(&text, format, arguments);
-    gpuc_emit_at(event, test->place, gpuc_text_string(&text));
+    gpuc_emit_at(event, event == GPUC_EVENT_SKIP ? nowhere : test->place, gpuc_text_string(&text));
     gpuc_text_free(&text);
 }
 
-void gpuc_note(const gpuc_running *test, const char *format, ...)
-{
-    gpuc_text note = GPUC_ZEROED;
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(&note, format, arguments);
-    va_end(arguments);
-    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, gpuc_text_string(&note));
-    gpuc_text_free(&note);
-}
-
-void gpuc_fail(gpuc_running *test, const char *format, ...)
+bool gpuc_tell(gpuc_running *test, gpuc_event event, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    gpuc_vfail(test, GPUC_EVENT_FAILURE, format, arguments);
+    gpuc_vtell(test, event, format, arguments);
     va_end(arguments);
-}
-
-bool gpuc_stop(gpuc_running *test, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (!test->stopped) gpuc_vfail(test, GPUC_EVENT_BROKEN_SETUP, format, arguments);
-    va_end(arguments);
-    test->stopped = true;
     return false;
+}
+
+void gpuc_impl_say(gpuc_impl_message kind, const char *file, int line, const char *format, ...)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_given_string(test, format, "a format");
+    va_list arguments;
+    va_start(arguments, format);
+    if (format && test && !test->stopped) gpuc_vtell(test, (gpuc_event)kind, format, arguments);
+    va_end(arguments);
+    gpuc_leave();
 }
 
 const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what)
 {
     if (test && !string) gpuc_stop(test, "%s cannot be NULL", what);
     return string ? string : "";
-}
-
-bool gpuc_skip(gpuc_running *test, const char *format, ...)
-{
-    if (test->stopped) return false;
-    gpuc_text reason = GPUC_ZEROED;
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(&reason, format, arguments);
-    va_end(arguments);
-    const gpuc_place nowhere = {NULL, 0};
-    gpuc_emit_at(GPUC_EVENT_SKIP, nowhere, gpuc_text_string(&reason));
-    gpuc_text_free(&reason);
-    test->skipped = test->stopped = true;
-    return false;
 }
 
 gpuc_running *gpuc_enter(const char *file, int line)
@@ -35867,11 +35727,10 @@ void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
     char quote = 0;
     for (const char *at = arguments; *at; at++) {
         const size_t length = quote && *at == '\\' && at[1] ? 2 : 1;
-        if (quote || *at == '"' || *at == '\'') {
-            if (!quote)
-                quote = *at;
-            else if (*at == quote)
-                quote = 0;
+        if (quote) {
+            if (*at == quote) quote = 0;
+        } else if (*at == '"' || *at == '\'') {
+            quote = *at;
         } else if (*at == ',' && depth == 0) {
             if (index-- == 0) break;
             continue;
@@ -35881,7 +35740,7 @@ void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
         if (index == 0 && (*at != ' ' || to->size > start)) gpuc_text_append(to, at, length);
         at += length - 1;
     }
-    /* Inside a macro of the user's, the text arrives expanded. */
+    /* An argument can be very long, since it arrives expanded from inside a macro of the user's. */
     if (to->size - start <= GPUC_LONGEST_ARGUMENT_SHOWN) return;
     gpuc_text_truncate(to, start + GPUC_LONGEST_ARGUMENT_SHOWN);
     gpuc_text_put(to, "...");
@@ -35894,6 +35753,8 @@ void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch)
 }
 
 /* ==== src/running/values.c ==== */
+/* What the public macros call to take in counts and numbers. */
+
 gpuc_element gpuc_impl_element_of(gpuc_type type, size_t size)
 {
     const gpuc_element element = {type, size};
@@ -35920,66 +35781,32 @@ int64_t gpuc_impl_count_in(const char *file, int line, int64_t count, gpuc_eleme
     return count;
 }
 
-static gpuc_number gpuc_number_holding(gpuc_type type, const void *value, size_t size)
-{
-    gpuc_number number = {type, {0}};
-    memcpy(number.bytes, value, size);
-    return number;
-}
-
-gpuc_number gpuc_impl_number_signed(long long value)
-{
-    return gpuc_number_holding(GPUC_TYPE_I64, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_unsigned(unsigned long long value)
-{
-    return gpuc_number_holding(GPUC_TYPE_U64, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_half(gpuc_half value)
-{
-    return gpuc_number_holding(GPUC_TYPE_HALF, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_bf16(gpuc_bf16 value)
-{
-    return gpuc_number_holding(GPUC_TYPE_BF16, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_e4m3(gpuc_e4m3 value)
-{
-    return gpuc_number_holding(GPUC_TYPE_E4M3, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_e5m2(gpuc_e5m2 value)
-{
-    return gpuc_number_holding(GPUC_TYPE_E5M2, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_float(float value)
-{
-    return gpuc_number_holding(GPUC_TYPE_FLOAT, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_double(double value)
-{
-    return gpuc_number_holding(GPUC_TYPE_DOUBLE, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_long_double(long double value)
-{
-    return gpuc_number_holding(GPUC_TYPE_LONG_DOUBLE, &value, sizeof value);
-}
+#define GPUC_DEFINE_NUMBER(function, c_type, type)  \
+    gpuc_number function(c_type value)              \
+    {                                               \
+        gpuc_number number = {type, {0}};           \
+        memcpy(number.bytes, &value, sizeof value); \
+        return number;                              \
+    }
+GPUC_DEFINE_NUMBER(gpuc_impl_number_signed, long long, GPUC_TYPE_I64)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_unsigned, unsigned long long, GPUC_TYPE_U64)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_half, gpuc_half, GPUC_TYPE_HALF)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_bf16, gpuc_bf16, GPUC_TYPE_BF16)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_e4m3, gpuc_e4m3, GPUC_TYPE_E4M3)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_e5m2, gpuc_e5m2, GPUC_TYPE_E5M2)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_float, float, GPUC_TYPE_FLOAT)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_double, double, GPUC_TYPE_DOUBLE)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_long_double, long double, GPUC_TYPE_LONG_DOUBLE)
 
 gpuc_number gpuc_impl_number_pointer(const volatile void *value)
 {
-    const uint64_t address = (uintptr_t)value;
-    return gpuc_number_holding(GPUC_TYPE_BYTES, &address, sizeof address);
+    gpuc_number number = gpuc_impl_number_unsigned((uintptr_t)value);
+    number.type = GPUC_TYPE_BYTES;
+    return number;
 }
 
 /* ==== src/test/checks.c ==== */
-/* Checks on host values, and a test's own messages. */
+/* Checks on host values. */
 
 /* Counts a check, and returns the test if it must now report a failure. Call gpuc_leave afterwards. */
 static gpuc_running *gpuc_enter_check(const char *file, int line, bool required, bool holds)
@@ -36104,57 +35931,9 @@ bool gpuc_impl_check_strings(const char *file, int line, bool required, const ch
     return holds;
 }
 
-GPUC_PRINTF(4, 0)
-static void gpuc_say(gpuc_event event, const char *file, int line, const char *format, va_list arguments)
-{
-    gpuc_text message = GPUC_ZEROED;
-    gpuc_running *test = gpuc_enter(file, line);
-    gpuc_text_vprintf(&message, gpuc_given_string(test, format, "a format"), arguments);
-    if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_BROKEN_SETUP) gpuc_stop(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->is_rerun)
-        gpuc_emit_at(event, test->place, message.data);
-    gpuc_leave();
-    gpuc_text_free(&message);
-}
-
-void gpuc_impl_fail(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_FAILURE, file, line, format, arguments);
-    va_end(arguments);
-}
-
-void gpuc_stop_at(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_BROKEN_SETUP, file, line, format, arguments);
-    va_end(arguments);
-}
-
-void gpuc_impl_note(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_NOTE, file, line, format, arguments);
-    va_end(arguments);
-}
-
-void gpuc_impl_skip(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_SKIP, file, line, format, arguments);
-    va_end(arguments);
-}
-
 static void gpuc_put_error(gpuc_text *to, const gpuc_running *test, int64_t code)
 {
-    const char *name =
-        code && test->session ? test->session->backend->error_name(test->queue->context->handle, code) : NULL;
+    const char *name = code && test->session ? gpuc_error_name(test->queue->context, code) : NULL;
     if (name)
         gpuc_text_printf(to, "%s (%" PRId64 ")", name, code);
     else
@@ -36185,6 +35964,7 @@ static bool gpuc_call_plainly(void (*body)(const void *, void *), const void *ro
     return true;
 }
 
+/* A C++ file replaces it with one that catches exceptions. It returns false after one. */
 static gpuc_impl_caller *gpuc_call_test_code = gpuc_call_plainly;
 
 void gpuc_impl_set_caller(gpuc_impl_caller *caller)
@@ -36237,6 +36017,7 @@ static void gpuc_wait_before_clean_up(void)
     gpuc_leave();
 }
 
+/* Runs deferred functions, last first, until `kept` are left. */
 static void gpuc_run_deferred(size_t kept)
 {
     for (;;) {
@@ -36251,68 +36032,45 @@ static void gpuc_run_deferred(size_t kept)
     }
 }
 
-typedef struct {
-    bool may_go_on;
-    size_t deferred;
-} gpuc_checkpoint;
-
-static gpuc_checkpoint gpuc_take_checkpoint(void)
+/* Sets up the test's fixture that is built on `base`, runs what is built on that, and tears it down. The body
+ * comes after the last fixture, and gets its fields as `self`. */
+static void gpuc_run_above(const gpuc_case *test_case, const gpuc_fixture *base, void *self)
 {
-    const gpuc_running *test = gpuc_enter(NULL, 0);
-    const gpuc_checkpoint checkpoint = {!test->stopped && !test->failures, test->deferred.count};
-    gpuc_leave();
-    return checkpoint;
-}
-
-static void gpuc_run_body(const gpuc_case *test_case, void *self)
-{
-    const gpuc_test *test = test_case->test;
-    const gpuc_checkpoint before = gpuc_take_checkpoint();
-    if (!before.may_go_on) return;
-    const void *row =
-        test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows;
-    gpuc_call_test_code(test->body, row, NULL, self);
-    gpuc_run_deferred(before.deferred);
-}
-
-static void *gpuc_make_fields(const gpuc_fixture *fixture, const gpuc_impl_layout *layout)
-{
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    char *memory = (char *)gpuc_own_memory(test, layout->size + layout->alignment);
-    const gpuc_live_fixture live = {fixture, memory + (0 - (uintptr_t)memory) % layout->alignment};
-    *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
-    gpuc_leave();
-    return live.self;
-}
-
-/* Sets up the fixture `depth` steps below the test's own, runs what is built on it, and tears it down. */
-static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
-{
-    const gpuc_fixture *declared = test_case->test->fixture;
-    const gpuc_impl_layout *layout = &test_case->test->layout;
-    for (size_t step = 0; step < depth; step++, declared = declared->base)
+    const gpuc_test *registered = test_case->test;
+    const gpuc_fixture *declared = registered->fixture;
+    const gpuc_impl_layout *layout = &registered->layout;
+    const bool is_body = declared == base;
+    for (; !is_body && declared->base != base; declared = declared->base)
         layout = &declared->base_layout;
-    const gpuc_checkpoint before = gpuc_take_checkpoint();
-    if (!before.may_go_on) return;
 
-    const gpuc_fixture fixture = gpuc_complete_fixture(declared);
-    void *self = gpuc_make_fields(declared, layout);
-    if (!gpuc_run_step(layout->construct, self)) return;
-    gpuc_run_step(fixture.setup, self);
-    if (depth)
-        gpuc_run_fixture(test_case, depth - 1);
-    else
-        gpuc_run_body(test_case, self);
-    if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
-    gpuc_run_step(fixture.teardown, self);
-    gpuc_run_deferred(before.deferred);
-    gpuc_run_step(layout->destroy, self);
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    const bool may_go_on = !test->stopped && !test->failures;
+    const size_t deferred = test->deferred.count;
+    if (may_go_on && !is_body) {
+        char *memory = (char *)gpuc_own_memory(test, layout->size + layout->alignment);
+        self = memory + (0 - (uintptr_t)memory) % layout->alignment;
+        const gpuc_live_fixture live = {declared, self};
+        *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
+    }
+    gpuc_leave();
+
+    if (may_go_on && is_body) {
+        const uintptr_t row = (uintptr_t)registered->rows + test_case->row * registered->row_size;
+        gpuc_call_test_code(registered->body, (const void *)row, NULL, self);
+        gpuc_run_deferred(deferred);
+    } else if (may_go_on && gpuc_run_step(layout->construct, self)) {
+        const gpuc_fixture fixture = gpuc_complete_fixture(declared);
+        gpuc_run_step(fixture.setup, self);
+        gpuc_run_above(test_case, declared, self);
+        if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
+        gpuc_run_step(fixture.teardown, self);
+        gpuc_run_deferred(deferred);
+        gpuc_run_step(layout->destroy, self);
+    }
 }
 
-/* Returns whether it must run again. */
-static bool gpuc_run_once(gpuc_running *test)
+static void gpuc_run_once(gpuc_running *test)
 {
-    const gpuc_case *test_case = test->execution->test_case;
     gpuc_os_standard_float_mode();
     gpuc_begin_running(test);
     gpuc_enter(NULL, 0);
@@ -36323,52 +36081,48 @@ static bool gpuc_run_once(gpuc_running *test)
         gpuc_activate(test->queue->context);
     gpuc_leave();
 
-    if (test_case->test->fixture) {
-        size_t depth = 0;
-        for (const gpuc_fixture *base = test_case->test->fixture->base; base; base = base->base)
-            depth++;
-        gpuc_run_fixture(test_case, depth);
-    } else {
-        gpuc_run_body(test_case, NULL);
-    }
+    gpuc_run_above(test->execution->test_case, NULL, NULL);
     gpuc_run_deferred(0);
 
     gpuc_enter(NULL, 0);
     if (test->session) gpuc_inspect_last(test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
-            gpuc_stop(
-                test,
-                "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed its index");
+            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed "
+                            "its index");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
-    const bool again = gpuc_review_rechecks(test);
-    test->muted = test->rechecks->failed && test->is_rerun;
+    /* Even in a muted run, a driver that fails from here on must fail a test that has passed so far. */
+    const bool muted = test->muted;
+    test->muted = test->run.is_rerun && (test->reruns->failed || test->reported);
     gpuc_end_running(test);
-    if (again && gpuc_trial_of(test, GPUC_RECHECK_REUSE)) gpuc_emit(GPUC_EVENT_PROBING, "");
-    if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+    test->muted = muted;
     gpuc_leave();
-    return again && !test->outcome.spent_worker;
 }
 
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
-    gpuc_rechecks rechecks = GPUC_ZEROED;
-    gpuc_running start = GPUC_ZEROED;
+    gpuc_reruns reruns = GPUC_ZEROED;
+    gpuc_running start = GPUC_ZEROED, test;
     start.execution = execution;
     start.session = execution->session;
     start.queue = start.session ? &start.session->contexts.items[0]->queue : NULL;
     start.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
-    start.rechecks = &rechecks;
-    gpuc_running test = start;
-    while (gpuc_run_once(&test)) {
-        start.is_rerun = true;
-        start.flipped = rechecks.runs > 0;
-        start.used_fresh_process = test.used_fresh_process;
-        start.muted = test.reported || start.muted || start.used_fresh_process;
+    start.reruns = &reruns;
+    bool again;
+    do {
         test = start;
-    }
-    gpuc_drop_rechecks(&rechecks);
-    test.outcome.spent_worker |= test.used_fresh_process || (rechecks.risked_memory && !rechecks.failed);
+        /* A rerun must not repeat failures, nor blame a test for a process that is no longer fresh. */
+        test.muted = reruns.failed || reruns.used_fresh_process;
+        gpuc_run_once(&test);
+
+        gpuc_os_lock();
+        again = gpuc_choose_rerun(&test, &start.run) && !test.outcome.spent_worker;
+        if (again && start.run.reason == GPUC_RUN_FOR_REUSE) gpuc_emit(GPUC_EVENT_PROBING, "");
+        if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+        gpuc_os_unlock();
+    } while (again);
+    gpuc_drop_rechecks(&reruns);
+    test.outcome.spent_worker |= reruns.used_fresh_process || (reruns.risked_memory && !reruns.failed);
     return test.outcome;
 }
 
@@ -36696,7 +36450,7 @@ typedef struct {
     gpuc_place place;
     char *name;
     double bytes, flops;
-    GPUC_LIST(gpuc_block *) copies; /* of the test's storages, in order, as the first run found them */
+    gpuc_storage_copies copies; /* of the test's storages, in order, as the first run found them */
     uint64_t launches_before;
     int runs; /* begun, warm-up included */
     int64_t began, run_began;
@@ -36705,70 +36459,38 @@ typedef struct {
     int64_t times[GPUC_MOST_TIMED_RUNS];
 } gpuc_timing_state;
 
-/* Stray writes outlive the copy, which leaves out the guards. */
-static bool gpuc_copy_storages(gpuc_timing_state *timing, bool back)
-{
-    for (size_t i = 0; i < timing->copies.count; i++) {
-        gpuc_storage *storage = timing->test->storages.items[i];
-        gpuc_block *own = storage->block, *copy = timing->copies.items[i];
-        const size_t start = storage->guard_bytes, bytes = storage->bytes;
-        if (back ? !gpuc_copy_block(own, start, copy, 0, bytes) || !gpuc_mirror(storage, GPUC_FROM_REGION)
-                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_block(copy, 0, own, start, bytes))
-            return false;
-    }
-    return true;
-}
-
 static bool gpuc_keep_storages(gpuc_timing_state *timing)
 {
     gpuc_running *test = timing->test;
-    for (size_t i = 0; i < test->storages.count; i++) {
+    bool kept = gpuc_wait_for_all(test, NULL);
+    for (size_t i = 0; kept && i < test->storages.count; i++) {
         gpuc_storage *storage = test->storages.items[i];
-        gpuc_block *copy = gpuc_prepare(test, storage)
-                               ? gpuc_take_block(storage->block->context, GPUC_BLOCK_ROOMY, storage->bytes)
-                               : NULL;
-        if (!copy) return false;
-        *GPUC_PUSH(gpuc_block *, timing->copies) = copy;
+        gpuc_block *block = gpuc_take_block(storage->block->context, GPUC_BLOCK_ROOMY, storage->bytes);
+        gpuc_prepare(test, storage);
+        kept = block && gpuc_add_copy(&timing->copies, storage, block);
     }
-    return gpuc_wait_for_all(test, NULL) && gpuc_copy_storages(timing, false);
-}
-
-static void gpuc_return_copies(gpuc_timing_state *timing)
-{
-    while (timing->copies.count)
-        gpuc_return_block(timing->copies.items[--timing->copies.count]);
+    return kept;
 }
 
 /* The device's clock sees one queue, so work that may go elsewhere is timed on the host. */
 static bool gpuc_start_timed_run(gpuc_timing_state *timing)
 {
     gpuc_running *test = timing->test;
-    gpuc_session *session = test->session;
-    gpuc_device_queue *queue = test->queue;
     test->is_timing = true;
-    timing->on_host |=
-        !session->backend->start_clock || session->contexts.count > 1 || queue->context->more_queues.count;
-    if (!timing->on_host) {
-        if (!gpuc_about_to(queue->context, "start the clock")) return false;
-        const gpuc_status status =
-            session->backend->start_clock(queue->handle, test->native, &session->log.log);
-        if (status == GPUC_OK) timing->clocked = queue;
-        if (status != GPUC_ABSENT) return gpuc_must(session, status);
-        timing->on_host = true;
-    }
-    const bool idle = gpuc_wait_for_all(test, NULL);
+    timing->on_host = timing->on_host || test->session->contexts.count > 1 ||
+                      test->queue->context->more_queues.count ||
+                      !gpuc_start_device_clock(test->queue, test->native);
+    if (!timing->on_host) timing->clocked = test->queue;
+    const bool ready = timing->clocked || gpuc_wait_for_all(test, NULL);
     timing->run_began = gpuc_os_nanoseconds();
-    return idle;
+    return ready && test->session->status == GPUC_OK;
 }
 
 static bool gpuc_stop_clock(gpuc_timing_state *timing, int64_t *nanoseconds)
 {
-    gpuc_session *session = timing->test->session;
     gpuc_device_queue *queue = timing->clocked;
     timing->clocked = NULL;
-    return !queue ||
-           (gpuc_about_to(queue->context, "stop the clock") &&
-            gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log)));
+    return !queue || gpuc_stop_device_clock(queue, nanoseconds);
 }
 
 /* Keeps the times in order. */
@@ -36782,34 +36504,33 @@ static bool gpuc_end_run(gpuc_timing_state *timing)
     for (; at > 0 && timing->times[at - 1] > taken; at--)
         timing->times[at] = timing->times[at - 1];
     if (at >= 0) timing->times[at] = taken;
-    /* The next copy would mend a stray write between a matrix's rows. */
+    /* Restoring the buffers would hide a stray write between a matrix's rows. */
     return gpuc_inspect(timing->test);
 }
 
-static bool gpuc_differs_from_copy(gpuc_storage *storage, gpuc_block *copy)
+static bool gpuc_differs_from_copy(const gpuc_storage_copy *copy)
 {
-    const size_t window = 4 << 20;
-    bool read = gpuc_mirror(storage, GPUC_TO_REGION), differs = false;
-    for (size_t at = 0; read && !differs && at < storage->bytes; at += window) {
-        const size_t bytes = GPUC_MIN(window, storage->bytes - at);
-        gpuc_staging *now = gpuc_queue_download(storage->block, storage->guard_bytes + at, bytes, 0),
-                     *before = gpuc_queue_download(copy, at, bytes, 0);
-        read = now && before && gpuc_finish_download(now) && gpuc_finish_download(before);
-        differs = read && memcmp(now->data, before->data, bytes) != 0;
-        gpuc_release_staging(now);
-        gpuc_release_staging(before);
-    }
+    gpuc_storage *storage = copy->storage;
+    if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
+                before = gpuc_start_reading_copy(copy, 0, storage->count);
+    bool differs = false;
+    for (size_t count;
+         !differs && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;)
+        differs = memcmp(now.piece, before.piece, count * storage->element.size) != 0;
+    gpuc_close_cursor(&now);
+    gpuc_close_cursor(&before);
     return differs;
 }
 
-/* Only a look at what the timed work changed checks it: an input, or an earlier result, is right anyway. */
+/* Only a readback of what the timed work changed checks it: an input or an earlier result is right anyway. */
 static void gpuc_await_check(gpuc_timing_state *timing)
 {
     for (size_t i = 0; i < timing->test->storages.count; i++) {
         gpuc_storage *storage = timing->test->storages.items[i];
         const bool used =
             storage->native || storage->global || storage->last_use.launch.number > timing->launches_before;
-        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(storage, timing->copies.items[i])))
+        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(&timing->copies.items[i])))
             continue;
         storage->timing_checked = &timing->checked;
         timing->changed = true;
@@ -36827,10 +36548,12 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
         timing->ended = gpuc_finish_others(timing->test->session, NULL);
         if (!timing->ended) return false;
         gpuc_await_check(timing);
-        gpuc_return_copies(timing);
+        gpuc_drop_copies(&timing->copies);
         return false;
     }
-    if (timing->runs++ && !gpuc_copy_storages(timing, true)) return false;
+    for (size_t i = 0; timing->runs && i < timing->copies.count; i++)
+        if (!gpuc_restore_copy(&timing->copies.items[i])) return false;
+    timing->runs++;
     if (timing->test->native && !gpuc_finish_others(timing->test->session, NULL)) return false;
     return timed < 0 || gpuc_start_timed_run(timing);
 }
@@ -36858,7 +36581,7 @@ static void gpuc_drop_timing(void *object)
     gpuc_running *test = timing->test;
     int64_t unused;
     gpuc_stop_clock(timing, &unused);
-    gpuc_return_copies(timing);
+    gpuc_drop_copies(&timing->copies);
     test->place = timing->place;
     if (!test->stopped && !test->failures) {
         if (!timing->ended)
@@ -36874,10 +36597,9 @@ static void gpuc_drop_timing(void *object)
                 "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it changed, before another "
                 "launch or fill uses that buffer",
                 timing->name);
-        else if (!test->is_rerun)
+        else if (!test->run.is_rerun)
             gpuc_emit_timing(timing);
     }
-    free(timing->copies.items);
     free(timing->name);
     free(timing);
 }

@@ -47,8 +47,9 @@ GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 #define gpuc_free(buffer) gpuc_impl_free(GPUC_HERE, buffer, #buffer)
 
 /* GPUC_FILL(buffer, i, expression) sets each element to the expression, in which `i` is its int64_t index. */
-#define GPUC_FILL(buffer, i, ...) \
-    GPUC_IMPL_STREAM(gpuc_impl_fill_stream(GPUC_HERE, buffer, #buffer), i, GPUC_IMPL_ONE(__VA_ARGS__))
+#define GPUC_FILL(buffer, i, ...)                                                                        \
+    GPUC_IMPL_STREAM(gpuc_impl_open_stream(GPUC_HERE, buffer, #buffer, GPUC_IMPL_NULL, gpuc_equal()), i, \
+                     GPUC_IMPL_ONE(__VA_ARGS__))
 /* Sets the elements from an array, converting as C does. */
 #define GPUC_FILL_ARRAY(buffer, pointer, count)                                                  \
     gpuc_impl_fill_array(GPUC_HERE, buffer, #buffer, GPUC_IMPL_ELEMENT_BEHIND(pointer), pointer, \
@@ -63,9 +64,9 @@ GPUC_API void gpuc_name_buffer(gpuc_buffer *buffer, const char *name);
 
 /* The four checks take a gpuc_tolerance as an optional last argument.
  * GPUC_EXPECT_EACH(buffer, i, expression) compares each element with the expression. */
-#define GPUC_EXPECT_EACH(buffer, i, ...)                                               \
-    GPUC_IMPL_STREAM(gpuc_impl_expect_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
-                                             GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
+#define GPUC_EXPECT_EACH(buffer, i, ...)                                             \
+    GPUC_IMPL_STREAM(gpuc_impl_open_stream(GPUC_HERE, buffer, #buffer, #__VA_ARGS__, \
+                                           GPUC_IMPL_TOLERANCE_AFTER(__VA_ARGS__)),  \
                      i, GPUC_IMPL_FIRST(__VA_ARGS__, 0))
 /* GPUC_EXPECT_ARRAY(buffer, pointer, count) compares the elements with an array. */
 #define GPUC_EXPECT_ARRAY(buffer, pointer, ...)                                                              \
@@ -133,11 +134,10 @@ typedef struct {
     void *state;
 } gpuc_impl_stream;
 
-GPUC_API gpuc_impl_stream gpuc_impl_fill_stream(const char *file, int line, gpuc_buffer *buffer,
-                                                const char *text);
-GPUC_API gpuc_impl_stream gpuc_impl_expect_stream(const char *file, int line, gpuc_buffer *buffer,
-                                                  const char *text, const char *want_text,
-                                                  gpuc_tolerance tolerance);
+/* With no `want_text`, it fills the buffer. */
+GPUC_API gpuc_impl_stream gpuc_impl_open_stream(const char *file, int line, gpuc_buffer *buffer,
+                                                const char *text, const char *want_text,
+                                                gpuc_tolerance tolerance);
 /* Takes the last piece, and returns whether it wants another. */
 GPUC_API bool gpuc_impl_stream_next(gpuc_impl_stream *stream, gpuc_element element);
 

@@ -82,9 +82,12 @@ GPUC_API bool gpuc_impl_check_numbers(const char *file, int line, bool required,
 GPUC_API bool gpuc_impl_check_strings(const char *file, int line, bool required, const char *a, const char *b,
                                       const char *a_text, const char *b_text);
 
-GPUC_API void gpuc_impl_fail(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
-GPUC_API void gpuc_impl_note(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
-GPUC_API void gpuc_impl_skip(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
+typedef enum { GPUC_IMPL_FAILURE, GPUC_IMPL_MISTAKE, GPUC_IMPL_SKIP, GPUC_IMPL_NOTE } gpuc_impl_message;
+GPUC_API void gpuc_impl_say(gpuc_impl_message kind, const char *file, int line, const char *format, ...)
+    GPUC_PRINTF(4, 5);
+#define gpuc_impl_fail(...) gpuc_impl_say(GPUC_IMPL_FAILURE, __VA_ARGS__)
+#define gpuc_impl_skip(...) gpuc_impl_say(GPUC_IMPL_SKIP, __VA_ARGS__)
+#define gpuc_impl_note(...) gpuc_impl_say(GPUC_IMPL_NOTE, __VA_ARGS__)
 
 /* Stops the test if the text is that of a condition. */
 GPUC_API uint32_t gpuc_impl_capabilities(const char *file, int line, int64_t capabilities, const char *text);

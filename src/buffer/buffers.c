@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 {
@@ -65,7 +64,7 @@ gpuc_buffer *gpuc_impl_slice(const char *file, int line, gpuc_buffer *buffer, in
     return slice;
 }
 
-/* 0 for a format that there is not. */
+/* 0 for an unknown format. */
 static int64_t gpuc_pixel_bytes(gpuc_channels channels, gpuc_channel_type type)
 {
     static const uint8_t channel_counts[] = {1, 1, 2, 2, 3, 4, 4, 4, 1, 1, 2, 3, 4};
@@ -80,20 +79,13 @@ static gpuc_storage *gpuc_image_storage(gpuc_running *test, const gpuc_image_des
                                         const gpuc_storage_desc *desc)
 {
     gpuc_context *context = test->queue->context;
-    gpuc_session *session = test->session;
     if (desc->rows < 1 || desc->columns < 1) {
         gpuc_stop(test,
                   "an image needs a width, a height, a known format, and a type that divides its pixel");
         return NULL;
     }
     gpuc_storage *storage = gpuc_need(test, GPUC_IMAGES) ? gpuc_new_storage(test, context, desc) : NULL;
-    void *image = NULL;
-    if (!storage ||
-        !gpuc_about_to(context, "create an image of %zu x %zu", image_desc->width, image_desc->height) ||
-        !gpuc_may(session,
-                  session->backend->create_image(context->handle, image_desc, &image, &session->log.log)))
-        return NULL;
-    storage->image = image;
+    if (!storage || !(storage->image = gpuc_create_image(context, image_desc))) return NULL;
     storage->image_desc = *image_desc;
     return gpuc_prepare(test, storage) && gpuc_mirror(storage, GPUC_FROM_REGION) ? storage : NULL;
 }

@@ -7,16 +7,14 @@
 typedef struct {
     const gpuc_span *span;
     const char *name;
-    gpuc_cursor writer;
+    gpuc_element from;
+    gpuc_cursor writer; /* close it however the fill ends */
 } gpuc_filling;
 
-/* Values with no type of their own, behind a void pointer, take the buffer's. */
-GPUC_INTERNAL gpuc_element gpuc_element_or(gpuc_element given, gpuc_element otherwise);
-
-/* Each returns false once the test cannot go on. Close the writer however it ends. */
+/* These return false once the test cannot go on. `from` is the values' type, or has no size if they have the
+ * buffer's. The last values end the fill. */
 GPUC_INTERNAL bool gpuc_start_filling(gpuc_running *test, gpuc_filling *filling, gpuc_element from);
-/* The last piece ends the fill. */
-GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, gpuc_element from,
-                                  const void *values, size_t count);
+GPUC_INTERNAL bool gpuc_fill_with(gpuc_running *test, gpuc_filling *filling, const void *values,
+                                  size_t count);
 
 #endif

@@ -54,8 +54,8 @@ static void gpuc_put_culprit(gpuc_text *to, const gpuc_running *test, const gpuc
     }
 }
 
-/* Where a driver runs no commands, every guard is wrong with no kernel at fault. Drivers choose a way to
- * transfer by its size, so this tries as many bytes as the guard came back in. */
+/* If a driver runs no commands, every guard is wrong with no kernel at fault. This tests a round trip of as
+ * many bytes as the guard came back in, since drivers choose how to transfer by the size. */
 static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
 {
     gpuc_context *context = storage->block->context;
@@ -65,10 +65,8 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
     gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
     gpuc_staging *staging = block ? gpuc_acquire_staging(context, bytes) : NULL;
     if (staging) gpuc_guard_fill(pattern, 0, staging->data, bytes);
-    staging =
-        staging && gpuc_queue_upload(staging, block, 0) ? gpuc_queue_download(block, 0, bytes, 0) : NULL;
-    if (staging && gpuc_finish_download(staging))
-        gpuc_guard_inspect(pattern, 0, staging->data, bytes, &damage);
+    staging = staging && gpuc_queue_upload(staging, block, 0) ? gpuc_download(block, 0, bytes, 0) : NULL;
+    if (staging) gpuc_guard_inspect(pattern, 0, staging->data, bytes, &damage);
     gpuc_release_staging(staging);
     gpuc_return_block(block);
     if (damage.bytes == 0) return true;
@@ -77,14 +75,11 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
     return gpuc_must(session, GPUC_BROKEN);
 }
 
-/* `found` holds the zone's bytes, from offset `zone` on; NULL for padding. */
+/* `found` holds a guard's bytes, which start at offset `zone` from the first element. NULL for padding. */
 static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const char *where,
                                const gpuc_guard_damage *damage, const char *found, int64_t zone)
 {
     if (damage->bytes == 0) return;
-    if (found && 2 * (size_t)damage->bytes > storage->guard_bytes &&
-        !gpuc_check_transfers(storage, storage->snapshot->bytes))
-        return;
     const int64_t first = gpuc_element_at(storage, damage->first),
                   last = gpuc_element_at(storage, damage->last);
     gpuc_text report = GPUC_ZEROED;
@@ -114,69 +109,66 @@ static void gpuc_report_damage(gpuc_running *test, gpuc_storage *storage, const 
     test->place = operation;
     gpuc_text_free(&report);
     storage->damaged = true;
-    test->outcome.spent_worker =
-        true; /* on a CPU the stray write may have gone further, into our own memory */
+    /* On a CPU device, the stray write may have gone on into gpucheck's own memory. */
+    test->outcome.spent_worker = true;
 }
 
-static void gpuc_order_guards(gpuc_storage *storage)
+/* The downloads that hold a storage's guards. A small storage comes whole, in `front`. */
+typedef struct {
+    gpuc_staging *front, *back;
+} gpuc_guard_downloads;
+
+static gpuc_guard_downloads gpuc_queue_guards(const gpuc_storage *storage)
 {
     const size_t guard = storage->guard_bytes;
-    if (storage->freed) return;
-    if (gpuc_is_small(storage)) {
-        storage->snapshot =
-            gpuc_queue_download(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
-    } else if (guard) {
-        storage->snapshot = gpuc_queue_download(storage->block, 0, guard, 0);
-        storage->back_guard = gpuc_queue_download(storage->block, guard + storage->bytes, guard, 0);
+    gpuc_guard_downloads downloads = {NULL, NULL};
+    if (!storage->freed && gpuc_is_small(storage)) {
+        downloads.front = gpuc_queue_download(storage->block, 0, storage->bytes + 2 * guard, storage->poison);
+    } else if (!storage->freed && guard) {
+        downloads.front = gpuc_queue_download(storage->block, 0, guard, 0);
+        downloads.back = gpuc_queue_download(storage->block, guard + storage->bytes, guard, 0);
     }
+    return downloads;
 }
 
-static void gpuc_inspect_zone(gpuc_running *test, gpuc_storage *storage, const char *where, const char *found,
-                              int64_t zone)
+/* Returns false if the driver is at fault. */
+static bool gpuc_inspect_guard(gpuc_running *test, gpuc_storage *storage, const gpuc_staging *download,
+                               bool is_back)
 {
+    const char *found = download->data + (is_back ? download->bytes - storage->guard_bytes : 0);
+    const int64_t zone = is_back ? (int64_t)storage->bytes : -(int64_t)storage->guard_bytes;
     gpuc_guard_damage damage = GPUC_ZEROED;
     gpuc_guard_inspect(storage->guard, zone, found, storage->guard_bytes, &damage);
-    gpuc_report_damage(test, storage, where, &damage, found, zone);
+    if (2 * (size_t)damage.bytes > storage->guard_bytes && !gpuc_check_transfers(storage, download->bytes))
+        return false;
+    gpuc_report_damage(test, storage, is_back ? "past its end" : "before its start", &damage, found, zone);
+    return true;
 }
 
-static void gpuc_inspect_all_padding(gpuc_running *test, gpuc_storage *storage)
+static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage, gpuc_guard_downloads *downloads)
 {
-    if (storage->pitch == storage->columns || storage->loose_padding) return;
-    gpuc_guard_damage damage = GPUC_ZEROED;
-    if (gpuc_is_small(storage) && storage->snapshot) {
-        gpuc_inspect_padding(storage, storage->snapshot->data + storage->guard_bytes, &damage);
-    } else {
+    gpuc_staging *front = downloads->front, *back = downloads->back ? downloads->back : front;
+    if (front && !(gpuc_finish_download(front) && gpuc_finish_download(back))) return false;
+    const bool was_whole = !storage->damaged && !storage->freed;
+    if (front && was_whole &&
+        !(gpuc_inspect_guard(test, storage, front, false) && gpuc_inspect_guard(test, storage, back, true)))
+        return false;
+
+    gpuc_guard_damage damage = GPUC_ZEROED, *padding = was_whole && !storage->loose_padding ? &damage : NULL;
+    if (front && gpuc_is_small(storage)) {
+        gpuc_pack_rows(storage, front->data + storage->guard_bytes, 0, storage->count, padding);
+    } else if (padding && storage->pitch != storage->columns) {
         gpuc_cursor reader = gpuc_start_reading(storage, 0, storage->count);
-        reader.padding = &damage;
-        const void *unused = NULL;
-        for (size_t count; (count = gpuc_reader_peek(&reader, &unused)) != 0;)
-            reader.next += (int64_t)count;
-        gpuc_close_cursor(&reader);
+        reader.padding = padding;
+        while (gpuc_next_to_read(&reader, SIZE_MAX)) {
+        }
     }
     gpuc_report_damage(test, storage, "between its rows", &damage, NULL, 0);
-}
-
-static bool gpuc_inspect_storage(gpuc_running *test, gpuc_storage *storage)
-{
-    if (storage->snapshot && !gpuc_finish_download(storage->snapshot)) return false;
-    if (storage->back_guard && !gpuc_finish_download(storage->back_guard)) return false;
-    if (!storage->damaged && !storage->freed) {
-        if (storage->snapshot) {
-            const char *front = storage->snapshot->data;
-            const char *back = storage->back_guard ? storage->back_guard->data
-                                                   : front + storage->guard_bytes + storage->bytes;
-            gpuc_inspect_zone(test, storage, "before its start", front, -(int64_t)storage->guard_bytes);
-            if (test->session->broken) return false;
-            gpuc_inspect_zone(test, storage, "past its end", back, (int64_t)storage->bytes);
-        }
-        gpuc_inspect_all_padding(test, storage);
-    }
     storage->sound_after = test->last_launch.number;
-    gpuc_release_staging(storage->back_guard);
-    storage->back_guard = NULL;
-    if (!storage->keeps_snapshot) {
-        gpuc_release_staging(storage->snapshot);
-        storage->snapshot = NULL;
+    if (storage->keeps_snapshot) {
+        storage->snapshot = front;
+        storage->keeps_snapshot = false;
+        downloads->front = NULL;
     }
     return test->session->status == GPUC_OK;
 }
@@ -185,26 +177,28 @@ bool gpuc_inspect(gpuc_running *test)
 {
     enum { GPUC_INSPECTED_AT_ONCE = 64 };
     gpuc_session *session = test->session;
-    const gpuc_device_queue *transfers =
-        session->contexts.count == 1 ? &session->contexts.items[0]->queue : NULL;
-    if (!gpuc_wait_for_all(test, transfers)) return false;
-
-    gpuc_storage **exposed = test->exposed.items;
+    bool ok =
+        gpuc_wait_for_all(test, session->contexts.count == 1 ? &session->contexts.items[0]->queue : NULL);
     size_t still_exposed = 0;
-    for (size_t first = 0; first < test->exposed.count; first += GPUC_INSPECTED_AT_ONCE) {
-        const size_t end = GPUC_MIN(first + GPUC_INSPECTED_AT_ONCE, test->exposed.count);
-        for (size_t i = first; i < end; i++)
-            gpuc_order_guards(exposed[i]);
-        if (!gpuc_finish_others(session, NULL)) return false;
-        test->launches_waited_for = test->last_launch.number;
-        for (size_t i = first; i < end; i++) {
-            if (!gpuc_inspect_storage(test, exposed[i])) return false;
-            exposed[i]->exposed = exposed[i]->native && !exposed[i]->freed;
-            if (exposed[i]->exposed) exposed[still_exposed++] = exposed[i];
+    for (size_t done = 0; ok && done < test->exposed.count; done += GPUC_INSPECTED_AT_ONCE) {
+        gpuc_storage **batch = test->exposed.items + done;
+        const size_t count = GPUC_MIN(test->exposed.count - done, (size_t)GPUC_INSPECTED_AT_ONCE);
+        gpuc_guard_downloads downloads[GPUC_INSPECTED_AT_ONCE];
+        for (size_t i = 0; i < count; i++)
+            downloads[i] = gpuc_queue_guards(batch[i]);
+        ok = gpuc_finish_others(session, NULL);
+        if (ok) test->launches_waited_for = test->last_launch.number;
+        for (size_t i = 0; i < count; i++) {
+            ok = ok && gpuc_inspect_storage(test, batch[i], &downloads[i]);
+            gpuc_release_staging(downloads[i].front);
+            gpuc_release_staging(downloads[i].back);
+            /* Native work can reach its buffers at any time, so they stay due. */
+            batch[i]->exposed = batch[i]->native && !batch[i]->freed;
+            if (batch[i]->exposed) test->exposed.items[still_exposed++] = batch[i];
         }
     }
+    if (!ok || !gpuc_finish_others(session, NULL)) return false;
     test->exposed.count = still_exposed;
-    if (!gpuc_finish_others(session, NULL)) return false;
     test->launches_waited_for = test->last_launch.number;
     return true;
 }
@@ -213,15 +207,11 @@ void gpuc_inspect_last(gpuc_running *test)
 {
     gpuc_session *session = test->session;
     test->doing = "waiting for the device";
-    /* A library can use the primary context with no handle from us, and its fault must not reach the next
-     * test. */
-    if (session->backend->finish_context && !test->native && !gpuc_finish_device(session)) return;
+    /* A library may have used the primary context unseen, and its fault must not reach the next test. */
+    if (gpuc_can_finish_contexts(session) && !test->native && !gpuc_finish_device(session)) return;
     test->exposed.count = 0;
     for (size_t i = 0; i < test->storages.count; i++) {
         gpuc_storage *storage = test->storages.items[i];
-        gpuc_release_staging(storage->snapshot);
-        gpuc_release_staging(storage->back_guard);
-        storage->snapshot = storage->back_guard = NULL;
         storage->exposed = storage->keeps_snapshot = false;
         if (!storage->fresh && (test->native || storage->sound_after < test->last_launch.number))
             gpuc_expose(test, storage);

@@ -4,7 +4,7 @@
 
 #include "src/buffer/storage.h"
 
-/* Waits for all the test's work but that in `except`, which needs no wait if the next command goes there too.
+/* Waits for the test's work, but not for the queue `except`: a command that goes there next comes in order.
  */
 GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except);
 
@@ -13,7 +13,7 @@ GPUC_INTERNAL void gpuc_expose(gpuc_running *test, gpuc_storage *storage);
 /* Waits for all work, and fails the test for each guard that is due and has changed. False if the device
  * failed. */
 GPUC_INTERNAL bool gpuc_inspect(gpuc_running *test);
-/* At a test's end, also one that stopped: every guard that any launch came after. */
+/* As a test ends, even one that stopped, inspects each guard that a launch has come after. */
 GPUC_INTERNAL void gpuc_inspect_last(gpuc_running *test);
 
 /* Appends the name that the test gave it or last launched it by, or else where it was made. */

@@ -6,15 +6,8 @@
 
 #include <inttypes.h>
 
-/* Runs with numbers and with NaNs take turns, so that data that differs from run to run is not blamed. */
+/* NaNs are blamed on a guard or on poison if they go, come back, go, come back and go. */
 enum { GPUC_NAN_TRIALS = 5 };
-
-/* Repeated, these give a small and a larger positive number in every real type: most functions take one. */
-uint8_t gpuc_number_byte(const gpuc_running *test)
-{
-    if (gpuc_trial_of(test, GPUC_RECHECK_NANS) % 2) return 0x3b;
-    return gpuc_trial_of(test, GPUC_RECHECK_LASTING_NANS) % 2 ? 0x4b : 0;
-}
 
 void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index, size_t count)
 {
@@ -42,28 +35,26 @@ void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                      const gpuc_comparison_desc *desc)
 {
     gpuc_recheck *recheck = NULL;
-    for (int kind = GPUC_RECHECK_NANS; kind <= GPUC_RECHECK_LASTING_NANS; kind++) {
-        if (gpuc_gathers_rechecks(test) && nans->found.count) {
-            gpuc_recheck *raised = gpuc_raise_recheck(test, (gpuc_recheck_kind)kind, key);
+    for (int reason = GPUC_RUN_FOR_NANS; reason <= GPUC_RUN_FOR_LASTING_NANS; reason++) {
+        if (test->run.reason == GPUC_RUN_AS_WRITTEN && nans->found.count) {
+            gpuc_recheck *raised = gpuc_raise_recheck(test, (gpuc_run_reason)reason, key);
             raised->elements = nans->found;
             raised->fingerprint = nans->fingerprint;
         }
-        if (!recheck) recheck = gpuc_find_recheck(test, (gpuc_recheck_kind)kind, key);
+        if (!recheck) recheck = gpuc_find_recheck(test, (gpuc_run_reason)reason, key);
     }
     if (!recheck) return;
-    recheck->runs += gpuc_number_byte(test) ? nans->found.count < recheck->elements.count
-                                            : nans->fingerprint == recheck->fingerprint;
-    if (recheck->runs < GPUC_NAN_TRIALS) return;
-    gpuc_text report = GPUC_ZEROED;
-    gpuc_text_printf(&report,
-                     "%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
-                     desc->got_name, recheck->elements.count - nans->found.count, desc->count);
+    recheck->trials += test->run.number_byte ? nans->found.count < recheck->elements.count
+                                             : nans->fingerprint == recheck->fingerprint;
+    if (recheck->trials < GPUC_NAN_TRIALS) return;
+    gpuc_text report =
+        gpuc_new_text("%s: NaN in %" PRId64 " of %" PRId64 " elements comes from a guard or from poison",
+                      desc->got_name, recheck->elements.count - nans->found.count, desc->count);
     if (nans->found.count == 0) {
         gpuc_text_put(&report, ", first at ");
         gpuc_put_index(&report, desc->columns, recheck->elements.first);
     }
     gpuc_text_put(&report, "\na kernel reads past a buffer or a row, or from an unfilled buffer: these NaNs "
                            "went away when the test ran with numbers there");
-    gpuc_confirm_recheck(test, report.data);
-    gpuc_text_free(&report);
+    gpuc_confirm_recheck(test, &report);
 }

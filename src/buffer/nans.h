@@ -7,15 +7,13 @@
 
 typedef struct {
     gpuc_index_run found; /* the first, and how many there are */
-    uint64_t fingerprint;
+    uint64_t fingerprint; /* of their places */
 } gpuc_nans;
 
-/* In a run where the guards and poison of reals are numbers, the byte that they repeat; else 0. */
-GPUC_INTERNAL uint8_t gpuc_number_byte(const gpuc_running *test);
-/* Adds those among `count` reals, of which the first has that index. */
+/* Adds the NaNs among `count` reals, of which the first has that index. */
 GPUC_INTERNAL void gpuc_find_nans(gpuc_nans *nans, gpuc_element element, const void *reals, int64_t index,
                                   size_t count);
-/* For a look that has otherwise passed. */
+/* For a readback that has otherwise passed: raises rechecks, or tries them. */
 GPUC_INTERNAL void gpuc_judge_nans(gpuc_running *test, uint64_t key, const gpuc_nans *nans,
                                    const gpuc_comparison_desc *desc);
 

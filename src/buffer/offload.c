@@ -25,7 +25,7 @@ static size_t gpuc_byte_of(const gpuc_span *span, int64_t index)
     return span->storage->guard_bytes + (size_t)(span->first + index) * span->element.size;
 }
 
-/* One at random in each half, and the last. */
+/* Chooses where to test the device's work: an element at random in each half, and the last one. */
 static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, int64_t *places)
 {
     const uint64_t half = (uint64_t)(span->count - 1) / 2,
@@ -50,8 +50,7 @@ static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, cons
 
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
-    gpuc_text note = GPUC_ZEROED;
-    gpuc_text_printf(&note, "the device failed gpucheck's own check of %s, so the host did it", work);
+    gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
     gpuc_emit_at(GPUC_EVENT_NOTE, test->place, note.data);
     gpuc_text_free(&note);
 }
@@ -99,12 +98,7 @@ static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *ta
     gpuc_store_proofs(self->got, self->places, self->planted);
     const bool launched = gpuc_run_helper_kernel(helper, self->chunks);
     gpuc_store_proofs(self->got, self->places, self->words);
-    gpuc_staging *staging =
-        launched ? gpuc_queue_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0)
-                 : NULL;
-    if (staging && gpuc_finish_download(staging)) return staging;
-    gpuc_release_staging(staging);
-    return NULL;
+    return launched ? gpuc_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0) : NULL;
 }
 
 static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
@@ -161,9 +155,10 @@ static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpu
     return proved;
 }
 
-void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc, const gpuc_span *got,
-                           const gpuc_span *want, gpuc_index_runs *open, gpuc_extremes *extremes)
+gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
+                                      const gpuc_span *got, const gpuc_span *want, gpuc_extremes *extremes)
 {
+    gpuc_index_runs open = GPUC_ZEROED;
     gpuc_device_screening self = GPUC_ZEROED;
     self.got = got;
     self.want = want;
@@ -171,11 +166,12 @@ void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
     self.extremes = extremes;
     if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
         got->storage->block->context == want->storage->block->context &&
-        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, open))
-        return;
+        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, &open))
+        return open;
     if (self.helper.refused) gpuc_note_disproof(test, "a comparison");
-    open->count = 0;
-    gpuc_add_run(open, 0, got->count);
+    open.count = 0;
+    gpuc_add_run(&open, 0, got->count);
+    return open;
 }
 
 static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform,
@@ -208,10 +204,10 @@ static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, con
         unsigned char drawn[GPUC_SAMPLE_BYTES];
         const int64_t count = GPUC_MIN((int64_t)(sizeof drawn / span->element.size), places[i] + 1),
                       first = places[i] + 1 - count;
-        gpuc_staging *sample = gpuc_queue_download(storage->block, gpuc_byte_of(span, first),
-                                                   (size_t)count * span->element.size, storage->poison);
+        gpuc_staging *sample = gpuc_download(storage->block, gpuc_byte_of(span, first),
+                                             (size_t)count * span->element.size, storage->poison);
         gpuc_uniform_fill(uniform, first, (size_t)count, drawn);
-        same = sample && gpuc_finish_download(sample) && memcmp(sample->data, drawn, sample->bytes) == 0;
+        same = sample && memcmp(sample->data, drawn, sample->bytes) == 0;
         gpuc_release_staging(sample);
     }
     return same;

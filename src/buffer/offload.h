@@ -8,11 +8,11 @@
 
 typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
 
-/* Adds, in ascending order, the stretches that the host must judge: all of it, unless the device has proved
- * that it cleared the rest. The queues must be idle. */
-GPUC_INTERNAL void gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
-                                         const gpuc_span *got, const gpuc_span *want, gpuc_index_runs *open,
-                                         gpuc_extremes *extremes);
+/* Returns the stretches that the host must judge, in ascending order; free their list. They are all of the
+ * span, unless the device has proved that it cleared the rest. The queues must be idle. */
+GPUC_INTERNAL gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
+                                                    const gpuc_span *got, const gpuc_span *want,
+                                                    gpuc_extremes *extremes);
 
 /* False if the host must do it. */
 GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,

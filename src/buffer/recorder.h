@@ -2,18 +2,19 @@
 #ifndef GPUC_BUFFER_RECORDER_H
 #define GPUC_BUFFER_RECORDER_H
 
-#include "src/buffer/expect.h"
-#include "src/kernel/arguments.h"
+#include "src/buffer/call.h"
+#include "src/buffer/readback.h"
+
+typedef gpuc_readback gpuc_look;
 
 struct gpuc_recorder {
     /* On either side of a launch whose arguments fit. */
     void (*launching)(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,
                       const gpuc_launch_desc *desc);
     void (*launched)(gpuc_running *test);
-    /* A look failed. Unless it was a read, it has kept its values. */
-    void (*mismatch)(gpuc_running *test, const gpuc_look *look, bool unwritten, const char *report);
-    /* Empty, or a uint64_t that numbers one of the test's agreements from 0, and then the majority's values.
-     */
+    /* A readback failed. Unless it was a read, it has kept its values. */
+    void (*mismatch)(gpuc_running *test, const gpuc_readback *readback, bool unwritten, const char *report);
+    /* Empty; or a uint64_t that numbers one of the test's agreements from 0, then the majority's values. */
     gpuc_text majority;
 };
 

@@ -1,11 +1,10 @@
 #include "src/buffer/storage.h"
-#include "src/buffer/nans.h"
-#include "src/buffer/reuse.h"
 #include "src/verify/number.h"
 #include "src/verify/poison.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     GPUC_SMALL_STORAGE = 32 << 10,
@@ -17,9 +16,8 @@ enum {
 static void gpuc_drop_storage(void *object)
 {
     gpuc_storage *storage = (gpuc_storage *)object;
-    gpuc_forget_reuse(storage);
+    gpuc_end_watch(storage);
     gpuc_release_staging(storage->snapshot);
-    gpuc_release_staging(storage->back_guard);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
     gpuc_return_block(storage->block);
     free(storage->global);
@@ -27,7 +25,7 @@ static void gpuc_drop_storage(void *object)
     free(storage);
 }
 
-void gpuc_release_view(gpuc_span *span)
+static void gpuc_release_view(gpuc_span *span)
 {
     if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
     gpuc_return_block(span->stand_in);
@@ -46,7 +44,7 @@ void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)
 
 void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 {
-    gpuc_forget_reuse(storage);
+    gpuc_end_watch(storage);
     gpuc_release_views(test, storage);
     gpuc_release(storage->block->context, GPUC_HANDLE_IMAGE, storage->image);
     gpuc_empty_block(storage->block);
@@ -121,9 +119,9 @@ gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context, const 
     storage->bytes = bytes;
     storage->ordinal = (uint32_t)test->storages.count;
     storage->guard.type = desc->element.type;
-    storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->flipped;
-    storage->poison = gpuc_poison_pattern(desc->element.type, test->flipped);
-    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = gpuc_number_byte(test);
+    storage->guard.phase = (uint16_t)test->seed + storage->ordinal + test->run.flipped;
+    storage->poison = gpuc_poison_pattern(desc->element.type, test->run.flipped);
+    if (gpuc_type_is_real(desc->element.type)) storage->guard.byte = test->run.number_byte;
     if (storage->guard.byte) storage->poison = storage->guard.byte * 0x01010101u;
     storage->block = block;
     storage->made = test->place;
@@ -139,8 +137,8 @@ static void gpuc_drop_span(void *object)
     free(object);
 }
 
-gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
-                           int64_t first, int64_t count)
+gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element, int64_t first,
+                           int64_t count)
 {
     if (!test) return NULL;
     gpuc_span *span = GPUC_NEW(gpuc_span, 1);
@@ -200,6 +198,11 @@ void *gpuc_span_view(gpuc_span *span)
     return span->view;
 }
 
+int64_t gpuc_span_columns(const gpuc_span *span)
+{
+    return span->storage->is_matrix && gpuc_is_whole(span) ? span->storage->columns : 0;
+}
+
 const char *gpuc_span_name(const gpuc_span *span, const char *text)
 {
     return span->storage->name && gpuc_is_whole(span) ? span->storage->name : text;
@@ -207,19 +210,40 @@ const char *gpuc_span_name(const gpuc_span *span, const char *text)
 
 bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction)
 {
-    if (!storage->image && !storage->global) return true;
-    gpuc_context *context = storage->block->context;
-    gpuc_session *session = context->session;
-    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to",
-                       storage->image ? "an image" : storage->global))
-        return false;
     const gpuc_region region = gpuc_region_of(storage->block, storage->guard_bytes, storage->bytes);
-    void *queue = gpuc_transfer_queue(context);
-    const gpuc_status status =
-        storage->image ? session->backend->copy_image(queue, storage->image, &storage->image_desc, direction,
-                                                      region, &session->log.log)
-                       : session->backend->copy_global(queue, storage->program->handle, storage->global,
-                                                       direction, region, &session->log.log);
-    if (status == GPUC_OK && storage->global) gpuc_note_program(storage->program);
-    return gpuc_may(session, status);
+    if (storage->global) return gpuc_copy_global(storage->program, storage->global, direction, region);
+    return !storage->image ||
+           gpuc_copy_image(storage->block->context, storage->image, &storage->image_desc, direction, region);
+}
+
+bool gpuc_add_copy(gpuc_storage_copies *copies, gpuc_storage *storage, gpuc_block *block)
+{
+    const gpuc_storage_copy copy = {storage, block, false};
+    *GPUC_PUSH(gpuc_storage_copy, *copies) = copy;
+    return gpuc_mirror(storage, GPUC_TO_REGION) &&
+           gpuc_copy_block(block, 0, storage->block, storage->guard_bytes, storage->bytes);
+}
+
+bool gpuc_restore_copy(const gpuc_storage_copy *copy)
+{
+    gpuc_storage *storage = copy->storage;
+    return gpuc_copy_block(storage->block, storage->guard_bytes, copy->block, 0, storage->bytes) &&
+           gpuc_mirror(storage, GPUC_FROM_REGION);
+}
+
+void gpuc_drop_copies(gpuc_storage_copies *copies)
+{
+    while (copies->count) {
+        gpuc_block *block = copies->items[--copies->count].block;
+        gpuc_finish(&block->context->queue);
+        gpuc_return_block(block);
+    }
+    free(copies->items);
+    memset(copies, 0, sizeof *copies);
+}
+
+void gpuc_end_watch(gpuc_storage *storage)
+{
+    gpuc_drop_copies(&storage->watch.copies);
+    memset(&storage->watch, 0, sizeof storage->watch);
 }

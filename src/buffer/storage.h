@@ -7,6 +7,7 @@
 #include "src/device/program.h"
 #include "src/device/staging.h"
 #include "src/running/running.h"
+#include "src/verify/compare.h"
 #include "src/verify/guard.h"
 
 /* A launch that was given the storage, and how the test spelled that argument. */
@@ -18,35 +19,38 @@ typedef struct {
 
 enum { GPUC_HEAD_BYTES = 256 };
 
-/* What has been done with a storage since its last fill. reuse.h tells outputs from inputs by this. */
+/* What has been done with a storage since its last fill. reuse.c tells outputs from inputs by this. */
 typedef struct {
     bool filled;                         /* by the host, and not with poison */
-    unsigned char head[GPUC_HEAD_BYTES]; /* how that fill, or the poison, began */
-    size_t head_bytes;                   /* 0 if that is not known */
-    const gpuc_built_kernel *producer;   /* which got it blank, or seemed to make its result anew */
+    unsigned char head[GPUC_HEAD_BYTES]; /* the first bytes of that fill, or of the poison */
+    size_t head_bytes;                   /* 0 if they are not known */
+    const gpuc_built_kernel *producer;   /* the kernel that got it blank, or seemed to make its result anew */
     const gpuc_built_kernel *last_kernel;
     uint64_t last_launch;
-    size_t workspace_of; /* the number of the doubt that takes it for a workspace, or 0 */
+    size_t workspace_of; /* the number of the recheck that takes it for a workspace, or 0 */
     bool had_company;    /* it has been launched beside other buffers */
     bool is_input;       /* it was launched beside a new output */
     bool checked;        /* since its last launch */
 } gpuc_history;
 
+/* What lay between a storage's guards at some time. */
 typedef struct {
     gpuc_storage *storage;
     gpuc_block *block;
-    bool is_workspace;
+    bool is_workspace; /* see reuse.c */
 } gpuc_storage_copy;
 
-/* The launches that have been given a storage since a check of its last result. */
+typedef GPUC_LIST(gpuc_storage_copy) gpuc_storage_copies;
+
+/* Follows the launches that reuse a storage after its last result was checked: see reuse.h. */
 typedef struct {
-    gpuc_launch_record since;            /* the first; its number is 0 if there is no watch */
-    GPUC_LIST(gpuc_storage_copy) copies; /* of it and then their other buffers, from before they ran */
-    gpuc_index_run passed, probed;
-    gpuc_index_run unwritten; /* the first that kept its probe, and how many did */
-    bool some_written;
+    gpuc_launch_record since;      /* the first of them; its number is 0 if there is no watch */
+    gpuc_storage_copies copies;    /* of this storage and then their other buffers, from before they ran */
+    gpuc_index_run passed, probed; /* the elements that they were given, and those that got probes */
+    gpuc_index_run unwritten;      /* the first element that kept its probe, and how many did */
+    bool some_written;             /* some element lost its probe */
     bool may_idle;         /* a kernel gets a filled buffer again, and may be adding an empty batch to it */
-    size_t recheck_number; /* from 1 */
+    size_t recheck_number; /* from 1 among the open rechecks; or 0 */
 } gpuc_watch;
 
 struct gpuc_storage {
@@ -54,42 +58,41 @@ struct gpuc_storage {
     int64_t count;
     int64_t columns, pitch; /* a flat buffer is one row */
     bool is_matrix;
-    bool loose_padding;
+    bool loose_padding; /* kernels may write between the rows */
     size_t guard_bytes; /* on each side */
     size_t bytes;       /* between the guards */
     gpuc_guard guard;
     uint32_t poison;
     gpuc_block *block;
 
-    /* An image or a device global lives elsewhere, and the block is how values get there and back. */
+    /* An image or a device global lives elsewhere, and its values get there and back through the block. */
     void *image;
     gpuc_image_desc image_desc;
     gpuc_program *program;
     char *global;
 
-    uint32_t ordinal;
+    uint32_t ordinal; /* its index in the test's storages */
     uint32_t looks;
     gpuc_place made;
     char *name; /* or NULL */
 
-    bool fresh;    /* the block holds nothing yet: a whole fill spares it the poison */
+    bool fresh;    /* the block holds nothing yet, so a whole fill spares it the poison */
     bool poisoned; /* the host has not filled all of it */
     bool native;   /* the test has the vendor's handle */
-    bool exposed;
-    bool damaged;
+    bool exposed;  /* it is in the test's list of that name */
+    bool damaged;  /* a stray write has been reported */
     bool freed;
     bool had_stand_in;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
-    bool *timing_checked; /* of the timed work that changed it last, if nothing has since; a look sets it */
-
+    bool *timing_checked; /* a readback sets this flag of the GPUC_TIMED that was the last to change it */
     gpuc_history history;
     gpuc_watch watch;
 
+    /* Inspecting a small storage downloads all of it, and the reader that follows can take that over. */
     bool keeps_snapshot;
-    gpuc_staging *snapshot; /* all of a small storage, or the front guard of a large one */
-    gpuc_staging *back_guard;
+    gpuc_staging *snapshot;
 };
 
 /* What a gpuc_buffer handle stands for. */
@@ -99,7 +102,7 @@ typedef struct {
     int64_t first, count;
     void *view;
     void *owned_view;
-    gpuc_block *stand_in; /* see slices.h */
+    gpuc_block *stand_in; /* see src/kernel/slices.h */
 } gpuc_span;
 
 typedef struct {
@@ -113,13 +116,13 @@ typedef struct {
 GPUC_INTERNAL gpuc_storage *gpuc_new_storage(gpuc_running *test, gpuc_context *context,
                                              const gpuc_storage_desc *desc);
 
-/* Gives back its memory, with the device idle. What is left has no bytes. */
+/* With the device idle, gives back the storage's memory. What is left has no bytes. */
 GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage);
 /* Releases what its spans hold of the device, with the device idle. */
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
-GPUC_INTERNAL void gpuc_release_view(gpuc_span *span);
 
-/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer. */
+/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer.
+ */
 GPUC_INTERNAL gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
                                          int64_t first, int64_t count);
 /* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
@@ -128,7 +131,7 @@ GPUC_INTERNAL gpuc_span *gpuc_find_any_span(gpuc_running *test, const gpuc_buffe
 /* The same, but NULL if the test has stopped. */
 GPUC_INTERNAL gpuc_span *gpuc_find_span(gpuc_running *test, const gpuc_buffer *buffer, const char *text);
 
-/* Small enough that moving all of it, guards too, costs no more than moving a part. */
+/* Whether it is so small that moving all of it, guards too, costs no more than moving a part. */
 GPUC_INTERNAL bool gpuc_is_small(const gpuc_storage *storage);
 /* In bytes from the first element. The index may be `count`. */
 GPUC_INTERNAL size_t gpuc_offset_of(const gpuc_storage *storage, int64_t index);
@@ -137,10 +140,19 @@ GPUC_INTERNAL gpuc_region gpuc_span_region(const gpuc_span *span);
 GPUC_INTERNAL bool gpuc_is_whole(const gpuc_span *span);
 /* The vendor's handle. The span must start where a view can. */
 GPUC_INTERNAL void *gpuc_span_view(gpuc_span *span);
+/* The length of a row if the span is a whole matrix, or else 0. */
+GPUC_INTERNAL int64_t gpuc_span_columns(const gpuc_span *span);
 /* The name that the test gave it, or else `text`. */
 GPUC_INTERNAL const char *gpuc_span_name(const gpuc_span *span, const char *text);
 
 /* Copies between the block and the image or global. Does nothing for other storage. */
 GPUC_INTERNAL bool gpuc_mirror(gpuc_storage *storage, gpuc_direction direction);
+
+/* Copies the storage into the block, which the list then owns. */
+GPUC_INTERNAL bool gpuc_add_copy(gpuc_storage_copies *copies, gpuc_storage *storage, gpuc_block *block);
+GPUC_INTERNAL bool gpuc_restore_copy(const gpuc_storage_copy *copy);
+/* Leaves the list empty. */
+GPUC_INTERNAL void gpuc_drop_copies(gpuc_storage_copies *copies);
+GPUC_INTERNAL void gpuc_end_watch(gpuc_storage *storage);
 
 #endif

@@ -4,18 +4,13 @@
 
 #include <string.h>
 
-/* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
-static size_t gpuc_window_bytes(const gpuc_storage *storage)
-{
-    return gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
-}
-
 /* Where a window that starts at `first` ends. It takes in the padding after its last element. */
 static int64_t gpuc_window_end(const gpuc_cursor *cursor, int64_t first)
 {
     const gpuc_storage *storage = cursor->storage;
-    const int64_t place =
-        (int64_t)((gpuc_offset_of(storage, first) + gpuc_window_bytes(storage)) / storage->element.size);
+    /* A CPU device's windows should stay in the cache. A GPU's must be worth starting threads for. */
+    const size_t bytes = gpuc_suits_helper_kernels(storage->block, storage->bytes) ? 8 << 20 : 2 << 20;
+    const int64_t place = (int64_t)((gpuc_offset_of(storage, first) + bytes) / storage->element.size);
     const int64_t reach =
         place / storage->pitch * storage->columns + GPUC_MIN(place % storage->pitch, storage->columns - 1);
     return GPUC_MIN(GPUC_MAX(reach, first + 1), cursor->end);
@@ -35,6 +30,15 @@ static gpuc_cursor gpuc_cursor_over(gpuc_storage *storage, int64_t first, int64_
     return cursor;
 }
 
+static size_t gpuc_take_piece(gpuc_cursor *cursor, size_t most)
+{
+    const size_t count = GPUC_MIN((size_t)(cursor->window_end - cursor->next), most);
+    cursor->piece =
+        cursor->data + (size_t)(cursor->next - cursor->window_first) * cursor->storage->element.size;
+    cursor->next += (int64_t)count;
+    return count;
+}
+
 void gpuc_close_cursor(gpuc_cursor *cursor)
 {
     gpuc_release_staging(cursor->staging);
@@ -42,7 +46,8 @@ void gpuc_close_cursor(gpuc_cursor *cursor)
     cursor->staging = cursor->coming = NULL;
 }
 
-/* The part of one row that lies in a window. Offsets are bytes from the window's start. */
+/* The part of one row that lies in a window: its offset there without and with padding, its size, and the
+ * size of the padding that follows it. */
 typedef struct {
     size_t packed, spread, bytes, padding;
 } gpuc_row_part;
@@ -70,28 +75,16 @@ static void gpuc_spread_rows(const gpuc_storage *storage, char *data, int64_t fi
     }
 }
 
-static void gpuc_inspect_rows(const gpuc_storage *storage, const char *data, int64_t first, int64_t end,
-                              gpuc_guard_damage *damage)
+void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end,
+                    gpuc_guard_damage *damage)
 {
-    if (storage->pitch == storage->columns || storage->loose_padding) return;
+    if (storage->pitch == storage->columns) return;
     const size_t start = gpuc_offset_of(storage, first);
     for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
         const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
         const size_t after = part.spread + part.bytes;
-        gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
-    }
-}
-
-void gpuc_inspect_padding(const gpuc_storage *storage, const char *bytes, gpuc_guard_damage *damage)
-{
-    gpuc_inspect_rows(storage, bytes, 0, storage->count, damage);
-}
-
-static void gpuc_pack_rows(const gpuc_storage *storage, char *data, int64_t first, int64_t end)
-{
-    if (storage->pitch == storage->columns) return;
-    for (int64_t row = first / storage->columns; row * storage->columns < end; row++) {
-        const gpuc_row_part part = gpuc_row_in_window(storage, first, end, row);
+        if (damage)
+            gpuc_guard_inspect(storage->guard, (int64_t)(start + after), data + after, part.padding, damage);
         memmove(data + part.packed, data + part.spread, part.bytes);
     }
 }
@@ -122,30 +115,9 @@ gpuc_cursor gpuc_start_writing(gpuc_running *test, gpuc_storage *storage, int64_
     return gpuc_cursor_over(storage, first, count);
 }
 
-size_t gpuc_writer_room(gpuc_cursor *writer, void **to)
-{
-    const gpuc_storage *storage = writer->storage;
-    if (writer->next == writer->end) return 0;
-    if (!writer->staging) {
-        /* Small fresh storage goes in one write, with its guards. */
-        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
-        writer->window_first = writer->next;
-        writer->window_end = gpuc_window_end(writer, writer->next);
-        writer->staging =
-            gpuc_acquire_staging(storage->block->context,
-                                 gpuc_bytes_between(storage, writer->next, writer->window_end) + 2 * margin);
-        if (!writer->staging) return 0;
-        writer->data = writer->staging->data + margin;
-    }
-    *to = writer->data + (size_t)(writer->next - writer->window_first) * storage->element.size;
-    return (size_t)(writer->window_end - writer->next);
-}
-
-void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
+static void gpuc_send_window(gpuc_cursor *writer)
 {
     gpuc_storage *storage = writer->storage;
-    writer->next += (int64_t)count;
-    if (writer->next < writer->window_end) return;
     if (writer->keeps_head && writer->window_first == 0) {
         storage->history.head_bytes =
             GPUC_MIN((size_t)writer->next * storage->element.size, (size_t)GPUC_HEAD_BYTES);
@@ -162,19 +134,36 @@ void gpuc_writer_advance(gpuc_cursor *writer, size_t count)
     storage->fresh = false;
 }
 
+size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most)
+{
+    const gpuc_storage *storage = writer->storage;
+    if (writer->staging && writer->next == writer->window_end) gpuc_send_window(writer);
+    if (writer->next == writer->end || most == 0) return 0;
+    if (!writer->staging) {
+        /* Small fresh storage goes in one write, with its guards. */
+        const size_t margin = storage->fresh ? storage->guard_bytes : 0;
+        writer->window_first = writer->next;
+        writer->window_end = gpuc_window_end(writer, writer->next);
+        const size_t bytes = gpuc_bytes_between(storage, writer->next, writer->window_end);
+        writer->staging = gpuc_acquire_staging(storage->block->context, bytes + 2 * margin);
+        if (!writer->staging) return 0;
+        writer->data = writer->staging->data + margin;
+    }
+    return gpuc_take_piece(writer, most);
+}
+
 static void gpuc_put_poison(const gpuc_running *test, const gpuc_storage *storage, void *to, size_t bytes)
 {
     if (storage->guard.byte)
         memset(to, storage->guard.byte, bytes);
     else
-        gpuc_poison_fill(storage->element.type, test->flipped, to, bytes);
+        gpuc_poison_fill(storage->element.type, test->run.flipped, to, bytes);
 }
 
 void gpuc_write_poison(const gpuc_running *test, gpuc_cursor *writer)
 {
-    void *to = NULL;
-    for (size_t room; (room = gpuc_writer_room(writer, &to)) != 0; gpuc_writer_advance(writer, room))
-        gpuc_put_poison(test, writer->storage, to, room * writer->storage->element.size);
+    for (size_t count; (count = gpuc_next_to_write(writer, SIZE_MAX)) != 0;)
+        gpuc_put_poison(test, writer->storage, writer->piece, count * writer->storage->element.size);
 }
 
 bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
@@ -183,7 +172,7 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
     storage->sound_after = test->last_launch.number;
     storage->history.head_bytes = storage->history.filled ? 0 : GPUC_HEAD_BYTES;
     gpuc_put_poison(test, storage, storage->history.head, GPUC_HEAD_BYTES);
-    /* A fill comes in fours of bytes. What it writes past the end, the back guard then covers. */
+    /* The device fills four bytes at a time. The back guard then covers what that writes past the end. */
     const size_t rounded = (storage->bytes + 3) / 4 * 4;
     if (!gpuc_is_small(storage) && storage->pitch == storage->columns &&
         rounded <= storage->bytes + storage->guard_bytes &&
@@ -198,47 +187,46 @@ bool gpuc_prepare(gpuc_running *test, gpuc_storage *storage)
 gpuc_cursor gpuc_start_reading(gpuc_storage *storage, int64_t first, int64_t count)
 {
     gpuc_cursor reader = gpuc_cursor_over(storage, first, count);
-    if (storage->keeps_snapshot && storage->snapshot) {
-        reader.staging = storage->snapshot;
-        reader.data = reader.staging->data + storage->guard_bytes + gpuc_offset_of(storage, first);
-        reader.window_end = reader.end;
-        gpuc_pack_rows(storage, reader.data, first, reader.end);
-        storage->snapshot = NULL;
-    }
-    storage->keeps_snapshot = false;
+    if (!storage->snapshot) return reader;
+    reader.staging = storage->snapshot;
+    reader.data = reader.staging->data + storage->guard_bytes + (size_t)first * storage->element.size;
+    reader.window_end = reader.end;
+    storage->snapshot = NULL;
     return reader;
 }
 
-static gpuc_staging *gpuc_order_window(const gpuc_cursor *reader, int64_t first)
+gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy, int64_t first, int64_t count)
+{
+    gpuc_cursor reader = gpuc_cursor_over(copy->storage, first, count);
+    reader.copy = copy->block;
+    return reader;
+}
+
+static gpuc_staging *gpuc_queue_window(const gpuc_cursor *reader, int64_t first)
 {
     const gpuc_storage *storage = reader->storage;
     if (first == reader->end) return NULL;
-    return gpuc_queue_download(storage->block, storage->guard_bytes + gpuc_offset_of(storage, first),
+    return gpuc_queue_download(reader->copy ? reader->copy : storage->block,
+                               (reader->copy ? 0 : storage->guard_bytes) + gpuc_offset_of(storage, first),
                                gpuc_bytes_between(storage, first, gpuc_window_end(reader, first)),
                                storage->poison);
 }
 
-static bool gpuc_next_window(gpuc_cursor *reader)
+size_t gpuc_next_to_read(gpuc_cursor *reader, size_t most)
 {
+    if (most == 0) return 0;
+    if (reader->next < reader->window_end) return gpuc_take_piece(reader, most);
     gpuc_release_staging(reader->staging);
-    reader->staging = reader->coming ? reader->coming : gpuc_order_window(reader, reader->next);
+    reader->staging = reader->coming ? reader->coming : gpuc_queue_window(reader, reader->next);
     reader->coming = NULL;
-    if (!reader->staging || !gpuc_finish_download(reader->staging)) return false;
+    if (!reader->staging || !gpuc_finish_download(reader->staging)) {
+        gpuc_close_cursor(reader);
+        return 0;
+    }
     reader->data = reader->staging->data;
     reader->window_first = reader->next;
     reader->window_end = gpuc_window_end(reader, reader->next);
-    reader->coming = gpuc_order_window(reader, reader->window_end);
-    if (reader->padding)
-        gpuc_inspect_rows(reader->storage, reader->data, reader->window_first, reader->window_end,
-                          reader->padding);
-    gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end);
-    return true;
-}
-
-size_t gpuc_reader_peek(gpuc_cursor *reader, const void **from)
-{
-    if (reader->next == reader->end || (reader->next == reader->window_end && !gpuc_next_window(reader)))
-        return 0;
-    *from = reader->data + (size_t)(reader->next - reader->window_first) * reader->storage->element.size;
-    return (size_t)(reader->window_end - reader->next);
+    reader->coming = gpuc_queue_window(reader, reader->window_end);
+    gpuc_pack_rows(reader->storage, reader->data, reader->window_first, reader->window_end, reader->padding);
+    return gpuc_take_piece(reader, most);
 }

@@ -90,11 +90,6 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
     return NULL;
 }
 
-void gpuc_note_program(gpuc_program *program)
-{
-    gpuc_text_put(&program->notes, gpuc_text_string(&program->context->session->log.text));
-}
-
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;

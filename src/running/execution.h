@@ -2,15 +2,17 @@
 #ifndef GPUC_RUNNING_EXECUTION_H
 #define GPUC_RUNNING_EXECUTION_H
 
-#include "include/types.h"
+#include "include/checks.h"
 #include "src/device/session.h"
 #include "src/running/registry.h"
 
 typedef enum {
-    GPUC_EVENT_FAILURE,      /* "scale.c:16: y: ...", then lines of detail indented by two; no last newline */
-    GPUC_EVENT_BROKEN_SETUP, /* a failure of the test itself or of its files, not of a kernel or driver */
-    GPUC_EVENT_SKIP,         /* the reason. A failure, earlier or later, outranks it */
-    GPUC_EVENT_NOTE,
+    /* A failure reads "scale.c:16: y: ...", then lines of detail indented by two, with no last newline. */
+    GPUC_EVENT_FAILURE = GPUC_IMPL_FAILURE,
+    GPUC_EVENT_BROKEN_SETUP =
+        GPUC_IMPL_MISTAKE,            /* the test or its files are at fault, not a kernel or driver */
+    GPUC_EVENT_SKIP = GPUC_IMPL_SKIP, /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_NOTE = GPUC_IMPL_NOTE,
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
     GPUC_EVENT_PICTURE,

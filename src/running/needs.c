@@ -1,7 +1,7 @@
-/* What a test asks of its device and of the runner. */
 #include "src/running/needs.h"
 #include "include/device.h"
 #include "src/device/drivers.h"
+#include "src/running/rechecks.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -64,55 +64,50 @@ bool gpuc_impl_needs(const char *file, int line, uint32_t capabilities)
     return met;
 }
 
-/* A name in another case, or with spaces or an underscore, must not skip the test everywhere. */
-static bool gpuc_lists_backend(const char *backends, const char *backend)
+/* Returns a copy of the next name in a list, and moves past it. NULL at the end. */
+static char *gpuc_next_listed(const char **list)
 {
-    gpuc_text words = GPUC_ZEROED;
-    for (const char *at = backends; *at; at++)
-        gpuc_text_printf(&words, "%c",
-                         *at == ','                            ? ' '
-                         : *at == '_' && !strchr(backend, '_') ? '-'
-                                                               : gpuc_lower(*at));
-    const bool listed = gpuc_has_word(gpuc_text_string(&words), backend);
-    gpuc_text_free(&words);
-    return listed;
+    const char *name = *list + strspn(*list, ", ");
+    *list = name + strcspn(name, ", ");
+    return *name ? gpuc_copy_bytes(name, (size_t)(*list - name)) : NULL;
+}
+
+/* A name in another case, or with _ in place of -, must not skip the test everywhere. */
+static bool gpuc_names_backend(const char *name, const char *backend)
+{
+    for (; *name && (gpuc_lower(*name) == *backend || (*name == '_' && *backend == '-')); name++)
+        backend++;
+    return !*name && !*backend;
 }
 
 /* An unknown name is no failure, since it may be that of a plug-in that this run lacks. */
-static bool gpuc_skip_for_backend(gpuc_running *test, const char *backends)
+static bool gpuc_need_backend(gpuc_running *test, const char *backends)
 {
-    gpuc_text known = GPUC_ZEROED;
-    size_t unknown = 0;
-    for (const char *at = backends; *(at += strspn(at, ", ")); at += strcspn(at, ", "))
-        unknown++;
-    for (size_t i = 0; gpuc_linked_backend(i); i++) {
-        gpuc_text_printf(&known, "%s%s", i ? ", " : "", gpuc_linked_backend(i)->name);
-        unknown -= unknown && gpuc_lists_backend(backends, gpuc_linked_backend(i)->name);
+    bool met = false, all_known = true;
+    const char *rest = backends;
+    for (char *name; (name = gpuc_next_listed(&rest)) != NULL; free(name)) {
+        bool known = gpuc_macro_leaving_out(name) != NULL;
+        for (size_t i = 0; gpuc_linked_backend(i); i++)
+            known |= gpuc_names_backend(name, gpuc_linked_backend(i)->name);
+        all_known &= known;
+        met |= gpuc_names_backend(name, test->session->info.backend);
     }
-    gpuc_skip(test, "it needs the %s backend%s%s", backends,
-              unknown ? "; that is a mistake, unless it names a plug-in: this program has only " : "",
-              unknown ? gpuc_text_string(&known) : "");
-    gpuc_text_free(&known);
-    return false;
+    gpuc_text hint = GPUC_ZEROED;
+    for (size_t i = 0; !all_known && gpuc_linked_backend(i); i++)
+        gpuc_text_printf(&hint, "%s%s",
+                         i ? ", " : "; that is a mistake, unless it names a plug-in: this program has only ",
+                         gpuc_linked_backend(i)->name);
+    if (!met) gpuc_skip(test, "it needs the %s backend%s", backends, gpuc_text_string(&hint));
+    gpuc_text_free(&hint);
+    return met;
 }
 
 bool gpuc_impl_needs_backend(const char *file, int line, const char *backends)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
-    backends = gpuc_given_string(test, backends, "a list of backends");
-    const bool met = test && (gpuc_lists_backend(backends, test->session->info.backend) ||
-                              gpuc_skip_for_backend(test, backends));
+    const bool met = test && gpuc_need_backend(test, gpuc_given_string(test, backends, "a list of backends"));
     gpuc_leave();
     return met;
-}
-
-static bool gpuc_need_extension(gpuc_running *test, const char *extension)
-{
-    const gpuc_device_info *info = gpuc_device_features(test->session);
-    return gpuc_has_word(info->extensions, extension) ||
-           gpuc_has_word(info->platform_extensions, extension) ||
-           gpuc_has_word(info->opencl_c_features, extension) ||
-           (test->session->status == GPUC_OK && gpuc_skip(test, "the device lacks %s", extension));
 }
 
 bool gpuc_impl_needs_extension(const char *file, int line, const char *extensions)
@@ -120,10 +115,11 @@ bool gpuc_impl_needs_extension(const char *file, int line, const char *extension
     gpuc_running *test = gpuc_enter_device(file, line, "asking about the device");
     extensions = gpuc_given_string(test, extensions, "a list of extensions");
     bool met = test && !test->stopped;
-    for (const char *at = extensions; met && *(at += strspn(at, ", ")); at += strcspn(at, ", ")) {
-        char *extension = gpuc_copy_bytes(at, strcspn(at, ", "));
-        met = gpuc_need_extension(test, extension);
-        free(extension);
+    for (char *name; met && (name = gpuc_next_listed(&extensions)) != NULL; free(name)) {
+        const gpuc_device_info *info = gpuc_device_features(test->session);
+        met = gpuc_has_word(info->extensions, name) || gpuc_has_word(info->platform_extensions, name) ||
+              gpuc_has_word(info->opencl_c_features, name);
+        if (!met && test->session->status == GPUC_OK) gpuc_skip(test, "the device lacks %s", name);
     }
     gpuc_leave();
     return met;
@@ -137,7 +133,7 @@ static bool gpuc_needs_condition(const char *file, int line, gpuc_condition cond
         test->stopped = true;
     }
     const bool met = test && !test->stopped;
-    if (met && condition == GPUC_FRESH_PROCESS) test->used_fresh_process = true;
+    if (met && condition == GPUC_FRESH_PROCESS) test->reruns->used_fresh_process = true;
     gpuc_leave();
     return met;
 }

@@ -1,10 +1,10 @@
-/* Skipping for want of a capability, which some operations do by themselves. */
+/* What a test needs of its device and of the runner. */
 #ifndef GPUC_RUNNING_NEEDS_H
 #define GPUC_RUNNING_NEEDS_H
 
 #include "src/running/running.h"
 
-/* Returns whether the test may go on. */
+/* Skips the test if the device lacks one of them. Returns whether the test may go on. */
 GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
 
 #endif

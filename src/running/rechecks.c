@@ -3,122 +3,116 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool gpuc_gathers_rechecks(const gpuc_running *test)
+gpuc_recheck *gpuc_raise_recheck(gpuc_running *test, gpuc_run_reason reason, uint64_t key)
 {
-    return !test->flipped && !test->rechecks->trial;
-}
-
-uint32_t gpuc_trial_of(const gpuc_running *test, gpuc_recheck_kind kind)
-{
-    return test->rechecks->kind == kind ? test->rechecks->trial : 0;
-}
-
-gpuc_recheck *gpuc_raise_recheck(gpuc_running *test, gpuc_recheck_kind kind, uint64_t key)
-{
-    gpuc_recheck *recheck = GPUC_PUSH(gpuc_recheck, test->rechecks->open[kind]);
+    gpuc_recheck *recheck = GPUC_PUSH(gpuc_recheck, test->reruns->open);
+    recheck->reason = reason;
     recheck->key = key;
+    recheck->place = test->place;
     return recheck;
 }
 
-static int gpuc_order_rechecks(const void *a, const void *b)
+static int gpuc_order_rechecks(const void *left, const void *right)
 {
-    const uint64_t left = ((const gpuc_recheck *)a)->key, right = ((const gpuc_recheck *)b)->key;
-    return (left > right) - (left < right);
+    const gpuc_recheck *a = (const gpuc_recheck *)left, *b = (const gpuc_recheck *)right;
+    return a->reason != b->reason ? (int)a->reason - (int)b->reason : (a->key > b->key) - (a->key < b->key);
 }
 
-gpuc_recheck *gpuc_find_recheck(const gpuc_running *test, gpuc_recheck_kind kind, uint64_t key)
+gpuc_recheck *gpuc_find_recheck(const gpuc_running *test, gpuc_run_reason reason, uint64_t key)
 {
-    if (gpuc_gathers_rechecks(test) || test->rechecks->kind != kind) return NULL;
-    const gpuc_recheck_list *open = &test->rechecks->open[kind];
+    if (test->run.reason != reason) return NULL;
     gpuc_recheck wanted = GPUC_ZEROED;
+    wanted.reason = reason;
     wanted.key = key;
-    return (gpuc_recheck *)bsearch(&wanted, open->items, open->count, sizeof wanted, gpuc_order_rechecks);
+    return (gpuc_recheck *)bsearch(&wanted, test->reruns->open.items, test->reruns->open.count, sizeof wanted,
+                                   gpuc_order_rechecks);
 }
 
-void gpuc_confirm_recheck(gpuc_running *test, const char *report)
+void gpuc_confirm_recheck(gpuc_running *test, gpuc_text *report)
 {
     const bool muted = test->muted;
     test->muted = false;
-    gpuc_fail(test, "%s", report);
+    gpuc_fail(test, "%s", report->data);
     test->muted = muted;
+    gpuc_text_free(report);
 }
 
-/* An element that has matched five bytes of poison over its runs is unwritten: a coincidence is too unlikely.
- * A list that has passed its cap holds no places, so more runs could not narrow it down. */
-bool gpuc_could_be_chance(const gpuc_recheck *recheck, size_t element_size)
+void gpuc_drop_rechecks(gpuc_reruns *reruns)
 {
-    return (recheck->runs + 1) * element_size < 5 &&
-           recheck->suspects.items[recheck->suspects.count - 1].count > 0;
+    for (size_t i = 0; i < reruns->open.count; i++)
+        free(reruns->open.items[i].suspects.items);
+    free(reruns->open.items);
+    memset(&reruns->open, 0, sizeof reruns->open);
 }
 
-void gpuc_drop_rechecks(gpuc_rechecks *rechecks)
+/* Finds a recheck that a run for poison did not come to, or whose answer cannot be trusted. */
+static const gpuc_recheck *gpuc_find_missed_poison(const gpuc_running *test)
 {
-    for (size_t kind = 0; kind < GPUC_RECHECK_KINDS; kind++) {
-        for (size_t i = 0; i < rechecks->open[kind].count; i++)
-            free(rechecks->open[kind].items[i].suspects.items);
-        free(rechecks->open[kind].items);
+    for (size_t i = 0; test->run.reason == GPUC_RUN_FOR_POISON && i < test->reruns->open.count; i++) {
+        const gpuc_recheck *recheck = &test->reruns->open.items[i];
+        if (recheck->reason == GPUC_RUN_FOR_POISON &&
+            (recheck->trials < test->run.trial || test->outcome.spent_worker))
+            return recheck;
     }
-    memset(rechecks->open, 0, sizeof rechecks->open);
-    rechecks->kind = GPUC_RECHECK_POISON;
-    rechecks->runs = rechecks->trial = 0;
+    return NULL;
 }
 
-/* Keeps those of the current kind that have stood in each of its runs, and returns whether there are any.
- * After a failure only poison in a read matters, since an unwritten element may be the failure's cause. */
-static bool gpuc_keep_open_rechecks(gpuc_rechecks *rechecks)
+/* Drops the rechecks that this run has cleared, and sorts the rest. Once the test has failed, only poison in
+ * a read still matters, since an unwritten element may be the failure's cause. */
+static void gpuc_prune_rechecks(gpuc_reruns *reruns, gpuc_run_desc run)
 {
-    gpuc_recheck_list *open = &rechecks->open[rechecks->kind];
     size_t kept = 0;
-    for (size_t i = 0; i < open->count; i++) {
-        const gpuc_recheck recheck = open->items[i];
-        const bool stands = rechecks->kind == GPUC_RECHECK_POISON
-                                ? recheck.suspects.count && recheck.runs == rechecks->runs
-                                : recheck.runs == rechecks->trial;
-        if (stands && (recheck.is_read || !rechecks->failed))
-            open->items[kept++] = recheck;
+    for (size_t i = 0; i < reruns->open.count; i++) {
+        const gpuc_recheck recheck = reruns->open.items[i];
+        const bool stands = recheck.trials == (recheck.reason == run.reason ? run.trial : 0) &&
+                            (recheck.reason != GPUC_RUN_FOR_POISON || recheck.suspects.count);
+        if (stands && (recheck.is_read || !reruns->failed))
+            reruns->open.items[kept++] = recheck;
         else
             free(recheck.suspects.items);
     }
-    open->count = kept;
-    if (kept) qsort(open->items, kept, sizeof(gpuc_recheck), gpuc_order_rechecks);
-    return kept > 0;
+    reruns->open.count = kept;
+    if (kept) qsort(reruns->open.items, kept, sizeof(gpuc_recheck), gpuc_order_rechecks);
 }
 
-bool gpuc_review_rechecks(gpuc_running *test)
+static gpuc_run_desc gpuc_describe_rerun(gpuc_run_reason reason, uint32_t trial)
 {
-    gpuc_rechecks *rechecks = test->rechecks;
-    if (gpuc_gathers_rechecks(test)) rechecks->storages = test->storages.count;
-    rechecks->runs += !rechecks->trial;
-    rechecks->failed |= test->reported > 0;
-    if (!rechecks->failed && (test->skipped || test->outcome.unmet)) return false;
+    gpuc_run_desc run = {reason, trial, true, reason == GPUC_RUN_FOR_POISON, 0};
+    /* Repeated, these bytes give a small and a larger positive number in every real type, and most functions
+     * accept one of the two. Runs with NaNs come in between, to rule out data that changes from run to run.
+     */
+    if (reason == GPUC_RUN_FOR_NANS && trial % 2) run.number_byte = 0x3b;
+    if (reason == GPUC_RUN_FOR_LASTING_NANS && trial % 2) run.number_byte = 0x4b;
+    return run;
+}
 
-    const gpuc_recheck_list *poisoned = &rechecks->open[GPUC_RECHECK_POISON];
-    const gpuc_recheck *missed = NULL;
-    for (size_t i = poisoned->count; test->flipped && i-- > 0;)
-        if (poisoned->items[i].runs < rechecks->runs || test->outcome.spent_worker)
-            missed = &poisoned->items[i];
-    /* Doubts are known by their order, which shifts if the first run did work that is done only once. */
-    if (!rechecks->failed && !test->muted && !rechecks->started_over &&
-        (missed || rechecks->storages != test->storages.count)) {
-        gpuc_drop_rechecks(rechecks);
-        return rechecks->started_over = true;
+bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
+{
+    gpuc_reruns *reruns = test->reruns;
+    if (test->run.reason == GPUC_RUN_AS_WRITTEN) reruns->storages = test->storages.count;
+    reruns->failed |= test->reported > 0;
+    if (!reruns->failed) {
+        if (test->skipped || test->outcome.unmet) return false;
+        /* Keys count buffers and checks, so they shift if the first run did work that is done only once. */
+        const gpuc_recheck *missed = gpuc_find_missed_poison(test);
+        if ((missed || reruns->storages != test->storages.count) && !test->muted && !reruns->started_over) {
+            gpuc_drop_rechecks(reruns);
+            reruns->started_over = true;
+            *next = gpuc_describe_rerun(GPUC_RUN_AS_WRITTEN, 0);
+            return true;
+        }
+        if (missed) {
+            test->place = missed->place;
+            test->muted = false;
+            return gpuc_fail(test,
+                             "an element equals its poison, so it may never have been written\n"
+                             "the test ran again to find out, and %s",
+                             test->outcome.spent_worker ? "damaged a guard or lost the device"
+                                                        : "did not look at it");
+        }
     }
-    if (missed && !rechecks->failed) {
-        const gpuc_place own = test->place;
-        test->place = missed->place;
-        test->muted = false;
-        gpuc_fail(test,
-                  "an element equals its poison, so it may never have been written\n"
-                  "the test ran again to find out, and %s",
-                  test->outcome.spent_worker ? "damaged a guard or lost the device" : "did not look at it");
-        test->place = own;
-        return false;
-    }
-    while (!gpuc_keep_open_rechecks(rechecks)) {
-        if (rechecks->kind == GPUC_RECHECK_REUSE) return false;
-        rechecks->kind = (gpuc_recheck_kind)(rechecks->kind + 1);
-        rechecks->runs = rechecks->trial = 0;
-    }
-    rechecks->trial += rechecks->kind != GPUC_RECHECK_POISON;
+    gpuc_prune_rechecks(reruns, test->run);
+    if (reruns->open.count == 0) return false;
+    *next = gpuc_describe_rerun(reruns->open.items[0].reason, reruns->open.items[0].trials + 1);
     return true;
 }

@@ -1,5 +1,4 @@
 #include "src/running/running.h"
-#include "include/checks.h"
 #include "src/os/system.h"
 
 #include <inttypes.h>
@@ -51,67 +50,50 @@ void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text)
 }
 
 GPUC_PRINTF(3, 0)
-static void gpuc_vfail(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
+static void gpuc_vtell(gpuc_running *test, gpuc_event event, const char *format, va_list arguments)
 {
-    test->failures++;
-    if (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1) return;
+    const bool fails = event == GPUC_EVENT_FAILURE || event == GPUC_EVENT_BROKEN_SETUP,
+               stops = event == GPUC_EVENT_SKIP || event == GPUC_EVENT_BROKEN_SETUP;
+    if ((stops && test->stopped) || (event == GPUC_EVENT_NOTE && test->run.is_rerun)) return;
+    test->stopped |= stops;
+    test->skipped |= event == GPUC_EVENT_SKIP;
+    test->failures += fails;
+    if (fails && (test->muted || ++test->reported > GPUC_MOST_FAILURES_SHOWN + 1)) return;
+
+    const gpuc_place nowhere = {NULL, 0};
     gpuc_text text = GPUC_ZEROED;
-    if (test->reported > GPUC_MOST_FAILURES_SHOWN)
+    if (fails && test->reported > GPUC_MOST_FAILURES_SHOWN)
         gpuc_text_put(&text, "one more failure; no later ones are shown");
     else
         gpuc_text_vprintf(&text, format, arguments);
-    gpuc_emit_at(event, test->place, gpuc_text_string(&text));
+    gpuc_emit_at(event, event == GPUC_EVENT_SKIP ? nowhere : test->place, gpuc_text_string(&text));
     gpuc_text_free(&text);
 }
 
-void gpuc_note(const gpuc_running *test, const char *format, ...)
-{
-    gpuc_text note = GPUC_ZEROED;
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(&note, format, arguments);
-    va_end(arguments);
-    if (!test->is_rerun) gpuc_emit_at(GPUC_EVENT_NOTE, test->place, gpuc_text_string(&note));
-    gpuc_text_free(&note);
-}
-
-void gpuc_fail(gpuc_running *test, const char *format, ...)
+bool gpuc_tell(gpuc_running *test, gpuc_event event, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    gpuc_vfail(test, GPUC_EVENT_FAILURE, format, arguments);
+    gpuc_vtell(test, event, format, arguments);
     va_end(arguments);
-}
-
-bool gpuc_stop(gpuc_running *test, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    if (!test->stopped) gpuc_vfail(test, GPUC_EVENT_BROKEN_SETUP, format, arguments);
-    va_end(arguments);
-    test->stopped = true;
     return false;
+}
+
+void gpuc_impl_say(gpuc_impl_message kind, const char *file, int line, const char *format, ...)
+{
+    gpuc_running *test = gpuc_enter(file, line);
+    gpuc_given_string(test, format, "a format");
+    va_list arguments;
+    va_start(arguments, format);
+    if (format && test && !test->stopped) gpuc_vtell(test, (gpuc_event)kind, format, arguments);
+    va_end(arguments);
+    gpuc_leave();
 }
 
 const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what)
 {
     if (test && !string) gpuc_stop(test, "%s cannot be NULL", what);
     return string ? string : "";
-}
-
-bool gpuc_skip(gpuc_running *test, const char *format, ...)
-{
-    if (test->stopped) return false;
-    gpuc_text reason = GPUC_ZEROED;
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_text_vprintf(&reason, format, arguments);
-    va_end(arguments);
-    const gpuc_place nowhere = {NULL, 0};
-    gpuc_emit_at(GPUC_EVENT_SKIP, nowhere, gpuc_text_string(&reason));
-    gpuc_text_free(&reason);
-    test->skipped = test->stopped = true;
-    return false;
 }
 
 gpuc_running *gpuc_enter(const char *file, int line)
@@ -264,11 +246,10 @@ void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
     char quote = 0;
     for (const char *at = arguments; *at; at++) {
         const size_t length = quote && *at == '\\' && at[1] ? 2 : 1;
-        if (quote || *at == '"' || *at == '\'') {
-            if (!quote)
-                quote = *at;
-            else if (*at == quote)
-                quote = 0;
+        if (quote) {
+            if (*at == quote) quote = 0;
+        } else if (*at == '"' || *at == '\'') {
+            quote = *at;
         } else if (*at == ',' && depth == 0) {
             if (index-- == 0) break;
             continue;
@@ -278,7 +259,7 @@ void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index)
         if (index == 0 && (*at != ' ' || to->size > start)) gpuc_text_append(to, at, length);
         at += length - 1;
     }
-    /* Inside a macro of the user's, the text arrives expanded. */
+    /* An argument can be very long, since it arrives expanded from inside a macro of the user's. */
     if (to->size - start <= GPUC_LONGEST_ARGUMENT_SHOWN) return;
     gpuc_text_truncate(to, start + GPUC_LONGEST_ARGUMENT_SHOWN);
     gpuc_text_put(to, "...");

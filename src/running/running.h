@@ -4,7 +4,6 @@
 
 #include "src/device/device.h"
 #include "src/running/execution.h"
-#include "src/verify/compare.h"
 
 typedef struct {
     const char *file;
@@ -43,31 +42,45 @@ typedef struct {
     void *self;
 } gpuc_live_fixture;
 
-typedef struct gpuc_rechecks gpuc_rechecks;
+/* Why a test is running. Its first run raises rechecks, and reruns settle them in this order. */
+typedef enum {
+    GPUC_RUN_AS_WRITTEN,
+    GPUC_RUN_FOR_POISON,       /* elements passed while they equal their poison */
+    GPUC_RUN_FOR_NANS,         /* see src/buffer/nans.h */
+    GPUC_RUN_FOR_LASTING_NANS, /* the same, with larger numbers */
+    GPUC_RUN_FOR_REUSE         /* see src/buffer/reuse.h */
+} gpuc_run_reason;
+
+/* How one run of a test differs from the others. All zeros describe the first. */
+typedef struct {
+    gpuc_run_reason reason;
+    uint32_t trial;      /* counts the reruns for that reason, from 1 */
+    bool is_rerun;       /* notes, timings and agreed outputs have been sent already */
+    bool flipped;        /* buffers get the other poison */
+    uint8_t number_byte; /* if not 0, the guards and poison of reals repeat it, and are numbers, not NaNs */
+} gpuc_run_desc;
+
+typedef struct gpuc_reruns gpuc_reruns;
 typedef struct gpuc_storage gpuc_storage;
 
 typedef struct {
     const gpuc_execution *execution;
+    gpuc_run_desc run;
+    gpuc_reruns *reruns;
     gpuc_session *session; /* NULL in a host test */
     gpuc_device_queue *queue;
     uint64_t seed;
     uint64_t random_fills, agreements;
 
     gpuc_place place;  /* of the operation under way */
-    const char *doing; /* "the launch", for a driver's failure in it */
+    const char *doing; /* names that operation in a driver's failure: "the launch" */
 
-    uint64_t failures, reported; /* a muted failure is not reported */
-    bool checked;
-    bool skipped;
-    bool stopped;
-    bool used_fresh_process;
-    gpuc_outcome outcome;
-
-    bool is_rerun;    /* see doubts.h */
-    bool flipped;     /* it has the other poison */
+    uint64_t failures, reported;
+    bool muted;       /* failures are counted, but not reported unless they confirm a recheck */
+    bool checked;     /* the test has made a check or a launch */
     bool has_picture; /* only the first wrong buffer gets one */
-    bool muted; /* it only looks for unwritten elements: an earlier run failed, or had the process fresh */
-    gpuc_rechecks *rechecks;
+    bool skipped, stopped;
+    gpuc_outcome outcome;
 
     GPUC_LIST(gpuc_owned) owned;
     GPUC_LIST(gpuc_deferred) deferred;
@@ -77,58 +90,60 @@ typedef struct {
 
     bool has_globals;
     bool is_timing; /* a run of GPUC_TIMED is on the clock */
-    bool native;    /* the test can reach the device behind our back */
+    bool native;    /* the test has a vendor's handle, so it can queue work that gpucheck does not see */
     gpuc_launch_record last_launch;
     uint64_t launches_waited_for;
     uint32_t early_inspections;
 } gpuc_running;
 
-/* Every public function runs between one of these and gpuc_leave, which hold the lock. A NULL file means the
- * test's own place. NULL if no test is running, which fails the run. */
+/* Every public function runs between gpuc_enter and gpuc_leave, which hold the lock. A NULL file means the
+ * test's own place. It returns NULL, and fails the whole run, if no test is running. */
 GPUC_INTERNAL gpuc_running *gpuc_enter(const char *file, int line);
-/* Also NULL if the test has stopped, or has no device. */
+/* The same, but it also returns NULL if the test has stopped or has no device. */
 GPUC_INTERNAL gpuc_running *gpuc_enter_device(const char *file, int line, const char *doing);
 /* Turns a failure that the session has kept into the test's failure or skip. */
 GPUC_INTERNAL void gpuc_leave(void);
+/* Whether device operations may go on. Asking stops a host test. */
+GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 
 GPUC_INTERNAL void gpuc_begin_running(gpuc_running *test);
-/* With the lock held. Drops all that the test owns, last first. */
+/* Call it with the lock held. It drops all that the test owns, last first. */
 GPUC_INTERNAL void gpuc_end_running(gpuc_running *test);
-
-/* Whether device operations may go on. In a host test it is a failure to ask. */
-GPUC_INTERNAL bool gpuc_can_use_device(gpuc_running *test, const char *doing);
 
 GPUC_INTERNAL void gpuc_emit_data(gpuc_event event, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_emit(gpuc_event event, const char *text);
-/* Puts the operation's place before the text, and indents its later lines. */
+/* Puts the place before the text, and indents its later lines. */
 GPUC_INTERNAL void gpuc_emit_at(gpuc_event event, gpuc_place place, const char *text);
-/* A rerun does not repeat the note. */
-GPUC_INTERNAL void gpuc_note(const gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-GPUC_INTERNAL void gpuc_fail(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-/* Fails for a mistake in the test or its files, which no baseline excuses. Later operations do nothing.
- * Returns false. */
-GPUC_INTERNAL bool gpuc_stop(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
-/* The same for a caller that has not entered. */
-GPUC_INTERNAL void gpuc_stop_at(const char *file, int line, const char *format, ...) GPUC_PRINTF(3, 4);
-/* The string itself; or "" for NULL, which stops the test. */
-GPUC_INTERNAL const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what);
-/* Returns false. */
-GPUC_INTERNAL bool gpuc_skip(gpuc_running *test, const char *format, ...) GPUC_PRINTF(2, 3);
 
-/* A handle is a number that no other test gets, so one kept from an earlier test is noticed, not followed. */
+/* Reports at the place of the operation under way, and returns false. The macros below name its uses. */
+GPUC_INTERNAL bool gpuc_tell(gpuc_running *test, gpuc_event event, const char *format, ...) GPUC_PRINTF(3, 4);
+#define gpuc_note(test, ...) gpuc_tell(test, GPUC_EVENT_NOTE, __VA_ARGS__)
+#define gpuc_fail(test, ...) gpuc_tell(test, GPUC_EVENT_FAILURE, __VA_ARGS__)
+/* After these two, the test's operations do nothing. gpuc_stop fails it for a mistake in the test itself or
+ * in its files, which no baseline excuses. */
+#define gpuc_skip(test, ...) gpuc_tell(test, GPUC_EVENT_SKIP, __VA_ARGS__)
+#define gpuc_stop(test, ...) gpuc_tell(test, GPUC_EVENT_BROKEN_SETUP, __VA_ARGS__)
+/* gpuc_stop for a caller that has not entered. It takes a file and a line in place of the test. */
+#define gpuc_stop_at(...) gpuc_impl_say(GPUC_IMPL_MISTAKE, __VA_ARGS__)
+/* Returns the string itself; or "" for NULL, which stops the test. */
+GPUC_INTERNAL const char *gpuc_given_string(gpuc_running *test, const char *string, const char *what);
+
+/* Makes the object last until the test ends, and returns its handle. That is a number that no other test
+ * gets, so a handle that was kept from an earlier test is refused. */
 GPUC_INTERNAL void *gpuc_own(gpuc_running *test, gpuc_owned_kind kind, void *object, void (*drop)(void *));
 /* NULL if the handle is not one of this test's. */
 GPUC_INTERNAL void *gpuc_peek_owned(const gpuc_running *test, gpuc_owned_kind kind, const void *handle);
 /* The same, but NULL also stops the test. */
 GPUC_INTERNAL void *gpuc_find_owned(gpuc_running *test, gpuc_owned_kind kind, const void *handle,
                                     const char *text);
+/* Drops the object before the test ends. */
 GPUC_INTERNAL void gpuc_drop_owned(gpuc_running *test, const void *handle);
 /* Zeroed memory that lasts until the test ends. */
 GPUC_INTERNAL void *gpuc_own_memory(gpuc_running *test, size_t bytes);
 
 /* Appends one of the arguments in a macro's text, counting from 0. */
 GPUC_INTERNAL void gpuc_put_argument(gpuc_text *to, const char *arguments, size_t index);
-/* "launch 2, of scale at blas.c:15" */
+/* Appends "launch 2, of scale at blas.c:15" */
 GPUC_INTERNAL void gpuc_put_launch(gpuc_text *to, const gpuc_launch_record *launch);
 
 #endif

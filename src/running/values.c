@@ -1,3 +1,4 @@
+/* What the public macros call to take in counts and numbers. */
 #include "include/slips.h"
 #include "src/running/running.h"
 #include "src/verify/exact.h"
@@ -30,60 +31,26 @@ int64_t gpuc_impl_count_in(const char *file, int line, int64_t count, gpuc_eleme
     return count;
 }
 
-static gpuc_number gpuc_number_holding(gpuc_type type, const void *value, size_t size)
-{
-    gpuc_number number = {type, {0}};
-    memcpy(number.bytes, value, size);
-    return number;
-}
-
-gpuc_number gpuc_impl_number_signed(long long value)
-{
-    return gpuc_number_holding(GPUC_TYPE_I64, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_unsigned(unsigned long long value)
-{
-    return gpuc_number_holding(GPUC_TYPE_U64, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_half(gpuc_half value)
-{
-    return gpuc_number_holding(GPUC_TYPE_HALF, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_bf16(gpuc_bf16 value)
-{
-    return gpuc_number_holding(GPUC_TYPE_BF16, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_e4m3(gpuc_e4m3 value)
-{
-    return gpuc_number_holding(GPUC_TYPE_E4M3, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_e5m2(gpuc_e5m2 value)
-{
-    return gpuc_number_holding(GPUC_TYPE_E5M2, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_float(float value)
-{
-    return gpuc_number_holding(GPUC_TYPE_FLOAT, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_double(double value)
-{
-    return gpuc_number_holding(GPUC_TYPE_DOUBLE, &value, sizeof value);
-}
-
-gpuc_number gpuc_impl_number_long_double(long double value)
-{
-    return gpuc_number_holding(GPUC_TYPE_LONG_DOUBLE, &value, sizeof value);
-}
+#define GPUC_DEFINE_NUMBER(function, c_type, type)  \
+    gpuc_number function(c_type value)              \
+    {                                               \
+        gpuc_number number = {type, {0}};           \
+        memcpy(number.bytes, &value, sizeof value); \
+        return number;                              \
+    }
+GPUC_DEFINE_NUMBER(gpuc_impl_number_signed, long long, GPUC_TYPE_I64)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_unsigned, unsigned long long, GPUC_TYPE_U64)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_half, gpuc_half, GPUC_TYPE_HALF)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_bf16, gpuc_bf16, GPUC_TYPE_BF16)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_e4m3, gpuc_e4m3, GPUC_TYPE_E4M3)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_e5m2, gpuc_e5m2, GPUC_TYPE_E5M2)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_float, float, GPUC_TYPE_FLOAT)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_double, double, GPUC_TYPE_DOUBLE)
+GPUC_DEFINE_NUMBER(gpuc_impl_number_long_double, long double, GPUC_TYPE_LONG_DOUBLE)
 
 gpuc_number gpuc_impl_number_pointer(const volatile void *value)
 {
-    const uint64_t address = (uintptr_t)value;
-    return gpuc_number_holding(GPUC_TYPE_BYTES, &address, sizeof address);
+    gpuc_number number = gpuc_impl_number_unsigned((uintptr_t)value);
+    number.type = GPUC_TYPE_BYTES;
+    return number;
 }

@@ -1,4 +1,4 @@
-/* Checks on host values, and a test's own messages. */
+/* Checks on host values. */
 #include "include/device.h"
 #include "src/running/running.h"
 #include "src/verify/exact.h"
@@ -130,57 +130,9 @@ bool gpuc_impl_check_strings(const char *file, int line, bool required, const ch
     return holds;
 }
 
-GPUC_PRINTF(4, 0)
-static void gpuc_say(gpuc_event event, const char *file, int line, const char *format, va_list arguments)
-{
-    gpuc_text message = GPUC_ZEROED;
-    gpuc_running *test = gpuc_enter(file, line);
-    gpuc_text_vprintf(&message, gpuc_given_string(test, format, "a format"), arguments);
-    if (test && event == GPUC_EVENT_FAILURE && !test->stopped) gpuc_fail(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_BROKEN_SETUP) gpuc_stop(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_SKIP) gpuc_skip(test, "%s", message.data);
-    if (test && event == GPUC_EVENT_NOTE && !test->stopped && !test->is_rerun)
-        gpuc_emit_at(event, test->place, message.data);
-    gpuc_leave();
-    gpuc_text_free(&message);
-}
-
-void gpuc_impl_fail(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_FAILURE, file, line, format, arguments);
-    va_end(arguments);
-}
-
-void gpuc_stop_at(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_BROKEN_SETUP, file, line, format, arguments);
-    va_end(arguments);
-}
-
-void gpuc_impl_note(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_NOTE, file, line, format, arguments);
-    va_end(arguments);
-}
-
-void gpuc_impl_skip(const char *file, int line, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    gpuc_say(GPUC_EVENT_SKIP, file, line, format, arguments);
-    va_end(arguments);
-}
-
 static void gpuc_put_error(gpuc_text *to, const gpuc_running *test, int64_t code)
 {
-    const char *name =
-        code && test->session ? test->session->backend->error_name(test->queue->context->handle, code) : NULL;
+    const char *name = code && test->session ? gpuc_error_name(test->queue->context, code) : NULL;
     if (name)
         gpuc_text_printf(to, "%s (%" PRId64 ")", name, code);
     else

@@ -3,6 +3,7 @@
 #include "src/base/hash.h"
 #include "src/buffer/inspect.h"
 #include "src/os/float_mode.h"
+#include "src/os/system.h"
 #include "src/running/rechecks.h"
 
 static bool gpuc_call_plainly(void (*body)(const void *, void *), const void *row, void (*step)(void *),
@@ -12,6 +13,7 @@ static bool gpuc_call_plainly(void (*body)(const void *, void *), const void *ro
     return true;
 }
 
+/* A C++ file replaces it with one that catches exceptions. It returns false after one. */
 static gpuc_impl_caller *gpuc_call_test_code = gpuc_call_plainly;
 
 void gpuc_impl_set_caller(gpuc_impl_caller *caller)
@@ -64,6 +66,7 @@ static void gpuc_wait_before_clean_up(void)
     gpuc_leave();
 }
 
+/* Runs deferred functions, last first, until `kept` are left. */
 static void gpuc_run_deferred(size_t kept)
 {
     for (;;) {
@@ -78,68 +81,45 @@ static void gpuc_run_deferred(size_t kept)
     }
 }
 
-typedef struct {
-    bool may_go_on;
-    size_t deferred;
-} gpuc_checkpoint;
-
-static gpuc_checkpoint gpuc_take_checkpoint(void)
+/* Sets up the test's fixture that is built on `base`, runs what is built on that, and tears it down. The body
+ * comes after the last fixture, and gets its fields as `self`. */
+static void gpuc_run_above(const gpuc_case *test_case, const gpuc_fixture *base, void *self)
 {
-    const gpuc_running *test = gpuc_enter(NULL, 0);
-    const gpuc_checkpoint checkpoint = {!test->stopped && !test->failures, test->deferred.count};
-    gpuc_leave();
-    return checkpoint;
-}
-
-static void gpuc_run_body(const gpuc_case *test_case, void *self)
-{
-    const gpuc_test *test = test_case->test;
-    const gpuc_checkpoint before = gpuc_take_checkpoint();
-    if (!before.may_go_on) return;
-    const void *row =
-        test->row_count ? (const char *)test->rows + test_case->row * test->row_size : test->rows;
-    gpuc_call_test_code(test->body, row, NULL, self);
-    gpuc_run_deferred(before.deferred);
-}
-
-static void *gpuc_make_fields(const gpuc_fixture *fixture, const gpuc_impl_layout *layout)
-{
-    gpuc_running *test = gpuc_enter(NULL, 0);
-    char *memory = (char *)gpuc_own_memory(test, layout->size + layout->alignment);
-    const gpuc_live_fixture live = {fixture, memory + (0 - (uintptr_t)memory) % layout->alignment};
-    *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
-    gpuc_leave();
-    return live.self;
-}
-
-/* Sets up the fixture `depth` steps below the test's own, runs what is built on it, and tears it down. */
-static void gpuc_run_fixture(const gpuc_case *test_case, size_t depth)
-{
-    const gpuc_fixture *declared = test_case->test->fixture;
-    const gpuc_impl_layout *layout = &test_case->test->layout;
-    for (size_t step = 0; step < depth; step++, declared = declared->base)
+    const gpuc_test *registered = test_case->test;
+    const gpuc_fixture *declared = registered->fixture;
+    const gpuc_impl_layout *layout = &registered->layout;
+    const bool is_body = declared == base;
+    for (; !is_body && declared->base != base; declared = declared->base)
         layout = &declared->base_layout;
-    const gpuc_checkpoint before = gpuc_take_checkpoint();
-    if (!before.may_go_on) return;
 
-    const gpuc_fixture fixture = gpuc_complete_fixture(declared);
-    void *self = gpuc_make_fields(declared, layout);
-    if (!gpuc_run_step(layout->construct, self)) return;
-    gpuc_run_step(fixture.setup, self);
-    if (depth)
-        gpuc_run_fixture(test_case, depth - 1);
-    else
-        gpuc_run_body(test_case, self);
-    if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
-    gpuc_run_step(fixture.teardown, self);
-    gpuc_run_deferred(before.deferred);
-    gpuc_run_step(layout->destroy, self);
+    gpuc_running *test = gpuc_enter(NULL, 0);
+    const bool may_go_on = !test->stopped && !test->failures;
+    const size_t deferred = test->deferred.count;
+    if (may_go_on && !is_body) {
+        char *memory = (char *)gpuc_own_memory(test, layout->size + layout->alignment);
+        self = memory + (0 - (uintptr_t)memory) % layout->alignment;
+        const gpuc_live_fixture live = {declared, self};
+        *GPUC_PUSH(gpuc_live_fixture, test->fixtures) = live;
+    }
+    gpuc_leave();
+
+    if (may_go_on && is_body) {
+        const uintptr_t row = (uintptr_t)registered->rows + test_case->row * registered->row_size;
+        gpuc_call_test_code(registered->body, (const void *)row, NULL, self);
+        gpuc_run_deferred(deferred);
+    } else if (may_go_on && gpuc_run_step(layout->construct, self)) {
+        const gpuc_fixture fixture = gpuc_complete_fixture(declared);
+        gpuc_run_step(fixture.setup, self);
+        gpuc_run_above(test_case, declared, self);
+        if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
+        gpuc_run_step(fixture.teardown, self);
+        gpuc_run_deferred(deferred);
+        gpuc_run_step(layout->destroy, self);
+    }
 }
 
-/* Returns whether it must run again. */
-static bool gpuc_run_once(gpuc_running *test)
+static void gpuc_run_once(gpuc_running *test)
 {
-    const gpuc_case *test_case = test->execution->test_case;
     gpuc_os_standard_float_mode();
     gpuc_begin_running(test);
     gpuc_enter(NULL, 0);
@@ -150,51 +130,47 @@ static bool gpuc_run_once(gpuc_running *test)
         gpuc_activate(test->queue->context);
     gpuc_leave();
 
-    if (test_case->test->fixture) {
-        size_t depth = 0;
-        for (const gpuc_fixture *base = test_case->test->fixture->base; base; base = base->base)
-            depth++;
-        gpuc_run_fixture(test_case, depth);
-    } else {
-        gpuc_run_body(test_case, NULL);
-    }
+    gpuc_run_above(test->execution->test_case, NULL, NULL);
     gpuc_run_deferred(0);
 
     gpuc_enter(NULL, 0);
     if (test->session) gpuc_inspect_last(test);
     for (size_t i = 0; i < test->owned.count; i++)
         if (test->owned.items[i].kind == GPUC_OWNED_STREAM && test->owned.items[i].object)
-            gpuc_stop(
-                test,
-                "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed its index");
+            gpuc_stop(test, "a GPUC_FILL or GPUC_EXPECT_EACH was left before its last element, or changed "
+                            "its index");
     if (!test->checked && !test->failures) gpuc_stop(test, "the test made no check and no launch");
-    const bool again = gpuc_review_rechecks(test);
-    test->muted = test->rechecks->failed && test->is_rerun;
+    /* Even in a muted run, a driver that fails from here on must fail a test that has passed so far. */
+    const bool muted = test->muted;
+    test->muted = test->run.is_rerun && (test->reruns->failed || test->reported);
     gpuc_end_running(test);
-    if (again && gpuc_trial_of(test, GPUC_RECHECK_REUSE)) gpuc_emit(GPUC_EVENT_PROBING, "");
-    if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+    test->muted = muted;
     gpuc_leave();
-    return again && !test->outcome.spent_worker;
 }
 
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
-    gpuc_rechecks rechecks = GPUC_ZEROED;
-    gpuc_running start = GPUC_ZEROED;
+    gpuc_reruns reruns = GPUC_ZEROED;
+    gpuc_running start = GPUC_ZEROED, test;
     start.execution = execution;
     start.session = execution->session;
     start.queue = start.session ? &start.session->contexts.items[0]->queue : NULL;
     start.seed = gpuc_hash_string(execution->seed, execution->test_case->name);
-    start.rechecks = &rechecks;
-    gpuc_running test = start;
-    while (gpuc_run_once(&test)) {
-        start.is_rerun = true;
-        start.flipped = rechecks.runs > 0;
-        start.used_fresh_process = test.used_fresh_process;
-        start.muted = test.reported || start.muted || start.used_fresh_process;
+    start.reruns = &reruns;
+    bool again;
+    do {
         test = start;
-    }
-    gpuc_drop_rechecks(&rechecks);
-    test.outcome.spent_worker |= test.used_fresh_process || (rechecks.risked_memory && !rechecks.failed);
+        /* A rerun must not repeat failures, nor blame a test for a process that is no longer fresh. */
+        test.muted = reruns.failed || reruns.used_fresh_process;
+        gpuc_run_once(&test);
+
+        gpuc_os_lock();
+        again = gpuc_choose_rerun(&test, &start.run) && !test.outcome.spent_worker;
+        if (again && start.run.reason == GPUC_RUN_FOR_REUSE) gpuc_emit(GPUC_EVENT_PROBING, "");
+        if (again) gpuc_emit(GPUC_EVENT_TIME_LIMIT, "");
+        gpuc_os_unlock();
+    } while (again);
+    gpuc_drop_rechecks(&reruns);
+    test.outcome.spent_worker |= reruns.used_fresh_process || (reruns.risked_memory && !reruns.failed);
     return test.outcome;
 }

@@ -17,7 +17,7 @@ typedef struct {
     gpuc_place place;
     char *name;
     double bytes, flops;
-    GPUC_LIST(gpuc_block *) copies; /* of the test's storages, in order, as the first run found them */
+    gpuc_storage_copies copies; /* of the test's storages, in order, as the first run found them */
     uint64_t launches_before;
     int runs; /* begun, warm-up included */
     int64_t began, run_began;
@@ -26,70 +26,38 @@ typedef struct {
     int64_t times[GPUC_MOST_TIMED_RUNS];
 } gpuc_timing_state;
 
-/* Stray writes outlive the copy, which leaves out the guards. */
-static bool gpuc_copy_storages(gpuc_timing_state *timing, bool back)
-{
-    for (size_t i = 0; i < timing->copies.count; i++) {
-        gpuc_storage *storage = timing->test->storages.items[i];
-        gpuc_block *own = storage->block, *copy = timing->copies.items[i];
-        const size_t start = storage->guard_bytes, bytes = storage->bytes;
-        if (back ? !gpuc_copy_block(own, start, copy, 0, bytes) || !gpuc_mirror(storage, GPUC_FROM_REGION)
-                 : !gpuc_mirror(storage, GPUC_TO_REGION) || !gpuc_copy_block(copy, 0, own, start, bytes))
-            return false;
-    }
-    return true;
-}
-
 static bool gpuc_keep_storages(gpuc_timing_state *timing)
 {
     gpuc_running *test = timing->test;
-    for (size_t i = 0; i < test->storages.count; i++) {
+    bool kept = gpuc_wait_for_all(test, NULL);
+    for (size_t i = 0; kept && i < test->storages.count; i++) {
         gpuc_storage *storage = test->storages.items[i];
-        gpuc_block *copy = gpuc_prepare(test, storage)
-                               ? gpuc_take_block(storage->block->context, GPUC_BLOCK_ROOMY, storage->bytes)
-                               : NULL;
-        if (!copy) return false;
-        *GPUC_PUSH(gpuc_block *, timing->copies) = copy;
+        gpuc_block *block = gpuc_take_block(storage->block->context, GPUC_BLOCK_ROOMY, storage->bytes);
+        gpuc_prepare(test, storage);
+        kept = block && gpuc_add_copy(&timing->copies, storage, block);
     }
-    return gpuc_wait_for_all(test, NULL) && gpuc_copy_storages(timing, false);
-}
-
-static void gpuc_return_copies(gpuc_timing_state *timing)
-{
-    while (timing->copies.count)
-        gpuc_return_block(timing->copies.items[--timing->copies.count]);
+    return kept;
 }
 
 /* The device's clock sees one queue, so work that may go elsewhere is timed on the host. */
 static bool gpuc_start_timed_run(gpuc_timing_state *timing)
 {
     gpuc_running *test = timing->test;
-    gpuc_session *session = test->session;
-    gpuc_device_queue *queue = test->queue;
     test->is_timing = true;
-    timing->on_host |=
-        !session->backend->start_clock || session->contexts.count > 1 || queue->context->more_queues.count;
-    if (!timing->on_host) {
-        if (!gpuc_about_to(queue->context, "start the clock")) return false;
-        const gpuc_status status =
-            session->backend->start_clock(queue->handle, test->native, &session->log.log);
-        if (status == GPUC_OK) timing->clocked = queue;
-        if (status != GPUC_ABSENT) return gpuc_must(session, status);
-        timing->on_host = true;
-    }
-    const bool idle = gpuc_wait_for_all(test, NULL);
+    timing->on_host = timing->on_host || test->session->contexts.count > 1 ||
+                      test->queue->context->more_queues.count ||
+                      !gpuc_start_device_clock(test->queue, test->native);
+    if (!timing->on_host) timing->clocked = test->queue;
+    const bool ready = timing->clocked || gpuc_wait_for_all(test, NULL);
     timing->run_began = gpuc_os_nanoseconds();
-    return idle;
+    return ready && test->session->status == GPUC_OK;
 }
 
 static bool gpuc_stop_clock(gpuc_timing_state *timing, int64_t *nanoseconds)
 {
-    gpuc_session *session = timing->test->session;
     gpuc_device_queue *queue = timing->clocked;
     timing->clocked = NULL;
-    return !queue ||
-           (gpuc_about_to(queue->context, "stop the clock") &&
-            gpuc_must(session, session->backend->stop_clock(queue->handle, nanoseconds, &session->log.log)));
+    return !queue || gpuc_stop_device_clock(queue, nanoseconds);
 }
 
 /* Keeps the times in order. */
@@ -103,34 +71,33 @@ static bool gpuc_end_run(gpuc_timing_state *timing)
     for (; at > 0 && timing->times[at - 1] > taken; at--)
         timing->times[at] = timing->times[at - 1];
     if (at >= 0) timing->times[at] = taken;
-    /* The next copy would mend a stray write between a matrix's rows. */
+    /* Restoring the buffers would hide a stray write between a matrix's rows. */
     return gpuc_inspect(timing->test);
 }
 
-static bool gpuc_differs_from_copy(gpuc_storage *storage, gpuc_block *copy)
+static bool gpuc_differs_from_copy(const gpuc_storage_copy *copy)
 {
-    const size_t window = 4 << 20;
-    bool read = gpuc_mirror(storage, GPUC_TO_REGION), differs = false;
-    for (size_t at = 0; read && !differs && at < storage->bytes; at += window) {
-        const size_t bytes = GPUC_MIN(window, storage->bytes - at);
-        gpuc_staging *now = gpuc_queue_download(storage->block, storage->guard_bytes + at, bytes, 0),
-                     *before = gpuc_queue_download(copy, at, bytes, 0);
-        read = now && before && gpuc_finish_download(now) && gpuc_finish_download(before);
-        differs = read && memcmp(now->data, before->data, bytes) != 0;
-        gpuc_release_staging(now);
-        gpuc_release_staging(before);
-    }
+    gpuc_storage *storage = copy->storage;
+    if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
+    gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
+                before = gpuc_start_reading_copy(copy, 0, storage->count);
+    bool differs = false;
+    for (size_t count;
+         !differs && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;)
+        differs = memcmp(now.piece, before.piece, count * storage->element.size) != 0;
+    gpuc_close_cursor(&now);
+    gpuc_close_cursor(&before);
     return differs;
 }
 
-/* Only a look at what the timed work changed checks it: an input, or an earlier result, is right anyway. */
+/* Only a readback of what the timed work changed checks it: an input or an earlier result is right anyway. */
 static void gpuc_await_check(gpuc_timing_state *timing)
 {
     for (size_t i = 0; i < timing->test->storages.count; i++) {
         gpuc_storage *storage = timing->test->storages.items[i];
         const bool used =
             storage->native || storage->global || storage->last_use.launch.number > timing->launches_before;
-        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(storage, timing->copies.items[i])))
+        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(&timing->copies.items[i])))
             continue;
         storage->timing_checked = &timing->checked;
         timing->changed = true;
@@ -148,10 +115,12 @@ static bool gpuc_step_timing(gpuc_timing_state *timing)
         timing->ended = gpuc_finish_others(timing->test->session, NULL);
         if (!timing->ended) return false;
         gpuc_await_check(timing);
-        gpuc_return_copies(timing);
+        gpuc_drop_copies(&timing->copies);
         return false;
     }
-    if (timing->runs++ && !gpuc_copy_storages(timing, true)) return false;
+    for (size_t i = 0; timing->runs && i < timing->copies.count; i++)
+        if (!gpuc_restore_copy(&timing->copies.items[i])) return false;
+    timing->runs++;
     if (timing->test->native && !gpuc_finish_others(timing->test->session, NULL)) return false;
     return timed < 0 || gpuc_start_timed_run(timing);
 }
@@ -179,7 +148,7 @@ static void gpuc_drop_timing(void *object)
     gpuc_running *test = timing->test;
     int64_t unused;
     gpuc_stop_clock(timing, &unused);
-    gpuc_return_copies(timing);
+    gpuc_drop_copies(&timing->copies);
     test->place = timing->place;
     if (!test->stopped && !test->failures) {
         if (!timing->ended)
@@ -195,10 +164,9 @@ static void gpuc_drop_timing(void *object)
                 "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it changed, before another "
                 "launch or fill uses that buffer",
                 timing->name);
-        else if (!test->is_rerun)
+        else if (!test->run.is_rerun)
             gpuc_emit_timing(timing);
     }
-    free(timing->copies.items);
     free(timing->name);
     free(timing);
 }

@@ -1,6 +1,6 @@
 /* Runs the expression on inputs that the host makes, and has the host's threads judge every result. */
 #include "include/checks.h"
-#include "src/buffer/expect.h"
+#include "src/buffer/readback.h"
 #include "src/os/float_mode.h"
 #include "src/parts/accuracy/sweep.h"
 #include "src/verify/number.h"
@@ -26,9 +26,16 @@ gpuc_kernel *gpuc_sweep_kernel(const gpuc_sweep *sweep, const char *name, const 
 bool gpuc_read_raw(const gpuc_sweep *sweep, gpuc_buffer *buffer, void *to, size_t count)
 {
     gpuc_running *test = gpuc_enter_device(GPUC_SWEEP_AT(sweep), "reading the results");
-    const bool read = gpuc_read_unjudged(test, gpuc_find_span(test, buffer, "results"), to, count);
+    gpuc_readback readback = gpuc_readback_of(test, buffer, "results", NULL, gpuc_equal());
+    size_t left = count;
+    if (readback.span && gpuc_start_readback(test, &readback, readback.span->element)) {
+        const size_t size = readback.span->element.size;
+        for (size_t piece; left && (piece = gpuc_next_to_read(&readback.reader, left)) != 0; left -= piece)
+            memcpy((char *)to + (count - left) * size, readback.reader.piece, piece * size);
+    }
+    gpuc_close_readback(&readback);
     gpuc_leave();
-    return read && !gpuc_stopped();
+    return left == 0 && !gpuc_stopped();
 }
 
 static void gpuc_apply(gpuc_sweep *sweep, gpuc_buffer *const *buffers, size_t count)
