@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3795945427 1775688"
+#define GPUC_CODE_SUM "436612580 1775585"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16088,28 +16088,25 @@ GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_q
 /* Also waits for what a test queued through the vendor's API. */
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 /* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_can_finish_contexts(const gpuc_session *session);
+GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
 
 /* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
  * `native`, the test may queue the timed work through the vendor's handle. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
+GPUC_INTERNAL bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
 /* Must follow each start that succeeded. It waits for the timed work. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_stop_device_clock(gpuc_device_queue *queue,
-                                                                 int64_t *nanoseconds);
+GPUC_INTERNAL bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds);
 
 /* The context owns the sampler. The caller releases the image. */
 GPUC_INTERNAL void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc);
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void *gpuc_create_image(gpuc_context *context,
-                                                             const gpuc_image_desc *desc);
+GPUC_INTERNAL void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc);
 /* Queues a copy between a whole image and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_image(gpuc_context *context, void *image,
-                                                          const gpuc_image_desc *desc,
-                                                          gpuc_direction direction, gpuc_region region);
+GPUC_INTERNAL bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
+                                   gpuc_direction direction, gpuc_region region);
 
 /* The backend's `native`, `symbol` and `error_name`. These only look up, and work after a failure too. */
 GPUC_INTERNAL void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle);
 GPUC_INTERNAL gpuc_function gpuc_vendor_function(const gpuc_context *context, const char *name);
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
+GPUC_INTERNAL const char *gpuc_error_name(const gpuc_context *context, int64_t code);
 
 /* ==== src/device/block.h ==== */
 /* Memory from a backend. Small blocks are reused, since allocating can cost more than a whole test. */
@@ -16200,8 +16197,8 @@ GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_c
 /* The build of this code, with any options, that the running test used last; or NULL. */
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
 /* Queues a copy between a whole program-scope variable and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name,
-                                                           gpuc_direction direction, gpuc_region region);
+GPUC_INTERNAL bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction,
+                                    gpuc_region region);
 /* Releases all but the most recently used programs. */
 GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 
@@ -16574,7 +16571,7 @@ struct gpuc_storage {
     bool exposed;  /* it is in the test's list of that name */
     bool damaged;  /* a stray write has been reported */
     bool freed;
-    bool had_stand_in;
+    bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
@@ -16594,7 +16591,7 @@ typedef struct {
     int64_t first, count;
     void *view;
     void *owned_view;
-    gpuc_block *stand_in; /* see src/kernel/slices.h */
+    gpuc_block *aligned_copy; /* see src/kernel/slices.h */
 } gpuc_span;
 
 typedef struct {
@@ -18792,9 +18789,9 @@ static void gpuc_drop_storage(void *object)
 static void gpuc_release_view(gpuc_span *span)
 {
     if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
-    gpuc_return_block(span->stand_in);
+    gpuc_return_block(span->aligned_copy);
     span->view = span->owned_view = NULL;
-    span->stand_in = NULL;
+    span->aligned_copy = NULL;
 }
 
 void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)
@@ -22953,10 +22950,9 @@ void gpuc_impl_expect_build_error(const char *file, int line, const gpuc_source 
                                   const char *in_log)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    const bool is_swapped = gpuc_looks_swapped(source, options, in_log);
-    if (test && is_swapped)
+    if (test && gpuc_looks_swapped(source, options, in_log))
         gpuc_stop(test, "\"%s\" are not build options: the text to find in the log comes last", options);
-    const gpuc_program *program = test && !is_swapped ? gpuc_try_source(test, source, options) : NULL;
+    const gpuc_program *program = test && !test->stopped ? gpuc_try_source(test, source, options) : NULL;
     if (program) test->checked = true;
     if (program && program->status == GPUC_OK) {
         gpuc_fail(test, "%s builds, and was expected not to", program->code.name);
@@ -23184,10 +23180,12 @@ void gpuc_launch_at(const char *file, int line, gpuc_kernel *kernel, const char 
 void gpuc_sync(void)
 {
     gpuc_running *test = gpuc_enter_device(NULL, 0, "waiting for the device");
+    /* Inspection waits for the whole device by itself once the test has a native handle. */
     if (test && (test->native || gpuc_finish_device(test->session))) gpuc_inspect(test);
     gpuc_leave();
 }
 
+/* Leaves, and gives the test's handle for the queue, which is the same each time. */
 static gpuc_queue *gpuc_leave_with_queue(gpuc_running *test, gpuc_device_queue *queue)
 {
     if (queue && gpuc_peek_owned(test, GPUC_OWNED_QUEUE, queue->test_handle) != queue)
@@ -23314,6 +23312,7 @@ void *gpuc_native_kernel(gpuc_kernel *kernel)
     return handle;
 }
 
+/* The test's body goes on after a failure, and may call what gpuc_symbol gave it. */
 static int gpuc_missing_function(void)
 {
     return -1;
@@ -23496,21 +23495,22 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
         if (other && other->first < span->first + span->count && span->first < other->first + other->count)
             gpuc_skip(test, "%s; a copy cannot stand in for one that overlaps another argument", why.data);
     }
-    if (!test->stopped && !storage->had_stand_in)
+    if (!test->stopped && !storage->had_aligned_copy)
         gpuc_note(test, "%s; %s gets an aligned copy, and its handling of this alignment is not tested",
                   why.data, call->kernel->name);
-    storage->had_stand_in = true;
+    storage->had_aligned_copy = true;
     gpuc_text_free(&why);
     if (test->stopped) return NULL;
 
     const size_t margin = gpuc_copy_margin(test), bytes = gpuc_span_region(span).bytes;
-    if (!span->stand_in) span->stand_in = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
+    if (!span->aligned_copy)
+        span->aligned_copy = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     const gpuc_region around = gpuc_surroundings(test, span);
-    if (!span->stand_in || !gpuc_wait_for_all(test, &context->queue) ||
-        !gpuc_copy_block(span->stand_in, gpuc_offset_in_copy(test, span, around.offset), storage->block,
+    if (!span->aligned_copy || !gpuc_wait_for_all(test, &context->queue) ||
+        !gpuc_copy_block(span->aligned_copy, gpuc_offset_in_copy(test, span, around.offset), storage->block,
                          around.offset, around.bytes))
         return NULL;
-    return gpuc_main_view(span->stand_in, margin, bytes);
+    return gpuc_main_view(span->aligned_copy, margin, bytes);
 }
 
 /* The bytes between two arguments are taken only from the earlier one's copy, so that no copy undoes what the
@@ -23524,7 +23524,7 @@ static void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc
         if (other && other->first < span->first) start = gpuc_span_region(span).offset;
         if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
     }
-    gpuc_copy_block(span->storage->block, start, span->stand_in, gpuc_offset_in_copy(test, span, start),
+    gpuc_copy_block(span->storage->block, start, span->aligned_copy, gpuc_offset_in_copy(test, span, start),
                     end - start);
 }
 
@@ -23534,7 +23534,7 @@ void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call)
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         /* Copies go to the context's first queue, so a launch in another must be waited for. */
-        if (span && span->stand_in && (queue == &queue->context->queue || gpuc_finish(queue)))
+        if (span && span->aligned_copy && (queue == &queue->context->queue || gpuc_finish(queue)))
             gpuc_copy_back(test, call, span);
     }
 }

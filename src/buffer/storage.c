@@ -28,9 +28,9 @@ static void gpuc_drop_storage(void *object)
 static void gpuc_release_view(gpuc_span *span)
 {
     if (span->owned_view) gpuc_release(span->storage->block->context, GPUC_HANDLE_VIEW, span->owned_view);
-    gpuc_return_block(span->stand_in);
+    gpuc_return_block(span->aligned_copy);
     span->view = span->owned_view = NULL;
-    span->stand_in = NULL;
+    span->aligned_copy = NULL;
 }
 
 void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage)

@@ -82,7 +82,7 @@ struct gpuc_storage {
     bool exposed;  /* it is in the test's list of that name */
     bool damaged;  /* a stray write has been reported */
     bool freed;
-    bool had_stand_in;
+    bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
     gpuc_use first_use, last_use; /* since then */
 
@@ -102,7 +102,7 @@ typedef struct {
     int64_t first, count;
     void *view;
     void *owned_view;
-    gpuc_block *stand_in; /* see src/kernel/slices.h */
+    gpuc_block *aligned_copy; /* see src/kernel/slices.h */
 } gpuc_span;
 
 typedef struct {

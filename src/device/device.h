@@ -103,27 +103,24 @@ GPUC_INTERNAL bool gpuc_finish_others(gpuc_session *session, const gpuc_device_q
 /* Also waits for what a test queued through the vendor's API. */
 GPUC_INTERNAL bool gpuc_finish_device(gpuc_session *session);
 /* Whether gpuc_finish_device also covers the queues that a test or a library made by itself. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_can_finish_contexts(const gpuc_session *session);
+GPUC_INTERNAL bool gpuc_can_finish_contexts(const gpuc_session *session);
 
 /* Starts the device's clock on this queue. False, with no failure recorded, if the device has none. With
  * `native`, the test may queue the timed work through the vendor's handle. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
+GPUC_INTERNAL bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native);
 /* Must follow each start that succeeded. It waits for the timed work. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_stop_device_clock(gpuc_device_queue *queue,
-                                                                 int64_t *nanoseconds);
+GPUC_INTERNAL bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds);
 
 /* The context owns the sampler. The caller releases the image. */
 GPUC_INTERNAL void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc);
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void *gpuc_create_image(gpuc_context *context,
-                                                             const gpuc_image_desc *desc);
+GPUC_INTERNAL void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc);
 /* Queues a copy between a whole image and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_image(gpuc_context *context, void *image,
-                                                          const gpuc_image_desc *desc,
-                                                          gpuc_direction direction, gpuc_region region);
+GPUC_INTERNAL bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
+                                   gpuc_direction direction, gpuc_region region);
 
 /* The backend's `native`, `symbol` and `error_name`. These only look up, and work after a failure too. */
 GPUC_INTERNAL void *gpuc_vendor_handle(const gpuc_session *session, gpuc_handle_kind kind, void *handle);
 GPUC_INTERNAL gpuc_function gpuc_vendor_function(const gpuc_context *context, const char *name);
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_error_name(const gpuc_context *context, int64_t code);
+GPUC_INTERNAL const char *gpuc_error_name(const gpuc_context *context, int64_t code);
 
 #endif

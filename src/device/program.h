@@ -49,8 +49,8 @@ GPUC_INTERNAL gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_c
 /* The build of this code, with any options, that the running test used last; or NULL. */
 GPUC_INTERNAL gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code);
 /* Queues a copy between a whole program-scope variable and a region. */
-GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_copy_global(gpuc_program *program, const char *name,
-                                                           gpuc_direction direction, gpuc_region region);
+GPUC_INTERNAL bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction,
+                                    gpuc_region region);
 /* Releases all but the most recently used programs. */
 GPUC_INTERNAL void gpuc_trim_programs(gpuc_context *context, size_t kept);
 

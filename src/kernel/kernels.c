@@ -64,10 +64,9 @@ void gpuc_impl_expect_build_error(const char *file, int line, const gpuc_source 
                                   const char *in_log)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "the build");
-    const bool is_swapped = gpuc_looks_swapped(source, options, in_log);
-    if (test && is_swapped)
+    if (test && gpuc_looks_swapped(source, options, in_log))
         gpuc_stop(test, "\"%s\" are not build options: the text to find in the log comes last", options);
-    const gpuc_program *program = test && !is_swapped ? gpuc_try_source(test, source, options) : NULL;
+    const gpuc_program *program = test && !test->stopped ? gpuc_try_source(test, source, options) : NULL;
     if (program) test->checked = true;
     if (program && program->status == GPUC_OK) {
         gpuc_fail(test, "%s builds, and was expected not to", program->code.name);

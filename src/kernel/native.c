@@ -10,10 +10,12 @@
 void gpuc_sync(void)
 {
     gpuc_running *test = gpuc_enter_device(NULL, 0, "waiting for the device");
+    /* Inspection waits for the whole device by itself once the test has a native handle. */
     if (test && (test->native || gpuc_finish_device(test->session))) gpuc_inspect(test);
     gpuc_leave();
 }
 
+/* Leaves, and gives the test's handle for the queue, which is the same each time. */
 static gpuc_queue *gpuc_leave_with_queue(gpuc_running *test, gpuc_device_queue *queue)
 {
     if (queue && gpuc_peek_owned(test, GPUC_OWNED_QUEUE, queue->test_handle) != queue)
@@ -140,6 +142,7 @@ void *gpuc_native_kernel(gpuc_kernel *kernel)
     return handle;
 }
 
+/* The test's body goes on after a failure, and may call what gpuc_symbol gave it. */
 static int gpuc_missing_function(void)
 {
     return -1;

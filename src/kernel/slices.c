@@ -61,21 +61,22 @@ void *gpuc_make_aligned_copy(gpuc_running *test, const gpuc_call *call, gpuc_spa
         if (other && other->first < span->first + span->count && span->first < other->first + other->count)
             gpuc_skip(test, "%s; a copy cannot stand in for one that overlaps another argument", why.data);
     }
-    if (!test->stopped && !storage->had_stand_in)
+    if (!test->stopped && !storage->had_aligned_copy)
         gpuc_note(test, "%s; %s gets an aligned copy, and its handling of this alignment is not tested",
                   why.data, call->kernel->name);
-    storage->had_stand_in = true;
+    storage->had_aligned_copy = true;
     gpuc_text_free(&why);
     if (test->stopped) return NULL;
 
     const size_t margin = gpuc_copy_margin(test), bytes = gpuc_span_region(span).bytes;
-    if (!span->stand_in) span->stand_in = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
+    if (!span->aligned_copy)
+        span->aligned_copy = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes + 2 * margin);
     const gpuc_region around = gpuc_surroundings(test, span);
-    if (!span->stand_in || !gpuc_wait_for_all(test, &context->queue) ||
-        !gpuc_copy_block(span->stand_in, gpuc_offset_in_copy(test, span, around.offset), storage->block,
+    if (!span->aligned_copy || !gpuc_wait_for_all(test, &context->queue) ||
+        !gpuc_copy_block(span->aligned_copy, gpuc_offset_in_copy(test, span, around.offset), storage->block,
                          around.offset, around.bytes))
         return NULL;
-    return gpuc_main_view(span->stand_in, margin, bytes);
+    return gpuc_main_view(span->aligned_copy, margin, bytes);
 }
 
 /* The bytes between two arguments are taken only from the earlier one's copy, so that no copy undoes what the
@@ -89,7 +90,7 @@ static void gpuc_copy_back(gpuc_running *test, const gpuc_call *call, const gpuc
         if (other && other->first < span->first) start = gpuc_span_region(span).offset;
         if (other && other->first > span->first) end = GPUC_MIN(end, gpuc_span_region(other).offset);
     }
-    gpuc_copy_block(span->storage->block, start, span->stand_in, gpuc_offset_in_copy(test, span, start),
+    gpuc_copy_block(span->storage->block, start, span->aligned_copy, gpuc_offset_in_copy(test, span, start),
                     end - start);
 }
 
@@ -99,7 +100,7 @@ void gpuc_copy_back_slices(gpuc_running *test, const gpuc_call *call)
     for (size_t i = 0; i < call->count; i++) {
         const gpuc_span *span = gpuc_argument_span(test, &call->arguments[i]);
         /* Copies go to the context's first queue, so a launch in another must be waited for. */
-        if (span && span->stand_in && (queue == &queue->context->queue || gpuc_finish(queue)))
+        if (span && span->aligned_copy && (queue == &queue->context->queue || gpuc_finish(queue)))
             gpuc_copy_back(test, call, span);
     }
 }
