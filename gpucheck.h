@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "436612580 1775585"
+#define GPUC_CODE_SUM "94541777 1775432"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -28669,7 +28669,7 @@ static void gpuc_refuse_files(const void *data GPUC_IMPL_MAYBE_UNUSED, void *sel
     gpuc_stop_at(NULL, 0, "test files cannot be added: this program was built with GPUCHECK_NO_FILES");
 }
 
-/* Adds one failing test, which every filter chooses, since the files' tests could have had any name. */
+/* Adds one failing test, which any pattern chooses, since the files' tests could have had any name. */
 void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUSED)
 {
     static bool is_added;
@@ -28800,9 +28800,9 @@ typedef struct {
 
 struct gpuc_run {
     const char *program;
-    gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
-    gpuc_text variables;                     /* the variables that set an option, in the same form */
-    const char *filter;                      /* NULL for all */
+    gpuc_text replay_flags; /* quoted, each after a space */
+    gpuc_text variables;    /* the variables that set an option, in the same form */
+    const char *filter;     /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
     uint64_t build;     /* a hash of the program and its test files, or 0 */
@@ -28811,10 +28811,9 @@ struct gpuc_run {
     uint32_t repetitions;
     GPUC_LIST(gpuc_run_driver) drivers;
     GPUC_LIST(gpuc_run_device) devices;
-    GPUC_LIST(gpuc_run_test) tests;      /* the selected ones */
-    GPUC_LIST(gpuc_test_result) results; /* by repetition, then test, then device */
-    GPUC_LIST(char *) errors;            /* what fails the run and belongs to no test */
-    GPUC_LIST(gpuc_reporter *) reporters;
+    GPUC_LIST(gpuc_run_test) tests;          /* the selected ones */
+    GPUC_LIST(gpuc_test_result) results;     /* by repetition, then test, then device */
+    GPUC_LIST(char *) errors;                /* what fails the run and belongs to no test */
     GPUC_LIST(gpuc_report_file) files;       /* the reports to write at the end */
     const gpuc_reporter *reporter;           /* NULL in a run that only lists its tests */
     gpuc_verdict_counts counts, host_counts; /* of finished results */
@@ -30418,7 +30417,6 @@ void gpuc_format_html(gpuc_text *to, const gpuc_run *run)
 
 void gpuc_run_begin(gpuc_run *run)
 {
-    if (run->reporters.count) run->reporter = run->reporters.items[0];
     run->reporter->begin(run);
     gpuc_console_flush();
 }

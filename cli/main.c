@@ -41,11 +41,7 @@ static int run_command(int argc, char **argv)
     const int exit_code =
         is_merge ? merge_command(&options, json_is_own_word, &why) : diff_command(&options, &why);
     if (!why.size) return exit_code;
-    gpuc_text text = {0};
-    gpuc_put_defused(&text, why.data, why.size, "");
-    if (options.variables.size) gpuc_text_printf(&text, "\nfrom the environment:%s", options.variables.data);
-    fprintf(stderr, "gpucheck: %s\n", text.data);
-    gpuc_text_free(&text);
+    gpuc_print_refusal(&options, &why);
     gpuc_text_free(&why);
     return GPUC_EXIT_REFUSED;
 }

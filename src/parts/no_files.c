@@ -8,7 +8,7 @@ static void gpuc_refuse_files(const void *data GPUC_IMPL_MAYBE_UNUSED, void *sel
     gpuc_stop_at(NULL, 0, "test files cannot be added: this program was built with GPUCHECK_NO_FILES");
 }
 
-/* Adds one failing test, which every filter chooses, since the files' tests could have had any name. */
+/* Adds one failing test, which any pattern chooses, since the files' tests could have had any name. */
 void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUSED)
 {
     static bool is_added;

@@ -8,7 +8,6 @@
 
 void gpuc_run_begin(gpuc_run *run)
 {
-    if (run->reporters.count) run->reporter = run->reporters.items[0];
     run->reporter->begin(run);
     gpuc_console_flush();
 }

@@ -116,9 +116,9 @@ typedef struct {
 
 struct gpuc_run {
     const char *program;
-    gpuc_text replay_flags, replay_operands; /* quoted, each after a space */
-    gpuc_text variables;                     /* the variables that set an option, in the same form */
-    const char *filter;                      /* NULL for all */
+    gpuc_text replay_flags; /* quoted, each after a space */
+    gpuc_text variables;    /* the variables that set an option, in the same form */
+    const char *filter;     /* NULL for all */
     gpuc_shard shard;
     uint64_t selection; /* a hash of the filtered tests' names, in all shards */
     uint64_t build;     /* a hash of the program and its test files, or 0 */
@@ -127,10 +127,9 @@ struct gpuc_run {
     uint32_t repetitions;
     GPUC_LIST(gpuc_run_driver) drivers;
     GPUC_LIST(gpuc_run_device) devices;
-    GPUC_LIST(gpuc_run_test) tests;      /* the selected ones */
-    GPUC_LIST(gpuc_test_result) results; /* by repetition, then test, then device */
-    GPUC_LIST(char *) errors;            /* what fails the run and belongs to no test */
-    GPUC_LIST(gpuc_reporter *) reporters;
+    GPUC_LIST(gpuc_run_test) tests;          /* the selected ones */
+    GPUC_LIST(gpuc_test_result) results;     /* by repetition, then test, then device */
+    GPUC_LIST(char *) errors;                /* what fails the run and belongs to no test */
     GPUC_LIST(gpuc_report_file) files;       /* the reports to write at the end */
     const gpuc_reporter *reporter;           /* NULL in a run that only lists its tests */
     gpuc_verdict_counts counts, host_counts; /* of finished results */
