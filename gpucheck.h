@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "94541777 1775432"
+#define GPUC_CODE_SUM "1699230753 1774855"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16282,8 +16282,9 @@ typedef struct {
  * list is made once, and lives as long as the process. */
 GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
 
-/* A fixture declared in a header has a copy in each file that includes it, and its steps in any of them. */
+/* A fixture that is declared in a header has a copy in each file that includes it. */
 GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b);
+/* Returns it with the setup and the teardown that any of those files defines. */
 GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
 
 /* ==== src/running/execution.h ==== */
@@ -16561,7 +16562,7 @@ struct gpuc_storage {
     char *global;
 
     uint32_t ordinal; /* its index in the test's storages */
-    uint32_t looks;
+    uint32_t readbacks;
     gpuc_place made;
     char *name; /* or NULL */
 
@@ -16743,7 +16744,7 @@ GPUC_INTERNAL gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy,
  * pieces. */
 GPUC_INTERNAL size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most);
 GPUC_INTERNAL size_t gpuc_next_to_read(gpuc_cursor *reader, size_t most);
-/* A cursor closes itself when it is asked for a piece and has none. Before that, the caller must. */
+/* A cursor closes itself when it is asked for elements and has none. One that is left earlier needs this. */
 GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
 
 /* Closes up the rows in which these elements lie at `data`. With `damage`, it inspects the padding first. */
@@ -16793,8 +16794,6 @@ GPUC_INTERNAL void gpuc_close_readback(gpuc_readback *readback);
 
 /* ==== src/buffer/recorder.h ==== */
 /* What watches a test that is being run again for --capture. Each call is made with the lock held. */
-
-typedef gpuc_readback gpuc_look;
 
 struct gpuc_recorder {
     /* On either side of a launch whose arguments fit. */
@@ -16905,7 +16904,7 @@ GPUC_INTERNAL void gpuc_put_storage_name(gpuc_text *to, const gpuc_storage *stor
 GPUC_INTERNAL bool gpuc_need(gpuc_running *test, uint32_t capabilities);
 
 /* ==== src/buffer/buffers.c ==== */
-/* Making buffers of each kind. */
+/* Makes, names and frees buffers. */
 
 static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 {
@@ -17208,11 +17207,9 @@ typedef GPUC_LIST(gpuc_index_run) gpuc_index_runs;
 
 /* Returns the stretches that the host must judge, in ascending order; free their list. They are all of the
  * span, unless the device has proved that it cleared the rest. The queues must be idle. */
-GPUC_INTERNAL gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
-                                                    const gpuc_span *got, const gpuc_span *want,
-                                                    gpuc_extremes *extremes);
+GPUC_INTERNAL gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, gpuc_readback *readback);
 
-/* False if the host must do it. */
+/* Fills the span at random. False if the host must do it. */
 GPUC_INTERNAL bool gpuc_draw_on_device(gpuc_running *test, const gpuc_span *span,
                                        const gpuc_uniform *uniform);
 
@@ -17284,8 +17281,7 @@ static bool gpuc_compare_stretch(gpuc_readback *readback, gpuc_index_run stretch
 
 static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
 {
-    const gpuc_index_runs open = gpuc_screen_on_device(test, &readback->desc, readback->span,
-                                                       readback->want_span, &readback->extremes);
+    const gpuc_index_runs open = gpuc_screen_on_device(test, readback);
     int64_t done = 0;
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {
@@ -17946,25 +17942,14 @@ static size_t gpuc_byte_of(const gpuc_span *span, int64_t index)
 static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, int64_t *places)
 {
     const uint64_t half = (uint64_t)(span->count - 1) / 2,
-                   random = gpuc_mix(test->seed + span->storage->looks);
+                   random = gpuc_mix(test->seed + span->storage->readbacks);
     places[0] = (int64_t)(random % half);
     places[1] = (int64_t)(half + gpuc_mix(random) % half);
     places[2] = span->count - 1;
 }
 
-static void gpuc_order_proofs(const gpuc_span *span, const int64_t *places, gpuc_staging **ordered)
-{
-    for (size_t i = 0; i < GPUC_PROOFS; i++)
-        ordered[i] = gpuc_queue_download(span->storage->block, gpuc_byte_of(span, places[i]),
-                                         span->element.size, span->storage->poison);
-}
-
-static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, const uint64_t *words)
-{
-    for (size_t i = 0; i < GPUC_PROOFS; i++)
-        gpuc_store_word(span->storage->block, gpuc_byte_of(span, places[i]), span->element.size, words[i]);
-}
-
+/* Unlike other notes, this one is also given in a rerun, where the device may have failed for the first time.
+ */
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
     gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
@@ -17972,10 +17957,9 @@ static void gpuc_note_disproof(const gpuc_running *test, const char *work)
     gpuc_text_free(&note);
 }
 
+/* The device proves its screen by flagging near misses that are planted in the result. */
 typedef struct {
     const gpuc_span *got, *want;
-    const gpuc_comparison_desc *desc;
-    gpuc_extremes *extremes;
     gpuc_device_screen screen;
     gpuc_helper_kernel helper;
     uint64_t count, chunks;
@@ -17987,11 +17971,15 @@ typedef struct {
 
 static bool gpuc_choose_plants(gpuc_running *test, gpuc_device_screening *self)
 {
-    gpuc_staging *ordered[2 * GPUC_PROOFS];
+    gpuc_staging *downloads[2 * GPUC_PROOFS];
     gpuc_choose_proofs(test, self->got, self->places);
-    gpuc_order_proofs(self->got, self->places, ordered);
-    gpuc_order_proofs(self->want, self->places, ordered + GPUC_PROOFS);
-    bool chosen = gpuc_fetch_words(ordered, self->words, GPUC_COUNT_OF(ordered));
+    for (size_t i = 0; i < GPUC_COUNT_OF(downloads); i++) {
+        const gpuc_span *span = i < GPUC_PROOFS ? self->got : self->want;
+        downloads[i] =
+            gpuc_queue_download(span->storage->block, gpuc_byte_of(span, self->places[i % GPUC_PROOFS]),
+                                span->element.size, span->storage->poison);
+    }
+    bool chosen = gpuc_fetch_words(downloads, self->words, GPUC_COUNT_OF(downloads));
     for (size_t i = 0; chosen && i < GPUC_PROOFS; i++) {
         self->planted[i] = self->words[i];
         chosen = gpuc_plant_mismatch(&self->screen, &self->planted[i], self->words[GPUC_PROOFS + i]);
@@ -17999,10 +17987,29 @@ static bool gpuc_choose_plants(gpuc_running *test, gpuc_device_screening *self)
     return chosen;
 }
 
-/* Gives the tallies, or NULL. The planted elements are put back in any case. */
-static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *tallies)
+static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, const uint64_t *words)
+{
+    for (size_t i = 0; i < GPUC_PROOFS; i++)
+        gpuc_store_word(span->storage->block, gpuc_byte_of(span, places[i]), span->element.size, words[i]);
+}
+
+/* Returns the tallies, or NULL. The planted elements are put back in any case. */
+static gpuc_staging *gpuc_run_screen(gpuc_running *test, gpuc_device_screening *self)
 {
     gpuc_helper_kernel *helper = &self->helper;
+    gpuc_context *context = self->got->storage->block->context;
+    if (!gpuc_choose_plants(test, self) ||
+        !gpuc_start_helper_kernel(helper, context, "screen", gpuc_screen_source(), self->screen.options))
+        return NULL;
+    self->count = (uint64_t)self->got->count;
+    self->chunk = (uint32_t)gpuc_power_of_two_above(
+        (size_t)GPUC_MAX(self->count / GPUC_MOST_CHUNKS, (uint64_t)GPUC_LEAST_CHUNK));
+    self->chunks = (self->count + self->chunk - 1) / self->chunk;
+    self->nonce = (uint32_t)gpuc_mix(test->seed ^ test->session->transfer_number);
+    const size_t bytes = (size_t)self->chunks * sizeof(gpuc_screen_tally);
+    gpuc_block *tallies = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
+    if (!tallies) return NULL;
+
     GPUC_HELPER_MEMORY(helper, gpuc_whole_view(self->got));
     GPUC_HELPER_VALUE(helper, self->got->first);
     GPUC_HELPER_MEMORY(helper, gpuc_whole_view(self->want));
@@ -18015,7 +18022,9 @@ static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *ta
     gpuc_store_proofs(self->got, self->places, self->planted);
     const bool launched = gpuc_run_helper_kernel(helper, self->chunks);
     gpuc_store_proofs(self->got, self->places, self->words);
-    return launched ? gpuc_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0) : NULL;
+    gpuc_staging *download = launched ? gpuc_download(tallies, 0, bytes, 0) : NULL;
+    gpuc_return_block(tallies);
+    return download;
 }
 
 static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
@@ -18028,7 +18037,8 @@ static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
         *GPUC_PUSH(gpuc_index_run, *runs) = run;
 }
 
-/* False unless every element was counted and every planted mismatch flagged. */
+/* Adds the chunks that the device did not clear. False unless it counted every element, and flagged every
+ * planted mismatch. */
 static bool gpuc_read_tallies(const gpuc_device_screening *self, const gpuc_screen_tally *tallies,
                               gpuc_index_runs *open)
 {
@@ -18047,47 +18057,25 @@ static bool gpuc_read_tallies(const gpuc_device_screening *self, const gpuc_scre
     return true;
 }
 
-static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpuc_index_runs *open)
-{
-    gpuc_context *context = self->got->storage->block->context;
-    if (!gpuc_choose_plants(test, self) ||
-        !gpuc_start_helper_kernel(&self->helper, context, "screen", gpuc_screen_source(),
-                                  self->screen.options))
-        return false;
-    self->count = (uint64_t)self->got->count;
-    self->chunk = (uint32_t)gpuc_power_of_two_above(
-        (size_t)GPUC_MAX(self->count / GPUC_MOST_CHUNKS, (uint64_t)GPUC_LEAST_CHUNK));
-    self->chunks = (self->count + self->chunk - 1) / self->chunk;
-    self->nonce = (uint32_t)gpuc_mix(test->seed ^ test->session->transfer_number);
-    gpuc_block *tallies =
-        gpuc_take_block(context, GPUC_BLOCK_ROOMY, (size_t)self->chunks * sizeof(gpuc_screen_tally));
-    gpuc_staging *staging = tallies ? gpuc_run_screen(self, tallies) : NULL;
-    const gpuc_screen_tally *read = staging ? (const gpuc_screen_tally *)(void *)staging->data : NULL;
-    const bool proved = read && gpuc_read_tallies(self, read, open);
-    if (proved)
-        gpuc_add_screened_extremes(self->extremes, self->desc, &self->screen, read, (size_t)self->chunks);
-    if (staging && !proved) gpuc_note_disproof(test, "a comparison");
-    gpuc_release_staging(staging);
-    gpuc_return_block(tallies);
-    return proved;
-}
-
-gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
-                                      const gpuc_span *got, const gpuc_span *want, gpuc_extremes *extremes)
+gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, gpuc_readback *readback)
 {
     gpuc_index_runs open = GPUC_ZEROED;
     gpuc_device_screening self = GPUC_ZEROED;
-    self.got = got;
-    self.want = want;
-    self.desc = desc;
-    self.extremes = extremes;
-    if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
-        got->storage->block->context == want->storage->block->context &&
-        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, &open))
-        return open;
-    if (self.helper.refused) gpuc_note_disproof(test, "a comparison");
-    open.count = 0;
-    gpuc_add_run(&open, 0, got->count);
+    const gpuc_span *got = self.got = readback->span, *want = self.want = readback->want_span;
+    const bool suits = gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
+                       got->storage->block->context == want->storage->block->context &&
+                       gpuc_make_device_screen(&readback->desc, &self.screen);
+    gpuc_staging *download = suits ? gpuc_run_screen(test, &self) : NULL;
+    const gpuc_screen_tally *tallies = download ? (const gpuc_screen_tally *)(void *)download->data : NULL;
+    if (tallies && gpuc_read_tallies(&self, tallies, &open)) {
+        gpuc_add_screened_extremes(&readback->extremes, &readback->desc, &self.screen, tallies,
+                                   (size_t)self.chunks);
+    } else {
+        if (tallies || self.helper.refused) gpuc_note_disproof(test, "a comparison");
+        open.count = 0;
+        gpuc_add_run(&open, 0, got->count);
+    }
+    gpuc_release_staging(download);
     return open;
 }
 
@@ -18109,7 +18097,7 @@ static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_
     return gpuc_run_helper_kernel(helper, GPUC_DRAWING_GROUPS);
 }
 
-/* Whether samples are what the host would have drawn. */
+/* Whether samples of the span are what the host would have drawn. */
 static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
 {
     const gpuc_storage *storage = span->storage;
@@ -18153,6 +18141,10 @@ GPUC_INTERNAL bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call,
 /* Before a readback reads the span. */
 GPUC_INTERNAL bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name,
                                     gpuc_tolerance tolerance);
+/* Whether a storage still holds what its copy does: within twice the tolerance, or exactly if that is NULL.
+ */
+GPUC_INTERNAL bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
+                                     const gpuc_tolerance *tolerance);
 
 /* ==== src/buffer/readback.c ==== */
 gpuc_readback gpuc_readback_of(gpuc_running *test, const gpuc_buffer *buffer, const char *name,
@@ -18210,7 +18202,7 @@ bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_eleme
     gpuc_storage *storage = span->storage;
     const char *flaw = gpuc_tolerance_flaw(&tolerance);
     if (flaw) return gpuc_stop(test, "%s", flaw);
-    readback->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    readback->key = (uint64_t)storage->ordinal << 32 | storage->readbacks++;
     readback->recheck = gpuc_find_recheck(test, GPUC_RUN_FOR_POISON, readback->key);
     readback->counts_nans = (!readback->want_text || want_span) && gpuc_type_is_real(span->element.type) &&
                             (storage->last_use.launch.number || storage->native || storage->global);
@@ -18540,7 +18532,6 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
 static bool gpuc_are_alike(gpuc_element element, gpuc_tolerance tolerance, const void *now,
                            const void *before, size_t count)
 {
-    if (memcmp(now, before, count * element.size) == 0) return true;
     /* Two right results may each be off by the tolerance. */
     tolerance.ulp *= 2, tolerance.rel *= 2, tolerance.abs *= 2;
     const gpuc_comparison_desc desc = gpuc_describe_comparison(element, element, tolerance, (int64_t)count);
@@ -18572,8 +18563,8 @@ static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t fi
     free(probe);
 }
 
-static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
-                              gpuc_tolerance tolerance)
+bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
+                       const gpuc_tolerance *tolerance)
 {
     gpuc_storage *storage = copy->storage;
     if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
@@ -18585,7 +18576,8 @@ static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy 
          alike && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;) {
         gpuc_remove_probes(test->run.trial, storage, now.next - (int64_t)count, count, now.piece,
                            before.piece);
-        alike = gpuc_are_alike(storage->element, tolerance, now.piece, before.piece, count);
+        alike = memcmp(now.piece, before.piece, count * storage->element.size) == 0 ||
+                (tolerance && gpuc_are_alike(storage->element, *tolerance, now.piece, before.piece, count));
     }
     gpuc_close_cursor(&now);
     gpuc_close_cursor(&before);
@@ -18600,7 +18592,7 @@ static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage 
     for (size_t i = 0; i < storage->watch.copies.count; i++) {
         gpuc_storage_copy *copy = &storage->watch.copies.items[i];
         gpuc_storage *other = copy->storage;
-        if (gpuc_is_unchanged(test, copy, tolerance)) continue;
+        if (gpuc_is_unchanged(test, copy, &tolerance)) continue;
         if (other == storage || other->freed || other->native || other->history.checked ||
             other->history.last_launch < storage->watch.since.number ||
             other->history.last_launch > storage->history.last_launch)
@@ -26156,7 +26148,7 @@ GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
 /* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
  */
 GPUC_INTERNAL const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                                 const gpuc_look *readback, bool unwritten);
+                                                 const gpuc_readback *readback, bool unwritten);
 
 /* Appends source that needs no other file and holds no closing mark, and options that the block can hold. */
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
@@ -26262,7 +26254,7 @@ static void gpuc_round_real(const gpuc_rule *rule, const void *result, const voi
 }
 
 /* Rounds the check's expected values into the argument's `want`, and widens the margin to suit each. */
-static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *readback,
+static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_readback *readback,
                                        bool unwritten, gpuc_margin *margin)
 {
     const gpuc_element got = readback->desc.got, from = readback->desc.want;
@@ -26345,7 +26337,7 @@ static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool 
 }
 
 static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                         const gpuc_look *readback, bool unwritten, gpuc_margin margin)
+                                         const gpuc_readback *readback, bool unwritten, gpuc_margin margin)
 {
     const bool real = gpuc_type_is_real(argument->lane);
     /* From these counts of ulp up, the format accepts any finite result. */
@@ -26383,7 +26375,7 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
 
 /* Reals narrower than float are written as bits if possible: piglit misreads half, and lacks the others. */
 static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                    const gpuc_look *readback, bool unwritten, gpuc_margin margin)
+                                    const gpuc_readback *readback, bool unwritten, gpuc_margin margin)
 {
     const gpuc_type type = readback->desc.got.type;
     const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
@@ -26399,7 +26391,7 @@ static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_arg
 }
 
 const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                   const gpuc_look *readback, bool unwritten)
+                                   const gpuc_readback *readback, bool unwritten)
 {
     if (readback->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);
@@ -26535,7 +26527,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
     const gpuc_region region = gpuc_span_region(argument->span);
     argument->start = region.offset - storage->guard_bytes;
     argument->bytes = region.bytes;
-    argument->readbacks = storage->looks;
+    argument->readbacks = storage->readbacks;
     for (gpuc_recorded_argument *other = NULL;
          (other = gpuc_argument_in(recording, storage, other)) != argument;)
         if (other->start < argument->start + argument->bytes && argument->start < other->start + other->bytes)
@@ -26546,7 +26538,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
 
     const gpuc_recording *earlier = *gpuc_last_launch_of(test, storage);
     const gpuc_recorded_argument *then = gpuc_argument_in(earlier, storage, NULL);
-    if (then && then->readbacks == storage->looks && gpuc_same_text(&then->after, &argument->before))
+    if (then && then->readbacks == storage->readbacks && gpuc_same_text(&then->after, &argument->before))
         argument->came_from =
             gpuc_same_text(&then->before, &then->after) ? then->came_from : earlier->record.number;
     return NULL;
@@ -26621,7 +26613,7 @@ static void gpuc_record_launched(gpuc_running *test)
 
 /* Turns a failed comparison into an arg_out of the last launch. Returns an obstacle, or NULL. */
 static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording,
-                                         const gpuc_look *readback, bool unwritten)
+                                         const gpuc_readback *readback, bool unwritten)
 {
     gpuc_storage *storage = readback->span->storage;
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
@@ -26647,7 +26639,7 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     return obstacle;
 }
 
-static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *readback, bool unwritten,
+static void gpuc_record_mismatch(gpuc_running *test, const gpuc_readback *readback, bool unwritten,
                                  const char *report)
 {
     gpuc_recording *recording = *gpuc_last_launch_of(test, readback->span->storage);
@@ -35434,7 +35426,7 @@ bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b)
            strcmp(gpuc_path_name(a->file), gpuc_path_name(b->file)) == 0;
 }
 
-/* Whether `other` may lend its steps. Only a header can declare one fixture in several files. */
+/* Whether `other` is a copy of the fixture. Only a header can declare one fixture in several files. */
 static bool gpuc_shares_steps(const gpuc_fixture *fixture, const gpuc_fixture *other)
 {
     const char *ending = strrchr(fixture->file, '.');
@@ -35854,8 +35846,7 @@ static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *
     gpuc_put_operand(to, text, &value);
 }
 
-/* Whether `a` is an address that would pass against `b` whatever lies there. In C++, NULL is the integer 0.
- */
+/* Whether `a` is an address that would pass against `b` whatever lies there. C++'s NULL is the integer 0. */
 static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_number *a, const char *text,
                                   const gpuc_number *b)
 {
@@ -36125,6 +36116,8 @@ gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 }
 
 /* ==== src/test/grids.c ==== */
+/* GPUC_TEST_GRID: a case for each combination of values. */
+
 enum { GPUC_MOST_GRID_CASES = 1000000 };
 
 /* One name's values. Names that share an axis move together. */
@@ -36164,10 +36157,10 @@ static void gpuc_grid_put_label(gpuc_text *label, const char *text)
     const size_t empty = label->size;
     bool gap = false;
     for (const char *at = text; *at; at++) {
-        const bool before_digit = (at[1] >= '0' && at[1] <= '9') || (*at == '-' && at[1] == '.');
+        const bool before_digit = GPUC_IS_DIGIT(at[1]) || (*at == '-' && at[1] == '.');
         const char *word = !before_digit ? NULL : *at == '-' ? "minus" : *at == '.' ? "p" : NULL;
         if (at == text && strcmp(text, "-inf") == 0) word = "minus";
-        const bool plain = (*at >= '0' && *at <= '9') || (gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z');
+        const bool plain = GPUC_IS_DIGIT(*at) || GPUC_IS_LETTER(*at);
         if (gap && (word || plain)) gpuc_text_put(label, "_");
         if (word || plain) gpuc_text_append(label, word ? word : at, word ? strlen(word) : 1);
         gap = !word && !plain && label->size > empty;
@@ -36178,18 +36171,18 @@ static void gpuc_grid_put_label(gpuc_text *label, const char *text)
     if (label->size == empty) gpuc_text_put(label, "none");
 }
 
-static void gpuc_grid_add_value(gpuc_grid_column *column, const char *value)
+/* The column takes over the value. */
+static void gpuc_grid_add_value(gpuc_grid_column *column, char *value)
 {
-    gpuc_text label = GPUC_ZEROED;
-    gpuc_text_put(&label, "/");
+    gpuc_text label = gpuc_new_text("/");
     gpuc_grid_put_label(&label, column->name);
     gpuc_text_put(&label, "_");
     gpuc_grid_put_label(&label, value);
-    *GPUC_PUSH(char *, column->values) = gpuc_copy_string(value);
+    *GPUC_PUSH(char *, column->values) = value;
     *GPUC_PUSH(char *, column->labels) = label.data;
 }
 
-/* False unless the text is an int followed by `after`. */
+/* Reads an int, and moves past it and `after`. An empty `after` stands for the end of the text. */
 static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
 {
     char *end = NULL;
@@ -36201,7 +36194,7 @@ static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
     return fits;
 }
 
-/* These two return what is wrong, or NULL. */
+/* Adds a range, or one value for each name. It returns what is wrong, or NULL; so does gpuc_grid_add_axis. */
 static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, char *row)
 {
     const char *range = row;
@@ -36209,17 +36202,13 @@ static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, ch
     if (count == 1 && gpuc_grid_take_int(&range, "..", &first) && gpuc_grid_take_int(&range, "", &last)) {
         if (first > last || (int64_t)last - first >= GPUC_MOST_GRID_CASES - (int64_t)columns->values.count)
             return "has a range that is empty, or makes more than 1000000 cases";
-        gpuc_text number = GPUC_ZEROED;
-        for (long long value = first; value <= last; value++, gpuc_text_truncate(&number, 0)) {
-            gpuc_text_printf(&number, "%lld", value);
-            gpuc_grid_add_value(columns, number.data);
-        }
-        gpuc_text_free(&number);
+        for (long long value = first; value <= last; value++)
+            gpuc_grid_add_value(columns, gpuc_new_text("%lld", value).data);
         return NULL;
     }
     for (size_t i = 0; i < count; i++) {
         if (!row) return "needs a value for each of its names between two commas";
-        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : ""));
+        gpuc_grid_add_value(&columns[i], gpuc_copy_string(gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : "")));
     }
     return NULL;
 }
@@ -36312,6 +36301,7 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
             gpuc_grid_refuse_repeats(grid, first, axes[i]);
         free(axis);
     }
+    /* A malformed grid becomes one failing test, so that the others still run. */
     if (grid->error.size) {
         grid->count = 1;
         added.host_only = true;
@@ -36387,14 +36377,13 @@ double gpuc_axis_real(const char *name)
 
 gpuc_element gpuc_axis_type(const char *name)
 {
-    static const char names[] =
-        "char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double";
-    const char *text = gpuc_axis(name), *at = names;
-    for (int type = GPUC_TYPE_I8; *at; type++) {
-        const size_t length = strcspn(at, " ");
-        if (strncmp(at, text, length) == 0 && !text[length])
-            return gpuc_impl_element_of((gpuc_type)type, gpuc_type_size((gpuc_type)type));
-        at += length + (at[length] == ' ');
+    /* In the order of gpuc_type. */
+    static const char *const names[] = {"char",  "uchar", "short", "ushort", "int",  "uint",  "long",
+                                        "ulong", "half",  "bf16",  "e4m3",   "e5m2", "float", "double"};
+    const char *text = gpuc_axis(name);
+    for (size_t i = 0; i < GPUC_COUNT_OF(names); i++) {
+        const gpuc_type type = (gpuc_type)(GPUC_TYPE_I8 + i);
+        if (strcmp(names[i], text) == 0) return gpuc_impl_element_of(type, gpuc_type_size(type));
     }
     gpuc_stop_at(NULL, 0,
                  "%s is \"%s\", which is not an element type, such as uchar, half, bf16, e4m3 or float", name,
@@ -36440,6 +36429,8 @@ gpuc_outcome gpuc_execute_health_check(gpuc_session *session)
 }
 
 /* ==== src/test/timing.c ==== */
+/* GPUC_TIMED: runs a statement many times, each from the same buffers, and demands a check of its result. */
+
 enum { GPUC_WARM_UP_RUNS = 2, GPUC_FEWEST_TIMED_RUNS = 5, GPUC_MOST_TIMED_RUNS = 31 };
 #define GPUC_TIMING_NANOSECONDS INT64_C(250000000)
 
@@ -36491,8 +36482,8 @@ static bool gpuc_stop_clock(gpuc_timing_state *timing, int64_t *nanoseconds)
     return !queue || gpuc_stop_device_clock(queue, nanoseconds);
 }
 
-/* Keeps the times in order. */
-static bool gpuc_end_run(gpuc_timing_state *timing)
+/* Adds the time of the run, and keeps the times sorted. */
+static bool gpuc_end_timed_run(gpuc_timing_state *timing)
 {
     int64_t taken = 0;
     timing->test->is_timing = false;
@@ -36506,21 +36497,6 @@ static bool gpuc_end_run(gpuc_timing_state *timing)
     return gpuc_inspect(timing->test);
 }
 
-static bool gpuc_differs_from_copy(const gpuc_storage_copy *copy)
-{
-    gpuc_storage *storage = copy->storage;
-    if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
-    gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
-                before = gpuc_start_reading_copy(copy, 0, storage->count);
-    bool differs = false;
-    for (size_t count;
-         !differs && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;)
-        differs = memcmp(now.piece, before.piece, count * storage->element.size) != 0;
-    gpuc_close_cursor(&now);
-    gpuc_close_cursor(&before);
-    return differs;
-}
-
 /* Only a readback of what the timed work changed checks it: an input or an earlier result is right anyway. */
 static void gpuc_await_check(gpuc_timing_state *timing)
 {
@@ -36528,7 +36504,8 @@ static void gpuc_await_check(gpuc_timing_state *timing)
         gpuc_storage *storage = timing->test->storages.items[i];
         const bool used =
             storage->native || storage->global || storage->last_use.launch.number > timing->launches_before;
-        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(&timing->copies.items[i])))
+        if (!used || (i < timing->copies.count &&
+                      (storage->freed || gpuc_is_unchanged(timing->test, &timing->copies.items[i], NULL))))
             continue;
         storage->timing_checked = &timing->checked;
         timing->changed = true;
@@ -36537,7 +36514,7 @@ static void gpuc_await_check(gpuc_timing_state *timing)
 
 static bool gpuc_step_timing(gpuc_timing_state *timing)
 {
-    if (!(timing->runs ? gpuc_end_run(timing) : gpuc_keep_storages(timing))) return false;
+    if (!(timing->runs ? gpuc_end_timed_run(timing) : gpuc_keep_storages(timing))) return false;
     const int timed = timing->runs - GPUC_WARM_UP_RUNS;
     if (timed == 0) timing->began = gpuc_os_nanoseconds();
     if (timed == GPUC_MOST_TIMED_RUNS || timing->test->failures ||
@@ -36572,7 +36549,7 @@ static void gpuc_emit_timing(const gpuc_timing_state *timing)
     gpuc_text_free(&text);
 }
 
-/* As the test ends, when all its checks have been made. */
+/* This runs as the test ends, when all its checks have been made. */
 static void gpuc_drop_timing(void *object)
 {
     gpuc_timing_state *timing = (gpuc_timing_state *)object;
@@ -36580,21 +36557,16 @@ static void gpuc_drop_timing(void *object)
     int64_t unused;
     gpuc_stop_clock(timing, &unused);
     gpuc_drop_copies(&timing->copies);
+    const char *fault =
+        !timing->ended     ? "was left before its last run"
+        : !timing->changed ? "changed no buffer, so no check can show that it works: give it a new output"
+        : !timing->checked ? "must be followed by a check of a buffer that it changed, before another "
+                             "launch or fill uses that buffer"
+                           : NULL;
     test->place = timing->place;
     if (!test->stopped && !test->failures) {
-        if (!timing->ended)
-            gpuc_fail(test, "GPUC_TIMED(\"%s\") was left before its last run", timing->name);
-        else if (!timing->changed)
-            gpuc_fail(test,
-                      "GPUC_TIMED(\"%s\") changed no buffer, so no check can show that it works: give it a "
-                      "new output",
-                      timing->name);
-        else if (!timing->checked)
-            gpuc_fail(
-                test,
-                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it changed, before another "
-                "launch or fill uses that buffer",
-                timing->name);
+        if (fault)
+            gpuc_fail(test, "GPUC_TIMED(\"%s\") %s", timing->name, fault);
         else if (!test->run.is_rerun)
             gpuc_emit_timing(timing);
     }

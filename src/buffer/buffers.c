@@ -1,4 +1,4 @@
-/* Making buffers of each kind. */
+/* Makes, names and frees buffers. */
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
 #include "src/running/needs.h"

@@ -72,8 +72,7 @@ static bool gpuc_compare_stretch(gpuc_readback *readback, gpuc_index_run stretch
 
 static void gpuc_compare_buffers(gpuc_running *test, gpuc_readback *readback)
 {
-    const gpuc_index_runs open = gpuc_screen_on_device(test, &readback->desc, readback->span,
-                                                       readback->want_span, &readback->extremes);
+    const gpuc_index_runs open = gpuc_screen_on_device(test, readback);
     int64_t done = 0;
     bool compared = true;
     for (size_t i = 0; compared && i < open.count; i++) {

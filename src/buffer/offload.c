@@ -1,6 +1,5 @@
 #include "src/buffer/offload.h"
 #include "src/base/hash.h"
-#include "src/buffer/transfer.h"
 #include "src/device/helper_kernel.h"
 #include "src/verify/screen.h"
 
@@ -29,25 +28,14 @@ static size_t gpuc_byte_of(const gpuc_span *span, int64_t index)
 static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, int64_t *places)
 {
     const uint64_t half = (uint64_t)(span->count - 1) / 2,
-                   random = gpuc_mix(test->seed + span->storage->looks);
+                   random = gpuc_mix(test->seed + span->storage->readbacks);
     places[0] = (int64_t)(random % half);
     places[1] = (int64_t)(half + gpuc_mix(random) % half);
     places[2] = span->count - 1;
 }
 
-static void gpuc_order_proofs(const gpuc_span *span, const int64_t *places, gpuc_staging **ordered)
-{
-    for (size_t i = 0; i < GPUC_PROOFS; i++)
-        ordered[i] = gpuc_queue_download(span->storage->block, gpuc_byte_of(span, places[i]),
-                                         span->element.size, span->storage->poison);
-}
-
-static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, const uint64_t *words)
-{
-    for (size_t i = 0; i < GPUC_PROOFS; i++)
-        gpuc_store_word(span->storage->block, gpuc_byte_of(span, places[i]), span->element.size, words[i]);
-}
-
+/* Unlike other notes, this one is also given in a rerun, where the device may have failed for the first time.
+ */
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
     gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
@@ -55,10 +43,9 @@ static void gpuc_note_disproof(const gpuc_running *test, const char *work)
     gpuc_text_free(&note);
 }
 
+/* The device proves its screen by flagging near misses that are planted in the result. */
 typedef struct {
     const gpuc_span *got, *want;
-    const gpuc_comparison_desc *desc;
-    gpuc_extremes *extremes;
     gpuc_device_screen screen;
     gpuc_helper_kernel helper;
     uint64_t count, chunks;
@@ -70,11 +57,15 @@ typedef struct {
 
 static bool gpuc_choose_plants(gpuc_running *test, gpuc_device_screening *self)
 {
-    gpuc_staging *ordered[2 * GPUC_PROOFS];
+    gpuc_staging *downloads[2 * GPUC_PROOFS];
     gpuc_choose_proofs(test, self->got, self->places);
-    gpuc_order_proofs(self->got, self->places, ordered);
-    gpuc_order_proofs(self->want, self->places, ordered + GPUC_PROOFS);
-    bool chosen = gpuc_fetch_words(ordered, self->words, GPUC_COUNT_OF(ordered));
+    for (size_t i = 0; i < GPUC_COUNT_OF(downloads); i++) {
+        const gpuc_span *span = i < GPUC_PROOFS ? self->got : self->want;
+        downloads[i] =
+            gpuc_queue_download(span->storage->block, gpuc_byte_of(span, self->places[i % GPUC_PROOFS]),
+                                span->element.size, span->storage->poison);
+    }
+    bool chosen = gpuc_fetch_words(downloads, self->words, GPUC_COUNT_OF(downloads));
     for (size_t i = 0; chosen && i < GPUC_PROOFS; i++) {
         self->planted[i] = self->words[i];
         chosen = gpuc_plant_mismatch(&self->screen, &self->planted[i], self->words[GPUC_PROOFS + i]);
@@ -82,10 +73,29 @@ static bool gpuc_choose_plants(gpuc_running *test, gpuc_device_screening *self)
     return chosen;
 }
 
-/* Gives the tallies, or NULL. The planted elements are put back in any case. */
-static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *tallies)
+static void gpuc_store_proofs(const gpuc_span *span, const int64_t *places, const uint64_t *words)
+{
+    for (size_t i = 0; i < GPUC_PROOFS; i++)
+        gpuc_store_word(span->storage->block, gpuc_byte_of(span, places[i]), span->element.size, words[i]);
+}
+
+/* Returns the tallies, or NULL. The planted elements are put back in any case. */
+static gpuc_staging *gpuc_run_screen(gpuc_running *test, gpuc_device_screening *self)
 {
     gpuc_helper_kernel *helper = &self->helper;
+    gpuc_context *context = self->got->storage->block->context;
+    if (!gpuc_choose_plants(test, self) ||
+        !gpuc_start_helper_kernel(helper, context, "screen", gpuc_screen_source(), self->screen.options))
+        return NULL;
+    self->count = (uint64_t)self->got->count;
+    self->chunk = (uint32_t)gpuc_power_of_two_above(
+        (size_t)GPUC_MAX(self->count / GPUC_MOST_CHUNKS, (uint64_t)GPUC_LEAST_CHUNK));
+    self->chunks = (self->count + self->chunk - 1) / self->chunk;
+    self->nonce = (uint32_t)gpuc_mix(test->seed ^ test->session->transfer_number);
+    const size_t bytes = (size_t)self->chunks * sizeof(gpuc_screen_tally);
+    gpuc_block *tallies = gpuc_take_block(context, GPUC_BLOCK_ROOMY, bytes);
+    if (!tallies) return NULL;
+
     GPUC_HELPER_MEMORY(helper, gpuc_whole_view(self->got));
     GPUC_HELPER_VALUE(helper, self->got->first);
     GPUC_HELPER_MEMORY(helper, gpuc_whole_view(self->want));
@@ -98,7 +108,9 @@ static gpuc_staging *gpuc_run_screen(gpuc_device_screening *self, gpuc_block *ta
     gpuc_store_proofs(self->got, self->places, self->planted);
     const bool launched = gpuc_run_helper_kernel(helper, self->chunks);
     gpuc_store_proofs(self->got, self->places, self->words);
-    return launched ? gpuc_download(tallies, 0, (size_t)self->chunks * sizeof(gpuc_screen_tally), 0) : NULL;
+    gpuc_staging *download = launched ? gpuc_download(tallies, 0, bytes, 0) : NULL;
+    gpuc_return_block(tallies);
+    return download;
 }
 
 static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
@@ -111,7 +123,8 @@ static void gpuc_add_run(gpuc_index_runs *runs, int64_t first, int64_t count)
         *GPUC_PUSH(gpuc_index_run, *runs) = run;
 }
 
-/* False unless every element was counted and every planted mismatch flagged. */
+/* Adds the chunks that the device did not clear. False unless it counted every element, and flagged every
+ * planted mismatch. */
 static bool gpuc_read_tallies(const gpuc_device_screening *self, const gpuc_screen_tally *tallies,
                               gpuc_index_runs *open)
 {
@@ -130,47 +143,25 @@ static bool gpuc_read_tallies(const gpuc_device_screening *self, const gpuc_scre
     return true;
 }
 
-static bool gpuc_try_screen(gpuc_running *test, gpuc_device_screening *self, gpuc_index_runs *open)
-{
-    gpuc_context *context = self->got->storage->block->context;
-    if (!gpuc_choose_plants(test, self) ||
-        !gpuc_start_helper_kernel(&self->helper, context, "screen", gpuc_screen_source(),
-                                  self->screen.options))
-        return false;
-    self->count = (uint64_t)self->got->count;
-    self->chunk = (uint32_t)gpuc_power_of_two_above(
-        (size_t)GPUC_MAX(self->count / GPUC_MOST_CHUNKS, (uint64_t)GPUC_LEAST_CHUNK));
-    self->chunks = (self->count + self->chunk - 1) / self->chunk;
-    self->nonce = (uint32_t)gpuc_mix(test->seed ^ test->session->transfer_number);
-    gpuc_block *tallies =
-        gpuc_take_block(context, GPUC_BLOCK_ROOMY, (size_t)self->chunks * sizeof(gpuc_screen_tally));
-    gpuc_staging *staging = tallies ? gpuc_run_screen(self, tallies) : NULL;
-    const gpuc_screen_tally *read = staging ? (const gpuc_screen_tally *)(void *)staging->data : NULL;
-    const bool proved = read && gpuc_read_tallies(self, read, open);
-    if (proved)
-        gpuc_add_screened_extremes(self->extremes, self->desc, &self->screen, read, (size_t)self->chunks);
-    if (staging && !proved) gpuc_note_disproof(test, "a comparison");
-    gpuc_release_staging(staging);
-    gpuc_return_block(tallies);
-    return proved;
-}
-
-gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, const gpuc_comparison_desc *desc,
-                                      const gpuc_span *got, const gpuc_span *want, gpuc_extremes *extremes)
+gpuc_index_runs gpuc_screen_on_device(gpuc_running *test, gpuc_readback *readback)
 {
     gpuc_index_runs open = GPUC_ZEROED;
     gpuc_device_screening self = GPUC_ZEROED;
-    self.got = got;
-    self.want = want;
-    self.desc = desc;
-    self.extremes = extremes;
-    if (gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
-        got->storage->block->context == want->storage->block->context &&
-        gpuc_make_device_screen(desc, &self.screen) && gpuc_try_screen(test, &self, &open))
-        return open;
-    if (self.helper.refused) gpuc_note_disproof(test, "a comparison");
-    open.count = 0;
-    gpuc_add_run(&open, 0, got->count);
+    const gpuc_span *got = self.got = readback->span, *want = self.want = readback->want_span;
+    const bool suits = gpuc_can_offload(got) && gpuc_can_offload(want) && got->storage != want->storage &&
+                       got->storage->block->context == want->storage->block->context &&
+                       gpuc_make_device_screen(&readback->desc, &self.screen);
+    gpuc_staging *download = suits ? gpuc_run_screen(test, &self) : NULL;
+    const gpuc_screen_tally *tallies = download ? (const gpuc_screen_tally *)(void *)download->data : NULL;
+    if (tallies && gpuc_read_tallies(&self, tallies, &open)) {
+        gpuc_add_screened_extremes(&readback->extremes, &readback->desc, &self.screen, tallies,
+                                   (size_t)self.chunks);
+    } else {
+        if (tallies || self.helper.refused) gpuc_note_disproof(test, "a comparison");
+        open.count = 0;
+        gpuc_add_run(&open, 0, got->count);
+    }
+    gpuc_release_staging(download);
     return open;
 }
 
@@ -192,7 +183,7 @@ static bool gpuc_run_draw(gpuc_running *test, const gpuc_span *span, const gpuc_
     return gpuc_run_helper_kernel(helper, GPUC_DRAWING_GROUPS);
 }
 
-/* Whether samples are what the host would have drawn. */
+/* Whether samples of the span are what the host would have drawn. */
 static bool gpuc_check_draw(const gpuc_running *test, const gpuc_span *span, const gpuc_uniform *uniform)
 {
     const gpuc_storage *storage = span->storage;

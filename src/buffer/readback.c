@@ -65,7 +65,7 @@ bool gpuc_start_readback(gpuc_running *test, gpuc_readback *readback, gpuc_eleme
     gpuc_storage *storage = span->storage;
     const char *flaw = gpuc_tolerance_flaw(&tolerance);
     if (flaw) return gpuc_stop(test, "%s", flaw);
-    readback->key = (uint64_t)storage->ordinal << 32 | storage->looks++;
+    readback->key = (uint64_t)storage->ordinal << 32 | storage->readbacks++;
     readback->recheck = gpuc_find_recheck(test, GPUC_RUN_FOR_POISON, readback->key);
     readback->counts_nans = (!readback->want_text || want_span) && gpuc_type_is_real(span->element.type) &&
                             (storage->last_use.launch.number || storage->native || storage->global);

@@ -5,8 +5,6 @@
 #include "src/buffer/call.h"
 #include "src/buffer/readback.h"
 
-typedef gpuc_readback gpuc_look;
-
 struct gpuc_recorder {
     /* On either side of a launch whose arguments fit. */
     void (*launching)(gpuc_running *test, const gpuc_call *call, const gpuc_launch_record *record,

@@ -186,7 +186,6 @@ bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call, const gpuc_laun
 static bool gpuc_are_alike(gpuc_element element, gpuc_tolerance tolerance, const void *now,
                            const void *before, size_t count)
 {
-    if (memcmp(now, before, count * element.size) == 0) return true;
     /* Two right results may each be off by the tolerance. */
     tolerance.ulp *= 2, tolerance.rel *= 2, tolerance.abs *= 2;
     const gpuc_comparison_desc desc = gpuc_describe_comparison(element, element, tolerance, (int64_t)count);
@@ -218,8 +217,8 @@ static void gpuc_remove_probes(uint32_t trial, gpuc_storage *storage, int64_t fi
     free(probe);
 }
 
-static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
-                              gpuc_tolerance tolerance)
+bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
+                       const gpuc_tolerance *tolerance)
 {
     gpuc_storage *storage = copy->storage;
     if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
@@ -231,7 +230,8 @@ static bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy 
          alike && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;) {
         gpuc_remove_probes(test->run.trial, storage, now.next - (int64_t)count, count, now.piece,
                            before.piece);
-        alike = gpuc_are_alike(storage->element, tolerance, now.piece, before.piece, count);
+        alike = memcmp(now.piece, before.piece, count * storage->element.size) == 0 ||
+                (tolerance && gpuc_are_alike(storage->element, *tolerance, now.piece, before.piece, count));
     }
     gpuc_close_cursor(&now);
     gpuc_close_cursor(&before);
@@ -246,7 +246,7 @@ static bool gpuc_changed_no_result(const gpuc_running *test, const gpuc_storage 
     for (size_t i = 0; i < storage->watch.copies.count; i++) {
         gpuc_storage_copy *copy = &storage->watch.copies.items[i];
         gpuc_storage *other = copy->storage;
-        if (gpuc_is_unchanged(test, copy, tolerance)) continue;
+        if (gpuc_is_unchanged(test, copy, &tolerance)) continue;
         if (other == storage || other->freed || other->native || other->history.checked ||
             other->history.last_launch < storage->watch.since.number ||
             other->history.last_launch > storage->history.last_launch)

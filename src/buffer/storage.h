@@ -72,7 +72,7 @@ struct gpuc_storage {
     char *global;
 
     uint32_t ordinal; /* its index in the test's storages */
-    uint32_t looks;
+    uint32_t readbacks;
     gpuc_place made;
     char *name; /* or NULL */
 

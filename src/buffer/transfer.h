@@ -35,7 +35,7 @@ GPUC_INTERNAL gpuc_cursor gpuc_start_reading_copy(const gpuc_storage_copy *copy,
  * pieces. */
 GPUC_INTERNAL size_t gpuc_next_to_write(gpuc_cursor *writer, size_t most);
 GPUC_INTERNAL size_t gpuc_next_to_read(gpuc_cursor *reader, size_t most);
-/* A cursor closes itself when it is asked for a piece and has none. Before that, the caller must. */
+/* A cursor closes itself when it is asked for elements and has none. One that is left earlier needs this. */
 GPUC_INTERNAL void gpuc_close_cursor(gpuc_cursor *cursor);
 
 /* Closes up the rows in which these elements lie at `data`. With `damage`, it inspects the padding first. */

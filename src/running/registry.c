@@ -59,7 +59,7 @@ bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b)
            strcmp(gpuc_path_name(a->file), gpuc_path_name(b->file)) == 0;
 }
 
-/* Whether `other` may lend its steps. Only a header can declare one fixture in several files. */
+/* Whether `other` is a copy of the fixture. Only a header can declare one fixture in several files. */
 static bool gpuc_shares_steps(const gpuc_fixture *fixture, const gpuc_fixture *other)
 {
     const char *ending = strrchr(fixture->file, '.');

@@ -21,8 +21,9 @@ typedef struct {
  * list is made once, and lives as long as the process. */
 GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
 
-/* A fixture declared in a header has a copy in each file that includes it, and its steps in any of them. */
+/* A fixture that is declared in a header has a copy in each file that includes it. */
 GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b);
+/* Returns it with the setup and the teardown that any of those files defines. */
 GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
 
 #endif

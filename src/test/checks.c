@@ -55,8 +55,7 @@ static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *
     gpuc_put_operand(to, text, &value);
 }
 
-/* Whether `a` is an address that would pass against `b` whatever lies there. In C++, NULL is the integer 0.
- */
+/* Whether `a` is an address that would pass against `b` whatever lies there. C++'s NULL is the integer 0. */
 static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_number *a, const char *text,
                                   const gpuc_number *b)
 {

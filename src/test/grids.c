@@ -1,3 +1,4 @@
+/* GPUC_TEST_GRID: a case for each combination of values. */
 #include "include/grids.h"
 #include "include/checks.h"
 #include "src/os/file.h"
@@ -47,10 +48,10 @@ static void gpuc_grid_put_label(gpuc_text *label, const char *text)
     const size_t empty = label->size;
     bool gap = false;
     for (const char *at = text; *at; at++) {
-        const bool before_digit = (at[1] >= '0' && at[1] <= '9') || (*at == '-' && at[1] == '.');
+        const bool before_digit = GPUC_IS_DIGIT(at[1]) || (*at == '-' && at[1] == '.');
         const char *word = !before_digit ? NULL : *at == '-' ? "minus" : *at == '.' ? "p" : NULL;
         if (at == text && strcmp(text, "-inf") == 0) word = "minus";
-        const bool plain = (*at >= '0' && *at <= '9') || (gpuc_lower(*at) >= 'a' && gpuc_lower(*at) <= 'z');
+        const bool plain = GPUC_IS_DIGIT(*at) || GPUC_IS_LETTER(*at);
         if (gap && (word || plain)) gpuc_text_put(label, "_");
         if (word || plain) gpuc_text_append(label, word ? word : at, word ? strlen(word) : 1);
         gap = !word && !plain && label->size > empty;
@@ -61,18 +62,18 @@ static void gpuc_grid_put_label(gpuc_text *label, const char *text)
     if (label->size == empty) gpuc_text_put(label, "none");
 }
 
-static void gpuc_grid_add_value(gpuc_grid_column *column, const char *value)
+/* The column takes over the value. */
+static void gpuc_grid_add_value(gpuc_grid_column *column, char *value)
 {
-    gpuc_text label = GPUC_ZEROED;
-    gpuc_text_put(&label, "/");
+    gpuc_text label = gpuc_new_text("/");
     gpuc_grid_put_label(&label, column->name);
     gpuc_text_put(&label, "_");
     gpuc_grid_put_label(&label, value);
-    *GPUC_PUSH(char *, column->values) = gpuc_copy_string(value);
+    *GPUC_PUSH(char *, column->values) = value;
     *GPUC_PUSH(char *, column->labels) = label.data;
 }
 
-/* False unless the text is an int followed by `after`. */
+/* Reads an int, and moves past it and `after`. An empty `after` stands for the end of the text. */
 static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
 {
     char *end = NULL;
@@ -84,7 +85,7 @@ static bool gpuc_grid_take_int(const char **text, const char *after, int *value)
     return fits;
 }
 
-/* These two return what is wrong, or NULL. */
+/* Adds a range, or one value for each name. It returns what is wrong, or NULL; so does gpuc_grid_add_axis. */
 static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, char *row)
 {
     const char *range = row;
@@ -92,17 +93,13 @@ static const char *gpuc_grid_add_row(gpuc_grid_column *columns, size_t count, ch
     if (count == 1 && gpuc_grid_take_int(&range, "..", &first) && gpuc_grid_take_int(&range, "", &last)) {
         if (first > last || (int64_t)last - first >= GPUC_MOST_GRID_CASES - (int64_t)columns->values.count)
             return "has a range that is empty, or makes more than 1000000 cases";
-        gpuc_text number = GPUC_ZEROED;
-        for (long long value = first; value <= last; value++, gpuc_text_truncate(&number, 0)) {
-            gpuc_text_printf(&number, "%lld", value);
-            gpuc_grid_add_value(columns, number.data);
-        }
-        gpuc_text_free(&number);
+        for (long long value = first; value <= last; value++)
+            gpuc_grid_add_value(columns, gpuc_new_text("%lld", value).data);
         return NULL;
     }
     for (size_t i = 0; i < count; i++) {
         if (!row) return "needs a value for each of its names between two commas";
-        gpuc_grid_add_value(&columns[i], gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : ""));
+        gpuc_grid_add_value(&columns[i], gpuc_copy_string(gpuc_grid_cut(&row, i + 1 < count ? " \t\n" : "")));
     }
     return NULL;
 }
@@ -195,6 +192,7 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
             gpuc_grid_refuse_repeats(grid, first, axes[i]);
         free(axis);
     }
+    /* A malformed grid becomes one failing test, so that the others still run. */
     if (grid->error.size) {
         grid->count = 1;
         added.host_only = true;
@@ -270,14 +268,13 @@ double gpuc_axis_real(const char *name)
 
 gpuc_element gpuc_axis_type(const char *name)
 {
-    static const char names[] =
-        "char uchar short ushort int uint long ulong half bf16 e4m3 e5m2 float double";
-    const char *text = gpuc_axis(name), *at = names;
-    for (int type = GPUC_TYPE_I8; *at; type++) {
-        const size_t length = strcspn(at, " ");
-        if (strncmp(at, text, length) == 0 && !text[length])
-            return gpuc_impl_element_of((gpuc_type)type, gpuc_type_size((gpuc_type)type));
-        at += length + (at[length] == ' ');
+    /* In the order of gpuc_type. */
+    static const char *const names[] = {"char",  "uchar", "short", "ushort", "int",  "uint",  "long",
+                                        "ulong", "half",  "bf16",  "e4m3",   "e5m2", "float", "double"};
+    const char *text = gpuc_axis(name);
+    for (size_t i = 0; i < GPUC_COUNT_OF(names); i++) {
+        const gpuc_type type = (gpuc_type)(GPUC_TYPE_I8 + i);
+        if (strcmp(names[i], text) == 0) return gpuc_impl_element_of(type, gpuc_type_size(type));
     }
     gpuc_stop_at(NULL, 0,
                  "%s is \"%s\", which is not an element type, such as uchar, half, bf16, e4m3 or float", name,

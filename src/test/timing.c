@@ -1,13 +1,14 @@
+/* GPUC_TIMED: runs a statement many times, each from the same buffers, and demands a check of its result. */
 #include "include/timing.h"
 #include "include/checks.h"
 #include "src/base/timing.h"
 #include "src/buffer/inspect.h"
+#include "src/buffer/reuse.h"
 #include "src/buffer/transfer.h"
 #include "src/os/system.h"
 #include "src/verify/exact.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { GPUC_WARM_UP_RUNS = 2, GPUC_FEWEST_TIMED_RUNS = 5, GPUC_MOST_TIMED_RUNS = 31 };
 #define GPUC_TIMING_NANOSECONDS INT64_C(250000000)
@@ -60,8 +61,8 @@ static bool gpuc_stop_clock(gpuc_timing_state *timing, int64_t *nanoseconds)
     return !queue || gpuc_stop_device_clock(queue, nanoseconds);
 }
 
-/* Keeps the times in order. */
-static bool gpuc_end_run(gpuc_timing_state *timing)
+/* Adds the time of the run, and keeps the times sorted. */
+static bool gpuc_end_timed_run(gpuc_timing_state *timing)
 {
     int64_t taken = 0;
     timing->test->is_timing = false;
@@ -75,21 +76,6 @@ static bool gpuc_end_run(gpuc_timing_state *timing)
     return gpuc_inspect(timing->test);
 }
 
-static bool gpuc_differs_from_copy(const gpuc_storage_copy *copy)
-{
-    gpuc_storage *storage = copy->storage;
-    if (storage->freed || !gpuc_mirror(storage, GPUC_TO_REGION)) return false;
-    gpuc_cursor now = gpuc_start_reading(storage, 0, storage->count),
-                before = gpuc_start_reading_copy(copy, 0, storage->count);
-    bool differs = false;
-    for (size_t count;
-         !differs && (count = gpuc_next_to_read(&before, gpuc_next_to_read(&now, SIZE_MAX))) != 0;)
-        differs = memcmp(now.piece, before.piece, count * storage->element.size) != 0;
-    gpuc_close_cursor(&now);
-    gpuc_close_cursor(&before);
-    return differs;
-}
-
 /* Only a readback of what the timed work changed checks it: an input or an earlier result is right anyway. */
 static void gpuc_await_check(gpuc_timing_state *timing)
 {
@@ -97,7 +83,8 @@ static void gpuc_await_check(gpuc_timing_state *timing)
         gpuc_storage *storage = timing->test->storages.items[i];
         const bool used =
             storage->native || storage->global || storage->last_use.launch.number > timing->launches_before;
-        if (!used || (i < timing->copies.count && !gpuc_differs_from_copy(&timing->copies.items[i])))
+        if (!used || (i < timing->copies.count &&
+                      (storage->freed || gpuc_is_unchanged(timing->test, &timing->copies.items[i], NULL))))
             continue;
         storage->timing_checked = &timing->checked;
         timing->changed = true;
@@ -106,7 +93,7 @@ static void gpuc_await_check(gpuc_timing_state *timing)
 
 static bool gpuc_step_timing(gpuc_timing_state *timing)
 {
-    if (!(timing->runs ? gpuc_end_run(timing) : gpuc_keep_storages(timing))) return false;
+    if (!(timing->runs ? gpuc_end_timed_run(timing) : gpuc_keep_storages(timing))) return false;
     const int timed = timing->runs - GPUC_WARM_UP_RUNS;
     if (timed == 0) timing->began = gpuc_os_nanoseconds();
     if (timed == GPUC_MOST_TIMED_RUNS || timing->test->failures ||
@@ -141,7 +128,7 @@ static void gpuc_emit_timing(const gpuc_timing_state *timing)
     gpuc_text_free(&text);
 }
 
-/* As the test ends, when all its checks have been made. */
+/* This runs as the test ends, when all its checks have been made. */
 static void gpuc_drop_timing(void *object)
 {
     gpuc_timing_state *timing = (gpuc_timing_state *)object;
@@ -149,21 +136,16 @@ static void gpuc_drop_timing(void *object)
     int64_t unused;
     gpuc_stop_clock(timing, &unused);
     gpuc_drop_copies(&timing->copies);
+    const char *fault =
+        !timing->ended     ? "was left before its last run"
+        : !timing->changed ? "changed no buffer, so no check can show that it works: give it a new output"
+        : !timing->checked ? "must be followed by a check of a buffer that it changed, before another "
+                             "launch or fill uses that buffer"
+                           : NULL;
     test->place = timing->place;
     if (!test->stopped && !test->failures) {
-        if (!timing->ended)
-            gpuc_fail(test, "GPUC_TIMED(\"%s\") was left before its last run", timing->name);
-        else if (!timing->changed)
-            gpuc_fail(test,
-                      "GPUC_TIMED(\"%s\") changed no buffer, so no check can show that it works: give it a "
-                      "new output",
-                      timing->name);
-        else if (!timing->checked)
-            gpuc_fail(
-                test,
-                "GPUC_TIMED(\"%s\") must be followed by a check of a buffer that it changed, before another "
-                "launch or fill uses that buffer",
-                timing->name);
+        if (fault)
+            gpuc_fail(test, "GPUC_TIMED(\"%s\") %s", timing->name, fault);
         else if (!test->run.is_rerun)
             gpuc_emit_timing(timing);
     }

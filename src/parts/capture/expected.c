@@ -96,7 +96,7 @@ static void gpuc_round_real(const gpuc_rule *rule, const void *result, const voi
 }
 
 /* Rounds the check's expected values into the argument's `want`, and widens the margin to suit each. */
-static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_look *readback,
+static const char *gpuc_round_expected(gpuc_recorded_argument *argument, const gpuc_readback *readback,
                                        bool unwritten, gpuc_margin *margin)
 {
     const gpuc_element got = readback->desc.got, from = readback->desc.want;
@@ -179,7 +179,7 @@ static bool gpuc_holds_only_poison(const gpuc_recorded_argument *argument, bool 
 }
 
 static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                         const gpuc_look *readback, bool unwritten, gpuc_margin margin)
+                                         const gpuc_readback *readback, bool unwritten, gpuc_margin margin)
 {
     const bool real = gpuc_type_is_real(argument->lane);
     /* From these counts of ulp up, the format accepts any finite result. */
@@ -217,7 +217,7 @@ static const char *gpuc_choose_tolerance(gpuc_recording *recording, gpuc_recorde
 
 /* Reals narrower than float are written as bits if possible: piglit misreads half, and lacks the others. */
 static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                    const gpuc_look *readback, bool unwritten, gpuc_margin margin)
+                                    const gpuc_readback *readback, bool unwritten, gpuc_margin margin)
 {
     const gpuc_type type = readback->desc.got.type;
     const bool narrow = gpuc_type_is_real(type) && type < GPUC_TYPE_FLOAT;
@@ -233,7 +233,7 @@ static const char *gpuc_choose_lane(gpuc_recording *recording, gpuc_recorded_arg
 }
 
 const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                   const gpuc_look *readback, bool unwritten)
+                                   const gpuc_readback *readback, bool unwritten)
 {
     if (readback->tolerance.kind > GPUC_WITHIN_CLOSE) return "the format has no such tolerance";
     gpuc_expect_as_left(argument);

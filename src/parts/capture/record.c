@@ -103,7 +103,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
     const gpuc_region region = gpuc_span_region(argument->span);
     argument->start = region.offset - storage->guard_bytes;
     argument->bytes = region.bytes;
-    argument->readbacks = storage->looks;
+    argument->readbacks = storage->readbacks;
     for (gpuc_recorded_argument *other = NULL;
          (other = gpuc_argument_in(recording, storage, other)) != argument;)
         if (other->start < argument->start + argument->bytes && argument->start < other->start + other->bytes)
@@ -114,7 +114,7 @@ static const char *gpuc_record_buffer(gpuc_running *test, const gpuc_recording *
 
     const gpuc_recording *earlier = *gpuc_last_launch_of(test, storage);
     const gpuc_recorded_argument *then = gpuc_argument_in(earlier, storage, NULL);
-    if (then && then->readbacks == storage->looks && gpuc_same_text(&then->after, &argument->before))
+    if (then && then->readbacks == storage->readbacks && gpuc_same_text(&then->after, &argument->before))
         argument->came_from =
             gpuc_same_text(&then->before, &then->after) ? then->came_from : earlier->record.number;
     return NULL;
@@ -189,7 +189,7 @@ static void gpuc_record_launched(gpuc_running *test)
 
 /* Turns a failed comparison into an arg_out of the last launch. Returns an obstacle, or NULL. */
 static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *recording,
-                                         const gpuc_look *readback, bool unwritten)
+                                         const gpuc_readback *readback, bool unwritten)
 {
     gpuc_storage *storage = readback->span->storage;
     gpuc_recorded_argument *argument = gpuc_argument_in(recording, storage, NULL);
@@ -215,7 +215,7 @@ static const char *gpuc_expect_of_launch(gpuc_running *test, gpuc_recording *rec
     return obstacle;
 }
 
-static void gpuc_record_mismatch(gpuc_running *test, const gpuc_look *readback, bool unwritten,
+static void gpuc_record_mismatch(gpuc_running *test, const gpuc_readback *readback, bool unwritten,
                                  const char *report)
 {
     gpuc_recording *recording = *gpuc_last_launch_of(test, readback->span->storage);

@@ -42,7 +42,7 @@ GPUC_INTERNAL void gpuc_expect_as_left(gpuc_recorded_argument *argument);
 /* Gives the argument an arg_out that this launch fails, and that every result which passes the check passes.
  */
 GPUC_INTERNAL const char *gpuc_expect_as_checked(gpuc_recording *recording, gpuc_recorded_argument *argument,
-                                                 const gpuc_look *readback, bool unwritten);
+                                                 const gpuc_readback *readback, bool unwritten);
 
 /* Appends source that needs no other file and holds no closing mark, and options that the block can hold. */
 GPUC_INTERNAL const char *gpuc_gather_source(const gpuc_program *program, gpuc_text *source,
