@@ -9,8 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* An entry's first facts. Each later one is a digit that picks one of the program's lists, and an item of it.
- */
+/* An entry's first facts. Each later one is a digit that picks a list of the program, and an item of it. */
 enum { GPUC_CL_SALT_FACT, GPUC_CL_STANDARD_FACT, GPUC_CL_ALL_NAMED_FACT, GPUC_CL_FIRST_LISTED_FACT };
 /* Stands in place of the binary if the driver has crashed while exporting it. */
 #define GPUC_CL_NEVER_EXPORT "no export"
@@ -184,8 +183,7 @@ gpuc_status gpuc_cl_build_cached(gpuc_cl_program *program, gpuc_log *log)
         for (size_t k = 0; k < GPUC_COUNT_OF(lists); k++)
             for (size_t i = 0; i < lists[k]->count; i++)
                 *GPUC_PUSH(char *, entry.facts) = gpuc_new_text("%zu%s", k, lists[k]->items[i]).data;
-        /* If variables are suspected and none was named, the search may have failed for a temporary reason.
-         */
+        /* If variables are suspected and none was named, the search may have failed only this time. */
         const bool is_settled =
             source->desc.language == GPUC_SPIRV || variables->all_named || variables->names.count;
         if (status == GPUC_OK && is_settled)

@@ -22,8 +22,7 @@ static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_lo
     return status;
 }
 
-/* Any entry is GPUC_BROKEN: the runtime falls silent after some number, so the next test needs a new process.
- */
+/* Any entry is GPUC_BROKEN: the runtime soon stops logging, so the next test needs a new process. */
 static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
 {
     const char *platform = context->device->runtime.platform;
@@ -32,8 +31,7 @@ static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_
         gpuc_os_read_file(context->fault_log.path, GPUC_CL_FAULT_BYTES_SHOWN, &entries) || errno == EFBIG;
     if (!is_read) log->print(log, "cannot read %s's log: %s\n", platform, strerror(errno));
     const size_t size = GPUC_MIN(entries.size, (size_t)GPUC_CL_FAULT_BYTES_SHOWN);
-    /* A quote of line 1 starts with the lines that gpuc_cl_quotable_copy has joined to it. They are left out.
-     */
+    /* Leave out the lines that gpuc_cl_quotable_copy has joined to the start of line 1. */
     for (size_t i = 0, line_start = 0; i < size; i++) {
         if (entries.data[i] == '\r' && i + 1 < size && entries.data[i + 1] != '\n')
             gpuc_text_truncate(&shown, line_start + strspn(gpuc_text_string(&shown) + line_start, " \t"));

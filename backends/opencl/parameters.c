@@ -59,8 +59,7 @@ static gpuc_status gpuc_cl_add_kernel(gpuc_cl_program *program, void *kernel, co
     const gpuc_code_kernel *entry = gpuc_code_find_symbol(ptx, name);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
-    /* With GPUC_CL_UNREADABLE_NAMES the program may have been built without names. PTX still has the kinds.
-     */
+    /* With GPUC_CL_UNREADABLE_NAMES the program may be built without names. PTX still has the kinds. */
     size_t size = 0;
     const bool named = !declared || program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME,
                                                                           0, NULL, &size) == GPUC_CL_SUCCESS;
@@ -204,8 +203,7 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     const gpuc_status together =
         added ? gpuc_cl_resolve_types(program, program->types.items + first, added, log) : GPUC_OK;
     if (together == GPUC_BROKEN) return GPUC_BROKEN;
-    /* A type that cannot be probed, such as a sampler's typedef, stays unknown. The others are probed alone.
-     */
+    /* A type that cannot be probed, such as a sampler's typedef, must not spoil the others. */
     for (size_t i = 0; together != GPUC_OK && added > 1 && i < added; i++)
         if (gpuc_cl_resolve_types(program, program->types.items + first + i, 1, log) == GPUC_BROKEN)
             return GPUC_BROKEN;

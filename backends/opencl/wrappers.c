@@ -10,8 +10,7 @@
 
 #include <stdlib.h>
 
-/* An address in one copy is wrong in the next, so the buffer holds it as an offset from an unlikely number.
- */
+/* An address in one copy is wrong in the next, so it is stored as an offset from an unlikely number. */
 void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
 {
     gpuc_text_put(

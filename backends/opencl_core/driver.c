@@ -178,8 +178,7 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
     /* Drivers stay for the rest of the process, and this list keeps them known to leak checkers. */
     static GPUC_LIST(gpuc_cl_driver *) drivers;
     gpuc_cl_driver *opened = *GPUC_PUSH(gpuc_cl_driver *, drivers) = GPUC_NEW(gpuc_cl_driver, 1);
-    /* Each build has a new salt, so a driver's own cache would grow without limit if it stayed outside ours.
-     */
+    /* Each build has a new salt, so a driver's own cache keeps growing unless it is trimmed with ours. */
     gpuc_cl_direct_caches(gpuc_store_driver_folder());
     GPUC_CL_TRY(gpuc_cl_load_driver(opened, desc, log));
     *driver = opened;

@@ -53,8 +53,7 @@ GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
 
 /* Calls clNAME, and judges its error by gpuc_cl_check. */
 #define GPUC_CL_CALL(device, log, name, ...) gpuc_cl_check((device)->api.name(__VA_ARGS__), "cl" #name, log)
-/* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. The macro adds the last argument.
- */
+/* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. It adds the last argument. */
 #define GPUC_CL_CREATE(device, log, object, name, ...)                                                \
     ((device)->error = GPUC_CL_SUCCESS, (object) = (device)->api.name(__VA_ARGS__, &(device)->error), \
      gpuc_cl_check_made(object, (device)->error, "cl" #name, log))
@@ -89,8 +88,7 @@ typedef enum {
     GPUC_CL_OF_ARGUMENT
 } gpuc_cl_subject;
 
-/* Questions to one object. After a failure every answer is zero or "", so `status` needs checking only once.
- */
+/* Questions to one object. After a failure every answer is zero or "", so one check of `status` will do. */
 typedef struct {
     const gpuc_cl_device *device;
     gpuc_cl_subject subject;

@@ -54,7 +54,7 @@ GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gp
  * and runs again, so the backend must first save an entry that keeps the next run from trying again. */
 GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
 /* Marks the start or end of one. False if nothing watches this process, which then must not take it. */
-GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_detour(bool is_on_detour);
 
 /* An option that defines a macro with a new name, so that a driver's own cache cannot answer in place of its
  * compiler. Those caches notice neither a rebuilt driver nor most environment variables. */

@@ -109,8 +109,7 @@ static bool gpuc_may_be_directive(const char *text, const char *word)
                                 gpuc_starts_with(word - 2, "*/"));
 }
 
-/* Copies the code as a compiler reads it: lines that end with a backslash are joined, and a NUL is a space.
- */
+/* Copies the code as a compiler reads it: a final backslash joins two lines, and a NUL is a space. */
 static char *gpuc_spliced_copy(const char *code, size_t size)
 {
     char *text = gpuc_copy_bytes(code, size), *to = text;

@@ -4,18 +4,13 @@
 
 #include <string.h>
 
-const gpuc_program_desc *gpuc_trial_program(void)
+gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log)
 {
     /* An empty kernel would build even where the compiler's built-in header is missing. */
     static const char source[] = "__kernel void gpuc_trial(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n";
     static const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
-    return &desc;
-}
-
-gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log)
-{
     gpuc_text code = GPUC_ZEROED;
-    const gpuc_status status = compiler->build(compiler->self, standard, gpuc_trial_program(), &code, log);
+    const gpuc_status status = compiler->build(compiler->self, standard, &desc, &code, log);
     gpuc_text_free(&code);
     if (status != GPUC_REJECTED) return status;
     log->print(log, "the compiler cannot build even an empty kernel%s%s\n", *standard ? " with " : "",

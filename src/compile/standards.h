@@ -1,4 +1,4 @@
-/* The version of OpenCL C that a source is built as, where its options name none. */
+/* Chooses the version of OpenCL C for a source whose options name none. */
 #ifndef GPUC_COMPILE_STANDARDS_H
 #define GPUC_COMPILE_STANDARDS_H
 
@@ -10,8 +10,8 @@ typedef struct {
     gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
                          gpuc_text *code, gpuc_log *log);
     const void *self;
-    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
-     * break under a later version, where pointers are generic. */
+    /* Options such as "-cl-std=CL3.0". The second may be NULL. There are two because valid OpenCL C 1.2 can
+     * fail to build under a later version, where pointers are generic. */
     const char *first, *second;
 } gpuc_compiler;
 
@@ -21,8 +21,7 @@ typedef struct {
 GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
                                               gpuc_text *code, gpuc_log *log);
 
-/* OpenCL C that any working compiler takes. The address is always the same. */
-GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
+/* Builds a program that any working compiler takes. GPUC_ABSENT if it is refused. */
 GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
                                            gpuc_log *log);
 

@@ -18,7 +18,7 @@ GPUC_INTERNAL bool gpuc_store_is_on(void);
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
  * limit, and is trimmed as the last process that uses it ends. */
-GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_store_driver_folder(void);
 /* Asks for a trim of that folder, since a driver is about to compile. Without this, trims are rare. */
 GPUC_INTERNAL void gpuc_store_expect_growth(void);
 /* Replaces `entry`. */

@@ -120,7 +120,8 @@ void gpuc_toolchain_name(gpuc_digest *digest)
     gpuc_names_free(&places);
 }
 
-static void gpuc_toolchain_gather(void)
+/* A description has the path, a NUL and the state of each place, and ends with an empty path. */
+bool gpuc_toolchain_describe(gpuc_text *description)
 {
     static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
     gpuc_names folders = GPUC_ZEROED;
@@ -133,12 +134,7 @@ static void gpuc_toolchain_gather(void)
     for (size_t i = 0; i < folders.count; i++)
         gpuc_tool_place_at(folders.items[i])->is_used = true;
     gpuc_names_free(&folders);
-}
 
-/* A description has the path, a NUL and the state of each place, and ends with an empty path. */
-bool gpuc_toolchain_describe(gpuc_text *description)
-{
-    gpuc_toolchain_gather();
     for (size_t i = 0; i < gpuc_tool_places.count; i++) {
         gpuc_tool_place *place = &gpuc_tool_places.items[i];
         if (!place->is_used) continue;
