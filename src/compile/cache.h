@@ -42,13 +42,15 @@ typedef struct {
 
 /* Fills `entry` on a hit, and leaves it empty on a miss. The first line of `what` names the kind of entry,
  * and the rest holds all that it depends on beyond `desc`. `desc` may be NULL, and must outlast the entry. */
-GPUC_INTERNAL bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope,
-                                     const gpuc_program_desc *desc, const char *what);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_lookup(gpuc_cache_entry *entry,
+                                                            const gpuc_cache_scope *scope,
+                                                            const gpuc_program_desc *desc, const char *what);
 /* Returns whether it was stored. Never save a refusal, whose cause may be temporary. */
-GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_save(const gpuc_cache_entry *entry);
 /* Appends the entry's code to `code` and prints its notes to `log`, either of which may be NULL. Then empties
  * the entry, which may be filled and saved again. */
-GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code,
+                                                           gpuc_log *log);
 
 /* A detour is driver work that is done only for the cache. If the driver dies in it, the test is not to blame
  * and runs again, so the backend must first save an entry that keeps the next run from trying again. */
@@ -61,6 +63,6 @@ GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_detour(bool is_on_detour);
 typedef struct {
     char option[48];
 } gpuc_salt;
-GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_salt gpuc_new_salt(void);
 
 #endif

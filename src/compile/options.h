@@ -12,11 +12,12 @@ GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
  * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */
 GPUC_INTERNAL gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log);
 /* "X=1" for the word "-DX=1" and the prefix "-D". NULL if the word has another prefix, or no value. */
-GPUC_INTERNAL const char *gpuc_value_after(const char *word, const char *prefix);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_value_after(const char *word, const char *prefix);
 /* If the word is a -D or -U, appends the #define or #undef that does the same, and returns true. */
-GPUC_INTERNAL bool gpuc_put_macro_line(gpuc_text *source, const char *word);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_macro_line(gpuc_text *source, const char *word);
 /* The last of the words that start with `prefix`, or NULL. */
-GPUC_INTERNAL const char *gpuc_last_option(const gpuc_names *words, const char *prefix);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_last_option(const gpuc_names *words,
+                                                                  const char *prefix);
 /* Adds the folders of a list such as PATH. An empty one is the working folder. */
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds the values of -I, -include, -isystem and their like. */

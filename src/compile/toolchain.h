@@ -10,7 +10,7 @@
 #define GPUC_WHOLE_TREE "/..all"
 
 /* Adds a folder or file that compiles depend on. Its path is relative to the real folder of `file`. */
-GPUC_INTERNAL void gpuc_toolchain_add(const char *file, const char *relative);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_toolchain_add(const char *file, const char *relative);
 /* Adds the folders of the loaded libraries to a digest, but not their names, which vary: NVIDIA's OpenCL
  * (580) loads its compiler for a context only while its own cache is empty. */
 GPUC_INTERNAL void gpuc_toolchain_name(gpuc_digest *digest);

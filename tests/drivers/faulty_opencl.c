@@ -16,6 +16,7 @@
  *   REFUSAL=N      the error for a program that does not build: AMD's driver gives -66, and Intel's -42
  *   EARLY_FINISH   reports a command as running until clWaitForEvents is called for it
  *   NO_BINARIES    refuses the binaries that it gave out
+ *   BINARY=text    gives that as every program's binary, as NVIDIA's driver gives PTX
  *   NO_LINES       ignores the #line that opens a source and calls that input.cl, as rusticl 26.2 does
  *   SMALL_GROUPS   reports sides of up to 1024 and groups of up to 256, as AMD's driver does
  *   IL=text        claims those versions of SPIR-V, and builds none
@@ -224,6 +225,18 @@ static cl_program from_binary(cl_context context, cl_uint count, const cl_device
     return NULL;
 }
 
+static cl_int program_info(cl_program program, cl_program_info name, size_t room, void *answer, size_t *size)
+{
+    const char *binary = SETTING("BINARY");
+    if (!binary || (name != CL_PROGRAM_BINARY_SIZES && name != CL_PROGRAM_BINARIES))
+        return sound.clGetProgramInfo(program, name, room, answer, size);
+    const size_t bytes = strlen(binary) + 1;
+    if (name == CL_PROGRAM_BINARY_SIZES) return answer_with(&bytes, sizeof bytes, room, answer, size);
+    memcpy(*(char **)answer, binary, bytes);
+    if (size) *size = sizeof(char *);
+    return CL_SUCCESS;
+}
+
 static cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id *ids,
                          cl_uint *count)
 {
@@ -346,6 +359,7 @@ static void take_over_pocl(void)
     pocl.clCreateProgramWithSource = from_source;
     pocl.clCreateProgramWithBinary = from_binary;
     pocl.clBuildProgram = build;
+    pocl.clGetProgramInfo = program_info;
     pocl.clWaitForEvents = wait_for_events;
     pocl.clGetEventInfo = event_info;
     pocl.clEnqueueReadBuffer = read_buffer;

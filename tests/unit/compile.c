@@ -28,6 +28,20 @@ GPUC_HOST_TEST(options, split_into_words)
     }
 }
 
+GPUC_HOST_TEST(options, values_join_their_flags)
+{
+    gpuc_names words = {0};
+    gpuc_text lines = {0};
+    GPUC_EXPECT_EQ(gpuc_parse_options("-I a -D \"X=1 + 2\" -DY -U Z -w -Ib -D", &words, NULL), GPUC_OK);
+    for (size_t i = 0; i < words.count; i++)
+        if (!gpuc_put_macro_line(&lines, words.items[i])) gpuc_text_printf(&lines, "%s|", words.items[i]);
+    GPUC_EXPECT_STREQ(lines.data, "-Ia|#define X 1 + 2\n#define Y 1\n#undef Z\n-w|-Ib|-D|");
+    GPUC_EXPECT_STREQ(gpuc_last_option(&words, "-I"), "-Ib");
+    GPUC_EXPECT_EQ(gpuc_parse_options("-I \"a b", &words, NULL), GPUC_REJECTED);
+    gpuc_names_free(&words);
+    gpuc_text_free(&lines);
+}
+
 /* Far more than the system buffers. */
 static char flood[4 << 20];
 

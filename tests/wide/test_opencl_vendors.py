@@ -3,7 +3,8 @@
 import unittest
 
 from support import opencl
-from support.building import program
+from support.building import compile_c, program
+from support.cache import KERNELS, Project
 from support.running import Counts, Run, run
 from support.suites import conformance
 
@@ -49,6 +50,28 @@ class Builds(unittest.TestCase):
             done = opencl.run_victim(*flags, prefix="CI_FAULTY_", **({"NO_BINARIES": "1"} if refuses else {}))
             done.assert_passed()
             self.assertEqual("the driver refuses a binary" in done.output, refuses, done.output)
+
+
+class Nvidia(unittest.TestCase):
+    def settings(self, scalar: str) -> dict[str, str]:
+        ptx = (".version 8.0\n.target sm_90\n.address_size 64\n.entry k(\n"
+               f".param .u64 .ptr .global .align 4 k_param_0,\n.param {scalar} k_param_1\n)\n{{\nret;\n}}\n")
+        return {"OCL_ICD_VENDORS": str(opencl.faulty_driver()), "FAULTY_NAME": "NVIDIA CUDA", "FAULTY_BINARY": ptx}
+
+    def test_parameters_are_read_from_its_ptx(self) -> None:
+        Project(self, env=self.settings(".f32")).run("--no-cache").assert_passed()
+        done = Project(self, env=self.settings(".f64")).run("--no-cache")
+        self.assertEqual(done.counts(), Counts(failed=1), done.output)
+        self.assertIn("8 bytes", done.output)
+
+    def test_cuda_reaches_its_compiler_without_the_opencl_backend(self) -> None:
+        folder = opencl.scratch_folder(self)
+        (folder / "libnvidia-opencl.so.1").symlink_to(opencl.faulty_driver())
+        (folder / "k.cl").write_text(KERNELS["cl"])
+        tool = compile_c("inspect", ["tests/programs/cuda/inspect.c", "tests/drivers/internals.c"], ["-DGPUCHECK_NO_OPENCL"])
+        done = run(tool, "sm_90", "1300", str(folder / "k.cl"), '-D "VALUE=1 + 2"', str(folder / "code"),
+                   env=self.settings(".f32") | {"LD_LIBRARY_PATH": str(folder), "DEVICE_NAME": "NVIDIA CUDA"})
+        self.assertEqual((done.code, done.output), (0, "kernel k(buffer:8 out, real:4 zero)\n"))
 
 
 class Devices(unittest.TestCase):
