@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1699230753 1774855"
+#define GPUC_CODE_SUM "3727780006 1775751"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7402,26 +7402,28 @@ typedef struct {
 
 /* Fills `entry` on a hit, and leaves it empty on a miss. The first line of `what` names the kind of entry,
  * and the rest holds all that it depends on beyond `desc`. `desc` may be NULL, and must outlast the entry. */
-GPUC_INTERNAL bool gpuc_cache_lookup(gpuc_cache_entry *entry, const gpuc_cache_scope *scope,
-                                     const gpuc_program_desc *desc, const char *what);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_lookup(gpuc_cache_entry *entry,
+                                                            const gpuc_cache_scope *scope,
+                                                            const gpuc_program_desc *desc, const char *what);
 /* Returns whether it was stored. Never save a refusal, whose cause may be temporary. */
-GPUC_INTERNAL bool gpuc_cache_save(const gpuc_cache_entry *entry);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_save(const gpuc_cache_entry *entry);
 /* Appends the entry's code to `code` and prints its notes to `log`, either of which may be NULL. Then empties
  * the entry, which may be filled and saved again. */
-GPUC_INTERNAL void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code, gpuc_log *log);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_cache_close(gpuc_cache_entry *entry, gpuc_text *code,
+                                                           gpuc_log *log);
 
 /* A detour is driver work that is done only for the cache. If the driver dies in it, the test is not to blame
  * and runs again, so the backend must first save an entry that keeps the next run from trying again. */
 GPUC_INTERNAL void gpuc_cache_watch_detours(void (*watcher)(bool is_on_detour));
 /* Marks the start or end of one. False if nothing watches this process, which then must not take it. */
-GPUC_INTERNAL bool gpuc_cache_detour(bool is_on_detour);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_cache_detour(bool is_on_detour);
 
 /* An option that defines a macro with a new name, so that a driver's own cache cannot answer in place of its
  * compiler. Those caches notice neither a rebuilt driver nor most environment variables. */
 typedef struct {
     char option[48];
 } gpuc_salt;
-GPUC_INTERNAL gpuc_salt gpuc_new_salt(void);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED gpuc_salt gpuc_new_salt(void);
 
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
@@ -7979,11 +7981,12 @@ GPUC_INTERNAL bool gpuc_split_options(const char *options, gpuc_names *words);
  * "-DX". GPUC_REJECTED if a quote is left open. `log` may be NULL. */
 GPUC_INTERNAL gpuc_status gpuc_parse_options(const char *options, gpuc_names *words, gpuc_log *log);
 /* "X=1" for the word "-DX=1" and the prefix "-D". NULL if the word has another prefix, or no value. */
-GPUC_INTERNAL const char *gpuc_value_after(const char *word, const char *prefix);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_value_after(const char *word, const char *prefix);
 /* If the word is a -D or -U, appends the #define or #undef that does the same, and returns true. */
-GPUC_INTERNAL bool gpuc_put_macro_line(gpuc_text *source, const char *word);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_put_macro_line(gpuc_text *source, const char *word);
 /* The last of the words that start with `prefix`, or NULL. */
-GPUC_INTERNAL const char *gpuc_last_option(const gpuc_names *words, const char *prefix);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_last_option(const gpuc_names *words,
+                                                                  const char *prefix);
 /* Adds the folders of a list such as PATH. An empty one is the working folder. */
 GPUC_INTERNAL void gpuc_split_search_path(const char *list, gpuc_names *folders);
 /* Adds the values of -I, -include, -isystem and their like. */
@@ -8105,16 +8108,18 @@ GPUC_INTERNAL bool gpuc_amd_read_notes(const char *notes, uint64_t size, gpuc_co
 
 #endif
 
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== src/compile/standards.h ==== */
-/* The version of OpenCL C that a source is built as, where its options name none. */
+/* Chooses the version of OpenCL C for a source whose options name none. */
 
 typedef struct {
     /* Builds once, with `standard` ahead of the user's options. It fills `code` only on success. */
     gpuc_status (*build)(const void *self, const char *standard, const gpuc_program_desc *desc,
                          gpuc_text *code, gpuc_log *log);
     const void *self;
-    /* Options such as "-cl-std=CL3.0". The second may be NULL. Valid OpenCL C 1.2 needs one, since it can
-     * break under a later version, where pointers are generic. */
+    /* Options such as "-cl-std=CL3.0". The second may be NULL. There are two because valid OpenCL C 1.2 can
+     * fail to build under a later version, where pointers are generic. */
     const char *first, *second;
 } gpuc_compiler;
 
@@ -8124,10 +8129,11 @@ typedef struct {
 GPUC_INTERNAL gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_program_desc *desc,
                                               gpuc_text *code, gpuc_log *log);
 
-/* OpenCL C that any working compiler takes. The address is always the same. */
-GPUC_INTERNAL const gpuc_program_desc *gpuc_trial_program(void);
+/* Builds a program that any working compiler takes. GPUC_ABSENT if it is refused. */
 GPUC_INTERNAL gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard,
                                            gpuc_log *log);
+
+#endif
 
 #if !defined(GPUCHECK_NO_HIP)
 
@@ -9354,7 +9360,7 @@ GPUC_INTERNAL gpuc_status gpuc_run_llvm_tool(const char *const *command, const v
 #define GPUC_WHOLE_TREE "/..all"
 
 /* Adds a folder or file that compiles depend on. Its path is relative to the real folder of `file`. */
-GPUC_INTERNAL void gpuc_toolchain_add(const char *file, const char *relative);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_toolchain_add(const char *file, const char *relative);
 /* Adds the folders of the loaded libraries to a digest, but not their names, which vary: NVIDIA's OpenCL
  * (580) loads its compiler for a context only while its own cache is empty. */
 GPUC_INTERNAL void gpuc_toolchain_name(gpuc_digest *digest);
@@ -10196,8 +10202,7 @@ GPUC_INTERNAL void gpuc_cl_restore_variable(const char *name, char *saved);
 
 /* Calls clNAME, and judges its error by gpuc_cl_check. */
 #define GPUC_CL_CALL(device, log, name, ...) gpuc_cl_check((device)->api.name(__VA_ARGS__), "cl" #name, log)
-/* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. The macro adds the last argument.
- */
+/* Sets `object` to what clNAME makes, and judges it by gpuc_cl_check_made. It adds the last argument. */
 #define GPUC_CL_CREATE(device, log, object, name, ...)                                                \
     ((device)->error = GPUC_CL_SUCCESS, (object) = (device)->api.name(__VA_ARGS__, &(device)->error), \
      gpuc_cl_check_made(object, (device)->error, "cl" #name, log))
@@ -10232,8 +10237,7 @@ typedef enum {
     GPUC_CL_OF_ARGUMENT
 } gpuc_cl_subject;
 
-/* Questions to one object. After a failure every answer is zero or "", so `status` needs checking only once.
- */
+/* Questions to one object. After a failure every answer is zero or "", so one check of `status` will do. */
 typedef struct {
     const gpuc_cl_device *device;
     gpuc_cl_subject subject;
@@ -13035,8 +13039,7 @@ GPUC_INTERNAL gpuc_status gpuc_cl_launch(void *queue, void *kernel, const gpuc_l
  * driver's binary. Without a binary the source is built again under that salt, so that the driver's own cache
  * can answer. */
 
-/* An entry's first facts. Each later one is a digit that picks one of the program's lists, and an item of it.
- */
+/* An entry's first facts. Each later one is a digit that picks a list of the program, and an item of it. */
 enum { GPUC_CL_SALT_FACT, GPUC_CL_STANDARD_FACT, GPUC_CL_ALL_NAMED_FACT, GPUC_CL_FIRST_LISTED_FACT };
 /* Stands in place of the binary if the driver has crashed while exporting it. */
 #define GPUC_CL_NEVER_EXPORT "no export"
@@ -13210,8 +13213,7 @@ gpuc_status gpuc_cl_build_cached(gpuc_cl_program *program, gpuc_log *log)
         for (size_t k = 0; k < GPUC_COUNT_OF(lists); k++)
             for (size_t i = 0; i < lists[k]->count; i++)
                 *GPUC_PUSH(char *, entry.facts) = gpuc_new_text("%zu%s", k, lists[k]->items[i]).data;
-        /* If variables are suspected and none was named, the search may have failed for a temporary reason.
-         */
+        /* If variables are suspected and none was named, the search may have failed only this time. */
         const bool is_settled =
             source->desc.language == GPUC_SPIRV || variables->all_named || variables->names.count;
         if (status == GPUC_OK && is_settled)
@@ -13241,8 +13243,7 @@ static gpuc_status gpuc_cl_make_logged_context(gpuc_cl_context *context, gpuc_lo
     return status;
 }
 
-/* Any entry is GPUC_BROKEN: the runtime falls silent after some number, so the next test needs a new process.
- */
+/* Any entry is GPUC_BROKEN: the runtime soon stops logging, so the next test needs a new process. */
 static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_log *log)
 {
     const char *platform = context->device->runtime.platform;
@@ -13251,8 +13252,7 @@ static gpuc_status gpuc_cl_check_fault_log(const gpuc_cl_context *context, gpuc_
         gpuc_os_read_file(context->fault_log.path, GPUC_CL_FAULT_BYTES_SHOWN, &entries) || errno == EFBIG;
     if (!is_read) log->print(log, "cannot read %s's log: %s\n", platform, strerror(errno));
     const size_t size = GPUC_MIN(entries.size, (size_t)GPUC_CL_FAULT_BYTES_SHOWN);
-    /* A quote of line 1 starts with the lines that gpuc_cl_quotable_copy has joined to it. They are left out.
-     */
+    /* Leave out the lines that gpuc_cl_quotable_copy has joined to the start of line 1. */
     for (size_t i = 0, line_start = 0; i < size; i++) {
         if (entries.data[i] == '\r' && i + 1 < size && entries.data[i + 1] != '\n')
             gpuc_text_truncate(&shown, line_start + strspn(gpuc_text_string(&shown) + line_start, " \t"));
@@ -14078,8 +14078,7 @@ static gpuc_status gpuc_cl_add_kernel(gpuc_cl_program *program, void *kernel, co
     const gpuc_code_kernel *entry = gpuc_code_find_symbol(ptx, name);
     const gpuc_parameter *declared =
         entry && entry->parameters.count == count ? entry->parameters.items : NULL;
-    /* With GPUC_CL_UNREADABLE_NAMES the program may have been built without names. PTX still has the kinds.
-     */
+    /* With GPUC_CL_UNREADABLE_NAMES the program may be built without names. PTX still has the kinds. */
     size_t size = 0;
     const bool named = !declared || program->device->api.GetKernelArgInfo(kernel, 0, GPUC_CL_KERNEL_ARG_NAME,
                                                                           0, NULL, &size) == GPUC_CL_SUCCESS;
@@ -14223,8 +14222,7 @@ static gpuc_status gpuc_cl_resolve_named_types(gpuc_cl_kernel *kernel, gpuc_log 
     const gpuc_status together =
         added ? gpuc_cl_resolve_types(program, program->types.items + first, added, log) : GPUC_OK;
     if (together == GPUC_BROKEN) return GPUC_BROKEN;
-    /* A type that cannot be probed, such as a sampler's typedef, stays unknown. The others are probed alone.
-     */
+    /* A type that cannot be probed, such as a sampler's typedef, must not spoil the others. */
     for (size_t i = 0; together != GPUC_OK && added > 1 && i < added; i++)
         if (gpuc_cl_resolve_types(program, program->types.items + first + i, 1, log) == GPUC_BROKEN)
             return GPUC_BROKEN;
@@ -14654,8 +14652,7 @@ gpuc_status gpuc_cl_copy_global(void *queue, void *program, const char *name, gp
  * a launch changes is also merged into a buffer. Once the test holds a GPUC_GLOBAL, that buffer stands for
  * the variables, and is loaded before each launch and stored after it. */
 
-/* An address in one copy is wrong in the next, so the buffer holds it as an offset from an unlikely number.
- */
+/* An address in one copy is wrong in the next, so it is stored as an offset from an unlikely number. */
 void gpuc_cl_write_rebase(gpuc_cl_variables *variables)
 {
     gpuc_text_put(
@@ -15204,10 +15201,10 @@ GPUC_INTERNAL bool gpuc_store_is_on(void);
 GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 /* A folder for drivers' own caches, or NULL if the cache is off or cannot be written. It counts against the
  * limit, and is trimmed as the last process that uses it ends. */
-GPUC_INTERNAL const char *gpuc_store_driver_folder(void);
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_store_driver_folder(void);
 /* Asks for a trim of that folder, since a driver is about to compile. Without this, trims are rare. */
 GPUC_INTERNAL void gpuc_store_expect_growth(void);
-/* Replaces `entry`. */
+/* These two need the cache to be on. The first replaces `entry`. */
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
 /* Frees `entry`. Returns whether it was stored. */
 GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);
@@ -15386,8 +15383,7 @@ gpuc_status gpuc_cl_open(const gpuc_driver_desc *desc, void **driver, uint32_t *
     /* Drivers stay for the rest of the process, and this list keeps them known to leak checkers. */
     static GPUC_LIST(gpuc_cl_driver *) drivers;
     gpuc_cl_driver *opened = *GPUC_PUSH(gpuc_cl_driver *, drivers) = GPUC_NEW(gpuc_cl_driver, 1);
-    /* Each build has a new salt, so a driver's own cache would grow without limit if it stayed outside ours.
-     */
+    /* Each build has a new salt, so a driver's own cache keeps growing unless it is trimmed with ours. */
     gpuc_cl_direct_caches(gpuc_store_driver_folder());
     GPUC_CL_TRY(gpuc_cl_load_driver(opened, desc, log));
     *driver = opened;
@@ -20097,9 +20093,17 @@ typedef struct {
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
-    bool pastes;      /* a #define holds # or ##, so a name may be built from parts */
+    bool pastes;      /* a macro may build such a name from parts */
+    bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
+    bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
     bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
+
+static bool gpuc_is_header_name(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
+}
 
 /* Appends the real path of the header, if the folder has it. */
 static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
@@ -20117,9 +20121,9 @@ static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, g
     return false;
 }
 
-/* Adds the header that a name leads to, and appends what to call it to `out`. Here and below, `out` and the
- * including file's `folder` may be NULL. */
-static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
+/* Adds the header that a name leads to, if any, and appends what to call it to `out`. Returns whether there
+ * is one. Here and below, `out` and the including file's `folder` may be NULL. */
+static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
                              gpuc_text *out)
 {
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
@@ -20136,20 +20140,30 @@ static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
     gpuc_text_free(&meant);
     gpuc_text_free(&here);
+    return found;
 }
 
 /* If macros name headers, follows each word of the line that has a dot. Returns the end of the line. */
 static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *folder,
                                      gpuc_text *out)
 {
+    const char *macro = at;
+    const bool is_define = gpuc_skip_prefix(&macro, "define");
+    macro += strspn(macro, " \t");
+    const bool has_parameters = is_define && macro[strcspn(macro, " \t\n(")] == '(';
     for (bool quoted = false; *at && *at != '\n';) {
-        const size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
+        size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
+        if (gpuc_starts_with(at, "\\\n") || gpuc_starts_with(at, "\\\r\n")) size = strcspn(at, "\n") + 1;
         char *word = gpuc_copy_bytes(at, GPUC_MAX(size, 1));
-        if (walk->by_macro && strchr(word, '.'))
-            gpuc_follow_name(walk, word, folder, true, out);
-        else
+        if (walk->by_macro && strchr(word, '.')) {
+            const bool found = gpuc_follow_name(walk, word, folder, true, out);
+            walk->has_parts |= !quoted && (!found || has_parameters);
+            walk->pastes |= !quoted && has_parameters && gpuc_is_header_name(word);
+        } else {
             gpuc_text_put(out, word);
-        walk->pastes |= !quoted && strchr(word, '#');
+        }
+        walk->pastes |= !quoted && strstr(word, "##");
+        walk->stringifies |= !quoted && strchr(word, '#');
         quoted ^= *at == '"';
         at += strlen(word);
         free(word);
@@ -20227,12 +20241,6 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     return walk;
 }
 
-static bool gpuc_is_header_name(const char *name)
-{
-    const char *ending = strrchr(name, '.');
-    return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
-}
-
 gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 {
     gpuc_header_walk walk = gpuc_walk_headers(desc);
@@ -20257,7 +20265,8 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 {
     gpuc_names names = GPUC_ZEROED;
     bool sound = true;
-    if (walk->by_macro && walk->pastes) gpuc_os_list_folder(".", &names);
+    if (walk->by_macro && (walk->pastes || (walk->stringifies && walk->has_parts)))
+        gpuc_os_list_folder(".", &names);
     for (size_t i = 0; sound && i < names.count; i++) {
         const char *name = names.items[i];
         gpuc_text meant = GPUC_ZEROED, theirs = GPUC_ZEROED, ours = GPUC_ZEROED;
@@ -20416,8 +20425,7 @@ static bool gpuc_may_be_directive(const char *text, const char *word)
                                 gpuc_starts_with(word - 2, "*/"));
 }
 
-/* Copies the code as a compiler reads it: lines that end with a backslash are joined, and a NUL is a space.
- */
+/* Copies the code as a compiler reads it: a final backslash joins two lines, and a NUL is a space. */
 static char *gpuc_spliced_copy(const char *code, size_t size)
 {
     char *text = gpuc_copy_bytes(code, size), *to = text;
@@ -21139,19 +21147,16 @@ const uint32_t *gpuc_spirv_empty_kernel(size_t *size)
 }
 #endif
 
+#if !defined(GPUCHECK_NO_OPENCL) || !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== src/compile/standards.c ==== */
-const gpuc_program_desc *gpuc_trial_program(void)
+gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log)
 {
     /* An empty kernel would build even where the compiler's built-in header is missing. */
     static const char source[] = "__kernel void gpuc_trial(void) { barrier(CLK_LOCAL_MEM_FENCE); }\n";
     static const gpuc_program_desc desc = {GPUC_OPENCL_C, source, sizeof source - 1, "", NULL};
-    return &desc;
-}
-
-gpuc_status gpuc_build_trial(const gpuc_compiler *compiler, const char *standard, gpuc_log *log)
-{
     gpuc_text code = GPUC_ZEROED;
-    const gpuc_status status = compiler->build(compiler->self, standard, gpuc_trial_program(), &code, log);
+    const gpuc_status status = compiler->build(compiler->self, standard, &desc, &code, log);
     gpuc_text_free(&code);
     if (status != GPUC_REJECTED) return status;
     log->print(log, "the compiler cannot build even an empty kernel%s%s\n", *standard ? " with " : "",
@@ -21214,6 +21219,7 @@ gpuc_status gpuc_build_opencl_c(const gpuc_compiler *compiler, const gpuc_progra
     gpuc_text_free(&second.text);
     return status;
 }
+#endif
 
 /* ==== src/compile/store.c ==== */
 /* A smaller file counts as GPUC_LEAST_ENTRY_BYTES, which also limits the number of files. */
@@ -21280,7 +21286,6 @@ static gpuc_text gpuc_entry_path(gpuc_digest key)
 /* An entry ends with a checksum of its key and its contents, so a renamed one is a miss too. */
 bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
 {
-    if (!gpuc_store_is_on()) return false;
     gpuc_text path = gpuc_entry_path(key);
     gpuc_text_truncate(entry, 0);
     bool sound =
@@ -21392,8 +21397,7 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
     gpuc_digest_add(&checksum, entry->data, entry->size);
     gpuc_text_append(entry, &checksum, sizeof checksum);
     const uint64_t bytes = GPUC_MAX(entry->size, (size_t)GPUC_LEAST_ENTRY_BYTES);
-    bool kept =
-        gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_cache_dir(gpuc_store.folder.data);
+    bool kept = bytes <= gpuc_store.limit / 2 && gpuc_os_make_cache_dir(gpuc_store.folder.data);
     if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);
@@ -21521,7 +21525,8 @@ void gpuc_toolchain_name(gpuc_digest *digest)
     gpuc_names_free(&places);
 }
 
-static void gpuc_toolchain_gather(void)
+/* A description has the path, a NUL and the state of each place, and ends with an empty path. */
+bool gpuc_toolchain_describe(gpuc_text *description)
 {
     static const char *const variables[] = {"PATH", "LD_LIBRARY_PATH"};
     gpuc_names folders = GPUC_ZEROED;
@@ -21534,12 +21539,7 @@ static void gpuc_toolchain_gather(void)
     for (size_t i = 0; i < folders.count; i++)
         gpuc_tool_place_at(folders.items[i])->is_used = true;
     gpuc_names_free(&folders);
-}
 
-/* A description has the path, a NUL and the state of each place, and ends with an empty path. */
-bool gpuc_toolchain_describe(gpuc_text *description)
-{
-    gpuc_toolchain_gather();
     for (size_t i = 0; i < gpuc_tool_places.count; i++) {
         gpuc_tool_place *place = &gpuc_tool_places.items[i];
         if (!place->is_used) continue;

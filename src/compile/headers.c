@@ -15,9 +15,17 @@ typedef struct {
     gpuc_aliases *copies; /* one for each of the files, while names are being replaced; else NULL */
     gpuc_digest digest;
     bool by_macro;    /* a macro names some header, so any word in a #define may be a file's name */
-    bool pastes;      /* a #define holds # or ##, so a name may be built from parts */
+    bool pastes;      /* a macro may build such a name from parts */
+    bool stringifies; /* a macro holds #, which builds a name from parts only if `has_parts` */
+    bool has_parts;   /* a word with a dot is no header's name, or may hold a macro's parameter */
     bool is_shadowed; /* the working folder holds another file of an included name */
 } gpuc_header_walk;
+
+static bool gpuc_is_header_name(const char *name)
+{
+    const char *ending = strrchr(name, '.');
+    return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
+}
 
 /* Appends the real path of the header, if the folder has it. */
 static bool gpuc_find_header(const char *folder, const char *name, gpuc_text *real)
@@ -35,9 +43,9 @@ static bool gpuc_search_header(const gpuc_header_walk *walk, const char *name, g
     return false;
 }
 
-/* Adds the header that a name leads to, and appends what to call it to `out`. Here and below, `out` and the
- * including file's `folder` may be NULL. */
-static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
+/* Adds the header that a name leads to, if any, and appends what to call it to `out`. Returns whether there
+ * is one. Here and below, `out` and the including file's `folder` may be NULL. */
+static bool gpuc_follow_name(gpuc_header_walk *walk, const char *name, const char *folder, bool is_guess,
                              gpuc_text *out)
 {
     gpuc_text meant = GPUC_ZEROED, here = GPUC_ZEROED;
@@ -54,20 +62,30 @@ static void gpuc_follow_name(gpuc_header_walk *walk, const char *name, const cha
     gpuc_text_put(out, has_copy ? walk->copies->items[index].alias.path : name);
     gpuc_text_free(&meant);
     gpuc_text_free(&here);
+    return found;
 }
 
 /* If macros name headers, follows each word of the line that has a dot. Returns the end of the line. */
 static const char *gpuc_follow_words(gpuc_header_walk *walk, const char *at, const char *folder,
                                      gpuc_text *out)
 {
+    const char *macro = at;
+    const bool is_define = gpuc_skip_prefix(&macro, "define");
+    macro += strspn(macro, " \t");
+    const bool has_parameters = is_define && macro[strcspn(macro, " \t\n(")] == '(';
     for (bool quoted = false; *at && *at != '\n';) {
-        const size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
+        size_t size = strcspn(at, quoted ? "\"\\\n" : "\"\\\n\r\t ()<>,=");
+        if (gpuc_starts_with(at, "\\\n") || gpuc_starts_with(at, "\\\r\n")) size = strcspn(at, "\n") + 1;
         char *word = gpuc_copy_bytes(at, GPUC_MAX(size, 1));
-        if (walk->by_macro && strchr(word, '.'))
-            gpuc_follow_name(walk, word, folder, true, out);
-        else
+        if (walk->by_macro && strchr(word, '.')) {
+            const bool found = gpuc_follow_name(walk, word, folder, true, out);
+            walk->has_parts |= !quoted && (!found || has_parameters);
+            walk->pastes |= !quoted && has_parameters && gpuc_is_header_name(word);
+        } else {
             gpuc_text_put(out, word);
-        walk->pastes |= !quoted && strchr(word, '#');
+        }
+        walk->pastes |= !quoted && strstr(word, "##");
+        walk->stringifies |= !quoted && strchr(word, '#');
         quoted ^= *at == '"';
         at += strlen(word);
         free(word);
@@ -145,12 +163,6 @@ static gpuc_header_walk gpuc_walk_headers(const gpuc_program_desc *desc)
     return walk;
 }
 
-static bool gpuc_is_header_name(const char *name)
-{
-    const char *ending = strrchr(name, '.');
-    return ending && gpuc_has_word(".h .hpp .cuh .clh .cl .cu .inc .inl", ending);
-}
-
 gpuc_digest gpuc_digest_headers(const gpuc_program_desc *desc)
 {
     gpuc_header_walk walk = gpuc_walk_headers(desc);
@@ -175,7 +187,8 @@ static bool gpuc_check_unnamed_headers(const gpuc_header_walk *walk, gpuc_log *l
 {
     gpuc_names names = GPUC_ZEROED;
     bool sound = true;
-    if (walk->by_macro && walk->pastes) gpuc_os_list_folder(".", &names);
+    if (walk->by_macro && (walk->pastes || (walk->stringifies && walk->has_parts)))
+        gpuc_os_list_folder(".", &names);
     for (size_t i = 0; sound && i < names.count; i++) {
         const char *name = names.items[i];
         gpuc_text meant = GPUC_ZEROED, theirs = GPUC_ZEROED, ours = GPUC_ZEROED;

@@ -70,7 +70,6 @@ static gpuc_text gpuc_entry_path(gpuc_digest key)
 /* An entry ends with a checksum of its key and its contents, so a renamed one is a miss too. */
 bool gpuc_store_read(gpuc_digest key, gpuc_text *entry)
 {
-    if (!gpuc_store_is_on()) return false;
     gpuc_text path = gpuc_entry_path(key);
     gpuc_text_truncate(entry, 0);
     bool sound =
@@ -182,8 +181,7 @@ bool gpuc_store_write(gpuc_digest key, gpuc_text *entry)
     gpuc_digest_add(&checksum, entry->data, entry->size);
     gpuc_text_append(entry, &checksum, sizeof checksum);
     const uint64_t bytes = GPUC_MAX(entry->size, (size_t)GPUC_LEAST_ENTRY_BYTES);
-    bool kept =
-        gpuc_store_is_on() && bytes <= gpuc_store.limit / 2 && gpuc_os_make_cache_dir(gpuc_store.folder.data);
+    bool kept = bytes <= gpuc_store.limit / 2 && gpuc_os_make_cache_dir(gpuc_store.folder.data);
     if (kept) {
         if (bytes > gpuc_store.room) {
             gpuc_store.room = GPUC_MAX(bytes, gpuc_store.limit / 16);

@@ -21,7 +21,7 @@ GPUC_INTERNAL int64_t gpuc_store_opening_time(void);
 GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED const char *gpuc_store_driver_folder(void);
 /* Asks for a trim of that folder, since a driver is about to compile. Without this, trims are rare. */
 GPUC_INTERNAL void gpuc_store_expect_growth(void);
-/* Replaces `entry`. */
+/* These two need the cache to be on. The first replaces `entry`. */
 GPUC_INTERNAL bool gpuc_store_read(gpuc_digest key, gpuc_text *entry);
 /* Frees `entry`. Returns whether it was stored. */
 GPUC_INTERNAL bool gpuc_store_write(gpuc_digest key, gpuc_text *entry);

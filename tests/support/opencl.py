@@ -76,6 +76,8 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
                        "a b/inner/outer.h": '#pragma once\n#include <far.h>\n#include "near.h"\nstruct once { int a; };\n'
                                             '#if !__has_include("outer.h") || __has_include("absent.h")\n#error\n#endif\n',
                        "a b/spelled.cl": "#define TEXT(x) #x\n#include TEXT(near.h)\n#include FAR_H\n" + kernel,
+                       "a b/angled.cl": "#define NAME(x) <x.h>\n#include NAME(wrong)\n",
+                       "a b/continued.cl": "#define TEXT(x) #x\n#define NAME(near) \\\nTEXT(near.h)\n#include NAME(wrong)\n",
                        "a b/wrong.cl": '#include "wrong.h"\n', "a b/wrong.h": "\nno_such_type x(void);\n", "wrong.h": "",
                        "a b/absent.cl": '#include "absent.h"\n', "absent.h": "#define NEAR 1\n#define FAR 2\n" + kernel,
                        "a b/near.h": "#define NEAR 1\n", "near.h": "#define NEAR 10\n",
@@ -90,6 +92,8 @@ def check_working_folder_hides_nothing(test: unittest.TestCase, runtime: str) ->
 
     for source in ("plain.cl", "macro.cl", "nested.cl", "spelled.cl"):
         run_with(source).assert_passed()
+    for source in ("angled.cl", "continued.cl"):
+        test.assertIn("would take the working folder's", run_with(source).output)
     test.assertIn(f"{top}/a b/wrong.h:2", run_with("wrong.cl").output)
     test.assertIn("absent.h' file not found", run_with("absent.cl").output)
 
