@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3727780006 1775751"
+#define GPUC_CODE_SUM "2024737621 1775754"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -2407,6 +2407,10 @@ extern int clock_gettime(int, struct timespec *);
 
 /* Waits for room if it must, but not for long after an interruption. */
 GPUC_INTERNAL bool gpuc_write_fully(int descriptor, const void *bytes, size_t size);
+/* While Valgrind is muted, it sees no error on this thread. */
+GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
+/* Makes Valgrind follow this process through its next exec. Safe between fork and exec. */
+GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
 
@@ -2725,20 +2729,6 @@ extern int kill(pid_t, int);
 
 /* Safe in a signal handler, and between fork and exec. */
 GPUC_INTERNAL void gpuc_set_signal(int number, void (*handler)(int));
-
-#endif
-
-/* ==== src/os/valgrind.h ==== */
-/* Talking to Valgrind. Without it, each call is a few instructions that do nothing. */
-
-/* How many errors it has found in this process, or -1 if it is not there. */
-GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
-/* While it is muted, it sees no error on this thread. */
-GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
-/* Makes Valgrind follow this process through its next exec. Safe between fork and exec. */
-GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
-
-#if !defined(_WIN32)
 
 /* ==== src/os/posix/process.c ==== */
 #ifndef CPU_COUNT
@@ -3519,6 +3509,67 @@ void gpuc_os_await_threads(int64_t most_nanoseconds, bool sleepers_only)
         gpuc_names_free(&threads);
         if (!quiet) poll(NULL, 0, 2);
     }
+}
+#endif
+
+/* ==== src/os/valgrind.h ==== */
+/* Talking to Valgrind. Without it, each call is a few instructions that do nothing. */
+
+/* How many errors it has found in this process, or -1 if it is not there. */
+GPUC_INTERNAL intptr_t gpuc_os_valgrind_errors(void);
+
+#if !defined(_WIN32)
+
+/* ==== src/os/posix/valgrind.c ==== */
+enum {
+    GPUC_VALGRIND_COUNT_ERRORS = 0x1201,
+    GPUC_VALGRIND_CHANGE_OPTION = 0x1203,
+    GPUC_VALGRIND_MUTE = 0x1801
+};
+
+/* Valgrind knows a request by these rotations, which leave their register as it was. */
+static intptr_t gpuc_ask_valgrind(uintptr_t request, uintptr_t argument)
+{
+    GPUC_IMPL_MAYBE_UNUSED const volatile uintptr_t words[6] = {request, argument, 0, 0, 0, 0};
+#if defined(__aarch64__)
+    register intptr_t answer __asm__("x3") = -1;
+    register const volatile uintptr_t *place __asm__("x4") = words;
+    __asm__ volatile(
+        "ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61; orr x10, x10, x10"
+        : "+r"(answer)
+        : "r"(place)
+        : "cc", "memory");
+#else
+    intptr_t answer = -1;
+#endif
+    /* These are written as bytes, so that they also assemble under -masm=intel. */
+#if defined(__x86_64__)
+    __asm__ volatile(".long 0x03c7c148, 0x0dc7c148, 0x3dc7c148, 0x33c7c148; .byte 0x48, 0x87, 0xdb"
+                     : "+d"(answer)
+                     : "a"(words)
+                     : "cc", "memory");
+#elif defined(__i386__)
+    __asm__ volatile(".long 0xc103c7c1, 0xc7c10dc7, 0x13c7c11d; .byte 0x87, 0xdb"
+                     : "+d"(answer)
+                     : "a"(words)
+                     : "cc", "memory");
+#endif
+    return answer;
+}
+
+intptr_t gpuc_os_valgrind_errors(void)
+{
+    return gpuc_ask_valgrind(GPUC_VALGRIND_COUNT_ERRORS, 0);
+}
+
+void gpuc_os_valgrind_mute(bool on)
+{
+    gpuc_ask_valgrind(GPUC_VALGRIND_MUTE, on ? 1 : UINTPTR_MAX);
+}
+
+void gpuc_os_valgrind_follow_exec(void)
+{
+    gpuc_ask_valgrind(GPUC_VALGRIND_CHANGE_OPTION, (uintptr_t) "--trace-children=yes");
 }
 #endif
 
@@ -23761,58 +23812,6 @@ bool gpuc_os_regex_search_each(const char *pattern, const char *const *subjects,
     return gpuc_os_run_regex(pattern, subjects, count, found, why);
 }
 
-/* ==== src/os/valgrind.c ==== */
-enum {
-    GPUC_VALGRIND_COUNT_ERRORS = 0x1201,
-    GPUC_VALGRIND_CHANGE_OPTION = 0x1203,
-    GPUC_VALGRIND_MUTE = 0x1801
-};
-
-/* Valgrind knows a request by these rotations, which leave their register as it was. */
-static intptr_t gpuc_ask_valgrind(uintptr_t request, uintptr_t argument)
-{
-    GPUC_IMPL_MAYBE_UNUSED const volatile uintptr_t words[6] = {request, argument, 0, 0, 0, 0};
-#if defined(__linux__) && defined(__aarch64__)
-    register intptr_t answer __asm__("x3") = -1;
-    register const volatile uintptr_t *place __asm__("x4") = words;
-    __asm__ volatile(
-        "ror x12, x12, #3; ror x12, x12, #13; ror x12, x12, #51; ror x12, x12, #61; orr x10, x10, x10"
-        : "+r"(answer)
-        : "r"(place)
-        : "cc", "memory");
-#else
-    intptr_t answer = -1;
-#endif
-    /* These are written as bytes, so that they also assemble under -masm=intel. */
-#if defined(__linux__) && defined(__x86_64__)
-    __asm__ volatile(".long 0x03c7c148, 0x0dc7c148, 0x3dc7c148, 0x33c7c148; .byte 0x48, 0x87, 0xdb"
-                     : "+d"(answer)
-                     : "a"(words)
-                     : "cc", "memory");
-#elif defined(__linux__) && defined(__i386__)
-    __asm__ volatile(".long 0xc103c7c1, 0xc7c10dc7, 0x13c7c11d; .byte 0x87, 0xdb"
-                     : "+d"(answer)
-                     : "a"(words)
-                     : "cc", "memory");
-#endif
-    return answer;
-}
-
-intptr_t gpuc_os_valgrind_errors(void)
-{
-    return gpuc_ask_valgrind(GPUC_VALGRIND_COUNT_ERRORS, 0);
-}
-
-void gpuc_os_valgrind_mute(bool on)
-{
-    gpuc_ask_valgrind(GPUC_VALGRIND_MUTE, on ? 1 : UINTPTR_MAX);
-}
-
-void gpuc_os_valgrind_follow_exec(void)
-{
-    gpuc_ask_valgrind(GPUC_VALGRIND_CHANGE_OPTION, (uintptr_t) "--trace-children=yes");
-}
-
 #if defined(_WIN32)
 
 /* ==== src/os/windows/win32.h ==== */
@@ -25001,6 +25000,11 @@ int64_t gpuc_os_nanoseconds(void)
     QueryPerformanceFrequency(&rate);
     return ticks.QuadPart / rate.QuadPart * 1000000000 +
            ticks.QuadPart % rate.QuadPart * 1000000000 / rate.QuadPart;
+}
+
+intptr_t gpuc_os_valgrind_errors(void)
+{
+    return -1;
 }
 
 static SRWLOCK gpuc_os_mutex = SRWLOCK_INIT;

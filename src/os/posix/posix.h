@@ -31,6 +31,10 @@ extern int clock_gettime(int, struct timespec *);
 
 /* Waits for room if it must, but not for long after an interruption. */
 GPUC_INTERNAL bool gpuc_write_fully(int descriptor, const void *bytes, size_t size);
+/* While Valgrind is muted, it sees no error on this thread. */
+GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
+/* Makes Valgrind follow this process through its next exec. Safe between fork and exec. */
+GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
 

@@ -3,7 +3,6 @@
 #include "src/os/file.h"
 #include "src/os/posix/signal_calls.h"
 #include "src/os/system.h"
-#include "src/os/valgrind.h"
 
 #include <errno.h>
 #include <fcntl.h>

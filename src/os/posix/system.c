@@ -1,7 +1,6 @@
 #include "src/os/system.h"
 
 #include "src/os/posix/posix.h"
-#include "src/os/valgrind.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

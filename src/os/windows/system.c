@@ -1,5 +1,6 @@
 #include "src/os/system.h"
 #include "src/os/file.h"
+#include "src/os/valgrind.h"
 #include "src/os/windows/win32.h"
 
 /* A copy that lasts as long as the process. Frees the text. */
@@ -110,6 +111,11 @@ int64_t gpuc_os_nanoseconds(void)
     QueryPerformanceFrequency(&rate);
     return ticks.QuadPart / rate.QuadPart * 1000000000 +
            ticks.QuadPart % rate.QuadPart * 1000000000 / rate.QuadPart;
+}
+
+intptr_t gpuc_os_valgrind_errors(void)
+{
+    return -1;
 }
 
 static SRWLOCK gpuc_os_mutex = SRWLOCK_INIT;
