@@ -2367,6 +2367,8 @@ const char *gpuc_path_name(const char *path)
     return name;
 }
 
+#if !defined(GPUCHECK_NO_OPENCL)
+
 /* ==== src/os/alias.h ==== */
 /* Plain names for folders and scratch files, for drivers that take a path and nothing else. An alias holds no
  * space or quote, works in this process only, and leaves nothing behind when the process dies. */
@@ -2380,6 +2382,8 @@ typedef struct {
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
+
+#endif
 
 #if !defined(_WIN32)
 
@@ -2413,6 +2417,10 @@ GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
 GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
+
+#endif
+
+#if !defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
 
 /* ==== src/os/posix/alias.c ==== */
 static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
@@ -3026,6 +3034,8 @@ bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t 
 }
 #endif
 
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+
 /* ==== src/os/run.h ==== */
 /* Running a tool, such as a compiler, to its end. No shell is involved, and any thread may do it. */
 
@@ -3043,7 +3053,9 @@ GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gp
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input,
                                                            size_t input_size, gpuc_tool_result *result);
 
-#if !defined(_WIN32)
+#endif
+
+#if !defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO))
 
 /* ==== src/os/posix/run.c ==== */
 enum { GPUC_TOOL_STREAMS = 3, GPUC_MFD_CLOEXEC = 1 };
@@ -23883,6 +23895,10 @@ typedef struct {
 /* Returns the process, or NULL. It inherits no other handle, and does not get Ctrl-C if it has a job. */
 GPUC_INTERNAL HANDLE gpuc_win_start(gpuc_win_launch *launch);
 
+#endif
+
+#if defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
+
 /* ==== src/os/windows/alias.c ==== */
 /* The 8.3 name. A volume may keep none, and then a path with a space has no alias. */
 static bool gpuc_shorten_path(const char *path, gpuc_alias *alias)
@@ -23925,6 +23941,9 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 {
     if (alias->handle) gpuc_os_remove_file(alias->path);
 }
+#endif
+
+#if defined(_WIN32)
 
 /* ==== src/os/windows/cache_dir.c ==== */
 #include <sddl.h>
@@ -24781,6 +24800,9 @@ bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t 
     free(steps.items);
     return !parser.problem;
 }
+#endif
+
+#if defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO))
 
 /* ==== src/os/windows/run.c ==== */
 /* Finds only .exe files: cmd.exe would read a batch file's arguments as commands. */
@@ -24857,6 +24879,9 @@ bool gpuc_os_run_tool(const char *const *command, const void *input, size_t inpu
     gpuc_text_free(&line);
     return ran;
 }
+#endif
+
+#if defined(_WIN32)
 
 /* ==== src/os/windows/signals.c ==== */
 /* The codes that a POSIX shell gives for SIGINT and SIGTERM. */

@@ -16,7 +16,7 @@ function read_map(path,    line, cells, names, i) {
         for (i = split(cells[2], names, " "); i; i--) is_part[names[i]] = 1
     }
     for (i = split(without, names, " "); i; i--) {
-        if (!(names[i] in is_part) || names[i] == "POSIX") fail("there is no part named " names[i] " to leave out")
+        if (!(names[i] in is_part) && names[i] != "WINDOWS") fail("there is no part named " names[i] " to leave out")
         is_out[names[i]] = 1
     }
 }
@@ -28,16 +28,14 @@ function cell(path, column,    prefix, best) {
     return map[best, column]
 }
 
-function test_for(part) {
-    return part == "WINDOWS" ? "defined(_WIN32)" : part == "POSIX" ? "!defined(_WIN32)" : "!defined(GPUCHECK_NO_" part ")"
-}
-
-# The #if that keeps a file in: "" for always, and "0" if all the parts that need it are left out.
-function condition_of(path,    names, count, i, condition) {
+# The #if that keeps a file in: "" for always, and "0" if it is left out of this header.
+function condition_of(path,    names, count, i, parts, platform) {
     count = split(cell(path, 2), names, " ")
     for (i = 1; i <= count; i++)
-        if (!(names[i] in is_out)) condition = condition (condition ? " || " : "") test_for(names[i])
-    return count && !condition ? "0" : condition
+        if (!(names[i] in is_out)) parts = parts (parts ? " || " : "") "!defined(GPUCHECK_NO_" names[i] ")"
+    if ((count && !parts) || (path ~ /\/windows\// && "WINDOWS" in is_out)) return "0"
+    platform = path ~ /\/windows\// ? "defined(_WIN32)" : path ~ /\/posix\// ? "!defined(_WIN32)" : ""
+    return platform && parts ? platform " && (" parts ")" : platform parts
 }
 
 function put(line) {
@@ -65,9 +63,9 @@ function included_by(line) {
 }
 
 # The implementation's system headers stand once, at its top.
-function gather(line, condition) {
+function gather(line, for_posix) {
     sub(/ *\/\*.*/, "", line)
-    if (!(line in gathered) || condition != test_for("POSIX")) gathered[line] = condition == test_for("POSIX")
+    if (!(line in gathered) || !for_posix) gathered[line] = for_posix
     if (!(line in listed)) headers[listed[line] = ++header_count] = line
 }
 
@@ -85,8 +83,8 @@ function emit(path,    condition, text, count, i, depth) {
             # Drops the include guard: this line, its #define, and the last line.
             i++
             count--
-        } else if (text[i] ~ /^#include </ && top && !depth && condition != test_for("WINDOWS")) {
-            gather(text[i], condition)
+        } else if (text[i] ~ /^#include </ && top && !depth && path !~ /\/windows\//) {
+            gather(text[i], path ~ /\/posix\//)
         } else if (text[i] !~ /^#include "/ && (text[i] != "" || output[lines] !~ /^\/\* ==== /)) {
             depth += (text[i] ~ /^#if/) - (text[i] ~ /^#endif/)
             put(text[i])

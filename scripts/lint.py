@@ -25,7 +25,7 @@ def tidy(path: Path) -> list[str]:
     if "windows" in str(path):
         command.append(f"--target={MINGW}")
     # The parts are linted one by one, so programs are read without the implementation inside them.
-    uses_internals = path.parts[:2] in (("tests", "unit"), ("cli", "main.c"), ("bench", "compare.c"))
+    uses_internals = path.parts[:2] in (("tests", "unit"), ("bench", "compare.c"))
     uses_internals |= path.name == "windows.c"
     return command if uses_internals else [*command, "-DGPUC_IMPLEMENTED"]
 
@@ -40,6 +40,8 @@ def commands(paths: list[Path], everything: bool) -> list[list[str]]:
         found.append(["clang-format", "--dry-run", "--Werror", *map(str, code)])
     if parts:
         found += [["gcc", *STRICT, *AS_C, *parts], ["g++", *STRICT, *AS_CPP, *parts]]
+    if cli := [str(path) for path in code if path.parts[0] == "cli" and path.suffix == ".c"]:
+        found.append(["gcc", *STRICT, *AS_C, *cli])
     if windows:
         found.append([f"{MINGW}-gcc", *STRICT, *AS_C, *windows])
     if everything:
