@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2024737621 1775754"
+#define GPUC_CODE_SUM "3358675183 1775762"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7541,7 +7541,7 @@ typedef struct {
 
     const char *opencl_advice;           /* if every OpenCL C compiler is missing */
     const gpuc_cu_route_kind *routes[2]; /* the vendor's own, and a substitute or NULL */
-    /* Rewrites what those make, before it is loaded. May be NULL. */
+    /* Rewrites a route's output before it is loaded. May be NULL. */
     bool (*adapt)(const char *code, gpuc_text *adapted, gpuc_log *log);
 } gpuc_cu_vendor;
 
@@ -7585,7 +7585,7 @@ typedef struct {
 
 /* Clears the last error that a failed call leaves behind, and returns the result. */
 GPUC_INTERNAL int gpuc_cu_forget(const gpuc_cu_driver *driver, int result);
-/* GPUC_BROKEN, with the call and its error in the log, for any result but success. It calls the above too. */
+/* For any result but success: clears the last error, logs the call and its error, and gives GPUC_BROKEN. */
 GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result,
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \
@@ -7751,7 +7751,7 @@ struct gpuc_cu_route {
 /* Appends the source, after OpenCL C that has its work-item functions read GPUC_RANGE_VARIABLE. */
 GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
 
-/* The device's route, which is looked for the first time. */
+/* The device's route. The first call searches for it. */
 GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
 /* Compiles by that route, through the cache. A hit loads no compiler. */
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc,
@@ -8348,7 +8348,7 @@ static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *code
     }
 }
 
-/* The options are those of AMD's OpenCL runtime, but for the macro that promises images. */
+/* The options are those of AMD's OpenCL runtime, except for the macro that promises images. */
 static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *standard,
                                       const gpuc_program_desc *desc, gpuc_names *options, gpuc_log *log)
 {
@@ -8593,7 +8593,7 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_cu_context *)handle)->handle;
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
     if (kind != GPUC_HANDLE_KERNEL) return handle;
-    /* The test may launch it, or set its attributes. */
+    /* The test may launch the kernel or set its attributes, so the module must be reloaded after it. */
     gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
     kernel->program->is_changed = kernel->program->is_given_out = true;
     return kernel->function;
@@ -8754,8 +8754,7 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     return GPUC_OK;
 }
 
-/* Says what it means that a context could not be made. Only an API with several contexts has compute modes.
- */
+/* Gives the status for a context that could not be made. Only CUDA has compute modes. */
 static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int result, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = context->driver;
@@ -10496,7 +10495,7 @@ gpuc_status gpuc_cu_find_nvidia_opencl(const gpuc_cu_device *device, gpuc_cu_rou
 #if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP)
 
 /* ==== backends/cuda/program.c ==== */
-/* Whether the driver refused the code for its target. That is no excuse where gpucheck chose the target. */
+/* Whether the driver refused the code because the user built it for another device. */
 static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_code_info *code_info,
                                         int result)
 {
@@ -12169,7 +12168,7 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
     return GPUC_OK;
 }
 
-/* Intel's were seen in its driver 22.43. In-order lists came with Level Zero 1.7. */
+/* Intel's quirks were seen in its driver 22.43. In-order lists came with Level Zero 1.7. */
 static void gpuc_ze_find_quirks(gpuc_ze_device *device)
 {
     static const struct {

@@ -154,7 +154,7 @@ static void gpuc_comgr_add_kernels(gpuc_text *source, const gpuc_code_info *code
     }
 }
 
-/* The options are those of AMD's OpenCL runtime, but for the macro that promises images. */
+/* The options are those of AMD's OpenCL runtime, except for the macro that promises images. */
 static gpuc_status gpuc_comgr_options(const gpuc_cu_device *device, const char *standard,
                                       const gpuc_program_desc *desc, gpuc_names *options, gpuc_log *log)
 {

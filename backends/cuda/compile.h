@@ -80,7 +80,7 @@ struct gpuc_cu_route {
 /* Appends the source, after OpenCL C that has its work-item functions read GPUC_RANGE_VARIABLE. */
 GPUC_INTERNAL void gpuc_cu_put_ranged_source(gpuc_text *source, const gpuc_program_desc *desc);
 
-/* The device's route, which is looked for the first time. */
+/* The device's route. The first call searches for it. */
 GPUC_INTERNAL gpuc_cu_route *gpuc_cu_find_route(gpuc_cu_device *device);
 /* Compiles by that route, through the cache. A hit loads no compiler. */
 GPUC_INTERNAL gpuc_status gpuc_cu_compile_opencl(gpuc_cu_device *device, const gpuc_program_desc *desc,

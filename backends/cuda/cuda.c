@@ -148,7 +148,7 @@ static void *gpuc_cu_native(gpuc_handle_kind kind, void *handle)
     if (kind == GPUC_HANDLE_CONTEXT) return ((gpuc_cu_context *)handle)->handle;
     if (kind == GPUC_HANDLE_QUEUE) return ((gpuc_cu_queue *)handle)->stream;
     if (kind != GPUC_HANDLE_KERNEL) return handle;
-    /* The test may launch it, or set its attributes. */
+    /* The test may launch the kernel or set its attributes, so the module must be reloaded after it. */
     gpuc_cu_kernel *kernel = (gpuc_cu_kernel *)handle;
     kernel->program->is_changed = kernel->program->is_given_out = true;
     return kernel->function;

@@ -125,8 +125,7 @@ gpuc_status gpuc_cu_describe(void *driver, uint32_t device, gpuc_device_info *in
     return GPUC_OK;
 }
 
-/* Says what it means that a context could not be made. Only an API with several contexts has compute modes.
- */
+/* Gives the status for a context that could not be made. Only CUDA has compute modes. */
 static gpuc_status gpuc_cu_explain_refusal(const gpuc_cu_context *context, int result, gpuc_log *log)
 {
     const gpuc_cu_driver *driver = context->driver;

@@ -54,7 +54,7 @@ typedef struct {
 
     const char *opencl_advice;           /* if every OpenCL C compiler is missing */
     const gpuc_cu_route_kind *routes[2]; /* the vendor's own, and a substitute or NULL */
-    /* Rewrites what those make, before it is loaded. May be NULL. */
+    /* Rewrites a route's output before it is loaded. May be NULL. */
     bool (*adapt)(const char *code, gpuc_text *adapted, gpuc_log *log);
 } gpuc_cu_vendor;
 
@@ -98,7 +98,7 @@ typedef struct {
 
 /* Clears the last error that a failed call leaves behind, and returns the result. */
 GPUC_INTERNAL int gpuc_cu_forget(const gpuc_cu_driver *driver, int result);
-/* GPUC_BROKEN, with the call and its error in the log, for any result but success. It calls the above too. */
+/* For any result but success: clears the last error, logs the call and its error, and gives GPUC_BROKEN. */
 GPUC_INTERNAL gpuc_status gpuc_cu_check(const gpuc_cu_driver *driver, const char *call, int result,
                                         gpuc_log *log);
 #define GPUC_CU_CHECK(driver, field, result, log) \

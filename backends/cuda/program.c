@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Whether the driver refused the code for its target. That is no excuse where gpucheck chose the target. */
+/* Whether the driver refused the code because the user built it for another device. */
 static bool gpuc_cu_is_for_other_device(const gpuc_cu_program *program, const gpuc_code_info *code_info,
                                         int result)
 {

@@ -253,7 +253,7 @@ static gpuc_status gpuc_ze_query_capabilities(gpuc_ze_device *device, gpuc_log *
     return GPUC_OK;
 }
 
-/* Intel's were seen in its driver 22.43. In-order lists came with Level Zero 1.7. */
+/* Intel's quirks were seen in its driver 22.43. In-order lists came with Level Zero 1.7. */
 static void gpuc_ze_find_quirks(gpuc_ze_device *device)
 {
     static const struct {
