@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3358675183 1775762"
+#define GPUC_CODE_SUM "1444924629 1776105"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -1999,15 +1999,15 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
 GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
 
-/* 128 bits, to tell inputs apart for good. Starts zeroed. */
+/* A hash of 128 bits, long enough that equal digests mean equal inputs. Starts zeroed. */
 typedef struct {
     uint64_t low, high;
 } gpuc_digest;
 
-/* Where one piece ends and the next begins counts too. */
+/* The digest also depends on where one piece ends and the next begins. */
 GPUC_INTERNAL void gpuc_digest_add(gpuc_digest *digest, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_digest_put(gpuc_digest *digest, const char *string);
-/* For members of a set, which come in any order. */
+/* Adds a member to a set. The order of the members does not matter. */
 GPUC_INTERNAL void gpuc_digest_join(gpuc_digest *set, gpuc_digest member);
 GPUC_INTERNAL bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b);
 
@@ -2027,7 +2027,7 @@ uint64_t gpuc_hash_string(uint64_t seed, const char *string)
     return hash;
 }
 
-/* A bijection of the state for each word, so inputs that differ in one word never meet. */
+/* Each step can be undone, so inputs that differ in just one word never collide. */
 static void gpuc_digest_word(gpuc_digest *digest, uint64_t word)
 {
     const uint64_t low = gpuc_mix(digest->low ^ word), high = gpuc_mix(digest->high + word);
@@ -2095,7 +2095,7 @@ GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, s
     gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
 GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
 
-/* The least one that is at least `size`. */
+/* The least power of two that is at least `size`. */
 GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
 
 #define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -4912,6 +4912,7 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 __attribute__((__target__("f16c"))) static void gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
+#pragma GCC unroll 4
     for (size_t i = 0; i < vectors; i++) {
 #ifdef __clang__
         GPUC_DEFINE_VECTOR(halves, 8, __fp16);
@@ -5662,7 +5663,7 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
     size_t found = 0;
     for (const uint64_t *end = word + search->count / 64; word < end; word++) {
         gpuc_u64x4 matches[16], some_match = zero, some_differ = zero;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (size_t i = 0; i < 2 * size; i++) {
             __builtin_prefetch((const void *)((uintptr_t)from + GPUC_MOST_MARKS), 0, 2);
             const gpuc_u64x4 difference = (*from++ & mask) ^ bits;
@@ -5690,7 +5691,8 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
 /* A constant size lets the compiler unroll the inner loops. */
 GPUC_VECTOR_LOOP bool gpuc_match_loop(const gpuc_match_job *search)
 {
-    return search->size == 1 ? gpuc_match_size(search, 1) : gpuc_match_size(search, search->size);
+    if (search->size == 1) return gpuc_match_size(search, 1);
+    return search->size == 2 ? gpuc_match_size(search, 2) : gpuc_match_size(search, search->size);
 }
 
 GPUC_DISPATCH(gpuc_match_in_vectors, gpuc_match_loop, gpuc_match_job)
@@ -6101,7 +6103,7 @@ typedef struct {
 } gpuc_filter_job;
 
 typedef struct {
-    gpuc_u64x4 GPUC_FILTER_TERMS;
+    gpuc_u64x4_aligned GPUC_FILTER_TERMS;
 } gpuc_vector_terms;
 
 #define GPUC_PREFETCH_NEXT(job)                                           \
@@ -6109,15 +6111,17 @@ typedef struct {
     __builtin_prefetch((const void *)(job.next[1] += job.step[1]), 0, 2)
 
 /* Defines the loops for one kind of lane. Most blocks pass whole, so a short loop tries that first. The
- * function returns true if it did, and otherwise writes the verdicts. */
-#define GPUC_DEFINE_FILTER(name, bits, top_bit, test, classify)                                              \
+ * function returns true if it did, and otherwise writes the verdicts. Its variables are aligned because
+ * Clang keeps them all in memory at -O0. */
+#define GPUC_DEFINE_FILTER(name, vector, top_bit, test, classify)                                            \
     GPUC_VECTOR_LOOP bool name(gpuc_filter_job job, const gpuc_vector_terms *terms)                          \
     {                                                                                                        \
+        typedef vector##_aligned bits;                                                                       \
         const gpuc_vector_terms t = *terms;                                                                  \
         bits may_fail = {0}, worst = {0};                                                                    \
         if (!job.prefilter->seeks_wrong) {                                                                   \
             for (size_t i = 0; i < job.vectors; i++) {                                                       \
-                const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];             \
+                const bits got = ((const vector *)job.got)[i], want = ((const vector *)job.want)[i];         \
                 GPUC_PREFETCH_NEXT(job);                                                                     \
                 test;                                                                                        \
                 may_fail |= apart | outside;                                                                 \
@@ -6125,7 +6129,7 @@ typedef struct {
             if (!GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign)) return true;                                  \
         }                                                                                                    \
         for (size_t i = 0; i < job.vectors; i++) {                                                           \
-            const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];                 \
+            const bits got = ((const vector *)job.got)[i], want = ((const vector *)job.want)[i];             \
             GPUC_PREFETCH_NEXT(job);                                                                         \
             test;                                                                                            \
             classify;                                                                                        \
@@ -6138,10 +6142,10 @@ typedef struct {
             job.prefilter->worst = GPUC_MAX(job.prefilter->worst, worst[lane]);                              \
         return false;                                                                                        \
     }
-#define GPUC_DEFINE_INTEGER_FILTER(name, bits, top_bit) \
-    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), GPUC_CLASSIFY_INTEGERS(bits))
-#define GPUC_DEFINE_REAL_FILTER(name, bits, reals, top_bit)                         \
-    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
+#define GPUC_DEFINE_INTEGER_FILTER(name, vector, top_bit) \
+    GPUC_DEFINE_FILTER(name, vector, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), GPUC_CLASSIFY_INTEGERS(bits))
+#define GPUC_DEFINE_REAL_FILTER(name, vector, reals, top_bit)                         \
+    GPUC_DEFINE_FILTER(name, vector, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
                        GPUC_CLASSIFY_REALS(bits, reals, top_bit))
 
 GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_8_bits, gpuc_u8x32, 7)
@@ -6272,8 +6276,7 @@ static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, 
 
 void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
-    /* On wide reals the filter is as fast as memcmp. It also passes no NaN, which saves a search for poison.
-     */
+    /* On wide reals the filter is as fast as memcmp, and passes no NaN, which saves a search for poison. */
     const gpuc_rule *rule = prefilter->rule;
     const bool filter_first = gpuc_type_is_real(rule->got.type) && rule->want.size > 2 && got != want;
     prefilter->wrong.count = 0;

@@ -17,7 +17,7 @@ uint64_t gpuc_hash_string(uint64_t seed, const char *string)
     return hash;
 }
 
-/* A bijection of the state for each word, so inputs that differ in one word never meet. */
+/* Each step can be undone, so inputs that differ in just one word never collide. */
 static void gpuc_digest_word(gpuc_digest *digest, uint64_t word)
 {
     const uint64_t low = gpuc_mix(digest->low ^ word), high = gpuc_mix(digest->high + word);

@@ -15,15 +15,15 @@
 GPUC_INTERNAL uint64_t gpuc_mix(uint64_t bits);
 GPUC_INTERNAL uint64_t gpuc_hash_string(uint64_t seed, const char *string);
 
-/* 128 bits, to tell inputs apart for good. Starts zeroed. */
+/* A hash of 128 bits, long enough that equal digests mean equal inputs. Starts zeroed. */
 typedef struct {
     uint64_t low, high;
 } gpuc_digest;
 
-/* Where one piece ends and the next begins counts too. */
+/* The digest also depends on where one piece ends and the next begins. */
 GPUC_INTERNAL void gpuc_digest_add(gpuc_digest *digest, const void *bytes, size_t size);
 GPUC_INTERNAL void gpuc_digest_put(gpuc_digest *digest, const char *string);
-/* For members of a set, which come in any order. */
+/* Adds a member to a set. The order of the members does not matter. */
 GPUC_INTERNAL void gpuc_digest_join(gpuc_digest *set, gpuc_digest member);
 GPUC_INTERNAL bool gpuc_digest_equal(gpuc_digest a, gpuc_digest b);
 

@@ -32,7 +32,7 @@ GPUC_INTERNAL void *gpuc_reserve(void *items, size_t *capacity, size_t needed, s
     gpuc_remove((list).items, &(list).count, first, removed, sizeof(type))
 GPUC_INTERNAL void gpuc_remove(void *items, size_t *count, size_t first, size_t removed, size_t size);
 
-/* The least one that is at least `size`. */
+/* The least power of two that is at least `size`. */
 GPUC_INTERNAL size_t gpuc_power_of_two_above(size_t size);
 
 #define GPUC_MIN(a, b) ((a) < (b) ? (a) : (b))

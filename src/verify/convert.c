@@ -46,6 +46,7 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 __attribute__((__target__("f16c"))) static void gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
+#pragma GCC unroll 4
     for (size_t i = 0; i < vectors; i++) {
 #ifdef __clang__
         GPUC_DEFINE_VECTOR(halves, 8, __fp16);

@@ -27,7 +27,7 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
     size_t found = 0;
     for (const uint64_t *end = word + search->count / 64; word < end; word++) {
         gpuc_u64x4 matches[16], some_match = zero, some_differ = zero;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
         for (size_t i = 0; i < 2 * size; i++) {
             __builtin_prefetch((const void *)((uintptr_t)from + GPUC_MOST_MARKS), 0, 2);
             const gpuc_u64x4 difference = (*from++ & mask) ^ bits;
@@ -55,7 +55,8 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
 /* A constant size lets the compiler unroll the inner loops. */
 GPUC_VECTOR_LOOP bool gpuc_match_loop(const gpuc_match_job *search)
 {
-    return search->size == 1 ? gpuc_match_size(search, 1) : gpuc_match_size(search, search->size);
+    if (search->size == 1) return gpuc_match_size(search, 1);
+    return search->size == 2 ? gpuc_match_size(search, 2) : gpuc_match_size(search, search->size);
 }
 
 GPUC_DISPATCH(gpuc_match_in_vectors, gpuc_match_loop, gpuc_match_job)

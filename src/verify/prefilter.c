@@ -64,7 +64,7 @@ typedef struct {
 } gpuc_filter_job;
 
 typedef struct {
-    gpuc_u64x4 GPUC_FILTER_TERMS;
+    gpuc_u64x4_aligned GPUC_FILTER_TERMS;
 } gpuc_vector_terms;
 
 #define GPUC_PREFETCH_NEXT(job)                                           \
@@ -72,15 +72,17 @@ typedef struct {
     __builtin_prefetch((const void *)(job.next[1] += job.step[1]), 0, 2)
 
 /* Defines the loops for one kind of lane. Most blocks pass whole, so a short loop tries that first. The
- * function returns true if it did, and otherwise writes the verdicts. */
-#define GPUC_DEFINE_FILTER(name, bits, top_bit, test, classify)                                              \
+ * function returns true if it did, and otherwise writes the verdicts. Its variables are aligned because
+ * Clang keeps them all in memory at -O0. */
+#define GPUC_DEFINE_FILTER(name, vector, top_bit, test, classify)                                            \
     GPUC_VECTOR_LOOP bool name(gpuc_filter_job job, const gpuc_vector_terms *terms)                          \
     {                                                                                                        \
+        typedef vector##_aligned bits;                                                                       \
         const gpuc_vector_terms t = *terms;                                                                  \
         bits may_fail = {0}, worst = {0};                                                                    \
         if (!job.prefilter->seeks_wrong) {                                                                   \
             for (size_t i = 0; i < job.vectors; i++) {                                                       \
-                const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];             \
+                const bits got = ((const vector *)job.got)[i], want = ((const vector *)job.want)[i];         \
                 GPUC_PREFETCH_NEXT(job);                                                                     \
                 test;                                                                                        \
                 may_fail |= apart | outside;                                                                 \
@@ -88,7 +90,7 @@ typedef struct {
             if (!GPUC_ANY_LANE((gpuc_u64x4)may_fail & t.sign)) return true;                                  \
         }                                                                                                    \
         for (size_t i = 0; i < job.vectors; i++) {                                                           \
-            const bits got = ((const bits *)job.got)[i], want = ((const bits *)job.want)[i];                 \
+            const bits got = ((const vector *)job.got)[i], want = ((const vector *)job.want)[i];             \
             GPUC_PREFETCH_NEXT(job);                                                                         \
             test;                                                                                            \
             classify;                                                                                        \
@@ -101,10 +103,10 @@ typedef struct {
             job.prefilter->worst = GPUC_MAX(job.prefilter->worst, worst[lane]);                              \
         return false;                                                                                        \
     }
-#define GPUC_DEFINE_INTEGER_FILTER(name, bits, top_bit) \
-    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), GPUC_CLASSIFY_INTEGERS(bits))
-#define GPUC_DEFINE_REAL_FILTER(name, bits, reals, top_bit)                         \
-    GPUC_DEFINE_FILTER(name, bits, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
+#define GPUC_DEFINE_INTEGER_FILTER(name, vector, top_bit) \
+    GPUC_DEFINE_FILTER(name, vector, top_bit, GPUC_TEST_INTEGERS(bits, top_bit), GPUC_CLASSIFY_INTEGERS(bits))
+#define GPUC_DEFINE_REAL_FILTER(name, vector, reals, top_bit)                         \
+    GPUC_DEFINE_FILTER(name, vector, top_bit, GPUC_TEST_REALS(bits, (reals), (bits)), \
                        GPUC_CLASSIFY_REALS(bits, reals, top_bit))
 
 GPUC_DEFINE_INTEGER_FILTER(gpuc_filter_8_bits, gpuc_u8x32, 7)
@@ -235,8 +237,7 @@ static bool gpuc_is_identical_block(gpuc_prefilter *prefilter, const void *got, 
 
 void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *want, size_t count)
 {
-    /* On wide reals the filter is as fast as memcmp. It also passes no NaN, which saves a search for poison.
-     */
+    /* On wide reals the filter is as fast as memcmp, and passes no NaN, which saves a search for poison. */
     const gpuc_rule *rule = prefilter->rule;
     const bool filter_first = gpuc_type_is_real(rule->got.type) && rule->want.size > 2 && got != want;
     prefilter->wrong.count = 0;
