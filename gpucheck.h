@@ -2367,8 +2367,6 @@ const char *gpuc_path_name(const char *path)
     return name;
 }
 
-#if !defined(GPUCHECK_NO_OPENCL)
-
 /* ==== src/os/alias.h ==== */
 /* Plain names for folders and scratch files, for drivers that take a path and nothing else. An alias holds no
  * space or quote, works in this process only, and leaves nothing behind when the process dies. */
@@ -2382,8 +2380,6 @@ typedef struct {
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_folder(const char *folder, gpuc_alias *alias);
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_alias_new_file(gpuc_alias *alias);
 GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL void gpuc_os_close_alias(const gpuc_alias *alias);
-
-#endif
 
 #if !defined(_WIN32)
 
@@ -2417,10 +2413,6 @@ GPUC_INTERNAL void gpuc_os_valgrind_mute(bool on);
 GPUC_INTERNAL void gpuc_os_valgrind_follow_exec(void);
 /* Whether any thread holds gpuc_os_lock. */
 GPUC_INTERNAL bool gpuc_os_is_locked(void);
-
-#endif
-
-#if !defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
 
 /* ==== src/os/posix/alias.c ==== */
 static bool gpuc_os_alias_descriptor(int descriptor, gpuc_alias *alias)
@@ -23897,10 +23889,6 @@ typedef struct {
 /* Returns the process, or NULL. It inherits no other handle, and does not get Ctrl-C if it has a job. */
 GPUC_INTERNAL HANDLE gpuc_win_start(gpuc_win_launch *launch);
 
-#endif
-
-#if defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
-
 /* ==== src/os/windows/alias.c ==== */
 /* The 8.3 name. A volume may keep none, and then a path with a space has no alias. */
 static bool gpuc_shorten_path(const char *path, gpuc_alias *alias)
@@ -23943,9 +23931,6 @@ void gpuc_os_close_alias(const gpuc_alias *alias)
 {
     if (alias->handle) gpuc_os_remove_file(alias->path);
 }
-#endif
-
-#if defined(_WIN32)
 
 /* ==== src/os/windows/cache_dir.c ==== */
 #include <sddl.h>
