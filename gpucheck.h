@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1444924629 1776105"
+#define GPUC_CODE_SUM "1337309138 1776140"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>

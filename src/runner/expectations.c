@@ -3,6 +3,7 @@
 #include "src/report/console.h"
 #include "src/report/rule_file.h"
 #include "src/runner/plan.h"
+#include "src/running/registry.h"
 
 #include <stdlib.h>
 #include <string.h>

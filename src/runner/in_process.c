@@ -1,5 +1,5 @@
 #include "src/runner/in_process.h"
-#include "src/os/system.h"
+#include "src/os/process.h"
 #include "src/runner/conclude.h"
 #include "src/runner/opening.h"
 #include "src/runner/recapture.h"
