@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1337309138 1776140"
+#define GPUC_CODE_SUM "150727230 1776259"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -4677,7 +4677,7 @@ static bool gpuc_list_suspect(gpuc_suspects *list, int64_t index)
     gpuc_index_run *last = list->count ? &list->items[list->count - 1] : NULL;
     if (last && last->first + last->count == index)
         last->count++;
-    else if (list->count < GPUC_MIN(list->capacity, (size_t)GPUC_MOST_SUSPECT_RUNS))
+    else if (last && list->count < GPUC_MIN(list->capacity, (size_t)GPUC_MOST_SUSPECT_RUNS))
         list->items[list->count++] = run; /* saves a call of code that is not optimised */
     else if (list->count < GPUC_MOST_SUSPECT_RUNS)
         *GPUC_PUSH(gpuc_index_run, *list) = run;
@@ -5000,7 +5000,7 @@ GPUC_VECTOR_LOOP bool gpuc_convert_loop(const gpuc_conversion *job)
     void *arrays[9] = {NULL};
     arrays[2] = spare;
     arrays[4] = spare + GPUC_MOST_CONVERTED;
-    arrays[8] = spare + 3 * GPUC_MOST_CONVERTED;
+    arrays[8] = spare + (size_t)3 * GPUC_MOST_CONVERTED;
     arrays[to->size] = job->to;
     const void *values = job->from;
     size_t size = from->size;
@@ -5670,9 +5670,11 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
         const bool all_match = size > 1 && !GPUC_ANY_LANE(some_differ);
         uint64_t marks = all_match ? UINT64_MAX : 0;
         if (!all_match)
-#pragma GCC unroll 8
-            for (size_t lane = 0; lane < 8 * size; lane++)
-                marks |= matches[lane / 4][lane % 4] * factor >> (64 - per_lane) << lane * per_lane;
+#pragma GCC unroll 2
+            for (size_t i = 0; i < 2 * size; i++)
+#pragma GCC unroll 4
+                for (size_t lane = 0; lane < 4; lane++)
+                    marks |= matches[i][lane] * factor >> (64 - per_lane) << (4 * i + lane) * per_lane;
         *word = marks;
         found += (size_t)__builtin_popcountll(marks);
     }

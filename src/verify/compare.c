@@ -78,7 +78,7 @@ static bool gpuc_list_suspect(gpuc_suspects *list, int64_t index)
     gpuc_index_run *last = list->count ? &list->items[list->count - 1] : NULL;
     if (last && last->first + last->count == index)
         last->count++;
-    else if (list->count < GPUC_MIN(list->capacity, (size_t)GPUC_MOST_SUSPECT_RUNS))
+    else if (last && list->count < GPUC_MIN(list->capacity, (size_t)GPUC_MOST_SUSPECT_RUNS))
         list->items[list->count++] = run; /* saves a call of code that is not optimised */
     else if (list->count < GPUC_MOST_SUSPECT_RUNS)
         *GPUC_PUSH(gpuc_index_run, *list) = run;

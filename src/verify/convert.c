@@ -142,7 +142,7 @@ GPUC_VECTOR_LOOP bool gpuc_convert_loop(const gpuc_conversion *job)
     void *arrays[9] = {NULL};
     arrays[2] = spare;
     arrays[4] = spare + GPUC_MOST_CONVERTED;
-    arrays[8] = spare + 3 * GPUC_MOST_CONVERTED;
+    arrays[8] = spare + (size_t)3 * GPUC_MOST_CONVERTED;
     arrays[to->size] = job->to;
     const void *values = job->from;
     size_t size = from->size;

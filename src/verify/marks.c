@@ -42,9 +42,11 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
         const bool all_match = size > 1 && !GPUC_ANY_LANE(some_differ);
         uint64_t marks = all_match ? UINT64_MAX : 0;
         if (!all_match)
-#pragma GCC unroll 8
-            for (size_t lane = 0; lane < 8 * size; lane++)
-                marks |= matches[lane / 4][lane % 4] * factor >> (64 - per_lane) << lane * per_lane;
+#pragma GCC unroll 2
+            for (size_t i = 0; i < 2 * size; i++)
+#pragma GCC unroll 4
+                for (size_t lane = 0; lane < 4; lane++)
+                    marks |= matches[i][lane] * factor >> (64 - per_lane) << (4 * i + lane) * per_lane;
         *word = marks;
         found += (size_t)__builtin_popcountll(marks);
     }

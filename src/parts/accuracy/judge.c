@@ -1,5 +1,6 @@
 /* The host's verdict on results: the comparator's rule, and then what the check allows. */
 #include "src/parts/accuracy/sweep.h"
+#include "src/verify/compare.h"
 #include "src/verify/number.h"
 #include "src/verify/poison.h"
 
