@@ -1884,7 +1884,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "150727230 1776259"
+#define GPUC_CODE_SUM "1493695084 1776308"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16348,9 +16348,8 @@ GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
 typedef enum {
     /* A failure reads "scale.c:16: y: ...", then lines of detail indented by two, with no last newline. */
     GPUC_EVENT_FAILURE = GPUC_IMPL_FAILURE,
-    GPUC_EVENT_BROKEN_SETUP =
-        GPUC_IMPL_MISTAKE,            /* the test or its files are at fault, not a kernel or driver */
-    GPUC_EVENT_SKIP = GPUC_IMPL_SKIP, /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_BROKEN_SETUP = GPUC_IMPL_MISTAKE, /* a failure for which the test or its files are at fault */
+    GPUC_EVENT_SKIP = GPUC_IMPL_SKIP,            /* the reason. A failure, earlier or later, outranks it */
     GPUC_EVENT_NOTE = GPUC_IMPL_NOTE,
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */
@@ -16666,8 +16665,7 @@ GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 /* Releases what its spans hold of the device, with the device idle. */
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
 
-/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer.
- */
+/* Makes a handle. A stopped test gets one too, with no storage, so that it can still count and read it. */
 GPUC_INTERNAL gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
                                          int64_t first, int64_t count);
 /* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped
@@ -16937,8 +16935,7 @@ void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, con
 /* ==== src/buffer/inspect.h ==== */
 /* Waiting for the device, and inspecting the guards that a launch could have reached. */
 
-/* Waits for the test's work, but not for the queue `except`: a command that goes there next comes in order.
- */
+/* Waits for the test's work, but not for the queue `except`, which keeps a later command in order anyway. */
 GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except);
 
 /* Makes its guards due for inspection. */
@@ -18003,8 +18000,7 @@ static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, 
     places[2] = span->count - 1;
 }
 
-/* Unlike other notes, this one is also given in a rerun, where the device may have failed for the first time.
- */
+/* Unlike other notes, this is also given in a rerun, where the device may have failed for the first time. */
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
     gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);
@@ -18196,8 +18192,7 @@ GPUC_INTERNAL bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call,
 /* Before a readback reads the span. */
 GPUC_INTERNAL bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name,
                                     gpuc_tolerance tolerance);
-/* Whether a storage still holds what its copy does: within twice the tolerance, or exactly if that is NULL.
- */
+/* Whether a storage still holds what its copy does: within twice the tolerance, or exactly for NULL. */
 GPUC_INTERNAL bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
                                      const gpuc_tolerance *tolerance);
 
@@ -35353,8 +35348,7 @@ static gpuc_run_desc gpuc_describe_rerun(gpuc_run_reason reason, uint32_t trial)
 {
     gpuc_run_desc run = {reason, trial, true, reason == GPUC_RUN_FOR_POISON, 0};
     /* Repeated, these bytes give a small and a larger positive number in every real type, and most functions
-     * accept one of the two. Runs with NaNs come in between, to rule out data that changes from run to run.
-     */
+     * accept one of them. Runs with NaNs come between, to rule out data that changes from run to run. */
     if (reason == GPUC_RUN_FOR_NANS && trial % 2) run.number_byte = 0x3b;
     if (reason == GPUC_RUN_FOR_LASTING_NANS && trial % 2) run.number_byte = 0x4b;
     return run;
@@ -36106,6 +36100,7 @@ static void gpuc_run_once(gpuc_running *test)
     gpuc_leave();
 }
 
+/* This is the only place that runs a test again. gpuc_choose_rerun says whether and how. */
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
     gpuc_reruns reruns = GPUC_ZEROED;

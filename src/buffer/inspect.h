@@ -4,8 +4,7 @@
 
 #include "src/buffer/storage.h"
 
-/* Waits for the test's work, but not for the queue `except`: a command that goes there next comes in order.
- */
+/* Waits for the test's work, but not for the queue `except`, which keeps a later command in order anyway. */
 GPUC_INTERNAL bool gpuc_wait_for_all(gpuc_running *test, const gpuc_device_queue *except);
 
 /* Makes its guards due for inspection. */

@@ -34,8 +34,7 @@ static void gpuc_choose_proofs(const gpuc_running *test, const gpuc_span *span, 
     places[2] = span->count - 1;
 }
 
-/* Unlike other notes, this one is also given in a rerun, where the device may have failed for the first time.
- */
+/* Unlike other notes, this is also given in a rerun, where the device may have failed for the first time. */
 static void gpuc_note_disproof(const gpuc_running *test, const char *work)
 {
     gpuc_text note = gpuc_new_text("the device failed gpucheck's own check of %s, so the host did it", work);

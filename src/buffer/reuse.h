@@ -14,8 +14,7 @@ GPUC_INTERNAL bool gpuc_watch_reuse(gpuc_running *test, const gpuc_call *call,
 /* Before a readback reads the span. */
 GPUC_INTERNAL bool gpuc_judge_reuse(gpuc_running *test, const gpuc_span *span, const char *name,
                                     gpuc_tolerance tolerance);
-/* Whether a storage still holds what its copy does: within twice the tolerance, or exactly if that is NULL.
- */
+/* Whether a storage still holds what its copy does: within twice the tolerance, or exactly for NULL. */
 GPUC_INTERNAL bool gpuc_is_unchanged(const gpuc_running *test, const gpuc_storage_copy *copy,
                                      const gpuc_tolerance *tolerance);
 

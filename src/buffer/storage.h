@@ -121,8 +121,7 @@ GPUC_INTERNAL void gpuc_empty_storage(gpuc_running *test, gpuc_storage *storage)
 /* Releases what its spans hold of the device, with the device idle. */
 GPUC_INTERNAL void gpuc_release_views(gpuc_running *test, const gpuc_storage *storage);
 
-/* Makes a handle. A stopped test still gets one, with no storage, so that it can count and read the buffer.
- */
+/* Makes a handle. A stopped test gets one too, with no storage, so that it can still count and read it. */
 GPUC_INTERNAL gpuc_buffer *gpuc_own_span(gpuc_running *test, gpuc_storage *storage, gpuc_element element,
                                          int64_t first, int64_t count);
 /* NULL if `test` is. Stops the test if the handle is not one of its buffers, or has been freed. A stopped

@@ -9,9 +9,8 @@
 typedef enum {
     /* A failure reads "scale.c:16: y: ...", then lines of detail indented by two, with no last newline. */
     GPUC_EVENT_FAILURE = GPUC_IMPL_FAILURE,
-    GPUC_EVENT_BROKEN_SETUP =
-        GPUC_IMPL_MISTAKE,            /* the test or its files are at fault, not a kernel or driver */
-    GPUC_EVENT_SKIP = GPUC_IMPL_SKIP, /* the reason. A failure, earlier or later, outranks it */
+    GPUC_EVENT_BROKEN_SETUP = GPUC_IMPL_MISTAKE, /* a failure for which the test or its files are at fault */
+    GPUC_EVENT_SKIP = GPUC_IMPL_SKIP,            /* the reason. A failure, earlier or later, outranks it */
     GPUC_EVENT_NOTE = GPUC_IMPL_NOTE,
     /* Of the first wrong buffer, in the terms of docs/reports.md: lines for buffer, unit and cells, then one
      * of numbers: count, columns, width, cell_rows, cell_columns, sampled, unmeasured, and the histogram. */

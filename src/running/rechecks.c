@@ -79,8 +79,7 @@ static gpuc_run_desc gpuc_describe_rerun(gpuc_run_reason reason, uint32_t trial)
 {
     gpuc_run_desc run = {reason, trial, true, reason == GPUC_RUN_FOR_POISON, 0};
     /* Repeated, these bytes give a small and a larger positive number in every real type, and most functions
-     * accept one of the two. Runs with NaNs come in between, to rule out data that changes from run to run.
-     */
+     * accept one of them. Runs with NaNs come between, to rule out data that changes from run to run. */
     if (reason == GPUC_RUN_FOR_NANS && trial % 2) run.number_byte = 0x3b;
     if (reason == GPUC_RUN_FOR_LASTING_NANS && trial % 2) run.number_byte = 0x4b;
     return run;

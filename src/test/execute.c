@@ -148,6 +148,7 @@ static void gpuc_run_once(gpuc_running *test)
     gpuc_leave();
 }
 
+/* This is the only place that runs a test again. gpuc_choose_rerun says whether and how. */
 gpuc_outcome gpuc_execute(const gpuc_execution *execution)
 {
     gpuc_reruns reruns = GPUC_ZEROED;

@@ -72,3 +72,20 @@ GPUC_TEST(reruns, poison_shows_in_a_fresh_process)
     GPUC_NEEDS_FRESH_PROCESS();
     GPUC_EXPECT_EACH(GPUC_BUFFER(uint8_t, 1), i, 0x9d);
 }
+
+GPUC_SOURCE(reals, "kernel void set(global float *v, float x) { v[get_global_id(0)] = x; }\n"
+                   "kernel void own_nan(global float *v) { v[0] = NAN; }\n");
+
+/* The runs for poison and for NaNs come first, and find nothing. */
+/* fails: v: 1 of 4 elements hold an earlier launch's result */
+GPUC_TEST(reruns, the_last_reason_gets_its_runs_too)
+{
+    gpuc_buffer *v = GPUC_BUFFER(float, 4), *unknown = GPUC_BUFFER(float, 1);
+    for (int items = 4; items >= 3; items--) {
+        GPUC_LAUNCH(GPUC_KERNEL(reals, "set"), gpuc_1d(items), v, 2.0f);
+        GPUC_EXPECT_EACH(v, i, 2);
+    }
+    GPUC_LAUNCH(GPUC_KERNEL(reals, "own_nan"), gpuc_1d(1), unknown);
+    GPUC_EXPECT(GPUC_READ(float, unknown));
+    GPUC_EXPECT_EQ(count_bytes(256)[7], 7);
+}
