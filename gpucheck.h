@@ -60,6 +60,9 @@ typedef void (*gpuc_function)(void);
 #define GPUC_EXPORT __attribute__((__visibility__("default")))
 #endif
 
+/* Follows a parameter that is not used, as many of a plug-in's are. */
+#define GPUC_MAYBE_UNUSED GPUC_IMPL_MAYBE_UNUSED
+
 /* Has the compiler check a function's arguments as it does printf's. */
 #if defined(_MSC_VER) && !defined(__clang__)
 #define GPUC_PRINTF(format_at, first_at)
@@ -1884,7 +1887,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1493695084 1776308"
+#define GPUC_CODE_SUM "12220993 1776430"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -26,6 +26,9 @@ typedef void (*gpuc_function)(void);
 #define GPUC_EXPORT __attribute__((__visibility__("default")))
 #endif
 
+/* Follows a parameter that is not used, as many of a plug-in's are. */
+#define GPUC_MAYBE_UNUSED GPUC_IMPL_MAYBE_UNUSED
+
 /* Has the compiler check a function's arguments as it does printf's. */
 #if defined(_MSC_VER) && !defined(__clang__)
 #define GPUC_PRINTF(format_at, first_at)
