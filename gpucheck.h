@@ -1887,7 +1887,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "12220993 1776430"
+#define GPUC_CODE_SUM "2736351233 1776446"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -34992,7 +34992,7 @@ void gpuc_slot_read(gpuc_worker_slot *slot)
             gpuc_link_kill(slot->link, GPUC_ENDED_BADLY, "had its memory overwritten");
         }
     }
-    gpuc_recall_batch(slot);
+    if (slot->link) gpuc_recall_batch(slot);
 }
 
 /* ==== src/running/locate.c ==== */

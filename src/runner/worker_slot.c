@@ -326,5 +326,5 @@ void gpuc_slot_read(gpuc_worker_slot *slot)
             gpuc_link_kill(slot->link, GPUC_ENDED_BADLY, "had its memory overwritten");
         }
     }
-    gpuc_recall_batch(slot);
+    if (slot->link) gpuc_recall_batch(slot);
 }
