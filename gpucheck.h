@@ -1887,7 +1887,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2736351233 1776446"
+#define GPUC_CODE_SUM "909327966 1776377"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -3029,7 +3029,7 @@ bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t 
 }
 #endif
 
-#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO)
+#if !defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO)
 
 /* ==== src/os/run.h ==== */
 /* Running a tool, such as a compiler, to its end. No shell is involved, and any thread may do it. */
@@ -3042,15 +3042,15 @@ typedef struct {
 } gpuc_tool_result;
 
 /* Appends the path of a program on PATH. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
+GPUC_INTERNAL bool gpuc_os_find_tool(const char *name, gpuc_text *path);
 /* `command` ends with NULL; its first word is a path, or a name on PATH. False, with the reason in errno, if
  * the tool could not be started or followed to its end. */
-GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input,
-                                                           size_t input_size, gpuc_tool_result *result);
+GPUC_INTERNAL bool gpuc_os_run_tool(const char *const *command, const void *input, size_t input_size,
+                                    gpuc_tool_result *result);
 
 #endif
 
-#if !defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO))
+#if !defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO))
 
 /* ==== src/os/posix/run.c ==== */
 enum { GPUC_TOOL_STREAMS = 3, GPUC_MFD_CLOEXEC = 1 };
@@ -24789,7 +24789,7 @@ bool gpuc_os_run_regex(const char *pattern, const char *const *subjects, size_t 
 }
 #endif
 
-#if defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_HIP) || !defined(GPUCHECK_NO_LEVEL_ZERO))
+#if defined(_WIN32) && (!defined(GPUCHECK_NO_CUDA) || !defined(GPUCHECK_NO_LEVEL_ZERO))
 
 /* ==== src/os/windows/run.c ==== */
 /* Finds only .exe files: cmd.exe would read a batch file's arguments as commands. */
