@@ -37,18 +37,18 @@ static bool gpuc_allocate_block(gpuc_block *block)
 
 gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes)
 {
-    gpuc_blocks *pool = NULL;
-    if (kind == GPUC_BLOCK_STAGING) pool = &context->spare_staging;
-    if (kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK) pool = &context->spare_blocks;
-    const size_t capacity = pool ? gpuc_power_of_two_above(bytes) : bytes;
-    for (size_t i = pool ? pool->count : 0; i-- > 0;) {
+    gpuc_blocks *pool = kind == GPUC_BLOCK_STAGING ? &context->spare_staging : &context->spare_blocks;
+    const bool reusable =
+        kind == GPUC_BLOCK_STAGING || (kind == GPUC_BLOCK_ROOMY && bytes <= GPUC_LARGEST_REUSED_BLOCK);
+    const size_t capacity = reusable ? gpuc_power_of_two_above(bytes) : bytes;
+    for (size_t i = pool->count; reusable && i-- > 0;) {
         gpuc_block *spare = pool->items[i];
         if (spare->capacity != capacity) continue;
         GPUC_REMOVE(gpuc_block *, *pool, i, 1);
         return spare;
     }
 
-    gpuc_block block = {context, kind, NULL, NULL, capacity, pool, NULL, {NULL, 0, 0}};
+    gpuc_block block = {context, kind, NULL, NULL, capacity, reusable ? pool : NULL, NULL, {NULL, 0, 0}};
     if (!gpuc_allocate_block(&block)) return NULL;
     if (kind == GPUC_BLOCK_SHARED) block.address = block.memory;
     if (kind != GPUC_BLOCK_STAGING) context->allocated_bytes += capacity;
