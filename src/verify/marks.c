@@ -16,10 +16,7 @@ GPUC_BEGIN_OPTIMISED
 /* Takes each 64-bit lane as a row of elements, so that one loop serves every size. */
 GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
 {
-    /* Multiplying by one of these moves the top bit of each element to the top of the word, in order. */
-    static const uint64_t factors[] = {0x0002040810204081, 0x0000200040008001, 0x0000000080000001, 1};
-    const size_t per_lane = 8 / size;
-    const uint64_t factor = factors[__builtin_ctzll(size)];
+    const size_t per_lane = 8 / size, top_bit = 8 * size - 1;
     const gpuc_u64x4 zero = {0}, mask = zero + GPUC_REPEAT(search->mask, size);
     const gpuc_u64x4 bits = zero + GPUC_REPEAT(search->bits, size);
     const gpuc_u64x4 top = zero + GPUC_REPEAT(GPUC_TOP_BIT(size), size), *from = search->elements;
@@ -39,14 +36,21 @@ GPUC_VECTOR_LOOP bool gpuc_match_size(const gpuc_match_job *search, size_t size)
         *word = 0;
         /* Random bytes match so often that a branch would cost more than it saves. */
         if (size > 1 && !GPUC_ANY_LANE(some_match)) continue;
-        const bool all_match = size > 1 && !GPUC_ANY_LANE(some_differ);
-        uint64_t marks = all_match ? UINT64_MAX : 0;
-        if (!all_match)
+        uint64_t marks = UINT64_MAX;
+        if (size == 1 || GPUC_ANY_LANE(some_differ)) {
+            gpuc_u64x4 gathered = zero;
 #pragma GCC unroll 2
-            for (size_t i = 0; i < 2 * size; i++)
-#pragma GCC unroll 4
-                for (size_t lane = 0; lane < 4; lane++)
-                    marks |= matches[i][lane] * factor >> (64 - per_lane) << (4 * i + lane) * per_lane;
+            for (size_t i = 0; i < 2 * size; i++) {
+                /* These shifts bring the top bit of element n down to bit n of its lane. */
+                gpuc_u64x4 row = matches[i] >> top_bit;
+                if (per_lane > 1) row |= row >> top_bit;
+                if (per_lane > 2) row |= row >> 2 * top_bit;
+                if (per_lane > 4) row |= row >> 4 * top_bit;
+                gathered |= (row & ((UINT64_C(1) << per_lane) - 1)) << 4 * i * per_lane;
+            }
+            marks = gathered[0] | gathered[1] << per_lane | gathered[2] << 2 * per_lane |
+                    gathered[3] << 3 * per_lane;
+        }
         *word = marks;
         found += (size_t)__builtin_popcountll(marks);
     }
