@@ -79,7 +79,7 @@ typedef void (*gpuc_function)(void);
 #if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
 #error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
 #endif
-#define GPUC_MSVC
+#define GPUC_IMPL_MSVC
 #define GPUC_IMPL_MAYBE_UNUSED
 #define GPUC_IMPL_EXTENSION
 #else
@@ -107,7 +107,7 @@ typedef void (*gpuc_function)(void);
 
 /* The bytes from a pointer to the end of its array, or SIZE_MAX if the compiler cannot tell; and whether a
  * value is a pointer. Neither evaluates its argument. */
-#ifdef GPUC_MSVC
+#ifdef GPUC_IMPL_MSVC
 #define GPUC_IMPL_OBJECT_SIZE(pointer) SIZE_MAX
 #define GPUC_IMPL_IS_POINTER(value) _Generic((value), void * : true, default : false)
 #else
@@ -115,9 +115,9 @@ typedef void (*gpuc_function)(void);
 #define GPUC_IMPL_IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
 #endif
 
-/* GPUC_IMPL_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one
- * that runs before those. */
-#ifdef GPUC_MSVC
+/* GPUC_IMPL_AT_START opens the definition of a function that runs before main, and GPUC_IMPL_BEFORE_START of
+ * one that runs before those. */
+#ifdef GPUC_IMPL_MSVC
 #pragma section(".CRT$XCT", read)
 #pragma section(".CRT$XCU", read)
 /* /GL and /Gw drop an entry that nothing refers to, and only an external one can be asked for by name. */
@@ -126,9 +126,9 @@ typedef void (*gpuc_function)(void);
     GPUC_API void (*const function##_entry)(void);                                 \
     __declspec(allocate(section)) void (*const function##_entry)(void) = function; \
     __pragma(comment(linker, "/include:" #function "_entry")) static void function(void)
-#define GPUC_BEFORE_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCT", function)
+#define GPUC_IMPL_BEFORE_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCT", function)
 #else
-#define GPUC_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
+#define GPUC_IMPL_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
 #endif
 
 #if defined(__cplusplus)
@@ -136,7 +136,7 @@ typedef void (*gpuc_function)(void);
     static void function(void);                                             \
     [[maybe_unused]] static const bool function##_ran = (function(), true); \
     static void function(void)
-#elif defined(GPUC_MSVC)
+#elif defined(GPUC_IMPL_MSVC)
 #define GPUC_IMPL_AT_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCU", function)
 #elif defined(__MINGW32__) && !defined(__clang__)
 /* MinGW runs constructors in reverse, which would reverse the order of the tests. */
@@ -249,7 +249,7 @@ GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
 typedef struct {
     gpuc_type type;
     unsigned char bytes[16];
-} gpuc_number;
+} gpuc_impl_number;
 
 /* ==== include/values.h ==== */
 /* How the macros learn a value's type: by _Generic in C, and by templates in C++. */
@@ -277,17 +277,17 @@ typedef struct {
 
 GPUC_API gpuc_element gpuc_impl_element_of(gpuc_type type, size_t size);
 
-GPUC_API gpuc_number gpuc_impl_number_signed(long long value);
-GPUC_API gpuc_number gpuc_impl_number_unsigned(unsigned long long value);
-GPUC_API gpuc_number gpuc_impl_number_half(gpuc_half value);
-GPUC_API gpuc_number gpuc_impl_number_bf16(gpuc_bf16 value);
-GPUC_API gpuc_number gpuc_impl_number_e4m3(gpuc_e4m3 value);
-GPUC_API gpuc_number gpuc_impl_number_e5m2(gpuc_e5m2 value);
-GPUC_API gpuc_number gpuc_impl_number_float(float value);
-GPUC_API gpuc_number gpuc_impl_number_double(double value);
-GPUC_API gpuc_number gpuc_impl_number_long_double(long double value);
+GPUC_API gpuc_impl_number gpuc_impl_number_signed(long long value);
+GPUC_API gpuc_impl_number gpuc_impl_number_unsigned(unsigned long long value);
+GPUC_API gpuc_impl_number gpuc_impl_number_half(gpuc_half value);
+GPUC_API gpuc_impl_number gpuc_impl_number_bf16(gpuc_bf16 value);
+GPUC_API gpuc_impl_number gpuc_impl_number_e4m3(gpuc_e4m3 value);
+GPUC_API gpuc_impl_number gpuc_impl_number_e5m2(gpuc_e5m2 value);
+GPUC_API gpuc_impl_number gpuc_impl_number_float(float value);
+GPUC_API gpuc_impl_number gpuc_impl_number_double(double value);
+GPUC_API gpuc_impl_number gpuc_impl_number_long_double(long double value);
 /* Has the type bytes, and holds the address as a uint64_t. */
-GPUC_API gpuc_number gpuc_impl_number_pointer(const volatile void *value);
+GPUC_API gpuc_impl_number gpuc_impl_number_pointer(const volatile void *value);
 
 #ifdef __cplusplus
 extern "C++" {
@@ -328,7 +328,7 @@ template <class Value> gpuc_element gpuc_impl_element_behind(const Value *)
     return gpuc_impl_element_for<Value>();
 }
 
-template <class Value> gpuc_number gpuc_impl_number_of(Value value)
+template <class Value> gpuc_impl_number gpuc_impl_number_of(Value value)
 {
     if constexpr (std::is_enum_v<Value>)
         return gpuc_impl_number_of(static_cast<std::underlying_type_t<Value>>(value));
@@ -433,19 +433,19 @@ typedef struct { char unused; } gpuc_impl_untyped;
 
 /* Defines a fixture, whose fields start zeroed: GPUC_FIXTURE(name) { fields }; */
 #define GPUC_FIXTURE(fixture)                                                                      \
-    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = {                       \
+    GPUC_IMPL_MAYBE_UNUSED static gpuc_impl_fixture gpuc_fixture_of_##fixture = {                  \
         #fixture, GPUC_HERE, GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT, GPUC_IMPL_NULL, GPUC_IMPL_NULL}; \
     struct gpuc_fields_of_##fixture
 
 /* Defines a fixture that is set up after `base` and torn down before it. */
-#define GPUC_FIXTURE_ON(fixture, base)                                       \
-    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = { \
-        #fixture,                                                            \
-        GPUC_HERE,                                                           \
-        &gpuc_fixture_of_##base,                                             \
-        GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##base),                      \
-        GPUC_IMPL_NULL,                                                      \
-        GPUC_IMPL_NULL};                                                     \
+#define GPUC_FIXTURE_ON(fixture, base)                                            \
+    GPUC_IMPL_MAYBE_UNUSED static gpuc_impl_fixture gpuc_fixture_of_##fixture = { \
+        #fixture,                                                                 \
+        GPUC_HERE,                                                                \
+        &gpuc_fixture_of_##base,                                                  \
+        GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##base),                           \
+        GPUC_IMPL_NULL,                                                           \
+        GPUC_IMPL_NULL};                                                          \
     struct gpuc_fields_of_##fixture
 
 /* These two define a fixture's optional steps, which see its fields as `self`: GPUC_SETUP(name) { ... } */
@@ -482,7 +482,7 @@ typedef struct {
 
 /* Private: a test can report that others could not be added. A filter that might have chosen those then
  * chooses it. */
-typedef enum { GPUC_ITSELF, GPUC_ITS_SUITE, GPUC_ANY_TEST } gpuc_stands_for;
+typedef enum { GPUC_IMPL_ITSELF, GPUC_IMPL_ITS_SUITE, GPUC_IMPL_ANY_TEST } gpuc_impl_stands_for;
 
 /* A test that is added at run time. Start from gpuc_test_of. */
 typedef struct {
@@ -491,11 +491,11 @@ typedef struct {
     const char *file; /* where reports say that it is */
     int line;
     bool host_only;
-    gpuc_stands_for stands_for;
+    gpuc_impl_stands_for stands_for;
     void (*body)(const void *row, void *self);
     const void *rows; /* a case for each; with a count of 0, one case, which gets this pointer as it is */
     size_t row_size, row_count;
-    struct gpuc_fixture *fixture;
+    struct gpuc_impl_fixture *fixture;
     gpuc_impl_layout layout;
 } gpuc_test;
 
@@ -517,19 +517,19 @@ GPUC_API void gpuc_add_test(const gpuc_test *test);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-typedef struct gpuc_fixture {
+typedef struct gpuc_impl_fixture {
     const char *name;
     const char *file;
     int line;
-    struct gpuc_fixture *base;
+    struct gpuc_impl_fixture *base;
     gpuc_impl_layout base_layout;
     void (*setup)(void *self);
     void (*teardown)(void *self);
-} gpuc_fixture;
+} gpuc_impl_fixture;
 
 GPUC_API void gpuc_impl_add_adder(void (*adder)(void));
-GPUC_API void gpuc_impl_add_fixture(const gpuc_fixture *fixture);
-GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_fixture *fixture, size_t size);
+GPUC_API void gpuc_impl_add_fixture(const gpuc_impl_fixture *fixture);
+GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixture, size_t size);
 
 #ifdef __cplusplus
 extern "C++" {
@@ -570,19 +570,19 @@ template <class Row, size_t Count> constexpr size_t gpuc_impl_row_count(const Ro
     }
 
 /* Registers the function `id`, called with `arguments`, and opens its definition. */
-#define GPUC_IMPL_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)       \
-    static void id parameters;                                                              \
-    static void id##_call(const void *gpuc_row GPUC_IMPL_MAYBE_UNUSED,                      \
-                          void *gpuc_self GPUC_IMPL_MAYBE_UNUSED)                           \
-    {                                                                                       \
-        id arguments;                                                                       \
-    }                                                                                       \
-    GPUC_IMPL_AT_START(id##_add)                                                            \
-    {                                                                                       \
-        static const gpuc_test gpuc_added = {suite,       name,      GPUC_HERE,  host_only, \
-                                             GPUC_ITSELF, id##_call, __VA_ARGS__};          \
-        gpuc_add_test(&gpuc_added);                                                         \
-    }                                                                                       \
+#define GPUC_IMPL_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                       \
+    static void id parameters;                                                                              \
+    static void id##_call(const void *gpuc_row GPUC_IMPL_MAYBE_UNUSED,                                      \
+                          void *gpuc_self GPUC_IMPL_MAYBE_UNUSED)                                           \
+    {                                                                                                       \
+        id arguments;                                                                                       \
+    }                                                                                                       \
+    GPUC_IMPL_AT_START(id##_add)                                                                            \
+    {                                                                                                       \
+        static const gpuc_test gpuc_added = {suite,     name,       GPUC_HERE, host_only, GPUC_IMPL_ITSELF, \
+                                             id##_call, __VA_ARGS__};                                       \
+        gpuc_add_test(&gpuc_added);                                                                         \
+    }                                                                                                       \
     static void id parameters
 
 /* Registers the function `id` as a fixture's setup or teardown, and opens its definition. */
@@ -1151,7 +1151,8 @@ typedef enum {
 /* Each returns whether it held. A `required` one that does not also stops the test. */
 GPUC_API bool gpuc_impl_check(const char *file, int line, bool required, bool holds, const char *text);
 GPUC_API bool gpuc_impl_check_numbers(const char *file, int line, bool required, gpuc_impl_relation relation,
-                                      gpuc_number a, gpuc_number b, const char *a_text, const char *b_text);
+                                      gpuc_impl_number a, gpuc_impl_number b, const char *a_text,
+                                      const char *b_text);
 GPUC_API bool gpuc_impl_check_strings(const char *file, int line, bool required, const char *a, const char *b,
                                       const char *a_text, const char *b_text);
 
@@ -1363,7 +1364,7 @@ GPUC_API void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, co
 GPUC_API void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element from, const void *values, int64_t count);
 GPUC_API void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
-                                    gpuc_number low, gpuc_number high);
+                                    gpuc_impl_number low, gpuc_impl_number high);
 GPUC_API const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                     gpuc_element as);
 GPUC_API void gpuc_impl_expect_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
@@ -1651,13 +1652,13 @@ typedef struct {
     gpuc_function function;
     int arguments;
     gpuc_type type;
-} gpuc_reference;
+} gpuc_impl_reference;
 
 /* What to check. Make one with GPUC_ACCURACY, and then set any of the optional fields. */
 typedef struct {
     gpuc_type type;
     const char *expression; /* OpenCL C, in x, or in x and y */
-    gpuc_reference reference;
+    gpuc_impl_reference reference;
     gpuc_tolerance tolerance;
 
     /* The rest is optional. */
@@ -1678,33 +1679,34 @@ typedef struct {
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-GPUC_API gpuc_reference gpuc_impl_unary_reference(double (*function)(double));
-GPUC_API gpuc_reference gpuc_impl_binary_reference(double (*function)(double, double));
-GPUC_API gpuc_reference gpuc_impl_long_unary_reference(long double (*function)(long double));
-GPUC_API gpuc_reference gpuc_impl_long_binary_reference(long double (*function)(long double, long double));
+GPUC_API gpuc_impl_reference gpuc_impl_unary_reference(double (*function)(double));
+GPUC_API gpuc_impl_reference gpuc_impl_binary_reference(double (*function)(double, double));
+GPUC_API gpuc_impl_reference gpuc_impl_long_unary_reference(long double (*function)(long double));
+GPUC_API gpuc_impl_reference gpuc_impl_long_binary_reference(long double (*function)(long double,
+                                                                                     long double));
 GPUC_API gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression,
-                                             gpuc_reference reference, gpuc_tolerance tolerance);
+                                             gpuc_impl_reference reference, gpuc_tolerance tolerance);
 GPUC_API void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accuracy);
 
 #ifdef __cplusplus
 extern "C++" {
 /* The tested type picks one of a function's overloads. */
 template <class Tested> struct gpuc_impl_references {
-    static gpuc_reference of(double (*f)(double))
+    static gpuc_impl_reference of(double (*f)(double))
     {
         return gpuc_impl_unary_reference(f);
     }
-    static gpuc_reference of(double (*f)(double, double))
+    static gpuc_impl_reference of(double (*f)(double, double))
     {
         return gpuc_impl_binary_reference(f);
     }
 };
 template <> struct gpuc_impl_references<double> {
-    static gpuc_reference of(long double (*f)(long double))
+    static gpuc_impl_reference of(long double (*f)(long double))
     {
         return gpuc_impl_long_unary_reference(f);
     }
-    static gpuc_reference of(long double (*f)(long double, long double))
+    static gpuc_impl_reference of(long double (*f)(long double, long double))
     {
         return gpuc_impl_long_binary_reference(f);
     }
@@ -1887,7 +1889,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "3214971041 1776571"
+#define GPUC_CODE_SUM "704254999 1778392"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -1964,10 +1966,15 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 #define GPUC_NVCC_PRAGMA(...)
 #endif
 /* clang-format off */
-#define GPUC_PUSH_GCC_LEVEL(level)                                               \
-    GPUC_NVCC_PRAGMA(nv_diagnostic push) GPUC_NVCC_PRAGMA(nv_diag_suppress 1675) \
+#define GPUC_PUSH_GCC_LEVEL(level)                                                         \
+    GPUC_NVCC_PRAGMA(nv_diagnostic push) GPUC_NVCC_PRAGMA(nv_diag_suppress 1675)           \
+    _Pragma("push_macro(\"__OPTIMIZE__\")") _Pragma("push_macro(\"__OPTIMIZE_SIZE__\")")   \
     GPUC_PRAGMA(GCC push_options) GPUC_PRAGMA(GCC optimize(level))
-#define GPUC_POP_GCC_LEVEL GPUC_PRAGMA(GCC pop_options) GPUC_NVCC_PRAGMA(nv_diagnostic pop)
+/* GCC 12 does not put back the macros that tell the level, and later headers rely on them. */
+#define GPUC_POP_GCC_LEVEL                                                                 \
+    GPUC_PRAGMA(GCC pop_options)                                                           \
+    _Pragma("pop_macro(\"__OPTIMIZE__\")") _Pragma("pop_macro(\"__OPTIMIZE_SIZE__\")")     \
+    GPUC_NVCC_PRAGMA(nv_diagnostic pop)
 /* clang-format on */
 
 /* Most of the implementation only waits for drivers, and optimising it would take several times as long as
@@ -2762,7 +2769,7 @@ static struct {
 } gpuc_origin;
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
-GPUC_BEFORE_START(gpuc_note_origin)
+GPUC_IMPL_BEFORE_START(gpuc_note_origin)
 {
     int *pipes = gpuc_origin.pipes;
     gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);
@@ -3885,7 +3892,7 @@ typedef enum {
 } gpuc_order;
 
 /* Compares exact values, whatever the two types. A NaN has no order. */
-GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_impl_number *a, const gpuc_impl_number *b);
 /* Appends the number, with the fewest digits that tell it from its neighbours. */
 GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
 
@@ -4236,7 +4243,7 @@ GPUC_INTERNAL void gpuc_put_index(gpuc_text *to, int64_t columns, int64_t index)
 /* ==== src/os/bits.h ==== */
 /* Operations on 64-bit words that C lacks. A word in which a bit is looked for must not be 0. */
 
-#ifdef GPUC_MSVC
+#ifdef GPUC_IMPL_MSVC
 static inline int gpuc_highest_bit(uint64_t word)
 {
     int at = 0;
@@ -5803,7 +5810,7 @@ GPUC_DEFINE_CONVERSIONS(bf16, GPUC_TYPE_BF16)
 GPUC_DEFINE_CONVERSIONS(e4m3, GPUC_TYPE_E4M3)
 GPUC_DEFINE_CONVERSIONS(e5m2, GPUC_TYPE_E5M2)
 
-gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
+gpuc_order gpuc_number_order(const gpuc_impl_number *a, const gpuc_impl_number *b)
 {
     const gpuc_exact left = gpuc_exact_from(a->type, a->bytes), right = gpuc_exact_from(b->type, b->bytes);
     if (left.kind == GPUC_EXACT_NAN || right.kind == GPUC_EXACT_NAN) return GPUC_ORDER_NONE;
@@ -6299,7 +6306,7 @@ void gpuc_prefilter_run(gpuc_prefilter *prefilter, const void *got, const void *
 typedef struct {
     gpuc_type type; /* not bytes */
     uint64_t stream;
-    gpuc_number low, high; /* inclusive */
+    gpuc_impl_number low, high; /* inclusive */
 } gpuc_uniform;
 
 /* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */
@@ -6327,7 +6334,7 @@ typedef struct {
 } gpuc_grid;
 
 /* Moves a bound inward to a value of the type. False if it lies outside the type's range. */
-static bool gpuc_uniform_bound(gpuc_type type, const gpuc_number *bound, gpuc_rounding inward,
+static bool gpuc_uniform_bound(gpuc_type type, const gpuc_impl_number *bound, gpuc_rounding inward,
                                gpuc_exact *moved)
 {
     const gpuc_exact value = gpuc_exact_from(bound->type, bound->bytes);
@@ -16110,28 +16117,31 @@ struct gpuc_session {
 
 /* For the files of src/device. A call into the backend always goes like this:
  *
- *     gpuc_about_to(context, "create queue") && GPUC_CALL_OR_FAIL(context, create_queue, ...)
+ *     gpuc_begin_call(context, "create queue") && GPUC_CALL_OR_FAIL(context, create_queue, ...)
  *
- * gpuc_about_to is false after an earlier failure. Otherwise it makes the context current, and under --trace
- * names the call. The macros add the log to the slot's arguments; the last two also record the status. */
-GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
+ * gpuc_begin_call is false after an earlier failure. Otherwise it makes the context current, and under
+ * --trace names the call. The macros add the log to the slot's arguments; the last two also record the
+ * status. */
+GPUC_INTERNAL bool gpuc_begin_call(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
 #define GPUC_CALL_SLOT(context, slot, ...) \
     (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)
-#define GPUC_CALL_OR_SKIP(context, ...) gpuc_may((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
-#define GPUC_CALL_OR_FAIL(context, ...) gpuc_must((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
+#define GPUC_CALL_OR_SKIP(context, ...) \
+    gpuc_record_status((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
+#define GPUC_CALL_OR_FAIL(context, ...) \
+    gpuc_require_success((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
 /* Whether a slot that version 2 added is filled. The table of a version 1 plug-in ends before it. */
 #define GPUC_HAS_LATER_SLOT(session, slot) ((session)->backend->version >= 2 && (session)->backend->slot)
 /* Gives the handle of the context's first queue, and marks that queue as busy with a transfer. */
 GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
 
 /* Records a call's status, and returns whether the call succeeded. GPUC_ABSENT will skip the test. */
-GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
+GPUC_INTERNAL bool gpuc_record_status(gpuc_session *session, gpuc_status status);
 /* The same for what every device must be able to do, so GPUC_ABSENT means that it is broken. */
-GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
+GPUC_INTERNAL bool gpuc_require_success(gpuc_session *session, gpuc_status status);
 /* Forgets a failure that has been dealt with. */
 GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
 /* For optional work: returns `done`, and forgets the work's failure unless the device is broken. */
-GPUC_INTERNAL bool gpuc_unless_refused(gpuc_session *session, bool done);
+GPUC_INTERNAL bool gpuc_ignore_refusal(gpuc_session *session, bool done);
 
 /* Makes the context current on this thread. */
 GPUC_INTERNAL bool gpuc_activate(gpuc_context *context);
@@ -16345,9 +16355,9 @@ typedef struct {
 GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
 
 /* A fixture that is declared in a header has a copy in each file that includes it. */
-GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b);
+GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_impl_fixture *a, const gpuc_impl_fixture *b);
 /* Returns it with the setup and the teardown that any of those files defines. */
-GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
+GPUC_INTERNAL gpuc_impl_fixture gpuc_complete_fixture(const gpuc_impl_fixture *fixture);
 
 /* ==== src/running/execution.h ==== */
 /* What the runner asks for when it runs a test, and what it hears back. */
@@ -16450,7 +16460,7 @@ typedef struct {
 } gpuc_deferred;
 
 typedef struct {
-    const gpuc_fixture *fixture;
+    const gpuc_impl_fixture *fixture;
     void *self;
 } gpuc_live_fixture;
 
@@ -17564,8 +17574,8 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
     gpuc_end_filling(test, filling);
 }
 
-void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_number low,
-                           gpuc_number high)
+void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                           gpuc_impl_number low, gpuc_impl_number high)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);
@@ -17701,7 +17711,7 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
     if (damage.bytes == 0) return true;
     gpuc_text_put(&session->log.text, "the driver reports its commands as done, but does not run them: what "
                                       "is written to its memory does not read back");
-    return gpuc_must(session, GPUC_BROKEN);
+    return gpuc_require_success(session, GPUC_BROKEN);
 }
 
 /* `found` holds a guard's bytes, which start at offset `zone` from the first element. NULL for padding. */
@@ -17846,7 +17856,7 @@ void gpuc_inspect_last(gpuc_running *test)
             gpuc_expose(test, storage);
     }
     /* What the test owns is about to be freed, so the queues must be idle even after a refusal. */
-    if (!gpuc_inspect(test) && !session->broken) gpuc_must(session, GPUC_BROKEN);
+    if (!gpuc_inspect(test) && !session->broken) gpuc_require_success(session, GPUC_BROKEN);
 }
 
 /* ==== src/buffer/nans.c ==== */
@@ -18443,7 +18453,7 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
     const uint64_t memory = context->session->info.memory_bytes;
     if (memory && context->allocated_bytes + storage->bytes > memory / 2) return false;
     gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, storage->bytes);
-    return gpuc_unless_refused(context->session, block != NULL) &&
+    return gpuc_ignore_refusal(context->session, block != NULL) &&
            gpuc_add_copy(&watch->copies, storage, block);
 }
 
@@ -21634,14 +21644,14 @@ static bool gpuc_allocate_block(gpuc_block *block)
     gpuc_session *session = context->session;
     const size_t bytes = block->capacity;
     if (block->kind == GPUC_BLOCK_SHARED)
-        return gpuc_about_to(context, "allocate %zu bytes of shared memory", bytes) &&
+        return gpuc_begin_call(context, "allocate %zu bytes of shared memory", bytes) &&
                GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
                                  &block->memory);
     if (block->kind == GPUC_BLOCK_STAGING) {
-        if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", bytes)) return false;
+        if (!gpuc_begin_call(context, "allocate %zu bytes of staging memory", bytes)) return false;
         const gpuc_status status =
             GPUC_CALL_SLOT(context, allocate, context->handle, GPUC_MEMORY_STAGING, bytes, &block->memory);
-        if (status != GPUC_ABSENT) return gpuc_must(session, status);
+        if (status != GPUC_ABSENT) return gpuc_require_success(session, status);
         gpuc_clear_status(session);
         block->kind = GPUC_BLOCK_MALLOC;
         block->memory = gpuc_allocate(bytes, 1);
@@ -21649,13 +21659,13 @@ static bool gpuc_allocate_block(gpuc_block *block)
     }
     const bool addressed = block->kind == GPUC_BLOCK_ADDRESSED;
     if (addressed && !GPUC_HAS_LATER_SLOT(session, allocate_addressed)) return false;
-    if (!gpuc_about_to(context, "allocate %zu bytes", bytes)) return false;
+    if (!gpuc_begin_call(context, "allocate %zu bytes", bytes)) return false;
     if (!addressed)
         return GPUC_CALL_OR_FAIL(context, allocate, context->handle, GPUC_MEMORY_DEVICE, bytes,
                                  &block->memory);
     const gpuc_status status =
         GPUC_CALL_SLOT(context, allocate_addressed, context->handle, bytes, &block->memory, &block->address);
-    return status != GPUC_ABSENT && gpuc_must(session, status);
+    return status != GPUC_ABSENT && gpuc_require_success(session, status);
 }
 
 gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes)
@@ -21749,7 +21759,7 @@ void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned
     if (gpuc_is_address(block) || bytes == block->capacity)
         return (void *)((uintptr_t)block->memory + offset);
     void *view = NULL;
-    if (!gpuc_about_to(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
+    if (!gpuc_begin_call(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
         !GPUC_CALL_OR_FAIL(context, create_view, context->handle, gpuc_region_of(block, offset, bytes),
                            &view))
         return NULL;
@@ -21769,16 +21779,16 @@ bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pa
 {
     gpuc_context *context = block->context;
     if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
-    if (!gpuc_about_to(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
+    if (!gpuc_begin_call(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context),
                                               gpuc_region_of(block, offset, bytes), pattern);
-    if (status != GPUC_ABSENT) return gpuc_must(context->session, status);
+    if (status != GPUC_ABSENT) return gpuc_require_success(context->session, status);
     gpuc_clear_status(context->session);
     return false;
 }
 
 /* ==== src/device/calls.c ==== */
-bool gpuc_may(gpuc_session *session, gpuc_status status)
+bool gpuc_record_status(gpuc_session *session, gpuc_status status)
 {
     if (status == GPUC_OK) {
         gpuc_text_truncate(&session->log.text, 0);
@@ -21790,9 +21800,9 @@ bool gpuc_may(gpuc_session *session, gpuc_status status)
     return false;
 }
 
-bool gpuc_must(gpuc_session *session, gpuc_status status)
+bool gpuc_require_success(gpuc_session *session, gpuc_status status)
 {
-    return gpuc_may(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
+    return gpuc_record_status(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
 }
 
 void gpuc_clear_status(gpuc_session *session)
@@ -21801,7 +21811,7 @@ void gpuc_clear_status(gpuc_session *session)
     gpuc_text_truncate(&session->log.text, 0);
 }
 
-bool gpuc_unless_refused(gpuc_session *session, bool done)
+bool gpuc_ignore_refusal(gpuc_session *session, bool done)
 {
     if (!done && !session->broken) gpuc_clear_status(session);
     return done;
@@ -21821,7 +21831,7 @@ bool gpuc_activate(gpuc_context *context)
     return GPUC_CALL_OR_FAIL(context, activate, context->handle);
 }
 
-bool gpuc_about_to(gpuc_context *context, const char *format, ...)
+bool gpuc_begin_call(gpuc_context *context, const char *format, ...)
 {
     if (!gpuc_activate(context)) return false;
     if (!context->session->trace) return true;
@@ -21839,15 +21849,15 @@ void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
     static const char *const kinds[] = {"device",        "context",        "queue", "memory",
                                         "shared memory", "staging memory", "view",  "image",
                                         "sampler",       "program",        "kernel"};
-    if (handle && gpuc_about_to(context, "release %s %p", kinds[kind], handle) &&
+    if (handle && gpuc_begin_call(context, "release %s %p", kinds[kind], handle) &&
         GPUC_CALL_SLOT(context, release, context->handle, kind, handle) != GPUC_OK)
-        gpuc_must(context->session, GPUC_BROKEN);
+        gpuc_require_success(context->session, GPUC_BROKEN);
 }
 
 const gpuc_device_info *gpuc_device_features(gpuc_session *session)
 {
     gpuc_context *context = session->contexts.items[0];
-    if (!session->features_known && gpuc_about_to(context, "describe features"))
+    if (!session->features_known && gpuc_begin_call(context, "describe features"))
         session->features_known =
             GPUC_CALL_OR_FAIL(context, describe_features, context->handle, &session->info);
     return &session->info;
@@ -21868,10 +21878,10 @@ bool gpuc_finish(gpuc_device_queue *queue)
 {
     gpuc_context *context = queue->context;
     if (!queue->busy) return gpuc_is_working(context->session);
-    if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
+    if (!gpuc_begin_call(context, "finish queue %p", queue->handle)) return false;
     /* Whatever status the backend gives it, a wait that failed leaves commands in an unknown state. */
     if (GPUC_CALL_SLOT(context, finish, queue->handle) != GPUC_OK)
-        return gpuc_must(context->session, GPUC_BROKEN);
+        return gpuc_require_success(context->session, GPUC_BROKEN);
     queue->busy = queue->transferring = false;
     if (queue != &context->queue) return true;
     gpuc_blocks *pending = &context->pending_staging;
@@ -21910,9 +21920,9 @@ bool gpuc_finish_device(gpuc_session *session)
         gpuc_context *context = session->contexts.items[i];
         if (!gpuc_finish_queues(context, NULL, !by_context)) return false;
         if (!by_context) continue;
-        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
+        if (!gpuc_begin_call(context, "finish context %p", context->handle)) return false;
         if (GPUC_CALL_SLOT(context, finish_context, context->handle) != GPUC_OK)
-            return gpuc_must(session, GPUC_BROKEN);
+            return gpuc_require_success(session, GPUC_BROKEN);
     }
     return true;
 }
@@ -21920,21 +21930,21 @@ bool gpuc_finish_device(gpuc_session *session)
 bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)
 {
     gpuc_context *context = queue->context;
-    if (!context->session->backend->start_clock || !gpuc_about_to(context, "start the clock")) return false;
+    if (!context->session->backend->start_clock || !gpuc_begin_call(context, "start the clock")) return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, start_clock, queue->handle, native);
-    return status != GPUC_ABSENT && gpuc_must(context->session, status);
+    return status != GPUC_ABSENT && gpuc_require_success(context->session, status);
 }
 
 bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds)
 {
-    return gpuc_about_to(queue->context, "stop the clock") &&
+    return gpuc_begin_call(queue->context, "stop the clock") &&
            GPUC_CALL_OR_FAIL(queue->context, stop_clock, queue->handle, nanoseconds);
 }
 
 void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 {
     void *sampler = NULL;
-    if (!gpuc_about_to(context, "create sampler") ||
+    if (!gpuc_begin_call(context, "create sampler") ||
         !GPUC_CALL_OR_SKIP(context, create_sampler, context->handle, desc, &sampler))
         return NULL;
     return *GPUC_PUSH(void *, context->samplers) = sampler;
@@ -21943,14 +21953,14 @@ void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
 {
     void *image = NULL;
-    if (!gpuc_about_to(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
+    if (!gpuc_begin_call(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
     return GPUC_CALL_OR_SKIP(context, create_image, context->handle, desc, &image) ? image : NULL;
 }
 
 bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
                      gpuc_direction direction, gpuc_region region)
 {
-    return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
+    return gpuc_begin_call(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
            GPUC_CALL_OR_SKIP(context, copy_image, gpuc_transfer_queue(context), image, desc, direction,
                              region);
 }
@@ -22133,7 +22143,7 @@ bool gpuc_suits_helper_kernels(const gpuc_block *block, size_t bytes)
 static bool gpuc_end_helper_step(gpuc_helper_kernel *helper, gpuc_session *session, bool done)
 {
     helper->refused |= session->status == GPUC_REJECTED;
-    return gpuc_unless_refused(session, done);
+    return gpuc_ignore_refusal(session, done);
 }
 
 bool gpuc_start_helper_kernel(gpuc_helper_kernel *helper, gpuc_context *context, const char *name,
@@ -22165,7 +22175,7 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
     const gpuc_launch_desc desc = {1,         {groups * items, 1, 1}, {items, 1, 1},
                                    {0, 0, 0}, helper->arguments,      helper->count};
-    if (!gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
+    if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
         return false;
     const bool queued =
         GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);
@@ -22228,7 +22238,7 @@ static bool gpuc_reset_program(gpuc_program *program)
         gpuc_built_kernel *kernel = program->kernels.items[i];
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
     }
-    return gpuc_about_to(context, "reset program %s", program->code.name) &&
+    return gpuc_begin_call(context, "reset program %s", program->code.name) &&
            GPUC_CALL_OR_FAIL(context, reset_program, gpuc_transfer_queue(context), program->handle);
 }
 
@@ -22249,7 +22259,7 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
         return *GPUC_PUSH(gpuc_program *, context->programs) = program;
     }
 
-    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
+    if (!gpuc_begin_call(context, "build %s with \"%s\"", code->name, options)) return NULL;
     gpuc_program *program = GPUC_NEW(gpuc_program, 1);
     *GPUC_PUSH(gpuc_program *, context->programs) = program;
     const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
@@ -22262,7 +22272,7 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
     program->test_number = session->test_number;
     program->status = gpuc_build(context, code->name, desc, &program->handle);
     program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
-    if (gpuc_may(session, program->status)) gpuc_text_put(&program->notes, program->log);
+    if (gpuc_record_status(session, program->status)) gpuc_text_put(&program->notes, program->log);
     if (session->broken) return NULL;
     gpuc_clear_status(session);
     return program;
@@ -22281,12 +22291,12 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
-    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
+    if (!gpuc_begin_call(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context),
                                               program->handle, name, direction, region);
     if (status == GPUC_OK) gpuc_text_put(&program->notes, gpuc_text_string(&context->session->log.text));
-    return gpuc_may(context->session, status);
+    return gpuc_record_status(context->session, status);
 }
 
 static void gpuc_destroy_program(gpuc_program *program)
@@ -22325,7 +22335,7 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
     for (size_t i = program->kernels.count; i-- > 0;)
         if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
     gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
-    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
+    if (!gpuc_begin_call(program->context, "create kernel %s", name) ||
         !GPUC_CALL_OR_SKIP(program->context, create_kernel, program->handle, name, &kernel->handle,
                            &kernel->info)) {
         free(kernel);
@@ -22339,7 +22349,7 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
 bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
 {
     gpuc_context *context = kernel->program->context;
-    if (!gpuc_about_to(context, "set cache preference %d on %s", (int)preference, kernel->name) ||
+    if (!gpuc_begin_call(context, "set cache preference %d on %s", (int)preference, kernel->name) ||
         !GPUC_CALL_OR_SKIP(context, set_cache_preference, kernel->handle, preference))
         return false;
     kernel->has_preference = preference != GPUC_PREFER_NONE;
@@ -22351,8 +22361,8 @@ bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel
 {
     gpuc_device_queue *transfers = &queue->context->queue;
     if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
-    if (!gpuc_about_to(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
-                       kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
+    if (!gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
+                         kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
         return false;
     *reached_driver = queue->busy = true;
     return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);
@@ -22363,7 +22373,7 @@ static bool gpuc_create_queue(gpuc_context *context, gpuc_device_queue *queue)
 {
     void *handle = NULL;
     queue->context = context;
-    if (!gpuc_about_to(context, "create queue") ||
+    if (!gpuc_begin_call(context, "create queue") ||
         !GPUC_CALL_OR_FAIL(context, create_queue, context->handle, &handle))
         return false;
     queue->handle = handle;
@@ -22384,7 +22394,7 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     const bool primary = session->contexts.count == 0;
     gpuc_context *context = GPUC_NEW(gpuc_context, 1);
     context->session = session;
-    if (!gpuc_about_to(context, "create context") ||
+    if (!gpuc_begin_call(context, "create context") ||
         !GPUC_CALL_OR_SKIP(context, create_context, session->driver, session->device, primary,
                            &context->handle)) {
         free(context);
@@ -22393,7 +22403,7 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     session->active = NULL;
     *GPUC_PUSH(gpuc_context *, session->contexts) = context;
     if (gpuc_create_queue(context, &context->queue)) return context;
-    gpuc_must(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
+    gpuc_require_success(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
     return NULL;
 }
 
@@ -22457,7 +22467,8 @@ gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const 
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();
     *opened = NULL;
-    if (!gpuc_must(session, backend->describe(driver->handle, device, &session->info, &session->log.log)) ||
+    if (!gpuc_require_success(session,
+                              backend->describe(driver->handle, device, &session->info, &session->log.log)) ||
         !gpuc_add_context(session)) {
         const gpuc_status status = session->status;
         gpuc_session_close(session, why);
@@ -22532,8 +22543,8 @@ static bool gpuc_transfer(gpuc_staging *staging, gpuc_direction direction, gpuc_
         memcpy(writes ? shared : staging->data, writes ? staging->data : shared, staging->bytes);
         return true;
     }
-    if (!gpuc_about_to(context, "%s %zu bytes at %zu of %p", writes ? "write" : "read", staging->bytes,
-                       offset, block->memory))
+    if (!gpuc_begin_call(context, "%s %zu bytes at %zu of %p", writes ? "write" : "read", staging->bytes,
+                         offset, block->memory))
         return false;
     staging->in_flight = true;
     void *queue = gpuc_transfer_queue(context);
@@ -22582,7 +22593,7 @@ bool gpuc_finish_download(gpuc_staging *staging)
                      "the driver reported a read of %zu bytes as done, but did not deliver them",
                      staging->bytes);
     context->queue.busy = true; /* the bytes may yet come, so their memory must not be reused */
-    return gpuc_must(context->session, GPUC_BROKEN);
+    return gpuc_require_success(context->session, GPUC_BROKEN);
 }
 
 gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
@@ -22598,7 +22609,7 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
     enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
     gpuc_context *context = to->context;
     if (bytes && to->kind != GPUC_BLOCK_SHARED && from->kind != GPUC_BLOCK_SHARED)
-        return gpuc_about_to(context, "copy %zu bytes from %p to %p", bytes, from->memory, to->memory) &&
+        return gpuc_begin_call(context, "copy %zu bytes from %p to %p", bytes, from->memory, to->memory) &&
                GPUC_CALL_OR_FAIL(context, copy, gpuc_transfer_queue(context),
                                  gpuc_region_of(to, to_offset, bytes),
                                  gpuc_region_of(from, from_offset, bytes));
@@ -23711,7 +23722,7 @@ const gpuc_source *gpuc_impl_source_printf(const char *file, int line, const cha
 /* ==== src/os/float_mode.c ==== */
 /* The registers are set directly: fenv.h lives in libm, which a bare `cc test.c` does not link, and it
  * cannot undo flush-to-zero. */
-#ifdef GPUC_MSVC
+#ifdef GPUC_IMPL_MSVC
 #include <float.h>
 
 #define GPUC_FLOAT_CONTROLS (_MCW_DN | _MCW_RC | _MCW_EM)
@@ -24284,7 +24295,7 @@ static void gpuc_become_child(HANDLE commands)
 }
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
-GPUC_BEFORE_START(gpuc_note_origin)
+GPUC_IMPL_BEFORE_START(gpuc_note_origin)
 {
     int commands;
     if (gpuc_claim_child_pipes(&commands, 1)) gpuc_become_child(LongToHandle(commands));
@@ -25295,11 +25306,11 @@ bool gpuc_win_read_all(HANDLE file, gpuc_text *contents)
 /* ==== src/parts/accuracy.c ==== */
 /* What the macros of include/accuracy.h need to link, even if the rest of accuracy/ is left out. */
 
-#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
-    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
-    {                                                                                \
-        const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
-        return reference;                                                            \
+#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                          \
+    gpuc_impl_reference name(value (*function)(__VA_ARGS__))                              \
+    {                                                                                     \
+        const gpuc_impl_reference reference = {(gpuc_function)function, arguments, type}; \
+        return reference;                                                                 \
     }
 GPUC_DEFINE_REFERENCE(gpuc_impl_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
 GPUC_DEFINE_REFERENCE(gpuc_impl_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
@@ -25307,8 +25318,8 @@ GPUC_DEFINE_REFERENCE(gpuc_impl_long_unary_reference, long double, GPUC_TYPE_LON
 GPUC_DEFINE_REFERENCE(gpuc_impl_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
                       long double)
 
-gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
-                                    gpuc_tolerance tolerance)
+gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression,
+                                    gpuc_impl_reference reference, gpuc_tolerance tolerance)
 {
     const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
                                     NULL,         0,          0,         0,         0};
@@ -25681,7 +25692,7 @@ uint64_t gpuc_sweep_input(const gpuc_sweep *sweep, uint64_t run, size_t index, i
 static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const void *ys, size_t count,
                                 unsigned char *to)
 {
-    const gpuc_reference *reference = &sweep->asked.reference;
+    const gpuc_impl_reference *reference = &sweep->asked.reference;
     const gpuc_function f = reference->function;
     const bool binary = reference->arguments == 2;
     double x[GPUC_RUN_INPUTS], y[GPUC_RUN_INPUTS];
@@ -26003,7 +26014,7 @@ static const char gpuc_sweep_source[] =
     "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
     "        const uint flip = (uint)(step == spot) << (choice >> 59);\n"
     "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ flip;\n"
-    "        const double want = gpuc_reference(gpuc_widen(x) * (double)in.one);\n"
+    "        const double want = gpuc_impl_reference(gpuc_widen(x) * (double)in.one);\n"
     "        const ulong score = gpuc_score(got, want, t);\n"
     "        r.seen += key | 1UL << 48;\n"
     "        if (score >> 52 >= 1023) r.flagged++, r.last_flagged = step;\n"
@@ -26113,7 +26124,7 @@ bool gpuc_sweep_on_device(gpuc_sweep *sweep)
     self.sweep = sweep;
     self.records = GPUC_NEW(gpuc_run_record, (size_t)room);
     bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, NULL);
-    gpuc_text text = gpuc_new_text("double gpuc_reference(double x) { return %s; }\n%s",
+    gpuc_text text = gpuc_new_text("double gpuc_impl_reference(double x) { return %s; }\n%s",
                                    sweep->asked.device_reference, gpuc_sweep_source);
     gpuc_kernel *kernel = gpuc_sweep_kernel(sweep, "gpuc_sweep", text.data);
     gpuc_buffer *records =
@@ -27510,7 +27521,9 @@ static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_cl
     added.file = test->file->path.data;
     added.line = test->line;
     added.host_only = refused;
-    added.stands_for = !refused ? GPUC_ITSELF : test->file->is_folder ? GPUC_ANY_TEST : GPUC_ITS_SUITE;
+    added.stands_for = !refused                ? GPUC_IMPL_ITSELF
+                       : test->file->is_folder ? GPUC_IMPL_ANY_TEST
+                                               : GPUC_IMPL_ITS_SUITE;
     gpuc_add_test(&added);
 }
 
@@ -28689,7 +28702,7 @@ void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUS
     test.file = file;
     test.line = 1;
     test.host_only = true;
-    test.stands_for = GPUC_ANY_TEST;
+    test.stands_for = GPUC_IMPL_ANY_TEST;
     if (!is_added) gpuc_add_test(&test);
     is_added = true;
 }
@@ -28920,7 +28933,7 @@ GPUC_INTERNAL bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why);
 
 /* Finds tests by the names that rows give them. */
 typedef struct {
-    gpuc_text name; /* as gpuc_put_defused shows it, since merge knows it only so */
+    gpuc_text name; /* as gpuc_put_printable shows it, since merge knows it only so */
     const gpuc_run_test *test;
     size_t section; /* the last section that had a row for it, counted from 1 */
 } gpuc_known_name;
@@ -29181,7 +29194,7 @@ typedef enum { GPUC_XML_VALUE, GPUC_XML_TEXT, GPUC_JSON_TEXT, GPUC_TAP_NAME } gp
 
 /* Appends text that cannot steer a terminal or pose as a line of the report: control bytes and bad UTF-8
  * become \xNN, and each later line starts with `indent`. With no indent, newlines are escaped too. */
-GPUC_INTERNAL void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent);
+GPUC_INTERNAL void gpuc_put_printable(gpuc_text *to, const char *bytes, size_t size, const char *indent);
 /* The same, and the syntax's own signs are escaped too. */
 GPUC_INTERNAL void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax syntax);
 /* Appends `before` as it is, then the string in quotes. */
@@ -29227,7 +29240,7 @@ GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
 /* The text that waits to be printed, for the reports that take the console's place. */
 GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
 /* Appends the words, in the verdict's colour if `to` is that text and colour is on. */
-GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
+GPUC_INTERNAL void gpuc_put_colored(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
 GPUC_INTERNAL void gpuc_console_flush(void);
 /* Flushes. If any write has failed, adds the reason to `why`. */
 GPUC_INTERNAL void gpuc_console_close(gpuc_text *why);
@@ -29236,14 +29249,14 @@ GPUC_INTERNAL void gpuc_console_close(gpuc_text *why);
 static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phrase)
 {
     gpuc_text_put(to, before);
-    gpuc_put_defused(to, phrase, strlen(phrase), NULL);
+    gpuc_put_printable(to, phrase, strlen(phrase), NULL);
 }
 
 /* As gpuc_put_phrase, for text of several lines. It ends the last one. */
 static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines, const char *indent)
 {
     gpuc_text_put(to, before);
-    gpuc_put_defused(to, lines, strlen(lines), indent);
+    gpuc_put_printable(to, lines, strlen(lines), indent);
     gpuc_text_put(to, "\n");
 }
 
@@ -29315,7 +29328,7 @@ gpuc_text *gpuc_console_text(void)
     return &gpuc_console.text;
 }
 
-void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words)
+void gpuc_put_colored(gpuc_text *to, gpuc_test_verdict verdict, const char *words)
 {
     const char *color = verdict >= GPUC_VERDICT_FAILED   ? "1;31"
                         : verdict == GPUC_VERDICT_PASSED ? "32"
@@ -29352,7 +29365,7 @@ static void gpuc_put_counts(gpuc_text *to, const gpuc_verdict_counts *counts)
     for (size_t i = 0; i < 3; i++) {
         const size_t number = i == 1 ? gpuc_count_failures(counts) : counts->of[shown[i]];
         gpuc_text count = gpuc_new_text("%zu %s", number, gpuc_verdict_word(shown[i]));
-        gpuc_paint(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
+        gpuc_put_colored(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
         gpuc_text_put(to, i < 2 ? ", " : "\n");
         gpuc_text_free(&count);
     }
@@ -29392,7 +29405,7 @@ void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result)
         gpuc_text_printf(to, "  and %zu more messages\n", result->messages_left_out);
     if (result->output.size && (failed || gpuc_console.verbose)) {
         gpuc_text_put(to, "  output:\n    ");
-        gpuc_put_defused(to, result->output.data, result->output.size, "    ");
+        gpuc_put_printable(to, result->output.data, result->output.size, "    ");
         gpuc_text_put(to, "\n");
     }
 }
@@ -29410,7 +29423,7 @@ void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result
 void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
     static const char *const labels[] = {"NOT RUN", "PASS", "FLAKY", "KNOWN", "SKIP", "FAIL"};
-    gpuc_paint(to, result->verdict, labels[GPUC_MIN(result->verdict, GPUC_VERDICT_FAILED)]);
+    gpuc_put_colored(to, result->verdict, labels[GPUC_MIN(result->verdict, GPUC_VERDICT_FAILED)]);
     gpuc_put_phrase(to, " ", result->test->name);
     gpuc_text_put(to, " on ");
     if (result->device && result->verdict != GPUC_VERDICT_PASSED)
@@ -29460,14 +29473,14 @@ static void gpuc_console_progress(const gpuc_run *run)
 void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->errors.count; i++) {
-        gpuc_paint(to, GPUC_VERDICT_FAILED, "ERROR");
+        gpuc_put_colored(to, GPUC_VERDICT_FAILED, "ERROR");
         gpuc_put_lines(to, " ", run->errors.items[i], "  ");
     }
 }
 
 static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
 {
-    gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
+    gpuc_put_colored(to, GPUC_VERDICT_SKIPPED, "nothing ran");
     for (size_t i = 0, named = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i]))
             gpuc_put_phrase(to, named++ ? ", " : " on ", run->devices.items[i].info.id);
@@ -29494,20 +29507,20 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
         gpuc_put_counts(to, &run->host_counts);
     }
     if (run->lacks_device) {
-        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "no device");
+        gpuc_put_colored(to, GPUC_VERDICT_SKIPPED, "no device");
         gpuc_text_printf(to, " was found, so no device test ran.%s\n", run->drivers.count ? " Tried:" : "");
         gpuc_put_drivers_tried(to, run, "", false);
     } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
         gpuc_put_nothing_ran(to, run);
     }
     if (run->errors.count) {
-        gpuc_paint(to, GPUC_VERDICT_FAILED, "the run failed");
+        gpuc_put_colored(to, GPUC_VERDICT_FAILED, "the run failed");
         gpuc_text_printf(to, ": %zu error%s outside the tests\n", run->errors.count,
                          run->errors.count == 1 ? "" : "s");
     }
     const size_t flaky = run->counts.of[GPUC_VERDICT_FLAKY], known = run->counts.of[GPUC_VERDICT_KNOWN];
     if (flaky || known) {
-        gpuc_paint(to, GPUC_VERDICT_FLAKY, "counted apart");
+        gpuc_put_colored(to, GPUC_VERDICT_FLAKY, "counted apart");
         gpuc_text_printf(to, ": %zu flaky, %zu known failure%s\n", flaky, known, known == 1 ? "" : "s");
     }
     gpuc_put_counts(to, &run->counts);
@@ -29648,7 +29661,7 @@ static size_t gpuc_printable_length(const unsigned char *at, size_t left)
     return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
-void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent)
+void gpuc_put_printable(gpuc_text *to, const char *bytes, size_t size, const char *indent)
 {
     while (indent && size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
         size--;
@@ -29670,7 +29683,7 @@ void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax
     /* JSON escapes '<' too, since the HTML report holds the JSON inside a script element. */
     static const char *const signs[] = {"<>&\"\n\t", "<>&", "\"\\\n\t<", "#"};
     gpuc_text clean = GPUC_ZEROED;
-    gpuc_put_defused(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);
+    gpuc_put_printable(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);
     for (const char *at = gpuc_text_string(&clean); *at; at++) {
         const size_t plain = strcspn(at, signs[syntax]);
         gpuc_text_append(to, at, plain);
@@ -29942,7 +29955,7 @@ static struct {
 static void gpuc_gtest_line(const gpuc_run *run, gpuc_test_verdict color, const char *label,
                             const gpuc_entry *entry)
 {
-    gpuc_paint(gpuc_console_text(), color, label);
+    gpuc_put_colored(gpuc_console_text(), color, label);
     gpuc_put_entry_name(gpuc_console_text(), run, entry);
 }
 
@@ -31011,7 +31024,7 @@ gpuc_name_table gpuc_make_name_table(const gpuc_run *run, size_t most)
 gpuc_known_name *gpuc_look_up_name(const gpuc_name_table *table, const char *name, bool add)
 {
     gpuc_text shown = GPUC_ZEROED;
-    gpuc_put_defused(&shown, name, strlen(name), NULL);
+    gpuc_put_printable(&shown, name, strlen(name), NULL);
     size_t at = (size_t)(gpuc_hash_string(0, gpuc_text_string(&shown)) % table->size);
     while (table->items[at].name.data && strcmp(table->items[at].name.data, gpuc_text_string(&shown)) != 0)
         at = (at + 1) % table->size;
@@ -31061,9 +31074,9 @@ void gpuc_free_name_table(gpuc_name_table *table)
 void gpuc_put_row_name(gpuc_text *to, const char *name)
 {
     gpuc_text shown = GPUC_ZEROED, again = GPUC_ZEROED;
-    gpuc_put_defused(&shown, name, strlen(name), NULL);
+    gpuc_put_printable(&shown, name, strlen(name), NULL);
     char *read_back = gpuc_undo_escapes(shown.data);
-    gpuc_put_defused(&again, read_back, strlen(read_back), NULL);
+    gpuc_put_printable(&again, read_back, strlen(read_back), NULL);
     const bool changes = strcmp(shown.data, gpuc_text_string(&again)) != 0;
     for (const char *at = shown.data; *at; at++) {
         const char *signs = at == shown.data ? ",;\t\" #[=+-@" : at[1] ? ",;\t\"" : ",;\t\" ";
@@ -31086,7 +31099,7 @@ static void gpuc_tap_comment(gpuc_text *lines)
     gpuc_text *to = gpuc_console_text();
     if (lines->size) {
         gpuc_text_put(to, "# ");
-        gpuc_put_defused(to, lines->data, lines->size, "# ");
+        gpuc_put_printable(to, lines->data, lines->size, "# ");
         gpuc_text_put(to, "\n");
     }
     gpuc_text_free(lines);
@@ -32502,7 +32515,7 @@ void gpuc_link_put_output(gpuc_link *link, gpuc_text *to)
 {
     gpuc_text output = gpuc_link_take_output(link);
     if (output.size) gpuc_text_put(to, "\noutput:\n  ");
-    gpuc_put_defused(to, gpuc_text_string(&output), output.size, "  ");
+    gpuc_put_printable(to, gpuc_text_string(&output), output.size, "  ");
     gpuc_text_free(&output);
 }
 
@@ -32626,7 +32639,7 @@ static int gpuc_print_tests(const gpuc_options *options, gpuc_run *run, gpuc_tex
     if (options->gtest && !gpuc_all_cases().count) gpuc_text_put(why, GPUC_NO_TESTS);
     if (options->gtest) gpuc_put_gtest_listing(&text, run);
     for (size_t i = 0; i < run->tests.count && !options->gtest; i++) {
-        gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
+        gpuc_put_printable(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
         gpuc_text_put(&text, "\n");
     }
     gpuc_run_end_reports(run);
@@ -32774,7 +32787,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
 void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED, relayed = GPUC_ZEROED;
-    gpuc_put_defused(&text, why->data, why->size, "");
+    gpuc_put_printable(&text, why->data, why->size, "");
     if (options->variables.size)
         gpuc_text_printf(&text, "\nfrom the environment:%s", options->variables.data);
     if (options->gtest) gpuc_put_unbracketed(&relayed, text.data);
@@ -33476,11 +33489,11 @@ static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
 /* A case may stand for tests that could not be added. A pattern chooses it if it could match one of those. */
 static bool gpuc_pattern_takes(const gpuc_pattern *pattern, const gpuc_case *shown)
 {
-    const gpuc_stands_for stands_for = shown->test->stands_for;
+    const gpuc_impl_stands_for stands_for = shown->test->stands_for;
     const char *at = pattern->first;
-    if (stands_for == GPUC_ITSELF || pattern->excludes)
+    if (stands_for == GPUC_IMPL_ITSELF || pattern->excludes)
         return gpuc_pattern_matches(at, pattern->end, shown->name);
-    const size_t known = stands_for == GPUC_ITS_SUITE ? shown->suite_length + 1 : 0;
+    const size_t known = stands_for == GPUC_IMPL_ITS_SUITE ? shown->suite_length + 1 : 0;
     size_t same = 0;
     while (same < known && (at[same] == '?' || at[same] == shown->name[same]))
         same++;
@@ -35396,7 +35409,7 @@ bool gpuc_choose_rerun(gpuc_running *test, gpuc_run_desc *next)
 static struct {
     GPUC_LIST(gpuc_test) tests;
     GPUC_LIST(gpuc_function) adders;
-    GPUC_LIST(const gpuc_fixture *) fixtures;
+    GPUC_LIST(const gpuc_impl_fixture *) fixtures;
     GPUC_LIST(gpuc_case) cases;
     gpuc_text names;
     bool closed;
@@ -35434,30 +35447,30 @@ void gpuc_impl_add_adder(void (*adder)(void))
     *GPUC_PUSH(gpuc_function, gpuc_registry.adders) = adder;
 }
 
-void(gpuc_impl_add_fixture)(const gpuc_fixture *fixture)
+void(gpuc_impl_add_fixture)(const gpuc_impl_fixture *fixture)
 {
-    *GPUC_PUSH(const gpuc_fixture *, gpuc_registry.fixtures) = fixture;
+    *GPUC_PUSH(const gpuc_impl_fixture *, gpuc_registry.fixtures) = fixture;
 }
 
-bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b)
+bool gpuc_same_fixture(const gpuc_impl_fixture *a, const gpuc_impl_fixture *b)
 {
     return a->line == b->line && strcmp(a->name, b->name) == 0 &&
            strcmp(gpuc_path_name(a->file), gpuc_path_name(b->file)) == 0;
 }
 
 /* Whether `other` is a copy of the fixture. Only a header can declare one fixture in several files. */
-static bool gpuc_shares_steps(const gpuc_fixture *fixture, const gpuc_fixture *other)
+static bool gpuc_shares_steps(const gpuc_impl_fixture *fixture, const gpuc_impl_fixture *other)
 {
     const char *ending = strrchr(fixture->file, '.');
     return gpuc_same_fixture(fixture, other) &&
            !(ending && gpuc_has_word(".c .cc .cpp .cxx .cu .hip", ending));
 }
 
-gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture)
+gpuc_impl_fixture gpuc_complete_fixture(const gpuc_impl_fixture *fixture)
 {
-    gpuc_fixture complete = *fixture;
+    gpuc_impl_fixture complete = *fixture;
     for (size_t i = 0; i < gpuc_registry.fixtures.count && !(complete.setup && complete.teardown); i++) {
-        const gpuc_fixture *other = gpuc_registry.fixtures.items[i];
+        const gpuc_impl_fixture *other = gpuc_registry.fixtures.items[i];
         if (!gpuc_shares_steps(fixture, other)) continue;
         if (!complete.setup) complete.setup = other->setup;
         if (!complete.teardown) complete.teardown = other->teardown;
@@ -35791,9 +35804,9 @@ int64_t gpuc_impl_count_in(const char *file, int line, int64_t count, gpuc_eleme
 }
 
 #define GPUC_DEFINE_NUMBER(function, c_type, type)  \
-    gpuc_number function(c_type value)              \
+    gpuc_impl_number function(c_type value)         \
     {                                               \
-        gpuc_number number = {type, {0}};           \
+        gpuc_impl_number number = {type, {0}};      \
         memcpy(number.bytes, &value, sizeof value); \
         return number;                              \
     }
@@ -35807,9 +35820,9 @@ GPUC_DEFINE_NUMBER(gpuc_impl_number_float, float, GPUC_TYPE_FLOAT)
 GPUC_DEFINE_NUMBER(gpuc_impl_number_double, double, GPUC_TYPE_DOUBLE)
 GPUC_DEFINE_NUMBER(gpuc_impl_number_long_double, long double, GPUC_TYPE_LONG_DOUBLE)
 
-gpuc_number gpuc_impl_number_pointer(const volatile void *value)
+gpuc_impl_number gpuc_impl_number_pointer(const volatile void *value)
 {
-    gpuc_number number = gpuc_impl_number_unsigned((uintptr_t)value);
+    gpuc_impl_number number = gpuc_impl_number_unsigned((uintptr_t)value);
     number.type = GPUC_TYPE_BYTES;
     return number;
 }
@@ -35853,7 +35866,7 @@ static void gpuc_put_operand(gpuc_text *to, const char *text, gpuc_text *value)
     gpuc_text_free(value);
 }
 
-static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *number)
+static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_impl_number *number)
 {
     gpuc_text value = GPUC_ZEROED;
     uint64_t address;
@@ -35866,8 +35879,8 @@ static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *
 }
 
 /* Whether `a` is an address that would pass against `b` whatever lies there. C++'s NULL is the integer 0. */
-static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_number *a, const char *text,
-                                  const gpuc_number *b)
+static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_impl_number *a, const char *text,
+                                  const gpuc_impl_number *b)
 {
     const bool is_null = !gpuc_type_is_real(b->type) && !gpuc_load_bits(b->bytes, 8);
     if (a->type != GPUC_TYPE_BYTES || relation == GPUC_IMPL_IS_EQ) return false;
@@ -35875,7 +35888,7 @@ static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_number
 }
 
 bool gpuc_impl_check_numbers(const char *file, int line, bool required, gpuc_impl_relation relation,
-                             gpuc_number a, gpuc_number b, const char *a_text, const char *b_text)
+                             gpuc_impl_number a, gpuc_impl_number b, const char *a_text, const char *b_text)
 {
     static const struct {
         const char *sign;
@@ -35889,7 +35902,7 @@ bool gpuc_impl_check_numbers(const char *file, int line, bool required, gpuc_imp
                      first ? a_text : b_text);
         return false;
     }
-    gpuc_number left = a, right = b;
+    gpuc_impl_number left = a, right = b;
     if (left.type == GPUC_TYPE_BYTES) left.type = GPUC_TYPE_U64;
     if (right.type == GPUC_TYPE_BYTES) right.type = GPUC_TYPE_U64;
     const bool holds = (relations[relation].orders & (int)gpuc_number_order(&left, &right)) != 0;
@@ -36002,7 +36015,7 @@ uint64_t gpuc_seed(void)
     return seed;
 }
 
-void *gpuc_impl_base(const char *file, int line, const gpuc_fixture *fixture, size_t size)
+void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixture, size_t size)
 {
     gpuc_running *test = gpuc_enter(file, line);
     void *self = NULL;
@@ -36042,10 +36055,10 @@ static void gpuc_run_deferred(size_t kept)
 
 /* Sets up the test's fixture that is built on `base`, runs what is built on that, and tears it down. The body
  * comes after the last fixture, and gets its fields as `self`. */
-static void gpuc_run_above(const gpuc_case *test_case, const gpuc_fixture *base, void *self)
+static void gpuc_run_above(const gpuc_case *test_case, const gpuc_impl_fixture *base, void *self)
 {
     const gpuc_test *registered = test_case->test;
-    const gpuc_fixture *declared = registered->fixture;
+    const gpuc_impl_fixture *declared = registered->fixture;
     const gpuc_impl_layout *layout = &registered->layout;
     const bool is_body = declared == base;
     for (; !is_body && declared->base != base; declared = declared->base)
@@ -36067,7 +36080,7 @@ static void gpuc_run_above(const gpuc_case *test_case, const gpuc_fixture *base,
         gpuc_call_test_code(registered->body, (const void *)row, NULL, self);
         gpuc_run_deferred(deferred);
     } else if (may_go_on && gpuc_run_step(layout->construct, self)) {
-        const gpuc_fixture fixture = gpuc_complete_fixture(declared);
+        const gpuc_impl_fixture fixture = gpuc_complete_fixture(declared);
         gpuc_run_step(fixture.setup, self);
         gpuc_run_above(test_case, declared, self);
         if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();
@@ -36325,7 +36338,7 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
     if (grid->error.size) {
         grid->count = 1;
         added.host_only = true;
-        added.stands_for = GPUC_ITS_SUITE;
+        added.stands_for = GPUC_IMPL_ITS_SUITE;
     }
     gpuc_grid_case *cases = GPUC_NEW(gpuc_grid_case, grid->count);
     gpuc_text name = GPUC_ZEROED;

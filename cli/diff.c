@@ -58,7 +58,7 @@ GPUC_PRINTF(1, 2) static void diff_line(const char *format, ...)
     va_start(arguments, format);
     gpuc_text_vprintf(&line, format, arguments);
     va_end(arguments);
-    gpuc_put_defused(&diffing.text, line.data, line.size, "    ");
+    gpuc_put_printable(&diffing.text, line.data, line.size, "    ");
     gpuc_text_put(&diffing.text, "\n");
     gpuc_text_free(&line);
 }

@@ -105,7 +105,7 @@ static void piglit_choose_devices(gpuc_run *run, gpuc_text *why)
 static void piglit_put_subtest(gpuc_text *to, const char *name, size_t repeats, piglit_result result)
 {
     gpuc_text clean = {0};
-    gpuc_put_defused(&clean, name, strlen(name), NULL);
+    gpuc_put_printable(&clean, name, strlen(name), NULL);
     gpuc_text_put(to, "PIGLIT: {\"subtest\": {\"");
     for (const char *at = gpuc_text_string(&clean); *at; at++)
         gpuc_text_printf(to, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at == '\t' ? ' ' : *at);

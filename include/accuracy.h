@@ -16,13 +16,13 @@ typedef struct {
     gpuc_function function;
     int arguments;
     gpuc_type type;
-} gpuc_reference;
+} gpuc_impl_reference;
 
 /* What to check. Make one with GPUC_ACCURACY, and then set any of the optional fields. */
 typedef struct {
     gpuc_type type;
     const char *expression; /* OpenCL C, in x, or in x and y */
-    gpuc_reference reference;
+    gpuc_impl_reference reference;
     gpuc_tolerance tolerance;
 
     /* The rest is optional. */
@@ -43,33 +43,34 @@ typedef struct {
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-GPUC_API gpuc_reference gpuc_impl_unary_reference(double (*function)(double));
-GPUC_API gpuc_reference gpuc_impl_binary_reference(double (*function)(double, double));
-GPUC_API gpuc_reference gpuc_impl_long_unary_reference(long double (*function)(long double));
-GPUC_API gpuc_reference gpuc_impl_long_binary_reference(long double (*function)(long double, long double));
+GPUC_API gpuc_impl_reference gpuc_impl_unary_reference(double (*function)(double));
+GPUC_API gpuc_impl_reference gpuc_impl_binary_reference(double (*function)(double, double));
+GPUC_API gpuc_impl_reference gpuc_impl_long_unary_reference(long double (*function)(long double));
+GPUC_API gpuc_impl_reference gpuc_impl_long_binary_reference(long double (*function)(long double,
+                                                                                     long double));
 GPUC_API gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression,
-                                             gpuc_reference reference, gpuc_tolerance tolerance);
+                                             gpuc_impl_reference reference, gpuc_tolerance tolerance);
 GPUC_API void gpuc_impl_expect_accurate(const char *file, int line, gpuc_accuracy accuracy);
 
 #ifdef __cplusplus
 extern "C++" {
 /* The tested type picks one of a function's overloads. */
 template <class Tested> struct gpuc_impl_references {
-    static gpuc_reference of(double (*f)(double))
+    static gpuc_impl_reference of(double (*f)(double))
     {
         return gpuc_impl_unary_reference(f);
     }
-    static gpuc_reference of(double (*f)(double, double))
+    static gpuc_impl_reference of(double (*f)(double, double))
     {
         return gpuc_impl_binary_reference(f);
     }
 };
 template <> struct gpuc_impl_references<double> {
-    static gpuc_reference of(long double (*f)(long double))
+    static gpuc_impl_reference of(long double (*f)(long double))
     {
         return gpuc_impl_long_unary_reference(f);
     }
-    static gpuc_reference of(long double (*f)(long double, long double))
+    static gpuc_impl_reference of(long double (*f)(long double, long double))
     {
         return gpuc_impl_long_binary_reference(f);
     }

@@ -111,7 +111,7 @@ GPUC_API void gpuc_impl_free(const char *file, int line, gpuc_buffer *buffer, co
 GPUC_API void gpuc_impl_fill_array(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                    gpuc_element from, const void *values, int64_t count);
 GPUC_API void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
-                                    gpuc_number low, gpuc_number high);
+                                    gpuc_impl_number low, gpuc_impl_number high);
 GPUC_API const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, const char *text,
                                     gpuc_element as);
 GPUC_API void gpuc_impl_expect_array(const char *file, int line, gpuc_buffer *buffer, const char *text,

@@ -78,7 +78,8 @@ typedef enum {
 /* Each returns whether it held. A `required` one that does not also stops the test. */
 GPUC_API bool gpuc_impl_check(const char *file, int line, bool required, bool holds, const char *text);
 GPUC_API bool gpuc_impl_check_numbers(const char *file, int line, bool required, gpuc_impl_relation relation,
-                                      gpuc_number a, gpuc_number b, const char *a_text, const char *b_text);
+                                      gpuc_impl_number a, gpuc_impl_number b, const char *a_text,
+                                      const char *b_text);
 GPUC_API bool gpuc_impl_check_strings(const char *file, int line, bool required, const char *a, const char *b,
                                       const char *a_text, const char *b_text);
 

@@ -45,7 +45,7 @@ typedef void (*gpuc_function)(void);
 #if !defined(_MSVC_TRADITIONAL) || _MSVC_TRADITIONAL
 #error "gpucheck needs MSVC's conforming preprocessor: compile with /Zc:preprocessor"
 #endif
-#define GPUC_MSVC
+#define GPUC_IMPL_MSVC
 #define GPUC_IMPL_MAYBE_UNUSED
 #define GPUC_IMPL_EXTENSION
 #else
@@ -73,7 +73,7 @@ typedef void (*gpuc_function)(void);
 
 /* The bytes from a pointer to the end of its array, or SIZE_MAX if the compiler cannot tell; and whether a
  * value is a pointer. Neither evaluates its argument. */
-#ifdef GPUC_MSVC
+#ifdef GPUC_IMPL_MSVC
 #define GPUC_IMPL_OBJECT_SIZE(pointer) SIZE_MAX
 #define GPUC_IMPL_IS_POINTER(value) _Generic((value), void * : true, default : false)
 #else
@@ -81,9 +81,9 @@ typedef void (*gpuc_function)(void);
 #define GPUC_IMPL_IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
 #endif
 
-/* GPUC_IMPL_AT_START opens the definition of a function that runs before main, and GPUC_BEFORE_START of one
- * that runs before those. */
-#ifdef GPUC_MSVC
+/* GPUC_IMPL_AT_START opens the definition of a function that runs before main, and GPUC_IMPL_BEFORE_START of
+ * one that runs before those. */
+#ifdef GPUC_IMPL_MSVC
 #pragma section(".CRT$XCT", read)
 #pragma section(".CRT$XCU", read)
 /* /GL and /Gw drop an entry that nothing refers to, and only an external one can be asked for by name. */
@@ -92,9 +92,9 @@ typedef void (*gpuc_function)(void);
     GPUC_API void (*const function##_entry)(void);                                 \
     __declspec(allocate(section)) void (*const function##_entry)(void) = function; \
     __pragma(comment(linker, "/include:" #function "_entry")) static void function(void)
-#define GPUC_BEFORE_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCT", function)
+#define GPUC_IMPL_BEFORE_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCT", function)
 #else
-#define GPUC_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
+#define GPUC_IMPL_BEFORE_START(function) __attribute__((__constructor__(101))) static void function(void)
 #endif
 
 #if defined(__cplusplus)
@@ -102,7 +102,7 @@ typedef void (*gpuc_function)(void);
     static void function(void);                                             \
     [[maybe_unused]] static const bool function##_ran = (function(), true); \
     static void function(void)
-#elif defined(GPUC_MSVC)
+#elif defined(GPUC_IMPL_MSVC)
 #define GPUC_IMPL_AT_START(function) GPUC_IMPL_RUN_FROM(".CRT$XCU", function)
 #elif defined(__MINGW32__) && !defined(__clang__)
 /* MinGW runs constructors in reverse, which would reverse the order of the tests. */

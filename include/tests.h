@@ -30,19 +30,19 @@
 
 /* Defines a fixture, whose fields start zeroed: GPUC_FIXTURE(name) { fields }; */
 #define GPUC_FIXTURE(fixture)                                                                      \
-    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = {                       \
+    GPUC_IMPL_MAYBE_UNUSED static gpuc_impl_fixture gpuc_fixture_of_##fixture = {                  \
         #fixture, GPUC_HERE, GPUC_IMPL_NULL, GPUC_IMPL_NO_LAYOUT, GPUC_IMPL_NULL, GPUC_IMPL_NULL}; \
     struct gpuc_fields_of_##fixture
 
 /* Defines a fixture that is set up after `base` and torn down before it. */
-#define GPUC_FIXTURE_ON(fixture, base)                                       \
-    GPUC_IMPL_MAYBE_UNUSED static gpuc_fixture gpuc_fixture_of_##fixture = { \
-        #fixture,                                                            \
-        GPUC_HERE,                                                           \
-        &gpuc_fixture_of_##base,                                             \
-        GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##base),                      \
-        GPUC_IMPL_NULL,                                                      \
-        GPUC_IMPL_NULL};                                                     \
+#define GPUC_FIXTURE_ON(fixture, base)                                            \
+    GPUC_IMPL_MAYBE_UNUSED static gpuc_impl_fixture gpuc_fixture_of_##fixture = { \
+        #fixture,                                                                 \
+        GPUC_HERE,                                                                \
+        &gpuc_fixture_of_##base,                                                  \
+        GPUC_IMPL_LAYOUT(struct gpuc_fields_of_##base),                           \
+        GPUC_IMPL_NULL,                                                           \
+        GPUC_IMPL_NULL};                                                          \
     struct gpuc_fields_of_##fixture
 
 /* These two define a fixture's optional steps, which see its fields as `self`: GPUC_SETUP(name) { ... } */
@@ -79,7 +79,7 @@ typedef struct {
 
 /* Private: a test can report that others could not be added. A filter that might have chosen those then
  * chooses it. */
-typedef enum { GPUC_ITSELF, GPUC_ITS_SUITE, GPUC_ANY_TEST } gpuc_stands_for;
+typedef enum { GPUC_IMPL_ITSELF, GPUC_IMPL_ITS_SUITE, GPUC_IMPL_ANY_TEST } gpuc_impl_stands_for;
 
 /* A test that is added at run time. Start from gpuc_test_of. */
 typedef struct {
@@ -88,11 +88,11 @@ typedef struct {
     const char *file; /* where reports say that it is */
     int line;
     bool host_only;
-    gpuc_stands_for stands_for;
+    gpuc_impl_stands_for stands_for;
     void (*body)(const void *row, void *self);
     const void *rows; /* a case for each; with a count of 0, one case, which gets this pointer as it is */
     size_t row_size, row_count;
-    struct gpuc_fixture *fixture;
+    struct gpuc_impl_fixture *fixture;
     gpuc_impl_layout layout;
 } gpuc_test;
 
@@ -114,19 +114,19 @@ GPUC_API void gpuc_add_test(const gpuc_test *test);
 
 /* ---- What the macros above are made of. Tests need none of these names. ---- */
 
-typedef struct gpuc_fixture {
+typedef struct gpuc_impl_fixture {
     const char *name;
     const char *file;
     int line;
-    struct gpuc_fixture *base;
+    struct gpuc_impl_fixture *base;
     gpuc_impl_layout base_layout;
     void (*setup)(void *self);
     void (*teardown)(void *self);
-} gpuc_fixture;
+} gpuc_impl_fixture;
 
 GPUC_API void gpuc_impl_add_adder(void (*adder)(void));
-GPUC_API void gpuc_impl_add_fixture(const gpuc_fixture *fixture);
-GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_fixture *fixture, size_t size);
+GPUC_API void gpuc_impl_add_fixture(const gpuc_impl_fixture *fixture);
+GPUC_API void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixture, size_t size);
 
 #ifdef __cplusplus
 extern "C++" {
@@ -167,19 +167,19 @@ template <class Row, size_t Count> constexpr size_t gpuc_impl_row_count(const Ro
     }
 
 /* Registers the function `id`, called with `arguments`, and opens its definition. */
-#define GPUC_IMPL_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)       \
-    static void id parameters;                                                              \
-    static void id##_call(const void *gpuc_row GPUC_IMPL_MAYBE_UNUSED,                      \
-                          void *gpuc_self GPUC_IMPL_MAYBE_UNUSED)                           \
-    {                                                                                       \
-        id arguments;                                                                       \
-    }                                                                                       \
-    GPUC_IMPL_AT_START(id##_add)                                                            \
-    {                                                                                       \
-        static const gpuc_test gpuc_added = {suite,       name,      GPUC_HERE,  host_only, \
-                                             GPUC_ITSELF, id##_call, __VA_ARGS__};          \
-        gpuc_add_test(&gpuc_added);                                                         \
-    }                                                                                       \
+#define GPUC_IMPL_DEFINE_TEST(id, suite, name, host_only, parameters, arguments, ...)                       \
+    static void id parameters;                                                                              \
+    static void id##_call(const void *gpuc_row GPUC_IMPL_MAYBE_UNUSED,                                      \
+                          void *gpuc_self GPUC_IMPL_MAYBE_UNUSED)                                           \
+    {                                                                                                       \
+        id arguments;                                                                                       \
+    }                                                                                                       \
+    GPUC_IMPL_AT_START(id##_add)                                                                            \
+    {                                                                                                       \
+        static const gpuc_test gpuc_added = {suite,     name,       GPUC_HERE, host_only, GPUC_IMPL_ITSELF, \
+                                             id##_call, __VA_ARGS__};                                       \
+        gpuc_add_test(&gpuc_added);                                                                         \
+    }                                                                                                       \
     static void id parameters
 
 /* Registers the function `id` as a fixture's setup or teardown, and opens its definition. */

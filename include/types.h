@@ -101,6 +101,6 @@ GPUC_API gpuc_tolerance gpuc_complex(gpuc_tolerance tolerance);
 typedef struct {
     gpuc_type type;
     unsigned char bytes[16];
-} gpuc_number;
+} gpuc_impl_number;
 
 #endif

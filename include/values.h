@@ -27,17 +27,17 @@
 
 GPUC_API gpuc_element gpuc_impl_element_of(gpuc_type type, size_t size);
 
-GPUC_API gpuc_number gpuc_impl_number_signed(long long value);
-GPUC_API gpuc_number gpuc_impl_number_unsigned(unsigned long long value);
-GPUC_API gpuc_number gpuc_impl_number_half(gpuc_half value);
-GPUC_API gpuc_number gpuc_impl_number_bf16(gpuc_bf16 value);
-GPUC_API gpuc_number gpuc_impl_number_e4m3(gpuc_e4m3 value);
-GPUC_API gpuc_number gpuc_impl_number_e5m2(gpuc_e5m2 value);
-GPUC_API gpuc_number gpuc_impl_number_float(float value);
-GPUC_API gpuc_number gpuc_impl_number_double(double value);
-GPUC_API gpuc_number gpuc_impl_number_long_double(long double value);
+GPUC_API gpuc_impl_number gpuc_impl_number_signed(long long value);
+GPUC_API gpuc_impl_number gpuc_impl_number_unsigned(unsigned long long value);
+GPUC_API gpuc_impl_number gpuc_impl_number_half(gpuc_half value);
+GPUC_API gpuc_impl_number gpuc_impl_number_bf16(gpuc_bf16 value);
+GPUC_API gpuc_impl_number gpuc_impl_number_e4m3(gpuc_e4m3 value);
+GPUC_API gpuc_impl_number gpuc_impl_number_e5m2(gpuc_e5m2 value);
+GPUC_API gpuc_impl_number gpuc_impl_number_float(float value);
+GPUC_API gpuc_impl_number gpuc_impl_number_double(double value);
+GPUC_API gpuc_impl_number gpuc_impl_number_long_double(long double value);
 /* Has the type bytes, and holds the address as a uint64_t. */
-GPUC_API gpuc_number gpuc_impl_number_pointer(const volatile void *value);
+GPUC_API gpuc_impl_number gpuc_impl_number_pointer(const volatile void *value);
 
 #ifdef __cplusplus
 extern "C++" {
@@ -78,7 +78,7 @@ template <class Value> gpuc_element gpuc_impl_element_behind(const Value *)
     return gpuc_impl_element_for<Value>();
 }
 
-template <class Value> gpuc_number gpuc_impl_number_of(Value value)
+template <class Value> gpuc_impl_number gpuc_impl_number_of(Value value)
 {
     if constexpr (std::is_enum_v<Value>)
         return gpuc_impl_number_of(static_cast<std::underlying_type_t<Value>>(value));

@@ -44,10 +44,15 @@
 #define GPUC_NVCC_PRAGMA(...)
 #endif
 /* clang-format off */
-#define GPUC_PUSH_GCC_LEVEL(level)                                               \
-    GPUC_NVCC_PRAGMA(nv_diagnostic push) GPUC_NVCC_PRAGMA(nv_diag_suppress 1675) \
+#define GPUC_PUSH_GCC_LEVEL(level)                                                         \
+    GPUC_NVCC_PRAGMA(nv_diagnostic push) GPUC_NVCC_PRAGMA(nv_diag_suppress 1675)           \
+    _Pragma("push_macro(\"__OPTIMIZE__\")") _Pragma("push_macro(\"__OPTIMIZE_SIZE__\")")   \
     GPUC_PRAGMA(GCC push_options) GPUC_PRAGMA(GCC optimize(level))
-#define GPUC_POP_GCC_LEVEL GPUC_PRAGMA(GCC pop_options) GPUC_NVCC_PRAGMA(nv_diagnostic pop)
+/* GCC 12 does not put back the macros that tell the level, and later headers rely on them. */
+#define GPUC_POP_GCC_LEVEL                                                                 \
+    GPUC_PRAGMA(GCC pop_options)                                                           \
+    _Pragma("pop_macro(\"__OPTIMIZE__\")") _Pragma("pop_macro(\"__OPTIMIZE_SIZE__\")")     \
+    GPUC_NVCC_PRAGMA(nv_diagnostic pop)
 /* clang-format on */
 
 /* Most of the implementation only waits for drivers, and optimising it would take several times as long as

@@ -132,8 +132,8 @@ static void gpuc_fill_uniform(gpuc_running *test, gpuc_filling *filling, const g
     gpuc_end_filling(test, filling);
 }
 
-void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text, gpuc_number low,
-                           gpuc_number high)
+void gpuc_impl_fill_random(const char *file, int line, gpuc_buffer *buffer, const char *text,
+                           gpuc_impl_number low, gpuc_impl_number high)
 {
     gpuc_running *test = gpuc_enter_device(file, line, "filling a buffer");
     gpuc_filling filling = gpuc_filling_of(test, buffer, text);

@@ -72,7 +72,7 @@ static bool gpuc_check_transfers(const gpuc_storage *storage, size_t bytes)
     if (damage.bytes == 0) return true;
     gpuc_text_put(&session->log.text, "the driver reports its commands as done, but does not run them: what "
                                       "is written to its memory does not read back");
-    return gpuc_must(session, GPUC_BROKEN);
+    return gpuc_require_success(session, GPUC_BROKEN);
 }
 
 /* `found` holds a guard's bytes, which start at offset `zone` from the first element. NULL for padding. */
@@ -217,5 +217,5 @@ void gpuc_inspect_last(gpuc_running *test)
             gpuc_expose(test, storage);
     }
     /* What the test owns is about to be freed, so the queues must be idle even after a refusal. */
-    if (!gpuc_inspect(test) && !session->broken) gpuc_must(session, GPUC_BROKEN);
+    if (!gpuc_inspect(test) && !session->broken) gpuc_require_success(session, GPUC_BROKEN);
 }

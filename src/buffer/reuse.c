@@ -40,7 +40,7 @@ static bool gpuc_keep_copy(gpuc_watch *watch, gpuc_storage *storage)
     const uint64_t memory = context->session->info.memory_bytes;
     if (memory && context->allocated_bytes + storage->bytes > memory / 2) return false;
     gpuc_block *block = gpuc_take_block(context, GPUC_BLOCK_ROOMY, storage->bytes);
-    return gpuc_unless_refused(context->session, block != NULL) &&
+    return gpuc_ignore_refusal(context->session, block != NULL) &&
            gpuc_add_copy(&watch->copies, storage, block);
 }
 

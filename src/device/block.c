@@ -11,14 +11,14 @@ static bool gpuc_allocate_block(gpuc_block *block)
     gpuc_session *session = context->session;
     const size_t bytes = block->capacity;
     if (block->kind == GPUC_BLOCK_SHARED)
-        return gpuc_about_to(context, "allocate %zu bytes of shared memory", bytes) &&
+        return gpuc_begin_call(context, "allocate %zu bytes of shared memory", bytes) &&
                GPUC_CALL_OR_SKIP(context, allocate, context->handle, GPUC_MEMORY_SHARED, bytes,
                                  &block->memory);
     if (block->kind == GPUC_BLOCK_STAGING) {
-        if (!gpuc_about_to(context, "allocate %zu bytes of staging memory", bytes)) return false;
+        if (!gpuc_begin_call(context, "allocate %zu bytes of staging memory", bytes)) return false;
         const gpuc_status status =
             GPUC_CALL_SLOT(context, allocate, context->handle, GPUC_MEMORY_STAGING, bytes, &block->memory);
-        if (status != GPUC_ABSENT) return gpuc_must(session, status);
+        if (status != GPUC_ABSENT) return gpuc_require_success(session, status);
         gpuc_clear_status(session);
         block->kind = GPUC_BLOCK_MALLOC;
         block->memory = gpuc_allocate(bytes, 1);
@@ -26,13 +26,13 @@ static bool gpuc_allocate_block(gpuc_block *block)
     }
     const bool addressed = block->kind == GPUC_BLOCK_ADDRESSED;
     if (addressed && !GPUC_HAS_LATER_SLOT(session, allocate_addressed)) return false;
-    if (!gpuc_about_to(context, "allocate %zu bytes", bytes)) return false;
+    if (!gpuc_begin_call(context, "allocate %zu bytes", bytes)) return false;
     if (!addressed)
         return GPUC_CALL_OR_FAIL(context, allocate, context->handle, GPUC_MEMORY_DEVICE, bytes,
                                  &block->memory);
     const gpuc_status status =
         GPUC_CALL_SLOT(context, allocate_addressed, context->handle, bytes, &block->memory, &block->address);
-    return status != GPUC_ABSENT && gpuc_must(session, status);
+    return status != GPUC_ABSENT && gpuc_require_success(session, status);
 }
 
 gpuc_block *gpuc_take_block(gpuc_context *context, gpuc_block_kind kind, size_t bytes)
@@ -126,7 +126,7 @@ void *gpuc_new_view(gpuc_block *block, size_t offset, size_t bytes, void **owned
     if (gpuc_is_address(block) || bytes == block->capacity)
         return (void *)((uintptr_t)block->memory + offset);
     void *view = NULL;
-    if (!gpuc_about_to(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
+    if (!gpuc_begin_call(context, "view %zu bytes at %zu of %p", bytes, offset, block->memory) ||
         !GPUC_CALL_OR_FAIL(context, create_view, context->handle, gpuc_region_of(block, offset, bytes),
                            &view))
         return NULL;
@@ -146,10 +146,10 @@ bool gpuc_fill_block(gpuc_block *block, size_t offset, size_t bytes, uint32_t pa
 {
     gpuc_context *context = block->context;
     if (block->kind == GPUC_BLOCK_SHARED || !context->session->backend->fill) return false;
-    if (!gpuc_about_to(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
+    if (!gpuc_begin_call(context, "fill %zu bytes at %zu of %p", bytes, offset, block->memory)) return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, fill, gpuc_transfer_queue(context),
                                               gpuc_region_of(block, offset, bytes), pattern);
-    if (status != GPUC_ABSENT) return gpuc_must(context->session, status);
+    if (status != GPUC_ABSENT) return gpuc_require_success(context->session, status);
     gpuc_clear_status(context->session);
     return false;
 }

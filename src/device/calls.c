@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-bool gpuc_may(gpuc_session *session, gpuc_status status)
+bool gpuc_record_status(gpuc_session *session, gpuc_status status)
 {
     if (status == GPUC_OK) {
         gpuc_text_truncate(&session->log.text, 0);
@@ -14,9 +14,9 @@ bool gpuc_may(gpuc_session *session, gpuc_status status)
     return false;
 }
 
-bool gpuc_must(gpuc_session *session, gpuc_status status)
+bool gpuc_require_success(gpuc_session *session, gpuc_status status)
 {
-    return gpuc_may(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
+    return gpuc_record_status(session, status == GPUC_ABSENT ? GPUC_BROKEN : status);
 }
 
 void gpuc_clear_status(gpuc_session *session)
@@ -25,7 +25,7 @@ void gpuc_clear_status(gpuc_session *session)
     gpuc_text_truncate(&session->log.text, 0);
 }
 
-bool gpuc_unless_refused(gpuc_session *session, bool done)
+bool gpuc_ignore_refusal(gpuc_session *session, bool done)
 {
     if (!done && !session->broken) gpuc_clear_status(session);
     return done;
@@ -45,7 +45,7 @@ bool gpuc_activate(gpuc_context *context)
     return GPUC_CALL_OR_FAIL(context, activate, context->handle);
 }
 
-bool gpuc_about_to(gpuc_context *context, const char *format, ...)
+bool gpuc_begin_call(gpuc_context *context, const char *format, ...)
 {
     if (!gpuc_activate(context)) return false;
     if (!context->session->trace) return true;
@@ -63,15 +63,15 @@ void gpuc_release(gpuc_context *context, gpuc_handle_kind kind, void *handle)
     static const char *const kinds[] = {"device",        "context",        "queue", "memory",
                                         "shared memory", "staging memory", "view",  "image",
                                         "sampler",       "program",        "kernel"};
-    if (handle && gpuc_about_to(context, "release %s %p", kinds[kind], handle) &&
+    if (handle && gpuc_begin_call(context, "release %s %p", kinds[kind], handle) &&
         GPUC_CALL_SLOT(context, release, context->handle, kind, handle) != GPUC_OK)
-        gpuc_must(context->session, GPUC_BROKEN);
+        gpuc_require_success(context->session, GPUC_BROKEN);
 }
 
 const gpuc_device_info *gpuc_device_features(gpuc_session *session)
 {
     gpuc_context *context = session->contexts.items[0];
-    if (!session->features_known && gpuc_about_to(context, "describe features"))
+    if (!session->features_known && gpuc_begin_call(context, "describe features"))
         session->features_known =
             GPUC_CALL_OR_FAIL(context, describe_features, context->handle, &session->info);
     return &session->info;
@@ -92,10 +92,10 @@ bool gpuc_finish(gpuc_device_queue *queue)
 {
     gpuc_context *context = queue->context;
     if (!queue->busy) return gpuc_is_working(context->session);
-    if (!gpuc_about_to(context, "finish queue %p", queue->handle)) return false;
+    if (!gpuc_begin_call(context, "finish queue %p", queue->handle)) return false;
     /* Whatever status the backend gives it, a wait that failed leaves commands in an unknown state. */
     if (GPUC_CALL_SLOT(context, finish, queue->handle) != GPUC_OK)
-        return gpuc_must(context->session, GPUC_BROKEN);
+        return gpuc_require_success(context->session, GPUC_BROKEN);
     queue->busy = queue->transferring = false;
     if (queue != &context->queue) return true;
     gpuc_blocks *pending = &context->pending_staging;
@@ -134,9 +134,9 @@ bool gpuc_finish_device(gpuc_session *session)
         gpuc_context *context = session->contexts.items[i];
         if (!gpuc_finish_queues(context, NULL, !by_context)) return false;
         if (!by_context) continue;
-        if (!gpuc_about_to(context, "finish context %p", context->handle)) return false;
+        if (!gpuc_begin_call(context, "finish context %p", context->handle)) return false;
         if (GPUC_CALL_SLOT(context, finish_context, context->handle) != GPUC_OK)
-            return gpuc_must(session, GPUC_BROKEN);
+            return gpuc_require_success(session, GPUC_BROKEN);
     }
     return true;
 }
@@ -144,21 +144,21 @@ bool gpuc_finish_device(gpuc_session *session)
 bool gpuc_start_device_clock(gpuc_device_queue *queue, bool native)
 {
     gpuc_context *context = queue->context;
-    if (!context->session->backend->start_clock || !gpuc_about_to(context, "start the clock")) return false;
+    if (!context->session->backend->start_clock || !gpuc_begin_call(context, "start the clock")) return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, start_clock, queue->handle, native);
-    return status != GPUC_ABSENT && gpuc_must(context->session, status);
+    return status != GPUC_ABSENT && gpuc_require_success(context->session, status);
 }
 
 bool gpuc_stop_device_clock(gpuc_device_queue *queue, int64_t *nanoseconds)
 {
-    return gpuc_about_to(queue->context, "stop the clock") &&
+    return gpuc_begin_call(queue->context, "stop the clock") &&
            GPUC_CALL_OR_FAIL(queue->context, stop_clock, queue->handle, nanoseconds);
 }
 
 void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 {
     void *sampler = NULL;
-    if (!gpuc_about_to(context, "create sampler") ||
+    if (!gpuc_begin_call(context, "create sampler") ||
         !GPUC_CALL_OR_SKIP(context, create_sampler, context->handle, desc, &sampler))
         return NULL;
     return *GPUC_PUSH(void *, context->samplers) = sampler;
@@ -167,14 +167,14 @@ void *gpuc_create_sampler(gpuc_context *context, const gpuc_sampler_desc *desc)
 void *gpuc_create_image(gpuc_context *context, const gpuc_image_desc *desc)
 {
     void *image = NULL;
-    if (!gpuc_about_to(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
+    if (!gpuc_begin_call(context, "create an image of %zu x %zu", desc->width, desc->height)) return NULL;
     return GPUC_CALL_OR_SKIP(context, create_image, context->handle, desc, &image) ? image : NULL;
 }
 
 bool gpuc_copy_image(gpuc_context *context, void *image, const gpuc_image_desc *desc,
                      gpuc_direction direction, gpuc_region region)
 {
-    return gpuc_about_to(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
+    return gpuc_begin_call(context, "copy %s an image", direction == GPUC_TO_REGION ? "from" : "to") &&
            GPUC_CALL_OR_SKIP(context, copy_image, gpuc_transfer_queue(context), image, desc, direction,
                              region);
 }

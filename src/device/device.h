@@ -63,28 +63,31 @@ struct gpuc_session {
 
 /* For the files of src/device. A call into the backend always goes like this:
  *
- *     gpuc_about_to(context, "create queue") && GPUC_CALL_OR_FAIL(context, create_queue, ...)
+ *     gpuc_begin_call(context, "create queue") && GPUC_CALL_OR_FAIL(context, create_queue, ...)
  *
- * gpuc_about_to is false after an earlier failure. Otherwise it makes the context current, and under --trace
- * names the call. The macros add the log to the slot's arguments; the last two also record the status. */
-GPUC_INTERNAL bool gpuc_about_to(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
+ * gpuc_begin_call is false after an earlier failure. Otherwise it makes the context current, and under
+ * --trace names the call. The macros add the log to the slot's arguments; the last two also record the
+ * status. */
+GPUC_INTERNAL bool gpuc_begin_call(gpuc_context *context, const char *format, ...) GPUC_PRINTF(2, 3);
 #define GPUC_CALL_SLOT(context, slot, ...) \
     (context)->session->backend->slot(__VA_ARGS__, &(context)->session->log.log)
-#define GPUC_CALL_OR_SKIP(context, ...) gpuc_may((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
-#define GPUC_CALL_OR_FAIL(context, ...) gpuc_must((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
+#define GPUC_CALL_OR_SKIP(context, ...) \
+    gpuc_record_status((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
+#define GPUC_CALL_OR_FAIL(context, ...) \
+    gpuc_require_success((context)->session, GPUC_CALL_SLOT(context, __VA_ARGS__))
 /* Whether a slot that version 2 added is filled. The table of a version 1 plug-in ends before it. */
 #define GPUC_HAS_LATER_SLOT(session, slot) ((session)->backend->version >= 2 && (session)->backend->slot)
 /* Gives the handle of the context's first queue, and marks that queue as busy with a transfer. */
 GPUC_INTERNAL void *gpuc_transfer_queue(gpuc_context *context);
 
 /* Records a call's status, and returns whether the call succeeded. GPUC_ABSENT will skip the test. */
-GPUC_INTERNAL bool gpuc_may(gpuc_session *session, gpuc_status status);
+GPUC_INTERNAL bool gpuc_record_status(gpuc_session *session, gpuc_status status);
 /* The same for what every device must be able to do, so GPUC_ABSENT means that it is broken. */
-GPUC_INTERNAL bool gpuc_must(gpuc_session *session, gpuc_status status);
+GPUC_INTERNAL bool gpuc_require_success(gpuc_session *session, gpuc_status status);
 /* Forgets a failure that has been dealt with. */
 GPUC_INTERNAL void gpuc_clear_status(gpuc_session *session);
 /* For optional work: returns `done`, and forgets the work's failure unless the device is broken. */
-GPUC_INTERNAL bool gpuc_unless_refused(gpuc_session *session, bool done);
+GPUC_INTERNAL bool gpuc_ignore_refusal(gpuc_session *session, bool done);
 
 /* Makes the context current on this thread. */
 GPUC_INTERNAL bool gpuc_activate(gpuc_context *context);

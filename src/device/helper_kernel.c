@@ -16,7 +16,7 @@ bool gpuc_suits_helper_kernels(const gpuc_block *block, size_t bytes)
 static bool gpuc_end_helper_step(gpuc_helper_kernel *helper, gpuc_session *session, bool done)
 {
     helper->refused |= session->status == GPUC_REJECTED;
-    return gpuc_unless_refused(session, done);
+    return gpuc_ignore_refusal(session, done);
 }
 
 bool gpuc_start_helper_kernel(gpuc_helper_kernel *helper, gpuc_context *context, const char *name,
@@ -48,7 +48,7 @@ bool gpuc_run_helper_kernel(gpuc_helper_kernel *helper, uint64_t groups)
                    items = most && most < GPUC_HELPER_GROUP ? most : (uint64_t)GPUC_HELPER_GROUP;
     const gpuc_launch_desc desc = {1,         {groups * items, 1, 1}, {items, 1, 1},
                                    {0, 0, 0}, helper->arguments,      helper->count};
-    if (!gpuc_about_to(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
+    if (!gpuc_begin_call(context, "launch gpucheck's %s in %" PRIu64 " groups", helper->kernel->name, groups))
         return false;
     const bool queued =
         GPUC_CALL_OR_SKIP(context, launch, gpuc_transfer_queue(context), helper->kernel->handle, &desc);

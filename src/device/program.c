@@ -40,7 +40,7 @@ static bool gpuc_reset_program(gpuc_program *program)
         gpuc_built_kernel *kernel = program->kernels.items[i];
         if (kernel->has_preference && !gpuc_set_cache_preference(kernel, GPUC_PREFER_NONE)) return false;
     }
-    return gpuc_about_to(context, "reset program %s", program->code.name) &&
+    return gpuc_begin_call(context, "reset program %s", program->code.name) &&
            GPUC_CALL_OR_FAIL(context, reset_program, gpuc_transfer_queue(context), program->handle);
 }
 
@@ -61,7 +61,7 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
         return *GPUC_PUSH(gpuc_program *, context->programs) = program;
     }
 
-    if (!gpuc_about_to(context, "build %s with \"%s\"", code->name, options)) return NULL;
+    if (!gpuc_begin_call(context, "build %s with \"%s\"", code->name, options)) return NULL;
     gpuc_program *program = GPUC_NEW(gpuc_program, 1);
     *GPUC_PUSH(gpuc_program *, context->programs) = program;
     const gpuc_code copy = {gpuc_copy_string(code->name), code->language,
@@ -74,7 +74,7 @@ gpuc_program *gpuc_get_program(gpuc_context *context, const gpuc_code *code, con
     program->test_number = session->test_number;
     program->status = gpuc_build(context, code->name, desc, &program->handle);
     program->log = gpuc_copy_string(gpuc_text_string(&session->log.text));
-    if (gpuc_may(session, program->status)) gpuc_text_put(&program->notes, program->log);
+    if (gpuc_record_status(session, program->status)) gpuc_text_put(&program->notes, program->log);
     if (session->broken) return NULL;
     gpuc_clear_status(session);
     return program;
@@ -93,12 +93,12 @@ gpuc_program *gpuc_program_in_use(gpuc_context *context, const gpuc_code *code)
 bool gpuc_copy_global(gpuc_program *program, const char *name, gpuc_direction direction, gpuc_region region)
 {
     gpuc_context *context = program->context;
-    if (!gpuc_about_to(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
+    if (!gpuc_begin_call(context, "copy %s %s", direction == GPUC_TO_REGION ? "from" : "to", name))
         return false;
     const gpuc_status status = GPUC_CALL_SLOT(context, copy_global, gpuc_transfer_queue(context),
                                               program->handle, name, direction, region);
     if (status == GPUC_OK) gpuc_text_put(&program->notes, gpuc_text_string(&context->session->log.text));
-    return gpuc_may(context->session, status);
+    return gpuc_record_status(context->session, status);
 }
 
 static void gpuc_destroy_program(gpuc_program *program)
@@ -137,7 +137,7 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
     for (size_t i = program->kernels.count; i-- > 0;)
         if (strcmp(program->kernels.items[i]->name, name) == 0) return program->kernels.items[i];
     gpuc_built_kernel *kernel = GPUC_NEW(gpuc_built_kernel, 1);
-    if (!gpuc_about_to(program->context, "create kernel %s", name) ||
+    if (!gpuc_begin_call(program->context, "create kernel %s", name) ||
         !GPUC_CALL_OR_SKIP(program->context, create_kernel, program->handle, name, &kernel->handle,
                            &kernel->info)) {
         free(kernel);
@@ -151,7 +151,7 @@ gpuc_built_kernel *gpuc_get_kernel(gpuc_program *program, const char *name)
 bool gpuc_set_cache_preference(gpuc_built_kernel *kernel, gpuc_cache_preference preference)
 {
     gpuc_context *context = kernel->program->context;
-    if (!gpuc_about_to(context, "set cache preference %d on %s", (int)preference, kernel->name) ||
+    if (!gpuc_begin_call(context, "set cache preference %d on %s", (int)preference, kernel->name) ||
         !GPUC_CALL_OR_SKIP(context, set_cache_preference, kernel->handle, preference))
         return false;
     kernel->has_preference = preference != GPUC_PREFER_NONE;
@@ -163,8 +163,8 @@ bool gpuc_queue_launch(gpuc_device_queue *queue, const gpuc_built_kernel *kernel
 {
     gpuc_device_queue *transfers = &queue->context->queue;
     if (queue != transfers && transfers->transferring && !gpuc_finish(transfers)) return false;
-    if (!gpuc_about_to(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
-                       kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
+    if (!gpuc_begin_call(queue->context, "launch %s over " GPUC_TRIPLE " in groups of " GPUC_TRIPLE,
+                         kernel->name, GPUC_THREE(desc->size), GPUC_THREE(desc->group)))
         return false;
     *reached_driver = queue->busy = true;
     return GPUC_CALL_OR_SKIP(queue->context, launch, queue->handle, kernel->handle, desc);

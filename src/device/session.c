@@ -9,7 +9,7 @@ static bool gpuc_create_queue(gpuc_context *context, gpuc_device_queue *queue)
 {
     void *handle = NULL;
     queue->context = context;
-    if (!gpuc_about_to(context, "create queue") ||
+    if (!gpuc_begin_call(context, "create queue") ||
         !GPUC_CALL_OR_FAIL(context, create_queue, context->handle, &handle))
         return false;
     queue->handle = handle;
@@ -30,7 +30,7 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     const bool primary = session->contexts.count == 0;
     gpuc_context *context = GPUC_NEW(gpuc_context, 1);
     context->session = session;
-    if (!gpuc_about_to(context, "create context") ||
+    if (!gpuc_begin_call(context, "create context") ||
         !GPUC_CALL_OR_SKIP(context, create_context, session->driver, session->device, primary,
                            &context->handle)) {
         free(context);
@@ -39,7 +39,7 @@ gpuc_context *gpuc_add_context(gpuc_session *session)
     session->active = NULL;
     *GPUC_PUSH(gpuc_context *, session->contexts) = context;
     if (gpuc_create_queue(context, &context->queue)) return context;
-    gpuc_must(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
+    gpuc_require_success(session, GPUC_BROKEN); /* a context with no queue cannot even be waited for */
     return NULL;
 }
 
@@ -103,7 +103,8 @@ gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const 
     session->log = gpuc_new_text_log();
     session->info = gpuc_blank_device_info();
     *opened = NULL;
-    if (!gpuc_must(session, backend->describe(driver->handle, device, &session->info, &session->log.log)) ||
+    if (!gpuc_require_success(session,
+                              backend->describe(driver->handle, device, &session->info, &session->log.log)) ||
         !gpuc_add_context(session)) {
         const gpuc_status status = session->status;
         gpuc_session_close(session, why);

@@ -42,8 +42,8 @@ static bool gpuc_transfer(gpuc_staging *staging, gpuc_direction direction, gpuc_
         memcpy(writes ? shared : staging->data, writes ? staging->data : shared, staging->bytes);
         return true;
     }
-    if (!gpuc_about_to(context, "%s %zu bytes at %zu of %p", writes ? "write" : "read", staging->bytes,
-                       offset, block->memory))
+    if (!gpuc_begin_call(context, "%s %zu bytes at %zu of %p", writes ? "write" : "read", staging->bytes,
+                         offset, block->memory))
         return false;
     staging->in_flight = true;
     void *queue = gpuc_transfer_queue(context);
@@ -92,7 +92,7 @@ bool gpuc_finish_download(gpuc_staging *staging)
                      "the driver reported a read of %zu bytes as done, but did not deliver them",
                      staging->bytes);
     context->queue.busy = true; /* the bytes may yet come, so their memory must not be reused */
-    return gpuc_must(context->session, GPUC_BROKEN);
+    return gpuc_require_success(context->session, GPUC_BROKEN);
 }
 
 gpuc_staging *gpuc_download(gpuc_block *from, size_t offset, size_t bytes, uint32_t filler)
@@ -108,7 +108,7 @@ bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block *from, size_t 
     enum { GPUC_COPIED_AT_ONCE = 4 << 20 };
     gpuc_context *context = to->context;
     if (bytes && to->kind != GPUC_BLOCK_SHARED && from->kind != GPUC_BLOCK_SHARED)
-        return gpuc_about_to(context, "copy %zu bytes from %p to %p", bytes, from->memory, to->memory) &&
+        return gpuc_begin_call(context, "copy %zu bytes from %p to %p", bytes, from->memory, to->memory) &&
                GPUC_CALL_OR_FAIL(context, copy, gpuc_transfer_queue(context),
                                  gpuc_region_of(to, to_offset, bytes),
                                  gpuc_region_of(from, from_offset, bytes));

@@ -4,7 +4,7 @@
 
 #include "src/base/compiler.h"
 
-#ifdef GPUC_MSVC
+#ifdef GPUC_IMPL_MSVC
 static inline int gpuc_highest_bit(uint64_t word)
 {
     int at = 0;

@@ -2,7 +2,7 @@
 
 /* The registers are set directly: fenv.h lives in libm, which a bare `cc test.c` does not link, and it
  * cannot undo flush-to-zero. */
-#ifdef GPUC_MSVC
+#ifdef GPUC_IMPL_MSVC
 #include <float.h>
 
 #define GPUC_FLOAT_CONTROLS (_MCW_DN | _MCW_RC | _MCW_EM)

@@ -2,11 +2,11 @@
 #include "include/accuracy.h"
 #include "src/running/running.h"
 
-#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                     \
-    gpuc_reference name(value (*function)(__VA_ARGS__))                              \
-    {                                                                                \
-        const gpuc_reference reference = {(gpuc_function)function, arguments, type}; \
-        return reference;                                                            \
+#define GPUC_DEFINE_REFERENCE(name, value, type, arguments, ...)                          \
+    gpuc_impl_reference name(value (*function)(__VA_ARGS__))                              \
+    {                                                                                     \
+        const gpuc_impl_reference reference = {(gpuc_function)function, arguments, type}; \
+        return reference;                                                                 \
     }
 GPUC_DEFINE_REFERENCE(gpuc_impl_unary_reference, double, GPUC_TYPE_DOUBLE, 1, double)
 GPUC_DEFINE_REFERENCE(gpuc_impl_binary_reference, double, GPUC_TYPE_DOUBLE, 2, double, double)
@@ -14,8 +14,8 @@ GPUC_DEFINE_REFERENCE(gpuc_impl_long_unary_reference, long double, GPUC_TYPE_LON
 GPUC_DEFINE_REFERENCE(gpuc_impl_long_binary_reference, long double, GPUC_TYPE_LONG_DOUBLE, 2, long double,
                       long double)
 
-gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression, gpuc_reference reference,
-                                    gpuc_tolerance tolerance)
+gpuc_accuracy gpuc_impl_accuracy_of(gpuc_element element, const char *expression,
+                                    gpuc_impl_reference reference, gpuc_tolerance tolerance)
 {
     const gpuc_accuracy accuracy = {element.type, expression, reference, tolerance, NULL, NULL,
                                     NULL,         0,          0,         0,         0};

@@ -16,7 +16,7 @@ void gpuc_impl_add_files(const char *file, const char *path GPUC_IMPL_MAYBE_UNUS
     test.file = file;
     test.line = 1;
     test.host_only = true;
-    test.stands_for = GPUC_ANY_TEST;
+    test.stands_for = GPUC_IMPL_ANY_TEST;
     if (!is_added) gpuc_add_test(&test);
     is_added = true;
 }

@@ -9,14 +9,14 @@
 static void gpuc_put_phrase(gpuc_text *to, const char *before, const char *phrase)
 {
     gpuc_text_put(to, before);
-    gpuc_put_defused(to, phrase, strlen(phrase), NULL);
+    gpuc_put_printable(to, phrase, strlen(phrase), NULL);
 }
 
 /* As gpuc_put_phrase, for text of several lines. It ends the last one. */
 static void gpuc_put_lines(gpuc_text *to, const char *before, const char *lines, const char *indent)
 {
     gpuc_text_put(to, before);
-    gpuc_put_defused(to, lines, strlen(lines), indent);
+    gpuc_put_printable(to, lines, strlen(lines), indent);
     gpuc_text_put(to, "\n");
 }
 
@@ -88,7 +88,7 @@ gpuc_text *gpuc_console_text(void)
     return &gpuc_console.text;
 }
 
-void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words)
+void gpuc_put_colored(gpuc_text *to, gpuc_test_verdict verdict, const char *words)
 {
     const char *color = verdict >= GPUC_VERDICT_FAILED   ? "1;31"
                         : verdict == GPUC_VERDICT_PASSED ? "32"
@@ -125,7 +125,7 @@ static void gpuc_put_counts(gpuc_text *to, const gpuc_verdict_counts *counts)
     for (size_t i = 0; i < 3; i++) {
         const size_t number = i == 1 ? gpuc_count_failures(counts) : counts->of[shown[i]];
         gpuc_text count = gpuc_new_text("%zu %s", number, gpuc_verdict_word(shown[i]));
-        gpuc_paint(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
+        gpuc_put_colored(to, number ? shown[i] : GPUC_VERDICT_NOT_RUN, count.data);
         gpuc_text_put(to, i < 2 ? ", " : "\n");
         gpuc_text_free(&count);
     }
@@ -165,7 +165,7 @@ void gpuc_put_findings(gpuc_text *to, const gpuc_test_result *result)
         gpuc_text_printf(to, "  and %zu more messages\n", result->messages_left_out);
     if (result->output.size && (failed || gpuc_console.verbose)) {
         gpuc_text_put(to, "  output:\n    ");
-        gpuc_put_defused(to, result->output.data, result->output.size, "    ");
+        gpuc_put_printable(to, result->output.data, result->output.size, "    ");
         gpuc_text_put(to, "\n");
     }
 }
@@ -183,7 +183,7 @@ void gpuc_put_details(gpuc_text *to, const gpuc_run *run, const gpuc_test_result
 void gpuc_put_result(gpuc_text *to, const gpuc_run *run, const gpuc_test_result *result)
 {
     static const char *const labels[] = {"NOT RUN", "PASS", "FLAKY", "KNOWN", "SKIP", "FAIL"};
-    gpuc_paint(to, result->verdict, labels[GPUC_MIN(result->verdict, GPUC_VERDICT_FAILED)]);
+    gpuc_put_colored(to, result->verdict, labels[GPUC_MIN(result->verdict, GPUC_VERDICT_FAILED)]);
     gpuc_put_phrase(to, " ", result->test->name);
     gpuc_text_put(to, " on ");
     if (result->device && result->verdict != GPUC_VERDICT_PASSED)
@@ -233,14 +233,14 @@ static void gpuc_console_progress(const gpuc_run *run)
 void gpuc_put_errors(gpuc_text *to, const gpuc_run *run)
 {
     for (size_t i = 0; i < run->errors.count; i++) {
-        gpuc_paint(to, GPUC_VERDICT_FAILED, "ERROR");
+        gpuc_put_colored(to, GPUC_VERDICT_FAILED, "ERROR");
         gpuc_put_lines(to, " ", run->errors.items[i], "  ");
     }
 }
 
 static void gpuc_put_nothing_ran(gpuc_text *to, const gpuc_run *run)
 {
-    gpuc_paint(to, GPUC_VERDICT_SKIPPED, "nothing ran");
+    gpuc_put_colored(to, GPUC_VERDICT_SKIPPED, "nothing ran");
     for (size_t i = 0, named = 0; i < run->devices.count; i++)
         if (gpuc_is_idle_device(run, &run->devices.items[i]))
             gpuc_put_phrase(to, named++ ? ", " : " on ", run->devices.items[i].info.id);
@@ -267,20 +267,20 @@ void gpuc_put_summary(gpuc_text *to, const gpuc_run *run)
         gpuc_put_counts(to, &run->host_counts);
     }
     if (run->lacks_device) {
-        gpuc_paint(to, GPUC_VERDICT_SKIPPED, "no device");
+        gpuc_put_colored(to, GPUC_VERDICT_SKIPPED, "no device");
         gpuc_text_printf(to, " was found, so no device test ran.%s\n", run->drivers.count ? " Tried:" : "");
         gpuc_put_drivers_tried(to, run, "", false);
     } else if (gpuc_run_exit_code(run) == GPUC_EXIT_NOTHING_RAN) {
         gpuc_put_nothing_ran(to, run);
     }
     if (run->errors.count) {
-        gpuc_paint(to, GPUC_VERDICT_FAILED, "the run failed");
+        gpuc_put_colored(to, GPUC_VERDICT_FAILED, "the run failed");
         gpuc_text_printf(to, ": %zu error%s outside the tests\n", run->errors.count,
                          run->errors.count == 1 ? "" : "s");
     }
     const size_t flaky = run->counts.of[GPUC_VERDICT_FLAKY], known = run->counts.of[GPUC_VERDICT_KNOWN];
     if (flaky || known) {
-        gpuc_paint(to, GPUC_VERDICT_FLAKY, "counted apart");
+        gpuc_put_colored(to, GPUC_VERDICT_FLAKY, "counted apart");
         gpuc_text_printf(to, ": %zu flaky, %zu known failure%s\n", flaky, known, known == 1 ? "" : "s");
     }
     gpuc_put_counts(to, &run->counts);

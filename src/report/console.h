@@ -36,7 +36,7 @@ GPUC_INTERNAL void gpuc_put_summary(gpuc_text *to, const gpuc_run *run);
 /* The text that waits to be printed, for the reports that take the console's place. */
 GPUC_INTERNAL gpuc_text *gpuc_console_text(void);
 /* Appends the words, in the verdict's colour if `to` is that text and colour is on. */
-GPUC_INTERNAL void gpuc_paint(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
+GPUC_INTERNAL void gpuc_put_colored(gpuc_text *to, gpuc_test_verdict verdict, const char *words);
 GPUC_INTERNAL void gpuc_console_flush(void);
 /* Flushes. If any write has failed, adds the reason to `why`. */
 GPUC_INTERNAL void gpuc_console_close(gpuc_text *why);

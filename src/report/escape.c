@@ -19,7 +19,7 @@ static size_t gpuc_printable_length(const unsigned char *at, size_t left)
     return code >= lowest[length - 2] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
-void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent)
+void gpuc_put_printable(gpuc_text *to, const char *bytes, size_t size, const char *indent)
 {
     while (indent && size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
         size--;
@@ -41,7 +41,7 @@ void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax
     /* JSON escapes '<' too, since the HTML report holds the JSON inside a script element. */
     static const char *const signs[] = {"<>&\"\n\t", "<>&", "\"\\\n\t<", "#"};
     gpuc_text clean = GPUC_ZEROED;
-    gpuc_put_defused(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);
+    gpuc_put_printable(&clean, bytes, size, syntax == GPUC_XML_TEXT || syntax == GPUC_JSON_TEXT ? "" : NULL);
     for (const char *at = gpuc_text_string(&clean); *at; at++) {
         const size_t plain = strcspn(at, signs[syntax]);
         gpuc_text_append(to, at, plain);

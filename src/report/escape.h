@@ -8,7 +8,7 @@ typedef enum { GPUC_XML_VALUE, GPUC_XML_TEXT, GPUC_JSON_TEXT, GPUC_TAP_NAME } gp
 
 /* Appends text that cannot steer a terminal or pose as a line of the report: control bytes and bad UTF-8
  * become \xNN, and each later line starts with `indent`. With no indent, newlines are escaped too. */
-GPUC_INTERNAL void gpuc_put_defused(gpuc_text *to, const char *bytes, size_t size, const char *indent);
+GPUC_INTERNAL void gpuc_put_printable(gpuc_text *to, const char *bytes, size_t size, const char *indent);
 /* The same, and the syntax's own signs are escaped too. */
 GPUC_INTERNAL void gpuc_put_escaped(gpuc_text *to, const char *bytes, size_t size, gpuc_syntax syntax);
 /* Appends `before` as it is, then the string in quotes. */

@@ -90,7 +90,7 @@ static struct {
 static void gpuc_gtest_line(const gpuc_run *run, gpuc_test_verdict color, const char *label,
                             const gpuc_entry *entry)
 {
-    gpuc_paint(gpuc_console_text(), color, label);
+    gpuc_put_colored(gpuc_console_text(), color, label);
     gpuc_put_entry_name(gpuc_console_text(), run, entry);
 }
 

@@ -314,7 +314,7 @@ gpuc_name_table gpuc_make_name_table(const gpuc_run *run, size_t most)
 gpuc_known_name *gpuc_look_up_name(const gpuc_name_table *table, const char *name, bool add)
 {
     gpuc_text shown = GPUC_ZEROED;
-    gpuc_put_defused(&shown, name, strlen(name), NULL);
+    gpuc_put_printable(&shown, name, strlen(name), NULL);
     size_t at = (size_t)(gpuc_hash_string(0, gpuc_text_string(&shown)) % table->size);
     while (table->items[at].name.data && strcmp(table->items[at].name.data, gpuc_text_string(&shown)) != 0)
         at = (at + 1) % table->size;
@@ -364,9 +364,9 @@ void gpuc_free_name_table(gpuc_name_table *table)
 void gpuc_put_row_name(gpuc_text *to, const char *name)
 {
     gpuc_text shown = GPUC_ZEROED, again = GPUC_ZEROED;
-    gpuc_put_defused(&shown, name, strlen(name), NULL);
+    gpuc_put_printable(&shown, name, strlen(name), NULL);
     char *read_back = gpuc_undo_escapes(shown.data);
-    gpuc_put_defused(&again, read_back, strlen(read_back), NULL);
+    gpuc_put_printable(&again, read_back, strlen(read_back), NULL);
     const bool changes = strcmp(shown.data, gpuc_text_string(&again)) != 0;
     for (const char *at = shown.data; *at; at++) {
         const char *signs = at == shown.data ? ",;\t\" #[=+-@" : at[1] ? ",;\t\"" : ",;\t\" ";

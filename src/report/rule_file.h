@@ -37,7 +37,7 @@ GPUC_INTERNAL bool gpuc_close_rule_file(gpuc_rule_file *file, gpuc_text *why);
 
 /* Finds tests by the names that rows give them. */
 typedef struct {
-    gpuc_text name; /* as gpuc_put_defused shows it, since merge knows it only so */
+    gpuc_text name; /* as gpuc_put_printable shows it, since merge knows it only so */
     const gpuc_run_test *test;
     size_t section; /* the last section that had a row for it, counted from 1 */
 } gpuc_known_name;

@@ -13,7 +13,7 @@ static void gpuc_tap_comment(gpuc_text *lines)
     gpuc_text *to = gpuc_console_text();
     if (lines->size) {
         gpuc_text_put(to, "# ");
-        gpuc_put_defused(to, lines->data, lines->size, "# ");
+        gpuc_put_printable(to, lines->data, lines->size, "# ");
         gpuc_text_put(to, "\n");
     }
     gpuc_text_free(lines);

@@ -230,7 +230,7 @@ void gpuc_link_put_output(gpuc_link *link, gpuc_text *to)
 {
     gpuc_text output = gpuc_link_take_output(link);
     if (output.size) gpuc_text_put(to, "\noutput:\n  ");
-    gpuc_put_defused(to, gpuc_text_string(&output), output.size, "  ");
+    gpuc_put_printable(to, gpuc_text_string(&output), output.size, "  ");
     gpuc_text_free(&output);
 }
 

@@ -61,7 +61,7 @@ static int gpuc_print_tests(const gpuc_options *options, gpuc_run *run, gpuc_tex
     if (options->gtest && !gpuc_all_cases().count) gpuc_text_put(why, GPUC_NO_TESTS);
     if (options->gtest) gpuc_put_gtest_listing(&text, run);
     for (size_t i = 0; i < run->tests.count && !options->gtest; i++) {
-        gpuc_put_defused(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
+        gpuc_put_printable(&text, run->tests.items[i].name, strlen(run->tests.items[i].name), NULL);
         gpuc_text_put(&text, "\n");
     }
     gpuc_run_end_reports(run);
@@ -209,7 +209,7 @@ static int gpuc_do_as_asked(int argc, char **argv, const gpuc_main_hooks *hooks,
 void gpuc_print_refusal(const gpuc_options *options, const gpuc_text *why)
 {
     gpuc_text text = GPUC_ZEROED, relayed = GPUC_ZEROED;
-    gpuc_put_defused(&text, why->data, why->size, "");
+    gpuc_put_printable(&text, why->data, why->size, "");
     if (options->variables.size)
         gpuc_text_printf(&text, "\nfrom the environment:%s", options->variables.data);
     if (options->gtest) gpuc_put_unbracketed(&relayed, text.data);

@@ -36,11 +36,11 @@ static void gpuc_add_patterns(const char *filter, gpuc_cases cases)
 /* A case may stand for tests that could not be added. A pattern chooses it if it could match one of those. */
 static bool gpuc_pattern_takes(const gpuc_pattern *pattern, const gpuc_case *shown)
 {
-    const gpuc_stands_for stands_for = shown->test->stands_for;
+    const gpuc_impl_stands_for stands_for = shown->test->stands_for;
     const char *at = pattern->first;
-    if (stands_for == GPUC_ITSELF || pattern->excludes)
+    if (stands_for == GPUC_IMPL_ITSELF || pattern->excludes)
         return gpuc_pattern_matches(at, pattern->end, shown->name);
-    const size_t known = stands_for == GPUC_ITS_SUITE ? shown->suite_length + 1 : 0;
+    const size_t known = stands_for == GPUC_IMPL_ITS_SUITE ? shown->suite_length + 1 : 0;
     size_t same = 0;
     while (same < known && (at[same] == '?' || at[same] == shown->name[same]))
         same++;

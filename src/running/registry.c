@@ -10,7 +10,7 @@
 static struct {
     GPUC_LIST(gpuc_test) tests;
     GPUC_LIST(gpuc_function) adders;
-    GPUC_LIST(const gpuc_fixture *) fixtures;
+    GPUC_LIST(const gpuc_impl_fixture *) fixtures;
     GPUC_LIST(gpuc_case) cases;
     gpuc_text names;
     bool closed;
@@ -48,30 +48,30 @@ void gpuc_impl_add_adder(void (*adder)(void))
     *GPUC_PUSH(gpuc_function, gpuc_registry.adders) = adder;
 }
 
-void(gpuc_impl_add_fixture)(const gpuc_fixture *fixture)
+void(gpuc_impl_add_fixture)(const gpuc_impl_fixture *fixture)
 {
-    *GPUC_PUSH(const gpuc_fixture *, gpuc_registry.fixtures) = fixture;
+    *GPUC_PUSH(const gpuc_impl_fixture *, gpuc_registry.fixtures) = fixture;
 }
 
-bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b)
+bool gpuc_same_fixture(const gpuc_impl_fixture *a, const gpuc_impl_fixture *b)
 {
     return a->line == b->line && strcmp(a->name, b->name) == 0 &&
            strcmp(gpuc_path_name(a->file), gpuc_path_name(b->file)) == 0;
 }
 
 /* Whether `other` is a copy of the fixture. Only a header can declare one fixture in several files. */
-static bool gpuc_shares_steps(const gpuc_fixture *fixture, const gpuc_fixture *other)
+static bool gpuc_shares_steps(const gpuc_impl_fixture *fixture, const gpuc_impl_fixture *other)
 {
     const char *ending = strrchr(fixture->file, '.');
     return gpuc_same_fixture(fixture, other) &&
            !(ending && gpuc_has_word(".c .cc .cpp .cxx .cu .hip", ending));
 }
 
-gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture)
+gpuc_impl_fixture gpuc_complete_fixture(const gpuc_impl_fixture *fixture)
 {
-    gpuc_fixture complete = *fixture;
+    gpuc_impl_fixture complete = *fixture;
     for (size_t i = 0; i < gpuc_registry.fixtures.count && !(complete.setup && complete.teardown); i++) {
-        const gpuc_fixture *other = gpuc_registry.fixtures.items[i];
+        const gpuc_impl_fixture *other = gpuc_registry.fixtures.items[i];
         if (!gpuc_shares_steps(fixture, other)) continue;
         if (!complete.setup) complete.setup = other->setup;
         if (!complete.teardown) complete.teardown = other->teardown;

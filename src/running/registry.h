@@ -22,8 +22,8 @@ typedef struct {
 GPUC_INTERNAL gpuc_cases gpuc_all_cases(void);
 
 /* A fixture that is declared in a header has a copy in each file that includes it. */
-GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_fixture *a, const gpuc_fixture *b);
+GPUC_INTERNAL bool gpuc_same_fixture(const gpuc_impl_fixture *a, const gpuc_impl_fixture *b);
 /* Returns it with the setup and the teardown that any of those files defines. */
-GPUC_INTERNAL gpuc_fixture gpuc_complete_fixture(const gpuc_fixture *fixture);
+GPUC_INTERNAL gpuc_impl_fixture gpuc_complete_fixture(const gpuc_impl_fixture *fixture);
 
 #endif

@@ -38,7 +38,7 @@ typedef struct {
 } gpuc_deferred;
 
 typedef struct {
-    const gpuc_fixture *fixture;
+    const gpuc_impl_fixture *fixture;
     void *self;
 } gpuc_live_fixture;
 

@@ -32,9 +32,9 @@ int64_t gpuc_impl_count_in(const char *file, int line, int64_t count, gpuc_eleme
 }
 
 #define GPUC_DEFINE_NUMBER(function, c_type, type)  \
-    gpuc_number function(c_type value)              \
+    gpuc_impl_number function(c_type value)         \
     {                                               \
-        gpuc_number number = {type, {0}};           \
+        gpuc_impl_number number = {type, {0}};      \
         memcpy(number.bytes, &value, sizeof value); \
         return number;                              \
     }
@@ -48,9 +48,9 @@ GPUC_DEFINE_NUMBER(gpuc_impl_number_float, float, GPUC_TYPE_FLOAT)
 GPUC_DEFINE_NUMBER(gpuc_impl_number_double, double, GPUC_TYPE_DOUBLE)
 GPUC_DEFINE_NUMBER(gpuc_impl_number_long_double, long double, GPUC_TYPE_LONG_DOUBLE)
 
-gpuc_number gpuc_impl_number_pointer(const volatile void *value)
+gpuc_impl_number gpuc_impl_number_pointer(const volatile void *value)
 {
-    gpuc_number number = gpuc_impl_number_unsigned((uintptr_t)value);
+    gpuc_impl_number number = gpuc_impl_number_unsigned((uintptr_t)value);
     number.type = GPUC_TYPE_BYTES;
     return number;
 }

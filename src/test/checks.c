@@ -43,7 +43,7 @@ static void gpuc_put_operand(gpuc_text *to, const char *text, gpuc_text *value)
     gpuc_text_free(value);
 }
 
-static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *number)
+static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_impl_number *number)
 {
     gpuc_text value = GPUC_ZEROED;
     uint64_t address;
@@ -56,8 +56,8 @@ static void gpuc_put_number(gpuc_text *to, const char *text, const gpuc_number *
 }
 
 /* Whether `a` is an address that would pass against `b` whatever lies there. C++'s NULL is the integer 0. */
-static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_number *a, const char *text,
-                                  const gpuc_number *b)
+static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_impl_number *a, const char *text,
+                                  const gpuc_impl_number *b)
 {
     const bool is_null = !gpuc_type_is_real(b->type) && !gpuc_load_bits(b->bytes, 8);
     if (a->type != GPUC_TYPE_BYTES || relation == GPUC_IMPL_IS_EQ) return false;
@@ -65,7 +65,7 @@ static bool gpuc_is_stray_address(gpuc_impl_relation relation, const gpuc_number
 }
 
 bool gpuc_impl_check_numbers(const char *file, int line, bool required, gpuc_impl_relation relation,
-                             gpuc_number a, gpuc_number b, const char *a_text, const char *b_text)
+                             gpuc_impl_number a, gpuc_impl_number b, const char *a_text, const char *b_text)
 {
     static const struct {
         const char *sign;
@@ -79,7 +79,7 @@ bool gpuc_impl_check_numbers(const char *file, int line, bool required, gpuc_imp
                      first ? a_text : b_text);
         return false;
     }
-    gpuc_number left = a, right = b;
+    gpuc_impl_number left = a, right = b;
     if (left.type == GPUC_TYPE_BYTES) left.type = GPUC_TYPE_U64;
     if (right.type == GPUC_TYPE_BYTES) right.type = GPUC_TYPE_U64;
     const bool holds = (relations[relation].orders & (int)gpuc_number_order(&left, &right)) != 0;

@@ -43,7 +43,7 @@ uint64_t gpuc_seed(void)
     return seed;
 }
 
-void *gpuc_impl_base(const char *file, int line, const gpuc_fixture *fixture, size_t size)
+void *gpuc_impl_base(const char *file, int line, const gpuc_impl_fixture *fixture, size_t size)
 {
     gpuc_running *test = gpuc_enter(file, line);
     void *self = NULL;
@@ -83,10 +83,10 @@ static void gpuc_run_deferred(size_t kept)
 
 /* Sets up the test's fixture that is built on `base`, runs what is built on that, and tears it down. The body
  * comes after the last fixture, and gets its fields as `self`. */
-static void gpuc_run_above(const gpuc_case *test_case, const gpuc_fixture *base, void *self)
+static void gpuc_run_above(const gpuc_case *test_case, const gpuc_impl_fixture *base, void *self)
 {
     const gpuc_test *registered = test_case->test;
-    const gpuc_fixture *declared = registered->fixture;
+    const gpuc_impl_fixture *declared = registered->fixture;
     const gpuc_impl_layout *layout = &registered->layout;
     const bool is_body = declared == base;
     for (; !is_body && declared->base != base; declared = declared->base)
@@ -108,7 +108,7 @@ static void gpuc_run_above(const gpuc_case *test_case, const gpuc_fixture *base,
         gpuc_call_test_code(registered->body, (const void *)row, NULL, self);
         gpuc_run_deferred(deferred);
     } else if (may_go_on && gpuc_run_step(layout->construct, self)) {
-        const gpuc_fixture fixture = gpuc_complete_fixture(declared);
+        const gpuc_impl_fixture fixture = gpuc_complete_fixture(declared);
         gpuc_run_step(fixture.setup, self);
         gpuc_run_above(test_case, declared, self);
         if (fixture.teardown || layout->destroy) gpuc_wait_before_clean_up();

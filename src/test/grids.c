@@ -196,7 +196,7 @@ void(gpuc_add_grid)(const gpuc_test *test, const char *const *axes, size_t count
     if (grid->error.size) {
         grid->count = 1;
         added.host_only = true;
-        added.stands_for = GPUC_ITS_SUITE;
+        added.stands_for = GPUC_IMPL_ITS_SUITE;
     }
     gpuc_grid_case *cases = GPUC_NEW(gpuc_grid_case, grid->count);
     gpuc_text name = GPUC_ZEROED;

@@ -87,7 +87,7 @@ GPUC_DEFINE_CONVERSIONS(bf16, GPUC_TYPE_BF16)
 GPUC_DEFINE_CONVERSIONS(e4m3, GPUC_TYPE_E4M3)
 GPUC_DEFINE_CONVERSIONS(e5m2, GPUC_TYPE_E5M2)
 
-gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b)
+gpuc_order gpuc_number_order(const gpuc_impl_number *a, const gpuc_impl_number *b)
 {
     const gpuc_exact left = gpuc_exact_from(a->type, a->bytes), right = gpuc_exact_from(b->type, b->bytes);
     if (left.kind == GPUC_EXACT_NAN || right.kind == GPUC_EXACT_NAN) return GPUC_ORDER_NONE;

@@ -20,7 +20,7 @@ typedef enum {
 } gpuc_order;
 
 /* Compares exact values, whatever the two types. A NaN has no order. */
-GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_number *a, const gpuc_number *b);
+GPUC_INTERNAL gpuc_order gpuc_number_order(const gpuc_impl_number *a, const gpuc_impl_number *b);
 /* Appends the number, with the fewest digits that tell it from its neighbours. */
 GPUC_INTERNAL void gpuc_number_spell(gpuc_text *text, gpuc_type type, const void *value);
 

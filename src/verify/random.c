@@ -15,7 +15,7 @@ typedef struct {
 } gpuc_grid;
 
 /* Moves a bound inward to a value of the type. False if it lies outside the type's range. */
-static bool gpuc_uniform_bound(gpuc_type type, const gpuc_number *bound, gpuc_rounding inward,
+static bool gpuc_uniform_bound(gpuc_type type, const gpuc_impl_number *bound, gpuc_rounding inward,
                                gpuc_exact *moved)
 {
     const gpuc_exact value = gpuc_exact_from(bound->type, bound->bytes);

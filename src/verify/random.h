@@ -8,7 +8,7 @@
 typedef struct {
     gpuc_type type; /* not bytes */
     uint64_t stream;
-    gpuc_number low, high; /* inclusive */
+    gpuc_impl_number low, high; /* inclusive */
 } gpuc_uniform;
 
 /* False, with the reason, if a bound is not finite or out of the type's range, or no value lies between. */

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static void expect_spelling(gpuc_number number, const char *want)
+static void expect_spelling(gpuc_impl_number number, const char *want)
 {
     gpuc_text text = {0};
     gpuc_number_spell(&text, number.type, number.bytes);
@@ -26,7 +26,7 @@ GPUC_HOST_TEST(number, spelling)
 }
 
 #define ORDER(a, b) \
-    gpuc_number_order((gpuc_number[]){GPUC_IMPL_NUMBER(a)}, (gpuc_number[]){GPUC_IMPL_NUMBER(b)})
+    gpuc_number_order((gpuc_impl_number[]){GPUC_IMPL_NUMBER(a)}, (gpuc_impl_number[]){GPUC_IMPL_NUMBER(b)})
 
 GPUC_HOST_TEST(number, order)
 {
@@ -63,7 +63,7 @@ GPUC_HOST_TEST(number, conversion)
 #define UNIFORM(type, low, high) ((gpuc_uniform){type, 42, GPUC_IMPL_NUMBER(low), GPUC_IMPL_NUMBER(high)})
 
 /* Filled at once and one by one, the values agree, keep to the bounds and fall evenly about the middle. */
-static void expect_uniform(gpuc_uniform uniform, gpuc_number middle)
+static void expect_uniform(gpuc_uniform uniform, gpuc_impl_number middle)
 {
     enum { N = 4000 };
     static unsigned char all[N * 8];
@@ -73,7 +73,7 @@ static void expect_uniform(gpuc_uniform uniform, gpuc_number middle)
     GPUC_REQUIRE(gpuc_uniform_check(&uniform, &why));
     gpuc_uniform_fill(&uniform, 5, N, all);
     for (size_t i = 0; i < N; i++) {
-        gpuc_number one = {uniform.type, {0}};
+        gpuc_impl_number one = {uniform.type, {0}};
         gpuc_uniform_fill(&uniform, 5 + (int64_t)i, 1, one.bytes);
         GPUC_REQUIRE(memcmp(one.bytes, all + i * size, size) == 0);
         GPUC_REQUIRE(gpuc_number_order(&one, &uniform.low) & (GPUC_ORDER_EQUAL | GPUC_ORDER_GREATER));

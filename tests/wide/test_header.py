@@ -98,6 +98,9 @@ class Header(unittest.TestCase):
                 self.assertEqual((done.code, done.counts()), (0, Counts(passed=2)), done.output)
         self.assertTrue(list(self.folder.glob("*.gcda")))
 
+    def test_a_debug_build_stays_one_for_later_headers(self) -> None:
+        self.expect_quiet(MAIN + OURS + "#ifdef __OPTIMIZE__\n#error\n#endif\n", "gcc", "c11")
+
     def test_under_nvcc_with_and_without_main(self) -> None:
         (self.folder / "main.cu").write_text(MAIN + OURS + DEVICE_CODE.replace("NAME", "first"))
         (self.folder / "other.cu").write_text(OURS + TESTS + DEVICE_CODE.replace("NAME", "second").replace("twice", "again"))

@@ -41,7 +41,7 @@ static struct {
 } gpuc_origin;
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
-GPUC_BEFORE_START(gpuc_note_origin)
+GPUC_IMPL_BEFORE_START(gpuc_note_origin)
 {
     int *pipes = gpuc_origin.pipes;
     gpuc_origin.has_parent = gpuc_claim_child_pipes(pipes, GPUC_PIPE_COUNT);

@@ -60,7 +60,7 @@ static void gpuc_become_child(HANDLE commands)
 }
 
 /* Runs before main and the user's constructors, which may change all this or start programs of their own. */
-GPUC_BEFORE_START(gpuc_note_origin)
+GPUC_IMPL_BEFORE_START(gpuc_note_origin)
 {
     int commands;
     if (gpuc_claim_child_pipes(&commands, 1)) gpuc_become_child(LongToHandle(commands));

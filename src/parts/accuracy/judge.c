@@ -9,7 +9,7 @@
 static void gpuc_call_reference(const gpuc_sweep *sweep, const void *xs, const void *ys, size_t count,
                                 unsigned char *to)
 {
-    const gpuc_reference *reference = &sweep->asked.reference;
+    const gpuc_impl_reference *reference = &sweep->asked.reference;
     const gpuc_function f = reference->function;
     const bool binary = reference->arguments == 2;
     double x[GPUC_RUN_INPUTS], y[GPUC_RUN_INPUTS];

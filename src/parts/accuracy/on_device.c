@@ -55,7 +55,7 @@ static const char gpuc_sweep_source[] =
     "        const uint x = key >> 31 ? key ^ 0x80000000 : ~key;\n"
     "        const uint flip = (uint)(step == spot) << (choice >> 59);\n"
     "        const uint got = as_uint(gpuc_tested(as_float(x), 0)) ^ flip;\n"
-    "        const double want = gpuc_reference(gpuc_widen(x) * (double)in.one);\n"
+    "        const double want = gpuc_impl_reference(gpuc_widen(x) * (double)in.one);\n"
     "        const ulong score = gpuc_score(got, want, t);\n"
     "        r.seen += key | 1UL << 48;\n"
     "        if (score >> 52 >= 1023) r.flagged++, r.last_flagged = step;\n"
@@ -165,7 +165,7 @@ bool gpuc_sweep_on_device(gpuc_sweep *sweep)
     self.sweep = sweep;
     self.records = GPUC_NEW(gpuc_run_record, (size_t)room);
     bool proved = gpuc_rule_make(&self.same_reference, sweep->rule.want, sweep->rule.want, &nearly, NULL);
-    gpuc_text text = gpuc_new_text("double gpuc_reference(double x) { return %s; }\n%s",
+    gpuc_text text = gpuc_new_text("double gpuc_impl_reference(double x) { return %s; }\n%s",
                                    sweep->asked.device_reference, gpuc_sweep_source);
     gpuc_kernel *kernel = gpuc_sweep_kernel(sweep, "gpuc_sweep", text.data);
     gpuc_buffer *records =

@@ -95,7 +95,9 @@ static void gpuc_clf_add_test(const char *suite, const char *name, const gpuc_cl
     added.file = test->file->path.data;
     added.line = test->line;
     added.host_only = refused;
-    added.stands_for = !refused ? GPUC_ITSELF : test->file->is_folder ? GPUC_ANY_TEST : GPUC_ITS_SUITE;
+    added.stands_for = !refused                ? GPUC_IMPL_ITSELF
+                       : test->file->is_folder ? GPUC_IMPL_ANY_TEST
+                                               : GPUC_IMPL_ITS_SUITE;
     gpuc_add_test(&added);
 }
 
