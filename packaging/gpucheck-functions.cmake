@@ -6,19 +6,26 @@ function(_gpucheck_add_target include_folder)
     endif()
     add_library(gpucheck::gpucheck INTERFACE IMPORTED ${ARGN})
     target_include_directories(gpucheck::gpucheck INTERFACE "${include_folder}")
-    target_compile_features(gpucheck::gpucheck INTERFACE c_std_11 cxx_std_17 cuda_std_17)
+    # CMake refuses a standard for a language that only some other folder of the project has enabled.
+    target_compile_features(gpucheck::gpucheck INTERFACE "$<$<BOOL:$<C_COMPILER_ID>>:c_std_11>"
+        "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>" "$<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>")
     # glibc has these in libc only from 2.34.
     target_link_libraries(gpucheck::gpucheck INTERFACE "$<$<PLATFORM_ID:Linux>:dl;pthread>")
     set(msvc "$<OR:$<COMPILE_LANG_AND_ID:C,MSVC>,$<COMPILE_LANG_AND_ID:CXX,MSVC>>")
     target_compile_options(gpucheck::gpucheck INTERFACE "$<${msvc}:/Zc:preprocessor>")
     _gpucheck_add_main()
+    # If no language is enabled yet, try again at the end of the outermost folder that sees the header's target.
+    if("GLOBAL" IN_LIST ARGN)
+        cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _gpucheck_add_main)
+    else()
+        cmake_language(DEFER CALL _gpucheck_add_main)
+    endif()
 endfunction()
 
-# gpucheck::main is compiled only if something links it, in the first of these languages that the project has.
+# gpucheck::main is compiled only if something links it, in the first of these languages that this folder has.
 function(_gpucheck_add_main)
-    get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
     foreach(language C CXX CUDA)
-        if(language IN_LIST enabled AND NOT TARGET gpucheck_main)
+        if(CMAKE_${language}_COMPILER_LOADED AND NOT TARGET gpucheck_main)
             set(source "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/main.c")
             set_source_files_properties("${source}" PROPERTIES LANGUAGE ${language})
             add_library(gpucheck_main STATIC EXCLUDE_FROM_ALL "${source}")

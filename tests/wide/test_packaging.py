@@ -20,7 +20,7 @@ GPUC_HOST_TEST(archived, kept) { GPUC_FAIL("version %s", GPUCHECK_VERSION); }
 """
 
 CMAKE_PROJECT = """cmake_minimum_required(VERSION 3.21)
-project(user {language})
+project(user {enabled})
 {finding}
 set_source_files_properties(scale.c archived.c between.c PROPERTIES LANGUAGE {language})
 gpucheck_add_test_library(archived archived.c)
@@ -82,15 +82,15 @@ class Packaging(unittest.TestCase):
     def leave_main_to_a_library(self) -> None:
         (self.folder / "scale.c").write_text(EXAMPLE.removeprefix("#define GPUCHECK_MAIN\n"))
 
-    def configure(self, finding: str, language: str, library: str = "gpucheck") -> Run:
-        project = CMAKE_PROJECT.format(finding=finding, language=language, library=library)
+    def configure(self, finding: str, language: str, library: str = "gpucheck", enabled: str = "") -> Run:
+        project = CMAKE_PROJECT.format(finding=finding, language=language, library=library, enabled=enabled or language)
         (self.folder / "CMakeLists.txt").write_text(project)
         return run("cmake", "-GNinja", "-Bout", f"-DCMAKE_PREFIX_PATH={self.prefix}", cwd=self.folder)
 
-    def build_with_cmake(self, finding: str, language: str = "C", library: str = "gpucheck") -> None:
+    def build_with_cmake(self, finding: str, language: str = "C", library: str = "gpucheck", enabled: str = "") -> None:
         if library == "main":
             self.leave_main_to_a_library()
-        configured = self.configure(finding, language, library)
+        configured = self.configure(finding, language, library, enabled)
         self.assertEqual((configured.code, "Warning" in configured.output), (0, False), configured.output)
         succeed("ninja", "-Cout", cwd=self.folder)
         self.assertEqual(any((self.folder / "out").rglob("libgpucheck_main.a")), library == "main")
@@ -145,9 +145,35 @@ class Packaging(unittest.TestCase):
         self.build_with_cmake(f"set(CMAKE_CXX_STANDARD 11)\nadd_subdirectory({self.unpacked} gpucheck)",
                               language="CXX", library="main")
 
+    def test_only_another_folder_has_c(self) -> None:
+        (self.folder / "other").mkdir()
+        (self.folder / "other/CMakeLists.txt").write_text("project(other C)\n")
+        self.build_with_cmake(f"add_subdirectory(other)\nadd_subdirectory({self.unpacked} gpucheck)",
+                              language="CXX", library="main")
+
+    def test_the_language_is_enabled_afterwards(self) -> None:
+        self.build_with_cmake(f"add_subdirectory({self.unpacked} gpucheck)\nenable_language(C)", library="main",
+                              enabled="NONE")
+
     def test_fetch_content_from_git(self) -> None:
         self.build_with_cmake(f"include(FetchContent)\nFetchContent_Declare(gpucheck GIT_REPOSITORY {self.url} "
                               "GIT_TAG main)\nFetchContent_MakeAvailable(gpucheck)")
+
+    def configure_meson(self, project: str, **variables: str) -> None:
+        (self.folder / "meson.build").write_text(project)
+        (self.folder / "subprojects").mkdir()
+        (self.folder / "subprojects/gpucheck").symlink_to(self.unpacked)
+        succeed("meson", "setup", "out", "--force-fallback-for=gpucheck", cwd=self.folder, **variables)
+
+    def test_meson_needs_no_c_compiler_for_the_header(self) -> None:
+        self.configure_meson("project('user', 'cpp')\ndependency('gpucheck')\n", CC="false")
+
+    def test_meson_compiles_main_in_a_c99_project(self) -> None:
+        self.configure_meson("project('user', 'c', default_options: ['c_std=c99'])\n"
+                             "executable('archived', 'archived.c', override_options: ['c_std=c11'],\n"
+                             "  dependencies: dependency('gpucheck-main', fallback: 'gpucheck'))\n")
+        succeed("ninja", "-Cout", cwd=self.folder)
+        self.assertEqual(run(self.folder / "out/archived", cwd=self.folder).counts(), Counts(failed=1))
 
     def test_meson_subproject(self) -> None:
         self.leave_main_to_a_library()
