@@ -2,7 +2,7 @@
 
 import shutil
 
-from support.building import ROOT
+from support.building import ROOT, library
 from support.reports import ReportCase
 
 PLAN = ("a.good@pass a.bad@fail a.split@?b0,fail a.odd,name@fail a.\\x41=fail b.crash=segv b.skip@skip "
@@ -34,3 +34,8 @@ class FirstRelease(ReportCase):
 
     def test_its_reports_may_be_replaced(self) -> None:
         self.expect(self.play("a.x=pass", "--json=whole.json", "--junit=whole.xml"), status=0)
+
+    def test_a_plugin_written_for_it_compiles_and_runs_a_test(self) -> None:
+        plugin = library("released.so", ["tests/released/0.1.0/plugin/scripted_backend.c"])
+        self.expect(self.play("a.good@pass a.bad@fail", f"--plugin={plugin}", "--device=plugged"), status=1, passed=1,
+                    failed=1, says="PASS a.good on plugged:0")
