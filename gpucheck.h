@@ -1889,7 +1889,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "704254999 1778392"
+#define GPUC_CODE_SUM "1740038163 1778516"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16736,7 +16736,7 @@ typedef struct {
     gpuc_run_reason reason;
     uint64_t key; /* by which a rerun finds it */
     gpuc_place place;
-    uint32_t trials; /* that it has outlasted. It is cleared by the first rerun that does not add one here */
+    uint32_t trials; /* reruns that upheld the suspicion; the first that does not clears the recheck */
 
     gpuc_suspects suspects;  /* the elements that equal their poison */
     bool is_read;            /* they were read, not compared with expected values */
@@ -16881,7 +16881,7 @@ struct gpuc_recorder {
 
 enum { GPUC_LARGEST_WHOLE_AGREEMENT = 64 << 20, GPUC_MOST_AGREEMENTS = 100000 };
 
-/* With one device nothing is compared, and a senseless check must fail even so. */
+/* Refuses a tolerance that cannot apply, even with one device, where nothing will be compared. */
 static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_tolerance tolerance)
 {
     const gpuc_comparison_desc desc =
@@ -33039,7 +33039,7 @@ enum {
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
     GPUC_FLAG_VALUE_OPTIONAL = 4,
     GPUC_FLAG_ONCE = 8,       /* a second value would drop tests or a report, so it is refused */
-    GPUC_FLAG_PREFERENCE = 16 /* its variable is often set for good, so it does not turn GoogleTest mode on */
+    GPUC_FLAG_PREFERENCE = 16 /* its variable often stays set, so it does not turn GoogleTest mode on */
 };
 
 typedef struct {
@@ -33313,7 +33313,7 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
     if (options->shard.count && has_index)
         gpuc_console_note("the shard in the environment is overridden by --shard");
-    /* Tools list once, and then shard what was listed. */
+    /* A listing ignores the environment's shard, since tools list the tests once for all their shards. */
     if (options->shard.count || options->list) return;
     options->shard.index = options->gtest_shard_index;
     options->shard.count = options->gtest_shard_count;
@@ -34168,8 +34168,8 @@ static bool gpuc_wants_further_worker(const gpuc_supervisor *self, const gpuc_jo
     if (load.starting >= (gpuc_is_on_gpu(queue) ? 1 : load.workers - load.starting)) return false;
     if (gpuc_is_on_gpu(queue) && !self->options->jobs && load.workers >= GPUC_USUAL_WORKERS) return false;
     if (queue->fresh.count) return true; /* such a job costs a start in any case */
-    /* The first test's compile makes all look slow, so first let the work cost as much as the starts would.
-     */
+    /* The first test's compile makes every test seem slow. So no worker is added until the tests have taken
+     * as long as the workers took to start. */
     const double cost =
         (double)GPUC_MAX(queue->start_cost, (int64_t)GPUC_LEAST_START_COST) * (double)load.workers;
     const double spent = (double)(queue->busy + load.running_time);
@@ -34690,7 +34690,8 @@ void gpuc_serve_as_worker(const gpuc_options *options)
 /* ==== src/runner/worker_slot.c ==== */
 /* After this many workers are lost in a row, a new one checks the device before it gets a test. */
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
-/* A test may make another source in each attempt, so the excuses for it need a limit. */
+/* A test runs again if the driver dies in work for the cache. It may build a new source each time, so these
+ * attempts need a limit. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
 #define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
 
@@ -34930,8 +34931,7 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
     const char *how = slot->link->text.data;
     if (slot->is_on_detour && result->verdict < GPUC_VERDICT_FAILED &&
         ++result->lost_detours <= GPUC_MOST_LOST_DETOURS) {
-        /* The cache's own work is to blame. The job stays in the claim, and its next attempt leaves that out.
-         */
+        /* Work for the cache is to blame. The job stays in the claim, and runs again without that work. */
         gpuc_result_reset(result);
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
                         "it ran again: an earlier process %s as the driver made a binary for the cache", how);

@@ -6,7 +6,7 @@
 
 enum { GPUC_LARGEST_WHOLE_AGREEMENT = 64 << 20, GPUC_MOST_AGREEMENTS = 100000 };
 
-/* With one device nothing is compared, and a senseless check must fail even so. */
+/* Refuses a tolerance that cannot apply, even with one device, where nothing will be compared. */
 static bool gpuc_can_agree(gpuc_running *test, const gpuc_span *span, gpuc_tolerance tolerance)
 {
     const gpuc_comparison_desc desc =

@@ -136,7 +136,7 @@ enum {
     GPUC_FLAG_NO_VARIABLE = 2, /* build scripts use such names for other things */
     GPUC_FLAG_VALUE_OPTIONAL = 4,
     GPUC_FLAG_ONCE = 8,       /* a second value would drop tests or a report, so it is refused */
-    GPUC_FLAG_PREFERENCE = 16 /* its variable is often set for good, so it does not turn GoogleTest mode on */
+    GPUC_FLAG_PREFERENCE = 16 /* its variable often stays set, so it does not turn GoogleTest mode on */
 };
 
 typedef struct {
@@ -410,7 +410,7 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
     if (options->shard.count && has_index)
         gpuc_console_note("the shard in the environment is overridden by --shard");
-    /* Tools list once, and then shard what was listed. */
+    /* A listing ignores the environment's shard, since tools list the tests once for all their shards. */
     if (options->shard.count || options->list) return;
     options->shard.index = options->gtest_shard_index;
     options->shard.count = options->gtest_shard_count;

@@ -140,8 +140,8 @@ static bool gpuc_wants_further_worker(const gpuc_supervisor *self, const gpuc_jo
     if (load.starting >= (gpuc_is_on_gpu(queue) ? 1 : load.workers - load.starting)) return false;
     if (gpuc_is_on_gpu(queue) && !self->options->jobs && load.workers >= GPUC_USUAL_WORKERS) return false;
     if (queue->fresh.count) return true; /* such a job costs a start in any case */
-    /* The first test's compile makes all look slow, so first let the work cost as much as the starts would.
-     */
+    /* The first test's compile makes every test seem slow. So no worker is added until the tests have taken
+     * as long as the workers took to start. */
     const double cost =
         (double)GPUC_MAX(queue->start_cost, (int64_t)GPUC_LEAST_START_COST) * (double)load.workers;
     const double spent = (double)(queue->busy + load.running_time);

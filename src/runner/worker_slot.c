@@ -7,7 +7,8 @@
 
 /* After this many workers are lost in a row, a new one checks the device before it gets a test. */
 enum { GPUC_SUSPICIOUS_LOSSES = 3 };
-/* A test may make another source in each attempt, so the excuses for it need a limit. */
+/* A test runs again if the driver dies in work for the cache. It may build a new source each time, so these
+ * attempts need a limit. */
 enum { GPUC_MOST_LOST_DETOURS = 3 };
 #define GPUC_LEAST_PROBING_LIMIT INT64_C(5000000000)
 
@@ -247,8 +248,7 @@ static void gpuc_on_death_in_job(gpuc_worker_slot *slot, bool timed_out)
     const char *how = slot->link->text.data;
     if (slot->is_on_detour && result->verdict < GPUC_VERDICT_FAILED &&
         ++result->lost_detours <= GPUC_MOST_LOST_DETOURS) {
-        /* The cache's own work is to blame. The job stays in the claim, and its next attempt leaves that out.
-         */
+        /* Work for the cache is to blame. The job stays in the claim, and runs again without that work. */
         gpuc_result_reset(result);
         gpuc_result_say(result, GPUC_VERDICT_NOT_RUN,
                         "it ran again: an earlier process %s as the driver made a binary for the cache", how);

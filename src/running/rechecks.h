@@ -10,7 +10,7 @@ typedef struct {
     gpuc_run_reason reason;
     uint64_t key; /* by which a rerun finds it */
     gpuc_place place;
-    uint32_t trials; /* that it has outlasted. It is cleared by the first rerun that does not add one here */
+    uint32_t trials; /* reruns that upheld the suspicion; the first that does not clears the recheck */
 
     gpuc_suspects suspects;  /* the elements that equal their poison */
     bool is_read;            /* they were read, not compared with expected values */
