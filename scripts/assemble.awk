@@ -8,15 +8,17 @@ function fail(message) {
     exit 1
 }
 
-function read_map(path,    line, cells, names, i) {
+function read_map(path,    line, cells, names, i, parts) {
     while ((getline line < path) > 0) {
         if (line ~ /^#/ || split(line, cells, / *\| */) < 2) continue
         prefixes[cells[1]] = 1
         for (i in cells) map[cells[1], i] = cells[i]
-        for (i = split(cells[2], names, " "); i; i--) is_part[names[i]] = 1
+        for (i = split(cells[2], names, " "); i; i--)
+            if (!is_part[names[i]]++) parts = parts " " names[i]
     }
     for (i = split(without, names, " "); i; i--) {
-        if (!(names[i] in is_part) && names[i] != "WINDOWS") fail("there is no part named " names[i] " to leave out")
+        if (!(names[i] in is_part) && names[i] != "WINDOWS")
+            fail("there is no part named " names[i] "; the parts are" parts " WINDOWS")
         is_out[names[i]] = 1
     }
 }

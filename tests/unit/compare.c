@@ -13,7 +13,8 @@ static gpuc_suspects suspects;
 static gpuc_comparison_desc first_run(gpuc_element got, gpuc_element want, int64_t count,
                                       gpuc_tolerance tolerance)
 {
-    suspects.count = suspects.checksum = 0;
+    suspects.count = 0;
+    suspects.checksum = 0;
     const gpuc_comparison_desc desc = {.got = got,
                                        .want = want,
                                        .tolerance = tolerance,

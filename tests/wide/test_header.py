@@ -89,7 +89,7 @@ class Header(unittest.TestCase):
                                             "int folded(void);\nint folded(void) { int one = 1; return __builtin_constant_p(one); }\n"
                                             "GPUC_HOST_TEST(own_code, is_optimised) { GPUC_EXPECT(folded()); }\n")
         for compiler, flags in [("gcc", "-O2 -D_FORTIFY_SOURCE=2"), ("clang", "-O2 -D_FORTIFY_SOURCE=2"),
-                                ("gcc", "-O2 -flto --coverage -fsanitize=address,undefined"),
+                                ("gcc", "-O2 -flto=auto --coverage -fsanitize=address,undefined"),
                                 ("gcc", "-O1 -DGPUCHECK_OPTIMIZE")]:
             with self.subTest(compiler=compiler, flags=flags):
                 built = run(compiler, *WARNINGS, *flags.split(), f"-I{ROOT}", "test.c", "-o", "test", cwd=self.folder)

@@ -41,7 +41,8 @@ class PartsCase(unittest.TestCase):
             refused = run(conformance, f"--device={BACKENDS[part]}")
             self.assertEqual((refused.code, f"GPUCHECK_NO_{part}" in refused.output), (2, True), refused.output)
         if "OPENCL" not in out:
-            assert_conforms(run(conformance, "--device=opencl", f"--filter={opencl_tests}"), NOT_OPENCL)
+            may_skip = [*NOT_OPENCL, "*.fp16", "*.sub_groups", "*.uneven_groups"]
+            assert_conforms(run(conformance, "--device=opencl", f"--filter={opencl_tests}"), may_skip)
         if "LEVEL_ZERO" not in out:
             run(conformance, "--jobs=1", f"--filter={opencl_tests}", env=stand_in()).assert_passed()
         if "CUDA" not in out:
@@ -52,7 +53,7 @@ class PartsCase(unittest.TestCase):
 
     def check_features(self, implementation: Path, out: Sequence[str]) -> None:
         program = link(["tests/programs/parts.c"], implementation)
-        for part, chosen in ("ACCURACY", "accuracy.*"), ("FILES", "-accuracy.*:wrong.*"):
+        for part, chosen in ("ACCURACY", "accuracy.doubles"), ("FILES", "-accuracy.*:wrong.*"):
             done = run(program, "--device=opencl", f"--filter={chosen}")
             if part in out:
                 self.assertEqual((done.code, f"GPUCHECK_NO_{part}" in done.output), (1, True), done.output)

@@ -13,7 +13,7 @@ from support.runtimes import OPENCL, POCL
 
 # Each has a feature or a known failure that the others lack.
 SLICE = ":".join([
-    "global_offset.*", "sampler.*", "image_write_2d.*", "atomic_add_local.threads_int", "store_int3_global.*",
+    "global_offset.*", "sampler.*", "image_write_2d.*", "atomic_add_local.threads_int", "store_int4_global.*",
     "builtin_float_copysign_1_0_generated.copysign_float1", "builtin_float_cos_1_0_generated.cos_float1",
     "constant_load.*", "include_directories.*", "warnings_as_errors.*", "program_tester_check_*",
 ])
@@ -32,7 +32,7 @@ class Corpus(unittest.TestCase):
 
     def test_a_slice_agrees_with_the_baseline(self) -> None:
         done = run(gpucheck(), "--device=opencl", f"--filter={SLICE}", f"--baseline={baseline('pocl')}", *CORPUS)
-        self.assertEqual((done.code, done.counts().passed, len(done.reports("KNOWN"))), (0, 18, 3), done.output)
+        self.assertEqual((done.code, done.counts().passed, len(done.reports("KNOWN"))), (0, 20, 3), done.output)
 
     def test_piglits_runner_takes_our_program(self) -> None:
         tree = folder_with(self, {"bin/.keep": ""})
