@@ -59,7 +59,7 @@ class PartsCase(unittest.TestCase):
                 self.assertEqual((done.code, f"GPUCHECK_NO_{part}" in done.output), (1, True), done.output)
             else:
                 done.assert_passed()
-        done = run(program, "--device=opencl", "--filter=wrong.*", f"--capture={self.folder}/captured")
+        done = run(program, "--device=opencl", "--filter=wrong.on_purpose", f"--capture={self.folder}/captured")
         if "CAPTURE" in out:
             self.assertEqual((done.code, "GPUCHECK_NO_CAPTURE" in done.output), (2, True), done.output)
         else:
