@@ -995,6 +995,7 @@ GPUC_API void gpuc_add_backend(const gpuc_backend *backend);
 
 /* A count may be written as 1e6. One with a fraction stops the test, and a pointer does not compile. */
 GPUC_API int64_t gpuc_impl_whole(const char *file, int line, long double count);
+/* NOLINTNEXTLINE(bugprone-integer-division): a count such as n / 2 is meant to be whole */
 #define GPUC_IMPL_WHOLE(count) gpuc_impl_whole(GPUC_HERE, GPUC_IMPL_CAST(long double, count))
 /* A count beyond an array that the compiler can see stops the test too, as when sizeof gave it. */
 GPUC_API int64_t gpuc_impl_count_in(const char *file, int line, int64_t count, gpuc_element element,
@@ -1889,7 +1890,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "1740038163 1778516"
+#define GPUC_CODE_SUM "2983406485 1779201"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -4910,7 +4911,17 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 }
 
 #ifdef GPUC_HAS_AVX2_TARGET
-/* Every processor with AVX2 has this instruction, which is four times as fast as the loop below. */
+/* Every processor with AVX2 has these two instructions, which are several times as fast as the loops below.
+ */
+__attribute__((__target__("f16c"))) static bool gpuc_floats_to_halves(void *to, const void *from,
+                                                                      size_t vectors)
+{
+    GPUC_DEFINE_VECTOR(halves, 8, int16_t);
+    for (size_t i = 0; i < vectors; i++)
+        ((halves *)to)[i] = __builtin_ia32_vcvtps2ph256(((const gpuc_f32x8 *)from)[i], 0 /* to nearest */);
+    return true;
+}
+
 __attribute__((__target__("f16c"))) static void gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
@@ -5057,6 +5068,10 @@ GPUC_END_OPTIMISED
 
 bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
+#ifdef GPUC_HAS_AVX2_TARGET
+    if (to_type == GPUC_TYPE_HALF && from_type == GPUC_TYPE_FLOAT && GPUC_CAN_RUN_AVX2)
+        return gpuc_floats_to_halves(to, from, count / 8);
+#endif
     const gpuc_conversion job = {to_type, from_type, to, from, count};
     return to_type != GPUC_TYPE_LONG_DOUBLE && from_type != GPUC_TYPE_LONG_DOUBLE &&
            gpuc_run_conversion(&job);

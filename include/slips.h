@@ -13,6 +13,7 @@
 
 /* A count may be written as 1e6. One with a fraction stops the test, and a pointer does not compile. */
 GPUC_API int64_t gpuc_impl_whole(const char *file, int line, long double count);
+/* NOLINTNEXTLINE(bugprone-integer-division): a count such as n / 2 is meant to be whole */
 #define GPUC_IMPL_WHOLE(count) gpuc_impl_whole(GPUC_HERE, GPUC_IMPL_CAST(long double, count))
 /* A count beyond an array that the compiler can see stops the test too, as when sizeof gave it. */
 GPUC_API int64_t gpuc_impl_count_in(const char *file, int line, int64_t count, gpuc_element element,

@@ -42,7 +42,17 @@ GPUC_VECTOR_LOOP bool gpuc_doubles_to_integers(gpuc_u64x4 *to, const gpuc_u64x4 
 }
 
 #ifdef GPUC_HAS_AVX2_TARGET
-/* Every processor with AVX2 has this instruction, which is four times as fast as the loop below. */
+/* Every processor with AVX2 has these two instructions, which are several times as fast as the loops below.
+ */
+__attribute__((__target__("f16c"))) static bool gpuc_floats_to_halves(void *to, const void *from,
+                                                                      size_t vectors)
+{
+    GPUC_DEFINE_VECTOR(halves, 8, int16_t);
+    for (size_t i = 0; i < vectors; i++)
+        ((halves *)to)[i] = __builtin_ia32_vcvtps2ph256(((const gpuc_f32x8 *)from)[i], 0 /* to nearest */);
+    return true;
+}
+
 __attribute__((__target__("f16c"))) static void gpuc_halves_to_floats(gpuc_f32x8 *to, const void *from,
                                                                       size_t vectors)
 {
@@ -189,6 +199,10 @@ GPUC_END_OPTIMISED
 
 bool gpuc_convert_in_vectors(gpuc_type to_type, void *to, gpuc_type from_type, const void *from, size_t count)
 {
+#ifdef GPUC_HAS_AVX2_TARGET
+    if (to_type == GPUC_TYPE_HALF && from_type == GPUC_TYPE_FLOAT && GPUC_CAN_RUN_AVX2)
+        return gpuc_floats_to_halves(to, from, count / 8);
+#endif
     const gpuc_conversion job = {to_type, from_type, to, from, count};
     return to_type != GPUC_TYPE_LONG_DOUBLE && from_type != GPUC_TYPE_LONG_DOUBLE &&
            gpuc_run_conversion(&job);

@@ -12,7 +12,9 @@ GPUC_FIXTURE(cache)
 GPUC_SETUP(cache)
 {
     snprintf(self->folder, sizeof self->folder, "/tmp/gpucheck-XXXXXX");
-    GPUC_REQUIRE(gpuc_os_real_path(".", &self->home) && mkdtemp(self->folder) && chdir(self->folder) == 0);
+    GPUC_REQUIRE(gpuc_os_real_path(".", &self->home));
+    GPUC_REQUIRE(mkdtemp(self->folder) != NULL);
+    GPUC_REQUIRE_EQ(chdir(self->folder), 0);
     const gpuc_cache_desc desc = {false, "store", 1};
     gpuc_store_open(&desc);
 }

@@ -34,7 +34,7 @@ static outcome compare(const gpuc_comparison_desc *desc, const void *got, const 
     gpuc_comparison *comparison = gpuc_comparison_begin(desc, &text);
     for (size_t at = 0, count = (size_t)desc->count; comparison && at < count; at += 40001)
         gpuc_comparison_feed(comparison, (const char *)got + at * desc->got.size,
-                             want ? (const char *)want + at * desc->want.size : NULL,
+                             (const char *)(want ? want : got) + at * desc->want.size,
                              GPUC_MIN(count - at, 40001));
     if (comparison) done.result = gpuc_comparison_end(comparison, &text);
     snprintf(done.report, sizeof done.report, "%s", gpuc_text_string(&text));
@@ -182,7 +182,7 @@ GPUC_HOST_TEST(rule, refusals)
     gpuc_comparison_desc desc = DESCRIBE(floats, floats, gpuc_equal());
     gpuc_text text = {0};
     GPUC_EXPECT_EQ(gpuc_comparison_end(gpuc_comparison_begin(&desc, &text), &text).mismatches, N);
-    GPUC_EXPECT(strstr(text.data, "0 elements were compared, not 100000"));
+    GPUC_EXPECT(strstr(gpuc_text_string(&text), "0 elements were compared, not 100000"));
     gpuc_text_free(&text);
     desc.count = 0;
     EXPECT_SAYS(compare(&desc, floats, floats), "no elements");
