@@ -39,7 +39,8 @@ static void agree_on_integers(gpuc_element element, int lanes, const char *optio
     GPUC_FILL_EDGES(a);
     GPUC_FILL_EDGES(b);
     GPUC_FILL_EDGES(c);
-    GPUC_LAUNCH(GPUC_KERNEL(apply, "apply", options), gpuc_1d(COUNT / lanes), a, b, c, out);
+    const int64_t items = COUNT / lanes;
+    GPUC_LAUNCH(GPUC_KERNEL(apply, "apply", options), gpuc_1d(items), a, b, c, out);
     GPUC_EXPECT_AGREE(out);
 }
 

@@ -13,6 +13,7 @@ GPUC_SETUP(cache)
 {
     snprintf(self->folder, sizeof self->folder, "/tmp/gpucheck-XXXXXX");
     GPUC_REQUIRE(gpuc_os_real_path(".", &self->home));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): `self` is never NULL */
     GPUC_REQUIRE(mkdtemp(self->folder) != NULL);
     GPUC_REQUIRE_EQ(chdir(self->folder), 0);
     const gpuc_cache_desc desc = {false, "store", 1};
