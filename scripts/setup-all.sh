@@ -44,7 +44,7 @@ unpack_piglit() {
 }
 
 # Tools
-install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev libgtest-dev locales python3-numpy
+install_packages clang clang-format clang-tidy libclang-rt-dev mypy libmpfr-dev libgtest-dev locales python3-numpy valgrind
 
 # The tools that drive test programs, and a browser for the HTML report
 install_packages cmake meson llvm-15-tools perl bazel-bootstrap chromium
