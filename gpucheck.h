@@ -697,6 +697,12 @@ typedef enum {
     GPUC_MEMORY_STAGING /* host memory that transfers are fastest with; GPUC_ABSENT if malloc's is as good */
 } gpuc_memory_kind;
 
+/* Which end of an allocation touches a fence: a wide stretch of addresses that no kernel can use. */
+typedef enum { GPUC_FENCE_AFTER, GPUC_FENCE_BEFORE } gpuc_fence;
+
+/* Why a kernel has broken the device. */
+typedef enum { GPUC_FAULT_UNKNOWN, GPUC_FAULT_UNMAPPED, GPUC_FAULT_MISALIGNED } gpuc_fault_kind;
+
 /* A part of an allocation. */
 typedef struct {
     void *memory;
@@ -811,6 +817,13 @@ typedef struct {
     const char *type; /* as the source spells it, or NULL */
 } gpuc_parameter;
 
+/* What lies behind a parameter that takes a buffer. */
+typedef struct {
+    gpuc_parameter_kind kind; /* integer or real, also for a vector of them; else unknown */
+    size_t size;              /* of one such number */
+    bool is_const;            /* the kernel promises not to write there */
+} gpuc_pointee;
+
 /* A kernel's parameters and limits. The backend gets it zeroed. */
 typedef struct {
     size_t parameter_count;
@@ -820,8 +833,9 @@ typedef struct {
     uint64_t group_multiple;    /* the warp or SIMD width; 0 if unknown */
     uint64_t local_bytes;       /* declared in the kernel */
     uint64_t private_bytes;
-    uint32_t registers;  /* 0 if unknown */
-    uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
+    uint32_t registers;           /* 0 if unknown */
+    uint64_t cluster[3];          /* groups in a cluster; zeros if the kernel names none */
+    const gpuc_pointee *pointees; /* one for each parameter, or NULL */
 } gpuc_kernel_info;
 
 /* How to divide on-chip memory between local memory and the L1 cache. */
@@ -975,6 +989,13 @@ typedef struct {
     void (*end_test)(void *context);
     /* Gives a built-in backend its part of the compile cache, before any build. A plug-in leaves it NULL. */
     void (*use_cache)(void *driver, uint32_t device, const struct gpuc_cache_scope *scope);
+    /* Allocates device memory of just this size, with one end at a fence. With the fence after it, its start
+     * is only as aligned as its size. `address` is where kernels see it. NULL, or GPUC_ABSENT with nothing in
+     * the log, if the device has no fences, cannot survive a fault, or has no room for another. */
+    gpuc_status (*allocate_fenced)(void *context, size_t bytes, gpuc_fence fence, void **memory,
+                                   void **address, gpuc_log *log);
+    /* Called after GPUC_BROKEN. NULL if a kernel's fault is a signal in the process, or cannot be told. */
+    gpuc_fault_kind (*fault_kind)(void *context);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's
@@ -1890,7 +1911,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2983406485 1779201"
+#define GPUC_CODE_SUM "2994281099 1782932"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8653,7 +8674,7 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
         gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL, gpuc_cu_build, gpuc_cu_reset_program,
         gpuc_cu_create_kernel, gpuc_cu_copy_global, gpuc_cu_set_cache_preference, gpuc_cu_launch,
         gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol, gpuc_cu_error_name, gpuc_cu_start_clock,
-        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache};
+        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache, NULL, NULL};
     /* clang-format on */
     *backend = complete;
     return backend;
@@ -14107,6 +14128,8 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
         gpuc_cl_use_cache,
+        NULL, /* allocate_fenced */
+        NULL, /* fault_kind */
     };
     return &backend;
 }
@@ -16037,6 +16060,39 @@ bool gpuc_pattern_matches(const char *pattern, const char *end, const char *name
     return pattern == end;
 }
 
+/* ==== src/device/adversity.h ==== */
+/* Conditions that a sound kernel cannot notice, and under which a test that passed runs again. */
+
+typedef enum {
+    GPUC_ADVERSE_FENCES = 1 << 0, /* buffers touch unmapped memory */
+    GPUC_ADVERSE_VALUES = 1 << 1, /* guards, padding and poison are extreme numbers */
+    GPUC_ADVERSE_LOCAL = 1 << 2,  /* so is local memory, as a launch starts */
+    GPUC_ADVERSE_ITEMS = 1 << 3,  /* the work-items of a group run in another order */
+    GPUC_ADVERSE_GROUPS = 1 << 4, /* so do the groups */
+    GPUC_ADVERSE_QUEUES = 1 << 5  /* one queue's work is held back behind another's */
+} gpuc_adverse_condition;
+
+/* Each condition has two opposite forms, so there are two adverse runs. */
+typedef enum {
+    GPUC_ROUND_HIGH, /* the fence is after the buffer, numbers are huge, and the last goes first */
+    GPUC_ROUND_LOW,  /* the fence is before it, numbers are hugely negative, and the first goes first */
+    GPUC_ROUND_COUNT
+} gpuc_round;
+
+/* The conditions of the run under way. All zeros mean none. */
+typedef struct {
+    uint32_t conditions; /* of gpuc_adverse_condition */
+    gpuc_round round;
+    bool is_aligned; /* fenced buffers start as aligned as any other, and so may end short of the fence */
+    uint32_t only_fenced; /* if not 0, only this one of the test's buffers, counted from 1, is fenced */
+} gpuc_adversity;
+
+/* What a run has found out. Code that could apply a condition says so here, in every run. */
+typedef struct {
+    uint32_t useful[GPUC_ROUND_COUNT]; /* the conditions that could show something in each round */
+    bool misaligned;                   /* a fence has left a buffer less aligned than usual */
+} gpuc_adverse_findings;
+
 /* ==== src/device/drivers.h ==== */
 /* Finds backends, and opens their drivers. */
 
@@ -16114,7 +16170,8 @@ struct gpuc_session {
     void *driver;
     uint32_t device;
     char *id;
-    bool trace; /* these three are from gpuc_session_options */
+    bool trace; /* these five are from gpuc_session_options */
+    bool quick, verbatim;
     gpuc_offload offload;
     uint64_t most_inputs;
     gpuc_device_info info;
@@ -16124,6 +16181,8 @@ struct gpuc_session {
     gpuc_context *active;               /* the thread's current one; NULL if the thread may have changed */
     uint64_t test_number;
     uint64_t transfer_number;
+    gpuc_adversity adversity; /* these two are set anew for each run of a test */
+    gpuc_adverse_findings found;
 
     gpuc_status status; /* of the call that failed, with its reason in `log` */
     bool broken;
@@ -16332,7 +16391,9 @@ GPUC_INTERNAL bool gpuc_copy_block(gpuc_block *to, size_t to_offset, gpuc_block 
 
 /* What the command line says about a session. */
 typedef struct {
-    bool trace; /* name each call into the backend on standard error */
+    bool trace;    /* name each call into the backend on standard error */
+    bool quick;    /* make no adverse runs */
+    bool verbatim; /* nor any other rerun, and give the driver just what the test wrote */
     gpuc_offload offload;
     uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
 } gpuc_session_options;
@@ -22476,6 +22537,8 @@ gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const 
     session->device = device;
     session->id = gpuc_copy_string(id);
     session->trace = options.trace;
+    session->quick = options.quick;
+    session->verbatim = options.verbatim;
     session->offload = options.offload;
     session->most_inputs = options.most_inputs;
     session->features_known = !backend->describe_features;
@@ -33074,6 +33137,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
+    {"quick", NULL, GPUC_INTO(switch, session.quick), GPUC_FLAG_REPLAYED,
+     "do not run a test again to look for races and stray reads"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},

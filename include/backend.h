@@ -90,6 +90,12 @@ typedef enum {
     GPUC_MEMORY_STAGING /* host memory that transfers are fastest with; GPUC_ABSENT if malloc's is as good */
 } gpuc_memory_kind;
 
+/* Which end of an allocation touches a fence: a wide stretch of addresses that no kernel can use. */
+typedef enum { GPUC_FENCE_AFTER, GPUC_FENCE_BEFORE } gpuc_fence;
+
+/* Why a kernel has broken the device. */
+typedef enum { GPUC_FAULT_UNKNOWN, GPUC_FAULT_UNMAPPED, GPUC_FAULT_MISALIGNED } gpuc_fault_kind;
+
 /* A part of an allocation. */
 typedef struct {
     void *memory;
@@ -204,6 +210,13 @@ typedef struct {
     const char *type; /* as the source spells it, or NULL */
 } gpuc_parameter;
 
+/* What lies behind a parameter that takes a buffer. */
+typedef struct {
+    gpuc_parameter_kind kind; /* integer or real, also for a vector of them; else unknown */
+    size_t size;              /* of one such number */
+    bool is_const;            /* the kernel promises not to write there */
+} gpuc_pointee;
+
 /* A kernel's parameters and limits. The backend gets it zeroed. */
 typedef struct {
     size_t parameter_count;
@@ -213,8 +226,9 @@ typedef struct {
     uint64_t group_multiple;    /* the warp or SIMD width; 0 if unknown */
     uint64_t local_bytes;       /* declared in the kernel */
     uint64_t private_bytes;
-    uint32_t registers;  /* 0 if unknown */
-    uint64_t cluster[3]; /* groups in a cluster; zeros if the kernel names none */
+    uint32_t registers;           /* 0 if unknown */
+    uint64_t cluster[3];          /* groups in a cluster; zeros if the kernel names none */
+    const gpuc_pointee *pointees; /* one for each parameter, or NULL */
 } gpuc_kernel_info;
 
 /* How to divide on-chip memory between local memory and the L1 cache. */
@@ -368,6 +382,13 @@ typedef struct {
     void (*end_test)(void *context);
     /* Gives a built-in backend its part of the compile cache, before any build. A plug-in leaves it NULL. */
     void (*use_cache)(void *driver, uint32_t device, const struct gpuc_cache_scope *scope);
+    /* Allocates device memory of just this size, with one end at a fence. With the fence after it, its start
+     * is only as aligned as its size. `address` is where kernels see it. NULL, or GPUC_ABSENT with nothing in
+     * the log, if the device has no fences, cannot survive a fault, or has no room for another. */
+    gpuc_status (*allocate_fenced)(void *context, size_t bytes, gpuc_fence fence, void **memory,
+                                   void **address, gpuc_log *log);
+    /* Called after GPUC_BROKEN. NULL if a kernel's fault is a signal in the process, or cannot be told. */
+    gpuc_fault_kind (*fault_kind)(void *context);
 } gpuc_backend;
 
 /* A plug-in is a shared library that defines this; --plugin=FILE loads it, in workers only. It has gpucheck's

@@ -182,7 +182,7 @@ const gpuc_backend *gpuc_cu_complete_backend(gpuc_backend *backend)
         gpuc_cu_copy, gpuc_cu_fill, NULL, NULL, NULL, gpuc_cu_build, gpuc_cu_reset_program,
         gpuc_cu_create_kernel, gpuc_cu_copy_global, gpuc_cu_set_cache_preference, gpuc_cu_launch,
         gpuc_cu_release, gpuc_cu_native, gpuc_cu_symbol, gpuc_cu_error_name, gpuc_cu_start_clock,
-        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache};
+        gpuc_cu_stop_clock, NULL, gpuc_cu_end_test, gpuc_cu_use_cache, NULL, NULL};
     /* clang-format on */
     *backend = complete;
     return backend;

@@ -140,6 +140,8 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
         gpuc_cl_use_cache,
+        NULL, /* allocate_fenced */
+        NULL, /* fault_kind */
     };
     return &backend;
 }

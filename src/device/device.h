@@ -8,6 +8,7 @@
 
 #include "src/base/log.h"
 #include "src/base/memory.h"
+#include "src/device/adversity.h"
 #include "src/device/drivers.h"
 
 typedef struct gpuc_session gpuc_session;
@@ -45,7 +46,8 @@ struct gpuc_session {
     void *driver;
     uint32_t device;
     char *id;
-    bool trace; /* these three are from gpuc_session_options */
+    bool trace; /* these five are from gpuc_session_options */
+    bool quick, verbatim;
     gpuc_offload offload;
     uint64_t most_inputs;
     gpuc_device_info info;
@@ -55,6 +57,8 @@ struct gpuc_session {
     gpuc_context *active;               /* the thread's current one; NULL if the thread may have changed */
     uint64_t test_number;
     uint64_t transfer_number;
+    gpuc_adversity adversity; /* these two are set anew for each run of a test */
+    gpuc_adverse_findings found;
 
     gpuc_status status; /* of the call that failed, with its reason in `log` */
     bool broken;

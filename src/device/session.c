@@ -97,6 +97,8 @@ gpuc_status gpuc_open_session(const gpuc_driver *driver, uint32_t device, const 
     session->device = device;
     session->id = gpuc_copy_string(id);
     session->trace = options.trace;
+    session->quick = options.quick;
+    session->verbatim = options.verbatim;
     session->offload = options.offload;
     session->most_inputs = options.most_inputs;
     session->features_known = !backend->describe_features;

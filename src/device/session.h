@@ -6,7 +6,9 @@
 
 /* What the command line says about a session. */
 typedef struct {
-    bool trace; /* name each call into the backend on standard error */
+    bool trace;    /* name each call into the backend on standard error */
+    bool quick;    /* make no adverse runs */
+    bool verbatim; /* nor any other rerun, and give the driver just what the test wrote */
     gpuc_offload offload;
     uint64_t most_inputs; /* of an accuracy check; 0 for no limit */
 } gpuc_session_options;

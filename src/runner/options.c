@@ -156,6 +156,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"spread", NULL, GPUC_INTO(switch, spread), 0, "run each test on just one of identical devices"},
     {"list", NULL, GPUC_INTO(switch, list), 0, "name the tests, and load no driver"},
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
+    {"quick", NULL, GPUC_INTO(switch, session.quick), GPUC_FLAG_REPLAYED,
+     "do not run a test again to look for races and stray reads"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
