@@ -1911,7 +1911,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2994281099 1782932"
+#define GPUC_CODE_SUM "2507263836 1783676"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16718,6 +16718,7 @@ struct gpuc_storage {
     bool native;   /* the test has the vendor's handle */
     bool exposed;  /* it is in the test's list of that name */
     bool damaged;  /* a stray write has been reported */
+    bool is_fenced;
     bool freed;
     bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
@@ -17025,6 +17026,13 @@ void gpuc_impl_expect_agree(const char *file, int line, gpuc_buffer *buffer, con
     gpuc_leave();
 }
 
+/* ==== src/buffer/fence.h ==== */
+/* Buffers that touch unmapped memory, so that a stray access faults. */
+
+/* If the address is in some buffer's fence, appends such as "x was read or written 4 bytes past its end". A
+ * dying worker's signal handler calls it, so it takes no lock and leaves the device alone. */
+GPUC_INTERNAL bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address);
+
 /* ==== src/buffer/inspect.h ==== */
 /* Waiting for the device, and inspecting the guards that a launch could have reached. */
 
@@ -17059,6 +17067,7 @@ static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 static gpuc_buffer *gpuc_new_buffer(const char *file, int line, const gpuc_storage_desc *desc)
 {
     gpuc_running *test = gpuc_enter(file, line);
+    (void)gpuc_put_fence_hit;
     gpuc_storage *storage = NULL;
     if (test && gpuc_can_use_device(test, "making a buffer") &&
         (!(desc->flags & GPUC_IMPL_HOST_VISIBLE) || gpuc_need(test, GPUC_SHARED_MEMORY)))
@@ -17510,6 +17519,15 @@ const void *gpuc_impl_read(const char *file, int line, gpuc_buffer *buffer, cons
     const void *values = copy ? copy : gpuc_many_zeros();
     gpuc_leave();
     return values;
+}
+
+/* ==== src/buffer/fence.c ==== */
+bool gpuc_put_fence_hit(gpuc_text *to, const gpuc_running *test, const void *address)
+{
+    (void)to;
+    (void)test;
+    (void)address;
+    return false;
 }
 
 /* ==== src/buffer/fill.h ==== */

@@ -1,4 +1,5 @@
 /* Makes, names and frees buffers. */
+#include "src/buffer/fence.h"
 #include "src/buffer/inspect.h"
 #include "src/buffer/transfer.h"
 #include "src/running/needs.h"
@@ -14,6 +15,7 @@ static int64_t gpuc_product_or_zero(int64_t a, int64_t b)
 static gpuc_buffer *gpuc_new_buffer(const char *file, int line, const gpuc_storage_desc *desc)
 {
     gpuc_running *test = gpuc_enter(file, line);
+    (void)gpuc_put_fence_hit;
     gpuc_storage *storage = NULL;
     if (test && gpuc_can_use_device(test, "making a buffer") &&
         (!(desc->flags & GPUC_IMPL_HOST_VISIBLE) || gpuc_need(test, GPUC_SHARED_MEMORY)))

@@ -81,6 +81,7 @@ struct gpuc_storage {
     bool native;   /* the test has the vendor's handle */
     bool exposed;  /* it is in the test's list of that name */
     bool damaged;  /* a stray write has been reported */
+    bool is_fenced;
     bool freed;
     bool had_aligned_copy;
     uint64_t sound_after;         /* the launch after which its guards were last known to be whole */
