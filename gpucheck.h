@@ -1911,7 +1911,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "2507263836 1783676"
+#define GPUC_CODE_SUM "214469932 1784330"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16125,6 +16125,10 @@ GPUC_INTERNAL gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backe
 GPUC_INTERNAL bool gpuc_driver_describe(const gpuc_driver *driver, uint32_t device, gpuc_device_info *info,
                                         gpuc_text *why);
 
+/* The exact tool that watches this device's kernels in this process, such as "Oclgrind"; or NULL. Guards and
+ * pooled memory would blind it. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL const char *gpuc_tool_watching(const gpuc_device_info *info);
+
 /* Zeroed, with empty strings. */
 GPUC_INTERNAL gpuc_device_info gpuc_blank_device_info(void);
 
@@ -22195,6 +22199,12 @@ gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, c
     }
     gpuc_text_free(&log.text);
     return status;
+}
+
+const char *gpuc_tool_watching(const gpuc_device_info *info)
+{
+    if (strcmp(info->platform, "Oclgrind") == 0) return "Oclgrind";
+    return NULL;
 }
 
 gpuc_device_info gpuc_blank_device_info(void)
@@ -33157,6 +33167,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
     {"quick", NULL, GPUC_INTO(switch, session.quick), GPUC_FLAG_REPLAYED,
      "do not run a test again to look for races and stray reads"},
+    {"verbatim", NULL, GPUC_INTO(switch, session.verbatim), GPUC_FLAG_REPLAYED,
+     "run once, and give the driver just what the test wrote"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
@@ -33406,6 +33418,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     else if (options->in_process && (options->isolate || options->retries))
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
+    options->session.quick |= options->session.verbatim;
+    options->cache.is_off |= options->session.verbatim;
     /* Bazel lets a test write nowhere else. */
     const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
     if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;

@@ -131,6 +131,12 @@ gpuc_status gpuc_driver_open(gpuc_driver *driver, const gpuc_backend *backend, c
     return status;
 }
 
+const char *gpuc_tool_watching(const gpuc_device_info *info)
+{
+    if (strcmp(info->platform, "Oclgrind") == 0) return "Oclgrind";
+    return NULL;
+}
+
 gpuc_device_info gpuc_blank_device_info(void)
 {
     gpuc_device_info info = GPUC_ZEROED;

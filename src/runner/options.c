@@ -158,6 +158,8 @@ static const gpuc_flag gpuc_flags[] = {
     {"list-devices", NULL, GPUC_INTO(switch, list_devices), 0, "name the devices, and all that was tried"},
     {"quick", NULL, GPUC_INTO(switch, session.quick), GPUC_FLAG_REPLAYED,
      "do not run a test again to look for races and stray reads"},
+    {"verbatim", NULL, GPUC_INTO(switch, session.verbatim), GPUC_FLAG_REPLAYED,
+     "run once, and give the driver just what the test wrote"},
     {"jobs", "N", GPUC_INTO(count, jobs), 0, "run at most N tests at once (one a processor)"},
     {"timeout", "SECONDS", GPUC_INTO(seconds, timeout), GPUC_FLAG_REPLAYED, "for each test (60); 0 for none"},
     {"seed", "N", GPUC_INTO(seed, seed), 0, "for random input and --shuffle (new in each run)"},
@@ -407,6 +409,8 @@ static void gpuc_settle_options(gpuc_options *options, const char *const *given,
     else if (options->in_process && (options->isolate || options->retries))
         gpuc_text_printf(why, "--%s and --in-process exclude each other",
                          options->isolate ? "isolate" : "retries");
+    options->session.quick |= options->session.verbatim;
+    options->cache.is_off |= options->session.verbatim;
     /* Bazel lets a test write nowhere else. */
     const char *scratch = options->gtest && !options->cache.folder ? gpuc_os_variable("TEST_TMPDIR") : NULL;
     if (scratch && *scratch) options->cache.folder = gpuc_new_text("%s/gpucheck", scratch).data;
