@@ -1911,7 +1911,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 
 #if (defined(GPUCHECK_MAIN) || defined(GPUCHECK_IMPLEMENTATION)) && !defined(GPUC_IMPLEMENTED)
 #define GPUC_IMPLEMENTED
-#define GPUC_CODE_SUM "214469932 1784330"
+#define GPUC_CODE_SUM "3534497611 1792461"
 #include <string.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -1933,6 +1933,7 @@ template <class Added> const Added *gpuc_impl_catching(const Added *added)
 #include <sys/stat.h>
 #include <utime.h>
 #include <dirent.h>
+#include <sys/mman.h>
 #include <signal.h>
 #include <spawn.h>
 #include <poll.h>
@@ -2682,6 +2683,67 @@ bool gpuc_os_real_path(const char *path, gpuc_text *real)
 bool gpuc_os_program_path(gpuc_text *path)
 {
     return gpuc_os_real_path("/proc/self/exe", path);
+}
+#endif
+
+#if !defined(GPUCHECK_NO_OPENCL)
+
+/* ==== src/os/pages.h ==== */
+/* Pages of this process's address space. */
+
+/* Reserves addresses that nothing can use. NULL if there is no room. */
+GPUC_INTERNAL char *gpuc_os_reserve(size_t bytes);
+/* Makes whole pages of them usable. */
+GPUC_INTERNAL bool gpuc_os_commit(char *start, size_t bytes);
+/* Takes just what gpuc_os_reserve gave. Does nothing with NULL. */
+GPUC_INTERNAL void gpuc_os_unreserve(char *start, size_t bytes);
+GPUC_INTERNAL size_t gpuc_os_page_bytes(void);
+
+/* Copies a word from an address that may be unreadable. */
+GPUC_IMPL_MAYBE_UNUSED GPUC_INTERNAL bool gpuc_os_peek(const void *address, void **word);
+
+#endif
+
+#if !defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
+
+/* ==== src/os/posix/pages.c ==== */
+char *gpuc_os_reserve(size_t bytes)
+{
+    /* Strict C hides MAP_ANONYMOUS, and a private mapping of this file is the same thing. */
+    const int zeros = open("/dev/zero", O_RDONLY);
+    if (zeros < 0) return NULL;
+    void *start = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE, zeros, 0);
+    close(zeros);
+    return start == MAP_FAILED ? NULL : (char *)start;
+}
+
+bool gpuc_os_commit(char *start, size_t bytes)
+{
+    return mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0;
+}
+
+void gpuc_os_unreserve(char *start, size_t bytes)
+{
+    if (start) munmap(start, bytes);
+}
+
+size_t gpuc_os_page_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+bool gpuc_os_peek(const void *address, void **word)
+{
+    int ends[2];
+    if (pipe(ends) != 0) return false;
+    /* The word may never have been written, which Valgrind would take for an error. */
+    gpuc_os_valgrind_mute(true);
+    const bool copied = write(ends[1], address, sizeof *word) == (ssize_t)sizeof *word &&
+                        read(ends[0], word, sizeof *word) == (ssize_t)sizeof *word;
+    gpuc_os_valgrind_mute(false);
+    close(ends[0]);
+    close(ends[1]);
+    return copied;
 }
 #endif
 
@@ -13000,15 +13062,28 @@ typedef struct {
     size_t bytes;
 } gpuc_cl_mapping;
 
+/* A fence, whole pages of memory, and another fence. */
+typedef struct {
+    char *start;
+    size_t fence_bytes, bytes;
+    void *buffer; /* that lies in it; NULL while it waits for reuse */
+} gpuc_cl_fenced;
+
 struct gpuc_cl_context {
     gpuc_cl_device *device;
     void *native;
     gpuc_cl_queue *own_queue; /* for the backend's own commands; see gpuc_cl_need_own_queue */
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
+    GPUC_LIST(gpuc_cl_fenced) fenced;
     GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
     gpuc_alias fault_log;     /* the file that the runtime's `fault_variable` names */
 };
+
+GPUC_INTERNAL gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
+                                                  void **memory, void **address, gpuc_log *log);
+/* Frees a released buffer's pages, if it has any, or keeps them for reuse. NULL frees all that are kept. */
+GPUC_INTERNAL void gpuc_cl_release_fenced(gpuc_cl_context *context, const void *buffer);
 
 GPUC_INTERNAL void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context,
@@ -13396,6 +13471,8 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
     if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
     if (device->runtime.fault_variable) gpuc_os_close_alias(&context->fault_log);
+    gpuc_cl_release_fenced(context, NULL);
+    free(context->fenced.items);
     free(context->staging.items);
     free(context->addressed.items);
     free(context->shared.items);
@@ -13554,6 +13631,72 @@ gpuc_status gpuc_cl_stop_clock(void *queue, int64_t *nanoseconds, gpuc_log *log)
     own->untimed = NULL;
     *nanoseconds = own->nanoseconds;
     return status;
+}
+
+/* ==== backends/opencl/fences.c ==== */
+/* Fenced buffers. A runtime for CPUs uses host memory in place, so a stray access by a kernel is a fault in
+ * this process. One that copies it instead is sound too, and only hides the fault. */
+
+/* Each mapping takes three of the 65,530 entries that Linux gives a process. */
+enum { GPUC_CL_MOST_FENCED = 1024, GPUC_CL_MOST_SPARE_FENCED = 32, GPUC_CL_LARGEST_SPARE_FENCED = 1 << 20 };
+
+/* A fence of 16 GiB is past any 32-bit index of a float. Where addresses are scarce, as under `ulimit -v`,
+ * fences get narrower, so that the driver is always left several times what they take. */
+static bool gpuc_cl_map_fenced(gpuc_cl_fenced *made)
+{
+    const bool is_roomy = sizeof(size_t) == 8 && gpuc_os_valgrind_errors() < 0;
+    for (unsigned bits = is_roomy ? 34 : 18; bits >= 18; bits -= 8) {
+        made->fence_bytes = (size_t)1 << bits;
+        const size_t whole = made->bytes + 2 * made->fence_bytes;
+        const size_t margin = GPUC_MAX(whole, (size_t)64 << 20) * 4;
+        char *probe = made->bytes < SIZE_MAX / 8 ? gpuc_os_reserve(margin) : NULL;
+        gpuc_os_unreserve(probe, margin);
+        made->start = probe ? gpuc_os_reserve(whole) : NULL;
+        if (!made->start) continue;
+        if (gpuc_os_commit(made->start + made->fence_bytes, made->bytes)) return true;
+        gpuc_os_unreserve(made->start, whole);
+    }
+    return false;
+}
+
+gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence, void **memory,
+                                    void **address, gpuc_log *log)
+{
+    gpuc_cl_context *owner = (gpuc_cl_context *)context;
+    gpuc_cl_device *device = owner->device;
+    if (device->info.kind != GPUC_DEVICE_CPU || device->runtime.fault_variable) return GPUC_ABSENT;
+    const size_t page = gpuc_os_page_bytes();
+    gpuc_cl_fenced wanted = {NULL, 0, (bytes + page - 1) / page * page, NULL};
+    size_t at = 0;
+    while (at < owner->fenced.count &&
+           (owner->fenced.items[at].buffer || owner->fenced.items[at].bytes != wanted.bytes))
+        at++;
+    if (at == owner->fenced.count) {
+        if (at == GPUC_CL_MOST_FENCED || !gpuc_cl_map_fenced(&wanted)) return GPUC_ABSENT;
+        *GPUC_PUSH(gpuc_cl_fenced, owner->fenced) = wanted;
+    }
+    gpuc_cl_fenced *taken = &owner->fenced.items[at];
+    *address = taken->start + taken->fence_bytes + (fence == GPUC_FENCE_AFTER ? taken->bytes - bytes : 0);
+    GPUC_CL_TRY(GPUC_CL_CREATE(device, log, *memory, CreateBuffer, owner->native,
+                               GPUC_CL_MEM_READ_WRITE | GPUC_CL_MEM_USE_HOST_PTR, bytes, *address));
+    taken->buffer = *memory;
+    return GPUC_OK;
+}
+
+void gpuc_cl_release_fenced(gpuc_cl_context *context, const void *buffer)
+{
+    size_t room = buffer ? GPUC_CL_MOST_SPARE_FENCED : 0;
+    for (size_t i = context->fenced.count; i-- > 0;) {
+        gpuc_cl_fenced *each = &context->fenced.items[i];
+        if (each->buffer == buffer) each->buffer = NULL;
+        if (each->buffer) continue;
+        if (room > 0 && each->bytes <= GPUC_CL_LARGEST_SPARE_FENCED) {
+            room--;
+            continue;
+        }
+        gpuc_os_unreserve(each->start, each->bytes + 2 * each->fence_bytes);
+        GPUC_REMOVE(gpuc_cl_fenced, context->fenced, i, 1);
+    }
 }
 
 /* ==== backends/opencl/icds.c ==== */
@@ -13915,6 +14058,7 @@ gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind ki
     const bool may_be_held = kind == GPUC_HANDLE_VIEW && device->runtime.quirks & GPUC_CL_HOLDS_VIEWS;
     gpuc_status status = may_be_held ? gpuc_cl_wait_for_view(device, handle, log) : GPUC_OK;
     if (GPUC_CL_CALL(device, log, ReleaseMemObject, handle)) status = GPUC_BROKEN;
+    gpuc_cl_release_fenced(context, handle);
     for (size_t i = context->addressed.count; i-- > 0;) {
         if (context->addressed.items[i].buffer != handle) continue;
         device->api.SVMFree(context->native, context->addressed.items[i].host);
@@ -14128,7 +14272,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
         gpuc_cl_use_cache,
-        NULL, /* allocate_fenced */
+        gpuc_cl_allocate_fenced,
         NULL, /* fault_kind */
     };
     return &backend;
@@ -21733,6 +21877,39 @@ size_t gpuc_toolchain_check(const char *text)
     return (size_t)(at + 1 - text);
 }
 
+/* ==== src/compile/workarounds.h ==== */
+/* What gpucheck does in a driver's place, or to get round its faults. Under --verbatim it does none of that,
+ * and otherwise the summary names each. */
+
+/* Comes before any driver is opened. `watcher`, which may be NULL, is told of every workaround. */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED void gpuc_watch_workarounds(bool is_verbatim,
+                                                                 void (*watcher)(const char *what));
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_is_verbatim(void);
+/* Asks to apply a workaround, and is false under --verbatim. `what` is a fixed clause, such as "built a
+ * program from source again, since the driver refused its own binary". */
+GPUC_INTERNAL GPUC_IMPL_MAYBE_UNUSED bool gpuc_work_around(const char *what);
+
+/* ==== src/compile/workarounds.c ==== */
+static bool gpuc_workarounds_are_off;
+static void (*gpuc_workaround_watcher)(const char *what);
+
+void gpuc_watch_workarounds(bool is_verbatim, void (*watcher)(const char *what))
+{
+    gpuc_workarounds_are_off = is_verbatim;
+    gpuc_workaround_watcher = watcher;
+}
+
+bool gpuc_is_verbatim(void)
+{
+    return gpuc_workarounds_are_off;
+}
+
+bool gpuc_work_around(const char *what)
+{
+    if (gpuc_workaround_watcher && !gpuc_workarounds_are_off) gpuc_workaround_watcher(what);
+    return !gpuc_workarounds_are_off;
+}
+
 /* ==== src/device/block.c ==== */
 enum { GPUC_LARGEST_REUSED_BLOCK = 16 << 20 };
 
@@ -24342,6 +24519,40 @@ bool gpuc_os_program_path(gpuc_text *path)
 {
     return gpuc_win_module_path(NULL, path);
 }
+#endif
+
+#if defined(_WIN32) && (!defined(GPUCHECK_NO_OPENCL))
+
+/* ==== src/os/windows/pages.c ==== */
+char *gpuc_os_reserve(size_t bytes)
+{
+    return (char *)VirtualAlloc(NULL, bytes, MEM_RESERVE, PAGE_NOACCESS);
+}
+
+bool gpuc_os_commit(char *start, size_t bytes)
+{
+    return VirtualAlloc(start, bytes, MEM_COMMIT, PAGE_READWRITE) != NULL;
+}
+
+void gpuc_os_unreserve(char *start, size_t bytes GPUC_IMPL_MAYBE_UNUSED)
+{
+    if (start) VirtualFree(start, 0, MEM_RELEASE);
+}
+
+size_t gpuc_os_page_bytes(void)
+{
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwPageSize;
+}
+
+bool gpuc_os_peek(const void *address, void **word)
+{
+    return ReadProcessMemory(GetCurrentProcess(), address, word, sizeof *word, NULL) != 0;
+}
+#endif
+
+#if defined(_WIN32)
 
 /* ==== src/os/windows/process.c ==== */
 #include <fcntl.h>

@@ -66,6 +66,8 @@ gpuc_status gpuc_cl_release_context(gpuc_cl_context *context, gpuc_log *log)
     if (context->shared.count) device->api.SVMFree(context->native, context->shared.items[0]);
     if (GPUC_CL_CALL(device, log, ReleaseContext, context->native)) status = GPUC_BROKEN;
     if (device->runtime.fault_variable) gpuc_os_close_alias(&context->fault_log);
+    gpuc_cl_release_fenced(context, NULL);
+    free(context->fenced.items);
     free(context->staging.items);
     free(context->addressed.items);
     free(context->shared.items);

@@ -29,15 +29,28 @@ typedef struct {
     size_t bytes;
 } gpuc_cl_mapping;
 
+/* A fence, whole pages of memory, and another fence. */
+typedef struct {
+    char *start;
+    size_t fence_bytes, bytes;
+    void *buffer; /* that lies in it; NULL while it waits for reuse */
+} gpuc_cl_fenced;
+
 struct gpuc_cl_context {
     gpuc_cl_device *device;
     void *native;
     gpuc_cl_queue *own_queue; /* for the backend's own commands; see gpuc_cl_need_own_queue */
     GPUC_LIST(gpuc_cl_mapping) staging;
     GPUC_LIST(gpuc_cl_mapping) addressed; /* buffers that lie in SVM */
+    GPUC_LIST(gpuc_cl_fenced) fenced;
     GPUC_LIST(void *) shared; /* fine-grained SVM. The first is a dummy, since drivers refuse an empty list */
     gpuc_alias fault_log;     /* the file that the runtime's `fault_variable` names */
 };
+
+GPUC_INTERNAL gpuc_status gpuc_cl_allocate_fenced(void *context, size_t bytes, gpuc_fence fence,
+                                                  void **memory, void **address, gpuc_log *log);
+/* Frees a released buffer's pages, if it has any, or keeps them for reuse. NULL frees all that are kept. */
+GPUC_INTERNAL void gpuc_cl_release_fenced(gpuc_cl_context *context, const void *buffer);
 
 GPUC_INTERNAL void gpuc_cl_list_drivers(void (*found)(void *listener, const char *driver), void *listener);
 GPUC_INTERNAL gpuc_status gpuc_cl_create_context(void *driver, uint32_t device, bool primary, void **context,

@@ -128,6 +128,7 @@ gpuc_status gpuc_cl_release_memory(gpuc_cl_context *context, gpuc_handle_kind ki
     const bool may_be_held = kind == GPUC_HANDLE_VIEW && device->runtime.quirks & GPUC_CL_HOLDS_VIEWS;
     gpuc_status status = may_be_held ? gpuc_cl_wait_for_view(device, handle, log) : GPUC_OK;
     if (GPUC_CL_CALL(device, log, ReleaseMemObject, handle)) status = GPUC_BROKEN;
+    gpuc_cl_release_fenced(context, handle);
     for (size_t i = context->addressed.count; i-- > 0;) {
         if (context->addressed.items[i].buffer != handle) continue;
         device->api.SVMFree(context->native, context->addressed.items[i].host);

@@ -140,7 +140,7 @@ const gpuc_backend *gpuc_opencl_backend(void)
         gpuc_cl_allocate_addressed,
         gpuc_cl_end_test,
         gpuc_cl_use_cache,
-        NULL, /* allocate_fenced */
+        gpuc_cl_allocate_fenced,
         NULL, /* fault_kind */
     };
     return &backend;
